@@ -1,0 +1,135 @@
+package gotest
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"sickbay/internal/report/scan"
+	"sickbay/internal/result"
+)
+
+// print takes in an output event.
+func (r *run) print(e Event) {
+	line := e.Output
+	t := r.open[e.Test]
+	if t != nil { // a long line comes in several events
+		if line, t.partial = t.partial+line, ""; !strings.HasSuffix(line, "\n") && len(line) < scan.MaxText/16 {
+			t.partial = line
+			return
+		}
+	}
+	if e.Test == "" && r.summary(strings.TrimRight(line, "\r\n")) || IsFrame(line) {
+		return
+	}
+	r.watchForDeath(e.Test, line)
+	if t == nil {
+		r.output.Add(line)
+		if r.afterTests {
+			r.teardown(line)
+		}
+		return
+	}
+	t.output.Add(line)
+	if place := logPlace(line); place != "" {
+		r.unit.Said[place] = true
+		t.remark(place, line)
+	}
+}
+
+func (t *test) remark(key, line string) {
+	if n := len(t.remarks); n == 0 || t.remarks[n-1].Key != key {
+		t.remarks = append(t.remarks, result.Remark{Key: key, Text: strings.TrimSpace(line)})
+	}
+}
+
+// summary reads the lines that the testing package and the go command print
+// about a whole package, and reports whether line is one.
+func (r *run) summary(line string) bool {
+	switch seed, shuffled := strings.CutPrefix(line, "-test.shuffle "); {
+	case shuffled:
+		r.unit.Seed = seed
+	case line == "PASS" || line == "FAIL":
+		r.afterTests, r.death, r.signal = true, nil, ""
+	case strings.HasPrefix(line, "FAIL\t"+r.unit.Name):
+		r.saidFail = true
+	case strings.HasPrefix(line, "ok  \t"):
+		r.cached = strings.Contains(line, "\t(cached)")
+	default:
+		return line == "exit status 1" || strings.HasPrefix(line, "coverage: ")
+	}
+	return true
+}
+
+var (
+	troubleWords = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(err(ors?)?|fail\w*|fatal|leak\w*|races?|could ?n.t|can ?n?.t|unable|below|exit status)\b`)
+	})
+	numbers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w*\d\w*`) })
+)
+
+// teardown takes in what TestMain prints after the tests. If one of them has
+// failed, words are the only trace of a teardown that failed too.
+func (r *run) teardown(line string) {
+	if troubleWords().MatchString(line) {
+		key := numbers().ReplaceAllString(line, "0") // times, ports and IDs differ from run to run
+		r.unit.Said[key] = true
+		r.trouble = append(r.trouble, result.Remark{Key: key, Text: scan.Clip(line)})
+	}
+}
+
+// logPlace returns the "file.go:12" that starts a line from t.Log or t.Error, or "".
+func logPlace(line string) string {
+	text := strings.TrimLeft(line, " \t")
+	place, _, _ := strings.Cut(text, ": ")
+	place = strings.TrimRight(place, ":\r\n")
+	_, number, ok := strings.Cut(place, ".go:")
+	if !ok || len(text) == len(line) || scan.Count(number) == 0 {
+		return ""
+	}
+	return place
+}
+
+var frames = []string{
+	"=== RUN ", "=== PAUSE ", "=== CONT ", "=== NAME ", "=== ATTR ", "=== ARTIFACTS ",
+	"--- PASS: ", "--- FAIL: ", "--- SKIP: ",
+}
+
+// IsFrame reports whether a line only says that a test starts, goes on or ends.
+func IsFrame(line string) bool {
+	line = strings.TrimLeft(line, " ")
+	for _, frame := range frames {
+		if strings.HasPrefix(line, frame) {
+			return true
+		}
+	}
+	return false
+}
+
+// WithoutFrames returns a test's output without the lines that IsFrame accepts.
+func WithoutFrames(output string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(output) {
+		if !IsFrame(line) {
+			kept.WriteString(line)
+		}
+	}
+	return strings.TrimSpace(kept.String())
+}
+
+// MarkParent marks a failed test as having a failed subtest. Its output remains
+// a possible failure of its own only if some came from t.Log or t.Error.
+func MarkParent(r *result.Result) {
+	r.BySubtests = true
+	for i, a := range r.Attempts {
+		logged := false
+		for _, f := range a.Failures {
+			for line := range strings.Lines(" " + f.Detail) { // its first line lost its indent
+				logged = logged || logPlace(line) != ""
+			}
+		}
+		if !logged {
+			r.Attempts[i].Failures = nil
+		}
+	}
+}

@@ -1,0 +1,31 @@
+package junit
+
+import (
+	"strings"
+
+	"sickbay/internal/result"
+)
+
+// What sickbay's own merged report adds to the format, so that it reads back as it was written.
+const (
+	// OwnRoot is the name of its root element.
+	OwnRoot = "sickbay"
+	// OwnErrors is the name of the suite that holds what blocks besides failed tests.
+	OwnErrors = "sickbay: outside tests"
+	// OwnSeparator is the property of a suite that holds the text between titles.
+	OwnSeparator = "sickbay.separator"
+)
+
+func identifyOwn(s *suite, c *testcase, r *result.Result) {
+	r.Scope, r.Project = c.class, s.hostname
+	switch s.separator {
+	case result.StyleGo.Separator():
+		identifyGo(c, r)
+	case result.StylePython.Separator():
+		name, params := result.SplitParams(c.name)
+		r.Path, r.Params, r.Style = strings.Split(name, s.separator), params, result.StylePython
+	default:
+		r.Path = strings.Split(c.name, result.StyleArrow.Separator())
+		r.Path[len(r.Path)-1], r.Params = result.SplitParams(r.Title())
+	}
+}

@@ -1,0 +1,137 @@
+package junit
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"sickbay/internal/report/scan"
+	"sickbay/internal/result"
+)
+
+// MutedPrefix starts the message of a skipped element that stands for an excused
+// failure. sickbay's reports and hooks write it, so that the truth can be read back.
+const MutedPrefix = "Quarantined failure"
+
+// A testcase is the element as written, before its dialect is applied.
+type testcase struct {
+	name, class, file string
+	line              int32
+	duration          time.Duration
+	tags              []string
+
+	failures []result.Failure // of the attempt that the case is about
+	earlier  []result.Attempt // failed attempts before it
+	later    []result.Attempt // failed reruns after it
+	flaky    bool             // passed on a retry of which nothing was kept
+
+	skipped              bool
+	skipType, skipReason string
+	skipDeclared         bool // Playwright: the source asks for the skip
+}
+
+func (d *reader) testcase() testcase {
+	x := d.xml
+	c := testcase{
+		name:     strings.TrimSpace(x.Attr("name")),
+		class:    strings.TrimSpace(cmp.Or(x.SharedAttr("classname"), x.SharedAttr("class"))),
+		file:     x.SharedAttr("file"),
+		line:     scan.Count(x.Attr("line")),
+		duration: scan.Seconds(x.SharedAttr("time")),
+	}
+	status, verdict := x.SharedAttr("status"), x.SharedAttr("result")
+	for name := range x.Children() {
+		switch name {
+		case "failure", "error":
+			c.failures = append(c.failures, d.failure())
+		case "flakyFailure", "flakyError":
+			c.earlier = append(c.earlier, d.failedAttempt())
+		case "rerunFailure", "rerunError":
+			c.later = append(c.later, d.failedAttempt())
+		case "skipped":
+			c.skip(x)
+		case "properties":
+			d.properties(c.property)
+		case "testcase", "testsuite":
+			x.Fail(fmt.Errorf("the testcase %q has a %s inside it, which is not JUnit XML", c.name, name))
+		}
+		if c.problems() > scan.MaxTests {
+			x.Fail(scan.ErrTooMany)
+		}
+	}
+	c.status(status)
+	c.status(verdict)
+	return c
+}
+
+func (c *testcase) skip(x *scan.XML) {
+	c.skipType, c.skipReason = x.SharedAttr("type"), x.Attr("message")
+	if rest, muted := strings.CutPrefix(c.skipReason, MutedPrefix); muted {
+		c.failures = append(c.failures, result.Failure{Message: strings.TrimLeft(rest, ": "), Detail: x.Text()})
+		return
+	}
+	c.skipped = true
+}
+
+func (c *testcase) property(name, value string) {
+	switch strings.ToLower(name) {
+	case "skip", "fixme":
+		c.skipDeclared = true
+	case "tag", "tags", "category", "marker":
+		for _, tag := range strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ' ' }) {
+			c.tags = append(c.tags, result.Tag(tag))
+		}
+	}
+}
+
+// status applies the attribute that some producers use in place of child elements.
+func (c *testcase) status(status string) {
+	switch strings.ToLower(status) {
+	case "", "run", "completed", "pass", "passed", "success", "ok":
+	case "notrun", "disabled", "skip", "skipped", "suppressed", "ignored", "pending", "todo", "untested":
+		c.skipped = true
+	case "flaky":
+		c.flaky = true
+	default: // an unknown status is never a pass
+		if len(c.failures) == 0 {
+			c.failures = []result.Failure{{Message: "status: " + status}}
+		}
+	}
+}
+
+// problems counts what a header may count as a failure or an error.
+func (c *testcase) problems() int32 {
+	return int32(len(c.failures) + len(c.earlier) + len(c.later))
+}
+
+// result returns the outcome and attempts. A failure beats a skip, and a skip a pass.
+func (c *testcase) result() *result.Result {
+	own := result.Attempt{Outcome: result.Passed, Duration: c.duration, Failures: c.failures}
+	switch {
+	case len(c.failures) > 0 || len(c.later) > 0:
+		own.Outcome = result.Failed
+	case c.skipped:
+		own.Outcome = result.Skipped
+	}
+	r := &result.Result{File: c.file, Line: c.line, Tags: c.tags}
+	r.Attempts = append(append(c.earlier, own), c.later...)
+	if r.Outcome = result.Retried(r.Attempts); c.flaky && r.Outcome == result.Passed {
+		r.Outcome = result.Flaky
+	}
+	return r
+}
+
+func (d *reader) failedAttempt() result.Attempt {
+	duration := scan.Seconds(d.xml.Attr("time"))
+	return result.Attempt{Outcome: result.Failed, Duration: duration, Failures: []result.Failure{d.failure()}}
+}
+
+func (d *reader) failure() result.Failure {
+	kind, message := d.xml.Attr("type"), scan.Clip(d.xml.Attr("message"))
+	f := result.Failure{Message: message, Detail: d.xml.Text()}
+	if kind != "" && !strings.Contains(message, kind) && (message != "" || f.Detail == "") {
+		f.Message = strings.TrimSuffix(kind+": "+message, ": ")
+	}
+	return f
+}

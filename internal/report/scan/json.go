@@ -1,0 +1,162 @@
+package scan
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// A JSON walks a document from the top, so that only the values that a reader
+// asks for are ever in memory. A value that the body of a loop leaves unread is
+// skipped. After the first error every loop ends, and Close returns it.
+type JSON struct {
+	dec *jsontext.Decoder
+	in  *lookahead
+	err error
+}
+
+// NewJSON starts at the document's top-level value.
+func NewJSON(r io.Reader) *JSON {
+	in := &lookahead{r: r}
+	in.dec = jsontext.NewDecoder(in, jsontext.AllowInvalidUTF8(true))
+	return &JSON{dec: in.dec, in: in}
+}
+
+// Object yields the keys of the next value. null counts as an empty object.
+func (j *JSON) Object() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		j.each('{', func() bool {
+			key := j.token()
+			if j.err != nil {
+				return false
+			}
+			name := key.String()
+			return j.visit(func() bool { return yield(name) })
+		})
+	}
+}
+
+// Array yields once for each item of the next value. null counts as an empty array.
+func (j *JSON) Array() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		i := -1
+		j.each('[', func() bool {
+			i++
+			if i >= MaxTests {
+				j.Fail(ErrTooMany)
+				return false
+			}
+			return j.visit(func() bool { return yield(i) })
+		})
+	}
+}
+
+// Decode reads the next value into v, and reports whether it could.
+func (j *JSON) Decode(v any) bool {
+	if j.err == nil {
+		j.Fail(json.UnmarshalDecode(j.dec, v))
+	}
+	return j.err == nil
+}
+
+// Fail ends the walk with err, unless it is nil or the walk has ended.
+func (j *JSON) Fail(err error) {
+	if j.err != nil || err == nil {
+		return
+	}
+	var syntax *jsontext.SyntacticError
+	var semantic *json.SemanticError
+	switch {
+	case j.in.err != nil:
+		j.err = j.in.err
+	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
+		j.err = ErrTruncated
+	case errors.As(err, &syntax):
+		j.err = fmt.Errorf("it is not valid JSON at byte %d: %w", syntax.ByteOffset, syntax.Err)
+	case errors.As(err, &semantic):
+		j.err = fmt.Errorf("the value at %s is not of the kind that this format has there", semantic.JSONPointer)
+	default:
+		j.err = err
+	}
+}
+
+// Close returns the first error, and checks that nothing follows the document.
+func (j *JSON) Close() error {
+	if j.err == nil {
+		if _, err := j.dec.ReadToken(); !errors.Is(err, io.EOF) {
+			j.Fail(ErrTrailing)
+		}
+	}
+	return j.err
+}
+
+func (j *JSON) token() jsontext.Token {
+	t, err := j.dec.ReadToken()
+	j.Fail(err)
+	if j.dec.StackDepth() > MaxDepth {
+		j.Fail(ErrTooDeep)
+	}
+	return t
+}
+
+// each enters an object or array, and calls member until its end.
+func (j *JSON) each(open jsontext.Kind, member func() bool) {
+	if j.err != nil {
+		return
+	}
+	switch kind := j.token().Kind(); {
+	case j.err != nil || kind == 'n':
+		return
+	case kind != open:
+		j.Fail(&json.SemanticError{JSONPointer: j.dec.StackPointer()})
+		return
+	}
+	for j.err == nil {
+		if next := j.dec.PeekKind(); next == '}' || next == ']' || next == 0 {
+			j.token()
+			return
+		}
+		if !member() {
+			return
+		}
+	}
+}
+
+// visit lets body read the next value, and skips the value if it did not.
+func (j *JSON) visit(body func() bool) bool {
+	depth, offset := j.dec.StackDepth(), j.dec.InputOffset()
+	if !body() {
+		return false
+	}
+	if j.dec.InputOffset() == offset {
+		for j.token(); j.err == nil && j.dec.StackDepth() > depth; {
+			j.token()
+		}
+	}
+	return true
+}
+
+// lookahead keeps the decoder from buffering more than MaxToken.
+type lookahead struct {
+	r    io.Reader
+	dec  *jsontext.Decoder
+	read int64
+	err  error
+}
+
+func (l *lookahead) Read(p []byte) (int, error) {
+	if l.read-l.dec.InputOffset() > MaxToken {
+		l.err = ErrTooLong
+		return 0, l.err
+	}
+	n, err := l.r.Read(p)
+	l.read += int64(n)
+	if err != nil && !errors.Is(err, io.EOF) {
+		l.err = err
+	}
+	return n, err
+}

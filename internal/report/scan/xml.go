@@ -1,0 +1,119 @@
+package scan
+
+import (
+	"io"
+	"iter"
+)
+
+// An XML walks a document from the top, one element at a time. Whatever the
+// body of a loop leaves unread is skipped without being kept. After the first
+// error every loop ends, and Close returns it.
+//
+// Names are given without their namespace prefix. Entities that a DTD declares
+// are never expanded.
+type XML struct {
+	// OnComment, if set, is given each comment's text.
+	OnComment func(string)
+
+	tokenizer
+}
+
+// NewXML starts before the root element of a document in UTF-8.
+func NewXML(r io.Reader) *XML {
+	return &XML{tokenizer: newTokenizer(r)}
+}
+
+// Root enters the root element and returns its name.
+func (x *XML) Root() string {
+	if !x.step(nil) {
+		x.Fail(ErrTruncated)
+		return ""
+	}
+	return x.Name()
+}
+
+// Name returns the name of the current element.
+func (x *XML) Name() string {
+	if len(x.open) == 0 {
+		return ""
+	}
+	return x.open[len(x.open)-1]
+}
+
+// Attr returns an attribute of the element just entered, or "". Attributes
+// must be read before the element's children or text.
+func (x *XML) Attr(name string) string {
+	raw, _ := x.attr(name)
+	return unescape(raw)
+}
+
+// SharedAttr is Attr for values that many elements repeat. It keeps one copy of each.
+func (x *XML) SharedAttr(name string) string {
+	raw, _ := x.attr(name)
+	return x.shared(raw)
+}
+
+// HasAttr reports whether the element just entered has an attribute, even an empty one.
+func (x *XML) HasAttr(name string) bool {
+	_, ok := x.attr(name)
+	return ok
+}
+
+// Children enters each child of the current element and yields its name.
+func (x *XML) Children() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for depth := len(x.open); x.child(depth); {
+			if !yield(x.Name()) {
+				return
+			}
+		}
+	}
+}
+
+// Text reads to the end of the current element and returns its text, that of
+// its descendants included, within the limit of MaxText.
+func (x *XML) Text() string {
+	var text Text
+	x.leave(len(x.open), &text)
+	return text.String()
+}
+
+// Close returns the first error, and checks that the document ends properly.
+func (x *XML) Close() error {
+	x.leave(1, nil)
+	if x.step(nil) {
+		x.Fail(ErrTrailing)
+	}
+	return x.err
+}
+
+// child enters the next child of the element that is open at depth.
+func (x *XML) child(depth int) bool {
+	x.leave(depth+1, nil)
+	return len(x.open) == depth && x.step(nil)
+}
+
+// leave reads until the element that is open at depth has ended.
+func (x *XML) leave(depth int, text *Text) {
+	for x.err == nil && len(x.open) >= max(depth, 1) {
+		x.step(text)
+	}
+}
+
+// step reads up to and including the next tag, and reports whether it starts an element.
+func (x *XML) step(text *Text) bool {
+	for x.err == nil {
+		switch x.next(text) {
+		case startTag:
+			return x.err == nil
+		case comment:
+			if x.OnComment != nil {
+				x.OnComment(x.comment.String())
+			}
+		case endTag, endOfInput:
+			return false
+		case ignored:
+		}
+	}
+	return false
+}

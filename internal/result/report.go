@@ -1,0 +1,47 @@
+package result
+
+// A Report is what a runner said about a run.
+type Report struct {
+	Results []*Result
+	// Errors belong to no test, so no rule can excuse them.
+	Errors []Error
+	// Empty names reports that hold no test where some were to be expected.
+	// An empty shard writes such a file, and so does a runner that failed to load.
+	Empty []string
+	// Fragment marks a format that is written one file per class, where a file
+	// with no test is ordinary.
+	Fragment bool
+
+	// FailureCodes are the exit codes, besides 1, by which this runner says
+	// that tests failed and nothing else did.
+	FailureCodes []int
+	// CountsFailures marks a runner whose exit code is the number of failed tests.
+	CountsFailures bool
+}
+
+// An Error is something that went wrong outside any test's own code: a build,
+// a shared hook, a crash, or tests that never ran.
+type Error struct {
+	Scope   string // where, if known
+	Message string // one line
+	Detail  string
+}
+
+// Merge joins reports into one, with one result for each test and project.
+// It takes over their results.
+func Merge(reports ...Report) Report {
+	if len(reports) == 1 {
+		return reports[0]
+	}
+	var b Builder
+	for _, r := range reports {
+		for _, res := range r.Results {
+			b.Repeat(res)
+		}
+		b.Errors = append(b.Errors, r.Errors...)
+		b.Empty = append(b.Empty, r.Empty...)
+		b.FailureCodes = append(b.FailureCodes, r.FailureCodes...)
+		b.CountsFailures = b.CountsFailures || r.CountsFailures
+	}
+	return b.Report
+}

@@ -1,0 +1,120 @@
+package result
+
+import (
+	"strings"
+	"time"
+)
+
+// An Outcome is what became of an attempt or a result.
+type Outcome uint8
+
+// Failed is the zero value, so that an outcome nobody set is never green.
+const (
+	Failed Outcome = iota
+	Flaky          // passed on a retry; never the outcome of a single attempt
+	Passed
+	Skipped
+)
+
+func (o Outcome) String() string {
+	return [...]string{"failed", "flaky", "passed", "skipped"}[o]
+}
+
+// A Failure is one thing that went wrong in an attempt.
+type Failure struct {
+	Message string // what went wrong, usually in a line or two
+	Detail  string // stack trace or output
+	// QuotesSource marks a Detail that lists the test's code. A pattern would
+	// match assertions there that did not fail, so guards leave it unread.
+	QuotesSource bool
+}
+
+// Text returns all that is known of the failure, without saying anything twice.
+func (f Failure) Text() string {
+	if strings.Contains(f.Detail, f.Message) {
+		return f.Detail
+	}
+	return strings.TrimSpace(f.Message + "\n" + f.Detail)
+}
+
+// An Attempt is one execution of a test.
+type Attempt struct {
+	Outcome  Outcome
+	Duration time.Duration
+	Failures []Failure
+}
+
+// A Result is a test's attempts in one part and project.
+type Result struct {
+	Test
+	Project  string
+	File     string
+	Tags     []string // each with its leading "@"
+	Attempts []Attempt
+	Line     int32
+	Outcome  Outcome
+
+	// Cached marks a result that the runner replayed without running the test.
+	Cached bool
+	// BySubtests marks a Go test that has a failed subtest, which fails it too.
+	// Its Failures hold its own output, which may or may not be a failure.
+	BySubtests bool
+	// FlakyFails marks a result whose runner counts a pass on retry as a failure.
+	FlakyFails bool
+	// Withheld marks a test that sickbay kept from running, for a skip rule.
+	Withheld bool
+}
+
+// Fails reports whether the runner counts the result against the run.
+func (r *Result) Fails() bool {
+	return r.Outcome == Failed || r.Outcome == Flaky && r.FlakyFails
+}
+
+// Duration returns the time spent in all attempts.
+func (r *Result) Duration() (total time.Duration) {
+	for _, a := range r.Attempts {
+		total += a.Duration
+	}
+	return total
+}
+
+// Failures returns the failures of all attempts, in order.
+func (r *Result) Failures() (all []Failure) {
+	for _, a := range r.Attempts {
+		all = append(all, a.Failures...)
+	}
+	return all
+}
+
+// Retried returns the outcome of attempts that are known to be retries: the
+// last one decides. A retry that was skipped does not undo a failure.
+func Retried(attempts []Attempt) Outcome {
+	outcome, failed := Skipped, false
+	for _, a := range attempts {
+		switch {
+		case a.Outcome == Failed:
+			outcome, failed = Failed, true
+		case a.Outcome == Passed && failed:
+			outcome = Flaky
+		case a.Outcome == Passed:
+			outcome = Passed
+		}
+	}
+	return outcome
+}
+
+// repeat adds another execution of the same test. It is not known to be a
+// retry, so the worse outcome stands.
+func (r *Result) repeat(again *Result) {
+	switch {
+	case r.Fails() && again.Fails():
+		r.BySubtests = r.BySubtests && again.BySubtests
+	case again.Fails():
+		r.BySubtests = again.BySubtests
+	}
+	r.Outcome = min(r.Outcome, again.Outcome)
+	r.Attempts = append(r.Attempts, again.Attempts...)
+	r.Cached = r.Cached && again.Cached
+	r.FlakyFails = r.FlakyFails || again.FlakyFails
+	r.Withheld = r.Withheld && again.Withheld
+}

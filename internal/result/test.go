@@ -1,0 +1,111 @@
+// Package result holds the words for what a runner did: tests, attempts,
+// results, reports and parts. It does no I/O.
+package result
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Test says which test a result belongs to, wherever and whenever it ran.
+type Test struct {
+	// Scope is the file, class or package, relative to the repository.
+	Scope string
+	// Path holds the titles from the outermost group to the test's own. It is never empty.
+	Path []string
+	// Params is the parameter set as the runner appends it to the last title, such as "[a-b]".
+	Params string
+	// Ordinal tells apart tests that share everything above. The first has 0.
+	Ordinal int32
+	// Style says how titles are joined. It is no part of the test's identity.
+	Style Style
+}
+
+// A Style is a family of runners that write names alike.
+type Style uint8
+
+// Only in StyleGo are the leading titles tests themselves. Elsewhere they are groups.
+const (
+	StyleArrow  Style = iota // cart › adds an item
+	StyleSpace               // cart adds an item
+	StylePython              // TestCart::test_add[2]
+	StyleGo                  // TestCart/adds_an_item
+)
+
+// Separator returns the text between two titles of a full name.
+func (s Style) Separator() string {
+	return [...]string{" › ", " ", "::", "/"}[s]
+}
+
+// Name returns the full name, without the scope.
+func (t Test) Name() string {
+	return strings.Join(t.Path, t.Style.Separator()) + t.Params
+}
+
+// Title returns the test's own last title, without its parameters.
+func (t Test) Title() string { return t.Path[len(t.Path)-1] }
+
+// String returns the name and scope for use in a sentence.
+func (t Test) String() string {
+	if t.Scope == "" {
+		return t.Name()
+	}
+	return t.Name() + " (" + t.Scope + ")"
+}
+
+// Equal reports whether t and u are the same test.
+func (t Test) Equal(u Test) bool {
+	return t.Scope == u.Scope && t.Params == u.Params && t.Ordinal == u.Ordinal && slices.Equal(t.Path, u.Path)
+}
+
+// Parent returns the test that t is a subtest or a parameter set of.
+func (t Test) Parent() (Test, bool) {
+	switch {
+	case t.Params != "":
+		t.Params = ""
+	case t.Style == StyleGo && len(t.Path) > 1:
+		t.Path = t.Path[:len(t.Path)-1]
+	default:
+		return Test{}, false
+	}
+	t.Ordinal = 0
+	return t, true
+}
+
+// IDs are stored in manifests, so a change to what ID hashes needs a new prefix.
+const (
+	idPrefix = "t1-"
+	idBytes  = 10
+)
+
+// ID returns a short, stable key for the test. The pytest plugin computes it too.
+func (t Test) ID() string {
+	fields := append([]string{t.Scope, t.Params, strconv.Itoa(int(t.Ordinal))}, t.Path...)
+	sum := sha256.Sum256([]byte(strings.Join(fields, "\x00")))
+	return idPrefix + hex.EncodeToString(sum[:idBytes])
+}
+
+// IsID reports whether s has the form of a test's ID.
+func IsID(s string) bool {
+	digits, ok := strings.CutPrefix(s, idPrefix)
+	return ok && len(digits) == 2*idBytes && strings.Trim(digits, "0123456789abcdef") == ""
+}
+
+// SplitParams separates a method's name from the parameter set that follows it,
+// as in "test_add[2]" and "Add(1, 2)". A title in prose is returned whole.
+func SplitParams(name string) (title, params string) {
+	if name == "" || !strings.ContainsRune(")]}", rune(name[len(name)-1])) {
+		return name, ""
+	}
+	i := strings.IndexAny(name, "([{ ")
+	if i <= 0 || name[i] == ' ' {
+		return name, ""
+	}
+	return name[:i], name[i:]
+}
+
+// Tag returns a runner's tag, marker or category in the form that results keep.
+func Tag(name string) string { return "@" + strings.TrimPrefix(name, "@") }

@@ -1,0 +1,53 @@
+package result
+
+// A Unit is what one test process did, such as a Go package's. A failure can
+// hide others only within its unit, or by keeping later units from starting,
+// so a unit is what gets run again to confirm it.
+type Unit struct {
+	Name    string
+	Results []*Result
+	// Errors stand whatever a later run shows.
+	Errors []Error
+	// Clean means that the process ended by itself and with success.
+	Clean bool
+	// Seed is the seed that ordered the tests, if they were shuffled.
+	Seed string
+
+	// Crash is set if the process ended early while tests were running.
+	Crash *Crash
+	// Remarks are output that may report a failure which the runner does not
+	// tell apart from another test's.
+	Remarks []Remark
+	// Said holds the key of everything that could have been a remark. What a
+	// later run says too, without failing for it, was no failure.
+	Said map[string]bool
+}
+
+// A Crash is the early end of a unit. Tests that it cut short, or that had not started, have no result.
+type Crash struct {
+	Error
+	// Hung are the tests that were running and never ended, where none is known to be the cause.
+	Hung []*Result
+}
+
+// A Remark is a piece of output that may report a failure.
+type Remark struct {
+	By   *Result // nil for output from outside tests
+	Key  string  // equal for the same remark in another run
+	Text string
+}
+
+// Report returns what the unit shows by itself, with nothing run again.
+func (u *Unit) Report() Report {
+	r := Report{Results: u.Results, Errors: append([]Error(nil), u.Errors...)}
+	if u.Crash != nil {
+		r.Errors = append(r.Errors, u.Crash.Error)
+	}
+	for _, remark := range u.Remarks {
+		if remark.By == nil {
+			r.Errors = append(r.Errors, Error{Scope: u.Name, Message: "trouble was reported after the tests had ended", Detail: remark.Text})
+			break
+		}
+	}
+	return r
+}
