@@ -1,0 +1,77 @@
+package playwright
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"sickbay/internal/report/scan"
+	"sickbay/internal/result"
+)
+
+// A thrown is an error of an attempt or of the run. In an attempt's list of
+// errors there is only a message, which holds a code frame and the stack too.
+type thrown struct {
+	Message string `json:"message"`
+	Stack   string `json:"stack"`
+	Value   string `json:"value"` // if what was thrown is no Error
+}
+
+var (
+	color = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[\d;]*m`) })
+	// frameLine matches a line of a code frame. Its groups are the mark of the line that threw, and the code.
+	frameLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^([> ]) +\d+ \|(.*)`) })
+
+	crash = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)worker process exited unexpectedly|not found in the worker process|unknown test\(s\) in worker`)
+	})
+	sharedTimeout = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`"(?:before|after)All" hook timeout|exceeded in (?:before|after)All hook|Worker teardown timeout`)
+	})
+)
+
+func (e thrown) failure() result.Failure {
+	plain := func(s string) string { return scan.Clip(color().ReplaceAllString(s, "")) }
+	text := result.Failure{Message: plain(cmp.Or(e.Message, e.Value)), Detail: plain(e.Stack)}.Text()
+
+	message, _, _ := strings.Cut(text, "\n    at ")
+	frame := frameLine().FindStringIndex(text)
+	if frame != nil {
+		message = text[:frame[0]]
+	}
+	return result.Failure{Message: strings.TrimSpace(message), Detail: scan.Clip(text), QuotesSource: frame != nil}
+}
+
+// explain says what a failure means if Playwright only booked it to the test that was near.
+func explain(f result.Failure) string {
+	switch {
+	case crash().MatchString(f.Message):
+		return "lost its worker process"
+	case sharedTimeout().MatchString(f.Message), f.QuotesSource && thrownInSharedHook(f.Detail):
+		return "failed in a shared hook"
+	}
+	return ""
+}
+
+// thrownInSharedHook reports whether a code frame shows the line that threw to
+// be in beforeAll or afterAll, of which the report has no other trace. It goes
+// by indentation, and so sees only hooks that open within the frame.
+func thrownInSharedHook(text string) bool {
+	lines := frameLine().FindAllStringSubmatch(text, -1)
+	marked := slices.IndexFunc(lines, func(line []string) bool { return line[1] == ">" })
+	inner := len(text)
+	for _, line := range slices.Backward(lines[:marked+1]) {
+		code := strings.TrimLeft(line[2], " \t")
+		indent := len(line[2]) - len(code)
+		if code == "" || indent >= inner {
+			continue
+		}
+		if strings.Contains(code, ".beforeAll(") || strings.Contains(code, ".afterAll(") {
+			return true
+		}
+		inner = indent
+	}
+	return false
+}

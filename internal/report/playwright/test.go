@@ -1,0 +1,102 @@
+package playwright
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"sickbay/internal/report/scan"
+	"sickbay/internal/result"
+)
+
+// A test is a spec's run in one project, as written.
+type test struct {
+	Project  string    `json:"projectName"`
+	Status   string    `json:"status"`
+	Expected string    `json:"expectedStatus"` // of an attempt: "failed" under test.fail()
+	Attempts []attempt `json:"results"`
+}
+
+type attempt struct {
+	Status string         `json:"status"`
+	Millis jsontext.Value `json:"duration"`
+	Errors []thrown       `json:"errors"`
+	Error  *thrown        `json:"error"` // the first of Errors, and all that old versions write
+}
+
+// An entry is a test that has been judged but not yet named.
+type entry struct {
+	*result.Result
+	spec    *node
+	unrun   bool
+	trouble *result.Error // what went wrong besides the test's own code
+}
+
+func (t *test) entry(spec *node) entry {
+	e := entry{Result: &result.Result{Project: t.Project}, spec: spec}
+	for _, a := range t.Attempts {
+		failures := a.failures()
+		if e.trouble == nil {
+			e.trouble = a.trouble(failures)
+		}
+		e.Attempts = append(e.Attempts, t.judge(a, failures))
+	}
+	switch {
+	case t.Status == "flaky":
+		e.Outcome = result.Flaky
+	case slices.ContainsFunc(e.Attempts, func(a result.Attempt) bool { return a.Outcome == result.Failed }):
+		e.Outcome = result.Failed
+	case t.Status == "skipped", t.Status == "expected" && len(t.Attempts) == 0:
+		e.Outcome, e.unrun = result.Skipped, t.Expected != "skipped" && e.trouble == nil
+	case t.Status == "expected":
+		e.Outcome = result.Passed
+	default:
+		e.Attempts = append(e.Attempts, result.Attempt{Outcome: result.Failed, Failures: unexplained(t.Status)})
+	}
+	return e
+}
+
+// judge holds an attempt against what the test expects of it.
+func (t *test) judge(a attempt, failures []result.Failure) result.Attempt {
+	judged := result.Attempt{Outcome: result.Failed, Duration: scan.Seconds(string(a.Millis)) / 1000}
+	switch {
+	case a.Status == "skipped", a.Status == "interrupted":
+		judged.Outcome = result.Skipped
+	case a.Status == "passed" && t.Expected == "failed":
+		judged.Failures = []result.Failure{{Message: "passed, but is marked as expected to fail"}}
+	case a.Status == "passed", a.Status == t.Expected && a.Status != "":
+		judged.Outcome = result.Passed
+	case len(failures) == 0:
+		judged.Failures = unexplained(a.Status)
+	default:
+		judged.Failures = failures
+	}
+	return judged
+}
+
+func (a attempt) failures() (all []result.Failure) {
+	if len(a.Errors) == 0 && a.Error != nil {
+		return []result.Failure{a.Error.failure()}
+	}
+	for _, e := range a.Errors {
+		all = append(all, e.failure())
+	}
+	return all
+}
+
+func (a attempt) trouble(failures []result.Failure) *result.Error {
+	if a.Status == "interrupted" {
+		return &result.Error{Message: "was interrupted"}
+	}
+	for _, f := range failures {
+		if meaning := explain(f); meaning != "" {
+			return &result.Error{Message: meaning, Detail: f.Text()}
+		}
+	}
+	return nil
+}
+
+func unexplained(status string) []result.Failure {
+	return []result.Failure{{Message: fmt.Sprintf("status: %.40q", status)}}
+}
