@@ -1,0 +1,84 @@
+package jest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"sickbay/internal/report/scan"
+	"sickbay/internal/result"
+)
+
+// maxRetries bounds the attempts that a mere counter can make a reader allocate.
+const maxRetries = 100
+
+// A test is one item of assertionResults, as written.
+type test struct {
+	Groups   []string       `json:"ancestorTitles"`
+	Title    string         `json:"title"`
+	Status   string         `json:"status"`
+	Millis   jsontext.Value `json:"duration"`
+	Messages []string       `json:"failureMessages"`
+	Tags     []string       `json:"tags"`
+	WouldRun bool           `json:"wouldRun"`
+	Location struct {
+		Line jsontext.Value `json:"line"`
+	} `json:"location"`
+
+	Invocations  int32    `json:"invocations"`
+	RetryReasons []string `json:"retryReasons"` // only with logErrorsBeforeRetry
+}
+
+// result returns all but the file.
+func (t *test) result() *result.Result {
+	r := &result.Result{Line: scan.Count(string(t.Location.Line)), Attempts: t.attempts()}
+	r.Outcome = result.Retried(r.Attempts)
+	r.Path, r.Style = slices.Concat(t.Groups, []string{t.Title}), result.StyleSpace
+	if len(t.Groups) > 0 && t.Groups[0] == "" { // before version 2, Vitest lists the file's unnamed root
+		r.Path = r.Path[1:]
+	}
+	for _, tag := range t.Tags {
+		r.Tags = append(r.Tags, result.Tag(tag))
+	}
+	return r
+}
+
+func (t *test) attempts() []result.Attempt {
+	last := result.Attempt{Outcome: result.Failed, Duration: scan.Seconds(string(t.Millis)) / 1000}
+	reasons := t.RetryReasons
+	switch {
+	case t.WouldRun, slices.Contains([]string{"pending", "skipped", "todo", "disabled"}, t.Status):
+		last.Outcome = result.Skipped
+		return []result.Attempt{last}
+	case t.Status == "passed":
+		last.Outcome = result.Passed
+		if len(reasons) == 0 {
+			reasons = t.Messages // what is left of Vitest's earlier attempts
+		}
+	case len(t.Messages) == 0:
+		last.Failures = []result.Failure{{Message: fmt.Sprintf("status: %.40q", t.Status)}}
+	default:
+		last.Failures = failures(t.Messages)
+	}
+
+	earlier := make([]result.Attempt, max(len(reasons), min(int(t.Invocations)-1, maxRetries)))
+	for i := range reasons {
+		earlier[i].Failures = failures(reasons[i : i+1])
+	}
+	return append(earlier, last)
+}
+
+func failures(stacks []string) (all []result.Failure) {
+	for _, stack := range stacks {
+		stack = scan.Clip(stack)
+		message, _, _ := strings.Cut(stack, "\n    at ")
+		all = append(all, result.Failure{Message: strings.TrimSpace(message), Detail: stack})
+	}
+	return all
+}
+
+func (t *test) mentionsSnapshot() bool {
+	return slices.ContainsFunc(t.Messages, func(m string) bool { return strings.Contains(m, "Snapshot") })
+}
