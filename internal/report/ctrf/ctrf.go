@@ -3,7 +3,6 @@
 package ctrf
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -17,11 +16,7 @@ var errKeys = errors.New(`it lacks CTRF's "results" with their "tool", "summary"
 // Read reads a report from any producer.
 func Read(r io.Reader) (result.Report, error) {
 	d := &reader{json: scan.NewJSON(r)}
-	recognized := d.document()
-	switch err := d.json.Close(); {
-	case !recognized && !errors.Is(err, scan.ErrTruncated):
-		return result.Report{}, fmt.Errorf("%w: %w", scan.ErrForeign, cmp.Or(err, errKeys))
-	case err != nil:
+	if err := d.json.CloseAs(d.document(), errKeys); err != nil {
 		return result.Report{}, err
 	}
 	d.checkSummary()

@@ -8,27 +8,23 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"time"
 
 	"sickbay/internal/report/scan"
 	"sickbay/internal/result"
 )
 
-// maxRetries bounds the attempts that a mere counter can make a reader allocate.
-const maxRetries = 100
-
 // A test is an item of tests, as written.
 type test struct {
 	attempt `json:",inline"` // the last one
 
-	Name      string         `json:"name"`
-	Suite     any            `json:"suite"` // a list of titles; in drafts, one string
-	File      string         `json:"filePath"`
-	Line      jsontext.Value `json:"line"`
-	Browser   string         `json:"browser"`
-	Tags      []string       `json:"tags"`
-	RawStatus string         `json:"rawStatus"`
+	Name      string      `json:"name"`
+	Suite     any         `json:"suite"` // a list of titles; in drafts, one string
+	File      string      `json:"filePath"`
+	Line      scan.Number `json:"line"`
+	Browser   string      `json:"browser"`
+	Tags      []string    `json:"tags"`
+	RawStatus string      `json:"rawStatus"`
 
 	Flaky    bool      `json:"flaky"`
 	Retries  int       `json:"retries"`
@@ -36,14 +32,14 @@ type test struct {
 }
 
 type attempt struct {
-	Status  string         `json:"status"`
-	Millis  jsontext.Value `json:"duration"`
-	Message string         `json:"message"`
-	Trace   string         `json:"trace"`
+	Status  string      `json:"status"`
+	Millis  scan.Number `json:"duration"`
+	Message string      `json:"message"`
+	Trace   string      `json:"trace"`
 }
 
 func (t *test) result() *result.Result {
-	r := &result.Result{File: t.File, Line: scan.Count(string(t.Line)), Attempts: append(t.earlier(), t.judge())}
+	r := &result.Result{File: t.File, Line: t.Line.Line(), Attempts: append(t.earlier(), t.judge())}
 	if r.Outcome = result.Retried(r.Attempts); t.Flaky && r.Outcome == result.Passed {
 		r.Outcome = result.Flaky
 	}
@@ -67,7 +63,7 @@ func (t *test) earlier() (all []result.Attempt) {
 	case len(all) > 0 || t.skipped():
 		return all
 	case t.Retries > 0:
-		return make([]result.Attempt, min(t.Retries, maxRetries))
+		return make([]result.Attempt, min(t.Retries, scan.MaxRetries))
 	case t.Flaky && t.Status == "passed":
 		return make([]result.Attempt, 1)
 	}
@@ -126,7 +122,7 @@ func (t *test) trouble(r *result.Result) string {
 func (a attempt) skipped() bool { return a.Status == "skipped" || a.Status == "pending" }
 
 func (a attempt) judge() result.Attempt {
-	judged := result.Attempt{Outcome: result.Failed, Duration: scan.Seconds(string(a.Millis)) / 1000}
+	judged := result.Attempt{Outcome: result.Failed, Duration: a.Millis.Of(time.Millisecond)}
 	switch {
 	case a.Status == "passed":
 		judged.Outcome = result.Passed

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"sickbay/internal/report/scan"
 	"sickbay/internal/result"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // An element is a scenario, a background or an outline, as written.

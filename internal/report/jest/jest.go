@@ -3,9 +3,7 @@
 package jest
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"io"
 
 	"sickbay/internal/report/scan"
@@ -17,11 +15,7 @@ var errKeys = errors.New(`it lacks Jest's "testResults" with their "assertionRes
 // Read reads a report from either runner.
 func Read(r io.Reader) (result.Report, error) {
 	d := &reader{json: scan.NewJSON(r)}
-	recognized := d.document()
-	switch err := d.json.Close(); {
-	case !recognized && !errors.Is(err, scan.ErrTruncated):
-		return result.Report{}, fmt.Errorf("%w: %w", scan.ErrForeign, cmp.Or(err, errKeys))
-	case err != nil:
+	if err := d.json.CloseAs(d.document(), errKeys); err != nil {
 		return result.Report{}, err
 	}
 	d.finish()

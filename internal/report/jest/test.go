@@ -4,27 +4,23 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"time"
 
 	"sickbay/internal/report/scan"
 	"sickbay/internal/result"
 )
 
-// maxRetries bounds the attempts that a mere counter can make a reader allocate.
-const maxRetries = 100
-
 // A test is one item of assertionResults, as written.
 type test struct {
-	Groups   []string       `json:"ancestorTitles"`
-	Title    string         `json:"title"`
-	Status   string         `json:"status"`
-	Millis   jsontext.Value `json:"duration"`
-	Messages []string       `json:"failureMessages"`
-	Tags     []string       `json:"tags"`
-	WouldRun bool           `json:"wouldRun"`
+	Groups   []string    `json:"ancestorTitles"`
+	Title    string      `json:"title"`
+	Status   string      `json:"status"`
+	Millis   scan.Number `json:"duration"`
+	Messages []string    `json:"failureMessages"`
+	Tags     []string    `json:"tags"`
+	WouldRun bool        `json:"wouldRun"`
 	Location struct {
-		Line jsontext.Value `json:"line"`
+		Line scan.Number `json:"line"`
 	} `json:"location"`
 
 	Invocations  int32    `json:"invocations"`
@@ -33,7 +29,7 @@ type test struct {
 
 // result returns all but the file.
 func (t *test) result() *result.Result {
-	r := &result.Result{Line: scan.Count(string(t.Location.Line)), Attempts: t.attempts()}
+	r := &result.Result{Line: t.Location.Line.Line(), Attempts: t.attempts()}
 	r.Outcome = result.Retried(r.Attempts)
 	r.Path, r.Style = slices.Concat(t.Groups, []string{t.Title}), result.StyleSpace
 	if len(t.Groups) > 0 && t.Groups[0] == "" { // before version 2, Vitest lists the file's unnamed root
@@ -46,7 +42,7 @@ func (t *test) result() *result.Result {
 }
 
 func (t *test) attempts() []result.Attempt {
-	last := result.Attempt{Outcome: result.Failed, Duration: scan.Seconds(string(t.Millis)) / 1000}
+	last := result.Attempt{Outcome: result.Failed, Duration: t.Millis.Of(time.Millisecond)}
 	reasons := t.RetryReasons
 	switch {
 	case t.WouldRun, slices.Contains([]string{"pending", "skipped", "todo", "disabled"}, t.Status):
@@ -63,7 +59,7 @@ func (t *test) attempts() []result.Attempt {
 		last.Failures = failures(t.Messages)
 	}
 
-	earlier := make([]result.Attempt, max(len(reasons), min(int(t.Invocations)-1, maxRetries)))
+	earlier := make([]result.Attempt, max(len(reasons), min(int(t.Invocations)-1, scan.MaxRetries)))
 	for i := range reasons {
 		earlier[i].Failures = failures(reasons[i : i+1])
 	}

@@ -3,7 +3,6 @@
 package mocha
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,11 +17,7 @@ var errKeys = errors.New(`it lacks Mocha's "stats", "tests" and "failures"`)
 // Read reads a report of one run.
 func Read(r io.Reader) (result.Report, error) {
 	d := &reader{json: scan.NewJSON(r), passes: tally{}, pending: tally{}, explained: tally{}}
-	recognized := d.document()
-	switch err := d.json.Close(); {
-	case !recognized && !errors.Is(err, scan.ErrTruncated):
-		return result.Report{}, fmt.Errorf("%w: %w", scan.ErrForeign, cmp.Or(err, errKeys))
-	case err != nil:
+	if err := d.json.CloseAs(d.document(), errKeys); err != nil {
 		return result.Report{}, err
 	}
 	if d.finish(); d.Len() > scan.MaxTests {

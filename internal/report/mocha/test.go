@@ -6,14 +6,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"sickbay/internal/report/scan"
 	"sickbay/internal/result"
-)
 
-// maxRetries bounds the attempts that a mere counter can make a reader allocate.
-const maxRetries = 100
+	"github.com/go-json-experiment/json/jsontext"
+)
 
 // A test is an item of any of the four lists, as written.
 type test struct {
@@ -49,7 +46,7 @@ func (t *test) entry() entry {
 		name:     t.name(),
 		title:    t.Title,
 		duration: scan.Seconds(string(t.Millis)) / 1000,
-		retries:  min(max(t.Retries, 0), maxRetries),
+		retries:  min(max(t.Retries, 0), scan.MaxRetries),
 		timed:    t.Millis != nil,
 		hasSpeed: t.Speed != "",
 	}

@@ -20,7 +20,6 @@ type thrown struct {
 }
 
 var (
-	color = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[\d;]*m`) })
 	// frameLine matches a line of a code frame. Its groups are the mark of the line that threw, and the code.
 	frameLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^([> ]) +\d+ \|(.*)`) })
 
@@ -33,8 +32,7 @@ var (
 )
 
 func (e thrown) failure() result.Failure {
-	plain := func(s string) string { return scan.Clip(color().ReplaceAllString(s, "")) }
-	text := result.Failure{Message: plain(cmp.Or(e.Message, e.Value)), Detail: plain(e.Stack)}.Text()
+	text := result.Failure{Message: scan.Clip(cmp.Or(e.Message, e.Value)), Detail: scan.Clip(e.Stack)}.Text()
 
 	message, _, _ := strings.Cut(text, "\n    at ")
 	frame := frameLine().FindStringIndex(text)

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"sickbay/internal/report/scan"
 	"sickbay/internal/result"
 )
@@ -21,11 +19,7 @@ var errKeys = errors.New(`it lacks Playwright's "config", "suites" and "errors"`
 // Read reads a report of one run, or of merged shards.
 func Read(r io.Reader) (result.Report, error) {
 	d := &reader{json: scan.NewJSON(r)}
-	recognized := d.document()
-	switch err := d.json.Close(); {
-	case !recognized && !errors.Is(err, scan.ErrTruncated):
-		return result.Report{}, fmt.Errorf("%w: %w", scan.ErrForeign, cmp.Or(err, errKeys))
-	case err != nil:
+	if err := d.json.CloseAs(d.document(), errKeys); err != nil {
 		return result.Report{}, err
 	}
 	d.finish()
@@ -51,7 +45,7 @@ type reader struct {
 type node struct {
 	parent      *node
 	title, file string
-	line        jsontext.Value
+	line        scan.Number
 	tags        []string
 	scope       string // of a file, once the root directory is known
 }
@@ -172,6 +166,6 @@ func (d *reader) identify(r *result.Result, spec *node) {
 	}
 	r.Scope, r.File, r.Tags = top.scope, top.scope, slices.Clip(spec.tags)
 	if spec.file == file { // else the line is in a module that declares tests for others
-		r.Line = scan.Count(string(spec.line))
+		r.Line = spec.line.Line()
 	}
 }

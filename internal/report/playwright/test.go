@@ -3,8 +3,7 @@ package playwright
 import (
 	"fmt"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"time"
 
 	"sickbay/internal/report/scan"
 	"sickbay/internal/result"
@@ -19,10 +18,10 @@ type test struct {
 }
 
 type attempt struct {
-	Status string         `json:"status"`
-	Millis jsontext.Value `json:"duration"`
-	Errors []thrown       `json:"errors"`
-	Error  *thrown        `json:"error"` // the first of Errors, and all that old versions write
+	Status string      `json:"status"`
+	Millis scan.Number `json:"duration"`
+	Errors []thrown    `json:"errors"`
+	Error  *thrown     `json:"error"` // the first of Errors, and all that old versions write
 }
 
 // An entry is a test that has been judged but not yet named.
@@ -59,7 +58,7 @@ func (t *test) entry(spec *node) entry {
 
 // judge holds an attempt against what the test expects of it.
 func (t *test) judge(a attempt, failures []result.Failure) result.Attempt {
-	judged := result.Attempt{Outcome: result.Failed, Duration: scan.Seconds(string(a.Millis)) / 1000}
+	judged := result.Attempt{Outcome: result.Failed, Duration: a.Millis.Of(time.Millisecond)}
 	switch {
 	case a.Status == "skipped", a.Status == "interrupted":
 		judged.Outcome = result.Skipped

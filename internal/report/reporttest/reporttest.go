@@ -12,10 +12,10 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"sickbay/internal/result"
+
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
-
-	"sickbay/internal/result"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected results in testdata")

@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"time"
 
 	"sickbay/internal/report/scan"
 	"sickbay/internal/result"
@@ -14,13 +13,13 @@ import (
 
 // An example is a test as written.
 type example struct {
-	ID              string         `json:"id"` // such as "./spec/cart_spec.rb[1:2]"; old versions have none
-	Description     string         `json:"description"`
-	FullDescription string         `json:"full_description"`
-	Status          string         `json:"status"`
-	File            string         `json:"file_path"`
-	Line            jsontext.Value `json:"line_number"`
-	Seconds         jsontext.Value `json:"run_time"`
+	ID              string      `json:"id"` // such as "./spec/cart_spec.rb[1:2]"; old versions have none
+	Description     string      `json:"description"`
+	FullDescription string      `json:"full_description"`
+	Status          string      `json:"status"`
+	File            string      `json:"file_path"`
+	Line            scan.Number `json:"line_number"`
+	Seconds         scan.Number `json:"run_time"`
 	Exception       struct {
 		Class     string   `json:"class"`
 		Message   string   `json:"message"`
@@ -29,7 +28,7 @@ type example struct {
 }
 
 func (e *example) result() *result.Result {
-	attempt := result.Attempt{Outcome: result.Failed, Duration: scan.Seconds(string(e.Seconds))}
+	attempt := result.Attempt{Outcome: result.Failed, Duration: e.Seconds.Of(time.Second)}
 	switch e.Status {
 	case "passed":
 		attempt.Outcome = result.Passed
@@ -43,7 +42,7 @@ func (e *example) result() *result.Result {
 	r := &result.Result{File: cmp.Or(spec, e.File), Outcome: attempt.Outcome, Attempts: []result.Attempt{attempt}}
 	r.Test = result.Test{Scope: r.File, Path: e.path(), Style: result.StyleSpace}
 	if r.File == e.File {
-		r.Line = scan.Count(string(e.Line))
+		r.Line = e.Line.Line()
 	}
 	return r
 }
@@ -70,7 +69,7 @@ func (e *example) splitID() (file, position string) {
 func (e *example) position() (indexes []int32) {
 	_, position := e.splitID()
 	if position == "" {
-		return []int32{scan.Count(string(e.Line))}
+		return []int32{e.Line.Line()}
 	}
 	for index := range strings.SplitSeq(position, ":") {
 		indexes = append(indexes, scan.Count(index))

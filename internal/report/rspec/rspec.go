@@ -2,7 +2,6 @@
 package rspec
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,11 +17,7 @@ var errKeys = errors.New(`it lacks RSpec's "examples" and "summary"`)
 // Read reads a report of one run.
 func Read(r io.Reader) (result.Report, error) {
 	d := &reader{json: scan.NewJSON(r)}
-	recognized := d.document()
-	switch err := d.json.Close(); {
-	case !recognized && !errors.Is(err, scan.ErrTruncated):
-		return result.Report{}, fmt.Errorf("%w: %w", scan.ErrForeign, cmp.Or(err, errKeys))
-	case err != nil:
+	if err := d.json.CloseAs(d.document(), errKeys); err != nil {
 		return result.Report{}, err
 	}
 	d.addExamples()

@@ -1,10 +1,14 @@
 package scan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"math"
+	"strconv"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -94,6 +98,16 @@ func (j *JSON) Close() error {
 	return j.err
 }
 
+// CloseAs is Close for a reader that has or has not recognised the document as
+// its own. Lacks says what it misses if not.
+func (j *JSON) CloseAs(recognised bool, lacks error) error {
+	err := j.Close()
+	if !recognised && !errors.Is(err, ErrTruncated) {
+		return fmt.Errorf("%w: %w", ErrForeign, cmp.Or(err, lacks))
+	}
+	return err
+}
+
 func (j *JSON) token() jsontext.Token {
 	t, err := j.dec.ReadToken()
 	j.Fail(err)
@@ -159,4 +173,26 @@ func (l *lookahead) Read(p []byte) (int, error) {
 		l.err = err
 	}
 	return n, err
+}
+
+// A Number takes any JSON value, and reads as 0 unless it is a number. It is
+// for durations and lines, which must not make a report unreadable.
+type Number float64
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (n *Number) UnmarshalJSON(value []byte) error {
+	f, _ := strconv.ParseFloat(string(value), 64)
+	*n = Number(f)
+	return nil
+}
+
+// Of returns the duration of n units.
+func (n Number) Of(unit time.Duration) time.Duration { return Duration(float64(n), unit) }
+
+// Line returns n as a line number.
+func (n Number) Line() int32 {
+	if n < 0 || n > math.MaxInt32 {
+		return 0
+	}
+	return int32(n)
 }

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 )
@@ -21,6 +23,9 @@ const (
 	MaxTests = 5_000_000 // results and errors, which are all held in memory
 	MaxText  = 64 << 10  // of one message; the middle of a longer one is dropped
 )
+
+// MaxRetries bounds the attempts that a mere counter can make a reader allocate.
+const MaxRetries = 100
 
 // Reasons to refuse a report.
 var (
@@ -53,7 +58,7 @@ func (t *Text) shorten() {
 	t.dropped = true
 }
 
-// String returns the message as valid UTF-8, without blank space around it.
+// String returns the message as plain, valid UTF-8, without blank space around it.
 func (t *Text) String() string {
 	if len(t.kept) > MaxText {
 		t.shorten()
@@ -62,7 +67,17 @@ func (t *Text) String() string {
 	if t.dropped {
 		s = strings.ToValidUTF8(s[:MaxText/2], "") + "\n[…]\n" + strings.ToValidUTF8(s[MaxText/2:], "")
 	}
-	return strings.TrimSpace(valid(s))
+	return strings.TrimSpace(Plain(valid(s)))
+}
+
+var colour = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`) })
+
+// Plain returns text without a terminal's colour codes, which would come between a pattern and its match.
+func Plain(s string) string {
+	if strings.IndexByte(s, '\x1b') < 0 {
+		return s
+	}
+	return colour().ReplaceAllString(s, "")
 }
 
 // Clip returns a message within the limit of MaxText.

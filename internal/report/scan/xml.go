@@ -49,8 +49,10 @@ func (x *XML) Attr(name string) string {
 
 // SharedAttr is Attr for values that many elements repeat. It keeps one copy of each.
 func (x *XML) SharedAttr(name string) string {
-	raw, _ := x.attr(name)
-	return x.shared(raw)
+	if raw, _ := x.attr(name); len(raw) > 0 {
+		return x.shared(raw)
+	}
+	return ""
 }
 
 // HasAttr reports whether the element just entered has an attribute, even an empty one.
