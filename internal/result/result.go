@@ -37,6 +37,14 @@ func (f Failure) Text() string {
 	return strings.TrimSpace(f.Message + "\n" + f.Detail)
 }
 
+// Account returns what went wrong, without any listing of the source.
+func (f Failure) Account() string {
+	if f.QuotesSource && f.Message != "" {
+		return f.Message
+	}
+	return f.Text()
+}
+
 // An Attempt is one execution of a test.
 type Attempt struct {
 	Outcome  Outcome

@@ -65,13 +65,12 @@ func (t Test) Equal(u Test) bool {
 func (t Test) Parent() (Test, bool) {
 	switch {
 	case t.Params != "":
-		t.Params = ""
+		t.Params, t.Ordinal = "", 0
 	case t.Style == StyleGo && len(t.Path) > 1:
 		t.Path = t.Path[:len(t.Path)-1]
 	default:
 		return Test{}, false
 	}
-	t.Ordinal = 0
 	return t, true
 }
 

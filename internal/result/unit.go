@@ -10,6 +10,8 @@ type Unit struct {
 	Errors []Error
 	// Clean means that the process ended by itself and with success.
 	Clean bool
+	// Partial means that tests were left out which should run, for want of a way to tell them from others.
+	Partial bool
 	// Seed is the seed that ordered the tests, if they were shuffled.
 	Seed string
 

@@ -1,0 +1,152 @@
+package rule
+
+import (
+	"slices"
+
+	"sickbay/internal/result"
+)
+
+// Matches holds which rules pick which results of a run. It takes all the
+// results to know, since a name that fits two tests picks neither.
+type Matches struct {
+	rules []*Rule
+	// Positions in rules, by what a result can be looked up under.
+	byTitle, byID, byTag map[string][]int
+	fits                 map[*Rule][]result.Test
+}
+
+// maxFits is how many of the tests that an ambiguous name fits are kept.
+const maxFits = 10
+
+// Match applies rules to the results of a run. Its cost grows with their sum.
+func Match(rules []*Rule, results []*result.Result) *Matches {
+	m := &Matches{
+		rules:   rules,
+		byTitle: map[string][]int{}, byID: map[string][]int{}, byTag: map[string][]int{},
+		fits: map[*Rule][]result.Test{},
+	}
+	for i, q := range rules {
+		switch {
+		case q.Tag != "":
+			m.byTag[q.Tag] = append(m.byTag[q.Tag], i)
+		case result.IsID(q.Test):
+			m.byID[q.Test] = append(m.byID[q.Test], i)
+		default:
+			for title := range endings(q.Test) {
+				m.byTitle[title] = append(m.byTitle[title], i)
+			}
+		}
+	}
+	for _, r := range results {
+		for _, c := range m.candidates(r) {
+			q := rules[c.position]
+			if fits := m.fits[q]; q.Tag == "" && len(fits) < maxFits && q.narrowsTo(r) && !slices.ContainsFunc(fits, c.test.Equal) {
+				m.fits[q] = append(fits, c.test)
+			}
+		}
+	}
+	return m
+}
+
+// A candidate is a rule that names a test, whatever its scope and project say.
+type candidate struct {
+	position int
+	test     result.Test
+}
+
+// candidates returns, in the rules' order, those that name r's test or one that it is part of.
+func (m *Matches) candidates(r *result.Result) (found []candidate) {
+	if len(m.rules) == 0 {
+		return nil
+	}
+	for tag := range tags(r) {
+		for _, i := range m.byTag[tag] {
+			found = append(found, candidate{i, r.Test})
+		}
+	}
+	for t, ok := r.Test, true; ok; t, ok = t.Parent() {
+		for _, i := range m.byTitle[t.Title()+t.Params] {
+			if names(m.rules[i].Test, t) {
+				found = append(found, candidate{i, t})
+			}
+		}
+		if len(m.byID) > 0 {
+			for _, i := range m.byID[t.ID()] {
+				found = append(found, candidate{i, t})
+			}
+		}
+	}
+	slices.Reverse(found) // so that, of the tests that one rule names, the outermost is kept
+	slices.SortStableFunc(found, func(a, b candidate) int { return a.position - b.position })
+	return slices.CompactFunc(found, func(a, b candidate) bool { return a.position == b.position })
+}
+
+// Fits returns the tests that a rule's name fits, or the first few of them.
+func (m *Matches) Fits(q *Rule) []result.Test { return m.fits[q] }
+
+// An Obstacle is why a rule that names a test does not apply to it.
+type Obstacle uint8
+
+// From the farthest miss to the nearest.
+const (
+	Elsewhere    Obstacle = iota // the rule is for another scope or project
+	Ambiguous                    // its name fits several tests
+	Protected                    // the test is protected, and the rule lasts too long
+	OtherFailure                 // the failure is not the one that the rule expects
+)
+
+// A Miss is a rule that names a test, and what keeps it from applying.
+type Miss struct {
+	Rule     *Rule
+	Obstacle Obstacle
+}
+
+// For returns the first rule whose selector and guard both hold for r. If there
+// is none, it returns the nearest miss, if there is one.
+func (m *Matches) For(r *result.Result) (*Rule, *Miss) {
+	var nearest *Miss
+	for _, c := range m.candidates(r) {
+		miss := Miss{Rule: m.rules[c.position]}
+		switch q := miss.Rule; {
+		case !q.narrowsTo(r):
+			miss.Obstacle = Elsewhere
+		case len(m.fits[q]) > 1:
+			miss.Obstacle = Ambiguous
+		case q.Spares != nil && q.Spares.covers(r):
+			miss.Obstacle = Protected
+		case !q.guardHolds(r):
+			miss.Obstacle = OtherFailure
+		default:
+			return q, nil
+		}
+		if nearest == nil || miss.Obstacle > nearest.Obstacle {
+			nearest = &Miss{miss.Rule, miss.Obstacle}
+		}
+	}
+	return nil, nearest
+}
+
+// Covers reports whether a rule applies to r.
+func (m *Matches) Covers(r *result.Result) bool {
+	q, _ := m.For(r)
+	return q != nil
+}
+
+// Selectors returns for each of some results a selector that picks its test
+// and no other among all: by name where that will do, and else by ID.
+func Selectors(some, all []*result.Result) []Selector {
+	const mostByName = 500 // bounds the work when a whole suite of like-named tests fails
+	byName := make([]*Rule, min(len(some), mostByName))
+	for i := range byName {
+		byName[i] = &Rule{Selector: Selector{Test: some[i].Name(), Scope: some[i].Scope}}
+	}
+	m := Match(byName, all)
+	selectors := make([]Selector, len(some))
+	for i, r := range some {
+		selectors[i] = Selector{Test: r.ID(), Scope: r.Scope}
+		if i < len(byName) && len(m.fits[byName[i]]) == 1 && m.fits[byName[i]][0].Equal(r.Test) && typable(r.Name()) {
+			selectors[i] = byName[i].Selector
+		}
+	}
+	return selectors
+}
