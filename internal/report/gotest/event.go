@@ -5,10 +5,10 @@ import (
 	"bytes"
 	"fmt"
 
+	"sickbay/internal/report/scan"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-
-	"sickbay/internal/report/scan"
 )
 
 // An Event is one line of the stream. "go doc test2json" describes the fields.

@@ -90,6 +90,9 @@ func logPlace(line string) string {
 	return place
 }
 
+// IsLog reports whether a line starts a message from t.Log or t.Error.
+func IsLog(line string) bool { return logPlace(line) != "" }
+
 var frames = []string{
 	"=== RUN ", "=== PAUSE ", "=== CONT ", "=== NAME ", "=== ATTR ", "=== ARTIFACTS ",
 	"--- PASS: ", "--- FAIL: ", "--- SKIP: ",
@@ -125,7 +128,7 @@ func MarkParent(r *result.Result) {
 		logged := false
 		for _, f := range a.Failures {
 			for line := range strings.Lines(" " + f.Detail) { // its first line lost its indent
-				logged = logged || logPlace(line) != ""
+				logged = logged || IsLog(line)
 			}
 		}
 		if !logged {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"sickbay/internal/report/gotest"
+	"sickbay/internal/report/scan"
 	"sickbay/internal/result"
 )
 
@@ -42,7 +43,7 @@ func invented(dialect dialect, s *suite, c *testcase) bool {
 	case len(c.failures) == 0:
 		return false
 	case dialect == pytest:
-		return c.class == "" || c.class == "pytest"
+		return c.class == "pytest" || c.class == "" && strings.HasPrefix(c.failures[0].Message, "collection ")
 	case dialect == goTest && c.name == "Failure":
 		return true
 	case dialect == sickbay:
@@ -81,12 +82,13 @@ var ctestNotRun = []string{"Unable to find executable", "Required Files Missing"
 // whether that is all the case is.
 func (d *reader) outside(dialect dialect, s *suite, c *testcase) bool {
 	scope := cmp.Or(c.class, s.name)
-	text := ""
+	var parts []string
 	for _, f := range c.failures {
-		text += f.Message + "\n" + f.Detail + "\n"
+		parts = append(parts, f.Message, f.Detail)
 	}
+	text := strings.Join(parts, "\n")
 	if invented(dialect, s, c) {
-		d.Fail(scope, cmp.Or(c.name, "a case with no name")+" is not a test, but stands for a failure outside tests", strings.TrimSpace(text))
+		d.Fail(scope, cmp.Or(c.name, "a case with no name")+" is not a test, but stands for a failure outside tests", scan.Clip(text))
 		return true
 	}
 	if slices.Contains(ctestNotRun, c.skipReason) {
@@ -96,7 +98,7 @@ func (d *reader) outside(dialect dialect, s *suite, c *testcase) bool {
 		return false
 	}
 	if meaning := explain(dialect, text); meaning != "" {
-		d.Fail(scope, c.name+" "+meaning, strings.TrimSpace(text))
+		d.Fail(scope, c.name+" "+meaning, scan.Clip(text))
 	}
 	return false
 }

@@ -1,0 +1,85 @@
+// Package repo finds the repository that a command runs in, and names files relative to it.
+package repo
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// A Repo is a working directory and the root of the repository around it.
+// Outside a repository, they are the same.
+type Repo struct {
+	Dir, Root string // absolute, with links resolved
+}
+
+// Find returns the repository around dir.
+func Find(dir string) (Repo, error) {
+	abs, err := filepath.Abs(dir)
+	if err == nil {
+		abs, err = filepath.EvalSymlinks(abs)
+	}
+	if info, statErr := os.Stat(abs); err != nil || statErr != nil || !info.IsDir() {
+		return Repo{}, fmt.Errorf("%s is not a directory that can be read", dir)
+	}
+	for root := abs; ; root = filepath.Dir(root) {
+		if exists(filepath.Join(root, ".git")) { // a file, in a worktree or submodule
+			return Repo{Dir: abs, Root: root}, nil
+		}
+		if root == filepath.Dir(root) {
+			return Repo{Dir: abs, Root: abs}, nil
+		}
+	}
+}
+
+// Name returns the repository's name: its origin's, which every clone shares, or else its folder's.
+func (r Repo) Name(ctx context.Context) string {
+	url, _ := exec.CommandContext(ctx, "git", "-C", r.Root, "config", "--get", "remote.origin.url").Output()
+	name := strings.TrimSuffix(strings.TrimRight(string(url), "/\r\n"), ".git")
+	return cmp.Or(name[strings.LastIndexAny(name, `/:\`)+1:], filepath.Base(r.Root))
+}
+
+// Abs resolves a path that the user gave.
+func (r Repo) Abs(name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(r.Dir, name)
+}
+
+// Locate returns a file that a report names, relative to the root and with
+// forward slashes. A report may come from another checkout, so for an absolute
+// path it tries each shorter end. A file that it cannot find keeps its name.
+func (r Repo) Locate(file string) string {
+	file = path.Clean(strings.ReplaceAll(file, `\`, "/"))
+	if !path.IsAbs(file) && !strings.Contains(file, ":/") {
+		if rel, ok := r.within(filepath.Join(r.Dir, file)); ok && exists(filepath.Join(r.Dir, file)) {
+			return rel
+		}
+		return file
+	}
+	if rel, ok := r.within(filepath.FromSlash(file)); ok {
+		return rel
+	}
+	for _, end, ok := strings.Cut(file, "/"); ok; _, end, ok = strings.Cut(end, "/") {
+		if exists(filepath.Join(r.Root, end)) {
+			return end
+		}
+	}
+	return file
+}
+
+func (r Repo) within(abs string) (string, bool) {
+	rel, err := filepath.Rel(r.Root, abs)
+	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}

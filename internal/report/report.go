@@ -1,0 +1,83 @@
+// Package report turns the files that test runners write into results. It tells
+// the format from the content, and has a reader for each in a package below it.
+package report
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+	"sync"
+
+	"sickbay/internal/report/scan"
+	"sickbay/internal/result"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// headSize is how much of a report is looked at to tell its format.
+const headSize = 256 << 10
+
+// Read streams one report of any known format. It returns no results with an
+// error, since part of a report could pass where the whole would not.
+func Read(r io.Reader) (result.Report, error) {
+	text := bufio.NewReaderSize(decode(&limited{r: r}), headSize)
+	head, err := text.Peek(headSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return result.Report{}, err
+	}
+	read, err := detect(head)
+	if err != nil {
+		return result.Report{}, unrecognised{err}
+	}
+	report, err := read(text)
+	if err != nil {
+		return result.Report{}, err
+	}
+	return report, nil
+}
+
+// unrecognised marks an error from before any reader took the file for its own.
+type unrecognised struct{ error }
+
+func (u unrecognised) Unwrap() error { return u.error }
+
+// decode returns r as UTF-8. A byte order mark outranks an XML declaration.
+func decode(r io.Reader) io.Reader {
+	raw := bufio.NewReader(r)
+	start, _ := raw.Peek(200) // an error comes again with the next read
+	return transform.NewReader(raw, unicode.BOMOverride(declared(start).NewDecoder()))
+}
+
+var declaration = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\s*<\?xml[^>]*encoding=["']([^"']+)`)
+})
+
+// declared returns the encoding that an XML declaration names. One that can be
+// read as ASCII is in no UTF encoding but UTF-8, whatever it says.
+func declared(start []byte) encoding.Encoding {
+	if m := declaration().FindSubmatch(start); m != nil && !strings.HasPrefix(strings.ToLower(string(m[1])), "utf") {
+		if e, err := htmlindex.Get(string(m[1])); err == nil {
+			return e
+		}
+	}
+	return encoding.Nop
+}
+
+// limited fails once more than scan.MaxBytes have been read.
+type limited struct {
+	r    io.Reader
+	read int64
+}
+
+func (l *limited) Read(p []byte) (int, error) {
+	n, err := l.r.Read(p)
+	if l.read += int64(n); l.read > scan.MaxBytes {
+		return 0, scan.ErrTooLarge
+	}
+	return n, err
+}
