@@ -1,0 +1,181 @@
+package confirm
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sickbay/internal/gate"
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
+)
+
+// maxReruns bounds the runs of one unit. Each leaves out more than the last, so
+// only tests that are named anew every time could go on for ever.
+const maxReruns = 20
+
+// A unit is a first run and what later ones have added.
+type unit struct {
+	result.Builder
+	first *result.Unit
+
+	pending, confirmed bool
+	reruns             int
+	without            []result.Test
+	hung               []result.Test   // never ended, so they may not be left out
+	remarks            []result.Remark // that no later run has repeated
+}
+
+func newUnit(first *result.Unit) *unit {
+	u := &unit{first: first, remarks: slices.Clone(first.Remarks)}
+	u.Errors = slices.Clone(first.Errors)
+	for _, r := range first.Results {
+		u.Repeat(r)
+	}
+	u.noteHung(first)
+	return u
+}
+
+func (u *unit) noteHung(run *result.Unit) {
+	if run.Crash != nil {
+		for _, r := range run.Crash.Hung {
+			u.hung = append(u.hung, r.Test)
+		}
+	}
+}
+
+func (u *unit) next() Step {
+	step := Step{Units: []string{u.first.Name}, Without: u.without, Seed: u.first.Seed}
+	switch {
+	case len(u.without) > 0:
+		var names []string
+		for _, t := range u.without {
+			names = append(names, t.Name())
+		}
+		step.Purpose = fmt.Sprintf("running %s without %s, which failed again", u.first.Name, strings.Join(names, ", "))
+	case u.first.Partial:
+		step.Purpose = fmt.Sprintf("running %s again, with the tests that only share a skipped test's name", u.first.Name)
+	default:
+		step.Purpose = fmt.Sprintf("running %s again, to confirm that a quarantined failure hid nothing", u.first.Name)
+	}
+	return step
+}
+
+// learn takes in another run of the unit.
+func (u *unit) learn(again *result.Unit, snapshot rule.Snapshot) {
+	u.reruns++
+	u.noteHung(again)
+	for _, e := range again.Errors {
+		u.fail("when run again, "+e.Message, e.Detail)
+	}
+	for _, r := range again.Results {
+		if u.Find(r.Test, r.Project) == nil {
+			u.Repeat(r)
+		}
+	}
+	u.remarks = slices.DeleteFunc(u.remarks, func(m result.Remark) bool { return again.Said[m.Key] })
+	for _, m := range again.Remarks {
+		if m.By != nil && u.Find(m.By.Test, m.By.Project) == m.By { // from a test's first outcome
+			u.remarks = append(u.remarks, m)
+		}
+	}
+	if again.Clean {
+		u.checkWhole(again)
+		u.checkRemarks(snapshot.Rules)
+		u.pending, u.confirmed = false, true
+	} else if len(again.Errors) == 0 {
+		u.weighFailures(again, snapshot)
+	}
+}
+
+// checkWhole makes sure that a clean run was not clean for running less.
+func (u *unit) checkWhole(clean *result.Unit) {
+	var ran result.Builder
+	for _, r := range clean.Results {
+		ran.Repeat(r)
+	}
+	for _, r := range u.Results {
+		again := ran.Find(r.Test, r.Project)
+		_, subtest := r.Parent() // whose name may differ from run to run
+		switch {
+		case slices.ContainsFunc(u.hung, r.Equal) && (again == nil || again.Outcome != result.Passed):
+			u.fail(r.Name()+" never ended, and did not pass when run again", "")
+		case again == nil && !subtest && !r.Withheld && !slices.ContainsFunc(u.without, r.Equal):
+			u.fail("the confirming run proves nothing, since it left out "+r.Name(), "")
+			return
+		}
+	}
+}
+
+// checkRemarks blocks on output that only the failed run had. It may have been
+// a second flaky failure, which the clean run happened not to show.
+func (u *unit) checkRemarks(rules []*rule.Rule) {
+	matches := rule.Match(rules, u.Results)
+	for _, m := range u.remarks {
+		switch {
+		case m.By == nil:
+			u.fail("trouble was reported after the tests had ended, and no later run repeated it", m.Text)
+		case !matches.Covers(m.By):
+			u.fail(m.By.Name()+" may have failed too: it reported this, and no later run repeated it", m.Text)
+		default:
+			continue
+		}
+		return
+	}
+}
+
+// weighFailures blocks on a failure that is not quarantined, and else leaves the failed tests out.
+func (u *unit) weighFailures(again *result.Unit, snapshot rule.Snapshot) {
+	verdict := gate.Judge(result.Part{Report: result.Report{Results: again.Results}, Proof: result.Confirmed}, snapshot)
+	blocked := false
+	for _, reason := range verdict.Reasons {
+		if reason.Result != nil {
+			u.failedAgain(reason)
+			blocked = true
+		}
+	}
+	if blocked {
+		return
+	}
+	before := len(u.without)
+	matches := rule.Match(snapshot.Rules, again.Results)
+	for _, q := range verdict.Quarantined {
+		// A parent that only failed with its subtests still has to run.
+		if r := q.Result; r.Fails() && matches.Covers(r) && !slices.ContainsFunc(u.without, r.Equal) {
+			u.without = append(u.without, r.Test)
+		}
+	}
+	for _, t := range u.hung {
+		if slices.ContainsFunc(u.without, func(out result.Test) bool { return within(t, out) }) {
+			u.fail(t.Name()+" never ended, which only a clean run with it can excuse, and it failed again", "")
+			return
+		}
+	}
+	if len(u.without) == before || u.reruns == maxReruns {
+		u.fail("it could not be run without its quarantined tests", "")
+	}
+}
+
+// failedAgain records an unquarantined failure in a later run.
+func (u *unit) failedAgain(reason gate.Reason) {
+	switch r, first := reason.Result, u.Find(reason.Result.Test, reason.Result.Project); {
+	case first == r: // this is its first outcome, which the gate will see
+	case first.BySubtests: // its failure has turned out to be its own
+		first.BySubtests = false
+		first.Attempts[len(first.Attempts)-1].Failures = r.Failures()
+	default:
+		u.fail(r.Name()+" failed in the confirming run", strings.TrimSpace(reason.Detail+"\n"+reason.Advice))
+	}
+}
+
+func (u *unit) fail(message, detail string) { u.Fail(u.first.Name, message, detail) }
+
+// within reports whether t is outer or a part of it.
+func within(t, outer result.Test) bool {
+	for ok := true; ok; t, ok = t.Parent() {
+		if t.Equal(outer) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,75 @@
+// Package gotest runs "go test" and gotestsum. Neither has hooks, so tests run
+// as the user asked, and a quarantined failure is confirmed afterwards.
+package gotest
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+
+	"sickbay/internal/report/gotest"
+	"sickbay/internal/result"
+	"sickbay/internal/runner"
+)
+
+// Runner runs "go test".
+type Runner struct{}
+
+// Accepts reports whether a command is "go test".
+func (Runner) Accepts(command []string) bool {
+	_, ok := testArguments(command)
+	return ok
+}
+
+// testArguments returns what follows "go test", with a -C from before "test" put first.
+func testArguments(command []string) ([]string, bool) {
+	test := slices.Index(command, "test")
+	if len(command) > 3 && strings.TrimLeft(command[1], "-") == "C" && command[3] == "test" {
+		test = 3
+	}
+	program := runner.Program(command[0])
+	isGo := program == "go" || program == "gotip" || strings.HasPrefix(program, "go1.")
+	if !isGo || test < 1 || test > 1 && !strings.HasPrefix(strings.TrimLeft(command[1], "-"), "C") {
+		return nil, false
+	}
+	return slices.Concat(command[1:test], command[test+1:]), true
+}
+
+// Execute runs the command with -json, and prints what it would have printed without.
+func (Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, error) {
+	args, _ := testArguments(spec.Command)
+	a := parseArguments(args)
+	s, err := newSession(ctx, spec, spec.Command[0], a, a.packages)
+	if err != nil {
+		return runner.Execution{}, err
+	}
+	streams := len(a.packages) == 0 || s.args.has("bench") || s.args.has("fuzz") || s.args.has("list")
+	text := &console{
+		stdout: spec.Stdout, stderr: spec.Stderr, packages: map[string]*packageText{},
+		verbose: s.args.on("v"), terse: !s.args.on("v") && !streams,
+	}
+	observe := func(_ []byte, e gotest.Event) { text.print(e) }
+	if s.args.on("json") {
+		observe = func(line []byte, _ gotest.Event) { _, _ = io.WriteString(spec.Stdout, string(line)+"\n") }
+	}
+
+	leftOut := s.skipped(nil)
+	units, code, err := s.stream(ctx, s.args.with(a.packages, append(s.skipFlag(leftOut), "-json")...), observe)
+	text.close(len(a.packages) > 0)
+	if err != nil {
+		return runner.Execution{}, err
+	}
+	execution, err := s.execution(ctx, units, code, leftOut)
+	execution.DataOnStdout = s.args.on("json")
+	return execution, err
+}
+
+// execution completes a first run.
+func (s *session) execution(ctx context.Context, units []*result.Unit, code int, leftOut []string) (runner.Execution, error) {
+	err := s.annotate(ctx, units, leftOut)
+	return runner.Execution{
+		Part: result.Part{ExitCode: &code}, Warnings: unskipped(s.spec.Rules, units),
+		Units: units, Rerunner: s,
+	}, err
+}

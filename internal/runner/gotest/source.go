@@ -1,0 +1,92 @@
+package gotest
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"sickbay/internal/result"
+)
+
+// A source is a package as "go list" knows it.
+type source struct {
+	ImportPath, Dir           string
+	TestGoFiles, XTestGoFiles []string
+
+	functions map[string]int // how often each is declared in the test files
+}
+
+// sources lists the command's packages. A green run with no skip rules never needs them.
+func (s *session) sources(ctx context.Context) ([]*source, error) {
+	if s.listed != nil {
+		return s.listed, nil
+	}
+	out, err := s.ask(ctx, "list", slices.Concat(s.args.typed(listFlags...),
+		[]string{"-e", "-find", "-json=ImportPath,Dir,TestGoFiles,XTestGoFiles"}, s.packages)...)
+	if err != nil {
+		return nil, err
+	}
+	for list := json.NewDecoder(bytes.NewReader(out)); list.More(); {
+		src := &source{}
+		if err := list.Decode(src); err != nil {
+			return nil, fmt.Errorf("reading the output of go list: %w", err)
+		}
+		s.listed = append(s.listed, src)
+	}
+	return s.listed, nil
+}
+
+// declarations returns how many functions of a name the package's test files
+// declare. It can be two, since packages p and p_test run as one.
+func (src *source) declarations(name string) int {
+	if src.functions == nil {
+		src.functions = map[string]int{}
+		for _, name := range slices.Concat(src.TestGoFiles, src.XTestGoFiles) {
+			file, _ := parser.ParseFile(token.NewFileSet(), filepath.Join(src.Dir, name), nil, parser.SkipObjectResolution)
+			if file == nil {
+				continue // go test will say what is wrong with it
+			}
+			for _, decl := range file.Decls {
+				if f, ok := decl.(*ast.FuncDecl); ok && f.Recv == nil {
+					src.functions[f.Name.Name]++
+				}
+			}
+		}
+	}
+	return src.functions[name]
+}
+
+// consult settles from the source what a unit's events leave open.
+func (src *source) consult(u *result.Unit) {
+	u.Remarks = slices.DeleteFunc(u.Remarks, func(m result.Remark) bool { return m.By != nil && src.onlyLogs(m.Key) })
+	for _, r := range u.Results {
+		if len(r.Path) == 1 && r.Fails() && src.declarations(r.Title()) > 1 {
+			u.Errors = append(u.Errors, result.Error{
+				Scope:   u.Name,
+				Message: r.Name() + " is declared both in the package and in its _test package, and go test cannot tell the two apart; rename one",
+			})
+		}
+	}
+}
+
+var logCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(defer )?(t|tb|f)\.Logf?\(`) })
+
+// onlyLogs reports whether the line at a place such as "cart_test.go:12" is a plain call of t.Log.
+func (src *source) onlyLogs(place string) bool {
+	colon := strings.LastIndexByte(place, ':')
+	number, _ := strconv.Atoi(place[colon+1:])
+	text, _ := os.ReadFile(filepath.Join(src.Dir, filepath.Base(place[:colon])))
+	lines := bytes.Split(text, []byte("\n"))
+	return number > 0 && number <= len(lines) && logCall().Match(lines[number-1])
+}
