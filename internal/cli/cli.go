@@ -1,0 +1,149 @@
+// Package cli is the command line: each command reads its flags, makes one call, and shows the answer.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"sickbay/internal/gate"
+	"sickbay/internal/process"
+	"sickbay/internal/render"
+	"sickbay/internal/repo"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+)
+
+// Exit codes, which scripts rely on.
+const (
+	ExitPass    = 0
+	ExitBlocked = 1
+	ExitError   = 2 // could not judge: bad usage, unreadable input, or a fault of ours
+)
+
+// A System is all that a command takes from the process around it.
+type System struct {
+	Stdin          *os.File
+	Stdout, Stderr io.Writer
+	Env            process.Env
+	Now            func() time.Time
+}
+
+// An app is one invocation.
+type app struct {
+	System
+	dir, suite, manifest string
+	json                 bool
+	junit                string
+
+	repo repo.Repo
+	exit int
+}
+
+// Main runs a command line and returns its exit code.
+func Main(ctx context.Context, args []string, system System) int {
+	a := &app{System: system}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	root.SetOut(a.Stdout)
+	root.SetErr(a.Stderr)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return a.exit
+	}
+	if end := slices.Index(args, "--"); end >= 0 {
+		args = args[:end]
+	}
+	a.json = a.json || slices.Contains(args, "--json") // an earlier flag may have stopped the parsing
+	a.fail(cmd, err)
+	return ExitError
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "sickbay",
+		Short: "Keep flaky tests from blocking CI, and never hide a real failure",
+		Long: `sickbay keeps a flaky test running but stops it from blocking CI. A run is never
+greener than it would have been had its quarantined tests passed.
+
+Exit codes: 0 pass, 1 blocked, 2 could not judge.`,
+		Example: `  sickbay run -- go test ./...
+  sickbay manifest add TestCart/applies_coupon --scope example.com/shop/cart \
+    --owner @shop/cart --issue SHOP-412 --reason "Depends on map order"
+  sickbay gate --exit-code 1 reports/`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(*cobra.Command, []string) (err error) {
+			a.repo, err = repo.Find(cmp.Or(a.dir, "."))
+			return err
+		},
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usage(cmd, "%v", err) })
+	flags := root.PersistentFlags()
+	flags.StringVarP(&a.dir, "dir", "C", "", "act as if started in `DIR`")
+	flags.StringVar(&a.suite, "suite-id", "", "the suite's `NAME` (default $SICKBAY_SUITE, or the repository's name)")
+	flags.StringVar(&a.manifest, "manifest", "", "use `FILE` in place of test-quarantine.json at the repository's root")
+	flags.BoolVar(&a.json, "json", false, "print one JSON value, and all else to standard error")
+	_ = root.MarkPersistentFlagDirname("dir")
+	_ = root.MarkPersistentFlagFilename("manifest", "json")
+	root.AddCommand(a.runCommand(), a.gateCommand(), a.manifestCommand())
+	return root
+}
+
+func version() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return "unknown"
+	}
+	return fmt.Sprintf("%s, built with %s", cmp.Or(info.Main.Version, "(devel)"), info.GoVersion)
+}
+
+func usage(cmd *cobra.Command, format string, args ...any) error {
+	return fmt.Errorf("%s; see \"%s --help\"", fmt.Sprintf(format, args...), cmd.CommandPath())
+}
+
+// fail shows why a command could not do its job.
+func (a *app) fail(cmd *cobra.Command, err error) {
+	causes := flatten(err)
+	for _, cause := range causes {
+		a.notify(cause.Error())
+	}
+	judges := cmd.Flags().Lookup("junit") != nil
+	if judges && a.repo.Dir != "" {
+		_ = a.writeJUnit(gate.Unjudged(causes...)) // so that an earlier, greener one is not left
+	}
+	switch {
+	case a.json && judges:
+		_ = render.JSON(a.Stdout, render.NewVerdict(gate.Unjudged(causes...), render.Options{}))
+	case a.json:
+		_ = render.JSON(a.Stdout, map[string]string{"error": err.Error()})
+	}
+}
+
+// flatten returns the errors that errors.Join made one of.
+func flatten(err error) (all []error) {
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok {
+		return []error{err}
+	}
+	for _, inner := range joined.Unwrap() {
+		all = append(all, flatten(inner)...)
+	}
+	return all
+}
+
+func (a *app) notify(message string) {
+	_, _ = fmt.Fprintln(a.Stderr, "sickbay:", render.Line(message))
+}
+
+func isTerminal(stream any) bool {
+	f, ok := stream.(*os.File)
+	return ok && f != nil && term.IsTerminal(int(f.Fd()))
+}

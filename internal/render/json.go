@@ -1,0 +1,105 @@
+package render
+
+import (
+	"encoding/json"
+	"io"
+	"time"
+
+	"sickbay/internal/gate"
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
+)
+
+// A Verdict is the JSON form of a verdict. docs/verdict.md describes it.
+type Verdict struct {
+	Verdict     gate.Decision `json:"verdict"`
+	Counts      gate.Counts   `json:"counts"`
+	Reasons     []Reason      `json:"reasons"`
+	Quarantined []Quarantined `json:"quarantined"`
+	Proof       string        `json:"proof,omitempty"`
+	Warnings    []string      `json:"warnings"`
+}
+
+// A Reason is the JSON form of one thing that blocks.
+type Reason struct {
+	Kind    gate.Kind `json:"kind"`
+	Message string    `json:"message"`
+	Detail  string    `json:"detail,omitempty"`
+	Test    *Test     `json:"test,omitempty"`
+	Command string    `json:"command,omitempty"`
+}
+
+// A Test is the JSON form of a result.
+type Test struct {
+	ID      string   `json:"id"`
+	Name    string   `json:"name"`
+	Scope   string   `json:"scope"`
+	Project string   `json:"project,omitempty"`
+	File    string   `json:"file,omitempty"`
+	Line    int32    `json:"line,omitempty"`
+	Tags    []string `json:"tags,omitempty"`
+	Outcome string   `json:"outcome"`
+}
+
+// Quarantined is the JSON form of a result and its rule.
+type Quarantined struct {
+	Test
+	Failure string `json:"failure,omitempty"`
+	Rule    Rule   `json:"rule"`
+}
+
+// A Rule is the JSON form of a rule.
+type Rule struct {
+	rule.Selector
+	Action    rule.Action `json:"action"`
+	Owner     string      `json:"owner"`
+	Issue     string      `json:"issue"`
+	Reason    string      `json:"reason"`
+	ExpiresOn string      `json:"expiresOn"`
+	Source    string      `json:"source"`
+}
+
+// JSON writes one value for a program to read.
+func JSON(w io.Writer, value any) error {
+	e := json.NewEncoder(w)
+	e.SetEscapeHTML(false)
+	e.SetIndent("", "  ")
+	return e.Encode(value)
+}
+
+// NewVerdict returns the JSON form of v.
+func NewVerdict(v gate.Verdict, o Options) Verdict {
+	out := Verdict{
+		Verdict: v.Decision, Counts: v.Counts,
+		Reasons: []Reason{}, Quarantined: []Quarantined{}, Warnings: append([]string{}, v.Warnings...),
+	}
+	if v.Decision == gate.Pass && v.Excused() > 0 {
+		out.Proof = v.Proof.String()
+	}
+	for _, r := range v.Reasons {
+		reason := Reason{Kind: r.Kind, Message: r.Message, Detail: r.Detail}
+		if r.Advice != "" {
+			reason.Message += ". " + r.Advice
+		}
+		if r.Result != nil {
+			reason.Test, reason.Command = new(newTest(r.Result)), o.quarantineCommand(*r.Quarantine)
+		}
+		out.Reasons = append(out.Reasons, reason)
+	}
+	for _, q := range v.Quarantined {
+		out.Quarantined = append(out.Quarantined, Quarantined{newTest(q.Result), describe(q.Result.Failures(), result.Failure.Account), NewRule(q.Rule)})
+	}
+	return out
+}
+
+func newTest(r *result.Result) Test {
+	return Test{
+		ID: r.ID(), Name: r.Name(), Scope: r.Scope, Project: r.Project,
+		File: r.File, Line: r.Line, Tags: r.Tags, Outcome: r.Outcome.String(),
+	}
+}
+
+// NewRule returns the JSON form of q.
+func NewRule(q *rule.Rule) Rule {
+	return Rule{q.Selector, q.Action, q.Owner, q.Issue, q.Reason, q.Expires.Format(time.DateOnly), q.Source}
+}
