@@ -79,6 +79,9 @@ func (t *tokenizer) next(text *Text) token {
 		t.through("-->", &t.comment)
 		return comment
 	case t.accept("<![CDATA["):
+		if len(t.open) == 0 {
+			t.Fail(ErrTrailing)
+		}
 		t.through("]]>", text)
 	case t.accept("<?"):
 		t.through("?>", nil)
@@ -104,7 +107,7 @@ func (t *tokenizer) fill() bool {
 	}
 	// Doubling and filling the buffer keeps a long tag, which is scanned anew each time, linear.
 	t.buf = slices.Grow(t.buf, len(t.buf))
-	n, err := io.ReadFull(t.r, t.buf[len(t.buf):cap(t.buf)])
+	n, err := io.ReadFull(t.r, t.buf[len(t.buf):min(cap(t.buf), MaxToken)])
 	t.buf = t.buf[:len(t.buf)+n]
 	if t.eof = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); err != nil && !t.eof {
 		t.Fail(err)
@@ -134,7 +137,7 @@ func (t *tokenizer) characters(text *Text) bool {
 		end := bytes.IndexByte(chunk, '<')
 		if end >= 0 {
 			chunk = chunk[:end]
-		} else if amp := bytes.LastIndexByte(chunk, '&'); amp >= 0 && len(chunk)-amp < longestReference && !t.eof {
+		} else if amp := bytes.LastIndexByte(chunk, '&'); amp >= 0 && len(chunk)-amp < longestReference && text != nil {
 			chunk = chunk[:amp]
 		}
 		if text != nil {
@@ -178,12 +181,20 @@ func (t *tokenizer) through(end string, text *Text) {
 
 // declaration skips a DOCTYPE, with any declarations inside it.
 func (t *tokenizer) declaration() {
-	for depth := 1; depth > 0; t.pos++ {
+	for depth := 1; depth > 0 && t.err == nil; {
 		if t.pos == len(t.buf) && !t.fill() {
 			t.Fail(ErrTruncated)
 			return
 		}
-		switch t.buf[t.pos] {
+		if t.accept("<!--") {
+			t.through("-->", nil)
+			continue
+		}
+		c := t.buf[t.pos]
+		t.pos++
+		switch c {
+		case '"', '\'':
+			t.through(string(c), nil)
 		case '<':
 			depth++
 		case '>':
