@@ -1,0 +1,67 @@
+package trx
+
+import (
+	"strings"
+
+	"sickbay/internal/report/scan"
+	"sickbay/internal/report/xunit"
+	"sickbay/internal/result"
+)
+
+// A definition says which method a test ID stands for.
+type definition struct {
+	class, method string
+	tags          []string
+}
+
+// define reads the TestDefinitions element.
+func (d *reader) define() {
+	for range d.xml.Children() {
+		id := strings.ToLower(d.xml.Attr("id"))
+		d.definitions[id] = d.definition()
+		d.limit(len(d.definitions))
+	}
+}
+
+func (d *reader) definition() (def definition) {
+	x := d.xml
+	for child := range x.Children() {
+		switch child {
+		case "TestMethod":
+			def.class, def.method = scan.Clip(withoutAssembly(x.Attr("className"))), scan.Clip(x.Attr("name"))
+		case "TestCategory":
+			for range x.Children() {
+				def.tags = append(def.tags, result.Tag(x.Attr("TestCategory")))
+				d.limit(len(def.tags))
+			}
+		case "Properties":
+			for range x.Children() {
+				def.tags = append(def.tags, xunit.Tag(d.pair("Key", "Value")))
+				d.limit(len(def.tags))
+			}
+		}
+	}
+	return def
+}
+
+// withoutAssembly drops what follows the class in "Shop.CartTests, Shop,
+// Version=1.0". A comma among the arguments of a fixture stays.
+func withoutAssembly(class string) string {
+	if i := strings.IndexAny(class, ",(<["); i >= 0 && class[i] == ',' {
+		return class[:i]
+	}
+	return class
+}
+
+// pair returns the text of two children of the current element.
+func (d *reader) pair(first, second string) (a, b string) {
+	for child := range d.xml.Children() {
+		switch child {
+		case first:
+			a = d.xml.Text()
+		case second:
+			b = d.xml.Text()
+		}
+	}
+	return a, b
+}
