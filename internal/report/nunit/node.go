@@ -1,0 +1,84 @@
+package nunit
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sickbay/internal/result"
+)
+
+// maxTags bounds the categories of a test, since each test may copy those of its suites.
+const maxTags = 100
+
+// A node holds what a suite and a case have in common.
+type node struct {
+	parent         *node
+	name, fullName string
+	status         string
+	label          string // refines the status, and can be free text
+	site           string // where the status arose
+	invalid        bool
+	tags           []string // those of the suites around it too
+	failure        result.Failure
+}
+
+// enter reads the attributes of the element just entered.
+func (d *reader) enter(parent *node) *node {
+	x := d.xml
+	n := &node{
+		parent:   parent,
+		name:     x.Attr("name"),
+		fullName: x.Attr("fullname"),
+		status:   x.SharedAttr("result"),
+		label:    x.SharedAttr("label"),
+		site:     x.SharedAttr("site"),
+		tags:     slices.Clip(parent.tags),
+	}
+	n.invalid = n.label == "Invalid" || x.SharedAttr("runstate") == "NotRunnable"
+	return n
+}
+
+// detail reads a child that describes n.
+func (d *reader) detail(n *node, name string) {
+	x := d.xml
+	switch name {
+	case "properties":
+		for range x.Children() {
+			if x.SharedAttr("name") == "Category" {
+				n.tag(result.Tag(x.Attr("value")))
+			}
+		}
+	case "failure", "reason":
+		n.failure = cmp.Or(n.failure, d.failure())
+	}
+}
+
+func (n *node) tag(tag string) {
+	if len(n.tags) < maxTags && !slices.Contains(n.tags, tag) {
+		n.tags = append(n.tags, tag)
+	}
+}
+
+func (d *reader) failure() (f result.Failure) {
+	for child := range d.xml.Children() {
+		switch child {
+		case "message":
+			f.Message = d.xml.Text()
+		case "stack-trace":
+			f.Detail = d.xml.Text()
+		}
+	}
+	return f
+}
+
+func (n *node) outcome() result.Outcome {
+	status, _, _ := strings.Cut(n.status, ":") // Unity appends the label
+	switch status {
+	case "Passed", "Warning":
+		return result.Passed
+	case "Skipped", "Inconclusive":
+		return result.Skipped
+	}
+	return result.Failed
+}
