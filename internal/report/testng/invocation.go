@@ -1,0 +1,136 @@
+package testng
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"sickbay/internal/report/scan"
+	"sickbay/internal/result"
+)
+
+// An invocation is a test-method element: one call of a test or of a configuration method.
+type invocation struct {
+	result.Test
+	signature, arguments string // as written, with the hashes of objects
+	status               string
+	config, retried      bool
+	duration             time.Duration
+	needs                []string // the names and tags that it depends on
+
+	exception string // its class
+	failure   result.Failure
+	earlier   []result.Attempt // the retried invocations that led to this one
+}
+
+// tolerated is the status of a failure that the test's successPercentage allows.
+const tolerated = "SUCCESS_PERCENTAGE_FAILURE"
+
+func (d *reader) invocation(class string) *invocation {
+	x := d.xml
+	v := &invocation{
+		Test:      result.Test{Scope: class, Path: []string{x.SharedAttr("name")}},
+		signature: x.SharedAttr("signature"),
+		status:    x.SharedAttr("status"),
+		config:    x.Attr("is-config") == "true",
+		duration:  scan.Seconds(x.Attr("duration-ms")) / 1000,
+		needs:     needs(x.Attr("depends-on-methods"), x.Attr("depends-on-groups")),
+	}
+	v.retried = v.status == "SKIP" && x.Attr("retried") == "true"
+	for child := range x.Children() {
+		switch child {
+		case "params":
+			v.arguments = d.arguments()
+		case "exception":
+			v.exception = x.Attr("class")
+			v.failure = d.failure(v.exception)
+		}
+	}
+	v.Params = withoutHashes(factoryArguments(v.signature) + v.arguments)
+	return v
+}
+
+// arguments reads the params element as "(a, b)".
+func (d *reader) arguments() string {
+	var list scan.Text
+	separator := "("
+	for range d.children("param") {
+		for range d.children("value") {
+			list.Add(separator)
+			if separator = ", "; d.xml.Attr("is-null") == "true" {
+				list.Add("null")
+			}
+			list.Add(d.xml.Text())
+		}
+	}
+	if separator != "(" {
+		list.Add(")")
+	}
+	return list.String()
+}
+
+// factoryArguments returns the "[a, b]" of "m()[pri:0, instance:T@1f, instance params:[a, b]]".
+func factoryArguments(signature string) string {
+	_, list, _ := strings.Cut(signature, ", instance params:")
+	if list = strings.TrimSuffix(list, "]"); list != "[]" {
+		return list
+	}
+	return ""
+}
+
+var objectHash = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\$\$Lambda)[\w$/.]*@[0-9a-f]+|([A-Z][\w$]*;?)@[0-9a-f]{5,8}\b`)
+})
+
+// withoutHashes reduces each object that has no toString, and so prints differently in every run, to its type.
+func withoutHashes(s string) string {
+	if !strings.Contains(s, "@") {
+		return s
+	}
+	return objectHash().ReplaceAllString(s, "$1$2")
+}
+
+func (d *reader) failure(exception string) (f result.Failure) {
+	for child := range d.xml.Children() {
+		switch child {
+		case "message":
+			f.Message = d.xml.Text()
+		case "full-stacktrace", "short-stacktrace":
+			f.Detail = cmp.Or(f.Detail, d.xml.Text())
+		}
+	}
+	f.Message = scan.Clip(strings.TrimSuffix(exception+": "+f.Message, ": "))
+	return f
+}
+
+// call tells apart invocations of other instances, or with other arguments, within one run.
+func (v *invocation) call() string { return v.Title() + v.signature + v.arguments }
+
+func (v *invocation) outcome() result.Outcome {
+	switch {
+	case v.status == "PASS":
+		return result.Passed
+	case v.status == "SKIP" && !v.retried:
+		return result.Skipped
+	}
+	return result.Failed
+}
+
+// attempt leaves out the exception of a pass or a skip, which the test expected or asked for.
+func (v *invocation) attempt() result.Attempt {
+	a := result.Attempt{Outcome: v.outcome(), Duration: v.duration}
+	if a.Outcome == result.Failed {
+		a.Failures = []result.Failure{cmp.Or(v.failure, result.Failure{Message: "status: " + v.status})}
+	}
+	return a
+}
+
+func (v *invocation) result() *result.Result {
+	r := &result.Result{Test: v.Test, Attempts: append(v.earlier, v.attempt())}
+	if r.Outcome = result.Retried(r.Attempts); v.status == tolerated {
+		r.Outcome = result.Flaky
+	}
+	return r
+}
