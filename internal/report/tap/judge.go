@@ -1,0 +1,85 @@
+package tap
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"sickbay/internal/report/scan"
+	"sickbay/internal/result"
+)
+
+// A group is where the points of a stream belong.
+type group struct {
+	scope  string
+	titles []string
+	todo   bool // a point around it forgives its failures
+}
+
+// enter returns the group of a subtest. Some producers make a subtest of each file.
+func (g group) enter(desc description) group {
+	g.todo = g.todo || desc.todo
+	if g.scope == "" && len(g.titles) == 0 && isScript(desc.title) {
+		g.scope = desc.title
+	} else {
+		g.titles = append(slices.Clip(g.titles), desc.title)
+	}
+	return g
+}
+
+func isScript(title string) bool {
+	switch path.Ext(title) {
+	case ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx":
+		return !strings.Contains(title, " ")
+	}
+	return false
+}
+
+// judge records the points of a stream, and reports whether any of them failed.
+func (d *reader) judge(s *stream, g group) (failed bool) {
+	for i, p := range s.points {
+		failed = d.judgePoint(p, p.describe(i+1), g) || failed
+	}
+	return !d.checkPlan(s, g) || failed
+}
+
+// judgePoint takes the innermost points for the tests, so that a rule for one
+// cannot excuse its neighbours. A parent is a result only if it failed by itself.
+func (d *reader) judgePoint(p *point, desc description, g group) (failed bool) {
+	desc.todo = desc.todo || g.todo && !p.ok
+	outcome := p.outcome(desc)
+	if d.tape && p.heading != "" {
+		g.titles = []string{scan.Clip(p.heading)}
+	}
+	r := &result.Result{Test: result.Test{Scope: g.scope, Path: append(slices.Clip(g.titles), desc.title)}, Outcome: outcome}
+	subtestFailed := p.subtest != nil && d.judge(p.subtest, g.enter(desc)) && !desc.todo
+	if meaning := d.outside(p, r, subtestFailed); meaning != "" {
+		d.Fail(g.scope, r.Name()+" "+meaning, cmp.Or(p.detail, p.log.String()))
+	}
+	if p.isTest() {
+		attempt := result.Attempt{Outcome: outcome, Duration: cmp.Or(desc.duration, p.duration)}
+		if outcome == result.Failed {
+			attempt.Failures = []result.Failure{p.failure()}
+		}
+		r.Attempts = []result.Attempt{attempt}
+		r.File, r.Line = p.source()
+		d.Add(r) // descriptions repeat freely
+	}
+	return outcome == result.Failed || subtestFailed
+}
+
+func (p *point) isTest() bool {
+	return !p.missing && !p.suite && (!p.isParent() || p.failedByItself())
+}
+
+func (p *point) isParent() bool { return p.subtest != nil && len(p.subtest.points) > 0 }
+
+// failedByItself reports whether node:test blames the code of the point's own test.
+func (p *point) failedByItself() bool {
+	switch p.failureType {
+	case "testCodeFailure", "testTimeoutFailure", "uncaughtException", "unhandledRejection":
+		return !p.suite && !p.exited
+	}
+	return false
+}
