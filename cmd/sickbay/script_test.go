@@ -2,12 +2,9 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +12,7 @@ import (
 	"sickbay/internal/cli"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/tools/txtar"
 )
 
 // today is a Monday. A script sets $NOW for another time.
@@ -34,6 +32,52 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs testdata/script, in which sickbay meets real runners.
 func TestScripts(t *testing.T) {
+	t.Parallel()
+	runScripts(t, "testdata/script")
+}
+
+// TestHooks runs the cases in testdata/hooks.txt against each project in testdata/hooks.
+// A project's comment holds the lines of script that set it up, and "{name} value" lines that fill in the cases.
+func TestHooks(t *testing.T) {
+	t.Parallel()
+	cases, err := os.ReadFile("testdata/hooks.txt")
+	projects, _ := filepath.Glob("testdata/hooks/*.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	for _, path := range projects {
+		project, err := txtar.ParseFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		setup, values := splitComment(string(project.Comment))
+		// A project whose setup has {older} in it runs a second time, with the older version of its runner.
+		for _, suffix := range []string{"", "-older"}[:1+min(strings.Count(setup, "{older}"), 1)] {
+			project.Comment = []byte(strings.NewReplacer(append(values, "{older}", suffix)...).Replace(setup + string(cases)))
+			name := strings.Replace(filepath.Base(path), ".txtar", suffix+".txtar", 1)
+			if err := os.WriteFile(filepath.Join(dir, name), txtar.Format(project), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	runScripts(t, dir)
+}
+
+func splitComment(comment string) (setup string, values []string) {
+	var script strings.Builder
+	for line := range strings.Lines(comment) {
+		if name, value, _ := strings.Cut(strings.TrimSpace(line), " "); strings.HasPrefix(name, "{") {
+			values = append(values, name, value)
+		} else {
+			script.WriteString(line)
+		}
+	}
+	return script.String(), values
+}
+
+func runScripts(t *testing.T, dir string) {
+	t.Helper()
 	root, err := filepath.Abs("../..")
 	if err != nil {
 		t.Fatal(err)
@@ -42,95 +86,24 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	path := strings.Join([]string{filepath.Join(root, ".tools/venv/bin"), filepath.Join(root, ".tools/bin")}, string(os.PathListSeparator))
+	path := strings.Join([]string{filepath.Join(root, ".tools/venv/bin"), filepath.Join(root, ".tools/nodejs/bin"), filepath.Join(root, ".tools/bin")}, string(os.PathListSeparator))
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script",
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			// The first folder holds the sickbay under test.
 			own, rest, _ := strings.Cut(env.Getenv("PATH"), string(os.PathListSeparator))
 			env.Setenv("PATH", strings.Join([]string{own, path, rest}, string(os.PathListSeparator)))
 			env.Values["T"] = env.T()
 			env.Setenv("ROOT", root)
+			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
+			env.Setenv("npm_config_update_notifier", "false")
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
 			env.Setenv("GOTOOLCHAIN", "local")
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "quarantine": quarantine, "needs": needs, "module": module,
+			"exits": exits, "quarantine": quarantine, "needs": needs, "module": module, "ran": ran, "packages": packages,
 		},
 	})
-}
-
-// exits CODE COMMAND... runs a command, which must exit with exactly that code.
-// Each command starts the count of cues anew.
-func exits(ts *testscript.TestScript, _ bool, args []string) {
-	ts.Check(os.RemoveAll(filepath.Join(ts.Getenv("WORK"), "calls")))
-	got := 0
-	err := ts.Exec(args[1], args[2:]...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		got = exit.ExitCode()
-	} else {
-		ts.Check(err)
-	}
-	if strconv.Itoa(got) != args[0] {
-		ts.Fatalf("exit code %d, want %s", got, args[0])
-	}
-}
-
-// quarantine TEST [KEY=VALUE...] ... writes a manifest with an entry for each test or tag.
-func quarantine(ts *testscript.TestScript, _ bool, args []string) {
-	entries := []map[string]string{}
-	for _, arg := range args {
-		if key, value, ok := strings.Cut(arg, "="); ok {
-			entries[len(entries)-1][key] = value
-			continue
-		}
-		kind := "test"
-		if arg[0] == '@' {
-			kind = "tag"
-		}
-		entries = append(entries, map[string]string{
-			kind: arg, "owner": "@shop/cart", "issue": "SHOP-412", "reason": "Times out", "expiresOn": "2030-02-06",
-		})
-	}
-	data, err := json.Marshal(map[string]any{"entries": entries})
-	ts.Check(err)
-	ts.Check(os.WriteFile(ts.MkAbs("test-quarantine.json"), data, 0o600))
-}
-
-// needs PROGRAM skips the script if a program is missing, but never in CI.
-func needs(ts *testscript.TestScript, _ bool, args []string) {
-	if _, err := exec.LookPath(args[0]); err == nil {
-		return
-	}
-	if os.Getenv("CI") != "" {
-		ts.Fatalf("%s is missing", args[0])
-	}
-	ts.Value("T").(testscript.T).Skip(args[0] + " is missing; see scripts/tools")
-}
-
-// module makes the script's folder a Go module, with a package through which tests fail on cue.
-func module(ts *testscript.TestScript, _ bool, _ []string) {
-	ts.Check(os.MkdirAll(ts.MkAbs("cue"), 0o700))
-	ts.Check(os.WriteFile(ts.MkAbs("go.mod"), []byte("module shop\n\ngo 1.26\n"), 0o600))
-	ts.Check(os.WriteFile(ts.MkAbs("cue/cue.go"), []byte(`package cue
-
-import (
-	"os"
-	"strconv"
-	"strings"
-)
-
-// On reports whether $NAME is "always", or lists the number of this call, as in "1,3".
-// Calls are counted across processes, in a file that the script can look at.
-func On(name string) bool {
-	path := os.Getenv("WORK") + "/calls/" + name
-	os.MkdirAll(os.Getenv("WORK")+"/calls", 0o700)
-	calls, _ := os.ReadFile(path)
-	os.WriteFile(path, append(calls, 'x'), 0o600)
-	when := os.Getenv(name)
-	return when == "always" || strings.Contains(","+when+",", ","+strconv.Itoa(len(calls)+1)+",")
-}
-`), 0o600))
 }

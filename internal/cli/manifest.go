@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 
 	"sickbay/internal/gate"
+	"sickbay/internal/job"
 	"sickbay/internal/manifest"
+	"sickbay/internal/process"
 	"sickbay/internal/render"
+	"sickbay/internal/runner"
 
 	"github.com/spf13/cobra"
 )
@@ -24,30 +28,55 @@ func (a *app) manifestCommand() *cobra.Command {
 }
 
 func (a *app) checkCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "check",
-		Short: "Report every fault and expired entry in the manifest",
+	j := job.Job{Notify: a.notify}
+	cmd := &cobra.Command{
+		Use:   "check [-- COMMAND]",
+		Short: "Report every fault in the manifest, and every entry that fits no test",
 		Long: `Report every fault and expired entry in the manifest, and exit 1 if there are any.
-Entries of all suites are checked, unless --suite-id names one.`,
-		Example: "  sickbay manifest check",
-		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
+Entries of all suites are checked, unless --suite-id names one.
+
+With a test command, list its whole suite without running it, and check that every
+entry picks a test, that every test tagged @quarantine has an entry, and that each
+test is in exactly one lane.`,
+		Example: `  sickbay manifest check
+  sickbay manifest check -- npx playwright test`,
+		RunE: func(cmd *cobra.Command, args []string) error {
 			m, err := a.loadManifest()
 			if err != nil {
 				return err
 			}
-			v, out := gate.JudgeRules(m.Snapshot(a.suite, a.Now())), a.textOutput()
+			v := gate.JudgeRules(m.Snapshot(a.suite, a.Now()))
 			summary := "is valid, with " + render.Count(len(m.Entries), "entry", "entries")
-			if v.Decision != gate.Pass {
-				a.exit, summary = ExitBlocked, "has "+render.Count(len(v.Reasons), "fault", "faults")+", so it grants nothing"
+			if len(args) > 0 {
+				if v, err = a.checkSuite(cmd.Context(), j, args); err != nil {
+					return err
+				}
+				summary += ", for a suite of " + render.Count(v.Counts.Tests, "test", "tests")
 			}
+			if v.Decision != gate.Pass {
+				a.exit, summary = ExitBlocked, "has "+render.Count(len(v.Reasons), "fault", "faults")
+			}
+			out := a.textOutput()
 			_, _ = fmt.Fprintf(out, "sickbay: %s %s\n", render.Line(m.Name), summary)
 			if err := render.Findings(out, v, a.renderOptions(out)); err != nil || !a.json {
 				return err
 			}
-			return render.JSON(a.Stdout, render.NewVerdict(v, render.Options{}))
+			return render.JSON(a.Stdout, render.NewVerdict(v, a.renderOptions(out)))
 		},
 	}
+	cmd.Flags().SetInterspersed(false)
+	runnerFlag(cmd, &j)
+	return cmd
+}
+
+func (a *app) checkSuite(ctx context.Context, j job.Job, command []string) (v gate.Verdict, err error) {
+	if j.Snapshot, err = a.snapshot(ctx); err != nil {
+		return v, err
+	}
+	j.Spec = runner.Spec{Command: command, Repo: a.repo, Env: a.Env}
+	ctx, release := process.Interruptible(ctx)
+	defer release()
+	return j.Check(ctx)
 }
 
 func (a *app) schemaCommand() *cobra.Command {

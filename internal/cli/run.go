@@ -2,31 +2,53 @@ package cli
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"sickbay/internal/job"
 	"sickbay/internal/process"
+	"sickbay/internal/result"
 	"sickbay/internal/runner"
+	"sickbay/internal/runner/detect"
 
 	"github.com/spf13/cobra"
 )
 
+var lanes = map[string]result.Lane{"all": "", "required": result.LaneRequired, "quarantine": result.LaneQuarantine}
+
+func runnerFlag(cmd *cobra.Command, j *job.Job) {
+	cmd.Flags().StringSliceVar(&j.Runners, "runner", nil, "the command's `RUNNER`, where it is not detected: "+strings.Join(detect.Names(), ", "))
+	_ = cmd.RegisterFlagCompletionFunc("runner", cobra.FixedCompletions(detect.Names(), cobra.ShellCompDirectiveNoFileComp))
+}
+
 func (a *app) runCommand() *cobra.Command {
 	j := job.Job{Notify: a.notify}
+	var lane string
 	cmd := &cobra.Command{
-		Use:   "run [--report GLOB] -- COMMAND",
+		Use:   "run [--lane all|required|quarantine] [--report GLOB] -- COMMAND",
 		Short: "Run the tests, and pass if only quarantined ones fail",
 		Long: `Run a test command, and pass if a quarantined test's own failure is the only thing
 wrong.
 
-Under pytest, a plugin mutes quarantined tests. Under go test and gotestsum, a
-quarantined failure is confirmed by running its package again. Any other command
-is judged by its exit code and the reports that it writes, named with --report.`,
+Under Playwright, Jest, Vitest, pytest and RSpec, a hook mutes quarantined tests.
+Under go test, gotestsum and Maven, a quarantined failure is confirmed by running
+again what it could have hidden. Any other command is judged by its exit code and
+the reports that it writes, named with --report.`,
 		Example: `  sickbay run -- go test -race ./...
-  sickbay run -- pytest -n auto --cov
+  sickbay run --retries 2 -- npx playwright test
+  sickbay run --lane required -- npm test
+  sickbay run --runner pytest -- make test
   sickbay run --report 'build/test-results/**/*.xml' -- ./gradlew test --continue`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if len(args) == 0 {
+			var known bool
+			switch j.Lane, known = lanes[lane]; {
+			case len(args) == 0:
 				return usage(cmd, "give the test command after --")
+			case !known:
+				return usage(cmd, "--lane is all, required or quarantine")
+			case j.Retries < 0:
+				return usage(cmd, "--retries cannot be negative")
 			}
 			if j.Snapshot, err = a.snapshot(cmd.Context()); err != nil {
 				return err
@@ -52,6 +74,11 @@ is judged by its exit code and the reports that it writes, named with --report.`
 	}
 	cmd.Flags().SetInterspersed(false) // what follows the command's name is the command's
 	cmd.Flags().StringArrayVar(&j.Reports, "report", nil, "a file, folder or `GLOB` that the command writes reports to; repeat it for more")
+	cmd.Flags().StringVar(&lane, "lane", "all", "the `LANE`: all, required (all but the quarantined tests), or quarantine (only those)")
+	cmd.Flags().BoolVar(&j.IncludeSkipped, "include-skipped", false, "run the tests of skip rules too, muted")
+	cmd.Flags().IntVar(&j.Retries, "retries", 0, "rerun failed, unquarantined tests up to `N` times")
+	_ = cmd.RegisterFlagCompletionFunc("lane", cobra.FixedCompletions(slices.Sorted(maps.Keys(lanes)), cobra.ShellCompDirectiveNoFileComp))
+	runnerFlag(cmd, &j)
 	a.verdictFlags(cmd, &j.FailureCodes)
 	return cmd
 }

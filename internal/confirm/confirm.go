@@ -80,7 +80,7 @@ func (c *Confirmation) Next() (Step, bool) {
 
 func (c *Confirmation) blocked() bool {
 	part := c.part
-	part.Proof, part.Report = result.Confirmed, result.Report{Results: c.results(), Errors: c.settledErrors()}
+	part.Proof, part.Results, part.Errors = result.Confirmed, c.results(), c.settledErrors()
 	return slices.ContainsFunc(gate.Judge(part, c.snapshot).Reasons, func(r gate.Reason) bool { return r.Kind != gate.KindNoTests })
 }
 
@@ -112,6 +112,9 @@ func (c *Confirmation) Part() result.Part {
 	part := c.part
 	part.Results, part.Errors, part.Proof = c.results(), c.settledErrors(), result.Confirmed
 	for _, u := range c.units {
+		if u.first.Session.Name != "" {
+			part.Sessions = append(slices.Clip(part.Sessions), u.first.Session)
+		}
 		if !u.confirmed && u.first.Crash != nil {
 			part.Errors = append(part.Errors, u.first.Crash.Error)
 		}

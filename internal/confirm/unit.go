@@ -45,7 +45,7 @@ func (u *unit) noteHung(run *result.Unit) {
 }
 
 func (u *unit) next() Step {
-	step := Step{Units: []string{u.first.Name}, Without: u.without, Seed: u.first.Seed}
+	step := Step{Units: []string{u.first.Name}, Without: u.without, Seed: u.first.Session.Seed}
 	switch {
 	case len(u.without) > 0:
 		var names []string
@@ -129,7 +129,7 @@ func (u *unit) weighFailures(again *result.Unit, snapshot rule.Snapshot) {
 	verdict := gate.Judge(result.Part{Report: result.Report{Results: again.Results}, Proof: result.Confirmed}, snapshot)
 	blocked := false
 	for _, reason := range verdict.Reasons {
-		if reason.Result != nil {
+		if reason.Kind == gate.KindFailure {
 			u.failedAgain(reason)
 			blocked = true
 		}
@@ -146,7 +146,7 @@ func (u *unit) weighFailures(again *result.Unit, snapshot rule.Snapshot) {
 		}
 	}
 	for _, t := range u.hung {
-		if slices.ContainsFunc(u.without, func(out result.Test) bool { return within(t, out) }) {
+		if slices.ContainsFunc(u.without, t.Within) {
 			u.fail(t.Name()+" never ended, which only a clean run with it can excuse, and it failed again", "")
 			return
 		}
@@ -169,13 +169,3 @@ func (u *unit) failedAgain(reason gate.Reason) {
 }
 
 func (u *unit) fail(message, detail string) { u.Fail(u.first.Name, message, detail) }
-
-// within reports whether t is outer or a part of it.
-func within(t, outer result.Test) bool {
-	for ok := true; ok; t, ok = t.Parent() {
-		if t.Equal(outer) {
-			return true
-		}
-	}
-	return false
-}

@@ -16,9 +16,9 @@ func Judge(part result.Part, snapshot rule.Snapshot) Verdict {
 	if v.Decision != Pass {
 		snapshot.Rules = nil // a faulty manifest grants nothing
 	}
-	v.Counts, v.Proof, v.Results = count(part.Results), part.Proof, part.Results
+	v.Counts, v.Part = count(part.Results), part
 	if part.Interrupted != "" {
-		v.block(KindInterrupted, "the run was interrupted by %s", part.Interrupted)
+		v.Block(KindInterrupted, "the run was interrupted by %s", part.Interrupted)
 	}
 	matches := rule.Match(snapshot.Rules, part.Results)
 	v.judgeTests(part, matches)
@@ -26,8 +26,8 @@ func Judge(part result.Part, snapshot rule.Snapshot) Verdict {
 	v.judgeExit(part)
 	v.judgeProof(part)
 	for _, q := range snapshot.Rules {
-		if len(matches.Fits(q)) > 1 && !v.has(KindFailure) { // where it is not the advice on a failure already
-			v.Warnings = append(slices.Clip(v.Warnings), explain(&rule.Miss{Rule: q, Obstacle: rule.Ambiguous}, matches))
+		if q.Test != "" && len(matches.Fits(q)) > 1 && !v.has(KindFailure) { // where it is not the advice on a failure already
+			v.Warnings = append(slices.Clip(v.Warnings), Explain(&rule.Miss{Rule: q, Obstacle: rule.Ambiguous}, matches))
 		}
 	}
 	return v
@@ -41,15 +41,24 @@ func JudgeRules(snapshot rule.Snapshot) Verdict {
 		if f.Expired {
 			kind = KindExpired
 		}
-		v.block(kind, "%s", f.Message)
+		v.Block(kind, "%s", f.Message)
 	}
 	return v
 }
 
-func (v *Verdict) block(kind Kind, format string, args ...any) *Reason {
+// Block adds a reason, and returns it for the caller to complete.
+func (v *Verdict) Block(kind Kind, format string, args ...any) *Reason {
 	v.Decision = Block
 	v.Reasons = append(v.Reasons, Reason{Kind: kind, Message: fmt.Sprintf(format, args...)})
 	return &v.Reasons[len(v.Reasons)-1]
+}
+
+// BlockOn adds an error outside tests as a reason.
+func (v *Verdict) BlockOn(e result.Error) {
+	if e.Scope != "" {
+		e.Message = e.Scope + ": " + e.Message
+	}
+	v.Block(KindOutside, "%s", e.Message).Detail = e.Detail
 }
 
 func (v *Verdict) has(kinds ...Kind) bool {
@@ -59,29 +68,28 @@ func (v *Verdict) has(kinds ...Kind) bool {
 // judgeCompleteness blocks on all that says the results are not the whole story.
 func (v *Verdict) judgeCompleteness(part result.Part, matches *rule.Matches) {
 	for _, e := range part.Errors {
-		message := e.Message
-		if e.Scope != "" {
-			message = e.Scope + ": " + message
-		}
-		v.block(KindOutside, "%s", message).Detail = e.Detail
+		v.BlockOn(e)
 	}
 	for _, r := range part.Results {
 		if !r.Withheld {
 			continue
 		}
-		if q, miss := matches.For(r); q == nil || q.Action != rule.Skip {
-			v.block(KindWithheld, "%s was left out, but no skip rule applies to it", r).Advice = explain(miss, matches)
+		if q, miss := matches.For(r); q == nil || q.Action != rule.Skip && part.Lane != result.LaneRequired {
+			reason := v.Block(KindWithheld, "%s was left out, but no skip rule applies to it", r)
+			reason.Result, reason.Advice = r, Explain(miss, matches)
 		}
 	}
+	withheld := func(r *result.Result) bool { return r.Withheld }
 	switch {
 	case v.has(KindInterrupted, KindOutside):
+	case v.Counts.Tests == v.Counts.Skipped && (part.MayBeEmpty || slices.ContainsFunc(part.Results, withheld)):
 	case v.Counts.Tests == 0:
-		v.block(KindNoTests, "no test ran")
+		v.Block(KindNoTests, "no test ran")
 	case v.Counts.Tests == v.Counts.Skipped:
-		v.block(KindNoTests, "no test ran: all were skipped")
+		v.Block(KindNoTests, "no test ran: all were skipped")
 	case part.ExitCode == nil || *part.ExitCode != 0:
 		for _, name := range part.Empty {
-			v.block(KindNoTests, "%s holds no test", name).Advice = "A runner that fails to load writes such a report. If it is an empty shard's, leave it out."
+			v.Block(KindNoTests, "%s holds no test", name).Advice = "A runner that fails to load writes such a report. If it is an empty shard's, leave it out."
 		}
 	}
 }
@@ -91,7 +99,7 @@ func (v *Verdict) judgeExit(part result.Part) {
 	if part.ExitCode == nil || *part.ExitCode == 0 || v.has(KindInterrupted) {
 		return
 	}
-	code, failed := *part.ExitCode, 0
+	code, failed := *part.ExitCode, part.Recovered
 	for _, r := range part.Results {
 		if r.Fails() {
 			failed++
@@ -101,12 +109,19 @@ func (v *Verdict) judgeExit(part result.Part) {
 	switch {
 	case v.has(KindOutside, KindNoTests), ordinary && v.has(KindFailure):
 	case failed == 0 || part.Proof == result.Muted && !v.has(KindFailure):
-		v.block(KindExitCode, "the runner exited with code %d, and no test's failure accounts for that", code).
-			Advice = "Look in its output for a cause outside the tests, such as a coverage threshold or a teardown."
+		v.Block(KindExitCode, "the runner exited with code %d, and no test's failure accounts for that", code).
+			Advice = "Look in its output for a cause outside the tests, such as a coverage threshold or a teardown." + hookAdvice(v)
 	case !ordinary:
-		v.block(KindExitCode, "the runner exited with code %d, which is not known to mean only that tests failed", code).
+		v.Block(KindExitCode, "the runner exited with code %d, which is not known to mean only that tests failed", code).
 			Advice = fmt.Sprintf("If this runner does mean only that by it, pass --failure-code %d.", code)
 	}
+}
+
+func hookAdvice(v *Verdict) string {
+	if v.Proof != result.Muted || v.Excused() == 0 {
+		return ""
+	}
+	return " If there is none, sickbay's hook did not take effect on this version of the runner."
 }
 
 // From here up, an exit code is a shell's word for a signal, or a count that was capped.
@@ -114,8 +129,8 @@ const firstSignalCode = 128
 
 // judgeProof takes back the excuses, if they are all that stands and nothing backs them.
 func (v *Verdict) judgeProof(part result.Part) {
-	if part.Proof == result.NoProof && v.Excused() > 0 && len(v.Reasons) == 0 {
-		v.block(KindUnproven, "a quarantined test failed, and nothing shows that it hid no other failure").Advice = part.Unproven
+	if part.Proof == result.NoProof && v.Excused()+part.Recovered > 0 && len(v.Reasons) == 0 {
+		v.Block(KindUnproven, "a test failed and was excused, but nothing shows that it hid no other failure").Advice = part.Unproven
 		v.Counts.Quarantined = 0
 	}
 }

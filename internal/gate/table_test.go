@@ -15,7 +15,7 @@ import (
 var inputs = [][]string{
 	{"valid", "invalid", "expired"},
 	{"complete", "interrupted", "error", "withheld", "hollow"},
-	{"none", "passed", "excused", "failed"},
+	{"none", "spared", "passed", "excused", "failed"},
 	{"0", "failures", "other", "unknown"},
 	{"none", "reports", "muted", "confirmed"},
 }
@@ -101,6 +101,7 @@ func build(in []string) (result.Part, rule.Snapshot) {
 		"excused": {outcome("flaky", result.Failed), outcome("sound", result.Passed)},
 		"failed":  {outcome("flaky", result.Failed), outcome("sound", result.Failed)},
 	}[in[2]]
+	part.MayBeEmpty = in[2] == "spared"
 	switch in[1] {
 	case "interrupted":
 		part.Interrupted = "SIGTERM"

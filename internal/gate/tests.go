@@ -89,8 +89,8 @@ func (v *Verdict) blockFailure(r *result.Result, ruling *ruling, selector rule.S
 	if r.Project != "" {
 		where = " in " + r.Project
 	}
-	reason := v.block(KindFailure, "%s %s%s", r, what, where)
-	reason.Result, reason.Quarantine, reason.Advice = r, &selector, explain(ruling.miss, matches)
+	reason := v.Block(KindFailure, "%s %s%s", r, what, where)
+	reason.Result, reason.Quarantine, reason.Advice = r, &selector, Explain(ruling.miss, matches)
 	if failures := r.Failures(); len(failures) > 0 {
 		reason.Detail = failures[len(failures)-1].Account()
 	}
@@ -99,8 +99,8 @@ func (v *Verdict) blockFailure(r *result.Result, ruling *ruling, selector rule.S
 	}
 }
 
-// explain says why a rule that names a test does not apply to it.
-func explain(miss *rule.Miss, matches *rule.Matches) string {
+// Explain says why a rule that names a test does not apply to it.
+func Explain(miss *rule.Miss, matches *rule.Matches) string {
 	if miss == nil {
 		return ""
 	}

@@ -25,10 +25,9 @@ type Verdict struct {
 	Reasons []Reason
 	// Quarantined holds each result that a rule applies to, whatever its outcome.
 	Quarantined []Quarantined
-	// Proof says what the excused failures rest on.
-	Proof    result.Proof
-	Warnings []string
-	Results  []*result.Result
+	Warnings    []string
+	// Part is what was judged.
+	result.Part
 }
 
 // Counts are true outcomes, once for each test and project.
@@ -56,7 +55,7 @@ type Reason struct {
 	// Advice says why a rule did not help, or what to do.
 	Advice string
 
-	// Result is the test that failed, and Quarantine a selector for it and no other.
+	// Result is the test that it is about. If that failed, Quarantine is a selector for it and no other.
 	Result     *result.Result
 	Quarantine *rule.Selector
 }
@@ -76,6 +75,8 @@ const (
 	KindNoTests     Kind = "no-tests"
 	KindExitCode    Kind = "exit-code"
 	KindUnproven    Kind = "unproven"
+	// KindSuite is for a manifest that does not fit the tests of its suite.
+	KindSuite Kind = "suite"
 )
 
 // Unjudged returns the verdict on a run whose evidence could not be had.

@@ -1,34 +1,37 @@
-// Package job runs a test command under quarantine rules: it picks the runner,
-// executes it, confirms what needs confirming, and has the gate judge the whole.
+// Package job runs a test command under quarantine rules: it executes it,
+// follows up on what that leaves open, and has the gate judge the whole.
 package job
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 
-	"sickbay/internal/confirm"
 	"sickbay/internal/gate"
+	"sickbay/internal/result"
 	"sickbay/internal/rule"
 	"sickbay/internal/runner"
-	"sickbay/internal/runner/gotest"
-	"sickbay/internal/runner/other"
-	"sickbay/internal/runner/pytest"
+	"sickbay/internal/runner/detect"
 )
-
-// runners are the ones that can prove that a quarantined failure hid nothing.
-var runners = []runner.Runner{gotest.Runner{}, gotest.Gotestsum{}, pytest.Runner{}}
 
 // A Job is a test command and how to judge it.
 type Job struct {
-	// Spec is complete but for Rules and Scratch.
+	// Spec gives the command and its surroundings. The job fills in the rest.
 	Spec     runner.Spec
 	Snapshot rule.Snapshot
+
+	// Runners names the command's runners, in place of detecting them.
+	Runners []string
 	// Reports are where the command writes its reports, if sickbay does not know its runner.
 	Reports      []string
 	FailureCodes []int
+
+	Lane result.Lane
+	// IncludeSkipped mutes the tests of skip rules.
+	IncludeSkipped bool
+	Retries        int
+
 	// Notify is told of each run that is made besides the user's own.
 	Notify func(message string)
 }
@@ -40,69 +43,95 @@ type Outcome struct {
 	DataOnStdout bool
 }
 
+// A session is a job under way.
+type session struct {
+	Job
+	runner  detect.Choice
+	scratch string
+}
+
+func (j Job) start() (s *session, err error) {
+	s = &session{Job: j}
+	if s.runner, err = detect.Choose(j.Spec.Repo.Dir, j.Spec.Command, j.Runners, j.Reports); err != nil {
+		return nil, err
+	}
+	s.Spec.Launcher = s.runner.Launcher
+	s.Snapshot.Warnings = slices.Clone(j.Snapshot.Warnings)
+	s.scratch, err = os.MkdirTemp("", "sickbay-")
+	return s, err
+}
+
+func (s *session) close() { _ = os.RemoveAll(s.scratch) }
+
+func (s *session) warn(warnings ...string) {
+	s.Snapshot.Warnings = append(s.Snapshot.Warnings, warnings...)
+}
+
 // Run runs the job. It is interrupted when ctx ends, and then blocks.
 func (j Job) Run(ctx context.Context) (Outcome, error) {
-	r, err := j.runner()
+	s, err := j.start()
 	if err != nil {
 		return Outcome{}, err
 	}
-	if j.Spec.Scratch, err = os.MkdirTemp("", "sickbay-"); err != nil {
-		return Outcome{}, err
+	defer s.close()
+	switch {
+	case s.runner.ReportsOnly && (j.Lane != "" || j.Retries > 0):
+		return Outcome{}, errors.New("--lane and --retries need a runner whose tests sickbay can choose, and reports alone do not allow that")
+	case !s.runner.ReportsOnly && len(j.Reports) > 0:
+		s.warn("--report was not read, since this runner reports to sickbay directly; --runner reports would read it")
 	}
-	defer os.RemoveAll(j.Spec.Scratch)
-	j.Spec.Rules = j.Snapshot.Rules
 
-	execution, err := r.Execute(ctx, j.Spec)
-	part := execution.Part
-	part.FailureCodes = append(part.FailureCodes, j.FailureCodes...)
-	if execution.Rerunner != nil {
-		c := confirm.New(part, execution.Units, j.Snapshot)
-		if err == nil {
-			err = j.confirm(ctx, c, execution.Rerunner)
-		}
-		part = c.Part()
+	spec := s.inLane(j.Lane, j.IncludeSkipped)
+	if j.Retries > 0 && spec.Others == runner.Run {
+		spec.Others = runner.Hold
+	}
+	if spec.Others == runner.Omit && !slices.ContainsFunc(spec.Rules, func(q *rule.Rule) bool { return q.Action == rule.Mute }) {
+		return Outcome{Verdict: gate.Judge(result.Part{Lane: j.Lane, MayBeEmpty: true}, s.Snapshot)}, nil
+	}
+	first, err := s.execute(ctx, spec)
+	s.warn(first.Warnings...)
+	first.FailureCodes = append(first.FailureCodes, j.FailureCodes...)
+	first.Lane, first.MayBeEmpty = j.Lane, j.Lane == result.LaneQuarantine
+
+	part := s.unconfirmed(first)
+	if err == nil {
+		part, err = s.followUp(ctx, first)
 	}
 	if cause := context.Cause(ctx); cause != nil { // which explains any error
 		part.Interrupted, err = cause.Error(), nil
 	}
-	j.Snapshot.Warnings = slices.Concat(j.Snapshot.Warnings, execution.Warnings, j.unusedReports())
-	return Outcome{gate.Judge(part, j.Snapshot), execution.DataOnStdout}, err
+	for _, r := range part.Results {
+		r.Apart = r.Apart || j.Lane == result.LaneQuarantine
+	}
+	return Outcome{gate.Judge(part, s.Snapshot), first.DataOnStdout}, err
 }
 
-func (j Job) runner() (runner.Runner, error) {
-	for _, r := range append(slices.Clip(runners), other.Runner{Reports: j.Reports}) {
-		if r.Accepts(j.Spec.Command) {
-			return r, nil
+// inLane returns the spec that runs a lane, or the whole suite.
+func (s *session) inLane(lane result.Lane, includeSkipped bool) runner.Spec {
+	spec := s.Spec
+	for _, q := range s.Snapshot.Rules {
+		action := q.Action
+		if lane == result.LaneRequired {
+			action = rule.Skip
+		} else if includeSkipped {
+			action = rule.Mute
 		}
-	}
-	return nil, errors.New("this command is not go test, gotestsum or pytest, so say where it writes its reports: " +
-		"sickbay run --report 'reports/*.xml' -- COMMAND")
-}
-
-func (j Job) unusedReports() []string {
-	if len(j.Reports) == 0 || !slices.ContainsFunc(runners, func(r runner.Runner) bool { return r.Accepts(j.Spec.Command) }) {
-		return nil
-	}
-	return []string{"--report was not read, since this runner reports to sickbay directly"}
-}
-
-// confirm makes the runs that c asks for.
-func (j Job) confirm(ctx context.Context, c *confirm.Confirmation, rerunner runner.Rerunner) error {
-	if _, needed := c.Next(); !needed {
-		return nil
-	}
-	planned, err := rerunner.Planned(ctx)
-	if err != nil {
-		return err
-	}
-	c.Expect(planned)
-	for step, more := c.Next(); more; step, more = c.Next() {
-		j.Notify(step.Purpose)
-		units, code, err := rerunner.Rerun(ctx, step)
-		if err != nil || ctx.Err() != nil {
-			return fmt.Errorf("%s: %w", step.Purpose, errors.Join(err, ctx.Err()))
+		if action != q.Action {
+			q = new(*q)
+			q.Action = action
 		}
-		c.Learn(step, units, code)
+		spec.Rules = append(spec.Rules, q)
 	}
-	return nil
+	if lane == result.LaneQuarantine {
+		spec.Others = runner.Omit
+	}
+	return spec
+}
+
+// execute runs a spec with a scratch folder of its own.
+func (s *session) execute(ctx context.Context, spec runner.Spec) (_ runner.Execution, err error) {
+	if spec.Scratch, err = os.MkdirTemp(s.scratch, ""); err != nil {
+		return runner.Execution{}, err
+	}
+	return s.runner.Execute(ctx, spec)
 }

@@ -17,6 +17,9 @@ type Verdict struct {
 	Reasons     []Reason      `json:"reasons"`
 	Quarantined []Quarantined `json:"quarantined"`
 	Proof       string        `json:"proof,omitempty"`
+	Flaky       []Test        `json:"flaky"`
+	Lane        result.Lane   `json:"lane,omitempty"`
+	Sessions    []Session     `json:"sessions,omitempty"`
 	Warnings    []string      `json:"warnings"`
 }
 
@@ -31,14 +34,27 @@ type Reason struct {
 
 // A Test is the JSON form of a result.
 type Test struct {
-	ID      string   `json:"id"`
-	Name    string   `json:"name"`
-	Scope   string   `json:"scope"`
-	Project string   `json:"project,omitempty"`
-	File    string   `json:"file,omitempty"`
-	Line    int32    `json:"line,omitempty"`
-	Tags    []string `json:"tags,omitempty"`
-	Outcome string   `json:"outcome"`
+	ID          string   `json:"id"`
+	Name        string   `json:"name"`
+	Scope       string   `json:"scope"`
+	Project     string   `json:"project,omitempty"`
+	File        string   `json:"file,omitempty"`
+	Line        int32    `json:"line,omitempty"`
+	Tags        []string `json:"tags,omitempty"`
+	Outcome     string   `json:"outcome"`
+	Attempts    int      `json:"attempts"`
+	Apart       bool     `json:"apart,omitempty"`
+	Attachments []string `json:"attachments,omitempty"`
+}
+
+// A Session is the JSON form of one start of a runner.
+type Session struct {
+	Name    string `json:"name"`
+	Seed    string `json:"seed,omitempty"`
+	Workers int    `json:"workers,omitempty"`
+	Replay  string `json:"replay,omitempty"`
+	// Order is given only where an attempt failed, since it is as long as the suite.
+	Order map[string][]string `json:"order,omitempty"`
 }
 
 // Quarantined is the JSON form of a result and its rule.
@@ -71,7 +87,7 @@ func JSON(w io.Writer, value any) error {
 func NewVerdict(v gate.Verdict, o Options) Verdict {
 	out := Verdict{
 		Verdict: v.Decision, Counts: v.Counts,
-		Reasons: []Reason{}, Quarantined: []Quarantined{}, Warnings: append([]string{}, v.Warnings...),
+		Reasons: []Reason{}, Quarantined: []Quarantined{}, Flaky: []Test{}, Lane: v.Lane, Warnings: append([]string{}, v.Warnings...),
 	}
 	if v.Decision == gate.Pass && v.Excused() > 0 {
 		out.Proof = v.Proof.String()
@@ -82,12 +98,33 @@ func NewVerdict(v gate.Verdict, o Options) Verdict {
 			reason.Message += ". " + r.Advice
 		}
 		if r.Result != nil {
-			reason.Test, reason.Command = new(newTest(r.Result)), o.quarantineCommand(*r.Quarantine)
+			reason.Test = new(newTest(r.Result))
+		}
+		if r.Quarantine != nil {
+			reason.Command = o.quarantineCommand(*r.Quarantine)
 		}
 		out.Reasons = append(out.Reasons, reason)
 	}
 	for _, q := range v.Quarantined {
 		out.Quarantined = append(out.Quarantined, Quarantined{newTest(q.Result), describe(q.Result.Failures(), result.Failure.Account), NewRule(q.Rule)})
+	}
+	for _, r := range flaky(v) {
+		out.Flaky = append(out.Flaky, newTest(r))
+	}
+	for _, s := range v.Sessions {
+		out.Sessions = append(out.Sessions, newSession(s))
+	}
+	return out
+}
+
+func newSession(s result.Session) Session {
+	out := Session{Name: s.Name, Seed: s.Seed, Workers: s.Workers, Replay: s.Replay, Order: map[string][]string{}}
+	if troubled(s) {
+		for worker, results := range s.Order {
+			for _, r := range results {
+				out.Order[worker] = append(out.Order[worker], r.String())
+			}
+		}
 	}
 	return out
 }
@@ -96,6 +133,7 @@ func newTest(r *result.Result) Test {
 	return Test{
 		ID: r.ID(), Name: r.Name(), Scope: r.Scope, Project: r.Project,
 		File: r.File, Line: r.Line, Tags: r.Tags, Outcome: r.Outcome.String(),
+		Attempts: len(r.Attempts), Apart: r.Apart, Attachments: r.Attachments(),
 	}
 }
 

@@ -78,6 +78,9 @@ func JUnit(w io.Writer, v gate.Verdict) error {
 	add := func(k key, c xmlCase) {
 		if suites[k] == nil {
 			suites[k] = &xmlSuite{Name: k.scope, Project: k.project, Properties: &xmlProperties{[]xmlProperty{{junit.OwnSeparator, k.separator}}}}
+			if v.Lane != "" {
+				suites[k].Properties.All = append(suites[k].Properties.All, xmlProperty{"sickbay.lane", string(v.Lane)})
+			}
 			root.Suites = append(root.Suites, suites[k])
 		}
 		suites[k].Cases = append(suites[k].Cases, c)
@@ -137,9 +140,9 @@ func newCase(name string, r *result.Result, q *rule.Rule) xmlCase {
 	}
 	switch {
 	case r.Outcome == result.Failed && q != nil && r.BySubtests:
-		c.Skipped, c.Output = &xmlProblem{Message: junit.MutedPrefix}, problems[0].Text
+		c.Skipped, c.Output = &xmlProblem{Message: result.MutedNote}, problems[0].Text
 	case r.Outcome == result.Failed && q != nil:
-		c.Skipped = &xmlProblem{junit.MutedPrefix + ": " + problems[0].Message, describe(r.Failures(), result.Failure.Account)}
+		c.Skipped = &xmlProblem{result.MutedNote + ": " + problems[0].Message, describe(r.Failures(), result.Failure.Account)}
 		c.Output = describe(r.Failures(), result.Failure.Text)
 	case r.Outcome == result.Failed:
 		c.Failure, c.Reruns = problems[0], problems[1:]
@@ -147,6 +150,9 @@ func newCase(name string, r *result.Result, q *rule.Rule) xmlCase {
 		c.Flakes = problems
 	case r.Outcome == result.Skipped:
 		c.Skipped = &xmlProblem{}
+	}
+	for _, path := range r.Attachments() {
+		c.Output += "\n[[ATTACHMENT|" + path + "]]"
 	}
 	return c
 }

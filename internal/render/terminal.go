@@ -40,10 +40,13 @@ func Terminal(w io.Writer, v gate.Verdict, o Options) error {
 	t.printf("%s\n", t.headline(v))
 	t.reasons(v.Reasons)
 	t.quarantined(v)
+	flakes := flaky(v)
+	t.flaky(flakes)
 	t.warnings(v.Warnings)
-	if len(v.Reasons)+len(v.Quarantined)+len(v.Warnings) > 0 {
+	if len(v.Reasons)+len(v.Quarantined)+len(flakes)+len(v.Warnings) > 0 {
 		t.printf("\n")
 	}
+	t.seeds(v.Sessions)
 	t.printf("%s\n", counts(v))
 	return t.Flush()
 }
@@ -86,6 +89,7 @@ func (t terminal) reasons(reasons []gate.Reason) {
 		for _, line := range excerpt(r.Detail) {
 			t.printf("  %s %s\n", t.paint(faint, "│"), Line(line))
 		}
+		t.attachments("  ", r.Result)
 		t.paragraph("  ", r.Advice)
 		if r.Quarantine != nil {
 			t.printf("  If it is flaky, quarantine it:\n    %s\n", Line(t.quarantineCommand(*r.Quarantine)))
@@ -164,6 +168,37 @@ func (t terminal) outcome(r *result.Result) {
 		name += ", through its subtests"
 	}
 	t.printf("  %s %s\n", outcome, Line(name))
+	t.attachments(strings.Repeat(" ", len("  skipped  ")), r)
+}
+
+func (t terminal) attachments(indent string, r *result.Result) {
+	if r != nil && r.Outcome != result.Passed {
+		for _, path := range r.Attachments() {
+			t.printf("%s%s\n", indent, t.paint(faint, "see "+Line(path)))
+		}
+	}
+}
+
+func (t terminal) flaky(results []*result.Result) {
+	if len(results) > 0 {
+		t.printf("\nPassed only on a retry:\n")
+	}
+	for i, r := range results {
+		if i == mostFailures {
+			t.printf("  and %d more, which --json lists\n", len(results)-i)
+			break
+		}
+		t.outcome(r)
+	}
+}
+
+// seeds says how to replay a shuffled run. Of many sessions, such as Go's packages, only those with a failure matter.
+func (t terminal) seeds(sessions []result.Session) {
+	for _, s := range sessions {
+		if s.Seed != "" && (len(sessions) == 1 || troubled(s)) {
+			t.printf("%s\n", Line(fmt.Sprintf("Seed of %s: %s. To replay it: %s", s.Name, s.Seed, s.Replay)))
+		}
+	}
 }
 
 func (t terminal) warnings(warnings []string) {
@@ -186,6 +221,9 @@ func counts(v gate.Verdict) string {
 	}
 	if c.Skipped > 0 {
 		text += fmt.Sprintf(", %d skipped", c.Skipped)
+	}
+	if v.Lane != "" {
+		text += fmt.Sprintf(", in the %s lane", v.Lane)
 	}
 	if v.Decision == gate.Block { // the end of a log is what people read
 		text += ". Blocked."

@@ -3,10 +3,13 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"sickbay/internal/gate"
+	"sickbay/internal/result"
 	"sickbay/internal/rule"
 
 	"al.essio.dev/pkg/shellescape"
@@ -38,6 +41,26 @@ func Line(text string) string {
 	}
 	// Azure Pipelines and GitHub Actions obey these anywhere in a line.
 	return strings.NewReplacer("##vso[", `#\#vso[`, "##[", `#\#[`).Replace(b.String())
+}
+
+// flaky returns the tests that passed only on a retry.
+func flaky(v gate.Verdict) (results []*result.Result) {
+	for _, r := range v.Results {
+		if r.Outcome == result.Flaky {
+			results = append(results, r)
+		}
+	}
+	return results
+}
+
+// troubled reports whether an attempt failed in a session, so that someone may want to replay it.
+func troubled(s result.Session) bool {
+	for _, results := range s.Order {
+		if slices.ContainsFunc(results, func(r *result.Result) bool { return r.Outcome == result.Failed || r.Outcome == result.Flaky }) {
+			return true
+		}
+	}
+	return false
 }
 
 // Count returns a number with its noun.

@@ -1,5 +1,10 @@
 package result
 
+import (
+	"fmt"
+	"slices"
+)
+
 // A Part is what one job did.
 type Part struct {
 	Report
@@ -11,7 +16,22 @@ type Part struct {
 	Proof Proof
 	// Unproven says why it cannot, where Proof is NoProof.
 	Unproven string
+
+	Lane Lane
+	// MayBeEmpty marks a shard or lane, which need not get any of a suite's tests.
+	MayBeEmpty bool
+	// Recovered counts the tests that failed the runner, and passed when sickbay retried them.
+	Recovered int
 }
+
+// A Lane is the share of a suite that a job runs.
+type Lane string
+
+// The two lanes make up the suite. The zero value is the whole of it.
+const (
+	LaneRequired   Lane = "required"   // all but the quarantined tests
+	LaneQuarantine Lane = "quarantine" // only those
+)
 
 // A Proof is a way to show that a quarantined failure hid nothing else.
 type Proof uint8
@@ -29,4 +49,16 @@ const (
 
 func (p Proof) String() string {
 	return [...]string{"none", "reports", "muted", "confirmed"}[p]
+}
+
+// Trouble returns all that went wrong, besides failed tests, in a run that sickbay made for a purpose.
+func (p Part) Trouble(purpose string) (errors []Error) {
+	for _, e := range p.Errors {
+		errors = append(errors, Error{Scope: e.Scope, Message: "in " + purpose + ", " + e.Message, Detail: e.Detail})
+	}
+	explained := p.Proof != Muted && slices.ContainsFunc(p.Results, (*Result).Fails)
+	if errors == nil && p.ExitCode != nil && *p.ExitCode != 0 && !explained {
+		errors = []Error{{Message: fmt.Sprintf("in %s, the runner exited with code %d", purpose, *p.ExitCode)}}
+	}
+	return errors
 }

@@ -12,11 +12,25 @@ type Report struct {
 	// with no test is ordinary.
 	Fragment bool
 
+	// Sessions say how the tests were ordered, where that is known.
+	Sessions []Session
+
 	// FailureCodes are the exit codes, besides 1, by which this runner says
 	// that tests failed and nothing else did.
 	FailureCodes []int
 	// CountsFailures marks a runner whose exit code is the number of failed tests.
 	CountsFailures bool
+}
+
+// A Session is one start of a runner, with what it takes to replay it.
+type Session struct {
+	Name    string // of the runner, or of the package or module
+	Seed    string // if the tests were shuffled
+	Workers int
+	// Replay holds the runner's flags that ask for the same seed and workers.
+	Replay string
+	// Order holds each worker's tests, in the order in which they ran.
+	Order map[string][]*Result
 }
 
 // An Error is something that went wrong outside any test's own code: a build,
@@ -39,6 +53,7 @@ func Merge(reports ...Report) Report {
 			b.Repeat(res)
 		}
 		b.Errors = append(b.Errors, r.Errors...)
+		b.Sessions = append(b.Sessions, r.Sessions...)
 		b.Empty = append(b.Empty, r.Empty...)
 		b.FailureCodes = append(b.FailureCodes, r.FailureCodes...)
 		b.CountsFailures = b.CountsFailures || r.CountsFailures

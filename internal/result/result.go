@@ -45,11 +45,30 @@ func (f Failure) Account() string {
 	return f.Text()
 }
 
+// A failure that is kept out of a verdict is written to reports with one of
+// these notes before its message, so that the truth can be read back.
+const (
+	MutedNote = "Quarantined failure"
+	HeldNote  = "Failure held for retry"
+)
+
+// CutMuted returns the message that follows such a note, if text starts with one.
+func CutMuted(text string) (message string, ok bool) {
+	for _, note := range []string{MutedNote, HeldNote} {
+		if rest, ok := strings.CutPrefix(text, note); ok {
+			return strings.TrimLeft(rest, ": "), true
+		}
+	}
+	return "", false
+}
+
 // An Attempt is one execution of a test.
 type Attempt struct {
 	Outcome  Outcome
 	Duration time.Duration
 	Failures []Failure
+	// Attachments are the paths of files that it left, such as a trace.
+	Attachments []string
 }
 
 // A Result is a test's attempts in one part and project.
@@ -69,8 +88,10 @@ type Result struct {
 	BySubtests bool
 	// FlakyFails marks a result whose runner counts a pass on retry as a failure.
 	FlakyFails bool
-	// Withheld marks a test that sickbay kept from running, for a skip rule.
+	// Withheld marks a test that sickbay kept from running, for a skip rule or a lane.
 	Withheld bool
+	// Apart marks a test that ran without its suite, which may be why it passed.
+	Apart bool
 }
 
 // Fails reports whether the runner counts the result against the run.
@@ -90,6 +111,14 @@ func (r *Result) Duration() (total time.Duration) {
 func (r *Result) Failures() (all []Failure) {
 	for _, a := range r.Attempts {
 		all = append(all, a.Failures...)
+	}
+	return all
+}
+
+// Attachments returns the paths of the files that all attempts left.
+func (r *Result) Attachments() (all []string) {
+	for _, a := range r.Attempts {
+		all = append(all, a.Attachments...)
 	}
 	return all
 }
@@ -125,4 +154,5 @@ func (r *Result) repeat(again *Result) {
 	r.Cached = r.Cached && again.Cached
 	r.FlakyFails = r.FlakyFails || again.FlakyFails
 	r.Withheld = r.Withheld && again.Withheld
+	r.Apart = r.Apart && again.Apart
 }

@@ -74,13 +74,23 @@ func (t Test) Parent() (Test, bool) {
 	return t, true
 }
 
+// Within reports whether t is outer, or a subtest or parameter set of it.
+func (t Test) Within(outer Test) bool {
+	for ok := true; ok; t, ok = t.Parent() {
+		if t.Equal(outer) {
+			return true
+		}
+	}
+	return false
+}
+
 // IDs are stored in manifests, so a change to what ID hashes needs a new prefix.
 const (
 	idPrefix = "t1-"
 	idBytes  = 10
 )
 
-// ID returns a short, stable key for the test. The pytest plugin computes it too.
+// ID returns a short, stable key for the test. Hooks compute it too.
 func (t Test) ID() string {
 	fields := append([]string{t.Scope, t.Params, strconv.Itoa(int(t.Ordinal))}, t.Path...)
 	sum := sha256.Sum256([]byte(strings.Join(fields, "\x00")))

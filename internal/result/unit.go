@@ -12,8 +12,8 @@ type Unit struct {
 	Clean bool
 	// Partial means that tests were left out which should run, for want of a way to tell them from others.
 	Partial bool
-	// Seed is the seed that ordered the tests, if they were shuffled.
-	Seed string
+	// Session says how its tests were ordered.
+	Session Session
 
 	// Crash is set if the process ended early while tests were running.
 	Crash *Crash
@@ -42,6 +42,9 @@ type Remark struct {
 // Report returns what the unit shows by itself, with nothing run again.
 func (u *Unit) Report() Report {
 	r := Report{Results: u.Results, Errors: append([]Error(nil), u.Errors...)}
+	if u.Session.Name != "" {
+		r.Sessions = []Session{u.Session}
+	}
 	if u.Crash != nil {
 		r.Errors = append(r.Errors, u.Crash.Error)
 	}

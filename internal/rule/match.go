@@ -40,7 +40,7 @@ func Match(rules []*Rule, results []*result.Result) *Matches {
 	for _, r := range results {
 		for _, c := range m.candidates(r) {
 			q := rules[c.position]
-			if fits := m.fits[q]; q.Tag == "" && len(fits) < maxFits && q.narrowsTo(r) && !slices.ContainsFunc(fits, c.test.Equal) {
+			if fits := m.fits[q]; len(fits) < maxFits && q.narrowsTo(r) && !slices.ContainsFunc(fits, c.test.Equal) {
 				m.fits[q] = append(fits, c.test)
 			}
 		}
@@ -59,7 +59,7 @@ func (m *Matches) candidates(r *result.Result) (found []candidate) {
 	if len(m.rules) == 0 {
 		return nil
 	}
-	for tag := range tags(r) {
+	for tag := range Tags(r) {
 		for _, i := range m.byTag[tag] {
 			found = append(found, candidate{i, r.Test})
 		}
@@ -81,7 +81,7 @@ func (m *Matches) candidates(r *result.Result) (found []candidate) {
 	return slices.CompactFunc(found, func(a, b candidate) bool { return a.position == b.position })
 }
 
-// Fits returns the tests that a rule's name fits, or the first few of them.
+// Fits returns the tests that a rule's name or tag fits, or the first few of them.
 func (m *Matches) Fits(q *Rule) []result.Test { return m.fits[q] }
 
 // An Obstacle is why a rule that names a test does not apply to it.
@@ -110,7 +110,7 @@ func (m *Matches) For(r *result.Result) (*Rule, *Miss) {
 		switch q := miss.Rule; {
 		case !q.narrowsTo(r):
 			miss.Obstacle = Elsewhere
-		case len(m.fits[q]) > 1:
+		case q.Test != "" && len(m.fits[q]) > 1:
 			miss.Obstacle = Ambiguous
 		case q.Spares != nil && q.Spares.covers(r):
 			miss.Obstacle = Protected

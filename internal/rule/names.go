@@ -66,8 +66,8 @@ func (s Selector) ScopeAsPath() string {
 	return path.Clean(strings.ReplaceAll(s.Scope, `\`, "/"))
 }
 
-// tags yields the runner's own tags of a result, and each @word in its titles.
-func tags(r *result.Result) iter.Seq[string] {
+// Tags yields the runner's own tags of a result, and each @word in its titles.
+func Tags(r *result.Result) iter.Seq[string] {
 	endsWord := func(c rune) bool {
 		if c == '_' {
 			return r.Style == result.StyleGo // which writes a space so
@@ -92,6 +92,9 @@ func tags(r *result.Result) iter.Seq[string] {
 		}
 	}
 }
+
+// HasTag reports whether Tags yields tag.
+func HasTag(r *result.Result, tag string) bool { return slices.Contains(slices.Collect(Tags(r)), tag) }
 
 // typable reports whether a name can be shown, and given as an argument, as it is.
 func typable(name string) bool {

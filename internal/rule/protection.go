@@ -34,7 +34,7 @@ func (p *Protection) HasScope(scope string) bool {
 }
 
 func (p *Protection) covers(r *result.Result) bool {
-	for tag := range tags(r) {
+	for tag := range Tags(r) {
 		if p.HasTag(tag) {
 			return true
 		}

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"sickbay/internal/confirm"
@@ -21,24 +22,49 @@ import (
 
 // A Runner runs one kind of test command.
 type Runner interface {
-	// Accepts reports whether a command is of its kind.
-	Accepts(command []string) bool
 	// Execute runs the command. Failed tests are no error.
 	Execute(ctx context.Context, spec Spec) (Execution, error)
 }
 
-// A Spec is a test command as the user gave it, and the rules to run it under.
+// A Spec is a test command as the user gave it, and what to do with each of its tests.
 type Spec struct {
 	Command []string
-	Repo    repo.Repo
-	Env     process.Env
-	Rules   []*rule.Rule
+	// Launcher is how many of the command's words come before the runner's own, as in "env CI=1 go test".
+	Launcher int
+	Repo     repo.Repo
+	Env      process.Env
 	// Scratch is an empty folder that lasts as long as the job.
 	Scratch string
+
+	// Rules pick the tests to mute or skip, and Others says what becomes of the rest.
+	Rules  []*rule.Rule
+	Others Treatment
+	// Only, if set, takes the place of both: these tests run, held, and no others.
+	Only []*result.Result
+	// List asks for the whole suite's tests, unsharded, with none of them run.
+	// Each is Withheld if Rules and Others would have left it out.
+	List bool
 
 	Stdin          *os.File
 	Stdout, Stderr io.Writer
 }
+
+// Aside reports whether the run is sickbay's own. It must then leave the user's
+// reports, traces and coverage files alone, and check no coverage threshold.
+func (s Spec) Aside() bool { return s.Only != nil || s.List }
+
+// A Treatment is what becomes of a test that no rule picks.
+type Treatment string
+
+const (
+	// Run leaves it as it is.
+	Run Treatment = ""
+	// Hold mutes it where the runner can, so that the exit code speaks for all
+	// but the tests, and a failure can be retried without hiding anything.
+	Hold Treatment = "hold"
+	// Omit leaves it out, with no result.
+	Omit Treatment = "omit"
+)
 
 // An Execution is what a command did.
 type Execution struct {
@@ -47,6 +73,10 @@ type Execution struct {
 	Warnings []string
 	// DataOnStdout means that the command's standard output is for a program to read.
 	DataOnStdout bool
+	// Sharded means that the runner's own flags asked for a share of the suite.
+	Sharded bool
+	// Unlisted holds the rules whose tests a listing could not show, and why not.
+	Unlisted map[*rule.Rule]string
 
 	// Units take the place of the part's results where Rerunner is set.
 	Units    []*result.Unit
@@ -65,9 +95,14 @@ func (s Spec) Process(args ...string) process.Command {
 	return process.Command{Args: args, Dir: s.Repo.Dir, Env: s.Env, Stdin: s.Stdin, Stdout: s.Stdout, Stderr: s.Stderr}
 }
 
-// Program returns the name that an argument runs, without folder or ".exe".
+// Launch returns a command for the runner's program, behind whatever launches the user's.
+func (s Spec) Launch(args ...string) process.Command {
+	return s.Process(slices.Concat(s.Command[:s.Launcher], args)...)
+}
+
+// Program returns the name that an argument runs, without its folder or Windows' ending.
 func Program(arg string) string {
-	return strings.TrimSuffix(filepath.Base(arg), ".exe")
+	return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(arg), ".exe"), ".cmd")
 }
 
 // A Stamp is a file as it was before a run. The zero value is a file that was not there.

@@ -48,7 +48,7 @@ func (t *test) remark(key, line string) {
 func (r *run) summary(line string) bool {
 	switch seed, shuffled := strings.CutPrefix(line, "-test.shuffle "); {
 	case shuffled:
-		r.unit.Seed = seed
+		r.unit.Session.Seed, r.unit.Session.Replay = seed, "-shuffle="+seed
 	case line == "PASS" || line == "FAIL":
 		r.afterTests, r.death, r.signal = true, nil, ""
 	case strings.HasPrefix(line, "FAIL\t"+r.unit.Name):

@@ -21,6 +21,7 @@ func Read(r io.Reader) (result.Report, error) {
 		own := u.Report()
 		report.Results = append(report.Results, own.Results...)
 		report.Errors = append(report.Errors, own.Errors...)
+		report.Sessions = append(report.Sessions, own.Sessions...)
 	}
 	return report, nil
 }
@@ -161,6 +162,9 @@ func (s *Stream) Units() (units []*result.Unit) {
 			p.close(Event{})
 		}
 		p.unit.Results = p.Results
+		// A package is one process. Tests come in the order that they ended, so only parallel ones are out of turn.
+		p.unit.Session.Name, p.unit.Session.Workers = p.unit.Name, 1
+		p.unit.Session.Order = map[string][]*result.Result{"": slices.Clip(p.Results)}
 		units = append(units, &p.unit)
 	}
 	var outside []result.Error

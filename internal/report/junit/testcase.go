@@ -10,10 +10,6 @@ import (
 	"sickbay/internal/result"
 )
 
-// MutedPrefix starts the message of a skipped element that stands for an excused
-// failure. sickbay's reports and hooks write it, so that the truth can be read back.
-const MutedPrefix = "Quarantined failure"
-
 // A testcase is the element as written, before its dialect is applied.
 type testcase struct {
 	name, class, file string
@@ -67,8 +63,8 @@ func (d *reader) testcase() testcase {
 
 func (c *testcase) skip(x *scan.XML) {
 	c.skipType, c.skipReason = x.SharedAttr("type"), x.Attr("message")
-	if rest, muted := strings.CutPrefix(c.skipReason, MutedPrefix); muted {
-		c.failures = append(c.failures, result.Failure{Message: strings.TrimLeft(rest, ": "), Detail: x.Text()})
+	if rest, muted := result.CutMuted(c.skipReason); muted {
+		c.failures = append(c.failures, result.Failure{Message: rest, Detail: x.Text()})
 		return
 	}
 	c.skipped = true

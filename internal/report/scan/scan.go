@@ -80,6 +80,22 @@ func Plain(s string) string {
 	return colour().ReplaceAllString(s, "")
 }
 
+// A SharedText is a Text that several streams can write to at once.
+type SharedText struct {
+	mu   sync.Mutex
+	text Text
+}
+
+func (s *SharedText) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.text.Add(string(p))
+	return len(p), nil
+}
+
+// String returns the message, once the writers are done.
+func (s *SharedText) String() string { return s.text.String() }
+
 // Clip returns a message within the limit of MaxText.
 func Clip(s string) string {
 	var t Text

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"sickbay/internal/confirm"
 	"sickbay/internal/report/gotest"
 	"sickbay/internal/result"
 	"sickbay/internal/runner"
@@ -38,11 +39,14 @@ func testArguments(command []string) ([]string, bool) {
 
 // Execute runs the command with -json, and prints what it would have printed without.
 func (Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, error) {
-	args, _ := testArguments(spec.Command)
+	args, _ := testArguments(spec.Command[spec.Launcher:])
 	a := parseArguments(args)
-	s, err := newSession(ctx, spec, spec.Command[0], a, a.packages)
+	s, err := newSession(ctx, spec, spec.Command[spec.Launcher], a, a.packages)
 	if err != nil {
 		return runner.Execution{}, err
+	}
+	if !s.runsAsTyped() {
+		return s.aside(ctx)
 	}
 	streams := len(a.packages) == 0 || s.args.has("bench") || s.args.has("fuzz") || s.args.has("list")
 	text := &console{
@@ -54,8 +58,11 @@ func (Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, 
 		observe = func(line []byte, _ gotest.Event) { _, _ = io.WriteString(spec.Stdout, string(line)+"\n") }
 	}
 
-	leftOut := s.skipped(nil)
-	units, code, err := s.stream(ctx, s.args.with(a.packages, append(s.skipFlag(leftOut), "-json")...), observe)
+	leftOut, packages := s.skipped(nil), a.packages
+	if s.narrowed {
+		packages = s.patterns(s.chosenPackages())
+	}
+	units, code, err := s.stream(ctx, s.args.with(packages, slices.Concat(s.skipFlag(leftOut), s.runFlag(), []string{"-json"})...), observe)
 	text.close(len(a.packages) > 0)
 	if err != nil {
 		return runner.Execution{}, err
@@ -65,11 +72,26 @@ func (Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, 
 	return execution, err
 }
 
+// runsAsTyped reports whether there is a run for the user to see.
+func (s *session) runsAsTyped() bool { return !s.spec.Aside() && (!s.narrowed || len(s.only) > 0) }
+
+// aside lists tests, or runs the chosen ones out of sight, if there are any.
+func (s *session) aside(ctx context.Context) (runner.Execution, error) {
+	switch {
+	case s.spec.List:
+		return s.list(ctx)
+	case len(s.only) == 0:
+		return runner.Execution{Warnings: s.warnings(nil)}, nil
+	}
+	units, code, err := s.Rerun(ctx, confirm.Step{Units: s.chosenPackages()})
+	return runner.Execution{Part: result.Part{ExitCode: &code}, Units: units}, err
+}
+
 // execution completes a first run.
 func (s *session) execution(ctx context.Context, units []*result.Unit, code int, leftOut []string) (runner.Execution, error) {
 	err := s.annotate(ctx, units, leftOut)
 	return runner.Execution{
-		Part: result.Part{ExitCode: &code}, Warnings: unskipped(s.spec.Rules, units),
+		Part: result.Part{ExitCode: &code}, Warnings: s.warnings(units),
 		Units: units, Rerunner: s,
 	}, err
 }

@@ -78,26 +78,33 @@ func (c gotestsumCommand) packages(spec runner.Spec) (patterns []string) {
 
 // Execute runs the command, and reads the events from gotestsum's --jsonfile.
 func (Gotestsum) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, error) {
-	c, _ := parseGotestsum(spec.Command)
+	c, _ := parseGotestsum(spec.Command[spec.Launcher:])
 	own, a, added := arguments{flags: c.flags}, parseArguments(c.args), c.packages(spec)
 	s, err := newSession(ctx, spec, "go", a, slices.Concat(a.packages, added))
 	if err != nil {
 		return runner.Execution{}, err
+	}
+	if !s.runsAsTyped() {
+		return s.aside(ctx)
+	}
+	if s.narrowed {
+		own.flags = slices.DeleteFunc(slices.Clone(own.flags), func(f flag) bool { return f.name == "packages" })
+		a.packages, added = nil, s.patterns(s.chosenPackages())
 	}
 	command := slices.Concat(c.program, own.typed())
 	users, _ := own.value("jsonfile")
 	events := spec.Repo.Abs(cmp.Or(users, spec.Env.Get("GOTESTSUM_JSONFILE"), filepath.Join(spec.Scratch, "events.jsonl")))
 	command = append(command, "--jsonfile="+events)
 	leftOut := s.skipped(nil)
-	if len(leftOut) > 0 {
-		if len(c.args) == 0 && !c.has("packages") { // it has a default only while go test has no arguments
+	if len(leftOut) > 0 || s.narrowed {
+		if len(added) > 0 && !own.has("packages") { // it has a default only while go test has no arguments
 			command = append(command, "--packages="+strings.Join(added, " "))
 		}
-		c.args = s.args.with(a.packages, s.skipFlag(leftOut)...)
+		c.args = s.args.with(a.packages, append(s.skipFlag(leftOut), s.runFlag()...)...)
 	}
 
 	before := runner.StampOf(events)
-	code, err := process.Run(ctx, spec.Process(slices.Concat(command, []string{"--"}, c.args)...))
+	code, err := process.Run(ctx, spec.Launch(slices.Concat(command, []string{"--"}, c.args)...))
 	if err != nil {
 		return runner.Execution{}, err
 	}

@@ -6,12 +6,12 @@ import (
 	"strings"
 )
 
-// skipPattern returns a value for -skip that leaves out the named tests, and
+// pattern returns a value for -run or -skip that picks the named tests, and
 // whatever the user's own value does.
 //
 // The testing package goes by the first alternative that matches any part of a
-// name, so "T/a/deep" before "T/a" would let T/a run. Shorter ones go first.
-func skipPattern(users string, names []string) string {
+// name, so "T/a/deep" before "T/a" would not skip T/a. Shorter ones go first.
+func pattern(users string, names []string) string {
 	var alternatives []string
 	if users != "" {
 		alternatives = splitPattern(users, '|')
@@ -28,6 +28,22 @@ func skipPattern(users string, names []string) string {
 		alternatives = slices.Insert(alternatives, at, strings.Join(levels, "/"))
 	}
 	return strings.Join(alternatives, "|")
+}
+
+// lets reports whether a value of -run lets the named test start.
+func lets(run, name string) bool {
+	levels := strings.Split(name, "/")
+	return slices.ContainsFunc(splitPattern(run, '|'), func(alternative string) bool {
+		for i, level := range splitPattern(alternative, '/') {
+			if i >= len(levels) {
+				break
+			}
+			if ok, err := regexp.MatchString(strings.ReplaceAll(level, " ", "_"), levels[i]); !ok && err == nil {
+				return false
+			}
+		}
+		return true
+	})
 }
 
 // splitPattern splits a pattern at each separator that is outside brackets and parentheses.

@@ -25,7 +25,7 @@ type session struct {
 	packages []string // patterns
 
 	listed []*source
-	skips  []*result.Result
+	choice
 }
 
 func newSession(ctx context.Context, spec runner.Spec, goTool string, args arguments, packages []string) (*session, error) {
@@ -37,13 +37,14 @@ func newSession(ctx context.Context, spec runner.Spec, goTool string, args argum
 	for field := range strings.FieldsSeq(string(defaults)) {
 		s.args.defaults = append(s.args.defaults, parseArguments([]string{strings.Trim(field, `"'`)}).flags...)
 	}
-	return s, s.planSkips(ctx)
+	return s, s.choose(ctx)
 }
 
 // ask returns the output of a go command that runs no tests.
 func (s *session) ask(ctx context.Context, verb string, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, s.goTool, slices.Concat([]string{verb}, s.args.typed("C"), args)...)
+	args = s.spec.Launch(slices.Concat([]string{s.goTool, verb}, s.args.typed("C"), args)...).Args
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stderr = s.spec.Repo.Dir, s.spec.Env.With("PWD="+s.spec.Repo.Dir), &stderr
 	out, err := cmd.Output()
 	if err != nil {
@@ -62,7 +63,7 @@ func (s *session) stream(ctx context.Context, args []string, observe func([]byte
 		_ = r.Close()
 		read <- err
 	}()
-	cmd := s.spec.Process(append([]string{s.goTool, "test"}, args...)...)
+	cmd := s.spec.Launch(append([]string{s.goTool, "test"}, args...)...)
 	cmd.Stdout = w
 	code, err := process.Run(ctx, cmd)
 	_ = w.Close()
@@ -101,11 +102,14 @@ func (s *session) skipFlag(names []string) []string {
 		return nil
 	}
 	users, _ := s.args.value("skip")
-	return []string{"-skip=" + skipPattern(users, names)}
+	return []string{"-skip=" + pattern(users, names)}
 }
 
 // Planned returns the import paths of the command's packages.
 func (s *session) Planned(ctx context.Context) (names []string, err error) {
+	if s.narrowed {
+		return s.chosenPackages(), nil
+	}
 	sources, err := s.sources(ctx)
 	for _, src := range sources {
 		names = append(names, src.ImportPath)
@@ -120,27 +124,31 @@ func (s *session) Rerun(ctx context.Context, step confirm.Step) ([]*result.Unit,
 	for _, t := range step.Without {
 		names = append(names, t.Name())
 	}
-	overrides := slices.Concat([]string{"-json"}, s.skipFlag(names), s.divertedFiles())
-	if !s.args.has("count") { // any count turns the cache off
-		overrides = append(overrides, "-count=1")
-	}
+	overrides := slices.Concat([]string{"-json"}, s.skipFlag(names), s.runFlag(), s.asideFlags())
 	if step.Seed != "" && s.args.has("shuffle") {
 		overrides = append(overrides, "-shuffle="+step.Seed)
 	}
-	packages := step.Units
-	if packages[0] == "command-line-arguments" { // the package that a list of files makes
-		packages = s.packages
-	}
-	units, code, err := s.stream(ctx, s.args.with(packages, overrides...), nil)
+	units, code, err := s.stream(ctx, s.args.with(s.patterns(step.Units), overrides...), nil)
 	if err != nil {
 		return nil, 0, err
 	}
 	return units, code, s.annotate(ctx, units, leftOut)
 }
 
-// divertedFiles returns flags that send the files which the user asked for to
-// the scratch folder. The flags stay on, since TestMain may check its coverage.
-func (s *session) divertedFiles() (flags []string) {
+// patterns returns the arguments that ask for some of the command's packages.
+func (s *session) patterns(importPaths []string) []string {
+	if slices.Contains(importPaths, "command-line-arguments") { // the package that a list of files makes
+		return s.packages
+	}
+	return importPaths
+}
+
+// asideFlags turn the cache off, and send the files that the user asked for to
+// the scratch folder. Those flags stay on, since TestMain may check its coverage.
+func (s *session) asideFlags() (flags []string) {
+	if !s.args.has("count") { // any count turns the cache off
+		flags = append(flags, "-count=1")
+	}
 	for _, name := range fileFlags {
 		if file, _ := s.args.value(name); file != "" {
 			flags = append(flags, "-"+name+"="+filepath.Join(s.spec.Scratch, name))

@@ -24,7 +24,8 @@ type source struct {
 	ImportPath, Dir           string
 	TestGoFiles, XTestGoFiles []string
 
-	functions map[string]int // how often each is declared in the test files
+	tests   map[string]int
+	methods map[string]bool // which suite libraries run as subtests
 }
 
 // sources lists the command's packages. A green run with no skip rules never needs them.
@@ -47,31 +48,36 @@ func (s *session) sources(ctx context.Context) ([]*source, error) {
 	return s.listed, nil
 }
 
-// declarations returns how many functions of a name the package's test files
-// declare. It can be two, since packages p and p_test run as one.
-func (src *source) declarations(name string) int {
-	if src.functions == nil {
-		src.functions = map[string]int{}
-		for _, name := range slices.Concat(src.TestGoFiles, src.XTestGoFiles) {
-			file, _ := parser.ParseFile(token.NewFileSet(), filepath.Join(src.Dir, name), nil, parser.SkipObjectResolution)
-			if file == nil {
-				continue // go test will say what is wrong with it
-			}
-			for _, decl := range file.Decls {
-				if f, ok := decl.(*ast.FuncDecl); ok && f.Recv == nil {
-					src.functions[f.Name.Name]++
-				}
+// declared returns how often the package's test files declare each test. It
+// can be twice, since packages p and p_test run as one.
+func (src *source) declared() map[string]int {
+	if src.tests != nil {
+		return src.tests
+	}
+	src.tests, src.methods = map[string]int{}, map[string]bool{}
+	for _, name := range slices.Concat(src.TestGoFiles, src.XTestGoFiles) {
+		file, _ := parser.ParseFile(token.NewFileSet(), filepath.Join(src.Dir, name), nil, parser.SkipObjectResolution)
+		if file == nil {
+			continue // go test will say what is wrong with it
+		}
+		for _, decl := range file.Decls {
+			if f, ok := decl.(*ast.FuncDecl); ok && f.Recv != nil {
+				src.methods[f.Name.Name] = true
+			} else if ok && testName().MatchString(f.Name.Name) && f.Name.Name != "TestMain" {
+				src.tests[f.Name.Name]++
 			}
 		}
 	}
-	return src.functions[name]
+	return src.tests
 }
+
+var testName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(Test|Example|Fuzz)($|[^\p{Ll}])`) })
 
 // consult settles from the source what a unit's events leave open.
 func (src *source) consult(u *result.Unit) {
 	u.Remarks = slices.DeleteFunc(u.Remarks, func(m result.Remark) bool { return m.By != nil && src.onlyLogs(m.Key) })
 	for _, r := range u.Results {
-		if len(r.Path) == 1 && r.Fails() && src.declarations(r.Title()) > 1 {
+		if len(r.Path) == 1 && r.Fails() && src.declared()[r.Title()] > 1 {
 			u.Errors = append(u.Errors, result.Error{
 				Scope:   u.Name,
 				Message: r.Name() + " is declared both in the package and in its _test package, and go test cannot tell the two apart; rename one",

@@ -1,56 +1,158 @@
-// Package hook is sickbay's side of the exchange with code that it has a runner load.
+// Package hook runs commands whose runners load code of sickbay's.
 //
-// The hook finds a folder in the variable that Variable names. It reads
-// request.json there, and for each session of the runner appends events, one
-// JSON object a line, to a new file whose name ends in ".events".
+// The command runs exactly as typed, and the environment loads the hook, so a
+// hook works behind any wrapper. docs/hooks.md has the protocol.
 package hook
 
 import (
+	"context"
 	"encoding/json"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"sickbay/internal/process"
+	"sickbay/internal/result"
 	"sickbay/internal/rule"
 	"sickbay/internal/runner"
 )
 
-// Variable is the environment variable that holds the folder.
+// Variable is the environment variable in which a hook finds its folder.
 const Variable = "SICKBAY_HOOK"
 
-// A request tells a hook what to mute and skip. It holds no guards: the hook
-// mutes by name, and the gate blocks whatever it should not have.
+// A Hook is code for one runner to load.
+type Hook struct {
+	// Name is the runner's. It starts the name of each file of events.
+	Name  string
+	Style result.Style
+	// Accepts reports whether a command, with its launchers removed, starts the runner.
+	Accepts func(command []string) bool
+	// Source is copied into a folder, and Load returns the variables that make the runner load it from there.
+	Source fs.FS
+	Load   func(folder string, env process.Env) []string
+}
+
+// A Runner is the hooks of all the runners that one command starts.
+type Runner []Hook
+
+// A request tells hooks what to do. It holds no guards, and a hook need not see
+// that a name fits two tests: the gate matches again, and catches what it got wrong.
 type request struct {
-	Root  string  `json:"root"`
-	Rules []entry `json:"rules"`
-	// Env holds the user's values of the variables that load the hook, for it to put back.
+	Root   string  `json:"root"`
+	Rules  []entry `json:"rules"`
+	Others string  `json:"others"`
+	List   bool    `json:"list"`
+	Aside  bool    `json:"aside"`
+	// Notes start the message of a muted failure in the runner's own reports, by action.
+	Notes map[string]string `json:"notes"`
+	// Env holds the user's values of the variables that load hooks, for them to put back.
 	Env map[string]string `json:"env"`
 }
 
 type entry struct {
 	rule.Selector
-	Action rule.Action `json:"action"`
+	Action string `json:"action"`
 }
 
-// Install writes a hook's source and its request to the scratch folder.
-// Replaced names the variables that are changed to load it.
-func Install(spec runner.Spec, name string, source []byte, replaced ...string) error {
-	r := request{Root: spec.Repo.Root, Rules: []entry{}, Env: map[string]string{}}
+func newRequest(spec runner.Spec) request {
+	r := request{
+		Root: spec.Repo.Root, Rules: []entry{}, Others: "run", List: spec.List, Aside: spec.Aside(),
+		Notes: map[string]string{string(rule.Mute): result.MutedNote, string(runner.Hold): result.HeldNote},
+		Env:   map[string]string{},
+	}
+	if spec.Only != nil {
+		for _, only := range spec.Only {
+			r.Rules = append(r.Rules, entry{rule.Selector{Test: only.ID(), Scope: only.Scope, Project: only.Project}, string(runner.Hold)})
+		}
+		r.Others = string(runner.Omit)
+		return r
+	}
 	for _, q := range spec.Rules {
-		e := entry{q.Selector, q.Action}
+		e := entry{q.Selector, string(q.Action)}
 		if e.Scope != "" {
 			e.Scope = q.ScopeAsPath()
 		}
 		r.Rules = append(r.Rules, e)
 	}
-	for _, variable := range replaced {
-		r.Env[variable] = spec.Env.Get(variable)
+	if spec.Others != runner.Run {
+		r.Others = string(spec.Others)
+	}
+	return r
+}
+
+// Execute runs the command, and reads what the hooks reported.
+func (hooks Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, error) {
+	spec.Env, spec.Command = liftEnv(spec.Env, spec.Command)
+	cmd, r := spec.Process(spec.Command...), newRequest(spec)
+	for _, h := range hooks {
+		folder := filepath.Join(spec.Scratch, h.Name)
+		if err := os.CopyFS(folder, h.Source); err != nil {
+			return runner.Execution{}, err
+		}
+		for _, variable := range h.Load(folder, cmd.Env) {
+			name, _, _ := strings.Cut(variable, "=")
+			cmd.Env, r.Env[name] = cmd.Env.With(variable), spec.Env.Get(name)
+		}
 	}
 	data, err := json.Marshal(r)
+	if err == nil {
+		err = os.WriteFile(filepath.Join(spec.Scratch, "request.json"), data, 0o600)
+	}
 	if err != nil {
-		return err
+		return runner.Execution{}, err
 	}
-	if err := os.WriteFile(filepath.Join(spec.Scratch, "request.json"), data, 0o600); err != nil {
-		return err
+	cmd.Env = cmd.Env.With(Variable + "=" + spec.Scratch)
+	code, err := process.Run(ctx, cmd)
+	if err != nil {
+		return runner.Execution{}, err
 	}
-	return os.WriteFile(filepath.Join(spec.Scratch, name), source, 0o600)
+
+	sessions, err := hooks.read(spec)
+	reports := make([]result.Report, len(sessions))
+	for i, s := range sessions {
+		reports[i] = s.Report
+	}
+	return runner.Execution{
+		Part:    result.Part{Report: result.Merge(reports...), ExitCode: &code, Proof: result.Muted},
+		Sharded: slices.ContainsFunc(sessions, func(s *session) bool { return s.sharded }),
+	}, err
+}
+
+// liftEnv moves the assignments of a leading "env" into the environment, where
+// they are added to rather than replacing the variables that load a hook.
+func liftEnv(env process.Env, command []string) (process.Env, []string) {
+	if runner.Program(command[0]) != "env" {
+		return env, command
+	}
+	i := 1
+	for ; i < len(command)-1 && strings.Contains(command[i], "=") && !strings.HasPrefix(command[i], "-"); i++ {
+		env = env.With(command[i])
+	}
+	return env, slices.Concat(command[:1], command[i:])
+}
+
+// read returns every session of every runner. A runner that had none gets one that says so.
+func (hooks Runner) read(spec runner.Spec) (sessions []*session, _ error) {
+	for _, h := range hooks {
+		names, err := fs.Glob(os.DirFS(spec.Scratch), h.Name+"-*.events")
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			f, err := os.Open(filepath.Join(spec.Scratch, name))
+			if err != nil {
+				return nil, err
+			}
+			sessions = append(sessions, readSession(f, h, spec.List))
+			_ = f.Close()
+		}
+		if len(names) == 0 {
+			s := &session{}
+			s.Fail("", h.Name+" reported nothing to sickbay: it did not start, or did not load sickbay's hook", "")
+			sessions = append(sessions, s)
+		}
+	}
+	return sessions, nil
 }

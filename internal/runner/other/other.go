@@ -11,16 +11,16 @@ import (
 	"sickbay/internal/report"
 	"sickbay/internal/result"
 	"sickbay/internal/runner"
+	"sickbay/internal/runner/launch"
 )
 
 // Runner needs to be told where the command writes its reports.
 type Runner struct {
 	// Reports are files, folders or glob patterns. The run must write to each.
 	Reports []string
+	// Chain is set if the command may stop before all its suites have run.
+	Chain *launch.Chain
 }
-
-// Accepts reports whether there are reports to go by.
-func (r Runner) Accepts([]string) bool { return len(r.Reports) > 0 }
 
 // Execute runs the command, and reads only what it wrote.
 func (r Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, error) {
@@ -51,11 +51,11 @@ func (r Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution
 	}
 	part := result.Part{ExitCode: &code, Proof: result.ReportsAlone}
 	part.Report, err = report.Load(spec.Repo, nil, written...)
-	if chain := chainIn(spec.Command); chain != nil {
-		part.FailureCodes = append(part.FailureCodes, chain.failureCode)
+	if r.Chain != nil {
+		part.FailureCodes = append(part.FailureCodes, r.Chain.FailureCode)
 		if !allNamed {
 			part.Proof = result.NoProof
-			part.Unproven = chain.name + " stops at the first step that fails, and a pattern or folder cannot show that a later suite never ran. " +
+			part.Unproven = r.Chain.Name + " stops at the first step that fails, and a pattern or folder cannot show that a later suite never ran. " +
 				"Name each report with its own --report, or run each suite under its own \"sickbay run\"."
 		}
 	}

@@ -2,7 +2,7 @@
 
 A Muter lives wherever tests run, and a Recorder in the process that sees every
 report. Without xdist those are one process. They speak through an attribute of
-the report, which xdist carries across. Package hook describes the files.
+the report, which xdist carries across. docs/hooks.md has the protocol.
 """
 
 from __future__ import annotations
@@ -23,10 +23,34 @@ if TYPE_CHECKING:
 
     from pluggy import Result
 
-# The JUnit reader knows this prefix, and reads such a skip as the failure it is.
-MUTED = "Quarantined failure"
 SCOPE_SEPARATORS = ("::", ".", "#", " ", " > ", " \u203a ")
 NOT_TAGS = {"parametrize", "usefixtures", "filterwarnings", "skip", "skipif", "xfail"}
+
+
+FOLDER = Path(__file__).parent.parent
+REQUEST: dict[str, Any] = json.loads((FOLDER / "request.json").read_text(encoding="utf-8"))
+# Options of pytest and its plugins that write the user's files, and those that pick a shard.
+OUTPUT_OPTIONS = ("xmlpath", "htmlpath", "report_log", "json_report", "allure_report_dir", "store_durations")
+SHARD_OPTIONS = {"splits": None, "group": None, "num_shards": 1, "shard_id": 0}
+
+
+# The first hook to see the arguments: pytest-cov starts measuring in this one.
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]:
+    if REQUEST["aside"]:
+        early_config.known_args_namespace.cov_source = []
+    yield
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> Iterator[None]:
+    changes: dict[str, object] = {}
+    if REQUEST["aside"]:
+        changes.update(dict.fromkeys(OUTPUT_OPTIONS), **SHARD_OPTIONS, numprocesses=0, lf=False, stepwise=False)
+    if REQUEST["list"]:
+        changes.update(collectonly=True)
+    vars(config.option).update({name: value for name, value in changes.items() if hasattr(config.option, name)})
+    yield
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -34,17 +58,21 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(Recorder(config))
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_finish(session: pytest.Session) -> None:
-    folder = Path(os.environ["SICKBAY_HOOK"])
-    request = json.loads((folder / "request.json").read_text(encoding="utf-8"))
+# Last, so that the user's own selection has been made.
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> Iterator[None]:
+    yield
+    muter = Muter(items)
     # Registered after every conftest, so that their hooks see a failure before it is muted.
-    session.config.pluginmanager.register(Muter(session, request))
+    config.pluginmanager.register(muter)
+    if not REQUEST["list"]:
+        config.hook.pytest_deselected(items=[item for item in items if muter.tests[item]["action"] == "omit"])
+        items[:] = [item for item in items if muter.tests[item]["action"] != "omit"]
 
     # A pytest that a test starts is that test's own business.
     environment = pytest.MonkeyPatch()
-    session.config.add_cleanup(environment.undo)
-    for name, value in request["env"].items():
+    config.add_cleanup(environment.undo)
+    for name, value in REQUEST["env"].items():
         if value:
             environment.setenv(name, value)
         else:
@@ -62,12 +90,12 @@ class Identity:
     tags: list[str]
 
     @classmethod
-    def of(cls, item: pytest.Item, root: str) -> Identity:
+    def of(cls, item: pytest.Item) -> Identity:
         groups = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
         title, bracket, params = item.name.partition("[")
         markers = {marker.name for marker in item.iter_markers()} - NOT_TAGS
         return cls(
-            scope=Path(os.path.relpath(os.path.realpath(item.path), root)).as_posix(),
+            scope=Path(os.path.relpath(os.path.realpath(item.path), REQUEST["root"])).as_posix(),
             path=[*groups, title],
             params=bracket + params,
             line=(item.location[1] or 0) + 1,
@@ -76,47 +104,47 @@ class Identity:
         )
 
     def names(self) -> Iterator[tuple[str, str]]:
-        """Yield each name that an entry may have for this test, and the ID of what it then fits."""
+        """Yield each key and value by which a rule may pick this test."""
+        yield from (("tag", tag) for tag in self.tags)
         full = "::".join(self.path)
         for params in {"", self.params}:
             digest = hashlib.sha256("\0".join([self.scope, params, "0", *self.path]).encode(errors="replace"))
-            test_id = "t1-" + digest.hexdigest()[:20]
-            yield test_id, test_id
+            yield "test", "t1-" + digest.hexdigest()[:20]
             for name in (self.path[-1], full, *(self.scope + between + full for between in SCOPE_SEPARATORS)):
-                yield name + params, test_id
+                yield "test", name + params
 
 
-def choose_actions(rules: list[dict[str, str]], tests: dict[pytest.Item, Identity]) -> dict[pytest.Item, str]:
-    """Return the action of the first rule for each test. A name that fits two tests picks neither."""
-    wanted = {rule.get("test") or rule["tag"] for rule in rules}
-    named: dict[str, list[tuple[pytest.Item, str]]] = defaultdict(list)
-    for item, test in tests.items() if rules else ():
-        for name, fit in (*test.names(), *((tag, "") for tag in test.tags)):
-            if name in wanted:
-                named[name].append((item, fit))
+class Rules:
+    """The request's rules, indexed by name."""
 
-    actions: dict[pytest.Item, str] = {}
-    for rule in rules:
-        candidates = () if "project" in rule else named[rule.get("test") or rule["tag"]]
-        picked = [(item, fit) for item, fit in candidates if rule.get("scope") in (None, tests[item].scope)]
-        if len({fit for _, fit in picked}) == 1:
-            for item, _ in picked:
-                actions.setdefault(item, rule["action"])
-    return actions
+    def __init__(self) -> None:
+        self.index: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for position, rule in enumerate(REQUEST["rules"]):
+            kind = "tag" if "tag" in rule else "test"
+            if "project" not in rule:
+                self.index[kind, rule[kind]].append(position)
+
+    def action(self, test: Identity) -> str:
+        """Return the action of the first rule that picks a test."""
+        positions = (position for name in test.names() for position in self.index.get(name, ())) if self.index else ()
+        rules = (REQUEST["rules"][position] for position in sorted(positions))
+        return str(next((r["action"] for r in rules if r.get("scope", test.scope) == test.scope), REQUEST["others"]))
 
 
 class Muter:
     """Keeps a quarantined test's own failures out of pytest's verdict, and no others."""
 
-    def __init__(self, session: pytest.Session, request: dict[str, Any]) -> None:
-        self.tests = {item: Identity.of(item, request["root"]) for item in session.items}
-        self.actions = choose_actions(request["rules"], self.tests)
+    def __init__(self, items: list[pytest.Item]) -> None:
+        rules = Rules()
+        self.tests: dict[pytest.Item, dict[str, Any]] = {}
+        for item in items:
+            test = Identity.of(item)
+            self.tests[item] = {**vars(test), "action": rules.action(test)}
+            if self.tests[item]["action"] == "skip":
+                item.add_marker(pytest.mark.skip(reason="quarantined"))
         self.own_errors: list[BaseException] = []
         # Kept for the whole run, since pytest raises a shared fixture's error again for each test.
         self.shared_errors: list[BaseException] = []
-        for item, action in self.actions.items():
-            if action == "skip":
-                item.add_marker(pytest.mark.skip(reason="quarantined"))
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[object]) -> Generator[None, Result[object], None]:
@@ -131,16 +159,16 @@ class Muter:
         report = (yield).get_result()
         if item not in self.tests:
             return
-        action = self.actions.get(item)
-        truth: dict[str, Any] = {"test": asdict(self.tests[item]), "withheld": action == "skip"}
+        note = REQUEST["notes"].get(self.tests[item]["action"])
+        truth: dict[str, Any] = {"test": self.tests[item]}
         report.__dict__["sickbay"] = truth
         if report.failed:
             message = call.excinfo.exconly() if call.excinfo else report.longreprtext
             truth.update(message=message, outside=self.outside(call))
-            if action == "mute" and not truth["outside"]:
+            if note and not truth["outside"]:
                 truth["muted"] = True
                 report.outcome = "skipped"
-                report.wasxfail = f"{MUTED}: {message}".splitlines()[0]
+                report.wasxfail = f"{note}: {message}".splitlines()[0]
                 # pytest-rerunfailures does not rerun an xfail. But it has noted the failure by
                 # now, and would put off the teardown of shared fixtures for a rerun.
                 getattr(item, "_test_failed_statuses", {}).clear()
@@ -164,7 +192,7 @@ class Attempt:
 
     key: str
     test: dict[str, Any]
-    withheld: bool
+    worker: str
     retry: bool | None = None  # known once its setup is reported
     outcome: str = "skipped"
     seconds: float = 0
@@ -175,18 +203,31 @@ class Recorder:
     """Writes events as they happen, so that a crash leaves what came before it."""
 
     def __init__(self, config: pytest.Config) -> None:
-        descriptor, _ = tempfile.mkstemp(suffix=".events", dir=os.environ["SICKBAY_HOOK"])
+        descriptor, _ = tempfile.mkstemp(prefix="pytest-", suffix=".events", dir=FOLDER)
         self.file = os.fdopen(descriptor, "w", encoding="ascii", buffering=1)
         config.add_cleanup(self.file.close)
         self.attempts: dict[tuple[str, object], Attempt] = {}
         # Crashes that came before any report said which test it was, until a rerun does.
         self.crashes: dict[str, str] = {}
+        self.sharded = False
 
     def write(self, event: str, **fields: object) -> None:
         self.file.write(json.dumps({"event": event, **fields}) + "\n")
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.write("planned", keys=[item.nodeid for item in session.items])
+        if REQUEST["list"]:
+            for item, test in Muter(session.items).tests.items():
+                self.write("attempt", key=item.nodeid, outcome="skipped", **test)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        options = vars(session.config.option)
+        workers = len(options.get("tx") or ()) or 1
+        seed = str(options["randomly_seed"]) if options.get("randomly_reorganize") else ""
+        replay = f"--randomly-seed={seed}" + (f" -n {workers}" if workers > 1 else "")
+        self.sharded = any(options.get(name, whole) != whole for name, whole in SHARD_OPTIONS.items())
+        self.write("session", seed=seed, workers=workers, replay=replay if seed else "", sharded=self.sharded)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
@@ -208,7 +249,7 @@ class Recorder:
         if report.when == "setup" and slot in self.attempts and self.attempts[slot].retry is not None:
             self.finish(slot)
         if truth and slot not in self.attempts:
-            self.attempts[slot] = Attempt(report.nodeid, truth["test"], truth["withheld"])
+            self.attempts[slot] = Attempt(report.nodeid, truth["test"], getattr(report, "worker_id", ""))
         if slot in self.attempts:
             self.fold(self.attempts[slot], report, truth)
         elif not report.passed:
@@ -245,7 +286,9 @@ class Recorder:
             self.write("attempt", **fields)
 
     @pytest.hookimpl(trylast=True)
-    def pytest_sessionfinish(self) -> None:
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and (self.sharded or REQUEST["others"] == "omit"):
+            session.exitstatus = pytest.ExitCode.OK
         # An attempt that has not failed and is still open was cut short, and counts as never run.
         for slot in [slot for slot, attempt in self.attempts.items() if attempt.failures]:
             self.finish(slot)

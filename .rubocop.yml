@@ -1,0 +1,5 @@
+AllCops:
+  TargetRubyVersion: 2.7
+  NewCops: enable
+  SuggestExtensions: false
+  Include: [internal/**/*.rb]

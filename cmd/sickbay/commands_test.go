@@ -1,0 +1,112 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// These are the commands that scripts can use, besides testscript's own.
+
+// exits CODE COMMAND... runs a command, which must exit with exactly that code.
+// Each command starts the count of cues anew.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.RemoveAll(filepath.Join(ts.Getenv("WORK"), "calls")))
+	got := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(got) != args[0] {
+		ts.Fatalf("exit code %d, want %s", got, args[0])
+	}
+}
+
+// quarantine TEST [KEY=VALUE...] ... writes a manifest with an entry for each test or tag.
+func quarantine(ts *testscript.TestScript, _ bool, args []string) {
+	entries := []map[string]string{}
+	for _, arg := range args {
+		if key, value, ok := strings.Cut(arg, "="); ok {
+			entries[len(entries)-1][key] = value
+			continue
+		}
+		kind := "test"
+		if arg[0] == '@' {
+			kind = "tag"
+		}
+		entries = append(entries, map[string]string{
+			kind: arg, "owner": "@shop/cart", "issue": "SHOP-412", "reason": "Times out", "expiresOn": "2030-02-06",
+		})
+	}
+	data, err := json.Marshal(map[string]any{"entries": entries})
+	ts.Check(err)
+	ts.Check(os.WriteFile(ts.MkAbs("test-quarantine.json"), data, 0o600))
+}
+
+// needs PROGRAM skips the script if a program is missing, but never in CI.
+func needs(ts *testscript.TestScript, _ bool, args []string) {
+	if _, err := exec.LookPath(args[0]); err == nil {
+		return
+	}
+	if os.Getenv("CI") != "" {
+		ts.Fatalf("%s is missing", args[0])
+	}
+	ts.Value("T").(testscript.T).Skip(args[0] + " is missing; see scripts/tools")
+}
+
+// module makes the script's folder a Go module, with a package through which tests fail on cue.
+func module(ts *testscript.TestScript, _ bool, _ []string) {
+	ts.Check(os.MkdirAll(ts.MkAbs("cue"), 0o700))
+	ts.Check(os.WriteFile(ts.MkAbs("go.mod"), []byte("module shop\n\ngo 1.26\n"), 0o600))
+	ts.Check(os.WriteFile(ts.MkAbs("cue/cue.go"), []byte(`package cue
+
+import (
+	"os"
+	"strconv"
+	"strings"
+)
+
+// On reports whether $NAME is "always", or lists the number of this call, as in "1,3".
+// Calls are counted across processes, in a file that the script can look at.
+func On(name string) bool {
+	path := os.Getenv("WORK") + "/calls/" + name
+	os.MkdirAll(os.Getenv("WORK")+"/calls", 0o700)
+	calls, _ := os.ReadFile(path)
+	os.WriteFile(path, append(calls, 'x'), 0o600)
+	when := os.Getenv(name)
+	return when == "always" || strings.Contains(","+when+",", ","+strconv.Itoa(len(calls)+1)+",")
+}
+`), 0o600))
+}
+
+// ran CUE[=TIMES]... checks that the last command called exactly these cues, once each unless it says otherwise.
+func ran(ts *testscript.TestScript, _ bool, args []string) {
+	var got []string
+	files, _ := filepath.Glob(filepath.Join(ts.Getenv("WORK"), "calls", "*"))
+	for _, file := range files {
+		name := filepath.Base(file)
+		if times := len(ts.ReadFile(file)); times != 1 {
+			name += "=" + strconv.Itoa(times)
+		}
+		got = append(got, name)
+	}
+	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(args))) {
+		ts.Fatalf("what ran is %s", strings.Join(got, " "))
+	}
+}
+
+// packages FOLDER gives the script's folder the node_modules of a folder in .tools.
+func packages(ts *testscript.TestScript, _ bool, args []string) {
+	modules := filepath.Join(ts.Getenv("ROOT"), ".tools", args[0], "node_modules")
+	needs(ts, false, []string{filepath.Join(modules, ".bin", "jest")})
+	ts.Check(os.Symlink(modules, ts.MkAbs("node_modules")))
+}

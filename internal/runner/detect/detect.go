@@ -1,0 +1,92 @@
+// Package detect picks the runner for a command.
+package detect
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sickbay/internal/runner"
+	"sickbay/internal/runner/gotest"
+	"sickbay/internal/runner/hook"
+	"sickbay/internal/runner/launch"
+	"sickbay/internal/runner/maven"
+	"sickbay/internal/runner/node"
+	"sickbay/internal/runner/other"
+	"sickbay/internal/runner/pytest"
+	"sickbay/internal/runner/rspec"
+)
+
+// Hooks load through the environment, so they work behind any wrapper, and several can share a command.
+var hooks = []hook.Hook{node.Playwright, node.Jest, node.Vitest, pytest.Hook, rspec.Hook}
+
+// A direct runner has to add to its command's arguments, so those must be in plain sight.
+type direct interface {
+	runner.Runner
+	Accepts(command []string) bool
+}
+
+var directs = []struct {
+	name string
+	direct
+}{{"go", gotest.Runner{}}, {"gotestsum", gotest.Gotestsum{}}, {"maven", maven.Runner{}}}
+
+// reportsOnly is the name that turns detection off.
+const reportsOnly = "reports"
+
+// Names returns the values of --runner.
+func Names() (names []string) {
+	for _, h := range hooks {
+		names = append(names, h.Name)
+	}
+	for _, d := range directs {
+		names = append(names, d.name)
+	}
+	return append(names, reportsOnly)
+}
+
+// A Choice is a runner for a command.
+type Choice struct {
+	runner.Runner
+	// Launcher is for the Spec.
+	Launcher int
+	// ReportsOnly means that it can neither choose nor list tests.
+	ReportsOnly bool
+}
+
+// Choose picks the runner for a command that starts in dir: the named ones if there are any, and else by looking.
+func Choose(dir string, command, names, reports []string) (Choice, error) {
+	for _, name := range names {
+		if !slices.Contains(Names(), name) {
+			return Choice{}, fmt.Errorf("there is no runner named %q; choose from %s", name, strings.Join(Names(), ", "))
+		}
+	}
+	plan := launch.Inspect(dir, command)
+	var hooked hook.Runner
+	for _, h := range hooks {
+		if slices.Contains(names, h.Name) || len(names) == 0 && slices.ContainsFunc(plan.Commands, h.Accepts) {
+			hooked = append(hooked, h)
+		}
+	}
+	if hooked != nil {
+		return Choice{Runner: hooked}, nil
+	}
+	for _, d := range directs {
+		// Once it is named, it is looked for behind launchers that are not known too.
+		for start := range command {
+			behindKnown := len(names) == 0 && plan.Direct && len(plan.Commands) == 1 && start == len(command)-len(plan.Commands[0])
+			if (behindKnown || slices.Contains(names, d.name)) && d.Accepts(command[start:]) {
+				return Choice{Runner: d.direct, Launcher: start}, nil
+			}
+		}
+		if slices.Contains(names, d.name) {
+			return Choice{}, fmt.Errorf("sickbay has to add arguments to the %s command, so it must be among the words after --, and not in a script", d.name)
+		}
+	}
+	if len(reports) == 0 {
+		return Choice{}, errors.New("sickbay cannot tell this command's runner; name it with --runner (" + strings.Join(Names(), ", ") +
+			"), or say where it writes its reports with --report 'reports/*.xml'")
+	}
+	return Choice{Runner: other.Runner{Reports: reports, Chain: plan.Chain}, ReportsOnly: true}, nil
+}

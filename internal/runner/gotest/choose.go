@@ -1,0 +1,128 @@
+package gotest
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
+	"sickbay/internal/runner"
+)
+
+// A choice is the tests that a run leaves out, or keeps to. go test can only be
+// told full names, and subtests are not known until they run. So a rule can
+// choose only a top-level test, or one whose full name it gives.
+type choice struct {
+	skips []*result.Result
+	// only holds all that runs, if narrowed is set.
+	only     []*result.Result
+	narrowed bool
+	// chosen are the rules that picked a test.
+	chosen map[*rule.Rule]bool
+}
+
+func (s *session) choose(ctx context.Context) error {
+	s.only, s.narrowed, s.chosen = s.spec.Only, s.spec.Only != nil || s.spec.Others == runner.Omit, map[*rule.Rule]bool{}
+	skips := slices.ContainsFunc(s.spec.Rules, func(q *rule.Rule) bool { return q.Action == rule.Skip })
+	if s.spec.Only != nil || !skips && !s.narrowed {
+		return nil
+	}
+	known, err := s.knownTests(ctx, true)
+	matches := rule.Match(s.spec.Rules, known)
+	for _, r := range known {
+		q, _ := matches.For(r)
+		s.chosen[q] = true
+		switch {
+		case q != nil && q.Action == rule.Skip:
+			r.Withheld, s.skips = true, append(s.skips, r)
+		case q != nil && s.narrowed:
+			s.only = append(s.only, r)
+		}
+	}
+	return err
+}
+
+// knownTests returns the top-level tests that the user's -run lets start and,
+// if asked, the subtests of those that rules name in full.
+func (s *session) knownTests(ctx context.Context, subtests bool) ([]*result.Result, error) {
+	sources, err := s.sources(ctx)
+	run, _ := s.args.value("run")
+	var known result.Builder
+	for _, src := range sources {
+		names := slices.Sorted(maps.Keys(src.declared()))
+		for _, q := range s.spec.Rules {
+			if function, _, deeper := strings.Cut(q.Test, "/"); subtests && deeper && (q.Scope == "" || q.Scope == src.ImportPath) && src.declared()[function] > 0 {
+				names = append(names, q.Test)
+			}
+		}
+		for _, name := range names {
+			// Of two tests of one name, neither can be chosen without the other.
+			if path := strings.Split(name, "/"); lets(run, name) && src.declared()[path[0]] == 1 {
+				known.Repeat(&result.Result{Test: result.Test{Scope: src.ImportPath, Path: path, Style: result.StyleGo}, Outcome: result.Skipped})
+			}
+		}
+	}
+	return known.Results, err
+}
+
+func (s *session) chosenPackages() (importPaths []string) {
+	for _, r := range s.only {
+		importPaths = append(importPaths, r.Scope)
+	}
+	slices.Sort(importPaths)
+	return slices.Compact(importPaths)
+}
+
+func (s *session) runFlag() []string {
+	if !s.narrowed {
+		return nil
+	}
+	var names []string
+	for _, r := range s.only {
+		names = append(names, r.Name())
+	}
+	return []string{"-run=" + pattern("", names)}
+}
+
+// list returns the top-level tests, which is all that can be had without running them.
+func (s *session) list(ctx context.Context) (runner.Execution, error) {
+	tests, err := s.knownTests(ctx, false)
+	for _, r := range tests {
+		is := func(other *result.Result) bool { return other.Equal(r.Test) }
+		r.Withheld = slices.ContainsFunc(s.skips, is) || s.narrowed && !slices.ContainsFunc(s.only, is)
+	}
+	unlisted := map[*rule.Rule]string{}
+	for _, q := range s.spec.Rules {
+		function, _, deeper := strings.Cut(q.Test, "/")
+		for _, src := range s.listed {
+			inScope := q.Scope == "" || q.Scope == src.ImportPath
+			if inScope && (src.declared()[function] > 0 && deeper || src.methods[function] || !testName().MatchString(function)) {
+				unlisted[q] = "go test cannot list subtests"
+			}
+		}
+	}
+	return runner.Execution{Part: result.Part{Report: result.Report{Results: tests}}, Unlisted: unlisted}, err
+}
+
+// warnings tell of rules that could not choose their tests.
+func (s *session) warnings(units []*result.Unit) (warnings []string) {
+	const remedy = `go test can leave out or pick a subtest only by its full name, so give the entry that as its "test"`
+	var results []*result.Result
+	for _, u := range units {
+		results = append(results, u.Results...)
+	}
+	matches := rule.Match(s.spec.Rules, results)
+	for _, q := range s.spec.Rules {
+		switch fits := matches.Fits(q); {
+		case s.chosen[q]:
+		case q.Action == rule.Skip && len(fits) > 0 && (q.Tag != "" || len(fits) == 1):
+			warnings = append(warnings, fmt.Sprintf("%s: %s ran muted; %s", q.Source, fits[0].Name(), remedy))
+		case s.narrowed && !testName().MatchString(q.Test) && slices.ContainsFunc(s.listed, func(src *source) bool { return q.Scope == "" || q.Scope == src.ImportPath }):
+			warnings = append(warnings, fmt.Sprintf("%s: any Go subtest that %q picks runs muted in the required lane; %s", q.Source, q.Selector, remedy))
+		}
+	}
+	return warnings
+}

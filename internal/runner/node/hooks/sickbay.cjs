@@ -1,0 +1,136 @@
+// What all of sickbay's Node.js hooks share. docs/hooks.md has the protocol.
+'use strict';
+
+const crypto = require('node:crypto');
+const fs = require('node:fs');
+const path = require('node:path');
+
+/**
+ * @typedef {'run' | 'mute' | 'hold' | 'skip' | 'omit'} Action
+ * @typedef {{test?: string, tag?: string, scope?: string, project?: string, action: Action}} Rule
+ * @typedef {{root: string, rules: Rule[], others: Action, list: boolean, aside: boolean,
+ *   notes: Record<string, string>, env: Record<string, string>}} Request
+ * @typedef {{scope: string, path: string[], ordinal?: number, project?: string, line?: number, tags?: string[]}} Test
+ * @typedef {{message: string, detail?: string, quotesSource?: boolean}} Failure
+ */
+
+/** The hook's own folder is in the one that holds the request, and tests may change the environment. */
+const folder = path.dirname(__dirname);
+const EVENTS = 'SICKBAY_EVENTS';
+
+/** @type {Request | undefined} */
+let cachedRequest;
+
+/** @returns {Request} */
+function request() {
+  return (cachedRequest ??= JSON.parse(fs.readFileSync(path.join(folder, 'request.json'), 'utf8')));
+}
+
+/**
+ * Reports whether this process is the main one of a program.
+ * @param {RegExp} script matches the real path of the program's script, with forward slashes
+ */
+function isProgram(script) {
+  try {
+    return require('node:worker_threads').isMainThread && script.test(fs.realpathSync(process.argv[1]).replaceAll('\\', '/'));
+  } catch {
+    return false; // node -e, or a script that is about to fail to load
+  }
+}
+
+/** The file of this process's session. Workers inherit it. */
+let eventsFile = process.env[EVENTS];
+
+/**
+ * Starts a session, in a runner's main process. Its children no longer preload hooks.
+ * @param {string} runner
+ */
+function begin(runner) {
+  eventsFile = process.env[EVENTS] = path.join(folder, `${runner}-${crypto.randomUUID()}.events`);
+  fs.writeFileSync(eventsFile, '');
+  for (const [name, value] of Object.entries(request().env)) {
+    if (value) process.env[name] = value;
+    else delete process.env[name];
+  }
+}
+
+const { appendFileSync } = fs; // before a test can mock it
+
+/**
+ * Writes an event at once, so that a crash leaves what came before it.
+ * @param {'session' | 'planned' | 'attempt' | 'error' | 'end'} event
+ * @param {object} [fields]
+ */
+function write(event, fields) {
+  if (!eventsFile) throw new Error('sickbay: this process is in no session');
+  appendFileSync(eventsFile, JSON.stringify({ event, ...fields }) + '\n');
+}
+
+/**
+ * Returns a file's path as results have it.
+ * @param {string} file absolute
+ */
+function relative(file) {
+  return path.relative(request().root, file).replaceAll(path.sep, '/');
+}
+
+/**
+ * Returns each name that a rule may have for a test.
+ * @param {Test} test
+ */
+function names({ scope, path: titles, ordinal = 0, tags = [] }) {
+  const hash = crypto.createHash('sha256').update([scope, '', ordinal, ...titles].join('\0'));
+  const full = [' ', ' > ', ' › '].map((between) => titles.join(between));
+  const scoped = ['::', '.', '#', ' ', ' > ', ' › '].flatMap((between) => full.map((name) => scope + between + name));
+  const words = titles.flatMap((title) => title.split(/[^\p{L}\p{Nd}@_-]+/u)).filter((word) => word.startsWith('@'));
+  return { test: ['t1-' + hash.digest('hex').slice(0, 20), titles.at(-1), ...full, ...scoped], tag: [...tags, ...words] };
+}
+
+/** @type {Map<string, number[]> | undefined} positions of rules, by kind and name */
+let index;
+
+/**
+ * Returns the action of the first rule that picks a test.
+ * @param {Test} test
+ * @returns {Action}
+ */
+function actionFor(test) {
+  const { rules, others } = request();
+  if (rules.length === 0) return others;
+  if (!index) {
+    index = new Map();
+    for (const [position, rule] of rules.entries()) {
+      const key = rule.tag ? `tag ${rule.tag}` : `test ${rule.test}`;
+      index.set(key, [...(index.get(key) ?? []), position]);
+    }
+  }
+  const picks = Object.entries(names(test))
+    .flatMap(([kind, all]) => all.flatMap((name) => index?.get(`${kind} ${name}`) ?? []))
+    .filter((i) => (rules[i].scope ?? test.scope) === test.scope && (rules[i].project ?? test.project) === test.project);
+  return picks.length > 0 ? rules[Math.min(...picks)].action : others;
+}
+
+/** @param {Action} action */
+const mutes = (action) => action === 'mute' || action === 'hold';
+
+/** @param {Action} action */
+const leavesOut = (action) => action === 'skip' || action === 'omit';
+
+/**
+ * Removes options from this process's arguments, and returns the value of the last.
+ * @param {string[]} options that take one value, as "--shard 1/2" or "--shard=1/2"
+ */
+function takeOption(...options) {
+  /** @type {string | undefined} */
+  let value;
+  for (let i = 2; i < process.argv.length; i++) {
+    const [name, ...joined] = process.argv[i].split('=');
+    if (options.includes(name)) {
+      const removed = process.argv.splice(i--, joined.length > 0 ? 1 : 2);
+      value = joined.length > 0 ? joined.join('=') : removed[1];
+    }
+  }
+  return value;
+}
+
+module.exports = { folder, request, isProgram, begin, write, relative, actionFor, mutes, leavesOut, takeOption };
