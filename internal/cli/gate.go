@@ -3,10 +3,12 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"sickbay/internal/gate"
 	"sickbay/internal/report"
+	"sickbay/internal/report/junit"
 	"sickbay/internal/result"
 
 	"github.com/spf13/cobra"
@@ -50,21 +52,31 @@ exit code too, and prefer "sickbay run" for go test and pytest.`,
 	return cmd
 }
 
-// loadReports reads what the arguments stand for, but for the file that --junit is about to replace.
+// loadReports reads what the arguments stand for.
 func (a *app) loadReports(args []string) (result.Report, error) {
 	var arguments [][]report.File
 	var errs []error
 	for _, arg := range args {
 		files, err := report.Find(a.repo, arg)
-		if a.junit != "" && err == nil {
-			files = slices.DeleteFunc(files, func(f report.File) bool { return f.Path == a.repo.Abs(a.junit) })
-			if len(files) == 0 {
-				err = fmt.Errorf("%s: --junit would overwrite the only report there; give it another name", arg)
-				a.junit = ""
+		if i := slices.IndexFunc(files, func(f report.File) bool { return a.isJUnitOutput(f.Path) }); i >= 0 {
+			// What an earlier gate wrote into the same folder is no input. Anything else there is.
+			if len(files) == 1 || !isMerged(files[i].Path) {
+				err, a.junit = fmt.Errorf("%s: --junit would overwrite this report; give the merged one another name", files[i].Name), ""
 			}
+			files = slices.Delete(files, i, i+1)
 		}
 		arguments, errs = append(arguments, files), append(errs, err)
 	}
 	merged, err := report.Load(a.repo, a.Stdin, arguments...)
 	return merged, errors.Join(append(errs, err)...)
+}
+
+// isMerged reports whether a file is a report that --junit wrote.
+func isMerged(path string) bool {
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	return junit.IsOwn(f)
 }

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"sickbay/internal/gate"
 	"sickbay/internal/job"
 	"sickbay/internal/process"
 	"sickbay/internal/result"
@@ -55,6 +57,10 @@ the reports that it writes, named with --report.`,
 			}
 			if len(j.Snapshot.Faults) > 0 {
 				a.notify("this run will block, and nothing is quarantined in it: " + j.Snapshot.Faults[0].Message)
+			}
+			// If sickbay is killed, an earlier run's report must not stand for this one.
+			if err := a.writeJUnit(gate.Unjudged(errors.New("the run did not finish"))); err != nil {
+				return err
 			}
 			out := a.textOutput()
 			j.Spec = runner.Spec{Command: args, Repo: a.repo, Env: a.Env, Stdin: a.Stdin, Stdout: out, Stderr: a.Stderr}

@@ -101,9 +101,22 @@ func (a *app) deliver(w io.Writer, v gate.Verdict) error {
 	return render.JSON(a.Stdout, render.NewVerdict(v, o))
 }
 
+// isJUnitOutput reports whether --junit names an existing file, under whatever name.
+func (a *app) isJUnitOutput(path string) bool {
+	if a.junit == "" {
+		return false
+	}
+	output, outputErr := os.Stat(a.repo.Abs(a.junit))
+	file, err := os.Stat(path)
+	return outputErr == nil && err == nil && os.SameFile(output, file)
+}
+
 func (a *app) writeJUnit(v gate.Verdict) error {
 	if a.junit == "" {
 		return nil
+	}
+	if a.isJUnitOutput(a.manifestFile().Path) {
+		return errors.New("--junit would overwrite the manifest; give the report another name")
 	}
 	var report bytes.Buffer
 	path := a.repo.Abs(a.junit)

@@ -23,7 +23,7 @@ type unit struct {
 	reruns             int
 	without            []result.Test
 	hung               []result.Test   // never ended, so they may not be left out
-	remarks            []result.Remark // that no later run has repeated
+	remarks            []result.Remark // from each test's first run
 }
 
 func newUnit(first *result.Unit) *unit {
@@ -73,7 +73,6 @@ func (u *unit) learn(again *result.Unit, snapshot rule.Snapshot) {
 			u.Repeat(r)
 		}
 	}
-	u.remarks = slices.DeleteFunc(u.remarks, func(m result.Remark) bool { return again.Said[m.Key] })
 	for _, m := range again.Remarks {
 		if m.By != nil && u.Find(m.By.Test, m.By.Project) == m.By { // from a test's first outcome
 			u.remarks = append(u.remarks, m)
@@ -81,7 +80,7 @@ func (u *unit) learn(again *result.Unit, snapshot rule.Snapshot) {
 	}
 	if again.Clean {
 		u.checkWhole(again)
-		u.checkRemarks(snapshot.Rules)
+		u.checkRemarks(again, snapshot.Rules)
 		u.pending, u.confirmed = false, true
 	} else if len(again.Errors) == 0 {
 		u.weighFailures(again, snapshot)
@@ -107,16 +106,18 @@ func (u *unit) checkWhole(clean *result.Unit) {
 	}
 }
 
-// checkRemarks blocks on output that only the failed run had. It may have been
-// a second flaky failure, which the clean run happened not to show.
-func (u *unit) checkRemarks(rules []*rule.Rule) {
+// checkRemarks blocks on output that the clean run lacks. It may have been a second
+// flaky failure, or one that comes with the quarantined test whether that passes or not.
+func (u *unit) checkRemarks(clean *result.Unit, rules []*rule.Rule) {
 	matches := rule.Match(rules, u.Results)
 	for _, m := range u.remarks {
 		switch {
+		case clean.Said[m.Key]:
+			continue
 		case m.By == nil:
-			u.fail("trouble was reported after the tests had ended, and no later run repeated it", m.Text)
+			u.fail("trouble was reported after the tests had ended, but not in the clean run", m.Text)
 		case !matches.Covers(m.By):
-			u.fail(m.By.Name()+" may have failed too: it reported this, and no later run repeated it", m.Text)
+			u.fail(m.By.Name()+" may have failed too: it reported this, and the clean run did not", m.Text)
 		default:
 			continue
 		}
@@ -163,6 +164,8 @@ func (u *unit) failedAgain(reason gate.Reason) {
 	case first.BySubtests: // its failure has turned out to be its own
 		first.BySubtests = false
 		first.Attempts[len(first.Attempts)-1].Failures = r.Failures()
+	case len(u.without) > 0:
+		u.fail(r.Name()+" failed in the run without "+u.without[0].Name()+"; if it needs that test, quarantine it too", reason.Detail)
 	default:
 		u.fail(r.Name()+" failed in the confirming run", strings.TrimSpace(reason.Detail+"\n"+reason.Advice))
 	}

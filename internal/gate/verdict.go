@@ -65,7 +65,7 @@ type Kind string
 
 // The kinds, in the order in which a verdict lists them.
 const (
-	KindUnreadable  Kind = "unreadable"
+	KindError       Kind = "error"
 	KindManifest    Kind = "manifest"
 	KindExpired     Kind = "expired"
 	KindInterrupted Kind = "interrupted"
@@ -83,7 +83,7 @@ const (
 func Unjudged(causes ...error) Verdict {
 	v := Verdict{Decision: Error}
 	for _, err := range causes {
-		v.Reasons = append(v.Reasons, Reason{Kind: KindUnreadable, Message: err.Error()})
+		v.Reasons = append(v.Reasons, Reason{Kind: KindError, Message: err.Error()})
 	}
 	return v
 }

@@ -114,6 +114,9 @@ func Apply(name string, data []byte, edit Edit, now time.Time) ([]byte, Entry, e
 	}
 	i, err := edit(before, doc, now)
 	if err != nil {
+		for _, f := range before.faults { // which may be why
+			err = errors.Join(err, errors.New(before.at(f.line)+": "+f.message))
+		}
 		return nil, Entry{}, err
 	}
 	data = doc.bytes()

@@ -21,8 +21,8 @@ type Unit struct {
 	// tell apart from another test's.
 	Remarks []Remark
 	// Said holds the key of everything that could have been a remark. What a
-	// later run says too, without failing for it, was no failure.
-	Said map[string]bool
+	// clean run says too was no failure.
+	Said map[uint64]bool
 }
 
 // A Crash is the early end of a unit. Tests that it cut short, or that had not started, have no result.
@@ -34,9 +34,10 @@ type Crash struct {
 
 // A Remark is a piece of output that may report a failure.
 type Remark struct {
-	By   *Result // nil for output from outside tests
-	Key  string  // equal for the same remark in another run
-	Text string
+	By    *Result // nil for output from outside tests
+	Key   uint64  // equal for the same remark in another run; 0 for one that nothing can explain
+	Place string  // in the source, as "file:line", if known
+	Text  string
 }
 
 // Report returns what the unit shows by itself, with nothing run again.

@@ -135,12 +135,21 @@ func (m *Matches) Covers(r *result.Result) bool {
 // Selectors returns for each of some results a selector that picks its test
 // and no other among all: by name where that will do, and else by ID.
 func Selectors(some, all []*result.Result) []Selector {
-	const mostByName = 500 // bounds the work when a whole suite of like-named tests fails
+	if len(some) == 0 {
+		return nil
+	}
+	const mostByName = 100 // bounds the work when a whole suite of like-named tests fails
 	byName := make([]*Rule, min(len(some), mostByName))
 	for i := range byName {
 		byName[i] = &Rule{Selector: Selector{Test: some[i].Name(), Scope: some[i].Scope}}
 	}
-	m := Match(byName, all)
+	scopes := map[string]bool{}
+	for _, q := range byName {
+		scopes[q.Scope] = true
+	}
+	m := Match(byName, slices.DeleteFunc(slices.Clone(all), func(r *result.Result) bool {
+		return !scopes[""] && !scopes[r.Scope] && (r.File == "" || !scopes[r.File])
+	}))
 	selectors := make([]Selector, len(some))
 	for i, r := range some {
 		selectors[i] = Selector{Test: r.ID(), Scope: r.Scope}

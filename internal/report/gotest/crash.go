@@ -3,8 +3,10 @@ package gotest
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"sickbay/internal/report/scan"
 	"sickbay/internal/result"
@@ -54,13 +56,35 @@ func (d *death) firstStack() string {
 
 // inTest reports whether a test's own goroutine panicked, which fails that test first.
 func (d *death) inTest() bool {
-	return d != nil && d.during != "" && strings.Contains(d.firstStack(), "testing.tRunner.func1")
+	return d != nil && d.during != "" && (strings.Contains(d.firstStack(), "testing.tRunner.func1") || strings.Contains(d.firstStack(), "testing.runExample"))
 }
 
 // byTopLevel reports whether t is a top-level test that panicked itself. A
 // subtest's panic is booked to the top-level test too.
 func (d *death) byTopLevel(t *test) bool {
 	return d != nil && d.during == t.name && strings.Contains(d.firstStack(), "created by testing.(*T).Run in goroutine 1\n")
+}
+
+var createdByTest = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`created by \S+?\.(Test\w*)`) })
+
+// leftByAnother reports whether the goroutine that panicked was started by a test other than those running.
+func (d *death) leftByAnother(running []*result.Result) bool {
+	if d == nil {
+		return false
+	}
+	creator := createdByTest().FindStringSubmatch(d.firstStack())
+	return creator != nil && !slices.ContainsFunc(running, func(r *result.Result) bool { return r.Path[0] == creator[1] })
+}
+
+// doubtPanic keeps a doubt where a subtest may have failed in the ordinary way
+// and its parent then panicked. Below the top level, the two read the same.
+func (r *run) doubtPanic(detail string) {
+	leaf := r.lastFailure
+	if len(leaf.Path) < 3 || !r.lastFailureLogged {
+		return
+	}
+	parent, _ := leaf.Parent()
+	r.unit.Remarks = append(r.unit.Remarks, result.Remark{By: r.results.Find(parent, ""), Text: detail})
 }
 
 // crash records how the process ended early, and reports whether it did.
@@ -77,10 +101,11 @@ func (r *run) crash() bool {
 	switch {
 	case panicked:
 		crash.Message = r.lastFailure.Name() + " panicked, so later tests did not run"
+		r.doubtPanic(crash.Detail)
 		if f := &r.lastFailure.Attempts[0].Failures[0]; r.lastFailure.Name() != r.death.during {
 			f.Detail = scan.Clip(f.Detail + "\n" + crash.Detail)
 		}
-	case len(crash.Hung) > 0:
+	case len(crash.Hung) > 0 && !r.death.leftByAnother(crash.Hung):
 		crash.Message = crash.Hung[0].Name() + " never ended, so later tests did not run"
 	default:
 		crash.Message = "the test binary crashed outside its tests"

@@ -1,7 +1,9 @@
 package gotest
 
 import (
+	"hash/maphash"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -32,15 +34,42 @@ func (r *run) print(e Event) {
 	}
 	t.output.Add(line)
 	if place := logPlace(line); place != "" {
-		r.unit.Said[place] = true
-		t.remark(place, line)
+		r.remark(&t.remarks, place, line)
 	}
 }
 
-func (t *test) remark(key, line string) {
-	if n := len(t.remarks); n == 0 || t.remarks[n-1].Key != key {
-		t.remarks = append(t.remarks, result.Remark{Key: key, Text: strings.TrimSpace(line)})
+// Bounds on what is kept of a chatty run. Past them, a doubt is no longer settled in the run's favour.
+const (
+	maxRemarks = 1000 // of one test
+	maxSaid    = 1_000_000
+)
+
+// remark adds a line to a list, unless the list has the like of it.
+func (r *run) remark(to *[]result.Remark, place, line string) {
+	key := gist(place, line)
+	if len(r.unit.Said) < maxSaid {
+		r.unit.Said[key] = true
 	}
+	switch n := len(*to); {
+	case n > maxRemarks || slices.ContainsFunc(*to, func(m result.Remark) bool { return m.Key == key }):
+	case n == maxRemarks:
+		*to = append(*to, result.Remark{Text: "more output than can be compared"})
+	default:
+		*to = append(*to, result.Remark{Key: key, Place: place, Text: scan.Clip(line)})
+	}
+}
+
+var seed = maphash.MakeSeed()
+
+// gist hashes a line without its words that hold a digit: times, ports and IDs differ from run to run.
+func gist(place, line string) uint64 {
+	sum := maphash.String(seed, place)
+	for word := range strings.FieldsSeq(line) {
+		if !strings.ContainsAny(word, "0123456789") {
+			sum = sum*31 + maphash.String(seed, word)
+		}
+	}
+	return sum
 }
 
 // summary reads the lines that the testing package and the go command print
@@ -61,30 +90,24 @@ func (r *run) summary(line string) bool {
 	return true
 }
 
-var (
-	troubleWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(err(ors?)?|fail\w*|fatal|leak\w*|races?|could ?n.t|can ?n?.t|unable|below|exit status)\b`)
-	})
-	numbers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w*\d\w*`) })
-)
+var troubleWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(err(ors?)?|fail\w*|fatal|leak\w*|races?|could ?n.t|can ?n?.t|unable|below|exit status)\b`)
+})
 
 // teardown takes in what TestMain prints after the tests. If one of them has
 // failed, words are the only trace of a teardown that failed too.
 func (r *run) teardown(line string) {
 	if troubleWords().MatchString(line) {
-		key := numbers().ReplaceAllString(line, "0") // times, ports and IDs differ from run to run
-		r.unit.Said[key] = true
-		r.trouble = append(r.trouble, result.Remark{Key: key, Text: scan.Clip(line)})
+		r.remark(&r.trouble, "", line)
 	}
 }
 
 // logPlace returns the "file.go:12" that starts a line from t.Log or t.Error, or "".
 func logPlace(line string) string {
 	text := strings.TrimLeft(line, " \t")
-	place, _, _ := strings.Cut(text, ": ")
-	place = strings.TrimRight(place, ":\r\n")
+	place, _, labelled := strings.Cut(strings.TrimRight(text, "\r\n")+" ", ": ") // which a stack's lines are not
 	_, number, ok := strings.Cut(place, ".go:")
-	if !ok || len(text) == len(line) || scan.Count(number) == 0 {
+	if !labelled || !ok || len(text) == len(line) || scan.Count(number) == 0 {
 		return ""
 	}
 	return place

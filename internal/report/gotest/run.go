@@ -16,7 +16,8 @@ type run struct {
 	open    map[string]*test // tests that have started and not ended
 	started int
 	// lastFailure is the latest failure that is not a subtest's: a panic that follows is its.
-	lastFailure *result.Result
+	lastFailure       *result.Result
+	lastFailureLogged bool
 
 	output     scan.Text // from outside tests
 	afterTests bool      // the binary has printed its PASS or FAIL
@@ -108,7 +109,7 @@ func (r *run) failed(t *test, res *result.Result) {
 		ancestor.subtestFailed = true
 	}
 	if !t.subtestFailed || r.death.byTopLevel(t) {
-		r.lastFailure = res
+		r.lastFailure, r.lastFailureLogged = res, len(t.remarks) > 0
 		return
 	}
 	MarkParent(res)
@@ -140,7 +141,7 @@ func (r *run) result(t *test, outcome result.Outcome, elapsed time.Duration) *re
 func (r *run) finish(end Event) []*result.Result {
 	passed := end.Action == "pass" || end.Action == "skip"
 	for name := range r.open {
-		if passed && strings.HasPrefix(name, "Benchmark") { // these end without an event
+		if (passed || r.afterTests) && strings.HasPrefix(name, "Benchmark") { // these end without an event
 			delete(r.open, name)
 		}
 	}

@@ -113,7 +113,7 @@ func (s *Stream) pkg(name string) *pkg {
 		if s.packages == nil {
 			s.packages = map[string]*pkg{}
 		}
-		p = &pkg{unit: result.Unit{Name: name, Said: map[string]bool{}}, failed: map[string]bool{}}
+		p = &pkg{unit: result.Unit{Name: name, Said: map[uint64]bool{}}, failed: map[string]bool{}}
 		s.packages[name], s.order = p, append(s.order, p)
 		s.size++
 	}

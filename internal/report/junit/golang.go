@@ -44,7 +44,8 @@ func (d *reader) goPath(r *result.Result) (path []string) {
 			continue
 		}
 		parent := d.Find(result.Test{Scope: r.Scope, Path: []string{name[:end]}, Ordinal: r.Ordinal}, r.Project)
-		if parent != nil || start == 0 {
+		// A parent fails with its subtests, so a test that did not is a sibling.
+		if parent != nil && (parent.Fails() || !r.Fails()) || start == 0 {
 			path, start = append(path, name[start:end]), end+1
 		}
 		if parent != nil && parent.Fails() && r.Fails() && !parent.BySubtests {

@@ -1,8 +1,10 @@
 package junit
 
 import (
+	"io"
 	"strings"
 
+	"sickbay/internal/report/scan"
 	"sickbay/internal/result"
 )
 
@@ -15,6 +17,12 @@ const (
 	// OwnSeparator is the property of a suite that holds the text between titles.
 	OwnSeparator = "sickbay.separator"
 )
+
+// IsOwn reports whether a document is such a report.
+func IsOwn(r io.Reader) bool {
+	x := scan.NewXML(r)
+	return x.Root() == "testsuites" && x.Attr("name") == OwnRoot
+}
 
 func identifyOwn(s *suite, c *testcase, r *result.Result) {
 	r.Scope, r.Project = c.class, s.hostname

@@ -45,7 +45,7 @@ func parseArguments(args []string) (a arguments) {
 		isFlag := len(arg) > 1 && arg[0] == '-'
 		switch {
 		case arg == "--" || isFlag && name == "args" || !isFlag && listEnded && !wantsValue:
-			a.rest = append(a.rest, args[i:]...)
+			a.addRest(args[i:])
 			return a
 		case !isFlag && !listEnded:
 			a.packages = append(a.packages, arg)
@@ -61,6 +61,22 @@ func parseArguments(args []string) (a arguments) {
 		wantsValue = isFlag && !hasValue && !slices.Contains(switches, name) && !slices.Contains(valued, name)
 	}
 	return a
+}
+
+// addRest takes the arguments that go to the test binary unread. A choice of
+// tests among them would override ours, so it joins the go command's flags.
+func (a *arguments) addRest(args []string) {
+	for i := 0; i < len(args); i++ {
+		switch name, _, hasValue := strings.Cut(args[i], "="); {
+		case name != "-test.run" && name != "-test.skip" || !hasValue && i+1 == len(args):
+			a.rest = append(a.rest, args[i])
+		case hasValue:
+			a.flags = append(a.flags, parseArguments(args[i:i+1]).flags...)
+		default:
+			a.flags = append(a.flags, parseArguments(args[i:i+2]).flags...)
+			i++
+		}
+	}
 }
 
 // value returns what the go command will take a flag for: the last one given.
@@ -96,5 +112,6 @@ func (a arguments) typed(names ...string) (args []string) {
 
 // with returns the arguments for other packages, and with flags that override the user's.
 func (a arguments) with(packages []string, overrides ...string) []string {
+	a.flags = slices.DeleteFunc(slices.Clone(a.flags), func(f flag) bool { return f.name == "v" }) // -v=false would thin out the events
 	return slices.Concat(a.typed(), overrides, packages, a.rest)
 }

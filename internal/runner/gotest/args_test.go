@@ -8,12 +8,13 @@ import (
 func TestOverridesGoWhereTheGoCommandReadsThem(t *testing.T) {
 	for typed, want := range map[string]string{
 		"":                               "-json PKG",
-		"-v ./a ./b -run X -count=2":     "-v -run X -count=2 -json PKG",
+		"-v ./a ./b -run X -count=2":     "-run X -count=2 -json PKG",
 		"-C dir -test.skip X --race ./a": "-C dir -test.skip X --race -json PKG",
 		"./a -args -v ./b":               "-json PKG -args -v ./b",
-		"./a -update -v":                 "-v -json PKG -update",
+		"./a -update -v":                 "-json PKG -update",
 		"-db postgres -short":            "-short -json PKG -db postgres",
-		"./a -v extra -run X":            "-v -json PKG extra -run X",
+		"./a -v extra -run X":            "-json PKG extra -run X",
+		"./a -args -x -test.skip Slow":   "-test.skip Slow -json PKG -args -x",
 		"-run -v ./a":                    "-run -v -json PKG",
 	} {
 		if got := strings.Join(parseArguments(strings.Fields(typed)).with([]string{"PKG"}, "-json"), " "); got != want {

@@ -60,7 +60,7 @@ func (s *session) knownTests(ctx context.Context, subtests bool) ([]*result.Resu
 		}
 		for _, name := range names {
 			// Of two tests of one name, neither can be chosen without the other.
-			if path := strings.Split(name, "/"); lets(run, name) && src.declared()[path[0]] == 1 {
+			if path := strings.Split(name, "/"); lets(run, name) && src.declared()[path[0]] == 1 && !src.mayExtend(path) {
 				known.Repeat(&result.Result{Test: result.Test{Scope: src.ImportPath, Path: path, Style: result.StyleGo}, Outcome: result.Skipped})
 			}
 		}
@@ -109,7 +109,7 @@ func (s *session) list(ctx context.Context) (runner.Execution, error) {
 
 // warnings tell of rules that could not choose their tests.
 func (s *session) warnings(units []*result.Unit) (warnings []string) {
-	const remedy = `go test can leave out or pick a subtest only by its full name, so give the entry that as its "test"`
+	const remedy = "go test can leave out or pick a subtest only by its full name, and only if no other's name continues it"
 	var results []*result.Result
 	for _, u := range units {
 		results = append(results, u.Results...)

@@ -146,7 +146,8 @@ func (s *session) patterns(importPaths []string) []string {
 // asideFlags turn the cache off, and send the files that the user asked for to
 // the scratch folder. Those flags stay on, since TestMain may check its coverage.
 func (s *session) asideFlags() (flags []string) {
-	if !s.args.has("count") { // any count turns the cache off
+	flags = []string{"-failfast=false"} // so that one run shows all there is
+	if !s.args.has("count") {           // any count turns the cache off
 		flags = append(flags, "-count=1")
 	}
 	for _, name := range fileFlags {

@@ -27,8 +27,11 @@ func (s *session) bookSkips(u *result.Unit, src *source, leftOut []string) {
 		u.Partial = u.Partial || !slices.Contains(own, name) && src.declared()[function] > 0
 	}
 	for _, skip := range s.skips {
-		ran := slices.ContainsFunc(u.Results, func(r *result.Result) bool { return r.Name() == skip.Name() })
-		if skip.Scope == u.Name && !ran {
+		parent, subtest := skip.Parent()
+		has := func(t result.Test) bool {
+			return slices.ContainsFunc(u.Results, func(r *result.Result) bool { return r.Name() == t.Name() })
+		}
+		if skip.Scope == u.Name && !has(skip.Test) && (!subtest || has(result.Test{Path: parent.Path[:1]})) {
 			u.Results = append(u.Results, skip)
 		}
 	}

@@ -25,6 +25,7 @@ type source struct {
 	TestGoFiles, XTestGoFiles []string
 
 	tests   map[string]int
+	slashed []string        // string literals with a slash, as they would start a subtest's name
 	methods map[string]bool // which suite libraries run as subtests
 }
 
@@ -60,6 +61,11 @@ func (src *source) declared() map[string]int {
 		if file == nil {
 			continue // go test will say what is wrong with it
 		}
+		for node := range ast.Preorder(file) {
+			if l, ok := node.(*ast.BasicLit); ok && l.Kind == token.STRING && strings.Contains(l.Value, "/") {
+				src.slashed = append(src.slashed, strings.ReplaceAll(l.Value[1:], " ", "_"))
+			}
+		}
 		for _, decl := range file.Decls {
 			if f, ok := decl.(*ast.FuncDecl); ok && f.Recv != nil {
 				src.methods[f.Name.Name] = true
@@ -71,11 +77,23 @@ func (src *source) declared() map[string]int {
 	return src.tests
 }
 
+// mayExtend reports whether another subtest may be named as this one is, and then a slash
+// and more. go test would take it for a part of this one, and skip it too.
+func (src *source) mayExtend(path []string) bool {
+	for i := 1; i < len(path); i++ {
+		title := strings.Join(path[i:], "/") + "/"
+		if slices.ContainsFunc(src.slashed, func(literal string) bool { return strings.HasPrefix(literal, title) }) {
+			return true
+		}
+	}
+	return false
+}
+
 var testName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(Test|Example|Fuzz)($|[^\p{Ll}])`) })
 
 // consult settles from the source what a unit's events leave open.
 func (src *source) consult(u *result.Unit) {
-	u.Remarks = slices.DeleteFunc(u.Remarks, func(m result.Remark) bool { return m.By != nil && src.onlyLogs(m.Key) })
+	u.Remarks = slices.DeleteFunc(u.Remarks, func(m result.Remark) bool { return m.Place != "" && src.onlyLogs(m.Place) })
 	for _, r := range u.Results {
 		if len(r.Path) == 1 && r.Fails() && src.declared()[r.Title()] > 1 {
 			u.Errors = append(u.Errors, result.Error{

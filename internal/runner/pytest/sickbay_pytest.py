@@ -10,7 +10,9 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import re
 import tempfile
+import traceback
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -26,6 +28,10 @@ if TYPE_CHECKING:
 SCOPE_SEPARATORS = ("::", ".", "#", " ", " > ", " \u203a ")
 NOT_TAGS = {"parametrize", "usefixtures", "filterwarnings", "skip", "skipif", "xfail"}
 
+
+HELD_BACK = r"(?i)\bdepends on\b|\b(previous|earlier|prior|prerequisite)\b.*\bfail"
+STRAY_ERRORS = {"PytestUnhandledThreadExceptionWarning", "PytestUnraisableExceptionWarning"}
+UNITTEST_TEARDOWNS = {"_callTearDown", "_callCleanup"}
 
 FOLDER = Path(__file__).parent.parent
 REQUEST: dict[str, Any] = json.loads((FOLDER / "request.json").read_text(encoding="utf-8"))
@@ -131,6 +137,21 @@ class Rules:
         return str(next((r["action"] for r in rules if r.get("scope", test.scope) == test.scope), REQUEST["others"]))
 
 
+def causes(error: BaseException | None, depth: int = 20) -> Iterator[BaseException]:
+    """Yield an error, the errors that it groups, and those that led to it."""
+    if error is not None and depth > 0:
+        yield error
+        members = getattr(error, "exceptions", ())
+        for member in members if isinstance(members, tuple) else ():
+            yield from causes(member, depth - 1)
+        yield from causes(error.__cause__ or (None if error.__suppress_context__ else error.__context__), depth - 1)
+
+
+def describe(error: BaseException) -> str:
+    """Return what a guard may match: the errors' types and messages, and none of the source."""
+    return "".join(line for e in causes(error) for line in traceback.format_exception_only(type(e), e)).strip()
+
+
 class Muter:
     """Keeps a quarantined test's own failures out of pytest's verdict, and no others."""
 
@@ -145,12 +166,26 @@ class Muter:
         self.own_errors: list[BaseException] = []
         # Kept for the whole run, since pytest raises a shared fixture's error again for each test.
         self.shared_errors: list[BaseException] = []
+        self.raised_by_test: BaseException | None = None
+        self.muted_names: set[str] = set()
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[object]) -> Generator[None, Result[object], None]:
         outcome = yield
         if outcome.excinfo:
             (self.own_errors if fixturedef.scope == "function" else self.shared_errors).append(outcome.excinfo[1])
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True, specname="pytest_runtest_call")
+    def pytest_runtest_call_innermost(self) -> Generator[None, Result[None], None]:
+        outcome = yield
+        self.raised_by_test = outcome.excinfo[1] if outcome.excinfo else None
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_call(self) -> Generator[None, Result[None], None]:
+        self.raised_by_test = None
+        outcome = yield
+        if outcome.excinfo and self.raised_by_test is None:  # so a hook around the test raised it
+            self.shared_errors.append(outcome.excinfo[1])
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
@@ -163,23 +198,37 @@ class Muter:
         truth: dict[str, Any] = {"test": self.tests[item]}
         report.__dict__["sickbay"] = truth
         if report.failed:
-            message = call.excinfo.exconly() if call.excinfo else report.longreprtext
+            message = describe(call.excinfo.value) if call.excinfo else report.longreprtext
             truth.update(message=message, outside=self.outside(call))
             if note and not truth["outside"]:
                 truth["muted"] = True
+                self.muted_names.add(item.name)
                 report.outcome = "skipped"
                 report.wasxfail = f"{note}: {message}".splitlines()[0]
                 # pytest-rerunfailures does not rerun an xfail. But it has noted the failure by
                 # now, and would put off the teardown of shared fixtures for a rerun.
                 getattr(item, "_test_failed_statuses", {}).clear()
+        elif call.excinfo and self.held_back(item, str(call.excinfo.value), call.excinfo.type):
+            truth.update(message=str(call.excinfo.value), outside="never ran, because a muted test failed")
         self.own_errors.clear()
+
+    def held_back(self, item: pytest.Item, reason: str, kind: type[BaseException]) -> bool:
+        """Report whether a skip is a muted failure's doing, as under pytest-dependency or an incremental class."""
+        if not self.muted_names or kind not in (pytest.skip.Exception, pytest.xfail.Exception):
+            return False
+        if any(item.get_closest_marker(name) for name in ("skip", "skipif")):
+            return False
+        return bool(re.search(HELD_BACK, reason)) or any(name in reason for name in self.muted_names)
 
     def outside(self, call: pytest.CallInfo[None]) -> str:
         """Say how a failure is not the test's own, or return "" if it is."""
         error = call.excinfo.value if call.excinfo else None
         if any(error is shared for shared in self.shared_errors):
-            return "failed in a shared fixture"
-        if call.when == "teardown":
+            return "failed in a shared fixture or hook"
+        if any(type(cause).__name__ in STRAY_ERRORS for cause in causes(error)):
+            return "was blamed for an error in another thread or a finalizer"
+        frames = traceback.walk_tb(error.__traceback__ if error else None)
+        if call.when == "teardown" or any(frame.f_code.co_name in UNITTEST_TEARDOWNS for frame, _ in frames):
             return "was followed by a teardown error"
         if call.when == "setup" and not any(error is own for own in self.own_errors):
             return "could not be set up"
@@ -257,7 +306,7 @@ class Recorder:
 
         # xdist makes up the report of a test whose worker died.
         outside = truth.get("outside") if truth else "crashed its worker, or ran without sickbay's plugin"
-        if report.failed and outside:
+        if outside and (report.failed or (truth and report.skipped)):
             detail = truth.get("message", report.longreprtext)
             self.write("error", key=report.nodeid, message=f"{report.nodeid} {outside}", detail=detail)
         if report.when not in ("setup", "call"):
