@@ -54,7 +54,7 @@ func TestHooks(t *testing.T) {
 		setup, values := splitComment(string(project.Comment))
 		// A project whose setup has {older} in it runs a second time, with the older version of its runner.
 		for _, suffix := range []string{"", "-older"}[:1+min(strings.Count(setup, "{older}"), 1)] {
-			project.Comment = []byte(strings.NewReplacer(append(values, "{older}", suffix)...).Replace(setup + string(cases)))
+			project.Comment = []byte(strings.NewReplacer(append(values, "{older}", suffix, "{sharding}", "")...).Replace(setup + string(cases)))
 			name := strings.Replace(filepath.Base(path), ".txtar", suffix+".txtar", 1)
 			if err := os.WriteFile(filepath.Join(dir, name), txtar.Format(project), 0o600); err != nil {
 				t.Fatal(err)
