@@ -17,6 +17,7 @@ type example struct {
 	Description     string      `json:"description"`
 	FullDescription string      `json:"full_description"`
 	Status          string      `json:"status"`
+	Pending         string      `json:"pending_message"`
 	File            string      `json:"file_path"`
 	Line            scan.Number `json:"line_number"`
 	Seconds         scan.Number `json:"run_time"`
@@ -33,7 +34,11 @@ func (e *example) result() *result.Result {
 	case "passed":
 		attempt.Outcome = result.Passed
 	case "pending":
-		attempt.Outcome = result.Skipped
+		if message, muted := result.CutMuted(e.Pending); muted {
+			attempt.Failures = []result.Failure{{Message: scan.Clip(message)}}
+		} else {
+			attempt.Outcome = result.Skipped
+		}
 	default:
 		attempt.Failures = []result.Failure{e.failure()}
 	}

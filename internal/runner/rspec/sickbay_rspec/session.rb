@@ -1,0 +1,110 @@
+# frozen_string_literal: true
+
+module SickbayRSpec
+  # One run of RSpec, from before it loads the user's files until it has an exit code.
+  class Session
+    class << self
+      # @return [Session, nil]
+      attr_accessor :current
+    end
+
+    # @return [RSpec::Core::Runner]
+    attr_reader :runner
+    # @return [RSpec::Core::Configuration]
+    attr_reader :configuration
+    # @return [Events]
+    attr_reader :events
+
+    # @param runner [RSpec::Core::Runner]
+    def initialize(runner)
+      @runner = runner
+      @configuration = runner.configuration
+      @world = runner.world
+      @request = Json.parse(File.binread(File.join(FOLDER, 'request.json')).force_encoding('UTF-8'))
+      @events = Events.new(configuration)
+      @directory = Dir.pwd
+    end
+
+    # Yields for the whole run. One that is left by `exit` or a signal has no end.
+    #
+    # @return [Integer] the exit code
+    def run(&rspec)
+      start
+      code = Environment.unhooked(@request['env']) { @request['aside'] ? Aside.around(runner, &rspec) : yield }
+      finish
+      code
+    ensure
+      Session.current = nil
+      events.close
+    end
+
+    # Gives each example its action, and yields to run them.
+    #
+    # @param groups [Array<RSpec::Core::ExampleGroup>] those at the top level
+    # @return [Integer] the exit code
+    def run_specs(groups)
+      describe
+      groups = groups.flat_map(&:descendants)
+      tests = identify(groups.flat_map(&:filtered_examples))
+      return list(tests) if @request['list']
+
+      narrow(groups, tests) if tests.reject! { |_, fields| fields[:action] == 'omit' }
+      plan(tests)
+      yield
+    end
+
+    private
+
+    def start
+      Session.current = self
+      RSpec::Core::Reporter.prepend(Patches::Reporter)
+      configuration.backtrace_exclusion_patterns += [%r{/sickbay_rspec/\w+\.rb}]
+    end
+
+    def finish
+      describe # again, as a group with an order of its own uses the seed only when it runs
+      explained = @world.non_example_failure || configuration.reporter.fail_fast_limit_met?
+      events.error('RSpec was interrupted') if @world.wants_to_quit && !explained
+      events.write('end')
+    end
+
+    def describe
+      seed = configuration.seed_used? ? { seed: configuration.seed.to_s, replay: "--seed #{configuration.seed}" } : {}
+      events.write('session', workers: ENV.fetch('PARALLEL_TEST_GROUPS', 1).to_i, **seed)
+    end
+
+    # @return [Hash{RSpec::Core::Example => Hash}] what every attempt of each example says of it
+    def identify(examples)
+      identities = Identity.index(@world.all_examples, @directory, @request['root'])
+      rules = Rules.new(@request)
+      worker = ENV.fetch('TEST_ENV_NUMBER', '')
+      examples.to_h do |example|
+        identity = identities.fetch(example)
+        [example, identity.to_h.update(key: example.id, action: rules.action(identity), worker: worker)]
+      end
+    end
+
+    def list(tests)
+      tests.each_value { |fields| events.write('attempt', fields.merge(outcome: 'skipped')) }
+      0
+    end
+
+    # Leaves RSpec with only these tests. It must exit 0 if there are none.
+    def narrow(groups, tests)
+      groups.each { |group| @world.filtered_examples[group] = group.filtered_examples.select { |e| tests.key?(e) } }
+      return unless tests.empty?
+
+      configuration.fail_if_no_examples = false
+      Aside.drop_coverage
+    end
+
+    def plan(tests)
+      Patches.apply_to_examples
+      tests.each do |example, fields|
+        example.metadata[:skip] ||= 'quarantined' if fields[:action] == 'skip'
+        example.sickbay_trial = Trial.new(example, fields, @request['notes'][fields[:action]], events)
+      end
+      events.write('planned', keys: tests.keys.map(&:id))
+    end
+  end
+end

@@ -1,0 +1,101 @@
+# frozen_string_literal: true
+
+module SickbayRSpec
+  # Follows one example through its attempts, reports them, and mutes its own failure if it is to be muted.
+  class Trial
+    LONGEST_REASON = 500
+
+    # @return [Blame]
+    attr_reader :blame
+    # @return [String, nil] what starts the message of its failure, if that is to be muted
+    attr_reader :note
+    # @return [Exception, nil] the failure that was muted
+    attr_reader :muted
+
+    # @param example [RSpec::Core::Example]
+    # @param fields [Hash{Symbol => Object}] what every attempt says of it
+    # @param note [String, nil]
+    # @param events [Events]
+    def initialize(example, fields, note, events)
+      @example = example
+      @fields = fields
+      @note = note
+      @events = events
+      @blame = Blame.new
+      @failure = @muted = @retried_at = nil
+    end
+
+    # Yields to run the example with its before and after hooks. An around hook may do so
+    # many times, and it is a retry if that hook has cleared the last time's failure.
+    def attempt
+      retrying if @failure && !@example.exception
+      blame.enter(:own)
+      result = yield
+      blame.enter(:around)
+      @failure = @example.exception
+      result
+    end
+
+    # Yields for RSpec to give its verdict on the example.
+    def finish
+      settle(@example.exception) if @example.exception
+      passed = yield
+      result = @example.execution_result
+      report(outcome, result.finished_at, muted || @example.exception) unless RSpec.configuration.dry_run?
+      passed
+    end
+
+    private
+
+    def retrying
+      now = RSpec::Core::Time.now
+      report('failed', now, @failure)
+      @retried_at = now
+    end
+
+    def settle(failure)
+      fault, error = blame.fault(failure)
+      if fault
+        @events.error("#{@fields[:path].join(' ')} #{fault}", error, scope: @fields[:scope])
+      elsif note
+        mute(failure)
+      end
+    end
+
+    # Makes it a pending example that failed as expected, which RSpec shows in full and does not count.
+    def mute(failure)
+      reason = failures(failure).map { |part| part[:message] }.join('; ').split.join(' ')
+      result = @example.execution_result
+      result.pending_message = "#{note}: #{reason[0, LONGEST_REASON]}"
+      result.pending_exception = @muted = failure
+      result.pending_fixed = false
+      @example.instance_variable_set(:@exception, nil)
+    end
+
+    def outcome
+      return 'failed' if muted
+
+      case @example.execution_result.status
+      when :passed then 'passed'
+      when :pending then 'skipped'
+      else skipped_in_broken_group? ? 'skipped' : 'failed'
+      end
+    end
+
+    # RSpec fails even the skipped examples of a group whose before(:context) hook failed.
+    def skipped_in_broken_group?
+      @fields[:action] == 'skip' && !@failure
+    end
+
+    def report(outcome, now, failure)
+      fields = @fields.merge(outcome: outcome, seconds: now - (@retried_at || @example.execution_result.started_at))
+      fields[:retry] = true if @retried_at
+      fields[:failures] = failures(failure) if failure
+      @events.write('attempt', fields)
+    end
+
+    def failures(failure)
+      Blame.parts(failure).map { |part| @events.failure(part) }
+    end
+  end
+end
