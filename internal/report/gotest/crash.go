@@ -56,7 +56,7 @@ func (d *death) firstStack() string {
 
 // inTest reports whether a test's own goroutine panicked, which fails that test first.
 func (d *death) inTest() bool {
-	return d != nil && d.during != "" && (strings.Contains(d.firstStack(), "testing.tRunner.func1") || strings.Contains(d.firstStack(), "testing.runExample"))
+	return d != nil && (d.during != "" && strings.Contains(d.firstStack(), "testing.tRunner.func1") || strings.Contains(d.firstStack(), "testing.runExample"))
 }
 
 // byTopLevel reports whether t is a top-level test that panicked itself. A
