@@ -71,6 +71,9 @@ func (c *testcase) skip(x *scan.XML) {
 }
 
 func (c *testcase) property(name, value string) {
+	if _, muted := result.CutMuted(name); muted { // Playwright's annotation
+		c.failures = append(c.failures, result.Failure{Message: value})
+	}
 	switch strings.ToLower(name) {
 	case "skip", "fixme":
 		c.skipDeclared = true

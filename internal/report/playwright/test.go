@@ -11,17 +11,23 @@ import (
 
 // A test is a spec's run in one project, as written.
 type test struct {
-	Project  string    `json:"projectName"`
-	Status   string    `json:"status"`
-	Expected string    `json:"expectedStatus"` // of an attempt: "failed" under test.fail()
-	Attempts []attempt `json:"results"`
+	Project     string    `json:"projectName"`
+	Status      string    `json:"status"`
+	Expected    string    `json:"expectedStatus"` // of an attempt: "failed" under test.fail()
+	Attempts    []attempt `json:"results"`
+	Annotations []struct {
+		Type string `json:"type"`
+	} `json:"annotations"`
 }
 
 type attempt struct {
-	Status string      `json:"status"`
-	Millis scan.Number `json:"duration"`
-	Errors []thrown    `json:"errors"`
-	Error  *thrown     `json:"error"` // the first of Errors, and all that old versions write
+	Status      string      `json:"status"`
+	Millis      scan.Number `json:"duration"`
+	Errors      []thrown    `json:"errors"`
+	Error       *thrown     `json:"error"` // the first of Errors, and all that old versions write
+	Attachments []struct {
+		Path string `json:"path"`
+	} `json:"attachments"`
 }
 
 // An entry is a test that has been judged but not yet named.
@@ -34,6 +40,7 @@ type entry struct {
 
 func (t *test) entry(spec *node) entry {
 	e := entry{Result: &result.Result{Project: t.Project}, spec: spec}
+	t.unmute()
 	for _, a := range t.Attempts {
 		failures := a.failures()
 		if e.trouble == nil {
@@ -56,9 +63,23 @@ func (t *test) entry(spec *node) entry {
 	return e
 }
 
+// unmute undoes what sickbay's hook does to a failure, which is to call it a skip and annotate it.
+func (t *test) unmute() {
+	for _, annotation := range t.Annotations {
+		if _, muted := result.CutMuted(annotation.Type); muted && len(t.Attempts) > 0 {
+			t.Status, t.Expected, t.Attempts[len(t.Attempts)-1].Status = "unexpected", "passed", "failed"
+		}
+	}
+}
+
 // judge holds an attempt against what the test expects of it.
 func (t *test) judge(a attempt, failures []result.Failure) result.Attempt {
 	judged := result.Attempt{Outcome: result.Failed, Duration: a.Millis.Of(time.Millisecond)}
+	for _, attachment := range a.Attachments {
+		if attachment.Path != "" {
+			judged.Attachments = append(judged.Attachments, attachment.Path)
+		}
+	}
 	switch {
 	case a.Status == "skipped", a.Status == "interrupted":
 		judged.Outcome = result.Skipped

@@ -1,0 +1,174 @@
+// Reports true outcomes, and keeps out of Playwright's verdict the failures that a worker has vouched for.
+'use strict';
+
+const fs = require('node:fs');
+const path = require('node:path');
+const sickbay = require('./sickbay.cjs');
+const { NOT_MUTED, actionsFile } = require('./playwright-shared.cjs');
+
+/**
+ * @import {FullConfig, Reporter, Suite, TestCase, TestError, TestResult} from '@playwright/test/reporter'
+ * @import {Action, Failure, Test} from './sickbay.cjs'
+ */
+
+/**
+ * @param {TestCase} test
+ * @returns {Test}
+ */
+function identify(test) {
+  const titles = [test.title];
+  let suite = test.parent;
+  for (; suite.type === 'describe' && suite.parent; suite = suite.parent) {
+    if (suite.title) titles.unshift(suite.title);
+  }
+  const file = suite.location?.file ?? test.location.file;
+  const line = file === test.location.file ? test.location.line : 0;
+  return { scope: sickbay.relative(file), path: titles, project: suite.project()?.name ?? '', line, tags: test.tags };
+}
+
+/**
+ * @param {TestError} error
+ * @returns {Failure}
+ */
+function failure(error) {
+  return { message: error.message ?? error.value ?? '', detail: error.stack };
+}
+
+/** @implements {Reporter} */
+class SickbayReporter {
+  /** @type {Map<TestCase, Action>} */
+  #actions = new Map();
+  /** @type {Set<string | undefined>} projects that others depend on, or that tidy up after them */
+  #shared = new Set();
+  /** @type {Map<TestCase, {message: string, detail?: string}>} failures that stand whatever a rule says, unless a retry passes */
+  #outside = new Map();
+  #flakyFails = false;
+
+  constructor() {
+    delete process.env.PW_TEST_REPORTER; // a Playwright that a test starts is that test's own business
+  }
+
+  printsToStdio() {
+    return false;
+  }
+
+  /**
+   * Drops omitted tests. Versions that do not call this show them as skipped.
+   * @param {{config: FullConfig, suite: Suite, testRun: {exclude(test: TestCase): void}}} run
+   */
+  async preprocess({ config, suite, testRun }) {
+    if (sickbay.request().others !== 'omit' || sickbay.request().list) return;
+    this.#learn(config);
+    for (const test of suite.allTests()) {
+      if (this.#actionFor(test) === 'omit') testRun.exclude(test);
+    }
+  }
+
+  /**
+   * @param {FullConfig} config
+   * @param {Suite} suite
+   */
+  onBegin(config, suite) {
+    this.#learn(config);
+    const seed = String(config.metadata.shuffleSeed ?? '');
+    const workers = Number(config.metadata.actualWorkers ?? config.workers);
+    const replay = seed && `--shuffle=${seed} --workers=${workers}`;
+    sickbay.write('session', { seed, workers, replay, sharded: config.shard !== null });
+
+    const tests = suite.allTests();
+    if (sickbay.request().list) {
+      for (const test of tests.map(identify)) {
+        sickbay.write('attempt', { ...test, action: sickbay.actionFor(test), outcome: 'skipped' });
+      }
+      return;
+    }
+    sickbay.write('planned', { keys: tests.map(key) });
+    for (const test of tests) {
+      const action = this.#actionFor(test);
+      if (action !== 'run') this.#actions.set(test, action);
+      if (sickbay.leavesOut(action)) test.expectedStatus = 'skipped'; // a file of only these needs no worker
+    }
+    if (this.#actions.size > 0) {
+      fs.writeFileSync(actionsFile(), JSON.stringify([...this.#actions].map(([test, action]) => [test.id, action])));
+      process.execArgv.push(`--require=${path.join(__dirname, 'playwright-worker.cjs')}`); // workers are forked with these
+    }
+  }
+
+  /** @param {FullConfig} config */
+  #learn(config) {
+    this.#shared = new Set(config.projects.flatMap((project) => [...project.dependencies, project.teardown]));
+    // Not yet public in older versions, where the exit code says it all the same.
+    this.#flakyFails = 'failOnFlakyTests' in config && config.failOnFlakyTests === true;
+  }
+
+  /**
+   * A setup or teardown project is a shared hook in all but name, so no rule has a say in it.
+   * @param {TestCase} test
+   * @returns {Action}
+   */
+  #actionFor(test) {
+    const identity = identify(test);
+    return this.#shared.has(identity.project) ? 'run' : sickbay.actionFor(identity);
+  }
+
+  /**
+   * @param {TestCase} test
+   * @param {TestResult} result
+   */
+  onTestEnd(test, result) {
+    // Such a test was cut off or held back by another, and stays planned but not run.
+    if (result.status === 'interrupted' || (result.status === 'skipped' && test.expectedStatus !== 'skipped')) return;
+
+    const identity = identify(test);
+    const action = this.#actions.get(test) ?? 'run';
+    const failed = result.status !== 'skipped' && result.status !== test.expectedStatus;
+    const failures = result.errors.length > 0 ? result.errors.map(failure) : [{ message: `expected to fail, but ${result.status}` }];
+    sickbay.write('attempt', {
+      ...identity,
+      key: key(test),
+      action,
+      outcome: failed ? 'failed' : result.status === 'skipped' ? 'skipped' : 'passed',
+      failures: failed ? failures : [],
+      retry: result.retry > 0,
+      flakyFails: this.#flakyFails,
+      worker: String(result.parallelIndex),
+      seconds: result.duration / 1000,
+      attachments: sickbay.request().aside ? [] : result.attachments.flatMap((a) => (a.path ? [sickbay.relative(a.path)] : [])),
+    });
+
+    this.#outside.delete(test);
+    if (!failed) return;
+    /** @param {string} type */
+    const note = (type) => test.annotations.find((annotation) => annotation.type === type);
+    if (note(sickbay.request().notes[action])) {
+      test.retries = 0;
+      test.expectedStatus = result.status = 'skipped';
+    } else if (sickbay.mutes(action)) {
+      const why = note(NOT_MUTED)?.description ?? "lost its worker, or sickbay's hook did not take effect there";
+      this.#outside.set(test, { message: `${test.title} ${why}`, detail: failures.at(-1)?.message });
+    } else if (this.#shared.has(identity.project)) {
+      this.#outside.set(test, { message: `${test.title} failed in the project ${identity.project}, which others rely on` });
+    }
+  }
+
+  /** @param {TestError} error */
+  onError(error) {
+    sickbay.write('error', { message: 'the run failed outside its tests', detail: error.stack ?? failure(error).message });
+  }
+
+  onEnd() {
+    for (const [test, error] of this.#outside) sickbay.write('error', { scope: identify(test).scope, ...error });
+    sickbay.write('end');
+  }
+}
+
+/**
+ * Returns a name for one execution of a test that a person can read too.
+ * @param {TestCase} test
+ */
+function key(test) {
+  const name = test.titlePath().filter(Boolean).join(' › ');
+  return test.repeatEachIndex > 0 ? `${name} (repeat ${test.repeatEachIndex})` : name;
+}
+
+module.exports = SickbayReporter;

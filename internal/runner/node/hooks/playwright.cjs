@@ -1,0 +1,24 @@
+// Preloaded into every Node process. In "playwright test", it adds sickbay's reporter.
+'use strict';
+
+const sickbay = require('./sickbay.cjs');
+
+if (process.argv[2] === 'test' && sickbay.isProgram(/\/(@playwright\/test|playwright)\/cli\.js$/)) {
+  const path = require('node:path');
+  sickbay.begin('playwright');
+
+  // Loading it here keeps Playwright from transpiling it.
+  process.env.PW_TEST_REPORTER = require.resolve('./playwright-reporter.cjs');
+  require(process.env.PW_TEST_REPORTER);
+
+  const { list, aside, others } = sickbay.request();
+  const options = [];
+  if (aside) {
+    sickbay.takeOption('--reporter', '--add-reporter', '--output', '--shard');
+    // A run empties its output folder first, and the user's holds the first run's traces.
+    options.push('--reporter=null', `--output=${path.join(sickbay.folder, 'output')}`, '--shard=1/1');
+  }
+  if (list) options.push('--list');
+  if (others === 'omit') options.push('--pass-with-no-tests');
+  process.argv.splice(3, 0, ...options);
+}
