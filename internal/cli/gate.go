@@ -24,7 +24,7 @@ func (a *app) gateCommand() *cobra.Command {
 pattern, or - for standard input, and its format is told from its content.
 
 Reports cannot show all that may have gone wrong in a run, so give the runner's
-exit code too, and prefer "sickbay run" for go test and pytest.`,
+exit code too, and prefer "sickbay run" where it knows the runner.`,
 		Example: `  npx jest --json --outputFile=jest.json; sickbay gate --exit-code $? jest.json
   sickbay gate '**/target/surefire-reports/TEST-*.xml' --junit merged.xml
   go test -json ./... | sickbay gate -`,

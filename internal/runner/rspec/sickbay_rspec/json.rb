@@ -20,11 +20,19 @@ module SickbayRSpec
       # @return [String]
       def generate(value)
         case value
-        when String then quote(utf8(value))
+        when String then quote(value)
         when Array then "[#{value.map { |item| generate(item) }.join(',')}]"
         when Hash then "{#{value.map { |key, item| "\"#{key}\":#{generate(item)}" }.join(',')}}"
         else value.to_s
         end
+      end
+
+      # @param text [String]
+      # @return [String]
+      def quote(text)
+        text = utf8(text)
+        text = text.gsub(UNSAFE) { |char| format('\u%04x', char.ord) } if UNSAFE.match?(text)
+        "\"#{text}\""
       end
 
       # @param text [String] in any encoding, valid or not
@@ -58,11 +66,6 @@ module SickbayRSpec
         token[1...-1].gsub(/\\(?:u\h{4}|.)/) do |escape|
           escape[1] == 'u' ? [escape[2..].hex].pack('U') : CONTROLS.fetch(escape[1], escape[1])
         end
-      end
-
-      def quote(text)
-        text = text.gsub(UNSAFE) { |char| format('\u%04x', char.ord) } if UNSAFE.match?(text)
-        "\"#{text}\""
       end
     end
   end

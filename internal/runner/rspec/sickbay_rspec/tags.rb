@@ -11,13 +11,26 @@ module SickbayRSpec
       # @param metadata [Hash]
       # @return [Array<String>]
       def of(metadata)
-        @ignored ||= RSpec::Core::Metadata::RESERVED_KEYS + SETTINGS
-        names = (metadata.keys - @ignored).flat_map { |key| names(key, metadata[key]) }
-        # A plain symbol cannot hold a hyphen, so :flake_77 is @flake-77 too.
-        names.flat_map { |name| ["@#{name}", "@#{name.tr('_', '-')}"] }.uniq
+        tags = []
+        metadata.each { |key, value| tags |= known(key)[value] unless ignored[key] }
+        tags
       end
 
       private
+
+      def ignored
+        @ignored ||= (RSpec::Core::Metadata::RESERVED_KEYS + SETTINGS).to_h { |key| [key, true] }
+      end
+
+      # Most metadata are inherited, so the same values come up again and again.
+      def known(key)
+        (@known ||= {})[key] ||= Hash.new { |tags, value| tags[value] = spell(names(key, value)) }.compare_by_identity
+      end
+
+      # A plain symbol cannot hold a hyphen, so :flake_77 is @flake-77 too.
+      def spell(names)
+        names.flat_map { |name| ["@#{name}", "@#{name.tr('_', '-')}"] }
+      end
 
       def names(key, value)
         return [] unless value
