@@ -132,6 +132,7 @@ func (f *file) count(t *test, r *result.Result) {
 	f.listed = f.listed || t.WouldRun
 	f.groups.add(t.Groups, r.Fails())
 	switch {
+	case t.muted() != nil: // Jest did not count it, so it explains no failure of the run
 	case r.Fails():
 		f.failed++
 		f.mismatched = f.mismatched || t.mentionsSnapshot()

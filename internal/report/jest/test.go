@@ -44,7 +44,9 @@ func (t *test) result() *result.Result {
 func (t *test) attempts() []result.Attempt {
 	last := result.Attempt{Outcome: result.Failed, Duration: t.Millis.Of(time.Millisecond)}
 	reasons := t.RetryReasons
-	switch {
+	switch muted := t.muted(); {
+	case muted != nil:
+		last.Failures = failures(muted)
 	case t.WouldRun, slices.Contains([]string{"pending", "skipped", "todo", "disabled"}, t.Status):
 		last.Outcome = result.Skipped
 		return []result.Attempt{last}
@@ -64,6 +66,19 @@ func (t *test) attempts() []result.Attempt {
 		earlier[i].Failures = failures(reasons[i : i+1])
 	}
 	return append(earlier, last)
+}
+
+// muted returns the failures of a test that sickbay's hook made pending.
+func (t *test) muted() (stacks []string) {
+	if t.Status != "pending" {
+		return nil
+	}
+	for _, message := range t.Messages {
+		if stack, ok := result.CutMuted(message); ok {
+			stacks = append(stacks, stack)
+		}
+	}
+	return stacks
 }
 
 func failures(stacks []string) (all []result.Failure) {
