@@ -1,0 +1,251 @@
+// Mutes and skips the tests of one file, wherever it runs, and adds their true outcomes to its result.
+//
+// This code stays outside the file's sandbox, where module mocks and fake timers cannot reach it.
+'use strict';
+
+const sickbay = require('./sickbay.cjs');
+const { Blame } = require('./jest-blame.cjs');
+const { interceptDefault } = require('./jest-intercept.cjs');
+const { excuseMismatches, keepSnapshots } = require('./jest-snapshots.cjs');
+const { failureOf, fullName, isFiltered, lineOf, pathOf, testsIn, wouldRun } = require('./jest-tests.cjs');
+
+/**
+ * @typedef {import('@jest/types').Config.ProjectConfig} ProjectConfig
+ * @typedef {import('./jest-tests.cjs').Test} Test
+ * @typedef {import('./jest-tests.cjs').State} State
+ * @typedef {ReturnType<typeof failureOf>} Failure
+ * @typedef {sickbay.Test & {action: sickbay.Action}} Identity
+ * @typedef {Identity & {outcome: string, retry: boolean, worker: string, seconds: number, failures: Failure[]}} Attempt
+ * @typedef {{attempts: Attempt[], errors: sickbay.Failure[]}} Truth
+ * @typedef {import('@jest/test-result').TestResult & {truth?: Truth}} Result
+ * @typedef {{handleTestEvent?: (event: any, state: State) => unknown}} Environment
+ * @typedef {(globalConfig: unknown, config: ProjectConfig, environment: Environment, runtime: unknown,
+ *   path: string, ...rest: unknown[]) => Promise<Result>} Framework
+ */
+
+/**
+ * Hooks the function that runs a project's files, which Jest calls its testRunner.
+ * @param {ProjectConfig} config
+ */
+function hookFramework({ testRunner }) {
+  interceptDefault(testRunner, hooked);
+}
+
+/**
+ * @param {Framework} framework
+ * @returns {Framework}
+ */
+function hooked(framework) {
+  return (globalConfig, config, environment, runtime, path, ...rest) => {
+    const file = new FileRun(path, config.displayName?.name);
+    // The environment's own handler goes first, so that it sees a failure before it is muted.
+    const own = environment.handleTestEvent?.bind(environment);
+    environment.handleTestEvent = (event, state) => {
+      if (event.name === 'test_done') return file.endTest(event.test, () => own?.(event, state));
+      const pending = own?.(event, state);
+      if (event.name === 'run_start') return Promise.resolve(pending).then(() => file.plan(state));
+      file.observe(event, state); // at once, since Jest does not wait for the handlers of some events
+      return pending;
+    };
+    // An await would put this line in the stacks of tests' errors, and Jest would quote it as their source.
+    return framework(globalConfig, config, environment, runtime, path, ...rest)
+      .then((result) => file.complete(result))
+      .finally(() => file.close());
+  };
+}
+
+class FileRun {
+  /** @type {Map<Test, Identity>} */
+  #identities = new Map();
+  /** @type {Set<Test>} the tests that are to run */
+  #due = new Set();
+  /** @type {Map<Test, Attempt>} the last attempt of each test that ran */
+  #ran = new Map();
+  /** @type {Set<Test>} the tests whose last attempt failed and was muted */
+  #muted = new Set();
+  /** @type {Truth} */
+  #truth = { attempts: [], errors: [] };
+  #request = sickbay.request();
+  #worker = process.env.JEST_WORKER_ID ?? '';
+  #path;
+  #project;
+  /** @type {any} the sandbox's, known from the first event */
+  #expect;
+  /** @type {State | undefined} known once the tests are */
+  #state;
+  /** @type {InstanceType<typeof Blame> | undefined} only where there is a test to mute */
+  #blame;
+
+  /**
+   * @param {string} path
+   * @param {string} [project]
+   */
+  constructor(path, project) {
+    this.#path = path;
+    this.#project = project;
+  }
+
+  /**
+   * Gives each test its action, before any hook or test has run.
+   * @param {State} state
+   */
+  plan(state) {
+    this.#state = state;
+    const scope = sickbay.relative(this.#path);
+    const namesakes = new Map();
+    for (const test of testsIn(state.rootDescribeBlock)) {
+      const path = pathOf(test);
+      const name = path.join('\0');
+      const ordinal = namesakes.get(name) ?? 0;
+      namesakes.set(name, ordinal + 1);
+      const identity = { scope, path, ordinal, project: this.#project };
+      let action = sickbay.actionFor(identity);
+      // A rule gets no credit for leaving out what would not have run, or a filter that matches nothing would pass.
+      if (action === 'skip' && !this.#request.list && !wouldRun(test, state)) action = 'run';
+      this.#identities.set(test, { ...identity, action });
+      if (this.#request.list || sickbay.leavesOut(action)) test.mode = 'skip';
+      else if (wouldRun(test, state)) this.#due.add(test);
+    }
+
+    const mutable = [...this.#due].filter((test) => this.#mutes(test));
+    if (mutable.length === 0) return;
+    const expectState = this.#expect.getState();
+    const blame = (this.#blame = new Blame(mutable, expectState));
+    excuseMismatches(expectState.snapshotState, () => blame.inWatchedTest());
+  }
+
+  /**
+   * @param {import('@jest/types').Circus.Event} event
+   * @param {State} state
+   */
+  observe(event, state) {
+    this.#blame?.observe(event, state);
+    if (event.name === 'setup') this.#expect = event.runtimeGlobals.expect;
+    if (event.name === 'run_finish') this.#keepSnapshots();
+    // An environment may skip the rest of a file after a failure.
+    if (event.name === 'test_skip' && this.#due.has(event.test) && this.#muted.size > 0) {
+      this.#block(event.test, 'never ran, after a quarantined failure', []);
+    }
+  }
+
+  /**
+   * Records an attempt, and mutes it before Jest decides on a retry or tells its reporters.
+   * @param {Test} test
+   * @param {() => unknown} tellEnvironment
+   */
+  async endTest(test, tellEnvironment) {
+    const before = test.errors.length;
+    await tellEnvironment();
+    if (test.errors.length > before) this.#blame?.taint(test, 'was failed by its environment after it ended');
+
+    // With map, the array would be the sandbox's, and keep all of it alive.
+    const failures = Array.from(test.errors, failureOf);
+    this.#ran.set(test, this.#record(test, failures.length > 0 ? 'failed' : 'passed', failures));
+    this.#muted.delete(test);
+    if (!this.#blame || !this.#mutes(test)) return;
+    const notOwn = this.#blame.settle(test);
+    if (failures.length === 0) return;
+    if (notOwn) return this.#block(test, notOwn, failures);
+    test.errors = [];
+    test.status = 'skip';
+    this.#muted.add(test);
+  }
+
+  /**
+   * Adds the truth to Jest's result, unless the two do not tell of the same tests.
+   * @param {Result} result
+   */
+  complete(result) {
+    const tests = this.#state && testsIn(this.#state.rootDescribeBlock);
+    const agrees = (/** @type {Test} */ test, /** @type {number} */ i) => this.#identities.has(test) && test.name === result.testResults[i].title;
+    if (tests?.length !== result.testResults.length || !tests.every(agrees)) return result;
+    for (const [i, test] of tests.entries()) this.#reconcile(test, result.testResults[i], result);
+    return { ...result, truth: this.#truth };
+  }
+
+  close() {
+    this.#blame?.close();
+  }
+
+  /**
+   * @param {Test} test
+   * @param {Result['testResults'][number]} reported Jest's last word on it
+   * @param {Result} result
+   */
+  #reconcile(test, reported, result) {
+    const attempt = this.#ran.get(test) ?? (this.#isReported(test) ? this.#record(test, 'skipped', []) : undefined);
+    if (!attempt) return;
+    attempt.line ??= reported.location?.line;
+    const muted = this.#muted.has(test);
+    // An error can come after its test has ended, when it is no longer known to be the test's own.
+    const late = muted || attempt.outcome === 'passed' ? reported.failureMessages.map((stack) => failureOf({ stack })) : [];
+    if (late.length > 0) {
+      Object.assign(attempt, { outcome: 'failed', failures: [...attempt.failures, ...late] });
+      if (this.#mutes(test)) this.#block(test, 'had an error after it ended', late);
+    }
+    if (muted && late.length > 0) {
+      reported.status = 'failed';
+      result.numPendingTests--;
+      result.numFailingTests++;
+    } else if (muted) {
+      reported.failureMessages = attempt.failures.map(({ detail }) => `${this.#request.notes[attempt.action]}: ${detail}`);
+    }
+  }
+
+  /**
+   * A listing has no need of a test that -t leaves out, except to show that a rule picks something.
+   * @param {Test} test
+   */
+  #isReported(test) {
+    const { list, others } = this.#request;
+    return !list || !isFiltered(test, /** @type {State} */ (this.#state)) || this.#identity(test).action !== others;
+  }
+
+  #keepSnapshots() {
+    const cutShort = [...this.#identities].filter(([test, { action }]) => this.#muted.has(test) || sickbay.leavesOut(action));
+    const prefixes = cutShort.map(([test]) => `${fullName(test)}: `);
+    keepSnapshots(this.#expect.getState().snapshotState, (name) => this.#request.list || prefixes.some((prefix) => name.startsWith(prefix)));
+  }
+
+  /**
+   * @param {Test} test
+   * @param {'passed' | 'failed' | 'skipped'} outcome
+   * @param {Failure[]} failures
+   */
+  #record(test, outcome, failures) {
+    /** @type {Attempt} */
+    const attempt = {
+      ...this.#identity(test),
+      line: outcome === 'failed' ? lineOf(test, this.#path) : undefined,
+      outcome,
+      retry: this.#ran.has(test),
+      worker: this.#worker,
+      seconds: (test.duration ?? 0) / 1000,
+      failures,
+    };
+    this.#truth.attempts.push(attempt);
+    return attempt;
+  }
+
+  /**
+   * Records something that no rule may excuse.
+   * @param {Test} test
+   * @param {string} what
+   * @param {Failure[]} failures
+   */
+  #block(test, what, failures) {
+    this.#truth.errors.push({ message: `${fullName(test)} ${what}`, detail: failures.map(({ detail }) => detail).join('\n') });
+  }
+
+  /** @param {Test} test */
+  #identity(test) {
+    return /** @type {Identity} */ (this.#identities.get(test));
+  }
+
+  /** @param {Test} test */
+  #mutes(test) {
+    return sickbay.mutes(this.#identity(test).action);
+  }
+}
+
+module.exports = { hookFramework };
