@@ -130,7 +130,7 @@ func (d *reader) tests(f *file, own *result.Builder) {
 func (f *file) count(t *test, r *result.Result) {
 	f.tests++
 	f.listed = f.listed || t.WouldRun
-	f.groups.add(t.Groups, r.Fails())
+	f.groups.add(t.Groups, r.Fails() && t.muted() == nil)
 	switch {
 	case t.muted() != nil: // Jest did not count it, so it explains no failure of the run
 	case r.Fails():

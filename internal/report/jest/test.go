@@ -68,9 +68,9 @@ func (t *test) attempts() []result.Attempt {
 	return append(earlier, last)
 }
 
-// muted returns the failures of a test that sickbay's hook made pending.
+// muted returns the failures of a test that sickbay's hook made pending, or in Vitest skipped.
 func (t *test) muted() (stacks []string) {
-	if t.Status != "pending" {
+	if t.Status != "pending" && t.Status != "skipped" {
 		return nil
 	}
 	for _, message := range t.Messages {
