@@ -1,0 +1,104 @@
+// Fits a Vitest whose config is resolved to the request, and runs it.
+'use strict';
+
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const sickbay = require('./sickbay.cjs');
+const SickbayReporter = require('./vitest-reporter.cjs');
+
+/**
+ * @import {TestProject, Vitest} from 'vitest/node'
+ * @typedef {Omit<Vitest, 'specifications'> & {reporters: object[],
+ *   specifications: Pick<Vitest, 'getRelevantTestSpecifications'>}} Internals
+ */
+
+/**
+ * @param {Vitest} instance
+ * @param {string[]} [filters]
+ */
+async function run(instance, filters) {
+  const vitest = /** @type {Internals} */ (/** @type {unknown} */ (instance));
+  const { list, aside } = sickbay.request();
+  sickbay.begin('vitest');
+  vitest.config.watch = false; // "vitest run --watch" beats --run
+  if (aside) standAside(vitest);
+  describe(vitest);
+  for (const project of new Set([vitest.getRootProject(), ...vitest.projects])) watchTeardown(project);
+
+  const reporter = new SickbayReporter(vitest.config);
+  if (list) {
+    const collected = await vitest.collect(filters, { staticParse: false });
+    reporter.list(collected);
+    return collected;
+  }
+  vitest.reporters.unshift(reporter); // it labels muted failures for those that follow
+  vitest.projects.forEach((project, i) => hookWorkers(project, `${process.env.SICKBAY_EVENTS}.${i}.mjs`));
+  vitest.config.coverage.exclude.push(`${sickbay.folder.replaceAll(path.sep, '/')}/**`); // even under allowExternal
+  chooseFiles(vitest);
+  return vitest.start(filters);
+}
+
+/** @param {Internals} vitest */
+function standAside(vitest) {
+  vitest.reporters = [];
+  vitest.config.shard = undefined;
+  for (const { config } of [vitest, ...vitest.projects]) config.coverage.enabled = false;
+}
+
+/** @param {Internals} vitest */
+function describe(vitest) {
+  const seed = String(vitest.getSeed() ?? '');
+  const byDefault = Math.max(os.availableParallelism() - 1, 1);
+  const workers = Math.max(...vitest.projects.map(({ config }) => config.maxWorkers || vitest.config.maxWorkers || byDefault));
+  const replay = seed && `--sequence.seed=${seed} --maxWorkers=${workers}`;
+  sickbay.write('session', { seed, workers, replay, sharded: Boolean(vitest.config.shard) });
+}
+
+/**
+ * No reporter hears of a failed global teardown, and Vitest 4 exits 0 after one.
+ * @param {TestProject & {_teardownGlobalSetup?: () => Promise<void>}} project
+ */
+function watchTeardown(project) {
+  const teardown = project._teardownGlobalSetup?.bind(project);
+  if (!teardown) return;
+  project._teardownGlobalSetup = () =>
+    teardown().catch((error) => {
+      sickbay.write('error', { message: 'the global teardown failed', detail: String(error?.stack ?? error) });
+      throw error;
+    });
+}
+
+/**
+ * Gives a project's workers a runner class that extends the one they would have had.
+ * @param {TestProject} project
+ * @param {string} file for the class's module
+ */
+function hookWorkers({ config, vite, vitest }, file) {
+  if (config.browser.enabled) return; // a browser has no access to the hook's files
+  const base = config.runner ? 'default' : 'TestRunner';
+  const source = [
+    `import { ${base} as Base } from ${JSON.stringify(config.runner ?? path.join(vitest.distPath, 'index.js'))};`,
+    "import { createRequire } from 'node:module';", // keeps the hook from the user's Vite plugins
+    `const extend = createRequire(${JSON.stringify(__filename)})('./vitest-worker.cjs');`,
+    `export default extend(Base, ${Boolean(config.passWithNoTests)});`,
+  ];
+  fs.writeFileSync(file, source.join('\n'));
+  config.runner = file;
+  vite.config.server.fs.allow.push(file.replaceAll(path.sep, '/')); // or jsdom and its kin could not load it
+}
+
+/** @param {Internals} vitest */
+function chooseFiles({ specifications, config }) {
+  const { aside, rules, others } = sickbay.request();
+  const find = specifications.getRelevantTestSpecifications.bind(specifications);
+  specifications.getRelevantTestSpecifications = async (filters) => {
+    const all = await find(filters);
+    // A shard may be empty, and a suite may not. Workers keep the user's value, by which they judge empty files.
+    if (all.length > 0 && (config.shard || aside)) config.passWithNoTests = true;
+    if (!aside || others !== 'omit') return all;
+    return all.filter(({ moduleId }) => rules.some(({ scope }) => !scope || scope === sickbay.relative(moduleId)));
+  };
+}
+
+module.exports = { run };

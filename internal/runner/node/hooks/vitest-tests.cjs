@@ -1,0 +1,42 @@
+// How the reporter and the workers of one Vitest session see a file's tests.
+'use strict';
+
+const sickbay = require('./sickbay.cjs');
+
+/**
+ * @import {RunnerTaskResult, RunnerTestCase, RunnerTestFile, RunnerTestSuite} from 'vitest'
+ * @typedef {{worker?: string, muted?: boolean, teardown?: boolean}} Finding what a worker adds to a result, for the reporter
+ * @typedef {RunnerTaskResult & {note?: string, pending?: boolean, sickbay?: Finding}} Result
+ */
+
+/**
+ * Returns a file's tests in source order, each with its identity and action.
+ * @param {RunnerTestFile} file
+ */
+function testsOf(file) {
+  const scope = sickbay.relative(file.filepath);
+  /** @type {Map<string, number>} */
+  const seen = new Map();
+  return [...walk(file, [])].map(([task, titles]) => {
+    const path = titles.length > 1 && titles[0] === '' ? titles.slice(1) : titles; // as the JSON reader does
+    const ordinal = seen.get(path.join('\0')) ?? 0;
+    seen.set(path.join('\0'), ordinal + 1);
+    const tags = task.tags?.map((tag) => (tag.startsWith('@') ? tag : `@${tag}`));
+    const test = { scope, path, ordinal, project: file.projectName ?? '', line: task.location?.line, tags };
+    return { task, test, action: sickbay.actionFor(test) };
+  });
+}
+
+/**
+ * @param {RunnerTestSuite} suite
+ * @param {string[]} groups
+ * @returns {Generator<[RunnerTestCase, string[]]>}
+ */
+function* walk(suite, groups) {
+  for (const task of suite.tasks) {
+    if (task.type === 'test') yield [task, [...groups, task.name]];
+    else yield* walk(task, [...groups, task.name]);
+  }
+}
+
+module.exports = { testsOf };
