@@ -1,0 +1,8 @@
+package shop;
+
+class CheckoutIT {
+  @org.junit.jupiter.api.Test
+  void pays() {
+    Cue.failOn("IT");
+  }
+}
