@@ -1,20 +1,71 @@
-// Package maven runs Maven.
+// Package maven runs Surefire and Failsafe. Neither has hooks, so the build runs
+// as the user asked, and a quarantined failure is confirmed afterwards.
+//
+// The whole build is one unit. A module cannot be built without those before it,
+// and its failure hides its own later phases and every module after it.
 package maven
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"slices"
 
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
 	"sickbay/internal/runner"
 )
 
-// Runner is not written yet.
+const unitName = "the build"
+
+// Runner runs mvn and mvnw.
 type Runner struct{}
 
-// Accepts is not written yet.
-func (Runner) Accepts([]string) bool { return false }
+// Accepts reports whether a command is Maven or its wrapper.
+func (Runner) Accepts(command []string) bool {
+	program := runner.Program(command[0])
+	return program == "mvn" || program == "mvnw"
+}
 
-// Execute is not written yet.
-func (Runner) Execute(context.Context, runner.Spec) (runner.Execution, error) {
-	return runner.Execution{}, errors.ErrUnsupported
+// Execute runs the command, after a survey if tests must be chosen or listed.
+func (Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, error) {
+	s := newSession(spec)
+	narrowed := spec.Only != nil || spec.Others == runner.Omit
+	if !spec.List && !narrowed && !slices.ContainsFunc(spec.Rules, func(q *rule.Rule) bool { return q.Action == rule.Skip }) {
+		return s.first(ctx, nil)
+	}
+	if !spec.Aside() {
+		_, _ = fmt.Fprintln(spec.Stderr, "sickbay: building with tests skipped, to learn which tests there are")
+	}
+	suite, trouble := s.survey(ctx)
+	if trouble != nil && (spec.List || narrowed) {
+		return blocked(trouble), nil
+	}
+	var flags []string
+	if trouble == nil {
+		s.choice = choose(spec, suite.tests())
+		if spec.List {
+			return runner.Execution{Part: result.Part{Report: result.Report{Results: s.choice.tests}}, Unlisted: suite.unlisted(spec.Rules)}, nil
+		}
+		if narrowed && len(s.choice.left) == len(s.choice.tests) {
+			return runner.Execution{Warnings: s.choice.warnings(spec.Rules, nil)}, nil
+		}
+		flags, trouble = s.leaveOut(suite, s.choice.left)
+	}
+	switch {
+	case trouble != nil && narrowed:
+		return blocked(trouble), nil
+	case trouble != nil: // muting the tests is as safe as skipping them
+		s.choice = choice{}
+		e, err := s.first(ctx, nil)
+		e.Warnings = []string{"no test was left out, so the quarantined ones ran muted: " + trouble.Message}
+		return e, err
+	case spec.Only != nil:
+		unit, code, err := s.again(ctx, slices.Concat(s.args.aside(), flags))
+		return runner.Execution{Part: result.Part{ExitCode: &code}, Units: []*result.Unit{unit}}, err
+	}
+	return s.first(ctx, flags)
+}
+
+func blocked(trouble *result.Error) runner.Execution {
+	return runner.Execution{Part: result.Part{Report: result.Report{Errors: []result.Error{*trouble}}}}
 }

@@ -1,0 +1,63 @@
+package maven
+
+import (
+	"slices"
+	"strings"
+
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
+)
+
+// A suite is what a command would run.
+type suite struct {
+	executions []*execution
+	reading    *execution
+}
+
+func classesOf(executions []*execution) (all []testClass) {
+	for _, e := range executions {
+		all = append(all, e.classes...)
+	}
+	return all
+}
+
+func hasSuites(classes []testClass) bool {
+	return slices.ContainsFunc(classes, func(c testClass) bool { return c.isSuite })
+}
+
+// tests returns a result for each method.
+func (s *suite) tests() []*result.Result {
+	var all result.Builder
+	for _, c := range classesOf(s.executions) {
+		for _, t := range c.tests {
+			merge(&all, &result.Result{Test: result.Test{Scope: t.class, Path: []string{t.name}}, Tags: t.tags, Outcome: result.Skipped})
+		}
+	}
+	return all.Results
+}
+
+// stopsEarly reports whether a failure may keep other tests of its module from running.
+func (s *suite) stopsEarly() bool {
+	return slices.ContainsFunc(s.executions, func(e *execution) bool { return strings.Trim(e.settings["skipAfterFailureCount"], "0") != "" })
+}
+
+// unlisted returns the rules whose tests may exist though they are not listed, and why.
+func (s *suite) unlisted(rules []*rule.Rule) map[*rule.Rule]string {
+	classes, tests, reasons := classesOf(s.executions), s.tests(), map[*rule.Rule]string{}
+	for _, q := range rules {
+		inScope := func(scope string) bool { return q.Scope == "" || q.Scope == scope }
+		name, params := result.SplitParams(q.Test)
+		name = name[strings.LastIndexAny(name, ".#")+1:]
+		switch {
+		case (params != "" || result.IsID(name)) && slices.ContainsFunc(tests, func(r *result.Result) bool {
+			return inScope(r.Scope) && (params == "" || r.Title() == name)
+		}):
+			reasons[q] = "only methods can be listed, and not their parameter sets"
+		case hasSuites(classes):
+			reasons[q] = "the tests that a suite class runs cannot be listed"
+		case slices.ContainsFunc(classes, func(c testClass) bool { return q.Scope == c.name && len(c.tests) == 0 }):
+			reasons[q] = "only methods with JUnit's annotations can be listed"
+		}
+	}
+	return reasons
+}
