@@ -93,8 +93,10 @@ func unwrap(words []string) []string {
 		if !ok {
 			break
 		}
-		if module, ok := strings.CutPrefix(words[1], "-m"); name == "python" && ok && module != "" {
-			return unwrap(append([]string{module}, words[2:]...))
+		for i := 1; name == "python" && i < len(words) && (strings.HasPrefix(words[i], "-") || slices.Contains(strings.Fields(valued), words[i-1])); i++ {
+			if module, ok := strings.CutPrefix(words[i], "-m"); ok && module != "" {
+				return unwrap(append([]string{module}, words[i+1:]...))
+			}
 		}
 		if words = skipOptions(words[size:], strings.Fields(valued), nil); name == "timeout" && len(words) > 0 {
 			words = words[1:] // the duration
