@@ -11,6 +11,7 @@ import hashlib
 import json
 import os
 import re
+import sys
 import tempfile
 import traceback
 from collections import defaultdict
@@ -21,7 +22,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from collections.abc import Generator, Iterator, Sequence
+    from collections.abc import Callable, Generator, Iterator, Sequence
 
     from pluggy import Result
 
@@ -40,6 +41,34 @@ OUTPUT_OPTIONS = ("xmlpath", "htmlpath", "report_log", "json_report", "allure_re
 SHARD_OPTIONS = {"splits": None, "group": None, "num_shards": 1, "shard_id": 0}
 
 
+def guard_coverage() -> None:
+    """Keep this file out of coverage.py's data, and in a run of sickbay's own, write none.
+
+    It would count toward a threshold, and be gone by the time of "coverage report".
+    """
+    data = getattr(sys.modules.get("coverage"), "CoverageData", None)
+    if data is None:
+        return
+
+    def guarded(add: Callable[[object, dict[str, object]], None]) -> Callable[[object, dict[str, object]], None]:
+        def add_users(self: object, files: dict[str, object]) -> None:
+            if not REQUEST["aside"]:
+                add(self, {name: lines for name, lines in files.items() if Path(name).name != Path(__file__).name})
+
+        return add_users
+
+    for method in ("add_lines", "add_arcs", "add_file_tracers"):
+        setattr(data, method, guarded(getattr(data, method)))
+
+
+guard_coverage()  # for "coverage run", which is measuring already
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_sessionstart() -> None:
+    guard_coverage()  # for pytest-cov, which has started by now in a worker too
+
+
 # The first hook to see the arguments: pytest-cov starts measuring in this one.
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]:
@@ -53,6 +82,7 @@ def pytest_cmdline_main(config: pytest.Config) -> Iterator[None]:
     changes: dict[str, object] = {}
     if REQUEST["aside"]:
         changes.update(dict.fromkeys(OUTPUT_OPTIONS), **SHARD_OPTIONS, numprocesses=0, lf=False, stepwise=False)
+        changes.update(log_file=os.devnull, basetemp=None, cacheclear=False)  # each would wipe the first run's files
     if REQUEST["list"]:
         changes.update(collectonly=True)
     vars(config.option).update({name: value for name, value in changes.items() if hasattr(config.option, name)})
@@ -168,6 +198,7 @@ class Muter:
         self.shared_errors: list[BaseException] = []
         self.raised_by_test: BaseException | None = None
         self.muted_names: set[str] = set()
+        self.skipped = [item for item in items if self.tests[item]["action"] == "skip"]
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[object]) -> Generator[None, Result[object], None]:
@@ -208,17 +239,25 @@ class Muter:
                 # pytest-rerunfailures does not rerun an xfail. But it has noted the failure by
                 # now, and would put off the teardown of shared fixtures for a rerun.
                 getattr(item, "_test_failed_statuses", {}).clear()
-        elif call.excinfo and self.held_back(item, str(call.excinfo.value), call.excinfo.type):
-            truth.update(message=str(call.excinfo.value), outside="never ran, because a muted test failed")
+        elif call.excinfo and (cause := self.held_back(item, call.excinfo)):
+            truth.update(message=str(call.excinfo.value), outside=f"never ran, because {cause}")
         self.own_errors.clear()
 
-    def held_back(self, item: pytest.Item, reason: str, kind: type[BaseException]) -> bool:
-        """Report whether a skip is a muted failure's doing, as under pytest-dependency or an incremental class."""
-        if not self.muted_names or kind not in (pytest.skip.Exception, pytest.xfail.Exception):
-            return False
-        if any(item.get_closest_marker(name) for name in ("skip", "skipif")):
-            return False
-        return bool(re.search(HELD_BACK, reason)) or any(name in reason for name in self.muted_names)
+    def held_back(self, item: pytest.Item, skip: pytest.ExceptionInfo[BaseException]) -> str:
+        """Say how a skip is quarantine's doing, as under pytest-dependency or an incremental class, or return ""."""
+        if not (self.muted_names or self.skipped) or skip.type not in (pytest.skip.Exception, pytest.xfail.Exception):
+            return ""
+        modules = [frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(skip.tb)]
+        if [name for name in modules if name != "_pytest.outcomes"][-1] == "_pytest.skipping":  # by its own marker
+            return ""
+        reason = str(skip.value)
+        if self.muted_names and (re.search(HELD_BACK, reason) or any(name in reason for name in self.muted_names)):
+            return "a muted test failed"
+        for other in self.skipped if self.tests[item]["action"] != "mute" else ():
+            aliases = tuple(f"depends on {marker.kwargs.get('name')}" for marker in other.iter_markers("dependency"))
+            if reason.endswith(aliases) or re.search(rf"\b{re.escape(other.name)}(?!\w)", reason):
+                return f"{other.name} was left out; if it needs that test, quarantine it too"
+        return ""
 
     def outside(self, call: pytest.CallInfo[None]) -> str:
         """Say how a failure is not the test's own, or return "" if it is."""
