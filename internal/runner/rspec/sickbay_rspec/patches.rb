@@ -18,6 +18,7 @@ module SickbayRSpec
     # Call once the specs have loaded their plugins.
     def self.apply_to_examples
       apply(Example, RSpec::Core::Example)
+      apply(Statuses, RSpec::Core::ExampleStatusPersister) if RSpec.configuration.example_status_persistence_file_path
       apply(Retry, RSpec::Retry) if defined?(RSpec::Retry)
       apply(JUnit, RSpecJUnitFormatter) if defined?(RSpecJUnitFormatter)
     end
@@ -76,6 +77,15 @@ module SickbayRSpec
 
       def finish(reporter)
         sickbay_trial ? sickbay_trial.finish { super } : super
+      end
+    end
+
+    # Has --only-failures find an example whose failure was muted or held.
+    module Statuses
+      private
+
+      def statuses_from_this_run
+        super.zip(@examples).map { |row, example| example.sickbay_trial&.muted ? row.merge(status: 'failed') : row }
       end
     end
 
