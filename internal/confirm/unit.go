@@ -54,7 +54,7 @@ func (u *unit) next() Step {
 		}
 		step.Purpose = fmt.Sprintf("running %s without %s, which failed again", u.first.Name, strings.Join(names, ", "))
 	case u.first.Partial:
-		step.Purpose = fmt.Sprintf("running %s again, with the tests that only share a skipped test's name", u.first.Name)
+		step.Purpose = fmt.Sprintf("running %s again, with the tests that only share the name of one that is left out", u.first.Name)
 	default:
 		step.Purpose = fmt.Sprintf("running %s again, to confirm that a quarantined failure hid nothing", u.first.Name)
 	}

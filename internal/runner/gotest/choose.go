@@ -20,6 +20,8 @@ type choice struct {
 	// only holds all that runs, if narrowed is set.
 	only     []*result.Result
 	narrowed bool
+	// broken are the packages whose tests could not be told. A narrowed run keeps them, for go test to judge.
+	broken []string
 	// chosen are the rules that picked a test.
 	chosen map[*rule.Rule]bool
 }
@@ -31,6 +33,11 @@ func (s *session) choose(ctx context.Context) error {
 		return nil
 	}
 	known, err := s.knownTests(ctx, true)
+	for _, src := range s.listed {
+		if src.Error != nil || src.unparsed {
+			s.broken = append(s.broken, src.ImportPath)
+		}
+	}
 	matches := rule.Match(s.spec.Rules, known)
 	for _, r := range known {
 		q, _ := matches.For(r)
@@ -68,7 +75,8 @@ func (s *session) knownTests(ctx context.Context, subtests bool) ([]*result.Resu
 	return known.Results, err
 }
 
-func (s *session) chosenPackages() (importPaths []string) {
+func (s *session) chosenPackages() []string {
+	importPaths := slices.Clone(s.broken)
 	for _, r := range s.only {
 		importPaths = append(importPaths, r.Scope)
 	}
@@ -76,15 +84,28 @@ func (s *session) chosenPackages() (importPaths []string) {
 	return slices.Compact(importPaths)
 }
 
-func (s *session) runFlag() []string {
+// runFlag keeps a run of some packages to the chosen tests.
+func (s *session) runFlag(packages []string) []string {
 	if !s.narrowed {
 		return nil
 	}
 	var names []string
 	for _, r := range s.only {
-		names = append(names, r.Name())
+		if slices.Contains(packages, r.Scope) && !s.waits(r, packages) {
+			names = append(names, r.Name())
+		}
 	}
-	return []string{"-run=" + pattern("", names)}
+	users, _ := s.args.value("run")
+	return []string{"-run=" + narrow(users, names)}
+}
+
+// waits reports whether a chosen test must wait for a run of its package alone.
+// -run holds for every package of a command, and would pick its namesake in another.
+func (s *session) waits(chosen *result.Result, packages []string) bool {
+	return slices.ContainsFunc(s.listed, func(src *source) bool {
+		isChosen := func(r *result.Result) bool { return r.Scope == src.ImportPath && r.Name() == chosen.Name() }
+		return slices.Contains(packages, src.ImportPath) && src.declared()[chosen.Path[0]] > 0 && !slices.ContainsFunc(s.only, isChosen)
+	})
 }
 
 // list returns the top-level tests, which is all that can be had without running them.
@@ -94,17 +115,25 @@ func (s *session) list(ctx context.Context) (runner.Execution, error) {
 		is := func(other *result.Result) bool { return other.Equal(r.Test) }
 		r.Withheld = slices.ContainsFunc(s.skips, is) || s.narrowed && !slices.ContainsFunc(s.only, is)
 	}
+	report := result.Report{Results: tests}
+	for _, src := range s.listed {
+		if src.Error != nil {
+			report.Errors = append(report.Errors, result.Error{Scope: src.ImportPath, Message: "the package could not be loaded", Detail: src.Error.Err})
+		}
+	}
 	unlisted := map[*rule.Rule]string{}
 	for _, q := range s.spec.Rules {
 		function, _, deeper := strings.Cut(q.Test, "/")
 		for _, src := range s.listed {
 			inScope := q.Scope == "" || q.Scope == src.ImportPath
-			if inScope && (src.declared()[function] > 0 && deeper || src.methods[function] || !testName().MatchString(function)) {
+			if inScope && src.unparsed {
+				unlisted[q] = "a test file of " + src.ImportPath + " could not be parsed"
+			} else if inScope && (src.declared()[function] > 0 && deeper || src.methods[function] || !testName().MatchString(function)) {
 				unlisted[q] = "go test cannot list subtests"
 			}
 		}
 	}
-	return runner.Execution{Part: result.Part{Report: result.Report{Results: tests}}, Unlisted: unlisted}, err
+	return runner.Execution{Part: result.Part{Report: report}, Unlisted: unlisted}, err
 }
 
 // warnings tell of rules that could not choose their tests.

@@ -3,6 +3,7 @@
 package gotest
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -62,7 +63,7 @@ func (Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, 
 	if s.narrowed {
 		packages = s.patterns(s.chosenPackages())
 	}
-	units, code, err := s.stream(ctx, s.args.with(packages, slices.Concat(s.skipFlag(leftOut), s.runFlag(), []string{"-json"})...), observe)
+	units, code, err := s.stream(ctx, s.args.with(packages, slices.Concat(s.skipFlag(leftOut), s.runFlag(s.chosenPackages()), []string{"-json"})...), observe)
 	text.close(len(a.packages) > 0)
 	if err != nil {
 		return runner.Execution{}, err
@@ -73,7 +74,9 @@ func (Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, 
 }
 
 // runsAsTyped reports whether there is a run for the user to see.
-func (s *session) runsAsTyped() bool { return !s.spec.Aside() && (!s.narrowed || len(s.only) > 0) }
+func (s *session) runsAsTyped() bool {
+	return !s.spec.Aside() && (!s.narrowed || len(s.only)+len(s.broken) > 0)
+}
 
 // aside lists tests, or runs the chosen ones out of sight, if there are any.
 func (s *session) aside(ctx context.Context) (runner.Execution, error) {
@@ -83,13 +86,20 @@ func (s *session) aside(ctx context.Context) (runner.Execution, error) {
 	case len(s.only) == 0:
 		return runner.Execution{Warnings: s.warnings(nil)}, nil
 	}
-	units, code, err := s.Rerun(ctx, confirm.Step{Units: s.chosenPackages()})
-	return runner.Execution{Part: result.Part{ExitCode: &code}, Units: units}, err
+	e := runner.Execution{Part: result.Part{ExitCode: new(0)}}
+	for _, name := range s.chosenPackages() { // one by one, so that no test's namesake runs
+		units, code, err := s.Rerun(ctx, confirm.Step{Units: []string{name}})
+		e.Units, *e.ExitCode = append(e.Units, units...), cmp.Or(*e.ExitCode, code)
+		if err != nil {
+			return e, err
+		}
+	}
+	return e, nil
 }
 
 // execution completes a first run.
 func (s *session) execution(ctx context.Context, units []*result.Unit, code int, leftOut []string) (runner.Execution, error) {
-	err := s.annotate(ctx, units, leftOut)
+	err := s.annotate(ctx, units, s.chosenPackages(), leftOut)
 	return runner.Execution{
 		Part: result.Part{ExitCode: &code}, Warnings: s.warnings(units),
 		Units: units, Rerunner: s,

@@ -100,7 +100,7 @@ func (Gotestsum) Execute(ctx context.Context, spec runner.Spec) (runner.Executio
 		if len(added) > 0 && !own.has("packages") { // it has a default only while go test has no arguments
 			command = append(command, "--packages="+strings.Join(added, " "))
 		}
-		c.args = s.args.with(a.packages, append(s.skipFlag(leftOut), s.runFlag()...)...)
+		c.args = s.args.with(a.packages, append(s.skipFlag(leftOut), s.runFlag(s.chosenPackages())...)...)
 	}
 
 	before := runner.StampOf(events)

@@ -1,12 +1,13 @@
 package gotest
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-// pattern returns a value for -run or -skip that picks the named tests, and
+// pattern returns a value for -skip that picks the named tests, and
 // whatever the user's own value does.
 //
 // The testing package goes by the first alternative that matches any part of a
@@ -17,10 +18,7 @@ func pattern(users string, names []string) string {
 		alternatives = splitPattern(users, '|')
 	}
 	for _, name := range names {
-		levels := strings.Split(name, "/")
-		for i, level := range levels {
-			levels[i] = "^" + regexp.QuoteMeta(level) + "$"
-		}
+		levels := exactly(name)
 		at := slices.IndexFunc(alternatives, func(a string) bool { return len(splitPattern(a, '/')) > len(levels) })
 		if at < 0 {
 			at = len(alternatives)
@@ -28,6 +26,29 @@ func pattern(users string, names []string) string {
 		alternatives = slices.Insert(alternatives, at, strings.Join(levels, "/"))
 	}
 	return strings.Join(alternatives, "|")
+}
+
+// narrow returns a value for -run that picks the named tests, and of their
+// subtests only those that the user's own value does.
+func narrow(users string, names []string) string {
+	var alternatives []string
+	for _, name := range names {
+		for _, own := range splitPattern(users, '|') {
+			if levels, theirs := exactly(name), splitPattern(own, '/'); lets(own, name) {
+				alternatives = append(alternatives, strings.Join(append(levels, theirs[min(len(levels), len(theirs)):]...), "/"))
+			}
+		}
+	}
+	return cmp.Or(strings.Join(slices.Compact(alternatives), "|"), "^$")
+}
+
+// exactly returns a pattern for each level of a test's name.
+func exactly(name string) []string {
+	levels := strings.Split(name, "/")
+	for i, level := range levels {
+		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
+	}
+	return levels
 }
 
 // lets reports whether a value of -run lets the named test start.

@@ -79,8 +79,12 @@ func withDamage(events *gotest.Stream, damage error) []*result.Unit {
 	return units
 }
 
-// annotate adds to units what only the source can tell. It leaves it unread where that could change nothing.
-func (s *session) annotate(ctx context.Context, units []*result.Unit, leftOut []string) error {
+// annotate adds to the units of a run of some packages what only the source can tell.
+// It leaves it unread where that could change nothing.
+func (s *session) annotate(ctx context.Context, units []*result.Unit, packages, leftOut []string) error {
+	for _, u := range units {
+		u.Partial = slices.ContainsFunc(s.only, func(r *result.Result) bool { return r.Scope == u.Name && s.waits(r, packages) })
+	}
 	failed := slices.ContainsFunc(units, func(u *result.Unit) bool {
 		return len(u.Remarks) > 0 || slices.ContainsFunc(u.Results, (*result.Result).Fails)
 	})
@@ -124,7 +128,7 @@ func (s *session) Rerun(ctx context.Context, step confirm.Step) ([]*result.Unit,
 	for _, t := range step.Without {
 		names = append(names, t.Name())
 	}
-	overrides := slices.Concat([]string{"-json"}, s.skipFlag(names), s.runFlag(), s.asideFlags())
+	overrides := slices.Concat([]string{"-json"}, s.skipFlag(names), s.runFlag(step.Units), s.asideFlags())
 	if step.Seed != "" && s.args.has("shuffle") {
 		overrides = append(overrides, "-shuffle="+step.Seed)
 	}
@@ -132,7 +136,7 @@ func (s *session) Rerun(ctx context.Context, step confirm.Step) ([]*result.Unit,
 	if err != nil {
 		return nil, 0, err
 	}
-	return units, code, s.annotate(ctx, units, leftOut)
+	return units, code, s.annotate(ctx, units, step.Units, leftOut)
 }
 
 // patterns returns the arguments that ask for some of the command's packages.

@@ -23,10 +23,13 @@ import (
 type source struct {
 	ImportPath, Dir           string
 	TestGoFiles, XTestGoFiles []string
+	Error                     *struct{ Err string }
 
 	tests   map[string]int
 	slashed []string        // string literals with a slash, as they would start a subtest's name
 	methods map[string]bool // which suite libraries run as subtests
+	// unparsed means that tests may be missing, for a syntax error or syntax that is newer than sickbay.
+	unparsed bool
 }
 
 // sources lists the command's packages. A green run with no skip rules never needs them.
@@ -35,7 +38,7 @@ func (s *session) sources(ctx context.Context) ([]*source, error) {
 		return s.listed, nil
 	}
 	out, err := s.ask(ctx, "list", slices.Concat(s.args.typed(listFlags...),
-		[]string{"-e", "-find", "-json=ImportPath,Dir,TestGoFiles,XTestGoFiles"}, s.packages)...)
+		[]string{"-e", "-find", "-json=ImportPath,Dir,TestGoFiles,XTestGoFiles,Error"}, s.packages)...)
 	if err != nil {
 		return nil, err
 	}
@@ -57,8 +60,8 @@ func (src *source) declared() map[string]int {
 	}
 	src.tests, src.methods = map[string]int{}, map[string]bool{}
 	for _, name := range slices.Concat(src.TestGoFiles, src.XTestGoFiles) {
-		file, _ := parser.ParseFile(token.NewFileSet(), filepath.Join(src.Dir, name), nil, parser.SkipObjectResolution)
-		if file == nil {
+		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(src.Dir, name), nil, parser.SkipObjectResolution)
+		if src.unparsed = src.unparsed || err != nil; file == nil {
 			continue // go test will say what is wrong with it
 		}
 		for node := range ast.Preorder(file) {
