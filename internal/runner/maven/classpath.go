@@ -25,8 +25,10 @@ func methodOf(t result.Test) method { return method{t.Scope, t.Title()} }
 // A test is a method as its class declares it.
 type test struct {
 	method
-	tags      []string
-	teardowns []string // as a stack trace names them
+	tags []string
+	// Itself and its teardowns, as a stack trace names them.
+	frame     string
+	teardowns []string
 }
 
 // A classpath reads the modules' compiled classes, since reports hold no tags
@@ -136,7 +138,7 @@ func (p *classpath) collect(home string, nesting []string, shared test) (tests [
 				shared.teardowns = slices.Concat(shared.teardowns, []string{parent + "." + m.name})
 			case slices.ContainsFunc(overridden, func(t test) bool { return t.name == m.name }):
 			case a.has(testAnnotations...):
-				tests = append(tests, test{method: method{name, m.name}, tags: a.tags()})
+				tests = append(tests, test{method: method{name, m.name}, tags: a.tags(), frame: parent + "." + m.name})
 			}
 		}
 	}

@@ -49,6 +49,8 @@ func isReport(path string) bool {
 	return strings.HasPrefix(filepath.Base(path), "TEST-") && filepath.Ext(path) == ".xml"
 }
 
+func isSummary(path string) bool { return filepath.Base(path) == "failsafe-summary.xml" }
+
 func isCoverage(path string) bool {
 	return strings.Contains(filepath.Base(path), "jacoco") && filepath.Ext(path) == ".exec"
 }
@@ -64,7 +66,7 @@ func outputs(modules []string) (found []output) {
 			case entry.IsDir() && holdsNoOutputs(path):
 				return fs.SkipDir
 			case !entry.Type().IsRegular():
-			case isReport(path), isCoverage(path), entry.Name() == "failsafe-summary.xml", folder == "surefire-reports", folder == "failsafe-reports":
+			case isReport(path), isCoverage(path), isSummary(path), folder == "surefire-reports", folder == "failsafe-reports":
 				found = append(found, output{path, module, runner.StampOf(path)})
 			}
 			return nil

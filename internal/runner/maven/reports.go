@@ -1,9 +1,12 @@
 package maven
 
 import (
+	"cmp"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"sickbay/internal/report/junit"
 	"sickbay/internal/result"
@@ -52,11 +55,29 @@ func readReport(path string) (result.Report, error) {
 func annotate(all *result.Builder, r *result.Result, declared test) {
 	r.Tags = append(r.Tags, declared.tags...)
 	for _, f := range r.Failures() {
-		if r.Fails() && slices.ContainsFunc(declared.teardowns, func(name string) bool { return strings.Contains(f.Detail, name+"(") }) {
+		if r.Fails() && fromTeardown(f.Detail, cmp.Or(declared.frame, r.Scope+"."+r.Title()), declared.teardowns) {
 			all.Fail(r.Scope, r.Name()+" was followed by a teardown error", f.Detail)
 			return
 		}
 	}
+}
+
+var (
+	nextTrace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*(Suppressed|Caused by): `) })
+	// teardownSign finds those that no module declares: an extension's, a rule's, a resource's, or those of a class in a jar.
+	// Surefire 3 drops JUnit's own frames, and so leaves only the names that JUnit and Spring prescribe.
+	teardownSign = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\.(after|afterEach|afterTestExecution|afterTestMethod|finished|tear[dD]own|invokeAfterEachMethods)\(|` +
+			`RunAfters\.invokeMethod\(|JupiterEngineExecutionContext\.close\(|Failed to close extension context`)
+	})
+)
+
+// fromTeardown reports whether any of a failure's exceptions came from a teardown. One that the test itself calls is none.
+func fromTeardown(detail, test string, teardowns []string) bool {
+	return slices.ContainsFunc(nextTrace().Split(detail, -1), func(trace string) bool {
+		has := func(method string) bool { return strings.Contains(trace, method+"(") }
+		return !has(test) && (slices.ContainsFunc(teardowns, has) || teardownSign().MatchString(trace))
+	})
 }
 
 // merge adds a result. Two modules' classes of one name are one scope, so a test

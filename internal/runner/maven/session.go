@@ -36,6 +36,8 @@ type session struct {
 	choice choice
 	// coverage holds the files that the first run's JaCoCo agent wrote.
 	coverage []string
+	// withoutITs is set once any of Failsafe's tests are left out.
+	withoutITs bool
 }
 
 func newSession(spec runner.Spec) *session {
@@ -57,7 +59,7 @@ func (s *session) first(ctx context.Context, flags []string) (runner.Execution, 
 	var log console
 	cmd := s.spec.Process(slices.Concat(s.spec.Command, flags)...)
 	cmd.Stdout = io.MultiWriter(&lines{each: log.read}, cmd.Stdout)
-	before := outputs(s.modules)
+	before := s.prepare()
 	code, err := process.Run(ctx, cmd)
 	if err != nil {
 		return runner.Execution{}, err
@@ -88,6 +90,14 @@ func (s *session) first(ctx context.Context, flags []string) (runner.Execution, 
 	return e, nil
 }
 
+// prepare returns the outputs that there are before a run. Where Failsafe is left
+// with no test it writes no summary, and would fail the build by an earlier run's.
+func (s *session) prepare() []output {
+	return slices.DeleteFunc(outputs(s.modules), func(o output) bool {
+		return s.withoutITs && isSummary(o.path) && os.Remove(o.path) == nil
+	})
+}
+
 func isTerminal(w io.Writer) bool {
 	f, _ := w.(*os.File)
 	info, err := f.Stat()
@@ -103,10 +113,11 @@ func (s *session) unseen(ctx context.Context, args []string, each func(line stri
 	for _, path := range s.coverage { // JaCoCo appends, and a failure's lines must not count toward a threshold
 		_ = os.Remove(path)
 	}
+	args = append(args, "-DtrimStackTrace=false") // or Surefire 2 drops a teardown's error that follows the test's own
 	cmd := s.spec.Launch(slices.Concat(s.spec.Command[s.spec.Launcher:][:1], args)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = nil, &lines{each: each}, nil
 	cmd.Env = cmd.Env.With("MAVEN_ARGS=" + strings.Join(s.defaults.unseen(), " "))
-	before := outputs(s.modules)
+	before := s.prepare()
 	code, err := process.Run(ctx, cmd)
 	read(written(s.modules, before), code)
 	return errors.Join(err, restore())
@@ -172,6 +183,9 @@ func (s *session) without(ctx context.Context, tests []result.Test) ([]string, *
 		if strings.Contains(t.Params, "[") && !whole && suite.stopsEarly() {
 			return nil, &result.Error{Message: t.Name() + " can be left out only with its other parameter sets, which skipAfterFailureCount may have kept from ever running"}
 		}
+		if suite.trimsTeardown(methodOf(t)) {
+			return nil, &result.Error{Message: t.Name() + " may have been followed by a teardown error, which the POM's trimStackTrace hides; turn that off"}
+		}
 		left[methodOf(t)] = true
 	}
 	return s.leaveOut(suite, left)
@@ -189,6 +203,7 @@ func (s *session) leaveOut(suite *suite, left map[method]bool) (flags []string, 
 			return nil, &result.Error{Message: "single tests cannot be chosen, since " + err.Error()}
 		}
 		flags = append(flags, exclusion.flags...)
+		s.withoutITs = s.withoutITs || p.name == "failsafe" && len(exclusion.file)+len(exclusion.flags) > 0
 	}
 	return flags, nil
 }

@@ -41,6 +41,15 @@ func (s *suite) stopsEarly() bool {
 	return slices.ContainsFunc(s.executions, func(e *execution) bool { return strings.Trim(e.settings["skipAfterFailureCount"], "0") != "" })
 }
 
+// trimsTeardown reports whether a method has a teardown, and a POM insists on trimming its errors from reports.
+func (s *suite) trimsTeardown(m method) bool {
+	return slices.ContainsFunc(s.executions, func(e *execution) bool {
+		return e.settings["trimStackTrace"] == "true" && slices.ContainsFunc(e.classes, func(c testClass) bool {
+			return slices.ContainsFunc(c.tests, func(t test) bool { return t.method == m && t.teardowns != nil })
+		})
+	})
+}
+
 // unlisted returns the rules whose tests may exist though they are not listed, and why.
 func (s *suite) unlisted(rules []*rule.Rule) map[*rule.Rule]string {
 	classes, tests, reasons := classesOf(s.executions), s.tests(), map[*rule.Rule]string{}
