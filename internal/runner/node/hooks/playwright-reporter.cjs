@@ -42,6 +42,8 @@ class SickbayReporter {
   #shared = new Set();
   /** @type {Map<TestCase, {message: string, detail?: string}>} failures that stand whatever a rule says, unless a retry passes */
   #outside = new Map();
+  /** @type {Map<TestCase, string>} */
+  #keys = new Map();
   #flakyFails = false;
 
   constructor() {
@@ -59,9 +61,11 @@ class SickbayReporter {
   async preprocess({ config, suite, testRun }) {
     if (sickbay.request().others !== 'omit' || sickbay.request().list) return;
     this.#learn(config);
-    for (const test of suite.allTests()) {
-      if (this.#actionFor(test) === 'omit') testRun.exclude(test);
-    }
+    const tests = suite.allTests().filter((test) => !this.#shared.has(test.parent.project()?.name));
+    const omitted = tests.filter((test) => this.#actionFor(test) === 'omit');
+    // One stays to be skipped, so that Playwright refuses an empty suite but not an empty lane.
+    if (omitted.length === tests.length) omitted.pop();
+    for (const test of omitted) testRun.exclude(test);
   }
 
   /**
@@ -82,7 +86,8 @@ class SickbayReporter {
       }
       return;
     }
-    sickbay.write('planned', { keys: tests.map(key) });
+    this.#keys = keysOf(tests);
+    sickbay.write('planned', { keys: [...this.#keys.values()] });
     for (const test of tests) {
       const action = this.#actionFor(test);
       if (action !== 'run') this.#actions.set(test, action);
@@ -97,8 +102,9 @@ class SickbayReporter {
   /** @param {FullConfig} config */
   #learn(config) {
     this.#shared = new Set(config.projects.flatMap((project) => [...project.dependencies, project.teardown]));
-    // Not yet public in older versions, where the exit code says it all the same.
-    this.#flakyFails = 'failOnFlakyTests' in config && config.failOnFlakyTests === true;
+    // Older versions have it only in the internal config, which a symbol leads to.
+    const configs = [config, ...Object.getOwnPropertySymbols(config).map((symbol) => Reflect.get(config, symbol))];
+    this.#flakyFails = configs.some((each) => each?.failOnFlakyTests === true);
   }
 
   /**
@@ -121,13 +127,15 @@ class SickbayReporter {
 
     const identity = identify(test);
     const action = this.#actions.get(test) ?? 'run';
-    const failed = result.status !== 'skipped' && result.status !== test.expectedStatus;
+    const leftOut = sickbay.leavesOut(action) && test.expectedStatus === 'skipped';
+    const skipped = leftOut || result.status === 'skipped';
+    const failed = !skipped && result.status !== test.expectedStatus;
     const failures = result.errors.length > 0 ? result.errors.map(failure) : [{ message: `expected to fail, but ${result.status}` }];
     sickbay.write('attempt', {
       ...identity,
-      key: key(test),
+      key: this.#keys.get(test),
       action,
-      outcome: failed ? 'failed' : result.status === 'skipped' ? 'skipped' : 'passed',
+      outcome: failed ? 'failed' : skipped ? 'skipped' : 'passed',
       failures: failed ? failures : [],
       retry: result.retry > 0,
       flakyFails: this.#flakyFails,
@@ -136,12 +144,17 @@ class SickbayReporter {
       attachments: sickbay.request().aside ? [] : result.attachments.flatMap((a) => (a.path ? [sickbay.relative(a.path)] : [])),
     });
 
+    // An afterAll hook is booked to its group's last test, even a skipped one. A retry of that runs no hook, and clears nothing.
+    if (leftOut && result.status !== 'skipped') {
+      const detail = failures.at(-1)?.message;
+      sickbay.write('error', { scope: identity.scope, message: `${test.title} was left out, and an error outside tests was booked to it`, detail });
+    }
     this.#outside.delete(test);
     if (!failed) return;
     /** @param {string} type */
     const note = (type) => test.annotations.find((annotation) => annotation.type === type);
     if (note(sickbay.request().notes[action])) {
-      test.retries = 0;
+      for (const each of retriedWith(test)) each.retries = 0;
       test.expectedStatus = result.status = 'skipped';
     } else if (sickbay.mutes(action)) {
       const why = note(NOT_MUTED)?.description ?? "lost its worker, or sickbay's hook did not take effect there";
@@ -163,12 +176,30 @@ class SickbayReporter {
 }
 
 /**
- * Returns a name for one execution of a test that a person can read too.
+ * Returns the tests that a test's failure would have run again: itself, or all of its outermost serial group.
  * @param {TestCase} test
  */
-function key(test) {
-  const name = test.titlePath().filter(Boolean).join(' › ');
-  return test.repeatEachIndex > 0 ? `${name} (repeat ${test.repeatEachIndex})` : name;
+function retriedWith(test) {
+  let tests = [test];
+  for (let /** @type {Suite | undefined} */ suite = test.parent; suite; suite = suite.parent) {
+    if (Reflect.get(suite, '_parallelMode') === 'serial') tests = suite.allTests();
+  }
+  return tests;
+}
+
+/**
+ * Gives each execution of a test a name of its own that a person can read too. Projects may share a name, or have none.
+ * @param {TestCase[]} tests
+ */
+function keysOf(tests) {
+  /** @type {Map<string, number>} */
+  const seen = new Map();
+  return new Map(tests.map((test) => {
+    const name = test.titlePath().filter(Boolean).join(' › ');
+    const count = (seen.get(name) ?? 0) + 1;
+    seen.set(name, count);
+    return [test, count > 1 ? `${name} (run ${count})` : name];
+  }));
 }
 
 module.exports = SickbayReporter;

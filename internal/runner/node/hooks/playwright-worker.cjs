@@ -5,18 +5,14 @@
 const fs = require('node:fs');
 const { createRequire } = require('node:module');
 const sickbay = require('./sickbay.cjs');
+const { watch } = require('./playwright-blame.cjs');
 const { NOT_MUTED, actionsFile } = require('./playwright-shared.cjs');
 
 /**
- * @import {TestInfo} from '@playwright/test'
- * @typedef {{type: string, fixture?: {phase: string, slot?: {timeout: number}}}} Runnable
  * @typedef {string | {mode?: string} | undefined} TraceOption
- * @typedef {TestInfo & {
- *   _runWithTimeout(runnable: Runnable, body: () => Promise<unknown>): Promise<unknown>,
- *   _tracing: {startIfNeeded(option: TraceOption): Promise<void>},
- * }} Internals
+ * @typedef {import('./playwright-blame.cjs').Info & {_tracing: {startIfNeeded(option: TraceOption): Promise<void>}}} Internals
  * @typedef {{testId: string, status: string, expectedStatus: string, errors: {message?: string}[],
- *   annotations: {type: string, description?: string}[]}} TestEvent
+ *   hasNonRetriableError?: boolean, annotations: {type: string, description?: string}[]}} TestEvent
  */
 
 /** @type {Map<string, import('./sickbay.cjs').Action>} */
@@ -24,39 +20,8 @@ const actions = new Map(JSON.parse(fs.readFileSync(actionsFile(), 'utf8')));
 const { notes } = sickbay.request();
 process.execArgv = process.execArgv.filter((arg) => !arg.endsWith(__filename)); // not for a test's own children
 
-/** Of the test that is running: how it failed other than by itself, or "" if it has not. */
-let outside = '';
-
-/**
- * Says what a piece of a test's run is, unless it is the test's own body or setup.
- * @param {Runnable} runnable
- * @param {TestInfo} info
- */
-function foreign({ type, fixture }, info) {
-  if (type === 'beforeAll' || type === 'afterAll') return `failed in a shared ${type} hook`;
-  if (type === 'afterEach' || type === 'teardown' || fixture?.phase === 'teardown') return 'was followed by a teardown error';
-  // A worker's fixture is given the project's timeout for itself, where a test's shares the test's.
-  return fixture?.slot?.timeout === info.project.timeout ? 'failed in a fixture of its worker' : '';
-}
-
-/** @param {Internals} info */
-function watch(info) {
-  const run = info._runWithTimeout.bind(info);
-  outside = '';
-  info._runWithTimeout = async (runnable, body) => {
-    const errors = info.errors.length;
-    // The body of a test that timed out adds its own error later, while its page is being closed.
-    let blame = info.status !== 'timedOut';
-    try {
-      return await run(runnable, body);
-    } catch (error) {
-      blame = true;
-      throw error;
-    } finally {
-      if (blame && info.errors.length > errors) outside ||= foreign(runnable, info);
-    }
-  };
-}
+/** Says how the test that is running has failed other than by itself. */
+let foreign = () => '';
 
 /**
  * A muted test has no retry, so a trace that would be taken on one is taken now.
@@ -73,8 +38,7 @@ function traceAtOnce({ _tracing: tracing }) {
 
 /** @param {TestEvent} event */
 function testBegin({ testId }) {
-  const action = actions.get(testId);
-  if (!action) return;
+  const action = actions.get(testId) ?? 'run';
   /** @type {Internals} */
   const info = createRequire(process.argv[1])('playwright/test').test.info();
   if (sickbay.leavesOut(action)) {
@@ -82,14 +46,17 @@ function testBegin({ testId }) {
     info.annotations.push({ type: 'skip', description: action === 'skip' ? 'quarantined' : 'not in this lane' });
     return;
   }
-  watch(info);
+  foreign = watch(info); // of any test, since it may leave an error behind for a muted one
   if (action === 'mute') traceAtOnce(info);
 }
 
 /** @param {TestEvent} event */
 function testEnd(event) {
-  const note = notes[actions.get(event.testId) ?? 'run'];
+  const action = actions.get(event.testId) ?? 'run';
+  const note = notes[action];
   if (!note || event.status === 'skipped' || event.status === event.expectedStatus) return;
+  // A retry would compare with the snapshot that this attempt has just written, which is why Playwright makes none.
+  const outside = foreign() || (action === 'hold' && event.hasNonRetriableError ? 'had no snapshot, so a retry would prove nothing' : '');
   const description = outside || require('node:util').stripVTControlCharacters(event.errors[0]?.message ?? '').split('\n')[0];
   event.annotations = [...event.annotations, { type: outside ? NOT_MUTED : note, description }];
 }

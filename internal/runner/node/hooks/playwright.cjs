@@ -14,11 +14,12 @@ if (process.argv[2] === 'test' && sickbay.isProgram(/\/(@playwright\/test|playwr
   const { list, aside, others } = sickbay.request();
   const options = [];
   if (aside) {
-    sickbay.takeOption('--reporter', '--add-reporter', '--output', '--shard');
+    sickbay.takeOption('--reporter', '--add-reporter', '--output', '--shard', '--last-failed-file');
+    delete process.env.PLAYWRIGHT_LAST_RUN_OUTPUT_FILE;
     // A run empties its output folder first, and the user's holds the first run's traces.
     options.push('--reporter=null', `--output=${path.join(sickbay.folder, 'output')}`, '--shard=1/1');
   }
   if (list) options.push('--list');
-  if (others === 'omit') options.push('--pass-with-no-tests');
+  if (aside && others === 'omit') options.push('--pass-with-no-tests');
   process.argv.splice(3, 0, ...options);
 }
