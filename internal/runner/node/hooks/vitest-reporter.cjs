@@ -81,7 +81,7 @@ function report(entry, result) {
   if (result.sickbay?.muted) {
     label(task, sickbay.request().notes[action]);
   } else if (result.state === 'fail' && sickbay.mutes(action)) {
-    const why = result.sickbay?.teardown ? 'was followed by a teardown error' : "failed before it began, or where sickbay's hook has no effect";
+    const why = result.sickbay?.foreign ?? "failed before it began, or where sickbay's hook has no effect";
     sickbay.write('error', { scope: test.scope, message: `${task.name} ${why}`, detail: detail(result.errors?.slice(-1) ?? []) });
   }
 }

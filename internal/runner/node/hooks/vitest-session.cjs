@@ -77,11 +77,13 @@ function watchTeardown(project) {
 function hookWorkers({ config, vite, vitest }, file) {
   if (config.browser.enabled) return; // a browser has no access to the hook's files
   const base = config.runner ? 'default' : 'TestRunner';
+  const index = path.join(vitest.distPath, 'index.js');
   const source = [
-    `import { ${base} as Base } from ${JSON.stringify(config.runner ?? path.join(vitest.distPath, 'index.js'))};`,
+    `import { ${base} as Base } from ${JSON.stringify(config.runner ?? index)};`,
+    `import { test } from ${JSON.stringify(index)};`,
     "import { createRequire } from 'node:module';", // keeps the hook from the user's Vite plugins
     `const extend = createRequire(${JSON.stringify(__filename)})('./vitest-worker.cjs');`,
-    `export default extend(Base, ${Boolean(config.passWithNoTests)});`,
+    `export default extend(Base, test, ${Boolean(config.passWithNoTests)});`,
   ];
   fs.writeFileSync(file, source.join('\n'));
   config.runner = file;

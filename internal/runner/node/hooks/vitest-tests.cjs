@@ -5,7 +5,7 @@ const sickbay = require('./sickbay.cjs');
 
 /**
  * @import {RunnerTaskResult, RunnerTestCase, RunnerTestFile, RunnerTestSuite} from 'vitest'
- * @typedef {{worker?: string, muted?: boolean, teardown?: boolean}} Finding what a worker adds to a result, for the reporter
+ * @typedef {{worker?: string, muted?: boolean, foreign?: string}} Finding what a worker adds to a result, for the reporter
  * @typedef {RunnerTaskResult & {note?: string, pending?: boolean, sickbay?: Finding}} Result
  */
 

@@ -3,6 +3,8 @@
 'use strict';
 
 const sickbay = require('./sickbay.cjs');
+const { troubleFromNow, watchSharedFixtures } = require('./vitest-fixtures.cjs');
+const { follow, watchErrors } = require('./vitest-strays.cjs');
 const { testsOf } = require('./vitest-tests.cjs');
 
 /**
@@ -18,21 +20,29 @@ const worker = process.env.VITEST_POOL_ID;
 
 /**
  * Of each test to mute: its note, and how many of its errors came from its setup or body, once it has got that far.
- * @type {WeakMap<RunnerTestCase, {note: string, before: number, own?: number}>}
+ * If some are known not to be its own, foreign says how.
+ * @type {WeakMap<RunnerTestCase, {note: string, before: number, own?: number, trouble?: () => boolean, foreign?: string}>}
  */
 const watched = new WeakMap();
+let watching = false;
+
+const SHARED_FIXTURE = 'failed in a fixture of its file or worker';
 
 /** @param {RunnerTestCase} task */
 const countErrors = (task) => task.result?.errors?.length ?? 0;
 
-/** @param {RunnerTestFile} file */
-function plan(file) {
+/**
+ * @param {RunnerTestFile} file
+ * @param {unknown} test Vitest's function
+ */
+function plan(file, test) {
   for (const { task, action } of testsOf(file)) {
     if (task.mode !== 'run' || task.result) continue; // a result is Vitest's refusal of .only
     if (sickbay.leavesOut(action)) {
       leaveOut(task);
-    } else if (sickbay.mutes(action)) {
+    } else if (sickbay.mutes(action) && watchSharedFixtures(test)) {
       task.retry = 0;
+      watching = true;
       watched.set(task, { note: notes[action], before: 0 });
     }
   }
@@ -57,12 +67,13 @@ function settle(runner, task) {
   const result = /** @type {Result} */ (task.result);
   const watch = watched.get(task);
   result.sickbay = { worker };
+  if (watch && result.errors?.length === 0) delete result.errors; // as it was before it was watched
   if (!watch || result.state !== 'fail') return;
+  if (watch.own === undefined && watch.trouble?.()) watch.foreign ??= SHARED_FIXTURE;
   // A test that never began has the one error of an aroundEach's setup. A test.fails() that fails has passed.
-  if (!task.fails && countErrors(task) > (watch.own ?? 1)) {
-    result.sickbay.teardown = true;
-    return;
-  }
+  if (!task.fails && countErrors(task) > (watch.own ?? 1)) watch.foreign ??= 'was followed by a teardown error';
+  result.sickbay.foreign = watch.foreign;
+  if (watch.foreign) return;
   result.sickbay.muted = true;
   result.state = task.mode = 'skip';
   result.note = `${watch.note}: ${result.errors?.[0]?.message}`.split('\n')[0];
@@ -71,7 +82,7 @@ function settle(runner, task) {
 
 /**
  * Calls step before each call of a runner's method.
- * @template {'onCollected' | 'onBeforeTryTask' | 'onTaskFinished' | 'onAfterRunTask'} Name
+ * @template {'onCollected' | 'onBeforeRunTask' | 'onBeforeTryTask' | 'onTaskFinished' | 'onAfterRunTask'} Name
  * @param {Runner} runner
  * @param {Name} name
  * @param {(first: Parameters<NonNullable<Runner[Name]>>[0]) => void} step
@@ -86,26 +97,39 @@ function before(runner, name, step) {
   });
 }
 
-/** @param {Runner} runner */
-function attach(runner) {
-  before(runner, 'onCollected', (files) => files.forEach(plan));
+/**
+ * @param {Runner} runner
+ * @param {unknown} test Vitest's function
+ */
+function attach(runner, test) {
+  before(runner, 'onCollected', (files) => files.forEach((file) => plan(file, test)));
+  before(runner, 'onBeforeRunTask', (task) => {
+    const watch = watched.get(task);
+    if (watch) watch.trouble = troubleFromNow();
+  });
   // Between these two run beforeEach, the setup of fixtures, and the body. Every teardown comes later.
   before(runner, 'onBeforeTryTask', (task) => {
+    if (watching) follow(task);
     const watch = watched.get(task);
-    if (watch) watch.before = countErrors(task);
+    if (!watch) return;
+    watch.before = countErrors(task);
+    watchErrors(task, () => (watch.foreign ??= 'was charged with a failed expectation of another test'));
   });
   before(runner, 'onTaskFinished', (task) => {
     const watch = watched.get(task);
-    if (watch) watch.own = (watch.own ?? 0) + countErrors(task) - watch.before;
+    if (!watch) return;
+    watch.own = (watch.own ?? 0) + countErrors(task) - watch.before;
+    if (watch.trouble?.()) watch.foreign ??= SHARED_FIXTURE;
   });
   before(runner, 'onAfterRunTask', (task) => settle(runner, task));
 }
 
 /**
  * @param {new (...args: any[]) => Runner} Base
+ * @param {unknown} test Vitest's function
  * @param {boolean} passWithNoTests as the user set it
  */
-module.exports = (Base, passWithNoTests) =>
+module.exports = (Base, test, passWithNoTests) =>
   class extends Base {
     #attached = false;
 
@@ -114,7 +138,7 @@ module.exports = (Base, passWithNoTests) =>
      * @param {string[]} paths
      */
     onBeforeCollect = (paths) => {
-      if (!this.#attached) attach(this);
+      if (!this.#attached) attach(this, test);
       this.#attached = true;
       this.config.passWithNoTests = passWithNoTests;
       return Base.prototype.onBeforeCollect?.call(this, paths);
