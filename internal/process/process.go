@@ -48,6 +48,17 @@ func Interruptible(parent context.Context) (ctx context.Context, release func())
 	return ctx, func() { signal.Stop(signals); cancel(nil) }
 }
 
+// await waits until all of the tree has ended, or over is closed. A launcher may end at once, while the tests tidy up.
+func (t *tree) await(over <-chan struct{}) {
+	for t.alive() {
+		select {
+		case <-over:
+			return
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+}
+
 // Run runs c to its end and returns its exit code, which is 128+n for signal n.
 // If ctx ends first, the signal behind that is passed on.
 func Run(ctx context.Context, c Command) (int, error) {
@@ -87,9 +98,11 @@ func Run(ctx context.Context, c Command) (int, error) {
 	case <-ctx.Done():
 		interrupt, _ := errors.AsType[Interrupt](context.Cause(ctx))
 		tree.signal(interrupt.Signal)
-		kill := time.AfterFunc(grace, func() { _ = cmd.Process.Kill() })
+		over := make(chan struct{})
+		kill := time.AfterFunc(grace, func() { _ = cmd.Process.Kill(); close(over) })
 		defer kill.Stop()
 		<-exited
+		tree.await(over)
 	}
 	return exitCode(cmd.ProcessState), nil
 }

@@ -79,6 +79,8 @@ func (t *tree) signal(s os.Signal) {
 	}
 }
 
+func (t *tree) alive() bool { return t.signalMarked(0) > 0 }
+
 // end kills whatever is left.
 func (t *tree) end() {
 	if t.leader != nil {

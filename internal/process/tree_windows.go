@@ -35,6 +35,9 @@ func start(cmd *exec.Cmd, _ string) (*tree, error) {
 // signal has nothing to do: the console sends its events to every process attached to it.
 func (*tree) signal(os.Signal) {}
 
+// alive knows only of the command itself, which has ended.
+func (*tree) alive() bool { return false }
+
 func (t *tree) end() {
 	_ = windows.TerminateJobObject(t.job, 1)
 	_ = windows.CloseHandle(t.job)
