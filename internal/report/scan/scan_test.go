@@ -24,9 +24,12 @@ type cycle struct {
 	pos  int
 }
 
-func (c *cycle) Read(p []byte) (int, error) {
-	n := copy(p, c.text[c.pos:])
-	c.pos = (c.pos + n) % len(c.text)
+// Read fills p, since under the race detector each read costs the JSON decoder as much as all that it holds.
+func (c *cycle) Read(p []byte) (n int, _ error) {
+	for n < len(p) {
+		copied := copy(p[n:], c.text[c.pos:])
+		n, c.pos = n+copied, (c.pos+copied)%len(c.text)
+	}
 	return n, nil
 }
 
