@@ -66,7 +66,7 @@ func (s *session) aside(ctx context.Context, spec runner.Spec) (runner.Execution
 }
 
 func (s *session) only(ctx context.Context, tests []*result.Result) (result.Part, error) {
-	spec := s.Spec
+	spec := s.inLane(s.Lane, s.IncludeSkipped)
 	spec.Only = tests
 	e, err := s.aside(ctx, spec)
 	return e.Part, err

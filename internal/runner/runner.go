@@ -40,6 +40,7 @@ type Spec struct {
 	Rules  []*rule.Rule
 	Others Treatment
 	// Only, if set, takes the place of both: these tests run, held, and no others.
+	// Rules still leave out their subtests.
 	Only []*result.Result
 	// List asks for the whole suite's tests, unsharded, with none of them run.
 	// Each is Withheld if Rules and Others would have left it out.

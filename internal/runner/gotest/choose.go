@@ -29,12 +29,12 @@ type choice struct {
 func (s *session) choose(ctx context.Context) error {
 	s.only, s.narrowed, s.chosen = s.spec.Only, s.spec.Only != nil || s.spec.Others == runner.Omit, map[*rule.Rule]bool{}
 	skips := slices.ContainsFunc(s.spec.Rules, func(q *rule.Rule) bool { return q.Action == rule.Skip })
-	if s.spec.Only != nil || !skips && !s.narrowed {
+	if !skips && (s.spec.Only != nil || !s.narrowed) {
 		return nil
 	}
 	known, err := s.knownTests(ctx, true)
 	for _, src := range s.listed {
-		if src.Error != nil || src.unparsed {
+		if (src.Error != nil || src.unparsed) && s.spec.Only == nil {
 			s.broken = append(s.broken, src.ImportPath)
 		}
 	}
@@ -43,9 +43,10 @@ func (s *session) choose(ctx context.Context) error {
 		q, _ := matches.For(r)
 		s.chosen[q] = true
 		switch {
+		case s.spec.Only != nil && !slices.ContainsFunc(s.only, func(only *result.Result) bool { return r.Within(only.Test) }):
 		case q != nil && q.Action == rule.Skip:
 			r.Withheld, s.skips = true, append(s.skips, r)
-		case q != nil && s.narrowed:
+		case q != nil && s.narrowed && s.spec.Only == nil:
 			s.only = append(s.only, r)
 		}
 	}
