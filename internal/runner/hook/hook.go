@@ -92,8 +92,10 @@ func (hooks Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execu
 			return runner.Execution{}, err
 		}
 		for _, variable := range h.Load(folder, cmd.Env) {
-			name, _, _ := strings.Cut(variable, "=")
-			cmd.Env, r.Env[name] = cmd.Env.With(variable), spec.Env.Get(name)
+			cmd.Env = cmd.Env.With(variable)
+			if name, _, _ := strings.Cut(variable, "="); name != "PATH" { // which launchers add to on the way
+				r.Env[name] = spec.Env.Get(name)
+			}
 		}
 	}
 	data, err := json.Marshal(r)

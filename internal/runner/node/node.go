@@ -39,8 +39,8 @@ func newHook(name string, style result.Style, subcommand string) hook.Hook {
 			return program == name && (subcommand == "" || len(command) > 1 && command[1] == subcommand)
 		},
 		Load: func(folder string, env process.Env) []string {
-			preload := strconv.Quote(filepath.ToSlash(filepath.Join(folder, name+".cjs")))
-			return []string{"NODE_OPTIONS=" + strings.TrimSpace(env.Get("NODE_OPTIONS")+" --require "+preload)}
+			preload := "--require " + strconv.Quote(filepath.ToSlash(filepath.Join(folder, name+".cjs")))
+			return append(wrapNode(folder, preload, env), "NODE_OPTIONS="+strings.TrimSpace(env.Get("NODE_OPTIONS")+" "+preload))
 		},
 	}
 }

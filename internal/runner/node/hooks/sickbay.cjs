@@ -48,7 +48,10 @@ let eventsFile = process.env[EVENTS];
 function begin(runner) {
   eventsFile = process.env[EVENTS] = path.join(folder, `${runner}-${crypto.randomUUID()}.events`);
   fs.writeFileSync(eventsFile, '');
-  for (const [name, value] of Object.entries(request().env)) {
+  // A script on the way may have set options of its own, which workers need.
+  const own = `/${path.basename(path.dirname(folder))}/${path.basename(folder)}/`;
+  const options = process.env.NODE_OPTIONS?.replace(/--require "(?:[^"\\]|\\.)*"/g, (option) => (option.includes(own) ? '' : option));
+  for (const [name, value] of Object.entries({ ...request().env, NODE_OPTIONS: options?.trim() })) {
     if (value) process.env[name] = value;
     else delete process.env[name];
   }
