@@ -26,7 +26,7 @@ linters:
       rules:
         words:
           list-mode: lax
-          files: ["**/internal/result/*.go", "**/internal/rule/*.go", "!$test"]
+          files: ["**/internal/result/*.go", "**/internal/rule/*.go", "**/internal/filter/*.go", "**/internal/moment/*.go", "**/internal/redact/*.go", "!$test"]
           allow: [sickbay/internal/result$]
           deny: &inward-only
             - {pkg: sickbay/, desc: imports run inward}
@@ -38,24 +38,52 @@ linters:
           files: ["**/internal/gate/*.go", "**/internal/confirm/*.go", "**/internal/retry/*.go", "**/internal/audit/*.go", "!$test"]
           allow: [sickbay/internal/result$, sickbay/internal/rule$, sickbay/internal/gate$]
           deny: *inward-only
+        wire:
+          list-mode: lax
+          files: ["**/internal/wire/*.go", "!$test"]
+          allow: [sickbay/internal/result$, sickbay/internal/rule$, sickbay/internal/gate$]
+          deny: [{pkg: sickbay/, desc: both sides share these types}]
         inputs:
-          files: ["**/internal/report/**", "**/internal/manifest/**", "**/internal/repo/**", "**/internal/process/**", "!$test"]
+          files:
+            - "**/internal/report/**"
+            - "**/internal/manifest/**"
+            - "**/internal/repo/**"
+            - "**/internal/process/**"
+            - "**/internal/ci/**"
+            - "**/internal/fingerprint/**"
+            - "**/internal/source/**"
+            - "!$test"
           deny:
             - {pkg: sickbay/internal/gate, desc: inputs know nothing of verdicts}
             - {pkg: sickbay/internal/confirm, desc: inputs know nothing of verdicts}
             - {pkg: sickbay/internal/runner, desc: runners use inputs}
+        job-side:
+          files: ["**/internal/job/**", "**/internal/record/**", "**/internal/runner/**", "**/internal/client/**", "**/internal/render/**", "!$test"]
+          deny:
+            - {pkg: sickbay/internal/store, desc: commands reach a history through its API}
+            - {pkg: sickbay/internal/history, desc: commands reach a history through its API}
+            - {pkg: sickbay/internal/quarantine, desc: commands reach a history through its API}
+        store:
+          list-mode: lax
+          files: ["**/internal/store/*.go", "!$test"]
+          allow: [sickbay/internal/result$, sickbay/internal/wire$]
+          deny: [{pkg: sickbay/, desc: use cases call the store}]
         use-cases:
-          files: ["**/internal/**", "!**/internal/cli/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/server/**", "!$test"]
           deny:
             - {pkg: sickbay/internal/job, desc: only edges call use cases}
             - {pkg: sickbay/internal/render, desc: only edges show things}
-            - {pkg: sickbay/internal/cli, desc: nothing imports an edge}
+            - {pkg: sickbay/internal/cli$, desc: nothing imports an edge}
+            - {pkg: sickbay/internal/api, desc: nothing imports an edge}
+            - {pkg: sickbay/internal/server, desc: nothing imports an edge}
     exhaustive:
       default-signifies-exhaustive: true
     forbidigo:
       forbid:
         - {pattern: '^fmt\.Print.*$', msg: write to the stream that was passed in}
         - {pattern: '^os\.Exit$', msg: return an exit code}
+    thelper:
+      test: {begin: false} # it takes the body of a test on each database for a helper
     gocognit:
       min-complexity: 25
   exclusions:

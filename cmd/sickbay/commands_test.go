@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -109,4 +110,31 @@ func packages(ts *testscript.TestScript, _ bool, args []string) {
 	modules := filepath.Join(ts.Getenv("ROOT"), ".tools", args[0], "node_modules")
 	needs(ts, false, []string{filepath.Join(modules, ".bin", "jest")})
 	ts.Check(os.Symlink(modules, ts.MkAbs("node_modules")))
+}
+
+// capture NAME PATTERN sets a variable to the first group that a pattern matches in the last command's output.
+func capture(ts *testscript.TestScript, _ bool, args []string) {
+	m := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
+	if m == nil {
+		ts.Fatalf("the output has no match for %s", args[1])
+	}
+	ts.Setenv(args[0], m[1])
+}
+
+// junit FILE TEST... writes a report of the class shop.CartTest. A test whose name ends in ! failed.
+func junit(ts *testscript.TestScript, _ bool, args []string) {
+	report := `<testsuite name="shop.CartTest">`
+	for _, test := range args[1:] {
+		name, failed := strings.CutSuffix(test, "!")
+		if report += `<testcase classname="shop.CartTest" time="0.25" name="` + name + `">`; failed {
+			report += `<failure message="` + name + ` broke ` + ts.Getenv("SAYING") + `"/>`
+		}
+		report += "</testcase>"
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(report+"</testsuite>"), 0o600))
+}
+
+// commit commits all that is in the script's folder, on the branch main of a repository that it makes if need be.
+func commit(ts *testscript.TestScript, _ bool, _ []string) {
+	ts.Check(ts.Exec("sh", "-c", "git init -q -b main && git add -A && git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m next"))
 }

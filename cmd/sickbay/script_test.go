@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"sickbay/internal/cli"
+	"sickbay/internal/store/storetest"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/tools/txtar"
@@ -18,8 +19,15 @@ import (
 // today is a Monday. A script sets $NOW for another time.
 var today = time.Date(2030, 1, 7, 12, 0, 0, 0, time.UTC)
 
+type withPostgres struct{ *testing.M }
+
+func (m withPostgres) Run() int {
+	defer storetest.Stop()
+	return m.M.Run()
+}
+
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"sickbay": func() {
+	testscript.Main(withPostgres{m}, map[string]func(){"sickbay": func() {
 		now, err := time.Parse(time.RFC3339, os.Getenv("NOW"))
 		if err != nil {
 			now = today
@@ -93,7 +101,7 @@ func runScripts(t *testing.T, dir string) {
 			// The first folder holds the sickbay under test.
 			own, rest, _ := strings.Cut(env.Getenv("PATH"), string(os.PathListSeparator))
 			env.Setenv("PATH", strings.Join([]string{own, path, rest}, string(os.PathListSeparator)))
-			env.Values["T"] = env.T()
+			env.Values["T"], env.Values["server"] = env.T(), &served{}
 			env.Setenv("ROOT", root)
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 			env.Setenv("npm_config_update_notifier", "false")
@@ -104,6 +112,7 @@ func runScripts(t *testing.T, dir string) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "quarantine": quarantine, "needs": needs, "module": module, "ran": ran, "packages": packages,
+			"serve": serve, "capture": capture, "junit": junit, "commit": commit,
 		},
 	})
 }

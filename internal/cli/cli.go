@@ -44,6 +44,10 @@ type app struct {
 
 	repo repo.Repo
 	exit int
+	// closers run, last first, when the command has ended.
+	closers []func() error
+	// ruleSuite is the suite of a verdict whose rules a server keeps.
+	ruleSuite string
 }
 
 // Main runs a command line and returns its exit code.
@@ -54,6 +58,9 @@ func Main(ctx context.Context, args []string, system System) int {
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
 	cmd, err := root.ExecuteContextC(ctx)
+	for _, closer := range slices.Backward(a.closers) {
+		_ = closer() // what was stored is durable already
+	}
 	if err == nil {
 		return a.exit
 	}
@@ -71,6 +78,9 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "Keep flaky tests from blocking CI, and never hide a real failure",
 		Long: `sickbay keeps a flaky test running but stops it from blocking CI. A run is never
 greener than it would have been had its quarantined tests passed.
+
+Results go to the server at SICKBAY_URL, with SICKBAY_TOKEN. With no server they go
+to SICKBAY_DB, a file or a PostgreSQL URL, which is .sickbay/history.db by default.
 
 Exit codes: 0 pass, 1 blocked, 2 could not judge.`,
 		Example: `  sickbay run -- go test ./...
@@ -93,8 +103,21 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge.`,
 	flags.BoolVar(&a.json, "json", false, "print one JSON value, and all else to standard error")
 	_ = root.MarkPersistentFlagDirname("dir")
 	_ = root.MarkPersistentFlagFilename("manifest", "json")
-	root.AddCommand(a.runCommand(), a.gateCommand(), a.manifestCommand())
+	root.AddCommand(
+		a.runCommand(), a.gateCommand(), a.manifestCommand(), a.recordCommand(), a.quarantineCommand(), a.testsCommand(),
+		a.samplesCommand(), a.historyCommand(), a.suiteCommand(), a.tokenCommand(), a.serveCommand())
 	return root
+}
+
+// group returns a command that only holds others.
+func group(use, short, example string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: use, Short: short, Example: example,
+		Args: cobra.NoArgs, // or a mistyped command would print the help and exit 0
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(commands...)
+	return cmd
 }
 
 func version() string {

@@ -134,12 +134,12 @@ func (a *app) findScope(cmd *cobra.Command, s rule.Selector, reports []string) (
 	if len(reports) == 0 {
 		return s, usage(cmd, "give the test's package, file or class with --scope, or a report that has the test with --report")
 	}
-	merged, err := a.loadReports(reports)
+	in, err := a.loadInputs(reports)
 	if err != nil {
 		return s, err
 	}
 	q := &rule.Rule{Selector: s}
-	switch fits := rule.Match([]*rule.Rule{q}, merged.Results).Fits(q); len(fits) {
+	switch fits := rule.Match([]*rule.Rule{q}, in.results()).Fits(q); len(fits) {
 	case 0:
 		return s, fmt.Errorf("no test in the reports is named %q; give its full name or its own last title, exactly", s.Test)
 	case 1:

@@ -1,82 +1,109 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
-	"os"
-	"slices"
 
 	"sickbay/internal/gate"
-	"sickbay/internal/report"
-	"sickbay/internal/report/junit"
-	"sickbay/internal/result"
+	"sickbay/internal/wire"
 
 	"github.com/spf13/cobra"
 )
 
+type gateFlags struct {
+	exit     exitFlags
+	origin   originFlags
+	run      string
+	variants []string
+}
+
 func (a *app) gateCommand() *cobra.Command {
-	var exitCode int
-	var failureCodes []int
+	var f gateFlags
 	cmd := &cobra.Command{
-		Use:   "gate [--exit-code N] REPORT...",
-		Short: "Judge test reports that are already written",
-		Long: `Judge test reports against the manifest. Each REPORT is a file, a folder, a glob
-pattern, or - for standard input, and its format is told from its content.
+		Use:   "gate [--exit-code N] REPORT... | gate PART... | gate --run KEY",
+		Short: "Judge reports, part files or a recorded run",
+		Long: `Judge test reports by the manifest and the stored rules, and store nothing. Each
+REPORT is a file, a folder, a glob pattern, or - for standard input, and its format
+is told from its content.
 
 Reports cannot show all that may have gone wrong in a run, so give the runner's
-exit code too, and prefer "sickbay run" where it knows the runner.`,
+exit code too, and prefer "sickbay run" where it knows the runner.
+
+Given part files or --run, judge all the shards and variants of a CI run, each by
+the rules that it ran under. A shard that is missing or crashed blocks.`,
 		Example: `  npx jest --json --outputFile=jest.json; sickbay gate --exit-code $? jest.json
   sickbay gate '**/target/surefire-reports/TEST-*.xml' --junit merged.xml
-  go test -json ./... | sickbay gate -`,
+  go test -json ./... | sickbay gate -
+  sickbay gate parts/
+  sickbay gate --run "$GITHUB_RUN_ID"`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 && isTerminal(a.Stdin) {
-				return usage(cmd, "name the reports to judge")
-			} else if len(args) == 0 {
-				args = []string{report.Stdin}
+			judge := a.gateFiles
+			if cmd.Flags().Changed("run") {
+				judge = a.gateRun
 			}
-			snapshot, manifestErr := a.snapshot(cmd.Context())
-			merged, err := a.loadReports(args)
-			if err := errors.Join(manifestErr, err); err != nil {
+			v, err := judge(cmd, f, args)
+			if err != nil {
 				return err
 			}
-			part := result.Part{Report: merged, Proof: result.ReportsAlone}
-			part.FailureCodes = append(part.FailureCodes, failureCodes...)
-			if cmd.Flags().Changed("exit-code") {
-				part.ExitCode = &exitCode
-			}
-			return a.deliver(a.textOutput(), gate.Judge(part, snapshot))
+			return a.deliver(a.textOutput(), v)
 		},
 	}
-	cmd.Flags().IntVar(&exitCode, "exit-code", 0, "the runner's exit code, `N`")
-	a.verdictFlags(cmd, &failureCodes)
+	cmd.Flags().StringVar(&f.run, "run", "", "judge the recorded run with this `KEY`")
+	cmd.Flags().StringArrayVar(&f.variants, "variant", nil, "the `NAME` of the reports' variant; for a run, one that it must have, and repeat it for more")
+	f.exit.add(cmd)
+	f.origin.add(cmd)
+	a.junitFlag(cmd)
 	return cmd
 }
 
-// loadReports reads what the arguments stand for.
-func (a *app) loadReports(args []string) (result.Report, error) {
-	var arguments [][]report.File
-	var errs []error
-	for _, arg := range args {
-		files, err := report.Find(a.repo, arg)
-		if i := slices.IndexFunc(files, func(f report.File) bool { return a.isJUnitOutput(f.Path) }); i >= 0 {
-			// What an earlier gate wrote into the same folder is no input. Anything else there is.
-			if len(files) == 1 || !isMerged(files[i].Path) {
-				err, a.junit = fmt.Errorf("%s: --junit would overwrite this report; give the merged one another name", files[i].Name), ""
-			}
-			files = slices.Delete(files, i, i+1)
-		}
-		arguments, errs = append(arguments, files), append(errs, err)
+func (a *app) gateFiles(cmd *cobra.Command, f gateFlags, args []string) (v gate.Verdict, err error) {
+	ctx := cmd.Context()
+	if args, err = a.orStdin(cmd, args); err != nil {
+		return v, err
 	}
-	merged, err := report.Load(a.repo, a.Stdin, arguments...)
-	return merged, errors.Join(append(errs, err)...)
+	snapshot, manifestErr := a.snapshot(ctx)
+	in, err := a.loadInputs(args)
+	if in.parts != nil && err == nil {
+		return a.gateParts(cmd, f, in.parts)
+	} else if err := errors.Join(manifestErr, err); err != nil {
+		return v, err
+	}
+	part := f.exit.part(cmd, in.report)
+	if a.history(toRead).Absent {
+		return gate.Judge(part, snapshot), nil
+	}
+	if len(f.variants) > 0 {
+		f.origin.Variant = f.variants[0]
+	}
+	j, err := a.newJob(ctx, f.origin, args, toRead)
+	if err != nil {
+		return v, err
+	}
+	return j.Judge(ctx, part, j.Rules(ctx, snapshot)), nil
 }
 
-// isMerged reports whether a file is a report that --junit wrote.
-func isMerged(path string) bool {
-	f, err := os.Open(path)
-	if err != nil {
-		return false
+func (a *app) gateRun(cmd *cobra.Command, f gateFlags, args []string) (v gate.Verdict, _ error) {
+	if len(args) > 0 || f.run == "" {
+		return v, usage(cmd, "give --run a key, and no reports beside it")
 	}
-	defer f.Close()
-	return junit.IsOwn(f)
+	h := a.history(toRead)
+	if !h.Absent {
+		h.SendKept(cmd.Context())
+	}
+	parts, err := h.Fetch(cmd.Context(), a.suiteID(cmd.Context()), f.run, f.variants)
+	if err != nil {
+		return v, err
+	}
+	return a.gateParts(cmd, f, parts)
+}
+
+func (a *app) gateParts(cmd *cobra.Command, f gateFlags, parts []*wire.Part) (gate.Verdict, error) {
+	if err := refuseFlags(cmd, "each part has its own", "exit-code", "failure-code", "commit", "branch", "shard"); err != nil {
+		return gate.Verdict{}, err
+	}
+	h := a.history(toRead)
+	if h.Client.Remote && len(parts) > 0 {
+		a.ruleSuite = cmp.Or(a.namedSuite(), parts[0].Origin.Suite)
+	}
+	return h.JudgeWhole(cmd.Context(), parts, f.variants, f.origin.Subset), nil
 }

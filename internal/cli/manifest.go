@@ -15,16 +15,8 @@ import (
 )
 
 func (a *app) manifestCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "manifest",
-		Short: "Edit and validate test-quarantine.json",
-		Example: `  sickbay manifest add TestCheckout --scope example.com/shop/cart
-  sickbay manifest check`,
-		Args: cobra.NoArgs, // or a mistyped command would print the help and exit 0
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(a.addCommand(), a.renewCommand(), a.removeCommand(), a.checkCommand(), a.schemaCommand())
-	return cmd
+	return group("manifest", "Edit and validate test-quarantine.json", `  sickbay manifest add TestCheckout --scope example.com/shop/cart
+  sickbay manifest check`, a.addCommand(), a.renewCommand(), a.removeCommand(), a.checkCommand(), a.schemaCommand())
 }
 
 func (a *app) checkCommand() *cobra.Command {

@@ -27,9 +27,10 @@ func runnerFlag(cmd *cobra.Command, j *job.Job) {
 func (a *app) runCommand() *cobra.Command {
 	j := job.Job{Notify: a.notify}
 	var lane string
+	var origin originFlags
 	cmd := &cobra.Command{
 		Use:   "run [--lane all|required|quarantine] [--report GLOB] -- COMMAND",
-		Short: "Run the tests, and pass if only quarantined ones fail",
+		Short: "Run the tests, record them, and pass if only quarantined ones fail",
 		Long: `Run a test command, and pass if a quarantined test's own failure is the only thing
 wrong.
 
@@ -65,6 +66,9 @@ the reports that it writes, named with --report.`,
 			out := a.textOutput()
 			j.Spec = runner.Spec{Command: args, Repo: a.repo, Env: a.Env, Stdin: a.Stdin, Stdout: out, Stderr: a.Stderr}
 
+			if j.Record, err = a.newJob(cmd.Context(), origin, args, toWrite); err != nil {
+				return err
+			}
 			ctx, release := process.Interruptible(cmd.Context())
 			defer release()
 			outcome, err := j.Run(ctx)
@@ -85,6 +89,8 @@ the reports that it writes, named with --report.`,
 	cmd.Flags().IntVar(&j.Retries, "retries", 0, "rerun failed, unquarantined tests up to `N` times")
 	_ = cmd.RegisterFlagCompletionFunc("lane", cobra.FixedCompletions(slices.Sorted(maps.Keys(lanes)), cobra.ShellCompDirectiveNoFileComp))
 	runnerFlag(cmd, &j)
-	a.verdictFlags(cmd, &j.FailureCodes)
+	origin.addRecording(cmd)
+	failureCodeFlag(cmd, &j.FailureCodes)
+	a.junitFlag(cmd)
 	return cmd
 }

@@ -19,11 +19,14 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// verdictFlags adds the flags of the commands that judge a run.
-func (a *app) verdictFlags(cmd *cobra.Command, failureCodes *[]int) {
+// junitFlag marks a command as one that gives a verdict.
+func (a *app) junitFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.junit, "junit", "", "also write one merged JUnit report to `FILE`")
-	cmd.Flags().IntSliceVar(failureCodes, "failure-code", nil, "an exit `CODE`, besides 1, by which the runner means only that tests failed")
 	_ = cmd.MarkFlagFilename("junit", "xml")
+}
+
+func failureCodeFlag(cmd *cobra.Command, codes *[]int) {
+	cmd.Flags().IntSliceVar(codes, "failure-code", nil, "an exit `CODE`, besides 1, by which the runner means only that tests failed")
 }
 
 func (a *app) manifestFile() manifest.File {
@@ -57,9 +60,9 @@ func (a *app) snapshot(ctx context.Context) (s rule.Snapshot, err error) {
 		return s, err
 	}
 	if m != nil {
-		suite := cmp.Or(a.suite, a.Env.Get("SICKBAY_SUITE"))
-		if suite == "" && m.NamesSuites() {
-			suite = a.repo.Name(ctx)
+		var suite string
+		if m.NamesSuites() { // its name may take a process to learn
+			suite = a.suiteID(ctx)
 		}
 		s = m.Snapshot(suite, a.Now())
 	}
@@ -72,6 +75,7 @@ func (a *app) snapshot(ctx context.Context) (s rule.Snapshot, err error) {
 
 func (a *app) renderOptions(w io.Writer) render.Options {
 	o := render.Options{Color: isTerminal(w) && a.Env.Get("NO_COLOR") == "" && a.Env.Get("TERM") != "dumb"}
+	o.Suite = a.ruleSuite
 	if a.dir != "" {
 		o.ManifestFlags = append(o.ManifestFlags, "-C", a.dir)
 	}
@@ -103,12 +107,13 @@ func (a *app) deliver(w io.Writer, v gate.Verdict) error {
 
 // isJUnitOutput reports whether --junit names an existing file, under whatever name.
 func (a *app) isJUnitOutput(path string) bool {
-	if a.junit == "" {
-		return false
-	}
-	output, outputErr := os.Stat(a.repo.Abs(a.junit))
-	file, err := os.Stat(path)
-	return outputErr == nil && err == nil && os.SameFile(output, file)
+	return a.junit != "" && sameFile(a.repo.Abs(a.junit), path)
+}
+
+func sameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, err := os.Stat(b)
+	return firstErr == nil && err == nil && os.SameFile(first, second)
 }
 
 func (a *app) writeJUnit(v gate.Verdict) error {

@@ -5,6 +5,7 @@ package gate
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
@@ -12,6 +13,11 @@ import (
 
 // Judge returns the verdict on a part.
 func Judge(part result.Part, snapshot rule.Snapshot) Verdict {
+	return judge(part, snapshot, part.Results)
+}
+
+// judge returns the verdict on a part whose results are some of all, in which a name must fit only one test.
+func judge(part result.Part, snapshot rule.Snapshot, all []*result.Result) Verdict {
 	v := JudgeRules(snapshot)
 	if v.Decision != Pass {
 		snapshot.Rules = nil // a faulty manifest grants nothing
@@ -20,11 +26,12 @@ func Judge(part result.Part, snapshot rule.Snapshot) Verdict {
 	if part.Interrupted != "" {
 		v.Block(KindInterrupted, "the run was interrupted by %s", part.Interrupted)
 	}
-	matches := rule.Match(snapshot.Rules, part.Results)
+	matches := rule.Match(snapshot.Rules, all)
 	v.judgeTests(part, matches)
 	v.judgeCompleteness(part, matches)
 	v.judgeExit(part)
 	v.judgeProof(part)
+	v.BlockOnMissing(part.Missing)
 	for _, q := range snapshot.Rules {
 		if q.Test != "" && len(matches.Fits(q)) > 1 && !v.has(KindFailure) { // where it is not the advice on a failure already
 			v.Warnings = append(slices.Clip(v.Warnings), Explain(&rule.Miss{Rule: q, Obstacle: rule.Ambiguous}, matches))
@@ -59,6 +66,18 @@ func (v *Verdict) BlockOn(e result.Error) {
 		e.Message = e.Scope + ": " + e.Message
 	}
 	v.Block(KindOutside, "%s", e.Message).Detail = e.Detail
+}
+
+// BlockOnMissing adds as a reason the tests, if any, that an earlier run had and this one lacks.
+func (v *Verdict) BlockOnMissing(tests []string) {
+	if len(tests) > 0 {
+		const named = 3
+		reason := v.Block(KindMissing, "this run lacks %d of the tests that its suite last ran: %s", len(tests), strings.Join(tests[:min(named, len(tests))], ", "))
+		if len(tests) > named {
+			reason.Message, reason.Detail = reason.Message+", and more", strings.Join(tests[named:], "\n")
+		}
+		reason.Advice = "A failure that was excused on reports alone may have stopped it early. If it is meant to run only some tests, pass --subset."
+	}
 }
 
 func (v *Verdict) has(kinds ...Kind) bool {

@@ -14,7 +14,7 @@ import (
 // inputs are the values of the table's columns, in their order.
 var inputs = [][]string{
 	{"valid", "invalid", "expired"},
-	{"complete", "interrupted", "error", "withheld", "hollow"},
+	{"complete", "interrupted", "error", "withheld", "hollow", "lacking"},
 	{"none", "spared", "passed", "excused", "failed"},
 	{"0", "failures", "other", "unknown"},
 	{"none", "reports", "muted", "confirmed"},
@@ -109,6 +109,8 @@ func build(in []string) (result.Part, rule.Snapshot) {
 		part.Errors = []result.Error{{Message: "teardown failed"}}
 	case "withheld":
 		part.Results = append(part.Results, &result.Result{Test: result.Test{Path: []string{"left out"}}, Outcome: result.Skipped, Withheld: true})
+	case "lacking":
+		part.Missing = []string{"later"}
 	case "hollow":
 		part.Empty = []string{"shard-2.xml"}
 	}

@@ -106,6 +106,9 @@ func Explain(miss *rule.Miss, matches *rule.Matches) string {
 	}
 	q := miss.Rule
 	entry := fmt.Sprintf("The entry for %q at %s", q.Selector, q.Source)
+	if q.Stored {
+		entry = "The rule " + q.Source
+	}
 	switch miss.Obstacle {
 	case rule.Ambiguous:
 		var tests []string
@@ -114,7 +117,7 @@ func Explain(miss *rule.Miss, matches *rule.Matches) string {
 		}
 		return entry + " fits several tests, so it excuses none. Give it a scope, or one test's ID:\n" + strings.Join(tests, "\n")
 	case rule.Protected:
-		return entry + " lasts longer than the policy allows for a protected test, which this is. Bring its expiry forward."
+		return entry + " lasts longer than the policy allows for a protected test, which this is. It needs an earlier expiry."
 	case rule.OtherFailure:
 		return fmt.Sprintf("%s excuses only failures that match `%s`, and this one does not.", entry, q.Failure)
 	default:

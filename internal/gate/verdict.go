@@ -75,6 +75,9 @@ const (
 	KindNoTests     Kind = "no-tests"
 	KindExitCode    Kind = "exit-code"
 	KindUnproven    Kind = "unproven"
+	KindMissing     Kind = "missing-tests"
+	// KindIncomplete is for a run that lacks one of its parts.
+	KindIncomplete Kind = "incomplete"
 	// KindSuite is for a manifest that does not fit the tests of its suite.
 	KindSuite Kind = "suite"
 )
@@ -97,6 +100,11 @@ func (v *Verdict) Excused() (n int) {
 		}
 	}
 	return n
+}
+
+// OnReportsAlone reports whether v is a pass that excuses a failure with no proof.
+func (v *Verdict) OnReportsAlone() bool {
+	return v.Decision == Pass && v.Proof == result.ReportsAlone && v.Excused() > 0
 }
 
 func count(results []*result.Result) Counts {

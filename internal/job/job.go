@@ -1,5 +1,5 @@
-// Package job runs a test command under quarantine rules: it executes it,
-// follows up on what that leaves open, and has the gate judge the whole.
+// Package job runs a test command under quarantine rules: it takes its snapshot, executes
+// it, follows up on what that leaves open, has the gate judge the whole, and records it.
 package job
 
 import (
@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"sickbay/internal/gate"
+	"sickbay/internal/record"
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
 	"sickbay/internal/runner"
@@ -31,6 +32,9 @@ type Job struct {
 	// IncludeSkipped mutes the tests of skip rules.
 	IncludeSkipped bool
 	Retries        int
+
+	// Record fetches the stored rules, and takes the part. Check needs none.
+	Record *record.Job
 
 	// Notify is told of each run that is made besides the user's own.
 	Notify func(message string)
@@ -81,17 +85,32 @@ func (j Job) Run(ctx context.Context) (Outcome, error) {
 		s.warn("--report was not read, since this runner reports to sickbay directly; --runner reports would read it")
 	}
 
-	spec := s.inLane(j.Lane, j.IncludeSkipped)
-	if j.Retries > 0 && spec.Others == runner.Run {
+	s.Snapshot = j.Record.Start(ctx, j.Lane, s.Snapshot)
+	part, dataOnStdout, err := s.run(ctx)
+	if err != nil {
+		part.Errors = append(part.Errors, result.Error{Message: "the run could not be judged", Detail: err.Error()})
+	}
+	v := j.Record.Judge(ctx, part, s.Snapshot)
+	if _, failure := j.Record.Finish(ctx, v.Part, s.Snapshot); failure != nil && err != nil {
+		s.Notify(failure.Error())
+	} else if failure != nil {
+		v.Warnings = append(v.Warnings, failure.Error())
+	}
+	return Outcome{v, dataOnStdout}, err
+}
+
+func (s *session) run(ctx context.Context) (_ result.Part, dataOnStdout bool, _ error) {
+	spec := s.inLane(s.Lane, s.IncludeSkipped)
+	if s.Retries > 0 && spec.Others == runner.Run {
 		spec.Others = runner.Hold
 	}
 	if spec.Others == runner.Omit && !slices.ContainsFunc(spec.Rules, func(q *rule.Rule) bool { return q.Action == rule.Mute }) {
-		return Outcome{Verdict: gate.Judge(result.Part{Lane: j.Lane, MayBeEmpty: true}, s.Snapshot)}, nil
+		return result.Part{Lane: s.Lane, MayBeEmpty: true}, false, nil
 	}
 	first, err := s.execute(ctx, spec)
 	s.warn(first.Warnings...)
-	first.FailureCodes = append(first.FailureCodes, j.FailureCodes...)
-	first.Lane, first.MayBeEmpty = j.Lane, j.Lane == result.LaneQuarantine
+	first.FailureCodes = append(first.FailureCodes, s.FailureCodes...)
+	first.Lane, first.MayBeEmpty = s.Lane, s.Lane == result.LaneQuarantine
 
 	part := s.unconfirmed(first)
 	if err == nil {
@@ -101,9 +120,9 @@ func (j Job) Run(ctx context.Context) (Outcome, error) {
 		part.Interrupted, err = cause.Error(), nil
 	}
 	for _, r := range part.Results {
-		r.Apart = r.Apart || j.Lane == result.LaneQuarantine
+		r.Apart = r.Apart || s.Lane == result.LaneQuarantine
 	}
-	return Outcome{gate.Judge(part, s.Snapshot), first.DataOnStdout}, err
+	return part, first.DataOnStdout, err
 }
 
 // inLane returns the spec that runs a lane, or the whole suite.

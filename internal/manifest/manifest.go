@@ -34,7 +34,6 @@ type Policy struct {
 	MaxExpiryDays int
 	Capacity      int
 	Protected     rule.Protection
-	ProtectedDays int
 }
 
 // An Entry is a rule as a person writes it.
@@ -69,7 +68,7 @@ func (m *Manifest) NamesSuites() bool {
 // Snapshot returns what the manifest grants a suite now, or all suites if suite
 // is empty. A fault anywhere in the file, or an expired entry of the suite, voids all of it.
 func (m *Manifest) Snapshot(suite string, now time.Time) rule.Snapshot {
-	var s rule.Snapshot
+	s := rule.Snapshot{Protection: &m.Policy.Protected}
 	faults := slices.Clone(m.faults)
 	for i := range m.Entries {
 		faults = append(faults, m.entryFaults(&m.Entries[i], now)...)
@@ -106,7 +105,7 @@ func (m *Manifest) grant(s *rule.Snapshot, e Entry, now time.Time) {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("%s expires on %s, and will block from 00:00 UTC that day", entry, date))
 	}
 	// An entry by name does not show the tags or files of its tests, so the gate checks them.
-	if days := m.Policy.ProtectedDays; days > 0 && left > days {
+	if days := m.Policy.Protected.Days; days > 0 && left > days {
 		e.Spares = &m.Policy.Protected
 	}
 	s.Rules = append(s.Rules, &e.Rule)
@@ -127,8 +126,8 @@ func (m *Manifest) at(line int) string { return fmt.Sprintf("%s:%d", m.Name, lin
 
 // limit returns how many days ahead an entry may expire, and the setting that says so.
 func (p *Policy) limit(s rule.Selector) (days int, setting string) {
-	if p.ProtectedDays > 0 && (p.Protected.HasTag(s.Tag) || p.Protected.HasScope(s.Scope)) {
-		return p.ProtectedDays, "policy.protected.maxExpiryDays"
+	if p.Protected.Days > 0 && (p.Protected.HasTag(s.Tag) || p.Protected.HasScope(s.Scope)) {
+		return p.Protected.Days, "policy.protected.maxExpiryDays"
 	}
 	return p.MaxExpiryDays, "policy.maxExpiryDays"
 }

@@ -69,7 +69,7 @@ func parsePolicy(o *object) Policy {
 	protected := o.object("protected", "tags", "paths", "maxExpiryDays")
 	p.Protected = rule.Protection{Tags: protected.texts("tags"), Paths: protected.texts("paths")}
 	protected.require("maxExpiryDays", "how many days ahead a protected test's entry may expire")
-	if p.ProtectedDays = protected.number("maxExpiryDays"); p.MaxExpiryDays > 0 && p.ProtectedDays > p.MaxExpiryDays {
+	if p.Protected.Days = protected.number("maxExpiryDays"); p.MaxExpiryDays > 0 && p.Protected.Days > p.MaxExpiryDays {
 		protected.fault("maxExpiryDays", "protected tests may be quarantined for longer than others; make it %d or less", p.MaxExpiryDays)
 	}
 	for _, tag := range p.Protected.Tags {

@@ -1,13 +1,14 @@
 package render
 
 import (
-	"encoding/json"
 	"io"
-	"time"
 
 	"sickbay/internal/gate"
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // A Verdict is the JSON form of a verdict. docs/verdict.md describes it.
@@ -25,11 +26,12 @@ type Verdict struct {
 
 // A Reason is the JSON form of one thing that blocks.
 type Reason struct {
-	Kind    gate.Kind `json:"kind"`
-	Message string    `json:"message"`
-	Detail  string    `json:"detail,omitempty"`
-	Test    *Test     `json:"test,omitempty"`
-	Command string    `json:"command,omitempty"`
+	Kind        gate.Kind `json:"kind"`
+	Message     string    `json:"message"`
+	Detail      string    `json:"detail,omitempty"`
+	Test        *Test     `json:"test,omitempty"`
+	Command     string    `json:"command,omitempty"`
+	RuleCommand string    `json:"ruleCommand,omitempty"`
 }
 
 // A Test is the JSON form of a result.
@@ -39,11 +41,11 @@ type Test struct {
 	Scope       string   `json:"scope"`
 	Project     string   `json:"project,omitempty"`
 	File        string   `json:"file,omitempty"`
-	Line        int32    `json:"line,omitempty"`
+	Line        int32    `json:"line,omitzero"`
 	Tags        []string `json:"tags,omitempty"`
 	Outcome     string   `json:"outcome"`
 	Attempts    int      `json:"attempts"`
-	Apart       bool     `json:"apart,omitempty"`
+	Apart       bool     `json:"apart,omitzero"`
 	Attachments []string `json:"attachments,omitempty"`
 }
 
@@ -51,7 +53,7 @@ type Test struct {
 type Session struct {
 	Name    string `json:"name"`
 	Seed    string `json:"seed,omitempty"`
-	Workers int    `json:"workers,omitempty"`
+	Workers int    `json:"workers,omitzero"`
 	Replay  string `json:"replay,omitempty"`
 	// Order is given only where an attempt failed, since it is as long as the suite.
 	Order map[string][]string `json:"order,omitempty"`
@@ -77,10 +79,11 @@ type Rule struct {
 
 // JSON writes one value for a program to read.
 func JSON(w io.Writer, value any) error {
-	e := json.NewEncoder(w)
-	e.SetEscapeHTML(false)
-	e.SetIndent("", "  ")
-	return e.Encode(value)
+	if err := json.MarshalWrite(w, value, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true)); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, "\n")
+	return err
 }
 
 // NewVerdict returns the JSON form of v.
@@ -101,7 +104,7 @@ func NewVerdict(v gate.Verdict, o Options) Verdict {
 			reason.Test = new(newTest(r.Result))
 		}
 		if r.Quarantine != nil {
-			reason.Command = o.quarantineCommand(*r.Quarantine)
+			reason.Command, reason.RuleCommand = o.quarantineCommand(*r.Quarantine), o.ruleCommand(r.Result)
 		}
 		out.Reasons = append(out.Reasons, reason)
 	}
@@ -119,7 +122,7 @@ func NewVerdict(v gate.Verdict, o Options) Verdict {
 
 func newSession(s result.Session) Session {
 	out := Session{Name: s.Name, Seed: s.Seed, Workers: s.Workers, Replay: s.Replay, Order: map[string][]string{}}
-	if troubled(s) {
+	if s.Troubled() {
 		for worker, results := range s.Order {
 			for _, r := range results {
 				out.Order[worker] = append(out.Order[worker], r.String())
@@ -139,5 +142,5 @@ func newTest(r *result.Result) Test {
 
 // NewRule returns the JSON form of q.
 func NewRule(q *rule.Rule) Rule {
-	return Rule{q.Selector, q.Action, q.Owner, q.Issue, q.Reason, q.Expires.Format(time.DateOnly), q.Source}
+	return Rule{q.Selector, q.Action, q.Owner, q.Issue, q.Reason, expiry(q), q.Source}
 }

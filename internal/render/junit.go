@@ -6,7 +6,6 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"time"
 
 	"sickbay/internal/gate"
 	"sickbay/internal/report/junit"
@@ -165,7 +164,7 @@ func properties(r *result.Result, q *rule.Rule) *xmlProperties {
 	if q != nil {
 		all = append(all,
 			xmlProperty{"sickbay.outcome", r.Outcome.String()}, xmlProperty{"sickbay.owner", q.Owner},
-			xmlProperty{"sickbay.issue", q.Issue}, xmlProperty{"sickbay.expiresOn", q.Expires.Format(time.DateOnly)})
+			xmlProperty{"sickbay.issue", q.Issue}, xmlProperty{"sickbay.expiresOn", expiry(q)}, xmlProperty{"sickbay.rule", q.Source})
 	}
 	if all == nil {
 		return nil

@@ -2,11 +2,11 @@ package render
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"sickbay/internal/gate"
 	"sickbay/internal/result"
@@ -93,6 +93,9 @@ func (t terminal) reasons(reasons []gate.Reason) {
 		t.paragraph("  ", r.Advice)
 		if r.Quarantine != nil {
 			t.printf("  If it is flaky, quarantine it:\n    %s\n", Line(t.quarantineCommand(*r.Quarantine)))
+			if command := t.ruleCommand(r.Result); command != "" {
+				t.printf("  or, for a day and with no commit, run this and then the job again:\n    %s\n", Line(command))
+			}
 		}
 	}
 	if hidden > 0 {
@@ -148,7 +151,10 @@ func (t terminal) quarantined(v gate.Verdict) {
 		for _, r := range byRule[q] {
 			t.outcome(r)
 		}
-		about := fmt.Sprintf("owner %s, issue %s, expires %s", q.Owner, q.Issue, q.Expires.Format(time.DateOnly))
+		about := fmt.Sprintf("owner %s, issue %s, expires %s", cmp.Or(q.Owner, "none"), cmp.Or(q.Issue, "none"), expiry(q))
+		if q.Stored {
+			about = "rule " + q.Source + ", " + about
+		}
 		t.printf("  %-8s %s\n", "", t.paint(faint, Line(about)))
 	}
 	if v.Decision == gate.Pass && v.Excused() > 0 {
@@ -195,7 +201,7 @@ func (t terminal) flaky(results []*result.Result) {
 // seeds says how to replay a shuffled run. Of many sessions, such as Go's packages, only those with a failure matter.
 func (t terminal) seeds(sessions []result.Session) {
 	for _, s := range sessions {
-		if s.Seed != "" && (len(sessions) == 1 || troubled(s)) {
+		if s.Seed != "" && (len(sessions) == 1 || s.Troubled()) {
 			t.printf("%s\n", Line(fmt.Sprintf("Seed of %s: %s. To replay it: %s", s.Name, s.Seed, s.Replay)))
 		}
 	}

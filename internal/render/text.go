@@ -3,9 +3,9 @@ package render
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"sickbay/internal/gate"
@@ -20,6 +20,31 @@ type Options struct {
 	Color bool
 	// ManifestFlags are the flags that another command needs to find the same manifest.
 	ManifestFlags []string
+	// Suite is set where a server keeps rules, which take effect at once.
+	Suite string
+}
+
+// ruleCommand returns the command that stores a short-lived rule for a failure, if there is a server to keep it.
+func (o Options) ruleCommand(r *result.Result) string {
+	if o.Suite == "" {
+		return ""
+	}
+	args := []string{"sickbay", "quarantine", "create", "--suite-id", o.Suite, "--test-id", r.ID()}
+	if r.Project != "" {
+		args = append(args, "--project", r.Project)
+	}
+	return shellescape.QuoteCommand(args) + " --ends-at 24h --reason REASON"
+}
+
+// expiry returns the day on which a manifest's entry ends, or the time at which a stored rule does.
+func expiry(q *rule.Rule) string {
+	switch {
+	case q.Expires.IsZero():
+		return "never"
+	case q.Stored:
+		return q.Expires.UTC().Format(time.RFC3339)
+	}
+	return q.Expires.Format(time.DateOnly)
 }
 
 // quarantineCommand returns the command that adds an entry, with what only a person can know left in capitals.
@@ -51,16 +76,6 @@ func flaky(v gate.Verdict) (results []*result.Result) {
 		}
 	}
 	return results
-}
-
-// troubled reports whether an attempt failed in a session, so that someone may want to replay it.
-func troubled(s result.Session) bool {
-	for _, results := range s.Order {
-		if slices.ContainsFunc(results, func(r *result.Result) bool { return r.Outcome == result.Failed || r.Outcome == result.Flaky }) {
-			return true
-		}
-	}
-	return false
 }
 
 // Count returns a number with its noun.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"strings"
@@ -39,9 +38,24 @@ func Find(dir string) (Repo, error) {
 
 // Name returns the repository's name: its origin's, which every clone shares, or else its folder's.
 func (r Repo) Name(ctx context.Context) string {
-	url, _ := exec.CommandContext(ctx, "git", "-C", r.Root, "config", "--get", "remote.origin.url").Output()
-	name := strings.TrimSuffix(strings.TrimRight(string(url), "/\r\n"), ".git")
+	url, _ := r.Git(ctx, "config", "--get", "remote.origin.url")
+	name := strings.TrimSuffix(strings.TrimRight(url, "/\r"), ".git")
 	return cmp.Or(name[strings.LastIndexAny(name, `/:\`)+1:], filepath.Base(r.Root))
+}
+
+// OwnFolder is sickbay's, at the root: the local history, and parts that are yet to be sent.
+const OwnFolder = ".sickbay"
+
+// Own returns the path of that folder.
+func (r Repo) Own() string { return filepath.Join(r.Root, OwnFolder) }
+
+// MakeOwn makes that folder, which git then ignores by itself.
+func (r Repo) MakeOwn() error {
+	ignore := filepath.Join(r.Own(), ".gitignore")
+	if exists(ignore) {
+		return nil
+	}
+	return cmp.Or(os.MkdirAll(r.Own(), 0o777), os.WriteFile(ignore, []byte("*\n"), 0o666))
 }
 
 // Abs resolves a path that the user gave.
@@ -82,4 +96,13 @@ func (r Repo) within(abs string) (string, bool) {
 func exists(name string) bool {
 	_, err := os.Stat(name)
 	return err == nil
+}
+
+// Upward returns the working directory and each folder above it, as far as the root.
+func (r Repo) Upward() []string {
+	dirs := []string{r.Dir}
+	for dir := r.Dir; len(dir) > len(r.Root); dirs = append(dirs, dir) {
+		dir = filepath.Dir(dir)
+	}
+	return dirs
 }

@@ -76,6 +76,7 @@ func expand(in repo.Repo, name string) ([]File, error) {
 
 func glob(in repo.Repo, base, pattern string, options ...doublestar.GlobOption) ([]string, error) {
 	names, err := doublestar.Glob(os.DirFS(in.Abs(base)), pattern, append(options, doublestar.WithFailOnIOErrors())...)
+	names = slices.DeleteFunc(names, func(name string) bool { return strings.Contains("/"+name+"/", "/"+repo.OwnFolder+"/") })
 	for i, name := range names {
 		names[i] = filepath.Join(base, name)
 	}

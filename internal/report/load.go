@@ -6,10 +6,12 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 
 	"sickbay/internal/repo"
 	"sickbay/internal/report/scan"
 	"sickbay/internal/result"
+	"sickbay/internal/wire"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -18,6 +20,15 @@ import (
 // Its error joins one for every file that could not be read, and for every
 // argument with no report among its files.
 func Load(in repo.Repo, stdin io.Reader, arguments ...[]File) (result.Report, error) {
+	merged, parts, err := LoadEither(in, stdin, arguments...)
+	if len(parts) > 0 {
+		err = fmt.Errorf("%s: %w", slices.Concat(arguments...)[0].Name, ErrPart)
+	}
+	return merged, err
+}
+
+// LoadEither is Load for files that may all be part files instead.
+func LoadEither(in repo.Repo, stdin io.Reader, arguments ...[]File) (_ result.Report, parts []*wire.Part, _ error) {
 	var loads []*load
 	byPath := map[string]*load{}
 	for _, files := range arguments {
@@ -38,20 +49,27 @@ func Load(in repo.Repo, stdin io.Reader, arguments ...[]File) (result.Report, er
 
 	var reports []result.Report
 	var errs []error
+	var aPart, aReport string
 	for _, l := range loads {
-		if l.err != nil {
+		switch {
+		case l.err != nil:
 			errs = append(errs, fmt.Errorf("%s: %w", l.Name, cause(l.err)))
-		} else if !l.ignored {
-			reports = append(reports, l.report)
+		case l.part != nil:
+			parts, aPart = append(parts, l.part), l.Name
+		case !l.ignored:
+			reports, aReport = append(reports, l.report), l.Name
 		}
+	}
+	if parts != nil && reports != nil {
+		errs = append(errs, fmt.Errorf("%s is a part file, and %s a report; give only one kind", aPart, aReport))
 	}
 	for _, files := range arguments {
 		errs = append(errs, needReport(files, byPath))
 	}
 	if err := errors.Join(errs...); err != nil {
-		return result.Report{}, err
+		return result.Report{}, nil, err
 	}
-	return result.Merge(reports...), nil
+	return result.Merge(reports...), parts, nil
 }
 
 func needReport(files []File, byPath map[string]*load) error {
@@ -70,15 +88,16 @@ func needReport(files []File, byPath map[string]*load) error {
 type load struct {
 	File
 	report  result.Report
+	part    *wire.Part
 	err     error
 	ignored bool // it might have been a report, and is not
 }
 
 func (l *load) read(in repo.Repo, stdin io.Reader) {
 	if l.Path == Stdin {
-		l.report, l.err = Read(stdin)
+		l.report, l.part, l.err = readEither(stdin)
 	} else {
-		l.report, l.err = l.readFile()
+		l.report, l.part, l.err = l.readFile()
 	}
 	if _, unknown := errors.AsType[unrecognised](l.err); l.Maybe && unknown {
 		l.err, l.ignored = nil, true
@@ -89,16 +108,16 @@ func (l *load) read(in repo.Repo, stdin io.Reader) {
 	Locate(in, l.report.Results)
 }
 
-func (l *load) readFile() (result.Report, error) {
+func (l *load) readFile() (result.Report, *wire.Part, error) {
 	f, err := os.Open(l.Path)
 	if err != nil {
-		return result.Report{}, err
+		return result.Report{}, nil, err
 	}
 	defer f.Close()
 	if info, err := f.Stat(); err == nil && info.Size() > scan.MaxBytes && !l.Maybe {
-		return result.Report{}, scan.ErrTooLarge
+		return result.Report{}, nil, scan.ErrTooLarge
 	}
-	return Read(f)
+	return readEither(f)
 }
 
 // Locate makes the files of results relative to the repository, and their

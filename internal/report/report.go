@@ -4,7 +4,9 @@ package report
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -12,6 +14,7 @@ import (
 
 	"sickbay/internal/report/scan"
 	"sickbay/internal/result"
+	"sickbay/internal/wire"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -25,20 +28,62 @@ const headSize = 256 << 10
 // Read streams one report of any known format. It returns no results with an
 // error, since part of a report could pass where the whole would not.
 func Read(r io.Reader) (result.Report, error) {
+	report, part, err := readEither(r)
+	if part != nil {
+		err = ErrPart
+	}
+	return report, err
+}
+
+// ErrPart is for a part file where only a report will do.
+var ErrPart = errors.New("it is a part file of sickbay's, and not a runner's report")
+
+func readEither(r io.Reader) (result.Report, *wire.Part, error) {
 	text := bufio.NewReaderSize(decode(&limited{r: r}), headSize)
 	head, err := text.Peek(headSize)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return result.Report{}, err
+		return result.Report{}, nil, err
+	}
+	if IsPart(head) {
+		part, err := readPart(text)
+		return result.Report{}, part, err
 	}
 	read, err := detect(head)
 	if err != nil {
-		return result.Report{}, unrecognised{err}
+		return result.Report{}, nil, unrecognised{err}
 	}
 	report, err := read(text)
 	if err != nil {
-		return result.Report{}, err
+		return result.Report{}, nil, err
 	}
-	return report, nil
+	return report, nil, nil
+}
+
+// IsPart reports whether a file that starts with head is a part file.
+func IsPart(head []byte) bool {
+	rest, isObject := bytes.CutPrefix(bytes.TrimSpace(head), []byte("{"))
+	return isObject && bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"`+wire.PartKey+`"`))
+}
+
+func readPart(r io.Reader) (*wire.Part, error) {
+	data, err := io.ReadAll(io.LimitReader(r, wire.MaxBulkJSON+1))
+	if len(data) > wire.MaxBulkJSON {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB for a part; split the run into shards", wire.MaxBulkJSON>>20)
+	}
+	part := &wire.Part{}
+	if err == nil {
+		err = wire.Unmarshal(data, part)
+	}
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, errors.New("it is a part file that is cut short")
+	case err != nil && part.Version <= wire.PartVersion: // a later version may not fit, and Check says so
+		return nil, fmt.Errorf("it is a part file that cannot be read: %w", err)
+	}
+	if err := part.Check(); err != nil {
+		return nil, err
+	}
+	return part, nil
 }
 
 // unrecognised marks an error from before any reader took the file for its own.

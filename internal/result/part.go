@@ -22,6 +22,8 @@ type Part struct {
 	MayBeEmpty bool
 	// Recovered counts the tests that failed the runner, and passed when sickbay retried them.
 	Recovered int
+	// Missing names the tests that history says the job should have had, and it lacks.
+	Missing []string
 }
 
 // A Lane is the share of a suite that a job runs.
@@ -46,10 +48,6 @@ const (
 	// Confirmed means that all a quarantined failure could have hidden ran again, cleanly.
 	Confirmed
 )
-
-func (p Proof) String() string {
-	return [...]string{"none", "reports", "muted", "confirmed"}[p]
-}
 
 // Trouble returns all that went wrong, besides failed tests, in a run that sickbay made for a purpose.
 func (p Part) Trouble(purpose string) (errors []Error) {

@@ -1,5 +1,7 @@
 package result
 
+import "slices"
+
 // A Report is what a runner said about a run.
 type Report struct {
 	Results []*Result
@@ -29,16 +31,28 @@ type Session struct {
 	Workers int
 	// Replay holds the runner's flags that ask for the same seed and workers.
 	Replay string
+	// Versions are those that the runner reports of itself and its runtime, as a fingerprint has them.
+	Versions map[string]string
 	// Order holds each worker's tests, in the order in which they ran.
 	Order map[string][]*Result
+}
+
+// Troubled reports whether an attempt failed in the session, so that someone may want to replay it.
+func (s Session) Troubled() bool {
+	for _, results := range s.Order {
+		if slices.ContainsFunc(results, func(r *Result) bool { return r.Outcome == Failed || r.Outcome == Flaky }) {
+			return true
+		}
+	}
+	return false
 }
 
 // An Error is something that went wrong outside any test's own code: a build,
 // a shared hook, a crash, or tests that never ran.
 type Error struct {
-	Scope   string // where, if known
-	Message string // one line
-	Detail  string
+	Scope   string `json:"scope,omitempty"` // where, if known
+	Message string `json:"message"`         // one line
+	Detail  string `json:"detail,omitempty"`
 }
 
 // Merge joins reports into one, with one result for each test and project.

@@ -16,17 +16,13 @@ const (
 	Skipped
 )
 
-func (o Outcome) String() string {
-	return [...]string{"failed", "flaky", "passed", "skipped"}[o]
-}
-
 // A Failure is one thing that went wrong in an attempt.
 type Failure struct {
-	Message string // what went wrong, usually in a line or two
-	Detail  string // stack trace or output
+	Message string `json:"message,omitempty"` // what went wrong, usually in a line or two
+	Detail  string `json:"detail,omitempty"`  // stack trace or output
 	// QuotesSource marks a Detail that lists the test's code. A pattern would
 	// match assertions there that did not fail, so guards leave it unread.
-	QuotesSource bool
+	QuotesSource bool `json:"quotesSource,omitzero"`
 }
 
 // Text returns all that is known of the failure, without saying anything twice.

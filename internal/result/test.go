@@ -92,9 +92,15 @@ const (
 
 // ID returns a short, stable key for the test. Hooks compute it too.
 func (t Test) ID() string {
-	fields := append([]string{t.Scope, t.Params, strconv.Itoa(int(t.Ordinal))}, t.Path...)
-	sum := sha256.Sum256([]byte(strings.Join(fields, "\x00")))
-	return idPrefix + hex.EncodeToString(sum[:idBytes])
+	fields := make([]byte, 0, 256) // on the stack, since a history does this for every result
+	fields = append(append(fields, t.Scope...), 0)
+	fields = append(append(fields, t.Params...), 0)
+	fields = strconv.AppendInt(fields, int64(t.Ordinal), 10)
+	for _, title := range t.Path {
+		fields = append(append(fields, 0), title...)
+	}
+	sum := sha256.Sum256(fields)
+	return string(hex.AppendEncode(append(fields[:0], idPrefix...), sum[:idBytes]))
 }
 
 // IsID reports whether s has the form of a test's ID.

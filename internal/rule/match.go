@@ -12,6 +12,7 @@ type Matches struct {
 	rules []*Rule
 	// Positions in rules, by what a result can be looked up under.
 	byTitle, byID, byTag map[string][]int
+	ofAll                []int
 	fits                 map[*Rule][]result.Test
 }
 
@@ -27,6 +28,8 @@ func Match(rules []*Rule, results []*result.Result) *Matches {
 	}
 	for i, q := range rules {
 		switch {
+		case q.All:
+			m.ofAll = append(m.ofAll, i)
 		case q.Tag != "":
 			m.byTag[q.Tag] = append(m.byTag[q.Tag], i)
 		case result.IsID(q.Test):
@@ -58,6 +61,9 @@ type candidate struct {
 func (m *Matches) candidates(r *result.Result) (found []candidate) {
 	if len(m.rules) == 0 {
 		return nil
+	}
+	for _, i := range m.ofAll {
+		found = append(found, candidate{i, r.Test})
 	}
 	for tag := range Tags(r) {
 		for _, i := range m.byTag[tag] {
@@ -112,7 +118,7 @@ func (m *Matches) For(r *result.Result) (*Rule, *Miss) {
 			miss.Obstacle = Elsewhere
 		case q.Test != "" && len(m.fits[q]) > 1:
 			miss.Obstacle = Ambiguous
-		case q.Spares != nil && q.Spares.covers(r):
+		case q.Spares != nil && q.Spares.Covers(r):
 			miss.Obstacle = Protected
 		case !q.guardHolds(r):
 			miss.Obstacle = OtherFailure

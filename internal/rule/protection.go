@@ -3,6 +3,7 @@ package rule
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"sickbay/internal/result"
 
@@ -11,8 +12,15 @@ import (
 
 // A Protection marks tests that may be quarantined only briefly.
 type Protection struct {
-	Tags  []string
-	Paths []string // glob patterns
+	Tags  []string `json:"tags,omitempty"`
+	Paths []string `json:"paths,omitempty"` // glob patterns
+	// Days is the longest that a rule for them may last. With 0, nothing is protected.
+	Days int `json:"maxExpiryDays"`
+}
+
+// Outlasted reports whether a rule from start to end, or with no end, is too long for protected tests.
+func (p *Protection) Outlasted(start, end time.Time) bool {
+	return p != nil && p.Days > 0 && (end.IsZero() || end.After(start.AddDate(0, 0, p.Days)))
 }
 
 // HasTag reports whether tag is protected.
@@ -33,11 +41,21 @@ func (p *Protection) HasScope(scope string) bool {
 	})
 }
 
-func (p *Protection) covers(r *result.Result) bool {
+// Covers reports whether a result's test is protected.
+func (p *Protection) Covers(r *result.Result) bool {
 	for tag := range Tags(r) {
 		if p.HasTag(tag) {
 			return true
 		}
 	}
 	return p.HasScope(r.Scope) || p.HasScope(r.File)
+}
+
+// With returns what protects the tests of both. The first may be nil.
+func (p *Protection) With(other *Protection) *Protection {
+	if p == nil {
+		return other
+	}
+	union := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
+	return &Protection{union(p.Tags, other.Tags), union(p.Paths, other.Paths), min(p.Days, other.Days)}
 }

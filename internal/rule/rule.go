@@ -23,9 +23,13 @@ type Rule struct {
 	Selector
 	Action               Action
 	Owner, Issue, Reason string
-	Expires              time.Time
-	// Source says where the rule is written, such as "test-quarantine.json:12".
+	Expires              time.Time // zero if it never does
+	// Source says where the rule is written: "test-quarantine.json:12", or a stored rule's ID.
 	Source string
+	// Stored marks a rule that comes from a history, and not from the manifest.
+	Stored bool
+	// Name is the full name of the test, where the selector has its ID and the name is known.
+	Name string
 
 	// Failure, if set, is a guard: only failures that match it are excused.
 	Failure *regexp.Regexp
@@ -33,15 +37,21 @@ type Rule struct {
 	Spares *Protection
 }
 
-// A Selector picks tests by exactly one of Test and Tag. Scope and Project narrow it.
+// A Selector picks tests by exactly one of Test, Tag and All. Scope and Project narrow it.
 type Selector struct {
 	Test    string `json:"test,omitempty"`
 	Tag     string `json:"tag,omitempty"`
+	All     bool   `json:"all,omitzero"`
 	Scope   string `json:"scope,omitempty"`
 	Project string `json:"project,omitempty"`
 }
 
-func (s Selector) String() string { return s.Test + s.Tag }
+func (s Selector) String() string {
+	if s.All {
+		return "every test"
+	}
+	return s.Test + s.Tag
+}
 
 // A Snapshot is what a run is judged by, frozen when it starts.
 type Snapshot struct {
@@ -50,12 +60,14 @@ type Snapshot struct {
 	// Faults block the run, whatever its tests do.
 	Faults   []Fault
 	Warnings []string
+	// Protection is the manifest's, if there is a manifest.
+	Protection *Protection
 }
 
 // A Fault is something wrong with the source of the rules.
 type Fault struct {
-	Expired bool // else invalid
-	Message string
+	Expired bool   `json:"expired,omitzero"` // else invalid
+	Message string `json:"message"`
 }
 
 // guardHolds reports whether every failure of r is one that the rule expects.

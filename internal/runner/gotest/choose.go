@@ -1,6 +1,7 @@
 package gotest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -62,8 +63,9 @@ func (s *session) knownTests(ctx context.Context, subtests bool) ([]*result.Resu
 	for _, src := range sources {
 		names := slices.Sorted(maps.Keys(src.declared()))
 		for _, q := range s.spec.Rules {
-			if function, _, deeper := strings.Cut(q.Test, "/"); subtests && deeper && (q.Scope == "" || q.Scope == src.ImportPath) && src.declared()[function] > 0 {
-				names = append(names, q.Test)
+			name := cmp.Or(q.Name, q.Test)
+			if function, _, deeper := strings.Cut(name, "/"); subtests && deeper && (q.Scope == "" || q.Scope == src.ImportPath) && src.declared()[function] > 0 {
+				names = append(names, name)
 			}
 		}
 		for _, name := range names {
@@ -148,7 +150,7 @@ func (s *session) warnings(units []*result.Unit) (warnings []string) {
 	for _, q := range s.spec.Rules {
 		switch fits := matches.Fits(q); {
 		case s.chosen[q]:
-		case q.Action == rule.Skip && len(fits) > 0 && (q.Tag != "" || len(fits) == 1):
+		case q.Action == rule.Skip && len(fits) > 0 && (q.Test == "" || len(fits) == 1):
 			warnings = append(warnings, fmt.Sprintf("%s: %s ran muted; %s", q.Source, fits[0].Name(), remedy))
 		case s.narrowed && !testName().MatchString(q.Test) && slices.ContainsFunc(s.listed, func(src *source) bool { return q.Scope == "" || q.Scope == src.ImportPath }):
 			warnings = append(warnings, fmt.Sprintf("%s: any Go subtest that %q picks runs muted in the required lane; %s", q.Source, q.Selector, remedy))

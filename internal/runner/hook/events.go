@@ -22,6 +22,7 @@ type event struct {
 	Seed, Replay string
 	Workers      int
 	Sharded      bool
+	Versions     map[string]string
 
 	Keys []string
 	Key  string
@@ -82,6 +83,7 @@ func (s *session) add(e event) error {
 	switch e.Event {
 	case "session":
 		s.about.Seed, s.about.Replay, s.about.Workers, s.sharded = e.Seed, e.Replay, e.Workers, e.Sharded
+		s.about.Versions = e.Versions
 	case "planned":
 		for _, key := range e.Keys {
 			s.planned[key] = true

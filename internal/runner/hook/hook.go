@@ -71,6 +71,9 @@ func newRequest(spec runner.Spec) request {
 	}
 	for _, q := range spec.Rules {
 		e := entry{q.Selector, string(q.Action)}
+		if e.All {
+			e.All, e.Tag = false, "*"
+		}
 		if e.Scope != "" {
 			e.Scope = q.ScopeAsPath()
 		}

@@ -13,6 +13,7 @@ import os
 import re
 import sys
 import tempfile
+import sys
 import traceback
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field
@@ -141,7 +142,7 @@ class Identity:
 
     def names(self) -> Iterator[tuple[str, str]]:
         """Yield each key and value by which a rule may pick this test."""
-        yield from (("tag", tag) for tag in self.tags)
+        yield from (("tag", tag) for tag in ("*", *self.tags))
         full = "::".join(self.path)
         for params in {"", self.params}:
             digest = hashlib.sha256("\0".join([self.scope, params, "0", *self.path]).encode(errors="replace"))
@@ -315,7 +316,8 @@ class Recorder:
         seed = str(options["randomly_seed"]) if options.get("randomly_reorganize") else ""
         replay = f"--randomly-seed={seed}" + (f" -n {workers}" if workers > 1 else "")
         self.sharded = any(options.get(name, whole) != whole for name, whole in SHARD_OPTIONS.items())
-        self.write("session", seed=seed, workers=workers, replay=replay if seed else "", sharded=self.sharded)
+        versions = {"runner.pytest": pytest.__version__, "runtime.python": sys.version.split()[0]}
+        self.write("session", seed=seed, workers=workers, replay=replay if seed else "", sharded=self.sharded, versions=versions)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:

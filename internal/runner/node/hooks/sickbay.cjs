@@ -86,7 +86,7 @@ function names({ scope, path: titles, ordinal = 0, tags = [] }) {
   const full = [' ', ' > ', ' › '].map((between) => titles.join(between));
   const scoped = ['::', '.', '#', ' ', ' > ', ' › '].flatMap((between) => full.map((name) => scope + between + name));
   const words = titles.flatMap((title) => title.split(/[^\p{L}\p{Nd}@_-]+/u)).filter((word) => word.startsWith('@'));
-  return { test: ['t1-' + hash.digest('hex').slice(0, 20), titles.at(-1), ...full, ...scoped], tag: [...tags, ...words] };
+  return { test: ['t1-' + hash.digest('hex').slice(0, 20), titles.at(-1), ...full, ...scoped], tag: ['*', ...tags, ...words] };
 }
 
 /** @type {Map<string, number[]> | undefined} positions of rules, by kind and name */

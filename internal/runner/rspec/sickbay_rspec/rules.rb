@@ -43,7 +43,7 @@ module SickbayRSpec
 
     def tagged(test)
       words = test.path.flat_map { |title| title.include?('@') ? title.scan(WORD) : [] }
-      (test.tags + words).flat_map { |tag| @by_tag[tag] }
+      ['*', *test.tags, *words].flat_map { |tag| @by_tag[tag] }
     end
 
     def named(test)

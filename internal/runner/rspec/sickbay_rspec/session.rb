@@ -70,7 +70,8 @@ module SickbayRSpec
 
     def describe
       seed = configuration.seed_used? ? { seed: configuration.seed.to_s, replay: "--seed #{configuration.seed}" } : {}
-      events.write('session', workers: ENV.fetch('PARALLEL_TEST_GROUPS', 1).to_i, **seed)
+      versions = { 'runner.rspec' => RSpec::Core::Version::STRING, 'runtime.ruby' => RUBY_VERSION }
+      events.write('session', workers: ENV.fetch('PARALLEL_TEST_GROUPS', 1).to_i, versions: versions, **seed)
     end
 
     # @return [Hash{RSpec::Core::Example => Hash}] what every attempt of each example says of it

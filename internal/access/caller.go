@@ -1,0 +1,95 @@
+// Package access says who is calling and what they may do, and keeps tokens and the audit log.
+package access
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"sickbay/internal/store"
+	"sickbay/internal/wire"
+)
+
+// A Caller is whoever a request is from.
+type Caller struct {
+	wire.Rights
+	// Owner marks the user whose history it is, who has reached it with no server and needs no token.
+	Owner bool
+}
+
+// Owner returns the caller who opens a database directly, and so can do anything to it.
+func Owner(name string) Caller {
+	return Caller{wire.Rights{Name: name, Role: wire.RoleAdmin, Trusted: true}, true}
+}
+
+type callerKey struct{}
+
+// As returns a context for a caller's requests.
+func As(ctx context.Context, c Caller) context.Context { return context.WithValue(ctx, callerKey{}, c) }
+
+// From returns the caller. One with no token has no role.
+func From(ctx context.Context) Caller {
+	c, _ := ctx.Value(callerKey{}).(Caller)
+	return c
+}
+
+// ErrAnonymous is for a request that needs a token and has none.
+var ErrAnonymous = wire.NewProblem(http.StatusUnauthorized, "this needs a token; set SICKBAY_TOKEN, or send the header Authorization: Bearer TOKEN")
+
+// Everywhere stands for all suites, those to come included.
+const Everywhere = ""
+
+// Reaches reports whether the caller's token is for a suite.
+func (c Caller) Reaches(suite string) bool {
+	return len(c.Suites) == 0 || suite != Everywhere && slices.Contains(c.Suites, suite)
+}
+
+// RequireRole refuses a caller who has a role in no suite.
+func RequireRole(ctx context.Context, role wire.Role) error {
+	switch c := From(ctx); {
+	case c.Role == "":
+		return ErrAnonymous
+	case slices.Index(wire.Roles, c.Role) < slices.Index(wire.Roles, role):
+		return wire.NewProblem(http.StatusForbidden, "this needs the role %s, and the token has the role %s", role, c.Role)
+	}
+	return nil
+}
+
+// Require refuses a caller who lacks a role in a suite, or a suite's name that cannot be one.
+func Require(ctx context.Context, role wire.Role, suite string) error {
+	if err := RequireRole(ctx, role); err != nil {
+		return err
+	}
+	switch c := From(ctx); {
+	case c.Reaches(suite):
+		return wire.CheckName("a suite", suite)
+	case suite == Everywhere:
+		return wire.NewProblem(http.StatusForbidden, "this needs a token for all suites, and this one is only for %s", c.Reach())
+	default:
+		return wire.NewProblem(http.StatusForbidden, "the token is for %s, and not for the suite %.100q; name the suite with --suite-id", c.Reach(), suite)
+	}
+}
+
+// Change returns a change that the caller makes.
+func Change(ctx context.Context, now time.Time, reason string) wire.Change {
+	return wire.Change{By: From(ctx).Name, At: now.UTC(), Reason: reason}
+}
+
+// Log adds a change to the audit log, in the transaction that makes it.
+func Log(ctx context.Context, w store.Writer, e wire.Event) error {
+	e.ID = wire.NewID("e-", 12)
+	return w.AddEvent(ctx, e)
+}
+
+// Audit returns a page of the audit log.
+func (s Service) Audit(ctx context.Context, in wire.ListAuditIn) (wire.Page[wire.Event], error) {
+	role := wire.RoleRead
+	if in.Suite == Everywhere {
+		role = wire.RoleAdmin
+	}
+	if err := Require(ctx, role, in.Suite); err != nil {
+		return wire.Page[wire.Event]{}, err
+	}
+	return s.Store.Events(ctx, in.Suite, in.Paging)
+}

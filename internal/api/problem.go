@@ -1,0 +1,63 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"sickbay/internal/access"
+	"sickbay/internal/wire"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+)
+
+// huma takes its type of error only through this variable.
+func init() {
+	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
+		var faults []string
+		for _, cause := range causes[:min(len(causes), 10)] {
+			if d, ok := errors.AsType[*huma.ErrorDetail](cause); ok { // whose own text would repeat the whole value
+				faults = append(faults, fmt.Sprintf("%.100s: %.300s", d.Location, d.Message))
+			} else if cause != nil {
+				faults = append(faults, cause.Error())
+			}
+		}
+		if faults != nil {
+			message += ": " + strings.Join(faults, "; ")
+		}
+		return wire.NewProblem(status, "%s", message)
+	}
+}
+
+// problem returns what a caller is told of an error. A database's own words are for whoever runs it.
+func (a *api) problem(ctx context.Context, err error) *wire.Problem {
+	if p, ok := errors.AsType[*wire.Problem](err); ok {
+		return p
+	}
+	if access.From(ctx).Owner {
+		return wire.NewProblem(http.StatusInternalServerError, "%v", err)
+	}
+	if ctx.Err() == nil {
+		a.log.ErrorContext(ctx, "a request failed", "error", err)
+	}
+	return wire.NewProblem(http.StatusInternalServerError, "the server could not do that; its log says why")
+}
+
+// WriteProblem sends a problem as the response.
+func WriteProblem(w http.ResponseWriter, p *wire.Problem) {
+	data, _ := wire.Marshal(p) // strings and a number cannot fail
+	w.Header().Set("Content-Type", p.ContentType(""))
+	if p.Status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	w.WriteHeader(p.Status)
+	_, _ = w.Write(data)
+}
+
+func (a *api) refuse(c huma.Context, err error) {
+	_, w := humago.Unwrap(c)
+	WriteProblem(w, a.problem(c.Context(), err))
+}

@@ -1,0 +1,68 @@
+package ci
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"strconv"
+	"strings"
+
+	"sickbay/internal/process"
+	"sickbay/internal/result"
+)
+
+// A githubEvent is what is needed of the payload that started a workflow.
+type githubEvent struct {
+	Repository struct {
+		DefaultBranch string `json:"default_branch"`
+	} `json:"repository"`
+	PullRequest struct {
+		Number int `json:"number"`
+		Head   struct {
+			SHA  string `json:"sha"`
+			Repo struct {
+				FullName string `json:"full_name"`
+			} `json:"repo"`
+		} `json:"head"`
+	} `json:"pull_request"`
+	MergeGroup struct {
+		BaseRef string `json:"base_ref"`
+	} `json:"merge_group"`
+}
+
+func github(env process.Env) Job {
+	var event githubEvent
+	if data, err := os.ReadFile(env.Get("GITHUB_EVENT_PATH")); err == nil { // a container may lack it
+		_ = json.Unmarshal(data, &event)
+	}
+	repository := env.Get("GITHUB_REPOSITORY")
+	j := Job{Name: env.Get("GITHUB_JOB"), Origin: result.Origin{
+		Run: env.Get("GITHUB_RUN_ID"), Attempt: number(env.Get("GITHUB_RUN_ATTEMPT")),
+		Commit: env.Get("GITHUB_SHA"), DefaultBranch: event.Repository.DefaultBranch,
+		URL: cmp.Or(env.Get("GITHUB_SERVER_URL"), "https://github.com") + "/" + repository + "/actions/runs/" + env.Get("GITHUB_RUN_ID"),
+	}}
+	if env.Get("GITHUB_REF_TYPE") != "tag" {
+		j.Branch = cmp.Or(env.Get("GITHUB_REF_NAME"), branchOf(env.Get("GITHUB_REF")))
+	}
+	switch name := env.Get("GITHUB_EVENT_NAME"); {
+	case name == "push":
+		j.Event = result.EventPush
+	case name == "schedule":
+		j.Event, j.DefaultBranch = result.EventSchedule, cmp.Or(j.DefaultBranch, j.Branch)
+	case name == "merge_group" && event.MergeGroup.BaseRef != "":
+		j.Event, j.Target = result.EventMergeQueue, branchOf(event.MergeGroup.BaseRef)
+	case name == "merge_group":
+		j.Event = result.EventPush // of a branch whose name has the target
+	case strings.HasPrefix(name, "pull_request"):
+		pr := event.PullRequest
+		if j.PullRequest, _, _ = strings.Cut(j.Branch, "/merge"); pr.Number > 0 {
+			j.PullRequest = strconv.Itoa(pr.Number)
+		}
+		j.Event, j.Head, j.Branch, j.Target = result.EventPullRequest, pr.Head.SHA, env.Get("GITHUB_HEAD_REF"), env.Get("GITHUB_BASE_REF")
+		if from := pr.Head.Repo.FullName; from != "" && !strings.EqualFold(from, repository) {
+			owner, _, _ := strings.Cut(from, "/")
+			j.Branch = inFork(owner, j.Branch)
+		}
+	}
+	return j
+}

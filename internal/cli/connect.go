@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"sickbay/internal/client"
+	"sickbay/internal/record"
+	"sickbay/internal/server"
+	"sickbay/internal/store"
+	"sickbay/internal/wire"
+)
+
+// namedSuite returns the suite that the user has named, if any.
+func (a *app) namedSuite() string {
+	return cmp.Or(a.suite, strings.TrimSpace(a.Env.Get("SICKBAY_SUITE")))
+}
+
+func (a *app) suiteID(ctx context.Context) string {
+	if suite := a.namedSuite(); suite != "" {
+		return suite
+	}
+	return a.repo.Name(ctx)
+}
+
+func (a *app) inSuite(ctx context.Context) wire.InSuite { return wire.InSuite{Suite: a.suiteID(ctx)} }
+
+// database returns where the history is kept when there is no server, and its name for messages.
+func (a *app) database() (location, name string) {
+	switch location = strings.TrimSpace(a.Env.Get("SICKBAY_DB")); {
+	case strings.Contains(location, "://"):
+		return location, "the database in SICKBAY_DB" // whose URL may have a password
+	case location != "":
+		return a.repo.Abs(location), "the history at " + location
+	}
+	location = filepath.Join(a.repo.Own(), "history.db")
+	name, _ = filepath.Rel(a.repo.Dir, location)
+	return location, "the history at " + name
+}
+
+func (a *app) openDatabase(ctx context.Context) (*store.Store, error) {
+	location, _ := a.database()
+	if filepath.Dir(location) == a.repo.Own() {
+		if err := a.repo.MakeOwn(); err != nil {
+			return nil, err
+		}
+	}
+	return store.Open(ctx, location)
+}
+
+// Whether a command may make a local history that is not there.
+const (
+	toRead  = false
+	toWrite = true
+)
+
+// history returns the server's, or else the local one. A local one that is absent reads as empty, and stays absent.
+func (a *app) history(write bool) record.History {
+	h := record.History{Repo: a.repo, Env: a.Env, Now: a.Now, Notify: a.notify}
+	if address := a.Env.Get("SICKBAY_URL"); address != "" {
+		h.Client = client.New(address, a.Env.Get("SICKBAY_TOKEN"))
+		return h
+	}
+	location, name := a.database()
+	local := &server.Local{Open: a.openDatabase, User: cmp.Or(a.Env.Get("USER"), a.Env.Get("USERNAME"), "local user"), Now: a.Now}
+	if _, err := os.Stat(location); !write && filepath.IsAbs(location) && os.IsNotExist(err) {
+		h.Absent = true
+		local.Open = func(ctx context.Context) (*store.Store, error) {
+			a.notify(name + ` is not there yet; "sickbay run" and "sickbay record" make it`)
+			dir, err := os.MkdirTemp("", "sickbay-")
+			if err != nil {
+				return nil, err
+			}
+			a.closers = append([]func() error{func() error { return os.RemoveAll(dir) }}, a.closers...)
+			return store.Open(ctx, filepath.Join(dir, "empty.db"))
+		}
+	}
+	a.closers = append(a.closers, local.Close)
+	h.Client = client.InProcess(name, local.Dial)
+	return h
+}

@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"sickbay/internal/record"
+	"sickbay/internal/report"
+	"sickbay/internal/result"
+	"sickbay/internal/wire"
+
+	"github.com/spf13/cobra"
+)
+
+// originFlags say where a job runs, in place of what CI and git say.
+type originFlags struct {
+	result.Origin
+	shard, event, out string
+}
+
+// add adds the flags that decide which rules and which earlier runs a verdict goes by.
+func (o *originFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&o.Commit, "commit", "", "the `SHA` that was tested (default CI's, or git's)")
+	flags.StringVar(&o.Branch, "branch", "", "the `BRANCH` (default CI's, or git's)")
+	flags.StringVar(&o.shard, "shard", "", "this job is shard `I/N` of its run (default CI's, or the runner's own flag)")
+	flags.BoolVar(&o.Subset, "subset", false, "the run is meant to have only some of the suite's tests")
+}
+
+// addRecording adds those of a command that makes a part.
+func (o *originFlags) addRecording(cmd *cobra.Command) {
+	o.add(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&o.Run, "run", "", "the `KEY` that all jobs of this CI run share (default CI's ID of the run)")
+	flags.StringVar(&o.Variant, "variant", "", "the `NAME` of the job's configuration (default $SICKBAY_VARIANT, or the job, system and runtimes)")
+	flags.StringVar(&o.event, "event", "", "the `EVENT` that started the run, where CI does not say: push, schedule, merge-queue or pull-request")
+	flags.StringVar(&o.out, "out", "", "also write the part to `FILE`, for a later gate or record")
+}
+
+// newJob returns this command's job. Its step is the arguments that tell it from others in the same CI job.
+func (a *app) newJob(ctx context.Context, flags originFlags, step []string, write bool) (_ *record.Job, err error) {
+	o := flags.Origin
+	o.Suite, o.Variant, o.Event = a.suiteID(ctx), cmp.Or(o.Variant, a.Env.Get("SICKBAY_VARIANT")), result.Event(flags.event)
+	if flags.shard != "" {
+		if o.Shard, err = result.ParseShard(flags.shard); err != nil {
+			return nil, fmt.Errorf("--shard: %w", err)
+		}
+	}
+	if !slices.Contains([]result.Event{"", result.EventPush, result.EventSchedule, result.EventMergeQueue, result.EventPullRequest}, o.Event) {
+		return nil, fmt.Errorf("--event is push, schedule, merge-queue or pull-request, and not %.40q", o.Event)
+	}
+	if err := wire.CheckOrigin(o); err != nil {
+		return nil, err
+	}
+	j := a.history(write).NewJob(ctx, o, step)
+	if j.Client.Remote {
+		a.ruleSuite = o.Suite
+	}
+	if flags.out != "" {
+		if j.Out = a.repo.Abs(flags.out); !mayHoldPart(j.Out) || a.isJUnitOutput(j.Out) {
+			return nil, fmt.Errorf("--out would overwrite %s, which is not a part file; give the part another name", flags.out)
+		}
+	}
+	return j, nil
+}
+
+// mayHoldPart reports whether writing a part to a path would lose nothing but an earlier part.
+func mayHoldPart(path string) bool {
+	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
+		return true
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	head, _ := io.ReadAll(io.LimitReader(f, 100))
+	return report.IsPart(head)
+}

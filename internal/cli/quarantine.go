@@ -1,0 +1,193 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"sickbay/internal/client"
+	"sickbay/internal/render"
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
+	"sickbay/internal/wire"
+
+	"github.com/spf13/cobra"
+)
+
+func (a *app) quarantineCommand() *cobra.Command {
+	return group("quarantine", "Store rules in the history, which take effect with no commit", `  sickbay quarantine preview --project firefox --branch main
+  sickbay quarantine create --test-id t1-0f3a5c9e1b7d2468ace0 --ends-at 3d --reason "Times out"
+  sickbay quarantine list --all`, a.createRuleCommand(), a.previewCommand(), a.listRulesCommand(), a.deactivateCommand())
+}
+
+func targetFlags(cmd *cobra.Command, t *wire.Target) {
+	cmd.Flags().StringVar(&t.TestID, "test-id", "", "only this `TEST`, with its subtests and parameter sets: an ID, a full name or a last title")
+	cmd.Flags().StringVar(&t.Project, "project", "", "only in this Playwright or TestNG `PROJECT`")
+	cmd.Flags().StringVar(&t.Branch, "branch", "", "only on this `BRANCH`")
+}
+
+// checkTarget refuses a flag that is given and empty, as from a variable that is not set, since the rule would match more than was meant.
+func checkTarget(cmd *cobra.Command, _ []string) error {
+	for _, name := range []string{"test-id", "project", "branch"} {
+		if f := cmd.Flags().Lookup(name); f.Changed && strings.TrimSpace(f.Value.String()) == "" {
+			return usage(cmd, "--%s is empty; leave it out to match anything", name)
+		}
+	}
+	return nil
+}
+
+func (a *app) termsFlags(cmd *cobra.Command, t *wire.Terms) {
+	reasonFlag(cmd, &t.Reason)
+	cmd.Flags().StringVar(&t.Owner, "owner", "", "the person or `TEAM` who will fix it")
+	cmd.Flags().StringVar(&t.Issue, "issue", "", "the `LINK` or key of the issue that tracks the fix")
+	cmd.Flags().Var(a.ahead(&t.EndsAt), "ends-at", "the `TIME` at which it expires: 24h, 7d, 2027-01-20 or 2027-01-20T17:00:00Z (default never)")
+}
+
+// protection returns the protected tests of the manifest here, if there is one.
+func (a *app) protection(ctx context.Context) *rule.Protection {
+	snapshot, _ := a.snapshot(ctx) // the gate holds a rule to it in any case
+	return snapshot.Protection
+}
+
+// testID returns the ID of the one test that an argument names. An ID need not be known, as a test may be yet to be recorded.
+func (a *app) testID(ctx context.Context, c *client.Client, text string) (string, error) {
+	if text == "" || result.IsID(text) {
+		return text, nil
+	}
+	in := wire.ListTestsIn{InSuite: a.inSuite(ctx), Test: text}
+	fits, err := client.List(ctx, c, wire.ListTests, in, 0)
+	switch {
+	case err != nil:
+		return "", err
+	case len(fits) == 0:
+		return "", fmt.Errorf(`the suite %s has recorded no test named %q; "sickbay tests list --search" finds one by part of its name`, in.Suite, text)
+	case len(fits) > 1:
+		var tests []string
+		for _, t := range fits {
+			tests = append(tests, fmt.Sprintf("%s (%s), ID %s", t.Name, t.Scope, t.ID))
+		}
+		return "", fmt.Errorf("%q fits several tests, so give one's ID: %s", text, strings.Join(tests, "; "))
+	}
+	return fits[0].ID, nil
+}
+
+func (a *app) createRuleCommand() *cobra.Command {
+	var n wire.NewRule
+	cmd := &cobra.Command{
+		Use:   "create [--test-id TEST] [--project PROJECT] [--branch BRANCH]",
+		Short: "Quarantine the tests that match",
+		Long: `Store a rule for the suite. It needs at least one of a test, a project and a branch.
+Each that is given must match exactly, and one that is left out matches anything.
+It applies to runs and re-runs that start from now on.`,
+		Example: `  sickbay quarantine create --test-id TestCart/applies_coupon --ends-at 24h --reason "Blocks the merge queue"
+  sickbay quarantine create --project webkit --branch main --action skip --ends-at 2027-01-20`,
+		Args: cobra.MatchAll(cobra.NoArgs, checkTarget),
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			ctx, c := cmd.Context(), a.history(toWrite).Client
+			if n.TestID, err = a.testID(ctx, c, n.TestID); err != nil {
+				return err
+			}
+			n.Protection = a.protection(ctx)
+			created, err := client.Call(ctx, c, wire.CreateRule, wire.CreateRuleIn{InSuite: a.inSuite(ctx), Body: n})
+			if err != nil {
+				return err
+			}
+			for _, warning := range created.Warnings {
+				a.notify("warning: " + warning)
+			}
+			return a.say(created, "created "+render.DescribeRule(created.Rule))
+		},
+	}
+	targetFlags(cmd, &n.Target)
+	cmd.Flags().StringVar((*string)(&n.Action), "action", "mute", "the `ACTION`: mute, to run the tests and excuse their failures, or skip")
+	a.termsFlags(cmd, &n.Terms)
+	return cmd
+}
+
+func (a *app) previewCommand() *cobra.Command {
+	var t wire.Target
+	cmd := &cobra.Command{
+		Use:     "preview [--test-id TEST] [--project PROJECT] [--branch BRANCH]",
+		Short:   "List what a rule would match in the latest completed run",
+		Example: "  sickbay quarantine preview --project webkit --branch main",
+		Args:    cobra.MatchAll(cobra.NoArgs, checkTarget),
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			ctx, c := cmd.Context(), a.history(toRead).Client
+			if t.TestID, err = a.testID(ctx, c, t.TestID); err != nil {
+				return err
+			}
+			p, err := client.Call(ctx, c, wire.PreviewRule, wire.PreviewIn{InSuite: a.inSuite(ctx), Body: t})
+			summary := fmt.Sprintf("the rule would match %d of the %s in the run %s", len(p.Matches), render.Count(p.Total, "test", "tests"), p.Run)
+			if p.Run == "" {
+				summary = "there is no completed run of that suite and branch to try the rule on"
+			}
+			if err == nil && (a.json || len(p.Matches) > 0) {
+				a.notify(summary)
+			}
+			return showList(a, p.Matches, err, render.Matches, summary)
+		},
+	}
+	targetFlags(cmd, &t)
+	return cmd
+}
+
+func (a *app) listRulesCommand() *cobra.Command {
+	var in wire.ListRulesIn
+	cmd := &cobra.Command{
+		Use:     "list [--all]",
+		Short:   "List the suite's stored rules, oldest first",
+		Example: "  sickbay quarantine list --all",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			in.InSuite = a.inSuite(cmd.Context())
+			rules, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListRules, in, 0)
+			return showList(a, rules, err, render.Rules, "the suite "+in.Suite+" has no such stored rule")
+		},
+	}
+	cmd.Flags().BoolVar(&in.All, "all", false, "list expired and deactivated rules too")
+	return cmd
+}
+
+func (a *app) deactivateCommand() *cobra.Command {
+	var in wire.DeactivateIn
+	cmd := &cobra.Command{
+		Use:     "deactivate ID",
+		Short:   "End a rule for good",
+		Example: `  sickbay quarantine deactivate q-4f1c09b2e7aa --reason "Fixed by the cache rewrite"`,
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			in.ID = args[0]
+			c := a.history(toRead).Client
+			out, err := client.Call(cmd.Context(), c, wire.DeactivateRule, in)
+			if err != nil {
+				return err
+			}
+			lines := append([]string{out.Status + " " + render.DescribeRule(out.Rule)}, a.stillMatching(cmd.Context(), c, out.Suite, out.TestID, out.StillMatching)...)
+			return a.say(out, lines...)
+		},
+	}
+	reasonFlag(cmd, &in.Body.Reason)
+	return cmd
+}
+
+// stillMatching names some stored rules, and the entry of the manifest here that picks a test too, if one does.
+func (a *app) stillMatching(ctx context.Context, c *client.Client, suite, testID string, rules []wire.Rule) (lines []string) {
+	for _, r := range rules {
+		lines = append(lines, "still matching: "+render.DescribeRule(r))
+	}
+	m, err := a.loadManifest()
+	if err != nil || testID == "" {
+		return lines
+	}
+	tests, _ := client.List(ctx, c, wire.ListTests, wire.ListTestsIn{InSuite: wire.InSuite{Suite: suite}, Test: testID}, 0) // the change is made, whatever this says
+	for _, t := range tests {
+		results := t.Results()
+		matches := rule.Match(m.Snapshot(suite, a.Now()).Rules, results)
+		for _, r := range results {
+			if q, _ := matches.For(r); q != nil {
+				return append(lines, fmt.Sprintf("still matching: the entry for %q at %s", q.Selector, q.Source))
+			}
+		}
+	}
+	return lines
+}

@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"sickbay/internal/render"
+	"sickbay/internal/wire"
+
+	"github.com/spf13/cobra"
+)
+
+func trustedFlag(cmd *cobra.Command, trusted *bool) {
+	cmd.Flags().BoolVar(trusted, "trusted", false, "vouch that no pull request could have written these part files, so that they can be trusted")
+}
+
+func (a *app) recordCommand() *cobra.Command {
+	var exit exitFlags
+	var origin originFlags
+	var trusted bool
+	cmd := &cobra.Command{
+		Use:   "record [--exit-code N] REPORT... | record PART...",
+		Short: "Store reports or part files in the history",
+		Long: `Store results, and exit 0 once they are stored, whatever they say. All the reports
+of one command make one part. Recording them again under the same key changes
+nothing. "sickbay run" records by itself.`,
+		Example: `  npx mocha --reporter json > mocha.json; sickbay record --exit-code $? mocha.json
+  sickbay record --run nightly-42 --shard 2/4 reports/
+  sickbay record parts/`,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			ctx := cmd.Context()
+			if args, err = a.orStdin(cmd, args); err != nil {
+				return err
+			}
+			in, err := a.loadInputs(args)
+			if in.parts != nil && err == nil {
+				err := refuseFlags(cmd, "each part has its own", "exit-code", "failure-code", "run", "commit", "branch", "variant", "shard", "subset", "event", "out")
+				if err != nil {
+					return err
+				}
+				return a.recordParts(ctx, in.parts, trusted)
+			}
+			snapshot, manifestErr := a.snapshot(ctx)
+			j, flagErr := a.newJob(ctx, origin, args, toWrite)
+			if err := errors.Join(err, manifestErr, flagErr); err != nil {
+				if j != nil {
+					j.Abandon(ctx)
+				}
+				return err
+			}
+			receipt, err := j.Record(ctx, exit.part(cmd, in.report), snapshot, in.written)
+			if err != nil {
+				return err
+			}
+			return a.showReceipts([]wire.Receipt{receipt})
+		},
+	}
+	exit.add(cmd)
+	origin.addRecording(cmd)
+	trustedFlag(cmd, &trusted)
+	return cmd
+}
+
+func (a *app) recordParts(ctx context.Context, parts []*wire.Part, trusted bool) error {
+	receipts, err := a.uploadParts(ctx, parts, trusted)
+	if err != nil {
+		return err
+	}
+	return a.showReceipts(receipts)
+}
+
+func (a *app) uploadParts(ctx context.Context, parts []*wire.Part, trusted bool) (receipts []wire.Receipt, _ error) {
+	h := a.history(toWrite)
+	for _, p := range parts {
+		p.Origin.Suite = cmp.Or(a.suite, p.Origin.Suite)
+		receipt, err := h.Upload(ctx, p, !trusted)
+		if err != nil {
+			return nil, fmt.Errorf("only %d of %d parts were stored, and storing them again is harmless: %w", len(receipts), len(parts), err)
+		}
+		receipts = append(receipts, receipt)
+	}
+	h.SendKept(ctx)
+	return receipts, nil
+}
+
+func (a *app) showReceipts(receipts []wire.Receipt) error {
+	var lines []string
+	for _, r := range receipts {
+		did, trust := "recorded", "untrusted"
+		if r.Duplicate {
+			did = "had already recorded"
+		}
+		if r.Trusted {
+			trust = "trusted"
+		}
+		lines = append(lines, fmt.Sprintf("%s %s (%d failed) in the suite %s, run %s, %s; %s",
+			did, render.Count(r.Counts.Tests, "result", "results"), r.Counts.Failed, r.Origin.Suite, r.Origin.Run, r.Evidence().Name(), trust))
+	}
+	return a.say(map[string]any{"parts": receipts}, lines...)
+}

@@ -1,0 +1,192 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sickbay/internal/client"
+	"sickbay/internal/render"
+	"sickbay/internal/wire"
+
+	"github.com/spf13/cobra"
+)
+
+func (a *app) testsCommand() *cobra.Command {
+	var in wire.ListFailingIn
+	var limit uint
+	cmd := &cobra.Command{
+		Use:   "tests",
+		Short: "List the tests that failed lately, highest failure rate first",
+		Long: `List the tests that failed an attempt in a window. A test is ongoing while its latest
+result in some variant or project is a failure, and resolved otherwise.`,
+		Example: `  sickbay tests --branch main --since 30d
+  sickbay tests list --state muted
+  sickbay tests history TestCart/applies_coupon`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			in.InSuite = a.inSuite(cmd.Context())
+			tests, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListFailing, in, int(limit))
+			return showList(a, tests, err, render.Failing, "no such test of the suite "+in.Suite+" failed in that window; --since widens it")
+		},
+	}
+	flags := cmd.Flags()
+	flags.Var(a.ago(&in.Since), "since", "the window's start, as a `TIME` or a length of time before now (default 7d before its end)")
+	flags.Var(a.ago(&in.Until), "until", "the window's end, as a `TIME` or a length of time before now (default now)")
+	flags.StringVar(&in.Branch, "branch", "", "count only runs on this `BRANCH`")
+	flags.StringVar(&in.Variant, "variant", "", "count only runs of this `VARIANT`")
+	flags.StringVar(&in.Status, "status", "", "only tests with this `STATUS`: ongoing or resolved")
+	flags.StringVar(&in.Owner, "owner", "", "only tests that CODEOWNERS gives this `OWNER`")
+	flags.StringVar(&in.Label, "label", "", "only tests with this `LABEL`")
+	limitFlag(cmd, &limit, 0)
+	cmd.AddCommand(a.listTestsCommand(), a.testHistoryCommand(), a.stateCommand(), a.labelCommand())
+	return cmd
+}
+
+func (a *app) listTestsCommand() *cobra.Command {
+	var in wire.ListTestsIn
+	var limit uint
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List the suite's tests, with the states that stored rules give them",
+		Example: "  sickbay tests list --search coupon\n  sickbay tests list --state skipped --branch main",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			in.InSuite = a.inSuite(cmd.Context())
+			tests, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListTests, in, int(limit))
+			return showList(a, tests, err, render.Tests, "the suite "+in.Suite+" has recorded no such test")
+		},
+	}
+	cmd.Flags().StringVar(&in.Search, "search", "", "only tests whose name or scope has this `TEXT`")
+	cmd.Flags().StringVar((*string)(&in.State), "state", "", "only tests in this `STATE`: enabled, muted or skipped")
+	cmd.Flags().StringVar(&in.Branch, "branch", "", "count the rules for this `BRANCH` too")
+	cmd.Flags().StringVar(&in.Label, "label", "", "only tests with this `LABEL`")
+	limitFlag(cmd, &limit, 0)
+	return cmd
+}
+
+func (a *app) testHistoryCommand() *cobra.Command {
+	var limit uint
+	cmd := &cobra.Command{
+		Use:     "history TEST",
+		Short:   "List one test's results, newest first",
+		Example: "  sickbay tests history TestCart/applies_coupon --limit 200",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx, c := cmd.Context(), a.history(toRead).Client
+			id, err := a.testID(ctx, c, args[0])
+			if err != nil {
+				return err
+			}
+			results, err := client.List(ctx, c, wire.ListResults, wire.ListResultsIn{InSuite: a.inSuite(ctx), Where: "test.id = '" + id + "'"}, int(limit))
+			return showList(a, results, err, render.History, "it has no results; if it has parameter sets, name one")
+		},
+	}
+	limitFlag(cmd, &limit, 50)
+	return cmd
+}
+
+func (a *app) stateCommand() *cobra.Command {
+	var in wire.SetStateIn
+	cmd := &cobra.Command{
+		Use:     "state TEST enabled|muted|skipped",
+		Short:   "Replace a test's own stored rules in one step",
+		Example: `  sickbay tests state TestCart/applies_coupon muted --ends-at 7d --reason "Depends on map order"`,
+		Args:    cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			ctx, c := cmd.Context(), a.history(toWrite).Client
+			if in.Test, err = a.testID(ctx, c, args[0]); err != nil {
+				return err
+			}
+			in.InSuite, in.Body.State, in.Body.Protection = a.inSuite(ctx), wire.State(args[1]), a.protection(ctx)
+			out, err := client.Call(ctx, c, wire.SetState, in)
+			if err != nil {
+				return err
+			}
+			var lines []string
+			for _, r := range out.Ended {
+				lines = append(lines, "deactivated "+render.DescribeRule(r))
+			}
+			if out.Created != nil {
+				lines = append(lines, "created "+render.DescribeRule(*out.Created))
+			} else {
+				lines = append(lines, args[0]+" has no stored rule of its own now")
+			}
+			return a.say(out, append(lines, a.stillMatching(ctx, c, in.Suite, in.Test, out.StillMatching)...)...)
+		},
+	}
+	a.termsFlags(cmd, &in.Body.Terms)
+	return cmd
+}
+
+func (a *app) labelCommand() *cobra.Command {
+	var in wire.LabelsIn
+	cmd := &cobra.Command{
+		Use:     "label TEST [LABEL...]",
+		Short:   "Add and remove a test's labels",
+		Example: "  sickbay tests label TestCart/applies_coupon slow --remove new",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			ctx, c := cmd.Context(), a.history(toRead).Client
+			if in.Test, err = a.testID(ctx, c, args[0]); err != nil {
+				return err
+			}
+			in.InSuite, in.Body.Add = a.inSuite(ctx), args[1:]
+			out, err := client.Call(ctx, c, wire.EditLabels, in)
+			if err != nil {
+				return err
+			}
+			return a.say(out, "the labels of "+args[0]+": "+cmp.Or(strings.Join(out.Labels, ", "), "none"))
+		},
+	}
+	cmd.Flags().StringArrayVar(&in.Body.Remove, "remove", nil, "a `LABEL` to take away; repeat it for more")
+	reasonFlag(cmd, &in.Body.Reason)
+	return cmd
+}
+
+func (a *app) samplesCommand() *cobra.Command {
+	const example = `  sickbay samples test-runs --where 'testRun.outcome = fail' --limit 10
+  sickbay samples test-runs --where 'testRun.duration > 30s and run.branch in (main, release)'
+  sickbay samples test-runs --where 'testRun.message ~ "timed out" and testRun.time > 2d'`
+	var where string
+	var limit uint
+	cmd := &cobra.Command{
+		Use:   "test-runs [--where FILTER] [--limit N]",
+		Short: "List single results, newest first",
+		Long: `List the results that a filter admits, with the suite and test IDs that
+"quarantine create" takes. Unless a suite is named, all are searched.
+
+A filter joins conditions with and, or, not and parentheses. A condition is a field,
+one of = != < <= > >= in ~ (contains) !~, and a value. The fields are:
+
+  testRun.  outcome duration time project quarantined rule message
+  test.     id name scope file tag label owner
+  run.      key branch commit variant pullRequest trusted`,
+		Example: example,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			ctx, c := cmd.Context(), a.history(toRead).Client
+			var suites []wire.Suite
+			if a.namedSuite() == "" {
+				suites, err = client.List(ctx, c, wire.ListSuites, wire.Paging{}, 0)
+			}
+			if len(suites) == 0 { // a bad filter is still refused
+				suites = []wire.Suite{{ID: a.suiteID(ctx)}}
+			}
+			samples := []wire.Sample{}
+			for i := 0; i < len(suites) && err == nil; i++ {
+				var found []wire.Sample
+				found, err = client.List(ctx, c, wire.ListResults, wire.ListResultsIn{InSuite: wire.InSuite{Suite: suites[i].ID}, Where: where}, int(limit))
+				samples = append(samples, found...)
+			}
+			slices.SortStableFunc(samples, func(a, b wire.Sample) int { return b.Time.Compare(a.Time) })
+			if limit > 0 {
+				samples = samples[:min(len(samples), int(limit))]
+			}
+			return showList(a, samples, err, render.Samples, "no result fits")
+		},
+	}
+	cmd.Flags().StringVar(&where, "where", "", "the `FILTER`")
+	limitFlag(cmd, &limit, 20)
+	return group("samples", "Look at single results", example, cmd)
+}

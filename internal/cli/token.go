@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"fmt"
+
+	"sickbay/internal/client"
+	"sickbay/internal/render"
+	"sickbay/internal/wire"
+
+	"github.com/spf13/cobra"
+)
+
+func (a *app) tokenCommand() *cobra.Command {
+	list := &cobra.Command{
+		Use: "list", Short: "List tokens, without their secrets", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			tokens, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListTokens, wire.Paging{}, 0)
+			return showList(a, tokens, err, func(all []wire.Token) render.Table { return render.Tokens(all, a.Now()) }, "there is no token")
+		},
+	}
+	return group("token", "Make and revoke tokens for the server", `  sickbay token create --role upload --suite-id shop --name "pull requests"
+  sickbay token revoke k-4f1c09b2e7aa`, a.createTokenCommand(), list, a.revokeTokenCommand())
+}
+
+func (a *app) createTokenCommand() *cobra.Command {
+	var n wire.NewToken
+	cmd := &cobra.Command{
+		Use:   "create --role read|upload|manage|admin",
+		Short: "Make a token, and print it this once",
+		Long: `Make a token. It is for the suite that --suite-id or SICKBAY_SUITE names, and with
+neither for all. Each role may do all that those before it may:
+
+  read    query, and gate
+  upload  record; the role for CI
+  manage  make and end rules, set states, and label tests
+  admin   change settings and tokens; for all suites, also export, import and back up`,
+		Example: `  sickbay token create --role upload --suite-id shop --name "pull requests"
+  sickbay token create --role upload --suite-id shop --name main --trusted --ends-at 365d`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if suite := a.namedSuite(); suite != "" {
+				n.Suites = append(n.Suites, suite)
+			} else if cmd.Flags().Changed("suite-id") {
+				return usage(cmd, "--suite-id is empty; leave it out for all suites")
+			}
+			created, err := client.Call(cmd.Context(), a.history(toWrite).Client, wire.CreateToken, wire.CreateTokenIn{Body: n})
+			if err != nil {
+				return err
+			}
+			a.notify(fmt.Sprintf("made the token %s, with the role %s in %s; it cannot be shown again", created.ID, created.Role, created.Reach()))
+			if a.json {
+				return render.JSON(a.Stdout, created)
+			}
+			_, err = fmt.Fprintln(a.Stdout, created.Secret)
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar((*string)(&n.Role), "role", "", "the `ROLE`: read, upload, manage or admin")
+	flags.StringVar(&n.Name, "name", "", "who or what uses it, as a `NAME` for the audit log")
+	flags.StringArrayVar(&n.Suites, "also-suite", nil, "another `SUITE` that it is for; repeat it for more")
+	flags.BoolVar(&n.Trusted, "trusted", false, "let its runs be trusted; keep such a token from pull requests")
+	flags.Var(a.ahead(&n.EndsAt), "ends-at", "the `TIME` at which it expires, such as 90d or 2027-06-01 (default never)")
+	reasonFlag(cmd, &n.Reason)
+	_ = cmd.MarkFlagRequired("role")
+	return cmd
+}
+
+func (a *app) revokeTokenCommand() *cobra.Command {
+	var in wire.RevokeIn
+	cmd := &cobra.Command{
+		Use: "revoke ID", Short: "End a token for good", Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if in.ID = args[0]; len(in.ID) > 20 { // it would be in the path of a request, and so in logs
+				return usage(cmd, `give the token's ID, which "sickbay token list" shows, and not its secret`)
+			}
+			t, err := client.Call(cmd.Context(), a.history(toRead).Client, wire.RevokeToken, in)
+			if err != nil {
+				return err
+			}
+			return a.say(t, fmt.Sprintf("revoked the token %s (%s)", t.ID, t.Name))
+		},
+	}
+	reasonFlag(cmd, &in.Body.Reason)
+	return cmd
+}

@@ -1,0 +1,82 @@
+// Package filter is a small language of conditions on named fields, such as
+// `testRun.outcome = fail and not run.branch in (main, release)`. It does no I/O.
+//
+// A filter can be tried on a subject of which only some facts are known, so that a
+// caller can rule out a whole run, or a whole test, before it reads the rest.
+package filter
+
+import "slices"
+
+// Facts is a set of bits, whose meanings the caller chooses.
+type Facts uint
+
+// A Truth is an answer from the facts that are known.
+type Truth uint8
+
+// In this order, "and" is the least of two answers and "or" the greatest.
+const (
+	No Truth = iota
+	Maybe
+	Yes
+)
+
+// A Field is something of a T that a filter can name. It has one of Text, List and Number.
+type Field[T any] struct {
+	Name  string
+	Needs Facts
+
+	Text func(T) string
+	// A condition on a List holds if it does for any item.
+	List func(T) []string
+	// Words, if set, are all the values that can be written, and the texts that they stand for.
+	Words map[string]string
+
+	Number func(T) int64
+	// Parse reads a value of a Number.
+	Parse func(string) (int64, error)
+}
+
+// A Filter tries a subject.
+type Filter[T any] func(subject T, known Facts) Truth
+
+func not[T any](f Filter[T]) Filter[T] {
+	return func(subject T, known Facts) Truth { return Yes - f(subject, known) }
+}
+
+func all[T any](filters []Filter[T]) Filter[T] {
+	return func(subject T, known Facts) Truth {
+		answer := Yes
+		for _, f := range filters {
+			if answer = min(answer, f(subject, known)); answer == No {
+				break
+			}
+		}
+		return answer
+	}
+}
+
+func either[T any](filters []Filter[T]) Filter[T] {
+	for i := range filters {
+		filters[i] = not(filters[i])
+	}
+	return not(all(filters))
+}
+
+func (f Field[T]) condition(holds func(T) bool) Filter[T] {
+	return func(subject T, known Facts) Truth {
+		switch {
+		case f.Needs&^known != 0:
+			return Maybe
+		case holds(subject):
+			return Yes
+		}
+		return No
+	}
+}
+
+func (f Field[T]) textCondition(holds func(string) bool) Filter[T] {
+	if f.List != nil {
+		return f.condition(func(subject T) bool { return slices.ContainsFunc(f.List(subject), holds) })
+	}
+	return f.condition(func(subject T) bool { return holds(f.Text(subject)) })
+}

@@ -1,0 +1,152 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
+)
+
+// Evidence is a part as it was recorded: what a job did, where, and under which rules.
+type Evidence struct {
+	result.Part
+	Origin   result.Origin
+	Snapshot rule.Snapshot
+	Trusted  bool
+	// Unfinished marks a job that started and has delivered no results.
+	Unfinished bool
+}
+
+// Name says which of a CI run's jobs this was.
+func (e *Evidence) Name() string {
+	var words []string
+	if e.Origin.Shard.Count > 0 {
+		words = append(words, "shard "+e.Origin.Shard.String())
+	}
+	if e.Lane != "" {
+		words = append(words, string(e.Lane)+" lane")
+	}
+	return strings.Join(append(words, cmp.Or(e.Origin.Variant, "the default variant")), " of ")
+}
+
+// A place is the share of a run that a part is for.
+type place struct {
+	shard result.Shard
+	lane  result.Lane
+}
+
+func (e *Evidence) place() place { return place{e.Origin.Shard, e.Lane} }
+
+// Deciding returns those of one run's parts that no re-run has replaced. Of two
+// that started at once, the one given last is the later.
+//
+// It reads results only of parts that share a shard and a lane.
+func Deciding(parts []*Evidence) (deciding []*Evidence) {
+	byPlace := map[place][]*Evidence{}
+	for _, e := range slices.SortedStableFunc(slices.Values(parts), func(a, b *Evidence) int {
+		return cmp.Or(cmp.Compare(a.Origin.Attempt, b.Origin.Attempt), a.Origin.Started.Compare(b.Origin.Started))
+	}) {
+		byPlace[e.place()] = append(byPlace[e.place()], e)
+	}
+	for _, e := range parts {
+		if !replaced(e, byPlace[e.place()]) {
+			deciding = append(deciding, e)
+		}
+	}
+	return deciding
+}
+
+// replaced reports whether a part has been run again, given all parts of its place in order.
+//
+// Matrix legs that differ in nothing that sickbay can see are twins. A re-run
+// of one could be of any, so it takes as many re-runs as there are twins.
+func replaced(e *Evidence, all []*Evidence) bool {
+	twins := 1
+	for _, other := range all {
+		if other != e && e.Origin.Attempt > 0 && other.Origin.Attempt == e.Origin.Attempt && other.Origin.Step == e.Origin.Step {
+			twins++
+		}
+	}
+	reruns := map[int]int{}
+	for _, later := range all[slices.Index(all, e)+1:] {
+		if isRerun(later, e) {
+			if reruns[later.Origin.Attempt]++; reruns[later.Origin.Attempt] == twins {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isRerun reports whether a later part of the same place does an earlier one's work again.
+func isRerun(later, earlier *Evidence) bool {
+	l, e := later.Origin, earlier.Origin
+	switch {
+	case earlier.Trusted && !later.Trusted:
+		return false
+	case e.Attempt > 0 && l.Attempt == e.Attempt, e.Attempt == 0 && e.Job != "" && l.Job == e.Job:
+		return false // another step of the same job, or another leg
+	case e.Attempt > 0 && l.Step == e.Step:
+		return true
+	}
+	// CI does not say, so the tests must: only a part that ran a test can undo its failure.
+	var ran result.Builder
+	for _, r := range later.Results {
+		ran.Repeat(&result.Result{Test: r.Test, Project: r.Project})
+	}
+	sameWork := l.Step == e.Step || e.Shard.Count > 0
+	return (sameWork || len(earlier.Results) > 0) && !slices.ContainsFunc(earlier.Results, func(r *result.Result) bool {
+		return (r.Fails() || !sameWork) && ran.Find(r.Test, r.Project) == nil
+	})
+}
+
+// outlivedRerun reports whether a part still decides beside a later attempt at the same step.
+func outlivedRerun(e *Evidence, deciding []*Evidence) bool {
+	return e.Origin.Attempt > 0 && slices.ContainsFunc(deciding, func(later *Evidence) bool {
+		return later.place() == e.place() && later.Origin.Attempt > e.Origin.Attempt && isRerun(later, e)
+	})
+}
+
+// Gaps says what keeps the deciding parts of one run from being the whole of it.
+func Gaps(deciding []*Evidence) (gaps []string) {
+	delivered := map[place]int{}
+	for _, e := range deciding {
+		delivered[e.place()]++
+		if e.Unfinished {
+			gaps = append(gaps, e.Name()+" started and delivered no results: it crashed, is still running, or its upload failed or was refused")
+		}
+	}
+	seen := map[place]bool{}
+	for _, e := range deciding {
+		split := place{result.Shard{Count: e.Origin.Shard.Count}, e.Lane}
+		if !seen[split] {
+			gaps, seen[split] = append(gaps, missingShards(e, delivered)...), true
+		}
+	}
+	if i := slices.IndexFunc(deciding, func(e *Evidence) bool { return e.Origin.Commit != deciding[0].Origin.Commit }); i > 0 {
+		gaps = append(gaps, fmt.Sprintf("%s tested commit %q, and %s tested %q", deciding[0].Name(), deciding[0].Origin.Commit, deciding[i].Name(), deciding[i].Origin.Commit))
+	}
+	return gaps
+}
+
+// missingShards names the siblings of a part that were not delivered.
+func missingShards(e *Evidence, delivered map[place]int) (gaps []string) {
+	count, expected := e.Origin.Shard.Count, 1
+	// Where twins cannot be told by their jobs, one leg's shard must not stand in for another's.
+	for i := 1; i <= count && e.Origin.Attempt > 0 && e.Origin.Job == ""; i++ {
+		expected = max(expected, delivered[place{result.Shard{Index: i, Count: count}, e.Lane}])
+	}
+	sibling := Evidence{Part: result.Part{Lane: e.Lane}, Origin: e.Origin}
+	for sibling.Origin.Shard.Index = 1; sibling.Origin.Shard.Index <= count; sibling.Origin.Shard.Index++ {
+		switch n := delivered[sibling.place()]; {
+		case n == 0:
+			gaps = append(gaps, sibling.Name()+" is missing")
+		case n < expected:
+			gaps = append(gaps, fmt.Sprintf("%s has %d of %d parts; if matrix legs share this variant, give each its own with --variant", sibling.Name(), n, expected))
+		}
+	}
+	return gaps
+}

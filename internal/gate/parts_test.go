@@ -1,0 +1,140 @@
+package gate_test
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"sickbay/internal/gate"
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
+
+	"pgregory.net/rapid"
+)
+
+// evidence reads a part from words: settings such as "shard=1/2", and tests, of which "a!" failed. The test "flaky" is quarantined.
+func evidence(text string) *gate.Evidence {
+	e := &gate.Evidence{Part: result.Part{Proof: result.Confirmed}}
+	e.Snapshot.Rules = []*rule.Rule{{Selector: rule.Selector{Test: "flaky"}, Action: rule.Mute}}
+	o := &e.Origin
+	for word := range strings.FieldsSeq(text) {
+		key, value, _ := strings.Cut(word, "=")
+		n, _ := strconv.Atoi(value)
+		if set, ok := map[string]func(){
+			"shard": func() { o.Shard, _ = result.ParseShard(value) }, "attempt": func() { o.Attempt = n }, "job": func() { o.Job = value },
+			"step": func() { o.Step = value }, "variant": func() { o.Variant = value }, "commit": func() { o.Commit = value },
+			"at": func() { o.Started = time.Unix(int64(n), 0) }, "lane": func() { e.Lane = result.Lane(value) }, "exit": func() { e.ExitCode = &n },
+			"unfinished": func() { e.Unfinished = true }, "trusted": func() { e.Trusted = true }, "no-rules": func() { e.Snapshot.Rules = nil },
+		}[key]; ok {
+			set()
+			continue
+		}
+		name, failed := strings.CutSuffix(word, "!")
+		r := outcome(name, result.Passed)
+		if r.Scope, r.Path[0], _ = strings.Cut(name, "/"); r.Path[0] == "" {
+			r.Scope, r.Path[0] = "", name
+		}
+		if failed {
+			r.Outcome = result.Failed
+		}
+		e.Results = append(e.Results, r)
+	}
+	return e
+}
+
+func judgeWhole(texts []string) gate.Verdict {
+	var parts []*gate.Evidence
+	for _, text := range texts {
+		parts = append(parts, evidence(text))
+	}
+	runs := gate.Runs(parts)
+	var verdicts []gate.Verdict
+	for _, run := range runs {
+		verdicts = append(verdicts, gate.JudgeRun(run))
+	}
+	return gate.Join(runs, verdicts)
+}
+
+func TestWholeRun(t *testing.T) {
+	for _, c := range []struct{ story, parts, reason string }{
+		{"all shards", "shard=1/2 a | shard=2/2 flaky!", ""},
+		{"no parts", "", "no results"},
+		{"a missing shard", "shard=1/3 a | shard=3/3 b", "shard 2/3 of the default variant is missing"},
+		{"a crashed shard", "shard=1/2 a | shard=2/2 unfinished", "delivered no results"},
+		{"shards of two splits", "shard=1/2 a | shard=2/3 b", "is missing"},
+		{"an empty shard", "shard=1/2 a | shard=2/2 exit=0", ""},
+		{"an empty shard that may not have loaded", "shard=1/2 a | shard=2/2", "no test ran"},
+		{"only empty shards", "shard=1/2 exit=0 | shard=2/2 exit=0", "no test ran in any shard"},
+		{"two commits", "shard=1/2 commit=x a | shard=2/2 commit=y b", "tested commit"},
+		{"each part has its own rules", "shard=1/2 a | shard=2/2 no-rules flaky!", "flaky failed"},
+		{"a name that fits another shard's test", "shard=1/2 x/flaky! | shard=2/2 y/flaky", "flaky (x) failed"},
+		{"both lanes", "lane=required a | lane=quarantine variant=other flaky!", ""},
+		{"only the quarantine lane", "lane=quarantine flaky", "outside the quarantine lane"},
+
+		{"a re-run", "attempt=1 shard=1/2 a | attempt=1 shard=2/2 b! | attempt=2 shard=2/2 b", ""},
+		{"a re-run that arrives first", "attempt=2 a | attempt=1 a!", ""},
+		{"a re-run that fails", "attempt=1 a | attempt=2 a!", "a failed"},
+		{"a re-run that crashes", "attempt=1 a | attempt=2 unfinished", "delivered no results"},
+		{"a re-run of a crash", "attempt=1 unfinished | attempt=2 a", ""},
+		{"a re-run of another step", "attempt=1 step=unit a! | attempt=2 step=e2e b", "a failed"},
+		{"an untrusted re-run", "attempt=1 trusted a! | attempt=2 a", "a failed"},
+		{"a second step", "attempt=1 step=x a! | attempt=1 step=y a", "a failed"},
+		{"a second step, where only jobs are known", "job=1 a! | job=1 a", "a failed"},
+		{"a re-run, where only jobs are known", "job=1 a! | job=2 a", ""},
+
+		{"by hand, the same tests", "step=x a! b | step=y a b", ""},
+		{"by hand, an older one that arrives late", "at=2 a! | at=1 a", "a failed"},
+		{"by hand, other tests", "step=x a! | step=y b", "a failed"},
+		{"by hand, other tests from the same file", "a! | b", "a failed"},
+		{"by hand, only some of another's tests", "step=x a! b exit=137 | step=y a", "a failed"},
+		{"by hand, another step after a crash", "step=x unfinished | step=y a", "delivered no results"},
+		{"by hand, a shard after its crash", "shard=1/2 step=x unfinished | shard=1/2 step=y a | shard=2/2 b", ""},
+
+		{"legs of a matrix", "attempt=1 variant=x a! | attempt=2 variant=y a", "a failed [x]"},
+		{"twin legs", "attempt=1 a! | attempt=1 a", "a failed"},
+		{"twin legs, and one re-run", "attempt=1 a! | attempt=1 a | attempt=2 a", "a failed"},
+		{"twin legs, both re-run", "attempt=1 a! | attempt=1 a | attempt=2 a | attempt=2 a", ""},
+		{"twin legs, and a shard of one is missing", "attempt=1 shard=1/2 a | attempt=1 shard=1/2 a | attempt=1 shard=2/2 b", "has 1 of 2 parts"},
+	} {
+		v := judgeWhole(strings.FieldsFunc(c.parts, func(c rune) bool { return c == '|' }))
+		if (c.reason == "") != (v.Decision == gate.Pass) || c.reason != "" && !strings.Contains(v.Reasons[0].Message, c.reason) {
+			t.Errorf("%s: got %s %+v, want %q", c.story, v.Decision, v.Reasons, c.reason)
+		}
+	}
+}
+
+func TestWholeRunCountsEachTestOnce(t *testing.T) {
+	v := judgeWhole([]string{"lane=required a flaky", "lane=quarantine flaky!", "variant=other a"})
+	if want := (gate.Counts{Tests: 3, Passed: 2, Failed: 1, Quarantined: 1}); v.Counts != want {
+		t.Errorf("got %+v, want %+v", v.Counts, want)
+	}
+}
+
+// TestAFailureNeedsARerun has it that a run with a failure passes only if a later attempt of the same job passed.
+func TestAFailureNeedsARerun(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		job := rapid.SampledFrom([]string{"variant=x", "variant=y", "variant=z shard=1/2", "variant=z shard=2/2"})
+		var parts []string
+		for range rapid.IntRange(1, 6).Draw(t, "parts") {
+			parts = append(parts, job.Draw(t, "job")+"|attempt="+strconv.Itoa(rapid.IntRange(1, 3).Draw(t, "attempt"))+"|"+rapid.SampledFrom([]string{"a", "a", "a!", "unfinished"}).Draw(t, "end"))
+		}
+		var words []string
+		for _, p := range parts {
+			words = append(words, strings.ReplaceAll(p, "|", " "))
+		}
+		if judgeWhole(words).Decision != gate.Pass {
+			return
+		}
+		for _, p := range parts {
+			own := strings.Split(p, "|")
+			if own[2] != "a" && !slices.ContainsFunc(parts, func(q string) bool {
+				other := strings.Split(q, "|")
+				return other[0] == own[0] && other[1] > own[1] && other[2] == "a"
+			}) {
+				t.Fatalf("%q passed, with no re-run of %q", parts, p)
+			}
+		}
+	})
+}

@@ -1,0 +1,129 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sickbay/internal/result"
+)
+
+// Runs sorts the parts of a CI run into its runs, one for each suite and variant, and keeps the parts that decide.
+func Runs(parts []*Evidence) (runs [][]*Evidence) {
+	positions := map[[2]string]int{}
+	for _, e := range parts {
+		key := [2]string{e.Origin.Suite, e.Origin.Variant}
+		if _, seen := positions[key]; !seen {
+			positions[key], runs = len(runs), append(runs, nil)
+		}
+		runs[positions[key]] = append(runs[positions[key]], e)
+	}
+	for i := range runs {
+		runs[i] = Deciding(runs[i])
+	}
+	return runs
+}
+
+// JudgeRun returns the verdict on the deciding parts of one run. Each is judged by its own rules.
+func JudgeRun(parts []*Evidence) Verdict {
+	whole := Verdict{Decision: Pass, Part: result.Part{Lane: parts[0].Lane}}
+	for _, gap := range Gaps(parts) {
+		whole.Block(KindIncomplete, "%s", gap)
+	}
+	var all []*result.Result
+	for _, e := range parts {
+		all = append(all, e.Results...)
+	}
+	for _, e := range parts {
+		if !e.Unfinished {
+			whole.add(judgeShare(e, all), e.Name(), len(parts) > 1)
+		}
+	}
+	if whole.Decision != Pass && slices.ContainsFunc(parts, func(e *Evidence) bool { return outlivedRerun(e, parts) }) {
+		whole.Warnings = append(whole.Warnings, "a re-run could be of several jobs with the same variant and command, so it replaced none; give each matrix leg its own --variant")
+	}
+	whole.Results = distinct(whole.Results)
+	whole.Counts = countExcused(whole)
+	if ran := whole.Counts.Tests > whole.Counts.Skipped; !ran && whole.Decision == Pass && !slices.ContainsFunc(parts, spared) {
+		whole.Block(KindNoTests, "no test ran in any shard of %s", cmp.Or(parts[0].Origin.Variant, "the run"))
+	}
+	return whole
+}
+
+// spared reports whether it was sickbay that left a part with nothing to run.
+func spared(e *Evidence) bool {
+	return e.Lane == result.LaneQuarantine || slices.ContainsFunc(e.Results, func(r *result.Result) bool { return r.Withheld })
+}
+
+func judgeShare(e *Evidence, all []*result.Result) Verdict {
+	part := e.Part
+	// Only with the other shards in view can an empty one be told from an empty suite.
+	part.MayBeEmpty = part.MayBeEmpty || e.Origin.Shard.Count > 0 && part.ExitCode != nil && *part.ExitCode == 0
+	v := Judge(part, e.Snapshot)
+	if len(v.Quarantined) > 0 && len(all) > len(part.Results) { // a name may fit another shard's test too
+		v = judge(part, e.Snapshot, all)
+	}
+	return v
+}
+
+// Join returns the verdict on a CI run from those on its runs, which are keyed as Runs returns them.
+func Join(runs [][]*Evidence, verdicts []Verdict) Verdict {
+	whole := Verdict{Decision: Pass}
+	for i, v := range verdicts {
+		whole.add(v, runs[i][0].Origin.Variant, len(runs) > 1)
+	}
+	whole.Counts = countExcused(whole)
+	if len(runs) == 0 {
+		whole.Block(KindNoTests, "the run has no results").Advice = "Check its key and --suite-id, and that its jobs recorded to this history."
+	} else if !slices.ContainsFunc(slices.Concat(runs...), func(e *Evidence) bool { return e.Lane != result.LaneQuarantine }) {
+		whole.Block(KindIncomplete, "the run has no results outside the quarantine lane")
+	}
+	return whole
+}
+
+// add takes in the verdict on a share. If named is set, its reasons say which.
+func (v *Verdict) add(share Verdict, name string, named bool) {
+	for _, r := range share.Reasons {
+		if named && !strings.Contains(r.Message, name) {
+			r.Message += " [" + name + "]"
+		}
+		v.Decision, v.Reasons = Block, append(v.Reasons, r)
+	}
+	if share.Excused() > 0 && (v.Excused() == 0 || share.Proof < v.Proof) {
+		v.Proof = share.Proof // the weakest that a failure rests on
+	}
+	if share.Lane != v.Lane {
+		v.Lane = ""
+	}
+	for _, warning := range share.Warnings {
+		if !slices.Contains(v.Warnings, warning) {
+			v.Warnings = append(v.Warnings, warning)
+		}
+	}
+	v.Quarantined = append(v.Quarantined, share.Quarantined...)
+	v.Results, v.Sessions = append(v.Results, share.Results...), append(v.Sessions, share.Sessions...)
+}
+
+// distinct returns one result for each test and project: the worst, as the two lanes both have a quarantined test.
+func distinct(results []*result.Result) []*result.Result {
+	var worst result.Builder
+	for _, r := range slices.SortedStableFunc(slices.Values(results), func(a, b *result.Result) int { return cmp.Compare(a.Outcome, b.Outcome) }) {
+		if worst.Find(r.Test, r.Project) == nil {
+			worst.Repeat(r)
+		}
+	}
+	return slices.DeleteFunc(results, func(r *result.Result) bool { return worst.Find(r.Test, r.Project) != r })
+}
+
+func countExcused(v Verdict) Counts {
+	counts, excused := count(v.Results), map[*result.Result]bool{}
+	for _, q := range v.Quarantined {
+		excused[q.Result] = q.Result.Outcome == result.Failed
+	}
+	for _, r := range v.Results {
+		if excused[r] {
+			counts.Quarantined++
+		}
+	}
+	return counts
+}

@@ -1,0 +1,150 @@
+package history
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"sickbay/internal/access"
+	"sickbay/internal/result"
+	"sickbay/internal/store"
+	"sickbay/internal/wire"
+)
+
+// Failing returns the tests that failed an attempt in a window.
+func (s Service) Failing(ctx context.Context, in wire.ListFailingIn) (page wire.Page[wire.Failing], _ error) {
+	if err := cmp.Or(access.Require(ctx, wire.RoleRead, in.Suite), wire.CheckName("a branch", in.Branch), wire.CheckName("a variant", in.Variant)); err != nil {
+		return page, err
+	}
+	q := store.Query{Suite: in.Suite, Branch: in.Branch, Since: in.Since, Until: in.Until, Headless: true}
+	if in.Since.IsZero() {
+		q.Since = cmp.Or(in.Until, s.Now()).AddDate(0, 0, -7)
+	}
+	if in.Variant != "" {
+		q.Variant = &in.Variant
+	}
+	t := tally{variants: map[string]*latest{}}
+	for p, err := range s.Store.Parts(ctx, q) {
+		if err != nil {
+			return page, err
+		}
+		t.add(p)
+	}
+	notes, err := s.Notes(ctx, in.Suite)
+	if err != nil {
+		return page, err
+	}
+	tests := slices.DeleteFunc(t.failing(notes), func(f wire.Failing) bool {
+		return in.Status != "" && f.Status != in.Status || in.Owner != "" && !slices.Contains(f.Owners, in.Owner) || in.Label != "" && !slices.Contains(f.Labels, in.Label)
+	})
+	slices.SortFunc(tests, func(a, b wire.Failing) int {
+		if order := cmp.Or(cmp.Compare(b.FailureRate, a.FailureRate), b.Failed-a.Failed, b.Flaky-a.Flaky); order != 0 {
+			return order
+		}
+		return cmp.Or(strings.Compare(a.Scope, b.Scope), strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID))
+	})
+	return wire.PageOf(tests, in.Paging)
+}
+
+// A tally adds up parts, newest first. A span of passes costs the same however long it is.
+type tally struct {
+	cases []store.Case
+	// steps holds, by case, how many more passes it has than the case before it.
+	steps []int32
+	// failures are by each test's first case.
+	failures []failures
+	variants map[string]*latest
+}
+
+type failures struct {
+	failed, flaky int
+	last          store.Mark
+	ongoing       bool
+}
+
+// latest marks the cases whose latest result in a variant has been met, and the tests in a project for which any has.
+type latest struct{ cases, twins []byte }
+
+func grown[T any](s []T, n int) []T { return append(s, make([]T, max(0, n-len(s)))...) }
+
+func (t *tally) add(p *store.Part) {
+	if len(p.Catalog.Cases) > len(t.cases) {
+		t.cases = p.Catalog.Cases
+		t.steps, t.failures = grown(t.steps, len(t.cases)+1), grown(t.failures, len(t.cases))
+	}
+	if t.variants[p.Variant] == nil {
+		t.variants[p.Variant] = &latest{}
+	}
+	met := t.variants[p.Variant]
+	met.cases, met.twins = grown(met.cases, len(t.cases)), grown(met.twins, len(t.cases))
+	for i := range p.Spans {
+		s := &p.Spans[i]
+		if !s.Ran() {
+			continue
+		}
+		t.count(s, p.Mark)
+		if s.Outcome == result.Failed || !s.Apart { // a test may pass only because it ran apart
+			t.meet(s, met)
+		}
+	}
+}
+
+func (t *tally) count(s *store.Span, when store.Mark) {
+	if s.Outcome == result.Passed {
+		t.steps[s.From]++
+		t.steps[s.To]--
+		return
+	}
+	for n := s.From; n < s.To; n++ {
+		f := &t.failures[t.cases[n].First]
+		if f.failed+f.flaky == 0 {
+			f.last = when
+		}
+		if s.Outcome == result.Failed {
+			f.failed++
+		} else {
+			f.flaky++
+		}
+	}
+}
+
+// meet finds the tests whose latest result, in some variant and project, is a failure.
+func (t *tally) meet(s *store.Span, met *latest) {
+	for n := s.From; ; n++ {
+		skip := bytes.IndexByte(met.cases[n:s.To], 0)
+		if skip < 0 {
+			return
+		}
+		n += skip
+		c := &t.cases[n]
+		if met.twins[c.Twin] == 0 && s.Outcome == result.Failed {
+			t.failures[c.First].ongoing = true
+		}
+		met.cases[n], met.twins[c.Twin] = 1, 1
+	}
+}
+
+func (t *tally) failing(notes Notes) (tests []wire.Failing) {
+	passed, running := make([]int, len(t.cases)), 0
+	for n := range t.cases {
+		running += int(t.steps[n])
+		passed[t.cases[n].First] += running
+	}
+	for n, f := range t.failures {
+		if f.failed+f.flaky == 0 {
+			continue
+		}
+		test := wire.Failing{
+			Described: notes.Describe(t.cases[n].Named()), Executions: passed[n] + f.failed + f.flaky,
+			Passed: passed[n], Failed: f.failed, Flaky: f.flaky, Status: wire.Resolved, LastFailed: f.last.Time(),
+		}
+		test.FailureRate = float64(f.failed) / float64(test.Executions)
+		if f.ongoing {
+			test.Status = wire.Ongoing
+		}
+		tests = append(tests, test)
+	}
+	return tests
+}

@@ -1,0 +1,72 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"sickbay/internal/access"
+	"sickbay/internal/store"
+	"sickbay/internal/wire"
+)
+
+// Notes are what people have said of a suite's tests.
+type Notes struct {
+	owners map[string][]string // by scope
+	labels map[string][]string // by ID
+}
+
+// Notes returns a suite's owners and labels.
+func (s Service) Notes(ctx context.Context, suite string) (n Notes, err error) {
+	if err = access.Require(ctx, wire.RoleRead, suite); err == nil {
+		n.owners, err = s.Store.Owners(ctx, suite)
+	}
+	if err == nil {
+		n.labels, err = s.Store.Labels(ctx, suite)
+	}
+	return n, err
+}
+
+// Describe gives a test its owners and labels.
+func (n Notes) Describe(test wire.Named) wire.Described {
+	return wire.Described{Named: test, Owners: n.owners[test.Scope], Labels: n.labels[test.ID]}
+}
+
+// EditLabels changes a test's labels.
+func (s Service) EditLabels(ctx context.Context, in wire.LabelsIn) (wire.Labels, error) {
+	err := access.Require(ctx, wire.RoleManage, in.Suite)
+	for _, label := range slices.Concat(in.Body.Add, in.Body.Remove) {
+		if err = cmp.Or(err, wire.CheckName("a label", label)); strings.TrimSpace(label) == "" {
+			err = cmp.Or(err, wire.Invalid("a label cannot be empty"))
+		}
+	}
+	if err != nil {
+		return wire.Labels{}, err
+	}
+	catalog, err := s.Store.Catalog(ctx, in.Suite)
+	if err != nil || catalog.Latest(in.Test) == nil {
+		return wire.Labels{}, cmp.Or(err, wire.NotFound("the suite %s has no test %s", in.Suite, in.Test))
+	}
+	var labels map[string][]string
+	err = s.Store.Write(ctx, func(w store.Writer) (err error) {
+		set := func(label, action string, on bool) error {
+			changed, err := w.SetLabel(ctx, in.Suite, in.Test, label, on)
+			if !changed {
+				return err
+			}
+			return access.Log(ctx, w, wire.Event{Suite: in.Suite, Change: access.Change(ctx, s.Now(), in.Body.Reason), Action: action, Subject: in.Test, Detail: label})
+		}
+		for _, label := range in.Body.Add {
+			err = cmp.Or(err, set(label, "label.add", true))
+		}
+		for _, label := range in.Body.Remove {
+			err = cmp.Or(err, set(label, "label.remove", false))
+		}
+		if err == nil {
+			labels, err = w.Labels(ctx, in.Suite)
+		}
+		return err
+	})
+	return wire.Labels{TestID: in.Test, Labels: labels[in.Test]}, err
+}

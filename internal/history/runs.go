@@ -1,0 +1,185 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+
+	"sickbay/internal/access"
+	"sickbay/internal/gate"
+	"sickbay/internal/result"
+	"sickbay/internal/store"
+	"sickbay/internal/wire"
+)
+
+// A run is a stored one, put together.
+type run struct {
+	wire.Run
+	opener   store.Mark
+	deciding []*store.Part
+}
+
+// complete reports whether all of the suite's shards were delivered.
+func (r *run) complete() bool {
+	return len(r.Gaps) == 0 && slices.ContainsFunc(r.Parts, func(h wire.Head) bool { return h.Lane != result.LaneQuarantine })
+}
+
+// cases yields the number of the case of each of some parts' results.
+func cases(parts ...*store.Part) iter.Seq2[*store.Part, int] {
+	return func(yield func(*store.Part, int) bool) {
+		for _, p := range parts {
+			for _, s := range p.Spans {
+				for n := s.From; n < s.To; n++ {
+					if !yield(p, n) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// assemble puts together the parts of one run, which are oldest first.
+func assemble(parts []*store.Part) *run {
+	evidence, sharing := make([]*gate.Evidence, len(parts)), map[string]int{}
+	for i, p := range parts {
+		evidence[i] = p.Head.Evidence()
+		sharing[evidence[i].Name()]++
+	}
+	for i, p := range parts {
+		for _, s := range p.Spans {
+			for n := s.From; n < s.To && sharing[evidence[i].Name()] > 1; n++ {
+				evidence[i].Results = append(evidence[i].Results, p.Catalog.Cases[n].With(s.Outcome))
+			}
+		}
+	}
+	deciding, o := gate.Deciding(evidence), parts[0].Head.Origin
+	r := &run{opener: parts[0].Mark, Run: wire.Run{
+		Key: o.Run, Variant: o.Variant, Branch: o.Branch, Commit: o.Commit, Started: o.Started, Trusted: true, Gaps: gate.Gaps(deciding),
+	}}
+	for i, p := range parts {
+		if slices.Contains(deciding, evidence[i]) {
+			r.Parts, r.deciding, r.Trusted = append(r.Parts, p.Head), append(r.deciding, p), r.Trusted && p.Head.Trusted
+		} else {
+			r.Replaced = append(r.Replaced, p.Head)
+		}
+	}
+	return r
+}
+
+// runsOf returns the runs of a key: that of one variant, or else of all.
+func (s Service) runsOf(ctx context.Context, suite, key string, variant *string) (runs []*run, _ error) {
+	byVariant := map[string][]*store.Part{}
+	for p, err := range s.Store.Parts(ctx, store.Query{Suite: suite, Run: key, Variant: variant}) {
+		if err != nil {
+			return nil, err
+		}
+		byVariant[p.Variant] = append(byVariant[p.Variant], p)
+	}
+	for _, parts := range byVariant {
+		slices.Reverse(parts)
+		runs = append(runs, assemble(parts))
+	}
+	slices.SortFunc(runs, func(a, b *run) int { return cmp.Compare(a.Variant, b.Variant) })
+	return runs, nil
+}
+
+// runs yields those whose first part a query picks, newest first.
+func (s Service) runs(ctx context.Context, q store.Query) iter.Seq2[*run, error] {
+	q.Openers = true
+	return func(yield func(*run, error) bool) {
+		for opener, err := range s.Store.Parts(ctx, q) {
+			var found []*run
+			if err == nil {
+				found, err = s.runsOf(ctx, q.Suite, opener.Head.Origin.Run, &opener.Variant)
+			}
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if len(found) > 0 && !yield(found[0], nil) {
+				return
+			}
+		}
+	}
+}
+
+// Runs returns a page of a suite's runs.
+func (s Service) Runs(ctx context.Context, in wire.ListRunsIn) (page wire.Page[wire.Run], _ error) {
+	if err := cmp.Or(access.Require(ctx, wire.RoleRead, in.Suite), wire.CheckName("a branch", in.Branch)); err != nil {
+		return page, err
+	}
+	q := store.Query{Suite: in.Suite, Branch: in.Branch}
+	if in.Cursor != "" {
+		q.Before = &store.Mark{}
+		if _, err := fmt.Sscanf(in.Cursor, "%d.%d", &q.Before.Started, &q.Before.Seq); err != nil {
+			return page, wire.ErrCursor
+		}
+	}
+	for r, err := range s.runs(ctx, q) {
+		if err != nil {
+			return page, err
+		}
+		if page.Items = append(page.Items, r.Run); len(page.Items) == in.Size() {
+			page.Next = fmt.Sprintf("%d.%d", r.opener.Started, r.opener.Seq)
+			break
+		}
+	}
+	return page, nil
+}
+
+// Run returns the runs of a key, of which there may be none.
+func (s Service) Run(ctx context.Context, in wire.RunIn) (all []wire.Run, _ error) {
+	if err := cmp.Or(access.Require(ctx, wire.RoleRead, in.Suite), wire.CheckName("a run's key", in.Run)); err != nil {
+		return nil, err
+	}
+	runs, err := s.runsOf(ctx, in.Suite, in.Run, nil)
+	for _, r := range runs {
+		all = append(all, r.Run)
+	}
+	return all, err
+}
+
+// Part returns one part, whole.
+func (s Service) Part(ctx context.Context, in wire.PartIn) (*wire.Part, error) {
+	if err := cmp.Or(access.Require(ctx, wire.RoleRead, in.Suite), wire.CheckName("a part's ID", in.ID)); err != nil {
+		return nil, err
+	}
+	for p, err := range s.Store.Parts(ctx, store.Query{Suite: in.Suite, ID: in.ID}) {
+		if err != nil {
+			return nil, err
+		}
+		return s.Store.Whole(ctx, p)
+	}
+	return nil, wire.NotFound("the suite %s has no part %.100q", in.Suite, in.ID)
+}
+
+// lookBack is how many runs are looked at for one that will do.
+const lookBack = 200
+
+// Latest returns the key of the latest completed run on a branch, or on any, and the tests of all its completed variants.
+func (s Service) Latest(ctx context.Context, suite, branch string) (key string, tests []*result.Result, _ error) {
+	if err := cmp.Or(access.Require(ctx, wire.RoleRead, suite), wire.CheckName("a branch", branch)); err != nil {
+		return "", nil, err
+	}
+	seen := 0
+	for r, err := range s.runs(ctx, store.Query{Suite: suite, Branch: branch}) {
+		if seen++; err != nil || seen > lookBack {
+			return "", nil, err
+		}
+		if !r.complete() {
+			continue
+		}
+		variants, err := s.runsOf(ctx, suite, r.Key, nil)
+		var distinct result.Builder
+		for _, v := range slices.DeleteFunc(variants, func(v *run) bool { return !v.complete() || v.Branch != r.Branch }) {
+			for p, n := range cases(v.deciding...) {
+				distinct.Repeat(p.Catalog.Cases[n].With(result.Passed))
+			}
+		}
+		return r.Key, distinct.Results, err
+	}
+	return "", nil, nil
+}

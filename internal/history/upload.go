@@ -1,0 +1,168 @@
+// Package history records runs, and answers questions about them. Each method checks its caller's rights.
+package history
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"sickbay/internal/access"
+	"sickbay/internal/gate"
+	"sickbay/internal/redact"
+	"sickbay/internal/result"
+	"sickbay/internal/store"
+	"sickbay/internal/wire"
+)
+
+// A Service is a history.
+type Service struct {
+	Store *store.Store
+	Now   func() time.Time
+}
+
+// admit sets what the history decides of a part's head, whatever its sender says.
+func (s Service) admit(ctx context.Context, h *wire.Head, relayed bool) {
+	caller, now := access.From(ctx), s.Now().UTC()
+	h.Trusted, h.Received = caller.Trusted && !relayed && h.Origin.Trustworthy(caller.Owner), now
+	if h.Origin.Started.After(now) { // or a wrong clock could make a part the latest for ever
+		h.Origin.Started = now
+	}
+}
+
+func checkSuite(ctx context.Context, role wire.Role, suite string, o result.Origin) error {
+	err := access.Require(ctx, role, suite)
+	if err == nil && o.Suite != suite {
+		return wire.Invalid("the origin names the suite %.100q, and the path %q", o.Suite, suite)
+	}
+	return err
+}
+
+// Upload stores a part, once.
+func (s Service) Upload(ctx context.Context, in wire.UploadIn) (receipt wire.Receipt, _ error) {
+	p := cmp.Or(in.Body, &wire.Part{})
+	if err := cmp.Or(access.Require(ctx, wire.RoleUpload, in.Suite), p.Check(), checkSuite(ctx, wire.RoleUpload, in.Suite, p.Origin)); err != nil {
+		return receipt, err
+	}
+	earlier, err := s.Store.Head(ctx, in.Suite, p.ID)
+	switch {
+	case err != nil:
+		return receipt, err
+	case earlier == nil:
+	case earlier.Origin.Run != p.Origin.Run || earlier.Origin.Variant != p.Origin.Variant || earlier.Origin.Shard != p.Origin.Shard:
+		return receipt, wire.Conflict("the part %s belongs to another run or shard; give each part its own ID", p.ID)
+	case !earlier.Unfinished:
+		return wire.Receipt{Head: *earlier, Duplicate: true}, nil
+	case earlier.Trusted && !access.From(ctx).Trusted:
+		return receipt, wire.Conflict("the part %s was started with a trusted token, and only such a token can finish it", p.ID)
+	}
+	s.admit(ctx, &p.Head, in.Relayed)
+	p.Rewrite(redact.Text)
+	Judge(p)
+	packed, err := s.Store.Pack(ctx, p)
+	if err != nil {
+		return receipt, err
+	}
+	suite, err := s.learn(ctx, p)
+	if err != nil {
+		return receipt, err
+	}
+	var added bool
+	if err := s.Store.Write(ctx, func(w store.Writer) (err error) { added, err = w.AddPart(ctx, packed); return err }); err != nil {
+		return receipt, err
+	}
+	// A history with no server has no other moment for this. If it fails, the next upload tries again.
+	_, _ = s.prune(ctx, suite)
+	return wire.Receipt{Head: p.Head, Duplicate: !added}, nil
+}
+
+// Judge gives a part its verdict, and links each result to the rule that applies to it.
+func Judge(p *wire.Part) {
+	p.Verdict, p.Reasons, p.Counts = gate.Block, []gate.Kind{gate.KindIncomplete}, gate.Counts{}
+	if p.Unfinished {
+		return
+	}
+	e := p.Evidence()
+	v := gate.Judge(e.Part, e.Snapshot)
+	p.Verdict, p.Reasons, p.Counts = v.Decision, nil, v.Counts
+	for _, r := range v.Reasons {
+		if !slices.Contains(p.Reasons, r.Kind) {
+			p.Reasons = append(p.Reasons, r.Kind)
+		}
+	}
+	applied := map[*result.Result]string{}
+	for _, q := range v.Quarantined {
+		applied[q.Result] = q.Rule.Source
+	}
+	for i, r := range e.Results {
+		p.Results[i].Rule = applied[r]
+	}
+}
+
+// learn keeps what a part says of its suite. Nearly always that is known, and nothing is locked.
+func (s Service) learn(ctx context.Context, p *wire.Part) (wire.Suite, error) {
+	suite, exists, err := s.Store.Suite(ctx, p.Origin.Suite)
+	owners := map[string][]string{}
+	if err == nil && len(p.Owners) > 0 {
+		owners, err = s.Store.Owners(ctx, suite.ID)
+	}
+	if err != nil || !absorb(&suite, owners, p) && exists {
+		return suite, err
+	}
+	err = s.Store.Write(ctx, func(w store.Writer) (err error) {
+		if suite, err = w.LockSuite(ctx, suite.ID); err != nil {
+			return err
+		}
+		if owners, err = w.Owners(ctx, suite.ID); err != nil {
+			return err
+		}
+		absorb(&suite, owners, p)
+		return cmp.Or(w.SaveSuite(ctx, suite), w.SaveOwners(ctx, suite.ID, owners))
+	})
+	return suite, err
+}
+
+// absorb reports whether a part changed a suite or its owners. Any part can name the
+// owners of a new scope, but only a trusted one of the default branch can change anything.
+func absorb(suite *wire.Suite, owners map[string][]string, p *wire.Part) bool {
+	before, ownersBefore := *suite, maps.Clone(owners)
+	if p.Trusted {
+		suite.DefaultBranch = cmp.Or(suite.DefaultBranch, p.Origin.DefaultBranch)
+	}
+	rules := p.Trusted && p.Origin.Branch == suite.Trunk()
+	if protection := p.Rules.Protection; rules && protection != nil && len(p.Rules.Faults) == 0 {
+		if suite.Protection = protection; protection.Days == 0 {
+			suite.Protection = nil
+		}
+	}
+	for scope, named := range p.Owners {
+		if _, known := owners[scope]; rules || !known {
+			owners[scope] = named
+		}
+	}
+	return !reflect.DeepEqual(before, *suite) || !maps.EqualFunc(ownersBefore, owners, slices.Equal)
+}
+
+// prune deletes a few runs that are past a suite's retention: few enough not to hold uploads up.
+func (s Service) prune(ctx context.Context, suite wire.Suite) (int, error) {
+	if suite.RetentionDays == 0 {
+		return 0, nil
+	}
+	return s.Store.Prune(ctx, suite.ID, s.Now().AddDate(0, 0, -suite.RetentionDays), 4)
+}
+
+// Prune deletes all runs that are past their suite's retention.
+func (s Service) Prune(ctx context.Context) error {
+	if err := access.Require(ctx, wire.RoleAdmin, access.Everywhere); err != nil {
+		return err
+	}
+	suites, err := s.Store.Suites(ctx)
+	for _, suite := range suites {
+		for pruned := 1; pruned > 0 && err == nil; {
+			pruned, err = s.prune(ctx, suite)
+		}
+	}
+	return err
+}

@@ -1,0 +1,183 @@
+// Package quarantine keeps a history's stored rules, and the settings that bound them. Each method checks its caller's rights.
+package quarantine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sickbay/internal/access"
+	"sickbay/internal/history"
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
+	"sickbay/internal/store"
+	"sickbay/internal/wire"
+)
+
+// A Service keeps rules beside a history.
+type Service struct{ history.Service }
+
+func checkTarget(t wire.Target) error {
+	switch {
+	case t == wire.Target{}:
+		return wire.Invalid("a rule needs at least one of a test, a project and a branch")
+	case t.TestID != "" && !result.IsID(t.TestID):
+		return wire.Invalid(`%.100q is not a test's ID; "sickbay tests" shows them`, t.TestID)
+	case strings.Contains(t.Branch, ":"):
+		return wire.Invalid("%.100q is a fork's branch, which no rule can match", t.Branch)
+	}
+	return cmp.Or(wire.CheckName("a project", t.Project), wire.CheckName("a branch", t.Branch))
+}
+
+// Create stores a rule.
+func (s Service) Create(ctx context.Context, in wire.CreateRuleIn) (created wire.CreatedRule, _ error) {
+	if err := cmp.Or(access.Require(ctx, wire.RoleManage, in.Suite), checkTarget(in.Body.Target)); err != nil {
+		return created, err
+	}
+	known, err := s.known(ctx, in.Suite)
+	if err != nil {
+		return created, err
+	}
+	err = s.change(ctx, in.Suite, func(c change) (err error) {
+		if created.Rule, err = c.create(ctx, in.Body, known); err == nil {
+			created.Warnings = c.warnings(created.Rule, in.Body.Protection, known)
+		}
+		return err
+	})
+	return created, err
+}
+
+// A change is a transaction that has a suite and its rules to itself.
+type change struct {
+	store.Writer
+	suite  wire.Suite
+	active []wire.Rule // as they were at its start
+	now    time.Time
+}
+
+func (s Service) change(ctx context.Context, suite string, apply func(change) error) error {
+	return s.Store.Write(ctx, func(w store.Writer) (err error) {
+		c := change{Writer: w, now: s.Now().UTC()}
+		if c.suite, err = w.LockSuite(ctx, suite); err != nil {
+			return err
+		}
+		if c.active, err = w.ActiveRules(ctx, suite, c.now); err != nil {
+			return err
+		}
+		return apply(c)
+	})
+}
+
+func (c change) log(ctx context.Context, action, subject, detail, reason string) error {
+	return access.Log(ctx, c.Writer, wire.Event{Suite: c.suite.ID, Change: access.Change(ctx, c.now, reason), Action: action, Subject: subject, Detail: detail})
+}
+
+func (c change) create(ctx context.Context, n wire.NewRule, known tests) (wire.Rule, error) {
+	r := wire.Rule{
+		ID: wire.NewID("q-", 6), Suite: c.suite.ID, Target: n.Target, Action: cmp.Or(n.Action, rule.Mute), Terms: n.Terms,
+		Source: "manual", Status: wire.RuleActive, CreatedBy: access.From(ctx).Name, CreatedAt: c.now,
+	}
+	r.EndsAt, r.Protection = r.EndsAt.UTC(), nil
+	named := known.named(r.TestID)
+	if len(named) > 0 {
+		r.Name, r.Scope = named[0].Name(), named[0].Scope
+	}
+	switch state := wire.StateOf(r.Action); {
+	case !slices.Contains(c.suite.States, state):
+		return r, wire.Conflict(`the suite %s does not allow tests to be %s; an admin can change that with "sickbay suite set --states"`, r.Suite, state)
+	case !r.EndsAt.IsZero() && !r.EndsAt.After(c.now):
+		return r, wire.Invalid("the rule would end at %s, which is past", r.EndsAt.Format(time.RFC3339))
+	}
+	for _, p := range []*rule.Protection{c.suite.Protection, n.Protection} {
+		if p.Outlasted(r.CreatedAt, r.EndsAt) && slices.ContainsFunc(named, p.Covers) {
+			return r, wire.Invalid("%s is protected, so a rule for it may last at most %d days; pass --ends-at %[2]dd, or less", r.Name, p.Days)
+		}
+	}
+	return r, cmp.Or(c.SaveRule(ctx, r), c.log(ctx, "rule.create", r.ID, r.String(), r.Reason))
+}
+
+func (c change) warnings(r wire.Rule, own *rule.Protection, known tests) (warnings []string) {
+	matched := known.matching(r.Target)
+	if len(matched) == 0 {
+		warnings = append(warnings, fmt.Sprintf("the rule matches no test that the suite %s has recorded", r.Suite))
+	} else if r.TestID == "" {
+		warnings = append(warnings, fmt.Sprintf("the rule names no test, so it excuses any failure of the %d that it matches", len(matches(matched))))
+	}
+	if spares := r.Grant(c.suite.Protection, own).Spares; spares != nil && slices.ContainsFunc(matched, spares.Covers) {
+		warnings = append(warnings, fmt.Sprintf("it lasts more than %d days, so it leaves out the protected tests", spares.Days))
+	}
+	for _, older := range known.overlapping(r.Target, c.active) {
+		warnings = append(warnings, fmt.Sprintf("the older rule %s (%s) comes first where both match", older.ID, older))
+	}
+	return warnings
+}
+
+func (c change) end(ctx context.Context, r wire.Rule, reason string) (wire.Rule, error) {
+	r.Deactivated = new(access.Change(ctx, c.now, reason))
+	r = r.At(c.now)
+	return r, cmp.Or(c.SaveRule(ctx, r), c.log(ctx, "rule.deactivate", r.ID, r.String(), reason))
+}
+
+// Get returns a rule.
+func (s Service) Get(ctx context.Context, in wire.RuleIn) (wire.Rule, error) {
+	return s.find(ctx, wire.RoleRead, in.ID)
+}
+
+func (s Service) find(ctx context.Context, role wire.Role, id string) (wire.Rule, error) {
+	if err := cmp.Or(access.RequireRole(ctx, role), wire.CheckName("an ID", id)); err != nil {
+		return wire.Rule{}, err
+	}
+	r, err := s.Store.Rule(ctx, id)
+	if r == nil || !access.From(ctx).Reaches(r.Suite) {
+		return wire.Rule{}, cmp.Or(err, wire.NotFound(`there is no rule %.40q; "sickbay quarantine list" shows their IDs`, id))
+	}
+	return r.At(s.Now()), nil
+}
+
+// Deactivate ends a rule. One that has ended stays as it is.
+func (s Service) Deactivate(ctx context.Context, in wire.DeactivateIn) (out wire.Deactivated, err error) {
+	if out.Rule, err = s.find(ctx, wire.RoleManage, in.ID); err != nil {
+		return out, err
+	}
+	known, err := s.known(ctx, out.Suite)
+	if err != nil {
+		return out, err
+	}
+	err = s.change(ctx, out.Suite, func(c change) (err error) {
+		others := slices.DeleteFunc(slices.Clone(c.active), func(r wire.Rule) bool { return r.ID == in.ID })
+		if out.StillMatching = known.overlapping(out.Target, others); len(others) < len(c.active) {
+			out.Rule, err = c.end(ctx, out.Rule, in.Body.Reason)
+		}
+		return err
+	})
+	return out, err
+}
+
+// List returns a page of a suite's rules.
+func (s Service) List(ctx context.Context, in wire.ListRulesIn) (page wire.Page[wire.Rule], _ error) {
+	if err := access.Require(ctx, wire.RoleRead, in.Suite); err != nil {
+		return page, err
+	}
+	now := s.Now()
+	at := now
+	if in.All {
+		at = time.Time{}
+	}
+	page, err := s.Store.Rules(ctx, in.Suite, at, in.Paging)
+	for i, r := range page.Items {
+		page.Items[i] = r.At(now)
+	}
+	return page, err
+}
+
+// Preview returns what a rule would match in the latest completed run, whatever other rules say.
+func (s Service) Preview(ctx context.Context, in wire.PreviewIn) (wire.Preview, error) {
+	if err := cmp.Or(access.Require(ctx, wire.RoleRead, in.Suite), checkTarget(in.Body)); err != nil {
+		return wire.Preview{}, err
+	}
+	key, ran, err := s.Latest(ctx, in.Suite, in.Body.Branch)
+	return wire.Preview{Run: key, Total: len(matches(ran)), Matches: matches(tests(ran).matching(in.Body))}, err
+}

@@ -1,0 +1,77 @@
+package quarantine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sickbay/internal/access"
+	"sickbay/internal/wire"
+)
+
+// Suites returns a page of the suites that the caller can read.
+func (s Service) Suites(ctx context.Context, in wire.Paging) (page wire.Page[wire.Suite], _ error) {
+	if err := access.RequireRole(ctx, wire.RoleRead); err != nil {
+		return page, err
+	}
+	all, err := s.Store.Suites(ctx)
+	if err != nil {
+		return page, err
+	}
+	return wire.PageOf(slices.DeleteFunc(all, func(suite wire.Suite) bool { return !access.From(ctx).Reaches(suite.ID) }), in)
+}
+
+// Suite returns a suite's settings, which are the defaults until it is used.
+func (s Service) Suite(ctx context.Context, in wire.InSuite) (wire.Suite, error) {
+	if err := access.Require(ctx, wire.RoleRead, in.Suite); err != nil {
+		return wire.Suite{}, err
+	}
+	suite, _, err := s.Store.Suite(ctx, in.Suite)
+	return suite, err
+}
+
+// UpdateSuite changes a suite's settings. Turning a state off ends its rules.
+func (s Service) UpdateSuite(ctx context.Context, in wire.UpdateSuiteIn) (suite wire.Suite, _ error) {
+	edit := in.Body
+	if err := cmp.Or(access.Require(ctx, wire.RoleAdmin, in.Suite), wire.CheckName("a branch", *cmp.Or(edit.DefaultBranch, new("")))); err != nil {
+		return suite, err
+	}
+	err := s.change(ctx, in.Suite, func(c change) error {
+		var changes []string
+		if suite, changes = edited(c.suite, edit); changes == nil {
+			return nil
+		}
+		off := func(state wire.State) bool { return !slices.Contains(suite.States, state) }
+		doomed := slices.DeleteFunc(c.active, func(r wire.Rule) bool { return !off(wire.StateOf(r.Action)) })
+		if slices.ContainsFunc(c.suite.States, off) && !edit.Confirm {
+			return wire.Conflict("turning a state off ends its rules for good, and that is %d now; it needs confirming", len(doomed))
+		}
+		for _, r := range doomed {
+			if _, err := c.end(ctx, r, "the suite no longer allows tests to be "+string(wire.StateOf(r.Action))); err != nil {
+				return err
+			}
+		}
+		return cmp.Or(c.SaveSuite(ctx, suite), c.log(ctx, "suite.update", suite.ID, strings.Join(changes, "; "), edit.Reason))
+	})
+	return suite, err
+}
+
+// edited returns a suite with an edit, and what that changes in words.
+func edited(s wire.Suite, edit wire.SuiteEdit) (_ wire.Suite, changes []string) {
+	set(&changes, "defaultBranch", &s.DefaultBranch, edit.DefaultBranch)
+	set(&changes, "retentionDays", &s.RetentionDays, edit.RetentionDays)
+	set(&changes, "publicSnapshot", &s.PublicSnapshot, edit.PublicSnapshot)
+	if edit.States != nil {
+		set(&changes, "states", &s.States, new(slices.Compact(slices.Sorted(slices.Values(edit.States)))))
+	}
+	return s, changes
+}
+
+func set[T any](changes *[]string, name string, setting, value *T) {
+	if value != nil && fmt.Sprint(*setting) != fmt.Sprint(*value) {
+		*changes = append(*changes, fmt.Sprintf("%s from %v to %v", name, *setting, *value))
+		*setting = *value
+	}
+}

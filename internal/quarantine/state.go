@@ -1,0 +1,90 @@
+package quarantine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"sickbay/internal/access"
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
+	"sickbay/internal/wire"
+)
+
+// SetState replaces a test's own rules in one step.
+func (s Service) SetState(ctx context.Context, in wire.SetStateIn) (out wire.StateChange, _ error) {
+	target := wire.Target{TestID: in.Test}
+	if err := cmp.Or(access.Require(ctx, wire.RoleManage, in.Suite), checkTarget(target)); err != nil {
+		return out, err
+	}
+	known, err := s.known(ctx, in.Suite)
+	if err != nil {
+		return out, err
+	}
+	out.State = in.Body.State
+	err = s.change(ctx, in.Suite, func(c change) error {
+		var others []wire.Rule
+		for _, r := range c.active {
+			if r.TestID != in.Test {
+				others = append(others, r)
+				continue
+			}
+			ended, err := c.end(ctx, r, cmp.Or(in.Body.Reason, "the test was set to "+string(out.State)))
+			if out.Ended = append(out.Ended, ended); err != nil {
+				return err
+			}
+		}
+		if out.StillMatching = known.overlapping(target, others); out.State == wire.Enabled {
+			return nil
+		}
+		action := map[wire.State]rule.Action{wire.Muted: rule.Mute, wire.Skipped: rule.Skip}[out.State]
+		created, err := c.create(ctx, wire.NewRule{Target: target, Action: action, Terms: in.Body.Terms}, known)
+		out.Created = &created
+		return err
+	})
+	return out, err
+}
+
+// Tests returns a page of the tests that a suite has recorded, with their states.
+func (s Service) Tests(ctx context.Context, in wire.ListTestsIn) (page wire.Page[wire.Test], _ error) {
+	notes, err := s.Notes(ctx, in.Suite)
+	if err != nil {
+		return page, err
+	}
+	snapshot, err := s.Snapshot(ctx, wire.SnapshotIn{InSuite: in.InSuite, Branch: in.Branch})
+	if err != nil {
+		return page, err
+	}
+	known, err := s.known(ctx, in.Suite)
+	if err != nil {
+		return page, err
+	}
+	if in.Test != "" {
+		known = known.named(in.Test)
+	}
+	search := strings.ToLower(in.Search)
+	known = slices.DeleteFunc(known, func(r *result.Result) bool {
+		return search != "" && !strings.Contains(strings.ToLower(r.String()), search)
+	})
+
+	var list []wire.Test
+	positions, applied := map[string]int{}, rule.Match(snapshot.Grants(nil), known)
+	for _, r := range known {
+		test := name(r)
+		if _, seen := positions[test.ID]; !seen {
+			positions[test.ID] = len(list)
+			list = append(list, wire.Test{Described: notes.Describe(test), Case: wire.NewCase(r), State: wire.Enabled})
+		}
+		t := &list[positions[test.ID]]
+		if r.Project != "" {
+			t.Projects = append(t.Projects, r.Project)
+		}
+		if q, _ := applied.For(r); q != nil && t.Rule == "" {
+			t.State, t.Rule = wire.StateOf(q.Action), q.Source
+		}
+	}
+	return wire.PageOf(slices.DeleteFunc(list, func(t wire.Test) bool {
+		return in.State != "" && t.State != in.State || in.Label != "" && !slices.Contains(t.Labels, in.Label)
+	}), in.Paging)
+}

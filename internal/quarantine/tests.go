@@ -1,0 +1,84 @@
+package quarantine
+
+import (
+	"context"
+	"slices"
+
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
+	"sickbay/internal/wire"
+)
+
+// tests has a result, with no meaning to its outcome, for each test and project. Rules are matched against them as the gate would.
+type tests []*result.Result
+
+// known returns all that a suite has recorded, each as it was last seen.
+func (s Service) known(ctx context.Context, suite string) (known tests, _ error) {
+	catalog, err := s.Store.Catalog(ctx, suite)
+	positions := make([]int, len(catalog.Cases))
+	for n := range catalog.Cases {
+		c := &catalog.Cases[n]
+		if c.Twin == n {
+			positions[n], known = len(known), append(known, nil)
+		}
+		known[positions[c.Twin]] = c.With(result.Passed)
+	}
+	return known, err
+}
+
+// matching returns those that a target picks.
+func (all tests) matching(t wire.Target) tests {
+	m := rule.Match([]*rule.Rule{{Selector: t.Selector()}}, all)
+	return slices.DeleteFunc(slices.Clone(all), func(r *result.Result) bool { return !m.Covers(r) })
+}
+
+// named returns the first few tests that an ID or a name stands for. One that has only
+// parameter sets has no result of its own, so it takes the file and tags of its first.
+func (all tests) named(text string) (named tests) {
+	q := &rule.Rule{Selector: rule.Selector{Test: text}}
+	if text == "" {
+		return nil
+	}
+	for _, t := range rule.Match([]*rule.Rule{q}, all).Fits(q) {
+		own := slices.DeleteFunc(slices.Clone(all), func(r *result.Result) bool { return !r.Equal(t) })
+		if len(own) == 0 {
+			family := *all[slices.IndexFunc(all, func(r *result.Result) bool { return r.Within(t) })]
+			family.Test, own = t, tests{&family}
+		}
+		named = append(named, own...)
+	}
+	return named
+}
+
+// overlapping returns the rules that match something that a target does.
+func (all tests) overlapping(t wire.Target, rules []wire.Rule) (found []wire.Rule) {
+	agree := func(a, b string) bool { return a == "" || b == "" || a == b }
+	matched := all.matching(t)
+	for _, r := range rules {
+		if !agree(r.Branch, t.Branch) || !agree(r.Project, t.Project) {
+			continue
+		}
+		// Where history knows nothing of the target, only the fields can tell.
+		if len(matched) == 0 && agree(r.TestID, t.TestID) || len(matched.matching(r.Target)) > 0 {
+			found = append(found, r)
+		}
+	}
+	return found
+}
+
+func name(r *result.Result) wire.Named { return wire.Named{ID: r.ID(), Name: r.Name(), Scope: r.Scope} }
+
+// matches returns each test once, with its projects.
+func matches(some tests) (found []wire.Match) {
+	positions := map[string]int{}
+	for _, r := range some {
+		test := name(r)
+		if _, seen := positions[test.ID]; !seen {
+			positions[test.ID], found = len(found), append(found, wire.Match{Named: test})
+		}
+		if m := &found[positions[test.ID]]; r.Project != "" {
+			m.Projects = append(m.Projects, r.Project)
+		}
+	}
+	return found
+}

@@ -1,0 +1,107 @@
+package record
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"sickbay/internal/client"
+	"sickbay/internal/gate"
+	"sickbay/internal/redact"
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
+	"sickbay/internal/source"
+	"sickbay/internal/wire"
+)
+
+// Finish writes the job's part to its file and stores it. If it cannot be stored, it is kept for a later command to send.
+func (j *Job) Finish(ctx context.Context, part result.Part, snapshot rule.Snapshot) (wire.Receipt, error) {
+	ctx = context.WithoutCancel(ctx) // an interrupted run is worth recording too
+	p := wire.NewPart(j.ID, &gate.Evidence{Part: part, Origin: j.settle(), Snapshot: snapshot})
+	p.Rewrite(redact.With(j.Env))
+	p.Owners, p.Fingerprint = source.New(j.Repo).Owners(ctx, part.Results), j.fingerprint()
+	for _, s := range part.Sessions {
+		maps.Copy(p.Fingerprint, s.Versions)
+	}
+	outErr := j.writeOut(p)
+
+	var receipt wire.Receipt
+	err := j.startErr
+	if err != nil && mayPass(err) { // it may be back; a small request tells sooner than an upload
+		_, err = j.start(ctx, part.Lane, briefly/2)
+	}
+	if err == nil {
+		receipt, err = j.Upload(ctx, p, false)
+	}
+	if err != nil {
+		return receipt, errors.Join(j.keep(p, err), outErr)
+	}
+	j.SendKept(ctx)
+	return receipt, outErr
+}
+
+// Record stores a part that was read from reports. Its ID comes from its content, so storing it again changes nothing.
+//
+// Where nothing names the run, its key comes from its content and the stamp, which says when the reports were written.
+func (j *Job) Record(ctx context.Context, part result.Part, manifest rule.Snapshot, stamp []time.Time) (wire.Receipt, error) {
+	o, content := j.settle(), digest(32, wire.NewPart("", &gate.Evidence{Part: part}))
+	if strings.HasPrefix(o.Run, result.LocalRun) {
+		j.Origin.Run = result.LocalRun + digest(6, content, stamp, o.Commit, o.Branch)
+	}
+	j.ID = "p-" + digest(12, content, j.Origin.Run, o.Variant, o.Shard, o.Attempt, o.Job, o.Commit)
+	return j.Finish(ctx, part, j.Start(ctx, "", manifest))
+}
+
+// Abandon tells the history that the job has no results to give, so that its run does not pass without it.
+func (j *Job) Abandon(ctx context.Context) {
+	if !strings.HasPrefix(j.Origin.Run, result.LocalRun) || j.Out != "" {
+		j.Start(ctx, "", rule.Snapshot{})
+	}
+}
+
+// mayPass reports whether an error is of the kind that goes away by itself.
+func mayPass(err error) bool {
+	status := wire.StatusOf(err)
+	return status == 0 || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
+}
+
+// Upload stores a part, and tries again after a fault that may pass. Relayed means that it is another job's.
+func (h History) Upload(ctx context.Context, p *wire.Part, relayed bool) (wire.Receipt, error) {
+	ctx, cancel := h.within(ctx, 15*time.Second+time.Duration(len(p.Results))*200*time.Microsecond)
+	defer cancel()
+	for pause := 250 * time.Millisecond; ; pause *= 2 {
+		receipt, err := client.Call(ctx, h.Client, wire.UploadPart, wire.UploadIn{InSuite: wire.InSuite{Suite: p.Origin.Suite}, Relayed: relayed, Body: p})
+		if err == nil && receipt.ID != p.ID {
+			err = fmt.Errorf("%s gave no receipt; check SICKBAY_URL", h.Client.Where)
+		}
+		if err == nil || !mayPass(err) || !h.Client.Remote || pause > time.Second {
+			return receipt, err
+		}
+		select {
+		case <-ctx.Done():
+			return receipt, err
+		case <-time.After(pause):
+		}
+	}
+}
+
+func (j *Job) writeOut(p *wire.Part) error {
+	if j.Out == "" {
+		return nil
+	}
+	data, err := wire.Marshal(p)
+	if err = cmp.Or(err, os.MkdirAll(filepath.Dir(j.Out), 0o777)); err == nil {
+		err = os.WriteFile(j.Out, append(data, '\n'), 0o666)
+	}
+	if err != nil {
+		return fmt.Errorf("the part could not be written for --out: %w", err)
+	}
+	return nil
+}

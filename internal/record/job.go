@@ -1,0 +1,80 @@
+// Package record is a job's side of a history: it says where the job runs, fetches
+// its rules, and delivers its part. A history that fails never stops a verdict.
+package record
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"sickbay/internal/ci"
+	"sickbay/internal/client"
+	"sickbay/internal/fingerprint"
+	"sickbay/internal/process"
+	"sickbay/internal/repo"
+	"sickbay/internal/result"
+	"sickbay/internal/wire"
+)
+
+// A History is one that a command in a repository can reach.
+type History struct {
+	Client *client.Client
+	// Absent marks a local history that has not been made yet, so there is nothing to ask it.
+	Absent bool
+	Repo   repo.Repo
+	Env    process.Env
+	Now    func() time.Time
+	Notify func(message string)
+}
+
+// A Job is one command's work, from its start to its part.
+type Job struct {
+	History
+	ID     string
+	Origin result.Origin
+	// Out is where to write the part as a file, if anywhere.
+	Out string
+
+	name     string
+	runtimes func() fingerprint.Runtimes
+	// fingerprint is taken while the tests run.
+	fingerprint func() map[string]string
+	// startErr is why the history did not hear of the job's start.
+	startErr error
+}
+
+// NewJob returns a job whose origin is what the user has given of it, and else what CI and git say.
+// Its step is the words that tell it from a CI job's other commands.
+func (h History) NewJob(ctx context.Context, given result.Origin, step []string) *Job {
+	j := &Job{History: h, ID: wire.NewID("p-", 12)}
+	j.runtimes = sync.OnceValue(func() fingerprint.Runtimes { return fingerprint.FindRuntimes(ctx, h.Repo, h.Env) })
+	j.fingerprint = sync.OnceValue(func() map[string]string { return fingerprint.Take(ctx, h.Repo, h.Env, j.runtimes()) })
+	found := ci.Read(h.Env, h.Repo.Checkout(ctx))
+	j.name, j.Origin = found.Name, found.Origin
+
+	o := &j.Origin
+	dir, _ := filepath.Rel(h.Repo.Root, h.Repo.Dir)
+	o.Suite, o.Subset, o.Started, o.Step = given.Suite, given.Subset, h.Now().UTC(), digest(4, dir, step)
+	o.Run = cmp.Or(given.Run, o.Run, wire.NewID(result.LocalRun, 6))
+	o.Commit, o.Branch, o.Variant = cmp.Or(given.Commit, o.Commit), cmp.Or(given.Branch, o.Branch), given.Variant
+	o.Shard, o.Event = cmp.Or(given.Shard, ci.ShardOf(step), o.Shard), cmp.Or(given.Event, o.Event)
+	return j
+}
+
+// settle gives the job its default variant, which takes a process for each runtime to learn.
+func (j *Job) settle() result.Origin {
+	if j.Origin.Variant == "" {
+		j.Origin.Variant = j.runtimes().Variant(j.name)
+	}
+	return j.Origin
+}
+
+// digest returns so many bytes of a hash of some values, in hex.
+func digest(bytes int, values ...any) string {
+	data, _ := wire.Marshal(values) // they are plain data
+	return fmt.Sprintf("%.*x", bytes, sha256.Sum256(data))
+}

@@ -1,0 +1,95 @@
+package record
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"sickbay/internal/client"
+	"sickbay/internal/gate"
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
+	"sickbay/internal/source"
+	"sickbay/internal/wire"
+)
+
+// Judge returns the verdict on the job's part. Where that rests on reports alone, history says whether tests are missing.
+func (j *Job) Judge(ctx context.Context, part result.Part, snapshot rule.Snapshot) gate.Verdict {
+	v := gate.Judge(part, snapshot)
+	if v.OnReportsAlone() && j.startErr == nil && j.Origin.Shard.Count == 0 { // a shard lacks tests by design, and "gate --run" checks the whole
+		j.checkMissing(ctx, &v, j.settle)
+	}
+	return v
+}
+
+func (h History) checkMissing(ctx context.Context, v *gate.Verdict, origin func() result.Origin) {
+	if h.Absent || origin().Subset {
+		return
+	}
+	o := origin()
+	in := wire.BaselineIn{InSuite: wire.InSuite{Suite: o.Suite}, Body: wire.BaselineFor{Origin: o, Ancestors: []string{o.Commit}}}
+	if o.Commit == "" {
+		in.Body.Ancestors = nil
+	} else if commits, err := h.Repo.Git(ctx, "rev-list", "--max-count=500", "--end-of-options", o.Commit, "--"); err == nil {
+		in.Body.Ancestors = append(in.Body.Ancestors, strings.Fields(commits)...)
+	}
+	limited, cancel := h.within(ctx, 3*briefly)
+	defer cancel()
+	baseline, err := client.Call(limited, h.Client, wire.GetBaseline, in)
+	if err != nil {
+		v.Warnings = append(slices.Clip(v.Warnings), "history could not say whether tests are missing: "+err.Error())
+	}
+	v.Missing = missing(ctx, baseline, v.Results, source.New(h.Repo))
+	v.BlockOnMissing(v.Missing)
+}
+
+// A family is a test's subtests or parameter sets, in one project.
+type family struct {
+	failed bool
+	// renamed means that it has a member that the baseline lacks, as where names are made up anew in each run.
+	renamed bool
+}
+
+func key(t result.Test, project string) string { return t.ID() + project }
+
+// missing names the tests of a baseline that a run lacks for no reason that can be seen.
+func missing(ctx context.Context, baseline wire.Baseline, ran []*result.Result, tree *source.Tree) (names []string) {
+	expected, have, families := map[string]bool{}, map[string]bool{}, map[string]family{}
+	for _, e := range baseline.Tests {
+		expected[key(e.Test(), e.Project)] = true
+	}
+	for _, r := range ran {
+		own := key(r.Test, r.Project)
+		have[own] = true
+		for t, ok := r.Test, true; ok; t, ok = t.Parent() {
+			f := families[key(t, r.Project)]
+			families[key(t, r.Project)] = family{f.failed || r.Fails(), f.renamed || !expected[own]}
+		}
+	}
+	lacking := slices.DeleteFunc(baseline.Tests, func(e wire.Expected) bool { return have[key(e.Test(), e.Project)] })
+	hasSource := len(lacking) > 0 && tree.Holds(ctx, ran)
+	for _, e := range lacking {
+		r, presence := e.With(result.Skipped), source.Unknown
+		if hasSource {
+			presence = tree.Presence(ctx, r, e.Commit)
+		}
+		if presence == source.Gone || e.Newer && presence != source.Present || leftFamily(r, families, func() bool { return tree.Changed(ctx, r, e.Commit) }) {
+			continue
+		}
+		if names = append(names, r.String()); e.Project != "" {
+			names[len(names)-1] += " in " + e.Project
+		}
+	}
+	return names
+}
+
+// leftFamily reports whether a test is no longer one of a family that ran without a failure. A Go
+// test that ended has run all its subtests. Parameter sets may run apart, so it takes a sign of change.
+func leftFamily(r *result.Result, families map[string]family, sourceChanged func() bool) bool {
+	for t, ok := r.Parent(); ok; t, ok = t.Parent() {
+		if f, ran := families[key(t, r.Project)]; ran {
+			return !f.failed && (r.Style == result.StyleGo || f.renamed || sourceChanged())
+		}
+	}
+	return false
+}

@@ -1,0 +1,69 @@
+package record
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"sickbay/internal/client"
+	"sickbay/internal/gate"
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
+	"sickbay/internal/wire"
+)
+
+// briefly is how long a job waits for a server to answer a question.
+const briefly = 5 * time.Second
+
+// within limits the wait for a server. A local history is waited for, since it can only be busy.
+func (h History) within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	if !h.Client.Remote {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, limit)
+}
+
+// Start tells the history that the job has started, and returns the manifest's snapshot with the stored rules added.
+func (j *Job) Start(ctx context.Context, lane result.Lane, manifest rule.Snapshot) rule.Snapshot {
+	go j.fingerprint()
+	// If the job is killed, an earlier one's file must not stand for it.
+	if err := j.writeOut(wire.NewPart(j.ID, &gate.Evidence{Part: result.Part{Lane: lane}, Origin: j.settle(), Unfinished: true})); err != nil {
+		j.Notify(err.Error())
+	}
+	stored, err := j.start(ctx, lane, briefly)
+	if status := wire.StatusOf(err); status == http.StatusUnauthorized || status == http.StatusForbidden {
+		return j.Rules(ctx, manifest) // which a token that cannot upload, or none, may still get
+	}
+	return j.merge(manifest, stored, err)
+}
+
+func (j *Job) start(ctx context.Context, lane result.Lane, limit time.Duration) (stored wire.Snapshot, _ error) {
+	ctx, cancel := j.within(ctx, limit)
+	defer cancel()
+	stored, j.startErr = client.Call(ctx, j.Client, wire.StartPart, wire.StartIn{
+		InSuite: wire.InSuite{Suite: j.Origin.Suite}, Body: wire.Start{ID: j.ID, Origin: j.settle(), Lane: lane},
+	})
+	return stored, j.startErr
+}
+
+// Rules returns the manifest's snapshot with the stored rules added, and stores nothing.
+func (j *Job) Rules(ctx context.Context, manifest rule.Snapshot) rule.Snapshot {
+	ctx, cancel := j.within(ctx, briefly)
+	defer cancel()
+	stored, err := client.Call(ctx, j.Client, wire.GetSnapshot, wire.NewSnapshotIn(j.Origin))
+	j.Absent = err != nil // so that the job does not wait for it again
+	return j.merge(manifest, stored, err)
+}
+
+func (j *Job) merge(manifest rule.Snapshot, stored wire.Snapshot, err error) rule.Snapshot {
+	switch {
+	case err != nil:
+		warning := "stored rules do not apply, and the verdict uses the manifest alone: " + err.Error()
+		j.Notify(warning)
+		manifest.Warnings = append(slices.Clip(manifest.Warnings), warning)
+	case len(manifest.Faults) == 0:
+		manifest.Rules = slices.Concat(manifest.Rules, stored.Grants(manifest.Protection))
+	}
+	return manifest
+}

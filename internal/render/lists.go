@@ -1,0 +1,146 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"sickbay/internal/gate"
+	"sickbay/internal/wire"
+)
+
+func when(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format("2006-01-02 15:04Z")
+}
+
+func ifSo(condition bool, text string) string {
+	if !condition {
+		return ""
+	}
+	return text
+}
+
+func join(words []string) string { return strings.Join(words, ", ") }
+
+// brief returns the start of a text's first line.
+func brief(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	if runes := []rune(line); len(runes) > 80 {
+		return string(runes[:79]) + "…"
+	}
+	return line
+}
+
+// DescribeRule says in a line what a stored rule is.
+func DescribeRule(r wire.Rule) string {
+	return fmt.Sprintf("the rule %s of the suite %s: %s%s", r.ID, r.Suite, r, ifSo(r.Deactivated == nil, ", until "+cmp.Or(when(r.EndsAt), "it is deactivated")))
+}
+
+// Rules lists stored rules.
+func Rules(rules []wire.Rule) Table {
+	return newTable(rules, "ID\tSTATUS\tACTION\tTEST\tPROJECT\tBRANCH\tENDS\tOWNER\tISSUE\tBY\tREASON", func(r wire.Rule) []string {
+		if r.Deactivated != nil {
+			r.EndsAt = r.Deactivated.At
+		}
+		return []string{
+			r.ID, r.Status, string(r.Action), cmp.Or(r.Name, r.Selector().String()), r.Project, r.Branch,
+			cmp.Or(when(r.EndsAt), "never"), r.Owner, r.Issue, r.CreatedBy, brief(r.Reason),
+		}
+	})
+}
+
+// Matches lists what a rule would match.
+func Matches(matches []wire.Match) Table {
+	return newTable(matches, "TEST ID\tTEST\tSCOPE\tPROJECTS", func(m wire.Match) []string { return []string{m.ID, m.Name, m.Scope, join(m.Projects)} })
+}
+
+// Failing lists failure rates.
+func Failing(tests []wire.Failing) Table {
+	return newTable(tests, "TEST ID\tRATE\tRUNS\tPASSED\tFAILED\tFLAKY\tSTATUS\tTEST\tSCOPE\tOWNERS\tLABELS", func(t wire.Failing) []string {
+		return []string{
+			t.ID, fmt.Sprintf("%.1f%%", 100*t.FailureRate), strconv.Itoa(t.Executions), strconv.Itoa(t.Passed), strconv.Itoa(t.Failed),
+			strconv.Itoa(t.Flaky), t.Status, t.Name, t.Scope, join(t.Owners), join(t.Labels),
+		}
+	})
+}
+
+// Tests lists tests and their states.
+func Tests(tests []wire.Test) Table {
+	return newTable(tests, "TEST ID\tSTATE\tRULE\tTEST\tSCOPE\tPROJECTS\tOWNERS\tLABELS", func(t wire.Test) []string {
+		return []string{t.ID, string(t.State), t.Rule, t.Name, t.Scope, join(t.Projects), join(t.Owners), join(t.Labels)}
+	})
+}
+
+func outcome(s wire.Sample) string {
+	return s.Outcome.String() + ifSo(s.Cached, " (cached)") + ifSo(s.Apart, " (apart)")
+}
+
+func message(s wire.Sample) string {
+	for _, a := range s.Attempts {
+		if len(a.Failures) > 0 {
+			return brief(a.Failures[0].Account())
+		}
+	}
+	return ""
+}
+
+// Samples lists results of any tests.
+func Samples(samples []wire.Sample) Table {
+	return newTable(samples, "TIME\tSUITE ID\tTEST ID\tOUTCOME\tTEST\tPROJECT\tBRANCH\tRULE\tMESSAGE", func(s wire.Sample) []string {
+		return []string{when(s.Time), s.Suite, s.TestID, outcome(s), s.Name, s.Project, s.Branch, s.Rule, message(s)}
+	})
+}
+
+// History lists results of one test.
+func History(samples []wire.Sample) Table {
+	return newTable(samples, "TIME\tOUTCOME\tTOOK\tRUN\tVARIANT\tPROJECT\tBRANCH\tCOMMIT\tRULE\tMESSAGE", func(s wire.Sample) []string {
+		took := time.Duration(s.Micros) * time.Microsecond
+		return []string{when(s.Time), outcome(s), took.String(), s.Run, s.Variant, s.Project, s.Branch, fmt.Sprintf("%.9s", s.Commit), s.Rule, message(s)}
+	})
+}
+
+// Runs lists runs, with the sums of their deciding parts.
+func Runs(runs []wire.Run) Table {
+	return newTable(runs, "STARTED\tRUN\tVARIANT\tBRANCH\tCOMMIT\tTRUSTED\tPARTS\tTESTS\tFAILED\tQUARANTINED\tGAPS", func(r wire.Run) []string {
+		var sum gate.Counts
+		for _, p := range r.Parts {
+			sum.Tests, sum.Failed, sum.Quarantined = sum.Tests+p.Counts.Tests, sum.Failed+p.Counts.Failed, sum.Quarantined+p.Counts.Quarantined
+		}
+		return []string{
+			when(r.Started), r.Key, r.Variant, r.Branch, fmt.Sprintf("%.9s", r.Commit), cmp.Or(ifSo(r.Trusted, "yes"), "no"), strconv.Itoa(len(r.Parts)),
+			strconv.Itoa(sum.Tests), strconv.Itoa(sum.Failed), strconv.Itoa(sum.Quarantined), brief(strings.Join(r.Gaps, "; ")),
+		}
+	})
+}
+
+// Suites lists settings.
+func Suites(suites []wire.Suite) Table {
+	return newTable(suites, "SUITE ID\tDEFAULT BRANCH\tSTATES\tRETENTION\tSNAPSHOT", func(s wire.Suite) []string {
+		var states []string
+		for _, state := range s.States {
+			states = append(states, string(state))
+		}
+		retention := cmp.Or(ifSo(s.RetentionDays > 0, Count(s.RetentionDays, "day", "days")), "for ever")
+		return []string{s.ID, s.Trunk(), cmp.Or(join(states), "none"), retention, cmp.Or(ifSo(s.PublicSnapshot, "public"), "private")}
+	})
+}
+
+// Events lists the audit log.
+func Events(events []wire.Event) Table {
+	return newTable(events, "TIME\tSUITE ID\tBY\tACTION\tSUBJECT\tDETAIL\tREASON", func(e wire.Event) []string {
+		return []string{when(e.At), e.Suite, e.By, e.Action, e.Subject, e.Detail, e.Reason}
+	})
+}
+
+// Tokens lists tokens as they are at a time.
+func Tokens(tokens []wire.Token, now time.Time) Table {
+	return newTable(tokens, "ID\tSTATUS\tROLE\tSUITES\tENDS\tNAME", func(t wire.Token) []string {
+		status := cmp.Or(ifSo(t.Live(now), "live"), ifSo(t.Revoked != nil, "revoked"), "expired")
+		return []string{t.ID, status, string(t.Role) + ifSo(t.Trusted, ", trusted"), t.Reach(), cmp.Or(when(t.EndsAt), "never"), t.Name}
+	})
+}

@@ -1,0 +1,50 @@
+package repo
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// Git returns what a git command prints at the root, without the last line's end.
+func (r Repo) Git(ctx context.Context, args ...string) (string, error) {
+	if !exists(filepath.Join(r.Root, ".git")) {
+		return "", errors.ErrUnsupported
+	}
+	// A container's user seldom owns the checkout, whose tests sickbay runs all the same.
+	args = append([]string{"-C", r.Root, "-c", "safe.directory=" + r.Root, "--no-optional-locks"}, args...)
+	out, err := exec.CommandContext(ctx, "git", args...).Output()
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+// A Checkout is what git says of the working tree. Outside a repository it is empty.
+type Checkout struct {
+	Commit, Branch, DefaultBranch string
+	// Dirty means that a tracked file differs from the commit. Reports and other new files do not count.
+	Dirty bool
+}
+
+// Checkout asks git.
+func (r Repo) Checkout(ctx context.Context) (c Checkout) {
+	status, _ := r.Git(ctx, "status", "--porcelain=v2", "--branch", "--untracked-files=no", "--no-ahead-behind")
+	for line := range strings.Lines(status) {
+		switch words := strings.Fields(line); {
+		case words[0] != "#":
+			c.Dirty = true
+		case words[1] == "branch.oid" && words[2] != "(initial)":
+			c.Commit = words[2]
+		case words[1] == "branch.head" && words[2] != "(detached)":
+			c.Branch = words[2]
+		}
+	}
+	// In the order of their names, so origin's word comes last.
+	refs, _ := r.Git(ctx, "for-each-ref", "--format=%(refname:lstrip=2) %(symref:lstrip=3)", "refs/heads/main", "refs/heads/master", "refs/remotes/origin/HEAD")
+	for line := range strings.Lines(refs) {
+		if words := strings.Fields(line); len(words) == 2 || c.DefaultBranch == "" && words[0] != "origin/HEAD" {
+			c.DefaultBranch = words[len(words)-1]
+		}
+	}
+	return c
+}

@@ -1,0 +1,109 @@
+package result
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// An Origin says which run a part belongs to, and what code it tested.
+type Origin struct {
+	// Suite, Run and Variant name the run. Run is the key that all jobs of one CI run share.
+	Suite   string `json:"suite"`
+	Run     string `json:"run"`
+	Variant string `json:"variant,omitempty"`
+
+	Shard Shard `json:"shard,omitzero"`
+	// Step tells apart the commands of one job. It is a hash, since a command line may hold a secret.
+	Step string `json:"step,omitempty"`
+	// Attempt is CI's count of a job's executions, from 1, or 0 if CI does not count them.
+	Attempt int `json:"attempt,omitzero"`
+	// Job is CI's ID of this execution of the job, if it has one.
+	Job string `json:"job,omitempty"`
+
+	// Commit is what was tested. For a pull request that may be a merge of Head into Target.
+	Commit string `json:"commit,omitempty"`
+	Head   string `json:"head,omitempty"`
+	// Branch is "OWNER:NAME" for a fork's, which no branch of the repository can be called.
+	Branch        string `json:"branch,omitempty"`
+	Target        string `json:"target,omitempty"`
+	DefaultBranch string `json:"defaultBranch,omitempty"`
+	PullRequest   string `json:"pullRequest,omitempty"`
+	// Dirty means that tracked files differed from Commit.
+	Dirty bool `json:"dirty,omitzero"`
+	// Subset means that the job was not meant to run the whole suite.
+	Subset bool `json:"subset,omitzero"`
+
+	Platform string    `json:"platform,omitempty"`
+	Event    Event     `json:"event,omitempty"`
+	URL      string    `json:"url,omitempty"`
+	Started  time.Time `json:"started"`
+}
+
+// An Event is what started a CI run.
+type Event string
+
+// Any other event, such as a run by hand, is left empty.
+const (
+	EventPush        Event = "push"
+	EventSchedule    Event = "schedule"
+	EventMergeQueue  Event = "merge-queue"
+	EventPullRequest Event = "pull-request"
+)
+
+// LocalRun starts the key of a run that neither CI nor the user named.
+const LocalRun = "local-"
+
+// Trustworthy reports whether the run tested code that is really on its branch.
+// In a history of their own, a user's runs outside CI count too.
+func (o Origin) Trustworthy(ownHistory bool) bool {
+	switch {
+	case o.Dirty, strings.Contains(o.Branch, ":"):
+		return false
+	case o.Event == "":
+		return ownHistory && o.Platform == ""
+	}
+	return o.Event == EventPush || o.Event == EventSchedule || o.Event == EventMergeQueue
+}
+
+// A Shard is one of Count shares of a suite, counted from 1. The zero value is the whole.
+type Shard struct {
+	Index int `json:"index"`
+	Count int `json:"count"`
+}
+
+// MaxShards is the most shares that a suite can have.
+const MaxShards = 10_000
+
+// NewShard returns a shard, or the whole if the numbers name none of several.
+func NewShard(index, count int) Shard {
+	if s := (Shard{index, count}); count > 1 && s.Valid() {
+		return s
+	}
+	return Shard{}
+}
+
+// Valid reports whether s is the whole or a share of it.
+func (s Shard) Valid() bool {
+	return s == Shard{} || 1 <= s.Index && s.Index <= s.Count && s.Count <= MaxShards
+}
+
+// ParseShard reads "I/N".
+func ParseShard(text string) (Shard, error) {
+	i, n, _ := strings.Cut(text, "/")
+	index, indexErr := strconv.Atoi(i)
+	count, countErr := strconv.Atoi(n)
+	if errors.Join(indexErr, countErr) != nil || count == 0 || !(Shard{index, count}).Valid() {
+		return Shard{}, fmt.Errorf("a shard is I/N, with I from 1 to N and N at most %d", MaxShards)
+	}
+	return NewShard(index, count), nil
+}
+
+func (s Shard) String() string {
+	if s.Count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", s.Index, s.Count)
+}

@@ -1,0 +1,107 @@
+// Package server runs the API: on a socket with health, metrics and logs, or inside a command's own process.
+package server
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"sickbay/internal/access"
+	"sickbay/internal/api"
+	"sickbay/internal/history"
+	"sickbay/internal/store"
+	"sickbay/internal/wire"
+
+	"github.com/klauspost/compress/gzhttp"
+)
+
+// A Server shares a history. It keeps no state of its own, so several can share one PostgreSQL.
+type Server struct {
+	Store *store.Store
+	Now   func() time.Time
+	Log   *slog.Logger
+}
+
+// Handler returns all that the server answers.
+func (s Server) Handler() http.Handler {
+	mux, watch := http.NewServeMux(), newObserver(s.Log)
+	api.Mount(mux, s.Store, s.Now, s.Log)
+	mux.HandleFunc("GET /healthz", s.health)
+	mux.Handle("GET /metrics", s.withToken(watch.metrics()))
+	return gzhttp.GzipHandler(watch.observe(mux))
+}
+
+func (s Server) health(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), 3*time.Second)
+	defer cancel()
+	if err := s.Store.Ping(ctx); err != nil {
+		s.Log.ErrorContext(ctx, "the database does not answer", "error", err)
+		api.WriteProblem(w, wire.NewProblem(http.StatusServiceUnavailable, "the database does not answer"))
+		return
+	}
+	_, _ = w.Write([]byte("ok\n"))
+}
+
+// withToken lets any live token through. Metrics name no suite.
+func (s Server) withToken(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, err := api.Authenticate(r.Context(), access.Service{Store: s.Store, Now: s.Now}, r.Header.Get("Authorization"))
+		if problem, refused := errors.AsType[*wire.Problem](err); refused {
+			api.WriteProblem(w, problem)
+		} else if err != nil {
+			api.WriteProblem(w, wire.NewProblem(http.StatusServiceUnavailable, "the database does not answer"))
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+// ShutdownWait is how long requests under way get to finish.
+const ShutdownWait = 25 * time.Second
+
+// Serve answers requests until ctx ends, and then lets those under way finish.
+func (s Server) Serve(ctx context.Context, listener net.Listener) error {
+	server := &http.Server{
+		Handler: s.Handler(), ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+
+	ctx, stop := context.WithCancel(ctx)
+	pruned := make(chan struct{})
+	go func() { s.prune(ctx); close(pruned) }()
+	defer func() { stop(); <-pruned }()
+
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	s.Log.InfoContext(ctx, "shutting down")
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), ShutdownWait)
+	defer cancel()
+	if err := server.Shutdown(grace); err != nil {
+		s.Log.WarnContext(ctx, "some requests were cut off")
+		return server.Close()
+	}
+	return nil
+}
+
+// prune applies retention to suites that get no uploads. Servers may all do so at once.
+func (s Server) prune(ctx context.Context) {
+	ctx = access.As(ctx, access.Owner("sickbay serve"))
+	for {
+		if err := (history.Service{Store: s.Store, Now: s.Now}).Prune(ctx); err != nil && ctx.Err() == nil {
+			s.Log.ErrorContext(ctx, "retention failed", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Hour):
+		}
+	}
+}

@@ -1,0 +1,54 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Backup copies the database, as it is at one moment, to a new SQLite file. Writers go on meanwhile.
+func (s *Store) Backup(ctx context.Context, path string) (err error) {
+	backup, err := Open(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, backup.Close()) }()
+	tables, err := column[string](ctx, backup.Reader, "SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'sickbay_schema'")
+	if err != nil {
+		return err
+	}
+	moment, err := s.read.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = moment.Rollback() }()
+	for _, table := range tables {
+		if err := backup.Write(ctx, func(w Writer) error { return w.copyTable(ctx, Reader{moment}, table) }); err != nil {
+			return fmt.Errorf("copying %s: %w", table, err)
+		}
+	}
+	return nil
+}
+
+func (w Writer) copyTable(ctx context.Context, from Reader, table string) error {
+	names, err := column[string](ctx, w.Reader, "SELECT name FROM pragma_table_info($1)", table)
+	if err != nil {
+		return err
+	}
+	values, columns := make([]any, len(names)), make([]any, len(names))
+	for i := range values {
+		columns[i] = &values[i]
+	}
+	insert := "INSERT INTO " + table + " VALUES (?" + strings.Repeat(", ?", len(names)-1) + ")"
+	return from.each(ctx, "SELECT "+strings.Join(names, ", ")+" FROM "+table, nil, columns, func() error {
+		for i, value := range values {
+			if data, ok := value.([]byte); ok && data == nil { // an empty one, which would be written as NULL
+				values[i] = []byte{}
+			}
+		}
+		_, err := w.exec(ctx, insert, values...)
+		return err
+	})
+}

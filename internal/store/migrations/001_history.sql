@@ -1,0 +1,88 @@
+-- Times are microseconds since 1970. A doc is the JSON of the type of that name in
+-- package wire, and the columns beside it repeat what queries need of it.
+
+CREATE TABLE suites (
+    name   TEXT PRIMARY KEY,
+    doc    TEXT NOT NULL,
+    owners TEXT NOT NULL -- by scope
+);
+
+CREATE TABLE tokens (
+    seq  {serial},
+    id   TEXT NOT NULL UNIQUE,
+    hash TEXT NOT NULL UNIQUE,
+    doc  TEXT NOT NULL
+);
+
+CREATE TABLE rules (
+    seq     {serial},
+    id      TEXT NOT NULL UNIQUE,
+    suite   TEXT NOT NULL,
+    ends_at BIGINT NOT NULL, -- 0 once it is deactivated, whatever a server's clock says
+    doc     TEXT NOT NULL
+);
+CREATE INDEX rules_by_end ON rules (suite, ends_at);
+
+CREATE TABLE snapshots (
+    seq   {serial},
+    suite TEXT NOT NULL,
+    run   TEXT NOT NULL,
+    round TEXT NOT NULL,
+    data  {bytes} NOT NULL, -- compressed
+    UNIQUE (suite, run, round)
+);
+
+CREATE TABLE labels (
+    suite TEXT NOT NULL,
+    test  TEXT NOT NULL,
+    label TEXT NOT NULL,
+    PRIMARY KEY (suite, test, label)
+);
+
+CREATE TABLE events (
+    seq   {serial},
+    id    TEXT NOT NULL UNIQUE,
+    suite TEXT NOT NULL,
+    doc   TEXT NOT NULL
+);
+CREATE INDEX events_by_suite ON events (suite, seq);
+
+-- A suite's cases are numbered as they are first seen. A row has those that came together.
+CREATE TABLE catalog (
+    suite TEXT NOT NULL,
+    first BIGINT NOT NULL,
+    data  {bytes} NOT NULL, -- compressed
+    PRIMARY KEY (suite, first)
+);
+
+CREATE TABLE parts (
+    seq         {serial},
+    suite       TEXT NOT NULL,
+    id          TEXT NOT NULL,
+    run         TEXT NOT NULL,
+    variant     TEXT NOT NULL,
+    branch      TEXT NOT NULL,
+    started_at  BIGINT NOT NULL,
+    received_at BIGINT NOT NULL,
+    trusted     BOOLEAN NOT NULL,
+    finished    BOOLEAN NOT NULL,
+    outcomes    {bytes} NOT NULL, -- spans of cases; see spans.go
+    head        TEXT NOT NULL,
+    UNIQUE (suite, id)
+);
+CREATE INDEX parts_by_time ON parts (suite, started_at, seq);
+CREATE INDEX parts_by_branch ON parts (suite, branch, started_at, seq);
+CREATE INDEX parts_by_run ON parts (suite, run, variant);
+CREATE INDEX parts_by_age ON parts (suite, received_at);
+
+-- All else of a part, failures' text included, compressed as one.
+CREATE TABLE bodies (
+    seq  {key},
+    data {bytes} NOT NULL
+);
+
+-- A part's durations, in blocks, so that one can be read without the rest; see durations.go.
+CREATE TABLE durations (
+    block {key},
+    data  {bytes} NOT NULL
+);

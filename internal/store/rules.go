@@ -1,0 +1,77 @@
+package store
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"sickbay/internal/wire"
+)
+
+// SaveRule adds a rule, or the end of one that is there. Nothing else of a rule can change, and nothing revives it.
+func (w Writer) SaveRule(ctx context.Context, r wire.Rule) error {
+	var end int64 = math.MaxInt64
+	if r.Deactivated != nil {
+		end = 0
+	} else if !r.EndsAt.IsZero() {
+		end = r.EndsAt.UnixMicro()
+	}
+	_, err := w.exec(ctx, `
+		INSERT INTO rules (id, suite, ends_at, doc) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (id) DO UPDATE SET ends_at = 0, doc = excluded.doc WHERE excluded.ends_at = 0 AND rules.ends_at <> 0`,
+		r.ID, r.Suite, end, doc{r})
+	return err
+}
+
+// Rule returns a rule, or nil.
+func (r Reader) Rule(ctx context.Context, id string) (*wire.Rule, error) {
+	return only(docs[wire.Rule](ctx, r, "SELECT doc FROM rules WHERE id = $1", id))
+}
+
+// ActiveRules returns those of a suite that hold at a time, oldest first.
+func (r Reader) ActiveRules(ctx context.Context, suite string, now time.Time) ([]wire.Rule, error) {
+	return docs[wire.Rule](ctx, r, "SELECT doc FROM rules WHERE suite = $1 AND ends_at > $2 ORDER BY seq", suite, now.UnixMicro())
+}
+
+// Rules returns a page of a suite's rules that hold at a time, or of all for the zero time, oldest first.
+func (r Reader) Rules(ctx context.Context, suite string, at time.Time, p wire.Paging) (wire.Page[wire.Rule], error) {
+	return page[wire.Rule](ctx, r, p, 0, "SELECT seq, doc FROM rules WHERE suite = $1 AND ends_at > $2 AND seq > $3 ORDER BY seq LIMIT $4", suite, at.UnixMicro())
+}
+
+// Freeze stores a snapshot, unless its round has one.
+func (w Writer) Freeze(ctx context.Context, s wire.FrozenSnapshot) error {
+	data, err := pack(s)
+	if err == nil {
+		_, err = w.exec(ctx, "INSERT INTO snapshots (suite, run, round, data) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+			s.Suite, s.Run, s.Round, data)
+	}
+	return err
+}
+
+// Frozen returns the snapshot of a round, or nil.
+func (r Reader) Frozen(ctx context.Context, suite, run, round string) (*wire.FrozenSnapshot, error) {
+	data, err := only(column[[]byte](ctx, r, "SELECT data FROM snapshots WHERE suite = $1 AND run = $2 AND round = $3", suite, run, round))
+	if data == nil {
+		return nil, err
+	}
+	s := &wire.FrozenSnapshot{}
+	return s, unpack(*data, s)
+}
+
+// EachFrozen visits all snapshots, oldest first. It holds no connection while it does.
+func (r Reader) EachFrozen(ctx context.Context, visit func(*wire.FrozenSnapshot) error) error {
+	for seq := int64(0); ; {
+		var data []byte
+		var some []*wire.FrozenSnapshot
+		err := r.each(ctx, "SELECT seq, data FROM snapshots WHERE seq > $1 ORDER BY seq LIMIT 100", []any{seq}, []any{&seq, &data}, func() error {
+			some = append(some, &wire.FrozenSnapshot{})
+			return unpack(data, some[len(some)-1])
+		})
+		for i := 0; i < len(some) && err == nil; i++ {
+			err = visit(some[i])
+		}
+		if err != nil || len(some) == 0 {
+			return err
+		}
+	}
+}

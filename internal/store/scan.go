@@ -1,0 +1,136 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"math"
+	"time"
+
+	"sickbay/internal/wire"
+)
+
+// A Part is a stored one, without its body and durations.
+type Part struct {
+	Mark
+	Variant string
+	Head    wire.Head
+	Spans   []Span
+	// Catalog has all the cases of the spans.
+	Catalog Catalog
+}
+
+// A Mark is a part's place in time.
+type Mark struct{ Started, Seq int64 }
+
+// Time returns when the part started.
+func (m Mark) Time() time.Time { return time.UnixMicro(m.Started).UTC() }
+
+// A Query picks parts of a suite. A field that is left out picks all.
+type Query struct {
+	Suite, ID, Run, Branch string
+	Variant                *string
+	Since, Until           time.Time
+	Trusted                bool
+	// Openers picks only the first part of each run.
+	Openers bool
+	// Before picks only what is older than a part.
+	Before *Mark
+	// Headless saves reading the heads.
+	Headless bool
+}
+
+func (q Query) sql(limit int) (query string, args []any) {
+	head := "head"
+	if q.Headless {
+		head = "''"
+	}
+	query = "SELECT started_at, seq, variant, outcomes, " + head + " FROM parts WHERE suite = $1"
+	args = []any{q.Suite}
+	and := func(given bool, condition string, value any) {
+		if given {
+			args = append(args, value)
+			query += fmt.Sprintf(" AND %s $%d", condition, len(args))
+		}
+	}
+	and(q.ID != "", "id =", q.ID)
+	and(q.Run != "", "run =", q.Run)
+	and(q.Branch != "", "branch =", q.Branch)
+	and(q.Variant != nil, "variant =", q.Variant)
+	and(q.Trusted, "trusted =", true)
+	and(!q.Since.IsZero(), "started_at >=", q.Since.UnixMicro())
+	if q.Openers {
+		query += ` AND NOT EXISTS (SELECT 1 FROM parts earlier WHERE earlier.suite = parts.suite AND earlier.run = parts.run
+			AND earlier.variant = parts.variant AND (earlier.started_at + 0, earlier.seq) < (parts.started_at, parts.seq))`
+	}
+	before := Mark{math.MaxInt64, math.MaxInt64}
+	if q.Before != nil {
+		before = *q.Before
+	} else if !q.Until.IsZero() {
+		before.Started = q.Until.UnixMicro()
+	}
+	// "+ 0" keeps a planner from walking a whole index by time where another finds the few rows at once.
+	started := "started_at"
+	if q.ID != "" || q.Run != "" {
+		started += " + 0"
+	}
+	args = append(args, before.Started, before.Seq)
+	return fmt.Sprintf("%s AND (%s, seq) < ($%d, $%d) ORDER BY %[2]s DESC, seq DESC LIMIT %[5]d", query, started, len(args)-1, len(args), limit), args
+}
+
+// Parts yields the parts that a query picks, newest first. It holds no connection while it yields.
+func (s *Store) Parts(ctx context.Context, q Query) iter.Seq2[*Part, error] {
+	return func(yield func(*Part, error) bool) {
+		for limit := 32; ; limit = min(4*limit, 2048) { // most callers stop early
+			parts, err := s.someParts(ctx, q, limit)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, p := range parts {
+				if !yield(p, nil) {
+					return
+				}
+			}
+			if len(parts) < limit {
+				return
+			}
+			q.Before = &parts[limit-1].Mark
+		}
+	}
+}
+
+func (s *Store) someParts(ctx context.Context, q Query, limit int) (parts []*Part, _ error) {
+	var row Part
+	var spans, head []byte
+	var allSpans [][]byte
+	query, args := q.sql(limit)
+	err := s.each(ctx, query, args, []any{&row.Started, &row.Seq, &row.Variant, &spans, &head}, func() error {
+		p := new(row)
+		if parts, allSpans = append(parts, p), append(allSpans, spans); q.Headless {
+			return nil
+		}
+		return wire.Unmarshal(head, &p.Head)
+	})
+	if err != nil || len(parts) == 0 {
+		return nil, err
+	}
+	catalog, err := s.Catalog(ctx, q.Suite)
+	for i, p := range parts {
+		if err == nil {
+			p.Catalog = catalog
+			p.Spans, err = decodeSpans(allSpans[i], len(catalog.Cases))
+		}
+	}
+	return parts, err
+}
+
+// Heads returns the heads of one run's parts.
+func (r Reader) Heads(ctx context.Context, suite, run, variant string) ([]wire.Head, error) {
+	return docs[wire.Head](ctx, r, "SELECT head FROM parts WHERE suite = $1 AND run = $2 AND variant = $3", suite, run, variant)
+}
+
+// PartIDs returns those of a suite's parts, in the order in which they were stored.
+func (r Reader) PartIDs(ctx context.Context, suite string) ([]string, error) {
+	return column[string](ctx, r, "SELECT id FROM parts WHERE suite = $1 ORDER BY seq", suite)
+}

@@ -1,0 +1,10 @@
+package storetest
+
+import (
+	"os"
+	"os/exec"
+)
+
+var quit = os.Kill
+
+func confine(*exec.Cmd) error { return nil }

@@ -1,0 +1,109 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+
+	"sickbay/internal/access"
+	"sickbay/internal/history"
+	"sickbay/internal/redact"
+	"sickbay/internal/store"
+	"sickbay/internal/wire"
+)
+
+// Import stores a batch of an export's lines, all or none. It only adds, so a second import changes nothing.
+func (s Service) Import(ctx context.Context, in wire.ImportIn) (done wire.Imported, _ error) {
+	if err := access.Require(ctx, wire.RoleAdmin, access.Everywhere); err != nil {
+		return done, err
+	}
+	items, packed := make([]wire.Item, len(in.Body)), make([]*store.Packed, len(in.Body))
+	for i, line := range in.Body {
+		err := wire.Unmarshal(line, &items[i])
+		if err != nil {
+			return done, wire.Invalid("a line is not of an export: %v", err)
+		}
+		if p := items[i].Part; p != nil {
+			if packed[i], err = s.pack(ctx, p); err != nil {
+				return done, err
+			}
+			p.Results = nil // so that only one part's are held at a time
+		}
+	}
+	err := s.Store.Write(ctx, func(w store.Writer) error {
+		for i, item := range items {
+			if err := add(ctx, w, item, packed[i], &done); err != nil {
+				return err
+			}
+		}
+		if done.Parts == 0 {
+			return nil
+		}
+		detail := fmt.Sprintf("%d parts, with %d results", done.Parts, done.Results)
+		return access.Log(ctx, w, wire.Event{Change: access.Change(ctx, s.Now(), ""), Action: "history.import", Detail: detail})
+	})
+	return done, err
+}
+
+func (s Service) pack(ctx context.Context, p *wire.Part) (*store.Packed, error) {
+	if err := p.Check(); err != nil {
+		return nil, err
+	}
+	if p.Received.IsZero() { // it is new to any history, so its retention starts now
+		p.Received = s.Now().UTC()
+		p.Rewrite(redact.Text)
+		history.Judge(p)
+	}
+	return s.Store.Pack(ctx, p)
+}
+
+func add(ctx context.Context, w store.Writer, item wire.Item, packed *store.Packed, done *wire.Imported) error {
+	switch {
+	case item.Part != nil:
+		if _, err := w.LockSuite(ctx, item.Part.Origin.Suite); err != nil {
+			return err
+		}
+		added, err := w.AddPart(ctx, packed)
+		done.Add(item.Part.Head, added)
+		return err
+	case item.Suite != nil:
+		return addSuite(ctx, w, item.Suite)
+	case item.Token != nil:
+		added, err := w.AddToken(ctx, *item.Token)
+		if err == nil && !added && item.Token.Revoked != nil {
+			err = w.SaveToken(ctx, *item.Token)
+		}
+		return err
+	case item.Rule != nil:
+		return w.SaveRule(ctx, *item.Rule)
+	case item.Event != nil:
+		return w.AddEvent(ctx, *item.Event)
+	case item.Snapshot != nil:
+		return w.Freeze(ctx, *item.Snapshot)
+	}
+	return wire.Invalid("a line of the export holds nothing that this sickbay knows")
+}
+
+// addSuite keeps the settings and owners of a suite that is there.
+func addSuite(ctx context.Context, w store.Writer, s *wire.ExportedSuite) error {
+	_, exists, err := w.Suite(ctx, s.ID)
+	if _, lockErr := w.LockSuite(ctx, s.ID); cmp.Or(err, lockErr) != nil {
+		return cmp.Or(err, lockErr)
+	}
+	if !exists {
+		err = w.SaveSuite(ctx, s.Suite)
+	}
+	owners := map[string][]string{}
+	own, ownErr := w.Owners(ctx, s.ID)
+	maps.Copy(owners, s.Owners)
+	maps.Copy(owners, own)
+	err = cmp.Or(err, ownErr, w.SaveOwners(ctx, s.ID, owners))
+	for test, labels := range s.Labels {
+		for _, label := range labels {
+			_, labelErr := w.SetLabel(ctx, s.ID, test, label, true)
+			err = cmp.Or(err, labelErr)
+		}
+	}
+	return err
+}

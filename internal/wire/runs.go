@@ -1,0 +1,100 @@
+package wire
+
+import (
+	"time"
+
+	"sickbay/internal/result"
+)
+
+// Operations on runs and their parts.
+var (
+	StartPart   = op[StartIn, Snapshot]("start-part", "POST /suites/{suite}/starts", "Say that a job has started, and get its rules")
+	UploadPart  = bulk(op[UploadIn, Receipt]("upload-part", "POST /suites/{suite}/parts", "Store a part durably; a second upload of its ID changes nothing"))
+	GetPart     = op[PartIn, *Part]("get-part", "GET /suites/{suite}/parts/{id}", "Get a part with all its results")
+	ListRuns    = op[ListRunsIn, Page[Run]]("list-runs", "GET /suites/{suite}/runs", "List runs, newest first")
+	GetRun      = op[RunIn, []Run]("get-run", "GET /suites/{suite}/runs/{run}", "Get the runs of one key, one for each variant")
+	GetBaseline = op[BaselineIn, Baseline]("get-baseline", "POST /suites/{suite}/baselines", "Get the tests that a run is expected to have")
+)
+
+// A Start is a part that has no results yet.
+type Start struct {
+	ID     string        `json:"id"`
+	Origin result.Origin `json:"origin"`
+	Lane   result.Lane   `json:"lane,omitempty" enum:"required,quarantine"`
+}
+
+// StartIn is the input of StartPart.
+type StartIn struct {
+	InSuite
+	Body Start
+}
+
+// UploadIn is the input of UploadPart.
+type UploadIn struct {
+	InSuite
+	// Relayed means that the part is not sent by the job that made it, so it is not trusted.
+	Relayed bool `query:"relayed"`
+	Body    *Part
+}
+
+// A Receipt says that a part is stored.
+type Receipt struct {
+	Head
+	Duplicate bool `json:"duplicate" doc:"It was stored already"`
+}
+
+// PartIn names a part.
+type PartIn struct {
+	InSuite
+	ID string `path:"id"`
+}
+
+// A Run is one suite in one CI run and variant.
+type Run struct {
+	Key      string    `json:"key"`
+	Variant  string    `json:"variant"`
+	Branch   string    `json:"branch,omitempty"`
+	Commit   string    `json:"commit,omitempty"`
+	Started  time.Time `json:"started"`
+	Trusted  bool      `json:"trusted"`
+	Gaps     []string  `json:"gaps" doc:"What keeps it from being complete"`
+	Parts    []Head    `json:"parts" doc:"Those that decide"`
+	Replaced []Head    `json:"replaced" doc:"Those that a re-run has replaced"`
+}
+
+// ListRunsIn is the input of ListRuns.
+type ListRunsIn struct {
+	InSuite
+	Branch string `query:"branch"`
+	Paging
+}
+
+// RunIn names the runs of a key.
+type RunIn struct {
+	InSuite
+	Run string `path:"run"`
+}
+
+// BaselineIn is the input of GetBaseline.
+type BaselineIn struct {
+	InSuite
+	Body BaselineFor
+}
+
+// BaselineFor describes the run that is to be compared. With a step, it is only that step.
+type BaselineFor struct {
+	Origin    result.Origin `json:"origin"`
+	Ancestors []string      `json:"ancestors,omitempty" maxItems:"1000" doc:"The run's commit and those before it"`
+}
+
+// A Baseline is the tests of the last complete, trusted run on a branch. It is empty if there is none.
+type Baseline struct {
+	Tests []Expected `json:"tests"`
+}
+
+// Expected is a test of a baseline.
+type Expected struct {
+	Case
+	Commit string `json:"commit,omitempty" doc:"At which it was last seen"`
+	Newer  bool   `json:"newer,omitzero" doc:"The last run at one of the ancestors lacked it"`
+}

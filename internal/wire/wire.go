@@ -1,0 +1,116 @@
+// Package wire holds the API's operations and types, which client and server
+// share. A part file and an export are made of the same types.
+package wire
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Prefix starts the path of every operation.
+const Prefix = "/api/v1"
+
+// Limits on requests. A bulk request is a part, or a batch of an import.
+const (
+	MaxBody     = 1 << 20
+	MaxBulkBody = 64 << 20  // as sent
+	MaxBulkJSON = 256 << 20 // once decompressed
+	MaxResults  = 1_000_000
+	MaxPage     = 10_000
+)
+
+// An Op is an operation of the API. The tags of In say which of its fields go in the path and the query.
+type Op[In, Out any] struct {
+	ID, Method, Path, Summary string
+	// Bulk marks one whose body may be large and compressed.
+	Bulk bool
+}
+
+func op[In, Out any](id, route, summary string) Op[In, Out] {
+	method, path, _ := strings.Cut(route, " ")
+	return Op[In, Out]{ID: id, Method: method, Path: Prefix + path, Summary: summary}
+}
+
+func bulk[In, Out any](o Op[In, Out]) Op[In, Out] {
+	o.Bulk = true
+	return o
+}
+
+// InSuite is in the input of every operation on one suite.
+type InSuite struct {
+	Suite string `path:"suite" doc:"The suite's name"`
+}
+
+// Paging is in the input of every operation that lists.
+type Paging struct {
+	Limit  int    `query:"limit" minimum:"0" maximum:"10000" doc:"The most items to return; 100 by default"`
+	Cursor string `query:"cursor" doc:"The last page's next"`
+}
+
+// Size returns how many items are asked for.
+func (p *Paging) Size() int {
+	if p.Limit <= 0 {
+		return 100
+	}
+	return p.Limit
+}
+
+// Turn asks for another page.
+func (p *Paging) Turn(cursor string, limit int) { p.Cursor, p.Limit = cursor, limit }
+
+// ErrCursor is for a cursor that no page gave.
+var ErrCursor = Invalid("the cursor is not one that this list gave; start again without it")
+
+// A Page is some of a list.
+type Page[T any] struct {
+	Items []T    `json:"items"`
+	Next  string `json:"next,omitempty" doc:"The cursor of the next page, if there may be one"`
+}
+
+// PageOf returns the page of a whole list that p asks for.
+func PageOf[T any](all []T, p Paging) (Page[T], error) {
+	var from int
+	if _, err := fmt.Sscan(p.Cursor, &from); p.Cursor != "" && (err != nil || from < 0) {
+		return Page[T]{}, ErrCursor
+	}
+	page := Page[T]{Items: all[min(from, len(all)):]}
+	if len(page.Items) > p.Size() {
+		page.Items, page.Next = page.Items[:p.Size()], fmt.Sprint(from+p.Size())
+	}
+	return page, nil
+}
+
+// Marshal returns a value's JSON, the same each time. A runner's output need not be valid UTF-8.
+func Marshal(value any) ([]byte, error) {
+	return json.Marshal(value, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+}
+
+// Unmarshal reads JSON. It ignores names that it does not know, which a later version may add.
+func Unmarshal(data []byte, value any) error {
+	return json.Unmarshal(data, value, jsontext.AllowInvalidUTF8(true))
+}
+
+// NewID returns a random ID that starts with prefix.
+func NewID(prefix string, bytes int) string {
+	random := make([]byte, bytes)
+	_, _ = rand.Read(random) // it never fails
+	return prefix + hex.EncodeToString(random)
+}
+
+// MaxName is the longest that the name of a suite, run, variant, branch or label may be, in bytes.
+const MaxName = 500
+
+// CheckName refuses a name that could not be stored, shown on one line, or be a segment of a path.
+func CheckName(what, name string) error {
+	if len(name) > MaxName || name == "." || name == ".." || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+		return Invalid("%s cannot be %.60q: a name is one line of at most %d bytes, and more than dots", what, name, MaxName)
+	}
+	return nil
+}
