@@ -21,10 +21,7 @@ const tokenise = `import sys, pyexpat; pyexpat.ParserCreate().ParseFile(open(sys
 // BenchmarkGate times the built binary as a whole process, turn about with expat,
 // on a JUnit report whose failures are all quarantined. docs/reports.md has the figures.
 func BenchmarkGate(b *testing.B) {
-	binary := filepath.Join(b.TempDir(), "sickbay")
-	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, out)
-	}
+	binary := build(b)
 	// The interpreter itself, since a version manager's shim would flatter us.
 	python, err := exec.CommandContext(b.Context(), "python3", "-c", `import sys; print(sys.executable, end="")`).Output()
 	if err != nil {
@@ -50,6 +47,15 @@ func BenchmarkGate(b *testing.B) {
 			b.ReportMetric(float64(peak)/1e6, "peak-MB")
 		})
 	}
+}
+
+func build(b *testing.B) (binary string) {
+	b.Helper()
+	binary = filepath.Join(b.TempDir(), "sickbay")
+	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, out)
+	}
+	return binary
 }
 
 func measure(b *testing.B, dir string, args ...string) (took time.Duration, peakBytes int64) {

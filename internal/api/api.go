@@ -2,12 +2,12 @@
 package api
 
 import (
-	"context"
 	"io"
 	"log/slog"
 	"net/http"
 	"reflect"
 	"runtime"
+	"sync"
 	"time"
 
 	"sickbay/internal/access"
@@ -23,20 +23,48 @@ import (
 )
 
 type api struct {
-	huma.API
 	tokens access.Service
 	log    *slog.Logger
 	// bulk has room for the large bodies that may be in memory at once.
-	bulk chan struct{}
+	bulk   chan struct{}
+	routes []route
+}
+
+type route struct {
+	pattern  string
+	register func(huma.API)
 }
 
 // Mount adds the API's routes, and its OpenAPI document, to mux.
 func Mount(mux *http.ServeMux, db *store.Store, now func() time.Time, log *slog.Logger) {
-	a := &api{
-		API: humago.New(mux, config()), tokens: access.Service{Store: db, Now: now}, log: log,
-		bulk: make(chan struct{}, 2*runtime.GOMAXPROCS(0)),
+	a := newAPI(db, now, log)
+	a.mount(mux, a.routes...)
+	mux.HandleFunc(wire.Prefix+"/", func(w http.ResponseWriter, r *http.Request) {
+		WriteProblem(w, wire.NewProblem(http.StatusNotFound, "the API has no operation %s %.200q; see %s/openapi.json", r.Method, r.URL.Path, wire.Prefix))
+	})
+}
+
+// OnDemand returns the API for a short-lived process. It sets a route up when it is first called, since all would take 5 ms.
+func OnDemand(db *store.Store, now func() time.Time) http.Handler {
+	a, mux := newAPI(db, now, slog.New(slog.DiscardHandler)), http.NewServeMux()
+	for _, r := range a.routes {
+		handler := sync.OnceValue(func() http.Handler { return a.mount(http.NewServeMux(), r) })
+		mux.HandleFunc(r.pattern, func(w http.ResponseWriter, r *http.Request) { handler().ServeHTTP(w, r) })
 	}
-	a.UseMiddleware(a.authenticate)
+	return mux
+}
+
+func (a *api) mount(mux *http.ServeMux, routes ...route) http.Handler {
+	h := humago.New(mux, config())
+	h.UseMiddleware(a.authenticate)
+	for _, r := range routes {
+		r.register(h)
+	}
+	return mux
+}
+
+func newAPI(db *store.Store, now func() time.Time, log *slog.Logger) *api {
+	a := &api{tokens: access.Service{Store: db, Now: now}, log: log, bulk: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
 	runs := history.Service{Store: db, Now: now}
 	rules := quarantine.Service{Service: runs}
 	whole := transfer.Service{Store: db, Now: now}
@@ -72,10 +100,7 @@ func Mount(mux *http.ServeMux, db *store.Store, now func() time.Time, log *slog.
 	handle(a, wire.Import, whole.Import)
 	stream(a, wire.Export, "application/jsonl", whole.Export)
 	stream(a, wire.Backup, "application/vnd.sqlite3", whole.Backup)
-
-	mux.HandleFunc(wire.Prefix+"/", func(w http.ResponseWriter, r *http.Request) {
-		WriteProblem(w, wire.NewProblem(http.StatusNotFound, "the API has no operation %s %.200q; see %s/openapi.json", r.Method, r.URL.Path, wire.Prefix))
-	})
+	return a
 }
 
 func config() huma.Config {
@@ -94,66 +119,4 @@ func config() huma.Config {
 	c.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	c.Security = []map[string][]string{{"token": {}}}
 	return c
-}
-
-func operation[In, Out any](a *api, op wire.Op[In, Out]) huma.Operation {
-	o := huma.Operation{OperationID: op.ID, Method: op.Method, Path: op.Path, Summary: op.Summary, MaxBodyBytes: wire.MaxBody}
-	o.RejectUnknownQueryParameters = true // a mistyped filter must not look like an answer
-	if op.ID == wire.GetSnapshot.ID {
-		o.Security = []map[string][]string{{"token": {}}, {}}
-	}
-	if op.Bulk {
-		// Its use case checks it. Doing so against the schema would take several times as long as storing it.
-		o.SkipValidateBody, o.MaxBodyBytes, o.BodyReadTimeout, o.Middlewares = true, -1, -1, huma.Middlewares{a.inflate}
-		o.Description = "The body may have a Content-Encoding of gzip or zstd."
-	}
-	return o
-}
-
-type response[Out any] struct{ Body Out }
-
-func handle[In, Out any](a *api, op wire.Op[In, Out], useCase func(context.Context, In) (Out, error)) {
-	huma.Register(a, operation(a, op), func(ctx context.Context, in *In) (*response[Out], error) {
-		out, err := useCase(ctx, *in)
-		if err != nil {
-			return nil, a.problem(ctx, err)
-		}
-		return &response[Out]{out}, nil
-	})
-}
-
-func stream(a *api, op wire.Op[struct{}, wire.Stream], contentType string, useCase func(context.Context, struct{}) (wire.Stream, error)) {
-	o := operation(a, op)
-	o.Responses = map[string]*huma.Response{
-		"200":     {Description: "OK", Content: map[string]*huma.MediaType{contentType: {}}},
-		"default": a.OpenAPI().Paths[wire.Import.Path].Post.Responses["default"],
-	}
-	huma.Register(a, o, func(ctx context.Context, in *struct{}) (*huma.StreamResponse, error) {
-		write, err := useCase(ctx, *in)
-		if err != nil {
-			return nil, a.problem(ctx, err)
-		}
-		return &huma.StreamResponse{Body: func(c huma.Context) {
-			_, w := humago.Unwrap(c)
-			w.Header().Set("Content-Type", contentType)
-			out := &countingWriter{Writer: w}
-			if err := write(out); err != nil {
-				problem := a.problem(ctx, err)
-				if out.written > 0 {
-					panic(http.ErrAbortHandler) // the one way left to say that what was sent is not the whole
-				}
-				WriteProblem(w, problem)
-			}
-		}}, nil
-	})
-}
-
-type countingWriter struct {
-	io.Writer
-	written int
-}
-
-func (c *countingWriter) Write(p []byte) (int, error) {
-	c.written += len(p)
-	return c.Writer.Write(p)
 }

@@ -110,6 +110,10 @@ func decompress(body []byte, encoding string) ([]byte, error) {
 		}
 		return readAtMost(r, when, wire.MaxBulkJSON)
 	case "zstd":
+		var frame zstd.Header
+		if frame.Decode(body) == nil && frame.FrameContentSize > wire.MaxBulkJSON { // most say so themselves
+			return nil, tooLarge(when, wire.MaxBulkJSON)
+		}
 		r, err := zstd.NewReader(bytes.NewReader(body), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(wire.MaxBulkBody))
 		if err != nil {
 			return nil, err

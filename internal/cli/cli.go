@@ -42,8 +42,9 @@ type app struct {
 	json                 bool
 	junit                string
 
-	repo repo.Repo
-	exit int
+	repo     repo.Repo
+	repoName string
+	exit     int
 	// closers run, last first, when the command has ended.
 	closers []func() error
 	// ruleSuite is the suite of a verdict whose rules a server keeps.

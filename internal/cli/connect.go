@@ -20,10 +20,10 @@ func (a *app) namedSuite() string {
 }
 
 func (a *app) suiteID(ctx context.Context) string {
-	if suite := a.namedSuite(); suite != "" {
-		return suite
+	if a.namedSuite() == "" && a.repoName == "" {
+		a.repoName = a.repo.Name(ctx)
 	}
-	return a.repo.Name(ctx)
+	return cmp.Or(a.namedSuite(), a.repoName)
 }
 
 func (a *app) inSuite(ctx context.Context) wire.InSuite { return wire.InSuite{Suite: a.suiteID(ctx)} }

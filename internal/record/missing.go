@@ -39,8 +39,19 @@ func (h History) checkMissing(ctx context.Context, v *gate.Verdict, origin func(
 	if err != nil {
 		v.Warnings = append(slices.Clip(v.Warnings), "history could not say whether tests are missing: "+err.Error())
 	}
-	v.Missing = missing(ctx, baseline, v.Results, source.New(h.Repo))
+	if v.Missing = missing(ctx, baseline, v.Results, source.New(h.Repo)); len(v.Missing) > 0 && !overlaps(baseline, v.Results) {
+		// That is another command's suite, or another format's names for this one.
+		v.Missing, v.Warnings = nil, append(slices.Clip(v.Warnings), "history could not say whether tests are missing: the suite's last run has none of these tests")
+	}
 	v.BlockOnMissing(v.Missing)
+}
+
+func overlaps(baseline wire.Baseline, ran []*result.Result) bool {
+	have := map[string]bool{}
+	for _, r := range ran {
+		have[r.ID()] = true
+	}
+	return slices.ContainsFunc(baseline.Tests, func(e wire.Expected) bool { return have[e.Test().ID()] })
 }
 
 // A family is a test's subtests or parameter sets, in one project.
@@ -66,7 +77,7 @@ func missing(ctx context.Context, baseline wire.Baseline, ran []*result.Result, 
 			families[key(t, r.Project)] = family{f.failed || r.Fails(), f.renamed || !expected[own]}
 		}
 	}
-	lacking := slices.DeleteFunc(baseline.Tests, func(e wire.Expected) bool { return have[key(e.Test(), e.Project)] })
+	lacking := slices.DeleteFunc(slices.Clone(baseline.Tests), func(e wire.Expected) bool { return have[key(e.Test(), e.Project)] })
 	hasSource := len(lacking) > 0 && tree.Holds(ctx, ran)
 	for _, e := range lacking {
 		r, presence := e.With(result.Skipped), source.Unknown

@@ -28,6 +28,12 @@ type Checkout struct {
 
 // Checkout asks git.
 func (r Repo) Checkout(ctx context.Context) (c Checkout) {
+	refs := make(chan string, 1)
+	go func() {
+		// In the order of their names, so origin's word comes last.
+		listed, _ := r.Git(ctx, "for-each-ref", "--format=%(refname:lstrip=2) %(symref:lstrip=3)", "refs/heads/main", "refs/heads/master", "refs/remotes/origin/HEAD")
+		refs <- listed
+	}()
 	status, _ := r.Git(ctx, "status", "--porcelain=v2", "--branch", "--untracked-files=no", "--no-ahead-behind")
 	for line := range strings.Lines(status) {
 		switch words := strings.Fields(line); {
@@ -39,9 +45,7 @@ func (r Repo) Checkout(ctx context.Context) (c Checkout) {
 			c.Branch = words[2]
 		}
 	}
-	// In the order of their names, so origin's word comes last.
-	refs, _ := r.Git(ctx, "for-each-ref", "--format=%(refname:lstrip=2) %(symref:lstrip=3)", "refs/heads/main", "refs/heads/master", "refs/remotes/origin/HEAD")
-	for line := range strings.Lines(refs) {
+	for line := range strings.Lines(<-refs) {
 		if words := strings.Fields(line); len(words) == 2 || c.DefaultBranch == "" && words[0] != "origin/HEAD" {
 			c.DefaultBranch = words[len(words)-1]
 		}

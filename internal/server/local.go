@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"net"
 	"net/http"
 	"sync"
@@ -37,10 +36,8 @@ func (l *Local) Dial(ctx context.Context, _, _ string) (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		mux := http.NewServeMux()
-		api.Mount(mux, db, l.Now, slog.New(slog.DiscardHandler))
 		l.db, l.conns = db, make(pipes)
-		l.server = &http.Server{Handler: mux, BaseContext: func(net.Listener) context.Context {
+		l.server = &http.Server{Handler: api.OnDemand(db, l.Now), BaseContext: func(net.Listener) context.Context {
 			return access.As(context.Background(), access.Owner(l.User))
 		}}
 		go func() { _ = l.server.Serve(l.conns) }() // until Close

@@ -106,7 +106,7 @@ func TestBadRequests(t *testing.T) {
 		status         int
 		words          string
 	}{
-		{"parts", "zstd", bytes.Repeat(mebibyte, 10_000), 413, "256 MiB once decompressed"},
+		{"parts", "zstd", bytes.Repeat(mebibyte, 1000), 413, "256 MiB once decompressed"},
 		{"parts", "", bytes.Repeat([]byte("{"), 4*wire.MaxResults+1), 413, "objects"},
 		{"rules", "", bytes.Repeat([]byte(" "), wire.MaxBody+1), 413, "too large"},
 		{"parts", "br", []byte("{}"), 415, "gzip or zstd"},
