@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"runtime/debug"
 
 	"sickbay/internal/gate"
 	"sickbay/internal/wire"
@@ -37,6 +38,8 @@ the rules that it ran under. A shard that is missing or crashed blocks.`,
   sickbay gate parts/
   sickbay gate --run "$GITHUB_RUN_ID"`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			// Nearly all that a large report allocates stays in use, so the usual headroom is mostly waste.
+			defer debug.SetGCPercent(debug.SetGCPercent(60))
 			judge := a.gateFiles
 			if cmd.Flags().Changed("run") {
 				judge = a.gateRun

@@ -56,7 +56,7 @@ func (a *app) newJob(ctx context.Context, flags originFlags, step []string, writ
 	if err := wire.CheckOrigin(o); err != nil {
 		return nil, err
 	}
-	j := a.history(write).NewJob(ctx, o, step)
+	j := a.history(write).NewJob(ctx, o, step, write)
 	if j.Client.Remote {
 		a.ruleSuite = o.Suite
 	}

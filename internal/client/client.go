@@ -76,7 +76,7 @@ func Open[In, Out any](ctx context.Context, c *Client, op wire.Op[In, Out], in I
 	if c.err != nil {
 		return nil, c.err
 	}
-	request, err := newRequest(ctx, op.Method, c.base+op.Path, in, op.Bulk)
+	request, err := newRequest(ctx, op.Method, c.base+op.Path, in, op.Bulk && c.Remote)
 	if err != nil {
 		return nil, err
 	}

@@ -17,13 +17,13 @@ import (
 )
 
 // newRequest puts each field of an input where its tag says, as the server expects to find it.
-func newRequest(ctx context.Context, method, address string, in any, bulk bool) (_ *http.Request, err error) {
+func newRequest(ctx context.Context, method, address string, in any, compress bool) (_ *http.Request, err error) {
 	var body []byte
 	query, input := url.Values{}, reflect.ValueOf(in)
 	for _, field := range reflect.VisibleFields(input.Type()) {
 		switch value := input.FieldByIndex(field.Index); {
 		case field.Name == "Body":
-			if body, err = encode(value.Interface(), bulk); err != nil {
+			if body, err = encode(value.Interface(), compress); err != nil {
 				return nil, err
 			}
 		case field.Tag.Get("path") != "":
@@ -46,7 +46,7 @@ func newRequest(ctx context.Context, method, address string, in any, bulk bool) 
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}
-	if bulk {
+	if compress {
 		request.Header.Set("Content-Encoding", "zstd")
 	}
 	return request, nil

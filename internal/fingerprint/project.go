@@ -1,10 +1,12 @@
 package fingerprint
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,9 +52,20 @@ func project(ctx context.Context, f map[string]string, in repo.Repo, env process
 			}
 		}
 	}
-	if f["runner.@playwright/test"]+f["runner.cypress"] != "" {
+	if usesInstalledBrowser(in.Dir) { // asking it takes a tenth of a second
 		f["browser.chrome"] = ask(ctx, in, env, "google-chrome --version", "chromium --version")
 	}
+}
+
+func usesInstalledBrowser(dir string) bool {
+	configs, _ := fs.Glob(os.DirFS(dir), "*.config.*")
+	return slices.ContainsFunc(configs, func(name string) bool {
+		if !strings.HasPrefix(name, "playwright") {
+			return strings.HasPrefix(name, "cypress")
+		}
+		text, _ := os.ReadFile(filepath.Join(dir, name))
+		return bytes.Contains(text, []byte("channel")) || bytes.Contains(text, []byte("executablePath"))
+	})
 }
 
 func readJSON(path string, value any) bool {

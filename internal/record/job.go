@@ -48,11 +48,14 @@ type Job struct {
 }
 
 // NewJob returns a job whose origin is what the user has given of it, and else what CI and git say.
-// Its step is the words that tell it from a CI job's other commands.
-func (h History) NewJob(ctx context.Context, given result.Origin, step []string) *Job {
+// Its step is the words that tell it from a CI job's other commands. Own means that it will make a part of its own.
+func (h History) NewJob(ctx context.Context, given result.Origin, step []string, own bool) *Job {
 	j := &Job{History: h, ID: wire.NewID("p-", 12)}
 	j.runtimes = sync.OnceValue(func() fingerprint.Runtimes { return fingerprint.FindRuntimes(ctx, h.Repo, h.Env) })
 	j.fingerprint = sync.OnceValue(func() map[string]string { return fingerprint.Take(ctx, h.Repo, h.Env, j.runtimes()) })
+	if own && given.Variant == "" {
+		go j.runtimes() // while git answers
+	}
 	found := ci.Read(h.Env, h.Repo.Checkout(ctx))
 	j.name, j.Origin = found.Name, found.Origin
 

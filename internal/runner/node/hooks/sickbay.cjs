@@ -1,7 +1,6 @@
 // What all of sickbay's Node.js hooks share. docs/hooks.md has the protocol.
 'use strict';
 
-const crypto = require('node:crypto');
 const fs = require('node:fs');
 const path = require('node:path');
 
@@ -46,7 +45,7 @@ let eventsFile = process.env[EVENTS];
  * @param {string} runner
  */
 function begin(runner) {
-  eventsFile = process.env[EVENTS] = path.join(folder, `${runner}-${crypto.randomUUID()}.events`);
+  eventsFile = process.env[EVENTS] = path.join(folder, `${runner}-${process.pid}-${process.hrtime.bigint()}.events`);
   fs.writeFileSync(eventsFile, '');
   // A script on the way may have set options of its own, which workers need.
   const own = `/${path.basename(path.dirname(folder))}/${path.basename(folder)}/`;
@@ -77,16 +76,26 @@ function relative(file) {
   return path.relative(request().root, file).replaceAll(path.sep, '/');
 }
 
+/** @type {boolean | undefined} */
+let cachedHasIDs;
+const hasIDs = () => (cachedHasIDs ??= request().rules.some((rule) => rule.test?.startsWith('t1-')));
+
+/**
+ * Loading the module takes each worker longer than all the rest of a hook, so it waits until it is needed.
+ * @param {string} text
+ */
+const sha256 = (text) => require('node:crypto').createHash('sha256').update(text).digest('hex');
+
 /**
  * Returns each name that a rule may have for a test.
  * @param {Test} test
  */
 function names({ scope, path: titles, ordinal = 0, tags = [] }) {
-  const hash = crypto.createHash('sha256').update([scope, '', ordinal, ...titles].join('\0'));
+  const id = hasIDs() ? 't1-' + sha256([scope, '', ordinal, ...titles].join('\0')).slice(0, 20) : '';
   const full = [' ', ' > ', ' › '].map((between) => titles.join(between));
   const scoped = ['::', '.', '#', ' ', ' > ', ' › '].flatMap((between) => full.map((name) => scope + between + name));
   const words = titles.flatMap((title) => title.split(/[^\p{L}\p{Nd}@_-]+/u)).filter((word) => word.startsWith('@'));
-  return { test: ['t1-' + hash.digest('hex').slice(0, 20), titles.at(-1), ...full, ...scoped], tag: ['*', ...tags, ...words] };
+  return { test: [id, titles.at(-1), ...full, ...scoped], tag: ['*', ...tags, ...words] };
 }
 
 /** @type {Map<string, number[]> | undefined} positions of rules, by kind and name */
