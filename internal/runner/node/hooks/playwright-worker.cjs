@@ -20,6 +20,9 @@ const actions = new Map(JSON.parse(fs.readFileSync(actionsFile(), 'utf8')));
 const { notes } = sickbay.request();
 process.execArgv = process.execArgv.filter((arg) => !arg.endsWith(__filename)); // not for a test's own children
 
+/** @type {{test: {info(): Internals}} | undefined} */
+let playwright;
+
 /** Says how the test that is running has failed other than by itself. */
 let foreign = () => '';
 
@@ -40,7 +43,7 @@ function traceAtOnce({ _tracing: tracing }) {
 function testBegin({ testId }) {
   const action = actions.get(testId) ?? 'run';
   /** @type {Internals} */
-  const info = createRequire(process.argv[1])('playwright/test').test.info();
+  const info = (playwright ??= createRequire(process.argv[1])('playwright/test')).test.info();
   if (sickbay.leavesOut(action)) {
     info.expectedStatus = 'skipped';
     info.annotations.push({ type: 'skip', description: action === 'skip' ? 'quarantined' : 'not in this lane' });
