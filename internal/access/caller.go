@@ -16,11 +16,13 @@ type Caller struct {
 	wire.Rights
 	// Owner marks the user whose history it is, who has reached it with no server and needs no token.
 	Owner bool
+	// Claimed is set for a CI job that has an OIDC token.
+	Claimed *Claimed
 }
 
 // Owner returns the caller who opens a database directly, and so can do anything to it.
 func Owner(name string) Caller {
-	return Caller{wire.Rights{Name: name, Role: wire.RoleAdmin, Trusted: true}, true}
+	return Caller{Rights: wire.Rights{Name: name, Role: wire.RoleAdmin, Trusted: true}, Owner: true}
 }
 
 type callerKey struct{}

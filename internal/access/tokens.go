@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"sickbay/internal/store"
@@ -18,6 +19,8 @@ import (
 type Service struct {
 	Store *store.Store
 	Now   func() time.Time
+	// Issuers is needed only to accept OIDC tokens.
+	Issuers *Issuers
 }
 
 // hash needs no salt or stretching, since a token is too long to guess.
@@ -34,6 +37,8 @@ func (s Service) Authenticate(ctx context.Context, secret string) (Caller, error
 	switch {
 	case err != nil:
 		return Caller{}, err
+	case t == nil && s.Issuers != nil && strings.Count(secret, ".") == 2:
+		return s.authenticateJob(ctx, secret)
 	case t == nil:
 		return Caller{}, wire.NewProblem(http.StatusUnauthorized, "this server does not know the token")
 	case !t.Live(s.Now()):

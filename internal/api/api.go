@@ -64,7 +64,7 @@ func (a *api) mount(mux *http.ServeMux, routes ...route) http.Handler {
 }
 
 func newAPI(db *store.Store, now func() time.Time, log *slog.Logger) *api {
-	a := &api{tokens: access.Service{Store: db, Now: now}, log: log, bulk: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
+	a := &api{tokens: access.Service{Store: db, Now: now, Issuers: &access.Issuers{}}, log: log, bulk: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
 	runs := history.Service{Store: db, Now: now}
 	rules := quarantine.Service{Service: runs}
 	whole := transfer.Service{Store: db, Now: now}

@@ -3,6 +3,7 @@ package ci
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,6 +17,43 @@ type Job struct {
 	result.Origin
 	// Name is the job's, the same in all its shards.
 	Name string
+	// Labels are the pull request's when the run began, or nil if CI does not say.
+	Labels []string
+	// BaseCommit is the target's commit that the pull request was compared with, if CI says.
+	BaseCommit string
+}
+
+// GitHub is the name of that platform.
+const GitHub = "github"
+
+// Targets returns the branch that the job's code would be merged into, or the guesses at it.
+func (j Job) Targets() []string {
+	if target := cmp.Or(j.Target, j.DefaultBranch); target != "" {
+		return []string{target}
+	}
+	return []string{"main", "master"}
+}
+
+// Proposed reports whether the job tests a change that is yet to be merged. A push to
+// any branch but the default is one, since its checks can stand for a pull request's.
+func (j Job) Proposed() bool {
+	switch j.Event {
+	case result.EventPullRequest:
+		return true
+	case result.EventMergeQueue, result.EventSchedule:
+		return false
+	default:
+		return (j.Platform != "" || j.Event != "") && !slices.Contains(j.Targets(), j.Branch)
+	}
+}
+
+// SplitLabels reads labels with commas between them. It never returns nil.
+func SplitLabels(text string) []string {
+	labels := []string{}
+	for label := range strings.SplitSeq(text, ",") {
+		labels = append(labels, strings.TrimSpace(label))
+	}
+	return labels
 }
 
 // Each platform, and the variable that gives it away.
@@ -23,7 +61,7 @@ var platforms = []struct {
 	name, marker string
 	read         func(process.Env) Job
 }{
-	{"github", "GITHUB_ACTIONS", github},
+	{GitHub, "GITHUB_ACTIONS", github},
 	{"gitlab", "GITLAB_CI", gitlab},
 	{"buildkite", "BUILDKITE", buildkite},
 	{"circleci", "CIRCLECI", circleCI},
@@ -31,13 +69,22 @@ var platforms = []struct {
 	{"jenkins", "JENKINS_URL", jenkins},
 }
 
+// Platform returns the name of the one that this job is on, or "".
+func Platform(env process.Env) string {
+	for _, p := range platforms {
+		if marker := env.Get(p.marker); marker != "" && marker != "false" {
+			return p.name
+		}
+	}
+	return ""
+}
+
 // Read returns what CI says of this job. Git fills in the rest.
 func Read(env process.Env, checkout repo.Checkout) (j Job) {
 	for _, p := range platforms {
-		if marker := env.Get(p.marker); marker != "" && marker != "false" {
+		if p.name == Platform(env) {
 			j = p.read(env)
 			j.Platform = p.name
-			break
 		}
 	}
 	if j.Platform == "" {
@@ -50,15 +97,22 @@ func Read(env process.Env, checkout repo.Checkout) (j Job) {
 	if j.PullRequest != "" {
 		j.Head, j.Event = cmp.Or(j.Head, j.Commit), cmp.Or(j.Event, result.EventPullRequest)
 	}
-	// GitHub's merge queue pushes such a branch, whichever CI then builds it.
-	if rest, queued := strings.CutPrefix(j.Branch, "gh-readonly-queue/"); queued && j.Event == result.EventPush && strings.Contains(rest, "/") {
-		j.Event, j.Target = result.EventMergeQueue, rest[:strings.LastIndex(rest, "/")]
+	if target := QueuedFor(j.Branch); target != "" && j.Event == result.EventPush && j.Platform != GitHub {
+		j.Event, j.Target = result.EventMergeQueue, target
 	}
 	if j.Event == result.EventMergeQueue {
 		j.Branch = j.Target
 	}
 	j.DefaultBranch, j.Dirty = cmp.Or(j.DefaultBranch, checkout.DefaultBranch), checkout.Dirty
 	return j
+}
+
+// QueuedFor returns the target of a branch that GitHub's merge queue pushes, or "". Other platforms know the queue only by it.
+func QueuedFor(branch string) string {
+	if rest, queued := strings.CutPrefix(branch, "gh-readonly-queue/"); queued {
+		return rest[:max(strings.LastIndex(rest, "/"), 0)]
+	}
+	return ""
 }
 
 func number(text string) int {

@@ -13,12 +13,20 @@ import (
 
 // A githubEvent is what is needed of the payload that started a workflow.
 type githubEvent struct {
+	Number     int `json:"number"`
 	Repository struct {
 		DefaultBranch string `json:"default_branch"`
 	} `json:"repository"`
 	PullRequest struct {
 		Number int `json:"number"`
-		Head   struct {
+		Labels []struct {
+			Name string `json:"name"`
+		} `json:"labels"`
+		Base struct {
+			SHA string `json:"sha"`
+			Ref string `json:"ref"`
+		} `json:"base"`
+		Head struct {
 			SHA  string `json:"sha"`
 			Repo struct {
 				FullName string `json:"full_name"`
@@ -49,16 +57,20 @@ func github(env process.Env) Job {
 		j.Event = result.EventPush
 	case name == "schedule":
 		j.Event, j.DefaultBranch = result.EventSchedule, cmp.Or(j.DefaultBranch, j.Branch)
-	case name == "merge_group" && event.MergeGroup.BaseRef != "":
-		j.Event, j.Target = result.EventMergeQueue, branchOf(event.MergeGroup.BaseRef)
 	case name == "merge_group":
-		j.Event = result.EventPush // of a branch whose name has the target
+		j.Event, j.Target = result.EventMergeQueue, cmp.Or(branchOf(event.MergeGroup.BaseRef), QueuedFor(j.Branch))
 	case strings.HasPrefix(name, "pull_request"):
 		pr := event.PullRequest
-		if j.PullRequest, _, _ = strings.Cut(j.Branch, "/merge"); pr.Number > 0 {
-			j.PullRequest = strconv.Itoa(pr.Number)
+		if n := cmp.Or(pr.Number, event.Number, number(strings.TrimSuffix(strings.TrimPrefix(j.Branch, "refs/pull/"), "/merge"))); n > 0 {
+			j.PullRequest = strconv.Itoa(n)
 		}
-		j.Event, j.Head, j.Branch, j.Target = result.EventPullRequest, pr.Head.SHA, env.Get("GITHUB_HEAD_REF"), env.Get("GITHUB_BASE_REF")
+		j.Event, j.Head, j.Branch, j.Target = result.EventPullRequest, pr.Head.SHA, env.Get("GITHUB_HEAD_REF"), cmp.Or(env.Get("GITHUB_BASE_REF"), pr.Base.Ref)
+		if j.BaseCommit = pr.Base.SHA; pr.Labels != nil {
+			j.Labels = []string{}
+		}
+		for _, label := range pr.Labels {
+			j.Labels = append(j.Labels, label.Name)
+		}
 		if from := pr.Head.Repo.FullName; from != "" && !strings.EqualFold(from, repository) {
 			owner, _, _ := strings.Cut(from, "/")
 			j.Branch = inFork(owner, j.Branch)

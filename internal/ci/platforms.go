@@ -18,6 +18,9 @@ func gitlab(env process.Env) Job {
 		Target: env.Get("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"), DefaultBranch: env.Get("CI_DEFAULT_BRANCH"),
 		Event: map[string]result.Event{"push": result.EventPush, "schedule": result.EventSchedule}[env.Get("CI_PIPELINE_SOURCE")],
 	}}
+	if j.PullRequest != "" { // the variable is not set where there are no labels
+		j.Labels, j.BaseCommit = SplitLabels(env.Get("CI_MERGE_REQUEST_LABELS")), env.Get("CI_MERGE_REQUEST_DIFF_BASE_SHA")
+	}
 	// The legs of a matrix are numbered like shards, but their names end in their values: "test: [3.12, mysql]".
 	if j.Name = env.Get("CI_JOB_NAME"); !strings.HasSuffix(j.Name, "]") {
 		j.Shard = result.NewShard(number(env.Get("CI_NODE_INDEX")), number(env.Get("CI_NODE_TOTAL")))
@@ -48,6 +51,7 @@ func buildkite(env process.Env) Job {
 	}
 	if pr := env.Get("BUILDKITE_PULL_REQUEST"); pr != "" && pr != "false" {
 		j.Event, j.PullRequest, j.Target = result.EventPullRequest, pr, env.Get("BUILDKITE_PULL_REQUEST_BASE_BRANCH")
+		j.Labels = SplitLabels(env.Get("BUILDKITE_PULL_REQUEST_LABELS"))
 		if from := ownerOf(env.Get("BUILDKITE_PULL_REQUEST_REPO")); from != "" && !strings.EqualFold(from, ownerOf(env.Get("BUILDKITE_REPO"))) {
 			j.Branch = inFork(from, j.Branch)
 		}

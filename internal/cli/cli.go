@@ -40,7 +40,9 @@ type app struct {
 	System
 	dir, suite, manifest string
 	json                 bool
-	junit                string
+	junit, summary       string
+	comment              bool
+	origin               originFlags
 
 	repo     repo.Repo
 	repoName string
@@ -49,6 +51,8 @@ type app struct {
 	closers []func() error
 	// ruleSuite is the suite of a verdict whose rules a server keeps.
 	ruleSuite string
+	// entrySuite is the suite that a new entry has to name.
+	entrySuite string
 }
 
 // Main runs a command line and returns its exit code.
@@ -93,7 +97,7 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge.`,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(*cobra.Command, []string) (err error) {
 			a.repo, err = repo.Find(cmp.Or(a.dir, "."))
-			return err
+			return cmp.Or(err, a.origin.check())
 		},
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usage(cmd, "%v", err) })
@@ -106,7 +110,7 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge.`,
 	_ = root.MarkPersistentFlagFilename("manifest", "json")
 	root.AddCommand(
 		a.runCommand(), a.gateCommand(), a.manifestCommand(), a.recordCommand(), a.quarantineCommand(), a.testsCommand(),
-		a.samplesCommand(), a.historyCommand(), a.suiteCommand(), a.tokenCommand(), a.serveCommand())
+		a.samplesCommand(), a.historyCommand(), a.suiteCommand(), a.tokenCommand(), a.serveCommand(), a.initCommand())
 	return root
 }
 
@@ -121,12 +125,15 @@ func group(use, short, example string, commands ...*cobra.Command) *cobra.Comman
 	return cmd
 }
 
+// release is set by the linker in a release's build.
+var release string
+
 func version() string {
 	info, ok := debug.ReadBuildInfo()
 	if !ok {
 		return "unknown"
 	}
-	return fmt.Sprintf("%s, built with %s", cmp.Or(info.Main.Version, "(devel)"), info.GoVersion)
+	return fmt.Sprintf("%s, built with %s", cmp.Or(release, info.Main.Version, "(devel)"), info.GoVersion)
 }
 
 func usage(cmd *cobra.Command, format string, args ...any) error {
@@ -142,6 +149,7 @@ func (a *app) fail(cmd *cobra.Command, err error) {
 	judges := cmd.Flags().Lookup("junit") != nil
 	if judges && a.repo.Dir != "" {
 		_ = a.writeJUnit(gate.Unjudged(causes...)) // so that an earlier, greener one is not left
+		a.publish(cmd.Context(), a.Stderr, gate.Unjudged(causes...))
 	}
 	switch {
 	case a.json && judges:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sickbay/internal/client"
+	"sickbay/internal/github"
 	"sickbay/internal/record"
 	"sickbay/internal/server"
 	"sickbay/internal/store"
@@ -62,6 +63,11 @@ func (a *app) history(write bool) record.History {
 	h := record.History{Repo: a.repo, Env: a.Env, Now: a.Now, Notify: a.notify}
 	if address := a.Env.Get("SICKBAY_URL"); address != "" {
 		h.Client = client.New(address, a.Env.Get("SICKBAY_TOKEN"))
+		if issuer := a.Env.Get("ACTIONS_ID_TOKEN_REQUEST_URL"); issuer != "" {
+			h.Client.Identify = func(ctx context.Context, audience string) (string, error) {
+				return github.IDToken(ctx, issuer, a.Env.Get("ACTIONS_ID_TOKEN_REQUEST_TOKEN"), audience)
+			}
+		}
 		return h
 	}
 	location, name := a.database()

@@ -32,6 +32,9 @@ a pytest node ID. At a terminal, a missing owner, issue or reason is asked for.`
 		Args: oneTestOrTag,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			d.Selector, d.Suite = selector(args[0], d.Selector), a.suite
+			if m, err := a.loadManifest(); err == nil && len(m.Policy.Suites) > 0 {
+				d.Suite = a.namedSuite()
+			}
 			if d.Test != "" && !cmd.Flags().Changed("scope") {
 				if d.Selector, err = a.findScope(cmd, d.Selector, reports); err != nil {
 					return err

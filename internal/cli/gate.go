@@ -13,7 +13,6 @@ import (
 
 type gateFlags struct {
 	exit     exitFlags
-	origin   originFlags
 	run      string
 	variants []string
 }
@@ -48,14 +47,14 @@ the rules that it ran under. A shard that is missing or crashed blocks.`,
 			if err != nil {
 				return err
 			}
-			return a.deliver(a.textOutput(), v)
+			return a.deliver(cmd.Context(), a.textOutput(), v)
 		},
 	}
 	cmd.Flags().StringVar(&f.run, "run", "", "judge the recorded run with this `KEY`")
 	cmd.Flags().StringArrayVar(&f.variants, "variant", nil, "the `NAME` of the reports' variant; for a run, one that it must have, and repeat it for more")
 	f.exit.add(cmd)
-	f.origin.add(cmd)
-	a.junitFlag(cmd)
+	a.origin.add(cmd)
+	a.verdictFlags(cmd)
 	return cmd
 }
 
@@ -64,11 +63,12 @@ func (a *app) gateFiles(cmd *cobra.Command, f gateFlags, args []string) (v gate.
 	if args, err = a.orStdin(cmd, args); err != nil {
 		return v, err
 	}
-	snapshot, manifestErr := a.snapshot(ctx)
 	in, err := a.loadInputs(args)
 	if in.parts != nil && err == nil {
 		return a.gateParts(cmd, f, in.parts)
-	} else if err := errors.Join(manifestErr, err); err != nil {
+	}
+	snapshot, manifestErr := a.snapshot(ctx)
+	if err := errors.Join(manifestErr, err); err != nil {
 		return v, err
 	}
 	part := f.exit.part(cmd, in.report)
@@ -76,9 +76,9 @@ func (a *app) gateFiles(cmd *cobra.Command, f gateFlags, args []string) (v gate.
 		return gate.Judge(part, snapshot), nil
 	}
 	if len(f.variants) > 0 {
-		f.origin.Variant = f.variants[0]
+		a.origin.Variant = f.variants[0]
 	}
-	j, err := a.newJob(ctx, f.origin, args, toRead)
+	j, err := a.newJob(ctx, args, toRead)
 	if err != nil {
 		return v, err
 	}
@@ -101,12 +101,12 @@ func (a *app) gateRun(cmd *cobra.Command, f gateFlags, args []string) (v gate.Ve
 }
 
 func (a *app) gateParts(cmd *cobra.Command, f gateFlags, parts []*wire.Part) (gate.Verdict, error) {
-	if err := refuseFlags(cmd, "each part has its own", "exit-code", "failure-code", "commit", "branch", "shard"); err != nil {
+	if err := refuseFlags(cmd, "each part has its own", "exit-code", "failure-code", "commit", "branch", "shard", "event", "labels"); err != nil {
 		return gate.Verdict{}, err
 	}
 	h := a.history(toRead)
 	if h.Client.Remote && len(parts) > 0 {
 		a.ruleSuite = cmp.Or(a.namedSuite(), parts[0].Origin.Suite)
 	}
-	return h.JudgeWhole(cmd.Context(), parts, f.variants, f.origin.Subset), nil
+	return h.JudgeWhole(cmd.Context(), parts, f.variants, a.origin.Subset), nil
 }

@@ -37,7 +37,12 @@ test is in exactly one lane.`,
 			if err != nil {
 				return err
 			}
-			v := gate.JudgeRules(m.Snapshot(a.suite, a.Now()))
+			suite := a.suite
+			if len(args) > 0 {
+				suite = a.manifestSuite(cmd.Context(), m)
+			}
+			j.Snapshot = a.granted(cmd.Context(), m, suite, (*manifest.Manifest).Proposed)
+			v := gate.JudgeRules(j.Snapshot)
 			summary := "is valid, with " + render.Count(len(m.Entries), "entry", "entries")
 			if len(args) > 0 {
 				if v, err = a.checkSuite(cmd.Context(), j, args); err != nil {
@@ -49,6 +54,9 @@ test is in exactly one lane.`,
 				a.exit, summary = ExitBlocked, "has "+render.Count(len(v.Reasons), "fault", "faults")
 			}
 			out := a.textOutput()
+			if v.Decision != gate.Pass {
+				defer a.publish(cmd.Context(), out, gate.Verdict{Decision: v.Decision, Reasons: v.Reasons})
+			}
 			_, _ = fmt.Fprintf(out, "sickbay: %s %s\n", render.Line(m.Name), summary)
 			if err := render.Findings(out, v, a.renderOptions(out)); err != nil || !a.json {
 				return err
@@ -61,10 +69,7 @@ test is in exactly one lane.`,
 	return cmd
 }
 
-func (a *app) checkSuite(ctx context.Context, j job.Job, command []string) (v gate.Verdict, err error) {
-	if j.Snapshot, err = a.snapshot(ctx); err != nil {
-		return v, err
-	}
+func (a *app) checkSuite(ctx context.Context, j job.Job, command []string) (gate.Verdict, error) {
 	j.Spec = runner.Spec{Command: command, Repo: a.repo, Env: a.Env}
 	ctx, release := process.Interruptible(ctx)
 	defer release()

@@ -20,6 +20,21 @@ import (
 type originFlags struct {
 	result.Origin
 	shard, event, out string
+	labels            optional
+}
+
+// An optional is a flag for which empty is a value.
+type optional struct {
+	text  string
+	given bool
+}
+
+func (o *optional) String() string { return o.text }
+func (*optional) Type() string     { return "string" }
+
+func (o *optional) Set(text string) error {
+	o.text, o.given = text, true
+	return nil
 }
 
 // add adds the flags that decide which rules and which earlier runs a verdict goes by.
@@ -28,6 +43,8 @@ func (o *originFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&o.Commit, "commit", "", "the `SHA` that was tested (default CI's, or git's)")
 	flags.StringVar(&o.Branch, "branch", "", "the `BRANCH` (default CI's, or git's)")
 	flags.StringVar(&o.shard, "shard", "", "this job is shard `I/N` of its run (default CI's, or the runner's own flag)")
+	flags.StringVar(&o.event, "event", "", "the `EVENT` that started the run, where CI does not say: push, schedule, merge-queue or pull-request")
+	flags.Var(&o.labels, "labels", "the pull request's `LABELS`, with commas between them, where CI does not say")
 	flags.BoolVar(&o.Subset, "subset", false, "the run is meant to have only some of the suite's tests")
 }
 
@@ -37,21 +54,24 @@ func (o *originFlags) addRecording(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&o.Run, "run", "", "the `KEY` that all jobs of this CI run share (default CI's ID of the run)")
 	flags.StringVar(&o.Variant, "variant", "", "the `NAME` of the job's configuration (default $SICKBAY_VARIANT, or the job, system and runtimes)")
-	flags.StringVar(&o.event, "event", "", "the `EVENT` that started the run, where CI does not say: push, schedule, merge-queue or pull-request")
 	flags.StringVar(&o.out, "out", "", "also write the part to `FILE`, for a later gate or record")
 }
 
+func (o *originFlags) check() error {
+	if !slices.Contains([]result.Event{"", result.EventPush, result.EventSchedule, result.EventMergeQueue, result.EventPullRequest}, result.Event(o.event)) {
+		return fmt.Errorf("--event is push, schedule, merge-queue or pull-request, and not %.40q", o.event)
+	}
+	return nil
+}
+
 // newJob returns this command's job. Its step is the arguments that tell it from others in the same CI job.
-func (a *app) newJob(ctx context.Context, flags originFlags, step []string, write bool) (_ *record.Job, err error) {
-	o := flags.Origin
+func (a *app) newJob(ctx context.Context, step []string, write bool) (_ *record.Job, err error) {
+	flags, o := a.origin, a.origin.Origin
 	o.Suite, o.Variant, o.Event = a.suiteID(ctx), cmp.Or(o.Variant, a.Env.Get("SICKBAY_VARIANT")), result.Event(flags.event)
 	if flags.shard != "" {
 		if o.Shard, err = result.ParseShard(flags.shard); err != nil {
 			return nil, fmt.Errorf("--shard: %w", err)
 		}
-	}
-	if !slices.Contains([]result.Event{"", result.EventPush, result.EventSchedule, result.EventMergeQueue, result.EventPullRequest}, o.Event) {
-		return nil, fmt.Errorf("--event is push, schedule, merge-queue or pull-request, and not %.40q", o.Event)
 	}
 	if err := wire.CheckOrigin(o); err != nil {
 		return nil, err

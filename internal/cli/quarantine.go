@@ -44,9 +44,12 @@ func (a *app) termsFlags(cmd *cobra.Command, t *wire.Terms) {
 }
 
 // protection returns the protected tests of the manifest here, if there is one.
-func (a *app) protection(ctx context.Context) *rule.Protection {
-	snapshot, _ := a.snapshot(ctx) // the gate holds a rule to it in any case
-	return snapshot.Protection
+func (a *app) protection() *rule.Protection {
+	m, err := a.loadManifest()
+	if err != nil {
+		return nil // the gate holds a rule to it in any case
+	}
+	return &m.Policy.Protected
 }
 
 // testID returns the ID of the one test that an argument names. An ID need not be known, as a test may be yet to be recorded.
@@ -87,7 +90,7 @@ It applies to runs and re-runs that start from now on.`,
 			if n.TestID, err = a.testID(ctx, c, n.TestID); err != nil {
 				return err
 			}
-			n.Protection = a.protection(ctx)
+			n.Protection = a.protection()
 			created, err := client.Call(ctx, c, wire.CreateRule, wire.CreateRuleIn{InSuite: a.inSuite(ctx), Body: n})
 			if err != nil {
 				return err

@@ -18,7 +18,6 @@ func trustedFlag(cmd *cobra.Command, trusted *bool) {
 
 func (a *app) recordCommand() *cobra.Command {
 	var exit exitFlags
-	var origin originFlags
 	var trusted bool
 	cmd := &cobra.Command{
 		Use:   "record [--exit-code N] REPORT... | record PART...",
@@ -36,14 +35,14 @@ nothing. "sickbay run" records by itself.`,
 			}
 			in, err := a.loadInputs(args)
 			if in.parts != nil && err == nil {
-				err := refuseFlags(cmd, "each part has its own", "exit-code", "failure-code", "run", "commit", "branch", "variant", "shard", "subset", "event", "out")
+				err := refuseFlags(cmd, "each part has its own", "exit-code", "failure-code", "run", "commit", "branch", "variant", "shard", "subset", "event", "labels", "out")
 				if err != nil {
 					return err
 				}
 				return a.recordParts(ctx, in.parts, trusted)
 			}
 			snapshot, manifestErr := a.snapshot(ctx)
-			j, flagErr := a.newJob(ctx, origin, args, toWrite)
+			j, flagErr := a.newJob(ctx, args, toWrite)
 			if err := errors.Join(err, manifestErr, flagErr); err != nil {
 				if j != nil {
 					j.Abandon(ctx)
@@ -58,7 +57,7 @@ nothing. "sickbay run" records by itself.`,
 		},
 	}
 	exit.add(cmd)
-	origin.addRecording(cmd)
+	a.origin.addRecording(cmd)
 	trustedFlag(cmd, &trusted)
 	return cmd
 }
@@ -75,7 +74,7 @@ func (a *app) uploadParts(ctx context.Context, parts []*wire.Part, trusted bool)
 	h := a.history(toWrite)
 	for _, p := range parts {
 		p.Origin.Suite = cmp.Or(a.suite, p.Origin.Suite)
-		receipt, err := h.Upload(ctx, p, !trusted)
+		receipt, err := h.Upload(ctx, wire.UploadIn{Relayed: true, Vouched: trusted, Body: p})
 		if err != nil {
 			return nil, fmt.Errorf("only %d of %d parts were stored, and storing them again is harmless: %w", len(receipts), len(parts), err)
 		}

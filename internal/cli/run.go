@@ -27,7 +27,6 @@ func runnerFlag(cmd *cobra.Command, j *job.Job) {
 func (a *app) runCommand() *cobra.Command {
 	j := job.Job{Notify: a.notify}
 	var lane string
-	var origin originFlags
 	cmd := &cobra.Command{
 		Use:   "run [--lane all|required|quarantine] [--report GLOB] -- COMMAND",
 		Short: "Run the tests, record them, and pass if only quarantined ones fail",
@@ -66,7 +65,7 @@ the reports that it writes, named with --report.`,
 			out := a.textOutput()
 			j.Spec = runner.Spec{Command: args, Repo: a.repo, Env: a.Env, Stdin: a.Stdin, Stdout: out, Stderr: a.Stderr}
 
-			if j.Record, err = a.newJob(cmd.Context(), origin, args, toWrite); err != nil {
+			if j.Record, err = a.newJob(cmd.Context(), args, toWrite); err != nil {
 				return err
 			}
 			ctx, release := process.Interruptible(cmd.Context())
@@ -79,7 +78,7 @@ the reports that it writes, named with --report.`,
 				out = a.Stderr
 			}
 			_, _ = fmt.Fprintln(out) // the runner may have left a line open
-			return a.deliver(out, outcome.Verdict)
+			return a.deliver(ctx, out, outcome.Verdict)
 		},
 	}
 	cmd.Flags().SetInterspersed(false) // what follows the command's name is the command's
@@ -89,8 +88,8 @@ the reports that it writes, named with --report.`,
 	cmd.Flags().IntVar(&j.Retries, "retries", 0, "rerun failed, unquarantined tests up to `N` times")
 	_ = cmd.RegisterFlagCompletionFunc("lane", cobra.FixedCompletions(slices.Sorted(maps.Keys(lanes)), cobra.ShellCompDirectiveNoFileComp))
 	runnerFlag(cmd, &j)
-	origin.addRecording(cmd)
+	a.origin.addRecording(cmd)
 	failureCodeFlag(cmd, &j.FailureCodes)
-	a.junitFlag(cmd)
+	a.verdictFlags(cmd)
 	return cmd
 }

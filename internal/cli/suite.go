@@ -28,7 +28,7 @@ func (a *app) suiteCommand() *cobra.Command {
 		},
 	}
 	return group("suite", "Show and change a suite's settings, and read the audit log", `  sickbay suite set --retention-days 180
-  sickbay suite audit`, list, show, a.setSuiteCommand(), a.auditCommand())
+  sickbay suite audit`, list, show, a.setSuiteCommand(), a.trustCommand(), a.auditCommand())
 }
 
 func (a *app) showSuite(s wire.Suite, err error) error {

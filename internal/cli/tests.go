@@ -98,7 +98,7 @@ func (a *app) stateCommand() *cobra.Command {
 			if in.Test, err = a.testID(ctx, c, args[0]); err != nil {
 				return err
 			}
-			in.InSuite, in.Body.State, in.Body.Protection = a.inSuite(ctx), wire.State(args[1]), a.protection(ctx)
+			in.InSuite, in.Body.State, in.Body.Protection = a.inSuite(ctx), wire.State(args[1]), a.protection()
 			out, err := client.Call(ctx, c, wire.SetState, in)
 			if err != nil {
 				return err

@@ -7,21 +7,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 
 	"sickbay/internal/gate"
-	"sickbay/internal/manifest"
 	"sickbay/internal/render"
-	"sickbay/internal/rule"
 
 	"github.com/spf13/cobra"
 )
 
-// junitFlag marks a command as one that gives a verdict.
-func (a *app) junitFlag(cmd *cobra.Command) {
+// verdictFlags marks a command as one that gives a verdict.
+func (a *app) verdictFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.junit, "junit", "", "also write one merged JUnit report to `FILE`")
+	cmd.Flags().StringVar(&a.summary, "summary", "", "also append the verdict, as Markdown, to `FILE` (default $GITHUB_STEP_SUMMARY)")
+	cmd.Flags().BoolVar(&a.comment, "comment", false, "keep one comment with the verdict on the GitHub pull request")
 	_ = cmd.MarkFlagFilename("junit", "xml")
 }
 
@@ -29,55 +28,14 @@ func failureCodeFlag(cmd *cobra.Command, codes *[]int) {
 	cmd.Flags().IntSliceVar(codes, "failure-code", nil, "an exit `CODE`, besides 1, by which the runner means only that tests failed")
 }
 
-func (a *app) manifestFile() manifest.File {
-	if a.manifest != "" {
-		return manifest.File{Path: a.repo.Abs(a.manifest), Name: a.manifest}
-	}
-	path := filepath.Join(a.repo.Root, manifest.FileName)
-	name, _ := filepath.Rel(a.repo.Dir, path) // both are absolute
-	return manifest.File{Path: path, Name: name}
-}
-
-func (a *app) loadManifest() (*manifest.Manifest, error) {
-	file := a.manifestFile()
-	m, err := file.Load()
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, missingManifest{file.Name}
-	}
-	return m, err
-}
-
-type missingManifest struct{ name string }
-
-func (m missingManifest) Error() string {
-	return fmt.Sprintf(`there is no manifest at %s; "sickbay manifest add" makes one`, m.name)
-}
-
-// snapshot returns the rules in force. A repository with no manifest has none.
-func (a *app) snapshot(ctx context.Context) (s rule.Snapshot, err error) {
-	m, err := a.loadManifest()
-	if _, missing := errors.AsType[missingManifest](err); err != nil && (!missing || a.manifest != "") {
-		return s, err
-	}
-	if m != nil {
-		var suite string
-		if m.NamesSuites() { // its name may take a process to learn
-			suite = a.suiteID(ctx)
-		}
-		s = m.Snapshot(suite, a.Now())
-	}
-	if _, err := os.Stat(a.repo.Abs(manifest.FileName)); err == nil && a.manifest == "" && a.repo.Dir != a.repo.Root {
-		s.Warnings = append(s.Warnings, fmt.Sprintf(
-			"the %s here is not read: a repository has one, at its root, unless --manifest names another", manifest.FileName))
-	}
-	return s, nil
-}
-
 func (a *app) renderOptions(w io.Writer) render.Options {
 	o := render.Options{Color: isTerminal(w) && a.Env.Get("NO_COLOR") == "" && a.Env.Get("TERM") != "dumb"}
 	o.Suite = a.ruleSuite
 	if a.dir != "" {
 		o.ManifestFlags = append(o.ManifestFlags, "-C", a.dir)
+	}
+	if a.entrySuite != "" {
+		o.ManifestFlags = append(o.ManifestFlags, "--suite-id", a.entrySuite)
 	}
 	if a.manifest != "" {
 		o.ManifestFlags = append(o.ManifestFlags, "--manifest", a.manifest)
@@ -94,13 +52,16 @@ func (a *app) textOutput() io.Writer {
 }
 
 // deliver shows a verdict, as text on w and in whatever other forms were asked for.
-func (a *app) deliver(w io.Writer, v gate.Verdict) error {
+func (a *app) deliver(ctx context.Context, w io.Writer, v gate.Verdict) error {
 	if v.Decision != gate.Pass {
 		a.exit = ExitBlocked
 	}
 	o := a.renderOptions(w)
-	if err := errors.Join(render.Terminal(w, v, o), a.writeJUnit(v)); err != nil || !a.json {
+	if err := errors.Join(render.Terminal(w, v, o), a.writeJUnit(v)); err != nil {
 		return err
+	}
+	if a.publish(ctx, w, v); !a.json {
+		return nil
 	}
 	return render.JSON(a.Stdout, render.NewVerdict(v, o))
 }

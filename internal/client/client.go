@@ -24,6 +24,16 @@ type Client struct {
 	Where string
 	// Remote means that it is on a server.
 	Remote bool
+	// Identify, if set, gives a client that has no token a short-lived one for each call.
+	Identify func(ctx context.Context, audience string) (string, error)
+}
+
+// Audience returns what an OIDC token for the server must name, or "" if there is no server.
+func (c *Client) Audience() string {
+	if !c.Remote {
+		return ""
+	}
+	return c.base
 }
 
 // A redirect would turn an upload into a GET, whose answer is no receipt.
@@ -80,8 +90,14 @@ func Open[In, Out any](ctx context.Context, c *Client, op wire.Op[In, Out], in I
 	if err != nil {
 		return nil, err
 	}
-	if c.token != "" {
-		request.Header.Set("Authorization", "Bearer "+c.token)
+	token := c.token
+	if token == "" && c.Identify != nil {
+		if token, err = c.Identify(ctx, c.Audience()); err != nil {
+			return nil, err
+		}
+	}
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
 	}
 	return c.send(request)
 }

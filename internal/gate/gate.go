@@ -28,6 +28,7 @@ func judge(part result.Part, snapshot rule.Snapshot, all []*result.Result) Verdi
 	}
 	matches := rule.Match(snapshot.Rules, all)
 	v.judgeTests(part, matches)
+	v.explainDormant(snapshot, all)
 	v.judgeCompleteness(part, matches)
 	v.judgeExit(part)
 	v.judgeProof(part)

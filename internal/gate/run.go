@@ -72,6 +72,7 @@ func Join(runs [][]*Evidence, verdicts []Verdict) Verdict {
 	for i, v := range verdicts {
 		whole.add(v, runs[i][0].Origin.Variant, len(runs) > 1)
 	}
+	whole.dropDeferred(slices.Concat(runs...))
 	whole.Counts = countExcused(whole)
 	if len(runs) == 0 {
 		whole.Block(KindNoTests, "the run has no results").Advice = "Check its key and --suite-id, and that its jobs recorded to this history."
@@ -79,6 +80,21 @@ func Join(runs [][]*Evidence, verdicts []Verdict) Verdict {
 		whole.Block(KindIncomplete, "the run has no results outside the quarantine lane")
 	}
 	return whole
+}
+
+// dropDeferred forgets that a test was left out, if a quarantine lane has its result. That lane's job is usually another variant.
+func (v *Verdict) dropDeferred(parts []*Evidence) {
+	var ran result.Builder
+	for _, e := range parts {
+		for _, r := range e.Results {
+			if e.Lane == result.LaneQuarantine && !r.Withheld {
+				ran.Repeat(&result.Result{Test: r.Test, Project: r.Project})
+			}
+		}
+	}
+	deferred := func(r *result.Result) bool { return r.Withheld && ran.Find(r.Test, r.Project) != nil }
+	v.Results = slices.DeleteFunc(v.Results, deferred)
+	v.Quarantined = slices.DeleteFunc(v.Quarantined, func(q Quarantined) bool { return deferred(q.Result) })
 }
 
 // add takes in the verdict on a share. If named is set, its reasons say which.

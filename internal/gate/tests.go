@@ -99,6 +99,21 @@ func (v *Verdict) blockFailure(r *result.Result, ruling *ruling, selector rule.S
 	}
 }
 
+// explainDormant tells the failures that a dormant rule would excuse what it waits for.
+func (v *Verdict) explainDormant(snapshot rule.Snapshot, all []*result.Result) {
+	if len(snapshot.Dormant) == 0 || !v.has(KindFailure) {
+		return
+	}
+	matches := rule.Match(snapshot.Dormant, all)
+	for i := range v.Reasons {
+		if r := &v.Reasons[i]; r.Kind == KindFailure {
+			if q, _ := matches.For(r.Result); q != nil {
+				r.Advice, r.Quarantine = fmt.Sprintf("The entry for %q at %s would excuse this, but %s.", q.Selector, q.Source, snapshot.Dormancy), nil
+			}
+		}
+	}
+}
+
 // Explain says why a rule that names a test does not apply to it.
 func Explain(miss *rule.Miss, matches *rule.Matches) string {
 	if miss == nil {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"net/http"
 	"reflect"
 	"slices"
 	"time"
@@ -27,6 +28,10 @@ type Service struct {
 func (s Service) admit(ctx context.Context, h *wire.Head, relayed bool) {
 	caller, now := access.From(ctx), s.Now().UTC()
 	h.Trusted, h.Received = caller.Trusted && !relayed && h.Origin.Trustworthy(caller.Owner), now
+	if job := caller.Claimed; job != nil {
+		h.Origin.Branch, h.Origin.Event = job.Branch, job.Event
+		h.Trusted = h.Trusted && h.Origin.Trustworthy(false)
+	}
 	if h.Origin.Started.After(now) { // or a wrong clock could make a part the latest for ever
 		h.Origin.Started = now
 	}
@@ -46,6 +51,9 @@ func (s Service) Upload(ctx context.Context, in wire.UploadIn) (receipt wire.Rec
 	if err := cmp.Or(access.Require(ctx, wire.RoleUpload, in.Suite), p.Check(), checkSuite(ctx, wire.RoleUpload, in.Suite, p.Origin)); err != nil {
 		return receipt, err
 	}
+	if job := access.From(ctx).Claimed; job != nil && in.Relayed && p.Origin.Branch != job.Branch {
+		return receipt, wire.NewProblem(http.StatusForbidden, "an OIDC token of the branch %q cannot send a part of %q", job.Branch, p.Origin.Branch)
+	}
 	earlier, err := s.Store.Head(ctx, in.Suite, p.ID)
 	switch {
 	case err != nil:
@@ -58,7 +66,7 @@ func (s Service) Upload(ctx context.Context, in wire.UploadIn) (receipt wire.Rec
 	case earlier.Trusted && !access.From(ctx).Trusted:
 		return receipt, wire.Conflict("the part %s was started with a trusted token, and only such a token can finish it", p.ID)
 	}
-	s.admit(ctx, &p.Head, in.Relayed)
+	s.admit(ctx, &p.Head, in.Relayed && !in.Vouched)
 	p.Rewrite(redact.Text)
 	Judge(p)
 	packed, err := s.Store.Pack(ctx, p)

@@ -30,7 +30,7 @@ func Add(d Draft) Edit {
 		}
 		values := []string{
 			d.Test, d.Tag, d.Scope, d.Project, d.Suite, d.Action, d.Failure,
-			d.Owner, d.Issue, d.Reason, m.expiry(d.ExpiresOn, d.Selector, now),
+			d.Owner, d.Issue, d.Reason, now.UTC().Format(time.DateOnly), m.expiry(d.ExpiresOn, d.Selector, now),
 		}
 		entry := doc.appendObject(entries)
 		for i, key := range entryKeys {

@@ -30,7 +30,7 @@ func apply(t *testing.T, text string, edit manifest.Edit) string {
 
 // Each case is the file after adding "new". Removing it gives back the file without what is between « and ».
 func TestEditsChangeOnlyWhatTheyMust(t *testing.T) {
-	const line = `{"test": "new", "owner": "o", "issue": "i", "reason": "a > b", "expiresOn": "2030-01-23"}`
+	const line = `{"test": "new", "owner": "o", "issue": "i", "reason": "a > b", "addedOn": "2030-01-07", "expiresOn": "2030-01-23"}`
 	lines := func(indent, unit string) string {
 		return "{\n" + indent + unit + strings.ReplaceAll(line[1:len(line)-1], `", `, "\",\n"+indent+unit) + "\n" + indent + "}"
 	}

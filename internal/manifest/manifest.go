@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"sickbay/internal/rule"
@@ -29,7 +30,11 @@ type Manifest struct {
 
 // A Policy bounds the entries. A limit of 0 is no limit.
 type Policy struct {
-	Label         string
+	// Label is what a pull request needs for entries to apply: for all, or with ChangesOnly for those that it adds or changes.
+	Label       string
+	ChangesOnly bool
+	// Suites, if set, are those of a repository that has several. Each entry must name one.
+	Suites        []string
 	TagPattern    *regexp.Regexp // nil if it is invalid
 	MaxExpiryDays int
 	Capacity      int
@@ -39,9 +44,9 @@ type Policy struct {
 // An Entry is a rule as a person writes it.
 type Entry struct {
 	rule.Rule
-	Suite  string // empty for every suite
-	line   int
-	faults []fault
+	Suite         string // empty for every suite
+	line, tagLine int
+	faults        []fault
 }
 
 type fault struct {
@@ -111,15 +116,23 @@ func (m *Manifest) grant(s *rule.Snapshot, e Entry, now time.Time) {
 	s.Rules = append(s.Rules, &e.Rule)
 }
 
-// entryFaults returns an entry's faults, with those that depend on the date.
+// entryFaults returns an entry's faults, with those that depend on the policy and the date.
 func (m *Manifest) entryFaults(e *Entry, now time.Time) []fault {
-	days, setting := m.Policy.limit(e.Selector)
-	if days == 0 || e.Expires.IsZero() || daysLeft(e.Expires, now) <= days {
-		return e.faults
+	faults := slices.Clone(e.faults)
+	add := func(line int, format string, args ...any) {
+		faults = append(faults, fault{line, fmt.Sprintf(format, args...)})
 	}
-	return append(slices.Clone(e.faults), fault{e.line, fmt.Sprintf(
-		"the entry for %q expires on %s, but %s allows %d days; choose %s or earlier",
-		e.Selector, e.Expires.Format(time.DateOnly), setting, days, now.UTC().AddDate(0, 0, days).Format(time.DateOnly))})
+	if pattern := m.Policy.TagPattern; e.Tag != "" && e.Test == "" && pattern != nil && !pattern.MatchString(e.Tag) {
+		add(e.tagLine, "the tag %q does not match policy.tagPattern, `%s`; tag the flaky tests alone, as in \"@flake-123\"", e.Tag, pattern)
+	}
+	if suites := m.Policy.Suites; len(suites) > 0 && !slices.Contains(suites, e.Suite) {
+		add(e.line, `the entry for %q needs a "suite", which --suite-id gives it: one of %s`, e.Selector, strings.Join(suites, ", "))
+	}
+	if days, setting := m.Policy.limit(e.Selector); days > 0 && !e.Expires.IsZero() && daysLeft(e.Expires, now) > days {
+		add(e.line, "the entry for %q expires on %s, but %s allows %d days; choose %s or earlier",
+			e.Selector, e.Expires.Format(time.DateOnly), setting, days, now.UTC().AddDate(0, 0, days).Format(time.DateOnly))
+	}
+	return faults
 }
 
 func (m *Manifest) at(line int) string { return fmt.Sprintf("%s:%d", m.Name, line) }

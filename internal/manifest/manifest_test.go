@@ -52,13 +52,13 @@ func TestEveryFaultInOnePass(t *testing.T) {
 		`m.json:3: the entry for "a" has no "issue"`,
 		`m.json:3: the entry for "a" has no "reason"`,
 		`m.json:3: the entry for "a" has no "expiresOn"`,
-		"m.json:4: the tag \"@smoke\" does not match policy.tagPattern, `^(?:@flake-([A-Za-z][A-Za-z0-9]*-)?[0-9]+)$`",
 		`m.json:4: "owner" must be text in quotes, and not blank`,
 		`m.json:4: "issue" must be text in quotes, and not blank`,
+		"m.json:4: the tag \"@smoke\" does not match policy.tagPattern, `^(?:@flake-([A-Za-z][A-Za-z0-9]*-)?[0-9]+)$`",
 		`m.json:5: "2030-02-30" is not a date that exists`,
 		`m.json:7: the entry has the key "test" twice`,
 		`m.json:7: the entry for "b" duplicates the one on line 6`,
-		`m.json:8: the entry must be an object in braces, with keys from: test, tag, scope, project, suite, action, failure, owner, issue, reason, expiresOn`,
+		`m.json:8: the entry must be an object in braces, with keys from: test, tag, scope, project, suite, action, failure, owner, issue, reason, addedOn, expiresOn`,
 		`m.json:10: the manifest has the unknown key "polcy"`,
 	}
 	if diff := cmp.Diff(want, got); diff != "" || len(s.Rules) > 0 {

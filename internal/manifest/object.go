@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tailscale/hujson"
 )
@@ -149,4 +150,21 @@ func (o *object) texts(key string) (all []string) {
 		}
 	}
 	return all
+}
+
+func (o *object) date(key string) time.Time {
+	text := o.text(key)
+	date, err := time.Parse(time.DateOnly, strings.TrimSpace(text))
+	if text != "" && (err != nil || date.IsZero()) {
+		o.fault(key, "%q is not a date that exists; write a real day as YYYY-MM-DD", text)
+	}
+	return date
+}
+
+// lineOf returns that of a key's value, or else the object's.
+func (o *object) lineOf(key string) int {
+	if !o.has(key) {
+		return o.line
+	}
+	return o.doc.line(o.members[key].StartOffset)
 }

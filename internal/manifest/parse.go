@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"time"
 
 	"sickbay/internal/rule"
 
@@ -34,7 +33,7 @@ func parse(name string, data []byte) (*Manifest, *document) {
 	}
 	top := doc.object(&doc.root, "the manifest", &m.faults, "$schema", "policy", "entries")
 	top.text("$schema")
-	m.Policy = parsePolicy(top.object("policy", "label", "tagPattern", "maxExpiryDays", "capacity", "protected"))
+	m.Policy = parsePolicy(top.object("policy", "label", "labelFor", "suites", "tagPattern", "maxExpiryDays", "capacity", "protected"))
 
 	type key struct {
 		rule.Selector
@@ -42,7 +41,7 @@ func parse(name string, data []byte) (*Manifest, *document) {
 	}
 	seen := map[key]int{}
 	for _, value := range top.array("entries") {
-		e := parseEntry(doc, &value, &m.Policy)
+		e := parseEntry(doc, &value)
 		e.Source = m.at(e.line)
 		k := key{Selector: e.Selector, suite: e.Suite}
 		if e.Failure != nil {
@@ -60,6 +59,16 @@ func parse(name string, data []byte) (*Manifest, *document) {
 
 func parsePolicy(o *object) Policy {
 	p := Policy{Label: o.text("label"), MaxExpiryDays: o.number("maxExpiryDays"), Capacity: o.number("capacity")}
+	switch p.Suites = o.texts("suites"); o.text("labelFor") {
+	case "", "all":
+	case "changes":
+		p.ChangesOnly = true
+	default:
+		o.fault("labelFor", `%q is not a value of labelFor; write "all" or "changes"`, o.text("labelFor"))
+	}
+	if o.has("labelFor") {
+		o.require("label", `the label that "labelFor" is about`)
+	}
 	if o.pattern("tagPattern") != nil || !o.has("tagPattern") {
 		p.TagPattern, _ = regexp.Compile(`^(?:` + cmp.Or(o.text("tagPattern"), defaultTagPattern) + `)$`)
 	}
@@ -85,9 +94,9 @@ func parsePolicy(o *object) Policy {
 	return p
 }
 
-var entryKeys = []string{"test", "tag", "scope", "project", "suite", "action", "failure", "owner", "issue", "reason", "expiresOn"}
+var entryKeys = []string{"test", "tag", "scope", "project", "suite", "action", "failure", "owner", "issue", "reason", "addedOn", "expiresOn"}
 
-func parseEntry(doc *document, value *hujson.Value, policy *Policy) (e Entry) {
+func parseEntry(doc *document, value *hujson.Value) (e Entry) {
 	e.line = doc.line(value.StartOffset)
 	o := doc.object(value, "the entry", &e.faults, entryKeys...)
 	e.Selector = rule.Selector{Test: o.text("test"), Tag: o.text("tag"), Scope: o.text("scope"), Project: o.text("project")}
@@ -99,8 +108,6 @@ func parseEntry(doc *document, value *hujson.Value, policy *Policy) (e Entry) {
 		o.fault("tag", `an entry has either "test" or "tag"; remove one, or make two entries`)
 	case !o.has("tag"):
 		o.require("test", `the test's name, or else a "tag"`)
-	case e.Tag != "" && policy.TagPattern != nil && !policy.TagPattern.MatchString(e.Tag):
-		o.fault("tag", "the tag %q does not match policy.tagPattern, `%s`; tag the flaky tests alone, as in \"@flake-123\"", e.Tag, policy.TagPattern)
 	}
 
 	o.require("owner", "the person or team who will fix the test")
@@ -108,12 +115,7 @@ func parseEntry(doc *document, value *hujson.Value, policy *Policy) (e Entry) {
 	o.require("reason", "what is known of why the test fails")
 	o.require("expiresOn", "the day on which the quarantine ends, as YYYY-MM-DD")
 	e.Owner, e.Issue, e.Reason, e.Suite = o.text("owner"), o.text("issue"), o.text("reason"), o.text("suite")
-	if date := o.text("expiresOn"); date != "" {
-		var err error
-		if e.Expires, err = time.Parse(time.DateOnly, strings.TrimSpace(date)); err != nil || e.Expires.IsZero() {
-			o.fault("expiresOn", "%q is not a date that exists; write a real day as YYYY-MM-DD", date)
-		}
-	}
+	e.Since, e.Expires, e.tagLine = o.date("addedOn"), o.date("expiresOn"), o.lineOf("tag")
 
 	e.Action, e.Failure = rule.Action(cmp.Or(o.text("action"), string(rule.Mute))), o.pattern("failure")
 	switch {

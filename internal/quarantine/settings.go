@@ -43,6 +43,9 @@ func (s Service) UpdateSuite(ctx context.Context, in wire.UpdateSuiteIn) (suite 
 		if suite, changes = edited(c.suite, edit); changes == nil {
 			return nil
 		}
+		if err := checkTrusts(ctx, suite.Trusts, c.suite.Trusts); err != nil {
+			return err
+		}
 		off := func(state wire.State) bool { return !slices.Contains(suite.States, state) }
 		doomed := slices.DeleteFunc(c.active, func(r wire.Rule) bool { return !off(wire.StateOf(r.Action)) })
 		if slices.ContainsFunc(c.suite.States, off) && !edit.Confirm {
@@ -63,6 +66,9 @@ func edited(s wire.Suite, edit wire.SuiteEdit) (_ wire.Suite, changes []string) 
 	set(&changes, "defaultBranch", &s.DefaultBranch, edit.DefaultBranch)
 	set(&changes, "retentionDays", &s.RetentionDays, edit.RetentionDays)
 	set(&changes, "publicSnapshot", &s.PublicSnapshot, edit.PublicSnapshot)
+	if edit.Trusts != nil {
+		set(&changes, "trusts", &s.Trusts, &edit.Trusts)
+	}
 	if edit.States != nil {
 		set(&changes, "states", &s.States, new(slices.Compact(slices.Sorted(slices.Values(edit.States)))))
 	}

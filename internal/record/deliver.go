@@ -38,7 +38,7 @@ func (j *Job) Finish(ctx context.Context, part result.Part, snapshot rule.Snapsh
 		_, err = j.start(ctx, part.Lane, briefly/2)
 	}
 	if err == nil {
-		receipt, err = j.Upload(ctx, p, false)
+		receipt, err = j.Upload(ctx, wire.UploadIn{Body: p})
 	}
 	if err != nil {
 		return receipt, errors.Join(j.keep(p, err), outErr)
@@ -72,12 +72,14 @@ func mayPass(err error) bool {
 	return status == 0 || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 }
 
-// Upload stores a part, and tries again after a fault that may pass. Relayed means that it is another job's.
-func (h History) Upload(ctx context.Context, p *wire.Part, relayed bool) (wire.Receipt, error) {
+// Upload stores a part, and tries again after a fault that may pass.
+func (h History) Upload(ctx context.Context, in wire.UploadIn) (wire.Receipt, error) {
+	p := in.Body
+	in.Suite = p.Origin.Suite
 	ctx, cancel := h.within(ctx, 15*time.Second+time.Duration(len(p.Results))*200*time.Microsecond)
 	defer cancel()
 	for pause := 250 * time.Millisecond; ; pause *= 2 {
-		receipt, err := client.Call(ctx, h.Client, wire.UploadPart, wire.UploadIn{InSuite: wire.InSuite{Suite: p.Origin.Suite}, Relayed: relayed, Body: p})
+		receipt, err := client.Call(ctx, h.Client, wire.UploadPart, in)
 		if err == nil && receipt.ID != p.ID {
 			err = fmt.Errorf("%s gave no receipt; check SICKBAY_URL", h.Client.Where)
 		}

@@ -76,7 +76,7 @@ func (h History) sendKept(ctx context.Context, path string) error {
 	}
 	p := &wire.Part{}
 	if err = wire.Unmarshal(data, p); err == nil {
-		_, err = h.Upload(ctx, p, true)
+		_, err = h.Upload(ctx, wire.UploadIn{Relayed: true, Body: p})
 	}
 	if refusedForGood(err) {
 		h.Notify(h.keep(p, err).Error())

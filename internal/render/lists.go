@@ -120,13 +120,16 @@ func Runs(runs []wire.Run) Table {
 
 // Suites lists settings.
 func Suites(suites []wire.Suite) Table {
-	return newTable(suites, "SUITE ID\tDEFAULT BRANCH\tSTATES\tRETENTION\tSNAPSHOT", func(s wire.Suite) []string {
-		var states []string
+	return newTable(suites, "SUITE ID\tDEFAULT BRANCH\tSTATES\tRETENTION\tSNAPSHOT\tTRUSTS", func(s wire.Suite) []string {
+		var states, trusts []string
+		for _, t := range s.Trusts {
+			trusts = append(trusts, t.RepositoryID+" at "+t.Issuer)
+		}
 		for _, state := range s.States {
 			states = append(states, string(state))
 		}
 		retention := cmp.Or(ifSo(s.RetentionDays > 0, Count(s.RetentionDays, "day", "days")), "for ever")
-		return []string{s.ID, s.Trunk(), cmp.Or(join(states), "none"), retention, cmp.Or(ifSo(s.PublicSnapshot, "public"), "private")}
+		return []string{s.ID, s.Trunk(), cmp.Or(join(states), "none"), retention, cmp.Or(ifSo(s.PublicSnapshot, "public"), "private"), join(trusts)}
 	})
 }
 

@@ -2,7 +2,6 @@ package render
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -151,11 +150,7 @@ func (t terminal) quarantined(v gate.Verdict) {
 		for _, r := range byRule[q] {
 			t.outcome(r)
 		}
-		about := fmt.Sprintf("owner %s, issue %s, expires %s", cmp.Or(q.Owner, "none"), cmp.Or(q.Issue, "none"), expiry(q))
-		if q.Stored {
-			about = "rule " + q.Source + ", " + about
-		}
-		t.printf("  %-8s %s\n", "", t.paint(faint, Line(about)))
+		t.printf("  %-8s %s\n", "", t.paint(faint, Line(terms(q))))
 	}
 	if v.Decision == gate.Pass && v.Excused() > 0 {
 		t.printf("  %s\n", proofs[v.Proof])

@@ -2,6 +2,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -34,6 +35,11 @@ func (o Options) ruleCommand(r *result.Result) string {
 		args = append(args, "--project", r.Project)
 	}
 	return shellescape.QuoteCommand(args) + " --ends-at 24h --reason REASON"
+}
+
+// terms says who answers for a rule, and until when.
+func terms(q *rule.Rule) string {
+	return ifSo(q.Stored, "rule "+q.Source+", ") + fmt.Sprintf("owner %s, issue %s, expires %s", cmp.Or(q.Owner, "none"), cmp.Or(q.Issue, "none"), expiry(q))
 }
 
 // expiry returns the day on which a manifest's entry ends, or the time at which a stored rule does.

@@ -6,17 +6,28 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // Git returns what a git command prints at the root, without the last line's end.
 func (r Repo) Git(ctx context.Context, args ...string) (string, error) {
+	out, err := r.git(ctx, args...)
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+// Blob returns a file as a commit has it.
+func (r Repo) Blob(ctx context.Context, commit, file string) ([]byte, error) {
+	return r.git(ctx, "cat-file", "blob", "--end-of-options", commit+":"+file)
+}
+
+func (r Repo) git(ctx context.Context, args ...string) ([]byte, error) {
 	if !exists(filepath.Join(r.Root, ".git")) {
-		return "", errors.ErrUnsupported
+		return nil, errors.ErrUnsupported
 	}
 	// A container's user seldom owns the checkout, whose tests sickbay runs all the same.
-	args = append([]string{"-C", r.Root, "-c", "safe.directory=" + r.Root, "--no-optional-locks"}, args...)
-	out, err := exec.CommandContext(ctx, "git", args...).Output()
-	return strings.TrimSuffix(string(out), "\n"), err
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", r.Root, "-c", "safe.directory=" + r.Root, "--no-optional-locks"}, args...)...)
+	cmd.Env, cmd.WaitDelay = append(cmd.Environ(), "GIT_TERMINAL_PROMPT=0"), time.Second
+	return cmd.Output()
 }
 
 // A Checkout is what git says of the working tree. Outside a repository it is empty.

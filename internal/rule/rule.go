@@ -24,6 +24,7 @@ type Rule struct {
 	Action               Action
 	Owner, Issue, Reason string
 	Expires              time.Time // zero if it never does
+	Since                time.Time // when it was made; zero if that is not known
 	// Source says where the rule is written: "test-quarantine.json:12", or a stored rule's ID.
 	Source string
 	// Stored marks a rule that comes from a history, and not from the manifest.
@@ -57,6 +58,9 @@ func (s Selector) String() string {
 type Snapshot struct {
 	// Rules are in the order in which they are tried.
 	Rules []*Rule
+	// Dormant rules excuse nothing in this run, and Dormancy says what they wait for.
+	Dormant  []*Rule
+	Dormancy string
 	// Faults block the run, whatever its tests do.
 	Faults   []Fault
 	Warnings []string

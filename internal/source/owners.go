@@ -15,16 +15,18 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// OwnersFiles are the places of a CODEOWNERS file. The first that has one counts.
+var OwnersFiles = []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"}
+
 // Owners returns those of each scope of some results, or nil if the repository has no CODEOWNERS.
 // A scope that has several files, as a Go package does, has the owners of all.
 func (t *Tree) Owners(ctx context.Context, results []*result.Result) map[string][]string {
-	places := []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"}
-	i := slices.IndexFunc(places, t.exists)
+	i := slices.IndexFunc(OwnersFiles, t.exists)
 	if i < 0 {
 		return nil
 	}
-	text, _, _ := transform.String(unicode.BOMOverride(encoding.Nop.NewDecoder()), t.text(ctx, "", places[i]))
-	sections, owners := parseOwners(text, strings.HasPrefix(places[i], ".gitlab/")), map[string][]string{}
+	text, _, _ := transform.String(unicode.BOMOverride(encoding.Nop.NewDecoder()), t.text(ctx, "", OwnersFiles[i]))
+	sections, owners := parseOwners(text, strings.HasPrefix(OwnersFiles[i], ".gitlab/")), map[string][]string{}
 	for _, r := range results {
 		if _, known := owners[r.Scope]; known {
 			continue

@@ -36,18 +36,22 @@ func (t *Tree) exists(file string) bool {
 // text returns a file as it is now or, given a commit, as it was. It is empty if it cannot be had.
 func (t *Tree) text(ctx context.Context, commit, file string) string {
 	text, known := t.texts[[2]string{commit, file}]
-	if !known && commit == "" {
-		data, _ := fs.ReadFile(os.DirFS(t.repo.Root), file)
-		text = string(data)
-	} else if !known {
-		text, _ = t.repo.Git(ctx, "cat-file", "blob", "--end-of-options", commit+":"+file)
+	if known {
+		return text
 	}
+	var data []byte
+	if commit == "" {
+		data, _ = fs.ReadFile(os.DirFS(t.repo.Root), file)
+	} else {
+		data, _ = t.repo.Blob(ctx, commit, file)
+	}
+	text = string(data)
 	t.texts[[2]string{commit, file}] = text
 	return text
 }
 
-// list returns the files that git does not ignore, or outside a repository all but those of dependencies.
-func (t *Tree) list(ctx context.Context) (files []string) {
+// List returns the files that git does not ignore, or outside a repository all but those of dependencies.
+func (t *Tree) List(ctx context.Context) (files []string) {
 	if listed, err := t.repo.Git(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard"); err == nil {
 		return strings.Split(listed, "\x00")
 	}
@@ -73,7 +77,7 @@ func (t *Tree) index(ctx context.Context) {
 		return
 	}
 	t.byStem, t.byDir, t.modules = map[string][]string{}, map[string][]string{}, map[string]string{}
-	for _, file := range t.list(ctx) {
+	for _, file := range t.List(ctx) {
 		switch name, ending := path.Base(file), path.Ext(file); {
 		case name == "go.mod":
 			for line := range strings.Lines(t.text(ctx, "", file)) {

@@ -26,8 +26,22 @@ type Suite struct {
 	States         []State          `json:"states" enum:"muted,skipped" doc:"Those that stored rules may give"`
 	RetentionDays  int              `json:"retentionDays" doc:"0 keeps runs for ever"`
 	PublicSnapshot bool             `json:"publicSnapshot"`
+	Trusts         []Trust          `json:"trusts,omitempty"`
 	Protection     *rule.Protection `json:"protected,omitzero" doc:"From the manifest of the latest trusted run on the default branch"`
 }
+
+// A Trust lets a repository's CI upload to a suite with an OIDC token.
+type Trust struct {
+	Issuer       string `json:"issuer"`
+	RepositoryID string `json:"repositoryId" pattern:"^[0-9]+$" patternDescription:"the repository's number, and not its name"`
+	Audience     string `json:"audience" minLength:"1" doc:"The server's address, as CI has it"`
+}
+
+// The issuers of the hosted services.
+const (
+	GitHubIssuer = "https://token.actions.githubusercontent.com"
+	GitLabIssuer = "https://gitlab.com"
+)
 
 // NewSuite returns a suite as it is on first use.
 func NewSuite(id string) Suite {
@@ -49,6 +63,7 @@ type SuiteEdit struct {
 	States         []State `json:"states,omitzero" enum:"muted,skipped"`
 	RetentionDays  *int    `json:"retentionDays,omitzero" minimum:"0" maximum:"36500"`
 	PublicSnapshot *bool   `json:"publicSnapshot,omitzero"`
+	Trusts         []Trust `json:"trusts,omitzero" maxItems:"100"`
 	Confirm        bool    `json:"confirm,omitzero" doc:"Needed to turn a state off, which ends its rules for good"`
 	Why
 }

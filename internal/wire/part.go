@@ -108,6 +108,8 @@ type Session struct {
 // RulesInForce are what a part was judged by.
 type RulesInForce struct {
 	Rules      []Grant          `json:"rules,omitempty"`
+	Dormant    []Grant          `json:"dormant,omitempty" doc:"Entries that lacked the label that they need"`
+	Dormancy   string           `json:"dormancy,omitempty"`
 	Faults     []rule.Fault     `json:"faults,omitempty"`
 	Protection *rule.Protection `json:"protected,omitzero"`
 }

@@ -104,7 +104,7 @@ func (t Target) OnBranch(branch string) bool { return t.Branch == "" || t.Branch
 func (r Rule) Grant(protections ...*rule.Protection) *rule.Rule {
 	q := &rule.Rule{
 		Selector: r.Selector(), Action: r.Action, Owner: r.Owner, Issue: r.Issue, Reason: r.Reason,
-		Expires: r.EndsAt, Source: r.ID, Stored: true, Name: r.Name,
+		Expires: r.EndsAt, Since: r.CreatedAt, Source: r.ID, Stored: true, Name: r.Name,
 	}
 	q.Scope = r.Scope
 	for _, p := range protections {
@@ -123,6 +123,7 @@ type Grant struct {
 	Owner   string           `json:"owner,omitempty"`
 	Issue   string           `json:"issue,omitempty"`
 	Reason  string           `json:"reason,omitempty"`
+	Since   time.Time        `json:"since,omitzero"`
 	EndsAt  time.Time        `json:"endsAt,omitzero"`
 	Source  string           `json:"source" doc:"A line of the manifest, or a stored rule's ID"`
 	Stored  bool             `json:"stored,omitzero"`
@@ -131,14 +132,14 @@ type Grant struct {
 }
 
 func newGrant(q *rule.Rule) Grant {
-	return Grant{q.Selector, q.Name, q.Action, q.Owner, q.Issue, q.Reason, q.Expires, q.Source, q.Stored, q.Failure, q.Spares}
+	return Grant{q.Selector, q.Name, q.Action, q.Owner, q.Issue, q.Reason, q.Since, q.Expires, q.Source, q.Stored, q.Failure, q.Spares}
 }
 
 // Rule returns the rule for the gate.
 func (g Grant) Rule() *rule.Rule {
 	return &rule.Rule{
 		Selector: g.Selector, Name: g.Name, Action: g.Action, Owner: g.Owner, Issue: g.Issue, Reason: g.Reason,
-		Expires: g.EndsAt, Source: g.Source, Stored: g.Stored, Failure: g.Failure, Spares: g.Spares,
+		Since: g.Since, Expires: g.EndsAt, Source: g.Source, Stored: g.Stored, Failure: g.Failure, Spares: g.Spares,
 	}
 }
 

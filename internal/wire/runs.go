@@ -32,8 +32,8 @@ type StartIn struct {
 // UploadIn is the input of UploadPart.
 type UploadIn struct {
 	InSuite
-	// Relayed means that the part is not sent by the job that made it, so it is not trusted.
-	Relayed bool `query:"relayed"`
+	Relayed bool `query:"relayed" doc:"It is not sent by the job that made it, so it is not trusted"`
+	Vouched bool `query:"vouched" doc:"Though it is relayed, no pull request could have written it"`
 	Body    *Part
 }
 

@@ -1,0 +1,17 @@
+# The server. Its history is in the volume /data, unless SICKBAY_DB names a PostgreSQL database.
+FROM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+RUN CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o /out/sickbay ./cmd/sickbay && mkdir /out/data /out/tmp
+
+FROM scratch
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build --chown=65532:65532 /out/ /
+USER 65532:65532
+ENV SICKBAY_DB=/data/history.db
+VOLUME /data
+EXPOSE 7425
+ENTRYPOINT ["/sickbay"]
+CMD ["serve", "--listen", ":7425"]

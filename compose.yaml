@@ -1,0 +1,26 @@
+# POSTGRES_PASSWORD=... docker compose up, and then find the admin token with: docker compose logs sickbay
+services:
+  sickbay:
+    build: .
+    restart: unless-stopped
+    ports: ["127.0.0.1:7425:7425"] # put a proxy with TLS in front before you open it further
+    stop_grace_period: 30s
+    environment:
+      SICKBAY_DB: postgres://sickbay@postgres/sickbay
+      PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
+      SICKBAY_ADMIN_TOKEN: ${SICKBAY_ADMIN_TOKEN:-}
+    depends_on:
+      postgres: {condition: service_healthy}
+  postgres:
+    image: postgres:17
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: sickbay
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
+    volumes: ["history:/var/lib/postgresql/data"]
+    healthcheck:
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=sickbay]
+      interval: 2s
+      retries: 30
+volumes:
+  history:

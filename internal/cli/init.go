@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"sickbay/internal/client"
+	"sickbay/internal/manifest"
+	"sickbay/internal/render"
+	"sickbay/internal/scaffold"
+	"sickbay/internal/source"
+
+	"github.com/spf13/cobra"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	var plan scaffold.Plan
+	var form string
+	var force bool
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Set the repository up for a reviewed quarantine in CI",
+		Long: `Find the repository's test runners, and write the manifest, a GitHub workflow or a
+GitLab pipeline, and CODEOWNERS entries for them. Files that are there are kept.
+
+In the one-job form, quarantined tests run muted among the rest. In the two-lane
+form they run in a job of their own, and so apart from their suite.`,
+		Example: `  sickbay init --owner @acme/platform
+  sickbay init --form two-lane --shards 4 --comment --server https://sickbay.example.com
+  sickbay init --ci gitlab`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if plan.TwoLanes = form == "two-lane"; !plan.TwoLanes && form != "one-job" {
+				return usage(cmd, "--form is one-job or two-lane")
+			}
+			if err := a.complete(cmd, &plan); err != nil {
+				return err
+			}
+			return a.setUp(plan, force)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&plan.CI, "ci", "", "the `PLATFORM`: github or gitlab (default the repository's)")
+	flags.StringVar(&form, "form", "one-job", "the `FORM`: one-job or two-lane")
+	flags.IntVar(&plan.Shards, "shards", 1, "split Playwright, Jest and Vitest suites into `N` jobs")
+	flags.StringVar(&plan.Owner, "owner", "", "the `TEAM` that reviews the manifest and the pipeline, such as @acme/platform (default your e-mail address in git)")
+	flags.StringVar(&plan.Label, "label", "ci:quarantine-approved", "the `LABEL` that approves a new entry")
+	flags.StringVar(&plan.DefaultBranch, "default-branch", "", "the default `BRANCH` (default git's)")
+	flags.StringVar(&plan.Server, "server", "", "record to the server at this `URL`, with OIDC")
+	flags.BoolVar(&plan.Comment, "comment", false, "keep a comment with the verdict on each GitHub pull request")
+	flags.BoolVar(&force, "force", false, "replace a pipeline that an earlier init wrote; the manifest is never replaced")
+	return cmd
+}
+
+// complete fills in what the flags left out of a plan, and refuses what could not go into its files as it is.
+func (a *app) complete(cmd *cobra.Command, plan *scaffold.Plan) error {
+	ctx, checkout := cmd.Context(), a.repo.Checkout(cmd.Context())
+	plan.Projects, plan.Repository = scaffold.Find(os.DirFS(a.repo.Root), source.New(a.repo).List(ctx)), a.suiteID(ctx)
+	plan.DefaultBranch = cmp.Or(plan.DefaultBranch, checkout.DefaultBranch, checkout.Branch, "main")
+	if plan.Server != "" {
+		plan.Server = client.New(plan.Server, "").Audience()
+	}
+	if plan.CI == "" {
+		origin, _ := a.repo.Git(ctx, "config", "--get", "remote.origin.url")
+		plan.CI = "github"
+		if _, err := os.Stat(filepath.Join(a.repo.Root, ".gitlab-ci.yml")); !strings.Contains(origin, "github") && (err == nil || strings.Contains(origin, "gitlab")) {
+			plan.CI = "gitlab"
+		}
+	}
+	if len(plan.Projects) == 0 {
+		return errors.New(`there is no project here for go test, Playwright, Jest, Vitest, pytest, RSpec or Maven; for any other runner, put "sickbay run --report" in your own pipeline`)
+	}
+	if plan.Owner == "" && !isTerminal(a.Stdin) {
+		plan.Owner, _ = a.repo.Git(ctx, "config", "--get", "user.email")
+	}
+	if isTerminal(a.Stdin) {
+		_ = a.ask(cmd, question{"owner", "Which team reviews quarantines, as CODEOWNERS names it?", &plan.Owner}) // no answer leaves the stand-in
+	}
+	plan.Owner = cmp.Or(plan.Owner, scaffold.NoOwner)
+	plain := regexp.MustCompile(`^[^\pC$'"*?!\[\\]+$`)
+	switch {
+	case plan.CI != "github" && plan.CI != "gitlab":
+		return usage(cmd, "--ci is github or gitlab")
+	case plan.Shards < 1 || plan.Shards > 200:
+		return usage(cmd, "--shards is from 1 to 200")
+	case plan.Comment && plan.CI != "github":
+		return usage(cmd, "--comment is only for GitHub")
+	case !regexp.MustCompile(`^[^\s#]*@[^\s#]+( [^\s#]*@[^\s#]+)*$`).MatchString(plan.Owner):
+		return usage(cmd, "--owner is @user, @org/team or an e-mail address")
+	case plan.Server != "" && !regexp.MustCompile(`^https?://[\w.:/~-]+$`).MatchString(plan.Server):
+		return usage(cmd, "--server is an address such as https://sickbay.example.com")
+	case !plain.MatchString(plan.Label) || strings.Contains(plan.Label, ",") || !plain.MatchString(plan.DefaultBranch) || !plain.MatchString(plan.Repository):
+		return usage(cmd, "the label, the default branch or the suite has a character that a pipeline would not take as text; choose another")
+	}
+	return nil
+}
+
+type initialised struct {
+	Projects []scaffold.Project `json:"projects"`
+	Written  []string           `json:"written"`
+	Kept     []string           `json:"kept"`
+	Advice   string             `json:"advice"`
+}
+
+func (a *app) setUp(plan scaffold.Plan, force bool) error {
+	files, filesErr := plan.Files(os.DirFS(a.repo.Root))
+	advice, err := plan.Advice()
+	if err := errors.Join(filesErr, err); err != nil {
+		return err
+	}
+	done, lines := initialised{Projects: plan.Projects, Advice: advice}, []string{}
+	for _, p := range plan.Projects {
+		lines = append(lines, fmt.Sprintf("found %s in %s, for the suite %s: %s", p.Runner, p.Dir, plan.Suite(p), p.Command))
+	}
+	for _, f := range files {
+		switch wrote, note, err := a.place(f, plan, force); {
+		case err != nil:
+			return fmt.Errorf("writing %s: %w", f.Path, err)
+		case wrote:
+			done.Written, lines = append(done.Written, f.Path), append(lines, "wrote "+f.Path)
+		default:
+			done.Kept, lines = append(done.Kept, f.Path), append(lines, "kept "+f.Path+note)
+		}
+	}
+	if err := a.say(done, lines...); err != nil {
+		return err
+	}
+	for line := range strings.Lines("\n" + advice) {
+		_, err = fmt.Fprintln(a.textOutput(), render.Line(strings.TrimSuffix(line, "\n")))
+	}
+	return err
+}
+
+// place writes a file, or says what is to be done about the one that it keeps.
+func (a *app) place(f scaffold.File, plan scaffold.Plan, force bool) (wrote bool, note string, _ error) {
+	path := filepath.Join(a.repo.Root, filepath.FromSlash(f.Path))
+	old, err := os.ReadFile(path)
+	switch {
+	case err != nil && !os.IsNotExist(err):
+		return false, "", err
+	case f.Text == "" || string(old) == f.Text:
+		return false, "", nil
+	case f.Append:
+		return true, "", cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), appendTo(path, f.Text))
+	case err != nil || force && !f.Keep:
+		return true, "", cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(f.Text), 0o666))
+	case !f.Keep:
+		return false, ", which differs; --force replaces it", nil
+	case f.Path == manifest.FileName:
+		if policy := manifest.Parse(f.Path, old).Policy; policy.Label != plan.Label || len(plan.Projects) > 1 && policy.Suites == nil {
+			return false, `; give its "policy" these keys: ` + plan.Policy(), nil
+		}
+	case !strings.Contains(string(old), ".gitlab/sickbay.yml"):
+		return false, "; add to it: include: [{local: .gitlab/sickbay.yml}]", nil
+	}
+	return false, "", nil
+}

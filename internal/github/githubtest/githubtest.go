@@ -1,0 +1,175 @@
+// Package githubtest is a stand-in for GitHub on loopback, with one repository and one pull request.
+// It pages, limits and refuses as GitHub's documentation says that GitHub does.
+package githubtest
+
+import (
+	"crypto/rand"
+	"crypto/rsa"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/go-jose/go-jose/v4"
+	"github.com/go-jose/go-jose/v4/jwt"
+)
+
+// The repository and its pull request, and the tokens of a job that may write, and of one that may not.
+const (
+	Repository = "acme/shop"
+	Pull       = "7"
+	WriteToken = "may-write"
+	ReadToken  = "may-read"
+)
+
+// A Comment is one on the pull request.
+type Comment struct {
+	ID   int               `json:"id"`
+	Body string            `json:"body"`
+	User map[string]string `json:"user"`
+}
+
+// A Limit answers one request in place of the API.
+type Limit struct {
+	Status int
+	Header map[string]string
+}
+
+// State is what a test can set and look at.
+type State struct {
+	Labels   []string
+	Comments []Comment
+	// Limits answer the next requests.
+	Limits []Limit
+	Writes int
+	// Claims go into the OIDC tokens that jobs ask for.
+	Claims map[string]any
+}
+
+// A Server is also an issuer of OIDC tokens.
+type Server struct {
+	URL   string
+	mu    sync.Mutex
+	state State
+}
+
+// With lets a test at the state.
+func (s *Server) With(use func(*State)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	use(&s.state)
+}
+
+// New starts one, until the test ends.
+func New(tb testing.TB) *Server {
+	tb.Helper()
+	s, mux := &Server{}, http.NewServeMux()
+	issue := "/repos/" + Repository + "/issues/"
+	mux.HandleFunc("GET "+issue+Pull+"/labels", s.api(func(w http.ResponseWriter, r *http.Request) any {
+		labels := []map[string]string{}
+		for _, name := range s.state.Labels {
+			labels = append(labels, map[string]string{"name": name})
+		}
+		return page(w, r, labels)
+	}))
+	mux.HandleFunc("GET "+issue+Pull+"/comments", s.api(func(w http.ResponseWriter, r *http.Request) any { return page(w, r, s.state.Comments) }))
+	mux.HandleFunc("POST "+issue+Pull+"/comments", s.api(s.write))
+	mux.HandleFunc("PATCH "+issue+"comments/{id}", s.api(s.write))
+	mux.HandleFunc("GET /user", s.api(func(w http.ResponseWriter, _ *http.Request) any { return refuse(w, http.StatusForbidden) }))
+	mux.HandleFunc("GET /token", s.api(func(_ http.ResponseWriter, r *http.Request) any {
+		claims := map[string]any{"aud": r.FormValue("audience")}
+		maps.Copy(claims, s.state.Claims)
+		return map[string]string{"value": s.Sign(claims)}
+	}))
+	mux.HandleFunc("GET /.well-known/openid-configuration", func(w http.ResponseWriter, _ *http.Request) {
+		_ = json.NewEncoder(w).Encode(map[string]string{"issuer": s.URL, "jwks_uri": s.URL + "/keys"})
+	})
+	mux.HandleFunc("GET /keys", func(w http.ResponseWriter, _ *http.Request) {
+		_ = json.NewEncoder(w).Encode(jose.JSONWebKeySet{Keys: []jose.JSONWebKey{{Key: key().Public(), Algorithm: "RS256"}}})
+	})
+	web := httptest.NewServer(mux)
+	tb.Cleanup(web.Close)
+	s.URL = web.URL
+	return s
+}
+
+func (s *Server) api(answer func(http.ResponseWriter, *http.Request) any) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		var reply any
+		switch token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "); {
+		case token != WriteToken && token != ReadToken:
+			reply = refuse(w, http.StatusUnauthorized)
+		case len(s.state.Limits) > 0:
+			for name, value := range s.state.Limits[0].Header {
+				w.Header().Set(name, value)
+			}
+			w.WriteHeader(s.state.Limits[0].Status)
+			reply, s.state.Limits = map[string]string{"message": "You have exceeded a rate limit"}, s.state.Limits[1:]
+		case r.Method != http.MethodGet && token != WriteToken:
+			reply = refuse(w, http.StatusForbidden)
+		default:
+			reply = answer(w, r)
+		}
+		_ = json.NewEncoder(w).Encode(reply)
+	}
+}
+
+func refuse(w http.ResponseWriter, status int) any {
+	w.WriteHeader(status)
+	return map[string]string{"message": "Resource not accessible by integration"}
+}
+
+func page[T any](w http.ResponseWriter, r *http.Request, all []T) []T {
+	size, err := strconv.Atoi(r.FormValue("per_page"))
+	if size = min(size, 100); err != nil {
+		size = 30
+	}
+	number, _ := strconv.Atoi(r.FormValue("page"))
+	from := min(len(all), max(number-1, 0)*size)
+	if from+size < len(all) {
+		w.Header().Set("Link", fmt.Sprintf(`<http://%s%s?per_page=%d&page=%d>; rel="next", <http://%[1]s/last>; rel="last"`, r.Host, r.URL.Path, size, max(number, 1)+1))
+	}
+	return append([]T{}, all[from:min(len(all), from+size)]...)
+}
+
+// Bot is the author of what a workflow's token writes.
+var Bot = map[string]string{"login": "github-actions[bot]"}
+
+func (s *Server) write(w http.ResponseWriter, r *http.Request) any {
+	c := Comment{ID: 1000 + len(s.state.Comments), User: Bot}
+	if json.NewDecoder(r.Body).Decode(&c) != nil || len([]rune(c.Body)) > 65_536 {
+		return refuse(w, http.StatusUnprocessableEntity)
+	}
+	s.state.Writes++
+	if r.Method == http.MethodPost {
+		s.state.Comments = append(s.state.Comments, c)
+		w.WriteHeader(http.StatusCreated)
+		return c
+	}
+	i := slices.IndexFunc(s.state.Comments, func(old Comment) bool { return strconv.Itoa(old.ID) == r.PathValue("id") })
+	if i < 0 {
+		return refuse(w, http.StatusNotFound)
+	}
+	s.state.Comments[i].Body = c.Body
+	return s.state.Comments[i]
+}
+
+var key = sync.OnceValue(func() *rsa.PrivateKey {
+	k, _ := rsa.GenerateKey(rand.Reader, 2048)
+	return k
+})
+
+// Sign returns an OIDC token of this issuer, unless the claims name another.
+func (s *Server) Sign(claims map[string]any) string {
+	signer, _ := jose.NewSigner(jose.SigningKey{Algorithm: jose.RS256, Key: key()}, nil)
+	token, _ := jwt.Signed(signer).Claims(map[string]any{"iss": s.URL}).Claims(claims).Serialize()
+	return token
+}

@@ -1,0 +1,149 @@
+// Package review finds out what a change that is yet to be merged is judged against: its base's manifest, and its labels.
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"sickbay/internal/ci"
+	"sickbay/internal/github"
+	"sickbay/internal/manifest"
+	"sickbay/internal/process"
+	"sickbay/internal/repo"
+	"sickbay/internal/result"
+)
+
+// A Review is of the change that a CI job tests.
+type Review struct {
+	Job  ci.Job
+	Repo repo.Repo
+	Env  process.Env
+	Now  func() time.Time
+	// Labels, unless nil, are the user's word for the pull request's.
+	Labels []string
+}
+
+// GitHub returns a client for the job's repository, if the job is on GitHub and has a token.
+func (r Review) GitHub() (github.Client, bool) {
+	c := github.Client{
+		API: strings.TrimRight(r.Env.Get("GITHUB_API_URL"), "/"), Repository: r.Env.Get("GITHUB_REPOSITORY"),
+		Token: cmp.Or(r.Env.Get("GITHUB_TOKEN"), r.Env.Get("GH_TOKEN")), Now: r.Now, Sleep: github.Sleep,
+	}
+	return c, r.Job.Platform == ci.GitHub && c.API != "" && c.Token != ""
+}
+
+// Proposal returns the change to a manifest.
+func (r Review) Proposal(ctx context.Context, file manifest.File) manifest.Proposal {
+	base := r.base(ctx)
+	return manifest.Proposal{
+		Base:   cmp.Or(r.copyAt(ctx, base, file.Path), r.policyAt(ctx, base)),
+		Fork:   sync.OnceValue(func() *manifest.Manifest { return r.copyAt(ctx, r.fork(ctx, base), file.Path) }),
+		Labels: func() ([]string, string) { return r.labels(ctx) },
+	}
+}
+
+// labels asks GitHub where it can, since a re-run replays the labels of its first attempt.
+func (r Review) labels(ctx context.Context) (_ []string, unknown string) {
+	switch c, canAsk := r.GitHub(); {
+	case r.Labels != nil:
+		return r.Labels, ""
+	case r.Job.Event != result.EventPullRequest:
+		return nil, ""
+	case canAsk && r.Job.PullRequest != "":
+		labels, err := c.Labels(ctx, r.Job.PullRequest)
+		if err == nil {
+			return labels, ""
+		} else if _, refused := errors.AsType[github.Refusal](err); !refused && r.Job.Attempt > 1 {
+			return nil, "this re-run could not ask for the labels (" + err.Error() + ")"
+		}
+	}
+	if r.Job.Labels == nil {
+		return nil, "CI does not say which labels this one has"
+	}
+	return r.Job.Labels, ""
+}
+
+// base returns the commit at the tip of the branch that the change is for, or "".
+func (r Review) base(ctx context.Context) string {
+	for _, branch := range r.Job.Targets() {
+		ways := []func() string{
+			func() string { return r.fetch(ctx, "refs/heads/"+branch) },
+			func() string { return r.commit(ctx, "refs/remotes/origin/"+branch) },
+			func() string { return r.commit(ctx, r.Job.BaseCommit) },
+			func() string { return r.local(ctx, branch) },
+		}
+		if r.Job.Platform == ci.GitHub { // where a checkout is always fresh
+			ways[0], ways[1] = ways[1], ways[0]
+		}
+		for _, way := range ways {
+			if commit := way(); commit != "" {
+				return commit
+			}
+		}
+	}
+	return ""
+}
+
+// local returns the tip of a local branch, unless that is the change itself, as a fork's of the same name would be.
+func (r Review) local(ctx context.Context, branch string) string {
+	if commit := r.commit(ctx, "refs/heads/"+branch); commit != r.commit(ctx, "HEAD") {
+		return commit
+	}
+	return ""
+}
+
+// fork returns the commit that the change started from, or "".
+func (r Review) fork(ctx context.Context, base string) string {
+	if commit, err := r.Repo.Git(ctx, "merge-base", base, "HEAD"); err == nil {
+		return commit
+	}
+	if commit := r.commit(ctx, r.Job.BaseCommit); commit != "" || r.Job.BaseCommit == "" {
+		return commit
+	}
+	return r.fetch(ctx, r.Job.BaseCommit)
+}
+
+func (r Review) commit(ctx context.Context, name string) string {
+	commit, _ := r.Repo.Git(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", name+"^{commit}")
+	return commit
+}
+
+// fetch gets one commit from the origin. It leaves a full clone full.
+func (r Review) fetch(ctx context.Context, name string) string {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"}
+	if shallow, _ := r.Repo.Git(ctx, "rev-parse", "--is-shallow-repository"); shallow == "true" {
+		args = append(args, "--depth=1")
+	}
+	if _, err := r.Repo.Git(ctx, append(args, "--end-of-options", "origin", name)...); err != nil {
+		return ""
+	}
+	return r.commit(ctx, "FETCH_HEAD")
+}
+
+func (r Review) copyAt(ctx context.Context, commit, path string) *manifest.Manifest {
+	name, err := filepath.Rel(r.Repo.Root, path)
+	if commit == "" || err != nil {
+		return nil
+	}
+	data, err := r.Repo.Blob(ctx, commit, filepath.ToSlash(name))
+	if err != nil {
+		return nil
+	}
+	return manifest.Parse(name, data)
+}
+
+// policyAt returns the usual manifest of a commit without its entries, so that naming a new file escapes no policy.
+func (r Review) policyAt(ctx context.Context, commit string) *manifest.Manifest {
+	m := r.copyAt(ctx, commit, filepath.Join(r.Repo.Root, manifest.FileName))
+	if m != nil {
+		m.Entries = nil
+	}
+	return m
+}

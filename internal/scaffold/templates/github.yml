@@ -1,0 +1,171 @@
+<<- define "install">>
+      - uses: ./.github/actions/sickbay
+        with:
+          url: ${{ vars.SICKBAY_RELEASE_URL }}
+          sha256: ${{ vars.SICKBAY_RELEASE_SHA256 }}
+<<- end>>
+
+<<- define "setup">>
+      - uses: actions/checkout@v5
+<<- template "install">>
+<<- if eq .Tool "go">>
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: <<join .Dir "go.mod" | quote>>
+<<- else if eq .Tool "npm" "yarn" "pnpm">>
+<<- if eq .Tool "pnpm">>
+      - uses: pnpm/action-setup@v4
+        with:
+          package_json_file: <<join .LockDir "package.json" | quote>>
+<<- end>>
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+<<- else if eq .Tool "uv">>
+      - uses: astral-sh/setup-uv@v6
+<<- else if eq .Tool "pip">>
+      - uses: actions/setup-python@v6
+        with:
+          python-version: 3.x
+<<- else if eq .Tool "bundler">>
+      - uses: ruby/setup-ruby@v1
+        with:
+          ruby-version: ruby
+<<- else if eq .Tool "maven">>
+      - uses: actions/setup-java@v5
+        with:
+          distribution: temurin
+          java-version: 21
+<<- end>>
+<<- range $i, $command := .Install>>
+      - name: <<if $i>>Install browsers<<else>>Install dependencies<<end>>
+        working-directory: <<if $i>><<quote $.Dir>><<else>><<quote $.LockDir>><<end>>
+        run: <<$command>>
+<<- end>>
+<<- end ->>
+
+# Require only the last job, "sickbay". Give no job a path filter or a condition: a skipped job counts as passed.
+name: Tests
+
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, labeled, unlabeled]
+  push:
+    branches: [<<quote .DefaultBranch>>]
+  merge_group:
+  schedule:
+    - cron: "23 4 * * *"
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.event.pull_request.number || github.run_id }}
+  cancel-in-progress: true
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+<<- range .Projects>>
+  validate-<<.ID>>:
+    runs-on: ubuntu-latest
+    steps:
+<<- template "setup" .>>
+      - name: Check the manifest against the suite
+        working-directory: <<quote .Dir>>
+        env:
+          SICKBAY_SUITE: <<$.Suite . | quote>>
+        run: sickbay manifest check -- <<.Command>>
+<<end>>
+<<- range .TestJobs>>
+  <<.Name>>:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      pull-requests: read # for the labels as they are now
+<<- if $.Server>>
+      id-token: write # to upload with no stored secret
+<<- end>>
+<<- if .Shards>>
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: <<upTo .Shards | quote>>
+<<- end>>
+    steps:
+<<- template "setup" .Project>>
+      - name: Run the tests
+        working-directory: <<quote .Dir>>
+        env:
+          SICKBAY_SUITE: <<$.Suite .Project | quote>>
+<<- if $.Server>>
+          SICKBAY_URL: <<quote $.Server>>
+<<- end>>
+          GITHUB_TOKEN: ${{ github.token }}
+          SCHEDULED: ${{ github.event_name == 'schedule' }}
+          OUT: ${{ runner.temp }}/sickbay
+          NAME: <<.Name>><<if .Shards>>-${{ matrix.shard }}
+          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}<<end>>
+        run: >-
+          sickbay run --lane <<.Lane>> --include-skipped="$SCHEDULED" --out "$OUT/$NAME.json" --junit "$OUT/$NAME.xml"
+          -- <<.Command>><<if .Shards>> --shard="$SHARD"<<end>>
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: part-<<.Name>><<if .Shards>>-${{ matrix.shard }}<<end>>
+          path: ${{ runner.temp }}/sickbay/*.json
+          overwrite: true
+          retention-days: 14
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: reports-<<.Name>><<if .Shards>>-${{ matrix.shard }}<<end>>-attempt-${{ github.run_attempt }}
+          path: |
+            ${{ runner.temp }}/sickbay/*.xml
+<<- $dir := .Dir>>
+<<- range .Outputs>>
+            <<join $dir .>>
+<<- end>>
+          retention-days: 14
+<<end>>
+  sickbay:
+    if: always()
+    needs:
+<<- range .Projects>>
+      - validate-<<.ID>>
+<<- end>>
+<<- range .TestJobs>>
+      - <<.Name>>
+<<- end>>
+    runs-on: ubuntu-latest
+<<- if .Comment>>
+    permissions:
+      contents: read
+      pull-requests: write # for the comment
+<<- end>>
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          sparse-checkout: .github
+          persist-credentials: false
+<<- template "install">>
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: part-*
+          merge-multiple: true
+          path: ${{ runner.temp }}/parts
+      - name: Judge the whole run
+<<- if .Comment>>
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+<<- end>>
+        run: sickbay gate<<if .Comment>> --comment<<end>> "$RUNNER_TEMP/parts"
+      - name: Require that every job succeeded
+        if: always()
+        env:
+          RESULTS: ${{ join(needs.*.result, ' ') }}
+        run: |
+          echo "The jobs ended with: $RESULTS"
+          [[ $RESULTS =~ ^success(\ success)*$ ]]

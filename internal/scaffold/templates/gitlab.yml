@@ -1,0 +1,81 @@
+<<- define "setup">>
+  extends: .sickbay
+  image: <<if eq .Tool "go">>golang:1<<else if eq .Tool "pip" "uv">>python:3<<else if eq .Tool "bundler">>ruby:3<<else if eq .Tool "maven">>maven:3-eclipse-temurin-21<<else>>node:24<<end>>
+  script:
+<<- if eq .Tool "pnpm">>
+    - corepack enable
+<<- else if eq .Tool "uv">>
+    - python -m pip install uv
+<<- end>>
+<<- range $i, $command := .Install>>
+    - cd "$CI_PROJECT_DIR/<<if $i>><<$.Dir>><<else>><<$.LockDir>><<end>>" && <<$command>>
+<<- end>>
+    - cd "$CI_PROJECT_DIR/<<.Dir>>"
+<<- end ->>
+
+# Labels exist only in a merge request's pipeline, so a branch gets none of these jobs until it has one.
+.sickbay:
+  stage: test
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event" || $CI_PIPELINE_SOURCE == "schedule"
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  before_script:
+    - sh .gitlab/install-sickbay.sh "$CI_PROJECT_DIR.tmp/sickbay"
+    - export PATH="$CI_PROJECT_DIR.tmp/sickbay:$PATH"
+<<range .Projects>>
+validate-<<.ID>>:
+  variables:
+    SICKBAY_SUITE: <<$.Suite . | quote>>
+<<- template "setup" .>>
+    - sickbay manifest check -- <<.Command>>
+<<end>>
+<<- range .TestJobs>>
+<<.Name>>:
+<<- if .Shards>>
+  parallel: <<.Shards>>
+<<- end>>
+  variables:
+    SICKBAY_SUITE: <<$.Suite .Project | quote>>
+<<- if $.Server>>
+    SICKBAY_URL: <<quote $.Server>>
+  timeout: 1h # which is how long the token lasts
+  id_tokens:
+    SICKBAY_TOKEN:
+      aud: <<quote $.Server>>
+<<- end>>
+<<- template "setup" .Project>>
+    - out="$CI_PROJECT_DIR/sickbay-results/$CI_JOB_NAME_SLUG"
+    - if [ "$CI_PIPELINE_SOURCE" = schedule ]; then scheduled=true; else scheduled=false; fi
+    - >-
+      sickbay run --lane <<.Lane>> --include-skipped="$scheduled" --out "$out.json" --junit "$out.xml"
+      -- <<.Command>><<if .Shards>> --shard="$CI_NODE_INDEX/$CI_NODE_TOTAL"<<end>>
+  artifacts:
+    when: always
+    expire_in: 14 days
+    paths:
+      - sickbay-results
+<<- $dir := .Dir>>
+<<- range .Outputs>>
+      - <<join $dir . | quote>>
+<<- end>>
+    reports:
+      junit: sickbay-results/*.xml
+<<end>>
+sickbay:
+  extends: .sickbay
+  image: buildpack-deps:curl
+  when: always
+  needs:
+<<- range .Projects>>
+    - validate-<<.ID>>
+<<- end>>
+<<- range .TestJobs>>
+    - <<.Name>>
+<<- end>>
+  script:
+    - sickbay gate --summary sickbay-summary.md 'sickbay-results/*.json'
+  artifacts:
+    when: always
+    expire_in: 14 days
+    expose_as: sickbay
+    paths: [sickbay-summary.md]
