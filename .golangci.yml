@@ -27,7 +27,7 @@ linters:
         words:
           list-mode: lax
           files: ["**/internal/result/*.go", "**/internal/rule/*.go", "**/internal/filter/*.go", "**/internal/moment/*.go", "**/internal/redact/*.go", "!$test"]
-          allow: [sickbay/internal/result$]
+          allow: [sickbay/internal/result$, net/url$]
           deny: &inward-only
             - {pkg: sickbay/, desc: imports run inward}
             - {pkg: os, desc: words and decisions do no I/O}

@@ -14,8 +14,9 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 )
 
-// huma takes its type of error only through this variable.
+// huma takes these two settings only through variables.
 func init() {
+	huma.ValidateStrictCasing = true // or "testID" would pass, and then not be read, and the rule would match every test
 	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
 		var faults []string
 		for _, cause := range causes[:min(len(causes), 10)] {

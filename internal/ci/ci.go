@@ -3,6 +3,7 @@ package ci
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -102,6 +103,10 @@ func Read(env process.Env, checkout repo.Checkout) (j Job) {
 	}
 	if j.Event == result.EventMergeQueue {
 		j.Branch = j.Target
+	}
+	if link, err := url.Parse(j.URL); err == nil && link.User != nil {
+		link.User = nil
+		j.URL = link.String()
 	}
 	j.DefaultBranch, j.Dirty = cmp.Or(j.DefaultBranch, checkout.DefaultBranch), checkout.Dirty
 	return j

@@ -40,6 +40,7 @@ func TestRead(t *testing.T) {
 			`"Event": "pull-request", "PullRequest": "7", "Commit": "tested", "Head": "authored", "Branch": "main", "Target": "release"`,
 		},
 		{pull, `{"pull_request": {"head": {"sha": "checked-out", "repo": {"full_name": "other/shop"}}}}`, `"Commit": "checked-out", "Branch": "other:main"`},
+		{pull + "GITHUB_BASE_REF=main", "", `"Branch": "fork:main"`},
 		{pull, "", `"Event": "pull-request", "PullRequest": "7"`},
 		{github + "GITHUB_EVENT_NAME=merge_group;GITHUB_REF_NAME=x", `{"merge_group": {"base_ref": "refs/heads/a/b"}}`, `"Event": "merge-queue", "Branch": "a/b"`},
 		{github + "GITHUB_EVENT_NAME=merge_group;GITHUB_REF_NAME=gh-readonly-queue/a/b/pr-7-f00", "", `"Event": "merge-queue", "Branch": "a/b"`},

@@ -71,7 +71,9 @@ func github(env process.Env) Job {
 		for _, label := range pr.Labels {
 			j.Labels = append(j.Labels, label.Name)
 		}
-		if from := pr.Head.Repo.FullName; from != "" && !strings.EqualFold(from, repository) {
+		// Where the payload does not say, a branch that has its target's name can only be a fork's.
+		from := pr.Head.Repo.FullName
+		if unsaid := from == "" && (j.Branch == j.Target || j.Branch == j.DefaultBranch); unsaid || from != "" && !strings.EqualFold(from, repository) {
 			owner, _, _ := strings.Cut(from, "/")
 			j.Branch = inFork(owner, j.Branch)
 		}

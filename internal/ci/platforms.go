@@ -87,7 +87,8 @@ func circleCI(env process.Env) Job {
 
 func jenkins(env process.Env) Job {
 	j := Job{Name: env.Get("STAGE_NAME"), Origin: result.Origin{
-		Run: env.Get("BUILD_TAG"), URL: env.Get("BUILD_URL"), Commit: env.Get("GIT_COMMIT"),
+		Run: env.Get("BUILD_TAG"), Attempt: 1, // a re-run is another build, and a matrix's cells look alike
+		URL: env.Get("BUILD_URL"), Commit: env.Get("GIT_COMMIT"),
 		PullRequest: env.Get("CHANGE_ID"), Target: env.Get("CHANGE_TARGET"),
 		Branch: cmp.Or(env.Get("CHANGE_BRANCH"), env.Get("BRANCH_NAME"), strings.TrimPrefix(env.Get("GIT_BRANCH"), "origin/")),
 	}}

@@ -95,9 +95,9 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge.`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		PersistentPreRunE: func(*cobra.Command, []string) (err error) {
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
 			a.repo, err = repo.Find(cmp.Or(a.dir, "."))
-			return cmp.Or(err, a.origin.check())
+			return cmp.Or(err, a.origin.check(cmd))
 		},
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usage(cmd, "%v", err) })

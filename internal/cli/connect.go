@@ -32,7 +32,7 @@ func (a *app) inSuite(ctx context.Context) wire.InSuite { return wire.InSuite{Su
 // database returns where the history is kept when there is no server, and its name for messages.
 func (a *app) database() (location, name string) {
 	switch location = strings.TrimSpace(a.Env.Get("SICKBAY_DB")); {
-	case strings.Contains(location, "://"):
+	case !store.IsFile(location):
 		return location, "the database in SICKBAY_DB" // whose URL may have a password
 	case location != "":
 		return a.repo.Abs(location), "the history at " + location

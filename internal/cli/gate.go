@@ -86,8 +86,8 @@ func (a *app) gateFiles(cmd *cobra.Command, f gateFlags, args []string) (v gate.
 }
 
 func (a *app) gateRun(cmd *cobra.Command, f gateFlags, args []string) (v gate.Verdict, _ error) {
-	if len(args) > 0 || f.run == "" {
-		return v, usage(cmd, "give --run a key, and no reports beside it")
+	if len(args) > 0 {
+		return v, usage(cmd, "give --run or reports, and not both")
 	}
 	h := a.history(toRead)
 	if !h.Absent {

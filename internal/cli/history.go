@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -62,8 +63,10 @@ func (a *app) downloadCommand(name string, op wire.Op[struct{}, wire.Stream], sh
 				return fmt.Errorf("%s is not there, so there is nothing to write; check SICKBAY_DB and SICKBAY_URL", h.Client.Where)
 			case file == report.Stdin && (a.json || isTerminal(a.Stdout)):
 				return usage(cmd, "name the file to write")
-			case sameFile(a.repo.Abs(file), location):
+			case sameFile(a.repo.Abs(strings.TrimSuffix(strings.TrimSuffix(file, "-wal"), "-shm")), location):
 				return usage(cmd, "%s is the history itself; name another file", file)
+			case file != report.Stdin && !mayReplace(a.repo.Abs(file), isCopy):
+				return usage(cmd, "%s is there, and is no export or backup; name another file", file)
 			}
 			body, err := client.Open(cmd.Context(), h.Client, op, struct{}{})
 			if err != nil {
@@ -76,6 +79,12 @@ func (a *app) downloadCommand(name string, op wire.Op[struct{}, wire.Stream], sh
 			return a.say(map[string]string{"file": file}, "wrote "+file)
 		},
 	}
+}
+
+const gzipMagic, exportMagic, backupMagic = "\x1f\x8b", `{"sickbayExport"`, "SQLite format"
+
+func isCopy(head []byte) bool {
+	return slices.ContainsFunc([]string{gzipMagic, exportMagic, backupMagic}, func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) })
 }
 
 // save writes a file that only its owner can read, whole or not at all.
@@ -140,7 +149,8 @@ func (a *app) importFile(ctx context.Context, file string, trusted bool) (done w
 	f := a.Stdin
 	if file != report.Stdin {
 		if info, err := os.Stat(a.repo.Abs(file)); err != nil || info.IsDir() {
-			return a.importParts(ctx, file, trusted)
+			in, err := a.loadInputs([]string{file})
+			return a.importParts(ctx, in.parts, trusted, err)
 		}
 		if f, err = os.Open(a.repo.Abs(file)); err != nil {
 			return done, err
@@ -149,7 +159,7 @@ func (a *app) importFile(ctx context.Context, file string, trusted bool) (done w
 	}
 	raw := bufio.NewReader(f)
 	var plain io.Reader = raw
-	if magic, _ := raw.Peek(2); string(magic) == "\x1f\x8b" {
+	if magic, _ := raw.Peek(2); string(magic) == gzipMagic {
 		if plain, err = gzip.NewReader(raw); err != nil {
 			return done, err
 		}
@@ -157,21 +167,21 @@ func (a *app) importFile(ctx context.Context, file string, trusted bool) (done w
 	text := bufio.NewReader(transform.NewReader(plain, unicode.BOMOverride(encoding.Nop.NewDecoder())))
 	switch head, _ := text.Peek(100); {
 	case report.IsPart(head):
-		return a.importParts(ctx, file, trusted)
-	case bytes.HasPrefix(head, []byte(`{"sickbayExport"`)):
+		part, err := report.ReadPart(text)
+		return a.importParts(ctx, []*wire.Part{part}, trusted, err)
+	case bytes.HasPrefix(head, []byte(exportMagic)):
 		return a.history(toWrite).ImportExport(ctx, text)
-	case bytes.HasPrefix(head, []byte("SQLite format")):
+	case bytes.HasPrefix(head, []byte(backupMagic)):
 		return done, errors.New(`it is a backup; use it as SICKBAY_DB, or import what "SICKBAY_DB=FILE sickbay history export" writes`)
 	}
 	return a.history(toWrite).ImportCSV(ctx, text, a.suiteID(ctx))
 }
 
-func (a *app) importParts(ctx context.Context, arg string, trusted bool) (done wire.Imported, _ error) {
-	in, err := a.loadInputs([]string{arg})
-	if err != nil || in.parts == nil {
+func (a *app) importParts(ctx context.Context, parts []*wire.Part, trusted bool, err error) (done wire.Imported, _ error) {
+	if err != nil || parts == nil {
 		return done, cmp.Or(err, errors.New(`it holds reports, which "sickbay record" stores`))
 	}
-	receipts, err := a.uploadParts(ctx, in.parts, trusted)
+	receipts, err := a.uploadParts(ctx, parts, trusted)
 	for _, r := range receipts {
 		done.Add(r.Head, !r.Duplicate)
 	}

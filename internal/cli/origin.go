@@ -57,7 +57,10 @@ func (o *originFlags) addRecording(cmd *cobra.Command) {
 	flags.StringVar(&o.out, "out", "", "also write the part to `FILE`, for a later gate or record")
 }
 
-func (o *originFlags) check() error {
+func (o *originFlags) check(cmd *cobra.Command) error {
+	if key := cmd.Flags().Lookup("run"); key != nil && key.Changed && key.Value.String() == "" { // as from a variable that is not set
+		return usage(cmd, "--run is empty")
+	}
 	if !slices.Contains([]result.Event{"", result.EventPush, result.EventSchedule, result.EventMergeQueue, result.EventPullRequest}, result.Event(o.event)) {
 		return fmt.Errorf("--event is push, schedule, merge-queue or pull-request, and not %.40q", o.event)
 	}
@@ -81,15 +84,15 @@ func (a *app) newJob(ctx context.Context, step []string, write bool) (_ *record.
 		a.ruleSuite = o.Suite
 	}
 	if flags.out != "" {
-		if j.Out = a.repo.Abs(flags.out); !mayHoldPart(j.Out) || a.isJUnitOutput(j.Out) {
+		if j.Out = a.repo.Abs(flags.out); !mayReplace(j.Out, report.IsPart) || a.isJUnitOutput(j.Out) {
 			return nil, fmt.Errorf("--out would overwrite %s, which is not a part file; give the part another name", flags.out)
 		}
 	}
 	return j, nil
 }
 
-// mayHoldPart reports whether writing a part to a path would lose nothing but an earlier part.
-func mayHoldPart(path string) bool {
+// mayReplace reports whether writing to a path would lose nothing but an earlier file of the same kind.
+func mayReplace(path string, sameKind func(head []byte) bool) bool {
 	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
 		return true
 	}
@@ -99,5 +102,5 @@ func mayHoldPart(path string) bool {
 	}
 	defer f.Close()
 	head, _ := io.ReadAll(io.LimitReader(f, 100))
-	return report.IsPart(head)
+	return sameKind(head)
 }

@@ -45,7 +45,7 @@ nothing. "sickbay run" records by itself.`,
 			j, flagErr := a.newJob(ctx, args, toWrite)
 			if err := errors.Join(err, manifestErr, flagErr); err != nil {
 				if j != nil {
-					j.Abandon(ctx)
+					j.Abandon(ctx, "")
 				}
 				return err
 			}

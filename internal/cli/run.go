@@ -52,6 +52,10 @@ the reports that it writes, named with --report.`,
 			case j.Retries < 0:
 				return usage(cmd, "--retries cannot be negative")
 			}
+			if j.Record, err = a.newJob(cmd.Context(), args, toWrite); err != nil {
+				return err
+			}
+			defer j.Record.Abandon(cmd.Context(), j.Lane) // if it never gets to start
 			if j.Snapshot, err = a.snapshot(cmd.Context()); err != nil {
 				return err
 			}
@@ -65,9 +69,6 @@ the reports that it writes, named with --report.`,
 			out := a.textOutput()
 			j.Spec = runner.Spec{Command: args, Repo: a.repo, Env: a.Env, Stdin: a.Stdin, Stdout: out, Stderr: a.Stderr}
 
-			if j.Record, err = a.newJob(cmd.Context(), args, toWrite); err != nil {
-				return err
-			}
 			ctx, release := process.Interruptible(cmd.Context())
 			defer release()
 			outcome, err := j.Run(ctx)

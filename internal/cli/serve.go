@@ -94,7 +94,9 @@ func (a *app) announce(ctx context.Context, s server.Server, url string) error {
 	}
 	out, lines := map[string]string{"url": url}, []string{"serving on " + url}
 	if added != "" && chosen == "" {
-		out["token"], lines = added, append([]string{"the admin token, which cannot be shown again: " + added}, lines...)
+		if out["token"] = added; !a.json { // where lines go to the log
+			lines = append([]string{"the admin token, which cannot be shown again: " + added}, lines...)
+		}
 	}
 	return a.say(out, lines...)
 }

@@ -85,29 +85,38 @@ func replaced(e *Evidence, all []*Evidence) bool {
 func isRerun(later, earlier *Evidence) bool {
 	l, e := later.Origin, earlier.Origin
 	switch {
-	case earlier.Trusted && !later.Trusted:
+	case earlier.Trusted && !later.Trusted, l.Run != e.Run, l.Commit != e.Commit:
 		return false
 	case e.Attempt > 0 && l.Attempt == e.Attempt, e.Attempt == 0 && e.Job != "" && l.Job == e.Job:
 		return false // another step of the same job, or another leg
 	case e.Attempt > 0 && l.Step == e.Step:
 		return true
+	case len(earlier.Results) == 0:
+		return l.Step == e.Step || e.Shard.Count > 0 && e.Attempt == 0 && e.Job == ""
 	}
-	// CI does not say, so the tests must: only a part that ran a test can undo its failure.
+	// CI does not say, so the tests must: only a part that ran them all again can stand for the earlier one.
 	var ran result.Builder
 	for _, r := range later.Results {
 		ran.Repeat(&result.Result{Test: r.Test, Project: r.Project})
 	}
-	sameWork := l.Step == e.Step || e.Shard.Count > 0
-	return (sameWork || len(earlier.Results) > 0) && !slices.ContainsFunc(earlier.Results, func(r *result.Result) bool {
-		return (r.Fails() || !sameWork) && ran.Find(r.Test, r.Project) == nil
-	})
+	return !slices.ContainsFunc(earlier.Results, func(r *result.Result) bool { return ran.Find(r.Test, r.Project) == nil })
 }
 
-// outlivedRerun reports whether a part still decides beside a later attempt at the same step.
-func outlivedRerun(e *Evidence, deciding []*Evidence) bool {
-	return e.Origin.Attempt > 0 && slices.ContainsFunc(deciding, func(later *Evidence) bool {
-		return later.place() == e.place() && later.Origin.Attempt > e.Origin.Attempt && isRerun(later, e)
-	})
+// outlived says why a part still decides beside what may be its re-run, or returns "".
+func outlived(e *Evidence, deciding []*Evidence) string {
+	for _, later := range deciding {
+		l, o := later.Origin, e.Origin
+		switch {
+		case later.place() != e.place() || l.Attempt <= o.Attempt && (o.Attempt > 0 || !l.Started.After(o.Started)):
+		case e.Trusted && !later.Trusted:
+			return "a later part is untrusted, so it replaced no trusted one"
+		case l.Step != o.Step && e.Unfinished:
+			return "a later part has another command line, so it did not replace the one that delivered nothing"
+		case l.Attempt > o.Attempt && isRerun(later, e):
+			return "a re-run could be of several jobs with the same variant and command, so it replaced none; give each matrix leg its own --variant"
+		}
+	}
+	return ""
 }
 
 // Gaps says what keeps the deciding parts of one run from being the whole of it.
@@ -135,8 +144,8 @@ func Gaps(deciding []*Evidence) (gaps []string) {
 // missingShards names the siblings of a part that were not delivered.
 func missingShards(e *Evidence, delivered map[place]int) (gaps []string) {
 	count, expected := e.Origin.Shard.Count, 1
-	// Where twins cannot be told by their jobs, one leg's shard must not stand in for another's.
-	for i := 1; i <= count && e.Origin.Attempt > 0 && e.Origin.Job == ""; i++ {
+	// In CI every shard does the same steps, and one leg's or step's must not stand in for another's.
+	for i := 1; i <= count && (e.Origin.Attempt > 0 || e.Origin.Job != ""); i++ {
 		expected = max(expected, delivered[place{result.Shard{Index: i, Count: count}, e.Lane}])
 	}
 	sibling := Evidence{Part: result.Part{Lane: e.Lane}, Origin: e.Origin}
@@ -145,7 +154,7 @@ func missingShards(e *Evidence, delivered map[place]int) (gaps []string) {
 		case n == 0:
 			gaps = append(gaps, sibling.Name()+" is missing")
 		case n < expected:
-			gaps = append(gaps, fmt.Sprintf("%s has %d of %d parts; if matrix legs share this variant, give each its own with --variant", sibling.Name(), n, expected))
+			gaps = append(gaps, fmt.Sprintf("%s has %d of %d parts; if legs or steps differ in their shards, give each its own --variant", sibling.Name(), n, expected))
 		}
 	}
 	return gaps

@@ -92,6 +92,11 @@ func TestWholeRun(t *testing.T) {
 		{"by hand, another step after a crash", "step=x unfinished | step=y a", "delivered no results"},
 		{"by hand, a shard after its crash", "shard=1/2 step=x unfinished | shard=1/2 step=y a | shard=2/2 b", ""},
 
+		{"by hand, another step of a shard that exited badly", "shard=1/2 step=x a exit=2 | shard=1/2 step=y c | shard=2/2 b", "exited with code 2"},
+		{"by hand, at another commit", "commit=x a! | commit=y a", "tested commit"},
+		{"another step of a shard that crashed", "attempt=1 shard=1/2 step=x unfinished | attempt=2 shard=1/2 step=y a | attempt=1 shard=2/2 b", "delivered no results"},
+		{"a shard that died between two steps", "job=1 shard=1/2 step=x a | job=1 shard=1/2 step=y c | job=2 shard=2/2 step=x b", "has 1 of 2 parts"},
+
 		{"legs of a matrix", "attempt=1 variant=x a! | attempt=2 variant=y a", "a failed [x]"},
 		{"twin legs", "attempt=1 a! | attempt=1 a", "a failed"},
 		{"twin legs, and one re-run", "attempt=1 a! | attempt=1 a | attempt=2 a", "a failed"},

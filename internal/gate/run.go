@@ -39,8 +39,10 @@ func JudgeRun(parts []*Evidence) Verdict {
 			whole.add(judgeShare(e, all), e.Name(), len(parts) > 1)
 		}
 	}
-	if whole.Decision != Pass && slices.ContainsFunc(parts, func(e *Evidence) bool { return outlivedRerun(e, parts) }) {
-		whole.Warnings = append(whole.Warnings, "a re-run could be of several jobs with the same variant and command, so it replaced none; give each matrix leg its own --variant")
+	for _, e := range parts {
+		if why := outlived(e, parts); why != "" && whole.Decision != Pass && !slices.Contains(whole.Warnings, why) {
+			whole.Warnings = append(whole.Warnings, why)
+		}
 	}
 	whole.Results = distinct(whole.Results)
 	whole.Counts = countExcused(whole)

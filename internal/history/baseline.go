@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sickbay/internal/gate"
+	"sickbay/internal/result"
 	"sickbay/internal/store"
 	"sickbay/internal/wire"
 )
@@ -34,7 +35,8 @@ func (s Service) Baseline(ctx context.Context, in wire.BaselineIn) (wire.Baselin
 			if err != nil {
 				return wire.Baseline{}, err
 			}
-			if r.Key != o.Run && r.Branch == branch && r.whole() {
+			r.deciding = slices.DeleteFunc(r.deciding, func(p *store.Part) bool { return p.Head.Origin.Subset })
+			if r.Key != o.Run && r.Branch == branch && len(r.deciding) > 0 && r.whole() {
 				candidates = append(candidates, r)
 			}
 			if seen++; seen == lookBack {
@@ -48,7 +50,7 @@ func (s Service) Baseline(ctx context.Context, in wire.BaselineIn) (wire.Baselin
 // whole reports whether a trusted run, as far as can be seen, ran all its suite.
 func (r *run) whole() bool {
 	return r.Trusted && r.complete() && !slices.ContainsFunc(r.Parts, func(h wire.Head) bool {
-		return h.Origin.Subset || slices.ContainsFunc(h.Reasons, func(k gate.Kind) bool {
+		return !h.Origin.Subset && slices.ContainsFunc(h.Reasons, func(k gate.Kind) bool {
 			return k == gate.KindInterrupted || k == gate.KindOutside || k == gate.KindExitCode || k == gate.KindNoTests && h.Origin.Shard.Count == 0
 		})
 	})
@@ -87,14 +89,25 @@ func expect(runs []*run, ancestors []string) (b wire.Baseline) {
 	}
 	listed := map[int]bool{}
 	for _, r := range backToClean(runs) {
-		for p, n := range cases(r.deciding...) {
-			if c := &p.Catalog.Cases[n]; !listed[c.Twin] {
-				listed[c.Twin] = true
-				b.Tests = append(b.Tests, wire.Expected{Case: c.Case, Commit: r.Commit, Newer: atAncestor != nil && !atAncestor[c.Twin]})
+		for _, p := range r.deciding {
+			for _, s := range p.Spans {
+				b.Tests = appendExpected(b.Tests, p, s, listed, atAncestor)
 			}
 		}
 	}
 	return b
+}
+
+func appendExpected(tests []wire.Expected, p *store.Part, s store.Span, listed, atAncestor map[int]bool) []wire.Expected {
+	for _, c := range p.Catalog.Cases[s.From:s.To] {
+		if !listed[c.Twin] {
+			listed[c.Twin] = true
+			tests = append(tests, wire.Expected{
+				Case: c.Case, Commit: p.Head.Origin.Commit, Skipped: s.Outcome == result.Skipped, Newer: atAncestor != nil && !atAncestor[c.Twin],
+			})
+		}
+	}
+	return tests
 }
 
 func backToClean(runs []*run) []*run {

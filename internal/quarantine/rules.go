@@ -26,6 +26,8 @@ func checkTarget(t wire.Target) error {
 		return wire.Invalid("a rule needs at least one of a test, a project and a branch")
 	case t.TestID != "" && !result.IsID(t.TestID):
 		return wire.Invalid(`%.100q is not a test's ID; "sickbay tests" shows them`, t.TestID)
+	case strings.HasPrefix(t.Branch, "refs/"):
+		return wire.Invalid("%.100q is a ref; give the branch's own name", t.Branch)
 	case strings.Contains(t.Branch, ":"):
 		return wire.Invalid("%.100q is a fork's branch, which no rule can match", t.Branch)
 	}

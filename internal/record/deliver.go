@@ -60,9 +60,9 @@ func (j *Job) Record(ctx context.Context, part result.Part, manifest rule.Snapsh
 }
 
 // Abandon tells the history that the job has no results to give, so that its run does not pass without it.
-func (j *Job) Abandon(ctx context.Context) {
-	if !strings.HasPrefix(j.Origin.Run, result.LocalRun) || j.Out != "" {
-		j.Start(ctx, "", rule.Snapshot{})
+func (j *Job) Abandon(ctx context.Context, lane result.Lane) {
+	if !j.started && (!strings.HasPrefix(j.Origin.Run, result.LocalRun) || j.Out != "") {
+		j.Start(ctx, lane, rule.Snapshot{})
 	}
 }
 

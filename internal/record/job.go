@@ -8,8 +8,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"sickbay/internal/ci"
 	"sickbay/internal/client"
@@ -43,6 +45,7 @@ type Job struct {
 	runtimes func() fingerprint.Runtimes
 	// fingerprint is taken while the tests run.
 	fingerprint func() map[string]string
+	started     bool
 	// startErr is why the history did not hear of the job's start.
 	startErr error
 }
@@ -61,10 +64,15 @@ func (h History) NewJob(ctx context.Context, given result.Origin, step []string,
 
 	o := &j.Origin
 	dir, _ := filepath.Rel(h.Repo.Root, h.Repo.Dir)
-	o.Suite, o.Subset, o.Started, o.Step = given.Suite, given.Subset, h.Now().UTC(), digest(4, dir, step)
+	o.Suite, o.Subset, o.Started = given.Suite, given.Subset, h.Now().UTC()
 	o.Run = cmp.Or(given.Run, o.Run, wire.NewID(result.LocalRun, 6))
 	o.Commit, o.Branch, o.Variant = cmp.Or(given.Commit, o.Commit), cmp.Or(given.Branch, o.Branch), given.Variant
 	o.Shard, o.Event = cmp.Or(given.Shard, ci.ShardOf(step), o.Shard), cmp.Or(given.Event, o.Event)
+	words := strings.Join(step, "\x00")
+	if o.Shard.Count > 0 { // so that a step is the same in each shard, whatever their numbers are part of
+		words = strings.Join(strings.FieldsFunc(words, unicode.IsDigit), "")
+	}
+	o.Step = digest(4, dir, words)
 	return j
 }
 

@@ -16,7 +16,7 @@ import (
 // Judge returns the verdict on the job's part. Where that rests on reports alone, history says whether tests are missing.
 func (j *Job) Judge(ctx context.Context, part result.Part, snapshot rule.Snapshot) gate.Verdict {
 	v := gate.Judge(part, snapshot)
-	if v.OnReportsAlone() && j.startErr == nil && j.Origin.Shard.Count == 0 { // a shard lacks tests by design, and "gate --run" checks the whole
+	if v.OnReportsAlone() && (j.startErr == nil || !mayPass(j.startErr)) && j.Origin.Shard.Count == 0 { // a shard lacks tests by design, and "gate --run" checks the whole
 		j.checkMissing(ctx, &v, j.settle)
 	}
 	return v
@@ -36,14 +36,20 @@ func (h History) checkMissing(ctx context.Context, v *gate.Verdict, origin func(
 	limited, cancel := h.within(ctx, 3*briefly)
 	defer cancel()
 	baseline, err := client.Call(limited, h.Client, wire.GetBaseline, in)
-	if err != nil {
-		v.Warnings = append(slices.Clip(v.Warnings), "history could not say whether tests are missing: "+err.Error())
+	var why string
+	switch {
+	case err != nil:
+		why = err.Error()
+	case len(baseline.Tests) == 0:
+		why = "it has no complete, trusted run of " + o.Variant + " on the target branch"
+	case !overlaps(baseline, v.Results): // that is another command's suite, or another format's names for this one
+		why = "the suite's last run has none of these tests"
+	default:
+		v.Missing = missing(ctx, baseline, v.Results, source.New(h.Repo))
+		v.BlockOnMissing(v.Missing)
+		return
 	}
-	if v.Missing = missing(ctx, baseline, v.Results, source.New(h.Repo)); len(v.Missing) > 0 && !overlaps(baseline, v.Results) {
-		// That is another command's suite, or another format's names for this one.
-		v.Missing, v.Warnings = nil, append(slices.Clip(v.Warnings), "history could not say whether tests are missing: the suite's last run has none of these tests")
-	}
-	v.BlockOnMissing(v.Missing)
+	v.Warnings = append(slices.Clip(v.Warnings), "history could not say whether tests are missing: "+why)
 }
 
 func overlaps(baseline wire.Baseline, ran []*result.Result) bool {
@@ -65,26 +71,30 @@ func key(t result.Test, project string) string { return t.ID() + project }
 
 // missing names the tests of a baseline that a run lacks for no reason that can be seen.
 func missing(ctx context.Context, baseline wire.Baseline, ran []*result.Result, tree *source.Tree) (names []string) {
-	expected, have, families := map[string]bool{}, map[string]bool{}, map[string]family{}
+	expected, have, families := map[string]bool{}, map[string]*result.Result{}, map[string]family{}
 	for _, e := range baseline.Tests {
 		expected[key(e.Test(), e.Project)] = true
 	}
 	for _, r := range ran {
 		own := key(r.Test, r.Project)
-		have[own] = true
+		have[own] = r
 		for t, ok := r.Test, true; ok; t, ok = t.Parent() {
 			f := families[key(t, r.Project)]
 			families[key(t, r.Project)] = family{f.failed || r.Fails(), f.renamed || !expected[own]}
 		}
 	}
-	lacking := slices.DeleteFunc(slices.Clone(baseline.Tests), func(e wire.Expected) bool { return have[key(e.Test(), e.Project)] })
+	lacking := slices.DeleteFunc(slices.Clone(baseline.Tests), func(e wire.Expected) bool {
+		r := have[key(e.Test(), e.Project)]
+		// Some runners call a test skipped that they never reached. A skip that was meant shows in the source.
+		return r != nil && (r.Outcome != result.Skipped || r.Withheld || e.Skipped || tree.Compare(ctx, r, e.Commit) != source.Same)
+	})
 	hasSource := len(lacking) > 0 && tree.Holds(ctx, ran)
 	for _, e := range lacking {
 		r, presence := e.With(result.Skipped), source.Unknown
 		if hasSource {
 			presence = tree.Presence(ctx, r, e.Commit)
 		}
-		if presence == source.Gone || e.Newer && presence != source.Present || leftFamily(r, families, func() bool { return tree.Changed(ctx, r, e.Commit) }) {
+		if presence == source.Gone || e.Newer && presence != source.Present || leftFamily(r, families, func() bool { return tree.Compare(ctx, r, e.Commit) == source.Changed }) {
 			continue
 		}
 		if names = append(names, r.String()); e.Project != "" {

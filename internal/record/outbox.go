@@ -85,3 +85,17 @@ func (h History) sendKept(ctx context.Context, path string) error {
 	}
 	return cmp.Or(err, os.Remove(path))
 }
+
+// kept returns the parts that were not stored.
+func (h History) kept() (parts []*wire.Part) {
+	for _, dir := range []string{h.box(), filepath.Join(h.Repo.Own(), "refused")} {
+		files, _ := os.ReadDir(dir)
+		for _, f := range files {
+			p := &wire.Part{}
+			if data, err := os.ReadFile(filepath.Join(dir, f.Name())); err == nil && wire.Unmarshal(data, p) == nil {
+				parts = append(parts, p)
+			}
+		}
+	}
+	return parts
+}

@@ -26,6 +26,7 @@ func (h History) within(ctx context.Context, limit time.Duration) (context.Conte
 
 // Start tells the history that the job has started, and returns the manifest's snapshot with the stored rules added.
 func (j *Job) Start(ctx context.Context, lane result.Lane, manifest rule.Snapshot) rule.Snapshot {
+	j.started = true
 	go j.fingerprint()
 	// If the job is killed, an earlier one's file must not stand for it.
 	if err := j.writeOut(wire.NewPart(j.ID, &gate.Evidence{Part: result.Part{Lane: lane}, Origin: j.settle(), Unfinished: true})); err != nil {

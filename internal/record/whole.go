@@ -34,6 +34,11 @@ func (h History) Fetch(ctx context.Context, suite, key string, variants []string
 			parts = append(parts, p)
 		}
 	}
+	for _, p := range h.kept() { // the history may never have heard of it
+		if o := p.Origin; o.Suite == suite && o.Run == key && (len(variants) == 0 || slices.Contains(variants, o.Variant)) {
+			parts = append(parts, &wire.Part{Head: wire.Head{ID: p.ID, Origin: o, Lane: p.Lane, Unfinished: true}})
+		}
+	}
 	return parts, nil
 }
 
@@ -53,25 +58,41 @@ func (h History) JudgeWhole(ctx context.Context, parts []*wire.Part, variants []
 	verdicts := make([]gate.Verdict, len(runs))
 	for i, run := range runs {
 		if verdicts[i] = gate.JudgeRun(run); verdicts[i].OnReportsAlone() && !subset {
-			h.checkMissing(ctx, &verdicts[i], func() result.Origin { return wholeOrigin(run) })
+			for _, o := range toCompare(run) {
+				h.checkMissing(ctx, &verdicts[i], func() result.Origin { return o })
+			}
 		}
 	}
 	v := gate.Join(runs, verdicts)
+	for _, e := range evidence {
+		if replaced := !slices.ContainsFunc(runs, func(run []*gate.Evidence) bool { return slices.Contains(run, e) }); replaced && !e.Unfinished {
+			if was := gate.Judge(e.Part, e.Snapshot); was.Decision != gate.Pass {
+				v.Warnings = append(v.Warnings, "a re-run replaced a part of "+e.Name()+" that blocked: "+was.Reasons[0].Message)
+			}
+		}
+	}
 	if len(keys) > 1 {
 		v.Block(gate.KindIncomplete, "the parts are of %d different CI runs, and one's must not stand in for another's", len(keys))
 	}
 	for _, variant := range variants {
-		if !slices.ContainsFunc(parts, func(p *wire.Part) bool { return p.Origin.Variant == variant }) {
-			v.Block(gate.KindIncomplete, "the variant %s has no results", variant)
+		if !slices.ContainsFunc(parts, func(p *wire.Part) bool { return p.Origin.Variant == variant && p.Lane != result.LaneQuarantine }) {
+			v.Block(gate.KindIncomplete, "the variant %s has no results, outside any quarantine lane", variant)
 		}
 	}
 	return v
 }
 
-func wholeOrigin(run []*gate.Evidence) result.Origin {
-	o := run[0].Origin
-	for _, e := range run[1:] {
-		o.Step, o.Subset = "", o.Subset || e.Origin.Subset
+// toCompare returns what to hold a run against: the whole of its suite, or where that has a subset in it, each step that is none.
+func toCompare(run []*gate.Evidence) (origins []result.Origin) {
+	if len(run) > 1 && !slices.ContainsFunc(run, func(e *gate.Evidence) bool { return e.Origin.Subset }) {
+		whole := run[0].Origin
+		whole.Step = ""
+		return []result.Origin{whole}
 	}
-	return o
+	for _, e := range run {
+		if !slices.ContainsFunc(origins, func(o result.Origin) bool { return o.Step == e.Origin.Step }) {
+			origins = append(origins, e.Origin)
+		}
+	}
+	return origins
 }

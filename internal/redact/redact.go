@@ -3,6 +3,7 @@ package redact
 
 import (
 	"cmp"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,12 +25,12 @@ func newPattern(clues, expression string) pattern {
 }
 
 const (
-	secretWords = "password passwd passphrase pwd secret token key credential"
-	secretName  = `(?i:pass(?:word|wd|phrase)|[_;-]pwd|secret|token|(?:api|access|private|secret|account|signing|license|auth)[_-]?key|credentials?)`
+	secretWords = "pass pwd secret token key credential"
+	secretName  = `(?i:pass(?:word|wd|phrase)|[_;-]pwd|secret|token|(?:api|access|private|secret|account|signing|license|auth)[_-]?key|credentials?|(?-i:[A-Z]_(?:PASS|KEY)))`
 )
 
 var patterns = []pattern{
-	newPattern("://", `(\w://[^\s/:@]*:)[^\s/]+(@)`),
+	newPattern("://", `(\w://[^\s/:@]*:)(?:[^\s/]+|[^\s\d/][^\s@]*|\d+[^\s\d/@][^\s@]*)(@)`),
 	newPattern("://", `(\w://)[\w-]{20,}(@)`),
 	newPattern("authorization", `(?i)(authorization\\?["']?\s*(?:=>|[:=,])\s*\[?\\?["']?(?:bearer|basic|token|digest|negotiate) +)[\w.~+/=:-]+`),
 	newPattern("authorization", `(?i)(authorization\\?["']?\s*(?:=>|[:=,])\s*\[?\\?["']?)[\w.~+/=:-]{12,}`),
@@ -41,6 +42,9 @@ var patterns = []pattern{
 	// After a colon it may be prose, as in "unexpected token: identifier", so it must look made up.
 	newPattern(secretWords, `(`+secretName+`(?::\s*| += +))(?:[^\s"',;:()\[\]]{5,}\d|[^\s"',;:()\[\]]*\d[^\s"',;:()\[\]]{5})[^\s"',;]*`),
 	newPattern("password", `(?i)(password(?:: *| += +))[^\s"',;\[]{4,}(\s*$|[,;}])`),
+	newPattern("x-", `(?i)(\bx-[\w-]*(?:key|token|secret): +)[^\s"',;\[]+`),
+	newPattern(secretWords, `(<[\w:-]*`+secretName+`>)[^<\[]+(</)`),
+	newPattern("curl", `(\bcurl\b.* (?:-u|--user) +["']?[^\s:]+:)[^\s"'\[]+`),
 	newPattern("sig= signature=", `(?i)([?&](?:sig|[\w-]*signature)=)[^\s"'&\[]+`),
 	newPattern("hooks.slack.com", `(hooks\.slack\.com/\w+/)[\w/]+`),
 	newPattern("eyj", `()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`),
@@ -100,6 +104,9 @@ func With(env []string) func(string) string {
 	for _, variable := range env {
 		if name, value, _ := strings.Cut(variable, "="); IsSecretName(name) {
 			values = append(values, strings.Split(value, "\n")...) // a report may have indented its lines
+		} else if address, err := url.Parse(value); err == nil {
+			password, _ := address.User.Password()
+			values = append(values, password)
 		}
 	}
 	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) }) // one may start another

@@ -27,6 +27,9 @@ func TestText(t *testing.T) {
 		"Server=db;Pwd=«hunter2»;Database=shop",
 		"mysql --password «hunter2» --host db",
 		"password: «swordfish»",
+		"DB_PASS=«abc» {'STRIPE_KEY': '«abc»'} <password>«abc»</password>",
+		"curl -sf -u admin:«pw» postgres://u:«a/b»@db",
+		"X-Auth-Token: «letters»",
 		"X-Api-Key: «k9f8e7d6c»",
 		"https://store.example.com/a?X-Amz-Signature=«f00»&x=1",
 		"https://hooks.slack.com/services/«T0/B0/abc» gave 404",
@@ -55,9 +58,9 @@ func TestText(t *testing.T) {
 }
 
 func TestWith(t *testing.T) {
-	strip := redact.With([]string{"DEPLOY_TOKEN=opaque-value", "A_SECRET=opaque-value-longer", "SSH_KEY=first line\nsecond line", "USE_TOKEN=true", "HOME=/home/ada"})
-	got := strip("opaque-value-longer, opaque-value, second line, true, /home/ada")
-	if want := "[redacted], [redacted], [redacted], true, /home/ada"; got != want {
+	strip := redact.With([]string{"DEPLOY_TOKEN=opaque-value", "A_SECRET=opaque-value-longer", "SSH_KEY=first line\nsecond line", "USE_TOKEN=true", "HOME=/home/ada", "DATABASE_URL=mysql://u:in-a-url@db"})
+	got := strip("opaque-value-longer, opaque-value, second line in-a-url, true, /home/ada")
+	if want := "[redacted], [redacted], [redacted] [redacted], true, /home/ada"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

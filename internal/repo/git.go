@@ -20,6 +20,29 @@ func (r Repo) Blob(ctx context.Context, commit, file string) ([]byte, error) {
 	return r.git(ctx, "cat-file", "blob", "--end-of-options", commit+":"+file)
 }
 
+// Commit returns the one that a name stands for here, or "".
+func (r Repo) Commit(ctx context.Context, name string) string {
+	commit, _ := r.Git(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", name+"^{commit}")
+	return commit
+}
+
+// Fetch gets one commit from the origin, by its hash or a full ref, and returns it or "". It leaves a full clone full.
+func (r Repo) Fetch(ctx context.Context, name string) string {
+	if strings.ContainsAny(name, ":*") { // which would make it a refspec that writes
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"}
+	if shallow, _ := r.Git(ctx, "rev-parse", "--is-shallow-repository"); shallow == "true" {
+		args = append(args, "--depth=1")
+	}
+	if _, err := r.Git(ctx, append(args, "--end-of-options", "origin", name)...); err != nil {
+		return ""
+	}
+	return r.Commit(ctx, "FETCH_HEAD")
+}
+
 func (r Repo) git(ctx context.Context, args ...string) ([]byte, error) {
 	if !exists(filepath.Join(r.Root, ".git")) {
 		return nil, errors.ErrUnsupported

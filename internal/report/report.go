@@ -45,7 +45,7 @@ func readEither(r io.Reader) (result.Report, *wire.Part, error) {
 		return result.Report{}, nil, err
 	}
 	if IsPart(head) {
-		part, err := readPart(text)
+		part, err := ReadPart(text)
 		return result.Report{}, part, err
 	}
 	read, err := detect(head)
@@ -65,7 +65,8 @@ func IsPart(head []byte) bool {
 	return isObject && bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"`+wire.PartKey+`"`))
 }
 
-func readPart(r io.Reader) (*wire.Part, error) {
+// ReadPart reads a part file.
+func ReadPart(r io.Reader) (*wire.Part, error) {
 	data, err := io.ReadAll(io.LimitReader(r, wire.MaxBulkJSON+1))
 	if len(data) > wire.MaxBulkJSON {
 		return nil, fmt.Errorf("it is larger than the limit of %d MiB for a part; split the run into shards", wire.MaxBulkJSON>>20)

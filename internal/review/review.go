@@ -72,9 +72,9 @@ func (r Review) labels(ctx context.Context) (_ []string, unknown string) {
 func (r Review) base(ctx context.Context) string {
 	for _, branch := range r.Job.Targets() {
 		ways := []func() string{
-			func() string { return r.fetch(ctx, "refs/heads/"+branch) },
-			func() string { return r.commit(ctx, "refs/remotes/origin/"+branch) },
-			func() string { return r.commit(ctx, r.Job.BaseCommit) },
+			func() string { return r.Repo.Fetch(ctx, "refs/heads/"+branch) },
+			func() string { return r.Repo.Commit(ctx, "refs/remotes/origin/"+branch) },
+			func() string { return r.Repo.Commit(ctx, r.Job.BaseCommit) },
 			func() string { return r.local(ctx, branch) },
 		}
 		if r.Job.Platform == ci.GitHub { // where a checkout is always fresh
@@ -91,7 +91,7 @@ func (r Review) base(ctx context.Context) string {
 
 // local returns the tip of a local branch, unless that is the change itself, as a fork's of the same name would be.
 func (r Review) local(ctx context.Context, branch string) string {
-	if commit := r.commit(ctx, "refs/heads/"+branch); commit != r.commit(ctx, "HEAD") {
+	if commit := r.Repo.Commit(ctx, "refs/heads/"+branch); commit != r.Repo.Commit(ctx, "HEAD") {
 		return commit
 	}
 	return ""
@@ -102,29 +102,10 @@ func (r Review) fork(ctx context.Context, base string) string {
 	if commit, err := r.Repo.Git(ctx, "merge-base", base, "HEAD"); err == nil {
 		return commit
 	}
-	if commit := r.commit(ctx, r.Job.BaseCommit); commit != "" || r.Job.BaseCommit == "" {
+	if commit := r.Repo.Commit(ctx, r.Job.BaseCommit); commit != "" || r.Job.BaseCommit == "" {
 		return commit
 	}
-	return r.fetch(ctx, r.Job.BaseCommit)
-}
-
-func (r Review) commit(ctx context.Context, name string) string {
-	commit, _ := r.Repo.Git(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", name+"^{commit}")
-	return commit
-}
-
-// fetch gets one commit from the origin. It leaves a full clone full.
-func (r Review) fetch(ctx context.Context, name string) string {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
-	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"}
-	if shallow, _ := r.Repo.Git(ctx, "rev-parse", "--is-shallow-repository"); shallow == "true" {
-		args = append(args, "--depth=1")
-	}
-	if _, err := r.Repo.Git(ctx, append(args, "--end-of-options", "origin", name)...); err != nil {
-		return ""
-	}
-	return r.commit(ctx, "FETCH_HEAD")
+	return r.Repo.Fetch(ctx, r.Job.BaseCommit)
 }
 
 func (r Review) copyAt(ctx context.Context, commit, path string) *manifest.Manifest {

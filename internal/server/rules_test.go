@@ -53,8 +53,10 @@ func TestRuleMatchesAllItsFields(t *testing.T) {
 			refused(s, wire.CreateRule, wire.CreateRuleIn{InSuite: shop, Body: n}, http.StatusUnprocessableEntity, words)
 		}
 		// A mistyped field would widen the rule.
-		status, _ := s.send("POST", wire.Prefix+"/suites/shop/rules", s.secret, []byte(`{"branch": "main", "test": "a"}`))
-		equal(t, "an unknown field", status, http.StatusUnprocessableEntity)
+		for _, field := range []string{"test", "testID"} {
+			status, _ := s.send("POST", wire.Prefix+"/suites/shop/rules", s.secret, []byte(`{"branch": "main", "`+field+`": "`+idOf("a")+`"}`))
+			equal(t, "the field "+field, status, http.StatusUnprocessableEntity)
+		}
 	})
 }
 

@@ -29,12 +29,33 @@ func (t *Tree) Holds(ctx context.Context, ran []*result.Result) bool {
 	return slices.ContainsFunc(ran, func(r *result.Result) bool { return len(t.Files(ctx, r)) > 0 })
 }
 
-// Changed reports whether a test's files are known to differ from those of a commit.
-func (t *Tree) Changed(ctx context.Context, r *result.Result, commit string) bool {
-	return slices.ContainsFunc(t.Files(ctx, r), func(file string) bool {
-		before := t.text(ctx, commit, file)
-		return before != "" && !slices.Equal(strings.Fields(before), strings.Fields(t.text(ctx, "", file)))
-	})
+// A Difference is how a test's files compare with those of a commit.
+type Difference uint8
+
+// Incomparable is for files or a commit that cannot be had.
+const (
+	Incomparable Difference = iota
+	Same
+	Changed
+)
+
+// Compare compares a test's files with those of a commit, which it fetches if a shallow clone lacks it.
+func (t *Tree) Compare(ctx context.Context, r *result.Result, commit string) Difference {
+	files := t.Files(ctx, r)
+	if _, tried := t.commits[commit]; !tried && commit != "" && len(files) > 0 {
+		t.commits[commit] = t.repo.Commit(ctx, commit) != "" || t.repo.Fetch(ctx, commit) != ""
+	}
+	switch {
+	case !t.commits[commit] || len(files) == 0:
+		return Incomparable
+	case slices.ContainsFunc(files, func(file string) bool { return t.differs(ctx, commit, file) }):
+		return Changed
+	}
+	return Same
+}
+
+func (t *Tree) differs(ctx context.Context, commit, file string) bool {
+	return strings.ReplaceAll(t.text(ctx, commit, file), "\r", "") != strings.ReplaceAll(t.text(ctx, "", file), "\r", "")
 }
 
 // scriptFiles are the endings of the languages in which titles are strings.
@@ -42,7 +63,7 @@ var scriptFiles = strings.Fields(".js .jsx .mjs .cjs .ts .tsx .mts .cts .rb .fea
 
 // generates matches such code that may make titles up: a table of cases, or a template or sum of strings.
 var generates = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\.(each|for)\b|\b(it|test|describe|context|specify)(\.\w+)*[( ]\s*(\w|` + "`[^`]*\\$\\{" + `|"[^"]*(#\{|"\s*\+)|'[^']*'\s*\+)|it_behaves_like|include_examples|Outline:`)
+	return regexp.MustCompile(`\.(each|for)\b|\b(it|test|describe|context|specify)(\.\w+)*[( ]\s*(\w|` + "`[^`]*\\$\\{" + `|"[^"]*(#\{|"\s*\+)|'[^']*'\s*\+)|\b(it|specify|its\(.*\)) (\{|do\b)|it_behaves_like|include_examples|Outline:`)
 })
 
 // Presence looks for a test that a run at a commit had. Only what is sure is Gone.
@@ -52,7 +73,8 @@ func (t *Tree) Presence(ctx context.Context, r *result.Result, commit string) Pr
 		return t.fileless(ctx, r)
 	}
 	now := func(title string) bool { return t.mention(ctx, "", files, title) }
-	before := func(title string) bool { return commit != "" && t.mention(ctx, commit, files, title) }
+	canCompare := t.Compare(ctx, r, commit) != Incomparable
+	before := func(title string) bool { return canCompare && t.mention(ctx, commit, files, title) }
 	switch title := r.Title(); {
 	case r.Style == result.StyleGo && !now(r.Path[0]): // which must be declared in its package
 		return Gone
@@ -60,12 +82,12 @@ func (t *Tree) Presence(ctx context.Context, r *result.Result, commit string) Pr
 		return Gone
 	case now(title):
 		return Present
-	case r.Style == result.StyleGo:
+	case r.Style == result.StyleGo, canCompare: // its title was never written here
 	case slices.Contains(scriptFiles, path.Ext(files[0])):
-		if t.spellsAll(ctx, files, title) {
+		if t.spellsAll(ctx, files, title) && !t.anywhere(ctx, path.Ext(files[0]), title) {
 			return Gone
 		}
-	case slices.Contains(classFiles, path.Ext(files[0])) && isMethod(title) && !t.anywhere(ctx, path.Ext(files[0]), title):
+	case slices.Contains(classFiles, path.Ext(files[0])) && isMethod(title) && !now("setattr") && !t.anywhere(ctx, path.Ext(files[0]), title):
 		return Gone
 	}
 	return Unknown
@@ -102,15 +124,10 @@ func (t *Tree) mention(ctx context.Context, commit string, files []string, title
 	})
 }
 
-// anywhere reports whether any class's file with an ending has a word, as that of a base class would.
+// anywhere reports whether any file with an ending has a title, as that of a base class or a shared helper would.
 func (t *Tree) anywhere(ctx context.Context, ending, word string) bool {
 	t.index(ctx)
-	for _, files := range t.byStem {
-		if slices.ContainsFunc(files, func(file string) bool { return strings.HasSuffix(file, ending) && hasWord(t.text(ctx, "", file), word) }) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(t.code, func(file string) bool { return strings.HasSuffix(file, ending) && hasWord(t.text(ctx, "", file), word) })
 }
 
 func inWord(c rune) bool { return c == '_' || unicode.IsLetter(c) || unicode.IsDigit(c) }

@@ -18,6 +18,8 @@ type Tree struct {
 	repo repo.Repo
 	// byStem holds the repository's files by their names without an ending, and byDir Go's test files by their folders.
 	byStem, byDir map[string][]string
+	code          []string
+	commits       map[string]bool        // whether each can be read
 	modules       map[string]string      // folders by import path
 	texts         map[[2]string]string   // by commit and file
 	files         map[[2]string][]string // by a result's file and scope
@@ -25,7 +27,7 @@ type Tree struct {
 
 // New returns the tree of a repository.
 func New(in repo.Repo) *Tree {
-	return &Tree{repo: in, texts: map[[2]string]string{}, files: map[[2]string][]string{}}
+	return &Tree{repo: in, commits: map[string]bool{}, texts: map[[2]string]string{}, files: map[[2]string][]string{}}
 }
 
 func (t *Tree) exists(file string) bool {
@@ -78,7 +80,11 @@ func (t *Tree) index(ctx context.Context) {
 	}
 	t.byStem, t.byDir, t.modules = map[string][]string{}, map[string][]string{}, map[string]string{}
 	for _, file := range t.List(ctx) {
-		switch name, ending := path.Base(file), path.Ext(file); {
+		name, ending := path.Base(file), path.Ext(file)
+		if slices.Contains(classFiles, ending) || slices.Contains(scriptFiles, ending) {
+			t.code = append(t.code, file)
+		}
+		switch {
 		case name == "go.mod":
 			for line := range strings.Lines(t.text(ctx, "", file)) {
 				if words := strings.Fields(line); len(words) > 1 && words[0] == "module" {

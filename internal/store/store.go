@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"sickbay/internal/wire"
@@ -34,9 +35,9 @@ type Writer struct{ Reader }
 // Open opens a PostgreSQL URL or an SQLite file, which it makes if need be, and brings its schema up to date.
 func Open(ctx context.Context, location string) (_ *Store, err error) {
 	s := &Store{dialect: sqlite}
-	if scheme, _, isURL := strings.Cut(location, "://"); scheme == "postgres" || scheme == "postgresql" {
+	if scheme, _, _ := strings.Cut(location, "://"); scheme == "postgres" || scheme == "postgresql" {
 		s.dialect = postgres
-	} else if isURL {
+	} else if !IsFile(location) {
 		return nil, errors.New("a database is the path of a file, or a URL that starts with postgres://")
 	}
 	if s.read, s.write, err = s.dialect.open(ctx, location); err != nil {
@@ -47,6 +48,11 @@ func Open(ctx context.Context, location string) (_ *Store, err error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
+}
+
+// IsFile reports whether a location can be a path. Any other may hold a password, so it is not for messages.
+func IsFile(location string) bool {
+	return !slices.ContainsFunc([]string{"://", "host=", "dbname=", "password="}, func(sign string) bool { return strings.Contains(location, sign) })
 }
 
 // Close closes the database.

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"reflect"
+	"time"
 
 	"sickbay/internal/access"
 	"sickbay/internal/history"
@@ -51,7 +53,9 @@ func (s Service) pack(ctx context.Context, p *wire.Part) (*store.Packed, error) 
 		return nil, err
 	}
 	if p.Received.IsZero() { // it is new to any history, so its retention starts now
-		p.Received = s.Now().UTC()
+		if p.Received = s.Now().UTC(); p.Origin.Started.After(p.Received) { // it would be the latest until then
+			return nil, wire.Invalid("the run %.100q started at %s, which is in the future", p.Origin.Run, p.Origin.Started.Format(time.RFC3339))
+		}
 		p.Rewrite(redact.Text)
 		history.Judge(p)
 	}
@@ -85,15 +89,21 @@ func add(ctx context.Context, w store.Writer, item wire.Item, packed *store.Pack
 	return wire.Invalid("a line of the export holds nothing that this sickbay knows")
 }
 
-// addSuite keeps the settings and owners of a suite that is there.
+// addSuite takes an export's settings unless someone has chosen others here. It keeps the
+// longer retention in any case, or the runs that are to come might be deleted at once.
 func addSuite(ctx context.Context, w store.Writer, s *wire.ExportedSuite) error {
-	_, exists, err := w.Suite(ctx, s.ID)
-	if _, lockErr := w.LockSuite(ctx, s.ID); cmp.Or(err, lockErr) != nil {
-		return cmp.Or(err, lockErr)
+	suite, err := w.LockSuite(ctx, s.ID)
+	if err != nil {
+		return err
 	}
-	if !exists {
-		err = w.SaveSuite(ctx, s.Suite)
+	untouched := wire.NewSuite(s.ID)
+	if untouched.DefaultBranch, untouched.Protection = suite.DefaultBranch, suite.Protection; reflect.DeepEqual(suite, untouched) {
+		suite = s.Suite
+		suite.DefaultBranch, suite.Protection = cmp.Or(s.DefaultBranch, untouched.DefaultBranch), cmp.Or(untouched.Protection, s.Protection)
+	} else if suite.RetentionDays > 0 && (s.RetentionDays == 0 || s.RetentionDays > suite.RetentionDays) {
+		suite.RetentionDays = s.RetentionDays
 	}
+	err = w.SaveSuite(ctx, suite)
 	owners := map[string][]string{}
 	own, ownErr := w.Owners(ctx, s.ID)
 	maps.Copy(owners, s.Owners)

@@ -95,6 +95,7 @@ type Baseline struct {
 // Expected is a test of a baseline.
 type Expected struct {
 	Case
-	Commit string `json:"commit,omitempty" doc:"At which it was last seen"`
-	Newer  bool   `json:"newer,omitzero" doc:"The last run at one of the ancestors lacked it"`
+	Commit  string `json:"commit,omitempty" doc:"At which it was last seen"`
+	Skipped bool   `json:"skipped,omitzero"`
+	Newer   bool   `json:"newer,omitzero" doc:"The last run at one of the ancestors lacked it"`
 }

@@ -110,7 +110,7 @@ const MaxName = 500
 // CheckName refuses a name that could not be stored, shown on one line, or be a segment of a path.
 func CheckName(what, name string) error {
 	if len(name) > MaxName || name == "." || name == ".." || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
-		return Invalid("%s cannot be %.60q: a name is one line of at most %d bytes, and more than dots", what, name, MaxName)
+		return Invalid("%s cannot be %.60q: a name is one line of UTF-8, of at most %d bytes, and more than dots", what, name, MaxName)
 	}
 	return nil
 }
