@@ -52,6 +52,7 @@ linters:
             - "**/internal/ci/**"
             - "**/internal/fingerprint/**"
             - "**/internal/source/**"
+            - "**/internal/github/**"
             - "!$test"
           deny:
             - {pkg: sickbay/internal/gate, desc: inputs know nothing of verdicts}

@@ -1,4 +1,4 @@
-# POSTGRES_PASSWORD=... docker compose up, and then find the admin token with: docker compose logs sickbay
+# Put POSTGRES_PASSWORD in .env, run docker compose up, and find the admin token with: docker compose logs sickbay
 services:
   sickbay:
     build: .

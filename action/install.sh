@@ -13,7 +13,7 @@ pin=$(echo "${SICKBAY_RELEASE_SHA256:-}" | tr A-F a-f | tr -d '[:space:]')
 if [ -z "$url" ] && command -v sickbay >/dev/null; then
 	exit 0
 elif [ -z "$url" ] || [ -z "$pin" ]; then
-	fail "set the variables SICKBAY_RELEASE_URL and SICKBAY_RELEASE_SHA256, or put sickbay on the runner's PATH"
+	fail "set SICKBAY_RELEASE_URL and SICKBAY_RELEASE_SHA256 in the pipeline, or put sickbay on the runner's PATH"
 fi
 
 case $(uname -s) in

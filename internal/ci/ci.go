@@ -98,7 +98,7 @@ func Read(env process.Env, checkout repo.Checkout) (j Job) {
 	if j.PullRequest != "" {
 		j.Head, j.Event = cmp.Or(j.Head, j.Commit), cmp.Or(j.Event, result.EventPullRequest)
 	}
-	if target := QueuedFor(j.Branch); target != "" && j.Event == result.EventPush && j.Platform != GitHub {
+	if target := QueuedFor(j.Branch); target != "" && j.Event == result.EventPush && j.Platform != GitHub && j.Platform != "gitlab" {
 		j.Event, j.Target = result.EventMergeQueue, target
 	}
 	if j.Event == result.EventMergeQueue {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"runtime/debug"
+	"slices"
+	"strings"
 
 	"sickbay/internal/gate"
 	"sickbay/internal/wire"
@@ -15,6 +17,7 @@ type gateFlags struct {
 	exit     exitFlags
 	run      string
 	variants []string
+	jobs     string
 }
 
 func (a *app) gateCommand() *cobra.Command {
@@ -47,11 +50,15 @@ the rules that it ran under. A shard that is missing or crashed blocks.`,
 			if err != nil {
 				return err
 			}
+			if results := strings.Fields(f.jobs); cmd.Flags().Changed("jobs") && !slices.Equal(slices.Compact(results), []string{"success"}) {
+				v.Block(gate.KindIncomplete, "not every job that this one needs succeeded: %s", f.jobs)
+			}
 			return a.deliver(cmd.Context(), a.textOutput(), v)
 		},
 	}
 	cmd.Flags().StringVar(&f.run, "run", "", "judge the recorded run with this `KEY`")
 	cmd.Flags().StringArrayVar(&f.variants, "variant", nil, "the `NAME` of the reports' variant; for a run, one that it must have, and repeat it for more")
+	cmd.Flags().StringVar(&f.jobs, "jobs", "", "the `RESULTS` of the CI jobs that this one needs, with spaces between them; each must be success")
 	f.exit.add(cmd)
 	a.origin.add(cmd)
 	a.verdictFlags(cmd)
@@ -101,12 +108,14 @@ func (a *app) gateRun(cmd *cobra.Command, f gateFlags, args []string) (v gate.Ve
 }
 
 func (a *app) gateParts(cmd *cobra.Command, f gateFlags, parts []*wire.Part) (gate.Verdict, error) {
-	if err := refuseFlags(cmd, "each part has its own", "exit-code", "failure-code", "commit", "branch", "shard", "event", "labels"); err != nil {
+	if err := refuseFlags(cmd, "each part has its own", "exit-code", "failure-code", "commit", "branch", "shard"); err != nil {
 		return gate.Verdict{}, err
 	}
 	h := a.history(toRead)
 	if h.Client.Remote && len(parts) > 0 {
 		a.ruleSuite = cmp.Or(a.namedSuite(), parts[0].Origin.Suite)
 	}
-	return h.JudgeWhole(cmd.Context(), parts, f.variants, a.origin.Subset), nil
+	v, runs := h.JudgeWhole(cmd.Context(), parts, f.variants, a.origin.Subset)
+	a.review(cmd.Context()).Recheck(cmd.Context(), &v, runs)
+	return v, nil
 }

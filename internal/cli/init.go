@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sickbay/internal/client"
@@ -48,10 +49,13 @@ form they run in a job of their own, and so apart from their suite.`,
 	flags.StringVar(&plan.CI, "ci", "", "the `PLATFORM`: github or gitlab (default the repository's)")
 	flags.StringVar(&form, "form", "one-job", "the `FORM`: one-job or two-lane")
 	flags.IntVar(&plan.Shards, "shards", 1, "split Playwright, Jest and Vitest suites into `N` jobs")
-	flags.StringVar(&plan.Owner, "owner", "", "the `TEAM` that reviews the manifest and the pipeline, such as @acme/platform (default your e-mail address in git)")
+	flags.StringVar(&plan.Owner, "owner", "", "the `TEAM` that reviews the manifest and the pipeline, such as @acme/platform (default their owners, or your e-mail address in git)")
 	flags.StringVar(&plan.Label, "label", "ci:quarantine-approved", "the `LABEL` that approves a new entry")
 	flags.StringVar(&plan.DefaultBranch, "default-branch", "", "the default `BRANCH` (default git's)")
 	flags.StringVar(&plan.Server, "server", "", "record to the server at this `URL`, with OIDC")
+	flags.StringVar(&plan.ReleaseURL, "release-url", "", "the `URL` of the folder from which CI downloads sickbay")
+	flags.StringVar(&plan.ReleaseSHA256, "release-sha256", "", "the `HASH` of the checksums.txt there")
+	cmd.MarkFlagsRequiredTogether("release-url", "release-sha256")
 	flags.BoolVar(&plan.Comment, "comment", false, "keep a comment with the verdict on each GitHub pull request")
 	flags.BoolVar(&force, "force", false, "replace a pipeline that an earlier init wrote; the manifest is never replaced")
 	return cmd
@@ -61,7 +65,10 @@ form they run in a job of their own, and so apart from their suite.`,
 func (a *app) complete(cmd *cobra.Command, plan *scaffold.Plan) error {
 	ctx, checkout := cmd.Context(), a.repo.Checkout(cmd.Context())
 	plan.Projects, plan.Repository = scaffold.Find(os.DirFS(a.repo.Root), source.New(a.repo).List(ctx)), a.suiteID(ctx)
-	plan.DefaultBranch = cmp.Or(plan.DefaultBranch, checkout.DefaultBranch, checkout.Branch, "main")
+	plan.DefaultBranch = cmp.Or(plan.DefaultBranch, checkout.DefaultBranch)
+	if branches, _ := a.repo.Git(ctx, "for-each-ref", "--count=2", "refs/heads"); !strings.Contains(branches, "\n") {
+		plan.DefaultBranch = cmp.Or(plan.DefaultBranch, checkout.Branch, "main")
+	}
 	if plan.Server != "" {
 		plan.Server = client.New(plan.Server, "").Audience()
 	}
@@ -75,14 +82,13 @@ func (a *app) complete(cmd *cobra.Command, plan *scaffold.Plan) error {
 	if len(plan.Projects) == 0 {
 		return errors.New(`there is no project here for go test, Playwright, Jest, Vitest, pytest, RSpec or Maven; for any other runner, put "sickbay run --report" in your own pipeline`)
 	}
-	if plan.Owner == "" && !isTerminal(a.Stdin) {
-		plan.Owner, _ = a.repo.Git(ctx, "config", "--get", "user.email")
-	}
 	if isTerminal(a.Stdin) {
-		_ = a.ask(cmd, question{"owner", "Which team reviews quarantines, as CODEOWNERS names it?", &plan.Owner}) // no answer leaves the stand-in
+		_ = a.ask(cmd, question{"owner", "Which team reviews quarantines, as CODEOWNERS names it?", &plan.Owner}) // it need not be answered
 	}
-	plan.Owner = cmp.Or(plan.Owner, scaffold.NoOwner)
-	plain := regexp.MustCompile(`^[^\pC$'"*?!\[\\]+$`)
+	owner := regexp.MustCompile(`^[^\s#]*@[^\s#]+( [^\s#]*@[^\s#]+)*$`)
+	email, _ := a.repo.Git(ctx, "config", "--get", "user.email")
+	plan.Fallback = owner.FindString(email)
+	plain, address := regexp.MustCompile(`^[^\pC$'"*?!\[\\]+$`), regexp.MustCompile(`^(https?://[\w.:/~%+-]+)?$`)
 	switch {
 	case plan.CI != "github" && plan.CI != "gitlab":
 		return usage(cmd, "--ci is github or gitlab")
@@ -90,10 +96,14 @@ func (a *app) complete(cmd *cobra.Command, plan *scaffold.Plan) error {
 		return usage(cmd, "--shards is from 1 to 200")
 	case plan.Comment && plan.CI != "github":
 		return usage(cmd, "--comment is only for GitHub")
-	case !regexp.MustCompile(`^[^\s#]*@[^\s#]+( [^\s#]*@[^\s#]+)*$`).MatchString(plan.Owner):
+	case plan.Owner != "" && !owner.MatchString(plan.Owner):
 		return usage(cmd, "--owner is @user, @org/team or an e-mail address")
-	case plan.Server != "" && !regexp.MustCompile(`^https?://[\w.:/~-]+$`).MatchString(plan.Server):
-		return usage(cmd, "--server is an address such as https://sickbay.example.com")
+	case !address.MatchString(plan.Server) || !address.MatchString(plan.ReleaseURL):
+		return usage(cmd, "--server and --release-url are addresses such as https://sickbay.example.com")
+	case !regexp.MustCompile(`^([0-9a-fA-F]{64})?$`).MatchString(plan.ReleaseSHA256):
+		return usage(cmd, "--release-sha256 has 64 hex digits")
+	case plan.DefaultBranch == "":
+		return usage(cmd, "git does not say which branch is the default; name it with --default-branch")
 	case !plain.MatchString(plan.Label) || strings.Contains(plan.Label, ",") || !plain.MatchString(plan.DefaultBranch) || !plain.MatchString(plan.Repository):
 		return usage(cmd, "the label, the default branch or the suite has a character that a pipeline would not take as text; choose another")
 	}
@@ -112,6 +122,9 @@ func (a *app) setUp(plan scaffold.Plan, force bool) error {
 	advice, err := plan.Advice()
 	if err := errors.Join(filesErr, err); err != nil {
 		return err
+	}
+	if strings.Contains(files[len(files)-1].Text, scaffold.NoOwner) {
+		advice = "First replace " + scaffold.NoOwner + " in CODEOWNERS with a real team. Until then, no one has to review a quarantine.\n" + advice
 	}
 	done, lines := initialised{Projects: plan.Projects, Advice: advice}, []string{}
 	for _, p := range plan.Projects {
@@ -147,16 +160,21 @@ func (a *app) place(f scaffold.File, plan scaffold.Plan, force bool) (wrote bool
 		return false, "", nil
 	case f.Append:
 		return true, "", cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), appendTo(path, f.Text))
+	case err == nil && !f.Keep && !strings.Contains(string(old), "SICKBAY_RELEASE_URL"):
+		return false, ", which init did not write; move it away", nil
 	case err != nil || force && !f.Keep:
 		return true, "", cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(f.Text), 0o666))
 	case !f.Keep:
 		return false, ", which differs; --force replaces it", nil
 	case f.Path == manifest.FileName:
-		if policy := manifest.Parse(f.Path, old).Policy; policy.Label != plan.Label || len(plan.Projects) > 1 && policy.Suites == nil {
-			return false, `; give its "policy" these keys: ` + plan.Policy(), nil
+		if policy := manifest.Parse(f.Path, old).Policy; policy.Label != plan.Label || !slices.Equal(policy.Suites, plan.Suites()) {
+			note = `; give its "policy" these keys: ` + plan.Policy()
+		}
+		if note != "" && plan.Suites() != nil {
+			note += `, and each entry one of those as its "suite"`
 		}
 	case !strings.Contains(string(old), ".gitlab/sickbay.yml"):
 		return false, "; add to it: include: [{local: .gitlab/sickbay.yml}]", nil
 	}
-	return false, "", nil
+	return false, note, nil
 }

@@ -42,6 +42,11 @@ test is in exactly one lane.`,
 				suite = a.manifestSuite(cmd.Context(), m)
 			}
 			j.Snapshot = a.granted(cmd.Context(), m, suite, (*manifest.Manifest).Proposed)
+			for _, e := range m.Entries {
+				if suite != "" && e.Suite != "" && e.Suite != suite && m.Policy.Suites == nil {
+					j.Snapshot.Warnings = append(j.Snapshot.Warnings, fmt.Sprintf("%s: the entry for %q was left unchecked: it is for the suite %s, and this is %s", e.Source, e.Selector, e.Suite, suite))
+				}
+			}
 			v := gate.JudgeRules(j.Snapshot)
 			summary := "is valid, with " + render.Count(len(m.Entries), "entry", "entries")
 			if len(args) > 0 {

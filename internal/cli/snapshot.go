@@ -45,12 +45,14 @@ func (m missingManifest) Error() string {
 // review returns what this job is of. Outside CI that takes no call to git.
 func (a *app) review(ctx context.Context) review.Review {
 	r := review.Review{Repo: a.repo, Env: a.Env, Now: a.Now}
-	if ci.Platform(a.Env) != "" || a.origin.event != "" {
+	if ci.Platform(a.Env) != "" || a.origin.event != "" || a.origin.labels.given {
 		r.Job = ci.Read(a.Env, a.repo.Checkout(ctx))
 		r.Job.Event, r.Job.Branch = cmp.Or(result.Event(a.origin.event), r.Job.Event), cmp.Or(a.origin.Branch, r.Job.Branch)
 	}
 	if labels, given := a.origin.labels.text, a.origin.labels.given; given {
-		r.Labels = ci.SplitLabels(labels)
+		if r.Labels = ci.SplitLabels(labels); r.Job.Platform == "" {
+			r.Job.Event = cmp.Or(r.Job.Event, result.EventPullRequest)
+		}
 	}
 	return r
 }
@@ -90,7 +92,7 @@ func (a *app) manifestSuite(ctx context.Context, m *manifest.Manifest) string {
 		return ""
 	}
 	suite := a.suiteID(ctx)
-	if a.namedSuite() == "" && len(m.Policy.Suites) > 0 && !slices.Contains(m.Policy.Suites, suite) {
+	if a.namedSuite() == "" && ci.Platform(a.Env) == "" && len(m.Policy.Suites) > 0 && !slices.Contains(m.Policy.Suites, suite) {
 		return ""
 	}
 	return suite

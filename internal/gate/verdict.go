@@ -78,6 +78,8 @@ const (
 	KindMissing     Kind = "missing-tests"
 	// KindIncomplete is for a run that lacks one of its parts.
 	KindIncomplete Kind = "incomplete"
+	// KindLabel is for a run that relied on a label that is gone.
+	KindLabel Kind = "label"
 	// KindSuite is for a manifest that does not fit the tests of its suite.
 	KindSuite Kind = "suite"
 )

@@ -26,6 +26,8 @@ type Manifest struct {
 	Policy  Policy
 	Entries []Entry
 	faults  []fault // outside the entries
+	// unreadable means that it is not even JSON.
+	unreadable bool
 }
 
 // A Policy bounds the entries. A limit of 0 is no limit.

@@ -28,7 +28,7 @@ func parse(name string, data []byte) (*Manifest, *document) {
 	m := &Manifest{Name: name}
 	doc, syntax := parseDocument(data)
 	if syntax != nil {
-		m.faults = []fault{*syntax}
+		m.faults, m.unreadable = []fault{*syntax}, true
 		return m, nil
 	}
 	top := doc.object(&doc.root, "the manifest", &m.faults, "$schema", "policy", "entries")

@@ -1,8 +1,10 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"sickbay/internal/rule"
@@ -21,15 +23,16 @@ type Proposal struct {
 
 // policy returns the one that judges a change to m, and whether it is the base's. A change cannot loosen it.
 func (p Proposal) policy(m *Manifest) (_ Policy, isBase bool) {
-	if p.Base == nil || len(p.Base.faults) > 0 {
+	if p.Base == nil || p.Base.unreadable {
 		own := m.Policy
-		if own.ChangesOnly = false; p.Base != nil && p.Base.Policy.Label != "" {
-			own.Label = p.Base.Policy.Label
-		}
+		own.ChangesOnly = false
 		return own, false
 	}
 	base := p.Base.Policy
 	base.Suites = m.Policy.Suites // which bound nothing, and must follow the repository's projects
+	if len(p.Base.faults) > 0 {   // what could be read of it holds, and the label may be what could not
+		base.Label, base.ChangesOnly = cmp.Or(base.Label, m.Policy.Label), false
+	}
 	return base, true
 }
 
@@ -39,6 +42,9 @@ func (m *Manifest) Proposed(p Proposal, suite string, now time.Time) rule.Snapsh
 	own := m.Snapshot(suite, now)
 	policy, isBase := p.policy(m)
 	if !isBase {
+		if len(own.Rules) > 0 {
+			own.Warnings = append(own.Warnings, "no manifest could be read from the base branch, so this change is judged by its own policy")
+		}
 		return own
 	}
 	judged := *m
@@ -75,7 +81,8 @@ func (m *Manifest) Approved(p Proposal, suite string, now time.Time) rule.Snapsh
 		return s
 	}
 	labels, unknown := p.Labels()
-	if slices.Contains(labels, policy.Label) {
+	if HasLabel(labels, policy.Label) {
+		s.Approval = policy.Label
 		return s
 	}
 	s.Rules, s.Dormant = granted, waiting
@@ -88,6 +95,11 @@ func (m *Manifest) Approved(p Proposal, suite string, now time.Time) rule.Snapsh
 	}
 	s.Warnings = append(s.Warnings, fmt.Sprintf("no exception is made for %s (%d): %s", which, len(waiting), s.Dormancy))
 	return s
+}
+
+// HasLabel compares labels as GitHub does, in any case.
+func HasLabel(labels []string, label string) bool {
+	return slices.ContainsFunc(labels, func(has string) bool { return strings.EqualFold(has, label) })
 }
 
 // inherits reports whether the change leaves the entry behind a rule as it found it.

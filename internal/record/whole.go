@@ -43,7 +43,7 @@ func (h History) Fetch(ctx context.Context, suite, key string, variants []string
 }
 
 // JudgeWhole returns the verdict on the parts of a CI run, which must have each of some variants.
-func (h History) JudgeWhole(ctx context.Context, parts []*wire.Part, variants []string, subset bool) gate.Verdict {
+func (h History) JudgeWhole(ctx context.Context, parts []*wire.Part, variants []string, subset bool) (_ gate.Verdict, deciding [][]*gate.Evidence) {
 	var evidence []*gate.Evidence
 	seen, keys := map[[2]string]bool{}, map[string]bool{}
 	for _, p := range parts {
@@ -79,7 +79,7 @@ func (h History) JudgeWhole(ctx context.Context, parts []*wire.Part, variants []
 			v.Block(gate.KindIncomplete, "the variant %s has no results, outside any quarantine lane", variant)
 		}
 	}
-	return v
+	return v, runs
 }
 
 // toCompare returns what to hold a run against: the whole of its suite, or where that has a subset in it, each step that is none.

@@ -1,8 +1,11 @@
 package repo
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -11,13 +14,18 @@ import (
 
 // Git returns what a git command prints at the root, without the last line's end.
 func (r Repo) Git(ctx context.Context, args ...string) (string, error) {
-	out, err := r.git(ctx, args...)
+	out, err := r.git(ctx, "", args...)
 	return strings.TrimSuffix(string(out), "\n"), err
 }
 
-// Blob returns a file as a commit has it.
+// Blob returns a file as a commit has it, behind any link.
 func (r Repo) Blob(ctx context.Context, commit, file string) ([]byte, error) {
-	return r.git(ctx, "cat-file", "blob", "--end-of-options", commit+":"+file)
+	out, err := r.git(ctx, commit+":"+file+"\n", "cat-file", "--batch=%(objecttype)", "--follow-symlinks")
+	data, found := bytes.CutPrefix(out, []byte("blob\n"))
+	if !found {
+		return nil, cmp.Or(err, fs.ErrNotExist)
+	}
+	return bytes.TrimSuffix(data, []byte("\n")), err
 }
 
 // Commit returns the one that a name stands for here, or "".
@@ -43,13 +51,16 @@ func (r Repo) Fetch(ctx context.Context, name string) string {
 	return r.Commit(ctx, "FETCH_HEAD")
 }
 
-func (r Repo) git(ctx context.Context, args ...string) ([]byte, error) {
+func (r Repo) git(ctx context.Context, input string, args ...string) ([]byte, error) {
 	if !exists(filepath.Join(r.Root, ".git")) {
 		return nil, errors.ErrUnsupported
 	}
 	// A container's user seldom owns the checkout, whose tests sickbay runs all the same.
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", r.Root, "-c", "safe.directory=" + r.Root, "--no-optional-locks"}, args...)...)
 	cmd.Env, cmd.WaitDelay = append(cmd.Environ(), "GIT_TERMINAL_PROMPT=0"), time.Second
+	if input != "" {
+		cmd.Stdin = strings.NewReader(input)
+	}
 	return cmd.Output()
 }
 

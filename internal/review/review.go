@@ -4,13 +4,14 @@ package review
 import (
 	"cmp"
 	"context"
-	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"sickbay/internal/ci"
+	"sickbay/internal/gate"
 	"sickbay/internal/github"
 	"sickbay/internal/manifest"
 	"sickbay/internal/process"
@@ -58,7 +59,7 @@ func (r Review) labels(ctx context.Context) (_ []string, unknown string) {
 		labels, err := c.Labels(ctx, r.Job.PullRequest)
 		if err == nil {
 			return labels, ""
-		} else if _, refused := errors.AsType[github.Refusal](err); !refused && r.Job.Attempt > 1 {
+		} else if r.Job.Attempt > 1 {
 			return nil, "this re-run could not ask for the labels (" + err.Error() + ")"
 		}
 	}
@@ -66,6 +67,19 @@ func (r Review) labels(ctx context.Context) (_ []string, unknown string) {
 		return nil, "CI does not say which labels this one has"
 	}
 	return r.Job.Labels, ""
+}
+
+// Recheck blocks a whole run whose parts relied on a label that is gone, as when only the job that gates them is re-run.
+func (r Review) Recheck(ctx context.Context, v *gate.Verdict, runs [][]*gate.Evidence) {
+	parts := slices.Concat(runs...)
+	i := slices.IndexFunc(parts, func(e *gate.Evidence) bool { return e.Snapshot.Approval != "" })
+	if i < 0 || len(v.Quarantined) == 0 || r.Job.PullRequest == "" || r.Job.PullRequest != parts[i].Origin.PullRequest {
+		return
+	}
+	if labels, unknown := r.labels(ctx); !manifest.HasLabel(labels, parts[i].Snapshot.Approval) {
+		v.Block(gate.KindLabel, "%s ran with the label %q, and %s", parts[i].Name(), parts[i].Snapshot.Approval, cmp.Or(unknown, "the pull request no longer has it")).
+			Advice = "Re-run all jobs. If it does have the label, --labels supplies it."
+	}
 }
 
 // base returns the commit at the tip of the branch that the change is for, or "".
@@ -102,10 +116,17 @@ func (r Review) fork(ctx context.Context, base string) string {
 	if commit, err := r.Repo.Git(ctx, "merge-base", base, "HEAD"); err == nil {
 		return commit
 	}
-	if commit := r.Repo.Commit(ctx, r.Job.BaseCommit); commit != "" || r.Job.BaseCommit == "" {
+	// A shallow clone still has the names of a merge's parents, and CI's word for the base may be older.
+	start := r.Job.BaseCommit
+	if head, _ := r.Repo.Git(ctx, "cat-file", "commit", "HEAD"); r.Job.Head != "" {
+		if lines := strings.Split(head, "\n"); len(lines) > 2 && lines[2] == "parent "+r.Job.Head {
+			start = strings.TrimPrefix(lines[1], "parent ")
+		}
+	}
+	if commit := r.Repo.Commit(ctx, start); commit != "" || start == "" {
 		return commit
 	}
-	return r.Repo.Fetch(ctx, r.Job.BaseCommit)
+	return r.Repo.Fetch(ctx, start)
 }
 
 func (r Review) copyAt(ctx context.Context, commit, path string) *manifest.Manifest {

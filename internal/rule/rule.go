@@ -61,6 +61,8 @@ type Snapshot struct {
 	// Dormant rules excuse nothing in this run, and Dormancy says what they wait for.
 	Dormant  []*Rule
 	Dormancy string
+	// Approval is the label without which some of the rules would be dormant.
+	Approval string
 	// Faults block the run, whatever its tests do.
 	Faults   []Fault
 	Warnings []string

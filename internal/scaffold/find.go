@@ -22,6 +22,8 @@ type Project struct {
 	Tool    string   `json:"-"`
 	Install []string `json:"-"`
 	LockDir string   `json:"-"`
+	// Pinned marks one that says which version of its tool it takes.
+	Pinned bool `json:"-"`
 	// Shards marks a runner that takes --shard.
 	Shards bool `json:"-"`
 	// Outputs are where it leaves reports and traces, within its folder.
@@ -132,6 +134,7 @@ func (f finder) node(dir string) (projects []Project) {
 			continue
 		}
 		p := Project{Runner: r.name, Command: tool.exec + r.command, Tool: tool.name, Install: []string{tool.install}, LockDir: lockDir, Shards: true}
+		p.Pinned = strings.Contains(f.text(lockDir, "package.json"), `"packageManager"`)
 		if scripted && !strings.ContainsAny(script, "&|;") {
 			p.Command = tool.test
 		}

@@ -7,13 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 	"text/template"
 
 	"sickbay/action"
 	"sickbay/internal/manifest"
-	"sickbay/internal/source"
 )
 
 // A Plan is what to set up.
@@ -25,14 +23,14 @@ type Plan struct {
 	DefaultBranch string
 	TwoLanes      bool
 	Shards        int
-	Label, Owner  string
+	Label         string
+	// Owner is the user's choice, and Fallback is for files that would otherwise have none.
+	Owner, Fallback           string
+	ReleaseURL, ReleaseSHA256 string
 	// Server is the address of one, if there is one.
 	Server  string
 	Comment bool
 }
-
-// NoOwner stands in for an owner that is not known. The advice then says to replace it.
-const NoOwner = "@OWNER/TEAM"
 
 // A File is one to write.
 type File struct {
@@ -46,31 +44,19 @@ var templates embed.FS
 
 // Files returns those of the plan, for a repository that has some already.
 func (p Plan) Files(repo fs.FS) (files []File, err error) {
-	exists := func(name string) bool { _, err := fs.Stat(repo, name); return err == nil }
-	var guarded []string
 	if p.CI == "github" {
 		files = []File{
 			{Path: ".github/workflows/sickbay.yml"},
 			{Path: ".github/actions/sickbay/action.yml", Text: action.Definition},
 			{Path: ".github/actions/sickbay/install.sh", Text: action.Script},
 		}
-		guarded = []string{".github/workflows/", ".github/actions/"}
 	} else {
 		files = []File{{Path: ".gitlab/sickbay.yml"}, {Path: ".gitlab/install-sickbay.sh", Text: action.Script}, {Path: ".gitlab-ci.yml", Text: gitlabInclude, Keep: true}}
-		guarded = []string{".gitlab-ci.yml", ".gitlab/"}
 	}
 	if files[0].Text, err = p.fill(p.CI + ".yml"); err != nil {
 		return nil, err
 	}
-	owners := "." + p.CI + "/CODEOWNERS"
-	if i := slices.IndexFunc(source.OwnersFiles, exists); i >= 0 {
-		owners = source.OwnersFiles[i]
-	}
-	old, _ := fs.ReadFile(repo, owners)
-	return append(files,
-		File{Path: manifest.FileName, Text: p.manifest(), Keep: true},
-		File{Path: owners, Text: p.ownership(string(old), append([]string{manifest.FileName, owners}, guarded...)), Append: true},
-	), nil
+	return append(files, File{Path: manifest.FileName, Text: p.manifest(), Keep: true}, p.ownership(repo)), nil
 }
 
 const gitlabInclude = "include:\n  - local: .gitlab/sickbay.yml\n"
@@ -78,12 +64,8 @@ const gitlabInclude = "include:\n  - local: .gitlab/sickbay.yml\n"
 // Policy returns the manifest's, as JSON.
 func (p Plan) Policy() string {
 	policy := fmt.Sprintf(`{"label": %s, "labelFor": "changes"`, quote(p.Label))
-	if len(p.Projects) > 1 {
-		var suites []string
-		for _, project := range p.Projects {
-			suites = append(suites, quote(p.Suite(project)))
-		}
-		policy += `, "suites": [` + strings.Join(suites, ", ") + "]"
+	if suites := p.Suites(); suites != nil {
+		policy += `, "suites": ` + strings.ReplaceAll(quote(suites), `","`, `", "`)
 	}
 	return policy + "}"
 }
@@ -92,35 +74,20 @@ func (p Plan) manifest() string {
 	return "{\n  \"policy\": " + p.Policy() + ",\n  \"entries\": []\n}\n"
 }
 
+// Suites returns the repository's, if it has several.
+func (p Plan) Suites() (suites []string) {
+	for i := 0; i < len(p.Projects) && len(p.Projects) > 1; i++ {
+		suites = append(suites, p.Suite(p.Projects[i]))
+	}
+	return suites
+}
+
 // Suite returns a project's. It starts with the repository's name, since a server's suites are of many repositories.
 func (p Plan) Suite(project Project) string {
 	if len(p.Projects) == 1 {
 		return p.Repository
 	}
 	return p.Repository + "-" + project.ID
-}
-
-// ownership returns the lines that a CODEOWNERS file lacks, with its own line ends.
-func (p Plan) ownership(old string, paths []string) (text string) {
-	for _, guarded := range paths {
-		has := slices.ContainsFunc(strings.Split(old, "\n"), func(line string) bool {
-			words := strings.Fields(line)
-			return len(words) > 1 && strings.TrimPrefix(words[0], "/") == guarded
-		})
-		if !has {
-			text += "/" + guarded + " " + p.Owner + "\n"
-		}
-	}
-	if text == "" {
-		return ""
-	}
-	if text = "# A pull request supplies the manifest and the pipeline that judge it, so both need an owner's review.\n" + text; old != "" {
-		text = "\n" + text
-	}
-	if strings.Contains(old, "\r\n") {
-		return strings.ReplaceAll(text, "\n", "\r\n")
-	}
-	return text
 }
 
 // A Job is one that runs a project's tests, or lists them.
@@ -149,13 +116,7 @@ func (p Plan) TestJobs() (jobs []Job) {
 }
 
 // Advice returns what is left for a person to do.
-func (p Plan) Advice() (string, error) {
-	advice, err := p.fill(p.CI + ".txt")
-	if p.Owner == NoOwner {
-		advice = "First replace " + NoOwner + " in CODEOWNERS with a real team. Until then, no one has to review a quarantine.\n" + advice
-	}
-	return advice, err
-}
+func (p Plan) Advice() (string, error) { return p.fill(p.CI + ".txt") }
 
 func (p Plan) fill(name string) (string, error) {
 	// Both platforms have a use for the usual braces.

@@ -15,31 +15,32 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// OwnersFiles are the places of a CODEOWNERS file. The first that has one counts.
-var OwnersFiles = []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"}
+// ownersFiles are the places of a CODEOWNERS file. The first that has one counts.
+var ownersFiles = []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"}
+
+// OwnersOf returns those that the text of a CODEOWNERS file gives a file.
+func OwnersOf(text, file string) []string { return ownersIn(parseOwners(text, false), file) }
+
+func ownersIn(sections map[string]section, files ...string) (named []string) {
+	for _, file := range files {
+		for _, s := range sections {
+			named = append(named, s.ownersOf(file)...)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(named)))
+}
 
 // Owners returns those of each scope of some results, or nil if the repository has no CODEOWNERS.
 // A scope that has several files, as a Go package does, has the owners of all.
 func (t *Tree) Owners(ctx context.Context, results []*result.Result) map[string][]string {
-	i := slices.IndexFunc(OwnersFiles, t.exists)
+	i := slices.IndexFunc(ownersFiles, t.exists)
 	if i < 0 {
 		return nil
 	}
-	text, _, _ := transform.String(unicode.BOMOverride(encoding.Nop.NewDecoder()), t.text(ctx, "", OwnersFiles[i]))
-	sections, owners := parseOwners(text, strings.HasPrefix(OwnersFiles[i], ".gitlab/")), map[string][]string{}
+	sections, owners := parseOwners(t.text(ctx, "", ownersFiles[i]), strings.HasPrefix(ownersFiles[i], ".gitlab/")), map[string][]string{}
 	for _, r := range results {
-		if _, known := owners[r.Scope]; known {
-			continue
-		}
-		var named []string
-		files := t.Files(ctx, r)
-		for _, file := range files {
-			for _, s := range sections {
-				named = append(named, s.ownersOf(file)...)
-			}
-		}
-		if owners[r.Scope] = slices.Compact(slices.Sorted(slices.Values(named))); len(files) == 0 {
-			delete(owners, r.Scope)
+		if _, known := owners[r.Scope]; !known && len(t.Files(ctx, r)) > 0 {
+			owners[r.Scope] = ownersIn(sections, t.Files(ctx, r)...)
 		}
 	}
 	return owners
@@ -78,6 +79,7 @@ var (
 )
 
 func parseOwners(text string, gitlab bool) map[string]section {
+	text, _, _ = transform.String(unicode.BOMOverride(encoding.Nop.NewDecoder()), text)
 	sections, name, defaults := map[string]section{}, "", []string(nil)
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {

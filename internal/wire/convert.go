@@ -17,7 +17,7 @@ func NewPart(id string, e *gate.Evidence) *Part {
 		ExitCode: e.ExitCode, FailureCodes: e.FailureCodes, CountsFailures: e.CountsFailures, Interrupted: e.Interrupted,
 		Proof: e.Proof, Unproven: e.Unproven, MayBeEmpty: e.MayBeEmpty, Recovered: e.Recovered,
 		Errors: slices.Clone(e.Errors), Empty: e.Empty, Missing: e.Missing,
-		Rules:   RulesInForce{Dormancy: e.Snapshot.Dormancy, Faults: e.Snapshot.Faults, Protection: e.Snapshot.Protection},
+		Rules:   RulesInForce{Approval: e.Snapshot.Approval, Dormancy: e.Snapshot.Dormancy, Faults: e.Snapshot.Faults, Protection: e.Snapshot.Protection},
 		Results: make([]Result, len(e.Results)),
 	}
 	for _, q := range e.Snapshot.Rules {
@@ -125,7 +125,7 @@ func (p *Part) Evidence() *gate.Evidence {
 		ExitCode: p.ExitCode, Interrupted: p.Interrupted, Proof: p.Proof, Unproven: p.Unproven,
 		Lane: p.Lane, MayBeEmpty: p.MayBeEmpty, Recovered: p.Recovered, Missing: p.Missing,
 	}
-	e.Snapshot = rule.Snapshot{Dormancy: p.Rules.Dormancy, Faults: p.Rules.Faults, Protection: p.Rules.Protection}
+	e.Snapshot = rule.Snapshot{Approval: p.Rules.Approval, Dormancy: p.Rules.Dormancy, Faults: p.Rules.Faults, Protection: p.Rules.Protection}
 	for _, g := range p.Rules.Dormant {
 		e.Snapshot.Dormant = append(e.Snapshot.Dormant, g.Rule())
 	}

@@ -110,6 +110,7 @@ type RulesInForce struct {
 	Rules      []Grant          `json:"rules,omitempty"`
 	Dormant    []Grant          `json:"dormant,omitempty" doc:"Entries that lacked the label that they need"`
 	Dormancy   string           `json:"dormancy,omitempty"`
+	Approval   string           `json:"approval,omitempty" doc:"The label that some of the rules needed, and had"`
 	Faults     []rule.Fault     `json:"faults,omitempty"`
 	Protection *rule.Protection `json:"protected,omitzero"`
 }

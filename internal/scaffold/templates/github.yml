@@ -1,8 +1,8 @@
 <<- define "install">>
       - uses: ./.github/actions/sickbay
         with:
-          url: ${{ vars.SICKBAY_RELEASE_URL }}
-          sha256: ${{ vars.SICKBAY_RELEASE_SHA256 }}
+          url: ${{ env.SICKBAY_RELEASE_URL }}
+          sha256: ${{ env.SICKBAY_RELEASE_SHA256 }}
 <<- end>>
 
 <<- define "setup">>
@@ -17,10 +17,14 @@
       - uses: pnpm/action-setup@v4
         with:
           package_json_file: <<join .LockDir "package.json" | quote>>
+<<- if not .Pinned>>
+          version: 10
+<<- end>>
 <<- end>>
       - uses: actions/setup-node@v5
         with:
           node-version: 24
+          package-manager-cache: false # it would call the package manager before that is installed
 <<- else if eq .Tool "uv">>
       - uses: astral-sh/setup-uv@v6
 <<- else if eq .Tool "pip">>
@@ -49,7 +53,7 @@ name: Tests
 
 on:
   pull_request:
-    types: [opened, synchronize, reopened, labeled, unlabeled]
+    types: [opened, synchronize, reopened, edited, labeled, unlabeled]
   push:
     branches: [<<quote .DefaultBranch>>]
   merge_group:
@@ -59,9 +63,10 @@ on:
 permissions:
   contents: read
 
-concurrency:
-  group: ${{ github.workflow }}-${{ github.event.pull_request.number || github.run_id }}
-  cancel-in-progress: true
+# Where sickbay comes from. They are written here, since a fork's pull request gets no variables.
+env:
+  SICKBAY_RELEASE_URL: <<quote .ReleaseURL>>
+  SICKBAY_RELEASE_SHA256: <<quote .ReleaseSHA256>>
 
 defaults:
   run:
@@ -140,11 +145,9 @@ jobs:
       - <<.Name>>
 <<- end>>
     runs-on: ubuntu-latest
-<<- if .Comment>>
     permissions:
       contents: read
-      pull-requests: write # for the comment
-<<- end>>
+      pull-requests: <<if .Comment>>write # for the comment<<else>>read<<end>>
     steps:
       - uses: actions/checkout@v5
         with:
@@ -157,15 +160,7 @@ jobs:
           merge-multiple: true
           path: ${{ runner.temp }}/parts
       - name: Judge the whole run
-<<- if .Comment>>
         env:
           GITHUB_TOKEN: ${{ github.token }}
-<<- end>>
-        run: sickbay gate<<if .Comment>> --comment<<end>> "$RUNNER_TEMP/parts"
-      - name: Require that every job succeeded
-        if: always()
-        env:
           RESULTS: ${{ join(needs.*.result, ' ') }}
-        run: |
-          echo "The jobs ended with: $RESULTS"
-          [[ $RESULTS =~ ^success(\ success)*$ ]]
+        run: sickbay gate<<if .Comment>> --comment<<end>> --jobs "$RESULTS" "$RUNNER_TEMP/parts"

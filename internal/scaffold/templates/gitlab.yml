@@ -16,6 +16,9 @@
 # Labels exist only in a merge request's pipeline, so a branch gets none of these jobs until it has one.
 .sickbay:
   stage: test
+  variables: # where sickbay comes from; a fork's pipeline gets none of the project's
+    SICKBAY_RELEASE_URL: <<quote .ReleaseURL>>
+    SICKBAY_RELEASE_SHA256: <<quote .ReleaseSHA256>>
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event" || $CI_PIPELINE_SOURCE == "schedule"
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
