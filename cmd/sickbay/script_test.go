@@ -106,6 +106,7 @@ func runScripts(t *testing.T, dir string) {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 			env.Setenv("npm_config_update_notifier", "false")
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
+			env.Setenv("NODE_COMPILE_CACHE", filepath.Join(root, ".tools/compiled"))
 			env.Setenv("GOTOOLCHAIN", "local")
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
