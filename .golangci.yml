@@ -35,8 +35,8 @@ linters:
             - {pkg: net, desc: words and decisions do no I/O}
         decisions:
           list-mode: lax
-          files: ["**/internal/gate/*.go", "**/internal/confirm/*.go", "**/internal/retry/*.go", "**/internal/audit/*.go", "!$test"]
-          allow: [sickbay/internal/result$, sickbay/internal/rule$, sickbay/internal/gate$]
+          files: ["**/internal/gate/*.go", "**/internal/confirm/*.go", "**/internal/retry/*.go", "**/internal/audit/*.go", "**/internal/detect/*.go", "**/internal/backtest/*.go", "!$test"]
+          allow: [sickbay/internal/result$, sickbay/internal/rule$, sickbay/internal/gate$, sickbay/internal/detect$]
           deny: *inward-only
         wire:
           list-mode: lax

@@ -145,26 +145,34 @@ An import only adds, and importing the same again changes nothing.`,
 	return cmd
 }
 
-func (a *app) importFile(ctx context.Context, file string, trusted bool) (done wire.Imported, err error) {
+// openText opens a file, or standard input, that may be compressed or have a byte order mark.
+func (a *app) openText(file string) (_ *bufio.Reader, err error) {
 	f := a.Stdin
 	if file != report.Stdin {
-		if info, err := os.Stat(a.repo.Abs(file)); err != nil || info.IsDir() {
-			in, err := a.loadInputs([]string{file})
-			return a.importParts(ctx, in.parts, trusted, err)
-		}
 		if f, err = os.Open(a.repo.Abs(file)); err != nil {
-			return done, err
+			return nil, errors.Unwrap(err) // without the path, which the caller gives
 		}
-		defer f.Close()
+		a.closers = append(a.closers, f.Close)
 	}
 	raw := bufio.NewReader(f)
 	var plain io.Reader = raw
-	if magic, _ := raw.Peek(2); string(magic) == gzipMagic {
+	if magic, _ := raw.Peek(len(gzipMagic)); string(magic) == gzipMagic {
 		if plain, err = gzip.NewReader(raw); err != nil {
-			return done, err
+			return nil, err
 		}
 	}
-	text := bufio.NewReader(transform.NewReader(plain, unicode.BOMOverride(encoding.Nop.NewDecoder())))
+	return bufio.NewReader(transform.NewReader(plain, unicode.BOMOverride(encoding.Nop.NewDecoder()))), nil
+}
+
+func (a *app) importFile(ctx context.Context, file string, trusted bool) (done wire.Imported, err error) {
+	if info, err := os.Stat(a.repo.Abs(file)); file != report.Stdin && (err != nil || info.IsDir()) {
+		in, err := a.loadInputs([]string{file})
+		return a.importParts(ctx, in.parts, trusted, err)
+	}
+	text, err := a.openText(file)
+	if err != nil {
+		return done, err
+	}
 	switch head, _ := text.Peek(100); {
 	case report.IsPart(head):
 		part, err := report.ReadPart(text)
