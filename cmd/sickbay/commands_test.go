@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -123,15 +124,15 @@ func capture(ts *testscript.TestScript, _ bool, args []string) {
 
 // junit FILE TEST... writes a report of the class shop.CartTest. A test whose name ends in ! failed.
 func junit(ts *testscript.TestScript, _ bool, args []string) {
-	report := `<testsuite name="shop.CartTest">`
+	report := []byte(`<testsuite name="shop.CartTest">`)
 	for _, test := range args[1:] {
 		name, failed := strings.CutSuffix(test, "!")
-		if report += `<testcase classname="shop.CartTest" time="0.25" name="` + name + `">`; failed {
-			report += `<failure message="` + name + ` broke ` + ts.Getenv("SAYING") + `"/>`
+		if report = fmt.Appendf(report, `<testcase classname="shop.CartTest" time="0.25" name="%s">`, name); failed {
+			report = fmt.Appendf(report, `<failure message="%s broke %s"/>`, name, ts.Getenv("SAYING"))
 		}
-		report += "</testcase>"
+		report = append(report, "</testcase>"...)
 	}
-	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(report+"</testsuite>"), 0o600))
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), append(report, "</testsuite>"...), 0o600))
 }
 
 // commit commits all that is in the script's folder, on the branch main of a repository that it makes if need be.
