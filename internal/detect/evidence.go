@@ -77,7 +77,7 @@ func (r *record) prove(s *suspect, now time.Time) {
 
 // recent returns the item of a short list that is wanted, or else adds one.
 func recent[T any](list *[]T, wanted func(*T) bool, fresh func() T) *T {
-	for i := len(*list) - 1; i >= 0; i-- {
+	for i := range slices.Backward(*list) {
 		if wanted(&(*list)[i]) {
 			return &(*list)[i]
 		}
