@@ -13,7 +13,6 @@ import os
 import re
 import sys
 import tempfile
-import sys
 import traceback
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field
@@ -317,7 +316,14 @@ class Recorder:
         replay = f"--randomly-seed={seed}" + (f" -n {workers}" if workers > 1 else "")
         self.sharded = any(options.get(name, whole) != whole for name, whole in SHARD_OPTIONS.items())
         versions = {"runner.pytest": pytest.__version__, "runtime.python": sys.version.split()[0]}
-        self.write("session", seed=seed, workers=workers, replay=replay if seed else "", sharded=self.sharded, versions=versions)
+        self.write(
+            "session",
+            seed=seed,
+            workers=workers,
+            replay=replay if seed else "",
+            sharded=self.sharded,
+            versions=versions,
+        )
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
