@@ -3,6 +3,7 @@ package github
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -21,6 +22,8 @@ type Client struct {
 	Now                    func() time.Time
 	// Sleep waits, or returns why it could not.
 	Sleep func(context.Context, time.Duration) error
+	// HTTP is http.DefaultClient if it is nil.
+	HTTP *http.Client
 }
 
 // Sleep waits by the real clock.
@@ -72,14 +75,14 @@ func (c Client) send(ctx context.Context, method, address string, in any) (*http
 	defer cancel()
 	var body []byte
 	if in != nil {
-		body, _ = json.Marshal(in) // it is a map of strings
+		body, _ = json.Marshal(in) // it holds only strings
 	}
 	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, nil, err
 	}
 	request.Header = http.Header{"Authorization": {"Bearer " + c.Token}, "Accept": {"application/vnd.github+json"}, "Content-Type": {"application/json"}}
-	response, err := http.DefaultClient.Do(request)
+	response, err := cmp.Or(c.HTTP, http.DefaultClient).Do(request)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -119,10 +122,10 @@ func nextPage(header http.Header) string {
 
 func (c Client) inRepository(path string) string { return c.API + "/repos/" + c.Repository + path }
 
-// list returns all pages of a list.
-func list[T any](ctx context.Context, c Client, path string) (all []T, err error) {
+// list returns all pages of a list. Each filter is a NAME=VALUE of its query.
+func list[T any](ctx context.Context, c Client, path string, filters ...string) (all []T, err error) {
 	const mostPages = 100
-	for address, pages := c.inRepository(path)+"?per_page=100", 0; address != "" && err == nil; pages++ {
+	for address, pages := c.inRepository(path)+"?"+strings.Join(append(filters, "per_page=100"), "&"), 0; address != "" && err == nil; pages++ {
 		if !strings.HasPrefix(address, c.API+"/") || pages == mostPages { // the token goes nowhere else
 			return nil, fmt.Errorf("GitHub's list of %s leads elsewhere, or has no end", path)
 		}

@@ -19,18 +19,33 @@ func (c Client) Labels(ctx context.Context, pull string) (names []string, _ erro
 	return names, err
 }
 
+type user struct{ Login string }
+
+// self returns the token's user. A workflow's token is an app's, which has none.
+func (c Client) self(ctx context.Context) (self user, _ error) {
+	_, err := c.call(ctx, http.MethodGet, c.API+"/user", nil, &self)
+	if _, isApp := errors.AsType[Refusal](err); isApp {
+		return user{}, nil
+	}
+	return self, err
+}
+
+// is reports whether the token wrote something. Anyone can copy a marker.
+func (u user) is(author user) bool {
+	return author == u || u.Login == "" && strings.HasSuffix(author.Login, "[bot]")
+}
+
 type comment struct {
 	ID   int64
 	Body string
-	User struct{ Login string }
+	User user
 }
 
 // Comment keeps one comment on a pull request up to date: the token's own that starts with marker.
 // It makes one only if create is set.
 func (c Client) Comment(ctx context.Context, pull, marker, text string, create bool) error {
-	var self struct{ Login string }
-	_, err := c.call(ctx, http.MethodGet, c.API+"/user", nil, &self)
-	if _, isApp := errors.AsType[Refusal](err); err != nil && !isApp { // a workflow's token is an app's, which has no user
+	self, err := c.self(ctx)
+	if err != nil {
 		return err
 	}
 	path := "/issues/" + url.PathEscape(pull) + "/comments"
@@ -39,7 +54,7 @@ func (c Client) Comment(ctx context.Context, pull, marker, text string, create b
 		return err
 	}
 	i := slices.IndexFunc(comments, func(old comment) bool {
-		return strings.HasPrefix(old.Body, marker) && (old.User.Login == self.Login || self.Login == "" && strings.HasSuffix(old.User.Login, "[bot]"))
+		return strings.HasPrefix(old.Body, marker) && self.is(old.User)
 	})
 	body := map[string]string{"body": marker + "\n" + text}
 	switch {

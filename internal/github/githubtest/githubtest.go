@@ -45,6 +45,8 @@ type Limit struct {
 type State struct {
 	Labels   []string
 	Comments []Comment
+	// Issues are numbered from 1, in this order.
+	Issues []Issue
 	// Limits answer the next requests.
 	Limits []Limit
 	Writes int
@@ -81,6 +83,9 @@ func New(tb testing.TB) *Server {
 	mux.HandleFunc("GET "+issue+Pull+"/comments", s.api(func(w http.ResponseWriter, r *http.Request) any { return page(w, r, s.state.Comments) }))
 	mux.HandleFunc("POST "+issue+Pull+"/comments", s.api(s.write))
 	mux.HandleFunc("PATCH "+issue+"comments/{id}", s.api(s.write))
+	mux.HandleFunc("GET /repos/"+Repository+"/issues", s.api(s.listIssues))
+	mux.HandleFunc("POST /repos/"+Repository+"/issues", s.api(s.writeIssue))
+	mux.HandleFunc("PATCH "+issue+"{number}", s.api(s.writeIssue))
 	mux.HandleFunc("GET /user", s.api(func(w http.ResponseWriter, _ *http.Request) any { return refuse(w, http.StatusForbidden) }))
 	mux.HandleFunc("GET /token", s.api(func(_ http.ResponseWriter, r *http.Request) any {
 		claims := map[string]any{"aud": r.FormValue("audience")}
@@ -135,7 +140,9 @@ func page[T any](w http.ResponseWriter, r *http.Request, all []T) []T {
 	number, _ := strconv.Atoi(r.FormValue("page"))
 	from := min(len(all), max(number-1, 0)*size)
 	if from+size < len(all) {
-		w.Header().Set("Link", fmt.Sprintf(`<http://%s%s?per_page=%d&page=%d>; rel="next", <http://%[1]s/last>; rel="last"`, r.Host, r.URL.Path, size, max(number, 1)+1))
+		query := r.URL.Query()
+		query.Set("page", strconv.Itoa(max(number, 1)+1))
+		w.Header().Set("Link", fmt.Sprintf(`<http://%s%s?%s>; rel="next", <http://%[1]s/last>; rel="last"`, r.Host, r.URL.Path, query.Encode()))
 	}
 	return append([]T{}, all[from:min(len(all), from+size)]...)
 }
