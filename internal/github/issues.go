@@ -57,15 +57,15 @@ func (c Client) KeepIssues(ctx context.Context, issues ...Issue) (urls []string,
 	return c.keep(ctx, kept, issues)
 }
 
-// KeepOnlyIssues is KeepIssues, and also closes each other issue whose marker starts with prefix.
-func (c Client) KeepOnlyIssues(ctx context.Context, prefix string, issues ...Issue) (urls []string, err error) {
+// SweepIssues is KeepIssues, and also closes each other issue whose marker is obsolete.
+func (c Client) SweepIssues(ctx context.Context, obsolete func(marker string) bool, issues ...Issue) (urls []string, err error) {
 	kept, err := c.ownIssues(ctx)
 	if err != nil {
 		return make([]string, len(issues)), err
 	}
 	all := slices.Clone(issues)
 	for _, k := range kept {
-		if m := k.marker(); strings.HasPrefix(m, prefix) && !slices.ContainsFunc(all, func(i Issue) bool { return i.Marker == m }) {
+		if m := k.marker(); obsolete(m) && !slices.ContainsFunc(all, func(i Issue) bool { return i.Marker == m }) {
 			all = append(all, Issue{Marker: m})
 		}
 	}

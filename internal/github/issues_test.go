@@ -59,7 +59,7 @@ func TestOtherIssuesOfAKindAreClosed(t *testing.T) {
 	if _, err := c.KeepIssues(t.Context(), issue("a 1"), issue("a 2"), issue("b 1")); err != nil {
 		t.Fatal(err)
 	}
-	urls, err := c.KeepOnlyIssues(t.Context(), "<!-- a ", issue("a 2"))
+	urls, err := c.SweepIssues(t.Context(), func(marker string) bool { return strings.HasPrefix(marker, "<!-- a ") }, issue("a 2"))
 	s.With(func(state *githubtest.State) {
 		got := fmt.Sprintln(state.Issues[0].State, state.Issues[1].State, state.Issues[2].State, len(urls), waits, err)
 		if want := "closed open open 1 [1s 1s] <nil>\n"; got != want {
