@@ -41,6 +41,7 @@ type Policy struct {
 	MaxExpiryDays int
 	Capacity      int
 	Protected     rule.Protection
+	Prune         Pruning
 }
 
 // An Entry is a rule as a person writes it.

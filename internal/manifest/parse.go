@@ -33,7 +33,7 @@ func parse(name string, data []byte) (*Manifest, *document) {
 	}
 	top := doc.object(&doc.root, "the manifest", &m.faults, "$schema", "policy", "entries")
 	top.text("$schema")
-	m.Policy = parsePolicy(top.object("policy", "label", "labelFor", "suites", "tagPattern", "maxExpiryDays", "capacity", "protected"))
+	m.Policy = parsePolicy(top.object("policy", "label", "labelFor", "suites", "tagPattern", "maxExpiryDays", "capacity", "protected", "prune"))
 
 	type key struct {
 		rule.Selector
@@ -72,6 +72,7 @@ func parsePolicy(o *object) Policy {
 	if o.pattern("tagPattern") != nil || !o.has("tagPattern") {
 		p.TagPattern, _ = regexp.Compile(`^(?:` + cmp.Or(o.text("tagPattern"), defaultTagPattern) + `)$`)
 	}
+	p.Prune = parsePruning(o.object("prune", "days", "protectedDays", "minExecutions"))
 	if !o.has("protected") {
 		return p
 	}
