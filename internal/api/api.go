@@ -80,6 +80,7 @@ func newAPI(db *store.Store, now func() time.Time, log *slog.Logger) *api {
 	handle(a, wire.ListTests, rules.Tests)
 	handle(a, wire.ListFailing, runs.Failing)
 	handle(a, wire.ListResults, runs.Results)
+	handle(a, wire.GetTrackRecords, runs.TrackRecords)
 	handle(a, wire.EditLabels, runs.EditLabels)
 	handle(a, wire.SetState, rules.SetState)
 

@@ -1,0 +1,144 @@
+package history
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"sickbay/internal/access"
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
+	"sickbay/internal/store"
+	"sickbay/internal/wire"
+)
+
+// TrackRecords says how the tests that some selectors pick have fared in trusted runs of the default branch.
+func (s Service) TrackRecords(ctx context.Context, in wire.TrackRecordsIn) (out wire.TrackRecords, _ error) {
+	if err := access.Require(ctx, wire.RoleRead, in.Suite); err != nil {
+		return out, err
+	}
+	suite, _, err := s.Store.Suite(ctx, in.Suite)
+	if err != nil {
+		return out, err
+	}
+	catalog, err := s.Store.Catalog(ctx, in.Suite)
+	if err != nil {
+		return out, err
+	}
+	picked := pickCases(catalog.Cases, in.Body.Selectors)
+	t := newTracker(catalog.Cases, slices.Concat(picked...), s.Now().UTC(), in.Body.Days)
+	// What came just before the window shows whether the history reaches back over it.
+	for p, err := range s.Store.Parts(ctx, store.Query{Suite: in.Suite, Branch: suite.Trunk(), Trusted: true, Since: t.since.Add(-wire.LongestSilence)}) {
+		if err != nil {
+			return out, err
+		}
+		t.add(p)
+	}
+	for _, numbers := range picked {
+		out.Picked = append(out.Picked, t.recordsOf(numbers))
+	}
+	return out, nil
+}
+
+// pickCases returns the numbers of each selector's cases. A name that fits several tests picks them all.
+func pickCases(cases []store.Case, selectors []rule.Selector) [][]int {
+	rules := make([]*rule.Rule, len(selectors))
+	for i, s := range selectors {
+		rules[i] = &rule.Rule{Selector: s}
+	}
+	picks := func(m *rule.Matches, r *result.Result) bool {
+		q, miss := m.For(r)
+		return q != nil || miss != nil && miss.Obstacle != rule.Elsewhere
+	}
+	byAny, byEach := rule.Match(rules, nil), make([]*rule.Matches, len(rules))
+	for i := range rules {
+		byEach[i] = rule.Match(rules[i:i+1], nil)
+	}
+	picked := make([][]int, len(rules))
+	for n := range cases {
+		r := cases[n].With(result.Passed)
+		if !picks(byAny, r) { // as nearly all are not
+			continue
+		}
+		for i, m := range byEach {
+			if picks(m, r) {
+				picked[i] = append(picked[i], n)
+			}
+		}
+	}
+	return picked
+}
+
+// A tracker adds up parts, newest first, for a few tests.
+type tracker struct {
+	cases []store.Case
+	since time.Time
+	// numbers are all cases of those tests, in order: a test's results from before it was tagged are its own too.
+	numbers []int
+	// seen marks the cases that the window has, and records are by Twin.
+	seen    map[int]bool
+	records map[int]*wire.TrackRecord
+}
+
+func newTracker(cases []store.Case, picked []int, now time.Time, days int) *tracker {
+	t := &tracker{cases: cases, since: now.AddDate(0, 0, -days), seen: map[int]bool{}, records: map[int]*wire.TrackRecord{}}
+	for _, n := range picked {
+		t.records[cases[n].Twin] = &wire.TrackRecord{WatchedSince: now}
+	}
+	for n := range cases {
+		if t.records[cases[n].Twin] != nil {
+			t.numbers = append(t.numbers, n)
+		}
+	}
+	return t
+}
+
+func (t *tracker) add(p *store.Part) {
+	for _, s := range p.Spans {
+		for i, _ := slices.BinarySearch(t.numbers, s.From); i < len(t.numbers) && t.numbers[i] < s.To; i++ {
+			t.meet(t.numbers[i], s.State, p)
+		}
+	}
+}
+
+func (t *tracker) meet(n int, s store.State, p *store.Part) {
+	r, when := t.records[t.cases[n].Twin], p.Time()
+	if telling := s.Ran() && (s.Outcome != result.Passed || !s.Apart); telling && r.WatchedSince.Sub(when) <= wire.LongestSilence {
+		r.WatchedSince, r.Throughout = when, !when.After(t.since)
+	}
+	if when.Before(t.since) {
+		return
+	}
+	if t.seen[n] = true; r.Case.Path == nil {
+		r.Case = t.cases[n].Case
+	}
+	switch {
+	case !s.Ran():
+		return
+	case s.Outcome == result.Failed:
+		if r.Failed++; r.Passed+r.PassedApart+r.Flaky == 0 {
+			r.FailedInARow++
+		}
+	case s.Outcome == result.Flaky:
+		r.Flaky++
+	case s.Apart:
+		r.PassedApart++
+	default:
+		if r.Passed++; r.Failed+r.Flaky == 0 {
+			r.PassedInARow++
+		}
+	}
+	if s.Outcome != result.Passed && r.LastFailed.IsZero() {
+		r.LastFailed, r.FailedAt = when, p.Head.Origin.URL
+	}
+}
+
+func (t *tracker) recordsOf(numbers []int) (records []wire.TrackRecord) {
+	listed := map[int]bool{}
+	for _, n := range numbers {
+		if twin := t.cases[n].Twin; t.seen[n] && !listed[twin] {
+			records, listed[twin] = append(records, *t.records[twin]), true
+		}
+	}
+	return records
+}

@@ -1,0 +1,95 @@
+package prune
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sickbay/internal/audit"
+	"sickbay/internal/manifest"
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
+	"sickbay/internal/untag"
+)
+
+// Spent returns the tags that go with the removed entries: those that no other entry, and no protection, uses.
+func Spent(m *manifest.Manifest, findings []Finding) (tags []string) {
+	uses := map[string]int{}
+	for _, e := range m.Entries {
+		uses[e.Tag]++
+	}
+	for _, e := range Removed(findings) {
+		if uses[e.Tag]--; e.Tag != "" && uses[e.Tag] == 0 && !m.Policy.Protected.HasTag(e.Tag) {
+			tags = append(tags, e.Tag)
+		}
+	}
+	return tags
+}
+
+// Orders says what to take out of each file that may declare a released test.
+func Orders(m *manifest.Manifest, findings []Finding, filesOf func(*result.Result) []string) map[string]untag.Order {
+	released, staying := map[string][]*result.Result{}, map[string][]*result.Result{}
+	byName := map[*result.Result]bool{}
+	for _, f := range findings {
+		byFile := staying
+		if f.Action == Remove {
+			byFile = released
+		}
+		for _, t := range f.Tests {
+			r := t.Result()
+			byName[r] = f.Entry.Test != ""
+			for _, file := range filesOf(r) {
+				byFile[file] = append(byFile[file], r)
+			}
+		}
+	}
+	var tags []string
+	for _, e := range Removed(findings) {
+		if e.Tag != "" {
+			tags = append(tags, e.Tag)
+		}
+	}
+	orders, spent := map[string]untag.Order{}, Spent(m, findings)
+	for file, tests := range released {
+		// The history does not know the tests of every entry that stays.
+		unknown := func(f Finding) bool {
+			return f.Action != Remove && len(f.Tests) == 0 && slices.Contains([]string{file, tests[0].Scope}, cmp.Or(f.Entry.Scope, file))
+		}
+		o := untag.Order{Tags: spent, Released: tags, Shared: len(staying[file]) > 0 || slices.ContainsFunc(findings, unknown)}
+		if o.Marked = marked(tests, staying[file]); o.Marked > 0 && !m.Policy.Protected.HasTag(audit.Marker) {
+			o.Marker = audit.Marker
+		}
+		o.KeepTitles = slices.ContainsFunc(staying[file], func(r *result.Result) bool { return byName[r] && strings.Contains(r.Name(), "@") }) ||
+			slices.ContainsFunc(findings, func(f Finding) bool {
+				return unknown(f) && (strings.Contains(f.Entry.Test, "@") || result.IsID(f.Entry.Test))
+			})
+		orders[file] = o
+	}
+	return orders
+}
+
+// marked counts the released tests that "manifest check" would refuse, for a marker with no entry.
+func marked(released, staying []*result.Result) int {
+	tests := map[string]bool{}
+	for _, r := range released {
+		if rule.HasTag(r, audit.Marker) && !slices.ContainsFunc(staying, func(other *result.Result) bool { return other.Equal(r.Test) }) {
+			tests[strings.Join(r.Path, "\x00")] = true // parameter sets and projects share a declaration
+		}
+	}
+	return len(tests)
+}
+
+// Stranded returns the released tests whose marker is in none of their files, as when they inherit it.
+// found reports whether a file had it.
+func Stranded(findings []Finding, orders map[string]untag.Order, filesOf func(*result.Result) []string, found func(file string) bool) (tests []string) {
+	for _, f := range findings {
+		for _, t := range f.Tests {
+			r := t.Result()
+			dealtWith := func(file string) bool { return orders[file].Marker == "" || found(file) }
+			if f.Action == Remove && rule.HasTag(r, audit.Marker) && !slices.ContainsFunc(filesOf(r), dealtWith) {
+				tests = append(tests, r.String())
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(tests)))
+}

@@ -1,0 +1,89 @@
+package server_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"sickbay/internal/client"
+	"sickbay/internal/manifest"
+	"sickbay/internal/prune"
+	"sickbay/internal/result"
+	"sickbay/internal/wire"
+)
+
+func TestWhichEntriesCanGo(t *testing.T) {
+	// A test has a letter for each day: passed, failed, passed on a retry, apart, failed apart, cached, skipped, or absent.
+	// The window has the last four days, or eight for a protected test.
+	tests := []struct{ name, days, want string }{
+		{"well", "ffffffffpppp", "remove passed throughout 4 days"},
+		{"new", "........pppp", "keep unbroken record only since 2030-01-15"},
+		{"forgotten", "p........ppp", "keep unbroken record"},
+		{"seldom", "pppppppp.p.p", "keep has 2 of the 3 passes"},
+		{"retried", "pppppppprppp", "keep failed in 1 of 4 executions, last on 2030-01-15"},
+		{"lane", "ppppppppaaaa", "keep apart from its suite"},
+		{"lately", "aaaaaaaapppp", "keep unbroken record"},
+		{"failsApart", "ppppppppFppp", "keep failed in 1 of 4"},
+		{"cached", "ppppppppcccc", "keep cached"},
+		{"skipped", "ppppppppssss", "keep skipped"},
+		{"gone", "pppppppp....", "keep no trusted run"},
+		{"broken", "pppppppppfFf", "defect its last 3 executions"},
+		{"unlucky", "pppppppp..ff", "keep failed in 2 of 2"},
+		{"guarded", "ppppppfppppp", "keep failed in 1 of 8"},
+		{"guardedWell", "fffppppppppp", "remove throughout 8 days"},
+		{"projects", "pppppppppppp", "keep in webkit failed"},
+		{"suites", "pppppppppppp", "keep failed in 1 of 1"},
+	}
+	onEachDatabase(t, func(t *testing.T, s *site) {
+		untrusted := client.New(s.url, s.token(wire.Rights{Role: wire.RoleUpload}))
+		for n := range len(tests[0].days) {
+			p := s.part(fmt.Sprint("r", n))
+			for _, test := range tests {
+				if letter := string(test.days[n]); letter != "." {
+					p.Results = append(p.Results, lettered(test.name, letter))
+				}
+			}
+			s.upload(p)
+			s.wait(day)
+		}
+		s.wait(-day / 2)
+		other, topic := s.part("other", "suites:failed"), s.part("topic", "well:failed")
+		other.Origin.Suite, topic.Origin.Branch = "blog", "topic"
+		for _, p := range []*wire.Part{other, topic, s.part("webkit", "projects:failed@webkit")} {
+			s.upload(p)
+		}
+		if _, err := client.Call(t.Context(), untrusted, wire.UploadPart, wire.UploadIn{InSuite: shop, Body: s.part("forged", "well:failed", "gone")}); err != nil {
+			t.Fatal(err)
+		}
+
+		var entries []string
+		for _, test := range tests {
+			entries = append(entries, fmt.Sprintf(`{"test": %q, "expiresOn": "2030-01-22"}`, test.name))
+		}
+		m := manifest.Parse("m.json", []byte(`{"policy": {"prune": {"days": 4, "minExecutions": 3}, "protected": {"tags": ["@pay"], "maxExpiryDays": 7}},
+			"entries": [`+strings.Join(entries, ",")+"]}"))
+		findings, err := prune.Survey{Manifest: m, Suites: []string{"blog", "shop"}, Now: s.now(), Ask: func(in wire.TrackRecordsIn) (wire.TrackRecords, error) {
+			return client.Call(t.Context(), untrusted, wire.GetTrackRecords, in) // with the role that OIDC gives
+		}}.Findings()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, f := range findings {
+			if action, why, _ := strings.Cut(tests[i].want, " "); string(f.Action) != action || !strings.Contains(f.Why, why) {
+				t.Errorf("got %s: %s, want %s", f.Action, f.Why, tests[i].want)
+			}
+		}
+	})
+}
+
+func lettered(name, letter string) wire.Result {
+	r := wire.Result{
+		Case:    wire.Case{Scope: "cart", Path: []string{name}},
+		Outcome: map[string]result.Outcome{"p": result.Passed, "a": result.Passed, "c": result.Passed, "r": result.Flaky, "s": result.Skipped}[letter],
+		Apart:   letter == "a" || letter == "F", Cached: letter == "c",
+	}
+	if strings.HasPrefix(name, "guarded") {
+		r.Tags = []string{"@pay"}
+	}
+	return r
+}
