@@ -16,7 +16,7 @@ import (
 
 func (a *app) manifestCommand() *cobra.Command {
 	return group("manifest", "Edit and validate test-quarantine.json", `  sickbay manifest add TestCheckout --scope example.com/shop/cart
-  sickbay manifest check`, a.addCommand(), a.renewCommand(), a.removeCommand(), a.checkCommand(), a.schemaCommand())
+  sickbay manifest check`, a.addCommand(), a.renewCommand(), a.removeCommand(), a.pruneCommand(), a.checkCommand(), a.schemaCommand())
 }
 
 func (a *app) checkCommand() *cobra.Command {
