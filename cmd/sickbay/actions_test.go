@@ -22,6 +22,7 @@ type workflowJob struct {
 	If          string
 	Needs       []string
 	Permissions map[string]string
+	Env         map[string]string
 	Strategy    struct{ Matrix struct{ Shard []int } }
 	Steps       []workflowStep
 }
@@ -36,6 +37,8 @@ type workflowStep struct {
 type workflowRun struct {
 	*testing.T
 	origin, ref string
+	// cache is a folder that outlasts the run.
+	cache string
 	// env holds GitHub's variables, and token gives that of a job with some permissions.
 	env   []string
 	token func(permissions map[string]string) string
@@ -86,7 +89,7 @@ func (r *workflowRun) play() string {
 		for _, need := range job.Needs {
 			needs = append(needs, results[need])
 		}
-		if results[name] = "success"; job.If != "always()" && slices.Contains(needs, "failure") {
+		if results[name] = "success"; job.If == "" && slices.Contains(needs, "failure") || strings.Contains(job.If, "== 'schedule'") && !r.scheduled() {
 			continue // skipped, which a required check takes for a pass
 		}
 		for i := range max(len(job.Strategy.Matrix.Shard), 1) {
@@ -102,13 +105,17 @@ func (r *workflowRun) play() string {
 	return strings.Join(slices.DeleteFunc(slices.Sorted(maps.Keys(r.failed)), func(leg string) bool { return !r.failed[leg] }), " ")
 }
 
+func (r *workflowRun) scheduled() bool { return slices.Contains(r.env, "GITHUB_EVENT_NAME=schedule") }
+
 func (r *workflowRun) job(name string, job workflowJob, shard int, needs []string) (passed bool) {
 	r.Helper()
 	work, temp := r.TempDir(), r.TempDir()
 	values := map[string]string{
 		"github.token": r.token(job.Permissions), "github.run_attempt": fmt.Sprint(r.attempt), "runner.temp": temp,
 		"matrix.shard": fmt.Sprint(shard), "strategy.job-total": fmt.Sprint(len(job.Strategy.Matrix.Shard)),
-		"github.event_name == 'schedule'": fmt.Sprint(slices.Contains(r.env, "GITHUB_EVENT_NAME=schedule")), "join(needs.*.result, ' ')": strings.Join(needs, " "),
+		"github.event_name == 'schedule'": fmt.Sprint(r.scheduled()), "join(needs.*.result, ' ')": strings.Join(needs, " "),
+		"github.event_name == 'schedule' && 'all' || 'required'": map[bool]string{true: "all", false: "required"}[r.scheduled()],
+
 		"inputs.url": "", "inputs.sha256": "", // sickbay is on the PATH
 	}
 	expand := func(text string) string {
@@ -128,8 +135,10 @@ func (r *workflowRun) job(name string, job workflowJob, shard int, needs []strin
 		script, stepEnv := r.script(work, step, expand)
 		env := append(slices.Clone(r.env), "GITHUB_JOB="+name, "GITHUB_RUN_ATTEMPT="+fmt.Sprint(r.attempt), "RUNNER_TEMP="+temp,
 			"GITHUB_STEP_SUMMARY="+temp+"/summary", "GITHUB_PATH="+temp+"/path", "GITHUB_ACTION_PATH="+filepath.Join(work, step.Uses))
-		for name, value := range stepEnv {
-			env = append(env, name+"="+expand(value))
+		for _, more := range []map[string]string{job.Env, stepEnv} {
+			for name, value := range more {
+				env = append(env, name+"="+expand(value))
+			}
 		}
 		out, err := shell(r.T, filepath.Join(work, step.Dir), script, env...)
 		r.log, passed = r.log+out, passed && err == nil
@@ -155,6 +164,10 @@ func (r *workflowRun) script(work string, step workflowStep, expand func(string)
 		folder := filepath.Join(r.artifacts, expand(step.With["name"]))
 		return fmt.Sprintf(`shopt -s nullglob; set -- %s; [ -e "$1" ] || exit 0; [ %q != true ] || rm -rf %s; mkdir %[3]s; cp "$@" %[3]s`,
 			strings.Fields(expand(step.With["path"]))[0], step.With["overwrite"], folder), nil
+	case action == "actions/cache/restore":
+		return fmt.Sprintf(`[ ! -e %s/saved ] || cp -r %[1]s/saved %s`, r.cache, step.With["path"]), nil
+	case action == "actions/cache/save":
+		return fmt.Sprintf(`rm -rf %s/saved; cp -r %s %[1]s/saved`, r.cache, step.With["path"]), nil
 	case action == "actions/download-artifact":
 		return fmt.Sprintf(`mkdir %s; cp %s/%s/* %[1]s || true`, expand(step.With["path"]), r.artifacts, step.With["pattern"]), nil
 	}

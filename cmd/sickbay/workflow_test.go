@@ -46,7 +46,7 @@ func newProject(t *testing.T, folder, initFlags string) *project {
 	p := &project{T: t, dir: filepath.Join(work, folder), github: githubtest.New(t), env: []string{
 		"PATH=" + strings.Join([]string{own, work + "/bin", root + "/.tools/nodejs/bin", root + "/.tools/node/node_modules/.bin", rest}, ":"),
 		"GIT_AUTHOR_NAME=a", "GIT_AUTHOR_EMAIL=a@example.com", "GIT_COMMITTER_NAME=a", "GIT_COMMITTER_EMAIL=a@example.com",
-		"GIT_COMMITTER_DATE=2030-01-01T00:00:00Z", "npm_config_update_notifier=false", "npm_config_cache=" + work + "/npm",
+		"GIT_COMMITTER_DATE=2030-01-01T00:00:00Z", "npm_config_update_notifier=false", "npm_config_cache=" + work + "/npm", "PULL=" + work + "/pull",
 	}}
 	p.sh("chmod +x ../bin/*; git init -qb main; sickbay init --suite-id shop --owner @acme/platform " + initFlags + "; git add -A; git commit -qm first")
 	return p
@@ -100,7 +100,7 @@ func (p *project) event(name, ref, payload string) *workflowRun {
 		p.Fatal(err)
 	}
 	return &workflowRun{
-		T: p.T, origin: p.dir, ref: ref,
+		T: p.T, origin: p.dir, ref: ref, cache: filepath.Dir(p.dir),
 		env: append(slices.Clone(p.env), "GITHUB_ACTIONS=true", "GITHUB_RUN_ID=42", "GITHUB_REPOSITORY="+githubtest.Repository, "GITHUB_API_URL="+p.github.URL,
 			"GITHUB_EVENT_NAME="+name, "GITHUB_EVENT_PATH="+path, "GITHUB_REF_NAME="+strings.TrimPrefix(ref, "refs/heads/"), "GITHUB_SHA="+p.sh("git rev-parse "+ref)),
 		token: func(permissions map[string]string) string {

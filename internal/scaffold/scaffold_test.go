@@ -91,8 +91,11 @@ func TestActionlint(t *testing.T) {
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Errorf("%v: %s", err, out)
 		}
-		workflow := files[0].Text
-		for text, want := range map[string]bool{"pull_request_target": false, "continue-on-error": false, "secrets.": false, ": write": plan.Comment} {
+		workflow, cleanUp, _ := strings.Cut(files[0].Text, "\n  clean-up:")
+		if strings.Contains(cleanUp, "id-token") == (plan.Server == "") || strings.Contains(cleanUp, "actions/cache") != (plan.Server == "") {
+			t.Errorf("the clean-up has its history from the wrong place: %s", cleanUp)
+		}
+		for text, want := range map[string]bool{"pull_request_target": false, "continue-on-error": false, "secrets.": false, "clean-up": false, ": write": plan.Comment} {
 			if strings.Contains(workflow, text) != want {
 				t.Errorf("%q in the workflow should be %v", text, want)
 			}
@@ -110,7 +113,7 @@ func TestGitLabNeedsEveryJob(t *testing.T) {
 	if err := yaml.Unmarshal([]byte(files[0].Text), &jobs); err != nil {
 		t.Fatal(err)
 	}
-	want := slices.DeleteFunc(slices.Sorted(maps.Keys(jobs)), func(name string) bool { return strings.HasSuffix(name, "sickbay") })
+	want := slices.DeleteFunc(slices.Sorted(maps.Keys(jobs)), func(name string) bool { return strings.HasSuffix(name, "sickbay") || name == "clean-up" })
 	if diff := cmp.Diff(want, slices.Sorted(slices.Values(jobs["sickbay"].Needs))); diff != "" || len(want) != 3*8 {
 		t.Errorf("%d jobs: %s", len(want), diff)
 	}

@@ -48,7 +48,7 @@
 <<- end>>
 <<- end ->>
 
-# Require only the last job, "sickbay". Give no job a path filter or a condition: a skipped job counts as passed.
+# Require only the job "sickbay". Give neither it nor a job that it needs a path filter or a condition: a skipped job counts as passed.
 name: Tests
 
 on:
@@ -110,11 +110,17 @@ jobs:
 <<- end>>
           GITHUB_TOKEN: ${{ github.token }}
           SCHEDULED: ${{ github.event_name == 'schedule' }}
+<<- if eq .Lane "required">>
+          LANE: ${{ github.event_name == 'schedule' && 'all' || 'required' }} # only a pass among its suite shows that a test is well
+<<- end>>
+<<- if eq .Tool "go">>
+          GOFLAGS: ${{ github.event_name == 'schedule' && '-count=1' || '' }} # a cached pass shows nothing
+<<- end>>
           OUT: ${{ runner.temp }}/sickbay
           NAME: <<.Name>><<if .Shards>>-${{ matrix.shard }}
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}<<end>>
         run: >-
-          sickbay run --lane <<.Lane>> --include-skipped="$SCHEDULED" --out "$OUT/$NAME.json" --junit "$OUT/$NAME.xml"
+          sickbay run --lane <<if eq .Lane "required">>"$LANE"<<else>><<.Lane>><<end>> --include-skipped="$SCHEDULED" --out "$OUT/$NAME.json" --junit "$OUT/$NAME.xml"
           -- <<.Command>><<if .Shards>> --shard="$SHARD"<<end>>
       - if: always()
         uses: actions/upload-artifact@v4
@@ -164,3 +170,82 @@ jobs:
           GITHUB_TOKEN: ${{ github.token }}
           RESULTS: ${{ join(needs.*.result, ' ') }}
         run: sickbay gate<<if .Comment>> --comment<<end>> --jobs "$RESULTS" "$RUNNER_TEMP/parts"
+
+  # It proposes, and a person merges. It runs none of the project's code, since it may write.
+  clean-up:
+    if: ${{ !cancelled() && github.event_name == 'schedule' }}
+    needs:
+<<- range .TestJobs>>
+      - <<.Name>>
+<<- end>>
+    runs-on: ubuntu-latest
+    concurrency: sickbay-clean-up
+    permissions:
+      contents: write # to push its own branch
+      pull-requests: write
+      issues: write
+<<- if .Server>>
+      id-token: write # to read the history
+<<- end>>
+    env:
+      GH_TOKEN: ${{ github.token }}
+<<- if not .Suites>>
+      SICKBAY_SUITE: <<quote .Repository>>
+<<- end>>
+<<- if .Server>>
+      SICKBAY_URL: <<quote .Server>>
+<<- end>>
+    steps:
+      - uses: actions/checkout@v5
+<<- template "install">>
+<<- if not .Server>>
+      # A pull request's caches are its own, so it cannot write this one.
+      - uses: actions/cache/restore@v4
+        with:
+          path: .sickbay
+          key: sickbay-history-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: sickbay-history-
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: part-*
+          merge-multiple: true
+          path: ${{ runner.temp }}/parts
+      - name: Add this run to the history
+        run: |
+          if compgen -G "$RUNNER_TEMP/parts/*.json" >/dev/null; then sickbay history import --trusted "$RUNNER_TEMP/parts"; fi
+      - uses: actions/cache/save@v4
+        with:
+          path: .sickbay
+          key: sickbay-history-${{ github.run_id }}-${{ github.run_attempt }}
+<<- end>>
+      - name: Tell owners of failures and expiries
+        run: sickbay manifest prune --issues --summary "$GITHUB_STEP_SUMMARY"
+      - name: Propose the clean-up
+        env:
+          BRANCH: sickbay-clean-up
+          BASE: <<quote .DefaultBranch>>
+          BOT: 41898282+github-actions[bot]@users.noreply.github.com
+        run: |
+          body="$RUNNER_TEMP/clean-up.md"
+          sickbay manifest prune --write --summary "$body"
+          printf '\n%s\n' "GitHub starts no checks for what a workflow pushes. Close and reopen this pull request to run them." >>"$body"
+          pull=$(gh pr list --head "$BRANCH" --json number,isCrossRepository --jq 'map(select(.isCrossRepository | not))[0].number // empty')
+          if git diff --quiet; then
+            if [ -n "$pull" ]; then gh pr close "$pull" --comment "No entry is ready to go now."; fi
+            exit 0
+          fi
+          GIT_AUTHOR_NAME="github-actions[bot]" GIT_AUTHOR_EMAIL="$BOT" GIT_COMMITTER_NAME="github-actions[bot]" GIT_COMMITTER_EMAIL="$BOT" \
+            git commit --quiet --all --message "Return healthy tests to the gate"
+          if [ -z "$pull" ]; then
+            git push --force origin "HEAD:refs/heads/$BRANCH"
+            gh pr create --base "$BASE" --head "$BRANCH" --title "Return healthy tests to the gate" --body-file "$body"
+            exit 0
+          fi
+          git fetch --quiet --depth=2 origin "refs/heads/$BRANCH"
+          change() { git show "$1" | git patch-id --stable | cut -d " " -f 1; }
+          if [ "$(git log -1 --format=%ce FETCH_HEAD)" != "$BOT" ]; then
+            printf '\n%s\n' "Someone has pushed to this branch, so it is left alone, and may differ from the above." >>"$body"
+          elif [ "$(change FETCH_HEAD)" != "$(change HEAD)" ]; then # a push would void its checks and approvals
+            git push --force-with-lease="$BRANCH:$(git rev-parse FETCH_HEAD)" origin "HEAD:refs/heads/$BRANCH"
+          fi
+          gh pr edit "$pull" --body-file "$body"

@@ -49,8 +49,11 @@ validate-<<.ID>>:
 <<- template "setup" .Project>>
     - out="$CI_PROJECT_DIR/sickbay-results/$CI_JOB_NAME_SLUG"
     - if [ "$CI_PIPELINE_SOURCE" = schedule ]; then scheduled=true; else scheduled=false; fi
+<<- if eq .Lane "required">>
+    - if $scheduled; then lane=all; else lane=required; fi # only a pass among its suite shows that a test is well
+<<- end>>
     - >-
-      sickbay run --lane <<.Lane>> --include-skipped="$scheduled" --out "$out.json" --junit "$out.xml"
+      sickbay run --lane <<if eq .Lane "required">>"$lane"<<else>><<.Lane>><<end>> --include-skipped="$scheduled" --out "$out.json" --junit "$out.xml"
       -- <<.Command>><<if .Shards>> --shard="$CI_NODE_INDEX/$CI_NODE_TOTAL"<<end>>
   artifacts:
     when: always
@@ -82,3 +85,42 @@ sickbay:
     expire_in: 14 days
     expose_as: sickbay
     paths: [sickbay-summary.md]
+
+# It proposes a clean-up of the manifest, as a patch for a person to apply.
+clean-up:
+  extends: .sickbay
+  image: buildpack-deps:scm
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+      when: always
+  needs:
+<<- range .TestJobs>>
+    - <<.Name>>
+<<- end>>
+  resource_group: sickbay-clean-up
+<<- if or .Server (not .Suites)>>
+  variables:
+<<- end>>
+<<- if not .Suites>>
+    SICKBAY_SUITE: <<quote .Repository>>
+<<- end>>
+<<- if .Server>>
+    SICKBAY_URL: <<quote .Server>>
+  id_tokens:
+    SICKBAY_TOKEN:
+      aud: <<quote .Server>>
+<<- else>>
+  cache: # protected branches have their own, which a merge request from any other cannot write
+    key: sickbay-history
+    paths: [.sickbay]
+    when: always
+<<- end>>
+  script:
+<<- if not .Server>>
+    - if ls sickbay-results/*.json >/dev/null 2>&1; then sickbay history import --trusted 'sickbay-results/*.json'; fi
+<<- end>>
+    - sickbay manifest prune --write --summary sickbay-clean-up.md
+    - git diff >sickbay-clean-up.patch
+  artifacts:
+    expire_in: 14 days
+    paths: [sickbay-clean-up.md, sickbay-clean-up.patch]
