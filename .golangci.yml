@@ -41,7 +41,7 @@ linters:
         wire:
           list-mode: lax
           files: ["**/internal/wire/*.go", "!$test"]
-          allow: [sickbay/internal/result$, sickbay/internal/rule$, sickbay/internal/gate$]
+          allow: [sickbay/internal/result$, sickbay/internal/rule$, sickbay/internal/gate$, sickbay/internal/detect$, sickbay/internal/backtest$]
           deny: [{pkg: sickbay/, desc: both sides share these types}]
         inputs:
           files:
@@ -64,6 +64,7 @@ linters:
             - {pkg: sickbay/internal/store, desc: commands reach a history through its API}
             - {pkg: sickbay/internal/history, desc: commands reach a history through its API}
             - {pkg: sickbay/internal/quarantine, desc: commands reach a history through its API}
+            - {pkg: sickbay/internal/automation, desc: commands reach a history through its API}
         store:
           list-mode: lax
           files: ["**/internal/store/*.go", "!$test"]

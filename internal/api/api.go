@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sickbay/internal/access"
+	"sickbay/internal/automation"
 	"sickbay/internal/history"
 	"sickbay/internal/quarantine"
 	"sickbay/internal/store"
@@ -67,6 +68,7 @@ func newAPI(db *store.Store, now func() time.Time, log *slog.Logger) *api {
 	a := &api{tokens: access.Service{Store: db, Now: now, Issuers: &access.Issuers{}}, log: log, bulk: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
 	runs := history.Service{Store: db, Now: now}
 	rules := quarantine.Service{Service: runs}
+	automations := automation.Service{Service: rules}
 	whole := transfer.Service{Store: db, Now: now}
 
 	handle(a, wire.StartPart, runs.Start)
@@ -89,6 +91,16 @@ func newAPI(db *store.Store, now func() time.Time, log *slog.Logger) *api {
 	handle(a, wire.ListRules, rules.List)
 	handle(a, wire.GetRule, rules.Get)
 	handle(a, wire.DeactivateRule, rules.Deactivate)
+
+	handle(a, wire.ListHealth, runs.Health)
+	handle(a, wire.ListCauses, runs.Causes)
+	handle(a, wire.Backtest, runs.Backtest)
+	handle(a, wire.Evaluate, automations.Evaluate)
+	handle(a, wire.ListAlarms, automations.Alarms)
+	handle(a, wire.SetChannel, automations.SetChannel)
+	handle(a, wire.RemoveChannel, automations.RemoveChannel)
+	handle(a, wire.ListChannels, automations.Channels)
+	handle(a, wire.ListDeliveries, automations.Deliveries)
 
 	handle(a, wire.ListSuites, rules.Suites)
 	handle(a, wire.GetSuite, rules.Suite)

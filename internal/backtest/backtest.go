@@ -21,48 +21,96 @@ type Decision struct {
 	Objection string
 }
 
+// A replay is a monitor whose alarms quarantine, part of the way through a history.
+type replay struct {
+	detect.Monitor
+	unknown []*detect.Run
+	log     detect.Log
+	// trunk and branches hold all runs, whichever the monitor reads, for the guards.
+	trunk    detect.Log
+	branches map[string]*detect.Log
+	alarmed  map[detect.Test]bool
+}
+
 // Replay returns a monitor's decision on each failure of some runs, which are in the order of their
 // starts, and the number of tests that it had in quarantine at noon UTC, summed over the days.
-func Replay(m detect.Monitor, runs []*detect.Run, tests int) (decisions []Decision, testDays int) {
+func Replay(m detect.Monitor, runs []*detect.Run) (decisions []Decision, testDays int) {
 	if len(runs) == 0 {
 		return nil, 0
 	}
-	known, lastRan := 0, make([]time.Time, tests)
-	learn := func(now time.Time) {
-		for ; known < len(runs) && !runs[known].Started.After(now.Add(-Lag)); known++ {
-			m.Observe(runs[known])
-			each(runs[known], func(t detect.Test, _ *detect.Failure) { lastRan[t] = runs[known].Started })
-		}
-	}
+	p := &replay{Monitor: m, unknown: runs, branches: map[string]*detect.Log{}, alarmed: map[detect.Test]bool{}}
 	clock := runs[0].Started.UTC().Truncate(day)
 	for _, run := range runs {
 		for ; !clock.After(run.Started); clock = clock.Add(day / 2) {
-			if learn(clock); clock.Hour() == 0 {
-				m.Tick(clock)
-				continue
-			}
-			for t, last := range lastRan {
-				if clock.Sub(last) <= 7*day && m.Holds(detect.Test(t), clock) { // one that no longer runs is no debt
-					testDays++
-				}
-			}
+			testDays += p.tick(clock)
 		}
-		learn(run.Started)
-		for _, f := range run.Failures {
-			decisions = append(decisions, Decision{run, f, m.Objects(run, f)})
+		p.learn(run.Started)
+		for i := 0; i < len(run.Failures) && !run.Apart; i++ {
+			decisions = append(decisions, Decision{run, run.Failures[i], p.objection(run, run.Failures[i])})
 		}
 	}
 	return decisions, testDays
 }
 
-// each visits a run's executions. One that passed at once has no failure.
-func each(run *detect.Run, visit func(detect.Test, *detect.Failure)) {
-	for _, t := range run.Passed {
-		visit(t, nil)
+func (p *replay) learn(now time.Time) {
+	for ; len(p.unknown) > 0 && !p.unknown[0].Started.After(now.Add(-Lag)); p.unknown = p.unknown[1:] {
+		run := p.unknown[0]
+		if p.Reads(run) {
+			p.log.Add(run)
+		}
+		if p.Kind == detect.ByEvidence {
+			p.branch(run).Add(run)
+		}
 	}
-	for i, f := range run.Failures {
-		visit(f.Test, &run.Failures[i])
+}
+
+func (p *replay) branch(run *detect.Run) *detect.Log {
+	if run.OnDefaultBranch {
+		return &p.trunk
 	}
+	if p.branches[run.Branch] == nil {
+		p.branches[run.Branch] = &detect.Log{}
+	}
+	return p.branches[run.Branch]
+}
+
+func (p *replay) step(t detect.Test, now time.Time) detect.Reading {
+	r := p.Step(&p.log, t, now, p.alarmed[t])
+	p.alarmed[t] = r.Alarmed
+	return r
+}
+
+// tick takes a midnight or a noon, and at noon returns how many tests are in quarantine. One that no longer runs is no debt.
+func (p *replay) tick(now time.Time) (held int) {
+	p.learn(now)
+	noon := now.Hour() == 12
+	for _, t := range p.log.Failed() {
+		if noon != p.Daily() {
+			p.step(t, now)
+		}
+		if noon && p.alarmed[t] && p.log.RanSince(t, now.Add(-7*day)) {
+			held++
+		}
+	}
+	return held
+}
+
+func (p *replay) objection(run *detect.Run, f detect.Failure) string {
+	r := detect.Reading{Alarmed: p.alarmed[f.Test], Evidence: "its rate at midnight was not too high"}
+	if !p.Daily() {
+		r = p.step(f.Test, run.Started)
+	}
+	switch {
+	case !r.Alarmed:
+		return "it was not in quarantine: " + r.Evidence
+	case p.Kind != detect.ByEvidence:
+		return ""
+	}
+	guard := p.Guard(r.Flakes.Proofs(), run.Started)
+	if p.trunk.Weigh(guard, f.Test, run.Variant, run.Started); !run.OnDefaultBranch {
+		p.branch(run).Weigh(guard, f.Test, run.Variant, run.Started)
+	}
+	return guard.Objection(f.Signature, len(run.Failures))
 }
 
 // A Score counts runs that had a failure, by what hindsight makes of them.

@@ -6,44 +6,85 @@ import (
 
 	"sickbay/internal/detect"
 	"sickbay/internal/gate"
+	"sickbay/internal/result"
 )
 
 // A History is the runs to replay. The zero value is empty.
 type History struct {
-	tests detect.Tests
-	runs  []*detect.Run
+	Runs []*detect.Run
+	// Tests names each of the runs' tests, by its number.
+	Tests []*result.Result
+
+	known   result.Builder
+	numbers map[*result.Result]detect.Test
 }
 
-// Add adds a run from its deciding parts.
-func (h *History) Add(defaultBranch string, parts ...*gate.Evidence) {
-	o := parts[0].Origin
-	run := &detect.Run{Build: o.Run, Variant: o.Variant, Commit: o.Commit, Started: o.Started, OnDefaultBranch: defaultBranch == "" || o.Branch == defaultBranch}
-	for _, p := range parts {
-		h.tests.Add(run, p.Results)
+// Add adds a run, as one of the default branch.
+func (h *History) Add(e *gate.Evidence) {
+	o := e.Origin
+	o.Branch = ""
+	run, ran := detect.NewRun(o, ""), 0
+	for _, r := range e.Results {
+		if r.Outcome != result.Skipped {
+			run.Add(h.number(r), r)
+			ran++
+		}
 	}
-	run.Passed = slices.Clone(run.Passed) // without the room to spare, which adds up
-	h.runs = append(h.runs, run)
+	run.Outage = detect.IsOutage(len(run.Failures), ran)
+	h.Runs = append(h.Runs, run)
 }
 
-// Options are the settings of the monitors.
+func (h *History) number(r *result.Result) detect.Test {
+	first := h.known.Find(r.Test, r.Project)
+	if first == nil {
+		if first = (&result.Result{Test: r.Test, Project: r.Project}); h.numbers == nil {
+			h.numbers = map[*result.Result]detect.Test{}
+		}
+		h.numbers[first], h.Tests = detect.Test(len(h.Tests)), append(h.Tests, first)
+		h.known.Repeat(first)
+	}
+	return h.numbers[first]
+}
+
+// A Candidate is a monitor to try, as if its alarms quarantined.
+type Candidate struct {
+	Name string
+	detect.Monitor
+}
+
+// Options are the settings of the candidates that are always tried.
 type Options struct {
-	MostFailing     int
-	RatePercents    []float64
-	LeastExecutions int
-	// Decisions asks for every one.
-	Decisions bool
+	MostFailing     int       `json:"mostFailing,omitzero" minimum:"0"`
+	RatePercents    []float64 `json:"rates,omitempty" maxItems:"10" doc:"The percentages at which to try muting by failure rate"`
+	LeastExecutions int       `json:"leastExecutions,omitzero" minimum:"0"`
+	Decisions       bool      `json:"decisions,omitzero" doc:"List every one"`
+}
+
+// Candidates returns the default automation's monitor, and then those to compare it with.
+func (o Options) Candidates() []Candidate {
+	all := []Candidate{
+		{"evidence", detect.Monitor{Kind: detect.ByEvidence, MostFailing: o.MostFailing}},
+		{"evidence, lenient", detect.Monitor{Kind: detect.ByEvidence, MostFailing: max(o.MostFailing, 10), AnySignature: true}},
+		{"pass on retry", detect.Monitor{Kind: detect.ByPassOnRetry}},
+		{"transitions", detect.Monitor{Kind: detect.ByTransitions}},
+	}
+	for _, percent := range o.RatePercents {
+		m := detect.Monitor{Kind: detect.ByFailureRate, Alarm: &percent, LeastExecutions: o.LeastExecutions}
+		all = append(all, Candidate{fmt.Sprintf("failure rate above %g%%", percent), m})
+	}
+	return all
 }
 
 // A Comparison is how each monitor would have done.
 type Comparison struct {
-	Runs     int      `json:"runs"`
-	Monitors []Result `json:"monitors"`
+	Runs     int     `json:"runs"`
+	Monitors []Trial `json:"monitors"`
 	// Excused holds the failures that the first would have let through.
 	Excused []Ruling `json:"excused"`
 }
 
-// A Result is one monitor's.
-type Result struct {
+// A Trial is one monitor's result.
+type Trial struct {
 	Name string `json:"name"`
 	Score
 	TestDays  int      `json:"testDays"`
@@ -59,34 +100,28 @@ type Ruling struct {
 	Objection string `json:"blockedBecause,omitempty"`
 }
 
-// Compare replays the history through each monitor.
-func (h *History) Compare(o Options) Comparison {
-	slices.SortStableFunc(h.runs, func(a, b *detect.Run) int { return a.Started.Compare(b.Started) })
-	names := []string{"evidence", "evidence, lenient"}
-	monitors := []detect.Monitor{&detect.Evidence{MostFailing: o.MostFailing}, &detect.Evidence{AnySignature: true, MostFailing: max(o.MostFailing, 10)}}
-	for _, percent := range o.RatePercents {
-		names = append(names, fmt.Sprintf("failure rate above %g%%", percent))
-		monitors = append(monitors, &detect.FailureRate{Threshold: percent / 100, LeastExecutions: o.LeastExecutions})
-	}
-	c, hindsight := Comparison{Runs: len(h.runs)}, Review(h.runs, h.tests.Len())
-	for i, m := range monitors {
-		decisions, testDays := Replay(m, h.runs, h.tests.Len())
-		r := Result{Name: names[i], Score: hindsight.Score(decisions), TestDays: testDays}
+// Compare replays the history through the options' candidates, and then through some more.
+func (h *History) Compare(o Options, more ...Candidate) Comparison {
+	slices.SortStableFunc(h.Runs, func(a, b *detect.Run) int { return a.Started.Compare(b.Started) })
+	c, hindsight := Comparison{Runs: len(h.Runs)}, Review(h.Runs)
+	for i, m := range slices.Concat(o.Candidates(), more) {
+		decisions, testDays := Replay(m.WithDefaults(), h.Runs)
+		trial := Trial{Name: m.Name, Score: hindsight.Score(decisions), TestDays: testDays}
 		for _, d := range decisions {
 			if o.Decisions {
-				r.Decisions = append(r.Decisions, h.word(d, hindsight))
+				trial.Decisions = append(trial.Decisions, h.word(d, hindsight))
 			}
 			if i == 0 && d.Objection == "" {
 				c.Excused = append(c.Excused, h.word(d, hindsight))
 			}
 		}
-		c.Monitors = append(c.Monitors, r)
+		c.Monitors = append(c.Monitors, trial)
 	}
 	return c
 }
 
 func (h *History) word(d Decision, hindsight Hindsight) Ruling {
-	test, run := h.tests.Of(d.Failure.Test), d.Run.Build
+	test, run := h.Tests[d.Failure.Test], d.Run.Build
 	if d.Run.Variant != "" {
 		run = d.Run.Variant + "@" + run
 	}

@@ -1,7 +1,9 @@
 package backtest
 
 import (
+	"iter"
 	"math"
+	"time"
 
 	"sickbay/internal/detect"
 )
@@ -26,105 +28,55 @@ type Hindsight map[execution]Label
 // Of returns the label of a decision's failure.
 func (h Hindsight) Of(d Decision) Label { return h[execution{d.Run, d.Failure.Test}] }
 
-// A step is one execution of a test.
-type step struct {
-	run          int32
-	failed, hard bool
-}
-
 // Review labels the failures of runs that are in the order of their starts.
-func Review(runs []*detect.Run, tests int) Hindsight {
-	// Most tests never fail, and need no timeline.
-	timelines, h := make([][]step, tests), Hindsight{}
+func Review(runs []*detect.Run) Hindsight {
+	var log detect.Log
 	for _, run := range runs {
-		for _, f := range run.Failures {
-			timelines[f.Test] = []step{}
-		}
+		log.Add(run)
 	}
-	for i, run := range runs {
-		each(run, func(t detect.Test, f *detect.Failure) {
-			if timelines[t] != nil {
-				timelines[t] = append(timelines[t], step{int32(i), f != nil, f != nil && f.Hard})
-			}
-		})
-	}
-	for t, steps := range timelines {
-		c, byVariant := newCompany(runs, steps), map[string][]step{}
-		for _, s := range steps {
-			byVariant[runs[s.run].Variant] = append(byVariant[runs[s.run].Variant], s)
-		}
-		for _, own := range byVariant {
-			for i, s := range own {
-				if s.failed {
-					h[execution{runs[s.run], detect.Test(t)}] = c.label(runs[s.run], own, i)
-				}
-			}
+	h := Hindsight{}
+	for _, t := range log.Failed() {
+		for _, in := range log.Incidents(t, time.Time{}) {
+			h[execution{in.Run, t}] = label(in)
 		}
 	}
 	return h
 }
 
-// A company is what a test did in the builds, and at the commits, of its failures.
-type company struct {
-	builds map[string]*struct{ ran, hard int }
-	passed map[[2]string]bool // by variant and commit
-}
-
-func newCompany(runs []*detect.Run, steps []step) company {
-	c := company{map[string]*struct{ ran, hard int }{}, map[[2]string]bool{}}
-	for _, s := range steps {
-		if s.hard {
-			c.builds[runs[s.run].Build], c.passed[[2]string{runs[s.run].Variant, runs[s.run].Commit}] = &struct{ ran, hard int }{}, false
-		}
-	}
-	for _, s := range steps {
-		run := runs[s.run]
-		if b := c.builds[run.Build]; b != nil {
-			if b.ran++; s.hard {
-				b.hard++
-			}
-		}
-		if _, wanted := c.passed[[2]string{run.Variant, run.Commit}]; wanted && !s.hard && run.Commit != "" {
-			c.passed[[2]string{run.Variant, run.Commit}] = true
-		}
-	}
-	return c
-}
-
-// label labels the failure at i of a test's executions in one variant.
-func (c company) label(run *detect.Run, steps []step, i int) Label {
-	if !steps[i].hard {
+func label(in *detect.Incident) Label {
+	if in.Retried {
 		return Flake
 	}
-	from, to := i, i+1
-	for from > 0 && steps[from-1].hard {
-		from--
-	}
-	for to < len(steps) && steps[to].hard {
-		to++
-	}
-	b, streak := c.builds[run.Build], to-from
-	switch {
-	case b.ran >= 4 && 5*b.hard >= 4*b.ran, streak >= 4 && math.Pow(chance(steps, from, to), float64(streak)) < 0.01:
+	before, after := look(in.Before()), look(in.After())
+	streak := before.streak + 1 + after.streak
+	chance := (float64(before.hard+after.hard) + 0.5) / float64(before.beyond+after.beyond+1)
+	switch ran, hard := in.InBuild(); {
+	case ran >= 4 && 5*hard >= 4*ran, streak >= 4 && math.Pow(chance, float64(streak)) < 0.01:
 		return Regression
-	case b.ran >= 4 && 2*b.hard >= b.ran:
+	case ran >= 4 && 2*hard >= ran:
 		return ""
-	case c.passed[[2]string{run.Variant, run.Commit}], streak == 1 && from > 0 && to < len(steps):
+	case in.PassOnCommit() != nil, streak == 1 && before.beyond > 0 && after.beyond > 0:
 		return Flake
 	}
 	return ""
 }
 
-// chance estimates that of a hard failure from the executions on either side of a streak.
-func chance(steps []step, from, to int) float64 {
+// A side is what lies one way from a hard failure: more of its streak, and then some executions, of which some are hard failures.
+type side struct{ streak, beyond, hard int }
+
+func look(executions iter.Seq2[*detect.Run, bool]) (s side) {
 	const around = 20
-	hard, executions := 0.5, 1.0
-	for _, side := range [][]step{steps[max(from-around, 0):from], steps[to:min(to+around, len(steps))]} {
-		for _, s := range side {
-			if executions++; s.hard {
-				hard++
-			}
+	for _, hard := range executions {
+		switch {
+		case s.beyond == around:
+			return s
+		case hard && s.beyond == 0:
+			s.streak++
+		case hard:
+			s.beyond, s.hard = s.beyond+1, s.hard+1
+		default:
+			s.beyond++
 		}
 	}
-	return hard / executions
+	return s
 }

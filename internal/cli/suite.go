@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"net/http"
 	"strings"
@@ -27,8 +28,9 @@ func (a *app) suiteCommand() *cobra.Command {
 			return a.showSuite(client.Call(cmd.Context(), a.history(toRead).Client, wire.GetSuite, a.inSuite(cmd.Context())))
 		},
 	}
-	return group("suite", "Show and change a suite's settings, and read the audit log", `  sickbay suite set --retention-days 180
-  sickbay suite audit`, list, show, a.setSuiteCommand(), a.trustCommand(), a.auditCommand())
+	return group("suite", "Show and change a suite's settings and automations, and read their logs", `  sickbay suite set --auto-quarantine evidence
+  sickbay suite audit`, list, show, a.setSuiteCommand(), a.exportSettingsCommand(), a.applySettingsCommand(), a.trustCommand(), a.auditCommand(),
+		a.evaluateCommand(), a.alarmsCommand(), a.channelCommand(), a.deliveriesCommand())
 }
 
 func (a *app) showSuite(s wire.Suite, err error) error {
@@ -49,17 +51,20 @@ func given[T any](cmd *cobra.Command, name string, value T) *T {
 }
 
 func (a *app) setSuiteCommand() *cobra.Command {
-	var in wire.UpdateSuiteIn
+	var edit wire.SuiteEdit
 	var s wire.Suite
 	var states []string
+	var preset presetFlags
 	cmd := &cobra.Command{
-		Use:     "set",
-		Short:   "Change the suite's settings",
-		Example: "  sickbay suite set --states muted\n  sickbay suite set --public-snapshot --default-branch trunk",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx, c, edit := cmd.Context(), a.history(toWrite).Client, &in.Body
-			in.InSuite, edit.DefaultBranch = a.inSuite(ctx), given(cmd, "default-branch", s.DefaultBranch)
+		Use:   "set",
+		Short: "Change the suite's settings",
+		Example: `  sickbay suite set --auto-quarantine evidence --notify team --remind team
+  sickbay suite set --auto-quarantine failure-rate --rate 2 --branches '*' --except-branches 'wip/*'
+  sickbay suite set --states muted --public-snapshot --default-branch trunk`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			ctx, c := cmd.Context(), a.history(toWrite).Client
+			edit.DefaultBranch, edit.Reminders = given(cmd, "default-branch", s.DefaultBranch), given(cmd, "remind", s.Reminders)
 			edit.RetentionDays, edit.PublicSnapshot = given(cmd, "retention-days", s.RetentionDays), given(cmd, "public-snapshot", s.PublicSnapshot)
 			if cmd.Flags().Changed("states") {
 				edit.States = []wire.State{}
@@ -69,14 +74,10 @@ func (a *app) setSuiteCommand() *cobra.Command {
 					edit.States = append(edit.States, wire.State(strings.TrimSpace(state)))
 				}
 			}
-			suite, err := client.Call(ctx, c, wire.UpdateSuite, in)
-			if wire.StatusOf(err) == http.StatusConflict {
-				if edit.Confirm = a.confirm(err.Error()); !edit.Confirm {
-					return fmt.Errorf("nothing was changed: %w, which --yes does", err)
-				}
-				suite, err = client.Call(ctx, c, wire.UpdateSuite, in)
+			if edit.Automations, err = preset.automations(ctx, cmd, c, a.inSuite(ctx)); err != nil {
+				return err
 			}
-			return a.showSuite(suite, err)
+			return a.updateSuite(ctx, c, edit)
 		},
 	}
 	flags := cmd.Flags()
@@ -84,10 +85,31 @@ func (a *app) setSuiteCommand() *cobra.Command {
 	flags.IntVar(&s.RetentionDays, "retention-days", 0, "keep runs for `N` days after they are recorded, or with 0 for ever")
 	flags.BoolVar(&s.PublicSnapshot, "public-snapshot", false, "let anyone read the rules in force, as a fork's pull request must; =false undoes it")
 	flags.StringVar(&s.DefaultBranch, "default-branch", "", "the `BRANCH` that others are compared with")
-	flags.BoolVar(&in.Body.Confirm, "yes", false, "turn states off without asking, which ends their rules for good")
-	reasonFlag(cmd, &in.Body.Reason)
-	cmd.MarkFlagsOneRequired("states", "retention-days", "public-snapshot", "default-branch")
+	flags.StringSliceVar(&s.Reminders.Notify, "remind", nil, "tell these `CHANNELS` three days before a rule or entry expires; '' undoes it")
+	preset.add(cmd)
+	editFlags(cmd, &edit)
+	cmd.MarkFlagsOneRequired("auto-quarantine", "remind", "states", "retention-days", "public-snapshot", "default-branch")
 	return cmd
+}
+
+func editFlags(cmd *cobra.Command, edit *wire.SuiteEdit) {
+	cmd.Flags().BoolVar(&edit.Confirm, "yes", false, "turn states off without asking, which ends their rules for good")
+	reasonFlag(cmd, &edit.Reason)
+}
+
+func (a *app) updateSuite(ctx context.Context, c *client.Client, edit wire.SuiteEdit) error {
+	in := wire.UpdateSuiteIn{InSuite: a.inSuite(ctx), Body: edit}
+	suite, err := client.Call(ctx, c, wire.UpdateSuite, in)
+	if wire.StatusOf(err) == http.StatusConflict {
+		if in.Body.Confirm = a.confirm(err.Error()); !in.Body.Confirm {
+			return fmt.Errorf("nothing was changed: %w, which --yes does", err)
+		}
+		suite, err = client.Call(ctx, c, wire.UpdateSuite, in)
+	}
+	if err == nil && !c.Remote && (len(edit.Automations) > 0 || edit.Reminders != nil && len(edit.Reminders.Notify) > 0) {
+		a.notify(`with no server, automations act when you run "sickbay suite evaluate"`)
+	}
+	return a.showSuite(suite, err)
 }
 
 // confirm asks a person, if there is one.

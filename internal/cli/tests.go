@@ -20,6 +20,7 @@ func (a *app) testsCommand() *cobra.Command {
 		Long: `List the tests that failed an attempt in a window. A test is ongoing while its latest
 result in some variant or project is a failure, and resolved otherwise.`,
 		Example: `  sickbay tests --branch main --since 30d
+  sickbay tests health
   sickbay tests list --state muted
   sickbay tests history TestCart/applies_coupon`,
 		Args: cobra.NoArgs,
@@ -38,7 +39,7 @@ result in some variant or project is a failure, and resolved otherwise.`,
 	flags.StringVar(&in.Owner, "owner", "", "only tests that CODEOWNERS gives this `OWNER`")
 	flags.StringVar(&in.Label, "label", "", "only tests with this `LABEL`")
 	limitFlag(cmd, &limit, 0)
-	cmd.AddCommand(a.listTestsCommand(), a.testHistoryCommand(), a.stateCommand(), a.labelCommand())
+	cmd.AddCommand(a.healthCommand(), a.causesCommand(), a.listTestsCommand(), a.testHistoryCommand(), a.stateCommand(), a.labelCommand())
 	return cmd
 }
 

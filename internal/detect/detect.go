@@ -1,25 +1,45 @@
-// Package detect tells flaky failures from history. Each monitor is fed runs in
-// the order of their starts, and says what it would excuse. It does no I/O.
+// Package detect tells flakes from breakage by a suite's history. Monitors and health are
+// pure functions of a log of runs, so a backtest and a server share them. It does no I/O.
 package detect
 
 import (
-	"regexp"
-	"strings"
-	"sync"
 	"time"
 
 	"sickbay/internal/result"
+	"sickbay/internal/rule"
 )
 
-// A Run is one, as monitors see it.
+const (
+	day = 24 * time.Hour
+	// Window is how long evidence counts.
+	Window = rule.ProofDays * day
+	// Span is how far back runs matter, since a failure may be proven a flake some days later.
+	Span = Window + 7*day
+)
+
+// A Run is what one job did, as monitors see it.
 type Run struct {
-	// Build is the key that it shares with the other variants of its CI run.
-	Build, Variant, Commit string
-	Started                time.Time
-	OnDefaultBranch        bool
-	// Passed holds the tests that passed at once.
-	Passed   []Test
+	// Build is the key that it shares with the other jobs of its CI run.
+	Build, Variant, Branch, Commit string
+	Started                        time.Time
+	OnDefaultBranch                bool
+	// Queued marks a merge queue's run. Its failures may be the fault of a change that never merges.
+	Queued bool
+	// Apart marks tests that ran without their suite, which may be why they passed.
+	Apart bool
+	// Outage marks a run whose failures say nothing of its tests.
+	Outage   bool
 	Failures []Failure
+
+	ran, failed, hard set
+}
+
+// NewRun returns a run with no results yet. One that names no branch counts as the default branch's.
+func NewRun(o result.Origin, defaultBranch string) *Run {
+	return &Run{
+		Build: o.Run, Variant: o.Variant, Branch: o.Branch, Commit: o.Commit, Started: o.Started,
+		OnDefaultBranch: o.Branch == "" || o.Branch == defaultBranch, Queued: o.Event == result.EventMergeQueue,
+	}
 }
 
 // A Test is one in one project. They are numbered densely, from 0.
@@ -28,82 +48,48 @@ type Test int32
 // A Failure is a test whose first attempt failed.
 type Failure struct {
 	Test      Test
-	Signature string
-	// Hard means that no retry passed.
-	Hard bool
+	Signature result.Signature
+	// Hard means that the test failed in the end, and Retried that an attempt passed. Both hold if that attempt ran apart.
+	Hard, Retried bool
 }
 
-// A Monitor watches runs.
-type Monitor interface {
-	Observe(*Run)
-	// Tick tells it that a day has begun.
-	Tick(now time.Time)
-	// Objects says why a failure of a run that it has not seen would block, or returns "" to excuse it.
-	Objects(*Run, Failure) string
-	// Holds reports whether a test is in quarantine.
-	Holds(t Test, now time.Time) bool
-}
+// Pass adds a test that passed at once.
+func (r *Run) Pass(t Test) { r.ran.add(t) }
 
-// Tests numbers tests. The zero value is ready to use.
-type Tests struct {
-	known   result.Builder
-	numbers map[*result.Result]Test
-}
-
-// Len returns how many there are.
-func (ts *Tests) Len() int { return len(ts.known.Results) }
-
-// Of returns the test and project with a number.
-func (ts *Tests) Of(t Test) *result.Result { return ts.known.Results[t] }
-
-func (ts *Tests) number(r *result.Result) Test {
-	first := ts.known.Find(r.Test, r.Project)
-	if first == nil {
-		if first = (&result.Result{Test: r.Test, Project: r.Project}); ts.numbers == nil {
-			ts.numbers = map[*result.Result]Test{}
-		}
-		ts.numbers[first] = Test(ts.Len())
-		ts.known.Repeat(first)
-	}
-	return ts.numbers[first]
-}
-
-// Add gives a run some results. One that was replayed from a cache, or ran apart from its suite, is no evidence.
-func (ts *Tests) Add(run *Run, results []*result.Result) {
-	for _, r := range results {
-		switch {
-		case r.Outcome == result.Skipped || r.Cached || r.Apart || r.BySubtests:
-		case r.Outcome == result.Passed:
-			run.Passed = append(run.Passed, ts.number(r))
-		default:
-			f := Failure{Test: ts.number(r), Hard: r.Outcome == result.Failed}
-			if failures := r.Failures(); len(failures) > 0 {
-				f.Signature = Signature(failures[0].Account())
-			}
-			run.Failures = append(run.Failures, f)
-		}
+// Fail adds a test that did not.
+func (r *Run) Fail(f Failure) {
+	r.Failures = append(r.Failures, f)
+	r.ran.add(f.Test)
+	if r.failed.add(f.Test); f.Hard {
+		r.hard.add(f.Test)
 	}
 }
 
-var (
-	varying = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`0[xX][0-9a-fA-F]+|[A-Za-z]*[0-9][A-Za-z0-9]*`) })
-	joined  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`#([-.:]#)+`) })
-)
-
-// Signature returns a message's first line without what varies from one failure of a cause to the next, such as ports and times.
-func Signature(message string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
-	line = joined().ReplaceAllLiteralString(varying().ReplaceAllLiteralString(line, "#"), "#")
-	runes := []rune(strings.Join(strings.Fields(line), " "))
-	return string(runes[:min(len(runes), 200)])
+// Add adds a result. One that was not really executed, or failed only with its subtests, is no evidence.
+func (r *Run) Add(t Test, res *result.Result) {
+	switch {
+	case res.Outcome == result.Skipped || res.Cached || res.BySubtests:
+	case res.Outcome == result.Passed:
+		r.Pass(t)
+	default:
+		r.Fail(Failure{t, res.Signature(), res.Outcome == result.Failed, res.Outcome == result.Flaky || res.PassedOnce()})
+	}
 }
 
-const day = 24 * time.Hour
+// Ran reports whether a test was executed.
+func (r *Run) Ran(t Test) bool { return r.ran.has(t) }
 
-// at returns a test's place in a slice, which it grows to have one.
-func at[T any](all *[]T, t Test) *T {
-	if short := int(t) + 1 - len(*all); short > 0 {
-		*all = append(*all, make([]T, short)...)
-	}
-	return &(*all)[t]
+// IsOutage reports whether too many of the tests that ran have failed for each to have a fault of its own.
+func IsOutage(failed, ran int) bool {
+	return failed > 1 && failed == ran || result.Mass(failed, ran)
+}
+
+// A set has a bit for each test.
+type set []uint64
+
+func (s set) has(t Test) bool { return int(t/64) < len(s) && s[t/64]>>(t%64)&1 == 1 }
+
+func (s *set) add(t Test) {
+	*s = append(*s, make(set, max(0, int(t/64)+1-len(*s)))...)
+	(*s)[t/64] |= 1 << (t % 64)
 }

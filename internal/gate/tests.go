@@ -135,6 +135,8 @@ func Explain(miss *rule.Miss, matches *rule.Matches) string {
 		return entry + " lasts longer than the policy allows for a protected test, which this is. It needs an earlier expiry."
 	case rule.OtherFailure:
 		return fmt.Sprintf("%s excuses only failures that match `%s`, and this one does not.", entry, q.Failure)
+	case rule.Unconvincing, rule.NeverPassed:
+		return fmt.Sprintf("%s excuses its flakes, but not this failure: %s.", entry, miss.Objection)
 	default:
 		return fmt.Sprintf("%s is only for %s.", entry, strings.TrimSpace(q.Scope+" "+q.Project))
 	}

@@ -54,6 +54,8 @@ type Reason struct {
 	Detail  string // what the runner printed
 	// Advice says why a rule did not help, or what to do.
 	Advice string
+	// History is what is known of the test from other runs. It never changes the decision.
+	History string
 
 	// Result is the test that it is about. If that failed, Quarantine is a selector for it and no other.
 	Result     *result.Result

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"sickbay/internal/access"
 	"sickbay/internal/store"
@@ -37,9 +36,7 @@ func (n Notes) Describe(test wire.Named) wire.Described {
 func (s Service) EditLabels(ctx context.Context, in wire.LabelsIn) (wire.Labels, error) {
 	err := access.Require(ctx, wire.RoleManage, in.Suite)
 	for _, label := range slices.Concat(in.Body.Add, in.Body.Remove) {
-		if err = cmp.Or(err, wire.CheckName("a label", label)); strings.TrimSpace(label) == "" {
-			err = cmp.Or(err, wire.Invalid("a label cannot be empty"))
-		}
+		err = cmp.Or(err, wire.CheckLabel(label))
 	}
 	if err != nil {
 		return wire.Labels{}, err
@@ -50,23 +47,28 @@ func (s Service) EditLabels(ctx context.Context, in wire.LabelsIn) (wire.Labels,
 	}
 	var labels map[string][]string
 	err = s.Store.Write(ctx, func(w store.Writer) (err error) {
-		set := func(label, action string, on bool) error {
-			changed, err := w.SetLabel(ctx, in.Suite, in.Test, label, on)
-			if !changed {
-				return err
-			}
-			return access.Log(ctx, w, wire.Event{Suite: in.Suite, Change: access.Change(ctx, s.Now(), in.Body.Reason), Action: action, Subject: in.Test, Detail: label})
-		}
-		for _, label := range in.Body.Add {
-			err = cmp.Or(err, set(label, "label.add", true))
-		}
-		for _, label := range in.Body.Remove {
-			err = cmp.Or(err, set(label, "label.remove", false))
-		}
-		if err == nil {
+		if err = s.Label(ctx, w, in); err == nil {
 			labels, err = w.Labels(ctx, in.Suite)
 		}
 		return err
 	})
 	return wire.Labels{TestID: in.Test, Labels: labels[in.Test]}, err
+}
+
+// Label makes an edit of labels in a transaction, and logs what that changes. It checks no rights.
+func (s Service) Label(ctx context.Context, w store.Writer, in wire.LabelsIn) (err error) {
+	set := func(label, action string, on bool) error {
+		changed, err := w.SetLabel(ctx, in.Suite, in.Test, label, on)
+		if !changed {
+			return err
+		}
+		return access.Log(ctx, w, wire.Event{Suite: in.Suite, Change: access.Change(ctx, s.Now(), in.Body.Reason), Action: action, Subject: in.Test, Detail: label})
+	}
+	for _, label := range in.Body.Add {
+		err = cmp.Or(err, set(label, "label.add", true))
+	}
+	for _, label := range in.Body.Remove {
+		err = cmp.Or(err, set(label, "label.remove", false))
+	}
+	return err
 }

@@ -47,6 +47,9 @@ func (s Service) Start(ctx context.Context, in wire.StartIn) (snapshot wire.Snap
 		}
 		return w.AddHead(ctx, h)
 	})
+	if err == nil {
+		err = s.weigh(ctx, o.Suite, snapshot, o.Branch, o.Variant)
+	}
 	return onBranch(snapshot, o.Branch), err
 }
 
@@ -76,7 +79,11 @@ func current(ctx context.Context, r store.Reader, name string, now time.Time) (w
 		return wire.Snapshot{}, err
 	}
 	rules, err := r.ActiveRules(ctx, name, now)
-	return wire.Snapshot{Taken: now.UTC(), Rules: rules, Protection: suite.Protection}, err
+	s := wire.Snapshot{Taken: now.UTC(), Rules: rules, Protection: suite.Protection}
+	if err == nil {
+		err = giveProofs(ctx, r, suite, &s)
+	}
+	return s, err
 }
 
 func onBranch(s wire.Snapshot, branch string) wire.Snapshot {
@@ -86,7 +93,8 @@ func onBranch(s wire.Snapshot, branch string) wire.Snapshot {
 
 // Snapshot returns the rules that an attempt started with, or else those of now. It stores nothing.
 func (s Service) Snapshot(ctx context.Context, in wire.SnapshotIn) (snapshot wire.Snapshot, err error) {
-	if err := cmp.Or(wire.CheckName("a suite", in.Suite), wire.CheckName("a run's key", in.Run), wire.CheckName("a job", in.Job)); err != nil {
+	if err := cmp.Or(wire.CheckName("a suite", in.Suite), wire.CheckName("a run's key", in.Run), wire.CheckName("a job", in.Job),
+		wire.CheckName("a branch", in.Branch), wire.CheckName("a variant", in.Variant)); err != nil {
 		return snapshot, err
 	}
 	refusal := access.Require(ctx, wire.RoleRead, in.Suite)
@@ -104,9 +112,17 @@ func (s Service) Snapshot(ctx context.Context, in wire.SnapshotIn) (snapshot wir
 	} else if err == nil {
 		snapshot, err = current(ctx, s.Store.Reader, in.Suite, s.Now())
 	}
-	for i := 0; refusal != nil && i < len(snapshot.Rules); i++ { // the public gets what a gate needs, and no one's name or words
+	for i := range snapshot.Rules {
 		r := &snapshot.Rules[i]
-		r.Terms, r.CreatedBy = wire.Terms{EndsAt: r.EndsAt}, ""
+		if in.Variant == "" { // half of the facts would excuse too much
+			r.Facts = nil
+		}
+		if refusal != nil { // the public gets what a gate needs, and no one's name or words
+			r.Terms, r.CreatedBy = wire.Terms{EndsAt: r.EndsAt}, ""
+		}
+	}
+	if err == nil && in.Variant != "" {
+		err = s.weigh(ctx, in.Suite, snapshot, in.Branch, in.Variant)
 	}
 	return onBranch(snapshot, in.Branch), err
 }

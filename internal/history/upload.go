@@ -88,7 +88,7 @@ func (s Service) Upload(ctx context.Context, in wire.UploadIn) (receipt wire.Rec
 
 // Judge gives a part its verdict, and links each result to the rule that applies to it.
 func Judge(p *wire.Part) {
-	p.Verdict, p.Reasons, p.Counts = gate.Block, []gate.Kind{gate.KindIncomplete}, gate.Counts{}
+	p.Verdict, p.Reasons, p.Counts, p.Micros = gate.Block, []gate.Kind{gate.KindIncomplete}, gate.Counts{}, 0
 	if p.Unfinished {
 		return
 	}
@@ -105,7 +105,7 @@ func Judge(p *wire.Part) {
 		applied[q.Result] = q.Rule.Source
 	}
 	for i, r := range e.Results {
-		p.Results[i].Rule = applied[r]
+		p.Results[i].Rule, p.Micros = applied[r], p.Micros+p.Results[i].Micros
 	}
 }
 

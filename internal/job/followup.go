@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,10 +23,8 @@ func (s *session) followUp(ctx context.Context, first runner.Execution) (result.
 			return first.Part, err
 		}
 	}
-	part, retries := s.unconfirmed(first), &retry.Plan{}
-	if s.Retries > 0 {
-		retries = retry.New(part, s.Snapshot)
-	}
+	part := s.unconfirmed(first)
+	retries := retry.New(part, s.Snapshot, s.Retries)
 	err := s.retry(ctx, retries)
 	if first.Rerunner != nil && err == nil {
 		part, err = s.confirm(ctx, first, retries.Recovered())
@@ -112,8 +111,8 @@ func (s *session) checkEmptyShard(ctx context.Context, e *runner.Execution) erro
 }
 
 func (s *session) retry(ctx context.Context, plan *retry.Plan) error {
-	for attempt := 1; attempt <= s.Retries && len(plan.Pending) > 0; attempt++ {
-		s.Notify(fmt.Sprintf("retry %d of %d, for %s and %d more", attempt, s.Retries, plan.Pending[0], len(plan.Pending)-1))
+	for attempt := 1; len(plan.Pending) > 0; attempt++ {
+		s.Notify(fmt.Sprintf("retry %d of %d, for %s and %d more", attempt, cmp.Or(s.Retries, rule.Attempts-1), plan.Pending[0], len(plan.Pending)-1))
 		run, err := s.only(ctx, plan.Pending)
 		if err != nil {
 			return err

@@ -86,6 +86,11 @@ func (j Job) Run(ctx context.Context) (Outcome, error) {
 	}
 
 	s.Snapshot = j.Record.Start(ctx, j.Lane, s.Snapshot)
+	for _, q := range s.Snapshot.Rules {
+		if q.OnEvidence() {
+			q.Evidence.NeedsPass = !s.runner.ReportsOnly
+		}
+	}
 	part, dataOnStdout, err := s.run(ctx)
 	if err != nil {
 		part.Errors = append(part.Errors, result.Error{Message: "the run could not be judged", Detail: err.Error()})
@@ -130,14 +135,19 @@ func (s *session) inLane(lane result.Lane, includeSkipped bool) runner.Spec {
 	spec := s.Spec
 	for _, q := range s.Snapshot.Rules {
 		action := q.Action
-		if lane == result.LaneRequired {
+		switch {
+		case q.OnEvidence() && (lane == result.LaneQuarantine || s.Retries > 0):
+			continue // its test is treated like any other
+		case q.OnEvidence():
+			action = runner.Watch
+		case lane == result.LaneRequired:
 			action = rule.Skip
-		} else if includeSkipped {
+		case includeSkipped:
 			action = rule.Mute
 		}
 		if action != q.Action {
 			q = new(*q)
-			q.Action = action
+			q.Action, q.Evidence = action, nil // a runner gets no guards
 		}
 		spec.Rules = append(spec.Rules, q)
 	}

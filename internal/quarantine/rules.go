@@ -13,7 +13,6 @@ import (
 	"sickbay/internal/history"
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
-	"sickbay/internal/store"
 	"sickbay/internal/wire"
 )
 
@@ -43,7 +42,7 @@ func (s Service) Create(ctx context.Context, in wire.CreateRuleIn) (created wire
 	if err != nil {
 		return created, err
 	}
-	err = s.change(ctx, in.Suite, func(c change) (err error) {
+	err = s.Change(ctx, in.Suite, func(c Change) (err error) {
 		if created.Rule, err = c.create(ctx, in.Body, known); err == nil {
 			created.Warnings = c.warnings(created.Rule, in.Body.Protection, known)
 		}
@@ -52,75 +51,41 @@ func (s Service) Create(ctx context.Context, in wire.CreateRuleIn) (created wire
 	return created, err
 }
 
-// A change is a transaction that has a suite and its rules to itself.
-type change struct {
-	store.Writer
-	suite  wire.Suite
-	active []wire.Rule // as they were at its start
-	now    time.Time
-}
-
-func (s Service) change(ctx context.Context, suite string, apply func(change) error) error {
-	return s.Store.Write(ctx, func(w store.Writer) (err error) {
-		c := change{Writer: w, now: s.Now().UTC()}
-		if c.suite, err = w.LockSuite(ctx, suite); err != nil {
-			return err
-		}
-		if c.active, err = w.ActiveRules(ctx, suite, c.now); err != nil {
-			return err
-		}
-		return apply(c)
-	})
-}
-
-func (c change) log(ctx context.Context, action, subject, detail, reason string) error {
-	return access.Log(ctx, c.Writer, wire.Event{Suite: c.suite.ID, Change: access.Change(ctx, c.now, reason), Action: action, Subject: subject, Detail: detail})
-}
-
-func (c change) create(ctx context.Context, n wire.NewRule, known tests) (wire.Rule, error) {
-	r := wire.Rule{
-		ID: wire.NewID("q-", 6), Suite: c.suite.ID, Target: n.Target, Action: cmp.Or(n.Action, rule.Mute), Terms: n.Terms,
-		Source: "manual", Status: wire.RuleActive, CreatedBy: access.From(ctx).Name, CreatedAt: c.now,
-	}
+func (c Change) create(ctx context.Context, n wire.NewRule, known tests) (wire.Rule, error) {
+	r := wire.Rule{Target: n.Target, Action: cmp.Or(n.Action, rule.Mute), Terms: n.Terms, Source: wire.Manual}
 	r.EndsAt, r.Protection = r.EndsAt.UTC(), nil
 	named := known.named(r.TestID)
 	if len(named) > 0 {
 		r.Name, r.Scope = named[0].Name(), named[0].Scope
 	}
 	switch state := wire.StateOf(r.Action); {
-	case !slices.Contains(c.suite.States, state):
-		return r, wire.Conflict(`the suite %s does not allow tests to be %s; an admin can change that with "sickbay suite set --states"`, r.Suite, state)
-	case !r.EndsAt.IsZero() && !r.EndsAt.After(c.now):
+	case !slices.Contains(c.Suite.States, state):
+		return r, wire.Conflict(`the suite %s does not allow tests to be %s; an admin can change that with "sickbay suite set --states"`, c.Suite.ID, state)
+	case !r.EndsAt.IsZero() && !r.EndsAt.After(c.Now):
 		return r, wire.Invalid("the rule would end at %s, which is past", r.EndsAt.Format(time.RFC3339))
 	}
-	for _, p := range []*rule.Protection{c.suite.Protection, n.Protection} {
-		if p.Outlasted(r.CreatedAt, r.EndsAt) && slices.ContainsFunc(named, p.Covers) {
+	for _, p := range []*rule.Protection{c.Suite.Protection, n.Protection} {
+		if p.Outlasted(c.Now, r.EndsAt) && slices.ContainsFunc(named, p.Covers) {
 			return r, wire.Invalid("%s is protected, so a rule for it may last at most %d days; pass --ends-at %[2]dd, or less", r.Name, p.Days)
 		}
 	}
-	return r, cmp.Or(c.SaveRule(ctx, r), c.log(ctx, "rule.create", r.ID, r.String(), r.Reason))
+	return c.Add(ctx, r)
 }
 
-func (c change) warnings(r wire.Rule, own *rule.Protection, known tests) (warnings []string) {
+func (c Change) warnings(r wire.Rule, own *rule.Protection, known tests) (warnings []string) {
 	matched := known.matching(r.Target)
 	if len(matched) == 0 {
 		warnings = append(warnings, fmt.Sprintf("the rule matches no test that the suite %s has recorded", r.Suite))
 	} else if r.TestID == "" {
 		warnings = append(warnings, fmt.Sprintf("the rule names no test, so it excuses any failure of the %d that it matches", len(matches(matched))))
 	}
-	if spares := r.Grant(c.suite.Protection, own).Spares; spares != nil && slices.ContainsFunc(matched, spares.Covers) {
+	if spares := r.Grant(c.Suite.Protection, own).Spares; spares != nil && slices.ContainsFunc(matched, spares.Covers) {
 		warnings = append(warnings, fmt.Sprintf("it lasts more than %d days, so it leaves out the protected tests", spares.Days))
 	}
-	for _, older := range known.overlapping(r.Target, c.active) {
+	for _, older := range known.overlapping(r.Target, c.Active) {
 		warnings = append(warnings, fmt.Sprintf("the older rule %s (%s) comes first where both match", older.ID, older))
 	}
 	return warnings
-}
-
-func (c change) end(ctx context.Context, r wire.Rule, reason string) (wire.Rule, error) {
-	r.Deactivated = new(access.Change(ctx, c.now, reason))
-	r = r.At(c.now)
-	return r, cmp.Or(c.SaveRule(ctx, r), c.log(ctx, "rule.deactivate", r.ID, r.String(), reason))
 }
 
 // Get returns a rule.
@@ -148,12 +113,13 @@ func (s Service) Deactivate(ctx context.Context, in wire.DeactivateIn) (out wire
 	if err != nil {
 		return out, err
 	}
-	err = s.change(ctx, out.Suite, func(c change) (err error) {
-		others := slices.DeleteFunc(slices.Clone(c.active), func(r wire.Rule) bool { return r.ID == in.ID })
-		if out.StillMatching = known.overlapping(out.Target, others); len(others) < len(c.active) {
-			out.Rule, err = c.end(ctx, out.Rule, in.Body.Reason)
+	err = s.Change(ctx, out.Suite, func(c Change) (err error) {
+		others := slices.DeleteFunc(slices.Clone(c.Active), func(r wire.Rule) bool { return r.ID == in.ID })
+		if out.StillMatching = known.overlapping(out.Target, others); len(others) == len(c.Active) {
+			return nil
 		}
-		return err
+		out.Rule, err = c.End(ctx, out.Rule, in.Body.Reason)
+		return cmp.Or(err, c.release(ctx, out.TestID))
 	})
 	return out, err
 }

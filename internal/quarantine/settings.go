@@ -1,6 +1,7 @@
 package quarantine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -35,34 +36,34 @@ func (s Service) Suite(ctx context.Context, in wire.InSuite) (wire.Suite, error)
 // UpdateSuite changes a suite's settings. Turning a state off ends its rules.
 func (s Service) UpdateSuite(ctx context.Context, in wire.UpdateSuiteIn) (suite wire.Suite, _ error) {
 	edit := in.Body
-	if err := cmp.Or(access.Require(ctx, wire.RoleAdmin, in.Suite), wire.CheckName("a branch", *cmp.Or(edit.DefaultBranch, new("")))); err != nil {
+	if err := cmp.Or(access.Require(ctx, wire.RoleAdmin, in.Suite), wire.CheckName("a branch", *cmp.Or(edit.DefaultBranch, new(""))), wire.CheckAutomations(edit.Automations)); err != nil {
 		return suite, err
 	}
-	err := s.change(ctx, in.Suite, func(c change) error {
+	err := s.Change(ctx, in.Suite, func(c Change) error {
 		var changes []string
-		if suite, changes = edited(c.suite, edit); changes == nil {
+		if suite, changes = edited(c.Suite, edit.Settings); changes == nil {
 			return nil
 		}
-		if err := checkTrusts(ctx, suite.Trusts, c.suite.Trusts); err != nil {
+		if err := cmp.Or(checkTrusts(ctx, suite.Trusts, c.Suite.Trusts), c.automate(ctx, suite)); err != nil {
 			return err
 		}
 		off := func(state wire.State) bool { return !slices.Contains(suite.States, state) }
-		doomed := slices.DeleteFunc(c.active, func(r wire.Rule) bool { return !off(wire.StateOf(r.Action)) })
-		if slices.ContainsFunc(c.suite.States, off) && !edit.Confirm {
+		doomed := slices.DeleteFunc(c.Active, func(r wire.Rule) bool { return !off(wire.StateOf(r.Action)) || orphaned(r, suite) })
+		if slices.ContainsFunc(c.Suite.States, off) && !edit.Confirm {
 			return wire.Conflict("turning a state off ends its rules for good, and that is %d now; it needs confirming", len(doomed))
 		}
 		for _, r := range doomed {
-			if _, err := c.end(ctx, r, "the suite no longer allows tests to be "+string(wire.StateOf(r.Action))); err != nil {
+			if _, err := c.End(ctx, r, "the suite no longer allows tests to be "+string(wire.StateOf(r.Action))); err != nil {
 				return err
 			}
 		}
-		return cmp.Or(c.SaveSuite(ctx, suite), c.log(ctx, "suite.update", suite.ID, strings.Join(changes, "; "), edit.Reason))
+		return cmp.Or(c.SaveSuite(ctx, suite), c.Log(ctx, "suite.update", suite.ID, strings.Join(changes, "; "), edit.Reason))
 	})
 	return suite, err
 }
 
 // edited returns a suite with an edit, and what that changes in words.
-func edited(s wire.Suite, edit wire.SuiteEdit) (_ wire.Suite, changes []string) {
+func edited(s wire.Suite, edit wire.Settings) (_ wire.Suite, changes []string) {
 	set(&changes, "defaultBranch", &s.DefaultBranch, edit.DefaultBranch)
 	set(&changes, "retentionDays", &s.RetentionDays, edit.RetentionDays)
 	set(&changes, "publicSnapshot", &s.PublicSnapshot, edit.PublicSnapshot)
@@ -72,12 +73,19 @@ func edited(s wire.Suite, edit wire.SuiteEdit) (_ wire.Suite, changes []string) 
 	if edit.States != nil {
 		set(&changes, "states", &s.States, new(slices.Compact(slices.Sorted(slices.Values(edit.States)))))
 	}
+	if edit.Automations != nil {
+		set(&changes, "automations", &s.Automations, &edit.Automations)
+	}
+	set(&changes, "reminders", &s.Reminders, edit.Reminders)
 	return s, changes
 }
 
 func set[T any](changes *[]string, name string, setting, value *T) {
-	if value != nil && fmt.Sprint(*setting) != fmt.Sprint(*value) {
-		*changes = append(*changes, fmt.Sprintf("%s from %v to %v", name, *setting, *value))
-		*setting = *value
+	if value == nil {
+		return
+	}
+	from, _ := wire.Marshal(setting) // they are plain data
+	if to, _ := wire.Marshal(value); !bytes.Equal(from, to) {
+		*changes, *setting = append(*changes, fmt.Sprintf("%s from %s to %s", name, from, to)), *value
 	}
 }

@@ -23,20 +23,20 @@ func (s Service) SetState(ctx context.Context, in wire.SetStateIn) (out wire.Sta
 		return out, err
 	}
 	out.State = in.Body.State
-	err = s.change(ctx, in.Suite, func(c change) error {
+	err = s.Change(ctx, in.Suite, func(c Change) error {
 		var others []wire.Rule
-		for _, r := range c.active {
+		for _, r := range c.Active {
 			if r.TestID != in.Test {
 				others = append(others, r)
 				continue
 			}
-			ended, err := c.end(ctx, r, cmp.Or(in.Body.Reason, "the test was set to "+string(out.State)))
+			ended, err := c.End(ctx, r, cmp.Or(in.Body.Reason, "the test was set to "+string(out.State)))
 			if out.Ended = append(out.Ended, ended); err != nil {
 				return err
 			}
 		}
 		if out.StillMatching = known.overlapping(target, others); out.State == wire.Enabled {
-			return nil
+			return c.release(ctx, in.Test)
 		}
 		action := map[wire.State]rule.Action{wire.Muted: rule.Mute, wire.Skipped: rule.Skip}[out.State]
 		created, err := c.create(ctx, wire.NewRule{Target: target, Action: action, Terms: in.Body.Terms}, known)

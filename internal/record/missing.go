@@ -16,9 +16,13 @@ import (
 // Judge returns the verdict on the job's part. Where that rests on reports alone, history says whether tests are missing.
 func (j *Job) Judge(ctx context.Context, part result.Part, snapshot rule.Snapshot) gate.Verdict {
 	v := gate.Judge(part, snapshot)
-	if v.OnReportsAlone() && (j.startErr == nil || !mayPass(j.startErr)) && j.Origin.Shard.Count == 0 { // a shard lacks tests by design, and "gate --run" checks the whole
+	if j.startErr != nil && mayPass(j.startErr) {
+		return v
+	}
+	if v.OnReportsAlone() && j.Origin.Shard.Count == 0 { // a shard lacks tests by design, and "gate --run" checks the whole
 		j.checkMissing(ctx, &v, j.settle)
 	}
+	j.recall(ctx, &v, j.Origin)
 	return v
 }
 

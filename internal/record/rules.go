@@ -53,6 +53,9 @@ func (j *Job) Rules(ctx context.Context, manifest rule.Snapshot) rule.Snapshot {
 	ctx, cancel := j.within(ctx, briefly)
 	defer cancel()
 	stored, err := client.Call(ctx, j.Client, wire.GetSnapshot, wire.NewSnapshotIn(j.Origin))
+	if err == nil && j.Origin.Variant == "" && slices.ContainsFunc(stored.Rules, wire.Rule.OnEvidence) { // only guards need it, and it is slow to learn
+		stored, err = client.Call(ctx, j.Client, wire.GetSnapshot, wire.NewSnapshotIn(j.settle()))
+	}
 	j.Absent = err != nil // so that the job does not wait for it again
 	return j.merge(manifest, stored, err)
 }

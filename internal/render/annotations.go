@@ -26,7 +26,7 @@ func Annotations(w io.Writer, v gate.Verdict, at Locator) error {
 		if r.Result != nil {
 			file, line = at.OfResult(r.Result)
 		}
-		annotate(&b, "error", "sickbay: this blocks the merge", file, line, r.Message, r.Detail, r.Advice)
+		annotate(&b, "error", "sickbay: this blocks the merge", file, line, r.Message, r.Detail, strings.TrimSpace(r.Advice+"\n"+r.History))
 	}
 	warned := 0
 	for _, q := range v.Quarantined {

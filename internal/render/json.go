@@ -29,6 +29,7 @@ type Reason struct {
 	Kind        gate.Kind `json:"kind"`
 	Message     string    `json:"message"`
 	Detail      string    `json:"detail,omitempty"`
+	History     string    `json:"history,omitempty"`
 	Test        *Test     `json:"test,omitempty"`
 	Command     string    `json:"command,omitempty"`
 	RuleCommand string    `json:"ruleCommand,omitempty"`
@@ -96,7 +97,7 @@ func NewVerdict(v gate.Verdict, o Options) Verdict {
 		out.Proof = v.Proof.String()
 	}
 	for _, r := range v.Reasons {
-		reason := Reason{Kind: r.Kind, Message: r.Message, Detail: r.Detail}
+		reason := Reason{Kind: r.Kind, Message: r.Message, Detail: r.Detail, History: r.History}
 		if r.Advice != "" {
 			reason.Message += ". " + r.Advice
 		}

@@ -48,7 +48,7 @@ func Rules(rules []wire.Rule) Table {
 			r.EndsAt = r.Deactivated.At
 		}
 		return []string{
-			r.ID, r.Status, string(r.Action), cmp.Or(r.Name, r.Selector().String()), r.Project, r.Branch,
+			r.ID, r.Status, string(r.Action) + ifSo(r.OnEvidence(), " on evidence"), cmp.Or(r.Name, r.Selector().String()), r.Project, r.Branch,
 			cmp.Or(when(r.EndsAt), "never"), r.Owner, r.Issue, r.CreatedBy, brief(r.Reason),
 		}
 	})
@@ -120,8 +120,11 @@ func Runs(runs []wire.Run) Table {
 
 // Suites lists settings.
 func Suites(suites []wire.Suite) Table {
-	return newTable(suites, "SUITE ID\tDEFAULT BRANCH\tSTATES\tRETENTION\tSNAPSHOT\tTRUSTS", func(s wire.Suite) []string {
-		var states, trusts []string
+	return newTable(suites, "SUITE ID\tDEFAULT BRANCH\tSTATES\tRETENTION\tSNAPSHOT\tTRUSTS\tAUTOMATIONS\tREMINDERS", func(s wire.Suite) []string {
+		var states, trusts, automations []string
+		for _, a := range s.Automations {
+			automations = append(automations, fmt.Sprintf("%s (%s)", a.Name, a.Kind))
+		}
 		for _, t := range s.Trusts {
 			trusts = append(trusts, t.RepositoryID+" at "+t.Issuer)
 		}
@@ -129,7 +132,10 @@ func Suites(suites []wire.Suite) Table {
 			states = append(states, string(state))
 		}
 		retention := cmp.Or(ifSo(s.RetentionDays > 0, Count(s.RetentionDays, "day", "days")), "for ever")
-		return []string{s.ID, s.Trunk(), cmp.Or(join(states), "none"), retention, cmp.Or(ifSo(s.PublicSnapshot, "public"), "private"), join(trusts)}
+		return []string{
+			s.ID, s.Trunk(), cmp.Or(join(states), "none"), retention, cmp.Or(ifSo(s.PublicSnapshot, "public"), "private"),
+			join(trusts), join(automations), join(s.Reminders.Notify),
+		}
 	})
 }
 

@@ -88,6 +88,9 @@ func (p Page) reason(r gate.Reason) string {
 	if r.Advice != "" {
 		lines = append(lines, strings.Split(r.Advice, "\n")...)
 	}
+	if r.History != "" {
+		lines = append(lines, r.History)
+	}
 	if r.Quarantine != nil {
 		lines = append(lines, "If it is flaky: "+p.quarantineCommand(*r.Quarantine))
 	}

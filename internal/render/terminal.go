@@ -90,6 +90,7 @@ func (t terminal) reasons(reasons []gate.Reason) {
 		}
 		t.attachments("  ", r.Result)
 		t.paragraph("  ", r.Advice)
+		t.paragraph("  ", r.History)
 		if r.Quarantine != nil {
 			t.printf("  If it is flaky, quarantine it:\n    %s\n", Line(t.quarantineCommand(*r.Quarantine)))
 			if command := t.ruleCommand(r.Result); command != "" {

@@ -60,3 +60,13 @@ func (p Part) Trouble(purpose string) (errors []Error) {
 	}
 	return errors
 }
+
+// Mass reports whether so many failures, of so many tests that ran, are an outage or a regression, and not flakiness.
+func Mass(failed, ran int) bool {
+	const (
+		few     = 3   // so many never are
+		many    = 100 // more than so many always are
+		percent = 20  // in between
+	)
+	return failed > many || failed > few && failed*100 > ran*percent
+}

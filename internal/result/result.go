@@ -1,6 +1,7 @@
 package result
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -93,6 +94,11 @@ type Result struct {
 // Fails reports whether the runner counts the result against the run.
 func (r *Result) Fails() bool {
 	return r.Outcome == Failed || r.Outcome == Flaky && r.FlakyFails
+}
+
+// PassedOnce reports whether any attempt passed.
+func (r *Result) PassedOnce() bool {
+	return slices.ContainsFunc(r.Attempts, func(a Attempt) bool { return a.Outcome == Passed })
 }
 
 // Duration returns the time spent in all attempts.

@@ -10,47 +10,71 @@ import (
 	"sickbay/internal/rule"
 )
 
-// A mass failure is an outage or a regression. Retrying it would only cost time, or hide it.
-const (
-	few         = 3   // so many failures are never one
-	many        = 100 // more than so many always are
-	massPercent = 20  // in between, of the tests that ran
-)
-
 // A Plan is the retries of one job.
 type Plan struct {
-	// Pending are the tests that have yet to pass.
+	// Pending are the tests that have yet to pass, and have attempts left.
 	Pending []*result.Result
 	// Warnings say what was not retried, and why.
 	Warnings []string
 
+	left      map[*result.Result]int
 	attempts  map[*result.Result][]result.Attempt
 	recovered []*result.Result
-	errors    []result.Error
+	// onEvidence marks the failures that a rule excuses once an attempt has passed, and vouched has those for which one has.
+	onEvidence map[*result.Result]bool
+	vouched    []*result.Result
+	errors     []result.Error
 }
 
-// New plans to retry the failed tests that no rule picks, if they are all that blocks.
-func New(part result.Part, snapshot rule.Snapshot) *Plan {
-	p := &Plan{attempts: map[*result.Result][]result.Attempt{}}
+// New plans to retry the failed tests that no rule picks, so many times, if they are all that blocks.
+// A failure that the evidence would excuse gets the attempts that it needs in any case.
+func New(part result.Part, snapshot rule.Snapshot, retries int) *Plan {
+	p := &Plan{left: map[*result.Result]int{}, attempts: map[*result.Result][]result.Attempt{}, onEvidence: map[*result.Result]bool{}}
+	if !slices.ContainsFunc(part.Results, (*result.Result).Fails) {
+		return p
+	}
 	v := gate.Judge(part, snapshot)
 	matches := rule.Match(snapshot.Rules, part.Results)
+	if retries > 0 {
+		for _, r := range p.worthRetrying(v, matches) {
+			p.left[r] = retries
+		}
+	}
+	for _, r := range part.Results {
+		if !r.Fails() {
+			continue
+		}
+		switch q, miss := matches.For(r); {
+		case q != nil && q.OnEvidence():
+			p.vouched = append(p.vouched, r)
+		case p.left[r] == 0 && miss != nil && miss.Obstacle == rule.NeverPassed && !r.BySubtests:
+			p.left[r], p.onEvidence[r] = rule.Attempts-len(r.Attempts), true
+		}
+		if p.left[r] > 0 {
+			p.Pending = append(p.Pending, r)
+		}
+	}
+	return p
+}
+
+func (p *Plan) worthRetrying(v gate.Verdict, matches *rule.Matches) (tests []*result.Result) {
 	// With every failure held, an exit code can only speak of something else.
-	otherwise := part.Proof == result.Muted && *part.ExitCode != 0
+	otherwise := v.Proof == result.Muted && *v.ExitCode != 0
 	for _, reason := range v.Reasons {
 		if reason.Kind != gate.KindFailure {
 			otherwise = true
 		} else if _, miss := matches.For(reason.Result); miss == nil || miss.Obstacle != rule.OtherFailure {
-			p.Pending = append(p.Pending, reason.Result)
+			tests = append(tests, reason.Result)
 		}
 	}
-	switch failed, ran := len(p.Pending), v.Counts.Tests-v.Counts.Skipped; {
+	switch failed, ran := len(tests), v.Counts.Tests-v.Counts.Skipped; {
 	case failed == 0:
 	case otherwise:
-		p.Pending, p.Warnings = nil, []string{"nothing was retried, since more is wrong than failed tests"}
-	case failed > many || failed > few && failed*100 > ran*massPercent:
-		p.Pending, p.Warnings = nil, []string{fmt.Sprintf("nothing was retried, since %d of %d tests failed, which is too many for flakiness", failed, ran)}
+		tests, p.Warnings = nil, []string{"nothing was retried, since more is wrong than failed tests"}
+	case result.Mass(failed, ran): // retrying would only cost time, or hide it
+		tests, p.Warnings = nil, []string{fmt.Sprintf("nothing was retried, since %d of %d tests failed, which is too many for flakiness", failed, ran)}
 	}
-	return p
+	return tests
 }
 
 // Learn takes in a run of the pending tests.
@@ -67,10 +91,15 @@ func (p *Plan) Learn(run result.Part) {
 			return true
 		}
 		p.attempts[r] = append(p.attempts[r], again.Attempts...)
-		if again.Outcome == result.Failed {
-			return len(p.errors) > 0
+		switch p.left[r]--; {
+		case again.Outcome == result.Failed:
+			return len(p.errors) > 0 || p.left[r] == 0
+		case p.onEvidence[r]:
+			// Its outcome stands. A test that always fails in its suite and passes alone must not look flaky for ever.
+			p.vouched = append(p.vouched, r)
+		default:
+			p.recovered = append(p.recovered, r)
 		}
-		p.recovered = append(p.recovered, r)
 		return true
 	})
 }
@@ -78,7 +107,7 @@ func (p *Plan) Learn(run result.Part) {
 // Recovered returns a rule for each test that has passed. Where a runner cannot
 // hold a failure, that failure needs confirming like a quarantined one.
 func (p *Plan) Recovered() (rules []*rule.Rule) {
-	for _, r := range p.recovered {
+	for _, r := range slices.Concat(p.recovered, p.vouched) {
 		rules = append(rules, &rule.Rule{Selector: rule.Selector{Test: r.ID(), Project: r.Project}, Action: rule.Mute})
 	}
 	return rules

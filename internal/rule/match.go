@@ -14,6 +14,8 @@ type Matches struct {
 	byTitle, byID, byTag map[string][]int
 	ofAll                []int
 	fits                 map[*Rule][]result.Test
+	// failing is how many tests failed, for the rules that ask.
+	failing int
 }
 
 // maxFits is how many of the tests that an ambiguous name fits are kept.
@@ -48,6 +50,7 @@ func Match(rules []*Rule, results []*result.Result) *Matches {
 			}
 		}
 	}
+	m.countFailing(results)
 	return m
 }
 
@@ -99,12 +102,16 @@ const (
 	Ambiguous                    // its name fits several tests
 	Protected                    // the test is protected, and the rule lasts too long
 	OtherFailure                 // the failure is not the one that the rule expects
+	Unconvincing                 // the failure does not meet the evidence conditions
+	NeverPassed                  // it does, but no attempt has passed
 )
 
 // A Miss is a rule that names a test, and what keeps it from applying.
 type Miss struct {
 	Rule     *Rule
 	Obstacle Obstacle
+	// Objection names the evidence condition.
+	Objection string
 }
 
 // For returns the first rule whose selector and guard both hold for r. If there
@@ -114,6 +121,8 @@ func (m *Matches) For(r *result.Result) (*Rule, *Miss) {
 	for _, c := range m.candidates(r) {
 		miss := Miss{Rule: m.rules[c.position]}
 		switch q := miss.Rule; {
+		case q.OnEvidence() && (!r.Fails() || r.Project != q.Project || !c.test.Equal(r.Test)):
+			continue // evidence is about a failure, and speaks for no subtest or other project
 		case !q.narrowsTo(r):
 			miss.Obstacle = Elsewhere
 		case q.Test != "" && len(m.fits[q]) > 1:
@@ -122,11 +131,13 @@ func (m *Matches) For(r *result.Result) (*Rule, *Miss) {
 			miss.Obstacle = Protected
 		case !q.guardHolds(r):
 			miss.Obstacle = OtherFailure
+		case q.OnEvidence() && m.weigh(q, r) != nil:
+			miss = *m.weigh(q, r)
 		default:
 			return q, nil
 		}
 		if nearest == nil || miss.Obstacle > nearest.Obstacle {
-			nearest = &Miss{miss.Rule, miss.Obstacle}
+			nearest = new(miss)
 		}
 	}
 	return nil, nearest

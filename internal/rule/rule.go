@@ -34,6 +34,8 @@ type Rule struct {
 
 	// Failure, if set, is a guard: only failures that match it are excused.
 	Failure *regexp.Regexp
+	// Evidence, if set, is a guard too.
+	Evidence *Evidence
 	// Spares, if set, are protected tests that the rule lasts too long to cover.
 	Spares *Protection
 }

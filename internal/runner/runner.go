@@ -54,6 +54,9 @@ type Spec struct {
 // reports, traces and coverage files alone, and check no coverage threshold.
 func (s Spec) Aside() bool { return s.Only != nil || s.List }
 
+// Watch is the action of a Spec's rule whose test keeps the runner's own retries. If the last fails, that failure is held.
+const Watch rule.Action = "watch"
+
 // A Treatment is what becomes of a test that no rule picks.
 type Treatment string
 

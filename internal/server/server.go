@@ -11,7 +11,6 @@ import (
 
 	"sickbay/internal/access"
 	"sickbay/internal/api"
-	"sickbay/internal/history"
 	"sickbay/internal/store"
 	"sickbay/internal/wire"
 
@@ -72,9 +71,8 @@ func (s Server) Serve(ctx context.Context, listener net.Listener) error {
 	go func() { failed <- server.Serve(listener) }()
 
 	ctx, stop := context.WithCancel(ctx)
-	pruned := make(chan struct{})
-	go func() { s.prune(ctx); close(pruned) }()
-	defer func() { stop(); <-pruned }()
+	chores := s.startChores(ctx)
+	defer func() { stop(); chores.Wait() }()
 
 	select {
 	case err := <-failed:
@@ -89,19 +87,4 @@ func (s Server) Serve(ctx context.Context, listener net.Listener) error {
 		return server.Close()
 	}
 	return nil
-}
-
-// prune applies retention to suites that get no uploads. Servers may all do so at once.
-func (s Server) prune(ctx context.Context) {
-	ctx = access.As(ctx, access.Owner("sickbay serve"))
-	for {
-		if err := (history.Service{Store: s.Store, Now: s.Now}).Prune(ctx); err != nil && ctx.Err() == nil {
-			s.Log.ErrorContext(ctx, "retention failed", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(time.Hour):
-		}
-	}
 }

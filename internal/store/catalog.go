@@ -47,6 +47,16 @@ func (c Catalog) Latest(id string) *Case {
 	return nil
 }
 
+// In returns the first case of a test in a project, or nil.
+func (c Catalog) In(id, project string) *Case {
+	for _, n := range c.Of(id) {
+		if c.Cases[n].Project == project {
+			return &c.Cases[n]
+		}
+	}
+	return nil
+}
+
 // A catalog only ever grows, so a copy in memory is never wrong, and one query brings it up to date.
 type catalog struct {
 	sync.RWMutex

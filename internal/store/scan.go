@@ -31,7 +31,10 @@ type Query struct {
 	Suite, ID, Run, Branch string
 	Variant                *string
 	Since, Until           time.Time
+	ReceivedBy             time.Time
 	Trusted                bool
+	// Branchless picks only parts that name no branch.
+	Branchless bool
 	// Openers picks only the first part of each run.
 	Openers bool
 	// Before picks only what is older than a part.
@@ -55,10 +58,11 @@ func (q Query) sql(limit int) (query string, args []any) {
 	}
 	and(q.ID != "", "id =", q.ID)
 	and(q.Run != "", "run =", q.Run)
-	and(q.Branch != "", "branch =", q.Branch)
+	and(q.Branch != "" || q.Branchless, "branch =", q.Branch)
 	and(q.Variant != nil, "variant =", q.Variant)
 	and(q.Trusted, "trusted =", true)
 	and(!q.Since.IsZero(), "started_at >=", q.Since.UnixMicro())
+	and(!q.ReceivedBy.IsZero(), "received_at + 0 <=", q.ReceivedBy.UnixMicro())
 	if q.Openers {
 		query += ` AND NOT EXISTS (SELECT 1 FROM parts earlier WHERE earlier.suite = parts.suite AND earlier.run = parts.run
 			AND earlier.variant = parts.variant AND (earlier.started_at + 0, earlier.seq) < (parts.started_at, parts.seq))`

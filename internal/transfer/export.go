@@ -110,7 +110,8 @@ func (e *export) access(ctx context.Context) {
 func (e *export) suite(ctx context.Context, suite wire.Suite) {
 	owners, ownersErr := e.Owners(ctx, suite.ID)
 	labels, err := e.Labels(ctx, suite.ID)
-	e.put(wire.Item{Suite: &wire.ExportedSuite{Suite: suite, Owners: owners, Labels: labels}}, cmp.Or(ownersErr, err))
+	watch, watchErr := e.Watch(ctx, suite.ID)
+	e.put(wire.Item{Suite: &wire.ExportedSuite{Suite: suite, Owners: owners, Labels: labels, Watch: watch.Watch}}, cmp.Or(ownersErr, err, watchErr))
 	putPages(e, func(p wire.Paging) (wire.Page[wire.Rule], error) { return e.Rules(ctx, suite.ID, time.Time{}, p) },
 		func(r *wire.Rule) wire.Item { return wire.Item{Rule: r} })
 }

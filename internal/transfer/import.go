@@ -93,7 +93,7 @@ func add(ctx context.Context, w store.Writer, item wire.Item, packed *store.Pack
 // longer retention in any case, or the runs that are to come might be deleted at once.
 func addSuite(ctx context.Context, w store.Writer, s *wire.ExportedSuite) error {
 	suite, err := w.LockSuite(ctx, s.ID)
-	if err != nil {
+	if err = cmp.Or(err, wire.CheckAutomations(s.Automations), addWatch(ctx, w, s)); err != nil {
 		return err
 	}
 	untouched := wire.NewSuite(s.ID)
@@ -116,4 +116,19 @@ func addSuite(ctx context.Context, w store.Writer, s *wire.ExportedSuite) error 
 		}
 	}
 	return err
+}
+
+// addWatch takes an export's alarms unless the suite has been evaluated here, and people's releases in any case.
+func addWatch(ctx context.Context, w store.Writer, s *wire.ExportedSuite) error {
+	watch, err := w.Watch(ctx, s.ID)
+	if err != nil {
+		return err
+	}
+	if watch.Pass == 0 {
+		watch.Alarms, watch.Reminded = s.Watch.Alarms, s.Watch.Reminded
+	}
+	for test, at := range s.Watch.Released {
+		watch.Release(test, at)
+	}
+	return w.SaveWatch(ctx, s.ID, watch)
 }

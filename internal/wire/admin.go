@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,6 +28,8 @@ type Suite struct {
 	RetentionDays  int              `json:"retentionDays" doc:"0 keeps runs for ever"`
 	PublicSnapshot bool             `json:"publicSnapshot"`
 	Trusts         []Trust          `json:"trusts,omitempty"`
+	Automations    []Automation     `json:"automations,omitempty"`
+	Reminders      Reminders        `json:"reminders,omitzero"`
 	Protection     *rule.Protection `json:"protected,omitzero" doc:"From the manifest of the latest trusted run on the default branch"`
 }
 
@@ -51,20 +54,56 @@ func NewSuite(id string) Suite {
 // Trunk returns the default branch, or a guess if it is not known.
 func (s Suite) Trunk() string { return cmp.Or(s.DefaultBranch, "main") }
 
+// Automation returns the one with a name, or nil.
+func (s Suite) Automation(name string) *Automation {
+	if i := slices.IndexFunc(s.Automations, func(a Automation) bool { return a.Name == name }); i >= 0 {
+		return &s.Automations[i]
+	}
+	return nil
+}
+
+// Notified returns the names of the channels that the settings use.
+func (s Suite) Notified() []string {
+	names := slices.Clone(s.Reminders.Notify)
+	for _, a := range s.Automations {
+		names = slices.Concat(names, a.OnAlarm.Notify, a.OnRecover.Notify)
+	}
+	return names
+}
+
+// Settings returns the edit that would give any suite this one's.
+func (s Suite) Settings() Settings {
+	settings := Settings{
+		States: append([]State{}, s.States...), RetentionDays: &s.RetentionDays, PublicSnapshot: &s.PublicSnapshot,
+		Trusts: append([]Trust{}, s.Trusts...), Automations: append([]Automation{}, s.Automations...), Reminders: &s.Reminders,
+	}
+	if s.DefaultBranch != "" {
+		settings.DefaultBranch = &s.DefaultBranch
+	}
+	return settings
+}
+
 // UpdateSuiteIn is the input of UpdateSuite.
 type UpdateSuiteIn struct {
 	InSuite
 	Body SuiteEdit
 }
 
+// Settings are some of a suite's. They are also the content of a file.
+type Settings struct {
+	DefaultBranch  *string      `json:"defaultBranch,omitzero"`
+	States         []State      `json:"states,omitzero" enum:"muted,skipped"`
+	RetentionDays  *int         `json:"retentionDays,omitzero" minimum:"0" maximum:"36500"`
+	PublicSnapshot *bool        `json:"publicSnapshot,omitzero"`
+	Trusts         []Trust      `json:"trusts,omitzero" maxItems:"100"`
+	Automations    []Automation `json:"automations,omitzero" maxItems:"20" doc:"One that is left out is removed, and its rules end"`
+	Reminders      *Reminders   `json:"reminders,omitzero"`
+}
+
 // A SuiteEdit changes the settings that it has.
 type SuiteEdit struct {
-	DefaultBranch  *string `json:"defaultBranch,omitzero"`
-	States         []State `json:"states,omitzero" enum:"muted,skipped"`
-	RetentionDays  *int    `json:"retentionDays,omitzero" minimum:"0" maximum:"36500"`
-	PublicSnapshot *bool   `json:"publicSnapshot,omitzero"`
-	Trusts         []Trust `json:"trusts,omitzero" maxItems:"100"`
-	Confirm        bool    `json:"confirm,omitzero" doc:"Needed to turn a state off, which ends its rules for good"`
+	Settings
+	Confirm bool `json:"confirm,omitzero" doc:"Needed to turn a state off, which ends its rules for good"`
 	Why
 }
 

@@ -54,6 +54,7 @@ type Head struct {
 	Verdict  gate.Decision `json:"verdict,omitempty" readOnly:"true" doc:"On this part alone"`
 	Reasons  []gate.Kind   `json:"reasons,omitempty" readOnly:"true"`
 	Counts   gate.Counts   `json:"counts,omitzero" readOnly:"true"`
+	Micros   int64         `json:"micros,omitzero" readOnly:"true" doc:"The sum of its results' durations"`
 }
 
 // A Case is a test as it was in some run: where it ran, and what it was tagged.

@@ -51,6 +51,15 @@ const (
 	RuleDeactivated = "deactivated"
 )
 
+// Who made a stored rule.
+const (
+	Manual    = "manual"
+	Automatic = "automatic"
+)
+
+// GuardEvidence is the guard of a rule that excuses a failure, and not a test.
+const GuardEvidence = "evidence"
+
 // A Rule is a stored rule. Only its end is ever added to it.
 type Rule struct {
 	ID    string `json:"id"`
@@ -60,12 +69,18 @@ type Rule struct {
 	Scope  string      `json:"scope,omitempty"`
 	Action rule.Action `json:"action" enum:"mute,skip"`
 	Terms
-	Source      string    `json:"source" enum:"manual"`
-	Status      string    `json:"status" enum:"active,expired,deactivated"`
-	CreatedBy   string    `json:"createdBy"`
-	CreatedAt   time.Time `json:"createdAt"`
-	Deactivated *Change   `json:"deactivated,omitzero"`
+	Source      string         `json:"source" enum:"manual,automatic"`
+	Automation  string         `json:"automation,omitempty" doc:"The one that made it"`
+	Guard       string         `json:"guard,omitempty" enum:"evidence" doc:"It excuses only failures that meet these conditions"`
+	Facts       *rule.Evidence `json:"facts,omitzero" doc:"In a snapshot for a variant: what the guard reads"`
+	Status      string         `json:"status" enum:"active,expired,deactivated"`
+	CreatedBy   string         `json:"createdBy"`
+	CreatedAt   time.Time      `json:"createdAt"`
+	Deactivated *Change        `json:"deactivated,omitzero"`
 }
+
+// OnEvidence reports whether the rule has a guard.
+func (r Rule) OnEvidence() bool { return r.Guard != "" }
 
 // At returns the rule with the status that it has at a time.
 func (r Rule) At(now time.Time) Rule {
@@ -89,6 +104,9 @@ func (r Rule) String() string {
 	if r.Branch != "" {
 		text += " on " + r.Branch
 	}
+	if r.OnEvidence() {
+		text += ", on evidence"
+	}
 	return text
 }
 
@@ -106,7 +124,9 @@ func (r Rule) Grant(protections ...*rule.Protection) *rule.Rule {
 		Selector: r.Selector(), Action: r.Action, Owner: r.Owner, Issue: r.Issue, Reason: r.Reason,
 		Expires: r.EndsAt, Since: r.CreatedAt, Source: r.ID, Stored: true, Name: r.Name,
 	}
-	q.Scope = r.Scope
+	if q.Scope = r.Scope; r.OnEvidence() {
+		q.Evidence = cmp.Or(r.Facts, &rule.Evidence{}) // with no facts it excuses nothing
+	}
 	for _, p := range protections {
 		if p.Outlasted(r.CreatedAt, r.EndsAt) {
 			q.Spares = q.Spares.With(p)
@@ -118,28 +138,29 @@ func (r Rule) Grant(protections ...*rule.Protection) *rule.Rule {
 // A Grant is a rule of any source, as it stood for one part.
 type Grant struct {
 	rule.Selector
-	Name    string           `json:"name,omitempty"`
-	Action  rule.Action      `json:"action" enum:"mute,skip"`
-	Owner   string           `json:"owner,omitempty"`
-	Issue   string           `json:"issue,omitempty"`
-	Reason  string           `json:"reason,omitempty"`
-	Since   time.Time        `json:"since,omitzero"`
-	EndsAt  time.Time        `json:"endsAt,omitzero"`
-	Source  string           `json:"source" doc:"A line of the manifest, or a stored rule's ID"`
-	Stored  bool             `json:"stored,omitzero"`
-	Failure *regexp.Regexp   `json:"failure,omitzero"`
-	Spares  *rule.Protection `json:"spares,omitzero"`
+	Name     string           `json:"name,omitempty"`
+	Action   rule.Action      `json:"action" enum:"mute,skip"`
+	Owner    string           `json:"owner,omitempty"`
+	Issue    string           `json:"issue,omitempty"`
+	Reason   string           `json:"reason,omitempty"`
+	Since    time.Time        `json:"since,omitzero"`
+	EndsAt   time.Time        `json:"endsAt,omitzero"`
+	Source   string           `json:"source" doc:"A line of the manifest, or a stored rule's ID"`
+	Stored   bool             `json:"stored,omitzero"`
+	Failure  *regexp.Regexp   `json:"failure,omitzero"`
+	Evidence *rule.Evidence   `json:"evidence,omitzero"`
+	Spares   *rule.Protection `json:"spares,omitzero"`
 }
 
 func newGrant(q *rule.Rule) Grant {
-	return Grant{q.Selector, q.Name, q.Action, q.Owner, q.Issue, q.Reason, q.Since, q.Expires, q.Source, q.Stored, q.Failure, q.Spares}
+	return Grant{q.Selector, q.Name, q.Action, q.Owner, q.Issue, q.Reason, q.Since, q.Expires, q.Source, q.Stored, q.Failure, q.Evidence, q.Spares}
 }
 
 // Rule returns the rule for the gate.
 func (g Grant) Rule() *rule.Rule {
 	return &rule.Rule{
 		Selector: g.Selector, Name: g.Name, Action: g.Action, Owner: g.Owner, Issue: g.Issue, Reason: g.Reason,
-		Since: g.Since, Expires: g.EndsAt, Source: g.Source, Stored: g.Stored, Failure: g.Failure, Spares: g.Spares,
+		Since: g.Since, Expires: g.EndsAt, Source: g.Source, Stored: g.Stored, Failure: g.Failure, Evidence: g.Evidence, Spares: g.Spares,
 	}
 }
 
@@ -152,10 +173,15 @@ type Snapshot struct {
 
 // Grants returns the rules for the gate. The protection of a job's own manifest holds beside the default branch's.
 func (s Snapshot) Grants(own *rule.Protection) (rules []*rule.Rule) {
+	var guarded []*rule.Rule // come last, or one would keep a test running that a later rule skips
 	for _, r := range s.Rules {
-		rules = append(rules, r.Grant(s.Protection, own))
+		if q := r.Grant(s.Protection, own); q.OnEvidence() {
+			guarded = append(guarded, q)
+		} else {
+			rules = append(rules, q)
+		}
 	}
-	return rules
+	return append(rules, guarded...)
 }
 
 // SnapshotIn asks for the rules that a run's attempt started with, or else for those of now.
@@ -165,11 +191,12 @@ type SnapshotIn struct {
 	Run     string `query:"run"`
 	Attempt int    `query:"attempt"`
 	Job     string `query:"job"`
+	Variant string `query:"variant" doc:"Without it, guards get no facts, and excuse nothing"`
 }
 
 // NewSnapshotIn asks for the rules of a job.
 func NewSnapshotIn(o result.Origin) SnapshotIn {
-	return SnapshotIn{InSuite{o.Suite}, o.Branch, o.Run, o.Attempt, o.Job}
+	return SnapshotIn{InSuite{o.Suite}, o.Branch, o.Run, o.Attempt, o.Job, o.Variant}
 }
 
 // A NewRule needs at least one of test, project and branch.

@@ -37,6 +37,7 @@ type ExportedSuite struct {
 	Suite
 	Owners map[string][]string `json:"owners,omitempty" doc:"By scope"`
 	Labels map[string][]string `json:"labels,omitempty" doc:"By test"`
+	Watch  Watch               `json:"watch,omitzero"`
 }
 
 // An ExportedToken has its hash, so that it goes on working.

@@ -59,7 +59,7 @@ type entry struct {
 func newRequest(spec runner.Spec) request {
 	r := request{
 		Root: spec.Repo.Root, Rules: []entry{}, Others: "run", List: spec.List, Aside: spec.Aside(),
-		Notes: map[string]string{string(rule.Mute): result.MutedNote, string(runner.Hold): result.HeldNote},
+		Notes: map[string]string{string(rule.Mute): result.MutedNote, string(runner.Hold): result.HeldNote, string(runner.Watch): result.HeldNote},
 		Env:   map[string]string{},
 	}
 	if spec.Only != nil {

@@ -86,3 +86,29 @@ CREATE TABLE durations (
     block {key},
     data  {bytes} NOT NULL
 );
+
+CREATE TABLE watches (
+    suite        TEXT PRIMARY KEY,
+    pass         BIGINT NOT NULL, -- counts evaluations and changes of settings
+    evaluated_at BIGINT NOT NULL, -- 0 if the settings have changed since
+    data         {bytes} NOT NULL -- compressed
+);
+
+CREATE TABLE channels (
+    suite TEXT NOT NULL,
+    name  TEXT NOT NULL,
+    doc   TEXT NOT NULL, -- an Endpoint, with its secrets
+    PRIMARY KEY (suite, name)
+);
+
+CREATE TABLE deliveries (
+    seq        {serial},
+    id         TEXT NOT NULL UNIQUE,
+    suite      TEXT NOT NULL,
+    channel    TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    due_at     BIGINT NOT NULL, -- 0 once it is sent or given up
+    doc        TEXT NOT NULL
+);
+CREATE INDEX deliveries_by_suite ON deliveries (suite, seq);
+CREATE INDEX deliveries_pending ON deliveries (suite, channel, seq) WHERE due_at > 0;

@@ -1,0 +1,69 @@
+package automation
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"sickbay/internal/access"
+	"sickbay/internal/notify"
+	"sickbay/internal/quarantine"
+	"sickbay/internal/wire"
+)
+
+// SetChannel adds or replaces a channel.
+func (s Service) SetChannel(ctx context.Context, in wire.SetChannelIn) (created wire.CreatedChannel, _ error) {
+	if err := cmp.Or(access.Require(ctx, wire.RoleAdmin, in.Suite), wire.CheckSlug("a channel", in.Name)); err != nil {
+		return created, err
+	}
+	// One suite's admin must not be able to make the server call into its own network.
+	e, err := notify.NewEndpoint(in.Body, access.From(ctx).Reaches(access.Everywhere))
+	if err != nil {
+		return created, wire.Invalid("%v", err)
+	}
+	e.Name, e.Created = in.Name, access.Change(ctx, s.Now(), in.Body.Reason)
+	if created.Channel = e.Channel; e.Kind == wire.Webhook {
+		created.Secret = e.Secret
+	}
+	return created, s.Change(ctx, in.Suite, func(c quarantine.Change) error {
+		if e.Kind == wire.GitHub && slices.Contains(c.Suite.Reminders.Notify, e.Name) {
+			return wire.Conflict("reminders go to the channel %s, and one for GitHub takes none; choose another name", e.Name)
+		}
+		return cmp.Or(c.SaveChannel(ctx, in.Suite, e), c.Log(ctx, "channel.set", e.Name, string(e.Kind)+" at "+e.Host, in.Body.Reason))
+	})
+}
+
+// RemoveChannel removes one that no setting names.
+func (s Service) RemoveChannel(ctx context.Context, in wire.ChannelIn) (removed wire.Channel, _ error) {
+	if err := cmp.Or(access.Require(ctx, wire.RoleAdmin, in.Suite), wire.CheckSlug("a channel", in.Name)); err != nil {
+		return removed, err
+	}
+	err := s.Change(ctx, in.Suite, func(c quarantine.Change) error {
+		channels, err := c.Channels(ctx, in.Suite)
+		switch removed = channels[in.Name].Channel; {
+		case removed.Name == "":
+			return cmp.Or(err, wire.NotFound("the suite %s has no channel %s", in.Suite, in.Name))
+		case slices.Contains(c.Suite.Notified(), in.Name):
+			return wire.Conflict("the suite's settings notify the channel %s; take it out of them first", in.Name)
+		}
+		return cmp.Or(c.DeleteChannel(ctx, in.Suite, in.Name), c.Log(ctx, "channel.remove", in.Name, "", ""))
+	})
+	return removed, err
+}
+
+// Channels returns a page of a suite's.
+func (s Service) Channels(ctx context.Context, in wire.ListChannelsIn) (page wire.Page[wire.Channel], _ error) {
+	if err := access.Require(ctx, wire.RoleRead, in.Suite); err != nil {
+		return page, err
+	}
+	endpoints, err := s.Store.Channels(ctx, in.Suite)
+	if err != nil {
+		return page, err
+	}
+	var channels []wire.Channel
+	for _, name := range slices.Sorted(maps.Keys(endpoints)) {
+		channels = append(channels, endpoints[name].Channel)
+	}
+	return wire.PageOf(channels, in.Paging)
+}

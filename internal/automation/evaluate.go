@@ -1,0 +1,204 @@
+// Package automation runs a suite's monitors on its history, acts on their alarms, and delivers the notices.
+// Each method checks its caller's rights.
+package automation
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	"sickbay/internal/access"
+	"sickbay/internal/detect"
+	"sickbay/internal/history"
+	"sickbay/internal/quarantine"
+	"sickbay/internal/store"
+	"sickbay/internal/wire"
+)
+
+// A Service runs automations beside a history and its rules.
+type Service struct{ quarantine.Service }
+
+const day = 24 * time.Hour
+
+var errOvertaken = wire.NewProblem(http.StatusServiceUnavailable, "another evaluation, or a change of settings, came first; try again")
+
+// Evaluate runs all of a suite's automations now, the daily ones too, and sends what is due.
+func (s Service) Evaluate(ctx context.Context, in wire.InSuite) (e wire.Evaluation, err error) {
+	if err = access.Require(ctx, wire.RoleManage, in.Suite); err != nil {
+		return e, err
+	}
+	for tries := 0; tries == 0 || errors.Is(err, errOvertaken) && tries < 5; tries++ {
+		e, err = s.evaluate(ctx, in.Suite, true)
+	}
+	if err == nil {
+		e.Deliveries, err = s.deliver(ctx, in.Suite)
+	}
+	return e, err
+}
+
+// EvaluateDue runs the automations of each suite that has news. Servers may all do so at once.
+func (s Service) EvaluateDue(ctx context.Context) error {
+	if err := access.Require(ctx, wire.RoleAdmin, access.Everywhere); err != nil {
+		return err
+	}
+	suites, faults := s.Store.Suites(ctx)
+	for _, suite := range suites {
+		if len(suite.Automations)+len(suite.Reminders.Notify) == 0 {
+			continue
+		}
+		evaluated, received, err := s.Store.Evaluated(ctx, suite.ID)
+		if err == nil && due(evaluated, received, s.Now()) {
+			_, err = s.evaluate(ctx, suite.ID, false)
+		}
+		if !errors.Is(err, errOvertaken) {
+			faults = errors.Join(faults, err)
+		}
+	}
+	return faults
+}
+
+// due reports whether to evaluate a suite: once a minute while trusted runs come, so that a storm makes one message, and else hourly.
+func due(evaluated, received, now time.Time) bool {
+	const storing = 30 * time.Second // a part is dated before it is stored
+	return !now.Truncate(time.Hour).Equal(evaluated.Truncate(time.Hour)) || now.Sub(evaluated) >= time.Minute && received.Add(storing).After(evaluated)
+}
+
+// evaluate reads the history with nothing locked, and then acts, unless another pass has acted meanwhile. So each change is made once.
+func (s Service) evaluate(ctx context.Context, name string, forced bool) (e wire.Evaluation, _ error) {
+	before, err := s.Store.Watch(ctx, name)
+	if err != nil {
+		return e, err
+	}
+	suite, exists, err := s.Store.Suite(ctx, name)
+	if err != nil || !exists {
+		return e, err
+	}
+	now := s.Now().UTC()
+	readings, err := s.read(ctx, suite, before.Alarms, now, forced || !now.Truncate(day).Equal(before.Evaluated.Truncate(day)))
+	if err != nil {
+		return e, err
+	}
+	entries, err := s.entries(ctx, suite)
+	if err != nil {
+		return e, err
+	}
+	err = s.Change(ctx, name, func(c quarantine.Change) error {
+		watch, err := c.Watch(ctx, name)
+		if err != nil || watch.Pass != before.Pass {
+			return cmp.Or[error](err, errOvertaken)
+		}
+		channels, err := c.Channels(ctx, name)
+		if err != nil {
+			return err
+		}
+		p := newPlan(state{c.Suite, c.Active, entries, watch.Watch, channels, now}, readings)
+		if e, err = s.carryOut(ctx, c, p); err != nil {
+			return err
+		}
+		return c.SaveWatch(ctx, name, store.Watch{Watch: p.watch, Progress: store.Progress{Pass: watch.Pass + 1, Evaluated: now}})
+	})
+	return e, err
+}
+
+// read steps each automation's monitor for every test that failed lately, or that it was alarmed at.
+func (s Service) read(ctx context.Context, suite wire.Suite, alarms []wire.Alarm, now time.Time, daily bool) (readings []reading, _ error) {
+	if len(suite.Automations) == 0 {
+		return nil, nil
+	}
+	which, earlier := history.Selection{Query: store.Query{Trusted: true, Since: now.Add(-detect.Span)}, Failed: true}, map[subject]*wire.Alarm{}
+	for i, a := range alarms {
+		which.IDs, earlier[subject{a.Automation, a.ID, a.Project}] = append(which.IDs, a.ID), &alarms[i]
+	}
+	t, err := s.Timeline(ctx, suite, which)
+	if err != nil {
+		return nil, err
+	}
+	notes, err := s.Notes(ctx, suite.ID)
+	for _, a := range suite.Automations {
+		log := t.Log(a.Reads)
+		for test := range detect.Test(len(t.Tests)) {
+			r := reading{automation: a, Alarm: wire.Alarm{Automation: a.Name, Monitor: a.Kind, InProject: t.InProject(test, notes)}}
+			r.earlier = earlier[r.subject()]
+			if r.step(log, test, now, daily); r.alarmed || r.earlier != nil {
+				r.cases = casesOf(t.Catalog, r.ID)
+				readings = append(readings, r)
+			}
+		}
+	}
+	return readings, err
+}
+
+func casesOf(catalog store.Catalog, id string) (cases []*wire.Case) {
+	for _, n := range catalog.Of(id) {
+		cases = append(cases, &catalog.Cases[n].Case)
+	}
+	return cases
+}
+
+// entries returns those of the manifest in the latest trusted run of the default branch, if there are reminders to give.
+func (s Service) entries(ctx context.Context, suite wire.Suite) ([]wire.Grant, error) {
+	if len(suite.Reminders.Notify) == 0 {
+		return nil, nil
+	}
+	for p, err := range s.Store.Parts(ctx, store.Query{Suite: suite.ID, Branch: suite.Trunk(), Trusted: true}) {
+		if err != nil {
+			return nil, err
+		}
+		if p.Head.Unfinished {
+			continue
+		}
+		body, err := s.Store.Body(ctx, p.Seq)
+		if err != nil {
+			return nil, err
+		}
+		return slices.DeleteFunc(body.Rules.Rules, func(g wire.Grant) bool { return g.Stored }), nil
+	}
+	return nil, nil
+}
+
+// carryOut stores a plan's rules, labels and deliveries, each in the name of its automation.
+func (s Service) carryOut(ctx context.Context, c quarantine.Change, p *plan) (e wire.Evaluation, err error) {
+	e.Automations, e.Notices = len(c.Suite.Automations), p.notices
+	as := func(automation string) context.Context {
+		return access.As(ctx, access.Caller{Rights: wire.Rights{Name: "automation " + automation}})
+	}
+	for _, end := range p.ends {
+		r, err := c.End(as(end.by), end.rule, end.reason)
+		if e.Ended = append(e.Ended, r); err != nil {
+			return e, err
+		}
+	}
+	for _, r := range p.rules {
+		r, err := c.Add(as(r.Automation), r)
+		if e.Created = append(e.Created, r); err != nil {
+			return e, err
+		}
+	}
+	for _, l := range p.labels {
+		err = cmp.Or(err, s.Label(as(l.by), c.Writer, l.LabelsIn))
+	}
+	for channel, notices := range p.outbox {
+		err = cmp.Or(err, c.SaveDelivery(ctx, wire.Delivery{
+			ID: wire.NewID("d-", 12), Suite: c.Suite.ID, Channel: channel, Created: p.now, Notices: notices, Status: wire.DeliveryPending, Due: p.now,
+		}))
+	}
+	if days := c.Suite.RetentionDays; days > 0 && err == nil {
+		err = c.PruneDeliveries(ctx, c.Suite.ID, p.now.AddDate(0, 0, -days))
+	}
+	return e, err
+}
+
+// Alarms returns a page of a suite's, as of its last evaluation.
+func (s Service) Alarms(ctx context.Context, in wire.ListAlarmsIn) (page wire.Page[wire.Alarm], _ error) {
+	if err := access.Require(ctx, wire.RoleRead, in.Suite); err != nil {
+		return page, err
+	}
+	watch, err := s.Store.Watch(ctx, in.Suite)
+	if err != nil {
+		return page, err
+	}
+	return wire.PageOf(watch.Alarms, in.Paging)
+}

@@ -1,0 +1,50 @@
+package automation
+
+import (
+	"time"
+
+	"sickbay/internal/detect"
+	"sickbay/internal/wire"
+)
+
+// A subject is one automation's view of one test in one project.
+type subject struct{ automation, test, project string }
+
+// A reading is the state of a subject that is alarmed now, or was until now.
+type reading struct {
+	wire.Alarm
+	automation wire.Automation
+	alarmed    bool
+	earlier    *wire.Alarm
+	// cases are all the forms that the test has had. It is protected if any is, so a pull request cannot untag it.
+	cases []*wire.Case
+}
+
+func (r *reading) subject() subject { return subject{r.Automation, r.ID, r.Project} }
+
+// step asks the monitor. A daily one is asked only if daily is set.
+func (r *reading) step(log *detect.Log, test detect.Test, now time.Time, daily bool) {
+	m, was := r.automation.Monitor, r.earlier
+	if m.Daily() && !daily {
+		if r.alarmed = was != nil; r.alarmed {
+			r.Alarm = *was
+		}
+		return
+	}
+	read := m.Step(log, test, now, was != nil && was.Monitor == m.Kind)
+	if r.alarmed, r.Evidence = read.Alarmed, read.Evidence; m.Kind == detect.ByEvidence {
+		r.Proofs = read.Flakes.Proofs()
+	}
+	if was != nil { // its issue stays the same
+		r.Since, r.Signature, r.Cause = was.Since, was.Signature, was.Cause
+		return
+	}
+	if n := len(read.Flakes); n > 0 {
+		r.Signature = read.Flakes[n-1].Signature
+	} else if incidents := log.Incidents(test, time.Time{}); len(incidents) > 0 {
+		r.Signature = incidents[len(incidents)-1].Signature
+	}
+	if r.alarmed {
+		r.Since, r.Cause = now, r.Signature.Cause(r.ID)
+	}
+}

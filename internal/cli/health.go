@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"sickbay/internal/client"
+	"sickbay/internal/render"
+	"sickbay/internal/wire"
+
+	"github.com/spf13/cobra"
+)
+
+func (a *app) healthCommand() *cobra.Command {
+	var in wire.ListHealthIn
+	var limit uint
+	cmd := &cobra.Command{
+		Use:   "health [TEST]",
+		Short: "List the broken and the flaky tests, costliest first, with the evidence",
+		Long: `Say what the trusted runs of the last 30 days show. A test is broken if it failed its
+last 4 executions in a variant on the default branch, flaky if a failure of it is a
+proven flake, and else healthy.`,
+		Example: "  sickbay tests health --health flaky --owner @shop/cart\n  sickbay tests health TestCart/applies_coupon",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			ctx, c := cmd.Context(), a.history(toRead).Client
+			ifEmpty := `no such test is flaky or broken. Only trusted runs count, and "sickbay history runs" shows which are`
+			if in.InSuite = a.inSuite(ctx); len(args) > 0 {
+				if in.Tests, err = a.testID(ctx, c, args[0]); err != nil {
+					return err
+				}
+				ifEmpty = "no such test has results of its own; if it has parameter sets, name one"
+			}
+			tests, err := client.List(ctx, c, wire.ListHealth, in, int(limit))
+			return showList(a, tests, err, render.Health, ifEmpty)
+		},
+	}
+	cmd.Flags().StringVar((*string)(&in.Status), "health", "", "only tests with this `HEALTH`: flaky or broken")
+	cmd.Flags().StringVar(&in.Owner, "owner", "", "only tests that CODEOWNERS gives this `OWNER`")
+	limitFlag(cmd, &limit, 0)
+	return cmd
+}
+
+func (a *app) causesCommand() *cobra.Command {
+	var limit uint
+	cmd := &cobra.Command{
+		Use:   "causes",
+		Short: "List the last 30 days' failures by signature, so that one cause is one item",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			causes, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListCauses, wire.ListCausesIn{InSuite: a.inSuite(cmd.Context())}, int(limit))
+			return showList(a, causes, err, render.Causes, "no test failed in a trusted run of the last 30 days")
+		},
+	}
+	limitFlag(cmd, &limit, 50)
+	return cmd
+}

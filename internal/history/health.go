@@ -1,0 +1,124 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"sickbay/internal/access"
+	"sickbay/internal/backtest"
+	"sickbay/internal/detect"
+	"sickbay/internal/result"
+	"sickbay/internal/store"
+	"sickbay/internal/wire"
+)
+
+// recent returns a timeline of the runs that bear on health, and the log of all of them.
+func (s Service) recent(ctx context.Context, name string, which Selection) (_ *Timeline, _ *detect.Log, _ Notes, err error) {
+	notes, err := s.Notes(ctx, name)
+	if err != nil {
+		return nil, nil, notes, err
+	}
+	suite, _, err := s.Store.Suite(ctx, name)
+	if err != nil {
+		return nil, nil, notes, err
+	}
+	which.Since, which.LossesSince = s.Now().Add(-detect.Span), s.Now().Add(-detect.Window)
+	t, err := s.Timeline(ctx, suite, which)
+	if err != nil {
+		return nil, nil, notes, err
+	}
+	return t, t.Log(func(*detect.Run) bool { return true }), notes, nil
+}
+
+// Health returns a page of the tests that are not healthy, or of some given ones.
+func (s Service) Health(ctx context.Context, in wire.ListHealthIn) (page wire.Page[wire.TestHealth], _ error) {
+	ids := strings.FieldsFunc(in.Tests, func(c rune) bool { return c == ',' })
+	t, log, notes, err := s.recent(ctx, in.Suite, Selection{Failed: len(ids) == 0, IDs: ids, ExceptRun: in.ExceptRun})
+	if err != nil {
+		return page, err
+	}
+	var list []wire.TestHealth
+	for test := range detect.Test(len(t.Tests)) {
+		health, flakes := log.Health(test, s.Now())
+		h := wire.TestHealth{InProject: t.InProject(test, notes), Health: health, Flakes: len(flakes), Signatures: slices.Sorted(maps.Keys(flakes.Proofs()))}
+		if (len(ids) > 0 || h.Status != detect.Healthy) && cmp.Or(in.Status, h.Status) == h.Status && (in.Owner == "" || slices.Contains(h.Owners, in.Owner)) {
+			h.BuildsBlocked, h.SecondsLost = cost(t.losses[test], h.Signatures)
+			list = append(list, h)
+		}
+	}
+	slices.SortStableFunc(list, func(a, b wire.TestHealth) int {
+		order := []detect.Status{detect.Broken, detect.Flaky, detect.Healthy}
+		return cmp.Or(slices.Index(order, a.Status)-slices.Index(order, b.Status),
+			b.BuildsBlocked-a.BuildsBlocked, cmp.Compare(b.SecondsLost, a.SecondsLost), b.Flakes-a.Flakes)
+	})
+	return wire.PageOf(list, in.Paging)
+}
+
+// cost adds up the failures that look like a test's proven flakes. Any other may have been a fair catch.
+func cost(losses []loss, signatures []string) (builds int, seconds float64) {
+	blocked, micros := map[string]bool{}, int64(0)
+	for _, l := range losses {
+		if slices.Contains(signatures, l.signature) {
+			blocked[l.blocked], micros = true, micros+l.micros
+		}
+	}
+	delete(blocked, "")
+	return len(blocked), float64(micros) / 1e6
+}
+
+// Causes returns a page of the recent failures, by signature.
+func (s Service) Causes(ctx context.Context, in wire.ListCausesIn) (page wire.Page[wire.Cause], _ error) {
+	t, log, notes, err := s.recent(ctx, in.Suite, Selection{Query: store.Query{Trusted: true}, Failed: true})
+	if err != nil {
+		return page, err
+	}
+	now, causes := s.Now(), map[string]wire.Cause{}
+	for _, test := range log.Failed() {
+		named, listed, proven := t.InProject(test, notes), map[string]bool{}, map[*detect.Incident]bool{}
+		for _, f := range log.Flakes(test, now, detect.Window) {
+			proven[f.Incident] = true
+		}
+		for _, in := range log.Incidents(test, now.Add(-detect.Window)) {
+			id := in.Signature.Cause(named.ID)
+			c := causes[id]
+			if c.ID, c.Signature, c.Failures = id, in.Signature, c.Failures+1; proven[in] {
+				c.Flakes++
+			}
+			if !listed[id] {
+				c.Tests, listed[id] = append(c.Tests, named), true
+			}
+			c.LastSeen = slices.MaxFunc([]time.Time{c.LastSeen, in.Run.Started}, time.Time.Compare)
+			causes[id] = c
+		}
+	}
+	return wire.PageOf(slices.SortedFunc(maps.Values(causes), func(a, b wire.Cause) int {
+		return cmp.Or(b.Failures-a.Failures, b.LastSeen.Compare(a.LastSeen), strings.Compare(a.ID, b.ID))
+	}), in.Paging)
+}
+
+// Backtest replays all of a suite's trusted runs.
+func (s Service) Backtest(ctx context.Context, in wire.BacktestIn) (c backtest.Comparison, _ error) {
+	if err := cmp.Or(access.Require(ctx, wire.RoleRead, in.Suite), in.Body.Check()); err != nil {
+		return c, err
+	}
+	suite, _, err := s.Store.Suite(ctx, in.Suite)
+	if err != nil {
+		return c, err
+	}
+	t, err := s.Timeline(ctx, suite, Selection{Query: store.Query{Trusted: true}, Failed: true})
+	if err != nil {
+		return c, err
+	}
+	h := backtest.History{Runs: t.Runs}
+	for _, test := range t.Tests {
+		h.Tests = append(h.Tests, test.With(result.Failed))
+	}
+	if in.Body.Automations != nil {
+		suite.Automations = in.Body.Automations
+	}
+	return h.Compare(in.Body.Options, wire.Candidates(suite.Automations)...), nil
+}

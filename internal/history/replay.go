@@ -1,0 +1,209 @@
+package history
+
+import (
+	"context"
+	"slices"
+	"sort"
+	"time"
+
+	"sickbay/internal/detect"
+	"sickbay/internal/gate"
+	"sickbay/internal/result"
+	"sickbay/internal/store"
+	"sickbay/internal/wire"
+)
+
+// A roll numbers some of a catalog's tests, each in one project, for package detect.
+type roll struct {
+	// Tests holds the first case of each.
+	Tests []*store.Case
+	// cases holds the numbers of all their cases, in order, and of has the test of each.
+	cases []int
+	of    []detect.Test
+}
+
+func newRoll(catalog store.Catalog, twins map[int]bool) (r roll) {
+	byTwin := map[int]detect.Test{}
+	for n := 0; n < len(catalog.Cases) && len(twins) > 0; n++ {
+		c := &catalog.Cases[n]
+		if !twins[c.Twin] {
+			continue
+		}
+		if c.Twin == n {
+			byTwin[n], r.Tests = detect.Test(len(r.Tests)), append(r.Tests, c)
+		}
+		r.cases, r.of = append(r.cases, n), append(r.of, byTwin[c.Twin])
+	}
+	return r
+}
+
+// each visits the roll's tests that a part really executed, with their positions among its results.
+func (r roll) each(p *store.Part, visit func(t detect.Test, s *store.Span, position int)) {
+	for j := range p.Spans {
+		s := &p.Spans[j]
+		for i := sort.SearchInts(r.cases, s.From); i < len(r.cases) && r.cases[i] < s.To && s.Ran(); i++ {
+			visit(r.of[i], s, s.Position+r.cases[i]-s.From)
+		}
+	}
+}
+
+// A Timeline is some of a suite's history, in the terms of package detect.
+type Timeline struct {
+	roll
+	Catalog store.Catalog
+	// Runs are the trusted ones, oldest first.
+	Runs []*detect.Run
+	// losses has the failures of all runs since a time, by test.
+	losses      map[detect.Test][]loss
+	lossesSince time.Time
+}
+
+// A loss is what one failure cost.
+type loss struct {
+	signature string
+	// blocked is the CI run, if the failure blocked it.
+	blocked string
+	micros  int64
+}
+
+// A Selection says what a timeline is of.
+type Selection struct {
+	store.Query
+	// Failed picks the tests that failed an attempt, and IDs picks tests whatever they did.
+	Failed    bool
+	IDs       []string
+	ExceptRun string
+	// LossesSince, if set, asks for what the failures from then on cost.
+	LossesSince time.Time
+}
+
+// Timeline reads one. It checks no rights.
+func (s Service) Timeline(ctx context.Context, suite wire.Suite, which Selection) (_ *Timeline, err error) {
+	var parts []*store.Part
+	twins := map[int]bool{}
+	which.Suite = suite.ID
+	for p, err := range s.Store.Parts(ctx, which.Query) {
+		if err != nil {
+			return nil, err
+		}
+		if p.Head.Unfinished || p.Head.Origin.Run == which.ExceptRun {
+			continue
+		}
+		parts = append(parts, p)
+		for _, span := range p.Spans {
+			for n := span.From; n < span.To && which.Failed && span.Outcome < result.Passed; n++ {
+				twins[p.Catalog.Cases[n].Twin] = true
+			}
+		}
+	}
+	t := &Timeline{losses: map[detect.Test][]loss{}, lossesSince: which.LossesSince}
+	if t.Catalog, err = s.Store.Catalog(ctx, suite.ID); err != nil {
+		return nil, err
+	}
+	for _, id := range which.IDs {
+		for _, n := range t.Catalog.Of(id) {
+			twins[t.Catalog.Cases[n].Twin] = true
+		}
+	}
+	t.roll = newRoll(t.Catalog, twins)
+	for _, p := range slices.Backward(parts) {
+		if err := t.add(p, suite.Trunk(), func() (*store.Body, error) { return s.Store.Body(ctx, p.Seq) }); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
+}
+
+// add takes in a part. Its body is read only if one of the roll's tests failed in it.
+func (t *Timeline) add(p *store.Part, trunk string, read func() (*store.Body, error)) (err error) {
+	var body *store.Body
+	var counts census
+	own, apart := detect.NewRun(p.Head.Origin, trunk), detect.NewRun(p.Head.Origin, trunk)
+	t.each(p, func(test detect.Test, s *store.Span, position int) {
+		run := own
+		if s.Apart {
+			run, apart.Apart = apart, true
+		}
+		if s.Outcome == result.Passed {
+			run.Pass(test)
+			return
+		}
+		if body == nil && err == nil {
+			body, err = read()
+			counts = takeCensus(p, body)
+		}
+		if err == nil {
+			r := (&wire.Result{Outcome: s.Outcome, Detail: body.Details[position]}).Result()
+			if run.Add(test, r); !r.BySubtests && !t.lossesSince.IsZero() && !run.Started.Before(t.lossesSince) {
+				t.losses[test] = append(t.losses[test], counts.loss(p, s, r, run.Failures[len(run.Failures)-1]))
+			}
+		}
+	})
+	if body == nil {
+		counts = takeCensus(p, nil)
+	}
+	// A job that is cancelled fails the tests that it cuts short.
+	own.Outage = detect.IsOutage(counts.failed, counts.ran) || slices.Contains(p.Head.Reasons, gate.KindInterrupted)
+	if p.Head.Trusted {
+		if t.Runs = append(t.Runs, own); apart.Apart {
+			t.Runs = append(t.Runs, apart)
+		}
+	}
+	return err
+}
+
+// A census counts a part's results, without the Go tests that only failed with their subtests.
+type census struct{ ran, failed, blocking int }
+
+func takeCensus(p *store.Part, body *store.Body) (c census) {
+	for _, s := range p.Spans {
+		n := s.To - s.From
+		for position := s.Position; s.Detailed && body != nil && position < s.Position+s.To-s.From; position++ {
+			if d := body.Details[position]; d != nil && d.BySubtests {
+				n--
+			}
+		}
+		if s.Outcome != result.Skipped {
+			c.ran += n
+		}
+		if s.Outcome < result.Passed {
+			c.failed += n
+		}
+		if blocks(&s) {
+			c.blocking += n
+		}
+	}
+	return c
+}
+
+func blocks(s *store.Span) bool { return s.Outcome == result.Failed && s.Rule == "" }
+
+func (c census) loss(p *store.Part, s *store.Span, r *result.Result, f detect.Failure) loss {
+	l := loss{signature: f.Signature.ID()}
+	if blocks(s) {
+		l.blocked, l.micros = p.Head.Origin.Run, p.Head.Micros/int64(max(c.blocking, 1))
+		return l
+	}
+	for _, a := range r.Attempts {
+		if a.Outcome == result.Failed {
+			l.micros += a.Duration.Microseconds()
+		}
+	}
+	return l
+}
+
+// Log returns one of the runs that a filter lets through.
+func (t *Timeline) Log(reads func(*detect.Run) bool) *detect.Log {
+	log := &detect.Log{}
+	for _, run := range t.Runs {
+		if reads(run) {
+			log.Add(run)
+		}
+	}
+	return log
+}
+
+// InProject names one of the timeline's tests.
+func (t *Timeline) InProject(test detect.Test, notes Notes) wire.InProject {
+	return wire.InProject{Described: notes.Describe(t.Tests[test].Named()), Project: t.Tests[test].Project}
+}

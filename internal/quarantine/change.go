@@ -1,0 +1,61 @@
+package quarantine
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"sickbay/internal/access"
+	"sickbay/internal/store"
+	"sickbay/internal/wire"
+)
+
+// A Change is a transaction that has a suite and its rules to itself. It checks no rights.
+type Change struct {
+	store.Writer
+	Suite  wire.Suite
+	Active []wire.Rule // as they were at its start
+	Now    time.Time
+}
+
+// Change makes one.
+func (s Service) Change(ctx context.Context, suite string, apply func(Change) error) error {
+	return s.Store.Write(ctx, func(w store.Writer) (err error) {
+		c := Change{Writer: w, Now: s.Now().UTC()}
+		if c.Suite, err = w.LockSuite(ctx, suite); err != nil {
+			return err
+		}
+		if c.Active, err = w.ActiveRules(ctx, suite, c.Now); err != nil {
+			return err
+		}
+		return apply(c)
+	})
+}
+
+// Log adds to the audit log.
+func (c Change) Log(ctx context.Context, action, subject, detail, reason string) error {
+	return access.Log(ctx, c.Writer, wire.Event{Suite: c.Suite.ID, Change: access.Change(ctx, c.Now, reason), Action: action, Subject: subject, Detail: detail})
+}
+
+// Add stores a rule as the caller's.
+func (c Change) Add(ctx context.Context, r wire.Rule) (wire.Rule, error) {
+	r.ID, r.Suite, r.Status, r.CreatedBy, r.CreatedAt = wire.NewID("q-", 6), c.Suite.ID, wire.RuleActive, access.From(ctx).Name, c.Now
+	return r, cmp.Or(c.SaveRule(ctx, r), c.Log(ctx, "rule.create", r.ID, r.String(), r.Reason))
+}
+
+// End deactivates a rule.
+func (c Change) End(ctx context.Context, r wire.Rule, reason string) (wire.Rule, error) {
+	r.Deactivated = new(access.Change(ctx, c.Now, reason))
+	r = r.At(c.Now)
+	return r, cmp.Or(c.SaveRule(ctx, r), c.Log(ctx, "rule.deactivate", r.ID, r.String(), reason))
+}
+
+// release tells automations that a person wants a test out of quarantine.
+func (c Change) release(ctx context.Context, test string) error {
+	watch, err := c.Watch(ctx, c.Suite.ID)
+	if err != nil || test == "" {
+		return err
+	}
+	watch.Release(test, c.Now)
+	return c.SaveWatch(ctx, c.Suite.ID, watch)
+}

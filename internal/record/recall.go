@@ -1,0 +1,50 @@
+package record
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"sickbay/internal/client"
+	"sickbay/internal/gate"
+	"sickbay/internal/result"
+	"sickbay/internal/wire"
+)
+
+// recall tells a verdict's failures what other runs say of their tests. It changes no decision, so a fault goes unsaid.
+func (h History) recall(ctx context.Context, v *gate.Verdict, o result.Origin) {
+	const most = 50 // as many as a terminal shows
+	var ids []string
+	for _, r := range v.Reasons {
+		if r.Kind == gate.KindFailure && len(ids) < most {
+			ids = append(ids, r.Result.ID())
+		}
+	}
+	if h.Absent || ids == nil {
+		return
+	}
+	ctx, cancel := h.within(ctx, briefly)
+	defer cancel()
+	known, _ := client.List(ctx, h.Client, wire.ListHealth, wire.ListHealthIn{InSuite: wire.InSuite{Suite: o.Suite}, Tests: strings.Join(ids, ","), ExceptRun: o.Run}, 0)
+	byTest := map[string]wire.TestHealth{}
+	for _, t := range known {
+		byTest[t.ID+t.Project] = t
+	}
+	for i, r := range v.Reasons {
+		if r.Kind == gate.KindFailure && len(known) > 0 {
+			v.Reasons[i].History = describe(byTest[key(r.Result.Test, r.Result.Project)], r.Result)
+		}
+	}
+}
+
+func describe(t wire.TestHealth, r *result.Result) string {
+	switch {
+	case t.Failing != "":
+		return "It is already failing on the default branch: " + t.Failing + "."
+	case t.Flakes == 0:
+		return ""
+	case slices.Contains(t.Signatures, r.Signature().ID()):
+		return "It is a known flake: " + t.Evidence + "."
+	}
+	return "It is a known flake, but has not flaked in this way: " + t.Evidence + "."
+}

@@ -1,0 +1,36 @@
+package server
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"sickbay/internal/access"
+	"sickbay/internal/automation"
+	"sickbay/internal/history"
+	"sickbay/internal/quarantine"
+)
+
+// startChores does what no request asks for, until ctx ends. Servers that share a database may all do so.
+func (s Server) startChores(ctx context.Context) *sync.WaitGroup {
+	ctx = access.As(ctx, access.Owner("sickbay serve"))
+	service := automation.Service{Service: quarantine.Service{Service: history.Service{Store: s.Store, Now: s.Now}}}
+	var chores sync.WaitGroup
+	repeat := func(name string, pause time.Duration, chore func(context.Context) error) {
+		chores.Go(func() {
+			for ctx.Err() == nil {
+				if err := chore(ctx); err != nil && ctx.Err() == nil {
+					s.Log.ErrorContext(ctx, name+" failed", "error", err)
+				}
+				select {
+				case <-ctx.Done():
+				case <-time.After(pause):
+				}
+			}
+		})
+	}
+	repeat("retention", time.Hour, service.Prune) // for suites that get no uploads
+	repeat("an evaluation", 5*time.Second, service.EvaluateDue)
+	repeat("a delivery", 5*time.Second, service.DeliverDue)
+	return &chores
+}

@@ -1,0 +1,67 @@
+package store
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"sickbay/internal/wire"
+)
+
+// SaveChannel adds or replaces one.
+func (w Writer) SaveChannel(ctx context.Context, suite string, e wire.Endpoint) error {
+	_, err := w.exec(ctx, "INSERT INTO channels (suite, name, doc) VALUES ($1, $2, $3) ON CONFLICT (suite, name) DO UPDATE SET doc = excluded.doc", suite, e.Name, doc{e})
+	return err
+}
+
+// DeleteChannel removes one, with its secrets.
+func (w Writer) DeleteChannel(ctx context.Context, suite, name string) error {
+	_, err := w.exec(ctx, "DELETE FROM channels WHERE suite = $1 AND name = $2", suite, name)
+	return err
+}
+
+// Channels returns a suite's, by name.
+func (r Reader) Channels(ctx context.Context, suite string) (map[string]wire.Endpoint, error) {
+	all, err := docs[wire.Endpoint](ctx, r, "SELECT doc FROM channels WHERE suite = $1", suite)
+	byName := map[string]wire.Endpoint{}
+	for _, e := range all {
+		byName[e.Name] = e
+	}
+	return byName, err
+}
+
+// SaveDelivery adds one, or says what has become of one that was pending.
+func (w Writer) SaveDelivery(ctx context.Context, d wire.Delivery) error {
+	_, err := w.exec(ctx, `
+		INSERT INTO deliveries (id, suite, channel, created_at, due_at, doc) VALUES ($1, $2, $3, $4, $5, $6)
+		ON CONFLICT (id) DO UPDATE SET due_at = excluded.due_at, doc = excluded.doc WHERE deliveries.due_at > 0`,
+		d.ID, d.Suite, d.Channel, d.Created.UnixMicro(), microsOf(d.Due), doc{d})
+	return err
+}
+
+// Due returns the deliveries to try now, of one suite or of all for none. Each
+// is the oldest that its channel has pending, so no recovery overtakes its alarm.
+func (r Reader) Due(ctx context.Context, suite string, now time.Time) ([]string, error) {
+	return column[string](ctx, r, `
+		SELECT id FROM deliveries WHERE due_at > 0 AND due_at <= $2 AND $1 IN (suite, '') AND NOT EXISTS (
+			SELECT 1 FROM deliveries earlier
+			WHERE earlier.suite = deliveries.suite AND earlier.channel = deliveries.channel AND earlier.due_at > 0 AND earlier.seq < deliveries.seq)
+		ORDER BY seq`, suite, now.UnixMicro())
+}
+
+// Claim returns a delivery that is due, and keeps it from other servers until a time. It returns nil if one of them was first.
+func (w Writer) Claim(ctx context.Context, id string, now, until time.Time) (*wire.Delivery, error) {
+	return only(docs[wire.Delivery](ctx, w.Reader,
+		"UPDATE deliveries SET due_at = $3 WHERE id = $1 AND due_at > 0 AND due_at <= $2 RETURNING doc", id, now.UnixMicro(), until.UnixMicro()))
+}
+
+// Deliveries returns a page of a suite's, newest first.
+func (r Reader) Deliveries(ctx context.Context, suite string, p wire.Paging) (wire.Page[wire.Delivery], error) {
+	return page[wire.Delivery](ctx, r, p, math.MaxInt64, "SELECT seq, doc FROM deliveries WHERE suite = $1 AND seq < $2 ORDER BY seq DESC LIMIT $3", suite)
+}
+
+// PruneDeliveries deletes those of a suite that are older than a time, and no longer pending.
+func (w Writer) PruneDeliveries(ctx context.Context, suite string, before time.Time) error {
+	_, err := w.exec(ctx, "DELETE FROM deliveries WHERE suite = $1 AND due_at = 0 AND created_at < $2", suite, before.UnixMicro())
+	return err
+}
