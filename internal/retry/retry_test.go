@@ -59,7 +59,7 @@ func TestOnlyACleanRetryRecovers(t *testing.T) {
 		plan := retry.New(part, rule.Snapshot{}, 2)
 		plan.Learn(again)
 		plan.Apply(&part)
-		if v := gate.Judge(part, rule.Snapshot{}, 2); v.Decision != c.want || v.Decision == gate.Pass && v.Counts.Flaky != 1 {
+		if v := gate.Judge(part, rule.Snapshot{}); v.Decision != c.want || v.Decision == gate.Pass && v.Counts.Flaky != 1 {
 			t.Errorf("if %s: got %s with %+v", name, v.Decision, v.Counts)
 		}
 	}

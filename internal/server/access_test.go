@@ -90,7 +90,7 @@ func TestEveryRouteAndRole(t *testing.T) {
 			"POST /rules/{id}/deactivation":             {role: wire.RoleManage, body: wire.Why{}},
 			"PUT /suites/{suite}/tests/{test}/state":    {role: wire.RoleManage, body: wire.NewState{State: wire.Muted}},
 			"PATCH /suites/{suite}/tests/{test}/labels": {role: wire.RoleManage, body: wire.LabelEdit{Add: []string{"slow"}}},
-			"PATCH /suites/{suite}":                     {role: wire.RoleAdmin, body: wire.SuiteEdit{RetentionDays: new(30)}},
+			"PATCH /suites/{suite}":                     {role: wire.RoleAdmin, body: wire.SuiteEdit{Settings: wire.Settings{RetentionDays: new(30)}}},
 			"GET /tokens":                               {role: wire.RoleAdmin, filtered: true},
 			"POST /tokens":                              {role: wire.RoleAdmin, body: wire.Rights{Role: wire.RoleRead, Suites: []string{"shop"}}},
 			"POST /tokens/{id}/revocation":              {role: wire.RoleAdmin, body: wire.Why{}},
@@ -219,7 +219,7 @@ func TestFirstToken(t *testing.T) {
 func TestPublicSnapshot(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		r := s.rule(wire.NewRule{Target: wire.Target{TestID: idOf("a")}, Terms: wire.Terms{Reason: "private", Owner: "private", Issue: "private"}})
-		must(s, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{PublicSnapshot: new(true)}})
+		must(s, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: wire.Settings{PublicSnapshot: new(true)}}})
 		status, text := s.send("GET", wire.Prefix+"/suites/shop/snapshot", "", nil)
 		if status != http.StatusOK || !strings.Contains(text, r.ID) || strings.Contains(text, "private") || strings.Contains(text, "ada (") {
 			t.Errorf("got %d %s", status, text)

@@ -183,7 +183,7 @@ func TestMovesLoseNothing(t *testing.T) {
 			old.start(old.part("unfinished").Origin)
 			must(old, wire.DeactivateRule, wire.DeactivateIn{RuleIn: wire.RuleIn{ID: r.ID}})
 			must(old, wire.EditLabels, wire.LabelsIn{InTest: wire.InTest{InSuite: shop, Test: idOf("t1")}, Body: wire.LabelEdit{Add: []string{"slow"}}})
-			must(old, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{RetentionDays: new(400)}})
+			must(old, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: wire.Settings{RetentionDays: new(400)}}})
 			must(old, wire.CreateToken, wire.CreateTokenIn{Body: wire.NewToken{Rights: wire.Rights{Role: wire.RoleRead}}})
 
 			export, want := old.download(wire.Export), old.contents()

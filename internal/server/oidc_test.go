@@ -20,7 +20,7 @@ type claims = map[string]any
 func TestOIDC(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		issuer := githubtest.New(t)
-		trust := wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Trusts: []wire.Trust{{Issuer: issuer.URL, RepositoryID: "42", Audience: s.url}}}}
+		trust := wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: wire.Settings{Trusts: []wire.Trust{{Issuer: issuer.URL, RepositoryID: "42", Audience: s.url}}}}}
 		_, err := client.Call(t.Context(), client.New(s.url, s.token(wire.Rights{Role: wire.RoleAdmin, Suites: []string{"shop"}})), wire.UpdateSuite, trust)
 		equal(t, "a new issuer, from one suite's admin", wire.StatusOf(err), http.StatusForbidden)
 		must(s, wire.UpdateSuite, trust)

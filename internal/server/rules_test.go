@@ -154,14 +154,14 @@ func TestStates(t *testing.T) {
 		equal(t, "still matching", each(change.StillMatching, ruleID), wide.ID)
 		equal(t, "the states", in(wire.Skipped)+"|"+in(wire.Muted)+"|"+in(wire.Enabled), "a|b|c")
 
-		edit := wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{States: []wire.State{wire.Muted}}}
+		edit := wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: wire.Settings{States: []wire.State{wire.Muted}}}}
 		refused(s, wire.UpdateSuite, edit, http.StatusConflict, "that is 1 now")
 		equal(t, "unconfirmed", in(wire.Skipped), "a")
 		edit.Body.Confirm = true
 		must(s, wire.UpdateSuite, edit)
 		refused(s, wire.SetState, set("b", wire.Skipped), http.StatusConflict, "does not allow")
 		equal(t, "after a change that was refused", in(wire.Muted), "b")
-		must(s, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{States: []wire.State{wire.Muted, wire.Skipped}}})
+		must(s, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: wire.Settings{States: []wire.State{wire.Muted, wire.Skipped}}}})
 		equal(t, "turned on again", in(wire.Skipped), "")
 	})
 }

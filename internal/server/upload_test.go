@@ -161,7 +161,7 @@ func TestRetention(t *testing.T) {
 		s.upload(s.part("new", "a"))
 		equal(t, "after 91 days", runs(), "new1 straddling2 late1")
 
-		must(s, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{RetentionDays: new(0)}})
+		must(s, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: wire.Settings{RetentionDays: new(0)}}})
 		s.wait(1000 * day)
 		s.upload(s.part("last", "a"))
 		equal(t, "kept for ever", runs(), "last1 new1 straddling2 late1")
