@@ -21,14 +21,14 @@ func history(t *rapid.T) (runs []*detect.Run) {
 			now, build = now.Add(gap*time.Hour), build+1
 		}
 		run := &detect.Run{
-			Build: strconv.Itoa(build), Commit: strconv.Itoa(build / 2), Started: now, OnDefaultBranch: true,
+			Build: strconv.Itoa(build), Commit: strconv.Itoa(build / 2), Started: now, OnDefaultBranch: build%5 != 4,
 			Variant: rapid.SampledFrom([]string{"a", "b"}).Draw(t, "variant"),
 		}
 		for test := range detect.Test(3) {
 			if outcome := rapid.IntRange(0, 4).Draw(t, "outcome"); outcome < 3 {
-				run.Passed = append(run.Passed, test)
+				run.Pass(test)
 			} else {
-				run.Failures = append(run.Failures, detect.Failure{Test: test, Hard: outcome == 3})
+				run.Fail(detect.Failure{Test: test, Hard: outcome == 3, Retried: outcome == 4})
 			}
 		}
 		runs = append(runs, run)
@@ -40,22 +40,23 @@ func TestCuttingOffTheFutureChangesNoDecision(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		runs := history(t)
 		past := runs[:rapid.IntRange(0, len(runs)).Draw(t, "cut")]
-		for _, monitor := range []func() detect.Monitor{
-			func() detect.Monitor { return &detect.Evidence{MostFailing: 2} },
-			func() detect.Monitor { return &detect.FailureRate{Threshold: 0.3} },
-		} {
-			all, _ := backtest.Replay(monitor(), runs, 3)
-			if early, _ := backtest.Replay(monitor(), past, 3); !slices.Equal(early, all[:len(early)]) {
-				t.Fatalf("%v became %v", all[:len(early)], early)
+		for _, m := range (backtest.Options{MostFailing: 2, RatePercents: []float64{30}, LeastExecutions: 1}).Candidates() {
+			all, _ := backtest.Replay(m.WithDefaults(), runs)
+			if early, _ := backtest.Replay(m.WithDefaults(), past); !slices.Equal(early, all[:len(early)]) {
+				t.Fatalf("%s: %v became %v", m.Name, all[:len(early)], early)
 			}
 		}
 	})
 }
 
 func TestARunIsKnownOnlyAfterTheLag(t *testing.T) {
-	flake := []detect.Failure{{}}
-	runs := []*detect.Run{{Started: epoch, Failures: flake}, {Started: epoch.Add(backtest.Lag - 1), Failures: flake}, {Started: epoch.Add(backtest.Lag), Failures: flake}}
-	if decisions, _ := backtest.Replay(&detect.Evidence{MostFailing: 3}, runs, 1); decisions[1].Objection == "" || decisions[2].Objection != "" {
+	var runs []*detect.Run
+	for _, after := range []time.Duration{0, backtest.Lag - 1, backtest.Lag} {
+		run := &detect.Run{Started: epoch.Add(after), OnDefaultBranch: true}
+		run.Fail(detect.Failure{Retried: true})
+		runs = append(runs, run)
+	}
+	if decisions, _ := backtest.Replay(detect.Monitor{Kind: detect.ByEvidence}.WithDefaults(), runs); decisions[1].Objection == "" || decisions[2].Objection != "" {
 		t.Errorf("got %v", decisions)
 	}
 }

@@ -7,55 +7,60 @@ import (
 	"time"
 
 	"sickbay/internal/detect"
+	"sickbay/internal/result"
 )
-
-func TestSignature(t *testing.T) {
-	for message, want := range map[string]string{
-		"\n  connect to 127.0.0.1:8786   failed\nat line 3": "connect to # failed",
-		"worker-3f2a at 0xdeadBEEF after 1.5s":              "worker-# at # after #",
-		"2030-01-07T12:00:00Z: timed out":                   "#: timed out",
-		strings.Repeat("é", 300):                            strings.Repeat("é", 200),
-	} {
-		if got := detect.Signature(message); got != want {
-			t.Errorf("%q: got %q, want %q", message, got, want)
-		}
-	}
-}
 
 var epoch = time.Date(2030, 1, 7, 0, 0, 0, 0, time.UTC)
 
-// objection plays one test's runs, an hour apart, and returns the objection to the last. Each is . (passed), x (failed),
-// r (passed on a retry) or y (failed in another way), and perhaps then: a variant's digit; = for the last run's commit;
-// & for its build too; ! for another branch; + for 31 days later; * for three more failures.
-func objection(m detect.Monitor, story string) string {
-	run := &detect.Run{Started: epoch}
+// play returns one test's runs, an hour apart. Each is . (passed), x (failed), r (passed on a retry), y (failed in another way)
+// or - (did not run), and perhaps then: a variant's digit; = for the last run's commit; & for its build too; ! for another branch;
+// q for the merge queue; a for apart; o for an outage; + for 31 days later; w for 9 days later; * for three more failures.
+func play(story string) (runs []*detect.Run) {
+	last := &detect.Run{Started: epoch}
 	for i, word := range strings.Fields(story) {
-		if i > 0 {
-			m.Observe(run)
+		has := func(marks string) bool { return strings.ContainsAny(word, marks) }
+		o := result.Origin{Run: strconv.Itoa(i), Commit: "c" + strconv.Itoa(i), Branch: "main", Variant: strings.Trim(word, ".xry-=&!qao+w*"), Started: last.Started.Add(time.Hour)}
+		for mark, change := range map[string]func(){
+			"=&": func() { o.Commit = last.Commit },
+			"&":  func() { o.Run = last.Build },
+			"!":  func() { o.Branch = "fix" },
+			"q":  func() { o.Event = result.EventMergeQueue },
+			"+":  func() { o.Started = o.Started.AddDate(0, 0, 31) },
+			"w":  func() { o.Started = o.Started.AddDate(0, 0, 9) },
+		} {
+			if has(mark) {
+				change()
+			}
 		}
-		last, has := run, func(marks string) bool { return strings.ContainsAny(word, marks) }
-		run = &detect.Run{
-			Build: strconv.Itoa(i), Commit: strconv.Itoa(i), Variant: strings.Trim(word, ".xry=&!+*"), Started: last.Started.Add(time.Hour), OnDefaultBranch: !has("!"),
+		last = detect.NewRun(o, "main")
+		if last.Apart, last.Outage = has("a"), has("o"); has(".") {
+			last.Pass(0)
+		} else if !has("-") {
+			last.Fail(detect.Failure{Signature: result.Signature(strings.Replace(word[:1], "r", "x", 1)), Hard: !has("r"), Retried: has("r")})
 		}
-		if has("=&") {
-			run.Commit = last.Commit
+		for other := detect.Test(1); other <= 3 && has("*"); other++ {
+			last.Fail(detect.Failure{Test: other})
 		}
-		if has("&") {
-			run.Build = last.Build
-		}
-		if has("+") {
-			run.Started = run.Started.AddDate(0, 0, 31)
-		}
-		if has(".") {
-			run.Passed = []detect.Test{0}
-		} else {
-			run.Failures = []detect.Failure{{Signature: strings.Replace(word[:1], "r", "x", 1), Hard: !has("r")}}
-		}
-		if has("*") {
-			run.Failures = append(run.Failures, detect.Failure{Test: 1}, detect.Failure{Test: 2}, detect.Failure{Test: 3})
-		}
+		runs = append(runs, last)
 	}
-	return m.Objects(run, run.Failures[0])
+	return runs
+}
+
+func logOf(runs []*detect.Run) *detect.Log {
+	log := &detect.Log{}
+	for _, run := range runs {
+		log.Add(run)
+	}
+	return log
+}
+
+// objection returns that of the evidence to a story's last failure.
+func objection(m detect.Monitor, story string) string {
+	runs := play(story)
+	log, run := logOf(runs[:len(runs)-1]), runs[len(runs)-1]
+	guard := m.WithDefaults().Guard(log.Flakes(0, run.Started, detect.Window).Proofs(), run.Started)
+	log.Weigh(guard, 0, run.Variant, run.Started)
+	return guard.Objection(run.Failures[0].Signature, len(run.Failures))
 }
 
 func TestEvidence(t *testing.T) {
@@ -65,43 +70,108 @@ func TestEvidence(t *testing.T) {
 		"x! .=! x":    "",
 		".! x=! .! x": "",
 		". x . x":     "",
+		". x - . x":   "",
+		"xq .q= x":    "",
 
 		". . x":                      unproven,
 		"x . x":                      unproven,
 		". x x . x":                  unproven,
 		".! x! .! x":                 unproven,
+		". x .! x":                   unproven,
+		".q xq .q x":                 unproven,
+		". xq . x":                   unproven,
+		". x .a= x":                  unproven,
+		". xo .= x":                  unproven,
+		"ro x":                       unproven,
 		"x1 .2= x1":                  unproven,
 		"r x+":                       unproven,
 		".1 .2 x1 x2& .3& .4& .1 x1": unproven,
 
 		"r y":                           "its proven flakes failed in other ways",
 		"r x x":                         "it failed the last time in this variant too",
+		"r x .a x":                      "it failed the last time in this variant too",
 		"r x1 x2":                       "",
 		"r x1 x2 x3 x4":                 "it failed 3 of its last 10 executions",
 		"r x1 x2 x3 . . . . . . . . x4": "",
-		"r x*":                          "4 tests failed in this run",
+		"r x*":                          "4 tests failed in this run, and the limit is 3",
 	} {
-		if got := objection(&detect.Evidence{MostFailing: 3}, story); got != want {
+		if got := objection(detect.Monitor{Kind: detect.ByEvidence}, story); got != want {
 			t.Errorf("%s: got %q, want %q", story, got, want)
 		}
 	}
-	if got := objection(&detect.Evidence{AnySignature: true, MostFailing: 10}, "r y*"); got != "" {
+	if got := objection(detect.Monitor{Kind: detect.ByEvidence, AnySignature: true, MostFailing: 10}, "r y*"); got != "" {
 		t.Errorf("lenient: got %q", got)
 	}
 }
 
-func TestFailureRate(t *testing.T) {
-	m := &detect.FailureRate{Threshold: 0.25, LeastExecutions: 3}
-	fail, pass := &detect.Run{Failures: []detect.Failure{{Hard: true}}}, &detect.Run{Passed: []detect.Test{0}}
-	var got strings.Builder
-	for _, day := range [][]*detect.Run{{fail}, {pass, pass}, {pass}, {fail}, nil, nil, nil, nil} {
-		for _, run := range day {
-			m.Observe(run)
+func TestHealth(t *testing.T) {
+	for story, want := range map[string]string{
+		". .":             "healthy: no proven flake in 30 days",
+		". x":             "healthy: failed its last execution on main, on commit c1",
+		"x .=":            "flaky: failed then passed on commit c0, once in 30 days",
+		". x= x x":        "flaky: passed then failed on commit c0, once in 30 days",
+		"r . x . r":       "flaky: failed then passed on a retry on commit c4, the latest of 3 flakes in 30 days",
+		". x .":           "flaky: failed on commit c1 between two passes, once in 30 days",
+		"r .+":            "healthy: no proven flake in 30 days",
+		"r x1 x1 x1 x1 .": "broken: failed its last 4 executions on main in 1, first on commit c1",
+		"x! x! x! x!":     "healthy: no proven flake in 30 days",
+		"xq xq xq xq":     "healthy: no proven flake in 30 days",
+		"x1 x1 x1 x1 .2w": "healthy: no proven flake in 30 days",
+	} {
+		runs := play(story)
+		if h, _ := logOf(runs).Health(0, runs[len(runs)-1].Started); string(h.Status)+": "+h.Evidence != want {
+			t.Errorf("%s: got %v, want %q", story, h, want)
 		}
-		m.Tick(epoch)
-		got.WriteString(strconv.FormatBool(m.Holds(0, epoch))[:1])
 	}
-	if want := "ftfttttf"; got.String() != want { // too few; 1 of 3; 1 of 4; 2 of 5, until the first is 7 days old
-		t.Errorf("got %s, want %s", &got, want)
+}
+
+// Each case gives whether the monitor is alarmed after each run.
+func TestAlarmsAndRecoveries(t *testing.T) {
+	rate := detect.Monitor{Kind: detect.ByFailureRate, Alarm: new(40.0), Recover: new(25.0), LeastExecutions: 3}
+	for _, c := range []struct {
+		detect.Monitor
+		story, want string
+	}{
+		{detect.Monitor{Kind: detect.ByEvidence}, ". x . .w .+", "--AA-"},
+		{detect.Monitor{Kind: detect.ByEvidence, Alarm: new(2.0)}, "r rw .w .w .w .w", "-AAAA-"},
+		{detect.Monitor{Kind: detect.ByPassOnRetry}, ". x . x .= .w", "----A-"},
+		{detect.Monitor{Kind: detect.ByTransitions}, ". x . x1 " + strings.Repeat(". ", 49), "--A" + strings.Repeat("A", 49) + "-"},
+		{detect.Monitor{Kind: detect.ByTransitions}, ".1 x2 .1 xo .", "-----"},
+		{detect.Monitor{Kind: detect.ByBreakage}, "x x x x - r", "---AA-"},
+		{rate, "x x . . . . . .", "--AAAAA-"},
+		{rate, "x x x -w", "--A-"},
+		{rate, "xo xo xq xq .", "-----"},
+		{rate, "x x x .aw . xa", "--AA--"},
+		{rate, "x x x xaw .", "--AAA"},
+	} {
+		var log detect.Log
+		got, alarmed := "", false
+		for _, run := range play(c.story) {
+			log.Add(run)
+			alarmed = c.WithDefaults().Step(&log, 0, run.Started, alarmed).Alarmed
+			got += map[bool]string{true: "A", false: "-"}[alarmed]
+		}
+		if got != c.want {
+			t.Errorf("%s, %s: got %s, want %s", c.Kind, c.story, got, c.want)
+		}
+	}
+}
+
+func TestBranchFilter(t *testing.T) {
+	for _, c := range []struct{ include, exclude, want string }{
+		{"", "", "main"},
+		{"*", "", "main release/2/rc wip/x"},
+		{"*", "wip/*", "main release/2/rc"},
+		{"release/*", "", "release/2/rc"},
+	} {
+		var got []string
+		for _, branch := range []string{"main", "release/2/rc", "wip/x"} {
+			if (detect.Monitor{Branches: strings.Fields(c.include), ExceptBranches: strings.Fields(c.exclude)}).Reads(detect.NewRun(result.Origin{Branch: branch}, "main")) {
+				got = append(got, branch)
+			}
+		}
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("%v: got %v", c, got)
+		}
 	}
 }

@@ -95,7 +95,7 @@ func (flakes Flakes) describe(within time.Duration) string {
 	what := "failed %s between two passes"
 	if last.Retried {
 		what = "failed then passed on a retry %s"
-	} else if last.OnSameCode && last.Proven.Equal(last.Run.Started) {
+	} else if last.OnSameCode && slices.Index(last.commit.runs, last.PassOnCommit()) < slices.Index(last.commit.runs, last.Run) {
 		what = "passed then failed %s"
 	} else if last.OnSameCode {
 		what = "failed then passed %s"

@@ -19,7 +19,7 @@ func TestSign(t *testing.T) {
 			t.Errorf("%q: got %q, want %q", message, got, want)
 		}
 	}
-	if got, want := result.Sign("timed out after 3s").ID(), "s1-TODO"; got != want {
+	if got, want := result.Sign("timed out after 3s").ID(), "s1-3b5057975a83"; got != want {
 		t.Errorf("a stored ID changed from %s to %s", want, got)
 	}
 }

@@ -68,6 +68,7 @@ func TestEveryRouteAndRole(t *testing.T) {
 		rule := s.rule(wire.NewRule{Target: wire.Target{Branch: "main"}})
 		victim := must(s, wire.CreateToken, wire.CreateTokenIn{Body: wire.NewToken{Rights: wire.Rights{Role: wire.RoleRead, Suites: []string{"shop"}}}})
 		target := wire.Target{TestID: idOf("a")}
+		channel := wire.SetChannelIn{ChannelIn: wire.ChannelIn{InSuite: shop, Name: "team"}, Body: wire.NewChannel{Kind: wire.Slack, URL: "https://chat.invalid/hook"}}
 		rows := map[string]row{
 			"GET /suites":                               {role: wire.RoleRead, filtered: true},
 			"GET /suites/{suite}":                       {role: wire.RoleRead},
@@ -79,6 +80,15 @@ func TestEveryRouteAndRole(t *testing.T) {
 			"GET /suites/{suite}/runs/{run}":            {role: wire.RoleRead},
 			"GET /suites/{suite}/snapshot":              {role: wire.RoleRead},
 			"GET /suites/{suite}/tests":                 {role: wire.RoleRead},
+			"GET /suites/{suite}/health":                {role: wire.RoleRead},
+			"GET /suites/{suite}/causes":                {role: wire.RoleRead},
+			"GET /suites/{suite}/alarms":                {role: wire.RoleRead},
+			"GET /suites/{suite}/channels":              {role: wire.RoleRead},
+			"GET /suites/{suite}/deliveries":            {role: wire.RoleRead},
+			"POST /suites/{suite}/backtests":            {role: wire.RoleRead, body: wire.Trials{}},
+			"POST /suites/{suite}/evaluations":          {role: wire.RoleManage},
+			"PUT /suites/{suite}/channels/{name}":       {role: wire.RoleAdmin, body: channel.Body},
+			"DELETE /suites/{suite}/channels/{name}":    {role: wire.RoleAdmin},
 			"GET /rules/{id}":                           {role: wire.RoleRead},
 			"GET /audit":                                {role: wire.RoleRead, query: "?suite=shop"},
 			"POST /suites/{suite}/baselines":            {role: wire.RoleRead, body: wire.BaselineFor{Origin: part.Origin}},
@@ -100,10 +110,13 @@ func TestEveryRouteAndRole(t *testing.T) {
 		}
 		equal(t, "the routes", strings.Join(routes(s), "\n"), strings.Join(slices.Sorted(maps.Keys(rows)), "\n"))
 
-		fill := strings.NewReplacer("{suite}", "shop", "{run}", "r1", "{test}", idOf("a"),
+		fill := strings.NewReplacer("{suite}", "shop", "{run}", "r1", "{test}", idOf("a"), "{name}", "team",
 			"parts/{id}", "parts/"+part.ID, "rules/{id}", "rules/"+rule.ID, "tokens/{id}", "tokens/"+victim.ID)
 		try := func(route, token string) (int, string) {
 			method, path, _ := strings.Cut(route, " ")
+			if method == http.MethodDelete {
+				must(s, wire.SetChannel, channel)
+			}
 			var body []byte
 			if rows[route].body != nil {
 				body = marshal(t, rows[route].body)

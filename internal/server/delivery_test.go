@@ -1,0 +1,287 @@
+package server_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"sickbay/internal/client"
+	"sickbay/internal/github/githubtest"
+	"sickbay/internal/result"
+	"sickbay/internal/store/storetest"
+	"sickbay/internal/wire"
+
+	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+)
+
+// A receiver stands in for Slack or a webhook's other end.
+type receiver struct {
+	*site
+	url string
+
+	mu sync.Mutex
+	// statuses answer the next requests.
+	statuses []int
+	bodies   []string
+	headers  []http.Header
+}
+
+const urlSecret = "T000/B000/hush"
+
+func (s *site) receiver(accepts func(body []byte) bool) *receiver {
+	r := &receiver{site: s}
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		body, _ := io.ReadAll(request.Body)
+		r.headers = append(r.headers, request.Header)
+		switch {
+		case len(r.statuses) > 0:
+			w.Header().Set("Retry-After", "45")
+			w.Header().Set("Location", "/elsewhere")
+			w.WriteHeader(r.statuses[0])
+			r.statuses = r.statuses[1:]
+		case !accepts(body):
+			http.Error(w, "invalid_blocks", http.StatusBadRequest)
+		default:
+			r.bodies = append(r.bodies, string(body))
+		}
+	}))
+	s.Cleanup(web.Close)
+	r.url = web.URL + "/" + urlSecret
+	return r
+}
+
+func (s *site) channel(name string, n wire.NewChannel) wire.CreatedChannel {
+	s.Helper()
+	return must(s, wire.SetChannel, wire.SetChannelIn{ChannelIn: wire.ChannelIn{InSuite: shop, Name: name}, Body: n})
+}
+
+// slack sets a channel whose other end has Slack's limits.
+func (s *site) slack(name string) *receiver {
+	r := s.receiver(func(body []byte) bool {
+		var m struct {
+			Blocks []struct {
+				Text map[string]any `json:"text"`
+			} `json:"blocks"`
+		}
+		ok := wire.Unmarshal(body, &m) == nil && len(m.Blocks) <= 50
+		for _, b := range m.Blocks {
+			ok = ok && b.Text["type"] == "plain_text" && len([]rune(fmt.Sprint(b.Text["text"]))) <= 3000
+		}
+		return ok
+	})
+	s.channel(name, wire.NewChannel{Kind: wire.Slack, URL: r.url})
+	return r
+}
+
+func (r *receiver) answer(statuses ...int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.statuses = statuses
+}
+
+// got checks that one message has come since the last call, with some words, or none if there are no words.
+func (r *receiver) got(words ...string) (body string) {
+	r.Helper()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	body = strings.Join(r.bodies, "\n")
+	if len(r.bodies) != min(len(words), 1) || slices.ContainsFunc(words, func(w string) bool { return !strings.Contains(body, w) }) {
+		r.Errorf("got %d messages, and wanted %q: %s", len(r.bodies), words, body)
+	}
+	r.bodies = nil
+	return body
+}
+
+func (s *site) announce(channel string) {
+	s.Helper()
+	a := byEvidence
+	a.OnAlarm.Notify, a.OnRecover.Notify = []string{channel}, []string{channel}
+	s.automate(a)
+}
+
+func (s *site) deliveries() string {
+	s.Helper()
+	return each(must(s, wire.ListDeliveries, wire.ListDeliveriesIn{InSuite: shop}).Items, func(d wire.Delivery) string { return fmt.Sprint(d.Status, ":", len(d.Attempts)) })
+}
+
+// flake records a run in which each of some tests passes on a retry, with a message of its own or one for all.
+func (s *site) flake(message string, names ...string) {
+	s.Helper()
+	p := s.part(wire.NewID("r", 4), names...)
+	for i, name := range names {
+		failure := result.Failure{Message: strings.ReplaceAll(message, "NAME", name)}
+		p.Results[i].Outcome, p.Results[i].Detail = result.Flaky, &wire.Detail{Attempts: []wire.Attempt{{Failures: []result.Failure{failure}}, {Outcome: result.Passed}}}
+	}
+	for i := range 5 * len(names) { // or it would be an outage
+		p.Results = append(p.Results, s.part("", fmt.Sprint("steady ", i)).Results...)
+	}
+	s.upload(p)
+}
+
+func manyNames() (names []string) {
+	for i := range 60 {
+		names = append(names, strings.Repeat("n", i+1))
+	}
+	return names
+}
+
+func TestAStormIsOneMessageFromManyServers(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, database storetest.Database) {
+		location := database(t)
+		s, other := newSite(t, location), newSite(t, location)
+		other.elapsed = s.elapsed
+		slack := s.slack("team")
+		s.announce("team")
+		s.flake("NAME broke", append([]string{"<!channel> & " + strings.Repeat("&", 4000)}, manyNames()...)...)
+
+		var servers sync.WaitGroup
+		for range 4 {
+			servers.Go(s.chores)
+			servers.Go(other.chores)
+		}
+		servers.Wait()
+		if body := slack.got("61 alarms", "&lt;!channel&gt; &amp;", "And 41 more"); strings.Contains(body, "<!") {
+			t.Errorf("a name could mention everyone: %.300s", body)
+		}
+		equal(t, "the rules", strings.Count(s.active(), "["), 61)
+		equal(t, "the log", s.deliveries(), "sent:1")
+	})
+}
+
+func TestDeliveriesAreRetriedInOrder(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, s *site) {
+		slack := s.slack("team")
+		s.announce("team")
+		slack.answer(http.StatusTooManyRequests, http.StatusInternalServerError)
+		s.flake("broke", "first")
+		s.chores()
+		s.wait(44 * time.Second)
+		s.chores()
+		equal(t, "the log before Retry-After", s.deliveries(), "pending:1")
+		s.flake("broke", "second")
+		s.chores()
+		equal(t, "the log after it", s.deliveries(), "pending:0 pending:2")
+		s.wait(2 * time.Minute)
+		slack.answer(http.StatusOK, http.StatusNotFound)
+		s.chores()
+		equal(t, "the log after a refusal that no retry would mend", s.deliveries(), "failed:1 sent:3")
+
+		slack.answer(slices.Repeat([]int{http.StatusFound}, 8)...)
+		s.flake("broke", "third")
+		for range 9 {
+			s.chores()
+			s.wait(day)
+		}
+		equal(t, "the log after redirects, which are not followed", s.deliveries(), "failed:8 failed:1 sent:3")
+		slack.got()
+	})
+}
+
+func TestWebhooksAreSignedAndSecretsAreShownOnce(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, s *site) {
+		hook := s.receiver(func([]byte) bool { return true })
+		secret := s.channel("bot", wire.NewChannel{Kind: wire.Webhook, URL: hook.url}).Secret
+		s.announce("bot")
+		hook.answer(http.StatusBadGateway)
+		s.flake("broke", "a")
+		s.chores()
+		s.wait(time.Minute)
+		s.chores()
+		body := hook.got(`"type":"sickbay.notices"`, `"kind":"alarm"`, idOf("a"))
+		verifier, err := webhooks.NewWebhook(secret)
+		if err != nil {
+			t.Fatal(err)
+		}
+		equal(t, "the signature's fault", verifier.VerifyIgnoringTimestamp([]byte(body), hook.headers[1]), nil)
+		equal(t, "the retry's ID", hook.headers[1].Get("webhook-id"), hook.headers[0].Get("webhook-id"))
+		equal(t, "its time", hook.headers[1].Get("webhook-timestamp"), fmt.Sprint(s.now().Unix()))
+
+		hook.answer(http.StatusGone)
+		for _, name := range []string{"b", "c"} {
+			s.flake("broke", name)
+			s.chores()
+		}
+		equal(t, "the log after 410", s.deliveries(), "failed:1 failed:1 sent:2")
+		hook.got()
+
+		for _, path := range []string{"/suites/shop", "/suites/shop/channels", "/suites/shop/deliveries", "/audit", "/export"} {
+			if _, text := s.send("GET", wire.Prefix+path, s.secret, nil); strings.Contains(text, urlSecret) || strings.Contains(text, secret) {
+				t.Errorf("%s shows a secret: %s", path, text)
+			}
+		}
+		refused(s, wire.RemoveChannel, wire.ChannelIn{InSuite: shop, Name: "bot"}, http.StatusConflict, "take it out of them first")
+	})
+}
+
+func TestASuitesAdminCannotReachTheServersNetwork(t *testing.T) {
+	s := newSite(t, t.TempDir()+"/history.db")
+	hook := s.receiver(func([]byte) bool { return true })
+	s.admin = client.New(s.url, s.token(wire.Rights{Role: wire.RoleAdmin, Suites: []string{"shop"}, Trusted: true}))
+	secure := strings.Replace(hook.url, "http:", "https:", 1)
+	for address, words := range map[string]string{hook.url: "not an https URL", secure: "is internal"} {
+		in := wire.SetChannelIn{ChannelIn: wire.ChannelIn{InSuite: shop, Name: "bot"}, Body: wire.NewChannel{Kind: wire.Webhook, URL: address}}
+		refused(s, wire.SetChannel, in, http.StatusUnprocessableEntity, words)
+	}
+	s.channel("bot", wire.NewChannel{Kind: wire.Webhook, URL: strings.Replace(secure, "127.0.0.1", "localhost", 1)})
+	s.announce("bot")
+	s.flake("broke", "a")
+	if d := must(s, wire.Evaluate, shop).Deliveries[0]; d.Status != wire.DeliveryFailed || !strings.Contains(d.Attempts[0].Error, "is internal") {
+		t.Errorf("by a name: got %v", d)
+	}
+}
+
+func TestOneIssueForEachCause(t *testing.T) {
+	s, hub := newSite(t, t.TempDir()+"/history.db"), githubtest.New(t)
+	s.channel("tracker", wire.NewChannel{Kind: wire.GitHub, URL: hub.URL, Repository: githubtest.Repository, Token: githubtest.WriteToken})
+	a := byEvidence
+	a.OnAlarm.Notify = []string{"tracker"}
+	s.automate(a)
+	issues := func(when, want string) {
+		t.Helper()
+		s.chores()
+		hub.With(func(state *githubtest.State) {
+			equal(t, "the issues "+when, each(state.Issues, func(i githubtest.Issue) string { return "[" + i.State + " " + i.Title + "]" }), want)
+		})
+	}
+	s.flake("redis:6379 refused", "a")
+	issues("of one test", "[open Failing test: a]")
+	s.wait(10 * day)
+	s.flake("redis:6380 refused", "b")
+	issues("of two with one cause", "[open Failing tests: a and 1 more]")
+	s.wait(21 * day)
+	issues("when one has recovered", "[open Failing test: b]")
+	s.wait(10 * day)
+	issues("when both have", "[closed Failing test: b]")
+	s.flake("redis:1 refused", "c")
+	issues("when the cause is back", "[open Failing test: c]")
+	s.flake("NAME broke", manyNames()...)
+	issues("after a storm", "[open Failing test: c] [open Failing tests: n and 59 more]")
+}
+
+func TestOwnersAreRemindedOnce(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, s *site) {
+		slack := s.slack("team")
+		must(s, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: wire.Settings{Reminders: &wire.Reminders{Notify: []string{"team"}}}}})
+		p := s.part("r1", "a", "b")
+		p.Rules.Rules = []wire.Grant{{Action: "mute", Owner: "@shop/stock", EndsAt: epoch.Add(10 * day)}}
+		p.Rules.Rules[0].Test = "b"
+		s.upload(p)
+		s.rule(wire.NewRule{Target: wire.Target{TestID: idOf("a")}, Terms: wire.Terms{Owner: "@shop/cart", EndsAt: epoch.Add(5 * day)}})
+		for days := range 12 {
+			s.chores()
+			slack.got(map[int][]string{
+				2: {"@shop/cart: expiry for a (cart): the rule q-", "ends at 2030-01-12 12:00 UTC"},
+				7: {"@shop/stock: expiry for b: its entry in the manifest expires at 2030-01-17"},
+			}[days]...)
+			s.wait(day)
+		}
+	})
+}
