@@ -32,9 +32,7 @@ func (r *reading) step(log *detect.Log, test detect.Test, now time.Time, daily b
 		return
 	}
 	read := m.Step(log, test, now, was != nil && was.Monitor == m.Kind)
-	if r.alarmed, r.Evidence = read.Alarmed, read.Evidence; m.Kind == detect.ByEvidence {
-		r.Proofs = read.Flakes.Proofs()
-	}
+	r.alarmed, r.Evidence, r.Proofs = read.Alarmed, read.Evidence, read.Proofs
 	if was != nil { // its issue stays the same
 		r.Since, r.Signature, r.Cause = was.Since, was.Signature, was.Cause
 		return

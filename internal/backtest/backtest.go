@@ -106,7 +106,7 @@ func (p *replay) objection(run *detect.Run, f detect.Failure) string {
 	case p.Kind != detect.ByEvidence:
 		return ""
 	}
-	guard := p.Guard(r.Flakes.Proofs(), run.Started)
+	guard := p.Guard(r.Proofs, run.Started)
 	if p.trunk.Weigh(guard, f.Test, run.Variant, run.Started); !run.OnDefaultBranch {
 		p.branch(run).Weigh(guard, f.Test, run.Variant, run.Started)
 	}

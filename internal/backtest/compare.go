@@ -3,6 +3,7 @@ package backtest
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"sickbay/internal/detect"
 	"sickbay/internal/gate"
@@ -64,6 +65,7 @@ type Options struct {
 func (o Options) Candidates() []Candidate {
 	all := []Candidate{
 		{"evidence", detect.Monitor{Kind: detect.ByEvidence, MostFailing: o.MostFailing}},
+		{"evidence, by record", detect.Monitor{Kind: detect.ByEvidence, MostFailing: o.MostFailing, TrustRecord: true}},
 		{"evidence, lenient", detect.Monitor{Kind: detect.ByEvidence, MostFailing: max(o.MostFailing, 10), AnySignature: true}},
 		{"pass on retry", detect.Monitor{Kind: detect.ByPassOnRetry}},
 		{"transitions", detect.Monitor{Kind: detect.ByTransitions}},
@@ -103,20 +105,24 @@ type Ruling struct {
 // Compare replays the history through the options' candidates, and then through some more.
 func (h *History) Compare(o Options, more ...Candidate) Comparison {
 	slices.SortStableFunc(h.Runs, func(a, b *detect.Run) int { return a.Started.Compare(b.Started) })
-	c, hindsight := Comparison{Runs: len(h.Runs)}, Review(h.Runs)
-	for i, m := range slices.Concat(o.Candidates(), more) {
-		decisions, testDays := Replay(m.WithDefaults(), h.Runs)
-		trial := Trial{Name: m.Name, Score: hindsight.Score(decisions), TestDays: testDays}
-		for _, d := range decisions {
-			if o.Decisions {
-				trial.Decisions = append(trial.Decisions, h.word(d, hindsight))
+	candidates, hindsight := slices.Concat(o.Candidates(), more), Review(h.Runs)
+	c := Comparison{Runs: len(h.Runs), Monitors: make([]Trial, len(candidates))}
+	var replays sync.WaitGroup
+	for i, m := range candidates {
+		replays.Go(func() {
+			decisions, testDays := Replay(m.WithDefaults(), h.Runs)
+			c.Monitors[i] = Trial{Name: m.Name, Score: hindsight.Score(decisions), TestDays: testDays}
+			for _, d := range decisions {
+				if o.Decisions {
+					c.Monitors[i].Decisions = append(c.Monitors[i].Decisions, h.word(d, hindsight))
+				}
+				if i == 0 && d.Objection == "" {
+					c.Excused = append(c.Excused, h.word(d, hindsight))
+				}
 			}
-			if i == 0 && d.Objection == "" {
-				c.Excused = append(c.Excused, h.word(d, hindsight))
-			}
-		}
-		c.Monitors = append(c.Monitors, trial)
+		})
 	}
+	replays.Wait()
 	return c
 }
 

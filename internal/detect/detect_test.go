@@ -58,7 +58,8 @@ func logOf(runs []*detect.Run) *detect.Log {
 func objection(m detect.Monitor, story string) string {
 	runs := play(story)
 	log, run := logOf(runs[:len(runs)-1]), runs[len(runs)-1]
-	guard := m.WithDefaults().Guard(log.Flakes(0, run.Started, detect.Window).Proofs(), run.Started)
+	m = m.WithDefaults()
+	guard := m.Guard(m.Step(log, 0, run.Started, false).Proofs, run.Started)
 	log.Weigh(guard, 0, run.Variant, run.Started)
 	return guard.Objection(run.Failures[0].Signature, len(run.Failures))
 }
@@ -101,6 +102,15 @@ func TestEvidence(t *testing.T) {
 	}
 	if got := objection(detect.Monitor{Kind: detect.ByEvidence, AnySignature: true, MostFailing: 10}, "r y*"); got != "" {
 		t.Errorf("lenient: got %q", got)
+	}
+	for story, want := range map[string]string{
+		"r . x . y":     "",
+		"x . r y":       "its proven flakes failed in other ways",
+		"r . x . x . x": "it failed 2 of its last 10 executions",
+	} {
+		if got := objection(detect.Monitor{Kind: detect.ByEvidence, TrustRecord: true}, story); got != want {
+			t.Errorf("by record, %s: got %q, want %q", story, got, want)
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"sort"
 	"time"
 
 	"sickbay/internal/rule"
@@ -61,25 +62,37 @@ func firstPassed(executions iter.Seq2[*Run, bool]) *Run {
 	return nil
 }
 
-// Proofs holds, by the ID of each signature, when a flake with it was last proven.
-type Proofs map[string]time.Time
-
-// Proofs returns what a guard needs of the flakes.
-func (flakes Flakes) Proofs() Proofs {
-	proofs := Proofs{}
+// Signatures returns, by the ID of each, when a flake with it was last proven.
+func (flakes Flakes) Signatures() map[string]time.Time {
+	proven := map[string]time.Time{}
 	for _, f := range flakes {
-		if f.Proven.After(proofs[f.signatureID]) {
-			proofs[f.signatureID] = f.Proven
+		if f.Proven.After(proven[f.signatureID]) {
+			proven[f.signatureID] = f.Proven
 		}
 	}
-	return proofs
+	return proven
+}
+
+// Proofs are what a guard needs of a test's flakes.
+type Proofs struct {
+	Signatures map[string]time.Time `json:"signatures,omitempty" doc:"When a flake with each was last proven"`
+	Spotless   bool                 `json:"spotless,omitzero" doc:"All its failures of the last 30 days are proven flakes"`
+}
+
+func (l *Log) proofs(t Test, flakes Flakes, now time.Time) Proofs {
+	from := now.Add(-Window)
+	older := sort.Search(len(flakes), func(i int) bool { return !flakes[i].Run.Started.Before(from) })
+	return Proofs{flakes.Signatures(), len(flakes)-older == len(l.Incidents(t, from))}
 }
 
 // Guard returns the guard of a test that has some proofs. Log.Weigh completes it.
 func (m Monitor) Guard(proofs Proofs, now time.Time) *rule.Evidence {
-	guard := &rule.Evidence{AnySignature: m.AnySignature, MostFailing: m.MostFailing}
-	for _, id := range slices.Sorted(maps.Keys(proofs)) {
-		if now.Sub(proofs[id]) <= Window {
+	guard := &rule.Evidence{AnySignature: m.AnySignature, MostHard: 2, MostFailing: m.MostFailing}
+	if m.TrustRecord {
+		guard.AnySignature, guard.MostHard = m.AnySignature || proofs.Spotless, 1
+	}
+	for _, id := range slices.Sorted(maps.Keys(proofs.Signatures)) {
+		if now.Sub(proofs.Signatures[id]) <= Window {
 			guard.Signatures = append(guard.Signatures, id)
 		}
 	}

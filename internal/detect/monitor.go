@@ -34,6 +34,7 @@ type Monitor struct {
 	LeastExecutions int      `json:"leastExecutions,omitzero" minimum:"0" doc:"For failure-rate"`
 	MostFailing     int      `json:"mostFailing,omitzero" minimum:"0" doc:"For evidence: the most tests that may fail in a run"`
 	AnySignature    bool     `json:"anySignature,omitzero" doc:"For evidence: a flake of one kind vouches for a failure of another"`
+	TrustRecord     bool     `json:"trustRecord,omitzero" doc:"For evidence: only if all the test's failures were flakes; and in return one recent hard failure is allowed, and not two"`
 }
 
 // WithDefaults fills in what was left out.
@@ -62,8 +63,8 @@ func (m Monitor) Check() error {
 		return errors.New("its levels are counts: alarm above 0, and recover from 0 to under that")
 	case !rate && m.LeastExecutions != 0:
 		return errors.New("leastExecutions is only for the monitor failure-rate")
-	case m.Kind != ByEvidence && (m.MostFailing != 0 || m.AnySignature):
-		return errors.New("mostFailing and anySignature are only for the monitor evidence")
+	case m.Kind != ByEvidence && (m.MostFailing != 0 || m.AnySignature || m.TrustRecord):
+		return errors.New("mostFailing, anySignature and trustRecord are only for the monitor evidence")
 	}
 	for _, pattern := range slices.Concat(m.Branches, m.ExceptBranches) {
 		if strings.TrimSpace(pattern) == "" || strings.HasPrefix(pattern, "refs/") || !doublestar.ValidatePattern(pattern) {

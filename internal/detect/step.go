@@ -13,6 +13,8 @@ type Reading struct {
 	Evidence string
 	// Flakes are those that it counted.
 	Flakes Flakes
+	// Proofs are set by the evidence monitor.
+	Proofs Proofs
 }
 
 const (
@@ -28,7 +30,7 @@ func (m Monitor) Step(l *Log, t Test, now time.Time, alarmed bool) (r Reading) {
 		return m.stepRate(l, t, now, alarmed)
 	case ByEvidence:
 		r.Flakes = l.Flakes(t, now, Window)
-		level, r.Evidence = len(r.Flakes), r.Flakes.describe(Window)
+		level, r.Evidence, r.Proofs = len(r.Flakes), r.Flakes.describe(Window), l.proofs(t, r.Flakes, now)
 	case ByPassOnRetry:
 		r.Flakes = slices.DeleteFunc(l.Flakes(t, now, week), func(f Flake) bool { return !f.OnSameCode })
 		level, r.Evidence = len(r.Flakes), r.Flakes.describe(week)

@@ -44,7 +44,7 @@ func (s Service) Health(ctx context.Context, in wire.ListHealthIn) (page wire.Pa
 	var list []wire.TestHealth
 	for test := range detect.Test(len(t.Tests)) {
 		health, flakes := log.Health(test, s.Now())
-		h := wire.TestHealth{InProject: t.InProject(test, notes), Health: health, Flakes: len(flakes), Signatures: slices.Sorted(maps.Keys(flakes.Proofs()))}
+		h := wire.TestHealth{InProject: t.InProject(test, notes), Health: health, Flakes: len(flakes), Signatures: slices.Sorted(maps.Keys(flakes.Signatures()))}
 		if (len(ids) > 0 || h.Status != detect.Healthy) && cmp.Or(in.Status, h.Status) == h.Status && (in.Owner == "" || slices.Contains(h.Owners, in.Owner)) {
 			h.BuildsBlocked, h.SecondsLost = cost(t.losses[test], h.Signatures)
 			list = append(list, h)

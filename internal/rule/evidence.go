@@ -11,8 +11,8 @@ import (
 const (
 	// ProofDays is how long a proven flake counts.
 	ProofDays = 30
-	// Of so many of a test's last executions, at most MostHard may be hard failures.
-	LastExecutions, MostHard = 10, 2
+	// LastExecutions is how many of a test's are looked at for hard failures.
+	LastExecutions = 10
 	// Attempts is how many a test gets in all, of which one must pass.
 	Attempts = 3
 )
@@ -25,8 +25,9 @@ type Evidence struct {
 	AnySignature bool     `json:"anySignature,omitzero"`
 	// FailedLast means that its previous execution in the job's variant was a hard failure.
 	FailedLast bool `json:"failedLast,omitzero"`
-	// Hard counts the hard failures among its last executions, in all variants.
-	Hard int `json:"hard,omitzero"`
+	// Hard counts the hard failures among its last executions, in all variants, and MostHard is the most that there may be.
+	Hard     int `json:"hard,omitzero"`
+	MostHard int `json:"mostHard"`
 	// MostFailing is the most tests that may fail in the run.
 	MostFailing int `json:"mostFailing"`
 	// NeedsPass is set by a job that can run the test again.
@@ -42,7 +43,7 @@ func (e *Evidence) Objection(signature result.Signature, failing int) string {
 		return "its proven flakes failed in other ways"
 	case e.FailedLast:
 		return "it failed the last time in this variant too"
-	case e.Hard > MostHard:
+	case e.Hard > e.MostHard:
 		return fmt.Sprintf("it failed %d of its last %d executions", e.Hard, LastExecutions)
 	case failing > e.MostFailing:
 		return fmt.Sprintf("%d tests failed in this run, and the limit is %d", failing, e.MostFailing)

@@ -43,9 +43,24 @@ func BenchmarkHistory(b *testing.B) {
 			timeList(b, s, "history-1000", wire.ListResults, wire.ListResultsIn{InSuite: shop, Where: test}, 1000)
 			timeList(b, s, "history-all", wire.ListResults, wire.ListResultsIn{InSuite: shop, Where: test}, 0)
 			timeList(b, s, "failures-10", wire.ListResults, wire.ListResultsIn{InSuite: shop, Where: "testRun.outcome = fail"}, 10)
+			timeAutomations(b, s)
 			b.ReportMetric(0, "ns/op")
 		})
 	}
+}
+
+// timeAutomations makes one of the branches the default, and turns automatic quarantine on.
+func timeAutomations(b *testing.B, s *site) {
+	b.Helper()
+	settings := wire.Settings{DefaultBranch: new("branch-0"), Automations: []wire.Automation{byEvidence}}
+	must(s, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: settings}})
+	b.ReportMetric(float64(len(must(s, wire.Evaluate, shop).Created)), "rules")
+	median(b, "evaluate", 3, func() { must(s, wire.Evaluate, shop) })
+	median(b, "health", 3, func() { must(s, wire.ListHealth, wire.ListHealthIn{InSuite: shop}) })
+	median(b, "health-1", 21, func() { must(s, wire.ListHealth, wire.ListHealthIn{InSuite: shop, Tests: benchCase(1234).Test().ID()}) })
+	median(b, "snapshot", 21, func() {
+		must(s, wire.GetSnapshot, wire.SnapshotIn{InSuite: shop, Branch: "branch-3", Variant: "linux"})
+	})
 }
 
 func benchCase(i int) *wire.Case {
@@ -123,14 +138,21 @@ func timeList[In, T any, P interface {
 	Turn(string, int)
 }](b *testing.B, s *site, name string, op wire.Op[In, wire.Page[T]], in In, most int) {
 	b.Helper()
-	times := make([]time.Duration, 21)
-	for i := range times {
-		start := time.Now()
+	median(b, name, 21, func() {
 		if items, err := client.List[In, T, P](b.Context(), s.admin, op, in, most); err != nil || len(items) == 0 {
 			b.Fatalf("%s gave %d items: %v", name, len(items), err)
 		}
+	})
+}
+
+func median(b *testing.B, name string, of int, call func()) {
+	b.Helper()
+	times := make([]time.Duration, of)
+	for i := range times {
+		start := time.Now()
+		call()
 		times[i] = time.Since(start)
 	}
 	slices.Sort(times)
-	b.ReportMetric(times[len(times)/2].Seconds()*1000, name+"-ms")
+	b.ReportMetric(times[of/2].Seconds()*1000, name+"-ms")
 }

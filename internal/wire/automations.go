@@ -109,7 +109,7 @@ type Alarm struct {
 	Evidence  string           `json:"evidence"`
 	Cause     string           `json:"cause" doc:"Alarms with one cause share an issue"`
 	Signature result.Signature `json:"signature"`
-	Proofs    detect.Proofs    `json:"proofs,omitempty" doc:"For a guard: when a flake of each signature was last proven"`
+	Proofs    detect.Proofs    `json:"proofs,omitzero"`
 }
 
 // ListAlarmsIn is the input of ListAlarms.

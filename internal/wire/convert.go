@@ -20,8 +20,16 @@ func NewPart(id string, e *gate.Evidence) *Part {
 		Rules:   RulesInForce{Approval: e.Snapshot.Approval, Dormancy: e.Snapshot.Dormancy, Faults: e.Snapshot.Faults, Protection: e.Snapshot.Protection},
 		Results: make([]Result, len(e.Results)),
 	}
+	failed := map[string]bool{}
+	for _, r := range e.Results {
+		if r.Fails() {
+			failed[r.ID()] = true
+		}
+	}
 	for _, q := range e.Snapshot.Rules {
-		p.Rules.Rules = append(p.Rules.Rules, newGrant(q))
+		if !q.OnEvidence() || failed[q.Test] { // there may be thousands of the others, and they bear on nothing
+			p.Rules.Rules = append(p.Rules.Rules, newGrant(q))
+		}
 	}
 	for _, q := range e.Snapshot.Dormant {
 		p.Rules.Dormant = append(p.Rules.Dormant, newGrant(q))
