@@ -105,13 +105,14 @@ func (flakes Flakes) describe(within time.Duration) string {
 		return fmt.Sprintf("no proven flake in %d days", within/day)
 	}
 	last := flakes[len(flakes)-1]
-	what := "failed %s between two passes"
-	if last.Retried {
+	what := "failed then passed %s"
+	switch {
+	case last.Retried:
 		what = "failed then passed on a retry %s"
-	} else if last.OnSameCode && slices.Index(last.commit.runs, last.PassOnCommit()) < slices.Index(last.commit.runs, last.Run) {
+	case !last.OnSameCode:
+		what = "failed %s between two passes"
+	case slices.Index(last.commit.runs, last.PassOnCommit()) < slices.Index(last.commit.runs, last.Run):
 		what = "passed then failed %s"
-	} else if last.OnSameCode {
-		what = "failed then passed %s"
 	}
 	if what = fmt.Sprintf(what, last.Run.where()); len(flakes) == 1 {
 		return fmt.Sprintf("%s, once in %d days", what, within/day)

@@ -44,7 +44,7 @@ func newIssue(suite, cause string, alarms []wire.Alarm) github.Issue {
 	const mostInIssue = 25
 	for _, a := range alarms[:min(len(alarms), mostInIssue)] {
 		body.WriteString("\n")
-		line(a.InProject.String())
+		line(a.String())
 		line(fmt.Sprintf("%s, since %s: %s", a.Automation, a.Since.Format(time.DateOnly), a.Evidence))
 		if a.Signature != "" {
 			line("Fails with: " + string(a.Signature))

@@ -37,6 +37,13 @@ func (h History) recall(ctx context.Context, v *gate.Verdict, o result.Origin) {
 	}
 }
 
+// recallWhole does so for a CI run, if it is all of one suite.
+func (h History) recallWhole(ctx context.Context, v *gate.Verdict, parts []*gate.Evidence) {
+	if len(parts) > 0 && !slices.ContainsFunc(parts, func(e *gate.Evidence) bool { return e.Origin.Suite != parts[0].Origin.Suite }) {
+		h.recall(ctx, v, parts[0].Origin)
+	}
+}
+
 func describe(t wire.TestHealth, r *result.Result) string {
 	switch {
 	case t.Failing != "":

@@ -64,9 +64,7 @@ func (h History) JudgeWhole(ctx context.Context, parts []*wire.Part, variants []
 		}
 	}
 	v := gate.Join(runs, verdicts)
-	if len(runs) > 0 && !slices.ContainsFunc(evidence, func(e *gate.Evidence) bool { return e.Origin.Suite != evidence[0].Origin.Suite }) {
-		h.recall(ctx, &v, evidence[0].Origin)
-	}
+	h.recallWhole(ctx, &v, evidence)
 	for _, e := range evidence {
 		if replaced := !slices.ContainsFunc(runs, func(run []*gate.Evidence) bool { return slices.Contains(run, e) }); replaced && !e.Unfinished {
 			if was := gate.Judge(e.Part, e.Snapshot); was.Decision != gate.Pass {

@@ -62,9 +62,10 @@ func (s *site) push(outcomes ...string) (verdict string) {
 	return verdict
 }
 
-func (s *site) health(test string) detect.Status {
+// health returns that of the test a.
+func (s *site) health() detect.Status {
 	s.Helper()
-	return must(s, wire.ListHealth, wire.ListHealthIn{InSuite: shop, Tests: idOf(test)}).Items[0].Status
+	return must(s, wire.ListHealth, wire.ListHealthIn{InSuite: shop, Tests: idOf("a")}).Items[0].Status
 }
 
 func (s *site) active() string {
@@ -74,7 +75,7 @@ func (s *site) active() string {
 
 func TestATestsWholeLife(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		slack := s.slack("team")
+		slack := s.slack()
 		preset := byEvidence
 		preset.OnAlarm.Notify, preset.OnRecover.Notify = []string{"team"}, []string{"team"}
 		preset.OnAlarm.AddLabels, preset.OnRecover.RemoveLabels = []string{"flaky"}, []string{"flaky"}
@@ -82,10 +83,10 @@ func TestATestsWholeLife(t *testing.T) {
 		s.automate(preset)
 
 		equal(t, "a healthy test", s.push("passed"), "pass")
-		equal(t, "its health", s.health("a"), detect.Healthy)
+		equal(t, "its health", s.health(), detect.Healthy)
 		equal(t, "its first failure", s.push("failed"), "block ")
 		s.push("passed")
-		equal(t, "its health once it has passed again", s.health("a"), detect.Flaky)
+		equal(t, "its health once it has passed again", s.health(), detect.Flaky)
 		equal(t, "its rule", s.active(), "[automatic mute a, on evidence]")
 		equal(t, "its labels", labelled(), 1)
 		equal(t, "the muted tests, for clients that mute by name", len(must(s, wire.ListTests, wire.ListTestsIn{InSuite: shop, State: wire.Muted}).Items), 0)
@@ -97,7 +98,7 @@ func TestATestsWholeLife(t *testing.T) {
 		equal(t, "the first failure of a real break", s.push("failed"), "pass")
 		equal(t, "the second", s.push("failed"), "block it failed the last time in this variant too.")
 		s.push("failed", "failed")
-		equal(t, "its health after four", s.health("a"), detect.Broken)
+		equal(t, "its health after four", s.health(), detect.Broken)
 
 		equal(t, "the fix", s.push("passed"), "pass")
 		equal(t, "a flake just after it", s.push("failed"), "block it failed 4 of its last 10 executions.")
@@ -110,7 +111,7 @@ func TestATestsWholeLife(t *testing.T) {
 		s.wait(day)
 		s.chores()
 		equal(t, "its rule after 30", s.active(), "")
-		equal(t, "its health", s.health("a"), detect.Healthy)
+		equal(t, "its health", s.health(), detect.Healthy)
 		equal(t, "its labels", labelled(), 0)
 		slack.got("1 recovery", "no proven flake in 30 days; its automatic rule ended")
 		equal(t, "a failure now", s.push("failed"), "block ")
@@ -143,7 +144,7 @@ func TestWhatIsNoEvidence(t *testing.T) {
 			s.upload(onPullRequest(s.part("again "+name, all...)))
 			s.upload(s.part("after", all...))
 			equal(t, "the alarms after "+name, len(must(s, wire.Evaluate, shop).Notices), 0)
-			equal(t, "the health after "+name, s.health("a"), detect.Healthy)
+			equal(t, "the health after "+name, s.health(), detect.Healthy)
 		}
 	})
 }

@@ -63,8 +63,8 @@ func (s *site) channel(name string, n wire.NewChannel) wire.CreatedChannel {
 	return must(s, wire.SetChannel, wire.SetChannelIn{ChannelIn: wire.ChannelIn{InSuite: shop, Name: name}, Body: n})
 }
 
-// slack sets a channel whose other end has Slack's limits.
-func (s *site) slack(name string) *receiver {
+// slack sets the channel "team", whose other end has Slack's limits.
+func (s *site) slack() *receiver {
 	r := s.receiver(func(body []byte) bool {
 		var m struct {
 			Blocks []struct {
@@ -77,7 +77,7 @@ func (s *site) slack(name string) *receiver {
 		}
 		return ok
 	})
-	s.channel(name, wire.NewChannel{Kind: wire.Slack, URL: r.url})
+	s.channel("team", wire.NewChannel{Kind: wire.Slack, URL: r.url})
 	return r
 }
 
@@ -138,7 +138,7 @@ func TestAStormIsOneMessageFromManyServers(t *testing.T) {
 		location := database(t)
 		s, other := newSite(t, location), newSite(t, location)
 		other.elapsed = s.elapsed
-		slack := s.slack("team")
+		slack := s.slack()
 		s.announce("team")
 		s.flake("NAME broke", append([]string{"<!channel> & " + strings.Repeat("&", 4000)}, manyNames()...)...)
 
@@ -158,7 +158,7 @@ func TestAStormIsOneMessageFromManyServers(t *testing.T) {
 
 func TestDeliveriesAreRetriedInOrder(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		slack := s.slack("team")
+		slack := s.slack()
 		s.announce("team")
 		slack.answer(http.StatusTooManyRequests, http.StatusInternalServerError)
 		s.flake("broke", "first")
@@ -267,8 +267,8 @@ func TestOneIssueForEachCause(t *testing.T) {
 }
 
 func TestOwnersAreRemindedOnce(t *testing.T) {
-	onEachDatabase(t, func(t *testing.T, s *site) {
-		slack := s.slack("team")
+	onEachDatabase(t, func(_ *testing.T, s *site) {
+		slack := s.slack()
 		must(s, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: wire.Settings{Reminders: &wire.Reminders{Notify: []string{"team"}}}}})
 		p := s.part("r1", "a", "b")
 		p.Rules.Rules = []wire.Grant{{Action: "mute", Owner: "@shop/stock", EndsAt: epoch.Add(10 * day)}}
