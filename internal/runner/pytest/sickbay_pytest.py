@@ -96,9 +96,11 @@ def pytest_configure(config: pytest.Config) -> None:
 
 # Last, so that the user's own selection has been made.
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> Iterator[None]:
+def pytest_collection_modifyitems(
+    session: pytest.Session, config: pytest.Config, items: list[pytest.Item]
+) -> Iterator[None]:
     yield
-    muter = Muter(items)
+    muter = Muter(session, items)
     # Registered after every conftest, so that their hooks see a failure before it is muted.
     config.pluginmanager.register(muter)
     if not REQUEST["list"]:
@@ -182,10 +184,18 @@ def describe(error: BaseException) -> str:
     return "".join(line for e in causes(error) for line in traceback.format_exception_only(type(e), e)).strip()
 
 
+def mute(report: pytest.TestReport, truth: dict[str, Any]) -> None:
+    """Turn a failure into an xfail that says what it was."""
+    truth["muted"] = True
+    report.outcome = "skipped"
+    report.wasxfail = f"{REQUEST['notes'][truth['test']['action']]}: {truth['message']}".splitlines()[0]
+
+
 class Muter:
     """Keeps a quarantined test's own failures out of pytest's verdict, and no others."""
 
-    def __init__(self, items: list[pytest.Item]) -> None:
+    def __init__(self, session: pytest.Session, items: list[pytest.Item]) -> None:
+        self.session = session
         rules = Rules()
         self.tests: dict[pytest.Item, dict[str, Any]] = {}
         for item in items:
@@ -197,7 +207,10 @@ class Muter:
         # Kept for the whole run, since pytest raises a shared fixture's error again for each test.
         self.shared_errors: list[BaseException] = []
         self.raised_by_test: BaseException | None = None
-        self.muted_names: set[str] = set()
+        self.muted: set[pytest.Item] = set()
+        # Of watched tests: failures that were not their own, and what the last one to fail had yet to tear down.
+        self.not_own: dict[pytest.Item, dict[str, str]] = {}
+        self.due: dict[Any, Any] = {}
         self.skipped = [item for item in items if self.tests[item]["action"] == "skip"]
 
     @pytest.hookimpl(hookwrapper=True)
@@ -212,7 +225,8 @@ class Muter:
         self.raised_by_test = outcome.excinfo[1] if outcome.excinfo else None
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_call(self) -> Generator[None, Result[None], None]:
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, Result[None], None]:
+        self.muted.discard(item)  # a rerun may pass
         self.raised_by_test = None
         outcome = yield
         if outcome.excinfo and self.raised_by_test is None:  # so a hook around the test raised it
@@ -225,17 +239,17 @@ class Muter:
         report = (yield).get_result()
         if item not in self.tests:
             return
-        note = REQUEST["notes"].get(self.tests[item]["action"])
+        action = self.tests[item]["action"]
         truth: dict[str, Any] = {"test": self.tests[item]}
         report.__dict__["sickbay"] = truth
         if report.failed:
             message = describe(call.excinfo.value) if call.excinfo else report.longreprtext
             truth.update(message=message, outside=self.outside(call))
-            if note and not truth["outside"]:
-                truth["muted"] = True
-                self.muted_names.add(item.name)
-                report.outcome = "skipped"
-                report.wasxfail = f"{note}: {message}".splitlines()[0]
+            if action == "watch":
+                self.watch(item, truth)
+            elif action in REQUEST["notes"] and not truth["outside"]:
+                self.muted.add(item)
+                mute(report, truth)
                 # pytest-rerunfailures does not rerun an xfail. But it has noted the failure by
                 # now, and would put off the teardown of shared fixtures for a rerun.
                 getattr(item, "_test_failed_statuses", {}).clear()
@@ -243,15 +257,48 @@ class Muter:
             truth.update(message=str(call.excinfo.value), outside=f"never ran, because {cause}")
         self.own_errors.clear()
 
+    def watch(self, item: pytest.Item, truth: dict[str, Any]) -> None:
+        """Note a failure that pytest-rerunfailures has yet to decide on."""
+        if truth["outside"]:
+            self.not_own[item] = {"outside": truth["outside"], "detail": truth["message"]}
+        else:
+            truth.update(self.not_own.get(item, {}))
+            self.muted.add(item)
+            self.due = dict(item.session._setupstate.stack)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> Iterator[None]:
+        truth = getattr(report, "sickbay", None)
+        if truth and truth["test"]["action"] == "watch":
+            self.settle(report, truth)
+        yield
+
+    def settle(self, report: pytest.TestReport, truth: dict[str, Any]) -> None:
+        """Mute a watched test's failure, which by now has the outcome "rerun" unless it is the last."""
+        if report.outcome not in ("passed", "failed", "skipped"):
+            self.due = {}
+            return
+        if report.failed and truth.get("outside") == "":
+            mute(report, truth)
+        # pytest fails a test for its count of failed subtests, which has served to ask for a rerun.
+        subtests = getattr(sys.modules.get("_pytest.subtests"), "failed_subtests_key", None)
+        if subtests and report.when == "call" and not hasattr(report, "context"):
+            self.session.config.stash[subtests].clear()
+        if report.when == "teardown":
+            due, self.due = self.due, {}
+            if any(finalizers and node not in self.session._setupstate.stack for node, (finalizers, _) in due.items()):
+                truth["outside"] = "had its shared teardowns put off for a rerun that never came"
+                report.outcome, report.longrepr = "failed", report.longrepr or truth["outside"]
+
     def held_back(self, item: pytest.Item, skip: pytest.ExceptionInfo[BaseException]) -> str:
         """Say how a skip is quarantine's doing, as under pytest-dependency or an incremental class, or return ""."""
-        if not (self.muted_names or self.skipped) or skip.type not in (pytest.skip.Exception, pytest.xfail.Exception):
+        if not (self.muted or self.skipped) or skip.type not in (pytest.skip.Exception, pytest.xfail.Exception):
             return ""
         modules = [frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(skip.tb)]
         if [name for name in modules if name != "_pytest.outcomes"][-1] == "_pytest.skipping":  # by its own marker
             return ""
         reason = str(skip.value)
-        if self.muted_names and (re.search(HELD_BACK, reason) or any(name in reason for name in self.muted_names)):
+        if self.muted and (re.search(HELD_BACK, reason) or any(other.name in reason for other in self.muted)):
             return "a muted test failed"
         for other in self.skipped if self.tests[item]["action"] != "mute" else ():
             aliases = tuple(f"depends on {marker.kwargs.get('name')}" for marker in other.iter_markers("dependency"))
@@ -297,6 +344,7 @@ class Recorder:
         self.attempts: dict[tuple[str, object], Attempt] = {}
         # Crashes that came before any report said which test it was, until a rerun does.
         self.crashes: dict[str, str] = {}
+        self.crashed: set[str] = set()
         self.sharded = False
 
     def write(self, event: str, **fields: object) -> None:
@@ -305,7 +353,7 @@ class Recorder:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.write("planned", keys=[item.nodeid for item in session.items])
         if REQUEST["list"]:
-            for item, test in Muter(session.items).tests.items():
+            for item, test in Muter(session, session.items).tests.items():
                 self.write("attempt", key=item.nodeid, outcome="skipped", **test)
 
     @pytest.hookimpl(trylast=True)
@@ -350,11 +398,14 @@ class Recorder:
             self.fold(self.attempts[slot], report, truth)
         elif not report.passed:
             self.crashes[report.nodeid] = report.longreprtext
+            self.crashed.add(report.nodeid)
 
         # xdist makes up the report of a test whose worker died.
         outside = truth.get("outside") if truth else "crashed its worker, or ran without sickbay's plugin"
+        if truth.get("muted") and report.nodeid in self.crashed:
+            outside = "crashed its worker in an earlier attempt"
         if outside and (report.failed or (truth and report.skipped)):
-            detail = truth.get("message", report.longreprtext)
+            detail = truth.get("detail") or truth.get("message", report.longreprtext)
             self.write("error", key=report.nodeid, message=f"{report.nodeid} {outside}", detail=detail)
         if report.when not in ("setup", "call"):
             self.finish(slot)

@@ -30,11 +30,11 @@ class Blame {
     this.#watchDeferred(expectState);
   }
 
-  /** Reports whether the code that is executing belongs to a watched test which has not ended. */
-  inWatchedTest() {
+  /** Returns the watched test that the executing code belongs to, unless that has ended. */
+  executing() {
     const test = this.#origin.getStore();
     // Before version 30, a concurrent test runs before Jest says that it has started.
-    return test !== undefined && (test.status === null || this.#running.has(test));
+    return test && (test.status === null || this.#running.has(test)) ? test : undefined;
   }
 
   /**

@@ -6,7 +6,7 @@
 const sickbay = require('./sickbay.cjs');
 const { Blame } = require('./jest-blame.cjs');
 const { interceptDefault } = require('./jest-intercept.cjs');
-const { excuseMismatches, keepSnapshots } = require('./jest-snapshots.cjs');
+const { countMismatches, keepSnapshots } = require('./jest-snapshots.cjs');
 const { failureOf, fullName, isFiltered, lineOf, pathOf, testsIn, wouldRun } = require('./jest-tests.cjs');
 
 /**
@@ -61,8 +61,12 @@ class FileRun {
   #due = new Set();
   /** @type {Map<Test, Attempt>} the last attempt of each test that ran */
   #ran = new Map();
-  /** @type {Set<Test>} the tests whose last attempt failed and was muted */
+  /** @type {Set<Test>} the tests whose last attempt failed and is muted */
   #muted = new Set();
+  /** @type {Map<Test, [string, Failure[]]>} failures that are not a watched test's own, and stand unless a retry passes */
+  #outside = new Map();
+  /** @type {Map<Test | undefined, number>} how many snapshots each test's last attempt did not match */
+  #mismatches = new Map();
   /** @type {Truth} */
   #truth = { attempts: [], errors: [] };
   #request = sickbay.request();
@@ -111,7 +115,7 @@ class FileRun {
     if (mutable.length === 0) return;
     const expectState = this.#expect.getState();
     const blame = (this.#blame = new Blame(mutable, expectState));
-    excuseMismatches(expectState.snapshotState, () => blame.inWatchedTest());
+    this.#mismatches = countMismatches(expectState.snapshotState, () => blame.executing());
   }
 
   /**
@@ -121,7 +125,8 @@ class FileRun {
   observe(event, state) {
     this.#blame?.observe(event, state);
     if (event.name === 'setup') this.#expect = event.runtimeGlobals.expect;
-    if (event.name === 'run_finish') this.#keepSnapshots();
+    if (event.name === 'test_started' && this.#ran.has(event.test)) this.#mismatches.delete(event.test);
+    if (event.name === 'run_finish') this.#finish();
     // An environment may skip the rest of a file after a failure.
     if (event.name === 'test_skip' && this.#due.has(event.test) && this.#muted.size > 0) {
       this.#block(event.test, 'never ran, after a quarantined failure', []);
@@ -129,7 +134,7 @@ class FileRun {
   }
 
   /**
-   * Records an attempt, and mutes it before Jest decides on a retry or tells its reporters.
+   * Records an attempt. Unless its action is watch, mutes it before Jest decides on a retry or tells its reporters.
    * @param {Test} test
    * @param {() => unknown} tellEnvironment
    */
@@ -144,11 +149,36 @@ class FileRun {
     this.#muted.delete(test);
     if (!this.#blame || !this.#mutes(test)) return;
     const notOwn = this.#blame.settle(test);
-    if (failures.length === 0) return;
-    if (notOwn) return this.#block(test, notOwn, failures);
-    test.errors = [];
+    if (failures.length === 0) {
+      this.#outside.delete(test);
+    } else if (this.#identity(test).action === 'watch') {
+      if (notOwn) this.#outside.set(test, [notOwn, failures]);
+      if (!this.#outside.has(test)) this.#muted.add(test);
+    } else if (notOwn) {
+      this.#block(test, notOwn, failures);
+    } else {
+      this.#muted.add(test);
+      this.#mute(test);
+    }
+  }
+
+  /**
+   * Takes back the errors of a test's last attempt, and none that came later.
+   * @param {Test} test
+   */
+  #mute(test) {
+    test.errors = test.errors.slice(this.#ran.get(test)?.failures.length);
     test.status = 'skip';
-    this.#muted.add(test);
+  }
+
+  /** Only now is it known which attempts were the last. Jest bails out between files, so that is soon enough. */
+  #finish() {
+    for (const [test, outside] of this.#outside) this.#block(test, ...outside);
+    for (const test of this.#muted) {
+      if (this.#identity(test).action === 'watch') this.#mute(test);
+      this.#expect.getState().snapshotState.unmatched -= this.#mismatches.get(test) ?? 0;
+    }
+    this.#keepSnapshots();
   }
 
   /**

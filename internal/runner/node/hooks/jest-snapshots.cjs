@@ -4,19 +4,24 @@
 /** @typedef {{unmatched: number, getUncheckedKeys(): string[], markSnapshotsAsCheckedForTest(name: string): void}} SnapshotState */
 
 /**
- * Leaves some mismatches out of the count.
+ * Counts each test's mismatches, so that a muted one's can be taken back.
+ * @template Test
  * @param {SnapshotState} snapshots
- * @param {() => boolean} isExcused asked as each one happens
+ * @param {() => Test | undefined} whose asked as each one happens
  */
-function excuseMismatches(snapshots, isExcused) {
-  let count = snapshots.unmatched;
+function countMismatches(snapshots, whose) {
+  /** @type {Map<Test | undefined, number>} */
+  const counts = new Map();
+  let total = snapshots.unmatched;
   Object.defineProperty(snapshots, 'unmatched', {
-    get: () => count,
+    get: () => total,
     set(value) {
-      // A retry takes back its test's mismatches, also those that were never counted.
-      if (value < count || !isExcused()) count = Math.max(value, 0);
+      if (value > total) counts.set(whose(), (counts.get(whose()) ?? 0) + value - total);
+      if (value === 0) counts.clear(); // before version 30, a retry takes back those of all tests
+      total = value;
     },
   });
+  return counts;
 }
 
 /**
@@ -32,4 +37,4 @@ function keepSnapshots(snapshots, isKept) {
   }
 }
 
-module.exports = { excuseMismatches, keepSnapshots };
+module.exports = { countMismatches, keepSnapshots };

@@ -149,16 +149,22 @@ class SickbayReporter {
       const detail = failures.at(-1)?.message;
       sickbay.write('error', { scope: identity.scope, message: `${test.title} was left out, and an error outside tests was booked to it`, detail });
     }
-    this.#outside.delete(test);
+    if (!failed || action !== 'watch') this.#outside.delete(test);
     if (!failed) return;
     /** @param {string} type */
     const note = (type) => test.annotations.find((annotation) => annotation.type === type);
-    if (note(sickbay.request().notes[action])) {
+    const own = note(sickbay.request().notes[action]);
+    const retried = action === 'watch' && test.results.length <= test.retries;
+    if (own && !retried && !this.#outside.has(test)) {
       for (const each of retriedWith(test)) each.retries = 0;
-      test.expectedStatus = result.status = 'skipped';
+      for (const each of action === 'watch' ? test.results : [result]) each.status = 'skipped';
+      test.expectedStatus = 'skipped';
+    } else if (own) { // a retry will decide, or an earlier attempt's error stands
+      for (const each of [test, result]) each.annotations = each.annotations.filter(({ type }) => type !== own.type);
     } else if (sickbay.mutes(action)) {
       const why = note(NOT_MUTED)?.description ?? "lost its worker, or sickbay's hook did not take effect there";
       this.#outside.set(test, { message: `${test.title} ${why}`, detail: failures.at(-1)?.message });
+      if (retried) result.annotations = result.annotations.filter(({ type }) => type !== NOT_MUTED);
     } else if (this.#shared.has(identity.project)) {
       this.#outside.set(test, { message: `${test.title} failed in the project ${identity.project}, which others rely on` });
     }

@@ -59,7 +59,7 @@ function testEnd(event) {
   const note = notes[action];
   if (!note || event.status === 'skipped' || event.status === event.expectedStatus) return;
   // A retry would compare with the snapshot that this attempt has just written, which is why Playwright makes none.
-  const outside = foreign() || (action === 'hold' && event.hasNonRetriableError ? 'had no snapshot, so a retry would prove nothing' : '');
+  const outside = foreign() || (action !== 'mute' && event.hasNonRetriableError ? 'had no snapshot, so a retry would prove nothing' : '');
   const description = outside || require('node:util').stripVTControlCharacters(event.errors[0]?.message ?? '').split('\n')[0];
   event.annotations = [...event.annotations, { type: outside ? NOT_MUTED : note, description }];
 }

@@ -5,7 +5,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 
 /**
- * @typedef {'run' | 'mute' | 'hold' | 'skip' | 'omit'} Action
+ * @typedef {'run' | 'mute' | 'hold' | 'watch' | 'skip' | 'omit'} Action
  * @typedef {{test?: string, tag?: string, scope?: string, project?: string, action: Action}} Rule
  * @typedef {{root: string, rules: Rule[], others: Action, list: boolean, aside: boolean,
  *   notes: Record<string, string>, env: Record<string, string>}} Request
@@ -123,7 +123,7 @@ function actionFor(test) {
 }
 
 /** @param {Action} action */
-const mutes = (action) => action === 'mute' || action === 'hold';
+const mutes = (action) => action === 'mute' || action === 'hold' || action === 'watch';
 
 /** @param {Action} action */
 const leavesOut = (action) => action === 'skip' || action === 'omit';

@@ -19,9 +19,9 @@ const { notes } = sickbay.request();
 const worker = process.env.VITEST_POOL_ID;
 
 /**
- * Of each test to mute: its note, and how many of its errors came from its setup or body, once it has got that far.
+ * Of each test to mute: its note, how many attempts got as far as its setup or body, and how many of its errors came from those.
  * If some are known not to be its own, foreign says how.
- * @type {WeakMap<RunnerTestCase, {note: string, before: number, own?: number, trouble?: () => boolean, foreign?: string}>}
+ * @type {WeakMap<RunnerTestCase, {note: string, before: number, began: number, own: number, trouble?: () => boolean, foreign?: string}>}
  */
 const watched = new WeakMap();
 let watching = false;
@@ -41,9 +41,9 @@ function plan(file, test) {
     if (sickbay.leavesOut(action)) {
       leaveOut(task);
     } else if (sickbay.mutes(action) && watchSharedFixtures(test)) {
-      task.retry = 0;
+      if (action !== 'watch') task.retry = 0;
       watching = true;
-      watched.set(task, { note: notes[action], before: 0 });
+      watched.set(task, { note: notes[action], before: 0, began: 0, own: 0 });
     }
   }
 }
@@ -69,9 +69,10 @@ function settle(runner, task) {
   result.sickbay = { worker };
   if (watch && result.errors?.length === 0) delete result.errors; // as it was before it was watched
   if (!watch || result.state !== 'fail') return;
-  if (watch.own === undefined && watch.trouble?.()) watch.foreign ??= SHARED_FIXTURE;
-  // A test that never began has the one error of an aroundEach's setup. A test.fails() that fails has passed.
-  if (!task.fails && countErrors(task) > (watch.own ?? 1)) watch.foreign ??= 'was followed by a teardown error';
+  const neverBegan = Math.max((result.retryCount ?? 0) + 1 - watch.began, 0);
+  if (neverBegan > 0 && watch.trouble?.()) watch.foreign ??= SHARED_FIXTURE;
+  // An attempt that never began has the one error of an aroundEach's setup. A test.fails() that fails has passed.
+  if (!task.fails && countErrors(task) > watch.own + neverBegan) watch.foreign ??= 'was followed by a teardown error';
   result.sickbay.foreign = watch.foreign;
   if (watch.foreign) return;
   result.sickbay.muted = true;
@@ -118,7 +119,8 @@ function attach(runner, test) {
   before(runner, 'onTaskFinished', (task) => {
     const watch = watched.get(task);
     if (!watch) return;
-    watch.own = (watch.own ?? 0) + countErrors(task) - watch.before;
+    watch.began++;
+    watch.own += countErrors(task) - watch.before;
     if (watch.trouble?.()) watch.foreign ??= SHARED_FIXTURE;
   });
   before(runner, 'onAfterRunTask', (task) => settle(runner, task));

@@ -92,7 +92,7 @@ module SickbayRSpec
     # Has rspec-retry run a muted example once, whatever its metadata or the environment say.
     module Retry
       def retry_count
-        current_example.sickbay_trial&.note ? 1 : super
+        current_example.sickbay_trial&.once? ? 1 : super
       end
     end
 

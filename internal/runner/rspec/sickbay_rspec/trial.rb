@@ -7,14 +7,12 @@ module SickbayRSpec
 
     # @return [Blame]
     attr_reader :blame
-    # @return [String, nil] what starts the message of its failure, if that is to be muted
-    attr_reader :note
     # @return [Exception, nil] the failure that was muted
     attr_reader :muted
 
     # @param example [RSpec::Core::Example]
     # @param fields [Hash{Symbol => Object}] what every attempt says of it
-    # @param note [String, nil]
+    # @param note [String, nil] what starts the message of its failure, if that is to be muted
     # @param events [Events]
     def initialize(example, fields, note, events)
       @example = example
@@ -22,7 +20,12 @@ module SickbayRSpec
       @note = note
       @events = events
       @blame = Blame.new
-      @failure = @muted = @retried_at = nil
+      @failure = @muted = @retried_at = @earlier_fault = nil
+    end
+
+    # @return [Boolean] whether it loses its retries
+    def once?
+      !@note.nil? && @fields[:action] != 'watch'
     end
 
     # Yields to run the example with its before and after hooks. An around hook may do so
@@ -51,13 +54,14 @@ module SickbayRSpec
       now = RSpec::Core::Time.now
       report('failed', now, @failure)
       @retried_at = now
+      @earlier_fault ||= blame.fault(@failure) if @note
     end
 
     def settle(failure)
-      fault, error = blame.fault(failure)
+      fault, error = blame.fault(failure) || @earlier_fault
       if fault
         @events.error("#{@fields[:path].join(' ')} #{fault}", error, scope: @fields[:scope])
-      elsif note
+      elsif @note
         mute(failure)
       end
     end
@@ -66,7 +70,7 @@ module SickbayRSpec
     def mute(failure)
       reason = failures(failure).map { |part| part[:message] }.join('; ').split.join(' ')
       result = @example.execution_result
-      result.pending_message = "#{note}: #{reason[0, LONGEST_REASON]}"
+      result.pending_message = "#{@note}: #{reason[0, LONGEST_REASON]}"
       result.pending_exception = @muted = failure
       result.pending_fixed = false
       @example.instance_variable_set(:@exception, nil)
