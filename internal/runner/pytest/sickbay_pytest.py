@@ -208,9 +208,10 @@ class Muter:
         self.shared_errors: list[BaseException] = []
         self.raised_by_test: BaseException | None = None
         self.muted: set[pytest.Item] = set()
-        # Of watched tests: failures that were not their own, and what the last one to fail had yet to tear down.
+        # Of watched tests: failures that were not their own, and the finalizers that were due at each that was.
         self.not_own: dict[pytest.Item, dict[str, str]] = {}
-        self.due: dict[Any, Any] = {}
+        self.due: dict[str, dict[Any, list[list[Any]]]] = defaultdict(lambda: defaultdict(list))
+        self.holding = False
         self.skipped = [item for item in items if self.tests[item]["action"] == "skip"]
 
     @pytest.hookimpl(hookwrapper=True)
@@ -264,7 +265,8 @@ class Muter:
         else:
             truth.update(self.not_own.get(item, {}))
             self.muted.add(item)
-            self.due = dict(item.session._setupstate.stack)
+            for node, (finalizers, _) in self.session._setupstate.stack.items():
+                self.due[item.nodeid][node].append(finalizers)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> Iterator[None]:
@@ -276,17 +278,20 @@ class Muter:
     def settle(self, report: pytest.TestReport, truth: dict[str, Any]) -> None:
         """Mute a watched test's failure, which by now has the outcome "rerun" unless it is the last."""
         if report.outcome not in ("passed", "failed", "skipped"):
-            self.due = {}
+            self.holding = False
             return
         if report.failed and truth.get("outside") == "":
+            self.holding = True
             mute(report, truth)
         # pytest fails a test for its count of failed subtests, which has served to ask for a rerun.
         subtests = getattr(sys.modules.get("_pytest.subtests"), "failed_subtests_key", None)
         if subtests and report.when == "call" and not hasattr(report, "context"):
             self.session.config.stash[subtests].clear()
-        if report.when == "teardown":
-            due, self.due = self.due, {}
-            if any(finalizers and node not in self.session._setupstate.stack for node, (finalizers, _) in due.items()):
+        if report.when == "teardown" and self.holding:
+            self.holding = False
+            # pytest empties a list of finalizers as it runs them. Which attempt's list survives differs by version.
+            stack = self.session._setupstate.stack
+            if any(all(lists) and node not in stack for node, lists in self.due.pop(report.nodeid, {}).items()):
                 truth["outside"] = "had its shared teardowns put off for a rerun that never came"
                 report.outcome, report.longrepr = "failed", report.longrepr or truth["outside"]
 
