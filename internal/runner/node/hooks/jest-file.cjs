@@ -7,7 +7,7 @@ const sickbay = require('./sickbay.cjs');
 const { Blame } = require('./jest-blame.cjs');
 const { interceptDefault } = require('./jest-intercept.cjs');
 const { countMismatches, keepSnapshots } = require('./jest-snapshots.cjs');
-const { failureOf, fullName, isFiltered, lineOf, pathOf, testsIn, wouldRun } = require('./jest-tests.cjs');
+const { failureOf, fullName, isFiltered, lineOf, mayRetry, pathOf, testsIn, wouldRun } = require('./jest-tests.cjs');
 
 /**
  * @typedef {import('@jest/types').Config.ProjectConfig} ProjectConfig
@@ -18,7 +18,7 @@ const { failureOf, fullName, isFiltered, lineOf, pathOf, testsIn, wouldRun } = r
  * @typedef {Identity & {outcome: string, retry: boolean, worker: string, seconds: number, failures: Failure[]}} Attempt
  * @typedef {{attempts: Attempt[], errors: sickbay.Failure[]}} Truth
  * @typedef {import('@jest/test-result').TestResult & {truth?: Truth}} Result
- * @typedef {{handleTestEvent?: (event: any, state: State) => unknown}} Environment
+ * @typedef {{global: object, handleTestEvent?: (event: any, state: State) => unknown}} Environment
  * @typedef {(globalConfig: unknown, config: ProjectConfig, environment: Environment, runtime: unknown,
  *   path: string, ...rest: unknown[]) => Promise<Result>} Framework
  */
@@ -41,7 +41,7 @@ function hooked(framework) {
     // The environment's own handler goes first, so that it sees a failure before it is muted.
     const own = environment.handleTestEvent?.bind(environment);
     environment.handleTestEvent = (event, state) => {
-      if (event.name === 'test_done') return file.endTest(event.test, () => own?.(event, state));
+      if (event.name === 'test_done') return file.endTest(event.test, () => own?.(event, state), mayRetry(event.test, state, environment.global));
       const pending = own?.(event, state);
       if (event.name === 'run_start') return Promise.resolve(pending).then(() => file.plan(state));
       file.observe(event, state); // at once, since Jest does not wait for the handlers of some events
@@ -134,11 +134,12 @@ class FileRun {
   }
 
   /**
-   * Records an attempt. Unless its action is watch, mutes it before Jest decides on a retry or tells its reporters.
+   * Records an attempt, and mutes it before Jest decides on a retry or tells its reporters, unless it keeps its retries.
    * @param {Test} test
    * @param {() => unknown} tellEnvironment
+   * @param {boolean} retriable
    */
-  async endTest(test, tellEnvironment) {
+  async endTest(test, tellEnvironment, retriable) {
     const before = test.errors.length;
     await tellEnvironment();
     if (test.errors.length > before) this.#blame?.taint(test, 'was failed by its environment after it ended');
@@ -149,17 +150,13 @@ class FileRun {
     this.#muted.delete(test);
     if (!this.#blame || !this.#mutes(test)) return;
     const notOwn = this.#blame.settle(test);
-    if (failures.length === 0) {
-      this.#outside.delete(test);
-    } else if (this.#identity(test).action === 'watch') {
-      if (notOwn) this.#outside.set(test, [notOwn, failures]);
-      if (!this.#outside.has(test)) this.#muted.add(test);
-    } else if (notOwn) {
-      this.#block(test, notOwn, failures);
-    } else {
-      this.#muted.add(test);
-      this.#mute(test);
-    }
+    if (failures.length === 0) return void this.#outside.delete(test);
+    const keepsRetries = this.#identity(test).action === 'watch';
+    if (notOwn && !keepsRetries) return this.#block(test, notOwn, failures);
+    if (notOwn) this.#outside.set(test, [notOwn, failures]);
+    if (this.#outside.has(test)) return;
+    this.#muted.add(test);
+    if (!keepsRetries || !retriable) this.#mute(test);
   }
 
   /**
@@ -171,11 +168,11 @@ class FileRun {
     test.status = 'skip';
   }
 
-  /** Only now is it known which attempts were the last. Jest bails out between files, so that is soon enough. */
+  /** Settles the failures that no retry has cleared. Jest bails out between files, so this is soon enough. */
   #finish() {
     for (const [test, outside] of this.#outside) this.#block(test, ...outside);
     for (const test of this.#muted) {
-      if (this.#identity(test).action === 'watch') this.#mute(test);
+      if (test.status !== 'skip') this.#mute(test);
       this.#expect.getState().snapshotState.unmatched -= this.#mismatches.get(test) ?? 0;
     }
     this.#keepSnapshots();

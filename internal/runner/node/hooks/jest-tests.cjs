@@ -58,6 +58,19 @@ function wouldRun(test, state) {
 }
 
 /**
+ * Reports whether Jest may run a test again after the attempt that has just failed.
+ * @param {Test} test
+ * @param {State} state
+ * @param {object} sandbox its global object
+ */
+function mayRetry(test, state, sandbox) {
+  for (let /** @type {Block | undefined} */ block = test.parent; block; block = block.parent) {
+    if (state.describeRetryOptions?.has(block)) return true;
+  }
+  return test.invocations <= parseInt(Reflect.get(sandbox, Symbol.for('RETRY_TIMES')), 10);
+}
+
+/**
  * Returns the line at which a test is declared. It is costly, since it applies source maps.
  * @param {Test} test
  * @param {string} file
@@ -83,4 +96,4 @@ function textOf(thrown) {
   return text || `thrown: ${typeof thrown === 'string' ? `"${thrown}"` : inspect(thrown)}`;
 }
 
-module.exports = { testsIn, fullName, pathOf, isFiltered, wouldRun, lineOf, failureOf };
+module.exports = { testsIn, fullName, pathOf, isFiltered, wouldRun, mayRetry, lineOf, failureOf };
