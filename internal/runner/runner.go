@@ -45,6 +45,8 @@ type Spec struct {
 	// List asks for the whole suite's tests, unsharded, with none of them run.
 	// Each is Withheld if Rules and Others would have left it out.
 	List bool
+	// Trial, if set, makes the run an experiment.
+	Trial *Trial
 
 	Stdin          *os.File
 	Stdout, Stderr io.Writer
@@ -52,7 +54,30 @@ type Spec struct {
 
 // Aside reports whether the run is sickbay's own. It must then leave the user's
 // reports, traces and coverage files alone, and check no coverage threshold.
-func (s Spec) Aside() bool { return s.Only != nil || s.List }
+func (s Spec) Aside() bool { return s.Only != nil || s.List || s.Trial != nil }
+
+// A Trial runs Only, in that order, or else the whole suite, unsharded. Every test is held and runs
+// once, uncached, in a fresh process. No failure stops the run, and nothing is written to the project.
+//
+// A runner that cannot be given an order relies on Only being in the one that Seed gives the whole suite.
+type Trial struct {
+	// Subject is the test in question, if there is one. A runner may leave out all that cannot share a process with it.
+	Subject *result.Result
+	// Seed shuffles the tests. Without one they are in their usual order, whatever the command says.
+	Seed string
+	// Workers is how many to use, or 0 for the command's own number.
+	Workers int
+	// AsTyped leaves the order and the workers to the command.
+	AsTyped bool
+	// Keep is a folder for what a failure leaves, such as a trace.
+	Keep string
+}
+
+// A Reproducer can say how a person would make a trial.
+type Reproducer interface {
+	// Reproduce returns the shortest command of the runner's own that runs a trial's Only, in order, or nil if it knows none.
+	Reproduce(spec Spec) []string
+}
 
 // Watch is the action of a Spec's rule whose test keeps the runner's own retries. If the last fails, that failure is held.
 const Watch rule.Action = "watch"

@@ -83,6 +83,8 @@ func (s *session) aside(ctx context.Context) (runner.Execution, error) {
 	switch {
 	case s.spec.List:
 		return s.list(ctx)
+	case s.spec.Trial != nil:
+		return s.trial(ctx)
 	case len(s.only) == 0:
 		return runner.Execution{Warnings: s.warnings(nil)}, nil
 	}

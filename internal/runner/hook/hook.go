@@ -45,10 +45,18 @@ type request struct {
 	Others string  `json:"others"`
 	List   bool    `json:"list"`
 	Aside  bool    `json:"aside"`
+	Trial  *trial  `json:"trial,omitempty"`
 	// Notes start the message of a muted failure in the runner's own reports, by action.
 	Notes map[string]string `json:"notes"`
 	// Env holds the user's values of the variables that load hooks, for them to put back.
 	Env map[string]string `json:"env"`
+}
+
+type trial struct {
+	Seed    string `json:"seed"`
+	Workers int    `json:"workers"`
+	AsTyped bool   `json:"asTyped"`
+	Keep    string `json:"keep"`
 }
 
 type entry struct {
@@ -61,6 +69,9 @@ func newRequest(spec runner.Spec) request {
 		Root: spec.Repo.Root, Rules: []entry{}, Others: "run", List: spec.List, Aside: spec.Aside(),
 		Notes: map[string]string{string(rule.Mute): result.MutedNote, string(runner.Hold): result.HeldNote, string(runner.Watch): result.HeldNote},
 		Env:   map[string]string{},
+	}
+	if t := spec.Trial; t != nil {
+		r.Trial, r.Others = &trial{t.Seed, t.Workers, t.AsTyped, t.Keep}, string(runner.Hold)
 	}
 	if spec.Only != nil {
 		for _, only := range spec.Only {

@@ -1,0 +1,62 @@
+package gotest
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"sickbay/internal/result"
+	"sickbay/internal/runner"
+)
+
+// trial runs one package at a time. Packages share no process, so a suite's trial runs only its subject's.
+func (s *session) trial(ctx context.Context) (runner.Execution, error) {
+	t, e := s.spec.Trial, runner.Execution{Part: result.Part{ExitCode: new(0)}}
+	var packages []string
+	var err error
+	if t.Subject != nil && !s.narrowed {
+		packages = []string{t.Subject.Scope}
+	} else {
+		packages, err = s.Planned(ctx)
+	}
+	for i := 0; i < len(packages) && err == nil; i++ {
+		flags := slices.Concat([]string{"-json"}, s.runFlag(packages[i:i+1]), s.asideFlags(), []string{"-count=1"})
+		if !t.AsTyped {
+			flags = append(flags, "-shuffle="+cmp.Or(t.Seed, "off"))
+		}
+		var units []*result.Unit
+		var code int
+		units, code, err = s.stream(ctx, s.args.with(s.patterns(packages[i:i+1]), flags...), nil)
+		e.Units, *e.ExitCode = append(e.Units, units...), cmp.Or(*e.ExitCode, code)
+	}
+	return e, err
+}
+
+// Reproduce implements runner.Reproducer.
+func (Runner) Reproduce(spec runner.Spec) []string {
+	args, _ := testArguments(spec.Command[spec.Launcher:])
+	return reproduce(spec, spec.Command[spec.Launcher], parseArguments(args))
+}
+
+// Reproduce implements runner.Reproducer, with plain "go test".
+func (Gotestsum) Reproduce(spec runner.Spec) []string {
+	c, _ := parseGotestsum(spec.Command[spec.Launcher:])
+	return reproduce(spec, "go", parseArguments(c.args))
+}
+
+func reproduce(spec runner.Spec, goTool string, a arguments) []string {
+	var names []string
+	for _, r := range spec.Only {
+		names = append(names, r.Name())
+	}
+	users, _ := a.value("run")
+	flags := []string{"-count=1", "-run=" + narrow(users, names)}
+	if spec.Trial.Seed != "" {
+		flags = append(flags, "-shuffle="+spec.Trial.Seed)
+	}
+	a.flags = slices.DeleteFunc(a.flags, func(f flag) bool {
+		return slices.Contains([]string{"run", "count", "shuffle", "json"}, f.name) || slices.Contains(fileFlags, f.name)
+	})
+	packages := (&session{packages: a.packages}).patterns([]string{spec.Only[0].Scope})
+	return slices.Concat(spec.Command[:spec.Launcher], []string{goTool, "test"}, a.with(packages, flags...))
+}
