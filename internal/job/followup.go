@@ -112,7 +112,11 @@ func (s *session) checkEmptyShard(ctx context.Context, e *runner.Execution) erro
 
 func (s *session) retry(ctx context.Context, plan *retry.Plan) error {
 	for attempt := 1; len(plan.Pending) > 0; attempt++ {
-		s.Notify(fmt.Sprintf("retry %d of %d, for %s and %d more", attempt, cmp.Or(s.Retries, rule.Attempts-1), plan.Pending[0], len(plan.Pending)-1))
+		message := fmt.Sprintf("retry %d of %d, for %s", attempt, cmp.Or(s.Retries, rule.Attempts-1), plan.Pending[0])
+		if more := len(plan.Pending) - 1; more > 0 {
+			message += fmt.Sprintf(" and %d more", more)
+		}
+		s.Notify(message)
 		run, err := s.only(ctx, plan.Pending)
 		if err != nil {
 			return err

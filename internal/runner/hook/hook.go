@@ -32,10 +32,20 @@ type Hook struct {
 	// Source is copied into a folder, and Load returns the variables that make the runner load it from there.
 	Source fs.FS
 	Load   func(folder string, env process.Env) []string
+	// Reproduce is that of a runner.Reproducer.
+	Reproduce func(spec runner.Spec) []string
 }
 
 // A Runner is the hooks of all the runners that one command starts.
 type Runner []Hook
+
+// Reproduce implements runner.Reproducer, for a command that starts one runner.
+func (hooks Runner) Reproduce(spec runner.Spec) []string {
+	if len(hooks) > 1 || hooks[0].Reproduce == nil {
+		return nil
+	}
+	return hooks[0].Reproduce(spec)
+}
 
 // A request tells hooks what to do. It holds no guards, and a hook need not see
 // that a name fits two tests: the gate matches again, and catches what it got wrong.
