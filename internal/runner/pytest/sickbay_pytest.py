@@ -40,6 +40,8 @@ REQUEST: dict[str, Any] = json.loads((FOLDER / "request.json").read_text(encodin
 OUTPUT_OPTIONS = ("xmlpath", "htmlpath", "report_log", "json_report", "allure_report_dir", "store_durations")
 SHARD_OPTIONS = {"splits": None, "group": None, "num_shards": 1, "shard_id": 0}
 
+pytest_plugins = ["sickbay_pytest_trial"] if "trial" in REQUEST else []
+
 
 def guard_coverage() -> None:
     """Keep this file out of coverage.py's data, and in a run of sickbay's own, write none.
@@ -81,8 +83,10 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]
 def pytest_cmdline_main(config: pytest.Config) -> Iterator[None]:
     changes: dict[str, object] = {}
     if REQUEST["aside"]:
-        changes.update(dict.fromkeys(OUTPUT_OPTIONS), **SHARD_OPTIONS, numprocesses=0, lf=False, stepwise=False)
+        changes.update(dict.fromkeys(OUTPUT_OPTIONS), **SHARD_OPTIONS, lf=False, stepwise=False)
         changes.update(log_file=os.devnull, basetemp=None, cacheclear=False)  # each would wipe the first run's files
+    if REQUEST["aside"] and "trial" not in REQUEST:
+        changes.update(numprocesses=0)
     if REQUEST["list"]:
         changes.update(collectonly=True)
     vars(config.option).update({name: value for name, value in changes.items() if hasattr(config.option, name)})
@@ -371,7 +375,7 @@ class Recorder:
         versions = {"runner.pytest": pytest.__version__, "runtime.python": sys.version.split()[0]}
         self.write(
             "session",
-            seed=seed,
+            seed=seed or options.get("sickbay_seed", ""),
             workers=workers,
             replay=replay if seed else "",
             sharded=self.sharded,

@@ -1,0 +1,72 @@
+"""Makes a run a trial: sets its order, seed and workers, and keeps it from writing to the project."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+from sickbay_pytest import FOLDER, REQUEST, Identity, Rules
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+TRIAL: dict[str, Any] = REQUEST["trial"]
+# The files of the tests to run, unless that is the whole suite.
+FILES = {Path(REQUEST["root"], rule["scope"]) for rule in REQUEST["rules"] if REQUEST["others"] == "omit"}
+# Options of pytest and its plugins that stop a run, or rewrite snapshots.
+STOPS = ("usepdb", "looponfail", "stepwise_skip", "stepwise_reset")
+UPDATES = ("update_snapshots", "snapshot_update", "force_regen", "regen_all")
+
+sys.dont_write_bytecode = True
+os.environ.update(PYTHONDONTWRITEBYTECODE="1", HYPOTHESIS_STORAGE_DIRECTORY=str(FOLDER / "hypothesis"))
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> Iterator[None]:
+    options, seed = vars(config.option), TRIAL["seed"]
+    changes: dict[str, object] = {**dict.fromkeys(STOPS + UPDATES, False), "maxfail": 0, "force_reruns": 0}
+    if config.pluginmanager.hasplugin("playwright"):
+        changes.update(output=TRIAL["keep"] or str(FOLDER / "output"))
+    if not TRIAL["asTyped"]:
+        # pytest-randomly seeds "random" too, so by default each trial draws a new seed.
+        changes.update(randomly_seed=int(seed) if seed else "default", randomly_reorganize=bool(seed))
+        changes.update(newfirst=False, random_order_bucket="none")
+        if "randomly_seed" not in options:
+            options["sickbay_seed"] = seed
+        if TRIAL["workers"] and not hasattr(config, "workerinput"):
+            changes.update(numprocesses=TRIAL["workers"] if TRIAL["workers"] > 1 else 0, maxprocesses=None)
+    options.update({name: value for name, value in changes.items() if name in options})
+    config._inicache["cache_dir"] = str(FOLDER / "cache")
+    yield
+
+
+def pytest_ignore_collect(collection_path: Path) -> bool | None:
+    unwanted = FILES and collection_path.name != "__init__.py" and collection_path.resolve() not in FILES
+    return True if unwanted and collection_path.is_file() else None
+
+
+# First, as pytest-randomly is, so that tests which the project puts in order stay so.
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> Iterator[None]:
+    def place(item: pytest.Item) -> list[bytes]:
+        nodes = [node for node in item.listchain() if isinstance(node, (pytest.File, pytest.Class, pytest.Item))]
+        return [hashlib.sha256(f"{seed} {node.nodeid}".encode(errors="replace")).digest() for node in nodes]
+
+    if seed := config.getoption("sickbay_seed", ""):
+        items.sort(key=place)
+    yield
+
+
+# After every other plugin has had its say on the order.
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_finish(session: pytest.Session) -> None:
+    if FILES and not TRIAL["asTyped"]:
+        index = Rules().index
+        session.items.sort(key=lambda item: [at for name in Identity.of(item).names() for at in index.get(name, ())])
+    if session.config.pluginmanager.hasplugin("rerunfailures"):  # which lacks --force-reruns before version 16
+        for item in session.items:
+            item.add_marker(pytest.mark.flaky(reruns=0), append=False)
