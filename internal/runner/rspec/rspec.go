@@ -19,7 +19,7 @@ var source embed.FS
 // Hook loads with Ruby itself. SPEC_OPTS would load it after spec_helper, which
 // may already have emptied a report that a run of sickbay's own must leave alone.
 var Hook = hook.Hook{
-	Name: "rspec", Style: result.StyleSpace, Source: source,
+	Name: "rspec", Style: result.StyleSpace, Source: source, Reproduce: reproduce,
 	Accepts: func(command []string) bool {
 		return slices.Contains([]string{"rspec", "parallel_rspec"}, runner.Program(command[0]))
 	},

@@ -7,6 +7,8 @@
 module SickbayRSpec
   SOURCE = File.dirname(__FILE__)
   FOLDER = File.dirname(SOURCE)
+
+  autoload :Order, File.join(SOURCE, 'sickbay_rspec/order')
 end
 
 require_relative 'sickbay_rspec/aside'

@@ -23,6 +23,7 @@ module SickbayRSpec
       @request = Json.parse(File.binread(File.join(FOLDER, 'request.json')).force_encoding('UTF-8'))
       @events = Events.new(configuration)
       @directory = Dir.pwd
+      @order = @request['trial'] && Order.new(@request)
     end
 
     # Yields for the whole run. One that is left by `exit` or a signal has no end.
@@ -44,11 +45,12 @@ module SickbayRSpec
     # @return [Integer] the exit code
     def run_specs(groups)
       describe
-      groups = groups.flat_map(&:descendants)
-      tests = identify(groups.flat_map(&:filtered_examples))
+      all = groups.flat_map(&:descendants)
+      tests = identify(all.flat_map(&:filtered_examples))
       return list(tests) if @request['list']
 
-      narrow(groups, tests) if tests.reject! { |_, fields| fields[:action] == 'omit' }
+      narrow(all, tests) if tests.reject! { |_, fields| fields[:action] == 'omit' }
+      @order&.arrange(groups, tests)
       plan(tests)
       yield
     end
@@ -57,6 +59,7 @@ module SickbayRSpec
 
     def start
       Session.current = self
+      @order&.prepare(runner)
       RSpec::Core::Reporter.prepend(Patches::Reporter)
       configuration.backtrace_exclusion_patterns += [%r{/sickbay_rspec/\w+\.rb}]
     end
