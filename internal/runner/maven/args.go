@@ -102,6 +102,22 @@ func (a arguments) aside(without ...string) []string {
 	return slices.Concat(a.unseen(without...), goals, []string{"-Djacoco.skip=true"})
 }
 
+// without drops the properties that some flags define.
+func (a arguments) without(flags []string) arguments {
+	a.options = slices.DeleteFunc(slices.Clone(a.options), func(o option) bool {
+		name, _, _ := strings.Cut(o.value, "=")
+		return o.name == "-D" && slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "-D"+name+"=") })
+	})
+	return a
+}
+
+// integrates reports whether the goals go as far as Failsafe's tests.
+func (a arguments) integrates() bool {
+	return slices.ContainsFunc(a.goals, func(goal string) bool {
+		return strings.HasSuffix(goal, "integration-test") || slices.Contains([]string{"verify", "install", "deploy"}, goal)
+	})
+}
+
 // unrepeatable names what keeps the command from being run again unasked, if anything does.
 func (a arguments) unrepeatable() string {
 	if len(a.goals) == 0 {

@@ -29,6 +29,9 @@ func (Runner) Accepts(command []string) bool {
 // Execute runs the command, after a survey if tests must be chosen or listed.
 func (Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, error) {
 	s := newSession(spec)
+	if spec.Trial != nil {
+		return s.trial(ctx)
+	}
 	narrowed := spec.Only != nil || spec.Others == runner.Omit
 	if !spec.List && !narrowed && !slices.ContainsFunc(spec.Rules, func(q *rule.Rule) bool { return q.Action == rule.Skip }) {
 		return s.first(ctx, nil)

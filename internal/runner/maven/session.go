@@ -124,12 +124,17 @@ func (s *session) unseen(ctx context.Context, args []string, each func(line stri
 }
 
 // again runs tests out of sight.
-func (s *session) again(ctx context.Context, args []string) (unit *result.Unit, code int, err error) {
+func (s *session) again(ctx context.Context, args []string) (*result.Unit, int, error) {
+	return s.watch(ctx, args, func(string) {})
+}
+
+// watch does so too, and hands on each line of Maven's output.
+func (s *session) watch(ctx context.Context, args []string, each func(line string)) (unit *result.Unit, code int, err error) {
 	var log console
 	var text scan.Text
 	unit = &result.Unit{Name: unitName}
 	args = append(args, "-Dsurefire.skipAfterFailureCount=0", "-Dfailsafe.skipAfterFailureCount=0") // so that one run shows all there is
-	err = s.unseen(ctx, args, func(line string) { log.read(line); keepError(&text, line) }, func(files []output, exit int) {
+	err = s.unseen(ctx, args, func(line string) { log.read(line); keepError(&text, line); each(line) }, func(files []output, exit int) {
 		unit, code = s.read(files, &log, exit), exit
 	})
 	if code != 0 && unit.Errors == nil && !slices.ContainsFunc(unit.Results, (*result.Result).Fails) {
