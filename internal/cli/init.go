@@ -53,6 +53,7 @@ form they run in a job of their own, and so apart from their suite.`,
 	flags.StringVar(&plan.ReleaseSHA256, "release-sha256", "", "the `HASH` of the checksums.txt there")
 	cmd.MarkFlagsRequiredTogether("release-url", "release-sha256")
 	flags.BoolVar(&plan.Comment, "comment", false, "keep a comment with the verdict on each GitHub pull request")
+	flags.BoolVar(&plan.Triage, "triage", false, "add a job that triages a test by name, on demand")
 	flags.BoolVar(&force, "force", false, "replace a pipeline that an earlier init wrote; the manifest is never replaced")
 	return cmd
 }

@@ -20,6 +20,8 @@ func (p Plan) ownership(repo fs.FS) File {
 	heading := "# A pull request supplies the manifest and the pipeline that judge it, so both need an owner's review.\n"
 	if p.CI == "gitlab" {
 		places, guarded, heading = []string{"CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"}, []string{".gitlab-ci.yml", ".gitlab/"}, heading+"[sickbay]\n"
+	} else if p.Triage {
+		guarded = append(guarded, triageWorkflow)
 	}
 	f := File{Path: places[max(slices.IndexFunc(places, func(name string) bool { _, err := fs.Stat(repo, name); return err == nil }), 0)], Append: true}
 	data, _ := fs.ReadFile(repo, f.Path)
@@ -29,7 +31,7 @@ func (p Plan) ownership(repo fs.FS) File {
 		if strings.HasSuffix(path, "/") {
 			file += "sickbay.yml"
 		}
-		owners := strings.Join(source.OwnersOf(old, file), " ")
+		owners := strings.Join(source.OwnersOf(old+"\n"+f.Text, file), " ")
 		switch {
 		case path == manifest.FileName && (!strings.Contains(old, path) || owners == "" || p.Owner != "" && p.Owner != owners):
 			owners = cmp.Or(p.Owner, owners)

@@ -30,6 +30,8 @@ type Plan struct {
 	// Server is the address of one, if there is one.
 	Server  string
 	Comment bool
+	// Triage adds a job that triages a test on demand.
+	Triage bool
 }
 
 // A File is one to write.
@@ -56,10 +58,20 @@ func (p Plan) Files(repo fs.FS) (files []File, err error) {
 	if files[0].Text, err = p.fill(p.CI + ".yml"); err != nil {
 		return nil, err
 	}
+	if p.Triage && p.CI == "github" {
+		text, err := p.fill("github-triage.yml")
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, File{Path: triageWorkflow, Text: text})
+	}
 	return append(files, File{Path: manifest.FileName, Text: p.manifest(), Keep: true}, p.ownership(repo)), nil
 }
 
-const gitlabInclude = "include:\n  - local: .gitlab/sickbay.yml\n"
+const (
+	gitlabInclude  = "include:\n  - local: .gitlab/sickbay.yml\n"
+	triageWorkflow = ".github/workflows/sickbay-triage.yml"
+)
 
 // Policy returns the manifest's, as JSON.
 func (p Plan) Policy() string {
@@ -128,7 +140,7 @@ func (p Plan) fill(name string) (string, error) {
 			}
 			return numbers
 		},
-	}).ParseFS(templates, "templates/"+name)
+	}).ParseFS(templates, "templates/"+p.CI+"*")
 	if err != nil {
 		return "", err
 	}

@@ -84,7 +84,7 @@ func TestActionlint(t *testing.T) {
 	if _, err := os.Stat(actionlint); err != nil && os.Getenv("CI") == "" {
 		t.Skip("actionlint is missing; see scripts/tools")
 	}
-	for _, plan := range []scaffold.Plan{{CI: "github"}, {CI: "github", TwoLanes: true, Shards: 3, Comment: true, Server: "https://sickbay.example.com"}} {
+	for _, plan := range []scaffold.Plan{{CI: "github", Triage: true}, {CI: "github", Triage: true, TwoLanes: true, Shards: 3, Comment: true, Server: "https://sickbay.example.com"}} {
 		dir, files := write(t, plan)
 		cmd := exec.CommandContext(t.Context(), actionlint)
 		cmd.Dir = dir
@@ -100,6 +100,10 @@ func TestActionlint(t *testing.T) {
 				t.Errorf("%q in the workflow should be %v", text, want)
 			}
 		}
+		if triage := files[3].Text; strings.Count(triage, "inputs.test") != strings.Count(triage, "TRIAGE_TEST: ${{ inputs.test }}\n") ||
+			strings.Contains(triage, ": write") != (plan.Server != "") {
+			t.Errorf("the triage has the name outside its environment, or the wrong permissions: %s", triage)
+		}
 		_, job, _ := strings.Cut(workflow, "test-web-my-app-vitest:")
 		if before, _, _ := strings.Cut(job, "setup-node"); !strings.Contains(before, "pnpm/action-setup") {
 			t.Error("setup-node calls pnpm, so it must come after it")
@@ -108,12 +112,17 @@ func TestActionlint(t *testing.T) {
 }
 
 func TestGitLabNeedsEveryJob(t *testing.T) {
-	_, files := write(t, scaffold.Plan{CI: "gitlab", TwoLanes: true, Shards: 3, Server: "https://sickbay.example.com"})
-	var jobs map[string]struct{ Needs, Script []string }
+	_, files := write(t, scaffold.Plan{CI: "gitlab", Triage: true, TwoLanes: true, Shards: 3, Server: "https://sickbay.example.com"})
+	var jobs map[string]struct {
+		Needs, Script []string
+		When          string
+	}
 	if err := yaml.Unmarshal([]byte(files[0].Text), &jobs); err != nil {
 		t.Fatal(err)
 	}
-	want := slices.DeleteFunc(slices.Sorted(maps.Keys(jobs)), func(name string) bool { return strings.HasSuffix(name, "sickbay") || name == "clean-up" })
+	want := slices.DeleteFunc(slices.Sorted(maps.Keys(jobs)), func(name string) bool {
+		return strings.HasSuffix(name, "sickbay") || name == "clean-up" || jobs[name].When == "manual"
+	})
 	if diff := cmp.Diff(want, slices.Sorted(slices.Values(jobs["sickbay"].Needs))); diff != "" || len(want) != 3*8 {
 		t.Errorf("%d jobs: %s", len(want), diff)
 	}
