@@ -22,15 +22,15 @@ var files embed.FS
 
 // The hooks. Each is preloaded from hooks/NAME.cjs.
 var (
-	Playwright = newHook("playwright", result.StyleArrow, "test")
-	Jest       = newHook("jest", result.StyleSpace, "")
-	Vitest     = newHook("vitest", result.StyleSpace, "")
+	Playwright = newHook("playwright", result.StyleArrow, "test", playwrightArguments)
+	Jest       = newHook("jest", result.StyleSpace, "", jestArguments)
+	Vitest     = newHook("vitest", result.StyleSpace, "", vitestArguments)
 )
 
 // newHook returns the hook of a program, which runs tests only under subcommand, if that is given.
-func newHook(name string, style result.Style, subcommand string) hook.Hook {
+func newHook(name string, style result.Style, subcommand string, arguments arguments) hook.Hook {
 	source, _ := fs.Sub(files, "hooks") // it fails only on a malformed name
-	return hook.Hook{
+	h := hook.Hook{
 		Name: name, Style: style, Source: source,
 		Accepts: func(command []string) bool {
 			// Such as "jest@30", or "node_modules/vitest/vitest.mjs".
@@ -43,4 +43,9 @@ func newHook(name string, style result.Style, subcommand string) hook.Hook {
 			return append(wrapNode(folder, preload, env), "NODE_OPTIONS="+strings.TrimSpace(env.Get("NODE_OPTIONS")+" "+preload))
 		},
 	}
+	h.Reproduce = func(spec runner.Spec) []string {
+		program, typed := split(spec, h)
+		return append(program, arguments(spec, typed)...)
+	}
+	return h
 }

@@ -43,7 +43,7 @@ function hooked(framework) {
     environment.handleTestEvent = (event, state) => {
       if (event.name === 'test_done') return file.endTest(event.test, () => own?.(event, state), mayRetry(event.test, state, environment.global));
       const pending = own?.(event, state);
-      if (event.name === 'run_start') return Promise.resolve(pending).then(() => file.plan(state));
+      if (event.name === 'run_start') return Promise.resolve(pending).then(() => file.plan(state, environment.global));
       file.observe(event, state); // at once, since Jest does not wait for the handlers of some events
       return pending;
     };
@@ -92,8 +92,9 @@ class FileRun {
   /**
    * Gives each test its action, before any hook or test has run.
    * @param {State} state
+   * @param {object} sandbox its global object
    */
-  plan(state) {
+  plan(state, sandbox) {
     this.#state = state;
     const scope = sickbay.relative(this.#path);
     const namesakes = new Map();
@@ -110,6 +111,7 @@ class FileRun {
       if (this.#request.list || sickbay.leavesOut(action)) test.mode = 'skip';
       else if (wouldRun(test, state)) this.#due.add(test);
     }
+    if (this.#request.trial) require('./jest-trial.cjs').arrange(state, sandbox, (test) => this.#identity(test));
 
     const mutable = [...this.#due].filter((test) => this.#mutes(test));
     if (mutable.length === 0) return;

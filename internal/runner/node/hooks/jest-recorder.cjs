@@ -48,8 +48,8 @@ function recording(Runner) {
  * @param {TestFile} file
  */
 function isWanted(file) {
-  const { aside, list, rules } = sickbay.request();
-  return !aside || list || rules.some((rule) => rule.scope === sickbay.relative(file.path));
+  const { aside, list, rules, others } = sickbay.request();
+  return !aside || list || others !== 'omit' || rules.some((rule) => rule.scope === sickbay.relative(file.path));
 }
 
 /** @param {TestFile} file */

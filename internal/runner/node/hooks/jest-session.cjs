@@ -67,7 +67,9 @@ function hooking(readConfigs) {
       hookFramework(config);
     }
     const { randomize, seed, maxWorkers: workers, shard } = read.globalConfig;
-    const shuffle = randomize && { seed: String(seed), replay: `--randomize --seed=${seed} --maxWorkers=${workers}` };
+    const { trial } = sickbay.request();
+    const seeded = randomize || (trial?.seed && !trial.asTyped);
+    const shuffle = seeded && { seed: String(seed), replay: `--randomize --seed=${seed} --maxWorkers=${workers}` };
     sickbay.write('session', { ...shuffle, workers, sharded: Boolean(shard) });
     return read;
   };
@@ -78,8 +80,9 @@ function hooking(readConfigs) {
  * @returns {Configs}
  */
 function adjusted(read) {
-  const { aside, list } = sickbay.request();
+  const { aside, list, trial } = sickbay.request();
   const globalConfig = { ...read.globalConfig, ...(aside && ASIDE), ...(list && NO_GLOBAL_HOOKS) };
+  if (trial) Object.assign(globalConfig, require('./jest-trial.cjs').configure(globalConfig));
   if (globalConfig.shard) globalConfig.passWithNoTests = true;
   const configs = list ? read.configs.map((config) => ({ ...config, ...NO_GLOBAL_HOOKS })) : read.configs;
   return { ...read, globalConfig, configs };

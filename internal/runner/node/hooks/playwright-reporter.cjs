@@ -4,27 +4,12 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const sickbay = require('./sickbay.cjs');
-const { NOT_MUTED, actionsFile } = require('./playwright-shared.cjs');
+const { NOT_MUTED, actionsFile, identify } = require('./playwright-shared.cjs');
 
 /**
  * @import {FullConfig, Reporter, Suite, TestCase, TestError, TestResult} from '@playwright/test/reporter'
- * @import {Action, Failure, Test} from './sickbay.cjs'
+ * @import {Action, Failure} from './sickbay.cjs'
  */
-
-/**
- * @param {TestCase} test
- * @returns {Test}
- */
-function identify(test) {
-  const titles = [test.title];
-  let suite = test.parent;
-  for (; suite.type === 'describe' && suite.parent; suite = suite.parent) {
-    if (suite.title) titles.unshift(suite.title);
-  }
-  const file = suite.location?.file ?? test.location.file;
-  const line = file === test.location.file ? test.location.line : 0;
-  return { scope: sickbay.relative(file), path: titles, project: suite.project()?.name ?? '', line, tags: test.tags };
-}
 
 /**
  * @param {TestError} error
@@ -32,6 +17,25 @@ function identify(test) {
  */
 function failure(error) {
   return { message: error.message ?? error.value ?? '', detail: error.stack };
+}
+
+/**
+ * Returns the paths of an attempt's attachments. Those of sickbay's own runs are gone with the run, unless a trial keeps them.
+ * @param {TestResult} result
+ * @param {boolean} failed
+ */
+function attachmentsOf({ attachments }, failed) {
+  const { aside, trial } = sickbay.request();
+  const files = attachments.flatMap((a) => a.path ?? []);
+  if (!aside) return files.map(sickbay.relative);
+  if (!trial?.keep || !failed) return [];
+  fs.mkdirSync(trial.keep, { recursive: true });
+  const kept = fs.mkdtempSync(path.resolve(trial.keep, 'failure-'));
+  return files.filter((file) => fs.existsSync(file)).map((file) => {
+    const copy = path.join(kept, path.basename(file));
+    fs.copyFileSync(file, copy);
+    return copy;
+  });
 }
 
 /** @implements {Reporter} */
@@ -77,7 +81,8 @@ class SickbayReporter {
     const seed = String(config.metadata.shuffleSeed ?? '');
     const workers = Number(config.metadata.actualWorkers ?? config.workers);
     const replay = seed && `--shuffle=${seed} --workers=${workers}`;
-    sickbay.write('session', { seed, workers, replay, sharded: config.shard !== null });
+    const { trial } = sickbay.request();
+    sickbay.write('session', { seed: trial && !trial.asTyped ? trial.seed : seed, workers, replay, sharded: config.shard !== null });
 
     const tests = suite.allTests();
     if (sickbay.request().list) {
@@ -141,7 +146,7 @@ class SickbayReporter {
       flakyFails: this.#flakyFails,
       worker: String(result.parallelIndex),
       seconds: result.duration / 1000,
-      attachments: sickbay.request().aside ? [] : result.attachments.flatMap((a) => (a.path ? [sickbay.relative(a.path)] : [])),
+      attachments: attachmentsOf(result, failed),
     });
 
     // An afterAll hook is booked to its group's last test, even a skipped one. A retry of that runs no hook, and clears nothing.

@@ -1,10 +1,27 @@
 // What the reporter and the workers of one Playwright session agree on.
 'use strict';
 
+const sickbay = require('./sickbay.cjs');
+
 /** The annotation by which a worker says why it does not vouch for a failure. */
 const NOT_MUTED = 'Not muted by sickbay';
 
 /** Returns the file that lists each test's ID and action, where that is not "run". */
 const actionsFile = () => `${process.env.SICKBAY_EVENTS}.actions`;
 
-module.exports = { NOT_MUTED, actionsFile };
+/**
+ * @param {import('@playwright/test/reporter').TestCase} test
+ * @returns {sickbay.Test}
+ */
+function identify(test) {
+  const titles = [test.title];
+  let suite = test.parent;
+  for (; suite.type === 'describe' && suite.parent; suite = suite.parent) {
+    if (suite.title) titles.unshift(suite.title);
+  }
+  const file = suite.location?.file ?? test.location.file;
+  const line = file === test.location.file ? test.location.line : 0;
+  return { scope: sickbay.relative(file), path: titles, project: suite.project()?.name ?? '', line, tags: test.tags };
+}
+
+module.exports = { NOT_MUTED, actionsFile, identify };

@@ -17,7 +17,7 @@ const { NOT_MUTED, actionsFile } = require('./playwright-shared.cjs');
 
 /** @type {Map<string, import('./sickbay.cjs').Action>} */
 const actions = new Map(JSON.parse(fs.readFileSync(actionsFile(), 'utf8')));
-const { notes } = sickbay.request();
+const { notes, trial, others } = sickbay.request();
 process.execArgv = process.execArgv.filter((arg) => !arg.endsWith(__filename)); // not for a test's own children
 
 /** @type {{test: {info(): Internals}} | undefined} */
@@ -68,7 +68,8 @@ function testEnd(event) {
 // Its threads load this file too, and have no channel.
 if (process.send) {
   const send = /** @type {(...args: unknown[]) => boolean} */ (process.send.bind(process));
-  process.send = (/** @type {{params?: {method?: string, params: TestEvent}}} */ message, /** @type {unknown[]} */ ...rest) => {
+  process.send = (/** @type {{method?: string, params?: {method?: string, params: TestEvent}}} */ message, /** @type {unknown[]} */ ...rest) => {
+    if (message?.method === 'ready' && trial && !trial.asTyped && others === 'omit') require('./playwright-order.cjs').orderTests([...actions.keys()]);
     if (message?.params?.method === 'testBegin') testBegin(message.params.params);
     if (message?.params?.method === 'testEnd') testEnd(message.params.params);
     return send(message, ...rest);

@@ -11,13 +11,19 @@ if (process.argv[2] === 'test' && sickbay.isProgram(/\/(@playwright\/test|playwr
   process.env.PW_TEST_REPORTER = require.resolve('./playwright-reporter.cjs');
   require(process.env.PW_TEST_REPORTER);
 
-  const { list, aside, others } = sickbay.request();
+  const { list, aside, others, trial } = sickbay.request();
   const options = [];
   if (aside) {
     sickbay.takeOption('--reporter', '--add-reporter', '--output', '--shard', '--last-failed-file');
     delete process.env.PLAYWRIGHT_LAST_RUN_OUTPUT_FILE;
+    const reporter = trial ? require.resolve('./playwright-trial.cjs') : 'null';
+    if (trial) require(reporter);
     // A run empties its output folder first, and the user's holds the first run's traces.
-    options.push('--reporter=null', `--output=${path.join(sickbay.folder, 'output')}`, '--shard=1/1');
+    options.push(`--reporter=${reporter}`, `--output=${path.join(sickbay.folder, 'output')}`, '--shard=1/1');
+  }
+  if (trial?.keep) {
+    sickbay.takeOption('--trace');
+    options.push('--trace=retain-on-failure');
   }
   if (list) options.push('--list');
   if (aside && others === 'omit') options.push('--pass-with-no-tests');

@@ -7,7 +7,8 @@ const path = require('node:path');
 /**
  * @typedef {'run' | 'mute' | 'hold' | 'watch' | 'skip' | 'omit'} Action
  * @typedef {{test?: string, tag?: string, scope?: string, project?: string, action: Action}} Rule
- * @typedef {{root: string, rules: Rule[], others: Action, list: boolean, aside: boolean,
+ * @typedef {{seed: string, workers: number, asTyped: boolean, keep: string}} Trial
+ * @typedef {{root: string, rules: Rule[], others: Action, list: boolean, aside: boolean, trial?: Trial,
  *   notes: Record<string, string>, env: Record<string, string>}} Request
  * @typedef {{scope: string, path: string[], ordinal?: number, project?: string, line?: number, tags?: string[]}} Test
  * @typedef {{message: string, detail?: string, quotesSource?: boolean}} Failure
@@ -102,13 +103,12 @@ function names({ scope, path: titles, ordinal = 0, tags = [] }) {
 let index;
 
 /**
- * Returns the action of the first rule that picks a test.
+ * Returns the position of the first rule that picks a test, or Infinity.
  * @param {Test} test
- * @returns {Action}
  */
-function actionFor(test) {
-  const { rules, others } = request();
-  if (rules.length === 0) return others;
+function positionOf(test) {
+  const { rules } = request();
+  if (rules.length === 0) return Infinity;
   if (!index) {
     index = new Map();
     for (const [position, rule] of rules.entries()) {
@@ -119,8 +119,14 @@ function actionFor(test) {
   const picks = Object.entries(names(test))
     .flatMap(([kind, all]) => all.flatMap((name) => index?.get(`${kind} ${name}`) ?? []))
     .filter((i) => (rules[i].scope ?? test.scope) === test.scope && (rules[i].project ?? test.project) === test.project);
-  return picks.length > 0 ? rules[Math.min(...picks)].action : others;
+  return Math.min(...picks);
 }
+
+/**
+ * @param {Test} test
+ * @returns {Action}
+ */
+const actionFor = (test) => request().rules[positionOf(test)]?.action ?? request().others;
 
 /** @param {Action} action */
 const mutes = (action) => action === 'mute' || action === 'hold' || action === 'watch';
@@ -145,4 +151,4 @@ function takeOption(...options) {
   return value;
 }
 
-module.exports = { folder, request, isProgram, begin, write, relative, actionFor, mutes, leavesOut, takeOption };
+module.exports = { folder, request, isProgram, begin, write, relative, sha256, positionOf, actionFor, mutes, leavesOut, takeOption };

@@ -53,7 +53,10 @@ function attemptsOf({ attempts, state, errors = [], duration, retryCount = 0, si
 /** @param {RunnerTestCase} task */
 function attachmentsOf({ annotations, artifacts }) {
   const all = [...annotations.map((a) => a.attachment), ...artifacts.flatMap((a) => a.attachments ?? [])];
-  return all.flatMap((a) => (a?.path && !/^https?:/.test(a.path) ? [sickbay.relative(a.path)] : []));
+  const files = all.flatMap((a) => (a?.path && !/^https?:/.test(a.path) ? [a.path] : []));
+  const { trial } = sickbay.request();
+  if (!trial) return files.map(sickbay.relative);
+  return trial.keep ? files : [];
 }
 
 /**

@@ -19,10 +19,11 @@ const SickbayReporter = require('./vitest-reporter.cjs');
  */
 async function run(instance, filters) {
   const vitest = /** @type {Internals} */ (/** @type {unknown} */ (instance));
-  const { list, aside } = sickbay.request();
+  const { list, aside, trial } = sickbay.request();
   sickbay.begin('vitest');
   vitest.config.watch = false; // "vitest run --watch" beats --run
   if (aside) standAside(vitest);
+  if (trial) await require('./vitest-trial.cjs').configure(instance);
   describe(vitest);
   for (const project of new Set([vitest.getRootProject(), ...vitest.projects])) watchTeardown(project);
 
@@ -48,7 +49,8 @@ function standAside(vitest) {
 
 /** @param {Internals} vitest */
 function describe(vitest) {
-  const seed = String(vitest.getSeed() ?? '');
+  const { trial } = sickbay.request();
+  const seed = trial && !trial.asTyped ? trial.seed : String(vitest.getSeed() ?? '');
   const byDefault = Math.max(os.availableParallelism() - 1, 1);
   const workers = Math.max(...vitest.projects.map(({ config }) => config.maxWorkers || vitest.config.maxWorkers || byDefault));
   const replay = seed && `--sequence.seed=${seed} --maxWorkers=${workers}`;
@@ -92,12 +94,13 @@ function hookWorkers({ config, vite, vitest }, file) {
 
 /** @param {Internals} vitest */
 function chooseFiles({ specifications, config }) {
-  const { aside, rules, others } = sickbay.request();
+  const { aside, rules, others, trial } = sickbay.request();
   const find = specifications.getRelevantTestSpecifications.bind(specifications);
   specifications.getRelevantTestSpecifications = async (filters) => {
     const all = await find(filters);
     // A shard may be empty, and a suite may not. Workers keep the user's value, by which they judge empty files.
     if (all.length > 0 && (config.shard || aside)) config.passWithNoTests = true;
+    if (trial) return require('./vitest-trial.cjs').choose(all);
     if (!aside || others !== 'omit') return all;
     return all.filter(({ moduleId }) => rules.some(({ scope }) => !scope || scope === sickbay.relative(moduleId)));
   };

@@ -11,12 +11,13 @@ const { testsOf } = require('./vitest-tests.cjs');
  * @import {RunnerTask, RunnerTestCase, RunnerTestFile, VitestTestRunner} from 'vitest'
  * @import {Result} from './vitest-tests.cjs'
  * @typedef {VitestTestRunner & {
- *   snapshotClient?: {getSnapshotState(file: string): {unmatched: Map<string, number>}}}} Runner
+ *   snapshotClient?: {getSnapshotState(file: string): {unmatched: Map<string, number>, _uncheckedKeys?: Set<string>}}}} Runner
  */
 
 // Read before a test can mock the file system or stub the environment.
-const { notes } = sickbay.request();
+const { notes, trial } = sickbay.request();
 const worker = process.env.VITEST_POOL_ID;
+const arrange = trial && require('./vitest-order.cjs').arrange;
 
 /**
  * Of each test to mute: its note, how many attempts got as far as its setup or body, and how many of its errors came from those.
@@ -83,7 +84,7 @@ function settle(runner, task) {
 
 /**
  * Calls step before each call of a runner's method.
- * @template {'onCollected' | 'onBeforeRunTask' | 'onBeforeTryTask' | 'onTaskFinished' | 'onAfterRunTask'} Name
+ * @template {'onCollected' | 'onBeforeRunTask' | 'onBeforeTryTask' | 'onTaskFinished' | 'onAfterRunTask' | 'onBeforeRunFiles' | 'onAfterRunSuite'} Name
  * @param {Runner} runner
  * @param {Name} name
  * @param {(first: Parameters<NonNullable<Runner[Name]>>[0]) => void} step
@@ -124,6 +125,13 @@ function attach(runner, test) {
     if (watch.trouble?.()) watch.foreign ??= SHARED_FIXTURE;
   });
   before(runner, 'onAfterRunTask', (task) => settle(runner, task));
+  if (!arrange) return;
+  // By now the reporter has the tests in source order, by which namesakes are numbered.
+  before(runner, 'onBeforeRunFiles', (files) => files.forEach(arrange));
+  // Where it may not update snapshots, Vitest fails a file for its obsolete ones.
+  before(runner, 'onAfterRunSuite', (suite) => {
+    if (suite === suite.file && suite.mode !== 'skip') runner.snapshotClient?.getSnapshotState(suite.file.filepath)._uncheckedKeys?.clear();
+  });
 }
 
 /**
