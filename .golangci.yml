@@ -35,13 +35,13 @@ linters:
             - {pkg: net, desc: words and decisions do no I/O}
         decisions:
           list-mode: lax
-          files: ["**/internal/gate/*.go", "**/internal/confirm/*.go", "**/internal/retry/*.go", "**/internal/audit/*.go", "**/internal/detect/*.go", "**/internal/backtest/*.go", "!$test"]
+          files: ["**/internal/gate/*.go", "**/internal/confirm/*.go", "**/internal/retry/*.go", "**/internal/audit/*.go", "**/internal/detect/*.go", "**/internal/backtest/*.go", "**/internal/triage/*.go", "!$test"]
           allow: [sickbay/internal/result$, sickbay/internal/rule$, sickbay/internal/gate$, sickbay/internal/detect$]
           deny: *inward-only
         wire:
           list-mode: lax
           files: ["**/internal/wire/*.go", "!$test"]
-          allow: [sickbay/internal/result$, sickbay/internal/rule$, sickbay/internal/gate$, sickbay/internal/detect$, sickbay/internal/backtest$]
+          allow: [sickbay/internal/result$, sickbay/internal/rule$, sickbay/internal/gate$, sickbay/internal/detect$, sickbay/internal/backtest$, sickbay/internal/triage$]
           deny: [{pkg: sickbay/, desc: both sides share these types}]
         inputs:
           files:
@@ -59,7 +59,7 @@ linters:
             - {pkg: sickbay/internal/confirm, desc: inputs know nothing of verdicts}
             - {pkg: sickbay/internal/runner, desc: runners use inputs}
         job-side:
-          files: ["**/internal/job/**", "**/internal/record/**", "**/internal/runner/**", "**/internal/client/**", "**/internal/render/**", "!$test"]
+          files: ["**/internal/job/**", "**/internal/lab/**", "**/internal/record/**", "**/internal/runner/**", "**/internal/client/**", "**/internal/render/**", "!$test"]
           deny:
             - {pkg: sickbay/internal/store, desc: commands reach a history through its API}
             - {pkg: sickbay/internal/history, desc: commands reach a history through its API}

@@ -13,6 +13,7 @@ import (
 	"sickbay/internal/access"
 	"sickbay/internal/automation"
 	"sickbay/internal/history"
+	"sickbay/internal/notes"
 	"sickbay/internal/quarantine"
 	"sickbay/internal/store"
 	"sickbay/internal/transfer"
@@ -69,6 +70,7 @@ func newAPI(db *store.Store, now func() time.Time, log *slog.Logger) *api {
 	runs := history.Service{Store: db, Now: now}
 	rules := quarantine.Service{Service: runs}
 	automations := automation.Service{Service: rules}
+	triages := notes.Service{Service: rules}
 	whole := transfer.Service{Store: db, Now: now}
 
 	handle(a, wire.StartPart, runs.Start)
@@ -101,6 +103,14 @@ func newAPI(db *store.Store, now func() time.Time, log *slog.Logger) *api {
 	handle(a, wire.RemoveChannel, automations.RemoveChannel)
 	handle(a, wire.ListChannels, automations.Channels)
 	handle(a, wire.ListDeliveries, automations.Deliveries)
+
+	handle(a, wire.GetSightings, runs.Sightings)
+	handle(a, wire.AddTriage, triages.Add)
+	handle(a, wire.ListTriages, triages.List)
+	handle(a, wire.Reclassify, triages.Reclassify)
+	handle(a, wire.ClaimFix, triages.Claim)
+	handle(a, wire.ReleaseTest, triages.Release)
+	handle(a, wire.GetScorecard, triages.Scorecard)
 
 	handle(a, wire.ListSuites, rules.Suites)
 	handle(a, wire.GetSuite, rules.Suite)

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"slices"
 	"time"
 
 	"sickbay/internal/access"
@@ -81,7 +80,7 @@ func (s Service) evaluate(ctx context.Context, name string, forced bool) (e wire
 	if err != nil {
 		return e, err
 	}
-	entries, err := s.entries(ctx, suite)
+	entries, err := s.Entries(ctx, name)
 	if err != nil {
 		return e, err
 	}
@@ -136,27 +135,6 @@ func casesOf(catalog store.Catalog, id string) (cases []*wire.Case) {
 		cases = append(cases, &catalog.Cases[n].Case)
 	}
 	return cases
-}
-
-// entries returns those of the manifest in the latest trusted run of the default branch, if there are reminders to give.
-func (s Service) entries(ctx context.Context, suite wire.Suite) ([]wire.Grant, error) {
-	if len(suite.Reminders.Notify) == 0 {
-		return nil, nil
-	}
-	for p, err := range s.Store.Parts(ctx, store.Query{Suite: suite.ID, Branch: suite.Trunk(), Trusted: true}) {
-		if err != nil {
-			return nil, err
-		}
-		if p.Head.Unfinished {
-			continue
-		}
-		body, err := s.Store.Body(ctx, p.Seq)
-		if err != nil {
-			return nil, err
-		}
-		return slices.DeleteFunc(body.Rules.Rules, func(g wire.Grant) bool { return g.Stored }), nil
-	}
-	return nil, nil
 }
 
 // carryOut stores a plan's rules, labels and deliveries, each in the name of its automation.

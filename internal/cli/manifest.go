@@ -70,7 +70,7 @@ test is in exactly one lane.`,
 		},
 	}
 	cmd.Flags().SetInterspersed(false)
-	runnerFlag(cmd, &j)
+	runnerFlag(cmd, &j.Runners)
 	return cmd
 }
 

@@ -19,8 +19,8 @@ import (
 
 var lanes = map[string]result.Lane{"all": "", "required": result.LaneRequired, "quarantine": result.LaneQuarantine}
 
-func runnerFlag(cmd *cobra.Command, j *job.Job) {
-	cmd.Flags().StringSliceVar(&j.Runners, "runner", nil, "the command's `RUNNER`, where it is not detected: "+strings.Join(detect.Names(), ", "))
+func runnerFlag(cmd *cobra.Command, runners *[]string) {
+	cmd.Flags().StringSliceVar(runners, "runner", nil, "the command's `RUNNER`, where it is not detected: "+strings.Join(detect.Names(), ", "))
 	_ = cmd.RegisterFlagCompletionFunc("runner", cobra.FixedCompletions(detect.Names(), cobra.ShellCompDirectiveNoFileComp))
 }
 
@@ -88,7 +88,7 @@ the reports that it writes, named with --report.`,
 	cmd.Flags().BoolVar(&j.IncludeSkipped, "include-skipped", false, "run the tests of skip rules too, muted")
 	cmd.Flags().IntVar(&j.Retries, "retries", 0, "rerun failed, unquarantined tests up to `N` times")
 	_ = cmd.RegisterFlagCompletionFunc("lane", cobra.FixedCompletions(slices.Sorted(maps.Keys(lanes)), cobra.ShellCompDirectiveNoFileComp))
-	runnerFlag(cmd, &j)
+	runnerFlag(cmd, &j.Runners)
 	a.origin.addRecording(cmd)
 	failureCodeFlag(cmd, &j.FailureCodes)
 	a.verdictFlags(cmd)

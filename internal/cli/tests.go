@@ -39,7 +39,8 @@ result in some variant or project is a failure, and resolved otherwise.`,
 	flags.StringVar(&in.Owner, "owner", "", "only tests that CODEOWNERS gives this `OWNER`")
 	flags.StringVar(&in.Label, "label", "", "only tests with this `LABEL`")
 	limitFlag(cmd, &limit, 0)
-	cmd.AddCommand(a.healthCommand(), a.causesCommand(), a.listTestsCommand(), a.testHistoryCommand(), a.stateCommand(), a.labelCommand())
+	cmd.AddCommand(a.healthCommand(), a.causesCommand(), a.listTestsCommand(), a.testHistoryCommand(), a.stateCommand(), a.labelCommand(),
+		a.notesCommand(), a.classifyCommand(), a.releaseCommand())
 	return cmd
 }
 

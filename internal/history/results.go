@@ -143,7 +143,7 @@ func (s *subject) sample() wire.Sample {
 		Suite: h.Origin.Suite, TestID: test.ID, Name: test.Name, Scope: test.Scope, Project: s.test.Project,
 		Outcome: s.state.Outcome, Micros: s.micros, Cached: s.state.Cached, Apart: s.state.Apart, Rule: s.state.Rule,
 		Time: h.Origin.Started, Run: h.Origin.Run, Part: h.ID, Variant: h.Origin.Variant,
-		Branch: h.Origin.Branch, Commit: h.Origin.Commit, URL: h.Origin.URL, Trusted: h.Trusted,
+		Branch: h.Origin.Branch, Commit: h.Origin.Commit, URL: h.Origin.URL, Trusted: h.Trusted, InCI: h.Origin.Platform != "",
 	}
 	if s.detail != nil {
 		sample.Attempts = s.detail.Attempts

@@ -183,3 +183,26 @@ func (s Service) Latest(ctx context.Context, suite, branch string) (key string, 
 	}
 	return "", nil, nil
 }
+
+// Entries returns those of the manifest in the latest trusted run of the default branch whose manifest was sound.
+func (s Service) Entries(ctx context.Context, name string) ([]wire.Grant, error) {
+	suite, _, err := s.Store.Suite(ctx, name)
+	if err = cmp.Or(access.Require(ctx, wire.RoleRead, name), err); err != nil {
+		return nil, err
+	}
+	for p, err := range s.Store.Parts(ctx, store.Query{Suite: name, Branch: suite.Trunk(), Trusted: true}) {
+		if err != nil {
+			return nil, err
+		}
+		h := p.Head
+		if h.Unfinished || h.Origin.Event == result.EventMergeQueue || slices.Contains(h.Reasons, gate.KindManifest) || slices.Contains(h.Reasons, gate.KindExpired) {
+			continue
+		}
+		body, err := s.Store.Body(ctx, p.Seq)
+		if err != nil {
+			return nil, err
+		}
+		return slices.DeleteFunc(body.Rules.Rules, func(g wire.Grant) bool { return g.Stored }), nil
+	}
+	return nil, nil
+}

@@ -79,7 +79,10 @@ func current(ctx context.Context, r store.Reader, name string, now time.Time) (w
 		return wire.Snapshot{}, err
 	}
 	rules, err := r.ActiveRules(ctx, name, now)
-	s := wire.Snapshot{Taken: now.UTC(), Rules: rules, Protection: suite.Protection}
+	s := wire.Snapshot{Taken: now.UTC(), Rules: rules, Protection: suite.Protection, DefaultBranch: suite.Trunk()}
+	if err == nil {
+		s.Fixes, err = watchedFixes(ctx, r, name, now)
+	}
 	if err == nil {
 		err = giveProofs(ctx, r, suite, &s)
 	}

@@ -78,7 +78,13 @@ func (s Service) Upload(ctx context.Context, in wire.UploadIn) (receipt wire.Rec
 		return receipt, err
 	}
 	var added bool
-	if err := s.Store.Write(ctx, func(w store.Writer) (err error) { added, err = w.AddPart(ctx, packed); return err }); err != nil {
+	err = s.Store.Write(ctx, func(w store.Writer) (err error) {
+		if err = s.refute(ctx, w, p); err == nil {
+			added, err = w.AddPart(ctx, packed)
+		}
+		return err
+	})
+	if err != nil {
 		return receipt, err
 	}
 	// A history with no server has no other moment for this. If it fails, the next upload tries again.

@@ -50,8 +50,8 @@ func (c Change) End(ctx context.Context, r wire.Rule, reason string) (wire.Rule,
 	return r, cmp.Or(c.SaveRule(ctx, r), c.Log(ctx, "rule.deactivate", r.ID, r.String(), reason))
 }
 
-// release tells automations that a person wants a test out of quarantine.
-func (c Change) release(ctx context.Context, test string) error {
+// Release tells automations that a person wants a test out of quarantine.
+func (c Change) Release(ctx context.Context, test string) error {
 	watch, err := c.Watch(ctx, c.Suite.ID)
 	if err != nil || test == "" {
 		return err

@@ -119,7 +119,7 @@ func (s Service) Deactivate(ctx context.Context, in wire.DeactivateIn) (out wire
 			return nil
 		}
 		out.Rule, err = c.End(ctx, out.Rule, in.Body.Reason)
-		return cmp.Or(err, c.release(ctx, out.TestID))
+		return cmp.Or(err, c.Release(ctx, out.TestID))
 	})
 	return out, err
 }

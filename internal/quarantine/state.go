@@ -36,7 +36,7 @@ func (s Service) SetState(ctx context.Context, in wire.SetStateIn) (out wire.Sta
 			}
 		}
 		if out.StillMatching = known.overlapping(target, others); out.State == wire.Enabled {
-			return c.release(ctx, in.Test)
+			return c.Release(ctx, in.Test)
 		}
 		action := map[wire.State]rule.Action{wire.Muted: rule.Mute, wire.Skipped: rule.Skip}[out.State]
 		created, err := c.create(ctx, wire.NewRule{Target: target, Action: action, Terms: in.Body.Terms}, known)

@@ -27,6 +27,7 @@ func (j *Job) Finish(ctx context.Context, part result.Part, snapshot rule.Snapsh
 	p := wire.NewPart(j.ID, &gate.Evidence{Part: part, Origin: j.settle(), Snapshot: snapshot})
 	p.Rewrite(redact.With(j.Env))
 	p.Owners, p.Fingerprint = source.New(j.Repo).Owners(ctx, part.Results), j.fingerprint()
+	p.Refutes = j.refuted(ctx, part.Results)
 	for _, s := range part.Sessions {
 		maps.Copy(p.Fingerprint, s.Versions)
 	}

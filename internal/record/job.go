@@ -46,6 +46,7 @@ type Job struct {
 	// fingerprint is taken while the tests run.
 	fingerprint func() map[string]string
 	started     bool
+	stored      wire.Snapshot
 	// startErr is why the history did not hear of the job's start.
 	startErr error
 }

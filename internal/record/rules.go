@@ -36,7 +36,7 @@ func (j *Job) Start(ctx context.Context, lane result.Lane, manifest rule.Snapsho
 	if status := wire.StatusOf(err); status == http.StatusUnauthorized || status == http.StatusForbidden {
 		return j.Rules(ctx, manifest) // which a token that cannot upload, or none, may still get
 	}
-	return j.merge(manifest, stored, err)
+	return j.merge(ctx, manifest, stored, err)
 }
 
 func (j *Job) start(ctx context.Context, lane result.Lane, limit time.Duration) (stored wire.Snapshot, _ error) {
@@ -50,24 +50,25 @@ func (j *Job) start(ctx context.Context, lane result.Lane, limit time.Duration) 
 
 // Rules returns the manifest's snapshot with the stored rules added, and stores nothing.
 func (j *Job) Rules(ctx context.Context, manifest rule.Snapshot) rule.Snapshot {
-	ctx, cancel := j.within(ctx, briefly)
+	limited, cancel := j.within(ctx, briefly)
 	defer cancel()
-	stored, err := client.Call(ctx, j.Client, wire.GetSnapshot, wire.NewSnapshotIn(j.Origin))
+	stored, err := client.Call(limited, j.Client, wire.GetSnapshot, wire.NewSnapshotIn(j.Origin))
 	if err == nil && j.Origin.Variant == "" && slices.ContainsFunc(stored.Rules, wire.Rule.OnEvidence) { // only guards need it, and it is slow to learn
-		stored, err = client.Call(ctx, j.Client, wire.GetSnapshot, wire.NewSnapshotIn(j.settle()))
+		stored, err = client.Call(limited, j.Client, wire.GetSnapshot, wire.NewSnapshotIn(j.settle()))
 	}
 	j.Absent = err != nil // so that the job does not wait for it again
-	return j.merge(manifest, stored, err)
+	return j.merge(ctx, manifest, stored, err)
 }
 
-func (j *Job) merge(manifest rule.Snapshot, stored wire.Snapshot, err error) rule.Snapshot {
+func (j *Job) merge(ctx context.Context, manifest rule.Snapshot, stored wire.Snapshot, err error) rule.Snapshot {
 	switch {
 	case err != nil:
 		warning := "stored rules do not apply, and the verdict uses the manifest alone: " + err.Error()
 		j.Notify(warning)
 		manifest.Warnings = append(slices.Clip(manifest.Warnings), warning)
 	case len(manifest.Faults) == 0:
-		manifest.Rules = slices.Concat(manifest.Rules, stored.Grants(manifest.Protection))
+		j.stored = j.withGrace(ctx, stored)
+		manifest.Rules = slices.Concat(manifest.Rules, j.stored.Grants(manifest.Protection))
 	}
 	return manifest
 }

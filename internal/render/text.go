@@ -62,6 +62,15 @@ func (o Options) quarantineCommand(s rule.Selector) string {
 	return shellescape.QuoteCommand(args) + " --owner OWNER --issue ISSUE --reason REASON"
 }
 
+// RemoveCommand returns the command that takes an entry out of the manifest.
+func RemoveCommand(q *rule.Rule, o Options) string {
+	args := []string{"sickbay", "manifest", "remove", q.String()}
+	if q.Scope != "" {
+		args = append(args, "--scope", q.Scope)
+	}
+	return shellescape.QuoteCommand(append(args, o.ManifestFlags...))
+}
+
 // Line returns text from a report or manifest so that it stays one line of
 // plain text: it cannot steer a terminal, or give a CI system a command.
 func Line(text string) string {

@@ -103,6 +103,27 @@ func (r Review) base(ctx context.Context) string {
 	return ""
 }
 
+// Start returns the commit at which the change left a ref, or else the branch that it is for. It returns "" if git cannot say.
+func (r Review) Start(ctx context.Context, ref string) string {
+	base := r.Repo.Commit(ctx, ref)
+	for _, branch := range r.Job.Targets() {
+		if ref == "" && r.Job.Platform == "" { // a person's clone is not fetched into unasked
+			base = cmp.Or(base, r.Repo.Commit(ctx, "refs/remotes/origin/"+branch), r.Repo.Commit(ctx, "refs/heads/"+branch))
+		}
+	}
+	if ref == "" && r.Job.Platform != "" {
+		base = r.base(ctx)
+	}
+	if base == "" {
+		return ""
+	}
+	start := r.fork(ctx, base)
+	if shallow, _ := r.Repo.Git(ctx, "rev-parse", "--is-shallow-repository"); start == "" && shallow == "true" && r.Repo.Deepen(ctx, "--deepen=500", base, r.Repo.Commit(ctx, "HEAD")) {
+		start = r.fork(ctx, base)
+	}
+	return start
+}
+
 // local returns the tip of a local branch, unless that is the change itself, as a fork's of the same name would be.
 func (r Review) local(ctx context.Context, branch string) string {
 	if commit := r.Repo.Commit(ctx, "refs/heads/"+branch); commit != r.Repo.Commit(ctx, "HEAD") {

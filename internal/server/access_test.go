@@ -11,6 +11,7 @@ import (
 
 	"sickbay/internal/access"
 	"sickbay/internal/client"
+	"sickbay/internal/triage"
 	"sickbay/internal/wire"
 )
 
@@ -69,44 +70,55 @@ func TestEveryRouteAndRole(t *testing.T) {
 		victim := must(s, wire.CreateToken, wire.CreateTokenIn{Body: wire.NewToken{Rights: wire.Rights{Role: wire.RoleRead, Suites: []string{"shop"}}}})
 		target := wire.Target{TestID: idOf("a")}
 		channel := wire.SetChannelIn{ChannelIn: wire.ChannelIn{InSuite: shop, Name: "team"}, Body: wire.NewChannel{Kind: wire.Slack, URL: "https://chat.invalid/hook"}}
+		claim := wire.Claim{Test: triage.Ref{Scope: "cart", Path: []string{"a"}}, Owner: triage.Route{Role: triage.TestOwner}, Held: true, Here: true}
+		note := wire.NewTriage{Note: triage.Note{Test: claim.Test, Classification: triage.Unresolved, Owner: claim.Owner, Runs: 1}}
+		must(s, wire.AddTriage, wire.AddTriageIn{InSuite: shop, Body: note})
+		must(s, wire.ClaimFix, wire.ClaimFixIn{InSuite: shop, Body: claim})
 		rows := map[string]row{
-			"GET /suites":                               {role: wire.RoleRead, filtered: true},
-			"GET /suites/{suite}":                       {role: wire.RoleRead},
-			"GET /suites/{suite}/failing-tests":         {role: wire.RoleRead},
-			"GET /suites/{suite}/parts/{id}":            {role: wire.RoleRead},
-			"GET /suites/{suite}/results":               {role: wire.RoleRead},
-			"GET /suites/{suite}/rules":                 {role: wire.RoleRead},
-			"GET /suites/{suite}/runs":                  {role: wire.RoleRead},
-			"GET /suites/{suite}/runs/{run}":            {role: wire.RoleRead},
-			"GET /suites/{suite}/snapshot":              {role: wire.RoleRead},
-			"GET /suites/{suite}/tests":                 {role: wire.RoleRead},
-			"GET /suites/{suite}/health":                {role: wire.RoleRead},
-			"GET /suites/{suite}/causes":                {role: wire.RoleRead},
-			"GET /suites/{suite}/alarms":                {role: wire.RoleRead},
-			"GET /suites/{suite}/channels":              {role: wire.RoleRead},
-			"GET /suites/{suite}/deliveries":            {role: wire.RoleRead},
-			"POST /suites/{suite}/backtests":            {role: wire.RoleRead, body: wire.Trials{}},
-			"POST /suites/{suite}/evaluations":          {role: wire.RoleManage},
-			"PUT /suites/{suite}/channels/{name}":       {role: wire.RoleAdmin, body: channel.Body},
-			"DELETE /suites/{suite}/channels/{name}":    {role: wire.RoleAdmin},
-			"GET /rules/{id}":                           {role: wire.RoleRead},
-			"GET /audit":                                {role: wire.RoleRead, query: "?suite=shop"},
-			"POST /suites/{suite}/baselines":            {role: wire.RoleRead, body: wire.BaselineFor{Origin: part.Origin}},
-			"POST /suites/{suite}/rule-previews":        {role: wire.RoleRead, body: target},
-			"POST /suites/{suite}/track-records":        {role: wire.RoleRead, body: wire.TrackQuery{Days: 14}},
-			"POST /suites/{suite}/starts":               {role: wire.RoleUpload, body: wire.Start{ID: "p-2", Origin: part.Origin}},
-			"POST /suites/{suite}/parts":                {role: wire.RoleUpload, body: part},
-			"POST /suites/{suite}/rules":                {role: wire.RoleManage, body: target},
-			"POST /rules/{id}/deactivation":             {role: wire.RoleManage, body: wire.Why{}},
-			"PUT /suites/{suite}/tests/{test}/state":    {role: wire.RoleManage, body: wire.NewState{State: wire.Muted}},
-			"PATCH /suites/{suite}/tests/{test}/labels": {role: wire.RoleManage, body: wire.LabelEdit{Add: []string{"slow"}}},
-			"PATCH /suites/{suite}":                     {role: wire.RoleAdmin, body: wire.SuiteEdit{Settings: wire.Settings{RetentionDays: new(30)}}},
-			"GET /tokens":                               {role: wire.RoleAdmin, filtered: true},
-			"POST /tokens":                              {role: wire.RoleAdmin, body: wire.Rights{Role: wire.RoleRead, Suites: []string{"shop"}}},
-			"POST /tokens/{id}/revocation":              {role: wire.RoleAdmin, body: wire.Why{}},
-			"GET /export":                               {role: wire.RoleAdmin, everywhere: true},
-			"GET /backup":                               {role: wire.RoleAdmin, everywhere: true},
-			"POST /import":                              {role: wire.RoleAdmin, everywhere: true, body: []wire.Item{{Rule: &rule}}},
+			"GET /suites":                                     {role: wire.RoleRead, filtered: true},
+			"GET /suites/{suite}":                             {role: wire.RoleRead},
+			"GET /suites/{suite}/failing-tests":               {role: wire.RoleRead},
+			"GET /suites/{suite}/parts/{id}":                  {role: wire.RoleRead},
+			"GET /suites/{suite}/results":                     {role: wire.RoleRead},
+			"GET /suites/{suite}/rules":                       {role: wire.RoleRead},
+			"GET /suites/{suite}/runs":                        {role: wire.RoleRead},
+			"GET /suites/{suite}/runs/{run}":                  {role: wire.RoleRead},
+			"GET /suites/{suite}/snapshot":                    {role: wire.RoleRead},
+			"GET /suites/{suite}/tests":                       {role: wire.RoleRead},
+			"GET /suites/{suite}/tests/{test}/sightings":      {role: wire.RoleRead},
+			"GET /suites/{suite}/triages":                     {role: wire.RoleRead},
+			"GET /suites/{suite}/scorecard":                   {role: wire.RoleRead},
+			"POST /suites/{suite}/triages":                    {role: wire.RoleUpload, body: note},
+			"POST /suites/{suite}/verifications":              {role: wire.RoleUpload, body: claim},
+			"PUT /suites/{suite}/tests/{test}/classification": {role: wire.RoleManage, body: wire.NewClass{Classification: triage.Broken}},
+			"POST /suites/{suite}/tests/{test}/release":       {role: wire.RoleManage, body: wire.Grace{}},
+			"GET /suites/{suite}/health":                      {role: wire.RoleRead},
+			"GET /suites/{suite}/causes":                      {role: wire.RoleRead},
+			"GET /suites/{suite}/alarms":                      {role: wire.RoleRead},
+			"GET /suites/{suite}/channels":                    {role: wire.RoleRead},
+			"GET /suites/{suite}/deliveries":                  {role: wire.RoleRead},
+			"POST /suites/{suite}/backtests":                  {role: wire.RoleRead, body: wire.Trials{}},
+			"POST /suites/{suite}/evaluations":                {role: wire.RoleManage},
+			"PUT /suites/{suite}/channels/{name}":             {role: wire.RoleAdmin, body: channel.Body},
+			"DELETE /suites/{suite}/channels/{name}":          {role: wire.RoleAdmin},
+			"GET /rules/{id}":                                 {role: wire.RoleRead},
+			"GET /audit":                                      {role: wire.RoleRead, query: "?suite=shop"},
+			"POST /suites/{suite}/baselines":                  {role: wire.RoleRead, body: wire.BaselineFor{Origin: part.Origin}},
+			"POST /suites/{suite}/rule-previews":              {role: wire.RoleRead, body: target},
+			"POST /suites/{suite}/track-records":              {role: wire.RoleRead, body: wire.TrackQuery{Days: 14}},
+			"POST /suites/{suite}/starts":                     {role: wire.RoleUpload, body: wire.Start{ID: "p-2", Origin: part.Origin}},
+			"POST /suites/{suite}/parts":                      {role: wire.RoleUpload, body: part},
+			"POST /suites/{suite}/rules":                      {role: wire.RoleManage, body: target},
+			"POST /rules/{id}/deactivation":                   {role: wire.RoleManage, body: wire.Why{}},
+			"PUT /suites/{suite}/tests/{test}/state":          {role: wire.RoleManage, body: wire.NewState{State: wire.Muted}},
+			"PATCH /suites/{suite}/tests/{test}/labels":       {role: wire.RoleManage, body: wire.LabelEdit{Add: []string{"slow"}}},
+			"PATCH /suites/{suite}":                           {role: wire.RoleAdmin, body: wire.SuiteEdit{Settings: wire.Settings{RetentionDays: new(30)}}},
+			"GET /tokens":                                     {role: wire.RoleAdmin, filtered: true},
+			"POST /tokens":                                    {role: wire.RoleAdmin, body: wire.Rights{Role: wire.RoleRead, Suites: []string{"shop"}}},
+			"POST /tokens/{id}/revocation":                    {role: wire.RoleAdmin, body: wire.Why{}},
+			"GET /export":                                     {role: wire.RoleAdmin, everywhere: true},
+			"GET /backup":                                     {role: wire.RoleAdmin, everywhere: true},
+			"POST /import":                                    {role: wire.RoleAdmin, everywhere: true, body: []wire.Item{{Rule: &rule}}},
 		}
 		equal(t, "the routes", strings.Join(routes(s), "\n"), strings.Join(slices.Sorted(maps.Keys(rows)), "\n"))
 

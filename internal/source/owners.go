@@ -33,17 +33,29 @@ func ownersIn(sections map[string]section, files ...string) (named []string) {
 // Owners returns those of each scope of some results, or nil if the repository has no CODEOWNERS.
 // A scope that has several files, as a Go package does, has the owners of all.
 func (t *Tree) Owners(ctx context.Context, results []*result.Result) map[string][]string {
-	i := slices.IndexFunc(ownersFiles, t.exists)
-	if i < 0 {
+	sections, owners := t.sections(ctx), map[string][]string{}
+	if sections == nil {
 		return nil
 	}
-	sections, owners := parseOwners(t.text(ctx, "", ownersFiles[i]), strings.HasPrefix(ownersFiles[i], ".gitlab/")), map[string][]string{}
 	for _, r := range results {
 		if _, known := owners[r.Scope]; !known && len(t.Files(ctx, r)) > 0 {
 			owners[r.Scope] = ownersIn(sections, t.Files(ctx, r)...)
 		}
 	}
 	return owners
+}
+
+// OwnersOf returns those of some files.
+func (t *Tree) OwnersOf(ctx context.Context, files ...string) []string {
+	return ownersIn(t.sections(ctx), files...)
+}
+
+func (t *Tree) sections(ctx context.Context) map[string]section {
+	i := slices.IndexFunc(ownersFiles, t.exists)
+	if i < 0 {
+		return nil
+	}
+	return parseOwners(t.text(ctx, "", ownersFiles[i]), strings.HasPrefix(ownersFiles[i], ".gitlab/"))
 }
 
 // A section is lines of which the last that matches decides. GitHub has one, and GitLab adds up those of several.

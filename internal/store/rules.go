@@ -33,6 +33,11 @@ func (r Reader) ActiveRules(ctx context.Context, suite string, now time.Time) ([
 	return docs[wire.Rule](ctx, r, "SELECT doc FROM rules WHERE suite = $1 AND ends_at > $2 ORDER BY seq", suite, now.UnixMicro())
 }
 
+// AllRules returns all that a suite has ever had, oldest first.
+func (r Reader) AllRules(ctx context.Context, suite string) ([]wire.Rule, error) {
+	return r.ActiveRules(ctx, suite, time.Time{})
+}
+
 // Rules returns a page of a suite's rules that hold at a time, or of all for the zero time, oldest first.
 func (r Reader) Rules(ctx context.Context, suite string, at time.Time, p wire.Paging) (wire.Page[wire.Rule], error) {
 	return page[wire.Rule](ctx, r, p, 0, "SELECT seq, doc FROM rules WHERE suite = $1 AND ends_at > $2 AND seq > $3 ORDER BY seq LIMIT $4", suite, at.UnixMicro())

@@ -114,6 +114,8 @@ func (e *export) suite(ctx context.Context, suite wire.Suite) {
 	e.put(wire.Item{Suite: &wire.ExportedSuite{Suite: suite, Owners: owners, Labels: labels, Watch: watch.Watch}}, cmp.Or(ownersErr, err, watchErr))
 	putPages(e, func(p wire.Paging) (wire.Page[wire.Rule], error) { return e.Rules(ctx, suite.ID, time.Time{}, p) },
 		func(r *wire.Rule) wire.Item { return wire.Item{Rule: r} })
+	putPages(e, func(p wire.Paging) (wire.Page[wire.Triage], error) { return e.TriagesInOrder(ctx, suite.ID, p) },
+		func(t *wire.Triage) wire.Item { return wire.Item{Triage: t} })
 }
 
 // parts go in the order in which they were stored, which settles ties in time, and numbers cases as compactly again.

@@ -81,6 +81,8 @@ func add(ctx context.Context, w store.Writer, item wire.Item, packed *store.Pack
 		return err
 	case item.Rule != nil:
 		return w.SaveRule(ctx, *item.Rule)
+	case item.Triage != nil:
+		return w.AddTriage(ctx, *item.Triage)
 	case item.Event != nil:
 		return w.AddEvent(ctx, *item.Event)
 	case item.Snapshot != nil:

@@ -34,6 +34,8 @@ type Part struct {
 	Empty          []string       `json:"emptyReports,omitempty"`
 	Missing        []string       `json:"missing,omitempty"`
 
+	Refutes []string `json:"refutes,omitempty" doc:"The triages whose tests flaked here, on a commit that has their fix"`
+
 	Rules    RulesInForce `json:"inForce,omitzero"`
 	Sessions []Session    `json:"sessions,omitempty"`
 	// Owners is nil where the repository has no CODEOWNERS.

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"time"
 
@@ -73,6 +74,7 @@ type Rule struct {
 	Automation  string         `json:"automation,omitempty" doc:"The one that made it"`
 	Guard       string         `json:"guard,omitempty" enum:"evidence" doc:"It excuses only failures that meet these conditions"`
 	Facts       *rule.Evidence `json:"facts,omitzero" doc:"In a snapshot for a variant: what the guard reads"`
+	Unless      *FixingCommit  `json:"unless,omitzero" doc:"It holds only for a job that is known to lack this commit"`
 	Status      string         `json:"status" enum:"active,expired,deactivated"`
 	CreatedBy   string         `json:"createdBy"`
 	CreatedAt   time.Time      `json:"createdAt"`
@@ -106,6 +108,9 @@ func (r Rule) String() string {
 	}
 	if r.OnEvidence() {
 		text += ", on evidence"
+	}
+	if r.Unless != nil {
+		text += fmt.Sprintf(", on branches that lack commit %.7s", r.Unless.Commit)
 	}
 	return text
 }
@@ -166,18 +171,22 @@ func (g Grant) Rule() *rule.Rule {
 
 // A Snapshot is the stored rules that hold for a job, oldest first.
 type Snapshot struct {
-	Taken      time.Time        `json:"taken"`
-	Rules      []Rule           `json:"rules"`
-	Protection *rule.Protection `json:"protected,omitzero" doc:"From the default branch's manifest"`
+	Taken         time.Time        `json:"taken"`
+	Rules         []Rule           `json:"rules"`
+	Protection    *rule.Protection `json:"protected,omitzero" doc:"From the default branch's manifest"`
+	DefaultBranch string           `json:"defaultBranch"`
+	Fixes         []WatchedFix     `json:"fixes,omitempty"`
 }
 
 // Grants returns the rules for the gate. The protection of a job's own manifest holds beside the default branch's.
 func (s Snapshot) Grants(own *rule.Protection) (rules []*rule.Rule) {
 	var guarded []*rule.Rule // come last, or one would keep a test running that a later rule skips
 	for _, r := range s.Rules {
-		if q := r.Grant(s.Protection, own); q.OnEvidence() {
+		switch q := r.Grant(s.Protection, own); {
+		case r.Unless != nil: // a job that lacks the commit has cleared it
+		case q.OnEvidence():
 			guarded = append(guarded, q)
-		} else {
+		default:
 			rules = append(rules, q)
 		}
 	}

@@ -116,6 +116,7 @@ type Sample struct {
 	Commit  string    `json:"commit,omitempty"`
 	URL     string    `json:"url,omitempty"`
 	Trusted bool      `json:"trusted"`
+	InCI    bool      `json:"inCI"`
 }
 
 // ListResultsIn is the input of ListResults.

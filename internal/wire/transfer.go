@@ -26,6 +26,7 @@ type Item struct {
 	Suite    *ExportedSuite  `json:"suite,omitzero"`
 	Token    *ExportedToken  `json:"token,omitzero"`
 	Rule     *Rule           `json:"rule,omitzero"`
+	Triage   *Triage         `json:"triage,omitzero"`
 	Event    *Event          `json:"event,omitzero"`
 	Snapshot *FrozenSnapshot `json:"snapshot,omitzero"`
 	Part     *Part           `json:"part,omitzero"`

@@ -112,3 +112,14 @@ CREATE TABLE deliveries (
 );
 CREATE INDEX deliveries_by_suite ON deliveries (suite, seq);
 CREATE INDEX deliveries_pending ON deliveries (suite, channel, seq) WHERE due_at > 0;
+
+CREATE TABLE triages (
+    seq           {serial},
+    id            TEXT NOT NULL UNIQUE,
+    suite         TEXT NOT NULL,
+    test          TEXT NOT NULL,
+    watched_until BIGINT NOT NULL, -- 0 unless a flake would reopen its test
+    doc           TEXT NOT NULL
+);
+CREATE INDEX triages_by_test ON triages (suite, test, seq);
+CREATE INDEX triages_watched ON triages (suite, watched_until);

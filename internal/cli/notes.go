@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+
+	"sickbay/internal/client"
+	"sickbay/internal/render"
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
+	"sickbay/internal/triage"
+	"sickbay/internal/wire"
+
+	"github.com/spf13/cobra"
+)
+
+// notedTest returns the ID of the test that an argument names. One that was triaged need never have been recorded.
+func (a *app) notedTest(cmd *cobra.Command, c *client.Client, text string) (in wire.InTest, err error) {
+	ctx := cmd.Context()
+	in.InSuite = a.inSuite(ctx)
+	notes, _ := client.List(ctx, c, wire.ListTriages, wire.ListTriagesIn{InSuite: in.InSuite}, wire.MaxPage) // a fault comes again below
+	var noted []*result.Result
+	for _, t := range notes {
+		noted = append(noted, t.Test.Result())
+	}
+	q := &rule.Rule{Selector: rule.Selector{Test: text}}
+	if fits := rule.Match([]*rule.Rule{q}, noted).Fits(q); len(fits) == 1 {
+		in.Test = fits[0].ID()
+	} else {
+		in.Test, err = a.testID(ctx, c, text)
+	}
+	return in, err
+}
+
+func (a *app) notesCommand() *cobra.Command {
+	var limit uint
+	cmd := &cobra.Command{
+		Use:   "notes [TEST]",
+		Short: "List triage notes, newest first, or show a test's latest",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			c, in := a.history(toRead).Client, wire.InTest{InSuite: a.inSuite(cmd.Context())}
+			if len(args) > 0 {
+				if in, err = a.notedTest(cmd, c, args[0]); err != nil {
+					return err
+				}
+			}
+			notes, err := client.List(cmd.Context(), c, wire.ListTriages, wire.ListTriagesIn{InSuite: in.InSuite, Test: in.Test}, int(limit))
+			if i := slices.IndexFunc(notes, wire.Triage.HasNote); i >= 0 && len(args) > 0 && !a.json {
+				_, err = fmt.Fprint(a.Stdout, render.Note(notes[i]))
+				return err
+			}
+			return showList(a, notes, err, render.Triages, `there is no such note; "sickbay triage" writes one`)
+		},
+	}
+	limitFlag(cmd, &limit, 50)
+	return cmd
+}
+
+func (a *app) classifyCommand() *cobra.Command {
+	var in wire.ReclassifyIn
+	cmd := &cobra.Command{
+		Use:     "classify TEST CLASSIFICATION",
+		Short:   "Correct the classification of a test's latest note",
+		Example: `  sickbay tests classify TestCart/applies_coupon internal-race --reason "The test reads before it waits"`,
+		Args:    cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			c := a.history(toRead).Client
+			if in.Body.Classification = triage.Class(args[1]); !slices.Contains(triage.Classes, in.Body.Classification) {
+				return usage(cmd, "a classification is one of %v", triage.Classes)
+			}
+			if in.InTest, err = a.notedTest(cmd, c, args[0]); err != nil {
+				return err
+			}
+			t, err := client.Call(cmd.Context(), c, wire.Reclassify, in)
+			if err != nil {
+				return err
+			}
+			return a.say(t, fmt.Sprintf("the note %s now says %s, where triage said %s", t.ID, t.Classification, t.Corrected.Was))
+		},
+	}
+	reasonFlag(cmd, &in.Body.Reason)
+	return cmd
+}
+
+func (a *app) releaseCommand() *cobra.Command {
+	var in wire.ReleaseIn
+	cmd := &cobra.Command{
+		Use:   "release TEST",
+		Short: "End the stored rules of a test whose fix is verified",
+		Long: `End a test's own stored rules, once its verified fix is on the default branch. Other
+branches stay excused for a few days, while they lack the fixing commit.`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			ctx, c := cmd.Context(), a.history(toRead).Client
+			if in.InTest, err = a.notedTest(cmd, c, args[0]); err != nil {
+				return err
+			}
+			out, err := client.Call(ctx, c, wire.ReleaseTest, in)
+			if err != nil {
+				return err
+			}
+			return a.say(out, append(describeRelease(out), a.stillMatching(ctx, c, in.Suite, in.Test, out.StillMatching)...)...)
+		},
+	}
+	cmd.Flags().IntVar(&in.Body.Days, "grace-days", graceDays, "excuse branches that lack the fix for `N` days, up to 30")
+	return cmd
+}
+
+func (a *app) scorecardCommand() *cobra.Command {
+	var in wire.ScorecardIn
+	cmd := &cobra.Command{
+		Use: "scorecard", Short: "Score the suite's triages and fixes, as a whole and by owner", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			in.InSuite = a.inSuite(cmd.Context())
+			cards, err := client.Call(cmd.Context(), a.history(toRead).Client, wire.GetScorecard, in)
+			return showList(a, cards, err, render.Scorecards, "")
+		},
+	}
+	cmd.Flags().Var(a.ago(&in.Since), "since", "count the notes from this `TIME`, or length of time before now (default 90d)")
+	return cmd
+}

@@ -1,0 +1,180 @@
+// Package lab makes the experiments of package triage with a real runner, and
+// keeps their results in a history. Its runs are never recorded as runs.
+package lab
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sickbay/internal/record"
+	"sickbay/internal/redact"
+	"sickbay/internal/report/scan"
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
+	"sickbay/internal/runner"
+	"sickbay/internal/runner/detect"
+	"sickbay/internal/triage"
+	"sickbay/internal/wire"
+)
+
+// A Lab is a test command, ready for trials.
+type Lab struct {
+	record.History
+	Suite wire.InSuite
+	Pace  triage.Pace
+
+	spec    runner.Spec
+	runner  detect.Choice
+	scratch string
+	subject *result.Result
+	// selector picks the subject, and no other test.
+	selector rule.Selector
+	// kept is the folder for failures' logs and traces, and logs is how many it has.
+	kept string
+	logs int
+}
+
+// Open readies a lab for a command.
+func (l *Lab) Open(command, runners []string) (err error) {
+	if l.runner, err = detect.Choose(l.Repo.Dir, command, runners, []string{""}); err != nil {
+		return err
+	} else if l.runner.ReportsOnly {
+		return errors.New("experiments need a runner whose tests sickbay can choose; if this command starts one, name it with --runner")
+	}
+	l.spec = runner.Spec{Command: command, Launcher: l.runner.Launcher, Repo: l.Repo, Env: l.Env}
+	l.kept = filepath.Join(l.Repo.Own(), "triage", l.Now().UTC().Format("20060102-150405-")+wire.NewID("", 2))
+	l.scratch, err = os.MkdirTemp("", "sickbay-")
+	return err
+}
+
+// Close removes all but what failures left.
+func (l *Lab) Close() error { return os.RemoveAll(l.scratch) }
+
+// A trial is one that has been made.
+type trial struct {
+	result.Part
+	output, folder string
+}
+
+// execute makes one. Its folder lasts until the next.
+func (l *Lab) execute(ctx context.Context, spec runner.Spec) (t trial, err error) {
+	t.folder = filepath.Join(l.scratch, "trial")
+	spec.Scratch = filepath.Join(t.folder, "own")
+	if err := cmp.Or(os.RemoveAll(t.folder), os.MkdirAll(spec.Scratch, 0o700)); err != nil {
+		return t, err
+	}
+	if spec.Trial != nil {
+		spec.Trial.Keep = filepath.Join(t.folder, "kept")
+	}
+	var output scan.SharedText
+	spec.Stdout, spec.Stderr = &output, &output
+	e, err := l.runner.Execute(ctx, spec)
+	reports := []result.Report{e.Report}
+	for _, u := range e.Units {
+		reports = append(reports, u.Report())
+	}
+	t.Part, t.output = e.Part, output.String()
+	t.Report = result.Merge(reports...)
+	return t, err
+}
+
+// trouble says in a few lines what went wrong besides tests, if anything did.
+func (t trial) trouble() string {
+	if len(t.Errors) == 0 {
+		return ""
+	}
+	e := t.Errors[0]
+	return strings.TrimSpace(e.Message + "\n" + cmp.Or(e.Detail, t.output))
+}
+
+func (l *Lab) specFor(c triage.Conditions) runner.Spec {
+	spec := l.spec
+	spec.Trial = &runner.Trial{Subject: l.subject, Seed: c.Seed, Workers: c.Workers}
+	if c.Typed != nil {
+		spec.Command, spec.Trial = c.Typed, &runner.Trial{Subject: l.subject, AsTyped: true}
+	} else if !c.Suite {
+		for _, r := range slices.Concat(c.Before, []triage.Ref{triage.RefTo(l.subject)}, c.After) {
+			spec.Only = append(spec.Only, r.Result())
+		}
+	}
+	spec.Env = spec.Env.With(variables(c, spec.Env)...)
+	return spec
+}
+
+// Try implements triage.Lab.
+func (l *Lab) Try(ctx context.Context, c triage.Conditions) (o triage.Observation, _ error) {
+	if err := c.Check(); err != nil {
+		return o, err
+	}
+	var t trial
+	var err error
+	if confine(c, func() { t, err = l.execute(ctx, l.specFor(c)) }); err != nil {
+		if c.Typed != nil { // such a command is only a guess
+			return triage.Observation{Outcome: result.Skipped}, nil
+		}
+		return o, err
+	}
+	o.Outcome, o.Trouble = result.Skipped, redact.With(l.Env)(t.trouble())
+	o.Company, _ = triage.CompanyOf(l.subject, t.Sessions)
+	var left []string
+	for _, r := range t.Results {
+		if r.Project == l.subject.Project && r.Within(l.subject.Test) {
+			o.Outcome, o.Failures, left = min(o.Outcome, r.Outcome), append(o.Failures, r.Failures()...), append(left, r.Attachments()...)
+		}
+	}
+	if o.Outcome < result.Passed && o.Trouble != "" { // as a panic's stack is
+		o.Failures = append(o.Failures, result.Failure{Message: o.Trouble})
+	}
+	if o.Outcome < result.Passed {
+		for i, f := range o.Failures {
+			o.Failures[i].Message, o.Failures[i].Detail = redact.With(l.Env)(f.Message), redact.With(l.Env)(f.Detail)
+		}
+		o.Files, err = l.keep(c.String(), t, o.Failures, left)
+	}
+	return o, err
+}
+
+// keep writes a failure's log, moves what else it left beside that, and returns their names. It keeps only the first few.
+func (l *Lab) keep(conditions string, t trial, failures []result.Failure, left []string) (files []string, _ error) {
+	const mostLogs = 20
+	if l.logs++; l.logs > mostLogs {
+		return nil, nil
+	}
+	log := []string{l.subject.String() + ", " + conditions}
+	for _, f := range failures {
+		log = append(log, f.Text())
+	}
+	name := filepath.Join(l.kept, fmt.Sprint("failure-", l.logs))
+	text := redact.With(l.Env)(strings.Join(append(log, t.output), "\n\n"))
+	if err := cmp.Or(l.Repo.MakeOwn(), os.MkdirAll(l.kept, 0o777), os.WriteFile(name+".log", []byte(text), 0o666)); err != nil {
+		return nil, fmt.Errorf("keeping a failure's log: %w", err)
+	}
+	folder := filepath.Join(t.folder, "kept")
+	if len(left) > 0 && os.CopyFS(name, os.DirFS(folder)) == nil {
+		for _, path := range left {
+			if inside, err := filepath.Rel(folder, path); err == nil && filepath.IsLocal(inside) {
+				files = append(files, filepath.Join(name, inside))
+			}
+		}
+	}
+	files = append(files, name+".log")
+	for i := range files {
+		files[i], _ = filepath.Rel(l.Repo.Dir, files[i]) // both are absolute
+	}
+	return files, nil
+}
+
+// Command implements triage.Lab.
+func (l *Lab) Command(c triage.Conditions) []string {
+	r, knows := l.runner.Runner.(runner.Reproducer)
+	if !knows || c.Suite || c.Load {
+		return nil
+	}
+	return r.Reproduce(l.specFor(c))
+}

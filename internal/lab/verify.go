@@ -1,0 +1,91 @@
+package lab
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"sickbay/internal/ci"
+	"sickbay/internal/client"
+	"sickbay/internal/repo"
+	"sickbay/internal/result"
+	"sickbay/internal/source"
+	"sickbay/internal/triage"
+	"sickbay/internal/wire"
+)
+
+// A Verification is what is known of a fix.
+type Verification struct {
+	// Verified means that it held here, and everywhere else that it has to.
+	Verified bool `json:"verified"`
+	triage.Proof
+	Fix *wire.Fix `json:"fix,omitzero"`
+	// Pending says what a fix that held still needs.
+	Pending string `json:"pending,omitempty"`
+}
+
+// Verify tries a fix of the subject under the conditions of its last note that has any, and records one that holds.
+func (l *Lab) Verify(ctx context.Context, least int) (v Verification, _ error) {
+	known, err := l.fetch(ctx)
+	if err != nil { // without the baseline, a leak that is still there would pass
+		return v, fmt.Errorf("the test's notes could not be read: %w", err)
+	}
+	var baseline *triage.Note
+	if i := slices.IndexFunc(known.notes, wire.Triage.HasBaseline); i >= 0 {
+		baseline = &known.notes[i].Note
+	}
+	if v.Proof, err = triage.Verify(ctx, l, l.Pace, baseline, known.Sightings, least); err != nil {
+		return v, err
+	}
+	inCI := ci.Platform(l.Env) != ""
+	claim := wire.Claim{
+		Test: triage.RefTo(l.subject), FixingCommit: wire.FixingCommit{Commit: l.commit(ctx)}, Runs: v.Runs, Held: v.Held, Here: !inCI, InCI: inCI,
+		NeedsCI: inCI || known.InCI || l.Client.Remote || source.New(l.Repo).Pipelines(ctx) != nil,
+	}
+	if claim.Commit != "" {
+		claim.Committed = l.Repo.Committed(ctx, claim.Commit)
+	}
+	unrouted := triage.Note{Owner: triage.Route{Role: triage.TestOwner}}
+	l.route(ctx, &unrouted)
+	if claim.Owner = unrouted.Owner; len(known.notes) > 0 && known.notes[0].Fix() != nil {
+		earlier := known.notes[0].Fix()
+		claim.Continues = earlier.Commit == "" || l.Repo.Has(ctx, earlier.Commit, earlier.Committed) == repo.Has
+		if claim.Continues && earlier.Commit != "" && !inCI {
+			claim.InCI = l.heldInCI(ctx, earlier, v.Checks[0].Runs)
+		}
+	}
+	stored, err := client.Call(ctx, l.Client, wire.ClaimFix, wire.ClaimFixIn{InSuite: l.Suite, Body: claim})
+	if err != nil {
+		v.Pending = "it could not be recorded: " + err.Error()
+		return v, nil
+	}
+	if v.Fix = stored.Fix(); v.Held && v.Fix != nil {
+		v.Verified, v.Pending = v.Fix.Stands(), v.Fix.Pending(v.Checks[0].Runs)
+	}
+	return v, nil
+}
+
+// heldInCI reports whether the subject has passed so many times, and never failed, in trusted runs of commits that have a fix.
+func (l *Lab) heldInCI(ctx context.Context, fix *wire.Fix, needed int) bool {
+	in := wire.ListResultsIn{InSuite: l.Suite, Where: "test.id = '" + l.subject.ID() + "'"}
+	results, _ := client.List(ctx, l.Client, wire.ListResults, in, 20*needed) // with none, it has not
+	has := map[string]bool{}
+	for _, r := range results {
+		if !r.Trusted || !r.InCI || r.Cached || r.Project != l.subject.Project || r.Time.Before(fix.Committed.Add(-time.Hour)) {
+			continue
+		}
+		if _, asked := has[r.Commit]; !asked {
+			_, err := l.Repo.Git(ctx, "merge-base", "--is-ancestor", "--end-of-options", fix.Commit, r.Commit)
+			has[r.Commit] = err == nil
+		}
+		switch {
+		case !has[r.Commit]:
+		case r.Outcome < result.Passed:
+			return false
+		case r.Outcome == result.Passed && !r.Apart:
+			needed--
+		}
+	}
+	return needed <= 0
+}

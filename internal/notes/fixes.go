@@ -1,0 +1,84 @@
+package notes
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"sickbay/internal/access"
+	"sickbay/internal/quarantine"
+	"sickbay/internal/rule"
+	"sickbay/internal/wire"
+)
+
+// claimed returns a note's fixes after a verification that reopens none.
+func claimed(fixes []wire.Fix, claim wire.Claim, now time.Time) []wire.Fix {
+	last := len(fixes) - 1
+	pending := last >= 0 && fixes[last].Verified.IsZero()
+	switch continues := last >= 0 && claim.Continues && fixes[last].Reopened == nil; {
+	case !claim.Held && pending && continues:
+		return fixes[:last] // it was no fix
+	case !claim.Held:
+		return fixes
+	case !continues && pending:
+		fixes[last] = wire.Fix{} // as after a rebase
+	case !continues:
+		fixes = append(fixes, wire.Fix{})
+	}
+	f := &fixes[len(fixes)-1]
+	f.FixingCommit, f.Runs = cmp.Or(f.FixingCommit, claim.FixingCommit), f.Runs+claim.Runs
+	f.Here, f.InCI, f.NeedsCI = f.Here || claim.Here, f.InCI || claim.InCI, f.NeedsCI || claim.NeedsCI
+	if f.Verified.IsZero() && f.Here && (f.InCI || !f.NeedsCI) {
+		f.Verified = now
+	}
+	return fixes
+}
+
+// Release ends the stored rules of a test whose fix is verified. Branches that lack the fix get a rule that ends by itself.
+func (s Service) Release(ctx context.Context, in wire.ReleaseIn) (out wire.Released, _ error) {
+	if err := access.Require(ctx, wire.RoleManage, in.Suite); err != nil {
+		return out, err
+	}
+	err := s.Change(ctx, in.Suite, func(c quarantine.Change) error {
+		t, err := latest(ctx, c, in.Test, func(t wire.Triage) bool { return t.Fix() != nil })
+		if t == nil || !t.Fix().Stands() {
+			return cmp.Or(err, wire.Conflict(`the test has no verified fix; "sickbay verify" proves one, and "sickbay tests state TEST enabled" needs none`))
+		}
+		fix, reason := t.Fix(), "its fix is verified"
+		for _, r := range c.Active {
+			if r.TestID != in.Test || r.Unless != nil {
+				continue
+			}
+			if r.Project != "" && r.Project != t.Test.Project {
+				out.StillMatching = append(out.StillMatching, r)
+				continue
+			}
+			ended, err := c.End(ctx, r, reason)
+			if out.Ended = append(out.Ended, ended); err != nil {
+				return err
+			}
+		}
+		if len(out.Ended) > 0 && fix.Commit != "" && in.Body.Days > 0 && slices.Contains(c.Suite.States, wire.Muted) {
+			grace, err := c.Add(ctx, graceRule(out.Ended[0], fix.FixingCommit, c.Now.AddDate(0, 0, in.Body.Days)))
+			if out.Grace = &grace; err != nil {
+				return err
+			}
+		}
+		fix.Released = cmp.Or(fix.Released, new(access.Change(ctx, c.Now, reason)))
+		return cmp.Or(c.SaveTriage(ctx, *t), c.Release(ctx, in.Test))
+	})
+	return out, err
+}
+
+// graceRule is never wider or longer than the rule that it follows. Like any, it leaves out a protected test that it would outlast.
+func graceRule(old wire.Rule, fix wire.FixingCommit, end time.Time) wire.Rule {
+	if !old.EndsAt.IsZero() && old.EndsAt.Before(end) {
+		end = old.EndsAt
+	}
+	return wire.Rule{
+		Target: old.Target, Name: old.Name, Scope: old.Scope, Action: rule.Mute, Source: wire.Manual, Unless: &fix,
+		Terms: wire.Terms{Owner: old.Owner, Issue: old.Issue, EndsAt: end, Reason: fmt.Sprintf("Fixed by commit %.7s, which this branch lacks", fix.Commit)},
+	}
+}
