@@ -37,10 +37,20 @@ func minimize(n int, holds func(picked []int) bool) (found []int) {
 		}
 		enough--
 		if found = append(found, enough); enough == 0 || holds(found) {
-			return found
+			return needed(found, holds)
 		}
 	}
 	return nil
+}
+
+// needed drops what a set holds without. A lucky pass on the way can have let an innocent test in.
+func needed(set []int, holds func([]int) bool) []int {
+	for i := range slices.Backward(set) {
+		if rest := slices.Delete(slices.Clone(set), i, i+1); len(rest) > 0 && holds(rest) {
+			set = rest
+		}
+	}
+	return set
 }
 
 // A lineup is the tests of some conditions.
