@@ -118,8 +118,5 @@ func (s Service) alarmsFor(ctx context.Context, d *wire.Delivery) ([]wire.Alarm,
 		return nil, err
 	}
 	watch, err := s.Store.Watch(ctx, d.Suite)
-	return slices.DeleteFunc(watch.Alarms, func(alarm wire.Alarm) bool {
-		a := suite.Automation(alarm.Automation)
-		return a == nil || !slices.Contains(a.OnAlarm.Notify, d.Channel)
-	}), err
+	return slices.DeleteFunc(watch.Alarms, func(a wire.Alarm) bool { return !suite.Alerts(a, d.Channel) }), err
 }

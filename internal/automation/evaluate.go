@@ -159,9 +159,7 @@ func (s Service) carryOut(ctx context.Context, c quarantine.Change, p *plan) (e 
 		err = cmp.Or(err, s.Label(as(l.by), c.Writer, l.LabelsIn))
 	}
 	for channel, notices := range p.outbox {
-		err = cmp.Or(err, c.SaveDelivery(ctx, wire.Delivery{
-			ID: wire.NewID("d-", 12), Suite: c.Suite.ID, Channel: channel, Created: p.now, Notices: notices, Status: wire.DeliveryPending, Due: p.now,
-		}))
+		err = cmp.Or(err, c.Deliver(ctx, channel, notices))
 	}
 	if days := c.Suite.RetentionDays; days > 0 && err == nil {
 		err = c.PruneDeliveries(ctx, c.Suite.ID, p.now.AddDate(0, 0, -days))

@@ -36,6 +36,8 @@ type plan struct {
 	own map[subject]wire.Rule
 	// vetoes holds, by test and project, an alarmed automation that enables it.
 	vetoes map[subject]string
+	// marked holds, by test, the labels that its alarms give it.
+	marked map[string][]string
 }
 
 type ending struct {
@@ -52,8 +54,10 @@ type labelling struct {
 const releaseHolds = detect.Window
 
 func newPlan(s state, readings []reading) *plan {
-	p := &plan{state: s, outbox: map[string][]wire.Notice{}, own: map[subject]wire.Rule{}, vetoes: map[subject]string{}}
-	p.watch = wire.Watch{Released: maps.Clone(s.watch.Released)}
+	p := &plan{state: s, outbox: map[string][]wire.Notice{}, own: map[subject]wire.Rule{}, vetoes: map[subject]string{}, marked: map[string][]string{}}
+	p.watch = wire.Watch{Released: maps.Clone(s.watch.Released), Reminded: map[string]time.Time{}}
+	maps.Copy(p.watch.Reminded, s.watch.Reminded)
+	maps.DeleteFunc(p.watch.Reminded, func(_ string, ends time.Time) bool { return ends.Before(s.now) })
 	maps.DeleteFunc(p.watch.Released, func(_ string, at time.Time) bool { return s.now.Sub(at) > releaseHolds })
 	for _, r := range s.active {
 		if r.Source == wire.Automatic {
@@ -61,7 +65,10 @@ func newPlan(s state, readings []reading) *plan {
 		}
 	}
 	for _, r := range readings {
-		if r.alarmed && r.automation.OnAlarm.State == wire.Enabled {
+		if !r.alarmed {
+			continue
+		}
+		if p.marked[r.ID] = append(p.marked[r.ID], r.automation.OnAlarm.AddLabels...); r.automation.OnAlarm.State == wire.Enabled {
 			p.vetoes[subject{"", r.ID, r.Project}] = r.Automation
 		}
 	}
@@ -70,7 +77,7 @@ func newPlan(s state, readings []reading) *plan {
 		p.act(r)
 	}
 	p.sweep()
-	p.remind(s.watch.Reminded)
+	p.remind()
 	return p
 }
 
@@ -105,6 +112,9 @@ func (p *plan) act(r reading) {
 	if did != "" {
 		n.Actions = append(n.Actions, did)
 	}
+	if !r.alarmed { // a label is the whole test's, and another of its projects may still be alarmed
+		actions.RemoveLabels = slices.DeleteFunc(slices.Clone(actions.RemoveLabels), func(label string) bool { return slices.Contains(p.marked[r.ID], label) })
+	}
 	if len(actions.AddLabels)+len(actions.RemoveLabels) > 0 {
 		p.labels = append(p.labels, labelling{by: r.Automation, LabelsIn: wire.LabelsIn{
 			InTest: wire.InTest{InSuite: wire.InSuite{Suite: p.suite.ID}, Test: r.ID},
@@ -127,6 +137,9 @@ func (p *plan) setState(r reading, state wire.State) string {
 	old, has := p.own[r.subject()]
 	delete(p.own, r.subject())
 	wanted, obstacle := newRule(r, state), p.obstacle(r, state)
+	if !r.alarmed { // no recovery is left to end it
+		wanted.EndsAt = p.now.Add(detect.Window)
+	}
 	switch {
 	case wanted.Action == "" && has:
 		p.ends = append(p.ends, ending{old, r.Automation, r.Evidence})
@@ -135,7 +148,7 @@ func (p *plan) setState(r reading, state wire.State) string {
 		return ""
 	case obstacle != "" && has:
 		p.ends = append(p.ends, ending{old, r.Automation, obstacle})
-	case obstacle != "", has && old.Action == wanted.Action && old.Guard == wanted.Guard:
+	case obstacle != "", has && old.Action == wanted.Action && old.Guard == wanted.Guard && old.EndsAt.Equal(wanted.EndsAt):
 	case has:
 		p.ends = append(p.ends, ending{old, r.Automation, "another rule of its automation replaces it"})
 		fallthrough

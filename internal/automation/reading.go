@@ -38,9 +38,9 @@ func (r *reading) step(log *detect.Log, test detect.Test, now time.Time, daily b
 		return
 	}
 	if n := len(read.Flakes); n > 0 {
-		r.Signature = read.Flakes[n-1].Signature
+		r.Signature = read.Flakes[n-1].Signatures[0]
 	} else if incidents := log.Incidents(test, time.Time{}); len(incidents) > 0 {
-		r.Signature = incidents[len(incidents)-1].Signature
+		r.Signature = incidents[len(incidents)-1].Signatures[0]
 	}
 	if r.alarmed {
 		r.Since, r.Cause = now, r.Signature.Cause(r.ID)

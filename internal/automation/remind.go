@@ -3,7 +3,6 @@ package automation
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -11,7 +10,7 @@ import (
 )
 
 // remind gives one notice for each rule and entry that is about to expire, unless its owner has been told.
-func (p *plan) remind(told []string) {
+func (p *plan) remind() {
 	r := p.suite.Reminders
 	if len(r.Notify) == 0 {
 		return
@@ -22,8 +21,8 @@ func (p *plan) remind(told []string) {
 			return
 		}
 		key += " " + ends.Format(time.RFC3339) // so that an entry that is renewed gets another
-		if p.watch.Reminded = append(p.watch.Reminded, key); !slices.Contains(told, key) {
-			test.Owners = strings.Fields(owner)
+		if _, told := p.watch.Reminded[key]; !told {
+			p.watch.Reminded[key], test.Owners = ends, strings.Fields(owner)
 			p.notify(wire.Notice{Kind: wire.NoticeExpiry, InProject: test, Evidence: fmt.Sprintf(what, ends.UTC().Format("2006-01-02 15:04 UTC"))}, r.Notify)
 		}
 	}

@@ -30,21 +30,28 @@ type replay struct {
 	trunk    detect.Log
 	branches map[string]*detect.Log
 	alarmed  map[detect.Test]bool
+	vetoes   []*replay
 }
 
-// Replay returns a monitor's decision on each failure of some runs, which are in the order of their
+func newReplay(m detect.Monitor, runs []*detect.Run) *replay {
+	return &replay{Monitor: m.WithDefaults(), unknown: runs, branches: map[string]*detect.Log{}, alarmed: map[detect.Test]bool{}}
+}
+
+// Replay returns a candidate's decision on each failure of some runs, which are in the order of their
 // starts, and the number of tests that it had in quarantine at noon UTC, summed over the days.
-func Replay(m detect.Monitor, runs []*detect.Run) (decisions []Decision, testDays int) {
+func Replay(c Candidate, runs []*detect.Run) (decisions []Decision, testDays int) {
 	if len(runs) == 0 {
 		return nil, 0
 	}
-	p := &replay{Monitor: m, unknown: runs, branches: map[string]*detect.Log{}, alarmed: map[detect.Test]bool{}}
+	p := newReplay(c.Monitor, runs)
+	for _, m := range c.Vetoes {
+		p.vetoes = append(p.vetoes, newReplay(m, runs))
+	}
 	clock := runs[0].Started.UTC().Truncate(day)
 	for _, run := range runs {
 		for ; !clock.After(run.Started); clock = clock.Add(day / 2) {
 			testDays += p.tick(clock)
 		}
-		p.learn(run.Started)
 		for i := 0; i < len(run.Failures) && !run.Apart; i++ {
 			decisions = append(decisions, Decision{run, run.Failures[i], p.objection(run, run.Failures[i])})
 		}
@@ -82,6 +89,9 @@ func (p *replay) step(t detect.Test, now time.Time) detect.Reading {
 
 // tick takes a midnight or a noon, and at noon returns how many tests are in quarantine. One that no longer runs is no debt.
 func (p *replay) tick(now time.Time) (held int) {
+	for _, veto := range p.vetoes {
+		veto.tick(now)
+	}
 	p.learn(now)
 	noon := now.Hour() == 12
 	for _, t := range p.log.Failed() {
@@ -95,14 +105,21 @@ func (p *replay) tick(now time.Time) (held int) {
 	return held
 }
 
-func (p *replay) objection(run *detect.Run, f detect.Failure) string {
-	r := detect.Reading{Alarmed: p.alarmed[f.Test], Evidence: "its rate at midnight was not too high"}
-	if !p.Daily() {
-		r = p.step(f.Test, run.Started)
+// read returns a test's state at a time.
+func (p *replay) read(t detect.Test, now time.Time) detect.Reading {
+	if p.learn(now); p.Daily() {
+		return detect.Reading{Alarmed: p.alarmed[t], Evidence: "its rate at midnight was not too high"}
 	}
+	return p.step(t, now)
+}
+
+func (p *replay) objection(run *detect.Run, f detect.Failure) string {
+	r := p.read(f.Test, run.Started)
 	switch {
 	case !r.Alarmed:
 		return "it was not in quarantine: " + r.Evidence
+	case slices.ContainsFunc(p.vetoes, func(veto *replay) bool { return veto.read(f.Test, run.Started).Alarmed }):
+		return "another automation had enabled it"
 	case p.Kind != detect.ByEvidence:
 		return ""
 	}
@@ -110,7 +127,7 @@ func (p *replay) objection(run *detect.Run, f detect.Failure) string {
 	if p.trunk.Weigh(guard, f.Test, run.Variant, run.Started); !run.OnDefaultBranch {
 		p.branch(run).Weigh(guard, f.Test, run.Variant, run.Started)
 	}
-	return guard.Objection(f.Signature, len(run.Failures))
+	return guard.Objection(f.Signatures, len(run.Failures))
 }
 
 // A Score counts runs that had a failure, by what hindsight makes of them.

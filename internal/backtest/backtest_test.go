@@ -8,11 +8,14 @@ import (
 
 	"sickbay/internal/backtest"
 	"sickbay/internal/detect"
+	"sickbay/internal/result"
 
 	"pgregory.net/rapid"
 )
 
 var epoch = time.Date(2030, 1, 7, 0, 0, 0, 0, time.UTC)
+
+var signed = []result.Signature{"broke"}
 
 func history(t *rapid.T) (runs []*detect.Run) {
 	now, build := epoch, 0
@@ -28,7 +31,7 @@ func history(t *rapid.T) (runs []*detect.Run) {
 			if outcome := rapid.IntRange(0, 4).Draw(t, "outcome"); outcome < 3 {
 				run.Pass(test)
 			} else {
-				run.Fail(detect.Failure{Test: test, Hard: outcome == 3, Retried: outcome == 4})
+				run.Fail(detect.Failure{Test: test, Signatures: signed, Hard: outcome == 3})
 			}
 		}
 		runs = append(runs, run)
@@ -41,8 +44,8 @@ func TestCuttingOffTheFutureChangesNoDecision(t *testing.T) {
 		runs := history(t)
 		past := runs[:rapid.IntRange(0, len(runs)).Draw(t, "cut")]
 		for _, m := range (backtest.Options{MostFailing: 2, RatePercents: []float64{30}, LeastExecutions: 1}).Candidates() {
-			all, _ := backtest.Replay(m.WithDefaults(), runs)
-			if early, _ := backtest.Replay(m.WithDefaults(), past); !slices.Equal(early, all[:len(early)]) {
+			all, _ := backtest.Replay(m, runs)
+			if early, _ := backtest.Replay(m, past); !slices.EqualFunc(early, all[:len(early)], func(a, b backtest.Decision) bool { return a.Objection == b.Objection }) {
 				t.Fatalf("%s: %v became %v", m.Name, all[:len(early)], early)
 			}
 		}
@@ -53,10 +56,25 @@ func TestARunIsKnownOnlyAfterTheLag(t *testing.T) {
 	var runs []*detect.Run
 	for _, after := range []time.Duration{0, backtest.Lag - 1, backtest.Lag} {
 		run := &detect.Run{Started: epoch.Add(after), OnDefaultBranch: true}
-		run.Fail(detect.Failure{Retried: true})
+		run.Fail(detect.Failure{Signatures: signed})
 		runs = append(runs, run)
 	}
-	if decisions, _ := backtest.Replay(detect.Monitor{Kind: detect.ByEvidence}.WithDefaults(), runs); decisions[1].Objection == "" || decisions[2].Objection != "" {
+	if decisions, _ := backtest.Replay(backtest.Options{}.Candidates()[0], runs); decisions[1].Objection == "" || decisions[2].Objection != "" {
+		t.Errorf("got %v", decisions)
+	}
+}
+
+func TestAnAutomationThatEnablesOverrules(t *testing.T) {
+	var runs []*detect.Run
+	for i := range 4 {
+		run := &detect.Run{Started: epoch.AddDate(0, 0, i).Add(time.Hour), OnDefaultBranch: true}
+		run.Fail(detect.Failure{Signatures: signed, Hard: true})
+		runs = append(runs, run)
+	}
+	c := backtest.Candidate{
+		Monitor: detect.Monitor{Kind: detect.ByFailureRate, LeastExecutions: 1}, Vetoes: []detect.Monitor{{Kind: detect.ByBreakage, Alarm: new(3.0)}},
+	}
+	if decisions, _ := backtest.Replay(c, runs); decisions[2].Objection != "" || decisions[3].Objection == "" {
 		t.Errorf("got %v", decisions)
 	}
 }

@@ -23,7 +23,7 @@ type History struct {
 // Add adds a run, as one of the default branch.
 func (h *History) Add(e *gate.Evidence) {
 	o := e.Origin
-	o.Branch = ""
+	o.Branch = "" // whatever it is called
 	run, ran := detect.NewRun(o, ""), 0
 	for _, r := range e.Results {
 		if r.Outcome != result.Skipped {
@@ -51,6 +51,8 @@ func (h *History) number(r *result.Result) detect.Test {
 type Candidate struct {
 	Name string
 	detect.Monitor
+	// Vetoes are monitors whose alarms keep a test out of quarantine.
+	Vetoes []detect.Monitor
 }
 
 // Options are the settings of the candidates that are always tried.
@@ -64,15 +66,15 @@ type Options struct {
 // Candidates returns the default automation's monitor, and then those to compare it with.
 func (o Options) Candidates() []Candidate {
 	all := []Candidate{
-		{"evidence", detect.Monitor{Kind: detect.ByEvidence, MostFailing: o.MostFailing}},
-		{"evidence, by record", detect.Monitor{Kind: detect.ByEvidence, MostFailing: o.MostFailing, TrustRecord: true}},
-		{"evidence, lenient", detect.Monitor{Kind: detect.ByEvidence, MostFailing: max(o.MostFailing, 10), AnySignature: true}},
-		{"pass on retry", detect.Monitor{Kind: detect.ByPassOnRetry}},
-		{"transitions", detect.Monitor{Kind: detect.ByTransitions}},
+		{Name: "evidence", Monitor: detect.Monitor{Kind: detect.ByEvidence, MostFailing: o.MostFailing}},
+		{Name: "evidence, by record", Monitor: detect.Monitor{Kind: detect.ByEvidence, MostFailing: o.MostFailing, TrustRecord: true}},
+		{Name: "evidence, lenient", Monitor: detect.Monitor{Kind: detect.ByEvidence, MostFailing: max(o.MostFailing, 10), AnySignature: true}},
+		{Name: "pass on retry", Monitor: detect.Monitor{Kind: detect.ByPassOnRetry}},
+		{Name: "transitions", Monitor: detect.Monitor{Kind: detect.ByTransitions}},
 	}
 	for _, percent := range o.RatePercents {
 		m := detect.Monitor{Kind: detect.ByFailureRate, Alarm: &percent, LeastExecutions: o.LeastExecutions}
-		all = append(all, Candidate{fmt.Sprintf("failure rate above %g%%", percent), m})
+		all = append(all, Candidate{Name: fmt.Sprintf("failure rate above %g%%", percent), Monitor: m})
 	}
 	return all
 }
@@ -110,7 +112,7 @@ func (h *History) Compare(o Options, more ...Candidate) Comparison {
 	var replays sync.WaitGroup
 	for i, m := range candidates {
 		replays.Go(func() {
-			decisions, testDays := Replay(m.WithDefaults(), h.Runs)
+			decisions, testDays := Replay(m, h.Runs)
 			c.Monitors[i] = Trial{Name: m.Name, Score: hindsight.Score(decisions), TestDays: testDays}
 			for _, d := range decisions {
 				if o.Decisions {

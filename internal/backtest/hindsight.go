@@ -44,7 +44,7 @@ func Review(runs []*detect.Run) Hindsight {
 }
 
 func label(in *detect.Incident) Label {
-	if in.Retried {
+	if !in.Hard {
 		return Flake
 	}
 	before, after := look(in.Before()), look(in.After())

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -33,29 +34,50 @@ func (f *presetFlags) add(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.notify, "notify", nil, "tell these `CHANNELS` of each automatic quarantine and release")
 }
 
-// automations returns a suite's as the flags change them, or nil if they do not.
+// automations returns a suite's as the flags change them, or nil if they do not. What they leave out stays as it is.
 func (f *presetFlags) automations(ctx context.Context, cmd *cobra.Command, c *client.Client, in wire.InSuite) ([]wire.Automation, error) {
-	kind := detect.Kind(f.kind)
-	switch {
-	case !cmd.Flags().Changed("auto-quarantine"):
-		return nil, refuseFlags(cmd, "--auto-quarantine is not given", presetOptions...)
-	case kind == "on":
-		kind = detect.ByEvidence
-	case kind != "off" && kind != detect.ByEvidence && kind != detect.ByFailureRate:
-		return nil, usage(cmd, "--auto-quarantine is evidence, failure-rate or off")
-	}
-	if kind != detect.ByFailureRate && cmd.Flags().Changed("rate") {
-		return nil, usage(cmd, "--rate goes with --auto-quarantine failure-rate")
+	changed := cmd.Flags().Changed
+	if !changed("auto-quarantine") && !slices.ContainsFunc(presetOptions, changed) {
+		return nil, nil
 	}
 	suite, err := client.Call(ctx, c, wire.GetSuite, in)
-	others := slices.DeleteFunc(suite.Settings().Automations, func(a wire.Automation) bool { return a.Name == wire.AutoQuarantine })
-	if kind == "off" {
-		return others, err
+	if err = cmp.Or(err, atLeastOne(cmd, "least-executions", "most-failing")); err != nil {
+		return nil, err
 	}
-	f.monitor.Kind, f.monitor.Alarm = kind, given(cmd, "rate", f.rate)
-	preset := wire.Preset(f.monitor)
-	preset.OnAlarm.Notify, preset.OnRecover.Notify = f.notify, f.notify
-	return append(others, preset), err
+	others := slices.DeleteFunc(suite.Settings().Automations, func(a wire.Automation) bool { return a.Name == wire.AutoQuarantine })
+	preset := *cmp.Or(suite.Automation(wire.AutoQuarantine), new(wire.Preset(detect.Monitor{})))
+	switch kind := detect.Kind(cmp.Or(map[string]string{"on": "evidence"}[f.kind], f.kind)); {
+	case kind == "off":
+		return others, refuseFlags(cmd, "automatic quarantine is being turned off", presetOptions...)
+	case !changed("auto-quarantine") && preset.Kind == "":
+		return nil, refuseFlags(cmd, "automatic quarantine is off; --auto-quarantine turns it on", presetOptions...)
+	case !changed("auto-quarantine"), kind == preset.Kind && kind != "":
+	case kind == detect.ByEvidence, kind == detect.ByFailureRate:
+		preset.Monitor = detect.Monitor{Kind: kind, Branches: preset.Branches, ExceptBranches: preset.ExceptBranches}
+	default:
+		return nil, usage(cmd, "--auto-quarantine is evidence, failure-rate or off")
+	}
+	if preset.Kind != detect.ByFailureRate && changed("rate") {
+		return nil, usage(cmd, "--rate goes with --auto-quarantine failure-rate")
+	}
+	f.apply(&preset, changed)
+	return append(others, preset), nil
+}
+
+func (f *presetFlags) apply(a *wire.Automation, changed func(flag string) bool) {
+	a.LeastExecutions, a.MostFailing = cmp.Or(f.monitor.LeastExecutions, a.LeastExecutions), cmp.Or(f.monitor.MostFailing, a.MostFailing)
+	if changed("rate") {
+		a.Alarm, a.Recover = &f.rate, nil
+	}
+	if changed("branches") {
+		a.Branches = f.monitor.Branches
+	}
+	if changed("except-branches") {
+		a.ExceptBranches = f.monitor.ExceptBranches
+	}
+	if changed("notify") {
+		a.OnAlarm.Notify, a.OnRecover.Notify = f.notify, f.notify
+	}
 }
 
 func (a *app) evaluateCommand() *cobra.Command {

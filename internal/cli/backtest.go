@@ -70,9 +70,8 @@ func (a *app) replayFile(file string, trials wire.Trials) (c backtest.Comparison
 		}
 		h.Add(run)
 	}
-	candidates := wire.Candidates(trials.Automations)
-	for i := range candidates { // all runs count as the default branch's, whatever that is called
-		candidates[i].Branches, candidates[i].ExceptBranches = nil, nil
+	for i := range trials.Automations { // all runs count as the default branch's, whatever that is called
+		trials.Automations[i].Branches, trials.Automations[i].ExceptBranches = nil, nil
 	}
-	return h.Compare(trials.Options, candidates...), nil
+	return h.Compare(trials.Options, wire.Candidates(trials.Automations)...), nil
 }

@@ -88,7 +88,7 @@ func (a *app) setSuiteCommand() *cobra.Command {
 	flags.StringSliceVar(&s.Reminders.Notify, "remind", nil, "tell these `CHANNELS` three days before a rule or entry expires; '' undoes it")
 	preset.add(cmd)
 	editFlags(cmd, &edit)
-	cmd.MarkFlagsOneRequired("auto-quarantine", "remind", "states", "retention-days", "public-snapshot", "default-branch")
+	cmd.MarkFlagsOneRequired(append([]string{"states", "retention-days", "public-snapshot", "default-branch", "remind", "auto-quarantine"}, presetOptions...)...)
 	return cmd
 }
 

@@ -17,7 +17,7 @@ const (
 	Span = Window + 7*day
 )
 
-// A Run is what one job did, as monitors see it.
+// A Run is one attempt of a variant, with all its shards and legs. A test that any of them failed has failed.
 type Run struct {
 	// Build is the key that it shares with the other jobs of its CI run.
 	Build, Variant, Branch, Commit string
@@ -34,11 +34,13 @@ type Run struct {
 	ran, failed, hard set
 }
 
-// NewRun returns a run with no results yet. One that names no branch counts as the default branch's.
+// NewRun returns a run with no results yet.
 func NewRun(o result.Origin, defaultBranch string) *Run {
+	// A project with no branches has only one line of runs. A tag or a detached checkout names no branch either, but is of other code.
+	branchless := o.Branch == "" && o.DefaultBranch == "" && o.Platform == ""
 	return &Run{
 		Build: o.Run, Variant: o.Variant, Branch: o.Branch, Commit: o.Commit, Started: o.Started,
-		OnDefaultBranch: o.Branch == "" || o.Branch == defaultBranch, Queued: o.Event == result.EventMergeQueue,
+		OnDefaultBranch: branchless || o.Branch == defaultBranch, Queued: o.Event == result.EventMergeQueue,
 	}
 }
 
@@ -47,10 +49,11 @@ type Test int32
 
 // A Failure is a test whose first attempt failed.
 type Failure struct {
-	Test      Test
-	Signature result.Signature
-	// Hard means that the test failed in the end, and Retried that an attempt passed. Both hold if that attempt ran apart.
-	Hard, Retried bool
+	Test Test
+	// Signatures has at least one. The first stands for its cause.
+	Signatures []result.Signature
+	// Hard means that no retry passed.
+	Hard bool
 }
 
 // Pass adds a test that passed at once.
@@ -72,7 +75,7 @@ func (r *Run) Add(t Test, res *result.Result) {
 	case res.Outcome == result.Passed:
 		r.Pass(t)
 	default:
-		r.Fail(Failure{t, res.Signature(), res.Outcome == result.Failed, res.Outcome == result.Flaky || res.PassedOnce()})
+		r.Fail(Failure{t, res.Signatures(), res.Outcome == result.Failed})
 	}
 }
 

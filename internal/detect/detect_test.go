@@ -36,7 +36,7 @@ func play(story string) (runs []*detect.Run) {
 		if last.Apart, last.Outage = has("a"), has("o"); has(".") {
 			last.Pass(0)
 		} else if !has("-") {
-			last.Fail(detect.Failure{Signature: result.Signature(strings.Replace(word[:1], "r", "x", 1)), Hard: !has("r"), Retried: has("r")})
+			last.Fail(detect.Failure{Signatures: []result.Signature{result.Signature(strings.Replace(word[:1], "r", "x", 1))}, Hard: !has("r")})
 		}
 		for other := detect.Test(1); other <= 3 && has("*"); other++ {
 			last.Fail(detect.Failure{Test: other})
@@ -61,7 +61,7 @@ func objection(m detect.Monitor, story string) string {
 	m = m.WithDefaults()
 	guard := m.Guard(m.Step(log, 0, run.Started, false).Proofs, run.Started)
 	log.Weigh(guard, 0, run.Variant, run.Started)
-	return guard.Objection(run.Failures[0].Signature, len(run.Failures))
+	return guard.Objection(run.Failures[0].Signatures, len(run.Failures))
 }
 
 func TestEvidence(t *testing.T) {
@@ -150,6 +150,7 @@ func TestAlarmsAndRecoveries(t *testing.T) {
 		{detect.Monitor{Kind: detect.ByBreakage}, "x x x x - r", "---AA-"},
 		{rate, "x x . . . . . .", "--AAAAA-"},
 		{rate, "x x x -w", "--A-"},
+		{rate, "x x x xow", "--AA"},
 		{rate, "xo xo xq xq .", "-----"},
 		{rate, "x x x .aw . xa", "--AA--"},
 		{rate, "x x x xaw .", "--AAA"},

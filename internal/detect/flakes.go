@@ -38,7 +38,7 @@ func (in *Incident) prove() Flake {
 	if ran, hard := in.InBuild(); in.Run.Outage || ran >= 4 && 2*hard >= ran { // too wide to be chance
 		return f
 	}
-	if pass := in.PassOnCommit(); in.Retried || pass != nil && pass.Started.Before(in.Run.Started) {
+	if pass := in.PassOnCommit(); !in.Hard || pass != nil && pass.Started.Before(in.Run.Started) {
 		f.Proven, f.OnSameCode = in.Run.Started, true
 	} else if pass != nil {
 		f.Proven, f.OnSameCode = pass.Started, true
@@ -66,8 +66,10 @@ func firstPassed(executions iter.Seq2[*Run, bool]) *Run {
 func (flakes Flakes) Signatures() map[string]time.Time {
 	proven := map[string]time.Time{}
 	for _, f := range flakes {
-		if f.Proven.After(proven[f.signatureID]) {
-			proven[f.signatureID] = f.Proven
+		for _, id := range f.signatureIDs {
+			if f.Proven.After(proven[id]) {
+				proven[id] = f.Proven
+			}
 		}
 	}
 	return proven
@@ -107,7 +109,7 @@ func (flakes Flakes) describe(within time.Duration) string {
 	last := flakes[len(flakes)-1]
 	what := "failed then passed %s"
 	switch {
-	case last.Retried:
+	case !last.Hard:
 		what = "failed then passed on a retry %s"
 	case !last.OnSameCode:
 		what = "failed %s between two passes"

@@ -28,8 +28,8 @@ type groupKey struct {
 // An Incident is a failure in its place in a log.
 type Incident struct {
 	Failure
-	Run         *Run
-	signatureID string
+	Run          *Run
+	signatureIDs []string
 
 	build, commit, line *group
 	position            int // in the line
@@ -60,7 +60,11 @@ func (l *Log) Add(run *Run) {
 	}
 	line := l.join(groupKey{branch: run.Branch, variant: run.Variant, line: true, queued: run.Queued}, run)
 	for _, f := range run.Failures {
-		l.failures[f.Test] = append(l.failures[f.Test], &Incident{f, run, f.Signature.ID(), build, commit, line, len(line.runs) - 1})
+		in := &Incident{f, run, nil, build, commit, line, len(line.runs) - 1}
+		for _, s := range f.Signatures {
+			in.signatureIDs = append(in.signatureIDs, s.ID())
+		}
+		l.failures[f.Test] = append(l.failures[f.Test], in)
 	}
 }
 

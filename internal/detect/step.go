@@ -70,9 +70,9 @@ type rate struct{ failed, all int }
 
 func (r rate) above(percent float64) bool { return 100*float64(r.failed) > percent*float64(r.all) }
 
-func rateIn(runs []*Run, t Test) (counted rate) {
+func rateIn(runs []*Run, t Test, inOutages bool) (counted rate) {
 	for _, r := range runs {
-		if !r.Ran(t) || r.Outage || r.Queued {
+		if !r.Ran(t) || r.Outage && !inOutages || r.Queued {
 			continue
 		}
 		if counted.all++; r.failed.has(t) {
@@ -89,13 +89,13 @@ func (m Monitor) stepRate(l *Log, t Test, now time.Time, alarmed bool) Reading {
 	if !alarmed && len(l.Incidents(t, from)) == 0 { // as for nearly all
 		return Reading{}
 	}
-	own := rateIn(since(l.runs, from), t)
+	own := rateIn(since(l.runs, from), t, alarmed) // an outage raises no alarm, and ends none
 	r := Reading{
 		Alarmed:  own.all >= m.LeastExecutions && own.above(*m.Alarm) || alarmed && own.above(*m.Recover),
 		Evidence: fmt.Sprintf("failed %d of %d attempts in 7 days", own.failed, own.all),
 	}
 	// In the quarantine lane a muted test can show that it still fails, but not that it is well.
-	if apart := rateIn(since(l.apart, from), t); alarmed && !r.Alarmed && apart.all > 0 && (own.all == 0 || apart.above(*m.Recover)) {
+	if apart := rateIn(since(l.apart, from), t, true); alarmed && !r.Alarmed && apart.all > 0 && (own.all == 0 || apart.above(*m.Recover)) {
 		r.Alarmed, r.Evidence = true, fmt.Sprintf("%s with its suite, and %d of %d apart from it", r.Evidence, apart.failed, apart.all)
 	}
 	return r

@@ -23,15 +23,19 @@ func giveProofs(ctx context.Context, r store.Reader, suite wire.Suite, s *wire.S
 	}
 	for i, q := range s.Rules {
 		if a := suite.Automation(q.Automation); a != nil && q.OnEvidence() {
-			s.Rules[i].Facts = a.Guard(proofs[[3]string{q.Automation, q.TestID, q.Project}], s.Taken)
+			m := a.Monitor
+			if m.Kind != detect.ByEvidence { // the settings have changed, and the rule holds until they are evaluated
+				m = detect.Monitor{Kind: detect.ByEvidence}.WithDefaults()
+			}
+			s.Rules[i].Facts = m.Guard(proofs[[3]string{q.Automation, q.TestID, q.Project}], s.Taken)
 		}
 	}
 	return err
 }
 
-// weigh completes a snapshot's guards for a job, from the default branch's trusted runs and its own branch's.
+// weigh completes a snapshot's guards for a job, from the default branch's trusted runs and the runs like its own.
 // It reads only what had come when the snapshot was taken, so every shard of a run gets the same.
-func (s Service) weigh(ctx context.Context, name string, snapshot wire.Snapshot, branch, variant string) error {
+func (s Service) weigh(ctx context.Context, name string, snapshot wire.Snapshot, branch string, job attemptKey) error {
 	if !slices.ContainsFunc(snapshot.Rules, wire.Rule.OnEvidence) {
 		return nil
 	}
@@ -51,54 +55,75 @@ func (s Service) weigh(ctx context.Context, name string, snapshot wire.Snapshot,
 	}
 	tests := newRoll(catalog, twins)
 	q := store.Query{Suite: name, Since: snapshot.Taken.Add(-detect.Window), ReceivedBy: snapshot.Taken, Headless: true}
-	for _, q.Branch = range slices.Compact([]string{suite.Trunk(), branch}) {
-		// Anyone can say that a run is of the default branch. Another branch's runs can only add objections, to itself.
-		q.Trusted, q.Branchless = q.Branch == suite.Trunk(), q.Branch == ""
-		log, err := s.latest(ctx, q, tests, variant)
+	trunk, own := q, q
+	trunk.Branch, trunk.Trusted = suite.Trunk(), true
+	// Anyone can say that a run is of the default branch. So the two are weighed apart, and a job's own kind can only add objections.
+	own.Branch, own.Branchless, own.Untrusted = branch, branch == "", branch == suite.Trunk()
+	queries := []store.Query{trunk, own}
+	if job.trusted && own.Untrusted {
+		queries = queries[:1]
+	}
+	for _, q := range queries {
+		log, err := s.latest(ctx, q, tests, job)
 		if err != nil {
 			return err
 		}
 		for t, c := range tests.Tests {
 			for _, guard := range guards[c.Twin] {
-				log.Weigh(guard, detect.Test(t), variant, snapshot.Taken)
+				log.Weigh(guard, detect.Test(t), job.variant, snapshot.Taken)
 			}
 		}
 	}
 	return nil
 }
 
+// executions counts them by test.
+type executions struct{ all, inVariant []int }
+
+func (e executions) add(run *detect.Run, t detect.Test, outcome result.Outcome, inVariant bool) {
+	if !run.Ran(t) {
+		if e.all[t]++; inVariant {
+			e.inVariant[t]++
+		}
+	}
+	run.Add(t, &result.Result{Outcome: outcome})
+}
+
 // mostParts bounds each search for latest executions, which a test that no longer runs would take to the end.
 const mostParts = 1000
 
-// latest returns a log that has each test's last executions, and its last in a variant.
-func (s Service) latest(ctx context.Context, q store.Query, tests roll, variant string) (*detect.Log, error) {
+// latest returns a log that has each test's last executions, and its last in a job's variant, before that job's own attempt.
+func (s Service) latest(ctx context.Context, q store.Query, tests roll, job attemptKey) (*detect.Log, error) {
 	var runs []*detect.Run
-	seen, inVariant := make([]int, len(tests.Tests)), make([]int, len(tests.Tests))
-	read := func(enough func() bool) error {
+	byAttempt := map[attemptKey]*detect.Run{}
+	seen := executions{make([]int, len(tests.Tests)), make([]int, len(tests.Tests))}
+	read := func(counts []int, enough int) error {
+		left := mostParts
 		for p, err := range s.Store.Parts(ctx, q) {
-			if err != nil {
+			if left--; err != nil || left < 0 || !slices.ContainsFunc(counts, func(n int) bool { return n < enough }) {
 				return err
 			}
-			run := &detect.Run{Variant: p.Variant, Started: p.Time()}
-			tests.each(p, func(t detect.Test, span *store.Span, _ int) {
-				if span.Apart {
-					return
-				}
-				if run.Add(t, &result.Result{Outcome: span.Outcome}); p.Variant == variant {
-					inVariant[t]++
-				}
-				seen[t]++
-			})
-			if runs, q.Before = append(runs, run), &p.Mark; enough() || len(runs)%mostParts == 0 {
-				break
+			key := attemptKey{p.Run, p.Variant, p.Attempt, job.trusted}
+			if q.Before = &p.Mark; key == job && job.attempt > 0 {
+				continue
 			}
+			if byAttempt[key] == nil || p.Attempt == 0 {
+				byAttempt[key] = &detect.Run{Variant: p.Variant, Started: p.Time()}
+				runs = append(runs, byAttempt[key])
+			}
+			run := byAttempt[key]
+			tests.each(p, func(t detect.Test, span *store.Span, _ int) {
+				if !span.Apart {
+					seen.add(run, t, span.Outcome, p.Variant == job.variant)
+				}
+			})
 		}
 		return nil
 	}
-	inEach := func() bool { return !slices.Contains(inVariant, 0) }
-	err := read(func() bool { return !slices.ContainsFunc(seen, func(n int) bool { return n < rule.LastExecutions }) })
-	if q.Variant = &variant; err == nil && !inEach() {
-		err = read(inEach)
+	// Reading one execution more than is needed takes in all the legs of the last that is.
+	err := read(seen.all, rule.LastExecutions+1)
+	if q.Variant = &job.variant; err == nil {
+		err = read(seen.inVariant, 2)
 	}
 	log := &detect.Log{}
 	for _, run := range slices.Backward(runs) {

@@ -83,9 +83,9 @@ func (s Service) Causes(ctx context.Context, in wire.ListCausesIn) (page wire.Pa
 			proven[f.Incident] = true
 		}
 		for _, in := range log.Incidents(test, now.Add(-detect.Window)) {
-			id := in.Signature.Cause(named.ID)
+			id := in.Signatures[0].Cause(named.ID)
 			c := causes[id]
-			if c.ID, c.Signature, c.Failures = id, in.Signature, c.Failures+1; proven[in] {
+			if c.ID, c.Signature, c.Failures = id, in.Signatures[0], c.Failures+1; proven[in] {
 				c.Flakes++
 			}
 			if !listed[id] {

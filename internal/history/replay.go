@@ -2,12 +2,10 @@ package history
 
 import (
 	"context"
-	"slices"
 	"sort"
 	"time"
 
 	"sickbay/internal/detect"
-	"sickbay/internal/gate"
 	"sickbay/internal/result"
 	"sickbay/internal/store"
 	"sickbay/internal/wire"
@@ -106,90 +104,12 @@ func (s Service) Timeline(ctx context.Context, suite wire.Suite, which Selection
 		}
 	}
 	t.roll = newRoll(t.Catalog, twins)
-	for _, p := range slices.Backward(parts) {
-		if err := t.add(p, suite.Trunk(), func() (*store.Body, error) { return s.Store.Body(ctx, p.Seq) }); err != nil {
+	for _, attempt := range attempts(parts) {
+		if err := t.add(attempt, suite.Trunk(), func(p *store.Part) (*store.Body, error) { return s.Store.Body(ctx, p.Seq) }); err != nil {
 			return nil, err
 		}
 	}
 	return t, nil
-}
-
-// add takes in a part. Its body is read only if one of the roll's tests failed in it.
-func (t *Timeline) add(p *store.Part, trunk string, read func() (*store.Body, error)) (err error) {
-	var body *store.Body
-	var counts census
-	own, apart := detect.NewRun(p.Head.Origin, trunk), detect.NewRun(p.Head.Origin, trunk)
-	t.each(p, func(test detect.Test, s *store.Span, position int) {
-		run := own
-		if s.Apart {
-			run, apart.Apart = apart, true
-		}
-		if s.Outcome == result.Passed {
-			run.Pass(test)
-			return
-		}
-		if body == nil && err == nil {
-			body, err = read()
-			counts = takeCensus(p, body)
-		}
-		if err == nil {
-			r := (&wire.Result{Outcome: s.Outcome, Detail: body.Details[position]}).Result()
-			if run.Add(test, r); !r.BySubtests && !t.lossesSince.IsZero() && !run.Started.Before(t.lossesSince) {
-				t.losses[test] = append(t.losses[test], counts.loss(p, s, r, run.Failures[len(run.Failures)-1]))
-			}
-		}
-	})
-	if body == nil {
-		counts = takeCensus(p, nil)
-	}
-	// A job that is cancelled fails the tests that it cuts short.
-	own.Outage = detect.IsOutage(counts.failed, counts.ran) || slices.Contains(p.Head.Reasons, gate.KindInterrupted)
-	if p.Head.Trusted {
-		if t.Runs = append(t.Runs, own); apart.Apart {
-			t.Runs = append(t.Runs, apart)
-		}
-	}
-	return err
-}
-
-// A census counts a part's results, without the Go tests that only failed with their subtests.
-type census struct{ ran, failed, blocking int }
-
-func takeCensus(p *store.Part, body *store.Body) (c census) {
-	for _, s := range p.Spans {
-		n := s.To - s.From
-		for position := s.Position; s.Detailed && body != nil && position < s.Position+s.To-s.From; position++ {
-			if d := body.Details[position]; d != nil && d.BySubtests {
-				n--
-			}
-		}
-		if s.Outcome != result.Skipped {
-			c.ran += n
-		}
-		if s.Outcome < result.Passed {
-			c.failed += n
-		}
-		if blocks(&s) {
-			c.blocking += n
-		}
-	}
-	return c
-}
-
-func blocks(s *store.Span) bool { return s.Outcome == result.Failed && s.Rule == "" }
-
-func (c census) loss(p *store.Part, s *store.Span, r *result.Result, f detect.Failure) loss {
-	l := loss{signature: f.Signature.ID()}
-	if blocks(s) {
-		l.blocked, l.micros = p.Head.Origin.Run, p.Head.Micros/int64(max(c.blocking, 1))
-		return l
-	}
-	for _, a := range r.Attempts {
-		if a.Outcome == result.Failed {
-			l.micros += a.Duration.Microseconds()
-		}
-	}
-	return l
 }
 
 // Log returns one of the runs that a filter lets through.

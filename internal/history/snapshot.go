@@ -48,7 +48,7 @@ func (s Service) Start(ctx context.Context, in wire.StartIn) (snapshot wire.Snap
 		return w.AddHead(ctx, h)
 	})
 	if err == nil {
-		err = s.weigh(ctx, o.Suite, snapshot, o.Branch, o.Variant)
+		err = s.weigh(ctx, o.Suite, snapshot, o.Branch, attemptKey{o.Run, o.Variant, o.Attempt, h.Trusted})
 	}
 	return onBranch(snapshot, o.Branch), err
 }
@@ -125,7 +125,7 @@ func (s Service) Snapshot(ctx context.Context, in wire.SnapshotIn) (snapshot wir
 		}
 	}
 	if err == nil && in.Variant != "" {
-		err = s.weigh(ctx, in.Suite, snapshot, in.Branch, in.Variant)
+		err = s.weigh(ctx, in.Suite, snapshot, in.Branch, attemptKey{in.Run, in.Variant, in.Attempt, in.Trustworthy && access.From(ctx).Trusted})
 	}
 	return onBranch(snapshot, in.Branch), err
 }

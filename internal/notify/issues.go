@@ -56,9 +56,10 @@ func newIssue(suite, cause string, alarms []wire.Alarm) github.Issue {
 	if more := len(alarms) - mostInIssue; more > 0 {
 		fmt.Fprintf(&body, "\nAnd %d more, which `sickbay suite alarms` lists.\n", more)
 	}
-	issue.Body, issue.Title = body.String(), "Failing test: "+alarms[0].Name
+	name := "`" + cut(strings.ReplaceAll(alarms[0].Name, "`", "'"), 200) + "`" // as code
+	issue.Body, issue.Title = body.String(), "Failing test: "+name
 	if others := slices.DeleteFunc(slices.Clone(alarms), func(a wire.Alarm) bool { return a.ID == alarms[0].ID }); len(others) > 0 {
-		issue.Title = fmt.Sprintf("Failing tests: %s and %d more", cut(alarms[0].Name, 200), len(others))
+		issue.Title = fmt.Sprintf("Failing tests: %s and %d more", name, len(others))
 	}
 	return issue
 }

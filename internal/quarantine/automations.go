@@ -1,6 +1,7 @@
 package quarantine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -9,8 +10,9 @@ import (
 )
 
 // automate follows a change of settings. It ends what a removed automation left, and has the rest evaluated afresh.
-func (c Change) automate(ctx context.Context, suite wire.Suite) error {
-	if err := c.checkChannels(ctx, suite); err != nil {
+func (s Service) automate(ctx context.Context, c Change, suite wire.Suite) error {
+	channels, err := c.Channels(ctx, suite.ID)
+	if err = cmp.Or(err, c.checkChannels(suite, channels)); err != nil {
 		return err
 	}
 	for _, r := range c.Active {
@@ -25,9 +27,43 @@ func (c Change) automate(ctx context.Context, suite wire.Suite) error {
 	if err != nil {
 		return err
 	}
+	if err := cmp.Or(s.unlabel(ctx, c, suite, watch.Alarms), c.moveIssues(ctx, suite, channels, watch.Alarms)); err != nil {
+		return err
+	}
 	watch.Pass, watch.Evaluated = watch.Pass+1, time.Time{}
 	watch.Alarms = slices.DeleteFunc(watch.Alarms, func(a wire.Alarm) bool { return suite.Automation(a.Automation) == nil })
 	return c.SaveWatch(ctx, suite.ID, watch)
+}
+
+// unlabel takes off the labels that a removed automation would have on recovery.
+func (s Service) unlabel(ctx context.Context, c Change, suite wire.Suite, alarms []wire.Alarm) (err error) {
+	for _, alarm := range alarms {
+		if old := c.Suite.Automation(alarm.Automation); old != nil && suite.Automation(alarm.Automation) == nil {
+			edit := wire.LabelEdit{Remove: old.OnRecover.RemoveLabels, Why: wire.Why{Reason: "its automation was removed"}}
+			err = cmp.Or(err, s.Label(ctx, c.Writer, wire.LabelsIn{InTest: wire.InTest{InSuite: wire.InSuite{Suite: suite.ID}, Test: alarm.ID}, Body: edit}))
+		}
+	}
+	return err
+}
+
+// moveIssues tells a channel for GitHub of the standing alarms that now notify it, or no longer do, so that it opens or closes their issues.
+func (c Change) moveIssues(ctx context.Context, suite wire.Suite, channels map[string]wire.Endpoint, alarms []wire.Alarm) (err error) {
+	for name, channel := range channels {
+		var notices []wire.Notice
+		for _, alarm := range alarms {
+			n := wire.Notice{Kind: wire.NoticeRecovery, Automation: alarm.Automation, InProject: alarm.InProject, Evidence: "the settings changed", Cause: alarm.Cause}
+			if suite.Alerts(alarm, name) {
+				n.Kind, n.Evidence = wire.NoticeAlarm, alarm.Evidence
+			}
+			if channel.Kind == wire.GitHub && suite.Alerts(alarm, name) != c.Suite.Alerts(alarm, name) {
+				notices = append(notices, n)
+			}
+		}
+		if notices != nil {
+			err = cmp.Or(err, c.Deliver(ctx, name, notices))
+		}
+	}
+	return err
 }
 
 func orphaned(r wire.Rule, suite wire.Suite) bool {
@@ -35,11 +71,7 @@ func orphaned(r wire.Rule, suite wire.Suite) bool {
 }
 
 // checkChannels refuses settings that newly name a channel which could not take their notices.
-func (c Change) checkChannels(ctx context.Context, suite wire.Suite) error {
-	channels, err := c.Channels(ctx, suite.ID)
-	if err != nil {
-		return err
-	}
+func (c Change) checkChannels(suite wire.Suite, channels map[string]wire.Endpoint) error {
 	for _, name := range suite.Notified() {
 		switch channel, exists := channels[name]; {
 		case !exists && !slices.Contains(c.Suite.Notified(), name):

@@ -50,6 +50,13 @@ func (c Change) End(ctx context.Context, r wire.Rule, reason string) (wire.Rule,
 	return r, cmp.Or(c.SaveRule(ctx, r), c.Log(ctx, "rule.deactivate", r.ID, r.String(), reason))
 }
 
+// Deliver stores a message to a channel, which is then sent only if the change is made.
+func (c Change) Deliver(ctx context.Context, channel string, notices []wire.Notice) error {
+	return c.SaveDelivery(ctx, wire.Delivery{
+		ID: wire.NewID("d-", 12), Suite: c.Suite.ID, Channel: channel, Created: c.Now, Notices: notices, Status: wire.DeliveryPending, Due: c.Now,
+	})
+}
+
 // Release tells automations that a person wants a test out of quarantine.
 func (c Change) Release(ctx context.Context, test string) error {
 	watch, err := c.Watch(ctx, c.Suite.ID)

@@ -44,7 +44,7 @@ func (s Service) UpdateSuite(ctx context.Context, in wire.UpdateSuiteIn) (suite 
 		if suite, changes = edited(c.Suite, edit.Settings); changes == nil {
 			return nil
 		}
-		if err := cmp.Or(checkTrusts(ctx, suite.Trusts, c.Suite.Trusts), c.automate(ctx, suite)); err != nil {
+		if err := cmp.Or(checkTrusts(ctx, suite.Trusts, c.Suite.Trusts), s.automate(ctx, c, suite)); err != nil {
 			return err
 		}
 		off := func(state wire.State) bool { return !slices.Contains(suite.States, state) }

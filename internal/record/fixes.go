@@ -26,7 +26,7 @@ func (j *Job) refuted(ctx context.Context, results []*result.Result) (triages []
 	failed := slices.DeleteFunc(slices.Clone(results), func(r *result.Result) bool { return r.Outcome >= result.Passed })
 	for _, f := range j.stored.Fixes {
 		flaked := slices.ContainsFunc(failed, func(r *result.Result) bool {
-			return r.Project == f.Project && r.ID() == f.TestID && (r.PassedOnce() || r.Signature().ID() == f.Signature)
+			return r.Project == f.Project && r.ID() == f.TestID && (r.PassedOnce() || r.Signatures()[0].ID() == f.Signature)
 		})
 		if flaked && (f.Released && j.Origin.Branch == j.stored.DefaultBranch || j.Repo.Has(ctx, f.Commit, f.Committed) == repo.Has) {
 			triages = append(triages, f.Triage)

@@ -8,6 +8,7 @@ import (
 	"sickbay/internal/client"
 	"sickbay/internal/gate"
 	"sickbay/internal/result"
+	"sickbay/internal/rule"
 	"sickbay/internal/wire"
 )
 
@@ -50,7 +51,7 @@ func describe(t wire.TestHealth, r *result.Result) string {
 		return "It is already failing on the default branch: " + t.Failing + "."
 	case t.Flakes == 0:
 		return ""
-	case slices.Contains(t.Signatures, r.Signature().ID()):
+	case rule.Known(t.Signatures, r.Signatures()):
 		return "It is a known flake: " + t.Evidence + "."
 	}
 	return "It is a known flake, but has not flaked in this way: " + t.Evidence + "."

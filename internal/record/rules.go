@@ -52,9 +52,9 @@ func (j *Job) start(ctx context.Context, lane result.Lane, limit time.Duration) 
 func (j *Job) Rules(ctx context.Context, manifest rule.Snapshot) rule.Snapshot {
 	limited, cancel := j.within(ctx, briefly)
 	defer cancel()
-	stored, err := client.Call(limited, j.Client, wire.GetSnapshot, wire.NewSnapshotIn(j.Origin))
+	stored, err := client.Call(limited, j.Client, wire.GetSnapshot, wire.NewSnapshotIn(j.Origin, !j.Client.Remote))
 	if err == nil && j.Origin.Variant == "" && slices.ContainsFunc(stored.Rules, wire.Rule.OnEvidence) { // only guards need it, and it is slow to learn
-		stored, err = client.Call(limited, j.Client, wire.GetSnapshot, wire.NewSnapshotIn(j.settle()))
+		stored, err = client.Call(limited, j.Client, wire.GetSnapshot, wire.NewSnapshotIn(j.settle(), !j.Client.Remote))
 	}
 	j.Absent = err != nil // so that the job does not wait for it again
 	return j.merge(ctx, manifest, stored, err)

@@ -65,7 +65,7 @@ func Evaluation(e wire.Evaluation) (lines []string) {
 		outcome := map[string]string{wire.DeliverySent: "sent", wire.DeliveryFailed: "gave up sending", wire.DeliveryPending: "will try again to send"}[d.Status]
 		lines = append(lines, fmt.Sprintf("%s %s to %s%s", outcome, d.Summary(), d.Channel, ifSo(d.Status != wire.DeliverySent, ": "+lastError(d))))
 	}
-	if e.Automations == 0 {
+	if e.Automations == 0 && lines == nil {
 		return append(lines, `the suite has no automation; "sickbay suite set --auto-quarantine evidence" makes one`)
 	}
 	return append(lines, fmt.Sprintf("evaluated %s: %s created, %d ended", Count(e.Automations, "automation", "automations"), Count(len(e.Created), "rule", "rules"), len(e.Ended)))

@@ -39,8 +39,8 @@ func (o Options) ruleCommand(r *result.Result) string {
 
 // terms says who answers for a rule, and until when.
 func terms(q *rule.Rule) string {
-	if q.OnEvidence() {
-		return "rule " + q.Source + ", on evidence" + ifSo(q.Reason != "", ": "+q.Reason)
+	if q.Automatic {
+		return "automatic rule " + q.Source + ifSo(q.OnEvidence(), ", on evidence") + ifSo(q.Reason != "", ": "+q.Reason)
 	}
 	return ifSo(q.Stored, "rule "+q.Source+", ") + fmt.Sprintf("owner %s, issue %s, expires %s", cmp.Or(q.Owner, "none"), cmp.Or(q.Issue, "none"), expiry(q))
 }

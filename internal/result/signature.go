@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -15,25 +16,45 @@ var (
 	colors  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*m`) })
 	varying = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`0[xX][0-9a-fA-F]+|[A-Za-z]*[0-9][A-Za-z0-9]*`) })
 	joined  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`#([-.:]#)+`) })
-	bare    = sync.OnceValue(func() *regexp.Regexp {
+	// go test prints what a test logs and what fails it alike, and testify puts its message on a line of its own.
+	goLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*([\w./-]+\.go:\d+:|Error: +\t|panic: )`) })
+	bare   = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)^([\w.:]*(error|failure|exception): ?)?(assert|expect|(test )?failed$|$)`)
 	})
 )
 
-// Sign returns a message's signature.
+// Sign returns a message's signature. The first line of a Go test's may only be a log, so each of its distinct lines counts.
 func Sign(message string) Signature {
-	line, _, _ := strings.Cut(strings.TrimSpace(colors().ReplaceAllLiteralString(message, "")), "\n")
-	line = joined().ReplaceAllLiteralString(varying().ReplaceAllLiteralString(line, "#"), "#")
-	runes := []rune(strings.Join(strings.Fields(line), " "))
-	return Signature(runes[:min(len(runes), 200)])
+	first, rest, _ := strings.Cut(strings.TrimSpace(colors().ReplaceAllLiteralString(message, "")), "\n")
+	lines := []string{steady(first)}
+	if goLine().MatchString(first) {
+		const most = 10
+		for line := range strings.Lines(rest) {
+			if goLine().MatchString(line) && !slices.Contains(lines, steady(line)) {
+				lines = append(lines[:min(len(lines), most-1)], steady(line)) // the last is the likeliest to be the failure
+			}
+		}
+	}
+	return Signature(strings.Join(lines, " | "))
 }
 
-// Signature returns that of the result's first failure.
-func (r *Result) Signature() Signature {
-	if failures := r.Failures(); len(failures) > 0 {
-		return Sign(failures[0].Account())
+func steady(line string) string {
+	line = joined().ReplaceAllLiteralString(varying().ReplaceAllLiteralString(line, "#"), "#")
+	runes := []rune(strings.Join(strings.Fields(line), " "))
+	return string(runes[:min(len(runes), 200)])
+}
+
+// Signatures returns the distinct ones of the result's failures, in order. A failure with no text has the empty one.
+func (r *Result) Signatures() (all []Signature) {
+	for _, f := range r.Failures() {
+		if s := Sign(f.Account()); !slices.Contains(all, s) {
+			all = append(all, s)
+		}
 	}
-	return ""
+	if all == nil {
+		return []Signature{""}
+	}
+	return all
 }
 
 // ID returns a key for the signature. It is stored, so a change to Sign needs a new prefix.

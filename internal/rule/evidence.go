@@ -35,11 +35,11 @@ type Evidence struct {
 }
 
 // Objection names the first condition that a failure does not meet, in a run where so many tests failed. It returns "" to excuse it.
-func (e *Evidence) Objection(signature result.Signature, failing int) string {
+func (e *Evidence) Objection(signatures []result.Signature, failing int) string {
 	switch {
 	case len(e.Signatures) == 0:
 		return fmt.Sprintf("it has no proven flake in the last %d days", ProofDays)
-	case !e.AnySignature && !slices.Contains(e.Signatures, signature.ID()):
+	case !e.AnySignature && !Known(e.Signatures, signatures):
 		return "its proven flakes failed in other ways"
 	case e.FailedLast:
 		return "it failed the last time in this variant too"
@@ -51,12 +51,17 @@ func (e *Evidence) Objection(signature result.Signature, failing int) string {
 	return ""
 }
 
+// Known reports whether each of some signatures has its ID among those given.
+func Known(ids []string, signatures []result.Signature) bool {
+	return !slices.ContainsFunc(signatures, func(s result.Signature) bool { return !slices.Contains(ids, s.ID()) })
+}
+
 // weigh returns what keeps a rule's evidence from excusing a failure of its own test, if anything does.
 func (m *Matches) weigh(q *Rule, r *result.Result) *Miss {
-	if objection := q.Evidence.Objection(r.Signature(), m.failing); objection != "" {
+	if objection := q.Evidence.Objection(r.Signatures(), m.failing); objection != "" {
 		return &Miss{q, Unconvincing, objection}
 	}
-	if q.Evidence.NeedsPass && !r.PassedOnce() {
+	if (q.Evidence.NeedsPass || len(r.Attempts) >= Attempts) && !r.PassedOnce() {
 		return &Miss{q, NeverPassed, fmt.Sprintf("no attempt passed, of %d", len(r.Attempts))}
 	}
 	return nil

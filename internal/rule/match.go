@@ -121,8 +121,8 @@ func (m *Matches) For(r *result.Result) (*Rule, *Miss) {
 	for _, c := range m.candidates(r) {
 		miss := Miss{Rule: m.rules[c.position]}
 		switch q := miss.Rule; {
-		case q.OnEvidence() && (!r.Fails() || r.Project != q.Project || !c.test.Equal(r.Test)):
-			continue // evidence is about a failure, and speaks for no subtest or other project
+		case q.Automatic && (r.Project != q.Project || !c.test.Equal(r.Test)), q.OnEvidence() && !r.Fails():
+			continue
 		case !q.narrowsTo(r):
 			miss.Obstacle = Elsewhere
 		case q.Test != "" && len(m.fits[q]) > 1:

@@ -142,3 +142,12 @@ func TestGuardMustMatchEveryFailure(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAutomaticRuleCoversOnlyWhatWasMeasured(t *testing.T) {
+	parent := &result.Result{Test: result.Test{Path: []string{"TestP"}, Style: result.StyleGo}}
+	sub, elsewhere := &result.Result{Test: result.Test{Path: []string{"TestP", "one"}, Style: result.StyleGo}}, &result.Result{Test: parent.Test, Project: "webkit"}
+	m := rule.Match([]*rule.Rule{{Selector: rule.Selector{Test: parent.ID()}, Automatic: true}}, []*result.Result{parent, sub, elsewhere})
+	if !m.Covers(parent) || m.Covers(sub) || m.Covers(elsewhere) {
+		t.Errorf("it covers the test: %v; its subtest: %v; another project: %v", m.Covers(parent), m.Covers(sub), m.Covers(elsewhere))
+	}
+}

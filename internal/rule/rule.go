@@ -29,6 +29,8 @@ type Rule struct {
 	Source string
 	// Stored marks a rule that comes from a history, and not from the manifest.
 	Stored bool
+	// Automatic marks a rule that a monitor made. It covers only what was measured: no subtest, and no other project.
+	Automatic bool
 	// Name is the full name of the test, where the selector has its ID and the name is known.
 	Name string
 

@@ -125,13 +125,19 @@ func onPullRequest(p *wire.Part) *wire.Part {
 
 func TestWhatIsNoEvidence(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		rate := wire.Automation{Name: "rate", Monitor: detect.Monitor{Kind: detect.ByFailureRate, Branches: []string{"*"}, LeastExecutions: 1}, OnAlarm: byEvidence.OnAlarm}
+		rate := wire.Automation{Name: "rate", Monitor: detect.Monitor{Kind: detect.ByFailureRate, Branches: []string{"main", "fix"}, LeastExecutions: 1}, OnAlarm: byEvidence.OnAlarm}
 		s.automate(byEvidence, rate)
 		all := []string{"a", "b", "c", "d", "e"}
 		for name, change := range map[string]func(*wire.Part){
 			"a pull request": func(p *wire.Part) { onPullRequest(p) },
 			"a dirty tree":   func(p *wire.Part) { p.Origin.Dirty, p.Origin.Commit = true, "at-before" },
 			"a merge queue":  func(p *wire.Part) { p.Origin.Event = result.EventMergeQueue },
+			"a tag":          func(p *wire.Part) { p.Origin.Branch, p.Origin.DefaultBranch = "", "main" },
+			"a sharded outage": func(p *wire.Part) {
+				other := s.part(p.Origin.Run, "b:failed", "c:failed", "d:failed", "e")
+				p.Results, p.Origin.Shard, other.Origin.Shard = s.part("", "a:failed", "f").Results, result.Shard{Index: 1, Count: 2}, result.Shard{Index: 2, Count: 2}
+				s.upload(other)
+			},
 			"a cancellation": func(p *wire.Part) { p.Interrupted = "SIGTERM" },
 			"an outage": func(p *wire.Part) {
 				p.Results = s.part("", "a:failed", "b:failed", "c:failed", "d:failed", "e").Results
@@ -169,8 +175,70 @@ func TestGuardsReadTheDefaultBranchAndTheJobsOwn(t *testing.T) {
 		s.upload(forged)
 		equal(t, "main, after an untrusted pass", s.push("failed"), "block it failed the last time in this variant too.")
 
+		s.push(slices.Repeat([]string{"passed"}, 10)...)
+		for _, want := range []string{"pass", "block it failed the last time in this variant too."} {
+			dirty := s.part(wire.NewID("r", 4), "a:failed", "z")
+			dirty.Origin.Dirty = true
+			equal(t, "an untrusted job on main", s.job(dirty), want)
+		}
+		equal(t, "a trusted one after those", s.push("failed"), "pass")
+
 		equal(t, "the facts for no variant", must(s, wire.GetSnapshot, wire.SnapshotIn{InSuite: shop}).Rules[0].Facts, nil)
 	})
+}
+
+func TestLegsThatShareAVariantProveNothingOfEachOther(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, s *site) {
+		s.automate(byEvidence)
+		matrix := func(outcome string) (verdict string) {
+			key := wire.NewID("r", 4)
+			for leg, outcome := range []string{"passed", outcome, "passed", "passed", "passed"} {
+				p := s.part(key, "a:"+outcome, "z")
+				if p.Origin.Attempt = 1; leg == 1 {
+					verdict = s.job(p)
+				} else {
+					s.upload(p)
+				}
+			}
+			return verdict
+		}
+		for range 4 {
+			equal(t, "a leg that always fails", matrix("failed"), "block ")
+		}
+		equal(t, "its health", s.health(), detect.Broken)
+		s.wait(31 * day)
+		for _, step := range [][2]string{{"passed", "pass"}, {"failed", "block "}, {"passed", "pass"}, {"failed", "pass"}, {"failed", "block it failed the last time in this variant too."}} {
+			equal(t, "a leg that has "+step[0], matrix(step[0]), step[1])
+		}
+	})
+}
+
+func TestMutedFailuresMakeNoOutage(t *testing.T) {
+	s := newSite(t, t.TempDir()+"/history.db")
+	for _, name := range []string{"b", "c", "d"} {
+		s.rule(wire.NewRule{Target: wire.Target{TestID: idOf(name)}})
+	}
+	for _, outcome := range []string{"passed", "failed", "passed"} {
+		s.job(s.part(wire.NewID("r", 4), "a:"+outcome, "b:failed", "c:failed", "d:failed", "z"))
+	}
+	equal(t, "the health of a flake beside them", s.health(), detect.Flaky)
+}
+
+func TestALabelStaysWhileAnyProjectIsAlarmed(t *testing.T) {
+	s := newSite(t, t.TempDir()+"/history.db")
+	broken := wire.Automation{
+		Name: "broken", Monitor: detect.Monitor{Kind: detect.ByBreakage, Alarm: new(1.0)},
+		OnAlarm: wire.Actions{AddLabels: []string{"broken"}}, OnRecover: wire.Actions{RemoveLabels: []string{"broken"}},
+	}
+	labelled := func() int {
+		return len(must(s, wire.ListTests, wire.ListTestsIn{InSuite: shop, Label: "broken"}).Items)
+	}
+	s.automate(broken)
+	s.job(s.part("r1", "a:failed@chromium", "a:failed@webkit", "z"))
+	s.job(s.part("r2", "a@chromium", "a:failed@webkit", "z"))
+	equal(t, "the labelled tests", labelled(), 1)
+	s.automate()
+	equal(t, "those once the automation is gone", labelled(), 0)
 }
 
 func TestAutomationsYieldToPeople(t *testing.T) {

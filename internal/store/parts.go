@@ -85,14 +85,14 @@ func (w Writer) AddHead(ctx context.Context, h wire.Head) error {
 func (w Writer) AddPart(ctx context.Context, p *Packed) (added bool, _ error) {
 	h, o := p.head, p.head.Origin
 	seqs, err := column[int64](ctx, w.Reader, `
-		INSERT INTO parts (suite, id, run, variant, branch, started_at, received_at, trusted, finished, outcomes, head)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+		INSERT INTO parts (suite, id, run, variant, branch, started_at, received_at, trusted, finished, outcomes, head, attempt)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 		ON CONFLICT (suite, id) DO UPDATE SET
 			branch = excluded.branch, started_at = excluded.started_at, received_at = excluded.received_at,
 			trusted = excluded.trusted, finished = excluded.finished, outcomes = excluded.outcomes, head = excluded.head
 		WHERE excluded.finished AND NOT parts.finished
 		RETURNING seq`,
-		o.Suite, h.ID, o.Run, o.Variant, o.Branch, o.Started.UnixMicro(), h.Received.UnixMicro(), h.Trusted, !h.Unfinished, p.outcomes, doc{h})
+		o.Suite, h.ID, o.Run, o.Variant, o.Branch, o.Started.UnixMicro(), h.Received.UnixMicro(), h.Trusted, !h.Unfinished, p.outcomes, doc{h}, o.Attempt)
 	if err != nil || len(seqs) == 0 || h.Unfinished {
 		return len(seqs) > 0, err
 	}

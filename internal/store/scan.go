@@ -13,9 +13,10 @@ import (
 // A Part is a stored one, without its body and durations.
 type Part struct {
 	Mark
-	Variant string
-	Head    wire.Head
-	Spans   []Span
+	Run, Variant string
+	Attempt      int
+	Head         wire.Head
+	Spans        []Span
 	// Catalog has all the cases of the spans.
 	Catalog Catalog
 }
@@ -32,7 +33,7 @@ type Query struct {
 	Variant                *string
 	Since, Until           time.Time
 	ReceivedBy             time.Time
-	Trusted                bool
+	Trusted, Untrusted     bool
 	// Branchless picks only parts that name no branch.
 	Branchless bool
 	// Openers picks only the first part of each run.
@@ -48,7 +49,7 @@ func (q Query) sql(limit int) (query string, args []any) {
 	if q.Headless {
 		head = "''"
 	}
-	query = "SELECT started_at, seq, variant, outcomes, " + head + " FROM parts WHERE suite = $1"
+	query = "SELECT started_at, seq, run, variant, attempt, outcomes, " + head + " FROM parts WHERE suite = $1"
 	args = []any{q.Suite}
 	and := func(given bool, condition string, value any) {
 		if given {
@@ -61,6 +62,7 @@ func (q Query) sql(limit int) (query string, args []any) {
 	and(q.Branch != "" || q.Branchless, "branch =", q.Branch)
 	and(q.Variant != nil, "variant =", q.Variant)
 	and(q.Trusted, "trusted =", true)
+	and(q.Untrusted, "trusted =", false)
 	and(!q.Since.IsZero(), "started_at >=", q.Since.UnixMicro())
 	and(!q.ReceivedBy.IsZero(), "received_at + 0 <=", q.ReceivedBy.UnixMicro())
 	if q.Openers {
@@ -109,7 +111,7 @@ func (s *Store) someParts(ctx context.Context, q Query, limit int) (parts []*Par
 	var spans, head []byte
 	var allSpans [][]byte
 	query, args := q.sql(limit)
-	err := s.each(ctx, query, args, []any{&row.Started, &row.Seq, &row.Variant, &spans, &head}, func() error {
+	err := s.each(ctx, query, args, []any{&row.Started, &row.Seq, &row.Run, &row.Variant, &row.Attempt, &spans, &head}, func() error {
 		p := new(row)
 		if parts, allSpans = append(parts, p), append(allSpans, spans); q.Headless {
 			return nil

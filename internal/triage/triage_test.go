@@ -103,7 +103,9 @@ func TestPlantedCauses(t *testing.T) {
 		return func(w *world, _ triage.Conditions, _ ...string) string { return when(w.calls%n == 0, message) }
 	}
 	either := func(a, b cause) cause {
-		return func(w *world, c triage.Conditions, before ...string) string { return a(w, c, before...) + b(w, c, before...) }
+		return func(w *world, c triage.Conditions, before ...string) string {
+			return a(w, c, before...) + b(w, c, before...)
+		}
 	}
 	under := func(holds func(triage.Conditions) bool) cause {
 		return func(_ *world, c triage.Conditions, _ ...string) string { return when(holds(c), "boom") }

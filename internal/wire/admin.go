@@ -62,6 +62,12 @@ func (s Suite) Automation(name string) *Automation {
 	return nil
 }
 
+// Alerts reports whether an alarm's automation notifies a channel of its alarms.
+func (s Suite) Alerts(alarm Alarm, channel string) bool {
+	a := s.Automation(alarm.Automation)
+	return a != nil && slices.Contains(a.OnAlarm.Notify, channel)
+}
+
 // Notified returns the names of the channels that the settings use.
 func (s Suite) Notified() []string {
 	names := slices.Clone(s.Reminders.Notify)

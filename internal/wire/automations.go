@@ -124,7 +124,7 @@ type Watch struct {
 	// Released holds, by test, when a person last ended its quarantine.
 	Released map[string]time.Time `json:"released,omitempty"`
 	// Reminded holds the expiries that owners have been told of.
-	Reminded []string `json:"reminded,omitempty"`
+	Reminded map[string]time.Time `json:"reminded,omitempty"`
 }
 
 // Release notes that a person ended a test's quarantine.

@@ -92,9 +92,15 @@ func (t Trials) Check() error {
 
 // Candidates returns the automations that quarantine.
 func Candidates(automations []Automation) (candidates []backtest.Candidate) {
+	var vetoes []detect.Monitor
+	for _, a := range automations {
+		if a.OnAlarm.State == Enabled {
+			vetoes = append(vetoes, a.Monitor)
+		}
+	}
 	for _, a := range automations {
 		if a.OnAlarm.Quarantines() {
-			candidates = append(candidates, backtest.Candidate{Name: "automation " + a.Name, Monitor: a.Monitor})
+			candidates = append(candidates, backtest.Candidate{Name: "automation " + a.Name, Monitor: a.Monitor, Vetoes: vetoes})
 		}
 	}
 	return candidates

@@ -127,7 +127,7 @@ func (t Target) OnBranch(branch string) bool { return t.Branch == "" || t.Branch
 func (r Rule) Grant(protections ...*rule.Protection) *rule.Rule {
 	q := &rule.Rule{
 		Selector: r.Selector(), Action: r.Action, Owner: r.Owner, Issue: r.Issue, Reason: r.Reason,
-		Expires: r.EndsAt, Since: r.CreatedAt, Source: r.ID, Stored: true, Name: r.Name,
+		Expires: r.EndsAt, Since: r.CreatedAt, Source: r.ID, Stored: true, Automatic: r.Source == Automatic, Name: r.Name,
 	}
 	if q.Scope = r.Scope; r.OnEvidence() {
 		q.Evidence = cmp.Or(r.Facts, &rule.Evidence{}) // with no facts it excuses nothing
@@ -143,29 +143,30 @@ func (r Rule) Grant(protections ...*rule.Protection) *rule.Rule {
 // A Grant is a rule of any source, as it stood for one part.
 type Grant struct {
 	rule.Selector
-	Name     string           `json:"name,omitempty"`
-	Action   rule.Action      `json:"action" enum:"mute,skip"`
-	Owner    string           `json:"owner,omitempty"`
-	Issue    string           `json:"issue,omitempty"`
-	Reason   string           `json:"reason,omitempty"`
-	Since    time.Time        `json:"since,omitzero"`
-	EndsAt   time.Time        `json:"endsAt,omitzero"`
-	Source   string           `json:"source" doc:"A line of the manifest, or a stored rule's ID"`
-	Stored   bool             `json:"stored,omitzero"`
-	Failure  *regexp.Regexp   `json:"failure,omitzero"`
-	Evidence *rule.Evidence   `json:"evidence,omitzero"`
-	Spares   *rule.Protection `json:"spares,omitzero"`
+	Name      string           `json:"name,omitempty"`
+	Action    rule.Action      `json:"action" enum:"mute,skip"`
+	Owner     string           `json:"owner,omitempty"`
+	Issue     string           `json:"issue,omitempty"`
+	Reason    string           `json:"reason,omitempty"`
+	Since     time.Time        `json:"since,omitzero"`
+	EndsAt    time.Time        `json:"endsAt,omitzero"`
+	Source    string           `json:"source" doc:"A line of the manifest, or a stored rule's ID"`
+	Stored    bool             `json:"stored,omitzero"`
+	Automatic bool             `json:"automatic,omitzero"`
+	Failure   *regexp.Regexp   `json:"failure,omitzero"`
+	Evidence  *rule.Evidence   `json:"evidence,omitzero"`
+	Spares    *rule.Protection `json:"spares,omitzero"`
 }
 
 func newGrant(q *rule.Rule) Grant {
-	return Grant{q.Selector, q.Name, q.Action, q.Owner, q.Issue, q.Reason, q.Since, q.Expires, q.Source, q.Stored, q.Failure, q.Evidence, q.Spares}
+	return Grant{q.Selector, q.Name, q.Action, q.Owner, q.Issue, q.Reason, q.Since, q.Expires, q.Source, q.Stored, q.Automatic, q.Failure, q.Evidence, q.Spares}
 }
 
 // Rule returns the rule for the gate.
 func (g Grant) Rule() *rule.Rule {
 	return &rule.Rule{
 		Selector: g.Selector, Name: g.Name, Action: g.Action, Owner: g.Owner, Issue: g.Issue, Reason: g.Reason,
-		Since: g.Since, Expires: g.EndsAt, Source: g.Source, Stored: g.Stored, Failure: g.Failure, Evidence: g.Evidence, Spares: g.Spares,
+		Since: g.Since, Expires: g.EndsAt, Source: g.Source, Stored: g.Stored, Automatic: g.Automatic, Failure: g.Failure, Evidence: g.Evidence, Spares: g.Spares,
 	}
 }
 
@@ -196,16 +197,17 @@ func (s Snapshot) Grants(own *rule.Protection) (rules []*rule.Rule) {
 // SnapshotIn asks for the rules that a run's attempt started with, or else for those of now.
 type SnapshotIn struct {
 	InSuite
-	Branch  string `query:"branch"`
-	Run     string `query:"run"`
-	Attempt int    `query:"attempt"`
-	Job     string `query:"job"`
-	Variant string `query:"variant" doc:"Without it, guards get no facts, and excuse nothing"`
+	Branch      string `query:"branch"`
+	Run         string `query:"run"`
+	Attempt     int    `query:"attempt"`
+	Job         string `query:"job"`
+	Variant     string `query:"variant" doc:"Without it, guards get no facts, and excuse nothing"`
+	Trustworthy bool   `query:"trustworthy" doc:"A trusted token would make the job's run trusted"`
 }
 
 // NewSnapshotIn asks for the rules of a job.
-func NewSnapshotIn(o result.Origin) SnapshotIn {
-	return SnapshotIn{InSuite{o.Suite}, o.Branch, o.Run, o.Attempt, o.Job, o.Variant}
+func NewSnapshotIn(o result.Origin, ownHistory bool) SnapshotIn {
+	return SnapshotIn{InSuite{o.Suite}, o.Branch, o.Run, o.Attempt, o.Job, o.Variant, o.Trustworthy(ownHistory)}
 }
 
 // A NewRule needs at least one of test, project and branch.

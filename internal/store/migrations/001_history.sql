@@ -61,6 +61,7 @@ CREATE TABLE parts (
     id          TEXT NOT NULL,
     run         TEXT NOT NULL,
     variant     TEXT NOT NULL,
+    attempt     BIGINT NOT NULL,
     branch      TEXT NOT NULL,
     started_at  BIGINT NOT NULL,
     received_at BIGINT NOT NULL,
