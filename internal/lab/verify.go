@@ -56,11 +56,9 @@ func (l *Lab) Verify(ctx context.Context, least int) (v Verification, _ error) {
 		}
 	}
 	stored, err := client.Call(ctx, l.Client, wire.ClaimFix, wire.ClaimFixIn{InSuite: l.Suite, Body: claim})
-	if err != nil {
+	if v.Fix = stored.Fix(); err != nil {
 		v.Pending = "it could not be recorded: " + err.Error()
-		return v, nil
-	}
-	if v.Fix = stored.Fix(); v.Held && v.Fix != nil {
+	} else if v.Held && v.Fix != nil {
 		v.Verified, v.Pending = v.Fix.Stands(), v.Fix.Pending(v.Checks[0].Runs)
 	}
 	return v, nil

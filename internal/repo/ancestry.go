@@ -38,7 +38,8 @@ func (r Repo) Has(ctx context.Context, commit string, made time.Time) Answer {
 		return Lacks
 	case !r.Deepen(ctx, "--shallow-since="+made.Add(-24*time.Hour).Format(time.RFC3339), r.Commit(ctx, "HEAD")):
 		return Unknown
-	case descends():
+	}
+	if descends() {
 		return Has
 	}
 	return Lacks

@@ -106,8 +106,13 @@ func number(value string) int {
 
 // usualSuspects are tried where history points to nothing. At any hour, one of the first two is on another date than UTC.
 var usualSuspects = [][2]string{
-	{"timeZone", "Pacific/Kiritimati"}, {"timeZone", "Pacific/Pago_Pago"}, {"timeZone", "UTC"},
-	{"locale", "tr_TR.UTF-8"}, {"locale", "en_US.UTF-8"}, {"locale", "C"}, {"cpus", "1"},
+	{"timeZone", "Pacific/Kiritimati"},
+	{"timeZone", "Pacific/Pago_Pago"},
+	{"timeZone", "UTC"},
+	{"locale", "tr_TR.UTF-8"},
+	{"locale", "en_US.UTF-8"},
+	{"locale", "C"},
+	{"cpus", "1"},
 }
 
 // checkEnvironment tries the settings that set failing runs apart, then the usual ones, and then pressure.
