@@ -41,6 +41,8 @@ OUTPUT_OPTIONS = ("xmlpath", "htmlpath", "report_log", "json_report", "allure_re
 SHARD_OPTIONS = {"splits": None, "group": None, "num_shards": 1, "shard_id": 0}
 
 pytest_plugins = ["sickbay_pytest_trial"] if "trial" in REQUEST else []
+TRACELESS = REQUEST["list"] or "trial" in REQUEST
+sys.dont_write_bytecode |= TRACELESS
 
 
 def guard_coverage() -> None:
@@ -87,6 +89,8 @@ def pytest_cmdline_main(config: pytest.Config) -> Iterator[None]:
         changes.update(log_file=os.devnull, basetemp=None, cacheclear=False)  # each would wipe the first run's files
     if REQUEST["aside"] and "trial" not in REQUEST:
         changes.update(numprocesses=0)
+    if TRACELESS:
+        config._inicache["cache_dir"] = str(FOLDER / "cache")
     if REQUEST["list"]:
         changes.update(collectonly=True)
     vars(config.option).update({name: value for name, value in changes.items() if hasattr(config.option, name)})

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +20,6 @@ FILES = {Path(REQUEST["root"], rule["scope"]) for rule in REQUEST["rules"] if RE
 STOPS = ("usepdb", "looponfail", "stepwise_skip", "stepwise_reset")
 UPDATES = ("update_snapshots", "snapshot_update", "force_regen", "regen_all")
 
-sys.dont_write_bytecode = True
 os.environ.update(PYTHONDONTWRITEBYTECODE="1", HYPOTHESIS_STORAGE_DIRECTORY=str(FOLDER / "hypothesis"))
 
 
@@ -40,7 +38,6 @@ def pytest_cmdline_main(config: pytest.Config) -> Iterator[None]:
         if TRIAL["workers"] and not hasattr(config, "workerinput"):
             changes.update(numprocesses=TRIAL["workers"] if TRIAL["workers"] > 1 else 0, maxprocesses=None)
     options.update({name: value for name, value in changes.items() if name in options})
-    config._inicache["cache_dir"] = str(FOLDER / "cache")
     yield
 
 

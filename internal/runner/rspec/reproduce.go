@@ -18,7 +18,8 @@ var syntax = launch.Syntax{
 		--order --seed --fail-fast -f --format -o --out -p --profile`),
 }
 
-// reproduce names the examples by line. RSpec keeps the order of files, and a seed's order holds for any part of the suite.
+// reproduce names the examples by line, or else by description.
+// RSpec keeps the order of files, and a seed's order holds for any part of the suite.
 func reproduce(spec runner.Spec) []string {
 	words := syntax.Retype(spec.Repo.Dir, spec.Command)
 	if words == nil {
@@ -39,7 +40,7 @@ func reproduce(spec runner.Spec) []string {
 			scopes = append(scopes, r.Scope)
 		}
 		lines[r.Scope] += ":" + strconv.Itoa(int(r.Line))
-		whole[r.Scope] = whole[r.Scope] || r.Line == 0 // as for a shared example
+		whole[r.Scope] = whole[r.Scope] || r.Line == 0
 	}
 	for _, scope := range scopes {
 		file, _ := filepath.Rel(spec.Repo.Dir, filepath.Join(spec.Repo.Root, scope)) // both are absolute
@@ -47,6 +48,11 @@ func reproduce(spec runner.Spec) []string {
 			file += lines[scope]
 		}
 		words = append(words, filepath.ToSlash(file))
+	}
+	for _, r := range spec.Only {
+		if whole[r.Scope] {
+			words = append(words, "-e", strings.Join(r.Path, " "))
+		}
 	}
 	return words
 }
