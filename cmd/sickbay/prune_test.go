@@ -20,9 +20,11 @@ import (
 // A ward is a repository with a history, and no runner.
 type ward struct {
 	*testing.T
-	dir    string
-	now    time.Time
-	github *githubtest.Server
+	dir string
+	now time.Time
+	// variant and commit are those of the runs to come.
+	variant, commit string
+	github          *githubtest.Server
 }
 
 func newWard(t *testing.T, files map[string]string, entries ...string) *ward {
@@ -74,7 +76,7 @@ func (w *ward) days(count int, tests ...string) {
 	w.Helper()
 	for range count {
 		w.now = w.now.Add(25 * time.Hour)
-		e := &gate.Evidence{Origin: result.Origin{Suite: "shop", Run: w.now.Format(time.DateOnly), Branch: "main", Event: result.EventSchedule, Started: w.now}}
+		e := &gate.Evidence{Origin: result.Origin{Suite: "shop", Run: w.now.Format(time.DateOnly), Variant: w.variant, Commit: w.commit, Branch: "main", Event: result.EventSchedule, Started: w.now}}
 		for _, test := range tests {
 			test, failed := strings.CutSuffix(test, "!")
 			fields := strings.Split(test+":", ":")
@@ -118,6 +120,20 @@ func TestPruneEditsTheTree(t *testing.T) {
 	w.run(0, "manifest prune", `expiring "@flake-2": it blocks from 2030-01-20`)
 	w.write("test-quarantine.json", `{"entries": [{}]}`)
 	w.run(2, "manifest prune", "test-quarantine.json:1:")
+}
+
+func TestPruneHeedsAVariantUntilItIsRetired(t *testing.T) {
+	w := newWard(t, map[string]string{}, `"test": "pays"`)
+	w.variant = "windows"
+	w.days(2, "a.py:pays!")
+	w.variant = "linux"
+	w.days(4, "a.py:pays")
+	w.run(0, "manifest prune --issues", `keep "pays": pays (a.py) on windows failed in 2 of 2`)
+	w.github.With(func(s *githubtest.State) {
+		w.has(fmt.Sprint(s.Issues), "| `pays (a.py) on windows` | 2 | 0 | 2 | 11 |")
+	})
+	w.days(7, "a.py:pays")
+	w.run(0, "manifest prune", `remove "pays"`)
 }
 
 func TestPruneKeepsIssues(t *testing.T) {

@@ -26,8 +26,8 @@ func (s Service) TrackRecords(ctx context.Context, in wire.TrackRecordsIn) (out 
 		return out, err
 	}
 	picked := pickCases(catalog.Cases, in.Body.Selectors)
-	t := newTracker(catalog.Cases, slices.Concat(picked...), s.Now().UTC(), in.Body.Days)
-	// What came just before the window shows whether the history reaches back over it.
+	t := newTracker(catalog, slices.Concat(picked...), s.Now().UTC(), in.Body.Days)
+	// What came just before the window shows whether the history reaches back over it, and which variants still run.
 	for p, err := range s.Store.Parts(ctx, store.Query{Suite: in.Suite, Branch: suite.Trunk(), Trusted: true, Since: t.since.Add(-wire.LongestSilence)}) {
 		if err != nil {
 			return out, err
@@ -75,21 +75,19 @@ type tracker struct {
 	since time.Time
 	// numbers are all cases of those tests, in order: a test's results from before it was tagged are its own too.
 	numbers []int
-	// seen marks the cases that the window has, and records are by Twin.
+	// seen marks the cases that count. records are by Twin, and until recordsOf they list all variants.
 	seen    map[int]bool
 	records map[int]*wire.TrackRecord
 }
 
-func newTracker(cases []store.Case, picked []int, now time.Time, days int) *tracker {
-	t := &tracker{cases: cases, since: now.AddDate(0, 0, -days), seen: map[int]bool{}, records: map[int]*wire.TrackRecord{}}
+func newTracker(catalog store.Catalog, picked []int, now time.Time, days int) *tracker {
+	t := &tracker{cases: catalog.Cases, since: now.AddDate(0, 0, -days), seen: map[int]bool{}, records: map[int]*wire.TrackRecord{}}
+	twins := map[int]bool{}
 	for _, n := range picked {
-		t.records[cases[n].Twin] = &wire.TrackRecord{WatchedSince: now}
+		twin := t.cases[n].Twin
+		twins[twin], t.records[twin] = true, &wire.TrackRecord{WatchedSince: now}
 	}
-	for n := range cases {
-		if t.records[cases[n].Twin] != nil {
-			t.numbers = append(t.numbers, n)
-		}
-	}
+	t.numbers = newRoll(catalog, twins).cases
 	return t
 }
 
@@ -106,15 +104,29 @@ func (t *tracker) meet(n int, s store.State, p *store.Part) {
 	if telling := s.Ran() && (s.Outcome != result.Passed || !s.Apart); telling && r.WatchedSince.Sub(when) <= wire.LongestSilence {
 		r.WatchedSince, r.Throughout = when, !when.After(t.since)
 	}
-	if when.Before(t.since) {
-		return
+	earlier := when.Before(t.since)
+	counts := !earlier
+	if s.Ran() {
+		i := slices.IndexFunc(r.FailingIn, func(v wire.VariantTrack) bool { return v.Variant == p.Variant })
+		if i < 0 {
+			i, r.FailingIn = len(r.FailingIn), append(r.FailingIn, wire.VariantTrack{Variant: p.Variant, Earlier: earlier})
+		}
+		if v := &r.FailingIn[i]; v.Earlier == earlier {
+			extend(&v.Track, s, p)
+			counts = counts || s.Outcome != result.Passed
+		}
+		if !earlier {
+			extend(&r.Track, s, p)
+		}
 	}
-	if t.seen[n] = true; r.Case.Path == nil {
-		r.Case = t.cases[n].Case
+	if t.seen[n] = t.seen[n] || counts; counts && r.Case.Path == nil {
+		r.Case, r.Commit = t.cases[n].Case, p.Head.Origin.Commit
 	}
+}
+
+// extend adds an execution that is older than all that a track has.
+func extend(r *wire.Track, s store.State, p *store.Part) {
 	switch {
-	case !s.Ran():
-		return
 	case s.Outcome == result.Failed:
 		if r.Failed++; r.Passed+r.PassedApart+r.Flaky == 0 {
 			r.FailedInARow++
@@ -129,7 +141,7 @@ func (t *tracker) meet(n int, s store.State, p *store.Part) {
 		}
 	}
 	if s.Outcome != result.Passed && r.LastFailed.IsZero() {
-		r.LastFailed, r.FailedAt = when, p.Head.Origin.URL
+		r.LastFailed, r.FailedAt = p.Time(), p.Head.Origin.URL
 	}
 }
 
@@ -137,7 +149,9 @@ func (t *tracker) recordsOf(numbers []int) (records []wire.TrackRecord) {
 	listed := map[int]bool{}
 	for _, n := range numbers {
 		if twin := t.cases[n].Twin; t.seen[n] && !listed[twin] {
-			records, listed[twin] = append(records, *t.records[twin]), true
+			r := t.records[twin]
+			r.FailingIn = slices.DeleteFunc(r.FailingIn, func(v wire.VariantTrack) bool { return v.LastFailed.IsZero() })
+			records, listed[twin] = append(records, *r), true
 		}
 	}
 	return records

@@ -57,13 +57,15 @@ func (to *Patient) admit(t Test, p manifest.Pruning) {
 	if slices.ContainsFunc(to.Parts, func(has Test) bool { return has.Case.Project == t.Case.Project && has.Case.Test().Equal(t.Case.Test()) }) {
 		return
 	}
-	status := Unproven
+	status, failing := Unproven, t.Failing()
 	switch {
-	case t.broken(p):
+	case t.broken(p) || slices.ContainsFunc(failing, func(in Test) bool { return in.broken(p) }):
 		status = Broken
+	case slices.ContainsFunc(failing, func(in Test) bool { return in.FailedInARow > 0 }):
+		status = Failing
 	case t.PassedInARow >= p.MinExecutions: // after one pass, a flaky test's issue would close and reopen daily
 		status = Recovered
-	case t.Failed+t.Flaky > 0:
+	case len(failing) > 0:
 		status = Failing
 	}
 	to.Parts, to.Status = append(to.Parts, t), max(to.Status, status)

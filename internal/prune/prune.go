@@ -26,16 +26,34 @@ type Test struct {
 	wire.TrackRecord
 	Suite string
 	Days  int
+	// variant is set if the record is of that one alone.
+	variant string
+}
+
+// Failing returns its records in the variants in which it failed, which the passes of others must not hide.
+func (t Test) Failing() (each []Test) {
+	for _, v := range t.FailingIn {
+		in := Test{wire.TrackRecord{Case: t.Case, Track: v.Track}, t.Suite, t.Days, v.Variant}
+		if v.Earlier {
+			in.Days += int(wire.LongestSilence / (24 * time.Hour))
+		}
+		each = append(each, in)
+	}
+	return each
 }
 
 // Result returns a result of the test, of no particular outcome.
 func (t Test) Result() *result.Result { return t.Case.With(result.Passed) }
 
 func (t Test) String() string {
+	name := t.Case.Test().String()
 	if t.Case.Project != "" {
-		return t.Case.Test().String() + " in " + t.Case.Project
+		name += " in " + t.Case.Project
 	}
-	return t.Case.Test().String()
+	if t.variant != "" {
+		name += " on " + t.variant
+	}
+	return name
 }
 
 // Executions counts the times that it really ran.
@@ -67,6 +85,10 @@ func decide(tests []Test, p manifest.Pruning) (_ Action, why string) {
 	if len(tests) == 0 {
 		return Keep, fmt.Sprintf("no trusted run of the default branch had a test of it in %s", days(p.Days))
 	}
+	records := slices.Clone(tests)
+	for _, t := range tests {
+		records = append(records, t.Failing()...)
+	}
 	// The first that holds of any test decides, so the worst news comes first.
 	for _, check := range []struct {
 		action Action
@@ -89,8 +111,8 @@ func decide(tests []Test, p manifest.Pruning) (_ Action, why string) {
 			return fmt.Sprintf("has %d of the %d passes that it needs in %s", t.Passed, p.MinExecutions, days(t.Days))
 		}},
 	} {
-		if i := slices.IndexFunc(tests, check.holds); i >= 0 {
-			return check.action, tests[i].String() + " " + check.says(tests[i])
+		if i := slices.IndexFunc(records, check.holds); i >= 0 {
+			return check.action, records[i].String() + " " + check.says(records[i])
 		}
 	}
 	least := slices.MinFunc(tests, func(a, b Test) int { return a.Passed - b.Passed })

@@ -80,7 +80,7 @@ func (s Survey) ask(suite string, findings []*Finding, days int) error {
 	}
 	for i, picked := range records.Picked {
 		for _, r := range picked {
-			findings[i].Tests = append(findings[i].Tests, Test{r, suite, days})
+			findings[i].Tests = append(findings[i].Tests, Test{TrackRecord: r, Suite: suite, Days: days})
 		}
 	}
 	return nil

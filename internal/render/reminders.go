@@ -81,11 +81,14 @@ func (r Reminders) failing(p *prune.Patient) (title, body string) {
 		title, news = "Quarantined test fails every time: ", "fails every time. That is **a defect, not a flake**, and its quarantine hides it"
 	}
 	fmt.Fprintf(&b, "%s: %s, of the suite %s, %s.\n", mention(p.Entry.Owner), code(p.String()), code(p.Suite), news)
-	failed := slices.DeleteFunc(slices.Clone(p.Parts), func(t prune.Test) bool { return t.LastFailed.IsZero() })
+	var failed []prune.Test
+	for _, t := range p.Parts {
+		failed = append(failed, t.Failing()...)
+	}
 	section(&b, "\n| Test | Failed | Passed on a retry | Executions | In days | Last failure |\n|---|---|---|---|---|---|\n", failed, func(t prune.Test) string {
 		return tableRow(code(t.String()), fmt.Sprint(t.Failed), fmt.Sprint(t.Flaky), fmt.Sprint(t.Executions()), fmt.Sprint(t.Days), t.LastFailed.Format(time.DateOnly)+" "+link(t.FailedAt))
 	})
-	fmt.Fprintf(&b, "%s\nThis closes when the test has passed %s in a row, or its entry is removed.\n", r.terms(p.Entry), Count(r.Manifest.Policy.Prune.MinExecutions, "time", "times"))
+	fmt.Fprintf(&b, "%s\nThis closes when the test has passed %s in a row and no variant still fails it, or its entry is removed.\n", r.terms(p.Entry), Count(r.Manifest.Policy.Prune.MinExecutions, "time", "times"))
 	return Line(title + p.String()), b.String()
 }
 

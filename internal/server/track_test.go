@@ -33,17 +33,28 @@ func TestWhichEntriesCanGo(t *testing.T) {
 		{"guardedWell", "fffppppppppp", "remove throughout 8 days"},
 		{"projects", "pppppppppppp", "keep in webkit failed"},
 		{"suites", "pppppppppppp", "keep failed in 1 of 1"},
+		// After a slash come its days in a second variant.
+		{"brokenThere", "pppppppppppp/ffffffffffff", "defect on windows failed each of its last 4"},
+		{"brokenBefore", "pppppppppppp/.....fff....", "defect on windows failed each of its last 3"},
+		{"flakyBefore", "pppppppppppp/.....pfp....", "keep on windows failed in 1 of 3"},
+		{"onlyBefore", "............/.......f....", "keep on windows failed in 1 of 1"},
+		{"fixedThere", "pppppppppppp/ffffffff..p.", "remove passed throughout"},
+		{"renamed", "........pppp/pppppppp....", "remove passed throughout"},
 	}
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		untrusted := client.New(s.url, s.token(wire.Rights{Role: wire.RoleUpload}))
 		for n := range len(tests[0].days) {
-			p := s.part(fmt.Sprint("r", n))
+			p, windows := s.part(fmt.Sprint("r", n)), s.part(fmt.Sprint("r", n))
+			windows.Origin.Variant = "windows"
 			for _, test := range tests {
-				if letter := string(test.days[n]); letter != "." {
-					p.Results = append(p.Results, lettered(test.name, letter))
+				for i, days := range strings.Split(test.days, "/") {
+					if in, letter := []*wire.Part{p, windows}[i], string(days[n]); letter != "." {
+						in.Results = append(in.Results, lettered(test.name, letter))
+					}
 				}
 			}
 			s.upload(p)
+			s.upload(windows)
 			s.wait(day)
 		}
 		s.wait(-day / 2)
