@@ -122,6 +122,43 @@ func TestPruneEditsTheTree(t *testing.T) {
 	w.run(2, "manifest prune", "test-quarantine.json:1:")
 }
 
+func TestPruneKeepsATagThatWasNotJudged(t *testing.T) {
+	const (
+		tag, ok, win            = "@pytest.mark.flake_1\n", "def ok(): pass\n", "def win(): pass\n"
+		goes, changed, neverRan = `remove "@flake-1"`, ".py has changed since", ".py gives the tag to a test that has not been judged"
+	)
+	for name, test := range map[string]struct{ ran, file, now, want string }{
+		"added":           {tag + ok + win, "a.py", tag + ok + tag + win, changed},
+		"moved":           {tag + ok + win, "a.py", ok + tag + win, changed},
+		"in a new file":   {tag + ok, "b.py", tag + win, changed},
+		"in another form": {tag + ok + win, "a.py", "pytestmark = pytest.mark.flake_1\n" + tag + ok + win, changed},
+		"by its class":    {tag + "class A:\n " + ok, "a.py", tag + "class A:\n " + ok + " " + win, changed},
+		"never run":       {tag + ok + tag + win, "b.py", "", neverRan},
+		"another change":  {tag + ok, "a.py", tag + ok + win, goes},
+		"registered":      {tag + ok, "pytest.ini", "markers = flake_1\n", goes},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWard(t, map[string]string{"a.py": test.ran}, `"tag": "@flake-1"`)
+			w.commit = strings.TrimSpace(mustShell(t, w.dir, "git add .; git -c user.name=a -c user.email=a@example.com commit -qm a; git rev-parse HEAD"))
+			w.days(4, "a.py:ok:@flake-1", "a.py:win!")
+			w.write(test.file, test.now)
+			before := mustShell(t, w.dir, "git diff")
+			w.run(0, "manifest prune --write", test.want)
+			if kept := mustShell(t, w.dir, "git diff") == before; kept == (test.want == goes) {
+				t.Errorf("the tree was left alone: %v", kept)
+			}
+		})
+	}
+}
+
+func TestPruneKeepsTheMarkerBesideATagThatStays(t *testing.T) {
+	const marker, stays = "@pytest.mark.quarantine\n", "@pytest.mark.flake_2\ndef b(): pass\n"
+	w := newWard(t, map[string]string{"a.py": marker + "@pytest.mark.flake_1\ndef a(): pass\n" + marker + stays}, `"tag": "@flake-1"`, `"tag": "@flake-2"`)
+	w.days(4, "a.py:a:@flake-1 @quarantine", "c.py:c:@flake-2!")
+	w.run(0, "manifest prune --write", "removed 1 entry")
+	w.has(mustShell(t, w.dir, "echo start; cat a.py; echo end"), "start\ndef a(): pass\n"+marker+stays)
+}
+
 func TestPruneHeedsAVariantUntilItIsRetired(t *testing.T) {
 	w := newWard(t, map[string]string{}, `"test": "pays"`)
 	w.variant = "windows"

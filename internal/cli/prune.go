@@ -85,6 +85,13 @@ func (a *app) survey(ctx context.Context) (*manifest.Manifest, []prune.Finding, 
 		return nil, nil, err
 	}
 	findings, err := s.Findings()
+	if err != nil {
+		return nil, nil, err
+	}
+	tree := source.New(a.repo)
+	uses, err := tree.Uses(ctx, prune.Released(findings))
+	prune.Hold(m, findings, uses, func(r *result.Result) []string { return tree.Files(ctx, r) },
+		func(u untag.Use, commits []string) bool { return tree.Retagged(ctx, u, commits) })
 	return m, findings, err
 }
 

@@ -26,6 +26,49 @@ func Spent(m *manifest.Manifest, findings []Finding) (tags []string) {
 	return tags
 }
 
+// Released returns the tags of the removed entries.
+func Released(findings []Finding) (tags []string) {
+	for _, e := range Removed(findings) {
+		if e.Tag != "" && !slices.Contains(tags, e.Tag) {
+			tags = append(tags, e.Tag)
+		}
+	}
+	return tags
+}
+
+// Hold keeps each entry that was to go, if the source gives its tag to something that the history has not judged.
+// retagged reports whether a use has changed since some commits.
+func Hold(m *manifest.Manifest, findings []Finding, uses []untag.Use, filesOf func(*result.Result) []string, retagged func(untag.Use, []string) bool) {
+	spent := Spent(m, findings)
+	for _, u := range uses {
+		var commits []string
+		judged := map[string]bool{}
+		isHere := func(t Test) bool { return slices.Contains(filesOf(t.Result()), u.File) }
+		for _, f := range findings {
+			if f.Entry.Tag != u.Tag {
+				continue
+			}
+			for _, t := range f.Tests {
+				commits = append(commits, t.Commit)
+				files := filesOf(t.Result())
+				// One whose own files lack the tag inherits it, from anywhere.
+				if isHere(t) || !slices.ContainsFunc(uses, func(own untag.Use) bool { return own.Tag == u.Tag && slices.Contains(files, own.File) }) {
+					judged[t.Case.Scope+"\x00"+strings.Join(t.Case.Path, "\x00")] = true
+				}
+			}
+		}
+		for i, f := range findings {
+			switch {
+			case f.Action != Remove || f.Entry.Tag != u.Tag || f.Entry.Scope != "" && !slices.ContainsFunc(f.Tests, isHere):
+			case retagged(u, slices.Compact(commits)):
+				findings[i].Action, findings[i].Why = Keep, u.File+" has changed since the last trusted run, and may give the tag to a test that has not been judged"
+			case u.Declarations > len(judged) && slices.Contains(spent, u.Tag): // else the rest may be another entry's
+				findings[i].Action, findings[i].Why = Keep, u.File+" gives the tag to a test that has not been judged; run it on the default branch, or take the tag off it"
+			}
+		}
+	}
+}
+
 // Orders says what to take out of each file that may declare a released test.
 func Orders(m *manifest.Manifest, findings []Finding, filesOf func(*result.Result) []string) map[string]untag.Order {
 	released, staying := map[string][]*result.Result{}, map[string][]*result.Result{}
@@ -43,19 +86,18 @@ func Orders(m *manifest.Manifest, findings []Finding, filesOf func(*result.Resul
 			}
 		}
 	}
-	var tags []string
-	for _, e := range Removed(findings) {
-		if e.Tag != "" {
-			tags = append(tags, e.Tag)
-		}
+	var kept []string
+	for _, e := range m.Entries {
+		kept = append(kept, e.Tag)
 	}
 	orders, spent := map[string]untag.Order{}, Spent(m, findings)
+	kept = slices.DeleteFunc(kept, func(tag string) bool { return slices.Contains(spent, tag) })
 	for file, tests := range released {
 		// The history does not know the tests of every entry that stays.
 		unknown := func(f Finding) bool {
 			return f.Action != Remove && len(f.Tests) == 0 && slices.Contains([]string{file, tests[0].Scope}, cmp.Or(f.Entry.Scope, file))
 		}
-		o := untag.Order{Tags: spent, Released: tags, Shared: len(staying[file]) > 0 || slices.ContainsFunc(findings, unknown)}
+		o := untag.Order{Tags: spent, Released: Released(findings), Staying: kept, Shared: len(staying[file]) > 0 || slices.ContainsFunc(findings, unknown)}
 		if o.Marked = marked(tests, staying[file]); o.Marked > 0 && !m.Policy.Protected.HasTag(audit.Marker) {
 			o.Marker = audit.Marker
 		}

@@ -42,16 +42,20 @@ const (
 // Compare compares a test's files with those of a commit, which it fetches if a shallow clone lacks it.
 func (t *Tree) Compare(ctx context.Context, r *result.Result, commit string) Difference {
 	files := t.Files(ctx, r)
-	if _, tried := t.commits[commit]; !tried && commit != "" && len(files) > 0 {
-		t.commits[commit] = t.repo.Commit(ctx, commit) != "" || t.repo.Fetch(ctx, commit) != ""
-	}
 	switch {
-	case !t.commits[commit] || len(files) == 0:
+	case len(files) == 0 || !t.reads(ctx, commit):
 		return Incomparable
 	case slices.ContainsFunc(files, func(file string) bool { return t.differs(ctx, commit, file) }):
 		return Changed
 	}
 	return Same
+}
+
+func (t *Tree) reads(ctx context.Context, commit string) bool {
+	if _, tried := t.commits[commit]; !tried && commit != "" {
+		t.commits[commit] = t.repo.Commit(ctx, commit) != "" || t.repo.Fetch(ctx, commit) != ""
+	}
+	return t.commits[commit]
 }
 
 func (t *Tree) differs(ctx context.Context, commit, file string) bool {

@@ -20,14 +20,14 @@ type Change struct {
 	untag.Outcome
 }
 
-// Endings of other files in which a tag may be given to a test, or registered.
-var tagFiles = strings.Fields(".go .feature .ini .toml .cfg")
+// Endings of other files in which a tag may be given to a test, and of those in which it is only registered.
+var tagFiles, settingsFiles = strings.Fields(".go .feature"), strings.Fields(".ini .toml .cfg")
 
 // Untag works out the changes that some orders make, by file. In all other code it only looks for the tags. It writes nothing.
 func (t *Tree) Untag(ctx context.Context, orders map[string]untag.Order, tags []string) (changes []Change, _ error) {
 	for _, file := range slices.Compact(slices.Sorted(slices.Values(t.List(ctx)))) {
 		order, ordered := orders[file]
-		if !ordered && (len(tags) == 0 || !slices.Contains(slices.Concat(classFiles, scriptFiles, tagFiles), path.Ext(file))) {
+		if !ordered && (len(tags) == 0 || !slices.Contains(slices.Concat(classFiles, scriptFiles, tagFiles, settingsFiles), path.Ext(file))) {
 			continue
 		}
 		info, err := os.Lstat(t.path(file))
@@ -49,6 +49,36 @@ func (t *Tree) Untag(ctx context.Context, orders map[string]untag.Order, tags []
 		}
 	}
 	return changes, nil
+}
+
+// Uses returns the code that has some tags.
+func (t *Tree) Uses(ctx context.Context, tags []string) (uses []untag.Use, _ error) {
+	found, err := t.Untag(ctx, nil, tags)
+	for _, c := range found {
+		for _, tag := range tags {
+			if !slices.Contains(settingsFiles, path.Ext(c.File)) && slices.ContainsFunc(c.Left, func(p untag.Place) bool { return p.Tag == tag }) {
+				count, _ := untag.Reach(c.File, t.text(ctx, "", c.File), tag)
+				uses = append(uses, untag.Use{File: c.File, Tag: tag, Declarations: count})
+			}
+		}
+	}
+	return uses, err
+}
+
+// Retagged reports whether a file may give a tag to other tests than it did at each of some commits, of which one can be had.
+func (t *Tree) Retagged(ctx context.Context, u untag.Use, commits []string) (retagged bool) {
+	at := func(commit string) string {
+		_, deciding := untag.Reach(u.File, t.text(ctx, commit, u.File), u.Tag)
+		return deciding
+	}
+	for _, commit := range commits {
+		if t.reads(ctx, commit) {
+			if retagged = at(commit) != at(""); !retagged {
+				break
+			}
+		}
+	}
+	return retagged
 }
 
 // Write makes changes in the checkout.

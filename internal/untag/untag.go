@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -22,6 +23,8 @@ type Order struct {
 	// Shared means that tests which stay quarantined may be here too. Then a marker goes only from beside one of Released.
 	Shared   bool
 	Released []string
+	// Staying are the tags of the entries that stay. A file that has one is Shared, whatever the history knows.
+	Staying []string
 	// KeepTitles means that something names a test here by a title that has a tag.
 	KeepTitles bool
 }
@@ -30,6 +33,12 @@ type Order struct {
 type Place struct {
 	Tag           string
 	Before, After int
+}
+
+// A Use is a file that has a tag, on so many declarations for sure.
+type Use struct {
+	File, Tag    string
+	Declarations int
 }
 
 // An Outcome is what became of a file.
@@ -58,6 +67,7 @@ func Apply(file, text string, o Order) Outcome {
 	filed := strings.Contains(text, "Snapshot(") || strings.Contains(text, "Screenshot(")
 	e := newEditor(text)
 	e.language, e.titles = languages()[path.Ext(file)], !o.KeepTitles && !filed
+	o.Shared = o.Shared || len(Find(text, o.Staying)) > 0
 	markers := 0
 	if o.Marker != "" && !slices.Contains(o.Tags, o.Marker) {
 		markers = e.remove(o.Marker, func(c cut) bool {
@@ -81,6 +91,31 @@ func Find(text string, tags []string) []Place {
 		return nil
 	}
 	return newEditor(text).places(tags...)
+}
+
+// single matches the declaration of one test, and not of a group.
+var single = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(lineStart + `(?:(?:it|test|specify|example|scenario)(?:\.(?:only|skip|concurrent))?[ (]|(?:\w+ )*(?:def|void|fun) )`)
+})
+
+// Reach returns how many declarations in a file surely have a tag, and the text that decides which tests get it.
+// That is those declarations if each is of one test, and else the whole file.
+func Reach(file, text, tag string) (declarations int, deciding string) {
+	text = strings.ReplaceAll(text, "\r", "")
+	l := languages()[path.Ext(file)]
+	if l.cuts == nil {
+		return 0, text
+	}
+	cuts := slices.DeleteFunc(l.cuts(text, strings.TrimPrefix(tag, "@")), func(c cut) bool { return l.quoted(text[:c.from]) })
+	if len(cuts) == 0 || len(cuts) != len(mentions(text, tag)) || slices.ContainsFunc(cuts, func(c cut) bool { return !single().MatchString(c.declaration) }) {
+		deciding = text
+	}
+	for i, c := range cuts {
+		if i == 0 || c.declaration != cuts[i-1].declaration || c.from-cuts[i-1].from >= len(c.declaration) { // one may have it twice
+			declarations, deciding = declarations+1, deciding+c.declaration
+		}
+	}
+	return declarations, deciding
 }
 
 func newEditor(text string) *editor {
