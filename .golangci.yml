@@ -71,13 +71,14 @@ linters:
           allow: [sickbay/internal/result$, sickbay/internal/wire$]
           deny: [{pkg: sickbay/, desc: use cases call the store}]
         use-cases:
-          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/server/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/web/**", "!$test"]
           deny:
             - {pkg: sickbay/internal/job, desc: only edges call use cases}
             - {pkg: sickbay/internal/render, desc: only edges show things}
             - {pkg: sickbay/internal/cli$, desc: nothing imports an edge}
             - {pkg: sickbay/internal/api, desc: nothing imports an edge}
             - {pkg: sickbay/internal/server, desc: nothing imports an edge}
+            - {pkg: sickbay/internal/web, desc: nothing imports an edge}
     exhaustive:
       default-signifies-exhaustive: true
     forbidigo:

@@ -18,6 +18,8 @@ type Caller struct {
 	Owner bool
 	// Claimed is set for a CI job that has an OIDC token.
 	Claimed *Claimed
+	// Roles is set for a person, by suite, with Everywhere among them. Role is then the strongest.
+	Roles map[string]wire.Role
 }
 
 // Owner returns the caller who opens a database directly, and so can do anything to it.
@@ -42,20 +44,33 @@ var ErrAnonymous = wire.NewProblem(http.StatusUnauthorized, "this needs a token;
 // Everywhere stands for all suites, those to come included.
 const Everywhere = ""
 
-// Reaches reports whether the caller's token is for a suite.
-func (c Caller) Reaches(suite string) bool {
-	return len(c.Suites) == 0 || suite != Everywhere && slices.Contains(c.Suites, suite)
+// RoleIn returns the caller's role in a suite, if they have one.
+func (c Caller) RoleIn(suite string) wire.Role {
+	switch {
+	case c.Roles != nil:
+		return c.Roles[Everywhere].OrStronger(c.Roles[suite])
+	case len(c.Suites) == 0 || suite != Everywhere && slices.Contains(c.Suites, suite):
+		return c.Role
+	}
+	return ""
 }
+
+// May reports whether the caller has a role in a suite, or a stronger one.
+func (c Caller) May(role wire.Role, suite string) bool { return c.RoleIn(suite).Includes(role) }
 
 // RequireRole refuses a caller who has a role in no suite.
 func RequireRole(ctx context.Context, role wire.Role) error {
 	switch c := From(ctx); {
 	case c.Role == "":
 		return ErrAnonymous
-	case slices.Index(wire.Roles, c.Role) < slices.Index(wire.Roles, role):
-		return wire.NewProblem(http.StatusForbidden, "this needs the role %s, and the token has the role %s", role, c.Role)
+	case !c.Role.Includes(role):
+		return c.lacks(role, c.Role)
 	}
 	return nil
+}
+
+func (c Caller) lacks(needed, has wire.Role) error {
+	return wire.NewProblem(http.StatusForbidden, "this needs the role %s, and %s has the role %s", needed, c.Name, has)
 }
 
 // Require refuses a caller who lacks a role in a suite, or a suite's name that cannot be one.
@@ -64,10 +79,14 @@ func Require(ctx context.Context, role wire.Role, suite string) error {
 		return err
 	}
 	switch c := From(ctx); {
-	case c.Reaches(suite):
+	case c.May(role, suite):
 		return wire.CheckName("a suite", suite)
 	case suite == Everywhere:
-		return wire.NewProblem(http.StatusForbidden, "this needs a token for all suites, and this one is only for %s", c.Reach())
+		return wire.NewProblem(http.StatusForbidden, "this needs the role %s in all suites, and %s has it only in some", role, c.Name)
+	case c.RoleIn(suite) != "":
+		return c.lacks(role, c.RoleIn(suite))
+	case c.Roles != nil:
+		return wire.NewProblem(http.StatusForbidden, "%s has no role in the suite %.100q; ask one of its admins", c.Name, suite)
 	default:
 		return wire.NewProblem(http.StatusForbidden, "the token is for %s, and not for the suite %.100q; name the suite with --suite-id", c.Reach(), suite)
 	}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -18,6 +20,16 @@ import (
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-jose/go-jose/v4/jwt"
 )
+
+// CheckIssuer refuses one whose keys would cross a network in the clear.
+func CheckIssuer(issuer string) error {
+	if u, err := url.Parse(issuer); err == nil && u.Host != "" {
+		if address, _ := netip.ParseAddr(u.Hostname()); u.Scheme == "https" || u.Scheme == "http" && address.IsLoopback() {
+			return nil
+		}
+	}
+	return wire.Invalid("the issuer %.100q is not an https address", issuer)
+}
 
 // Issuers remembers the keys of those that suites trust. The zero value is ready to use.
 type Issuers struct{ providers sync.Map }

@@ -15,7 +15,7 @@ import (
 	"sickbay/internal/wire"
 )
 
-// A Service keeps tokens.
+// A Service keeps tokens, members and sessions.
 type Service struct {
 	Store *store.Store
 	Now   func() time.Time
@@ -39,6 +39,12 @@ func (s Service) Authenticate(ctx context.Context, secret string) (Caller, error
 		return Caller{}, err
 	case t == nil && s.Issuers != nil && strings.Count(secret, ".") == 2:
 		return s.authenticateJob(ctx, secret)
+	}
+	return s.holderOf(t)
+}
+
+func (s Service) holderOf(t *wire.ExportedToken) (Caller, error) {
+	switch {
 	case t == nil:
 		return Caller{}, wire.NewProblem(http.StatusUnauthorized, "this server does not know the token")
 	case !t.Live(s.Now()):

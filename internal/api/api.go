@@ -78,6 +78,7 @@ func newAPI(db *store.Store, now func() time.Time, log *slog.Logger) *api {
 	handle(a, wire.GetPart, runs.Part)
 	handle(a, wire.ListRuns, runs.Runs)
 	handle(a, wire.GetRun, runs.Run)
+	handle(a, wire.GetTrend, runs.Trend)
 	handle(a, wire.GetBaseline, runs.Baseline)
 	handle(a, wire.GetSnapshot, runs.Snapshot)
 
@@ -119,6 +120,9 @@ func newAPI(db *store.Store, now func() time.Time, log *slog.Logger) *api {
 	handle(a, wire.CreateToken, a.tokens.Create)
 	handle(a, wire.ListTokens, a.tokens.List)
 	handle(a, wire.RevokeToken, a.tokens.Revoke)
+	handle(a, wire.SetMember, a.tokens.SetMember)
+	handle(a, wire.RemoveMember, a.tokens.RemoveMember)
+	handle(a, wire.ListMembers, a.tokens.Members)
 
 	handle(a, wire.Import, whole.Import)
 	stream(a, wire.Export, "application/jsonl", whole.Export)

@@ -18,7 +18,7 @@ func (s Service) SetChannel(ctx context.Context, in wire.SetChannelIn) (created 
 		return created, err
 	}
 	// One suite's admin must not be able to make the server call into its own network.
-	e, err := notify.NewEndpoint(in.Body, access.From(ctx).Reaches(access.Everywhere))
+	e, err := notify.NewEndpoint(in.Body, access.From(ctx).May(wire.RoleAdmin, access.Everywhere))
 	if err != nil {
 		return created, wire.Invalid("%v", err)
 	}

@@ -52,6 +52,16 @@ func (a *app) openDatabase(ctx context.Context) (*store.Store, error) {
 	return store.Open(ctx, location)
 }
 
+// openScratch returns an empty database that is deleted when the command ends.
+func (a *app) openScratch(ctx context.Context) (*store.Store, error) {
+	dir, err := os.MkdirTemp("", "sickbay-")
+	if err != nil {
+		return nil, err
+	}
+	a.closers = append([]func() error{func() error { return os.RemoveAll(dir) }}, a.closers...)
+	return store.Open(ctx, filepath.Join(dir, "scratch.db"))
+}
+
 // Whether a command may make a local history that is not there.
 const (
 	toRead  = false
@@ -76,12 +86,7 @@ func (a *app) history(write bool) record.History {
 		h.Absent = true
 		local.Open = func(ctx context.Context) (*store.Store, error) {
 			a.notify(name + ` is not there yet; "sickbay run" and "sickbay record" make it`)
-			dir, err := os.MkdirTemp("", "sickbay-")
-			if err != nil {
-				return nil, err
-			}
-			a.closers = append([]func() error{func() error { return os.RemoveAll(dir) }}, a.closers...)
-			return store.Open(ctx, filepath.Join(dir, "empty.db"))
+			return a.openScratch(ctx)
 		}
 	}
 	a.closers = append(a.closers, local.Close)

@@ -103,7 +103,7 @@ branches stay excused for a few days, while they lack the fixing commit.`,
 			return a.say(out, append(describeRelease(out), a.stillMatching(ctx, c, in.Suite, in.Test, out.StillMatching)...)...)
 		},
 	}
-	cmd.Flags().IntVar(&in.Body.Days, "grace-days", graceDays, "excuse branches that lack the fix for `N` days, up to 30")
+	cmd.Flags().IntVar(&in.Body.Days, "grace-days", wire.GraceDays, "excuse branches that lack the fix for `N` days, up to 30")
 	return cmd
 }
 

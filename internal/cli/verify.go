@@ -14,8 +14,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-const graceDays = 7
-
 func (a *app) verifyCommand() *cobra.Command {
 	var f labFlags
 	var repeat int
@@ -71,7 +69,7 @@ func (a *app) offerRelease(ctx context.Context, l *lab.Lab, fix *wire.Fix) (line
 	if slices.ContainsFunc(rules, func(r wire.Rule) bool { return r.TestID == in.Test && r.Unless == nil }) {
 		if !a.confirm("The fix is verified. Once it is merged, the test's quarantine can end, and this would end it now") {
 			lines = append(lines, "once it is merged, end its quarantine with: sickbay tests release "+in.Test)
-		} else if out, err := client.Call(ctx, l.Client, wire.ReleaseTest, wire.ReleaseIn{InTest: in, Body: wire.Grace{Days: graceDays}}); err != nil {
+		} else if out, err := client.Call(ctx, l.Client, wire.ReleaseTest, wire.ReleaseIn{InTest: in, Body: wire.Grace{Days: wire.GraceDays}}); err != nil {
 			lines = append(lines, "its quarantine did not end: "+err.Error())
 		} else {
 			lines = append(lines, describeRelease(out)...)

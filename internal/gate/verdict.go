@@ -41,6 +41,11 @@ type Counts struct {
 	Quarantined int `json:"quarantined"`
 }
 
+// Add adds other counts.
+func (c *Counts) Add(other Counts) {
+	*c = Counts{c.Tests + other.Tests, c.Passed + other.Passed, c.Failed + other.Failed, c.Flaky + other.Flaky, c.Skipped + other.Skipped, c.Quarantined + other.Quarantined}
+}
+
 // Quarantined is a result and the rule that applies to it.
 type Quarantined struct {
 	Result *result.Result

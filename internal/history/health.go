@@ -37,7 +37,10 @@ func (s Service) recent(ctx context.Context, name string, which Selection) (_ *T
 // Health returns a page of the tests that are not healthy, or of some given ones.
 func (s Service) Health(ctx context.Context, in wire.ListHealthIn) (page wire.Page[wire.TestHealth], _ error) {
 	ids := strings.FieldsFunc(in.Tests, func(c rune) bool { return c == ',' })
-	t, log, notes, err := s.recent(ctx, in.Suite, Selection{Failed: len(ids) == 0, IDs: ids, ExceptRun: in.ExceptRun})
+	if !in.Until.IsZero() {
+		s.Now = func() time.Time { return in.Until }
+	}
+	t, log, notes, err := s.recent(ctx, in.Suite, Selection{Query: store.Query{Until: in.Until}, Failed: len(ids) == 0, IDs: ids, ExceptRun: in.ExceptRun})
 	if err != nil {
 		return page, err
 	}

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -13,7 +14,7 @@ import (
 // Results returns a page of the results that a filter admits.
 func (s Service) Results(ctx context.Context, in wire.ListResultsIn) (page wire.Page[wire.Sample], _ error) {
 	notes, err := s.Notes(ctx, in.Suite)
-	if err != nil {
+	if err = cmp.Or(err, wire.CheckName("a branch", in.Branch)); err != nil {
 		return page, err
 	}
 	admits, err := filter.Parse(in.Where, fields(notes, s.Now()))
@@ -21,7 +22,7 @@ func (s Service) Results(ctx context.Context, in wire.ListResultsIn) (page wire.
 		return page, wire.Invalid("%v", err)
 	}
 	find := search{store: s.Store, admits: admits, want: in.Size(), batch: min(in.Size(), largestBatch)}
-	q := store.Query{Suite: in.Suite}
+	q := store.Query{Suite: in.Suite, Branch: in.Branch, Since: in.Since, Until: in.Until}
 	if in.Cursor != "" {
 		q.Before = &store.Mark{}
 		if _, err := fmt.Sscanf(in.Cursor, "%d.%d.%d", &q.Before.Started, &find.after.Part, &find.after.Position); err != nil {

@@ -66,7 +66,18 @@ func assemble(parts []*store.Part) *run {
 			r.Replaced = append(r.Replaced, p.Head)
 		}
 	}
+	r.sum()
 	return r
+}
+
+// sum gives the run the verdict and counts of its jobs, which takes no result to be read.
+func (r *run) sum() {
+	r.Verdict = gate.Pass
+	for _, h := range r.Parts {
+		if r.Counts.Add(h.Counts); h.Verdict != gate.Pass || len(r.Gaps) > 0 {
+			r.Verdict = gate.Block
+		}
+	}
 }
 
 // runsOf returns the runs of a key: that of one variant, or else of all.
@@ -108,10 +119,13 @@ func (s Service) runs(ctx context.Context, q store.Query) iter.Seq2[*run, error]
 
 // Runs returns a page of a suite's runs.
 func (s Service) Runs(ctx context.Context, in wire.ListRunsIn) (page wire.Page[wire.Run], _ error) {
-	if err := cmp.Or(access.Require(ctx, wire.RoleRead, in.Suite), wire.CheckName("a branch", in.Branch)); err != nil {
+	if err := cmp.Or(access.Require(ctx, wire.RoleRead, in.Suite), wire.CheckName("a branch", in.Branch), wire.CheckName("a variant", in.Variant)); err != nil {
 		return page, err
 	}
 	q := store.Query{Suite: in.Suite, Branch: in.Branch}
+	if in.Variant != "" {
+		q.Variant = &in.Variant
+	}
 	if in.Cursor != "" {
 		q.Before = &store.Mark{}
 		if _, err := fmt.Sscanf(in.Cursor, "%d.%d", &q.Before.Started, &q.Before.Seq); err != nil {

@@ -10,9 +10,14 @@ import (
 // Pruning says how long, and how often, an entry's tests must pass before its removal is proposed.
 type Pruning struct{ Days, ProtectedDays, MinExecutions int }
 
+// A daily run gives enough executions in the default window, even if it misses a few days.
+const (
+	PruneDays       = 14
+	PruneExecutions = 10
+)
+
 func parsePruning(o *object) Pruning {
-	// A daily run gives enough executions in the default window, even if it misses a few days.
-	p := Pruning{Days: cmp.Or(o.number("days"), 14), MinExecutions: cmp.Or(o.number("minExecutions"), 10)}
+	p := Pruning{Days: cmp.Or(o.number("days"), PruneDays), MinExecutions: cmp.Or(o.number("minExecutions"), PruneExecutions)}
 	if p.ProtectedDays = cmp.Or(o.number("protectedDays"), 2*p.Days); p.ProtectedDays < p.Days {
 		o.fault("protectedDays", "protected tests would have to pass for less time than others; make it %d or more", p.Days)
 	}

@@ -98,10 +98,10 @@ func (s Service) find(ctx context.Context, role wire.Role, id string) (wire.Rule
 		return wire.Rule{}, err
 	}
 	r, err := s.Store.Rule(ctx, id)
-	if r == nil || !access.From(ctx).Reaches(r.Suite) {
+	if r == nil || !access.From(ctx).May(wire.RoleRead, r.Suite) {
 		return wire.Rule{}, cmp.Or(err, wire.NotFound(`there is no rule %.40q; "sickbay quarantine list" shows their IDs`, id))
 	}
-	return r.At(s.Now()), nil
+	return r.At(s.Now()), access.Require(ctx, role, r.Suite)
 }
 
 // Deactivate ends a rule. One that has ended stays as it is.

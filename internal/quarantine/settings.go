@@ -21,7 +21,7 @@ func (s Service) Suites(ctx context.Context, in wire.Paging) (page wire.Page[wir
 	if err != nil {
 		return page, err
 	}
-	return wire.PageOf(slices.DeleteFunc(all, func(suite wire.Suite) bool { return !access.From(ctx).Reaches(suite.ID) }), in)
+	return wire.PageOf(slices.DeleteFunc(all, func(suite wire.Suite) bool { return !access.From(ctx).May(wire.RoleRead, suite.ID) }), in)
 }
 
 // Suite returns a suite's settings, which are the defaults until it is used.

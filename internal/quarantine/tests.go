@@ -6,15 +6,21 @@ import (
 
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
+	"sickbay/internal/store"
 	"sickbay/internal/wire"
 )
 
 // tests has a result, with no meaning to its outcome, for each test and project. Rules are matched against them as the gate would.
 type tests []*result.Result
 
-// known returns all that a suite has recorded, each as it was last seen.
-func (s Service) known(ctx context.Context, suite string) (known tests, _ error) {
+// known returns all that a suite has recorded.
+func (s Service) known(ctx context.Context, suite string) (tests, error) {
 	catalog, err := s.Store.Catalog(ctx, suite)
+	return lastSeen(catalog), err
+}
+
+// lastSeen returns each of a catalog's tests as it was last seen.
+func lastSeen(catalog store.Catalog) (known tests) {
 	positions := make([]int, len(catalog.Cases))
 	for n := range catalog.Cases {
 		c := &catalog.Cases[n]
@@ -23,7 +29,7 @@ func (s Service) known(ctx context.Context, suite string) (known tests, _ error)
 		}
 		known[positions[c.Twin]] = c.With(result.Passed)
 	}
-	return known, err
+	return known
 }
 
 // matching returns those that a target picks.
@@ -53,13 +59,17 @@ func (all tests) named(text string) (named tests) {
 // overlapping returns the rules that match something that a target does.
 func (all tests) overlapping(t wire.Target, rules []wire.Rule) (found []wire.Rule) {
 	agree := func(a, b string) bool { return a == "" || b == "" || a == b }
-	matched := all.matching(t)
-	for _, r := range rules {
+	matched, selectors := all.matching(t), make([]*rule.Rule, len(rules))
+	for i, r := range rules {
+		selectors[i] = &rule.Rule{Selector: r.Selector()}
+	}
+	m := rule.Match(selectors, matched)
+	for i, r := range rules {
 		if !agree(r.Branch, t.Branch) || !agree(r.Project, t.Project) {
 			continue
 		}
 		// Where history knows nothing of the target, only the fields can tell.
-		if len(matched) == 0 && agree(r.TestID, t.TestID) || len(matched.matching(r.Target)) > 0 {
+		if len(matched) == 0 && agree(r.TestID, t.TestID) || len(m.Fits(selectors[i])) > 0 {
 			found = append(found, r)
 		}
 	}

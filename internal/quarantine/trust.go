@@ -3,8 +3,6 @@ package quarantine
 import (
 	"cmp"
 	"context"
-	"net/netip"
-	"net/url"
 	"slices"
 
 	"sickbay/internal/access"
@@ -17,18 +15,12 @@ func checkTrusts(ctx context.Context, trusts, before []wire.Trust) (err error) {
 		if slices.Contains(before, t) {
 			continue
 		}
-		u, parseErr := url.Parse(t.Issuer)
-		if parseErr != nil || u.Host == "" || u.Scheme != "https" && (u.Scheme != "http" || !isLoopback(u.Hostname())) {
-			return wire.Invalid("the issuer %.100q is not an https address", t.Issuer)
+		if err := access.CheckIssuer(t.Issuer); err != nil {
+			return err
 		}
 		if t.Issuer != wire.GitHubIssuer && t.Issuer != wire.GitLabIssuer {
 			err = cmp.Or(err, access.Require(ctx, wire.RoleAdmin, access.Everywhere))
 		}
 	}
 	return err
-}
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return err == nil && address.IsLoopback()
 }

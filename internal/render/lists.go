@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"sickbay/internal/gate"
 	"sickbay/internal/wire"
 )
 
@@ -107,13 +106,9 @@ func History(samples []wire.Sample) Table {
 // Runs lists runs, with the sums of their deciding parts.
 func Runs(runs []wire.Run) Table {
 	return newTable(runs, "STARTED\tRUN\tVARIANT\tBRANCH\tCOMMIT\tTRUSTED\tPARTS\tTESTS\tFAILED\tQUARANTINED\tGAPS", func(r wire.Run) []string {
-		var sum gate.Counts
-		for _, p := range r.Parts {
-			sum.Tests, sum.Failed, sum.Quarantined = sum.Tests+p.Counts.Tests, sum.Failed+p.Counts.Failed, sum.Quarantined+p.Counts.Quarantined
-		}
 		return []string{
 			when(r.Started), r.Key, r.Variant, r.Branch, fmt.Sprintf("%.9s", r.Commit), cmp.Or(ifSo(r.Trusted, "yes"), "no"), strconv.Itoa(len(r.Parts)),
-			strconv.Itoa(sum.Tests), strconv.Itoa(sum.Failed), strconv.Itoa(sum.Quarantined), brief(strings.Join(r.Gaps, "; ")),
+			strconv.Itoa(r.Counts.Tests), strconv.Itoa(r.Counts.Failed), strconv.Itoa(r.Counts.Quarantined), brief(strings.Join(r.Gaps, "; ")),
 		}
 	})
 }
@@ -151,5 +146,12 @@ func Tokens(tokens []wire.Token, now time.Time) Table {
 	return newTable(tokens, "ID\tSTATUS\tROLE\tSUITES\tENDS\tNAME", func(t wire.Token) []string {
 		status := cmp.Or(ifSo(t.Live(now), "live"), ifSo(t.Revoked != nil, "revoked"), "expired")
 		return []string{t.ID, status, string(t.Role) + ifSo(t.Trusted, ", trusted"), t.Reach(), cmp.Or(when(t.EndsAt), "never"), t.Name}
+	})
+}
+
+// Members lists who has a role on signing in.
+func Members(members []wire.Member) Table {
+	return newTable(members, "WHO\tROLE\tSUITE ID\tSET\tBY", func(m wire.Member) []string {
+		return []string{m.Who, string(m.Role), m.Reach(), when(m.Set.At), m.Set.By}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,13 +31,26 @@ func took(seconds float64) string {
 func Note(t wire.Triage) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "### Triage of %s: %s\n", code(inProject(t.Test.Result())), code(string(t.Classification)))
-	part := func(title string, lines ...string) {
-		fmt.Fprintf(&b, "\n**%s**\n\n", title)
-		for _, line := range lines {
-			if line != "" {
-				b.WriteString("    " + Line(line) + "\n")
-			}
+	for _, s := range NoteSections(t) {
+		fmt.Fprintf(&b, "\n**%s**\n\n", s.Title)
+		for _, line := range s.Lines {
+			b.WriteString("    " + Line(line) + "\n")
 		}
+	}
+	fmt.Fprintf(&b, "\n%s in %s.%s\n", Count(t.Runs, "run", "runs"), took(t.Seconds), ifSo(t.Earlier != "", " It started from the note "+code(t.Earlier)+"."))
+	return b.String()
+}
+
+// A Section is one of a note's.
+type Section struct {
+	Title string
+	Lines []string
+}
+
+// NoteSections returns what a note says, as plain text.
+func NoteSections(t wire.Triage) (sections []Section) {
+	part := func(title string, lines ...string) {
+		sections = append(sections, Section{title, slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return line == "" })})
 	}
 	orNot := func(lines []string) []string {
 		if len(lines) > 0 {
@@ -68,8 +82,7 @@ func Note(t wire.Triage) string {
 	default:
 		part("Expiry", cmp.Or(ifSo(t.Quarantined, "Its quarantine has no end."), "It is not quarantined."))
 	}
-	fmt.Fprintf(&b, "\n%s in %s.%s\n", Count(t.Runs, "run", "runs"), took(t.Seconds), ifSo(t.Earlier != "", " It started from the note "+code(t.Earlier)+"."))
-	return b.String()
+	return sections
 }
 
 func classification(t wire.Triage) []string {
@@ -161,8 +174,8 @@ func Scorecards(cards []wire.Scorecard) Table {
 	}
 	table := newTable(cards, "OWNER\tTRIAGES\tMEDIAN TIME\tCLASSIFIED\tFIXES VERIFIED\tREOPENED", func(c wire.Scorecard) []string {
 		return []string{
-			cmp.Or(c.Owner, "(all)"), fmt.Sprint(c.Triages), took(c.MedianSeconds) + ifSo(c.MedianSeconds >= 20*60, missed),
-			share(c.Classified, c.Classified.Count == c.Classified.Of), share(c.Verified, c.Verified.Count == c.Verified.Of), share(c.Reopened, 10*c.Reopened.Count < c.Reopened.Of),
+			cmp.Or(c.Owner, "(all)"), fmt.Sprint(c.Triages), took(c.MedianSeconds) + ifSo(!c.Quick(), missed),
+			share(c.Classified, c.Classified.All()), share(c.Verified, c.Verified.All()), share(c.Reopened, c.Lasting()),
 		}
 	})
 	return append(table, []string{"(target)", "", "under 20m", "all", "all", "under 10%"})

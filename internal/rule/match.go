@@ -120,15 +120,12 @@ func (m *Matches) For(r *result.Result) (*Rule, *Miss) {
 	var nearest *Miss
 	for _, c := range m.candidates(r) {
 		miss := Miss{Rule: m.rules[c.position]}
+		obstacle, hindered := m.hindrance(miss.Rule, r)
 		switch q := miss.Rule; {
-		case q.Automatic && (r.Project != q.Project || !c.test.Equal(r.Test)), q.OnEvidence() && !r.Fails():
+		case c.unmeasured(q, r), q.OnEvidence() && !r.Fails():
 			continue
-		case !q.narrowsTo(r):
-			miss.Obstacle = Elsewhere
-		case q.Test != "" && len(m.fits[q]) > 1:
-			miss.Obstacle = Ambiguous
-		case q.Spares != nil && q.Spares.Covers(r):
-			miss.Obstacle = Protected
+		case hindered:
+			miss.Obstacle = obstacle
 		case !q.guardHolds(r):
 			miss.Obstacle = OtherFailure
 		case q.OnEvidence() && m.weigh(q, r) != nil:
@@ -141,6 +138,33 @@ func (m *Matches) For(r *result.Result) (*Rule, *Miss) {
 		}
 	}
 	return nil, nearest
+}
+
+// unmeasured reports whether an automatic rule names r only as a subtest, or in another project.
+func (c candidate) unmeasured(q *Rule, r *result.Result) bool {
+	return q.Automatic && (r.Project != q.Project || !c.test.Equal(r.Test))
+}
+
+// hindrance says what keeps a rule that names r from picking it, whatever its outcome.
+func (m *Matches) hindrance(q *Rule, r *result.Result) (_ Obstacle, hindered bool) {
+	switch {
+	case !q.narrowsTo(r):
+		return Elsewhere, true
+	case q.Test != "" && len(m.fits[q]) > 1:
+		return Ambiguous, true
+	}
+	return Protected, q.Spares != nil && q.Spares.Covers(r)
+}
+
+// Picking returns the positions of all rules that pick r, whatever their guards say.
+func (m *Matches) Picking(r *result.Result) (positions []int) {
+	for _, c := range m.candidates(r) {
+		q := m.rules[c.position]
+		if _, hindered := m.hindrance(q, r); !hindered && !c.unmeasured(q, r) {
+			positions = append(positions, c.position)
+		}
+	}
+	return positions
 }
 
 // Covers reports whether a rule applies to r.

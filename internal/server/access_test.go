@@ -116,18 +116,23 @@ func TestEveryRouteAndRole(t *testing.T) {
 			"GET /tokens":                                     {role: wire.RoleAdmin, filtered: true},
 			"POST /tokens":                                    {role: wire.RoleAdmin, body: wire.Rights{Role: wire.RoleRead, Suites: []string{"shop"}}},
 			"POST /tokens/{id}/revocation":                    {role: wire.RoleAdmin, body: wire.Why{}},
+			"GET /members":                                    {role: wire.RoleAdmin, filtered: true},
+			"PUT /members/{who}":                              {role: wire.RoleAdmin, query: "?suite=shop", body: wire.NewRole{Role: wire.RoleRead}},
+			"DELETE /members/{who}":                           {role: wire.RoleAdmin, query: "?suite=shop"},
+			"GET /suites/{suite}/trend":                       {role: wire.RoleRead},
 			"GET /export":                                     {role: wire.RoleAdmin, everywhere: true},
 			"GET /backup":                                     {role: wire.RoleAdmin, everywhere: true},
 			"POST /import":                                    {role: wire.RoleAdmin, everywhere: true, body: []wire.Item{{Rule: &rule}}},
 		}
 		equal(t, "the routes", strings.Join(routes(s), "\n"), strings.Join(slices.Sorted(maps.Keys(rows)), "\n"))
 
-		fill := strings.NewReplacer("{suite}", "shop", "{run}", "r1", "{test}", idOf("a"), "{name}", "team",
+		fill := strings.NewReplacer("{suite}", "shop", "{run}", "r1", "{test}", idOf("a"), "{name}", "team", "{who}", "group:qa",
 			"parts/{id}", "parts/"+part.ID, "rules/{id}", "rules/"+rule.ID, "tokens/{id}", "tokens/"+victim.ID)
 		try := func(route, token string) (int, string) {
 			method, path, _ := strings.Cut(route, " ")
 			if method == http.MethodDelete {
 				must(s, wire.SetChannel, channel)
+				must(s, wire.SetMember, wire.SetMemberIn{MemberIn: wire.MemberIn{Who: "group:qa", Suite: "shop"}, Body: wire.NewRole{Role: wire.RoleRead}})
 			}
 			var body []byte
 			if rows[route].body != nil {

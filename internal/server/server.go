@@ -1,4 +1,4 @@
-// Package server runs the API: on a socket with health, metrics and logs, or inside a command's own process.
+// Package server runs the API: on a socket with the dashboard, health, metrics and logs, or inside a command's own process.
 package server
 
 import (
@@ -11,7 +11,9 @@ import (
 
 	"sickbay/internal/access"
 	"sickbay/internal/api"
+	"sickbay/internal/history"
 	"sickbay/internal/store"
+	"sickbay/internal/web"
 	"sickbay/internal/wire"
 
 	"github.com/klauspost/compress/gzhttp"
@@ -22,12 +24,14 @@ type Server struct {
 	Store *store.Store
 	Now   func() time.Time
 	Log   *slog.Logger
+	Web   web.Options
 }
 
 // Handler returns all that the server answers.
 func (s Server) Handler() http.Handler {
 	mux, watch := http.NewServeMux(), newObserver(s.Log)
 	api.Mount(mux, s.Store, s.Now, s.Log)
+	web.Mount(mux, history.Service{Store: s.Store, Now: s.Now}, s.Log, s.Web)
 	mux.HandleFunc("GET /healthz", s.health)
 	mux.Handle("GET /metrics", s.withToken(watch.metrics()))
 	return gzhttp.GzipHandler(watch.observe(mux))

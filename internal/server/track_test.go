@@ -47,11 +47,7 @@ func TestWhichEntriesCanGo(t *testing.T) {
 			p, windows := s.part(fmt.Sprint("r", n)), s.part(fmt.Sprint("r", n))
 			windows.Origin.Variant = "windows"
 			for _, test := range tests {
-				for i, days := range strings.Split(test.days, "/") {
-					if in, letter := []*wire.Part{p, windows}[i], string(days[n]); letter != "." {
-						in.Results = append(in.Results, lettered(test.name, letter))
-					}
-				}
+				addDay(test.name, test.days, n, p, windows)
 			}
 			s.upload(p)
 			s.upload(windows)
@@ -85,6 +81,14 @@ func TestWhichEntriesCanGo(t *testing.T) {
 			}
 		}
 	})
+}
+
+func addDay(name, days string, n int, variants ...*wire.Part) {
+	for i, letters := range strings.Split(days, "/") {
+		if letters[n] != '.' {
+			variants[i].Results = append(variants[i].Results, lettered(name, string(letters[n])))
+		}
+	}
 }
 
 func lettered(name, letter string) wire.Result {

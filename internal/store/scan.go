@@ -140,3 +140,13 @@ func (r Reader) Heads(ctx context.Context, suite, run, variant string) ([]wire.H
 func (r Reader) PartIDs(ctx context.Context, suite string) ([]string, error) {
 	return column[string](ctx, r, "SELECT id FROM parts WHERE suite = $1 ORDER BY seq", suite)
 }
+
+// Places returns the branches and the variants that have parts, those with the latest first, and at most 100 of each.
+func (r Reader) Places(ctx context.Context, suite string) (branches, variants []string, _ error) {
+	const query = "SELECT %s FROM parts WHERE suite = $1 AND %[1]s <> '' GROUP BY %[1]s ORDER BY MAX(seq) DESC LIMIT 100"
+	branches, err := column[string](ctx, r, fmt.Sprintf(query, "branch"), suite)
+	if err == nil {
+		variants, err = column[string](ctx, r, fmt.Sprintf(query, "variant"), suite)
+	}
+	return branches, variants, err
+}

@@ -103,6 +103,11 @@ func (e *export) access(ctx context.Context) {
 	for _, t := range tokens {
 		e.put(wire.Item{Token: &t}, nil)
 	}
+	members, err := e.Members(ctx)
+	e.fail(err)
+	for _, m := range members {
+		e.put(wire.Item{Member: &m}, nil)
+	}
 	putPages(e, func(p wire.Paging) (wire.Page[wire.Event], error) { return e.EventsInOrder(ctx, p) },
 		func(event *wire.Event) wire.Item { return wire.Item{Event: event} })
 }

@@ -79,6 +79,8 @@ func add(ctx context.Context, w store.Writer, item wire.Item, packed *store.Pack
 			err = w.SaveToken(ctx, *item.Token)
 		}
 		return err
+	case item.Member != nil:
+		return w.AddMember(ctx, *item.Member)
 	case item.Rule != nil:
 		return w.SaveRule(ctx, *item.Rule)
 	case item.Triage != nil:

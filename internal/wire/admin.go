@@ -129,7 +129,7 @@ type ListAuditIn struct {
 	Paging
 }
 
-// A Role is what a token may do. Each may do all that those before it may.
+// A Role is what a token or a member may do. Each may do all that those before it may.
 type Role string
 
 // The roles.
@@ -142,6 +142,19 @@ const (
 
 // Roles lists the roles, weakest first.
 var Roles = []Role{RoleRead, RoleUpload, RoleManage, RoleAdmin}
+
+// Includes reports whether the role may do all that another may.
+func (r Role) Includes(other Role) bool {
+	return r != "" && slices.Index(Roles, r) >= slices.Index(Roles, other)
+}
+
+// OrStronger returns the stronger of two roles.
+func (r Role) OrStronger(other Role) Role {
+	if r.Includes(other) {
+		return r
+	}
+	return other
+}
 
 // Rights are what a token is made with.
 type Rights struct {

@@ -28,11 +28,11 @@ func NewPart(id string, e *gate.Evidence) *Part {
 	}
 	for _, q := range e.Snapshot.Rules {
 		if !q.OnEvidence() || failed[q.Test] { // there may be thousands of the others, and they bear on nothing
-			p.Rules.Rules = append(p.Rules.Rules, newGrant(q))
+			p.Rules.Rules = append(p.Rules.Rules, NewGrant(q))
 		}
 	}
 	for _, q := range e.Snapshot.Dormant {
-		p.Rules.Dormant = append(p.Rules.Dormant, newGrant(q))
+		p.Rules.Dormant = append(p.Rules.Dormant, NewGrant(q))
 	}
 	for i, r := range e.Results {
 		p.Results[i] = newResult(r)

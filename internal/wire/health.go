@@ -50,6 +50,7 @@ type ListHealthIn struct {
 	Tests     string        `query:"tests" doc:"IDs with commas between them. Only these are listed, healthy or not"`
 	Status    detect.Status `query:"health" enum:"flaky,broken"`
 	Owner     string        `query:"owner"`
+	Until     time.Time     `query:"until" doc:"The time as of which to judge; now, by default"`
 	ExceptRun string        `query:"exceptRun" doc:"The key of a run to leave out"`
 	Paging
 }

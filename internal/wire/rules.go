@@ -52,10 +52,11 @@ const (
 	RuleDeactivated = "deactivated"
 )
 
-// Who made a stored rule.
+// Who made a rule. One from the manifest is shown beside stored rules, and is never stored.
 const (
-	Manual    = "manual"
-	Automatic = "automatic"
+	Manual       = "manual"
+	Automatic    = "automatic"
+	FromManifest = "manifest"
 )
 
 // GuardEvidence is the guard of a rule that excuses a failure, and not a test.
@@ -158,7 +159,8 @@ type Grant struct {
 	Spares    *rule.Protection `json:"spares,omitzero"`
 }
 
-func newGrant(q *rule.Rule) Grant {
+// NewGrant returns the wire form of a rule.
+func NewGrant(q *rule.Rule) Grant {
 	return Grant{q.Selector, q.Name, q.Action, q.Owner, q.Issue, q.Reason, q.Since, q.Expires, q.Source, q.Stored, q.Automatic, q.Failure, q.Evidence, q.Spares}
 }
 
@@ -168,6 +170,26 @@ func (g Grant) Rule() *rule.Rule {
 		Selector: g.Selector, Name: g.Name, Action: g.Action, Owner: g.Owner, Issue: g.Issue, Reason: g.Reason,
 		Since: g.Since, Expires: g.EndsAt, Source: g.Source, Stored: g.Stored, Automatic: g.Automatic, Failure: g.Failure, Evidence: g.Evidence, Spares: g.Spares,
 	}
+}
+
+// Listed returns the grant in the form of a stored rule, to be shown as one.
+func (g Grant) Listed(suite string) Rule {
+	r := Rule{
+		ID: g.Source, Suite: suite, Target: Target{Project: g.Project}, Name: cmp.Or(g.Name, g.Selector.String()), Scope: g.Scope, Action: g.Action,
+		Terms: Terms{Reason: g.Reason, Owner: g.Owner, Issue: g.Issue, EndsAt: g.EndsAt}, Source: FromManifest, CreatedAt: g.Since,
+	}
+	if result.IsID(g.Test) {
+		r.TestID = g.Test
+	}
+	if g.Evidence != nil {
+		r.Guard = GuardEvidence
+	}
+	if g.Automatic {
+		r.Source = Automatic
+	} else if g.Stored {
+		r.Source = Manual
+	}
+	return r
 }
 
 // A Snapshot is the stored rules that hold for a job, oldest first.

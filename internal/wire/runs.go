@@ -3,6 +3,7 @@ package wire
 import (
 	"time"
 
+	"sickbay/internal/gate"
 	"sickbay/internal/result"
 )
 
@@ -13,6 +14,7 @@ var (
 	GetPart     = op[PartIn, *Part]("get-part", "GET /suites/{suite}/parts/{id}", "Get a part with all its results")
 	ListRuns    = op[ListRunsIn, Page[Run]]("list-runs", "GET /suites/{suite}/runs", "List runs, newest first")
 	GetRun      = op[RunIn, []Run]("get-run", "GET /suites/{suite}/runs/{run}", "Get the runs of one key, one for each variant")
+	GetTrend    = op[TrendIn, []Day]("get-trend", "GET /suites/{suite}/trend", "Count each day's builds, and those that quarantine saved, oldest first")
 	GetBaseline = op[BaselineIn, Baseline]("get-baseline", "POST /suites/{suite}/baselines", "Get the tests that a run is expected to have")
 )
 
@@ -51,22 +53,46 @@ type PartIn struct {
 
 // A Run is one suite in one CI run and variant.
 type Run struct {
-	Key      string    `json:"key"`
-	Variant  string    `json:"variant"`
-	Branch   string    `json:"branch,omitempty"`
-	Commit   string    `json:"commit,omitempty"`
-	Started  time.Time `json:"started"`
-	Trusted  bool      `json:"trusted"`
-	Gaps     []string  `json:"gaps" doc:"What keeps it from being complete"`
-	Parts    []Head    `json:"parts" doc:"Those that decide"`
-	Replaced []Head    `json:"replaced" doc:"Those that a re-run has replaced"`
+	Key      string        `json:"key"`
+	Variant  string        `json:"variant"`
+	Branch   string        `json:"branch,omitempty"`
+	Commit   string        `json:"commit,omitempty"`
+	Started  time.Time     `json:"started"`
+	Trusted  bool          `json:"trusted"`
+	Verdict  gate.Decision `json:"verdict" enum:"pass,block" doc:"A pass if it is complete, and each part that decides passed"`
+	Counts   gate.Counts   `json:"counts" doc:"The sum of those parts'"`
+	Gaps     []string      `json:"gaps" doc:"What keeps it from being complete"`
+	Parts    []Head        `json:"parts" doc:"Those that decide"`
+	Replaced []Head        `json:"replaced" doc:"Those that a re-run has replaced"`
 }
 
 // ListRunsIn is the input of ListRuns.
 type ListRunsIn struct {
 	InSuite
-	Branch string `query:"branch"`
+	Branch  string `query:"branch"`
+	Variant string `query:"variant"`
 	Paging
+}
+
+// A Window is a span of time and, if given, a branch.
+type Window struct {
+	Since  time.Time `query:"since"`
+	Until  time.Time `query:"until" doc:"Now, by default"`
+	Branch string    `query:"branch"`
+}
+
+// TrendIn is the input of GetTrend. Its window is 30 days by default.
+type TrendIn struct {
+	InSuite
+	Window
+}
+
+// A Day counts the builds that started in it, by UTC. A build is all the runs of one key, after any re-run.
+type Day struct {
+	Date   time.Time `json:"date"`
+	Builds int       `json:"builds"`
+	Passed int       `json:"passed"`
+	Saved  int       `json:"saved" doc:"Those that passed only because a failure was excused"`
 }
 
 // RunIn names the runs of a key.

@@ -123,6 +123,7 @@ type Sample struct {
 type ListResultsIn struct {
 	InSuite
 	Where string `query:"where" doc:"A filter, such as: testRun.outcome = fail and run.branch = main"`
+	Window
 	Paging
 }
 

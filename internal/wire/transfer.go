@@ -25,6 +25,7 @@ type Item struct {
 	Version  int             `json:"sickbayExport,omitzero"`
 	Suite    *ExportedSuite  `json:"suite,omitzero"`
 	Token    *ExportedToken  `json:"token,omitzero"`
+	Member   *Member         `json:"member,omitzero"`
 	Rule     *Rule           `json:"rule,omitzero"`
 	Triage   *Triage         `json:"triage,omitzero"`
 	Event    *Event          `json:"event,omitzero"`

@@ -167,6 +167,9 @@ type ReleaseIn struct {
 	Body Grace
 }
 
+// GraceDays is the usual length of a Grace.
+const GraceDays = 7
+
 // A Grace is how long branches that lack a fix stay excused.
 type Grace struct {
 	Days int `json:"graceDays" minimum:"0" maximum:"30"`
@@ -191,6 +194,9 @@ type Share struct {
 	Of    int `json:"of"`
 }
 
+// All reports whether the share is the whole.
+func (s Share) All() bool { return s.Count == s.Of }
+
 // A Scorecard says how well a suite, or one of its owners, deals with flaky tests.
 type Scorecard struct {
 	Owner         string  `json:"owner,omitempty" doc:"Left out for the whole suite"`
@@ -200,3 +206,9 @@ type Scorecard struct {
 	Verified      Share   `json:"verified" doc:"Of the fixes"`
 	Reopened      Share   `json:"reopened" doc:"Of the verified fixes"`
 }
+
+// Quick reports whether the median time is on target.
+func (c Scorecard) Quick() bool { return c.MedianSeconds < 20*60 }
+
+// Lasting reports whether the share of reopened fixes is on target.
+func (c Scorecard) Lasting() bool { return c.Reopened.Of == 0 || 10*c.Reopened.Count < c.Reopened.Of }

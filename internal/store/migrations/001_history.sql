@@ -14,6 +14,19 @@ CREATE TABLE tokens (
     doc  TEXT NOT NULL
 );
 
+CREATE TABLE members (
+    suite TEXT NOT NULL, -- empty for all
+    who   TEXT NOT NULL,
+    doc   TEXT NOT NULL,
+    PRIMARY KEY (suite, who)
+);
+
+CREATE TABLE sessions (
+    hash    TEXT PRIMARY KEY,
+    ends_at BIGINT NOT NULL,
+    doc     TEXT NOT NULL -- a Session of package store
+);
+
 CREATE TABLE rules (
     seq     {serial},
     id      TEXT NOT NULL UNIQUE,

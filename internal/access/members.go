@@ -1,0 +1,69 @@
+package access
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"sickbay/internal/store"
+	"sickbay/internal/wire"
+)
+
+// SetMember gives a member a role.
+func (s Service) SetMember(ctx context.Context, in wire.SetMemberIn) (m wire.Member, _ error) {
+	who, err := in.Normal()
+	if err = cmp.Or(Require(ctx, wire.RoleAdmin, in.Suite), err); err != nil {
+		return m, err
+	} else if !slices.Contains(wire.Roles, in.Body.Role) {
+		return m, wire.Invalid("a member needs a role: read, manage or admin")
+	}
+	m = wire.Member{Who: who, Suite: in.Suite, Role: in.Body.Role, Set: Change(ctx, s.Now(), in.Body.Reason)}
+	return m, s.Store.Write(ctx, func(w store.Writer) error {
+		return cmp.Or(w.SaveMember(ctx, m), logMember(ctx, w, m, m.Set, "member.set"))
+	})
+}
+
+// RemoveMember takes a member's role away.
+func (s Service) RemoveMember(ctx context.Context, in wire.MemberIn) (removed wire.Member, _ error) {
+	who, err := in.Normal()
+	if err = cmp.Or(Require(ctx, wire.RoleAdmin, in.Suite), err); err != nil {
+		return removed, err
+	}
+	err = s.Store.Write(ctx, func(w store.Writer) error {
+		m, err := w.DeleteMember(ctx, in.Suite, who)
+		if m == nil {
+			return cmp.Or(err, wire.NotFound(`%s is no member of %s; "sickbay suite member list" shows who is`, who, wire.Member{Suite: in.Suite}.Reach()))
+		}
+		removed = *m
+		return logMember(ctx, w, removed, Change(ctx, s.Now(), ""), "member.remove")
+	})
+	return removed, err
+}
+
+func logMember(ctx context.Context, w store.Writer, m wire.Member, change wire.Change, action string) error {
+	return Log(ctx, w, wire.Event{Suite: m.Suite, Change: change, Action: action, Subject: m.Who, Detail: string(m.Role) + " in " + m.Reach()})
+}
+
+// Members returns those that the caller could remove.
+func (s Service) Members(ctx context.Context, in wire.Paging) (page wire.Page[wire.Member], _ error) {
+	if err := RequireRole(ctx, wire.RoleAdmin); err != nil {
+		return page, err
+	}
+	all, err := s.Store.Members(ctx)
+	if err != nil {
+		return page, err
+	}
+	return wire.PageOf(slices.DeleteFunc(all, func(m wire.Member) bool { return !From(ctx).May(wire.RoleAdmin, m.Suite) }), in)
+}
+
+// person returns the caller who is all the members of some names. They may have no role.
+func (s Service) person(ctx context.Context, name string, names []string) (Caller, error) {
+	c := Caller{Rights: wire.Rights{Name: name}, Roles: map[string]wire.Role{}}
+	members, err := s.Store.Members(ctx)
+	for _, m := range members {
+		if slices.Contains(names, m.Who) {
+			c.Role, c.Roles[m.Suite] = c.Role.OrStronger(m.Role), c.Roles[m.Suite].OrStronger(m.Role)
+		}
+	}
+	return c, err
+}

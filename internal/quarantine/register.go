@@ -1,0 +1,96 @@
+package quarantine
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
+	"sickbay/internal/store"
+	"sickbay/internal/wire"
+)
+
+// A Register has a suite's rules of every source, and knows which tests they pick.
+type Register struct {
+	// Rules has the entries of the default branch's manifest, and then the stored rules, oldest first.
+	Rules   []wire.Rule
+	grants  []*rule.Rule
+	catalog store.Catalog
+	known   tests
+	matches *rule.Matches
+}
+
+// Register reads one, with the stored rules that have ended or without.
+func (s Service) Register(ctx context.Context, name string, ended bool) (*Register, error) {
+	entries, err := s.Entries(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	suite, _, err := s.Store.Suite(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	g, now, from := &Register{}, s.Now(), s.Now()
+	if ended {
+		from = time.Time{}
+	}
+	stored, err := s.Store.ActiveRules(ctx, name, from)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range entries {
+		g.Rules, g.grants = append(g.Rules, e.Listed(name).At(now)), append(g.grants, e.Rule())
+	}
+	for _, r := range stored {
+		g.Rules, g.grants = append(g.Rules, r.At(now)), append(g.grants, r.Grant(suite.Protection))
+	}
+	g.catalog, err = s.Store.Catalog(ctx, name)
+	g.known = lastSeen(g.catalog)
+	g.matches = rule.Match(g.grants, g.known)
+	for i, q := range g.grants[:len(entries)] {
+		if fits := g.matches.Fits(q); len(fits) == 1 && q.Test != "" {
+			g.Rules[i].TestID, g.Rules[i].Name, g.Rules[i].Scope = fits[0].ID(), fits[0].Name(), fits[0].Scope
+		}
+	}
+	return g, err
+}
+
+// Of returns the rules that pick a test, in any project and on any branch.
+func (g *Register) Of(id string) []wire.Rule {
+	latest := map[string]*result.Result{}
+	for _, n := range g.catalog.Of(id) {
+		latest[g.catalog.Cases[n].Project] = g.catalog.Cases[n].With(result.Passed)
+	}
+	var own tests
+	for _, r := range latest {
+		own = append(own, r)
+	}
+	if own == nil {
+		own = g.known.named(id)
+	}
+	return g.picking(own)
+}
+
+func (g *Register) picking(some tests) (rules []wire.Rule) {
+	var positions []int
+	for _, r := range some {
+		positions = append(positions, g.matches.Picking(r)...)
+	}
+	slices.Sort(positions)
+	for _, i := range slices.Compact(positions) {
+		rules = append(rules, g.Rules[i])
+	}
+	return rules
+}
+
+// Beside returns the active rules that match some of what a target does.
+func (g *Register) Beside(t wire.Target) []wire.Rule {
+	ended := func(r wire.Rule) bool { return r.Status != wire.RuleActive }
+	entries := slices.DeleteFunc(g.picking(g.known.matching(t)), func(r wire.Rule) bool { return r.Source != wire.FromManifest })
+	stored := slices.DeleteFunc(slices.Clone(g.Rules), func(r wire.Rule) bool { return r.Source == wire.FromManifest || ended(r) })
+	return append(slices.DeleteFunc(entries, ended), g.known.overlapping(t, stored)...)
+}
+
+// Selector returns the tests that the rule at a position picks.
+func (g *Register) Selector(position int) rule.Selector { return g.grants[position].Selector }

@@ -1,0 +1,101 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"sickbay/internal/backtest"
+	"sickbay/internal/detect"
+	"sickbay/internal/wire"
+)
+
+type automationsPage struct {
+	// On is automatic quarantine, if it is on. Tried is the one that the query asks for, and Trial its backtest.
+	On, Tried *wire.Automation
+	Trial     trial
+	Others    []trial
+	Runs      int
+
+	Alarms     map[string]int
+	Channels   []wire.Channel
+	Deliveries listing[wire.Delivery]
+}
+
+type trial struct{ backtest.Trial }
+
+func (t trial) AvoidedShare() float64 { return float64(t.Avoided) / float64(max(t.Flaky, 1)) }
+func (t trial) LeakedShare() float64  { return float64(t.Leaked) / float64(max(t.Regressed, 1)) }
+
+// tried returns the suite's automations with the automatic quarantine that the query asks for last, or nil if it asks for none.
+func (v *visit) tried() ([]wire.Automation, error) {
+	kind, err := v.choice("monitor", "", string(detect.ByEvidence), string(detect.ByFailureRate))
+	if kind == "" {
+		return nil, err
+	}
+	preset := *cmp.Or(v.Suite.Automation(wire.AutoQuarantine), new(wire.Preset(detect.Monitor{})))
+	if preset.Kind != detect.Kind(kind) {
+		preset.Monitor = detect.Monitor{Kind: detect.Kind(kind), Branches: preset.Branches, ExceptBranches: preset.ExceptBranches}
+	}
+	if preset.Kind == detect.ByFailureRate {
+		rate, err := strconv.ParseFloat(cmp.Or(v.Field("rate"), "5"), 64)
+		if err != nil {
+			return nil, wire.Invalid("the rate is a percentage, such as 5")
+		}
+		preset.Alarm, preset.Recover = &rate, nil
+	}
+	preset.OnAlarm.State = wire.Muted
+	return append(v.automationsBut(wire.AutoQuarantine), preset), nil
+}
+
+func (v *visit) automationsBut(name string) []wire.Automation {
+	return slices.DeleteFunc(v.Suite.Settings().Automations, func(a wire.Automation) bool { return a.Name == name })
+}
+
+func showAutomations(v *visit) error {
+	p := automationsPage{On: v.Suite.Automation(wire.AutoQuarantine), Alarms: map[string]int{}}
+	if err := p.backtest(v); err != nil {
+		return err
+	}
+	alarms, alarmsErr := v.automations.Alarms(v.ctx, wire.ListAlarmsIn{InSuite: v.in(), Paging: everything})
+	channels, channelsErr := v.automations.Channels(v.ctx, wire.ListChannelsIn{InSuite: v.in(), Paging: everything})
+	deliveries, err := v.automations.Deliveries(v.ctx, wire.ListDeliveriesIn{InSuite: v.in(), Paging: v.paging()})
+	if err = cmp.Or(err, alarmsErr, channelsErr); err != nil {
+		return err
+	}
+	for _, a := range alarms.Items {
+		p.Alarms[a.Automation]++
+	}
+	p.Channels, p.Deliveries = channels.Items, streamed(v, deliveries)
+	return v.render("automations", "Automations", p)
+}
+
+func (p *automationsPage) backtest(v *visit) error {
+	automations, err := v.tried()
+	if automations == nil {
+		return err
+	}
+	trials := wire.Trials{Options: backtest.Options{RatePercents: []float64{1, 5}}, Automations: automations}
+	c, err := v.rules.Backtest(v.ctx, wire.BacktestIn{InSuite: v.in(), Body: trials})
+	if err != nil {
+		return err
+	}
+	for _, t := range c.Monitors {
+		p.Others = append(p.Others, trial{t})
+	}
+	last := len(p.Others) - 1
+	p.Tried, p.Runs, p.Trial, p.Others = &automations[len(automations)-1], c.Runs, p.Others[last], p.Others[:last]
+	return nil
+}
+
+func turnAutomaticOn(v *visit) error {
+	automations, err := v.tried()
+	if automations == nil {
+		return cmp.Or(err, wire.Invalid("choose a monitor, and see its backtest first"))
+	}
+	return v.update(wire.SuiteEdit{Settings: wire.Settings{Automations: automations}}, "automatic quarantine is on")
+}
+
+func removeAutomation(v *visit) error {
+	return v.update(wire.SuiteEdit{Settings: wire.Settings{Automations: v.automationsBut(v.Field("name"))}}, "turned "+v.Field("name")+" off, and ended its rules")
+}

@@ -1,0 +1,112 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sickbay/internal/notes"
+	"sickbay/internal/wire"
+)
+
+type rulesPage struct {
+	Status     string
+	Counts     map[string]int
+	List       listing[wire.Rule]
+	Candidates []notes.Candidate
+}
+
+func showRules(v *visit) (err error) {
+	p := rulesPage{Counts: map[string]int{}}
+	source, sourceErr := v.choice("source", "", wire.Manual, wire.Automatic, wire.FromManifest)
+	if p.Status, err = v.choice("status", wire.RuleActive, "expiring", wire.RuleExpired, wire.RuleDeactivated, "all"); cmp.Or(err, sourceErr) != nil {
+		return cmp.Or(err, sourceErr)
+	}
+	register, err := v.rules.Register(v.ctx, v.Suite.ID, true)
+	if err != nil {
+		return err
+	}
+	tests, err := v.rules.Notes(v.ctx, v.Suite.ID)
+	if err != nil {
+		return err
+	}
+	var rules []wire.Rule
+	found := v.searcher()
+	for _, r := range slices.Backward(register.Rules) {
+		r.Owner = cmp.Or(r.Owner, strings.Join(tests.Describe(wire.Named{Scope: r.Scope}).Owners, ", "))
+		if cmp.Or(source, r.Source) != r.Source || !found(r.ID, r.TestID, r.Name, r.Scope, r.Project, r.Branch, r.Owner, r.Issue, r.Reason, r.CreatedBy) {
+			continue
+		}
+		statuses := []string{"all", r.Status}
+		if r.Status == wire.RuleActive && !r.EndsAt.IsZero() && r.EndsAt.Sub(v.now()) <= soon {
+			statuses = append(statuses, "expiring")
+		}
+		for _, status := range statuses {
+			if p.Counts[status]++; status == p.Status {
+				rules = append(rules, r)
+			}
+		}
+	}
+	if p.List, err = pageOf(v, rules); err != nil {
+		return err
+	}
+	if v.Here() == v.To("rules") {
+		if p.Candidates, err = v.notes.Candidates(v.ctx, v.Suite.ID, register); err != nil {
+			return err
+		}
+	}
+	return v.render("rules", "Quarantine", p)
+}
+
+func showRule(v *visit) error {
+	r, err := v.rules.Get(v.ctx, wire.RuleIn{ID: v.r.PathValue("id")})
+	if err != nil {
+		return err
+	} else if r.Suite != v.Suite.ID {
+		return v.redirect(ruleLink(r))
+	}
+	p, err := v.preview(r.Target)
+	if err != nil {
+		return err
+	}
+	p.Beside = slices.DeleteFunc(p.Beside, func(other wire.Rule) bool { return other.ID == r.ID })
+	return v.render("rule", "Rule "+r.ID, struct {
+		wire.Rule
+		Preview *preview
+	}{r, p})
+}
+
+func deactivateRule(v *visit) error {
+	why := wire.Why{Reason: v.Field("reason")}
+	if err := check(why); err != nil {
+		return err
+	}
+	ended, err := v.rules.Deactivate(v.ctx, wire.DeactivateIn{RuleIn: wire.RuleIn{ID: v.r.PathValue("id")}, Body: why})
+	if err != nil {
+		return err
+	}
+	return v.done("", "the rule "+ended.ID+" is "+ended.Status)
+}
+
+// A preview is what a target matches, and the active rules that match some of the same.
+type preview struct {
+	wire.Preview
+	Beside []wire.Rule
+	// Broad means that it is not for one test alone.
+	Broad bool
+}
+
+// Shown returns the matches that there is room for.
+func (p preview) Shown() []wire.Match { return p.Matches[:min(len(p.Matches), 25)] }
+
+func (v *visit) preview(t wire.Target) (*preview, error) {
+	matched, err := v.rules.Preview(v.ctx, wire.PreviewIn{InSuite: v.in(), Body: t})
+	if err != nil {
+		return nil, err
+	}
+	register, err := v.rules.Register(v.ctx, v.Suite.ID, false)
+	if err != nil {
+		return nil, err
+	}
+	return &preview{matched, register.Beside(t), t.TestID == "" || len(matched.Matches) > 1}, nil
+}

@@ -1,0 +1,70 @@
+package web
+
+import (
+	"net/http"
+	"strconv"
+
+	"sickbay/internal/access"
+	"sickbay/internal/wire"
+)
+
+func showSettings(v *visit) error {
+	shown := v.Suite
+	if edit, err := v.settings(); v.Posted("save") && err == nil {
+		shown.States, shown.RetentionDays, shown.DefaultBranch, shown.PublicSnapshot = edit.States, *edit.RetentionDays, *edit.DefaultBranch, *edit.PublicSnapshot
+	}
+	return v.render("settings", "Settings", struct {
+		wire.Suite
+		Confirm bool
+	}{shown, v.Problem != nil && v.Problem.Status == http.StatusConflict})
+}
+
+func (v *visit) settings() (wire.SuiteEdit, error) {
+	edit := wire.SuiteEdit{Confirm: v.Field("confirm") != "", Why: wire.Why{Reason: v.Field("reason")}}
+	days, err := strconv.Atoi(v.Field("retentionDays"))
+	if err != nil {
+		return edit, wire.Invalid("the retention is a whole number of days")
+	}
+	edit.Settings = wire.Settings{States: []wire.State{}, RetentionDays: &days, DefaultBranch: new(v.Field("defaultBranch")), PublicSnapshot: new(v.Field("publicSnapshot") != "")}
+	for _, state := range v.r.PostForm["states"] {
+		edit.States = append(edit.States, wire.State(state))
+	}
+	return edit, check(edit)
+}
+
+func saveSettings(v *visit) error {
+	if err := access.Require(v.ctx, wire.RoleAdmin, v.Suite.ID); err != nil {
+		return err
+	}
+	edit, err := v.settings()
+	if err != nil {
+		return err
+	}
+	if days, before := *edit.RetentionDays, v.Suite.RetentionDays; days > 0 && (days < before || before == 0) && !edit.Confirm {
+		also := ""
+		if len(edit.States) < len(v.Suite.States) {
+			also = ", and turning a state off ends its rules"
+		}
+		return wire.Conflict("a shorter retention deletes runs that were recorded more than %d days ago%s, for good; it needs confirming", days, also)
+	}
+	return v.update(edit, "saved the settings")
+}
+
+func (v *visit) update(edit wire.SuiteEdit, news string) error {
+	if _, err := v.rules.UpdateSuite(v.ctx, wire.UpdateSuiteIn{InSuite: v.in(), Body: edit}); err != nil {
+		return err
+	}
+	return v.done(v.r.URL.EscapedPath(), news)
+}
+
+func showAudit(v *visit) error {
+	in := wire.ListAuditIn{Suite: v.Suite.ID, Paging: v.paging()}
+	if v.Field("of") == "all" {
+		in.Suite = access.Everywhere
+	}
+	events, err := v.people.Audit(v.ctx, in)
+	if err != nil {
+		return err
+	}
+	return v.render("audit", "Audit log", streamed(v, events))
+}
