@@ -67,6 +67,7 @@ type Note struct {
 	Environment []string     `json:"environment"`
 	Differences []Difference `json:"differences" doc:"Between failing and passing runs, most telling first"`
 	Failure     Lead         `json:"failure,omitzero"`
+	FailedCases []string     `json:"failedCases,omitempty" doc:"The test's subtests or parameter sets that failed"`
 
 	Owner     Route  `json:"owner"`
 	Action    string `json:"action"`

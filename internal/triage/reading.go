@@ -41,6 +41,8 @@ func pattern(expression string) func() *regexp.Regexp {
 
 var (
 	racing = pattern(`data race|race detected|concurrent map|ConcurrentModification|changed size during iteration`)
+	// The others of those are as often a plain bug, of one thread.
+	detected = pattern(`WARNING: DATA RACE|race detected during|concurrent map`)
 	// A timeout's message often has "expected" in it too, so this is asked first.
 	late  = pattern(`\btim(ed|e)[ -]?out|Timeout(Error|Exception)|deadline|never (satisfied|became|arrived|came)|\b(not ready|too (late|slow)|waiting for|took too|did not (finish|arrive|complete))`)
 	wrong = pattern(`assert|expect|\bgot\b|\bwant|\breceived\b|mismatch|\bwrong\b|!=|not equal|should (be|equal|have)`)
@@ -65,6 +67,18 @@ func kindOf(failures []result.Failure) Kind {
 		return WrongValue
 	}
 	return OtherError
+}
+
+// raceDetected reports whether a runtime has caught two threads at it.
+func (b *bench) raceDetected() bool {
+	return slices.ContainsFunc(b.failures[DataRace], func(o Observation) bool {
+		return slices.ContainsFunc(o.Failures, func(f result.Failure) bool { return detected().MatchString(f.Account()) })
+	})
+}
+
+// NeedsRaceFlag reports whether the note's failure shows only under "go test -race".
+func (n *Note) NeedsRaceFlag() bool {
+	return n.Test.Style == result.StyleGo && n.Failure.Kind == DataRace && !strings.Contains(n.Failure.Message, "concurrent map")
 }
 
 // lead returns the most telling of the failures so far, or else the one that history has.

@@ -59,6 +59,7 @@ type runbook struct {
 
 // Run makes the checks, cheapest first, until the evidence decides. If ctx ends first, the note is partial and unresolved.
 func Run(ctx context.Context, lab Lab, plan Plan) (Note, error) {
+	plan.Repeat = max(plan.Repeat, 2) // nothing can be told apart from a single run
 	r, start := &runbook{bench: bench{Pace: plan.Pace, ctx: ctx, lab: lab}, plan: plan, Note: Note{Test: plan.Test}}, plan.Now()
 	if r.solo(); r.live() {
 		r.repeatAlone()
@@ -72,7 +73,7 @@ func Run(ctx context.Context, lab Lab, plan Plan) (Note, error) {
 	for i := range r.Findings { // the evidence has decided, so an end to the time costs only the command
 		r.findCommand(&r.Findings[i])
 	}
-	r.Failure = r.lead(plan.Sightings)
+	r.Failure, r.FailedCases = r.lead(plan.Sightings), r.failedCases
 	r.Runs, r.Seconds = r.runs, plan.Now().Sub(start).Seconds()
 	r.conclude()
 	return r.Note, nil
@@ -86,7 +87,7 @@ func (r *runbook) solo() {
 		if o.Outcome == result.Skipped {
 			missed++
 		}
-		if missed == min(2, r.plan.Repeat) && r.Solo.Runs == 0 {
+		if missed == 2 && r.Solo.Runs == 0 {
 			r.err = NeverRan{o.Trouble}
 		}
 		return false
@@ -111,7 +112,9 @@ func (r *runbook) repeatAlone() {
 }
 
 func (r *runbook) explain() {
-	if r.Alone.Failed == r.Alone.Runs {
+	// A detector sees a race whichever way it goes, and reports it once. So it fails each run alone, and may pass after a test that has it too.
+	proven := r.raceDetected()
+	if r.Alone.Failed == r.Alone.Runs && !proven {
 		r.seeking = result.Passed
 	}
 	ownKind := r.lead(Sightings{}).Kind // before other causes add failures of theirs
@@ -127,7 +130,7 @@ func (r *runbook) explain() {
 	switch {
 	case r.Alone.Failed == 0, r.seeking == result.Passed && len(r.Findings) > 0, !r.live() && r.seeking == result.Passed:
 		return
-	case r.passes == 0:
+	case r.passes == 0 && !proven:
 		own.Class, own.Summary = Broken, "It failed every time: alone, in its suite, and in each order and setting that was tried."
 	case ownKind == DataRace:
 		own.Class, own.Summary = ProductRace, own.Summary+", with a data race."

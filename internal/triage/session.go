@@ -3,6 +3,7 @@ package triage
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"sickbay/internal/result"
@@ -33,7 +34,12 @@ type bench struct {
 	runs, passes int
 	// failures holds a few observations of each kind of failure.
 	failures map[Kind][]Observation
+	// failedCases are those of all observations.
+	failedCases []string
 }
+
+// mostCases bounds a note, since the names of cases may be random.
+const mostCases = 100
 
 func (b *bench) live() bool { return b.err == nil }
 
@@ -58,6 +64,11 @@ func (b *bench) try(c Conditions) Observation {
 	default:
 		if b.failures == nil {
 			b.failures = map[Kind][]Observation{}
+		}
+		for _, name := range o.FailedCases {
+			if len(b.failedCases) < mostCases && !slices.Contains(b.failedCases, name) {
+				b.failedCases = append(b.failedCases, name)
+			}
 		}
 		kind := kindOf(o.Failures)
 		b.failures[kind] = append(b.failures[kind], Observation{Failures: o.Failures, Files: o.Files})

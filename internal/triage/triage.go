@@ -148,6 +148,8 @@ type Observation struct {
 	Outcome  result.Outcome
 	Failures []result.Failure
 	Trouble  string
+	// FailedCases and SkippedCases name subtests or parameter sets of the subject.
+	FailedCases, SkippedCases []string
 	Company
 	// Files are the log of a failure, and what else it left.
 	Files []string

@@ -1,12 +1,14 @@
 package triage_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -31,6 +33,8 @@ type world struct {
 
 func ref(i int) triage.Ref { return triage.Ref{Path: []string{fmt.Sprint("t", i)}} }
 
+func number(r triage.Ref) int { n, _ := strconv.Atoi(r.Path[0][1:]); return n }
+
 func (w *world) Try(_ context.Context, c triage.Conditions) (o triage.Observation, _ error) {
 	tests := slices.Concat(c.Before, []triage.Ref{ref(w.subject)}, c.After)
 	if c.Suite {
@@ -39,6 +43,8 @@ func (w *world) Try(_ context.Context, c triage.Conditions) (o triage.Observatio
 			tests = append(tests, ref(i))
 		}
 	}
+	tests = slices.DeleteFunc(tests, func(r triage.Ref) bool { return number(r) >= w.size })
+	slices.SortFunc(tests, func(a, b triage.Ref) int { return number(a) - number(b) })
 	if c.Seed != "" { // as under Go, where the seed decides and a subset keeps its order
 		place := func(r triage.Ref) int { return int(crc32.ChecksumIEEE([]byte(c.Seed+r.Path[0])) * 2654435761 >> 8) }
 		slices.SortFunc(tests, func(a, b triage.Ref) int { return place(a) - place(b) })
@@ -63,7 +69,7 @@ func (*world) Command(triage.Conditions) []string { return nil }
 var pace = triage.Pace{Now: func() time.Time { return time.Time{} }, Report: func(triage.Progress) {}}
 
 func (w *world) triage(ctx context.Context, plan triage.Plan) triage.Note {
-	plan.Pace, plan.Test, plan.Repeat, plan.Shuffles, plan.Box = pace, ref(w.subject), 100, 15, time.Hour
+	plan.Pace, plan.Test, plan.Repeat, plan.Shuffles, plan.Box = pace, ref(w.subject), cmp.Or(plan.Repeat, 100), 15, time.Hour
 	if w.random = rand.New(rand.NewPCG(1, 2)); plan.Here == nil {
 		plan.Here = map[string]string{"timeZone": "UTC", "cpus": "8", "os": "linux"}
 	}
@@ -114,22 +120,27 @@ func TestPlantedCauses(t *testing.T) {
 		fails cause
 		want  string
 	}{
-		"a polluter":        {after("t3"), "state-leakage t3 for polluter"},
-		"two together":      {after("t3", "t17"), "state-leakage t3 t17 for polluter"},
-		"two, each enough":  {either(after("t3"), after("t17")), "state-leakage t17 t3 for polluter"},
-		"a later polluter":  {after("t31"), "order-dependence t31 for polluter"},
-		"one on each side":  {after("t3", "t31"), "order-dependence"},
-		"a leak and a race": {either(after("t3"), every(5, "timed out")), "state-leakage and internal-race t3 for polluter"},
-		"a late value":      {every(7, "Timed out waiting for expect(x).toBe(1)"), "internal-race for test"},
-		"a rare race":       {every(60, "no such file"), "internal-race for test"},
-		"a wrong value":     {every(7, "expected 4, got 3\n    at listOnTimeout (timers.js:1)"), "product-race for product"},
-		"a data race":       {every(7, "WARNING: DATA RACE"), "product-race for product"},
-		"nearly always":     {func(w *world, _ triage.Conditions, _ ...string) string { return when(w.calls%40 != 0, "timeout") }, "internal-race for test"},
-		"always":            {every(1, "expected 4"), "broken for test"},
-		"never":             {every(1e9, ""), "unresolved for test"},
-		"a time zone":       {under(func(c triage.Conditions) bool { return c.Env["TZ"] == "Pacific/Pago_Pago" }), "environment for pipeline"},
-		"this locale":       {under(func(c triage.Conditions) bool { return c.Env["LANG"] != "en_US.UTF-8" }), "environment for pipeline"},
-		"load":              {under(func(c triage.Conditions) bool { return c.Load }), "environment for pipeline"},
+		"a polluter":             {after("t3"), "state-leakage t3 for polluter"},
+		"two together":           {after("t3", "t17"), "state-leakage t3 t17 for polluter"},
+		"two, each enough":       {either(after("t3"), after("t17")), "state-leakage t17 t3 for polluter"},
+		"a later polluter":       {after("t31"), "order-dependence t31 for polluter"},
+		"one on each side":       {after("t3", "t31"), "order-dependence"},
+		"a leak and a race":      {either(after("t3"), every(5, "timed out")), "state-leakage and internal-race t3 for polluter"},
+		"a late value":           {every(7, "Timed out waiting for expect(x).toBe(1)"), "internal-race for test"},
+		"a rare race":            {every(60, "no such file"), "internal-race for test"},
+		"a wrong value":          {every(7, "expected 4, got 3\n    at listOnTimeout (timers.js:1)"), "product-race for product"},
+		"a data race":            {every(7, "WARNING: DATA RACE"), "product-race for product"},
+		"a data race, each time": {every(1, "WARNING: DATA RACE"), "product-race for product"},
+		"a data race that an earlier test reports": {func(_ *world, _ triage.Conditions, before ...string) string {
+			return when(!slices.Contains(before, "t3"), "WARNING: DATA RACE")
+		}, "product-race for product"},
+		"a loop that always changes its list": {every(1, "ConcurrentModificationException"), "broken for test"},
+		"nearly always":                       {func(w *world, _ triage.Conditions, _ ...string) string { return when(w.calls%40 != 0, "timeout") }, "internal-race for test"},
+		"always":                              {every(1, "expected 4"), "broken for test"},
+		"never":                               {every(1e9, ""), "unresolved for test"},
+		"a time zone":                         {under(func(c triage.Conditions) bool { return c.Env["TZ"] == "Pacific/Pago_Pago" }), "environment for pipeline"},
+		"this locale":                         {under(func(c triage.Conditions) bool { return c.Env["LANG"] != "en_US.UTF-8" }), "environment for pipeline"},
+		"load":                                {under(func(c triage.Conditions) bool { return c.Load }), "environment for pipeline"},
 		"a test it needs": {func(w *world, c triage.Conditions, before ...string) string {
 			return when(after("t3")(w, c, before...) == "", "no fixture")
 		}, "order-dependence t3 for test"},
@@ -143,6 +154,12 @@ func TestPlantedCauses(t *testing.T) {
 		if got := summary((&world{size: 40, subject: 20, fails: c.fails}).triage(t.Context(), triage.Plan{})); !strings.HasPrefix(got, c.want) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
+	}
+}
+
+func TestTheFewestRunsStillFindAPolluter(t *testing.T) {
+	if got := summary((&world{size: 40, subject: 20, fails: after("t3")}).triage(t.Context(), triage.Plan{Repeat: 1})); got != "state-leakage t3 for polluter" {
+		t.Error(got)
 	}
 }
 
@@ -249,11 +266,19 @@ func TestVerify(t *testing.T) {
 	for want, got := range map[string]string{
 		"true 59 <nil>":  verify(fixed, baseline(40, 2, triage.Conditions{})),
 		"true 80 <nil>":  verify(fixed, baseline(80, 40, triage.Conditions{})),
+		"true 119 <nil>": verify(fixed, &triage.Note{InSuite: triage.NewTally(40, 1)}),
 		"true 100 <nil>": verify(fixed, nil),
 		"true 10 <nil>":  verify(fixed, baseline(3, 3, triage.Conditions{Before: []triage.Ref{ref(31)}, Seed: "1"})),
 	} {
 		if got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+	for name, culprit := range map[string]int{"renamed": 99, "moved to after the test": 31} {
+		note := baseline(3, 3, triage.Conditions{Before: []triage.Ref{ref(culprit)}, Workers: 1})
+		note.Findings[0].Culprits = note.Findings[0].Conditions.Before
+		if got := verify(leaky, note) + verify(fixed, note); !strings.HasPrefix(got, "false") || !strings.HasSuffix(got, "true 10 <nil>") {
+			t.Errorf("a polluter that was %s, with its leak and without: got %s", name, got)
 		}
 	}
 	for seed := range 10 { // about half of which no longer put the polluter first
