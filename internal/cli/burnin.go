@@ -72,7 +72,9 @@ that are quarantined are left out, and nothing is recorded.`,
 
 func (a *app) showBurned(out lab.Burned) error {
 	var text strings.Builder
+	ran := 0
 	for _, t := range out.Tests {
+		ran += min(t.Runs, 1)
 		if t.Failed > 0 {
 			fmt.Fprintf(&text, "✗ %s failed %d of %d runs\n%s", render.Line(t.Name+" ("+t.Scope+")"), t.Failed, t.Runs, render.Excerpt(t.Failure))
 		}
@@ -80,13 +82,15 @@ func (a *app) showBurned(out lab.Burned) error {
 	if _, err := fmt.Fprint(a.textOutput(), text.String(), render.Excerpt(out.Trouble)); err != nil {
 		return err
 	}
-	summary := fmt.Sprintf("passed: %s ran cleanly %d times, which rules out a failure rate of %.1f%% or more",
-		render.Count(len(out.Tests), "changed test", "changed tests"), out.Runs, 100*out.RulesOut)
+	summary := fmt.Sprintf("passed: %s ran cleanly %s, which rules out a failure rate of %.1f%% or more",
+		render.Count(ran, "changed test", "changed tests"), render.Count(out.Runs, "time", "times"), 100*out.RulesOut)
 	switch {
 	case out.Verdict != gate.Pass:
 		a.exit, summary = ExitBlocked, `blocked: the changed tests did not all run cleanly; "sickbay triage" finds why`
 	case len(out.Tests) == 0:
 		summary = "passed: this branch adds and changes no test that is not quarantined"
+	case ran == 0:
+		summary = "passed, with nothing proven: all the changed tests were skipped"
 	}
 	return a.say(out, append(out.Warnings, summary)...)
 }

@@ -46,9 +46,12 @@ In a project that has CI, a fix is verified once it has held both there and loca
 				return err
 			}
 			switch runs := render.Count(v.Runs, "run", "runs"); {
-			case !v.Held:
+			case v.Refuted:
 				a.exit = ExitBlocked
 				return a.say(v, "the test is not fixed")
+			case !v.Held:
+				a.exit = ExitBlocked
+				return a.say(v, "nothing was proven, since the test did not run cleanly")
 			case !v.Verified:
 				return a.say(v, "the fix held for "+runs+", and is not verified yet: "+v.Pending)
 			default:

@@ -31,7 +31,7 @@ type BurnIn struct {
 type Burned struct {
 	Verdict gate.Decision `json:"verdict"`
 	Runs    int           `json:"runs"`
-	// RulesOut is the lowest failure rate that the runs rule out for each test, if they were clean.
+	// RulesOut is the lowest failure rate that the runs rule out for each test that ran, if they were clean.
 	RulesOut float64      `json:"rulesOut,omitzero"`
 	Tests    []BurnedTest `json:"tests"`
 	Trouble  string       `json:"trouble,omitempty"`
@@ -52,9 +52,14 @@ var errBudget = errors.New("the budget")
 
 // BurnIn runs the changed tests together, each time in a fresh process. Any failure blocks.
 func (l *Lab) BurnIn(ctx context.Context, b BurnIn) (out Burned, _ error) {
-	all, err := l.list(ctx)
+	listed, err := l.list(ctx)
 	if err != nil {
 		return out, err
+	}
+	all := listed.Results
+	if out.Trouble = redact.With(l.Env)(listed.trouble()); out.Trouble != "" { // a file that does not load hides its tests
+		out.Verdict = gate.Block
+		return out, nil
 	}
 	changed, err := source.New(l.Repo).Touched(ctx, b.Base, all)
 	if err != nil {
@@ -65,20 +70,28 @@ func (l *Lab) BurnIn(ctx context.Context, b BurnIn) (out Burned, _ error) {
 	for _, r := range changed {
 		out.Tests = append(out.Tests, BurnedTest{ID: r.ID(), Name: r.Name(), Scope: r.Scope, Project: r.Project})
 	}
+	l.patience = min(l.patience, b.Budget/5)
 	limited, cancel := context.WithTimeoutCause(ctx, b.Budget, errBudget)
 	defer cancel()
 	err = l.burn(limited, b, changed, all, &out)
 	switch {
-	case errors.Is(err, errBudget) && out.Runs < 2:
+	case errors.Is(err, errBudget) && out.Runs < 2 && !out.failed():
 		return out, fmt.Errorf("the %d changed tests could not be repeated within %s; give a larger --budget", len(changed), b.Budget)
 	case errors.Is(err, errBudget):
 		out.Warnings = append(out.Warnings, fmt.Sprintf("the budget of %s ended it after %d of %d runs", b.Budget, out.Runs, b.Repeat))
 	case err != nil:
 		return out, err
 	}
-	if out.Verdict = gate.Block; out.Trouble == "" && !out.failed() {
-		if out.Verdict = gate.Pass; out.Runs > 0 {
-			out.RulesOut = triage.RuledOutBy(out.Runs)
+	if out.Verdict = gate.Block; out.Trouble != "" || out.failed() {
+		return out, nil
+	}
+	out.Verdict = gate.Pass
+	for _, t := range out.Tests {
+		if t.Runs < out.Runs {
+			out.Warnings = append(out.Warnings, fmt.Sprintf("%s (%s) was skipped in %d of %d runs", t.Name, t.Scope, out.Runs-t.Runs, out.Runs))
+		}
+		if t.Runs > 0 {
+			out.RulesOut = max(out.RulesOut, triage.RuledOutBy(t.Runs))
 		}
 	}
 	return out, nil
@@ -94,7 +107,7 @@ func (l *Lab) burn(ctx context.Context, b BurnIn, changed, all []*result.Result,
 	// A failure settles it, and a few more runs tell a flake from a test that always fails.
 	for extra := 4; len(changed) > 0 && out.Runs < b.Repeat && extra >= 0 && out.Trouble == ""; {
 		spec.Trial = &runner.Trial{}
-		t, err := l.execute(ctx, spec)
+		t, err := l.watch(ctx, fmt.Sprint(widened), spec)
 		if err = cmp.Or(context.Cause(ctx), err); err != nil {
 			return err
 		}

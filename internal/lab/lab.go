@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"sickbay/internal/record"
 	"sickbay/internal/redact"
@@ -38,6 +39,9 @@ type Lab struct {
 	// kept is the folder for failures' logs and traces, and logs is how many it has.
 	kept string
 	logs int
+	// usual is how long the last clean trial of each kind took, and patience the least that another is given.
+	usual    map[string]time.Duration
+	patience time.Duration
 }
 
 // Open readies a lab for a command.
@@ -48,6 +52,7 @@ func (l *Lab) Open(command, runners []string) (err error) {
 		return errors.New("experiments need a runner whose tests sickbay can choose; if this command starts one, name it with --runner")
 	}
 	l.spec = runner.Spec{Command: command, Launcher: l.runner.Launcher, Repo: l.Repo, Env: l.Env}
+	l.usual, l.patience = map[string]time.Duration{}, time.Minute
 	l.kept = filepath.Join(l.Repo.Own(), "triage", l.Now().UTC().Format("20060102-150405-")+wire.NewID("", 2))
 	l.scratch, err = os.MkdirTemp("", "sickbay-")
 	return err
@@ -60,6 +65,7 @@ func (l *Lab) Close() error { return os.RemoveAll(l.scratch) }
 type trial struct {
 	result.Part
 	output, folder string
+	hung           bool
 }
 
 // execute makes one. Its folder lasts until the next.
@@ -81,6 +87,29 @@ func (l *Lab) execute(ctx context.Context, spec runner.Spec) (t trial, err error
 	}
 	t.Part, t.output = e.Part, output.String()
 	t.Report = result.Merge(reports...)
+	return t, err
+}
+
+var errHung = errors.New("hung")
+
+// watch makes a trial, and ends it if it takes far longer than the last clean one of its kind. A
+// hang is a flake too, which would otherwise use all the time up and leave only clean runs behind.
+func (l *Lab) watch(ctx context.Context, kind string, spec runner.Spec) (trial, error) {
+	const slack = 20
+	usual, known := l.usual[kind]
+	limit, start := max(slack*usual, l.patience), time.Now()
+	if known {
+		var cancel func()
+		ctx, cancel = context.WithTimeoutCause(ctx, limit, errHung)
+		defer cancel()
+	}
+	t, err := l.execute(ctx, spec)
+	if t.hung = errors.Is(context.Cause(ctx), errHung); t.hung {
+		message := fmt.Sprintf("the run timed out after %s, where the last clean one took %s", limit.Round(time.Second), usual.Round(time.Millisecond))
+		t.Errors, err = slices.Insert(t.Errors, 0, result.Error{Message: message}), nil
+	} else if len(t.Errors) == 0 && !slices.ContainsFunc(t.Results, (*result.Result).Fails) {
+		l.usual[kind] = time.Since(start)
+	}
 	return t, err
 }
 
@@ -114,7 +143,7 @@ func (l *Lab) Try(ctx context.Context, c triage.Conditions) (o triage.Observatio
 	}
 	var t trial
 	var err error
-	if confine(c, func() { t, err = l.execute(ctx, l.specFor(c)) }); err != nil {
+	if confine(c, func() { t, err = l.watch(ctx, fmt.Sprint(c, c.Before, c.After, c.Typed), l.specFor(c)) }); err != nil {
 		if c.Typed != nil { // such a command is only a guess
 			return triage.Observation{Outcome: result.Skipped}, nil
 		}
@@ -126,7 +155,17 @@ func (l *Lab) Try(ctx context.Context, c triage.Conditions) (o triage.Observatio
 	for _, r := range t.Results {
 		if r.Project == l.subject.Project && r.Within(l.subject.Test) {
 			o.Outcome, o.Failures, left = min(o.Outcome, r.Outcome), append(o.Failures, r.Failures()...), append(left, r.Attachments()...)
+			switch {
+			case r.Equal(l.subject.Test):
+			case r.Outcome == result.Skipped:
+				o.SkippedCases = append(o.SkippedCases, redact.With(l.Env)(r.Name()))
+			case r.Outcome < result.Passed:
+				o.FailedCases = append(o.FailedCases, redact.With(l.Env)(r.Name()))
+			}
 		}
+	}
+	if t.hung && o.Outcome == result.Skipped && !c.Suite && len(c.Before)+len(c.After) == 0 { // it can have been no other test
+		o.Outcome = result.Failed
 	}
 	if o.Outcome < result.Passed && o.Trouble != "" { // as a panic's stack is
 		o.Failures = append(o.Failures, result.Failure{Message: o.Trouble})

@@ -13,22 +13,23 @@ import (
 )
 
 // list returns the command's tests, as far as its runner can tell without running them.
-func (l *Lab) list(ctx context.Context) ([]*result.Result, error) {
+func (l *Lab) list(ctx context.Context) (trial, error) {
 	spec := l.spec
 	spec.List = true
 	t, err := l.execute(ctx, spec)
 	if err == nil && len(t.Results) == 0 {
 		err = fmt.Errorf("the command has no tests. %s", t.trouble())
 	}
-	return t.Results, cmp.Or(context.Cause(ctx), err)
+	return t, cmp.Or(context.Cause(ctx), err)
 }
 
 // Choose makes the one test that a selector names the subject.
 func (l *Lab) Choose(ctx context.Context, which rule.Selector) error {
-	tests, err := l.list(ctx)
+	listed, err := l.list(ctx)
 	if err != nil {
 		return err
 	}
+	tests := listed.Results
 	fits := fitting(which, tests)
 	if len(fits) == 0 { // a subtest shows only when it runs
 		l.Notify("running tests once, to find " + which.Test)

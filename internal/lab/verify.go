@@ -1,8 +1,11 @@
 package lab
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
@@ -31,16 +34,21 @@ func (l *Lab) Verify(ctx context.Context, least int) (v Verification, _ error) {
 	if err != nil { // without the baseline, a leak that is still there would pass
 		return v, fmt.Errorf("the test's notes could not be read: %w", err)
 	}
-	var baseline *triage.Note
-	if i := slices.IndexFunc(known.notes, wire.Triage.HasBaseline); i >= 0 {
-		baseline = &known.notes[i].Note
-	}
-	if v.Proof, err = triage.Verify(ctx, l, l.Pace, baseline, known.Sightings, least); err != nil {
+	baseline := known.baseline()
+	if err := l.checkCommand(&baseline.Note); err != nil {
 		return v, err
+	}
+	if v.Proof, err = triage.Verify(ctx, l, l.Pace, &baseline.Note, known.Sightings, least); err != nil || !v.Held && !v.Refuted {
+		return v, err
+	}
+	commit := l.commit(ctx)
+	if v.Held && commit != "" && commit == baseline.Commit {
+		v.Pending = fmt.Sprintf("commit %.7s is the one that failed in triage, so it has no fix; commit one, and verify again", commit)
+		return v, nil
 	}
 	inCI := ci.Platform(l.Env) != ""
 	claim := wire.Claim{
-		Test: triage.RefTo(l.subject), FixingCommit: wire.FixingCommit{Commit: l.commit(ctx)}, Runs: v.Runs, Held: v.Held, Here: !inCI, InCI: inCI,
+		Test: triage.RefTo(l.subject), FixingCommit: wire.FixingCommit{Commit: commit}, Runs: v.Runs, Held: v.Held, Here: !inCI, InCI: inCI,
 		NeedsCI: inCI || known.InCI || l.Client.Remote || source.New(l.Repo).Pipelines(ctx) != nil,
 	}
 	if claim.Commit != "" {
@@ -62,6 +70,28 @@ func (l *Lab) Verify(ctx context.Context, least int) (v Verification, _ error) {
 		v.Verified, v.Pending = v.Fix.Stands(), v.Fix.Pending(v.Checks[0].Runs)
 	}
 	return v, nil
+}
+
+// baseline returns the latest note with a cause that was seen to fail, or else with failures in the suite, or else an empty one.
+func (f file) baseline() wire.Triage {
+	for _, fits := range []func(wire.Triage) bool{wire.Triage.HasBaseline, func(t wire.Triage) bool { return t.InSuite.Failed > 0 }} {
+		if i := slices.IndexFunc(f.notes, fits); i >= 0 {
+			return f.notes[i]
+		}
+	}
+	return wire.Triage{}
+}
+
+// checkCommand refuses a command that cannot show a note's failure, and warns of one that may not.
+func (l *Lab) checkCommand(n *triage.Note) error {
+	words := slices.Concat(l.spec.Command, []string{l.Env.Get("GOFLAGS")})
+	if n.NeedsRaceFlag() && !slices.ContainsFunc(words, regexp.MustCompile(`(^|[ =])--?race(=true|=1)?( |$)`).MatchString) {
+		return errors.New("triage found a data race, which go test shows only with -race")
+	}
+	if advised := cmp.Or(n.Verify, n.Reproduce); advised != "" && advised != l.verifyCommand() {
+		l.Notify("triage ran another command, whose flags may matter: " + advised)
+	}
+	return nil
 }
 
 // heldInCI reports whether the subject has passed so many times, and never failed, in trusted runs of commits that have a fix.

@@ -42,7 +42,8 @@ func (s Service) Release(ctx context.Context, in wire.ReleaseIn) (out wire.Relea
 		return out, err
 	}
 	err := s.Change(ctx, in.Suite, func(c quarantine.Change) error {
-		t, err := latest(ctx, c, in.Test, func(t wire.Triage) bool { return t.Fix() != nil })
+		// A later triage that made it fail outweighs a fix.
+		t, err := latest(ctx, c, in.Test, func(t wire.Triage) bool { return t.Fix() != nil || t.HasBaseline() })
 		if t == nil || !t.Fix().Stands() {
 			return cmp.Or(err, wire.Conflict(`the test has no verified fix; "sickbay verify" proves one, and "sickbay tests state TEST enabled" needs none`))
 		}
