@@ -1,0 +1,46 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"sickbay/internal/github/githubtest"
+)
+
+func TestTriagePostsItsNote(t *testing.T) {
+	t.Parallel()
+	github, dir := githubtest.New(t), t.TempDir()
+	issue := github.URL + "/" + githubtest.Repository + "/issues/" + githubtest.Pull
+	mustShell(t, dir, `git init -q; echo 'module shop' > go.mod; echo 'package shop; func TestA() {}; func TestB() {}' > shop_test.go
+		sickbay manifest add TestA --scope shop --owner @shop/cart --reason Races --issue `+issue)
+	for _, step := range []struct {
+		args, token, says string
+		comments, writes  int
+	}{
+		{"TestA", githubtest.WriteToken, "", 0, 0},
+		{"TestA --post", "", "not posted: it needs GITHUB_TOKEN", 0, 0},
+		{"TestA --post", githubtest.ReadToken, "not posted", 0, 0},
+		{"TestB --post", githubtest.WriteToken, "give one with --issue", 0, 0},
+		{"TestB --issue " + strings.Replace(issue, "http:", "https:", 1), githubtest.WriteToken, "and not one at " + github.URL, 0, 0},
+		{"TestA --post", githubtest.WriteToken, "", 1, 1},
+		{"TestA --post", githubtest.WriteToken, "", 1, 2},
+		{"TestB --issue " + issue, githubtest.WriteToken, "", 2, 3},
+	} {
+		// The time box ends it before any test is built.
+		out := mustShell(t, dir, "sickbay triage "+step.args+" --time-box 1ns -- go test", "GOTOOLCHAIN=local",
+			"GITHUB_SERVER_URL="+github.URL, "GITHUB_API_URL="+github.URL, "GITHUB_TOKEN="+step.token)
+		if !strings.Contains(out, step.says) || strings.Contains(out, "not posted") != (step.says != "") {
+			t.Errorf("%s: want %q in %s", step.args, step.says, out)
+		}
+		github.With(func(s *githubtest.State) {
+			if len(s.Comments) != step.comments || s.Writes != step.writes {
+				t.Fatalf("%s: got %d writes, and the comments %v", step.args, s.Writes, s.Comments)
+			}
+			for i, c := range s.Comments {
+				if !strings.Contains(c.Body, "### Triage of `Test"+"AB"[i:i+1]) {
+					t.Errorf("%s: the comment is %s", step.args, c.Body)
+				}
+			}
+		})
+	}
+}
