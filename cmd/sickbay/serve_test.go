@@ -30,7 +30,7 @@ import (
 // A served is a running "sickbay serve", and what it printed.
 type served struct {
 	*exec.Cmd
-	URL, Token string
+	URL, Token, Link string
 }
 
 func startServer(dir string, env []string, log io.Writer, args ...string) (s served, _ error) {
@@ -51,7 +51,7 @@ func (s served) kill() {
 	_ = s.Wait()
 }
 
-// serve [FLAG...] starts a server on $WORK/server.db, and sets $SICKBAY_URL, and $ADMIN to a token if it printed one.
+// serve [FLAG...] starts a server on $WORK/server.db, and sets $SICKBAY_URL, and $ADMIN and $LINK to a token and a link if it printed them.
 // "! serve" interrupts it, and it must then exit cleanly. Its log is in server.log.
 func serve(ts *testscript.TestScript, stop bool, args []string) {
 	running, _ := ts.Value("server").(*served)
@@ -69,6 +69,7 @@ func serve(ts *testscript.TestScript, stop bool, args []string) {
 	ts.Defer(running.kill)
 	ts.Setenv("SICKBAY_URL", running.URL)
 	ts.Setenv("ADMIN", running.Token)
+	ts.Setenv("LINK", running.Link)
 }
 
 // TestServesTLS uses the certificate that httptest has for loopback.

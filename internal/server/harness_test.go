@@ -16,6 +16,7 @@ import (
 	"sickbay/internal/server"
 	"sickbay/internal/store"
 	"sickbay/internal/store/storetest"
+	"sickbay/internal/web"
 	"sickbay/internal/wire"
 )
 
@@ -44,10 +45,18 @@ type site struct {
 
 func newSite(tb testing.TB, location string) *site {
 	tb.Helper()
+	return newSiteWith(tb, location, nil)
+}
+
+func newSiteWith(tb testing.TB, location string, provider *access.Provider) *site {
+	tb.Helper()
 	s := &site{TB: tb, db: storetest.Open(tb, location), elapsed: &atomic.Int64{}}
-	web := httptest.NewServer(server.Server{Store: s.db, Now: s.now, Log: slog.New(slog.NewTextHandler(tb.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))}.Handler())
-	tb.Cleanup(web.Close)
-	s.url = web.URL
+	listening := httptest.NewUnstartedServer(nil)
+	s.url = "http://" + listening.Listener.Addr().String()
+	log := slog.New(slog.NewTextHandler(tb.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	listening.Config.Handler = server.Server{Store: s.db, Now: s.now, Log: log, Web: web.Options{PublicURL: s.url, Provider: provider}}.Handler()
+	listening.Start()
+	tb.Cleanup(listening.Close)
 	s.secret = s.token(wire.Rights{Name: "ada", Role: wire.RoleAdmin, Trusted: true})
 	s.admin = client.New(s.url, s.secret)
 	return s

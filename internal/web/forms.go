@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"reflect"
 	"slices"
@@ -29,8 +30,8 @@ func check(body any) error {
 		return err
 	}
 	for _, fault := range huma.NewModelValidator().Validate(reflect.TypeOf(body), plain) {
-		if detail, ok := fault.(huma.ErrorDetailer); ok { //nolint:errorlint // it is never wrapped
-			return wire.Invalid("the field %s is not right: %s", detail.ErrorDetail().Location, detail.ErrorDetail().Message)
+		if detail, ok := errors.AsType[*huma.ErrorDetail](fault); ok {
+			return wire.Invalid("the field %s is not right: %s", detail.Location, detail.Message)
 		}
 	}
 	return nil

@@ -97,7 +97,7 @@ type preview struct {
 }
 
 // Shown returns the matches that there is room for.
-func (p preview) Shown() []wire.Match { return p.Matches[:min(len(p.Matches), 25)] }
+func (p preview) Shown() []wire.Match { return p.Matches[:min(len(p.Matches), 10)] }
 
 func (v *visit) preview(t wire.Target) (*preview, error) {
 	matched, err := v.rules.Preview(v.ctx, wire.PreviewIn{InSuite: v.in(), Body: t})

@@ -156,11 +156,11 @@ func (v *visit) Origin() string {
 }
 
 func address(suite string, segments ...string) string {
-	path := "/suites/" + url.PathEscape(suite)
+	path := []string{"/suites", url.PathEscape(suite)}
 	for _, segment := range segments {
-		path += "/" + url.PathEscape(segment)
+		path = append(path, url.PathEscape(segment))
 	}
-	return path
+	return strings.Join(path, "/")
 }
 
 func withQuery(path string, query url.Values, pairs ...string) string {

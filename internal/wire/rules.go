@@ -175,7 +175,7 @@ func (g Grant) Rule() *rule.Rule {
 // Listed returns the grant in the form of a stored rule, to be shown as one.
 func (g Grant) Listed(suite string) Rule {
 	r := Rule{
-		ID: g.Source, Suite: suite, Target: Target{Project: g.Project}, Name: cmp.Or(g.Name, g.Selector.String()), Scope: g.Scope, Action: g.Action,
+		ID: g.Source, Suite: suite, Target: Target{Project: g.Project}, Name: cmp.Or(g.Name, g.String()), Scope: g.Scope, Action: g.Action,
 		Terms: Terms{Reason: g.Reason, Owner: g.Owner, Issue: g.Issue, EndsAt: g.EndsAt}, Source: FromManifest, CreatedAt: g.Since,
 	}
 	if result.IsID(g.Test) {
