@@ -21,6 +21,9 @@ func (s *Store) Prune(ctx context.Context, suite string, before time.Time, most 
 				return err
 			}
 		}
+		if _, err := w.exec(ctx, "DELETE FROM plans WHERE suite = $1 AND created_at < $2", suite, before.UnixMicro()); err != nil {
+			return err
+		}
 		if s.dialect.shrink == "" {
 			return nil
 		}

@@ -45,6 +45,16 @@ CREATE TABLE snapshots (
     UNIQUE (suite, run, round)
 );
 
+-- How a run's tests are divided. The first job to ask decides for all.
+CREATE TABLE plans (
+    suite      TEXT NOT NULL,
+    name       TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    data       {bytes} NOT NULL, -- compressed
+    PRIMARY KEY (suite, name)
+);
+CREATE INDEX plans_by_age ON plans (suite, created_at);
+
 CREATE TABLE labels (
     suite TEXT NOT NULL,
     test  TEXT NOT NULL,
