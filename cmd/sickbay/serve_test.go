@@ -13,14 +13,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 
-	"sickbay/internal/client"
-	"sickbay/internal/result"
 	"sickbay/internal/store/storetest"
 	"sickbay/internal/wire"
 
@@ -33,9 +29,14 @@ type served struct {
 	URL, Token, Link string
 }
 
-func startServer(dir string, env []string, log io.Writer, args ...string) (s served, _ error) {
-	s.Cmd = exec.CommandContext(context.Background(), "sickbay", append([]string{"serve", "--json", "--listen", "127.0.0.1:0"}, args...)...)
-	s.Dir, s.Env, s.Stderr = dir, env, log
+func startServer(dir string, env []string, log io.Writer, args ...string) (served, error) {
+	cmd := exec.CommandContext(context.Background(), "sickbay", append([]string{"serve", "--json", "--listen", "127.0.0.1:0"}, args...)...)
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, env, log
+	return start(cmd)
+}
+
+func start(cmd *exec.Cmd) (s served, _ error) {
+	s.Cmd = cmd
 	out, err := s.StdoutPipe()
 	if err == nil {
 		err = s.Start()
@@ -145,70 +146,4 @@ func TestManyRecordAtOnce(t *testing.T) {
 			}
 		}
 	})
-}
-
-// TestServerKilledMidUpload kills a server, time and again, as soon as it acknowledges some of the uploads that it has under way.
-func TestServerKilledMidUpload(t *testing.T) {
-	storetest.Each(t, func(t *testing.T, database storetest.Database) {
-		const parts, size = 30, 300
-		env := []string{"SICKBAY_DB=" + database(t), "SICKBAY_ADMIN_TOKEN=for-this-test-only-and-long"}
-		acknowledged := make([]bool, parts)
-		for round := 1; ; round++ {
-			s, err := startServer(t.TempDir(), env, io.Discard)
-			if err != nil {
-				t.Fatal(err)
-			}
-			t.Cleanup(s.kill)
-			c := client.New(s.URL, "for-this-test-only-and-long")
-			stored := countResults(t, c)
-			for i, acked := range acknowledged {
-				if n := stored[fmt.Sprint(i)]; n != size && (acked || n != 0) {
-					t.Fatalf("part %d, acknowledged %v, has %d of %d results", i, acked, n, size)
-				}
-			}
-			if !slices.Contains(acknowledged, false) {
-				return
-			} else if round > parts {
-				t.Fatal("the uploads make no progress")
-			}
-			uploadAndKill(t, c, s, acknowledged, size, 2*round)
-		}
-	})
-}
-
-func uploadAndKill(t *testing.T, c *client.Client, s served, acknowledged []bool, size, killAfter int) {
-	t.Helper()
-	var acks atomic.Int32
-	var uploads sync.WaitGroup
-	for i := range acknowledged {
-		p := &wire.Part{Version: wire.PartVersion, Head: wire.Head{ID: fmt.Sprint(i), Origin: result.Origin{Suite: "shop", Run: fmt.Sprint(i), Started: today}}}
-		for n := range size {
-			p.Results = append(p.Results, wire.Result{Case: wire.Case{Path: []string{fmt.Sprint(n + 10*i)}}, Outcome: result.Passed, Micros: int64(n)})
-		}
-		if acknowledged[i] {
-			continue
-		}
-		uploads.Go(func() {
-			_, err := client.Call(t.Context(), c, wire.UploadPart, wire.UploadIn{InSuite: wire.InSuite{Suite: "shop"}, Body: p})
-			if acknowledged[i] = err == nil; err == nil && int(acks.Add(1)) == killAfter {
-				_ = s.Process.Kill()
-			}
-		})
-	}
-	uploads.Wait()
-	s.kill()
-}
-
-// countResults returns how many each run has.
-func countResults(t *testing.T, c *client.Client) map[string]int {
-	t.Helper()
-	results, err := client.List(t.Context(), c, wire.ListResults, wire.ListResultsIn{InSuite: wire.InSuite{Suite: "shop"}}, 0)
-	if err != nil {
-		t.Fatal(err)
-	}
-	counts := map[string]int{}
-	for _, r := range results {
-		counts[r.Run]++
-	}
-	return counts
 }

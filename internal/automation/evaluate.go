@@ -172,9 +172,9 @@ func (s Service) Alarms(ctx context.Context, in wire.ListAlarmsIn) (page wire.Pa
 	if err := access.Require(ctx, wire.RoleRead, in.Suite); err != nil {
 		return page, err
 	}
-	watch, err := s.Store.Watch(ctx, in.Suite)
+	alarms, err := s.Store.Alarms(ctx, in.Suite)
 	if err != nil {
 		return page, err
 	}
-	return wire.PageOf(watch.Alarms, in.Paging)
+	return wire.PageOf(alarms, in.Paging)
 }

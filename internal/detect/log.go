@@ -7,6 +7,7 @@ import (
 	"sort"
 	"time"
 
+	"sickbay/internal/result"
 	"sickbay/internal/rule"
 )
 
@@ -15,6 +16,8 @@ type Log struct {
 	runs, apart []*Run
 	groups      map[groupKey]*group
 	failures    map[Test][]*Incident
+	// ids saves hashing a signature for each of its failures.
+	ids map[result.Signature]string
 }
 
 // A group is the runs of one build, of one commit and variant, or of one branch and variant, which is a line.
@@ -52,7 +55,7 @@ func (l *Log) Add(run *Run) {
 		return
 	}
 	if l.runs = append(l.runs, run); l.groups == nil {
-		l.groups, l.failures = map[groupKey]*group{}, map[Test][]*Incident{}
+		l.groups, l.failures, l.ids = map[groupKey]*group{}, map[Test][]*Incident{}, map[result.Signature]string{}
 	}
 	build, commit := l.join(groupKey{build: run.Build}, run), &group{}
 	if run.Commit != "" {
@@ -62,7 +65,10 @@ func (l *Log) Add(run *Run) {
 	for _, f := range run.Failures {
 		in := &Incident{f, run, nil, build, commit, line, len(line.runs) - 1}
 		for _, s := range f.Signatures {
-			in.signatureIDs = append(in.signatureIDs, s.ID())
+			if l.ids[s] == "" {
+				l.ids[s] = s.ID()
+			}
+			in.signatureIDs = append(in.signatureIDs, l.ids[s])
 		}
 		l.failures[f.Test] = append(l.failures[f.Test], in)
 	}

@@ -7,7 +7,6 @@ import (
 	"sickbay/internal/gate"
 	"sickbay/internal/result"
 	"sickbay/internal/store"
-	"sickbay/internal/wire"
 )
 
 // An attemptKey names one attempt of a variant.
@@ -34,15 +33,13 @@ func attempts(parts []*store.Part) (all [][]*store.Part) {
 }
 
 // add takes in the parts of one attempt.
-func (t *Timeline) add(parts []*store.Part, trunk string, read func(*store.Part) (*store.Body, error)) error {
+func (t *Timeline) add(parts []*store.Part, trunk string) {
 	head := parts[0].Head
 	own, apart := detect.NewRun(head.Origin, trunk), detect.NewRun(head.Origin, trunk)
 	var whole census
 	for _, p := range parts {
-		c, err := t.addPart(p, own, apart, read)
-		if err != nil {
-			return err
-		}
+		c := takeCensus(p)
+		t.addPart(p, c, own, apart)
 		whole.ran, whole.failed = whole.ran+c.ran, whole.failed+c.failed
 		// A job that is cancelled fails the tests that it cuts short.
 		own.Outage = own.Outage || detect.IsOutage(c.failed, c.ran) || slices.Contains(p.Head.Reasons, gate.KindInterrupted)
@@ -52,12 +49,9 @@ func (t *Timeline) add(parts []*store.Part, trunk string, read func(*store.Part)
 			t.Runs = append(t.Runs, apart)
 		}
 	}
-	return nil
 }
 
-// addPart reads a part's body only if one of the roll's tests failed in it.
-func (t *Timeline) addPart(p *store.Part, own, apart *detect.Run, read func(*store.Part) (*store.Body, error)) (counts census, err error) {
-	var body *store.Body
+func (t *Timeline) addPart(p *store.Part, counts census, own, apart *detect.Run) {
 	t.each(p, func(test detect.Test, s *store.Span, position int) {
 		run := own
 		if s.Apart {
@@ -67,47 +61,32 @@ func (t *Timeline) addPart(p *store.Part, own, apart *detect.Run, read func(*sto
 			run.Pass(test)
 			return
 		}
-		if body == nil && err == nil {
-			if body, err = read(p); err == nil {
-				counts = takeCensus(p, body)
-			}
-		}
-		if err != nil {
+		f := p.FailureAt(position)
+		if f.BySubtests { // which are the evidence
 			return
 		}
-		r := (&wire.Result{Outcome: s.Outcome, Detail: body.Details[position]}).Result()
-		if run.Add(test, r); !r.BySubtests && !t.lossesSince.IsZero() && !run.Started.Before(t.lossesSince) {
-			t.losses[test] = append(t.losses[test], counts.loss(p, s, r, run.Failures[len(run.Failures)-1]))
+		run.Fail(detect.Failure{Test: test, Signatures: f.Signatures, Hard: s.Outcome == result.Failed})
+		if !t.lossesSince.IsZero() && !run.Started.Before(t.lossesSince) {
+			t.losses[test] = append(t.losses[test], counts.loss(p, s, f))
 		}
 	})
-	if body == nil {
-		counts = takeCensus(p, &store.Body{})
-	}
-	return counts, err
 }
 
 // A census counts a part's results, without those that are muted outright, and the Go tests that only failed with their subtests.
 type census struct{ ran, failed, blocking int }
 
-func takeCensus(p *store.Part, body *store.Body) (c census) {
-	for _, s := range p.Spans {
-		if s.Rule != "" && !slices.ContainsFunc(body.Rules.Rules, func(g wire.Grant) bool { return g.Source == s.Rule && g.Evidence != nil }) {
-			continue
+func takeCensus(p *store.Part) (c census) {
+	for i := range p.Spans {
+		s := &p.Spans[i]
+		if s.Outcome == result.Passed && s.Rule == "" {
+			c.ran += s.To - s.From
 		}
-		n := s.To - s.From
-		for position := s.Position; s.Detailed && position < s.Position+s.To-s.From; position++ {
-			if d := body.Details[position]; d != nil && d.BySubtests {
-				n--
+		for position := s.Position; s.Outcome < result.Passed && position < s.Position+s.To-s.From; position++ {
+			if f := p.FailureAt(position); !f.BySubtests && (s.Rule == "" || f.OnEvidence) {
+				if c.ran, c.failed = c.ran+1, c.failed+1; blocks(s) {
+					c.blocking++
+				}
 			}
-		}
-		if s.Outcome != result.Skipped {
-			c.ran += n
-		}
-		if s.Outcome < result.Passed {
-			c.failed += n
-		}
-		if blocks(&s) {
-			c.blocking += n
 		}
 	}
 	return c
@@ -115,16 +94,9 @@ func takeCensus(p *store.Part, body *store.Body) (c census) {
 
 func blocks(s *store.Span) bool { return s.Outcome == result.Failed && s.Rule == "" }
 
-func (c census) loss(p *store.Part, s *store.Span, r *result.Result, f detect.Failure) loss {
-	l := loss{signature: f.Signatures[0].ID()}
+func (c census) loss(p *store.Part, s *store.Span, f store.Failure) loss {
 	if blocks(s) {
-		l.blocked, l.micros = p.Run, p.Head.Micros/int64(max(c.blocking, 1))
-		return l
+		return loss{f.Signatures[0], p.Run, p.Head.Micros / int64(max(c.blocking, 1))}
 	}
-	for _, a := range r.Attempts {
-		if a.Outcome == result.Failed {
-			l.micros += a.Duration.Microseconds()
-		}
-	}
-	return l
+	return loss{signature: f.Signatures[0], micros: f.Micros}
 }

@@ -16,10 +16,12 @@ func giveProofs(ctx context.Context, r store.Reader, suite wire.Suite, s *wire.S
 	if !slices.ContainsFunc(s.Rules, wire.Rule.OnEvidence) {
 		return nil
 	}
-	watch, err := r.Watch(ctx, suite.ID)
-	proofs := map[[3]string]detect.Proofs{}
-	for _, a := range watch.Alarms {
-		proofs[[3]string{a.Automation, a.ID, a.Project}] = a.Proofs
+	alarms, err := r.Alarms(ctx, suite.ID)
+	proofs := make(map[[3]string]detect.Proofs, len(s.Rules))
+	for i := range alarms {
+		if a := &alarms[i]; a.Proofs.Signatures != nil || a.Proofs.Spotless {
+			proofs[[3]string{a.Automation, a.ID, a.Project}] = a.Proofs
+		}
 	}
 	for i, q := range s.Rules {
 		if a := suite.Automation(q.Automation); a != nil && q.OnEvidence() {

@@ -64,8 +64,12 @@ func (s Service) Health(ctx context.Context, in wire.ListHealthIn) (page wire.Pa
 // cost adds up the failures that look like a test's proven flakes. Any other may have been a fair catch.
 func cost(losses []loss, signatures []string) (builds int, seconds float64) {
 	blocked, micros := map[string]bool{}, int64(0)
+	looksFlaky := map[result.Signature]bool{}
 	for _, l := range losses {
-		if slices.Contains(signatures, l.signature) {
+		if _, known := looksFlaky[l.signature]; !known {
+			looksFlaky[l.signature] = slices.Contains(signatures, l.signature.ID())
+		}
+		if looksFlaky[l.signature] {
 			blocked[l.blocked], micros = true, micros+l.micros
 		}
 	}

@@ -2,6 +2,8 @@ package history
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sort"
 	"time"
 
@@ -21,16 +23,19 @@ type roll struct {
 }
 
 func newRoll(catalog store.Catalog, twins map[int]bool) (r roll) {
-	byTwin := map[int]detect.Test{}
-	for n := 0; n < len(catalog.Cases) && len(twins) > 0; n++ {
-		c := &catalog.Cases[n]
-		if !twins[c.Twin] {
-			continue
+	firsts := slices.Sorted(maps.Keys(twins))
+	for _, twin := range firsts {
+		r.Tests = append(r.Tests, &catalog.Cases[twin])
+		for _, n := range catalog.Of(catalog.Cases[twin].ID) {
+			if catalog.Cases[n].Twin == twin {
+				r.cases = append(r.cases, n)
+			}
 		}
-		if c.Twin == n {
-			byTwin[n], r.Tests = detect.Test(len(r.Tests)), append(r.Tests, c)
-		}
-		r.cases, r.of = append(r.cases, n), append(r.of, byTwin[c.Twin])
+	}
+	slices.Sort(r.cases)
+	for _, n := range r.cases {
+		test, _ := slices.BinarySearch(firsts, catalog.Cases[n].Twin)
+		r.of = append(r.of, detect.Test(test))
 	}
 	return r
 }
@@ -58,7 +63,7 @@ type Timeline struct {
 
 // A loss is what one failure cost.
 type loss struct {
-	signature string
+	signature result.Signature
 	// blocked is the CI run, if the failure blocked it.
 	blocked string
 	micros  int64
@@ -79,7 +84,7 @@ type Selection struct {
 func (s Service) Timeline(ctx context.Context, suite wire.Suite, which Selection) (_ *Timeline, err error) {
 	var parts []*store.Part
 	twins := map[int]bool{}
-	which.Suite = suite.ID
+	which.Suite, which.WithFailures = suite.ID, true
 	for p, err := range s.Store.Parts(ctx, which.Query) {
 		if err != nil {
 			return nil, err
@@ -105,9 +110,7 @@ func (s Service) Timeline(ctx context.Context, suite wire.Suite, which Selection
 	}
 	t.roll = newRoll(t.Catalog, twins)
 	for _, attempt := range attempts(parts) {
-		if err := t.add(attempt, suite.Trunk(), func(p *store.Part) (*store.Body, error) { return s.Store.Body(ctx, p.Seq) }); err != nil {
-			return nil, err
-		}
+		t.add(attempt, suite.Trunk())
 	}
 	return t, nil
 }

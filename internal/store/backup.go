@@ -25,7 +25,7 @@ func (s *Store) Backup(ctx context.Context, path string) (err error) {
 	}
 	defer func() { _ = moment.Rollback() }()
 	for _, table := range tables {
-		if err := backup.Write(ctx, func(w Writer) error { return w.copyTable(ctx, Reader{moment}, table) }); err != nil {
+		if err := backup.Write(ctx, func(w Writer) error { return w.copyTable(ctx, Reader{db: moment}, table) }); err != nil {
 			return fmt.Errorf("copying %s: %w", table, err)
 		}
 	}

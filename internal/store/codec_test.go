@@ -2,6 +2,7 @@ package store
 
 import (
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -45,4 +46,15 @@ func FuzzSpans(f *testing.F) {
 			t.Errorf("got %v", spans)
 		}
 	})
+}
+
+func TestFailuresComeBack(t *testing.T) {
+	failures := []Failure{{3, true, false, 0, []result.Signature{""}}, {300, false, true, 5e6, []result.Signature{"é #", "", "é #"}}}
+	data := encodeFailures(failures)
+	if got, err := decodeFailures(data); err != nil || !reflect.DeepEqual(got, failures) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if _, err := decodeFailures(data[:len(data)-1]); err == nil {
+		t.Error("what was cut short was read")
+	}
 }

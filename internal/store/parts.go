@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"sickbay/internal/result"
 	"sickbay/internal/wire"
 )
 
@@ -18,9 +19,9 @@ type Body struct {
 
 // A Packed is a part as it is written. Packing takes most of the time, so it is done outside the transaction.
 type Packed struct {
-	head           wire.Head
-	outcomes, body []byte
-	durations      [][]byte
+	head                     wire.Head
+	outcomes, failures, body []byte
+	durations                [][]byte
 }
 
 // Pack makes a part ready to be added, and adds its new cases to the catalog.
@@ -38,12 +39,16 @@ func (s *Store) Pack(ctx context.Context, p *wire.Part) (*Packed, error) {
 	body := Body{Part: *p, Details: map[int]*wire.Detail{}}
 	body.Head, body.Results, body.Owners = wire.Head{}, nil, nil
 	var spans []Span
+	var failures []Failure
 	micros, positions := make([]int64, len(order)), make([]int, len(order))
 	for position, i := range order {
 		r, n := &p.Results[i], numbers[i]
 		micros[position], positions[i] = r.Micros, position
 		if r.Detail != nil {
 			body.Details[position] = r.Detail
+		}
+		if r.Outcome < result.Passed {
+			failures = append(failures, failureOf(position, r, p.Rules.Rules))
 		}
 		if last := len(spans) - 1; last >= 0 && spans[last].To == n && spans[last].State == stateOf(r) {
 			spans[last].To++
@@ -53,7 +58,7 @@ func (s *Store) Pack(ctx context.Context, p *wire.Part) (*Packed, error) {
 	}
 	body.Sessions = renumber(p.Sessions, positions)
 
-	packed := &Packed{head: p.Head, outcomes: encodeSpans(spans)}
+	packed := &Packed{head: p.Head, outcomes: encodeSpans(spans), failures: encodeFailures(failures)}
 	for block := range slices.Chunk(micros, blockSize) {
 		packed.durations = append(packed.durations, encodeBlock(block))
 	}
@@ -77,7 +82,7 @@ func renumber(sessions []wire.Session, positions []int) []wire.Session {
 
 // AddHead stores that a job has started, unless a part has its ID.
 func (w Writer) AddHead(ctx context.Context, h wire.Head) error {
-	_, err := w.AddPart(ctx, &Packed{head: h, outcomes: []byte{}})
+	_, err := w.AddPart(ctx, &Packed{head: h, outcomes: []byte{}, failures: []byte{}})
 	return err
 }
 
@@ -85,14 +90,14 @@ func (w Writer) AddHead(ctx context.Context, h wire.Head) error {
 func (w Writer) AddPart(ctx context.Context, p *Packed) (added bool, _ error) {
 	h, o := p.head, p.head.Origin
 	seqs, err := column[int64](ctx, w.Reader, `
-		INSERT INTO parts (suite, id, run, variant, branch, started_at, received_at, trusted, finished, outcomes, head, attempt)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+		INSERT INTO parts (suite, id, run, variant, branch, started_at, received_at, trusted, finished, outcomes, head, attempt, failures)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
 		ON CONFLICT (suite, id) DO UPDATE SET
 			branch = excluded.branch, started_at = excluded.started_at, received_at = excluded.received_at,
-			trusted = excluded.trusted, finished = excluded.finished, outcomes = excluded.outcomes, head = excluded.head
+			trusted = excluded.trusted, finished = excluded.finished, outcomes = excluded.outcomes, head = excluded.head, failures = excluded.failures
 		WHERE excluded.finished AND NOT parts.finished
 		RETURNING seq`,
-		o.Suite, h.ID, o.Run, o.Variant, o.Branch, o.Started.UnixMicro(), h.Received.UnixMicro(), h.Trusted, !h.Unfinished, p.outcomes, doc{h}, o.Attempt)
+		o.Suite, h.ID, o.Run, o.Variant, o.Branch, o.Started.UnixMicro(), h.Received.UnixMicro(), h.Trusted, !h.Unfinished, p.outcomes, doc{h}, o.Attempt, p.failures)
 	if err != nil || len(seqs) == 0 || h.Unfinished {
 		return len(seqs) > 0, err
 	}

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"math"
+	"slices"
+	"strings"
 	"time"
 
 	"sickbay/internal/wire"
@@ -30,7 +32,20 @@ func (r Reader) Rule(ctx context.Context, id string) (*wire.Rule, error) {
 
 // ActiveRules returns those of a suite that hold at a time, oldest first.
 func (r Reader) ActiveRules(ctx context.Context, suite string, now time.Time) ([]wire.Rule, error) {
-	return docs[wire.Rule](ctx, r, "SELECT doc FROM rules WHERE suite = $1 AND ends_at > $2 ORDER BY seq", suite, now.UnixMicro())
+	texts, err := column[string](ctx, r, "SELECT doc FROM rules WHERE suite = $1 AND ends_at > $2 ORDER BY seq", suite, now.UnixMicro())
+	if err != nil {
+		return nil, err
+	}
+	list := strings.Join(texts, ",")
+	decode := func() (rules []wire.Rule, _ error) {
+		err := wire.Unmarshal([]byte("["+list+"]"), &rules)
+		return rules, err
+	}
+	if now.IsZero() {
+		return decode()
+	}
+	rules, err := r.memos.rules.get(suite, list, decode)
+	return slices.Clone(rules), err
 }
 
 // AllRules returns all that a suite has ever had, oldest first.

@@ -17,6 +17,8 @@ type Part struct {
 	Attempt      int
 	Head         wire.Head
 	Spans        []Span
+	// Failures are in order, and are read only if the query asks.
+	Failures []Failure
 	// Catalog has all the cases of the spans.
 	Catalog Catalog
 }
@@ -41,15 +43,19 @@ type Query struct {
 	// Before picks only what is older than a part.
 	Before *Mark
 	// Headless saves reading the heads.
-	Headless bool
+	Headless     bool
+	WithFailures bool
 }
 
 func (q Query) sql(limit int) (query string, args []any) {
-	head := "head"
+	head, failures := "head", "NULL"
+	if q.WithFailures {
+		failures = "failures"
+	}
 	if q.Headless {
 		head = "''"
 	}
-	query = "SELECT started_at, seq, run, variant, attempt, outcomes, " + head + " FROM parts WHERE suite = $1"
+	query = "SELECT started_at, seq, run, variant, attempt, outcomes, " + failures + ", " + head + " FROM parts WHERE suite = $1"
 	args = []any{q.Suite}
 	and := func(given bool, condition string, value any) {
 		if given {
@@ -87,7 +93,7 @@ func (q Query) sql(limit int) (query string, args []any) {
 // Parts yields the parts that a query picks, newest first. It holds no connection while it yields.
 func (s *Store) Parts(ctx context.Context, q Query) iter.Seq2[*Part, error] {
 	return func(yield func(*Part, error) bool) {
-		for limit := 32; ; limit = min(4*limit, 2048) { // most callers stop early
+		for limit := 8; ; limit = min(8*limit, 2048) { // most callers stop early
 			parts, err := s.someParts(ctx, q, limit)
 			if err != nil {
 				yield(nil, err)
@@ -108,13 +114,14 @@ func (s *Store) Parts(ctx context.Context, q Query) iter.Seq2[*Part, error] {
 
 func (s *Store) someParts(ctx context.Context, q Query, limit int) (parts []*Part, _ error) {
 	var row Part
-	var spans, head []byte
+	var spans, failures, head []byte
 	var allSpans [][]byte
 	query, args := q.sql(limit)
-	err := s.each(ctx, query, args, []any{&row.Started, &row.Seq, &row.Run, &row.Variant, &row.Attempt, &spans, &head}, func() error {
+	err := s.each(ctx, query, args, []any{&row.Started, &row.Seq, &row.Run, &row.Variant, &row.Attempt, &spans, &failures, &head}, func() (err error) {
 		p := new(row)
-		if parts, allSpans = append(parts, p), append(allSpans, spans); q.Headless {
-			return nil
+		parts, allSpans = append(parts, p), append(allSpans, spans)
+		if p.Failures, err = decodeFailures(failures); err != nil || q.Headless {
+			return err
 		}
 		return wire.Unmarshal(head, &p.Head)
 	})

@@ -27,6 +27,13 @@ type Reader struct {
 		ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 	}
+	memos *memos
+}
+
+// memos hold what each job's snapshot needs.
+type memos struct {
+	rules  memo[[]wire.Rule]
+	alarms memo[[]wire.Alarm]
 }
 
 // A Writer makes changes and queries in one transaction.
@@ -43,7 +50,7 @@ func Open(ctx context.Context, location string) (_ *Store, err error) {
 	if s.read, s.write, err = s.dialect.open(ctx, location); err != nil {
 		return nil, err
 	}
-	s.db = s.read
+	s.Reader = Reader{s.read, &memos{}}
 	if err := s.migrate(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -71,7 +78,7 @@ func (s *Store) Write(ctx context.Context, change func(Writer) error) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // which does nothing after a commit
-	if err := change(Writer{Reader{tx}}); err != nil {
+	if err := change(Writer{Reader{tx, s.memos}}); err != nil {
 		return err
 	}
 	return tx.Commit()

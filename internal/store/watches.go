@@ -46,6 +46,19 @@ func (r Reader) Watch(ctx context.Context, suite string) (w Watch, _ error) {
 	return w, err
 }
 
+// Alarms returns those of a suite's watch, which must not be changed.
+func (r Reader) Alarms(ctx context.Context, suite string) ([]wire.Alarm, error) {
+	data, err := only(column[[]byte](ctx, r, "SELECT data FROM watches WHERE suite = $1", suite))
+	if data == nil {
+		return nil, err
+	}
+	return r.memos.alarms.get(suite, string(*data), func() ([]wire.Alarm, error) {
+		var w wire.Watch
+		err := unpack(*data, &w)
+		return w.Alarms, err
+	})
+}
+
 // SaveWatch replaces that of a suite that is locked.
 func (w Writer) SaveWatch(ctx context.Context, suite string, watch Watch) error {
 	data, err := pack(watch.Watch)

@@ -92,6 +92,7 @@ CREATE TABLE parts (
     finished    BOOLEAN NOT NULL,
     outcomes    {bytes} NOT NULL, -- spans of cases; see spans.go
     head        TEXT NOT NULL,
+    failures    {bytes} NOT NULL, -- see failures.go
     UNIQUE (suite, id)
 );
 CREATE INDEX parts_by_time ON parts (suite, started_at, seq);

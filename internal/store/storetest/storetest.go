@@ -79,9 +79,9 @@ func NewPostgres() (string, error) {
 }
 
 var (
-	dir    string
-	server *exec.Cmd
-	start  = sync.OnceValue(startServer)
+	dir, bin string
+	server   *exec.Cmd
+	start    = sync.OnceValue(startServer)
 )
 
 func address(database string) string {
@@ -109,11 +109,7 @@ func startServer() (err error) {
 	if dir, err = os.MkdirTemp("", "pg"); err != nil { // short, for the sake of the socket's path
 		return err
 	}
-	command := func(name string, args ...string) (*exec.Cmd, error) {
-		cmd := exec.CommandContext(context.Background(), filepath.Join(filepath.Dir(programs[len(programs)-1]), name), append(args, "-D", filepath.Join(dir, "data"))...)
-		cmd.Dir = dir
-		return cmd, confine(cmd)
-	}
+	bin = filepath.Dir(programs[len(programs)-1])
 	initdb, err := command("initdb", "--no-sync", "--auth=trust", "--username=sickbay", "--encoding=UTF8", "--no-locale")
 	if err != nil {
 		return err
@@ -121,6 +117,23 @@ func startServer() (err error) {
 	if out, err := initdb.CombinedOutput(); err != nil {
 		return fmt.Errorf("initdb: %w: %s", err, out)
 	}
+	return launch()
+}
+
+func command(name string, args ...string) (*exec.Cmd, error) {
+	cmd := exec.CommandContext(context.Background(), filepath.Join(bin, name), append(args, "-D", filepath.Join(dir, "data"))...)
+	cmd.Dir = dir
+	return cmd, confine(cmd)
+}
+
+// Crash ends the server with no checkpoint, and starts it again. No other test may be using it.
+func Crash() error {
+	_ = server.Process.Signal(quit)
+	_ = server.Wait()
+	return launch()
+}
+
+func launch() (err error) {
 	if server, err = command("postgres", "-k", dir, "-c", "listen_addresses=", "-c", "max_connections=400"); err == nil {
 		err = server.Start()
 	}

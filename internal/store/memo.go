@@ -1,0 +1,39 @@
+package store
+
+import (
+	"sync"
+)
+
+// A memo keeps, for each of a few suites, the last value that was decoded and what it was decoded from.
+// The source is read each time, so servers that share a database cannot disagree.
+type memo[T any] struct {
+	sync.Mutex
+	bySuite map[string]remembered[T]
+}
+
+type remembered[T any] struct {
+	source string
+	value  T
+}
+
+// get returns a value that its callers share, and must not change.
+func (m *memo[T]) get(suite, source string, decode func() (T, error)) (T, error) {
+	m.Lock()
+	last, known := m.bySuite[suite]
+	m.Unlock()
+	if known && last.source == source {
+		return last.value, nil
+	}
+	value, err := decode()
+	if err != nil {
+		return value, err
+	}
+	m.Lock()
+	defer m.Unlock()
+	const mostSuites = 64
+	if len(m.bySuite) == 0 || len(m.bySuite) > mostSuites {
+		m.bySuite = map[string]remembered[T]{}
+	}
+	m.bySuite[suite] = remembered[T]{source, value}
+	return value, nil
+}
