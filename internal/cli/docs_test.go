@@ -107,7 +107,7 @@ func TestDocsNameRealCommands(t *testing.T) {
 	root.InitDefaultCompletionCmd()
 	for path, text := range pages(t) {
 		for _, m := range regexp.MustCompile("(?m)(?:```(?:sh)?\n|^\\$ |^  |`)sickbay ([a-z][^`#\n]*)|^sickbay ([a-z][^`#\n]* --[^`#\n]*)").FindAllStringSubmatch(text, -1) {
-			own, _, _ := strings.Cut(m[1]+m[2], " -- ")
+			own := regexp.MustCompile(` -- | "?\$\(`).Split(m[1]+m[2], 2)[0]
 			words := strings.Fields(own)
 			cmd, _, err := root.Find(words)
 			if err != nil {
