@@ -74,14 +74,20 @@ func (p *Provider) Finish(ctx context.Context, f Flow, state, code string, now f
 	if err != nil || claims.Nonce != f.derive("nonce") {
 		return id, cmp.Or(err, errors.New("the ID token is of another sign-in"))
 	}
-	if err := claims.Claims(&id); err != nil || id.Verified != nil || provider.UserInfoEndpoint() == "" {
+	if err := claims.Claims(&id); err != nil || id.Verified != nil && id.Groups != nil || provider.UserInfoEndpoint() == "" {
 		return id, err
 	}
 	// Some providers keep the token small, and say the rest only when asked.
 	info, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(token))
-	if err != nil || info.Subject != id.Subject {
+	if err != nil && id.Verified != nil { // the address will do without groups
+		return id, nil
+	} else if err != nil || info.Subject != id.Subject {
 		return id, cmp.Or(err, errors.New("the provider described another person"))
 	}
-	err = info.Claims(&id)
+	told := id
+	if err = info.Claims(&told); id.Verified == nil {
+		return told, err
+	}
+	id.Groups = told.Groups // what was said of one address does not hold for another
 	return id, err
 }

@@ -106,7 +106,17 @@ func newProvider(t *testing.T, who *atomic.Value) string {
 	provider := httptest.NewServer(mux)
 	t.Cleanup(provider.Close)
 	mux.HandleFunc("/.well-known/openid-configuration", func(w http.ResponseWriter, _ *http.Request) {
-		_ = json.NewEncoder(w).Encode(claims{"issuer": provider.URL, "jwks_uri": keys.URL + "/keys", "authorization_endpoint": provider.URL + "/authorize", "token_endpoint": provider.URL + "/token"})
+		_ = json.NewEncoder(w).Encode(claims{
+			"issuer": provider.URL, "jwks_uri": keys.URL + "/keys",
+			"authorization_endpoint": provider.URL + "/authorize", "token_endpoint": provider.URL + "/token", "userinfo_endpoint": provider.URL + "/userinfo",
+		})
+	})
+	mux.HandleFunc("/userinfo", func(w http.ResponseWriter, _ *http.Request) {
+		info := claims{"sub": "u1"}
+		told, _ := who.Load().(claims)["whenAsked"].(claims)
+		maps.Copy(info, told)
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(info)
 	})
 	mux.HandleFunc("/authorize", func(w http.ResponseWriter, r *http.Request) {
 		back := url.Values{"state": {r.FormValue("state")}, "code": {r.FormValue("nonce") + " " + r.FormValue("code_challenge")}}
@@ -153,6 +163,8 @@ func TestSignInByOIDC(t *testing.T) {
 	qa.get(rule).shows(http.StatusForbidden, "has no role in the suite")
 	as(claims{"groups": "ops"}).post(rule, "deactivate").shows(http.StatusOK, "Deactivated .* by u1")
 
+	as(claims{"email": "x@example.org", "email_verified": true, "whenAsked": claims{"groups": "ops"}}).shows(http.StatusOK, "Every test")
+	as(claims{"email": "x@example.org", "email_verified": true, "whenAsked": claims{"email": "qa@example.com"}}).shows(http.StatusForbidden, "x@example.org has no role")
 	as(claims{"email": "qa@example.com"}).shows(http.StatusForbidden, "not verified")
 	as(claims{"email": "qa@example.com.example.org", "email_verified": true}).shows(http.StatusForbidden, "no role here")
 	for _, fault := range []claims{{"aud": "another"}, {"nonce": "replayed"}, {"exp": epoch.Unix()}, {"iss": s.url}} {
