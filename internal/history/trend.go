@@ -15,21 +15,30 @@ import (
 
 // A build is the runs of one key.
 type build struct {
-	started time.Time
+	// first is its oldest part that was read.
+	first *store.Part
 	// variants has each run's parts, newest first.
 	variants map[string][]*store.Part
 }
 
-func (b *build) judge() (passed, saved bool) {
+func (b *build) judge() (passed, saved, gaps bool) {
+	var blocked, complete bool
 	for _, parts := range b.variants {
 		slices.Reverse(parts)
 		r := assemble(parts)
-		if r.Verdict != gate.Pass {
-			return false, false
-		}
-		saved = saved || r.Counts.Quarantined > 0
+		blocked, complete = blocked || r.Verdict != gate.Pass, complete || r.complete()
+		saved, gaps = saved || r.Counts.Quarantined > 0, gaps || len(r.Gaps) > 0
 	}
-	return true, saved
+	passed = complete && !blocked // a quarantine lane alone proves nothing
+	return passed, passed && saved, gaps
+}
+
+// startedBefore reports whether a build has a part from before a time.
+func (s Service) startedBefore(ctx context.Context, suite, key string, t time.Time) (bool, error) {
+	for _, err := range s.Store.Parts(ctx, store.Query{Suite: suite, Run: key, Until: t, Headless: true}) {
+		return err == nil, err
+	}
+	return false, nil
 }
 
 // Trend counts the builds of each day that had any.
@@ -47,17 +56,24 @@ func (s Service) Trend(ctx context.Context, in wire.TrendIn) ([]wire.Day, error)
 			return nil, err
 		}
 		b := cmp.Or(builds[p.Run], &build{variants: map[string][]*store.Part{}})
-		builds[p.Run], b.started, b.variants[p.Variant] = b, p.Time(), append(b.variants[p.Variant], p)
+		builds[p.Run], b.first, b.variants[p.Variant] = b, p, append(b.variants[p.Variant], p)
 	}
 	days := map[time.Time]wire.Day{}
-	for _, b := range builds {
-		if b.started.Before(since) || !b.started.Before(until) {
+	for key, b := range builds {
+		if b.first.Time().Before(since) || !b.first.Time().Before(until) {
 			continue
 		}
-		date := b.started.Truncate(24 * time.Hour)
+		passed, saved, gaps := b.judge()
+		if gaps || b.first.Attempt > 1 { // it may be a late re-run of a build from before the window
+			if old, err := s.startedBefore(ctx, in.Suite, key, since); err != nil {
+				return nil, err
+			} else if old {
+				continue
+			}
+		}
+		date := b.first.Time().Truncate(24 * time.Hour)
 		day := days[date]
 		day.Date, day.Builds = date, day.Builds+1
-		passed, saved := b.judge()
 		if passed {
 			day.Passed++
 		}

@@ -38,7 +38,7 @@ func (s Service) Candidates(ctx context.Context, name string, g *quarantine.Regi
 	for i, r := range g.Rules {
 		switch selector := g.Selector(i); {
 		case r.Status != wire.RuleActive, r.Source == wire.Automatic, r.Unless != nil, selector.All:
-		case fixed(r, notes.Items):
+		case Fixed(r, notes.Items):
 			candidates = append(candidates, Candidate{r, "its fix is verified", true})
 		case cmp.Or(r.Branch, suite.Trunk()) == suite.Trunk(): // the default branch's runs say nothing of another's
 			m.Entries, surveyed = append(m.Entries, manifest.Entry{Rule: rule.Rule{Selector: selector}}), append(surveyed, r)
@@ -54,8 +54,9 @@ func (s Service) Candidates(ctx context.Context, name string, g *quarantine.Regi
 	return candidates, err
 }
 
-// fixed reports whether the latest fix of a rule's test stands, and was verified after the rule was made. Notes are newest first.
-func fixed(r wire.Rule, notes []wire.Triage) bool {
-	i := slices.IndexFunc(notes, func(t wire.Triage) bool { return t.TestID == r.TestID && t.Fix() != nil })
+// Fixed reports whether the latest fix of a rule's test stands, and was verified after the rule was made.
+// As in Release, a later triage that made it fail outweighs it. Notes are newest first.
+func Fixed(r wire.Rule, notes []wire.Triage) bool {
+	i := slices.IndexFunc(notes, func(t wire.Triage) bool { return t.TestID == r.TestID && (t.Fix() != nil || t.HasBaseline()) })
 	return i >= 0 && notes[i].Fix().Stands() && !notes[i].Fix().Verified.Before(r.CreatedAt) && (r.Project == "" || r.Project == notes[i].Test.Project)
 }

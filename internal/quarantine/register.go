@@ -40,7 +40,7 @@ func (s Service) Register(ctx context.Context, name string, ended bool) (*Regist
 		return nil, err
 	}
 	for _, e := range entries {
-		g.Rules, g.grants = append(g.Rules, e.Listed(name).At(now)), append(g.grants, e.Rule())
+		g.Rules, g.grants = append(g.Rules, Listed(e, name).At(now)), append(g.grants, e.Rule())
 	}
 	for _, r := range stored {
 		g.Rules, g.grants = append(g.Rules, r.At(now)), append(g.grants, r.Grant(suite.Protection))
@@ -54,6 +54,25 @@ func (s Service) Register(ctx context.Context, name string, ended bool) (*Regist
 		}
 	}
 	return g, err
+}
+
+// Listed returns a grant to be shown as a rule. The guard of one that excuses only some failures says which, in words.
+func Listed(g wire.Grant, suite string) wire.Rule {
+	r := g.Listed(suite)
+	if g.Failure != nil {
+		r.Guard = "if its failure matches " + g.Failure.String()
+	}
+	return r
+}
+
+// Expired returns the entries of the manifest that have, any of which blocks every run.
+func (g *Register) Expired() []wire.Rule {
+	return slices.DeleteFunc(slices.Clone(g.Rules), func(r wire.Rule) bool { return r.Source != wire.FromManifest || r.Status != wire.RuleExpired })
+}
+
+// Written returns one of the rules as its source has it, where an entry may name its test otherwise than in full.
+func (g *Register) Written(r wire.Rule) *rule.Rule {
+	return g.grants[slices.IndexFunc(g.Rules, func(own wire.Rule) bool { return own.ID == r.ID && own.Target == r.Target && own.Name == r.Name })]
 }
 
 // Of returns the rules that pick a test, in any project and on any branch.

@@ -16,6 +16,8 @@ type automationsPage struct {
 	Trial     trial
 	Others    []trial
 	Runs      int
+	// Rate is the threshold to offer.
+	Rate string
 
 	Alarms     map[string]int
 	Channels   []wire.Channel
@@ -38,14 +40,27 @@ func (v *visit) tried() ([]wire.Automation, error) {
 		preset.Monitor = detect.Monitor{Kind: detect.Kind(kind), Branches: preset.Branches, ExceptBranches: preset.ExceptBranches}
 	}
 	if preset.Kind == detect.ByFailureRate {
-		rate, err := strconv.ParseFloat(cmp.Or(v.Field("rate"), "5"), 64)
+		rate, err := strconv.ParseFloat(v.rate(), 64)
 		if err != nil {
 			return nil, wire.Invalid("the rate is a percentage, such as 5")
 		}
-		preset.Alarm, preset.Recover = &rate, nil
+		if preset.Alarm == nil || *preset.Alarm != rate {
+			preset.Alarm, preset.Recover = &rate, nil
+		}
 	}
-	preset.OnAlarm.State = wire.Muted
+	if !preset.OnAlarm.Quarantines() {
+		preset.OnAlarm.State = wire.Muted
+	}
 	return append(v.automationsBut(wire.AutoQuarantine), preset), nil
+}
+
+// rate returns the threshold that was typed, or else the one in force.
+func (v *visit) rate() string {
+	rate := 5.0
+	if on := v.Suite.Automation(wire.AutoQuarantine); on != nil && on.Kind == detect.ByFailureRate {
+		rate = *on.WithDefaults().Alarm
+	}
+	return cmp.Or(v.Field("rate"), strconv.FormatFloat(rate, 'f', -1, 64))
 }
 
 func (v *visit) automationsBut(name string) []wire.Automation {
@@ -53,7 +68,10 @@ func (v *visit) automationsBut(name string) []wire.Automation {
 }
 
 func showAutomations(v *visit) error {
-	p := automationsPage{On: v.Suite.Automation(wire.AutoQuarantine), Alarms: map[string]int{}}
+	p := automationsPage{On: v.Suite.Automation(wire.AutoQuarantine), Rate: v.rate(), Alarms: map[string]int{}}
+	if p.On != nil && !p.On.OnAlarm.Quarantines() { // it only labels or notifies
+		p.On = nil
+	}
 	if err := p.backtest(v); err != nil {
 		return err
 	}

@@ -72,6 +72,11 @@ func (c *chart) plot(class string, points []point) {
 	}
 }
 
+func median[T float64 | time.Duration](values []T) T {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
+
 // roundUp returns a top for an axis whose quarters are round numbers.
 func roundUp(value float64) float64 {
 	unit := math.Pow(10, math.Floor(math.Log10(value)))

@@ -155,7 +155,7 @@ func exportFailing(v *visit) error {
 		return err
 	}
 	v.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-	v.w.Header().Set("Content-Disposition", "attachment; filename*=UTF-8''"+url.QueryEscape(v.Suite.ID)+"-failing.csv")
+	v.w.Header().Set("Content-Disposition", "attachment; filename*=UTF-8''"+strings.ReplaceAll(url.QueryEscape(v.Suite.ID), "+", "%20")+"-failing.csv")
 	_, _ = io.WriteString(v.w, "\ufeff") // without which Excel garbles accents
 	out := csv.NewWriter(v.w)
 	_ = out.Write(strings.Fields("id name scope executions passed failed flaky failureRate status lastFailed health owners labels"))

@@ -25,6 +25,7 @@ func (s *site) funcs() template.FuncMap {
 		"query":    func(path string, pairs ...string) string { return withQuery(path, url.Values{}, pairs...) },
 		"ruleLink": ruleLink,
 		"isLink":   isLink,
+		"laneOnly": laneOnly,
 		"quote":    shellescape.Quote,
 
 		"number":   func(n int) string { return humanize.Comma(int64(n)) },
@@ -116,7 +117,7 @@ func isLink(text string) bool {
 
 func ruleLink(r wire.Rule) string {
 	if r.Source == wire.FromManifest {
-		return withQuery(address(r.Suite, "rules"), url.Values{}, "source", r.Source, "status", "all", "q", r.ID)
+		return withQuery(address(r.Suite, "rules"), url.Values{}, "status", "all", "id", r.ID)
 	}
 	return address(r.Suite, "rules", r.ID)
 }
@@ -126,14 +127,33 @@ var escapes = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\x1b(\[[0-9;:?]*[A-Za-z]|\][^\x07\x1b<>"\n]*(\x07|\x1b\\)|\([AB])`)
 })
 
+// XML cannot hold the escape character, so reports spell it. A name may have the same spelling, so only colours count.
+var (
+	spellings = []string{"#x1B", "&#27;", "&amp;#27;", "␛", "\ufffd"}
+	colour    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d[0-9;:]*[mK]|[mK]\b)`) })
+)
+
+func withoutSpelledColours(text string) string {
+	for _, spelling := range spellings {
+		pieces := strings.Split(text, spelling+"[")
+		for i := 1; i < len(pieces); i++ {
+			if code := colour().FindString(pieces[i]); code != "" {
+				pieces[i] = pieces[i][len(code):]
+			} else {
+				pieces[i] = spelling + "[" + pieces[i]
+			}
+		}
+		text = strings.Join(pieces, "")
+	}
+	return text
+}
+
 // legible drops what only a terminal would understand, and marks what would reorder the text around it.
 func legible(text string) string {
-	// XML cannot hold the escape character, so reports spell it.
-	text = strings.NewReplacer("#x1B[", "\x1b[", "&amp;#27;[", "\x1b[", "␛[", "\x1b[", "\ufffd[", "\x1b[").Replace(text)
 	return strings.Map(func(c rune) rune {
 		if unicode.IsControl(c) && !unicode.IsSpace(c) || c > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, c) {
 			return unicode.ReplacementChar
 		}
 		return c
-	}, escapes().ReplaceAllLiteralString(text, ""))
+	}, escapes().ReplaceAllLiteralString(withoutSpelledColours(text), ""))
 }

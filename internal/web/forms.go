@@ -57,15 +57,18 @@ func (v *visit) expiry() (time.Time, error) {
 	t, err := time.ParseInLocation(localLayout, v.Field("endsAt"), time.FixedZone("", 60*minutes))
 	if cmp.Or(err, zoneErr) != nil {
 		return t, wire.Invalid("the expiry %.40q is not a date with a time", v.Field("endsAt"))
+	} else if t = t.UTC(); t.IsZero() || t.Year() < 1 || t.Year() > 9999 { // the one would mean never, and JSON cannot hold the others
+		return time.Time{}, wire.Invalid("the expiry %.40q is out of range", v.Field("endsAt"))
 	}
-	return t.UTC(), nil
+	return t, nil
 }
 
 // Expiry returns the value for that field, in UTC: what was typed, or else a time so many days off.
+// One that could not be read must not come back empty, which means never.
 func (v *visit) Expiry(days int) string {
 	t := v.now().UTC().AddDate(0, 0, days)
-	if v.r.PostForm.Has("endsAt") && v.Problem != nil {
-		t, _ = v.expiry()
+	if typed, err := v.expiry(); v.r.PostForm.Has("endsAt") && v.Problem != nil && err == nil {
+		t = typed
 	}
 	if t.IsZero() {
 		return ""

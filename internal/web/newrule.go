@@ -34,7 +34,7 @@ func (v *visit) target() wire.Target {
 
 func showNewRule(v *visit) (err error) {
 	if suite := v.Field("suite"); suite != "" && suite != v.Suite.ID {
-		return v.redirect(withQuery(address(suite, "rules", "new"), v.r.URL.Query(), "suite", "", "test", ""))
+		return v.redirect(withQuery(address(suite, "rules", "new"), v.r.URL.Query(), "suite", ""))
 	}
 	p := newRulePage{Target: v.target()}
 	if p.Branches, _, err = v.rules.Places(v.ctx, v.Suite.ID); err != nil {

@@ -50,6 +50,7 @@ type overviewPage struct {
 
 	Broken, Flaky []wire.TestHealth
 	Debt          debt
+	Expired       []wire.Rule
 	Scorecards    []wire.Scorecard
 }
 
@@ -86,6 +87,7 @@ func showOverview(v *visit) (err error) {
 	if err != nil {
 		return err
 	}
+	p.Expired = register.Expired()
 	p.Debt = debtOf(register.Rules, v.now(), func(r wire.Rule) []string { return notes.Describe(wire.Named{Scope: r.Scope}).Owners })
 	if p.Scorecards, err = v.notes.Scorecard(v.ctx, wire.ScorecardIn{InSuite: v.in()}); err != nil {
 		return err
@@ -157,14 +159,14 @@ func (o owed) with(r wire.Rule, now time.Time) owed {
 	return o
 }
 
-func (o owed) Oldest() string { return o.age(len(o.ages) - 1) }
-func (o owed) Median() string { return o.age(len(o.ages) / 2) }
+func (o owed) Oldest() string { return o.age(slices.Max) }
+func (o owed) Median() string { return o.age(median) }
 
-func (o owed) age(rank int) string {
+func (o owed) age(pick func([]time.Duration) time.Duration) string {
 	if len(o.ages) == 0 {
 		return "–"
 	}
-	days := int(slices.Sorted(slices.Values(o.ages))[rank] / day)
+	days := int(pick(o.ages) / day)
 	return fmt.Sprint(days, " ", noun(days, "day", "days"))
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"sickbay/internal/notes"
+	"sickbay/internal/quarantine"
+	"sickbay/internal/render"
 	"sickbay/internal/wire"
 )
 
@@ -14,6 +16,18 @@ type rulesPage struct {
 	Counts     map[string]int
 	List       listing[wire.Rule]
 	Candidates []notes.Candidate
+	Register   *quarantine.Register
+}
+
+// Removal returns the command that takes an entry out of the manifest.
+func (p rulesPage) Removal(r wire.Rule) string { return removal(p.Register, r) }
+
+func removal(register *quarantine.Register, r wire.Rule) string {
+	var o render.Options
+	if r.Project != "" {
+		o.ManifestFlags = []string{"--project", r.Project}
+	}
+	return render.RemoveCommand(register.Written(r), o)
 }
 
 func showRules(v *visit) (err error) {
@@ -30,11 +44,13 @@ func showRules(v *visit) (err error) {
 	if err != nil {
 		return err
 	}
+	p.Register = register
 	var rules []wire.Rule
-	found := v.searcher()
+	found, id, owner := v.searcher(), v.Field("id"), v.Field("owner")
 	for _, r := range slices.Backward(register.Rules) {
 		r.Owner = cmp.Or(r.Owner, strings.Join(tests.Describe(wire.Named{Scope: r.Scope}).Owners, ", "))
-		if cmp.Or(source, r.Source) != r.Source || !found(r.ID, r.TestID, r.Name, r.Scope, r.Project, r.Branch, r.Owner, r.Issue, r.Reason, r.CreatedBy) {
+		if cmp.Or(source, r.Source) != r.Source || cmp.Or(id, r.ID) != r.ID || cmp.Or(owner, r.Owner) != r.Owner ||
+			!found(r.ID, r.TestID, r.Name, r.Scope, r.Project, r.Branch, r.Owner, r.Issue, r.Reason, r.CreatedBy) {
 			continue
 		}
 		statuses := []string{"all", r.Status}
@@ -70,6 +86,15 @@ func showRule(v *visit) error {
 		return err
 	}
 	p.Beside = slices.DeleteFunc(p.Beside, func(other wire.Rule) bool { return other.ID == r.ID })
+	if r.Source == wire.Automatic || v.Suite.Protection.Outlasted(r.CreatedAt, r.EndsAt) { // these pick less than their targets do
+		register, err := v.rules.Register(v.ctx, v.Suite.ID, true)
+		if err != nil {
+			return err
+		}
+		p.Matches = slices.DeleteFunc(p.Matches, func(m wire.Match) bool {
+			return !slices.ContainsFunc(register.Of(m.ID), func(picking wire.Rule) bool { return picking.ID == r.ID })
+		})
+	}
 	return v.render("rule", "Rule "+r.ID, struct {
 		wire.Rule
 		Preview *preview
@@ -91,6 +116,7 @@ func deactivateRule(v *visit) error {
 // A preview is what a target matches, and the active rules that match some of the same.
 type preview struct {
 	wire.Preview
+	Branch string
 	Beside []wire.Rule
 	// Broad means that it is not for one test alone.
 	Broad bool
@@ -108,5 +134,5 @@ func (v *visit) preview(t wire.Target) (*preview, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &preview{matched, register.Beside(t), t.TestID == "" || len(matched.Matches) > 1}, nil
+	return &preview{matched, t.Branch, register.Beside(t), t.TestID == "" || len(matched.Matches) > 1}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sickbay/internal/gate"
+	"sickbay/internal/quarantine"
 	"sickbay/internal/result"
 	"sickbay/internal/wire"
 )
@@ -87,7 +88,25 @@ func (p *runPage) judge(v *visit) error {
 	} else {
 		p.Judged = gate.JudgeRun(evidence)
 	}
+	if !slices.ContainsFunc(p.Variants, func(r wire.Run) bool { return !laneOnly(r) }) { // which blocks the build as a whole
+		p.Judged = gate.Join([][]*gate.Evidence{evidence}, []gate.Verdict{p.Judged})
+	}
 	return nil
+}
+
+// laneOnly reports whether a run has nothing but the quarantine lane.
+func laneOnly(r wire.Run) bool {
+	return !slices.ContainsFunc(r.Parts, func(h wire.Head) bool { return h.Lane != result.LaneQuarantine })
+}
+
+// Overruled reports whether it passed, in a build that another variant blocks.
+func (p runPage) Overruled() bool {
+	return p.Judged.Decision == gate.Pass && slices.ContainsFunc(p.Variants, func(r wire.Run) bool { return r.Variant != p.Variant && r.Verdict != gate.Pass })
+}
+
+// Unchecked reports whether the gate would look for missing tests, which takes a checkout. An unsharded job has done that itself.
+func (p runPage) Unchecked() bool {
+	return p.OnReportsAlone() && slices.ContainsFunc(p.Jobs, func(j *wire.Part) bool { return j.Origin.Shard.Count > 0 && !j.Origin.Subset })
 }
 
 // Superseded reports whether the page shows a part that a re-run has replaced.
@@ -99,13 +118,21 @@ func (p runPage) Origin() result.Origin { return p.Jobs[0].Origin }
 // OnReportsAlone reports whether it passed by an excuse that has no proof.
 func (p runPage) OnReportsAlone() bool { return p.Judged.OnReportsAlone() }
 
-// Reasons returns as many as a person would read. The results have the rest.
-func (p runPage) Reasons() []gate.Reason { return p.Judged.Reasons[:min(len(p.Judged.Reasons), 10)] }
+// Reasons returns as many of each kind as a person would read, so that many failures cannot hide a crash.
+func (p runPage) Reasons() (reasons []gate.Reason) {
+	counts := map[gate.Kind]int{}
+	for _, r := range p.Judged.Reasons {
+		if counts[r.Kind]++; counts[r.Kind] <= 10 {
+			reasons = append(reasons, r)
+		}
+	}
+	return reasons
+}
 
 func (p *runPage) rows(v *visit) (rows []resultRow) {
 	applied := map[*result.Result]*wire.Rule{}
 	for _, q := range p.Judged.Quarantined {
-		r := wire.NewGrant(q.Rule).Listed(v.Suite.ID)
+		r := quarantine.Listed(wire.NewGrant(q.Rule), v.Suite.ID)
 		if applied[q.Result] = &r; !slices.ContainsFunc(p.Rules, func(listed wire.Rule) bool { return listed.ID == r.ID }) {
 			p.Rules = append(p.Rules, r)
 		}

@@ -1,7 +1,9 @@
 package web
 
 import (
+	"cmp"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"sickbay/internal/access"
@@ -10,7 +12,7 @@ import (
 
 func showSettings(v *visit) error {
 	shown := v.Suite
-	if edit, err := v.settings(); v.Posted("save") && err == nil {
+	if edit, _ := v.settings(); v.Posted("save") {
 		shown.States, shown.RetentionDays, shown.DefaultBranch, shown.PublicSnapshot = edit.States, *edit.RetentionDays, *edit.DefaultBranch, *edit.PublicSnapshot
 	}
 	return v.render("settings", "Settings", struct {
@@ -23,13 +25,13 @@ func (v *visit) settings() (wire.SuiteEdit, error) {
 	edit := wire.SuiteEdit{Confirm: v.Field("confirm") != "", Why: wire.Why{Reason: v.Field("reason")}}
 	days, err := strconv.Atoi(v.Field("retentionDays"))
 	if err != nil {
-		return edit, wire.Invalid("the retention is a whole number of days")
+		days, err = v.Suite.RetentionDays, wire.Invalid("the retention is a whole number of days")
 	}
 	edit.Settings = wire.Settings{States: []wire.State{}, RetentionDays: &days, DefaultBranch: new(v.Field("defaultBranch")), PublicSnapshot: new(v.Field("publicSnapshot") != "")}
 	for _, state := range v.r.PostForm["states"] {
 		edit.States = append(edit.States, wire.State(state))
 	}
-	return edit, check(edit)
+	return edit, cmp.Or(err, check(edit))
 }
 
 func saveSettings(v *visit) error {
@@ -42,7 +44,7 @@ func saveSettings(v *visit) error {
 	}
 	if days, before := *edit.RetentionDays, v.Suite.RetentionDays; days > 0 && (days < before || before == 0) && !edit.Confirm {
 		also := ""
-		if len(edit.States) < len(v.Suite.States) {
+		if slices.ContainsFunc(v.Suite.States, func(state wire.State) bool { return !slices.Contains(edit.States, state) }) {
 			also = ", and turning a state off ends its rules"
 		}
 		return wire.Conflict("a shorter retention deletes runs that were recorded more than %d days ago%s, for good; it needs confirming", days, also)

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"sickbay/internal/notes"
+	"sickbay/internal/quarantine"
 	"sickbay/internal/result"
 	"sickbay/internal/triage"
 	"sickbay/internal/wire"
@@ -62,7 +64,7 @@ func showTest(v *visit) error {
 	if err != nil {
 		return err
 	}
-	notes, err := v.notes.List(v.ctx, wire.ListTriagesIn{InSuite: v.in(), Test: id, Paging: wire.Paging{Limit: 10}})
+	triages, err := v.notes.List(v.ctx, wire.ListTriagesIn{InSuite: v.in(), Test: id, Paging: wire.Paging{Limit: 10}})
 	if err != nil {
 		return err
 	}
@@ -70,10 +72,10 @@ func showTest(v *visit) error {
 	if err != nil {
 		return err
 	}
-	p.Health, p.Rules, p.Notes = health.Items, register.Of(id), notes.Items
+	p.Health, p.Rules, p.Notes = health.Items, register.Of(id), triages.Items
 	p.Standing = standingOf(id, p.Rules, "")
 	slices.Reverse(p.Rules)
-	p.Results, p.More, p.Next = len(results.Items), results.Next != "", p.nextStep(v.Suite.ID)
+	p.Results, p.More, p.Next = len(results.Items), results.Next != "", p.nextStep(v.Suite.ID, register)
 	p.Timeline, p.Duration, p.Failures = timeline(results.Items), durations(results.Items), groupFailures(results.Items)
 	return v.render("test", p.Name, p)
 }
@@ -81,28 +83,44 @@ func showTest(v *visit) error {
 // Owner is who a new rule is offered to.
 func (p testPage) Owner() string { return strings.Join(p.Owners, ", ") }
 
-func (p testPage) nextStep(suite string) step {
-	command := func(words ...string) string {
-		return shellescape.QuoteCommand(slices.Concat([]string{"sickbay"}, words, []string{"--suite-id", suite}))
+func (p testPage) nextStep(suite string, register *quarantine.Register) step {
+	experiment := func(verb string) string {
+		words := []string{"sickbay", verb, p.ID, "--suite-id", suite}
+		if len(p.Notes) > 0 && p.Notes[0].Test.Project != "" {
+			words = append(words, "--project", p.Notes[0].Test.Project)
+		}
+		return shellescape.QuoteCommand(words) + " -- YOUR_TEST_COMMAND"
 	}
-	const own = " -- YOUR_TEST_COMMAND"
 	if len(p.Notes) == 0 {
-		return step{Why: "Find out why it fails, by experiment:", Command: command("triage", p.ID) + own}
+		return step{Why: "Find out why it fails, by experiment:", Command: experiment("triage")}
 	}
 	note := p.Notes[0]
 	switch fix := note.Fix(); {
-	case fix.Stands() && p.Standing.Own && fix.Released == nil:
-		return step{"Its fix is verified. Once that is merged, end its quarantine:", command("tests", "release", p.ID), true}
-	case fix.Stands() && p.Standing.Rule != nil && p.Standing.Rule.Source == wire.FromManifest:
-		return step{Why: "Its fix is verified. Take it out of the manifest:", Command: shellescape.QuoteCommand([]string{"sickbay", "manifest", "remove", p.Standing.Rule.Name})}
 	case fix.Stands():
-		return step{Why: "Its fix is verified, and nothing is left to do."}
+		return p.afterFix(suite, register)
 	case fix != nil && fix.Reopened == nil:
-		return step{Why: sentence(fix.Pending(fix.Runs)), Command: cmp.Or(note.Verify, command("verify", p.ID)+own)}
+		return step{Why: sentence(fix.Pending(fix.Runs)), Command: cmp.Or(note.Verify, experiment("verify"))}
 	case fix != nil, note.Classification == triage.Unresolved:
-		return step{Why: "Its cause is still open. Triage starts from the last note:", Command: command("triage", p.ID) + own}
+		return step{Why: "Its cause is still open. Triage starts from the last note:", Command: experiment("triage")}
 	}
-	return step{Why: note.Action + " Then prove the fix:", Command: cmp.Or(note.Verify, command("verify", p.ID)+own)}
+	return step{Why: note.Action + " Then prove the fix:", Command: cmp.Or(note.Verify, experiment("verify"))}
+}
+
+// afterFix offers to end only a rule that the fix answers, and not one that other tests rest on.
+func (p testPage) afterFix(suite string, register *quarantine.Register) step {
+	for _, r := range p.Rules {
+		switch {
+		case r.Status == wire.RuleDeactivated, r.Unless != nil, !notes.Fixed(r, p.Notes):
+		case r.Source == wire.FromManifest:
+			return step{Why: "Its fix is verified. Take it out of the manifest:", Command: removal(register, r)}
+		case r.Status == wire.RuleActive:
+			return step{"Its fix is verified. Once that is merged, end its quarantine:", shellescape.QuoteCommand([]string{"sickbay", "tests", "release", p.ID, "--suite-id", suite}), true}
+		}
+	}
+	if r := p.Standing.Rule; r != nil {
+		return step{Why: "Its fix is verified, but the rule " + r.ID + " still matches it. That is newer than the fix, or for other tests or projects."}
+	}
+	return step{Why: "Its fix is verified, and nothing is left to do."}
 }
 
 // A track is a test's results in one variant and project.
@@ -111,6 +129,8 @@ type track struct {
 	Passed, Failed, Flaky int
 	// Latest are newest first.
 	Latest []wire.Sample
+	// Total is how many it has, shown or not.
+	Total int
 }
 
 func timeline(results []wire.Sample) (tracks []track) {
@@ -121,7 +141,7 @@ func timeline(results []wire.Sample) (tracks []track) {
 			i, tracks = len(tracks), append(tracks, track{Variant: r.Variant, Project: r.Project})
 		}
 		t := &tracks[i]
-		if len(t.Latest) < shown {
+		if t.Total++; len(t.Latest) < shown {
 			t.Latest = append(t.Latest, r)
 		}
 		if count := map[result.Outcome]*int{result.Passed: &t.Passed, result.Failed: &t.Failed, result.Flaky: &t.Flaky}[r.Outcome]; count != nil && !r.Cached {
@@ -153,9 +173,9 @@ func durations(results []wire.Sample) *chart {
 	var medians, slowest []point
 	for _, date := range days {
 		all := slices.Sorted(slices.Values(byDay[date]))
-		median, most := all[len(all)/2], all[len(all)-1]
-		title := fmt.Sprintf("%s: median %s, slowest %s", date.Format("2 Jan"), label(median), label(most))
-		medians, slowest = append(medians, point{date, median, title}), append(slowest, point{date, most, title})
+		middle, most := median(all), all[len(all)-1]
+		title := fmt.Sprintf("%s: median %s, slowest %s", date.Format("2 Jan"), label(middle), label(most))
+		medians, slowest = append(medians, point{date, middle, title}), append(slowest, point{date, most, title})
 	}
 	summary := fmt.Sprintf("Duration by day: the median went from %s to %s", label(medians[0].value), label(medians[len(days)-1].value))
 	c := newChart(summary, days[0], days[len(days)-1], roundUp(top), label)

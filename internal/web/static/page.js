@@ -49,6 +49,7 @@ const closeMenus = (except) => all('details', '.menu').forEach((menu) => (menu.o
 document.addEventListener('click', (event) => closeMenus(event.target));
 document.addEventListener('keydown', (event) => {
   if (event.key === 'Escape') {
+    document.activeElement?.closest('.menu')?.querySelector('summary')?.focus(); // or the focus would go with the menu
     closeMenus(null);
   } else if (event.key === '/' && !document.activeElement?.matches('input, select')) {
     all('input', '[aria-keyshortcuts]')[0]?.focus();
