@@ -9,6 +9,7 @@ const pages = [
   ['/tests?q=coupon', 'td.lead a', 'a.tick.excused'],
   ['/runs'],
   ['/rules'],
+  ['/rules?owner=@shop/cart'],
   ['/rules?source=manual', 'td.lead a'],
   ['/rules/new?project=webkit'],
   ['/settings'],

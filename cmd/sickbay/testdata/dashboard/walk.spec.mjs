@@ -77,7 +77,10 @@ test('quarantines a failing test, and lets it out again', async ({ page }) => {
   await page.evaluate(() => Object.assign(document.querySelector('form[action="/sign-out"] button'), { value: 'deactivate', formAction: location.href }).click());
   await expect(main).toContainText(/Forbidden.*has the role read/s);
   await audit(page);
-  await page.getByText('Account').click();
+  await page.getByText('Account').press('Enter');
+  await page.getByRole('button', { name: 'Sign out' }).press('Escape');
+  await expect(page.getByText('Account')).toBeFocused();
+  await page.keyboard.press('Enter');
   await press('button', 'Sign out');
   await expect(page).toHaveTitle(/Sign in/);
 
