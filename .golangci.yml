@@ -59,7 +59,7 @@ linters:
             - {pkg: sickbay/internal/confirm, desc: inputs know nothing of verdicts}
             - {pkg: sickbay/internal/runner, desc: runners use inputs}
         job-side:
-          files: ["**/internal/job/**", "**/internal/lab/**", "**/internal/record/**", "**/internal/runner/**", "**/internal/client/**", "**/internal/render/**", "!$test"]
+          files: ["**/internal/job/**", "**/internal/lab/**", "**/internal/record/**", "**/internal/runner/**", "**/internal/client/**", "**/internal/render/**", "**/internal/mcp/**", "!$test"]
           deny:
             - {pkg: sickbay/internal/store, desc: commands reach a history through its API}
             - {pkg: sickbay/internal/history, desc: commands reach a history through its API}
@@ -71,7 +71,7 @@ linters:
           allow: [sickbay/internal/result$, sickbay/internal/wire$]
           deny: [{pkg: sickbay/, desc: use cases call the store}]
         use-cases:
-          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/web/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/web/**", "!**/internal/mcp/**", "!$test"]
           deny:
             - {pkg: sickbay/internal/job, desc: only edges call use cases}
             - {pkg: sickbay/internal/render, desc: only edges show things}
@@ -79,6 +79,7 @@ linters:
             - {pkg: sickbay/internal/api, desc: nothing imports an edge}
             - {pkg: sickbay/internal/server, desc: nothing imports an edge}
             - {pkg: sickbay/internal/web, desc: nothing imports an edge}
+            - {pkg: sickbay/internal/mcp, desc: nothing imports an edge}
     exhaustive:
       default-signifies-exhaustive: true
     forbidigo:

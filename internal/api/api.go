@@ -58,7 +58,7 @@ func OnDemand(db *store.Store, now func() time.Time) http.Handler {
 
 func (a *api) mount(mux *http.ServeMux, routes ...route) http.Handler {
 	h := humago.New(mux, config())
-	h.UseMiddleware(a.authenticate)
+	h.UseMiddleware(a.authenticate, markVia)
 	for _, r := range routes {
 		r.register(h)
 	}

@@ -111,7 +111,7 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge.`,
 	root.AddCommand(
 		a.runCommand(), a.gateCommand(), a.manifestCommand(), a.recordCommand(), a.quarantineCommand(), a.testsCommand(),
 		a.samplesCommand(), a.historyCommand(), a.suiteCommand(), a.tokenCommand(), a.serveCommand(), a.initCommand(), a.backtestCommand(),
-		a.triageCommand(), a.verifyCommand(), a.burnInCommand())
+		a.triageCommand(), a.verifyCommand(), a.burnInCommand(), a.mcpCommand())
 	return root
 }
 

@@ -78,7 +78,7 @@ func (a *app) serve(ctx context.Context, f serveFlags) error {
 	}
 	defer db.Close()
 
-	s := server.Server{Store: db, Now: a.Now, Log: slog.New(slog.NewJSONHandler(a.Stderr, nil)), Web: f.Options}
+	s := server.Server{Store: db, Now: a.Now, Log: slog.New(slog.NewJSONHandler(a.Stderr, nil)), Web: f.Options, Version: version()}
 	if tcp, _ := listener.Addr().(*net.TCPAddr); f.cert == "" && !tcp.IP.IsLoopback() {
 		s.Log.WarnContext(ctx, "tokens will cross the network in the clear, unless a proxy in front adds TLS")
 	}

@@ -20,6 +20,7 @@ type Client struct {
 	base, token string
 	http        *http.Client
 	err         error
+	via         string
 	// Where names the history in messages.
 	Where string
 	// Remote means that it is on a server.
@@ -34,6 +35,13 @@ func (c *Client) Audience() string {
 		return ""
 	}
 	return c.base
+}
+
+// Through returns a client whose changes the audit log marks as made through something, such as wire.MCP.
+func (c *Client) Through(via string) *Client {
+	marked := *c
+	marked.via = via
+	return &marked
 }
 
 // A redirect would turn an upload into a GET, whose answer is no receipt.
@@ -98,6 +106,9 @@ func Open[In, Out any](ctx context.Context, c *Client, op wire.Op[In, Out], in I
 	}
 	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	if c.via != "" {
+		request.Header.Set(wire.ViaHeader, c.via)
 	}
 	return c.send(request)
 }

@@ -12,6 +12,7 @@ import (
 	"sickbay/internal/access"
 	"sickbay/internal/api"
 	"sickbay/internal/history"
+	"sickbay/internal/mcp"
 	"sickbay/internal/store"
 	"sickbay/internal/web"
 	"sickbay/internal/wire"
@@ -25,6 +26,8 @@ type Server struct {
 	Now   func() time.Time
 	Log   *slog.Logger
 	Web   web.Options
+	// Version is what MCP clients are told.
+	Version string
 }
 
 // Handler returns all that the server answers.
@@ -32,6 +35,7 @@ func (s Server) Handler() http.Handler {
 	mux, watch := http.NewServeMux(), newObserver(s.Log)
 	api.Mount(mux, s.Store, s.Now, s.Log)
 	web.Mount(mux, history.Service{Store: s.Store, Now: s.Now}, s.Log, s.Web)
+	mux.Handle("/mcp", s.withToken(mcp.Handler(mux, mcp.Options{Version: s.Version, Now: s.Now, Log: s.Log})))
 	mux.HandleFunc("GET /healthz", s.health)
 	mux.Handle("GET /metrics", s.withToken(watch.metrics()))
 	return gzhttp.GzipHandler(watch.observe(mux))

@@ -1,0 +1,18 @@
+package api
+
+import (
+	"sickbay/internal/access"
+	"sickbay/internal/wire"
+
+	"github.com/danielgtaylor/huma/v2"
+)
+
+// markVia adds to the name of a caller who came through MCP, so that rules and the audit log tell an agent from its user.
+func markVia(c huma.Context, next func(huma.Context)) {
+	if c.Header(wire.ViaHeader) == wire.MCP {
+		caller := access.From(c.Context())
+		caller.Name += " through " + wire.MCP
+		c = huma.WithContext(c, access.As(c.Context(), caller))
+	}
+	next(c)
+}
