@@ -40,29 +40,25 @@ func (s Service) Register(ctx context.Context, name string, ended bool) (*Regist
 		return nil, err
 	}
 	for _, e := range entries {
-		g.Rules, g.grants = append(g.Rules, Listed(e, name).At(now)), append(g.grants, e.Rule())
+		g.Rules, g.grants = append(g.Rules, e.Listed(name).At(now)), append(g.grants, e.Rule())
 	}
 	for _, r := range stored {
 		g.Rules, g.grants = append(g.Rules, r.At(now)), append(g.grants, r.Grant(suite.Protection))
 	}
 	g.catalog, err = s.Store.Catalog(ctx, name)
 	g.known = lastSeen(g.catalog)
-	g.matches = rule.Match(g.grants, g.known)
+	// Only an entry's name can fit two tests, and matching the rest by ID would hash every test.
+	byEntry := rule.Match(g.grants[:len(entries)], nil)
+	g.matches = rule.Match(g.grants, slices.DeleteFunc(slices.Clone(g.known), func(r *result.Result) bool {
+		q, miss := byEntry.For(r)
+		return q == nil && miss == nil
+	}))
 	for i, q := range g.grants[:len(entries)] {
 		if fits := g.matches.Fits(q); len(fits) == 1 && q.Test != "" {
 			g.Rules[i].TestID, g.Rules[i].Name, g.Rules[i].Scope = fits[0].ID(), fits[0].Name(), fits[0].Scope
 		}
 	}
 	return g, err
-}
-
-// Listed returns a grant to be shown as a rule. The guard of one that excuses only some failures says which, in words.
-func Listed(g wire.Grant, suite string) wire.Rule {
-	r := g.Listed(suite)
-	if g.Failure != nil {
-		r.Guard = "if its failure matches " + g.Failure.String()
-	}
-	return r
 }
 
 // Expired returns the entries of the manifest that have, any of which blocks every run.

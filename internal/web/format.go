@@ -40,6 +40,7 @@ func (s *site) funcs() template.FuncMap {
 		"now":      s.now,
 
 		"sentence": sentence,
+		"clip":     clip,
 		"short":    func(commit string) string { return fmt.Sprintf("%.7s", commit) },
 		"join":     func(words []string) string { return strings.Join(words, ", ") },
 		"list":     func(items ...any) []any { return items },
@@ -107,6 +108,15 @@ func sentence(text string) string {
 		text = strings.ToUpper(text[:1]) + text[1:]
 	}
 	return strings.TrimSuffix(text, ".") + "."
+}
+
+// clip keeps a page of long failures from weighing megabytes.
+func clip(text string) string {
+	const half = 6 << 10
+	if len(text) <= 2*half {
+		return text
+	}
+	return strings.ToValidUTF8(text[:half]+"\n\n[…] The middle is left out; \"sickbay samples test-runs --json\" has it all.\n\n"+text[len(text)-half:], "")
 }
 
 // isLink reports whether a user's text is the address of a page.

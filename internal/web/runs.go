@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"sickbay/internal/gate"
-	"sickbay/internal/quarantine"
 	"sickbay/internal/result"
 	"sickbay/internal/wire"
 )
@@ -132,7 +131,7 @@ func (p runPage) Reasons() (reasons []gate.Reason) {
 func (p *runPage) rows(v *visit) (rows []resultRow) {
 	applied := map[*result.Result]*wire.Rule{}
 	for _, q := range p.Judged.Quarantined {
-		r := quarantine.Listed(wire.NewGrant(q.Rule), v.Suite.ID)
+		r := wire.NewGrant(q.Rule).Listed(v.Suite.ID)
 		if applied[q.Result] = &r; !slices.ContainsFunc(p.Rules, func(listed wire.Rule) bool { return listed.ID == r.ID }) {
 			p.Rules = append(p.Rules, r)
 		}

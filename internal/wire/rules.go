@@ -172,7 +172,7 @@ func (g Grant) Rule() *rule.Rule {
 	}
 }
 
-// Listed returns the grant in the form of a stored rule, to be shown as one.
+// Listed returns the grant in the form of a stored rule, to be shown as one. A pattern becomes a guard in words.
 func (g Grant) Listed(suite string) Rule {
 	r := Rule{
 		ID: g.Source, Suite: suite, Target: Target{Project: g.Project}, Name: cmp.Or(g.Name, g.String()), Scope: g.Scope, Action: g.Action,
@@ -183,6 +183,8 @@ func (g Grant) Listed(suite string) Rule {
 	}
 	if g.Evidence != nil {
 		r.Guard = GuardEvidence
+	} else if g.Failure != nil {
+		r.Guard = "if its failure matches " + g.Failure.String()
 	}
 	if g.Automatic {
 		r.Source = Automatic
