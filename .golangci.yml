@@ -41,7 +41,7 @@ linters:
         wire:
           list-mode: lax
           files: ["**/internal/wire/*.go", "!$test"]
-          allow: [sickbay/internal/result$, sickbay/internal/rule$, sickbay/internal/gate$, sickbay/internal/detect$, sickbay/internal/backtest$, sickbay/internal/triage$]
+          allow: [sickbay/internal/result$, sickbay/internal/rule$, sickbay/internal/gate$, sickbay/internal/detect$, sickbay/internal/backtest$, sickbay/internal/triage$, sickbay/internal/shard$]
           deny: [{pkg: sickbay/, desc: both sides share these types}]
         inputs:
           files:

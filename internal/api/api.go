@@ -81,6 +81,7 @@ func newAPI(db *store.Store, now func() time.Time, log *slog.Logger) *api {
 	handle(a, wire.GetTrend, runs.Trend)
 	handle(a, wire.GetBaseline, runs.Baseline)
 	handle(a, wire.GetSnapshot, runs.Snapshot)
+	handle(a, wire.MakePlan, runs.Plan)
 
 	handle(a, wire.ListTests, rules.Tests)
 	handle(a, wire.ListFailing, runs.Failing)

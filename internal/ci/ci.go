@@ -143,6 +143,11 @@ func inFork(owner, branch string) string {
 	return cmp.Or(owner, "fork") + ":" + branch
 }
 
+// NumbersJobs reports whether the platform tells parallel jobs their numbers, so that a job with none is the only one.
+func NumbersJobs(env process.Env) bool {
+	return slices.Contains([]string{"gitlab", "buildkite", "circleci", "azure"}, Platform(env))
+}
+
 // ShardOf returns the shard that a test command's own flags ask for.
 func ShardOf(command []string) result.Shard {
 	flags := map[string]string{}

@@ -44,7 +44,7 @@ form they run in a job of their own, and so apart from their suite.`,
 	flags := cmd.Flags()
 	flags.StringVar(&plan.CI, "ci", "", "the `PLATFORM`: github or gitlab (default the repository's)")
 	flags.StringVar(&form, "form", "one-job", "the `FORM`: one-job or two-lane")
-	flags.IntVar(&plan.Shards, "shards", 1, "split Playwright, Jest and Vitest suites into `N` jobs")
+	flags.IntVar(&plan.Shards, "shards", 1, "split each suite into `N` jobs")
 	flags.StringVar(&plan.Owner, "owner", "", "the `TEAM` that reviews the manifest and the pipeline, such as @acme/platform (default their owners, or your e-mail address in git)")
 	flags.StringVar(&plan.Label, "label", "ci:quarantine-approved", "the `LABEL` that approves a new entry")
 	flags.StringVar(&plan.DefaultBranch, "default-branch", "", "the default `BRANCH` (default git's)")

@@ -3,11 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 
+	"sickbay/internal/ci"
 	"sickbay/internal/record"
 	"sickbay/internal/report"
 	"sickbay/internal/result"
@@ -42,7 +44,7 @@ func (o *originFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&o.Commit, "commit", "", "the `SHA` that was tested (default CI's, or git's)")
 	flags.StringVar(&o.Branch, "branch", "", "the `BRANCH` (default CI's, or git's)")
-	flags.StringVar(&o.shard, "shard", "", "this job is shard `I/N` of its run (default CI's, or the runner's own flag)")
+	flags.StringVar(&o.shard, "shard", "", "this job is shard `I/N` of its run, or auto for CI's numbers (default the runner's own flag, or CI's)")
 	flags.StringVar(&o.event, "event", "", "the `EVENT` that started the run, where CI does not say: push, schedule, merge-queue or pull-request")
 	flags.Var(&o.labels, "labels", "the pull request's `LABELS`, with commas between them, where CI does not say")
 	flags.BoolVar(&o.Subset, "subset", false, "the run is meant to have only some of the suite's tests")
@@ -71,7 +73,9 @@ func (o *originFlags) check(cmd *cobra.Command) error {
 func (a *app) newJob(ctx context.Context, step []string, write bool) (_ *record.Job, err error) {
 	flags, o := a.origin, a.origin.Origin
 	o.Suite, o.Variant, o.Event = a.suiteID(ctx), cmp.Or(o.Variant, a.Env.Get("SICKBAY_VARIANT")), result.Event(flags.event)
-	if flags.shard != "" {
+	if flags.shard == "auto" && !ci.NumbersJobs(a.Env) {
+		return nil, errors.New("--shard auto needs the variables of GitLab, Buildkite, CircleCI or Azure Pipelines; anywhere else, give --shard I/N")
+	} else if flags.shard != "auto" && flags.shard != "" {
 		if o.Shard, err = result.ParseShard(flags.shard); err != nil {
 			return nil, fmt.Errorf("--shard: %w", err)
 		}

@@ -26,7 +26,7 @@ func runnerFlag(cmd *cobra.Command, runners *[]string) {
 
 func (a *app) runCommand() *cobra.Command {
 	j := job.Job{Notify: a.notify}
-	var lane string
+	var lane, plan string
 	cmd := &cobra.Command{
 		Use:   "run [--lane all|required|quarantine] [--report GLOB] -- COMMAND",
 		Short: "Run the tests, record them, and pass if only quarantined ones fail",
@@ -40,22 +40,23 @@ the reports that it writes, named with --report.`,
 		Example: `  sickbay run -- go test -race ./...
   sickbay run --retries 2 -- npx playwright test
   sickbay run --lane required -- npm test
+  sickbay run --shard 2/4 -- pytest
   sickbay run --runner pytest -- make test
   sickbay run --report 'build/test-results/**/*.xml' -- ./gradlew test --continue`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			var known bool
-			switch j.Lane, known = lanes[lane]; {
-			case len(args) == 0:
-				return usage(cmd, "give the test command after --")
-			case !known:
-				return usage(cmd, "--lane is all, required or quarantine")
-			case j.Retries < 0:
-				return usage(cmd, "--retries cannot be negative")
+			if err := a.checkRun(cmd, args, lane, j.Retries); err != nil {
+				return err
 			}
+			j.Lane, j.Split = lanes[lane], a.origin.shard != ""
 			if j.Record, err = a.newJob(cmd.Context(), args, toWrite); err != nil {
 				return err
 			}
 			defer j.Record.Abandon(cmd.Context(), j.Lane) // if it never gets to start
+			if cmd.Flags().Changed("plan") {
+				if j.Plan, err = a.readPlan(plan, j.Record.Origin.Shard); err != nil {
+					return err
+				}
+			}
 			if j.Snapshot, err = a.snapshot(cmd.Context()); err != nil {
 				return err
 			}
@@ -90,7 +91,23 @@ the reports that it writes, named with --report.`,
 	_ = cmd.RegisterFlagCompletionFunc("lane", cobra.FixedCompletions(slices.Sorted(maps.Keys(lanes)), cobra.ShellCompDirectiveNoFileComp))
 	runnerFlag(cmd, &j.Runners)
 	a.origin.addRecording(cmd)
+	cmd.Flags().Lookup("shard").Usage = "run only shard `I/N` of the suite, or auto for CI's numbers; a command that shards itself is only labelled"
+	cmd.Flags().StringVar(&plan, "plan", "", "split by this `FILE` of \"suite plan\", and not by the server's plan")
 	failureCodeFlag(cmd, &j.FailureCodes)
 	a.verdictFlags(cmd)
 	return cmd
+}
+
+func (a *app) checkRun(cmd *cobra.Command, args []string, lane string, retries int) error {
+	switch _, known := lanes[lane]; {
+	case len(args) == 0:
+		return usage(cmd, "give the test command after --")
+	case !known:
+		return usage(cmd, "--lane is all, required or quarantine")
+	case retries < 0:
+		return usage(cmd, "--retries cannot be negative")
+	case cmd.Flags().Changed("plan") && a.origin.shard == "":
+		return usage(cmd, "--plan needs --shard I/N or --shard auto")
+	}
+	return nil
 }

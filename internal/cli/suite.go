@@ -30,7 +30,7 @@ func (a *app) suiteCommand() *cobra.Command {
 	}
 	return group("suite", "Show and change a suite's settings and automations, and read their logs", `  sickbay suite set --auto-quarantine evidence
   sickbay suite audit`, list, show, a.setSuiteCommand(), a.exportSettingsCommand(), a.applySettingsCommand(), a.trustCommand(), a.memberCommand(), a.auditCommand(),
-		a.evaluateCommand(), a.alarmsCommand(), a.channelCommand(), a.deliveriesCommand(), a.scorecardCommand())
+		a.evaluateCommand(), a.alarmsCommand(), a.channelCommand(), a.deliveriesCommand(), a.scorecardCommand(), a.planCommand())
 }
 
 func (a *app) showSuite(s wire.Suite, err error) error {

@@ -138,7 +138,7 @@ func Gaps(deciding []*Evidence) (gaps []string) {
 	if i := slices.IndexFunc(deciding, func(e *Evidence) bool { return e.Origin.Commit != deciding[0].Origin.Commit }); i > 0 {
 		gaps = append(gaps, fmt.Sprintf("%s tested commit %q, and %s tested %q", deciding[0].Name(), deciding[0].Origin.Commit, deciding[i].Name(), deciding[i].Origin.Commit))
 	}
-	return gaps
+	return append(gaps, disagreement(deciding)...)
 }
 
 // missingShards names the siblings of a part that were not delivered.

@@ -14,6 +14,8 @@ import (
 type Timing struct {
 	*store.Case
 	Micros int64
+	// Step is that of the command that last ran it.
+	Step string
 }
 
 // timedRuns is how many of the latest complete runs timings come from.
@@ -37,10 +39,14 @@ func (s Service) Timings(ctx context.Context, name, variant string) ([]Timing, e
 	}
 	var cells []store.Cell
 	var tests []*store.Case
+	steps := map[int]string{}
 	for _, p := range parts {
 		for _, span := range p.Spans {
 			for n := span.From; n < span.To && span.Ran(); n++ {
 				cells, tests = append(cells, store.Cell{Part: p.Seq, Position: span.Position + n - span.From}), append(tests, &p.Catalog.Cases[n])
+				if _, seen := steps[p.Catalog.Cases[n].Twin]; !seen {
+					steps[p.Catalog.Cases[n].Twin] = p.Head.Origin.Step
+				}
 			}
 		}
 	}
@@ -48,7 +54,7 @@ func (s Service) Timings(ctx context.Context, name, variant string) ([]Timing, e
 	if err != nil {
 		return nil, err
 	}
-	return medians(tests, micros), nil
+	return medians(tests, micros, steps), nil
 }
 
 func (s Service) timedParts(ctx context.Context, q store.Query) (parts []*store.Part, _ error) {
@@ -65,14 +71,14 @@ func (s Service) timedParts(ctx context.Context, q store.Query) (parts []*store.
 }
 
 // medians takes results newest first, and gives each test as it was last seen.
-func medians(tests []*store.Case, micros []int64) (timings []Timing) {
+func medians(tests []*store.Case, micros []int64, steps map[int]string) (timings []Timing) {
 	latest, all := map[int]*store.Case{}, map[int][]int64{}
 	for i, c := range slices.Backward(tests) {
 		latest[c.Twin], all[c.Twin] = c, append(all[c.Twin], micros[i])
 	}
 	for _, twin := range slices.Sorted(maps.Keys(all)) {
 		slices.Sort(all[twin])
-		timings = append(timings, Timing{latest[twin], all[twin][len(all[twin])/2]})
+		timings = append(timings, Timing{latest[twin], all[twin][len(all[twin])/2], steps[twin]})
 	}
 	return timings
 }

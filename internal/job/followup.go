@@ -19,9 +19,12 @@ import (
 // followUp makes the runs that the first leaves necessary, and returns what all of them show.
 func (s *session) followUp(ctx context.Context, first runner.Execution) (result.Part, error) {
 	if first.Rerunner == nil {
-		if err := errors.Join(s.runMissed(ctx, &first.Part), s.checkEmptyShard(ctx, &first)); err != nil {
+		if err := s.runMissed(ctx, &first.Part); err != nil {
 			return first.Part, err
 		}
+	}
+	if err := s.checkEmptyShard(ctx, &first); err != nil {
+		return s.unconfirmed(first), err
 	}
 	part := s.unconfirmed(first)
 	retries := retry.New(part, s.Snapshot, s.Retries)
@@ -99,8 +102,11 @@ func (s *session) runMissed(ctx context.Context, part *result.Part) error {
 
 // checkEmptyShard lets a shard be empty if its suite is not.
 func (s *session) checkEmptyShard(ctx context.Context, e *runner.Execution) error {
-	ran := slices.ContainsFunc(e.Results, func(r *result.Result) bool { return r.Outcome != result.Skipped })
-	if !e.Sharded || e.MayBeEmpty || ran || e.Errors != nil {
+	if !e.Sharded || e.MayBeEmpty {
+		return nil
+	}
+	part := s.unconfirmed(*e)
+	if len(part.Errors) > 0 || slices.ContainsFunc(part.Results, func(r *result.Result) bool { return r.Outcome != result.Skipped }) {
 		return nil
 	}
 	spec := s.Spec

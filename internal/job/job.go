@@ -14,6 +14,7 @@ import (
 	"sickbay/internal/rule"
 	"sickbay/internal/runner"
 	"sickbay/internal/runner/detect"
+	"sickbay/internal/shard"
 )
 
 // A Job is a test command and how to judge it.
@@ -32,6 +33,10 @@ type Job struct {
 	// IncludeSkipped mutes the tests of skip rules.
 	IncludeSkipped bool
 	Retries        int
+
+	// Split asks for only the share of the job's shard. It follows Plan, if that is set, and else the run's own.
+	Split bool
+	Plan  shard.Plan
 
 	// Record fetches the stored rules, and takes the part. Check needs none.
 	Record *record.Job
@@ -104,7 +109,7 @@ func (j Job) Run(ctx context.Context) (Outcome, error) {
 	return Outcome{v, dataOnStdout}, err
 }
 
-func (s *session) run(ctx context.Context) (_ result.Part, dataOnStdout bool, _ error) {
+func (s *session) run(ctx context.Context) (_ result.Part, dataOnStdout bool, err error) {
 	spec := s.inLane(s.Lane, s.IncludeSkipped)
 	if s.Retries > 0 && spec.Others == runner.Run {
 		spec.Others = runner.Hold
@@ -112,10 +117,13 @@ func (s *session) run(ctx context.Context) (_ result.Part, dataOnStdout bool, _ 
 	if spec.Others == runner.Omit && !slices.ContainsFunc(spec.Rules, func(q *rule.Rule) bool { return q.Action == rule.Mute }) {
 		return result.Part{Lane: s.Lane, MayBeEmpty: true}, false, nil
 	}
+	if spec.Split, err = s.split(ctx, spec); err != nil {
+		return result.Part{Lane: s.Lane}, false, err
+	}
 	first, err := s.execute(ctx, spec)
 	s.warn(first.Warnings...)
 	first.FailureCodes = append(first.FailureCodes, s.FailureCodes...)
-	first.Lane, first.MayBeEmpty = s.Lane, s.Lane == result.LaneQuarantine
+	first.Lane, first.MayBeEmpty = s.Lane, first.MayBeEmpty || s.Lane == result.LaneQuarantine
 
 	part := s.unconfirmed(first)
 	if err == nil {
@@ -131,12 +139,12 @@ func (s *session) run(ctx context.Context) (_ result.Part, dataOnStdout bool, _ 
 }
 
 // inLane returns the spec that runs a lane, or the whole suite.
-func (s *session) inLane(lane result.Lane, includeSkipped bool) runner.Spec {
-	spec := s.Spec
-	for _, q := range s.Snapshot.Rules {
+func (j Job) inLane(lane result.Lane, includeSkipped bool) runner.Spec {
+	spec := j.Spec
+	for _, q := range j.Snapshot.Rules {
 		action := q.Action
 		switch {
-		case q.OnEvidence() && (lane == result.LaneQuarantine || s.Retries > 0):
+		case q.OnEvidence() && (lane == result.LaneQuarantine || j.Retries > 0):
 			continue // its test is treated like any other
 		case q.OnEvidence():
 			action = runner.Watch

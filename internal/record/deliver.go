@@ -74,22 +74,30 @@ func mayPass(err error) bool {
 }
 
 // Upload stores a part, and tries again after a fault that may pass.
-func (h History) Upload(ctx context.Context, in wire.UploadIn) (wire.Receipt, error) {
+func (h History) Upload(ctx context.Context, in wire.UploadIn) (receipt wire.Receipt, _ error) {
 	p := in.Body
 	in.Suite = p.Origin.Suite
 	ctx, cancel := h.within(ctx, 15*time.Second+time.Duration(len(p.Results))*200*time.Microsecond)
 	defer cancel()
-	for pause := 250 * time.Millisecond; ; pause *= 2 {
-		receipt, err := client.Call(ctx, h.Client, wire.UploadPart, in)
-		if err == nil && receipt.ID != p.ID {
+	err := h.persist(ctx, func() (err error) {
+		if receipt, err = client.Call(ctx, h.Client, wire.UploadPart, in); err == nil && receipt.ID != p.ID {
 			err = fmt.Errorf("%s gave no receipt; check SICKBAY_URL", h.Client.Where)
 		}
+		return err
+	})
+	return receipt, err
+}
+
+// persist makes a call, and a few more while a server's fault may pass.
+func (h History) persist(ctx context.Context, call func() error) error {
+	for pause := 250 * time.Millisecond; ; pause *= 2 {
+		err := call()
 		if err == nil || !mayPass(err) || !h.Client.Remote || pause > time.Second {
-			return receipt, err
+			return err
 		}
 		select {
 		case <-ctx.Done():
-			return receipt, err
+			return err
 		case <-time.After(pause):
 		}
 	}

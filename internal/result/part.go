@@ -18,6 +18,8 @@ type Part struct {
 	Unproven string
 
 	Lane Lane
+	// Split is the digest of how sickbay divided the suite, if it did. All shards must have the same.
+	Split string
 	// MayBeEmpty marks a shard or lane, which need not get any of a suite's tests.
 	MayBeEmpty bool
 	// Recovered counts the tests that failed the runner, and passed when sickbay retried them.

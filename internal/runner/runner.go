@@ -18,6 +18,7 @@ import (
 	"sickbay/internal/repo"
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
+	"sickbay/internal/shard"
 )
 
 // A Runner runs one kind of test command.
@@ -47,6 +48,8 @@ type Spec struct {
 	List bool
 	// Trial, if set, makes the run an experiment.
 	Trial *Trial
+	// Split, if set, keeps the user's own run to one shard's files, packages or classes.
+	Split *shard.Split
 
 	Stdin          *os.File
 	Stdout, Stderr io.Writer
@@ -79,6 +82,9 @@ type Reproducer interface {
 	Reproduce(spec Spec) []string
 }
 
+// ShardsItself is what to say where a Split is not followed, since that would divide the suite twice.
+const ShardsItself = "--shard only labels this part, since the command shards itself"
+
 // Watch is the action of a Spec's rule whose test keeps the runner's own retries. If the last fails, that failure is held.
 const Watch rule.Action = "watch"
 
@@ -102,7 +108,7 @@ type Execution struct {
 	Warnings []string
 	// DataOnStdout means that the command's standard output is for a program to read.
 	DataOnStdout bool
-	// Sharded means that the runner's own flags asked for a share of the suite.
+	// Sharded means that it ran a share of the suite, for a Split or by the runner's own flags.
 	Sharded bool
 	// Unlisted holds the rules whose tests a listing could not show, and why not.
 	Unlisted map[*rule.Rule]string

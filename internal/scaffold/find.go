@@ -24,8 +24,6 @@ type Project struct {
 	LockDir string   `json:"-"`
 	// Pinned marks one that says which version of its tool it takes.
 	Pinned bool `json:"-"`
-	// Shards marks a runner that takes --shard.
-	Shards bool `json:"-"`
 	// Outputs are where it leaves reports and traces, within its folder.
 	Outputs []string `json:"-"`
 }
@@ -127,13 +125,13 @@ func (f finder) node(dir string) (projects []Project) {
 	for _, r := range []struct{ name, module, command string }{
 		{"playwright", "@playwright/test", "playwright test"}, {"jest", "jest", "jest"}, {"vitest", "vitest", "vitest run"},
 	} {
-		// A script may hold options that the tests need, but the last of a chain would get ours.
+		// A script may hold options that the tests need, but a chain may do more than test.
 		script := manifest.Scripts["test"]
 		scripted := slices.Contains(strings.Fields(script), r.name)
 		if manifest.Dependencies[r.module]+manifest.DevDependencies[r.module] == "" && !scripted {
 			continue
 		}
-		p := Project{Runner: r.name, Command: tool.exec + r.command, Tool: tool.name, Install: []string{tool.install}, LockDir: lockDir, Shards: true}
+		p := Project{Runner: r.name, Command: tool.exec + r.command, Tool: tool.name, Install: []string{tool.install}, LockDir: lockDir}
 		p.Pinned = strings.Contains(f.text(lockDir, "package.json"), `"packageManager"`)
 		if scripted && !strings.ContainsAny(script, "&|;") {
 			p.Command = tool.test

@@ -114,7 +114,7 @@ type Job struct {
 func (p Plan) TestJobs() (jobs []Job) {
 	for _, project := range p.Projects {
 		job := Job{Project: project, Name: "test-" + project.ID, Lane: "all"}
-		if project.Shards && p.Shards > 1 {
+		if p.Shards > 1 {
 			job.Shards = p.Shards
 		}
 		if !p.TwoLanes {
@@ -126,6 +126,9 @@ func (p Plan) TestJobs() (jobs []Job) {
 	}
 	return jobs
 }
+
+// Planned reports whether a job plans for each project's shards. With its file, they outlast an outage of the server.
+func (p Plan) Planned() bool { return p.Shards > 1 && p.Server != "" }
 
 // Advice returns what is left for a person to do.
 func (p Plan) Advice() (string, error) { return p.fill(p.CI + ".txt") }

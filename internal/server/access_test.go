@@ -107,6 +107,7 @@ func TestEveryRouteAndRole(t *testing.T) {
 			"POST /suites/{suite}/rule-previews":              {role: wire.RoleRead, body: target},
 			"POST /suites/{suite}/track-records":              {role: wire.RoleRead, body: wire.TrackQuery{Days: 14}},
 			"POST /suites/{suite}/starts":                     {role: wire.RoleUpload, body: wire.Start{ID: "p-2", Origin: part.Origin}},
+			"POST /suites/{suite}/plans":                      {role: wire.RoleUpload, body: wire.PlanFor{Run: "r2", Shards: 2}},
 			"POST /suites/{suite}/parts":                      {role: wire.RoleUpload, body: part},
 			"POST /suites/{suite}/rules":                      {role: wire.RoleManage, body: target},
 			"POST /rules/{id}/deactivation":                   {role: wire.RoleManage, body: wire.Why{}},

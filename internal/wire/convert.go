@@ -13,7 +13,7 @@ import (
 func NewPart(id string, e *gate.Evidence) *Part {
 	p := &Part{
 		Version:  PartVersion,
-		Head:     Head{ID: id, Origin: e.Origin, Lane: e.Lane, Unfinished: e.Unfinished},
+		Head:     Head{ID: id, Origin: e.Origin, Lane: e.Lane, Unfinished: e.Unfinished, Split: e.Split},
 		ExitCode: e.ExitCode, FailureCodes: e.FailureCodes, CountsFailures: e.CountsFailures, Interrupted: e.Interrupted,
 		Proof: e.Proof, Unproven: e.Unproven, MayBeEmpty: e.MayBeEmpty, Recovered: e.Recovered,
 		Errors: slices.Clone(e.Errors), Empty: e.Empty, Missing: e.Missing,
@@ -119,7 +119,7 @@ func (w *Result) Result() *result.Result {
 
 // Evidence returns what the head alone says of a part.
 func (h *Head) Evidence() *gate.Evidence {
-	return &gate.Evidence{Part: result.Part{Lane: h.Lane}, Origin: h.Origin, Trusted: h.Trusted, Unfinished: h.Unfinished}
+	return &gate.Evidence{Part: result.Part{Lane: h.Lane, Split: h.Split}, Origin: h.Origin, Trusted: h.Trusted, Unfinished: h.Unfinished}
 }
 
 // Evidence returns a part that has passed Check, for the gate.
@@ -131,7 +131,7 @@ func (p *Part) Evidence() *gate.Evidence {
 			FailureCodes: p.FailureCodes, CountsFailures: p.CountsFailures,
 		},
 		ExitCode: p.ExitCode, Interrupted: p.Interrupted, Proof: p.Proof, Unproven: p.Unproven,
-		Lane: p.Lane, MayBeEmpty: p.MayBeEmpty, Recovered: p.Recovered, Missing: p.Missing,
+		Lane: p.Lane, Split: p.Split, MayBeEmpty: p.MayBeEmpty, Recovered: p.Recovered, Missing: p.Missing,
 	}
 	e.Snapshot = rule.Snapshot{Approval: p.Rules.Approval, Dormancy: p.Rules.Dormancy, Faults: p.Rules.Faults, Protection: p.Rules.Protection}
 	for _, g := range p.Rules.Dormant {

@@ -49,6 +49,7 @@ type Head struct {
 	Origin     result.Origin `json:"origin"`
 	Lane       result.Lane   `json:"lane,omitempty" enum:"required,quarantine"`
 	Unfinished bool          `json:"unfinished,omitzero" doc:"The job started, and has delivered no results"`
+	Split      string        `json:"split,omitempty" maxLength:"64" doc:"A digest of how sickbay divided the suite, which all shards must share"`
 
 	// The history sets the rest, whatever an upload says.
 	Trusted  bool          `json:"trusted,omitzero" readOnly:"true"`

@@ -53,6 +53,8 @@ type Choice struct {
 	Launcher int
 	// ReportsOnly means that it can neither choose nor list tests.
 	ReportsOnly bool
+	// ShardsItself means that the command, or a script that it starts, has flags that divide the suite.
+	ShardsItself bool
 }
 
 // Choose picks the runner for a command that starts in dir: the named ones if there are any, and else by looking.
@@ -63,6 +65,18 @@ func Choose(dir string, command, names, reports []string) (Choice, error) {
 		}
 	}
 	plan := launch.Inspect(dir, command)
+	choice, err := choose(plan, command, names, reports)
+	choice.ShardsItself = slices.ContainsFunc(slices.Concat(command, slices.Concat(plan.Commands...)), func(word string) bool {
+		flag, _, _ := strings.Cut(word, "=")
+		return slices.Contains(shardFlags, flag)
+	})
+	return choice, err
+}
+
+// shardFlags are those of Playwright, Jest and Vitest, pytest-split, pytest-shard, pytest-test-groups and parallel_rspec.
+var shardFlags = []string{"--shard", "--splits", "--num-shards", "--test-group-count", "--only-group"}
+
+func choose(plan launch.Plan, command, names, reports []string) (Choice, error) {
 	var hooked hook.Runner
 	for _, h := range hooks {
 		if slices.Contains(names, h.Name) || len(names) == 0 && slices.ContainsFunc(plan.Commands, h.Accepts) {

@@ -60,8 +60,8 @@ func (Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, 
 	}
 
 	leftOut, packages := s.skipped(nil), a.packages
-	if s.narrowed {
-		packages = s.patterns(s.chosenPackages())
+	if targets := s.targets(); targets != nil {
+		packages = targets
 	}
 	units, code, err := s.stream(ctx, s.args.with(packages, slices.Concat(s.skipFlag(leftOut), s.runFlag(s.chosenPackages()), []string{"-json"})...), observe)
 	text.close(len(a.packages) > 0)
@@ -75,7 +75,7 @@ func (Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, 
 
 // runsAsTyped reports whether there is a run for the user to see.
 func (s *session) runsAsTyped() bool {
-	return !s.spec.Aside() && (!s.narrowed || len(s.only)+len(s.broken) > 0)
+	return !s.spec.Aside() && (!s.narrowed || len(s.only)+len(s.broken) > 0) && (!s.divided || len(s.listed) > 0)
 }
 
 // aside lists tests, or runs the chosen ones out of sight, if there are any.
@@ -86,7 +86,7 @@ func (s *session) aside(ctx context.Context) (runner.Execution, error) {
 	case s.spec.Trial != nil:
 		return s.trial(ctx)
 	case len(s.only) == 0:
-		return runner.Execution{Warnings: s.warnings(nil)}, nil
+		return runner.Execution{Part: result.Part{Split: s.split}, Sharded: s.split != "", Warnings: s.warnings(nil)}, nil
 	}
 	e := runner.Execution{Part: result.Part{ExitCode: new(0)}}
 	for _, name := range s.chosenPackages() { // one by one, so that no test's namesake runs
@@ -103,7 +103,7 @@ func (s *session) aside(ctx context.Context) (runner.Execution, error) {
 func (s *session) execution(ctx context.Context, units []*result.Unit, code int, leftOut []string) (runner.Execution, error) {
 	err := s.annotate(ctx, units, s.chosenPackages(), leftOut)
 	return runner.Execution{
-		Part: result.Part{ExitCode: &code}, Warnings: s.warnings(units),
+		Part: result.Part{ExitCode: &code, Split: s.split}, Sharded: s.split != "", Warnings: s.warnings(units),
 		Units: units, Rerunner: s,
 	}, err
 }

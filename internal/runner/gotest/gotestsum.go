@@ -87,16 +87,17 @@ func (Gotestsum) Execute(ctx context.Context, spec runner.Spec) (runner.Executio
 	if !s.runsAsTyped() {
 		return s.aside(ctx)
 	}
-	if s.narrowed {
+	targets := s.targets()
+	if targets != nil {
 		own.flags = slices.DeleteFunc(slices.Clone(own.flags), func(f flag) bool { return f.name == "packages" })
-		a.packages, added = nil, s.patterns(s.chosenPackages())
+		a.packages, added = nil, targets
 	}
 	command := slices.Concat(c.program, own.typed())
 	users, _ := own.value("jsonfile")
 	events := spec.Repo.Abs(cmp.Or(users, spec.Env.Get("GOTESTSUM_JSONFILE"), filepath.Join(spec.Scratch, "events.jsonl")))
 	command = append(command, "--jsonfile="+events)
 	leftOut := s.skipped(nil)
-	if len(leftOut) > 0 || s.narrowed {
+	if len(leftOut) > 0 || targets != nil {
 		if len(added) > 0 && !own.has("packages") { // it has a default only while go test has no arguments
 			command = append(command, "--packages="+strings.Join(added, " "))
 		}

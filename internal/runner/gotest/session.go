@@ -26,6 +26,9 @@ type session struct {
 
 	listed []*source
 	choice
+	// split is the digest of the spec's, and divided means that it gave some packages to other shards.
+	split   string
+	divided bool
 }
 
 func newSession(ctx context.Context, spec runner.Spec, goTool string, args arguments, packages []string) (*session, error) {
@@ -37,7 +40,10 @@ func newSession(ctx context.Context, spec runner.Spec, goTool string, args argum
 	for field := range strings.FieldsSeq(string(defaults)) {
 		s.args.defaults = append(s.args.defaults, parseArguments([]string{strings.Trim(field, `"'`)}).flags...)
 	}
-	return s, s.choose(ctx)
+	if err := s.choose(ctx); err != nil || spec.Split == nil {
+		return s, err
+	}
+	return s, s.divide(ctx)
 }
 
 // ask returns the output of a go command that runs no tests.

@@ -27,6 +27,8 @@ type event struct {
 	Keys []string
 	Key  string
 
+	Units, Mine []string
+
 	Scope, Params, Project string
 	Path, Tags             []string
 	Ordinal, Line          int32
@@ -47,6 +49,7 @@ type session struct {
 	listing      bool
 	about        result.Session
 	planned, ran map[string]bool
+	splits       []event
 
 	sharded, ended bool
 }
@@ -84,6 +87,8 @@ func (s *session) add(e event) error {
 	case "session":
 		s.about.Seed, s.about.Replay, s.about.Workers, s.sharded = e.Seed, e.Replay, e.Workers, e.Sharded
 		s.about.Versions = e.Versions
+	case "split":
+		s.splits, s.sharded = append(s.splits, e), s.sharded || e.Sharded
 	case "planned":
 		for _, key := range e.Keys {
 			s.planned[key] = true

@@ -56,6 +56,7 @@ type request struct {
 	List   bool    `json:"list"`
 	Aside  bool    `json:"aside"`
 	Trial  *trial  `json:"trial,omitempty"`
+	Split  *split  `json:"split,omitempty"`
 	// Notes start the message of a muted failure in the runner's own reports, by action.
 	Notes map[string]string `json:"notes"`
 	// Env holds the user's values of the variables that load hooks, for them to put back.
@@ -76,7 +77,7 @@ type entry struct {
 
 func newRequest(spec runner.Spec) request {
 	r := request{
-		Root: spec.Repo.Root, Rules: []entry{}, Others: "run", List: spec.List, Aside: spec.Aside(),
+		Root: spec.Repo.Root, Rules: []entry{}, Others: "run", List: spec.List, Aside: spec.Aside(), Split: newSplit(spec.Split),
 		Notes: map[string]string{string(rule.Mute): result.MutedNote, string(runner.Hold): result.HeldNote, string(runner.Watch): result.HeldNote},
 		Env:   map[string]string{},
 	}
@@ -136,14 +137,19 @@ func (hooks Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execu
 	}
 
 	sessions, err := hooks.read(spec)
+	e := runner.Execution{
+		Part:    result.Part{ExitCode: &code, Proof: result.Muted},
+		Sharded: spec.Split != nil || slices.ContainsFunc(sessions, func(s *session) bool { return s.sharded }),
+	}
+	if spec.Split != nil {
+		e.Split, e.Warnings = checkSplit(*spec.Split, sessions)
+	}
 	reports := make([]result.Report, len(sessions))
 	for i, s := range sessions {
 		reports[i] = s.Report
 	}
-	return runner.Execution{
-		Part:    result.Part{Report: result.Merge(reports...), ExitCode: &code, Proof: result.Muted},
-		Sharded: slices.ContainsFunc(sessions, func(s *session) bool { return s.sharded }),
-	}, err
+	e.Report = result.Merge(reports...)
+	return e, err
 }
 
 // liftEnv moves the assignments of a leading "env" into the environment, where

@@ -14,7 +14,7 @@ type exclusion struct {
 	flags []string
 }
 
-// exclude leaves out some methods, and if narrowed, every class that has no others.
+// exclude leaves out some methods, and if narrowed, every class that has no others. It leaves out other shards' classes too.
 //
 // An excludes file adds to each execution's own patterns, so it is the first choice. -Dtest
 // takes their place, so it must repeat them, which it can only if they are the same everywhere.
@@ -22,14 +22,17 @@ func (s *suite) exclude(p plugin, left map[method]bool, narrowed bool) (x exclus
 	all := slices.DeleteFunc(slices.Clone(s.executions), func(e *execution) bool { return e.plugin != p })
 	executions := slices.DeleteFunc(slices.Clone(all), func(e *execution) bool { return len(e.classes) == 0 })
 	classes := classesOf(executions)
-	kept, dropped, patterns := divide(classes, left, narrowed)
-	if patterns == nil && dropped == nil {
+	mine, others := s.share(classes)
+	kept, dropped, methods := divide(mine, left, narrowed)
+	patterns := slices.Concat(methods, others)
+	if len(patterns) == 0 && dropped == nil {
 		return x, nil
 	}
 	if !hasSuites(classes) { // either way ends the default exclusion of nested classes
 		patterns = append(patterns, dormant(executions)...)
 	}
-	if narrowed {
+	mayBeEmpty := narrowed || others != nil
+	if mayBeEmpty {
 		x.flags = []string{"-DfailIfNoTests=false"}
 	}
 	if !slices.ContainsFunc(executions, func(e *execution) bool { return !e.takesFile() }) {
@@ -48,10 +51,14 @@ func (s *suite) exclude(p plugin, left map[method]bool, narrowed bool) (x exclus
 		return x, fmt.Errorf("it would take -D%s, which overrides includes and excludes, and those differ between the executions of %s", p.property, p.name)
 	}
 	// A module need not have a test that these patterns pick, but the user's own must still find one in each.
-	if narrowed || own.settings["test"] == "" || len(all) == 1 {
+	if mayBeEmpty || own.settings["test"] == "" || len(all) == 1 {
 		x.flags = append(x.flags, strings.Fields(p.mayBeEmpty)...)
 	}
-	f := slices.Concat(restate(own.filter, kept, narrowed), parseFilter(strings.Join(patterns, ","), "!"))
+	f := own.filter
+	if narrowed || methods != nil {
+		f = restate(f, kept, narrowed)
+	}
+	f = slices.Concat(f, parseFilter(strings.Join(patterns, ","), "!"))
 	x.flags = append(x.flags, "-D"+p.property+"="+strings.Join(f, ","))
 	return x, nil
 }

@@ -152,7 +152,7 @@ func (s *session) Rerun(ctx context.Context, step confirm.Step) ([]*result.Unit,
 	if step.Seed != "" {
 		args = append(args, "-D"+seedProperty+"="+step.Seed)
 	}
-	if len(step.Without) > 0 || len(s.choice.left) > 0 || s.choice.narrowed {
+	if len(step.Without) > 0 || len(s.choice.left) > 0 || s.choice.narrowed || s.spec.Split != nil {
 		flags, trouble := s.without(ctx, step.Without)
 		if trouble != nil {
 			return []*result.Unit{{Name: unitName, Errors: []result.Error{*trouble}}}, 1, nil
@@ -198,6 +198,10 @@ func (s *session) without(ctx context.Context, tests []result.Test) ([]string, *
 
 // leaveOut returns the flags that leave out some methods, and writes the files that those name.
 func (s *session) leaveOut(suite *suite, left map[method]bool) (flags []string, trouble *result.Error) {
+	what := "single tests"
+	if len(suite.elsewhere) > 0 {
+		what = "a shard's tests"
+	}
 	for _, p := range plugins {
 		exclusion, err := suite.exclude(p, left, s.choice.narrowed)
 		if file := filepath.Join(s.spec.Scratch, p.name+"-excludes"); err == nil && exclusion.file != nil {
@@ -205,7 +209,7 @@ func (s *session) leaveOut(suite *suite, left map[method]bool) (flags []string, 
 			flags = append(flags, "-D"+p.name+".excludesFile="+file)
 		}
 		if err != nil {
-			return nil, &result.Error{Message: "single tests cannot be chosen, since " + err.Error()}
+			return nil, &result.Error{Message: what + " cannot be chosen, since " + err.Error()}
 		}
 		flags = append(flags, exclusion.flags...)
 		s.withoutITs = s.withoutITs || p.name == "failsafe" && len(exclusion.file)+len(exclusion.flags) > 0

@@ -12,6 +12,8 @@ import (
 type suite struct {
 	executions []*execution
 	reading    *execution
+	// elsewhere holds the classes that other shards start.
+	elsewhere map[string]bool
 }
 
 func classesOf(executions []*execution) (all []testClass) {

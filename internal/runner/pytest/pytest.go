@@ -13,7 +13,7 @@ import (
 	"sickbay/internal/runner/hook"
 )
 
-//go:embed sickbay_pytest.py sickbay_pytest_trial.py
+//go:embed sickbay_pytest.py sickbay_pytest_split.py sickbay_pytest_trial.py
 var source embed.FS
 
 // Hook loads the plugin by name, from a folder at the end of Python's path.

@@ -36,19 +36,20 @@ UNITTEST_TEARDOWNS = {"_callTearDown", "_callCleanup"}
 
 FOLDER = Path(__file__).parent.parent
 REQUEST: dict[str, Any] = json.loads((FOLDER / "request.json").read_text(encoding="utf-8"))
+OWN_FILES = {path.name for path in Path(__file__).parent.glob("*.py")}
 # Options of pytest and its plugins that write the user's files, and those that pick a shard.
 OUTPUT_OPTIONS = ("xmlpath", "htmlpath", "report_log", "json_report", "allure_report_dir", "store_durations")
 SHARD_OPTIONS = {"splits": None, "group": None, "num_shards": 1, "shard_id": 0}
 
-pytest_plugins = ["sickbay_pytest_trial"] if "trial" in REQUEST else []
+pytest_plugins = [f"sickbay_pytest_{name}" for name in ("split", "trial") if name in REQUEST]
 TRACELESS = REQUEST["list"] or "trial" in REQUEST
 sys.dont_write_bytecode |= TRACELESS
 
 
 def guard_coverage() -> None:
-    """Keep this file out of coverage.py's data, and in a run of sickbay's own, write none.
+    """Keep these files out of coverage.py's data, and in a run of sickbay's own, write none.
 
-    It would count toward a threshold, and be gone by the time of "coverage report".
+    They would count toward a threshold, and be gone by the time of "coverage report".
     """
     data = getattr(sys.modules.get("coverage"), "CoverageData", None)
     if data is None:
@@ -57,7 +58,7 @@ def guard_coverage() -> None:
     def guarded(add: Callable[[object, dict[str, object]], None]) -> Callable[[object, dict[str, object]], None]:
         def add_users(self: object, files: dict[str, object]) -> None:
             if not REQUEST["aside"]:
-                add(self, {name: lines for name, lines in files.items() if Path(name).name != Path(__file__).name})
+                add(self, {name: lines for name, lines in files.items() if Path(name).name not in OWN_FILES})
 
         return add_users
 
@@ -125,6 +126,14 @@ def pytest_collection_modifyitems(
             environment.delenv(name, raising=False)
 
 
+def shards_itself(config: pytest.Config) -> bool:
+    return any(vars(config.option).get(name, whole) != whole for name, whole in SHARD_OPTIONS.items())
+
+
+def scope_of(file: Path) -> str:
+    return Path(os.path.relpath(os.path.realpath(file), REQUEST["root"])).as_posix()
+
+
 @dataclass
 class Identity:
     """A test as sickbay names it."""
@@ -141,7 +150,7 @@ class Identity:
         title, bracket, params = item.name.partition("[")
         markers = {marker.name for marker in item.iter_markers()} - NOT_TAGS
         return cls(
-            scope=Path(os.path.relpath(os.path.realpath(item.path), REQUEST["root"])).as_posix(),
+            scope=scope_of(item.path),
             path=[*groups, title],
             params=bracket + params,
             line=(item.location[1] or 0) + 1,
@@ -375,7 +384,7 @@ class Recorder:
         workers = len(options.get("tx") or ()) or 1
         seed = str(options["randomly_seed"]) if options.get("randomly_reorganize") else ""
         replay = f"--randomly-seed={seed}" + (f" -n {workers}" if workers > 1 else "")
-        self.sharded = any(options.get(name, whole) != whole for name, whole in SHARD_OPTIONS.items())
+        self.sharded = shards_itself(session.config)
         versions = {"runner.pytest": pytest.__version__, "runtime.python": sys.version.split()[0]}
         self.write(
             "session",
@@ -447,7 +456,8 @@ class Recorder:
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and (self.sharded or REQUEST["others"] == "omit"):
+        may_be_empty = self.sharded or "split" in REQUEST or REQUEST["others"] == "omit"
+        if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and may_be_empty:
             session.exitstatus = pytest.ExitCode.OK
         # An attempt that has not failed and is still open was cut short, and counts as never run.
         for slot in [slot for slot, attempt in self.attempts.items() if attempt.failures]:

@@ -9,6 +9,7 @@ module SickbayRSpec
   FOLDER = File.dirname(SOURCE)
 
   autoload :Order, File.join(SOURCE, 'sickbay_rspec/order')
+  autoload :Split, File.join(SOURCE, 'sickbay_rspec/split')
 end
 
 require_relative 'sickbay_rspec/aside'

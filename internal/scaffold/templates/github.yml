@@ -84,8 +84,35 @@ jobs:
           SICKBAY_SUITE: <<$.Suite . | quote>>
         run: sickbay manifest check -- <<.Command>>
 <<end>>
+<<- if .Planned>>
+<<- range .Projects>>
+  # If the server is down, or refuses a fork, the plan has no durations and the tests still run.
+  plan-<<.ID>>:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      id-token: write # to read the durations
+    steps:
+      - uses: actions/checkout@v5
+<<- template "install">>
+      - name: Divide the suite
+        env:
+          SICKBAY_SUITE: <<$.Suite . | quote>>
+          SICKBAY_URL: <<quote $.Server>>
+        run: sickbay suite plan --shards <<$.Shards>><<if $.TwoLanes>> --lane required<<end>> --fallback --out "$RUNNER_TEMP/plan/plan.json"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: plan-<<.ID>>
+          path: ${{ runner.temp }}/plan/plan.json
+          overwrite: true
+          retention-days: 14
+<<end>>
+<<- end>>
 <<- range .TestJobs>>
   <<.Name>>:
+<<- if and .Shards $.Planned>>
+    needs: [plan-<<.ID>>]
+<<- end>>
     runs-on: ubuntu-latest
     permissions:
       contents: read
@@ -101,6 +128,12 @@ jobs:
 <<- end>>
     steps:
 <<- template "setup" .Project>>
+<<- if and .Shards $.Planned>>
+      - uses: actions/download-artifact@v5
+        with:
+          name: plan-<<.ID>>
+          path: ${{ runner.temp }}/plan
+<<- end>>
       - name: Run the tests
         working-directory: <<quote .Dir>>
         env:
@@ -121,7 +154,7 @@ jobs:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}<<end>>
         run: >-
           sickbay run --lane <<if eq .Lane "required">>"$LANE"<<else>><<.Lane>><<end>> --include-skipped="$SCHEDULED" --out "$OUT/$NAME.json" --junit "$OUT/$NAME.xml"
-          -- <<.Command>><<if .Shards>> --shard="$SHARD"<<end>>
+          <<if .Shards>>--shard "$SHARD" <<if $.Planned>>--plan "$RUNNER_TEMP/plan/plan.json" <<end>><<end>>-- <<.Command>>
       - if: always()
         uses: actions/upload-artifact@v4
         with:

@@ -32,10 +32,32 @@ validate-<<.ID>>:
 <<- template "setup" .>>
     - sickbay manifest check -- <<.Command>>
 <<end>>
+<<- if .Planned>>
+<<- range .Projects>>
+# If the server is down, or refuses a fork, the plan has no durations and the tests still run.
+plan-<<.ID>>:
+  extends: .sickbay
+  image: buildpack-deps:scm
+  variables:
+    SICKBAY_SUITE: <<$.Suite . | quote>>
+    SICKBAY_URL: <<quote $.Server>>
+  id_tokens:
+    SICKBAY_TOKEN:
+      aud: <<quote $.Server>>
+  script:
+    - sickbay suite plan --shards <<$.Shards>><<if $.TwoLanes>> --lane required<<end>> --fallback --out sickbay-plan.json
+  artifacts:
+    expire_in: 14 days
+    paths: [sickbay-plan.json]
+<<end>>
+<<- end>>
 <<- range .TestJobs>>
 <<.Name>>:
 <<- if .Shards>>
   parallel: <<.Shards>>
+<<- if $.Planned>>
+  needs: [plan-<<.ID>>]
+<<- end>>
 <<- end>>
   variables:
     SICKBAY_SUITE: <<$.Suite .Project | quote>>
@@ -54,7 +76,7 @@ validate-<<.ID>>:
 <<- end>>
     - >-
       sickbay run --lane <<if eq .Lane "required">>"$lane"<<else>><<.Lane>><<end>> --include-skipped="$scheduled" --out "$out.json" --junit "$out.xml"
-      -- <<.Command>><<if .Shards>> --shard="$CI_NODE_INDEX/$CI_NODE_TOTAL"<<end>>
+      <<if .Shards>>--shard auto <<if $.Planned>>--plan "$CI_PROJECT_DIR/sickbay-plan.json" <<end>><<end>>-- <<.Command>>
   artifacts:
     when: always
     expire_in: 14 days

@@ -80,10 +80,11 @@ function hooking(readConfigs) {
  * @returns {Configs}
  */
 function adjusted(read) {
-  const { aside, list, trial } = sickbay.request();
+  const { aside, list, trial, split } = sickbay.request();
   const globalConfig = { ...read.globalConfig, ...(aside && ASIDE), ...(list && NO_GLOBAL_HOOKS) };
   if (trial) Object.assign(globalConfig, require('./jest-trial.cjs').configure(globalConfig));
   if (globalConfig.shard) globalConfig.passWithNoTests = true;
+  else if (split) Object.assign(globalConfig, require('./jest-split.cjs').configure(globalConfig));
   const configs = list ? read.configs.map((config) => ({ ...config, ...NO_GLOBAL_HOOKS })) : read.configs;
   return { ...read, globalConfig, configs };
 }

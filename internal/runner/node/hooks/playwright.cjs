@@ -7,11 +7,11 @@ if (process.argv[2] === 'test' && sickbay.isProgram(/\/(@playwright\/test|playwr
   const path = require('node:path');
   sickbay.begin('playwright');
 
+  const { list, aside, others, trial, split } = sickbay.request();
   // Loading it here keeps Playwright from transpiling it.
-  process.env.PW_TEST_REPORTER = require.resolve('./playwright-reporter.cjs');
+  process.env.PW_TEST_REPORTER = require.resolve(split ? './playwright-split.cjs' : './playwright-reporter.cjs');
   require(process.env.PW_TEST_REPORTER);
 
-  const { list, aside, others, trial } = sickbay.request();
   const options = [];
   if (aside) {
     sickbay.takeOption('--reporter', '--add-reporter', '--output', '--shard', '--last-failed-file');
@@ -26,6 +26,6 @@ if (process.argv[2] === 'test' && sickbay.isProgram(/\/(@playwright\/test|playwr
     options.push('--trace=retain-on-failure');
   }
   if (list) options.push('--list');
-  if (aside && others === 'omit') options.push('--pass-with-no-tests');
+  if (split || (aside && others === 'omit')) options.push('--pass-with-no-tests');
   process.argv.splice(3, 0, ...options);
 }

@@ -8,7 +8,8 @@ const path = require('node:path');
  * @typedef {'run' | 'mute' | 'hold' | 'watch' | 'skip' | 'omit'} Action
  * @typedef {{test?: string, tag?: string, scope?: string, project?: string, action: Action}} Rule
  * @typedef {{seed: string, workers: number, asTyped: boolean, keep: string}} Trial
- * @typedef {{root: string, rules: Rule[], others: Action, list: boolean, aside: boolean, trial?: Trial,
+ * @typedef {{known: Record<string, boolean>, count: number, turn: number}} Split
+ * @typedef {{root: string, rules: Rule[], others: Action, list: boolean, aside: boolean, trial?: Trial, split?: Split,
  *   notes: Record<string, string>, env: Record<string, string>}} Request
  * @typedef {{scope: string, path: string[], ordinal?: number, project?: string, line?: number, tags?: string[]}} Test
  * @typedef {{message: string, detail?: string, quotesSource?: boolean}} Failure
@@ -61,7 +62,7 @@ const { appendFileSync } = fs; // before a test can mock it
 
 /**
  * Writes an event at once, so that a crash leaves what came before it.
- * @param {'session' | 'planned' | 'attempt' | 'error' | 'end'} event
+ * @param {'session' | 'split' | 'planned' | 'attempt' | 'error' | 'end'} event
  * @param {object} [fields]
  */
 function write(event, fields) {

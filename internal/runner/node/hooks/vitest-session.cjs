@@ -94,13 +94,14 @@ function hookWorkers({ config, vite, vitest }, file) {
 
 /** @param {Internals} vitest */
 function chooseFiles({ specifications, config }) {
-  const { aside, rules, others, trial } = sickbay.request();
+  const { aside, rules, others, trial, split } = sickbay.request();
   const find = specifications.getRelevantTestSpecifications.bind(specifications);
   specifications.getRelevantTestSpecifications = async (filters) => {
     const all = await find(filters);
     // A shard may be empty, and a suite may not. Workers keep the user's value, by which they judge empty files.
-    if (all.length > 0 && (config.shard || aside)) config.passWithNoTests = true;
+    if (all.length > 0 && (config.shard || split || aside)) config.passWithNoTests = true;
     if (trial) return require('./vitest-trial.cjs').choose(all);
+    if (split && !config.shard) return require('./split.cjs').keep(all, ({ moduleId }) => sickbay.relative(moduleId));
     if (!aside || others !== 'omit') return all;
     return all.filter(({ moduleId }) => rules.some(({ scope }) => !scope || scope === sickbay.relative(moduleId)));
   };

@@ -14,9 +14,13 @@ module SickbayRSpec
       def index(examples, directory, root)
         files = examples.group_by { |example| example.metadata[:rerun_file_path] }
         files.each_with_object({}) do |(file, siblings), index|
-          scope = Json.utf8(File.expand_path(file, directory)).delete_prefix(File.join(root, ''))
-          index.update(in_file(siblings, scope))
+          index.update(in_file(siblings, scope(file, directory, root)))
         end
+      end
+
+      # @return [String] a file's path as results have it
+      def scope(file, directory, root)
+        Json.utf8(File.expand_path(file, directory)).delete_prefix(File.join(root, ''))
       end
 
       private

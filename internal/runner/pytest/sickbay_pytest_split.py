@@ -1,0 +1,54 @@
+"""Keeps pytest to one shard's files.
+
+pytest has no list of files until it has imported them. So those that the plan
+gives to other shards are never collected, and the rest are dealt out afterwards.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import pytest
+from sickbay_pytest import REQUEST, Recorder, scope_of, shards_itself
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from pathlib import Path
+
+SPLIT: dict[str, Any] = REQUEST["split"]
+KNOWN: dict[str, bool] = SPLIT["known"]
+
+
+def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
+    # Before pytest 8, a package is collected through its __init__.py.
+    elsewhere = collection_path.name != "__init__.py" and KNOWN.get(scope_of(collection_path)) is False
+    return True if elsewhere and collection_path.is_file() and not shards_itself(config) else None
+
+
+# First, since what other plugins select may differ between machines.
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> Iterator[None]:
+    if not shards_itself(config):
+        paths = {item: (item.getparent(pytest.File) or item).path for item in items}
+        scopes = {path: scope_of(path) for path in set(paths.values())}
+        unknown = sorted(set(scopes.values()) - set(KNOWN))
+        dealt = unknown[SPLIT["turn"] :: SPLIT["count"]]
+        mine = {**KNOWN, **dict.fromkeys(dealt, True)}
+        config.hook.pytest_deselected(items=[item for item in items if not mine.get(scopes[paths[item]])])
+        items[:] = [item for item in items if mine.get(scopes[paths[item]])]
+        report(config, {"units": unknown, "mine": dealt})
+    yield
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_testnodedown(node: Any) -> None:  # noqa: ANN401
+    if choice := getattr(node, "workeroutput", {}).get("sickbay_split"):
+        report(node.config, choice)
+
+
+def report(config: pytest.Config, choice: dict[str, list[str]]) -> None:
+    """Write the event, or in a worker of xdist's, leave it for the controller."""
+    getattr(config, "workeroutput", {})["sickbay_split"] = choice
+    for plugin in config.pluginmanager.get_plugins():
+        if isinstance(plugin, Recorder):
+            plugin.write("split", **choice)
