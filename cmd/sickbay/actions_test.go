@@ -169,7 +169,7 @@ func (r *workflowRun) script(work string, step workflowStep, expand func(string)
 	case action == "actions/cache/save":
 		return fmt.Sprintf(`rm -rf %s/saved; cp -r %s %[1]s/saved`, r.cache, step.With["path"]), nil
 	case action == "actions/download-artifact":
-		return fmt.Sprintf(`mkdir %s; cp %s/%s/* %[1]s || true`, expand(step.With["path"]), r.artifacts, step.With["pattern"]), nil
+		return fmt.Sprintf(`mkdir %s; cp %s/%s/* %[1]s || true`, expand(step.With["path"]), r.artifacts, cmp.Or(step.With["name"], step.With["pattern"])), nil
 	}
 	return "true", nil // it sets up a runtime that is here already
 }

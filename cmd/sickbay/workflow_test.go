@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -200,6 +202,13 @@ func TestWorkflowMonorepo(t *testing.T) {
 	run := p.pull(ours, addEntry+" --suite-id shop-api-rspec; "+addEntry+" --suite-id shop-web-jest", label)
 	run.expect("one shard fails", "sickbay test-web-jest/2", "[shard 2/2 of test-web-jest", "--scope web/b.test.js --suite-id shop-web-jest")
 	run.expect("a re-run of that shard", "", "5 tests: 3 passed, 2 failed (2 quarantined)")
+}
+
+func TestWorkflowPlansWithoutItsServer(t *testing.T) {
+	refusing := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(refusing.Close)
+	p := newProject(t, "shop", "--shards 2 --server "+refusing.URL)
+	p.pull(ours, addEntry, label).expect("the shards follow a plan with no durations", "", "the plan has no durations", "running shard 2/2, split by name")
 }
 
 // TestGitLabPipeline runs the scripts of its jobs.

@@ -26,6 +26,7 @@ func evidence(text string) *gate.Evidence {
 			"shard": func() { o.Shard, _ = result.ParseShard(value) }, "attempt": func() { o.Attempt = n }, "job": func() { o.Job = value },
 			"step": func() { o.Step = value }, "variant": func() { o.Variant = value }, "commit": func() { o.Commit = value },
 			"at": func() { o.Started = time.Unix(int64(n), 0) }, "lane": func() { e.Lane = result.Lane(value) }, "exit": func() { e.ExitCode = &n },
+			"split":      func() { e.Split = value },
 			"unfinished": func() { e.Unfinished = true }, "trusted": func() { e.Trusted = true }, "no-rules": func() { e.Snapshot.Rules = nil },
 		}[key]; ok {
 			set()
@@ -68,6 +69,13 @@ func TestWholeRun(t *testing.T) {
 		{"an empty shard that may not have loaded", "shard=1/2 a | shard=2/2", "no test ran"},
 		{"only empty shards", "shard=1/2 exit=0 | shard=2/2 exit=0", "no test ran in any shard"},
 		{"two commits", "shard=1/2 commit=x a | shard=2/2 commit=y b", "tested commit"},
+		{"one split", "shard=1/2 split=x a | shard=2/2 split=x b", ""},
+		{"two splits", "shard=1/2 split=x a | shard=2/2 split=y b", "did not split the suite alike"},
+		{"two splits, by commands that differ", "shard=1/2 step=p split=x a | shard=2/2 step=q split=y b", "did not split the suite alike"},
+		{"a shard that split itself", "shard=1/2 a | shard=2/2 split=x b", "did not split the suite alike"},
+		{"a split for each step", "job=1 shard=1/2 split=x a | job=1 shard=1/2 split=y c | job=2 shard=2/2 split=x b | job=2 shard=2/2 split=y d", ""},
+		{"a split for each lane", "lane=required shard=1/2 split=x a | lane=required shard=2/2 split=x b | lane=quarantine shard=1/2 split=y flaky | lane=quarantine shard=2/2 split=y exit=0", ""},
+		{"a re-run by another split", "attempt=1 shard=1/2 split=x a | attempt=1 shard=2/2 split=x b! | attempt=2 shard=2/2 split=y b", "did not split the suite alike"},
 		{"each part has its own rules", "shard=1/2 a | shard=2/2 no-rules flaky!", "flaky failed"},
 		{"a name that fits another shard's test", "shard=1/2 x/flaky! | shard=2/2 y/flaky", "flaky (x) failed"},
 		{"both lanes", "lane=required a | lane=quarantine variant=other flaky!", ""},

@@ -123,7 +123,7 @@ func TestGitLabNeedsEveryJob(t *testing.T) {
 	want := slices.DeleteFunc(slices.Sorted(maps.Keys(jobs)), func(name string) bool {
 		return strings.HasSuffix(name, "sickbay") || name == "clean-up" || jobs[name].When == "manual"
 	})
-	if diff := cmp.Diff(want, slices.Sorted(slices.Values(jobs["sickbay"].Needs))); diff != "" || len(want) != 3*8 {
+	if diff := cmp.Diff(want, slices.Sorted(slices.Values(jobs["sickbay"].Needs))); diff != "" || len(want) != 4*8 {
 		t.Errorf("%d jobs: %s", len(want), diff)
 	}
 }

@@ -10,10 +10,10 @@ import (
 // A Plan gives each unit that it knows a shard. A unit is a file, a Go package or a Java class.
 //
 // Any plan is complete, since a Split deals out the units that it lacks. A stale one costs only balance.
-type Plan []Share
+type Plan []Allotment
 
-// A Share is what a plan gives one shard.
-type Share struct {
+// An Allotment is what a plan gives one shard.
+type Allotment struct {
 	Micros int64    `json:"micros" doc:"How long its tests are expected to take"`
 	Units  []string `json:"units"`
 }
@@ -42,9 +42,9 @@ func New(loads map[string]Load, count int) Plan {
 		}
 		bins := Blank(count)
 		for i, bin := range Balance(weights, count) {
-			bins[bin].add(Share{weights[i], units[i : i+1]})
+			bins[bin].add(Allotment{weights[i], units[i : i+1]})
 		}
-		slices.SortStableFunc(bins, func(a, b Share) int { return cmp.Compare(b.Micros, a.Micros) })
+		slices.SortStableFunc(bins, func(a, b Allotment) int { return cmp.Compare(b.Micros, a.Micros) })
 		for i, lightest := range plan.lightestFirst() {
 			plan[lightest].add(bins[i])
 		}
@@ -52,7 +52,7 @@ func New(loads map[string]Load, count int) Plan {
 	return plan
 }
 
-func (s *Share) add(more Share) {
+func (s *Allotment) add(more Allotment) {
 	s.Micros, s.Units = s.Micros+more.Micros, append(s.Units, more.Units...)
 }
 

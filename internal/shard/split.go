@@ -44,8 +44,8 @@ func (s Split) Mine(units []string) (mine []string) {
 	return mine
 }
 
-// Digest identifies the plan and the lists of units that it was applied to, in any order.
-// If all shards have the same one, each unit of each list was exactly one shard's.
+// Digest identifies the plan, and some lists in any order: of the units that it was applied to, and of
+// the filters that choose among their tests. If all shards have the same one, each test was exactly one's.
 func (s Split) Digest(lists ...[]string) string {
 	var texts []string
 	for _, units := range lists {

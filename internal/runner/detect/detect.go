@@ -73,8 +73,8 @@ func Choose(dir string, command, names, reports []string) (Choice, error) {
 	return choice, err
 }
 
-// shardFlags are those of Playwright, Jest and Vitest, pytest-split, pytest-shard, pytest-test-groups and parallel_rspec.
-var shardFlags = []string{"--shard", "--splits", "--num-shards", "--test-group-count", "--only-group"}
+// shardFlags are those of Playwright, Jest and Vitest, of four plugins of pytest, and of parallel_rspec.
+var shardFlags = []string{"--shard", "--splits", "--num-shards", "--test-group-count", "--circleci-parallelize", "--only-group"}
 
 func choose(plan launch.Plan, command, names, reports []string) (Choice, error) {
 	var hooked hook.Runner

@@ -30,7 +30,12 @@ func (s *session) divide(ctx context.Context) error {
 	s.skips, s.only = slices.DeleteFunc(s.skips, elsewhere), slices.DeleteFunc(s.only, elsewhere)
 	s.broken = slices.DeleteFunc(s.broken, func(name string) bool { return !mine[name] })
 	s.listed = slices.DeleteFunc(append([]*source{}, all...), func(src *source) bool { return !mine[src.ImportPath] })
-	s.split, s.divided = s.spec.Split.Digest(tested, untested), len(s.listed) < len(all)
+	var filters []string
+	for _, name := range []string{"run", "skip", "tags"} {
+		value, _ := s.args.value(name)
+		filters = append(filters, name+"="+value)
+	}
+	s.split, s.divided = s.spec.Split.Digest(tested, untested, filters), len(s.listed) < len(all)
 	return nil
 }
 

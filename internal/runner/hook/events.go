@@ -27,7 +27,7 @@ type event struct {
 	Keys []string
 	Key  string
 
-	Units, Mine []string
+	Units, Mine, Filters []string
 
 	Scope, Params, Project string
 	Path, Tags             []string

@@ -31,7 +31,7 @@ func checkSplit(want shard.Split, sessions []*session) (digest string, warnings 
 		}
 		followed := len(s.splits) > 0
 		for _, e := range s.splits {
-			lists = append(lists, e.Units)
+			lists = append(lists, e.Units, e.Filters)
 			followed = followed && slices.Equal(slices.Sorted(slices.Values(e.Mine)), want.Mine(e.Units))
 		}
 		if !followed && s.Errors == nil {

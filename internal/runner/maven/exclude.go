@@ -55,7 +55,8 @@ func (s *suite) exclude(p plugin, left map[method]bool, narrowed bool) (x exclus
 		x.flags = append(x.flags, strings.Fields(p.mayBeEmpty)...)
 	}
 	f := own.filter
-	if narrowed || methods != nil {
+	// Where it need not be named, a nested class that is may start in a fork of its own too.
+	if narrowed || methods != nil || slices.ContainsFunc(executions, (*execution).isOld) {
 		f = restate(f, kept, narrowed)
 	}
 	f = slices.Concat(f, parseFilter(strings.Join(patterns, ","), "!"))
@@ -105,6 +106,7 @@ func dormant(executions []*execution) (patterns []string) {
 //
 // Patterns ordinarily pick only the classes to start. But once one names a method,
 // Surefire holds every test's own class against them all, and drops these without a word.
+// Old versions do so for any -Dtest.
 func nested(classes []testClass) (names []string) {
 	for _, c := range classes {
 		for _, t := range c.tests {
@@ -150,10 +152,12 @@ func restate(f filter, classes []testClass, narrowed bool) filter {
 
 var withoutMethodFiles = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(2\.|3\.0\.0-M[1-5]$)`) })
 
+func (e *execution) isOld() bool { return withoutMethodFiles().MatchString(e.version) }
+
 // takesFile reports whether an excludes file that names methods would work, and leave out nothing else.
 func (e *execution) takesFile() bool {
 	own := slices.Concat(e.own("includes", ""), e.own("excludes", "!"))
-	return !withoutMethodFiles().MatchString(e.version) && e.settings["test"] == "" && e.settings["excludesFile"] == "" &&
+	return !e.isOld() && e.settings["test"] == "" && e.settings["excludesFile"] == "" &&
 		(own == nil || !hasSuites(e.classes)) &&
 		!slices.ContainsFunc(nested(e.classes), func(name string) bool { return !own.lets(method{class: name}) })
 }

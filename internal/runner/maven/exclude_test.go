@@ -3,6 +3,8 @@ package maven
 import (
 	"strings"
 	"testing"
+
+	"sickbay/internal/shard"
 )
 
 func TestFilter(t *testing.T) {
@@ -72,6 +74,20 @@ func TestExclude(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
+		}
+	}
+}
+
+func TestExcludeOtherShards(t *testing.T) {
+	const b = `%regex[B\.class] %regex[B\$.*]`
+	for want, s := range map[string]*suite{
+		b + "-DfailIfNoTests=false": surveyed("3.6.1", false, ""),
+		`-DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false -Dtest=A,B,!%regex[B\.class],!%regex[B\$.*]`: surveyed("3.6.1", false, "test = A,B"),
+	} {
+		s.divide(shard.Split{Plan: shard.Blank(2), Index: 1})
+		exclusion, err := s.exclude(plugins[0], nil, false)
+		if got := strings.Join(exclusion.file, " ") + strings.Join(exclusion.flags, " "); got != want || err != nil {
+			t.Errorf("%v:\n got %s\nwant %s", err, got, want)
 		}
 	}
 }

@@ -24,7 +24,11 @@ func (s *suite) divide(split shard.Split) string {
 			s.elsewhere[c.name] = true
 		}
 	}
-	return split.Digest(units)
+	var filters []string
+	for _, e := range s.executions {
+		filters = append(filters, strings.Join(append([]string{e.settings["groups"], e.settings["excludedGroups"]}, e.filter...), "\n"))
+	}
+	return split.Digest(units, filters)
 }
 
 // share returns the classes that this shard starts, and the patterns that exclude the rest.

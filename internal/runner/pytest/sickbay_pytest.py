@@ -39,7 +39,12 @@ REQUEST: dict[str, Any] = json.loads((FOLDER / "request.json").read_text(encodin
 OWN_FILES = {path.name for path in Path(__file__).parent.glob("*.py")}
 # Options of pytest and its plugins that write the user's files, and those that pick a shard.
 OUTPUT_OPTIONS = ("xmlpath", "htmlpath", "report_log", "json_report", "allure_report_dir", "store_durations")
-SHARD_OPTIONS = {"splits": None, "group": None, "num_shards": 1, "shard_id": 0}
+SHARD_OPTIONS = {
+    **dict.fromkeys(("splits", "group", "test-group-count", "test-group")),
+    "num_shards": 1,
+    "shard_id": 0,
+    "circleci_parallelize": False,
+}
 
 pytest_plugins = [f"sickbay_pytest_{name}" for name in ("split", "trial") if name in REQUEST]
 TRACELESS = REQUEST["list"] or "trial" in REQUEST

@@ -36,7 +36,7 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
         mine = {**KNOWN, **dict.fromkeys(dealt, True)}
         config.hook.pytest_deselected(items=[item for item in items if not mine.get(scopes[paths[item]])])
         items[:] = [item for item in items if mine.get(scopes[paths[item]])]
-        report(config, {"units": unknown, "mine": dealt})
+        report(config, {"units": unknown, "mine": dealt, "filters": filters(config)})
     yield
 
 
@@ -44,6 +44,13 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
 def pytest_testnodedown(node: Any) -> None:  # noqa: ANN401
     if choice := getattr(node, "workeroutput", {}).get("sickbay_split"):
         report(node.config, choice)
+
+
+def filters(config: pytest.Config) -> list[str]:
+    """Return what the command chooses its tests by. Checkouts may be in different folders."""
+    places = (argument.partition("::") for argument in config.args)
+    options = (f"{name}={config.getoption(name)}" for name in ("keyword", "markexpr", "deselect"))
+    return [*options, *(scope_of(config.invocation_params.dir / path) + "::" + test for path, _, test in places)]
 
 
 def report(config: pytest.Config, choice: dict[str, list[str]]) -> None:

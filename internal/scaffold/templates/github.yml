@@ -179,6 +179,9 @@ jobs:
     needs:
 <<- range .Projects>>
       - validate-<<.ID>>
+<<- if $.Planned>>
+      - plan-<<.ID>>
+<<- end>>
 <<- end>>
 <<- range .TestJobs>>
       - <<.Name>>

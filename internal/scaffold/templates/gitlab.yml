@@ -96,6 +96,9 @@ sickbay:
   needs:
 <<- range .Projects>>
     - validate-<<.ID>>
+<<- if $.Planned>>
+    - plan-<<.ID>>
+<<- end>>
 <<- end>>
 <<- range .TestJobs>>
     - <<.Name>>

@@ -11,6 +11,7 @@ const split = require('./split.cjs');
  */
 
 let usersSequencer = '';
+let namePattern = '';
 
 /**
  * Returns what a split changes in the configuration.
@@ -19,6 +20,7 @@ let usersSequencer = '';
  */
 function configure(config) {
   usersSequencer = config.testSequencer;
+  namePattern = config.testNamePattern ?? '';
   return { testSequencer: __filename, passWithNoTests: true };
 }
 
@@ -38,7 +40,8 @@ class Sequencer {
     this.#users = new (loaded.default ?? loaded)(this.#options);
     /** @type {TestFile[]} */
     const sorted = await this.#users.sort([...files]);
-    if (sorted.length >= files.length) return split.keep(sorted, (file) => sickbay.relative(file.path));
+    const filters = [`-t ${namePattern}`, ...files.map((file) => file.context.config.displayName?.name ?? '')];
+    if (sorted.length >= files.length) return split.keep(sorted, (file) => sickbay.relative(file.path), filters);
     // Before Jest had --shard, this was the way to do it.
     sickbay.write('split', { sharded: true });
     return sorted;

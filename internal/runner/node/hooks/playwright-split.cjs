@@ -51,7 +51,7 @@ class SplitReporter {
     if (this.#config.shard) return (this.#elsewhere = new Set());
     const needed = new Set(root.suites.flatMap((suite) => [suite.project()?.dependencies, suite.project()?.teardown].flat()));
     const tests = root.suites.filter((suite) => !needed.has(suite.project()?.name ?? '')).flatMap((suite) => suite.allTests());
-    const mine = new Set(split.keep(tests, (test) => identify(test).scope));
+    const mine = new Set(split.keep(tests, (test) => identify(test).scope, tests.map(({ id }) => id)));
     return (this.#elsewhere = new Set(tests.filter((test) => !mine.has(test))));
   }
 

@@ -101,7 +101,10 @@ function chooseFiles({ specifications, config }) {
     // A shard may be empty, and a suite may not. Workers keep the user's value, by which they judge empty files.
     if (all.length > 0 && (config.shard || split || aside)) config.passWithNoTests = true;
     if (trial) return require('./vitest-trial.cjs').choose(all);
-    if (split && !config.shard) return require('./split.cjs').keep(all, ({ moduleId }) => sickbay.relative(moduleId));
+    if (split && !config.shard) {
+      const chosen = [`-t ${config.testNamePattern}`, `--tags-filter ${config.tagsFilter}`, ...all.map(({ project }) => project.name)];
+      return require('./split.cjs').keep(all, ({ moduleId }) => sickbay.relative(moduleId), chosen);
+    }
     if (!aside || others !== 'omit') return all;
     return all.filter(({ moduleId }) => rules.some(({ scope }) => !scope || scope === sickbay.relative(moduleId)));
   };

@@ -60,7 +60,7 @@ module SickbayRSpec
     def start
       Session.current = self
       @order&.prepare(runner)
-      Split.new(@request, events).prepare(configuration) if @request['split']
+      Split.new(@request, events).prepare(runner) if @request['split']
       RSpec::Core::Reporter.prepend(Patches::Reporter)
       configuration.backtrace_exclusion_patterns += [%r{/sickbay_rspec/\w+\.rb}]
     end

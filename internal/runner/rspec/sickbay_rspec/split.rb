@@ -11,10 +11,11 @@ module SickbayRSpec
       @events = events
     end
 
-    # @param configuration [RSpec::Core::Configuration]
-    def prepare(configuration)
+    # @param runner [RSpec::Core::Runner]
+    def prepare(runner)
       split = self
-      configuration.define_singleton_method(:load_spec_files) do
+      @filters = runner.options.options.slice(:inclusion_filter, :exclusion_filter, :full_description).map(&:inspect)
+      runner.configuration.define_singleton_method(:load_spec_files) do
         self.files_to_run = split.keep(files_to_run)
         super()
         self.fail_if_no_examples = false # only now, as a spec file may have set it
@@ -30,7 +31,7 @@ module SickbayRSpec
       scopes = files.to_h { |file| [file, Identity.scope(file, Dir.pwd, @root)] }
       units = scopes.values.uniq.sort
       mine = choose(units)
-      @events.write('split', units: units, mine: mine.keys)
+      @events.write('split', units: units, mine: mine.keys, filters: @filters)
       files.select { |file| mine.key?(scopes[file]) }
     end
 
