@@ -80,7 +80,7 @@ func (a *app) makePlan(ctx context.Context, f planFlags) (wire.Plan, error) {
 		return plan, fmt.Errorf("no plan was written: %w. With --fallback, one with no durations would be", err)
 	case err != nil:
 		a.notify("the plan has no durations, so it splits by name: " + err.Error())
-		return wire.Plan{Version: wire.PlanVersion, Shards: shard.Blank(f.shards)}, nil
+		plan = wire.Plan{Version: wire.PlanVersion, Shards: shard.Blank(f.shards)}
 	case plan.Shards.Size() == 0:
 		a.notify("the plan has no durations, so it splits by name: the suite " + o.Suite + " has no complete run")
 	}

@@ -29,7 +29,7 @@ def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> Iterator[None]:
     if not shards_itself(config):
-        paths = {item: (item.getparent(pytest.File) or item).path for item in items}
+        paths = {item: file_of(item) for item in items}
         scopes = {path: scope_of(path) for path in set(paths.values())}
         unknown = sorted(set(scopes.values()) - set(KNOWN))
         dealt = unknown[SPLIT["turn"] :: SPLIT["count"]]
@@ -44,6 +44,11 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
 def pytest_testnodedown(node: Any) -> None:  # noqa: ANN401
     if choice := getattr(node, "workeroutput", {}).get("sickbay_split"):
         report(node.config, choice)
+
+
+def file_of(item: pytest.Item) -> Path:
+    """Return the file whose collection gave a test, which a plugin's test need not have as its path."""
+    return next((node for node in reversed(item.listchain()) if isinstance(node, pytest.File)), item).path
 
 
 def filters(config: pytest.Config) -> list[str]:
