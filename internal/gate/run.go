@@ -57,6 +57,9 @@ func spared(e *Evidence) bool {
 	return e.Lane == result.LaneQuarantine || slices.ContainsFunc(e.Results, func(r *result.Result) bool { return r.Withheld })
 }
 
+// JudgeShare returns the verdict on one of a run's parts, as far as it can be had without the others.
+func JudgeShare(e *Evidence) Verdict { return judgeShare(e, nil) }
+
 func judgeShare(e *Evidence, all []*result.Result) Verdict {
 	part := e.Part
 	// Only with the other shards in view can an empty one be told from an empty suite.

@@ -70,16 +70,6 @@ func assemble(parts []*store.Part) *run {
 	return r
 }
 
-// sum gives the run the verdict and counts of its jobs, which takes no result to be read.
-func (r *run) sum() {
-	r.Verdict = gate.Pass
-	for _, h := range r.Parts {
-		if r.Counts.Add(h.Counts); h.Verdict != gate.Pass || len(r.Gaps) > 0 {
-			r.Verdict = gate.Block
-		}
-	}
-}
-
 // runsOf returns the runs of a key: that of one variant, or else of all.
 func (s Service) runsOf(ctx context.Context, suite, key string, variant *string) (runs []*run, _ error) {
 	byVariant := map[string][]*store.Part{}

@@ -94,12 +94,12 @@ func (s Service) Upload(ctx context.Context, in wire.UploadIn) (receipt wire.Rec
 
 // Judge gives a part its verdict, and links each result to the rule that applies to it.
 func Judge(p *wire.Part) {
-	p.Verdict, p.Reasons, p.Counts, p.Micros = gate.Block, []gate.Kind{gate.KindIncomplete}, gate.Counts{}, 0
+	p.Verdict, p.Reasons, p.Counts, p.Micros, p.Unscoped = gate.Block, []gate.Kind{gate.KindIncomplete}, gate.Counts{}, 0, nil
 	if p.Unfinished {
 		return
 	}
 	e := p.Evidence()
-	v := gate.Judge(e.Part, e.Snapshot)
+	v := gate.JudgeShare(e)
 	p.Verdict, p.Reasons, p.Counts = v.Decision, nil, v.Counts
 	for _, r := range v.Reasons {
 		if !slices.Contains(p.Reasons, r.Kind) {
@@ -109,6 +109,9 @@ func Judge(p *wire.Part) {
 	applied := map[*result.Result]string{}
 	for _, q := range v.Quarantined {
 		applied[q.Result] = q.Rule.Source
+		if by := q.Rule.Selector; q.Result.Fails() && by.Test != "" && by.Scope == "" && !result.IsID(by.Test) && !slices.Contains(p.Unscoped, by) {
+			p.Unscoped = append(p.Unscoped, by)
+		}
 	}
 	for i, r := range e.Results {
 		p.Results[i].Rule, p.Micros = applied[r], p.Micros+p.Results[i].Micros

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"sickbay/internal/gate"
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
 	"sickbay/internal/wire"
@@ -128,5 +129,32 @@ func TestNamesStayWholeInAddresses(t *testing.T) {
 		b.get("/suites/shop/runs?branch=%00").shows(http.StatusUnprocessableEntity)
 		b.get("/suites/shop/tests/%00").shows(http.StatusNotFound)
 		b.get("/nowhere").shows(http.StatusNotFound)
+	})
+}
+
+func TestListsAgreeWithTheGateOnShards(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, s *site) {
+		for key, c := range map[string]struct {
+			first, second []string
+			want          gate.Decision
+		}{
+			"twins":  {[]string{"a:failed"}, []string{"a"}, gate.Block},
+			"unique": {[]string{"a:failed"}, []string{"aa"}, gate.Pass},
+			"spare":  {[]string{"a"}, nil, gate.Pass},
+			"empty":  {nil, nil, gate.Block},
+		} {
+			var evidence []*gate.Evidence
+			for i, results := range [][]string{c.first, c.second} {
+				p := excusing(s.part(key, results...), "a")
+				p.Origin.Shard, p.ExitCode = result.NewShard(i+1, 2), new(0)
+				for n := range p.Results {
+					p.Results[n].Scope = fmt.Sprint("file", i)
+				}
+				s.upload(p)
+				evidence = append(evidence, p.Evidence())
+			}
+			equal(t, key+", by the gate", gate.JudgeRun(evidence).Decision, c.want)
+			equal(t, key, must(s, wire.GetRun, wire.RunIn{InSuite: shop, Run: key})[0].Verdict, c.want)
+		}
 	})
 }

@@ -59,7 +59,7 @@ type Run struct {
 	Commit   string        `json:"commit,omitempty"`
 	Started  time.Time     `json:"started"`
 	Trusted  bool          `json:"trusted"`
-	Verdict  gate.Decision `json:"verdict" enum:"pass,block" doc:"A pass if it is complete, and each part that decides passed"`
+	Verdict  gate.Decision `json:"verdict" enum:"pass,block" doc:"As the gate gives it, less the checks that need a checkout"`
 	Counts   gate.Counts   `json:"counts" doc:"The sum of those parts'"`
 	Gaps     []string      `json:"gaps" doc:"What keeps it from being complete"`
 	Parts    []Head        `json:"parts" doc:"Those that decide"`
