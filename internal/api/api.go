@@ -6,12 +6,12 @@ import (
 	"log/slog"
 	"net/http"
 	"reflect"
-	"runtime"
 	"sync"
 	"time"
 
 	"sickbay/internal/access"
 	"sickbay/internal/automation"
+	"sickbay/internal/bulk"
 	"sickbay/internal/history"
 	"sickbay/internal/notes"
 	"sickbay/internal/quarantine"
@@ -27,8 +27,7 @@ import (
 type api struct {
 	tokens access.Service
 	log    *slog.Logger
-	// bulk has room for the large bodies that may be in memory at once.
-	bulk   chan struct{}
+	room   bulk.Room
 	routes []route
 }
 
@@ -38,8 +37,8 @@ type route struct {
 }
 
 // Mount adds the API's routes, and its OpenAPI document, to mux.
-func Mount(mux *http.ServeMux, db *store.Store, now func() time.Time, log *slog.Logger) {
-	a := newAPI(db, now, log)
+func Mount(mux *http.ServeMux, db *store.Store, now func() time.Time, log *slog.Logger, room bulk.Room) {
+	a := newAPI(db, now, log, room)
 	a.mount(mux, a.routes...)
 	mux.HandleFunc(wire.Prefix+"/", func(w http.ResponseWriter, r *http.Request) {
 		WriteProblem(w, wire.NewProblem(http.StatusNotFound, "the API has no operation %s %.200q; see %s/openapi.json", r.Method, r.URL.Path, wire.Prefix))
@@ -48,7 +47,7 @@ func Mount(mux *http.ServeMux, db *store.Store, now func() time.Time, log *slog.
 
 // OnDemand returns the API for a short-lived process. It sets a route up when it is first called, since all would take 5 ms.
 func OnDemand(db *store.Store, now func() time.Time) http.Handler {
-	a, mux := newAPI(db, now, slog.New(slog.DiscardHandler)), http.NewServeMux()
+	a, mux := newAPI(db, now, slog.New(slog.DiscardHandler), bulk.NewRoom()), http.NewServeMux()
 	for _, r := range a.routes {
 		handler := sync.OnceValue(func() http.Handler { return a.mount(http.NewServeMux(), r) })
 		mux.HandleFunc(r.pattern, func(w http.ResponseWriter, r *http.Request) { handler().ServeHTTP(w, r) })
@@ -65,8 +64,8 @@ func (a *api) mount(mux *http.ServeMux, routes ...route) http.Handler {
 	return mux
 }
 
-func newAPI(db *store.Store, now func() time.Time, log *slog.Logger) *api {
-	a := &api{tokens: access.Service{Store: db, Now: now, Issuers: &access.Issuers{}}, log: log, bulk: make(chan struct{}, 2*runtime.GOMAXPROCS(0))}
+func newAPI(db *store.Store, now func() time.Time, log *slog.Logger, room bulk.Room) *api {
+	a := &api{tokens: access.Service{Store: db, Now: now, Issuers: &access.Issuers{}}, log: log, room: room}
 	runs := history.Service{Store: db, Now: now}
 	rules := quarantine.Service{Service: runs}
 	automations := automation.Service{Service: rules}

@@ -11,6 +11,10 @@ import (
 
 	"sickbay/internal/access"
 	"sickbay/internal/api"
+	"sickbay/internal/bulk"
+	"sickbay/internal/compat"
+	"sickbay/internal/compat/buildkite"
+	"sickbay/internal/compat/smarttests"
 	"sickbay/internal/history"
 	"sickbay/internal/mcp"
 	"sickbay/internal/store"
@@ -33,7 +37,11 @@ type Server struct {
 // Handler returns all that the server answers.
 func (s Server) Handler() http.Handler {
 	mux, watch := http.NewServeMux(), newObserver(s.Log)
-	api.Mount(mux, s.Store, s.Now, s.Log)
+	room := bulk.NewRoom()
+	api.Mount(mux, s.Store, s.Now, s.Log, room)
+	others := compat.New(s.Store, s.Now, s.Log, room)
+	buildkite.Mount(mux, others, s.Web.PublicURL)
+	smarttests.Mount(mux, others)
 	web.Mount(mux, history.Service{Store: s.Store, Now: s.Now}, s.Log, s.Web)
 	mux.Handle("/mcp", s.withToken(mcp.Handler(mux, mcp.Options{Version: s.Version, Now: s.Now, Log: s.Log})))
 	mux.HandleFunc("GET /healthz", s.health)

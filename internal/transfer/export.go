@@ -121,6 +121,11 @@ func (e *export) suite(ctx context.Context, suite wire.Suite) {
 		func(r *wire.Rule) wire.Item { return wire.Item{Rule: r} })
 	putPages(e, func(p wire.Paging) (wire.Page[wire.Triage], error) { return e.TriagesInOrder(ctx, suite.ID, p) },
 		func(t *wire.Triage) wire.Item { return wire.Item{Triage: t} })
+	aliases, err := e.Aliases(ctx, suite.ID)
+	e.fail(err)
+	for _, a := range aliases {
+		e.put(wire.Item{Alias: &a}, nil)
+	}
 }
 
 // parts go in the order in which they were stored, which settles ties in time, and numbers cases as compactly again.

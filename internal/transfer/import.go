@@ -81,6 +81,8 @@ func add(ctx context.Context, w store.Writer, item wire.Item, packed *store.Pack
 		return err
 	case item.Member != nil:
 		return w.AddMember(ctx, *item.Member)
+	case item.Alias != nil:
+		return w.AddAliases(ctx, *item.Alias)
 	case item.Rule != nil:
 		return w.SaveRule(ctx, *item.Rule)
 	case item.Triage != nil:

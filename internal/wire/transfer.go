@@ -26,6 +26,7 @@ type Item struct {
 	Suite    *ExportedSuite  `json:"suite,omitzero"`
 	Token    *ExportedToken  `json:"token,omitzero"`
 	Member   *Member         `json:"member,omitzero"`
+	Alias    *Alias          `json:"alias,omitzero"`
 	Rule     *Rule           `json:"rule,omitzero"`
 	Triage   *Triage         `json:"triage,omitzero"`
 	Event    *Event          `json:"event,omitzero"`

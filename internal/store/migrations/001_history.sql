@@ -55,6 +55,25 @@ CREATE TABLE plans (
 );
 CREATE INDEX plans_by_age ON plans (suite, created_at);
 
+CREATE TABLE aliases (
+    seq   {serial},
+    suite TEXT NOT NULL,
+    hash  TEXT NOT NULL, -- of the doc, which may be too long for an index
+    doc   TEXT NOT NULL,
+    UNIQUE (suite, hash)
+);
+
+-- What another vendor's client says over several requests, until it is all there.
+CREATE TABLE inbox (
+    seq        {serial},
+    suite      TEXT NOT NULL,
+    topic      TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    data       {bytes} NOT NULL -- compressed
+);
+CREATE INDEX inbox_by_topic ON inbox (suite, topic, seq);
+CREATE INDEX inbox_by_age ON inbox (created_at);
+
 CREATE TABLE labels (
     suite TEXT NOT NULL,
     test  TEXT NOT NULL,

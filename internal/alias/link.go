@@ -1,0 +1,130 @@
+// Package alias says which of a suite's tests another tool's names stand for. It does no I/O.
+package alias
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"sickbay/internal/result"
+)
+
+// Known holds a suite's tests by the words of their names, which are the same however a tool divides them into titles.
+type Known map[string][]*result.Result
+
+// Index returns some tests as Known.
+func Index(tests []*result.Result) Known {
+	k := Known{}
+	for _, r := range tests {
+		name := Words(r.Name())
+		k[name] = append(k[name], r)
+	}
+	return k
+}
+
+var separators = strings.NewReplacer(" › ", " ", " > ", " ", "::", " ")
+
+// Words returns a full name with spaces between its titles.
+func Words(name string) string { return separators.Replace(name) }
+
+// Link gives each result the identity of the one known test that fits it, if there is one.
+// It does so afresh each time, since a link must end once a second test fits.
+func (k Known) Link(results []*result.Result) {
+	fits, claims := make([]*result.Result, len(results)), map[[2]string]int{}
+	rooted := 0 // how many more results have a known test's whole path than only the end of one
+	for i, r := range results {
+		fit := k.Fit(r)
+		switch fits[i] = fit; {
+		case fit != nil && deeper(fit.Scope, r.Scope):
+			rooted--
+		case fit != nil && fit.Scope == r.Scope, k.has(r):
+			rooted++
+		}
+		if claims[[2]string{r.ID(), r.Project}]++; fit != nil {
+			claims[[2]string{fit.ID(), r.Project}]++
+		}
+	}
+	for i, r := range results {
+		// Where most paths start at the repository's root, a short one is a new file's, and not the end of another's.
+		if fit := fits[i]; fit != nil && claims[[2]string{fit.ID(), r.Project}] == 1 && (rooted < 0 || !deeper(fit.Scope, r.Scope)) {
+			r.Test, r.File = fit.Test, fit.File
+			r.Tags = slices.Concat(fit.Tags, slices.DeleteFunc(r.Tags, func(tag string) bool { return slices.Contains(fit.Tags, tag) }))
+		} else if own := k.own(r); own != nil && r.Tags == nil {
+			r.Tags = own.Tags // few formats have tags, and a test must not lose its protection by coming in one
+		}
+	}
+}
+
+func (k Known) own(r *result.Result) *result.Result {
+	named := k[Words(r.Name())]
+	if i := slices.IndexFunc(named, func(c *result.Result) bool { return c.Equal(r.Test) }); i >= 0 {
+		return named[i]
+	}
+	return nil
+}
+
+func (k Known) has(r *result.Result) bool { return k.own(r) != nil }
+
+// Fit returns the one known test that is a fuller description of r's, or nil.
+func (k Known) Fit(r *result.Result) (fit *result.Result) {
+	known := k.has(r)
+	for _, c := range k[Words(r.Name())] {
+		placed := c.Scope == r.Scope && len(c.Path) > len(r.Path) ||
+			c.Scope != "" && !IsAbs(c.Scope) && (r.Scope == "" || IsAbs(r.Scope) && Ends(r.Scope, c.Scope)) ||
+			!known && deeper(c.Scope, r.Scope)
+		switch {
+		case !placed || c.Ordinal != r.Ordinal || len(c.Path) < len(r.Path):
+		case fit != nil && !fit.Equal(c.Test):
+			return nil
+		default:
+			fit = c
+		}
+	}
+	return fit
+}
+
+// deeper reports whether a path from the repository's root is what another would be from a folder further up.
+func deeper(whole, end string) bool {
+	return end != "" && !IsAbs(whole) && strings.HasSuffix(whole, "/"+end)
+}
+
+// Ends reports whether a path is another, or ends with it.
+func Ends(whole, end string) bool {
+	return end != "" && (whole == end || strings.HasSuffix(whole, "/"+end))
+}
+
+// IsAbs reports whether a path with forward slashes is absolute on any system.
+func IsAbs(file string) bool { return path.IsAbs(file) || strings.Contains(file, ":/") }
+
+// A Place is where a client ran: its working directory, and that folder's path in the repository. Either may be unknown.
+type Place struct{ Dir, Prefix string }
+
+// Clean returns a path in the form that results have.
+func Clean(file string) string {
+	if file == "" {
+		return ""
+	}
+	return path.Clean(strings.ReplaceAll(file, `\`, "/"))
+}
+
+// Path returns a file's from the repository's root, if that can be told.
+func (p Place) Path(file string) string {
+	if file = Clean(file); p.Dir != "" {
+		file = strings.TrimPrefix(file, Clean(p.Dir)+"/")
+	}
+	if file == "" || IsAbs(file) {
+		return file
+	}
+	return path.Join(Clean(p.Prefix), file)
+}
+
+// Locate makes the files of results relative to the repository, and their scopes too where those are files.
+func (p Place) Locate(results []*result.Result) {
+	for _, r := range results {
+		file := p.Path(r.File)
+		if r.Scope == r.File {
+			r.Scope = file
+		}
+		r.File = file
+	}
+}
