@@ -56,7 +56,7 @@ func quarantine(ts *testscript.TestScript, _ bool, args []string) {
 
 // needs PROGRAM skips the script if a program is missing, but never in CI.
 func needs(ts *testscript.TestScript, _ bool, args []string) {
-	if _, err := exec.LookPath(args[0]); err == nil {
+	if _, err := exec.LookPath(args[0]); err == nil || filepath.IsAbs(args[0]) && errors.Is(err, os.ErrPermission) { // a library is not executable
 		return
 	}
 	if os.Getenv("CI") != "" {

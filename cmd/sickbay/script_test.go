@@ -113,7 +113,7 @@ func runScripts(t *testing.T, dir string) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "quarantine": quarantine, "needs": needs, "module": module, "ran": ran, "packages": packages,
-			"serve": serve, "capture": capture, "junit": junit, "commit": commit,
+			"serve": serve, "redirect": redirect, "capture": capture, "junit": junit, "commit": commit,
 		},
 	})
 }

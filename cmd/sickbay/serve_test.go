@@ -53,7 +53,7 @@ func (s served) kill() {
 }
 
 // serve [FLAG...] starts a server on $WORK/server.db, and sets $SICKBAY_URL, and $ADMIN and $LINK to a token and a link if it printed them.
-// "! serve" interrupts it, and it must then exit cleanly. Its log is in server.log.
+// "! serve" interrupts it, and it must then exit cleanly. Its log is in server.log, and $SERVER_NOW sets its clock.
 func serve(ts *testscript.TestScript, stop bool, args []string) {
 	running, _ := ts.Value("server").(*served)
 	if stop {
@@ -65,7 +65,7 @@ func serve(ts *testscript.TestScript, stop bool, args []string) {
 	log, err := os.Create(filepath.Join(work, "server.log"))
 	ts.Check(err)
 	defer log.Close()
-	*running, err = startServer(work, []string{"SICKBAY_DB=server.db", "GORACE=atexit_sleep_ms=0", "SICKBAY_ADMIN_TOKEN=" + ts.Getenv("SICKBAY_ADMIN_TOKEN")}, log, args...)
+	*running, err = startServer(work, []string{"SICKBAY_DB=server.db", "NOW=" + ts.Getenv("SERVER_NOW"), "GORACE=atexit_sleep_ms=0", "SICKBAY_ADMIN_TOKEN=" + ts.Getenv("SICKBAY_ADMIN_TOKEN")}, log, args...)
 	ts.Check(err)
 	ts.Defer(running.kill)
 	ts.Setenv("SICKBAY_URL", running.URL)

@@ -42,6 +42,8 @@ func (k Known) Link(results []*result.Result) {
 		}
 		if claims[[2]string{r.ID(), r.Project}]++; fit != nil {
 			claims[[2]string{fit.ID(), r.Project}]++
+		} else if first := k.firstNamesake(r); first != nil {
+			claims[[2]string{first.ID(), r.Project}]++ // of namesakes that are not all known, any could be the one that is
 		}
 	}
 	for i, r := range results {
@@ -53,6 +55,16 @@ func (k Known) Link(results []*result.Result) {
 			r.Tags = own.Tags // few formats have tags, and a test must not lose its protection by coming in one
 		}
 	}
+}
+
+// firstNamesake returns what fits the first test of r's name, if r is a later one.
+func (k Known) firstNamesake(r *result.Result) *result.Result {
+	if r.Ordinal == 0 {
+		return nil
+	}
+	first := *r
+	first.Ordinal = 0
+	return k.Fit(&first)
 }
 
 func (k Known) own(r *result.Result) *result.Result {

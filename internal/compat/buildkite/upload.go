@@ -107,7 +107,7 @@ func (e edge) upload(c compat.Call) (any, error) {
 		}
 		receipt, err := e.record(ctx, u, o)
 		return map[string]any{
-			"id": uuidOf(receipt.ID), "run_id": uuidOf(suite + "\n" + o.Run), "queued": receipt.Counts.Tests, "skipped": 0, "errors": []string{},
+			"id": uuidOf(compat.PartID(o, u.data)), "run_id": uuidOf(suite + "\n" + o.Run), "queued": receipt.Counts.Tests, "skipped": 0, "errors": []string{},
 			"run_url": e.link(c, "/suites/"+url.PathEscape(suite)+"/runs/"+url.PathEscape(o.Run)),
 		}, err
 	})
@@ -117,6 +117,9 @@ func uuidOf(text string) string { return uuid(fmt.Sprintf("%.10x", sha256.Sum256
 
 func (e edge) record(ctx context.Context, u upload, o result.Origin) (wire.Receipt, error) {
 	report, aliases, err := e.read(ctx, u, o.Suite)
+	if u.format == "json" && len(report.Results) == 0 { // a collector sends such a batch when bktec only lists the tests
+		return wire.Receipt{}, err
+	}
 	// Aliases come first: one that was missing could make a shared name look like one test's.
 	if err == nil {
 		err = e.AddAliases(ctx, o.Suite, aliases)

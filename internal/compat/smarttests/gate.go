@@ -107,7 +107,7 @@ func (e edge) judge(c compat.Call) (v gate.Verdict, _ error) {
 	in := wire.BaselineIn{InSuite: wire.InSuite{Suite: s.Origin.Suite}, Body: wire.BaselineFor{Origin: s.Origin, Ancestors: []string{s.Origin.Commit}}}
 	baseline, err := e.Baseline(ctx, in)
 	if v.BlockOnMissing(missing(baseline, whole.Results)); v.Decision != gate.Pass {
-		v.Reasons[0].Advice = "The quarantined failure may have stopped the run early. If the session is meant to run only some tests, give it --flavor subset=true."
+		v.Reasons[0].Advice = "The quarantined failure may have stopped the run early. If they were deleted, or the session is meant to run only some tests, give it --flavor subset=true."
 	}
 	return v, err
 }

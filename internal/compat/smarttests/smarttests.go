@@ -80,7 +80,7 @@ func (e edge) handler(answer func(compat.Call) (any, error)) http.HandlerFunc {
 func (e edge) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	p := e.Problem(r.Context(), err)
 	if p.Status == http.StatusForbidden && strings.HasSuffix(r.URL.Path, "/verification") {
-		p = wire.NewProblem(http.StatusUnauthorized, "%s", p.Detail) // "verify" fails on no other status
+		p = wire.NewProblem(http.StatusUnauthorized, "%s", p.Detail) // the status by which "verify" knows a bad token
 	}
 	compat.Reply(w, p.Status, map[string]string{"reason": p.Detail})
 }
