@@ -92,7 +92,7 @@ func TestQuarantined(t *testing.T) {
 	} {
 		var got []string
 		for _, e := range (Directory{Runner: c.runner, Tests: tests(strings.Split(c.known, ",")...)}).Quarantined(c.rules) {
-			got = append(got, string(e.Action)+" "+e.Key.String())
+			got = append(got, string(e.Action)+" "+e.String())
 		}
 		if strings.Join(got, ",") != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

@@ -76,12 +76,12 @@ func decoded[T any](tb testing.TB, text string) (value T) {
 
 // junitOf returns a report of the class cart. A test whose name ends in ! failed.
 func junitOf(tests ...string) string {
-	report := `<testsuite name="cart">`
+	report := []byte(`<testsuite name="cart">`)
 	for _, test := range tests {
 		name, failed := strings.CutSuffix(test, "!")
-		report += `<testcase classname="cart" name="` + name + `">` + map[bool]string{true: `<failure message="broke"/>`}[failed] + "</testcase>"
+		report = fmt.Appendf(report, `<testcase classname="cart" name=%q>%s</testcase>`, name, map[bool]string{true: `<failure message="broke"/>`}[failed])
 	}
-	return report + "</testsuite>"
+	return string(report) + "</testsuite>"
 }
 
 const (
@@ -114,7 +114,9 @@ func TestBuildkiteUploads(t *testing.T) {
 		}
 		equal(t, "parts", len(s.runOf("1").Parts), 1)
 		samples := must(s, wire.ListResults, wire.ListResultsIn{InSuite: shop}).Items
-		equal(t, "results", each(samples, func(r wire.Sample) string { return fmt.Sprint(r.Scope, ":", r.Name, ":", r.Project, ":", r.Outcome, ":", r.Micros) }),
+		equal(t, "results", each(samples, func(r wire.Sample) string {
+			return fmt.Sprint(r.Scope, ":", r.Name, ":", r.Project, ":", r.Outcome, ":", r.Micros)
+		}),
 			"spec/cart_spec.rb:Cart adds::passed:250000 spec/cart_spec.rb:Cart sums::failed:0 tests/e/a.spec.ts:Cart › opens:webkit:skipped:0")
 		equal(t, "a secret was kept", strings.Contains(fmt.Sprint(samples), "hunter2"), false)
 
@@ -140,7 +142,7 @@ func TestBuildkiteUploads(t *testing.T) {
 func TestBuildkiteTrust(t *testing.T) {
 	s := newSite(t, t.TempDir()+"/db")
 	for i, c := range []struct {
-		token                     bool
+		token                    bool
 		branch, commit, pull, is string
 	}{
 		{true, "main", "abc", "false", "main true"},
