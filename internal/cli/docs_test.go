@@ -59,7 +59,7 @@ func TestCommandReference(t *testing.T) {
 
 func TestAPIReference(t *testing.T) {
 	mux, response := http.NewServeMux(), httptest.NewRecorder()
-	api.Mount(mux, nil, time.Now, slog.Default())
+	api.Mount(mux, nil, time.Now, slog.Default(), nil)
 	mux.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodGet, wire.Prefix+"/openapi.json", nil))
 	var document struct {
 		Paths map[string]map[string]struct {
