@@ -43,13 +43,7 @@ func BenchmarkScale(b *testing.B) {
 		b.Run(kind, func(b *testing.B) {
 			empty := newBench(b, storetest.Kinds[kind](b))
 			location := storetest.Kinds[kind](b)
-			if os.Getenv("KEEP") != "" { //HACK
-				location = os.Getenv("KEEP") //HACK
-			} //HACK
-			if _, err := os.Stat(location + "-filled"); err != nil { //HACK
-				fill(b, location)
-				_ = os.WriteFile(os.Getenv("KEEP")+"-filled", nil, 0o600) //HACK
-			} //HACK
+			fill(b, location)
 			full := newBench(b, location)
 			full.report("disk", float64(diskUsed(b, location))/float64(*scaleRuns*scaleTests), "B/result")
 			full.timeIngest(empty)
@@ -99,14 +93,13 @@ type bench struct {
 
 func newBench(b *testing.B, location string) *bench {
 	b.Helper()
-	s, err := startServer(b.TempDir(), []string{"SICKBAY_DB=" + location, "SICKBAY_ADMIN_TOKEN=" + adminToken, "PPROF=" + os.Getenv("PPROF")}, io.Discard)
+	s, err := startServer(b.TempDir(), []string{"SICKBAY_DB=" + location, "SICKBAY_ADMIN_TOKEN=" + adminToken}, io.Discard)
 	if err != nil {
 		b.Fatal(err)
 	}
 	b.Cleanup(s.kill)
 	x := &bench{B: b, server: s, admin: client.New(s.URL, adminToken), made: newGenerator(scaleTests, 9)}
 	x.runs.Store(int64(*scaleRuns) + 8)
-	x.runs.Add(time.Now().Unix() % 100000 * 1000) //HACK
 	x.token = call(x, wire.CreateToken, wire.CreateTokenIn{Body: wire.NewToken{Rights: wire.Rights{Role: wire.RoleAdmin, Trusted: true}}}).Secret
 	x.admin = client.New(s.URL, x.token)
 	x.browser.Jar, _ = cookiejar.New(nil)
@@ -153,9 +146,6 @@ func percentile(p int, times []float64) float64 {
 }
 
 func (x *bench) p95(what string, of int, do func()) {
-	if !regexp.MustCompile(os.Getenv("ONLY")).MatchString(what) { //HACK
-		return //HACK
-	} //HACK
 	times := make([]float64, of)
 	for i := range times {
 		times[i] = timed(do)
@@ -236,9 +226,6 @@ func (x *bench) timeReads() {
 
 // timeRetention puts a third of the history past its retention. Each upload then deletes some.
 func (x *bench) timeRetention() {
-	if os.Getenv("KEEP") != "" { //HACK
-		return //HACK
-	} //HACK
 	before := diskUsed(x.B, x.server.Env[0][len("SICKBAY_DB="):])
 	call(x, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: wire.Settings{RetentionDays: new(60)}}})
 	x.p95("an upload, while retention deletes", 100, func() { x.upload() })
