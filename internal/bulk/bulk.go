@@ -3,6 +3,7 @@ package bulk
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"net/http"
@@ -33,8 +34,8 @@ func (room Room) Read(w http.ResponseWriter, r *http.Request, use func(body []by
 		return tooLarge("as sent", wire.MaxBulkBody)
 	}
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout))
-	body, err := readAtMost(r.Body, "as sent", wire.MaxBulkBody)
-	if err != nil {
+	var sent bytes.Buffer
+	if _, err := measure(&sent, r.Body, "as sent", wire.MaxBulkBody); err != nil {
 		return err
 	}
 	select {
@@ -43,7 +44,8 @@ func (room Room) Read(w http.ResponseWriter, r *http.Request, use func(body []by
 	case <-r.Context().Done():
 		return r.Context().Err()
 	}
-	if body, err = decompress(body, r.Header.Get("Content-Encoding")); err != nil {
+	body, err := decompress(sent.Bytes(), r.Header.Get("Content-Encoding"))
+	if err != nil {
 		return err
 	}
 	if bytes.Count(body, []byte("{")) > maxObjects {
@@ -56,39 +58,48 @@ func tooLarge(when string, limit int) error {
 	return wire.NewProblem(http.StatusRequestEntityTooLarge, "the body is over %d MiB %s; shard the suite", limit>>20, when)
 }
 
-func readAtMost(r io.Reader, when string, limit int) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
+// measure copies up to a limit, and returns how much there was.
+func measure(w io.Writer, r io.Reader, when string, limit int) (int, error) {
+	n, err := io.Copy(w, io.LimitReader(r, int64(limit)+1))
 	switch {
-	case len(data) > limit, errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		return nil, tooLarge(when, limit)
+	case n > int64(limit), errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return 0, tooLarge(when, limit)
 	case err != nil:
-		return nil, wire.NewProblem(http.StatusBadRequest, "the body could not be read %s: %v", when, err)
+		return 0, wire.NewProblem(http.StatusBadRequest, "the body could not be read %s: %v", when, err)
 	}
-	return data, nil
+	return int(n), nil
 }
 
+// decompress goes through a body twice, so that a bomb is refused before it takes any memory.
 func decompress(body []byte, encoding string) ([]byte, error) {
 	const when = "once decompressed"
+	var r interface {
+		io.Reader
+		Reset(io.Reader) error
+	}
 	switch encoding {
 	case "", "identity":
 		return body, nil
 	case "gzip":
-		r, err := gzip.NewReader(bytes.NewReader(body))
-		if err != nil {
-			return nil, wire.NewProblem(http.StatusBadRequest, "the body is not gzip: %v", err)
-		}
-		return readAtMost(r, when, wire.MaxBulkJSON)
+		r = new(gzip.Reader)
 	case "zstd":
-		var frame zstd.Header
-		if frame.Decode(body) == nil && frame.FrameContentSize > wire.MaxBulkJSON { // most say so themselves
-			return nil, tooLarge(when, wire.MaxBulkJSON)
-		}
-		r, err := zstd.NewReader(bytes.NewReader(body), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(wire.MaxBulkBody))
+		decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(wire.MaxBulkBody))
 		if err != nil {
 			return nil, err
 		}
-		defer r.Close()
-		return readAtMost(r, when, wire.MaxBulkJSON)
+		defer decoder.Close()
+		r = decoder
+	default:
+		return nil, wire.NewProblem(http.StatusUnsupportedMediaType, "the Content-Encoding is %.40q; use gzip or zstd", encoding)
 	}
-	return nil, wire.NewProblem(http.StatusUnsupportedMediaType, "the Content-Encoding is %.40q; use gzip or zstd", encoding)
+	if err := r.Reset(bytes.NewReader(body)); err != nil {
+		return nil, wire.NewProblem(http.StatusBadRequest, "the body is not %s: %v", encoding, err)
+	}
+	size, err := measure(io.Discard, r, when, wire.MaxBulkJSON)
+	if err = cmp.Or(err, r.Reset(bytes.NewReader(body))); err != nil {
+		return nil, err
+	}
+	plain := make([]byte, size)
+	_, err = io.ReadFull(r, plain)
+	return plain, err
 }

@@ -185,6 +185,7 @@ func TestMovesLoseNothing(t *testing.T) {
 			must(old, wire.EditLabels, wire.LabelsIn{InTest: wire.InTest{InSuite: shop, Test: idOf("t1")}, Body: wire.LabelEdit{Add: []string{"slow"}}})
 			must(old, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: wire.Settings{RetentionDays: new(400)}}})
 			must(old, wire.CreateToken, wire.CreateTokenIn{Body: wire.NewToken{Rights: wire.Rights{Role: wire.RoleRead}}})
+			must(old, wire.SetMember, wire.SetMemberIn{MemberIn: wire.MemberIn{Who: "group:qa"}, Body: wire.NewRole{Role: wire.RoleRead}})
 
 			export, want := old.download(wire.Export), old.contents()
 			for _, results := range []int{len(facts) + 2, 0} {
