@@ -52,6 +52,9 @@ func (g *generator) part(suite string, n int, started time.Time) *wire.Part {
 			p.Counts.Failed++
 		}
 	}
+	if today.Sub(started) < 10*day { // a flaky test is gone, so a search for its latest results goes far back
+		p.Results = p.Results[1:]
+	}
 	p.Verdict, p.Counts.Tests, p.Counts.Passed = gate.Pass, len(g.results), len(g.results)-p.Counts.Failed
 	if p.Trusted, p.Received = build%2 == 0, started; p.Counts.Failed > 0 {
 		p.Verdict, p.Reasons = gate.Block, []gate.Kind{gate.KindFailure}

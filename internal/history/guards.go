@@ -99,6 +99,8 @@ func (s Service) latest(ctx context.Context, q store.Query, tests roll, job atte
 	var runs []*detect.Run
 	byAttempt := map[attemptKey]*detect.Run{}
 	seen := executions{make([]int, len(tests.Tests)), make([]int, len(tests.Tests))}
+	// Reading one execution more than is needed takes in all the legs of the last that is.
+	const inAll, inVariant = rule.LastExecutions + 1, 2
 	read := func(counts []int, enough int) error {
 		left := mostParts
 		for p, err := range s.Store.Parts(ctx, q) {
@@ -114,6 +116,7 @@ func (s Service) latest(ctx context.Context, q store.Query, tests roll, job atte
 				runs = append(runs, byAttempt[key])
 			}
 			run := byAttempt[key]
+			tests = tests.only(func(t detect.Test) bool { return seen.all[t] < inAll || seen.inVariant[t] < inVariant })
 			tests.each(p, func(t detect.Test, span *store.Span, _ int) {
 				if !span.Apart {
 					seen.add(run, t, span.Outcome, p.Variant == job.variant)
@@ -122,10 +125,9 @@ func (s Service) latest(ctx context.Context, q store.Query, tests roll, job atte
 		}
 		return nil
 	}
-	// Reading one execution more than is needed takes in all the legs of the last that is.
-	err := read(seen.all, rule.LastExecutions+1)
+	err := read(seen.all, inAll)
 	if q.Variant = &job.variant; err == nil {
-		err = read(seen.inVariant, 2)
+		err = read(seen.inVariant, inVariant)
 	}
 	log := &detect.Log{}
 	for _, run := range slices.Backward(runs) {

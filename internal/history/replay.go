@@ -40,6 +40,20 @@ func newRoll(catalog store.Catalog, twins map[int]bool) (r roll) {
 	return r
 }
 
+// only returns the roll for which each visits just some tests.
+func (r roll) only(wanted func(detect.Test) bool) roll {
+	if !slices.ContainsFunc(r.of, func(t detect.Test) bool { return !wanted(t) }) {
+		return r
+	}
+	some := roll{Tests: r.Tests}
+	for i, t := range r.of {
+		if wanted(t) {
+			some.cases, some.of = append(some.cases, r.cases[i]), append(some.of, t)
+		}
+	}
+	return some
+}
+
 // each visits the roll's tests that a part really executed, with their positions among its results.
 func (r roll) each(p *store.Part, visit func(t detect.Test, s *store.Span, position int)) {
 	for j := range p.Spans {
