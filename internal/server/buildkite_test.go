@@ -200,6 +200,19 @@ func TestBktecPlans(t *testing.T) {
 	})
 }
 
+func TestBktecKeepsExamplesTogether(t *testing.T) {
+	ci := newSite(t, t.TempDir()+"/db").foreigner("Bearer %s", wire.RoleUpload, false)
+	reply := ci.send("POST"+analytics+"/test_plan", `{"identifier": "1", "parallelism": 4, "tests": {"examples": [
+		{"path": "a.js:2", "name": "loop 1"}, {"path": "a.js:2", "name": "loop 2"},
+		{"path": "b.rb[1:1]", "name": "twin"}, {"path": "b.rb[1:2]", "name": "twin"}, {"path": "c.rb[1:1]", "name": "twin"}]}}`, 200, "")
+	type example struct{ Path string }
+	type task struct{ Tests []example }
+	tasks := decoded[struct{ Tasks map[string]task }](t, reply).Tasks
+	for node, want := range []string{"a.js:2 a.js:2", "b.rb[1:1] b.rb[1:2]", "c.rb[1:1]", ""} {
+		equal(t, fmt.Sprint("node ", node), each(tasks[fmt.Sprint(node)].Tests, func(e example) string { return e.Path }), want)
+	}
+}
+
 func TestBuildkiteREST(t *testing.T) {
 	s := newSite(t, t.TempDir()+"/db")
 	ci, person := s.foreigner("Bearer %s", wire.RoleUpload, false), s.foreigner("Bearer %s", wire.RoleManage, false)

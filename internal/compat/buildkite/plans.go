@@ -134,10 +134,11 @@ func (e edge) split(ctx context.Context, suite string, in planRequest) (plan, er
 	if err != nil {
 		return p, err
 	}
+	bundles := bundle(units)
 	if in.MaxParallelism > 0 {
-		count = fewestNodes(units, count, int64(in.TargetSeconds*1000))
+		count = fewestNodes(bundles, count, int64(in.TargetSeconds*1000))
 	}
-	v.Nodes = divide(units, count)
+	v.Nodes = divide(bundles, count)
 	return v.plan, nil
 }
 

@@ -151,35 +151,65 @@ func (v view) estimate(units []unit, timings []history.Timing) {
 	}
 }
 
-// divide deals units out to nodes. Those that take no time are dealt last, so that they move nothing else.
-func divide(units []unit, count int) [][]unit {
+// bundle gathers the units that must go to one node. Examples of one path, as from a loop, would all run wherever
+// any was sent. Namesakes in a file are told apart by their order, so each would be the first in its node's report.
+func bundle(units []unit) (bundles [][]unit) {
+	leaders, first := make([]int, len(units)), map[[2]string]int{}
+	leader := func(i int) int {
+		for leaders[i] != i {
+			i = leaders[i]
+		}
+		return i
+	}
+	for i, u := range units {
+		if leaders[i] = i; u.Format != example {
+			continue
+		}
+		for _, tie := range [][2]string{{u.Path}, {u.source("", ""), u.key().String()}} {
+			if other, tied := first[tie]; tied {
+				a, b := leader(i), leader(other)
+				leaders[max(a, b)] = min(a, b)
+			} else {
+				first[tie] = i
+			}
+		}
+	}
+	bundles = make([][]unit, len(units))
+	for i, u := range units {
+		bundles[leader(i)] = append(bundles[leader(i)], u)
+	}
+	return slices.DeleteFunc(bundles, func(b []unit) bool { return b == nil })
+}
+
+// divide deals bundles out to nodes. Those that take no time are dealt last, so that they move nothing else.
+func divide(bundles [][]unit, count int) [][]unit {
 	nodes := make([][]unit, count)
 	var weights []int64
-	for _, u := range units {
-		if u.Millis > 0 {
-			weights = append(weights, u.Millis)
+	for _, b := range bundles {
+		if millis := millisOf(b); millis > 0 {
+			weights = append(weights, millis)
 		}
 	}
 	bins := shard.Balance(weights, count)
-	for i, u := range units {
+	for i, b := range bundles {
 		node := i % count
-		if u.Millis > 0 {
+		if millisOf(b) > 0 {
 			node, bins = bins[0], bins[1:]
 		}
-		nodes[node] = append(nodes[node], u)
+		nodes[node] = append(nodes[node], b...)
 	}
 	return nodes
 }
 
-// fewestNodes returns how many, up to most, it takes to end within a time, or as soon as the longest unit allows.
-func fewestNodes(units []unit, most int, targetMillis int64) int {
+// fewestNodes returns how many, up to most, it takes to end within a time, or as soon as the longest bundle allows.
+func fewestNodes(bundles [][]unit, most int, targetMillis int64) int {
 	var total int64
-	for _, u := range units {
-		total, targetMillis = total+u.Millis, max(targetMillis, u.Millis)
+	for _, b := range bundles {
+		total, targetMillis = total+millisOf(b), max(targetMillis, millisOf(b))
 	}
 	slow := func(node []unit) bool { return millisOf(node) > targetMillis }
 	count := min(max(int(total/max(targetMillis, 1)), 1), most)
-	for count < most && slices.ContainsFunc(divide(units, count), slow) {
+	for count < most && slices.ContainsFunc(divide(bundles, count), slow) {
 		count = min(count+1+count/16, most) // in strides where there are many, since each try is a whole split
 	}
 	return count
