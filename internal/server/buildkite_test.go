@@ -213,6 +213,26 @@ func TestBktecKeepsExamplesTogether(t *testing.T) {
 	}
 }
 
+func TestBktecMutes(t *testing.T) {
+	s := newSite(t, t.TempDir()+"/db")
+	ci, p := s.foreigner("Bearer %s", wire.RoleUpload, false), s.part("known")
+	for _, file := range []string{"web/e2e/a.js", "web/more/b.js"} {
+		p.Results = append(p.Results, wire.Result{Case: wire.Case{Scope: file, File: file, Path: []string{"t"}}, Outcome: result.Passed})
+	}
+	s.upload(p)
+	s.rule(wire.NewRule{Target: wire.Target{TestID: p.Results[0].Test().ID(), Branch: "main"}})
+	const muted, none = `"muted_tests":[{`, `"muted_tests":[]`
+	for name, c := range map[string]struct{ runner, branch, tests, want string }{
+		"the merge queue":         {"jest", "gh-readonly-queue/main/pr-5-abc", `"selectors": [{"value": "e2e/a.js"}]`, muted},
+		"a namesake in a folder":  {"jest", "main", `"selectors": [{"value": "e2e/a.js"}, {"value": "more"}]`, none},
+		"a namesake in a pattern": {"jest", "main", `"selectors": [{"value": "e2e/a.js"}, {"value": "more/*.js"}]`, none},
+		"an example from testDir": {"playwright", "main", `"selectors": [{"value": "more/b.js"}], "examples": [{"path": "web/a.js:1"}]`, muted},
+	} {
+		ci.send("POST"+analytics+"/test_plan", fmt.Sprintf(`{"identifier": %q, "runner": %q, "branch": %q, "location_prefix": "web", "parallelism": 1, "tests": {%s}}`,
+			name, c.runner, c.branch, c.tests), 200, c.want)
+	}
+}
+
 func TestBuildkiteREST(t *testing.T) {
 	s := newSite(t, t.TempDir()+"/db")
 	ci, person := s.foreigner("Bearer %s", wire.RoleUpload, false), s.foreigner("Bearer %s", wire.RoleManage, false)

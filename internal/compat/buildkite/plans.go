@@ -10,6 +10,7 @@ import (
 
 	"sickbay/internal/access"
 	"sickbay/internal/alias"
+	"sickbay/internal/ci"
 	"sickbay/internal/compat"
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
@@ -65,7 +66,7 @@ func (e edge) view(ctx context.Context, suite string, p plan, units []unit) (vie
 	if err != nil {
 		return view{}, err
 	}
-	o, err := e.Settle(ctx, result.Origin{Suite: suite, Branch: p.Branch})
+	o, err := e.Settle(ctx, result.Origin{Suite: suite, Branch: cmp.Or(ci.QueuedFor(p.Branch), p.Branch)})
 	if err != nil {
 		return view{}, err
 	}

@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"sickbay/internal/alias"
@@ -33,6 +34,8 @@ var withinFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 // source returns the unit's file or package. Only a selector comes without the prefix.
 func (u unit) source(runner, prefix string) string {
 	switch {
+	case u.Format == example && runner == "playwright": // its path starts at testDir, which the prefix does not reach
+		return strings.TrimPrefix(u.source("", ""), alias.Clean(prefix)+"/")
 	case u.Format == example:
 		return alias.Clean(withinFile().ReplaceAllString(u.Path, ""))
 	case u.Value == "":
@@ -66,6 +69,9 @@ func (s sources) of(r *result.Result) (found string) {
 	return found
 }
 
+// oneFile matches a source that is no folder or pattern, which could hold any test.
+var oneFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^*?{|]*\.[a-z]+$`) })
+
 // A plan is as it is stored. It has the skipped examples too, since a re-run may find them enabled.
 type plan struct {
 	Runner string   `json:"runner"`
@@ -87,14 +93,17 @@ type view struct {
 
 func newView(p plan, units []unit, d alias.Directory, rules []*rule.Rule) view {
 	v := view{plan: p, directory: d, sources: sources{}, quarantined: map[alias.Key]alias.Entry{}, sharing: map[alias.Key]int{}}
+	onlyFiles := p.Runner != "custom"
 	for _, u := range units {
-		if v.sources.add(u.source(p.Runner, p.Prefix)); u.Format == example {
+		source := u.source(p.Runner, p.Prefix)
+		onlyFiles = onlyFiles && oneFile().MatchString(source)
+		if v.sources.add(source); u.Format == example {
 			v.sharing[u.key()]++
 		}
 	}
 	// A namesake in a file that this plan lacks will not run: it has moved, or is another step's.
 	planned := func(r *result.Result) bool { return v.sources.of(r) != "" }
-	if p.Runner != "custom" && slices.ContainsFunc(d.Tests, planned) {
+	if onlyFiles && slices.ContainsFunc(d.Tests, planned) {
 		d.Tests = slices.DeleteFunc(slices.Clone(d.Tests), func(r *result.Result) bool { return r.File != "" && r.Scope == r.File && !planned(r) })
 	}
 	for _, e := range d.Quarantined(rules) {
