@@ -131,6 +131,10 @@ func TestBuildkiteUploads(t *testing.T) {
 		foreigner{s, "Token token=" + s.secret}.send(uploads, "{}", 422, "exactly one")
 		s.foreigner("Token token=%s", wire.RoleRead, false).send(uploads, "{}", 403, "role upload")
 
+		ci.form(uploads, 202, "", "run_env[key]", "cut", "data", junitOf("a"))
+		ci.form(uploads, 422, "cannot be read", "run_env[key]", "cut", "data", junitOf("b!")[:40])
+		equal(t, "the verdict with a report cut short", s.runOf("cut").Verdict, gate.Block)
+
 		// A matrix leg that passes, even on a retry, must not replace one that failed.
 		for _, job := range [][2]string{{"linux", "a!"}, {"mac", "a!"}, {"mac", "a"}} {
 			ci.form(uploads, 202, "", "run_env[key]", "legs", "run_env[collector]", "bktec", "run_env[job_id]", job[0], "data", junitOf(job[1]))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"net/http"
 	"net/url"
 	"strings"
 
@@ -117,6 +118,12 @@ func uuidOf(text string) string { return uuid(fmt.Sprintf("%.10x", sha256.Sum256
 
 func (e edge) record(ctx context.Context, u upload, o result.Origin) (wire.Receipt, error) {
 	report, aliases, err := e.read(ctx, u, o.Suite)
+	if status := wire.StatusOf(err); status == http.StatusBadRequest || status == http.StatusUnprocessableEntity {
+		// The clients only warn of a refusal, and the run's other parts must not pass for the whole.
+		lost := result.Report{Errors: []result.Error{{Message: "an upload was refused, so its results are unknown", Detail: err.Error()}}}
+		_, failure := e.Record(ctx, compat.PartID(o, u.data), o, result.Part{Report: lost})
+		return wire.Receipt{}, cmp.Or(failure, err)
+	}
 	if u.format == "json" && len(report.Results) == 0 { // a collector sends such a batch when bktec only lists the tests
 		return wire.Receipt{}, err
 	}
