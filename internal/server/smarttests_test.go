@@ -70,6 +70,12 @@ func TestSmartTestsGate(t *testing.T) {
 		}
 		equal(t, "results kept", s.runOf(fmt.Sprint("b-", eventsOnly)).Counts.Tests, 2)
 
+		// A trusted gate does not vouch for events that an untrusted job sent.
+		mixed := ci.session("{}", "")
+		pull.send(fmt.Sprint("POST", intake, "/builds/b/test_sessions/", mixed, "/events"), `{"events": [{"testPath": [{"name": "a"}]}]}`, 200, "")
+		ci.gate(mixed, "FAILED", "")
+		equal(t, "trusted", s.runOf(fmt.Sprint("b-", mixed)).Trusted, false)
+
 		// A trusted job does not vouch for a build that an untrusted one named.
 		pull.send("POST"+intake+"/builds", build, 200, "")
 		good := ci.session("{}", "a", "a")

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"sickbay/internal/access"
 	"sickbay/internal/compat"
 	"sickbay/internal/gate"
 	"sickbay/internal/history"
@@ -85,7 +86,9 @@ func (e edge) judge(c compat.Call) (v gate.Verdict, _ error) {
 	reports, err := e.reports(ctx, s)
 	if err == nil && len(reports) == 0 && len(events) > 0 {
 		reports = append(reports, reportOf(events))
-		err = e.record(ctx, s, nil, reports[0])
+		as := access.From(ctx)
+		as.Trusted = as.Trusted && !slices.ContainsFunc(deliveries, func(d delivery) bool { return !d.Trusted })
+		err = e.record(access.As(ctx, as), s, nil, reports[0])
 	}
 	rules, rulesErr := e.Rules(ctx, s.Origin)
 	if err = cmp.Or(err, rulesErr); err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"sickbay/internal/access"
 	"sickbay/internal/alias"
 	"sickbay/internal/compat"
 	"sickbay/internal/redact"
@@ -22,6 +23,8 @@ import (
 type delivery struct {
 	Events  []event `json:"events,omitempty"`
 	Refusal string  `json:"refusal,omitempty"`
+	// Trusted says whether the events' token was. The gate's token must not vouch for another's.
+	Trusted bool `json:"trusted,omitzero"`
 }
 
 func (s session) deliveries() string { return fmt.Sprint("smart-tests deliveries ", s.ID) }
@@ -101,7 +104,7 @@ func (e edge) addEvents(c compat.Call, s session, body []byte) error {
 		}
 		v.Stderr = scan.Clip(redact.Text(v.Stderr))
 	}
-	return e.Post(c.Context(), s.Origin.Suite, s.deliveries(), delivery{Events: batch.Events})
+	return e.Post(c.Context(), s.Origin.Suite, s.deliveries(), delivery{Events: batch.Events, Trusted: access.From(c.Context()).Trusted})
 }
 
 // reportOf stands in for reports that did not come, so that their results are not lost.
