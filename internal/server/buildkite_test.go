@@ -131,6 +131,10 @@ func TestBuildkiteUploads(t *testing.T) {
 		foreigner{s, "Token token=" + s.secret}.send(uploads, "{}", 422, "exactly one")
 		s.foreigner("Token token=%s", wire.RoleRead, false).send(uploads, "{}", 403, "role upload")
 
+		ci.form(uploads, 202, "", "run_env[key]", "cut", "data", junitOf("a"))
+		ci.form(uploads, 422, "cannot be read", "run_env[key]", "cut", "data", junitOf("b!")[:40])
+		equal(t, "the verdict with a report cut short", s.runOf("cut").Verdict, gate.Block)
+
 		// A matrix leg that passes, even on a retry, must not replace one that failed.
 		for _, job := range [][2]string{{"linux", "a!"}, {"mac", "a!"}, {"mac", "a"}} {
 			ci.form(uploads, 202, "", "run_env[key]", "legs", "run_env[collector]", "bktec", "run_env[job_id]", job[0], "data", junitOf(job[1]))
@@ -198,6 +202,39 @@ func TestBktecPlans(t *testing.T) {
 			"env": {"BUILDKITE_TEST_ENGINE_SPLIT_BY_EXAMPLE": true, "BUILDKITE_PARALLEL_JOB_COUNT": 2}}`, 200, `"web/0.js"`)
 		equal(t, "slow files", strings.Count(slow, `"path"`), 1)
 	})
+}
+
+func TestBktecKeepsExamplesTogether(t *testing.T) {
+	ci := newSite(t, t.TempDir()+"/db").foreigner("Bearer %s", wire.RoleUpload, false)
+	reply := ci.send("POST"+analytics+"/test_plan", `{"identifier": "1", "parallelism": 4, "tests": {"examples": [
+		{"path": "a.js:2", "name": "loop 1"}, {"path": "a.js:2", "name": "loop 2"},
+		{"path": "b.rb[1:1]", "name": "twin"}, {"path": "b.rb[1:2]", "name": "twin"}, {"path": "c.rb[1:1]", "name": "twin"}]}}`, 200, "")
+	type example struct{ Path string }
+	type task struct{ Tests []example }
+	tasks := decoded[struct{ Tasks map[string]task }](t, reply).Tasks
+	for node, want := range []string{"a.js:2 a.js:2", "b.rb[1:1] b.rb[1:2]", "c.rb[1:1]", ""} {
+		equal(t, fmt.Sprint("node ", node), each(tasks[fmt.Sprint(node)].Tests, func(e example) string { return e.Path }), want)
+	}
+}
+
+func TestBktecMutes(t *testing.T) {
+	s := newSite(t, t.TempDir()+"/db")
+	ci, p := s.foreigner("Bearer %s", wire.RoleUpload, false), s.part("known")
+	for _, file := range []string{"web/e2e/a.js", "web/more/b.js"} {
+		p.Results = append(p.Results, wire.Result{Case: wire.Case{Scope: file, File: file, Path: []string{"t"}}, Outcome: result.Passed})
+	}
+	s.upload(p)
+	s.rule(wire.NewRule{Target: wire.Target{TestID: p.Results[0].Test().ID(), Branch: "main"}})
+	const muted, none = `"muted_tests":[{`, `"muted_tests":[]`
+	for name, c := range map[string]struct{ runner, branch, tests, want string }{
+		"the merge queue":         {"jest", "gh-readonly-queue/main/pr-5-abc", `"selectors": [{"value": "e2e/a.js"}]`, muted},
+		"a namesake in a folder":  {"jest", "main", `"selectors": [{"value": "e2e/a.js"}, {"value": "more"}]`, none},
+		"a namesake in a pattern": {"jest", "main", `"selectors": [{"value": "e2e/a.js"}, {"value": "more/*.js"}]`, none},
+		"an example from testDir": {"playwright", "main", `"selectors": [{"value": "more/b.js"}], "examples": [{"path": "web/a.js:1"}]`, muted},
+	} {
+		ci.send("POST"+analytics+"/test_plan", fmt.Sprintf(`{"identifier": %q, "runner": %q, "branch": %q, "location_prefix": "web", "parallelism": 1, "tests": {%s}}`,
+			name, c.runner, c.branch, c.tests), 200, c.want)
+	}
 }
 
 func TestBuildkiteREST(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"sickbay/internal/access"
 	"sickbay/internal/alias"
+	"sickbay/internal/ci"
 	"sickbay/internal/compat"
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
@@ -65,7 +66,7 @@ func (e edge) view(ctx context.Context, suite string, p plan, units []unit) (vie
 	if err != nil {
 		return view{}, err
 	}
-	o, err := e.Settle(ctx, result.Origin{Suite: suite, Branch: p.Branch})
+	o, err := e.Settle(ctx, result.Origin{Suite: suite, Branch: cmp.Or(ci.QueuedFor(p.Branch), p.Branch)})
 	if err != nil {
 		return view{}, err
 	}
@@ -134,10 +135,11 @@ func (e edge) split(ctx context.Context, suite string, in planRequest) (plan, er
 	if err != nil {
 		return p, err
 	}
+	bundles := bundle(units)
 	if in.MaxParallelism > 0 {
-		count = fewestNodes(units, count, int64(in.TargetSeconds*1000))
+		count = fewestNodes(bundles, count, int64(in.TargetSeconds*1000))
 	}
-	v.Nodes = divide(units, count)
+	v.Nodes = divide(bundles, count)
 	return v.plan, nil
 }
 
