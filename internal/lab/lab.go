@@ -65,7 +65,7 @@ func (l *Lab) Close() error { return os.RemoveAll(l.scratch) }
 type trial struct {
 	result.Part
 	output, folder string
-	hung           bool
+	hung, repeats  bool
 }
 
 // execute makes one. Its folder lasts until the next.
@@ -85,7 +85,7 @@ func (l *Lab) execute(ctx context.Context, spec runner.Spec) (t trial, err error
 	for _, u := range e.Units {
 		reports = append(reports, u.Report())
 	}
-	t.Part, t.output = e.Part, output.String()
+	t.Part, t.output, t.repeats = e.Part, output.String(), e.Repeats
 	t.Report = result.Merge(reports...)
 	return t, err
 }
@@ -124,9 +124,9 @@ func (t trial) trouble() string {
 
 func (l *Lab) specFor(c triage.Conditions) runner.Spec {
 	spec := l.spec
-	spec.Trial = &runner.Trial{Subject: l.subject, Seed: c.Seed, Workers: c.Workers}
+	spec.Trial = &runner.Trial{Subject: l.subject, Seed: c.Seed, Workers: c.Workers, Twice: c.Twice}
 	if c.Typed != nil {
-		spec.Command, spec.Trial = c.Typed, &runner.Trial{Subject: l.subject, AsTyped: true}
+		spec.Command, spec.Trial = c.Typed, &runner.Trial{Subject: l.subject, AsTyped: true, Twice: c.Twice}
 	} else if !c.Suite {
 		for _, r := range slices.Concat(c.Before, []triage.Ref{triage.RefTo(l.subject)}, c.After) {
 			spec.Only = append(spec.Only, r.Result())
@@ -150,6 +150,7 @@ func (l *Lab) Try(ctx context.Context, c triage.Conditions) (o triage.Observatio
 		return o, err
 	}
 	o.Outcome, o.Trouble = result.Skipped, redact.With(l.Env)(t.trouble())
+	o.Repeats = t.repeats
 	o.Company, _ = triage.CompanyOf(l.subject, t.Sessions)
 	var left []string
 	for _, r := range t.Results {

@@ -70,6 +70,8 @@ type Trial struct {
 	Seed string
 	// Workers is how many to use, or 0 for the command's own number.
 	Workers int
+	// Twice runs the tests twice in one process. It is only for a runner that has said that it Repeats.
+	Twice bool
 	// AsTyped leaves the order and the workers to the command.
 	AsTyped bool
 	// Keep is a folder for what a failure leaves, such as a trace.
@@ -116,6 +118,8 @@ type Execution struct {
 	// Units take the place of the part's results where Rerunner is set.
 	Units    []*result.Unit
 	Rerunner Rerunner
+	// Repeats, of a trial, means that the command as typed runs each test more than once in a process.
+	Repeats bool
 }
 
 // A Rerunner runs some of a command's units again: uncached, quietly, and leaving the user's output files alone.

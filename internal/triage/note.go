@@ -117,6 +117,8 @@ func (f Finding) route(polluters []string) (Role, string) {
 	switch culprits := strings.Join(polluters, " and "); {
 	case f.Needs:
 		return TestOwner, "Make the test set up what it needs by itself."
+	case f.Conditions.Twice:
+		return TestOwner, "Make the test put back the state that it changes, or start from its own each time."
 	case len(f.Culprits) > 0:
 		return PolluterOwner, "Make " + culprits + " put back the state that it changes, or give each test its own."
 	case f.Class == StateLeakage, f.Class == OrderDependence:

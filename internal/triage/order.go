@@ -33,6 +33,17 @@ func (r *runbook) checkSuite() {
 	}
 }
 
+// checkTwice looks for a test that is its own polluter. Many cannot run twice and never have to, so it is only for a command that repeats them.
+func (r *runbook) checkTwice() {
+	k := r.contrast("3/5, twice in one process", twice, 3)
+	r.say("Twice in one process: %s.", k.Tally)
+	if k.differs && k.Rate > 0.5 { // two chances at a race would only double a low rate
+		r.Findings = append(r.Findings, Finding{
+			Class: StateLeakage, Conditions: twice, Baseline: k.Tally, Summary: "It fails when it runs twice in one process, so it is its own polluter.",
+		})
+	}
+}
+
 // checkOrders replays the orders in which the test is known to have failed, and then tries others.
 func (r *runbook) checkOrders() {
 	replay := func(what string, c Conditions) bool {

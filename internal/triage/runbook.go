@@ -79,7 +79,7 @@ func Run(ctx context.Context, lab Lab, plan Plan) (Note, error) {
 	return r.Note, nil
 }
 
-var alone = Conditions{Workers: 1}
+var alone, twice = Conditions{Workers: 1}, Conditions{Workers: 1, Twice: true}
 
 func (r *runbook) solo() {
 	missed := 0
@@ -120,6 +120,9 @@ func (r *runbook) explain() {
 	ownKind := r.lead(Sightings{}).Kind // before other causes add failures of theirs
 	r.checkSuite()
 	open := func() bool { return len(r.Findings) == 0 && (r.seeking == result.Passed || r.Alone.Rate <= raceRate) }
+	if open() && r.repeats && r.seeking == result.Failed {
+		r.checkTwice()
+	}
 	if open() {
 		r.checkOrders()
 	}

@@ -32,6 +32,8 @@ type bench struct {
 	err error
 
 	runs, passes int
+	// repeats is what the observations say of the command.
+	repeats bool
 	// failures holds a few observations of each kind of failure.
 	failures map[Kind][]Observation
 	// failedCases are those of all observations.
@@ -57,6 +59,7 @@ func (b *bench) try(c Conditions) Observation {
 	if b.err != nil {
 		return Observation{Outcome: result.Skipped}
 	}
+	b.repeats = b.repeats || o.Repeats
 	switch b.runs++; o.Outcome {
 	case result.Passed:
 		b.passes++

@@ -61,6 +61,8 @@ type Conditions struct {
 	// Seed shuffles them. Workers is how many to use, or 0 for the command's own number.
 	Seed    string `json:"seed,omitempty"`
 	Workers int    `json:"workers,omitzero"`
+	// Twice runs them twice in one process, so that the subject meets what it left behind.
+	Twice bool `json:"twice,omitzero"`
 
 	Env  map[string]string `json:"env,omitempty"`
 	CPUs int               `json:"cpus,omitzero"`
@@ -89,6 +91,7 @@ func (c Conditions) String() string {
 			words = append(words, fmt.Sprintf(format, args...))
 		}
 	}
+	add(c.Twice, "twice in one process")
 	add(c.Seed != "", "seed %s", c.Seed)
 	add(c.Workers > 1, "%d workers", c.Workers)
 	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
@@ -151,6 +154,8 @@ type Observation struct {
 	// FailedCases and SkippedCases name subtests or parameter sets of the subject.
 	FailedCases, SkippedCases []string
 	Company
+	// Repeats means that the user's command, unlike a plain trial, runs each test more than once in a process.
+	Repeats bool
 	// Files are the log of a failure, and what else it left.
 	Files []string
 }

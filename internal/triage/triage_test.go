@@ -23,9 +23,11 @@ import (
 type world struct {
 	size, subject int
 	// fails returns the subject's message, or "", given the tests that ran before it.
-	fails  func(w *world, c triage.Conditions, before ...string) string
-	calls  int
-	random *rand.Rand
+	fails func(w *world, c triage.Conditions, before ...string) string
+	calls int
+	// repeats means that its command is like go test -count=2.
+	repeats bool
+	random  *rand.Rand
 	// stop is called at a number of calls.
 	stopAt int
 	stop   func()
@@ -51,6 +53,7 @@ func (w *world) Try(_ context.Context, c triage.Conditions) (o triage.Observatio
 	}
 	i := slices.IndexFunc(tests, func(r triage.Ref) bool { return r.Path[0] == ref(w.subject).Path[0] })
 	o.Earlier, o.Later, o.Outcome = tests[:i], tests[i+1:], result.Passed
+	o.Repeats = w.repeats
 	var before []string
 	for _, r := range o.Earlier {
 		before = append(before, r.Path[0])
@@ -153,6 +156,21 @@ func TestPlantedCauses(t *testing.T) {
 	} {
 		if got := summary((&world{size: 40, subject: 20, fails: c.fails}).triage(t.Context(), triage.Plan{})); !strings.HasPrefix(got, c.want) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestASecondRunCountsWhereTheCommandMakesOne(t *testing.T) {
+	for repeats, want := range map[bool]string{true: "state-leakage for test", false: "unresolved for test"} {
+		w := &world{size: 3, subject: 1, repeats: repeats, fails: func(_ *world, c triage.Conditions, _ ...string) string { return when(c.Twice, "registered already") }}
+		note := w.triage(t.Context(), triage.Plan{Repeat: 5})
+		if got := summary(note); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		for _, n := range []*triage.Note{&note, nil} {
+			if p, err := triage.Verify(t.Context(), w, pace, n, triage.Sightings{}, 5); err != nil || p.Held == repeats {
+				t.Errorf("with repeats %t: %+v, %v", repeats, p, err)
+			}
 		}
 	}
 }

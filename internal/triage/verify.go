@@ -41,6 +41,9 @@ type duty struct {
 	shuffled bool
 }
 
+// few is how many runs a check gets that has no rate to rule out.
+const few = 3
+
 // duties returns the checks that a fix owes: those that a note's findings call for, or so many runs alone. Its suite is always among them.
 func duties(note *Note, s Sightings, least, without int) (all []duty) {
 	if note == nil {
@@ -60,7 +63,6 @@ func duties(note *Note, s Sightings, least, without int) (all []duty) {
 	if all == nil && note.InSuite.Failed > 0 { // too seldom to name a cause, or triage was stopped
 		return []duty{owed(Conditions{Suite: true}, note.InSuite)}
 	}
-	const few = 3
 	if all == nil {
 		if least > 0 {
 			without = least
@@ -77,8 +79,12 @@ func duties(note *Note, s Sightings, least, without int) (all []duty) {
 // baseline in its note it makes 100 runs. Least, unless 0, takes the place of that, and can only add to a baseline's.
 func Verify(ctx context.Context, lab Lab, pace Pace, note *Note, s Sightings, least int) (p Proof, _ error) {
 	b := &bench{Pace: pace, ctx: ctx, lab: lab}
-	for _, d := range duties(note, s, least, 100) {
-		check, trouble := b.prove(d)
+	owed := duties(note, s, least, 100)
+	for i := 0; i < len(owed); i++ {
+		check, trouble := b.prove(owed[i])
+		if b.repeats && !slices.ContainsFunc(owed, func(d duty) bool { return d.Twice }) { // known only once a trial has been made
+			owed = append(owed, duty{Conditions: twice, runs: few})
+		}
 		if p.Checks, p.Runs = append(p.Checks, check), p.Runs+check.Runs; !b.live() {
 			return p, b.err
 		}

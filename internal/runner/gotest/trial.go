@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 
 	"sickbay/internal/result"
 	"sickbay/internal/runner"
@@ -12,6 +13,9 @@ import (
 // trial runs one package at a time. Packages share no process, so a suite's trial runs only its subject's.
 func (s *session) trial(ctx context.Context) (runner.Execution, error) {
 	t, e := s.spec.Trial, runner.Execution{Part: result.Part{ExitCode: new(0)}}
+	count, _ := s.args.value("count")
+	times, _ := strconv.Atoi(count) // go test will say what is wrong with it
+	e.Repeats = times > 1
 	var packages []string
 	var err error
 	if t.Subject != nil && !s.narrowed {
@@ -20,7 +24,7 @@ func (s *session) trial(ctx context.Context) (runner.Execution, error) {
 		packages, err = s.Planned(ctx)
 	}
 	for i := 0; i < len(packages) && err == nil; i++ {
-		flags := slices.Concat([]string{"-json"}, s.runFlag(packages[i:i+1]), s.asideFlags(), []string{"-count=1"})
+		flags := slices.Concat([]string{"-json"}, s.runFlag(packages[i:i+1]), s.asideFlags(), []string{countFlag(t)})
 		if !t.AsTyped {
 			flags = append(flags, "-shuffle="+cmp.Or(t.Seed, "off"))
 		}
@@ -30,6 +34,13 @@ func (s *session) trial(ctx context.Context) (runner.Execution, error) {
 		e.Units, *e.ExitCode = append(e.Units, units...), cmp.Or(*e.ExitCode, code)
 	}
 	return e, err
+}
+
+func countFlag(t *runner.Trial) string {
+	if t.Twice {
+		return "-count=2"
+	}
+	return "-count=1"
 }
 
 // Reproduce implements runner.Reproducer.
@@ -50,7 +61,7 @@ func reproduce(spec runner.Spec, goTool string, a arguments) []string {
 		names = append(names, r.Name())
 	}
 	users, _ := a.value("run")
-	flags := []string{"-count=1", "-run=" + narrow(users, names)}
+	flags := []string{countFlag(spec.Trial), "-run=" + narrow(users, names)}
 	if spec.Trial.Seed != "" {
 		flags = append(flags, "-shuffle="+spec.Trial.Seed)
 	}
