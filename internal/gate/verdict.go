@@ -61,6 +61,8 @@ type Reason struct {
 	Advice string
 	// History is what is known of the test from other runs. It never changes the decision.
 	History string
+	// Offer introduces the command that quarantines the test, where History has settled whether it is flaky.
+	Offer string
 
 	// Result is the test that it is about. If that failed, Quarantine is a selector for it and no other.
 	Result     *result.Result

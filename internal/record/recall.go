@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sickbay/internal/client"
+	"sickbay/internal/detect"
 	"sickbay/internal/gate"
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
@@ -33,7 +34,7 @@ func (h History) recall(ctx context.Context, v *gate.Verdict, o result.Origin) {
 	}
 	for i, r := range v.Reasons {
 		if r.Kind == gate.KindFailure && len(known) > 0 {
-			v.Reasons[i].History = describe(byTest[key(r.Result.Test, r.Result.Project)], r.Result)
+			v.Reasons[i].History, v.Reasons[i].Offer = describe(byTest[key(r.Result.Test, r.Result.Project)], r.Result)
 		}
 	}
 }
@@ -45,14 +46,16 @@ func (h History) recallWhole(ctx context.Context, v *gate.Verdict, parts []*gate
 	}
 }
 
-func describe(t wire.TestHealth, r *result.Result) string {
+func describe(t wire.TestHealth, r *result.Result) (history, offer string) {
 	switch {
+	case t.Status == detect.Broken:
+		return "It is broken on the default branch: " + t.Failing + ".", "It needs a fix. A quarantine hides the defect, but unblocks others meanwhile"
 	case t.Failing != "":
-		return "It is already failing on the default branch: " + t.Failing + "."
+		return "It is already failing on the default branch: " + t.Failing + ".", ""
 	case t.Flakes == 0:
-		return ""
+		return "", ""
 	case rule.Known(t.Signatures, r.Signatures()):
-		return "It is a known flake: " + t.Evidence + "."
+		return "It is a known flake: " + t.Evidence + ".", "To quarantine it"
 	}
-	return "It is a known flake, but has not flaked in this way: " + t.Evidence + "."
+	return "It is a known flake, but has not flaked in this way: " + t.Evidence + ".", "If this failure is a flake too, quarantine it"
 }

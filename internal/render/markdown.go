@@ -92,7 +92,7 @@ func (p Page) reason(r gate.Reason) string {
 		lines = append(lines, r.History)
 	}
 	if r.Quarantine != nil {
-		lines = append(lines, "If it is flaky: "+p.quarantineCommand(*r.Quarantine))
+		lines = append(lines, cmp.Or(r.Offer, "If it is flaky")+": "+p.quarantineCommand(*r.Quarantine))
 	}
 	for i, line := range lines {
 		lines[i] = "    " + Line(clip(line)) + "\n" // an indented block has no fence that its text could close

@@ -2,6 +2,7 @@ package render
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -92,7 +93,7 @@ func (t terminal) reasons(reasons []gate.Reason) {
 		t.paragraph("  ", r.Advice)
 		t.paragraph("  ", r.History)
 		if r.Quarantine != nil {
-			t.printf("  If it is flaky, quarantine it:\n    %s\n", Line(t.quarantineCommand(*r.Quarantine)))
+			t.printf("  %s:\n    %s\n", cmp.Or(r.Offer, "If it is flaky, quarantine it"), Line(t.quarantineCommand(*r.Quarantine)))
 			if command := t.ruleCommand(r.Result); command != "" {
 				t.printf("  or, for a day and with no commit, run this and then the job again:\n    %s\n", Line(command))
 			}
