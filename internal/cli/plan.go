@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -111,7 +112,11 @@ func (a *app) writePlan(plan wire.Plan, name string) error {
 func (a *app) readPlan(name string, own result.Shard) (shard.Plan, error) {
 	var plan wire.Plan
 	count := max(own.Count, 1)
-	data, err := os.ReadFile(a.repo.Abs(name))
+	var data []byte
+	text, err := a.openText(name)
+	if err == nil {
+		data, err = io.ReadAll(text)
+	}
 	if err == nil {
 		if err = wire.Unmarshal(data, &plan); err != nil {
 			err = fmt.Errorf("it is cut short or damaged: %w", err)
