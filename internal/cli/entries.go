@@ -165,8 +165,12 @@ type question struct {
 // ask gets the answers that flags did not give, if there is someone to ask.
 func (a *app) ask(cmd *cobra.Command, questions ...question) error {
 	var missing []string
+	var pasted string
 	typed := bufio.NewScanner(a.Stdin)
 	for _, q := range questions {
+		if *q.answer == strings.ToUpper(q.flag) { // the placeholder of a command that sickbay printed
+			*q.answer, pasted = "", " in place of the words in capitals"
+		}
 		if *q.answer == "" && isTerminal(a.Stdin) {
 			_, _ = fmt.Fprint(a.Stderr, q.prompt, " ")
 			typed.Scan()
@@ -177,7 +181,7 @@ func (a *app) ask(cmd *cobra.Command, questions ...question) error {
 		}
 	}
 	if missing != nil {
-		return usage(cmd, "give %s", strings.Join(missing, ", "))
+		return usage(cmd, "give %s%s", strings.Join(missing, ", "), pasted)
 	}
 	return nil
 }
