@@ -21,7 +21,10 @@ proven flake, and else healthy.`,
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			ctx, c := cmd.Context(), a.history(toRead).Client
-			ifEmpty := `no such test is flaky or broken. Only trusted runs count, and "sickbay history runs" shows which are`
+			ifEmpty := `found no flaky or broken test. Only trusted runs count, and "sickbay history runs" shows which are`
+			if c.Remote {
+				ifEmpty += ". On a server, that takes a --trusted token, a clean checkout, and outside CI --event push"
+			}
 			if in.InSuite = a.inSuite(ctx); len(args) > 0 {
 				if in.Tests, err = a.testID(ctx, c, args[0]); err != nil {
 					return err

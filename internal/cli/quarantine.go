@@ -144,7 +144,7 @@ func (a *app) listRulesCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			in.InSuite = a.inSuite(cmd.Context())
 			rules, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListRules, in, 0)
-			return showList(a, rules, err, render.Rules, "the suite "+in.Suite+" has no such stored rule")
+			return showList(a, rules, err, render.Rules, "the suite "+in.Suite+" has no stored rule to list")
 		},
 	}
 	cmd.Flags().BoolVar(&in.All, "all", false, "list expired and deactivated rules too")
@@ -188,7 +188,8 @@ func (a *app) stillMatching(ctx context.Context, c *client.Client, suite, testID
 		matches := rule.Match(m.Snapshot(suite, a.Now()).Rules, results)
 		for _, r := range results {
 			if q, _ := matches.For(r); q != nil {
-				return append(lines, fmt.Sprintf("still matching: the entry for %q at %s", q.Selector, q.Source))
+				return append(lines, fmt.Sprintf("still matching: the entry for %q at %s", q.Selector, q.Source),
+					"to take it out: "+render.RemoveCommand(q, a.renderOptions(nil)))
 			}
 		}
 	}
