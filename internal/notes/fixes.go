@@ -61,8 +61,9 @@ func (s Service) Release(ctx context.Context, in wire.ReleaseIn) (out wire.Relea
 				return err
 			}
 		}
-		if len(out.Ended) > 0 && fix.Commit != "" && in.Body.Days > 0 && slices.Contains(c.Suite.States, wire.Muted) {
-			grace, err := c.Add(ctx, graceRule(out.Ended[0], fix.FixingCommit, c.Now.AddDate(0, 0, in.Body.Days)))
+		grace, due := graceRule(out.Ended, fix.FixingCommit, c.Now.AddDate(0, 0, in.Body.Days))
+		if due && fix.Commit != "" && in.Body.Days > 0 && slices.Contains(c.Suite.States, wire.Muted) {
+			grace, err := c.Add(ctx, grace)
 			if out.Grace = &grace; err != nil {
 				return err
 			}
@@ -74,12 +75,18 @@ func (s Service) Release(ctx context.Context, in wire.ReleaseIn) (out wire.Relea
 }
 
 // graceRule is never wider or longer than the rule that it follows. Like any, it leaves out a protected test that it would outlast.
-func graceRule(old wire.Rule, fix wire.FixingCommit, end time.Time) wire.Rule {
+// It follows no rule on evidence, since it would excuse the failures that the evidence did not.
+func graceRule(ended []wire.Rule, fix wire.FixingCommit, end time.Time) (_ wire.Rule, due bool) {
+	i := slices.IndexFunc(ended, func(r wire.Rule) bool { return !r.OnEvidence() })
+	if i < 0 {
+		return wire.Rule{}, false
+	}
+	old := ended[i]
 	if !old.EndsAt.IsZero() && old.EndsAt.Before(end) {
 		end = old.EndsAt
 	}
 	return wire.Rule{
 		Target: old.Target, Name: old.Name, Scope: old.Scope, Action: rule.Mute, Source: wire.Manual, Unless: &fix,
 		Terms: wire.Terms{Owner: old.Owner, Issue: old.Issue, EndsAt: end, Reason: fmt.Sprintf("Fixed by commit %.7s, which this branch lacks", fix.Commit)},
-	}
+	}, true
 }
