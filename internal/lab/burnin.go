@@ -76,7 +76,7 @@ func (l *Lab) BurnIn(ctx context.Context, b BurnIn) (out Burned, _ error) {
 	err = l.burn(limited, b, changed, all, &out)
 	switch {
 	case errors.Is(err, errBudget) && out.Runs < 2 && !out.failed():
-		return out, fmt.Errorf("the %d changed tests could not be repeated within %s; give a larger --budget", len(changed), b.Budget)
+		return out, fmt.Errorf("the changed tests, %d in all, could not be repeated within %s; give a larger --budget", len(changed), b.Budget)
 	case errors.Is(err, errBudget):
 		out.Warnings = append(out.Warnings, fmt.Sprintf("the budget of %s ended it after %d of %d runs", b.Budget, out.Runs, b.Repeat))
 	case err != nil:
@@ -127,7 +127,7 @@ func (l *Lab) burn(ctx context.Context, b BurnIn, changed, all []*result.Result,
 			continue
 		}
 		l.Pace.Report(triage.Progress{
-			Stage: fmt.Sprintf("repeating %d changed tests", len(changed)), Tally: triage.NewTally(out.Runs, 0), Most: b.Repeat,
+			Stage: "repeating the changed tests", Tally: triage.NewTally(out.Runs, 0), Most: b.Repeat,
 			Left: l.Now().Sub(start) / time.Duration(out.Runs) * time.Duration(b.Repeat-out.Runs),
 		})
 	}

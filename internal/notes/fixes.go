@@ -45,7 +45,7 @@ func (s Service) Release(ctx context.Context, in wire.ReleaseIn) (out wire.Relea
 		// A later triage that made it fail outweighs a fix.
 		t, err := latest(ctx, c, in.Test, func(t wire.Triage) bool { return t.Fix() != nil || t.HasBaseline() })
 		if t == nil || !t.Fix().Stands() {
-			return cmp.Or(err, wire.Conflict(`the test has no verified fix; "sickbay verify" proves one, and "sickbay tests state TEST enabled" needs none`))
+			return cmp.Or(err, unverified(t))
 		}
 		fix, reason := t.Fix(), "its fix is verified"
 		for _, r := range c.Active {
@@ -72,6 +72,14 @@ func (s Service) Release(ctx context.Context, in wire.ReleaseIn) (out wire.Relea
 		return cmp.Or(c.SaveTriage(ctx, *t), c.Release(ctx, in.Test))
 	})
 	return out, err
+}
+
+// unverified says why a test cannot be released, given its latest note or nil.
+func unverified(t *wire.Triage) error {
+	if t != nil && t.Fix() != nil && t.Fix().Verified.IsZero() && t.Fix().Reopened == nil {
+		return wire.Conflict(`the test has no verified fix yet: it must hold both locally and in CI, and "sickbay verify" has shown only one`)
+	}
+	return wire.Conflict(`the test has no verified fix; "sickbay verify" proves one, and "sickbay tests state TEST enabled" needs none`)
 }
 
 // graceRule is never wider or longer than the rule that it follows. Like any, it leaves out a protected test that it would outlast.

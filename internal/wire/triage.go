@@ -107,7 +107,7 @@ func (f *Fix) Pending(runs int) string {
 	case !f.Here:
 		return "it has held in CI; run the same command on your own machine too"
 	case f.Verified.IsZero():
-		return fmt.Sprintf("it must hold in CI too; run the same command there, or here again once the test has passed %d trusted runs that have the fix", runs)
+		return fmt.Sprintf("it must hold in CI too; run the same command there, or here again once the test has passed %d trusted CI runs that have the fix", runs)
 	}
 	return ""
 }
