@@ -76,7 +76,7 @@ func (l *Lab) BurnIn(ctx context.Context, b BurnIn) (out Burned, _ error) {
 	err = l.burn(limited, b, changed, all, &out)
 	switch {
 	case errors.Is(err, errBudget) && out.Runs < 2 && !out.failed():
-		return out, fmt.Errorf("the %d changed tests could not be repeated within %s; give a larger --budget", len(changed), b.Budget)
+		return out, fmt.Errorf("the changed tests, %d in all, could not be repeated within %s; give a larger --budget", len(changed), b.Budget)
 	case errors.Is(err, errBudget):
 		out.Warnings = append(out.Warnings, fmt.Sprintf("the budget of %s ended it after %d of %d runs", b.Budget, out.Runs, b.Repeat))
 	case err != nil:
@@ -104,13 +104,15 @@ func (b *Burned) failed() bool {
 func (l *Lab) burn(ctx context.Context, b BurnIn, changed, all []*result.Result, out *Burned) error {
 	spec, start, widened := l.spec, l.Now(), false
 	spec.Only = changed
+	twice := false // the first trial tells whether the command repeats its tests
 	// A failure settles it, and a few more runs tell a flake from a test that always fails.
 	for extra := 4; len(changed) > 0 && out.Runs < b.Repeat && extra >= 0 && out.Trouble == ""; {
-		spec.Trial = &runner.Trial{}
-		t, err := l.watch(ctx, fmt.Sprint(widened), spec)
+		spec.Trial = &runner.Trial{Twice: twice}
+		t, err := l.watch(ctx, fmt.Sprint(widened, twice), spec)
 		if err = cmp.Or(context.Cause(ctx), err); err != nil {
 			return err
 		}
+		twice = t.repeats
 		out.count(t, changed, rule.Match(b.Rules, t.Results), redact.With(l.Env))
 		if out.failed() {
 			extra--
@@ -125,7 +127,7 @@ func (l *Lab) burn(ctx context.Context, b BurnIn, changed, all []*result.Result,
 			continue
 		}
 		l.Pace.Report(triage.Progress{
-			Stage: fmt.Sprintf("repeating %d changed tests", len(changed)), Tally: triage.NewTally(out.Runs, 0), Most: b.Repeat,
+			Stage: "repeating the changed tests", Tally: triage.NewTally(out.Runs, 0), Most: b.Repeat,
 			Left: l.Now().Sub(start) / time.Duration(out.Runs) * time.Duration(b.Repeat-out.Runs),
 		})
 	}

@@ -45,7 +45,7 @@ func (s Service) Release(ctx context.Context, in wire.ReleaseIn) (out wire.Relea
 		// A later triage that made it fail outweighs a fix.
 		t, err := latest(ctx, c, in.Test, func(t wire.Triage) bool { return t.Fix() != nil || t.HasBaseline() })
 		if t == nil || !t.Fix().Stands() {
-			return cmp.Or(err, wire.Conflict(`the test has no verified fix; "sickbay verify" proves one, and "sickbay tests state TEST enabled" needs none`))
+			return cmp.Or(err, unverified(t))
 		}
 		fix, reason := t.Fix(), "its fix is verified"
 		for _, r := range c.Active {
@@ -61,8 +61,9 @@ func (s Service) Release(ctx context.Context, in wire.ReleaseIn) (out wire.Relea
 				return err
 			}
 		}
-		if len(out.Ended) > 0 && fix.Commit != "" && in.Body.Days > 0 && slices.Contains(c.Suite.States, wire.Muted) {
-			grace, err := c.Add(ctx, graceRule(out.Ended[0], fix.FixingCommit, c.Now.AddDate(0, 0, in.Body.Days)))
+		grace, due := graceRule(out.Ended, fix.FixingCommit, c.Now.AddDate(0, 0, in.Body.Days))
+		if due && fix.Commit != "" && in.Body.Days > 0 && slices.Contains(c.Suite.States, wire.Muted) {
+			grace, err := c.Add(ctx, grace)
 			if out.Grace = &grace; err != nil {
 				return err
 			}
@@ -73,13 +74,27 @@ func (s Service) Release(ctx context.Context, in wire.ReleaseIn) (out wire.Relea
 	return out, err
 }
 
+// unverified says why a test cannot be released, given its latest note or nil.
+func unverified(t *wire.Triage) error {
+	if t != nil && t.Fix() != nil && t.Fix().Verified.IsZero() && t.Fix().Reopened == nil {
+		return wire.Conflict(`the test has no verified fix yet: it must hold both locally and in CI, and "sickbay verify" has shown only one`)
+	}
+	return wire.Conflict(`the test has no verified fix; "sickbay verify" proves one, and "sickbay tests state TEST enabled" needs none`)
+}
+
 // graceRule is never wider or longer than the rule that it follows. Like any, it leaves out a protected test that it would outlast.
-func graceRule(old wire.Rule, fix wire.FixingCommit, end time.Time) wire.Rule {
+// It follows no rule on evidence, since it would excuse the failures that the evidence did not.
+func graceRule(ended []wire.Rule, fix wire.FixingCommit, end time.Time) (_ wire.Rule, due bool) {
+	i := slices.IndexFunc(ended, func(r wire.Rule) bool { return !r.OnEvidence() })
+	if i < 0 {
+		return wire.Rule{}, false
+	}
+	old := ended[i]
 	if !old.EndsAt.IsZero() && old.EndsAt.Before(end) {
 		end = old.EndsAt
 	}
 	return wire.Rule{
 		Target: old.Target, Name: old.Name, Scope: old.Scope, Action: rule.Mute, Source: wire.Manual, Unless: &fix,
 		Terms: wire.Terms{Owner: old.Owner, Issue: old.Issue, EndsAt: end, Reason: fmt.Sprintf("Fixed by commit %.7s, which this branch lacks", fix.Commit)},
-	}
+	}, true
 }
