@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"compress/gzip"
-	"flag"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -24,8 +23,6 @@ import (
 	"sickbay/internal/store/storetest"
 	"sickbay/internal/wire"
 )
-
-var long = flag.Bool("long", false, "run the tests of faults at full size")
 
 func sized(short, full int) int {
 	if *long {

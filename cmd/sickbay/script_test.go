@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +20,8 @@ import (
 
 // today is a Monday. A script sets $NOW for another time.
 var today = time.Date(2030, 1, 7, 12, 0, 0, 0, time.UTC)
+
+var long = flag.Bool("long", false, "run the slowest tests too, and those of faults at full size")
 
 type withPostgres struct{ *testing.M }
 
@@ -62,7 +66,8 @@ func TestHooks(t *testing.T) {
 		setup, values := splitComment(string(project.Comment))
 		// A project whose setup has {older} in it runs a second time, with the older version of its runner.
 		for _, suffix := range []string{"", "-older"}[:1+min(strings.Count(setup, "{older}"), 1)] {
-			project.Comment = []byte(strings.NewReplacer(append(values, "{older}", suffix, "{sharding}", "")...).Replace(setup + string(cases)))
+			brief := map[string]string{"": "#", "-older": "[!long]"}[suffix]
+			project.Comment = []byte(strings.NewReplacer(append(values, "{older}", suffix, "{brief}", brief, "{sharding}", "")...).Replace(setup + string(cases)))
 			name := strings.Replace(filepath.Base(path), ".txtar", suffix+".txtar", 1)
 			if err := os.WriteFile(filepath.Join(dir, name), txtar.Format(project), 0o600); err != nil {
 				t.Fatal(err)
@@ -97,6 +102,12 @@ func runScripts(t *testing.T, dir string) {
 	path := strings.Join([]string{filepath.Join(root, ".tools/venv/bin"), filepath.Join(root, ".tools/nodejs/bin"), filepath.Join(root, ".tools/bin")}, string(os.PathListSeparator))
 	testscript.Run(t, testscript.Params{
 		Dir: dir,
+		Condition: func(name string) (bool, error) {
+			if name != "long" {
+				return false, fmt.Errorf("there is no condition %q", name)
+			}
+			return *long, nil
+		},
 		Setup: func(env *testscript.Env) error {
 			// The first folder holds the sickbay under test.
 			own, rest, _ := strings.Cut(env.Getenv("PATH"), string(os.PathListSeparator))
