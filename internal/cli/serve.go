@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/url"
+	"runtime/debug"
 	"strings"
 
 	"sickbay/internal/access"
@@ -78,6 +79,9 @@ func (a *app) serve(ctx context.Context, f serveFlags) error {
 	}
 	defer db.Close()
 
+	if a.Env.Get("GOGC") == "" { // its heap is small beside what a page allocates, so by default it would collect several times in each
+		debug.SetGCPercent(200)
+	}
 	s := server.Server{Store: db, Now: a.Now, Log: slog.New(slog.NewJSONHandler(a.Stderr, nil)), Web: f.Options, Version: version()}
 	if tcp, _ := listener.Addr().(*net.TCPAddr); f.cert == "" && !tcp.IP.IsLoopback() {
 		s.Log.WarnContext(ctx, "tokens will cross the network in the clear, unless a proxy in front adds TLS")

@@ -93,6 +93,8 @@ type set []uint64
 func (s set) has(t Test) bool { return int(t/64) < len(s) && s[t/64]>>(t%64)&1 == 1 }
 
 func (s *set) add(t Test) {
-	*s = append(*s, make(set, max(0, int(t/64)+1-len(*s)))...)
+	if short := int(t/64) + 1 - len(*s); short > 0 {
+		*s = append(*s, make(set, short)...)
+	}
 	(*s)[t/64] |= 1 << (t % 64)
 }

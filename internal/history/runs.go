@@ -41,6 +41,15 @@ func cases(parts ...*store.Part) iter.Seq2[*store.Part, int] {
 	}
 }
 
+// counted reports whether CI's count of attempts shows which parts are re-runs, so that their tests need not be compared.
+func counted(parts []*store.Part) bool {
+	first := parts[0].Head.Origin
+	all := func(holds func(result.Origin) bool) bool {
+		return !slices.ContainsFunc(parts, func(p *store.Part) bool { return p.Attempt == 0 || !holds(p.Head.Origin) })
+	}
+	return all(func(o result.Origin) bool { return o.Attempt == first.Attempt }) || all(func(o result.Origin) bool { return o.Step == first.Step })
+}
+
 // assemble puts together the parts of one run, which are oldest first.
 func assemble(parts []*store.Part) *run {
 	evidence, sharing := make([]*gate.Evidence, len(parts)), map[string]int{}
@@ -49,8 +58,11 @@ func assemble(parts []*store.Part) *run {
 		sharing[evidence[i].Name()]++
 	}
 	for i, p := range parts {
+		if sharing[evidence[i].Name()] == 1 || counted(parts) {
+			continue
+		}
 		for _, s := range p.Spans {
-			for n := s.From; n < s.To && sharing[evidence[i].Name()] > 1; n++ {
+			for n := s.From; n < s.To; n++ {
 				evidence[i].Results = append(evidence[i].Results, p.Catalog.Cases[n].With(s.Outcome))
 			}
 		}

@@ -68,7 +68,7 @@ func (s Service) Tests(ctx context.Context, in wire.ListTestsIn) (page wire.Page
 		return search != "" && !strings.Contains(strings.ToLower(r.String()), search)
 	})
 
-	var list []wire.Test
+	list := make([]wire.Test, 0, len(known))
 	positions, applied := map[string]int{}, rule.Match(snapshot.Grants(nil), known)
 	for _, r := range known {
 		test := name(r)

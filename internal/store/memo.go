@@ -2,6 +2,8 @@ package store
 
 import (
 	"sync"
+
+	"sickbay/internal/wire"
 )
 
 // A memo keeps, for each of a few suites, the last value that was decoded and what it was decoded from.
@@ -36,4 +38,31 @@ func (m *memo[T]) get(suite, source string, decode func() (T, error)) (T, error)
 	}
 	m.bySuite[suite] = remembered[T]{source, value}
 	return value, nil
+}
+
+// heads keeps decoded ones by their text. Decoding is a third of a scan, and pages scan the same weeks again and again.
+type heads struct {
+	sync.Mutex
+	byText map[string]*wire.Head
+}
+
+func (h *heads) decode(text []byte) (wire.Head, error) {
+	h.Lock()
+	known := h.byText[string(text)]
+	h.Unlock()
+	if known != nil {
+		return *known, nil
+	}
+	head := &wire.Head{}
+	if err := wire.Unmarshal(text, head); err != nil {
+		return *head, err
+	}
+	h.Lock()
+	defer h.Unlock()
+	const most = 25_000 // some 30 MB
+	if len(h.byText) == 0 || len(h.byText) > most {
+		h.byText = map[string]*wire.Head{}
+	}
+	h.byText[string(text)] = head
+	return *head, nil
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"iter"
 	"math"
@@ -114,7 +115,8 @@ func (s *Store) Parts(ctx context.Context, q Query) iter.Seq2[*Part, error] {
 
 func (s *Store) someParts(ctx context.Context, q Query, limit int) (parts []*Part, _ error) {
 	var row Part
-	var spans, failures, head []byte
+	var spans []byte
+	var failures, head sql.RawBytes
 	var allSpans [][]byte
 	query, args := q.sql(limit)
 	err := s.each(ctx, query, args, []any{&row.Started, &row.Seq, &row.Run, &row.Variant, &row.Attempt, &spans, &failures, &head}, func() (err error) {
@@ -123,7 +125,8 @@ func (s *Store) someParts(ctx context.Context, q Query, limit int) (parts []*Par
 		if p.Failures, err = decodeFailures(failures); err != nil || q.Headless {
 			return err
 		}
-		return wire.Unmarshal(head, &p.Head)
+		p.Head, err = s.heads.decode(head)
+		return err
 	})
 	if err != nil || len(parts) == 0 {
 		return nil, err

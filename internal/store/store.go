@@ -19,6 +19,7 @@ type Store struct {
 	dialect     dialect
 	read, write *sql.DB
 	catalogs    catalogs
+	heads       heads
 }
 
 // A Reader makes queries.

@@ -15,6 +15,8 @@ import (
 
 	"sickbay/internal/detect"
 	"sickbay/internal/wire"
+
+	"golang.org/x/sync/errgroup"
 )
 
 type failingRow struct {
@@ -93,14 +95,12 @@ func (p *failingPage) read(v *visit) (rows []failingRow, err error) {
 		return nil, cmp.Or(err, statusErr, healthErr)
 	}
 	w := p.Window
-	failing, err := v.rules.Failing(v.ctx, wire.ListFailingIn{
-		InSuite: v.in(), Since: w.Since, Until: w.Until, Branch: w.Branch, Variant: v.Field("variant"), Status: status, Paging: everything,
-	})
-	if err != nil {
-		return nil, err
-	}
+	var failing wire.Page[wire.Failing]
+	var beside errgroup.Group
+	in := wire.ListFailingIn{InSuite: v.in(), Since: w.Since, Until: w.Until, Branch: w.Branch, Variant: v.Field("variant"), Status: status, Paging: everything}
+	beside.Go(func() (err error) { failing, err = v.rules.Failing(v.ctx, in); return err })
 	unwell, err := v.rules.Health(v.ctx, wire.ListHealthIn{InSuite: v.in(), Until: w.asOf(v.now()), Paging: everything})
-	if err != nil {
+	if err = cmp.Or(beside.Wait(), err); err != nil {
 		return nil, err
 	}
 	health := map[string]detect.Status{}

@@ -10,6 +10,8 @@ import (
 
 	"sickbay/internal/detect"
 	"sickbay/internal/wire"
+
+	"golang.org/x/sync/errgroup"
 )
 
 type suiteRow struct {
@@ -65,11 +67,10 @@ func showOverview(v *visit) (err error) {
 	if p.Window, err = v.window(30); err != nil {
 		return err
 	}
-	if err := p.readTrend(v); err != nil {
-		return err
-	}
+	var trend errgroup.Group // it and health take nearly all of the page's time
+	trend.Go(func() error { return p.readTrend(v) })
 	health, err := v.rules.Health(v.ctx, wire.ListHealthIn{InSuite: v.in(), Until: p.Window.asOf(v.now()), Paging: everything})
-	if err != nil {
+	if err = cmp.Or(err, trend.Wait()); err != nil {
 		return err
 	}
 	for _, h := range health.Items {
