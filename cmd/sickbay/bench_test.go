@@ -52,7 +52,9 @@ func BenchmarkGate(b *testing.B) {
 func build(b *testing.B) (binary string) {
 	b.Helper()
 	binary = filepath.Join(b.TempDir(), "sickbay")
-	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
+	cmd := exec.CommandContext(b.Context(), "go", "build", "-ldflags=-s -w", "-o", binary, ".") // as a release is
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := cmd.CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, out)
 	}
 	return binary

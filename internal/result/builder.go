@@ -1,12 +1,15 @@
 package result
 
-import "hash/maphash"
+import (
+	"hash/maphash"
+	"slices"
+)
 
 // A Builder gathers a Report in which no test and project appears twice.
 // The zero value is ready to use.
 type Builder struct {
 	Report
-	index     map[uint64]int32 // positions in Results; keyed by hash, since a name-sized key would double the memory
+	index     map[uint32]int32 // positions in Results; keyed by hash, since a name-sized key would double the memory
 	namesakes map[int32]int32  // for the position of each name's first test, how many more there are
 	section   int32            // position of the first result since Section
 }
@@ -60,7 +63,7 @@ func (b *Builder) Find(t Test, project string) *Result {
 // add takes r for a repeat of a result of the same name at or after since, and for a namesake of an earlier one.
 func (b *Builder) add(r *Result, since int32) {
 	if b.index == nil {
-		b.index, b.namesakes = map[uint64]int32{}, map[int32]int32{}
+		b.index, b.namesakes = map[uint32]int32{}, map[int32]int32{}
 	}
 	i, slot := b.probe(r.Test, r.Project)
 	if first := i; first >= 0 && first < since {
@@ -76,11 +79,14 @@ func (b *Builder) add(r *Result, since int32) {
 		return
 	}
 	b.index[slot] = int32(len(b.Results))
+	if len(b.Results) == cap(b.Results) { // append's small steps would leave four times as much garbage
+		b.Results = slices.Grow(b.Results, len(b.Results))
+	}
 	b.Results = append(b.Results, r)
 }
 
 // probe returns the position of a test's result, or else -1 and the free slot of the index where it belongs.
-func (b *Builder) probe(t Test, project string) (position int32, slot uint64) {
+func (b *Builder) probe(t Test, project string) (position int32, slot uint32) {
 	for slot = hash(t, project); ; slot++ {
 		i, taken := b.index[slot]
 		if !taken {
@@ -94,7 +100,7 @@ func (b *Builder) probe(t Test, project string) (position int32, slot uint64) {
 
 var seed = maphash.MakeSeed()
 
-func hash(t Test, project string) uint64 {
+func hash(t Test, project string) uint32 {
 	const prime = 1099511628211
 	sum := maphash.Comparable(seed, t.Ordinal)
 	for _, s := range [...]string{t.Scope, t.Params, project} {
@@ -103,5 +109,5 @@ func hash(t Test, project string) uint64 {
 	for _, s := range t.Path {
 		sum = sum*prime ^ maphash.String(seed, s)
 	}
-	return sum
+	return uint32(sum)
 }

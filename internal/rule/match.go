@@ -68,10 +68,8 @@ func (m *Matches) candidates(r *result.Result) (found []candidate) {
 	for _, i := range m.ofAll {
 		found = append(found, candidate{i, r.Test})
 	}
-	for tag := range Tags(r) {
-		for _, i := range m.byTag[tag] {
-			found = append(found, candidate{i, r.Test})
-		}
+	if len(m.byTag) > 0 {
+		found = append(found, m.tagged(r)...)
 	}
 	for t, ok := r.Test, true; ok; t, ok = t.Parent() {
 		for _, i := range m.byTitle[t.Title()+t.Params] {
@@ -88,6 +86,15 @@ func (m *Matches) candidates(r *result.Result) (found []candidate) {
 	slices.Reverse(found) // so that, of the tests that one rule names, the outermost is kept
 	slices.SortStableFunc(found, func(a, b candidate) int { return a.position - b.position })
 	return slices.CompactFunc(found, func(a, b candidate) bool { return a.position == b.position })
+}
+
+func (m *Matches) tagged(r *result.Result) (found []candidate) {
+	for tag := range Tags(r) {
+		for _, i := range m.byTag[tag] {
+			found = append(found, candidate{i, r.Test})
+		}
+	}
+	return found
 }
 
 // Fits returns the tests that a rule's name or tag fits, or the first few of them.

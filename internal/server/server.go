@@ -22,6 +22,7 @@ import (
 	"sickbay/internal/wire"
 
 	"github.com/klauspost/compress/gzhttp"
+	"github.com/klauspost/compress/gzip"
 )
 
 // A Server shares a history. It keeps no state of its own, so several can share one PostgreSQL.
@@ -46,7 +47,8 @@ func (s Server) Handler() http.Handler {
 	mux.Handle("/mcp", s.withToken(mcp.Handler(mux, mcp.Options{Version: s.Version, Now: s.Now, Log: s.Log})))
 	mux.HandleFunc("GET /healthz", s.health)
 	mux.Handle("GET /metrics", s.withToken(watch.metrics()))
-	return gzhttp.GzipHandler(watch.observe(mux))
+	compress, _ := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed)) // the level is valid
+	return compress(watch.observe(mux))
 }
 
 func (s Server) health(w http.ResponseWriter, r *http.Request) {

@@ -19,17 +19,14 @@ type remembered[T any] struct {
 }
 
 // get returns a value that its callers share, and must not change.
-func (m *memo[T]) get(suite, source string, decode func() (T, error)) (T, error) {
+func (m *memo[T]) get(suite, source string) (_ T, known bool) {
 	m.Lock()
+	defer m.Unlock()
 	last, known := m.bySuite[suite]
-	m.Unlock()
-	if known && last.source == source {
-		return last.value, nil
-	}
-	value, err := decode()
-	if err != nil {
-		return value, err
-	}
+	return last.value, known && last.source == source
+}
+
+func (m *memo[T]) put(suite, source string, value T) {
 	m.Lock()
 	defer m.Unlock()
 	const mostSuites = 64
@@ -37,7 +34,6 @@ func (m *memo[T]) get(suite, source string, decode func() (T, error)) (T, error)
 		m.bySuite = map[string]remembered[T]{}
 	}
 	m.bySuite[suite] = remembered[T]{source, value}
-	return value, nil
 }
 
 // heads keeps decoded ones by their text. Decoding is a third of a scan, and pages scan the same weeks again and again.

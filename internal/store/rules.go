@@ -32,20 +32,28 @@ func (r Reader) Rule(ctx context.Context, id string) (*wire.Rule, error) {
 
 // ActiveRules returns those of a suite that hold at a time, oldest first.
 func (r Reader) ActiveRules(ctx context.Context, suite string, now time.Time) ([]wire.Rule, error) {
-	texts, err := column[string](ctx, r, "SELECT doc FROM rules WHERE suite = $1 AND ends_at > $2 ORDER BY seq", suite, now.UnixMicro())
+	const from = " FROM rules WHERE suite = $1 AND ends_at > $2 ORDER BY seq"
+	read := func() ([]wire.Rule, error) { return docs[wire.Rule](ctx, r, "SELECT doc"+from, suite, now.UnixMicro()) }
+	if now.IsZero() {
+		return read()
+	}
+	// A rule does not change while it is active, so its ID stands for it.
+	ids, err := column[string](ctx, r, "SELECT id"+from, suite, now.UnixMicro())
 	if err != nil {
 		return nil, err
 	}
-	list := strings.Join(texts, ",")
-	decode := func() (rules []wire.Rule, _ error) {
-		err := wire.Unmarshal([]byte("["+list+"]"), &rules)
-		return rules, err
+	rules, known := r.memos.rules.get(suite, strings.Join(ids, " "))
+	if !known {
+		if rules, err = read(); err != nil {
+			return nil, err
+		}
+		ids = ids[:0] // they may have changed meanwhile
+		for _, q := range rules {
+			ids = append(ids, q.ID)
+		}
+		r.memos.rules.put(suite, strings.Join(ids, " "), rules)
 	}
-	if now.IsZero() {
-		return decode()
-	}
-	rules, err := r.memos.rules.get(suite, list, decode)
-	return slices.Clone(rules), err
+	return slices.Clone(rules), nil
 }
 
 // AllRules returns all that a suite has ever had, oldest first.

@@ -131,14 +131,19 @@ func (s *Store) someParts(ctx context.Context, q Query, limit int) (parts []*Par
 	if err != nil || len(parts) == 0 {
 		return nil, err
 	}
-	catalog, err := s.Catalog(ctx, q.Suite)
+	// The copy in memory nearly always has all their cases. Where it lacks one, it is brought up to date.
+	catalog := s.catalogs.of(q.Suite).view()
 	for i, p := range parts {
-		if err == nil {
-			p.Catalog = catalog
-			p.Spans, err = decodeSpans(allSpans[i], len(catalog.Cases))
+		if p.Spans, err = decodeSpans(allSpans[i], len(catalog.Cases)); err != nil {
+			if catalog, err = s.Catalog(ctx, q.Suite); err == nil {
+				p.Spans, err = decodeSpans(allSpans[i], len(catalog.Cases))
+			}
+		}
+		if p.Catalog = catalog; err != nil {
+			return nil, err
 		}
 	}
-	return parts, err
+	return parts, nil
 }
 
 // Heads returns the heads of one run's parts.

@@ -52,11 +52,14 @@ func (r Reader) Alarms(ctx context.Context, suite string) ([]wire.Alarm, error) 
 	if data == nil {
 		return nil, err
 	}
-	return r.memos.alarms.get(suite, string(*data), func() ([]wire.Alarm, error) {
-		var w wire.Watch
-		err := unpack(*data, &w)
-		return w.Alarms, err
-	})
+	if alarms, known := r.memos.alarms.get(suite, string(*data)); known {
+		return alarms, nil
+	}
+	var w wire.Watch
+	if err = unpack(*data, &w); err == nil {
+		r.memos.alarms.put(suite, string(*data), w.Alarms)
+	}
+	return w.Alarms, err
 }
 
 // SaveWatch replaces that of a suite that is locked.
