@@ -169,10 +169,13 @@ func TestDeliveriesAreRetriedInOrder(t *testing.T) {
 		s.flake("broke", "second")
 		s.chores()
 		equal(t, "the log after it", s.deliveries(), "pending:0 pending:2")
+		const page = "/suites/shop/settings/automations"
+		s.signedIn(wire.RoleRead).get(page).shows(ok, "team: slack at", "1 alarm .* team Pending Next try", "!"+urlSecret)
 		s.wait(2 * time.Minute)
 		slack.answer(http.StatusOK, http.StatusNotFound)
 		s.chores()
 		equal(t, "the log after a refusal that no retry would mend", s.deliveries(), "failed:1 sent:3")
+		s.signedIn(wire.RoleRead).get(page).shows(ok, "team Given up 1 .* team Sent 3", "!"+urlSecret)
 
 		slack.answer(slices.Repeat([]int{http.StatusFound}, 8)...)
 		s.flake("broke", "third")
