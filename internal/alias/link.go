@@ -82,7 +82,7 @@ func (k Known) Fit(r *result.Result) (fit *result.Result) {
 	known := k.has(r)
 	for _, c := range k[Words(r.Name())] {
 		placed := c.Scope == r.Scope && len(c.Path) > len(r.Path) ||
-			c.Scope != "" && !IsAbs(c.Scope) && (r.Scope == "" || IsAbs(r.Scope) && Ends(r.Scope, c.Scope)) ||
+			c.Scope != "" && !result.IsAbs(c.Scope) && (r.Scope == "" || result.IsAbs(r.Scope) && Ends(r.Scope, c.Scope)) ||
 			!known && deeper(c.Scope, r.Scope)
 		switch {
 		case !placed || c.Ordinal != r.Ordinal || len(c.Path) < len(r.Path):
@@ -97,16 +97,13 @@ func (k Known) Fit(r *result.Result) (fit *result.Result) {
 
 // deeper reports whether a path from the repository's root is what another would be from a folder further up.
 func deeper(whole, end string) bool {
-	return end != "" && !IsAbs(whole) && strings.HasSuffix(whole, "/"+end)
+	return end != "" && !result.IsAbs(whole) && strings.HasSuffix(whole, "/"+end)
 }
 
 // Ends reports whether a path is another, or ends with it.
 func Ends(whole, end string) bool {
 	return end != "" && (whole == end || strings.HasSuffix(whole, "/"+end))
 }
-
-// IsAbs reports whether a path with forward slashes is absolute on any system.
-func IsAbs(file string) bool { return path.IsAbs(file) || strings.Contains(file, ":/") }
 
 // A Place is where a client ran: its working directory, and that folder's path in the repository. Either may be unknown.
 type Place struct{ Dir, Prefix string }
@@ -124,7 +121,7 @@ func (p Place) Path(file string) string {
 	if file = Clean(file); p.Dir != "" {
 		file = strings.TrimPrefix(file, Clean(p.Dir)+"/")
 	}
-	if file == "" || IsAbs(file) {
+	if file == "" || result.IsAbs(file) {
 		return file
 	}
 	return path.Join(Clean(p.Prefix), file)

@@ -13,20 +13,12 @@ import (
 // This file keeps what other vendors' clients need beside their parts.
 
 // Cases returns a result, of no particular outcome, for each of a suite's tests in each project, as it was last seen.
-func (s Service) Cases(ctx context.Context, suite string) (known []*result.Result, _ error) {
+func (s Service) Cases(ctx context.Context, suite string) ([]*result.Result, error) {
 	if err := access.Require(ctx, wire.RoleRead, suite); err != nil {
 		return nil, err
 	}
 	catalog, err := s.Store.Catalog(ctx, suite)
-	positions := make([]int, len(catalog.Cases))
-	for n := range catalog.Cases {
-		c := &catalog.Cases[n]
-		if c.Twin == n {
-			positions[n], known = len(known), append(known, nil)
-		}
-		known[positions[c.Twin]] = c.With(result.Passed)
-	}
-	return known, err
+	return catalog.LastSeen(), err
 }
 
 // Aliases returns a suite's, oldest first.

@@ -57,8 +57,9 @@ func assemble(parts []*store.Part) *run {
 		evidence[i] = p.Head.Evidence()
 		sharing[evidence[i].Name()]++
 	}
+	isCounted := counted(parts)
 	for i, p := range parts {
-		if sharing[evidence[i].Name()] == 1 || counted(parts) {
+		if sharing[evidence[i].Name()] == 1 || isCounted {
 			continue
 		}
 		for _, s := range p.Spans {

@@ -90,14 +90,14 @@ func Orders(m *manifest.Manifest, findings []Finding, filesOf func(*result.Resul
 	for _, e := range m.Entries {
 		kept = append(kept, e.Tag)
 	}
-	orders, spent := map[string]untag.Order{}, Spent(m, findings)
+	orders, spent, releasedTags := map[string]untag.Order{}, Spent(m, findings), Released(findings)
 	kept = slices.DeleteFunc(kept, func(tag string) bool { return slices.Contains(spent, tag) })
 	for file, tests := range released {
 		// The history does not know the tests of every entry that stays.
 		unknown := func(f Finding) bool {
 			return f.Action != Remove && len(f.Tests) == 0 && slices.Contains([]string{file, tests[0].Scope}, cmp.Or(f.Entry.Scope, file))
 		}
-		o := untag.Order{Tags: spent, Released: Released(findings), Staying: kept, Shared: len(staying[file]) > 0 || slices.ContainsFunc(findings, unknown)}
+		o := untag.Order{Tags: spent, Released: releasedTags, Staying: kept, Shared: len(staying[file]) > 0 || slices.ContainsFunc(findings, unknown)}
 		if o.Marked = marked(tests, staying[file]); o.Marked > 0 && !m.Policy.Protected.HasTag(audit.Marker) {
 			o.Marker = audit.Marker
 		}

@@ -46,7 +46,7 @@ func (s Service) Register(ctx context.Context, name string, ended bool) (*Regist
 		g.Rules, g.grants = append(g.Rules, r.At(now)), append(g.grants, r.Grant(suite.Protection))
 	}
 	g.catalog, err = s.Store.Catalog(ctx, name)
-	g.known = lastSeen(g.catalog)
+	g.known = g.catalog.LastSeen()
 	// Only an entry's name can fit two tests, and matching the rest by ID would hash every test.
 	byEntry := rule.Match(g.grants[:len(entries)], nil)
 	g.matches = rule.Match(g.grants, slices.DeleteFunc(slices.Clone(g.known), func(r *result.Result) bool {

@@ -6,7 +6,6 @@ import (
 
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
-	"sickbay/internal/store"
 	"sickbay/internal/wire"
 )
 
@@ -16,20 +15,7 @@ type tests []*result.Result
 // known returns all that a suite has recorded.
 func (s Service) known(ctx context.Context, suite string) (tests, error) {
 	catalog, err := s.Store.Catalog(ctx, suite)
-	return lastSeen(catalog), err
-}
-
-// lastSeen returns each of a catalog's tests as it was last seen.
-func lastSeen(catalog store.Catalog) (known tests) {
-	positions := make([]int, len(catalog.Cases))
-	for n := range catalog.Cases {
-		c := &catalog.Cases[n]
-		if c.Twin == n {
-			positions[n], known = len(known), append(known, nil)
-		}
-		known[positions[c.Twin]] = c.With(result.Passed)
-	}
-	return known
+	return catalog.LastSeen(), err
 }
 
 // matching returns those that a target picks.

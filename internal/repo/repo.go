@@ -9,6 +9,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"sickbay/internal/result"
 )
 
 // A Repo is a working directory and the root of the repository around it.
@@ -71,7 +73,7 @@ func (r Repo) Abs(name string) string {
 // path it tries each shorter end. A file that it cannot find keeps its name.
 func (r Repo) Locate(file string) string {
 	file = path.Clean(strings.ReplaceAll(file, `\`, "/"))
-	if !path.IsAbs(file) && !strings.Contains(file, ":/") {
+	if !result.IsAbs(file) {
 		if rel, ok := r.within(filepath.Join(r.Dir, file)); ok && exists(filepath.Join(r.Dir, file)) {
 			return rel
 		}

@@ -57,8 +57,7 @@ func (s Selector) narrowsTo(r *result.Result) bool {
 // absolute comes from another machine's checkout, so only its end can be compared.
 func (s Selector) isFile(file string) bool {
 	scope := s.ScopeAsPath()
-	elsewhere := path.IsAbs(file) || strings.Contains(file, ":/")
-	return scope == file || elsewhere && strings.HasSuffix(file, "/"+scope)
+	return scope == file || result.IsAbs(file) && strings.HasSuffix(file, "/"+scope)
 }
 
 // ScopeAsPath returns the scope in the form that files have in results.

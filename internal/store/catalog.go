@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"sickbay/internal/result"
 	"sickbay/internal/wire"
 )
 
@@ -55,6 +56,19 @@ func (c Catalog) In(id, project string) *Case {
 		}
 	}
 	return nil
+}
+
+// LastSeen returns a result, of no particular outcome, for each test in each project, as it was last seen.
+func (c Catalog) LastSeen() (known []*result.Result) {
+	positions := make([]int, len(c.Cases))
+	for n := range c.Cases {
+		seen := &c.Cases[n]
+		if seen.Twin == n {
+			positions[n], known = len(known), append(known, nil)
+		}
+		known[positions[seen.Twin]] = seen.With(result.Passed)
+	}
+	return known
 }
 
 // A catalog only ever grows, so a copy in memory is never wrong, and one query brings it up to date.

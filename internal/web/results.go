@@ -60,8 +60,7 @@ func durations(results []wire.Sample) *chart {
 	label := func(micros float64) string { return length(time.Duration(micros) * time.Microsecond) }
 	var medians, slowest []point
 	for _, date := range days {
-		all := slices.Sorted(slices.Values(byDay[date]))
-		middle, most := median(all), all[len(all)-1]
+		middle, most := median(byDay[date]), slices.Max(byDay[date])
 		title := fmt.Sprintf("%s: median %s, slowest %s", date.Format("2 Jan"), label(middle), label(most))
 		medians, slowest = append(medians, point{date, middle, title}), append(slowest, point{date, most, title})
 	}
