@@ -119,6 +119,7 @@ func runScripts(t *testing.T, dir string) {
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
 			env.Setenv("NODE_COMPILE_CACHE", filepath.Join(root, ".tools/compiled"))
 			env.Setenv("GOTOOLCHAIN", "local")
+			env.Setenv("GOGC", "400") // the scripts start the linker hundreds of times
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
