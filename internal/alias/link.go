@@ -108,23 +108,15 @@ func Ends(whole, end string) bool {
 // A Place is where a client ran: its working directory, and that folder's path in the repository. Either may be unknown.
 type Place struct{ Dir, Prefix string }
 
-// Clean returns a path in the form that results have.
-func Clean(file string) string {
-	if file == "" {
-		return ""
-	}
-	return path.Clean(strings.ReplaceAll(file, `\`, "/"))
-}
-
 // Path returns a file's from the repository's root, if that can be told.
 func (p Place) Path(file string) string {
-	if file = Clean(file); p.Dir != "" {
-		file = strings.TrimPrefix(file, Clean(p.Dir)+"/")
+	if file = result.CleanPath(file); p.Dir != "" {
+		file = strings.TrimPrefix(file, result.CleanPath(p.Dir)+"/")
 	}
 	if file == "" || result.IsAbs(file) {
 		return file
 	}
-	return path.Join(Clean(p.Prefix), file)
+	return path.Join(result.CleanPath(p.Prefix), file)
 }
 
 // Locate makes the files of results relative to the repository, and their scopes too where those are files.

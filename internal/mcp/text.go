@@ -8,6 +8,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"sickbay/internal/result"
 )
 
 // The most bytes of JSON in one text, and the most entries in a list within an item.
@@ -21,16 +23,11 @@ const (
 	maxEntries  = 8
 )
 
-// escapes matches a terminal's control sequences, its strings such as links and titles, and its short escapes.
-var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(\x07|\x1b\\)|[ -/]*[0-~])`)
-})
-
 // clean removes terminal escapes, and spells out any other character that a person would not see.
 // Such a one can hide words from whoever watches the agent, and can also be why two strings differ.
 func clean(text string) string {
 	var b strings.Builder
-	for _, c := range escapes().ReplaceAllLiteralString(strings.ReplaceAll(text, "\r\n", "\n"), "") {
+	for _, c := range result.Plain(strings.ReplaceAll(text, "\r\n", "\n")) {
 		if c == '\n' || c == '\t' || ' ' <= c && c <= '~' ||
 			!unicode.In(c, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
 			b.WriteRune(c)

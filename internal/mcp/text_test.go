@@ -11,7 +11,7 @@ func TestClean(t *testing.T) {
 		"\x1b[1;31mred\x1b[0m\x1b[2K":                             "red",
 		"\x1b]8;;https://example.com\x1b\\link\x1b]8;;\x07":       "link",
 		"\x1b(Bplain\x1bc":                                        "plain",
-		"\x1b]0;a title with no end\nthe next line":               "0;a title with no end\nthe next line",
+		"\x1b]0;a title with no end\nthe next line":               `\x1b]0;a title with no end` + "\nthe next line",
 		"\x1b\x1b[0m[2J":                                          `\x1b[2J`,
 		"a\r\nb\rc\td\x00\u009b":                                  "a\nb\\rc\td\\x00\\u009b",
 		"zero\u200bwidth \u202eturned \U000e0041\U000e0100\u2028": `zero\u200bwidth \u202eturned \U000e0041\U000e0100\u2028`,

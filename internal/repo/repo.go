@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -72,7 +71,7 @@ func (r Repo) Abs(name string) string {
 // forward slashes. A report may come from another checkout, so for an absolute
 // path it tries each shorter end. A file that it cannot find keeps its name.
 func (r Repo) Locate(file string) string {
-	file = path.Clean(strings.ReplaceAll(file, `\`, "/"))
+	file = result.CleanPath(file)
 	if !result.IsAbs(file) {
 		if rel, ok := r.within(filepath.Join(r.Dir, file)); ok && exists(filepath.Join(r.Dir, file)) {
 			return rel

@@ -13,7 +13,6 @@ import (
 type Signature string
 
 var (
-	colors  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*m`) })
 	varying = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`0[xX][0-9a-fA-F]+|[A-Za-z]*[0-9][A-Za-z0-9]*`) })
 	joined  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`#([-.:]#)+`) })
 	// go test prints what a test logs and what fails it alike, and testify puts its message on a line of its own.
@@ -25,7 +24,7 @@ var (
 
 // Sign returns a message's signature. The first line of a Go test's may only be a log, so each of its distinct lines counts.
 func Sign(message string) Signature {
-	first, rest, _ := strings.Cut(strings.TrimSpace(colors().ReplaceAllLiteralString(message, "")), "\n")
+	first, rest, _ := strings.Cut(strings.TrimSpace(Plain(message)), "\n")
 	lines := []string{steady(first)}
 	if goLine().MatchString(first) {
 		const most = 10

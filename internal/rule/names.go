@@ -2,7 +2,6 @@ package rule
 
 import (
 	"iter"
-	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -56,13 +55,8 @@ func (s Selector) narrowsTo(r *result.Result) bool {
 // isFile reports whether the selector's scope is a file. One that is still
 // absolute comes from another machine's checkout, so only its end can be compared.
 func (s Selector) isFile(file string) bool {
-	scope := s.ScopeAsPath()
+	scope := result.CleanPath(s.Scope)
 	return scope == file || result.IsAbs(file) && strings.HasSuffix(file, "/"+scope)
-}
-
-// ScopeAsPath returns the scope in the form that files have in results.
-func (s Selector) ScopeAsPath() string {
-	return path.Clean(strings.ReplaceAll(s.Scope, `\`, "/"))
 }
 
 // Tags yields the runner's own tags of a result, and each @word in its titles.

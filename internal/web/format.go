@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"sickbay/internal/render"
+	"sickbay/internal/result"
 	"sickbay/internal/wire"
 
 	"al.essio.dev/pkg/shellescape"
@@ -132,11 +133,6 @@ func ruleLink(r wire.Rule) string {
 	return address(r.Suite, "rules", r.ID)
 }
 
-// escapes matches a terminal's colours, cursor moves and links. It can match no markup, so it is safe on a whole page.
-var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(\[[0-9;:?]*[A-Za-z]|\][^\x07\x1b<>"\n]*(\x07|\x1b\\)|\([AB])`)
-})
-
 // XML cannot hold the escape character, so reports spell it. A name may have the same spelling, so only colours count.
 var (
 	spellings = []string{"#x1B", "&#27;", "&amp;#27;", "␛", "\ufffd"}
@@ -165,5 +161,5 @@ func legible(text string) string {
 			return unicode.ReplacementChar
 		}
 		return c
-	}, escapes().ReplaceAllLiteralString(withoutSpelledColours(text), ""))
+	}, result.Plain(withoutSpelledColours(text)))
 }

@@ -92,7 +92,7 @@ func (x *execution) identify(r *result.Result, place alias.Place) (unique bool) 
 		file, r.Line = cmp.Or(x.File, m[1]), int32(line)
 	}
 	// Some collectors have put the prefix on already.
-	r.File = place.Path(strings.TrimPrefix(alias.Clean(file), alias.Clean(place.Prefix)+"/"))
+	r.File = place.Path(strings.TrimPrefix(result.CleanPath(file), result.CleanPath(place.Prefix)+"/"))
 	r.Scope, r.Path, r.Style = r.File, []string{x.Name}, result.StyleSpace
 
 	module, rest, _ := strings.Cut(x.Scope+"::"+x.Name, "::")

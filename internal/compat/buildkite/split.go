@@ -35,11 +35,11 @@ var withinFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 func (u unit) source(runner, prefix string) string {
 	switch {
 	case u.Format == example && runner == "playwright": // its path starts at testDir, which the prefix does not reach
-		return strings.TrimPrefix(u.source("", ""), alias.Clean(prefix)+"/")
+		return strings.TrimPrefix(u.source("", ""), result.CleanPath(prefix)+"/")
 	case u.Format == example:
-		return alias.Clean(withinFile().ReplaceAllString(u.Path, ""))
+		return result.CleanPath(withinFile().ReplaceAllString(u.Path, ""))
 	case u.Value == "":
-		return alias.Clean(u.Path)
+		return result.CleanPath(u.Path)
 	case runner == "gotest":
 		return u.Value
 	}

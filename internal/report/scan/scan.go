@@ -7,12 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
+
+	"sickbay/internal/result"
 )
 
 // Limits on one report. docs/reports.md states them.
@@ -67,17 +68,7 @@ func (t *Text) String() string {
 	if t.dropped {
 		s = strings.ToValidUTF8(s[:MaxText/2], "") + "\n[…]\n" + strings.ToValidUTF8(s[MaxText/2:], "")
 	}
-	return strings.TrimSpace(Plain(valid(s)))
-}
-
-var colour = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`) })
-
-// Plain returns text without a terminal's colour codes, which would come between a pattern and its match.
-func Plain(s string) string {
-	if strings.IndexByte(s, '\x1b') < 0 {
-		return s
-	}
-	return colour().ReplaceAllString(s, "")
+	return strings.TrimSpace(result.Plain(valid(s)))
 }
 
 // A SharedText is a Text that several streams can write to at once.

@@ -97,7 +97,7 @@ func newRequest(spec runner.Spec) request {
 			e.All, e.Tag = false, "*"
 		}
 		if e.Scope != "" {
-			e.Scope = q.ScopeAsPath()
+			e.Scope = result.CleanPath(q.Scope)
 		}
 		r.Rules = append(r.Rules, e)
 	}

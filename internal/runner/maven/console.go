@@ -18,8 +18,6 @@ type lines struct {
 	partial []byte
 }
 
-var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
-
 func (l *lines) Write(p []byte) (int, error) {
 	for piece := range bytes.Lines(p) {
 		if len(l.partial) < scan.MaxText {
@@ -28,10 +26,7 @@ func (l *lines) Write(p []byte) (int, error) {
 		if piece[len(piece)-1] != '\n' {
 			break
 		}
-		if bytes.IndexByte(l.partial, '\x1b') >= 0 {
-			l.partial = colours().ReplaceAll(l.partial, nil)
-		}
-		l.each(strings.TrimSpace(string(l.partial)))
+		l.each(strings.TrimSpace(result.Plain(string(l.partial))))
 		l.partial = l.partial[:0]
 	}
 	return len(p), nil
