@@ -33,18 +33,12 @@ func init() {
 	}
 }
 
-// problem returns what a caller is told of an error. A database's own words are for whoever runs it.
+// problem returns what a caller is told of an error. The owner of a local history has no log to read.
 func (a *api) problem(ctx context.Context, err error) *wire.Problem {
-	if p, ok := errors.AsType[*wire.Problem](err); ok {
-		return p
-	}
-	if access.From(ctx).Owner {
+	if wire.StatusOf(err) == 0 && access.From(ctx).Owner {
 		return wire.NewProblem(http.StatusInternalServerError, "%v", err)
 	}
-	if ctx.Err() == nil {
-		a.log.ErrorContext(ctx, "a request failed", "error", err)
-	}
-	return wire.NewProblem(http.StatusInternalServerError, "the server could not do that; its log says why")
+	return wire.Disclose(ctx, a.log, err)
 }
 
 // WriteProblem sends a problem as the response.

@@ -44,19 +44,18 @@ func (f *presetFlags) automations(ctx context.Context, cmd *cobra.Command, c *cl
 	if err = cmp.Or(err, atLeastOne(cmd, "least-executions", "most-failing")); err != nil {
 		return nil, err
 	}
-	others := slices.DeleteFunc(suite.Settings().Automations, func(a wire.Automation) bool { return a.Name == wire.AutoQuarantine })
-	preset := *cmp.Or(suite.Automation(wire.AutoQuarantine), new(wire.Preset(detect.Monitor{})))
-	switch kind := detect.Kind(cmp.Or(map[string]string{"on": "evidence"}[f.kind], f.kind)); {
+	others, kind := suite.AutomationsBut(wire.AutoQuarantine), detect.Kind(cmp.Or(map[string]string{"on": "evidence"}[f.kind], f.kind))
+	switch current := suite.Automation(wire.AutoQuarantine); {
 	case kind == "off":
 		return others, refuseFlags(cmd, "automatic quarantine is being turned off", presetOptions...)
-	case !changed("auto-quarantine") && preset.Kind == "":
+	case !changed("auto-quarantine") && current == nil:
 		return nil, refuseFlags(cmd, "automatic quarantine is off; --auto-quarantine turns it on", presetOptions...)
-	case !changed("auto-quarantine"), kind == preset.Kind && kind != "":
-	case kind == detect.ByEvidence, kind == detect.ByFailureRate:
-		preset.Monitor = detect.Monitor{Kind: kind, Branches: preset.Branches, ExceptBranches: preset.ExceptBranches}
-	default:
+	case !changed("auto-quarantine"):
+		kind = current.Kind
+	case kind != detect.ByEvidence && kind != detect.ByFailureRate:
 		return nil, usage(cmd, "--auto-quarantine is evidence, failure-rate or off")
 	}
+	preset := suite.PresetBy(kind)
 	if preset.Kind != detect.ByFailureRate && changed("rate") {
 		return nil, usage(cmd, "--rate goes with --auto-quarantine failure-rate")
 	}

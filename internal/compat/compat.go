@@ -4,7 +4,6 @@ package compat
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"log/slog"
 	"mime"
@@ -102,15 +101,9 @@ func (c Call) Form(body []byte) (map[string][]byte, error) {
 	return nil, wire.Invalid("the form has %d fields or more; send fewer tags", mostFields)
 }
 
-// Problem returns what a caller is told of an error. A database's own words are for whoever runs it.
+// Problem returns what a caller is told of an error.
 func (e Edge) Problem(ctx context.Context, err error) *wire.Problem {
-	if p, ok := errors.AsType[*wire.Problem](err); ok {
-		return p
-	}
-	if ctx.Err() == nil {
-		e.log.ErrorContext(ctx, "a request failed", "error", err)
-	}
-	return wire.NewProblem(http.StatusInternalServerError, "the server could not do that; its log says why")
+	return wire.Disclose(ctx, e.log, err)
 }
 
 // Reply sends a value of plain data as JSON.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"sickbay/internal/result"
-	"sickbay/internal/triage"
 	"sickbay/internal/wire"
 
 	"al.essio.dev/pkg/shellescape"
@@ -92,22 +91,21 @@ func errProject(project string) error {
 
 // nextStep says which command a test needs, by its notes, newest first.
 func nextStep(notes []wire.Triage) (step, why string) {
-	if len(notes) == 0 {
-		return "triage", "The test has no note. Find the cause before you change anything."
-	}
-	switch n := notes[0]; progress(n.Fix()) {
-	case released:
-		return "nothing", "Its fix is verified and released. If test-quarantine.json still has an entry for it, take that out."
-	case verified:
+	switch wire.StageOf(notes...) {
+	case wire.StageUnresolved:
+		return "triage", "Its last triage named no cause. Another starts from that note, and from any failures recorded since."
+	case wire.StageClassified:
+		return "verify", "get_triage_notes has the cause. Fix it and commit first, since verify records the commit."
+	case wire.StagePending:
+		fix := notes[0].Fix()
+		return "verify", "A fix has held, and is not verified yet: " + fix.Pending(fix.Runs) + "."
+	case wire.StageVerified:
 		return "release", "Its fix is verified. Release it once that is merged, and take any entry for it out of test-quarantine.json."
-	case pending:
-		return "verify", "A fix has held, and is not verified yet: " + n.Fix().Pending(n.Fix().Runs) + "."
-	case reopened:
+	case wire.StageReleased:
+		return "nothing", "Its fix is verified and released. If test-quarantine.json still has an entry for it, take that out."
+	case wire.StageReopened:
 		return "triage", "It flaked again after its fix. Triage starts from the last note."
 	default:
-		if n.Classification == triage.Unresolved {
-			return "triage", "Its last triage named no cause. Another starts from that note, and from any failures recorded since."
-		}
-		return "verify", "get_triage_notes has the cause. Fix it and commit first, since verify records the commit."
+		return "triage", "The test has no note. Find the cause before you change anything."
 	}
 }

@@ -46,7 +46,10 @@ type section struct {
 }
 
 func showNote(p *pen, t wire.Triage) note {
-	out := note{NoteID: word(t.ID), TestID: word(t.TestID), Time: t.Made.At.UTC().Truncate(time.Second), Fix: progress(t.Fix())}
+	out := note{NoteID: word(t.ID), TestID: word(t.TestID), Time: t.Made.At.UTC().Truncate(time.Second)}
+	if t.Fix() != nil {
+		out.Fix = string(wire.StageOf(t))
+	}
 	u := &out.Untrusted
 	u.named, u.Author, u.Commit = p.named(t.Test.Result().Name(), t.Test.Scope, t.Test.Project), p.label(t.Made.By), p.label(t.Commit)
 	if !t.HasNote() {
@@ -67,28 +70,6 @@ func showNote(p *pen, t wire.Triage) note {
 		}
 	}
 	return out
-}
-
-// How far a fix has come.
-const (
-	pending  = "pending"
-	verified = "verified"
-	released = "released"
-	reopened = "reopened"
-)
-
-func progress(f *wire.Fix) string {
-	switch {
-	case f == nil:
-		return ""
-	case f.Reopened != nil:
-		return reopened
-	case f.Released != nil:
-		return released
-	case f.Stands():
-		return verified
-	}
-	return pending
 }
 
 type getTriageNotesIn struct {

@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 
 	"sickbay/internal/backtest"
@@ -35,10 +34,7 @@ func (v *visit) tried() ([]wire.Automation, error) {
 	if kind == "" {
 		return nil, err
 	}
-	preset := *cmp.Or(v.Suite.Automation(wire.AutoQuarantine), new(wire.Preset(detect.Monitor{})))
-	if preset.Kind != detect.Kind(kind) {
-		preset.Monitor = detect.Monitor{Kind: detect.Kind(kind), Branches: preset.Branches, ExceptBranches: preset.ExceptBranches}
-	}
+	preset := v.Suite.PresetBy(detect.Kind(kind))
 	if preset.Kind == detect.ByFailureRate {
 		rate, err := strconv.ParseFloat(v.rate(), 64)
 		if err != nil {
@@ -51,7 +47,7 @@ func (v *visit) tried() ([]wire.Automation, error) {
 	if !preset.OnAlarm.Quarantines() {
 		preset.OnAlarm.State = wire.Muted
 	}
-	return append(v.automationsBut(wire.AutoQuarantine), preset), nil
+	return append(v.Suite.AutomationsBut(wire.AutoQuarantine), preset), nil
 }
 
 // rate returns the threshold that was typed, or else the one in force.
@@ -61,10 +57,6 @@ func (v *visit) rate() string {
 		rate = *on.WithDefaults().Alarm
 	}
 	return cmp.Or(v.Field("rate"), strconv.FormatFloat(rate, 'f', -1, 64))
-}
-
-func (v *visit) automationsBut(name string) []wire.Automation {
-	return slices.DeleteFunc(v.Suite.Settings().Automations, func(a wire.Automation) bool { return a.Name == name })
 }
 
 func showAutomations(v *visit) error {
@@ -115,5 +107,5 @@ func turnAutomaticOn(v *visit) error {
 }
 
 func removeAutomation(v *visit) error {
-	return v.update(wire.SuiteEdit{Settings: wire.Settings{Automations: v.automationsBut(v.Field("name"))}}, "turned "+v.Field("name")+" off, and ended its rules")
+	return v.update(wire.SuiteEdit{Settings: wire.Settings{Automations: v.Suite.AutomationsBut(v.Field("name"))}}, "turned "+v.Field("name")+" off, and ended its rules")
 }

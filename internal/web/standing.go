@@ -37,15 +37,6 @@ func narrowness(r wire.Rule) int {
 	return len(slices.DeleteFunc([]string{r.Guard, r.Branch, r.Project}, func(limit string) bool { return limit == "" }))
 }
 
-// describe says what a rule does, whatever its guard.
-func describe(r wire.Rule) string {
-	if guard := r.Guard; guard != "" && guard != wire.GuardEvidence {
-		r.Guard = ""
-		return r.String() + ", " + guard
-	}
-	return r.String()
-}
-
 // changeState sets a test's, and says which rules still match it.
 func (v *visit) changeState(test string, state wire.NewState) error {
 	if err := check(state); err != nil {
@@ -70,7 +61,7 @@ func (v *visit) doneWithTest(test, news string, created *wire.Rule) error {
 	lines := []string{news}
 	for _, r := range register.Of(test) {
 		if r.Status == wire.RuleActive && (created == nil || r.ID != created.ID) {
-			lines = append(lines, fmt.Sprintf("the rule %s still matches it: %s", r.ID, describe(r)))
+			lines = append(lines, fmt.Sprintf("the rule %s still matches it: %s", r.ID, r))
 		}
 	}
 	return v.done("", lines...)

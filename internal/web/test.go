@@ -9,7 +9,6 @@ import (
 	"sickbay/internal/notes"
 	"sickbay/internal/quarantine"
 	"sickbay/internal/result"
-	"sickbay/internal/triage"
 	"sickbay/internal/wire"
 
 	"al.essio.dev/pkg/shellescape"
@@ -90,19 +89,19 @@ func (p testPage) nextStep(suite string, register *quarantine.Register) step {
 		}
 		return shellescape.QuoteCommand(words) + " -- YOUR_TEST_COMMAND"
 	}
-	if len(p.Notes) == 0 {
+	switch wire.StageOf(p.Notes...) {
+	case wire.StageUnresolved, wire.StageReopened:
+		return step{Why: "Its cause is still open. Triage starts from the last note:", Command: experiment("triage")}
+	case wire.StageClassified:
+		return step{Why: p.Notes[0].Action + " Then prove the fix:", Command: cmp.Or(p.Notes[0].Verify, experiment("verify"))}
+	case wire.StagePending:
+		fix := p.Notes[0].Fix()
+		return step{Why: sentence(fix.Pending(fix.Runs)), Command: cmp.Or(p.Notes[0].Verify, experiment("verify"))}
+	case wire.StageVerified, wire.StageReleased:
+		return p.afterFix(suite, register)
+	default:
 		return step{Why: "Find out why it fails, by experiment:", Command: experiment("triage")}
 	}
-	note := p.Notes[0]
-	switch fix := note.Fix(); {
-	case fix.Stands():
-		return p.afterFix(suite, register)
-	case fix != nil && fix.Reopened == nil:
-		return step{Why: sentence(fix.Pending(fix.Runs)), Command: cmp.Or(note.Verify, experiment("verify"))}
-	case fix != nil, note.Classification == triage.Unresolved:
-		return step{Why: "Its cause is still open. Triage starts from the last note:", Command: experiment("triage")}
-	}
-	return step{Why: note.Action + " Then prove the fix:", Command: cmp.Or(note.Verify, experiment("verify"))}
 }
 
 // afterFix offers to end only a rule that the fix answers, and not one that other tests rest on.

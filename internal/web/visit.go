@@ -86,14 +86,10 @@ func (v *visit) admit() error {
 }
 
 func (v *visit) fail(err error) {
-	var known bool
-	switch v.Problem, known = errors.AsType[*wire.Problem](err); {
-	case v.ctx.Err() != nil:
+	if v.ctx.Err() != nil {
 		return
-	case !known:
-		v.log.ErrorContext(v.ctx, "a page failed", "error", err)
-		v.Problem = wire.NewProblem(http.StatusInternalServerError, "the server could not do that; its log says why")
-	case v.Problem.Status == http.StatusUnauthorized:
+	}
+	if v.Problem = wire.Disclose(v.ctx, v.log, err); v.Problem.Status == http.StatusUnauthorized {
 		_ = v.redirect("/sign-in?" + url.Values{"next": {v.r.URL.RequestURI()}}.Encode())
 		return
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"sickbay/internal/detect"
 	"sickbay/internal/rule"
 )
 
@@ -60,6 +61,21 @@ func (s Suite) Automation(name string) *Automation {
 		return &s.Automations[i]
 	}
 	return nil
+}
+
+// AutomationsBut returns a copy of all but the one with a name.
+func (s Suite) AutomationsBut(name string) []Automation {
+	return slices.DeleteFunc(s.Settings().Automations, func(a Automation) bool { return a.Name == name })
+}
+
+// PresetBy returns the suite's automatic quarantine as it would be by a kind of monitor.
+// A change of kind keeps its branches and actions, and drops its thresholds.
+func (s Suite) PresetBy(kind detect.Kind) Automation {
+	a := *cmp.Or(s.Automation(AutoQuarantine), new(Preset(detect.Monitor{})))
+	if a.Kind != kind {
+		a.Monitor = detect.Monitor{Kind: kind, Branches: a.Branches, ExceptBranches: a.ExceptBranches}
+	}
+	return a
 }
 
 // Alerts reports whether an alarm's automation notifies a channel of its alarms.

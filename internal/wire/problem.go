@@ -1,8 +1,10 @@
 package wire
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 )
 
@@ -47,4 +49,15 @@ func StatusOf(err error) int {
 		return p.Status
 	}
 	return 0
+}
+
+// Disclose returns what a caller is told of an error. A database's own words are for whoever runs it, so they go to the log.
+func Disclose(ctx context.Context, log *slog.Logger, err error) *Problem {
+	if p, ok := errors.AsType[*Problem](err); ok {
+		return p
+	}
+	if ctx.Err() == nil {
+		log.ErrorContext(ctx, "a request failed", "error", err)
+	}
+	return NewProblem(http.StatusInternalServerError, "the server could not do that; its log says why")
 }

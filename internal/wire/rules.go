@@ -105,8 +105,10 @@ func (r Rule) String() string {
 	if r.Branch != "" {
 		text += " on " + r.Branch
 	}
-	if r.OnEvidence() {
+	if r.Guard == GuardEvidence {
 		text += ", on evidence"
+	} else if r.Guard != "" {
+		text += ", " + r.Guard
 	}
 	if r.Unless != nil {
 		text += fmt.Sprintf(", on branches that lack commit %.7s", r.Unless.Commit)

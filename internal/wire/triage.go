@@ -71,6 +71,40 @@ func (t Triage) Fix() *Fix {
 	return &t.Fixes[len(t.Fixes)-1]
 }
 
+// A Stage is how far a test has come, from a flake to its release.
+type Stage string
+
+// The stages. The last four are those of a fix.
+const (
+	StageUntriaged  Stage = "untriaged"
+	StageUnresolved Stage = "unresolved"
+	StageClassified Stage = "classified"
+	StagePending    Stage = "pending"
+	StageVerified   Stage = "verified"
+	StageReleased   Stage = "released"
+	StageReopened   Stage = "reopened"
+)
+
+// StageOf returns a test's, by its notes, newest first.
+func StageOf(notes ...Triage) Stage {
+	if len(notes) == 0 {
+		return StageUntriaged
+	}
+	switch fix := notes[0].Fix(); {
+	case fix == nil && notes[0].Classification == triage.Unresolved:
+		return StageUnresolved
+	case fix == nil:
+		return StageClassified
+	case fix.Reopened != nil:
+		return StageReopened
+	case fix.Released != nil:
+		return StageReleased
+	case fix.Stands():
+		return StageVerified
+	}
+	return StagePending
+}
+
 // A FixingCommit is the first that has a fix.
 type FixingCommit struct {
 	Commit    string    `json:"commit,omitempty" pattern:"^[0-9a-f]{7,64}$"`
