@@ -91,15 +91,27 @@ func isRerun(later, earlier *Evidence) bool {
 		return false // another step of the same job, or another leg
 	case e.Attempt > 0 && l.Step == e.Step:
 		return true
+	case l.Step != e.Step && anonymous(e):
+		return false // one suite may run against two databases
 	case len(earlier.Results) == 0:
 		return l.Step == e.Step || e.Shard.Count > 0 && e.Attempt == 0 && e.Job == ""
 	}
-	// CI does not say, so the tests must: only a part that ran them all again can stand for the earlier one.
+	return repeats(later, earlier) // CI does not say, so the tests must
+}
+
+// anonymous reports whether only its command says which job a part is of.
+func anonymous(o result.Origin) bool { return o.Attempt == 0 && o.Job == "" && o.Shard.Count == 0 }
+
+// repeats reports whether a later part ran all of an earlier one's tests again. Only a rule may skip one that failed.
+func repeats(later, earlier *Evidence) bool {
 	var ran result.Builder
 	for _, r := range later.Results {
-		ran.Repeat(&result.Result{Test: r.Test, Project: r.Project})
+		ran.Repeat(&result.Result{Test: r.Test, Project: r.Project, Outcome: r.Outcome, Withheld: r.Withheld})
 	}
-	return !slices.ContainsFunc(earlier.Results, func(r *result.Result) bool { return ran.Find(r.Test, r.Project) == nil })
+	return !slices.ContainsFunc(earlier.Results, func(r *result.Result) bool {
+		again := ran.Find(r.Test, r.Project)
+		return again == nil || r.Outcome == result.Failed && again.Outcome == result.Skipped && !again.Withheld
+	})
 }
 
 // outlived says why a part still decides beside what may be its re-run, or returns "".
@@ -112,6 +124,8 @@ func outlived(e *Evidence, deciding []*Evidence) string {
 			return "a later part is untrusted, so it replaced no trusted one"
 		case l.Step != o.Step && e.Unfinished:
 			return "a later part has another command line, so it did not replace the one that delivered nothing"
+		case l.Step != o.Step && anonymous(o) && len(e.Results) > 0 && repeats(later, e):
+			return "a later part has the same tests, from another command line or other reports, so it counts as another step and replaced none"
 		case l.Attempt > o.Attempt && isRerun(later, e):
 			return "a re-run could be of several jobs with the same variant and command, so it replaced none; give each matrix leg its own --variant"
 		}

@@ -14,7 +14,8 @@ import (
 	"pgregory.net/rapid"
 )
 
-// evidence reads a part from words: settings such as "shard=1/2", and tests, of which "a!" failed. The test "flaky" is quarantined.
+// evidence reads a part from words: settings such as "shard=1/2", and tests, of which "a!" failed,
+// "a-" was skipped and "a~" withheld. The test "flaky" is quarantined.
 func evidence(text string) *gate.Evidence {
 	e := &gate.Evidence{Part: result.Part{Proof: result.Confirmed}}
 	e.Snapshot.Rules = []*rule.Rule{{Selector: rule.Selector{Test: "flaky"}, Action: rule.Mute}}
@@ -26,19 +27,21 @@ func evidence(text string) *gate.Evidence {
 			"shard": func() { o.Shard, _ = result.ParseShard(value) }, "attempt": func() { o.Attempt = n }, "job": func() { o.Job = value },
 			"step": func() { o.Step = value }, "variant": func() { o.Variant = value }, "commit": func() { o.Commit = value },
 			"at": func() { o.Started = time.Unix(int64(n), 0) }, "lane": func() { e.Lane = result.Lane(value) }, "exit": func() { e.ExitCode = &n },
-			"split":      func() { e.Split = value },
+			"split": func() { e.Split = value }, "skips": func() { e.Snapshot.Rules[0].Action = rule.Skip },
 			"unfinished": func() { e.Unfinished = true }, "trusted": func() { e.Trusted = true }, "no-rules": func() { e.Snapshot.Rules = nil },
 		}[key]; ok {
 			set()
 			continue
 		}
-		name, failed := strings.CutSuffix(word, "!")
+		name := strings.TrimRight(word, "!-~")
 		r := outcome(name, result.Passed)
 		if r.Scope, r.Path[0], _ = strings.Cut(name, "/"); r.Path[0] == "" {
 			r.Scope, r.Path[0] = "", name
 		}
-		if failed {
+		if mark := word[len(name):]; mark == "!" {
 			r.Outcome = result.Failed
+		} else if mark != "" {
+			r.Outcome, r.Withheld = result.Skipped, mark == "~"
 		}
 		e.Results = append(e.Results, r)
 	}
@@ -92,11 +95,16 @@ func TestWholeRun(t *testing.T) {
 		{"a second step, where only jobs are known", "job=1 a! | job=1 a", "a failed"},
 		{"a re-run, where only jobs are known", "job=1 a! | job=2 a", ""},
 
-		{"by hand, the same tests", "step=x a! b | step=y a b", ""},
+		{"a re-run whose command names its job", "job=1 step=x a! | job=2 step=y a", ""},
+		{"by hand, the same tests", "a! b | a b", ""},
+		{"by hand, the same tests by another command", "step=x a! b | step=y a b", "a failed"},
+		{"by hand, a shard's tests from another file", "shard=1/2 step=x a! | shard=1/2 step=y a | shard=2/2 b", ""},
+		{"by hand, with the failed test skipped", "a! b | a- b", "a failed"},
+		{"by hand, with the failed test skipped by a rule", "no-rules flaky! b | skips flaky~ b", ""},
 		{"by hand, an older one that arrives late", "at=2 a! | at=1 a", "a failed"},
 		{"by hand, other tests", "step=x a! | step=y b", "a failed"},
 		{"by hand, other tests from the same file", "a! | b", "a failed"},
-		{"by hand, only some of another's tests", "step=x a! b exit=137 | step=y a", "a failed"},
+		{"by hand, only some of another's tests", "a! b exit=137 | a", "a failed"},
 		{"by hand, another step after a crash", "step=x unfinished | step=y a", "delivered no results"},
 		{"by hand, a shard after its crash", "shard=1/2 step=x unfinished | shard=1/2 step=y a | shard=2/2 b", ""},
 

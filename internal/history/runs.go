@@ -64,7 +64,8 @@ func assemble(parts []*store.Part) *run {
 		}
 		for _, s := range p.Spans {
 			for n := s.From; n < s.To; n++ {
-				evidence[i].Results = append(evidence[i].Results, p.Catalog.Cases[n].With(s.Outcome))
+				r := p.Catalog.Cases[n].With(s.Outcome)
+				r.Withheld, evidence[i].Results = s.Withheld, append(evidence[i].Results, r)
 			}
 		}
 	}
