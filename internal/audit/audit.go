@@ -68,9 +68,17 @@ func checkEntries(v *gate.Verdict, rules []*rule.Rule, l Listing, matches *rule.
 			v.Warnings = append(v.Warnings, fmt.Sprintf("%s: the entry for %q was left unchecked: %s", q.Source, q.Selector, l.Unlisted[q]))
 		default:
 			v.Block(gate.KindSuite, "%s: the entry for %q picks no test", q.Source, q.Selector).
-				Advice = `Correct or remove it, or give it a "suite" if it is another command's.` + nearest(q, l.Required.Results)
+				Advice = adviseUnfit(q, l.Required.Results)
 		}
 	}
+}
+
+func adviseUnfit(q *rule.Rule, tests []*result.Result) string {
+	alone := rule.Match([]*rule.Rule{q}, nil)
+	if i := slices.IndexFunc(tests, func(r *result.Result) bool { return alone.Lookalike(r) != nil }); i >= 0 {
+		return gate.ExplainLookalike(q, tests[i])
+	}
+	return `Correct or remove it, or give it a "suite" if it is another command's.` + nearest(q, tests)
 }
 
 // checkLanes makes sure that each test is in exactly one lane.

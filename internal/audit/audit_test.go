@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"sickbay/internal/audit"
+	"sickbay/internal/gate"
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
 )
@@ -34,6 +35,17 @@ func TestLanesMustMakeUpTheSuite(t *testing.T) {
 		}
 		if fmt.Sprint(got) != c.want {
 			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
+
+func TestAnAccentInAnotherEncodingIsNamed(t *testing.T) {
+	snapshot := rule.Snapshot{Rules: []*rule.Rule{{Selector: rule.Selector{Test: "vide\u0301"}}}}
+	failed := lane("vid\u00e9")
+	failed.Results[0].Outcome = result.Failed
+	for _, v := range []gate.Verdict{audit.Check(snapshot, audit.Listing{Required: lane("vid\u00e9")}), gate.Judge(failed, snapshot)} {
+		if len(v.Reasons) != 1 || !strings.Contains(v.Reasons[0].Advice, `it has "vide\u0301", and the test is "vid\u00e9"`) {
+			t.Errorf("got %+v", v.Reasons)
 		}
 	}
 }

@@ -94,6 +94,9 @@ func (v *Verdict) blockFailure(r *result.Result, ruling *ruling, selector rule.S
 	if failures := r.Failures(); len(failures) > 0 {
 		reason.Detail = failures[len(failures)-1].Account()
 	}
+	if q := matches.Lookalike(r); q != nil {
+		reason.Advice = ExplainLookalike(q, r)
+	}
 	if ruling.ownOutputDoubt {
 		reason.Advice = `Its failed subtests are quarantined, but a report cannot tell whether this output is from t.Log or t.Error. "sickbay run" can.`
 	}
@@ -112,6 +115,12 @@ func (v *Verdict) explainDormant(snapshot rule.Snapshot, all []*result.Result) {
 			}
 		}
 	}
+}
+
+// ExplainLookalike says why an entry that reads like a test's name does not pick it.
+func ExplainLookalike(q *rule.Rule, r *result.Result) string {
+	return fmt.Sprintf("The entry at %s encodes an accent in another way than the runner does: it has %+q, and the test is %+q. Copy the runner's.",
+		q.Source, strings.TrimSpace(q.Scope+" "+q.Test), strings.TrimSpace(r.Scope+" "+r.Name()))
 }
 
 // Explain says why a rule that names a test does not apply to it.

@@ -167,6 +167,13 @@ func TestALongEntrySparesProtectedTests(t *testing.T) {
 	}
 }
 
+func TestAStraySpaceDoesNotUndoProtection(t *testing.T) {
+	p := snapshot(policy(`"protected": {"tags": ["@pay "], "paths": [" pay "], "maxExpiryDays": 7}`, `"test": "a"`), monday).Protection
+	if !p.HasTag("@pay") || !p.HasScope("pay/a.py") {
+		t.Errorf("got %q and %q", p.Tags, p.Paths)
+	}
+}
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	clean := entry("\n\"test\": \"süß\"")
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)

@@ -143,7 +143,7 @@ func (o *object) array(key string) []hujson.Value {
 
 func (o *object) texts(key string) (all []string) {
 	for _, item := range o.array(key) {
-		if s := literal(&item); s != "" {
+		if s := strings.TrimSpace(literal(&item)); s != "" {
 			all = append(all, s)
 		} else {
 			o.fault(key, "each item of %q must be text in quotes, and not blank", key)

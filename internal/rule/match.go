@@ -14,6 +14,8 @@ type Matches struct {
 	byTitle, byID, byTag map[string][]int
 	ofAll                []int
 	fits                 map[*Rule][]result.Test
+	// accented are the rules that name a test in letters with several encodings.
+	accented []*Rule
 	// failing is how many tests failed, for the rules that ask.
 	failing int
 }
@@ -39,6 +41,9 @@ func Match(rules []*Rule, results []*result.Result) *Matches {
 		default:
 			for title := range endings(q.Test) {
 				m.byTitle[title] = append(m.byTitle[title], i)
+			}
+			if hasAccents(q.Selector) {
+				m.accented = append(m.accented, q)
 			}
 		}
 	}

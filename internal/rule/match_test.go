@@ -151,3 +151,12 @@ func TestAnAutomaticRuleCoversOnlyWhatWasMeasured(t *testing.T) {
 		t.Errorf("it covers the test: %v; its subtest: %v; another project: %v", m.Covers(parent), m.Covers(sub), m.Covers(elsewhere))
 	}
 }
+
+func TestProtectionIgnoresHowAnAccentIsEncoded(t *testing.T) {
+	for _, forms := range [][2]string{{"cr\u00e8me", "cre\u0300me"}, {"cre\u0300me", "cr\u00e8me"}} {
+		p := rule.Protection{Paths: forms[:1], Tags: []string{"@" + forms[0]}}
+		if !p.HasScope("tests/"+forms[1]+"/a.py") || !p.HasTag("@"+forms[1]) {
+			t.Errorf("%+q does not protect %+q", forms[0], forms[1])
+		}
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"sickbay/internal/result"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 )
 
 // A Protection marks tests that may be quarantined only briefly.
@@ -24,14 +25,17 @@ func (p *Protection) Outlasted(start, end time.Time) bool {
 }
 
 // HasTag reports whether tag is protected.
-func (p *Protection) HasTag(tag string) bool { return slices.Contains(p.Tags, tag) }
+func (p *Protection) HasTag(tag string) bool {
+	return slices.ContainsFunc(p.Tags, func(own string) bool { return norm.NFC.String(own) == norm.NFC.String(tag) })
+}
 
 // HasScope reports whether a file, package or class is under a protected path.
 // An import path or class name has no known root, so a pattern may match from
-// any of its segments on: protecting too much is the safe mistake.
+// any of its segments on, and an accent in any encoding: protecting too much is the safe mistake.
 func (p *Protection) HasScope(scope string) bool {
+	scope = norm.NFC.String(scope)
 	return scope != "" && slices.ContainsFunc(p.Paths, func(pattern string) bool {
-		pattern = "**/" + strings.Trim(strings.TrimPrefix(pattern, "./"), "/")
+		pattern = "**/" + strings.Trim(strings.TrimPrefix(norm.NFC.String(pattern), "./"), "/")
 		for _, path := range []string{strings.ReplaceAll(scope, `\`, "/"), strings.ReplaceAll(scope, ".", "/")} {
 			if doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path) {
 				return true

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 )
 
 // ownersFiles are the places of a CODEOWNERS file. The first that has one counts.
@@ -24,7 +25,7 @@ func OwnersOf(text, file string) []string { return ownersIn(parseOwners(text, fa
 func ownersIn(sections map[string]section, files ...string) (named []string) {
 	for _, file := range files {
 		for _, s := range sections {
-			named = append(named, s.ownersOf(file)...)
+			named = append(named, s.ownersOf(norm.NFC.String(file))...)
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(named)))
@@ -93,7 +94,7 @@ var (
 func parseOwners(text string, gitlab bool) map[string]section {
 	text, _, _ = transform.String(unicode.BOMOverride(encoding.Nop.NewDecoder()), text)
 	sections, name, defaults := map[string]section{}, "", []string(nil)
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(norm.NFC.String(text)) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}

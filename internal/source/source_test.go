@@ -117,6 +117,7 @@ func TestOwners(t *testing.T) {
 		{"web/[id]/a.py", "@routes", "@all"},
 		{"web/i/a.py", "@all", "@all"},
 		{"my é/deep/a.py", "@deep", "@all"},
+		{"my e\u0301/deep/a.py", "@deep", "@all"},
 		{"logs/a.py", "@logs", "@all"},
 		{"x/legacy/a.js", "@js ada@example.com", "@all"},
 	} {
