@@ -42,6 +42,10 @@ the rules that it ran under. A shard that is missing or crashed blocks.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// Nearly all that a large report allocates stays in use, so the usual headroom is mostly waste.
 			defer debug.SetGCPercent(debug.SetGCPercent(60))
+			f.run = strings.TrimSpace(f.run) // as the jobs' own are
+			for i, variant := range f.variants {
+				f.variants[i] = strings.TrimSpace(variant)
+			}
 			judge := a.gateFiles
 			if cmd.Flags().Changed("run") {
 				judge = a.gateRun

@@ -25,7 +25,7 @@ func (a *app) runsCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			in.InSuite = a.inSuite(cmd.Context())
 			runs, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListRuns, in, int(limit))
-			return showList(a, runs, err, render.Runs, "the suite "+in.Suite+" has no such run")
+			return showList(a, runs, err, render.Runs, "the suite "+in.Suite+" has recorded no run that fits")
 		},
 	}
 	cmd.Flags().StringVar(&in.Branch, "branch", "", "only runs on this `BRANCH`")

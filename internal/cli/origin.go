@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"sickbay/internal/ci"
 	"sickbay/internal/record"
@@ -60,7 +61,7 @@ func (o *originFlags) addRecording(cmd *cobra.Command) {
 }
 
 func (o *originFlags) check(cmd *cobra.Command) error {
-	if key := cmd.Flags().Lookup("run"); key != nil && key.Changed && key.Value.String() == "" { // as from a variable that is not set
+	if key := cmd.Flags().Lookup("run"); key != nil && key.Changed && strings.TrimSpace(key.Value.String()) == "" { // as from a variable that is not set
 		return usage(cmd, "--run is empty")
 	}
 	if !slices.Contains([]result.Event{"", result.EventPush, result.EventSchedule, result.EventMergeQueue, result.EventPullRequest}, result.Event(o.event)) {
@@ -72,7 +73,8 @@ func (o *originFlags) check(cmd *cobra.Command) error {
 // newJob returns this command's job. Its step is the arguments that tell it from others in the same CI job.
 func (a *app) newJob(ctx context.Context, step []string, write bool) (_ *record.Job, err error) {
 	flags, o := a.origin, a.origin.Origin
-	o.Suite, o.Variant, o.Event = a.suiteID(ctx), cmp.Or(o.Variant, a.Env.Get("SICKBAY_VARIANT")), result.Event(flags.event)
+	o.Suite, o.Variant, o.Event = a.suiteID(ctx), strings.TrimSpace(cmp.Or(o.Variant, a.Env.Get("SICKBAY_VARIANT"))), result.Event(flags.event)
+	o.Run, o.Commit, o.Branch = strings.TrimSpace(o.Run), strings.TrimSpace(o.Commit), strings.TrimSpace(o.Branch)
 	if flags.shard == "auto" && !ci.NumbersJobs(a.Env) {
 		return nil, errors.New("--shard auto needs the variables of GitLab, Buildkite, CircleCI or Azure Pipelines; anywhere else, give --shard I/N")
 	} else if flags.shard != "auto" && flags.shard != "" {

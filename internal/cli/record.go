@@ -41,6 +41,9 @@ nothing. "sickbay run" records by itself.`,
 				}
 				return a.recordParts(ctx, in.parts, trusted)
 			}
+			if trusted && err == nil {
+				return refuseFlags(cmd, "it is for part files; reports are trusted by the job that records them", "trusted")
+			}
 			snapshot, manifestErr := a.snapshot(ctx)
 			j, flagErr := a.newJob(ctx, args, toWrite)
 			if err := errors.Join(err, manifestErr, flagErr); err != nil {
@@ -93,6 +96,8 @@ func (a *app) showReceipts(receipts []wire.Receipt) error {
 		}
 		if r.Trusted {
 			trust = "trusted"
+		} else if r.Origin.Dirty {
+			trust += ", since tracked files have changes"
 		}
 		lines = append(lines, fmt.Sprintf("%s %s (%d failed) in the suite %s, run %s, %s; %s",
 			did, render.Count(r.Counts.Tests, "result", "results"), r.Counts.Failed, r.Origin.Suite, r.Origin.Run, r.Evidence().Name(), trust))

@@ -55,7 +55,7 @@ func (a *app) listTestsCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			in.InSuite = a.inSuite(cmd.Context())
 			tests, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListTests, in, int(limit))
-			return showList(a, tests, err, render.Tests, "the suite "+in.Suite+" has recorded no such test")
+			return showList(a, tests, err, render.Tests, "the suite "+in.Suite+" has recorded no test that fits")
 		},
 	}
 	cmd.Flags().StringVar(&in.Search, "search", "", "only tests whose name or scope has this `TEXT`")

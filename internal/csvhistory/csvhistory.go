@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"sickbay/internal/gate"
 	"sickbay/internal/report/scan"
@@ -104,9 +105,15 @@ func (h *history) begin(r row) error {
 	return nil
 }
 
-var outcomes = map[string]result.Outcome{"pass": result.Passed, "fail": result.Failed, "skip": result.Skipped}
+var outcomes = map[string]result.Outcome{
+	"pass": result.Passed, "fail": result.Failed, "skip": result.Skipped,
+	"passed": result.Passed, "failed": result.Failed, "skipped": result.Skipped,
+}
 
 func (h *history) add(r row) error {
+	if !utf8.ValidString(r.run + "," + r.branch + "," + r.test) {
+		return errors.New(`a name is not in UTF-8; save the file as "CSV UTF-8"`)
+	}
 	if h.run == nil {
 		if err := h.begin(r); err != nil {
 			return err

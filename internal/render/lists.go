@@ -60,7 +60,7 @@ func Matches(matches []wire.Match) Table {
 
 // Failing lists failure rates.
 func Failing(tests []wire.Failing) Table {
-	return newTable(tests, "TEST ID\tRATE\tRUNS\tPASSED\tFAILED\tFLAKY\tSTATUS\tTEST\tSCOPE\tOWNERS\tLABELS", func(t wire.Failing) []string {
+	return newTable(tests, "TEST ID\tRATE\tEXECUTIONS\tPASSED\tFAILED\tFLAKY\tSTATUS\tTEST\tSCOPE\tOWNERS\tLABELS", func(t wire.Failing) []string {
 		return []string{
 			t.ID, fmt.Sprintf("%.1f%%", 100*t.FailureRate), strconv.Itoa(t.Executions), strconv.Itoa(t.Passed), strconv.Itoa(t.Failed),
 			strconv.Itoa(t.Flaky), t.Status, t.Name, t.Scope, join(t.Owners), join(t.Labels),

@@ -69,7 +69,9 @@ func add(ctx context.Context, w store.Writer, item wire.Item, packed *store.Pack
 			return err
 		}
 		added, err := w.AddPart(ctx, packed)
-		done.Add(item.Part.Head, added)
+		if done.Add(item.Part.Head, added); err == nil && !added {
+			err = checkRepeat(ctx, w, item.Part.Head)
+		}
 		return err
 	case item.Suite != nil:
 		return addSuite(ctx, w, item.Suite)
@@ -93,6 +95,19 @@ func add(ctx context.Context, w store.Writer, item wire.Item, packed *store.Pack
 		return w.Freeze(ctx, *item.Snapshot)
 	}
 	return wire.Invalid("a line of the export holds nothing that this sickbay knows")
+}
+
+// checkRepeat refuses a part that is stored already with other results, since those of the file would be lost unseen.
+// It may have fewer passes, as a sparse CSV that starts later knows fewer tests.
+func checkRepeat(ctx context.Context, w store.Writer, h wire.Head) error {
+	stored, err := w.Head(ctx, h.Origin.Suite, h.ID)
+	if err != nil || stored == nil || h.Unfinished {
+		return err
+	}
+	if was, is := stored.Counts, h.Counts; is.Tests > was.Tests || is.Failed != was.Failed || is.Flaky != was.Flaky {
+		return wire.Conflict("the run %.100q of the variant %.100q is stored already, with other results; take it out of the file, or give it another key", h.Origin.Run, h.Origin.Variant)
+	}
+	return nil
 }
 
 // addSuite takes an export's settings unless someone has chosen others here. It keeps the
