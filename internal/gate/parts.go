@@ -64,15 +64,20 @@ func Deciding(parts []*Evidence) (deciding []*Evidence) {
 // Matrix legs that differ in nothing that sickbay can see are twins. A re-run
 // of one could be of any, so it takes as many re-runs as there are twins.
 func replaced(e *Evidence, all []*Evidence) bool {
-	twins := 1
+	twins, position := 1, slices.Index(all, e)
 	for _, other := range all {
 		if other != e && e.Origin.Attempt > 0 && other.Origin.Attempt == e.Origin.Attempt && other.Origin.Step == e.Origin.Step {
 			twins++
 		}
 	}
-	reruns := map[int]int{}
-	for _, later := range all[slices.Index(all, e)+1:] {
-		if isRerun(later, e) {
+	reruns, otherSteps := map[int]int{}, map[string]bool{}
+	for i, later := range all {
+		// A re-run of one of its job's other steps does not stand for it, even with all its tests.
+		ofAnother, o := otherSteps[later.Origin.Step], later.Origin
+		if o.Step != e.Origin.Step && o.Attempt == e.Origin.Attempt && o.Job == e.Origin.Job {
+			otherSteps[o.Step] = true
+		}
+		if i > position && !ofAnother && isRerun(later, e) {
 			if reruns[later.Origin.Attempt]++; reruns[later.Origin.Attempt] == twins {
 				return true
 			}
@@ -126,7 +131,7 @@ func outlived(e *Evidence, deciding []*Evidence) string {
 			return "a later part has another command line, so it did not replace the one that delivered nothing"
 		case l.Step != o.Step && anonymous(o) && len(e.Results) > 0 && repeats(later, e):
 			return "a later part has the same tests, from another command line or other reports, so it counts as another step and replaced none"
-		case l.Attempt > o.Attempt && isRerun(later, e):
+		case l.Attempt > o.Attempt && l.Step == o.Step && isRerun(later, e):
 			return "a re-run could be of several jobs with the same variant and command, so it replaced none; give each matrix leg its own --variant"
 		}
 	}
