@@ -53,7 +53,9 @@ func (l *Lab) Choose(ctx context.Context, which rule.Selector) error {
 			choices[len(choices)-1] += ", in " + r.Project
 		}
 	}
-	if len(fits) > 1 {
+	if len(fits) > 1 && !slices.ContainsFunc(fits, func(r *result.Result) bool { return !r.Equal(fits[0].Test) }) {
+		return fmt.Errorf("%q runs in several projects, so choose one with --project: %s", which.Test, strings.Join(choices, "; "))
+	} else if len(fits) > 1 {
 		return fmt.Errorf("%q fits several tests, so choose one with --scope, --project or its ID: %s", which.Test, strings.Join(choices, "; "))
 	}
 	if l.subject, l.selector = fits[0], rule.Selectors(fits, tests)[0]; strings.HasPrefix(l.selector.Test, "-") { // it would be read as a flag

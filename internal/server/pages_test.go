@@ -126,3 +126,10 @@ func TestFormsKeepWhatWasMeant(t *testing.T) {
 		b.post("/suites/shop/settings", "save", "states", "skipped", "retentionDays", "9").shows(http.StatusConflict, "deletes runs.* ends its rules")
 	})
 }
+
+func TestNextStepNamesTheProjectThatFlakes(t *testing.T) {
+	onEachDatabase(t, func(_ *testing.T, s *site) {
+		s.upload(s.part("r1", "pays@chrome", "pays:flaky@webkit"))
+		s.signedIn(wire.RoleRead).get("/suites/shop/tests/"+idOf("pays")).shows(ok, "--project webkit --")
+	})
+}

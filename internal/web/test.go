@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sickbay/internal/detect"
 	"sickbay/internal/notes"
 	"sickbay/internal/quarantine"
 	"sickbay/internal/result"
@@ -84,8 +85,8 @@ func (p testPage) Owner() string { return strings.Join(p.Owners, ", ") }
 func (p testPage) nextStep(suite string, register *quarantine.Register) step {
 	experiment := func(verb string) string {
 		words := []string{"sickbay", verb, p.ID, "--suite-id", suite}
-		if len(p.Notes) > 0 && p.Notes[0].Test.Project != "" {
-			words = append(words, "--project", p.Notes[0].Test.Project)
+		if project := p.project(); project != "" {
+			words = append(words, "--project", project)
 		}
 		return shellescape.QuoteCommand(words) + " -- YOUR_TEST_COMMAND"
 	}
@@ -100,8 +101,19 @@ func (p testPage) nextStep(suite string, register *quarantine.Register) step {
 	case wire.StageVerified, wire.StageReleased:
 		return p.afterFix(suite, register)
 	default:
-		return step{Why: "Find out why it fails, by experiment:", Command: experiment("triage")}
+		return step{Why: "If it fails or flakes, this finds out why, by experiment:", Command: experiment("triage")}
 	}
+}
+
+// project returns the one to experiment in: that of the last note, or else one where the test is unwell, or else any.
+func (p testPage) project() string {
+	if len(p.Notes) > 0 {
+		return p.Notes[0].Test.Project
+	} else if len(p.Health) == 0 {
+		return ""
+	}
+	unwell := slices.IndexFunc(p.Health, func(h wire.TestHealth) bool { return h.Status != detect.Healthy || h.Failing != "" })
+	return p.Health[max(unwell, 0)].Project
 }
 
 // afterFix offers to end only a rule that the fix answers, and not one that other tests rest on.
