@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
+	"slices"
 	"time"
 
 	"sickbay/internal/access"
@@ -35,7 +37,7 @@ func (s Service) Import(ctx context.Context, in wire.ImportIn) (done wire.Import
 	}
 	err := s.Store.Write(ctx, func(w store.Writer) error {
 		for i, item := range items {
-			if err := add(ctx, w, item, packed[i], &done); err != nil {
+			if err := s.add(ctx, w, item, packed[i], &done); err != nil {
 				return err
 			}
 		}
@@ -62,7 +64,7 @@ func (s Service) pack(ctx context.Context, p *wire.Part) (*store.Packed, error) 
 	return s.Store.Pack(ctx, p)
 }
 
-func add(ctx context.Context, w store.Writer, item wire.Item, packed *store.Packed, done *wire.Imported) error {
+func (s Service) add(ctx context.Context, w store.Writer, item wire.Item, packed *store.Packed, done *wire.Imported) error {
 	switch {
 	case item.Part != nil:
 		if _, err := w.LockSuite(ctx, item.Part.Origin.Suite); err != nil {
@@ -74,7 +76,7 @@ func add(ctx context.Context, w store.Writer, item wire.Item, packed *store.Pack
 		}
 		return err
 	case item.Suite != nil:
-		return addSuite(ctx, w, item.Suite)
+		return addSuite(ctx, w, item.Suite, s.Now())
 	case item.Token != nil:
 		added, err := w.AddToken(ctx, *item.Token)
 		if err == nil && !added && item.Token.Revoked != nil {
@@ -104,15 +106,15 @@ func checkRepeat(ctx context.Context, w store.Writer, h wire.Head) error {
 	if err != nil || stored == nil || h.Unfinished {
 		return err
 	}
-	if was, is := stored.Counts, h.Counts; is.Tests > was.Tests || is.Failed != was.Failed || is.Flaky != was.Flaky {
-		return wire.Conflict("the run %.100q of the variant %.100q is stored already, with other results; take it out of the file, or give it another key", h.Origin.Run, h.Origin.Variant)
+	if was, is := stored.Counts, h.Counts; is.Tests > was.Tests || is.Failed != was.Failed || is.Flaky != was.Flaky || h.Origin.Commit != stored.Origin.Commit {
+		return wire.Conflict("the run %.100q of the variant %.100q is stored already, with other results or another commit; take it out of the file, or give it another key", h.Origin.Run, h.Origin.Variant)
 	}
 	return nil
 }
 
 // addSuite takes an export's settings unless someone has chosen others here. It keeps the
 // longer retention in any case, or the runs that are to come might be deleted at once.
-func addSuite(ctx context.Context, w store.Writer, s *wire.ExportedSuite) error {
+func addSuite(ctx context.Context, w store.Writer, s *wire.ExportedSuite, now time.Time) error {
 	suite, err := w.LockSuite(ctx, s.ID)
 	if err = cmp.Or(err, wire.CheckAutomations(s.Automations), addWatch(ctx, w, s)); err != nil {
 		return err
@@ -122,18 +124,32 @@ func addSuite(ctx context.Context, w store.Writer, s *wire.ExportedSuite) error 
 		suite = s.Suite
 		suite.DefaultBranch, suite.Protection = cmp.Or(s.DefaultBranch, untouched.DefaultBranch), cmp.Or(untouched.Protection, s.Protection)
 	} else if suite.RetentionDays > 0 && (s.RetentionDays == 0 || s.RetentionDays > suite.RetentionDays) {
+		detail := fmt.Sprintf("retentionDays from %d to %d", suite.RetentionDays, s.RetentionDays)
 		suite.RetentionDays = s.RetentionDays
+		err = access.Log(ctx, w, wire.Event{Suite: s.ID, Change: access.Change(ctx, now, "an import keeps the longer"), Action: "suite.update", Subject: s.ID, Detail: detail})
 	}
-	err = w.SaveSuite(ctx, suite)
+	err = cmp.Or(err, w.SaveSuite(ctx, suite))
 	owners := map[string][]string{}
 	own, ownErr := w.Owners(ctx, s.ID)
 	maps.Copy(owners, s.Owners)
 	maps.Copy(owners, own)
-	err = cmp.Or(err, ownErr, w.SaveOwners(ctx, s.ID, owners))
+	return cmp.Or(err, ownErr, w.SaveOwners(ctx, s.ID, owners), addLabels(ctx, w, s))
+}
+
+// addLabels takes an export's labels, but not those that the audit log shows to have been removed.
+func addLabels(ctx context.Context, w store.Writer, s *wire.ExportedSuite) error {
+	log, err := w.Events(ctx, s.ID, wire.Paging{Limit: math.MaxInt32})
+	removed := map[[2]string]bool{}
+	for _, e := range slices.Backward(log.Items) {
+		if e.Action == "label.add" || e.Action == "label.remove" {
+			removed[[2]string{e.Subject, e.Detail}] = e.Action == "label.remove"
+		}
+	}
 	for test, labels := range s.Labels {
 		for _, label := range labels {
-			_, labelErr := w.SetLabel(ctx, s.ID, test, label, true)
-			err = cmp.Or(err, labelErr)
+			if err == nil && !removed[[2]string{test, label}] {
+				_, err = w.SetLabel(ctx, s.ID, test, label, true)
+			}
 		}
 	}
 	return err
