@@ -45,6 +45,9 @@ func (e *Evidence) place() place { return place{e.Origin.Shard, e.Lane} }
 //
 // It reads results only of parts that share a shard and a lane.
 func Deciding(parts []*Evidence) (deciding []*Evidence) {
+	if len(parts) == 1 { // as in most of the thousands of runs behind a page
+		return parts[:1:1]
+	}
 	byPlace := map[place][]*Evidence{}
 	for _, e := range slices.SortedStableFunc(slices.Values(parts), func(a, b *Evidence) int {
 		return cmp.Or(cmp.Compare(a.Origin.Attempt, b.Origin.Attempt), a.Origin.Started.Compare(b.Origin.Started))

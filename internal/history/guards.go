@@ -102,9 +102,13 @@ func (s Service) latest(ctx context.Context, q store.Query, tests roll, job atte
 	// Reading one execution more than is needed takes in all the legs of the last that is.
 	const inAll, inVariant = rule.LastExecutions + 1, 2
 	read := func(counts []int, enough int) error {
-		left := mostParts
+		left, done := mostParts, func() bool { return !slices.ContainsFunc(counts, func(n int) bool { return n < enough }) }
+		if done() {
+			return nil
+		}
+		q.Expected = enough + 4 // it stops at the part after the last that it needs, and a few may lack a test
 		for p, err := range s.Store.Parts(ctx, q) {
-			if left--; err != nil || left < 0 || !slices.ContainsFunc(counts, func(n int) bool { return n < enough }) {
+			if left--; err != nil || left < 0 || done() {
 				return err
 			}
 			key := attemptKey{p.Run, p.Variant, p.Attempt, job.trusted}

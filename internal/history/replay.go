@@ -56,9 +56,16 @@ func (r roll) only(wanted func(detect.Test) bool) roll {
 
 // each visits the roll's tests that a part really executed, with their positions among its results.
 func (r roll) each(p *store.Part, visit func(t detect.Test, s *store.Span, position int)) {
+	i := 0
 	for j := range p.Spans {
 		s := &p.Spans[j]
-		for i := sort.SearchInts(r.cases, s.From); i < len(r.cases) && r.cases[i] < s.To && s.Ran(); i++ {
+		if !s.Ran() {
+			continue
+		}
+		if i > 0 && r.cases[i-1] >= s.From || i < len(r.cases) && r.cases[i] < s.From { // most spans start where the last one ended
+			i = sort.SearchInts(r.cases, s.From)
+		}
+		for ; i < len(r.cases) && r.cases[i] < s.To; i++ {
 			visit(r.of[i], s, s.Position+r.cases[i]-s.From)
 		}
 	}

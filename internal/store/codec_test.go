@@ -20,7 +20,7 @@ func TestSpansComeBack(t *testing.T) {
 			s.State = State{result.Outcome(random.IntN(4)), coin(), coin(), coin(), coin(), []string{"", "q-1", "é.json:3"}[random.IntN(3)]}
 			spans, last = append(spans, s), s
 		}
-		if got, err := decodeSpans(encodeSpans(spans), last.To); err != nil || !slices.Equal(got, spans) {
+		if got, err := decodeSpans(encodeSpans(spans)); err != nil || !slices.Equal(got, spans) {
 			t.Fatalf("got %v, %v, want %v", got, err, spans)
 		}
 	}
@@ -41,8 +41,8 @@ func FuzzSpans(f *testing.F) {
 		f.Add(whole[:i+1])
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		spans, _ := decodeSpans(data, 100)
-		if slices.ContainsFunc(spans, func(s Span) bool { return s.From < 0 || s.To < s.From || s.To > 100 }) {
+		spans, _ := decodeSpans(data)
+		if slices.ContainsFunc(spans, func(s Span) bool { return s.From < 0 || s.To < s.From }) {
 			t.Errorf("got %v", spans)
 		}
 	})

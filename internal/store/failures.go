@@ -80,7 +80,11 @@ func decodeFailures(data []byte) (failures []Failure, _ error) {
 			if in.damaged || number >= len(signatures) {
 				return nil, errDamaged
 			}
-			f.Signatures = append(f.Signatures, signatures[number])
+			if f.Signatures == nil { // nearly all have one, which needs no slice of its own
+				f.Signatures = signatures[number : number+1 : number+1]
+			} else {
+				f.Signatures = append(f.Signatures, signatures[number])
+			}
 		}
 		failures = append(failures, f)
 	}

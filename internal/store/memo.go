@@ -36,29 +36,53 @@ func (m *memo[T]) put(suite, source string, value T) {
 	m.bySuite[suite] = remembered[T]{source, value}
 }
 
-// heads keeps decoded ones by their text. Decoding is a third of a scan, and pages scan the same weeks again and again.
-type heads struct {
+// A decoded keeps values by the bytes that they came from. Decoding is half of a scan, and pages scan the same weeks again and again.
+type decoded[T any] struct {
 	sync.Mutex
-	byText map[string]*wire.Head
+	bySource map[string]T
+	size     int
 }
 
-func (h *heads) decode(text []byte) (wire.Head, error) {
-	h.Lock()
-	known := h.byText[string(text)]
-	h.Unlock()
-	if known != nil {
-		return *known, nil
+// get returns a value that its callers share, and must not change. It forgets all once their sources are over so many bytes.
+func (d *decoded[T]) get(source []byte, most int, decode func([]byte) (T, error)) (T, error) {
+	d.Lock()
+	value, known := d.bySource[string(source)]
+	d.Unlock()
+	if known {
+		return value, nil
 	}
-	head := &wire.Head{}
-	if err := wire.Unmarshal(text, head); err != nil {
-		return *head, err
+	value, err := decode(source)
+	if err != nil {
+		return value, err
 	}
-	h.Lock()
-	defer h.Unlock()
-	const most = 25_000 // some 30 MB
-	if len(h.byText) == 0 || len(h.byText) > most {
-		h.byText = map[string]*wire.Head{}
+	d.Lock()
+	defer d.Unlock()
+	if d.size += len(source); d.bySource == nil || d.size > most {
+		d.bySource, d.size = map[string]T{}, len(source)
 	}
-	h.byText[string(text)] = head
-	return *head, nil
+	d.bySource[string(source)] = value
+	return value, nil
+}
+
+// columns are those of parts that scans have read. Each takes at most some 30 MB.
+type columns struct {
+	heads    decoded[*wire.Head]
+	spans    decoded[[]Span]
+	failures decoded[[]Failure]
+}
+
+// read gives a part its columns. Its head is empty if that was not asked for.
+func (c *columns) read(p *Part, head, spans, failures []byte) (err error) {
+	if p.Spans, err = c.spans.get(spans, 2<<20, decodeSpans); err != nil {
+		return err
+	}
+	if p.Failures, err = c.failures.get(failures, 3<<20, decodeFailures); err != nil || len(head) == 0 {
+		return err
+	}
+	h, err := c.heads.get(head, 12<<20, func(text []byte) (*wire.Head, error) {
+		h := &wire.Head{}
+		return h, wire.Unmarshal(text, h)
+	})
+	p.Head = *h
+	return err
 }

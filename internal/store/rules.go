@@ -70,6 +70,7 @@ func (r Reader) Rules(ctx context.Context, suite string, at time.Time, p wire.Pa
 func (w Writer) Freeze(ctx context.Context, s wire.FrozenSnapshot) error {
 	data, err := pack(s)
 	if err == nil {
+		w.memos.frozen.put(s.Suite, string(data), apart(s)) // the run's other jobs will ask for it next
 		_, err = w.exec(ctx, "INSERT INTO snapshots (suite, run, round, data) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
 			s.Suite, s.Run, s.Round, data)
 	}
@@ -82,8 +83,26 @@ func (r Reader) Frozen(ctx context.Context, suite, run, round string) (*wire.Fro
 	if data == nil {
 		return nil, err
 	}
-	s := &wire.FrozenSnapshot{}
-	return s, unpack(*data, s)
+	s, known := r.memos.frozen.get(suite, string(*data))
+	if !known {
+		s = &wire.FrozenSnapshot{}
+		if err := unpack(*data, s); err != nil {
+			return nil, err
+		}
+		r.memos.frozen.put(suite, string(*data), s)
+	}
+	return apart(*s), nil
+}
+
+// apart returns a copy whose rules, and their facts, can be changed for one job.
+func apart(s wire.FrozenSnapshot) *wire.FrozenSnapshot {
+	s.Rules = slices.Clone(s.Rules)
+	for i, r := range s.Rules {
+		if r.Facts != nil {
+			s.Rules[i].Facts = new(*r.Facts)
+		}
+	}
+	return &s
 }
 
 // EachFrozen visits all snapshots, oldest first. It holds no connection while it does.

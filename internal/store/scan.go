@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -17,8 +18,8 @@ type Part struct {
 	Run, Variant string
 	Attempt      int
 	Head         wire.Head
-	Spans        []Span
-	// Failures are in order, and are read only if the query asks.
+	// Spans and Failures are shared with other readers. Failures are in order, and are read only if the query asks.
+	Spans    []Span
 	Failures []Failure
 	// Catalog has all the cases of the spans.
 	Catalog Catalog
@@ -46,6 +47,8 @@ type Query struct {
 	// Headless saves reading the heads.
 	Headless     bool
 	WithFailures bool
+	// Expected is about how many the caller will take before it stops, if it knows.
+	Expected int
 }
 
 func (q Query) sql(limit int) (query string, args []any) {
@@ -94,7 +97,7 @@ func (q Query) sql(limit int) (query string, args []any) {
 // Parts yields the parts that a query picks, newest first. It holds no connection while it yields.
 func (s *Store) Parts(ctx context.Context, q Query) iter.Seq2[*Part, error] {
 	return func(yield func(*Part, error) bool) {
-		for limit := 8; ; limit = min(8*limit, 2048) { // most callers stop early
+		for limit := max(q.Expected, 8); ; limit = min(8*limit, 2048) { // most callers stop early
 			parts, err := s.someParts(ctx, q, limit)
 			if err != nil {
 				yield(nil, err)
@@ -115,35 +118,35 @@ func (s *Store) Parts(ctx context.Context, q Query) iter.Seq2[*Part, error] {
 
 func (s *Store) someParts(ctx context.Context, q Query, limit int) (parts []*Part, _ error) {
 	var row Part
-	var spans []byte
-	var failures, head sql.RawBytes
-	var allSpans [][]byte
+	var spans, failures, head sql.RawBytes
 	query, args := q.sql(limit)
-	err := s.each(ctx, query, args, []any{&row.Started, &row.Seq, &row.Run, &row.Variant, &row.Attempt, &spans, &failures, &head}, func() (err error) {
-		p := new(row)
-		parts, allSpans = append(parts, p), append(allSpans, spans)
-		if p.Failures, err = decodeFailures(failures); err != nil || q.Headless {
-			return err
-		}
-		p.Head, err = s.heads.decode(head)
-		return err
+	err := s.each(ctx, query, args, []any{&row.Started, &row.Seq, &row.Run, &row.Variant, &row.Attempt, &spans, &failures, &head}, func() error {
+		parts = append(parts, new(row))
+		return s.columns.read(parts[len(parts)-1], head, spans, failures)
 	})
 	if err != nil || len(parts) == 0 {
 		return nil, err
 	}
 	// The copy in memory nearly always has all their cases. Where it lacks one, it is brought up to date.
 	catalog := s.catalogs.of(q.Suite).view()
-	for i, p := range parts {
-		if p.Spans, err = decodeSpans(allSpans[i], len(catalog.Cases)); err != nil {
-			if catalog, err = s.Catalog(ctx, q.Suite); err == nil {
-				p.Spans, err = decodeSpans(allSpans[i], len(catalog.Cases))
+	for _, p := range parts {
+		if !within(p.Spans, catalog) {
+			if catalog, err = s.Catalog(ctx, q.Suite); err != nil || !within(p.Spans, catalog) {
+				return nil, cmp.Or(err, errDamaged)
 			}
 		}
-		if p.Catalog = catalog; err != nil {
-			return nil, err
-		}
+		p.Catalog = catalog
 	}
 	return parts, nil
+}
+
+func within(spans []Span, c Catalog) bool {
+	for i := range spans {
+		if spans[i].To > len(c.Cases) {
+			return false
+		}
+	}
+	return true
 }
 
 // Heads returns the heads of one run's parts.

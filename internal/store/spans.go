@@ -66,8 +66,7 @@ func encodeSpans(spans []Span) []byte {
 	return data
 }
 
-// decodeSpans reads spans of a catalog that has so many cases.
-func decodeSpans(data []byte, cases int) ([]Span, error) {
+func decodeSpans(data []byte) ([]Span, error) {
 	in, rules, last := varints{data: data}, []string{""}, Span{}
 	spans := make([]Span, 0, len(data)/3)
 	for len(in.data) > 0 && !in.damaged {
@@ -82,7 +81,7 @@ func decodeSpans(data []byte, cases int) ([]Span, error) {
 		if number == len(rules) {
 			rules = append(rules, in.text())
 		}
-		if number >= len(rules) || s.From < 0 || s.To < s.From || s.To > cases {
+		if number >= len(rules) || s.From < 0 || s.To < s.From {
 			return nil, errDamaged
 		}
 		s.Rule = rules[number]

@@ -19,7 +19,7 @@ type Store struct {
 	dialect     dialect
 	read, write *sql.DB
 	catalogs    catalogs
-	heads       heads
+	columns     columns
 }
 
 // A Reader makes queries.
@@ -35,6 +35,7 @@ type Reader struct {
 type memos struct {
 	rules  memo[[]wire.Rule]
 	alarms memo[[]wire.Alarm]
+	frozen memo[*wire.FrozenSnapshot]
 }
 
 // A Writer makes changes and queries in one transaction.

@@ -67,10 +67,10 @@ func showOverview(v *visit) (err error) {
 	if p.Window, err = v.window(30); err != nil {
 		return err
 	}
-	var trend errgroup.Group // it and health take nearly all of the page's time
-	trend.Go(func() error { return p.readTrend(v) })
+	var rest errgroup.Group // health takes longer than both
+	rest.Go(func() error { return cmp.Or(p.readTrend(v), p.readDebt(v)) })
 	health, err := v.rules.Health(v.ctx, wire.ListHealthIn{InSuite: v.in(), Until: p.Window.asOf(v.now()), Paging: everything})
-	if err = cmp.Or(err, trend.Wait()); err != nil {
+	if err = cmp.Or(err, rest.Wait()); err != nil {
 		return err
 	}
 	for _, h := range health.Items {
@@ -80,6 +80,11 @@ func showOverview(v *visit) (err error) {
 			p.Flaky = append(p.Flaky, h)
 		}
 	}
+	return v.render("overview", "Overview", p)
+}
+
+// readDebt reads the rules, and the scorecard of what has been done about them.
+func (p *overviewPage) readDebt(v *visit) error {
 	register, err := v.rules.Register(v.ctx, v.Suite.ID, false)
 	if err != nil {
 		return err
@@ -90,10 +95,8 @@ func showOverview(v *visit) (err error) {
 	}
 	p.Expired = register.Expired()
 	p.Debt = debtOf(register.Rules, v.now(), func(r wire.Rule) []string { return notes.Describe(wire.Named{Scope: r.Scope}).Owners })
-	if p.Scorecards, err = v.notes.Scorecard(v.ctx, wire.ScorecardIn{InSuite: v.in()}); err != nil {
-		return err
-	}
-	return v.render("overview", "Overview", p)
+	p.Scorecards, err = v.notes.Scorecard(v.ctx, wire.ScorecardIn{InSuite: v.in()})
+	return err
 }
 
 // Distinct counts tests, whatever their projects.
