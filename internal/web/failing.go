@@ -15,8 +15,6 @@ import (
 
 	"sickbay/internal/detect"
 	"sickbay/internal/wire"
-
-	"golang.org/x/sync/errgroup"
 )
 
 type failingRow struct {
@@ -96,11 +94,16 @@ func (p *failingPage) read(v *visit) (rows []failingRow, err error) {
 	}
 	w := p.Window
 	var failing wire.Page[wire.Failing]
-	var beside errgroup.Group
+	var unwell wire.Page[wire.TestHealth]
 	in := wire.ListFailingIn{InSuite: v.in(), Since: w.Since, Until: w.Until, Branch: w.Branch, Variant: v.Field("variant"), Status: status, Paging: everything}
-	beside.Go(func() (err error) { failing, err = v.rules.Failing(v.ctx, in); return err })
-	unwell, err := v.rules.Health(v.ctx, wire.ListHealthIn{InSuite: v.in(), Until: w.asOf(v.now()), Paging: everything})
-	if err = cmp.Or(beside.Wait(), err); err != nil {
+	err = together(func() (err error) {
+		failing, err = v.rules.Failing(v.ctx, in)
+		return err
+	}, func() (err error) {
+		unwell, err = v.rules.Health(v.ctx, wire.ListHealthIn{InSuite: v.in(), Until: w.asOf(v.now()), Paging: everything})
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	health := map[string]detect.Status{}

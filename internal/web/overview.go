@@ -10,8 +10,6 @@ import (
 
 	"sickbay/internal/detect"
 	"sickbay/internal/wire"
-
-	"golang.org/x/sync/errgroup"
 )
 
 type suiteRow struct {
@@ -67,12 +65,14 @@ func showOverview(v *visit) (err error) {
 	if p.Window, err = v.window(30); err != nil {
 		return err
 	}
-	var rest errgroup.Group // health takes longer than both
-	rest.Go(func() error { return cmp.Or(p.readTrend(v), p.readDebt(v)) })
-	health, err := v.rules.Health(v.ctx, wire.ListHealthIn{InSuite: v.in(), Until: p.Window.asOf(v.now()), Paging: everything})
-	if err = cmp.Or(err, rest.Wait()); err != nil {
+	if err := together(func() error { return p.readHealth(v) }, func() error { return cmp.Or(p.readTrend(v), p.readDebt(v)) }); err != nil {
 		return err
 	}
+	return v.render("overview", "Overview", p)
+}
+
+func (p *overviewPage) readHealth(v *visit) error {
+	health, err := v.rules.Health(v.ctx, wire.ListHealthIn{InSuite: v.in(), Until: p.Window.asOf(v.now()), Paging: everything})
 	for _, h := range health.Items {
 		if h.Status == detect.Broken {
 			p.Broken = append(p.Broken, h)
@@ -80,7 +80,7 @@ func showOverview(v *visit) (err error) {
 			p.Flaky = append(p.Flaky, h)
 		}
 	}
-	return v.render("overview", "Overview", p)
+	return err
 }
 
 // readDebt reads the rules, and the scorecard of what has been done about them.

@@ -13,7 +13,6 @@ import (
 	"sickbay/internal/wire"
 
 	"al.essio.dev/pkg/shellescape"
-	"golang.org/x/sync/errgroup"
 )
 
 // A test's page is drawn from so many of its latest results, and shows so many of their signatures.
@@ -56,27 +55,27 @@ func showTest(v *visit) error {
 	if p.Window, err = v.window(30); err != nil {
 		return err
 	}
-	var reads errgroup.Group // on a long history, each of these takes tens of milliseconds
-	var register *quarantine.Register
+	var health wire.Page[wire.TestHealth]
 	var results wire.Page[wire.Sample]
-	reads.Go(func() error {
-		health, err := v.rules.Health(v.ctx, wire.ListHealthIn{InSuite: v.in(), Tests: id, Until: p.Window.asOf(v.now())})
-		p.Health = health.Items
+	var register *quarantine.Register
+	err = together(func() (err error) {
+		health, err = v.rules.Health(v.ctx, wire.ListHealthIn{InSuite: v.in(), Tests: id, Until: p.Window.asOf(v.now())})
 		return err
-	})
-	reads.Go(func() (err error) {
+	}, func() (err error) {
 		results, err = v.rules.Results(v.ctx, wire.ListResultsIn{InSuite: v.in(), Where: "test.id = " + id, Window: p.Window.Window, Paging: wire.Paging{Limit: mostResults}})
 		return err
-	})
-	reads.Go(func() (err error) {
+	}, func() (err error) {
 		register, err = v.rules.Register(v.ctx, v.Suite.ID, true)
 		return err
 	})
-	triages, err := v.notes.List(v.ctx, wire.ListTriagesIn{InSuite: v.in(), Test: id, Paging: wire.Paging{Limit: 10}})
-	if err = cmp.Or(reads.Wait(), err); err != nil {
+	if err != nil {
 		return err
 	}
-	p.Rules, p.Notes = register.Of(id), triages.Items
+	triages, err := v.notes.List(v.ctx, wire.ListTriagesIn{InSuite: v.in(), Test: id, Paging: wire.Paging{Limit: 10}})
+	if err != nil {
+		return err
+	}
+	p.Health, p.Rules, p.Notes = health.Items, register.Of(id), triages.Items
 	p.Standing = standingOf(id, p.Rules, "")
 	slices.Reverse(p.Rules)
 	p.Results, p.More, p.Next = len(results.Items), results.Next != "", p.nextStep(v.Suite.ID, register)
