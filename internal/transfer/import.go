@@ -99,14 +99,14 @@ func (s Service) add(ctx context.Context, w store.Writer, item wire.Item, packed
 	return wire.Invalid("a line of the export holds nothing that this sickbay knows")
 }
 
-// checkRepeat refuses a part that is stored already with other results, since those of the file would be lost unseen.
+// checkRepeat refuses a part that is stored already with other counts or another commit, since the file's would be lost unseen.
 // It may have fewer passes, as a sparse CSV that starts later knows fewer tests.
 func checkRepeat(ctx context.Context, w store.Writer, h wire.Head) error {
 	stored, err := w.Head(ctx, h.Origin.Suite, h.ID)
 	if err != nil || stored == nil || h.Unfinished {
 		return err
 	}
-	if was, is := stored.Counts, h.Counts; is.Tests > was.Tests || is.Failed != was.Failed || is.Flaky != was.Flaky || h.Origin.Commit != stored.Origin.Commit {
+	if was, is := stored.Counts, h.Counts; is.Tests > was.Tests || is.Failed != was.Failed || is.Flaky != was.Flaky || is.Skipped != was.Skipped || h.Origin.Commit != stored.Origin.Commit {
 		return wire.Conflict("the run %.100q of the variant %.100q is stored already, with other results or another commit; take it out of the file, or give it another key", h.Origin.Run, h.Origin.Variant)
 	}
 	return nil
