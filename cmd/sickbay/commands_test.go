@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -57,12 +59,23 @@ func quarantine(ts *testscript.TestScript, _ bool, args []string) {
 // needs PROGRAM skips the script if a program is missing, but never in CI.
 func needs(ts *testscript.TestScript, _ bool, args []string) {
 	if _, err := exec.LookPath(args[0]); err == nil || filepath.IsAbs(args[0]) && errors.Is(err, os.ErrPermission) { // a library is not executable
+		if args[0] == "rspec" && !hasGems() {
+			lacks(ts, "one of the gems that go with rspec")
+		}
 		return
 	}
+	lacks(ts, args[0])
+}
+
+var hasGems = sync.OnceValue(func() bool {
+	return exec.CommandContext(context.Background(), "ruby", "-e", "%w[bundler rspec_junit_formatter rspec-retry simplecov].each { gem _1 }").Run() == nil
+})
+
+func lacks(ts *testscript.TestScript, what string) {
 	if os.Getenv("CI") != "" {
-		ts.Fatalf("%s is missing", args[0])
+		ts.Fatalf("%s is missing", what)
 	}
-	ts.Value("T").(testscript.T).Skip(args[0] + " is missing; see scripts/tools")
+	ts.Value("T").(testscript.T).Skip(what + " is missing; see scripts/tools")
 }
 
 // module makes the script's folder a Go module, with a package through which tests fail on cue.
@@ -111,6 +124,15 @@ func packages(ts *testscript.TestScript, _ bool, args []string) {
 	modules := filepath.Join(ts.Getenv("ROOT"), ".tools", args[0], "node_modules")
 	needs(ts, false, []string{filepath.Join(modules, ".bin", "jest")})
 	ts.Check(os.Symlink(modules, ts.MkAbs("node_modules")))
+}
+
+// maven has mvn use the repository in .tools. It splits its options at spaces, which the checkout's path may have.
+func maven(ts *testscript.TestScript, _ bool, _ []string) {
+	repository, link := filepath.Join(ts.Getenv("ROOT"), ".tools/m2"), filepath.Join(ts.Getenv("TMPDIR"), "m2")
+	needs(ts, false, []string{"mvn"})
+	needs(ts, false, []string{filepath.Join(repository, "pins")})
+	ts.Check(os.Symlink(repository, link))
+	ts.Setenv("MAVEN_OPTS", "-Dmaven.repo.local="+link)
 }
 
 // capture NAME PATTERN sets a variable to the first group that a pattern matches in the last command's output.

@@ -99,11 +99,10 @@ func announce(t *testing.T, c *client.Client) (in *inbox, trusted string) {
 func (in *inbox) settle(l *ledger, location string) {
 	l.Helper()
 	_, c := l.serve(location, "NOW="+today.Add(2*day).Format(time.RFC3339))
-	for pending := true; pending; time.Sleep(20 * time.Millisecond) { // the server's own chores may have some in hand
+	l.poll("all is delivered", func() bool { // the server's own chores may have some in hand
 		must(l.T, c, wire.Evaluate, shop)
-		deliveries := must(l.T, c, wire.ListDeliveries, wire.ListDeliveriesIn{InSuite: shop, Paging: wire.Paging{Limit: 1}}).Items
-		pending = deliveries[0].Status == wire.DeliveryPending
-	}
+		return must(l.T, c, wire.ListDeliveries, wire.ListDeliveriesIn{InSuite: shop, Paging: wire.Paging{Limit: 1}}).Items[0].Status != wire.DeliveryPending
+	})
 	in.Lock()
 	defer in.Unlock()
 	for id := range l.receipts() {
@@ -158,9 +157,7 @@ func TestFaultDatabaseRestartedUnderTwoServers(t *testing.T) {
 	l.await(12)
 	stop()
 	for _, c := range servers { // neither needed a restart
-		for l.upload(c, l.part()) != nil {
-			time.Sleep(20 * time.Millisecond)
-		}
+		l.poll("a server takes uploads again", func() bool { return l.upload(c, l.part()) == nil })
 	}
 	one.kill()
 	other.kill()

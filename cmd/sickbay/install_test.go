@@ -18,7 +18,7 @@ func TestInstall(t *testing.T) {
 	t.Parallel()
 	root, _ := filepath.Abs("../..")
 	work := t.TempDir()
-	env := append(os.Environ(), "ROOT="+root, "ARCHIVE=sickbay_linux_"+runtime.GOARCH+".tar.gz")
+	env := append(os.Environ(), "GIT_CONFIG_GLOBAL=/dev/null", "ROOT="+root, "ARCHIVE=sickbay_linux_"+runtime.GOARCH+".tar.gz")
 	pin := mustShell(t, work, `
 		mkdir origin release
 		tar -C "$ROOT" -c go.mod go.sum action cmd internal examples | tar -C origin -x
@@ -36,7 +36,7 @@ func TestInstall(t *testing.T) {
 		t.Errorf("with a wrong pin: got %v: %s", err, out)
 	}
 	env = append(env, "SICKBAY_RELEASE_SHA256="+pin)
-	out := mustShell(t, work, install+`; cp -R clone/examples/shop .; rm -rf clone origin; env -u GITHUB_ACTIONS -u SICKBAY_URL bin/sickbay run -C shop -- go test ./...`, env...)
+	out := mustShell(t, work, install+`; cp -R clone/examples/shop .; rm -rf clone origin; env -u GITHUB_ACTIONS -u SICKBAY_URL -u SICKBAY_DB bin/sickbay run -C shop -- go test ./...`, env...)
 	if !strings.Contains(out, "sickbay: passed") {
 		t.Errorf("got %s", out)
 	}

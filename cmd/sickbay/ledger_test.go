@@ -17,6 +17,9 @@ import (
 
 const partSize = 200
 
+// patience only turns a hang into a failure. It is far beyond what a slow machine takes.
+const patience = 5 * time.Minute
+
 // A ledger makes uploads, remembers which were acknowledged, and holds a history to that.
 type ledger struct {
 	*testing.T
@@ -87,8 +90,23 @@ func (l *ledger) load(servers ...*client.Client) (stop func()) {
 }
 
 func (l *ledger) await(acks int) {
+	l.Helper()
 	for range acks {
-		<-l.acks
+		select {
+		case <-l.acks:
+		case <-time.After(patience):
+			l.Fatal("no upload is being acknowledged")
+		}
+	}
+}
+
+// poll waits until something holds.
+func (l *ledger) poll(what string, holds func() bool) {
+	l.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			l.Fatal("gave up waiting until " + what)
+		}
 	}
 }
 

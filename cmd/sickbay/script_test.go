@@ -124,7 +124,7 @@ func runScripts(t *testing.T, dir string) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "quarantine": quarantine, "needs": needs, "module": module, "ran": ran, "packages": packages,
+			"exits": exits, "quarantine": quarantine, "needs": needs, "module": module, "ran": ran, "packages": packages, "maven": maven,
 			"serve": serve, "redirect": redirect, "capture": capture, "junit": junit, "commit": commit,
 		},
 	})

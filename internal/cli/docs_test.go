@@ -109,9 +109,9 @@ func TestDocsNameRealCommands(t *testing.T) {
 		for _, m := range regexp.MustCompile("(?m)(?:```(?:sh)?\n|^\\$ |^  |`)sickbay ([a-z][^`#\n]*)|^sickbay ([a-z][^`#\n]* --[^`#\n]*)").FindAllStringSubmatch(text, -1) {
 			own := regexp.MustCompile(` -- | "?\$\(`).Split(m[1]+m[2], 2)[0]
 			words := strings.Fields(own)
-			cmd, _, err := root.Find(words)
-			if err != nil {
-				t.Errorf("%s: %q: %v", path, own, err)
+			cmd, rest, err := root.Find(words)
+			if err != nil || cmd.HasSubCommands() && len(rest) > 0 && regexp.MustCompile(`^[a-z-]+$`).MatchString(rest[0]) && rest[0][0] != '-' {
+				t.Errorf("%s: %q is no command: %v", path, own, err)
 				continue
 			}
 			for _, name := range regexp.MustCompile(`[ \[]--([a-z][\w-]*)`).FindAllStringSubmatch(own, -1) {

@@ -151,9 +151,9 @@ func TestEveryRouteAndRole(t *testing.T) {
 			for _, suites := range [][]string{nil, {"shop"}, {"blog"}} {
 				rights := wire.Rights{Role: role, Suites: suites}
 				token := s.token(rights)
-				for route, row := range rows {
+				for _, route := range slices.Sorted(maps.Keys(rows)) {
 					status, text := try(route, token)
-					checkAnswer(t, route, row, rights, status, text)
+					checkAnswer(t, route, rows[route], rights, status, text)
 				}
 			}
 		}

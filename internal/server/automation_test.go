@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -128,7 +129,7 @@ func TestWhatIsNoEvidence(t *testing.T) {
 		rate := wire.Automation{Name: "rate", Monitor: detect.Monitor{Kind: detect.ByFailureRate, Branches: []string{"main", "fix"}, LeastExecutions: 1}, OnAlarm: byEvidence.OnAlarm}
 		s.automate(byEvidence, rate)
 		all := []string{"a", "b", "c", "d", "e"}
-		for name, change := range map[string]func(*wire.Part){
+		changes := map[string]func(*wire.Part){
 			"a pull request": func(p *wire.Part) { onPullRequest(p) },
 			"a dirty tree":   func(p *wire.Part) { p.Origin.Dirty, p.Origin.Commit = true, "at-before" },
 			"a merge queue":  func(p *wire.Part) { p.Origin.Event = result.EventMergeQueue },
@@ -142,7 +143,9 @@ func TestWhatIsNoEvidence(t *testing.T) {
 			"an outage": func(p *wire.Part) {
 				p.Results = s.part("", "a:failed", "b:failed", "c:failed", "d:failed", "e").Results
 			},
-		} {
+		}
+		for _, name := range slices.Sorted(maps.Keys(changes)) {
+			change := changes[name]
 			s.upload(s.part("before", all...))
 			failed := s.part(name, append(all[1:], "a:failed")...)
 			change(failed)

@@ -72,8 +72,8 @@ func TestWhichEntriesCanGo(t *testing.T) {
 		findings, err := prune.Survey{Manifest: m, Suites: []string{"blog", "shop"}, Now: s.now(), Ask: func(in wire.TrackRecordsIn) (wire.TrackRecords, error) {
 			return client.Call(t.Context(), untrusted, wire.GetTrackRecords, in) // with the role that OIDC gives
 		}}.Findings()
-		if err != nil {
-			t.Fatal(err)
+		if err != nil || len(findings) != len(tests) {
+			t.Fatalf("got %d findings, %v", len(findings), err)
 		}
 		for i, f := range findings {
 			if action, why, _ := strings.Cut(tests[i].want, " "); string(f.Action) != action || !strings.Contains(f.Why, why) {

@@ -29,7 +29,7 @@ def c():
     assert LIMIT
 `
 	in := newRepo(t, map[string]string{file: before})
-	git := exec.CommandContext(t.Context(), "sh", "-c", "git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm first")
+	git := exec.CommandContext(t.Context(), "sh", "-c", "export GIT_CONFIG_GLOBAL=/dev/null; git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm first")
 	if git.Dir = in.Root; git.Run() != nil {
 		t.Fatal("cannot commit")
 	}

@@ -34,7 +34,13 @@ func TestDurationsComeBack(t *testing.T) {
 	}
 }
 
-// FuzzSpans checks that damage gives an error, or spans that are safe to look up.
+func TestSpansMustBeWithinTheCatalog(t *testing.T) {
+	if c := (Catalog{Cases: make([]Case, 2)}); !within([]Span{{To: 2}}, c) || within([]Span{{To: 3}, {To: 1}}, c) {
+		t.Error("want exactly the spans that end by 2")
+	}
+}
+
+// FuzzSpans checks that damage gives an error, or spans that are neither negative nor reversed.
 func FuzzSpans(f *testing.F) {
 	whole := encodeSpans([]Span{{From: 3, To: 90, State: State{Rule: "q-1"}}, {From: 99, To: 101}})
 	for i := range whole {

@@ -4,7 +4,7 @@ import { audit, test } from './fixtures.mjs';
 
 const name = '=test_<img src=x onerror=alert(1)>';
 const sickbay = (...args) => spawnSync('sickbay', args, { encoding: 'utf8', env: { ...process.env, SICKBAY_TOKEN: process.env.ADMIN, NAME: name } });
-const run = (key) => sickbay('run', '--run', key, '--', 'pytest', '-q', '-p', 'no:cacheprovider').status;
+const run = (key) => sickbay('run', '--run', key, '--', 'pytest', '-q', '-p', 'no:randomly', '-p', 'no:cacheprovider').status;
 
 test('quarantines a failing test, and lets it out again', async ({ page }) => {
   const press = (role, label) => page.getByRole(role, { name: label, exact: typeof label === 'string' }).first().click();
