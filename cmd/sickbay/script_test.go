@@ -118,6 +118,7 @@ func runScripts(t *testing.T, dir string) {
 			env.Setenv("npm_config_update_notifier", "false")
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
 			env.Setenv("NODE_COMPILE_CACHE", filepath.Join(root, ".tools/compiled"))
+			env.Setenv("SICKBAY_TRUST_REPORTS", "1") // most scripts stand in for a runner with a report; those of proof unset it
 			env.Setenv("GOTOOLCHAIN", "local")
 			env.Setenv("GOGC", "400") // the scripts start the linker hundreds of times
 			env.Setenv("GORACE", "atexit_sleep_ms=0")

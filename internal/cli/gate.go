@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -67,33 +66,6 @@ the rules that it ran under. A shard that is missing or crashed blocks.`,
 	a.origin.add(cmd)
 	a.verdictFlags(cmd)
 	return cmd
-}
-
-func (a *app) gateFiles(cmd *cobra.Command, f gateFlags, args []string) (v gate.Verdict, err error) {
-	ctx := cmd.Context()
-	if args, err = a.orStdin(cmd, args); err != nil {
-		return v, err
-	}
-	in, err := a.loadInputs(args)
-	if in.parts != nil && err == nil {
-		return a.gateParts(cmd, f, in.parts)
-	}
-	snapshot, manifestErr := a.snapshot(ctx)
-	if err := errors.Join(manifestErr, err); err != nil {
-		return v, err
-	}
-	part := f.exit.part(cmd, in.report)
-	if a.history(toRead).Absent {
-		return gate.Judge(part, snapshot), nil
-	}
-	if len(f.variants) > 0 {
-		a.origin.Variant = f.variants[0]
-	}
-	j, err := a.newJob(ctx, args, toRead)
-	if err != nil {
-		return v, err
-	}
-	return j.Judge(ctx, part, j.Rules(ctx, snapshot)), nil
 }
 
 func (a *app) gateRun(cmd *cobra.Command, f gateFlags, args []string) (v gate.Verdict, _ error) {

@@ -63,10 +63,7 @@ func (v *Verdict) Block(kind Kind, format string, args ...any) *Reason {
 
 // BlockOn adds an error outside tests as a reason.
 func (v *Verdict) BlockOn(e result.Error) {
-	if e.Scope != "" {
-		e.Message = e.Scope + ": " + e.Message
-	}
-	v.Block(KindOutside, "%s", e.Message).Detail = e.Detail
+	v.Block(KindOutside, "%s", e).Detail = e.Detail
 }
 
 // BlockOnMissing adds as a reason the tests, if any, that an earlier run had and this one lacks.
@@ -102,7 +99,7 @@ func (v *Verdict) judgeCompleteness(part result.Part, matches *rule.Matches) {
 	withheld := func(r *result.Result) bool { return r.Withheld }
 	switch {
 	case v.has(KindInterrupted, KindOutside):
-	case v.Counts.Tests == v.Counts.Skipped && (part.MayBeEmpty || slices.ContainsFunc(part.Results, withheld)):
+	case v.Counts.Tests == v.Counts.Skipped && (part.MayBeEmpty || part.Believed || slices.ContainsFunc(part.Results, withheld)):
 	case v.Counts.Tests == 0:
 		v.Block(KindNoTests, "no test ran")
 	case v.Counts.Tests == v.Counts.Skipped:

@@ -52,9 +52,9 @@ func JudgeRun(parts []*Evidence) Verdict {
 	return whole
 }
 
-// spared reports whether it was sickbay that left a part with nothing to run.
+// spared reports whether it was sickbay that left a part with nothing to run, or its runner's own word stands.
 func spared(e *Evidence) bool {
-	return e.Lane == result.LaneQuarantine || slices.ContainsFunc(e.Results, func(r *result.Result) bool { return r.Withheld })
+	return e.Believed || e.Lane == result.LaneQuarantine || slices.ContainsFunc(e.Results, func(r *result.Result) bool { return r.Withheld })
 }
 
 // JudgeShare returns the verdict on one of a run's parts, as far as it can be had without the others.

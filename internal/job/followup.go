@@ -14,6 +14,7 @@ import (
 	"sickbay/internal/retry"
 	"sickbay/internal/rule"
 	"sickbay/internal/runner"
+	"sickbay/internal/skips"
 )
 
 // followUp makes the runs that the first leaves necessary, and returns what all of them show.
@@ -32,8 +33,12 @@ func (s *session) followUp(ctx context.Context, first runner.Execution) (result.
 	if first.Rerunner != nil && err == nil {
 		part, err = s.confirm(ctx, first, retries.Recovered())
 	}
+	doubts := skips.Doubts(part.Results) // while a failure that a retry has passed still shows as one
 	retries.Apply(&part)
 	s.warn(retries.Warnings...)
+	if err == nil {
+		err = s.settleSkips(ctx, &part, doubts)
+	}
 	return part, err
 }
 
@@ -52,6 +57,7 @@ func (s *session) aside(ctx context.Context, spec runner.Spec) (runner.Execution
 	var output scan.SharedText
 	spec.Stdin, spec.Stdout, spec.Stderr = nil, &output, &output
 	e, err := s.execute(ctx, spec)
+	e.BlockOnUnrecorded()
 	for _, u := range e.Units {
 		own := u.Report()
 		e.Results, e.Errors = append(e.Results, own.Results...), append(e.Errors, own.Errors...)
@@ -150,6 +156,9 @@ func (s *session) confirm(ctx context.Context, first runner.Execution, recovered
 		units, code, err := first.Rerunner.Rerun(ctx, step)
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return c.Part(), fmt.Errorf("%s: %w", step.Purpose, err)
+		}
+		for _, u := range units {
+			s.confirmingRuns = append(s.confirmingRuns, u.Results)
 		}
 		c.Learn(step, units, code)
 	}

@@ -57,6 +57,8 @@ type session struct {
 	Job
 	runner  detect.Choice
 	scratch string
+	// confirmingRuns holds the results of each unit that was run to confirm a failure.
+	confirmingRuns [][]*result.Result
 }
 
 func (j Job) start() (s *session, err error) {
@@ -121,6 +123,7 @@ func (s *session) run(ctx context.Context) (_ result.Part, dataOnStdout bool, er
 		return result.Part{Lane: s.Lane}, false, err
 	}
 	first, err := s.execute(ctx, spec)
+	s.settleUnrecorded(spec, &first)
 	s.warn(first.Warnings...)
 	first.FailureCodes = append(first.FailureCodes, s.FailureCodes...)
 	first.Lane, first.MayBeEmpty = s.Lane, first.MayBeEmpty || s.Lane == result.LaneQuarantine

@@ -87,6 +87,7 @@ func (l *Lab) execute(ctx context.Context, spec runner.Spec) (t trial, err error
 	}
 	t.Part, t.output, t.repeats = e.Part, output.String(), e.Repeats
 	t.Report = result.Merge(reports...)
+	t.BlockOnUnrecorded()
 	return t, err
 }
 

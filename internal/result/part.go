@@ -22,6 +22,8 @@ type Part struct {
 	Split string
 	// MayBeEmpty marks a shard or lane, which need not get any of a suite's tests.
 	MayBeEmpty bool
+	// Believed marks a run that sickbay watched and did not change, and whose runner exited 0. It need not have any result.
+	Believed bool
 	// Recovered counts the tests that failed the runner, and passed when sickbay retried them.
 	Recovered int
 	// Missing names the tests that history says the job should have had, and it lacks.
@@ -43,7 +45,9 @@ type Proof uint8
 const (
 	// NoProof lets no failure through.
 	NoProof Proof = iota
-	// ReportsAlone proves nothing, but uses all the evidence in reports and exit code.
+	// Unconsented means that there are only reports, and no one has agreed to go by them. It lets no failure through.
+	Unconsented
+	// ReportsAlone proves nothing, but the user has agreed to go by the evidence in reports and exit code.
 	ReportsAlone
 	// Muted means that the runner's own verdict left quarantined failures out.
 	Muted

@@ -7,6 +7,9 @@ type Report struct {
 	Results []*Result
 	// Errors belong to no test, so no rule can excuse them.
 	Errors []Error
+	// Unrecorded says what sickbay could not see of a run, as on a version of a runner that it cannot hook.
+	// It is no sign of a failure, so it blocks only where the runner's own exit code cannot be believed.
+	Unrecorded []Error
 	// Empty names reports that hold no test where some were to be expected.
 	// An empty shard writes such a file, and so does a runner that failed to load.
 	Empty []string
@@ -22,6 +25,12 @@ type Report struct {
 	FailureCodes []int
 	// CountsFailures marks a runner whose exit code is the number of failed tests.
 	CountsFailures bool
+}
+
+// BlockOnUnrecorded makes errors of what went unrecorded, for a run that is of use only if it is whole.
+func (r *Report) BlockOnUnrecorded() {
+	r.Errors = append(r.Errors, r.Unrecorded...)
+	r.Unrecorded = nil
 }
 
 // A Session is one start of a runner, with what it takes to replay it.
@@ -55,6 +64,14 @@ type Error struct {
 	Detail  string `json:"detail,omitempty"`
 }
 
+// String returns the error's line, with its scope if that is known.
+func (e Error) String() string {
+	if e.Scope == "" {
+		return e.Message
+	}
+	return e.Scope + ": " + e.Message
+}
+
 // Merge joins reports into one, with one result for each test and project.
 // It takes over their results.
 func Merge(reports ...Report) Report {
@@ -67,6 +84,7 @@ func Merge(reports ...Report) Report {
 			b.Repeat(res)
 		}
 		b.Errors = append(b.Errors, r.Errors...)
+		b.Unrecorded = append(b.Unrecorded, r.Unrecorded...)
 		b.Sessions = append(b.Sessions, r.Sessions...)
 		b.Empty = append(b.Empty, r.Empty...)
 		b.FailureCodes = append(b.FailureCodes, r.FailureCodes...)

@@ -89,11 +89,22 @@ type Result struct {
 	Withheld bool
 	// Apart marks a test that ran without its suite, which may be why it passed.
 	Apart bool
+	// SelfSkipped marks a test that began, and then chose to skip for a reason that may lie in what
+	// another test left behind. A static skip lacks it, and so does one that plainly cannot depend on a test.
+	SelfSkipped bool
+	// Concurrent marks a test that ran beside others of its scope, so that its place among the results says
+	// nothing of which came first. The other results of a scope are in the order in which they ran, or would have.
+	Concurrent bool
 }
 
 // Fails reports whether the runner counts the result against the run.
 func (r *Result) Fails() bool {
 	return r.Outcome == Failed || r.Outcome == Flaky && r.FlakyFails
+}
+
+// FailedAnAttempt reports whether the test failed, even if it then passed on a retry.
+func (r *Result) FailedAnAttempt() bool {
+	return r.Outcome == Failed || r.Outcome == Flaky
 }
 
 // PassedOnce reports whether any attempt passed.
@@ -157,4 +168,6 @@ func (r *Result) repeat(again *Result) {
 	r.FlakyFails = r.FlakyFails || again.FlakyFails
 	r.Withheld = r.Withheld && again.Withheld
 	r.Apart = r.Apart && again.Apart
+	r.SelfSkipped = r.SelfSkipped || again.SelfSkipped
+	r.Concurrent = r.Concurrent || again.Concurrent
 }

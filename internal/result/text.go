@@ -10,7 +10,7 @@ import (
 var (
 	outcomeNames = []string{"failed", "flaky", "passed", "skipped"}
 	styleNames   = []string{"arrow", "space", "python", "go"}
-	proofNames   = []string{"none", "reports", "muted", "confirmed"}
+	proofNames   = []string{"none", "unconsented", "reports", "muted", "confirmed"}
 )
 
 func (o Outcome) String() string { return outcomeNames[o] }

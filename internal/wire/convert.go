@@ -15,7 +15,7 @@ func NewPart(id string, e *gate.Evidence) *Part {
 		Version:  PartVersion,
 		Head:     Head{ID: id, Origin: e.Origin, Lane: e.Lane, Unfinished: e.Unfinished, Split: e.Split},
 		ExitCode: e.ExitCode, FailureCodes: e.FailureCodes, CountsFailures: e.CountsFailures, Interrupted: e.Interrupted,
-		Proof: e.Proof, Unproven: e.Unproven, MayBeEmpty: e.MayBeEmpty, Recovered: e.Recovered,
+		Proof: e.Proof, Unproven: e.Unproven, MayBeEmpty: e.MayBeEmpty, Believed: e.Believed, Recovered: e.Recovered,
 		Errors: slices.Clone(e.Errors), Empty: e.Empty, Missing: e.Missing,
 		Rules:   RulesInForce{Approval: e.Snapshot.Approval, Dormancy: e.Snapshot.Dormancy, Faults: e.Snapshot.Faults, Protection: e.Snapshot.Protection},
 		Results: make([]Result, len(e.Results)),
@@ -131,7 +131,7 @@ func (p *Part) Evidence() *gate.Evidence {
 			FailureCodes: p.FailureCodes, CountsFailures: p.CountsFailures,
 		},
 		ExitCode: p.ExitCode, Interrupted: p.Interrupted, Proof: p.Proof, Unproven: p.Unproven,
-		Lane: p.Lane, Split: p.Split, MayBeEmpty: p.MayBeEmpty, Recovered: p.Recovered, Missing: p.Missing,
+		Lane: p.Lane, Split: p.Split, MayBeEmpty: p.MayBeEmpty, Believed: p.Believed, Recovered: p.Recovered, Missing: p.Missing,
 	}
 	e.Snapshot = rule.Snapshot{Approval: p.Rules.Approval, Dormancy: p.Rules.Dormancy, Faults: p.Rules.Faults, Protection: p.Rules.Protection}
 	for _, g := range p.Rules.Dormant {

@@ -26,9 +26,10 @@ type Part struct {
 	FailureCodes   []int          `json:"failureCodes,omitempty"`
 	CountsFailures bool           `json:"countsFailures,omitzero"`
 	Interrupted    string         `json:"interrupted,omitempty"`
-	Proof          result.Proof   `json:"proof" enum:"none,reports,muted,confirmed"`
+	Proof          result.Proof   `json:"proof" enum:"none,unconsented,reports,muted,confirmed"`
 	Unproven       string         `json:"unproven,omitempty"`
 	MayBeEmpty     bool           `json:"mayBeEmpty,omitzero"`
+	Believed       bool           `json:"believed,omitzero" doc:"sickbay changed nothing and the runner exited 0, so it need not have any result"`
 	Recovered      int            `json:"recovered,omitzero"`
 	Errors         []result.Error `json:"errors,omitempty"`
 	Empty          []string       `json:"emptyReports,omitempty"`

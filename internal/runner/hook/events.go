@@ -39,6 +39,8 @@ type event struct {
 	Attachments            []string
 	Retry, FlakyFails      bool
 
+	SelfSkipped, Concurrent bool
+
 	Message, Detail string
 }
 
@@ -54,8 +56,7 @@ type session struct {
 	sharded, ended bool
 }
 
-// readSession returns what a hook reported. A session that did not end, or did
-// not run all that it planned, has an error outside tests.
+// readSession returns what a hook reported. A session that did not end has an error outside tests.
 func readSession(r io.Reader, h Hook, listing bool) *session {
 	s := &session{
 		hook: h, listing: listing, planned: map[string]bool{}, ran: map[string]bool{},
@@ -77,9 +78,14 @@ func readSession(r io.Reader, h Hook, listing bool) *session {
 	case !s.ended:
 		s.Fail("", h.Name+" died before the end of its run", unrun)
 	case len(s.planned) > 0:
-		s.Fail("", fmt.Sprintf("%d of the tests that %s collected never ran", len(s.planned), h.Name), unrun)
+		s.missed("", fmt.Sprintf("%d of the tests that %s collected never ran", len(s.planned), h.Name), unrun)
 	}
 	return s
+}
+
+// missed notes something that the hook could not record.
+func (s *session) missed(scope, message, detail string) {
+	s.Unrecorded = append(s.Unrecorded, result.Error{Scope: scope, Message: message, Detail: detail})
 }
 
 func (s *session) add(e event) error {
@@ -101,6 +107,9 @@ func (s *session) add(e event) error {
 	case "error":
 		s.ran[e.Key] = true // it is accounted for
 		s.Fail(e.Scope, e.Message, scan.Clip(e.Detail))
+	case "unrecorded":
+		s.ran[e.Key] = true // it is accounted for
+		s.missed(e.Scope, e.Message, scan.Clip(e.Detail))
 	case "end":
 		s.ended = true
 	default:
@@ -137,6 +146,7 @@ func (s *session) result(e event) *result.Result {
 	return &result.Result{
 		Test:    result.Test{Scope: e.Scope, Path: e.Path, Params: e.Params, Ordinal: e.Ordinal, Style: s.hook.Style},
 		Project: e.Project, File: e.Scope, Line: e.Line, Tags: e.Tags, Outcome: outcome, FlakyFails: e.FlakyFails,
+		SelfSkipped: e.SelfSkipped, Concurrent: e.Concurrent,
 		Attempts: []result.Attempt{{
 			Outcome: outcome, Duration: scan.Duration(e.Seconds, time.Second), Failures: e.Failures, Attachments: e.Attachments,
 		}},

@@ -182,7 +182,7 @@ func (hooks Runner) read(spec runner.Spec) (sessions []*session, _ error) {
 		}
 		if len(names) == 0 {
 			s := &session{}
-			s.Fail("", h.Name+" reported nothing to sickbay: it did not start, or did not load sickbay's hook", "")
+			s.missed("", h.Name+" reported nothing to sickbay: it did not start, or did not load sickbay's hook", "")
 			sessions = append(sessions, s)
 		}
 	}

@@ -1,0 +1,51 @@
+package record
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"sickbay/internal/client"
+	"sickbay/internal/result"
+	"sickbay/internal/wire"
+)
+
+// RunsThatPassed yields the results of the latest parts of the job's variant in which a test passed, newest first.
+// A history that cannot answer yields none, which can only make a verdict stricter.
+func (j *Job) RunsThatPassed(ctx context.Context, test *result.Result) iter.Seq[[]*result.Result] {
+	const (
+		mostSamples = 50
+		mostParts   = 5
+	)
+	return func(yield func([]*result.Result) bool) {
+		if j.Absent || j.startErr != nil && mayPass(j.startErr) {
+			return
+		}
+		ctx, cancel := j.within(ctx, 3*briefly)
+		defer cancel()
+		origin := j.settle()
+		suite := wire.InSuite{Suite: origin.Suite}
+		where := fmt.Sprintf(`test.id = %s and testRun.outcome = pass and run.variant = "%s"`, test.ID(), strings.ReplaceAll(origin.Variant, `"`, `""`))
+		samples, _ := client.List(ctx, j.Client, wire.ListResults, wire.ListResultsIn{InSuite: suite, Where: where}, mostSamples)
+		samples = slices.DeleteFunc(samples, func(s wire.Sample) bool { return s.Project != test.Project || !speaksFor(s, origin) })
+		for _, sample := range samples[:min(len(samples), mostParts)] {
+			p, err := client.Call(ctx, j.Client, wire.GetPart, wire.PartIn{InSuite: suite, ID: sample.Part})
+			if err != nil || p == nil || p.Check() != nil {
+				return
+			}
+			// Another order may have put the test after those that need it.
+			shuffled := slices.ContainsFunc(p.Sessions, func(s wire.Session) bool { return s.Seed != "" })
+			if !shuffled && !yield(p.Evidence().Results) {
+				return
+			}
+		}
+	}
+}
+
+// speaksFor reports whether a recorded result may be evidence for a job. An untrusted one speaks only for its own branch.
+func speaksFor(s wire.Sample, job result.Origin) bool {
+	ownBranch := s.Branch == job.Branch && !job.Trustworthy(false)
+	return !s.Apart && (s.Trusted || ownBranch)
+}
