@@ -99,7 +99,19 @@ func IsSecretName(name string) bool {
 const shortestValue = 6
 
 // With returns a function that does what Text does, and also strips the values of an environment's secret variables.
-func With(env []string) func(string) string {
+// Variables that are assigned on the command line count too.
+func With(env []string, command ...string) func(string) string {
+	known := knownValues(slices.Concat(env, command), func(string) bool { return true })
+	return func(text string) string { return Text(known.Replace(text)) }
+}
+
+// InNames returns a function for the names of tests, which strips only known values that look made up.
+func InNames(env []string, command ...string) func(string) string {
+	looksMadeUp := func(value string) bool { return strings.ContainsAny(value, "0123456789") }
+	return knownValues(slices.Concat(env, command), looksMadeUp).Replace
+}
+
+func knownValues(env []string, wanted func(string) bool) *strings.Replacer {
 	var values, pairs []string
 	for _, variable := range env {
 		if name, value, _ := strings.Cut(variable, "="); IsSecretName(name) {
@@ -111,10 +123,9 @@ func With(env []string) func(string) string {
 	}
 	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) }) // one may start another
 	for _, value := range values {
-		if value = strings.TrimSpace(value); len(value) >= shortestValue {
+		if value = strings.TrimSpace(value); len(value) >= shortestValue && wanted(value) {
 			pairs = append(pairs, value, Mark)
 		}
 	}
-	known := strings.NewReplacer(pairs...)
-	return func(text string) string { return Text(known.Replace(text)) }
+	return strings.NewReplacer(pairs...)
 }
