@@ -9,6 +9,7 @@ import (
 	"sickbay/internal/automation"
 	"sickbay/internal/history"
 	"sickbay/internal/quarantine"
+	"sickbay/internal/store"
 )
 
 // startChores does what no request asks for, until ctx ends. Servers that share a database may all do so.
@@ -19,7 +20,7 @@ func (s Server) startChores(ctx context.Context) *sync.WaitGroup {
 	repeat := func(name string, pause time.Duration, chore func(context.Context) error) {
 		chores.Go(func() {
 			for ctx.Err() == nil {
-				if err := chore(ctx); err != nil && ctx.Err() == nil {
+				if err := chore(store.InOneHistory(ctx)); err != nil && ctx.Err() == nil {
 					s.Log.ErrorContext(ctx, name+" failed", "error", err)
 				}
 				select {

@@ -25,7 +25,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 )
 
-// A Server shares a history. It keeps no state of its own, so several can share one PostgreSQL.
+// A Server shares a history. It checks all that it remembers against the database, so several can share one PostgreSQL.
 type Server struct {
 	Store *store.Store
 	Now   func() time.Time
@@ -48,7 +48,14 @@ func (s Server) Handler() http.Handler {
 	mux.HandleFunc("GET /healthz", s.health)
 	mux.Handle("GET /metrics", s.withToken(watch.metrics()))
 	compress, _ := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed)) // the level is valid
-	return compress(watch.observe(mux))
+	return compress(inOneHistory(watch.observe(mux)))
+}
+
+// inOneHistory keeps each request from mixing what it read before a restore of the database with what it reads after.
+func inOneHistory(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		next.ServeHTTP(w, r.WithContext(store.InOneHistory(r.Context())))
+	})
 }
 
 func (s Server) health(w http.ResponseWriter, r *http.Request) {

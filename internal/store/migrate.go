@@ -13,6 +13,12 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
+// migrationFiles are in order. The pattern is valid, so there is no error.
+var migrationFiles, _ = fs.Glob(migrations, "migrations/*.sql")
+
+// stampsVersion is the first version of the schema under which a restore cannot lose cases.
+const stampsVersion = 2
+
 func (r Reader) version(ctx context.Context) (int, error) {
 	versions, err := column[int](ctx, r, "SELECT COALESCE(MAX(version), 0) FROM sickbay_schema")
 	if err != nil {
@@ -24,25 +30,41 @@ func (r Reader) version(ctx context.Context) (int, error) {
 // migrate applies what is new in one transaction, which is also the lock among the
 // many processes that may find a database new. A current one is only read.
 func (s *Store) migrate(ctx context.Context) error {
-	files, err := fs.Glob(migrations, "migrations/*.sql")
-	if version, _ := s.version(ctx); err != nil || version == len(files) { // an error comes again below
-		return err
+	if version, _ := s.version(ctx); version == len(migrationFiles) { // an error comes again below
+		return nil
 	}
 	return s.Write(ctx, func(w Writer) error {
 		if _, err := w.exec(ctx, s.dialect.lockSchema+"; CREATE TABLE IF NOT EXISTS sickbay_schema (version INTEGER PRIMARY KEY)"); err != nil {
 			return err
 		}
 		version, err := w.version(ctx)
-		if version > len(files) {
-			return fmt.Errorf("its schema has version %d, and this sickbay knows up to %d; upgrade sickbay", version, len(files))
+		if err != nil {
+			return err
 		}
-		for ; err == nil && version < len(files); version++ {
-			var script []byte
-			if script, err = migrations.ReadFile(files[version]); err == nil {
-				statements := strings.NewReplacer(s.dialect.types...).Replace(string(script))
-				_, err = w.exec(ctx, statements+fmt.Sprintf("INSERT INTO sickbay_schema VALUES (%d)", version+1))
+		if version > len(migrationFiles) {
+			return fmt.Errorf("its schema has version %d, and this sickbay knows up to %d; upgrade sickbay", version, len(migrationFiles))
+		}
+		for next := version + 1; next <= len(migrationFiles); next++ {
+			if err := s.migrateTo(ctx, w, next); err != nil {
+				return err
 			}
 		}
-		return err
+		return nil
 	})
+}
+
+// migrateTo applies one migration: its script, and then whatever SQL cannot do.
+func (s *Store) migrateTo(ctx context.Context, w Writer, version int) error {
+	script, err := migrations.ReadFile(migrationFiles[version-1])
+	if err != nil {
+		return err
+	}
+	statements := strings.NewReplacer(s.dialect.types...).Replace(string(script))
+	if _, err := w.exec(ctx, statements+fmt.Sprintf("INSERT INTO sickbay_schema VALUES (%d)", version)); err != nil {
+		return err
+	}
+	if version == stampsVersion {
+		return w.reserveLostCases(ctx)
+	}
+	return nil
 }

@@ -22,11 +22,13 @@ type Packed struct {
 	head                     wire.Head
 	outcomes, failures, body []byte
 	durations                [][]byte
+	// numberedBy is the row of the catalog on which the numbers in outcomes depend.
+	numberedBy rowMark
 }
 
 // Pack makes a part ready to be added, and adds its new cases to the catalog.
 func (s *Store) Pack(ctx context.Context, p *wire.Part) (*Packed, error) {
-	numbers, err := s.number(ctx, p.Origin.Suite, p.Results)
+	numbers, numberedBy, err := s.number(ctx, p.Origin.Suite, p.Results)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +60,7 @@ func (s *Store) Pack(ctx context.Context, p *wire.Part) (*Packed, error) {
 	}
 	body.Sessions = renumber(p.Sessions, positions)
 
-	packed := &Packed{head: p.Head, outcomes: encodeSpans(spans), failures: encodeFailures(failures)}
+	packed := &Packed{head: p.Head, outcomes: encodeSpans(spans), failures: encodeFailures(failures), numberedBy: numberedBy}
 	for block := range slices.Chunk(micros, blockSize) {
 		packed.durations = append(packed.durations, encodeBlock(block))
 	}
@@ -89,6 +91,13 @@ func (w Writer) AddHead(ctx context.Context, h wire.Head) error {
 // AddPart stores a part, in place of the head that its job started with. It reports false if the part is there already.
 func (w Writer) AddPart(ctx context.Context, p *Packed) (added bool, _ error) {
 	h, o := p.head, p.head.Origin
+	numbersHold, err := w.hasRow(ctx, o.Suite, p.numberedBy)
+	if err != nil {
+		return false, err
+	}
+	if !numbersHold {
+		return false, errRestored
+	}
 	seqs, err := column[int64](ctx, w.Reader, `
 		INSERT INTO parts (suite, id, run, variant, branch, started_at, received_at, trusted, finished, outcomes, head, attempt, failures)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
@@ -136,7 +145,7 @@ func (r Reader) Whole(ctx context.Context, p *Part) (*wire.Part, error) {
 	whole := &body.Part
 	whole.Head = p.Head
 	var cells []Cell
-	for _, s := range p.Spans {
+	for _, s := range p.allSpans {
 		for n := s.From; n < s.To; n++ {
 			whole.Results = append(whole.Results, wire.Result{
 				Case: p.Catalog.Cases[n].Case, Outcome: s.Outcome, Cached: s.Cached, Apart: s.Apart, Withheld: s.Withheld,
@@ -146,8 +155,20 @@ func (r Reader) Whole(ctx context.Context, p *Part) (*wire.Part, error) {
 		}
 	}
 	micros, err := r.Durations(ctx, cells)
+	if err != nil {
+		return nil, err
+	}
 	for i := range micros {
 		whole.Results[i].Micros = micros[i]
 	}
-	return whole, err
+	return whole, r.checkStillStored(ctx, p)
+}
+
+// checkStillStored fails if a part's seq is no longer its own. A restored database gives the same seq to another part.
+func (r Reader) checkStillStored(ctx context.Context, p *Part) error {
+	found, err := column[int](ctx, r, "SELECT 1 FROM parts WHERE seq = $1 AND started_at = $2 AND run = $3", p.Seq, p.Started, p.Run)
+	if err == nil && len(found) == 0 {
+		return errPruned
+	}
+	return err
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -23,6 +22,8 @@ type Part struct {
 	Failures []Failure
 	// Catalog has all the cases of the spans.
 	Catalog Catalog
+	// allSpans has the results of lost cases too, which Spans leaves out.
+	allSpans []Span
 }
 
 // A Mark is a part's place in time.
@@ -59,7 +60,10 @@ func (q Query) sql(limit int) (query string, args []any) {
 	if q.Headless {
 		head = "''"
 	}
-	query = "SELECT started_at, seq, run, variant, attempt, outcomes, " + failures + ", " + head + " FROM parts WHERE suite = $1"
+	// The catalog's last stamp is read with the parts, so that both are of the same database, whenever it is restored.
+	const lastStamp = "COALESCE((SELECT stamp FROM catalog WHERE suite = $1 ORDER BY first DESC LIMIT 1), '')"
+	query = "SELECT started_at, seq, run, variant, attempt, outcomes, " + failures + ", " + head + ", " + lastStamp +
+		" FROM parts WHERE suite = $1"
 	args = []any{q.Suite}
 	and := func(given bool, condition string, value any) {
 		if given {
@@ -119,23 +123,27 @@ func (s *Store) Parts(ctx context.Context, q Query) iter.Seq2[*Part, error] {
 func (s *Store) someParts(ctx context.Context, q Query, limit int) (parts []*Part, _ error) {
 	var row Part
 	var spans, failures, head sql.RawBytes
+	var lastStamp string
 	query, args := q.sql(limit)
-	err := s.each(ctx, query, args, []any{&row.Started, &row.Seq, &row.Run, &row.Variant, &row.Attempt, &spans, &failures, &head}, func() error {
+	columns := []any{&row.Started, &row.Seq, &row.Run, &row.Variant, &row.Attempt, &spans, &failures, &head, &lastStamp}
+	err := s.each(ctx, query, args, columns, func() error {
 		parts = append(parts, new(row))
 		return s.columns.read(parts[len(parts)-1], head, spans, failures)
 	})
 	if err != nil || len(parts) == 0 {
 		return nil, err
 	}
-	// The copy in memory nearly always has all their cases. Where it lacks one, it is brought up to date.
-	catalog := s.catalogs.of(q.Suite).view()
+	catalog, err := s.catalogUpTo(ctx, q.Suite, lastStamp)
+	if err != nil {
+		return nil, err
+	}
 	for _, p := range parts {
 		if !within(p.Spans, catalog) {
-			if catalog, err = s.Catalog(ctx, q.Suite); err != nil || !within(p.Spans, catalog) {
-				return nil, cmp.Or(err, errDamaged)
-			}
+			return nil, errDamaged
 		}
 		p.Catalog = catalog
+		p.allSpans = p.Spans
+		p.Spans = catalog.withoutLost(p.Spans)
 	}
 	return parts, nil
 }

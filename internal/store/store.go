@@ -20,6 +20,8 @@ type Store struct {
 	read, write *sql.DB
 	catalogs    catalogs
 	columns     columns
+	// file is nil for PostgreSQL.
+	file *file
 }
 
 // A Reader makes queries.
@@ -53,10 +55,20 @@ func Open(ctx context.Context, location string) (_ *Store, err error) {
 		return nil, err
 	}
 	s.Reader = Reader{s.read, &memos{}}
-	if err := s.migrate(ctx); err != nil {
+	if err := s.prepare(ctx, location); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
+}
+
+// prepare makes a database that has just been opened ready for use.
+func (s *Store) prepare(ctx context.Context, location string) (err error) {
+	if IsFile(location) {
+		if s.file, err = findFile(location); err != nil {
+			return err
+		}
+	}
+	return s.migrate(ctx)
 }
 
 // IsFile reports whether a location can be a path. Any other may hold a password, so it is not for messages.
@@ -67,14 +79,23 @@ func IsFile(location string) bool {
 // Close closes the database.
 func (s *Store) Close() error { return errors.Join(s.read.Close(), s.write.Close()) }
 
-// Ping checks that the database answers.
+// Ping checks that the database answers, and can still be used.
 func (s *Store) Ping(ctx context.Context) error {
-	_, err := s.version(ctx)
+	if err := s.file.checkInPlace(); err != nil {
+		return err
+	}
+	version, err := s.version(ctx)
+	if err == nil && version < len(migrationFiles) {
+		return errors.New("the database was restored from a backup of an older sickbay; restart the server, which upgrades it")
+	}
 	return err
 }
 
 // Write makes changes as one. They are durable once it returns nil.
 func (s *Store) Write(ctx context.Context, change func(Writer) error) error {
+	if err := s.file.checkInPlace(); err != nil {
+		return err
+	}
 	tx, err := s.write.BeginTx(ctx, nil)
 	if err != nil {
 		return err

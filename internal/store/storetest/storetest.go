@@ -4,19 +4,13 @@ package storetest
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"sync"
 	"testing"
-	"time"
 
 	"sickbay/internal/store"
 	"sickbay/internal/wire"
-
-	"github.com/jackc/pgx/v5"
 )
 
 // A Database returns the location of a new, empty database.
@@ -58,104 +52,43 @@ func SQLite(tb testing.TB) string {
 func Postgres(tb testing.TB) string {
 	tb.Helper()
 	location, err := NewPostgres()
+	needPostgres(tb, err)
+	return location
+}
+
+// needPostgres ends a test that could not get a PostgreSQL server. Outside CI, one that is not installed only skips it.
+func needPostgres(tb testing.TB, err error) {
+	tb.Helper()
 	if errors.Is(err, ErrMissing) && os.Getenv("CI") == "" {
 		tb.Skip(err)
 	} else if err != nil {
 		tb.Fatal(err)
 	}
-	return location
 }
 
 // ErrMissing is for a machine with no PostgreSQL.
 var ErrMissing = errors.New("PostgreSQL is not installed")
 
+// The tests of a package share one server.
+var (
+	shared      Cluster
+	startShared = sync.OnceValue(shared.create)
+)
+
 // NewPostgres makes a database, on a server that it starts on first use.
 func NewPostgres() (string, error) {
-	if err := start(); err != nil {
+	if err := startShared(); err != nil {
 		return "", err
 	}
 	name := wire.NewID("test_", 8)
-	return address(name), admin("CREATE DATABASE " + name)
+	return shared.address(name), shared.admin("CREATE DATABASE " + name)
 }
 
-var (
-	dir, bin string
-	server   *exec.Cmd
-	start    = sync.OnceValue(startServer)
-)
-
-func address(database string) string {
-	return "postgres:///" + database + "?" + url.Values{"host": {dir}, "user": {"sickbay"}}.Encode()
-}
-
-func admin(statement string) error {
-	ctx := context.Background()
-	conn, err := pgx.Connect(ctx, address("postgres"))
-	if err != nil {
-		return err
-	}
-	_, err = conn.Exec(ctx, statement)
-	return errors.Join(err, conn.Close(ctx))
-}
-
-func startServer() (err error) {
-	programs, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb") // where Debian has it
-	if onPath, err := exec.LookPath("initdb"); err == nil {
-		programs = append(programs, onPath)
-	}
-	if len(programs) == 0 {
-		return ErrMissing
-	}
-	if dir, err = os.MkdirTemp("", "pg"); err != nil { // short, for the sake of the socket's path
-		return err
-	}
-	bin = filepath.Dir(programs[len(programs)-1])
-	initdb, err := command("initdb", "--no-sync", "--auth=trust", "--username=sickbay", "--encoding=UTF8", "--no-locale")
-	if err != nil {
-		return err
-	}
-	if out, err := initdb.CombinedOutput(); err != nil {
-		return fmt.Errorf("initdb: %w: %s", err, out)
-	}
-	return launch()
-}
-
-func command(name string, args ...string) (*exec.Cmd, error) {
-	cmd := exec.CommandContext(context.Background(), filepath.Join(bin, name), append(args, "-D", filepath.Join(dir, "data"))...)
-	cmd.Dir = dir
-	return cmd, confine(cmd)
-}
-
-// Crash ends the server with no checkpoint, and starts it again. No other test may be using it.
+// Crash ends the shared server with no checkpoint, and starts it again. No other test may be using it.
 func Crash() error {
-	_ = server.Process.Signal(quit)
-	_ = server.Wait()
-	return launch()
+	shared.stop()
+	return shared.launch()
 }
 
-func launch() (err error) {
-	if server, err = command("postgres", "-k", dir, "-c", "listen_addresses=", "-c", "max_connections=400"); err == nil {
-		err = server.Start()
-	}
-	if err != nil {
-		return err
-	}
-	for range 1200 {
-		if err = admin("SELECT 1"); err == nil {
-			break
-		}
-		time.Sleep(50 * time.Millisecond)
-	}
-	return err
-}
-
-// Stop ends the server, if it was started.
-func Stop() {
-	if server != nil && server.Process != nil {
-		_ = server.Process.Signal(quit)
-		_ = server.Wait()
-	}
-	if dir != "" {
-		_ = os.RemoveAll(dir)
-	}
-}
+// Stop ends the shared server, if it was started.
+func Stop() { shared.remove() }
