@@ -35,7 +35,7 @@ linters:
             - {pkg: net, desc: words and decisions do no I/O}
         decisions:
           list-mode: lax
-          files: ["**/internal/gate/*.go", "**/internal/confirm/*.go", "**/internal/retry/*.go", "**/internal/skips/*.go", "**/internal/audit/*.go", "**/internal/detect/*.go", "**/internal/backtest/*.go", "**/internal/triage/*.go", "**/internal/shard/*.go", "**/internal/alias/*.go", "!$test"]
+          files: ["**/internal/gate/*.go", "**/internal/confirm/*.go", "**/internal/retry/*.go", "**/internal/rerun/*.go", "**/internal/skips/*.go", "**/internal/audit/*.go", "**/internal/detect/*.go", "**/internal/backtest/*.go", "**/internal/triage/*.go", "**/internal/shard/*.go", "**/internal/alias/*.go", "!$test"]
           allow: [sickbay/internal/result$, sickbay/internal/rule$, sickbay/internal/gate$, sickbay/internal/detect$]
           deny: *inward-only
         wire:

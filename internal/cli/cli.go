@@ -4,17 +4,21 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"runtime/debug"
 	"slices"
+	"sync"
 	"time"
 
 	"sickbay/internal/gate"
 	"sickbay/internal/process"
+	"sickbay/internal/redact"
 	"sickbay/internal/render"
 	"sickbay/internal/repo"
+	"sickbay/internal/rule"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -43,6 +47,9 @@ type app struct {
 	junit, summary       string
 	comment              bool
 	origin               originFlags
+	consent, observing   bool
+	// redaction strips the secrets of the environment and the command line.
+	redaction rule.Redaction
 
 	repo     repo.Repo
 	repoName string
@@ -57,7 +64,7 @@ type app struct {
 
 // Main runs a command line and returns its exit code.
 func Main(ctx context.Context, args []string, system System) int {
-	a := &app{System: system}
+	a := &app{System: system, redaction: redactionOf(system.Env, args)}
 	root := a.rootCommand()
 	root.SetArgs(args)
 	root.SetOut(a.Stdout)
@@ -75,6 +82,16 @@ func Main(ctx context.Context, args []string, system System) int {
 	a.json = a.json || slices.Contains(args, "--json") // an earlier flag may have stopped the parsing
 	a.fail(cmd, err)
 	return ExitError
+}
+
+// redactionOf returns a redaction that is only made when it is first used, since most commands show nothing of a runner's.
+func redactionOf(env process.Env, args []string) rule.Redaction {
+	text := sync.OnceValue(func() func(string) string { return redact.With(env, args...) })
+	name := sync.OnceValue(func() func(string) string { return redact.InNames(env, args...) })
+	return rule.Redaction{
+		Text: func(s string) string { return text()(s) },
+		Name: func(s string) string { return name()(s) },
+	}
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -97,7 +114,7 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge.`,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
 			a.repo, err = repo.Find(cmp.Or(a.dir, "."))
-			return cmp.Or(err, a.origin.check(cmd))
+			return errors.Join(err, a.origin.check(cmd), a.readConsent(cmd))
 		},
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usage(cmd, "%v", err) })
@@ -143,9 +160,10 @@ func usage(cmd *cobra.Command, format string, args ...any) error {
 
 // fail shows why a command could not do its job.
 func (a *app) fail(cmd *cobra.Command, err error) {
-	causes := flatten(err)
-	for _, cause := range causes {
+	var causes []error
+	for _, cause := range flatten(err) {
 		a.notify(cause.Error())
+		causes = append(causes, errors.New(a.redaction.Text(cause.Error())))
 	}
 	judges := cmd.Flags().Lookup("junit") != nil
 	if judges && a.repo.Dir != "" {
@@ -156,7 +174,7 @@ func (a *app) fail(cmd *cobra.Command, err error) {
 	case a.json && judges:
 		_ = render.JSON(a.Stdout, render.NewVerdict(gate.Unjudged(causes...), render.Options{}))
 	case a.json:
-		_ = render.JSON(a.Stdout, map[string]string{"error": err.Error()})
+		_ = render.JSON(a.Stdout, map[string]string{"error": a.redaction.Text(err.Error())})
 	}
 }
 
@@ -173,7 +191,7 @@ func flatten(err error) (all []error) {
 }
 
 func (a *app) notify(message string) {
-	_, _ = fmt.Fprintln(a.Stderr, "sickbay:", render.Line(message))
+	_, _ = fmt.Fprintln(a.Stderr, "sickbay:", render.Line(a.redaction.Text(message)))
 }
 
 func isTerminal(stream any) bool {

@@ -21,7 +21,7 @@ func (a *app) gateFiles(cmd *cobra.Command, f gateFlags, args []string) (v gate.
 	if err := errors.Join(manifestErr, err); err != nil {
 		return v, err
 	}
-	part := f.exit.part(cmd, in.report)
+	part := a.partOf(cmd, f.exit, in.report, snapshot)
 	if a.history(toRead).Absent {
 		return gate.Judge(part, snapshot), nil
 	}

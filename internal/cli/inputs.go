@@ -10,6 +10,7 @@ import (
 	"sickbay/internal/report"
 	"sickbay/internal/report/junit"
 	"sickbay/internal/result"
+	"sickbay/internal/rule"
 	"sickbay/internal/wire"
 
 	"github.com/spf13/cobra"
@@ -40,15 +41,21 @@ type exitFlags struct {
 func (e *exitFlags) add(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&e.code, "exit-code", 0, "the runner's exit code, `N`")
 	failureCodeFlag(cmd, &e.failureCodes)
+	addConsentFlag(cmd)
 }
 
-// part returns what reports and an exit code say of a job.
-func (e *exitFlags) part(cmd *cobra.Command, merged result.Report) result.Part {
-	part := result.Part{Report: merged, Proof: result.ReportsAlone}
-	part.FailureCodes = append(part.FailureCodes, e.failureCodes...)
-	if cmd.Flags().Changed("exit-code") {
-		part.ExitCode = &e.code
+// partOf returns what reports and an exit code say of a job, with its secrets stripped.
+func (a *app) partOf(cmd *cobra.Command, exit exitFlags, merged result.Report, manifest rule.Snapshot) result.Part {
+	part := result.Part{Report: merged, Proof: result.Unconsented}
+	if a.trustsReports() {
+		part.Proof = result.ReportsAlone
 	}
+	part.FailureCodes = append(part.FailureCodes, exit.failureCodes...)
+	if cmd.Flags().Changed("exit-code") {
+		part.ExitCode = &exit.code
+	}
+	a.redaction.Failures(part.Results, manifest)
+	a.redaction.Rest(&part.Report, manifest)
 	return part
 }
 

@@ -20,7 +20,7 @@ func (a *app) manifestCommand() *cobra.Command {
 }
 
 func (a *app) checkCommand() *cobra.Command {
-	j := job.Job{Notify: a.notify}
+	j := job.Job{Notify: a.notify, Redaction: a.redaction}
 	cmd := &cobra.Command{
 		Use:   "check [-- COMMAND]",
 		Short: "Report every fault in the manifest, and every entry that fits no test",

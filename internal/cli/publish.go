@@ -27,7 +27,7 @@ func (a *app) publish(ctx context.Context, w io.Writer, v gate.Verdict) {
 	ctx, job := context.WithoutCancel(ctx), ci.Platform(a.Env)
 	summary := a.summary
 	if job == ci.GitHub {
-		_ = render.Annotations(w, v, locator{ctx, a, source.New(a.repo)}) // the verdict itself went to the same stream
+		_ = render.Annotations(w, v, locator{ctx, a, source.New(a.repo)}, a.renderOptions(nil)) // the verdict itself went to the same stream
 		summary = cmp.Or(summary, a.Env.Get("GITHUB_STEP_SUMMARY"))
 	}
 	if summary == "" && !a.comment {

@@ -39,6 +39,9 @@ nothing. "sickbay run" records by itself.`,
 				if err != nil {
 					return err
 				}
+				if a.trustsReports() {
+					wire.Consent(in.parts)
+				}
 				return a.recordParts(ctx, in.parts, trusted)
 			}
 			if trusted && err == nil {
@@ -52,7 +55,7 @@ nothing. "sickbay run" records by itself.`,
 				}
 				return err
 			}
-			receipt, err := j.Record(ctx, exit.part(cmd, in.report), snapshot, in.written)
+			receipt, err := j.Record(ctx, a.partOf(cmd, exit, in.report, snapshot), snapshot, in.written)
 			if err != nil {
 				return err
 			}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -25,7 +26,7 @@ func runnerFlag(cmd *cobra.Command, runners *[]string) {
 }
 
 func (a *app) runCommand() *cobra.Command {
-	j := job.Job{Notify: a.notify}
+	j := job.Job{Notify: a.notify, Redaction: a.redaction}
 	var lane, plan string
 	cmd := &cobra.Command{
 		Use:   "run [--lane all|required|quarantine] [--report GLOB] -- COMMAND",
@@ -35,9 +36,12 @@ wrong.
 
 Under Playwright, Jest, Vitest, pytest and RSpec, a hook mutes quarantined tests.
 Under go test, gotestsum and Maven, a quarantined failure is confirmed by running
-again what it could have hidden. Any other command is judged by its exit code and
-the reports that it writes, named with --report.`,
+again what it could have hidden. Any other command is read from the reports that
+it writes, named with --report, and confirmed by running all of it again.
+
+Where sickbay changes nothing, the command's exit 0 is believed.`,
 		Example: `  sickbay run -- go test -race ./...
+  sickbay run --observe -- npm test
   sickbay run --retries 2 -- npx playwright test
   sickbay run --lane required -- npm test
   sickbay run --shard 2/4 -- pytest
@@ -48,39 +52,17 @@ the reports that it writes, named with --report.`,
 				return err
 			}
 			j.Lane, j.Split = lanes[lane], a.origin.shard != ""
+			j.TrustReports, j.Observe = a.trustsReports(), a.observing
 			if j.Record, err = a.newJob(cmd.Context(), args, toWrite); err != nil {
 				return err
 			}
 			defer j.Record.Abandon(cmd.Context(), j.Lane) // if it never gets to start
-			if cmd.Flags().Changed("plan") {
+			if cmd.Flags().Changed("plan") && !j.Observe {
 				if j.Plan, err = a.readPlan(plan, j.Record.Origin.Shard); err != nil {
 					return err
 				}
 			}
-			if j.Snapshot, err = a.snapshot(cmd.Context()); err != nil {
-				return err
-			}
-			if len(j.Snapshot.Faults) > 0 {
-				a.notify("this run will block, and nothing is quarantined in it: " + j.Snapshot.Faults[0].Message)
-			}
-			// If sickbay is killed, an earlier run's report must not stand for this one.
-			if err := a.writeJUnit(gate.Unjudged(errors.New("the run did not finish"))); err != nil {
-				return err
-			}
-			out := a.textOutput()
-			j.Spec = runner.Spec{Command: args, Repo: a.repo, Env: a.Env, Stdin: a.Stdin, Stdout: out, Stderr: a.Stderr}
-
-			ctx, release := process.Interruptible(cmd.Context())
-			defer release()
-			outcome, err := j.Run(ctx)
-			if err != nil {
-				return err
-			}
-			if outcome.DataOnStdout {
-				out = a.Stderr
-			}
-			_, _ = fmt.Fprintln(out) // the runner may have left a line open
-			return a.deliver(ctx, out, outcome.Verdict)
+			return a.runJob(cmd.Context(), j, args)
 		},
 	}
 	cmd.Flags().SetInterspersed(false) // what follows the command's name is the command's
@@ -93,9 +75,54 @@ the reports that it writes, named with --report.`,
 	a.origin.addRecording(cmd)
 	cmd.Flags().Lookup("shard").Usage = "run only shard `I/N` of the suite, or auto for CI's numbers; a command that shards itself is only labelled"
 	cmd.Flags().StringVar(&plan, "plan", "", "split by this `FILE` of \"suite plan\", and not by the server's plan")
+	cmd.Flags().BoolVar(&a.observing, "observe", false, "change nothing, keep the command's exit code, and say what quarantine would have done")
 	failureCodeFlag(cmd, &j.FailureCodes)
+	addConsentFlag(cmd)
 	a.verdictFlags(cmd)
 	return cmd
+}
+
+// runJob runs a test command under the manifest, and shows its verdict.
+func (a *app) runJob(ctx context.Context, j job.Job, command []string) error {
+	snapshot, err := a.snapshot(ctx)
+	if err := a.unlessObserving(err); err != nil {
+		return err
+	}
+	if len(snapshot.Faults) > 0 && !j.Observe {
+		a.notify("this run will block: " + snapshot.Faults[0].Message)
+	}
+	// If sickbay is killed, an earlier run's report must not stand for this one.
+	if err := a.unlessObserving(a.writeJUnit(gate.Unjudged(errors.New("the run did not finish")))); err != nil {
+		return err
+	}
+	out := a.textOutput()
+	j.Snapshot = snapshot
+	j.Spec = runner.Spec{Command: command, Repo: a.repo, Env: a.Env, Stdin: a.Stdin, Stdout: out, Stderr: a.Stderr}
+
+	ctx, release := process.Interruptible(ctx)
+	defer release()
+	outcome, err := j.Run(ctx)
+	if err != nil {
+		return err
+	}
+	if outcome.DataOnStdout {
+		out = a.Stderr
+	}
+	_, _ = fmt.Fprintln(out) // the runner may have left a line open
+	err = a.deliver(ctx, out, outcome.Verdict)
+	if j.Observe {
+		a.exit = *outcome.Verdict.ExitCode
+	}
+	return a.unlessObserving(err)
+}
+
+// unlessObserving returns an error of sickbay's own. Under --observe it only shows it, since the exit code is the command's.
+func (a *app) unlessObserving(err error) error {
+	if err != nil && a.observing {
+		a.notify(err.Error())
+		return nil
+	}
+	return err
 }
 
 func (a *app) checkRun(cmd *cobra.Command, args []string, lane string, retries int) error {

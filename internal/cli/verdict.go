@@ -12,6 +12,7 @@ import (
 
 	"sickbay/internal/gate"
 	"sickbay/internal/render"
+	"sickbay/internal/rule"
 
 	"github.com/spf13/cobra"
 )
@@ -30,7 +31,7 @@ func failureCodeFlag(cmd *cobra.Command, codes *[]int) {
 
 func (a *app) renderOptions(w io.Writer) render.Options {
 	o := render.Options{Color: isTerminal(w) && a.Env.Get("NO_COLOR") == "" && a.Env.Get("TERM") != "dumb"}
-	o.Suite = a.ruleSuite
+	o.Suite, o.Observed = a.ruleSuite, a.observing
 	if a.dir != "" {
 		o.ManifestFlags = append(o.ManifestFlags, "-C", a.dir)
 	}
@@ -57,10 +58,15 @@ func (a *app) deliver(ctx context.Context, w io.Writer, v gate.Verdict) error {
 		a.exit = ExitBlocked
 	}
 	o := a.renderOptions(w)
-	if err := errors.Join(render.Terminal(w, v, o), a.writeJUnit(v)); err != nil {
+	reported := v
+	if a.observing { // nothing was excused, so each failure is written as one
+		reported = gate.Judge(v.Part, rule.Snapshot{})
+	}
+	if err := errors.Join(render.Terminal(w, v, o), a.writeJUnit(reported)); err != nil {
 		return err
 	}
-	if a.publish(ctx, w, v); !a.json {
+	a.publish(ctx, w, v)
+	if !a.json {
 		return nil
 	}
 	return render.JSON(a.Stdout, render.NewVerdict(v, o))

@@ -144,10 +144,20 @@ func hookAdvice(v *Verdict) string {
 // From here up, an exit code is a shell's word for a signal, or a count that was capped.
 const firstSignalCode = 128
 
+// twoWaysOn is the advice where there are only reports.
+const twoWaysOn = `Reports cannot show a run that stopped early. Either run the tests under "sickbay run", which can prove it, ` +
+	"or consent to go by reports alone with --trust-reports (or SICKBAY_TRUST_REPORTS=1)."
+
 // judgeProof takes back the excuses, if they are all that stands and nothing backs them.
 func (v *Verdict) judgeProof(part result.Part) {
-	if part.Proof == result.NoProof && v.Excused()+part.Recovered > 0 && len(v.Reasons) == 0 {
-		v.Block(KindUnproven, "a test failed and was excused, but nothing shows that it hid no other failure").Advice = part.Unproven
-		v.Counts.Quarantined = 0
+	excusedAny := v.Excused()+part.Recovered > 0
+	if part.Proof.Excuses() || !excusedAny || len(v.Reasons) > 0 {
+		return
 	}
+	reason := v.Block(KindUnproven, "a quarantined test failed, and nothing shows that it hid no other failure")
+	reason.Advice = part.Unproven
+	if part.Proof == result.Unconsented {
+		reason.Advice += twoWaysOn
+	}
+	v.Counts.Quarantined = 0
 }

@@ -17,7 +17,7 @@ var inputs = [][]string{
 	{"complete", "interrupted", "error", "withheld", "hollow", "lacking"},
 	{"none", "spared", "passed", "excused", "failed"},
 	{"0", "failures", "other", "unknown"},
-	{"none", "reports", "muted", "confirmed"},
+	{"none", "unconsented", "reports", "muted", "confirmed"},
 }
 
 // TestDecisionTable holds the gate to the table in the docs, over all inputs.

@@ -71,7 +71,8 @@ func rulings(part result.Part, matches *rule.Matches) map[*result.Result]*ruling
 
 func (d *ruling) decide(r *result.Result, proof result.Proof, matches *rule.Matches) {
 	// Where the run is confirmed, what a parent logged has been weighed there.
-	d.ownOutputDoubt = d.subtestsRule != nil && proof == result.ReportsAlone && len(r.Failures()) > 0
+	onlyReports := proof == result.ReportsAlone || proof == result.Unconsented
+	d.ownOutputDoubt = d.subtestsRule != nil && onlyReports && len(r.Failures()) > 0
 	switch {
 	case d.subtestsBlock:
 	case d.subtestsRule != nil && !d.ownOutputDoubt:

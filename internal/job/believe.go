@@ -1,6 +1,7 @@
 package job
 
 import (
+	"fmt"
 	"slices"
 
 	"sickbay/internal/result"
@@ -10,13 +11,34 @@ import (
 // settleUnrecorded decides what becomes of all that sickbay could not see of the user's own run.
 // If the runner's exit code can be believed, that is a notice. Otherwise it blocks.
 func (s *session) settleUnrecorded(spec runner.Spec, e *runner.Execution) {
-	e.Believed = believable(spec, s.unconfirmed(*e))
+	part := s.unconfirmed(*e)
+	e.Believed = believable(spec, part)
 	if !e.Believed {
 		e.BlockOnUnrecorded()
 		return
 	}
-	for _, missed := range e.Unrecorded {
-		s.warn("the runner passed, but not all of its run was recorded: " + missed.String())
+	for _, err := range []error{e.Unwritten, e.Unreadable} {
+		if err != nil {
+			e.Unrecorded = append(e.Unrecorded, result.Error{Message: err.Error()})
+		}
+	}
+	e.Unwritten, e.Unreadable = nil, nil
+	s.notice(e.Unrecorded)
+	ran := func(r *result.Result) bool { return r.Outcome != result.Skipped }
+	if len(e.Unrecorded) == 0 && !slices.ContainsFunc(part.Results, ran) {
+		s.warn("the command passed, but no test ran")
+	}
+}
+
+// notice warns of what a run that passed left unrecorded.
+func (s *session) notice(unrecorded []result.Error) {
+	const most = 5 // a custom runner may leave every one of its files
+	for i, missed := range unrecorded {
+		if i == most {
+			s.warn(fmt.Sprintf("%d more things went unrecorded", len(unrecorded)-most))
+			return
+		}
+		s.warn("the command passed, but not all of it was recorded: " + missed.String())
 	}
 }
 

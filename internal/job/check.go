@@ -21,7 +21,7 @@ func (j Job) Check(ctx context.Context) (gate.Verdict, error) {
 	}
 	defer s.close()
 	if s.runner.ReportsOnly {
-		return gate.Verdict{}, errors.New("reports alone cannot list a suite's tests")
+		return gate.Verdict{}, errors.New("sickbay cannot tell this command's runner, and reports alone cannot list a suite's tests; name it with --runner")
 	}
 	listing := audit.Listing{Unlisted: map[*rule.Rule]string{}}
 	for lane, part := range map[result.Lane]*result.Part{result.LaneRequired: &listing.Required, result.LaneQuarantine: &listing.Quarantine} {
@@ -31,6 +31,7 @@ func (j Job) Check(ctx context.Context) (gate.Verdict, error) {
 		if err != nil {
 			return gate.Verdict{}, err
 		}
+		s.Redaction.Rest(&e.Report, j.Snapshot)
 		*part = e.Part
 		for i, q := range spec.Rules { // which are the snapshot's, or copies of them
 			listing.Unlisted[j.Snapshot.Rules[i]] = e.Unlisted[q]

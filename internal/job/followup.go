@@ -157,9 +157,8 @@ func (s *session) confirm(ctx context.Context, first runner.Execution, recovered
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return c.Part(), fmt.Errorf("%s: %w", step.Purpose, err)
 		}
-		for _, u := range units {
-			s.confirmingRuns = append(s.confirmingRuns, u.Results)
-		}
+		s.Redaction.Failures(resultsOf(units), s.Snapshot)
+		s.confirmingRuns = append(s.confirmingRuns, resultsOf(units))
 		c.Learn(step, units, code)
 	}
 	return c.Part(), nil

@@ -28,6 +28,12 @@ type Job struct {
 	// Reports are where the command writes its reports, if sickbay does not know its runner.
 	Reports      []string
 	FailureCodes []int
+	// TrustReports is the user's consent to excuse a failure on those reports alone.
+	TrustReports bool
+	// Observe leaves the command as it is, and only says what quarantine would have done.
+	Observe bool
+	// Redaction strips secrets from all that the command reports.
+	Redaction rule.Redaction
 
 	Lane result.Lane
 	// IncludeSkipped mutes the tests of skip rules.
@@ -57,7 +63,7 @@ type session struct {
 	Job
 	runner  detect.Choice
 	scratch string
-	// confirmingRuns holds the results of each unit that was run to confirm a failure.
+	// confirmingRuns holds the results of each run that was made to confirm a failure.
 	confirmingRuns [][]*result.Result
 }
 
@@ -75,7 +81,9 @@ func (j Job) start() (s *session, err error) {
 func (s *session) close() { _ = os.RemoveAll(s.scratch) }
 
 func (s *session) warn(warnings ...string) {
-	s.Snapshot.Warnings = append(s.Snapshot.Warnings, warnings...)
+	for _, warning := range warnings {
+		s.Snapshot.Warnings = append(s.Snapshot.Warnings, s.Redaction.Text(warning))
+	}
 }
 
 // Run runs the job. It is interrupted when ctx ends, and then blocks.
@@ -85,11 +93,15 @@ func (j Job) Run(ctx context.Context) (Outcome, error) {
 		return Outcome{}, err
 	}
 	defer s.close()
-	switch {
-	case s.runner.ReportsOnly && (j.Lane != "" || j.Retries > 0):
-		return Outcome{}, errors.New("--lane and --retries need a runner whose tests sickbay can choose, and reports alone do not allow that")
-	case !s.runner.ReportsOnly && len(j.Reports) > 0:
+	if !s.runner.ReportsOnly && len(j.Reports) > 0 {
 		s.warn("--report was not read, since this runner reports to sickbay directly; --runner reports would read it")
+	}
+	if j.Observe {
+		return s.observe(ctx)
+	}
+	if s.runner.ReportsOnly && (j.Lane != "" || j.Retries > 0) {
+		return Outcome{}, errors.New("--lane and --retries need a runner whose tests sickbay can choose, " +
+			"and reports alone do not allow that; if this command has one, name it with --runner")
 	}
 
 	s.Snapshot = j.Record.Start(ctx, j.Lane, s.Snapshot)
@@ -102,6 +114,7 @@ func (j Job) Run(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		part.Errors = append(part.Errors, result.Error{Message: "the run could not be judged", Detail: err.Error()})
 	}
+	s.Redaction.Rest(&part.Report, s.Snapshot)
 	v := j.Record.Judge(ctx, part, s.Snapshot)
 	if _, failure := j.Record.Finish(ctx, v.Part, s.Snapshot); failure != nil && err != nil {
 		s.Notify(failure.Error())
@@ -129,7 +142,9 @@ func (s *session) run(ctx context.Context) (_ result.Part, dataOnStdout bool, er
 	first.Lane, first.MayBeEmpty = s.Lane, first.MayBeEmpty || s.Lane == result.LaneQuarantine
 
 	part := s.unconfirmed(first)
-	if err == nil {
+	if err == nil && s.runner.ReportsOnly {
+		part, err = s.confirmWhole(ctx, first)
+	} else if err == nil {
 		part, err = s.followUp(ctx, first)
 	}
 	if cause := context.Cause(ctx); cause != nil { // which explains any error
@@ -168,10 +183,22 @@ func (j Job) inLane(lane result.Lane, includeSkipped bool) runner.Spec {
 	return spec
 }
 
-// execute runs a spec with a scratch folder of its own.
+// execute runs a spec with a scratch folder of its own. Its failures are redacted at once, so that every decision sees the same text.
 func (s *session) execute(ctx context.Context, spec runner.Spec) (_ runner.Execution, err error) {
 	if spec.Scratch, err = os.MkdirTemp(s.scratch, ""); err != nil {
 		return runner.Execution{}, err
 	}
-	return s.runner.Execute(ctx, spec)
+	e, err := s.runner.Execute(ctx, spec)
+	s.Redaction.Failures(slices.Concat(e.Results, resultsOf(e.Units)), s.Snapshot)
+	if s.runner.ReportsOnly && len(s.Reports) == 0 {
+		e.Unrecorded = append(e.Unrecorded, result.Error{Message: detect.Unknown()})
+	}
+	return e, err
+}
+
+func resultsOf(units []*result.Unit) (all []*result.Result) {
+	for _, u := range units {
+		all = append(all, u.Results...)
+	}
+	return all
 }

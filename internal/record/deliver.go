@@ -14,18 +14,21 @@ import (
 
 	"sickbay/internal/client"
 	"sickbay/internal/gate"
-	"sickbay/internal/redact"
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
 	"sickbay/internal/source"
 	"sickbay/internal/wire"
 )
 
-// Finish writes the job's part to its file and stores it. If it cannot be stored, it is kept for a later command to send.
+// Finish writes the job's part, which has been redacted, to its file and stores it.
+// If it cannot be stored, it is kept for a later command to send.
 func (j *Job) Finish(ctx context.Context, part result.Part, snapshot rule.Snapshot) (wire.Receipt, error) {
 	ctx = context.WithoutCancel(ctx) // an interrupted run is worth recording too
-	p := wire.NewPart(j.ID, &gate.Evidence{Part: part, Origin: j.settle(), Snapshot: snapshot})
-	p.Rewrite(redact.With(j.Env))
+	origin := j.settle()
+	if part.Believed && (len(part.Results) == 0 || len(part.Unrecorded) > 0) {
+		origin.Subset = true // so that later runs are not compared with it
+	}
+	p := wire.NewPart(j.ID, &gate.Evidence{Part: part, Origin: origin, Snapshot: snapshot})
 	p.Owners, p.Fingerprint = source.New(j.Repo).Owners(ctx, part.Results), j.fingerprint()
 	p.Refutes = j.refuted(ctx, part.Results)
 	for _, s := range part.Sessions {

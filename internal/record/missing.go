@@ -16,16 +16,23 @@ import (
 // Judge returns the verdict on the job's part. Where that rests on reports alone, history says whether tests are missing.
 func (j *Job) Judge(ctx context.Context, part result.Part, snapshot rule.Snapshot) gate.Verdict {
 	v := gate.Judge(part, snapshot)
-	if j.startErr != nil && mayPass(j.startErr) {
-		return v
-	}
 	if v.OnReportsAlone() && j.Origin.Shard.Count == 0 { // a shard lacks tests by design, and "gate --run" checks the whole
 		j.checkMissing(ctx, &v, j.settle)
+	}
+	if j.silent() {
+		return v
 	}
 	j.recall(ctx, &v, j.Origin)
 	return v
 }
 
+// silent reports whether the history has failed to answer the job already, so that it is not worth waiting for.
+func (j *Job) silent() bool {
+	return j.startErr != nil && mayPass(j.startErr)
+}
+
+// checkMissing holds a run that passes on reports alone against the last whole run of its suite.
+// Having no history or no such run is no failed check, but a history that does not answer is.
 func (h History) checkMissing(ctx context.Context, v *gate.Verdict, origin func() result.Origin) {
 	if h.Absent || origin().Subset {
 		return
@@ -37,13 +44,17 @@ func (h History) checkMissing(ctx context.Context, v *gate.Verdict, origin func(
 	} else if commits, err := h.Repo.Git(ctx, "rev-list", "--max-count=500", "--end-of-options", o.Commit, "--"); err == nil {
 		in.Body.Ancestors = append(in.Body.Ancestors, strings.Fields(commits)...)
 	}
-	limited, cancel := h.within(ctx, 3*briefly)
+	limited, cancel := h.within(ctx, 2*briefly)
 	defer cancel()
 	baseline, err := client.Call(limited, h.Client, wire.GetBaseline, in)
 	var why string
 	switch {
 	case err != nil:
-		why = err.Error()
+		reason := v.Block(gate.KindUnproven, "a failure was excused on reports alone, and the history could not say whether tests are missing")
+		reason.Detail = err.Error()
+		reason.Advice = `Run the job again once the history answers, or run the tests under "sickbay run", whose proof needs none.`
+		v.Counts.Quarantined = 0
+		return
 	case len(baseline.Tests) == 0:
 		why = "it has no complete, trusted run of " + o.Variant + " on the target branch"
 	case !overlaps(baseline, v.Results): // that is another command's suite, or another format's names for this one

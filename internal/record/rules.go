@@ -56,7 +56,9 @@ func (j *Job) Rules(ctx context.Context, manifest rule.Snapshot) rule.Snapshot {
 	if err == nil && j.Origin.Variant == "" && slices.ContainsFunc(stored.Rules, wire.Rule.OnEvidence) { // only guards need it, and it is slow to learn
 		stored, err = client.Call(limited, j.Client, wire.GetSnapshot, wire.NewSnapshotIn(j.settle(), !j.Client.Remote))
 	}
-	j.Absent = err != nil // so that the job does not wait for it again
+	if j.startErr == nil {
+		j.startErr = err // so that the job does not wait for it needlessly
+	}
 	return j.merge(ctx, manifest, stored, err)
 }
 

@@ -20,7 +20,7 @@ func (j *Job) RunsThatPassed(ctx context.Context, test *result.Result) iter.Seq[
 		mostParts   = 5
 	)
 	return func(yield func([]*result.Result) bool) {
-		if j.Absent || j.startErr != nil && mayPass(j.startErr) {
+		if j.Absent || j.silent() {
 			return
 		}
 		ctx, cancel := j.within(ctx, 3*briefly)

@@ -19,14 +19,18 @@ type Locator interface {
 }
 
 // Annotations writes GitHub's workflow commands: an error for each reason, and a warning for each quarantined failure.
-func Annotations(w io.Writer, v gate.Verdict, at Locator) error {
+func Annotations(w io.Writer, v gate.Verdict, at Locator, o Options) error {
 	var b strings.Builder
+	level, blocks := "error", "sickbay: this blocks the merge"
+	if o.Observed {
+		level, blocks = "warning", "sickbay: this would block the merge"
+	}
 	for _, r := range v.Reasons[:min(len(v.Reasons), mostAnnotations)] {
 		file, line := at.OfMessage(r.Message)
 		if r.Result != nil {
 			file, line = at.OfResult(r.Result)
 		}
-		annotate(&b, "error", "sickbay: this blocks the merge", file, line, r.Message, r.Detail, strings.TrimSpace(r.Advice+"\n"+r.History))
+		annotate(&b, level, blocks, file, line, r.Message, r.Detail, strings.TrimSpace(r.Advice+"\n"+r.History))
 	}
 	warned := 0
 	for _, q := range v.Quarantined {
@@ -34,7 +38,7 @@ func Annotations(w io.Writer, v gate.Verdict, at Locator) error {
 			warned++
 			file, line := at.OfResult(q.Result)
 			title := "sickbay: " + Exception
-			if v.Decision != gate.Pass {
+			if v.Decision != gate.Pass || o.Observed {
 				title = "sickbay: quarantined test failed"
 			}
 			annotate(&b, "warning", title, file, line, inProject(q.Result), describe(q.Result.Failures(), result.Failure.Account), terms(q.Rule))

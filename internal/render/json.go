@@ -14,6 +14,7 @@ import (
 // A Verdict is the JSON form of a verdict. docs/verdict.md describes it.
 type Verdict struct {
 	Verdict     gate.Decision `json:"verdict"`
+	Observed    bool          `json:"observed,omitzero"`
 	Counts      gate.Counts   `json:"counts"`
 	Reasons     []Reason      `json:"reasons"`
 	Quarantined []Quarantined `json:"quarantined"`
@@ -90,10 +91,10 @@ func JSON(w io.Writer, value any) error {
 // NewVerdict returns the JSON form of v.
 func NewVerdict(v gate.Verdict, o Options) Verdict {
 	out := Verdict{
-		Verdict: v.Decision, Counts: v.Counts,
+		Verdict: v.Decision, Observed: o.Observed, Counts: v.Counts,
 		Reasons: []Reason{}, Quarantined: []Quarantined{}, Flaky: []Test{}, Lane: v.Lane, Warnings: append([]string{}, v.Warnings...),
 	}
-	if v.Decision == gate.Pass && v.Excused() > 0 {
+	if v.Decision == gate.Pass && v.Excused() > 0 && !o.Observed {
 		out.Proof = v.Proof.String()
 	}
 	for _, r := range v.Reasons {

@@ -36,16 +36,18 @@ func Markdown(v gate.Verdict, p Page) string {
 	switch excused := v.Excused(); {
 	case v.Decision == gate.Error:
 		status = "⛔ Could not be judged"
+	case p.Observed:
+		status = "👀 Only observed. " + supposed(v)
 	case v.Decision == gate.Block:
 		status = "⛔ Blocked, for " + Count(len(v.Reasons), "reason", "reasons")
 	case excused > 0:
 		status = fmt.Sprintf("⚠️ %s (%d)", strings.ToUpper(Exception[:1])+Exception[1:], excused)
 	}
-	fmt.Fprintf(&b, "### %s\n\nsickbay, on %s. %s\n", status, code(p.Title), ifSo(v.Counts.Tests > 0 || v.Decision == gate.Pass, counts(v)))
+	fmt.Fprintf(&b, "### %s\n\nsickbay, on %s. %s\n", status, code(p.Title), ifSo(v.Counts.Tests > 0 || v.Decision == gate.Pass, p.counts(v)))
 	section(&b, "", v.Reasons, p.reason)
 	section(&b, "\n| Quarantined test | Result | Tag or rule | Owner | Issue | Expires | Age |\n|---|---|---|---|---|---|---|\n", failedFirst(v.Quarantined),
 		func(q gate.Quarantined) string { return p.quarantined(q, v.Decision) })
-	if v.Decision == gate.Pass && v.Excused() > 0 {
+	if v.Decision == gate.Pass && v.Excused() > 0 && !p.Observed {
 		fmt.Fprintf(&b, "\n%s\n", proofs[v.Proof])
 	}
 	section(&b, "\nPassed only on a retry:\n\n", flaky(v), func(r *result.Result) string { return "- " + code(inProject(r)) + "\n" })
@@ -102,7 +104,7 @@ func (p Page) reason(r gate.Reason) string {
 
 func (p Page) quarantined(q gate.Quarantined, decision gate.Decision) string {
 	outcome := q.Result.Outcome.String()
-	if q.Result.Fails() && decision == gate.Pass {
+	if q.Result.Fails() && decision == gate.Pass && !p.Observed {
 		outcome = "**" + Exception + "**"
 	} else if q.Result.Fails() {
 		outcome = "**quarantined test failed**"

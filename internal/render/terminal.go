@@ -47,7 +47,7 @@ func Terminal(w io.Writer, v gate.Verdict, o Options) error {
 		t.printf("\n")
 	}
 	t.seeds(v.Sessions)
-	t.printf("%s\n", counts(v))
+	t.printf("%s\n", t.counts(v))
 	return t.Flush()
 }
 
@@ -70,12 +70,25 @@ func (t terminal) paint(c color, text string) string {
 
 func (t terminal) headline(v gate.Verdict) string {
 	switch excused := v.Excused(); {
+	case t.Observed:
+		return t.paint(yellow, "sickbay: only observed. "+supposed(v))
 	case v.Decision != gate.Pass:
 		return t.paint(red, "sickbay: blocked, for "+Count(len(v.Reasons), "reason", "reasons"))
 	case excused > 0:
 		return t.paint(yellow, "sickbay: passed with "+Count(excused, "quarantined failure", "quarantined failures"))
 	}
 	return t.paint(green, "sickbay: passed")
+}
+
+// supposed says what would have become of a run that was only observed.
+func supposed(v gate.Verdict) string {
+	switch excused := v.Excused(); {
+	case v.Decision != gate.Pass:
+		return "It would have blocked, for " + Count(len(v.Reasons), "reason", "reasons")
+	case excused > 0:
+		return "Quarantine would have excused " + Count(excused, "failure", "failures") + ", given proof that nothing was hidden"
+	}
+	return "It would have passed"
 }
 
 func (t terminal) reasons(reasons []gate.Reason) {
@@ -132,7 +145,7 @@ func excerpt(detail string) (lines []string) {
 var proofs = map[result.Proof]string{
 	result.Muted:        "Muted inside the runner, whose own verdict covers all the rest.",
 	result.Confirmed:    "Confirmed: all that these failures could have hidden ran again, cleanly.",
-	result.ReportsAlone: "Excused on reports alone, which cannot show a run that stopped early or a failure that they leave out.",
+	result.ReportsAlone: "Excused on reports alone, by consent. They cannot show a run that stopped early or a failure that they leave out.",
 }
 
 func (t terminal) quarantined(v gate.Verdict) {
@@ -154,7 +167,7 @@ func (t terminal) quarantined(v gate.Verdict) {
 		}
 		t.printf("  %-8s %s\n", "", t.paint(faint, Line(terms(q))))
 	}
-	if v.Decision == gate.Pass && v.Excused() > 0 {
+	if v.Decision == gate.Pass && v.Excused() > 0 && !t.Observed {
 		t.printf("  %s\n", proofs[v.Proof])
 	}
 }
@@ -213,7 +226,7 @@ func (t terminal) warnings(warnings []string) {
 	}
 }
 
-func counts(v gate.Verdict) string {
+func (o Options) counts(v gate.Verdict) string {
 	c := v.Counts
 	text := fmt.Sprintf("%s: %d passed, %d failed", Count(c.Tests, "test", "tests"), c.Passed, c.Failed)
 	if c.Quarantined > 0 {
@@ -228,7 +241,7 @@ func counts(v gate.Verdict) string {
 	if v.Lane != "" {
 		text += fmt.Sprintf(", in the %s lane", v.Lane)
 	}
-	if v.Decision == gate.Block { // the end of a log is what people read
+	if v.Decision == gate.Block && !o.Observed { // the end of a log is what people read
 		text += ". Blocked."
 	}
 	return text

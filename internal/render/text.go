@@ -23,6 +23,8 @@ type Options struct {
 	ManifestFlags []string
 	// Suite is set where a server keeps rules, which take effect at once.
 	Suite string
+	// Observed means that the verdict decides nothing, and only says what quarantine would have done.
+	Observed bool
 }
 
 // ruleCommand returns the command that stores a short-lived rule for a failure, if there is a server to keep it.

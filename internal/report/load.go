@@ -18,7 +18,7 @@ import (
 
 // Load reads the files of each argument, several at a time, and merges them.
 // Its error joins one for every file that could not be read, and for every
-// argument with no report among its files.
+// argument with no report among its files. It returns what the others hold all the same.
 func Load(in repo.Repo, stdin io.Reader, arguments ...[]File) (result.Report, error) {
 	merged, parts, err := LoadEither(in, stdin, arguments...)
 	if len(parts) > 0 {
@@ -67,7 +67,7 @@ func LoadEither(in repo.Repo, stdin io.Reader, arguments ...[]File) (_ result.Re
 		errs = append(errs, needReport(files, byPath))
 	}
 	if err := errors.Join(errs...); err != nil {
-		return result.Report{}, nil, err
+		return result.Merge(reports...), nil, err
 	}
 	return result.Merge(reports...), parts, nil
 }

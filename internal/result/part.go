@@ -55,6 +55,9 @@ const (
 	Confirmed
 )
 
+// Excuses reports whether a failure may pass on this proof.
+func (p Proof) Excuses() bool { return p != NoProof && p != Unconsented }
+
 // Trouble returns all that went wrong, besides failed tests, in a run that sickbay made for a purpose.
 func (p Part) Trouble(purpose string) (errors []Error) {
 	for _, e := range p.Errors {

@@ -24,6 +24,24 @@ type Failure struct {
 	// QuotesSource marks a Detail that lists the test's code. A pattern would
 	// match assertions there that did not fail, so guards leave it unread.
 	QuotesSource bool `json:"quotesSource,omitzero"`
+	// Guards says of each pattern that was tried before secrets were stripped whether the raw text matched it.
+	Guards map[string]bool `json:"guards,omitempty"`
+}
+
+// Or returns the failure, or another if it says nothing.
+func (f Failure) Or(other Failure) Failure {
+	if f.Message == "" && f.Detail == "" {
+		return other
+	}
+	return f
+}
+
+// NoteGuard keeps whether the failure's raw text matched a pattern.
+func (f *Failure) NoteGuard(pattern string, matched bool) {
+	if f.Guards == nil {
+		f.Guards = map[string]bool{}
+	}
+	f.Guards[pattern] = matched
 }
 
 // Text returns all that is known of the failure, without saying anything twice.

@@ -87,9 +87,17 @@ func (q *Rule) guardHolds(r *result.Result) bool {
 	}
 	failures := r.Failures()
 	for _, f := range failures {
-		if !q.Failure.MatchString(f.Message) && (f.QuotesSource || !q.Failure.MatchString(f.Detail)) {
+		if !meets(f, q.Failure) {
 			return false
 		}
 	}
 	return len(failures) > 0
+}
+
+// meets reports whether a failure is one that a guard expects. What was noted of its raw text holds over the text that is left.
+func meets(f result.Failure, guard *regexp.Regexp) bool {
+	if matched, noted := f.Guards[guard.String()]; noted {
+		return matched
+	}
+	return guard.MatchString(f.Message) || !f.QuotesSource && guard.MatchString(f.Detail)
 }

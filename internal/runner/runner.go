@@ -115,6 +115,11 @@ type Execution struct {
 	// Unlisted holds the rules whose tests a listing could not show, and why not.
 	Unlisted map[*rule.Rule]string
 
+	// Unwritten says which reports the job has yet to write, and Unreadable which of this run's could not be read.
+	Unwritten, Unreadable error
+	// Standing are the results in reports that an earlier run of the job wrote, and this one left alone.
+	Standing []*result.Result
+
 	// Units take the place of the part's results where Rerunner is set.
 	Units    []*result.Unit
 	Rerunner Rerunner

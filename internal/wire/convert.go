@@ -133,13 +133,7 @@ func (p *Part) Evidence() *gate.Evidence {
 		ExitCode: p.ExitCode, Interrupted: p.Interrupted, Proof: p.Proof, Unproven: p.Unproven,
 		Lane: p.Lane, Split: p.Split, MayBeEmpty: p.MayBeEmpty, Believed: p.Believed, Recovered: p.Recovered, Missing: p.Missing,
 	}
-	e.Snapshot = rule.Snapshot{Approval: p.Rules.Approval, Dormancy: p.Rules.Dormancy, Faults: p.Rules.Faults, Protection: p.Rules.Protection}
-	for _, g := range p.Rules.Dormant {
-		e.Snapshot.Dormant = append(e.Snapshot.Dormant, g.Rule())
-	}
-	for _, g := range p.Rules.Rules {
-		e.Snapshot.Rules = append(e.Snapshot.Rules, g.Rule())
-	}
+	e.Snapshot = p.Rules.snapshot()
 	for i := range p.Results {
 		e.Results[i] = p.Results[i].Result()
 	}
@@ -155,19 +149,27 @@ func (p *Part) Evidence() *gate.Evidence {
 	return e
 }
 
-// Rewrite replaces all that a runner said of what went wrong.
+// Rewrite replaces all that a runner said of what went wrong, and keeps which guards it met.
 func (p *Part) Rewrite(replace func(string) string) {
 	for i, e := range p.Errors {
 		p.Errors[i].Message, p.Errors[i].Detail = replace(e.Message), replace(e.Detail)
 	}
+	var eventful []*result.Result // which share their failures with the part
 	for i := range p.Results {
-		if p.Results[i].Detail == nil {
-			continue
-		}
-		for _, a := range p.Results[i].Detail.Attempts {
-			for j, f := range a.Failures {
-				a.Failures[j].Message, a.Failures[j].Detail = replace(f.Message), replace(f.Detail)
-			}
+		if p.Results[i].Detail != nil {
+			eventful = append(eventful, p.Results[i].Result())
 		}
 	}
+	rule.Redaction{Text: replace}.Failures(eventful, p.Rules.snapshot())
+}
+
+func (r RulesInForce) snapshot() rule.Snapshot {
+	s := rule.Snapshot{Approval: r.Approval, Dormancy: r.Dormancy, Faults: r.Faults, Protection: r.Protection}
+	for _, g := range r.Dormant {
+		s.Dormant = append(s.Dormant, g.Rule())
+	}
+	for _, g := range r.Rules {
+		s.Rules = append(s.Rules, g.Rule())
+	}
+	return s
 }

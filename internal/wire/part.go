@@ -12,13 +12,13 @@ import (
 
 // PartVersion is the version of the part's format. PartKey holds it, and tells a part file from a report.
 const (
-	PartVersion = 1
+	PartVersion = 2
 	PartKey     = "sickbayPart"
 )
 
 // A Part is what one job did. It is the body of an upload, and the content of a part file.
 type Part struct {
-	Version int `json:"sickbayPart" enum:"1"`
+	Version int `json:"sickbayPart" enum:"1,2"`
 	Head
 	Fingerprint map[string]string `json:"fingerprint,omitempty"`
 
@@ -119,6 +119,15 @@ type RulesInForce struct {
 	Approval   string           `json:"approval,omitempty" doc:"The label that some of the rules needed, and had"`
 	Faults     []rule.Fault     `json:"faults,omitempty"`
 	Protection *rule.Protection `json:"protected,omitzero"`
+}
+
+// Consent lets those of some parts that have only reports excuse failures on them.
+func Consent(parts []*Part) {
+	for _, p := range parts {
+		if p.Proof == result.Unconsented {
+			p.Proof = result.ReportsAlone
+		}
+	}
 }
 
 // Check refuses a part that cannot be read, stored or judged.

@@ -1,7 +1,6 @@
 package nunit
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -50,7 +49,7 @@ func (d *reader) detail(n *node, name string) {
 			}
 		}
 	case "failure", "reason":
-		n.failure = cmp.Or(n.failure, d.failure())
+		n.failure = n.failure.Or(d.failure())
 	}
 }
 

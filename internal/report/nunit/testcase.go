@@ -19,7 +19,7 @@ func (d *reader) testCase(suite *node) {
 	}
 	if attempt.Outcome == result.Failed {
 		d.failed++
-		attempt.Failures = []result.Failure{cmp.Or(c.failure, result.Failure{Message: cmp.Or(c.label, "result: "+c.status)})}
+		attempt.Failures = []result.Failure{c.failure.Or(result.Failure{Message: cmp.Or(c.label, "result: "+c.status)})}
 	}
 	if meaning := c.caseTrouble(); meaning != "" {
 		d.Fail(test.Scope, test.Name()+" "+meaning, c.failure.Text())

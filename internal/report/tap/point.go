@@ -48,10 +48,8 @@ func (p *point) explain(line string) {
 }
 
 func (p *point) failure() result.Failure {
-	return cmp.Or(
-		result.Failure{Message: p.message, Detail: cmp.Or(p.detail, p.log.String())},
-		result.Failure{Message: "not ok"},
-	)
+	said := result.Failure{Message: p.message, Detail: cmp.Or(p.detail, p.log.String())}
+	return said.Or(result.Failure{Message: "not ok"})
 }
 
 // A description is the text of a point, taken apart.

@@ -122,7 +122,7 @@ func (v *invocation) outcome() result.Outcome {
 func (v *invocation) attempt() result.Attempt {
 	a := result.Attempt{Outcome: v.outcome(), Duration: v.duration}
 	if a.Outcome == result.Failed {
-		a.Failures = []result.Failure{cmp.Or(v.failure, result.Failure{Message: "status: " + v.status})}
+		a.Failures = []result.Failure{v.failure.Or(result.Failure{Message: "status: " + v.status})}
 	}
 	return a
 }

@@ -97,7 +97,7 @@ func (d *reader) add(e *execution) {
 	attempt := result.Attempt{Outcome: e.outcome(), Duration: e.duration}
 	if attempt.Outcome == result.Failed {
 		d.failed++
-		attempt.Failures = []result.Failure{cmp.Or(e.failure, result.Failure{Message: "outcome: " + e.status})}
+		attempt.Failures = []result.Failure{e.failure.Or(result.Failure{Message: "outcome: " + e.status})}
 	}
 	for _, inner := range e.inner {
 		d.add(inner)

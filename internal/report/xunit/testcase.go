@@ -1,7 +1,6 @@
 package xunit
 
 import (
-	"cmp"
 	"strings"
 
 	"sickbay/internal/report/scan"
@@ -27,7 +26,7 @@ func (d *reader) test(project string) {
 		r.Outcome = result.Skipped
 	default:
 		d.failed++
-		r.Attempts[0].Failures = []result.Failure{cmp.Or(failure, result.Failure{Message: "result: " + status})}
+		r.Attempts[0].Failures = []result.Failure{failure.Or(result.Failure{Message: "result: " + status})}
 		if FixtureFailed(r.Scope, failure) {
 			d.Fail(r.Scope, r.Name()+" failed in a shared fixture", failure.Text())
 		}

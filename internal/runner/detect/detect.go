@@ -2,7 +2,6 @@
 package detect
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -98,9 +97,11 @@ func choose(plan launch.Plan, command, names, reports []string) (Choice, error) 
 			return Choice{}, fmt.Errorf("sickbay has to add arguments to the %s command, so it must be among the words after --, and not in a script", d.name)
 		}
 	}
-	if len(reports) == 0 {
-		return Choice{}, errors.New("sickbay cannot tell this command's runner; name it with --runner (" + strings.Join(Names(), ", ") +
-			"), or say where it writes its reports with --report 'reports/*.xml'")
-	}
-	return Choice{Runner: other.Runner{Reports: reports, Chain: plan.Chain}, ReportsOnly: true}, nil
+	return Choice{Runner: &other.Runner{Reports: reports, Chain: plan.Chain}, ReportsOnly: true}, nil
+}
+
+// Unknown says how to tell sickbay of a command's tests, where it can see neither a runner nor reports.
+func Unknown() string {
+	return "sickbay cannot tell this command's runner; name it with --runner (" + strings.Join(Names(), ", ") +
+		"), or say where it writes its reports with --report 'reports/*.xml'"
 }
