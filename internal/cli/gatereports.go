@@ -2,8 +2,11 @@ package cli
 
 import (
 	"errors"
+	"slices"
 
 	"sickbay/internal/gate"
+	"sickbay/internal/result"
+	"sickbay/internal/taskcache"
 
 	"github.com/spf13/cobra"
 )
@@ -22,6 +25,9 @@ func (a *app) gateFiles(cmd *cobra.Command, f gateFlags, args []string) (v gate.
 		return v, err
 	}
 	part := a.partOf(cmd, f.exit, in.report, snapshot)
+	if e, cached := taskcache.Enclosing(a.repo, a.Env); cached && part.Proof.Excuses() && slices.ContainsFunc(part.Results, (*result.Result).Fails) {
+		part.Errors = append(part.Errors, e)
+	}
 	if a.history(toRead).Absent {
 		return gate.Judge(part, snapshot), nil
 	}

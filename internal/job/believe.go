@@ -25,7 +25,7 @@ func (s *session) settleUnrecorded(spec runner.Spec, e *runner.Execution) {
 	e.Unwritten, e.Unreadable = nil, nil
 	s.notice(e.Unrecorded)
 	ran := func(r *result.Result) bool { return r.Outcome != result.Skipped }
-	if len(e.Unrecorded) == 0 && !slices.ContainsFunc(part.Results, ran) {
+	if len(e.Unrecorded) == 0 && !e.MayBeEmpty && !slices.ContainsFunc(part.Results, ran) {
 		s.warn("the command passed, but no test ran")
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"sickbay/internal/runner"
 	"sickbay/internal/runner/detect"
 	"sickbay/internal/shard"
+	"sickbay/internal/taskcache"
 )
 
 // A Job is a test command and how to judge it.
@@ -73,6 +74,7 @@ func (j Job) start() (s *session, err error) {
 		return nil, err
 	}
 	s.Spec.Launcher = s.runner.Launcher
+	s.Spec.BehindCache = s.runner.Indirect && taskcache.Configured(j.Spec.Repo)
 	s.Snapshot.Warnings = slices.Clone(j.Snapshot.Warnings)
 	s.scratch, err = os.MkdirTemp("", "sickbay-")
 	return s, err
@@ -135,7 +137,7 @@ func (s *session) run(ctx context.Context) (_ result.Part, dataOnStdout bool, er
 	if spec.Split, err = s.split(ctx, spec); err != nil {
 		return result.Part{Lane: s.Lane}, false, err
 	}
-	first, err := s.execute(ctx, spec)
+	first, err := s.executeFirst(ctx, spec)
 	s.settleUnrecorded(spec, &first)
 	s.warn(first.Warnings...)
 	first.FailureCodes = append(first.FailureCodes, s.FailureCodes...)
@@ -147,6 +149,7 @@ func (s *session) run(ctx context.Context) (_ result.Part, dataOnStdout bool, er
 	} else if err == nil {
 		part, err = s.followUp(ctx, first)
 	}
+	s.keepOutOfEnclosingCache(&part)
 	if cause := context.Cause(ctx); cause != nil { // which explains any error
 		part.Interrupted, err = cause.Error(), nil
 	}

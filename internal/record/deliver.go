@@ -25,7 +25,7 @@ import (
 func (j *Job) Finish(ctx context.Context, part result.Part, snapshot rule.Snapshot) (wire.Receipt, error) {
 	ctx = context.WithoutCancel(ctx) // an interrupted run is worth recording too
 	origin := j.settle()
-	if part.Believed && (len(part.Results) == 0 || len(part.Unrecorded) > 0) {
+	if part.Believed && (part.MayBeEmpty || len(part.Results) == 0 || len(part.Unrecorded) > 0) {
 		origin.Subset = true // so that later runs are not compared with it
 	}
 	p := wire.NewPart(j.ID, &gate.Evidence{Part: part, Origin: origin, Snapshot: snapshot})

@@ -171,6 +171,15 @@ func Retried(attempts []Attempt) Outcome {
 	return outcome
 }
 
+// Follow takes in an earlier run of the same test, whose outcome stands if it failed an attempt.
+func (r *Result) Follow(earlier *Result) {
+	if earlier.FailedAnAttempt() {
+		r.Outcome = min(r.Outcome, earlier.Outcome)
+		r.Attempts = slices.Concat(earlier.Attempts, r.Attempts)
+		r.FlakyFails = r.FlakyFails || earlier.FlakyFails
+	}
+}
+
 // repeat adds another execution of the same test. It is not known to be a
 // retry, so the worse outcome stands.
 func (r *Result) repeat(again *Result) {

@@ -50,6 +50,8 @@ type Spec struct {
 	Trial *Trial
 	// Split, if set, keeps the user's own run to one shard's files, packages or classes.
 	Split *shard.Split
+	// BehindCache means that a task cache may replay a runner's earlier pass in place of starting it.
+	BehindCache bool
 
 	Stdin          *os.File
 	Stdout, Stderr io.Writer
@@ -58,6 +60,17 @@ type Spec struct {
 // Aside reports whether the run is sickbay's own. It must then leave the user's
 // reports, traces and coverage files alone, and check no coverage threshold.
 func (s Spec) Aside() bool { return s.Only != nil || s.List || s.Trial != nil }
+
+// Changes reports whether the run may mute, hold or leave out a test, so that its success is not the bare command's.
+func (s Spec) Changes() bool {
+	return len(s.Rules) > 0 || s.Others != Run || s.Split != nil || s.Aside()
+}
+
+// LeavesOut reports whether the run may keep a test from running.
+func (s Spec) LeavesOut() bool {
+	skips := slices.ContainsFunc(s.Rules, func(q *rule.Rule) bool { return q.Action == rule.Skip })
+	return skips || s.Others == Omit || s.Split != nil || s.Aside()
+}
 
 // A Trial runs Only, in that order, or else the whole suite, unsharded. Every test is held and runs
 // once, uncached, in a fresh process. No failure stops the run, and nothing is written to the project.

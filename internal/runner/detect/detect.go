@@ -54,6 +54,8 @@ type Choice struct {
 	ReportsOnly bool
 	// ShardsItself means that the command, or a script that it starts, has flags that divide the suite.
 	ShardsItself bool
+	// Indirect means that the command starts something besides its runners, which may be a task cache that starts them.
+	Indirect bool
 }
 
 // Choose picks the runner for a command that starts in dir: the named ones if there are any, and else by looking.
@@ -83,7 +85,10 @@ func choose(plan launch.Plan, command, names, reports []string) (Choice, error) 
 		}
 	}
 	if hooked != nil {
-		return Choice{Runner: hooked}, nil
+		isOther := func(command []string) bool {
+			return !slices.ContainsFunc(hooked, func(h hook.Hook) bool { return h.Accepts(command) })
+		}
+		return Choice{Runner: hooked, Indirect: len(plan.Commands) == 0 || slices.ContainsFunc(plan.Commands, isOther)}, nil
 	}
 	for _, d := range directs {
 		// Once it is named, it is looked for behind launchers that are not known too.

@@ -17,6 +17,7 @@ import (
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
 	"sickbay/internal/runner"
+	"sickbay/internal/taskcache"
 )
 
 // Variable is the environment variable in which a hook finds its folder.
@@ -111,17 +112,28 @@ func newRequest(spec runner.Spec) request {
 func (hooks Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, error) {
 	spec.Env, spec.Command = liftEnv(spec.Env, spec.Command)
 	cmd, r := spec.Process(spec.Command...), newRequest(spec)
-	for _, h := range hooks {
-		folder := filepath.Join(spec.Scratch, h.Name)
-		if err := os.CopyFS(folder, h.Source); err != nil {
-			return runner.Execution{}, err
-		}
-		for _, variable := range h.Load(folder, cmd.Env) {
+	set := func(variables []string) {
+		for _, variable := range variables {
 			cmd.Env = cmd.Env.With(variable)
 			if name, _, _ := strings.Cut(variable, "="); name != "PATH" { // which launchers add to on the way
 				r.Env[name] = spec.Env.Get(name)
 			}
 		}
+	}
+	for _, h := range hooks {
+		folder := filepath.Join(spec.Scratch, h.Name)
+		if err := os.CopyFS(folder, h.Source); err != nil {
+			return runner.Execution{}, err
+		}
+		set(h.Load(folder, cmd.Env))
+	}
+	if spec.Changes() {
+		mayRead := spec.Trial == nil && !spec.List // these are of use only if the runner starts
+		variables, err := taskcache.ForbidWrites(filepath.Join(spec.Scratch, "taskcache"), cmd.Env, mayRead)
+		if err != nil {
+			return runner.Execution{}, err
+		}
+		set(variables)
 	}
 	data, err := json.Marshal(r)
 	if err == nil {
@@ -136,7 +148,7 @@ func (hooks Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execu
 		return runner.Execution{}, err
 	}
 
-	sessions, err := hooks.read(spec)
+	sessions, silent, err := hooks.read(spec)
 	e := runner.Execution{
 		Part:    result.Part{ExitCode: &code, Proof: result.Muted},
 		Sharded: spec.Split != nil || slices.ContainsFunc(sessions, func(s *session) bool { return s.sharded }),
@@ -149,6 +161,15 @@ func (hooks Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execu
 		reports[i] = s.Report
 	}
 	e.Report = result.Merge(reports...)
+	for _, name := range silent {
+		if spec.BehindCache && code == 0 && spec.Trial == nil && !spec.List {
+			e.Warnings = append(e.Warnings, name+" reported nothing to sickbay, as when a cache replays all its tasks, so none of its tests is recorded")
+			e.MayBeEmpty = true
+		} else {
+			message := name + " reported nothing to sickbay: it did not start, or did not load sickbay's hook"
+			e.Unrecorded = append(e.Unrecorded, result.Error{Message: message})
+		}
+	}
 	return e, err
 }
 
@@ -165,26 +186,24 @@ func liftEnv(env process.Env, command []string) (process.Env, []string) {
 	return env, slices.Concat(command[:1], command[i:])
 }
 
-// read returns every session of every runner. A runner that had none gets one that says so.
-func (hooks Runner) read(spec runner.Spec) (sessions []*session, _ error) {
+// read returns every session of every runner, and the names of the runners that had none.
+func (hooks Runner) read(spec runner.Spec) (sessions []*session, silent []string, _ error) {
 	for _, h := range hooks {
 		names, err := fs.Glob(os.DirFS(spec.Scratch), h.Name+"-*.events")
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for _, name := range names {
 			f, err := os.Open(filepath.Join(spec.Scratch, name))
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 			sessions = append(sessions, readSession(f, h, spec.List))
 			_ = f.Close()
 		}
 		if len(names) == 0 {
-			s := &session{}
-			s.missed("", h.Name+" reported nothing to sickbay: it did not start, or did not load sickbay's hook", "")
-			sessions = append(sessions, s)
+			silent = append(silent, h.Name)
 		}
 	}
-	return sessions, nil
+	return sessions, silent, nil
 }

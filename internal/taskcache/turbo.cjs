@@ -1,0 +1,70 @@
+// Keeps Turborepo from writing to its caches. Node preloads this into each process of the command.
+//
+// A variable is not enough: the flags of a script that sickbay cannot see override it, and versions before 2.3 ignore it.
+'use strict';
+
+const fs = require('fs');
+const path = require('path');
+
+/** The subcommands that run no task, and refuse the flags of those that do. */
+const OTHER_SUBCOMMANDS = /^(bin|boundaries|completion|config|daemon|devtools|docs|gen|generate|get-mfe-port|info|link|login|logout|ls|prune|query|scan|telemetry|unlink|watch)$/;
+const CACHE_SWITCHES = /^--(force|remote-only|remote-cache-read-only|no-cache)(=|$)/;
+
+/** @returns {string | undefined} Turborepo's version, if this process is its launcher */
+function turboVersion() {
+  try {
+    const script = fs.realpathSync(process.argv[1]);
+    if (path.basename(script) !== 'turbo') return undefined;
+    const about = JSON.parse(fs.readFileSync(path.join(script, '../../package.json'), 'utf8'));
+    return about.name === 'turbo' ? about.version : undefined;
+  } catch {
+    return undefined; // node -e, or another program of that name
+  }
+}
+
+/**
+ * Takes the options about caches out of some arguments.
+ * @param {string[]} args
+ * @returns {{rest: string[], sources: string[], forced: boolean}} sources are the settings that they gave for --cache
+ */
+function withoutCacheOptions(args) {
+  const found = { rest: /** @type {string[]} */ ([]), sources: /** @type {string[]} */ ([]), forced: false };
+  for (let i = 0; i < args.length; i++) {
+    const [name, joined] = args[i].split('=');
+    if (name === '--cache') {
+      found.sources.push(joined === undefined ? args[++i] : joined);
+    } else if (CACHE_SWITCHES.test(args[i])) {
+      const value = joined === undefined && /^(true|false)$/.test(args[i + 1]) ? args[++i] : joined;
+      found.forced = found.forced || (name === '--force' && value !== 'false');
+    } else {
+      found.rest.push(args[i]);
+    }
+  }
+  return found;
+}
+
+/** @param {string} version */
+function forbidWrites(version) {
+  const all = process.argv.slice(2);
+  const end = all.includes('--') ? all.indexOf('--') : all.length;
+  const { rest, sources, forced } = withoutCacheOptions(all.slice(0, end));
+  const subcommand = rest.find((word) => !word.startsWith('-'));
+  if (subcommand === undefined || OTHER_SUBCOMMANDS.test(subcommand)) return;
+
+  // A cache is read only if sickbay and the user both allow it.
+  sources.push(fs.readFileSync(path.join(__dirname, 'reads'), 'utf8'), process.env.TURBO_CACHE || 'local:r,remote:r');
+  const mayRead = !forced && !/^(1|true)$/.test(process.env.TURBO_FORCE || '');
+  const readable = ['local', 'remote'].filter((cache) => mayRead && sources.every((source) => RegExp(`${cache}:w?r`).test(source)));
+  for (const name of ['TURBO_FORCE', 'TURBO_REMOTE_ONLY', 'TURBO_REMOTE_CACHE_READ_ONLY']) delete process.env[name];
+
+  const [major, minor] = version.split('.').map(Number);
+  if (major > 2 || (major === 2 && minor >= 3)) {
+    rest.push('--cache=' + ['local', 'remote'].map((cache) => cache + (readable.includes(cache) ? ':r' : ':')).join(','));
+  } else {
+    rest.push('--no-cache', ...(readable.length > 0 ? [] : ['--force']));
+  }
+  process.argv.splice(2, end, ...rest);
+}
+
+const version = turboVersion();
+if (version) forbidWrites(version);
