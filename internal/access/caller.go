@@ -39,7 +39,7 @@ func From(ctx context.Context) Caller {
 }
 
 // ErrAnonymous is for a request that needs a token and has none.
-var ErrAnonymous = wire.NewProblem(http.StatusUnauthorized, "this needs a token; set SICKBAY_TOKEN, or send the header Authorization: Bearer TOKEN")
+var ErrAnonymous = wire.NewProblem(http.StatusUnauthorized, "this needs a token; set SICKBAY_TOKEN, or send the header Authorization: Bearer <token>")
 
 // Everywhere stands for all suites, those to come included.
 const Everywhere = ""
