@@ -13,10 +13,16 @@ import (
 	"sickbay/internal/runner/hook"
 )
 
-//go:embed sickbay_pytest.py sickbay_pytest_split.py sickbay_pytest_trial.py
+//go:embed sickbay_pytest*.py sickbay-1.dist-info
 var source embed.FS
 
-// Hook loads the plugin by name, from a folder at the end of Python's path.
+// pluginOption names the plugin's entry point, so that it loads even where a project turns off the autoloading of plugins.
+//
+// A script that resets PYTHONPATH, or "python -I", keeps the option but hides the entry point. pytest then imports a module
+// of that name, and will not start if there is none. So the name is that of a harmless module which every Python has.
+const pluginOption = "-p tabnanny"
+
+// Hook loads the plugin as a package that is installed in a folder at the end of Python's path.
 var Hook = hook.Hook{
 	Name: "pytest", Style: result.StylePython, Source: source,
 	Accepts: accepts, Reproduce: reproduce,
@@ -24,7 +30,8 @@ var Hook = hook.Hook{
 		if users := env.Get("PYTHONPATH"); users != "" {
 			folder = users + string(os.PathListSeparator) + folder
 		}
-		return []string{"PYTHONPATH=" + folder, "PYTEST_ADDOPTS=" + strings.TrimSpace("-p sickbay_pytest "+env.Get("PYTEST_ADDOPTS"))}
+		options := strings.TrimSpace(pluginOption + " " + env.Get("PYTEST_ADDOPTS"))
+		return []string{"PYTHONPATH=" + folder, "PYTEST_ADDOPTS=" + options}
 	},
 }
 

@@ -3,6 +3,7 @@
 A Muter lives wherever tests run, and a Recorder in the process that sees every
 report. Without xdist those are one process. They speak through an attribute of
 the report, which xdist carries across. docs/hooks.md has the protocol.
+PYTEST_DONT_REWRITE
 """
 
 from __future__ import annotations
@@ -10,16 +11,18 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import re
 import sys
 import tempfile
 import traceback
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
+import sickbay_pytest_environment as environment
+from sickbay_pytest_caches import CacheKeeper
+from sickbay_pytest_skips import Declared
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Generator, Iterator, Sequence
@@ -28,9 +31,6 @@ if TYPE_CHECKING:
 
 SCOPE_SEPARATORS = ("::", ".", "#", " ", " > ", " \u203a ")
 NOT_TAGS = {"parametrize", "usefixtures", "filterwarnings", "skip", "skipif", "xfail"}
-
-
-HELD_BACK = r"(?i)\bdepends on\b|\b(previous|earlier|prior|prerequisite)\b.*\bfail"
 STRAY_ERRORS = {"PytestUnhandledThreadExceptionWarning", "PytestUnraisableExceptionWarning"}
 UNITTEST_TEARDOWNS = {"_callTearDown", "_callCleanup"}
 
@@ -45,6 +45,12 @@ SHARD_OPTIONS = {
     "shard_id": 0,
     "circleci_parallelize": False,
 }
+# Bound now, since a test may replace json.dumps or os.getpid.
+encode = json.JSONEncoder().encode
+process_id = os.getpid
+
+NAMESAKES = pytest.StashKey["Counter[tuple[str, ...]]"]()
+ORDINAL = pytest.StashKey[int]()
 
 pytest_plugins = [f"sickbay_pytest_{name}" for name in ("split", "trial") if name in REQUEST]
 TRACELESS = REQUEST["list"] or "trial" in REQUEST
@@ -82,6 +88,7 @@ def pytest_sessionstart() -> None:
 # The first hook to see the arguments: pytest-cov starts measuring in this one.
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]:
+    environment.hide_from_children(early_config, REQUEST["env"])
     if REQUEST["aside"]:
         early_config.known_args_namespace.cov_source = []
     yield
@@ -89,10 +96,12 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_cmdline_main(config: pytest.Config) -> Iterator[None]:
+    environment.hide_from_this_process(config)
     changes: dict[str, object] = {}
     if REQUEST["aside"]:
         changes.update(dict.fromkeys(OUTPUT_OPTIONS), **SHARD_OPTIONS, lf=False, stepwise=False)
         changes.update(log_file=os.devnull, basetemp=None, cacheclear=False)  # each would wipe the first run's files
+        changes["no-testmon"] = True
     if REQUEST["aside"] and "trial" not in REQUEST:
         changes.update(numprocesses=0)
     if TRACELESS:
@@ -106,6 +115,21 @@ def pytest_cmdline_main(config: pytest.Config) -> Iterator[None]:
 def pytest_configure(config: pytest.Config) -> None:
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Recorder(config))
+        config.pluginmanager.register(CacheKeeper(config))
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes(config: pytest.Config) -> None:
+    environment.show_to_workers(config)
+
+
+def pytest_itemcollected(item: pytest.Item) -> None:
+    """Number the tests of one name that a plugin finds in a file, before any of them is deselected."""
+    if not isinstance(item, pytest.Function):
+        seen = item.config.stash.setdefault(NAMESAKES, Counter())
+        name = (str(item.path), *groups_of(item), item.name)
+        item.stash[ORDINAL] = seen[name]
+        seen[name] += 1
 
 
 # Last, so that the user's own selection has been made.
@@ -117,18 +141,10 @@ def pytest_collection_modifyitems(
     muter = Muter(session, items)
     # Registered after every conftest, so that their hooks see a failure before it is muted.
     config.pluginmanager.register(muter)
-    if not REQUEST["list"]:
-        config.hook.pytest_deselected(items=[item for item in items if muter.tests[item]["action"] == "omit"])
+    omitted = [item for item in items if muter.tests[item]["action"] == "omit"]
+    if omitted and not REQUEST["list"]:
+        config.hook.pytest_deselected(items=omitted)
         items[:] = [item for item in items if muter.tests[item]["action"] != "omit"]
-
-    # A pytest that a test starts is that test's own business.
-    environment = pytest.MonkeyPatch()
-    config.add_cleanup(environment.undo)
-    for name, value in REQUEST["env"].items():
-        if value:
-            environment.setenv(name, value)
-        else:
-            environment.delenv(name, raising=False)
 
 
 def shards_itself(config: pytest.Config) -> bool:
@@ -136,7 +152,15 @@ def shards_itself(config: pytest.Config) -> bool:
 
 
 def scope_of(file: Path) -> str:
-    return Path(os.path.relpath(os.path.realpath(file), REQUEST["root"])).as_posix()
+    real = os.path.realpath(file)
+    try:
+        return Path(os.path.relpath(real, REQUEST["root"])).as_posix()
+    except ValueError:  # On Windows it may be on another drive.
+        return Path(real).as_posix()
+
+
+def groups_of(item: pytest.Item) -> list[str]:
+    return [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
 
 
 @dataclass
@@ -146,18 +170,19 @@ class Identity:
     scope: str
     path: list[str]
     params: str
+    ordinal: int
     line: int
     tags: list[str]
 
     @classmethod
     def of(cls, item: pytest.Item) -> Identity:
-        groups = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
         title, bracket, params = item.name.partition("[")
         markers = {marker.name for marker in item.iter_markers()} - NOT_TAGS
         return cls(
             scope=scope_of(item.path),
-            path=[*groups, title],
+            path=[*groups_of(item), title],
             params=bracket + params,
+            ordinal=item.stash.get(ORDINAL, 0),
             line=(item.location[1] or 0) + 1,
             # A marker's name cannot hold a hyphen, so flake_77 is @flake-77 too.
             tags=sorted({"@" + name for marker in markers for name in (marker, marker.replace("_", "-"))}),
@@ -168,7 +193,8 @@ class Identity:
         yield from (("tag", tag) for tag in ("*", *self.tags))
         full = "::".join(self.path)
         for params in {"", self.params}:
-            digest = hashlib.sha256("\0".join([self.scope, params, "0", *self.path]).encode(errors="replace"))
+            ordinal = str(self.ordinal if params == self.params else 0)
+            digest = hashlib.sha256("\0".join([self.scope, params, ordinal, *self.path]).encode(errors="replace"))
             yield "test", "t1-" + digest.hexdigest()[:20]
             for name in (self.path[-1], full, *(self.scope + between + full for between in SCOPE_SEPARATORS)):
                 yield "test", name + params
@@ -206,6 +232,16 @@ def describe(error: BaseException) -> str:
     return "".join(line for e in causes(error) for line in traceback.format_exception_only(type(e), e)).strip()
 
 
+def is_subtest(report: pytest.TestReport) -> bool:
+    return hasattr(report, "context")
+
+
+def skipped_subtest(truth: dict[str, Any]) -> dict[str, Any]:
+    """Return the attempt of a subtest that skipped itself. Its test still passes, so it needs a result of its own."""
+    params = f"{truth['test']['params']}[subtest {truth['subtest']}]"
+    return {**truth["test"], "params": params, "outcome": "skipped", "selfSkipped": True}
+
+
 def mute(report: pytest.TestReport, truth: dict[str, Any]) -> None:
     """Turn a failure into an xfail that says what it was."""
     truth["muted"] = True
@@ -222,19 +258,20 @@ class Muter:
         self.tests: dict[pytest.Item, dict[str, Any]] = {}
         for item in items:
             test = Identity.of(item)
-            self.tests[item] = {**vars(test), "action": rules.action(test)}
+            self.tests[item] = {**vars(test), "key": item.nodeid, "action": rules.action(test)}
             if self.tests[item]["action"] == "skip":
                 item.add_marker(pytest.mark.skip(reason="quarantined"))
+        self.declared = {item: Declared(item) for item in items}
+        # How many reports the running test's call has given. All but the last are those of subtests.
+        self.calls_reported = 0
         self.own_errors: list[BaseException] = []
         # Kept for the whole run, since pytest raises a shared fixture's error again for each test.
         self.shared_errors: list[BaseException] = []
         self.raised_by_test: BaseException | None = None
-        self.muted: set[pytest.Item] = set()
         # Of watched tests: failures that were not their own, and the finalizers that were due at each that was.
         self.not_own: dict[pytest.Item, dict[str, str]] = {}
         self.due: dict[str, dict[Any, list[list[Any]]]] = defaultdict(lambda: defaultdict(list))
         self.holding = False
-        self.skipped = [item for item in items if self.tests[item]["action"] == "skip"]
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[object]) -> Generator[None, Result[object], None]:
@@ -248,8 +285,8 @@ class Muter:
         self.raised_by_test = outcome.excinfo[1] if outcome.excinfo else None
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, Result[None], None]:
-        self.muted.discard(item)  # a rerun may pass
+    def pytest_runtest_call(self) -> Generator[None, Result[None], None]:
+        self.calls_reported = 0
         self.raised_by_test = None
         outcome = yield
         if outcome.excinfo and self.raised_by_test is None:  # so a hook around the test raised it
@@ -259,9 +296,13 @@ class Muter:
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, Result[pytest.TestReport], None]:
-        report = (yield).get_result()
-        if item not in self.tests:
+        raised = call.excinfo  # pytest replaces unittest's SkipTest with a skip that has lost its traceback
+        outcome = yield
+        if outcome.excinfo or item not in self.tests:
             return
+        report = outcome.get_result()
+        if call.when == "call":
+            self.calls_reported += 1
         action = self.tests[item]["action"]
         truth: dict[str, Any] = {"test": self.tests[item]}
         report.__dict__["sickbay"] = truth
@@ -271,13 +312,14 @@ class Muter:
             if action == "watch":
                 self.watch(item, truth)
             elif action in REQUEST["notes"] and not truth["outside"]:
-                self.muted.add(item)
                 mute(report, truth)
                 # pytest-rerunfailures does not rerun an xfail. But it has noted the failure by
                 # now, and would put off the teardown of shared fixtures for a rerun.
                 getattr(item, "_test_failed_statuses", {}).clear()
-        elif call.excinfo and (cause := self.held_back(item, call.excinfo)):
-            truth.update(message=str(call.excinfo.value), outside=f"never ran, because {cause}")
+        elif report.skipped:
+            skip = raised or call.excinfo
+            if self.declared[item].may_depend_on_a_test(skip.value if skip else None):
+                truth.update(selfSkipped=True, subtest=self.calls_reported)
         self.own_errors.clear()
 
     def watch(self, item: pytest.Item, truth: dict[str, Any]) -> None:
@@ -286,7 +328,6 @@ class Muter:
             self.not_own[item] = {"outside": truth["outside"], "detail": truth["message"]}
         else:
             truth.update(self.not_own.get(item, {}))
-            self.muted.add(item)
             for node, (finalizers, _) in self.session._setupstate.stack.items():
                 self.due[item.nodeid][node].append(finalizers)
 
@@ -307,7 +348,7 @@ class Muter:
             mute(report, truth)
         # pytest fails a test for its count of failed subtests, which has served to ask for a rerun.
         subtests = getattr(sys.modules.get("_pytest.subtests"), "failed_subtests_key", None)
-        if subtests and report.when == "call" and not hasattr(report, "context"):
+        if subtests and report.when == "call" and not is_subtest(report):
             self.session.config.stash[subtests].clear()
         if report.when == "teardown" and self.holding:
             self.holding = False
@@ -316,22 +357,6 @@ class Muter:
             if any(all(lists) and node not in stack for node, lists in self.due.pop(report.nodeid, {}).items()):
                 truth["outside"] = "had its shared teardowns put off for a rerun that never came"
                 report.outcome, report.longrepr = "failed", report.longrepr or truth["outside"]
-
-    def held_back(self, item: pytest.Item, skip: pytest.ExceptionInfo[BaseException]) -> str:
-        """Say how a skip is quarantine's doing, as under pytest-dependency or an incremental class, or return ""."""
-        if not (self.muted or self.skipped) or skip.type not in (pytest.skip.Exception, pytest.xfail.Exception):
-            return ""
-        modules = [frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(skip.tb)]
-        if [name for name in modules if name != "_pytest.outcomes"][-1] == "_pytest.skipping":  # by its own marker
-            return ""
-        reason = str(skip.value)
-        if self.muted and (re.search(HELD_BACK, reason) or any(other.name in reason for other in self.muted)):
-            return "a muted test failed"
-        for other in self.skipped if self.tests[item]["action"] != "mute" else ():
-            aliases = tuple(f"depends on {marker.kwargs.get('name')}" for marker in other.iter_markers("dependency"))
-            if reason.endswith(aliases) or re.search(rf"\b{re.escape(other.name)}(?!\w)", reason):
-                return f"{other.name} was left out; if it needs that test, quarantine it too"
-        return ""
 
     def outside(self, call: pytest.CallInfo[None]) -> str:
         """Say how a failure is not the test's own, or return "" if it is."""
@@ -352,13 +377,52 @@ class Muter:
 class Attempt:
     """The reports of one execution of a test, folded together."""
 
-    key: str
     test: dict[str, Any]
     worker: str
     retry: bool | None = None  # known once its setup is reported
     outcome: str = "skipped"
     seconds: float = 0
     failures: list[dict[str, Any]] = field(default_factory=list)
+    self_skipped: bool = False
+    # Set where a plugin has said that it will call the test again.
+    superseded: bool = False
+
+
+class Backlog:
+    """Under xdist, keeps a skip back until the tests that come before it in its file have been reported.
+
+    One of those may be failing on another worker, and sickbay looks for a skip's cause only among earlier results.
+    """
+
+    def __init__(self, keys: Sequence[str] = ()) -> None:
+        self.positions = {key: position for position, key in enumerate(keys)}
+        self.unreported: dict[str, dict[str, int]] = defaultdict(dict)
+        for key, position in self.positions.items():
+            self.unreported[key.partition("::")[0]][key] = position
+        self.skips: dict[str, list[dict[str, Any]]] = defaultdict(list)
+
+    def add(self, attempt: dict[str, Any]) -> list[dict[str, Any]]:
+        """Take in an attempt, and return those that are due."""
+        key = attempt["key"]
+        if key not in self.positions:
+            return [attempt]
+        file = key.partition("::")[0]
+        self.unreported[file].pop(key, None)
+        due = []
+        if attempt["selfSkipped"]:
+            self.skips[file].append(attempt)
+        else:
+            due.append(attempt)
+        if self.skips[file]:
+            first_unreported = next(iter(self.unreported[file].values()), len(self.positions))
+            due += [skip for skip in self.skips[file] if self.positions[skip["key"]] < first_unreported]
+            self.skips[file] = [skip for skip in self.skips[file] if self.positions[skip["key"]] > first_unreported]
+        return due
+
+    def drain(self) -> list[dict[str, Any]]:
+        rest = [skip for skips in self.skips.values() for skip in skips]
+        self.skips.clear()
+        return rest
 
 
 class Recorder:
@@ -367,7 +431,9 @@ class Recorder:
     def __init__(self, config: pytest.Config) -> None:
         descriptor, _ = tempfile.mkstemp(prefix="pytest-", suffix=".events", dir=FOLDER)
         self.file = os.fdopen(descriptor, "w", encoding="ascii", buffering=1)
-        config.add_cleanup(self.file.close)
+        self.process = process_id()
+        config.add_cleanup(self.close)
+        self.backlog = Backlog()
         self.attempts: dict[tuple[str, object], Attempt] = {}
         # Crashes that came before any report said which test it was, until a rerun does.
         self.crashes: dict[str, str] = {}
@@ -375,13 +441,24 @@ class Recorder:
         self.sharded = False
 
     def write(self, event: str, **fields: object) -> None:
-        self.file.write(json.dumps({"event": event, **fields}) + "\n")
+        # A process that a test forks may unwind through pytest, but does not speak for the run.
+        if process_id() == self.process:
+            self.file.write(encode({"event": event, **fields}) + "\n")
+
+    def write_attempt(self, attempt: dict[str, Any]) -> None:
+        for due in self.backlog.add(attempt):
+            self.write("attempt", **due)
+
+    def close(self) -> None:
+        """End the events of a run that had no session, such as one for --help. A second end does no harm."""
+        self.write("end")
+        self.file.close()
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.write("planned", keys=[item.nodeid for item in session.items])
         if REQUEST["list"]:
-            for item, test in Muter(session, session.items).tests.items():
-                self.write("attempt", key=item.nodeid, outcome="skipped", **test)
+            for test in Muter(session, session.items).tests.values():
+                self.write("attempt", outcome="skipped", **test)
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
@@ -403,6 +480,14 @@ class Recorder:
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
         self.write("planned", keys=list(ids))
+        if not self.backlog.positions:
+            self.backlog = Backlog(ids)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Result[object], None]:
+        outcome = yield
+        if outcome.excinfo:
+            self.write("error", key=item.nodeid, message=f"{item.nodeid} never ended", detail=repr(outcome.excinfo[1]))
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -419,8 +504,15 @@ class Recorder:
         # With reruns, subtests are reported before the setup of their attempt.
         if report.when == "setup" and slot in self.attempts and self.attempts[slot].retry is not None:
             self.finish(slot)
+        # pytest-retry calls a test again without reporting another setup.
+        called_again = report.when == "call" and slot in self.attempts and self.attempts[slot].superseded
+        called_again = called_again and not is_subtest(report)
+        if called_again:
+            self.finish(slot)
         if truth and slot not in self.attempts:
-            self.attempts[slot] = Attempt(report.nodeid, truth["test"], getattr(report, "worker_id", ""))
+            self.attempts[slot] = Attempt(truth["test"], getattr(report, "worker_id", ""), retry=called_again or None)
+        if is_subtest(report) and truth.get("selfSkipped"):
+            self.write_attempt(skipped_subtest(truth))
         if slot in self.attempts:
             self.fold(self.attempts[slot], report, truth)
         elif not report.passed:
@@ -431,7 +523,7 @@ class Recorder:
         outside = truth.get("outside") if truth else "crashed its worker, or ran without sickbay's plugin"
         if truth.get("muted") and report.nodeid in self.crashed:
             outside = "crashed its worker in an earlier attempt"
-        if outside and (report.failed or (truth and report.skipped)):
+        if outside and (report.failed or truth.get("muted")):
             detail = truth.get("detail") or truth.get("message", report.longreprtext)
             self.write("error", key=report.nodeid, message=f"{report.nodeid} {outside}", detail=detail)
         if report.when not in ("setup", "call"):
@@ -439,7 +531,7 @@ class Recorder:
 
     @staticmethod
     def fold(attempt: Attempt, report: pytest.TestReport, truth: dict[str, Any]) -> None:
-        subtest = hasattr(report, "context")
+        subtest = is_subtest(report)
         if report.when == "setup":
             attempt.retry = getattr(report, "rerun", 0) > 0
         attempt.seconds += 0 if subtest else report.duration
@@ -448,23 +540,35 @@ class Recorder:
             attempt.failures.append({"message": truth.get("message", detail), "detail": detail, "quotesSource": True})
         elif report.when == "call" and not subtest:
             attempt.outcome = report.outcome
+        if not subtest:
+            attempt.self_skipped |= bool(truth.get("selfSkipped"))
+            attempt.superseded = report.outcome not in ("passed", "failed", "skipped")
 
     def finish(self, slot: tuple[str, object]) -> None:
         if slot in self.attempts:
             fields = asdict(self.attempts.pop(slot))
             fields.update(fields.pop("test"), outcome="failed" if fields["failures"] else fields["outcome"])
+            del fields["superseded"]
+            fields["selfSkipped"] = fields.pop("self_skipped") and fields["outcome"] == "skipped"
             if slot[0] in self.crashes:
                 crash = {"outcome": "failed", "seconds": 0, "failures": [{"message": self.crashes.pop(slot[0])}]}
-                self.write("attempt", **{**fields, **crash})
+                self.write_attempt({**fields, **crash, "selfSkipped": False})
                 fields["retry"] = True
-            self.write("attempt", **fields)
+            self.write_attempt(fields)
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         may_be_empty = self.sharded or "split" in REQUEST or REQUEST["others"] == "omit"
         if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and may_be_empty:
             session.exitstatus = pytest.ExitCode.OK
+
+    # Before any other plugin, since some leave by os._exit here, so as not to wait for threads.
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True, specname="pytest_sessionfinish")
+    def pytest_sessionfinish_first(self) -> Iterator[None]:
         # An attempt that has not failed and is still open was cut short, and counts as never run.
         for slot in [slot for slot, attempt in self.attempts.items() if attempt.failures]:
             self.finish(slot)
+        for skip in self.backlog.drain():
+            self.write("attempt", **skip)
         self.write("end")
+        yield

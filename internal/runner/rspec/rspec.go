@@ -4,8 +4,10 @@ package rspec
 import (
 	"embed"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"sickbay/internal/process"
 	"sickbay/internal/result"
@@ -24,12 +26,17 @@ var Hook = hook.Hook{
 		return slices.Contains([]string{"rspec", "parallel_rspec"}, runner.Program(command[0]))
 	},
 	Load: func(folder string, env process.Env) []string {
+		// An absolute path still loads where a script resets RUBYLIB, but RUBYOPT cannot hold one with a space.
+		feature := filepath.Join(folder, "sickbay_rspec")
+		if strings.ContainsFunc(feature, unicode.IsSpace) {
+			feature = "sickbay_rspec"
+		}
 		if users := env.Get("RUBYLIB"); users != "" {
 			folder += string(os.PathListSeparator) + users
 		}
 		return []string{
-			"RUBYLIB=" + folder, // since RUBYOPT cannot hold a path with a space
-			"RUBYOPT=" + strings.TrimSpace("-rsickbay_rspec "+env.Get("RUBYOPT")),
+			"RUBYLIB=" + folder,
+			"RUBYOPT=" + strings.TrimSpace("-r"+feature+" "+env.Get("RUBYOPT")),
 			"DISABLE_SPRING=1", // whose server would lack the hook, or outlive it
 		}
 	},

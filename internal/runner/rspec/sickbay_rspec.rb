@@ -4,29 +4,25 @@
 #
 # Every Ruby that the command starts loads this, before Bundler has chosen any gem. So it
 # requires none, not even json, and does nothing until RSpec defines its runner.
+# It keeps to syntax that any Ruby can parse, and leaves alone one that is too old for the rest.
 module SickbayRSpec
   SOURCE = File.dirname(__FILE__)
   FOLDER = File.dirname(SOURCE)
 
   autoload :Order, File.join(SOURCE, 'sickbay_rspec/order')
   autoload :Split, File.join(SOURCE, 'sickbay_rspec/split')
+  autoload :Source, File.join(SOURCE, 'sickbay_rspec/source')
+
+  PARTS = %w[aside blame environment events identity json patches rules session support tags trial].freeze
 end
 
-require_relative 'sickbay_rspec/aside'
-require_relative 'sickbay_rspec/blame'
-require_relative 'sickbay_rspec/environment'
-require_relative 'sickbay_rspec/events'
-require_relative 'sickbay_rspec/identity'
-require_relative 'sickbay_rspec/json'
-require_relative 'sickbay_rspec/patches'
-require_relative 'sickbay_rspec/rules'
-require_relative 'sickbay_rspec/session'
-require_relative 'sickbay_rspec/tags'
-require_relative 'sickbay_rspec/trial'
+if (RUBY_VERSION.split('.').map(&:to_i) <=> [2, 7]) >= 0
+  SickbayRSpec::PARTS.each { |part| require File.join(SickbayRSpec::SOURCE, 'sickbay_rspec', part) }
 
-TracePoint.trace(:class) do |point|
-  if point.path&.end_with?('/rspec/core/runner.rb') && point.self.is_a?(Class)
-    point.self.prepend(SickbayRSpec::Patches::Runner)
-    point.disable
+  TracePoint.trace(:class) do |point|
+    if point.path.to_s.end_with?('/rspec/core/runner.rb') && point.self.is_a?(Class)
+      point.self.prepend(SickbayRSpec::Patches::Runner)
+      point.disable
+    end
   end
 end

@@ -28,7 +28,7 @@ module SickbayRSpec
       # Bundler has added to these since the user set them, so only sickbay's part is taken out.
       def ruby_variables(env)
         {
-          'RUBYOPT' => (env.fetch('RUBYOPT', '').split - ['-rsickbay_rspec']).join(' '),
+          'RUBYOPT' => env.fetch('RUBYOPT', '').split.grep_v(/\A-r.*sickbay_rspec\z/).join(' '),
           'RUBYLIB' => env.fetch('RUBYLIB', '').split(File::PATH_SEPARATOR)
                           .reject { |folder| File.identical?(folder, SOURCE) }.join(File::PATH_SEPARATOR)
         }

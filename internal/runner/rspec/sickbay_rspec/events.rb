@@ -28,6 +28,14 @@ module SickbayRSpec
       write('error', message: message, detail: detail, **fields)
     end
 
+    # Ends a run of which the rest cannot be recorded.
+    #
+    # @param reason [String]
+    def give_up(reason)
+      write('unrecorded', message: reason)
+      write('end')
+    end
+
     # @param exception [Exception]
     # @return [Hash{Symbol => String}] the message and detail of a failure
     def failure(exception)

@@ -3,30 +3,32 @@
 module SickbayRSpec
   # Where the hook meets RSpec and its plugins. An example that no session planned is left alone.
   module Patches
-    # Prepends a patch, and refuses if a method that it wraps has gone: a teardown error might then be muted.
+    # Call once the specs have loaded their plugins.
     #
-    # @param patch [Module]
-    # @param target [Class]
-    def self.apply(patch, target)
-      wrapped = patch.private_instance_methods(false)
-      gone = wrapped.reject { |name| target.method_defined?(name) || target.private_method_defined?(name) }
-      raise "sickbay's hook does not work on this version of #{target}, which lacks #{gone.join(', ')}" if gone.any?
-
-      target.prepend(patch)
+    # @return [Hash{Module => Module}] the target of each patch that examples need
+    def self.for_examples
+      targets = { Example => RSpec::Core::Example, Pending => RSpec::Core::Pending.singleton_class }
+      persists = RSpec.configuration.example_status_persistence_file_path
+      targets[Statuses] = RSpec::Core::ExampleStatusPersister if persists
+      targets[Retry] = RSpec::Retry if defined?(RSpec::Retry)
+      targets[JUnit] = RSpecJUnitFormatter if defined?(RSpecJUnitFormatter)
+      targets
     end
 
-    # Call once the specs have loaded their plugins.
     def self.apply_to_examples
-      apply(Example, RSpec::Core::Example)
-      apply(Statuses, RSpec::Core::ExampleStatusPersister) if RSpec.configuration.example_status_persistence_file_path
-      apply(Retry, RSpec::Retry) if defined?(RSpec::Retry)
-      apply(JUnit, RSpecJUnitFormatter) if defined?(RSpecJUnitFormatter)
+      for_examples.each { |patch, target| target.prepend(patch) }
     end
 
     # Starts a session, unless it is an example that runs RSpec.
     module Runner
       def run(*)
-        Session.current ? super : Session.new(self).run { super }
+        return Session.current.nested { super } if Session.current
+
+        obstacle = Support.obstacle_in(self)
+        return Session.new(self).run { super } unless obstacle
+
+        Support.step_aside(obstacle)
+        super
       end
 
       def run_specs(groups)
@@ -35,11 +37,19 @@ module SickbayRSpec
       end
     end
 
+    # Tells an example's trial where it called `skip` or `pending`.
+    module Pending
+      def mark_pending!(example, *)
+        example.sickbay_trial&.called_off(caller_locations) if example.respond_to?(:sickbay_trial)
+        super
+      end
+    end
+
     # Hears of files that did not load, and of failed after(:context) and suite hooks.
     module Reporter
       def notify_non_example_exception(exception, context)
         session = Session.current
-        session.events.error(context.lines.first.strip, exception) if equal?(session&.configuration&.reporter)
+        session.events.error(context.lines.first.strip, exception) if session&.reports_to?(self)
         super
       end
     end
@@ -54,7 +64,18 @@ module SickbayRSpec
         super
       end
 
+      # RSpec calls this for each example of a group whose before(:context) hook skips.
+      def skip_with_exception(_reporter, exception)
+        sickbay_trial&.called_off(exception.backtrace_locations)
+        super
+      end
+
       private
+
+      def start(reporter)
+        sickbay_trial&.start
+        super
+      end
 
       def with_around_example_hooks(&example)
         return super unless sickbay_trial
@@ -80,12 +101,15 @@ module SickbayRSpec
       end
     end
 
-    # Has --only-failures find an example whose failure was muted or held.
+    # Has --only-failures find an example whose failure was muted or held, and still find one that was left out.
     module Statuses
       private
 
       def statuses_from_this_run
-        super.zip(@examples).map { |row, example| example.sickbay_trial&.muted ? row.merge(status: 'failed') : row }
+        super.zip(@examples).map do |row, example|
+          status = example.sickbay_trial&.status_to_persist
+          status ? row.merge(status: status) : row
+        end
       end
     end
 

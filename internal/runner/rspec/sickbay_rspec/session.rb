@@ -20,13 +20,15 @@ module SickbayRSpec
       @runner = runner
       @configuration = runner.configuration
       @world = runner.world
-      @request = Json.parse(File.binread(File.join(FOLDER, 'request.json')).force_encoding('UTF-8'))
+      @request = Support.request
       @events = Events.new(configuration)
       @directory = Dir.pwd
       @order = @request['trial'] && Order.new(@request)
+      @trials = []
+      @depth = 0
     end
 
-    # Yields for the whole run. One that is left by `exit` or a signal has no end.
+    # Yields for the whole run. One that is left by a signal, or by `exit` in an example, has no end.
     #
     # @return [Integer] the exit code
     def run(&rspec)
@@ -34,18 +36,42 @@ module SickbayRSpec
       code = Environment.unhooked(@request['env']) { @request['aside'] ? Aside.around(runner, &rspec) : yield }
       finish
       code
+    rescue SystemExit
+      events.give_up('code outside the examples called exit') if @trials.none?(&:running?)
+      raise
     ensure
       Session.current = nil
       events.close
+    end
+
+    # Yields for a run of RSpec that an example makes, which is that example's own business.
+    def nested
+      @depth += 1
+      yield
+    ensure
+      @depth -= 1
+    end
+
+    # @return [Boolean] whether what a reporter hears now is of this run
+    def reports_to?(reporter)
+      @depth.zero? && reporter.equal?(configuration.reporter)
     end
 
     # Gives each example its action, and yields to run them.
     #
     # @param groups [Array<RSpec::Core::ExampleGroup>] those at the top level
     # @return [Integer] the exit code
-    def run_specs(groups)
+    def run_specs(groups, &rspec)
       describe
       all = groups.flat_map(&:descendants)
+      obstacle = Support.obstacle_to_examples(all, @world)
+      Support.step_aside(obstacle) if obstacle
+      obstacle ? yield : run_groups(groups, all, &rspec)
+    end
+
+    private
+
+    def run_groups(groups, all)
       tests = identify(all.flat_map(&:filtered_examples))
       return list(tests) if @request['list']
 
@@ -54,8 +80,6 @@ module SickbayRSpec
       plan(tests)
       yield
     end
-
-    private
 
     def start
       Session.current = self
@@ -68,7 +92,7 @@ module SickbayRSpec
     def finish
       describe # again, as a group with an order of its own uses the seed only when it runs
       explained = @world.non_example_failure || configuration.reporter.fail_fast_limit_met?
-      events.error('RSpec was interrupted') if @world.wants_to_quit && !explained
+      events.write('unrecorded', message: 'RSpec was interrupted') if @world.wants_to_quit && !explained
       events.write('end')
     end
 
@@ -105,7 +129,7 @@ module SickbayRSpec
 
     def plan(tests)
       Patches.apply_to_examples
-      tests.each do |example, fields|
+      @trials = tests.map do |example, fields|
         example.metadata[:skip] ||= 'quarantined' if fields[:action] == 'skip'
         example.sickbay_trial = Trial.new(example, fields, @request['notes'][fields[:action]], events)
       end

@@ -20,7 +20,30 @@ module SickbayRSpec
       @note = note
       @events = events
       @blame = Blame.new
-      @failure = @muted = @retried_at = @earlier_fault = nil
+      @failure = @muted = @retried_at = @earlier_fault = @call_stack = nil
+      @running = false
+      @declared = { skip: example.skipped?, pending: example.pending? }
+    end
+
+    def start
+      @running = true
+    end
+
+    # @return [Boolean] whether it has begun and not ended
+    def running?
+      @running
+    end
+
+    # @param call_stack [Array<Thread::Backtrace::Location>, nil] of a call to `skip` or `pending`
+    def called_off(call_stack)
+      @call_stack = call_stack unless @declared[:skip] || @call_stack
+    end
+
+    # @return [String, nil] its status in place of "pending". For "unknown", RSpec keeps that of the last run.
+    def status_to_persist
+      return 'failed' if muted
+
+      'unknown' if @fields[:action] == 'skip'
     end
 
     # @return [Boolean] whether it loses its retries
@@ -42,6 +65,7 @@ module SickbayRSpec
     # Yields for RSpec to give its verdict on the example.
     def finish
       settle(@example.exception) if @example.exception
+      @running = false
       passed = yield
       result = @example.execution_result
       report(outcome, result.finished_at, muted || @example.exception) unless RSpec.configuration.dry_run?
@@ -94,8 +118,16 @@ module SickbayRSpec
     def report(outcome, now, failure)
       fields = @fields.merge(outcome: outcome, seconds: now - (@retried_at || @example.execution_result.started_at))
       fields[:retry] = true if @retried_at
+      fields[:selfSkipped] = true if outcome == 'skipped' && may_depend_on_an_example?
       fields[:failures] = failures(failure) if failure
       @events.write('attempt', fields)
+    end
+
+    def may_depend_on_an_example?
+      failed_as_declared = @declared[:pending] && !@example.skipped?
+      return false if @declared[:skip] || failed_as_declared || @fields[:action] == 'skip'
+
+      !Source.plain_skip?(@call_stack)
     end
 
     def failures(failure)
