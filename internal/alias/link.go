@@ -51,9 +51,20 @@ func (k Known) Link(results []*result.Result) {
 		if fit := fits[i]; fit != nil && claims[[2]string{fit.ID(), r.Project}] == 1 && (rooted < 0 || !deeper(fit.Scope, r.Scope)) {
 			r.Test, r.File = fit.Test, fit.File
 			r.Tags = slices.Concat(fit.Tags, slices.DeleteFunc(r.Tags, func(tag string) bool { return slices.Contains(fit.Tags, tag) }))
-		} else if own := k.own(r); own != nil && r.Tags == nil {
-			r.Tags = own.Tags // few formats have tags, and a test must not lose its protection by coming in one
+		} else if own := k.own(r); own != nil {
+			complete(r, own)
 		}
+	}
+}
+
+// complete gives a result the tags and the file of its known test, if it has none. Not every format
+// has them, and a test must not lose its protection by coming in one that does not.
+func complete(r, known *result.Result) {
+	if r.Tags == nil {
+		r.Tags = known.Tags
+	}
+	if r.File == "" {
+		r.File = known.File
 	}
 }
 

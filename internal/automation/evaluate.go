@@ -115,6 +115,10 @@ func (s Service) read(ctx context.Context, suite wire.Suite, alarms []wire.Alarm
 	if err != nil {
 		return nil, err
 	}
+	known, err := s.Known(ctx, suite.ID, nil)
+	if err != nil {
+		return nil, err
+	}
 	notes, err := s.Notes(ctx, suite.ID)
 	for _, a := range suite.Automations {
 		log := t.Log(a.Reads)
@@ -122,19 +126,12 @@ func (s Service) read(ctx context.Context, suite wire.Suite, alarms []wire.Alarm
 			r := reading{automation: a, Alarm: wire.Alarm{Automation: a.Name, Monitor: a.Kind, InProject: t.InProject(test, notes)}}
 			r.earlier = earlier[r.subject()]
 			if r.step(log, test, now, daily); r.alarmed || r.earlier != nil {
-				r.cases = casesOf(t.Catalog, r.ID)
+				r.forms = known.Of(r.ID)
 				readings = append(readings, r)
 			}
 		}
 	}
 	return readings, err
-}
-
-func casesOf(catalog store.Catalog, id string) (cases []*wire.Case) {
-	for _, n := range catalog.Of(id) {
-		cases = append(cases, &catalog.Cases[n].Case)
-	}
-	return cases
 }
 
 // carryOut stores a plan's rules, labels and deliveries, each in the name of its automation.

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"sickbay/internal/detect"
-	"sickbay/internal/result"
 	"sickbay/internal/rule"
 	"sickbay/internal/wire"
 )
@@ -183,7 +182,7 @@ func newRule(r reading, state wire.State) wire.Rule {
 func (p *plan) obstacle(r reading, state wire.State) string {
 	protection := cmp.Or(p.suite.Protection, &rule.Protection{})
 	switch veto := p.vetoes[subject{"", r.ID, r.Project}]; {
-	case slices.ContainsFunc(r.cases, func(c *wire.Case) bool { return protection.Covers(c.With(result.Passed)) }):
+	case slices.ContainsFunc(r.forms, protection.Covers):
 		return "it is protected"
 	case !slices.Contains(p.suite.States, state):
 		return fmt.Sprintf("the suite does not allow tests to be %s", state)
@@ -195,7 +194,7 @@ func (p *plan) obstacle(r reading, state wire.State) string {
 
 // released returns when a person last released a test, or one that it is part of.
 func (p *plan) released(r reading) (at time.Time) {
-	for t, ok := r.cases[0].Test(), true; ok && at.IsZero(); t, ok = t.Parent() {
+	for t, ok := r.forms[0].Test, true; ok && at.IsZero(); t, ok = t.Parent() {
 		at = p.watch.Released[t.ID()]
 	}
 	return at

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"sickbay/internal/detect"
+	"sickbay/internal/result"
 	"sickbay/internal/wire"
 )
 
@@ -16,8 +17,8 @@ type reading struct {
 	automation wire.Automation
 	alarmed    bool
 	earlier    *wire.Alarm
-	// cases are all the forms that the test has had. It is protected if any is, so a pull request cannot untag it.
-	cases []*wire.Case
+	// forms has the test as it is now, in each of its projects. It is protected if any of them is.
+	forms []*result.Result
 }
 
 func (r *reading) subject() subject { return subject{r.Automation, r.ID, r.Project} }

@@ -12,13 +12,13 @@ import (
 
 // This file keeps what other vendors' clients need beside their parts.
 
-// Cases returns a result, of no particular outcome, for each of a suite's tests in each project, as it was last seen.
+// Cases returns a result, of no particular outcome, for each of a suite's tests in each project, as it is now.
 func (s Service) Cases(ctx context.Context, suite string) ([]*result.Result, error) {
 	if err := access.Require(ctx, wire.RoleRead, suite); err != nil {
 		return nil, err
 	}
-	catalog, err := s.Store.Catalog(ctx, suite)
-	return catalog.LastSeen(), err
+	known, err := s.Known(ctx, suite, nil)
+	return known.All(), err
 }
 
 // Aliases returns a suite's, oldest first.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"sickbay/internal/history"
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
-	"sickbay/internal/store"
 	"sickbay/internal/wire"
 )
 
@@ -16,7 +16,7 @@ type Register struct {
 	// Rules has the entries of the default branch's manifest, and then the stored rules, oldest first.
 	Rules   []wire.Rule
 	grants  []*rule.Rule
-	catalog store.Catalog
+	byID    history.KnownTests
 	known   tests
 	matches *rule.Matches
 }
@@ -45,8 +45,10 @@ func (s Service) Register(ctx context.Context, name string, ended bool) (*Regist
 	for _, r := range stored {
 		g.Rules, g.grants = append(g.Rules, r.At(now)), append(g.grants, r.Grant(suite.Protection))
 	}
-	g.catalog, err = s.Store.Catalog(ctx, name)
-	g.known = g.catalog.LastSeen()
+	if g.byID, err = s.Known(ctx, name, nil); err != nil {
+		return nil, err
+	}
+	g.known = g.byID.All()
 	// Only an entry's name can fit two tests, and matching the rest by ID would hash every test.
 	byEntry := rule.Match(g.grants[:len(entries)], nil)
 	g.matches = rule.Match(g.grants, slices.DeleteFunc(slices.Clone(g.known), func(r *result.Result) bool {
@@ -58,7 +60,7 @@ func (s Service) Register(ctx context.Context, name string, ended bool) (*Regist
 			g.Rules[i].TestID, g.Rules[i].Name, g.Rules[i].Scope = fits[0].ID(), fits[0].Name(), fits[0].Scope
 		}
 	}
-	return g, err
+	return g, nil
 }
 
 // Expired returns the entries of the manifest that have, any of which blocks every run.
@@ -73,14 +75,7 @@ func (g *Register) Written(r wire.Rule) *rule.Rule {
 
 // Of returns the rules that pick a test, in any project and on any branch.
 func (g *Register) Of(id string) []wire.Rule {
-	latest := map[string]*result.Result{}
-	for _, n := range g.catalog.Of(id) {
-		latest[g.catalog.Cases[n].Project] = g.catalog.Cases[n].With(result.Passed)
-	}
-	var own tests
-	for _, r := range latest {
-		own = append(own, r)
-	}
+	own := g.byID.Of(id)
 	if own == nil {
 		own = g.known.named(id)
 	}

@@ -38,7 +38,7 @@ func (s Service) Create(ctx context.Context, in wire.CreateRuleIn) (created wire
 	if err := cmp.Or(access.Require(ctx, wire.RoleManage, in.Suite), checkTarget(in.Body.Target)); err != nil {
 		return created, err
 	}
-	known, err := s.known(ctx, in.Suite)
+	known, err := s.known(ctx, in.Suite, in.Body.Protection)
 	if err != nil {
 		return created, err
 	}
@@ -65,7 +65,7 @@ func (c Change) create(ctx context.Context, n wire.NewRule, known tests) (wire.R
 		return r, wire.Invalid("the rule would end at %s, which is past", r.EndsAt.Format(time.RFC3339))
 	}
 	for _, p := range []*rule.Protection{c.Suite.Protection, n.Protection} {
-		if p.Outlasted(c.Now, r.EndsAt) && slices.ContainsFunc(named, p.Covers) {
+		if p.Outlasted(c.Now, r.EndsAt) && known.protectedBy(p, named) {
 			return r, wire.Invalid("%s is protected, so a rule for it may last at most %d days; pass --ends-at %[2]dd, or less", r.Name, p.Days)
 		}
 	}
@@ -109,7 +109,7 @@ func (s Service) Deactivate(ctx context.Context, in wire.DeactivateIn) (out wire
 	if out.Rule, err = s.find(ctx, wire.RoleManage, in.ID); err != nil {
 		return out, err
 	}
-	known, err := s.known(ctx, out.Suite)
+	known, err := s.known(ctx, out.Suite, nil)
 	if err != nil {
 		return out, err
 	}

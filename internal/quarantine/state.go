@@ -18,7 +18,7 @@ func (s Service) SetState(ctx context.Context, in wire.SetStateIn) (out wire.Sta
 	if err := cmp.Or(access.Require(ctx, wire.RoleManage, in.Suite), checkTarget(target)); err != nil {
 		return out, err
 	}
-	known, err := s.known(ctx, in.Suite)
+	known, err := s.known(ctx, in.Suite, in.Body.Protection)
 	if err != nil {
 		return out, err
 	}
@@ -56,7 +56,7 @@ func (s Service) Tests(ctx context.Context, in wire.ListTestsIn) (page wire.Page
 	if err != nil {
 		return page, err
 	}
-	known, err := s.known(ctx, in.Suite)
+	known, err := s.known(ctx, in.Suite, nil)
 	if err != nil {
 		return page, err
 	}

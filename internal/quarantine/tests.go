@@ -12,10 +12,10 @@ import (
 // tests has a result, with no meaning to its outcome, for each test and project. Rules are matched against them as the gate would.
 type tests []*result.Result
 
-// known returns all that a suite has recorded.
-func (s Service) known(ctx context.Context, suite string) (tests, error) {
-	catalog, err := s.Store.Catalog(ctx, suite)
-	return catalog.LastSeen(), err
+// known returns all that a suite has recorded. The caller's own protection may be nil.
+func (s Service) known(ctx context.Context, suite string, own *rule.Protection) (tests, error) {
+	known, err := s.Known(ctx, suite, own)
+	return known.All(), err
 }
 
 // matching returns those that a target picks.
@@ -40,6 +40,21 @@ func (all tests) named(text string) (named tests) {
 		named = append(named, own...)
 	}
 	return named
+}
+
+// protectedBy reports whether a protection covers one of some tests that all has. A test's first parameter set
+// speaks for it even if it has a result of its own, since any upload can give it one.
+func (all tests) protectedBy(p *rule.Protection, some tests) bool {
+	for _, test := range some {
+		if p.Covers(test) {
+			return true
+		}
+		isParameterSet := func(r *result.Result) bool { return r.Params != "" && r.Within(test.Test) }
+		if first := slices.IndexFunc(all, isParameterSet); first >= 0 && p.Covers(all[first]) {
+			return true
+		}
+	}
+	return false
 }
 
 // overlapping returns the rules that match something that a target does.

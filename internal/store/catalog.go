@@ -1,9 +1,9 @@
 package store
 
 import (
+	"iter"
 	"slices"
 
-	"sickbay/internal/result"
 	"sickbay/internal/wire"
 )
 
@@ -62,18 +62,14 @@ func (c Catalog) In(id, project string) *Case {
 	return nil
 }
 
-// LastSeen returns a result, of no particular outcome, for each test in each project, as it was last seen.
-func (c Catalog) LastSeen() (known []*result.Result) {
-	positions := make([]int, len(c.Cases))
-	for n := range c.Cases {
-		seen := &c.Cases[n]
-		if seen.lost {
-			continue
+// Firsts yields the first case of each test in each project.
+func (c Catalog) Firsts() iter.Seq[*Case] {
+	return func(yield func(*Case) bool) {
+		for n := range c.Cases {
+			first := &c.Cases[n]
+			if first.Twin == n && !first.lost && !yield(first) {
+				return
+			}
 		}
-		if seen.Twin == n {
-			positions[n], known = len(known), append(known, nil)
-		}
-		known[positions[seen.Twin]] = seen.With(result.Passed)
 	}
-	return known
 }
