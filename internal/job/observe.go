@@ -8,6 +8,7 @@ import (
 	"sickbay/internal/confirm"
 	"sickbay/internal/gate"
 	"sickbay/internal/result"
+	"sickbay/internal/runner"
 )
 
 // observe runs the command once and as it is, records it, and returns the verdict that it would have had under quarantine.
@@ -23,37 +24,39 @@ func (s *session) observe(ctx context.Context) (Outcome, error) {
 	}
 	s.warn(e.Warnings...)
 	e.FailureCodes = append(e.FailureCodes, s.FailureCodes...)
-	errorsSeen := len(e.Errors)
-	unrecorded := slices.Clone(e.Unrecorded)
+	asSeen := e
 	s.settleUnrecorded(s.Spec, &e)
 
 	part := s.unconfirmed(e)
-	if trouble := errors.Join(err, e.Unwritten, e.Unreadable); trouble != nil {
-		part.Errors = append(part.Errors, result.Error{Message: "the run could not be judged", Detail: trouble.Error()})
+	supposed := part
+	if s.wouldGoOn(asSeen) {
+		supposed.Errors = asSeen.Errors
 	}
-	if cause := context.Cause(ctx); cause != nil {
-		part.Interrupted = cause.Error()
+	for _, p := range []*result.Part{&part, &supposed} {
+		if trouble := errors.Join(err, e.Unwritten, e.Unreadable); trouble != nil {
+			p.Errors = append(slices.Clip(p.Errors), result.Error{Message: "the run could not be judged", Detail: trouble.Error()})
+		}
+		if cause := context.Cause(ctx); cause != nil {
+			p.Interrupted = cause.Error()
+		}
+		s.Redaction.Rest(&p.Report, s.Snapshot)
 	}
+	supposed.Proof = result.Confirmed
 	part.Proof = result.NoProof
 	part.Unproven = `It was only observed. "sickbay run" with no --observe looks for proof.`
-
-	// Under quarantine, the run would have gone on to the tests that a failure kept from running.
-	supposed := part
-	supposed.Proof = result.Confirmed
-	supposed.Errors = slices.Clone(part.Errors)
-	if e.Rerunner != nil {
-		if _, wouldConfirm := confirm.New(e.Part, e.Units, s.Snapshot).Next(); wouldConfirm {
-			supposed.Errors = nil
-		}
-	} else if !e.Believed && slices.ContainsFunc(part.Results, (*result.Result).Fails) {
-		supposed.Errors = slices.Delete(supposed.Errors, errorsSeen, errorsSeen+len(unrecorded))
-	}
-	s.Redaction.Rest(&supposed.Report, s.Snapshot)
-	s.Redaction.Rest(&part.Report, s.Snapshot)
 
 	v := gate.Judge(supposed, s.Snapshot)
 	if _, err := s.Record.Finish(ctx, part, s.Snapshot); err != nil {
 		v.Warnings = append(v.Warnings, err.Error())
 	}
 	return Outcome{Verdict: v, DataOnStdout: e.DataOnStdout}, nil
+}
+
+// wouldGoOn reports whether quarantine would have taken a run past the failure that stopped it, to the tests that never ran.
+func (s *session) wouldGoOn(e runner.Execution) bool {
+	if e.Rerunner == nil {
+		return slices.ContainsFunc(e.Results, (*result.Result).Fails)
+	}
+	_, wouldConfirm := confirm.New(e.Part, e.Units, s.Snapshot).Next()
+	return wouldConfirm
 }

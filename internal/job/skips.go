@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 
 	"sickbay/internal/gate"
@@ -22,11 +23,8 @@ type inquiry struct {
 	dependent []skips.Doubt
 }
 
-// hear settles the doubts that another run's results bear on.
+// hear settles the doubts that another run of the same code bears on.
 func (q *inquiry) hear(results []*result.Result) {
-	if len(q.open) == 0 {
-		return
-	}
 	witness := skips.NewWitness(results)
 	q.open = slices.DeleteFunc(q.open, func(d skips.Doubt) bool {
 		finding := witness.Shows(d)
@@ -35,6 +33,25 @@ func (q *inquiry) hear(results []*result.Result) {
 		}
 		return finding != skips.Nothing
 	})
+}
+
+// recall clears the doubts about one cause by its earlier runs, of which the newest that bears on a doubt decides.
+// A test that ran then stays in doubt, since it may have a new reason to skip, such as a service that is down today.
+func (q *inquiry) recall(cause *result.Result, runs iter.Seq[[]*result.Result]) {
+	unanswered := slices.DeleteFunc(slices.Clone(q.open), func(d skips.Doubt) bool { return d.Causes[0] != cause })
+	cleared := map[*result.Result]bool{}
+	for results := range runs {
+		witness := skips.NewWitness(results)
+		unanswered = slices.DeleteFunc(unanswered, func(d skips.Doubt) bool {
+			finding := witness.Shows(d)
+			cleared[d.Skip] = finding == skips.Independent
+			return finding != skips.Nothing
+		})
+		if len(unanswered) == 0 {
+			break
+		}
+	}
+	q.open = slices.DeleteFunc(q.open, func(d skips.Doubt) bool { return cleared[d.Skip] })
 }
 
 func (q *inquiry) errors() (all []result.Error) {
@@ -53,7 +70,9 @@ func (s *session) settleSkips(ctx context.Context, part *result.Part, doubts []s
 	if len(doubts) == 0 || gate.Judge(*part, s.Snapshot).Decision != gate.Pass {
 		return nil
 	}
-	q := &inquiry{open: doubts}
+	// A test that is quarantined itself could not have blocked, had it run.
+	matches := rule.Match(s.Snapshot.Rules, part.Results)
+	q := &inquiry{open: slices.DeleteFunc(doubts, func(d skips.Doubt) bool { return matches.Covers(d.Skip) })}
 	defer func() { part.Errors = append(part.Errors, q.errors()...) }()
 
 	for _, results := range s.confirmingRuns {
@@ -63,19 +82,14 @@ func (s *session) settleSkips(ctx context.Context, part *result.Part, doubts []s
 	for _, d := range slices.Clone(q.open) {
 		if cause := d.Causes[0]; !asked[cause] {
 			asked[cause] = true
-			for results := range s.Record.RunsThatPassed(ctx, cause) {
-				q.hear(results)
-				if !slices.ContainsFunc(q.open, func(open skips.Doubt) bool { return open.Causes[0] == cause }) {
-					break
-				}
-			}
+			q.recall(cause, s.Record.RunsThatPassed(ctx, cause))
 		}
 	}
 	for range skipReruns {
 		if len(q.dependent) > 0 {
 			break
 		}
-		if err := s.rerunSkips(ctx, q, *part); err != nil {
+		if err := s.rerunSkips(ctx, q, *part, matches); err != nil {
 			return err
 		}
 	}
@@ -83,8 +97,7 @@ func (s *session) settleSkips(ctx context.Context, part *result.Part, doubts []s
 }
 
 // rerunSkips runs the open doubts' tests again, in their company, unless a skip rule forbids running one of their causes.
-func (s *session) rerunSkips(ctx context.Context, q *inquiry, part result.Part) error {
-	matches := rule.Match(s.Snapshot.Rules, part.Results)
+func (s *session) rerunSkips(ctx context.Context, q *inquiry, part result.Part, matches *rule.Matches) error {
 	mustNotRun := func(r *result.Result) bool {
 		applied, _ := matches.For(r)
 		return r.Withheld && applied != nil && applied.Action == rule.Skip && !s.IncludeSkipped

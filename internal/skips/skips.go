@@ -164,12 +164,13 @@ func (d Doubt) Error(finding Finding) result.Error {
 	e := result.Error{Scope: d.Skip.Scope, Message: d.Skip.Name() + " skipped itself after " + what + ", which may hide a failure of its own"}
 	switch {
 	case finding == Dependent:
-		e.Detail = "It ran when that test passed, so it depends on it. Make it independent, or quarantine it with a skip entry."
+		e.Detail = "It ran when that test passed, so it depends on it. Make it independent, or quarantine it too."
 	case cause.Withheld:
-		e.Detail = "No run shows that it also skips when that test passes. " +
-			"Declare the skip beforehand, or record such a run, as with --include-skipped."
+		e.Detail = "No run shows that it also skips when that test passes.\n" +
+			"Declare the skip beforehand, quarantine it too, or record such a run with --include-skipped."
 	default:
-		e.Detail = "No run shows that it also skips when that test passes. Declare the skip beforehand, or record such a run."
+		e.Detail = "No run shows that it also skips when that test passes.\n" +
+			"Declare the skip beforehand, quarantine it too, or record such a run."
 	}
 	return e
 }

@@ -117,7 +117,7 @@ func (c config) mayCacheByDefault(target string) bool {
 // read returns a config, which may have comments. What cannot be read says nothing.
 func read(path string) (c config) {
 	data, _ := os.ReadFile(path)
-	data, _ = hujson.Standardize(data)
+	data, _ = hujson.Standardize(append(data, '\n')) // which ends a comment on the last line
 	_ = json.Unmarshal(data, &c)
 	return c
 }
