@@ -24,7 +24,8 @@ var allowed = strings.Fields(`CI NODE_ENV RAILS_ENV RACK_ENV APP_ENV GOMAXPROCS 
 	PYTHONHASHSEED PYTHONOPTIMIZE UV_THREADPOOL_SIZE OMP_NUM_THREADS BROWSER HEADLESS RUNNER_ENVIRONMENT`)
 
 // Take returns the fingerprint of this machine and a project, whose runtimes have been asked for their versions.
-func Take(ctx context.Context, in repo.Repo, env process.Env, runtimes Runtimes) map[string]string {
+// The test command, if there is one, is only looked at for secrets.
+func Take(ctx context.Context, in repo.Repo, env process.Env, runtimes Runtimes, command ...string) map[string]string {
 	f := map[string]string{
 		"os": runtime.GOOS, "arch": runtime.GOARCH, "kernel": firstLine("/proc/sys/kernel/osrelease"),
 		"cpus": strconv.Itoa(runtime.NumCPU()), "cpuLimit": cpuLimit(), "memory": mebibytes(memory.TotalMemory()), "memoryLimit": memoryLimit(),
@@ -42,7 +43,7 @@ func Take(ctx context.Context, in repo.Repo, env process.Env, runtimes Runtimes)
 		}
 	}
 	maps.DeleteFunc(f, func(_, value string) bool { return value == "" })
-	strip := redact.With(env)
+	strip := redact.With(env, command...)
 	for key, value := range f {
 		f[key] = strip(value)
 	}

@@ -68,7 +68,8 @@ func ask(ctx context.Context, in repo.Repo, env process.Env, commands ...string)
 		args := strings.Fields(command)
 		cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 		// With these, a question cannot start a download.
-		cmd.Dir, cmd.Env, cmd.WaitDelay = in.Dir, env.With("GOTOOLCHAIN=local", "RUSTUP_AUTO_INSTALL=0", "JAVA_TOOL_OPTIONS="), time.Second
+		cmd.Env = env.ForChild().With("GOTOOLCHAIN=local", "RUSTUP_AUTO_INSTALL=0", "JAVA_TOOL_OPTIONS=")
+		cmd.Dir, cmd.WaitDelay = in.Dir, time.Second
 		if out, err := cmd.CombinedOutput(); err == nil {
 			return strings.Trim(string(versionNumber().Find(out)), `"`)
 		}

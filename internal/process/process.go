@@ -60,7 +60,7 @@ func (t *tree) await(over <-chan struct{}) {
 }
 
 // Run runs c to its end and returns its exit code, which is 128+n for signal n.
-// If ctx ends first, the signal behind that is passed on.
+// If ctx ends first, the signal behind that is passed on. The command gets none of sickbay's credentials.
 func Run(ctx context.Context, c Command) (int, error) {
 	if err := context.Cause(ctx); err != nil {
 		return 0, err
@@ -72,7 +72,7 @@ func Run(ctx context.Context, c Command) (int, error) {
 	}
 	// Every descendant inherits the mark, even one that leaves the process group.
 	mark := "SICKBAY_PROCESS_" + rand.Text() + "=1"
-	cmd.Env = c.Env.With("PWD="+c.Dir, mark)
+	cmd.Env = c.Env.ForChild().With("PWD="+c.Dir, mark)
 
 	var output pipes
 	defer output.finish()

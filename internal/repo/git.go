@@ -6,10 +6,13 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"sickbay/internal/process"
 )
 
 // Git returns what a git command prints at the root, without the last line's end.
@@ -45,19 +48,31 @@ func (r Repo) Fetch(ctx context.Context, name string) string {
 	if shallow, _ := r.Git(ctx, "rev-parse", "--is-shallow-repository"); shallow == "true" {
 		args = append(args, "--depth=1")
 	}
-	if _, err := r.Git(ctx, append(args, "--end-of-options", "origin", name)...); err != nil {
+	args = append(args, "--end-of-options", "origin", name)
+	_, err := r.Git(ctx, args...)
+	// The clone's own credentials go first, since a server refuses a request that has two.
+	if authorization := gitHubAuthorization(os.Environ()); err != nil && authorization != nil {
+		_, err = r.gitWith(ctx, authorization, "", args)
+	}
+	if err != nil {
 		return ""
 	}
 	return r.Commit(ctx, "FETCH_HEAD")
 }
 
 func (r Repo) git(ctx context.Context, input string, args ...string) ([]byte, error) {
+	return r.gitWith(ctx, nil, input, args)
+}
+
+// gitWith runs git with some more variables.
+func (r Repo) gitWith(ctx context.Context, variables []string, input string, args []string) ([]byte, error) {
 	if !exists(filepath.Join(r.Root, ".git")) {
 		return nil, errors.ErrUnsupported
 	}
 	// A container's user seldom owns the checkout, whose tests sickbay runs all the same.
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", r.Root, "-c", "safe.directory=" + r.Root, "--no-optional-locks"}, args...)...)
-	cmd.Env, cmd.WaitDelay = append(cmd.Environ(), "GIT_TERMINAL_PROMPT=0"), time.Second
+	cmd.Env = process.Env(cmd.Environ()).ForChild().With("GIT_TERMINAL_PROMPT=0").With(variables...)
+	cmd.WaitDelay = time.Second
 	if input != "" {
 		cmd.Stdin = strings.NewReader(input)
 	}

@@ -33,7 +33,7 @@ type Review struct {
 func (r Review) GitHub() (github.Client, bool) {
 	c := github.Client{
 		API: strings.TrimRight(r.Env.Get("GITHUB_API_URL"), "/"), Repository: r.Env.Get("GITHUB_REPOSITORY"),
-		Token: cmp.Or(r.Env.Get("GITHUB_TOKEN"), r.Env.Get("GH_TOKEN")), Now: r.Now, Sleep: github.Sleep,
+		Token: r.Env.GitHubToken(), Now: r.Now, Sleep: github.Sleep,
 	}
 	return c, r.Job.Platform == ci.GitHub && c.API != "" && c.Token != ""
 }

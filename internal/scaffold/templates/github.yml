@@ -7,6 +7,8 @@
 
 <<- define "setup">>
       - uses: actions/checkout@v5
+        with:
+          persist-credentials: false # or the tests could read the job's token
 <<- template "install">>
 <<- if eq .Tool "go">>
       - uses: actions/setup-go@v6
@@ -76,12 +78,16 @@ jobs:
 <<- range .Projects>>
   validate-<<.ID>>:
     runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      pull-requests: read # for the labels as they are now
     steps:
 <<- template "setup" .>>
       - name: Check the manifest against the suite
         working-directory: <<quote .Dir>>
         env:
           SICKBAY_SUITE: <<$.Suite . | quote>>
+          SICKBAY_GITHUB_TOKEN: ${{ github.token }}
         run: sickbay manifest check -- <<.Command>>
 <<end>>
 <<- if .Planned>>
@@ -141,7 +147,7 @@ jobs:
 <<- if $.Server>>
           SICKBAY_URL: <<quote $.Server>>
 <<- end>>
-          GITHUB_TOKEN: ${{ github.token }}
+          SICKBAY_GITHUB_TOKEN: ${{ github.token }} # under this name, the tests do not get it
           SCHEDULED: ${{ github.event_name == 'schedule' }}
 <<- if eq .Lane "required">>
           LANE: ${{ github.event_name == 'schedule' && 'all' || 'required' }} # only a pass among its suite shows that a test is well
@@ -203,7 +209,7 @@ jobs:
           path: ${{ runner.temp }}/parts
       - name: Judge the whole run
         env:
-          GITHUB_TOKEN: ${{ github.token }}
+          SICKBAY_GITHUB_TOKEN: ${{ github.token }}
           RESULTS: ${{ join(needs.*.result, ' ') }}
         run: sickbay gate<<if .Comment>> --comment<<end>> --jobs "$RESULTS" "$RUNNER_TEMP/parts"
 
