@@ -18,7 +18,7 @@ func TestTriagePostsItsNote(t *testing.T) {
 		comments, writes  int
 	}{
 		{"TestA", githubtest.WriteToken, "", 0, 0},
-		{"TestA --post", "", "not posted: it needs GITHUB_TOKEN", 0, 0},
+		{"TestA --post", "", "not posted: it needs SICKBAY_GITHUB_TOKEN or GITHUB_TOKEN", 0, 0},
 		{"TestA --post", githubtest.ReadToken, "not posted", 0, 0},
 		{"TestB --post", githubtest.WriteToken, "give one with --issue", 0, 0},
 		{"TestB --issue " + strings.Replace(issue, "http:", "https:", 1), githubtest.WriteToken, "and not one at " + github.URL, 0, 0},

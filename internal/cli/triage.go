@@ -54,6 +54,7 @@ Ctrl-C or the time box gives a partial note. It exits 0 if it wrote a note.`,
 				return err
 			}
 			release()
+			t = l.Shown(t)
 			if post || issue != "" {
 				if err := a.postNote(cmd.Context(), cmp.Or(issue, t.Issue), t); err != nil {
 					a.notify("the note was not posted: " + err.Error())
@@ -68,7 +69,7 @@ Ctrl-C or the time box gives a partial note. It exits 0 if it wrote a note.`,
 	flags.IntVar(&plan.Shuffles, "shuffles", 15, "try up to `N` shuffled orders")
 	flags.DurationVar(&plan.Box, "time-box", 20*time.Minute, "stop after this `TIME`")
 	flags.StringVar(&a.summary, "summary", "", "also append the note, as Markdown, to `FILE` (default $GITHUB_STEP_SUMMARY)")
-	flags.BoolVar(&post, "post", false, "post the note to the GitHub issue of the test's quarantine, with $GITHUB_TOKEN")
+	flags.BoolVar(&post, "post", false, "post the note to the GitHub issue of the test's quarantine, with $SICKBAY_GITHUB_TOKEN")
 	flags.StringVar(&issue, "issue", "", "post it to the issue at this `URL`")
 	return cmd
 }
@@ -91,14 +92,14 @@ func (a *app) postNote(ctx context.Context, issue string, t wire.Triage) error {
 	site := strings.TrimRight(cmp.Or(a.Env.Get("GITHUB_SERVER_URL"), "https://github.com"), "/")
 	m := regexp.MustCompile(`^` + regexp.QuoteMeta(site) + `/(\w[\w.-]*/[\w.-]*\w[\w.-]*)/(?:issues|pull)/(\d+)\b`).FindStringSubmatch(issue)
 	c := github.Client{
-		API: strings.TrimRight(cmp.Or(a.Env.Get("GITHUB_API_URL"), "https://api.github.com"), "/"), Token: cmp.Or(a.Env.Get("GITHUB_TOKEN"), a.Env.Get("GH_TOKEN")),
+		API: strings.TrimRight(cmp.Or(a.Env.Get("GITHUB_API_URL"), "https://api.github.com"), "/"), Token: a.Env.GitHubToken(),
 		Now: a.Now, Sleep: github.Sleep,
 	}
 	switch {
 	case m == nil:
 		return fmt.Errorf("its issue is %q, and not one at %s; give one with --issue", issue, site)
 	case c.Token == "":
-		return errors.New("it needs GITHUB_TOKEN")
+		return errors.New("it needs SICKBAY_GITHUB_TOKEN or GITHUB_TOKEN")
 	}
 	c.Repository = m[1]
 	return c.Comment(ctx, m[2], "<!-- sickbay triage "+t.TestID+" -->", render.Note(t), true)

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"sickbay/internal/gate"
-	"sickbay/internal/redact"
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
 	"sickbay/internal/runner"
@@ -57,7 +56,7 @@ func (l *Lab) BurnIn(ctx context.Context, b BurnIn) (out Burned, _ error) {
 		return out, err
 	}
 	all := listed.Results
-	if out.Trouble = redact.With(l.Env)(listed.trouble()); out.Trouble != "" { // a file that does not load hides its tests
+	if out.Trouble = l.trouble(listed); out.Trouble != "" { // a file that does not load hides its tests
 		out.Verdict = gate.Block
 		return out, nil
 	}
@@ -68,7 +67,7 @@ func (l *Lab) BurnIn(ctx context.Context, b BurnIn) (out Burned, _ error) {
 	quarantined := rule.Match(b.Rules, all)
 	changed = slices.DeleteFunc(changed, quarantined.Covers)
 	for _, r := range changed {
-		out.Tests = append(out.Tests, BurnedTest{ID: r.ID(), Name: r.Name(), Scope: r.Scope, Project: r.Project})
+		out.Tests = append(out.Tests, BurnedTest{ID: r.ID(), Name: l.secrets.inName(r.Name()), Scope: r.Scope, Project: r.Project})
 	}
 	l.patience = min(l.patience, b.Budget/5)
 	limited, cancel := context.WithTimeoutCause(ctx, b.Budget, errBudget)
@@ -113,9 +112,11 @@ func (l *Lab) burn(ctx context.Context, b BurnIn, changed, all []*result.Result,
 			return err
 		}
 		twice = t.repeats
-		out.count(t, changed, rule.Match(b.Rules, t.Results), redact.With(l.Env))
+		out.count(t, changed, rule.Match(b.Rules, t.Results), l.secrets.inText)
 		if out.failed() {
 			extra--
+		} else {
+			out.Trouble = l.trouble(t)
 		}
 		neverPassed := slices.ContainsFunc(out.Tests, func(t BurnedTest) bool { return t.Failed > 0 && t.Failed == t.Runs })
 		if neighbours := withNeighbours(changed, all); extra < 0 && neverPassed && !widened && len(neighbours) > len(changed) && !out.flaked() {
@@ -166,8 +167,5 @@ func (b *Burned) count(t trial, changed []*result.Result, quarantined *rule.Matc
 		} else if outcome != result.Skipped {
 			own.Tally = triage.NewTally(own.Runs+1, own.Failed+1)
 		}
-	}
-	if !b.failed() {
-		b.Trouble = strip(t.trouble())
 	}
 }

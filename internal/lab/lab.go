@@ -32,6 +32,7 @@ type Lab struct {
 
 	spec    runner.Spec
 	runner  detect.Choice
+	secrets secrets
 	scratch string
 	subject *result.Result
 	// selector picks the subject, and no other test.
@@ -46,12 +47,22 @@ type Lab struct {
 
 // Open readies a lab for a command.
 func (l *Lab) Open(command, runners []string) (err error) {
+	if slices.ContainsFunc(command, func(word string) bool { return strings.Contains(word, redact.Mark) }) {
+		// Run as it is, it would fail for want of the secret, and that would be held against the test or its fix.
+		return errors.New("the command has " + redact.Mark + " where a secret was taken out of a note; put the secret back")
+	}
+	l.secrets = secretsOf(l.Env, command)
 	if l.runner, err = detect.Choose(l.Repo.Dir, command, runners, []string{""}); err != nil {
-		return err
+		return l.secrets.inError(err)
 	} else if l.runner.ReportsOnly {
 		return errors.New("experiments need a runner whose tests sickbay can choose; if this command starts one, name it with --runner")
 	}
 	l.spec = runner.Spec{Command: command, Launcher: l.runner.Launcher, Repo: l.Repo, Env: l.Env}
+	report := l.Pace.Report
+	l.Pace.Report = func(p triage.Progress) {
+		p.Stage = l.secrets.inName(p.Stage)
+		report(p)
+	}
 	l.usual, l.patience = map[string]time.Duration{}, time.Minute
 	l.kept = filepath.Join(l.Repo.Own(), "triage", l.Now().UTC().Format("20060102-150405-")+wire.NewID("", 2))
 	l.scratch, err = os.MkdirTemp("", "sickbay-")
@@ -88,7 +99,7 @@ func (l *Lab) execute(ctx context.Context, spec runner.Spec) (t trial, err error
 	t.Part, t.output, t.repeats = e.Part, output.String(), e.Repeats
 	t.Report = result.Merge(reports...)
 	t.BlockOnUnrecorded()
-	return t, err
+	return t, l.secrets.inError(err)
 }
 
 var errHung = errors.New("hung")
@@ -114,13 +125,13 @@ func (l *Lab) watch(ctx context.Context, kind string, spec runner.Spec) (trial, 
 	return t, err
 }
 
-// trouble says in a few lines what went wrong besides tests, if anything did.
-func (t trial) trouble() string {
+// trouble says in a few lines what went wrong in a trial besides tests, if anything did.
+func (l *Lab) trouble(t trial) string {
 	if len(t.Errors) == 0 {
 		return ""
 	}
 	e := t.Errors[0]
-	return strings.TrimSpace(e.Message + "\n" + cmp.Or(e.Detail, t.output))
+	return l.secrets.inText(strings.TrimSpace(e.Message + "\n" + cmp.Or(e.Detail, t.output)))
 }
 
 func (l *Lab) specFor(c triage.Conditions) runner.Spec {
@@ -150,7 +161,7 @@ func (l *Lab) Try(ctx context.Context, c triage.Conditions) (o triage.Observatio
 		}
 		return o, err
 	}
-	o.Outcome, o.Trouble = result.Skipped, redact.With(l.Env)(t.trouble())
+	o.Outcome, o.Trouble = result.Skipped, l.trouble(t)
 	o.Repeats = t.repeats
 	o.Company, _ = triage.CompanyOf(l.subject, t.Sessions)
 	var left []string
@@ -160,9 +171,9 @@ func (l *Lab) Try(ctx context.Context, c triage.Conditions) (o triage.Observatio
 			switch {
 			case r.Equal(l.subject.Test):
 			case r.Outcome == result.Skipped:
-				o.SkippedCases = append(o.SkippedCases, redact.With(l.Env)(r.Name()))
+				o.SkippedCases = append(o.SkippedCases, l.secrets.inProse(r.Name()))
 			case r.Outcome < result.Passed:
-				o.FailedCases = append(o.FailedCases, redact.With(l.Env)(r.Name()))
+				o.FailedCases = append(o.FailedCases, l.secrets.inProse(r.Name()))
 			}
 		}
 	}
@@ -174,7 +185,7 @@ func (l *Lab) Try(ctx context.Context, c triage.Conditions) (o triage.Observatio
 	}
 	if o.Outcome < result.Passed {
 		for i, f := range o.Failures {
-			o.Failures[i].Message, o.Failures[i].Detail = redact.With(l.Env)(f.Message), redact.With(l.Env)(f.Detail)
+			o.Failures[i].Message, o.Failures[i].Detail = l.secrets.inText(f.Message), l.secrets.inText(f.Detail)
 		}
 		o.Files, err = l.keep(c.String(), t, o.Failures, left)
 	}
@@ -192,12 +203,15 @@ func (l *Lab) keep(conditions string, t trial, failures []result.Failure, left [
 		log = append(log, f.Text())
 	}
 	name := filepath.Join(l.kept, fmt.Sprint("failure-", l.logs))
-	text := redact.With(l.Env)(strings.Join(append(log, t.output), "\n\n"))
+	text := l.secrets.inText(strings.Join(append(log, t.output), "\n\n"))
 	if err := cmp.Or(l.Repo.MakeOwn(), os.MkdirAll(l.kept, 0o777), os.WriteFile(name+".log", []byte(text), 0o666)); err != nil {
 		return nil, fmt.Errorf("keeping a failure's log: %w", err)
 	}
 	folder := filepath.Join(t.folder, "kept")
 	if len(left) > 0 && os.CopyFS(name, os.DirFS(folder)) == nil {
+		if err := l.secrets.inFiles(name); err != nil {
+			return nil, fmt.Errorf("stripping secrets from what a failure left: %w", err)
+		}
 		for _, path := range left {
 			if inside, err := filepath.Rel(folder, path); err == nil && filepath.IsLocal(inside) {
 				files = append(files, filepath.Join(name, inside))

@@ -28,6 +28,7 @@ func hanging(t *testing.T) *Lab {
 	l := &Lab{scratch: t.TempDir(), kept: t.TempDir(), usual: map[string]time.Duration{}, subject: &result.Result{Test: result.Test{Path: []string{"a"}}}}
 	l.Repo.Root, l.runner.Runner = t.TempDir(), &hanger{}
 	l.Now, l.Pace.Report = time.Now, func(triage.Progress) {}
+	l.secrets = secretsOf(nil, nil)
 	return l
 }
 

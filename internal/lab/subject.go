@@ -18,13 +18,14 @@ func (l *Lab) list(ctx context.Context) (trial, error) {
 	spec.List = true
 	t, err := l.execute(ctx, spec)
 	if err == nil && len(t.Results) == 0 {
-		err = fmt.Errorf("the command has no tests. %s", t.trouble())
+		err = fmt.Errorf("the command has no tests. %s", l.trouble(t))
 	}
 	return t, cmp.Or(context.Cause(ctx), err)
 }
 
 // Choose makes the one test that a selector names the subject.
 func (l *Lab) Choose(ctx context.Context, which rule.Selector) error {
+	asked := l.secrets.inName(which.Test)
 	listed, err := l.list(ctx)
 	if err != nil {
 		return err
@@ -32,7 +33,7 @@ func (l *Lab) Choose(ctx context.Context, which rule.Selector) error {
 	tests := listed.Results
 	fits := fitting(which, tests)
 	if len(fits) == 0 { // a subtest shows only when it runs
-		l.Notify("running tests once, to find " + which.Test)
+		l.Notify("running tests once, to find " + asked)
 		spec := l.spec
 		spec.Trial = &runner.Trial{}
 		if outer, _, deeper := strings.Cut(which.Test, "/"); deeper && tests[0].Style == result.StyleGo {
@@ -44,21 +45,25 @@ func (l *Lab) Choose(ctx context.Context, which rule.Selector) error {
 		}
 		tests = t.Results
 		if fits = fitting(which, tests); len(fits) == 0 {
-			return fmt.Errorf("the command has no test named %q; give its ID, its full name or its last title, exactly. %s", which.Test, t.trouble())
+			return fmt.Errorf("the command has no test named %q; give its ID, its full name or its last title, exactly. %s", asked, l.trouble(t))
 		}
 	}
 	var choices []string
 	for _, r := range fits {
-		if choices = append(choices, r.String()+", ID "+r.ID()); r.Project != "" {
+		if choices = append(choices, l.secrets.inName(r.String())+", ID "+r.ID()); r.Project != "" {
 			choices[len(choices)-1] += ", in " + r.Project
 		}
 	}
 	if len(fits) > 1 && !slices.ContainsFunc(fits, func(r *result.Result) bool { return !r.Equal(fits[0].Test) }) {
-		return fmt.Errorf("%q runs in several projects, so choose one with --project: %s", which.Test, strings.Join(choices, "; "))
+		return fmt.Errorf("%q runs in several projects, so choose one with --project: %s", asked, strings.Join(choices, "; "))
 	} else if len(fits) > 1 {
-		return fmt.Errorf("%q fits several tests, so choose one with --scope, --project or its ID: %s", which.Test, strings.Join(choices, "; "))
+		return fmt.Errorf("%q fits several tests, so choose one with --scope, --project or its ID: %s", asked, strings.Join(choices, "; "))
 	}
-	if l.subject, l.selector = fits[0], rule.Selectors(fits, tests)[0]; strings.HasPrefix(l.selector.Test, "-") { // it would be read as a flag
+	l.subject, l.selector = fits[0], rule.Selectors(fits, tests)[0]
+	// A note's commands have to work as they are printed, so they give the ID in place of a name that would not.
+	readsAsFlag := strings.HasPrefix(l.selector.Test, "-")
+	wouldBeRedacted := l.secrets.inProse(l.selector.Test) != l.selector.Test
+	if readsAsFlag || wouldBeRedacted {
 		l.selector.Test = l.subject.ID()
 	}
 	return nil

@@ -61,7 +61,7 @@ func (l *Lab) Triage(ctx context.Context, plan triage.Plan, manifest []*rule.Rul
 	}
 	t.Commit = l.commit(ctx)
 	plan.Pace, plan.Test, plan.Sightings = l.Pace, triage.RefTo(l.subject), known.Sightings
-	plan.Here = fingerprint.Take(ctx, l.Repo, l.Env, fingerprint.FindRuntimes(ctx, l.Repo, l.Env))
+	plan.Here = fingerprint.Take(ctx, l.Repo, l.Env, fingerprint.FindRuntimes(ctx, l.Repo, l.Env), l.spec.Command...)
 	earlier := slices.IndexFunc(known.notes, wire.Triage.HasNote)
 	if earlier >= 0 {
 		plan.Earlier, plan.SameCode = &known.notes[earlier].Note, t.Commit != "" && t.Commit == known.notes[earlier].Commit
@@ -78,6 +78,7 @@ func (l *Lab) Triage(ctx context.Context, plan triage.Plan, manifest []*rule.Rul
 	defer cancel()
 	l.route(ctx, &t.Note)
 	l.advise(ctx, &t, manifest)
+	t.Rewrite(l.secrets.inProse, l.stripCommand)
 	stored, err := client.Call(ctx, l.Client, wire.AddTriage, wire.AddTriageIn{InSuite: l.Suite, Body: t.NewTriage})
 	if err != nil {
 		l.Notify("the note was not stored, so verify will have no baseline: " + err.Error())
@@ -151,7 +152,7 @@ func (l *Lab) reproduce(f triage.Finding) string {
 	if cpus := f.Conditions.CPUs; cpus > 0 {
 		before = append(before, "taskset", "-c", fmt.Sprint("0-", cpus-1))
 	}
-	return shellescape.QuoteCommand(slices.Concat(before, f.Command))
+	return l.commandLine(before, f.Command)
 }
 
 // verifyCommand returns the one that proves a fix of the subject.
@@ -160,5 +161,5 @@ func (l *Lab) verifyCommand() string {
 	if l.subject.Project != "" {
 		args = append(args, "--project", l.subject.Project)
 	}
-	return shellescape.QuoteCommand(slices.Concat(args, []string{"--"}, l.spec.Command))
+	return l.commandLine(append(args, "--"), l.spec.Command)
 }

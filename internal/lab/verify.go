@@ -38,7 +38,11 @@ func (l *Lab) Verify(ctx context.Context, least int) (v Verification, _ error) {
 	if err := l.checkCommand(&baseline.Note); err != nil {
 		return v, err
 	}
-	if v.Proof, err = triage.Verify(ctx, l, l.Pace, &baseline.Note, known.Sightings, least); err != nil || !v.Held && !v.Refuted {
+	v.Proof, err = triage.Verify(ctx, l, l.Pace, &baseline.Note, known.Sightings, least)
+	for i, check := range v.Checks {
+		v.Checks[i].Conditions = l.secrets.inName(check.Conditions)
+	}
+	if err != nil || !v.Held && !v.Refuted {
 		return v, err
 	}
 	commit := l.commit(ctx)
@@ -89,7 +93,7 @@ func (l *Lab) checkCommand(n *triage.Note) error {
 		return errors.New("triage found a data race, which go test shows only with -race")
 	}
 	if advised := cmp.Or(n.Verify, n.Reproduce); advised != "" && advised != l.verifyCommand() {
-		l.Notify("triage ran another command, whose flags may matter: " + advised)
+		l.Notify("triage ran another command, whose flags may matter: " + l.secrets.inProse(advised))
 	}
 	return nil
 }

@@ -26,12 +26,17 @@ func (s Service) Add(ctx context.Context, in wire.AddTriageIn) (t wire.Triage, e
 			return t, wire.Invalid("%v", err)
 		}
 	}
-	in.Body.Failure.Message = redact.Text(in.Body.Failure.Message)
+	stripSecrets(&in.Body.Note)
 	err = s.Change(ctx, in.Suite, func(c quarantine.Change) error {
 		t, err = add(ctx, c, in.Body)
 		return err
 	})
 	return t, err
+}
+
+// stripSecrets strips what has the form of a secret, since not every client does.
+func stripSecrets(n *triage.Note) {
+	n.Rewrite(redact.Text, func(words []string) []string { return redact.Command(words, redact.Text) })
 }
 
 func add(ctx context.Context, c quarantine.Change, n wire.NewTriage) (wire.Triage, error) {
@@ -44,13 +49,18 @@ func (s Service) List(ctx context.Context, in wire.ListTriagesIn) (page wire.Pag
 	if err := cmp.Or(access.Require(ctx, wire.RoleRead, in.Suite), wire.CheckName("a test's ID", in.Test)); err != nil {
 		return page, err
 	}
-	return s.Store.Triages(ctx, in.Suite, in.Test, in.Paging)
+	page, err := s.Store.Triages(ctx, in.Suite, in.Test, in.Paging)
+	for i := range page.Items {
+		stripSecrets(&page.Items[i].Note) // A note that was imported, or stored by an earlier release, has its command as it was typed.
+	}
+	return page, err
 }
 
 // latest returns the newest of a test's notes that fits, or nil.
 func latest(ctx context.Context, c quarantine.Change, test string, fits func(wire.Triage) bool) (*wire.Triage, error) {
 	page, err := c.Triages(ctx, c.Suite.ID, test, wire.Paging{})
 	if i := slices.IndexFunc(page.Items, fits); i >= 0 {
+		stripSecrets(&page.Items[i].Note)
 		return &page.Items[i], err
 	}
 	return nil, err

@@ -3,6 +3,7 @@ package redact
 import (
 	"encoding/base64"
 	"encoding/hex"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -75,6 +76,7 @@ func spellings(value string) []needle {
 		{text: value},
 		{text: latin1(value)},
 		{text: strings.ReplaceAll(value, " ", "_")}, // as in the name of a Go subtest
+		{text: regexp.QuoteMeta(value)},
 		{text: hex.EncodeToString([]byte(value))},
 	}
 	// What looks like an escape within the value is decoded along with the text around it.

@@ -216,3 +216,11 @@ func BenchmarkWith(b *testing.B) {
 		}
 	}
 }
+
+func TestCommand(t *testing.T) {
+	given := []string{"env", "API_KEY_LIVE=a b", "TOKEN_CHECK=true", "sh", "-c", "TOKEN=abc make", "--password", "pw", "--key-file", "a.pem"}
+	want := "env|API_KEY_LIVE=[redacted]|TOKEN_CHECK=true|sh|-c|TOKEN=[redacted] make|--password|[redacted]|--key-file|a.pem"
+	if got := strings.Join(redact.Command(given, redact.Text), "|"); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -58,25 +58,28 @@ var (
 
 // addNamed adds the value of a variable, a flag or a property, if its name says that it is a secret.
 func (c *collector) addNamed(name, value string) {
-	switch secrecyOf(name) {
-	case secret:
-		if pathOfFile().MatchString(value) || value == "enabled" || value == "disabled" {
-			return
-		}
+	if isSecretValue(name, value) {
 		c.add(value)
 		for line := range strings.Lines(value) { // A report may have indented them.
 			c.add(line)
 		}
 		c.addTokens(value)
-	case doubtful:
-		if anyPath().MatchString(value) {
-			return
-		}
-		if isToken(value) && !strings.Contains(value, "://") {
-			c.add(value)
-		}
+	} else if IsSecretName(name) && strings.Contains(value, "://") {
 		c.addTokens(value)
-	case ordinary:
+	}
+}
+
+// settings are what a variable such as USE_TOKEN holds.
+var settings = []string{"", "0", "1", "true", "false", "yes", "no", "on", "off", "enabled", "disabled"}
+
+func isSecretValue(name, value string) bool {
+	switch secrecyOf(name) {
+	case secret:
+		return !slices.Contains(settings, strings.ToLower(value)) && !pathOfFile().MatchString(value)
+	case doubtful:
+		return isToken(value) && !strings.Contains(value, "://") && !anyPath().MatchString(value)
+	default:
+		return false
 	}
 }
 

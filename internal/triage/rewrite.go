@@ -1,0 +1,54 @@
+package triage
+
+// Rewrite passes all of a note's text through a function, and the words of its findings' commands through another.
+// It leaves each Ref and the findings' conditions, which verify needs as they are to find the tests again.
+func (n *Note) Rewrite(text func(string) string, command func([]string) []string) {
+	fields := []*string{&n.Failure.Message, &n.Failure.Question, &n.Action, &n.Reproduce, &n.Verify, &n.Quarantine, &n.Stopped, &n.Earlier}
+	for _, list := range [][]string{n.Polluters, n.SeedReplay, n.Environment, n.FailedCases, n.Failure.Open} {
+		for i := range list {
+			fields = append(fields, &list[i])
+		}
+	}
+	for i := range n.Differences {
+		fields = append(fields, &n.Differences[i].Failing, &n.Differences[i].Passing)
+	}
+	for i := range n.Findings {
+		f := &n.Findings[i]
+		fields = append(fields, &f.Summary)
+		f.Command = command(f.Command)
+	}
+	for _, field := range fields {
+		*field = text(*field)
+	}
+}
+
+// Renamed returns a copy of a note in which each Ref has its titles passed through a function. It is only for showing.
+func (n *Note) Renamed(rename func(string) string) Note {
+	shown := *n
+	shown.Test = n.Test.renamed(rename)
+	shown.Findings = nil
+	for _, f := range n.Findings {
+		f.Culprits = allRenamed(f.Culprits, rename)
+		f.Conditions.Before = allRenamed(f.Conditions.Before, rename)
+		f.Conditions.After = allRenamed(f.Conditions.After, rename)
+		shown.Findings = append(shown.Findings, f)
+	}
+	return shown
+}
+
+func allRenamed(refs []Ref, rename func(string) string) []Ref {
+	var all []Ref
+	for _, r := range refs {
+		all = append(all, r.renamed(rename))
+	}
+	return all
+}
+
+func (r Ref) renamed(rename func(string) string) Ref {
+	var path []string
+	for _, title := range r.Path {
+		path = append(path, rename(title))
+	}
+	r.Path, r.Params = path, rename(r.Params)
+	return r
+}
