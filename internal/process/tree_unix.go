@@ -44,7 +44,7 @@ func start(cmd *exec.Cmd, mark string) (*tree, error) {
 	t := &tree{mark: mark}
 	if stdin, ok := cmd.Stdin.(*os.File); !ok || !term.IsTerminal(int(stdin.Fd())) {
 		leader := exec.Command("/bin/sh", "-c", watch) //nolint:noctx // its lifeline ends it
-		leader.Env = cmd.Env // Unlike ours, it has no credentials.
+		leader.Env = []string{} // It needs none, and ours has credentials.
 		leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 		lifeline, err := leader.StdinPipe()
 		if err == nil {
