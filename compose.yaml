@@ -1,4 +1,6 @@
 # Put POSTGRES_PASSWORD in .env, run docker compose up, and find the admin token with: docker compose logs sickbay
+# To add channels, put SICKBAY_SECRET_KEY there too. Make it with: openssl rand -hex 32
+# It encrypts their secrets, so keep a copy of it, apart from the database's backups.
 services:
   sickbay:
     build: .
@@ -9,6 +11,7 @@ services:
       SICKBAY_DB: postgres://sickbay@postgres/sickbay
       PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
       SICKBAY_ADMIN_TOKEN: ${SICKBAY_ADMIN_TOKEN:-}
+      SICKBAY_SECRET_KEY: ${SICKBAY_SECRET_KEY:-}
     depends_on:
       postgres: {condition: service_healthy}
   postgres:

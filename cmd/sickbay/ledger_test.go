@@ -36,7 +36,8 @@ func newLedger(t *testing.T) *ledger {
 
 func (l *ledger) serve(location string, env ...string) (served, *client.Client) {
 	l.Helper()
-	s, err := startServer(l.TempDir(), append(env, "SICKBAY_DB="+location, "SICKBAY_ADMIN_TOKEN="+adminToken), io.Discard)
+	env = append(env, "SICKBAY_DB="+location, "SICKBAY_ADMIN_TOKEN="+adminToken, "SICKBAY_SECRET_KEY=the key that all servers of a test share")
+	s, err := startServer(l.TempDir(), env, io.Discard)
 	if err != nil {
 		l.Fatal(err)
 	}

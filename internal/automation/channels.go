@@ -30,7 +30,10 @@ func (s Service) SetChannel(ctx context.Context, in wire.SetChannelIn) (created 
 		if e.Kind == wire.GitHub && slices.Contains(c.Suite.Reminders.Notify, e.Name) {
 			return wire.Conflict("reminders go to the channel %s, and one for GitHub takes none; choose another name", e.Name)
 		}
-		return cmp.Or(c.SaveChannel(ctx, in.Suite, e), c.Log(ctx, "channel.set", e.Name, string(e.Kind)+" at "+e.Host, in.Body.Reason))
+		if err := c.SaveChannel(ctx, in.Suite, e); err != nil {
+			return err
+		}
+		return c.Log(ctx, "channel.set", e.Name, string(e.Kind)+" at "+e.Host, in.Body.Reason)
 	})
 }
 

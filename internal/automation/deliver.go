@@ -1,7 +1,6 @@
 package automation
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,22 +38,30 @@ func (s Service) DeliverDue(ctx context.Context) error {
 	return err
 }
 
+// deliver tries the deliveries that are due, until only those are left that wait for a channel's secrets.
 func (s Service) deliver(ctx context.Context, suite string) (tried []wire.Delivery, _ error) {
+	waiting := map[string]bool{}
 	for {
-		ids, err := s.Store.Due(ctx, suite, s.Now())
-		if err != nil || len(ids) == 0 {
+		due, err := s.Store.Due(ctx, suite, s.Now())
+		due = slices.DeleteFunc(due, func(d wire.Delivery) bool { return waiting[d.ID] })
+		if err != nil || len(due) == 0 {
 			return tried, err
 		}
-		round := make([]*wire.Delivery, len(ids))
+		round := make([]*wire.Delivery, len(due))
+		locked := make([]bool, len(due))
 		var channels errgroup.Group
 		channels.SetLimit(8)
-		for i, id := range ids {
-			channels.Go(func() (err error) { round[i], err = s.try(ctx, id); return err })
+		for i, d := range due {
+			channels.Go(func() (err error) {
+				round[i], locked[i], err = s.sendOrHold(ctx, d)
+				return err
+			})
 		}
 		if err := channels.Wait(); err != nil {
 			return tried, err
 		}
-		for _, d := range round {
+		for i, d := range round {
+			waiting[due[i].ID] = locked[i]
 			if d != nil {
 				tried = append(tried, *d)
 			}
@@ -62,8 +69,45 @@ func (s Service) deliver(ctx context.Context, suite string) (tried []wire.Delive
 	}
 }
 
-// try makes one attempt at a delivery. It returns nil if another server has it.
-func (s Service) try(ctx context.Context, id string) (d *wire.Delivery, err error) {
+// sendOrHold tries a delivery, or holds it if its channel is locked, which means that it needs its secrets.
+func (s Service) sendOrHold(ctx context.Context, due wire.Delivery) (d *wire.Delivery, locked bool, _ error) {
+	channels, err := s.Store.Channels(ctx, due.Suite)
+	if err != nil {
+		return nil, false, err
+	}
+	endpoint := channels[due.Channel]
+	if endpoint.NeedsSecrets {
+		d, err = s.hold(ctx, due, endpoint.Warning())
+	} else {
+		d, err = s.try(ctx, due.ID, endpoint)
+	}
+	return d, endpoint.NeedsSecrets, err
+}
+
+// hold says once in a delivery's log why it cannot be sent. It stays due, so it goes as
+// soon as the secrets are back, and a server that has the right key can send it meanwhile.
+func (s Service) hold(ctx context.Context, due wire.Delivery, reason string) (d *wire.Delivery, err error) {
+	saysWhy := func(d wire.Delivery) bool {
+		return slices.ContainsFunc(d.Attempts, func(t wire.Try) bool { return t.Error == reason })
+	}
+	if saysWhy(due) {
+		return &due, nil
+	}
+	now := s.Now().UTC()
+	err = s.Store.Write(ctx, func(w store.Writer) (err error) {
+		d, err = w.Claim(ctx, due.ID, now, now)
+		if d == nil || saysWhy(*d) {
+			return err
+		}
+		d.Attempts = append(d.Attempts, wire.Try{At: now, Error: reason})
+		d.Due = now
+		return w.SaveDelivery(ctx, *d)
+	})
+	return d, err
+}
+
+// try makes one attempt at a delivery. It returns nil if another server has it. The endpoint is empty if the channel was removed.
+func (s Service) try(ctx context.Context, id string, endpoint wire.Endpoint) (d *wire.Delivery, err error) {
 	err = s.Store.Write(ctx, func(w store.Writer) (err error) {
 		d, err = w.Claim(ctx, id, s.Now(), s.Now().Add(lease))
 		return err
@@ -72,11 +116,7 @@ func (s Service) try(ctx context.Context, id string) (d *wire.Delivery, err erro
 		return nil, err
 	}
 	ctx = context.WithoutCancel(ctx) // what is cut off may have arrived, and would be sent twice
-	channels, err := s.Store.Channels(ctx, d.Suite)
-	if err != nil {
-		return nil, err
-	}
-	endpoint, m := channels[d.Channel], notify.Message{Delivery: *d, Now: s.Now}
+	m := notify.Message{Delivery: *d, Now: s.Now}
 	if endpoint.Kind == wire.GitHub {
 		if m.Alarms, err = s.alarmsFor(ctx, d); err != nil {
 			return nil, err
@@ -88,12 +128,15 @@ func (s Service) try(ctx context.Context, id string) (d *wire.Delivery, err erro
 	}
 	gone := settle(d, fault, s.Now().UTC())
 	return d, s.Store.Write(ctx, func(w store.Writer) error {
-		channels, err := w.Channels(ctx, d.Suite)
-		if current := channels[d.Channel]; gone && err == nil && current.URL == endpoint.URL {
-			current.Gone = true
-			err = w.SaveChannel(ctx, d.Suite, current)
+		if gone {
+			if _, err := w.LockSuite(ctx, d.Suite); err != nil {
+				return err
+			}
+			if err := w.MarkGone(ctx, d.Suite, endpoint); err != nil {
+				return err
+			}
 		}
-		return cmp.Or(err, w.SaveDelivery(ctx, *d))
+		return w.SaveDelivery(ctx, *d)
 	})
 }
 

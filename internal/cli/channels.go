@@ -15,6 +15,11 @@ func (a *app) channelCommand() *cobra.Command {
 		Use: "list", Short: "List the channels, without their addresses and secrets", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			channels, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListChannels, wire.ListChannelsIn{InSuite: a.inSuite(cmd.Context())}, 0)
+			for _, c := range channels {
+				if warning := c.Warning(); warning != "" {
+					a.notify(warning)
+				}
+			}
 			return showList(a, channels, err, render.Channels, `the suite has no channel; "sickbay suite channel set" adds one`)
 		},
 	}
@@ -37,7 +42,10 @@ func (a *app) setChannelCommand() *cobra.Command {
 		Use:   "set NAME slack|webhook|github",
 		Short: "Add or replace a channel",
 		Long: `Add or replace a channel. Its address and token are never shown again. Give - for
-either, and it is read from standard input.`,
+either, and it is read from standard input.
+
+They are stored encrypted, under SICKBAY_SECRET_KEY or else a key in a file beside the
+SQLite database. With PostgreSQL, whatever opens the database needs that variable.`,
 		Example: `  sickbay suite channel set team slack --url - < slack-webhook.txt
   sickbay suite channel set bot webhook --url https://bot.example.com/sickbay
   sickbay suite channel set tracker github --repository acme/shop --token - < token.txt`,

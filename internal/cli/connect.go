@@ -49,7 +49,21 @@ func (a *app) openDatabase(ctx context.Context) (*store.Store, error) {
 			return nil, err
 		}
 	}
-	return store.Open(ctx, location)
+	return store.OpenWithKey(ctx, location, a.secretKey())
+}
+
+// openForCommand opens the database for a command that has no server, and so no log to warn in.
+func (a *app) openForCommand(ctx context.Context) (*store.Store, error) {
+	db, err := a.openDatabase(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if state, err := db.Secrets(ctx); err == nil { // a fault of the database comes again in the command's own query
+		for _, warning := range exposureWarnings(state) {
+			a.notify(warning)
+		}
+	}
+	return db, nil
 }
 
 // openScratch returns an empty database that is deleted when the command ends.
@@ -81,7 +95,7 @@ func (a *app) history(write bool) record.History {
 		return h
 	}
 	location, name := a.database()
-	local := &server.Local{Open: a.openDatabase, User: cmp.Or(a.Env.Get("USER"), a.Env.Get("USERNAME"), "local user"), Now: a.Now}
+	local := &server.Local{Open: a.openForCommand, User: cmp.Or(a.Env.Get("USER"), a.Env.Get("USERNAME"), "local user"), Now: a.Now}
 	if _, err := os.Stat(location); !write && filepath.IsAbs(location) && os.IsNotExist(err) {
 		h.Absent = true
 		local.Open = func(ctx context.Context) (*store.Store, error) {

@@ -22,7 +22,8 @@ import (
 func (a *app) downloadCommand(name string, op wire.Op[struct{}, wire.Stream], short, example string) *cobra.Command {
 	return &cobra.Command{
 		Use: name + " [FILE]", Short: short, Example: example, Args: cobra.MaximumNArgs(1),
-		Long: short + ".\nIt has all suites, and the hashes of tokens. A FILE that ends in .gz is compressed,\nand with none it goes to standard output.",
+		Long: short + ".\nIt has all suites, and the hashes of tokens, but no channel's secrets in the clear.\n" +
+			"A FILE that ends in .gz is compressed, and with none it goes to standard output.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			file, h := cmp.Or(strings.Join(args, ""), report.Stdin), a.history(toRead)
 			location, _ := a.database()

@@ -36,6 +36,9 @@ func (a *app) serveCommand() *cobra.Command {
 token, one is made from SICKBAY_ADMIN_TOKEN, or else at random and printed once, with a
 one-time link to the dashboard. Logs go to standard error, as JSON.
 
+Channels' secrets are encrypted under SICKBAY_SECRET_KEY, which all servers of a database
+share. Without it, an SQLite database gets a key in a file beside it.
+
 For sign-in by OpenID Connect, give --public-url, and set SICKBAY_OIDC_ISSUER,
 SICKBAY_OIDC_CLIENT_ID and SICKBAY_OIDC_CLIENT_SECRET. The redirect address is the public
 one with /sign-in/callback. "sickbay suite member set" gives people their roles.`,
@@ -85,6 +88,9 @@ func (a *app) serve(ctx context.Context, f serveFlags) error {
 	s := server.Server{Store: db, Now: a.Now, Log: slog.New(slog.NewJSONHandler(a.Stderr, nil)), Web: f.Options, Version: version()}
 	if tcp, _ := listener.Addr().(*net.TCPAddr); f.cert == "" && !tcp.IP.IsLoopback() {
 		s.Log.WarnContext(ctx, "tokens will cross the network in the clear, unless a proxy in front adds TLS")
+	}
+	if err := a.warnOfSecrets(ctx, s); err != nil {
+		return err
 	}
 	if err := a.announce(ctx, s, address); err != nil {
 		return err

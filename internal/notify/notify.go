@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"sickbay/internal/wire"
@@ -56,7 +57,22 @@ func Send(ctx context.Context, e wire.Endpoint, m Message) (err error) {
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return &Fault{Cause: explain(failed, e.Host), Final: errors.Is(err, errInternal)}
 	}
-	return err
+	return withoutSecrets(err, e)
+}
+
+// withoutSecrets keeps a channel's secrets out of an error, which is stored in the delivery log.
+// A status line is the other side's text, and may repeat what it was sent.
+func withoutSecrets(err error, e wire.Endpoint) error {
+	if _, own := errors.AsType[*Fault](err); own || err == nil {
+		return err
+	}
+	text := err.Error()
+	for _, secret := range []string{e.URL, e.Secret} {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, "[redacted]")
+		}
+	}
+	return errors.New(text)
 }
 
 // post sends JSON. Only a status of 2xx is success, and those in final are not worth another try.

@@ -9,13 +9,15 @@ import (
 )
 
 // Backup copies the database, as it is at one moment, to a new SQLite file. Writers go on meanwhile.
+// The copy has channels' secrets only where they are encrypted.
 func (s *Store) Backup(ctx context.Context, path string) (err error) {
 	backup, err := Open(ctx, path)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, backup.Close()) }()
-	tables, err := column[string](ctx, backup.Reader, "SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'sickbay_schema'")
+	tables, err := column[string](ctx, backup.Reader,
+		"SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('sickbay_schema', 'channels', 'pending_wipes')")
 	if err != nil {
 		return err
 	}
@@ -24,9 +26,26 @@ func (s *Store) Backup(ctx context.Context, path string) (err error) {
 		return err
 	}
 	defer func() { _ = moment.Rollback() }()
+	// Channels come first. That locks their table against a wipe, after which this moment would see it empty.
+	if err := backup.Write(ctx, func(w Writer) error { return w.copyChannels(ctx, Reader{db: moment}) }); err != nil {
+		return err
+	}
 	for _, table := range tables {
 		if err := backup.Write(ctx, func(w Writer) error { return w.copyTable(ctx, Reader{db: moment}, table) }); err != nil {
 			return fmt.Errorf("copying %s: %w", table, err)
+		}
+	}
+	return nil
+}
+
+func (w Writer) copyChannels(ctx context.Context, from Reader) error {
+	rows, err := from.allChannels(ctx)
+	if err != nil {
+		return fmt.Errorf("copying channels: %w", err)
+	}
+	for _, row := range rows {
+		if err := w.putChannel(ctx, row.suite, row.withoutSecrets()); err != nil {
+			return err
 		}
 	}
 	return nil

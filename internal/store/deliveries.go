@@ -8,28 +8,6 @@ import (
 	"sickbay/internal/wire"
 )
 
-// SaveChannel adds or replaces one.
-func (w Writer) SaveChannel(ctx context.Context, suite string, e wire.Endpoint) error {
-	_, err := w.exec(ctx, "INSERT INTO channels (suite, name, doc) VALUES ($1, $2, $3) ON CONFLICT (suite, name) DO UPDATE SET doc = excluded.doc", suite, e.Name, doc{e})
-	return err
-}
-
-// DeleteChannel removes one, with its secrets.
-func (w Writer) DeleteChannel(ctx context.Context, suite, name string) error {
-	_, err := w.exec(ctx, "DELETE FROM channels WHERE suite = $1 AND name = $2", suite, name)
-	return err
-}
-
-// Channels returns a suite's, by name.
-func (r Reader) Channels(ctx context.Context, suite string) (map[string]wire.Endpoint, error) {
-	all, err := docs[wire.Endpoint](ctx, r, "SELECT doc FROM channels WHERE suite = $1", suite)
-	byName := map[string]wire.Endpoint{}
-	for _, e := range all {
-		byName[e.Name] = e
-	}
-	return byName, err
-}
-
 // SaveDelivery adds one, or says what has become of one that was pending.
 func (w Writer) SaveDelivery(ctx context.Context, d wire.Delivery) error {
 	_, err := w.exec(ctx, `
@@ -41,9 +19,9 @@ func (w Writer) SaveDelivery(ctx context.Context, d wire.Delivery) error {
 
 // Due returns the deliveries to try now, of one suite or of all for none. Each
 // is the oldest that its channel has pending, so no recovery overtakes its alarm.
-func (r Reader) Due(ctx context.Context, suite string, now time.Time) ([]string, error) {
-	return column[string](ctx, r, `
-		SELECT id FROM deliveries WHERE due_at > 0 AND due_at <= $2 AND $1 IN (suite, '') AND NOT EXISTS (
+func (r Reader) Due(ctx context.Context, suite string, now time.Time) ([]wire.Delivery, error) {
+	return docs[wire.Delivery](ctx, r, `
+		SELECT doc FROM deliveries WHERE due_at > 0 AND due_at <= $2 AND $1 IN (suite, '') AND NOT EXISTS (
 			SELECT 1 FROM deliveries earlier
 			WHERE earlier.suite = deliveries.suite AND earlier.channel = deliveries.channel AND earlier.due_at > 0 AND earlier.seq < deliveries.seq)
 		ORDER BY seq`, suite, now.UnixMicro())

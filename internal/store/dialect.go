@@ -25,6 +25,8 @@ type dialect struct {
 	lockSchema string
 	// shrink gives freed space back to the system.
 	shrink string
+	// wipe leaves no trace of the old versions of channels' rows.
+	wipe func(ctx context.Context, db *sql.DB) error
 }
 
 var (
@@ -37,6 +39,7 @@ var (
 			"{random}", "hex(randomblob(16))",
 		},
 		shrink: "PRAGMA incremental_vacuum",
+		wipe:   wipeSQLite,
 	}
 	postgres = dialect{
 		open: openPostgres,
@@ -47,6 +50,7 @@ var (
 			"{random}", "gen_random_uuid()::text",
 		},
 		lockSchema: "SELECT pg_advisory_xact_lock(hashtext('sickbay schema'))",
+		wipe:       wipePostgres,
 	}
 )
 
@@ -122,4 +126,35 @@ func useLog(ctx context.Context, db *sql.DB) error {
 		}
 		time.Sleep(pause)
 	}
+}
+
+// wipeSQLite rebuilds the whole file, since a freed page can be anywhere in it, and then empties the log.
+func wipeSQLite(ctx context.Context, db *sql.DB) error {
+	if _, err := db.ExecContext(ctx, "VACUUM"); err != nil {
+		return err
+	}
+	var busy bool
+	var frames, copied int
+	if err := db.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &copied); err != nil {
+		return err
+	}
+	if busy {
+		return errors.New("another process is using the database")
+	}
+	return nil
+}
+
+// wipePostgres moves the channels to a new file, and replaces the planner's samples of them.
+// VACUUM FULL would not do: it keeps the old rows that any open transaction might still see.
+func wipePostgres(ctx context.Context, db *sql.DB) error {
+	// These run as one transaction. The timeout is for a dump that holds the table, since queries would queue behind the lock.
+	_, err := db.ExecContext(ctx, `
+		SET LOCAL lock_timeout = '5s';
+		LOCK TABLE channels;
+		CREATE TABLE channels_kept AS SELECT * FROM channels;
+		TRUNCATE channels;
+		INSERT INTO channels SELECT * FROM channels_kept;
+		DROP TABLE channels_kept;
+		ANALYZE channels`)
+	return err
 }

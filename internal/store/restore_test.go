@@ -240,6 +240,7 @@ func downgrade(t *testing.T, location string, statements ...string) {
 		"CREATE TABLE old_catalog AS SELECT suite, first, data FROM catalog",
 		"DROP TABLE catalog",
 		"ALTER TABLE old_catalog RENAME TO catalog",
+		"DROP TABLE pending_wipes",
 		"DELETE FROM sickbay_schema WHERE version > 1",
 	}
 	for _, statement := range slices.Concat(statements, undo) {

@@ -22,6 +22,8 @@ type Store struct {
 	columns     columns
 	// file is nil for PostgreSQL.
 	file *file
+	// secretsFault is what protectSecrets returned.
+	secretsFault error
 }
 
 // A Reader makes queries.
@@ -31,6 +33,7 @@ type Reader struct {
 		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 	}
 	memos *memos
+	keys  keySource
 }
 
 // memos hold what each job's snapshot needs.
@@ -44,7 +47,12 @@ type memos struct {
 type Writer struct{ Reader }
 
 // Open opens a PostgreSQL URL or an SQLite file, which it makes if need be, and brings its schema up to date.
-func Open(ctx context.Context, location string) (_ *Store, err error) {
+func Open(ctx context.Context, location string) (*Store, error) {
+	return OpenWithKey(ctx, location, "")
+}
+
+// OpenWithKey is Open with a key for channels' secrets. If that is empty, an SQLite database keeps one in a file beside it.
+func OpenWithKey(ctx context.Context, location, key string) (_ *Store, err error) {
 	s := &Store{dialect: sqlite}
 	if scheme, _, _ := strings.Cut(location, "://"); scheme == "postgres" || scheme == "postgresql" {
 		s.dialect = postgres
@@ -54,7 +62,7 @@ func Open(ctx context.Context, location string) (_ *Store, err error) {
 	if s.read, s.write, err = s.dialect.open(ctx, location); err != nil {
 		return nil, err
 	}
-	s.Reader = Reader{s.read, &memos{}}
+	s.Reader = Reader{db: s.read, memos: &memos{}, keys: keySource{given: key}}
 	if err := s.prepare(ctx, location); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -67,8 +75,13 @@ func (s *Store) prepare(ctx context.Context, location string) (err error) {
 		if s.file, err = findFile(location); err != nil {
 			return err
 		}
+		s.keys.file = s.file.path + ".key"
 	}
-	return s.migrate(ctx)
+	if err := s.migrate(ctx); err != nil {
+		return err
+	}
+	s.secretsFault = s.protectSecrets(ctx)
+	return nil
 }
 
 // IsFile reports whether a location can be a path. Any other may hold a password, so it is not for messages.
@@ -101,7 +114,7 @@ func (s *Store) Write(ctx context.Context, change func(Writer) error) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // which does nothing after a commit
-	if err := change(Writer{Reader{tx, s.memos}}); err != nil {
+	if err := change(Writer{Reader{db: tx, memos: s.memos, keys: s.keys}}); err != nil {
 		return err
 	}
 	return tx.Commit()

@@ -33,12 +33,30 @@ type Channel struct {
 	Repository string      `json:"repository,omitempty"`
 	Created    Change      `json:"created"`
 	Gone       bool        `json:"gone,omitzero" doc:"Its address answered 410, so nothing is sent until it is set again"`
+	// These two are worked out when a channel is read, and are never stored.
+	NeedsSecrets bool `json:"needsSecrets,omitzero" doc:"Its secrets cannot be decrypted, so its deliveries wait for the key, or for it to be set again"`
+	Unencrypted  bool `json:"unencrypted,omitzero" doc:"Its secrets are stored in the clear, until SICKBAY_SECRET_KEY is set"`
 }
 
-// An Endpoint is a channel as it is stored. No operation returns one.
+// Warning says what is amiss with the channel's secrets and how to mend it, or returns "".
+func (c Channel) Warning() string {
+	switch {
+	case c.NeedsSecrets:
+		return fmt.Sprintf(`the channel %s needs its secrets again, since the key that they were stored under is not there; `+
+			`put back that SICKBAY_SECRET_KEY or the database's .key file, or run "sickbay suite channel set %[1]s %s"`, c.Name, c.Kind)
+	case c.Unencrypted:
+		return fmt.Sprintf("the database holds the secrets of the channel %s in the clear; %s", c.Name, HowToEncrypt)
+	}
+	return ""
+}
+
+// HowToEncrypt tells someone who has no key for channels' secrets how to get one.
+const HowToEncrypt = `make a key with "openssl rand -hex 32", and set SICKBAY_SECRET_KEY to it wherever sickbay opens this database`
+
+// An Endpoint is a channel with its secrets. No operation returns one.
 type Endpoint struct {
 	Channel
-	URL string `json:"url"`
+	URL string `json:"url,omitempty"`
 	// Secret signs a webhook, or is GitHub's token.
 	Secret string `json:"secret,omitempty"`
 	// Internal lets it reach a private address. Only an admin of the whole server can grant that.

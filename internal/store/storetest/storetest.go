@@ -31,10 +31,19 @@ func Each(t *testing.T, test func(*testing.T, Database)) {
 	}
 }
 
-// Open opens a database until the test ends.
+// Open opens a database until the test ends. SQLite makes its own key for secrets, and PostgreSQL is given one.
 func Open(tb testing.TB, location string) *store.Store {
 	tb.Helper()
-	s, err := store.Open(context.Background(), location)
+	if store.IsFile(location) {
+		return OpenWithKey(tb, location, "")
+	}
+	return OpenWithKey(tb, location, "the key that all servers of a test share")
+}
+
+// OpenWithKey opens a database until the test ends, with a key for secrets, which may be empty.
+func OpenWithKey(tb testing.TB, location, key string) *store.Store {
+	tb.Helper()
+	s, err := store.OpenWithKey(context.Background(), location, key)
 	if err != nil {
 		tb.Fatal(err)
 	}

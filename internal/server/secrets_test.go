@@ -1,0 +1,63 @@
+package server_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"testing"
+
+	"sickbay/internal/store/storetest"
+	"sickbay/internal/wire"
+)
+
+func TestDeliveriesWaitForTheKey(t *testing.T) {
+	t.Parallel()
+	location := storetest.SQLite(t)
+	s := newSite(t, location)
+	slack := s.slack()
+	s.announce("team")
+	if err := os.Rename(location+".key", location+".away"); err != nil {
+		t.Fatal(err)
+	}
+
+	s.flake("broke", "a")
+	for range 10 { // which is more attempts than a delivery has
+		s.wait(day)
+		s.chores()
+	}
+	slack.got()
+	waiting := must(s, wire.Evaluate, shop).Deliveries[0]
+	equal(t, "the delivery", waiting.Status, wire.DeliveryPending)
+	equal(t, "its attempts", len(waiting.Attempts), 1)
+	equal(t, "whether it says why", strings.Contains(waiting.Attempts[0].Error, "needs its secrets again"), true)
+	equal(t, "whether the API does", must(s, wire.ListChannels, wire.ListChannelsIn{InSuite: shop}).Items[0].NeedsSecrets, true)
+	s.signedIn(wire.RoleRead).get("/suites/shop/settings/automations").shows(ok, "The channel team needs its secrets again")
+
+	if err := os.Rename(location+".away", location+".key"); err != nil {
+		t.Fatal(err)
+	}
+	s.chores()
+	slack.got("flakes are excused")
+}
+
+func TestDeliveryLogHoldsNoToken(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, storetest.SQLite(t))
+	echo := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		conn, _, err := http.NewResponseController(w).Hijack()
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		defer conn.Close()
+		_, _ = conn.Write([]byte("HTTP/1.1 401 Refused " + r.Header.Get("Authorization") + "\r\nContent-Length: 0\r\n\r\n"))
+	}))
+	defer echo.Close()
+	s.channel("tracker", wire.NewChannel{Kind: wire.GitHub, URL: echo.URL, Repository: "acme/shop", Token: "hush-hush"})
+	s.announce("tracker")
+	s.flake("broke", "a")
+	s.chores()
+	failed := must(s, wire.ListDeliveries, wire.ListDeliveriesIn{InSuite: shop}).Items[0].Attempts[0]
+	equal(t, "the error", failed.Error, "GitHub answered 401 Refused Bearer [redacted]")
+}
