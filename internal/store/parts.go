@@ -136,7 +136,8 @@ func (r Reader) Body(ctx context.Context, seq int64) (*Body, error) {
 // Whole returns a part with all its results, which are in the order of the catalog.
 func (r Reader) Whole(ctx context.Context, p *Part) (*wire.Part, error) {
 	if p.Head.Unfinished {
-		return &wire.Part{Version: wire.PartVersion, Head: p.Head}, nil
+		// A part's version is stored in its body. A head alone means the same in every version, so it keeps the first.
+		return &wire.Part{Version: 1, Head: p.Head}, nil
 	}
 	body, err := r.Body(ctx, p.Seq)
 	if err != nil {
