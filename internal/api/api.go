@@ -79,6 +79,7 @@ func newAPI(db *store.Store, now func() time.Time, log *slog.Logger, room bulk.R
 	handle(a, wire.GetRun, runs.Run)
 	handle(a, wire.GetTrend, runs.Trend)
 	handle(a, wire.GetBaseline, runs.Baseline)
+	handle(a, wire.GetEarlierBuilds, runs.EarlierBuilds)
 	handle(a, wire.GetSnapshot, runs.Snapshot)
 	handle(a, wire.MakePlan, runs.Plan)
 

@@ -4,6 +4,7 @@ package ci
 import (
 	"cmp"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,12 @@ type Job struct {
 	Labels []string
 	// BaseCommit is the target's commit that the pull request was compared with, if CI says.
 	BaseCommit string
+	// BaseRepository is the address of the repository that has the target, where the checkout's origin is a fork of it.
+	BaseRepository string
+	// InFork means that the checkout's origin is a fork, whose branches are not the base's.
+	InFork bool
+	// StartedFor is the branch that CI started the job for. Branch differs from it if the job checked out another commit.
+	StartedFor string
 }
 
 // GitHub is the name of that platform.
@@ -43,8 +50,14 @@ func (j Job) Proposed() bool {
 		return true
 	case result.EventMergeQueue, result.EventSchedule:
 		return false
+	case result.EventPush:
+		// What a merged workflow checks out is its own choice.
+		if j.OtherCommit {
+			return !slices.Contains(j.Targets(), j.StartedFor)
+		}
+		return !slices.Contains(j.Targets(), j.Branch)
 	default:
-		return (j.Platform != "" || j.Event != "") && !slices.Contains(j.Targets(), j.Branch)
+		return j.Platform != "" && !slices.Contains(j.Targets(), j.Branch)
 	}
 }
 
@@ -91,18 +104,17 @@ func Read(env process.Env, checkout repo.Checkout) (j Job) {
 	if j.Platform == "" {
 		j.Branch = checkout.Branch
 	}
-	// A workflow may check out a pull request's head in place of the merge.
-	if j.Commit == "" || j.Commit == "HEAD" || j.Head != "" && j.Head == checkout.Commit {
-		j.Commit = checkout.Commit
-	}
-	if j.PullRequest != "" {
-		j.Head, j.Event = cmp.Or(j.Head, j.Commit), cmp.Or(j.Event, result.EventPullRequest)
-	}
-	if target := QueuedFor(j.Branch); target != "" && j.Event == result.EventPush && j.Platform != GitHub && j.Platform != "gitlab" {
-		j.Event, j.Target = result.EventMergeQueue, target
+	knowsItsQueue := j.Platform == GitHub || j.Platform == "gitlab"
+	if j.Event == result.EventPush && !knowsItsQueue && queueBranch.MatchString(j.Branch) {
+		j.Event, j.Target = result.EventMergeQueue, QueuedFor(j.Branch)
 	}
 	if j.Event == result.EventMergeQueue {
 		j.Branch = j.Target
+	}
+	j.StartedFor = j.Branch
+	j.settleCommit(checkout)
+	if j.PullRequest != "" {
+		j.Head, j.Event = cmp.Or(j.Head, j.Commit), cmp.Or(j.Event, result.EventPullRequest)
 	}
 	if link, err := url.Parse(j.URL); err == nil && link.User != nil {
 		link.User = nil
@@ -111,6 +123,9 @@ func Read(env process.Env, checkout repo.Checkout) (j Job) {
 	j.DefaultBranch, j.Dirty = cmp.Or(j.DefaultBranch, checkout.DefaultBranch), checkout.Dirty
 	return j
 }
+
+// queueBranch is the whole form of the names that GitHub's merge queue gives its branches.
+var queueBranch = regexp.MustCompile(`^gh-readonly-queue/.+/pr-[0-9]+-[0-9a-f]+$`)
 
 // QueuedFor returns the target of a branch that GitHub's merge queue pushes, or "". Other platforms know the queue only by it.
 func QueuedFor(branch string) string {

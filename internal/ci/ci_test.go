@@ -33,6 +33,7 @@ func TestRead(t *testing.T) {
 			 "URL": "https://git.example.com/acme/shop/actions/runs/42"`,
 		},
 		{github + "GITHUB_EVENT_NAME=push;GITHUB_REF_NAME=main;GITHUB_REF_TYPE=tag", "", `"Branch": ""`},
+		{github + "GITHUB_WORKFLOW=CI;GITHUB_WORKFLOW_REF=acme/shop/.github/workflows/ci.yml@refs/pull/7/merge", "", `"Workflow": ".github/workflows/ci.yml"`},
 		{github + "GITHUB_EVENT_NAME=workflow_dispatch;GITHUB_REF_NAME=main", "", `"Event": ""`},
 		{github + "GITHUB_EVENT_NAME=schedule;GITHUB_REF_NAME=trunk", "", `"Event": "schedule", "DefaultBranch": "trunk"`},
 		{
@@ -62,11 +63,16 @@ func TestRead(t *testing.T) {
 		{kite + "BUILDKITE_BRANCH=b;BUILDKITE_PULL_REQUEST=7;BUILDKITE_PULL_REQUEST_REPO=https://example.com/acme/shop.git", "", `"Event": "pull-request", "Branch": "b"`},
 		{kite + "BUILDKITE_BRANCH=b;BUILDKITE_PULL_REQUEST=7;BUILDKITE_PULL_REQUEST_REPO=https://example.com/other/shop.git", "", `"Branch": "other:b"`},
 
+		{kite + "BUILDKITE_BRANCH=gh-readonly-queue/main/pr-7-f00", "", `"Event": "merge-queue", "Branch": "main"`},
+		{kite + "BUILDKITE_BRANCH=gh-readonly-queue/main/x", "", `"Event": "push", "Branch": "gh-readonly-queue/main/x"`},
+
 		{"CIRCLECI=true;CIRCLE_WORKFLOW_ID=42;CIRCLE_BRANCH=main;CIRCLE_NODE_INDEX=0;CIRCLE_NODE_TOTAL=1", "", `"Run": "42", "Event": "push", "Shard": {"Index": 0, "Count": 0}`},
 		{"CIRCLECI=true;CIRCLE_PULL_REQUEST=https://example.com/pull/7;CIRCLE_BRANCH=b", "", `"Event": "pull-request", "PullRequest": "7", "Branch": "b"`},
 		{"CIRCLECI=true;CIRCLE_PR_NUMBER=7;CIRCLE_PR_USERNAME=other;CIRCLE_BRANCH=pull/7", "", `"Event": "pull-request", "Branch": "other:pull/7"`},
 
 		{"JENKINS_URL=u;BUILD_TAG=jenkins-shop-42;GIT_BRANCH=origin/main", "", `"Run": "jenkins-shop-42", "Branch": "main", "Event": "push"`},
+		{"JENKINS_URL=u;JOB_NAME=acme/shop/main;BRANCH_NAME=main", "", `"Workflow": "acme/shop"`},
+		{"JENKINS_URL=u;GIT_BRANCH=origin/main;GERRIT_CHANGE_NUMBER=7;GERRIT_BRANCH=main", "", `"Event": "pull-request", "Branch": "changes/7", "Target": "main"`},
 		{"JENKINS_URL=u;BRANCH_NAME=PR-7;CHANGE_ID=7;CHANGE_BRANCH=b;CHANGE_TARGET=main;CHANGE_FORK=other", "", `"Event": "pull-request", "Branch": "other:b", "Target": "main"`},
 
 		{azure + "SYSTEM_JOBNAME=Job2;BUILD_REASON=IndividualCI;BUILD_SOURCEBRANCH=refs/heads/a/b", "", `"Name": "test", "Shard": {"Index": 2, "Count": 3}, "Branch": "a/b", "Event": "push"`},
@@ -87,6 +93,27 @@ func TestRead(t *testing.T) {
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s\n%s", c.env, diff)
+		}
+	}
+}
+
+func TestAnotherCommitIsRecordedAsTested(t *testing.T) {
+	const announced, other = "1111111111", "2222222222"
+	for _, env := range []string{
+		github + "GITHUB_EVENT_NAME=push;GITHUB_REF_NAME=main;GITHUB_SHA=",
+		gitlab + "CI_PIPELINE_SOURCE=schedule;CI_COMMIT_BRANCH=main;CI_COMMIT_SHA=",
+		kite + "BUILDKITE_BRANCH=main;BUILDKITE_COMMIT=",
+		azure + "BUILD_REASON=Schedule;BUILD_SOURCEBRANCH=refs/heads/main;BUILD_SOURCEVERSION=",
+		"CIRCLECI=true;CIRCLE_BRANCH=main;CIRCLE_SHA1=",
+		"JENKINS_URL=u;GIT_BRANCH=origin/main;GIT_COMMIT=",
+	} {
+		variables := strings.Split(env+announced[:7], ";")
+		if j := ci.Read(variables, repo.Checkout{Commit: announced}); j.Commit != announced || j.Branch != "main" || !j.Trustworthy(false) {
+			t.Errorf("%s, at its own commit: got %+v", env, j)
+		}
+		j := ci.Read(variables, repo.Checkout{Commit: other, Branch: "release"})
+		if j.Commit != other || j.Branch != "release" || j.Trustworthy(true) || j.Proposed() {
+			t.Errorf("%s, at another commit: got %+v", env, j)
 		}
 	}
 }

@@ -49,6 +49,9 @@ func github(env process.Env) Job {
 		Commit: env.Get("GITHUB_SHA"), DefaultBranch: event.Repository.DefaultBranch,
 		URL: cmp.Or(env.Get("GITHUB_SERVER_URL"), "https://github.com") + "/" + repository + "/actions/runs/" + env.Get("GITHUB_RUN_ID"),
 	}}
+	// The file's path is the better name, since two workflows may have the same title.
+	file, _, _ := strings.Cut(env.Get("GITHUB_WORKFLOW_REF"), "@")
+	j.Workflow = cmp.Or(strings.TrimPrefix(file, repository+"/"), env.Get("GITHUB_WORKFLOW"))
 	if env.Get("GITHUB_REF_TYPE") != "tag" {
 		j.Branch = cmp.Or(env.Get("GITHUB_REF_NAME"), branchOf(env.Get("GITHUB_REF")))
 	}

@@ -29,6 +29,14 @@ func gitlab(env process.Env) Job {
 	if from := env.Get("CI_MERGE_REQUEST_SOURCE_PROJECT_ID"); from != "" && from != env.Get("CI_MERGE_REQUEST_PROJECT_ID") {
 		owner, _, _ := strings.Cut(env.Get("CI_MERGE_REQUEST_SOURCE_PROJECT_PATH"), "/")
 		j.Branch = inFork(owner, j.Branch)
+		// Its pipeline runs in the fork, unless a member of the parent project starts it there.
+		if env.Get("CI_PROJECT_ID") != env.Get("CI_MERGE_REQUEST_PROJECT_ID") {
+			j.InFork = true
+			j.BaseRepository = env.Get("CI_MERGE_REQUEST_PROJECT_URL")
+		}
+	}
+	if env.Get("CI_PIPELINE_SOURCE") == "parent_pipeline" { // whose jobs are not those of the project's own file
+		j.Workflow = "child pipeline"
 	}
 	if env.Get("CI_MERGE_REQUEST_EVENT_TYPE") == "merge_train" {
 		j.Event = result.EventMergeQueue
@@ -43,6 +51,7 @@ func buildkite(env process.Env) Job {
 		Shard: result.NewShard(fromZero(env.Get("BUILDKITE_PARALLEL_JOB")), number(env.Get("BUILDKITE_PARALLEL_JOB_COUNT"))),
 		Event: map[string]result.Event{"webhook": result.EventPush, "schedule": result.EventSchedule}[env.Get("BUILDKITE_SOURCE")],
 	}}
+	j.Workflow = env.Get("BUILDKITE_PIPELINE_SLUG")
 	if j.Name == "" && j.Shard.Count == 0 { // a shard's label may hold its number
 		j.Name = env.Get("BUILDKITE_LABEL")
 	}
@@ -92,6 +101,13 @@ func jenkins(env process.Env) Job {
 		PullRequest: env.Get("CHANGE_ID"), Target: env.Get("CHANGE_TARGET"),
 		Branch: cmp.Or(env.Get("CHANGE_BRANCH"), env.Get("BRANCH_NAME"), strings.TrimPrefix(env.Get("GIT_BRANCH"), "origin/")),
 	}}
+	j.Workflow = env.Get("JOB_NAME")
+	if env.Get("BRANCH_NAME") != "" && j.Workflow != "" { // a multibranch pipeline has a job for each branch, in a folder of its name
+		j.Workflow = path.Dir(j.Workflow)
+	}
+	if change := env.Get("GERRIT_CHANGE_NUMBER"); change != "" && env.Get("GERRIT_EVENT_TYPE") != "change-merged" {
+		j.PullRequest, j.Target, j.Branch = change, env.Get("GERRIT_BRANCH"), "changes/"+change
+	}
 	if owner := env.Get("CHANGE_FORK"); owner != "" {
 		j.Branch = inFork(owner, j.Branch)
 	}
@@ -115,6 +131,7 @@ func azure(env process.Env) Job {
 			"IndividualCI": result.EventPush, "BatchedCI": result.EventPush, "Schedule": result.EventSchedule,
 		}[env.Get("BUILD_REASON")],
 	}}
+	j.Workflow = cmp.Or(env.Get("SYSTEM_DEFINITIONID"), env.Get("BUILD_DEFINITIONNAME"))
 	if ref := cmp.Or(env.Get("SYSTEM_PULLREQUEST_SOURCEBRANCH"), env.Get("BUILD_SOURCEBRANCH")); !strings.HasPrefix(ref, "refs/tags/") {
 		j.Branch = branchOf(ref)
 	}

@@ -3,10 +3,10 @@ package cli
 import (
 	"cmp"
 	"runtime/debug"
-	"slices"
 	"strings"
 
 	"sickbay/internal/gate"
+	"sickbay/internal/record"
 	"sickbay/internal/wire"
 
 	"github.com/spf13/cobra"
@@ -32,7 +32,9 @@ Reports cannot show all that may have gone wrong in a run, so give the runner's
 exit code too, and prefer "sickbay run" where it knows the runner.
 
 Given part files or --run, judge all the shards and variants of a CI run, each by
-the rules that it ran under. A shard that is missing or crashed blocks.`,
+the rules that it ran under. A shard that is missing or crashed blocks. So does a
+variant that is missing: one that --variant or --jobs names, or else, unless
+--subset is given, one that the last trusted build of the same workflow had.`,
 		Example: `  npx jest --json --outputFile=jest.json; sickbay gate --exit-code $? jest.json
   sickbay gate '**/target/surefire-reports/TEST-*.xml' --junit merged.xml
   go test -json ./... | sickbay gate -
@@ -53,15 +55,15 @@ the rules that it ran under. A shard that is missing or crashed blocks.`,
 			if err != nil {
 				return err
 			}
-			if results := strings.Fields(f.jobs); cmd.Flags().Changed("jobs") && !slices.Equal(slices.Compact(results), []string{"success"}) {
-				v.Block(gate.KindIncomplete, "not every job that this one needs succeeded: %s", f.jobs)
+			if cmd.Flags().Changed("jobs") {
+				v.RequireSuccess(f.jobs)
 			}
 			return a.deliver(cmd.Context(), a.textOutput(), v)
 		},
 	}
 	cmd.Flags().StringVar(&f.run, "run", "", "judge the recorded run with this `KEY`")
 	cmd.Flags().StringArrayVar(&f.variants, "variant", nil, "the `NAME` of the reports' variant; for a run, one that it must have, and repeat it for more")
-	cmd.Flags().StringVar(&f.jobs, "jobs", "", "the `RESULTS` of the CI jobs that this one needs, with spaces between them; each must be success")
+	cmd.Flags().StringVar(&f.jobs, "jobs", "", "the `RESULTS` of the CI jobs that this one needs, with spaces between them; each must be success, and VARIANT=RESULT also names a variant that must be there")
 	f.exit.add(cmd)
 	a.origin.add(cmd)
 	a.verdictFlags(cmd)
@@ -76,7 +78,7 @@ func (a *app) gateRun(cmd *cobra.Command, f gateFlags, args []string) (v gate.Ve
 	if !h.Absent {
 		h.SendKept(cmd.Context())
 	}
-	parts, err := h.Fetch(cmd.Context(), a.suiteID(cmd.Context()), f.run, f.variants)
+	parts, err := h.Fetch(cmd.Context(), a.suiteID(cmd.Context()), f.run)
 	if err != nil {
 		return v, err
 	}
@@ -91,7 +93,11 @@ func (a *app) gateParts(cmd *cobra.Command, f gateFlags, parts []*wire.Part) (ga
 	if h.Client.Remote && len(parts) > 0 {
 		a.ruleSuite = cmp.Or(a.namedSuite(), parts[0].Origin.Suite)
 	}
-	v, runs := h.JudgeWhole(cmd.Context(), parts, f.variants, a.origin.Subset)
+	if a.trustsReports() {
+		wire.Consent(parts)
+	}
+	terms := record.Terms{Variants: f.variants, OnlyThose: cmd.Flags().Changed("run"), Jobs: f.jobs, Subset: a.origin.Subset}
+	v, runs := h.JudgeWhole(cmd.Context(), parts, terms)
 	a.review(cmd.Context()).Recheck(cmd.Context(), &v, runs)
 	return v, nil
 }

@@ -46,9 +46,16 @@ func (o *originFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&o.Commit, "commit", "", "the `SHA` that was tested (default CI's, or git's)")
 	flags.StringVar(&o.Branch, "branch", "", "the `BRANCH` (default CI's, or git's)")
 	flags.StringVar(&o.shard, "shard", "", "this job is shard `I/N` of its run, or auto for CI's numbers (default the runner's own flag, or CI's)")
-	flags.StringVar(&o.event, "event", "", "the `EVENT` that started the run, where CI does not say: push, schedule, merge-queue or pull-request")
-	flags.Var(&o.labels, "labels", "the pull request's `LABELS`, with commas between them, where CI does not say")
+	o.addReview(cmd)
 	flags.BoolVar(&o.Subset, "subset", false, "the run is meant to have only some of the suite's tests")
+}
+
+// addReview adds those that say whether the job tests a pull request, and what labels that has.
+func (o *originFlags) addReview(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&o.event, "event", "",
+		"the `EVENT` that started the run, where CI does not say: push, schedule, merge-queue or pull-request")
+	flags.Var(&o.labels, "labels", "the pull request's `LABELS`, with commas between them, where CI does not say")
 }
 
 // addRecording adds those of a command that makes a part.
@@ -57,12 +64,16 @@ func (o *originFlags) addRecording(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&o.Run, "run", "", "the `KEY` that all jobs of this CI run share (default CI's ID of the run)")
 	flags.StringVar(&o.Variant, "variant", "", "the `NAME` of the job's configuration (default $SICKBAY_VARIANT, or the job, system and runtimes)")
+	flags.IntVar(&o.Attempt, "attempt", 0, "this is attempt `N` of its job, from 1, and replaces its earlier ones (default CI's count)")
 	flags.StringVar(&o.out, "out", "", "also write the part to `FILE`, for a later gate or record")
 }
 
 func (o *originFlags) check(cmd *cobra.Command) error {
 	if key := cmd.Flags().Lookup("run"); key != nil && key.Changed && strings.TrimSpace(key.Value.String()) == "" { // as from a variable that is not set
 		return usage(cmd, "--run is empty")
+	}
+	if cmd.Flags().Changed("attempt") && o.Attempt < 1 {
+		return usage(cmd, "--attempt counts from 1")
 	}
 	if !slices.Contains([]result.Event{"", result.EventPush, result.EventSchedule, result.EventMergeQueue, result.EventPullRequest}, result.Event(o.event)) {
 		return fmt.Errorf("--event is push, schedule, merge-queue or pull-request, and not %.40q", o.event)

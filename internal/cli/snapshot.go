@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"sickbay/internal/ci"
@@ -46,8 +47,9 @@ func (m missingManifest) Error() string {
 func (a *app) review(ctx context.Context) review.Review {
 	r := review.Review{Repo: a.repo, Env: a.Env, Now: a.Now}
 	if ci.Platform(a.Env) != "" || a.origin.event != "" || a.origin.labels.given {
-		r.Job = ci.Read(a.Env, a.repo.Checkout(ctx))
+		r.Job = ci.Find(ctx, a.Env, a.repo, strings.TrimSpace(a.origin.Commit))
 		r.Job.Event, r.Job.Branch = cmp.Or(result.Event(a.origin.event), r.Job.Event), cmp.Or(a.origin.Branch, r.Job.Branch)
+		r.Job.StartedFor = cmp.Or(a.origin.Branch, r.Job.StartedFor)
 	}
 	if labels, given := a.origin.labels.text, a.origin.labels.given; given {
 		if r.Labels = ci.SplitLabels(labels); r.Job.Platform == "" {

@@ -40,144 +40,95 @@ type place struct {
 
 func (e *Evidence) place() place { return place{e.Origin.Shard, e.Lane} }
 
-// Deciding returns those of one run's parts that no re-run has replaced. Of two
-// that started at once, the one given last is the later.
-//
-// It reads results only of parts that share a shard and a lane.
-func Deciding(parts []*Evidence) (deciding []*Evidence) {
-	if len(parts) == 1 { // as in most of the thousands of runs behind a page
-		return parts[:1:1]
-	}
-	byPlace := map[place][]*Evidence{}
-	for _, e := range slices.SortedStableFunc(slices.Values(parts), func(a, b *Evidence) int {
-		return cmp.Or(cmp.Compare(a.Origin.Attempt, b.Origin.Attempt), a.Origin.Started.Compare(b.Origin.Started))
-	}) {
-		byPlace[e.place()] = append(byPlace[e.place()], e)
-	}
+// groupBy sorts parts by a key. Each group keeps the order in which its parts were given.
+func groupBy[Key comparable](parts []*Evidence, keyOf func(*Evidence) Key) map[Key][]*Evidence {
+	groups := map[Key][]*Evidence{}
 	for _, e := range parts {
-		if !replaced(e, byPlace[e.place()]) {
-			deciding = append(deciding, e)
-		}
+		key := keyOf(e)
+		groups[key] = append(groups[key], e)
 	}
-	return deciding
+	return groups
 }
 
-// replaced reports whether a part has been run again, given all parts of its place in order.
-//
-// Matrix legs that differ in nothing that sickbay can see are twins. A re-run
-// of one could be of any, so it takes as many re-runs as there are twins.
-func replaced(e *Evidence, all []*Evidence) bool {
-	twins, position := 1, slices.Index(all, e)
-	for _, other := range all {
-		if other != e && e.Origin.Attempt > 0 && other.Origin.Attempt == e.Origin.Attempt && other.Origin.Step == e.Origin.Step {
-			twins++
-		}
+// sizeOfLargest returns how many parts the largest of some groups has.
+func sizeOfLargest[Key comparable](groups map[Key][]*Evidence) (size int) {
+	for _, group := range groups {
+		size = max(size, len(group))
 	}
-	reruns, otherSteps := map[int]int{}, map[string]bool{}
-	for i, later := range all {
-		// A re-run of one of its job's other steps does not stand for it, even with all its tests.
-		ofAnother, o := otherSteps[later.Origin.Step], later.Origin
-		if o.Step != e.Origin.Step && o.Attempt == e.Origin.Attempt && o.Job == e.Origin.Job {
-			otherSteps[o.Step] = true
-		}
-		if i > position && !ofAnother && isRerun(later, e) {
-			if reruns[later.Origin.Attempt]++; reruns[later.Origin.Attempt] == twins {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// isRerun reports whether a later part of the same place does an earlier one's work again.
-func isRerun(later, earlier *Evidence) bool {
-	l, e := later.Origin, earlier.Origin
-	switch {
-	case earlier.Trusted && !later.Trusted, l.Run != e.Run, l.Commit != e.Commit:
-		return false
-	case e.Attempt > 0 && l.Attempt == e.Attempt, e.Attempt == 0 && e.Job != "" && l.Job == e.Job:
-		return false // another step of the same job, or another leg
-	case e.Attempt > 0 && l.Step == e.Step:
-		return true
-	case l.Step != e.Step && anonymous(e):
-		return false // one suite may run against two databases
-	case len(earlier.Results) == 0:
-		return l.Step == e.Step || e.Shard.Count > 0 && e.Attempt == 0 && e.Job == ""
-	}
-	return repeats(later, earlier) // CI does not say, so the tests must
-}
-
-// anonymous reports whether only its command says which job a part is of.
-func anonymous(o result.Origin) bool { return o.Attempt == 0 && o.Job == "" && o.Shard.Count == 0 }
-
-// repeats reports whether a later part ran all of an earlier one's tests again. Only a rule may skip one that failed.
-func repeats(later, earlier *Evidence) bool {
-	var ran result.Builder
-	for _, r := range later.Results {
-		ran.Repeat(&result.Result{Test: r.Test, Project: r.Project, Outcome: r.Outcome, Withheld: r.Withheld})
-	}
-	return !slices.ContainsFunc(earlier.Results, func(r *result.Result) bool {
-		again := ran.Find(r.Test, r.Project)
-		return again == nil || r.Outcome == result.Failed && again.Outcome == result.Skipped && !again.Withheld
-	})
-}
-
-// outlived says why a part still decides beside what may be its re-run, or returns "".
-func outlived(e *Evidence, deciding []*Evidence) string {
-	for _, later := range deciding {
-		l, o := later.Origin, e.Origin
-		switch {
-		case later.place() != e.place() || l.Attempt <= o.Attempt && (o.Attempt > 0 || !l.Started.After(o.Started)):
-		case e.Trusted && !later.Trusted:
-			return "a later part is untrusted, so it replaced no trusted one"
-		case l.Step != o.Step && e.Unfinished:
-			return "a later part has another command line, so it did not replace the one that delivered nothing"
-		case l.Step != o.Step && anonymous(o) && len(e.Results) > 0 && repeats(later, e):
-			return "a later part has the same tests, from another command line or other reports, so it counts as another step and replaced none"
-		case l.Attempt > o.Attempt && l.Step == o.Step && isRerun(later, e):
-			return "a re-run could be of several jobs with the same variant and command, so it replaced none; give each matrix leg its own --variant"
-		}
-	}
-	return ""
+	return size
 }
 
 // Gaps says what keeps the deciding parts of one run from being the whole of it.
 func Gaps(deciding []*Evidence) (gaps []string) {
-	delivered := map[place]int{}
 	for _, e := range deciding {
-		delivered[e.place()]++
 		if e.Unfinished {
-			gaps = append(gaps, e.Name()+" started and delivered no results: it crashed, is still running, or its upload failed or was refused")
+			gaps = append(gaps, e.Name()+" started and delivered no results: "+
+				"it crashed, is still running, or its upload failed or was refused")
 		}
 	}
-	seen := map[place]bool{}
+	gaps = append(gaps, missingShards(deciding)...)
 	for _, e := range deciding {
-		split := place{result.Shard{Count: e.Origin.Shard.Count}, e.Lane}
-		if !seen[split] {
-			gaps, seen[split] = append(gaps, missingShards(e, delivered)...), true
+		if first := deciding[0]; e.Origin.Code() != first.Origin.Code() {
+			gaps = append(gaps, describeCommits(first, e))
+			break
 		}
-	}
-	if i := slices.IndexFunc(deciding, func(e *Evidence) bool { return e.Origin.Commit != deciding[0].Origin.Commit }); i > 0 {
-		gaps = append(gaps, fmt.Sprintf("%s tested commit %q, and %s tested %q", deciding[0].Name(), deciding[0].Origin.Commit, deciding[i].Name(), deciding[i].Origin.Commit))
 	}
 	return append(gaps, disagreement(deciding)...)
 }
 
-// missingShards names the siblings of a part that were not delivered.
-func missingShards(e *Evidence, delivered map[place]int) (gaps []string) {
-	count, expected := e.Origin.Shard.Count, 1
-	// In CI every shard does the same steps, and one leg's or step's must not stand in for another's.
-	for i := 1; i <= count && (e.Origin.Attempt > 0 || e.Origin.Job != ""); i++ {
-		expected = max(expected, delivered[place{result.Shard{Index: i, Count: count}, e.Lane}])
+func describeCommits(a, b *Evidence) string {
+	return fmt.Sprintf("%s tested commit %q, and %s tested %q", a.Name(), a.Origin.Commit, b.Name(), b.Origin.Commit)
+}
+
+// missingShards names the shards that were not delivered, or that have fewer parts than their siblings.
+func missingShards(deciding []*Evidence) (gaps []string) {
+	var delivered map[place][]*Evidence
+	checked := map[place]bool{}
+	for _, e := range deciding {
+		split := place{result.Shard{Count: e.Origin.Shard.Count}, e.Lane}
+		if split.shard.Count == 0 || checked[split] {
+			continue
+		}
+		checked[split] = true
+		if delivered == nil {
+			delivered = groupBy(deciding, (*Evidence).place)
+		}
+		gaps = append(gaps, missingSiblings(e, delivered)...)
 	}
-	sibling := Evidence{Part: result.Part{Lane: e.Lane}, Origin: e.Origin}
-	for sibling.Origin.Shard.Index = 1; sibling.Origin.Shard.Index <= count; sibling.Origin.Shard.Index++ {
-		switch n := delivered[sibling.place()]; {
-		case n == 0:
+	return gaps
+}
+
+// missingSiblings does so for the split that one part belongs to.
+func missingSiblings(e *Evidence, delivered map[place][]*Evidence) (gaps []string) {
+	siblings := make([]Evidence, e.Origin.Shard.Count)
+	expected := 1
+	for i := range siblings {
+		siblings[i].Lane = e.Lane
+		siblings[i].Origin = e.Origin
+		siblings[i].Origin.Shard.Index = i + 1
+		expected = max(expected, partsOwedBySiblings(delivered[siblings[i].place()]))
+	}
+	for i := range siblings {
+		sibling := &siblings[i]
+		switch count := len(delivered[sibling.place()]); {
+		case count == 0:
 			gaps = append(gaps, sibling.Name()+" is missing")
-		case n < expected:
-			gaps = append(gaps, fmt.Sprintf("%s has %d of %d parts; if legs or steps differ in their shards, give each its own --variant", sibling.Name(), n, expected))
+		case count < expected:
+			gaps = append(gaps, fmt.Sprintf("%s has %d of %d parts; give each leg or step its own --variant, and a re-run --attempt",
+				sibling.Name(), count, expected))
 		}
 	}
 	return gaps
+}
+
+// partsOwedBySiblings returns how many parts every shard must have, given those of one.
+//
+// In CI all shards do the same steps, and one leg's or step's part must not stand in for another's.
+// Elsewhere, a shard may be recorded in any number of pieces, and only a command that comes twice shows a second leg.
+func partsOwedBySiblings(shard []*Evidence) int {
+	inCI := func(e *Evidence) bool { return e.Origin.Attempt > 0 || e.Origin.Job != "" }
+	if slices.ContainsFunc(shard, inCI) {
+		return len(shard)
+	}
+	return sizeOfLargest(groupBy(shard, stepOf))
 }

@@ -27,6 +27,7 @@ func evidence(text string) *gate.Evidence {
 			"shard": func() { o.Shard, _ = result.ParseShard(value) }, "attempt": func() { o.Attempt = n }, "job": func() { o.Job = value },
 			"step": func() { o.Step = value }, "variant": func() { o.Variant = value }, "commit": func() { o.Commit = value },
 			"at": func() { o.Started = time.Unix(int64(n), 0) }, "lane": func() { e.Lane = result.Lane(value) }, "exit": func() { e.ExitCode = &n },
+			"head": func() { o.Head = value }, "onto": func() { o.Onto = value }, "suite": func() { o.Suite = value },
 			"split": func() { e.Split = value }, "skips": func() { e.Snapshot.Rules[0].Action = rule.Skip },
 			"unfinished": func() { e.Unfinished = true }, "trusted": func() { e.Trusted = true }, "no-rules": func() { e.Snapshot.Rules = nil },
 		}[key]; ok {
@@ -56,7 +57,7 @@ func judgeWhole(texts []string) gate.Verdict {
 	runs := gate.Runs(parts)
 	var verdicts []gate.Verdict
 	for _, run := range runs {
-		verdicts = append(verdicts, gate.JudgeRun(run))
+		verdicts = append(verdicts, gate.JudgeRunOf(runs, run))
 	}
 	return gate.Join(runs, verdicts)
 }
@@ -92,33 +93,53 @@ func TestWholeRun(t *testing.T) {
 		{"a re-run of another step", "attempt=1 step=unit a! | attempt=2 step=e2e b", "a failed"},
 		{"a re-run of another step with its tests", "attempt=1 step=x a b | attempt=1 step=y a! | attempt=2 step=x a b", "a failed"},
 		{"the same, where only jobs are known", "job=1 step=y a! | job=1 step=x a b | job=2 step=x a b", "a failed"},
-		{"a re-run of both steps", "job=1 step=x a b | job=1 step=y a! | job=2 step=x a b | job=2 step=y a", ""},
+		{"a re-run of both steps", "attempt=1 step=x a b | attempt=1 step=y a! | attempt=2 step=x a b | attempt=2 step=y a", ""},
+		{"the same, by commands that name their attempt", "attempt=1 step=x a b | attempt=1 step=y a! | attempt=2 step=p a b | attempt=2 step=q a", ""},
+		{"one such re-run for two legs", "attempt=1 step=x a! | attempt=1 step=y a | attempt=2 step=q a", "a failed"},
 		{"an untrusted re-run", "attempt=1 trusted a! | attempt=2 a", "a failed"},
 		{"a second step", "attempt=1 step=x a! | attempt=1 step=y a", "a failed"},
 		{"a second step, where only jobs are known", "job=1 a! | job=1 a", "a failed"},
-		{"a re-run, where only jobs are known", "job=1 a! | job=2 a", ""},
+		{"another job's ID is no proof", "job=1 a! | job=2 a", "a failed"},
+		{"a round of retries in one of two jobs", "job=1 attempt=1 a! | job=2 attempt=1 b | job=1 attempt=2 a", ""},
+		{"a round of retries in the other", "job=1 attempt=1 a! | job=2 attempt=1 a | job=2 attempt=2 a", "a failed"},
+		{"red, green, red", "attempt=1 a! | attempt=2 a | attempt=3 a!", "a failed"},
+		{"green, red, green", "attempt=1 step=x a | attempt=2 step=y a! | attempt=3 step=x a", ""},
 
-		{"a re-run whose command names its job", "job=1 step=x a! | job=2 step=y a", ""},
-		{"by hand, the same tests", "a! b | a b", ""},
-		{"by hand, the same tests by another command", "step=x a! b | step=y a b", "a failed"},
-		{"by hand, a shard's tests from another file", "shard=1/2 step=x a! | shard=1/2 step=y a | shard=2/2 b", ""},
-		{"by hand, with the failed test skipped", "a! b | a- b", "a failed"},
-		{"by hand, with the failed test skipped by a rule", "no-rules flaky! b | skips flaky~ b", ""},
-		{"by hand, an older one that arrives late", "at=2 a! | at=1 a", "a failed"},
+		{"by hand, with no proof", "a! b | a b", "a failed"},
+		{"by hand, with --attempt", "a! b | attempt=2 a b", ""},
+		{"by hand, the first attempt again", "a! b | attempt=1 a b", "a failed"},
+		{"by hand, one re-run for two legs", "a! | a | attempt=2 a", "a failed"},
+		{"by hand, red after a re-run", "at=1 attempt=2 a | at=2 a!", "a failed"},
+		{"by hand, from another file", "step=x a! b | attempt=2 step=y a b", ""},
+		{"by hand, with the failed test skipped", "step=x a! b | attempt=2 step=y a- b", "a failed"},
+		{"by hand, with the failed test skipped by a rule", "step=x no-rules flaky! b | attempt=2 step=y skips flaky~ b", ""},
 		{"by hand, other tests", "step=x a! | step=y b", "a failed"},
 		{"by hand, other tests from the same file", "a! | b", "a failed"},
 		{"by hand, only some of another's tests", "a! b exit=137 | a", "a failed"},
 		{"by hand, another step after a crash", "step=x unfinished | step=y a", "delivered no results"},
-		{"by hand, a shard after its crash", "shard=1/2 step=x unfinished | shard=1/2 step=y a | shard=2/2 b", ""},
+		{"by hand, a shard after its crash", "shard=1/2 unfinished | attempt=2 shard=1/2 a | shard=2/2 b", ""},
+		{"by hand, two legs, and a shard of one is missing", "shard=1/2 a | shard=1/2 a | shard=2/2 b", "has 1 of 2 parts"},
 
 		{"by hand, another step of a shard that exited badly", "shard=1/2 step=x a exit=2 | shard=1/2 step=y c | shard=2/2 b", "exited with code 2"},
 		{"by hand, at another commit", "commit=x a! | commit=y a", "tested commit"},
 		{"another step of a shard that crashed", "attempt=1 shard=1/2 step=x unfinished | attempt=2 shard=1/2 step=y a | attempt=1 shard=2/2 b", "delivered no results"},
 		{"a shard that died between two steps", "job=1 shard=1/2 step=x a | job=1 shard=1/2 step=y c | job=2 shard=2/2 step=x b", "has 1 of 2 parts"},
 
+		{"variants at two commits", "variant=x commit=p a | variant=y commit=q a", "tested commit"},
+		{"a commit and its abbreviation", "variant=x commit=1234567 a | variant=y commit=1234567890 a", ""},
+		{"a variant with no commit", "variant=x commit=p a | variant=y a", ""},
+		{"two suites at two commits", "suite=x commit=p a | suite=y commit=q a", ""},
+		{"a merge and its head", "variant=x commit=m head=h a | variant=y commit=h head=h a", ""},
+		{"two merges of one head", "variant=x commit=h head=h a | variant=y commit=m head=h a | variant=z commit=n head=h a", "tested commit"},
+		{"shards that each make the same merge", "shard=1/2 commit=m head=h onto=b a | shard=2/2 commit=n head=h onto=b b", ""},
+		{"a name that fits another variant's test", "variant=x x/flaky! | variant=y y/flaky", "flaky (x) failed"},
+		{"the same test in two variants", "variant=x x/flaky! | variant=y x/flaky!", ""},
+		{"a namesake in another suite", "suite=x x/flaky! | suite=y y/flaky", ""},
+
 		{"legs of a matrix", "attempt=1 variant=x a! | attempt=2 variant=y a", "a failed [x]"},
 		{"twin legs", "attempt=1 a! | attempt=1 a", "a failed"},
 		{"twin legs, and one re-run", "attempt=1 a! | attempt=1 a | attempt=2 a", "a failed"},
+		{"twin legs, each re-run by itself", "attempt=1 a | attempt=1 a | attempt=2 a! | attempt=3 a", "a failed"},
 		{"twin legs, both re-run", "attempt=1 a! | attempt=1 a | attempt=2 a | attempt=2 a", ""},
 		{"twin legs, and a shard of one is missing", "attempt=1 shard=1/2 a | attempt=1 shard=1/2 a | attempt=1 shard=2/2 b", "has 1 of 2 parts"},
 	} {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"sickbay/internal/result"
 )
@@ -25,22 +26,29 @@ func Runs(parts []*Evidence) (runs [][]*Evidence) {
 }
 
 // JudgeRun returns the verdict on the deciding parts of one run. Each is judged by its own rules.
-func JudgeRun(parts []*Evidence) Verdict {
+func JudgeRun(parts []*Evidence) Verdict { return JudgeRunOf(nil, parts) }
+
+// JudgeRunOf does so for a run of a build, in all of whose variants a name must fit only one test.
+func JudgeRunOf(build [][]*Evidence, parts []*Evidence) Verdict {
 	whole := Verdict{Decision: Pass, Part: result.Part{Lane: parts[0].Lane}}
 	for _, gap := range Gaps(parts) {
 		whole.Block(KindIncomplete, "%s", gap)
 	}
-	var all []*result.Result
-	for _, e := range parts {
-		all = append(all, e.Results...)
-	}
+	allTests := sync.OnceValue(func() (all []*result.Result) {
+		for _, e := range parts {
+			all = append(all, e.Results...)
+		}
+		return append(all, testsOfOtherRuns(parts, build)...)
+	})
 	for _, e := range parts {
 		if !e.Unfinished {
-			whole.add(judgeShare(e, all), e.Name(), len(parts) > 1)
+			share := judgeShare(e, allTests)
+			whole.add(share, e.Name(), len(parts) > 1)
+			if share.Decision == Pass {
+				continue
+			}
 		}
-	}
-	for _, e := range parts {
-		if why := outlived(e, parts); why != "" && whole.Decision != Pass && !slices.Contains(whole.Warnings, why) {
+		if why := whyNotReplaced(e, parts); why != "" && !slices.Contains(whole.Warnings, why) {
 			whole.Warnings = append(whole.Warnings, why)
 		}
 	}
@@ -58,15 +66,17 @@ func spared(e *Evidence) bool {
 }
 
 // JudgeShare returns the verdict on one of a run's parts, as far as it can be had without the others.
-func JudgeShare(e *Evidence) Verdict { return judgeShare(e, nil) }
+func JudgeShare(e *Evidence) Verdict {
+	return judgeShare(e, func() []*result.Result { return e.Results })
+}
 
-func judgeShare(e *Evidence, all []*result.Result) Verdict {
+func judgeShare(e *Evidence, allTests func() []*result.Result) Verdict {
 	part := e.Part
 	// Only with the other shards in view can an empty one be told from an empty suite.
 	part.MayBeEmpty = part.MayBeEmpty || e.Origin.Shard.Count > 0 && part.ExitCode != nil && *part.ExitCode == 0
 	v := Judge(part, e.Snapshot)
-	if len(v.Quarantined) > 0 && len(all) > len(part.Results) { // a name may fit another shard's test too
-		v = judge(part, e.Snapshot, all)
+	if len(v.Quarantined) > 0 && len(allTests()) > len(part.Results) { // a name may fit another part's test too
+		v = judge(part, e.Snapshot, allTests())
 	}
 	return v
 }
@@ -77,6 +87,7 @@ func Join(runs [][]*Evidence, verdicts []Verdict) Verdict {
 	for i, v := range verdicts {
 		whole.add(v, runs[i][0].Origin.Variant, len(runs) > 1)
 	}
+	whole.RequireOneCommit(runs)
 	whole.dropDeferred(slices.Concat(runs...))
 	whole.Counts = countExcused(whole)
 	if len(runs) == 0 {

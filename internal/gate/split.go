@@ -11,10 +11,7 @@ import (
 //
 // It goes by digests and not by steps, since one step's command may differ from shard to shard.
 func disagreement(deciding []*Evidence) []string {
-	byPlace := map[place][]*Evidence{}
-	for _, e := range deciding {
-		byPlace[e.place()] = append(byPlace[e.place()], e)
-	}
+	byPlace := groupBy(deciding, (*Evidence).place)
 	checked := map[string]bool{}
 	for _, e := range deciding {
 		key := e.Split + string(e.Lane)

@@ -1,6 +1,8 @@
 package history
 
 import (
+	"cmp"
+	"context"
 	"slices"
 
 	"sickbay/internal/detect"
@@ -16,20 +18,86 @@ type attemptKey struct {
 	trusted      bool
 }
 
-// attempts sorts parts, which are newest first, into attempts, oldest first. Matrix legs that share a variant may differ in
-// ways that sickbay cannot see, so one's pass must not answer another's failure. Where CI counts no attempts, a shard
-// that comes again starts the next.
+// has reports whether a part is of this attempt.
+func (k attemptKey) has(p *store.Part) bool {
+	return p.Run == k.run && p.Variant == k.variant && max(p.Attempt, 1) == max(k.attempt, 1)
+}
+
+// attempts sorts parts, which are newest first, into the times that their tests were executed, oldest first.
+// The gate says which parts are re-runs, so that one leg's pass never answers another's failure.
 func attempts(parts []*store.Part) (all [][]*store.Part) {
-	open := map[attemptKey]int{}
-	for _, p := range slices.Backward(parts) {
-		key := attemptKey{p.Run, p.Variant, p.Attempt, p.Head.Trusted}
-		i, known := open[key]
-		if !known || p.Attempt == 0 && slices.ContainsFunc(all[i], func(e *store.Part) bool { return e.Head.Origin.Shard == p.Head.Origin.Shard }) {
-			i, open[key], all = len(all), len(all), append(all, nil)
-		}
-		all[i] = append(all[i], p)
+	type runKey struct {
+		run, variant, branch, commit string
+		trusted                      bool
 	}
+	runs := map[runKey][]*store.Part{}
+	for _, p := range slices.Backward(parts) {
+		key := runKey{p.Run, p.Variant, p.Head.Origin.Branch, p.Head.Origin.Commit, p.Head.Trusted}
+		runs[key] = append(runs[key], p)
+	}
+	for _, run := range runs {
+		all = append(all, executionsOf(run)...)
+	}
+	slices.SortFunc(all, func(a, b []*store.Part) int {
+		return cmp.Or(cmp.Compare(a[0].Started, b[0].Started), cmp.Compare(a[0].Seq, b[0].Seq))
+	})
 	return all
+}
+
+// executionsOf does so for the parts of one run, which are oldest first. It leaves out those that have no results yet.
+func executionsOf(run []*store.Part) (executions [][]*store.Part) {
+	if len(run) == 1 && !run[0].Head.Unfinished { // as in most of the thousands of runs behind a page
+		return [][]*store.Part{run}
+	}
+	evidence := evidenceOf(run)
+	stored := make(map[*gate.Evidence]*store.Part, len(run))
+	for i, e := range evidence {
+		stored[e] = run[i]
+	}
+	failed := func(e *gate.Evidence) bool { return stored[e].Head.Counts.Failed > 0 }
+	for _, execution := range gate.Executions(evidence, failed) {
+		var finished []*store.Part
+		for _, e := range execution {
+			if !e.Unfinished {
+				finished = append(finished, stored[e])
+			}
+		}
+		if len(finished) > 0 {
+			executions = append(executions, finished)
+		}
+	}
+	return executions
+}
+
+// An executionIndex says which execution of its run a part is of, for a reader that meets parts newest first and without their heads.
+type executionIndex struct {
+	store *store.Store
+	// query picks the parts that the reader sees.
+	query store.Query
+	// numbers holds, by sequence number, the parts of the runs that have had a re-run. All others are of their first execution.
+	numbers map[int64]int
+}
+
+func (x executionIndex) numberOf(ctx context.Context, p *store.Part) (int, error) {
+	if number, known := x.numbers[p.Seq]; known || p.Attempt <= 1 {
+		return number, nil
+	}
+	query := x.query
+	query.Run, query.Variant, query.Headless = p.Run, &p.Variant, false
+	var run []*store.Part
+	for sibling, err := range x.store.Parts(ctx, query) {
+		if err != nil {
+			return 0, err
+		}
+		run = append(run, sibling)
+	}
+	slices.Reverse(run)
+	for number, execution := range executionsOf(run) {
+		for _, sibling := range execution {
+			x.numbers[sibling.Seq] = number
+		}
+	}
+	return x.numbers[p.Seq], nil
 }
 
 // add takes in the parts of one attempt.

@@ -97,7 +97,12 @@ const mostParts = 1000
 // latest returns a log that has each test's last executions, and its last in a job's variant, before that job's own attempt.
 func (s Service) latest(ctx context.Context, q store.Query, tests roll, job attemptKey) (*detect.Log, error) {
 	var runs []*detect.Run
-	byAttempt := map[attemptKey]*detect.Run{}
+	type executionKey struct {
+		run, variant string
+		number       int
+	}
+	byExecution := map[executionKey]*detect.Run{}
+	index := executionIndex{store: s.Store, query: q, numbers: map[int64]int{}}
 	seen := executions{make([]int, len(tests.Tests)), make([]int, len(tests.Tests))}
 	// Reading one execution more than is needed takes in all the legs of the last that is.
 	const inAll, inVariant = rule.LastExecutions + 1, 2
@@ -111,15 +116,20 @@ func (s Service) latest(ctx context.Context, q store.Query, tests roll, job atte
 			if left--; err != nil || left < 0 || done() {
 				return err
 			}
-			key := attemptKey{p.Run, p.Variant, p.Attempt, job.trusted}
-			if q.Before = &p.Mark; key == job && job.attempt > 0 {
+			q.Before = &p.Mark
+			if job.has(p) {
 				continue
 			}
-			if byAttempt[key] == nil || p.Attempt == 0 {
-				byAttempt[key] = &detect.Run{Variant: p.Variant, Started: p.Time()}
-				runs = append(runs, byAttempt[key])
+			number, err := index.numberOf(ctx, p)
+			if err != nil {
+				return err
 			}
-			run := byAttempt[key]
+			key := executionKey{p.Run, p.Variant, number}
+			if byExecution[key] == nil {
+				byExecution[key] = &detect.Run{Variant: p.Variant, Started: p.Time()}
+				runs = append(runs, byExecution[key])
+			}
+			run := byExecution[key]
 			tests = tests.only(func(t detect.Test) bool { return seen.all[t] < inAll || seen.inVariant[t] < inVariant })
 			tests.each(p, func(t detect.Test, span *store.Span, _ int) {
 				if !span.Apart {

@@ -110,7 +110,7 @@ func (s Service) Timeline(ctx context.Context, suite wire.Suite, which Selection
 		if err != nil {
 			return nil, err
 		}
-		if p.Head.Unfinished || p.Head.Origin.Run == which.ExceptRun {
+		if p.Head.Origin.Run == which.ExceptRun {
 			continue
 		}
 		parts = append(parts, p)

@@ -41,34 +41,30 @@ func cases(parts ...*store.Part) iter.Seq2[*store.Part, int] {
 	}
 }
 
-// counted reports whether CI's count of attempts shows which parts are re-runs, so that their tests need not be compared.
-func counted(parts []*store.Part) bool {
-	first := parts[0].Head.Origin
-	all := func(holds func(result.Origin) bool) bool {
-		return !slices.ContainsFunc(parts, func(p *store.Part) bool { return p.Attempt == 0 || !holds(p.Head.Origin) })
+// evidenceOf returns as much of one run's parts as the gate needs to tell which of them are re-runs.
+func evidenceOf(parts []*store.Part) []*gate.Evidence {
+	evidence := make([]*gate.Evidence, len(parts))
+	for i, p := range parts {
+		evidence[i] = p.Head.Evidence()
 	}
-	return all(func(o result.Origin) bool { return o.Attempt == first.Attempt }) || all(func(o result.Origin) bool { return o.Step == first.Step })
+	if !gate.ComparesTests(evidence) {
+		return evidence
+	}
+	for i, p := range parts {
+		for _, s := range p.Spans {
+			for n := s.From; n < s.To; n++ {
+				r := p.Catalog.Cases[n].With(s.Outcome)
+				r.Withheld = s.Withheld
+				evidence[i].Results = append(evidence[i].Results, r)
+			}
+		}
+	}
+	return evidence
 }
 
 // assemble puts together the parts of one run, which are oldest first.
 func assemble(parts []*store.Part) *run {
-	evidence, sharing := make([]*gate.Evidence, len(parts)), map[string]int{}
-	for i, p := range parts {
-		evidence[i] = p.Head.Evidence()
-		sharing[evidence[i].Name()]++
-	}
-	isCounted := counted(parts)
-	for i, p := range parts {
-		if sharing[evidence[i].Name()] == 1 || isCounted {
-			continue
-		}
-		for _, s := range p.Spans {
-			for n := s.From; n < s.To; n++ {
-				r := p.Catalog.Cases[n].With(s.Outcome)
-				r.Withheld, evidence[i].Results = s.Withheld, append(evidence[i].Results, r)
-			}
-		}
-	}
+	evidence := evidenceOf(parts)
 	deciding, o := gate.Deciding(evidence), parts[0].Head.Origin
 	r := &run{opener: parts[0].Mark, Run: wire.Run{
 		Key: o.Run, Variant: o.Variant, Branch: o.Branch, Commit: o.Commit, Started: o.Started, Trusted: true, Gaps: gate.Gaps(deciding),
@@ -99,6 +95,13 @@ func (s Service) runsOf(ctx context.Context, suite, key string, variant *string)
 	}
 	slices.SortFunc(runs, func(a, b *run) int { return cmp.Compare(a.Variant, b.Variant) })
 	return runs, nil
+}
+
+// buildOf returns the runs of a key, each with its verdict as a part of the whole.
+func (s Service) buildOf(ctx context.Context, suite, key string) ([]*run, error) {
+	runs, err := s.runsOf(ctx, suite, key, nil)
+	judgeTogether(runs)
+	return runs, err
 }
 
 // runs yields those whose first part a query picks, newest first.
@@ -136,10 +139,20 @@ func (s Service) Runs(ctx context.Context, in wire.ListRunsIn) (page wire.Page[w
 			return page, wire.ErrCursor
 		}
 	}
-	for r, err := range s.runs(ctx, q) {
+	q.Openers = true
+	builds := map[string][]*run{}
+	for opener, err := range s.Store.Parts(ctx, q) {
+		if err == nil && builds[opener.Run] == nil {
+			builds[opener.Run], err = s.buildOf(ctx, in.Suite, opener.Run)
+		}
 		if err != nil {
 			return page, err
 		}
+		i := slices.IndexFunc(builds[opener.Run], func(r *run) bool { return r.Variant == opener.Variant })
+		if i < 0 { // it reached the end of its retention just now
+			continue
+		}
+		r := builds[opener.Run][i]
 		if page.Items = append(page.Items, r.Run); len(page.Items) == in.Size() {
 			page.Next = fmt.Sprintf("%d.%d", r.opener.Started, r.opener.Seq)
 			break
@@ -153,7 +166,7 @@ func (s Service) Run(ctx context.Context, in wire.RunIn) (all []wire.Run, _ erro
 	if err := cmp.Or(access.Require(ctx, wire.RoleRead, in.Suite), wire.CheckName("a run's key", in.Run)); err != nil {
 		return nil, err
 	}
-	runs, err := s.runsOf(ctx, in.Suite, in.Run, nil)
+	runs, err := s.buildOf(ctx, in.Suite, in.Run)
 	for _, r := range runs {
 		all = append(all, r.Run)
 	}

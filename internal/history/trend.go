@@ -23,9 +23,13 @@ type build struct {
 
 func (b *build) judge() (passed, saved, gaps bool) {
 	var blocked, complete bool
+	var runs []*run
 	for _, parts := range b.variants {
 		slices.Reverse(parts)
-		r := assemble(parts)
+		runs = append(runs, assemble(parts))
+	}
+	judgeTogether(runs)
+	for _, r := range runs {
 		blocked, complete = blocked || r.Verdict != gate.Pass, complete || r.complete()
 		saved, gaps = saved || r.Counts.Quarantined > 0, gaps || len(r.Gaps) > 0
 	}

@@ -29,7 +29,12 @@ func (s Service) admit(ctx context.Context, h *wire.Head, relayed bool) {
 	caller, now := access.From(ctx), s.Now().UTC()
 	h.Trusted, h.Received = caller.Trusted && !relayed && h.Origin.Trustworthy(caller.Owner), now
 	if job := caller.Claimed; job != nil {
-		h.Origin.Branch, h.Origin.Event = job.Branch, job.Event
+		h.Origin.Event = job.Event
+		// The claims name the branch that started the job, which says nothing of another commit that it checked out.
+		// Only a job that no pull request can control is believed on which branch that is.
+		if !h.Origin.OtherCommit || !caller.Trusted {
+			h.Origin.Branch = job.Branch
+		}
 		h.Trusted = h.Trusted && h.Origin.Trustworthy(false)
 	}
 	if h.Origin.Started.After(now) { // or a wrong clock could make a part the latest for ever
@@ -51,7 +56,7 @@ func (s Service) Upload(ctx context.Context, in wire.UploadIn) (receipt wire.Rec
 	if err := cmp.Or(access.Require(ctx, wire.RoleUpload, in.Suite), p.Check(), checkSuite(ctx, wire.RoleUpload, in.Suite, p.Origin)); err != nil {
 		return receipt, err
 	}
-	if job := access.From(ctx).Claimed; job != nil && in.Relayed && p.Origin.Branch != job.Branch {
+	if job := access.From(ctx).Claimed; job != nil && in.Relayed && !p.Origin.OtherCommit && p.Origin.Branch != job.Branch {
 		return receipt, wire.NewProblem(http.StatusForbidden, "an OIDC token of the branch %q cannot send a part of %q", job.Branch, p.Origin.Branch)
 	}
 	earlier, err := s.Store.Head(ctx, in.Suite, p.ID)

@@ -13,17 +13,38 @@ import (
 // sum gives the run its counts, and the verdict that gate.JudgeRun would. That needs each part whole, which a list has no time for.
 func (r *run) sum() {
 	blocked, sharded := len(r.Gaps) > 0, false
-	var names []*rule.Rule
 	for _, h := range r.Parts {
 		r.Counts.Add(h.Counts)
-		blocked, sharded = blocked || h.Verdict != gate.Pass, sharded || h.Origin.Shard.Count > 0
-		for _, selector := range h.Unscoped {
-			names = append(names, &rule.Rule{Selector: selector})
-		}
+		blocked = blocked || h.Verdict != gate.Pass
+		sharded = sharded || h.Origin.Shard.Count > 0
 	}
 	empty := sharded && r.Counts.Tests == r.Counts.Skipped && !slices.ContainsFunc(r.deciding, spared)
-	if r.Verdict = gate.Pass; blocked || empty || len(r.Parts) > 1 && r.fitsTwo(names) {
+	ambiguous := len(r.Parts) > 1 && r.hasAmbiguousExcuse(r.deciding)
+	r.Verdict = gate.Pass
+	if blocked || empty || ambiguous {
 		r.Verdict = gate.Block
+	}
+}
+
+// judgeTogether blocks the runs of one build on what only all its variants together can show.
+func judgeTogether(runs []*run) {
+	if len(runs) < 2 {
+		return
+	}
+	var parts []*store.Part
+	var build [][]*gate.Evidence
+	for _, r := range runs {
+		parts = append(parts, r.deciding...)
+		build = append(build, []*gate.Evidence{r.Parts[0].Evidence()})
+	}
+	mixed := gate.MixedCommits(build)
+	for _, r := range runs {
+		if mixed != "" {
+			r.Gaps = append(r.Gaps, mixed)
+		}
+		if mixed != "" || r.hasAmbiguousExcuse(parts) {
+			r.Verdict = gate.Block
+		}
 	}
 }
 
@@ -32,15 +53,25 @@ func spared(p *store.Part) bool {
 	return p.Head.Lane == result.LaneQuarantine || slices.ContainsFunc(p.Spans, func(s store.Span) bool { return s.Withheld })
 }
 
-// fitsTwo reports whether one of some names fits two of the run's tests, and so excuses neither.
-func (r *run) fitsTwo(names []*rule.Rule) bool {
-	return slices.ContainsFunc(names, func(q *rule.Rule) bool {
-		var alike []*result.Result
-		for p, n := range cases(r.deciding...) {
-			if c := &p.Catalog.Cases[n]; slices.ContainsFunc(c.Path, func(title string) bool { return strings.Contains(q.Test, title) }) {
-				alike = append(alike, c.With(result.Passed))
+// hasAmbiguousExcuse reports whether a name that excused a failure of the run fits two tests of some parts.
+func (r *run) hasAmbiguousExcuse(among []*store.Part) bool {
+	for _, h := range r.Parts {
+		for _, selector := range h.Unscoped {
+			if fitsTwo(&rule.Rule{Selector: selector}, among) {
+				return true
 			}
 		}
-		return len(rule.Match([]*rule.Rule{q}, alike).Fits(q)) > 1
-	})
+	}
+	return false
+}
+
+func fitsTwo(q *rule.Rule, parts []*store.Part) bool {
+	var alike []*result.Result
+	for p, n := range cases(parts...) {
+		c := &p.Catalog.Cases[n]
+		if slices.ContainsFunc(c.Path, func(title string) bool { return strings.Contains(q.Test, title) }) {
+			alike = append(alike, c.With(result.Passed))
+		}
+	}
+	return len(rule.Match([]*rule.Rule{q}, alike).Fits(q)) > 1
 }

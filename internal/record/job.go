@@ -60,13 +60,15 @@ func (h History) NewJob(ctx context.Context, given result.Origin, step []string,
 	if own && given.Variant == "" {
 		go j.runtimes() // while git answers
 	}
-	found := ci.Read(h.Env, h.Repo.Checkout(ctx))
+	found := ci.Find(ctx, h.Env, h.Repo, given.Commit)
 	j.name, j.Origin = found.Name, found.Origin
 
 	o := &j.Origin
 	dir, _ := filepath.Rel(h.Repo.Root, h.Repo.Dir)
 	o.Suite, o.Subset, o.Started = given.Suite, given.Subset, h.Now().UTC()
 	o.Run = cmp.Or(given.Run, o.Run, wire.NewID(result.LocalRun, 6))
+	o.Attempt = cmp.Or(given.Attempt, o.Attempt)
+	o.Definition = ci.Definition(o.Platform, h.Repo.Root)
 	o.Commit, o.Branch, o.Variant = cmp.Or(given.Commit, o.Commit), cmp.Or(given.Branch, o.Branch), given.Variant
 	o.Shard, o.Event = cmp.Or(given.Shard, ci.ShardOf(step), o.Shard), cmp.Or(given.Event, o.Event)
 	words := strings.Join(step, "\x00")

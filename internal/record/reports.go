@@ -2,9 +2,10 @@ package record
 
 import (
 	"context"
-	"strings"
+	"slices"
 	"time"
 
+	"sickbay/internal/client"
 	"sickbay/internal/gate"
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
@@ -15,10 +16,40 @@ import (
 //
 // Where nothing names the run, its key comes from its content and the stamp, which says when the reports were written.
 func (j *Job) Record(ctx context.Context, part result.Part, manifest rule.Snapshot, stamp []time.Time) (wire.Receipt, error) {
-	o, content := j.settle(), digest(32, wire.NewPart("", &gate.Evidence{Part: part}))
-	if strings.HasPrefix(o.Run, result.LocalRun) {
+	o := j.settle()
+	content := digest(32, wire.NewPart("", &gate.Evidence{Part: part}))
+	if o.IsLocal() {
 		j.Origin.Run = result.LocalRun + digest(6, content, stamp, o.Commit, o.Branch)
 	}
 	j.ID = "p-" + digest(12, content, j.Origin.Run, o.Variant, o.Shard, o.Attempt, o.Job, o.Commit)
+	receipt, err := j.Finish(ctx, part, j.Start(ctx, "", manifest))
+	if err != nil || !receipt.Duplicate || o.Attempt > 0 {
+		return receipt, err
+	}
+	isNew, err := j.recursAfterRerun(ctx, receipt.Head, stamp)
+	if err != nil || !isNew {
+		return receipt, err
+	}
+	j.ID = "p-" + digest(12, j.ID, stamp)
 	return j.Finish(ctx, part, j.Start(ctx, "", manifest))
+}
+
+// recursAfterRerun reports whether reports were written anew since a part with the same content was stored, and
+// a re-run has replaced that part. They are then of a later execution, which must not be lost with the earlier one.
+func (j *Job) recursAfterRerun(ctx context.Context, stored wire.Head, written []time.Time) (bool, error) {
+	if !slices.ContainsFunc(written, stored.Origin.Started.Before) {
+		return false, nil
+	}
+	ctx, cancel := j.within(ctx, 3*briefly)
+	defer cancel()
+	runs, err := client.Call(ctx, j.Client, wire.GetRun, wire.RunIn{InSuite: wire.InSuite{Suite: j.Origin.Suite}, Run: j.Origin.Run})
+	if err != nil {
+		return false, err
+	}
+	for _, run := range runs {
+		if slices.ContainsFunc(run.Replaced, func(h wire.Head) bool { return h.ID == stored.ID }) {
+			return true, nil
+		}
+	}
+	return false, nil
 }

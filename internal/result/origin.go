@@ -18,7 +18,7 @@ type Origin struct {
 	Shard Shard `json:"shard,omitzero"`
 	// Step tells apart the commands of one job. It is a hash, since a command line may hold a secret.
 	Step string `json:"step,omitempty"`
-	// Attempt is CI's count of a job's executions, from 1, or 0 if CI does not count them.
+	// Attempt counts a job's executions from 1, by CI's word or the user's. It is 0 if neither says.
 	Attempt int `json:"attempt,omitzero"`
 	// Job is CI's ID of this execution of the job, if it has one.
 	Job string `json:"job,omitempty"`
@@ -26,6 +26,8 @@ type Origin struct {
 	// Commit is what was tested. For a pull request that may be a merge of Head into Target.
 	Commit string `json:"commit,omitempty"`
 	Head   string `json:"head,omitempty"`
+	// Onto is the commit that the job itself merged Head into, if it did.
+	Onto string `json:"onto,omitempty"`
 	// Branch is "OWNER:NAME" for a fork's, which no branch of the repository can be called.
 	Branch        string `json:"branch,omitempty"`
 	Target        string `json:"target,omitempty"`
@@ -33,8 +35,15 @@ type Origin struct {
 	PullRequest   string `json:"pullRequest,omitempty"`
 	// Dirty means that tracked files differed from Commit.
 	Dirty bool `json:"dirty,omitzero"`
+	// OtherCommit means that CI started the job for another commit than the one that it tested.
+	OtherCommit bool `json:"otherCommit,omitzero"`
 	// Subset means that the job was not meant to run the whole suite.
 	Subset bool `json:"subset,omitzero"`
+
+	// Workflow tells the builds of one CI file or pipeline from those of the repository's others, where CI names it.
+	Workflow string `json:"workflow,omitempty"`
+	// Definition is a digest of the repository's CI files, which changes when a job is added or removed.
+	Definition string `json:"definition,omitempty"`
 
 	Platform string    `json:"platform,omitempty"`
 	Event    Event     `json:"event,omitempty"`
@@ -56,11 +65,44 @@ const (
 // LocalRun starts the key of a run that neither CI nor the user named.
 const LocalRun = "local-"
 
+// IsLocal reports whether the command was a run of its own.
+func (o Origin) IsLocal() bool { return strings.HasPrefix(o.Run, LocalRun) }
+
+// AttemptNumber returns the job's attempt. One that names none is taken for the first.
+func (o Origin) AttemptNumber() int { return max(o.Attempt, 1) }
+
+// Code stands for what the job tested. Jobs that each make the same merge test the same code, under different hashes.
+func (o Origin) Code() string {
+	if o.Onto != "" {
+		return o.Head + " onto " + o.Onto
+	}
+	return o.Commit
+}
+
+// SameChange reports whether two jobs tested the same commit, or one a pull request's head and the other its merge.
+func (o Origin) SameChange(other Origin) bool {
+	return SameCommit(o.Code(), other.Code()) || SameCommit(o.Head, other.Commit) || SameCommit(o.Commit, other.Head)
+}
+
+// IsCommit reports whether a name is a commit's hash, whole or shortened as git does it.
+func IsCommit(name string) bool {
+	const shortest = 7
+	return len(name) >= shortest && strings.Trim(name, "0123456789abcdef") == ""
+}
+
+// SameCommit reports whether two names are known to be of one commit.
+func SameCommit(a, b string) bool {
+	if IsCommit(a) && IsCommit(b) {
+		return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+	}
+	return a == b && a != ""
+}
+
 // Trustworthy reports whether the run tested code that is really on its branch.
 // In a history of their own, a user's runs outside CI count too.
 func (o Origin) Trustworthy(ownHistory bool) bool {
 	switch {
-	case o.Dirty, strings.Contains(o.Branch, ":"):
+	case o.Dirty, o.OtherCommit, strings.Contains(o.Branch, ":"):
 		return false
 	case o.Event == "":
 		return ownHistory && o.Platform == ""

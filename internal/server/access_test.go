@@ -104,6 +104,7 @@ func TestEveryRouteAndRole(t *testing.T) {
 			"GET /rules/{id}":                                 {role: wire.RoleRead},
 			"GET /audit":                                      {role: wire.RoleRead, query: "?suite=shop"},
 			"POST /suites/{suite}/baselines":                  {role: wire.RoleRead, body: wire.BaselineFor{Origin: part.Origin}},
+			"POST /suites/{suite}/earlier-builds":             {role: wire.RoleRead, body: wire.EarlierBuildsFor{Origin: part.Origin}},
 			"POST /suites/{suite}/rule-previews":              {role: wire.RoleRead, body: target},
 			"POST /suites/{suite}/track-records":              {role: wire.RoleRead, body: wire.TrackQuery{Days: 14}},
 			"POST /suites/{suite}/starts":                     {role: wire.RoleUpload, body: wire.Start{ID: "p-2", Origin: part.Origin}},

@@ -35,7 +35,9 @@ func TestOverviewCountsBuilds(t *testing.T) {
 		s.upload(half)
 		s.wait(day)
 		s.upload(s.part("again", "a:failed"))
-		s.upload(excusing(s.part("again", "a"), "a"))
+		rerun := excusing(s.part("again", "a"), "a")
+		rerun.Origin.Attempt = 2
+		s.upload(rerun)
 
 		days := must(s, wire.GetTrend, wire.TrendIn{InSuite: shop})
 		equal(t, "the days", each(days, func(d wire.Day) string { return fmt.Sprint(d.Date.Day(), ":", d.Builds, d.Passed, d.Saved) }), "7:4 2 1 8:1 1 0")

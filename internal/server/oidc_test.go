@@ -70,6 +70,11 @@ func TestOIDC(t *testing.T) {
 		}
 
 		as(nil)
+		release := s.part("nightly", "a")
+		release.Origin.Branch, release.Origin.OtherCommit = "release", true
+		receipt, err := client.Call(t.Context(), job, wire.UploadPart, wire.UploadIn{InSuite: shop, Body: release})
+		equal(t, "a job of main that checked out another commit", fmt.Sprintln(receipt.Origin.Branch, receipt.Trusted, err), "release false <nil>\n")
+
 		_, err = client.Call(t.Context(), job, wire.CreateRule, wire.CreateRuleIn{InSuite: shop, Body: wire.NewRule{Target: wire.Target{Branch: "main"}}})
 		equal(t, "making a rule", wire.StatusOf(err), http.StatusForbidden)
 		_, err = client.Call(t.Context(), job, wire.GetSuite, wire.InSuite{Suite: "blog"})

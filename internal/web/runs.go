@@ -85,12 +85,38 @@ func (p *runPage) judge(v *visit) error {
 	if p.Superseded() && !heads[0].Unfinished { // its siblings are not missing
 		p.Judged = gate.Judge(evidence[0].Part, evidence[0].Snapshot)
 	} else {
-		p.Judged = gate.JudgeRun(evidence)
+		build, err := p.build(v)
+		if err != nil {
+			return err
+		}
+		p.Judged = gate.JudgeRunOf(build, evidence)
+		p.Judged.RequireOneCommit(build)
 	}
 	if !slices.ContainsFunc(p.Variants, func(r wire.Run) bool { return !laneOnly(r) }) { // which blocks the build as a whole
 		p.Judged = gate.Join([][]*gate.Evidence{evidence}, []gate.Verdict{p.Judged})
 	}
 	return nil
+}
+
+// build returns the deciding parts of all variants. It reads the others' tests only where a bare name could fit one of them.
+func (p *runPage) build(v *visit) (build [][]*gate.Evidence, _ error) {
+	excusedByName := slices.ContainsFunc(p.Parts, func(h wire.Head) bool { return len(h.Unscoped) > 0 })
+	for _, run := range p.Variants {
+		var parts []*gate.Evidence
+		for _, h := range run.Parts {
+			e := h.Evidence()
+			if excusedByName && run.Variant != p.Variant {
+				whole, err := v.rules.Part(v.ctx, wire.PartIn{InSuite: v.in(), ID: h.ID})
+				if err != nil {
+					return nil, err
+				}
+				e = whole.Evidence()
+			}
+			parts = append(parts, e)
+		}
+		build = append(build, parts)
+	}
+	return build, nil
 }
 
 // laneOnly reports whether a run has nothing but the quarantine lane.

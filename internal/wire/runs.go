@@ -16,6 +16,9 @@ var (
 	GetRun      = op[RunIn, []Run]("get-run", "GET /suites/{suite}/runs/{run}", "Get the runs of one key, one for each variant")
 	GetTrend    = op[TrendIn, []Day]("get-trend", "GET /suites/{suite}/trend", "Count each day's builds, and those that quarantine saved, oldest first")
 	GetBaseline = op[BaselineIn, Baseline]("get-baseline", "POST /suites/{suite}/baselines", "Get the tests that a run is expected to have")
+
+	GetEarlierBuilds = op[EarlierBuildsIn, []gate.EarlierBuild](
+		"get-earlier-builds", "POST /suites/{suite}/earlier-builds", "Get the last trusted builds of a build's workflow, newest first")
 )
 
 // A Start is a part that has no results yet.
@@ -99,6 +102,18 @@ type Day struct {
 type RunIn struct {
 	InSuite
 	Run string `path:"run"`
+}
+
+// EarlierBuildsIn is the input of GetEarlierBuilds.
+type EarlierBuildsIn struct {
+	InSuite
+	Body EarlierBuildsFor
+}
+
+// EarlierBuildsFor describes the build that is to be compared.
+type EarlierBuildsFor struct {
+	Origin result.Origin `json:"origin" doc:"That of its first part"`
+	Slots  []gate.Slot   `json:"slots,omitempty" doc:"Those that its parts fill"`
 }
 
 // BaselineIn is the input of GetBaseline.

@@ -1,0 +1,94 @@
+package ci
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"sickbay/internal/process"
+	"sickbay/internal/repo"
+	"sickbay/internal/result"
+)
+
+// Find returns what CI and git say of this job. A commit, if the user names one, is the one that it tested.
+func Find(ctx context.Context, env process.Env, in repo.Repo, commit string) Job {
+	checkout := in.Checkout(ctx)
+	if commit != "" && Platform(env) != "" && !result.SameCommit(commit, checkout.Commit) {
+		checkout.Commit = commit
+		checkout.Branch = "" // which is that of another commit
+	}
+	j := Read(env, checkout)
+	if !j.OtherCommit {
+		return j
+	}
+	// A job may merge a change with its target by itself, where CI does not. That is still the same change.
+	announced := Read(env, repo.Checkout{DefaultBranch: checkout.DefaultBranch})
+	head := cmp.Or(announced.Head, announced.Commit)
+	parents := in.Parents(ctx, j.Commit)
+	i := slices.IndexFunc(parents, func(parent string) bool { return result.SameCommit(parent, head) })
+	if announced.Proposed() && len(parents) == 2 && i >= 0 {
+		j.Head = parents[i]
+		j.Onto = parents[1-i]
+		j.Branch = announced.Branch
+	}
+	return j
+}
+
+// settleCommit makes the job's commit the one that it tested, which need not be the one that CI started it for.
+func (j *Job) settleCommit(checkout repo.Checkout) {
+	announced, tested := j.Commit, checkout.Commit
+	switch {
+	case tested == "":
+		// With no checkout, CI's word is all that there is.
+	case announced == "", announced == "HEAD", result.SameCommit(announced, tested):
+		j.Commit = tested
+	case result.SameCommit(j.Head, tested):
+		// A workflow may check out a pull request's head in place of the merge.
+		j.Commit = tested
+	case result.IsCommit(announced):
+		j.Commit = tested
+		j.Head = ""
+		j.OtherCommit = true
+		// A pull request keeps its branch, which marks a fork's and is no evidence about any other.
+		if j.PullRequest == "" && j.Event != result.EventPullRequest {
+			j.Branch = checkout.Branch
+		}
+	}
+}
+
+// Where each platform keeps the files that say which jobs a build has, unless it is told otherwise.
+var definitionFiles = map[string][]string{
+	GitHub:      {".github/workflows/*"},
+	"gitlab":    {".gitlab-ci.yml", ".gitlab/*.yml", ".gitlab/*/*.yml"},
+	"buildkite": {".buildkite/*"},
+	"circleci":  {".circleci/*"},
+	"azure":     {"azure-pipelines*"},
+	"jenkins":   {"Jenkinsfile*"},
+}
+
+// Definition returns a digest of a platform's files in a checkout, or "" if it finds none.
+func Definition(platform, root string) string {
+	sum := sha256.New()
+	found := false
+	for _, pattern := range definitionFiles[platform] {
+		paths, _ := filepath.Glob(filepath.Join(root, pattern)) // an odd root only leaves the definition unknown
+		for _, path := range paths {
+			data, err := os.ReadFile(path)
+			if err != nil { // as for a folder
+				continue
+			}
+			found = true
+			// Git may change the ends of lines on Windows, and all the jobs of a build must agree.
+			sum.Write(bytes.ReplaceAll(data, []byte("\r"), nil))
+		}
+	}
+	if !found {
+		return ""
+	}
+	return fmt.Sprintf("%.8x", sum.Sum(nil))
+}
