@@ -127,6 +127,9 @@ func (r *workflowRun) expect(story, failed string, texts ...string) *workflowRun
 
 const ours = githubtest.Repository
 
+// lacksLabel names the jobs that fail for a new or changed entry that has no label.
+const lacksLabel = "sickbay test-rspec validate-rspec"
+
 func TestWorkflowLabel(t *testing.T) {
 	p := newProject(t, "shop", "--comment")
 	comment := func(want string) {
@@ -137,7 +140,7 @@ func TestWorkflowLabel(t *testing.T) {
 			}
 		})
 	}
-	unlabelled := p.pull(ours, addEntry).expect("no label", "sickbay test-rspec", `would excuse this, but it needs a pull request with the label "`+label, "::error file=spec/cart_spec.rb,line=5,")
+	unlabelled := p.pull(ours, addEntry).expect("no label", lacksLabel, `would excuse this, but it needs a pull request with the label "`+label, "::error file=spec/cart_spec.rb,line=5,")
 	comment("Blocked")
 
 	p.label(label)
@@ -153,21 +156,21 @@ func TestWorkflowLabel(t *testing.T) {
 
 	old := p.pull(ours, addEntry, label)
 	p.label()
-	old.expect("an old event, whose label has been removed", "sickbay test-rspec")
+	old.expect("an old event, whose label has been removed", lacksLabel)
 	p.github.With(func(s *githubtest.State) {
 		s.Limits = []githubtest.Limit{{Status: 403, Header: map[string]string{"Retry-After": "3600"}}}
 	})
-	old.expect("its re-run, past the rate limit", "sickbay test-rspec", "this re-run could not ask for the labels", "--labels supplies them")
+	old.expect("its re-run, past the rate limit", lacksLabel, "this re-run could not ask for the labels", "--labels supplies them")
 
 	p.pull("other/shop", addEntry, label).expect("a fork", "", "which a fork's job never has")
 }
 
 func TestWorkflowBase(t *testing.T) {
 	p := newProject(t, "shop", "")
-	p.pull(ours, `echo '{}' > test-quarantine.json; `+addEntry).expect("dropping the policy", "sickbay test-rspec", "needs a pull request with the label")
+	p.pull(ours, `echo '{}' > test-quarantine.json; `+addEntry).expect("dropping the policy", lacksLabel, "needs a pull request with the label")
 	p.merge(addEntry)
 	p.pull(ours, "true").expect("an entry that is merged", "")
-	p.pull(ours, "sickbay manifest renew @flake-77 --reason Still").expect("a changed entry", "sickbay test-rspec")
+	p.pull(ours, "sickbay manifest renew @flake-77 --reason Still").expect("a changed entry", lacksLabel)
 
 	p.merge(`sed -i 's/"changes"/"all"/' test-quarantine.json`)
 	p.pull(ours, `sed -i 's/"all"/"changes"/' test-quarantine.json`).expect("loosening the policy", "sickbay test-rspec")
@@ -182,7 +185,7 @@ func TestWorkflowBase(t *testing.T) {
 
 func TestWorkflowTwoLanes(t *testing.T) {
 	p := newProject(t, "shop", "--form two-lane")
-	p.pull(ours, addEntry).expect("no label", "sickbay test-rspec", "0 tests: 0 passed, 0 failed, in the quarantine lane")
+	p.pull(ours, addEntry).expect("no label", "quarantine-rspec "+lacksLabel, "0 tests: 0 passed, 0 failed, in the quarantine lane")
 	labelled := p.pull(ours, addEntry, label).expect("the label", "", "2 passed, 0 failed, 1 skipped, in the required lane", "3 tests: 2 passed, 1 failed (1 quarantined)\n")
 	p.label()
 	labelled.failed["sickbay"] = true
@@ -219,7 +222,7 @@ func TestGitLabPipeline(t *testing.T) {
 		Script []string
 	}](t, p.sh("cat .gitlab/sickbay.yml"))
 	p.sh("git checkout -qb topic; " + addEntry + "; git commit -qam change")
-	for labels, want := range map[string]string{"bug": " test-rspec sickbay", "bug," + label: ""} {
+	for labels, want := range map[string]string{"bug": " validate-rspec test-rspec quarantine-rspec sickbay", "bug," + label: ""} {
 		work, failed, log := t.TempDir(), "", ""
 		mustShell(t, work, "git clone -q --depth=1 --branch topic file://"+p.dir+" .")
 		for _, name := range []string{"validate-rspec", "test-rspec", "quarantine-rspec", "sickbay"} {

@@ -25,7 +25,8 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check [-- COMMAND]",
 		Short: "Report every fault in the manifest, and every entry that fits no test",
 		Long: `Report every fault and expired entry in the manifest, and exit 1 if there are any.
-Entries of all suites are checked, unless --suite-id names one.
+Entries of all suites are checked, unless --suite-id names one. In a pull request,
+a new or changed entry that lacks the label it needs is a fault too.
 
 With a test command, list its whole suite without running it, and check that every
 entry picks a test, that every test tagged @quarantine has an entry, and that each
@@ -41,7 +42,7 @@ test is in exactly one lane.`,
 			if len(args) > 0 {
 				suite = a.manifestSuite(cmd.Context(), m)
 			}
-			j.Snapshot = a.granted(cmd.Context(), m, suite, (*manifest.Manifest).Proposed)
+			j.Snapshot = a.granted(cmd.Context(), m, suite, (*manifest.Manifest).Checked)
 			for _, e := range m.Entries {
 				if suite != "" && e.Suite != "" && e.Suite != suite && m.Policy.Suites == nil {
 					j.Snapshot.Warnings = append(j.Snapshot.Warnings, fmt.Sprintf("%s: the entry for %q was left unchecked: it is for the suite %s, and this is %s", e.Source, e.Selector, e.Suite, suite))
@@ -71,6 +72,7 @@ test is in exactly one lane.`,
 	}
 	cmd.Flags().SetInterspersed(false)
 	runnerFlag(cmd, &j.Runners)
+	a.origin.addReview(cmd)
 	return cmd
 }
 

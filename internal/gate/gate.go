@@ -48,6 +48,8 @@ func JudgeRules(snapshot rule.Snapshot) Verdict {
 		kind := KindManifest
 		if f.Expired {
 			kind = KindExpired
+		} else if f.Unlabelled {
+			kind = KindLabel
 		}
 		v.Block(kind, "%s", f.Message)
 	}

@@ -78,6 +78,8 @@ type Snapshot struct {
 type Fault struct {
 	Expired bool   `json:"expired,omitzero"` // else invalid
 	Message string `json:"message"`
+	// Unlabelled marks a sound entry that a change brings without the label that it needs.
+	Unlabelled bool `json:"unlabelled,omitzero"`
 }
 
 // guardHolds reports whether every failure of r is one that the rule expects.
