@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"sickbay/internal/client"
-	"sickbay/internal/redact"
 	"sickbay/internal/render"
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
@@ -47,10 +46,6 @@ func (a *app) notesCommand() *cobra.Command {
 				}
 			}
 			notes, err := client.List(cmd.Context(), c, wire.ListTriages, wire.ListTriagesIn{InSuite: in.InSuite, Test: in.Test}, int(limit))
-			inNames := redact.InNames(a.Env)
-			for i := range notes {
-				notes[i].Note = notes[i].Renamed(inNames)
-			}
 			if i := slices.IndexFunc(notes, wire.Triage.HasNote); i >= 0 && len(args) > 0 && !a.json {
 				_, err = fmt.Fprint(a.Stdout, render.Note(notes[i]))
 				return err

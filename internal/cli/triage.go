@@ -54,7 +54,6 @@ Ctrl-C or the time box gives a partial note. It exits 0 if it wrote a note.`,
 				return err
 			}
 			release()
-			t = l.Shown(t)
 			if post || issue != "" {
 				if err := a.postNote(cmd.Context(), cmp.Or(issue, t.Issue), t); err != nil {
 					a.notify("the note was not posted: " + err.Error())

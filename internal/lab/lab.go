@@ -33,6 +33,7 @@ type Lab struct {
 	spec    runner.Spec
 	runner  detect.Choice
 	secrets secrets
+	aliases aliases
 	scratch string
 	subject *result.Result
 	// selector picks the subject, and no other test.
@@ -58,11 +59,6 @@ func (l *Lab) Open(command, runners []string) (err error) {
 		return errors.New("experiments need a runner whose tests sickbay can choose; if this command starts one, name it with --runner")
 	}
 	l.spec = runner.Spec{Command: command, Launcher: l.runner.Launcher, Repo: l.Repo, Env: l.Env}
-	report := l.Pace.Report
-	l.Pace.Report = func(p triage.Progress) {
-		p.Stage = l.secrets.inName(p.Stage)
-		report(p)
-	}
 	l.usual, l.patience = map[string]time.Duration{}, time.Minute
 	l.kept = filepath.Join(l.Repo.Own(), "triage", l.Now().UTC().Format("20060102-150405-")+wire.NewID("", 2))
 	l.scratch, err = os.MkdirTemp("", "sickbay-")
@@ -99,6 +95,7 @@ func (l *Lab) execute(ctx context.Context, spec runner.Spec) (t trial, err error
 	t.Part, t.output, t.repeats = e.Part, output.String(), e.Repeats
 	t.Report = result.Merge(reports...)
 	t.BlockOnUnrecorded()
+	l.learnAliases(t.Results)
 	return t, l.secrets.inError(err)
 }
 
@@ -140,9 +137,8 @@ func (l *Lab) specFor(c triage.Conditions) runner.Spec {
 	if c.Typed != nil {
 		spec.Command, spec.Trial = c.Typed, &runner.Trial{Subject: l.subject, AsTyped: true, Twice: c.Twice}
 	} else if !c.Suite {
-		for _, r := range slices.Concat(c.Before, []triage.Ref{triage.RefTo(l.subject)}, c.After) {
-			spec.Only = append(spec.Only, r.Result())
-		}
+		subject := triage.RefTo(l.subject).Result()
+		spec.Only = slices.Concat(l.testsBehind(c.Before), []*result.Result{subject}, l.testsBehind(c.After))
 	}
 	spec.Env = spec.Env.With(variables(c, spec.Env)...)
 	return spec
@@ -163,7 +159,8 @@ func (l *Lab) Try(ctx context.Context, c triage.Conditions) (o triage.Observatio
 	}
 	o.Outcome, o.Trouble = result.Skipped, l.trouble(t)
 	o.Repeats = t.repeats
-	o.Company, _ = triage.CompanyOf(l.subject, t.Sessions)
+	company, _ := triage.CompanyOf(l.subject, t.Sessions)
+	o.Company = triage.Company{Earlier: l.aliasesOf(company.Earlier), Beside: l.aliasesOf(company.Beside), Later: l.aliasesOf(company.Later)}
 	var left []string
 	for _, r := range t.Results {
 		if r.Project == l.subject.Project && r.Within(l.subject.Test) {

@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"sickbay/internal/redact"
-	"sickbay/internal/wire"
 
 	"al.essio.dev/pkg/shellescape"
 )
@@ -74,10 +73,4 @@ func (l *Lab) stripCommand(words []string) []string {
 // It is as the server will store it, so that verify can tell whether it was given the same command.
 func (l *Lab) commandLine(own, command []string) string {
 	return l.secrets.inProse(shellescape.QuoteCommand(slices.Concat(own, l.stripCommand(command))))
-}
-
-// Shown returns a note as it may be printed or posted. The stored one names its tests as they are, so that verify can find them.
-func (l *Lab) Shown(t wire.Triage) wire.Triage {
-	t.Note = t.Renamed(l.secrets.inName)
-	return t
 }

@@ -31,7 +31,7 @@ func (l *Lab) Choose(ctx context.Context, which rule.Selector) error {
 		return err
 	}
 	tests := listed.Results
-	fits := fitting(which, tests)
+	fits := l.fittingEitherName(which, tests)
 	if len(fits) == 0 { // a subtest shows only when it runs
 		l.Notify("running tests once, to find " + asked)
 		spec := l.spec
@@ -44,7 +44,7 @@ func (l *Lab) Choose(ctx context.Context, which rule.Selector) error {
 			return err
 		}
 		tests = t.Results
-		if fits = fitting(which, tests); len(fits) == 0 {
+		if fits = l.fittingEitherName(which, tests); len(fits) == 0 {
 			return fmt.Errorf("the command has no test named %q; give its ID, its full name or its last title, exactly. %s", asked, l.trouble(t))
 		}
 	}
@@ -82,9 +82,14 @@ func fitting(which rule.Selector, results []*result.Result) (fits []*result.Resu
 		for _, r := range results {
 			listed := func(f *result.Result) bool { return f.Equal(test) && f.Project == r.Project }
 			if r.Within(test) && cmp.Or(which.Project, r.Project) == r.Project && !slices.ContainsFunc(fits, listed) {
-				fits = append(fits, &result.Result{Test: test, Project: r.Project, File: r.File, Line: r.Line, Tags: r.Tags, Outcome: result.Skipped})
+				fits = append(fits, asSubject(test, r))
 			}
 		}
 	}
 	return fits
+}
+
+// asSubject returns a result for a test that has yet to be tried, given that of the test or of one within it.
+func asSubject(test result.Test, r *result.Result) *result.Result {
+	return &result.Result{Test: test, Project: r.Project, File: r.File, Line: r.Line, Tags: r.Tags, Outcome: result.Skipped}
 }

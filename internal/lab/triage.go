@@ -20,7 +20,7 @@ import (
 )
 
 // InTest names the subject in its suite.
-func (l *Lab) InTest() wire.InTest { return wire.InTest{InSuite: l.Suite, Test: l.subject.ID()} }
+func (l *Lab) InTest() wire.InTest { return wire.InTest{InSuite: l.Suite, Test: l.subjectID()} }
 
 // A file is what a history has on the subject.
 type file struct {
@@ -38,7 +38,7 @@ func (l *Lab) fetch(ctx context.Context) (f file, err error) {
 	if f.Sightings, err = client.Call(ctx, l.Client, wire.GetSightings, wire.SightingsIn{InTest: l.InTest(), Project: l.subject.Project}); err != nil {
 		return f, err
 	}
-	f.notes, err = client.List(ctx, l.Client, wire.ListTriages, wire.ListTriagesIn{InSuite: l.Suite, Test: l.subject.ID()}, 20)
+	f.notes, err = client.List(ctx, l.Client, wire.ListTriages, wire.ListTriagesIn{InSuite: l.Suite, Test: l.subjectID()}, 20)
 	f.notes = slices.DeleteFunc(f.notes, func(t wire.Triage) bool { return t.Test.Project != l.subject.Project })
 	return f, err
 }
@@ -60,7 +60,7 @@ func (l *Lab) Triage(ctx context.Context, plan triage.Plan, manifest []*rule.Rul
 		l.Notify("going on without history: " + err.Error())
 	}
 	t.Commit = l.commit(ctx)
-	plan.Pace, plan.Test, plan.Sightings = l.Pace, triage.RefTo(l.subject), known.Sightings
+	plan.Pace, plan.Test, plan.Sightings = l.Pace, l.aliasOf(triage.RefTo(l.subject)), known.Sightings
 	plan.Here = fingerprint.Take(ctx, l.Repo, l.Env, fingerprint.FindRuntimes(ctx, l.Repo, l.Env), l.spec.Command...)
 	earlier := slices.IndexFunc(known.notes, wire.Triage.HasNote)
 	if earlier >= 0 {
@@ -82,7 +82,7 @@ func (l *Lab) Triage(ctx context.Context, plan triage.Plan, manifest []*rule.Rul
 	stored, err := client.Call(ctx, l.Client, wire.AddTriage, wire.AddTriageIn{InSuite: l.Suite, Body: t.NewTriage})
 	if err != nil {
 		l.Notify("the note was not stored, so verify will have no baseline: " + err.Error())
-		t.TestID = l.subject.ID()
+		t.TestID = l.subjectID()
 		return t, nil
 	}
 	return stored, nil
@@ -96,8 +96,8 @@ func (l *Lab) route(ctx context.Context, n *triage.Note) {
 	switch n.Owner.Role {
 	case triage.PolluterOwner:
 		for _, f := range n.Findings {
-			for _, culprit := range f.Culprits {
-				files = append(files, declaring(culprit.Result()))
+			for _, culprit := range l.testsBehind(f.Culprits) {
+				files = append(files, declaring(culprit))
 			}
 		}
 	case triage.ProductOwner:

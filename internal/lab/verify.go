@@ -39,9 +39,6 @@ func (l *Lab) Verify(ctx context.Context, least int) (v Verification, _ error) {
 		return v, err
 	}
 	v.Proof, err = triage.Verify(ctx, l, l.Pace, &baseline.Note, known.Sightings, least)
-	for i, check := range v.Checks {
-		v.Checks[i].Conditions = l.secrets.inName(check.Conditions)
-	}
 	if err != nil || !v.Held && !v.Refuted {
 		return v, err
 	}
@@ -52,7 +49,7 @@ func (l *Lab) Verify(ctx context.Context, least int) (v Verification, _ error) {
 	}
 	inCI := ci.Platform(l.Env) != ""
 	claim := wire.Claim{
-		Test: triage.RefTo(l.subject), FixingCommit: wire.FixingCommit{Commit: commit}, Runs: v.Runs, Held: v.Held, Here: !inCI, InCI: inCI,
+		Test: l.aliasOf(triage.RefTo(l.subject)), FixingCommit: wire.FixingCommit{Commit: commit}, Runs: v.Runs, Held: v.Held, Here: !inCI, InCI: inCI,
 		NeedsCI: inCI || known.InCI || l.Client.Remote || source.New(l.Repo).Pipelines(ctx) != nil,
 	}
 	if claim.Commit != "" {
@@ -100,7 +97,7 @@ func (l *Lab) checkCommand(n *triage.Note) error {
 
 // heldInCI reports whether the subject has passed so many times, and never failed, in trusted runs of commits that have a fix.
 func (l *Lab) heldInCI(ctx context.Context, fix *wire.Fix, needed int) bool {
-	in := wire.ListResultsIn{InSuite: l.Suite, Where: "test.id = '" + l.subject.ID() + "'"}
+	in := wire.ListResultsIn{InSuite: l.Suite, Where: "test.id = '" + l.subjectID() + "'"}
 	results, _ := client.List(ctx, l.Client, wire.ListResults, in, 20*needed) // with none, it has not
 	has := map[string]bool{}
 	for _, r := range results {

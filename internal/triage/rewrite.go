@@ -21,34 +21,3 @@ func (n *Note) Rewrite(text func(string) string, command func([]string) []string
 		*field = text(*field)
 	}
 }
-
-// Renamed returns a copy of a note in which each Ref has its titles passed through a function. It is only for showing.
-func (n *Note) Renamed(rename func(string) string) Note {
-	shown := *n
-	shown.Test = n.Test.renamed(rename)
-	shown.Findings = nil
-	for _, f := range n.Findings {
-		f.Culprits = allRenamed(f.Culprits, rename)
-		f.Conditions.Before = allRenamed(f.Conditions.Before, rename)
-		f.Conditions.After = allRenamed(f.Conditions.After, rename)
-		shown.Findings = append(shown.Findings, f)
-	}
-	return shown
-}
-
-func allRenamed(refs []Ref, rename func(string) string) []Ref {
-	var all []Ref
-	for _, r := range refs {
-		all = append(all, r.renamed(rename))
-	}
-	return all
-}
-
-func (r Ref) renamed(rename func(string) string) Ref {
-	var path []string
-	for _, title := range r.Path {
-		path = append(path, rename(title))
-	}
-	r.Path, r.Params = path, rename(r.Params)
-	return r
-}
