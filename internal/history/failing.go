@@ -32,6 +32,9 @@ func (s Service) Failing(ctx context.Context, in wire.ListFailingIn) (page wire.
 		}
 		t.add(p)
 	}
+	if err := t.keepUnansweredOpen(ctx, executionIndex{store: s.Store, query: q, numbers: map[int64]int{}}); err != nil {
+		return page, err
+	}
 	notes, err := s.Notes(ctx, in.Suite)
 	if err != nil {
 		return page, err
@@ -56,6 +59,16 @@ type tally struct {
 	// failures are by each test's first case.
 	failures []failures
 	variants map[string]*latest
+	// parts are those that have been added. The last is being read.
+	parts []*store.Part
+	// followed are the failures whose tests have their latest results in the same run.
+	followed []followedFailure
+}
+
+// A followedFailure is that of a test, by its first case, in a part. A later part of its run has the test too.
+type followedFailure struct {
+	test        int
+	part, later *store.Part
 }
 
 type failures struct {
@@ -64,8 +77,12 @@ type failures struct {
 	ongoing       bool
 }
 
-// latest marks the cases whose latest result in a variant has been met, and the tests in a project for which any has.
-type latest struct{ cases, twins []byte }
+// latest marks the cases whose latest result in a variant has been met.
+type latest struct {
+	cases []byte
+	// twins holds, for each test in a project, the place from 1 of the part that has its latest result, or 0.
+	twins []int32
+}
 
 func grown[T any](s []T, n int) []T { return append(s, make([]T, max(0, n-len(s)))...) }
 
@@ -77,6 +94,7 @@ func (t *tally) add(p *store.Part) {
 	if t.variants[p.Variant] == nil {
 		t.variants[p.Variant] = &latest{}
 	}
+	t.parts = append(t.parts, p)
 	met := t.variants[p.Variant]
 	met.cases, met.twins = grown(met.cases, len(t.cases)), grown(met.twins, len(t.cases))
 	for i := range p.Spans {
@@ -85,6 +103,9 @@ func (t *tally) add(p *store.Part) {
 			continue
 		}
 		t.count(s, p.Mark)
+		if s.Outcome == result.Failed {
+			t.findFollowed(s, p, met)
+		}
 		if s.Outcome == result.Failed || !s.Apart { // a test may pass only because it ran apart
 			t.meet(s, met)
 		}
@@ -119,11 +140,43 @@ func (t *tally) meet(s *store.Span, met *latest) {
 		}
 		n += skip
 		c := &t.cases[n]
-		if met.twins[c.Twin] == 0 && s.Outcome == result.Failed {
+		met.cases[n] = 1
+		if met.twins[c.Twin] != 0 {
+			continue
+		}
+		met.twins[c.Twin] = int32(len(t.parts))
+		if s.Outcome == result.Failed {
 			t.failures[c.First].ongoing = true
 		}
-		met.cases[n], met.twins[c.Twin] = 1, 1
 	}
+}
+
+// findFollowed notes those of a span's failures whose tests have their latest results in the same run.
+func (t *tally) findFollowed(s *store.Span, p *store.Part, met *latest) {
+	for n := s.From; n < s.To; n++ {
+		c := &t.cases[n]
+		if place := met.twins[c.Twin]; place != 0 && t.parts[place-1].Run == p.Run {
+			t.followed = append(t.followed, followedFailure{test: c.First, part: p, later: t.parts[place-1]})
+		}
+	}
+}
+
+// keepUnansweredOpen marks a failure as ongoing if what followed it was another leg, and not a re-run.
+func (t *tally) keepUnansweredOpen(ctx context.Context, index executionIndex) error {
+	for _, f := range t.followed {
+		later, err := index.numberOf(ctx, f.later)
+		if err != nil {
+			return err
+		}
+		own, err := index.numberOf(ctx, f.part)
+		if err != nil {
+			return err
+		}
+		if own >= later {
+			t.failures[f.test].ongoing = true
+		}
+	}
+	return nil
 }
 
 func (t *tally) failing(notes Notes) (tests []wire.Failing) {
