@@ -16,7 +16,8 @@ func (a *app) secretKey() string { return strings.TrimSpace(a.Env.Get("SICKBAY_S
 // exposureWarnings say where the database may hold secrets in the clear.
 func exposureWarnings(state store.SecretsState) (warnings []string) {
 	if state.InTheClear > 0 {
-		const exposed = `the database holds the secrets of %d of its channels in the clear, and "sickbay history backup" leaves them out; %s`
+		const exposed = `the database holds the secrets of %d of its channels in the clear, ` +
+			`and "sickbay history backup" leaves them out; %s`
 		warnings = append(warnings, fmt.Sprintf(exposed, state.InTheClear, wire.HowToEncrypt))
 	}
 	if state.Fault != nil {

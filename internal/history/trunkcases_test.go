@@ -31,10 +31,12 @@ func TestCasesThatHold(t *testing.T) {
 			[]trunkSighting{seen(plain, "junit", "r2", 0), seen(tagged, "linux", "r1", 9)}, []int{plain},
 		},
 		"one variant has dropped it, and the other has not run since": {
-			[]trunkSighting{seen(plain, "linux", "r3", 0), seen(tagged, "mac", "r2", 1), seen(tagged, "linux", "r1", 2)}, []int{plain},
+			[]trunkSighting{seen(plain, "linux", "r3", 0), seen(tagged, "mac", "r2", 1), seen(tagged, "linux", "r1", 2)},
+			[]int{plain},
 		},
 		"one variant has dropped it, and the other still has it": {
-			[]trunkSighting{seen(tagged, "mac", "r3", 0), seen(plain, "linux", "r2", 1), seen(tagged, "linux", "r1", 2)}, []int{tagged, plain},
+			[]trunkSighting{seen(tagged, "mac", "r3", 0), seen(plain, "linux", "r2", 1), seen(tagged, "linux", "r1", 2)},
+			[]int{tagged, plain},
 		},
 	} {
 		if got := casesThatHold(c.sightings); !slices.Equal(got, c.want) {

@@ -45,7 +45,8 @@ func (s *site) seesProtection(step string, protected bool) {
 	automatic := s.active()
 
 	smart := s.foreigner("Bearer v1:acme/shop:%s", wire.RoleUpload, false)
-	smart.send("POST"+intake+"/builds", `{"buildNumber": "b", "lineage": "main", "commitHashes": [{"commitHash": "abc"}]}`, 200, "")
+	const build = `{"buildNumber": "b", "lineage": "main", "commitHashes": [{"commitHash": "abc"}]}`
+	smart.send("POST"+intake+"/builds", build, 200, "")
 	for name, results := range map[string]string{"tagged": "tagged! placed z", "placed": "tagged placed! z"} {
 		session := smart.session(`{"flavors": {"subset": "true"}}`, results, results)
 		verdict := smart.send(fmt.Sprint("GET", intake, "/gate?session-id=", session), "", 200, "")

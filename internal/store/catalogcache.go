@@ -37,7 +37,9 @@ func (r Reader) hasRow(ctx context.Context, suite string, row rowMark) (bool, er
 
 // rowsAfter returns the rows that follow a known one, and reports whether the database still has that one.
 func (r Reader) rowsAfter(ctx context.Context, suite string, known rowMark) (rows []catalogRow, found bool, _ error) {
-	const query = "SELECT first, stamp, CASE WHEN first > $2 THEN data END FROM catalog WHERE suite = $1 AND first >= $2 ORDER BY first"
+	const query = `
+		SELECT first, stamp, CASE WHEN first > $2 THEN data END
+		FROM catalog WHERE suite = $1 AND first >= $2 ORDER BY first`
 	from := known.first
 	if !known.exists() {
 		from = -1
@@ -119,8 +121,8 @@ func (c *catalog) add(w wire.Case) {
 	if lost {
 		return // no upload may be given its number
 	}
-	same := append(c.byID[id], number)
-	c.byID[id] = same
+	c.byID[id] = append(c.byID[id], number)
+	same := c.byID[id]
 	inProject := slices.IndexFunc(same, func(n int) bool { return c.cases[n].Project == w.Project })
 	c.cases[number].First = same[0]
 	c.cases[number].Twin = same[inProject]

@@ -31,8 +31,8 @@ func findFile(location string) (*file, error) {
 }
 
 var errReplaced = wire.NewProblem(http.StatusServiceUnavailable,
-	"the database's file was moved or replaced while it was open; stop the server, delete the -wal and -shm files "+
-		"that the old database left, and restore the backup again")
+	"the database's file was moved or replaced while it was open; put it back, or to restore a backup, "+
+		"stop the server, delete the -wal and -shm files, and copy the backup into place again")
 
 // checkInPlace fails if the path no longer leads to the file that is open. SQLite would go on
 // writing to the old one, and acknowledge uploads that no later process could find. The file may be nil.

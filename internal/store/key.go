@@ -46,7 +46,7 @@ func (k keySource) load() (cipher.AEAD, error) {
 	}
 	key := strings.TrimSpace(string(text))
 	if key == "" {
-		return nil, wire.Conflict("the key of the channels' secrets is empty; put it back, or delete %s to have a new one made", k.file)
+		return nil, wire.Conflict("the key of the channels' secrets is empty; put it back, or delete %s to get a new one", k.file)
 	}
 	return newCipher(key)
 }

@@ -41,10 +41,11 @@ func (s *Store) migrate(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if version > len(migrationFiles) {
-			return fmt.Errorf("its schema has version %d, and this sickbay knows up to %d; upgrade sickbay", version, len(migrationFiles))
+		latest := len(migrationFiles)
+		if version > latest {
+			return fmt.Errorf("its schema has version %d, and this sickbay knows up to %d; upgrade sickbay", version, latest)
 		}
-		for next := version + 1; next <= len(migrationFiles); next++ {
+		for next := version + 1; next <= latest; next++ {
 			if err := s.migrateTo(ctx, w, next); err != nil {
 				return err
 			}

@@ -8,7 +8,8 @@ import (
 	"sickbay/internal/wire"
 )
 
-var errRestored = wire.NewProblem(http.StatusServiceUnavailable, "the database was restored while this request was under way; try again")
+var errRestored = wire.NewProblem(http.StatusServiceUnavailable,
+	"the database was restored while this request was under way; try again")
 
 // seenStamps has, by suite, the last stamp of the catalog that one piece of work has seen.
 type seenStamps struct {

@@ -167,7 +167,8 @@ func (r Reader) Whole(ctx context.Context, p *Part) (*wire.Part, error) {
 
 // checkStillStored fails if a part's seq is no longer its own. A restored database gives the same seq to another part.
 func (r Reader) checkStillStored(ctx context.Context, p *Part) error {
-	found, err := column[int](ctx, r, "SELECT 1 FROM parts WHERE seq = $1 AND started_at = $2 AND run = $3", p.Seq, p.Started, p.Run)
+	const query = "SELECT 1 FROM parts WHERE seq = $1 AND started_at = $2 AND run = $3"
+	found, err := column[int](ctx, r, query, p.Seq, p.Started, p.Run)
 	if err == nil && len(found) == 0 {
 		return errPruned
 	}

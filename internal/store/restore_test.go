@@ -63,16 +63,17 @@ func holds(tb testing.TB, s *store.Store, suite string, want ...string) {
 	var got []string
 	for p, err := range s.Parts(store.InOneHistory(tb.Context()), store.Query{Suite: suite}) {
 		check(tb, err)
-		text := p.Run + ":"
+		words := []string{p.Run + ":"}
 		for _, span := range p.Spans {
 			for _, c := range p.Catalog.Cases[span.From:span.To] {
-				text += " " + c.Path[0]
+				word := c.Path[0]
 				if span.Outcome == result.Failed {
-					text += "!"
+					word += "!"
 				}
+				words = append(words, word)
 			}
 		}
-		got = slices.Insert(got, 0, text)
+		got = slices.Insert(got, 0, strings.Join(words, " "))
 	}
 	if !slices.Equal(got, want) {
 		tb.Errorf("the suite %s holds %q, want %q", suite, got, want)

@@ -117,7 +117,8 @@ func TestManyMakeOneKeyFile(t *testing.T) {
 	}
 }
 
-// withClearSecrets returns a database of the first schema with the channel "bot". Others have been removed, which leaves them in free space.
+// withClearSecrets returns a database of the first schema with the channel "bot".
+// Others have been removed, which leaves them in free space.
 func withClearSecrets(t *testing.T, database storetest.Database) string {
 	location := plainLocation(t, database)
 	storetest.Open(t, location) // which stays open, so that SQLite keeps its log

@@ -77,7 +77,8 @@ func (c *Cluster) create() (err error) {
 	}
 	c.bin = filepath.Dir(initdb)
 	c.data = "data"
-	if err := c.run("initdb", c.data, "--no-sync", "--auth=trust", "--username=sickbay", "--encoding=UTF8", "--no-locale"); err != nil {
+	err = c.run("initdb", c.data, "--no-sync", "--auth=trust", "--username=sickbay", "--encoding=UTF8", "--no-locale")
+	if err != nil {
 		return err
 	}
 	return c.launch()
