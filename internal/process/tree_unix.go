@@ -44,7 +44,8 @@ func start(cmd *exec.Cmd, mark string) (*tree, error) {
 	t := &tree{mark: mark}
 	if stdin, ok := cmd.Stdin.(*os.File); !ok || !term.IsTerminal(int(stdin.Fd())) {
 		leader := exec.Command("/bin/sh", "-c", watch) //nolint:noctx // its lifeline ends it
-		leader.Env = []string{} // It needs none, and ours has credentials.
+		// It needs no variables, and ours have credentials.
+		leader.Env = []string{}
 		leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 		lifeline, err := leader.StdinPipe()
 		if err == nil {

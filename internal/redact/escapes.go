@@ -21,7 +21,16 @@ type escape struct{ source, decoded span }
 // A reader returns the meaning and the length of the escape that a text starts with. The length is 0 if there is none.
 type reader func(text string) (meaning string, length int)
 
-var startsEscape = [256]bool{'\x1b': true, '\\': true, '%': true, '+': true, '&': true, '\'': true}
+// colourStarts are a terminal's own, and what writers of XML put in its place, since XML cannot hold that character.
+var colourStarts = []string{"\x1b[", "#x1B[", "&#27;[", "␛[", "\ufffd["}
+
+// startsEscape has the first byte of each kind of escape.
+var startsEscape = func() (table [256]bool) {
+	for _, start := range append([]string{`\`, "%", "+", "&", "'"}, colourStarts...) {
+		table[start[0]] = true
+	}
+	return table
+}()
 
 // decode undoes one level of escaping.
 func decode(source string, read reader) view {
@@ -77,9 +86,10 @@ func (v view) sourceOf(offset int) span {
 
 // readEscape reads the escapes of terminals, string literals, URLs, XML and shells.
 func readEscape(text string) (meaning string, length int) {
+	if meaning, length := readColour(text); length > 0 {
+		return meaning, length
+	}
 	switch text[0] {
-	case '\x1b':
-		return readColour(text)
 	case '\\':
 		return readBackslash(text)
 	case '%':
@@ -102,15 +112,16 @@ func readEscape(text string) (meaning string, length int) {
 
 // readColour reads a terminal's escape for a colour or a style, which means nothing.
 func readColour(text string) (meaning string, length int) {
-	rest, ok := strings.CutPrefix(text, "\x1b[")
-	if !ok {
-		return "", 0
+	for _, start := range colourStarts {
+		codes, starts := strings.CutPrefix(text, start)
+		if !starts {
+			continue
+		}
+		if rest, ends := strings.CutPrefix(strings.TrimLeft(codes, "0123456789;:"), "m"); ends {
+			return "", len(text) - len(rest)
+		}
 	}
-	rest, ok = strings.CutPrefix(strings.TrimLeft(rest, "0123456789;:"), "m")
-	if !ok {
-		return "", 0
-	}
-	return "", len(text) - len(rest)
+	return "", 0
 }
 
 // readBackslash reads an escape of JSON, or of a string as Python, Go, JavaScript, Ruby or Java prints it.

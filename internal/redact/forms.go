@@ -54,10 +54,7 @@ var privateKey = sync.OnceValue(func() *regexp.Regexp {
 
 // findForms returns the places in a text that have the form of a secret, whatever colours it has.
 func findForms(text string) []span {
-	plain := view{text: text}
-	if strings.Contains(text, "\x1b") {
-		plain = decode(text, readColour)
-	}
+	plain := decode(text, readColour)
 	var found []span
 	if strings.Contains(plain.text, "PRIVATE KEY") {
 		for _, match := range privateKey().FindAllStringIndex(plain.text, -1) {

@@ -11,6 +11,8 @@ import (
 const (
 	// shortestValue keeps values such as "true" from being stripped out of every message.
 	shortestValue = 6
+	// shortestWord is for values that look made up. One shorter than shortestValue is stripped only as a whole word.
+	shortestWord = 4
 	// shortestPiece is how much of a secret is stripped by itself, as where a diff shows only the part that differs.
 	shortestPiece = 12
 	// deepestEscaping is enough for a URL in JSON in a Python string.
@@ -25,6 +27,8 @@ type index struct {
 	places map[string][]place
 	// mayOccur has the hashes of those runs, which spares nearly every byte of a text the look into places.
 	mayOccur [1 << 16]bool
+	// words are the values that are too short for that.
+	words []string
 }
 
 // A needle is one spelling of a secret.
@@ -43,6 +47,10 @@ func newIndex(values []string) *index {
 	x := &index{places: map[string][]place{}}
 	added := map[string]bool{}
 	for _, value := range values {
+		if len(value) < shortestValue {
+			x.words = append(x.words, value)
+			continue
+		}
 		for _, n := range spellings(value) {
 			if !added[n.text] {
 				added[n.text] = true
@@ -113,7 +121,7 @@ func latin1(value string) string {
 
 // find returns the places of known values in a text. It does not look into marks, since a password may be "redacted".
 func (x *index) find(text string) []span {
-	if len(x.places) == 0 {
+	if len(x.places) == 0 && len(x.words) == 0 {
 		return nil
 	}
 	var found []span
@@ -128,6 +136,9 @@ func (x *index) find(text string) []span {
 // findEscaped looks in a text as it is, and then under each of so many levels of escaping.
 func (x *index) findEscaped(text string, levels int) []span {
 	found := x.findLiteral(text)
+	for _, word := range x.words {
+		found = append(found, findWord(text, word)...)
+	}
 	if levels == 0 {
 		return found
 	}
@@ -159,6 +170,23 @@ func (x *index) findLiteral(text string) []span {
 		}
 	}
 	return found
+}
+
+// findWord returns the places where a word has no letter or digit beside it.
+func findWord(text, word string) []span {
+	isBoundary := func(i int) bool { return i < 0 || i >= len(text) || !isAlphanumeric(rune(text[i])) }
+	var found []span
+	for from := 0; ; {
+		i := strings.Index(text[from:], word)
+		if i < 0 {
+			return found
+		}
+		s := span{from + i, from + i + len(word)}
+		if isBoundary(s.start-1) && isBoundary(s.end) {
+			found = append(found, s)
+		}
+		from = s.start + 1
+	}
 }
 
 // match returns as much of a text as agrees with the needle from this place on, and whether that gives the secret away.

@@ -76,7 +76,8 @@ func TestSecretsWithinValuesAndCommands(t *testing.T) {
 func TestSecretsAsTestsPrintThem(t *testing.T) {
 	strip := redact.With([]string{
 		`A_PASSWORD=p@ss w/é"<&'\😀`, "A_TOKEN=Zx81kQp0LmN4vB7cR2tY6uI9oP3aS5dF", "POSTGRES_PASSWORD=postgres", "B_PASSWORD=password",
-		"C_PASSWORD=redacted", "BROKER=amqp://guest:pw@queue", `CREDENTIALS={"id": "shop", "value": "Hj5Kl8Mn2Bv6"}`,
+		"C_PASSWORD=redacted", "D_PASSWORD=pw1@", "E_PASSWORD=test",
+		"BROKER=amqp://guest:pw@queue", `CREDENTIALS={"id": "shop", "value": "Hj5Kl8Mn2Bv6"}`,
 	})
 	for _, text := range []string{
 		`GET /«p%40ss%20w/%C3%A9%22%3C%26%27%5C%F0%9F%98%80»/x`,
@@ -91,6 +92,8 @@ func TestSecretsAsTestsPrintThem(t *testing.T) {
 		"Skipping 10 identical leading characters\n- «N4vB7cR2tY6uI9oP3aS5dF»",
 		"sent «" + base64.StdEncoding.EncodeToString([]byte("guest:pw")) + "» and «Hj5Kl8Mn2Bv6»",
 		"«postgres»://app:«unknown»@db and «password»=«unknown» and pwd_«postgres»_x and token=«postgres-and-more»",
+		"#x1B[33m«post#x1B[0mgr\ufffd[1mes»#x1B[39;49;00m",
+		"test of «pw1@» and «pw1%40», but not apw1@ or pw1@b",
 		"posting... a passage, Zx81kQ and «redacted»",
 	} {
 		var want strings.Builder
@@ -145,11 +148,11 @@ func TestNoEncodingOfASecretIsLeft(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	characters := []rune(`abnu019 /+%&;#\"'<=é😀`)
 	for range 3000 {
-		value := "Qz"
-		for range 6 + random.IntN(12) {
-			value += string(pick(random, characters))
+		middle := make([]rune, 6+random.IntN(12))
+		for i := range middle {
+			middle[i] = pick(random, characters)
 		}
-		value += "Wk"
+		value := "Qz" + string(middle) + "Wk"
 		strip := redact.With([]string{"A_TOKEN=" + value})
 		text := "saw " + pick(random, encoders)(pick(random, encoders)(value)) + " here"
 		if got := strip(text); strings.Contains(got, "Qz") || strings.Contains(got, "Wk") || !strings.HasSuffix(got, " here") {
@@ -165,7 +168,7 @@ func TestNoEncodingOfASecretIsLeft(t *testing.T) {
 // Signatures are of redacted text, so the job and the server agree only if a second redaction changes nothing.
 func TestRedactingAgainChangesNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
-	values := []string{"postgres", "password", "redacted", "ted]abc", "Zx81kQp0LmN4vB7cR2tY", "a b/c&d", `x"y\z'w`}
+	values := []string{"postgres", "password", "redacted", "ted]abc", "ab12", "Zx81kQp0LmN4vB7cR2tY", "a b/c&d", `x"y\z'w`}
 	pieces := append(strings.Fields(`password token Authorization Bearer Cookie curl -u --token x-api-key <secret> </ :// @ = : => " ' \ \" , ; & ?sig=
 		%20 %5B + &amp; ... … [ ] [redacted] abc123 abcdefghij0123456789 Zx81kQ ghp_ eyJabcdefgh. é`),
 		" ", " ", "\n", "\x1b[31m", "\x1b", "\xff", "-----BEGIN PRIVATE"+" KEY-----", "-----END KEY-----")

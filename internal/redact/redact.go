@@ -31,7 +31,7 @@ func With(env []string, command ...string) func(string) string {
 // so that the password "postgres" leaves test_postgres alone.
 func InNames(env []string, command ...string) func(string) string {
 	known := sync.OnceValue(func() *index {
-		isOrdinary := func(value string) bool { return !looksMadeUp(value) }
+		isOrdinary := func(value string) bool { return len(value) < shortestValue || !looksMadeUp(value) }
 		return newIndex(slices.DeleteFunc(secretsOf(env, command), isOrdinary))
 	})
 	return func(name string) string { return strip(name, known().find) }

@@ -39,7 +39,8 @@ func isProse(value string) bool {
 }
 
 func (c *collector) add(value string) {
-	if value = strings.TrimSpace(value); len(value) >= shortestValue {
+	value = strings.TrimSpace(value)
+	if len(value) >= shortestValue || len(value) >= shortestWord && looksMadeUp(value) {
 		c.values = append(c.values, value)
 	}
 }
