@@ -35,7 +35,7 @@ nothing. "sickbay run" records by itself.`,
 			}
 			in, err := a.loadInputs(args)
 			if in.parts != nil && err == nil {
-				err := refuseFlags(cmd, "each part has its own", "exit-code", "failure-code", "run", "commit", "branch", "variant", "shard", "subset", "event", "labels", "out")
+				err := refuseFlags(cmd, "each part has its own", "exit-code", "failure-code", "run", "commit", "branch", "variant", "shard", "subset", "event", "labels", "out", "attempt")
 				if err != nil {
 					return err
 				}
@@ -101,6 +101,8 @@ func (a *app) showReceipts(receipts []wire.Receipt) error {
 			trust = "trusted"
 		} else if r.Origin.Dirty {
 			trust += ", since tracked files have changes"
+		} else if r.Origin.OtherCommit {
+			trust += ", since it tested another commit than CI's"
 		}
 		lines = append(lines, fmt.Sprintf("%s %s (%d failed) in the suite %s, run %s, %s; %s",
 			did, render.Count(r.Counts.Tests, "result", "results"), r.Counts.Failed, r.Origin.Suite, r.Origin.Run, r.Evidence().Name(), trust))

@@ -19,7 +19,7 @@ func Judge(part result.Part, snapshot rule.Snapshot) Verdict {
 // judge returns the verdict on a part whose results are some of all, in which a name must fit only one test.
 func judge(part result.Part, snapshot rule.Snapshot, all []*result.Result) Verdict {
 	v := JudgeRules(snapshot)
-	if v.Decision != Pass {
+	if snapshot.Void() {
 		snapshot.Rules = nil // a faulty manifest grants nothing
 	}
 	v.Counts, v.Part = count(part.Results), part

@@ -68,7 +68,7 @@ func (j *Job) merge(ctx context.Context, manifest rule.Snapshot, stored wire.Sna
 		warning := "stored rules do not apply, and the verdict uses the manifest alone: " + err.Error()
 		j.Notify(warning)
 		manifest.Warnings = append(slices.Clip(manifest.Warnings), warning)
-	case len(manifest.Faults) == 0:
+	case !manifest.Void():
 		j.stored = j.withGrace(ctx, stored)
 		manifest.Rules = slices.Concat(manifest.Rules, j.stored.Grants(manifest.Protection))
 	}
