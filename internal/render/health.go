@@ -38,7 +38,8 @@ func Alarms(alarms []wire.Alarm) Table {
 // Channels lists where notices can go.
 func Channels(channels []wire.Channel) Table {
 	return newTable(channels, "NAME\tKIND\tHOST\tREPOSITORY\tSET\tBY\tSTATUS", func(c wire.Channel) []string {
-		return []string{c.Name, string(c.Kind), c.Host, c.Repository, when(c.Created.At), c.Created.By, ifSo(c.Gone, "gone")}
+		status := cmp.Or(ifSo(c.NeedsSecrets, "needs its secrets"), ifSo(c.Gone, "gone"), ifSo(c.Unencrypted, "unencrypted"))
+		return []string{c.Name, string(c.Kind), c.Host, c.Repository, when(c.Created.At), c.Created.By, status}
 	})
 }
 

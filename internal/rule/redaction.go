@@ -12,7 +12,7 @@ type Redaction struct {
 	Text, Name func(string) string
 }
 
-// Failures strips the failures of some results. Each first notes which of its test's guards it meets,
+// Failures strips the failures of some results. Each that holds a secret first notes which of its test's guards it meets,
 // since a guard is about the raw text, which is gone afterwards.
 func (x Redaction) Failures(results []*result.Result, snapshot Snapshot) {
 	guarded := slices.DeleteFunc(slices.Concat(snapshot.Rules, snapshot.Dormant), func(q *Rule) bool { return q.Failure == nil })
@@ -21,12 +21,15 @@ func (x Redaction) Failures(results []*result.Result, snapshot Snapshot) {
 		for _, attempt := range r.Attempts {
 			for i := range attempt.Failures {
 				failure := &attempt.Failures[i]
+				message, detail := x.Text(failure.Message), x.Text(failure.Detail)
+				if message == failure.Message && detail == failure.Detail {
+					continue
+				}
 				for _, c := range matches.candidates(r) {
 					guard := guarded[c.position].Failure
 					failure.NoteGuard(guard.String(), meets(*failure, guard))
 				}
-				failure.Message = x.Text(failure.Message)
-				failure.Detail = x.Text(failure.Detail)
+				failure.Message, failure.Detail = message, detail
 			}
 		}
 	}

@@ -219,7 +219,7 @@ func TestPartComesBackWhole(t *testing.T) {
 		compact := strings.NewReplacer(" ", "", "\n", "")
 		equal(t, "the file, read and written", compact.Replace(string(marshal(t, sent))), compact.Replace(string(data)))
 		viaGate := wire.NewPart(sent.ID, sent.Evidence())
-		viaGate.Fingerprint = sent.Fingerprint
+		viaGate.Version, viaGate.Fingerprint = sent.Version, sent.Fingerprint
 		equal(t, "the file, through the gate's types", string(marshal(t, viaGate)), string(marshal(t, sent)))
 
 		// The catalog has these in the other order, so the results move, and the session's order must follow.

@@ -113,7 +113,7 @@ func TestBadRequests(t *testing.T) {
 		{"parts", "gzip", []byte("{}"), 400, "not gzip"},
 		{"parts", "", with(func(*wire.Part) {})[:100], 422, "EOF"},
 		{"parts", "", []byte("null"), 422, "not a part"},
-		{"parts", "", with(func(p *wire.Part) { p.Version = 2 }), 422, "upgrade"},
+		{"parts", "", with(func(p *wire.Part) { p.Version = wire.PartVersion + 1 }), 422, "upgrade"},
 		{"parts", "", with(func(p *wire.Part) { p.Origin.Suite = "blog" }), 422, "names the suite"},
 		{"parts", "", with(func(p *wire.Part) { p.Results[0].Path = nil }), 422, "no path"},
 		{"parts", "", with(func(p *wire.Part) { p.Origin.Shard = result.Shard{Index: 3, Count: 2} }), 422, "out of range"},
