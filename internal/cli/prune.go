@@ -151,7 +151,7 @@ func (a *app) remind(ctx context.Context, m *manifest.Manifest, findings []prune
 	job := a.review(ctx)
 	c, canAsk := job.GitHub()
 	if !canAsk {
-		return nil, errors.New("--issues needs GitHub Actions, and GITHUB_TOKEN in the step's env")
+		return nil, errors.New("--issues needs GitHub Actions, and SICKBAY_GITHUB_TOKEN in the step's env")
 	} else if job.Job.Proposed() {
 		return nil, errors.New("--issues is for the default branch, since this manifest is yet to be merged; use it in a scheduled job")
 	}

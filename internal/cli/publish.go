@@ -64,7 +64,7 @@ func (a *app) postComment(ctx context.Context, suite, text string, create bool) 
 	case r.Job.PullRequest == "":
 		return nil
 	case !canAsk:
-		return errors.New("it needs GitHub Actions, and GITHUB_TOKEN in the step's env")
+		return errors.New("it needs GitHub Actions, and SICKBAY_GITHUB_TOKEN in the step's env")
 	}
 	marker := fmt.Sprintf("<!-- sickbay %.6x -->", sha256.Sum256([]byte(suite)))
 	err := c.Comment(ctx, r.Job.PullRequest, marker, text+"\n[The run]("+r.Job.URL+")\n", create)

@@ -56,7 +56,7 @@ type Job struct {
 func (h History) NewJob(ctx context.Context, given result.Origin, step []string, own bool) *Job {
 	j := &Job{History: h, ID: wire.NewID("p-", 12)}
 	j.runtimes = sync.OnceValue(func() fingerprint.Runtimes { return fingerprint.FindRuntimes(ctx, h.Repo, h.Env) })
-	j.fingerprint = sync.OnceValue(func() map[string]string { return fingerprint.Take(ctx, h.Repo, h.Env, j.runtimes()) })
+	j.fingerprint = sync.OnceValue(func() map[string]string { return fingerprint.Take(ctx, h.Repo, h.Env, j.runtimes(), step...) })
 	if own && given.Variant == "" {
 		go j.runtimes() // while git answers
 	}

@@ -66,8 +66,11 @@ func (x Redaction) rename(results []*result.Result, snapshot Snapshot) {
 			matches = Match(slices.Concat(snapshot.Rules, snapshot.Dormant), nil)
 		}
 		renamed := &result.Result{Test: stripped, Project: r.Project, Tags: r.Tags}
-		sameRule := func(a, b candidate) bool { return a.position == b.position }
-		if slices.EqualFunc(matches.candidates(r), matches.candidates(renamed), sameRule) {
+		after := matches.candidates(renamed)
+		losesRule := slices.ContainsFunc(matches.candidates(r), func(before candidate) bool {
+			return !slices.ContainsFunc(after, func(c candidate) bool { return c.position == before.position })
+		})
+		if !losesRule {
 			named.Add(renamed) // which keeps apart two tests that differed only in their secrets
 			r.Test = renamed.Test
 		}
