@@ -35,10 +35,20 @@ func choose(spec runner.Spec, tests []*result.Result) choice {
 			c.left[methodOf(r.Test)] = true
 		}
 	}
+	// A pattern holds in every module, so a method stays in if any module's test of that name is to run.
+	for _, r := range tests {
+		if !r.Withheld {
+			delete(c.left, methodOf(r.Test))
+		}
+	}
+	for _, r := range tests {
+		r.Withheld = c.left[methodOf(r.Test)]
+	}
 	return c
 }
 
-// book gives the tests that were skipped their results.
+// book gives the tests that were skipped their results. Where they would have run is
+// not known, so they come first, as possible causes of any other test's skip.
 func (c choice) book(unit *result.Unit) {
 	// A result for those would hide that none of the others ran.
 	if c.narrowed || len(unit.Results) == 0 && len(c.left) < len(c.tests) {
@@ -48,16 +58,18 @@ func (c choice) book(unit *result.Unit) {
 	for _, r := range unit.Results {
 		ran[methodOf(r.Test)] = true
 	}
+	var withheld []*result.Result
 	for _, r := range c.tests {
 		if r.Withheld && !ran[methodOf(r.Test)] {
-			unit.Results = append(unit.Results, r)
+			withheld = append(withheld, r)
 		}
 	}
+	unit.Results = append(withheld, unit.Results...)
 }
 
 // warnings tell of rules that could not choose their tests.
 func (c choice) warnings(rules []*rule.Rule, ran []*result.Result) (warnings []string) {
-	const reason = "Maven can leave out or pick only a whole JUnit method, named without its parameters"
+	const reason = "Maven can leave out or pick only a whole JUnit method, named without its parameters, and in all modules at once"
 	listed, matches := rule.Match(rules, c.tests), rule.Match(rules, ran)
 	for _, q := range rules {
 		_, params := result.SplitParams(q.Test)

@@ -12,10 +12,12 @@ import (
 
 const jupiter = "org.junit.jupiter.api."
 
-var testAnnotations = []string{
-	jupiter + "Test", jupiter + "RepeatedTest", jupiter + "TestFactory", jupiter + "TestTemplate",
-	"org.junit.jupiter.params.ParameterizedTest", "org.junit.Test", "org.junit.experimental.theories.Theory",
+// generators mark the methods that make any number of tests at run time.
+var generators = []string{
+	jupiter + "RepeatedTest", jupiter + "TestFactory", jupiter + "TestTemplate", "org.junit.jupiter.params.ParameterizedTest",
 }
+
+var testAnnotations = slices.Concat(generators, []string{jupiter + "Test", "org.junit.Test", "org.junit.experimental.theories.Theory"})
 
 // A method is the least that Surefire can choose: a test with all its parameter sets.
 type method struct{ class, name string }
@@ -26,9 +28,15 @@ func methodOf(t result.Test) method { return method{t.Scope, t.Title()} }
 type test struct {
 	method
 	tags []string
+	own  annotations
 	// Itself and its teardowns, as a stack trace names them.
 	frame     string
 	teardowns []string
+}
+
+// isReportedAs reports whether a report's name may be the test's. A POM can have reports use display names.
+func (t test) isReportedAs(m method) bool {
+	return t.class == m.class && (t.name == m.name || slices.Contains(t.own[jupiter+"DisplayName"], m.name))
 }
 
 // A classpath reads the modules' compiled classes, since reports hold no tags
@@ -115,6 +123,16 @@ func (a annotations) isSuite() bool {
 		slices.Contains(a["org.junit.runner.RunWith"], "org.junit.experimental.runners.Enclosed")
 }
 
+// isForeign reports whether a class has tests of a framework whose methods cannot be listed.
+func (p *classpath) isForeign(home, name string) bool {
+	const testNG = "org.testng.annotations.Test"
+	return slices.ContainsFunc(p.lineage(home, name), func(parent string) bool {
+		c := p.load(home, parent)
+		usesTestNG := c.has(testNG) || slices.ContainsFunc(c.methods, func(m member) bool { return m.has(testNG) })
+		return usesTestNG || parent == "junit.framework.TestCase" || parent == "spock.lang.Specification"
+	})
+}
+
 // tests returns those that a class runs: its own, inherited ones, and those of its @Nested classes.
 func (p *classpath) tests(home, name string) []test {
 	key := [2]string{home, name}
@@ -138,7 +156,7 @@ func (p *classpath) collect(home string, nesting []string, shared test) (tests [
 				shared.teardowns = slices.Concat(shared.teardowns, []string{parent + "." + m.name})
 			case slices.ContainsFunc(overridden, func(t test) bool { return t.name == m.name }):
 			case a.has(testAnnotations...):
-				tests = append(tests, test{method: method{name, m.name}, tags: a.tags(), frame: parent + "." + m.name})
+				tests = append(tests, test{method: method{name, m.name}, tags: a.tags(), own: a, frame: parent + "." + m.name})
 			}
 		}
 	}
@@ -155,17 +173,21 @@ func (p *classpath) collect(home string, nesting []string, shared test) (tests [
 }
 
 // find returns a method's test, which is empty if its class cannot be read.
-// Overloads share a name, and so keep only the tags that all have.
+// Overloads share a name, and so keep only the tags that all have, and no annotations.
 func (p *classpath) find(home string, m method) (found test) {
 	for end, c := range m.class + "$" { // from the outermost class inward, for the tags that those pass on
 		if c != '$' || found.name != "" {
 			continue
 		}
 		for _, t := range p.tests(home, m.class[:end]) {
-			if t.method == m && found.name == "" {
+			if !t.isReportedAs(m) {
+				continue
+			}
+			if found.name == "" {
 				found = t
-			} else if t.method == m {
+			} else {
 				found.tags = common(found.tags, t.tags)
+				found.own = nil
 			}
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -39,8 +38,12 @@ type console struct {
 	failures []*goalFailure
 	// flakesFail is set if failOnFlakeCount was reached.
 	flakesFail bool
-	module     string
-	seeds      map[string]string // by module; the first is under "" too
+	// ranTests is set once Surefire or Failsafe has counted any.
+	ranTests bool
+	// failedIn holds the folders of reports that they named for failed tests, even if the build was to ignore those.
+	failedIn []string
+	module   string
+	seeds    map[string]string // by module; the first is under "" too
 }
 
 type goalFailure struct {
@@ -53,17 +56,42 @@ var (
 	goalFailed = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`Failed to execute goal (?:(\S+) \(.*?\) )?on project ([^:\s]+): ?(.*)`)
 	})
+	resultsNamed = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?:See|Please refer to) (.+) for the individual test results`)
+	})
+	level   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[(INFO|WARNING|WARN|ERROR|DEBUG)\] `) })
 	crashes = []string{
 		"The forked VM terminated without properly saying goodbye", "There was an error in the forked process",
 		"There was a timeout in the fork", "There was a timeout or other error in the fork",
 	}
 )
 
-func (c *console) read(line string) {
-	has := func(text string) bool { return strings.Contains(line, text) }
-	if i := slices.IndexFunc(crashes, has); i >= 0 {
-		c.crash = crashes[i]
+// isRelayed reports whether a line is another build's, which a plugin such as the invoker passes on.
+func isRelayed(line string) bool {
+	if !strings.Contains(line, "[INFO] ") {
+		return false
 	}
+	levels := level().FindAllString(line, 2)
+	return levels[0] == "[INFO] " && (len(levels) > 1 || reportsCrash(line) != "")
+}
+
+// reportsCrash returns the words by which a line says that a fork died, if it does.
+func reportsCrash(line string) string {
+	for _, words := range crashes {
+		if strings.Contains(line, words) {
+			return words
+		}
+	}
+	return ""
+}
+
+func (c *console) read(line string) {
+	if isRelayed(line) {
+		return
+	}
+	has := func(text string) bool { return strings.Contains(line, text) }
+	c.crash = cmp.Or(reportsCrash(line), c.crash)
+	c.ranTests = c.ranTests || has("Tests run: ") && !has("Tests run: 0,")
 	c.flakesFail = c.flakesFail || has("and failOnFlakeCount is set to")
 	switch {
 	case strings.HasSuffix(line, " BUILD SUCCESS"), strings.HasSuffix(line, " BUILD FAILURE"):
@@ -72,8 +100,8 @@ func (c *console) read(line string) {
 		if m := goalFailed().FindStringSubmatch(line); m != nil {
 			c.failures = append(c.failures, &goalFailure{goal: m[1], module: m[2], message: m[3]})
 		}
-	case has(" for the individual test results") && len(c.failures) > 0:
-		c.failures[len(c.failures)-1].ofTests = true
+	case has(" for the individual test results"):
+		c.readFolder(line)
 	case strings.HasSuffix(line, " ---") && has(" @ "):
 		c.module = strings.TrimSuffix(line[strings.LastIndex(line, " @ ")+len(" @ "):], " ---")
 	case has("To reproduce ordering use flag -D"):
@@ -82,6 +110,18 @@ func (c *console) read(line string) {
 		}
 		seed := line[strings.LastIndexByte(line, '=')+1:]
 		c.seeds[c.module], c.seeds[""] = seed, cmp.Or(c.seeds[""], seed)
+	}
+}
+
+// readFolder takes in the line that says where the reports of failed tests are.
+func (c *console) readFolder(line string) {
+	m := resultsNamed().FindStringSubmatch(line)
+	if m == nil {
+		return
+	}
+	c.failedIn = append(c.failedIn, m[1])
+	if len(c.failures) > 0 {
+		c.failures[len(c.failures)-1].ofTests = true
 	}
 }
 

@@ -19,6 +19,7 @@ func TestConsole(t *testing.T) {
 		"another module's goal": {check + tests, "a g:jacoco:1:check failed", ""},
 		"a missing dependency":  {"[ERROR] Failed to execute goal on project c: Could not resolve\n", "c the build failed", ""},
 		"a test's own build":    {check + "[INFO] BUILD SUCCESS\n", "", ""},
+		"the invoker's build":   {"[INFO] [ERROR] There was a timeout in the fork\n[INFO] " + check, "", ""},
 		"a timeout":             {tests + "[ERROR] There was a timeout in the fork\n", " a JVM that ran tests ended early, so some have no result", ""},
 	} {
 		var log console

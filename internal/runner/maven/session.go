@@ -24,11 +24,16 @@ import (
 
 const seedProperty = "surefire.runOrder.random.seed"
 
+// noBuildCache turns off Maven's build cache extension. Its key does not hold the tests that were left out, so it would
+// keep such a build as a pass of the whole. And a module that it replays runs no tests, which proves nothing.
+const noBuildCache = "-Dmaven.build.cache.enabled=false"
+
 // A session is one user's command, and all the runs made for it.
 type session struct {
 	spec    runner.Spec
 	args    arguments
 	modules []string
+	sources *sources
 	// defaults come from MAVEN_ARGS. Their goals are among those of args, so that none is repeated unseen.
 	defaults arguments
 
@@ -38,16 +43,38 @@ type session struct {
 	coverage []string
 	// withoutITs is set once any of Failsafe's tests are left out.
 	withoutITs bool
+	// earlier holds the results of each run so far of the whole command.
+	earlier [][]*result.Result
 }
 
 func newSession(spec runner.Spec) *session {
 	args, defaults := parseArguments(spec.Command[spec.Launcher+1:]), parseArguments(strings.Fields(spec.Env.Get("MAVEN_ARGS")))
 	args.goals = slices.Concat(defaults.goals, args.goals)
-	return &session{spec: spec, args: args, defaults: defaults, modules: modules(spec.Repo.Abs(cmp.Or(args.value("-f"), "pom.xml")), nil)}
+	own := modules(spec.Repo.Abs(cmp.Or(args.value("-f"), "pom.xml")), nil)
+	return &session{spec: spec, args: args, defaults: defaults, modules: own, sources: newSources(spec.Repo, own)}
+}
+
+// options returns the text of all that Maven takes options from.
+func (s *session) options() string {
+	all := slices.Concat(s.spec.Command, []string{s.spec.Env.Get("MAVEN_ARGS"), s.spec.Env.Get("MAVEN_OPTS")})
+	for _, dir := range append(s.spec.Repo.Upward(), s.modules[0]) {
+		config, _ := os.ReadFile(filepath.Join(dir, ".mvn", "maven.config")) // if there is one
+		all = append(all, string(config))
+	}
+	return strings.Join(all, " ")
+}
+
+// neverFails reports whether Maven exits 0 even if a goal fails.
+func (s *session) neverFails() bool {
+	words := strings.Fields(s.options())
+	return slices.Contains(words, "-fn") || slices.Contains(words, "--fail-never")
 }
 
 // first runs the user's command, with more flags.
 func (s *session) first(ctx context.Context, flags []string) (runner.Execution, error) {
+	if len(flags) > 0 {
+		flags = append(flags, noBuildCache)
+	}
 	seed := ""
 	if s.args.property("surefire.runOrder") == "random" { // one seed for all modules, known even under -q
 		seed = cmp.Or(s.args.property(seedProperty), strconv.Itoa(rand.Int()))
@@ -74,12 +101,12 @@ func (s *session) first(ctx context.Context, flags []string) (runner.Execution, 
 			s.coverage = append(s.coverage, o.path)
 		}
 	}
-	unit := s.read(files, &log, code)
+	unit, unrecorded := s.read(files, &log, code)
 	if seed = cmp.Or(log.seed(), seed); seed != "" {
 		unit.Session = result.Session{Name: unitName, Seed: seed, Replay: "-D" + seedProperty + "=" + seed}
 	}
 	e := runner.Execution{Part: result.Part{ExitCode: &code}, Warnings: s.choice.warnings(s.spec.Rules, unit.Results)}
-	s.choice.book(unit)
+	s.complete(unit, nil)
 	if goal := s.args.unrepeatable(); goal != "" {
 		e.Report = unit.Report()
 		e.Unproven = fmt.Sprintf("Confirming it means running the build again, and sickbay does not run %s unasked. "+
@@ -87,7 +114,17 @@ func (s *session) first(ctx context.Context, flags []string) (runner.Execution, 
 	} else {
 		e.Units, e.Rerunner = []*result.Unit{unit}, s
 	}
+	e.Unrecorded = unrecorded
 	return e, nil
+}
+
+// complete gives a run of the whole command the results that no report has, and remembers it.
+func (s *session) complete(unit *result.Unit, without []result.Test) {
+	if s.suite != nil && !s.choice.narrowed {
+		unit.Results = append(unit.Results, s.suite.unreportedSkips(unit.Results, s.leftOut(without))...)
+	}
+	s.choice.book(unit)
+	s.earlier = append(s.earlier, unit.Results)
 }
 
 // prepare returns the outputs that there are before a run. Where Failsafe is left
@@ -114,6 +151,7 @@ func (s *session) unseen(ctx context.Context, args []string, each func(line stri
 		_ = os.Remove(path)
 	}
 	args = append(args, "-DtrimStackTrace=false") // or Surefire 2 drops a teardown's error that follows the test's own
+	args = append(args, noBuildCache)
 	cmd := s.spec.Launch(slices.Concat(s.spec.Command[s.spec.Launcher:][:1], args)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = nil, &lines{each: each}, nil
 	cmd.Env = cmd.Env.With("MAVEN_ARGS=" + strings.Join(s.defaults.unseen(), " "))
@@ -135,7 +173,13 @@ func (s *session) watch(ctx context.Context, args []string, each func(line strin
 	unit = &result.Unit{Name: unitName}
 	args = append(args, "-Dsurefire.skipAfterFailureCount=0", "-Dfailsafe.skipAfterFailureCount=0") // so that one run shows all there is
 	err = s.unseen(ctx, args, func(line string) { log.read(line); keepError(&text, line); each(line) }, func(files []output, exit int) {
-		unit, code = s.read(files, &log, exit), exit
+		var unrecorded []result.Error
+		unit, unrecorded = s.read(files, &log, exit)
+		code = exit
+		if len(unrecorded) > 0 { // a run of sickbay's own is of use only if it is whole
+			unit.Errors = append(unit.Errors, unrecorded...)
+			unit.Clean = false
+		}
 	})
 	if code != 0 && unit.Errors == nil && !slices.ContainsFunc(unit.Results, (*result.Result).Fails) {
 		unit.Errors = []result.Error{{Message: fmt.Sprintf("Maven exited with code %d, and no test had failed", code), Detail: text.String()}}
@@ -167,7 +211,13 @@ func (s *session) Rerun(ctx context.Context, step confirm.Step) ([]*result.Unit,
 			r.FlakyFails, unit.Clean = true, false
 		}
 	}
-	s.choice.book(unit)
+	for _, earlier := range s.earlier {
+		if lost := lostSet(earlier, unit.Results, step.Without); lost != nil && unit.Clean {
+			unit.Errors = append(unit.Errors, result.Error{Message: "the build proved nothing, since it left out " + lost.Name()})
+			unit.Clean = false
+		}
+	}
+	s.complete(unit, step.Without)
 	return []*result.Unit{unit}, code, err
 }
 
@@ -177,23 +227,22 @@ func (s *session) without(ctx context.Context, tests []result.Test) ([]string, *
 	if trouble != nil {
 		return nil, trouble
 	}
-	known := suite.tests()
-	matches := rule.Match(s.spec.Rules, known)
-	left := maps.Clone(s.choice.left)
-	if left == nil {
-		left = map[method]bool{}
-	}
 	for _, t := range tests {
-		whole := slices.ContainsFunc(known, func(r *result.Result) bool { return methodOf(r.Test) == methodOf(t) && matches.Covers(r) })
-		if strings.Contains(t.Params, "[") && !whole && suite.stopsEarly() {
-			return nil, &result.Error{Message: t.Name() + " can be left out only with its other parameter sets, which skipAfterFailureCount may have kept from ever running"}
+		if why := suite.whyNotLeftOut(t, tests, s.spec.Rules); why != "" {
+			return nil, &result.Error{Message: t.Name() + " " + why}
 		}
-		if suite.trimsTeardown(methodOf(t)) {
-			return nil, &result.Error{Message: t.Name() + " may have been followed by a teardown error, which the POM's trimStackTrace hides; turn that off"}
-		}
+	}
+	return s.leaveOut(suite, s.leftOut(tests))
+}
+
+// leftOut returns the methods of some tests, and those that the first run left out.
+func (s *session) leftOut(tests []result.Test) map[method]bool {
+	left := map[method]bool{}
+	maps.Copy(left, s.choice.left)
+	for _, t := range tests {
 		left[methodOf(t)] = true
 	}
-	return s.leaveOut(suite, left)
+	return left
 }
 
 // leaveOut returns the flags that leave out some methods, and writes the files that those name.

@@ -12,6 +12,7 @@ import (
 type suite struct {
 	executions []*execution
 	reading    *execution
+	sources    *sources
 	// elsewhere holds the classes that other shards start.
 	elsewhere map[string]bool
 }
@@ -29,13 +30,16 @@ func hasSuites(classes []testClass) bool {
 
 // tests returns a result for each method.
 func (s *suite) tests() []*result.Result {
-	var all result.Builder
-	for _, c := range classesOf(s.executions) {
-		for _, t := range c.tests {
-			merge(&all, &result.Result{Test: result.Test{Scope: t.class, Path: []string{t.name}}, Tags: t.tags, Outcome: result.Skipped})
+	var tests []located
+	for _, e := range s.executions {
+		for _, c := range e.classes {
+			for _, t := range c.tests {
+				r := &result.Result{Test: result.Test{Scope: t.class, Path: []string{t.name}}, Tags: t.tags, Outcome: result.Skipped}
+				tests = append(tests, located{r, e.module})
+			}
 		}
 	}
-	return all.Results
+	return s.sources.gather(tests)
 }
 
 // stopsEarly reports whether a failure may keep other tests of its module from running.
@@ -66,7 +70,9 @@ func (s *suite) unlisted(rules []*rule.Rule) map[*rule.Rule]string {
 			reasons[q] = "only methods can be listed, and not their parameter sets"
 		case hasSuites(classes):
 			reasons[q] = "the tests that a suite class runs cannot be listed"
-		case slices.ContainsFunc(classes, func(c testClass) bool { return q.Scope == c.name && len(c.tests) == 0 }):
+		case slices.ContainsFunc(classes, func(c testClass) bool {
+			return q.Scope == c.name && len(c.tests) == 0 || c.isForeign && inScope(c.name)
+		}):
 			reasons[q] = "only methods with JUnit's annotations can be listed"
 		}
 	}

@@ -34,6 +34,7 @@ type execution struct {
 	plugin
 	version  string
 	settings map[string]string
+	module   string
 
 	filter filter
 	// classes are those that it starts, and dormant the static nested ones that it could, but does not.
@@ -45,6 +46,8 @@ type testClass struct {
 	name    string
 	tests   []test
 	isSuite bool
+	// isForeign marks a class of TestNG, Spock or JUnit 3, whose tests are not listed.
+	isForeign bool
 }
 
 // survey builds with tests skipped and debug output on. That compiles the tests, and
@@ -53,7 +56,7 @@ func (s *session) survey(ctx context.Context) (*suite, *result.Error) {
 	if s.suite != nil {
 		return s.suite, nil
 	}
-	var found suite
+	found := suite{sources: s.sources}
 	var text scan.Text // the rest of the output may hold secrets
 	code := 0
 	args := append(s.args.aside("-T", "-q", "--quiet"), "--threads=1", "-X", "-Dmaven.test.skip.exec=true")
@@ -71,6 +74,7 @@ func (s *session) survey(ctx context.Context) (*suite, *result.Error) {
 	})
 	classes := newClasspath(s.modules)
 	for _, e := range found.executions {
+		e.module = moduleAt(s.modules, e.settings["basedir"])
 		e.filter = e.readFilter()
 		if i := slices.IndexFunc(e.filter, func(pattern string) bool { return !readable(pattern) }); i >= 0 {
 			return nil, &result.Error{Message: "sickbay cannot tell which tests this pattern picks: " + e.filter[i]}
@@ -79,6 +83,22 @@ func (s *session) survey(ctx context.Context) (*suite, *result.Error) {
 	}
 	s.suite = &found
 	return s.suite, nil
+}
+
+// moduleAt returns the module that Maven knows by a path, which may have had its links resolved.
+func moduleAt(modules []string, dir string) string {
+	for _, module := range modules {
+		if sameFolder(module, dir) {
+			return module
+		}
+	}
+	return dir
+}
+
+func sameFolder(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 func keepError(text *scan.Text, line string) {
@@ -152,7 +172,7 @@ func (e *execution) scan(classes *classpath) {
 			tests := slices.DeleteFunc(slices.Clone(classes.tests(home, name)), func(t test) bool {
 				return !e.filter.lets(method{name, t.name}) && !e.filter.lets(t.method)
 			})
-			e.classes = append(e.classes, testClass{name, tests, c.isSuite()})
+			e.classes = append(e.classes, testClass{name: name, tests: tests, isSuite: c.isSuite(), isForeign: classes.isForeign(home, name)})
 		case classes.tests(home, name) != nil:
 			e.dormant = append(e.dormant, name)
 		}
