@@ -34,7 +34,9 @@ func Check(snapshot rule.Snapshot, l Listing) gate.Verdict {
 			v.BlockOn(e)
 		}
 	}
-	if len(v.Reasons) == 0 && len(l.Required.Results) == 0 {
+	// A runner that says why it cannot list an entry's test may have others that it cannot list either.
+	hasUnlisted := slices.ContainsFunc(snapshot.Rules, func(q *rule.Rule) bool { return l.Unlisted[q] != "" })
+	if len(v.Reasons) == 0 && len(l.Required.Results) == 0 && !hasUnlisted {
 		v.Block(gate.KindNoTests, "the command has no tests")
 	}
 	if len(v.Reasons) > 0 { // the rest would only be consequences

@@ -122,5 +122,11 @@ func SplitParams(name string) (title, params string) {
 	return name[:i], name[i:]
 }
 
+// Outermost returns the Java class that holds a nested one, which shares its file and its hooks.
+func Outermost(class string) string {
+	outer, _, _ := strings.Cut(class, "$")
+	return outer
+}
+
 // Tag returns a runner's tag, marker or category in the form that results keep.
 func Tag(name string) string { return "@" + strings.TrimPrefix(name, "@") }

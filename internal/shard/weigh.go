@@ -46,13 +46,7 @@ func unitOf(r *result.Result) string {
 	if r.Scope == r.File || strings.Contains(r.Scope, "/") { // a file's name may have a $ too
 		return r.Scope
 	}
-	return Outermost(r.Scope)
-}
-
-// Outermost returns the unit of a Java class. A nested one shares the hooks of those around it.
-func Outermost(class string) string {
-	outer, _, _ := strings.Cut(class, "$")
-	return outer
+	return result.Outermost(r.Scope)
 }
 
 // ownTimes returns the time of each test apart from its subtests. Go

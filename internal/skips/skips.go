@@ -28,7 +28,7 @@ func fileOf(r *result.Result) file {
 	if r.Style == result.StyleGo {
 		return file{r.Scope, r.Project}
 	}
-	return file{cmp.Or(r.File, r.Scope), r.Project}
+	return file{cmp.Or(r.File, result.Outermost(r.Scope)), r.Project}
 }
 
 // didNotPass reports whether a test may have left less behind than it would have by passing.
@@ -138,10 +138,18 @@ func Company(doubts []Doubt, run result.Report) []*result.Result {
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(run.Results), func(r *result.Result) bool {
+	// A skip that ran beside its causes may be reported before them. One worker would then run it first, to no purpose.
+	var company, last []*result.Result
+	for _, r := range run.Results {
 		ranInFile := files[fileOf(r)] && r.Outcome != result.Skipped
-		return !wanted[r] && !ranInFile
-	})
+		switch {
+		case wanted[r] && r.SelfSkipped && r.Concurrent:
+			last = append(last, r)
+		case wanted[r] || ranInFile:
+			company = append(company, r)
+		}
+	}
+	return append(company, last...)
 }
 
 // upToLastOf returns a worker's tests up to the last that is in one of some files.

@@ -87,3 +87,10 @@ func TestCompanyIsTheFileAndWhatRanBeforeItInItsProcess(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestCompanyRunsAConcurrentSkipAfterItsCause(t *testing.T) {
+	results := run("a/refund:self~ a/create:fail~")
+	if got, want := names(skips.Company(skips.Doubts(results), result.Report{Results: results})), "create refund"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -15,12 +15,12 @@ import (
 func (s *suite) divide(split shard.Split) string {
 	var units []string
 	for _, c := range classesOf(s.executions) {
-		units = append(units, shard.Outermost(c.name))
+		units = append(units, result.Outermost(c.name))
 	}
 	mine := split.Mine(units)
 	s.elsewhere = map[string]bool{}
 	for _, c := range classesOf(s.executions) {
-		if _, found := slices.BinarySearch(mine, shard.Outermost(c.name)); !found {
+		if _, found := slices.BinarySearch(mine, result.Outermost(c.name)); !found {
 			s.elsewhere[c.name] = true
 		}
 	}
