@@ -24,6 +24,9 @@ type unit struct {
 	without            []result.Test
 	hung               []result.Test   // never ended, so they may not be left out
 	remarks            []result.Remark // from each test's first run
+	// earlier holds the results of each run so far, and clean the runs that were.
+	earlier [][]*result.Result
+	clean   []*result.Unit
 }
 
 func newUnit(first *result.Unit) *unit {
@@ -33,6 +36,7 @@ func newUnit(first *result.Unit) *unit {
 		u.Repeat(r)
 	}
 	u.noteHung(first)
+	u.earlier = append(u.earlier, first.Results)
 	return u
 }
 
@@ -47,6 +51,8 @@ func (u *unit) noteHung(run *result.Unit) {
 func (u *unit) next() Step {
 	step := Step{Units: []string{u.first.Name}, Without: u.without, Seed: u.first.Session.Seed}
 	switch {
+	case len(u.clean) > 0:
+		step.Purpose = fmt.Sprintf("running %s once more, to see which words of its output change from run to run", u.first.Name)
 	case len(u.without) > 0:
 		var names []string
 		for _, t := range u.without {
@@ -79,50 +85,16 @@ func (u *unit) learn(again *result.Unit, snapshot rule.Snapshot) {
 		}
 	}
 	if again.Clean {
-		u.checkWhole(again)
-		u.checkRemarks(again, snapshot.Rules)
-		u.pending, u.confirmed = false, true
+		matches := rule.Match(snapshot.Rules, u.Results)
+		u.clean = append(u.clean, again)
+		u.checkWhole(again, matches)
+		u.hung = nil
+		settled := u.checkRemarks(matches)
+		u.pending, u.confirmed = !settled, true
 	} else if len(again.Errors) == 0 {
 		u.weighFailures(again, snapshot)
 	}
-}
-
-// checkWhole makes sure that a clean run was not clean for running less.
-func (u *unit) checkWhole(clean *result.Unit) {
-	var ran result.Builder
-	for _, r := range clean.Results {
-		ran.Repeat(r)
-	}
-	for _, r := range u.Results {
-		again := ran.Find(r.Test, r.Project)
-		_, subtest := r.Parent() // whose name may differ from run to run
-		switch {
-		case slices.ContainsFunc(u.hung, r.Equal) && (again == nil || again.Outcome != result.Passed):
-			u.fail(r.Name()+" never ended, and did not pass when run again", "")
-		case again == nil && !subtest && !r.Withheld && !slices.ContainsFunc(u.without, r.Equal):
-			u.fail("the confirming run proves nothing, since it left out "+r.Name(), "")
-			return
-		}
-	}
-}
-
-// checkRemarks blocks on output that the clean run lacks. It may have been a second
-// flaky failure, or one that comes with the quarantined test whether that passes or not.
-func (u *unit) checkRemarks(clean *result.Unit, rules []*rule.Rule) {
-	matches := rule.Match(rules, u.Results)
-	for _, m := range u.remarks {
-		switch {
-		case clean.Said[m.Key]:
-			continue
-		case m.By == nil:
-			u.fail("trouble was reported after the tests had ended, but not in the clean run", m.Text)
-		case !matches.Covers(m.By):
-			u.fail(m.By.Name()+" may have failed too: it reported this, and the clean run did not", m.Text)
-		default:
-			continue
-		}
-		return
-	}
+	u.earlier = append(u.earlier, again.Results)
 }
 
 // weighFailures blocks on a failure that is not quarantined, and else leaves the failed tests out.
@@ -142,19 +114,29 @@ func (u *unit) weighFailures(again *result.Unit, snapshot rule.Snapshot) {
 	matches := rule.Match(snapshot.Rules, again.Results)
 	for _, q := range verdict.Quarantined {
 		// A parent that only failed with its subtests still has to run.
-		if r := q.Result; r.Fails() && matches.Covers(r) && !slices.ContainsFunc(u.without, r.Equal) {
+		if r := q.Result; r.Fails() && matches.Covers(r) && !slices.ContainsFunc(u.without, r.Within) {
 			u.without = append(u.without, r.Test)
 		}
 	}
+	progress := len(u.without) > before
+	u.without = outermost(u.without)
 	for _, t := range u.hung {
 		if slices.ContainsFunc(u.without, t.Within) {
 			u.fail(t.Name()+" never ended, which only a clean run with it can excuse, and it failed again", "")
 			return
 		}
 	}
-	if len(u.without) == before || u.reruns == maxReruns {
+	if !progress || u.reruns >= maxReruns {
 		u.fail("it could not be run without its quarantined tests", "")
 	}
+}
+
+// outermost returns the tests that are no subtests of others among them, since a test takes its subtests with it.
+func outermost(tests []result.Test) []result.Test {
+	return slices.DeleteFunc(slices.Clone(tests), func(t result.Test) bool {
+		parent, hasParent := t.Parent()
+		return hasParent && slices.ContainsFunc(tests, parent.Within)
+	})
 }
 
 // failedAgain records an unquarantined failure in a later run.

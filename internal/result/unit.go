@@ -23,7 +23,20 @@ type Unit struct {
 	// Said holds the key of everything that could have been a remark. What a
 	// clean run says too was no failure.
 	Said map[uint64]bool
+	// Harmless holds the lines that passing tests logged, and those that followed the tests.
+	// Where two runs differ in them, they show which words are chosen at random.
+	Harmless map[Voice][]string
+
+	// SkipPlaces holds the places from which each skipped test logged, in order. The source there says why it skipped.
+	SkipPlaces map[*Result][]string
+	// Parallel holds the names of the top-level tests that waited for all the serial ones.
+	Parallel map[string]bool
+	// Suites are the tests that ran a whole Ginkgo suite, whose specs are the real tests.
+	Suites []*Result
 }
+
+// A Voice is a test and a place in the source from which it logs. The zero value is all that is outside tests.
+type Voice struct{ Test, Place string }
 
 // A Crash is the early end of a unit. Tests that it cut short, or that had not started, have no result.
 type Crash struct {
@@ -38,6 +51,16 @@ type Remark struct {
 	Key   uint64  // equal for the same remark in another run; 0 for one that nothing can explain
 	Place string  // in the source, as "file:line", if known
 	Text  string
+	// Mild marks output from outside tests that has no word of trouble. It counts only against a clean run that lacks it.
+	Mild bool
+}
+
+// Voice returns who made the remark, and where.
+func (m Remark) Voice() Voice {
+	if m.By == nil {
+		return Voice{}
+	}
+	return Voice{Test: m.By.Name(), Place: m.Place}
 }
 
 // Report returns what the unit shows by itself, with nothing run again.
@@ -50,7 +73,7 @@ func (u *Unit) Report() Report {
 		r.Errors = append(r.Errors, u.Crash.Error)
 	}
 	for _, remark := range u.Remarks {
-		if remark.By == nil {
+		if remark.By == nil && !remark.Mild {
 			r.Errors = append(r.Errors, Error{Scope: u.Name, Message: "trouble was reported after the tests had ended", Detail: remark.Text})
 			break
 		}

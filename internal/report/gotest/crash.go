@@ -84,7 +84,13 @@ func (r *run) doubtPanic(detail string) {
 		return
 	}
 	parent, _ := leaf.Parent()
-	r.unit.Remarks = append(r.unit.Remarks, result.Remark{By: r.results.Find(parent, ""), Text: detail})
+	doubt := result.Remark{Text: detail}
+	for _, t := range r.ended {
+		if t.result.Equal(parent) {
+			doubt.By = t.result
+		}
+	}
+	r.unit.Remarks = append(r.unit.Remarks, doubt)
 }
 
 // crash records how the process ended early, and reports whether it did.
@@ -133,7 +139,8 @@ func (r *run) closeOpenTests(crash *result.Crash, causeKnown bool) {
 		if f.Message = "the test never ended"; r.death != nil && r.death.during != t.name {
 			f.Detail = scan.Clip(f.Detail + "\n" + crash.Detail)
 		}
-		r.results.Repeat(res)
+		t.result = res
+		r.ended = append(r.ended, t)
 		crash.Hung = append(crash.Hung, res)
 	}
 }

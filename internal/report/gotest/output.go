@@ -26,6 +26,9 @@ func (r *run) print(e Event) {
 	}
 	r.watchForDeath(e.Test, line)
 	if t == nil {
+		t = r.host()
+	}
+	if t == nil {
 		r.output.Add(line)
 		if r.afterTests {
 			r.teardown(line)
@@ -33,16 +36,42 @@ func (r *run) print(e Event) {
 		return
 	}
 	t.output.Add(line)
+	t.ranSuite = t.ranSuite || isOfGinkgo(line)
 	if place := logPlace(line); place != "" {
 		r.remark(&t.remarks, place, line)
 	}
+}
+
+// host returns the one top-level test that is running, or nil. Once a test has run
+// inner ones, its own output is booked to no test.
+func (r *run) host() (only *test) {
+	if len(r.running) != 1 || r.afterTests {
+		return nil
+	}
+	for t := range r.running {
+		only = t
+	}
+	return only
 }
 
 // Bounds on what is kept of a chatty run. Past them, a doubt is no longer settled in the run's favour.
 const (
 	maxRemarks = 1000 // of one test
 	maxSaid    = 1_000_000
+
+	maxVoices        = 20_000
+	maxHarmlessLines = 50   // of one voice
+	maxHarmlessBytes = 1000 // of one line
 )
+
+// keepHarmless keeps a line that came with no failure of its test.
+func (r *run) keepHarmless(voice result.Voice, line string) {
+	lines, known := r.unit.Harmless[voice]
+	hasRoom := len(lines) < maxHarmlessLines && (known || len(r.unit.Harmless) < maxVoices)
+	if hasRoom && len(line) <= maxHarmlessBytes {
+		r.unit.Harmless[voice] = append(lines, line)
+	}
+}
 
 // remark adds a line to a list, unless the list has the like of it.
 func (r *run) remark(to *[]result.Remark, place, line string) {
@@ -84,6 +113,7 @@ func (r *run) summary(line string) bool {
 		r.saidFail = true
 	case strings.HasPrefix(line, "ok  \t"):
 		r.cached = strings.Contains(line, "\t(cached)")
+		r.saidFail = false // that was the output of a go command which a test or TestMain ran
 	default:
 		return line == "exit status 1" || strings.HasPrefix(line, "coverage: ")
 	}
@@ -91,14 +121,21 @@ func (r *run) summary(line string) bool {
 }
 
 var troubleWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(err(ors?)?|fail\w*|fatal|leak\w*|races?|could ?n.t|can ?n?.t|unable|below|exit status)\b`)
+	return regexp.MustCompile(`(?i)\b(err(ors?)?|fail\w*|fatal|panic\w*|leak\w*|races?|could ?n.t|can ?n?.t|unable|below|exit status)\b`)
 })
 
 // teardown takes in what TestMain prints after the tests. If one of them has
 // failed, words are the only trace of a teardown that failed too.
 func (r *run) teardown(line string) {
-	if troubleWords().MatchString(line) {
-		r.remark(&r.trouble, "", line)
+	known := len(r.trouble)
+	mild := !troubleWords().MatchString(line)
+	if strings.TrimSpace(line) == "" || mild && known >= maxRemarks/2 { // which leaves room for words of trouble
+		return
+	}
+	r.remark(&r.trouble, "", line)
+	if len(r.trouble) > known {
+		r.trouble[known].Mild = mild
+		r.keepHarmless(result.Voice{}, r.trouble[known].Text)
 	}
 }
 
@@ -148,14 +185,20 @@ func WithoutFrames(output string) string {
 func MarkParent(r *result.Result) {
 	r.BySubtests = true
 	for i, a := range r.Attempts {
-		logged := false
-		for _, f := range a.Failures {
-			for line := range strings.Lines(" " + f.Detail) { // its first line lost its indent
-				logged = logged || IsLog(line)
-			}
-		}
-		if !logged {
+		if !Logged(a.Failures) {
 			r.Attempts[i].Failures = nil
 		}
 	}
+}
+
+// Logged reports whether some of a test's output came from t.Log or t.Error.
+func Logged(failures []result.Failure) bool {
+	for _, f := range failures {
+		for line := range strings.Lines(" " + f.Detail) { // its first line lost its indent
+			if IsLog(line) {
+				return true
+			}
+		}
+	}
+	return false
 }

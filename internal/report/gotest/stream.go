@@ -22,6 +22,11 @@ func Read(r io.Reader) (result.Report, error) {
 		report.Results = append(report.Results, own.Results...)
 		report.Errors = append(report.Errors, own.Errors...)
 		report.Sessions = append(report.Sessions, own.Sessions...)
+		for _, suite := range u.Suites {
+			if suite.Fails() {
+				report.Errors = append(report.Errors, SuiteFailure(suite))
+			}
+		}
 	}
 	return report, nil
 }
@@ -113,7 +118,13 @@ func (s *Stream) pkg(name string) *pkg {
 		if s.packages == nil {
 			s.packages = map[string]*pkg{}
 		}
-		p = &pkg{unit: result.Unit{Name: name, Said: map[uint64]bool{}}, failed: map[string]bool{}}
+		p = &pkg{failed: map[string]bool{}, unit: result.Unit{
+			Name:       name,
+			Said:       map[uint64]bool{},
+			Harmless:   map[result.Voice][]string{},
+			Parallel:   map[string]bool{},
+			SkipPlaces: map[*result.Result][]string{},
+		}}
 		s.packages[name], s.order = p, append(s.order, p)
 		s.size++
 	}
@@ -154,6 +165,16 @@ func (p *pkg) close(end Event) {
 	}
 }
 
+// joined returns, once each, the package's results that some of its runs' results have become part of.
+func (p *pkg) joined(results []*result.Result) (found []*result.Result) {
+	for _, r := range results {
+		if whole := p.Find(r.Test, r.Project); !slices.Contains(found, whole) {
+			found = append(found, whole)
+		}
+	}
+	return found
+}
+
 // Units ends the stream, and returns its packages in the order that they began.
 // What failed outside any package comes last, in a unit with no name.
 func (s *Stream) Units() (units []*result.Unit) {
@@ -162,6 +183,7 @@ func (s *Stream) Units() (units []*result.Unit) {
 			p.close(Event{})
 		}
 		p.unit.Results = p.Results
+		p.unit.Suites = p.joined(p.unit.Suites)
 		// A package is one process. Tests come in the order that they ended, so only parallel ones are out of turn.
 		p.unit.Session.Name, p.unit.Session.Workers = p.unit.Name, 1
 		p.unit.Session.Order = map[string][]*result.Result{"": slices.Clip(p.Results)}

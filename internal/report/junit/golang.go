@@ -24,6 +24,9 @@ func identifyGo(c *testcase, r *result.Result) {
 func (d *reader) nestGoTests() {
 	paths := map[*result.Result][]string{}
 	for _, r := range d.Results {
+		if r.Style == result.StyleGo && r.Fails() && gotest.RanSuite(r) {
+			d.Errors = append(d.Errors, gotest.SuiteFailure(r))
+		}
 		if r.Style == result.StyleGo && strings.Contains(r.Title(), "/") {
 			paths[r] = d.goPath(r)
 		}
@@ -44,13 +47,22 @@ func (d *reader) goPath(r *result.Result) (path []string) {
 			continue
 		}
 		parent := d.Find(result.Test{Scope: r.Scope, Path: []string{name[:end]}, Ordinal: r.Ordinal}, r.Project)
-		// A parent fails with its subtests, so a test that did not is a sibling.
-		if parent != nil && (parent.Fails() || !r.Fails()) || start == 0 {
-			path, start = append(path, name[start:end]), end+1
+		if start > 0 && !isParent(parent, r) {
+			continue
 		}
+		path, start = append(path, name[start:end]), end+1
 		if parent != nil && parent.Fails() && r.Fails() && !parent.BySubtests {
 			gotest.MarkParent(parent)
 		}
 	}
 	return append(path, name[start:])
+}
+
+// isParent reports whether a subtest whose name starts that of r is its parent, and not a sibling such as "a" is of "a/b".
+// A parent fails with its subtests. One that also logged may be a sibling that failed by itself, whose entry must not cover r.
+func isParent(candidate, r *result.Result) bool {
+	if candidate == nil {
+		return false
+	}
+	return !r.Fails() || candidate.Fails() && !gotest.Logged(candidate.Failures())
 }

@@ -11,6 +11,7 @@ import (
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
 	"sickbay/internal/runner"
+	"sickbay/internal/runner/gotest/gosource"
 )
 
 // A choice is the tests that a run leaves out, or keeps to. go test can only be
@@ -25,10 +26,13 @@ type choice struct {
 	broken []string
 	// chosen are the rules that picked a test.
 	chosen map[*rule.Rule]bool
+	// refused says, of rules that name a test, why they may not leave it out.
+	refused map[*rule.Rule]string
 }
 
 func (s *session) choose(ctx context.Context) error {
 	s.only, s.narrowed, s.chosen = s.spec.Only, s.spec.Only != nil || s.spec.Others == runner.Omit, map[*rule.Rule]bool{}
+	s.refused = map[*rule.Rule]string{}
 	skips := slices.ContainsFunc(s.spec.Rules, func(q *rule.Rule) bool { return q.Action == rule.Skip })
 	if !skips && (s.spec.Only != nil || !s.narrowed) {
 		return nil
@@ -42,6 +46,10 @@ func (s *session) choose(ctx context.Context) error {
 	matches := rule.Match(s.spec.Rules, known)
 	for _, r := range known {
 		q, _ := matches.For(r)
+		if reason := s.refusal(ctx, q, r); reason != "" {
+			s.refused[q] = reason
+			continue
+		}
 		s.chosen[q] = true
 		switch {
 		case s.spec.Only != nil && !slices.ContainsFunc(s.only, func(only *result.Result) bool { return r.Within(only.Test) }):
@@ -52,6 +60,32 @@ func (s *session) choose(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// refusal says why a rule that picks a test may not choose it, or returns "".
+func (s *session) refusal(ctx context.Context, q *rule.Rule, r *result.Result) string {
+	if q == nil {
+		return ""
+	}
+	src := s.source(r.Scope)
+	switch {
+	case len(r.Path) == 1 && slices.Contains(src.suiteTests(), r.Title()):
+		return "it runs a whole Ginkgo suite, whose specs are quarantined one by one"
+	case q.Action != rule.Skip:
+	case len(r.Path) > 1 && s.exactMatcher() == nil:
+		return "this installation of Go cannot leave out one subtest alone"
+	case q.Spares != nil && mentionsTag(s.code(ctx, src).Strings(r.Path[0]), q.Spares.Tags):
+		return "one of its subtests may have a protected tag"
+	}
+	return ""
+}
+
+// mentionsTag reports whether some strings have one of some tags in a title, or as the value of an attribute.
+func mentionsTag(literals, tags []string) bool {
+	return slices.ContainsFunc(tags, func(tag string) bool {
+		mentions := func(literal string) bool { return strings.Contains(literal, tag) || result.Tag(literal) == tag }
+		return slices.ContainsFunc(literals, mentions)
+	})
 }
 
 // knownTests returns the top-level tests that the user's -run lets start and,
@@ -70,7 +104,7 @@ func (s *session) knownTests(ctx context.Context, subtests bool) ([]*result.Resu
 		}
 		for _, name := range names {
 			// Of two tests of one name, neither can be chosen without the other.
-			if path := strings.Split(name, "/"); lets(run, name) && src.declared()[path[0]] == 1 && !src.mayExtend(path) {
+			if path := strings.Split(name, "/"); lets(run, name) && src.declared()[path[0]] == 1 {
 				known.Repeat(&result.Result{Test: result.Test{Scope: src.ImportPath, Path: path, Style: result.StyleGo}, Outcome: result.Skipped})
 			}
 		}
@@ -93,11 +127,22 @@ func (s *session) runFlag(packages []string) []string {
 		return nil
 	}
 	var names []string
+	chosen := map[string]bool{}
 	for _, r := range s.only {
-		if slices.Contains(packages, r.Scope) && !s.waits(r, packages) {
+		switch {
+		case !slices.Contains(packages, r.Scope):
+		case r.Style != result.StyleGo:
+			names = append(names, s.source(r.Scope).mayRunSpecs()...)
+		case !s.waits(r, packages):
 			names = append(names, r.Name())
+			chosen[r.Name()] = true
 		}
 	}
+	// A test brings its subtests with it, and a pattern that named thousands of them would be too long for a command line.
+	names = slices.DeleteFunc(names, func(name string) bool {
+		function, _, isSubtest := strings.Cut(name, "/")
+		return isSubtest && chosen[function]
+	})
 	users, _ := s.args.value("run")
 	return []string{"-run=" + narrow(users, names)}
 }
@@ -107,7 +152,8 @@ func (s *session) runFlag(packages []string) []string {
 func (s *session) waits(chosen *result.Result, packages []string) bool {
 	return slices.ContainsFunc(s.listed, func(src *source) bool {
 		isChosen := func(r *result.Result) bool { return r.Scope == src.ImportPath && r.Name() == chosen.Name() }
-		return slices.Contains(packages, src.ImportPath) && src.declared()[chosen.Path[0]] > 0 && !slices.ContainsFunc(s.only, isChosen)
+		isAnother := src.ImportPath != chosen.Scope && slices.Contains(packages, src.ImportPath)
+		return isAnother && src.declared()[chosen.Path[0]] > 0 && !slices.ContainsFunc(s.only, isChosen)
 	})
 }
 
@@ -131,7 +177,7 @@ func (s *session) list(ctx context.Context) (runner.Execution, error) {
 			inScope := q.Scope == "" || q.Scope == src.ImportPath
 			if inScope && src.unparsed {
 				unlisted[q] = "a test file of " + src.ImportPath + " could not be parsed"
-			} else if inScope && (src.declared()[function] > 0 && deeper || src.methods[function] || !testName().MatchString(function)) {
+			} else if inScope && (src.declared()[function] > 0 && deeper || slices.Contains(src.methods, function) || !gosource.IsTestName(function)) {
 				unlisted[q] = "go test cannot list subtests"
 			}
 		}
@@ -141,7 +187,8 @@ func (s *session) list(ctx context.Context) (runner.Execution, error) {
 
 // warnings tell of rules that could not choose their tests.
 func (s *session) warnings(units []*result.Unit) (warnings []string) {
-	const remedy = "go test can leave out or pick a subtest only by its full name, and only if no other's name continues it"
+	const remedy = "go test can leave out or pick a subtest only by its full name, and no spec of Ginkgo's"
+	warnings = slices.Clone(s.notes)
 	var results []*result.Result
 	for _, u := range units {
 		results = append(results, u.Results...)
@@ -149,10 +196,12 @@ func (s *session) warnings(units []*result.Unit) (warnings []string) {
 	matches := rule.Match(s.spec.Rules, results)
 	for _, q := range s.spec.Rules {
 		switch fits := matches.Fits(q); {
+		case s.refused[q] != "":
+			warnings = append(warnings, fmt.Sprintf("%s: %q stays with the other tests, since %s", q.Source, q.Selector, s.refused[q]))
 		case s.chosen[q]:
 		case q.Action == rule.Skip && len(fits) > 0 && (q.Test == "" || len(fits) == 1):
 			warnings = append(warnings, fmt.Sprintf("%s: %s ran muted; %s", q.Source, fits[0].Name(), remedy))
-		case s.narrowed && !testName().MatchString(q.Test) && slices.ContainsFunc(s.listed, func(src *source) bool { return q.Scope == "" || q.Scope == src.ImportPath }):
+		case s.narrowed && !gosource.IsTestName(q.Test) && slices.ContainsFunc(s.listed, func(src *source) bool { return q.Scope == "" || q.Scope == src.ImportPath }):
 			warnings = append(warnings, fmt.Sprintf("%s: any Go subtest that %q picks runs muted in the required lane; %s", q.Source, q.Selector, remedy))
 		}
 	}

@@ -73,13 +73,14 @@ func (c *console) packageText(name string) *packageText {
 
 func (c *console) output(p *packageText, e gotest.Event) {
 	line, t := e.Output, p.tests[e.Test]
+	isFrame := gotest.IsFrame(line) && strings.Contains(line, " "+e.Test) // a test may print those of others
 	switch {
 	case t == nil:
 		p.summary = line
 		p.unprinted.WriteString(line)
-	case gotest.IsFrame(line) && strings.HasPrefix(line, "--- "):
+	case isFrame && strings.HasPrefix(line, "--- "):
 		c.result(p, e.Test, line)
-	case gotest.IsFrame(line) || line == e.Test+"\n" && strings.HasPrefix(line, "Benchmark"):
+	case isFrame || line == e.Test+"\n" && strings.HasPrefix(line, "Benchmark"):
 		if p.speaking = e.Test; c.verbose {
 			p.unprinted.WriteString(line)
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"sickbay/internal/confirm"
+	"sickbay/internal/process"
 	"sickbay/internal/report/gotest"
 	"sickbay/internal/result"
 	"sickbay/internal/runner"
@@ -49,7 +50,11 @@ func (Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, 
 	if !s.runsAsTyped() {
 		return s.aside(ctx)
 	}
-	streams := len(a.packages) == 0 || s.args.has("bench") || s.args.has("fuzz") || s.args.has("list")
+	if s.runsNoTests() {
+		code, err := process.Run(ctx, spec.Process(spec.Command...))
+		return runner.Execution{Part: result.Part{ExitCode: &code}, DataOnStdout: s.args.on("json")}, err
+	}
+	streams := len(a.packages) == 0 || s.args.has("bench") || s.args.has("fuzz")
 	text := &console{
 		stdout: spec.Stdout, stderr: spec.Stderr, packages: map[string]*packageText{},
 		verbose: s.args.on("v"), terse: !s.args.on("v") && !streams,
@@ -59,16 +64,20 @@ func (Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, 
 		observe = func(line []byte, _ gotest.Event) { _, _ = io.WriteString(spec.Stdout, string(line)+"\n") }
 	}
 
-	leftOut, packages := s.skipped(nil), a.packages
+	packages := a.packages
 	if targets := s.targets(); targets != nil {
 		packages = targets
 	}
-	units, code, err := s.stream(ctx, s.args.with(packages, slices.Concat(s.skipFlag(leftOut), s.runFlag(s.chosenPackages()), []string{"-json"})...), observe)
+	choosing, err := s.choosingFlags(s.chosenPackages(), s.skipped(nil))
+	if err != nil {
+		return runner.Execution{}, err
+	}
+	units, code, err := s.stream(ctx, s.args.with(packages, append(choosing, "-json")...), observe)
 	text.close(len(a.packages) > 0)
 	if err != nil {
 		return runner.Execution{}, err
 	}
-	execution, err := s.execution(ctx, units, code, leftOut)
+	execution, err := s.execution(ctx, units, code)
 	execution.DataOnStdout = s.args.on("json")
 	return execution, err
 }
@@ -76,6 +85,12 @@ func (Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, 
 // runsAsTyped reports whether there is a run for the user to see.
 func (s *session) runsAsTyped() bool {
 	return !s.spec.Aside() && (!s.narrowed || len(s.only)+len(s.broken) > 0) && (!s.divided || len(s.listed) > 0)
+}
+
+// runsNoTests reports whether the command only compiles tests, lists them or prints what it would do.
+func (s *session) runsNoTests() bool {
+	list, _ := s.args.value("list")
+	return s.args.on("c") || s.args.on("n") || list != ""
 }
 
 // aside lists tests, or runs the chosen ones out of sight, if there are any.
@@ -100,10 +115,19 @@ func (s *session) aside(ctx context.Context) (runner.Execution, error) {
 }
 
 // execution completes a first run.
-func (s *session) execution(ctx context.Context, units []*result.Unit, code int, leftOut []string) (runner.Execution, error) {
-	err := s.annotate(ctx, units, s.chosenPackages(), leftOut)
-	return runner.Execution{
+func (s *session) execution(ctx context.Context, units []*result.Unit, code int) (runner.Execution, error) {
+	err := s.annotate(ctx, units, request{}, false)
+	e := runner.Execution{
 		Part: result.Part{ExitCode: &code, Split: s.split}, Sharded: s.split != "", Warnings: s.warnings(units),
-		Units: units, Rerunner: s,
-	}, err
+		Rerunner: s,
+	}
+	for _, u := range units {
+		// What is amiss outside all packages, where the runner has passed, is output that was not understood.
+		if u.Name == "" && len(u.Results) == 0 && code == 0 {
+			e.Unrecorded = append(e.Unrecorded, u.Errors...)
+		} else {
+			e.Units = append(e.Units, u)
+		}
+	}
+	return e, err
 }

@@ -20,7 +20,8 @@ type Gotestsum struct{}
 // Accepts reports whether a command is gotestsum running "go test".
 func (Gotestsum) Accepts(command []string) bool {
 	c, ok := parseGotestsum(command)
-	return ok && !c.has("raw-command") && !c.has("watch")
+	isTool := len(c.flags) == 0 && len(c.args) > 0 && c.args[0] == "tool" // as in "gotestsum tool slowest"
+	return ok && !isTool && !c.has("raw-command") && !c.has("watch")
 }
 
 type gotestsumCommand struct {
@@ -96,20 +97,23 @@ func (Gotestsum) Execute(ctx context.Context, spec runner.Spec) (runner.Executio
 	users, _ := own.value("jsonfile")
 	events := spec.Repo.Abs(cmp.Or(users, spec.Env.Get("GOTESTSUM_JSONFILE"), filepath.Join(spec.Scratch, "events.jsonl")))
 	command = append(command, "--jsonfile="+events)
-	leftOut := s.skipped(nil)
-	if len(leftOut) > 0 || targets != nil {
-		if len(added) > 0 && !own.has("packages") { // it has a default only while go test has no arguments
-			command = append(command, "--packages="+strings.Join(added, " "))
-		}
-		c.args = s.args.with(a.packages, append(s.skipFlag(leftOut), s.runFlag(s.chosenPackages())...)...)
-	}
-
-	before := runner.StampOf(events)
-	code, err := process.Run(ctx, spec.Launch(slices.Concat(command, []string{"--"}, c.args)...))
+	choosing, err := s.choosingFlags(s.chosenPackages(), s.skipped(nil))
 	if err != nil {
 		return runner.Execution{}, err
 	}
-	execution, err := s.execution(ctx, readEvents(events, before), code, leftOut)
+	if len(choosing) > 0 || targets != nil {
+		if len(added) > 0 && !own.has("packages") { // it has a default only while go test has no arguments
+			command = append(command, "--packages="+strings.Join(added, " "))
+		}
+		c.args = s.args.with(a.packages, choosing...)
+	}
+
+	before := runner.StampOf(events)
+	code, err := process.Run(ctx, s.launch(slices.Concat(command, []string{"--"}, c.args)))
+	if err != nil {
+		return runner.Execution{}, err
+	}
+	execution, err := s.execution(ctx, readEvents(events, before), code)
 	if slices.Contains(c.program, "run") && c.has("post-run-command") && code != 0 {
 		execution.Errors = append(execution.Errors, result.Error{
 			Message: `"go run" hides gotestsum's exit code, so --post-run-command may have failed too; use "go tool gotestsum"`,

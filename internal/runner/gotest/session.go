@@ -3,6 +3,7 @@ package gotest
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os/exec"
@@ -15,6 +16,8 @@ import (
 	"sickbay/internal/report/gotest"
 	"sickbay/internal/result"
 	"sickbay/internal/runner"
+	"sickbay/internal/runner/gotest/ginkgo"
+	"sickbay/internal/runner/gotest/gosource"
 )
 
 // A session is one user's command, and all the runs made for it.
@@ -24,7 +27,20 @@ type session struct {
 	args     arguments
 	packages []string // patterns
 
+	// env is what "go env" says.
+	env struct{ GOFLAGS, GOROOT, GOMODCACHE, GOMOD, GOWORK string }
+
 	listed []*source
+	// imported holds the packages that tests' helpers come from, by import path.
+	imported map[string]*gosource.Package
+	// crashed holds the packages whose process has died in one of the session's runs.
+	crashed map[string]bool
+	// suites holds each package's Ginkgo suite, once it has run.
+	suites map[string]*ginkgo.Suite
+	// matcher is what exactMatcher returns, once it has been asked.
+	matcher *[]byte
+	// notes are warnings that the runs have given cause for.
+	notes []string
 	choice
 	// split is the digest of the spec's, and divided means that it gave some packages to other shards.
 	split   string
@@ -32,13 +48,22 @@ type session struct {
 }
 
 func newSession(ctx context.Context, spec runner.Spec, goTool string, args arguments, packages []string) (*session, error) {
-	s := &session{spec: spec, goTool: goTool, args: args, packages: packages}
-	defaults, err := s.ask(ctx, "env", "GOFLAGS") // which "go env -w" can set too
+	s := &session{
+		spec: spec, goTool: goTool, args: args, packages: packages,
+		imported: map[string]*gosource.Package{}, crashed: map[string]bool{}, suites: map[string]*ginkgo.Suite{},
+	}
+	env, err := s.ask(ctx, "env", "-json", "GOFLAGS", "GOROOT", "GOMODCACHE", "GOMOD", "GOWORK") // which "go env -w" can set too
 	if err != nil {
 		return nil, err
 	}
-	for field := range strings.FieldsSeq(string(defaults)) {
+	if err := json.Unmarshal(env, &s.env); err != nil {
+		return nil, fmt.Errorf("reading the output of go env: %w", err)
+	}
+	for field := range strings.FieldsSeq(s.env.GOFLAGS) {
 		s.args.defaults = append(s.args.defaults, parseArguments([]string{strings.Trim(field, `"'`)}).flags...)
+	}
+	if err := s.findSuites(ctx); err != nil {
+		return nil, err
 	}
 	if err := s.choose(ctx); err != nil || spec.Split == nil {
 		return s, err
@@ -69,7 +94,7 @@ func (s *session) stream(ctx context.Context, args []string, observe func([]byte
 		_ = r.Close()
 		read <- err
 	}()
-	cmd := s.spec.Launch(append([]string{s.goTool, "test"}, args...)...)
+	cmd := s.launch(append([]string{s.goTool, "test"}, args...))
 	cmd.Stdout = w
 	code, err := process.Run(ctx, cmd)
 	_ = w.Close()
@@ -83,36 +108,6 @@ func withDamage(events *gotest.Stream, damage error) []*result.Unit {
 		units = append(units, &result.Unit{Errors: []result.Error{{Message: "the output of go test could not be read: " + damage.Error()}}})
 	}
 	return units
-}
-
-// annotate adds to the units of a run of some packages what only the source can tell.
-// It leaves it unread where that could change nothing.
-func (s *session) annotate(ctx context.Context, units []*result.Unit, packages, leftOut []string) error {
-	for _, u := range units {
-		u.Partial = slices.ContainsFunc(s.only, func(r *result.Result) bool { return r.Scope == u.Name && s.waits(r, packages) })
-	}
-	failed := slices.ContainsFunc(units, func(u *result.Unit) bool {
-		return len(u.Remarks) > 0 || slices.ContainsFunc(u.Results, (*result.Result).Fails)
-	})
-	if len(s.spec.Rules) == 0 || !failed && len(leftOut) == 0 {
-		return nil
-	}
-	sources, err := s.sources(ctx)
-	for _, u := range units {
-		if i := slices.IndexFunc(sources, func(src *source) bool { return src.ImportPath == u.Name }); i >= 0 {
-			sources[i].consult(u)
-			s.bookSkips(u, sources[i], leftOut)
-		}
-	}
-	return err
-}
-
-func (s *session) skipFlag(names []string) []string {
-	if len(names) == 0 {
-		return nil
-	}
-	users, _ := s.args.value("skip")
-	return []string{"-skip=" + pattern(users, names)}
 }
 
 // Planned returns the import paths of the command's packages.
@@ -129,25 +124,65 @@ func (s *session) Planned(ctx context.Context) (names []string, err error) {
 
 // Rerun runs some packages with the user's flags.
 func (s *session) Rerun(ctx context.Context, step confirm.Step) ([]*result.Unit, int, error) {
-	leftOut := s.skipped(step.Units)
-	names := slices.Clone(leftOut)
-	for _, t := range step.Without {
-		names = append(names, t.Name())
+	if obstacle := s.obstacleToLeavingOut(ctx, step.Without); obstacle != nil {
+		return []*result.Unit{{Name: step.Units[0], Errors: []result.Error{*obstacle}}}, 1, nil
 	}
-	overrides := slices.Concat([]string{"-json"}, s.skipFlag(names), s.runFlag(step.Units), s.asideFlags())
-	if step.Seed != "" && s.args.has("shuffle") {
-		overrides = append(overrides, "-shuffle="+step.Seed)
+	order := parseSeed(step.Seed)
+	if !s.args.has("shuffle") {
+		order.shuffle = ""
 	}
-	units, code, err := s.stream(ctx, s.args.with(s.patterns(step.Units), overrides...), nil)
+	return s.runAside(ctx, request{packages: step.Units, without: step.Without, order: order})
+}
+
+// A request is one of sickbay's own runs.
+type request struct {
+	packages []string
+	// without are tests to leave out, besides those that skip rules do.
+	without []result.Test
+	order   order
+	flags   []string
+}
+
+// runAside makes a run that prints nothing, and leaves the user's files alone.
+func (s *session) runAside(ctx context.Context, run request) ([]*result.Unit, int, error) {
+	leftOut := s.skipped(run.packages)
+	for _, t := range run.without {
+		if t.Style == result.StyleGo {
+			leftOut = append(leftOut, t.Name())
+		}
+	}
+	choosing, err := s.choosingFlags(run.packages, leftOut)
 	if err != nil {
 		return nil, 0, err
 	}
-	return units, code, s.annotate(ctx, units, step.Units, leftOut)
+	overrides := slices.Concat([]string{"-json"}, choosing, s.asideFlags(), run.flags)
+	if run.order.shuffle != "" {
+		overrides = append(overrides, "-shuffle="+run.order.shuffle)
+	}
+	args := s.args
+	args.rest = slices.Concat(s.ginkgoFlags(run), ginkgo.WithoutReports(args.rest))
+	units, code, err := s.stream(ctx, args.with(s.patterns(run.packages), overrides...), nil)
+	if err != nil {
+		return nil, 0, err
+	}
+	return units, code, s.annotate(ctx, units, run, true)
 }
+
+// choosingFlags returns the flags that keep a run of some packages to the chosen tests, and that let it see Ginkgo's specs.
+func (s *session) choosingFlags(packages, leftOut []string) ([]string, error) {
+	overlay, err := s.overlayFlag(leftOut)
+	if err != nil {
+		return nil, fmt.Errorf("preparing the overlay for go test: %w", err)
+	}
+	return slices.Concat(s.skipFlag(leftOut), s.runFlag(packages), overlay), nil
+}
+
+// filesPackage is the import path of the package that a list of files makes.
+const filesPackage = "command-line-arguments"
 
 // patterns returns the arguments that ask for some of the command's packages.
 func (s *session) patterns(importPaths []string) []string {
-	if slices.Contains(importPaths, "command-line-arguments") { // the package that a list of files makes
+	if slices.Contains(importPaths, filesPackage) {
 		return s.packages
 	}
 	return importPaths

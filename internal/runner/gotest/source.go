@@ -5,40 +5,44 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/token"
-	"os"
-	"path/filepath"
-	"regexp"
+	"maps"
 	"slices"
-	"strconv"
-	"strings"
-	"sync"
 
-	"sickbay/internal/result"
+	"sickbay/internal/runner/gotest/gosource"
 )
 
 // A source is a package as "go list" knows it.
 type source struct {
-	ImportPath, Dir           string
-	TestGoFiles, XTestGoFiles []string
-	Error                     *struct{ Err string }
+	ImportPath, Dir                              string
+	Standard                                     bool
+	GoFiles, CgoFiles, TestGoFiles, XTestGoFiles []string
+	Error                                        *struct{ Err string }
 
+	// What its test files declare, once declared has read them.
 	tests   map[string]int
-	slashed []string        // string literals with a slash, as they would start a subtest's name
-	methods map[string]bool // which suite libraries run as subtests
+	methods []string // which suite libraries run as subtests
+	suites  []string // the tests that call Ginkgo's RunSpecs
+	// runsInnerTests means that a test calls testing.RunTests.
+	runsInnerTests bool
 	// unparsed means that tests may be missing, for a syntax error or syntax that is newer than sickbay.
 	unparsed bool
+
+	// ginkgoUser is the name of the package, p or p_test, that imports Ginkgo, if one does.
+	ginkgoUser string
+	parsed     *gosource.Package
 }
 
-// sources lists the command's packages. A green run with no skip rules never needs them.
-func (s *session) sources(ctx context.Context) ([]*source, error) {
-	if s.listed != nil {
-		return s.listed, nil
+// sources lists the command's packages. A green run with no skip rules and no Ginkgo never needs them.
+func (s *session) sources(ctx context.Context) (_ []*source, err error) {
+	if s.listed == nil {
+		s.listed, err = s.find(ctx, s.packages)
 	}
-	out, err := s.ask(ctx, "list", slices.Concat(s.args.typed(listFlags...),
-		[]string{"-e", "-find", "-json=ImportPath,Dir,TestGoFiles,XTestGoFiles,Error"}, s.packages)...)
+	return s.listed, err
+}
+
+func (s *session) find(ctx context.Context, patterns []string) (found []*source, err error) {
+	const fields = "-json=ImportPath,Dir,Standard,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,Error"
+	out, err := s.ask(ctx, "list", slices.Concat(s.args.typed(listFlags...), []string{"-e", "-find", fields}, patterns)...)
 	if err != nil {
 		return nil, err
 	}
@@ -47,10 +51,22 @@ func (s *session) sources(ctx context.Context) ([]*source, error) {
 		if err := list.Decode(src); err != nil {
 			return nil, fmt.Errorf("reading the output of go list: %w", err)
 		}
-		s.listed = append(s.listed, src)
+		found = append(found, src)
 	}
-	return s.listed, nil
+	return found, nil
 }
+
+// source returns one of the listed packages. One that is not among them has no files.
+func (s *session) source(importPath string) *source {
+	for _, src := range s.listed {
+		if src.ImportPath == importPath {
+			return src
+		}
+	}
+	return &source{ImportPath: importPath}
+}
+
+func (src *source) testFiles() []string { return slices.Concat(src.TestGoFiles, src.XTestGoFiles) }
 
 // declared returns how often the package's test files declare each test. It
 // can be twice, since packages p and p_test run as one.
@@ -58,62 +74,54 @@ func (src *source) declared() map[string]int {
 	if src.tests != nil {
 		return src.tests
 	}
-	src.tests, src.methods = map[string]int{}, map[string]bool{}
-	for _, name := range slices.Concat(src.TestGoFiles, src.XTestGoFiles) {
-		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(src.Dir, name), nil, parser.SkipObjectResolution)
-		if src.unparsed = src.unparsed || err != nil; file == nil {
-			continue // go test will say what is wrong with it
-		}
-		for node := range ast.Preorder(file) {
-			if l, ok := node.(*ast.BasicLit); ok && l.Kind == token.STRING && strings.Contains(l.Value, "/") {
-				src.slashed = append(src.slashed, strings.ReplaceAll(l.Value[1:], " ", "_"))
-			}
-		}
-		for _, decl := range file.Decls {
-			if f, ok := decl.(*ast.FuncDecl); ok && f.Recv != nil {
-				src.methods[f.Name.Name] = true
-			} else if ok && testName().MatchString(f.Name.Name) && f.Name.Name != "TestMain" {
-				src.tests[f.Name.Name]++
-			}
-		}
+	code := gosource.Parse(src.Dir, src.testFiles(), nil) // not kept, as this is asked of every package
+	src.tests, src.methods, src.unparsed = map[string]int{}, code.Methods(), code.Unparsed
+	src.suites = code.TestsThatCall("RunSpecs")
+	src.runsInnerTests = len(code.TestsThatCall("RunTests")) > 0
+	for _, name := range code.Tests("") {
+		src.tests[name]++
 	}
 	return src.tests
 }
 
-// mayExtend reports whether another subtest may be named as this one is, and then a slash
-// and more. go test would take it for a part of this one, and skip it too.
-func (src *source) mayExtend(path []string) bool {
-	for i := 1; i < len(path); i++ {
-		title := strings.Join(path[i:], "/") + "/"
-		if slices.ContainsFunc(src.slashed, func(literal string) bool { return strings.HasPrefix(literal, title) }) {
-			return true
-		}
-	}
-	return false
+// suiteTests returns the top-level tests that are seen to run a Ginkgo suite.
+func (src *source) suiteTests() []string {
+	src.declared()
+	return src.suites
 }
 
-var testName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(Test|Example|Fuzz)($|[^\p{Ll}])`) })
-
-// consult settles from the source what a unit's events leave open.
-func (src *source) consult(u *result.Unit) {
-	u.Remarks = slices.DeleteFunc(u.Remarks, func(m result.Remark) bool { return m.Place != "" && src.onlyLogs(m.Place) })
-	for _, r := range u.Results {
-		if len(r.Path) == 1 && r.Fails() && src.declared()[r.Title()] > 1 {
-			u.Errors = append(u.Errors, result.Error{
-				Scope:   u.Name,
-				Message: r.Name() + " is declared both in the package and in its _test package, and go test cannot tell the two apart; rename one",
-			})
-		}
+// mayRunSpecs returns the top-level tests that have to run for the package's specs to. Where a helper hides which it is, that is all.
+func (src *source) mayRunSpecs() []string {
+	if suites := src.suiteTests(); len(suites) > 0 {
+		return suites
 	}
+	return slices.Sorted(maps.Keys(src.declared()))
 }
 
-var logCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(defer )?(t|tb|f)\.Logf?\(`) })
+// code returns the parsed source of a package and its tests.
+func (s *session) code(ctx context.Context, src *source) *gosource.Package {
+	if src.parsed == nil {
+		src.parsed = gosource.Parse(src.Dir, slices.Concat(src.GoFiles, src.CgoFiles, src.testFiles()), func(importPath string) *gosource.Package {
+			if importPath == src.ImportPath { // as its external tests do
+				return src.parsed
+			}
+			return s.importedCode(ctx, importPath)
+		})
+	}
+	return src.parsed
+}
 
-// onlyLogs reports whether the line at a place such as "cart_test.go:12" is a plain call of t.Log.
-func (src *source) onlyLogs(place string) bool {
-	colon := strings.LastIndexByte(place, ':')
-	number, _ := strconv.Atoi(place[colon+1:])
-	text, _ := os.ReadFile(filepath.Join(src.Dir, filepath.Base(place[:colon])))
-	lines := bytes.Split(text, []byte("\n"))
-	return number > 0 && number <= len(lines) && logCall().Match(lines[number-1])
+// importedCode is a gosource.Loader. A package that cannot be found only leaves a doubt standing, so that is no error.
+func (s *session) importedCode(ctx context.Context, importPath string) *gosource.Package {
+	if code, asked := s.imported[importPath]; asked {
+		return code
+	}
+	var code *gosource.Package
+	found, err := s.find(ctx, []string{importPath})
+	if err == nil && len(found) == 1 && !found[0].Standard {
+		load := func(importPath string) *gosource.Package { return s.importedCode(ctx, importPath) }
+		code = gosource.Parse(found[0].Dir, slices.Concat(found[0].GoFiles, found[0].CgoFiles), load)
+	}
+	s.imported[importPath] = code
+	return code
 }

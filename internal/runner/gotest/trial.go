@@ -10,6 +10,9 @@ import (
 	"sickbay/internal/runner"
 )
 
+// usualGinkgoSeed gives specs their usual order. Ginkgo always shuffles them, so any one seed has to stand for it.
+const usualGinkgoSeed = "1"
+
 // trial runs one package at a time. Packages share no process, so a suite's trial runs only its subject's.
 func (s *session) trial(ctx context.Context) (runner.Execution, error) {
 	t, e := s.spec.Trial, runner.Execution{Part: result.Part{ExitCode: new(0)}}
@@ -24,13 +27,15 @@ func (s *session) trial(ctx context.Context) (runner.Execution, error) {
 		packages, err = s.Planned(ctx)
 	}
 	for i := 0; i < len(packages) && err == nil; i++ {
-		flags := slices.Concat([]string{"-json"}, s.runFlag(packages[i:i+1]), s.asideFlags(), []string{countFlag(t)})
+		run := request{packages: packages[i : i+1], flags: []string{countFlag(t)}}
 		if !t.AsTyped {
-			flags = append(flags, "-shuffle="+cmp.Or(t.Seed, "off"))
+			run.order = parseSeed(t.Seed)
+			run.order.ginkgo = cmp.Or(run.order.ginkgo, run.order.shuffle, usualGinkgoSeed)
+			run.order.shuffle = cmp.Or(run.order.shuffle, "off")
 		}
 		var units []*result.Unit
 		var code int
-		units, code, err = s.stream(ctx, s.args.with(s.patterns(packages[i:i+1]), flags...), nil)
+		units, code, err = s.runAside(ctx, run)
 		e.Units, *e.ExitCode = append(e.Units, units...), cmp.Or(*e.ExitCode, code)
 	}
 	return e, err
@@ -58,6 +63,9 @@ func (Gotestsum) Reproduce(spec runner.Spec) []string {
 func reproduce(spec runner.Spec, goTool string, a arguments) []string {
 	var names []string
 	for _, r := range spec.Only {
+		if r.Style != result.StyleGo {
+			return nil // a spec of Ginkgo's, which -run cannot pick
+		}
 		names = append(names, r.Name())
 	}
 	users, _ := a.value("run")

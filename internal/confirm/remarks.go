@@ -1,0 +1,87 @@
+package confirm
+
+import (
+	"slices"
+	"strings"
+
+	"sickbay/internal/result"
+	"sickbay/internal/rule"
+)
+
+// maxCleanRuns bounds the clean runs that are made to learn which words of a remark are random.
+const maxCleanRuns = 3
+
+// checkRemarks blocks on output that the clean runs lack. It may have been a second flaky failure, or one that comes
+// with the quarantined test whether that passes or not. It returns false if one more clean run might explain all of it.
+func (u *unit) checkRemarks(matches *rule.Matches) (settled bool) {
+	spoken := map[result.Voice]int{}
+	for _, m := range u.remarks {
+		spoken[m.Voice()]++
+	}
+	settled = true
+	for _, m := range u.remarks {
+		repeated := slices.ContainsFunc(u.clean, func(clean *result.Unit) bool { return clean.Said[m.Key] })
+		if repeated || m.By != nil && matches.Covers(m.By) {
+			continue
+		}
+		// If no clean run said as much from that place, one of the lines is more than a change of words.
+		saidAsMuch := func(clean *result.Unit) bool { return len(clean.Harmless[m.Voice()]) >= spoken[m.Voice()] }
+		mayBeRandom := m.Key != 0 && slices.ContainsFunc(u.clean, saidAsMuch)
+		switch {
+		case mayBeRandom && u.differsOnlyAtRandom(m):
+		case mayBeRandom && len(u.clean) < maxCleanRuns:
+			settled = false
+		case m.By == nil:
+			u.fail("trouble was reported after the tests had ended, but not in the clean run", m.Text)
+			return true
+		default:
+			u.fail(m.By.Name()+" may have failed too: it reported this, and the clean run did not", m.Text)
+			return true
+		}
+	}
+	return settled
+}
+
+// differsOnlyAtRandom reports whether a remark differs from the lines of two clean runs only where those differ from each other.
+func (u *unit) differsOnlyAtRandom(m result.Remark) bool {
+	first := u.clean[0].Harmless[m.Voice()]
+	for _, later := range u.clean[1:] {
+		for i, line := range later.Harmless[m.Voice()] {
+			if i < len(first) && fitsBoth(words(m.Text), words(first[i]), words(line)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// words splits a line, and makes alike all words that hold a digit, as times, ports and IDs do.
+func words(line string) []string {
+	all := strings.Fields(line)
+	for i, word := range all {
+		if strings.ContainsAny(word, "0123456789") {
+			all[i] = "0"
+		}
+	}
+	return all
+}
+
+// fitsBoth reports whether a line has all the words that two others have in common, in the same places.
+func fitsBoth(line, a, b []string) bool {
+	shortest := min(len(a), len(b))
+	if len(a) == len(b) && len(line) != len(a) {
+		return false
+	}
+	for i := range shortest {
+		fromStart := a[i] == b[i]
+		if fromStart && (i >= len(line) || line[i] != a[i]) {
+			return false
+		}
+		last := a[len(a)-1-i]
+		fromEnd := last == b[len(b)-1-i]
+		if fromEnd && (i >= len(line) || line[len(line)-1-i] != last) {
+			return false
+		}
+	}
+	return true
+}

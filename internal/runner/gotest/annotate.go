@@ -1,0 +1,93 @@
+package gotest
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"sickbay/internal/result"
+	"sickbay/internal/runner/gotest/gosource"
+)
+
+// annotate adds to the units of a run what only the source and Ginkgo's hook can tell. The user's own run
+// has no request, and is not aside. The source is left unread where that could change nothing.
+func (s *session) annotate(ctx context.Context, units []*result.Unit, run request, aside bool) error {
+	chosen := run.packages
+	if !aside {
+		chosen = s.chosenPackages()
+	}
+	leftOut := s.skipped(run.packages)
+	for _, u := range units {
+		u.Partial = slices.ContainsFunc(s.only, func(r *result.Result) bool { return r.Scope == u.Name && s.waits(r, chosen) })
+		s.crashed[u.Name] = s.crashed[u.Name] || u.Crash != nil
+		failed := len(u.Remarks) > 0 || slices.ContainsFunc(u.Results, (*result.Result).FailedAnAttempt)
+		needsSource := failed || len(leftOut) > 0 || aside && len(u.SkipPlaces) > 0
+		if needsSource {
+			if _, err := s.sources(ctx); err != nil {
+				return err
+			}
+		}
+		src := s.source(u.Name)
+		s.bookSkips(ctx, u, src, leftOut, run.without)
+		// A skip is in doubt only beside a test that did not pass. For a later run, that test is in the first.
+		mayDoubtSkips := failed || aside || slices.ContainsFunc(u.Results, func(r *result.Result) bool { return r.Withheld })
+		if mayDoubtSkips {
+			s.markSkips(ctx, u, src)
+		}
+		if err := s.adoptSpecs(ctx, u, src, run); err != nil {
+			return err
+		}
+		if failed {
+			s.weighOutput(ctx, u, src)
+			refuseTwins(u, src)
+		}
+	}
+	return nil
+}
+
+// markSkips marks the skips that another test may have caused. Every t.Skip is made at run time, so the source has to tell.
+func (s *session) markSkips(ctx context.Context, u *result.Unit, src *source) {
+	for _, r := range u.Results {
+		if r.Outcome == result.Skipped && !r.Withheld {
+			r.SelfSkipped = !s.code(ctx, src).SkipIsFixed(r.Path, u.SkipPlaces[r])
+		}
+	}
+}
+
+// weighOutput drops the remarks that the source shows to be no failures.
+func (s *session) weighOutput(ctx context.Context, u *result.Unit, src *source) {
+	code := s.code(ctx, src)
+	teardownMayFail := code.TeardownMayFail()
+	u.Remarks = slices.DeleteFunc(u.Remarks, func(m result.Remark) bool {
+		if m.Place == "" {
+			return m.Mild && !teardownMayFail
+		}
+		_, message, _ := strings.Cut(m.Text, m.Place+": ")
+		return code.OnlyLogs(m.Place, message)
+	})
+	if !s.args.on("v") && !s.args.on("json") {
+		s.noteVerbose(u, code)
+	}
+}
+
+// noteVerbose warns of failed tests that can see the one thing which -json changes for them.
+func (s *session) noteVerbose(u *result.Unit, code *gosource.Package) {
+	askers := code.TestsThatCall("Verbose")
+	for _, r := range u.Results {
+		if r.Fails() && slices.Contains(askers, r.Name()) {
+			s.notes = append(s.notes, r.String()+` may ask testing.Verbose, which is true under sickbay; see whether "go test -v" fails too`)
+		}
+	}
+}
+
+// refuseTwins blocks on a failure that may be of either of two tests.
+func refuseTwins(u *result.Unit, src *source) {
+	for _, r := range u.Results {
+		if r.Style == result.StyleGo && len(r.Path) == 1 && r.Fails() && src.declared()[r.Title()] > 1 {
+			u.Errors = append(u.Errors, result.Error{
+				Scope:   u.Name,
+				Message: r.Name() + " is declared both in the package and in its _test package, and go test cannot tell the two apart; rename one",
+			})
+		}
+	}
+}

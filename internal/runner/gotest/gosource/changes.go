@@ -1,0 +1,125 @@
+package gosource
+
+import (
+	"go/ast"
+	"go/token"
+	"strings"
+)
+
+// changes are what some code may alter.
+type changes struct {
+	// assigned holds each variable and field that is assigned to, or whose address is taken.
+	assigned map[string]bool
+	// receivers holds each variable that a method is called on, which may change it.
+	receivers map[string]bool
+	// environment holds the variables that are set for good. The key "" stands for one whose name is computed.
+	environment map[string]bool
+}
+
+func newChanges() *changes {
+	return &changes{assigned: map[string]bool{}, receivers: map[string]bool{}, environment: map[string]bool{}}
+}
+
+// changedByTests returns what the package may alter once its tests have begun, which init and TestMain come before.
+func (p *Package) changedByTests() *changes {
+	if p.changes != nil {
+		return p.changes
+	}
+	p.changes = newChanges()
+	for _, file := range p.files {
+		for _, declaration := range file.Decls {
+			f, isFunction := declaration.(*ast.FuncDecl)
+			if isFunction && f.Recv == nil && (f.Name.Name == "init" || f.Name.Name == "TestMain") {
+				p.noteCallbacks(p.changes, f)
+			} else {
+				p.noteChanges(p.changes, declaration)
+			}
+		}
+	}
+	return p.changes
+}
+
+// noteCallbacks notes the changes of the function literals in a function, which a test may call later.
+func (p *Package) noteCallbacks(c *changes, f *ast.FuncDecl) {
+	for node := range ast.Preorder(f) {
+		if literal, ok := node.(*ast.FuncLit); ok {
+			p.noteChanges(c, literal)
+		}
+	}
+}
+
+func (p *Package) noteChanges(c *changes, root ast.Node) {
+	for node := range ast.Preorder(root) {
+		switch n := node.(type) {
+		case *ast.AssignStmt:
+			if n.Tok != token.DEFINE {
+				c.assign(n.Lhs...)
+			}
+		case *ast.RangeStmt:
+			if n.Tok == token.ASSIGN {
+				c.assign(n.Key, n.Value)
+			}
+		case *ast.IncDecStmt:
+			c.assign(n.X)
+		case *ast.UnaryExpr:
+			if n.Op == token.AND {
+				c.assign(n.X)
+			}
+		case *ast.CallExpr:
+			p.noteCall(c, n)
+		}
+	}
+}
+
+// assign notes every name on the way to what is assigned: both "shop" and "orders" for shop.orders[id].
+func (c *changes) assign(targets ...ast.Expr) {
+	for _, target := range targets {
+		switch t := target.(type) {
+		case *ast.Ident:
+			c.assigned[t.Name] = true
+		case *ast.SelectorExpr:
+			c.assign(t.X, t.Sel)
+		case *ast.IndexExpr:
+			c.assign(t.X)
+		case *ast.StarExpr:
+			c.assign(t.X)
+		case *ast.ParenExpr:
+			c.assign(t.X)
+		}
+	}
+}
+
+func (p *Package) noteCall(c *changes, call *ast.CallExpr) {
+	importPath, name, isImported := p.imported(call.Fun)
+	if !isImported {
+		if selector, isMethod := call.Fun.(*ast.SelectorExpr); isMethod {
+			if receiver, ok := selector.X.(*ast.Ident); ok {
+				c.receivers[receiver.Name] = true
+			}
+		}
+		return
+	}
+	setsEnvironment := strings.Contains(strings.ToLower(name), "setenv") || name == "Clearenv" || strings.Contains(importPath, "dotenv")
+	switch {
+	case setsEnvironment && importPath == "os" && len(call.Args) > 0:
+		variable, _ := stringOf(call.Args[0])
+		c.environment[variable] = true
+	case setsEnvironment:
+		c.environment[""] = true
+	case importPath == "flag" && name == "Set":
+		c.assigned[anyFlag] = true
+	}
+}
+
+// anyFlag is among the assigned names if a flag is set by its name.
+const anyFlag = "flag.Set"
+
+func (c *changes) touches(name string) bool { return c.assigned[name] || c.receivers[name] }
+
+// setsVariable reports whether a variable of the environment may be set. One whose name is not known is "".
+func (c *changes) setsVariable(name string) bool {
+	if name == "" {
+		return len(c.environment) > 0
+	}
+	return c.environment[name] || c.environment[""]
+}

@@ -1,0 +1,300 @@
+package gosource
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+	"strings"
+)
+
+// A scope is a declaration in which expressions are judged. An expression is fixed if
+// no test can change its value: it is the same whether another test passed or failed.
+type scope struct {
+	pkg *Package
+	// tested is the package whose tests run. It differs from pkg within an imported helper.
+	tested      *Package
+	declaration ast.Node
+	// arguments says which parameters were given fixed values.
+	arguments map[string]bool
+	depth     int
+}
+
+// maxDepth bounds the calls and variables that are followed, and so ends a recursion.
+const maxDepth = 12
+
+func (s scope) deeper() scope {
+	s.depth++
+	return s
+}
+
+// enter returns the scope of a function that is called with some arguments.
+func (s scope) enter(pkg *Package, f *ast.FuncDecl, arguments []ast.Expr) scope {
+	inner := scope{pkg: pkg, tested: s.tested, declaration: f, arguments: map[string]bool{}, depth: s.depth + 1}
+	for _, field := range f.Type.Params.List {
+		_, variadic := field.Type.(*ast.Ellipsis)
+		for _, name := range field.Names {
+			if variadic {
+				inner.arguments[name.Name] = s.allFixed(arguments...)
+			} else if len(arguments) > 0 {
+				inner.arguments[name.Name] = s.isFixed(arguments[0])
+				arguments = arguments[1:]
+			}
+		}
+	}
+	return inner
+}
+
+// The parts of Go's own packages that no test changes, and those whose functions depend on their arguments alone.
+var (
+	fixedNames = strings.Fields(`runtime.GOOS runtime.GOARCH runtime.Compiler runtime.Version runtime.NumCPU
+		testing.Short testing.Verbose testing.CoverMode os.Getuid os.Geteuid os.Getgid os.PathSeparator
+		strconv.IntSize math/bits.UintSize unsafe.Sizeof fmt.Sprint fmt.Sprintf slices.Contains`)
+	purePackages = []string{"strings", "strconv", "math", "go/version"}
+	pureBuiltins = strings.Fields("min max int int64 uint uint64 uintptr string bool")
+)
+
+func (s scope) allFixed(expressions ...ast.Expr) bool {
+	return !slices.ContainsFunc(expressions, func(e ast.Expr) bool { return !s.isFixed(e) })
+}
+
+func (s scope) isFixed(expression ast.Expr) bool {
+	if s.depth > maxDepth {
+		return false
+	}
+	switch e := expression.(type) {
+	case nil, *ast.BasicLit:
+		return true
+	case *ast.ParenExpr:
+		return s.isFixed(e.X)
+	case *ast.UnaryExpr:
+		return e.Op != token.ARROW && e.Op != token.AND && s.isFixed(e.X)
+	case *ast.BinaryExpr:
+		return s.allFixed(e.X, e.Y)
+	case *ast.StarExpr:
+		return s.isFlag(e.X)
+	case *ast.Ident:
+		return s.isFixedName(e.Name)
+	case *ast.SelectorExpr:
+		return s.isFixedSelector(e)
+	case *ast.CallExpr:
+		return s.isFixedCall(e)
+	}
+	return false
+}
+
+func (s scope) changed(name string) bool {
+	return s.pkg.changedByTests().touches(name) || s.tested.changedByTests().touches(name)
+}
+
+// isFlag reports whether an expression is a variable such as the result of flag.Bool, which no test sets.
+func (s scope) isFlag(e ast.Expr) bool {
+	variable, ok := e.(*ast.Ident)
+	if !ok || s.changed(variable.Name) || s.changed(anyFlag) {
+		return false
+	}
+	call, ok := s.pkg.globals[variable.Name].value.(*ast.CallExpr)
+	if !ok {
+		return false
+	}
+	importPath, _, _ := s.pkg.imported(call.Fun)
+	return importPath == "flag"
+}
+
+func (s scope) isFixedName(name string) bool {
+	definitions := s.definitions(name)
+	if len(definitions) > 0 {
+		return !s.changedLocally(name) && !slices.ContainsFunc(definitions, func(d definition) bool { return !s.isFixedLocal(name, d) })
+	}
+	if declared, isGlobal := s.pkg.globals[name]; isGlobal {
+		return declared.constant || !s.changed(name)
+	}
+	return name == "true" || name == "false" || name == "nil"
+}
+
+func (s scope) changedLocally(name string) bool {
+	local := newChanges()
+	s.pkg.noteChanges(local, s.declaration)
+	return local.touches(name)
+}
+
+// A definition is one place where a local name gets its first value.
+type definition struct {
+	value     ast.Expr
+	ranged    bool // the name takes each element of the value
+	parameter bool
+}
+
+func (s scope) isFixedLocal(name string, d definition) bool {
+	switch {
+	case d.parameter:
+		return s.arguments[name]
+	case d.ranged:
+		return s.deeper().isFixedTable(d.value, "")
+	}
+	return s.deeper().isFixed(d.value)
+}
+
+// definitions returns all that define a name within the declaration, whichever of them a given use means.
+func (s scope) definitions(name string) (found []definition) {
+	if s.declaration == nil {
+		return nil
+	}
+	is := func(e ast.Expr) bool {
+		identifier, ok := e.(*ast.Ident)
+		return ok && identifier.Name == name
+	}
+	named := func(identifier *ast.Ident) bool { return identifier.Name == name }
+	for node := range ast.Preorder(s.declaration) {
+		switch n := node.(type) {
+		case *ast.AssignStmt:
+			i := slices.IndexFunc(n.Lhs, is)
+			if i >= 0 && n.Tok == token.DEFINE && !is(valueAt(n.Rhs, i)) { // "c := c" only makes a copy
+				found = append(found, definition{value: valueAt(n.Rhs, i)})
+			}
+		case *ast.ValueSpec:
+			if i := slices.IndexFunc(n.Names, named); i >= 0 {
+				found = append(found, definition{value: valueAt(n.Values, i)})
+			}
+		case *ast.RangeStmt:
+			if is(n.Key) || is(n.Value) {
+				found = append(found, definition{value: n.X, ranged: true})
+			}
+		case *ast.Field:
+			if slices.ContainsFunc(n.Names, named) {
+				found = append(found, definition{parameter: true})
+			}
+		}
+	}
+	return found
+}
+
+func (s scope) isFixedSelector(e *ast.SelectorExpr) bool {
+	importPath, name, isImported := s.pkg.imported(e)
+	if isImported {
+		if slices.Contains(fixedNames, importPath+"."+name) || slices.Contains(purePackages, importPath) {
+			return true
+		}
+		other := s.pkg.load(importPath)
+		return other != nil && scope{pkg: other, tested: s.tested, depth: s.depth + 1}.isFixedName(name)
+	}
+	// What is left is a field of a case in a table, as in "if c.skip".
+	row, ok := e.X.(*ast.Ident)
+	if !ok || s.changedLocally(row.Name) || s.changed(e.Sel.Name) {
+		return false
+	}
+	definitions := s.definitions(row.Name)
+	varies := func(d definition) bool { return !d.ranged || !s.deeper().isFixedTable(d.value, e.Sel.Name) }
+	return len(definitions) > 0 && !slices.ContainsFunc(definitions, varies)
+}
+
+// isFixedTable reports whether a table is written out, with fixed values for a field of its rows, or for all if that is "".
+func (s scope) isFixedTable(table ast.Expr, field string) bool {
+	if s.depth > maxDepth {
+		return false
+	}
+	switch t := table.(type) {
+	case *ast.CompositeLit:
+		return !slices.ContainsFunc(t.Elts, func(row ast.Expr) bool { return !s.isFixedRow(row, field) })
+	case *ast.Ident:
+		definitions := s.definitions(t.Name)
+		switch {
+		case len(definitions) == 0:
+			return !s.changed(t.Name) && s.deeper().isFixedTable(s.pkg.globals[t.Name].value, field)
+		case len(definitions) > 1 || definitions[0].ranged || s.changedLocally(t.Name):
+			return false
+		case definitions[0].parameter:
+			return s.arguments[t.Name]
+		}
+		return s.deeper().isFixedTable(definitions[0].value, field)
+	}
+	return false
+}
+
+func (s scope) isFixedRow(row ast.Expr, field string) bool {
+	if entry, inMap := row.(*ast.KeyValueExpr); inMap {
+		return s.isFixed(entry.Key) && s.isFixedRow(entry.Value, field)
+	}
+	fields, isStruct := row.(*ast.CompositeLit)
+	if !isStruct {
+		return s.isFixed(row)
+	}
+	for _, value := range fields.Elts {
+		if keyed, ok := value.(*ast.KeyValueExpr); ok {
+			if key, named := keyed.Key.(*ast.Ident); named && field != "" && key.Name != field {
+				continue
+			}
+			value = keyed.Value
+		}
+		if !s.isFixed(value) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s scope) isFixedCall(call *ast.CallExpr) bool {
+	importPath, name, isImported := s.pkg.imported(call.Fun)
+	_, isPlainName := call.Fun.(*ast.Ident)
+	switch {
+	case !s.allFixed(call.Args...):
+		return false
+	case importPath == "os" && (name == "Getenv" || name == "LookupEnv") && len(call.Args) == 1:
+		variable, _ := stringOf(call.Args[0])
+		return !s.pkg.changedByTests().setsVariable(variable) && !s.tested.changedByTests().setsVariable(variable)
+	case slices.Contains(fixedNames, importPath+"."+name), slices.Contains(purePackages, importPath):
+		return true
+	case isImported:
+		other := s.pkg.load(importPath)
+		return other != nil && s.returnsFixed(other, name, call.Args)
+	case isPlainName && calledName(call) == "len":
+		return !slices.ContainsFunc(namesIn(call), s.mayBeMap)
+	case isPlainName:
+		return slices.Contains(pureBuiltins, calledName(call)) || s.returnsFixed(s.pkg, calledName(call), call.Args)
+	}
+	return false
+}
+
+// mayBeMap reports whether a name may be of a global map or channel, whose length changes with no assignment to it.
+func (s scope) mayBeMap(name string) bool {
+	declared, isGlobal := s.pkg.globals[name]
+	return isGlobal && !declared.constant
+}
+
+// returnsFixed reports whether a function returns only fixed values, and chooses among them by fixed conditions.
+func (s scope) returnsFixed(pkg *Package, name string, arguments []ast.Expr) bool {
+	if len(pkg.functions[name]) != 1 {
+		return false
+	}
+	f := pkg.functions[name][0]
+	inner := s.enter(pkg, f, arguments)
+	for node := range ast.Preorder(f.Body) {
+		returned, isReturn := node.(*ast.ReturnStmt)
+		if isReturn && (len(returned.Results) == 0 || !inner.allFixed(returned.Results...)) {
+			return false
+		}
+		if !inner.branchesAreFixed(node) {
+			return false
+		}
+	}
+	return true
+}
+
+// branchesAreFixed reports whether a node, if it chooses what runs, does so by fixed conditions.
+func (s scope) branchesAreFixed(node ast.Node) bool {
+	switch n := node.(type) {
+	case *ast.IfStmt:
+		return s.isFixed(n.Cond)
+	case *ast.SwitchStmt:
+		for _, clause := range n.Body.List {
+			if c, ok := clause.(*ast.CaseClause); ok && !s.allFixed(c.List...) {
+				return false
+			}
+		}
+		return s.isFixed(n.Tag)
+	case *ast.RangeStmt:
+		return s.isFixedTable(n.X, "")
+	case *ast.ForStmt, *ast.TypeSwitchStmt, *ast.SelectStmt:
+		return false
+	}
+	return true
+}

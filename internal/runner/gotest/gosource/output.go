@@ -1,0 +1,131 @@
+package gosource
+
+import (
+	"go/ast"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// OnlyLogs reports whether a message that a test printed from a place such as "cart_test.go:12" came from t.Log.
+// The testing package prints the messages of t.Log and t.Error alike, and a helper's from the line that calls it.
+func (p *Package) OnlyLogs(place, message string) bool {
+	declaration := p.declarationAt(place)
+	if declaration == nil {
+		return false
+	}
+	var onLine []ast.Node
+	logs, mayFail := false, false
+	for _, call := range callsIn(declaration) {
+		if p.covers(call.Fun, place) {
+			onLine = append(onLine, p.reach(call)...)
+			logs = logs || isLog(call)
+			mayFail = mayFail || isFailure(call) || handsOverTest(call)
+		}
+	}
+	if logs && !mayFail {
+		return true
+	}
+	logged := false
+	for _, call := range callsIn(onLine...) {
+		if isFailure(call) && prints(call, message) {
+			return false
+		}
+		logged = logged || isLog(call) && prints(call, message)
+	}
+	return logged
+}
+
+func isLog(call *ast.CallExpr) bool {
+	selector, isMethod := call.Fun.(*ast.SelectorExpr)
+	return isMethod && isTest(selector.X) && (selector.Sel.Name == "Log" || selector.Sel.Name == "Logf")
+}
+
+func isFailure(call *ast.CallExpr) bool {
+	selector, isMethod := call.Fun.(*ast.SelectorExpr)
+	if !isMethod || len(call.Args) == 0 { // err.Error() is none
+		return false
+	}
+	if qualifier, ok := selector.X.(*ast.Ident); ok && qualifier.Name == "fmt" {
+		return false
+	}
+	return slices.Contains([]string{"Error", "Errorf", "Fatal", "Fatalf"}, selector.Sel.Name)
+}
+
+var formatVerb = regexp.MustCompile(`%[-+# 0-9.*\[\]]*[a-zA-Z%]`)
+
+// prints reports whether a message starts with the words that a call's first argument spells out.
+func prints(call *ast.CallExpr, message string) bool {
+	if len(call.Args) == 0 {
+		return false
+	}
+	format, _ := stringOf(call.Args[0])
+	firstLine, _, _ := strings.Cut(format, "\n")
+	pieces := formatVerb.Split(strings.TrimSpace(firstLine), -1)
+	if !strings.ContainsFunc(strings.Join(pieces, ""), unicode.IsLetter) {
+		return false // it could print anything
+	}
+	for i, piece := range pieces {
+		pieces[i] = regexp.QuoteMeta(piece)
+	}
+	matched, _ := regexp.MatchString("^"+strings.Join(pieces, ".*"), message)
+	return matched
+}
+
+// TeardownMayFail reports whether TestMain may end with a failing code although the tests passed.
+func (p *Package) TeardownMayFail() bool {
+	return slices.ContainsFunc(p.functions["TestMain"], p.mayFailAfterTests)
+}
+
+func (p *Package) mayFailAfterTests(main *ast.FuncDecl) bool {
+	calls := callsIn(main.Body)
+	at := slices.IndexFunc(calls, func(call *ast.CallExpr) bool { return runsTests(call) })
+	if at < 0 {
+		return true // a library runs them, and may check more
+	}
+	inMain := scope{pkg: p, tested: p, declaration: main}
+	for _, call := range calls {
+		beforeTests := call.End() < calls[at].Pos() && !isDeferred(main, call)
+		if beforeTests || call == calls[at] || calledName(call) == "Exit" && len(call.Args) == 1 && inMain.isCodeOfTests(call.Args[0]) {
+			continue
+		}
+		if slices.ContainsFunc(callsIn(p.reach(call)...), endsProcess) {
+			return true
+		}
+	}
+	return false
+}
+
+func runsTests(e ast.Expr) bool {
+	call, ok := e.(*ast.CallExpr)
+	return ok && len(call.Args) == 0 && slices.Equal(namesIn(call.Fun), []string{"m", "Run"})
+}
+
+// isDeferred reports whether a call may be made later than where it is written.
+func isDeferred(f *ast.FuncDecl, call *ast.CallExpr) bool {
+	for node := range ast.Preorder(f) {
+		switch node.(type) {
+		case *ast.DeferStmt, *ast.FuncLit:
+			if within(call, node) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isCodeOfTests reports whether an expression is what m.Run returned, and nothing else.
+func (s scope) isCodeOfTests(e ast.Expr) bool {
+	variable, ok := e.(*ast.Ident)
+	if !ok {
+		return runsTests(e)
+	}
+	definitions := s.definitions(variable.Name)
+	return len(definitions) == 1 && runsTests(definitions[0].value) && !s.changedLocally(variable.Name)
+}
+
+func endsProcess(call *ast.CallExpr) bool {
+	name := calledName(call)
+	return strings.HasPrefix(name, "Exit") || strings.HasPrefix(name, "Fatal")
+}
