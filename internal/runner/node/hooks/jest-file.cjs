@@ -15,7 +15,8 @@ const { failureOf, fullName, isFiltered, lineOf, mayRetry, pathOf, testsIn, woul
  * @typedef {import('./jest-tests.cjs').State} State
  * @typedef {ReturnType<typeof failureOf>} Failure
  * @typedef {sickbay.Test & {action: sickbay.Action}} Identity
- * @typedef {Identity & {outcome: string, retry: boolean, worker: string, seconds: number, failures: Failure[]}} Attempt
+ * @typedef {Identity & {outcome: string, retry: boolean, worker: string, seconds: number, failures: Failure[],
+ *   selfSkipped: boolean, concurrent: boolean}} Attempt
  * @typedef {{attempts: Attempt[], errors: sickbay.Failure[]}} Truth
  * @typedef {import('@jest/test-result').TestResult & {truth?: Truth}} Result
  * @typedef {{global: object, handleTestEvent?: (event: any, state: State) => unknown}} Environment
@@ -61,6 +62,8 @@ class FileRun {
   #due = new Set();
   /** @type {Map<Test, Attempt>} the last attempt of each test that ran */
   #ran = new Map();
+  /** @type {Map<Test, Attempt>} the tests that were skipped when their turn came */
+  #skipped = new Map();
   /** @type {Set<Test>} the tests whose last attempt failed and is muted */
   #muted = new Set();
   /** @type {Map<Test, [string, Failure[]]>} failures that are not a watched test's own, and stand unless a retry passes */
@@ -129,10 +132,17 @@ class FileRun {
     if (event.name === 'setup') this.#expect = event.runtimeGlobals.expect;
     if (event.name === 'test_started' && this.#ran.has(event.test)) this.#mismatches.delete(event.test);
     if (event.name === 'run_finish') this.#finish();
-    // An environment may skip the rest of a file after a failure.
-    if (event.name === 'test_skip' && this.#due.has(event.test) && this.#muted.size > 0) {
-      this.#block(event.test, 'never ran, after a quarantined failure', []);
-    }
+    if (event.name === 'test_skip' || event.name === 'test_todo') this.#recordSkip(event.test);
+  }
+
+  /**
+   * Records a skipped test at its place in the order, once.
+   * @param {Test} test
+   */
+  #recordSkip(test) {
+    const isKnown = this.#ran.has(test) || this.#skipped.has(test);
+    if (isKnown || !this.#identities.has(test) || !this.#isReported(test)) return;
+    this.#skipped.set(test, this.#record(test, 'skipped', []));
   }
 
   /**
@@ -202,7 +212,8 @@ class FileRun {
    * @param {Result} result
    */
   #reconcile(test, reported, result) {
-    const attempt = this.#ran.get(test) ?? (this.#isReported(test) ? this.#record(test, 'skipped', []) : undefined);
+    this.#recordSkip(test);
+    const attempt = this.#ran.get(test) ?? this.#skipped.get(test);
     if (!attempt) return;
     attempt.line ??= reported.location?.line;
     const muted = this.#muted.has(test);
@@ -251,6 +262,9 @@ class FileRun {
       worker: this.#worker,
       seconds: (test.duration ?? 0) / 1000,
       failures,
+      // Jest has no call that skips a running test, but an environment or a handler of events can skip one that was due.
+      selfSkipped: outcome === 'skipped' && this.#due.has(test),
+      concurrent: Boolean(test.concurrent),
     };
     this.#truth.attempts.push(attempt);
     return attempt;

@@ -2,11 +2,10 @@
 'use strict';
 
 const fs = require('node:fs');
-const { createRequire } = require('node:module');
 const path = require('node:path');
 const sickbay = require('./sickbay.cjs');
 const trial = require('./trial.cjs');
-const { identify } = require('./playwright-shared.cjs');
+const { identify, inPlaywright } = require('./playwright-shared.cjs');
 
 /**
  * @typedef {import('@playwright/test/reporter').TestCase & {_requireFile: String}} Test
@@ -20,7 +19,7 @@ const { identify } = require('./playwright-shared.cjs');
  * @param {(suite: Suite, list: () => Test[]) => Test[]} arrange
  */
 function interceptTests(type, arrange) {
-  const common = path.join(createRequire(fs.realpathSync(process.argv[1])).resolve('playwright/package.json'), '../lib/common');
+  const common = inPlaywright('lib/common');
   const { prototype } = (fs.existsSync(path.join(common, 'test.js')) ? require(path.join(common, 'test.js')) : require(common).test).Suite;
   const { allTests } = prototype;
   prototype.allTests = function () {

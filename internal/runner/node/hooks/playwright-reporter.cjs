@@ -4,7 +4,9 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const sickbay = require('./sickbay.cjs');
-const { NOT_MUTED, actionsFile, identify } = require('./playwright-shared.cjs');
+const { Overlaps } = require('./overlaps.cjs');
+const { PlainSkips } = require('./plain-skips.cjs');
+const { NOT_MUTED, actionsFile, identify, inPlaywright } = require('./playwright-shared.cjs');
 
 /**
  * @import {FullConfig, Reporter, Suite, TestCase, TestError, TestResult} from '@playwright/test/reporter'
@@ -48,6 +50,11 @@ class SickbayReporter {
   #outside = new Map();
   /** @type {Map<TestCase, string>} */
   #keys = new Map();
+  /** @type {Set<TestCase>} the tests that were skipped before any had run */
+  #declaredSkipped = new Set();
+  #plainSkips = new PlainSkips((source, file) => require(inPlaywright('lib/transform/babelBundle.js')).babelParse(source, file, true));
+  /** @type {InstanceType<typeof Overlaps<TestCase>>} */
+  #overlaps = new Overlaps();
   #flakyFails = false;
 
   constructor() {
@@ -94,6 +101,7 @@ class SickbayReporter {
     this.#keys = keysOf(tests);
     sickbay.write('planned', { keys: [...this.#keys.values()] });
     for (const test of tests) {
+      if (test.expectedStatus === 'skipped') this.#declaredSkipped.add(test);
       const action = this.#actionFor(test);
       if (action !== 'run') this.#actions.set(test, action);
       if (sickbay.leavesOut(action)) test.expectedStatus = 'skipped'; // a file of only these needs no worker
@@ -122,11 +130,27 @@ class SickbayReporter {
     return this.#shared.has(identity.project) ? 'run' : sickbay.actionFor(identity);
   }
 
+  /** @param {TestCase} test */
+  onTestBegin(test) {
+    this.#overlaps.begin(test, identify(test), this.#actions.get(test) ?? 'run');
+  }
+
+  /**
+   * Reports whether a skipped test chose that as it ran, for a reason that may lie in another test.
+   * @param {TestCase} test
+   */
+  #skippedItself(test) {
+    if (this.#declaredSkipped.has(test)) return false;
+    if (this.#actions.size === 0) return true; // nothing turns on it, so the parser need not be loaded
+    return !test.annotations.some(({ type, location }) => ['skip', 'fixme'].includes(type) && this.#plainSkips.has(location));
+  }
+
   /**
    * @param {TestCase} test
    * @param {TestResult} result
    */
   onTestEnd(test, result) {
+    const concurrent = this.#overlaps.end(test);
     // Such a test was cut off or held back by another, and stays planned but not run.
     if (result.status === 'interrupted' || (result.status === 'skipped' && test.expectedStatus !== 'skipped')) return;
 
@@ -139,7 +163,10 @@ class SickbayReporter {
     sickbay.write('attempt', {
       ...identity,
       key: this.#keys.get(test),
-      action,
+      // A rule gets no credit for leaving out what would not have run.
+      action: action === 'skip' && this.#declaredSkipped.has(test) ? 'run' : action,
+      selfSkipped: skipped && !leftOut && this.#skippedItself(test),
+      concurrent,
       outcome: failed ? 'failed' : skipped ? 'skipped' : 'passed',
       failures: failed ? failures : [],
       retry: result.retry > 0,

@@ -1,6 +1,9 @@
 // What the reporter and the workers of one Playwright session agree on.
 'use strict';
 
+const fs = require('node:fs');
+const { createRequire } = require('node:module');
+const path = require('node:path');
 const sickbay = require('./sickbay.cjs');
 
 /** The annotation by which a worker says why it does not vouch for a failure. */
@@ -24,4 +27,12 @@ function identify(test) {
   return { scope: sickbay.relative(file), path: titles, project: suite.project()?.name ?? '', line, tags: test.tags };
 }
 
-module.exports = { NOT_MUTED, actionsFile, identify };
+/**
+ * Returns the path of a file in the package of the Playwright that is running.
+ * @param {string} name
+ */
+function inPlaywright(name) {
+  return path.join(createRequire(fs.realpathSync(process.argv[1])).resolve('playwright/package.json'), '..', name);
+}
+
+module.exports = { NOT_MUTED, actionsFile, identify, inPlaywright };

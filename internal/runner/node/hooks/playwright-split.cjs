@@ -61,6 +61,11 @@ class SplitReporter {
     this.#reporter.onBegin(this.#config, suite);
   }
 
+  /** @param {TestCase} test */
+  onTestBegin(test) {
+    this.#reporter.onTestBegin(test);
+  }
+
   /**
    * @param {TestCase} test
    * @param {TestResult} result

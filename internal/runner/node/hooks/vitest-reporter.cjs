@@ -2,11 +2,14 @@
 'use strict';
 
 const sickbay = require('./sickbay.cjs');
+const { Overlaps } = require('./overlaps.cjs');
+const { takeSkipLocation } = require('./vitest-skips.cjs');
 const { testsOf } = require('./vitest-tests.cjs');
 
 /**
  * @import {RunnerTestCase, RunnerTestFile, RunnerTestSuite} from 'vitest'
- * @import {Reporter, ResolvedConfig, TestCase, TestModule, TestRunResult, TestSpecification} from 'vitest/node'
+ * @import {Reporter, TestCase, TestModule, TestRunResult, TestSpecification, Vitest} from 'vitest/node'
+ * @import {PlainSkips} from './plain-skips.cjs'
  * @import {Result} from './vitest-tests.cjs'
  * @typedef {ReturnType<typeof testsOf>[number]} Entry
  * @typedef {{name?: string, message?: string, stack?: string}} Thrown
@@ -60,19 +63,33 @@ function attachmentsOf({ annotations, artifacts }) {
 }
 
 /**
+ * Returns the action that was taken on a test. A rule gets no credit for a test that was skipped anyway,
+ * or that ran where no worker is hooked.
+ * @param {Entry} entry
+ * @param {Result} result
+ * @returns {sickbay.Action}
+ */
+function actionTaken({ task, action }, { state }) {
+  if (!sickbay.leavesOut(action) || task.leftOutBySickbay) return action;
+  return action === 'omit' && state === 'skip' ? action : 'run';
+}
+
+/**
  * Reports a test that Vitest is done with.
  * @param {Entry} entry
  * @param {Result} result
+ * @param {{selfSkipped?: boolean, concurrent?: boolean}} [marks]
  */
-function report(entry, result) {
+function report(entry, result, marks) {
   const { task, test, action } = entry;
   const attempts = attemptsOf(result);
   for (const attempt of attempts) {
     const outcome = { pass: 'passed', skip: 'skipped' }[attempt.state] ?? 'failed';
     sickbay.write('attempt', {
       ...test,
+      ...marks,
       key: key(entry),
-      action,
+      action: actionTaken(entry, result),
       outcome,
       failures: outcome === 'failed' ? attempt.errors?.map(failure) : [],
       retry: attempt.retryIndex > 0,
@@ -83,7 +100,7 @@ function report(entry, result) {
   }
   if (result.sickbay?.muted) {
     label(task, sickbay.request().notes[action]);
-  } else if (result.state === 'fail' && sickbay.mutes(action)) {
+  } else if (result.state === 'fail' && action !== 'run') {
     const why = result.sickbay?.foreign ?? "failed before it began, or where sickbay's hook has no effect";
     sickbay.write('error', { scope: test.scope, message: `${task.name} ${why}`, detail: detail(result.errors?.slice(-1) ?? []) });
   }
@@ -115,15 +132,22 @@ function reportSuite(suite) {
 
 /** @implements {Reporter} */
 class SickbayReporter {
-  #config;
+  #vitest;
+  #plainSkips;
+  /** @type {InstanceType<typeof Overlaps<string>>} */
+  #overlaps = new Overlaps();
   /** @type {readonly TestSpecification[]} */
   #files = [];
-  /** @type {Map<string, Entry>} tests that are to run and have no result yet, by Vitest's ID */
+  /** @type {Map<string, Entry>} tests that are to run or be left out and have no result yet, by Vitest's ID */
   #waiting = new Map();
 
-  /** @param {ResolvedConfig} config */
-  constructor(config) {
-    this.#config = config;
+  /**
+   * @param {Vitest} vitest
+   * @param {InstanceType<typeof PlainSkips>} plainSkips
+   */
+  constructor(vitest, plainSkips) {
+    this.#vitest = vitest;
+    this.#plainSkips = plainSkips;
   }
 
   /** @param {TestRunResult} collected */
@@ -140,27 +164,53 @@ class SickbayReporter {
   }
 
   /**
-   * Only now can a deliberate skip be told from that of a bail-out or a failed beforeAll.
+   * Only now can a declared skip be told from that of a bail-out or a failed beforeAll.
+   * A test that is left out waits for its turn, since its place in the order says which skips it may have caused.
    * @param {TestModule} module
    */
   onTestModuleCollected(module) {
     const entries = testsOf(fileOf(module));
     sickbay.write('planned', { keys: entries.map(key) });
     for (const entry of entries) {
-      if (['skip', 'todo'].includes(entry.task.mode)) report(entry, { state: 'skip' });
+      const declaredSkipped = ['skip', 'todo'].includes(entry.task.mode) && !entry.task.leftOutBySickbay;
+      if (declaredSkipped) report(entry, { state: 'skip' });
       else this.#waiting.set(entry.task.id, entry);
     }
   }
 
   /** @param {Pick<TestCase, 'id'>} test */
+  onTestCaseReady({ id }) {
+    const entry = this.#waiting.get(id);
+    if (entry) this.#overlaps.begin(id, entry.test, entry.action);
+  }
+
+  /** @param {Pick<TestCase, 'id'>} test */
   onTestCaseResult({ id }) {
     const entry = this.#waiting.get(id);
-    /** @type {Result | undefined} */
-    const result = entry?.task.result;
-    // "pending" is a test's own call of skip(). Any other test without an outcome stays planned but not run.
-    if (!entry || !result || !(result.pending || result.sickbay?.muted || ['pass', 'fail'].includes(result.state))) return;
+    // Vitest announces a test without running it if a hook has changed its mode, and also once it has bailed out.
+    const skippedByHook = entry && !entry.task.result && !Reflect.get(this.#vitest, 'isCancelling');
+    this.#settle(id, skippedByHook ? { state: 'skip', pending: true } : entry?.task.result);
+  }
+
+  /**
+   * Reports a test if it has an outcome. Otherwise it stays planned but not run.
+   * @param {string} id
+   * @param {Result | undefined} result in which "pending" means that the test skipped itself
+   */
+  #settle(id, result) {
+    const entry = this.#waiting.get(id);
+    if (!entry) return;
+    const concurrent = this.#overlaps.end(id);
+    if (entry.task.leftOutBySickbay) {
+      report(entry, { state: 'skip' }, { concurrent });
+    } else if (result?.pending) {
+      report(entry, result, { concurrent, selfSkipped: !this.#plainSkips.has(takeSkipLocation(entry.task)) });
+    } else if (result && (result.sickbay?.muted || ['pass', 'fail'].includes(result.state))) {
+      report(entry, result, { concurrent });
+    } else {
+      return;
+    }
     this.#waiting.delete(id);
-    report(entry, result);
   }
 
   /**
@@ -168,15 +218,16 @@ class SickbayReporter {
    * @param {readonly unknown[]} errors
    */
   onTestRunEnd(modules, errors) {
-    for (const id of this.#waiting.keys()) this.onTestCaseResult({ id }); // one that is refused has no event
+    const { config } = this.#vitest;
+    for (const [id, { task }] of this.#waiting) this.#settle(id, task.result); // one that is refused has no event
     modules.map(fileOf).forEach(reportSuite);
     for (const { moduleId, testModule } of this.#files) {
       // Vitest 4 announces the files of other shards too.
-      if (testModule ? ['queued', 'pending'].includes(testModule.state()) : !this.#config.shard) {
+      if (testModule ? ['queued', 'pending'].includes(testModule.state()) : !config.shard) {
         sickbay.write('error', { scope: sickbay.relative(moduleId), message: 'the file did not run to its end' });
       }
     }
-    if (errors.length > 0 && !this.#config.dangerouslyIgnoreUnhandledErrors) {
+    if (errors.length > 0 && !config.dangerouslyIgnoreUnhandledErrors) {
       sickbay.write('error', { message: 'the run failed outside its tests', detail: detail(errors) });
     }
     sickbay.write('end');

@@ -6,6 +6,7 @@ const os = require('node:os');
 const path = require('node:path');
 const sickbay = require('./sickbay.cjs');
 const SickbayReporter = require('./vitest-reporter.cjs');
+const { loadPlainSkips } = require('./vitest-skips.cjs');
 
 /**
  * @import {TestProject, Vitest} from 'vitest/node'
@@ -27,7 +28,7 @@ async function run(instance, filters) {
   describe(vitest);
   for (const project of new Set([vitest.getRootProject(), ...vitest.projects])) watchTeardown(project);
 
-  const reporter = new SickbayReporter(vitest.config);
+  const reporter = new SickbayReporter(instance, await loadPlainSkips(vitest.distPath));
   if (list) {
     const collected = await vitest.collect(filters, { staticParse: false });
     reporter.list(collected);

@@ -6,6 +6,7 @@ const sickbay = require('./sickbay.cjs');
 /**
  * @import {RunnerTaskResult, RunnerTestCase, RunnerTestFile, RunnerTestSuite} from 'vitest'
  * @typedef {{worker?: string, muted?: boolean, foreign?: string}} Finding what a worker adds to a result, for the reporter
+ * @typedef {RunnerTestCase & {leftOutBySickbay?: boolean}} Task
  * @typedef {RunnerTaskResult & {note?: string, pending?: boolean, sickbay?: Finding}} Result
  */
 
@@ -30,7 +31,7 @@ function testsOf(file) {
 /**
  * @param {RunnerTestSuite} suite
  * @param {string[]} groups
- * @returns {Generator<[RunnerTestCase, string[]]>}
+ * @returns {Generator<[Task, string[]]>}
  */
 function* walk(suite, groups) {
   for (const task of suite.tasks) {

@@ -4,6 +4,7 @@
 
 const sickbay = require('./sickbay.cjs');
 const { troubleFromNow, watchSharedFixtures } = require('./vitest-fixtures.cjs');
+const { noteSkips } = require('./vitest-skips.cjs');
 const { follow, watchErrors } = require('./vitest-strays.cjs');
 const { testsOf } = require('./vitest-tests.cjs');
 
@@ -37,9 +38,13 @@ const countErrors = (task) => task.result?.errors?.length ?? 0;
  * @param {unknown} test Vitest's function
  */
 function plan(file, test) {
-  for (const { task, action } of testsOf(file)) {
+  const entries = testsOf(file);
+  const skipsMatter = entries.some(({ action }) => action !== 'run');
+  for (const { task, action } of entries) {
     if (task.mode !== 'run' || task.result) continue; // a result is Vitest's refusal of .only
+    if (skipsMatter) noteSkips(task);
     if (sickbay.leavesOut(action)) {
+      task.leftOutBySickbay = true;
       leaveOut(task);
     } else if (sickbay.mutes(action) && watchSharedFixtures(test)) {
       if (action !== 'watch') task.retry = 0;
