@@ -35,12 +35,13 @@ func (s *session) confirmWhole(ctx context.Context, first runner.Execution) (res
 		c.Learn(last.Part, last.Standing, output.String())
 	}
 	part := c.Part()
-	if c.Runs > 0 && part.Proof != result.Confirmed {
-		// The failure may be what kept a report from being written. It blocks already, and no later consent may lift that.
-		if last.Unwritten != nil {
-			part.Proof = result.NoProof
-		}
-		return part, nil
+	switch {
+	case last.Unwritten == nil:
+	case c.Runs > 0 && part.Proof != result.Confirmed:
+		// The failure may be what kept the report from being written. It blocks already, and no later consent may lift that.
+		part.Proof = result.NoProof
+	default:
+		part.Errors = append(part.Errors, result.Error{Message: "the command did not write all its reports", Detail: last.Unwritten.Error()})
 	}
-	return part, last.Unwritten
+	return part, nil
 }
