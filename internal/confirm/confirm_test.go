@@ -18,7 +18,8 @@ func unit(words string) *result.Unit {
 	u := &result.Unit{Name: "shop", Clean: true, Said: map[uint64]bool{}, Harmless: map[result.Voice][]string{}}
 	for word := range strings.FieldsSeq(words) {
 		name, logged, _ := strings.Cut(word, ":")
-		r := &result.Result{Test: result.Test{Scope: u.Name, Path: strings.Split(strings.TrimRight(name, "!^?"), "/"), Style: result.StyleGo}}
+		path := strings.Split(strings.TrimRight(name, "!^?"), "/")
+		r := &result.Result{Test: result.Test{Scope: u.Name, Path: path, Style: result.StyleGo}}
 		r.Outcome, r.BySubtests = result.Passed, strings.HasSuffix(name, "^")
 		if strings.ContainsAny(name, "!^?") {
 			r.Outcome, u.Clean = result.Failed, false
@@ -47,6 +48,30 @@ func log(u *result.Unit, r *result.Result, line string) {
 	}
 }
 
+// follow answers each step with the next of some runs, which must be just enough. It returns what the last step left out.
+func follow(t *testing.T, confirmation *confirm.Confirmation, runs []string) (without []string) {
+	t.Helper()
+	for _, words := range runs {
+		step, more := confirmation.Next()
+		if !more {
+			t.Fatalf("it did not ask for the run %q", words)
+		}
+		without = nil
+		for _, test := range step.Without {
+			without = append(without, test.Name())
+		}
+		again, code := unit(words), 1
+		if again.Clean {
+			code = 0
+		}
+		confirmation.Learn(step, []*result.Unit{again}, code)
+	}
+	if step, more := confirmation.Next(); more {
+		t.Fatalf("it asked for one more run: %s", step.Purpose)
+	}
+	return without
+}
+
 func TestConfirmation(t *testing.T) {
 	snapshot := rule.Snapshot{Rules: []*rule.Rule{
 		{Selector: rule.Selector{Test: "Q"}, Action: rule.Mute},
@@ -65,7 +90,7 @@ func TestConfirmation(t *testing.T) {
 		{name: "a second failure is left out", runs: []string{"A Q!", "A Q!", "A"}, without: "Q"},
 		{name: "with its subtests", runs: []string{"A Q/a! Q^", "A Q/a! Q^", "A"}, without: "Q"},
 		{name: "but not with its parent", runs: []string{"P/q! P^", "P/q! P^", "P"}, without: "P/q"},
-		{name: "a test that cannot be left out", runs: []string{"Q!", "Q!", "Q!"}, without: "Q", blocks: "could not be run without"},
+		{name: "or cannot be", runs: []string{"Q!", "Q!", "Q!"}, without: "Q", blocks: "could not be run without"},
 		{name: "a hidden test gets its first outcome", runs: []string{"Q!", "Q B!"}, blocks: "B (shop) failed"},
 		{name: "confirming is not retrying", runs: []string{"A Q!", "A! Q"}, blocks: "A failed in the confirming run"},
 		{name: "a parent that fails by itself", runs: []string{"P/q! P^", "P/q P!"}, blocks: "P (shop) failed"},
@@ -74,7 +99,7 @@ func TestConfirmation(t *testing.T) {
 
 		{name: "a clean run lacks a test", runs: []string{"A Q!", "Q"}, blocks: "left out A"},
 		{name: "or a subtest", runs: []string{"P/q! P/b P^", "P/q! P/b P^", "P"}, without: "P/q", blocks: "left out P/b"},
-		{name: "that only a later run had", runs: []string{"P/q! P^", "P/q! P/b P^", "P"}, without: "P/q", blocks: "left out P/b"},
+		{name: "of a later run", runs: []string{"P/q! P^", "P/q! P/b P^", "P"}, without: "P/q", blocks: "left out P/b"},
 		{name: "a subtest may be named anew", runs: []string{"A/x/y A/x A Q!", "A/z/y A/z A Q"}},
 		{name: "one for one", runs: []string{"A/x A/y A Q!", "A/z A Q"}, blocks: "left out A/y"},
 		{name: "a quarantined test answers for its own", runs: []string{"Q/dump Q!", "Q"}},
@@ -82,7 +107,8 @@ func TestConfirmation(t *testing.T) {
 		{name: "a parent's line comes again", runs: []string{"P/q! P^:ready", "P/q P:ready"}},
 		{name: "or does not", runs: []string{"P/q! P^:broken", "P/q P"}, blocks: "P may have failed too"},
 		{name: "a random word", runs: []string{"P/q! P^:made_abc_now", "P/q P:made_def_now", "P/q P:made_ghi_now"}},
-		{name: "that repeats itself once", runs: []string{"P/q! P^:made_abc", "P/q P:made_def", "P/q P:made_def", "P/q P:made_ghi"}},
+		{name: "that comes twice", runs: []string{"P/q! P^:made_abc", "P/q P:made_def", "P/q P:made_def", "P/q P:made_ghi"}},
+		{name: "that may have a digit", runs: []string{"P/q! P^:made_abc_1s", "P/q P:made_d3f_2s", "P/q P:made_g4i_2s"}},
 		{name: "random words", runs: []string{"P/q! P^:made_a_now", "P/q P:made_b_c_now", "P/q P:made_d_e_f_now"}},
 		{
 			name: "a word that is not random", blocks: "P may have failed too",
@@ -91,25 +117,7 @@ func TestConfirmation(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			confirmation := confirm.New(result.Part{}, []*result.Unit{unit(c.runs[0])}, snapshot)
-			var without []string
-			for _, words := range c.runs[1:] {
-				step, more := confirmation.Next()
-				if !more {
-					t.Fatalf("it did not ask for the run %q", words)
-				}
-				without = nil
-				for _, test := range step.Without {
-					without = append(without, test.Name())
-				}
-				again, code := unit(words), 1
-				if again.Clean {
-					code = 0
-				}
-				confirmation.Learn(step, []*result.Unit{again}, code)
-			}
-			if step, more := confirmation.Next(); more {
-				t.Fatalf("it asked for one more run: %s", step.Purpose)
-			}
+			without := follow(t, confirmation, c.runs[1:])
 			if !slices.Equal(without, strings.Fields(c.without)) {
 				t.Errorf("the last run left out %q, want %q", without, c.without)
 			}

@@ -47,7 +47,7 @@ func (u *unit) differsOnlyAtRandom(m result.Remark) bool {
 	first := u.clean[0].Harmless[m.Voice()]
 	for _, later := range u.clean[1:] {
 		for i, line := range later.Harmless[m.Voice()] {
-			if i < len(first) && fitsBoth(words(m.Text), words(first[i]), words(line)) {
+			if i < len(first) && fitsBoth(strings.Fields(m.Text), strings.Fields(first[i]), strings.Fields(line)) {
 				return true
 			}
 		}
@@ -55,33 +55,32 @@ func (u *unit) differsOnlyAtRandom(m result.Remark) bool {
 	return false
 }
 
-// words splits a line, and makes alike all words that hold a digit, as times, ports and IDs do.
-func words(line string) []string {
-	all := strings.Fields(line)
-	for i, word := range all {
-		if strings.ContainsAny(word, "0123456789") {
-			all[i] = "0"
-		}
-	}
-	return all
-}
-
 // fitsBoth reports whether a line has all the words that two others have in common, in the same places.
 func fitsBoth(line, a, b []string) bool {
-	shortest := min(len(a), len(b))
 	if len(a) == len(b) && len(line) != len(a) {
 		return false
 	}
-	for i := range shortest {
-		fromStart := a[i] == b[i]
-		if fromStart && (i >= len(line) || line[i] != a[i]) {
-			return false
-		}
-		last := a[len(a)-1-i]
-		fromEnd := last == b[len(b)-1-i]
-		if fromEnd && (i >= len(line) || line[len(line)-1-i] != last) {
+	// Where the number of words varies, some of them keep their distance from the start, and others from the end.
+	return keepsCommonWords(line, a, b) && keepsCommonWords(reversed(line), reversed(a), reversed(b))
+}
+
+func keepsCommonWords(line, a, b []string) bool {
+	for i := range min(len(a), len(b)) {
+		if a[i] == b[i] && (i >= len(line) || !alike(line[i], a[i])) {
 			return false
 		}
 	}
 	return true
+}
+
+// alike reports whether two words are equal, or both hold a digit, as times, ports and IDs do.
+func alike(a, b string) bool {
+	const digits = "0123456789"
+	return a == b || strings.ContainsAny(a, digits) && strings.ContainsAny(b, digits)
+}
+
+func reversed(words []string) []string {
+	words = slices.Clone(words)
+	slices.Reverse(words)
+	return words
 }

@@ -31,7 +31,7 @@ type unit struct {
 
 func newUnit(first *result.Unit) *unit {
 	u := &unit{first: first, remarks: slices.Clone(first.Remarks)}
-	u.Errors = slices.Clone(first.Errors)
+	u.Errors = slices.Concat(first.Errors, first.Unrecorded)
 	for _, r := range first.Results {
 		u.Repeat(r)
 	}
@@ -71,7 +71,7 @@ func (u *unit) next() Step {
 func (u *unit) learn(again *result.Unit, snapshot rule.Snapshot) {
 	u.reruns++
 	u.noteHung(again)
-	for _, e := range again.Errors {
+	for _, e := range slices.Concat(again.Errors, again.Unrecorded) {
 		u.fail("when run again, "+e.Message, e.Detail)
 	}
 	for _, r := range again.Results {

@@ -1,5 +1,7 @@
 package result
 
+import "slices"
+
 // A Unit is what one test process did, such as a Go package's. A failure can
 // hide others only within its unit, or by keeping later units from starting,
 // so a unit is what gets run again to confirm it.
@@ -8,6 +10,8 @@ type Unit struct {
 	Results []*Result
 	// Errors stand whatever a later run shows.
 	Errors []Error
+	// Unrecorded says what could not be seen of a process that passed. It blocks unless the runner can be believed.
+	Unrecorded []Error
 	// Clean means that the process ended by itself and with success.
 	Clean bool
 	// Partial means that tests were left out which should run, for want of a way to tell them from others.
@@ -65,7 +69,7 @@ func (m Remark) Voice() Voice {
 
 // Report returns what the unit shows by itself, with nothing run again.
 func (u *Unit) Report() Report {
-	r := Report{Results: u.Results, Errors: append([]Error(nil), u.Errors...)}
+	r := Report{Results: u.Results, Errors: slices.Concat(u.Errors, u.Unrecorded)}
 	if u.Session.Name != "" {
 		r.Sessions = []Session{u.Session}
 	}

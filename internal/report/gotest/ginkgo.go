@@ -12,7 +12,10 @@ var ginkgoTotals = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 
 // isOfGinkgo reports whether a line is the one with which Ginkgo opens a suite, or the one with which it sums it up.
 func isOfGinkgo(line string) bool {
-	return strings.HasPrefix(line, "Running Suite: ") || strings.Contains(line, " Specs in ") && ginkgoTotals().MatchString(result.Plain(line))
+	if strings.HasPrefix(line, "Running Suite: ") {
+		return true
+	}
+	return strings.Contains(line, " Specs in ") && ginkgoTotals().MatchString(result.Plain(line))
 }
 
 // RanSuite reports whether a failed test's output is that of a Ginkgo suite.

@@ -109,6 +109,7 @@ func (r *run) summary(line string) bool {
 		r.unit.Session.Seed, r.unit.Session.Replay = seed, "-shuffle="+seed
 	case line == "PASS" || line == "FAIL":
 		r.afterTests, r.death, r.signal = true, nil, ""
+		r.saidPass = line == "PASS"
 	case strings.HasPrefix(line, "FAIL\t"+r.unit.Name):
 		r.saidFail = true
 	case strings.HasPrefix(line, "ok  \t"):

@@ -1,6 +1,7 @@
 package gotest
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +23,7 @@ type run struct {
 
 	output     scan.Text // from outside tests
 	afterTests bool      // the binary has printed its PASS or FAIL
+	saidPass   bool      // and the last of those was PASS
 	trouble    []result.Remark
 	saidFail   bool // the go command's own summary says FAIL
 	cached     bool
@@ -222,6 +224,9 @@ func (r *run) finish(end Event) []*result.Result {
 			r.close(t)
 		}
 	}
+	if passed && r.afterTests && r.saidPass {
+		r.giveUpOpenTests()
+	}
 	onlySaidSo := r.afterTests && r.death != nil && r.death.firstStack() == ""
 	if len(r.open) == 0 && (passed || onlySaidSo) {
 		r.death = nil // a process that dies fails, and prints a stack
@@ -243,6 +248,18 @@ func (r *run) finish(end Event) []*result.Result {
 		r.unit.Clean = true
 	}
 	return results
+}
+
+// giveUpOpenTests is for a binary that ran to its end and passed. Its tests have all ended, but some lines
+// that said so were lost: TestMain turned their markers off, or a child process died in the name of one.
+func (r *run) giveUpOpenTests() {
+	for _, name := range slices.Sorted(maps.Keys(r.open)) {
+		r.unit.Unrecorded = append(r.unit.Unrecorded, result.Error{
+			Scope:   r.unit.Name,
+			Message: "the end of " + name + " was lost in the output, and the tests after it with it",
+		})
+	}
+	clear(r.open)
 }
 
 // outlivedParent reports whether an open test's parent has passed, which it would not have done before a real subtest had ended.

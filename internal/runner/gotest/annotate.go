@@ -75,7 +75,8 @@ func (s *session) noteVerbose(u *result.Unit, code *gosource.Package) {
 	askers := code.TestsThatCall("Verbose")
 	for _, r := range u.Results {
 		if r.Fails() && slices.Contains(askers, r.Name()) {
-			s.notes = append(s.notes, r.String()+` may ask testing.Verbose, which is true under sickbay; see whether "go test -v" fails too`)
+			const note = ` may ask testing.Verbose, which is true under sickbay; see whether "go test -v" fails too`
+			s.notes = append(s.notes, r.String()+note)
 		}
 	}
 }
@@ -85,8 +86,9 @@ func refuseTwins(u *result.Unit, src *source) {
 	for _, r := range u.Results {
 		if r.Style == result.StyleGo && len(r.Path) == 1 && r.Fails() && src.declared()[r.Title()] > 1 {
 			u.Errors = append(u.Errors, result.Error{
-				Scope:   u.Name,
-				Message: r.Name() + " is declared both in the package and in its _test package, and go test cannot tell the two apart; rename one",
+				Scope: u.Name,
+				Message: r.Name() + " is declared both in the package and in its _test package, " +
+					"and go test cannot tell the two apart; rename one",
 			})
 		}
 	}

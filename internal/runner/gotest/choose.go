@@ -72,10 +72,14 @@ func (s *session) refusal(ctx context.Context, q *rule.Rule, r *result.Result) s
 	case len(r.Path) == 1 && slices.Contains(src.suiteTests(), r.Title()):
 		return "it runs a whole Ginkgo suite, whose specs are quarantined one by one"
 	case q.Action != rule.Skip:
+	case len(r.Path) == 1 && src.ginkgoUser != "" && len(src.suiteTests()) == 0:
+		return "it may be the test that runs its package's Ginkgo suite"
 	case len(r.Path) > 1 && s.exactMatcher() == nil:
-		return "this installation of Go cannot leave out one subtest alone"
+		return "with this toolchain and these flags, go test cannot leave out one subtest alone"
 	case q.Spares != nil && mentionsTag(s.code(ctx, src).Strings(r.Path[0]), q.Spares.Tags):
 		return "one of its subtests may have a protected tag"
+	case s.code(ctx, src).DecidesSubtests(r.Path):
+		return "it sets a variable that decides which later subtests there are"
 	}
 	return ""
 }
@@ -174,10 +178,14 @@ func (s *session) list(ctx context.Context) (runner.Execution, error) {
 	for _, q := range s.spec.Rules {
 		function, _, deeper := strings.Cut(q.Test, "/")
 		for _, src := range s.listed {
-			inScope := q.Scope == "" || q.Scope == src.ImportPath
-			if inScope && src.unparsed {
+			maybeSubtest := src.declared()[function] > 0 && deeper || slices.Contains(src.methods, function)
+			switch {
+			case q.Scope != "" && q.Scope != src.ImportPath:
+			case src.unparsed:
 				unlisted[q] = "a test file of " + src.ImportPath + " could not be parsed"
-			} else if inScope && (src.declared()[function] > 0 && deeper || slices.Contains(src.methods, function) || !gosource.IsTestName(function)) {
+			case src.ginkgoUser != "" && src.declared()[function] == 0:
+				unlisted[q] = "go test cannot list Ginkgo's specs"
+			case maybeSubtest || !gosource.IsTestName(function):
 				unlisted[q] = "go test cannot list subtests"
 			}
 		}

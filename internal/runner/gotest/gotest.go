@@ -122,6 +122,8 @@ func (s *session) execution(ctx context.Context, units []*result.Unit, code int)
 		Rerunner: s,
 	}
 	for _, u := range units {
+		e.Unrecorded = append(e.Unrecorded, u.Unrecorded...)
+		u.Unrecorded = nil
 		// What is amiss outside all packages, where the runner has passed, is output that was not understood.
 		if u.Name == "" && len(u.Results) == 0 && code == 0 {
 			e.Unrecorded = append(e.Unrecorded, u.Errors...)

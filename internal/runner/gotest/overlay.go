@@ -87,22 +87,37 @@ func (s *session) matcherPath() string {
 	return filepath.Join(s.env.GOROOT, "src", "testing", "match.go")
 }
 
-// exactMatcher returns the testing package's match.go with the wrapper, or nil if this installation of Go cannot take it.
+// exactMatcher returns the testing package's match.go with the wrapper, or nil if the build cannot take it.
 func (s *session) exactMatcher() []byte {
 	if s.matcher != nil {
 		return *s.matcher
 	}
 	s.matcher = new([]byte)
-	// The go command refuses an overlay for the module cache, where it keeps the toolchains that it downloads.
-	downloaded := s.env.GOMODCACHE != "" && strings.HasPrefix(s.env.GOROOT, s.env.GOMODCACHE+string(filepath.Separator))
-	compiler, _ := s.args.value("compiler")
 	text, err := os.ReadFile(s.matcherPath())
-	if err != nil || downloaded || compiler == "gccgo" || !bytes.Contains(text, []byte(matcherFunction)) {
+	if err != nil || !s.canOverlayTesting() || !bytes.Contains(text, []byte(matcherFunction)) {
 		return nil
 	}
 	renamed := strings.Replace(matcherFunction, "fullName", "fullNameByPattern", 1)
 	*s.matcher = append(bytes.Replace(text, []byte(matcherFunction), []byte(renamed), 1), exactWrapper...)
 	return *s.matcher
+}
+
+// inModuleCache reports whether a folder is among the modules and toolchains that Go downloads, for which it refuses an overlay.
+func (s *session) inModuleCache(dir string) bool {
+	relative, err := filepath.Rel(s.env.GOMODCACHE, dir)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// canOverlayTesting reports whether an overlay would reach the testing package.
+func (s *session) canOverlayTesting() bool {
+	downloaded := s.inModuleCache(s.env.GOROOT)
+	// The cover tool reads a package's files from the disk.
+	patterns, _ := s.args.value("coverpkg")
+	covered := slices.ContainsFunc(strings.Split(patterns, ","), func(pattern string) bool {
+		return pattern == "all" || pattern == "std" || pattern == "..." || strings.HasPrefix(pattern, "testing")
+	})
+	compiler, _ := s.args.value("compiler")
+	return !downloaded && !covered && compiler != "gccgo"
 }
 
 // exactAlternative returns the part of a value of -skip by which the wrapper knows a test. As a pattern,

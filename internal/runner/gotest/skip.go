@@ -21,7 +21,8 @@ func (s *session) skipped(packages []string) (names []string) {
 // leavesOutExactly reports whether a test is left out by its whole name, and not by a pattern. A pattern can do harm in
 // two ways: it takes a subtest's siblings with it, and testing.RunTests applies it to inner tests with a matcher of the caller's.
 func (s *session) leavesOutExactly(name string) bool {
-	besideInnerTests := strings.HasPrefix(name, "Test") && slices.ContainsFunc(s.listed, func(src *source) bool { return src.runsInnerTests })
+	runsInnerTests := func(src *source) bool { return src.runsInnerTests }
+	besideInnerTests := strings.HasPrefix(name, "Test") && slices.ContainsFunc(s.listed, runsInnerTests)
 	return (strings.Contains(name, "/") || besideInnerTests) && s.exactMatcher() != nil
 }
 
@@ -60,7 +61,7 @@ func (s *session) obstacleToLeavingOut(ctx context.Context, tests []result.Test)
 		var reason string
 		switch {
 		case inexact && (s.crashed[t.Scope] || slices.ContainsFunc(code.Strings(t.Path[0]), continuesTitle)):
-			reason = "This installation of Go cannot leave out one subtest alone, so a run without it may lack others too."
+			reason = "With this toolchain and these flags, go test cannot leave out one subtest alone."
 		case code.DecidesSubtests(t.Path):
 			reason = "It sets a variable that decides which later subtests there are, so a run without it may lack them."
 		default:

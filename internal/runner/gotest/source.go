@@ -90,7 +90,8 @@ func (src *source) suiteTests() []string {
 	return src.suites
 }
 
-// mayRunSpecs returns the top-level tests that have to run for the package's specs to. Where a helper hides which it is, that is all.
+// mayRunSpecs returns the top-level tests that have to run for the package's specs to.
+// Where a helper hides which it is, that is all.
 func (src *source) mayRunSpecs() []string {
 	if suites := src.suiteTests(); len(suites) > 0 {
 		return suites
@@ -101,7 +102,8 @@ func (src *source) mayRunSpecs() []string {
 // code returns the parsed source of a package and its tests.
 func (s *session) code(ctx context.Context, src *source) *gosource.Package {
 	if src.parsed == nil {
-		src.parsed = gosource.Parse(src.Dir, slices.Concat(src.GoFiles, src.CgoFiles, src.testFiles()), func(importPath string) *gosource.Package {
+		files := slices.Concat(src.GoFiles, src.CgoFiles, src.testFiles())
+		src.parsed = gosource.Parse(src.Dir, files, func(importPath string) *gosource.Package {
 			if importPath == src.ImportPath { // as its external tests do
 				return src.parsed
 			}

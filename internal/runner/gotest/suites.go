@@ -27,7 +27,7 @@ func (s *session) findSuites(ctx context.Context) error {
 		return ctx.Err() // go test will say what is wrong, and a suite that fails without its hook blocks
 	}
 	for _, src := range sources {
-		if src.ImportPath != filesPackage {
+		if src.ImportPath != filesPackage && !s.inModuleCache(src.Dir) {
 			src.ginkgoUser = ginkgo.User(src.Dir, src.testFiles())
 		}
 	}
@@ -75,8 +75,9 @@ func (s *session) chosenSpecs(importPath string) (specs []result.Test) {
 func (s *session) adoptSpecs(ctx context.Context, u *result.Unit, src *source, run request) error {
 	var suite *ginkgo.Suite
 	if src.ginkgoUser != "" {
+		skipIsFixed := func(node, place string) bool { return s.code(ctx, src).SpecSkipIsFixed(node, place) }
 		var err error
-		suite, err = ginkgo.Take(s.spec.Scratch, u.Name, func(node, place string) bool { return s.code(ctx, src).SpecSkipIsFixed(node, place) })
+		suite, err = ginkgo.Take(s.spec.Scratch, u.Name, skipIsFixed)
 		if err != nil {
 			return fmt.Errorf("reading the specs of %s: %w", u.Name, err)
 		}
@@ -89,7 +90,7 @@ func (s *session) adoptSpecs(ctx context.Context, u *result.Unit, src *source, r
 		return nil
 	case suite != nil && host.Outcome == result.Passed && suite.Failed(): // it meant them to, so they are no results
 		return nil
-	case suite == nil && slices.Contains(u.Suites, host) && src.ginkgoUser == "":
+	case suite == nil && slices.Contains(u.Suites, host):
 		u.Errors = append(u.Errors, gotest.SuiteFailure(host))
 		return nil
 	case suite == nil:
@@ -140,6 +141,7 @@ func hostOf(u *result.Unit, src *source, specsRan bool) *result.Result {
 func blameSpecs(u *result.Unit, host *result.Result, suite *ginkgo.Suite) {
 	output := host.Failures()
 	hung := u.Crash != nil && slices.ContainsFunc(u.Crash.Hung, func(r *result.Result) bool { return r.Equal(host.Test) })
+	panicked := u.Crash != nil && len(output) > 0 && gotest.Crashed(output[len(output)-1].Detail)
 	switch {
 	case hung && suite.Unfinished != nil:
 		suite.Unfinished.Attempts[0].Failures = output
@@ -147,7 +149,7 @@ func blameSpecs(u *result.Unit, host *result.Result, suite *ginkgo.Suite) {
 		u.Crash.Hung = append(u.Crash.Hung, suite.Unfinished)
 		u.Crash.Message = suite.Unfinished.Name() + " never ended, so later tests did not run"
 	case len(suite.Errors) > 0:
-	case hung || u.Crash != nil && strings.HasPrefix(u.Crash.Message, host.Name()+" panicked"), !suite.Failed() && !host.BySubtests:
+	case hung || panicked || !suite.Failed() && !host.BySubtests:
 		failure := result.Error{Scope: u.Name, Message: host.Name() + " failed outside the specs of its Ginkgo suite"}
 		if len(output) > 0 {
 			failure.Detail = output[len(output)-1].Text()
@@ -161,7 +163,8 @@ func (s *session) noteEntriesFor(host *result.Result) {
 	matches := rule.Match(s.spec.Rules, []*result.Result{host})
 	for _, q := range s.spec.Rules {
 		if q.Test != "" && len(matches.Fits(q)) > 0 && s.refused[q] == "" {
-			s.notes = append(s.notes, fmt.Sprintf("%s: %s runs a whole Ginkgo suite, so this excuses nothing; quarantine the flaky spec", q.Source, host.Name()))
+			const note = "%s: %s runs a whole Ginkgo suite, so this excuses nothing; quarantine the flaky spec"
+			s.notes = append(s.notes, fmt.Sprintf(note, q.Source, host.Name()))
 		}
 	}
 }

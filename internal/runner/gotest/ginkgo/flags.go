@@ -7,7 +7,8 @@ import (
 	"sickbay/internal/result"
 )
 
-// SkipFlags returns the flags that leave some of the suite's specs out. Ginkgo matches them against its description and a spec's text.
+// SkipFlags returns the flags that leave some specs out.
+// Ginkgo matches them against the suite's description and a spec's text together.
 func (s *Suite) SkipFlags(specs []result.Test) (flags []string) {
 	for _, spec := range specs {
 		flags = append(flags, "-ginkgo.skip=^"+regexp.QuoteMeta(s.Description+" "+spec.Name())+"$")

@@ -16,7 +16,8 @@ import (
 const (
 	// Module is the path of the version of Ginkgo that the hook is for.
 	Module = "github.com/onsi/ginkgo/v2"
-	// HookFile is the hook's name among a package's files. It sorts last, so that the hook sees what the user's own reporters did.
+	// HookFile is the hook's name among a package's files.
+	// It sorts last, so that the hook sees what the user's own reporters did.
 	HookFile = "zz_sickbay_ginkgo_test.go"
 	// FolderVariable tells the hook the folder to write to.
 	FolderVariable = "SICKBAY_GINKGO_FOLDER"

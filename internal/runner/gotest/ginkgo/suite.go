@@ -93,7 +93,8 @@ func (r *reading) read(p *process) {
 		res := &result.Result{Test: tests[s], Tags: s.tags()}
 		switch {
 		case s == p.unfinished:
-			res.Attempts = []result.Attempt{{Outcome: result.Failed, Failures: []result.Failure{{Message: "the spec never ended"}}}}
+			failures := []result.Failure{{Message: "the spec never ended"}}
+			res.Attempts = []result.Attempt{{Outcome: result.Failed, Failures: failures}}
 			r.results, r.unfinished = append(r.results, res), res
 		case s.LeafNodeType != "It":
 			r.readSuiteNode(s)
@@ -110,7 +111,8 @@ func (r *reading) read(p *process) {
 	}
 }
 
-// identify returns the test of each It. Those of one name are numbered by their places in the source, since their order is random.
+// identify returns the test of each It.
+// Those of one name are numbered by their places in the source, since their order is random.
 func identify(scope string, specs []*spec) map[*spec]result.Test {
 	inSourceOrder := slices.Clone(specs)
 	slices.SortStableFunc(inSourceOrder, func(a, b *spec) int {

@@ -99,7 +99,8 @@ func (p *Package) noteCall(c *changes, call *ast.CallExpr) {
 		}
 		return
 	}
-	setsEnvironment := strings.Contains(strings.ToLower(name), "setenv") || name == "Clearenv" || strings.Contains(importPath, "dotenv")
+	loadsDotenv := strings.Contains(importPath, "dotenv")
+	setsEnvironment := strings.Contains(strings.ToLower(name), "setenv") || name == "Clearenv" || loadsDotenv
 	switch {
 	case setsEnvironment && importPath == "os" && len(call.Args) > 0:
 		variable, _ := stringOf(call.Args[0])

@@ -103,7 +103,8 @@ func (s scope) isFlag(e ast.Expr) bool {
 func (s scope) isFixedName(name string) bool {
 	definitions := s.definitions(name)
 	if len(definitions) > 0 {
-		return !s.changedLocally(name) && !slices.ContainsFunc(definitions, func(d definition) bool { return !s.isFixedLocal(name, d) })
+		varies := func(d definition) bool { return !s.isFixedLocal(name, d) }
+		return !s.changedLocally(name) && !slices.ContainsFunc(definitions, varies)
 	}
 	if declared, isGlobal := s.pkg.globals[name]; isGlobal {
 		return declared.constant || !s.changed(name)

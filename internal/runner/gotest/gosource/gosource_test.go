@@ -165,7 +165,8 @@ func TestDecidesSubtests(t *testing.T) {
 }
 
 func TestTestsAreInRunningOrder(t *testing.T) {
-	pkg, _ := parse(t, `func Example() {}; func FuzzA() {}; func TestB() {}; func TestA() {}; func TestMain() {}; func Testify() {}`)
+	pkg, _ := parse(t, `func Example() {}; func FuzzA() {}; func TestB() {}; func TestA() {}
+func TestMain() {}; func Testify() {}`)
 	if got, want := pkg.Tests(""), []string{"TestB", "TestA", "FuzzA", "Example"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -28,13 +28,27 @@ func (p *Package) OnlyLogs(place, message string) bool {
 		return true
 	}
 	logged := false
-	for _, call := range callsIn(onLine...) {
+	for _, call := range callsIn(slices.Concat(onLine, p.importedHelpers(onLine))...) {
 		if isFailure(call) && prints(call, message) {
 			return false
 		}
 		logged = logged || isLog(call) && prints(call, message)
 	}
 	return logged
+}
+
+// importedHelpers returns the code in other packages that some code hands its test to.
+func (p *Package) importedHelpers(code []ast.Node) (helpers []ast.Node) {
+	for _, call := range callsIn(code...) {
+		importPath, name, isImported := p.imported(call.Fun)
+		if !isImported || !handsOverTest(call) {
+			continue
+		}
+		if other := p.load(importPath); other != nil {
+			helpers = append(helpers, other.reachOf(name)...)
+		}
+	}
+	return helpers
 }
 
 func isLog(call *ast.CallExpr) bool {
@@ -87,7 +101,8 @@ func (p *Package) mayFailAfterTests(main *ast.FuncDecl) bool {
 	inMain := scope{pkg: p, tested: p, declaration: main}
 	for _, call := range calls {
 		beforeTests := call.End() < calls[at].Pos() && !isDeferred(main, call)
-		if beforeTests || call == calls[at] || calledName(call) == "Exit" && len(call.Args) == 1 && inMain.isCodeOfTests(call.Args[0]) {
+		passesCodeOn := calledName(call) == "Exit" && len(call.Args) == 1 && inMain.isCodeOfTests(call.Args[0])
+		if beforeTests || call == calls[at] || passesCodeOn {
 			continue
 		}
 		if slices.ContainsFunc(callsIn(p.reach(call)...), endsProcess) {

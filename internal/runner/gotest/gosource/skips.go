@@ -3,6 +3,7 @@ package gosource
 import (
 	"go/ast"
 	"slices"
+	"strings"
 )
 
 // SkipIsFixed reports whether a test's skip plainly cannot depend on another test. Path holds the
@@ -31,7 +32,9 @@ func (p *Package) SpecSkipIsFixed(node, place string) bool {
 	}
 	search := &skipSearch{}
 	for _, call := range callsIn(declaration) {
-		if !p.covers(call.Fun, node) {
+		// The node of a table's spec is its Entry, and its body is the table's.
+		isItsTable := strings.HasSuffix(calledName(call), "DescribeTable") && p.covers(call, node)
+		if !p.covers(call.Fun, node) && !isItsTable {
 			continue
 		}
 		for _, argument := range call.Args {

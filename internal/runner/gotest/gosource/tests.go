@@ -54,8 +54,9 @@ func (p *Package) StartsParallel(test string) bool {
 	return false
 }
 
-func (p *Package) reachOfTest(test string) (reached []ast.Node) {
-	for _, f := range p.functions[test] {
+// reachOf returns the body of a function, and all that it names.
+func (p *Package) reachOf(function string) (reached []ast.Node) {
+	for _, f := range p.functions[function] {
 		reached = append(reached, p.reach(f.Body)...)
 	}
 	return reached
@@ -63,7 +64,7 @@ func (p *Package) reachOfTest(test string) (reached []ast.Node) {
 
 // Strings returns the string literals of a top-level test and of all that it names. Its subtests' titles are made of those.
 func (p *Package) Strings(test string) (literals []string) {
-	for _, root := range p.reachOfTest(test) {
+	for _, root := range p.reachOf(test) {
 		for node := range ast.Preorder(root) {
 			if text, ok := stringOf(node); ok {
 				literals = append(literals, text)
@@ -80,5 +81,7 @@ func (p *Package) TestsThatCall(prefix string) []string {
 	if !anyFileCalls {
 		return nil
 	}
-	return slices.DeleteFunc(p.Tests(""), func(test string) bool { return !slices.ContainsFunc(callsIn(p.reachOfTest(test)...), matches) })
+	return slices.DeleteFunc(p.Tests(""), func(test string) bool {
+		return !slices.ContainsFunc(callsIn(p.reachOf(test)...), matches)
+	})
 }
