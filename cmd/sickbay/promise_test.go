@@ -38,7 +38,7 @@ var quickSeeds = map[string][]uint64{
 	"jest":       {3, 20},
 	"gotestsum":  {1},
 	"go":         {2, 4, 23, 30, 260},
-	"mocha":      {8, 63, 76},
+	"mocha":      {3, 8, 63, 71, 76},
 	"pytest":     {4, 8, 9, 22, 23},
 	"rspec":      {1, 2, 5, 6, 8, 10, 14, 54},
 }

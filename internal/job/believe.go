@@ -1,18 +1,21 @@
 package job
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
+	"sickbay/internal/report"
 	"sickbay/internal/result"
 	"sickbay/internal/runner"
+	"sickbay/internal/taskcache"
 )
 
 // settleUnrecorded decides what becomes of all that sickbay could not see of the user's own run.
 // If the runner's exit code can be believed, that is a notice. Otherwise it blocks.
 func (s *session) settleUnrecorded(spec runner.Spec, e *runner.Execution) {
 	part := s.unconfirmed(*e)
-	e.Believed = believable(spec, part)
+	e.Believed = believable(spec, part) && !s.mayHaveEndedEarly(*e)
 	if !e.Believed {
 		e.BlockOnUnrecorded()
 		return
@@ -28,6 +31,18 @@ func (s *session) settleUnrecorded(spec runner.Spec, e *runner.Execution) {
 	if len(e.Unrecorded) == 0 && !e.MayBeEmpty && !slices.ContainsFunc(part.Results, ran) {
 		s.warn("the command passed, but no test ran")
 	}
+}
+
+// mayHaveEndedEarly reports whether a quarantined test could be why a command exited 0 and left no whole report.
+//
+// A test that exits the process with code 0 does that, and had it passed, later tests might have failed. So
+// it takes another explanation: a task cache, or the user's word that there may be nothing to run.
+func (s *session) mayHaveEndedEarly(e runner.Execution) bool {
+	lacksReport := errors.Is(e.Unwritten, report.ErrNoFiles) || e.Unreadable != nil
+	if !lacksReport || len(s.Snapshot.Rules) == 0 {
+		return false
+	}
+	return !s.Record.Origin.Subset && !taskcache.Configured(s.Spec.Repo)
 }
 
 // notice warns of what a run that passed left unrecorded.

@@ -41,7 +41,11 @@ func (s *session) confirmWhole(ctx context.Context, first runner.Execution) (res
 		// The failure may be what kept the report from being written. It blocks already, and no later consent may lift that.
 		part.Proof = result.NoProof
 	default:
-		part.Errors = append(part.Errors, result.Error{Message: "the command did not write all its reports", Detail: last.Unwritten.Error()})
+		lack := result.Error{Message: "the command did not write all its reports", Detail: last.Unwritten.Error()}
+		if *last.ExitCode == 0 {
+			lack.Detail += "\nA quarantined test may have ended it early. If it can have nothing to run, pass --subset."
+		}
+		part.Errors = append(part.Errors, lack)
 	}
 	return part, nil
 }

@@ -49,12 +49,13 @@ func Find(in repo.Repo, arg string) ([]File, error) {
 		files = append(files, found...)
 	}
 	if len(files) == 0 {
-		return nil, fmt.Errorf("%s: %w", arg, errNoFiles)
+		return nil, fmt.Errorf("%s: %w", arg, ErrNoFiles)
 	}
 	return files, nil
 }
 
-var errNoFiles = errors.New("there is no report there; check the path, and that the runner wrote one")
+// ErrNoFiles is for an argument that stands for no file.
+var ErrNoFiles = errors.New("there is no report there; check the path, and that the runner wrote one")
 
 // expand returns a file, or the files in a folder. Runners keep logs and
 // screenshots there too, so only a file named like a report has to be one.
@@ -87,7 +88,7 @@ func glob(in repo.Repo, base, pattern string, options ...doublestar.GlobOption) 
 // cause drops the path from an error, for a message that names the file already.
 func cause(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return errNoFiles
+		return ErrNoFiles
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
