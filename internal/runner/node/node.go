@@ -8,10 +8,8 @@ import (
 	"embed"
 	"io/fs"
 	"path/filepath"
-	"strconv"
 	"strings"
 
-	"sickbay/internal/process"
 	"sickbay/internal/result"
 	"sickbay/internal/runner"
 	"sickbay/internal/runner/hook"
@@ -20,7 +18,7 @@ import (
 //go:embed hooks/*.?js
 var files embed.FS
 
-// The hooks. Each is preloaded from hooks/NAME.cjs.
+// The hooks. Each starts at hooks/NAME.cjs.
 var (
 	Playwright = newHook("playwright", result.StyleArrow, "test", playwrightArguments)
 	Jest       = newHook("jest", result.StyleSpace, "", jestArguments)
@@ -38,10 +36,7 @@ func newHook(name string, style result.Style, subcommand string, arguments argum
 			program = strings.TrimSuffix(program, filepath.Ext(program))
 			return program == name && (subcommand == "" || len(command) > 1 && command[1] == subcommand)
 		},
-		Load: func(folder string, env process.Env) []string {
-			preload := "--require " + strconv.Quote(filepath.ToSlash(filepath.Join(folder, name+".cjs")))
-			return append(wrapNode(folder, preload, env), "NODE_OPTIONS="+strings.TrimSpace(env.Get("NODE_OPTIONS")+" "+preload))
-		},
+		Load: load,
 	}
 	h.Reproduce = func(spec runner.Spec) []string {
 		program, typed := split(spec, h)

@@ -1,37 +1,95 @@
 package node
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"slices"
+	"strconv"
+	"strings"
 
 	"sickbay/internal/process"
 
 	"al.essio.dev/pkg/shellescape"
 )
 
+// load returns the variables that make every Node process preload the hook in folder.
+// It returns none if the hook cannot be set up, and the run then counts as unrecorded.
+func load(folder string, env process.Env) []string {
+	if err := writeMarkers(folder, env); err != nil {
+		return nil
+	}
+	preload := "--require " + strconv.Quote(filepath.ToSlash(filepath.Join(folder, "preload.cjs")))
+	options := "NODE_OPTIONS=" + strings.TrimSpace(env.Get("NODE_OPTIONS")+" "+preload)
+	return append(wrapNode(folder, preload, env), options)
+}
+
+// markers are the variables that runners set for their tests. A process in which one has changed was started by a test.
+var markers = []string{"JEST_WORKER_ID", "VITEST_WORKER_ID", "TEST_WORKER_INDEX", "NODE_TEST_CONTEXT", "PYTEST_CURRENT_TEST"}
+
+func writeMarkers(folder string, env process.Env) error {
+	values := map[string]string{}
+	for _, name := range markers {
+		values[name] = env.Get(name)
+	}
+	data, err := json.Marshal(values)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(folder, "markers.json"), data, 0o600)
+}
+
 // wrapper does nothing below a runner whose session has begun.
-const wrapper = `#!/bin/sh
+const wrapper = `#!%s
 preload=%s
 [ -n "$SICKBAY_EVENTS" ] || case $NODE_OPTIONS in *"$preload"*) ;; *) export NODE_OPTIONS="$NODE_OPTIONS $preload" ;; esac
 exec %s "$@"
 `
 
 // wrapNode returns a PATH whose node puts the preload back, for a package script that sets NODE_OPTIONS
-// itself, as Jest needs for ES modules. Where it cannot, such a script drops the hook, and the run blocks.
+// itself, as Jest needs for ES modules. Where it cannot, such a script drops the hook, and nothing is muted.
 func wrapNode(folder, preload string, env process.Env) []string {
-	for _, dir := range filepath.SplitList(env.Get("PATH")) {
-		node, err := exec.LookPath(filepath.Join(dir, "node"))
-		if err != nil || !filepath.IsAbs(node) || runtime.GOOS == "windows" {
-			continue
-		}
-		bin, script := filepath.Join(folder, "bin"), fmt.Appendf(nil, wrapper, shellescape.Quote(preload), shellescape.Quote(node))
-		if os.Mkdir(bin, 0o700) != nil || os.WriteFile(filepath.Join(bin, "node"), script, 0o700) != nil {
-			break
-		}
-		return []string{"PATH=" + bin + string(os.PathListSeparator) + env.Get("PATH")}
+	node, shell := find("node", env), shellFor(env)
+	if node == "" || shell == "" || runtime.GOOS == "windows" {
+		return nil
 	}
-	return nil
+	bin := filepath.Join(folder, "bin")
+	if err := os.Mkdir(bin, 0o700); err != nil {
+		return nil
+	}
+	script := fmt.Appendf(nil, wrapper, shell, shellescape.Quote(preload), shellescape.Quote(node))
+	if err := os.WriteFile(filepath.Join(bin, "node"), script, 0o700); err != nil {
+		return nil
+	}
+	return []string{"PATH=" + bin + string(os.PathListSeparator) + env.Get("PATH")}
+}
+
+var shellVariable = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+
+// shellFor returns an interpreter that passes all of env on, or "" if there is none.
+// Some versions of sh drop a variable whose name has a dot or a hyphen. Bash keeps it, and reads no start-up file under -p.
+func shellFor(env process.Env) string {
+	hasOddName := slices.ContainsFunc(env, func(variable string) bool { return !shellVariable.MatchString(variable) })
+	if !hasOddName {
+		return "/bin/sh"
+	}
+	if bash := find("bash", env); bash != "" {
+		return bash + " -p"
+	}
+	return ""
+}
+
+// find returns the absolute path of a program on env's PATH, or "".
+func find(program string, env process.Env) string {
+	for _, dir := range filepath.SplitList(env.Get("PATH")) {
+		path, err := exec.LookPath(filepath.Join(dir, program))
+		if err == nil && filepath.IsAbs(path) {
+			return path
+		}
+	}
+	return ""
 }

@@ -79,7 +79,7 @@ class Blame {
   settle(test) {
     const foreign = test.errors.some((error) => this.#deferred.has(error) && this.#deferred.get(error) !== test);
     if (foreign) this.taint(test, 'was charged with a failed expectation that is not its own');
-    const reason = this.#running.get(test) ?? 'ended without having started';
+    const reason = this.#running.get(test) ?? "failed where sickbay's hook cannot tell whose error it is; that needs Jest 29.7 or later";
     this.#running.delete(test);
     return reason;
   }

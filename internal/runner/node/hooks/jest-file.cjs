@@ -16,7 +16,7 @@ const { failureOf, fullName, isFiltered, lineOf, mayRetry, pathOf, testsIn, woul
  * @typedef {ReturnType<typeof failureOf>} Failure
  * @typedef {sickbay.Test & {action: sickbay.Action}} Identity
  * @typedef {Identity & {outcome: string, retry: boolean, worker: string, seconds: number, failures: Failure[],
- *   selfSkipped: boolean, concurrent: boolean}} Attempt
+ *   selfSkipped?: boolean, concurrent?: boolean}} Attempt
  * @typedef {{attempts: Attempt[], errors: sickbay.Failure[]}} Truth
  * @typedef {import('@jest/test-result').TestResult & {truth?: Truth}} Result
  * @typedef {{global: object, handleTestEvent?: (event: any, state: State) => unknown}} Environment
@@ -49,7 +49,7 @@ function hooked(framework) {
       return pending;
     };
     // An await would put this line in the stacks of tests' errors, and Jest would quote it as their source.
-    return framework(globalConfig, config, environment, runtime, path, ...rest)
+    return Promise.resolve(framework(globalConfig, config, environment, runtime, path, ...rest))
       .then((result) => file.complete(result))
       .finally(() => file.close());
   };
@@ -197,7 +197,12 @@ class FileRun {
   complete(result) {
     const tests = this.#state && testsIn(this.#state.rootDescribeBlock);
     const agrees = (/** @type {Test} */ test, /** @type {number} */ i) => this.#identities.has(test) && test.name === result.testResults[i].title;
-    if (tests?.length !== result.testResults.length || !tests.every(agrees)) return result;
+    if (tests?.length !== result.testResults.length || !tests.every(agrees)) {
+      // Jest's own result can then be recorded, unless it has a muted or withheld test as a plain skip.
+      const changed = this.#muted.size > 0 || [...this.#identities.values()].some(({ action }) => sickbay.leavesOut(action));
+      const errors = [{ message: 'the file reported other tests than it ran, so nothing in it can be excused' }];
+      return changed ? { ...result, truth: { attempts: [], errors } } : result;
+    }
     for (const [i, test] of tests.entries()) this.#reconcile(test, result.testResults[i], result);
     return { ...result, truth: this.#truth };
   }
@@ -217,6 +222,10 @@ class FileRun {
     if (!attempt) return;
     attempt.line ??= reported.location?.line;
     const muted = this.#muted.has(test);
+    // A handler that runs after sickbay's may have taken the errors back.
+    if (!muted && attempt.outcome === 'failed' && reported.failureMessages.length === 0 && reported.status !== 'failed') {
+      Object.assign(attempt, { outcome: reported.status === 'passed' ? 'passed' : 'skipped', failures: [] });
+    }
     // An error can come after its test has ended, when it is no longer known to be the test's own.
     const late = muted || attempt.outcome === 'passed' ? reported.failureMessages.map((stack) => failureOf({ stack })) : [];
     if (late.length > 0) {
@@ -243,6 +252,7 @@ class FileRun {
 
   #keepSnapshots() {
     const cutShort = [...this.#identities].filter(([test, { action }]) => this.#muted.has(test) || sickbay.leavesOut(action));
+    if (cutShort.length === 0 && !this.#request.list) return;
     const prefixes = cutShort.map(([test]) => `${fullName(test)}: `);
     keepSnapshots(this.#expect.getState().snapshotState, (name) => this.#request.list || prefixes.some((prefix) => name.startsWith(prefix)));
   }

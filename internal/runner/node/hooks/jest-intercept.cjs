@@ -28,10 +28,10 @@ function intercept(id, wrap) {
  * Wraps one export of a module.
  * @param {string} id
  * @param {string} name
- * @param {(original: any) => unknown} wrap
+ * @param {(original: any, exports: any) => unknown} wrap
  */
 function interceptExport(id, name, wrap) {
-  intercept(id, (exports) => ({ __proto__: exports, [name]: wrap(exports[name]) }));
+  intercept(id, (exports) => ({ __proto__: exports, [name]: wrap(exports[name], exports) }));
 }
 
 /**
@@ -40,7 +40,10 @@ function interceptExport(id, name, wrap) {
  * @param {(original: any) => unknown} wrap
  */
 function interceptDefault(id, wrap) {
-  intercept(id, (exports) => wrap(exports.default ?? exports));
+  intercept(id, (exports) => {
+    if (!exports.default) return wrap(exports);
+    return { __proto__: exports, __esModule: true, default: wrap(exports.default) };
+  });
 }
 
 module.exports = { interceptExport, interceptDefault };

@@ -5,16 +5,19 @@
 
 const { stripVTControlCharacters } = require('node:util');
 const sickbay = require('./sickbay.cjs');
+const { truthOf } = require('./jest-unhooked.cjs');
 
 /**
  * @typedef {import('@jest/test-result').Test} TestFile
  * @typedef {import('./jest-file.cjs').Result} Result
  */
 
-const NOT_HOOKED = "sickbay's hook did not take effect; it needs Jest's default runner and testRunner (jest-circus)";
-
-/** @type {Set<string>} the paths of the files that are accounted for */
-const recorded = new Set();
+/** @type {WeakSet<Result>} */
+const recorded = new WeakSet();
+/** @type {Set<string>} the paths of the files that failed without a result */
+const unloaded = new Set();
+/** @type {Set<string> | undefined} the keys of the files that are planned and have yet to come back, once there is a plan */
+let outstanding;
 
 /**
  * Extends a runner, which is what Jest calls the class that runs files.
@@ -25,21 +28,37 @@ function recording(Runner) {
     /** @param {unknown[]} args */
     constructor(...args) {
       super(...args);
+      if (!this.supportsEventEmitters) return;
       // These come before the listeners through which the user's reporters see a result.
-      this.on?.('test-file-success', (/** @type {[TestFile, Result]} */ [file, result]) => record(file, result));
-      this.on?.('test-file-failure', (/** @type {[TestFile, Error]} */ [file, error]) =>
-        fail(file, 'the file failed to run', error?.stack || error?.message));
+      this.on('test-file-success', (/** @type {[TestFile, Result]} */ [file, result]) => record(file, result));
+      this.on('test-file-failure', (/** @type {[TestFile, Error]} */ [file, error]) => recordFailure(file, error));
     }
 
     /**
      * @param {TestFile[]} files
-     * @param {unknown[]} rest
+     * @param {any[]} rest a watcher, and for a runner without events its callbacks for a start, a result and a failure
      */
     runTests(files, ...rest) {
       const planned = files.filter(isWanted);
-      sickbay.write('planned', { keys: planned.map(keyOf) });
+      const keys = planned.map(keyOf);
+      sickbay.write('planned', { keys });
+      outstanding = new Set([...(outstanding ?? []), ...keys]);
+      if (!this.supportsEventEmitters) rest.splice(2, 2, preceded(rest[2], record), preceded(rest[3], recordFailure));
       return super.runTests(planned, ...rest);
     }
+  };
+}
+
+/**
+ * @template T
+ * @param {(file: TestFile, what: T) => unknown} callback
+ * @param {(file: TestFile, what: T) => void} step
+ * @returns {typeof callback}
+ */
+function preceded(callback, step) {
+  return (file, what) => {
+    step(file, what);
+    return callback(file, what);
   };
 }
 
@@ -63,18 +82,29 @@ function keyOf({ path, context }) {
  * @param {Result} result
  */
 function record(file, result) {
-  const { truth } = result;
+  if (recorded.has(result)) return;
+  recorded.add(result);
+  const truth = result.truth ?? truthOf(file.path, file.context.config.displayName?.name, result);
   delete result.truth;
-  if (!truth) return fail(file, NOT_HOOKED);
 
-  recorded.add(file.path);
   const key = keyOf(file);
+  outstanding?.delete(key);
   for (const attempt of truth.attempts) sickbay.write('attempt', { key, ...attempt });
   for (const { message, detail } of truth.errors) fail(file, message, detail);
   if (result.testExecError) fail(file, 'the file failed outside its tests', result.testExecError.stack);
-  if (result.testResults.length === 0) fail(file, 'the file has no tests');
+  else if (result.testResults.length === 0) recordFailure(file, undefined, 'the file has no tests');
   // Jest prints nothing of a file whose tests are all pending, not even what they logged.
-  if (truth.attempts.some(({ outcome }) => outcome === 'failed')) result.skipped = false;
+  if (result.skipped && truth.attempts.some(({ outcome }) => outcome === 'failed')) result.skipped = false;
+}
+
+/**
+ * @param {TestFile} file
+ * @param {Error | undefined} error
+ */
+function recordFailure(file, error, message = 'the file failed to run') {
+  unloaded.add(file.path);
+  outstanding?.delete(keyOf(file));
+  fail(file, message, error?.stack || error?.message);
 }
 
 /**
@@ -83,18 +113,24 @@ function record(file, result) {
  * @param {string | null} [detail]
  */
 function fail(file, message, detail) {
-  recorded.add(file.path);
-  sickbay.write('error', { key: keyOf(file), scope: sickbay.relative(file.path), message, detail: stripVTControlCharacters(detail ?? '') });
+  const scope = sickbay.relative(file.path);
+  sickbay.write('error', { key: keyOf(file), scope, message, detail: stripVTControlCharacters(detail ?? '') });
 }
 
 /**
- * Reports the files that a runner of another kind ran.
+ * Records the files of a runner that could not be extended, such as an ES module or that of an old Jest.
  * @param {Result[]} results all of the run's
  */
-function reportUnrecorded(results) {
-  for (const { testFilePath } of results) {
-    if (!recorded.has(testFilePath)) sickbay.write('error', { scope: sickbay.relative(testFilePath), message: NOT_HOOKED });
+function recordRest(results) {
+  for (const result of results) {
+    // Jest makes up a result for a file that failed to run or has no tests.
+    if (result.testExecError && unloaded.has(result.testFilePath)) continue;
+    const file = { path: result.testFilePath ?? '', context: { config: { displayName: result.displayName } } };
+    record(/** @type {TestFile} */ (file), result);
   }
 }
 
-module.exports = { recording, reportUnrecorded };
+/** Returns how many planned files have not come back, or undefined if none was ever planned. */
+const countOutstanding = () => outstanding?.size;
+
+module.exports = { recording, recordRest, countOutstanding };

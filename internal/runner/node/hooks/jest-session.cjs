@@ -5,7 +5,7 @@ const sickbay = require('./sickbay.cjs');
 const { hookFramework } = require('./jest-file.cjs');
 const { interceptDefault, interceptExport } = require('./jest-intercept.cjs');
 const { hookJUnit } = require('./jest-junit.cjs');
-const { recording, reportUnrecorded } = require('./jest-recorder.cjs');
+const { countOutstanding, recordRest, recording } = require('./jest-recorder.cjs');
 const { hookWorkers } = require('./jest-worker.cjs');
 
 /**
@@ -27,26 +27,34 @@ const ASIDE = {
   testResultsProcessor: undefined,
   updateSnapshot: 'none',
 };
+const OLDEST = '28';
 const NO_GLOBAL_HOOKS = { globalSetup: undefined, globalTeardown: undefined };
 
 /**
  * @param {RunCLI} runCLI
+ * @param {string} version
  * @returns {RunCLI}
  */
-function inSession(runCLI) {
+function inSession(runCLI, version) {
   return async (argv, projects) => {
     // A script may do one of these before it runs the tests.
     if (argv.clearCache || argv.showConfig || argv.listTests || argv.collectTests) return runCLI(argv, projects);
 
+    // Of an older Jest, only the results are read, once it has ended.
+    const hookable = sickbay.isAtLeast(version, OLDEST);
+    if (!hookable && sickbay.request().aside) sickbay.stepAside('jest', `it needs version ${OLDEST} or later`);
     sickbay.begin('jest');
-    interceptExport('jest-config', 'readConfigs', hooking);
-    hookWorkers();
-    hookJUnit();
-    // Jest leaves through process.exit when it bails out or finds no tests. An early exit with 0 is never its own.
+    if (hookable) {
+      interceptExport('jest-config', 'readConfigs', hooking);
+      hookWorkers();
+      hookJUnit();
+    }
+    // Jest leaves through process.exit when it bails out or finds no tests.
     process.once('exit', (code) => code && sickbay.write('end'));
+    sickbay.endOnCleanExit(cutsNoTestShort);
     try {
       const run = await runCLI(argv, projects);
-      reportUnrecorded(run.results.testResults);
+      recordRest(run.results.testResults);
       // An obsolete snapshot file is no fault of a listing.
       if (sickbay.request().list) run.results.success = run.results.numRuntimeErrorTestSuites === 0;
       sickbay.write('end');
@@ -54,6 +62,43 @@ function inSession(runCLI) {
     } catch (error) {
       sickbay.write('error', { message: 'Jest failed outside its tests', detail: String(error) });
       throw error;
+    }
+  };
+}
+
+/** Reports whether the call of process.exit that is under way leaves no test unfinished. */
+function cutsNoTestShort() {
+  const outstanding = countOutstanding();
+  if (outstanding !== undefined) return outstanding === 0;
+  // Where no plan is known, the stack tells: a test's process.exit is a function of jest-runner's.
+  if (/jest-runner[/\\]build/.test(String(new Error().stack))) return false;
+  sickbay.write('unrecorded', { message: 'Jest exited before it had reported any test' });
+  return true;
+}
+
+/** @param {GlobalConfig} config */
+const mayBeEmpty = (config) => config.passWithNoTests || config.lastCommit || config.findRelatedTests || config.onlyChanged;
+
+/**
+ * Lets a shard be empty. A suite may be so only if Jest, left alone, would allow it.
+ * @param {GlobalConfig} config
+ * @returns {Partial<GlobalConfig>}
+ */
+function allowEmptyShard(config) {
+  if (!mayBeEmpty(config)) interceptDefault(config.testSequencer, refusingEmptySuite);
+  return { passWithNoTests: true };
+}
+
+/** @param {any} Sequencer */
+function refusingEmptySuite(Sequencer) {
+  return class extends Sequencer {
+    /**
+     * @param {unknown[]} files all of the suite's
+     * @param {unknown} options
+     */
+    shard(files, options) {
+      if (files.length === 0) sickbay.write('error', { message: 'Jest found no tests' });
+      return super.shard(files, options);
     }
   };
 }
@@ -83,8 +128,8 @@ function adjusted(read) {
   const { aside, list, trial, split } = sickbay.request();
   const globalConfig = { ...read.globalConfig, ...(aside && ASIDE), ...(list && NO_GLOBAL_HOOKS) };
   if (trial) Object.assign(globalConfig, require('./jest-trial.cjs').configure(globalConfig));
-  if (globalConfig.shard) globalConfig.passWithNoTests = true;
-  else if (split) Object.assign(globalConfig, require('./jest-split.cjs').configure(globalConfig));
+  if (globalConfig.shard) Object.assign(globalConfig, allowEmptyShard(globalConfig));
+  else if (split) Object.assign(globalConfig, require('./jest-split.cjs').configure(globalConfig, mayBeEmpty(globalConfig)));
   const configs = list ? read.configs.map((config) => ({ ...config, ...NO_GLOBAL_HOOKS })) : read.configs;
   return { ...read, globalConfig, configs };
 }

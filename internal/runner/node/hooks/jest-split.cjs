@@ -12,13 +12,16 @@ const split = require('./split.cjs');
 
 let usersSequencer = '';
 let namePattern = '';
+let suiteMayBeEmpty = false;
 
 /**
  * Returns what a split changes in the configuration.
  * @param {GlobalConfig} config
+ * @param {boolean} mayBeEmpty whether Jest, left alone, would pass a suite without files
  * @returns {Partial<GlobalConfig>}
  */
-function configure(config) {
+function configure(config, mayBeEmpty) {
+  suiteMayBeEmpty = mayBeEmpty;
   usersSequencer = config.testSequencer;
   namePattern = config.testNamePattern ?? '';
   return { testSequencer: __filename, passWithNoTests: true };
@@ -36,6 +39,7 @@ class Sequencer {
 
   /** @param {TestFile[]} files */
   async sort(files) {
+    if (files.length === 0 && !suiteMayBeEmpty) sickbay.write('error', { message: 'Jest found no tests' });
     const { default: loaded } = await import(pathToFileURL(usersSequencer).href);
     this.#users = new (loaded.default ?? loaded)(this.#options);
     /** @type {TestFile[]} */

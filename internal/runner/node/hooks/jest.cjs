@@ -3,4 +3,5 @@
 // It waits for a call of runCLI, which Jest's own program and those that embed Jest all make.
 'use strict';
 
-require('./jest-intercept.cjs').interceptExport('@jest/core', 'runCLI', (runCLI) => require('./jest-session.cjs').inSession(runCLI));
+require('./jest-intercept.cjs').interceptExport('@jest/core', 'runCLI', (runCLI, core) =>
+  require('./jest-session.cjs').inSession(runCLI, core.getVersion?.() ?? ''));

@@ -91,6 +91,11 @@ class SickbayReporter {
     const { trial } = sickbay.request();
     sickbay.write('session', { seed: trial && !trial.asTyped ? trial.seed : seed, workers, replay, sharded: config.shard !== null });
 
+    sickbay.endOnCleanExit(() => {
+      this.#reportOutside();
+      return !this.#overlaps.busy;
+    });
+
     const tests = suite.allTests();
     if (sickbay.request().list) {
       for (const test of tests.map(identify)) {
@@ -192,11 +197,11 @@ class SickbayReporter {
       for (const each of action === 'watch' ? test.results : [result]) each.status = 'skipped';
       test.expectedStatus = 'skipped';
     } else if (own) { // a retry will decide, or an earlier attempt's error stands
-      for (const each of [test, result]) each.annotations = each.annotations.filter(({ type }) => type !== own.type);
+      for (const each of [test, result]) each.annotations = each.annotations?.filter(({ type }) => type !== own.type);
     } else if (sickbay.mutes(action)) {
       const why = note(NOT_MUTED)?.description ?? "lost its worker, or sickbay's hook did not take effect there";
       this.#outside.set(test, { message: `${test.title} ${why}`, detail: failures.at(-1)?.message });
-      if (retried) result.annotations = result.annotations.filter(({ type }) => type !== NOT_MUTED);
+      if (retried) result.annotations = result.annotations?.filter(({ type }) => type !== NOT_MUTED);
     } else if (this.#shared.has(identity.project)) {
       this.#outside.set(test, { message: `${test.title} failed in the project ${identity.project}, which others rely on` });
     }
@@ -207,8 +212,12 @@ class SickbayReporter {
     sickbay.write('error', { message: 'the run failed outside its tests', detail: error.stack ?? failure(error).message });
   }
 
-  onEnd() {
+  #reportOutside() {
     for (const [test, error] of this.#outside) sickbay.write('error', { scope: identify(test).scope, ...error });
+  }
+
+  onEnd() {
+    this.#reportOutside();
     sickbay.write('end');
   }
 }

@@ -3,9 +3,19 @@
 
 const sickbay = require('./sickbay.cjs');
 
-if (process.argv[2] === 'test' && sickbay.isProgram(/\/(@playwright\/test|playwright)\/cli\.js$/)) {
+const OLDEST = '1.44';
+
+function hook() {
+  const fs = require('node:fs');
   const path = require('node:path');
   sickbay.begin('playwright');
+  // Once there are events, the reporter sees to the session's end. It hears of no run under --help, for one.
+  const events = String(process.env.SICKBAY_EVENTS);
+  sickbay.endOnCleanExit(() => {
+    if (fs.statSync(events).size > 0) return false;
+    sickbay.write('unrecorded', { message: 'Playwright exited before it had collected any test' });
+    return true;
+  });
 
   const { list, aside, others, trial, split } = sickbay.request();
   // Loading it here keeps Playwright from transpiling it.
@@ -28,4 +38,14 @@ if (process.argv[2] === 'test' && sickbay.isProgram(/\/(@playwright\/test|playwr
   if (list) options.push('--list');
   if (split || (aside && others === 'omit')) options.push('--pass-with-no-tests');
   process.argv.splice(3, 0, ...options);
+}
+
+if (process.argv[2] === 'test' && sickbay.isProgram(/\/(@playwright\/test|playwright)\/cli\.js$/)) {
+  if (!sickbay.isAtLeast(sickbay.programVersion(), OLDEST)) {
+    sickbay.stepAside('playwright', `it needs version ${OLDEST} or later`);
+  } else if (process.env.PW_TEST_REPORTER && !sickbay.request().aside) {
+    sickbay.stepAside('playwright', 'PW_TEST_REPORTER is taken; name that reporter in the config instead');
+  } else {
+    hook();
+  }
 }

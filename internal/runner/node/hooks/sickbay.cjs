@@ -41,6 +41,7 @@ function isProgram(script) {
 
 /** The file of this process's session. Workers inherit it. */
 let eventsFile = process.env[EVENTS];
+let ended = false;
 
 /**
  * Starts a session, in a runner's main process. Its children no longer preload hooks.
@@ -56,17 +57,59 @@ function begin(runner) {
     if (value) process.env[name] = value;
     else delete process.env[name];
   }
+  // The wrapper of node is there to put the preload back.
+  const searched = process.env.PATH?.split(path.delimiter).filter((dir) => !dir.startsWith(folder + path.sep));
+  if (searched) process.env.PATH = searched.join(path.delimiter);
+  ended = false;
+}
+
+/**
+ * Leaves a runner that cannot be hooked as it is. A run of sickbay's own would then do what it must not, so that stops.
+ * @param {string} runner
+ * @param {string} why
+ */
+function stepAside(runner, why) {
+  begin(runner);
+  write('unrecorded', { message: `sickbay's hook does not work on this ${runner}: ${why}` });
+  write('end');
+  if (request().aside) process.exit(1);
+}
+
+/**
+ * Ends the session if the process exits 0 before its time, as it does when a global teardown calls process.exit.
+ * @param {() => boolean} mayEnd reports that no test is cut short by that, and may write last events
+ */
+function endOnCleanExit(mayEnd) {
+  process.once('exit', (code) => {
+    if (code === 0 && !ended && mayEnd()) write('end');
+  });
+}
+
+/**
+ * @param {string} version
+ * @param {string} oldest
+ */
+const isAtLeast = (version, oldest) => version.localeCompare(oldest, 'en', { numeric: true }) >= 0;
+
+/** Returns the version of the package whose script this process runs. That script must be at the package's top. */
+function programVersion() {
+  try {
+    return String(JSON.parse(fs.readFileSync(path.join(fs.realpathSync(process.argv[1]), '../package.json'), 'utf8')).version);
+  } catch {
+    return '';
+  }
 }
 
 const { appendFileSync } = fs; // before a test can mock it
 
 /**
  * Writes an event at once, so that a crash leaves what came before it.
- * @param {'session' | 'split' | 'planned' | 'attempt' | 'error' | 'end'} event
+ * @param {'session' | 'split' | 'planned' | 'attempt' | 'error' | 'unrecorded' | 'end'} event
  * @param {object} [fields]
  */
 function write(event, fields) {
   if (!eventsFile) throw new Error('sickbay: this process is in no session');
+  if (event === 'end') ended = true;
   appendFileSync(eventsFile, JSON.stringify({ event, ...fields }) + '\n');
 }
 
@@ -152,4 +195,8 @@ function takeOption(...options) {
   return value;
 }
 
-module.exports = { folder, request, isProgram, begin, write, relative, sha256, positionOf, actionFor, mutes, leavesOut, takeOption };
+module.exports = {
+  folder, request, isProgram, programVersion, isAtLeast, takeOption,
+  begin, stepAside, endOnCleanExit, write,
+  relative, sha256, positionOf, actionFor, mutes, leavesOut,
+};

@@ -130,6 +130,9 @@ function reportSuite(suite) {
   for (const task of suite.tasks) if (task.type === 'suite') reportSuite(task);
 }
 
+/** @param {TestModule} module */
+const isUnfinished = (module) => ['queued', 'pending'].includes(module.state());
+
 /** @implements {Reporter} */
 class SickbayReporter {
   #vitest;
@@ -156,6 +159,13 @@ class SickbayReporter {
       sickbay.write('attempt', { ...test, action, outcome: 'skipped' });
     }
     this.onTestRunEnd(testModules, unhandledErrors);
+  }
+
+  /** Reports whether an exit before the end of the run leaves no test unfinished, and says what that loses. */
+  cutsNoTestShort() {
+    if (this.#files.some(({ testModule }) => testModule && isUnfinished(testModule))) return false;
+    sickbay.write('unrecorded', { message: 'Vitest exited before the end of its run' });
+    return true;
   }
 
   /** @param {readonly TestSpecification[]} files */
@@ -222,10 +232,10 @@ class SickbayReporter {
     for (const [id, { task }] of this.#waiting) this.#settle(id, task.result); // one that is refused has no event
     modules.map(fileOf).forEach(reportSuite);
     for (const { moduleId, testModule } of this.#files) {
+      const scope = sickbay.relative(moduleId);
+      if (testModule && isUnfinished(testModule)) sickbay.write('error', { scope, message: 'the file did not run to its end' });
       // Vitest 4 announces the files of other shards too.
-      if (testModule ? ['queued', 'pending'].includes(testModule.state()) : !config.shard) {
-        sickbay.write('error', { scope: sickbay.relative(moduleId), message: 'the file did not run to its end' });
-      }
+      if (!testModule && !config.shard) sickbay.write('unrecorded', { scope, message: 'the file never began' });
     }
     if (errors.length > 0 && !config.dangerouslyIgnoreUnhandledErrors) {
       sickbay.write('error', { message: 'the run failed outside its tests', detail: detail(errors) });

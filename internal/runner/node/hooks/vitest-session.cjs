@@ -14,6 +14,8 @@ const { loadPlainSkips } = require('./vitest-skips.cjs');
  *   specifications: Pick<Vitest, 'getRelevantTestSpecifications'>}} Internals
  */
 
+const NODE_POOLS = ['forks', 'threads', 'vmForks', 'vmThreads'];
+
 /**
  * @param {Vitest} instance
  * @param {string[]} [filters]
@@ -29,6 +31,7 @@ async function run(instance, filters) {
   for (const project of new Set([vitest.getRootProject(), ...vitest.projects])) watchTeardown(project);
 
   const reporter = new SickbayReporter(instance, await loadPlainSkips(vitest.distPath));
+  sickbay.endOnCleanExit(() => reporter.cutsNoTestShort());
   if (list) {
     const collected = await vitest.collect(filters, { staticParse: false });
     reporter.list(collected);
@@ -59,7 +62,8 @@ function describe(vitest) {
 }
 
 /**
- * No reporter hears of a failed global teardown, and Vitest 4 exits 0 after one.
+ * No reporter hears of a failed global teardown, and Vitest 4 exits 0 after one. That exit code is believed
+ * only of a run that sickbay did not change.
  * @param {TestProject & {_teardownGlobalSetup?: () => Promise<void>}} project
  */
 function watchTeardown(project) {
@@ -67,7 +71,7 @@ function watchTeardown(project) {
   if (!teardown) return;
   project._teardownGlobalSetup = () =>
     teardown().catch((error) => {
-      sickbay.write('error', { message: 'the global teardown failed', detail: String(error?.stack ?? error) });
+      sickbay.write('unrecorded', { message: 'the global teardown failed', detail: String(error?.stack ?? error) });
       throw error;
     });
 }
@@ -78,13 +82,15 @@ function watchTeardown(project) {
  * @param {string} file for the class's module
  */
 function hookWorkers({ config, vite, vitest }, file) {
-  if (config.browser.enabled) return; // a browser has no access to the hook's files
+  // A browser has no access to the hook's files, and a custom pool may have none.
+  if (config.browser.enabled || !NODE_POOLS.includes(config.pool)) return;
   const base = config.runner ? 'default' : 'TestRunner';
   const index = path.join(vitest.distPath, 'index.js');
   const source = [
     `import { ${base} as Base } from ${JSON.stringify(config.runner ?? index)};`,
     `import { test } from ${JSON.stringify(index)};`,
-    "import { createRequire } from 'node:module';", // keeps the hook from the user's Vite plugins
+    // This keeps the hook from the user's Vite plugins and aliases, which may replace even Node's own modules.
+    "const { createRequire } = globalThis.process.getBuiltinModule?.('node:module') ?? (await import('node:module'));",
     `const extend = createRequire(${JSON.stringify(__filename)})('./vitest-worker.cjs');`,
     `export default extend(Base, test, ${Boolean(config.passWithNoTests)});`,
   ];

@@ -15,18 +15,20 @@ const origin = new AsyncLocalStorage();
 const follow = (task) => origin.enterWith(task);
 
 /**
- * Calls onStray when another test's code adds an error to a test that has begun.
+ * Calls onStray when other code, such as another test's or a shared hook's, adds an error to a test that has begun.
  * @param {RunnerTestCase} task
  * @param {() => void} onStray
+ * @returns {() => void} stops that
  */
 function watchErrors(task, onStray) {
-  if (!task.result) return;
+  if (!task.result) return () => {};
   const errors = (task.result.errors ??= []);
   const push = (/** @type {unknown[]} */ ...more) => {
-    if ((origin.getStore() ?? task) !== task) onStray();
+    if (origin.getStore() !== task) onStray();
     return Array.prototype.push.apply(errors, more);
   };
   Object.defineProperty(errors, 'push', { value: push, configurable: true });
+  return () => void Reflect.deleteProperty(errors, 'push');
 }
 
 module.exports = { follow, watchErrors };

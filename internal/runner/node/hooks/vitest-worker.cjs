@@ -23,7 +23,8 @@ const arrange = trial && require('./vitest-order.cjs').arrange;
 /**
  * Of each test to mute: its note, how many attempts got as far as its setup or body, and how many of its errors came from those.
  * If some are known not to be its own, foreign says how.
- * @type {WeakMap<RunnerTestCase, {note: string, before: number, began: number, own: number, trouble?: () => boolean, foreign?: string}>}
+ * @type {WeakMap<RunnerTestCase, {note: string, before: number, began: number, own: number, trouble?: () => boolean,
+ *   stopWatching?: () => void, foreign?: string}>}
  */
 const watched = new WeakMap();
 let watching = false;
@@ -120,11 +121,12 @@ function attach(runner, test) {
     const watch = watched.get(task);
     if (!watch) return;
     watch.before = countErrors(task);
-    watchErrors(task, () => (watch.foreign ??= 'was charged with a failed expectation of another test'));
+    watch.stopWatching = watchErrors(task, () => (watch.foreign ??= 'was charged with a failed expectation that is not its own'));
   });
   before(runner, 'onTaskFinished', (task) => {
     const watch = watched.get(task);
     if (!watch) return;
+    watch.stopWatching?.();
     watch.began++;
     watch.own += countErrors(task) - watch.before;
     if (watch.trouble?.()) watch.foreign ??= SHARED_FIXTURE;
@@ -147,6 +149,7 @@ function attach(runner, test) {
 module.exports = (Base, test, passWithNoTests) =>
   class extends Base {
     #attached = false;
+    #inherited = /** @type {Runner} */ (this).onBeforeCollect;
 
     /**
      * Vitest wraps a new runner's methods, to report tests and to bail out. Only by now can sickbay get ahead of that.
@@ -156,6 +159,6 @@ module.exports = (Base, test, passWithNoTests) =>
       if (!this.#attached) attach(this, test);
       this.#attached = true;
       this.config.passWithNoTests = passWithNoTests;
-      return Base.prototype.onBeforeCollect?.call(this, paths);
+      return this.#inherited?.call(this, paths);
     };
   };
