@@ -76,16 +76,14 @@ function cutsNoTestShort() {
   return true;
 }
 
-/** @param {GlobalConfig} config */
-const mayBeEmpty = (config) => config.passWithNoTests || config.lastCommit || config.findRelatedTests || config.onlyChanged;
-
 /**
  * Lets a shard be empty. A suite may be so only if Jest, left alone, would allow it.
  * @param {GlobalConfig} config
  * @returns {Partial<GlobalConfig>}
  */
 function allowEmptyShard(config) {
-  if (!mayBeEmpty(config)) interceptDefault(config.testSequencer, refusingEmptySuite);
+  const suiteMayBeEmpty = config.passWithNoTests || config.lastCommit || config.findRelatedTests || config.onlyChanged;
+  if (!suiteMayBeEmpty) interceptDefault(config.testSequencer, refusingEmptySuite);
   return { passWithNoTests: true };
 }
 
@@ -129,7 +127,7 @@ function adjusted(read) {
   const globalConfig = { ...read.globalConfig, ...(aside && ASIDE), ...(list && NO_GLOBAL_HOOKS) };
   if (trial) Object.assign(globalConfig, require('./jest-trial.cjs').configure(globalConfig));
   if (globalConfig.shard) Object.assign(globalConfig, allowEmptyShard(globalConfig));
-  else if (split) Object.assign(globalConfig, require('./jest-split.cjs').configure(globalConfig, mayBeEmpty(globalConfig)));
+  else if (split) Object.assign(globalConfig, require('./jest-split.cjs').configure(globalConfig));
   const configs = list ? read.configs.map((config) => ({ ...config, ...NO_GLOBAL_HOOKS })) : read.configs;
   return { ...read, globalConfig, configs };
 }

@@ -12,16 +12,13 @@ const split = require('./split.cjs');
 
 let usersSequencer = '';
 let namePattern = '';
-let suiteMayBeEmpty = false;
 
 /**
  * Returns what a split changes in the configuration.
  * @param {GlobalConfig} config
- * @param {boolean} mayBeEmpty whether Jest, left alone, would pass a suite without files
  * @returns {Partial<GlobalConfig>}
  */
-function configure(config, mayBeEmpty) {
-  suiteMayBeEmpty = mayBeEmpty;
+function configure(config) {
   usersSequencer = config.testSequencer;
   namePattern = config.testNamePattern ?? '';
   return { testSequencer: __filename, passWithNoTests: true };
@@ -39,7 +36,6 @@ class Sequencer {
 
   /** @param {TestFile[]} files */
   async sort(files) {
-    if (files.length === 0 && !suiteMayBeEmpty) sickbay.write('error', { message: 'Jest found no tests' });
     const { default: loaded } = await import(pathToFileURL(usersSequencer).href);
     this.#users = new (loaded.default ?? loaded)(this.#options);
     /** @type {TestFile[]} */

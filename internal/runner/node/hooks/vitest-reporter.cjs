@@ -130,6 +130,15 @@ function reportSuite(suite) {
   for (const task of suite.tasks) if (task.type === 'suite') reportSuite(task);
 }
 
+/**
+ * Fails a file without tests, as a worker that is not hooked would have but for sickbay's passWithNoTests.
+ * @param {RunnerTestFile} file
+ */
+function refuseIfEmpty(file) {
+  if (file.tasks.length > 0 || file.result?.state === 'fail' || file.pool === 'typescript') return;
+  sickbay.write('error', { scope: sickbay.relative(file.filepath), message: 'the file has no tests' });
+}
+
 /** @param {TestModule} module */
 const isUnfinished = (module) => ['queued', 'pending'].includes(module.state());
 
@@ -137,6 +146,8 @@ const isUnfinished = (module) => ['queued', 'pending'].includes(module.state());
 class SickbayReporter {
   #vitest;
   #plainSkips;
+  /** The user's passWithNoTests, which sickbay turns on so that a shard may be empty. */
+  #allowsEmptyFiles;
   /** @type {InstanceType<typeof Overlaps<string>>} */
   #overlaps = new Overlaps();
   /** @type {readonly TestSpecification[]} */
@@ -151,6 +162,7 @@ class SickbayReporter {
   constructor(vitest, plainSkips) {
     this.#vitest = vitest;
     this.#plainSkips = plainSkips;
+    this.#allowsEmptyFiles = vitest.config.passWithNoTests;
   }
 
   /** @param {TestRunResult} collected */
@@ -231,6 +243,7 @@ class SickbayReporter {
     const { config } = this.#vitest;
     for (const [id, { task }] of this.#waiting) this.#settle(id, task.result); // one that is refused has no event
     modules.map(fileOf).forEach(reportSuite);
+    if (config.passWithNoTests && !this.#allowsEmptyFiles) modules.map(fileOf).forEach(refuseIfEmpty);
     for (const { moduleId, testModule } of this.#files) {
       const scope = sickbay.relative(moduleId);
       if (testModule && isUnfinished(testModule)) sickbay.write('error', { scope, message: 'the file did not run to its end' });
