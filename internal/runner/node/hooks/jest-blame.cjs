@@ -8,6 +8,9 @@ const { AsyncLocalStorage } = require('node:async_hooks');
 
 /** @typedef {import('./jest-tests.cjs').Test} Test */
 
+/** Older versions do not announce that a test has started. */
+const NEVER_STARTED = "failed where sickbay's hook cannot tell whose error it is; that needs Jest 29.7 or later";
+
 class Blame {
   /** @type {AsyncLocalStorage<Test>} */
   #origin = new AsyncLocalStorage();
@@ -79,7 +82,7 @@ class Blame {
   settle(test) {
     const foreign = test.errors.some((error) => this.#deferred.has(error) && this.#deferred.get(error) !== test);
     if (foreign) this.taint(test, 'was charged with a failed expectation that is not its own');
-    const reason = this.#running.get(test) ?? "failed where sickbay's hook cannot tell whose error it is; that needs Jest 29.7 or later";
+    const reason = this.#running.get(test) ?? NEVER_STARTED;
     this.#running.delete(test);
     return reason;
   }

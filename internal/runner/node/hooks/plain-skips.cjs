@@ -20,7 +20,8 @@ const OPTIONS = new Set([
 ]);
 
 /** Facts of the machine and the project. Variables other than CI are not among them, since a test may set one for the next. */
-const FACT = /^(process\.(platform|arch|version|versions\.\w+|env\.CI)|os\.(platform|arch|type)\(\)|test\.info\(\)\.project\.name)$/;
+const FACT =
+  /^(process\.(platform|arch|version|versions\.\w+|env\.CI)|os\.(platform|arch|type)\(\)|test\.info\(\)\.project\.name)$/;
 
 /** Methods and functions whose result depends only on their operands. */
 const PURE = new Set(['includes', 'startsWith', 'endsWith', 'match', 'test', 'toLowerCase', 'Boolean', 'Number', 'parseInt']);

@@ -40,6 +40,15 @@ function attachmentsOf({ attachments }, failed) {
   });
 }
 
+/**
+ * Parses a test file with the Babel that Playwright ships.
+ * @param {string} source
+ * @param {string} file
+ */
+function parse(source, file) {
+  return require(inPlaywright('lib/transform/babelBundle.js')).babelParse(source, file, true);
+}
+
 /** @implements {Reporter} */
 class SickbayReporter {
   /** @type {Map<TestCase, Action>} */
@@ -52,7 +61,7 @@ class SickbayReporter {
   #keys = new Map();
   /** @type {Set<TestCase>} the tests that were skipped before any had run */
   #declaredSkipped = new Set();
-  #plainSkips = new PlainSkips((source, file) => require(inPlaywright('lib/transform/babelBundle.js')).babelParse(source, file, true));
+  #plainSkips = new PlainSkips(parse);
   /** @type {InstanceType<typeof Overlaps<TestCase>>} */
   #overlaps = new Overlaps();
   #flakyFails = false;
