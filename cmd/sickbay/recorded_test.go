@@ -27,7 +27,7 @@ func TestRecordedRuns(t *testing.T) {
 	for _, path := range paths {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
 			dir, facts := unpack(t, path)
-			v := gateIn(t, dir, "--exit-code", facts["exit code"], "--junit", "merged.xml", "report")
+			v := gateIn(t, dir, "--trust-reports", "--exit-code", facts["exit code"], "--junit", "merged.xml", "report")
 			if passed := v.Verdict == "pass"; passed != (facts["verdict"] == "pass") {
 				t.Fatalf("got %+v, want %s", v, facts["verdict"])
 			}
@@ -35,7 +35,7 @@ func TestRecordedRuns(t *testing.T) {
 			if red := bytes.Contains(merged, []byte("<failure")) || bytes.Contains(merged, []byte("<error")); err != nil || red == (v.Verdict == "pass") {
 				t.Errorf("the verdict is %s, but the merged report is: %s %v", v.Verdict, merged, err)
 			}
-			if again := gateIn(t, dir, "merged.xml"); again.Counts != v.Counts || (again.Verdict == "pass") != (v.Verdict == "pass") {
+			if again := gateIn(t, dir, "--trust-reports", "merged.xml"); again.Counts != v.Counts || (again.Verdict == "pass") != (v.Verdict == "pass") {
 				t.Errorf("the merged report gives %+v, want %+v", again, v)
 			}
 		})

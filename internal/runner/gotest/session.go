@@ -76,7 +76,7 @@ func (s *session) ask(ctx context.Context, verb string, args ...string) ([]byte,
 	var stderr bytes.Buffer
 	args = s.spec.Launch(slices.Concat([]string{s.goTool, verb}, s.args.typed("C"), args)...).Args
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stderr = s.spec.Repo.Dir, s.spec.Env.With("PWD="+s.spec.Repo.Dir), &stderr
+	cmd.Dir, cmd.Env, cmd.Stderr = s.spec.Repo.Dir, s.spec.Env.ForChild().With("PWD="+s.spec.Repo.Dir), &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return nil, fmt.Errorf("go %s: %w %s", verb, err, bytes.TrimSpace(stderr.Bytes()))
