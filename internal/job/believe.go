@@ -8,7 +8,6 @@ import (
 	"sickbay/internal/report"
 	"sickbay/internal/result"
 	"sickbay/internal/runner"
-	"sickbay/internal/taskcache"
 )
 
 // settleUnrecorded decides what becomes of all that sickbay could not see of the user's own run.
@@ -42,7 +41,7 @@ func (s *session) mayHaveEndedEarly(e runner.Execution) bool {
 	if !lacksReport || len(s.Snapshot.Rules) == 0 {
 		return false
 	}
-	return !s.Record.Origin.Subset && !taskcache.Configured(s.Spec.Repo)
+	return !s.Record.Origin.Subset && !s.runner.StartsCache
 }
 
 // notice warns of what a run that passed left unrecorded.

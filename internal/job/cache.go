@@ -38,9 +38,6 @@ func mutingWouldHelp(results []*result.Result, spec runner.Spec) bool {
 }
 
 // joinRuns returns what a plain run and the muted run after it show together. A failure in either stands.
-//
-// The first failure ends a plain run, and with it the tasks that were under way. So of its errors only those
-// stand that belong to a file. Whatever else went wrong there was not cached, and has run again.
 func joinRuns(plain, muted result.Report) result.Report {
 	var second result.Builder
 	for _, r := range muted.Results {
@@ -57,13 +54,21 @@ func joinRuns(plain, muted result.Report) result.Report {
 			joined.Errors = append(joined.Errors, result.Error{Scope: r.Scope, Message: "the muted run proves nothing, since it left out " + r.Name()})
 		}
 	}
-	for _, e := range plain.Errors {
-		if e.Scope != "" && !slices.ContainsFunc(muted.Errors, func(again result.Error) bool { return again.String() == e.String() }) {
+	for _, e := range outlastingErrors(plain.Errors) {
+		if !slices.ContainsFunc(muted.Errors, func(again result.Error) bool { return again.String() == e.String() }) {
 			joined.Errors = append(joined.Errors, e)
 		}
 	}
 	joined.Sessions = slices.Concat(muted.Sessions, plain.Sessions)
 	return joined
+}
+
+// outlastingErrors returns those of a plain run's errors that stand whatever a muted run shows.
+//
+// The first failure ends a plain run, and with it the tasks that were under way. So only errors that belong
+// to a file stand. Whatever else went wrong was not cached, and runs again.
+func outlastingErrors(all []result.Error) []result.Error {
+	return slices.DeleteFunc(slices.Clone(all), func(e result.Error) bool { return e.Scope == "" })
 }
 
 // keepOutOfEnclosingCache blocks a part that passes only through sickbay's doing, if sickbay runs inside a task that is cached.

@@ -108,7 +108,7 @@ func (s *session) runMissed(ctx context.Context, part *result.Part) error {
 
 // checkEmptyShard lets a shard be empty if its suite is not.
 func (s *session) checkEmptyShard(ctx context.Context, e *runner.Execution) error {
-	if !e.Sharded || e.MayBeEmpty {
+	if !e.Sharded || e.MayBeEmpty || e.Believed {
 		return nil
 	}
 	part := s.unconfirmed(*e)

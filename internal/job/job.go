@@ -74,7 +74,7 @@ func (j Job) start() (s *session, err error) {
 		return nil, err
 	}
 	s.Spec.Launcher = s.runner.Launcher
-	s.Spec.BehindCache = s.runner.Indirect && taskcache.Configured(j.Spec.Repo)
+	s.Spec.BehindCache = s.runner.StartsCache || s.runner.Indirect && taskcache.Configured(j.Spec.Repo)
 	s.Snapshot.Warnings = slices.Clone(j.Snapshot.Warnings)
 	s.scratch, err = os.MkdirTemp("", "sickbay-")
 	return s, err
@@ -99,7 +99,7 @@ func (j Job) Run(ctx context.Context) (Outcome, error) {
 		s.warn("--report was not read, since this runner reports to sickbay directly; --runner reports would read it")
 	}
 	if j.Observe {
-		return s.observe(ctx)
+		return s.observe(ctx), nil
 	}
 	if s.runner.ReportsOnly && (j.Lane != "" || j.Retries > 0) {
 		return Outcome{}, errors.New("--lane and --retries need a runner whose tests sickbay can choose, " +

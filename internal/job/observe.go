@@ -7,20 +7,22 @@ import (
 
 	"sickbay/internal/confirm"
 	"sickbay/internal/gate"
+	"sickbay/internal/process"
 	"sickbay/internal/result"
 	"sickbay/internal/runner"
 )
 
 // observe runs the command once and as it is, records it, and returns the verdict that it would have had under quarantine.
-// It fails only if the command could not be run, since nothing else may change the exit code.
-func (s *session) observe(ctx context.Context) (Outcome, error) {
+// Nothing that goes wrong on sickbay's side may change the exit code.
+func (s *session) observe(ctx context.Context) Outcome {
 	if s.Lane != "" || s.Retries > 0 || s.Split {
 		s.Notify("--observe changes nothing, so --lane and --retries do not apply, and --shard only labels this part")
 	}
 	s.Snapshot = s.Record.Start(ctx, "", s.Snapshot)
+	s.Spec.Untended = true
 	e, err := s.execute(ctx, s.Spec)
 	if e.ExitCode == nil {
-		return Outcome{}, errors.Join(err, ctx.Err())
+		e.ExitCode = new(s.runBare(ctx))
 	}
 	s.warn(e.Warnings...)
 	e.FailureCodes = append(e.FailureCodes, s.FailureCodes...)
@@ -31,6 +33,9 @@ func (s *session) observe(ctx context.Context) (Outcome, error) {
 	supposed := part
 	if s.wouldGoOn(asSeen) {
 		supposed.Errors = asSeen.Errors
+		if s.Spec.BehindCache {
+			supposed.Errors = outlastingErrors(asSeen.Errors)
+		}
 	}
 	for _, p := range []*result.Part{&part, &supposed} {
 		if trouble := errors.Join(err, e.Unwritten, e.Unreadable); trouble != nil {
@@ -49,7 +54,17 @@ func (s *session) observe(ctx context.Context) (Outcome, error) {
 	if _, err := s.Record.Finish(ctx, part, s.Snapshot); err != nil {
 		v.Warnings = append(v.Warnings, err.Error())
 	}
-	return Outcome{Verdict: v, DataOnStdout: e.DataOnStdout}, nil
+	return Outcome{Verdict: v, DataOnStdout: e.DataOnStdout}
+}
+
+// runBare runs a command that its runner's package could not start, and returns the exit code that a shell would.
+func (s *session) runBare(ctx context.Context) int {
+	const notFound = 127
+	code, err := process.Run(ctx, s.Spec.Process(s.Spec.Command...))
+	if err != nil {
+		return notFound
+	}
+	return code
 }
 
 // wouldGoOn reports whether quarantine would have taken a run past the failure that stopped it, to the tests that never ran.

@@ -25,6 +25,8 @@ type Command struct {
 	Env            Env
 	Stdin          *os.File
 	Stdout, Stderr io.Writer
+	// Untended leaves alone what the command leaves running when it ends by itself.
+	Untended bool
 }
 
 // An Interrupt is the cause of a context that a signal has ended.
@@ -86,7 +88,13 @@ func Run(ctx context.Context, c Command) (int, error) {
 	if err != nil {
 		return 0, fmt.Errorf("could not start the test command: %w", err)
 	}
-	defer tree.end()
+	defer func() {
+		if c.Untended && ctx.Err() == nil {
+			tree.release()
+		} else {
+			tree.end()
+		}
+	}()
 
 	exited := make(chan struct{})
 	go func() {

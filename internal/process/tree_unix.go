@@ -65,6 +65,14 @@ func start(cmd *exec.Cmd, mark string) (*tree, error) {
 	return t, nil
 }
 
+// release lets what is left of the tree go on. The leader dies first, so that it cannot kill its group.
+func (t *tree) release() {
+	if t.leader != nil {
+		_ = t.leader.Process.Kill()
+		_ = t.leader.Wait() // which closes the lifeline
+	}
+}
+
 // signal passes on a signal, or asks the tree to stop if s is nil.
 func (t *tree) signal(s os.Signal) {
 	number, ok := s.(syscall.Signal)

@@ -38,6 +38,9 @@ func (*tree) signal(os.Signal) {}
 // alive knows only of the command itself, which has ended.
 func (*tree) alive() bool { return false }
 
+// release lets what is left of the tree go on.
+func (t *tree) release() { _ = windows.CloseHandle(t.job) }
+
 func (t *tree) end() {
 	_ = windows.TerminateJobObject(t.job, 1)
 	_ = windows.CloseHandle(t.job)

@@ -54,6 +54,8 @@ func (h History) checkMissing(ctx context.Context, v *gate.Verdict, origin func(
 		reason.Detail = err.Error()
 		reason.Advice = `Run the job again once the history answers, or run the tests under "sickbay run", whose proof needs none.`
 		v.Counts.Quarantined = 0
+		v.Proof = result.NoProof // which the part keeps, so that a final job agrees
+		v.Unproven = "The history could not say whether tests were missing. Run the job again."
 		return
 	case len(baseline.Tests) == 0:
 		why = "it has no complete, trusted run of " + o.Variant + " on the target branch"

@@ -37,7 +37,9 @@ func (j *Job) RunsThatPassed(ctx context.Context, test *result.Result) iter.Seq[
 			}
 			// Another order may have put the test after those that need it.
 			shuffled := slices.ContainsFunc(p.Sessions, func(s wire.Session) bool { return s.Seed != "" })
-			if !shuffled && !yield(p.Evidence().Results) {
+			// A skip that was declared then says nothing of one that a test chooses now.
+			results := slices.DeleteFunc(p.Evidence().Results, func(r *result.Result) bool { return r.Outcome == result.Skipped && !r.SelfSkipped })
+			if !shuffled && !yield(results) {
 				return
 			}
 		}

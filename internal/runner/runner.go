@@ -52,6 +52,8 @@ type Spec struct {
 	Split *shard.Split
 	// BehindCache means that a task cache may replay a runner's earlier pass in place of starting it.
 	BehindCache bool
+	// Untended leaves alone what the command leaves running.
+	Untended bool
 
 	Stdin          *os.File
 	Stdout, Stderr io.Writer
@@ -149,7 +151,7 @@ type Rerunner interface {
 
 // Process returns a command that runs in the user's directory and environment, on the user's streams.
 func (s Spec) Process(args ...string) process.Command {
-	return process.Command{Args: args, Dir: s.Repo.Dir, Env: s.Env, Stdin: s.Stdin, Stdout: s.Stdout, Stderr: s.Stderr}
+	return process.Command{Args: args, Dir: s.Repo.Dir, Env: s.Env, Stdin: s.Stdin, Stdout: s.Stdout, Stderr: s.Stderr, Untended: s.Untended}
 }
 
 // Launch returns a command for the runner's program, behind whatever launches the user's.

@@ -43,7 +43,8 @@ func Doubts(results []*result.Result) (doubts []Doubt) {
 		}
 	}
 	for position, r := range results {
-		if r.Outcome != result.Skipped || !r.SelfSkipped || r.Withheld {
+		// A test that ran twice, as against two databases, may have passed once and skipped the other time.
+		if !r.SelfSkipped || r.Withheld || r.Outcome == result.Failed {
 			continue
 		}
 		doubt := Doubt{Skip: r}
@@ -105,7 +106,7 @@ func (w *Witness) Shows(d Doubt) Finding {
 			return Nothing
 		}
 	}
-	if again.Outcome != result.Skipped {
+	if again.Outcome != result.Skipped && !again.SelfSkipped {
 		return Dependent
 	}
 	for _, failure := range w.failures[fileOf(d.Skip)] {

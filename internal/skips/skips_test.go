@@ -15,14 +15,14 @@ func run(text string) (results []*result.Result) {
 		name, what, _ := strings.Cut(word, ":")
 		file, name, _ := strings.Cut(name, "/")
 		what, concurrent := strings.CutSuffix(what, "~")
-		outcomes := map[string]result.Outcome{"pass": result.Passed, "fail": result.Failed, "flaky": result.Flaky}
+		outcomes := map[string]result.Outcome{"pass": result.Passed, "fail": result.Failed, "flaky": result.Flaky, "both": result.Passed}
 		outcome, ran := outcomes[what]
 		if !ran {
 			outcome = result.Skipped
 		}
 		results = append(results, &result.Result{
 			Test: result.Test{Scope: file, Path: []string{name}}, Outcome: outcome,
-			SelfSkipped: what == "self", Withheld: what == "withheld", Concurrent: concurrent,
+			SelfSkipped: what == "self" || what == "both", Withheld: what == "withheld", Concurrent: concurrent,
 		})
 	}
 	return results
@@ -42,6 +42,7 @@ func TestDoubts(t *testing.T) {
 		"a/create:withheld a/refund:self":           "create",
 		"a/log:fail a/create:fail a/refund:self":    "log create",
 		"a/refund:self~ a/create:fail~":             "create",
+		"a/create:fail a/refund:both":               "create",
 		"a/create:fail a/refund:static":             "",
 		"a/create:fail b/refund:self":               "",
 		"a/refund:self a/create:fail":               "",

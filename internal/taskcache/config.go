@@ -23,6 +23,12 @@ func Configured(in repo.Repo) bool {
 	return false
 }
 
+// IsTool reports whether a program is one of those that keep a task cache.
+func IsTool(program string) bool {
+	name, _, _ := strings.Cut(program, "@") // as in "npx turbo@2"
+	return name == "turbo" || name == "nx" || name == "lerna"
+}
+
 // Enclosing returns an error if sickbay itself is running inside a task whose success will be cached.
 // Nothing can stop that write from within, so such a task must not pass on anything that sickbay changed.
 func Enclosing(in repo.Repo, env process.Env) (_ result.Error, cached bool) {
@@ -47,6 +53,7 @@ type task struct{ Cache *bool }
 // A config has the fields that bear on caching, of all the files of both tools.
 type config struct {
 	Name                    string
+	Scripts                 map[string]string
 	Tasks, Pipeline         map[string]task // Turborepo 2 and 1
 	Targets, TargetDefaults map[string]task
 	Nx                      struct{ Targets map[string]task }
@@ -61,20 +68,56 @@ func turboCaches(in repo.Repo, env process.Env) bool {
 		return false
 	}
 	script := env.Get("npm_lifecycle_event")
+	if cached, _ := turboCachesTask(in, env, script); cached {
+		return true
+	}
+	// The variable names only the innermost script, and the task may be one that calls it.
+	for _, caller := range callers(in, script) {
+		if cached, listed := turboCachesTask(in, env, caller); cached && listed {
+			return true
+		}
+	}
+	return false
+}
+
+// turboCachesTask reports whether the config leaves the cache on for a package's script, and whether it has that task at all.
+func turboCachesTask(in repo.Repo, env process.Env, script string) (cached, listed bool) {
 	names := []string{env.Get("npm_package_name") + "#" + script, "//#" + script, script}
 	for path := range files(in, "turbo.json", "turbo.jsonc") {
 		c := read(path)
 		for _, name := range names {
-			for _, tasks := range []map[string]task{c.Tasks, c.Pipeline} {
-				if t, listed := tasks[name]; listed && t.Cache != nil {
-					return *t.Cache
-				} else if listed && name != script {
-					return true // a package's own entry inherits nothing from the general one
-				}
+			t, found := c.Tasks[name]
+			if !found {
+				t, found = c.Pipeline[name]
+			}
+			listed = listed || found
+			if t.Cache != nil {
+				return *t.Cache, true
+			}
+			if found && name != script {
+				return true, true // a package's own entry inherits nothing from the general one
 			}
 		}
 	}
-	return true
+	return true, listed
+}
+
+// callers returns a script of the nearest package.json, and those that mention it, directly or through others.
+func callers(in repo.Repo, script string) []string {
+	var scripts map[string]string
+	for path := range files(in, "package.json") {
+		scripts = read(path).Scripts
+		break
+	}
+	found := []string{script}
+	for i := 0; i < len(found); i++ {
+		for name, text := range scripts {
+			if slices.Contains(strings.Fields(text), found[i]) && !slices.Contains(found, name) {
+				found = append(found, name)
+			}
+		}
+	}
+	return found
 }
 
 // nxCaches reports whether Nx may cache the running task, which it does only when it is told to.

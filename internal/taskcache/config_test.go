@@ -30,6 +30,13 @@ func TestEnclosing(t *testing.T) {
 		"a package's file": {turbo, files{
 			"turbo.json": `{"tasks": {"test": {"cache": false}}}`, "cart/turbo.json": `{"tasks": {"test": {"cache": true}}}`,
 		}, true},
+		"called by a cached task": {turbo, files{
+			"turbo.json":        `{"tasks": {"test": {"cache": false}, "check": {}}}`,
+			"cart/package.json": `{"scripts": {"check": "npm run all", "all": "npm run test", "test": "jest"}}`,
+		}, true},
+		"called by a script that is no task": {turbo, files{
+			"turbo.json": `{"tasks": {"test": {"cache": false}}}`, "cart/package.json": `{"scripts": {"all": "npm run test"}}`,
+		}, false},
 		"read only":         {turbo + "TURBO_CACHE=local:r", nil, false},
 		"forced":            {turbo + "TURBO_CACHE=local:r TURBO_FORCE=true", nil, true},
 		"Nx's default":      {nx, files{"nx.json": `{}`, "cart/project.json": named}, false},

@@ -12,15 +12,17 @@ import (
 	"strings"
 
 	"sickbay/internal/process"
+	"sickbay/internal/runner/nodepath"
 )
 
-//go:embed turbo.cjs
-var turboGuard []byte
+//go:embed guard.cjs
+var guardSource []byte
 
 // ForbidWrites returns the variables under which a command writes to no task cache. It keeps its files in a new folder.
 //
 // If mayRead is set, Turborepo still replays the passes that it has. Nx cannot read without writing, so it replays none.
-func ForbidWrites(folder string, env process.Env, mayRead bool) ([]string, error) {
+// If such a cache is expected, the guard also outlasts a script that replaces NODE_OPTIONS.
+func ForbidWrites(folder string, env process.Env, mayRead, expected bool) ([]string, error) {
 	reads := "local:,remote:"
 	if mayRead {
 		reads = allowedReads(env)
@@ -31,14 +33,18 @@ func ForbidWrites(folder string, env process.Env, mayRead bool) ([]string, error
 	if err := os.WriteFile(filepath.Join(folder, "reads"), []byte(reads), 0o600); err != nil {
 		return nil, err
 	}
-	guard := filepath.Join(folder, "turbo.cjs")
-	if err := os.WriteFile(guard, turboGuard, 0o600); err != nil {
+	guard := filepath.Join(folder, "guard.cjs")
+	if err := os.WriteFile(guard, guardSource, 0o600); err != nil {
 		return nil, err
 	}
+	preload := "--require " + strconv.Quote(filepath.ToSlash(guard))
 	variables := []string{
 		"NX_SKIP_NX_CACHE=true",
 		"TURBO_CACHE=" + reads,
-		"NODE_OPTIONS=" + strings.TrimSpace(env.Get("NODE_OPTIONS")+" --require "+strconv.Quote(filepath.ToSlash(guard))),
+		"NODE_OPTIONS=" + strings.TrimSpace(env.Get("NODE_OPTIONS")+" "+preload),
+	}
+	if expected {
+		variables = append(variables, nodepath.Wrap(folder, preload, env)...)
 	}
 	// Each of these would override TURBO_CACHE, or clash with it.
 	for _, name := range []string{"TURBO_FORCE", "TURBO_REMOTE_ONLY", "TURBO_REMOTE_CACHE_READ_ONLY"} {

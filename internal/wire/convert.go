@@ -79,8 +79,8 @@ func NewCase(r *result.Result) Case {
 func newResult(r *result.Result) Result {
 	w := Result{Case: NewCase(r), Outcome: r.Outcome, Micros: micros(r.Duration()), Cached: r.Cached, Apart: r.Apart, Withheld: r.Withheld}
 	eventful := func(a result.Attempt) bool { return len(a.Failures)+len(a.Attachments) > 0 }
-	if r.Outcome == result.Failed || r.Outcome == result.Flaky || len(r.Attempts) > 1 || slices.ContainsFunc(r.Attempts, eventful) {
-		w.Detail = &Detail{Line: r.Line, BySubtests: r.BySubtests, FlakyFails: r.FlakyFails}
+	if r.FailedAnAttempt() || r.SelfSkipped || len(r.Attempts) > 1 || slices.ContainsFunc(r.Attempts, eventful) {
+		w.Detail = &Detail{Line: r.Line, BySubtests: r.BySubtests, FlakyFails: r.FlakyFails, SelfSkipped: r.SelfSkipped}
 		for _, a := range r.Attempts {
 			w.Detail.Attempts = append(w.Detail.Attempts, Attempt{a.Outcome, micros(a.Duration), slices.Clone(a.Failures), a.Attachments})
 		}
@@ -109,6 +109,7 @@ func (w *Result) Result() *result.Result {
 		return r
 	}
 	r.Line, r.BySubtests, r.FlakyFails = w.Detail.Line, w.Detail.BySubtests, w.Detail.FlakyFails
+	r.SelfSkipped = w.Detail.SelfSkipped
 	for _, a := range w.Detail.Attempts {
 		r.Attempts = append(r.Attempts, result.Attempt{
 			Outcome: a.Outcome, Duration: time.Duration(a.Micros) * time.Microsecond, Failures: a.Failures, Attachments: a.Attachments,

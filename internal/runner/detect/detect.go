@@ -15,6 +15,7 @@ import (
 	"sickbay/internal/runner/other"
 	"sickbay/internal/runner/pytest"
 	"sickbay/internal/runner/rspec"
+	"sickbay/internal/taskcache"
 )
 
 // Hooks load through the environment, so they work behind any wrapper, and several can share a command.
@@ -56,6 +57,8 @@ type Choice struct {
 	ShardsItself bool
 	// Indirect means that the command starts something besides its runners, which may be a task cache that starts them.
 	Indirect bool
+	// StartsCache means that it is seen to start a tool that keeps a task cache.
+	StartsCache bool
 }
 
 // Choose picks the runner for a command that starts in dir: the named ones if there are any, and else by looking.
@@ -71,6 +74,7 @@ func Choose(dir string, command, names, reports []string) (Choice, error) {
 		flag, _, _ := strings.Cut(word, "=")
 		return slices.Contains(shardFlags, flag)
 	})
+	choice.StartsCache = slices.ContainsFunc(plan.Commands, func(words []string) bool { return taskcache.IsTool(runner.Program(words[0])) })
 	return choice, err
 }
 

@@ -87,7 +87,7 @@ func describe(choice detect.Choice, err error) string {
 			names = append(names, h.Name)
 		}
 		return strings.Join(names, " ")
-	case other.Runner:
+	case *other.Runner:
 		return map[bool]string{false: "reports", true: "reports in a chain"}[r.Chain != nil]
 	default:
 		return fmt.Sprintf("%T after %d", r, choice.Launcher)

@@ -129,7 +129,7 @@ func (hooks Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execu
 	}
 	if spec.Changes() {
 		mayRead := spec.Trial == nil && !spec.List // these are of use only if the runner starts
-		variables, err := taskcache.ForbidWrites(filepath.Join(spec.Scratch, "taskcache"), cmd.Env, mayRead)
+		variables, err := taskcache.ForbidWrites(filepath.Join(spec.Scratch, "taskcache"), cmd.Env, mayRead, spec.BehindCache)
 		if err != nil {
 			return runner.Execution{}, err
 		}
@@ -167,7 +167,11 @@ func (hooks Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execu
 			e.MayBeEmpty = true
 		} else {
 			message := name + " reported nothing to sickbay: it did not start, or did not load sickbay's hook"
-			e.Unrecorded = append(e.Unrecorded, result.Error{Message: message})
+			silence := result.Error{Message: message}
+			if spec.BehindCache {
+				silence.Detail = "Turborepo keeps from its tasks the variables that load the hooks of pytest and RSpec. Set TURBO_ENV_MODE=loose."
+			}
+			e.Unrecorded = append(e.Unrecorded, silence)
 		}
 	}
 	return e, err

@@ -2,19 +2,13 @@ package node
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
-	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 
 	"sickbay/internal/process"
-
-	"al.essio.dev/pkg/shellescape"
+	"sickbay/internal/runner/nodepath"
 )
 
 // load returns the variables that make every Node process preload the hook in folder.
@@ -25,7 +19,7 @@ func load(folder string, env process.Env) []string {
 	}
 	preload := "--require " + strconv.Quote(filepath.ToSlash(filepath.Join(folder, "preload.cjs")))
 	options := "NODE_OPTIONS=" + strings.TrimSpace(env.Get("NODE_OPTIONS")+" "+preload)
-	return append(wrapNode(folder, preload, env), options)
+	return append(nodepath.Wrap(folder, preload, env), options)
 }
 
 // markers are the variables that runners set for their tests. A process in which one has changed was started by a test.
@@ -41,55 +35,4 @@ func writeMarkers(folder string, env process.Env) error {
 		return err
 	}
 	return os.WriteFile(filepath.Join(folder, "markers.json"), data, 0o600)
-}
-
-// wrapper does nothing below a runner whose session has begun.
-const wrapper = `#!%s
-preload=%s
-[ -n "$SICKBAY_EVENTS" ] || case $NODE_OPTIONS in *"$preload"*) ;; *) export NODE_OPTIONS="$NODE_OPTIONS $preload" ;; esac
-exec %s "$@"
-`
-
-// wrapNode returns a PATH whose node puts the preload back, for a package script that sets NODE_OPTIONS
-// itself, as Jest needs for ES modules. Where it cannot, such a script drops the hook, and nothing is muted.
-func wrapNode(folder, preload string, env process.Env) []string {
-	node, shell := find("node", env), shellFor(env)
-	if node == "" || shell == "" || runtime.GOOS == "windows" {
-		return nil
-	}
-	bin := filepath.Join(folder, "bin")
-	if err := os.Mkdir(bin, 0o700); err != nil {
-		return nil
-	}
-	script := fmt.Appendf(nil, wrapper, shell, shellescape.Quote(preload), shellescape.Quote(node))
-	if err := os.WriteFile(filepath.Join(bin, "node"), script, 0o700); err != nil {
-		return nil
-	}
-	return []string{"PATH=" + bin + string(os.PathListSeparator) + env.Get("PATH")}
-}
-
-var shellVariable = regexp.MustCompile(`^[A-Za-z_]\w*=`)
-
-// shellFor returns an interpreter that passes all of env on, or "" if there is none.
-// Some versions of sh drop a variable whose name has a dot or a hyphen. Bash keeps it, and reads no start-up file under -p.
-func shellFor(env process.Env) string {
-	hasOddName := slices.ContainsFunc(env, func(variable string) bool { return !shellVariable.MatchString(variable) })
-	if !hasOddName {
-		return "/bin/sh"
-	}
-	if bash := find("bash", env); bash != "" {
-		return bash + " -p"
-	}
-	return ""
-}
-
-// find returns the absolute path of a program on env's PATH, or "".
-func find(program string, env process.Env) string {
-	for _, dir := range filepath.SplitList(env.Get("PATH")) {
-		path, err := exec.LookPath(filepath.Join(dir, program))
-		if err == nil && filepath.IsAbs(path) {
-			return path
-		}
-	}
-	return ""
 }

@@ -1,6 +1,6 @@
-// Keeps Turborepo from writing to its caches. Node preloads this into each process of the command.
+// Keeps Turborepo and Nx from writing to their caches. Node preloads this into each process of the command.
 //
-// A variable is not enough: the flags of a script that sickbay cannot see override it, and versions before 2.3 ignore it.
+// Variables are not enough: a script that sickbay cannot see may override them, and Turborepo before 2.3 ignores them.
 'use strict';
 
 const fs = require('fs');
@@ -10,15 +10,26 @@ const path = require('path');
 const OTHER_SUBCOMMANDS = /^(bin|boundaries|completion|config|daemon|devtools|docs|gen|generate|get-mfe-port|info|link|login|logout|ls|prune|query|scan|telemetry|unlink|watch)$/;
 const CACHE_SWITCHES = /^--(force|remote-only|remote-cache-read-only|no-cache)(=|$)/;
 
-/** @returns {string | undefined} Turborepo's version, if this process is its launcher */
-function turboVersion() {
+/** @returns {string} the real path of this process's main script, with forward slashes */
+function mainScript() {
   try {
-    const script = fs.realpathSync(process.argv[1]);
-    if (path.basename(script) !== 'turbo') return undefined;
+    return fs.realpathSync(process.argv[1]).split(path.sep).join('/');
+  } catch {
+    return ''; // node -e, or a script that is about to fail to load
+  }
+}
+
+/**
+ * @param {string} script
+ * @returns {string | undefined} Turborepo's version, if the script is its launcher
+ */
+function turboVersion(script) {
+  if (!script.endsWith('/bin/turbo')) return undefined;
+  try {
     const about = JSON.parse(fs.readFileSync(path.join(script, '../../package.json'), 'utf8'));
     return about.name === 'turbo' ? about.version : undefined;
   } catch {
-    return undefined; // node -e, or another program of that name
+    return undefined; // another program of that name
   }
 }
 
@@ -66,5 +77,7 @@ function forbidWrites(version) {
   process.argv.splice(2, end, ...rest);
 }
 
-const version = turboVersion();
+const script = mainScript();
+if (/\/node_modules\/(nx|lerna)\//.test(script)) process.env.NX_SKIP_NX_CACHE = 'true';
+const version = turboVersion(script);
 if (version) forbidWrites(version);
