@@ -9,8 +9,11 @@ func Command(words []string, strip func(string) string) []string {
 	previous := ""
 	for _, word := range words {
 		match := assignment().FindStringSubmatch(word)
+		password := passwordOfUser(previous, word)
 		switch {
-		case takesSecret(previous) && !strings.HasPrefix(word, "-") && isSecretValue(previous, word):
+		case password != "":
+			stripped = append(stripped, strip(strings.TrimSuffix(word, password))+Mark)
+		case takesSecret(previous) && isValueOf(previous, word) && isSecretValue(previous, word):
 			stripped = append(stripped, Mark)
 		case match != nil && !scriptFlag().MatchString(previous) && isSecretValue(match[1], match[2]):
 			stripped = append(stripped, strings.TrimSuffix(word, match[2])+Mark)

@@ -24,8 +24,11 @@ const (
 
 var passwordInURL = newPattern("://", `(\w://[^\s/:@]*:)(?:[^\s/]+|[^\s\d/][^\s@]*|\d+[^\s\d/@][^\s@]*)(@)`)
 
+var passwordForOracle = newPattern("jdbc:oracle", `(jdbc:oracle:\w+:[^\s/@:]+/)(?:"[^"\s]+"|[^\s@]+)(@)`)
+
 var patterns = []pattern{
 	passwordInURL,
+	passwordForOracle,
 	newPattern("://", `(\w://)[\w-]{20,}(@)`),
 	newPattern("authorization", `(?i)(authorization\\?["']?\s*(?:=>|[:=,])\s*\[?\\?["']?(?:bearer|basic|token|digest|negotiate) +)[\w.~+/=:-]+`),
 	newPattern("authorization", `(?i)(authorization\\?["']?\s*(?:=>|[:=,])\s*\[?\\?["']?)[\w.~+/=:-]{12,}`),

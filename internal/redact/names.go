@@ -21,11 +21,11 @@ var (
 	secretStems = strings.Fields(`TOKEN SECRET PASSWORD PASSWD PASSPHRASE CREDENTIAL WEBHOOK
 		APIKEY ACCESSKEY PRIVATEKEY MASTERKEY AUTHKEY SSHKEY DBPASS SSHPASS`)
 	// These name one as a word anywhere in a name.
-	secretParts = strings.Fields("KEY PASS PWD PW PAT DSN CREDS")
+	secretParts = strings.Fields("KEY PASS PWD PSW PSWD PW PAT DSN CREDS")
 	// These name one as the last word. Elsewhere they are a topic, as in AUTH_PROVIDER.
 	secretEndings = strings.Fields("AUTH AUTHORIZATION JWT BEARER COOKIE SALT PEPPER HMAC")
 	// These only look like the name of a secret.
-	lookalikes = strings.Fields("TOKENIZ TOKENIS SECRETAR PASSWORDLESS")
+	lookalikes = strings.Fields("TOKENIZ TOKENIS SECRETAR PASSWORDLESS OLDPWD")
 	// After one of these, KEY is a key to look something up by, or one that anyone may have.
 	ordinaryKeys = strings.Fields("PUBLIC CACHE SORT FOREIGN PARTITION IDEMPOTENCY STEP ISSUE")
 	// After one of these it may be either: a table has a primary key, and so has a storage account.
@@ -74,12 +74,21 @@ func secrecyOfWord(words []string, i int) secrecy {
 		return doubtful
 	case slices.ContainsFunc(secretStems, isInWord), slices.Contains(secretParts, word):
 		return secret
+	case strings.HasSuffix(word, "PWD"), strings.HasSuffix(word, "PSW"):
+		return secret
 	case slices.Contains(secretEndings, word) && i == len(words)-1:
 		return secret
 	case slices.Contains(secretEndings, word), word == "KEYS", strings.HasSuffix(word, "KEY"), strings.HasSuffix(word, "PASS"):
 		return doubtful
 	}
 	return ordinary
+}
+
+// isPasswordName reports whether a secret's name is that of a password, which may have any characters.
+func isPasswordName(name string) bool {
+	return slices.ContainsFunc(wordsOf(name), func(word string) bool {
+		return strings.Contains(word, "PASS") || strings.HasSuffix(word, "PWD") || strings.HasSuffix(word, "PSW") || word == "PW"
+	})
 }
 
 // wordsOf splits a name such as DB_PASS2, db.password or apiKey into words in upper case.

@@ -27,14 +27,26 @@ func With(env []string, command ...string) func(string) string {
 	return func(text string) string { return strip(text, find) }
 }
 
-// InNames returns a function for the names of tests. It strips only the known values that look made up,
-// so that the password "postgres" leaves test_postgres alone.
+// InNames returns a function for the names of tests. It strips only the known values and the passwords in URLs that look
+// made up, so that the password "postgres" leaves test_postgres alone.
 func InNames(env []string, command ...string) func(string) string {
 	known := sync.OnceValue(func() *index {
 		isOrdinary := func(value string) bool { return len(value) < shortestValue || !looksMadeUp(value) }
 		return newIndex(slices.DeleteFunc(secretsOf(env, command), isOrdinary))
 	})
-	return func(name string) string { return strip(name, known().find) }
+	find := func(name string) []span { return append(known().find(name), madeUpPasswordsInURLs(name)...) }
+	return func(name string) string { return strip(name, find) }
+}
+
+// madeUpPasswordsInURLs leaves out a password such as "pass", which the test of a URL's parser may well have in its name.
+func madeUpPasswordsInURLs(name string) []span {
+	if !strings.Contains(name, "://") {
+		return nil
+	}
+	return slices.DeleteFunc(passwordInURL.find(name), func(s span) bool {
+		password := name[s.start:s.end]
+		return len(password) < shortestValue || !looksMadeUp(password) || strings.Contains(password, Mark)
+	})
 }
 
 // A span is the bytes of a text from start up to end.

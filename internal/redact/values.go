@@ -53,6 +53,10 @@ var (
 	// A key in base64 may start with a slash too, but it has no dot.
 	pathOfFile = compiled(`^(?:(?:~|\.{0,2})/(?:[\w.-]+/)*[\w-]*\.[a-z]\w{1,5}|/(?:var/)?run/[\w./-]+)$`)
 	anyPath    = compiled(`^(?:(?:~|\.{0,2})/|[A-Za-z]:\\)`)
+	// plainFolder has at least two levels, and none of the capitals and symbols of a password.
+	plainFolder = compiled(`^(?:/[a-z0-9_.-]+){2,}/?$`)
+	// userInURL has no password, or one that only says that the user is a token.
+	userInURL = compiled(`https?://([^\s/:@]+)(?::|:x-oauth-basic)?@`)
 	// mysqlAddress is how Go's driver for MySQL is given a password.
 	mysqlAddress = compiled(`[\w.-]+:(\S+)@(?:tcp|unix)\(`)
 )
@@ -65,6 +69,7 @@ func (c *collector) addNamed(name, value string) {
 			c.add(line)
 		}
 		c.addTokens(value)
+		c.add(passwordOf(value))
 	} else if IsSecretName(name) && strings.Contains(value, "://") {
 		c.addTokens(value)
 	}
@@ -76,12 +81,24 @@ var settings = []string{"", "0", "1", "true", "false", "yes", "no", "on", "off",
 func isSecretValue(name, value string) bool {
 	switch secrecyOf(name) {
 	case secret:
-		return !slices.Contains(settings, strings.ToLower(value)) && !pathOfFile().MatchString(value)
+		return !slices.Contains(settings, strings.ToLower(value)) && !isPlaceOfSecret(name, value)
 	case doubtful:
 		return isToken(value) && !strings.Contains(value, "://") && !anyPath().MatchString(value)
 	default:
 		return false
 	}
+}
+
+// isPlaceOfSecret reports whether the value of a secret's name is a path, and not a secret that starts like one.
+func isPlaceOfSecret(name, value string) bool {
+	isAtRoot := strings.LastIndex(value, "/") == 0
+	switch {
+	case strings.HasSuffix(name, "PWD") && plainFolder().MatchString(value): // A script has saved its working directory.
+		return true
+	case isPasswordName(name) && (isAtRoot || isToken(value)), isAtRoot && looksMadeUp(value):
+		return false
+	}
+	return pathOfFile().MatchString(value)
 }
 
 // addTokens adds the tokens within a value such as "Bearer TOKEN", a list, a webhook's address or a document in JSON.
@@ -101,6 +118,16 @@ func (c *collector) addByForm(text string) {
 		if isTooShort := s.end-s.start < shortestValue; isTooShort { // It can still be told beside its user.
 			user := strings.LastIndex(text[:s.start], "://") + len("://")
 			c.add(text[user:s.end])
+		}
+	}
+	if strings.Contains(text, "@") {
+		for _, match := range userInURL().FindAllStringSubmatch(text, -1) {
+			if isToken(match[1]) {
+				c.add(match[1])
+			}
+		}
+		for _, s := range passwordForOracle.find(text) {
+			c.add(strings.Trim(text[s.start:s.end], `"`))
 		}
 	}
 	if strings.Contains(text, "@tcp(") || strings.Contains(text, "@unix(") {
@@ -131,8 +158,11 @@ func (c *collector) addWords(words []string, depth int) {
 	}
 	previous := ""
 	for _, word := range words {
-		if takesSecret(previous) && !strings.HasPrefix(word, "-") {
+		if takesSecret(previous) && isValueOf(previous, word) {
 			c.addNamed(previous, c.resolve(word))
+		}
+		if password := c.resolve(passwordOfUser(previous, word)); !reference().MatchString(password) {
+			c.add(password)
 		}
 		if strings.Contains(word, "=") && !scriptFlag().MatchString(previous) {
 			if match := assignment().FindStringSubmatch(word); match != nil {

@@ -1,0 +1,29 @@
+package redact
+
+import "strings"
+
+// marks matches a Mark, with the number that keeps apart two names that differed only in their secrets.
+var marks = compiled(`\[redacted\](?:#\d+)?`)
+
+// Fits reports whether two texts may be the same one, with secrets stripped from either.
+func Fits(a, b string) bool { return a == b || standsFor(a, b) || standsFor(b, a) }
+
+// standsFor reports whether a text is the redacted one with something in the place of each mark.
+func standsFor(redacted, text string) bool {
+	if !strings.Contains(redacted, Mark) {
+		return false
+	}
+	kept := marks().Split(redacted, -1)
+	rest, starts := strings.CutPrefix(text, kept[0])
+	rest, ends := strings.CutSuffix(rest, kept[len(kept)-1])
+	if !starts || !ends {
+		return false
+	}
+	for _, between := range kept[1 : len(kept)-1] {
+		var found bool
+		if _, rest, found = strings.Cut(rest, between); !found {
+			return false
+		}
+	}
+	return rest != ""
+}
