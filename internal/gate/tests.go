@@ -39,7 +39,7 @@ func (v *Verdict) judgeTests(part result.Part, matches *rule.Matches) {
 			blocking = append(blocking, r)
 		}
 	}
-	for i, selector := range rule.Selectors(blocking, part.Results) {
+	for i, selector := range rule.Offers(blocking, part.Results) {
 		v.blockFailure(blocking[i], rulings[blocking[i]], selector, matches)
 	}
 }
@@ -82,7 +82,7 @@ func (d *ruling) decide(r *result.Result, proof result.Proof, matches *rule.Matc
 	}
 }
 
-func (v *Verdict) blockFailure(r *result.Result, ruling *ruling, selector rule.Selector, matches *rule.Matches) {
+func (v *Verdict) blockFailure(r *result.Result, ruling *ruling, selector *rule.Selector, matches *rule.Matches) {
 	what, where := "failed", ""
 	if r.Outcome == result.Flaky {
 		what = "passed only on a retry, which this runner counts as a failure"
@@ -91,7 +91,10 @@ func (v *Verdict) blockFailure(r *result.Result, ruling *ruling, selector rule.S
 		where = " in " + r.Project
 	}
 	reason := v.Block(KindFailure, "%s %s%s", r, what, where)
-	reason.Result, reason.Quarantine, reason.Advice = r, &selector, Explain(ruling.miss, matches)
+	reason.Result, reason.Quarantine, reason.Advice = r, selector, Explain(ruling.miss, matches)
+	if reason.Advice == "" {
+		reason.Advice = explainRedactedName(r, selector)
+	}
 	if failures := r.Failures(); len(failures) > 0 {
 		reason.Detail = failures[len(failures)-1].Account()
 	}
@@ -101,6 +104,18 @@ func (v *Verdict) blockFailure(r *result.Result, ruling *ruling, selector rule.S
 	if ruling.ownOutputDoubt {
 		reason.Advice = `Its failed subtests are quarantined, but a report cannot tell whether this output is from t.Log or t.Error. "sickbay run" can.`
 	}
+}
+
+// explainRedactedName says why the entry that is offered for a test is a wider one, or why none is.
+func explainRedactedName(r *result.Result, offered *rule.Selector) string {
+	const why = "Its name holds a secret, and its runner does not know it by the redacted one"
+	switch {
+	case offered == nil:
+		return why + ". To quarantine it, take the secret out of its name, or give it a tag and quarantine that."
+	case rule.HasRedactedName(r.Test):
+		return why + ". So the entry that is offered is for the whole test that it is a part of."
+	}
+	return ""
 }
 
 // explainDormant tells the failures that a dormant rule would excuse what it waits for.

@@ -185,13 +185,15 @@ func (m *Matches) Covers(r *result.Result) bool {
 	return q != nil
 }
 
+// mostByName bounds the work when a whole suite of like-named tests fails.
+const mostByName = 100
+
 // Selectors returns for each of some results a selector that picks its test
 // and no other among all: by name where that will do, and else by ID.
 func Selectors(some, all []*result.Result) []Selector {
 	if len(some) == 0 {
 		return nil
 	}
-	const mostByName = 100 // bounds the work when a whole suite of like-named tests fails
 	byName := make([]*Rule, min(len(some), mostByName))
 	for i := range byName {
 		byName[i] = &Rule{Selector: Selector{Test: some[i].Name(), Scope: some[i].Scope}}

@@ -39,9 +39,13 @@ func (x Redaction) Failures(results []*result.Result, snapshot Snapshot) {
 func (x Redaction) Rest(report *result.Report, snapshot Snapshot) {
 	for _, errors := range [][]result.Error{report.Errors, report.Unrecorded} {
 		for i := range errors {
+			errors[i].Scope = x.Name(errors[i].Scope)
 			errors[i].Message = x.Text(x.Name(errors[i].Message))
 			errors[i].Detail = x.Text(errors[i].Detail)
 		}
+	}
+	for i, session := range report.Sessions {
+		report.Sessions[i].Name = x.Name(session.Name)
 	}
 	for _, r := range report.Results {
 		for _, attempt := range r.Attempts {
@@ -50,42 +54,5 @@ func (x Redaction) Rest(report *result.Report, snapshot Snapshot) {
 			}
 		}
 	}
-	x.rename(report.Results, snapshot)
-}
-
-// rename strips the names of tests, as where a secret is a parameter. A name stays if a rule spells it out.
-func (x Redaction) rename(results []*result.Result, snapshot Snapshot) {
-	var matches *Matches
-	var named result.Builder
-	for _, r := range results {
-		stripped, changed := x.strippedName(r.Test)
-		if !changed {
-			continue
-		}
-		if matches == nil {
-			matches = Match(slices.Concat(snapshot.Rules, snapshot.Dormant), nil)
-		}
-		renamed := &result.Result{Test: stripped, Project: r.Project, Tags: r.Tags}
-		after := matches.candidates(renamed)
-		losesRule := slices.ContainsFunc(matches.candidates(r), func(before candidate) bool {
-			return !slices.ContainsFunc(after, func(c candidate) bool { return c.position == before.position })
-		})
-		if !losesRule {
-			named.Add(renamed) // which keeps apart two tests that differed only in their secrets
-			r.Test = renamed.Test
-		}
-	}
-}
-
-func (x Redaction) strippedName(t result.Test) (_ result.Test, changed bool) {
-	holdsSecret := func(text string) bool { return x.Name(text) != text }
-	if !holdsSecret(t.Params) && !slices.ContainsFunc(t.Path, holdsSecret) {
-		return t, false
-	}
-	t.Params = x.Name(t.Params)
-	t.Path = slices.Clone(t.Path)
-	for i, title := range t.Path {
-		t.Path[i] = x.Name(title)
-	}
-	return t, true
+	rename(report.Results, x.Name, snapshot)
 }
