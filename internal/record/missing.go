@@ -74,7 +74,7 @@ func overlaps(baseline wire.Baseline, ran []*result.Result) bool {
 	for _, r := range ran {
 		have[r.ID()] = true
 	}
-	return slices.ContainsFunc(baseline.Tests, func(e wire.Expected) bool { return have[e.Test().ID()] })
+	return slices.ContainsFunc(underNamesOf(ran, baseline.Tests), func(e wire.Expected) bool { return have[e.Test().ID()] })
 }
 
 // A family is a test's subtests or parameter sets, in one project.
@@ -88,6 +88,7 @@ func key(t result.Test, project string) string { return t.ID() + project }
 
 // missing names the tests of a baseline that a run lacks for no reason that can be seen.
 func missing(ctx context.Context, baseline wire.Baseline, ran []*result.Result, tree *source.Tree) (names []string) {
+	baseline.Tests = underNamesOf(ran, baseline.Tests)
 	expected, have, families := map[string]bool{}, map[string]*result.Result{}, map[string]family{}
 	for _, e := range baseline.Tests {
 		expected[key(e.Test(), e.Project)] = true
@@ -108,7 +109,7 @@ func missing(ctx context.Context, baseline wire.Baseline, ran []*result.Result, 
 	hasSource := len(lacking) > 0 && tree.Holds(ctx, ran)
 	for _, e := range lacking {
 		r, presence := e.With(result.Skipped), source.Unknown
-		if hasSource {
+		if hasSource && canBeLookedUp(r) {
 			presence = tree.Presence(ctx, r, e.Commit)
 		}
 		if presence == source.Gone || e.Newer && presence != source.Present || leftFamily(r, families, func() bool { return tree.Compare(ctx, r, e.Commit) == source.Changed }) {
