@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/hkdf"
@@ -21,7 +22,7 @@ import (
 
 // A keySource says where the key of channels' secrets is. That is never in the database.
 type keySource struct {
-	// given is the value of SICKBAY_SECRET_KEY. With it, the file is not used.
+	// given is the value of SICKBAY_SECRET_KEY. With it, the file only opens what was sealed before it was set.
 	given string
 	// file is the path beside an SQLite database, and empty for PostgreSQL.
 	file string
@@ -31,9 +32,71 @@ var errNoKey = wire.Conflict("a channel's secrets are stored encrypted, and ther
 
 // load returns the cipher of the key, or errNoKey. It reads the file each time, so a key that is put back works at once.
 func (k keySource) load() (cipher.AEAD, error) {
-	if k.given != "" {
-		return newCipher(k.given)
+	if k.given == "" {
+		return k.loadFile()
 	}
+	current, err := newCipher(k.given)
+	if err != nil {
+		return nil, err
+	}
+	if former, err := k.loadFile(); err == nil {
+		return succession{AEAD: current, former: former}, nil
+	}
+	return current, nil
+}
+
+// A succession seals with one key, and also opens what the key before it sealed.
+type succession struct {
+	cipher.AEAD
+	former cipher.AEAD
+}
+
+func (s succession) Open(dst, nonce, sealed, place []byte) ([]byte, error) {
+	if text, err := s.AEAD.Open(dst, nonce, sealed, place); err == nil {
+		return text, nil
+	}
+	return s.former.Open(dst, nonce, sealed, place)
+}
+
+// sealUnderGivenKey seals again each channel that only the file's key opens, so that the file can be deleted.
+func (s *Store) sealUnderGivenKey(ctx context.Context) error {
+	key, _ := s.keys.load() // without one, there is nothing to do
+	keys, hasBoth := key.(succession)
+	if !hasBoth {
+		return nil
+	}
+	rows, err := s.allChannels(ctx)
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		if !keys.needsFormer(row.suite, row.storedChannel) {
+			continue
+		}
+		if err := s.Write(ctx, func(w Writer) error { return w.sealAgain(ctx, keys, row.suite, row.Name) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s succession) needsFormer(suite string, c storedChannel) bool {
+	return c.open(s.AEAD, suite).NeedsSecrets && !c.open(s.former, suite).NeedsSecrets
+}
+
+// sealAgain reads a channel again under its suite's lock, since another process may have changed it.
+func (w Writer) sealAgain(ctx context.Context, keys succession, suite, name string) error {
+	if _, err := w.LockSuite(ctx, suite); err != nil {
+		return err
+	}
+	c, err := w.storedChannel(ctx, suite, name)
+	if c == nil || !keys.needsFormer(suite, *c) {
+		return err
+	}
+	return w.SaveChannel(ctx, suite, c.open(keys.former, suite))
+}
+
+func (k keySource) loadFile() (cipher.AEAD, error) {
 	if k.file == "" {
 		return nil, errNoKey
 	}

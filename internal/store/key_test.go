@@ -1,0 +1,14 @@
+package store_test
+
+import (
+	"testing"
+
+	"sickbay/internal/store/storetest"
+)
+
+func TestTheVariableTakesOverFromTheKeyFile(t *testing.T) {
+	t.Parallel()
+	location := storetest.SQLite(t)
+	check(t, saveChannel(t, storetest.OpenWithKey(t, location, ""), "bot"))
+	channelIs(t, storetest.OpenWithKey(t, location, "given"), "bot", "usable")
+}
