@@ -61,6 +61,18 @@ func (j *Job) settleCommit(checkout repo.Checkout) {
 	}
 }
 
+// TestedBranch returns the branch to record the job under.
+//
+// Git keeps a branch's name through a reset or a commit. So the name does not show
+// that another commit than CI's is on the default branch, and such a job gets no branch.
+func (j Job) TestedBranch() string {
+	defaults := Job{Origin: result.Origin{DefaultBranch: j.DefaultBranch}}.Targets()
+	if j.OtherCommit && slices.Contains(defaults, j.Branch) {
+		return ""
+	}
+	return j.Branch
+}
+
 // Where each platform keeps the files that say which jobs a build has, unless it is told otherwise.
 var definitionFiles = map[string][]string{
 	GitHub:      {".github/workflows/*"},

@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
+	"sickbay/internal/record"
 	"sickbay/internal/render"
+	"sickbay/internal/report"
 	"sickbay/internal/wire"
 
 	"github.com/spf13/cobra"
@@ -23,8 +26,8 @@ func (a *app) recordCommand() *cobra.Command {
 		Use:   "record [--exit-code N] REPORT... | record PART...",
 		Short: "Store reports or part files in the history",
 		Long: `Store results, and exit 0 once they are stored, whatever they say. All the reports
-of one command make one part. Recording them again under the same key changes
-nothing. "sickbay run" records by itself.`,
+of one command make one part. Recording the same files again under the same key
+changes nothing, except that it can add consent. "sickbay run" records by itself.`,
 		Example: `  npx mocha --reporter json > mocha.json; sickbay record --exit-code $? mocha.json
   sickbay record --run nightly-42 --shard 2/4 reports/
   sickbay record parts/`,
@@ -55,7 +58,8 @@ nothing. "sickbay run" records by itself.`,
 				}
 				return err
 			}
-			receipt, err := j.Record(ctx, a.partOf(cmd, exit, in.report, snapshot), snapshot, in.written)
+			stamp := record.Stamp{Written: in.written, Piped: slices.Contains(args, report.Stdin)}
+			receipt, err := j.Record(ctx, a.partOf(cmd, exit, in.report, snapshot), snapshot, stamp)
 			if err != nil {
 				return err
 			}
@@ -94,7 +98,9 @@ func (a *app) showReceipts(receipts []wire.Receipt) error {
 	var lines []string
 	for _, r := range receipts {
 		did, trust := "recorded", "untrusted"
-		if r.Duplicate {
+		if r.Consented {
+			did = "added consent to"
+		} else if r.Duplicate {
 			did = "had already recorded"
 		}
 		if r.Trusted {

@@ -29,6 +29,9 @@ type Client struct {
 	Identify func(ctx context.Context, audience string) (string, error)
 }
 
+// Anonymous reports whether the client has no token, and no way to get one.
+func (c *Client) Anonymous() bool { return c.token == "" && c.Identify == nil }
+
 // Audience returns what an OIDC token for the server must name, or "" if there is no server.
 func (c *Client) Audience() string {
 	if !c.Remote {

@@ -28,10 +28,14 @@ type Run struct {
 	// Apart marks tests that ran without their suite, which may be why they passed.
 	Apart bool
 	// Outage marks a run whose failures say nothing of its tests.
-	Outage   bool
+	Outage bool
+	// CutShort marks a run in which some job died, so that it may lack a leg.
+	CutShort bool
 	Failures []Failure
 
 	ran, failed, hard set
+	// furtherLegs holds the tests that a second leg ran, then those that a third did, and so on.
+	furtherLegs []set
 }
 
 // NewRun returns a run with no results yet.
@@ -81,6 +85,22 @@ func (r *Run) Add(t Test, res *result.Result) {
 
 // Ran reports whether a test was executed.
 func (r *Run) Ran(t Test) bool { return r.ran.has(t) }
+
+// AddLeg notes that one more leg has executed a test which the run has already.
+func (r *Run) AddLeg(t Test) {
+	next := r.countFurtherLegs(t)
+	if next == len(r.furtherLegs) {
+		r.furtherLegs = append(r.furtherLegs, nil)
+	}
+	r.furtherLegs[next].add(t)
+}
+
+func (r *Run) countFurtherLegs(t Test) (count int) {
+	for count < len(r.furtherLegs) && r.furtherLegs[count].has(t) {
+		count++
+	}
+	return count
+}
 
 // IsOutage reports whether too many of the tests that ran have failed for each to have a fault of its own.
 func IsOutage(failed, ran int) bool {

@@ -43,18 +43,18 @@ func (in *Incident) prove() Flake {
 	} else if pass != nil {
 		f.Proven, f.OnSameCode = pass.Started, true
 	}
-	if in.Run.OnDefaultBranch && !in.Run.Queued && firstPassed(in.Before()) != nil {
-		if next := firstPassed(in.After()); next != nil && (f.Proven.IsZero() || next.Started.Before(f.Proven)) {
+	if in.Run.OnDefaultBranch && !in.Run.Queued && in.firstPassed(in.Before()) != nil {
+		if next := in.firstPassed(in.After()); next != nil && (f.Proven.IsZero() || next.Started.Before(f.Proven)) {
 			f.Proven = next.Started
 		}
 	}
 	return f
 }
 
-// firstPassed returns the first of some executions, unless that was a hard failure.
-func firstPassed(executions iter.Seq2[*Run, bool]) *Run {
+// firstPassed returns the first of some executions, unless that was a hard failure or may lack the leg that failed.
+func (in *Incident) firstPassed(executions iter.Seq2[*Run, bool]) *Run {
 	for r, hard := range executions {
-		if !hard {
+		if !hard && in.isRepeatedBy(r) {
 			return r
 		}
 		break

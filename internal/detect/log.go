@@ -130,11 +130,20 @@ func (in *Incident) InBuild() (ran, hard int) {
 // PassOnCommit returns the first run in which the test passed on the same commit and variant, or nil.
 func (in *Incident) PassOnCommit() *Run {
 	for _, r := range in.commit.runs {
-		if r.Ran(in.Test) && !r.hard.has(in.Test) {
+		if r.Ran(in.Test) && !r.hard.has(in.Test) && in.isRepeatedBy(r) {
 			return r
 		}
 	}
 	return nil
+}
+
+// isRepeatedBy reports whether another run of the test can be taken to have the leg in which it failed.
+//
+// Legs of one variant cannot be told apart, so that takes as many of them. A re-run may have
+// fewer, since it is an execution of its own only if it replaced each leg that failed.
+func (in *Incident) isRepeatedBy(r *Run) bool {
+	isWholeRerun := r.Build == in.Run.Build && r.Started.After(in.Run.Started) && !r.CutShort
+	return isWholeRerun || r.countFurtherLegs(in.Test) >= in.Run.countFurtherLegs(in.Test)
 }
 
 // Weigh adds to a guard what the log says of a test's latest executions.

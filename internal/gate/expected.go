@@ -37,8 +37,9 @@ func (s Slot) String() string {
 
 // An EarlierBuild is a trusted build of the same suite and workflow as one that is being judged.
 type EarlierBuild struct {
-	Key   string `json:"key"`
-	Slots []Slot `json:"slots"`
+	Key   string         `json:"key"`
+	Slots []Slot         `json:"slots"`
+	Legs  map[string]int `json:"legs,omitempty" doc:"How many legs each variant had, if it had several"`
 	// Definition stands for all that says which jobs the build has. While it is the same, no job was removed.
 	Definition string `json:"definition,omitempty" doc:"A digest of its CI files, or else its commit"`
 	// Partial marks a build that is seen to lack something, so that the absence of a job from it means nothing.
@@ -109,6 +110,7 @@ func (v *Verdict) RequireAsBefore(parts []*Evidence, earlier []EarlierBuild) {
 				"If it was removed or is not meant to run here, name what the build must have with --variant or --jobs, or pass --subset."
 		}
 	}
+	v.requireLegs(parts, binding)
 	// The first build that is held to a lower bar says so, in case the job was lost just as the definition changed.
 	if len(binding) != 1 {
 		return

@@ -67,13 +67,25 @@ func Gaps(deciding []*Evidence) (gaps []string) {
 		}
 	}
 	gaps = append(gaps, missingShards(deciding)...)
+	codeOf := codeAmong(deciding)
 	for _, e := range deciding {
-		if first := deciding[0]; e.Origin.Code() != first.Origin.Code() {
+		if first := deciding[0]; codeOf(e) != codeOf(first) {
 			gaps = append(gaps, describeCommits(first, e))
 			break
 		}
 	}
 	return append(gaps, disagreement(deciding)...)
+}
+
+// codeAmong returns a function that says what one of some parts tested, in the same words for a short hash and a full one.
+func codeAmong(parts []*Evidence) func(*Evidence) string {
+	var codes []string
+	for _, e := range parts {
+		if code := e.Origin.Code(); !slices.Contains(codes, code) {
+			codes = append(codes, code)
+		}
+	}
+	return func(e *Evidence) string { return result.FullCommit(e.Origin.Code(), slices.Values(codes)) }
 }
 
 func describeCommits(a, b *Evidence) string {

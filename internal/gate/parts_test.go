@@ -29,6 +29,7 @@ func evidence(text string) *gate.Evidence {
 			"at": func() { o.Started = time.Unix(int64(n), 0) }, "lane": func() { e.Lane = result.Lane(value) }, "exit": func() { e.ExitCode = &n },
 			"head": func() { o.Head = value }, "onto": func() { o.Onto = value }, "suite": func() { o.Suite = value },
 			"split": func() { e.Split = value }, "skips": func() { e.Snapshot.Rules[0].Action = rule.Skip },
+			"one-suite":  func() { e.Snapshot.Rules[0].OneSuite = true },
 			"unfinished": func() { e.Unfinished = true }, "trusted": func() { e.Trusted = true }, "no-rules": func() { e.Snapshot.Rules = nil },
 		}[key]; ok {
 			set()
@@ -134,7 +135,13 @@ func TestWholeRun(t *testing.T) {
 		{"shards that each make the same merge", "shard=1/2 commit=m head=h onto=b a | shard=2/2 commit=n head=h onto=b b", ""},
 		{"a name that fits another variant's test", "variant=x x/flaky! | variant=y y/flaky", "flaky (x) failed"},
 		{"the same test in two variants", "variant=x x/flaky! | variant=y x/flaky!", ""},
-		{"a namesake in another suite", "suite=x x/flaky! | suite=y y/flaky", ""},
+		{"a namesake in another suite", "suite=x x/flaky! | suite=y y/flaky", "flaky (x) failed"},
+		{"a namesake in a suite without the entry", "suite=x x/flaky! | suite=y no-rules y/flaky", ""},
+		{"an entry for each suite", "suite=x one-suite x/flaky! | suite=y one-suite y/flaky", ""},
+		{"the same test in two suites", "suite=x x/flaky! | suite=y x/flaky", ""},
+		{"shards at a commit and its abbreviation", "shard=1/2 commit=1234567 a | shard=2/2 commit=1234567890 b", ""},
+		{"a re-run at an abbreviation", "commit=1234567890 a! | attempt=2 commit=1234567 a", ""},
+		{"two commits with one abbreviation", "commit=1234567 a | commit=1234567a a | commit=1234567b a", "tested commit"},
 
 		{"legs of a matrix", "attempt=1 variant=x a! | attempt=2 variant=y a", "a failed [x]"},
 		{"twin legs", "attempt=1 a! | attempt=1 a", "a failed"},

@@ -97,8 +97,9 @@ func lookalikes(parts []*Evidence) [][]*Evidence {
 		run, code, job string
 	}
 	byJob := groupBy(parts, func(e *Evidence) string { return e.Origin.Job })
+	codeOf := codeAmong(parts)
 	groups := groupBy(parts, func(e *Evidence) key {
-		k := key{place: e.place(), run: e.Origin.Run, code: e.Origin.Code()}
+		k := key{place: e.place(), run: e.Origin.Run, code: codeOf(e)}
 		// Most platforms give a re-run a new ID. One that is kept, as in bktec's rounds, tells its job from all others.
 		if spansAttempts(byJob[e.Origin.Job]) {
 			k.job = e.Origin.Job
@@ -191,6 +192,7 @@ func repeats(later, earlier *Evidence) bool {
 
 // whyNotReplaced says why a part still decides beside what a person may take for its re-run, or returns "".
 func whyNotReplaced(e *Evidence, deciding []*Evidence) string {
+	codeOf := codeAmong(deciding)
 	for _, other := range deciding {
 		if other == e || other.place() != e.place() {
 			continue
@@ -202,7 +204,7 @@ func whyNotReplaced(e *Evidence, deciding []*Evidence) string {
 		case !isLater && (sameStep || sameTests):
 			return "several parts have the same variant, and nothing proves that one is a re-run of another, so all count; " +
 				"give a re-run a higher --attempt, and each matrix leg its own --variant"
-		case !isLater, other.Origin.Code() != e.Origin.Code():
+		case !isLater, codeOf(other) != codeOf(e):
 			continue
 		case e.Trusted && !other.Trusted:
 			return "a later part is untrusted, so it replaced no trusted one"

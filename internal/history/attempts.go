@@ -30,8 +30,15 @@ func attempts(parts []*store.Part) (all [][]*store.Part) {
 		run, variant, branch, commit string
 		trusted                      bool
 	}
+	commitsOfBuild := map[string][]string{}
+	for _, p := range parts {
+		if commit := p.Head.Origin.Commit; !slices.Contains(commitsOfBuild[p.Run], commit) {
+			commitsOfBuild[p.Run] = append(commitsOfBuild[p.Run], commit)
+		}
+	}
 	runs := map[runKey][]*store.Part{}
 	for _, p := range slices.Backward(parts) {
+		p.Head.Origin.Commit = result.FullCommit(p.Head.Origin.Commit, slices.Values(commitsOfBuild[p.Run]))
 		key := runKey{p.Run, p.Variant, p.Head.Origin.Branch, p.Head.Origin.Commit, p.Head.Trusted}
 		runs[key] = append(runs[key], p)
 	}
@@ -100,12 +107,31 @@ func (x executionIndex) numberOf(ctx context.Context, p *store.Part) (int, error
 	return x.numbers[p.Seq], nil
 }
 
+// attemptsCutShort returns the attempts in which a job never ended, or ended on something other than its tests.
+func attemptsCutShort(parts []*store.Part) map[attemptKey]bool {
+	showsDeath := func(kind gate.Kind) bool {
+		return kind == gate.KindInterrupted || kind == gate.KindOutside || kind == gate.KindExitCode || kind == gate.KindNoTests
+	}
+	cutShort := map[attemptKey]bool{}
+	for _, p := range parts {
+		if p.Head.Unfinished || slices.ContainsFunc(p.Head.Reasons, showsDeath) {
+			cutShort[attemptOf(p)] = true
+		}
+	}
+	return cutShort
+}
+
+func attemptOf(p *store.Part) attemptKey {
+	return attemptKey{run: p.Run, variant: p.Variant, attempt: p.Attempt}
+}
+
 // add takes in the parts of one attempt.
-func (t *Timeline) add(parts []*store.Part, trunk string) {
+func (t *Timeline) add(parts []*store.Part, trunk string, cutShort map[attemptKey]bool) {
 	head := parts[0].Head
 	own, apart := detect.NewRun(head.Origin, trunk), detect.NewRun(head.Origin, trunk)
 	var whole census
 	for _, p := range parts {
+		own.CutShort = own.CutShort || cutShort[attemptOf(p)]
 		c := takeCensus(p)
 		t.addPart(p, c, own, apart)
 		whole.ran, whole.failed = whole.ran+c.ran, whole.failed+c.failed
@@ -124,6 +150,9 @@ func (t *Timeline) addPart(p *store.Part, counts census, own, apart *detect.Run)
 		run := own
 		if s.Apart {
 			run, apart.Apart = apart, true
+		}
+		if run.Ran(test) {
+			run.AddLeg(test)
 		}
 		if s.Outcome == result.Passed {
 			run.Pass(test)

@@ -116,12 +116,13 @@ func (s Service) describeBuild(ctx context.Context, o result.Origin) (gate.Earli
 		for _, h := range r.Parts {
 			onlySubsets = onlySubsets && h.Origin.Subset
 			// A job whose part came late, or whose tree was dirty, is untrusted, but it is one of the build's jobs all the same.
-			if h.Trusted || h.Origin.Commit == o.Commit && h.Origin.Event == o.Event {
+			if h.Trusted || (h.Origin.Commit == o.Commit || h.Origin.SameChange(o)) && h.Origin.Event == o.Event {
 				jobs = append(jobs, h.Evidence())
 			}
 		}
 	}
 	build.Slots = gate.Slots(jobs)
+	build.Legs = gate.Legs(jobs)
 	build.Partial = build.Partial || onlySubsets
 	return build, nil
 }

@@ -130,8 +130,9 @@ func (s Service) Timeline(ctx context.Context, suite wire.Suite, which Selection
 		}
 	}
 	t.roll = newRoll(t.Catalog, twins)
+	cutShort := attemptsCutShort(parts)
 	for _, attempt := range attempts(parts) {
-		t.add(attempt, suite.Trunk())
+		t.add(attempt, suite.Trunk(), cutShort)
 	}
 	return t, nil
 }

@@ -100,8 +100,10 @@ func (s Service) runsOf(ctx context.Context, suite, key string, variant *string)
 // buildOf returns the runs of a key, each with its verdict as a part of the whole.
 func (s Service) buildOf(ctx context.Context, suite, key string) ([]*run, error) {
 	runs, err := s.runsOf(ctx, suite, key, nil)
-	judgeTogether(runs)
-	return runs, err
+	if err != nil {
+		return nil, err
+	}
+	return runs, s.judgeTogether(ctx, runs)
 }
 
 // runs yields those whose first part a query picks, newest first.

@@ -21,20 +21,20 @@ type build struct {
 	variants map[string][]*store.Part
 }
 
-func (b *build) judge() (passed, saved, gaps bool) {
+func (s Service) judgeBuild(ctx context.Context, b *build) (passed, saved, gaps bool, _ error) {
 	var blocked, complete bool
 	var runs []*run
 	for _, parts := range b.variants {
 		slices.Reverse(parts)
 		runs = append(runs, assemble(parts))
 	}
-	judgeTogether(runs)
+	err := s.judgeTogether(ctx, runs)
 	for _, r := range runs {
 		blocked, complete = blocked || r.Verdict != gate.Pass, complete || r.complete()
 		saved, gaps = saved || r.Counts.Quarantined > 0, gaps || len(r.Gaps) > 0
 	}
 	passed = complete && !blocked // a quarantine lane alone proves nothing
-	return passed, passed && saved, gaps
+	return passed, passed && saved, gaps, err
 }
 
 // startedBefore reports whether a build has a part from before a time.
@@ -67,7 +67,10 @@ func (s Service) Trend(ctx context.Context, in wire.TrendIn) ([]wire.Day, error)
 		if b.first.Time().Before(since) || !b.first.Time().Before(until) {
 			continue
 		}
-		passed, saved, gaps := b.judge()
+		passed, saved, gaps, err := s.judgeBuild(ctx, b)
+		if err != nil {
+			return nil, err
+		}
 		if gaps || b.first.Attempt > 1 { // it may be a late re-run of a build from before the window
 			if old, err := s.startedBefore(ctx, in.Suite, key, since); err != nil {
 				return nil, err

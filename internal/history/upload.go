@@ -34,6 +34,9 @@ func (s Service) admit(ctx context.Context, h *wire.Head, relayed bool) {
 		// Only a job that no pull request can control is believed on which branch that is.
 		if !h.Origin.OtherCommit || !caller.Trusted {
 			h.Origin.Branch = job.Branch
+			if h.Origin.OtherCommit && job.Branch == h.Origin.DefaultBranch {
+				h.Origin.Branch = ""
+			}
 		}
 		h.Trusted = h.Trusted && h.Origin.Trustworthy(false)
 	}
@@ -66,6 +69,8 @@ func (s Service) Upload(ctx context.Context, in wire.UploadIn) (receipt wire.Rec
 	case earlier == nil:
 	case earlier.Origin.Run != p.Origin.Run || earlier.Origin.Variant != p.Origin.Variant || earlier.Origin.Shard != p.Origin.Shard:
 		return receipt, wire.Conflict("the part %s belongs to another run or shard; give each part its own ID", p.ID)
+	case !earlier.Unfinished && p.Proof == result.ReportsAlone:
+		return s.addConsent(ctx, *earlier)
 	case !earlier.Unfinished:
 		return wire.Receipt{Head: *earlier, Duplicate: true}, nil
 	case earlier.Trusted && !access.From(ctx).Trusted:
@@ -114,7 +119,8 @@ func Judge(p *wire.Part) {
 	applied := map[*result.Result]string{}
 	for _, q := range v.Quarantined {
 		applied[q.Result] = q.Rule.Source
-		if by := q.Rule.Selector; q.Result.Fails() && by.Test != "" && by.Scope == "" && !result.IsID(by.Test) && !slices.Contains(p.Unscoped, by) {
+		reliedOn := q.Result.Fails() || q.Result.Withheld
+		if by := q.Rule.Selector; reliedOn && by.IsName() && !slices.Contains(p.Unscoped, by) {
 			p.Unscoped = append(p.Unscoped, by)
 		}
 	}

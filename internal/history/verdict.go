@@ -1,8 +1,10 @@
 package history
 
 import (
+	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"sickbay/internal/gate"
 	"sickbay/internal/result"
@@ -10,7 +12,8 @@ import (
 	"sickbay/internal/store"
 )
 
-// sum gives the run its counts, and the verdict that gate.JudgeRun would. That needs each part whole, which a list has no time for.
+// sum gives the run its counts, and its verdict from its parts' heads. With judgeTogether, that comes to what the gate would say.
+// The gate needs each part whole, which a list has no time for.
 func (r *run) sum() {
 	blocked, sharded := len(r.Gaps) > 0, false
 	for _, h := range r.Parts {
@@ -19,33 +22,55 @@ func (r *run) sum() {
 		sharded = sharded || h.Origin.Shard.Count > 0
 	}
 	empty := sharded && r.Counts.Tests == r.Counts.Skipped && !slices.ContainsFunc(r.deciding, spared)
-	ambiguous := len(r.Parts) > 1 && r.hasAmbiguousExcuse(r.deciding)
 	r.Verdict = gate.Pass
-	if blocked || empty || ambiguous {
+	if blocked || empty {
 		r.Verdict = gate.Block
 	}
 }
 
-// judgeTogether blocks the runs of one build on what only all its variants together can show.
-func judgeTogether(runs []*run) {
-	if len(runs) < 2 {
-		return
-	}
+// judgeTogether blocks the runs of one build on what only all its parts together can show.
+func (s Service) judgeTogether(ctx context.Context, runs []*run) error {
 	var parts []*store.Part
-	var build [][]*gate.Evidence
+	var heads [][]*gate.Evidence
 	for _, r := range runs {
 		parts = append(parts, r.deciding...)
-		build = append(build, []*gate.Evidence{r.Parts[0].Evidence()})
+		heads = append(heads, []*gate.Evidence{r.Parts[0].Evidence()})
 	}
-	mixed := gate.MixedCommits(build)
-	for _, r := range runs {
-		if mixed != "" {
+	if len(parts) < 2 {
+		return nil
+	}
+	mixed := gate.MixedCommits(heads)
+	readBuild := sync.OnceValues(func() ([][]*gate.Evidence, error) { return s.readWhole(ctx, runs) })
+	for i, r := range runs {
+		switch {
+		case mixed != "":
 			r.Gaps = append(r.Gaps, mixed)
-		}
-		if mixed != "" || r.hasAmbiguousExcuse(parts) {
 			r.Verdict = gate.Block
+		case r.Verdict == gate.Pass && r.reliesOnAmbiguousName(parts):
+			// Another rule may cover the same test, so this rare case is left to the gate.
+			build, err := readBuild()
+			if err != nil {
+				return err
+			}
+			r.Verdict = gate.JudgeRunOf(build, build[i]).Decision
 		}
 	}
+	return nil
+}
+
+// readWhole returns the deciding parts of each of some runs, with their results and rules.
+func (s Service) readWhole(ctx context.Context, runs []*run) ([][]*gate.Evidence, error) {
+	build := make([][]*gate.Evidence, len(runs))
+	for i, r := range runs {
+		for _, p := range r.deciding {
+			whole, err := s.Store.Whole(ctx, p)
+			if err != nil {
+				return nil, err
+			}
+			build[i] = append(build[i], whole.Evidence())
+		}
+	}
+	return build, nil
 }
 
 // spared reports whether it was sickbay that left a part with nothing to run.
@@ -53,25 +78,34 @@ func spared(p *store.Part) bool {
 	return p.Head.Lane == result.LaneQuarantine || slices.ContainsFunc(p.Spans, func(s store.Span) bool { return s.Withheld })
 }
 
-// hasAmbiguousExcuse reports whether a name that excused a failure of the run fits two tests of some parts.
-func (r *run) hasAmbiguousExcuse(among []*store.Part) bool {
+// reliesOnAmbiguousName reports whether a name that excused or left out a test of the run fits two tests of some parts.
+func (r *run) reliesOnAmbiguousName(among []*store.Part) bool {
+	var rules []*rule.Rule
+	var names []string
+	seen := map[rule.Selector]bool{}
 	for _, h := range r.Parts {
 		for _, selector := range h.Unscoped {
-			if fitsTwo(&rule.Rule{Selector: selector}, among) {
-				return true
+			if !seen[selector] {
+				seen[selector] = true
+				rules = append(rules, &rule.Rule{Selector: selector})
+				names = append(names, selector.Test)
 			}
 		}
 	}
-	return false
+	if len(rules) == 0 {
+		return false
+	}
+	matches := rule.Match(rules, testsMentionedIn(strings.Join(names, "\n"), among))
+	return slices.ContainsFunc(rules, func(q *rule.Rule) bool { return len(matches.Fits(q)) > 1 })
 }
 
-func fitsTwo(q *rule.Rule, parts []*store.Part) bool {
-	var alike []*result.Result
+// testsMentionedIn returns the few tests of some parts that have a title in a text. No name in it can fit any other.
+func testsMentionedIn(text string, parts []*store.Part) (tests []*result.Result) {
 	for p, n := range cases(parts...) {
 		c := &p.Catalog.Cases[n]
-		if slices.ContainsFunc(c.Path, func(title string) bool { return strings.Contains(q.Test, title) }) {
-			alike = append(alike, c.With(result.Passed))
+		if slices.ContainsFunc(c.Path, func(title string) bool { return strings.Contains(text, title) }) {
+			tests = append(tests, c.With(result.Passed))
 		}
 	}
-	return len(rule.Match([]*rule.Rule{q}, alike).Fits(q)) > 1
+	return tests
 }

@@ -116,6 +116,7 @@ func (m *Manifest) grant(s *rule.Snapshot, e Entry, now time.Time) {
 	if days := m.Policy.Protected.Days; days > 0 && left > days {
 		e.Spares = &m.Policy.Protected
 	}
+	e.OneSuite = e.Suite != ""
 	s.Rules = append(s.Rules, &e.Rule)
 }
 

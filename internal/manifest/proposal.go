@@ -127,7 +127,20 @@ func (m *Manifest) Checked(p Proposal, suite string, now time.Time) rule.Snapsho
 	if p.policy(m).ChangesOnly {
 		s.Faults = m.Approved(p, suite, now).Faults
 	}
+	if m.mayAddUnlabelled(p) {
+		message := fmt.Sprintf("this change lacks the label %q, and nothing shows that it adds no entry: %s", m.Policy.Label, p.NoBase)
+		s.Faults = append(s.Faults, rule.Fault{Unlabelled: true, Message: message})
+	}
 	return s
+}
+
+// mayAddUnlabelled reports whether a change that lacks the label has entries, and no base to show that they are not new.
+func (m *Manifest) mayAddUnlabelled(p Proposal) bool {
+	if p.NoBase == "" || m.Policy.Label == "" || len(m.Entries) == 0 {
+		return false
+	}
+	labels, _ := p.Labels()
+	return !HasLabel(labels, m.Policy.Label)
 }
 
 // suspend makes some of a snapshot's rules dormant. The warning calls them by the words in which, and says why.

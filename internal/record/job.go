@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -69,7 +70,9 @@ func (h History) NewJob(ctx context.Context, given result.Origin, step []string,
 	o.Run = cmp.Or(given.Run, o.Run, wire.NewID(result.LocalRun, 6))
 	o.Attempt = cmp.Or(given.Attempt, o.Attempt)
 	o.Definition = ci.Definition(o.Platform, h.Repo.Root)
-	o.Commit, o.Branch, o.Variant = cmp.Or(given.Commit, o.Commit), cmp.Or(given.Branch, o.Branch), given.Variant
+	o.Commit = result.FullCommit(cmp.Or(given.Commit, o.Commit), slices.Values([]string{o.Commit}))
+	o.Branch = cmp.Or(given.Branch, found.TestedBranch())
+	o.Variant = given.Variant
 	o.Shard, o.Event = cmp.Or(given.Shard, ci.ShardOf(step), o.Shard), cmp.Or(given.Event, o.Event)
 	words := strings.Join(step, "\x00")
 	if o.Shard.Count > 0 { // so that a step is the same in each shard, whatever their numbers are part of

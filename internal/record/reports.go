@@ -12,16 +12,29 @@ import (
 	"sickbay/internal/wire"
 )
 
-// Record stores a part that was read from reports. Its ID comes from its content, so storing it again changes nothing.
+// A Stamp says when some reports were written.
+type Stamp struct {
+	Written []time.Time
+	// Piped means that one came from standard input, so that its time is only that of reading it.
+	Piped bool
+}
+
+// Record stores a part that was read from reports.
 //
-// Where nothing names the run, its key comes from its content and the stamp, which says when the reports were written.
-func (j *Job) Record(ctx context.Context, part result.Part, manifest rule.Snapshot, stamp []time.Time) (wire.Receipt, error) {
+// Its ID comes from its content and its files' times. So storing the same files again changes nothing,
+// while two legs that wrote the same bytes are two parts. Where nothing names the run, its key comes from those too.
+func (j *Job) Record(ctx context.Context, part result.Part, manifest rule.Snapshot, when Stamp) (wire.Receipt, error) {
 	o := j.settle()
-	content := digest(32, wire.NewPart("", &gate.Evidence{Part: part}))
+	content := digestOfReports(part)
+	stamp := slices.SortedFunc(slices.Values(when.Written), time.Time.Compare)
 	if o.IsLocal() {
 		j.Origin.Run = result.LocalRun + digest(6, content, stamp, o.Commit, o.Branch)
 	}
 	j.ID = "p-" + digest(12, content, j.Origin.Run, o.Variant, o.Shard, o.Attempt, o.Job, o.Commit)
+	if !when.Piped {
+		j.ID = "p-" + digest(12, j.ID, stamp)
+		return j.Finish(ctx, part, j.Start(ctx, "", manifest))
+	}
 	receipt, err := j.Finish(ctx, part, j.Start(ctx, "", manifest))
 	if err != nil || !receipt.Duplicate || o.Attempt > 0 {
 		return receipt, err
@@ -34,7 +47,13 @@ func (j *Job) Record(ctx context.Context, part result.Part, manifest rule.Snapsh
 	return j.Finish(ctx, part, j.Start(ctx, "", manifest))
 }
 
-// recursAfterRerun reports whether reports were written anew since a part with the same content was stored, and
+// digestOfReports leaves consent out, so that giving it later amends the stored part and does not make a second.
+func digestOfReports(part result.Part) string {
+	part.Proof = result.Unconsented
+	return digest(32, wire.NewPart("", &gate.Evidence{Part: part}))
+}
+
+// recursAfterRerun reports whether reports were piped in anew since a part with the same content was stored, and
 // a re-run has replaced that part. They are then of a later execution, which must not be lost with the earlier one.
 func (j *Job) recursAfterRerun(ctx context.Context, stored wire.Head, written []time.Time) (bool, error) {
 	if !slices.ContainsFunc(written, stored.Origin.Started.Before) {

@@ -152,12 +152,17 @@ func (h History) requireAsBefore(ctx context.Context, v *gate.Verdict, parts []*
 		return err
 	})
 	const doubt = "the history could not say whether this build lacks a job: "
-	switch status := wire.StatusOf(err); {
+	status := wire.StatusOf(err)
+	refused := status == http.StatusUnauthorized || status == http.StatusForbidden
+	switch {
 	case err == nil:
 		v.RequireAsBefore(parts, earlier)
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+	case refused && h.Client.Anonymous():
 		// A fork's pull request has no token, so for it there is no history.
 		v.Warnings = append(v.Warnings, doubt+err.Error())
+	case refused:
+		reason := v.Block(gate.KindIncomplete, "%s%v", doubt, err)
+		reason.Advice = "Give this job a token that can read the suite, or name what the build must have with --variant or --jobs."
 	default:
 		reason := v.Block(gate.KindIncomplete, "%s%v", doubt, err)
 		reason.Advice = "Try again when it answers, or name what the build must have with --variant or --jobs."

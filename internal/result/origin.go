@@ -3,6 +3,7 @@ package result
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 	"time"
@@ -96,6 +97,16 @@ func SameCommit(a, b string) bool {
 		return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 	}
 	return a == b && a != ""
+}
+
+// FullCommit returns the longest of some names that is of the same commit as one, which may be shortened.
+func FullCommit(name string, among iter.Seq[string]) string {
+	for other := range among {
+		if len(other) > len(name) && SameCommit(name, other) {
+			name = other
+		}
+	}
+	return name
 }
 
 // Trustworthy reports whether the run tested code that is really on its branch.

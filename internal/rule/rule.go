@@ -29,6 +29,8 @@ type Rule struct {
 	Source string
 	// Stored marks a rule that comes from a history, and not from the manifest.
 	Stored bool
+	// OneSuite marks an entry that names its suite. Any other is for all of the repository's.
+	OneSuite bool
 	// Automatic marks a rule that a monitor made. It covers only what was measured: no subtest, and no other project.
 	Automatic bool
 	// Name is the full name of the test, where the selector has its ID and the name is known.
@@ -50,6 +52,9 @@ type Selector struct {
 	Scope   string `json:"scope,omitempty"`
 	Project string `json:"project,omitempty"`
 }
+
+// IsName reports whether the selector picks a test by its name, which may fit several.
+func (s Selector) IsName() bool { return s.Test != "" && !result.IsID(s.Test) }
 
 func (s Selector) String() string {
 	if s.All {

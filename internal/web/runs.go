@@ -98,7 +98,7 @@ func (p *runPage) judge(v *visit) error {
 	return nil
 }
 
-// build returns the deciding parts of all variants. It reads the others' tests only where a bare name could fit one of them.
+// build returns the deciding parts of all variants. It reads the others' tests only where a name could fit one of them.
 func (p *runPage) build(v *visit) (build [][]*gate.Evidence, _ error) {
 	excusedByName := slices.ContainsFunc(p.Parts, func(h wire.Head) bool { return len(h.Unscoped) > 0 })
 	for _, run := range p.Variants {

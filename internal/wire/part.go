@@ -59,7 +59,7 @@ type Head struct {
 	Reasons  []gate.Kind     `json:"reasons,omitempty" readOnly:"true"`
 	Counts   gate.Counts     `json:"counts,omitzero" readOnly:"true"`
 	Micros   int64           `json:"micros,omitzero" readOnly:"true" doc:"The sum of its results' durations"`
-	Unscoped []rule.Selector `json:"unscoped,omitempty" readOnly:"true" doc:"The bare names that excused a failure, which may fit another part's test too"`
+	Unscoped []rule.Selector `json:"unscoped,omitempty" readOnly:"true" doc:"The names that excused a failure or left a test out, which may fit another part's test too"`
 }
 
 // A Case is a test as it was in some run: where it ran, and what it was tagged.

@@ -46,6 +46,7 @@ type UploadIn struct {
 type Receipt struct {
 	Head
 	Duplicate bool `json:"duplicate" doc:"It was stored already"`
+	Consented bool `json:"consented,omitzero" doc:"It was stored without consent to go by reports alone, and has that now"`
 }
 
 // PartIn names a part.

@@ -21,6 +21,7 @@ type Grant struct {
 	EndsAt    time.Time        `json:"endsAt,omitzero"`
 	Source    string           `json:"source" doc:"A line of the manifest, or a stored rule's ID"`
 	Stored    bool             `json:"stored,omitzero"`
+	OneSuite  bool             `json:"oneSuite,omitzero" doc:"The manifest's entry names its suite"`
 	Automatic bool             `json:"automatic,omitzero"`
 	Failure   *regexp.Regexp   `json:"failure,omitzero"`
 	Evidence  *rule.Evidence   `json:"evidence,omitzero"`
@@ -29,14 +30,18 @@ type Grant struct {
 
 // NewGrant returns the wire form of a rule.
 func NewGrant(q *rule.Rule) Grant {
-	return Grant{q.Selector, q.Name, q.Action, q.Owner, q.Issue, q.Reason, q.Since, q.Expires, q.Source, q.Stored, q.Automatic, q.Failure, q.Evidence, q.Spares}
+	return Grant{
+		q.Selector, q.Name, q.Action, q.Owner, q.Issue, q.Reason, q.Since, q.Expires,
+		q.Source, q.Stored, q.OneSuite, q.Automatic, q.Failure, q.Evidence, q.Spares,
+	}
 }
 
 // Rule returns the rule for the gate.
 func (g Grant) Rule() *rule.Rule {
 	return &rule.Rule{
 		Selector: g.Selector, Name: g.Name, Action: g.Action, Owner: g.Owner, Issue: g.Issue, Reason: g.Reason,
-		Since: g.Since, Expires: g.EndsAt, Source: g.Source, Stored: g.Stored, Automatic: g.Automatic, Failure: g.Failure, Evidence: g.Evidence, Spares: g.Spares,
+		Since: g.Since, Expires: g.EndsAt, Source: g.Source, Stored: g.Stored, OneSuite: g.OneSuite,
+		Automatic: g.Automatic, Failure: g.Failure, Evidence: g.Evidence, Spares: g.Spares,
 	}
 }
 
