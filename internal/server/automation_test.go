@@ -203,6 +203,7 @@ func TestLegsThatShareAVariantProveNothingOfEachOther(t *testing.T) {
 					s.upload(p)
 				}
 			}
+			s.chores() // a pass proves nothing until all its legs are in
 			return verdict
 		}
 		for range 4 {
