@@ -5,9 +5,11 @@ import (
 	"strconv"
 	"strings"
 
-	"sickbay/internal/redact"
 	"sickbay/internal/result"
 )
+
+// mark is what a Redaction leaves where a secret was. It repeats that of the package redact, which this one may not import.
+const mark = "[redacted]"
 
 // A piece is one part of what identifies a result. Tests are renamed piece by piece, and a piece gets the same new
 // text in every result that has it. That keeps a test with its subtests, and tests that differed apart.
@@ -75,7 +77,7 @@ func rename(results []*result.Result, strip func(string) string, snapshot Snapsh
 			if text := p.stripped(strip); text != p.text {
 				stripped[p] = text
 				holdsSecret = true
-			} else if strings.Contains(text, redact.Mark) {
+			} else if strings.Contains(text, mark) {
 				taken[p] = true
 			}
 		}
@@ -140,16 +142,16 @@ func (m *Matches) bearingOn(r *result.Result) (all []bearing) {
 
 // claim returns a stripped piece's text, with a number after its mark if another piece in its place has that text.
 func claim(p piece, taken map[piece]bool) string {
-	before, after, _ := strings.Cut(p.text, redact.Mark)
+	before, after, _ := strings.Cut(p.text, mark)
 	for number := 2; taken[p]; number++ {
-		p.text = before + redact.Mark + "#" + strconv.Itoa(number) + after
+		p.text = before + mark + "#" + strconv.Itoa(number) + after
 	}
 	taken[p] = true
 	return p.text
 }
 
 // HasRedactedName reports whether a secret was taken out of a test's titles or parameters.
-func HasRedactedName(t result.Test) bool { return strings.Contains(t.Name(), redact.Mark) }
+func HasRedactedName(t result.Test) bool { return strings.Contains(t.Name(), mark) }
 
 // Offers returns for each of some results the selector to suggest for it, or nil if there is none that would work.
 // A runner knows a test only by its real name. So for a redacted one it is that of the test that it is a part of.
@@ -165,7 +167,7 @@ func Offers(some, all []*result.Result) []*Selector {
 		t := nameable[i].Test
 		switch {
 		case HasRedactedName(t):
-		case !strings.Contains(t.Scope, redact.Mark):
+		case !strings.Contains(t.Scope, mark):
 			offers[i] = &selector
 		case typable(t.Name()) && len(unscoped) < mostByName:
 			unscoped[i] = &Rule{Selector: Selector{Test: t.Name()}}
