@@ -3,6 +3,7 @@ package lab
 import (
 	"slices"
 
+	"sickbay/internal/redact"
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
 	"sickbay/internal/triage"
@@ -16,13 +17,21 @@ type aliases map[aliasKey][]triage.Ref
 
 type aliasKey struct{ id, project string }
 
-func keyOf(r triage.Ref) aliasKey { return aliasKey{r.Result().ID(), r.Project} }
+// keyOf leaves out the numbers by which a job tells apart the tests that share an alias.
+func keyOf(r triage.Ref) aliasKey {
+	r = renamed(r, redact.Unnumbered)
+	return aliasKey{r.Result().ID(), r.Project}
+}
 
-func (l *Lab) aliasOf(r triage.Ref) triage.Ref {
-	r.Params = l.secrets.inName(r.Params)
+func (l *Lab) aliasOf(r triage.Ref) triage.Ref { return renamed(r, l.secrets.inName) }
+
+func renamed(r triage.Ref, rename func(string) string) triage.Ref {
+	r.Scope = rename(r.Scope)
+	r.Project = rename(r.Project)
+	r.Params = rename(r.Params)
 	r.Path = slices.Clone(r.Path)
 	for i, title := range r.Path {
-		r.Path[i] = l.secrets.inName(title)
+		r.Path[i] = rename(title)
 	}
 	return r
 }
@@ -79,6 +88,8 @@ func (l *Lab) fittingEitherName(which rule.Selector, results []*result.Result) [
 	if len(fits) > 0 {
 		return fits
 	}
+	which.Test = redact.Unnumbered(which.Test)
+	which.Scope = redact.Unnumbered(which.Scope)
 	for _, r := range results {
 		test := triage.RefTo(r)
 		alias := l.aliasOf(test)

@@ -66,6 +66,9 @@ func (l *Lab) Choose(ctx context.Context, which rule.Selector) error {
 	if readsAsFlag || wouldBeRedacted {
 		l.selector.Test = l.subject.ID()
 	}
+	if l.secrets.inName(l.selector.Scope) != l.selector.Scope {
+		l.selector = rule.Selector{Test: l.subject.ID()}
+	}
 	return nil
 }
 

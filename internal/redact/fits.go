@@ -5,6 +5,9 @@ import "strings"
 // marks matches a Mark, with the number that keeps apart two names that differed only in their secrets.
 var marks = compiled(`\[redacted\](?:#\d+)?`)
 
+// Unnumbered returns a name without the numbers of its marks.
+func Unnumbered(name string) string { return marks().ReplaceAllLiteralString(name, Mark) }
+
 // Fits reports whether two texts may be the same one, with secrets stripped from either.
 func Fits(a, b string) bool { return a == b || standsFor(a, b) || standsFor(b, a) }
 
