@@ -103,11 +103,12 @@ func (a *app) showReceipts(receipts []wire.Receipt) error {
 		} else if r.Duplicate {
 			did = "had already recorded"
 		}
-		if r.Trusted {
+		switch {
+		case r.Trusted:
 			trust = "trusted"
-		} else if r.Origin.Dirty {
+		case r.Origin.Dirty:
 			trust += ", since tracked files have changes"
-		} else if r.Origin.OtherCommit {
+		case r.Origin.OtherCommit:
 			trust += ", since it tested another commit than CI's"
 		}
 		lines = append(lines, fmt.Sprintf("%s %s (%d failed) in the suite %s, run %s, %s; %s",

@@ -1,0 +1,25 @@
+package server_test
+
+import (
+	"testing"
+
+	"sickbay/internal/result"
+	"sickbay/internal/wire"
+)
+
+func TestASecondUploadAddsOnlyItsConsent(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, s *site) {
+		first := s.part("1", "a:failed", "z")
+		first.Proof = result.Unconsented
+		s.upload(first)
+
+		second := s.part("1", "a:passed", "z")
+		second.ID = first.ID
+		second.Proof = result.ReportsAlone
+		s.upload(second)
+
+		stored := must(s, wire.GetPart, wire.PartIn{InSuite: shop, ID: first.ID})
+		equal(t, "the proof", stored.Proof, result.ReportsAlone)
+		equal(t, "the failures", stored.Counts.Failed, 1)
+	})
+}
