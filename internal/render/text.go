@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"sickbay/internal/gate"
+	"sickbay/internal/redact"
 	"sickbay/internal/result"
 	"sickbay/internal/rule"
 
@@ -29,7 +30,8 @@ type Options struct {
 
 // ruleCommand returns the command that stores a short-lived rule for a failure, if there is a server to keep it.
 func (o Options) ruleCommand(r *result.Result) string {
-	if o.Suite == "" {
+	// A runner cannot find a test by an ID that comes from its redacted name.
+	if o.Suite == "" || strings.Contains(r.String()+r.Project, redact.Mark) {
 		return ""
 	}
 	args := []string{"sickbay", "quarantine", "create", "--suite-id", o.Suite, "--test-id", r.ID()}
