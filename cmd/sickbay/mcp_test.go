@@ -85,7 +85,7 @@ func TestMCPOnALocalHistory(t *testing.T) {
 	a.expect("sample_failures", `{}`, true, `"name":"coupon"`)
 	a.expect("list_suites", `{}`, true, `"default":true`)
 	a.expect("create_rule", muteCoupon, true, `"status":"active"`)
-	run(nil, "gate", "--exit-code", "1", "report.tap")
+	run(nil, "gate", "--trust-reports", "--exit-code", "1", "report.tap")
 	if log := run(nil, "suite", "audit"); !strings.Contains(log, "ada through MCP") {
 		t.Errorf("the audit log is %s", log)
 	}
