@@ -23,6 +23,7 @@ import pytest
 import sickbay_pytest_environment as environment
 from sickbay_pytest_caches import CacheKeeper
 from sickbay_pytest_skips import Declared
+from sickbay_pytest_surroundings import Surroundings
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Generator, Iterator, Sequence
@@ -261,7 +262,8 @@ class Muter:
             self.tests[item] = {**vars(test), "key": item.nodeid, "action": rules.action(test)}
             if self.tests[item]["action"] == "skip":
                 item.add_marker(pytest.mark.skip(reason="quarantined"))
-        self.declared = {item: Declared(item) for item in items}
+        self.surroundings = Surroundings(session.config)
+        self.declared = {item: Declared(item, self.surroundings) for item in items}
         # How many reports the running test's call has given. All but the last are those of subtests.
         self.calls_reported = 0
         self.own_errors: list[BaseException] = []
@@ -303,6 +305,8 @@ class Muter:
         report = outcome.get_result()
         if call.when == "call":
             self.calls_reported += 1
+        if call.when == "teardown":
+            self.surroundings.note_changes()
         action = self.tests[item]["action"]
         truth: dict[str, Any] = {"test": self.tests[item]}
         report.__dict__["sickbay"] = truth

@@ -18,6 +18,8 @@ from sickbay_pytest_source import SCALARS, is_fixed_text, is_reached_plainly
 if TYPE_CHECKING:
     from types import FrameType
 
+    from sickbay_pytest_surroundings import Surroundings
+
 MARKS = ("skip", "skipif", "xfail")
 # The packages that only pass a test's skip on.
 MACHINERY = {"_pytest", "pluggy", "unittest", "contextlib", "asyncio"}
@@ -29,8 +31,10 @@ YIELD = re.compile(r"\s*(return |\w+ = )?\(?yield\)?\s*(#|$)")
 class Declared:
     """The marks that a test had before any test ran."""
 
-    def __init__(self, item: pytest.Item) -> None:
+    def __init__(self, item: pytest.Item, surroundings: Surroundings) -> None:
         self.item = item
+        self.surroundings = surroundings
+        self.keywords = set(item.keywords)
         self.marks = [mark for mark in item.iter_markers() if mark.name in MARKS]
         self.holding = {mark.name for mark in self.marks if holds_already(mark)}
         owners = (getattr(item, "cls", None), getattr(item, "obj", None)) if is_unittest(item) else ()
@@ -38,6 +42,16 @@ class Declared:
             self.holding.add("skip")
         if any(getattr(owner, "__unittest_expecting_failure__", False) for owner in owners):
             self.holding.add("expectedFailure")
+
+    def is_fixed(self, kind: str, name: str) -> bool:
+        """Report whether no test can sway the "variable", "program", "option" or "mark" of this name."""
+        around = self.surroundings
+        if kind == "mark":
+            is_unchanged = (name in self.keywords) == (name in self.item.keywords)
+            return is_unchanged and not around.project.could_change("mark", name)
+        if kind == "option":
+            return around.is_fixed_option(name)
+        return around.is_fixed_program(name) if kind == "program" else around.is_fixed_variable(name)
 
     def may_depend_on_a_test(self, error: BaseException | None) -> bool:
         """Say whether the test's skip, which came of this error, may be another test's doing."""
@@ -73,20 +87,20 @@ class Declared:
             if not any(mark is declared for declared in self.marks):
                 return False
             for condition in conditions(mark):
-                fixed = is_fixed_text(condition, values) if isinstance(condition, str) else is_settled(condition)
-                if not fixed:
+                is_text = isinstance(condition, str)
+                if not (is_fixed_text(condition, values, self.is_fixed) if is_text else is_settled(condition)):
                     return False
         return bool(marks)
 
     def is_raised_plainly(self, error: BaseException) -> bool:
         frames = list(traceback.walk_tb(error.__traceback__))
-        if any(
-            module_of(frame) == "_pytest.outcomes" and frame.f_code.co_name == "importorskip" for frame, _ in frames
-        ):
-            return True
+        for frame, _ in frames:
+            if module_of(frame) == "_pytest.outcomes" and frame.f_code.co_name == "importorskip":
+                return self.surroundings.is_fixed_module(frame.f_locals["modname"], self.item)
         own = [(frame, line) for frame, line in frames if not only_passes_on(frame, line)]
         params = getattr(getattr(self.item, "callspec", None), "params", {})
-        return bool(own) and all(is_reached_plainly(frame, line, str(self.item.path), params) for frame, line in own)
+        file = str(self.item.path)
+        return bool(own) and all(is_reached_plainly(frame, line, file, params, self.is_fixed) for frame, line in own)
 
 
 def is_unittest(item: pytest.Item) -> bool:
