@@ -13,7 +13,7 @@ module SickbayRSpec
   autoload :Split, File.join(SOURCE, 'sickbay_rspec/split')
   autoload :Source, File.join(SOURCE, 'sickbay_rspec/source')
 
-  PARTS = %w[aside blame environment events identity json patches rules session support tags trial].freeze
+  PARTS = %w[aside blame environment events identity json patches rules session support tags trial variables].freeze
 end
 
 if (RUBY_VERSION.split('.').map(&:to_i) <=> [2, 7]) >= 0

@@ -78,6 +78,7 @@ module SickbayRSpec
       narrow(all, tests) if tests.reject! { |_, fields| fields[:action] == 'omit' }
       @order&.arrange(groups, tests)
       plan(tests)
+      Variables.watch(@directory)
       yield
     end
 

@@ -66,6 +66,7 @@ module SickbayRSpec
     def finish
       settle(@example.exception) if @example.exception
       @running = false
+      Variables.note_changes
       passed = yield
       result = @example.execution_result
       report(outcome, result.finished_at, muted || @example.exception) unless RSpec.configuration.dry_run?
