@@ -47,12 +47,11 @@ func choose(spec runner.Spec, tests []*result.Result) choice {
 	return c
 }
 
-// book gives the tests that were skipped their results. Where they would have run is
-// not known, so they come first, as possible causes of any other test's skip.
-func (c choice) book(unit *result.Unit) {
+// withheld returns results for the tests that a run skipped.
+func (c choice) withheld(unit *result.Unit) []*result.Result {
 	// A result for those would hide that none of the others ran.
 	if c.narrowed || len(unit.Results) == 0 && len(c.left) < len(c.tests) {
-		return
+		return nil
 	}
 	ran := map[method]bool{}
 	for _, r := range unit.Results {
@@ -64,7 +63,7 @@ func (c choice) book(unit *result.Unit) {
 			withheld = append(withheld, r)
 		}
 	}
-	unit.Results = append(withheld, unit.Results...)
+	return withheld
 }
 
 // warnings tell of rules that could not choose their tests.

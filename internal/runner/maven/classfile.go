@@ -2,6 +2,7 @@ package maven
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -20,7 +21,7 @@ type member struct {
 	annotations
 }
 
-// annotations holds the strings and classes that each annotation was given, by its type.
+// annotations holds the strings, integers and classes that each annotation was given, by its type.
 // One inside another, as in @Tags, is listed like any other.
 type annotations map[string][]string
 
@@ -90,6 +91,8 @@ func (r *classReader) constants() {
 		switch r.number(1) {
 		case 1:
 			r.texts[i] = string(r.take(r.number(2)))
+		case 3:
+			r.texts[i] = strconv.Itoa(int(int32(r.number(4))))
 		case 7:
 			r.classes[i] = r.number(2)
 		case 8, 16, 19, 20:
@@ -141,7 +144,7 @@ func (r *classReader) annotation(found annotations) {
 
 func (r *classReader) value(found annotations) (values []string) {
 	switch r.number(1) {
-	case 's':
+	case 's', 'I':
 		return []string{r.text()}
 	case 'c':
 		return []string{r.descriptor()}

@@ -123,7 +123,7 @@ func (s *session) complete(unit *result.Unit, without []result.Test) {
 	if s.suite != nil && !s.choice.narrowed {
 		unit.Results = append(unit.Results, s.suite.unreportedSkips(unit.Results, s.leftOut(without))...)
 	}
-	s.choice.book(unit)
+	unit.Results = s.place(s.choice.withheld(unit), unit.Results)
 	s.earlier = append(s.earlier, unit.Results)
 }
 
