@@ -38,7 +38,11 @@ func unit(words string) *result.Unit {
 
 func log(u *result.Unit, r *result.Result, line string) {
 	key := fnv.New64()
-	_, _ = key.Write([]byte(line))
+	for word := range strings.FieldsSeq(line) {
+		if !strings.ContainsAny(word, "0123456789") {
+			_, _ = key.Write([]byte(word))
+		}
+	}
 	remark := result.Remark{By: r, Key: key.Sum64(), Place: "shop_test.go:7", Text: line}
 	u.Said[remark.Key] = true
 	if r.Fails() {
@@ -109,6 +113,12 @@ func TestConfirmation(t *testing.T) {
 		{name: "a random word", runs: []string{"P/q! P^:made_abc_now", "P/q P:made_def_now", "P/q P:made_ghi_now"}},
 		{name: "that comes twice", runs: []string{"P/q! P^:made_abc", "P/q P:made_def", "P/q P:made_def", "P/q P:made_ghi"}},
 		{name: "that may have a digit", runs: []string{"P/q! P^:made_abc_1s", "P/q P:made_d3f_2s", "P/q P:made_g4i_2s"}},
+		{name: "a time", runs: []string{"P/q! P^:took_1ms", "P/q! P^", "P:took_2ms"}, without: "P/q"},
+		{name: "a port", runs: []string{"P/q! P^:on_81", "P/q! P^", "P:on_82", "P:on_83"}, without: "P/q"},
+		{
+			name: "a count that is lower without the test", without: "P/q", blocks: "P may have failed too",
+			runs: []string{"P/q! P^:open_1", "P/q! P^", "P:open_0", "P:open_0", "P:open_0"},
+		},
 		{name: "random words", runs: []string{"P/q! P^:made_a_now", "P/q P:made_b_c_now", "P/q P:made_d_e_f_now"}},
 		{
 			name: "a word that is not random", blocks: "P may have failed too",

@@ -1,6 +1,7 @@
 package confirm
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,8 +21,7 @@ func (u *unit) checkRemarks(matches *rule.Matches) (settled bool) {
 	}
 	settled = true
 	for _, m := range u.remarks {
-		repeated := slices.ContainsFunc(u.clean, func(clean *result.Unit) bool { return clean.Said[m.Key] })
-		if repeated || m.By != nil && matches.Covers(m.By) {
+		if u.isRepeated(m) || m.By != nil && matches.Covers(m.By) {
 			continue
 		}
 		// If no clean run said as much from that place, one of the lines is more than a change of words.
@@ -42,12 +42,20 @@ func (u *unit) checkRemarks(matches *rule.Matches) (settled bool) {
 	return settled
 }
 
+// isRepeated reports whether a clean run made a remark too.
+func (u *unit) isRepeated(m result.Remark) bool {
+	isSame := func(line string) bool { return slices.EqualFunc(strings.Fields(m.Text), strings.Fields(line), u.alike) }
+	return slices.ContainsFunc(u.clean, func(clean *result.Unit) bool {
+		return clean.Said[m.Key] && (len(u.without) == 0 || slices.ContainsFunc(clean.Harmless[m.Voice()], isSame))
+	})
+}
+
 // differsOnlyAtRandom reports whether a remark differs from the lines of two clean runs only where those differ from each other.
 func (u *unit) differsOnlyAtRandom(m result.Remark) bool {
 	first := u.clean[0].Harmless[m.Voice()]
 	for _, later := range u.clean[1:] {
 		for i, line := range later.Harmless[m.Voice()] {
-			if i < len(first) && fitsBoth(strings.Fields(m.Text), strings.Fields(first[i]), strings.Fields(line)) {
+			if i < len(first) && u.fitsBoth(strings.Fields(m.Text), strings.Fields(first[i]), strings.Fields(line)) {
 				return true
 			}
 		}
@@ -56,25 +64,32 @@ func (u *unit) differsOnlyAtRandom(m result.Remark) bool {
 }
 
 // fitsBoth reports whether a line has all the words that two others have in common, in the same places.
-func fitsBoth(line, a, b []string) bool {
+func (u *unit) fitsBoth(line, a, b []string) bool {
 	if len(a) == len(b) && len(line) != len(a) {
 		return false
 	}
 	// Where the number of words varies, some of them keep their distance from the start, and others from the end.
-	return keepsCommonWords(line, a, b) && keepsCommonWords(reversed(line), reversed(a), reversed(b))
+	return u.keepsCommonWords(line, a, b) && u.keepsCommonWords(reversed(line), reversed(a), reversed(b))
 }
 
-func keepsCommonWords(line, a, b []string) bool {
+func (u *unit) keepsCommonWords(line, a, b []string) bool {
 	for i := range min(len(a), len(b)) {
-		if a[i] == b[i] && (i >= len(line) || !alike(line[i], a[i])) {
+		if a[i] == b[i] && (i >= len(line) || !u.alike(line[i], a[i])) {
 			return false
 		}
 	}
 	return true
 }
 
-// alike reports whether two words are equal, or both hold a digit, as times, ports and IDs do.
-func alike(a, b string) bool {
+// timeWord matches a date, a time of day or a duration.
+var timeWord = regexp.MustCompile(`\d\d:\d\d:\d\d|\d{4}[-/]\d\d[-/]\d\d|\d(ns|µs|us|ms|s)\b`)
+
+// alike reports whether two words are equal, or both hold a digit, as times, ports and IDs do. Where the clean
+// runs lack a test, a number may count what that test leaves behind, so only times are passed over.
+func (u *unit) alike(a, b string) bool {
+	if len(u.without) > 0 {
+		return a == b || timeWord.MatchString(a) && timeWord.MatchString(b)
+	}
 	const digits = "0123456789"
 	return a == b || strings.ContainsAny(a, digits) && strings.ContainsAny(b, digits)
 }

@@ -14,6 +14,8 @@ type Unit struct {
 	Unrecorded []Error
 	// Clean means that the process ended by itself and with success.
 	Clean bool
+	// LastHeard names the test in which the output stopped, if the process exited 0. That test ended it, or closed its output.
+	LastHeard string
 	// Partial means that tests were left out which should run, for want of a way to tell them from others.
 	Partial bool
 	// Session says how its tests were ordered.

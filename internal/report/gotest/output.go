@@ -24,6 +24,9 @@ func (r *run) print(e Event) {
 	if e.Test == "" && r.summary(strings.TrimRight(line, "\r\n")) || IsFrame(line) {
 		return
 	}
+	if strings.HasPrefix(line, "ok  \t"+r.unit.Name+"\t") {
+		r.lastHeard = e.Test
+	}
 	r.watchForDeath(e.Test, line)
 	if t == nil {
 		t = r.host()

@@ -27,8 +27,10 @@ type run struct {
 	trouble    []result.Remark
 	saidFail   bool // the go command's own summary says FAIL
 	cached     bool
-	signal     string
-	death      *death
+	// lastHeard is the test to which the go command's summary of a pass was booked, since the binary printed nothing after it.
+	lastHeard string
+	signal    string
+	death     *death
 }
 
 // A test is one attempt.
@@ -75,7 +77,7 @@ func (r *run) add(e Event) {
 		r.print(e)
 	case e.Test == "":
 	case e.Action == "run":
-		r.death, r.afterTests, r.trouble = nil, false, nil // whatever was printed, the process lives
+		r.death, r.afterTests, r.trouble, r.lastHeard = nil, false, nil, "" // whatever was printed, the process lives
 		r.start(e.Test)
 	case e.Ends():
 		r.end(e)
@@ -137,6 +139,11 @@ func (r *run) close(t *test) {
 
 func (r *run) end(e Event) {
 	t := r.open[e.Test]
+	// The end of an inner test that has no name is read as that of one named after its time, such as "(0.00s)".
+	if t == nil && len(r.running) > 0 && strings.HasPrefix(e.Test, "(") {
+		r.lastFailure = nil
+		return
+	}
 	if t == nil {
 		t = r.start(e.Test)
 		t.inner = false // an event that comes out of nowhere is taken at its word
@@ -226,6 +233,10 @@ func (r *run) finish(end Event) []*result.Result {
 	}
 	if passed && r.afterTests && r.saidPass {
 		r.giveUpOpenTests()
+	}
+	if end.Action == "" && r.lastHeard != "" && r.open[r.lastHeard] == nil {
+		r.unit.LastHeard = r.lastHeard
+		clear(r.open)
 	}
 	onlySaidSo := r.afterTests && r.death != nil && r.death.firstStack() == ""
 	if len(r.open) == 0 && (passed || onlySaidSo) {

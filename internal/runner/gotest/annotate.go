@@ -21,13 +21,16 @@ func (s *session) annotate(ctx context.Context, units []*result.Unit, run reques
 		u.Partial = slices.ContainsFunc(s.only, func(r *result.Result) bool { return r.Scope == u.Name && s.waits(r, chosen) })
 		s.crashed[u.Name] = s.crashed[u.Name] || u.Crash != nil
 		failed := len(u.Remarks) > 0 || slices.ContainsFunc(u.Results, (*result.Result).FailedAnAttempt)
-		needsSource := failed || len(leftOut) > 0 || aside && len(u.SkipPlaces) > 0
+		needsSource := failed || u.LastHeard != "" || len(leftOut) > 0 || aside && len(u.SkipPlaces) > 0
 		if needsSource {
 			if _, err := s.sources(ctx); err != nil {
 				return err
 			}
 		}
 		src := s.source(u.Name)
+		if u.LastHeard != "" && !failed {
+			s.weighSilence(ctx, u, src)
+		}
 		s.bookSkips(ctx, u, src, leftOut, run.without)
 		// A skip is in doubt only beside a test that did not pass. For a later run, that test is in the first.
 		mayDoubtSkips := failed || aside || slices.ContainsFunc(u.Results, func(r *result.Result) bool { return r.Withheld })
@@ -48,10 +51,27 @@ func (s *session) annotate(ctx context.Context, units []*result.Unit, run reques
 // markSkips marks the skips that another test may have caused. Every t.Skip is made at run time, so the source has to tell.
 func (s *session) markSkips(ctx context.Context, u *result.Unit, src *source) {
 	for _, r := range u.Results {
-		if r.Outcome == result.Skipped && !r.Withheld {
+		// With -cpu or -count, a test may pass in one round and skip in the next.
+		skipped := slices.ContainsFunc(r.Attempts, func(a result.Attempt) bool { return a.Outcome == result.Skipped })
+		if skipped && !r.Withheld {
 			r.SelfSkipped = !s.code(ctx, src).SkipIsFixed(r.Path, u.SkipPlaces[r])
 		}
 	}
+}
+
+// weighSilence takes a package that exited 0 in the middle of a test for one that passed, if that test only closes its output.
+func (s *session) weighSilence(ctx context.Context, u *result.Unit, src *source) {
+	test, _, _ := strings.Cut(u.LastHeard, "/")
+	if len(u.Errors) != 1 || !s.code(ctx, src).ClosesOutput(test) {
+		return
+	}
+	u.Errors, u.Clean = nil, true
+	u.Results = slices.DeleteFunc(u.Results, func(r *result.Result) bool { return r.Name() == u.LastHeard })
+	noteOrder(u)
+	u.Unrecorded = append(u.Unrecorded, result.Error{
+		Scope:   u.Name,
+		Message: u.LastHeard + " closed standard output, so its end was lost, and the tests after it with it",
+	})
 }
 
 // weighOutput drops the remarks that the source shows to be no failures.

@@ -79,7 +79,7 @@ func (s *session) refusal(ctx context.Context, q *rule.Rule, r *result.Result) s
 	case q.Spares != nil && mentionsTag(s.code(ctx, src).Strings(r.Path[0]), q.Spares.Tags):
 		return "one of its subtests may have a protected tag"
 	case s.code(ctx, src).DecidesSubtests(r.Path):
-		return "it sets a variable that decides which later subtests there are"
+		return "it may decide which later subtests there are, or whether its parent fails"
 	}
 	return ""
 }

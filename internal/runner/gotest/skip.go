@@ -63,7 +63,7 @@ func (s *session) obstacleToLeavingOut(ctx context.Context, tests []result.Test)
 		case inexact && (s.crashed[t.Scope] || slices.ContainsFunc(code.Strings(t.Path[0]), continuesTitle)):
 			reason = "With this toolchain and these flags, go test cannot leave out one subtest alone."
 		case code.DecidesSubtests(t.Path):
-			reason = "It sets a variable that decides which later subtests there are, so a run without it may lack them."
+			reason = "It may decide which later subtests there are, or whether its parent fails, so a run without it may lack a failure."
 		default:
 			continue
 		}

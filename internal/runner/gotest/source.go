@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"sickbay/internal/runner/gotest/gosource"
 )
@@ -123,6 +125,7 @@ func (s *session) importedCode(ctx context.Context, importPath string) *gosource
 	if err == nil && len(found) == 1 && !found[0].Standard {
 		load := func(importPath string) *gosource.Package { return s.importedCode(ctx, importPath) }
 		code = gosource.Parse(found[0].Dir, slices.Concat(found[0].GoFiles, found[0].CgoFiles), load)
+		code.Dependency = s.inModuleCache(found[0].Dir) || strings.Contains(filepath.ToSlash(found[0].Dir), "/vendor/")
 	}
 	s.imported[importPath] = code
 	return code

@@ -26,26 +26,30 @@ func (p *Package) changedByTests() *changes {
 		return p.changes
 	}
 	p.changes = newChanges()
-	for _, file := range p.files {
-		for _, declaration := range file.Decls {
-			f, isFunction := declaration.(*ast.FuncDecl)
-			if isFunction && f.Recv == nil && (f.Name.Name == "init" || f.Name.Name == "TestMain") {
-				p.noteCallbacks(p.changes, f)
-			} else {
-				p.noteChanges(p.changes, declaration)
-			}
-		}
+	for _, code := range p.runByTests() {
+		p.noteChanges(p.changes, code)
 	}
 	return p.changes
 }
 
-// noteCallbacks notes the changes of the function literals in a function, which a test may call later.
-func (p *Package) noteCallbacks(c *changes, f *ast.FuncDecl) {
-	for node := range ast.Preorder(f) {
-		if literal, ok := node.(*ast.FuncLit); ok {
-			p.noteChanges(c, literal)
+// runByTests returns all the code but that of init and TestMain, of which only the function literals may be called later.
+func (p *Package) runByTests() (code []ast.Node) {
+	for _, file := range p.files {
+		for _, declaration := range file.Decls {
+			f, isFunction := declaration.(*ast.FuncDecl)
+			comesFirst := isFunction && f.Recv == nil && (f.Name.Name == "init" || f.Name.Name == "TestMain")
+			if !comesFirst {
+				code = append(code, declaration)
+				continue
+			}
+			for node := range ast.Preorder(f) {
+				if literal, ok := node.(*ast.FuncLit); ok {
+					code = append(code, literal)
+				}
+			}
 		}
 	}
+	return code
 }
 
 func (p *Package) noteChanges(c *changes, root ast.Node) {
@@ -103,8 +107,7 @@ func (p *Package) noteCall(c *changes, call *ast.CallExpr) {
 	setsEnvironment := strings.Contains(strings.ToLower(name), "setenv") || name == "Clearenv" || loadsDotenv
 	switch {
 	case setsEnvironment && importPath == "os" && len(call.Args) > 0:
-		variable, _ := stringOf(call.Args[0])
-		c.environment[variable] = true
+		c.environment[p.textOf(call.Args[0])] = true
 	case setsEnvironment:
 		c.environment[""] = true
 	case importPath == "flag" && name == "Set":

@@ -6,76 +6,100 @@ import (
 	"strings"
 )
 
-// DecidesSubtests reports whether a test sets a variable on which it depends whether later subtests are created.
-// Without that test, those may never show. Path holds the test's titles.
+// DecidesSubtests reports whether it may depend on a test which later subtests are created, or whether its parent
+// fails without a word. A run without that test may never show those. Path holds the test's titles.
 func (p *Package) DecidesSubtests(path []string) bool {
 	for _, f := range p.functions[path[0]] {
-		for _, body := range bodiesOf(f, path) {
-			shared := p.sharedChanges(body)
-			if len(path) > 1 && createsSubtestsBy(f.Body, shared, body) {
-				return true
-			}
-			if p.otherTestDependsOn(f, shared) {
-				return true
-			}
+		if len(path) > 1 && len(p.doubtsAfter(f, path)) > 0 {
+			return true
+		}
+		if p.otherTestDependsOn(f, p.globalsChangedBy(p.bodiesOf(f, path))) {
+			return true
 		}
 	}
 	return false
 }
 
-// bodiesOf returns the code in a top-level test that may be the body of that test or of one of its subtests.
-func bodiesOf(f *ast.FuncDecl, path []string) []ast.Node {
-	if len(path) == 1 {
-		return []ast.Node{f.Body}
+// doubtsAfter returns the conditions that are not fixed, on which subtests depend that come after one of a top-level test's.
+func (p *Package) doubtsAfter(f *ast.FuncDecl, path []string) []ast.Node {
+	search := &subtestSearch{title: path[len(path)-1], level: len(path) - 1}
+	search.isWrittenOut = slices.ContainsFunc(callsIn(p.reach(f.Body)...), search.hasTitle)
+	search.walkTopLevel(p, f)
+	if !search.begun { // a library starts the subtest, so any other may come after it
+		search.begun = true
+		search.walkTopLevel(p, f)
 	}
-	var named, computed []ast.Node
-	for _, call := range callsIn(f.Body) {
-		if !startsSubtest(call) {
-			continue
+	return search.doubts
+}
+
+// bodiesOf returns the code that may be the body of a top-level test or of one of its subtests.
+func (p *Package) bodiesOf(f *ast.FuncDecl, path []string) (bodies []ast.Node) {
+	if len(path) > 1 {
+		search := &subtestSearch{title: path[len(path)-1]}
+		for _, call := range callsIn(f.Body) {
+			if search.hasTitle(call) && p.isSubtestCall(call) {
+				if literal, ok := call.Args[1].(*ast.FuncLit); ok {
+					bodies = append(bodies, literal)
+				}
+			}
 		}
-		switch title, isLiteral := stringOf(call.Args[0]); {
-		case !isLiteral:
-			computed = append(computed, call.Args[1])
-		case strings.ReplaceAll(title, " ", "_") == path[len(path)-1]:
-			named = append(named, call.Args[1])
+	}
+	if len(bodies) == 0 {
+		bodies = append(bodies, f.Body)
+		for _, method := range p.methods[path[len(path)-1]] {
+			bodies = append(bodies, method.Body)
 		}
 	}
-	if len(named) > 0 {
-		return named
-	}
-	return computed
+	return bodies
 }
 
 func startsSubtest(call *ast.CallExpr) bool { return calledName(call) == "Run" && len(call.Args) == 2 }
 
-// sharedChanges returns the variables that some code assigns to, and does not declare itself.
-func (p *Package) sharedChanges(body ast.Node) (names []string) {
-	for _, code := range p.reach(body) {
-		if !p.inTestFile(code) {
-			continue
-		}
-		changed := newChanges()
-		p.noteChanges(changed, code)
-		for name := range changed.assigned {
-			_, isGlobal := p.globals[name]
-			isOwn := len(scope{declaration: code}.definitions(name)) > 0
-			if name != "_" && !isOwn && (isGlobal || code == body) {
-				names = append(names, name)
+// isSubtestCall is startsSubtest without the methods of that name which plainly belong to other things than tests.
+func (p *Package) isSubtestCall(call *ast.CallExpr) bool {
+	selector, isMethod := call.Fun.(*ast.SelectorExpr)
+	if !isMethod || !startsSubtest(call) || isTest(call.Args[0]) {
+		return false
+	}
+	_, hasLiteralBody := call.Args[1].(*ast.FuncLit)
+	isNameOfTest := func(name string) bool { return p.testNames[name] }
+	return hasLiteralBody || isTest(selector.X) || slices.ContainsFunc(namesIn(selector.X), isNameOfTest)
+}
+
+// globalsChangedBy returns the package's variables that some code assigns to, calls a method on or hands to a function.
+func (p *Package) globalsChangedBy(bodies []ast.Node) map[string]bool {
+	names := map[string]bool{}
+	for _, body := range bodies {
+		for _, code := range p.reach(body) {
+			changed := newChanges()
+			p.noteChanges(changed, code)
+			for _, call := range callsIn(code) {
+				changed.assign(call.Args...)
+			}
+			for _, name := range namesIn(code) {
+				declared, isGlobal := p.globals[name]
+				if isGlobal && !declared.constant && changed.touches(name) && len(scope{declaration: code}.definitions(name)) == 0 {
+					names[name] = true
+				}
 			}
 		}
 	}
 	return names
 }
 
-func (p *Package) otherTestDependsOn(test *ast.FuncDecl, shared []string) bool {
-	globals := slices.DeleteFunc(slices.Clone(shared), func(name string) bool {
-		_, isGlobal := p.globals[name]
-		return !isGlobal
-	})
+// otherTestDependsOn reports whether another top-level test creates subtests by a condition that some variables feed.
+func (p *Package) otherTestDependsOn(test *ast.FuncDecl, variables map[string]bool) bool {
+	if len(variables) == 0 {
+		return false
+	}
 	for _, name := range p.Tests("") {
 		for _, other := range p.functions[name] {
-			isShadowed := func(variable string) bool { return len(scope{declaration: other}.definitions(variable)) > 0 }
-			if other != test && createsSubtestsBy(other.Body, slices.DeleteFunc(slices.Clone(globals), isShadowed), nil) {
+			if other == test {
+				continue
+			}
+			search := &subtestSearch{begun: true}
+			search.walkTopLevel(p, other)
+			if p.feeds(variables, search.doubts, other) {
 				return true
 			}
 		}
@@ -83,39 +107,42 @@ func (p *Package) otherTestDependsOn(test *ast.FuncDecl, shared []string) bool {
 	return false
 }
 
-// createsSubtestsBy reports whether a condition or loop on some variables holds a subtest, or returns before one.
-// What comes before the end of after is passed over, if that is not nil.
-func createsSubtestsBy(body *ast.BlockStmt, variables []string, after ast.Node) bool {
-	subtests := slices.DeleteFunc(callsIn(body), func(call *ast.CallExpr) bool { return !startsSubtest(call) })
-	for node := range ast.Preorder(body) {
-		condition := conditionOf(node)
-		if condition == nil || after != nil && node.Pos() < after.End() {
-			continue
-		}
-		if !slices.ContainsFunc(namesIn(condition), func(name string) bool { return slices.Contains(variables, name) }) {
-			continue
-		}
-		inSubtest := slices.ContainsFunc(subtests, func(call *ast.CallExpr) bool { return within(node, call) })
-		for _, subtest := range subtests {
-			returnsBefore := !inSubtest && subtest.Pos() > node.End() && leaves(node)
-			if within(subtest, node) || returnsBefore {
+// feeds reports whether some variables of the package go into some conditions of a test, however indirectly.
+func (p *Package) feeds(variables map[string]bool, conditions []ast.Node, test *ast.FuncDecl) bool {
+	seen := map[string]bool{}
+	for i := 0; i < len(conditions); i++ {
+		for _, name := range namesIn(conditions[i]) {
+			if seen[name] {
+				continue
+			}
+			seen[name] = true
+			locals := scope{declaration: test}.definitions(name)
+			if variables[name] && len(locals) == 0 {
 				return true
+			}
+			conditions = append(conditions, p.declarationsOf(name)...)
+			for _, local := range locals {
+				if local.value != nil {
+					conditions = append(conditions, local.value)
+				}
 			}
 		}
 	}
 	return false
 }
 
-func conditionOf(node ast.Node) ast.Expr {
-	switch n := node.(type) {
-	case *ast.IfStmt:
-		return n.Cond
-	case *ast.ForStmt:
-		return n.Cond
-	case *ast.RangeStmt:
-		return n.X
-	case *ast.SwitchStmt:
-		return n.Tag
+// suiteMethods returns the methods that a suite library may run as the subtests of a top-level test.
+func (p *Package) suiteMethods(f *ast.FuncDecl) (methods []*ast.FuncDecl) {
+	var mentioned []string
+	for _, code := range p.reach(f.Body) {
+		mentioned = append(mentioned, namesIn(code)...)
 	}
-	return nil
+	for name, declared := range p.methods {
+		for _, method := range declared {
+			if strings.HasPrefix(name, "Test") && slices.Contains(mentioned, namesIn(method.Recv.List[0].Type)[0]) {
+				methods = append(methods, method)
+			}
+		}
+	}
+	return methods
 }

@@ -12,11 +12,41 @@ import (
 type scope struct {
 	pkg *Package
 	// tested is the package whose tests run. It differs from pkg within an imported helper.
-	tested      *Package
+	tested *Package
+	// test is the top-level test that runs, or "" if that is not known.
+	test        string
 	declaration ast.Node
-	// arguments says which parameters were given fixed values.
-	arguments map[string]bool
-	depth     int
+	// arguments says which parameters were given fixed values, and lengths which were given tables of a fixed length.
+	arguments, lengths map[string]bool
+	// justSet holds the names that the statement before gave fixed values, whatever they hold elsewhere.
+	justSet []string
+	// inCleanRun means that only runs without a failure are compared, in which t.Run and t.Failed always say the same.
+	inCleanRun bool
+	// slicesAreFixed means that only the length of a slice matters.
+	slicesAreFixed bool
+	depth          int
+}
+
+// inPackage returns the scope of a package's top level.
+func (s scope) inPackage(pkg *Package) scope {
+	return scope{pkg: pkg, tested: s.tested, test: s.test, inCleanRun: s.inCleanRun, depth: s.depth + 1}
+}
+
+// after returns the scope of a condition that comes straight after a statement, which may be nil.
+func (s scope) after(statement ast.Stmt) scope {
+	assignment, ok := statement.(*ast.AssignStmt)
+	if !ok {
+		return s
+	}
+	setsAnew := assignment.Tok == token.DEFINE || assignment.Tok == token.ASSIGN
+	fixed := setsAnew && s.allFixed(assignment.Rhs...)
+	s.justSet = nil
+	for _, target := range assignment.Lhs {
+		if variable, ok := target.(*ast.Ident); ok && fixed {
+			s.justSet = append(s.justSet, variable.Name)
+		}
+	}
+	return s
 }
 
 // maxDepth bounds the calls and variables that are followed, and so ends a recursion.
@@ -29,14 +59,17 @@ func (s scope) deeper() scope {
 
 // enter returns the scope of a function that is called with some arguments.
 func (s scope) enter(pkg *Package, f *ast.FuncDecl, arguments []ast.Expr) scope {
-	inner := scope{pkg: pkg, tested: s.tested, declaration: f, arguments: map[string]bool{}, depth: s.depth + 1}
+	inner := s.inPackage(pkg)
+	inner.declaration, inner.arguments, inner.lengths = f, map[string]bool{}, map[string]bool{}
 	for _, field := range f.Type.Params.List {
 		_, variadic := field.Type.(*ast.Ellipsis)
 		for _, name := range field.Names {
 			if variadic {
 				inner.arguments[name.Name] = s.allFixed(arguments...)
+				inner.lengths[name.Name] = len(arguments) != 1 || s.hasFixedLength(arguments[0])
 			} else if len(arguments) > 0 {
 				inner.arguments[name.Name] = s.isFixed(arguments[0])
+				inner.lengths[name.Name] = s.hasFixedLength(arguments[0])
 				arguments = arguments[1:]
 			}
 		}
@@ -73,7 +106,9 @@ func (s scope) isFixed(expression ast.Expr) bool {
 	case *ast.StarExpr:
 		return s.isFlag(e.X)
 	case *ast.Ident:
-		return s.isFixedName(e.Name)
+		return slices.Contains(s.justSet, e.Name) || s.isFixedName(e.Name)
+	case *ast.CompositeLit:
+		return s.slicesAreFixed && isSlice(e)
 	case *ast.SelectorExpr:
 		return s.isFixedSelector(e)
 	case *ast.CallExpr:
@@ -176,7 +211,7 @@ func (s scope) isFixedSelector(e *ast.SelectorExpr) bool {
 			return true
 		}
 		other := s.pkg.load(importPath)
-		return other != nil && scope{pkg: other, tested: s.tested, depth: s.depth + 1}.isFixedName(name)
+		return other != nil && s.inPackage(other).isFixedName(name)
 	}
 	// What is left is a field of a case in a table, as in "if c.skip".
 	row, ok := e.X.(*ast.Ident)
@@ -237,11 +272,15 @@ func (s scope) isFixedCall(call *ast.CallExpr) bool {
 	importPath, name, isImported := s.pkg.imported(call.Fun)
 	_, isPlainName := call.Fun.(*ast.Ident)
 	switch {
+	case s.inCleanRun && (s.pkg.isSubtestCall(call) || calledName(call) == "Failed" && len(call.Args) == 0):
+		return true
 	case !s.allFixed(call.Args...):
 		return false
+	case importPath == "os/exec" && name == "LookPath" && len(call.Args) == 1:
+		isPath := strings.Contains(s.pkg.textOf(call.Args[0]), "/") // of a program that a test may build
+		return !isPath && !s.maySet("PATH")
 	case importPath == "os" && (name == "Getenv" || name == "LookupEnv") && len(call.Args) == 1:
-		variable, _ := stringOf(call.Args[0])
-		return !s.pkg.changedByTests().setsVariable(variable) && !s.tested.changedByTests().setsVariable(variable)
+		return !s.maySet(s.pkg.textOf(call.Args[0]))
 	case slices.Contains(fixedNames, importPath+"."+name), slices.Contains(purePackages, importPath):
 		return true
 	case isImported:
@@ -284,7 +323,7 @@ func (s scope) returnsFixed(pkg *Package, name string, arguments []ast.Expr) boo
 func (s scope) branchesAreFixed(node ast.Node) bool {
 	switch n := node.(type) {
 	case *ast.IfStmt:
-		return s.isFixed(n.Cond)
+		return s.after(n.Init).isFixed(n.Cond)
 	case *ast.SwitchStmt:
 		for _, clause := range n.Body.List {
 			if c, ok := clause.(*ast.CaseClause); ok && !s.allFixed(c.List...) {
@@ -293,8 +332,10 @@ func (s scope) branchesAreFixed(node ast.Node) bool {
 		}
 		return s.isFixed(n.Tag)
 	case *ast.RangeStmt:
-		return s.isFixedTable(n.X, "")
-	case *ast.ForStmt, *ast.TypeSwitchStmt, *ast.SelectStmt:
+		return s.hasFixedLength(n.X)
+	case *ast.ForStmt:
+		return s.countsToFixedEnd(n)
+	case *ast.TypeSwitchStmt, *ast.SelectStmt:
 		return false
 	}
 	return true

@@ -22,6 +22,8 @@ import (
 type Package struct {
 	// Unparsed means that declarations may be missing, for a syntax error or syntax that is newer than sickbay.
 	Unparsed bool
+	// Dependency means that it was downloaded, and is not the project's own.
+	Dependency bool
 
 	positions *token.FileSet
 	files     []*ast.File
@@ -31,7 +33,10 @@ type Package struct {
 	// imports holds import paths by the name that any file gives them.
 	imports map[string]string
 	load    Loader
-	changes *changes
+	// testNames holds the names of all parameters and fields that are a *testing.T or the like.
+	testNames map[string]bool
+
+	changes, importedChanges *changes
 }
 
 // A Loader returns an imported package, or nil if that is part of Go or cannot be had.
@@ -51,6 +56,7 @@ func Parse(dir string, names []string, load Loader) *Package {
 		methods:   map[string][]*ast.FuncDecl{},
 		globals:   map[string]global{},
 		imports:   map[string]string{},
+		testNames: map[string]bool{},
 		load:      load,
 	}
 	for _, name := range names {
@@ -83,6 +89,13 @@ func (p *Package) add(file *ast.File) {
 			p.addFunction(d)
 		case *ast.GenDecl:
 			p.addGlobals(d)
+		}
+	}
+	for node := range ast.Preorder(file) {
+		if field, ok := node.(*ast.Field); ok && slices.Contains(namesIn(field.Type), "testing") {
+			for _, name := range field.Names {
+				p.testNames[name.Name] = true
+			}
 		}
 	}
 }

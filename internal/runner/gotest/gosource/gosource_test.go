@@ -12,7 +12,7 @@ import (
 )
 
 const header = `package shop
-import ("flag"; "os"; "runtime"; "strings"; "testing"; "shop/unknown")
+import ("flag"; "os"; "os/exec"; "runtime"; "strings"; "testing"; "shop/unknown")
 `
 
 // parse returns a package of one test file, and the place of its line that ends in "// here", if it has one.
@@ -53,7 +53,16 @@ func TestSkipIsFixed(t *testing.T) {
 		{true, `for _, c := range []row{{skip: true, in: f()}} { t.Run("", func(t *testing.T) { if c.skip { t.Skip() } }) }`, ``},
 		{true, `if ready { t.Run("", func(t *testing.T) { t.Skip() }) }`, setsReady},
 		{true, "if testing.Short() { t.Skip() } // here\nif !ready { t.Skip() }", setsReady},
+		{true, `for i := 0; i < 3; i++ { if testing.Short() { t.Skip() } }`, ``},
+		{true, `run := func(t *testing.T) { if testing.Short() { t.Skip() } }; t.Run("", run)`, ``},
+		{true, `need := func(t *testing.T) { if testing.Short() { t.Skip() } }; need(t)`, ``},
+		{true, `with(t, func() { if testing.Short() { t.Skip() } })`, `func with(t *testing.T, f func()) { f() }`},
+		{true, `_, err := exec.LookPath("docker"); if err != nil { t.Skip() }; err = start()`, ``},
 
+		{false, `if _, err := exec.LookPath("bin/tool"); err != nil { t.Skip() }`, ``},
+		{false, `skip := func() { t.Skip() }; if !ready { skip() }`, setsReady},
+		{false, `with(t, func() { t.Skip() })`, setsReady + `func with(t *testing.T, f func()) { if ready { return }; f() }`},
+		{false, `t.Run("", func(*testing.T) { t.Setenv("A", "1") }); if os.Getenv("A") == "" { t.Skip() }`, ``},
 		{false, "if testing.Short() { t.Skip() }\nif !ready { t.Skip() } // here", setsReady},
 		{false, `if testing.Short() || !ready { t.Skip() }`, setsReady},
 		{false, `if ready { return }; t.Skip()`, setsReady},
@@ -116,6 +125,7 @@ func TestOnlyLogs(t *testing.T) {
 		{true, `t.Log(x)`, "anything"},
 		{false, `if ok { t.Log(x) } else { t.Error(x) }`, "anything"},
 		{false, `t.Log(check(t))`, "anything"},
+		{false, "t.Log(x) // here\nt.Fail()", "anything"},
 		{true, `open(t)`, "opened abc"},
 		{false, `open(t)`, "opened abc twice"},
 		{false, `open(t)`, "connection refused"},
@@ -146,6 +156,7 @@ func TestTeardownMayFail(t *testing.T) {
 
 func TestDecidesSubtests(t *testing.T) {
 	const flaky = `var id int; t.Run("q", func(t *testing.T) { id = 1; all = append(all, id) });`
+	const each = `func each(t *testing.T, rows []row) { for range rows { t.Run("b", b) } };`
 	for _, c := range []struct {
 		decides      bool
 		rest, others string
@@ -155,11 +166,40 @@ func TestDecidesSubtests(t *testing.T) {
 		{true, ``, `var all []int; func TestB(t *testing.T) { for range all { t.Run("b", b) } }`},
 		{false, `t.Run("b", func(t *testing.T) { if id == 0 { return } }); t.Run("c", c)`, ``},
 		{false, `if id == 0 { t.Fatal() }; t.Run("b", b)`, ``},
-		{false, `for range cases { t.Run("b", b) }`, ``},
+		{false, `for range cases { t.Run("b", b) }`, `var cases = []row{{in: f()}}`},
+		{false, `cases := map[string]row{"a": f()}; for name := range cases { t.Run(name, b) }`, ``},
+		{false, `for _, c := range []row{{steps: []int{f()}}} { for range c.steps { t.Run("b", b) } }`, ``},
+		{false, `for i := 0; i < 3; i++ { t.Run("b", b) }`, ``},
+		{false, `if !t.Run("b", b) { return }; if !t.Run("c", c) { t.FailNow() }`, ``},
+		{false, `if err != nil { t.Error(err); return }; t.Run("b", b)`, ``},
+		{false, `each(t, rows())`, each + `func rows() []row { return []row{f()} }`},
+		{true, `each(t, store.All())`, each},
+		{true, `for range store.All() { t.Run("b", b) }`, ``},
+		{true, `m := map[int]int{}; add(m); for range m { t.Run("b", b) }`, ``},
+		{true, `store.Each(func() { t.Run("b", b) })`, ``},
+		{true, `run := func() { t.Run("b", b) }; if store.Any() { run() }`, ``},
+		{true, `t.Run("b", b)`, `func b(st *testing.T) { for range store.All() { st.Run("c", c) } }`},
+		{true, `if store.Empty() { t.Skip() }; t.Run("b", b)`, ``},
+		{true, `if id > 0 { t.Fail() }`, ``},
+		{true, ``, `var all []int; func TestB(t *testing.T) { ids := sorted(all); for range ids { t.Run("b", b) } }`},
 	} {
 		pkg, _ := parse(t, "func TestA(t *testing.T) {"+flaky+c.rest+"}\n"+c.others)
 		if got := pkg.DecidesSubtests([]string{"TestA", "q"}); got != c.decides {
 			t.Errorf("DecidesSubtests is %t before %s%s", got, c.rest, c.others)
+		}
+	}
+}
+
+func TestDecidesLaterRowsOfItsTable(t *testing.T) {
+	for loop, want := range map[string]bool{
+		`for _, name := range []string{"q", "b"}`:                    false,
+		`files, _ := filepath.Glob("*"); for _, name := range files`: false,
+		`for name := range store.Pending()`:                          true,
+		`for name := next(); name != ""; name = next()`:              true,
+	} {
+		pkg, _ := parse(t, "func TestA(t *testing.T) {"+loop+"{ t.Run(name, func(t *testing.T) { if f() { return } }) } }")
+		if got := pkg.DecidesSubtests([]string{"TestA", "q"}); got != want {
+			t.Errorf("DecidesSubtests is %t in %s", got, loop)
 		}
 	}
 }

@@ -15,6 +15,10 @@ func (p *Package) OnlyLogs(place, message string) bool {
 	if declaration == nil {
 		return false
 	}
+	// A message from t.Log may give the reason for a t.Fail, which prints nothing.
+	if slices.ContainsFunc(callsIn(p.reach(declaration)...), failsSilently) {
+		return false
+	}
 	var onLine []ast.Node
 	logs, mayFail := false, false
 	for _, call := range callsIn(declaration) {
@@ -29,7 +33,7 @@ func (p *Package) OnlyLogs(place, message string) bool {
 	}
 	logged := false
 	for _, call := range callsIn(slices.Concat(onLine, p.importedHelpers(onLine))...) {
-		if isFailure(call) && prints(call, message) {
+		if isFailure(call) && prints(call, message) || failsSilently(call) {
 			return false
 		}
 		logged = logged || isLog(call) && prints(call, message)
@@ -67,6 +71,10 @@ func isFailure(call *ast.CallExpr) bool {
 	return slices.Contains([]string{"Error", "Errorf", "Fatal", "Fatalf"}, selector.Sel.Name)
 }
 
+func failsSilently(call *ast.CallExpr) bool {
+	return len(call.Args) == 0 && (calledName(call) == "Fail" || calledName(call) == "FailNow")
+}
+
 var formatVerb = regexp.MustCompile(`%[-+# 0-9.*\[\]]*[a-zA-Z%]`)
 
 // prints reports whether a message starts with the words that a call's first argument spells out.
@@ -85,6 +93,18 @@ func prints(call *ast.CallExpr, message string) bool {
 	}
 	matched, _ := regexp.MatchString("^"+strings.Join(pieces, ".*"), message)
 	return matched
+}
+
+// ClosesOutput reports whether a top-level test may close or redirect standard output, and does not end the process.
+func (p *Package) ClosesOutput(test string) bool {
+	code := p.reachOf(test)
+	calls := callsIn(code...)
+	namesStdout := func(node ast.Node) bool { return slices.Contains(namesIn(node), "Stdout") }
+	closes := func(call *ast.CallExpr) bool { return calledName(call) == "Close" }
+	redirects := func(call *ast.CallExpr) bool { return calledName(call) == "Dup2" || calledName(call) == "Dup3" }
+	exits := func(call *ast.CallExpr) bool { return calledName(call) == "Exit" }
+	mayClose := slices.ContainsFunc(code, namesStdout) && slices.ContainsFunc(calls, closes)
+	return (mayClose || slices.ContainsFunc(calls, redirects)) && !slices.ContainsFunc(calls, exits)
 }
 
 // TeardownMayFail reports whether TestMain may end with a failing code although the tests passed.

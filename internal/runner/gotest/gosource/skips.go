@@ -16,7 +16,7 @@ func (p *Package) SkipIsFixed(path, places []string) bool {
 	}
 	search := &skipSearch{}
 	for _, root := range roots {
-		search.walk(root.Body, route{scope: scope{pkg: p, tested: p, declaration: root}, fixed: true})
+		search.walk(root.Body, route{scope: scope{pkg: p, tested: p, test: path[0], declaration: root}, fixed: true})
 	}
 	return search.allFixed(places)
 }
@@ -114,20 +114,24 @@ func (s *skipSearch) walk(root ast.Node, r route) {
 }
 
 func (s *skipSearch) walkStatements(statements []ast.Stmt, r route) {
+	var previous ast.Stmt
 	for _, statement := range statements {
-		s.walkStatement(statement, r)
+		if !r.definesClosure(statement) {
+			s.walkStatement(statement, previous, r)
+		}
+		previous = statement
 		if r.fixed && r.mayLeaveEarly(statement) {
 			r.fixed = false
 		}
 	}
 }
 
-func (s *skipSearch) walkStatement(statement ast.Stmt, r route) {
+func (s *skipSearch) walkStatement(statement, previous ast.Stmt, r route) {
 	if labelled, ok := statement.(*ast.LabeledStmt); ok {
 		statement = labelled.Stmt
 	}
 	inner := r
-	inner.fixed = r.fixed && r.branchesAreFixed(statement)
+	inner.fixed = r.fixed && r.after(previous).branchesAreFixed(statement)
 	conditional, isIf := statement.(*ast.IfStmt)
 	if !isIf {
 		s.walk(statement, inner)
@@ -139,7 +143,7 @@ func (s *skipSearch) walkStatement(statement ast.Stmt, r route) {
 	s.walk(conditional.Cond, inner)
 	s.walk(conditional.Body, inner)
 	if conditional.Else != nil {
-		s.walkStatement(conditional.Else, inner)
+		s.walkStatement(conditional.Else, nil, inner)
 	}
 }
 
@@ -178,11 +182,20 @@ func (s *skipSearch) walkTest(body ast.Expr, r route) {
 	case *ast.FuncLit:
 		s.walk(b.Body, start)
 	case *ast.Ident:
+		s.walkClosure(b, start)
 		s.follow(r.pkg, r.pkg.functions[b.Name], nil, start)
 	case *ast.SelectorExpr:
 		s.follow(r.pkg, r.pkg.methods[b.Sel.Name], nil, start)
 	default:
 		s.walk(body, r)
+	}
+}
+
+// walkClosure follows a local function, if an expression names one.
+func (s *skipSearch) walkClosure(e ast.Expr, r route) {
+	if literal := r.closure(e); literal != nil && r.depth <= maxDepth {
+		r.scope = r.deeper()
+		s.walk(literal.Body, r)
 	}
 }
 
@@ -199,15 +212,24 @@ func (s *skipSearch) walkTable(table *ast.CompositeLit, r route) {
 func (s *skipSearch) walkCall(call *ast.CallExpr, r route) {
 	name := calledName(call)
 	givesBody := startsSubtest(call) || name == "Fuzz"
-	for _, argument := range call.Args {
-		if givesBody {
+	for position, argument := range call.Args {
+		literal, isLiteral := argument.(*ast.FuncLit)
+		switch {
+		case givesBody:
 			s.walkTest(argument, r)
-		} else {
+		case isLiteral && r.alwaysCalls(call, position):
+			s.walk(literal.Body, r)
+		default:
 			s.walk(argument, r)
 		}
 	}
 	s.walk(call.Fun, r)
-	if givesBody && !handsOverTest(call) {
+	importPath, _, _ := r.pkg.imported(call.Fun)
+	if givesBody && !handsOverTest(call) || importPath == "testing/synctest" {
+		return
+	}
+	if r.closure(call.Fun) != nil {
+		s.walkClosure(call.Fun, r.through(call))
 		return
 	}
 
