@@ -22,7 +22,12 @@ func (p *Package) DecidesSubtests(path []string) bool {
 
 // doubtsAfter returns the conditions that are not fixed, on which subtests depend that come after one of a top-level test's.
 func (p *Package) doubtsAfter(f *ast.FuncDecl, path []string) []ast.Node {
-	search := &subtestSearch{title: path[len(path)-1], level: len(path) - 1}
+	search := &subtestSearch{title: path[len(path)-1], level: len(path) - 1, mentions: map[string]bool{}}
+	for _, body := range p.bodiesOf(f, path) {
+		for _, name := range namesIn(body) {
+			search.mentions[name] = search.mentions[name] || len(scope{declaration: body}.definitions(name)) == 0
+		}
+	}
 	search.isWrittenOut = slices.ContainsFunc(callsIn(p.reach(f.Body)...), search.hasTitle)
 	search.walkTopLevel(p, f)
 	if !search.begun { // a library starts the subtest, so any other may come after it

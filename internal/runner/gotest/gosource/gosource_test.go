@@ -126,6 +126,8 @@ func TestOnlyLogs(t *testing.T) {
 		{false, `if ok { t.Log(x) } else { t.Error(x) }`, "anything"},
 		{false, `t.Log(check(t))`, "anything"},
 		{false, "t.Log(x) // here\nt.Fail()", "anything"},
+		{false, "if a { t.Log(x); bad = true } // here\nif bad { t.Fail() }", "anything"},
+		{true, "if a { t.Log(x) } // here\nif b { t.Fail() }", "anything"},
 		{true, `open(t)`, "opened abc"},
 		{false, `open(t)`, "opened abc twice"},
 		{false, `open(t)`, "connection refused"},
@@ -181,6 +183,7 @@ func TestDecidesSubtests(t *testing.T) {
 		{true, `t.Run("b", b)`, `func b(st *testing.T) { for range store.All() { st.Run("c", c) } }`},
 		{true, `if store.Empty() { t.Skip() }; t.Run("b", b)`, ``},
 		{true, `if id > 0 { t.Fail() }`, ``},
+		{false, `if broken() { t.Fail() }`, ``},
 		{true, ``, `var all []int; func TestB(t *testing.T) { ids := sorted(all); for range ids { t.Run("b", b) } }`},
 	} {
 		pkg, _ := parse(t, "func TestA(t *testing.T) {"+flaky+c.rest+"}\n"+c.others)

@@ -15,8 +15,7 @@ func (p *Package) OnlyLogs(place, message string) bool {
 	if declaration == nil {
 		return false
 	}
-	// A message from t.Log may give the reason for a t.Fail, which prints nothing.
-	if slices.ContainsFunc(callsIn(p.reach(declaration)...), failsSilently) {
+	if p.mayExplainSilentFailure(declaration, place) {
 		return false
 	}
 	var onLine []ast.Node
@@ -39,6 +38,40 @@ func (p *Package) OnlyLogs(place, message string) bool {
 		logged = logged || isLog(call) && prints(call, message)
 	}
 	return logged
+}
+
+// mayExplainSilentFailure reports whether what is logged at a place may give the reason for a t.Fail, which prints nothing.
+// It is taken not to if the block that it is in does nothing but log, and none around that one fails outright.
+func (p *Package) mayExplainSilentFailure(declaration ast.Decl, place string) bool {
+	if !slices.ContainsFunc(callsIn(p.reach(declaration)...), failsSilently) {
+		return false
+	}
+	onlyLogs := false
+	for node := range ast.Preorder(declaration) {
+		block, isBlock := node.(*ast.BlockStmt)
+		if !isBlock || !p.covers(block, place) {
+			continue
+		}
+		onlyLogs = true // until a statement says otherwise; the innermost block comes last
+		for _, statement := range block.List {
+			call := callOf(statement)
+			if call != nil && failsSilently(call) {
+				return true
+			}
+			onlyLogs = onlyLogs && call != nil && isLog(call)
+		}
+	}
+	return !onlyLogs
+}
+
+// callOf returns the call that is all of a statement, or nil.
+func callOf(statement ast.Stmt) *ast.CallExpr {
+	plain, ok := statement.(*ast.ExprStmt)
+	if !ok {
+		return nil
+	}
+	call, _ := plain.X.(*ast.CallExpr)
+	return call
 }
 
 // importedHelpers returns the code in other packages that some code hands its test to.

@@ -14,6 +14,8 @@ type subtestSearch struct {
 	level int
 	// isWrittenOut means that the title is in the source. Otherwise any title that is computed may be it.
 	isWrittenOut bool
+	// mentions holds the names that its body uses and does not define.
+	mentions map[string]bool
 
 	// begun means that the subtest may have run by now. What was decided before cannot depend on it.
 	begun    bool
@@ -143,7 +145,11 @@ func (s *subtestSearch) walkCall(call *ast.CallExpr, at spot) {
 		return
 	}
 	if failsSilently(call) && at.level < s.level {
-		s.doubts = append(s.doubts, at.doubts...)
+		for _, condition := range at.doubts {
+			if s.sharesVariable(condition, at.scope) {
+				s.doubts = append(s.doubts, condition)
+			}
+		}
 	}
 	for position, argument := range call.Args {
 		literal, isLiteral := argument.(*ast.FuncLit)
@@ -165,6 +171,15 @@ func (s *subtestSearch) walkCall(call *ast.CallExpr, at spot) {
 	if isTestingHelper := handsOverTest(call) && calledName(call) == "Run"; isTestingHelper {
 		s.doubts = append(s.doubts, at.doubts...) // such as a suite library's
 	}
+}
+
+// sharesVariable reports whether a condition uses a variable that the one subtest uses too.
+func (s *subtestSearch) sharesVariable(condition ast.Node, in scope) bool {
+	return slices.ContainsFunc(namesIn(condition), func(name string) bool {
+		declared, isGlobal := in.pkg.globals[name]
+		isVariable := isGlobal && !declared.constant || len(in.definitions(name)) > 0
+		return isVariable && s.mentions[name] && !in.pkg.testNames[name]
+	})
 }
 
 func (s *subtestSearch) walkSubtest(call *ast.CallExpr, at spot) {
@@ -260,12 +275,8 @@ func startsWithFailure(block *ast.BlockStmt) bool {
 	if len(block.List) == 0 {
 		return false
 	}
-	first, ok := block.List[0].(*ast.ExprStmt)
-	if !ok {
-		return false
-	}
-	call, ok := first.X.(*ast.CallExpr)
-	return ok && isFailure(call) && isTest(call.Fun.(*ast.SelectorExpr).X)
+	call := callOf(block.List[0])
+	return call != nil && isFailure(call) && namesIn(call.Fun)[0] == "t"
 }
 
 func isLoop(node ast.Node) bool {
