@@ -34,7 +34,7 @@ func BenchmarkGate(b *testing.B) {
 			var ours, expat []time.Duration
 			var peak int64
 			for b.Loop() {
-				took, memory := measure(b, dir, binary, "gate", "--exit-code", "1", "report.xml")
+				took, memory := measure(b, dir, binary, "gate", "--trust-reports", "--exit-code", "1", "report.xml")
 				ours, peak = append(ours, took), max(peak, memory)
 				took, _ = measure(b, dir, string(python), "-S", "-c", tokenise, "report.xml")
 				expat = append(expat, took)
