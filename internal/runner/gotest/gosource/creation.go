@@ -99,7 +99,7 @@ func (p *Package) otherTestDependsOn(test *ast.FuncDecl, variables map[string]bo
 	}
 	for _, name := range p.Tests("") {
 		for _, other := range p.functions[name] {
-			if other == test {
+			if other == test || !p.mayMatter(other) {
 				continue
 			}
 			search := &subtestSearch{begun: true}
@@ -138,16 +138,19 @@ func (p *Package) feeds(variables map[string]bool, conditions []ast.Node, test *
 
 // suiteMethods returns the methods that a suite library may run as the subtests of a top-level test.
 func (p *Package) suiteMethods(f *ast.FuncDecl) (methods []*ast.FuncDecl) {
+	for name, declared := range p.methods {
+		if strings.HasPrefix(name, "Test") {
+			methods = append(methods, declared...)
+		}
+	}
+	if len(methods) == 0 {
+		return nil
+	}
 	var mentioned []string
 	for _, code := range p.reach(f.Body) {
 		mentioned = append(mentioned, namesIn(code)...)
 	}
-	for name, declared := range p.methods {
-		for _, method := range declared {
-			if strings.HasPrefix(name, "Test") && slices.Contains(mentioned, namesIn(method.Recv.List[0].Type)[0]) {
-				methods = append(methods, method)
-			}
-		}
-	}
-	return methods
+	return slices.DeleteFunc(methods, func(method *ast.FuncDecl) bool {
+		return len(method.Recv.List) == 0 || !slices.Contains(mentioned, namesIn(method.Recv.List[0].Type)[0])
+	})
 }

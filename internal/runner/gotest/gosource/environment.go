@@ -50,17 +50,7 @@ func (p *Package) noteImports(c *changes, code []ast.Node, seen map[ast.Node]boo
 		if other == nil || other == p {
 			continue
 		}
-		var reached []ast.Node
-		for name := range mentioned {
-			if !ast.IsExported(name) {
-				continue
-			}
-			for _, declaration := range other.declarationsOf(name) {
-				if !seen[declaration] {
-					reached = append(reached, markNew(other.reach(declaration), seen)...)
-				}
-			}
-		}
+		reached := other.reachedBy(mentioned, seen)
 		found := newChanges()
 		for _, node := range reached {
 			other.noteChanges(found, node)
@@ -75,6 +65,18 @@ func (p *Package) noteImports(c *changes, code []ast.Node, seen map[ast.Node]boo
 			other.noteImports(c, reached, seen)
 		}
 	}
+}
+
+// reachedBy returns the code not seen so far that another package may run by way of some names.
+func (p *Package) reachedBy(names map[string]bool, seen map[ast.Node]bool) (reached []ast.Node) {
+	for name := range names {
+		for _, declaration := range p.declarationsOf(name) {
+			if ast.IsExported(name) && !seen[declaration] {
+				reached = append(reached, markNew(p.reach(declaration), seen)...)
+			}
+		}
+	}
+	return reached
 }
 
 // markNew returns the nodes that have not been seen, and marks them.

@@ -54,6 +54,7 @@ const maxDepth = 12
 
 func (s scope) deeper() scope {
 	s.depth++
+	s.justSet = nil // what is followed from here was set earlier
 	return s
 }
 

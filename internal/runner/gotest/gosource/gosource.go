@@ -36,7 +36,9 @@ type Package struct {
 	// testNames holds the names of all parameters and fields that are a *testing.T or the like.
 	testNames map[string]bool
 
+	// These keep answers that take long to find.
 	changes, importedChanges *changes
+	matters                  map[*ast.FuncDecl]bool
 }
 
 // A Loader returns an imported package, or nil if that is part of Go or cannot be had.
@@ -57,6 +59,7 @@ func Parse(dir string, names []string, load Loader) *Package {
 		globals:   map[string]global{},
 		imports:   map[string]string{},
 		testNames: map[string]bool{},
+		matters:   map[*ast.FuncDecl]bool{},
 		load:      load,
 	}
 	for _, name := range names {

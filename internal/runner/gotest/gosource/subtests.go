@@ -232,9 +232,15 @@ func (s *subtestSearch) follow(pkg *Package, functions []*ast.FuncDecl, argument
 
 // mayMatter reports whether a function may start a subtest or fail without a word.
 func (p *Package) mayMatter(f *ast.FuncDecl) bool {
+	if answer, known := p.matters[f]; known {
+		return answer
+	}
 	code := p.reach(f.Body)
-	matters := func(call *ast.CallExpr) bool { return startsSubtest(call) || failsSilently(call) }
-	return slices.ContainsFunc(callsIn(code...), matters) || slices.ContainsFunc(callsIn(p.importedHelpers(code)...), startsSubtest)
+	// An assertion library says why before it calls t.FailNow, so only the tests' own calls count.
+	matters := func(call *ast.CallExpr) bool { return startsSubtest(call) || failsSilently(call) && p.inTestFile(call) }
+	importedCalls := callsIn(p.importedHelpers(code)...)
+	p.matters[f] = slices.ContainsFunc(callsIn(code...), matters) || slices.ContainsFunc(importedCalls, startsSubtest)
+	return p.matters[f]
 }
 
 // exitsOf returns the conditions that are not fixed, on which a statement keeps later ones from running in a clean run.
