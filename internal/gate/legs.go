@@ -7,6 +7,7 @@ import (
 
 // Legs returns how many legs each variant of a build has, for those that have several.
 // Legs are jobs with the same command in one attempt. Where attempts are not counted, they could be re-runs.
+// A vendor's upload names no command, and several of them are usually nodes that share the tests out.
 func Legs(parts []*Evidence) map[string]int {
 	type key struct {
 		place
@@ -16,7 +17,7 @@ func Legs(parts []*Evidence) map[string]int {
 	legs := map[string]int{}
 	keyOf := func(e *Evidence) key { return key{e.place(), e.Origin.Variant, stepOf(e), e.Origin.Attempt} }
 	for k, alike := range groupBy(parts, keyOf) {
-		if k.attempt > 0 && len(alike) > 1 {
+		if k.attempt > 0 && k.step != "" && len(alike) > 1 {
 			legs[k.variant] = max(legs[k.variant], len(alike))
 		}
 	}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/hkdf"
@@ -56,44 +55,6 @@ func (s succession) Open(dst, nonce, sealed, place []byte) ([]byte, error) {
 		return text, nil
 	}
 	return s.former.Open(dst, nonce, sealed, place)
-}
-
-// sealUnderGivenKey seals again each channel that only the file's key opens, so that the file can be deleted.
-func (s *Store) sealUnderGivenKey(ctx context.Context) error {
-	key, _ := s.keys.load() // without one, there is nothing to do
-	keys, hasBoth := key.(succession)
-	if !hasBoth {
-		return nil
-	}
-	rows, err := s.allChannels(ctx)
-	if err != nil {
-		return err
-	}
-	for _, row := range rows {
-		if !keys.needsFormer(row.suite, row.storedChannel) {
-			continue
-		}
-		if err := s.Write(ctx, func(w Writer) error { return w.sealAgain(ctx, keys, row.suite, row.Name) }); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s succession) needsFormer(suite string, c storedChannel) bool {
-	return c.open(s.AEAD, suite).NeedsSecrets && !c.open(s.former, suite).NeedsSecrets
-}
-
-// sealAgain reads a channel again under its suite's lock, since another process may have changed it.
-func (w Writer) sealAgain(ctx context.Context, keys succession, suite, name string) error {
-	if _, err := w.LockSuite(ctx, suite); err != nil {
-		return err
-	}
-	c, err := w.storedChannel(ctx, suite, name)
-	if c == nil || !keys.needsFormer(suite, *c) {
-		return err
-	}
-	return w.SaveChannel(ctx, suite, c.open(keys.former, suite))
 }
 
 func (k keySource) loadFile() (cipher.AEAD, error) {

@@ -41,9 +41,6 @@ func (s *Store) protectSecrets(ctx context.Context) error {
 	if err := s.encryptClearSecrets(ctx); err != nil && !errors.Is(err, errNoKey) {
 		return fmt.Errorf("the channels' secrets could not be encrypted: %w", err)
 	}
-	if err := s.sealUnderGivenKey(ctx); err != nil {
-		return fmt.Errorf("the channels' secrets could not be encrypted with SICKBAY_SECRET_KEY: %w", err)
-	}
 	if err := s.wipeFreedSecrets(ctx); err != nil {
 		return fmt.Errorf("the database's free space may still hold channels' secrets in the clear: %w", err)
 	}
