@@ -71,7 +71,12 @@ func rename(results []*result.Result, strip func(string) string, snapshot Snapsh
 	stripped := map[piece]string{}
 	taken := map[piece]bool{}
 	var affected []*result.Result
+	lastPlain := &result.Result{}
 	for _, r := range results {
+		if isPlain(r, lastPlain, strip) {
+			lastPlain = r
+			continue
+		}
 		holdsSecret := false
 		for _, p := range piecesOf(r) {
 			if text := p.stripped(strip); text != p.text {
@@ -105,6 +110,20 @@ func rename(results []*result.Result, strip func(string) string, snapshot Snapsh
 			p.field.set(r, given[p])
 		}
 	}
+}
+
+// isPlain reports whether a result surely has no piece to strip and no mark, as nearly all have not.
+// It allocates nothing, and does not look again at what the result shares with another that is plain.
+func isPlain(r, plain *result.Result, strip func(string) string) bool {
+	isSuspect := func(text string) bool { return text != "" && (strip(text) != text || strings.Contains(text, mark)) }
+	mayEndPassword := func(title string) bool { return strings.Contains(title, "@") }
+	switch {
+	case r.Scope != plain.Scope && isSuspect(r.Scope), r.File != plain.File && isSuspect(r.File):
+		return false
+	case r.Project != plain.Project && isSuspect(r.Project), isSuspect(r.Params):
+		return false
+	}
+	return !slices.ContainsFunc(r.Path, isSuspect) && !slices.ContainsFunc(r.Path, mayEndPassword)
 }
 
 // keepWhatRulesNeed takes out of stripped each piece of r without which a rule would no longer pick r, or spare it.
