@@ -47,7 +47,9 @@ type app struct {
 	junit, summary       string
 	comment              bool
 	origin               originFlags
-	consent, observing   bool
+	observing            bool
+	// trustsReports is the user's consent to excuse failures on reports alone.
+	trustsReports bool
 	// redaction strips the secrets of the environment and the command line.
 	redaction rule.Redaction
 

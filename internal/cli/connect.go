@@ -95,7 +95,8 @@ func (a *app) history(write bool) record.History {
 		return h
 	}
 	location, name := a.database()
-	local := &server.Local{Open: a.openForCommand, User: cmp.Or(a.Env.Get("USER"), a.Env.Get("USERNAME"), "local user"), Now: a.Now}
+	user := cmp.Or(a.Env.Get("USER"), a.Env.Get("USERNAME"), "local user")
+	local := &server.Local{Open: a.openForCommand, User: user, Now: a.Now}
 	if _, err := os.Stat(location); !write && filepath.IsAbs(location) && os.IsNotExist(err) {
 		h.Absent = true
 		local.Open = func(ctx context.Context) (*store.Store, error) {

@@ -29,12 +29,9 @@ func (a *app) readConsent(cmd *cobra.Command) (err error) {
 	case value == "":
 		return nil
 	}
-	a.consent, err = strconv.ParseBool(value)
+	a.trustsReports, err = strconv.ParseBool(value)
 	if err != nil {
 		return fmt.Errorf("%s is %.40q; set it to 1 to consent, or else to 0", consentVariable, value)
 	}
 	return nil
 }
-
-// trustsReports reports whether the user has consented to excuse failures on reports alone.
-func (a *app) trustsReports() bool { return a.consent }

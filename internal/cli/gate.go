@@ -63,7 +63,8 @@ variant that is missing: one that --variant or --jobs names, or else, unless
 	}
 	cmd.Flags().StringVar(&f.run, "run", "", "judge the recorded run with this `KEY`")
 	cmd.Flags().StringArrayVar(&f.variants, "variant", nil, "the `NAME` of the reports' variant; for a run, one that it must have, and repeat it for more")
-	cmd.Flags().StringVar(&f.jobs, "jobs", "", "the `RESULTS` of the CI jobs that this one needs, with spaces between them; each must be success, and VARIANT=RESULT also names a variant that must be there")
+	cmd.Flags().StringVar(&f.jobs, "jobs", "", "the `RESULTS` of the CI jobs that this one needs, with spaces between them; "+
+		"each must be success, and VARIANT=RESULT also names a variant that must be there")
 	f.exit.add(cmd)
 	a.origin.add(cmd)
 	a.verdictFlags(cmd)
@@ -93,7 +94,7 @@ func (a *app) gateParts(cmd *cobra.Command, f gateFlags, parts []*wire.Part) (ga
 	if h.Client.Remote && len(parts) > 0 {
 		a.ruleSuite = cmp.Or(a.namedSuite(), parts[0].Origin.Suite)
 	}
-	if a.trustsReports() {
+	if a.trustsReports {
 		wire.Consent(parts)
 	}
 	terms := record.Terms{Variants: f.variants, OnlyThose: cmd.Flags().Changed("run"), Jobs: f.jobs, Subset: a.origin.Subset}

@@ -25,8 +25,11 @@ func (a *app) gateFiles(cmd *cobra.Command, f gateFlags, args []string) (v gate.
 		return v, err
 	}
 	part := a.partOf(cmd, f.exit, in.report, snapshot)
-	if e, cached := taskcache.Enclosing(a.repo, a.Env); cached && part.Proof.Excuses() && slices.ContainsFunc(part.Results, (*result.Result).Fails) {
-		part.Errors = append(part.Errors, e)
+	mayExcuse := part.Proof.Excuses() && slices.ContainsFunc(part.Results, (*result.Result).Fails)
+	if mayExcuse {
+		if refusal, cached := taskcache.Enclosing(a.repo, a.Env); cached {
+			part.Errors = append(part.Errors, refusal)
+		}
 	}
 	if a.history(toRead).Absent {
 		return gate.Judge(part, snapshot), nil

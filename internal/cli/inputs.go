@@ -47,7 +47,7 @@ func (e *exitFlags) add(cmd *cobra.Command) {
 // partOf returns what reports and an exit code say of a job, with its secrets stripped.
 func (a *app) partOf(cmd *cobra.Command, exit exitFlags, merged result.Report, manifest rule.Snapshot) result.Part {
 	part := result.Part{Report: merged, Proof: result.Unconsented}
-	if a.trustsReports() {
+	if a.trustsReports {
 		part.Proof = result.ReportsAlone
 	}
 	part.FailureCodes = append(part.FailureCodes, exit.failureCodes...)

@@ -19,6 +19,12 @@ func trustedFlag(cmd *cobra.Command, trusted *bool) {
 	cmd.Flags().BoolVar(trusted, "trusted", false, "vouch that no pull request could have written these part files, so that they can be trusted")
 }
 
+// reportOnlyFlags describe a job whose reports are recorded. A part file says all this itself.
+var reportOnlyFlags = []string{
+	"exit-code", "failure-code", "run", "commit", "branch", "variant",
+	"shard", "subset", "event", "labels", "out", "attempt",
+}
+
 func (a *app) recordCommand() *cobra.Command {
 	var exit exitFlags
 	var trusted bool
@@ -38,11 +44,10 @@ changes nothing, except that it can add consent. "sickbay run" records by itself
 			}
 			in, err := a.loadInputs(args)
 			if in.parts != nil && err == nil {
-				err := refuseFlags(cmd, "each part has its own", "exit-code", "failure-code", "run", "commit", "branch", "variant", "shard", "subset", "event", "labels", "out", "attempt")
-				if err != nil {
+				if err := refuseFlags(cmd, "each part has its own", reportOnlyFlags...); err != nil {
 					return err
 				}
-				if a.trustsReports() {
+				if a.trustsReports {
 					wire.Consent(in.parts)
 				}
 				return a.recordParts(ctx, in.parts, trusted)

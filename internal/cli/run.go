@@ -55,7 +55,7 @@ Where sickbay changes nothing, the command's exit 0 is believed.`,
 			if a.observing && a.origin.shard == "auto" {
 				a.origin.shard = "" // CI's numbers label the part in any case, where there are some
 			}
-			j.TrustReports, j.Observe = a.trustsReports(), a.observing
+			j.TrustReports, j.Observe = a.trustsReports, a.observing
 			if j.Record, err = a.newJob(cmd.Context(), args, toWrite); err != nil {
 				return err
 			}

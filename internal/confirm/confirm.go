@@ -51,7 +51,7 @@ func (c *Confirmation) adopt(first []*result.Unit) {
 	matches := rule.Match(c.snapshot.Rules, c.results())
 	for _, u := range c.units[from:] {
 		u.pending = u.first.Partial || slices.ContainsFunc(u.Results, func(r *result.Result) bool {
-			return (r.Outcome == result.Failed || r.Outcome == result.Flaky) && matches.Covers(r)
+			return r.FailedAnAttempt() && matches.Covers(r)
 		})
 	}
 }

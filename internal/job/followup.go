@@ -157,8 +157,9 @@ func (s *session) confirm(ctx context.Context, first runner.Execution, recovered
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return c.Part(), fmt.Errorf("%s: %w", step.Purpose, err)
 		}
-		s.Redaction.Failures(resultsOf(units), s.Snapshot)
-		s.confirmingRuns = append(s.confirmingRuns, resultsOf(units))
+		results := resultsOf(units)
+		s.Redaction.Failures(results, s.Snapshot)
+		s.confirmingRuns = append(s.confirmingRuns, results)
 		c.Learn(step, units, code)
 	}
 	return c.Part(), nil

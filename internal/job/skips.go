@@ -25,6 +25,9 @@ type inquiry struct {
 
 // hear settles the doubts that another run of the same code bears on.
 func (q *inquiry) hear(results []*result.Result) {
+	if len(q.open) == 0 {
+		return
+	}
 	witness := skips.NewWitness(results)
 	q.open = slices.DeleteFunc(q.open, func(d skips.Doubt) bool {
 		finding := witness.Shows(d)

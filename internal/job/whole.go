@@ -35,17 +35,18 @@ func (s *session) confirmWhole(ctx context.Context, first runner.Execution) (res
 		c.Learn(last.Part, last.Standing, output.String())
 	}
 	part := c.Part()
-	switch {
-	case last.Unwritten == nil:
-	case c.Runs > 0 && part.Proof != result.Confirmed:
+	if last.Unwritten == nil {
+		return part, nil
+	}
+	if c.Runs > 0 && part.Proof != result.Confirmed {
 		// The failure may be what kept the report from being written. It blocks already, and no later consent may lift that.
 		part.Proof = result.NoProof
-	default:
-		lack := result.Error{Message: "the command did not write all its reports", Detail: last.Unwritten.Error()}
-		if *last.ExitCode == 0 {
-			lack.Detail += "\nA quarantined test may have ended it early. If it can have nothing to run, pass --subset."
-		}
-		part.Errors = append(part.Errors, lack)
+		return part, nil
 	}
+	lack := result.Error{Message: "the command did not write all its reports", Detail: last.Unwritten.Error()}
+	if *last.ExitCode == 0 {
+		lack.Detail += "\nA quarantined test may have ended it early. If it can have nothing to run, pass --subset."
+	}
+	part.Errors = append(part.Errors, lack)
 	return part, nil
 }

@@ -62,16 +62,14 @@ func (c *Confirmation) Learn(again result.Part, standing []*result.Result, outpu
 	for _, reason := range c.judgeAsProven(again).Reasons {
 		c.weigh(reason, failed)
 	}
-	if clean := !failed && len(c.part.Errors) == 0; clean {
-		c.checkWhole(again.Results, standing)
+	clean := !failed && len(c.part.Errors) == 0
+	if clean {
+		c.confirmIfWhole(again.Results, standing)
 	}
 	for _, r := range again.Results {
 		if c.known.Find(r.Test, r.Project) == nil {
 			c.known.Repeat(r)
 		}
-	}
-	if !failed && len(c.part.Errors) == 0 {
-		c.part.Proof, c.part.Unproven = result.Confirmed, ""
 	}
 }
 
@@ -81,14 +79,14 @@ func (c *Confirmation) weigh(reason gate.Reason, testsFailed bool) {
 	case reason.Kind == gate.KindFailure && c.known.Find(reason.Result.Test, reason.Result.Project) == nil:
 		// This is the test's first outcome, which the gate will see.
 	case !testsFailed && (reason.Kind == gate.KindExitCode || reason.Kind == gate.KindNoTests):
-		// The exit code has its own message, and checkWhole names a test that did not run.
+		// The exit code has its own message, and confirmIfWhole names a test that did not run.
 	default:
 		c.fail(reason.Message, reason.Detail)
 	}
 }
 
-// checkWhole makes sure that a clean run was not clean for running less.
-func (c *Confirmation) checkWhole(clean, standing []*result.Result) {
+// confirmIfWhole takes a clean run as the proof, unless it was clean for running less.
+func (c *Confirmation) confirmIfWhole(clean, standing []*result.Result) {
 	var ran result.Builder
 	// Titles may be made up anew in each run, so a scope that has as many tests as before lacks none.
 	surplus := map[string]int{}
@@ -109,6 +107,8 @@ func (c *Confirmation) checkWhole(clean, standing []*result.Result) {
 			return
 		}
 	}
+	c.part.Proof = result.Confirmed
+	c.part.Unproven = ""
 }
 
 func (c *Confirmation) fail(message, detail string) {

@@ -49,7 +49,7 @@ type Session struct {
 // Troubled reports whether an attempt failed in the session, so that someone may want to replay it.
 func (s Session) Troubled() bool {
 	for _, results := range s.Order {
-		if slices.ContainsFunc(results, func(r *Result) bool { return r.Outcome == Failed || r.Outcome == Flaky }) {
+		if slices.ContainsFunc(results, (*Result).FailedAnAttempt) {
 			return true
 		}
 	}

@@ -74,7 +74,7 @@ func (m *Matches) countFailing(results []*result.Result) {
 	}
 	outright := Match(slices.DeleteFunc(slices.Clone(m.rules), (*Rule).OnEvidence), results)
 	for _, r := range results {
-		if (r.Outcome == result.Failed || r.Outcome == result.Flaky) && !r.BySubtests && !outright.Covers(r) {
+		if r.FailedAnAttempt() && !r.BySubtests && !outright.Covers(r) {
 			m.failing++
 		}
 	}

@@ -76,7 +76,7 @@ func (d *reader) tests() {
 func (d *reader) checkSummary() {
 	shown := 0
 	for _, r := range d.Results {
-		if r.Outcome == result.Failed || r.Outcome == result.Flaky {
+		if r.FailedAnAttempt() {
 			shown++
 		}
 	}
