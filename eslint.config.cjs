@@ -7,5 +7,5 @@ module.exports = [
   { ignores: ['.tools/'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
-  { files: ['internal/web/static/*', 'cmd/sickbay/testdata/dashboard/*'], languageOptions: { globals: globals.browser } },
+  { files: ['internal/server/web/static/*', 'cmd/sickbay/testdata/dashboard/*'], languageOptions: { globals: globals.browser } },
 ];

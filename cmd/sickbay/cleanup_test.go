@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"sickbay/internal/github/githubtest"
+	"sickbay/internal/tracker/github/githubtest"
 )
 
 const (

@@ -18,10 +18,10 @@ import (
 	"testing"
 	"time"
 
-	"sickbay/internal/client"
-	"sickbay/internal/detect"
-	"sickbay/internal/store/storetest"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/core/health"
+	"sickbay/internal/server/store/storetest"
 )
 
 func sized(short, full int) int {
@@ -31,7 +31,7 @@ func sized(short, full int) int {
 	return short
 }
 
-func must[In, Out any](t *testing.T, c *client.Client, op wire.Op[In, Out], in In) Out {
+func must[In, Out any](t *testing.T, c *client.Client, op api.Op[In, Out], in In) Out {
 	t.Helper()
 	out, err := client.Call(t.Context(), c, op, in)
 	if err != nil {
@@ -89,10 +89,10 @@ func announce(t *testing.T, c *client.Client) (in *inbox, trusted string) {
 	in = &inbox{ids: map[string]map[string]bool{}}
 	hook := httptest.NewServer(in)
 	t.Cleanup(hook.Close)
-	must(t, c, wire.SetChannel, wire.SetChannelIn{ChannelIn: wire.ChannelIn{InSuite: shop, Name: "hook"}, Body: wire.NewChannel{Kind: wire.Webhook, URL: hook.URL}})
-	alert := wire.Automation{Name: "alert", Monitor: detect.Monitor{Kind: detect.ByPassOnRetry}, OnAlarm: wire.Actions{Notify: []string{"hook"}}}
-	must(t, c, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: wire.Settings{Automations: []wire.Automation{alert}}}})
-	return in, must(t, c, wire.CreateToken, wire.CreateTokenIn{Body: wire.NewToken{Rights: wire.Rights{Role: wire.RoleAdmin, Trusted: true}}}).Secret
+	must(t, c, api.SetChannel, api.SetChannelIn{ChannelIn: api.ChannelIn{InSuite: shop, Name: "hook"}, Body: api.NewChannel{Kind: api.Webhook, URL: hook.URL}})
+	alert := api.Automation{Name: "alert", Monitor: health.Monitor{Kind: health.ByPassOnRetry}, OnAlarm: api.Actions{Notify: []string{"hook"}}}
+	must(t, c, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{Automations: []api.Automation{alert}}}})
+	return in, must(t, c, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: api.Rights{Role: api.RoleAdmin, Trusted: true}}}).Secret
 }
 
 // settle starts a server late enough that what was under way is tried again, and audits the history and the notices.
@@ -100,8 +100,8 @@ func (in *inbox) settle(l *ledger, location string) {
 	l.Helper()
 	_, c := l.serve(location, "NOW="+today.Add(2*day).Format(time.RFC3339))
 	l.poll("all is delivered", func() bool { // the server's own chores may have some in hand
-		must(l.T, c, wire.Evaluate, shop)
-		return must(l.T, c, wire.ListDeliveries, wire.ListDeliveriesIn{InSuite: shop, Paging: wire.Paging{Limit: 1}}).Items[0].Status != wire.DeliveryPending
+		must(l.T, c, api.Evaluate, shop)
+		return must(l.T, c, api.ListDeliveries, api.ListDeliveriesIn{InSuite: shop, Paging: api.Paging{Limit: 1}}).Items[0].Status != api.DeliveryPending
 	})
 	in.Lock()
 	defer in.Unlock()
@@ -125,7 +125,7 @@ func TestFaultServerKilled(t *testing.T) {
 			stop := l.load(c)
 			l.await(1)
 			var evaluation sync.WaitGroup
-			evaluation.Go(func() { _, _ = client.Call(t.Context(), c, wire.Evaluate, shop) })
+			evaluation.Go(func() { _, _ = client.Call(t.Context(), c, api.Evaluate, shop) })
 			time.Sleep(time.Duration(random.IntN(40_000)) * time.Microsecond)
 			s.kill()
 			stop()
@@ -147,7 +147,7 @@ func TestFaultDatabaseRestartedUnderTwoServers(t *testing.T) {
 		l.await(6)
 		var evaluations sync.WaitGroup
 		for _, c := range servers {
-			evaluations.Go(func() { _, _ = client.Call(t.Context(), c, wire.Evaluate, shop) })
+			evaluations.Go(func() { _, _ = client.Call(t.Context(), c, api.Evaluate, shop) })
 		}
 		if err := storetest.Crash(); err != nil {
 			t.Fatal(err)
@@ -179,7 +179,7 @@ func TestFaultFullDisk(t *testing.T) {
 	for ; err == nil && l.made < 1000; err = l.upload(c, p) {
 		p = l.part()
 	}
-	if wire.StatusOf(err) != http.StatusInternalServerError {
+	if api.StatusOf(err) != http.StatusInternalServerError {
 		t.Fatalf("after %d parts: %v", l.made, err)
 	}
 	l.audit(c, l.receipts())
@@ -195,8 +195,8 @@ func TestFaultSlowAndHalfClosedClients(t *testing.T) {
 	l := newLedger(t)
 	s, c := l.serve(storetest.SQLite(t))
 	for n := range sized(30, 600) {
-		body, _ := wire.Marshal(l.part())
-		request := fmt.Sprintf("POST %s/suites/shop/parts HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s", wire.Prefix, adminToken, len(body), body)
+		body, _ := api.Marshal(l.part())
+		request := fmt.Sprintf("POST %s/suites/shop/parts HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s", api.Prefix, adminToken, len(body), body)
 		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(s.URL, "http://"))
 		if err != nil {
 			t.Fatal(err)
@@ -229,7 +229,7 @@ func TestFaultCompressionBombs(t *testing.T) {
 	var bombers sync.WaitGroup
 	for range sized(4, 40) {
 		bombers.Go(func() {
-			request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+wire.Prefix+"/suites/shop/parts", bytes.NewReader(bomb))
+			request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+api.Prefix+"/suites/shop/parts", bytes.NewReader(bomb))
 			request.Header = http.Header{"Authorization": {"Bearer " + adminToken}, "Content-Encoding": {"gzip"}}
 			response, err := http.DefaultClient.Do(request)
 			if err != nil || response.Body.Close() != nil || response.StatusCode != http.StatusRequestEntityTooLarge {

@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"sickbay/internal/client"
-	"sickbay/internal/gate"
-	"sickbay/internal/result"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/result"
 )
 
 const partSize = 200
@@ -46,21 +46,21 @@ func (l *ledger) serve(location string, env ...string) (served, *client.Client) 
 }
 
 // part returns a new one, with a real failure, a test of its own that passed on a retry, and some tests that are new to the suite.
-func (l *ledger) part() *wire.Part {
+func (l *ledger) part() *api.Part {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.made++
 	id := fmt.Sprint(l.made)
-	p := &wire.Part{Version: wire.PartVersion, Head: wire.Head{ID: id, Origin: result.Origin{Suite: "shop", Run: id, Branch: "main", Event: result.EventPush, Started: today}}}
-	p.Results = []wire.Result{{Case: wire.Case{Path: []string{"broken"}}}, {Case: wire.Case{Path: []string{"flaky " + id}}, Outcome: result.Flaky}}
+	p := &api.Part{Version: api.PartVersion, Head: api.Head{ID: id, Origin: result.Origin{Suite: "shop", Run: id, Branch: "main", Event: result.EventPush, Started: today}}}
+	p.Results = []api.Result{{Case: api.Case{Path: []string{"broken"}}}, {Case: api.Case{Path: []string{"flaky " + id}}, Outcome: result.Flaky}}
 	for n := range partSize - len(p.Results) {
-		p.Results = append(p.Results, wire.Result{Case: wire.Case{Path: []string{fmt.Sprint(n + 3*l.made)}}, Outcome: result.Passed, Micros: int64(n)})
+		p.Results = append(p.Results, api.Result{Case: api.Case{Path: []string{fmt.Sprint(n + 3*l.made)}}, Outcome: result.Passed, Micros: int64(n)})
 	}
 	return p
 }
 
-func (l *ledger) upload(c *client.Client, p *wire.Part) error {
-	_, err := client.Call(l.Context(), c, wire.UploadPart, wire.UploadIn{InSuite: shop, Body: p})
+func (l *ledger) upload(c *client.Client, p *api.Part) error {
+	_, err := client.Call(l.Context(), c, api.UploadPart, api.UploadIn{InSuite: shop, Body: p})
 	if err == nil {
 		l.mu.Lock()
 		l.acknowledged[p.ID] = true
@@ -120,12 +120,12 @@ func (l *ledger) receipts() map[string]bool {
 // audit checks that each acknowledged part is there once, that no part is there in part, and that no run passes.
 func (l *ledger) audit(c *client.Client, acknowledged map[string]bool) {
 	l.Helper()
-	runs, err := client.List(l.Context(), c, wire.ListRuns, wire.ListRunsIn{InSuite: shop}, 0)
+	runs, err := client.List(l.Context(), c, api.ListRuns, api.ListRunsIn{InSuite: shop}, 0)
 	if err != nil || len(acknowledged) == 0 {
 		l.Fatalf("with %d receipts: %v", len(acknowledged), err)
 	}
 	for _, run := range runs {
-		p, err := client.Call(l.Context(), c, wire.GetPart, wire.PartIn{InSuite: shop, ID: run.Key})
+		p, err := client.Call(l.Context(), c, api.GetPart, api.PartIn{InSuite: shop, ID: run.Key})
 		if err != nil {
 			l.Fatal(err)
 		}

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"sickbay/internal/api"
 	"sickbay/internal/cli"
-	"sickbay/internal/wire"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -110,14 +110,14 @@ func TestMCPOnAServer(t *testing.T) {
 	defer s.kill()
 	with := func(token string) []string { return []string{"SICKBAY_URL=" + s.URL, "SICKBAY_TOKEN=" + token} }
 	run(with(s.Token), "record", "report.tap")
-	for _, role := range wire.Roles {
-		var made wire.CreatedToken
+	for _, role := range api.Roles {
+		var made api.CreatedToken
 		if err := json.Unmarshal([]byte(run(with(s.Token), "token", "create", "--role", string(role), "--json")), &made); err != nil {
 			t.Fatal(err)
 		}
 		a := startAgent(t, dir, with(made.Secret))
 		a.expect("get_test_history", `{"test": "coupon"}`, true, `"outcome":"failed"`)
-		if role.Includes(wire.RoleManage) {
+		if role.Includes(api.RoleManage) {
 			a.expect("create_rule", muteCoupon, true, "("+made.ID+") through MCP")
 		} else {
 			a.expect("create_rule", muteCoupon, false, "needs the role manage")

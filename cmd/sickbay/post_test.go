@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"sickbay/internal/github/githubtest"
+	"sickbay/internal/tracker/github/githubtest"
 )
 
 func TestTriagePostsItsNote(t *testing.T) {

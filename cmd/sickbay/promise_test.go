@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"sickbay/internal/promisetest"
+	"sickbay/cmd/sickbay/promisetest"
 
 	"al.essio.dev/pkg/shellescape"
 )

@@ -10,11 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"sickbay/internal/api"
 	"sickbay/internal/cli"
-	"sickbay/internal/gate"
-	"sickbay/internal/github/githubtest"
-	"sickbay/internal/result"
-	"sickbay/internal/wire"
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/result"
+	"sickbay/internal/tracker/github/githubtest"
 )
 
 // A ward is a repository with a history, and no runner.
@@ -86,7 +86,7 @@ func (w *ward) days(count int, tests ...string) {
 				r.Outcome = result.Passed
 			}
 		}
-		part, _ := wire.Marshal(wire.NewPart(wire.NewID("p-", 8), e))
+		part, _ := api.Marshal(api.NewPart(api.NewID("p-", 8), e))
 		w.write("part.json", string(part))
 		w.run(0, "history import --trusted part.json")
 	}

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"sickbay/internal/cli"
-	"sickbay/internal/render"
+	"sickbay/internal/cli/render"
 
 	"golang.org/x/tools/txtar"
 )

@@ -18,11 +18,11 @@ import (
 	"testing"
 	"time"
 
-	"sickbay/internal/client"
-	"sickbay/internal/detect"
-	"sickbay/internal/store"
-	"sickbay/internal/store/storetest"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/core/health"
+	"sickbay/internal/server/store"
+	"sickbay/internal/server/store/storetest"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -35,7 +35,7 @@ const (
 	adminToken = "for-these-tests-only-and-long"
 )
 
-var shop = wire.InSuite{Suite: "shop"}
+var shop = api.InSuite{Suite: "shop"}
 
 // BenchmarkScale times a real server on a large history. docs/storage.md has the figures, and the method.
 func BenchmarkScale(b *testing.B) {
@@ -100,14 +100,14 @@ func newBench(b *testing.B, location string) *bench {
 	b.Cleanup(s.kill)
 	x := &bench{B: b, server: s, admin: client.New(s.URL, adminToken), made: newGenerator(scaleTests, 9)}
 	x.runs.Store(int64(*scaleRuns) + 8)
-	x.token = call(x, wire.CreateToken, wire.CreateTokenIn{Body: wire.NewToken{Rights: wire.Rights{Role: wire.RoleAdmin, Trusted: true}}}).Secret
+	x.token = call(x, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: api.Rights{Role: api.RoleAdmin, Trusted: true}}}).Secret
 	x.admin = client.New(s.URL, x.token)
 	x.browser.Jar, _ = cookiejar.New(nil)
 	x.fetch(http.MethodPost, "/sign-in?next=/suites/shop/settings", url.Values{"do": {"token"}, "token": {x.token}}.Encode())
 	return x
 }
 
-func call[In, Out any](x *bench, op wire.Op[In, Out], in In) Out {
+func call[In, Out any](x *bench, op api.Op[In, Out], in In) Out {
 	out, err := client.Call(x.Context(), x.admin, op, in)
 	if err != nil {
 		x.Errorf("%s: %v", op.ID, err)
@@ -117,7 +117,7 @@ func call[In, Out any](x *bench, op wire.Op[In, Out], in In) Out {
 
 func (x *bench) fetch(method, path, body string) {
 	request, _ := http.NewRequestWithContext(x.Context(), method, x.server.URL+path, strings.NewReader(body))
-	if request.Header.Set("Authorization", "Bearer "+x.token); !strings.HasPrefix(path, wire.Prefix) {
+	if request.Header.Set("Authorization", "Bearer "+x.token); !strings.HasPrefix(path, api.Prefix) {
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	}
 	response, err := x.browser.Do(request)
@@ -156,7 +156,7 @@ func (x *bench) p95(what string, of int, do func()) {
 // upload returns how long one took, from its encoding to its receipt.
 func (x *bench) upload() float64 {
 	p := x.made.part("shop", int(x.runs.Add(1)), today)
-	return timed(func() { call(x, wire.UploadPart, wire.UploadIn{InSuite: shop, Body: p}) })
+	return timed(func() { call(x, api.UploadPart, api.UploadIn{InSuite: shop, Body: p}) })
 }
 
 // timeIngest takes turns, so that both databases meet the same machine.
@@ -170,17 +170,17 @@ func (x *bench) timeIngest(empty *bench) {
 }
 
 func (x *bench) timeMonitors() {
-	automations := []wire.Automation{wire.Preset(detect.Monitor{Kind: detect.ByEvidence})}
-	for _, kind := range []detect.Kind{detect.ByPassOnRetry, detect.ByTransitions, detect.ByFailureRate, detect.ByBreakage} {
-		automations = append(automations, wire.Automation{Name: string(kind), Monitor: detect.Monitor{Kind: kind}})
+	automations := []api.Automation{api.Preset(health.Monitor{Kind: health.ByEvidence})}
+	for _, kind := range []health.Kind{health.ByPassOnRetry, health.ByTransitions, health.ByFailureRate, health.ByBreakage} {
+		automations = append(automations, api.Automation{Name: string(kind), Monitor: health.Monitor{Kind: kind}})
 	}
-	call(x, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: wire.Settings{Automations: automations, RetentionDays: new(91)}}})
-	x.p95("a pass of five monitors", 3, func() { call(x, wire.Evaluate, shop) })
+	call(x, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{Automations: automations, RetentionDays: new(91)}}})
+	x.p95("a pass of five monitors", 3, func() { call(x, api.Evaluate, shop) })
 	for i := range 20 {
 		c := generatedCase(i * flakyEvery)
-		call(x, wire.SetState, wire.SetStateIn{InTest: wire.InTest{InSuite: shop, Test: c.Test().ID()}, Body: wire.NewState{State: wire.Muted}})
+		call(x, api.SetState, api.SetStateIn{InTest: api.InTest{InSuite: shop, Test: c.Test().ID()}, Body: api.NewState{State: api.Muted}})
 	}
-	x.report("active", float64(len(call(x, wire.GetSnapshot, wire.SnapshotIn{InSuite: shop}).Rules)), "rules")
+	x.report("active", float64(len(call(x, api.GetSnapshot, api.SnapshotIn{InSuite: shop}).Rules)), "rules")
 }
 
 // whileUploading has a run arrive each second, which is 1.7 billion results a day.
@@ -198,18 +198,18 @@ func (x *bench) whileUploading(do func()) {
 }
 
 func (x *bench) timeSnapshots() {
-	x.p95("the snapshot", 300, func() { x.fetch(http.MethodGet, wire.Prefix+"/suites/shop/snapshot?branch=topic-3&variant=linux", "") })
+	x.p95("the snapshot", 300, func() { x.fetch(http.MethodGet, api.Prefix+"/suites/shop/snapshot?branch=topic-3&variant=linux", "") })
 	jobs := newGenerator(1, 0)
 	x.p95("the snapshot, as a job that starts freezes it", 300, func() {
 		p := jobs.part("shop", int(x.runs.Add(1)), today.Add(-89*day))
-		body, _ := wire.Marshal(wire.Start{ID: p.ID, Origin: p.Origin})
-		x.fetch(http.MethodPost, wire.Prefix+"/suites/shop/starts", string(body))
+		body, _ := api.Marshal(api.Start{ID: p.ID, Origin: p.Origin})
+		x.fetch(http.MethodPost, api.Prefix+"/suites/shop/starts", string(body))
 	})
 }
 
 func (x *bench) timeReads() {
 	c := generatedCase(30 * flakyEvery)
-	test, rule := c.Test().ID(), call(x, wire.ListRules, wire.ListRulesIn{InSuite: shop}).Items[0].ID
+	test, rule := c.Test().ID(), call(x, api.ListRules, api.ListRulesIn{InSuite: shop}).Items[0].ID
 	for _, page := range []string{
 		"", "?days=90", "/failing", "/failing?days=90", "/failing.csv", "/tests", "/tests?q=customer12", "/tests/" + test, "/runs", "/runs/100",
 		"/rules", "/rules/" + rule, "/rules/new?test=" + test, "/rules/new?branch=main", "/settings", "/settings/automations", "/settings/access", "/settings/audit",
@@ -220,14 +220,14 @@ func (x *bench) timeReads() {
 		"tests", "failing-tests", "failing-tests?since=2020-01-01T00:00:00Z", "results?where=testRun.outcome%3Dfail", "results?limit=1000&where=test.id%3D" + test,
 		"runs", "trend", "rules", "health", "health?tests=" + test, "causes", "alarms", "deliveries", "triages", "scorecard",
 	} {
-		x.p95("API "+list, 20, func() { x.fetch(http.MethodGet, wire.Prefix+"/suites/shop/"+list, "") })
+		x.p95("API "+list, 20, func() { x.fetch(http.MethodGet, api.Prefix+"/suites/shop/"+list, "") })
 	}
 }
 
 // timeRetention puts a third of the history past its retention. Each upload then deletes some.
 func (x *bench) timeRetention() {
 	before := diskUsed(x.B, x.server.Env[0][len("SICKBAY_DB="):])
-	call(x, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: wire.Settings{RetentionDays: new(60)}}})
+	call(x, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{RetentionDays: new(60)}}})
 	x.p95("an upload, while retention deletes", 100, func() { x.upload() })
 	x.report("change of disk over those uploads", float64(diskUsed(x.B, x.server.Env[0][len("SICKBAY_DB="):])-before)/1e6, "MB")
 }

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"sickbay/internal/cli"
-	"sickbay/internal/store/storetest"
+	"sickbay/internal/server/store/storetest"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/tools/txtar"

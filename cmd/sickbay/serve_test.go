@@ -17,8 +17,8 @@ import (
 	"sync"
 	"testing"
 
-	"sickbay/internal/store/storetest"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/server/store/storetest"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -135,7 +135,7 @@ func TestManyRecordAtOnce(t *testing.T) {
 			}
 		}
 		records.Wait()
-		var tests []wire.Failing
+		var tests []api.Failing
 		out, err := sickbay(t, dir, env, "tests", "--json")
 		if err := errors.Join(err, json.Unmarshal([]byte(out), &tests)); err != nil || len(tests) != runs+1 {
 			t.Fatalf("%v: %s", err, out)

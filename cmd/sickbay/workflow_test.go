@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"sickbay/internal/github/githubtest"
+	"sickbay/internal/tracker/github/githubtest"
 
 	"golang.org/x/tools/txtar"
 )

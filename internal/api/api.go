@@ -1,150 +1,116 @@
-// Package api serves the operations of package wire over HTTP. Each is one call to a use case.
+// Package api holds the API's operations and types, which client and server
+// share. A part file and an export are made of the same types.
 package api
 
 import (
-	"io"
-	"log/slog"
-	"net/http"
-	"reflect"
-	"sync"
-	"time"
+	"crypto/rand"
+	"encoding/hex"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
-	"sickbay/internal/access"
-	"sickbay/internal/automation"
-	"sickbay/internal/bulk"
-	"sickbay/internal/history"
-	"sickbay/internal/notes"
-	"sickbay/internal/quarantine"
-	"sickbay/internal/store"
-	"sickbay/internal/transfer"
-	"sickbay/internal/wire"
-
-	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-type api struct {
-	tokens access.Service
-	log    *slog.Logger
-	room   bulk.Room
-	routes []route
+// Prefix starts the path of every operation.
+const Prefix = "/api/v1"
+
+// Limits on requests. A bulk request is a part, or a batch of an import.
+const (
+	MaxBody     = 1 << 20
+	MaxBulkBody = 64 << 20  // as sent
+	MaxBulkJSON = 256 << 20 // once decompressed
+	MaxResults  = 1_000_000
+	MaxPage     = 10_000
+)
+
+// An Op is an operation of the API. The tags of In say which of its fields go in the path and the query.
+type Op[In, Out any] struct {
+	ID, Method, Path, Summary string
+	// Bulk marks one whose body may be large and compressed.
+	Bulk bool
 }
 
-type route struct {
-	pattern  string
-	register func(huma.API)
+func op[In, Out any](id, route, summary string) Op[In, Out] {
+	method, path, _ := strings.Cut(route, " ")
+	return Op[In, Out]{ID: id, Method: method, Path: Prefix + path, Summary: summary}
 }
 
-// Mount adds the API's routes, and its OpenAPI document, to mux.
-func Mount(mux *http.ServeMux, db *store.Store, now func() time.Time, log *slog.Logger, room bulk.Room) {
-	a := newAPI(db, now, log, room)
-	a.mount(mux, a.routes...)
-	mux.HandleFunc(wire.Prefix+"/", func(w http.ResponseWriter, r *http.Request) {
-		WriteProblem(w, wire.NewProblem(http.StatusNotFound, "the API has no operation %s %.200q; see %s/openapi.json", r.Method, r.URL.Path, wire.Prefix))
-	})
+func bulk[In, Out any](o Op[In, Out]) Op[In, Out] {
+	o.Bulk = true
+	return o
 }
 
-// OnDemand returns the API for a short-lived process. It sets a route up when it is first called, since all would take 5 ms.
-func OnDemand(db *store.Store, now func() time.Time) http.Handler {
-	a, mux := newAPI(db, now, slog.New(slog.DiscardHandler), bulk.NewRoom()), http.NewServeMux()
-	for _, r := range a.routes {
-		handler := sync.OnceValue(func() http.Handler { return a.mount(http.NewServeMux(), r) })
-		mux.HandleFunc(r.pattern, func(w http.ResponseWriter, r *http.Request) { handler().ServeHTTP(w, r) })
+// InSuite is in the input of every operation on one suite.
+type InSuite struct {
+	Suite string `path:"suite" doc:"The suite's name"`
+}
+
+// Paging is in the input of every operation that lists.
+type Paging struct {
+	Limit  int    `query:"limit" minimum:"0" maximum:"10000" doc:"The most items to return; 100 by default"`
+	Cursor string `query:"cursor" doc:"The last page's next"`
+}
+
+// Size returns how many items are asked for.
+func (p *Paging) Size() int {
+	if p.Limit <= 0 {
+		return 100
 	}
-	return mux
+	return p.Limit
 }
 
-func (a *api) mount(mux *http.ServeMux, routes ...route) http.Handler {
-	h := humago.New(mux, config())
-	h.UseMiddleware(a.authenticate, markVia)
-	for _, r := range routes {
-		r.register(h)
+// Turn asks for another page.
+func (p *Paging) Turn(cursor string, limit int) { p.Cursor, p.Limit = cursor, limit }
+
+// ErrCursor is for a cursor that no page gave.
+var ErrCursor = Invalid("the cursor is not one that this list gave; start again without it")
+
+// A Page is some of a list.
+type Page[T any] struct {
+	Items []T    `json:"items"`
+	Next  string `json:"next,omitempty" doc:"The cursor of the next page, if there may be one"`
+}
+
+// PageOf returns the page of a whole list that p asks for.
+func PageOf[T any](all []T, p Paging) (Page[T], error) {
+	var from int
+	if _, err := fmt.Sscan(p.Cursor, &from); p.Cursor != "" && (err != nil || from < 0) {
+		return Page[T]{}, ErrCursor
 	}
-	return mux
+	page := Page[T]{Items: all[min(from, len(all)):]}
+	if len(page.Items) > p.Size() {
+		page.Items, page.Next = page.Items[:p.Size()], fmt.Sprint(from+p.Size())
+	}
+	return page, nil
 }
 
-func newAPI(db *store.Store, now func() time.Time, log *slog.Logger, room bulk.Room) *api {
-	a := &api{tokens: access.Service{Store: db, Now: now, Issuers: &access.Issuers{}}, log: log, room: room}
-	runs := history.Service{Store: db, Now: now}
-	rules := quarantine.Service{Service: runs}
-	automations := automation.Service{Service: rules}
-	triages := notes.Service{Service: rules}
-	whole := transfer.Service{Store: db, Now: now}
-
-	handle(a, wire.StartPart, runs.Start)
-	handle(a, wire.UploadPart, runs.Upload)
-	handle(a, wire.GetPart, runs.Part)
-	handle(a, wire.ListRuns, runs.Runs)
-	handle(a, wire.GetRun, runs.Run)
-	handle(a, wire.GetTrend, runs.Trend)
-	handle(a, wire.GetBaseline, runs.Baseline)
-	handle(a, wire.GetEarlierBuilds, runs.EarlierBuilds)
-	handle(a, wire.GetSnapshot, runs.Snapshot)
-	handle(a, wire.MakePlan, runs.Plan)
-
-	handle(a, wire.ListTests, rules.Tests)
-	handle(a, wire.ListFailing, runs.Failing)
-	handle(a, wire.ListResults, runs.Results)
-	handle(a, wire.GetTrackRecords, runs.TrackRecords)
-	handle(a, wire.EditLabels, runs.EditLabels)
-	handle(a, wire.SetState, rules.SetState)
-
-	handle(a, wire.CreateRule, rules.Create)
-	handle(a, wire.PreviewRule, rules.Preview)
-	handle(a, wire.ListRules, rules.List)
-	handle(a, wire.GetRule, rules.Get)
-	handle(a, wire.DeactivateRule, rules.Deactivate)
-
-	handle(a, wire.ListHealth, runs.Health)
-	handle(a, wire.ListCauses, runs.Causes)
-	handle(a, wire.Backtest, runs.Backtest)
-	handle(a, wire.Evaluate, automations.Evaluate)
-	handle(a, wire.ListAlarms, automations.Alarms)
-	handle(a, wire.SetChannel, automations.SetChannel)
-	handle(a, wire.RemoveChannel, automations.RemoveChannel)
-	handle(a, wire.ListChannels, automations.Channels)
-	handle(a, wire.ListDeliveries, automations.Deliveries)
-
-	handle(a, wire.GetSightings, runs.Sightings)
-	handle(a, wire.AddTriage, triages.Add)
-	handle(a, wire.ListTriages, triages.List)
-	handle(a, wire.Reclassify, triages.Reclassify)
-	handle(a, wire.ClaimFix, triages.Claim)
-	handle(a, wire.ReleaseTest, triages.Release)
-	handle(a, wire.GetScorecard, triages.Scorecard)
-
-	handle(a, wire.ListSuites, rules.Suites)
-	handle(a, wire.GetSuite, rules.Suite)
-	handle(a, wire.UpdateSuite, rules.UpdateSuite)
-	handle(a, wire.ListAudit, a.tokens.Audit)
-	handle(a, wire.CreateToken, a.tokens.Create)
-	handle(a, wire.ListTokens, a.tokens.List)
-	handle(a, wire.RevokeToken, a.tokens.Revoke)
-	handle(a, wire.SetMember, a.tokens.SetMember)
-	handle(a, wire.RemoveMember, a.tokens.RemoveMember)
-	handle(a, wire.ListMembers, a.tokens.Members)
-
-	handle(a, wire.Import, whole.Import)
-	stream(a, wire.Export, "application/jsonl", whole.Export)
-	stream(a, wire.Backup, "application/vnd.sqlite3", whole.Backup)
-	return a
+// Marshal returns a value's JSON, the same each time. A runner's output need not be valid UTF-8.
+func Marshal(value any) ([]byte, error) {
+	return json.Marshal(value, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
 }
 
-func config() huma.Config {
-	c := huma.DefaultConfig("sickbay", "1")
-	c.OpenAPIPath = wire.Prefix + "/openapi"
-	c.DocsPath, c.SchemasPath, c.CreateHooks = "", "", nil // the page of docs would load scripts from elsewhere
-	format := huma.Format{Unmarshal: wire.Unmarshal, Marshal: func(w io.Writer, value any) error {
-		data, err := wire.Marshal(value)
-		if err == nil {
-			_, err = w.Write(data)
-		}
-		return err
-	}}
-	c.Formats = map[string]huma.Format{"application/json": format, "json": format}
-	c.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[jsontext.Value](), reflect.TypeFor[wire.Item]())
-	c.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
-	c.Security = []map[string][]string{{"token": {}}}
-	return c
+// Unmarshal reads JSON. It ignores names that it does not know, which a later version may add.
+func Unmarshal(data []byte, value any) error {
+	return json.Unmarshal(data, value, jsontext.AllowInvalidUTF8(true))
+}
+
+// NewID returns a random ID that starts with prefix.
+func NewID(prefix string, bytes int) string {
+	random := make([]byte, bytes)
+	_, _ = rand.Read(random) // it never fails
+	return prefix + hex.EncodeToString(random)
+}
+
+// MaxName is the longest that the name of a suite, run, variant, branch or label may be, in bytes.
+const MaxName = 500
+
+// CheckName refuses a name that could not be stored, shown on one line, or be a segment of a path.
+func CheckName(what, name string) error {
+	if len(name) > MaxName || name == "." || name == ".." || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+		return Invalid("%s cannot be %.60q: a name is one line of UTF-8, of at most %d bytes, and more than dots", what, name, MaxName)
+	}
+	return nil
 }

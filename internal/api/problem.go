@@ -4,55 +4,60 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
-	"strings"
-
-	"sickbay/internal/access"
-	"sickbay/internal/wire"
-
-	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
 )
 
-// huma takes these two settings only through variables.
-func init() {
-	huma.ValidateStrictCasing = true // or "testID" would pass, and then not be read, and the rule would match every test
-	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
-		var faults []string
-		for _, cause := range causes[:min(len(causes), 10)] {
-			if d, ok := errors.AsType[*huma.ErrorDetail](cause); ok { // whose own text would repeat the whole value
-				faults = append(faults, fmt.Sprintf("%.100s: %.300s", d.Location, d.Message))
-			} else if cause != nil {
-				faults = append(faults, cause.Error())
-			}
-		}
-		if faults != nil {
-			message += ": " + strings.Join(faults, "; ")
-		}
-		return wire.NewProblem(status, "%s", message)
-	}
+// A Problem is a refusal, in the form of RFC 9457. Its detail says what to do.
+type Problem struct {
+	Status int    `json:"status"`
+	Title  string `json:"title"`
+	Detail string `json:"detail"`
 }
 
-// problem returns what a caller is told of an error. The owner of a local history has no log to read.
-func (a *api) problem(ctx context.Context, err error) *wire.Problem {
-	if wire.StatusOf(err) == 0 && access.From(ctx).Owner {
-		return wire.NewProblem(http.StatusInternalServerError, "%v", err)
-	}
-	return wire.Disclose(ctx, a.log, err)
+func (p *Problem) Error() string { return p.Detail }
+
+// GetStatus returns the status of the response that carries the problem.
+func (p *Problem) GetStatus() int { return p.Status }
+
+// ContentType returns the type of that response.
+func (*Problem) ContentType(string) string { return "application/problem+json" }
+
+// NewProblem returns a problem with any status.
+func NewProblem(status int, format string, args ...any) *Problem {
+	return &Problem{status, http.StatusText(status), fmt.Sprintf(format, args...)}
 }
 
-// WriteProblem sends a problem as the response.
-func WriteProblem(w http.ResponseWriter, p *wire.Problem) {
-	data, _ := wire.Marshal(p) // strings and a number cannot fail
-	w.Header().Set("Content-Type", p.ContentType(""))
-	if p.Status == http.StatusUnauthorized {
-		w.Header().Set("WWW-Authenticate", "Bearer")
-	}
-	w.WriteHeader(p.Status)
-	_, _ = w.Write(data)
+// Invalid refuses a request that can never succeed.
+func Invalid(format string, args ...any) error {
+	return NewProblem(http.StatusUnprocessableEntity, format, args...)
 }
 
-func (a *api) refuse(c huma.Context, err error) {
-	_, w := humago.Unwrap(c)
-	WriteProblem(w, a.problem(c.Context(), err))
+// NotFound refuses a request for something that is not there.
+func NotFound(format string, args ...any) error {
+	return NewProblem(http.StatusNotFound, format, args...)
+}
+
+// Conflict refuses a request that does not fit what is stored.
+func Conflict(format string, args ...any) error {
+	return NewProblem(http.StatusConflict, format, args...)
+}
+
+// StatusOf returns the status of the problem that err is, or 0 if it is none.
+func StatusOf(err error) int {
+	if p, ok := errors.AsType[*Problem](err); ok {
+		return p.Status
+	}
+	return 0
+}
+
+// Disclose returns what a caller is told of an error. A database's own words are for whoever runs it, so they go to the log.
+func Disclose(ctx context.Context, log *slog.Logger, err error) *Problem {
+	if p, ok := errors.AsType[*Problem](err); ok {
+		return p
+	}
+	if ctx.Err() == nil {
+		log.ErrorContext(ctx, "a request failed", "error", err)
+	}
+	return NewProblem(http.StatusInternalServerError, "the server could not do that; its log says why")
 }

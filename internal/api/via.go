@@ -1,18 +1,7 @@
 package api
 
-import (
-	"sickbay/internal/access"
-	"sickbay/internal/wire"
+// ViaHeader says what a request came through, for the audit log. It is the client's own word, and changes no right.
+const ViaHeader = "Sickbay-Via"
 
-	"github.com/danielgtaylor/huma/v2"
-)
-
-// markVia adds to the name of a caller who came through MCP, so that rules and the audit log tell an agent from its user.
-func markVia(c huma.Context, next func(huma.Context)) {
-	if c.Header(wire.ViaHeader) == wire.MCP {
-		caller := access.From(c.Context())
-		caller.Name += " through " + wire.MCP
-		c = huma.WithContext(c, access.As(c.Context(), caller))
-	}
-	next(c)
-}
+// MCP is the one value of ViaHeader that is heeded, so that the header cannot put other words in the log.
+const MCP = "MCP"

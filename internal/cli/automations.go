@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
-	"sickbay/internal/client"
-	"sickbay/internal/detect"
-	"sickbay/internal/render"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/cli/render"
+	"sickbay/internal/core/health"
 
 	"github.com/spf13/cobra"
 )
@@ -16,7 +16,7 @@ import (
 // presetFlags turn automatic quarantine on and off.
 type presetFlags struct {
 	kind    string
-	monitor detect.Monitor
+	monitor health.Monitor
 	rate    float64
 	notify  []string
 }
@@ -35,35 +35,35 @@ func (f *presetFlags) add(cmd *cobra.Command) {
 }
 
 // automations returns a suite's as the flags change them, or nil if they do not. What they leave out stays as it is.
-func (f *presetFlags) automations(ctx context.Context, cmd *cobra.Command, c *client.Client, in wire.InSuite) ([]wire.Automation, error) {
+func (f *presetFlags) automations(ctx context.Context, cmd *cobra.Command, c *client.Client, in api.InSuite) ([]api.Automation, error) {
 	changed := cmd.Flags().Changed
 	if !changed("auto-quarantine") && !slices.ContainsFunc(presetOptions, changed) {
 		return nil, nil
 	}
-	suite, err := client.Call(ctx, c, wire.GetSuite, in)
+	suite, err := client.Call(ctx, c, api.GetSuite, in)
 	if err = cmp.Or(err, atLeastOne(cmd, "least-executions", "most-failing")); err != nil {
 		return nil, err
 	}
-	others, kind := suite.AutomationsBut(wire.AutoQuarantine), detect.Kind(cmp.Or(map[string]string{"on": "evidence"}[f.kind], f.kind))
-	switch current := suite.Automation(wire.AutoQuarantine); {
+	others, kind := suite.AutomationsBut(api.AutoQuarantine), health.Kind(cmp.Or(map[string]string{"on": "evidence"}[f.kind], f.kind))
+	switch current := suite.Automation(api.AutoQuarantine); {
 	case kind == "off":
 		return others, refuseFlags(cmd, "automatic quarantine is being turned off", presetOptions...)
 	case !changed("auto-quarantine") && current == nil:
 		return nil, refuseFlags(cmd, "automatic quarantine is off; --auto-quarantine turns it on", presetOptions...)
 	case !changed("auto-quarantine"):
 		kind = current.Kind
-	case kind != detect.ByEvidence && kind != detect.ByFailureRate:
+	case kind != health.ByEvidence && kind != health.ByFailureRate:
 		return nil, usage(cmd, "--auto-quarantine is evidence, failure-rate or off")
 	}
 	preset := suite.PresetBy(kind)
-	if preset.Kind != detect.ByFailureRate && changed("rate") {
+	if preset.Kind != health.ByFailureRate && changed("rate") {
 		return nil, usage(cmd, "--rate goes with --auto-quarantine failure-rate")
 	}
 	f.apply(&preset, changed)
 	return append(others, preset), nil
 }
 
-func (f *presetFlags) apply(a *wire.Automation, changed func(flag string) bool) {
+func (f *presetFlags) apply(a *api.Automation, changed func(flag string) bool) {
 	a.LeastExecutions, a.MostFailing = cmp.Or(f.monitor.LeastExecutions, a.LeastExecutions), cmp.Or(f.monitor.MostFailing, a.MostFailing)
 	if changed("rate") {
 		a.Alarm, a.Recover = &f.rate, nil
@@ -88,7 +88,7 @@ send the deliveries that are due. A server does this by itself. With no server,
 run it after recording, or on a schedule.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			e, err := client.Call(cmd.Context(), a.history(toRead).Client, wire.Evaluate, a.inSuite(cmd.Context()))
+			e, err := client.Call(cmd.Context(), a.history(toRead).Client, api.Evaluate, a.inSuite(cmd.Context()))
 			if err != nil {
 				return err
 			}
@@ -101,7 +101,7 @@ func (a *app) alarmsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "alarms", Short: "List the tests that automations are alarmed at", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			alarms, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListAlarms, wire.ListAlarmsIn{InSuite: a.inSuite(cmd.Context())}, 0)
+			alarms, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListAlarms, api.ListAlarmsIn{InSuite: a.inSuite(cmd.Context())}, 0)
 			return showList(a, alarms, err, render.Alarms, "no automation was alarmed at any test when they were last evaluated")
 		},
 	}

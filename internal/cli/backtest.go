@@ -3,17 +3,17 @@ package cli
 import (
 	"fmt"
 
-	"sickbay/internal/backtest"
-	"sickbay/internal/client"
-	"sickbay/internal/csvhistory"
-	"sickbay/internal/render"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/cli/render"
+	"sickbay/internal/core/health/backtest"
+	"sickbay/internal/report/csvhistory"
 
 	"github.com/spf13/cobra"
 )
 
 func (a *app) backtestCommand() *cobra.Command {
-	var trials wire.Trials
+	var trials api.Trials
 	var file, settingsFile string
 	cmd := &cobra.Command{
 		Use:   "backtest [--history FILE]",
@@ -27,7 +27,7 @@ long it would have held tests.`,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if cmd.Flags().Changed("settings") {
 				settings, err := a.readSettings(settingsFile)
-				if trials.Automations = append([]wire.Automation{}, settings.Automations...); err != nil {
+				if trials.Automations = append([]api.Automation{}, settings.Automations...); err != nil {
 					return err
 				}
 			}
@@ -38,7 +38,7 @@ long it would have held tests.`,
 			if cmd.Flags().Changed("history") {
 				c, err = a.replayFile(file, trials)
 			} else {
-				c, err = client.Call(cmd.Context(), a.history(toRead).Client, wire.Backtest, wire.BacktestIn{InSuite: a.inSuite(cmd.Context()), Body: trials})
+				c, err = client.Call(cmd.Context(), a.history(toRead).Client, api.Backtest, api.BacktestIn{InSuite: a.inSuite(cmd.Context()), Body: trials})
 			}
 			if err != nil {
 				return err
@@ -58,7 +58,7 @@ long it would have held tests.`,
 	return cmd
 }
 
-func (a *app) replayFile(file string, trials wire.Trials) (c backtest.Comparison, _ error) {
+func (a *app) replayFile(file string, trials api.Trials) (c backtest.Comparison, _ error) {
 	text, err := a.openText(file)
 	if err != nil {
 		return c, fmt.Errorf("%s: %w", file, err)
@@ -73,5 +73,5 @@ func (a *app) replayFile(file string, trials wire.Trials) (c backtest.Comparison
 	for i := range trials.Automations { // all runs count as the default branch's, whatever that is called
 		trials.Automations[i].Branches, trials.Automations[i].ExceptBranches = nil, nil
 	}
-	return h.Compare(trials.Options, wire.Candidates(trials.Automations)...), nil
+	return h.Compare(trials.Options, api.Candidates(trials.Automations)...), nil
 }

@@ -6,17 +6,17 @@ import (
 	"strings"
 	"time"
 
-	"sickbay/internal/ci"
-	"sickbay/internal/gate"
-	"sickbay/internal/lab"
-	"sickbay/internal/process"
-	"sickbay/internal/render"
+	"sickbay/internal/cli/render"
+	"sickbay/internal/core/gate"
+	"sickbay/internal/job/ci"
+	"sickbay/internal/job/experiment"
+	"sickbay/internal/job/process"
 
 	"github.com/spf13/cobra"
 )
 
 func (a *app) burnInCommand() *cobra.Command {
-	var b lab.BurnIn
+	var b experiment.BurnIn
 	var base string
 	var runners []string
 	cmd := &cobra.Command{
@@ -70,7 +70,7 @@ that are quarantined are left out, and nothing is recorded.`,
 	return cmd
 }
 
-func (a *app) showBurned(out lab.Burned) error {
+func (a *app) showBurned(out experiment.Burned) error {
 	var text strings.Builder
 	ran := 0
 	for _, t := range out.Tests {

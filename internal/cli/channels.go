@@ -3,9 +3,9 @@ package cli
 import (
 	"io"
 
-	"sickbay/internal/client"
-	"sickbay/internal/render"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/cli/render"
 
 	"github.com/spf13/cobra"
 )
@@ -14,7 +14,7 @@ func (a *app) channelCommand() *cobra.Command {
 	list := &cobra.Command{
 		Use: "list", Short: "List the channels, without their addresses and secrets", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			channels, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListChannels, wire.ListChannelsIn{InSuite: a.inSuite(cmd.Context())}, 0)
+			channels, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListChannels, api.ListChannelsIn{InSuite: a.inSuite(cmd.Context())}, 0)
 			for _, c := range channels {
 				if warning := c.Warning(); warning != "" {
 					a.notify(warning)
@@ -26,7 +26,7 @@ func (a *app) channelCommand() *cobra.Command {
 	remove := &cobra.Command{
 		Use: "remove NAME", Short: "Remove a channel that nothing notifies", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			removed, err := client.Call(cmd.Context(), a.history(toRead).Client, wire.RemoveChannel, wire.ChannelIn{InSuite: a.inSuite(cmd.Context()), Name: args[0]})
+			removed, err := client.Call(cmd.Context(), a.history(toRead).Client, api.RemoveChannel, api.ChannelIn{InSuite: a.inSuite(cmd.Context()), Name: args[0]})
 			if err != nil {
 				return err
 			}
@@ -37,7 +37,7 @@ func (a *app) channelCommand() *cobra.Command {
 }
 
 func (a *app) setChannelCommand() *cobra.Command {
-	var n wire.NewChannel
+	var n api.NewChannel
 	cmd := &cobra.Command{
 		Use:   "set NAME slack|webhook|github",
 		Short: "Add or replace a channel",
@@ -51,14 +51,14 @@ SQLite database. With PostgreSQL, whatever opens the database needs that variabl
   sickbay suite channel set tracker github --repository acme/shop --token - < token.txt`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			n.Kind = wire.ChannelKind(args[1])
+			n.Kind = api.ChannelKind(args[1])
 			for _, secret := range []*string{&n.URL, &n.Token} {
 				if *secret, err = a.orRead(*secret); err != nil {
 					return err
 				}
 			}
-			in := wire.SetChannelIn{ChannelIn: wire.ChannelIn{InSuite: a.inSuite(cmd.Context()), Name: args[0]}, Body: n}
-			created, err := client.Call(cmd.Context(), a.history(toWrite).Client, wire.SetChannel, in)
+			in := api.SetChannelIn{ChannelIn: api.ChannelIn{InSuite: a.inSuite(cmd.Context()), Name: args[0]}, Body: n}
+			created, err := client.Call(cmd.Context(), a.history(toWrite).Client, api.SetChannel, in)
 			if err != nil {
 				return err
 			}
@@ -85,7 +85,7 @@ func (a *app) orRead(value string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	data, err := io.ReadAll(io.LimitReader(text, wire.MaxBody))
+	data, err := io.ReadAll(io.LimitReader(text, api.MaxBody))
 	return string(data), err
 }
 
@@ -94,8 +94,8 @@ func (a *app) deliveriesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "deliveries", Short: "List what was sent to channels, or is still to be, newest first", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			in := wire.ListDeliveriesIn{InSuite: a.inSuite(cmd.Context())}
-			deliveries, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListDeliveries, in, int(limit))
+			in := api.ListDeliveriesIn{InSuite: a.inSuite(cmd.Context())}
+			deliveries, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListDeliveries, in, int(limit))
 			return showList(a, deliveries, err, render.Deliveries, "there has been nothing to send")
 		},
 	}

@@ -13,12 +13,12 @@ import (
 	"sync"
 	"time"
 
-	"sickbay/internal/gate"
-	"sickbay/internal/process"
-	"sickbay/internal/redact"
-	"sickbay/internal/render"
-	"sickbay/internal/repo"
-	"sickbay/internal/rule"
+	"sickbay/internal/cli/render"
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/redact"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/job/checkout"
+	"sickbay/internal/job/process"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -53,7 +53,7 @@ type app struct {
 	// redaction strips the secrets of the environment and the command line.
 	redaction rule.Redaction
 
-	repo     repo.Repo
+	repo     checkout.Repo
 	repoName string
 	exit     int
 	// closers run, last first, when the command has ended.
@@ -115,7 +115,7 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
-			a.repo, err = repo.Find(cmp.Or(a.dir, "."))
+			a.repo, err = checkout.Find(cmp.Or(a.dir, "."))
 			return errors.Join(err, a.origin.check(cmd), a.readConsent(cmd))
 		},
 	}

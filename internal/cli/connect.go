@@ -7,12 +7,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"sickbay/internal/client"
-	"sickbay/internal/github"
-	"sickbay/internal/record"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/job/recorder"
 	"sickbay/internal/server"
-	"sickbay/internal/store"
-	"sickbay/internal/wire"
+	"sickbay/internal/server/store"
+	"sickbay/internal/tracker/github"
 )
 
 // namedSuite returns the suite that the user has named, if any.
@@ -27,7 +27,7 @@ func (a *app) suiteID(ctx context.Context) string {
 	return cmp.Or(a.namedSuite(), a.repoName)
 }
 
-func (a *app) inSuite(ctx context.Context) wire.InSuite { return wire.InSuite{Suite: a.suiteID(ctx)} }
+func (a *app) inSuite(ctx context.Context) api.InSuite { return api.InSuite{Suite: a.suiteID(ctx)} }
 
 // database returns where the history is kept when there is no server, and its name for messages.
 func (a *app) database() (location, name string) {
@@ -83,8 +83,8 @@ const (
 )
 
 // history returns the server's, or else the local one. A local one that is absent reads as empty, and stays absent.
-func (a *app) history(write bool) record.History {
-	h := record.History{Repo: a.repo, Env: a.Env, Now: a.Now, Notify: a.notify}
+func (a *app) history(write bool) recorder.History {
+	h := recorder.History{Repo: a.repo, Env: a.Env, Now: a.Now, Notify: a.notify}
 	if address := a.Env.Get("SICKBAY_URL"); address != "" {
 		h.Client = client.New(address, a.Env.Get("SICKBAY_TOKEN"))
 		if issuer := a.Env.Get("ACTIONS_ID_TOKEN_REQUEST_URL"); issuer != "" {

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
-	"sickbay/internal/wire"
+	"sickbay/internal/server/rest"
 
 	"github.com/spf13/cobra"
 )
@@ -59,8 +59,8 @@ func TestCommandReference(t *testing.T) {
 
 func TestAPIReference(t *testing.T) {
 	mux, response := http.NewServeMux(), httptest.NewRecorder()
-	api.Mount(mux, nil, time.Now, slog.Default(), nil)
-	mux.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodGet, wire.Prefix+"/openapi.json", nil))
+	rest.Mount(mux, nil, time.Now, slog.Default(), nil)
+	mux.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodGet, api.Prefix+"/openapi.json", nil))
 	var document struct {
 		Paths map[string]map[string]struct {
 			Summary    string
@@ -71,7 +71,7 @@ func TestAPIReference(t *testing.T) {
 		t.Fatal(err)
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "# The API\n\n%s\nPaths start with `%s`. A server's `%[2]s/openapi.json` has every field, and [its page](server.md#the-api) has tokens, paging and limits.\n", generated, wire.Prefix)
+	fmt.Fprintf(&b, "# The API\n\n%s\nPaths start with `%s`. A server's `%[2]s/openapi.json` has every field, and [its page](server.md#the-api) has tokens, paging and limits.\n", generated, api.Prefix)
 	b.WriteString("\n| Operation | Does | Query |\n|---|---|---|\n")
 	for _, path := range slices.Sorted(maps.Keys(document.Paths)) {
 		for _, method := range slices.Sorted(maps.Keys(document.Paths[path])) {
@@ -81,7 +81,7 @@ func TestAPIReference(t *testing.T) {
 					query = append(query, "`"+p.Name+"`")
 				}
 			}
-			fmt.Fprintf(&b, "| `%s %s` | %s | %s |\n", strings.ToUpper(method), strings.TrimPrefix(path, wire.Prefix), op.Summary, strings.Join(query, ", "))
+			fmt.Fprintf(&b, "| `%s %s` | %s | %s |\n", strings.ToUpper(method), strings.TrimPrefix(path, api.Prefix), op.Summary, strings.Join(query, ", "))
 		}
 	}
 	holds(t, "api.md", b.String())

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"sickbay/internal/manifest"
-	"sickbay/internal/render"
-	"sickbay/internal/repo"
-	"sickbay/internal/rule"
+	"sickbay/internal/cli/render"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/job/checkout"
+	"sickbay/internal/job/manifest"
 
 	"github.com/spf13/cobra"
 )
@@ -213,7 +213,7 @@ func (a *app) edit(edit manifest.Edit, did string, remains bool) error {
 }
 
 func (a *app) completeEntries(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
-	a.repo, _ = repo.Find(cmp.Or(a.dir, ".")) // the flags are parsed only now
+	a.repo, _ = checkout.Find(cmp.Or(a.dir, ".")) // the flags are parsed only now
 	if m, err := a.loadManifest(); err == nil && len(args) == 0 {
 		for _, e := range m.Entries {
 			names = append(names, render.Line(e.String()))

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"sickbay/internal/lab"
-	"sickbay/internal/rule"
-	"sickbay/internal/triage"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/core/triage"
+	"sickbay/internal/job/experiment"
 
 	"github.com/spf13/cobra"
 )
@@ -31,8 +31,8 @@ func (f *labFlags) add(cmd *cobra.Command) {
 	}
 }
 
-func (a *app) openLab(ctx context.Context, command, runners []string, write bool) (*lab.Lab, error) {
-	l := &lab.Lab{History: a.history(write), Suite: a.inSuite(ctx), Pace: triage.Pace{Now: a.Now, Report: a.progress()}}
+func (a *app) openLab(ctx context.Context, command, runners []string, write bool) (*experiment.Lab, error) {
+	l := &experiment.Lab{History: a.history(write), Suite: a.inSuite(ctx), Pace: triage.Pace{Now: a.Now, Report: a.progress()}}
 	if err := l.Open(command, runners); err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func (a *app) openLab(ctx context.Context, command, runners []string, write bool
 }
 
 // labFor returns one whose subject is the first of some arguments, and whose command is the rest.
-func (a *app) labFor(ctx context.Context, f labFlags, args []string) (*lab.Lab, error) {
+func (a *app) labFor(ctx context.Context, f labFlags, args []string) (*experiment.Lab, error) {
 	l, err := a.openLab(ctx, args[1:], f.runners, toWrite)
 	if f.which.Test = args[0]; err == nil {
 		err = l.Choose(ctx, f.which)

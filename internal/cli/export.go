@@ -10,16 +10,16 @@ import (
 	"slices"
 	"strings"
 
-	"sickbay/internal/client"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
 	"sickbay/internal/report"
-	"sickbay/internal/wire"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
 )
 
-func (a *app) downloadCommand(name string, op wire.Op[struct{}, wire.Stream], short, example string) *cobra.Command {
+func (a *app) downloadCommand(name string, op api.Op[struct{}, api.Stream], short, example string) *cobra.Command {
 	return &cobra.Command{
 		Use: name + " [FILE]", Short: short, Example: example, Args: cobra.MaximumNArgs(1),
 		Long: short + ".\nIt has all suites, and the hashes of tokens, but no channel's secrets in the clear.\n" +

@@ -5,9 +5,9 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"sickbay/internal/gate"
-	"sickbay/internal/record"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/core/gate"
+	"sickbay/internal/job/recorder"
 
 	"github.com/spf13/cobra"
 )
@@ -86,7 +86,7 @@ func (a *app) gateRun(cmd *cobra.Command, f gateFlags, args []string) (v gate.Ve
 	return a.gateParts(cmd, f, parts)
 }
 
-func (a *app) gateParts(cmd *cobra.Command, f gateFlags, parts []*wire.Part) (gate.Verdict, error) {
+func (a *app) gateParts(cmd *cobra.Command, f gateFlags, parts []*api.Part) (gate.Verdict, error) {
 	if err := refuseFlags(cmd, "each part has its own", "exit-code", "failure-code", "commit", "branch", "shard"); err != nil {
 		return gate.Verdict{}, err
 	}
@@ -95,9 +95,9 @@ func (a *app) gateParts(cmd *cobra.Command, f gateFlags, parts []*wire.Part) (ga
 		a.ruleSuite = cmp.Or(a.namedSuite(), parts[0].Origin.Suite)
 	}
 	if a.trustsReports {
-		wire.Consent(parts)
+		api.Consent(parts)
 	}
-	terms := record.Terms{Variants: f.variants, OnlyThose: cmd.Flags().Changed("run"), Jobs: f.jobs, Subset: a.origin.Subset}
+	terms := recorder.Terms{Variants: f.variants, OnlyThose: cmd.Flags().Changed("run"), Jobs: f.jobs, Subset: a.origin.Subset}
 	v, runs := h.JudgeWhole(cmd.Context(), parts, terms)
 	a.review(cmd.Context()).Recheck(cmd.Context(), &v, runs)
 	return v, nil

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"slices"
 
-	"sickbay/internal/gate"
-	"sickbay/internal/result"
-	"sickbay/internal/taskcache"
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/result"
+	"sickbay/internal/job/taskcache"
 
 	"github.com/spf13/cobra"
 )

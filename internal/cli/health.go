@@ -1,15 +1,15 @@
 package cli
 
 import (
-	"sickbay/internal/client"
-	"sickbay/internal/render"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/cli/render"
 
 	"github.com/spf13/cobra"
 )
 
 func (a *app) healthCommand() *cobra.Command {
-	var in wire.ListHealthIn
+	var in api.ListHealthIn
 	var limit uint
 	cmd := &cobra.Command{
 		Use:   "health [TEST]",
@@ -31,7 +31,7 @@ proven flake, and else healthy.`,
 				}
 				ifEmpty = "no such test has results of its own; if it has parameter sets, name one"
 			}
-			tests, err := client.List(ctx, c, wire.ListHealth, in, int(limit))
+			tests, err := client.List(ctx, c, api.ListHealth, in, int(limit))
 			return showList(a, tests, err, render.Health, ifEmpty)
 		},
 	}
@@ -48,7 +48,7 @@ func (a *app) causesCommand() *cobra.Command {
 		Short: "List the last 30 days' failures by signature, so that one cause is one item",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			causes, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListCauses, wire.ListCausesIn{InSuite: a.inSuite(cmd.Context())}, int(limit))
+			causes, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListCauses, api.ListCausesIn{InSuite: a.inSuite(cmd.Context())}, int(limit))
 			return showList(a, causes, err, render.Causes, "no test failed in a trusted run of the last 30 days")
 		},
 	}

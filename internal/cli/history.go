@@ -1,30 +1,30 @@
 package cli
 
 import (
-	"sickbay/internal/client"
-	"sickbay/internal/render"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/cli/render"
 
 	"github.com/spf13/cobra"
 )
 
 func (a *app) historyCommand() *cobra.Command {
-	export := a.downloadCommand("export", wire.Export, "Write all that is stored, in a form that any database can import",
+	export := a.downloadCommand("export", api.Export, "Write all that is stored, in a form that any database can import",
 		"  sickbay history export history.jsonl.gz")
-	backup := a.downloadCommand("backup", wire.Backup, "Copy the database, while it is in use, to an SQLite file",
+	backup := a.downloadCommand("backup", api.Backup, "Copy the database, while it is in use, to an SQLite file",
 		"  sickbay history backup backup.db")
 	return group("history", "List runs, and move or back up the history", `  sickbay history runs --branch main
   sickbay history export | SICKBAY_DB=postgres://db/sickbay sickbay history import -`, a.runsCommand(), export, a.importCommand(), backup)
 }
 
 func (a *app) runsCommand() *cobra.Command {
-	var in wire.ListRunsIn
+	var in api.ListRunsIn
 	var limit uint
 	cmd := &cobra.Command{
 		Use: "runs", Short: "List the suite's runs, newest first", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			in.InSuite = a.inSuite(cmd.Context())
-			runs, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListRuns, in, int(limit))
+			runs, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListRuns, in, int(limit))
 			return showList(a, runs, err, render.Runs, "the suite "+in.Suite+" has recorded no run that fits")
 		},
 	}

@@ -11,9 +11,9 @@ import (
 	"os"
 	"time"
 
-	"sickbay/internal/render"
+	"sickbay/internal/api"
+	"sickbay/internal/cli/render"
 	"sickbay/internal/report"
-	"sickbay/internal/wire"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/spf13/cobra"
@@ -34,7 +34,7 @@ An import only adds, and importing the same again changes nothing.`,
 		Example: "  sickbay history import history.jsonl.gz\n  sickbay history import --suite-id shop old-ci.csv",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			var total wire.Imported
+			var total api.Imported
 			for _, file := range args {
 				done, err := a.importFile(cmd.Context(), file, trusted)
 				if total.Merge(done); err != nil {
@@ -74,7 +74,7 @@ func (a *app) openText(file string) (_ *bufio.Reader, err error) {
 	return bufio.NewReader(transform.NewReader(plain, unicode.BOMOverride(encoding.Nop.NewDecoder()))), nil
 }
 
-func (a *app) importFile(ctx context.Context, file string, trusted bool) (done wire.Imported, err error) {
+func (a *app) importFile(ctx context.Context, file string, trusted bool) (done api.Imported, err error) {
 	if info, err := os.Stat(a.repo.Abs(file)); file != report.Stdin && (err != nil || info.IsDir()) {
 		in, err := a.loadInputs([]string{file})
 		return a.importParts(ctx, in.parts, trusted, err)
@@ -86,7 +86,7 @@ func (a *app) importFile(ctx context.Context, file string, trusted bool) (done w
 	switch head, _ := text.Peek(100); {
 	case report.IsPart(head):
 		part, err := report.ReadPart(text)
-		return a.importParts(ctx, []*wire.Part{part}, trusted, err)
+		return a.importParts(ctx, []*api.Part{part}, trusted, err)
 	case bytes.HasPrefix(head, []byte(exportMagic)):
 		return a.history(toWrite).ImportExport(ctx, text)
 	case bytes.HasPrefix(head, []byte(backupMagic)):
@@ -95,7 +95,7 @@ func (a *app) importFile(ctx context.Context, file string, trusted bool) (done w
 	return a.history(toWrite).ImportCSV(ctx, text, a.suiteID(ctx))
 }
 
-func (a *app) importParts(ctx context.Context, parts []*wire.Part, trusted bool, err error) (done wire.Imported, _ error) {
+func (a *app) importParts(ctx context.Context, parts []*api.Part, trusted bool, err error) (done api.Imported, _ error) {
 	if err != nil || parts == nil {
 		return done, cmp.Or(err, errors.New(`it holds reports, which "sickbay record" stores`))
 	}

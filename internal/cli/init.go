@@ -8,9 +8,9 @@ import (
 	"regexp"
 	"strings"
 
-	"sickbay/internal/client"
-	"sickbay/internal/scaffold"
-	"sickbay/internal/source"
+	"sickbay/internal/api/client"
+	"sickbay/internal/job/checkout/source"
+	"sickbay/internal/job/scaffold"
 
 	"github.com/spf13/cobra"
 )

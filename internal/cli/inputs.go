@@ -7,11 +7,11 @@ import (
 	"slices"
 	"time"
 
+	"sickbay/internal/api"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
 	"sickbay/internal/report"
 	"sickbay/internal/report/junit"
-	"sickbay/internal/result"
-	"sickbay/internal/rule"
-	"sickbay/internal/wire"
 
 	"github.com/spf13/cobra"
 )
@@ -19,7 +19,7 @@ import (
 // inputs are what a command's arguments stand for: reports, merged, or else part files.
 type inputs struct {
 	report result.Report
-	parts  []*wire.Part
+	parts  []*api.Part
 	// written holds when each file was.
 	written []time.Time
 }

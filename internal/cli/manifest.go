@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 
-	"sickbay/internal/gate"
+	"sickbay/internal/cli/render"
+	"sickbay/internal/core/gate"
 	"sickbay/internal/job"
-	"sickbay/internal/manifest"
-	"sickbay/internal/process"
-	"sickbay/internal/render"
-	"sickbay/internal/runner"
+	"sickbay/internal/job/manifest"
+	"sickbay/internal/job/process"
+	"sickbay/internal/job/runner"
 
 	"github.com/spf13/cobra"
 )

@@ -5,9 +5,9 @@ import (
 	"log/slog"
 	"sync"
 
-	"sickbay/internal/client"
+	"sickbay/internal/api/client"
+	"sickbay/internal/job/process"
 	"sickbay/internal/mcp"
-	"sickbay/internal/process"
 
 	"github.com/spf13/cobra"
 )

@@ -3,27 +3,27 @@ package cli
 import (
 	"fmt"
 
-	"sickbay/internal/client"
-	"sickbay/internal/render"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/cli/render"
 
 	"github.com/spf13/cobra"
 )
 
 func (a *app) memberCommand() *cobra.Command {
-	var in wire.SetMemberIn
+	var in api.SetMemberIn
 	var everywhere bool
-	named := func(cmd *cobra.Command, args []string) wire.MemberIn {
+	named := func(cmd *cobra.Command, args []string) api.MemberIn {
 		if everywhere {
-			return wire.MemberIn{Who: args[0]}
+			return api.MemberIn{Who: args[0]}
 		}
-		return wire.MemberIn{Who: args[0], Suite: a.suiteID(cmd.Context())}
+		return api.MemberIn{Who: args[0], Suite: a.suiteID(cmd.Context())}
 	}
 	set := &cobra.Command{
 		Use: "set WHO --role read|manage|admin", Short: "Give a role to an email address, to *@DOMAIN or to group:NAME", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			in.MemberIn = named(cmd, args)
-			m, err := client.Call(cmd.Context(), a.history(toWrite).Client, wire.SetMember, in)
+			m, err := client.Call(cmd.Context(), a.history(toWrite).Client, api.SetMember, in)
 			if err != nil {
 				return err
 			}
@@ -36,7 +36,7 @@ func (a *app) memberCommand() *cobra.Command {
 	remove := &cobra.Command{
 		Use: "remove WHO", Short: "Take a role away, at once", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			m, err := client.Call(cmd.Context(), a.history(toRead).Client, wire.RemoveMember, named(cmd, args))
+			m, err := client.Call(cmd.Context(), a.history(toRead).Client, api.RemoveMember, named(cmd, args))
 			if err != nil {
 				return err
 			}
@@ -49,7 +49,7 @@ func (a *app) memberCommand() *cobra.Command {
 	list := &cobra.Command{
 		Use: "list", Short: "List the members of the suites that you are an admin of", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			members, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListMembers, wire.Paging{}, 0)
+			members, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListMembers, api.Paging{}, 0)
 			return showList(a, members, err, render.Members, `there is no member; "sickbay suite member set" adds one`)
 		},
 	}

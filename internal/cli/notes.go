@@ -4,21 +4,21 @@ import (
 	"fmt"
 	"slices"
 
-	"sickbay/internal/client"
-	"sickbay/internal/render"
-	"sickbay/internal/result"
-	"sickbay/internal/rule"
-	"sickbay/internal/triage"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/cli/render"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/core/triage"
 
 	"github.com/spf13/cobra"
 )
 
 // notedTest returns the ID of the test that an argument names. One that was triaged need never have been recorded.
-func (a *app) notedTest(cmd *cobra.Command, c *client.Client, text string) (in wire.InTest, err error) {
+func (a *app) notedTest(cmd *cobra.Command, c *client.Client, text string) (in api.InTest, err error) {
 	ctx := cmd.Context()
 	in.InSuite = a.inSuite(ctx)
-	notes, _ := client.List(ctx, c, wire.ListTriages, wire.ListTriagesIn{InSuite: in.InSuite}, wire.MaxPage) // a fault comes again below
+	notes, _ := client.List(ctx, c, api.ListTriages, api.ListTriagesIn{InSuite: in.InSuite}, api.MaxPage) // a fault comes again below
 	var noted []*result.Result
 	for _, t := range notes {
 		noted = append(noted, t.Test.Result())
@@ -39,14 +39,14 @@ func (a *app) notesCommand() *cobra.Command {
 		Short: "List triage notes, newest first, or show a test's latest",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			c, in := a.history(toRead).Client, wire.InTest{InSuite: a.inSuite(cmd.Context())}
+			c, in := a.history(toRead).Client, api.InTest{InSuite: a.inSuite(cmd.Context())}
 			if len(args) > 0 {
 				if in, err = a.notedTest(cmd, c, args[0]); err != nil {
 					return err
 				}
 			}
-			notes, err := client.List(cmd.Context(), c, wire.ListTriages, wire.ListTriagesIn{InSuite: in.InSuite, Test: in.Test}, int(limit))
-			if i := slices.IndexFunc(notes, wire.Triage.HasNote); i >= 0 && len(args) > 0 && !a.json {
+			notes, err := client.List(cmd.Context(), c, api.ListTriages, api.ListTriagesIn{InSuite: in.InSuite, Test: in.Test}, int(limit))
+			if i := slices.IndexFunc(notes, api.Triage.HasNote); i >= 0 && len(args) > 0 && !a.json {
 				_, err = fmt.Fprint(a.Stdout, render.Note(notes[i]))
 				return err
 			}
@@ -58,7 +58,7 @@ func (a *app) notesCommand() *cobra.Command {
 }
 
 func (a *app) classifyCommand() *cobra.Command {
-	var in wire.ReclassifyIn
+	var in api.ReclassifyIn
 	cmd := &cobra.Command{
 		Use:     "classify TEST CLASSIFICATION",
 		Short:   "Correct the classification of a test's latest note",
@@ -72,7 +72,7 @@ func (a *app) classifyCommand() *cobra.Command {
 			if in.InTest, err = a.notedTest(cmd, c, args[0]); err != nil {
 				return err
 			}
-			t, err := client.Call(cmd.Context(), c, wire.Reclassify, in)
+			t, err := client.Call(cmd.Context(), c, api.Reclassify, in)
 			if err != nil {
 				return err
 			}
@@ -84,7 +84,7 @@ func (a *app) classifyCommand() *cobra.Command {
 }
 
 func (a *app) releaseCommand() *cobra.Command {
-	var in wire.ReleaseIn
+	var in api.ReleaseIn
 	cmd := &cobra.Command{
 		Use:   "release TEST",
 		Short: "End the stored rules of a test whose fix is verified",
@@ -96,24 +96,24 @@ branches stay excused for a few days, while they lack the fixing commit.`,
 			if in.InTest, err = a.notedTest(cmd, c, args[0]); err != nil {
 				return err
 			}
-			out, err := client.Call(ctx, c, wire.ReleaseTest, in)
+			out, err := client.Call(ctx, c, api.ReleaseTest, in)
 			if err != nil {
 				return err
 			}
 			return a.say(out, append(describeRelease(out), a.stillMatching(ctx, c, in.Suite, in.Test, out.StillMatching)...)...)
 		},
 	}
-	cmd.Flags().IntVar(&in.Body.Days, "grace-days", wire.GraceDays, "excuse branches that lack the fix for `N` days, up to 30")
+	cmd.Flags().IntVar(&in.Body.Days, "grace-days", api.GraceDays, "excuse branches that lack the fix for `N` days, up to 30")
 	return cmd
 }
 
 func (a *app) scorecardCommand() *cobra.Command {
-	var in wire.ScorecardIn
+	var in api.ScorecardIn
 	cmd := &cobra.Command{
 		Use: "scorecard", Short: "Score the suite's triages and fixes, as a whole and by owner", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			in.InSuite = a.inSuite(cmd.Context())
-			cards, err := client.Call(cmd.Context(), a.history(toRead).Client, wire.GetScorecard, in)
+			cards, err := client.Call(cmd.Context(), a.history(toRead).Client, api.GetScorecard, in)
 			return showList(a, cards, err, render.Scorecards, "")
 		},
 	}

@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"sickbay/internal/ci"
-	"sickbay/internal/record"
+	"sickbay/internal/api"
+	"sickbay/internal/core/result"
+	"sickbay/internal/job/ci"
+	"sickbay/internal/job/recorder"
 	"sickbay/internal/report"
-	"sickbay/internal/result"
-	"sickbay/internal/wire"
 
 	"github.com/spf13/cobra"
 )
@@ -82,7 +82,7 @@ func (o *originFlags) check(cmd *cobra.Command) error {
 }
 
 // newJob returns this command's job. Its step is the arguments that tell it from others in the same CI job.
-func (a *app) newJob(ctx context.Context, step []string, write bool) (_ *record.Job, err error) {
+func (a *app) newJob(ctx context.Context, step []string, write bool) (_ *recorder.Job, err error) {
 	flags, o := a.origin, a.origin.Origin
 	o.Suite, o.Variant, o.Event = a.suiteID(ctx), strings.TrimSpace(cmp.Or(o.Variant, a.Env.Get("SICKBAY_VARIANT"))), result.Event(flags.event)
 	o.Run, o.Commit, o.Branch = strings.TrimSpace(o.Run), strings.TrimSpace(o.Commit), strings.TrimSpace(o.Branch)
@@ -93,7 +93,7 @@ func (a *app) newJob(ctx context.Context, step []string, write bool) (_ *record.
 			return nil, fmt.Errorf("--shard: %w", err)
 		}
 	}
-	if err := wire.CheckOrigin(o); err != nil {
+	if err := api.CheckOrigin(o); err != nil {
 		return nil, err
 	}
 	j := a.history(write).NewJob(ctx, o, step, write)

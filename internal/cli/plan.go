@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 	"time"
 
+	"sickbay/internal/api"
+	"sickbay/internal/cli/render"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/shard"
 	"sickbay/internal/job"
-	"sickbay/internal/render"
-	"sickbay/internal/result"
-	"sickbay/internal/shard"
-	"sickbay/internal/wire"
 
 	"github.com/spf13/cobra"
 )
@@ -42,7 +42,7 @@ does not know are dealt out by name, so an old plan is safe to use.`,
 				return usage(cmd, "--shards is from 1 to %d", result.MaxShards)
 			case !known:
 				return usage(cmd, "--lane is all, required or quarantine")
-			case f.out != "" && !mayReplace(a.repo.Abs(f.out), func(head []byte) bool { return bytes.Contains(head, []byte(wire.PlanKey)) }):
+			case f.out != "" && !mayReplace(a.repo.Abs(f.out), func(head []byte) bool { return bytes.Contains(head, []byte(api.PlanKey)) }):
 				return fmt.Errorf("--out would overwrite %s, which is not a plan file; give the plan another name", f.out)
 			}
 			plan, err := a.makePlan(cmd.Context(), f)
@@ -62,33 +62,33 @@ does not know are dealt out by name, so an old plan is safe to use.`,
 	return cmd
 }
 
-func (a *app) makePlan(ctx context.Context, f planFlags) (wire.Plan, error) {
+func (a *app) makePlan(ctx context.Context, f planFlags) (api.Plan, error) {
 	j := job.Job{Lane: lanes[f.lane], IncludeSkipped: f.includeSkipped}
 	snapshot, err := a.snapshot(ctx)
 	if err != nil {
-		return wire.Plan{}, err
+		return api.Plan{}, err
 	}
 	asker, err := a.newJob(ctx, nil, toRead)
 	if err != nil {
-		return wire.Plan{}, err
+		return api.Plan{}, err
 	}
 	o := asker.Origin
 	asker.Notify = func(string) {} // it would speak of a verdict, and the next call meets the same fault
 	j.Snapshot = asker.Rules(ctx, snapshot)
-	plan, err := asker.AskPlan(ctx, o.Suite, wire.PlanFor{Variant: o.Variant, Lane: j.Lane, Shards: f.shards, Choice: j.Choice()})
+	plan, err := asker.AskPlan(ctx, o.Suite, api.PlanFor{Variant: o.Variant, Lane: j.Lane, Shards: f.shards, Choice: j.Choice()})
 	switch {
 	case err != nil && !f.fallback:
 		return plan, fmt.Errorf("no plan was written: %w. With --fallback, one with no durations would be", err)
 	case err != nil:
 		a.notify("the plan has no durations, so it splits by name: " + err.Error())
-		plan = wire.Plan{Version: wire.PlanVersion, Shards: shard.Blank(f.shards)}
+		plan = api.Plan{Version: api.PlanVersion, Shards: shard.Blank(f.shards)}
 	case plan.Shards.Size() == 0:
 		a.notify("the plan has no durations, so it splits by name: the suite " + o.Suite + " has no complete run")
 	}
 	return plan, nil
 }
 
-func (a *app) writePlan(plan wire.Plan, name string) error {
+func (a *app) writePlan(plan api.Plan, name string) error {
 	var longest int64
 	for i, share := range plan.Shards {
 		longest, plan.Shards[i].Units = max(longest, share.Micros), append([]string{}, share.Units...) // and not null
@@ -110,7 +110,7 @@ func (a *app) writePlan(plan wire.Plan, name string) error {
 
 // readPlan reads the plan file that a shard was given.
 func (a *app) readPlan(name string, own result.Shard) (shard.Plan, error) {
-	var plan wire.Plan
+	var plan api.Plan
 	count := max(own.Count, 1)
 	var data []byte
 	text, err := a.openText(name)
@@ -118,7 +118,7 @@ func (a *app) readPlan(name string, own result.Shard) (shard.Plan, error) {
 		data, err = io.ReadAll(text)
 	}
 	if err == nil {
-		if err = wire.Unmarshal(data, &plan); err != nil {
+		if err = api.Unmarshal(data, &plan); err != nil {
 			err = fmt.Errorf("it is cut short or damaged: %w", err)
 		} else {
 			err = plan.Check(count)

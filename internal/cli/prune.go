@@ -7,16 +7,16 @@ import (
 	"path/filepath"
 	"slices"
 
-	"sickbay/internal/audit"
-	"sickbay/internal/client"
-	"sickbay/internal/github"
-	"sickbay/internal/manifest"
-	"sickbay/internal/prune"
-	"sickbay/internal/render"
-	"sickbay/internal/result"
-	"sickbay/internal/source"
-	"sickbay/internal/untag"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/cli/render"
+	"sickbay/internal/core/result"
+	"sickbay/internal/job/checkout/source"
+	"sickbay/internal/job/manifest"
+	"sickbay/internal/job/manifest/entrycheck"
+	"sickbay/internal/job/manifest/prune"
+	"sickbay/internal/job/manifest/untag"
+	"sickbay/internal/tracker/github"
 
 	"github.com/spf13/cobra"
 )
@@ -78,8 +78,8 @@ func (a *app) survey(ctx context.Context) (*manifest.Manifest, []prune.Finding, 
 		return m, nil, err
 	}
 	history := a.history(toRead).Client
-	s := prune.Survey{Manifest: m, Only: a.suite, Now: a.Now(), Ask: func(in wire.TrackRecordsIn) (wire.TrackRecords, error) {
-		return client.Call(ctx, history, wire.GetTrackRecords, in)
+	s := prune.Survey{Manifest: m, Only: a.suite, Now: a.Now(), Ask: func(in api.TrackRecordsIn) (api.TrackRecords, error) {
+		return client.Call(ctx, history, api.GetTrackRecords, in)
 	}}
 	if s.Suites, err = a.ownSuites(ctx, m, history); err != nil {
 		return nil, nil, err
@@ -107,7 +107,7 @@ func (a *app) ownSuites(ctx context.Context, m *manifest.Manifest, history *clie
 		}
 	}
 	if a.Env.Get("SICKBAY_URL") == "" {
-		local, err := client.Call(ctx, history, wire.ListSuites, wire.Paging{Limit: wire.MaxPage})
+		local, err := client.Call(ctx, history, api.ListSuites, api.Paging{Limit: api.MaxPage})
 		if err != nil {
 			return nil, err
 		}
@@ -134,7 +134,7 @@ func (a *app) cleanUp(ctx context.Context, m *manifest.Manifest, findings []prun
 	c = render.NewCleanUp(findings, changes, write)
 	c.Stranded = prune.Stranded(findings, orders, filesOf, func(file string) bool {
 		return slices.ContainsFunc(changes, func(c source.Change) bool {
-			return c.File == file && (slices.Contains(c.Removed, audit.Marker) || slices.ContainsFunc(c.Left, func(p untag.Place) bool { return p.Tag == audit.Marker }))
+			return c.File == file && (slices.Contains(c.Removed, entrycheck.Marker) || slices.ContainsFunc(c.Left, func(p untag.Place) bool { return p.Tag == entrycheck.Marker }))
 		})
 	})
 	if !write {

@@ -13,13 +13,13 @@ import (
 	"strings"
 	"time"
 
-	"sickbay/internal/ci"
-	"sickbay/internal/gate"
-	"sickbay/internal/github"
-	"sickbay/internal/render"
-	"sickbay/internal/result"
-	"sickbay/internal/rule"
-	"sickbay/internal/source"
+	"sickbay/internal/cli/render"
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/job/checkout/source"
+	"sickbay/internal/job/ci"
+	"sickbay/internal/tracker/github"
 )
 
 // publish shows a verdict where CI puts it before people. Nothing that goes wrong here changes it.

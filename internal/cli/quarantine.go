@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"strings"
 
-	"sickbay/internal/client"
-	"sickbay/internal/render"
-	"sickbay/internal/result"
-	"sickbay/internal/rule"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/cli/render"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
 
 	"github.com/spf13/cobra"
 )
@@ -20,7 +20,7 @@ func (a *app) quarantineCommand() *cobra.Command {
   sickbay quarantine list --all`, a.createRuleCommand(), a.previewCommand(), a.listRulesCommand(), a.deactivateCommand())
 }
 
-func targetFlags(cmd *cobra.Command, t *wire.Target) {
+func targetFlags(cmd *cobra.Command, t *api.Target) {
 	cmd.Flags().StringVar(&t.TestID, "test-id", "", "only this `TEST`, with its subtests and parameter sets: an ID, a full name or a last title")
 	cmd.Flags().StringVar(&t.Project, "project", "", "only in this Playwright or TestNG `PROJECT`")
 	cmd.Flags().StringVar(&t.Branch, "branch", "", "only on this `BRANCH`")
@@ -36,7 +36,7 @@ func checkTarget(cmd *cobra.Command, _ []string) error {
 	return nil
 }
 
-func (a *app) termsFlags(cmd *cobra.Command, t *wire.Terms) {
+func (a *app) termsFlags(cmd *cobra.Command, t *api.Terms) {
 	reasonFlag(cmd, &t.Reason)
 	cmd.Flags().StringVar(&t.Owner, "owner", "", "the person or `TEAM` who will fix it")
 	cmd.Flags().StringVar(&t.Issue, "issue", "", "the `LINK` or key of the issue that tracks the fix")
@@ -57,8 +57,8 @@ func (a *app) testID(ctx context.Context, c *client.Client, text string) (string
 	if text == "" || result.IsID(text) {
 		return text, nil
 	}
-	in := wire.ListTestsIn{InSuite: a.inSuite(ctx), Test: text}
-	fits, err := client.List(ctx, c, wire.ListTests, in, 0)
+	in := api.ListTestsIn{InSuite: a.inSuite(ctx), Test: text}
+	fits, err := client.List(ctx, c, api.ListTests, in, 0)
 	switch {
 	case err != nil:
 		return "", err
@@ -75,7 +75,7 @@ func (a *app) testID(ctx context.Context, c *client.Client, text string) (string
 }
 
 func (a *app) createRuleCommand() *cobra.Command {
-	var n wire.NewRule
+	var n api.NewRule
 	cmd := &cobra.Command{
 		Use:   "create [--test-id TEST] [--project PROJECT] [--branch BRANCH]",
 		Short: "Quarantine the tests that match",
@@ -91,7 +91,7 @@ It applies to runs and re-runs that start from now on.`,
 				return err
 			}
 			n.Protection = a.protection()
-			created, err := client.Call(ctx, c, wire.CreateRule, wire.CreateRuleIn{InSuite: a.inSuite(ctx), Body: n})
+			created, err := client.Call(ctx, c, api.CreateRule, api.CreateRuleIn{InSuite: a.inSuite(ctx), Body: n})
 			if err != nil {
 				return err
 			}
@@ -108,7 +108,7 @@ It applies to runs and re-runs that start from now on.`,
 }
 
 func (a *app) previewCommand() *cobra.Command {
-	var t wire.Target
+	var t api.Target
 	cmd := &cobra.Command{
 		Use:     "preview [--test-id TEST] [--project PROJECT] [--branch BRANCH]",
 		Short:   "List what a rule would match in the latest completed run",
@@ -119,7 +119,7 @@ func (a *app) previewCommand() *cobra.Command {
 			if t.TestID, err = a.testID(ctx, c, t.TestID); err != nil {
 				return err
 			}
-			p, err := client.Call(ctx, c, wire.PreviewRule, wire.PreviewIn{InSuite: a.inSuite(ctx), Body: t})
+			p, err := client.Call(ctx, c, api.PreviewRule, api.PreviewIn{InSuite: a.inSuite(ctx), Body: t})
 			summary := fmt.Sprintf("the rule would match %d of the %s in the run %s", len(p.Matches), render.Count(p.Total, "test", "tests"), p.Run)
 			if p.Run == "" {
 				summary = "there is no completed run of that suite and branch to try the rule on"
@@ -135,7 +135,7 @@ func (a *app) previewCommand() *cobra.Command {
 }
 
 func (a *app) listRulesCommand() *cobra.Command {
-	var in wire.ListRulesIn
+	var in api.ListRulesIn
 	cmd := &cobra.Command{
 		Use:     "list [--all]",
 		Short:   "List the suite's stored rules, oldest first",
@@ -143,7 +143,7 @@ func (a *app) listRulesCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			in.InSuite = a.inSuite(cmd.Context())
-			rules, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListRules, in, 0)
+			rules, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListRules, in, 0)
 			return showList(a, rules, err, render.Rules, "the suite "+in.Suite+" has no stored rule to list")
 		},
 	}
@@ -152,7 +152,7 @@ func (a *app) listRulesCommand() *cobra.Command {
 }
 
 func (a *app) deactivateCommand() *cobra.Command {
-	var in wire.DeactivateIn
+	var in api.DeactivateIn
 	cmd := &cobra.Command{
 		Use:     "deactivate ID",
 		Short:   "End a rule for good",
@@ -161,7 +161,7 @@ func (a *app) deactivateCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			in.ID = args[0]
 			c := a.history(toRead).Client
-			out, err := client.Call(cmd.Context(), c, wire.DeactivateRule, in)
+			out, err := client.Call(cmd.Context(), c, api.DeactivateRule, in)
 			if err != nil {
 				return err
 			}
@@ -174,7 +174,7 @@ func (a *app) deactivateCommand() *cobra.Command {
 }
 
 // stillMatching names some stored rules, and the entry of the manifest here that picks a test too, if one does.
-func (a *app) stillMatching(ctx context.Context, c *client.Client, suite, testID string, rules []wire.Rule) (lines []string) {
+func (a *app) stillMatching(ctx context.Context, c *client.Client, suite, testID string, rules []api.Rule) (lines []string) {
 	for _, r := range rules {
 		lines = append(lines, "still matching: "+render.DescribeRule(r))
 	}
@@ -182,7 +182,7 @@ func (a *app) stillMatching(ctx context.Context, c *client.Client, suite, testID
 	if err != nil || testID == "" {
 		return lines
 	}
-	tests, _ := client.List(ctx, c, wire.ListTests, wire.ListTestsIn{InSuite: wire.InSuite{Suite: suite}, Test: testID}, 0) // the change is made, whatever this says
+	tests, _ := client.List(ctx, c, api.ListTests, api.ListTestsIn{InSuite: api.InSuite{Suite: suite}, Test: testID}, 0) // the change is made, whatever this says
 	for _, t := range tests {
 		results := t.Results()
 		matches := rule.Match(m.Snapshot(suite, a.Now()).Rules, results)

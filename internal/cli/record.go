@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"slices"
 
-	"sickbay/internal/record"
-	"sickbay/internal/render"
+	"sickbay/internal/api"
+	"sickbay/internal/cli/render"
+	"sickbay/internal/job/recorder"
 	"sickbay/internal/report"
-	"sickbay/internal/wire"
 
 	"github.com/spf13/cobra"
 )
@@ -48,7 +48,7 @@ changes nothing, except that it can add consent. "sickbay run" records by itself
 					return err
 				}
 				if a.trustsReports {
-					wire.Consent(in.parts)
+					api.Consent(in.parts)
 				}
 				return a.recordParts(ctx, in.parts, trusted)
 			}
@@ -63,12 +63,12 @@ changes nothing, except that it can add consent. "sickbay run" records by itself
 				}
 				return err
 			}
-			stamp := record.Stamp{Written: in.written, Piped: slices.Contains(args, report.Stdin)}
+			stamp := recorder.Stamp{Written: in.written, Piped: slices.Contains(args, report.Stdin)}
 			receipt, err := j.Record(ctx, a.partOf(cmd, exit, in.report, snapshot), snapshot, stamp)
 			if err != nil {
 				return err
 			}
-			return a.showReceipts([]wire.Receipt{receipt})
+			return a.showReceipts([]api.Receipt{receipt})
 		},
 	}
 	exit.add(cmd)
@@ -77,7 +77,7 @@ changes nothing, except that it can add consent. "sickbay run" records by itself
 	return cmd
 }
 
-func (a *app) recordParts(ctx context.Context, parts []*wire.Part, trusted bool) error {
+func (a *app) recordParts(ctx context.Context, parts []*api.Part, trusted bool) error {
 	receipts, err := a.uploadParts(ctx, parts, trusted)
 	if err != nil {
 		return err
@@ -85,11 +85,11 @@ func (a *app) recordParts(ctx context.Context, parts []*wire.Part, trusted bool)
 	return a.showReceipts(receipts)
 }
 
-func (a *app) uploadParts(ctx context.Context, parts []*wire.Part, trusted bool) (receipts []wire.Receipt, _ error) {
+func (a *app) uploadParts(ctx context.Context, parts []*api.Part, trusted bool) (receipts []api.Receipt, _ error) {
 	h := a.history(toWrite)
 	for _, p := range parts {
 		p.Origin.Suite = cmp.Or(a.suite, p.Origin.Suite)
-		receipt, err := h.Upload(ctx, wire.UploadIn{Relayed: true, Vouched: trusted, Body: p})
+		receipt, err := h.Upload(ctx, api.UploadIn{Relayed: true, Vouched: trusted, Body: p})
 		if err != nil {
 			return nil, fmt.Errorf("only %d of %d parts were stored, and storing them again is harmless: %w", len(receipts), len(parts), err)
 		}
@@ -99,7 +99,7 @@ func (a *app) uploadParts(ctx context.Context, parts []*wire.Part, trusted bool)
 	return receipts, nil
 }
 
-func (a *app) showReceipts(receipts []wire.Receipt) error {
+func (a *app) showReceipts(receipts []api.Receipt) error {
 	var lines []string
 	for _, r := range receipts {
 		did, trust := "recorded", "untrusted"

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"sickbay/internal/gate"
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/result"
 	"sickbay/internal/job"
-	"sickbay/internal/process"
-	"sickbay/internal/result"
-	"sickbay/internal/runner"
-	"sickbay/internal/runner/detect"
+	"sickbay/internal/job/process"
+	"sickbay/internal/job/runner"
+	"sickbay/internal/job/runner/choose"
 
 	"github.com/spf13/cobra"
 )
@@ -21,8 +21,8 @@ import (
 var lanes = map[string]result.Lane{"all": "", "required": result.LaneRequired, "quarantine": result.LaneQuarantine}
 
 func runnerFlag(cmd *cobra.Command, runners *[]string) {
-	cmd.Flags().StringSliceVar(runners, "runner", nil, "the command's `RUNNER`, where it is not detected: "+strings.Join(detect.Names(), ", "))
-	_ = cmd.RegisterFlagCompletionFunc("runner", cobra.FixedCompletions(detect.Names(), cobra.ShellCompDirectiveNoFileComp))
+	cmd.Flags().StringSliceVar(runners, "runner", nil, "the command's `RUNNER`, where it is not detected: "+strings.Join(choose.Names(), ", "))
+	_ = cmd.RegisterFlagCompletionFunc("runner", cobra.FixedCompletions(choose.Names(), cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (a *app) runCommand() *cobra.Command {

@@ -3,9 +3,9 @@ package cli
 import (
 	"slices"
 
-	"sickbay/internal/client"
-	"sickbay/internal/render"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/cli/render"
 
 	"github.com/spf13/cobra"
 )
@@ -32,20 +32,20 @@ one of = != < <= > >= in ~ (contains) !~, and a value. The fields are:
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			ctx, c := cmd.Context(), a.history(toRead).Client
-			var suites []wire.Suite
+			var suites []api.Suite
 			if a.namedSuite() == "" {
-				suites, err = client.List(ctx, c, wire.ListSuites, wire.Paging{}, 0)
+				suites, err = client.List(ctx, c, api.ListSuites, api.Paging{}, 0)
 			}
 			if len(suites) == 0 { // a bad filter is still refused
-				suites = []wire.Suite{{ID: a.suiteID(ctx)}}
+				suites = []api.Suite{{ID: a.suiteID(ctx)}}
 			}
-			samples := []wire.Sample{}
+			samples := []api.Sample{}
 			for i := 0; i < len(suites) && err == nil; i++ {
-				var found []wire.Sample
-				found, err = client.List(ctx, c, wire.ListResults, wire.ListResultsIn{InSuite: wire.InSuite{Suite: suites[i].ID}, Where: where}, int(limit))
+				var found []api.Sample
+				found, err = client.List(ctx, c, api.ListResults, api.ListResultsIn{InSuite: api.InSuite{Suite: suites[i].ID}, Where: where}, int(limit))
 				samples = append(samples, found...)
 			}
-			slices.SortStableFunc(samples, func(a, b wire.Sample) int { return b.Time.Compare(a.Time) })
+			slices.SortStableFunc(samples, func(a, b api.Sample) int { return b.Time.Compare(a.Time) })
 			if limit > 0 {
 				samples = samples[:min(len(samples), int(limit))]
 			}

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	"sickbay/internal/api"
 	"sickbay/internal/server"
-	"sickbay/internal/store"
-	"sickbay/internal/wire"
+	"sickbay/internal/server/store"
 )
 
 // secretKey returns the key of channels' secrets, or "" if the user has given none.
@@ -18,7 +18,7 @@ func exposureWarnings(state store.SecretsState) (warnings []string) {
 	if state.InTheClear > 0 {
 		const exposed = `the database holds the secrets of %d of its channels in the clear, ` +
 			`and "sickbay history backup" leaves them out; %s`
-		warnings = append(warnings, fmt.Sprintf(exposed, state.InTheClear, wire.HowToEncrypt))
+		warnings = append(warnings, fmt.Sprintf(exposed, state.InTheClear, api.HowToEncrypt))
 	}
 	if state.Fault != nil {
 		warnings = append(warnings, state.Fault.Error())

@@ -12,12 +12,12 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"sickbay/internal/access"
-	"sickbay/internal/demo"
-	"sickbay/internal/process"
+	"sickbay/internal/job/process"
 	"sickbay/internal/server"
-	"sickbay/internal/store"
-	"sickbay/internal/web"
+	"sickbay/internal/server/access"
+	"sickbay/internal/server/demo"
+	"sickbay/internal/server/store"
+	"sickbay/internal/server/web"
 
 	"github.com/spf13/cobra"
 )

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io"
 
-	"sickbay/internal/client"
-	"sickbay/internal/render"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/cli/render"
 
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
@@ -22,7 +22,7 @@ func (a *app) exportSettingsCommand() *cobra.Command {
 		Example: "  sickbay suite export > sickbay-suite.json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			suite, err := client.Call(cmd.Context(), a.history(toRead).Client, wire.GetSuite, a.inSuite(cmd.Context()))
+			suite, err := client.Call(cmd.Context(), a.history(toRead).Client, api.GetSuite, a.inSuite(cmd.Context()))
 			if err != nil {
 				return err
 			}
@@ -32,7 +32,7 @@ func (a *app) exportSettingsCommand() *cobra.Command {
 }
 
 func (a *app) applySettingsCommand() *cobra.Command {
-	var edit wire.SuiteEdit
+	var edit api.SuiteEdit
 	cmd := &cobra.Command{
 		Use:     "apply FILE",
 		Short:   "Give the suite the settings in a file, and keep those that it leaves out",
@@ -49,9 +49,9 @@ func (a *app) applySettingsCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) readSettings(file string) (wire.Settings, error) {
+func (a *app) readSettings(file string) (api.Settings, error) {
 	text, err := a.openText(file)
-	var settings wire.Settings
+	var settings api.Settings
 	if err == nil {
 		settings, err = parseSettings(text)
 	}
@@ -62,12 +62,12 @@ func (a *app) readSettings(file string) (wire.Settings, error) {
 }
 
 // parseSettings takes comments and trailing commas, but no unknown key: a mistyped one must not look as if it had been applied.
-func parseSettings(text io.Reader) (s wire.Settings, _ error) {
-	data, err := io.ReadAll(io.LimitReader(text, wire.MaxBody+1))
+func parseSettings(text io.Reader) (s api.Settings, _ error) {
+	data, err := io.ReadAll(io.LimitReader(text, api.MaxBody+1))
 	switch {
 	case err != nil:
 		return s, err
-	case len(data) > wire.MaxBody || bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > 10_000:
+	case len(data) > api.MaxBody || bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > 10_000:
 		return s, errors.New("it is too large for a suite's settings, of which the limits are 1 MB and 10,000 lists and objects")
 	}
 	if data, err = hujson.Standardize(append(data, '\n')); err != nil {

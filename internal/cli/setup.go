@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"sickbay/internal/manifest"
-	"sickbay/internal/render"
-	"sickbay/internal/scaffold"
+	"sickbay/internal/cli/render"
+	"sickbay/internal/job/manifest"
+	"sickbay/internal/job/scaffold"
 )
 
 type initialised struct {

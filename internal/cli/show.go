@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"sickbay/internal/moment"
-	"sickbay/internal/render"
+	"sickbay/internal/cli/render"
+	"sickbay/internal/core/timetext"
 
 	"github.com/spf13/cobra"
 )
@@ -52,8 +52,8 @@ type timeFlag struct {
 	now   func() time.Time
 }
 
-func (a *app) ago(to *time.Time) timeFlag   { return timeFlag{to, moment.Ago, a.Now} }
-func (a *app) ahead(to *time.Time) timeFlag { return timeFlag{to, moment.Ahead, a.Now} }
+func (a *app) ago(to *time.Time) timeFlag   { return timeFlag{to, timetext.Ago, a.Now} }
+func (a *app) ahead(to *time.Time) timeFlag { return timeFlag{to, timetext.Ahead, a.Now} }
 
 func (timeFlag) String() string { return "" }
 func (timeFlag) Type() string   { return "time" }

@@ -12,11 +12,11 @@ import (
 	"strings"
 	"time"
 
-	"sickbay/internal/ci"
-	"sickbay/internal/manifest"
-	"sickbay/internal/result"
-	"sickbay/internal/review"
-	"sickbay/internal/rule"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/job/ci"
+	"sickbay/internal/job/manifest"
+	"sickbay/internal/job/manifest/approval"
 )
 
 func (a *app) manifestFile() manifest.File {
@@ -44,8 +44,8 @@ func (m missingManifest) Error() string {
 }
 
 // review returns what this job is of. Outside CI that takes no call to git.
-func (a *app) review(ctx context.Context) review.Review {
-	r := review.Review{Repo: a.repo, Env: a.Env, Now: a.Now}
+func (a *app) review(ctx context.Context) approval.Review {
+	r := approval.Review{Repo: a.repo, Env: a.Env, Now: a.Now}
 	if ci.Platform(a.Env) != "" || a.origin.event != "" || a.origin.labels.given {
 		r.Job = ci.Find(ctx, a.Env, a.repo, strings.TrimSpace(a.origin.Commit))
 		r.Job.Event, r.Job.Branch = cmp.Or(result.Event(a.origin.event), r.Job.Event), cmp.Or(a.origin.Branch, r.Job.Branch)

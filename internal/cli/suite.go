@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"strings"
 
-	"sickbay/internal/client"
-	"sickbay/internal/render"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/cli/render"
 
 	"github.com/spf13/cobra"
 )
@@ -18,14 +18,14 @@ func (a *app) suiteCommand() *cobra.Command {
 	list := &cobra.Command{
 		Use: "list", Short: "List the suites and their settings", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			suites, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListSuites, wire.Paging{}, 0)
+			suites, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListSuites, api.Paging{}, 0)
 			return showList(a, suites, err, render.Suites, "there is no suite yet; recording a run makes one")
 		},
 	}
 	show := &cobra.Command{
 		Use: "show", Short: "Show the suite's settings", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.showSuite(client.Call(cmd.Context(), a.history(toRead).Client, wire.GetSuite, a.inSuite(cmd.Context())))
+			return a.showSuite(client.Call(cmd.Context(), a.history(toRead).Client, api.GetSuite, a.inSuite(cmd.Context())))
 		},
 	}
 	return group("suite", "Show and change a suite's settings and automations, and read their logs", `  sickbay suite set --auto-quarantine evidence
@@ -33,13 +33,13 @@ func (a *app) suiteCommand() *cobra.Command {
 		a.evaluateCommand(), a.alarmsCommand(), a.channelCommand(), a.deliveriesCommand(), a.scorecardCommand(), a.planCommand())
 }
 
-func (a *app) showSuite(s wire.Suite, err error) error {
+func (a *app) showSuite(s api.Suite, err error) error {
 	if err != nil {
 		return err
 	} else if a.json {
 		return render.JSON(a.Stdout, s)
 	}
-	return render.Suites([]wire.Suite{s}).Write(a.Stdout)
+	return render.Suites([]api.Suite{s}).Write(a.Stdout)
 }
 
 // given returns a flag's value if it was given, and else nil.
@@ -51,8 +51,8 @@ func given[T any](cmd *cobra.Command, name string, value T) *T {
 }
 
 func (a *app) setSuiteCommand() *cobra.Command {
-	var edit wire.SuiteEdit
-	var s wire.Suite
+	var edit api.SuiteEdit
+	var s api.Suite
 	var states []string
 	var preset presetFlags
 	cmd := &cobra.Command{
@@ -67,11 +67,11 @@ func (a *app) setSuiteCommand() *cobra.Command {
 			edit.DefaultBranch, edit.Reminders = given(cmd, "default-branch", s.DefaultBranch), given(cmd, "remind", s.Reminders)
 			edit.RetentionDays, edit.PublicSnapshot = given(cmd, "retention-days", s.RetentionDays), given(cmd, "public-snapshot", s.PublicSnapshot)
 			if cmd.Flags().Changed("states") {
-				edit.States = []wire.State{}
+				edit.States = []api.State{}
 			}
 			for _, state := range states {
 				if state != "none" {
-					edit.States = append(edit.States, wire.State(strings.TrimSpace(state)))
+					edit.States = append(edit.States, api.State(strings.TrimSpace(state)))
 				}
 			}
 			if edit.Automations, err = preset.automations(ctx, cmd, c, a.inSuite(ctx)); err != nil {
@@ -92,19 +92,19 @@ func (a *app) setSuiteCommand() *cobra.Command {
 	return cmd
 }
 
-func editFlags(cmd *cobra.Command, edit *wire.SuiteEdit) {
+func editFlags(cmd *cobra.Command, edit *api.SuiteEdit) {
 	cmd.Flags().BoolVar(&edit.Confirm, "yes", false, "turn states off without asking, which ends their rules for good")
 	reasonFlag(cmd, &edit.Reason)
 }
 
-func (a *app) updateSuite(ctx context.Context, c *client.Client, edit wire.SuiteEdit) error {
-	in := wire.UpdateSuiteIn{InSuite: a.inSuite(ctx), Body: edit}
-	suite, err := client.Call(ctx, c, wire.UpdateSuite, in)
-	if wire.StatusOf(err) == http.StatusConflict {
+func (a *app) updateSuite(ctx context.Context, c *client.Client, edit api.SuiteEdit) error {
+	in := api.UpdateSuiteIn{InSuite: a.inSuite(ctx), Body: edit}
+	suite, err := client.Call(ctx, c, api.UpdateSuite, in)
+	if api.StatusOf(err) == http.StatusConflict {
 		if in.Body.Confirm = a.confirm(err.Error()); !in.Body.Confirm {
 			return fmt.Errorf("nothing was changed: %w, which --yes does", err)
 		}
-		suite, err = client.Call(ctx, c, wire.UpdateSuite, in)
+		suite, err = client.Call(ctx, c, api.UpdateSuite, in)
 	}
 	if err == nil && !c.Remote && (len(edit.Automations) > 0 || edit.Reminders != nil && len(edit.Reminders.Notify) > 0) {
 		a.notify(`with no server, automations act when you run "sickbay suite evaluate"`)
@@ -130,11 +130,11 @@ func (a *app) auditCommand() *cobra.Command {
 		Short: "List who changed what, when and why, newest first",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			var in wire.ListAuditIn
+			var in api.ListAuditIn
 			if !all {
 				in.Suite = a.suiteID(cmd.Context())
 			}
-			events, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListAudit, in, int(limit))
+			events, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListAudit, in, int(limit))
 			return showList(a, events, err, render.Events, "nothing has been changed")
 		},
 	}

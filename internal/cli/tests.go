@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"strings"
 
-	"sickbay/internal/client"
-	"sickbay/internal/render"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/cli/render"
 
 	"github.com/spf13/cobra"
 )
 
 func (a *app) testsCommand() *cobra.Command {
-	var in wire.ListFailingIn
+	var in api.ListFailingIn
 	var limit uint
 	cmd := &cobra.Command{
 		Use:   "tests",
@@ -26,7 +26,7 @@ result in some variant or project is a failure, and resolved otherwise.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			in.InSuite = a.inSuite(cmd.Context())
-			tests, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListFailing, in, int(limit))
+			tests, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListFailing, in, int(limit))
 			return showList(a, tests, err, render.Failing, "no such test of the suite "+in.Suite+" failed in that window; --since widens it")
 		},
 	}
@@ -45,7 +45,7 @@ result in some variant or project is a failure, and resolved otherwise.`,
 }
 
 func (a *app) listTestsCommand() *cobra.Command {
-	var in wire.ListTestsIn
+	var in api.ListTestsIn
 	var limit uint
 	cmd := &cobra.Command{
 		Use:     "list",
@@ -54,7 +54,7 @@ func (a *app) listTestsCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			in.InSuite = a.inSuite(cmd.Context())
-			tests, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListTests, in, int(limit))
+			tests, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListTests, in, int(limit))
 			return showList(a, tests, err, render.Tests, "the suite "+in.Suite+" has recorded no test that fits")
 		},
 	}
@@ -79,7 +79,7 @@ func (a *app) testHistoryCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			results, err := client.List(ctx, c, wire.ListResults, wire.ListResultsIn{InSuite: a.inSuite(ctx), Where: "test.id = '" + id + "'"}, int(limit))
+			results, err := client.List(ctx, c, api.ListResults, api.ListResultsIn{InSuite: a.inSuite(ctx), Where: "test.id = '" + id + "'"}, int(limit))
 			return showList(a, results, err, render.History, "it has no results; if it has parameter sets, name one")
 		},
 	}
@@ -88,7 +88,7 @@ func (a *app) testHistoryCommand() *cobra.Command {
 }
 
 func (a *app) stateCommand() *cobra.Command {
-	var in wire.SetStateIn
+	var in api.SetStateIn
 	cmd := &cobra.Command{
 		Use:     "state TEST enabled|muted|skipped",
 		Short:   "Replace a test's own stored rules in one step",
@@ -99,8 +99,8 @@ func (a *app) stateCommand() *cobra.Command {
 			if in.Test, err = a.testID(ctx, c, args[0]); err != nil {
 				return err
 			}
-			in.InSuite, in.Body.State, in.Body.Protection = a.inSuite(ctx), wire.State(args[1]), a.protection()
-			out, err := client.Call(ctx, c, wire.SetState, in)
+			in.InSuite, in.Body.State, in.Body.Protection = a.inSuite(ctx), api.State(args[1]), a.protection()
+			out, err := client.Call(ctx, c, api.SetState, in)
 			if err != nil {
 				return err
 			}
@@ -121,7 +121,7 @@ func (a *app) stateCommand() *cobra.Command {
 }
 
 func (a *app) labelCommand() *cobra.Command {
-	var in wire.LabelsIn
+	var in api.LabelsIn
 	cmd := &cobra.Command{
 		Use:     "label TEST [LABEL...]",
 		Short:   "Add and remove a test's labels",
@@ -133,7 +133,7 @@ func (a *app) labelCommand() *cobra.Command {
 				return err
 			}
 			in.InSuite, in.Body.Add = a.inSuite(ctx), args[1:]
-			out, err := client.Call(ctx, c, wire.EditLabels, in)
+			out, err := client.Call(ctx, c, api.EditLabels, in)
 			if err != nil {
 				return err
 			}

@@ -3,9 +3,9 @@ package cli
 import (
 	"fmt"
 
-	"sickbay/internal/client"
-	"sickbay/internal/render"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/cli/render"
 
 	"github.com/spf13/cobra"
 )
@@ -14,8 +14,8 @@ func (a *app) tokenCommand() *cobra.Command {
 	list := &cobra.Command{
 		Use: "list", Short: "List tokens, without their secrets", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			tokens, err := client.List(cmd.Context(), a.history(toRead).Client, wire.ListTokens, wire.Paging{}, 0)
-			return showList(a, tokens, err, func(all []wire.Token) render.Table { return render.Tokens(all, a.Now()) }, "there is no token")
+			tokens, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListTokens, api.Paging{}, 0)
+			return showList(a, tokens, err, func(all []api.Token) render.Table { return render.Tokens(all, a.Now()) }, "there is no token")
 		},
 	}
 	return group("token", "Make and revoke tokens for the server", `  sickbay token create --role upload --suite-id shop --name "pull requests"
@@ -23,7 +23,7 @@ func (a *app) tokenCommand() *cobra.Command {
 }
 
 func (a *app) createTokenCommand() *cobra.Command {
-	var n wire.NewToken
+	var n api.NewToken
 	cmd := &cobra.Command{
 		Use:   "create --role read|upload|manage|admin",
 		Short: "Make a token, and print it this once",
@@ -43,7 +43,7 @@ neither for all. Each role may do all that those before it may:
 			} else if cmd.Flags().Changed("suite-id") {
 				return usage(cmd, "--suite-id is empty; leave it out for all suites")
 			}
-			created, err := client.Call(cmd.Context(), a.history(toWrite).Client, wire.CreateToken, wire.CreateTokenIn{Body: n})
+			created, err := client.Call(cmd.Context(), a.history(toWrite).Client, api.CreateToken, api.CreateTokenIn{Body: n})
 			if err != nil {
 				return err
 			}
@@ -67,14 +67,14 @@ neither for all. Each role may do all that those before it may:
 }
 
 func (a *app) revokeTokenCommand() *cobra.Command {
-	var in wire.RevokeIn
+	var in api.RevokeIn
 	cmd := &cobra.Command{
 		Use: "revoke ID", Short: "End a token for good", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if in.ID = args[0]; len(in.ID) > 20 { // it would be in the path of a request, and so in logs
 				return usage(cmd, `give the token's ID, which "sickbay token list" shows, and not its secret`)
 			}
-			t, err := client.Call(cmd.Context(), a.history(toRead).Client, wire.RevokeToken, in)
+			t, err := client.Call(cmd.Context(), a.history(toRead).Client, api.RevokeToken, in)
 			if err != nil {
 				return err
 			}

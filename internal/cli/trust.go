@@ -6,15 +6,15 @@ import (
 	"slices"
 	"strings"
 
-	"sickbay/internal/client"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
 
 	"github.com/spf13/cobra"
 )
 
 func (a *app) trustCommand() *cobra.Command {
-	var t wire.Trust
-	var edit wire.SuiteEdit
+	var t api.Trust
+	var edit api.SuiteEdit
 	var remove bool
 	cmd := &cobra.Command{
 		Use:   "trust github|gitlab|ISSUER REPOSITORY-ID",
@@ -27,15 +27,15 @@ GitHub Enterprise or your own GitLab, give the issuer's address.`,
 		Args:    cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, c := cmd.Context(), a.history(toWrite).Client
-			t.Issuer = cmp.Or(map[string]string{"github": wire.GitHubIssuer, "gitlab": wire.GitLabIssuer}[args[0]], strings.TrimRight(args[0], "/"))
+			t.Issuer = cmp.Or(map[string]string{"github": api.GitHubIssuer, "gitlab": api.GitLabIssuer}[args[0]], strings.TrimRight(args[0], "/"))
 			if t.RepositoryID, t.Audience = args[1], cmp.Or(t.Audience, c.Audience()); t.Audience == "" && !remove {
 				return usage(cmd, "give the server's address, as CI will have it in SICKBAY_URL, with --audience")
 			}
-			suite, err := client.Call(ctx, c, wire.GetSuite, a.inSuite(ctx))
+			suite, err := client.Call(ctx, c, api.GetSuite, a.inSuite(ctx))
 			if err != nil {
 				return err
 			}
-			edit.Trusts = slices.DeleteFunc(append([]wire.Trust{}, suite.Trusts...), func(old wire.Trust) bool {
+			edit.Trusts = slices.DeleteFunc(append([]api.Trust{}, suite.Trusts...), func(old api.Trust) bool {
 				return old.Issuer == t.Issuer && old.RepositoryID == t.RepositoryID
 			})
 			line := fmt.Sprintf("the suite %s no longer trusts the repository %s at %s", suite.ID, t.RepositoryID, t.Issuer)
@@ -46,7 +46,7 @@ GitHub Enterprise or your own GitLab, give the issuer's address.`,
 				line = fmt.Sprintf("the suite %s trusts the repository %s at %s, for the audience %s; runs of %s and of protected branches can be trusted",
 					suite.ID, t.RepositoryID, t.Issuer, t.Audience, suite.Trunk())
 			}
-			if suite, err = client.Call(ctx, c, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: a.inSuite(ctx), Body: edit}); err != nil {
+			if suite, err = client.Call(ctx, c, api.UpdateSuite, api.UpdateSuiteIn{InSuite: a.inSuite(ctx), Body: edit}); err != nil {
 				return err
 			}
 			return a.say(suite, line)

@@ -10,9 +10,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"sickbay/internal/gate"
-	"sickbay/internal/render"
-	"sickbay/internal/rule"
+	"sickbay/internal/cli/render"
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/rule"
 
 	"github.com/spf13/cobra"
 )

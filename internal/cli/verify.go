@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"sickbay/internal/client"
-	"sickbay/internal/lab"
-	"sickbay/internal/process"
-	"sickbay/internal/render"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/cli/render"
+	"sickbay/internal/job/experiment"
+	"sickbay/internal/job/process"
 
 	"github.com/spf13/cobra"
 )
@@ -63,16 +63,16 @@ In a project that has CI, a fix is verified once it has held both there and loca
 }
 
 // offerRelease asks a person whether to end the subject's quarantine, or else says how to.
-func (a *app) offerRelease(ctx context.Context, l *lab.Lab, fix *wire.Fix) (lines []string) {
+func (a *app) offerRelease(ctx context.Context, l *experiment.Lab, fix *api.Fix) (lines []string) {
 	if fix.Commit == "" {
 		lines = append(lines, "no fixing commit is recorded, since the tree is not a clean checkout; commit, and verify again")
 	}
 	in := l.InTest()
-	rules, _ := client.List(ctx, l.Client, wire.ListRules, wire.ListRulesIn{InSuite: in.InSuite}, 0) // it is only an offer
-	if slices.ContainsFunc(rules, func(r wire.Rule) bool { return r.TestID == in.Test && r.Unless == nil }) {
+	rules, _ := client.List(ctx, l.Client, api.ListRules, api.ListRulesIn{InSuite: in.InSuite}, 0) // it is only an offer
+	if slices.ContainsFunc(rules, func(r api.Rule) bool { return r.TestID == in.Test && r.Unless == nil }) {
 		if !a.confirm("The fix is verified. Once it is merged, the test's quarantine can end, and this would end it now") {
 			lines = append(lines, "once it is merged, end its quarantine with: sickbay tests release "+in.Test)
-		} else if out, err := client.Call(ctx, l.Client, wire.ReleaseTest, wire.ReleaseIn{InTest: in, Body: wire.Grace{Days: wire.GraceDays}}); err != nil {
+		} else if out, err := client.Call(ctx, l.Client, api.ReleaseTest, api.ReleaseIn{InTest: in, Body: api.Grace{Days: api.GraceDays}}); err != nil {
 			lines = append(lines, "its quarantine did not end: "+err.Error())
 		} else {
 			lines = append(lines, describeRelease(out)...)
@@ -86,7 +86,7 @@ func (a *app) offerRelease(ctx context.Context, l *lab.Lab, fix *wire.Fix) (line
 	return lines
 }
 
-func describeRelease(out wire.Released) (lines []string) {
+func describeRelease(out api.Released) (lines []string) {
 	for _, r := range out.Ended {
 		lines = append(lines, "deactivated "+render.DescribeRule(r))
 	}

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"sickbay/internal/core/result"
+	"sickbay/internal/job/runner"
 	"sickbay/internal/report"
-	"sickbay/internal/result"
-	"sickbay/internal/runner"
 )
 
 // settleUnrecorded decides what becomes of all that sickbay could not see of the user's own run.

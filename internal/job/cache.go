@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"sickbay/internal/gate"
-	"sickbay/internal/result"
-	"sickbay/internal/rule"
-	"sickbay/internal/runner"
-	"sickbay/internal/taskcache"
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/job/runner"
+	"sickbay/internal/job/taskcache"
 )
 
 // executeFirst makes the user's own run.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
-	"sickbay/internal/audit"
-	"sickbay/internal/gate"
-	"sickbay/internal/result"
-	"sickbay/internal/rule"
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/job/manifest/entrycheck"
 )
 
 // Check lists the command's tests in each lane, and holds the manifest against them. It runs none.
@@ -23,7 +23,7 @@ func (j Job) Check(ctx context.Context) (gate.Verdict, error) {
 	if s.runner.ReportsOnly {
 		return gate.Verdict{}, errors.New("sickbay cannot tell this command's runner, and reports alone cannot list a suite's tests; name it with --runner")
 	}
-	listing := audit.Listing{Unlisted: map[*rule.Rule]string{}}
+	listing := entrycheck.Listing{Unlisted: map[*rule.Rule]string{}}
 	for lane, part := range map[result.Lane]*result.Part{result.LaneRequired: &listing.Required, result.LaneQuarantine: &listing.Quarantine} {
 		spec := s.inLane(lane, true)
 		spec.List = true
@@ -37,5 +37,5 @@ func (j Job) Check(ctx context.Context) (gate.Verdict, error) {
 			listing.Unlisted[j.Snapshot.Rules[i]] = e.Unlisted[q]
 		}
 	}
-	return audit.Check(j.Snapshot, listing), nil
+	return entrycheck.Check(j.Snapshot, listing), nil
 }

@@ -7,14 +7,14 @@ import (
 	"fmt"
 	"slices"
 
-	"sickbay/internal/confirm"
-	"sickbay/internal/gate"
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/job/followup/confirm"
+	"sickbay/internal/job/followup/retry"
+	"sickbay/internal/job/followup/skips"
+	"sickbay/internal/job/runner"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
-	"sickbay/internal/retry"
-	"sickbay/internal/rule"
-	"sickbay/internal/runner"
-	"sickbay/internal/skips"
 )
 
 // followUp makes the runs that the first leaves necessary, and returns what all of them show.

@@ -8,14 +8,14 @@ import (
 	"os"
 	"slices"
 
-	"sickbay/internal/gate"
-	"sickbay/internal/record"
-	"sickbay/internal/result"
-	"sickbay/internal/rule"
-	"sickbay/internal/runner"
-	"sickbay/internal/runner/detect"
-	"sickbay/internal/shard"
-	"sickbay/internal/taskcache"
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/core/shard"
+	"sickbay/internal/job/recorder"
+	"sickbay/internal/job/runner"
+	"sickbay/internal/job/runner/choose"
+	"sickbay/internal/job/taskcache"
 )
 
 // A Job is a test command and how to judge it.
@@ -46,7 +46,7 @@ type Job struct {
 	Plan  shard.Plan
 
 	// Record fetches the stored rules, and takes the part. Check needs none.
-	Record *record.Job
+	Record *recorder.Job
 
 	// Notify is told of each run that is made besides the user's own.
 	Notify func(message string)
@@ -62,7 +62,7 @@ type Outcome struct {
 // A session is a job under way.
 type session struct {
 	Job
-	runner  detect.Choice
+	runner  choose.Choice
 	scratch string
 	// confirmingRuns holds the results of each run that was made to confirm a failure.
 	confirmingRuns [][]*result.Result
@@ -70,7 +70,7 @@ type session struct {
 
 func (j Job) start() (s *session, err error) {
 	s = &session{Job: j}
-	if s.runner, err = detect.Choose(j.Spec.Repo.Dir, j.Spec.Command, j.Runners, j.Reports); err != nil {
+	if s.runner, err = choose.Choose(j.Spec.Repo.Dir, j.Spec.Command, j.Runners, j.Reports); err != nil {
 		return nil, err
 	}
 	s.Spec.Launcher = s.runner.Launcher
@@ -194,7 +194,7 @@ func (s *session) execute(ctx context.Context, spec runner.Spec) (_ runner.Execu
 	e, err := s.runner.Execute(ctx, spec)
 	s.Redaction.Failures(slices.Concat(e.Results, resultsOf(e.Units)), s.Snapshot)
 	if s.runner.ReportsOnly && len(s.Reports) == 0 {
-		e.Unrecorded = append(e.Unrecorded, result.Error{Message: detect.Unknown()})
+		e.Unrecorded = append(e.Unrecorded, result.Error{Message: choose.Unknown()})
 	}
 	return e, err
 }

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"slices"
 
-	"sickbay/internal/confirm"
-	"sickbay/internal/gate"
-	"sickbay/internal/process"
-	"sickbay/internal/result"
-	"sickbay/internal/runner"
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/result"
+	"sickbay/internal/job/followup/confirm"
+	"sickbay/internal/job/process"
+	"sickbay/internal/job/runner"
 )
 
 // observe runs the command once and as it is, records it, and returns the verdict that it would have had under quarantine.

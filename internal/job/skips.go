@@ -6,11 +6,11 @@ import (
 	"iter"
 	"slices"
 
-	"sickbay/internal/gate"
-	"sickbay/internal/result"
-	"sickbay/internal/rule"
-	"sickbay/internal/runner"
-	"sickbay/internal/skips"
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/job/followup/skips"
+	"sickbay/internal/job/runner"
 )
 
 // skipReruns is how often tests are run again in the hope that the quarantined ones among them pass.

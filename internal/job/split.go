@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
-	"sickbay/internal/rule"
-	"sickbay/internal/runner"
-	"sickbay/internal/shard"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/core/shard"
+	"sickbay/internal/job/runner"
 )
 
 // split returns the share of a spec's tests that the job runs, or nil for all that its command does.

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 
+	"sickbay/internal/core/result"
+	"sickbay/internal/job/followup/rerun"
+	"sickbay/internal/job/runner"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/rerun"
-	"sickbay/internal/result"
-	"sickbay/internal/runner"
 )
 
 // confirmWhole follows up on a command whose runner is unknown. Unless the user has consented

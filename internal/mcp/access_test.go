@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"sickbay/internal/api"
 	"sickbay/internal/mcp"
-	"sickbay/internal/wire"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -35,15 +35,15 @@ func TestEveryToolAndRole(t *testing.T) {
 	s := newSite(t)
 	s.record(flaky("coupon", "", "timed out"))
 	s.upload(s.part("blog", passed("post", "")))
-	everywhere := s.agent(s.token(wire.RoleRead))
+	everywhere := s.agent(s.token(api.RoleRead))
 	everywhere.refused("list_rules", nil, "give a suite")
 	resultID := everywhere.call("sample_failures", args{"suite": "shop"}).get("items.0.resultId")
 	newRule := func() string {
-		return must(s, wire.CreateRule, wire.CreateRuleIn{InSuite: shop, Body: wire.NewRule{Target: wire.Target{Branch: "main"}}}).ID
+		return must(s, api.CreateRule, api.CreateRuleIn{InSuite: shop, Body: api.NewRule{Target: api.Target{Branch: "main"}}}).ID
 	}
 	want := []string{"rule.create by the admin"}
 
-	stranger := s.agent(s.token(wire.RoleAdmin, "blog"))
+	stranger := s.agent(s.token(api.RoleAdmin, "blog"))
 	for tool, in := range everyTool(idOf("coupon"), resultID, newRule()) {
 		switch tool {
 		case "list_suites":
@@ -54,23 +54,23 @@ func TestEveryToolAndRole(t *testing.T) {
 			stranger.refused(tool, in, "not one that you can read")
 		}
 	}
-	for _, role := range wire.Roles {
+	for _, role := range api.Roles {
 		token := s.token(role, "shop")
 		a, by := s.agent(token), " by ada ("+token.ID+") through MCP: "
 		for tool, in := range everyTool(idOf("coupon"), resultID, newRule()) {
-			if in["reason"] != nil && !role.Includes(wire.RoleManage) {
+			if in["reason"] != nil && !role.Includes(api.RoleManage) {
 				a.refused(tool, in, "needs the role manage")
 			} else {
 				a.call(tool, in)
 			}
 		}
-		if want = append(want, want[0]); role.Includes(wire.RoleManage) {
+		if want = append(want, want[0]); role.Includes(api.RoleManage) {
 			want = append(want, "rule.create"+by+"Flakes", "rule.deactivate"+by+"Fixed")
 		}
 	}
 
 	var got []string
-	for _, e := range must(s, wire.ListAudit, wire.ListAuditIn{Suite: "shop"}).Items {
+	for _, e := range must(s, api.ListAudit, api.ListAuditIn{Suite: "shop"}).Items {
 		if strings.Contains(e.By, "MCP") {
 			got = append(got, e.Action+" by "+e.By+": "+e.Reason)
 		} else if strings.HasPrefix(e.Action, "rule.") {
@@ -84,10 +84,10 @@ func TestEveryToolAndRole(t *testing.T) {
 
 func TestRevokingEndsASession(t *testing.T) {
 	s := newSite(t)
-	token := s.token(wire.RoleRead)
+	token := s.token(api.RoleRead)
 	a := s.agent(token)
 	a.call("list_suites", nil).says("hint", "No suite")
-	must(s, wire.RevokeToken, wire.RevokeIn{ID: token.ID})
+	must(s, api.RevokeToken, api.RevokeIn{ID: token.ID})
 	if r, err := a.CallTool(t.Context(), &sdk.CallToolParams{Name: "list_suites"}); err == nil || !strings.Contains(err.Error(), "Unauthorized") {
 		t.Errorf("got %v, %v", r, err)
 	}
@@ -100,7 +100,7 @@ func TestRequests(t *testing.T) {
 		hello = `{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "old", "version": "1"}}}`
 		call  = `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "list_suites"}}`
 	)
-	secret := s.token(wire.RoleRead).Secret
+	secret := s.token(api.RoleRead).Secret
 	for _, c := range []struct {
 		what, method, header, value, body string
 		status                            int

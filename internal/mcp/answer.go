@@ -3,7 +3,7 @@ package mcp
 import (
 	"cmp"
 
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
 )
 
 // MaxAnswer is the most bytes of JSON in an answer: some 7,000 tokens.
@@ -50,7 +50,7 @@ type page[T any] struct {
 
 // A list says how to get the items of an answer, and how to show them.
 type list[T, U any] struct {
-	fetch func(wire.Paging) (wire.Page[T], error)
+	fetch func(api.Paging) (api.Page[T], error)
 	show  func(*pen, T) U
 	// usual is how many items a call gets if it does not say.
 	usual limit
@@ -65,7 +65,7 @@ type list[T, U any] struct {
 // so a page that is too large is asked for again, shorter.
 func (l list[T, U]) page(in paging) (page[U], error) {
 	for want := int(cmp.Or(in.Limit, l.usual)); ; {
-		got, err := l.fetch(wire.Paging{Limit: want, Cursor: in.Cursor})
+		got, err := l.fetch(api.Paging{Limit: want, Cursor: in.Cursor})
 		if err != nil {
 			return page[U]{}, err
 		}
@@ -92,6 +92,6 @@ func (l list[T, U]) page(in paging) (page[U], error) {
 }
 
 func size(value any) int {
-	data, _ := wire.Marshal(value) // an error comes again when the answer is written
+	data, _ := api.Marshal(value) // an error comes again when the answer is written
 	return len(data)
 }

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"sickbay/internal/moment"
-	"sickbay/internal/rule"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/core/timetext"
 )
 
 // An agent's rule always ends, since no person may know that it was made.
@@ -40,7 +40,7 @@ type createdRule struct {
 }
 
 func createRule(c call, in createRuleIn) (out createdRule, err error) {
-	n := wire.NewRule{Action: in.Action}
+	n := api.NewRule{Action: in.Action}
 	if n.Terms, err = c.terms(in); err != nil {
 		return out, err
 	}
@@ -54,7 +54,7 @@ func createRule(c call, in createRuleIn) (out createdRule, err error) {
 	if err != nil {
 		return out, err
 	}
-	created, err := ask(c, wire.CreateRule, wire.CreateRuleIn{InSuite: suite, Body: n})
+	created, err := ask(c, api.CreateRule, api.CreateRuleIn{InSuite: suite, Body: n})
 	var p pen
 	out.Rule = showRule(&p, created.Rule)
 	out.Untrusted.Warnings = few(&p, created.Warnings, func(p *pen, text string) string { return p.text(text, maxSentence) })
@@ -62,13 +62,13 @@ func createRule(c call, in createRuleIn) (out createdRule, err error) {
 	return out, err
 }
 
-func (c call) terms(in createRuleIn) (t wire.Terms, err error) {
+func (c call) terms(in createRuleIn) (t api.Terms, err error) {
 	now := c.Now()
-	t = wire.Terms{Reason: strings.TrimSpace(in.Reason), Owner: in.Owner, Issue: in.Issue}
+	t = api.Terms{Reason: strings.TrimSpace(in.Reason), Owner: in.Owner, Issue: in.Issue}
 	if c.Protection != nil {
 		t.Protection = c.Protection()
 	}
-	switch t.EndsAt, err = moment.Ahead(cmp.Or(in.EndsAt, usualLife), now); {
+	switch t.EndsAt, err = timetext.Ahead(cmp.Or(in.EndsAt, usualLife), now); {
 	case t.Reason == "":
 		return t, errNoReason
 	case err != nil:
@@ -82,8 +82,8 @@ func (c call) terms(in createRuleIn) (t wire.Terms, err error) {
 }
 
 // checkBreadth refuses a rule for every test unless its maker has seen how many that is. So the refusal does not say.
-func (c call) checkBreadth(suite wire.InSuite, t wire.Target, expected uint) error {
-	got, err := ask(c, wire.PreviewRule, wire.PreviewIn{InSuite: suite, Body: t})
+func (c call) checkBreadth(suite api.InSuite, t api.Target, expected uint) error {
+	got, err := ask(c, api.PreviewRule, api.PreviewIn{InSuite: suite, Body: t})
 	switch {
 	case err != nil:
 		return err
@@ -107,11 +107,11 @@ type endedRule struct {
 }
 
 func deactivateRule(c call, in deactivateRuleIn) (out endedRule, _ error) {
-	why := wire.Why{Reason: strings.TrimSpace(in.Reason)}
+	why := api.Why{Reason: strings.TrimSpace(in.Reason)}
 	if why.Reason == "" {
 		return out, errNoReason
 	}
-	ended, err := ask(c, wire.DeactivateRule, wire.DeactivateIn{RuleIn: wire.RuleIn{ID: in.RuleID}, Body: why})
+	ended, err := ask(c, api.DeactivateRule, api.DeactivateIn{RuleIn: api.RuleIn{ID: in.RuleID}, Body: why})
 	var p pen
 	out.Rule, out.StillMatching = showRule(&p, ended.Rule), few(&p, ended.StillMatching, showRule)
 	out.preface = p.preface(wholeRules)

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"sickbay/internal/result"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/core/result"
 
 	"al.essio.dev/pkg/shellescape"
 )
@@ -66,7 +66,7 @@ func getCommands(c call, in getCommandsIn) (out commands, _ error) {
 }
 
 // subject returns the ID of a test that was recorded or triaged, and its notes in a project.
-func (c call) subject(suite wire.InSuite, text, project string) (id string, _ []wire.Triage, _ error) {
+func (c call) subject(suite api.InSuite, text, project string) (id string, _ []api.Triage, _ error) {
 	t, unknown := c.test(suite, text)
 	switch id = t.ID; {
 	case errors.Is(unknown, errNoTest) && result.IsID(text):
@@ -78,11 +78,11 @@ func (c call) subject(suite wire.InSuite, text, project string) (id string, _ []
 	case project != "" && !slices.Contains(t.Projects, project):
 		return "", nil, errProject(project)
 	}
-	notes, err := ask(c, wire.ListTriages, wire.ListTriagesIn{InSuite: suite, Test: id})
+	notes, err := ask(c, api.ListTriages, api.ListTriagesIn{InSuite: suite, Test: id})
 	if err == nil && len(notes.Items) == 0 {
 		err = unknown
 	}
-	return word(id), slices.DeleteFunc(notes.Items, func(n wire.Triage) bool { return project != "" && n.Test.Project != project }), err
+	return word(id), slices.DeleteFunc(notes.Items, func(n api.Triage) bool { return project != "" && n.Test.Project != project }), err
 }
 
 func errProject(project string) error {
@@ -90,20 +90,20 @@ func errProject(project string) error {
 }
 
 // nextStep says which command a test needs, by its notes, newest first.
-func nextStep(notes []wire.Triage) (step, why string) {
-	switch wire.StageOf(notes...) {
-	case wire.StageUnresolved:
+func nextStep(notes []api.Triage) (step, why string) {
+	switch api.StageOf(notes...) {
+	case api.StageUnresolved:
 		return "triage", "Its last triage named no cause. Another starts from that note, and from any failures recorded since."
-	case wire.StageClassified:
+	case api.StageClassified:
 		return "verify", "get_triage_notes has the cause. Fix it and commit first, since verify records the commit."
-	case wire.StagePending:
+	case api.StagePending:
 		fix := notes[0].Fix()
 		return "verify", "A fix has held, and is not verified yet: " + fix.Pending(fix.Runs) + "."
-	case wire.StageVerified:
+	case api.StageVerified:
 		return "release", "Its fix is verified. Release it once that is merged, and take any entry for it out of test-quarantine.json."
-	case wire.StageReleased:
+	case api.StageReleased:
 		return "nothing", "Its fix is verified and released. If test-quarantine.json still has an entry for it, take that out."
-	case wire.StageReopened:
+	case api.StageReopened:
 		return "triage", "It flaked again after its fix. Triage starts from the last note."
 	default:
 		return "triage", "The test has no note. Find the cause before you change anything."

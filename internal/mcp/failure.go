@@ -10,34 +10,34 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"sickbay/internal/result"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/core/result"
 )
 
 // resultID names a result by what a filter can find, and a hash of the rest, which an uploader chose.
-func resultID(s wire.Sample) string {
+func resultID(s api.Sample) string {
 	sum := sha256.Sum256([]byte(s.Part + "\x00" + s.Project))
 	return fmt.Sprintf("%s.%d.%x", word(s.TestID), s.Time.UnixMicro(), sum[:4])
 }
 
-func (c call) result(suite wire.InSuite, id string) (wire.Sample, error) {
+func (c call) result(suite api.InSuite, id string) (api.Sample, error) {
 	testID, rest, _ := strings.Cut(id, ".")
 	digits, _, _ := strings.Cut(rest, ".")
 	micros, err := strconv.ParseInt(digits, 10, 64)
 	if err != nil || !result.IsID(testID) {
-		return wire.Sample{}, fmt.Errorf("%.100q is not a resultId; sample_failures gives them", id)
+		return api.Sample{}, fmt.Errorf("%.100q is not a resultId; sample_failures gives them", id)
 	}
 	at := time.UnixMicro(micros).UTC()
-	got, err := ask(c, wire.ListResults, wire.ListResultsIn{
-		InSuite: suite, Where: fmt.Sprintf("test.id = %s and testRun.time = %s", testID, at.Format(time.RFC3339Nano)), Paging: wire.Paging{Limit: wire.MaxPage},
+	got, err := ask(c, api.ListResults, api.ListResultsIn{
+		InSuite: suite, Where: fmt.Sprintf("test.id = %s and testRun.time = %s", testID, at.Format(time.RFC3339Nano)), Paging: api.Paging{Limit: api.MaxPage},
 	})
 	if err != nil {
-		return wire.Sample{}, err
+		return api.Sample{}, err
 	}
-	if i := slices.IndexFunc(got.Items, func(s wire.Sample) bool { return resultID(s) == id }); i >= 0 {
+	if i := slices.IndexFunc(got.Items, func(s api.Sample) bool { return resultID(s) == id }); i >= 0 {
 		return got.Items[i], nil
 	}
-	return wire.Sample{}, errors.New("the suite has no such result, or no longer keeps its run; sample_failures gives those that it has")
+	return api.Sample{}, errors.New("the suite has no such result, or no longer keeps its run; sample_failures gives those that it has")
 }
 
 type readFailureIn struct {
@@ -79,7 +79,7 @@ func readFailure(c call, in readFailureIn) (out failureText, _ error) {
 	return out, nil
 }
 
-func transcript(attempts []wire.Attempt) string {
+func transcript(attempts []api.Attempt) string {
 	var b strings.Builder
 	for i, a := range attempts {
 		fmt.Fprintf(&b, "Attempt %d: %s\n", i+1, a.Outcome)

@@ -12,21 +12,21 @@ import (
 	"testing"
 	"time"
 
-	"sickbay/internal/access"
-	"sickbay/internal/client"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/triage"
 	"sickbay/internal/mcp"
-	"sickbay/internal/result"
 	"sickbay/internal/server"
-	"sickbay/internal/store/storetest"
-	"sickbay/internal/triage"
-	"sickbay/internal/wire"
+	"sickbay/internal/server/access"
+	"sickbay/internal/server/store/storetest"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 var (
 	now  = time.Date(2030, 1, 7, 12, 0, 0, 0, time.UTC)
-	shop = wire.InSuite{Suite: "shop"}
+	shop = api.InSuite{Suite: "shop"}
 )
 
 // A site is two servers on one database, which take turns behind one address on loopback.
@@ -50,14 +50,14 @@ func newSite(t *testing.T) *site {
 	listening := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { servers[turn.Add(1)%2].ServeHTTP(w, r) }))
 	t.Cleanup(listening.Close)
 	s := &site{T: t, url: listening.URL, tokens: access.Service{Store: one.Store, Now: one.Now}}
-	s.admin = client.New(s.url, s.token(wire.RoleAdmin).Secret)
+	s.admin = client.New(s.url, s.token(api.RoleAdmin).Secret)
 	return s
 }
 
-func (s *site) token(role wire.Role, suites ...string) wire.CreatedToken {
+func (s *site) token(role api.Role, suites ...string) api.CreatedToken {
 	s.Helper()
-	rights := wire.Rights{Name: "ada", Role: role, Suites: suites, Trusted: role == wire.RoleAdmin}
-	created, err := s.tokens.Create(access.As(s.Context(), access.Owner("test")), wire.CreateTokenIn{Body: wire.NewToken{Rights: rights}})
+	rights := api.Rights{Name: "ada", Role: role, Suites: suites, Trusted: role == api.RoleAdmin}
+	created, err := s.tokens.Create(access.As(s.Context(), access.Owner("test")), api.CreateTokenIn{Body: api.NewToken{Rights: rights}})
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -65,7 +65,7 @@ func (s *site) token(role wire.Role, suites ...string) wire.CreatedToken {
 }
 
 // must makes a call to the API as the admin.
-func must[In, Out any](s *site, op wire.Op[In, Out], in In) Out {
+func must[In, Out any](s *site, op api.Op[In, Out], in In) Out {
 	s.Helper()
 	out, err := client.Call(s.Context(), s.admin, op, in)
 	if err != nil {
@@ -76,36 +76,36 @@ func must[In, Out any](s *site, op wire.Op[In, Out], in In) Out {
 
 func idOf(name string) string { return result.Test{Scope: "cart", Path: []string{name}}.ID() }
 
-func passed(name, project string) wire.Result {
-	return wire.Result{Case: wire.Case{Scope: "cart", Path: []string{name}, Project: project}, Outcome: result.Passed}
+func passed(name, project string) api.Result {
+	return api.Result{Case: api.Case{Scope: "cart", Path: []string{name}, Project: project}, Outcome: result.Passed}
 }
 
-func failed(name, project, message string) wire.Result {
+func failed(name, project, message string) api.Result {
 	r := passed(name, project)
-	r.Outcome, r.Detail = result.Failed, &wire.Detail{Attempts: []wire.Attempt{{Outcome: result.Failed, Failures: []result.Failure{{Message: message}}}}}
+	r.Outcome, r.Detail = result.Failed, &api.Detail{Attempts: []api.Attempt{{Outcome: result.Failed, Failures: []result.Failure{{Message: message}}}}}
 	return r
 }
 
-func flaky(name, project, message string) wire.Result {
+func flaky(name, project, message string) api.Result {
 	r := failed(name, project, message)
-	r.Outcome, r.Detail.Attempts = result.Flaky, append(r.Detail.Attempts, wire.Attempt{Outcome: result.Passed})
+	r.Outcome, r.Detail.Attempts = result.Flaky, append(r.Detail.Attempts, api.Attempt{Outcome: result.Passed})
 	return r
 }
 
 // part returns a push to main that is a little later than the last.
-func (s *site) part(suite string, results ...wire.Result) *wire.Part {
+func (s *site) part(suite string, results ...api.Result) *api.Part {
 	s.runs++
 	run, started := fmt.Sprint("r", s.runs), now.Add(-time.Hour+time.Duration(s.runs)*(time.Minute+1234567))
 	origin := result.Origin{Suite: suite, Run: run, Variant: "linux", Branch: "main", Commit: "at-" + run, Event: result.EventPush, Started: started}
-	return &wire.Part{Version: wire.PartVersion, Head: wire.Head{ID: "p-" + run, Origin: origin}, Proof: result.ReportsAlone, Results: results}
+	return &api.Part{Version: api.PartVersion, Head: api.Head{ID: "p-" + run, Origin: origin}, Proof: result.ReportsAlone, Results: results}
 }
 
-func (s *site) upload(p *wire.Part) {
+func (s *site) upload(p *api.Part) {
 	s.Helper()
-	must(s, wire.UploadPart, wire.UploadIn{InSuite: wire.InSuite{Suite: p.Origin.Suite}, Body: p})
+	must(s, api.UploadPart, api.UploadIn{InSuite: api.InSuite{Suite: p.Origin.Suite}, Body: p})
 }
 
-func (s *site) record(results ...wire.Result) { s.Helper(); s.upload(s.part("shop", results...)) }
+func (s *site) record(results ...api.Result) { s.Helper(); s.upload(s.part("shop", results...)) }
 
 func noteOn(name string, class triage.Class) triage.Note {
 	return triage.Note{Test: triage.Ref{Scope: "cart", Path: []string{name}}, Classification: class, Owner: triage.Route{Role: triage.TestOwner}, Runs: 10}
@@ -113,12 +113,12 @@ func noteOn(name string, class triage.Class) triage.Note {
 
 func (s *site) note(n triage.Note) {
 	s.Helper()
-	must(s, wire.AddTriage, wire.AddTriageIn{InSuite: shop, Body: wire.NewTriage{Note: n}})
+	must(s, api.AddTriage, api.AddTriageIn{InSuite: shop, Body: api.NewTriage{Note: n}})
 }
 
-func (s *site) rules() []wire.Rule {
+func (s *site) rules() []api.Rule {
 	s.Helper()
-	return must(s, wire.ListRules, wire.ListRulesIn{InSuite: shop}).Items
+	return must(s, api.ListRules, api.ListRulesIn{InSuite: shop}).Items
 }
 
 // An agent is the SDK's client, with a token.
@@ -135,7 +135,7 @@ func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
 	return http.DefaultTransport.RoundTrip(r)
 }
 
-func (s *site) agent(token wire.CreatedToken) agent {
+func (s *site) agent(token api.CreatedToken) agent {
 	s.Helper()
 	transport := &sdk.StreamableClientTransport{Endpoint: s.url + "/mcp", HTTPClient: &http.Client{Transport: bearer(token.Secret)}, MaxRetries: -1}
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "test", Version: "1"}, nil).Connect(s.Context(), transport, nil)

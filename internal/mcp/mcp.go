@@ -12,9 +12,9 @@ import (
 	"sync"
 	"time"
 
-	"sickbay/internal/client"
-	"sickbay/internal/rule"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/core/rule"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -51,7 +51,7 @@ A rule only buys time. Create one for a flaky test that blocks people, and never
 // Serve talks to one agent, a message to a line, until its input or ctx ends. It calls connect for each call of a tool.
 func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, o Options, connect func() (*client.Client, error)) error {
 	s := newServer(o, func(*sdk.CallToolRequest) (*client.Client, error) { return connect() })
-	err := s.Run(ctx, &sdk.IOTransport{Reader: in, Writer: leftOpen{out}, MaxLineLength: wire.MaxBody})
+	err := s.Run(ctx, &sdk.IOTransport{Reader: in, Writer: leftOpen{out}, MaxLineLength: api.MaxBody})
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // a signal is a usual way for an agent to end it
 	}

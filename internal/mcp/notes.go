@@ -4,14 +4,14 @@ import (
 	"strings"
 	"time"
 
-	"sickbay/internal/render"
-	"sickbay/internal/result"
-	"sickbay/internal/triage"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/cli/render"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/triage"
 )
 
 // testID returns the ID of the test that an argument names. One that was triaged need never have been recorded, so an ID is not looked up.
-func (c call) testID(suite wire.InSuite, text string) (string, error) {
+func (c call) testID(suite api.InSuite, text string) (string, error) {
 	if text == "" || result.IsID(text) {
 		return text, nil
 	}
@@ -45,10 +45,10 @@ type section struct {
 	Text  string `json:"text"`
 }
 
-func showNote(p *pen, t wire.Triage) note {
+func showNote(p *pen, t api.Triage) note {
 	out := note{NoteID: word(t.ID), TestID: word(t.TestID), Time: t.Made.At.UTC().Truncate(time.Second)}
 	if t.Fix() != nil {
-		out.Fix = string(wire.StageOf(t))
+		out.Fix = string(api.StageOf(t))
 	}
 	u := &out.Untrusted
 	u.named, u.Author, u.Commit = p.named(t.Test.Result().Name(), t.Test.Scope, t.Test.Project), p.label(t.Made.By), p.label(t.Commit)
@@ -87,9 +87,9 @@ func getTriageNotes(c call, in getTriageNotesIn) (out page[note], _ error) {
 	if err != nil {
 		return out, err
 	}
-	return list[wire.Triage, note]{
-		fetch: func(p wire.Paging) (wire.Page[wire.Triage], error) {
-			return ask(c, wire.ListTriages, wire.ListTriagesIn{InSuite: suite, Test: id, Paging: p})
+	return list[api.Triage, note]{
+		fetch: func(p api.Paging) (api.Page[api.Triage], error) {
+			return ask(c, api.ListTriages, api.ListTriagesIn{InSuite: suite, Test: id, Paging: p})
 		},
 		show: showNote, usual: 3, whole: `"sickbay tests notes TEST_ID --json" prints them whole.`,
 		ifEmpty: "There is no such note. The triage command from get_commands writes one.",

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"sickbay/internal/moment"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/core/timetext"
 )
 
 // window narrows a list of results.
@@ -16,15 +16,15 @@ type window struct {
 }
 
 // results returns a function that gets those that a filter admits.
-func (c call) results(suite wire.InSuite, w window, where string) func(wire.Paging) (wire.Page[wire.Sample], error) {
-	return func(p wire.Paging) (none wire.Page[wire.Sample], err error) {
-		in := wire.ListResultsIn{InSuite: suite, Where: where, Window: wire.Window{Branch: w.Branch}, Paging: p}
+func (c call) results(suite api.InSuite, w window, where string) func(api.Paging) (api.Page[api.Sample], error) {
+	return func(p api.Paging) (none api.Page[api.Sample], err error) {
+		in := api.ListResultsIn{InSuite: suite, Where: where, Window: api.Window{Branch: w.Branch}, Paging: p}
 		if w.Since != "" {
-			if in.Since, err = moment.Ago(w.Since, c.Now()); err != nil {
+			if in.Since, err = timetext.Ago(w.Since, c.Now()); err != nil {
 				return none, fmt.Errorf("since: %w", err)
 			}
 		}
-		return ask(c, wire.ListResults, in)
+		return ask(c, api.ListResults, in)
 	}
 }
 
@@ -52,7 +52,7 @@ type sample struct {
 }
 
 // showResult leaves out which test it is of. It also returns the text of the first failure.
-func showResult(p *pen, s wire.Sample) (out sample, failure string) {
+func showResult(p *pen, s api.Sample) (out sample, failure string) {
 	out = sample{Time: s.Time.UTC().Truncate(time.Second), Outcome: s.Outcome.String(), Millis: s.Micros / 1000, TrustedRun: s.Trusted, Cached: s.Cached, Apart: s.Apart}
 	u := &out.Untrusted
 	u.Project, u.Run, u.Variant, u.Branch, u.Commit, u.Rule = p.label(s.Project), p.label(s.Run), p.label(s.Variant), p.label(s.Branch), p.label(s.Commit), p.label(s.Rule)
@@ -95,9 +95,9 @@ func sampleFailures(c call, in sampleFailuresIn) (out page[sample], _ error) {
 		}
 		where += " and test.id = " + t.ID
 	}
-	return list[wire.Sample, sample]{
+	return list[api.Sample, sample]{
 		fetch: c.results(suite, in.window, where),
-		show: func(p *pen, s wire.Sample) sample {
+		show: func(p *pen, s api.Sample) sample {
 			out, failure := showResult(p, s)
 			u := &out.Untrusted
 			out.TestID, u.named, u.URL, u.Failure = word(s.TestID), p.named(s.Name, s.Scope, s.Project), p.text(s.URL, maxName), p.text(failure, maxPassage)
@@ -116,8 +116,8 @@ type getTestHistoryIn struct {
 
 type testHistory struct {
 	page[sample]
-	Test   test     `json:"test"`
-	Health []health `json:"health,omitempty" jsonschema:"In each project, the worst first. Only the first page has it"`
+	Test   test         `json:"test"`
+	Health []testHealth `json:"health,omitempty" jsonschema:"In each project, the worst first. Only the first page has it"`
 }
 
 func getTestHistory(c call, in getTestHistoryIn) (out testHistory, _ error) {
@@ -131,18 +131,18 @@ func getTestHistory(c call, in getTestHistoryIn) (out testHistory, _ error) {
 	}
 	var p pen
 	if out.Test = showTest(&p, t); in.Cursor == "" {
-		got, err := ask(c, wire.ListHealth, wire.ListHealthIn{InSuite: suite, Tests: t.ID})
+		got, err := ask(c, api.ListHealth, api.ListHealthIn{InSuite: suite, Tests: t.ID})
 		if err != nil {
 			return out, err
 		}
-		out.Health = few(&p, got.Items, func(p *pen, h wire.TestHealth) health {
+		out.Health = few(&p, got.Items, func(p *pen, h api.TestHealth) testHealth {
 			h.Name, h.Scope, h.Owners = "", "", nil // the test has them
 			return showHealth(p, h)
 		})
 	}
-	out.page, err = list[wire.Sample, sample]{
+	out.page, err = list[api.Sample, sample]{
 		fetch: c.results(suite, in.window, "test.id = "+t.ID),
-		show: func(p *pen, s wire.Sample) sample {
+		show: func(p *pen, s api.Sample) sample {
 			out, failure := showResult(p, s)
 			out.Untrusted.Failure = p.text(failure, maxName)
 			return out

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
 )
 
 // anything is how a target says that it leaves a field open.
@@ -20,7 +20,7 @@ type target struct {
 	Branch  string `json:"branch" jsonschema:"A branch's exact name, or * for all"`
 }
 
-func (c call) target(suite wire.InSuite, in target) (out wire.Target, _ error) {
+func (c call) target(suite api.InSuite, in target) (out api.Target, _ error) {
 	for _, f := range []struct {
 		name, value string
 		to          *string
@@ -65,7 +65,7 @@ type storedRule struct {
 	} `json:"untrusted"`
 }
 
-func showRule(p *pen, r wire.Rule) storedRule {
+func showRule(p *pen, r api.Rule) storedRule {
 	out := storedRule{
 		RuleID: word(r.ID), TestID: word(r.TestID), Action: word(r.Action), Status: word(r.Status), Source: word(r.Source), Guard: word(r.Guard),
 		CreatedAt: r.CreatedAt.Truncate(time.Second), EndsAt: r.EndsAt.Truncate(time.Second),
@@ -95,9 +95,9 @@ func listRules(c call, in listRulesIn) (out page[storedRule], _ error) {
 	if err != nil {
 		return out, err
 	}
-	return list[wire.Rule, storedRule]{
-		fetch: func(p wire.Paging) (wire.Page[wire.Rule], error) {
-			return ask(c, wire.ListRules, wire.ListRulesIn{InSuite: suite, All: in.All, Paging: p})
+	return list[api.Rule, storedRule]{
+		fetch: func(p api.Paging) (api.Page[api.Rule], error) {
+			return ask(c, api.ListRules, api.ListRulesIn{InSuite: suite, All: in.All, Paging: p})
 		},
 		show: showRule, usual: 20, whole: wholeRules, ifEmpty: "The suite has no such stored rule.",
 	}.page(in.paging)
@@ -132,7 +132,7 @@ func previewRule(c call, in previewRuleIn) (out preview, _ error) {
 	if err != nil {
 		return out, err
 	}
-	got, err := ask(c, wire.PreviewRule, wire.PreviewIn{InSuite: suite, Body: t})
+	got, err := ask(c, api.PreviewRule, api.PreviewIn{InSuite: suite, Body: t})
 	if err != nil {
 		return out, err
 	}
@@ -141,9 +141,9 @@ func previewRule(c call, in previewRuleIn) (out preview, _ error) {
 		ifEmpty = "There is no completed run of that suite and branch to try the rule on."
 	}
 	out.Matches, out.Total = len(got.Matches), got.Total
-	out.page, err = list[wire.Match, match]{
-		fetch: func(p wire.Paging) (wire.Page[wire.Match], error) { return wire.PageOf(got.Matches, p) },
-		show: func(p *pen, m wire.Match) (out match) {
+	out.page, err = list[api.Match, match]{
+		fetch: func(p api.Paging) (api.Page[api.Match], error) { return api.PageOf(got.Matches, p) },
+		show: func(p *pen, m api.Match) (out match) {
 			out.TestID, out.Untrusted.named, out.Untrusted.Projects = word(m.ID), p.named(m.Name, m.Scope, ""), p.labels(m.Projects)
 			return out
 		},

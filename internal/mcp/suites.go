@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
 )
 
 // inSuite is in the arguments of every tool that works on one suite.
@@ -15,21 +15,21 @@ type inSuite struct {
 }
 
 // suite returns the suite that a call is for. The API reads an unknown one as empty, which would pass for "nothing is flaky".
-func (c call) suite(in inSuite) (wire.InSuite, error) {
+func (c call) suite(in inSuite) (api.InSuite, error) {
 	name := cmp.Or(in.Suite, c.Suite)
-	for p := (wire.Paging{Limit: wire.MaxPage}); ; {
-		got, err := ask(c, wire.ListSuites, p)
+	for p := (api.Paging{Limit: api.MaxPage}); ; {
+		got, err := ask(c, api.ListSuites, p)
 		switch {
 		case err != nil:
-			return wire.InSuite{}, err
+			return api.InSuite{}, err
 		case name == "" && len(got.Items) == 1 && plain().MatchString(got.Items[0].ID): // since it goes into commands unmarked
-			return wire.InSuite{Suite: got.Items[0].ID}, nil
+			return api.InSuite{Suite: got.Items[0].ID}, nil
 		case name == "":
-			return wire.InSuite{}, errors.New("give a suite; list_suites shows those that you can read")
-		case slices.ContainsFunc(got.Items, func(s wire.Suite) bool { return s.ID == name }):
-			return wire.InSuite{Suite: name}, nil
+			return api.InSuite{}, errors.New("give a suite; list_suites shows those that you can read")
+		case slices.ContainsFunc(got.Items, func(s api.Suite) bool { return s.ID == name }):
+			return api.InSuite{Suite: name}, nil
 		case got.Next == "":
-			return wire.InSuite{}, fmt.Errorf("the suite %.100q has recorded nothing, or is not one that you can read; list_suites shows those that are", name)
+			return api.InSuite{}, fmt.Errorf("the suite %.100q has recorded nothing, or is not one that you can read; list_suites shows those that are", name)
 		}
 		p.Cursor = got.Next
 	}
@@ -45,11 +45,11 @@ type suite struct {
 }
 
 func listSuites(c call, in paging) (page[suite], error) {
-	return list[wire.Suite, suite]{
-		fetch: func(p wire.Paging) (wire.Page[wire.Suite], error) { return ask(c, wire.ListSuites, p) },
-		show: func(p *pen, s wire.Suite) (out suite) {
-			out.Default, out.States = s.ID == c.Suite, few(p, s.States, func(_ *pen, s wire.State) string { return word(s) })
-			out.Untrusted.Name, out.Untrusted.DefaultBranch = p.text(s.ID, 2*wire.MaxName), p.label(s.DefaultBranch)
+	return list[api.Suite, suite]{
+		fetch: func(p api.Paging) (api.Page[api.Suite], error) { return ask(c, api.ListSuites, p) },
+		show: func(p *pen, s api.Suite) (out suite) {
+			out.Default, out.States = s.ID == c.Suite, few(p, s.States, func(_ *pen, s api.State) string { return word(s) })
+			out.Untrusted.Name, out.Untrusted.DefaultBranch = p.text(s.ID, 2*api.MaxName), p.label(s.DefaultBranch)
 			return out
 		},
 		usual: 50, whole: `"sickbay suite list --json" prints them whole.`,

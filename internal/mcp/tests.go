@@ -6,26 +6,26 @@ import (
 	"math"
 	"strings"
 
-	"sickbay/internal/detect"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/core/health"
 )
 
 // errNoTest is for a name or an ID that fits no recorded test.
 var errNoTest = errors.New("the suite has recorded no test with that ID, full name or last title; find_tests finds one by part of its name")
 
 // test returns the one recorded test that an argument names.
-func (c call) test(suite wire.InSuite, text string) (wire.Test, error) {
+func (c call) test(suite api.InSuite, text string) (api.Test, error) {
 	if strings.TrimSpace(text) == "" {
-		return wire.Test{}, errors.New("test is empty; give an ID, a full name or a last title")
+		return api.Test{}, errors.New("test is empty; give an ID, a full name or a last title")
 	}
-	fits, err := ask(c, wire.ListTests, wire.ListTestsIn{InSuite: suite, Test: text, Paging: wire.Paging{Limit: 2}})
+	fits, err := ask(c, api.ListTests, api.ListTestsIn{InSuite: suite, Test: text, Paging: api.Paging{Limit: 2}})
 	switch {
 	case err != nil:
-		return wire.Test{}, err
+		return api.Test{}, err
 	case len(fits.Items) == 0:
-		return wire.Test{}, errNoTest
+		return api.Test{}, errNoTest
 	case len(fits.Items) > 1:
-		return wire.Test{}, fmt.Errorf("%.100q fits several tests, so give one's ID; find_tests lists them", text)
+		return api.Test{}, fmt.Errorf("%.100q fits several tests, so give one's ID; find_tests lists them", text)
 	}
 	return fits.Items[0], nil
 }
@@ -54,7 +54,7 @@ type test struct {
 	} `json:"untrusted"`
 }
 
-func showTest(p *pen, t wire.Test) test {
+func showTest(p *pen, t api.Test) test {
 	out := test{TestID: word(t.ID), State: word(t.State), RuleID: word(t.Rule)}
 	u := &out.Untrusted
 	u.named, u.File = p.named(t.Name, t.Scope, ""), p.text(t.Case.File, maxName)
@@ -64,8 +64,8 @@ func showTest(p *pen, t wire.Test) test {
 
 type findTestsIn struct {
 	inSuite
-	Search string     `json:"search,omitempty" jsonschema:"Part of a name or scope, in any case"`
-	State  wire.State `json:"state,omitempty" jsonschema:"Only tests that stored rules give this state"`
+	Search string    `json:"search,omitempty" jsonschema:"Part of a name or scope, in any case"`
+	State  api.State `json:"state,omitempty" jsonschema:"Only tests that stored rules give this state"`
 	paging
 }
 
@@ -74,16 +74,16 @@ func findTests(c call, in findTestsIn) (out page[test], _ error) {
 	if err != nil {
 		return out, err
 	}
-	return list[wire.Test, test]{
-		fetch: func(p wire.Paging) (wire.Page[wire.Test], error) {
-			return ask(c, wire.ListTests, wire.ListTestsIn{InSuite: suite, Search: in.Search, State: in.State, Paging: p})
+	return list[api.Test, test]{
+		fetch: func(p api.Paging) (api.Page[api.Test], error) {
+			return ask(c, api.ListTests, api.ListTestsIn{InSuite: suite, Search: in.Search, State: in.State, Paging: p})
 		},
 		show: showTest, usual: 20, whole: `"sickbay tests list --json" prints them whole.`, ifEmpty: "No recorded test fits.",
 	}.page(in.paging)
 }
 
-// health is a test's in one project.
-type health struct {
+// testHealth is the health of a test in one project.
+type testHealth struct {
 	TestID        string `json:"testId"`
 	Health        string `json:"health" jsonschema:"healthy, flaky or broken"`
 	Flakes        int    `json:"flakes" jsonschema:"Its proven flakes in the last 30 days"`
@@ -97,8 +97,8 @@ type health struct {
 	} `json:"untrusted"`
 }
 
-func showHealth(p *pen, h wire.TestHealth) health {
-	out := health{TestID: word(h.ID), Health: word(h.Status), Flakes: h.Flakes, BuildsBlocked: h.BuildsBlocked, SecondsLost: int(math.Round(h.SecondsLost))}
+func showHealth(p *pen, h api.TestHealth) testHealth {
+	out := testHealth{TestID: word(h.ID), Health: word(h.Status), Flakes: h.Flakes, BuildsBlocked: h.BuildsBlocked, SecondsLost: int(math.Round(h.SecondsLost))}
 	u := &out.Untrusted
 	u.named, u.Owners = p.named(h.Name, h.Scope, h.Project), p.labels(h.Owners)
 	u.Evidence, u.Failing = p.text(h.Evidence, maxSentence), p.text(h.Failing, maxSentence) // they name variants and commits
@@ -107,19 +107,19 @@ func showHealth(p *pen, h wire.TestHealth) health {
 
 type listFlakyTestsIn struct {
 	inSuite
-	Health detect.Status `json:"health,omitempty" jsonschema:"Only the flaky tests, or only the broken"`
+	Health health.Status `json:"health,omitempty" jsonschema:"Only the flaky tests, or only the broken"`
 	Owner  string        `json:"owner,omitempty" jsonschema:"Only tests that CODEOWNERS gives this owner, such as @shop/cart"`
 	paging
 }
 
-func listFlakyTests(c call, in listFlakyTestsIn) (out page[health], _ error) {
+func listFlakyTests(c call, in listFlakyTestsIn) (out page[testHealth], _ error) {
 	suite, err := c.suite(in.inSuite)
 	if err != nil {
 		return out, err
 	}
-	return list[wire.TestHealth, health]{
-		fetch: func(p wire.Paging) (wire.Page[wire.TestHealth], error) {
-			return ask(c, wire.ListHealth, wire.ListHealthIn{InSuite: suite, Status: in.Health, Owner: in.Owner, Paging: p})
+	return list[api.TestHealth, testHealth]{
+		fetch: func(p api.Paging) (api.Page[api.TestHealth], error) {
+			return ask(c, api.ListHealth, api.ListHealthIn{InSuite: suite, Status: in.Health, Owner: in.Owner, Paging: p})
 		},
 		show: showHealth, usual: 20, whole: `"sickbay tests health --json" prints them whole.`,
 		ifEmpty: "No such test is known to be flaky or broken. Only trusted runs count; sample_failures also shows the failures of others, such as pull requests.",

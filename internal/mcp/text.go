@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"sickbay/internal/result"
+	"sickbay/internal/core/result"
 )
 
 // The most bytes of JSON in one text, and the most entries in a list within an item.

@@ -8,21 +8,21 @@ import (
 	"regexp"
 	"sync"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/ctrf"
 	"sickbay/internal/report/cucumber"
-	"sickbay/internal/report/gotest"
+	"sickbay/internal/report/gojson"
 	"sickbay/internal/report/jest"
 	"sickbay/internal/report/junit"
 	"sickbay/internal/report/mocha"
 	"sickbay/internal/report/nunit"
 	"sickbay/internal/report/playwright"
-	"sickbay/internal/report/rspec"
+	"sickbay/internal/report/rspecjson"
 	"sickbay/internal/report/scan"
 	"sickbay/internal/report/tap"
 	"sickbay/internal/report/testng"
 	"sickbay/internal/report/trx"
 	"sickbay/internal/report/xunit"
-	"sickbay/internal/result"
 )
 
 // A reader turns one whole document, in UTF-8, into a report.
@@ -43,7 +43,7 @@ var byKey = map[string]reader{
 	"config": playwright.Read, "suites": playwright.Read,
 	"testResults": jest.Read, "numTotalTestSuites": jest.Read, "numFailedTestSuites": jest.Read, "coverageMap": jest.Read,
 	"tests": mocha.Read, "passes": mocha.Read, "failures": mocha.Read,
-	"examples": rspec.Read, "messages": rspec.Read,
+	"examples": rspecjson.Read, "messages": rspecjson.Read,
 	"results": ctrf.Read, "reportFormat": ctrf.Read,
 }
 
@@ -69,7 +69,7 @@ func detect(head []byte) (reader, error) {
 		return read, nil
 	// These two are lines, and may follow other output.
 	case goEvent().Match(head):
-		return gotest.Read, nil
+		return gojson.Read, nil
 	case tapLine().Match(head):
 		return tap.Read, nil
 	}

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"sickbay/internal/repo"
+	"sickbay/internal/job/checkout"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -29,7 +29,7 @@ var extensions = []string{".xml", ".json", ".jsonl", ".ndjson", ".trx", ".tap"}
 
 // Find returns the files that an argument stands for: a file, a folder, a glob
 // pattern, or Stdin. It is an error if there are none.
-func Find(in repo.Repo, arg string) ([]File, error) {
+func Find(in checkout.Repo, arg string) ([]File, error) {
 	if arg == Stdin {
 		return []File{{Path: Stdin, Name: "standard input"}}, nil
 	}
@@ -59,7 +59,7 @@ var ErrNoFiles = errors.New("there is no report there; check the path, and that 
 
 // expand returns a file, or the files in a folder. Runners keep logs and
 // screenshots there too, so only a file named like a report has to be one.
-func expand(in repo.Repo, name string) ([]File, error) {
+func expand(in checkout.Repo, name string) ([]File, error) {
 	info, err := os.Stat(in.Abs(name))
 	if err != nil || !info.IsDir() {
 		return []File{{Path: in.Abs(name), Name: name}}, err
@@ -75,9 +75,9 @@ func expand(in repo.Repo, name string) ([]File, error) {
 	return files, err
 }
 
-func glob(in repo.Repo, base, pattern string, options ...doublestar.GlobOption) ([]string, error) {
+func glob(in checkout.Repo, base, pattern string, options ...doublestar.GlobOption) ([]string, error) {
 	names, err := doublestar.Glob(os.DirFS(in.Abs(base)), pattern, append(options, doublestar.WithFailOnIOErrors())...)
-	names = slices.DeleteFunc(names, func(name string) bool { return strings.Contains("/"+name+"/", "/"+repo.OwnFolder+"/") })
+	names = slices.DeleteFunc(names, func(name string) bool { return strings.Contains("/"+name+"/", "/"+checkout.OwnFolder+"/") })
 	for i, name := range names {
 		names[i] = filepath.Join(base, name)
 	}

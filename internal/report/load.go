@@ -8,10 +8,10 @@ import (
 	"runtime"
 	"slices"
 
-	"sickbay/internal/repo"
+	"sickbay/internal/api"
+	"sickbay/internal/core/result"
+	"sickbay/internal/job/checkout"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
-	"sickbay/internal/wire"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -19,7 +19,7 @@ import (
 // Load reads the files of each argument, several at a time, and merges them.
 // Its error joins one for every file that could not be read, and for every
 // argument with no report among its files. It returns what the others hold all the same.
-func Load(in repo.Repo, stdin io.Reader, arguments ...[]File) (result.Report, error) {
+func Load(in checkout.Repo, stdin io.Reader, arguments ...[]File) (result.Report, error) {
 	merged, parts, err := LoadEither(in, stdin, arguments...)
 	if len(parts) > 0 {
 		err = fmt.Errorf("%s: %w", slices.Concat(arguments...)[0].Name, ErrPart)
@@ -28,7 +28,7 @@ func Load(in repo.Repo, stdin io.Reader, arguments ...[]File) (result.Report, er
 }
 
 // LoadEither is Load for files that may all be part files instead.
-func LoadEither(in repo.Repo, stdin io.Reader, arguments ...[]File) (_ result.Report, parts []*wire.Part, _ error) {
+func LoadEither(in checkout.Repo, stdin io.Reader, arguments ...[]File) (_ result.Report, parts []*api.Part, _ error) {
 	var loads []*load
 	byPath := map[string]*load{}
 	for _, files := range arguments {
@@ -88,12 +88,12 @@ func needReport(files []File, byPath map[string]*load) error {
 type load struct {
 	File
 	report  result.Report
-	part    *wire.Part
+	part    *api.Part
 	err     error
 	ignored bool // it might have been a report, and is not
 }
 
-func (l *load) read(in repo.Repo, stdin io.Reader) {
+func (l *load) read(in checkout.Repo, stdin io.Reader) {
 	if l.Path == Stdin {
 		l.report, l.part, l.err = readEither(stdin)
 	} else {
@@ -108,7 +108,7 @@ func (l *load) read(in repo.Repo, stdin io.Reader) {
 	Locate(in, l.report.Results)
 }
 
-func (l *load) readFile() (result.Report, *wire.Part, error) {
+func (l *load) readFile() (result.Report, *api.Part, error) {
 	f, err := os.Open(l.Path)
 	if err != nil {
 		return result.Report{}, nil, err
@@ -122,7 +122,7 @@ func (l *load) readFile() (result.Report, *wire.Part, error) {
 
 // Locate makes the files of results relative to the repository, and their
 // scopes too where those are files.
-func Locate(in repo.Repo, results []*result.Result) {
+func Locate(in checkout.Repo, results []*result.Result) {
 	located, taken := map[string]string{}, map[string]bool{}
 	for _, r := range results {
 		if r.File == "" {

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"sync"
 
+	"sickbay/internal/api"
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
-	"sickbay/internal/wire"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -38,7 +38,7 @@ func Read(r io.Reader) (result.Report, error) {
 // ErrPart is for a part file where only a report will do.
 var ErrPart = errors.New("it is a part file of sickbay's, and not a runner's report")
 
-func readEither(r io.Reader) (result.Report, *wire.Part, error) {
+func readEither(r io.Reader) (result.Report, *api.Part, error) {
 	text := bufio.NewReaderSize(decode(&limited{r: r}), headSize)
 	head, err := text.Peek(headSize)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -62,23 +62,23 @@ func readEither(r io.Reader) (result.Report, *wire.Part, error) {
 // IsPart reports whether a file that starts with head is a part file.
 func IsPart(head []byte) bool {
 	rest, isObject := bytes.CutPrefix(bytes.TrimSpace(head), []byte("{"))
-	return isObject && bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"`+wire.PartKey+`"`))
+	return isObject && bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"`+api.PartKey+`"`))
 }
 
 // ReadPart reads a part file.
-func ReadPart(r io.Reader) (*wire.Part, error) {
-	data, err := io.ReadAll(io.LimitReader(r, wire.MaxBulkJSON+1))
-	if len(data) > wire.MaxBulkJSON {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB for a part; split the run into shards", wire.MaxBulkJSON>>20)
+func ReadPart(r io.Reader) (*api.Part, error) {
+	data, err := io.ReadAll(io.LimitReader(r, api.MaxBulkJSON+1))
+	if len(data) > api.MaxBulkJSON {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB for a part; split the run into shards", api.MaxBulkJSON>>20)
 	}
-	part := &wire.Part{}
+	part := &api.Part{}
 	if err == nil {
-		err = wire.Unmarshal(data, part)
+		err = api.Unmarshal(data, part)
 	}
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, errors.New("it is a part file that is cut short")
-	case err != nil && part.Version <= wire.PartVersion: // a later version may not fit, and Check says so
+	case err != nil && part.Version <= api.PartVersion: // a later version may not fit, and Check says so
 		return nil, fmt.Errorf("it is a part file that cannot be read: %w", err)
 	}
 	if err := part.Check(); err != nil {

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"sickbay/internal/repo"
+	"sickbay/internal/core/result"
+	"sickbay/internal/job/checkout"
 	"sickbay/internal/report"
 	"sickbay/internal/report/reporttest"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
@@ -111,7 +111,7 @@ func TestAnOversizeFileIsRefusedUnread(t *testing.T) {
 	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, scan.MaxBytes+1)); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := report.Load(repo.Repo{}, nil, []report.File{{Path: path, Name: "huge.xml"}}); !errors.Is(err, scan.ErrTooLarge) {
+	if _, err := report.Load(checkout.Repo{}, nil, []report.File{{Path: path, Name: "huge.xml"}}); !errors.Is(err, scan.ErrTooLarge) {
 		t.Errorf("got %v, want it refused for its size", err)
 	}
 }

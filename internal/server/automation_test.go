@@ -9,28 +9,28 @@ import (
 	"testing"
 	"time"
 
-	"sickbay/internal/access"
-	"sickbay/internal/automation"
-	"sickbay/internal/detect"
-	"sickbay/internal/gate"
-	"sickbay/internal/history"
-	"sickbay/internal/quarantine"
-	"sickbay/internal/result"
-	"sickbay/internal/rule"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/health"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/server/access"
+	"sickbay/internal/server/automation"
+	"sickbay/internal/server/history"
+	"sickbay/internal/server/rules"
 )
 
-var byEvidence = wire.Preset(detect.Monitor{Kind: detect.ByEvidence})
+var byEvidence = api.Preset(health.Monitor{Kind: health.ByEvidence})
 
-func (s *site) automate(automations ...wire.Automation) {
+func (s *site) automate(automations ...api.Automation) {
 	s.Helper()
-	must(s, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: wire.Settings{Automations: append([]wire.Automation{}, automations...)}}})
+	must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{Automations: append([]api.Automation{}, automations...)}}})
 }
 
 // chores does what a server does by itself, once.
 func (s *site) chores() {
 	s.Helper()
-	service, ctx := automation.Service{Service: quarantine.Service{Service: history.Service{Store: s.db, Now: s.now}}}, access.As(s.Context(), access.Owner("test"))
+	service, ctx := automation.Service{Service: rules.Service{Service: history.Service{Store: s.db, Now: s.now}}}, access.As(s.Context(), access.Owner("test"))
 	if err := service.EvaluateDue(ctx); err != nil {
 		s.Error(err)
 	}
@@ -40,13 +40,13 @@ func (s *site) chores() {
 }
 
 // job plays one as a client would, and returns "pass", or the advice on its first failure. Then the server does its chores.
-func (s *site) job(p *wire.Part) string {
+func (s *site) job(p *api.Part) string {
 	s.Helper()
-	snapshot := must(s, wire.StartPart, wire.StartIn{InSuite: shop, Body: wire.Start{ID: p.ID, Origin: p.Origin}})
+	snapshot := must(s, api.StartPart, api.StartIn{InSuite: shop, Body: api.Start{ID: p.ID, Origin: p.Origin}})
 	e := p.Evidence()
 	e.Snapshot.Rules = snapshot.Grants(nil)
 	v := gate.Judge(e.Part, e.Snapshot)
-	equal(s, "the stored verdict", s.upload(wire.NewPart(p.ID, e)).Verdict, v.Decision)
+	equal(s, "the stored verdict", s.upload(api.NewPart(p.ID, e)).Verdict, v.Decision)
 	if s.chores(); v.Decision == gate.Pass {
 		return "pass"
 	}
@@ -58,20 +58,20 @@ func (s *site) job(p *wire.Part) string {
 func (s *site) push(outcomes ...string) (verdict string) {
 	s.Helper()
 	for _, outcome := range outcomes {
-		verdict = s.job(s.part(wire.NewID("r", 4), "a:"+outcome, "y", "z"))
+		verdict = s.job(s.part(api.NewID("r", 4), "a:"+outcome, "y", "z"))
 	}
 	return verdict
 }
 
 // health returns that of the test a.
-func (s *site) health() detect.Status {
+func (s *site) health() health.Status {
 	s.Helper()
-	return must(s, wire.ListHealth, wire.ListHealthIn{InSuite: shop, Tests: idOf("a")}).Items[0].Status
+	return must(s, api.ListHealth, api.ListHealthIn{InSuite: shop, Tests: idOf("a")}).Items[0].Status
 }
 
 func (s *site) active() string {
 	s.Helper()
-	return each(must(s, wire.ListRules, wire.ListRulesIn{InSuite: shop}).Items, func(r wire.Rule) string { return fmt.Sprintf("[%s %s]", r.Source, r) })
+	return each(must(s, api.ListRules, api.ListRulesIn{InSuite: shop}).Items, func(r api.Rule) string { return fmt.Sprintf("[%s %s]", r.Source, r) })
 }
 
 func TestATestsWholeLife(t *testing.T) {
@@ -80,17 +80,17 @@ func TestATestsWholeLife(t *testing.T) {
 		preset := byEvidence
 		preset.OnAlarm.Notify, preset.OnRecover.Notify = []string{"team"}, []string{"team"}
 		preset.OnAlarm.AddLabels, preset.OnRecover.RemoveLabels = []string{"flaky"}, []string{"flaky"}
-		labelled := func() int { return len(must(s, wire.ListTests, wire.ListTestsIn{InSuite: shop, Label: "flaky"}).Items) }
+		labelled := func() int { return len(must(s, api.ListTests, api.ListTestsIn{InSuite: shop, Label: "flaky"}).Items) }
 		s.automate(preset)
 
 		equal(t, "a healthy test", s.push("passed"), "pass")
-		equal(t, "its health", s.health(), detect.Healthy)
+		equal(t, "its health", s.health(), health.Healthy)
 		equal(t, "its first failure", s.push("failed"), "block ")
 		s.push("passed")
-		equal(t, "its health once it has passed again", s.health(), detect.Flaky)
+		equal(t, "its health once it has passed again", s.health(), health.Flaky)
 		equal(t, "its rule", s.active(), "[automatic mute a, on evidence]")
 		equal(t, "its labels", labelled(), 1)
-		equal(t, "the muted tests, for clients that mute by name", len(must(s, wire.ListTests, wire.ListTestsIn{InSuite: shop, State: wire.Muted}).Items), 0)
+		equal(t, "the muted tests, for clients that mute by name", len(must(s, api.ListTests, api.ListTestsIn{InSuite: shop, State: api.Muted}).Items), 0)
 		slack.got("1 alarm", "alarm of auto-quarantine for a (cart): failed on commit at-r", "its flakes are excused")
 
 		equal(t, "its next flake", s.push("failed"), "pass")
@@ -99,7 +99,7 @@ func TestATestsWholeLife(t *testing.T) {
 		equal(t, "the first failure of a real break", s.push("failed"), "pass")
 		equal(t, "the second", s.push("failed"), "block it failed the last time in this variant too.")
 		s.push("failed", "failed")
-		equal(t, "its health after four", s.health(), detect.Broken)
+		equal(t, "its health after four", s.health(), health.Broken)
 
 		equal(t, "the fix", s.push("passed"), "pass")
 		equal(t, "a flake just after it", s.push("failed"), "block it failed 4 of its last 10 executions.")
@@ -112,35 +112,35 @@ func TestATestsWholeLife(t *testing.T) {
 		s.wait(day)
 		s.chores()
 		equal(t, "its rule after 30", s.active(), "")
-		equal(t, "its health", s.health(), detect.Healthy)
+		equal(t, "its health", s.health(), health.Healthy)
 		equal(t, "its labels", labelled(), 0)
 		slack.got("1 recovery", "no proven flake in 30 days; its automatic rule ended")
 		equal(t, "a failure now", s.push("failed"), "block ")
 	})
 }
 
-func onPullRequest(p *wire.Part) *wire.Part {
+func onPullRequest(p *api.Part) *api.Part {
 	p.Origin.Branch, p.Origin.Event, p.Origin.Commit = "fix", result.EventPullRequest, "same"
 	return p
 }
 
 func TestWhatIsNoEvidence(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		rate := wire.Automation{Name: "rate", Monitor: detect.Monitor{Kind: detect.ByFailureRate, Branches: []string{"main", "fix"}, LeastExecutions: 1}, OnAlarm: byEvidence.OnAlarm}
+		rate := api.Automation{Name: "rate", Monitor: health.Monitor{Kind: health.ByFailureRate, Branches: []string{"main", "fix"}, LeastExecutions: 1}, OnAlarm: byEvidence.OnAlarm}
 		s.automate(byEvidence, rate)
 		all := []string{"a", "b", "c", "d", "e"}
-		changes := map[string]func(*wire.Part){
-			"a pull request": func(p *wire.Part) { onPullRequest(p) },
-			"a dirty tree":   func(p *wire.Part) { p.Origin.Dirty, p.Origin.Commit = true, "at-before" },
-			"a merge queue":  func(p *wire.Part) { p.Origin.Event = result.EventMergeQueue },
-			"a tag":          func(p *wire.Part) { p.Origin.Branch, p.Origin.DefaultBranch = "", "main" },
-			"a sharded outage": func(p *wire.Part) {
+		changes := map[string]func(*api.Part){
+			"a pull request": func(p *api.Part) { onPullRequest(p) },
+			"a dirty tree":   func(p *api.Part) { p.Origin.Dirty, p.Origin.Commit = true, "at-before" },
+			"a merge queue":  func(p *api.Part) { p.Origin.Event = result.EventMergeQueue },
+			"a tag":          func(p *api.Part) { p.Origin.Branch, p.Origin.DefaultBranch = "", "main" },
+			"a sharded outage": func(p *api.Part) {
 				other := s.part(p.Origin.Run, "b:failed", "c:failed", "d:failed", "e")
 				p.Results, p.Origin.Shard, other.Origin.Shard = s.part("", "a:failed", "f").Results, result.Shard{Index: 1, Count: 2}, result.Shard{Index: 2, Count: 2}
 				s.upload(other)
 			},
-			"a cancellation": func(p *wire.Part) { p.Interrupted = "SIGTERM" },
-			"an outage": func(p *wire.Part) {
+			"a cancellation": func(p *api.Part) { p.Interrupted = "SIGTERM" },
+			"an outage": func(p *api.Part) {
 				p.Results = s.part("", "a:failed", "b:failed", "c:failed", "d:failed", "e").Results
 			},
 		}
@@ -152,8 +152,8 @@ func TestWhatIsNoEvidence(t *testing.T) {
 			s.upload(failed)
 			s.upload(onPullRequest(s.part("again "+name, all...)))
 			s.upload(s.part("after", all...))
-			equal(t, "the alarms after "+name, len(must(s, wire.Evaluate, shop).Notices), 0)
-			equal(t, "the health after "+name, s.health(), detect.Healthy)
+			equal(t, "the alarms after "+name, len(must(s, api.Evaluate, shop).Notices), 0)
+			equal(t, "the health after "+name, s.health(), health.Healthy)
 		}
 	})
 }
@@ -180,13 +180,13 @@ func TestGuardsReadTheDefaultBranchAndTheJobsOwn(t *testing.T) {
 
 		s.push(slices.Repeat([]string{"passed"}, 10)...)
 		for _, want := range []string{"pass", "block it failed the last time in this variant too."} {
-			dirty := s.part(wire.NewID("r", 4), "a:failed", "z")
+			dirty := s.part(api.NewID("r", 4), "a:failed", "z")
 			dirty.Origin.Dirty = true
 			equal(t, "an untrusted job on main", s.job(dirty), want)
 		}
 		equal(t, "a trusted one after those", s.push("failed"), "pass")
 
-		equal(t, "the facts for no variant", must(s, wire.GetSnapshot, wire.SnapshotIn{InSuite: shop}).Rules[0].Facts, nil)
+		equal(t, "the facts for no variant", must(s, api.GetSnapshot, api.SnapshotIn{InSuite: shop}).Rules[0].Facts, nil)
 	})
 }
 
@@ -194,7 +194,7 @@ func TestLegsThatShareAVariantProveNothingOfEachOther(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		s.automate(byEvidence)
 		matrix := func(outcome string) (verdict string) {
-			key := wire.NewID("r", 4)
+			key := api.NewID("r", 4)
 			for leg, outcome := range []string{"passed", outcome, "passed", "passed", "passed"} {
 				p := s.part(key, "a:"+outcome, "z")
 				if p.Origin.Attempt = 1; leg == 1 {
@@ -209,7 +209,7 @@ func TestLegsThatShareAVariantProveNothingOfEachOther(t *testing.T) {
 		for range 4 {
 			equal(t, "a leg that always fails", matrix("failed"), "block ")
 		}
-		equal(t, "its health", s.health(), detect.Broken)
+		equal(t, "its health", s.health(), health.Broken)
 		s.wait(31 * day)
 		for _, step := range [][2]string{{"passed", "pass"}, {"failed", "block "}, {"passed", "pass"}, {"failed", "pass"}, {"failed", "block it failed the last time in this variant too."}} {
 			equal(t, "a leg that has "+step[0], matrix(step[0]), step[1])
@@ -220,22 +220,22 @@ func TestLegsThatShareAVariantProveNothingOfEachOther(t *testing.T) {
 func TestMutedFailuresMakeNoOutage(t *testing.T) {
 	s := newSite(t, t.TempDir()+"/history.db")
 	for _, name := range []string{"b", "c", "d"} {
-		s.rule(wire.NewRule{Target: wire.Target{TestID: idOf(name)}})
+		s.rule(api.NewRule{Target: api.Target{TestID: idOf(name)}})
 	}
 	for _, outcome := range []string{"passed", "failed", "passed"} {
-		s.job(s.part(wire.NewID("r", 4), "a:"+outcome, "b:failed", "c:failed", "d:failed", "z"))
+		s.job(s.part(api.NewID("r", 4), "a:"+outcome, "b:failed", "c:failed", "d:failed", "z"))
 	}
-	equal(t, "the health of a flake beside them", s.health(), detect.Flaky)
+	equal(t, "the health of a flake beside them", s.health(), health.Flaky)
 }
 
 func TestALabelStaysWhileAnyProjectIsAlarmed(t *testing.T) {
 	s := newSite(t, t.TempDir()+"/history.db")
-	broken := wire.Automation{
-		Name: "broken", Monitor: detect.Monitor{Kind: detect.ByBreakage, Alarm: new(1.0)},
-		OnAlarm: wire.Actions{AddLabels: []string{"broken"}}, OnRecover: wire.Actions{RemoveLabels: []string{"broken"}},
+	broken := api.Automation{
+		Name: "broken", Monitor: health.Monitor{Kind: health.ByBreakage, Alarm: new(1.0)},
+		OnAlarm: api.Actions{AddLabels: []string{"broken"}}, OnRecover: api.Actions{RemoveLabels: []string{"broken"}},
 	}
 	labelled := func() int {
-		return len(must(s, wire.ListTests, wire.ListTestsIn{InSuite: shop, Label: "broken"}).Items)
+		return len(must(s, api.ListTests, api.ListTestsIn{InSuite: shop, Label: "broken"}).Items)
 	}
 	s.automate(broken)
 	s.job(s.part("r1", "a:failed@chromium", "a:failed@webkit", "z"))
@@ -251,19 +251,19 @@ func TestAutomationsYieldToPeople(t *testing.T) {
 		flakes.Results[2].Tags, flakes.Rules.Protection = []string{"@payments"}, &rule.Protection{Tags: []string{"@payments"}, Days: 2}
 		s.upload(flakes)
 		s.upload(onPullRequest(s.part("untagged", "guarded")))
-		s.rule(wire.NewRule{Target: wire.Target{TestID: idOf("manual")}, Action: rule.Skip})
+		s.rule(api.NewRule{Target: api.Target{TestID: idOf("manual")}, Action: rule.Skip})
 		s.chores()
 		equal(t, "the rules while it is off", s.active(), "[manual skip manual]")
 
 		s.automate(byEvidence)
-		e := must(s, wire.Evaluate, shop)
+		e := must(s, api.Evaluate, shop)
 		equal(t, "the rules", s.active(), "[manual skip manual] [automatic mute manual, on evidence] [automatic mute released, on evidence]")
 		equal(t, "what was done for a protected test", e.Notices[2].Actions[0], "not quarantined, since it is protected")
 
-		must(s, wire.DeactivateRule, wire.DeactivateIn{RuleIn: wire.RuleIn{ID: e.Created[1].ID}})
+		must(s, api.DeactivateRule, api.DeactivateIn{RuleIn: api.RuleIn{ID: e.Created[1].ID}})
 		s.wait(20 * day)
 		s.job(s.part("r2", "released:flaky", "z"))
-		s.automate(wire.Preset(detect.Monitor{Kind: detect.ByPassOnRetry}))
+		s.automate(api.Preset(health.Monitor{Kind: health.ByPassOnRetry}))
 		s.chores()
 		equal(t, "the rules after a release, and a recovery", s.active(), "[manual skip manual]")
 
@@ -277,7 +277,7 @@ func TestAutomationsYieldToPeople(t *testing.T) {
 
 func TestFailureRateDecidesDailyWithNoGap(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		s.automate(wire.Preset(detect.Monitor{Kind: detect.ByFailureRate, Alarm: new(30.0), LeastExecutions: 4}))
+		s.automate(api.Preset(health.Monitor{Kind: health.ByFailureRate, Alarm: new(30.0), LeastExecutions: 4}))
 		s.chores()
 		s.push("failed", "failed", "passed", "passed")
 		equal(t, "the rules on the same day", s.active(), "")
@@ -288,7 +288,7 @@ func TestFailureRateDecidesDailyWithNoGap(t *testing.T) {
 		s.wait(day)
 		s.push(slices.Repeat([]string{"passed"}, 6)...)
 		equal(t, "the rules once it is back under", s.active(), "[automatic mute a]")
-		equal(t, "all rules so far", len(must(s, wire.ListRules, wire.ListRulesIn{InSuite: shop, All: true}).Items), 1)
+		equal(t, "all rules so far", len(must(s, api.ListRules, api.ListRulesIn{InSuite: shop, All: true}).Items), 1)
 		s.wait(day)
 		s.chores()
 		equal(t, "the rules the day after", s.active(), "")
@@ -297,8 +297,8 @@ func TestFailureRateDecidesDailyWithNoGap(t *testing.T) {
 
 func TestAnAlarmCanEnableAndARecoveryCanMute(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		skip := wire.Automation{Name: "skip", Monitor: detect.Monitor{Kind: detect.ByPassOnRetry}, OnAlarm: wire.Actions{State: wire.Skipped}, OnRecover: wire.Actions{State: wire.Muted}}
-		s.automate(skip, wire.Automation{Name: "broken", Monitor: detect.Monitor{Kind: detect.ByBreakage, Alarm: new(2.0)}, OnAlarm: wire.Actions{State: wire.Enabled}})
+		skip := api.Automation{Name: "skip", Monitor: health.Monitor{Kind: health.ByPassOnRetry}, OnAlarm: api.Actions{State: api.Skipped}, OnRecover: api.Actions{State: api.Muted}}
+		s.automate(skip, api.Automation{Name: "broken", Monitor: health.Monitor{Kind: health.ByBreakage, Alarm: new(2.0)}, OnAlarm: api.Actions{State: api.Enabled}})
 		for _, step := range [][2]string{{"flaky", "[automatic skip a]"}, {"failed", "[automatic skip a]"}, {"failed", ""}, {"passed", "[automatic skip a]"}} {
 			s.push(step[0])
 			equal(t, "the rules after "+step[0], s.active(), step[1])
@@ -311,24 +311,24 @@ func TestAnAlarmCanEnableAndARecoveryCanMute(t *testing.T) {
 
 func TestSettingsThatCouldNotWorkAreRefused(t *testing.T) {
 	s := newSite(t, t.TempDir()+"/history.db")
-	for words, a := range map[string]wire.Automation{
+	for words, a := range map[string]api.Automation{
 		"letters, digits":    {Name: "two words", Monitor: byEvidence.Monitor},
 		"two automations":    byEvidence,
-		"levels are counts":  {Name: "a", Monitor: detect.Monitor{Kind: detect.ByTransitions, Alarm: new(2.0), Recover: new(2.0)}},
-		"are percentages":    {Name: "a", Monitor: detect.Monitor{Kind: detect.ByFailureRate, Alarm: new(100.0)}},
-		"only for the":       {Name: "a", Monitor: detect.Monitor{Kind: detect.ByBreakage, MostFailing: 5}},
-		"not a branch's":     {Name: "a", Monitor: detect.Monitor{Kind: detect.ByBreakage, Branches: []string{"refs/heads/main"}}},
-		"cannot be empty":    {Name: "a", Monitor: byEvidence.Monitor, OnAlarm: wire.Actions{AddLabels: []string{" "}}},
-		`no channel "absent`: {Name: "a", Monitor: byEvidence.Monitor, OnRecover: wire.Actions{Notify: []string{"absent"}}},
+		"levels are counts":  {Name: "a", Monitor: health.Monitor{Kind: health.ByTransitions, Alarm: new(2.0), Recover: new(2.0)}},
+		"are percentages":    {Name: "a", Monitor: health.Monitor{Kind: health.ByFailureRate, Alarm: new(100.0)}},
+		"only for the":       {Name: "a", Monitor: health.Monitor{Kind: health.ByBreakage, MostFailing: 5}},
+		"not a branch's":     {Name: "a", Monitor: health.Monitor{Kind: health.ByBreakage, Branches: []string{"refs/heads/main"}}},
+		"cannot be empty":    {Name: "a", Monitor: byEvidence.Monitor, OnAlarm: api.Actions{AddLabels: []string{" "}}},
+		`no channel "absent`: {Name: "a", Monitor: byEvidence.Monitor, OnRecover: api.Actions{Notify: []string{"absent"}}},
 	} {
-		edit := wire.SuiteEdit{Settings: wire.Settings{Automations: []wire.Automation{byEvidence, a}}}
-		refused(s, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: edit}, http.StatusUnprocessableEntity, words)
+		edit := api.SuiteEdit{Settings: api.Settings{Automations: []api.Automation{byEvidence, a}}}
+		refused(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: edit}, http.StatusUnprocessableEntity, words)
 	}
 }
 
 func TestHealthRanksByCostAndCausesSpanTests(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		upload := func(p *wire.Part, message string) {
+		upload := func(p *api.Part, message string) {
 			for i := range p.Results {
 				if p.Results[i].Micros = 10e6; p.Results[i].Outcome == result.Failed {
 					p.Results[i].Detail.Attempts[0].Failures[0].Message = message
@@ -346,10 +346,10 @@ func TestHealthRanksByCostAndCausesSpanTests(t *testing.T) {
 		upload(onPullRequest(s.part("p1", "dear:failed", "z")), "redis:9 refused")
 		upload(onPullRequest(s.part("p2", "cheap:failed", "z")), "a fair catch")
 
-		equal(t, "the health", each(must(s, wire.ListHealth, wire.ListHealthIn{InSuite: shop}).Items, func(h wire.TestHealth) string {
+		equal(t, "the health", each(must(s, api.ListHealth, api.ListHealthIn{InSuite: shop}).Items, func(h api.TestHealth) string {
 			return fmt.Sprint(h.Name, ":", h.Status, ":", h.BuildsBlocked, ":", h.SecondsLost)
 		}), "broken:broken:0:0 dear:flaky:2:50 cheap:flaky:1:30")
-		equal(t, "the causes", each(must(s, wire.ListCauses, wire.ListCausesIn{InSuite: shop}).Items, func(c wire.Cause) string {
+		equal(t, "the causes", each(must(s, api.ListCauses, api.ListCausesIn{InSuite: shop}).Items, func(c api.Cause) string {
 			return fmt.Sprintf("[%s: %d failures, %d flakes, %d tests]", c.Signature, c.Failures, c.Flakes, len(c.Tests))
 		}), "[assert # == #: 4 failures, 0 flakes, 1 tests] [redis:# refused: 2 failures, 2 flakes, 2 tests]")
 	})

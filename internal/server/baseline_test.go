@@ -3,22 +3,22 @@ package server_test
 import (
 	"testing"
 
-	"sickbay/internal/result"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/core/result"
 )
 
 func TestBaseline(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		add := func(run string, change func(*wire.Part), results ...string) {
+		add := func(run string, change func(*api.Part), results ...string) {
 			p := s.part(run, results...)
 			change(p)
 			s.upload(p)
 		}
-		plain := func(*wire.Part) {}
+		plain := func(*api.Part) {}
 		expected := func(step string, ancestors ...string) string {
 			o := s.part("own").Origin
 			o.Branch, o.Target, o.Step = "topic", "main", step
-			return each(must(s, wire.GetBaseline, wire.BaselineIn{InSuite: shop, Body: wire.BaselineFor{Origin: o, Ancestors: ancestors}}).Tests, func(e wire.Expected) string {
+			return each(must(s, api.GetBaseline, api.BaselineIn{InSuite: shop, Body: api.BaselineFor{Origin: o, Ancestors: ancestors}}).Tests, func(e api.Expected) string {
 				if e.Newer {
 					return e.Path[0] + "(newer)"
 				}
@@ -28,24 +28,24 @@ func TestBaseline(t *testing.T) {
 		equal(t, "with no runs", expected(""), "")
 
 		add("first", plain, "a", "deleted")
-		add("sharded", func(p *wire.Part) { p.Origin.Shard = result.NewShard(1, 2) }, "a")
-		add("sharded", func(p *wire.Part) { p.Origin.Shard = result.NewShard(2, 2) }, "b")
+		add("sharded", func(p *api.Part) { p.Origin.Shard = result.NewShard(1, 2) }, "a")
+		add("sharded", func(p *api.Part) { p.Origin.Shard = result.NewShard(2, 2) }, "b")
 		add("own", plain, "x")
-		add("untrusted", func(p *wire.Part) { p.Origin.Dirty = true }, "x")
-		add("of another branch", func(p *wire.Part) { p.Origin.Branch = "topic" }, "x")
-		add("of another variant", func(p *wire.Part) { p.Origin.Variant = "windows" }, "x")
-		add("incomplete", func(p *wire.Part) { p.Origin.Shard = result.NewShard(1, 2) }, "x")
-		add("a subset", func(p *wire.Part) { p.Origin.Subset = true }, "x")
-		add("a lane", func(p *wire.Part) { p.Lane = result.LaneQuarantine }, "x")
-		add("crashed", func(p *wire.Part) { p.ExitCode = new(137) }, "x")
+		add("untrusted", func(p *api.Part) { p.Origin.Dirty = true }, "x")
+		add("of another branch", func(p *api.Part) { p.Origin.Branch = "topic" }, "x")
+		add("of another variant", func(p *api.Part) { p.Origin.Variant = "windows" }, "x")
+		add("incomplete", func(p *api.Part) { p.Origin.Shard = result.NewShard(1, 2) }, "x")
+		add("a subset", func(p *api.Part) { p.Origin.Subset = true }, "x")
+		add("a lane", func(p *api.Part) { p.Lane = result.LaneQuarantine }, "x")
+		add("crashed", func(p *api.Part) { p.ExitCode = new(137) }, "x")
 		equal(t, "across shards", expected(""), "a b")
 		equal(t, "from an older commit", expected("", "at-first"), "a b(newer)")
 
 		add("perhaps stopped early", plain, "c:failed")
 		equal(t, "after a failure", expected(""), "c a b")
 
-		add("steps", func(p *wire.Part) { p.Origin.Step = "unit" }, "a")
-		add("steps", func(p *wire.Part) { p.Origin.Step = "e2e" }, "e")
+		add("steps", func(p *api.Part) { p.Origin.Step = "unit" }, "a")
+		add("steps", func(p *api.Part) { p.Origin.Step = "e2e" }, "e")
 		equal(t, "one step", expected("e2e"), "e")
 		equal(t, "all steps", expected(""), "a e")
 	})

@@ -5,17 +5,17 @@ import (
 	"sync"
 	"time"
 
-	"sickbay/internal/access"
-	"sickbay/internal/automation"
-	"sickbay/internal/history"
-	"sickbay/internal/quarantine"
-	"sickbay/internal/store"
+	"sickbay/internal/server/access"
+	"sickbay/internal/server/automation"
+	"sickbay/internal/server/history"
+	"sickbay/internal/server/rules"
+	"sickbay/internal/server/store"
 )
 
 // startChores does what no request asks for, until ctx ends. Servers that share a database may all do so.
 func (s Server) startChores(ctx context.Context) *sync.WaitGroup {
 	ctx = access.As(ctx, access.Owner("sickbay serve"))
-	service := automation.Service{Service: quarantine.Service{Service: history.Service{Store: s.Store, Now: s.Now}}}
+	service := automation.Service{Service: rules.Service{Service: history.Service{Store: s.Store, Now: s.Now}}}
 	var chores sync.WaitGroup
 	repeat := func(name string, pause time.Duration, chore func(context.Context) error) {
 		chores.Go(func() {

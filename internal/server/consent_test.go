@@ -3,8 +3,8 @@ package server_test
 import (
 	"testing"
 
-	"sickbay/internal/result"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/core/result"
 )
 
 func TestASecondUploadAddsOnlyItsConsent(t *testing.T) {
@@ -18,7 +18,7 @@ func TestASecondUploadAddsOnlyItsConsent(t *testing.T) {
 		second.Proof = result.ReportsAlone
 		s.upload(second)
 
-		stored := must(s, wire.GetPart, wire.PartIn{InSuite: shop, ID: first.ID})
+		stored := must(s, api.GetPart, api.PartIn{InSuite: shop, ID: first.ID})
 		equal(t, "the proof", stored.Proof, result.ReportsAlone)
 		equal(t, "the failures", stored.Counts.Failed, 1)
 	})

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"sickbay/internal/record"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/job/recorder"
 )
 
 // testdata holds one history, as an SQLite file and as an export of the first formats. Every release must read both, so they never change.
@@ -31,12 +31,12 @@ func TestFirstDatabaseOpens(t *testing.T) {
 	}
 	s := newSite(t, path)
 	s.holdsFirstHistory()
-	equal(t, "its deliveries", must(s, wire.ListDeliveries, wire.ListDeliveriesIn{InSuite: shop}).Items[0].Status, wire.DeliverySent)
+	equal(t, "its deliveries", must(s, api.ListDeliveries, api.ListDeliveriesIn{InSuite: shop}).Items[0].Status, api.DeliverySent)
 }
 
 func TestFirstExportImports(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		if _, err := (record.History{Client: s.admin}).ImportExport(t.Context(), strings.NewReader(firstExport(t))); err != nil {
+		if _, err := (recorder.History{Client: s.admin}).ImportExport(t.Context(), strings.NewReader(firstExport(t))); err != nil {
 			t.Fatal(err)
 		}
 		s.holdsFirstHistory()
@@ -45,7 +45,7 @@ func TestFirstExportImports(t *testing.T) {
 
 // Databases of both kinds were made by this file, so a change to the schema is a new one.
 func TestFirstMigrationStays(t *testing.T) {
-	text, _ := os.ReadFile("../store/migrations/001_history.sql")
+	text, _ := os.ReadFile("store/migrations/001_history.sql")
 	equal(t, "its hash", fmt.Sprintf("%.8x", sha256.Sum256(bytes.ReplaceAll(text, []byte("\r"), nil))), "cfa2b11c1815ae6e")
 }
 
@@ -61,13 +61,13 @@ func firstExport(tb testing.TB) string {
 func (s *site) holdsFirstHistory() {
 	s.Helper()
 	s.wait(day)
-	now := slices.Collect(strings.Lines(string(s.download(wire.Export))))
+	now := slices.Collect(strings.Lines(string(s.download(api.Export))))
 	for line := range strings.Lines(firstExport(s)) {
 		if !slices.Contains(now, line) && !strings.HasPrefix(line, `{"end"`) {
 			s.Errorf("this is lost, or has changed: %s", line)
 		}
 	}
-	health := must(s, wire.ListHealth, wire.ListHealthIn{InSuite: shop}).Items
-	equal(s, "health", each(health, func(h wire.TestHealth) string { return fmt.Sprint(h.Name, " ", h.Status, " ", h.Flakes, h.Labels) }), "pays flaky 2 [slow]")
+	health := must(s, api.ListHealth, api.ListHealthIn{InSuite: shop}).Items
+	equal(s, "health", each(health, func(h api.TestHealth) string { return fmt.Sprint(h.Name, " ", h.Status, " ", h.Flakes, h.Labels) }), "pays flaky 2 [slow]")
 	equal(s, "a new part", s.upload(s.part("next", "new")).Duplicate, false)
 }

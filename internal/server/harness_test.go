@@ -9,15 +9,15 @@ import (
 	"testing"
 	"time"
 
-	"sickbay/internal/access"
-	"sickbay/internal/client"
-	"sickbay/internal/gate"
-	"sickbay/internal/result"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/result"
 	"sickbay/internal/server"
-	"sickbay/internal/store"
-	"sickbay/internal/store/storetest"
-	"sickbay/internal/web"
-	"sickbay/internal/wire"
+	"sickbay/internal/server/access"
+	"sickbay/internal/server/store"
+	"sickbay/internal/server/store/storetest"
+	"sickbay/internal/server/web"
 )
 
 func TestMain(m *testing.M) {
@@ -29,7 +29,7 @@ const day = 24 * time.Hour
 
 var (
 	epoch = time.Date(2030, 1, 7, 12, 0, 0, 0, time.UTC)
-	shop  = wire.InSuite{Suite: "shop"}
+	shop  = api.InSuite{Suite: "shop"}
 )
 
 // A site is a real server on loopback, with a clock that tests move.
@@ -57,7 +57,7 @@ func newSiteWith(tb testing.TB, location string, provider *access.Provider) *sit
 	listening.Config.Handler = server.Server{Store: s.db, Now: s.now, Log: log, Web: web.Options{PublicURL: s.url, Provider: provider}}.Handler()
 	listening.Start()
 	tb.Cleanup(listening.Close)
-	s.secret = s.token(wire.Rights{Name: "ada", Role: wire.RoleAdmin, Trusted: true})
+	s.secret = s.token(api.Rights{Name: "ada", Role: api.RoleAdmin, Trusted: true})
 	s.admin = client.New(s.url, s.secret)
 	return s
 }
@@ -70,10 +70,10 @@ func onEachDatabase(t *testing.T, test func(*testing.T, *site)) {
 func (s *site) now() time.Time       { return epoch.Add(time.Duration(s.elapsed.Load())) }
 func (s *site) wait(d time.Duration) { s.elapsed.Add(int64(d)) }
 
-func (s *site) token(rights wire.Rights) string {
+func (s *site) token(rights api.Rights) string {
 	s.Helper()
 	owner := access.As(context.Background(), access.Owner("test"))
-	created, err := access.Service{Store: s.db, Now: s.now}.Create(owner, wire.CreateTokenIn{Body: wire.NewToken{Rights: rights}})
+	created, err := access.Service{Store: s.db, Now: s.now}.Create(owner, api.CreateTokenIn{Body: api.NewToken{Rights: rights}})
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -81,7 +81,7 @@ func (s *site) token(rights wire.Rights) string {
 }
 
 // must makes a call as the admin.
-func must[In, Out any](s *site, op wire.Op[In, Out], in In) Out {
+func must[In, Out any](s *site, op api.Op[In, Out], in In) Out {
 	s.Helper()
 	out, err := client.Call(context.Background(), s.admin, op, in)
 	if err != nil {
@@ -91,17 +91,17 @@ func must[In, Out any](s *site, op wire.Op[In, Out], in In) Out {
 }
 
 // refused makes a call as the admin that must fail with a status, and with some words.
-func refused[In, Out any](s *site, op wire.Op[In, Out], in In, status int, words string) {
+func refused[In, Out any](s *site, op api.Op[In, Out], in In, status int, words string) {
 	s.Helper()
-	if _, err := client.Call(context.Background(), s.admin, op, in); wire.StatusOf(err) != status || !strings.Contains(err.Error(), words) {
-		s.Errorf("%s: got %d %v, want %d with %q", op.ID, wire.StatusOf(err), err, status, words)
+	if _, err := client.Call(context.Background(), s.admin, op, in); api.StatusOf(err) != status || !strings.Contains(err.Error(), words) {
+		s.Errorf("%s: got %d %v, want %d with %q", op.ID, api.StatusOf(err), err, status, words)
 	}
 }
 
 func idOf(name string) string { return result.Test{Scope: "cart", Path: []string{name}}.ID() }
 
 // part returns a push to main with results such as "a", which passed, "b:failed" and "c:flaky@webkit".
-func (s *site) part(run string, results ...string) *wire.Part {
+func (s *site) part(run string, results ...string) *api.Part {
 	e := &gate.Evidence{
 		Part:   result.Part{Proof: result.ReportsAlone},
 		Origin: result.Origin{Suite: "shop", Run: run, Variant: "linux", Branch: "main", Commit: "at-" + run, Event: result.EventPush, Started: s.now()},
@@ -118,19 +118,19 @@ func (s *site) part(run string, results ...string) *wire.Part {
 		}
 		e.Results = append(e.Results, r)
 	}
-	return wire.NewPart(wire.NewID("p-", 8), e)
+	return api.NewPart(api.NewID("p-", 8), e)
 }
 
 // upload stores a part, and lets a minute pass.
-func (s *site) upload(p *wire.Part) wire.Receipt {
+func (s *site) upload(p *api.Part) api.Receipt {
 	s.Helper()
 	defer s.wait(time.Minute)
-	return must(s, wire.UploadPart, wire.UploadIn{InSuite: wire.InSuite{Suite: p.Origin.Suite}, Body: p})
+	return must(s, api.UploadPart, api.UploadIn{InSuite: api.InSuite{Suite: p.Origin.Suite}, Body: p})
 }
 
-func (s *site) rule(n wire.NewRule) wire.Rule {
+func (s *site) rule(n api.NewRule) api.Rule {
 	s.Helper()
-	return must(s, wire.CreateRule, wire.CreateRuleIn{InSuite: shop, Body: n}).Rule
+	return must(s, api.CreateRule, api.CreateRuleIn{InSuite: shop, Body: n}).Rule
 }
 
 func each[T any](items []T, text func(T) string) string {
@@ -141,7 +141,7 @@ func each[T any](items []T, text func(T) string) string {
 	return strings.Join(all, " ")
 }
 
-func ruleID(r wire.Rule) string { return r.ID }
+func ruleID(r api.Rule) string { return r.ID }
 
 func equal[T comparable](tb testing.TB, what string, got, want T) {
 	tb.Helper()

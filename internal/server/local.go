@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"sickbay/internal/access"
-	"sickbay/internal/api"
-	"sickbay/internal/store"
+	"sickbay/internal/server/access"
+	"sickbay/internal/server/rest"
+	"sickbay/internal/server/store"
 )
 
 // A Local serves the API to its own process, over pipes, so that a command
@@ -37,7 +37,7 @@ func (l *Local) Dial(ctx context.Context, _, _ string) (net.Conn, error) {
 			return nil, err
 		}
 		l.db, l.conns = db, make(pipes)
-		l.server = &http.Server{Handler: inOneHistory(api.OnDemand(db, l.Now)), BaseContext: func(net.Listener) context.Context {
+		l.server = &http.Server{Handler: inOneHistory(rest.OnDemand(db, l.Now)), BaseContext: func(net.Listener) context.Context {
 			return access.As(context.Background(), access.Owner(l.User))
 		}}
 		go func() { _ = l.server.Serve(l.conns) }() // until Close

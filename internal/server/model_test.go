@@ -14,16 +14,16 @@ import (
 	"testing"
 	"time"
 
-	"sickbay/internal/client"
-	"sickbay/internal/record"
-	"sickbay/internal/result"
-	"sickbay/internal/store/storetest"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/core/result"
+	"sickbay/internal/job/recorder"
+	"sickbay/internal/server/store/storetest"
 )
 
 // A fact is one result as it was uploaded. A list of them is the model that queries are held to.
 type fact struct {
-	wire.Result
+	api.Result
 	result.Origin
 }
 
@@ -69,10 +69,10 @@ func modelFailing(facts []fact) (lines []string) {
 		}
 	}
 	for name, n := range counts {
-		status, all := wire.Resolved, n[result.Passed]+n[result.Failed]+n[result.Flaky]
+		status, all := api.Resolved, n[result.Passed]+n[result.Failed]+n[result.Flaky]
 		for key, outcome := range latest {
 			if key[0] == name && outcome == result.Failed {
-				status = wire.Ongoing
+				status = api.Ongoing
 			}
 		}
 		if all > n[result.Passed] {
@@ -97,8 +97,8 @@ func keep(facts []fact, holds func(fact) bool) []fact {
 func inPages[In, T any, P interface {
 	*In
 	Turn(string, int)
-}](s *site, op wire.Op[In, wire.Page[T]], in In, size int) (items []T) {
-	for page := (wire.Page[T]{}); page.Items == nil || page.Next != ""; items = append(items, page.Items...) {
+}](s *site, op api.Op[In, api.Page[T]], in In, size int) (items []T) {
+	for page := (api.Page[T]{}); page.Items == nil || page.Next != ""; items = append(items, page.Items...) {
 		P(&in).Turn(page.Next, size)
 		page = must(s, op, in)
 	}
@@ -108,7 +108,7 @@ func inPages[In, T any, P interface {
 func TestQueriesAgreeWithAModel(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		facts := populate(s)
-		for in, holds := range map[wire.ListFailingIn]func(fact) bool{
+		for in, holds := range map[api.ListFailingIn]func(fact) bool{
 			{}:                                 func(f fact) bool { return !f.Started.Before(s.now().Add(-7 * day)) },
 			{Since: epoch, Branch: "topic"}:    func(f fact) bool { return f.Branch == "topic" },
 			{Since: epoch, Variant: "windows"}: func(f fact) bool { return f.Variant == "windows" },
@@ -116,11 +116,11 @@ func TestQueriesAgreeWithAModel(t *testing.T) {
 		} {
 			var got []string
 			in.InSuite = shop
-			tests := inPages(s, wire.ListFailing, in, 70)
+			tests := inPages(s, api.ListFailing, in, 70)
 			for _, f := range tests {
 				got = append(got, fmt.Sprintln(f.Name, f.Executions, f.Passed, f.Failed, f.Flaky, f.FailureRate, f.Status))
 			}
-			equal(t, "sorted by rate", slices.IsSortedFunc(tests, func(a, b wire.Failing) int { return cmp.Compare(b.FailureRate, a.FailureRate) }), true)
+			equal(t, "sorted by rate", slices.IsSortedFunc(tests, func(a, b api.Failing) int { return cmp.Compare(b.FailureRate, a.FailureRate) }), true)
 			sameLines(t, fmt.Sprint(in), got, modelFailing(keep(facts, holds)))
 		}
 
@@ -135,18 +135,18 @@ func TestQueriesAgreeWithAModel(t *testing.T) {
 			for _, f := range keep(facts, holds) {
 				want = append(want, f.String())
 			}
-			samples := inPages(s, wire.ListResults, wire.ListResultsIn{InSuite: shop, Where: where}, 1+len(want)/7)
+			samples := inPages(s, api.ListResults, api.ListResultsIn{InSuite: shop, Where: where}, 1+len(want)/7)
 			for _, r := range samples {
 				got = append(got, fmt.Sprint(r.Run, r.Name, r.Project, r.Outcome, r.Micros, r.Cached, r.Apart))
 			}
-			equal(t, "newest first", slices.IsSortedFunc(samples, func(a, b wire.Sample) int { return b.Time.Compare(a.Time) }), true)
+			equal(t, "newest first", slices.IsSortedFunc(samples, func(a, b api.Sample) int { return b.Time.Compare(a.Time) }), true)
 			sameLines(t, where, got, want)
 		}
-		equal(t, "runs", len(inPages(s, wire.ListRuns, wire.ListRunsIn{InSuite: shop}, 7)), 40)
+		equal(t, "runs", len(inPages(s, api.ListRuns, api.ListRunsIn{InSuite: shop}, 7)), 40)
 	})
 }
 
-func (s *site) download(op wire.Op[struct{}, wire.Stream]) []byte {
+func (s *site) download(op api.Op[struct{}, api.Stream]) []byte {
 	s.Helper()
 	body, err := client.Open(context.Background(), s.admin, op, struct{}{})
 	if err != nil {
@@ -162,7 +162,7 @@ func (s *site) download(op wire.Op[struct{}, wire.Stream]) []byte {
 
 // contents returns an export's lines, less those that come from making a site, and from importing.
 func (s *site) contents() []string {
-	return slices.DeleteFunc(strings.Split(string(s.download(wire.Export)), "\n"), func(line string) bool {
+	return slices.DeleteFunc(strings.Split(string(s.download(api.Export)), "\n"), func(line string) bool {
 		return strings.Contains(line, `"by":"test"`) || strings.Contains(line, `"history.import"`) || strings.HasPrefix(line, `{"end"`)
 	})
 }
@@ -175,30 +175,30 @@ func TestMovesLoseNothing(t *testing.T) {
 			t.Parallel()
 			old, moved := newSite(t, storetest.Kinds[from](t)), newSite(t, storetest.Kinds[to](t))
 			facts := populate(old)
-			r := old.rule(wire.NewRule{Target: wire.Target{Project: "webkit"}, Terms: wire.Terms{Reason: "é\x00"}})
+			r := old.rule(api.NewRule{Target: api.Target{Project: "webkit"}, Terms: api.Terms{Reason: "é\x00"}})
 			owned := old.part("owned", "t1:failed@webkit")
 			owned.Owners = map[string][]string{"cart": {"@shop/cart"}}
 			old.upload(owned)
 			old.play(old.part("muted", "t1:failed@webkit"))
 			old.start(old.part("unfinished").Origin)
-			must(old, wire.DeactivateRule, wire.DeactivateIn{RuleIn: wire.RuleIn{ID: r.ID}})
-			must(old, wire.EditLabels, wire.LabelsIn{InTest: wire.InTest{InSuite: shop, Test: idOf("t1")}, Body: wire.LabelEdit{Add: []string{"slow"}}})
-			must(old, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: wire.Settings{RetentionDays: new(400)}}})
-			must(old, wire.CreateToken, wire.CreateTokenIn{Body: wire.NewToken{Rights: wire.Rights{Role: wire.RoleRead}}})
-			must(old, wire.SetMember, wire.SetMemberIn{MemberIn: wire.MemberIn{Who: "group:qa"}, Body: wire.NewRole{Role: wire.RoleRead}})
+			must(old, api.DeactivateRule, api.DeactivateIn{RuleIn: api.RuleIn{ID: r.ID}})
+			must(old, api.EditLabels, api.LabelsIn{InTest: api.InTest{InSuite: shop, Test: idOf("t1")}, Body: api.LabelEdit{Add: []string{"slow"}}})
+			must(old, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{RetentionDays: new(400)}}})
+			must(old, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: api.Rights{Role: api.RoleRead}}})
+			must(old, api.SetMember, api.SetMemberIn{MemberIn: api.MemberIn{Who: "group:qa"}, Body: api.NewRole{Role: api.RoleRead}})
 
-			export, want := old.download(wire.Export), old.contents()
+			export, want := old.download(api.Export), old.contents()
 			for _, results := range []int{len(facts) + 2, 0} {
-				done, err := record.History{Client: moved.admin}.ImportExport(t.Context(), bytes.NewReader(export))
+				done, err := recorder.History{Client: moved.admin}.ImportExport(t.Context(), bytes.NewReader(export))
 				equal(t, "results imported", fmt.Sprint(done.Results, err), fmt.Sprint(results, nil))
 			}
 			moved.admin = client.New(moved.url, old.secret) // its tokens go on working
 			sameLines(t, "after an import", moved.contents(), want)
-			failing := must(moved, wire.ListFailing, wire.ListFailingIn{InSuite: shop, Since: epoch, Owner: "@shop/cart", Label: "slow"}).Items
-			equal(t, "by owner and label", each(failing, func(f wire.Failing) string { return f.Name }), "t1")
+			failing := must(moved, api.ListFailing, api.ListFailingIn{InSuite: shop, Since: epoch, Owner: "@shop/cart", Label: "slow"}).Items
+			equal(t, "by owner and label", each(failing, func(f api.Failing) string { return f.Name }), "t1")
 
 			backup := filepath.Join(t.TempDir(), "backup.db")
-			if err := os.WriteFile(backup, old.download(wire.Backup), 0o600); err != nil {
+			if err := os.WriteFile(backup, old.download(api.Backup), 0o600); err != nil {
 				t.Fatal(err)
 			}
 			restored := newSite(t, backup)
@@ -212,25 +212,25 @@ func TestMovesLoseNothing(t *testing.T) {
 func TestPartComesBackWhole(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		data, err := os.ReadFile("testdata/part-1.json")
-		var sent wire.Part
-		if err := cmp.Or(err, wire.Unmarshal(data, &sent)); err != nil {
+		var sent api.Part
+		if err := cmp.Or(err, api.Unmarshal(data, &sent)); err != nil {
 			t.Fatal(err)
 		}
 		compact := strings.NewReplacer(" ", "", "\n", "")
 		equal(t, "the file, read and written", compact.Replace(string(marshal(t, sent))), compact.Replace(string(data)))
-		viaGate := wire.NewPart(sent.ID, sent.Evidence())
+		viaGate := api.NewPart(sent.ID, sent.Evidence())
 		viaGate.Version, viaGate.Fingerprint = sent.Version, sent.Fingerprint
 		equal(t, "the file, through the gate's types", string(marshal(t, viaGate)), string(marshal(t, sent)))
 
 		// The catalog has these in the other order, so the results move, and the session's order must follow.
 		s.upload(s.part("earlier", "adds", "pays"))
 		s.upload(&sent)
-		got := must(s, wire.GetPart, wire.PartIn{InSuite: shop, ID: sent.ID})
+		got := must(s, api.GetPart, api.PartIn{InSuite: shop, ID: sent.ID})
 		equal(t, "the rule that applied", got.Results[1].Rule, "test-quarantine.json:3")
 		equal(t, "the order", fmt.Sprint(got.Sessions[0].Order), "map[w1:[1 0]]")
 		got.Results[1].Rule, got.Results[2].Rule, got.Sessions[0].Order = "", "", sent.Sessions[0].Order
 		got.Results[0], got.Results[1] = got.Results[1], got.Results[0]
-		got.Head = wire.Head{ID: got.ID, Origin: got.Origin, Lane: got.Lane}
+		got.Head = api.Head{ID: got.ID, Origin: got.Origin, Lane: got.Lane}
 		equal(t, "the part", string(marshal(t, got)), string(marshal(t, sent)))
 	})
 }

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"sickbay/internal/triage"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/core/triage"
 )
 
 func TestTheServerStripsAWholeNote(t *testing.T) {
@@ -19,7 +19,7 @@ func TestTheServerStripsAWholeNote(t *testing.T) {
 			SeedReplay:  []string{text}, Environment: []string{text}, FailedCases: []string{text}, Polluters: []string{text},
 			Action: text, Reproduce: text, Verify: text, Quarantine: text, Stopped: text,
 		}
-		stored, err := wire.Marshal(must(s, wire.AddTriage, wire.AddTriageIn{InSuite: shop, Body: wire.NewTriage{Note: note}}))
+		stored, err := api.Marshal(must(s, api.AddTriage, api.AddTriageIn{InSuite: shop, Body: api.NewTriage{Note: note}}))
 		if err != nil || strings.Contains(string(stored), "CANARY") || !strings.Contains(string(stored), "app:[redacted]@db") {
 			t.Errorf("got %s, %v", stored, err)
 		}

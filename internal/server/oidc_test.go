@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"sickbay/internal/client"
-	"sickbay/internal/github"
-	"sickbay/internal/github/githubtest"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/tracker/github"
+	"sickbay/internal/tracker/github/githubtest"
 )
 
 type claims = map[string]any
@@ -20,10 +20,10 @@ type claims = map[string]any
 func TestOIDC(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		issuer := githubtest.New(t)
-		trust := wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: wire.Settings{Trusts: []wire.Trust{{Issuer: issuer.URL, RepositoryID: "42", Audience: s.url}}}}}
-		_, err := client.Call(t.Context(), client.New(s.url, s.token(wire.Rights{Role: wire.RoleAdmin, Suites: []string{"shop"}})), wire.UpdateSuite, trust)
-		equal(t, "a new issuer, from one suite's admin", wire.StatusOf(err), http.StatusForbidden)
-		must(s, wire.UpdateSuite, trust)
+		trust := api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{Trusts: []api.Trust{{Issuer: issuer.URL, RepositoryID: "42", Audience: s.url}}}}}
+		_, err := client.Call(t.Context(), client.New(s.url, s.token(api.Rights{Role: api.RoleAdmin, Suites: []string{"shop"}})), api.UpdateSuite, trust)
+		equal(t, "a new issuer, from one suite's admin", api.StatusOf(err), http.StatusForbidden)
+		must(s, api.UpdateSuite, trust)
 
 		job := client.New(s.url, "")
 		job.Identify = func(ctx context.Context, audience string) (string, error) {
@@ -61,10 +61,10 @@ func TestOIDC(t *testing.T) {
 			{claims{"exp": epoch.Add(-time.Second).Unix()}, "401"},
 		} {
 			as(c.claims)
-			r, err := client.Call(t.Context(), job, wire.UploadPart, wire.UploadIn{InSuite: shop, Body: s.part("r", "a")})
+			r, err := client.Call(t.Context(), job, api.UploadPart, api.UploadIn{InSuite: shop, Body: s.part("r", "a")})
 			got := fmt.Sprint(r.Origin.Branch, " ", r.Origin.Event, " ", r.Trusted)
 			if err != nil {
-				got = fmt.Sprint(wire.StatusOf(err))
+				got = fmt.Sprint(api.StatusOf(err))
 			}
 			equal(t, fmt.Sprint(c.claims), got, c.want)
 		}
@@ -72,22 +72,22 @@ func TestOIDC(t *testing.T) {
 		as(nil)
 		release := s.part("nightly", "a")
 		release.Origin.Branch, release.Origin.OtherCommit = "release", true
-		receipt, err := client.Call(t.Context(), job, wire.UploadPart, wire.UploadIn{InSuite: shop, Body: release})
+		receipt, err := client.Call(t.Context(), job, api.UploadPart, api.UploadIn{InSuite: shop, Body: release})
 		equal(t, "a job of main that checked out another commit", fmt.Sprintln(receipt.Origin.Branch, receipt.Trusted, err), "release false <nil>\n")
 
-		_, err = client.Call(t.Context(), job, wire.CreateRule, wire.CreateRuleIn{InSuite: shop, Body: wire.NewRule{Target: wire.Target{Branch: "main"}}})
-		equal(t, "making a rule", wire.StatusOf(err), http.StatusForbidden)
-		_, err = client.Call(t.Context(), job, wire.GetSuite, wire.InSuite{Suite: "blog"})
-		equal(t, "another suite", wire.StatusOf(err), http.StatusForbidden)
+		_, err = client.Call(t.Context(), job, api.CreateRule, api.CreateRuleIn{InSuite: shop, Body: api.NewRule{Target: api.Target{Branch: "main"}}})
+		equal(t, "making a rule", api.StatusOf(err), http.StatusForbidden)
+		_, err = client.Call(t.Context(), job, api.GetSuite, api.InSuite{Suite: "blog"})
+		equal(t, "another suite", api.StatusOf(err), http.StatusForbidden)
 		relayed := s.part("r", "a")
 		relayed.Origin.Branch = "topic"
-		_, err = client.Call(t.Context(), job, wire.UploadPart, wire.UploadIn{InSuite: shop, Relayed: true, Vouched: true, Body: relayed})
-		equal(t, "another branch's part", wire.StatusOf(err), http.StatusForbidden)
+		_, err = client.Call(t.Context(), job, api.UploadPart, api.UploadIn{InSuite: shop, Relayed: true, Vouched: true, Body: relayed})
+		equal(t, "another branch's part", api.StatusOf(err), http.StatusForbidden)
 
 		push["aud"] = s.url
 		good, other := issuer.Sign(push), issuer.Sign(claims{})
 		for token, want := range map[string]int{good: 200, good[:strings.LastIndex(good, ".")] + other[strings.LastIndex(other, "."):]: 401} {
-			status, _ := s.send("GET", wire.Prefix+"/suites/shop", token, nil)
+			status, _ := s.send("GET", api.Prefix+"/suites/shop", token, nil)
 			equal(t, "a token, and the same with another's signature", status, want)
 		}
 	})

@@ -7,16 +7,16 @@ import (
 	"strings"
 	"testing"
 
-	"sickbay/internal/detect"
-	"sickbay/internal/result"
-	"sickbay/internal/rule"
-	"sickbay/internal/triage"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/core/health"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/core/triage"
 )
 
 func TestRunPagesAreNoGreenerThanTheGate(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, s *site) {
-		shard := func(p *wire.Part, index, attempt int) *wire.Part {
+		shard := func(p *api.Part, index, attempt int) *api.Part {
 			p.Origin.Shard, p.Origin.Attempt = result.NewShard(index, 2), attempt
 			return p
 		}
@@ -33,7 +33,7 @@ func TestRunPagesAreNoGreenerThanTheGate(t *testing.T) {
 		s.upload(windows)
 		s.upload(s.part("mixed", "a"))
 
-		b := s.signedIn(wire.RoleRead)
+		b := s.signedIn(api.RoleRead)
 		b.get("/suites/shop?days=1").shows(ok, "0 of 2 builds")
 		b.get("/suites/shop/runs").shows(ok, "lane linux · quarantine lane only")
 		b.get("/suites/shop/runs/lane").shows(ok, "Blocked .* no results outside the quarantine lane")
@@ -52,7 +52,7 @@ func TestRulesAreShownAsTheyAct(t *testing.T) {
 		p.Results[2].Tags, p.Rules.Protection = []string{"@critical"}, &rule.Protection{Tags: []string{"@critical"}, Days: 3}
 		s.upload(p)
 
-		b := s.signedIn(wire.RoleManage).shows(ok, "Median age 5 days")
+		b := s.signedIn(api.RoleManage).shows(ok, "Median age 5 days")
 		b.get(b.find(`href="([^"]+)">@cart<`)).shows(ok, "active 1 ")
 		b.get("/suites/shop/runs/r1").shows(ok, "Mute if its failure matches broke: a")
 		b.get("/suites/shop/failing").shows(ok, "Some failures muted")
@@ -66,7 +66,7 @@ func TestRulesAreShownAsTheyAct(t *testing.T) {
 		b.get("/suites/shop/rules/new?suite=blog&branch=main&test="+idOf("a")).shows(ok, "1 of the 2 tests", "!broad")
 
 		s.wait(20 * day)
-		b = s.signedIn(wire.RoleRead)
+		b = s.signedIn(api.RoleRead)
 		b.get("/suites/shop").shows(ok, "Every run with this manifest blocks.* a , b ")
 		b.get("/suites/shop/rules").shows(ok, "Every run with this manifest blocks")
 	})
@@ -80,17 +80,17 @@ func TestNextStepEndsOnlyWhatTheFixAnswers(t *testing.T) {
 		owner := triage.Route{Role: "test"}
 		ref := func(name string) triage.Ref { return triage.Ref{Scope: "cart", Path: []string{name}} }
 		for _, name := range []string{"stored", "relapsed"} {
-			s.rule(wire.NewRule{Target: wire.Target{TestID: idOf(name)}})
+			s.rule(api.NewRule{Target: api.Target{TestID: idOf(name)}})
 		}
 		for _, name := range []string{"listed", "tagged", "stored", "relapsed"} {
-			must(s, wire.ClaimFix, wire.ClaimFixIn{InSuite: shop, Body: wire.Claim{Test: ref(name), Owner: owner, Runs: 9, Held: true, Here: true}})
+			must(s, api.ClaimFix, api.ClaimFixIn{InSuite: shop, Body: api.Claim{Test: ref(name), Owner: owner, Runs: 9, Held: true, Here: true}})
 		}
 		s.wait(day)
 		again := triage.Note{Test: ref("relapsed"), Owner: owner, Classification: triage.Unresolved, Findings: []triage.Finding{{}}}
 		again.Findings[0].Baseline.Failed = 1
-		must(s, wire.AddTriage, wire.AddTriageIn{InSuite: shop, Body: wire.NewTriage{Note: again}})
+		must(s, api.AddTriage, api.AddTriageIn{InSuite: shop, Body: api.NewTriage{Note: again}})
 
-		b := s.signedIn(wire.RoleManage)
+		b := s.signedIn(api.RoleManage)
 		b.get("/suites/shop/rules").shows(ok, "manifest remove "+idOf("listed"), "stored Its fix", "!relapsed Its fix")
 		b.get("/suites/shop/tests/"+idOf("listed")).shows(ok, "manifest remove "+idOf("listed"))
 		b.get("/suites/shop/tests/"+idOf("tagged")).shows(ok, "json:9 still matches", "!manifest remove")
@@ -103,7 +103,7 @@ func TestNextStepEndsOnlyWhatTheFixAnswers(t *testing.T) {
 func TestFormsKeepWhatWasMeant(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		s.upload(s.part("r1", "a\ufffd[case] #x1B[31mred&#27;[0m:failed", "b"))
-		b := s.signedIn(wire.RoleAdmin)
+		b := s.signedIn(api.RoleAdmin)
 		b.get("/suites/shop/failing").shows(ok, "a\ufffd\\[case] red cart")
 		equal(t, "the name in the export", strings.Contains(b.get("/suites/shop/failing.csv").body, ",a\ufffd[case] red,"), true)
 
@@ -118,9 +118,9 @@ func TestFormsKeepWhatWasMeant(t *testing.T) {
 		equal(t, "the branch", b.find(`name="defaultBranch" value="(\w*)"`), "trunk")
 
 		// Keeping automatic quarantine on changes nothing.
-		auto := wire.Preset(detect.Monitor{Kind: detect.ByFailureRate, Alarm: new(2.5), Recover: new(1.0)})
-		auto.OnAlarm.State = wire.Skipped
-		must(s, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Confirm: true, Settings: wire.Settings{States: []wire.State{wire.Muted}, Automations: []wire.Automation{auto}}}})
+		auto := api.Preset(health.Monitor{Kind: health.ByFailureRate, Alarm: new(2.5), Recover: new(1.0)})
+		auto.OnAlarm.State = api.Skipped
+		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Confirm: true, Settings: api.Settings{States: []api.State{api.Muted}, Automations: []api.Automation{auto}}}})
 		equal(t, "the rate", b.get("/suites/shop/settings/automations").find(`name="rate".*? value="([^"]*)"`), "2.5")
 		b.post("/suites/shop/settings/automations?monitor=failure-rate&rate=2.5", "on").shows(ok, "Alarm 2.5, recovery 1 Set to skipped", "can make no rule")
 		b.post("/suites/shop/settings", "save", "states", "skipped", "retentionDays", "9").shows(http.StatusConflict, "deletes runs.* ends its rules")
@@ -130,6 +130,6 @@ func TestFormsKeepWhatWasMeant(t *testing.T) {
 func TestNextStepNamesTheProjectThatFlakes(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, s *site) {
 		s.upload(s.part("r1", "pays@chrome", "pays:flaky@webkit"))
-		s.signedIn(wire.RoleRead).get("/suites/shop/tests/"+idOf("pays")).shows(ok, "--project webkit --")
+		s.signedIn(api.RoleRead).get("/suites/shop/tests/"+idOf("pays")).shows(ok, "--project webkit --")
 	})
 }

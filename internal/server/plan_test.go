@@ -9,17 +9,17 @@ import (
 	"sync"
 	"testing"
 
-	"sickbay/internal/access"
-	"sickbay/internal/client"
-	"sickbay/internal/history"
-	"sickbay/internal/result"
-	"sickbay/internal/rule"
-	"sickbay/internal/shard"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/core/shard"
+	"sickbay/internal/server/access"
+	"sickbay/internal/server/history"
 )
 
 // timed returns a run in which each test is alone in a scope of its name, and takes so long.
-func (s *site) timed(run string, micros map[string]int64) *wire.Part {
+func (s *site) timed(run string, micros map[string]int64) *api.Part {
 	p := s.part(run, slices.Sorted(maps.Keys(micros))...)
 	for i := range p.Results {
 		r := &p.Results[i]
@@ -80,18 +80,18 @@ func TestTimingsAreRecentMedians(t *testing.T) {
 
 func TestPlanIsFrozen(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		plan := func(want wire.PlanFor) string {
-			return fmt.Sprint(must(s, wire.MakePlan, wire.PlanIn{InSuite: shop, Body: want}).Shards)
+		plan := func(want api.PlanFor) string {
+			return fmt.Sprint(must(s, api.MakePlan, api.PlanIn{InSuite: shop, Body: want}).Shards)
 		}
 		s.upload(s.timed("r1", map[string]int64{"a": 9, "b": 4, "c": 5}))
-		equal(t, "the first", plan(wire.PlanFor{Run: "r2", Shards: 2}), "[{9 [a]} {9 [b c]}]")
+		equal(t, "the first", plan(api.PlanFor{Run: "r2", Shards: 2}), "[{9 [a]} {9 [b c]}]")
 		s.upload(s.timed("r3", map[string]int64{"c": 20}))
-		equal(t, "a later shard's", plan(wire.PlanFor{Run: "r2", Shards: 2}), "[{9 [a]} {9 [b c]}]")
-		for _, other := range []wire.PlanFor{{Run: "r4"}, {Run: "r2", Variant: "mac"}, {Run: "r2", Lane: result.LaneRequired}, {}} {
+		equal(t, "a later shard's", plan(api.PlanFor{Run: "r2", Shards: 2}), "[{9 [a]} {9 [b c]}]")
+		for _, other := range []api.PlanFor{{Run: "r4"}, {Run: "r2", Variant: "mac"}, {Run: "r2", Lane: result.LaneRequired}, {}} {
 			other.Shards = 2
 			equal(t, fmt.Sprint(other), plan(other), "[{20 [c]} {13 [a b]}]")
 		}
-		equal(t, "another count", plan(wire.PlanFor{Run: "r2", Shards: 1}), "[{33 [a b c]}]")
+		equal(t, "another count", plan(api.PlanFor{Run: "r2", Shards: 1}), "[{33 [a b c]}]")
 
 		// Each of these would make another plan.
 		plans := make([]string, 6)
@@ -99,7 +99,7 @@ func TestPlanIsFrozen(t *testing.T) {
 		for i := range plans {
 			all.Go(func() {
 				choice := shard.Choice{Selectors: []rule.Selector{{Test: "abc"[i%3:][:1]}}}
-				got, err := client.Call(t.Context(), s.admin, wire.MakePlan, wire.PlanIn{InSuite: shop, Body: wire.PlanFor{Run: "r5", Shards: 2, Choice: choice}})
+				got, err := client.Call(t.Context(), s.admin, api.MakePlan, api.PlanIn{InSuite: shop, Body: api.PlanFor{Run: "r5", Shards: 2, Choice: choice}})
 				if plans[i] = fmt.Sprint(got); err != nil {
 					t.Error(err)
 				}
@@ -108,9 +108,9 @@ func TestPlanIsFrozen(t *testing.T) {
 		all.Wait()
 		equal(t, "plans for shards that ask at once", len(slices.Compact(plans)), 1)
 
-		reader := client.New(s.url, s.token(wire.Rights{Name: "planner", Role: wire.RoleRead}))
-		_, err := client.Call(t.Context(), reader, wire.MakePlan, wire.PlanIn{InSuite: shop, Body: wire.PlanFor{Shards: 2}})
+		reader := client.New(s.url, s.token(api.Rights{Name: "planner", Role: api.RoleRead}))
+		_, err := client.Call(t.Context(), reader, api.MakePlan, api.PlanIn{InSuite: shop, Body: api.PlanFor{Shards: 2}})
 		equal(t, "a reader's plan for no run", err, nil)
-		refused(s, wire.MakePlan, wire.PlanIn{InSuite: shop}, http.StatusUnprocessableEntity, "shards")
+		refused(s, api.MakePlan, api.PlanIn{InSuite: shop}, http.StatusUnprocessableEntity, "shards")
 	})
 }

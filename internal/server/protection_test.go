@@ -7,16 +7,16 @@ import (
 	"strings"
 	"testing"
 
-	"sickbay/internal/result"
-	"sickbay/internal/rule"
-	"sickbay/internal/store/storetest"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/server/store/storetest"
 )
 
 var criticalPolicy = &rule.Protection{Tags: []string{"@critical"}, Paths: []string{"payments"}, Days: 3}
 
 // protectedPart is a run of main in which "tagged" is protected by a tag, and "placed" by its file.
-func (s *site) protectedPart(run string) *wire.Part {
+func (s *site) protectedPart(run string) *api.Part {
 	p := s.part(run, "tagged:flaky", "placed:flaky", "z")
 	p.Results[0].Tags = []string{"@critical"}
 	p.Results[1].File = "payments/cart.js"
@@ -26,7 +26,7 @@ func (s *site) protectedPart(run string) *wire.Part {
 }
 
 // strippedPart is a run of main in which neither test is protected.
-func (s *site) strippedPart(run string) *wire.Part {
+func (s *site) strippedPart(run string) *api.Part {
 	p := s.protectedPart(run)
 	p.Results[0].Tags = nil
 	p.Results[1].File = "misc/cart.js"
@@ -36,15 +36,15 @@ func (s *site) strippedPart(run string) *wire.Part {
 // seesProtection asks all that reads a test's tags or file whether the two tests are protected. A rule with no end covers both.
 func (s *site) seesProtection(step string, protected bool) {
 	s.Helper()
-	vendor := s.foreigner("Bearer %s", wire.RoleUpload, false)
+	vendor := s.foreigner("Bearer %s", api.RoleUpload, false)
 	muted := vendor.send("GET"+analytics+"/tests/muted?branch=main", "", 200, "")
 	const ask = `{"identifier": %q, "branch": "main", "parallelism": 1, "tests": {"files": [{"path": "cart"}]}}`
 	plan := vendor.send("POST"+analytics+"/test_plan", fmt.Sprintf(ask, step), 200, "")
-	listed := must(s, wire.ListTests, wire.ListTestsIn{InSuite: shop, Branch: "main", State: wire.Muted}).Items
-	must(s, wire.Evaluate, shop)
+	listed := must(s, api.ListTests, api.ListTestsIn{InSuite: shop, Branch: "main", State: api.Muted}).Items
+	must(s, api.Evaluate, shop)
 	automatic := s.active()
 
-	smart := s.foreigner("Bearer v1:acme/shop:%s", wire.RoleUpload, false)
+	smart := s.foreigner("Bearer v1:acme/shop:%s", api.RoleUpload, false)
 	const build = `{"buildNumber": "b", "lineage": "main", "commitHashes": [{"commitHash": "abc"}]}`
 	smart.send("POST"+intake+"/builds", build, 200, "")
 	for name, results := range map[string]string{"tagged": "tagged! placed z", "placed": "tagged placed! z"} {
@@ -53,20 +53,20 @@ func (s *site) seesProtection(step string, protected bool) {
 		for reader, quarantined := range map[string]bool{
 			"the list of muted tests": strings.Contains(muted, name),
 			"the test plan":           strings.Contains(plan, name),
-			"the list of tests":       slices.ContainsFunc(listed, func(t wire.Test) bool { return t.Name == name }),
+			"the list of tests":       slices.ContainsFunc(listed, func(t api.Test) bool { return t.Name == name }),
 			"the automation":          strings.Contains(automatic, "automatic mute "+name),
 			"the gate of Smart Tests": strings.Contains(verdict, "PASSED"),
 		} {
 			equal(s, fmt.Sprintf("%s: whether %s quarantines %s", step, reader, name), quarantined, !protected)
 		}
-		create := wire.CreateRuleIn{InSuite: shop, Body: wire.NewRule{Target: wire.Target{TestID: idOf(name)}}}
-		mute := wire.SetStateIn{InTest: wire.InTest{InSuite: shop, Test: idOf(name)}, Body: wire.NewState{State: wire.Muted}}
+		create := api.CreateRuleIn{InSuite: shop, Body: api.NewRule{Target: api.Target{TestID: idOf(name)}}}
+		mute := api.SetStateIn{InTest: api.InTest{InSuite: shop, Test: idOf(name)}, Body: api.NewState{State: api.Muted}}
 		if protected {
-			refused(s, wire.CreateRule, create, http.StatusUnprocessableEntity, "is protected")
-			refused(s, wire.SetState, mute, http.StatusUnprocessableEntity, "is protected")
+			refused(s, api.CreateRule, create, http.StatusUnprocessableEntity, "is protected")
+			refused(s, api.SetState, mute, http.StatusUnprocessableEntity, "is protected")
 		} else {
-			must(s, wire.CreateRule, create)
-			must(s, wire.SetState, mute)
+			must(s, api.CreateRule, create)
+			must(s, api.SetState, mute)
 		}
 	}
 }
@@ -74,7 +74,7 @@ func (s *site) seesProtection(step string, protected bool) {
 func TestOnlyTheDefaultBranchEndsProtection(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		s.upload(s.protectedPart("r1"))
-		s.rule(wire.NewRule{Target: wire.Target{Branch: "main"}})
+		s.rule(api.NewRule{Target: api.Target{Branch: "main"}})
 		s.automate(byEvidence)
 
 		pull := onPullRequest(s.strippedPart("pull"))
@@ -82,7 +82,7 @@ func TestOnlyTheDefaultBranchEndsProtection(t *testing.T) {
 		pull.Owners = map[string][]string{"cart": {"@someone"}}
 		s.upload(pull)
 		s.seesProtection("after a pull request", true)
-		equal(t, "the owner", must(s, wire.ListTests, wire.ListTestsIn{InSuite: shop}).Items[0].Owners[0], "@payments")
+		equal(t, "the owner", must(s, api.ListTests, api.ListTestsIn{InSuite: shop}).Items[0].Owners[0], "@payments")
 
 		dirty := s.strippedPart("dirty")
 		dirty.Origin.Dirty = true
@@ -112,7 +112,7 @@ func TestProtectionWithoutRunsOfTheDefaultBranch(t *testing.T) {
 
 	family := result.Test{Scope: "cart", Path: []string{"z"}}.ID()
 	for _, id := range []string{idOf("tagged"), idOf("placed"), family} {
-		n := wire.NewRule{Target: wire.Target{TestID: id}, Terms: wire.Terms{Protection: criticalPolicy}}
-		refused(s, wire.CreateRule, wire.CreateRuleIn{InSuite: shop, Body: n}, http.StatusUnprocessableEntity, "is protected")
+		n := api.NewRule{Target: api.Target{TestID: id}, Terms: api.Terms{Protection: criticalPolicy}}
+		refused(s, api.CreateRule, api.CreateRuleIn{InSuite: shop, Body: n}, http.StatusUnprocessableEntity, "is protected")
 	}
 }

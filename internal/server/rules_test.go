@@ -6,28 +6,28 @@ import (
 	"testing"
 	"time"
 
-	"sickbay/internal/gate"
-	"sickbay/internal/result"
-	"sickbay/internal/rule"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
 )
 
-func (s *site) start(o result.Origin) wire.Snapshot {
+func (s *site) start(o result.Origin) api.Snapshot {
 	s.Helper()
-	return must(s, wire.StartPart, wire.StartIn{InSuite: shop, Body: wire.Start{ID: wire.NewID("p-", 8), Origin: o}})
+	return must(s, api.StartPart, api.StartIn{InSuite: shop, Body: api.Start{ID: api.NewID("p-", 8), Origin: o}})
 }
 
 // play does what a job does: it starts, and uploads its results with the rules that it got.
-func (s *site) play(p *wire.Part) wire.Receipt {
+func (s *site) play(p *api.Part) api.Receipt {
 	s.Helper()
 	e := p.Evidence()
-	e.Snapshot.Rules = must(s, wire.StartPart, wire.StartIn{InSuite: shop, Body: wire.Start{ID: p.ID, Origin: p.Origin}}).Grants(nil)
-	return s.upload(wire.NewPart(p.ID, e))
+	e.Snapshot.Rules = must(s, api.StartPart, api.StartIn{InSuite: shop, Body: api.Start{ID: p.ID, Origin: p.Origin}}).Grants(nil)
+	return s.upload(api.NewPart(p.ID, e))
 }
 
 func TestRuleMatchesAllItsFields(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		for target, excused := range map[wire.Target]int{
+		for target, excused := range map[api.Target]int{
 			{TestID: idOf("a")}: 2,
 			{Project: "webkit"}: 2,
 			{Branch: "main"}:    4,
@@ -35,26 +35,26 @@ func TestRuleMatchesAllItsFields(t *testing.T) {
 			{TestID: idOf("a"), Branch: "mai"}:                     0,
 			{Project: "web"}:                                       0,
 		} {
-			r := s.rule(wire.NewRule{Target: target})
+			r := s.rule(api.NewRule{Target: target})
 			equal(t, r.String(), s.play(s.part(r.ID, "a:failed@webkit", "a:failed@firefox", "ab:failed@webkit", "b:failed")).Counts.Quarantined, excused)
 			fork := s.part("fork"+r.ID, "b:failed")
 			fork.Origin.Branch = "someone:main"
 			equal(t, "from a fork", s.play(fork).Verdict, gate.Block)
-			must(s, wire.DeactivateRule, wire.DeactivateIn{RuleIn: wire.RuleIn{ID: r.ID}})
+			must(s, api.DeactivateRule, api.DeactivateIn{RuleIn: api.RuleIn{ID: r.ID}})
 		}
-		for words, n := range map[string]wire.NewRule{
+		for words, n := range map[string]api.NewRule{
 			"at least one":    {},
-			"not a test's ID": {Target: wire.Target{TestID: "a"}},
-			"fork's branch":   {Target: wire.Target{Branch: "someone:main"}},
-			"one line":        {Target: wire.Target{Branch: "a\x00"}},
-			"which is past":   {Target: wire.Target{Branch: "main"}, Terms: wire.Terms{EndsAt: epoch}},
-			"body.action":     {Target: wire.Target{Branch: "main"}, Action: "hide"},
+			"not a test's ID": {Target: api.Target{TestID: "a"}},
+			"fork's branch":   {Target: api.Target{Branch: "someone:main"}},
+			"one line":        {Target: api.Target{Branch: "a\x00"}},
+			"which is past":   {Target: api.Target{Branch: "main"}, Terms: api.Terms{EndsAt: epoch}},
+			"body.action":     {Target: api.Target{Branch: "main"}, Action: "hide"},
 		} {
-			refused(s, wire.CreateRule, wire.CreateRuleIn{InSuite: shop, Body: n}, http.StatusUnprocessableEntity, words)
+			refused(s, api.CreateRule, api.CreateRuleIn{InSuite: shop, Body: n}, http.StatusUnprocessableEntity, words)
 		}
 		// A mistyped field would widen the rule.
 		for _, field := range []string{"test", "testID"} {
-			status, _ := s.send("POST", wire.Prefix+"/suites/shop/rules", s.secret, []byte(`{"branch": "main", "`+field+`": "`+idOf("a")+`"}`))
+			status, _ := s.send("POST", api.Prefix+"/suites/shop/rules", s.secret, []byte(`{"branch": "main", "`+field+`": "`+idOf("a")+`"}`))
 			equal(t, "the field "+field, status, http.StatusUnprocessableEntity)
 		}
 	})
@@ -62,7 +62,7 @@ func TestRuleMatchesAllItsFields(t *testing.T) {
 
 func TestRulesAreFixedForAnAttempt(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		old := s.rule(wire.NewRule{Target: wire.Target{TestID: idOf("a")}})
+		old := s.rule(api.NewRule{Target: api.Target{TestID: idOf("a")}})
 		job := func(run string, shard, attempt int, id string) string {
 			o := s.part(run).Origin
 			o.Shard, o.Attempt, o.Job = result.NewShard(shard, 3), attempt, id
@@ -71,17 +71,17 @@ func TestRulesAreFixedForAnAttempt(t *testing.T) {
 		for run, attempt := range map[string]int{"github": 1, "gitlab": 1, "by hand": 0} {
 			job(run, 1, attempt, "")
 		}
-		must(s, wire.DeactivateRule, wire.DeactivateIn{RuleIn: wire.RuleIn{ID: old.ID}})
-		fresh := s.rule(wire.NewRule{Target: wire.Target{TestID: idOf("b")}})
+		must(s, api.DeactivateRule, api.DeactivateIn{RuleIn: api.RuleIn{ID: old.ID}})
+		fresh := s.rule(api.NewRule{Target: api.Target{TestID: idOf("b")}})
 
 		equal(t, "a later shard", job("github", 2, 1, ""), old.ID)
 		equal(t, "a later shard, with no count of attempts", job("by hand", 2, 0, ""), old.ID)
-		equal(t, "a gate in that attempt", each(must(s, wire.GetSnapshot, wire.SnapshotIn{InSuite: shop, Run: "github", Attempt: 1}).Rules, ruleID), old.ID)
+		equal(t, "a gate in that attempt", each(must(s, api.GetSnapshot, api.SnapshotIn{InSuite: shop, Run: "github", Attempt: 1}).Rules, ruleID), old.ID)
 		equal(t, "a re-run", job("github", 1, 2, ""), fresh.ID)
 		equal(t, "a re-run of one job", job("gitlab", 1, 2, "job-8"), fresh.ID)
 		equal(t, "a re-run, with no count of attempts", job("by hand", 1, 0, ""), fresh.ID)
 
-		latest := s.rule(wire.NewRule{Target: wire.Target{TestID: idOf("c")}})
+		latest := s.rule(api.NewRule{Target: api.Target{TestID: idOf("c")}})
 		equal(t, "another shard of the re-run", job("github", 2, 2, ""), fresh.ID)
 		equal(t, "another job's own re-run", job("gitlab", 2, 2, "job-9"), fresh.ID+" "+latest.ID)
 	})
@@ -90,27 +90,27 @@ func TestRulesAreFixedForAnAttempt(t *testing.T) {
 func TestLifeOfARule(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		s.play(s.part("before", "a:failed@webkit", "b@firefox"))
-		oldest := s.rule(wire.NewRule{Target: wire.Target{TestID: idOf("a")}, Terms: wire.Terms{Reason: "Times out"}})
-		wide := s.rule(wire.NewRule{Target: wire.Target{Project: "webkit"}, Terms: wire.Terms{EndsAt: epoch.Add(day)}})
-		s.rule(wire.NewRule{Target: wire.Target{Project: "firefox"}})
+		oldest := s.rule(api.NewRule{Target: api.Target{TestID: idOf("a")}, Terms: api.Terms{Reason: "Times out"}})
+		wide := s.rule(api.NewRule{Target: api.Target{Project: "webkit"}, Terms: api.Terms{EndsAt: epoch.Add(day)}})
+		s.rule(api.NewRule{Target: api.Target{Project: "firefox"}})
 		s.play(s.part("during", "a:failed@webkit"))
 
-		ended := must(s, wire.DeactivateRule, wire.DeactivateIn{RuleIn: wire.RuleIn{ID: oldest.ID}, Body: wire.Why{Reason: "Fixed"}})
+		ended := must(s, api.DeactivateRule, api.DeactivateIn{RuleIn: api.RuleIn{ID: oldest.ID}, Body: api.Why{Reason: "Fixed"}})
 		equal(t, "still matching", each(ended.StillMatching, ruleID), wide.ID)
-		again := must(s, wire.DeactivateRule, wire.DeactivateIn{RuleIn: wire.RuleIn{ID: oldest.ID}, Body: wire.Why{Reason: "Again"}})
+		again := must(s, api.DeactivateRule, api.DeactivateIn{RuleIn: api.RuleIn{ID: oldest.ID}, Body: api.Why{Reason: "Again"}})
 		equal(t, "a second deactivation", *again.Deactivated, *ended.Deactivated)
 		s.play(s.part("after", "a:failed@webkit"))
 		s.wait(epoch.Add(day).Sub(s.now()))
 		equal(t, "at its expiry", s.play(s.part("expired", "a:failed@webkit")).Verdict, gate.Block)
 
-		history := must(s, wire.ListResults, wire.ListResultsIn{InSuite: shop, Where: "test.name = a"}).Items
-		equal(t, "the rules of past results", each(history, func(r wire.Sample) string { return r.Run + "=" + r.Rule }),
+		history := must(s, api.ListResults, api.ListResultsIn{InSuite: shop, Where: "test.name = a"}).Items
+		equal(t, "the rules of past results", each(history, func(r api.Sample) string { return r.Run + "=" + r.Rule }),
 			"expired= after="+wide.ID+" during="+oldest.ID+" before=")
-		status := func(r wire.Rule) string { return r.Status }
-		equal(t, "active", each(must(s, wire.ListRules, wire.ListRulesIn{InSuite: shop}).Items, status), "active")
-		equal(t, "all", each(must(s, wire.ListRules, wire.ListRulesIn{InSuite: shop, All: true}).Items, status), "deactivated expired active")
-		log := must(s, wire.ListAudit, wire.ListAuditIn{Suite: "shop"}).Items
-		equal(t, "the log", each(log, func(e wire.Event) string { return e.Action + ":" + e.By[:3] + ":" + e.Reason }),
+		status := func(r api.Rule) string { return r.Status }
+		equal(t, "active", each(must(s, api.ListRules, api.ListRulesIn{InSuite: shop}).Items, status), "active")
+		equal(t, "all", each(must(s, api.ListRules, api.ListRulesIn{InSuite: shop, All: true}).Items, status), "deactivated expired active")
+		log := must(s, api.ListAudit, api.ListAuditIn{Suite: "shop"}).Items
+		equal(t, "the log", each(log, func(e api.Event) string { return e.Action + ":" + e.By[:3] + ":" + e.Reason }),
 			"rule.deactivate:ada:Fixed rule.create:ada: rule.create:ada: rule.create:ada:Times out")
 		equal(t, "when", log[3].At, epoch.Add(time.Minute))
 	})
@@ -124,15 +124,15 @@ func TestPreview(t *testing.T) {
 		branch.Origin.Branch, unfinished.Origin.Shard = "topic", result.NewShard(1, 2)
 		s.upload(branch)
 		s.upload(unfinished)
-		s.rule(wire.NewRule{Target: wire.Target{TestID: idOf("a")}, Action: rule.Skip})
-		for target, want := range map[wire.Target]string{
+		s.rule(api.NewRule{Target: api.Target{TestID: idOf("a")}, Action: rule.Skip})
+		for target, want := range map[api.Target]string{
 			{Branch: "main"}:                    "latest: a[webkit,firefox] b[firefox]",
 			{Branch: "main", Project: "webkit"}: "latest: a[webkit]",
 			{Project: "webkit"}:                 "of a branch: c[webkit]",
 			{Branch: "none"}:                    ": ",
 		} {
-			p := must(s, wire.PreviewRule, wire.PreviewIn{InSuite: shop, Body: target})
-			equal(t, "the preview", p.Run+": "+each(p.Matches, func(m wire.Match) string { return m.Name + "[" + strings.Join(m.Projects, ",") + "]" }), want)
+			p := must(s, api.PreviewRule, api.PreviewIn{InSuite: shop, Body: target})
+			equal(t, "the preview", p.Run+": "+each(p.Matches, func(m api.Match) string { return m.Name + "[" + strings.Join(m.Projects, ",") + "]" }), want)
 		}
 	})
 }
@@ -140,51 +140,51 @@ func TestPreview(t *testing.T) {
 func TestStates(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		s.upload(s.part("r", "a", "b", "c"))
-		set := func(name string, state wire.State) wire.SetStateIn {
-			return wire.SetStateIn{InTest: wire.InTest{InSuite: shop, Test: idOf(name)}, Body: wire.NewState{State: state}}
+		set := func(name string, state api.State) api.SetStateIn {
+			return api.SetStateIn{InTest: api.InTest{InSuite: shop, Test: idOf(name)}, Body: api.NewState{State: state}}
 		}
-		in := func(state wire.State) string {
-			return each(must(s, wire.ListTests, wire.ListTestsIn{InSuite: shop, State: state}).Items, func(t wire.Test) string { return t.Name })
+		in := func(state api.State) string {
+			return each(must(s, api.ListTests, api.ListTestsIn{InSuite: shop, State: state}).Items, func(t api.Test) string { return t.Name })
 		}
-		first := must(s, wire.SetState, set("a", wire.Muted))
-		must(s, wire.SetState, set("b", wire.Muted))
-		wide := s.rule(wire.NewRule{Target: wire.Target{Branch: "release"}})
-		change := must(s, wire.SetState, set("a", wire.Skipped))
+		first := must(s, api.SetState, set("a", api.Muted))
+		must(s, api.SetState, set("b", api.Muted))
+		wide := s.rule(api.NewRule{Target: api.Target{Branch: "release"}})
+		change := must(s, api.SetState, set("a", api.Skipped))
 		equal(t, "ended", each(change.Ended, ruleID), first.Created.ID)
 		equal(t, "still matching", each(change.StillMatching, ruleID), wide.ID)
-		equal(t, "the states", in(wire.Skipped)+"|"+in(wire.Muted)+"|"+in(wire.Enabled), "a|b|c")
+		equal(t, "the states", in(api.Skipped)+"|"+in(api.Muted)+"|"+in(api.Enabled), "a|b|c")
 
-		edit := wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: wire.Settings{States: []wire.State{wire.Muted}}}}
-		refused(s, wire.UpdateSuite, edit, http.StatusConflict, "that is 1 now")
-		equal(t, "unconfirmed", in(wire.Skipped), "a")
+		edit := api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{States: []api.State{api.Muted}}}}
+		refused(s, api.UpdateSuite, edit, http.StatusConflict, "that is 1 now")
+		equal(t, "unconfirmed", in(api.Skipped), "a")
 		edit.Body.Confirm = true
-		must(s, wire.UpdateSuite, edit)
-		refused(s, wire.SetState, set("b", wire.Skipped), http.StatusConflict, "does not allow")
-		equal(t, "after a change that was refused", in(wire.Muted), "b")
-		must(s, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: wire.Settings{States: []wire.State{wire.Muted, wire.Skipped}}}})
-		equal(t, "turned on again", in(wire.Skipped), "")
+		must(s, api.UpdateSuite, edit)
+		refused(s, api.SetState, set("b", api.Skipped), http.StatusConflict, "does not allow")
+		equal(t, "after a change that was refused", in(api.Muted), "b")
+		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{States: []api.State{api.Muted, api.Skipped}}}})
+		equal(t, "turned on again", in(api.Skipped), "")
 	})
 }
 
 func TestProtectedTests(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		withPolicy := func(run, branch string, p *rule.Protection) *wire.Part {
+		withPolicy := func(run, branch string, p *rule.Protection) *api.Part {
 			part := s.part(run, "pays:failed", "other:failed")
 			part.Results[0].Tags, part.Rules.Protection, part.Origin.Branch = []string{"@payments"}, p, branch
 			return part
 		}
-		early := s.rule(wire.NewRule{Target: wire.Target{TestID: idOf("pays")}})
+		early := s.rule(api.NewRule{Target: api.Target{TestID: idOf("pays")}})
 		s.upload(withPolicy("r1", "main", &rule.Protection{Tags: []string{"@payments"}, Days: 3}))
 		s.upload(withPolicy("a branch cannot lift it", "topic", &rule.Protection{}))
 		s.upload(withPolicy("nor can a job with no manifest", "main", nil))
 
 		for _, end := range []time.Time{{}, s.now().Add(3*day + time.Second)} {
-			n := wire.NewRule{Target: early.Target, Terms: wire.Terms{EndsAt: end}}
-			refused(s, wire.CreateRule, wire.CreateRuleIn{InSuite: shop, Body: n}, http.StatusUnprocessableEntity, "at most 3 days")
+			n := api.NewRule{Target: early.Target, Terms: api.Terms{EndsAt: end}}
+			refused(s, api.CreateRule, api.CreateRuleIn{InSuite: shop, Body: n}, http.StatusUnprocessableEntity, "at most 3 days")
 		}
-		s.rule(wire.NewRule{Target: wire.Target{Branch: "main"}})
+		s.rule(api.NewRule{Target: api.Target{Branch: "main"}})
 		equal(t, "under long rules", s.play(withPolicy("r2", "main", nil)).Counts.Quarantined, 1)
-		s.rule(wire.NewRule{Target: early.Target, Terms: wire.Terms{EndsAt: s.now().Add(3 * day)}})
+		s.rule(api.NewRule{Target: early.Target, Terms: api.Terms{EndsAt: s.now().Add(3 * day)}})
 		equal(t, "under a short one", s.play(withPolicy("r3", "main", nil)).Verdict, gate.Pass)
 	})
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"sickbay/internal/store/storetest"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/server/store/storetest"
 )
 
 func TestDeliveriesWaitForTheKey(t *testing.T) {
@@ -27,12 +27,12 @@ func TestDeliveriesWaitForTheKey(t *testing.T) {
 		s.chores()
 	}
 	slack.got()
-	waiting := must(s, wire.Evaluate, shop).Deliveries[0]
-	equal(t, "the delivery", waiting.Status, wire.DeliveryPending)
+	waiting := must(s, api.Evaluate, shop).Deliveries[0]
+	equal(t, "the delivery", waiting.Status, api.DeliveryPending)
 	equal(t, "its attempts", len(waiting.Attempts), 1)
 	equal(t, "whether it says why", strings.Contains(waiting.Attempts[0].Error, "needs its secrets again"), true)
-	equal(t, "whether the API does", must(s, wire.ListChannels, wire.ListChannelsIn{InSuite: shop}).Items[0].NeedsSecrets, true)
-	s.signedIn(wire.RoleRead).get("/suites/shop/settings/automations").shows(ok, "The channel team needs its secrets again")
+	equal(t, "whether the API does", must(s, api.ListChannels, api.ListChannelsIn{InSuite: shop}).Items[0].NeedsSecrets, true)
+	s.signedIn(api.RoleRead).get("/suites/shop/settings/automations").shows(ok, "The channel team needs its secrets again")
 
 	if err := os.Rename(location+".away", location+".key"); err != nil {
 		t.Fatal(err)
@@ -54,10 +54,10 @@ func TestDeliveryLogHoldsNoToken(t *testing.T) {
 		_, _ = conn.Write([]byte("HTTP/1.1 401 Refused " + r.Header.Get("Authorization") + "\r\nContent-Length: 0\r\n\r\n"))
 	}))
 	defer echo.Close()
-	s.channel("tracker", wire.NewChannel{Kind: wire.GitHub, URL: echo.URL, Repository: "acme/shop", Token: "hush-hush"})
+	s.channel("tracker", api.NewChannel{Kind: api.GitHub, URL: echo.URL, Repository: "acme/shop", Token: "hush-hush"})
 	s.announce("tracker")
 	s.flake("broke", "a")
 	s.chores()
-	failed := must(s, wire.ListDeliveries, wire.ListDeliveriesIn{InSuite: shop}).Items[0].Attempts[0]
+	failed := must(s, api.ListDeliveries, api.ListDeliveriesIn{InSuite: shop}).Items[0].Attempts[0]
 	equal(t, "the error", failed.Error, "GitHub answered 401 Refused Bearer [redacted]")
 }

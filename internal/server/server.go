@@ -9,17 +9,17 @@ import (
 	"net/http"
 	"time"
 
-	"sickbay/internal/access"
 	"sickbay/internal/api"
-	"sickbay/internal/bulk"
-	"sickbay/internal/compat"
-	"sickbay/internal/compat/buildkite"
-	"sickbay/internal/compat/smarttests"
-	"sickbay/internal/history"
 	"sickbay/internal/mcp"
-	"sickbay/internal/store"
-	"sickbay/internal/web"
-	"sickbay/internal/wire"
+	"sickbay/internal/server/access"
+	"sickbay/internal/server/bodylimit"
+	"sickbay/internal/server/compat"
+	"sickbay/internal/server/compat/buildkite"
+	"sickbay/internal/server/compat/smarttests"
+	"sickbay/internal/server/history"
+	"sickbay/internal/server/rest"
+	"sickbay/internal/server/store"
+	"sickbay/internal/server/web"
 
 	"github.com/klauspost/compress/gzhttp"
 	"github.com/klauspost/compress/gzip"
@@ -38,8 +38,8 @@ type Server struct {
 // Handler returns all that the server answers.
 func (s Server) Handler() http.Handler {
 	mux, watch := http.NewServeMux(), newObserver(s.Log)
-	room := bulk.NewRoom()
-	api.Mount(mux, s.Store, s.Now, s.Log, room)
+	room := bodylimit.NewRoom()
+	rest.Mount(mux, s.Store, s.Now, s.Log, room)
 	others := compat.New(s.Store, s.Now, s.Log, room)
 	buildkite.Mount(mux, others, s.Web.PublicURL)
 	smarttests.Mount(mux, others)
@@ -63,7 +63,7 @@ func (s Server) health(w http.ResponseWriter, r *http.Request) {
 	defer cancel()
 	if err := s.Store.Ping(ctx); err != nil {
 		s.Log.ErrorContext(ctx, "the database does not answer", "error", err)
-		api.WriteProblem(w, wire.NewProblem(http.StatusServiceUnavailable, "the database does not answer"))
+		rest.WriteProblem(w, api.NewProblem(http.StatusServiceUnavailable, "the database does not answer"))
 		return
 	}
 	_, _ = w.Write([]byte("ok\n"))
@@ -72,11 +72,11 @@ func (s Server) health(w http.ResponseWriter, r *http.Request) {
 // withToken lets any live token through. Metrics name no suite.
 func (s Server) withToken(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_, err := api.Authenticate(r.Context(), access.Service{Store: s.Store, Now: s.Now}, r.Header.Get("Authorization"))
-		if problem, refused := errors.AsType[*wire.Problem](err); refused {
-			api.WriteProblem(w, problem)
+		_, err := rest.Authenticate(r.Context(), access.Service{Store: s.Store, Now: s.Now}, r.Header.Get("Authorization"))
+		if problem, refused := errors.AsType[*api.Problem](err); refused {
+			rest.WriteProblem(w, problem)
 		} else if err != nil {
-			api.WriteProblem(w, wire.NewProblem(http.StatusServiceUnavailable, "the database does not answer"))
+			rest.WriteProblem(w, api.NewProblem(http.StatusServiceUnavailable, "the database does not answer"))
 		} else {
 			next.ServeHTTP(w, r)
 		}

@@ -13,18 +13,18 @@ import (
 	"testing"
 	"time"
 
-	"sickbay/internal/access"
-	"sickbay/internal/github/githubtest"
-	"sickbay/internal/store/storetest"
-	"sickbay/internal/web"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/server/access"
+	"sickbay/internal/server/store/storetest"
+	"sickbay/internal/server/web"
+	"sickbay/internal/tracker/github/githubtest"
 )
 
 func TestPagesAndFormsCheckRights(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		s.upload(s.part("r1", "a:failed"))
-		test, rule := "/tests/"+idOf("a"), "/rules/"+s.rule(wire.NewRule{Target: wire.Target{TestID: idOf("a")}}).ID
-		stranger, outsider, reader, manager := s.browser(), s.signedIn(wire.RoleAdmin, "blog"), s.signedIn(wire.RoleRead), s.signedIn(wire.RoleManage)
+		test, rule := "/tests/"+idOf("a"), "/rules/"+s.rule(api.NewRule{Target: api.Target{TestID: idOf("a")}}).ID
+		stranger, outsider, reader, manager := s.browser(), s.signedIn(api.RoleAdmin, "blog"), s.signedIn(api.RoleRead), s.signedIn(api.RoleManage)
 		for _, path := range []string{"", "/failing", "/failing.csv", "/tests", test, "/runs", "/runs/r1", "/rules", "/rules/new", rule, "/settings", "/settings/automations", "/settings/audit"} {
 			equal(t, path+" for a stranger", stranger.get("/suites/shop"+path).at, "/sign-in")
 			outsider.get("/suites/shop"+path).shows(http.StatusForbidden, "!cart")
@@ -35,7 +35,7 @@ func TestPagesAndFormsCheckRights(t *testing.T) {
 		outsider.post("/suites/blog/settings/access", "create-token", "role", "read", "reach", "all").shows(http.StatusForbidden)
 		manager.get("/suites/shop/settings/access").shows(http.StatusForbidden)
 
-		before := len(must(s, wire.ListAudit, wire.ListAuditIn{}).Items)
+		before := len(must(s, api.ListAudit, api.ListAuditIn{}).Items)
 		fields := []string{"test", idOf("a"), "state", "muted", "add", "slow", "retentionDays", "90", "role", "read", "who", "group:qa", "id", "k-1"}
 		for b, actions := range map[*browser][]string{
 			reader: {"/failing recover", test + " state", test + " label", test + " release", "/rules/new create", rule + " deactivate"},
@@ -53,8 +53,8 @@ func TestPagesAndFormsCheckRights(t *testing.T) {
 		manager.request(http.MethodPost, "/suites/shop"+rule, reader.form("deactivate")).shows(http.StatusForbidden, "not of this session")
 		manager.request(http.MethodPost, "/suites/shop"+rule, manager.form("deactivate"), "Sec-Fetch-Site", "same-site").shows(http.StatusForbidden)
 		manager.get("/suites/shop" + rule + "?do=deactivate").shows(http.StatusOK)
-		equal(t, "changes", len(must(s, wire.ListAudit, wire.ListAuditIn{}).Items), before)
-		equal(t, "the API, with a cookie", manager.get(wire.Prefix+"/suites").status, http.StatusUnauthorized)
+		equal(t, "changes", len(must(s, api.ListAudit, api.ListAuditIn{}).Items), before)
+		equal(t, "the API, with a cookie", manager.get(api.Prefix+"/suites").status, http.StatusUnauthorized)
 	})
 }
 
@@ -73,12 +73,12 @@ func TestSessionsEnd(t *testing.T) {
 		s.wait(access.LinkLife)
 		s.browser().get(late).shows(http.StatusUnauthorized, "expired")
 
-		reader := s.signedIn(wire.RoleRead).shows(http.StatusOK, "Suites")
-		must(s, wire.RevokeToken, wire.RevokeIn{ID: must(s, wire.ListTokens, wire.Paging{}).Items[1].ID})
+		reader := s.signedIn(api.RoleRead).shows(http.StatusOK, "Suites")
+		must(s, api.RevokeToken, api.RevokeIn{ID: must(s, api.ListTokens, api.Paging{}).Items[1].ID})
 		equal(t, "with a revoked token", reader.get("/").at, "/sign-in")
 		reader.post("/sign-in", "token", "token", "guessed").shows(http.StatusUnauthorized, "does not know the token")
 
-		leaver, thief := s.signedIn(wire.RoleRead), s.browser()
+		leaver, thief := s.signedIn(api.RoleRead), s.browser()
 		address, _ := url.Parse(s.url)
 		thief.Jar.SetCookies(address, leaver.Jar.Cookies(address))
 		leaver.post("/sign-out", "sign-out")
@@ -142,15 +142,15 @@ func TestSignInByOIDC(t *testing.T) {
 	provider := &access.Provider{Issuer: newProvider(t, &who), ClientID: "sickbay", ClientSecret: "secret"}
 	s := newSiteWith(t, storetest.Kinds["sqlite"](t), provider)
 	s.upload(s.part("r1", "a"))
-	rule := "/suites/shop/rules/" + s.rule(wire.NewRule{Target: wire.Target{Branch: "main"}}).ID
-	grant := func(name, suite string, role wire.Role) wire.MemberIn {
-		must(s, wire.SetMember, wire.SetMemberIn{MemberIn: wire.MemberIn{Who: name, Suite: suite}, Body: wire.NewRole{Role: role}})
-		return wire.MemberIn{Who: name, Suite: suite}
+	rule := "/suites/shop/rules/" + s.rule(api.NewRule{Target: api.Target{Branch: "main"}}).ID
+	grant := func(name, suite string, role api.Role) api.MemberIn {
+		must(s, api.SetMember, api.SetMemberIn{MemberIn: api.MemberIn{Who: name, Suite: suite}, Body: api.NewRole{Role: role}})
+		return api.MemberIn{Who: name, Suite: suite}
 	}
-	domain := grant("*@Example.com", "shop", wire.RoleRead)
-	grant("qa@example.com", "blog", wire.RoleAdmin)
-	grant("group:ops", "", wire.RoleManage)
-	refused(s, wire.SetMember, wire.SetMemberIn{MemberIn: wire.MemberIn{Who: "a@example.com, b@example.com"}, Body: wire.NewRole{Role: wire.RoleRead}}, http.StatusUnprocessableEntity, "one email address")
+	domain := grant("*@Example.com", "shop", api.RoleRead)
+	grant("qa@example.com", "blog", api.RoleAdmin)
+	grant("group:ops", "", api.RoleManage)
+	refused(s, api.SetMember, api.SetMemberIn{MemberIn: api.MemberIn{Who: "a@example.com, b@example.com"}, Body: api.NewRole{Role: api.RoleRead}}, http.StatusUnprocessableEntity, "one email address")
 	as := func(c claims) *browser {
 		who.Store(c)
 		return s.browser().get("/sign-in/provider?next=" + rule)
@@ -159,7 +159,7 @@ func TestSignInByOIDC(t *testing.T) {
 	qa := as(claims{"email": "QA@example.com", "email_verified": true}).shows(http.StatusOK, "Every test")
 	qa.post(rule, "deactivate").shows(http.StatusForbidden, "qa@example.com has the role read")
 	qa.get("/suites/blog/settings/access").shows(http.StatusOK, "qa@example.com admin", "!group:ops")
-	must(s, wire.RemoveMember, domain)
+	must(s, api.RemoveMember, domain)
 	qa.get(rule).shows(http.StatusForbidden, "has no role in the suite")
 	as(claims{"groups": "ops"}).post(rule, "deactivate").shows(http.StatusOK, "Deactivated .* by u1")
 

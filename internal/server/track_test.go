@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"sickbay/internal/client"
-	"sickbay/internal/manifest"
-	"sickbay/internal/prune"
-	"sickbay/internal/result"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/core/result"
+	"sickbay/internal/job/manifest"
+	"sickbay/internal/job/manifest/prune"
 )
 
 func TestWhichEntriesCanGo(t *testing.T) {
@@ -42,7 +42,7 @@ func TestWhichEntriesCanGo(t *testing.T) {
 		{"renamed", "........pppp/pppppppp....", "remove passed throughout"},
 	}
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		untrusted := client.New(s.url, s.token(wire.Rights{Role: wire.RoleUpload}))
+		untrusted := client.New(s.url, s.token(api.Rights{Role: api.RoleUpload}))
 		for n := range len(tests[0].days) {
 			p, windows := s.part(fmt.Sprint("r", n)), s.part(fmt.Sprint("r", n))
 			windows.Origin.Variant = "windows"
@@ -56,10 +56,10 @@ func TestWhichEntriesCanGo(t *testing.T) {
 		s.wait(-day / 2)
 		other, topic := s.part("other", "suites:failed"), s.part("topic", "well:failed")
 		other.Origin.Suite, topic.Origin.Branch = "blog", "topic"
-		for _, p := range []*wire.Part{other, topic, s.part("webkit", "projects:failed@webkit")} {
+		for _, p := range []*api.Part{other, topic, s.part("webkit", "projects:failed@webkit")} {
 			s.upload(p)
 		}
-		if _, err := client.Call(t.Context(), untrusted, wire.UploadPart, wire.UploadIn{InSuite: shop, Body: s.part("forged", "well:failed", "gone")}); err != nil {
+		if _, err := client.Call(t.Context(), untrusted, api.UploadPart, api.UploadIn{InSuite: shop, Body: s.part("forged", "well:failed", "gone")}); err != nil {
 			t.Fatal(err)
 		}
 
@@ -69,8 +69,8 @@ func TestWhichEntriesCanGo(t *testing.T) {
 		}
 		m := manifest.Parse("m.json", []byte(`{"policy": {"prune": {"days": 4, "minExecutions": 3}, "protected": {"tags": ["@pay"], "maxExpiryDays": 7}},
 			"entries": [`+strings.Join(entries, ",")+"]}"))
-		findings, err := prune.Survey{Manifest: m, Suites: []string{"blog", "shop"}, Now: s.now(), Ask: func(in wire.TrackRecordsIn) (wire.TrackRecords, error) {
-			return client.Call(t.Context(), untrusted, wire.GetTrackRecords, in) // with the role that OIDC gives
+		findings, err := prune.Survey{Manifest: m, Suites: []string{"blog", "shop"}, Now: s.now(), Ask: func(in api.TrackRecordsIn) (api.TrackRecords, error) {
+			return client.Call(t.Context(), untrusted, api.GetTrackRecords, in) // with the role that OIDC gives
 		}}.Findings()
 		if err != nil || len(findings) != len(tests) {
 			t.Fatalf("got %d findings, %v", len(findings), err)
@@ -83,7 +83,7 @@ func TestWhichEntriesCanGo(t *testing.T) {
 	})
 }
 
-func addDay(name, days string, n int, variants ...*wire.Part) {
+func addDay(name, days string, n int, variants ...*api.Part) {
 	for i, letters := range strings.Split(days, "/") {
 		if letters[n] != '.' {
 			variants[i].Results = append(variants[i].Results, lettered(name, string(letters[n])))
@@ -91,9 +91,9 @@ func addDay(name, days string, n int, variants ...*wire.Part) {
 	}
 }
 
-func lettered(name, letter string) wire.Result {
-	r := wire.Result{
-		Case:    wire.Case{Scope: "cart", Path: []string{name}},
+func lettered(name, letter string) api.Result {
+	r := api.Result{
+		Case:    api.Case{Scope: "cart", Path: []string{name}},
 		Outcome: map[string]result.Outcome{"p": result.Passed, "a": result.Passed, "c": result.Passed, "r": result.Flaky, "s": result.Skipped}[letter],
 		Apart:   letter == "a" || letter == "F", Cached: letter == "c",
 	}

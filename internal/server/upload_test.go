@@ -9,42 +9,42 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"sickbay/internal/client"
-	"sickbay/internal/result"
-	"sickbay/internal/store/storetest"
-	"sickbay/internal/wire"
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/core/result"
+	"sickbay/internal/server/store/storetest"
 
 	"github.com/klauspost/compress/zstd"
 )
 
 func TestTrust(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		plain := client.New(s.url, s.token(wire.Rights{Role: wire.RoleUpload}))
-		for name, change := range map[string]func(*wire.UploadIn) *client.Client{
-			"a push":          func(*wire.UploadIn) *client.Client { return s.admin },
-			"a plain token":   func(in *wire.UploadIn) *client.Client { in.Body.Trusted = true; return plain },
-			"a relayed part":  func(in *wire.UploadIn) *client.Client { in.Relayed = true; return s.admin },
-			"a dirty tree":    func(in *wire.UploadIn) *client.Client { in.Body.Origin.Dirty = true; return s.admin },
-			"a pull request":  func(in *wire.UploadIn) *client.Client { in.Body.Origin.Event = result.EventPullRequest; return s.admin },
-			"a run not of CI": func(in *wire.UploadIn) *client.Client { in.Body.Origin.Event = ""; return s.admin },
+		plain := client.New(s.url, s.token(api.Rights{Role: api.RoleUpload}))
+		for name, change := range map[string]func(*api.UploadIn) *client.Client{
+			"a push":          func(*api.UploadIn) *client.Client { return s.admin },
+			"a plain token":   func(in *api.UploadIn) *client.Client { in.Body.Trusted = true; return plain },
+			"a relayed part":  func(in *api.UploadIn) *client.Client { in.Relayed = true; return s.admin },
+			"a dirty tree":    func(in *api.UploadIn) *client.Client { in.Body.Origin.Dirty = true; return s.admin },
+			"a pull request":  func(in *api.UploadIn) *client.Client { in.Body.Origin.Event = result.EventPullRequest; return s.admin },
+			"a run not of CI": func(in *api.UploadIn) *client.Client { in.Body.Origin.Event = ""; return s.admin },
 		} {
-			in := wire.UploadIn{InSuite: shop, Body: s.part(name, "a")}
+			in := api.UploadIn{InSuite: shop, Body: s.part(name, "a")}
 			c := change(&in)
-			receipt, err := client.Call(t.Context(), c, wire.UploadPart, in)
+			receipt, err := client.Call(t.Context(), c, api.UploadPart, in)
 			equal(t, name, fmt.Sprint(receipt.Trusted, err), fmt.Sprint(name == "a push", nil))
 		}
 
 		// A pull request's token cannot answer for a trusted job, nor undo its failure.
 		p := s.part("r", "a")
-		must(s, wire.StartPart, wire.StartIn{InSuite: shop, Body: wire.Start{ID: p.ID, Origin: p.Origin}})
-		_, err := client.Call(t.Context(), plain, wire.UploadPart, wire.UploadIn{InSuite: shop, Body: p})
-		equal(t, "finishing it", wire.StatusOf(err), http.StatusConflict)
+		must(s, api.StartPart, api.StartIn{InSuite: shop, Body: api.Start{ID: p.ID, Origin: p.Origin}})
+		_, err := client.Call(t.Context(), plain, api.UploadPart, api.UploadIn{InSuite: shop, Body: p})
+		equal(t, "finishing it", api.StatusOf(err), http.StatusConflict)
 		p.Results[0].Outcome = result.Failed
 		s.upload(p)
-		if _, err := client.Call(t.Context(), plain, wire.UploadPart, wire.UploadIn{InSuite: shop, Body: s.part("r", "a")}); err != nil {
+		if _, err := client.Call(t.Context(), plain, api.UploadPart, api.UploadIn{InSuite: shop, Body: s.part("r", "a")}); err != nil {
 			t.Fatal(err)
 		}
-		equal(t, "replaced", len(must(s, wire.GetRun, wire.RunIn{InSuite: shop, Run: "r"})[0].Replaced), 0)
+		equal(t, "replaced", len(must(s, api.GetRun, api.RunIn{InSuite: shop, Run: "r"})[0].Replaced), 0)
 	})
 }
 
@@ -61,7 +61,7 @@ func TestUploadsAtOnce(t *testing.T) {
 			p.Origin.Shard = result.NewShard(i+1, parts)
 			for _, s := range sites {
 				uploads.Go(func() {
-					receipt, err := client.Call(t.Context(), s.admin, wire.UploadPart, wire.UploadIn{InSuite: shop, Body: p})
+					receipt, err := client.Call(t.Context(), s.admin, api.UploadPart, api.UploadIn{InSuite: shop, Body: p})
 					if err != nil {
 						t.Error(err)
 					} else if !receipt.Duplicate {
@@ -73,8 +73,8 @@ func TestUploadsAtOnce(t *testing.T) {
 		uploads.Wait()
 		equal(t, "parts stored", stored.Load(), parts)
 		for _, s := range sites {
-			equal(t, "gaps", len(must(s, wire.GetRun, wire.RunIn{InSuite: shop, Run: "r"})[0].Gaps), 0)
-			results := must(s, wire.ListResults, wire.ListResultsIn{InSuite: shop}).Items
+			equal(t, "gaps", len(must(s, api.GetRun, api.RunIn{InSuite: shop, Run: "r"})[0].Gaps), 0)
+			results := must(s, api.ListResults, api.ListResultsIn{InSuite: shop}).Items
 			equal(t, "results", len(results), 2*parts)
 			for _, r := range results {
 				equal(t, "a result's own failure", r.Attempts[0].Failures[0].Message, r.Name+" broke")
@@ -89,7 +89,7 @@ func TestSecretsAreNotStored(t *testing.T) {
 		p.Errors = []result.Error{{Message: "postgres://shop:hunter2@db/shop is down"}}
 		p.Results[0].Detail.Attempts[0].Failures[0].Detail = "GET /cart?password=hunter2&page=2"
 		s.upload(p)
-		_, export := s.send("GET", wire.Prefix+"/export", s.secret, nil)
+		_, export := s.send("GET", api.Prefix+"/export", s.secret, nil)
 		equal(t, "secrets and marks", fmt.Sprint(strings.Count(export, "hunter2"), strings.Count(export, "[redacted]")), "0 2")
 	})
 }
@@ -99,7 +99,7 @@ func TestBadRequests(t *testing.T) {
 	s := newSite(t, storetest.SQLite(t))
 	encoder, _ := zstd.NewWriter(nil)
 	mebibyte := encoder.EncodeAll(bytes.Repeat([]byte(" "), 1<<20), nil)
-	with := func(change func(*wire.Part)) []byte { p := s.part("r", "a"); change(p); return marshal(t, p) }
+	with := func(change func(*api.Part)) []byte { p := s.part("r", "a"); change(p); return marshal(t, p) }
 	for _, c := range []struct {
 		path, encoding string
 		body           []byte
@@ -107,26 +107,26 @@ func TestBadRequests(t *testing.T) {
 		words          string
 	}{
 		{"parts", "zstd", bytes.Repeat(mebibyte, 1000), 413, "256 MiB once decompressed"},
-		{"parts", "", bytes.Repeat([]byte("{"), 4*wire.MaxResults+1), 413, "objects"},
-		{"rules", "", bytes.Repeat([]byte(" "), wire.MaxBody+1), 413, "too large"},
+		{"parts", "", bytes.Repeat([]byte("{"), 4*api.MaxResults+1), 413, "objects"},
+		{"rules", "", bytes.Repeat([]byte(" "), api.MaxBody+1), 413, "too large"},
 		{"parts", "br", []byte("{}"), 415, "gzip or zstd"},
 		{"parts", "gzip", []byte("{}"), 400, "not gzip"},
-		{"parts", "", with(func(*wire.Part) {})[:100], 422, "EOF"},
+		{"parts", "", with(func(*api.Part) {})[:100], 422, "EOF"},
 		{"parts", "", []byte("null"), 422, "not a part"},
-		{"parts", "", with(func(p *wire.Part) { p.Version = wire.PartVersion + 1 }), 422, "upgrade"},
-		{"parts", "", with(func(p *wire.Part) { p.Origin.Suite = "blog" }), 422, "names the suite"},
-		{"parts", "", with(func(p *wire.Part) { p.Results[0].Path = nil }), 422, "no path"},
-		{"parts", "", with(func(p *wire.Part) { p.Origin.Shard = result.Shard{Index: 3, Count: 2} }), 422, "out of range"},
-		{"parts", "", with(func(p *wire.Part) { p.Sessions = []wire.Session{{Order: map[string][]int{"": {1}}}} }), 422, "lacks"},
+		{"parts", "", with(func(p *api.Part) { p.Version = api.PartVersion + 1 }), 422, "upgrade"},
+		{"parts", "", with(func(p *api.Part) { p.Origin.Suite = "blog" }), 422, "names the suite"},
+		{"parts", "", with(func(p *api.Part) { p.Results[0].Path = nil }), 422, "no path"},
+		{"parts", "", with(func(p *api.Part) { p.Origin.Shard = result.Shard{Index: 3, Count: 2} }), 422, "out of range"},
+		{"parts", "", with(func(p *api.Part) { p.Sessions = []api.Session{{Order: map[string][]int{"": {1}}}} }), 422, "lacks"},
 		{"nothing", "", nil, 404, "openapi.json"},
 	} {
-		status, text := s.send("POST", wire.Prefix+"/suites/shop/"+c.path, s.secret, c.body, "Content-Encoding", c.encoding)
+		status, text := s.send("POST", api.Prefix+"/suites/shop/"+c.path, s.secret, c.body, "Content-Encoding", c.encoding)
 		if status != c.status || !strings.Contains(text, c.words) {
 			t.Errorf("got %d %.300s, want %d with %q", status, text, c.status, c.words)
 		}
 	}
-	equal(t, "runs stored", len(must(s, wire.ListRuns, wire.ListRunsIn{InSuite: shop}).Items), 0)
-	status, _ := s.send("GET", wire.Prefix+"/suites/shop/failing-tests?brunch=main", s.secret, nil)
+	equal(t, "runs stored", len(must(s, api.ListRuns, api.ListRunsIn{InSuite: shop}).Items), 0)
+	status, _ := s.send("GET", api.Prefix+"/suites/shop/failing-tests?brunch=main", s.secret, nil)
 	equal(t, "an unknown parameter", status, http.StatusUnprocessableEntity)
 }
 
@@ -148,7 +148,7 @@ func TestHealthAndMetrics(t *testing.T) {
 func TestRetention(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		runs := func() string {
-			return each(must(s, wire.ListRuns, wire.ListRunsIn{InSuite: shop}).Items, func(r wire.Run) string { return fmt.Sprint(r.Key, len(r.Parts)) })
+			return each(must(s, api.ListRuns, api.ListRunsIn{InSuite: shop}).Items, func(r api.Run) string { return fmt.Sprint(r.Key, len(r.Parts)) })
 		}
 		s.upload(s.part("old", "a:failed"))
 		s.upload(s.part("straddling", "a:failed"))
@@ -161,7 +161,7 @@ func TestRetention(t *testing.T) {
 		s.upload(s.part("new", "a"))
 		equal(t, "after 91 days", runs(), "new1 straddling2 late1")
 
-		must(s, wire.UpdateSuite, wire.UpdateSuiteIn{InSuite: shop, Body: wire.SuiteEdit{Settings: wire.Settings{RetentionDays: new(0)}}})
+		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{RetentionDays: new(0)}}})
 		s.wait(1000 * day)
 		s.upload(s.part("last", "a"))
 		equal(t, "kept for ever", runs(), "last1 new1 straddling2 late1")

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"io"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 var errKeys = errors.New(`it lacks CTRF's "results" with their "tool", "summary" and "tests"`)

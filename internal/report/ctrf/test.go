@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 // A test is an item of tests, as written.

@@ -9,8 +9,8 @@ import (
 	"io"
 	"slices"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 var errKeys = errors.New("it is not a list of Cucumber features")

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"sickbay/internal/result"
+	"sickbay/internal/core/result"
 )
 
 // A feature gathers the elements of one file into scenarios.

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"io"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 var errKeys = errors.New(`it lacks Jest's "testResults" with their "assertionResults"`)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"sickbay/internal/result"
+	"sickbay/internal/core/result"
 )
 
 // beforeAll matches the stack of an error that Jest copied from that hook to

@@ -3,9 +3,9 @@ package junit
 import (
 	"strings"
 
-	"sickbay/internal/report/gotest"
+	"sickbay/internal/core/result"
+	"sickbay/internal/report/gojson"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 // identifyGo reads a case from gotestsum or go-junit-report, whose failures say
@@ -14,7 +14,7 @@ func identifyGo(c *testcase, r *result.Result) {
 	r.Path, r.Style = []string{c.name}, result.StyleGo
 	for i, f := range c.failures {
 		if f.Message == "Failed" {
-			c.failures[i] = result.Failure{Detail: gotest.WithoutFrames(f.Detail)}
+			c.failures[i] = result.Failure{Detail: gojson.WithoutFrames(f.Detail)}
 		}
 	}
 }
@@ -24,8 +24,8 @@ func identifyGo(c *testcase, r *result.Result) {
 func (d *reader) nestGoTests() {
 	paths := map[*result.Result][]string{}
 	for _, r := range d.Results {
-		if r.Style == result.StyleGo && r.Fails() && gotest.RanSuite(r) {
-			d.Errors = append(d.Errors, gotest.SuiteFailure(r))
+		if r.Style == result.StyleGo && r.Fails() && gojson.RanSuite(r) {
+			d.Errors = append(d.Errors, gojson.SuiteFailure(r))
 		}
 		if r.Style == result.StyleGo && strings.Contains(r.Title(), "/") {
 			paths[r] = d.goPath(r)
@@ -52,7 +52,7 @@ func (d *reader) goPath(r *result.Result) (path []string) {
 		}
 		path, start = append(path, name[start:end]), end+1
 		if parent != nil && parent.Fails() && r.Fails() && !parent.BySubtests {
-			gotest.MarkParent(parent)
+			gojson.MarkParent(parent)
 		}
 	}
 	return append(path, name[start:])
@@ -64,5 +64,5 @@ func isParent(candidate, r *result.Result) bool {
 	if candidate == nil {
 		return false
 	}
-	return !r.Fails() || candidate.Fails() && !gotest.Logged(candidate.Failures())
+	return !r.Fails() || candidate.Fails() && !gojson.Logged(candidate.Failures())
 }

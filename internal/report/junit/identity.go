@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"sickbay/internal/result"
+	"sickbay/internal/core/result"
 )
 
 // add turns a case into a result, an error outside tests, or both.

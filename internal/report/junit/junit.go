@@ -7,8 +7,8 @@ import (
 	"io"
 	"strings"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 // Read reads a report whose root is testsuites or testsuite.

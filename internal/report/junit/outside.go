@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"sickbay/internal/report/gotest"
+	"sickbay/internal/core/result"
+	"sickbay/internal/report/gojson"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 // Producers report an error outside tests by inventing a case for it, or by
@@ -106,7 +106,7 @@ func (d *reader) outside(dialect dialect, s *suite, c *testcase) bool {
 func explain(dialect dialect, text string) string {
 	if dialect == goTest {
 		switch {
-		case gotest.Crashed(text):
+		case gojson.Crashed(text):
 			return "ended its process, so later tests did not run"
 		case strings.Contains(text, "=== RUN") && !strings.Contains(text, "--- FAIL"):
 			return "never ended"

@@ -4,8 +4,8 @@ import (
 	"io"
 	"strings"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 // What sickbay's own merged report adds to the format, so that it reads back as it was written.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 // A testcase is the element as written, before its dialect is applied.

@@ -8,8 +8,8 @@ import (
 	"io"
 	"slices"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 var errKeys = errors.New(`it lacks Mocha's "stats", "tests" and "failures"`)

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 
 	"github.com/go-json-experiment/json/jsontext"
 )

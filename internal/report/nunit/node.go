@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"sickbay/internal/result"
+	"sickbay/internal/core/result"
 )
 
 // maxTags bounds the categories of a test, since each test may copy those of its suites.

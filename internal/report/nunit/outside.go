@@ -3,7 +3,7 @@ package nunit
 import (
 	"strings"
 
-	"sickbay/internal/result"
+	"sickbay/internal/core/result"
 )
 
 // caseTrouble says what a case reports besides its own outcome, if anything.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 // testCase reads the element just entered.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 // A thrown is an error of an attempt or of the run. In an attempt's list of

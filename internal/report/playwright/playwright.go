@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 var errKeys = errors.New(`it lacks Playwright's "config", "suites" and "errors"`)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 // A test is a spec's run in one project, as written.

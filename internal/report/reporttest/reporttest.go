@@ -12,7 +12,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"sickbay/internal/result"
+	"sickbay/internal/core/result"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"

@@ -13,7 +13,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"sickbay/internal/result"
+	"sickbay/internal/core/result"
 )
 
 // Limits on one report. docs/reports.md states them.

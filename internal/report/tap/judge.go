@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 // A group is where the points of a stream belong.

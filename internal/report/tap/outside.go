@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 // invented matches the titles of points that stand for no single test.

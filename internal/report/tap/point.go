@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 // A point is an "ok" or "not ok" line, with what belongs to it.

@@ -6,8 +6,8 @@ import (
 	"io"
 	"strings"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 // Read reads one stream. Lines that are not TAP are taken for logs.

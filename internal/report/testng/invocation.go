@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 // An invocation is a test-method element: one call of a test or of a configuration method.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"sickbay/internal/result"
+	"sickbay/internal/core/result"
 )
 
 // note records what an invocation says about the run, besides its result r.

@@ -6,8 +6,8 @@ import (
 	"io"
 	"slices"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 // Read reads a report whose root is testng-results.

@@ -3,9 +3,9 @@ package trx
 import (
 	"strings"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
 	"sickbay/internal/report/xunit"
-	"sickbay/internal/result"
 )
 
 // A definition says which method a test ID stands for.

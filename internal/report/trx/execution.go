@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
 	"sickbay/internal/report/xunit"
-	"sickbay/internal/result"
 )
 
 // An execution is a child of Results, whatever its kind: a test, a row of

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"sync"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/xunit"
-	"sickbay/internal/result"
 )
 
 // TRX has no place for a fixture. Adapters book its failure to the tests that

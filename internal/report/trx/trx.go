@@ -6,8 +6,8 @@ package trx
 import (
 	"io"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 // Read reads a report whose root is TestRun.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"sickbay/internal/result"
+	"sickbay/internal/core/result"
 )
 
 // Identify returns the test that a runner displays under a name. Either name

@@ -3,8 +3,8 @@ package xunit
 import (
 	"strings"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 // test reads the element just entered.

@@ -8,8 +8,8 @@ import (
 	"io"
 	"strings"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-	"sickbay/internal/result"
 )
 
 // Read reads a report whose root is assemblies or assembly.

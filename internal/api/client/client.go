@@ -1,0 +1,169 @@
+// Package client calls the API, on a server or in this process.
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"sickbay/internal/api"
+)
+
+// A Client reaches one history.
+type Client struct {
+	base, token string
+	http        *http.Client
+	err         error
+	via         string
+	// Where names the history in messages.
+	Where string
+	// Remote means that it is on a server.
+	Remote bool
+	// Identify, if set, gives a client that has no token a short-lived one for each call.
+	Identify func(ctx context.Context, audience string) (string, error)
+}
+
+// Anonymous reports whether the client has no token, and no way to get one.
+func (c *Client) Anonymous() bool { return c.token == "" && c.Identify == nil }
+
+// Audience returns what an OIDC token for the server must name, or "" if there is no server.
+func (c *Client) Audience() string {
+	if !c.Remote {
+		return ""
+	}
+	return c.base
+}
+
+// Through returns a client whose changes the audit log marks as made through something, such as wire.MCP.
+func (c *Client) Through(via string) *Client {
+	marked := *c
+	marked.via = via
+	return &marked
+}
+
+// A redirect would turn an upload into a GET, whose answer is no receipt.
+func stay(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+
+// New returns a client of a server. If the address cannot be one, each call says so.
+func New(address, token string) *Client {
+	base := strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(address), "/"), api.Prefix)
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.DialContext = (&net.Dialer{Timeout: 4 * time.Second}).DialContext
+	c := &Client{base: base, token: strings.TrimSpace(token), http: &http.Client{Transport: transport, CheckRedirect: stay}, Where: "the server at " + base, Remote: true}
+	if u, err := url.Parse(base); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery != "" {
+		c.err = errors.New("SICKBAY_URL is not the plain address of a server, such as https://sickbay.example.com")
+	}
+	return c
+}
+
+// InProcess returns a client of the API that dial reaches.
+func InProcess(where string, dial func(context.Context, string, string) (net.Conn, error)) *Client {
+	return &Client{base: "http://local", http: &http.Client{Transport: &http.Transport{DialContext: dial}, CheckRedirect: stay}, Where: where}
+}
+
+// patience is how long a call to a server may take, where its caller sets no limit.
+const patience = 2 * time.Minute
+
+// Call makes one call. A refusal is a *wire.Problem.
+func Call[In, Out any](ctx context.Context, c *Client, op api.Op[In, Out], in In) (out Out, _ error) {
+	if _, limited := ctx.Deadline(); !limited && c.Remote {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, patience)
+		defer cancel()
+	}
+	body, err := Open(ctx, c, op, in)
+	if err != nil {
+		return out, err
+	}
+	defer body.Close()
+	data, err := io.ReadAll(body)
+	if err != nil {
+		return out, c.failure(err)
+	}
+	if err := api.Unmarshal(data, &out); err != nil {
+		return out, fmt.Errorf("%s did not answer as sickbay does; check SICKBAY_URL", c.Where)
+	}
+	return out, nil
+}
+
+// Open makes a call and returns the response's body, which ends with an error if it is not whole.
+func Open[In, Out any](ctx context.Context, c *Client, op api.Op[In, Out], in In) (io.ReadCloser, error) {
+	if c.err != nil {
+		return nil, c.err
+	}
+	request, err := newRequest(ctx, op.Method, c.base+op.Path, in, op.Bulk && c.Remote)
+	if err != nil {
+		return nil, err
+	}
+	token := c.token
+	if token == "" && c.Identify != nil {
+		if token, err = c.Identify(ctx, c.Audience()); err != nil {
+			return nil, err
+		}
+	}
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	if c.via != "" {
+		request.Header.Set(api.ViaHeader, c.via)
+	}
+	return c.send(request)
+}
+
+func (c *Client) send(request *http.Request) (io.ReadCloser, error) {
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, c.failure(err)
+	}
+	if response.StatusCode == http.StatusOK {
+		return response.Body, nil
+	}
+	defer response.Body.Close()
+	problem := &api.Problem{}
+	if data, _ := io.ReadAll(io.LimitReader(response.Body, api.MaxBody)); api.Unmarshal(data, problem) != nil || problem.Detail == "" {
+		problem.Detail = fmt.Sprintf("%s answered %s", c.Where, response.Status)
+		if location := response.Header.Get("Location"); location != "" {
+			problem.Detail += ", and points to " + location + "; check SICKBAY_URL"
+		}
+	}
+	problem.Status = response.StatusCode
+	return nil, problem
+}
+
+func (c *Client) failure(err error) error {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("%s did not answer in time", c.Where)
+	case c.Remote:
+		return fmt.Errorf("%s could not be reached: %w", c.Where, err)
+	}
+	return fmt.Errorf("%s could not be used: %w", c.Where, err)
+}
+
+// List returns the first so many items of a list, or with 0 all of them.
+func List[In, T any, P interface {
+	*In
+	Turn(cursor string, limit int)
+}](ctx context.Context, c *Client, op api.Op[In, api.Page[T]], in In, most int) ([]T, error) {
+	items := []T{}
+	for cursor := ""; ; {
+		limit := api.MaxPage
+		if most > 0 {
+			limit = min(limit, most-len(items))
+		}
+		P(&in).Turn(cursor, limit)
+		page, err := Call(ctx, c, op, in)
+		if items, cursor = append(items, page.Items...), page.Next; err != nil || cursor == "" || len(items) == most {
+			return items, err
+		}
+	}
+}

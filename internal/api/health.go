@@ -1,0 +1,108 @@
+package api
+
+import (
+	"slices"
+	"time"
+
+	"sickbay/internal/core/health"
+	"sickbay/internal/core/health/backtest"
+	"sickbay/internal/core/result"
+)
+
+// Operations that read a suite's history as a whole.
+var (
+	ListHealth = op[ListHealthIn, Page[TestHealth]]("list-health", "GET /suites/{suite}/health", "List the broken tests, and then the flaky ones, costliest first")
+	ListCauses = op[ListCausesIn, Page[Cause]]("list-causes", "GET /suites/{suite}/causes", "List failures grouped by signature, across tests, commonest first")
+	Backtest   = op[BacktestIn, backtest.Comparison]("backtest", "POST /suites/{suite}/backtests", "Replay the trusted runs through the usual monitors and the suite's own")
+)
+
+// InProject is a test in one project.
+type InProject struct {
+	Described
+	Project string `json:"project,omitempty"`
+}
+
+// String returns the test for use in a sentence.
+func (t InProject) String() string {
+	text := t.Name
+	if t.Scope != "" {
+		text += " (" + t.Scope + ")"
+	}
+	if t.Project != "" {
+		text += " in " + t.Project
+	}
+	return text
+}
+
+// TestHealth is a test's over the last 30 days, and what its flakes cost in all runs, trusted or not.
+type TestHealth struct {
+	InProject
+	health.Health
+	Flakes        int      `json:"flakes"`
+	Signatures    []string `json:"signatures" doc:"The IDs of those of its flakes"`
+	BuildsBlocked int      `json:"buildsBlocked"`
+	SecondsLost   float64  `json:"secondsLost" doc:"Its failed attempts, and its share of the test time of the jobs that it blocked"`
+}
+
+// ListHealthIn is the input of ListHealth.
+type ListHealthIn struct {
+	InSuite
+	Tests     string        `query:"tests" doc:"IDs with commas between them. Only these are listed, healthy or not"`
+	Status    health.Status `query:"health" enum:"flaky,broken"`
+	Owner     string        `query:"owner"`
+	Until     time.Time     `query:"until" doc:"The time as of which to judge; now, by default"`
+	ExceptRun string        `query:"exceptRun" doc:"The key of a run to leave out"`
+	Paging
+}
+
+// A Cause is the failures of trusted runs that share a signature.
+type Cause struct {
+	ID        string           `json:"id"`
+	Signature result.Signature `json:"signature"`
+	Failures  int              `json:"failures"`
+	Flakes    int              `json:"flakes" doc:"How many of them are proven flakes"`
+	Tests     []InProject      `json:"tests"`
+	LastSeen  time.Time        `json:"lastSeen"`
+}
+
+// ListCausesIn is the input of ListCauses.
+type ListCausesIn struct {
+	InSuite
+	Paging
+}
+
+// BacktestIn is the input of Backtest.
+type BacktestIn struct {
+	InSuite
+	Body Trials
+}
+
+// Trials say what a backtest compares.
+type Trials struct {
+	backtest.Options
+	Automations []Automation `json:"automations,omitzero" maxItems:"20" doc:"In place of the suite's own"`
+}
+
+// Check fills in the automations' defaults, and refuses what could not be tried.
+func (t Trials) Check() error {
+	if slices.ContainsFunc(t.RatePercents, func(p float64) bool { return !(0 <= p && p < 100) }) || t.MostFailing < 0 || t.LeastExecutions < 0 {
+		return Invalid("a rate is a percentage, from 0 to under 100, and no count is negative")
+	}
+	return CheckAutomations(t.Automations)
+}
+
+// Candidates returns the automations that quarantine.
+func Candidates(automations []Automation) (candidates []backtest.Candidate) {
+	var vetoes []health.Monitor
+	for _, a := range automations {
+		if a.OnAlarm.State == Enabled {
+			vetoes = append(vetoes, a.Monitor)
+		}
+	}
+	for _, a := range automations {
+		if a.OnAlarm.Quarantines() {
+			candidates = append(candidates, backtest.Candidate{Name: "automation " + a.Name, Monitor: a.Monitor, Vetoes: vetoes})
+		}
+	}
+	return candidates
+}

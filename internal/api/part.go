@@ -1,0 +1,180 @@
+package api
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+)
+
+// PartVersion is the version of the part's format. PartKey holds it, and tells a part file from a report.
+const (
+	PartVersion = 2
+	PartKey     = "sickbayPart"
+)
+
+// A Part is what one job did. It is the body of an upload, and the content of a part file.
+type Part struct {
+	Version int `json:"sickbayPart" enum:"1,2"`
+	Head
+	Fingerprint map[string]string `json:"fingerprint,omitempty"`
+
+	ExitCode       *int           `json:"exitCode,omitzero"`
+	FailureCodes   []int          `json:"failureCodes,omitempty"`
+	CountsFailures bool           `json:"countsFailures,omitzero"`
+	Interrupted    string         `json:"interrupted,omitempty"`
+	Proof          result.Proof   `json:"proof" enum:"none,unconsented,reports,muted,confirmed"`
+	Unproven       string         `json:"unproven,omitempty"`
+	MayBeEmpty     bool           `json:"mayBeEmpty,omitzero"`
+	Believed       bool           `json:"believed,omitzero" doc:"sickbay changed nothing and the runner exited 0, so it need not have any result"`
+	Recovered      int            `json:"recovered,omitzero"`
+	Errors         []result.Error `json:"errors,omitempty"`
+	Empty          []string       `json:"emptyReports,omitempty"`
+	Missing        []string       `json:"missing,omitempty"`
+
+	Refutes []string `json:"refutes,omitempty" doc:"The triages whose tests flaked here, on a commit that has their fix"`
+
+	Rules    RulesInForce `json:"inForce,omitzero"`
+	Sessions []Session    `json:"sessions,omitempty"`
+	// Owners is nil where the repository has no CODEOWNERS.
+	Owners  map[string][]string `json:"owners,omitempty" doc:"By scope"`
+	Results []Result            `json:"outcomes,omitempty"`
+}
+
+// A Head is what a list shows of a part.
+type Head struct {
+	ID         string        `json:"id"`
+	Origin     result.Origin `json:"origin"`
+	Lane       result.Lane   `json:"lane,omitempty" enum:"required,quarantine"`
+	Unfinished bool          `json:"unfinished,omitzero" doc:"The job started, and has delivered no results"`
+	Split      string        `json:"split,omitempty" maxLength:"64" doc:"A digest of how sickbay divided the suite, which all shards must share"`
+
+	// The history sets the rest, whatever an upload says.
+	Trusted  bool            `json:"trusted,omitzero" readOnly:"true"`
+	Received time.Time       `json:"received,omitzero" readOnly:"true"`
+	Verdict  gate.Decision   `json:"verdict,omitempty" readOnly:"true" doc:"On this part alone"`
+	Reasons  []gate.Kind     `json:"reasons,omitempty" readOnly:"true"`
+	Counts   gate.Counts     `json:"counts,omitzero" readOnly:"true"`
+	Micros   int64           `json:"micros,omitzero" readOnly:"true" doc:"The sum of its results' durations"`
+	Unscoped []rule.Selector `json:"unscoped,omitempty" readOnly:"true" doc:"The names that excused a failure or left a test out, which may fit another part's test too"`
+}
+
+// A Case is a test as it was in some run: where it ran, and what it was tagged.
+type Case struct {
+	Scope   string       `json:"scope,omitempty"`
+	Path    []string     `json:"path" minItems:"1"`
+	Params  string       `json:"params,omitempty"`
+	Ordinal int32        `json:"ordinal,omitzero"`
+	Style   result.Style `json:"style,omitzero" enum:"arrow,space,python,go"`
+	Project string       `json:"project,omitempty"`
+	File    string       `json:"file,omitempty"`
+	Tags    []string     `json:"tags,omitempty"`
+}
+
+// A Result is a test's attempts in one part and project.
+type Result struct {
+	Case
+	Outcome  result.Outcome `json:"outcome" enum:"failed,flaky,passed,skipped"`
+	Micros   int64          `json:"micros,omitzero" doc:"The duration of all attempts"`
+	Cached   bool           `json:"cached,omitzero"`
+	Apart    bool           `json:"apart,omitzero"`
+	Withheld bool           `json:"withheld,omitzero"`
+	Rule     string         `json:"rule,omitempty" readOnly:"true" doc:"The source of the rule that applied"`
+	Detail   *Detail        `json:"detail,omitzero" doc:"Left out for one attempt that passed or was skipped, and left nothing"`
+}
+
+// A Detail is what only few results have.
+type Detail struct {
+	Line        int32     `json:"line,omitzero"`
+	Attempts    []Attempt `json:"attempts"`
+	BySubtests  bool      `json:"bySubtests,omitzero"`
+	FlakyFails  bool      `json:"flakyFails,omitzero"`
+	SelfSkipped bool      `json:"selfSkipped,omitzero" doc:"It chose to skip as it ran, for a reason that could lie in another test"`
+}
+
+// An Attempt is one execution of a test.
+type Attempt struct {
+	Outcome     result.Outcome   `json:"outcome" enum:"failed,passed,skipped"`
+	Micros      int64            `json:"micros,omitzero"`
+	Failures    []result.Failure `json:"failures,omitempty"`
+	Attachments []string         `json:"attachments,omitempty"`
+}
+
+// A Session is one start of a runner.
+type Session struct {
+	Name    string           `json:"name"`
+	Seed    string           `json:"seed,omitempty"`
+	Workers int              `json:"workers,omitzero"`
+	Replay  string           `json:"replay,omitempty"`
+	Order   map[string][]int `json:"order,omitempty" doc:"Where an attempt failed, each worker's tests, as positions in outcomes"`
+}
+
+// RulesInForce are what a part was judged by.
+type RulesInForce struct {
+	Rules      []Grant          `json:"rules,omitempty"`
+	Dormant    []Grant          `json:"dormant,omitempty" doc:"Entries that lacked the label that they need"`
+	Dormancy   string           `json:"dormancy,omitempty"`
+	Approval   string           `json:"approval,omitempty" doc:"The label that some of the rules needed, and had"`
+	Faults     []rule.Fault     `json:"faults,omitempty"`
+	Protection *rule.Protection `json:"protected,omitzero"`
+}
+
+// Consent lets those of some parts that have only reports excuse failures on them.
+func Consent(parts []*Part) {
+	for _, p := range parts {
+		if p.Proof == result.Unconsented {
+			p.Proof = result.ReportsAlone
+		}
+	}
+}
+
+// Check refuses a part that cannot be read, stored or judged.
+func (p *Part) Check() error {
+	switch {
+	case p.Version > PartVersion:
+		return Invalid("the part has format version %d, and this sickbay reads up to %d; upgrade it", p.Version, PartVersion)
+	case p.Version < 1:
+		return Invalid("it is not a part: it lacks the key %q", PartKey)
+	case len(p.Results) > MaxResults:
+		return Invalid("the part has %d results, and the limit is %d; shard the suite", len(p.Results), MaxResults)
+	}
+	for i := range p.Results {
+		if r := &p.Results[i]; len(r.Path) == 0 || r.Micros < 0 {
+			return Invalid("result %d of the part has no path, or a duration below zero", i+1)
+		}
+	}
+	for _, s := range p.Sessions {
+		for _, positions := range s.Order {
+			for _, i := range positions {
+				if i < 0 || i >= len(p.Results) {
+					return Invalid("the order of session %.60q names result %d, which the part lacks", s.Name, i)
+				}
+			}
+		}
+	}
+	return p.Head.Check()
+}
+
+// Check refuses a head that names no run, or names it badly.
+func (h *Head) Check() error {
+	o := h.Origin
+	switch {
+	case h.ID == "" || o.Suite == "" || o.Run == "" || o.Started.IsZero():
+		return Invalid("a part needs an id, and an origin with suite, run and started")
+	case !o.Shard.Valid() || o.Attempt < 0:
+		return Invalid("the part's shard %s or attempt %d is out of range", o.Shard, o.Attempt)
+	case h.Lane != "" && h.Lane != result.LaneRequired && h.Lane != result.LaneQuarantine:
+		return Invalid("the part's lane is %.40q, and not required or quarantine", h.Lane)
+	}
+	return cmp.Or(CheckName("a part's ID", h.ID), CheckOrigin(o))
+}
+
+// CheckOrigin refuses names that CheckName does.
+func CheckOrigin(o result.Origin) error {
+	return errors.Join(
+		CheckName("a suite", o.Suite), CheckName("a run's key", o.Run), CheckName("a variant", o.Variant), CheckName("a commit", o.Commit),
+		CheckName("a branch", o.Branch), CheckName("a default branch", o.DefaultBranch), CheckName("a job", o.Job))
+}

@@ -1,0 +1,143 @@
+package api
+
+import (
+	"time"
+
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/result"
+)
+
+// Operations on runs and their parts.
+var (
+	StartPart   = op[StartIn, Snapshot]("start-part", "POST /suites/{suite}/starts", "Say that a job has started, and get its rules")
+	UploadPart  = bulk(op[UploadIn, Receipt]("upload-part", "POST /suites/{suite}/parts", "Store a part durably; a second upload of its ID changes nothing"))
+	GetPart     = op[PartIn, *Part]("get-part", "GET /suites/{suite}/parts/{id}", "Get a part with all its results")
+	ListRuns    = op[ListRunsIn, Page[Run]]("list-runs", "GET /suites/{suite}/runs", "List runs, newest first")
+	GetRun      = op[RunIn, []Run]("get-run", "GET /suites/{suite}/runs/{run}", "Get the runs of one key, one for each variant")
+	GetTrend    = op[TrendIn, []Day]("get-trend", "GET /suites/{suite}/trend", "Count each day's builds, and those that quarantine saved, oldest first")
+	GetBaseline = op[BaselineIn, Baseline]("get-baseline", "POST /suites/{suite}/baselines", "Get the tests that a run is expected to have")
+
+	GetEarlierBuilds = op[EarlierBuildsIn, []gate.EarlierBuild](
+		"get-earlier-builds", "POST /suites/{suite}/earlier-builds", "Get the last trusted builds of a build's workflow, newest first")
+)
+
+// A Start is a part that has no results yet.
+type Start struct {
+	ID     string        `json:"id"`
+	Origin result.Origin `json:"origin"`
+	Lane   result.Lane   `json:"lane,omitempty" enum:"required,quarantine"`
+}
+
+// StartIn is the input of StartPart.
+type StartIn struct {
+	InSuite
+	Body Start
+}
+
+// UploadIn is the input of UploadPart.
+type UploadIn struct {
+	InSuite
+	Relayed bool `query:"relayed" doc:"It is not sent by the job that made it, so it is not trusted"`
+	Vouched bool `query:"vouched" doc:"Though it is relayed, no pull request could have written it"`
+	Body    *Part
+}
+
+// A Receipt says that a part is stored.
+type Receipt struct {
+	Head
+	Duplicate bool `json:"duplicate" doc:"It was stored already"`
+	Consented bool `json:"consented,omitzero" doc:"It was stored without consent to go by reports alone, and has that now"`
+}
+
+// PartIn names a part.
+type PartIn struct {
+	InSuite
+	ID string `path:"id"`
+}
+
+// A Run is one suite in one CI run and variant.
+type Run struct {
+	Key      string        `json:"key"`
+	Variant  string        `json:"variant"`
+	Branch   string        `json:"branch,omitempty"`
+	Commit   string        `json:"commit,omitempty"`
+	Started  time.Time     `json:"started"`
+	Trusted  bool          `json:"trusted"`
+	Verdict  gate.Decision `json:"verdict" enum:"pass,block" doc:"As the gate gives it, less the checks that need a checkout"`
+	Counts   gate.Counts   `json:"counts" doc:"The sum of those parts'"`
+	Gaps     []string      `json:"gaps" doc:"What keeps it from being complete"`
+	Parts    []Head        `json:"parts" doc:"Those that decide"`
+	Replaced []Head        `json:"replaced" doc:"Those that a re-run has replaced"`
+}
+
+// ListRunsIn is the input of ListRuns.
+type ListRunsIn struct {
+	InSuite
+	Branch  string `query:"branch"`
+	Variant string `query:"variant"`
+	Paging
+}
+
+// A Window is a span of time and, if given, a branch.
+type Window struct {
+	Since  time.Time `query:"since"`
+	Until  time.Time `query:"until" doc:"Now, by default"`
+	Branch string    `query:"branch"`
+}
+
+// TrendIn is the input of GetTrend. Its window is 30 days by default.
+type TrendIn struct {
+	InSuite
+	Window
+}
+
+// A Day counts the builds that started in it, by UTC. A build is all the runs of one key, after any re-run.
+type Day struct {
+	Date   time.Time `json:"date"`
+	Builds int       `json:"builds"`
+	Passed int       `json:"passed"`
+	Saved  int       `json:"saved" doc:"Those that passed only because a failure was excused"`
+}
+
+// RunIn names the runs of a key.
+type RunIn struct {
+	InSuite
+	Run string `path:"run"`
+}
+
+// EarlierBuildsIn is the input of GetEarlierBuilds.
+type EarlierBuildsIn struct {
+	InSuite
+	Body EarlierBuildsFor
+}
+
+// EarlierBuildsFor describes the build that is to be compared.
+type EarlierBuildsFor struct {
+	Origin result.Origin `json:"origin" doc:"That of its first part"`
+	Slots  []gate.Slot   `json:"slots,omitempty" doc:"Those that its parts fill"`
+}
+
+// BaselineIn is the input of GetBaseline.
+type BaselineIn struct {
+	InSuite
+	Body BaselineFor
+}
+
+// BaselineFor describes the run that is to be compared. With a step, it is only that step.
+type BaselineFor struct {
+	Origin    result.Origin `json:"origin"`
+	Ancestors []string      `json:"ancestors,omitempty" maxItems:"1000" doc:"The run's commit and those before it"`
+}
+
+// A Baseline is the tests of the last complete, trusted run on a branch. It is empty if there is none.
+type Baseline struct {
+	Tests []Expected `json:"tests"`
+}
+
+// Expected is a test of a baseline.
+type Expected struct {
+	Case
+	Commit  string `json:"commit,omitempty" doc:"At which it was last seen"`
+	Skipped bool   `json:"skipped,omitzero"`
+	Newer   bool   `json:"newer,omitzero" doc:"The last run at one of the ancestors lacked it"`
+}

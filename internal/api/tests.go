@@ -1,0 +1,147 @@
+package api
+
+import (
+	"time"
+
+	"sickbay/internal/core/result"
+)
+
+// Operations on tests and their results.
+var (
+	ListTests   = op[ListTestsIn, Page[Test]]("list-tests", "GET /suites/{suite}/tests", "List tests, such as the muted or the skipped")
+	ListFailing = op[ListFailingIn, Page[Failing]]("list-failing-tests", "GET /suites/{suite}/failing-tests", "List the tests that failed in a window, highest rate first")
+	ListResults = op[ListResultsIn, Page[Sample]]("list-results", "GET /suites/{suite}/results", "List single results, such as one test's history, newest first")
+	EditLabels  = op[LabelsIn, Labels]("edit-labels", "PATCH /suites/{suite}/tests/{test}/labels", "Add and remove a test's labels")
+)
+
+// InTest names a test.
+type InTest struct {
+	InSuite
+	Test string `path:"test" pattern:"^t1-[0-9a-f]{20}$" doc:"The test's ID"`
+}
+
+// Named is a test's ID and name.
+type Named struct {
+	ID    string `json:"id"`
+	Name  string `json:"name"`
+	Scope string `json:"scope"`
+}
+
+// Described is a test with what people have said of it.
+type Described struct {
+	Named
+	Owners []string `json:"owners"`
+	Labels []string `json:"labels"`
+}
+
+// A Test is one that a suite has had.
+type Test struct {
+	Described
+	Case     Case     `json:"case" doc:"As it was last seen in its first project"`
+	Projects []string `json:"projects,omitempty"`
+	State    State    `json:"state" enum:"enabled,muted,skipped"`
+	Rule     string   `json:"rule,omitempty" doc:"The ID of the rule that gives it that state"`
+}
+
+// Results returns a result of the test, of no particular outcome, in each of its projects.
+func (t Test) Results() []*result.Result {
+	results := []*result.Result{t.Case.With(result.Passed)}
+	for _, t.Case.Project = range t.Projects {
+		results = append(results, t.Case.With(result.Passed))
+	}
+	return results
+}
+
+// ListTestsIn is the input of ListTests.
+type ListTestsIn struct {
+	InSuite
+	Test   string `query:"test" doc:"An ID, a full name or a last title, exactly"`
+	Search string `query:"search" doc:"Part of a name or scope, in any case"`
+	State  State  `query:"state" enum:"enabled,muted,skipped"`
+	Branch string `query:"branch" doc:"Count the rules for this branch too"`
+	Label  string `query:"label"`
+	Paging
+}
+
+// Whether a test still fails.
+const (
+	Ongoing  = "ongoing"
+	Resolved = "resolved"
+)
+
+// Failing is a test that failed an attempt in a window.
+type Failing struct {
+	Described
+	Executions  int       `json:"executions" doc:"The sum of the next three"`
+	Passed      int       `json:"passed"`
+	Failed      int       `json:"failed"`
+	Flaky       int       `json:"flaky"`
+	FailureRate float64   `json:"failureRate" doc:"failed over executions"`
+	Status      string    `json:"status" enum:"ongoing,resolved"`
+	LastFailed  time.Time `json:"lastFailed"`
+}
+
+// ListFailingIn is the input of ListFailing.
+type ListFailingIn struct {
+	InSuite
+	Since   time.Time `query:"since" doc:"7 days before until, by default"`
+	Until   time.Time `query:"until" doc:"Now, by default"`
+	Branch  string    `query:"branch"`
+	Variant string    `query:"variant"`
+	Status  string    `query:"status" enum:"ongoing,resolved"`
+	Owner   string    `query:"owner"`
+	Label   string    `query:"label"`
+	Paging
+}
+
+// A Sample is one result, with where it is from.
+type Sample struct {
+	Suite    string         `json:"suiteId"`
+	TestID   string         `json:"testId"`
+	Name     string         `json:"name"`
+	Scope    string         `json:"scope"`
+	Project  string         `json:"project,omitempty"`
+	Outcome  result.Outcome `json:"outcome" enum:"failed,flaky,passed,skipped"`
+	Micros   int64          `json:"micros"`
+	Cached   bool           `json:"cached,omitzero"`
+	Apart    bool           `json:"apart,omitzero"`
+	Rule     string         `json:"rule,omitempty" doc:"The rule that applied: a stored rule's ID, or a line of the manifest"`
+	Attempts []Attempt      `json:"attempts,omitempty" doc:"Left out for one that passed or was skipped, and left nothing"`
+
+	Time    time.Time `json:"time"`
+	Run     string    `json:"run"`
+	Part    string    `json:"part"`
+	Variant string    `json:"variant,omitempty"`
+	Branch  string    `json:"branch,omitempty"`
+	Commit  string    `json:"commit,omitempty"`
+	URL     string    `json:"url,omitempty"`
+	Trusted bool      `json:"trusted"`
+	InCI    bool      `json:"inCI"`
+}
+
+// ListResultsIn is the input of ListResults.
+type ListResultsIn struct {
+	InSuite
+	Where string `query:"where" doc:"A filter, such as: testRun.outcome = fail and run.branch = main"`
+	Window
+	Paging
+}
+
+// LabelsIn is the input of EditLabels.
+type LabelsIn struct {
+	InTest
+	Body LabelEdit
+}
+
+// A LabelEdit changes a test's labels.
+type LabelEdit struct {
+	Add    []string `json:"add,omitempty" maxItems:"100"`
+	Remove []string `json:"remove,omitempty" maxItems:"100"`
+	Why
+}
+
+// Labels are all that a test has.
+type Labels struct {
+	TestID string   `json:"testId"`
+	Labels []string `json:"labels"`
+}

@@ -1,0 +1,89 @@
+package api
+
+import (
+	"io"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Operations that move a whole history.
+var (
+	Export = op[struct{}, Stream]("export", "GET /export", "Stream all that is stored, as lines of JSON")
+	Import = bulk(op[ImportIn, Imported]("import", "POST /import", "Store a batch of an export's lines; what is stored already stays as it is"))
+	Backup = op[struct{}, Stream]("backup", "GET /backup", "Stream a consistent copy of the database, as an SQLite file")
+)
+
+// A Stream is a response that is not one JSON value.
+type Stream func(io.Writer) error
+
+// ExportVersion is the version of the export's format.
+const ExportVersion = 1
+
+// An Item is a line of an export. It has one of its fields. The first has Version, and the last has End.
+type Item struct {
+	Version  int             `json:"sickbayExport,omitzero"`
+	Suite    *ExportedSuite  `json:"suite,omitzero"`
+	Token    *ExportedToken  `json:"token,omitzero"`
+	Member   *Member         `json:"member,omitzero"`
+	Alias    *Alias          `json:"alias,omitzero"`
+	Rule     *Rule           `json:"rule,omitzero"`
+	Triage   *Triage         `json:"triage,omitzero"`
+	Event    *Event          `json:"event,omitzero"`
+	Snapshot *FrozenSnapshot `json:"snapshot,omitzero"`
+	Part     *Part           `json:"part,omitzero"`
+	End      *int            `json:"end,omitzero" doc:"How many lines came before it"`
+}
+
+// An ExportedSuite has what is said of its tests too.
+type ExportedSuite struct {
+	Suite
+	Owners map[string][]string `json:"owners,omitempty" doc:"By scope"`
+	Labels map[string][]string `json:"labels,omitempty" doc:"By test"`
+	Watch  Watch               `json:"watch,omitzero"`
+}
+
+// An ExportedToken has its hash, so that it goes on working.
+type ExportedToken struct {
+	Token
+	Hash string `json:"hash"`
+}
+
+// A FrozenSnapshot is what one attempt of a CI run started with, on all branches.
+type FrozenSnapshot struct {
+	Suite string `json:"suite"`
+	Run   string `json:"run"`
+	// Round is empty for the first attempt, and else names a re-run.
+	Round string `json:"round,omitempty"`
+	Snapshot
+}
+
+// ImportIn is the input of Import. Each value is an Item.
+type ImportIn struct {
+	Body []jsontext.Value
+}
+
+// Imported counts what an import stored, and what was there already.
+type Imported struct {
+	Parts      int       `json:"parts"`
+	Results    int       `json:"results"`
+	Duplicates int       `json:"duplicates"`
+	Latest     time.Time `json:"latest,omitzero" doc:"When the newest of those parts started"`
+}
+
+// Add counts a part.
+func (n *Imported) Add(h Head, added bool) {
+	one := Imported{Duplicates: 1, Latest: h.Origin.Started}
+	if added {
+		one.Parts, one.Results, one.Duplicates = 1, h.Counts.Tests, 0
+	}
+	n.Merge(one)
+}
+
+// Merge adds other counts.
+func (n *Imported) Merge(other Imported) {
+	n.Parts, n.Results, n.Duplicates = n.Parts+other.Parts, n.Results+other.Results, n.Duplicates+other.Duplicates
+	if other.Latest.After(n.Latest) {
+		n.Latest = other.Latest
+	}
+}

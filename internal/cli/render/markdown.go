@@ -1,0 +1,158 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+)
+
+// Exception is how an excused failure is worded wherever a reviewer sees it.
+const Exception = "quarantined test failed, merge exception active"
+
+// A Page says how a verdict is written as Markdown.
+type Page struct {
+	Options
+	// Title says what was judged, such as a suite.
+	Title string
+	Now   time.Time
+	// Since returns when a rule that does not say so itself was made, or the zero time.
+	Since func(*rule.Rule) time.Time
+}
+
+// A section gets so many bytes, so that the whole is within the 65,536 characters of a comment on GitHub.
+const sectionBytes = 14_000
+
+// Markdown returns a verdict for a job's summary or a pull request's comment. All that comes from a test or a rule is in code.
+func Markdown(v gate.Verdict, p Page) string {
+	var b strings.Builder
+	status := "✅ Passed"
+	switch excused := v.Excused(); {
+	case v.Decision == gate.Error:
+		status = "⛔ Could not be judged"
+	case p.Observed:
+		status = "👀 Only observed. " + supposed(v)
+	case v.Decision == gate.Block:
+		status = "⛔ Blocked, for " + Count(len(v.Reasons), "reason", "reasons")
+	case excused > 0:
+		status = fmt.Sprintf("⚠️ %s (%d)", strings.ToUpper(Exception[:1])+Exception[1:], excused)
+	}
+	fmt.Fprintf(&b, "### %s\n\nsickbay, on %s. %s\n", status, code(p.Title), ifSo(v.Counts.Tests > 0 || v.Decision == gate.Pass, p.counts(v)))
+	section(&b, "", v.Reasons, p.reason)
+	section(&b, "\n| Quarantined test | Result | Tag or rule | Owner | Issue | Expires | Age |\n|---|---|---|---|---|---|---|\n", failedFirst(v.Quarantined),
+		func(q gate.Quarantined) string { return p.quarantined(q, v.Decision) })
+	if v.Decision == gate.Pass && v.Excused() > 0 && !p.Observed {
+		fmt.Fprintf(&b, "\n%s\n", proofs[v.Proof])
+	}
+	section(&b, "\nPassed only on a retry:\n\n", flaky(v), func(r *result.Result) string { return "- " + code(inProject(r)) + "\n" })
+	section(&b, "\nWarnings:\n\n", v.Warnings, func(warning string) string { return "- " + code(warning) + "\n" })
+	return b.String()
+}
+
+// section writes as many items as fit.
+func section[T any](b *strings.Builder, heading string, items []T, text func(T) string) {
+	limit := b.Len() + sectionBytes
+	for i, item := range items {
+		if i == 0 {
+			b.WriteString(heading)
+		}
+		next := text(item)
+		if b.Len()+len(next) > limit {
+			fmt.Fprintf(b, "\nAnd %d more, which `--json` lists.\n", len(items)-i)
+			return
+		}
+		b.WriteString(next)
+	}
+}
+
+func failedFirst(all []gate.Quarantined) (sorted []gate.Quarantined) {
+	for _, failed := range []bool{true, false} {
+		for _, q := range all {
+			if q.Result.Fails() == failed {
+				sorted = append(sorted, q)
+			}
+		}
+	}
+	return sorted
+}
+
+func (p Page) reason(r gate.Reason) string {
+	var lines []string
+	for _, line := range excerpt(r.Detail) {
+		lines = append(lines, "│ "+line)
+	}
+	if r.Advice != "" {
+		lines = append(lines, strings.Split(r.Advice, "\n")...)
+	}
+	if r.History != "" {
+		lines = append(lines, r.History)
+	}
+	if r.Quarantine != nil {
+		lines = append(lines, cmp.Or(r.Offer, "If it is flaky")+": "+p.quarantineCommand(*r.Quarantine))
+	}
+	for i, line := range lines {
+		lines[i] = "    " + Line(clip(line)) + "\n" // an indented block has no fence that its text could close
+	}
+	return "\n❌ " + code(r.Message) + "\n" + ifSo(lines != nil, "\n") + strings.Join(lines, "")
+}
+
+func (p Page) quarantined(q gate.Quarantined, decision gate.Decision) string {
+	outcome := q.Result.Outcome.String()
+	if q.Result.Fails() && decision == gate.Pass && !p.Observed {
+		outcome = "**" + Exception + "**"
+	} else if q.Result.Fails() {
+		outcome = "**quarantined test failed**"
+	}
+	age, since := "unknown", q.Rule.Since
+	if since.IsZero() && p.Since != nil {
+		since = p.Since(q.Rule)
+	}
+	if !since.IsZero() {
+		age = Count(max(int(p.Now.Sub(since).Hours()/24), 0), "day", "days")
+	}
+	cells := []string{code(inProject(q.Result)), outcome, code(cmp.Or(q.Rule.Tag, q.Rule.Source)), code(q.Rule.Owner), link(q.Rule.Issue), expiry(q.Rule), age}
+	for i, cell := range cells {
+		cells[i] = strings.ReplaceAll(cell, "|", `\|`)
+	}
+	return "| " + strings.Join(cells, " | ") + " |\n"
+}
+
+func inProject(r *result.Result) string { return r.String() + ifSo(r.Project != "", " in "+r.Project) }
+
+func clip(text string) string {
+	if len(text) > 2*mostLineLength {
+		return strings.ToValidUTF8(text[:2*mostLineLength], "") + "…"
+	}
+	return text
+}
+
+// code returns text as a span of code, in which nothing is markup, a link or a mention.
+func code(text string) string {
+	if text = Line(clip(strings.Join(strings.Fields(text), " "))); text == "" {
+		return ""
+	}
+	fence := "`"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	if len(fence) > 1 {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+var plainURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^https?://[\w./:?=&%#~+-]{1,300}$`) })
+
+// link shows an address as itself, so that it cannot pass for another.
+func link(text string) string {
+	if plainURL().MatchString(text) {
+		return "<" + text + ">"
+	}
+	return code(text)
+}

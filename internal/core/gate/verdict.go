@@ -1,0 +1,136 @@
+package gate
+
+import (
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+)
+
+// A Decision is the verdict in a word.
+type Decision string
+
+const (
+	// Pass lets the build through.
+	Pass Decision = "pass"
+	// Block stops it.
+	Block Decision = "block"
+	// Error stops it too, because it could not be judged.
+	Error Decision = "error"
+)
+
+// A Verdict is a decision with its reasons.
+type Verdict struct {
+	Decision Decision
+	Counts   Counts
+	// Reasons say why the run does not pass. A pass has none.
+	Reasons []Reason
+	// Quarantined holds each result that a rule applies to, whatever its outcome.
+	Quarantined []Quarantined
+	Warnings    []string
+	// Part is what was judged.
+	result.Part
+}
+
+// Counts are true outcomes, once for each test and project.
+type Counts struct {
+	Tests   int `json:"tests"`
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Flaky   int `json:"flaky"`
+	Skipped int `json:"skipped"`
+	// Quarantined is how many of Failed were excused.
+	Quarantined int `json:"quarantined"`
+}
+
+// Add adds other counts.
+func (c *Counts) Add(other Counts) {
+	*c = Counts{c.Tests + other.Tests, c.Passed + other.Passed, c.Failed + other.Failed, c.Flaky + other.Flaky, c.Skipped + other.Skipped, c.Quarantined + other.Quarantined}
+}
+
+// Quarantined is a result and the rule that applies to it.
+type Quarantined struct {
+	Result *result.Result
+	Rule   *rule.Rule
+}
+
+// A Reason is one thing that blocks.
+type Reason struct {
+	Kind    Kind
+	Message string // one line
+	Detail  string // what the runner printed
+	// Advice says why a rule did not help, or what to do.
+	Advice string
+	// History is what is known of the test from other runs. It never changes the decision.
+	History string
+	// Offer introduces the command that quarantines the test, where History has settled whether it is flaky.
+	Offer string
+
+	// Result is the test that it is about. If that failed, Quarantine is a selector for it and no other.
+	Result     *result.Result
+	Quarantine *rule.Selector
+}
+
+// A Kind is a row of the decision table.
+type Kind string
+
+// The kinds, in the order in which a verdict lists them.
+const (
+	KindError       Kind = "error"
+	KindManifest    Kind = "manifest"
+	KindExpired     Kind = "expired"
+	KindInterrupted Kind = "interrupted"
+	KindFailure     Kind = "failure"
+	KindOutside     Kind = "outside-tests"
+	KindWithheld    Kind = "withheld"
+	KindNoTests     Kind = "no-tests"
+	KindExitCode    Kind = "exit-code"
+	KindUnproven    Kind = "unproven"
+	KindMissing     Kind = "missing-tests"
+	// KindIncomplete is for a run that lacks one of its parts.
+	KindIncomplete Kind = "incomplete"
+	// KindLabel is for a run that relied on a label that is gone.
+	KindLabel Kind = "label"
+	// KindSuite is for a manifest that does not fit the tests of its suite.
+	KindSuite Kind = "suite"
+)
+
+// Unjudged returns the verdict on a run whose evidence could not be had.
+func Unjudged(causes ...error) Verdict {
+	v := Verdict{Decision: Error}
+	for _, err := range causes {
+		v.Reasons = append(v.Reasons, Reason{Kind: KindError, Message: err.Error()})
+	}
+	return v
+}
+
+// Excused returns how many failures rules apply to. Unlike Counts.Quarantined,
+// it includes a pass on retry that the runner counts as a failure.
+func (v *Verdict) Excused() (n int) {
+	for _, q := range v.Quarantined {
+		if q.Result.Fails() {
+			n++
+		}
+	}
+	return n
+}
+
+// OnReportsAlone reports whether v is a pass that excuses a failure with no proof.
+func (v *Verdict) OnReportsAlone() bool {
+	return v.Decision == Pass && v.Proof == result.ReportsAlone && v.Excused() > 0
+}
+
+func count(results []*result.Result) Counts {
+	c := Counts{Tests: len(results)}
+	for _, r := range results {
+		switch r.Outcome {
+		case result.Passed:
+			c.Passed++
+		case result.Failed:
+			c.Failed++
+		case result.Flaky:
+			c.Flaky++
+		case result.Skipped:
+			c.Skipped++
+		}
+	}
+	return c
+}

@@ -1,0 +1,101 @@
+package experiment
+
+import (
+	"slices"
+
+	"sickbay/internal/core/redact"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/core/triage"
+)
+
+// aliases holds the tests that have been seen to have a secret in their names, by alias. Several may share one.
+//
+// A test's alias is its name without secrets, and for nearly every test that is just its name. Notes and the history know
+// only aliases, and a runner knows only names, so a lab translates between them.
+type aliases map[aliasKey][]triage.Ref
+
+type aliasKey struct{ id, project string }
+
+// keyOf leaves out the numbers by which a job tells apart the tests that share an alias.
+func keyOf(r triage.Ref) aliasKey {
+	r = renamed(r, redact.Unnumbered)
+	return aliasKey{r.Result().ID(), r.Project}
+}
+
+func (l *Lab) aliasOf(r triage.Ref) triage.Ref { return renamed(r, l.secrets.inName) }
+
+func renamed(r triage.Ref, rename func(string) string) triage.Ref {
+	r.Scope = rename(r.Scope)
+	r.Project = rename(r.Project)
+	r.Params = rename(r.Params)
+	r.Path = slices.Clone(r.Path)
+	for i, title := range r.Path {
+		r.Path[i] = rename(title)
+	}
+	return r
+}
+
+func (l *Lab) aliasesOf(refs []triage.Ref) []triage.Ref {
+	var all []triage.Ref
+	for _, r := range refs {
+		all = append(all, l.aliasOf(r))
+	}
+	return all
+}
+
+// subjectID returns the ID by which the history knows the subject.
+func (l *Lab) subjectID() string { return l.aliasOf(triage.RefTo(l.subject)).Result().ID() }
+
+// learnAliases remembers the tests behind those of some results.
+func (l *Lab) learnAliases(results []*result.Result) {
+	for _, r := range results {
+		test := triage.RefTo(r)
+		alias := l.aliasOf(test)
+		if alias.Is(test) {
+			continue
+		}
+		if l.aliases == nil {
+			l.aliases = aliases{}
+		}
+		if key := keyOf(alias); !slices.ContainsFunc(l.aliases[key], test.Is) {
+			l.aliases[key] = append(l.aliases[key], test)
+		}
+	}
+}
+
+// testsBehind returns the tests that some aliases stand for, as their runner names them.
+func (l *Lab) testsBehind(refs []triage.Ref) []*result.Result {
+	var tests []*result.Result
+	done := map[aliasKey]bool{}
+	for _, r := range refs {
+		key := keyOf(r)
+		if behind, hasSecret := l.aliases[key]; !hasSecret {
+			tests = append(tests, r.Result())
+		} else if !done[key] {
+			done[key] = true
+			for _, test := range behind {
+				tests = append(tests, test.Result())
+			}
+		}
+	}
+	return tests
+}
+
+// fittingEitherName returns the tests that a selector names, or else those whose aliases it names.
+func (l *Lab) fittingEitherName(which rule.Selector, results []*result.Result) []*result.Result {
+	fits := fitting(which, results)
+	if len(fits) > 0 {
+		return fits
+	}
+	which.Test = redact.Unnumbered(which.Test)
+	which.Scope = redact.Unnumbered(which.Scope)
+	for _, r := range results {
+		test := triage.RefTo(r)
+		alias := l.aliasOf(test)
+		if !alias.Is(test) && len(fitting(which, []*result.Result{alias.Result()})) > 0 {
+			fits = append(fits, asSubject(r.Test, r))
+		}
+	}
+	return fits
+}

@@ -1,0 +1,76 @@
+package experiment
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"sickbay/internal/core/redact"
+
+	"al.essio.dev/pkg/shellescape"
+)
+
+// secrets strips those of a lab's environment and command. Text is stripped as it leaves a trial, so
+// all that is made from it is clean: notes, proofs, logs and messages.
+type secrets struct {
+	// inText is for what tests and runners print, and inName for the names of tests.
+	inText, inName func(string) string
+}
+
+func secretsOf(env, command []string) secrets {
+	return secrets{inText: redact.With(env, command...), inName: redact.InNames(env, command...)}
+}
+
+// inProse is for sickbay's own sentences, which name tests. It strips forms too, since the server would.
+func (s secrets) inProse(text string) string { return redact.Text(s.inName(text)) }
+
+// inError returns an error with a stripped message, which errors.Is still takes for the original.
+func (s secrets) inError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return strippedError{message: s.inText(err.Error()), cause: err}
+}
+
+type strippedError struct {
+	message string
+	cause   error
+}
+
+func (e strippedError) Error() string { return e.message }
+func (e strippedError) Unwrap() error { return e.cause }
+
+// inFiles strips the text files in a folder. Others, such as screenshots and zipped traces, stay as they are.
+func (s secrets) inFiles(folder string) error {
+	return filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		data, err := os.ReadFile(path)
+		if err != nil || !utf8.Valid(data) {
+			return err
+		}
+		return os.WriteFile(path, []byte(s.inText(string(data))), 0o666)
+	})
+}
+
+// stripCommand returns a command's words without their secrets. A word that is one of the project's
+// files, or a test in one, is taken for a name, so that the password "postgres" leaves test_postgres.py alone.
+func (l *Lab) stripCommand(words []string) []string {
+	return redact.Command(words, func(word string) string {
+		file, _, _ := strings.Cut(word, "::")
+		if _, err := os.Stat(l.Repo.Abs(file)); err == nil && strings.ContainsAny(file, "./") {
+			return l.secrets.inProse(word)
+		}
+		return l.secrets.inText(word)
+	})
+}
+
+// commandLine returns sickbay's own words and then a test command, for a person to type.
+// It is as the server will store it, so that verify can tell whether it was given the same command.
+func (l *Lab) commandLine(own, command []string) string {
+	return l.secrets.inProse(shellescape.QuoteCommand(slices.Concat(own, l.stripCommand(command))))
+}

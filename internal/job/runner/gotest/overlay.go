@@ -1,0 +1,128 @@
+package gotest
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sickbay/internal/job/runner/gotest/ginkgo"
+)
+
+// An overlay is the file behind the go command's -overlay flag, by which a build sees other sources than those on disk.
+type overlay struct{ Replace map[string]string }
+
+// overlayFlag returns the flag that adds to the build what a run needs, if it needs anything:
+// the hook for each Ginkgo suite, and the means to leave out subtests exactly. The user's own overlay is kept.
+func (s *session) overlayFlag(leftOut []string) ([]string, error) {
+	files := map[string][]byte{}
+	if slices.ContainsFunc(leftOut, s.leavesOutExactly) {
+		files[s.matcherPath()] = s.exactMatcher()
+	}
+	for _, src := range s.listed {
+		if src.ginkgoUser != "" {
+			files[filepath.Join(src.Dir, ginkgo.HookFile)] = ginkgo.Hook(src.ginkgoUser, src.ImportPath)
+		}
+	}
+	if len(files) == 0 {
+		return nil, nil
+	}
+
+	all, err := s.usersOverlay()
+	if err != nil {
+		return nil, err
+	}
+	for path, text := range files {
+		replacement := filepath.Join(s.spec.Scratch, "overlay-"+strconv.Itoa(len(all.Replace))+".go")
+		if err := os.WriteFile(replacement, text, 0o600); err != nil {
+			return nil, err
+		}
+		all.Replace[path] = replacement
+	}
+	text, err := json.Marshal(all)
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(s.spec.Scratch, "overlay.json")
+	return []string{"-overlay=" + path}, os.WriteFile(path, text, 0o600)
+}
+
+func (s *session) usersOverlay() (overlay, error) {
+	users := overlay{Replace: map[string]string{}}
+	path, _ := s.args.value("overlay")
+	if path == "" {
+		return users, nil
+	}
+	if dir, _ := s.args.value("C"); !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	text, err := os.ReadFile(s.spec.Repo.Abs(path))
+	if err != nil {
+		return users, err
+	}
+	var read overlay
+	if err := json.Unmarshal(text, &read); err != nil {
+		return users, fmt.Errorf("%s: %w", path, err)
+	}
+	maps.Copy(users.Replace, read.Replace)
+	return users, nil
+}
+
+// No value of -skip can leave out a subtest "a" and keep its sibling "a/b", which the testing package
+// takes for a part of it. So that package's matcher is wrapped in one that also knows whole names.
+
+//go:embed exact.go.txt
+var exactWrapper string
+
+// matcherFunction is how the testing package declares the function that is wrapped.
+const matcherFunction = "func (m *matcher) fullName(c *common, subname string) (name string, ok, partial bool) {"
+
+func (s *session) matcherPath() string {
+	return filepath.Join(s.env.GOROOT, "src", "testing", "match.go")
+}
+
+// exactMatcher returns the testing package's match.go with the wrapper, or nil if the build cannot take it.
+func (s *session) exactMatcher() []byte {
+	if s.matcher != nil {
+		return *s.matcher
+	}
+	s.matcher = new([]byte)
+	text, err := os.ReadFile(s.matcherPath())
+	if err != nil || !s.canOverlayTesting() || !bytes.Contains(text, []byte(matcherFunction)) {
+		return nil
+	}
+	renamed := strings.Replace(matcherFunction, "fullName", "fullNameByPattern", 1)
+	*s.matcher = append(bytes.Replace(text, []byte(matcherFunction), []byte(renamed), 1), exactWrapper...)
+	return *s.matcher
+}
+
+// inModuleCache reports whether a folder is among the modules and toolchains that Go downloads, for which it refuses an overlay.
+func (s *session) inModuleCache(dir string) bool {
+	relative, err := filepath.Rel(s.env.GOMODCACHE, dir)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// canOverlayTesting reports whether an overlay would reach the testing package.
+func (s *session) canOverlayTesting() bool {
+	downloaded := s.inModuleCache(s.env.GOROOT)
+	// The cover tool reads a package's files from the disk.
+	patterns, _ := s.args.value("coverpkg")
+	covered := slices.ContainsFunc(strings.Split(patterns, ","), func(pattern string) bool {
+		return pattern == "all" || pattern == "std" || pattern == "..." || strings.HasPrefix(pattern, "testing")
+	})
+	compiler, _ := s.args.value("compiler")
+	return !downloaded && !covered && compiler != "gccgo"
+}
+
+// exactAlternative returns the part of a value of -skip by which the wrapper knows a test. As a pattern,
+// it skips nothing even for a matcher that accepts everything, since it has more levels than any test's name.
+func exactAlternative(name string) string {
+	const levels = 20
+	return fmt.Sprintf("^exactly:%x$", name) + strings.Repeat("/-", levels)
+}

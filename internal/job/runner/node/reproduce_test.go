@@ -1,0 +1,46 @@
+package node
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"sickbay/internal/core/result"
+	"sickbay/internal/job/checkout"
+	"sickbay/internal/job/runner"
+	"sickbay/internal/job/runner/hook"
+
+	"al.essio.dev/pkg/shellescape"
+)
+
+func TestReproduce(t *testing.T) {
+	t.Parallel()
+	root := t.TempDir()
+	if err := os.WriteFile(filepath.Join(root, "package.json"), []byte(`{"scripts": {"test": "jest --ci -c unit.js"}}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	tests := []*result.Result{
+		{Test: result.Test{Scope: "web/cart.test.js", Path: []string{"cart", "adds 1+1"}}},
+		{Test: result.Test{Scope: "web/[id].test.js", Path: []string{"loads"}}, Project: "dom"},
+	}
+	for _, c := range []struct {
+		hook                hook.Hook
+		command, seed, want string
+		tests               int
+	}{
+		{Jest, "npm test", "", `npx jest -c unit.js cart.test.js -i -t '^cart adds 1\+1$'`, 1},
+		{Jest, "./embeds-jest", "", `npx jest cart.test.js -i -t '^cart adds 1\+1$'`, 1},
+		{Jest, "yarn jest src --shard=1/2", "7", `yarn jest cart.test.js '\[id\].test.js' -i -t '^(cart adds 1\+1|loads)$' --no-cache --selectProjects=dom --randomize --seed=7`, 2},
+		{Vitest, "env A=1 pnpm exec vitest --coverage --config=a.ts", "7", `env A=1 pnpm exec vitest run cart.test.js --config=a.ts -t '^cart (> )?adds 1\+1$' --sequence.shuffle --sequence.seed=7`, 1},
+		{Vitest, "vitest run --no-isolate", "", `vitest run cart.test.js '[id].test.js' --no-isolate -t '^(cart (> )?adds 1\+1|loads)$' --no-cache --project=dom --maxWorkers=1`, 2},
+		{Playwright, "npx playwright test -c e2e.ts -j 4", "7", `npx playwright test -c e2e.ts cart.test.js '\[id\].test.js' -g ' (adds 1\+1|loads)( @|$)' --workers=1 --retries=0 --project=dom --shuffle=7`, 2},
+	} {
+		got := shellescape.QuoteCommand(c.hook.Reproduce(runner.Spec{
+			Command: strings.Fields(c.command), Repo: checkout.Repo{Root: root, Dir: filepath.Join(root, "web")}, Only: tests[:c.tests], Trial: &runner.Trial{Seed: c.seed},
+		}))
+		if got != c.want {
+			t.Errorf("%s:\n got %s\nwant %s", c.command, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,40 @@
+// Package pytest holds the plugin that sickbay has pytest load.
+package pytest
+
+import (
+	"embed"
+	"os"
+	"slices"
+	"strings"
+
+	"sickbay/internal/core/result"
+	"sickbay/internal/job/process"
+	"sickbay/internal/job/runner"
+	"sickbay/internal/job/runner/hook"
+)
+
+//go:embed sickbay_pytest*.py sickbay-1.dist-info
+var source embed.FS
+
+// pluginOption names the plugin's entry point, so that it loads even where a project turns off the autoloading of plugins.
+//
+// A script that resets PYTHONPATH, or "python -I", keeps the option but hides the entry point. pytest then imports a module
+// of that name, and will not start if there is none. So the name is that of a harmless module which every Python has.
+const pluginOption = "-p tabnanny"
+
+// Hook loads the plugin as a package that is installed in a folder at the end of Python's path.
+var Hook = hook.Hook{
+	Name: "pytest", Style: result.StylePython, Source: source,
+	Accepts: accepts, Reproduce: reproduce,
+	Load: func(folder string, env process.Env) []string {
+		if users := env.Get("PYTHONPATH"); users != "" {
+			folder = users + string(os.PathListSeparator) + folder
+		}
+		options := strings.TrimSpace(pluginOption + " " + env.Get("PYTEST_ADDOPTS"))
+		return []string{"PYTHONPATH=" + folder, "PYTEST_ADDOPTS=" + options}
+	},
+}
+
+func accepts(command []string) bool {
+	return slices.Contains([]string{"pytest", "py.test", "pytest-3"}, runner.Program(command[0]))
+}

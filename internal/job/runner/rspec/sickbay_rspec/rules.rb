@@ -1,0 +1,59 @@
+# frozen_string_literal: true
+
+module SickbayRSpec
+  # The request's rules, indexed so that their number costs an example nothing. They pick as internal/core/rule does.
+  class Rules
+    TITLE_SEPARATORS = [' ', ' > ', " \u203a "].freeze
+    SCOPE_SEPARATORS = ['::', '.', '#', *TITLE_SEPARATORS].freeze
+    ID = /\At1-\h{20}\z/.freeze
+    WORD = /[@\p{L}\p{Nd}-]+/.freeze
+
+    # @param request [Hash]
+    def initialize(request)
+      @rules = request['rules'].reject { |rule| rule['project'] }
+      @others = request['others']
+      @by_tag = index { |rule| [*rule['tag']] }
+      @by_id = index { |rule| [*rule['test']].grep(ID) }
+      @by_title = index { |rule| endings(rule.fetch('test', '')) }
+      # Safe by now: the specs have loaded, and Bundler with them.
+      require 'digest/sha2' unless @by_id.empty?
+    end
+
+    # @param test [Identity]
+    # @return [String] the action of the first rule that picks it
+    def action(test)
+      positions = tagged(test) + named(test)
+      first = positions.select { |position| @rules[position].fetch('scope', test.scope) == test.scope }.min
+      first ? @rules[first]['action'] : @others
+    end
+
+    private
+
+    # @return [Hash{String => Array<Integer>}] the positions of rules, by the keys that the block gives each
+    def index
+      @rules.each_with_index.with_object(Hash.new([].freeze)) do |(rule, position), positions|
+        yield(rule).each { |key| positions[key] += [position] }
+      end
+    end
+
+    # @return [Array<String>] every end of a name that could be a last title
+    def endings(name)
+      (0...name.size).filter_map { |start| name[start..] if start.zero? || ' .#:'.include?(name[start - 1]) }
+    end
+
+    def tagged(test)
+      words = test.path.flat_map { |title| title.include?('@') ? title.scan(WORD) : [] }
+      ['*', *test.tags, *words].flat_map { |tag| @by_tag[tag] }
+    end
+
+    def named(test)
+      positions = @by_title[test.path.last].select { |position| names(test).include?(@rules[position]['test']) }
+      @by_id.empty? ? positions : positions + @by_id[test.id]
+    end
+
+    def names(test)
+      full = TITLE_SEPARATORS.map { |separator| test.path.join(separator) }
+      [test.path.last, *full, *[test.scope].product(SCOPE_SEPARATORS, full).map(&:join)]
+    end
+  end
+end

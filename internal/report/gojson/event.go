@@ -1,0 +1,62 @@
+// Package gojson reads the event stream of "go test -json".
+package gojson
+
+import (
+	"bytes"
+	"fmt"
+
+	"sickbay/internal/report/scan"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// An Event is one line of the stream. "go doc test2json" describes the fields.
+type Event struct {
+	Action      string
+	Package     string
+	Test        string
+	Output      string
+	Elapsed     float64 // seconds
+	ImportPath  string  // of a build, in place of Package
+	FailedBuild string
+	Key, Value  string // of t.Attr
+}
+
+// Text is the Action of a line that is no event, which Output then holds.
+const Text = "text"
+
+// Ends reports whether the event is the result of its test or package.
+func (e Event) Ends() bool {
+	return e.Action == "pass" || e.Action == "fail" || e.Action == "skip"
+}
+
+// How the go command starts an event.
+var eventStarts = [][]byte{[]byte(`{"Time":"`), []byte(`{"Action":"`), []byte(`{"ImportPath":"`)}
+
+// ParseEvent reads one line. Stray text is harmless, but a damaged event is an error.
+func ParseEvent(line []byte) (Event, error) {
+	if e, ok := decode(line); ok {
+		return e, nil
+	}
+	for _, start := range eventStarts {
+		// Standard error, sent to the same file, can leave text before an event.
+		if i := bytes.Index(line, start); i >= 0 {
+			if e, ok := decode(line[i:]); ok {
+				return e, nil
+			}
+			if !jsontext.Value(line[i:]).IsValid() {
+				return Event{}, fmt.Errorf("an event is damaged, or %w", scan.ErrTruncated)
+			}
+		}
+		if len(line) > 0 && bytes.HasPrefix(start, line) {
+			return Event{}, scan.ErrTruncated
+		}
+	}
+	return Event{Action: Text, Output: string(line) + "\n"}, nil
+}
+
+func decode(line []byte) (e Event, ok bool) {
+	err := json.Unmarshal(line, &e, jsontext.AllowInvalidUTF8(true))
+	return e, err == nil && e.Action != ""
+}

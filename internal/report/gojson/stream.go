@@ -1,0 +1,205 @@
+package gojson
+
+import (
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"sickbay/internal/core/result"
+	"sickbay/internal/report/scan"
+)
+
+// Read reads a whole stream, and takes it for all the evidence there is.
+func Read(r io.Reader) (result.Report, error) {
+	var s Stream
+	if err := s.Consume(r, nil); err != nil {
+		return result.Report{}, err
+	}
+	var report result.Report
+	for _, u := range s.Units() {
+		own := u.Report()
+		report.Results = append(report.Results, own.Results...)
+		report.Errors = append(report.Errors, own.Errors...)
+		report.Sessions = append(report.Sessions, own.Sessions...)
+		for _, suite := range u.Suites {
+			if suite.Fails() {
+				report.Errors = append(report.Errors, SuiteFailure(suite))
+			}
+		}
+	}
+	return report, nil
+}
+
+// A Stream gathers events into one unit for each package. The zero value is ready to use.
+type Stream struct {
+	packages map[string]*pkg
+	order    []*pkg
+	builds   map[string]*build
+	size     int // tests, packages and builds so far
+
+	text       scan.Text // lines that are no events
+	textFailed bool
+}
+
+// A pkg is a package over all its runs. A stream holds several if failed tests were rerun.
+type pkg struct {
+	result.Builder
+	unit    result.Unit
+	current *run
+	failed  map[string]bool // top-level tests that have failed
+}
+
+type build struct {
+	output          scan.Text
+	failed, claimed bool // claimed: a package has reported the failure as its own
+}
+
+// Consume reads events from r until it ends, and shows each to observe, if that is not nil.
+func (s *Stream) Consume(r io.Reader, observe func(line []byte, e Event)) error {
+	return scan.Lines(r, func(line []byte) error {
+		e, err := ParseEvent(line)
+		if err != nil {
+			return err
+		}
+		if observe != nil {
+			observe(line, e)
+		}
+		return s.add(e)
+	})
+}
+
+func (s *Stream) add(e Event) error {
+	switch {
+	case s.size > scan.MaxTests:
+		return scan.ErrTooMany
+	case strings.Count(e.Test, "/") > scan.MaxDepth:
+		return scan.ErrTooDeep
+	case e.Action == Text:
+		s.text.Add(e.Output)
+		s.textFailed = s.textFailed || strings.HasPrefix(e.Output, "FAIL\t") || strings.HasPrefix(e.Output, "FAIL ")
+	case e.Action == "build-output":
+		s.build(e.ImportPath).output.Add(e.Output)
+	case e.Action == "build-fail":
+		s.build(e.ImportPath).failed = true
+	default:
+		s.addToPackage(e)
+	}
+	return nil
+}
+
+func (s *Stream) addToPackage(e Event) {
+	p := s.pkg(e.Package)
+	if e.Action == "start" && p.current != nil {
+		p.close(Event{})
+	}
+	if p.current == nil {
+		p.current = newRun(&p.unit)
+	}
+	if e.Ends() {
+		s.size++
+	}
+	switch {
+	case e.Test != "" || !e.Ends():
+		p.current.add(e)
+	case e.FailedBuild != "":
+		b := s.build(e.FailedBuild)
+		b.claimed = true
+		p.unit.Errors = append(p.unit.Errors, result.Error{Scope: e.Package, Message: "the package did not build", Detail: b.output.String()})
+		p.current = nil
+	default:
+		p.close(e)
+	}
+}
+
+func (s *Stream) pkg(name string) *pkg {
+	p := s.packages[name]
+	if p == nil {
+		if s.packages == nil {
+			s.packages = map[string]*pkg{}
+		}
+		p = &pkg{failed: map[string]bool{}, unit: result.Unit{
+			Name:       name,
+			Said:       map[uint64]bool{},
+			Harmless:   map[result.Voice][]string{},
+			Parallel:   map[string]bool{},
+			SkipPlaces: map[*result.Result][]string{},
+		}}
+		s.packages[name], s.order = p, append(s.order, p)
+		s.size++
+	}
+	return p
+}
+
+func (s *Stream) build(importPath string) *build {
+	b := s.builds[importPath]
+	if b == nil {
+		if s.builds == nil {
+			s.builds = map[string]*build{}
+		}
+		b = &build{}
+		s.builds[importPath] = b
+		s.size++
+	}
+	return b
+}
+
+// close ends the package's current run with its closing event, or with none.
+//
+// A run of nothing but tests that had failed is a rerun, such as gotestsum
+// makes, and decides their outcome. Any other is a second run of the package,
+// perhaps with other flags, and the failures of the first stand.
+func (p *pkg) close(end Event) {
+	results := p.current.finish(end)
+	p.current = nil
+	rerun := !slices.ContainsFunc(results, func(r *result.Result) bool { return !p.failed[r.Path[0]] })
+	for _, r := range results {
+		if rerun {
+			p.Retry(r)
+		} else {
+			p.Repeat(r)
+		}
+		if r.Fails() {
+			p.failed[r.Path[0]] = true
+		}
+	}
+}
+
+// joined returns, once each, the package's results that some of its runs' results have become part of.
+func (p *pkg) joined(results []*result.Result) (found []*result.Result) {
+	for _, r := range results {
+		if whole := p.Find(r.Test, r.Project); !slices.Contains(found, whole) {
+			found = append(found, whole)
+		}
+	}
+	return found
+}
+
+// Units ends the stream, and returns its packages in the order that they began.
+// What failed outside any package comes last, in a unit with no name.
+func (s *Stream) Units() (units []*result.Unit) {
+	for _, p := range s.order {
+		if p.current != nil {
+			p.close(Event{})
+		}
+		p.unit.Results = p.Results
+		p.unit.Suites = p.joined(p.unit.Suites)
+		// A package is one process. Tests come in the order that they ended, so only parallel ones are out of turn.
+		p.unit.Session.Name, p.unit.Session.Workers = p.unit.Name, 1
+		p.unit.Session.Order = map[string][]*result.Result{"": slices.Clip(p.Results)}
+		units = append(units, &p.unit)
+	}
+	var outside []result.Error
+	for _, path := range slices.Sorted(maps.Keys(s.builds)) {
+		if b := s.builds[path]; b.failed && !b.claimed {
+			outside = append(outside, result.Error{Scope: path, Message: "the package did not build", Detail: b.output.String()})
+		}
+	}
+	if s.textFailed {
+		outside = append(outside, result.Error{Message: "go test reported a failure outside its events", Detail: s.text.String()})
+	}
+	if outside != nil {
+		units = append(units, &result.Unit{Errors: outside})
+	}
+	return units
+}

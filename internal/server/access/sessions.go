@@ -1,0 +1,110 @@
+package access
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"net/http"
+	"strings"
+	"time"
+
+	"sickbay/internal/api"
+	"sickbay/internal/server/store"
+)
+
+// How long a browser stays signed in, and how long a one-time link works.
+const (
+	SessionLife = 12 * time.Hour
+	LinkLife    = 15 * time.Minute
+)
+
+// A link is kept as a session, under another hash, so that it cannot be used as one.
+func linkHash(secret string) string { return "link " + hash(secret) }
+
+func (s Service) keep(ctx context.Context, session store.Session, hash func(string) string, life time.Duration) (secret string, _ error) {
+	secret = rand.Text()
+	return secret, s.Store.Write(ctx, func(w store.Writer) error {
+		return w.AddSession(ctx, hash(secret), session, s.Now(), s.Now().Add(life))
+	})
+}
+
+func (s Service) end(ctx context.Context, hash string) (ended *store.Session, err error) {
+	// A stranger's guess must not get to hold up writers.
+	if ended, err = s.Store.Session(ctx, hash, s.Now()); ended == nil {
+		return nil, err
+	}
+	err = s.Store.Write(ctx, func(w store.Writer) (err error) {
+		ended, err = w.EndSession(ctx, hash, s.Now())
+		return err
+	})
+	return ended, err
+}
+
+// NewLink returns the secret of a link that signs one browser in as an admin. It is for whoever runs the server.
+func (s Service) NewLink(ctx context.Context) (string, error) {
+	return s.keep(ctx, store.Session{Name: "admin (by link)", Operator: true}, linkHash, LinkLife)
+}
+
+// SignInByLink uses a link up, and returns the secret of a new session.
+func (s Service) SignInByLink(ctx context.Context, link string) (string, error) {
+	session, err := s.end(ctx, linkHash(link))
+	if session == nil || err != nil {
+		return "", cmp.Or[error](err, api.NewProblem(http.StatusUnauthorized, "that link has been used, or has expired; sign in with a token"))
+	}
+	return s.keep(ctx, *session, hash, SessionLife)
+}
+
+// SignInByToken returns the secret of a new session, which lasts no longer than the token.
+func (s Service) SignInByToken(ctx context.Context, secret string) (string, error) {
+	t, err := s.Store.TokenByHash(ctx, hash(strings.TrimSpace(secret)))
+	if _, refusal := s.holderOf(t); cmp.Or(err, refusal) != nil {
+		return "", cmp.Or(err, refusal)
+	}
+	return s.keep(ctx, store.Session{Token: t.ID}, hash, SessionLife)
+}
+
+// SignInAs returns the secret of a new session for a person who is a member.
+func (s Service) SignInAs(ctx context.Context, id Identity) (string, error) {
+	session, hint := store.Session{Name: id.Subject}, ""
+	if at := strings.LastIndex(id.Email, "@"); at > 0 && (id.Verified == true || id.Verified == "true") {
+		session.Name = api.FoldAddress(id.Email)
+		session.Names = []string{session.Name, "*" + api.FoldAddress(id.Email[at:])}
+	} else if id.Email != "" {
+		session.Name, hint = id.Email+" (unverified, "+id.Subject+")", "the provider has not verified the address, so only groups count, and "
+	}
+	// An address must not pass for a group.
+	if strings.HasPrefix(session.Name, api.GroupPrefix) {
+		session.Names = nil
+	}
+	for _, group := range id.Groups {
+		session.Names = append(session.Names, api.GroupPrefix+group)
+	}
+	if c, err := s.person(ctx, session.Name, session.Names); c.Role == "" {
+		return "", cmp.Or[error](err, api.NewProblem(http.StatusForbidden, `%s%s has no role here; an admin gives one with "sickbay suite member set"`, hint, session.Name))
+	}
+	return s.keep(ctx, session, hash, SessionLife)
+}
+
+// Resume returns the caller who has a session, with the rights that they have now.
+func (s Service) Resume(ctx context.Context, secret string) (Caller, error) {
+	switch session, err := s.Store.Session(ctx, hash(secret), s.Now()); {
+	case session == nil:
+		return Caller{}, cmp.Or[error](err, ErrAnonymous)
+	case session.Operator:
+		return Caller{Rights: api.Rights{Name: session.Name, Role: api.RoleAdmin}}, nil
+	case session.Token == "":
+		return s.person(ctx, session.Name, session.Names)
+	default:
+		t, err := s.Store.Token(ctx, session.Token)
+		if err != nil {
+			return Caller{}, err
+		}
+		return s.holderOf(t)
+	}
+}
+
+// SignOut ends a session.
+func (s Service) SignOut(ctx context.Context, secret string) error {
+	_, err := s.end(ctx, hash(secret))
+	return err
+}

@@ -1,0 +1,172 @@
+package access
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"sickbay/internal/api"
+	"sickbay/internal/server/store"
+)
+
+// A Service keeps tokens, members and sessions.
+type Service struct {
+	Store *store.Store
+	Now   func() time.Time
+	// Issuers is needed only to accept OIDC tokens.
+	Issuers *Issuers
+}
+
+// hash needs no salt or stretching, since a token is too long to guess.
+func hash(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
+}
+
+func newSecret() string { return api.NewID("sickbay_", 24) }
+
+// Authenticate returns the caller who has a token.
+func (s Service) Authenticate(ctx context.Context, secret string) (Caller, error) {
+	t, err := s.Store.TokenByHash(ctx, hash(secret))
+	switch {
+	case err != nil:
+		return Caller{}, err
+	case t == nil && s.Issuers != nil && strings.Count(secret, ".") == 2:
+		return s.authenticateJob(ctx, secret)
+	}
+	return s.holderOf(t)
+}
+
+func (s Service) holderOf(t *api.ExportedToken) (Caller, error) {
+	switch {
+	case t == nil:
+		return Caller{}, api.NewProblem(http.StatusUnauthorized, "this server does not know the token")
+	case !t.Live(s.Now()):
+		return Caller{}, api.NewProblem(http.StatusUnauthorized, "the token %s has expired or was revoked; ask an admin for another", t.ID)
+	}
+	c := Caller{Rights: t.Rights}
+	c.Name = fmt.Sprintf("%s (%s)", t.Name, t.ID)
+	return c, nil
+}
+
+// EnsureAdmin gives a server that has no live token for an admin of all suites its first:
+// secret, or if that is empty a new one. It returns the token that it added, if any.
+func (s Service) EnsureAdmin(ctx context.Context, secret string) (string, error) {
+	tokens, err := s.Store.Tokens(ctx)
+	if err != nil || slices.ContainsFunc(tokens, func(t api.ExportedToken) bool {
+		return t.Live(s.Now()) && t.Role == api.RoleAdmin && len(t.Suites) == 0
+	}) {
+		return "", err
+	}
+	secret = cmp.Or(secret, newSecret())
+	first := api.NewToken{Rights: api.Rights{Name: "first admin", Role: api.RoleAdmin}, Why: api.Why{Reason: "the server had no admin"}}
+	if t, err := s.add(As(ctx, Owner("sickbay serve")), first, secret); t == nil {
+		return "", err
+	}
+	return secret, nil
+}
+
+// add returns nil if the secret has been a token before, so that a revoked one stays revoked.
+func (s Service) add(ctx context.Context, n api.NewToken, secret string) (token *api.Token, _ error) {
+	t := api.Token{ID: api.NewID("k-", 6), Rights: n.Rights, Created: Change(ctx, s.Now(), n.Reason)}
+	t.Name = cmp.Or(t.Name, string(t.Role))
+	err := s.Store.Write(ctx, func(w store.Writer) error {
+		if added, err := w.AddToken(ctx, api.ExportedToken{Token: t, Hash: hash(secret)}); !added {
+			return err
+		}
+		token = &t
+		return logToken(ctx, w, t, t.Created, "token.create")
+	})
+	if err != nil {
+		return nil, err
+	}
+	return token, nil
+}
+
+func logToken(ctx context.Context, w store.Writer, t api.Token, change api.Change, action string) error {
+	detail := fmt.Sprintf("%s: %s in %s", t.Name, t.Role, t.Reach())
+	if t.Trusted {
+		detail += ", trusted"
+	}
+	e := api.Event{Change: change, Action: action, Subject: t.ID, Detail: detail}
+	if len(t.Suites) == 1 {
+		e.Suite = t.Suites[0]
+	}
+	return Log(ctx, w, e)
+}
+
+// requireOver refuses a caller who is not an admin of all that a token is for.
+func requireOver(ctx context.Context, suites []string) (err error) {
+	if len(suites) == 0 {
+		return Require(ctx, api.RoleAdmin, Everywhere)
+	}
+	for _, suite := range suites {
+		err = cmp.Or(err, Require(ctx, api.RoleAdmin, suite))
+	}
+	return err
+}
+
+// Create makes a token.
+func (s Service) Create(ctx context.Context, in api.CreateTokenIn) (api.CreatedToken, error) {
+	n := in.Body
+	switch err := cmp.Or(requireOver(ctx, n.Suites), api.CheckName("a token's name", n.Name)); {
+	case err != nil:
+		return api.CreatedToken{}, err
+	case !slices.Contains(api.Roles, n.Role), slices.Contains(n.Suites, ""):
+		return api.CreatedToken{}, api.Invalid("a token needs a role (read, upload, manage or admin), and each of its suites a name")
+	case n.Trusted && n.Role == api.RoleRead:
+		return api.CreatedToken{}, api.Invalid("a trusted token makes runs, which the role read cannot")
+	case !n.EndsAt.IsZero() && !n.EndsAt.After(s.Now()):
+		return api.CreatedToken{}, api.Invalid("the token would have expired already")
+	}
+	secret := newSecret()
+	t, err := s.add(ctx, n, secret)
+	if t == nil {
+		return api.CreatedToken{}, cmp.Or(err, api.Conflict("the new token's ID was taken; try again"))
+	}
+	return api.CreatedToken{Token: *t, Secret: secret}, nil
+}
+
+// List returns the tokens that the caller could revoke.
+func (s Service) List(ctx context.Context, in api.Paging) (api.Page[api.Token], error) {
+	if err := RequireRole(ctx, api.RoleAdmin); err != nil {
+		return api.Page[api.Token]{}, err
+	}
+	all, err := s.Store.Tokens(ctx)
+	if err != nil {
+		return api.Page[api.Token]{}, err
+	}
+	var tokens []api.Token
+	for _, t := range all {
+		if requireOver(ctx, t.Suites) == nil {
+			tokens = append(tokens, t.Token)
+		}
+	}
+	return api.PageOf(tokens, in)
+}
+
+// Revoke ends a token.
+func (s Service) Revoke(ctx context.Context, in api.RevokeIn) (token api.Token, _ error) {
+	if err := cmp.Or(RequireRole(ctx, api.RoleAdmin), api.CheckName("an ID", in.ID)); err != nil {
+		return token, err
+	}
+	err := s.Store.Write(ctx, func(w store.Writer) error {
+		t, err := w.Token(ctx, in.ID)
+		if t == nil {
+			return cmp.Or(err, api.NotFound(`there is no token with the ID %.20q; "sickbay token list" shows the IDs`, in.ID))
+		}
+		if err = requireOver(ctx, t.Suites); err == nil && t.Revoked == nil {
+			t.Revoked = new(Change(ctx, s.Now(), in.Body.Reason))
+			err = cmp.Or(w.SaveToken(ctx, *t), logToken(ctx, w, t.Token, *t.Revoked, "token.revoke"))
+		}
+		token = t.Token
+		return err
+	})
+	return token, err
+}

@@ -1,0 +1,101 @@
+// Package notify sends a delivery to Slack, a webhook or GitHub.
+package notify
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"sickbay/internal/api"
+)
+
+// Timeout is the longest that Send takes.
+const Timeout = 2 * time.Minute
+
+// A Message is a delivery, with what it takes to send it.
+type Message struct {
+	api.Delivery
+	// Alarms are those that the channel's issues are about, as they are now.
+	Alarms []api.Alarm
+	Now    func() time.Time
+}
+
+// A Fault is an error that says when to try again.
+type Fault struct {
+	Cause error
+	Wait  time.Duration
+	// Final means that the message will never be taken, and Gone that none will.
+	Final, Gone bool
+}
+
+func (f *Fault) Error() string { return f.Cause.Error() }
+
+// Send makes one attempt. Its error holds no secret, and nothing that the other side wrote.
+func Send(ctx context.Context, e api.Endpoint, m Message) (err error) {
+	if e.Gone {
+		return &Fault{Cause: errors.New("its address is gone; set the channel again"), Final: true}
+	}
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	client := newClient(e.Internal)
+	defer client.CloseIdleConnections()
+	switch e.Kind {
+	case api.Slack:
+		err = sendSlack(ctx, client, e, m)
+	case api.Webhook:
+		err = sendWebhook(ctx, client, e, m)
+	case api.GitHub:
+		err = keepIssues(ctx, client, e, m)
+	}
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return &Fault{Cause: explain(failed, e.Host), Final: errors.Is(err, errInternal)}
+	}
+	return withoutSecrets(err, e)
+}
+
+// withoutSecrets keeps a channel's secrets out of an error, which is stored in the delivery log.
+// A status line is the other side's text, and may repeat what it was sent.
+func withoutSecrets(err error, e api.Endpoint) error {
+	if _, own := errors.AsType[*Fault](err); own || err == nil {
+		return err
+	}
+	text := err.Error()
+	for _, secret := range []string{e.URL, e.Secret} {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, "[redacted]")
+		}
+	}
+	return errors.New(text)
+}
+
+// post sends JSON. Only a status of 2xx is success, and those in final are not worth another try.
+func post(ctx context.Context, client *http.Client, e api.Endpoint, body []byte, header http.Header, final ...int) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.URL, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header = header
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "sickbay")
+	response, err := client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	code := response.StatusCode
+	if code/100 == 2 {
+		return nil
+	}
+	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 32)
+	return &Fault{
+		Cause: fmt.Errorf("%s answered %d %s", e.Host, code, http.StatusText(code)), Wait: time.Duration(seconds) * time.Second,
+		Final: code == http.StatusGone || slices.Contains(final, code), Gone: code == http.StatusGone,
+	}
+}

@@ -1,0 +1,146 @@
+package smarttests
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"sickbay/internal/api"
+	"sickbay/internal/core/result"
+	"sickbay/internal/server/access"
+	"sickbay/internal/server/compat"
+	"sickbay/internal/server/history"
+)
+
+// A build is as it is kept. Only it has the commit and the branch.
+type build struct {
+	ID      int64         `json:"id"`
+	Created time.Time     `json:"created"`
+	Origin  result.Origin `json:"origin"`
+	// Trusted says whether its token was. A trusted job must not vouch for a build that another named.
+	Trusted bool `json:"trusted"`
+}
+
+// A session is as it is kept.
+type session struct {
+	ID      int64         `json:"id"`
+	Build   string        `json:"build"`
+	BuildID int64         `json:"buildId"`
+	Origin  result.Origin `json:"origin"`
+}
+
+// noBuild is the name that the client uses with --no-build.
+const noBuild = "nameless"
+
+// newID returns a number, as the client needs. It is random so that it stays unique when histories are merged.
+func newID() int64 { return 1 + rand.Int64N(1<<48) }
+
+type links []struct {
+	URL  string `json:"url"`
+	Kind string `json:"kind"`
+}
+
+func (all links) describe(o *result.Origin) {
+	for _, link := range all {
+		switch {
+		case link.Kind == "GITHUB_PULL_REQUEST":
+			o.PullRequest = path.Base(link.URL)
+		case strings.HasPrefix(link.URL, "https://"), strings.HasPrefix(link.URL, "http://"):
+			o.URL = link.URL
+		}
+	}
+}
+
+func (e edge) addBuild(c compat.Call) (any, error) {
+	var in struct {
+		Name    string `json:"buildNumber"`
+		Branch  string `json:"lineage"`
+		Links   links  `json:"links"`
+		Commits []struct {
+			Repository string `json:"repositoryName"`
+			Hash       string `json:"commitHash"`
+		} `json:"commitHashes"`
+	}
+	if err := cmp.Or(c.Decode(&in), api.CheckName("a build", in.Name)); err != nil || in.Name == "" {
+		return nil, cmp.Or(err, api.Invalid("a build needs a name; pass --build"))
+	}
+	b := build{ID: newID(), Created: e.Now().UTC(), Origin: result.Origin{Branch: in.Branch}, Trusted: access.From(c.Context()).Trusted}
+	in.Links.describe(&b.Origin)
+	for _, commit := range in.Commits { // the rest are of submodules
+		if b.Origin.Commit == "" || commit.Repository == "." {
+			b.Origin.Commit = commit.Hash
+		}
+	}
+	if err := api.CheckOrigin(b.Origin); err != nil {
+		return nil, err
+	}
+	return map[string]int64{"id": b.ID}, e.Post(c.Context(), c.PathValue("suite"), "smart-tests build "+in.Name, b)
+}
+
+// build returns the latest of the name in a call's path.
+func (e edge) build(c compat.Call) (build, error) {
+	name := c.PathValue("build")
+	builds, err := history.Posted[build](c.Context(), e.Service.Service, c.PathValue("suite"), "smart-tests build "+name)
+	switch {
+	case err != nil, len(builds) == 0 && name == noBuild:
+		return build{Created: time.Unix(0, 0).UTC()}, err
+	case len(builds) == 0:
+		return build{}, api.NotFound(`there is no build %.100q from the last week; run "smart-tests record build" first`, name)
+	}
+	return builds[len(builds)-1], nil
+}
+
+// getBuild gives the time before which the client takes a report for stale.
+func (e edge) getBuild(c compat.Call) (any, error) {
+	b, err := e.build(c)
+	return map[string]any{"id": b.ID, "createdAt": b.Created.Format(time.RFC3339)}, err
+}
+
+func (e edge) addSession(c compat.Call) (any, error) {
+	var in struct {
+		Suite   string            `json:"testSuite"`
+		Flavors map[string]string `json:"flavors"`
+		Links   links             `json:"links"`
+	}
+	b, err := e.build(c)
+	if err = cmp.Or(err, c.Decode(&in)); err != nil {
+		return nil, err
+	}
+	s, o := session{ID: newID(), Build: c.PathValue("build"), BuildID: b.ID}, b.Origin
+	// With one attempt, none of a session's reports replaces another.
+	o.Suite, o.Run, o.Attempt, o.Platform = c.PathValue("suite"), fmt.Sprint(s.Build, "-", s.ID), 1, "smart-tests"
+	o.Variant, o.Subset = cmp.Or(in.Suite, "smart-tests"), in.Flavors["subset"] == "true"
+	for _, flavor := range slices.Sorted(maps.Keys(in.Flavors)) {
+		o.Variant += " " + flavor + "=" + in.Flavors[flavor]
+	}
+	in.Links.describe(&o)
+	if s.Origin, err = e.Settle(c.Context(), o); err != nil {
+		return nil, err
+	}
+	if vouched := b.Trusted && access.From(c.Context()).Trusted; !vouched && s.Origin.Event != result.EventPullRequest {
+		s.Origin.Event = ""
+	}
+	return s.reply(), e.Post(c.Context(), o.Suite, fmt.Sprint("smart-tests session ", s.ID), s)
+}
+
+func (s session) reply() any {
+	return map[string]any{"id": s.ID, "buildId": s.BuildID, "buildNumber": s.Build, "isObservation": false}
+}
+
+func (e edge) session(c compat.Call, id string) (session, error) {
+	found, err := history.Posted[session](c.Context(), e.Service.Service, c.PathValue("suite"), "smart-tests session "+id)
+	if err != nil || len(found) == 0 {
+		return session{}, cmp.Or(err, api.NotFound(`there is no session %.40q from the last week; "smart-tests record session" makes one`, id))
+	}
+	return found[0], nil
+}
+
+func (e edge) getSession(c compat.Call) (any, error) {
+	s, err := e.session(c, c.PathValue("session"))
+	return s.reply(), err
+}

@@ -1,0 +1,27 @@
+package history
+
+import (
+	"context"
+
+	"sickbay/internal/api"
+	"sickbay/internal/core/result"
+	"sickbay/internal/server/access"
+	"sickbay/internal/server/store"
+)
+
+// addConsent answers the upload of a part that is stored already, and that now comes with consent to go by reports alone.
+// Only the consent is taken from the upload. The results and the rules stay as they were stored.
+func (s Service) addConsent(ctx context.Context, stored api.Head) (api.Receipt, error) {
+	receipt := api.Receipt{Head: stored, Duplicate: true}
+	p, err := s.Part(ctx, api.PartIn{InSuite: api.InSuite{Suite: stored.Origin.Suite}, ID: stored.ID})
+	if err != nil || p.Proof != result.Unconsented {
+		return receipt, err
+	}
+	if stored.Trusted && !access.From(ctx).Trusted {
+		return receipt, api.Conflict("the part %s is trusted, and only a trusted token can add consent to it", stored.ID)
+	}
+	p.Proof = result.ReportsAlone
+	Judge(p)
+	err = s.Store.Write(ctx, func(w store.Writer) error { return w.SetProof(ctx, p.Head, p.Proof) })
+	return api.Receipt{Head: p.Head, Duplicate: true, Consented: true}, err
+}

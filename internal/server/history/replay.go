@@ -1,0 +1,154 @@
+package history
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sort"
+	"time"
+
+	"sickbay/internal/api"
+	"sickbay/internal/core/health"
+	"sickbay/internal/core/result"
+	"sickbay/internal/server/store"
+)
+
+// A roll numbers some of a catalog's tests, each in one project, for package detect.
+type roll struct {
+	// Tests holds the first case of each.
+	Tests []*store.Case
+	// cases holds the numbers of all their cases, in order, and of has the test of each.
+	cases []int
+	of    []health.Test
+}
+
+func newRoll(catalog store.Catalog, twins map[int]bool) (r roll) {
+	firsts := slices.Sorted(maps.Keys(twins))
+	for _, twin := range firsts {
+		r.Tests = append(r.Tests, &catalog.Cases[twin])
+		for _, n := range catalog.Of(catalog.Cases[twin].ID) {
+			if catalog.Cases[n].Twin == twin {
+				r.cases = append(r.cases, n)
+			}
+		}
+	}
+	slices.Sort(r.cases)
+	for _, n := range r.cases {
+		test, _ := slices.BinarySearch(firsts, catalog.Cases[n].Twin)
+		r.of = append(r.of, health.Test(test))
+	}
+	return r
+}
+
+// only returns the roll for which each visits just some tests.
+func (r roll) only(wanted func(health.Test) bool) roll {
+	if !slices.ContainsFunc(r.of, func(t health.Test) bool { return !wanted(t) }) {
+		return r
+	}
+	some := roll{Tests: r.Tests}
+	for i, t := range r.of {
+		if wanted(t) {
+			some.cases, some.of = append(some.cases, r.cases[i]), append(some.of, t)
+		}
+	}
+	return some
+}
+
+// each visits the roll's tests that a part really executed, with their positions among its results.
+func (r roll) each(p *store.Part, visit func(t health.Test, s *store.Span, position int)) {
+	i := 0
+	for j := range p.Spans {
+		s := &p.Spans[j]
+		if !s.Ran() {
+			continue
+		}
+		if i > 0 && r.cases[i-1] >= s.From || i < len(r.cases) && r.cases[i] < s.From { // most spans start where the last one ended
+			i = sort.SearchInts(r.cases, s.From)
+		}
+		for ; i < len(r.cases) && r.cases[i] < s.To; i++ {
+			visit(r.of[i], s, s.Position+r.cases[i]-s.From)
+		}
+	}
+}
+
+// A Timeline is some of a suite's history, in the terms of package detect.
+type Timeline struct {
+	roll
+	Catalog store.Catalog
+	// Runs are the trusted ones, oldest first.
+	Runs []*health.Run
+	// losses has the failures of all runs since a time, by test.
+	losses      map[health.Test][]loss
+	lossesSince time.Time
+}
+
+// A loss is what one failure cost.
+type loss struct {
+	signature result.Signature
+	// blocked is the CI run, if the failure blocked it.
+	blocked string
+	micros  int64
+}
+
+// A Selection says what a timeline is of.
+type Selection struct {
+	store.Query
+	// Failed picks the tests that failed an attempt, and IDs picks tests whatever they did.
+	Failed    bool
+	IDs       []string
+	ExceptRun string
+	// LossesSince, if set, asks for what the failures from then on cost.
+	LossesSince time.Time
+}
+
+// Timeline reads one. It checks no rights.
+func (s Service) Timeline(ctx context.Context, suite api.Suite, which Selection) (_ *Timeline, err error) {
+	var parts []*store.Part
+	twins := map[int]bool{}
+	which.Suite, which.WithFailures = suite.ID, true
+	for p, err := range s.Store.Parts(ctx, which.Query) {
+		if err != nil {
+			return nil, err
+		}
+		if p.Head.Origin.Run == which.ExceptRun {
+			continue
+		}
+		parts = append(parts, p)
+		for _, span := range p.Spans {
+			for n := span.From; n < span.To && which.Failed && span.Outcome < result.Passed; n++ {
+				twins[p.Catalog.Cases[n].Twin] = true
+			}
+		}
+	}
+	t := &Timeline{losses: map[health.Test][]loss{}, lossesSince: which.LossesSince}
+	if t.Catalog, err = s.Store.Catalog(ctx, suite.ID); err != nil {
+		return nil, err
+	}
+	for _, id := range which.IDs {
+		for _, n := range t.Catalog.Of(id) {
+			twins[t.Catalog.Cases[n].Twin] = true
+		}
+	}
+	t.roll = newRoll(t.Catalog, twins)
+	cutShort := attemptsCutShort(parts)
+	for _, attempt := range attempts(parts) {
+		t.add(attempt, suite.Trunk(), cutShort)
+	}
+	return t, nil
+}
+
+// Log returns one of the runs that a filter lets through.
+func (t *Timeline) Log(reads func(*health.Run) bool) *health.Log {
+	log := &health.Log{}
+	for _, run := range t.Runs {
+		if reads(run) {
+			log.Add(run)
+		}
+	}
+	return log
+}
+
+// InProject names one of the timeline's tests.
+func (t *Timeline) InProject(test health.Test, notes Notes) api.InProject {
+	return api.InProject{Described: notes.Describe(t.Tests[test].Named()), Project: t.Tests[test].Project}
+}

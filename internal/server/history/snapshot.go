@@ -1,0 +1,131 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"sickbay/internal/api"
+	"sickbay/internal/server/access"
+	"sickbay/internal/server/store"
+)
+
+// round names the jobs that share a snapshot: all of a run's first attempts, or those that are re-run together.
+func round(attempt int, job string) string {
+	if attempt <= 1 {
+		return ""
+	}
+	return fmt.Sprint(attempt, " ", job)
+}
+
+// Start stores that a job has started, so that its run is incomplete until the part comes, and returns the job's rules.
+func (s Service) Start(ctx context.Context, in api.StartIn) (snapshot api.Snapshot, _ error) {
+	h := api.Head{ID: in.Body.ID, Origin: in.Body.Origin, Lane: in.Body.Lane, Unfinished: true}
+	if err := cmp.Or(checkSuite(ctx, api.RoleUpload, in.Suite, h.Origin), h.Check()); err != nil {
+		return snapshot, err
+	}
+	s.admit(ctx, &h, false)
+	o := h.Origin
+	err := s.Store.Write(ctx, func(w store.Writer) error {
+		// The lock puts the freezing wholly before or after any change of rules.
+		if _, err := w.LockSuite(ctx, o.Suite); err != nil {
+			return err
+		}
+		heads, err := w.Heads(ctx, o.Suite, o.Run, o.Variant)
+		if err != nil {
+			return err
+		}
+		if o.Attempt == 0 && slices.ContainsFunc(heads, func(earlier api.Head) bool { return mayRepeat(h, earlier) }) {
+			snapshot, err = current(ctx, w.Reader, o.Suite, s.Now())
+		} else {
+			snapshot, err = freeze(ctx, w, api.FrozenSnapshot{Suite: o.Suite, Run: o.Run, Round: round(o.Attempt, o.Job)}, s.Now())
+		}
+		if err != nil {
+			return err
+		}
+		return w.AddHead(ctx, h)
+	})
+	if err == nil {
+		err = s.weigh(ctx, o.Suite, snapshot, o.Branch, attemptKey{o.Run, o.Variant, o.Attempt, h.Trusted})
+	}
+	return onBranch(snapshot, o.Branch), err
+}
+
+// mayRepeat reports whether a job that CI does not count looks like a re-run, which takes fresh rules.
+func mayRepeat(h, earlier api.Head) bool {
+	o, e := h.Origin, earlier.Origin
+	return h.ID != earlier.ID && h.Lane == earlier.Lane && o.Shard == e.Shard && (o.Job == "" || o.Job != e.Job) && (o.Step == e.Step || o.Shard.Count > 0)
+}
+
+func freeze(ctx context.Context, w store.Writer, f api.FrozenSnapshot, now time.Time) (api.Snapshot, error) {
+	frozen, err := w.Frozen(ctx, f.Suite, f.Run, f.Round)
+	if frozen != nil {
+		return frozen.Snapshot, err
+	}
+	if err == nil {
+		f.Snapshot, err = current(ctx, w.Reader, f.Suite, now)
+	}
+	if err == nil {
+		err = w.Freeze(ctx, f)
+	}
+	return f.Snapshot, err
+}
+
+func current(ctx context.Context, r store.Reader, name string, now time.Time) (api.Snapshot, error) {
+	suite, _, err := r.Suite(ctx, name)
+	if err != nil {
+		return api.Snapshot{}, err
+	}
+	rules, err := r.ActiveRules(ctx, name, now)
+	s := api.Snapshot{Taken: now.UTC(), Rules: rules, Protection: suite.Protection, DefaultBranch: suite.Trunk()}
+	if err == nil {
+		s.Fixes, err = watchedFixes(ctx, r, name, now)
+	}
+	if err == nil {
+		err = giveProofs(ctx, r, suite, &s)
+	}
+	return s, err
+}
+
+func onBranch(s api.Snapshot, branch string) api.Snapshot {
+	s.Rules = slices.DeleteFunc(s.Rules, func(r api.Rule) bool { return !r.OnBranch(branch) })
+	return s
+}
+
+// Snapshot returns the rules that an attempt started with, or else those of now. It stores nothing.
+func (s Service) Snapshot(ctx context.Context, in api.SnapshotIn) (snapshot api.Snapshot, err error) {
+	if err := cmp.Or(api.CheckName("a suite", in.Suite), api.CheckName("a run's key", in.Run), api.CheckName("a job", in.Job),
+		api.CheckName("a branch", in.Branch), api.CheckName("a variant", in.Variant)); err != nil {
+		return snapshot, err
+	}
+	refusal := access.Require(ctx, api.RoleRead, in.Suite)
+	if refusal != nil {
+		if suite, _, err := s.Store.Suite(ctx, in.Suite); !suite.PublicSnapshot {
+			return snapshot, cmp.Or(err, refusal)
+		}
+	}
+	var frozen *api.FrozenSnapshot
+	if in.Attempt > 0 {
+		frozen, err = s.Store.Frozen(ctx, in.Suite, in.Run, round(in.Attempt, in.Job))
+	}
+	if frozen != nil {
+		snapshot = frozen.Snapshot
+	} else if err == nil {
+		snapshot, err = current(ctx, s.Store.Reader, in.Suite, s.Now())
+	}
+	for i := range snapshot.Rules {
+		r := &snapshot.Rules[i]
+		if in.Variant == "" { // half of the facts would excuse too much
+			r.Facts = nil
+		}
+		if refusal != nil { // the public gets what a gate needs, and no one's name or words
+			r.Terms, r.CreatedBy = api.Terms{EndsAt: r.EndsAt}, ""
+		}
+	}
+	if err == nil && in.Variant != "" {
+		err = s.weigh(ctx, in.Suite, snapshot, in.Branch, attemptKey{in.Run, in.Variant, in.Attempt, in.Trustworthy && access.From(ctx).Trusted})
+	}
+	return onBranch(snapshot, in.Branch), err
+}

@@ -1,0 +1,84 @@
+package rules
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"sickbay/internal/api"
+)
+
+// automate follows a change of settings. It ends what a removed automation left, and has the rest evaluated afresh.
+func (s Service) automate(ctx context.Context, c Change, suite api.Suite) error {
+	channels, err := c.Channels(ctx, suite.ID)
+	if err = cmp.Or(err, c.checkChannels(suite, channels)); err != nil {
+		return err
+	}
+	for _, r := range c.Active {
+		if !orphaned(r, suite) {
+			continue
+		}
+		if _, err := c.End(ctx, r, "its automation was removed"); err != nil {
+			return err
+		}
+	}
+	watch, err := c.Watch(ctx, suite.ID)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(s.unlabel(ctx, c, suite, watch.Alarms), c.moveIssues(ctx, suite, channels, watch.Alarms)); err != nil {
+		return err
+	}
+	watch.Pass, watch.Evaluated = watch.Pass+1, time.Time{}
+	watch.Alarms = slices.DeleteFunc(watch.Alarms, func(a api.Alarm) bool { return suite.Automation(a.Automation) == nil })
+	return c.SaveWatch(ctx, suite.ID, watch)
+}
+
+// unlabel takes off the labels that a removed automation would have on recovery.
+func (s Service) unlabel(ctx context.Context, c Change, suite api.Suite, alarms []api.Alarm) (err error) {
+	for _, alarm := range alarms {
+		if old := c.Suite.Automation(alarm.Automation); old != nil && suite.Automation(alarm.Automation) == nil {
+			edit := api.LabelEdit{Remove: old.OnRecover.RemoveLabels, Why: api.Why{Reason: "its automation was removed"}}
+			err = cmp.Or(err, s.Label(ctx, c.Writer, api.LabelsIn{InTest: api.InTest{InSuite: api.InSuite{Suite: suite.ID}, Test: alarm.ID}, Body: edit}))
+		}
+	}
+	return err
+}
+
+// moveIssues tells a channel for GitHub of the standing alarms that now notify it, or no longer do, so that it opens or closes their issues.
+func (c Change) moveIssues(ctx context.Context, suite api.Suite, channels map[string]api.Endpoint, alarms []api.Alarm) (err error) {
+	for name, channel := range channels {
+		var notices []api.Notice
+		for _, alarm := range alarms {
+			n := api.Notice{Kind: api.NoticeRecovery, Automation: alarm.Automation, InProject: alarm.InProject, Evidence: "the settings changed", Cause: alarm.Cause}
+			if suite.Alerts(alarm, name) {
+				n.Kind, n.Evidence = api.NoticeAlarm, alarm.Evidence
+			}
+			if channel.Kind == api.GitHub && suite.Alerts(alarm, name) != c.Suite.Alerts(alarm, name) {
+				notices = append(notices, n)
+			}
+		}
+		if notices != nil {
+			err = cmp.Or(err, c.Deliver(ctx, name, notices))
+		}
+	}
+	return err
+}
+
+func orphaned(r api.Rule, suite api.Suite) bool {
+	return r.Source == api.Automatic && suite.Automation(r.Automation) == nil
+}
+
+// checkChannels refuses settings that newly name a channel which could not take their notices.
+func (c Change) checkChannels(suite api.Suite, channels map[string]api.Endpoint) error {
+	for _, name := range suite.Notified() {
+		switch channel, exists := channels[name]; {
+		case !exists && !slices.Contains(c.Suite.Notified(), name):
+			return api.Invalid(`the suite %s has no channel %.70q; "sickbay suite channel set" adds one`, suite.ID, name)
+		case channel.Kind == api.GitHub && slices.Contains(suite.Reminders.Notify, name):
+			return api.Invalid("the channel %s keeps an issue for each cause, and takes no reminders; give a Slack channel or a webhook", name)
+		}
+	}
+	return nil
+}

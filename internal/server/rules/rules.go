@@ -1,0 +1,151 @@
+// Package rules keeps a history's stored rules, and the settings that bound them. Each method checks its caller's rights.
+package rules
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sickbay/internal/api"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/server/access"
+	"sickbay/internal/server/history"
+)
+
+// A Service keeps rules beside a history.
+type Service struct{ history.Service }
+
+func checkTarget(t api.Target) error {
+	switch {
+	case t == api.Target{}:
+		return api.Invalid("a rule needs at least one of a test, a project and a branch")
+	case t.TestID != "" && !result.IsID(t.TestID):
+		return api.Invalid(`%.100q is not a test's ID; "sickbay tests" shows them`, t.TestID)
+	case strings.HasPrefix(t.Branch, "refs/"):
+		return api.Invalid("%.100q is a ref; give the branch's own name", t.Branch)
+	case strings.Contains(t.Branch, ":"):
+		return api.Invalid("%.100q is a fork's branch, which no rule can match", t.Branch)
+	}
+	return cmp.Or(api.CheckName("a project", t.Project), api.CheckName("a branch", t.Branch))
+}
+
+// Create stores a rule.
+func (s Service) Create(ctx context.Context, in api.CreateRuleIn) (created api.CreatedRule, _ error) {
+	if err := cmp.Or(access.Require(ctx, api.RoleManage, in.Suite), checkTarget(in.Body.Target)); err != nil {
+		return created, err
+	}
+	known, err := s.known(ctx, in.Suite, in.Body.Protection)
+	if err != nil {
+		return created, err
+	}
+	err = s.Change(ctx, in.Suite, func(c Change) (err error) {
+		if created.Rule, err = c.create(ctx, in.Body, known); err == nil {
+			created.Warnings = c.warnings(created.Rule, in.Body.Protection, known)
+		}
+		return err
+	})
+	return created, err
+}
+
+func (c Change) create(ctx context.Context, n api.NewRule, known tests) (api.Rule, error) {
+	r := api.Rule{Target: n.Target, Action: cmp.Or(n.Action, rule.Mute), Terms: n.Terms, Source: api.Manual}
+	r.EndsAt, r.Protection = r.EndsAt.UTC(), nil
+	named := known.named(r.TestID)
+	if len(named) > 0 {
+		r.Name, r.Scope = named[0].Name(), named[0].Scope
+	}
+	switch state := api.StateOf(r.Action); {
+	case !slices.Contains(c.Suite.States, state):
+		return r, api.Conflict(`the suite %s does not allow tests to be %s; an admin can change that with "sickbay suite set --states"`, c.Suite.ID, state)
+	case !r.EndsAt.IsZero() && !r.EndsAt.After(c.Now):
+		return r, api.Invalid("the rule would end at %s, which is past", r.EndsAt.Format(time.RFC3339))
+	}
+	for _, p := range []*rule.Protection{c.Suite.Protection, n.Protection} {
+		if p.Outlasted(c.Now, r.EndsAt) && known.protectedBy(p, named) {
+			return r, api.Invalid("%s is protected, so a rule for it may last at most %d days; pass --ends-at %[2]dd, or less", r.Name, p.Days)
+		}
+	}
+	return c.Add(ctx, r)
+}
+
+func (c Change) warnings(r api.Rule, own *rule.Protection, known tests) (warnings []string) {
+	matched := known.matching(r.Target)
+	if len(matched) == 0 {
+		warnings = append(warnings, fmt.Sprintf("the rule matches no test that the suite %s has recorded", r.Suite))
+	} else if r.TestID == "" {
+		warnings = append(warnings, fmt.Sprintf("the rule names no test, so it excuses any failure of the %d that it matches", len(matches(matched))))
+	}
+	if spares := r.Grant(c.Suite.Protection, own).Spares; spares != nil && slices.ContainsFunc(matched, spares.Covers) {
+		warnings = append(warnings, fmt.Sprintf("it lasts more than %d days, so it leaves out the protected tests", spares.Days))
+	}
+	for _, older := range known.overlapping(r.Target, c.Active) {
+		warnings = append(warnings, fmt.Sprintf("the older rule %s (%s) comes first where both match", older.ID, older))
+	}
+	return warnings
+}
+
+// Get returns a rule.
+func (s Service) Get(ctx context.Context, in api.RuleIn) (api.Rule, error) {
+	return s.find(ctx, api.RoleRead, in.ID)
+}
+
+func (s Service) find(ctx context.Context, role api.Role, id string) (api.Rule, error) {
+	if err := cmp.Or(access.RequireRole(ctx, role), api.CheckName("an ID", id)); err != nil {
+		return api.Rule{}, err
+	}
+	r, err := s.Store.Rule(ctx, id)
+	if r == nil || !access.From(ctx).May(api.RoleRead, r.Suite) {
+		return api.Rule{}, cmp.Or(err, api.NotFound(`there is no rule %.40q; "sickbay quarantine list" shows their IDs`, id))
+	}
+	return r.At(s.Now()), access.Require(ctx, role, r.Suite)
+}
+
+// Deactivate ends a rule. One that has ended stays as it is.
+func (s Service) Deactivate(ctx context.Context, in api.DeactivateIn) (out api.Deactivated, err error) {
+	if out.Rule, err = s.find(ctx, api.RoleManage, in.ID); err != nil {
+		return out, err
+	}
+	known, err := s.known(ctx, out.Suite, nil)
+	if err != nil {
+		return out, err
+	}
+	err = s.Change(ctx, out.Suite, func(c Change) (err error) {
+		others := slices.DeleteFunc(slices.Clone(c.Active), func(r api.Rule) bool { return r.ID == in.ID })
+		if out.StillMatching = known.overlapping(out.Target, others); len(others) == len(c.Active) {
+			return nil
+		}
+		out.Rule, err = c.End(ctx, out.Rule, in.Body.Reason)
+		return cmp.Or(err, c.Release(ctx, out.TestID))
+	})
+	return out, err
+}
+
+// List returns a page of a suite's rules.
+func (s Service) List(ctx context.Context, in api.ListRulesIn) (page api.Page[api.Rule], _ error) {
+	if err := access.Require(ctx, api.RoleRead, in.Suite); err != nil {
+		return page, err
+	}
+	now := s.Now()
+	at := now
+	if in.All {
+		at = time.Time{}
+	}
+	page, err := s.Store.Rules(ctx, in.Suite, at, in.Paging)
+	for i, r := range page.Items {
+		page.Items[i] = r.At(now)
+	}
+	return page, err
+}
+
+// Preview returns what a rule would match in the latest completed run, whatever other rules say.
+func (s Service) Preview(ctx context.Context, in api.PreviewIn) (api.Preview, error) {
+	if err := cmp.Or(access.Require(ctx, api.RoleRead, in.Suite), checkTarget(in.Body)); err != nil {
+		return api.Preview{}, err
+	}
+	key, ran, err := s.Latest(ctx, in.Suite, in.Body.Branch)
+	return api.Preview{Run: key, Total: len(matches(ran)), Matches: matches(tests(ran).matching(in.Body))}, err
+}

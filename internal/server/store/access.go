@@ -1,0 +1,53 @@
+package store
+
+import (
+	"context"
+	"math"
+
+	"sickbay/internal/api"
+)
+
+// AddToken stores a token, and reports false if one has its ID or hash.
+func (w Writer) AddToken(ctx context.Context, t api.ExportedToken) (bool, error) {
+	return w.exec(ctx, "INSERT INTO tokens (id, hash, doc) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", t.ID, t.Hash, doc{t})
+}
+
+// SaveToken changes a token that is stored.
+func (w Writer) SaveToken(ctx context.Context, t api.ExportedToken) error {
+	_, err := w.exec(ctx, "UPDATE tokens SET doc = $2 WHERE id = $1", t.ID, doc{t})
+	return err
+}
+
+// Token returns the token with an ID, or nil.
+func (r Reader) Token(ctx context.Context, id string) (*api.ExportedToken, error) {
+	return only(docs[api.ExportedToken](ctx, r, "SELECT doc FROM tokens WHERE id = $1", id))
+}
+
+// TokenByHash returns the token with a hash, or nil.
+func (r Reader) TokenByHash(ctx context.Context, hash string) (*api.ExportedToken, error) {
+	return only(docs[api.ExportedToken](ctx, r, "SELECT doc FROM tokens WHERE hash = $1", hash))
+}
+
+// Tokens returns all tokens, oldest first.
+func (r Reader) Tokens(ctx context.Context) ([]api.ExportedToken, error) {
+	return docs[api.ExportedToken](ctx, r, "SELECT doc FROM tokens ORDER BY seq")
+}
+
+// AddEvent adds to the audit log, unless it has the event.
+func (w Writer) AddEvent(ctx context.Context, e api.Event) error {
+	_, err := w.exec(ctx, "INSERT INTO events (id, suite, doc) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", e.ID, e.Suite, doc{e})
+	return err
+}
+
+// Events returns a page of a suite's audit log, or of the whole for no suite, newest first.
+func (r Reader) Events(ctx context.Context, suite string, p api.Paging) (api.Page[api.Event], error) {
+	if suite == "" {
+		return page[api.Event](ctx, r, p, math.MaxInt64, "SELECT seq, doc FROM events WHERE seq < $1 ORDER BY seq DESC LIMIT $2")
+	}
+	return page[api.Event](ctx, r, p, math.MaxInt64, "SELECT seq, doc FROM events WHERE suite = $1 AND seq < $2 ORDER BY seq DESC LIMIT $3", suite)
+}
+
+// EventsInOrder returns a page of the whole audit log, oldest first.
+func (r Reader) EventsInOrder(ctx context.Context, p api.Paging) (api.Page[api.Event], error) {
+	return page[api.Event](ctx, r, p, 0, "SELECT seq, doc FROM events WHERE seq > $1 ORDER BY seq LIMIT $2")
+}

@@ -1,0 +1,145 @@
+package store
+
+import (
+	"context"
+	"crypto/cipher"
+
+	"sickbay/internal/api"
+)
+
+// A storedChannel is the doc of a row of the table channels. Its Endpoint has a URL and a secret
+// only if it was stored before there was encryption, and no key has been there since.
+type storedChannel struct {
+	api.Endpoint
+	// Sealed is its channelSecrets, encrypted.
+	Sealed []byte `json:"sealed,omitempty"`
+}
+
+type channelSecrets struct {
+	URL    string `json:"url"`
+	Secret string `json:"secret,omitempty"`
+}
+
+func (c storedChannel) inTheClear() bool { return c.URL != "" }
+
+// withoutSecrets leaves out whatever is in the clear.
+func (c storedChannel) withoutSecrets() storedChannel {
+	c.URL = ""
+	c.Secret = ""
+	return c
+}
+
+// placeOf is authenticated with a channel's secrets, so that they do not open in another channel's row.
+func placeOf(suite, name string) []byte { return []byte(suite + "\n" + name) }
+
+// seal returns a channel as it is stored.
+func seal(key cipher.AEAD, suite string, e api.Endpoint) (storedChannel, error) {
+	secrets, err := api.Marshal(channelSecrets{URL: e.URL, Secret: e.Secret})
+	if err != nil {
+		return storedChannel{}, err
+	}
+	sealed := key.Seal(nil, nil, secrets, placeOf(suite, e.Name))
+	return storedChannel{Endpoint: e, Sealed: sealed}.withoutSecrets(), nil
+}
+
+// open returns a channel with its secrets, or else marked as needing them. The key may be nil.
+func (c storedChannel) open(key cipher.AEAD, suite string) api.Endpoint {
+	e := c.Endpoint
+	if c.inTheClear() {
+		e.Unencrypted = true
+		return e
+	}
+	e.NeedsSecrets = true
+	if key == nil {
+		return e
+	}
+	text, err := key.Open(nil, nil, c.Sealed, placeOf(suite, c.Name))
+	var secrets channelSecrets
+	if err != nil || api.Unmarshal(text, &secrets) != nil {
+		return e
+	}
+	e.NeedsSecrets = false
+	e.URL = secrets.URL
+	e.Secret = secrets.Secret
+	return e
+}
+
+// SaveChannel adds or replaces a channel, with its secrets encrypted. It fails where there is no key, and none can be made.
+func (w Writer) SaveChannel(ctx context.Context, suite string, e api.Endpoint) error {
+	key, err := w.makeKey()
+	if err != nil {
+		return err
+	}
+	sealed, err := seal(key, suite, e)
+	if err != nil {
+		return err
+	}
+	if err := w.noteIfInTheClear(ctx, suite, e.Name); err != nil {
+		return err
+	}
+	return w.putChannel(ctx, suite, sealed)
+}
+
+func (w Writer) putChannel(ctx context.Context, suite string, c storedChannel) error {
+	_, err := w.exec(ctx, `
+		INSERT INTO channels (suite, name, doc) VALUES ($1, $2, $3)
+		ON CONFLICT (suite, name) DO UPDATE SET doc = excluded.doc`, suite, c.Name, doc{c})
+	return err
+}
+
+func (r Reader) storedChannel(ctx context.Context, suite, name string) (*storedChannel, error) {
+	return only(docs[storedChannel](ctx, r, "SELECT doc FROM channels WHERE suite = $1 AND name = $2", suite, name))
+}
+
+// MarkGone notes that a channel's address is gone for good, unless the channel has been given another. The suite must be locked.
+func (w Writer) MarkGone(ctx context.Context, suite string, gone api.Endpoint) error {
+	c, err := w.storedChannel(ctx, suite, gone.Name)
+	if c == nil {
+		return err
+	}
+	key, _ := w.keys.load() // without one, the address is unknown, and so is not the one that is gone
+	if c.open(key, suite).URL != gone.URL {
+		return nil
+	}
+	c.Gone = true
+	return w.putChannel(ctx, suite, *c)
+}
+
+// DeleteChannel removes a channel, with its secrets.
+func (w Writer) DeleteChannel(ctx context.Context, suite, name string) error {
+	if err := w.noteIfInTheClear(ctx, suite, name); err != nil {
+		return err
+	}
+	_, err := w.exec(ctx, "DELETE FROM channels WHERE suite = $1 AND name = $2", suite, name)
+	return err
+}
+
+// Channels returns a suite's channels, by name. Those that the key does not open are marked as needing their secrets.
+func (r Reader) Channels(ctx context.Context, suite string) (map[string]api.Endpoint, error) {
+	stored, err := docs[storedChannel](ctx, r, "SELECT doc FROM channels WHERE suite = $1", suite)
+	byName := map[string]api.Endpoint{}
+	if err != nil || len(stored) == 0 {
+		return byName, err
+	}
+	key, _ := r.keys.load() // all else must work without one
+	for _, c := range stored {
+		byName[c.Name] = c.open(key, suite)
+	}
+	return byName, nil
+}
+
+// A channelRow is a channel of any suite.
+type channelRow struct {
+	suite string
+	storedChannel
+}
+
+func (r Reader) allChannels(ctx context.Context) (rows []channelRow, _ error) {
+	var suite string
+	var text []byte
+	err := r.each(ctx, "SELECT suite, doc FROM channels ORDER BY suite, name", nil, []any{&suite, &text}, func() error {
+		rows = append(rows, channelRow{suite: suite})
+		return api.Unmarshal(text, &rows[len(rows)-1].storedChannel)
+	})
+	return rows, err
+}

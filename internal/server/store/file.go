@@ -1,0 +1,48 @@
+package store
+
+import (
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+
+	"sickbay/internal/api"
+)
+
+// A file is an SQLite database as it was found when the store was opened.
+type file struct {
+	path     string
+	identity fs.FileInfo
+}
+
+func findFile(location string) (*file, error) {
+	path, err := filepath.Abs(location)
+	if err != nil {
+		return nil, err
+	}
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return nil, err
+	}
+	identity, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	return &file{path: path, identity: identity}, nil
+}
+
+var errReplaced = api.NewProblem(http.StatusServiceUnavailable,
+	"the database's file was moved or replaced while it was open; put it back, or to restore a backup, "+
+		"stop the server, delete the -wal and -shm files, and copy the backup into place again")
+
+// checkInPlace fails if the path no longer leads to the file that is open. SQLite would go on
+// writing to the old one, and acknowledge uploads that no later process could find. The file may be nil.
+func (f *file) checkInPlace() error {
+	if f == nil {
+		return nil
+	}
+	current, err := os.Stat(f.path)
+	if os.IsNotExist(err) || err == nil && !os.SameFile(f.identity, current) {
+		return errReplaced
+	}
+	return err
+}

@@ -1,0 +1,31 @@
+package store
+
+import (
+	"context"
+
+	"sickbay/internal/api"
+	"sickbay/internal/core/result"
+)
+
+// SetProof changes the proof of a finished part, and stores the head that has its new verdict.
+func (w Writer) SetProof(ctx context.Context, h api.Head, proof result.Proof) error {
+	const update = "UPDATE parts SET head = $1 WHERE suite = $2 AND id = $3 RETURNING seq"
+	seqs, err := column[int64](ctx, w.Reader, update, doc{h}, h.Origin.Suite, h.ID)
+	if err != nil {
+		return err
+	}
+	if len(seqs) == 0 {
+		return errPruned
+	}
+	body, err := w.Body(ctx, seqs[0])
+	if err != nil {
+		return err
+	}
+	body.Proof = proof
+	data, err := pack(body)
+	if err != nil {
+		return err
+	}
+	_, err = w.exec(ctx, "UPDATE bodies SET data = $1 WHERE seq = $2", data, seqs[0])
+	return err
+}

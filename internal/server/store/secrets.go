@@ -1,0 +1,109 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"sickbay/internal/api"
+)
+
+// A SecretsState says what is amiss with the secrets of all suites' channels.
+type SecretsState struct {
+	// InTheClear counts the channels whose secrets are not encrypted, and Locked those that the key does not open.
+	InTheClear, Locked int
+	// Fault is why secrets could not be encrypted, or their old copies not wiped, when the store was opened.
+	Fault error
+}
+
+// Secrets checks all channels against the key.
+func (s *Store) Secrets(ctx context.Context) (SecretsState, error) {
+	state := SecretsState{Fault: s.secretsFault}
+	rows, err := s.allChannels(ctx)
+	if err != nil || len(rows) == 0 {
+		return state, err
+	}
+	key, _ := s.keys.load() // without one, each channel is in the clear or locked
+	for _, row := range rows {
+		switch e := row.open(key, row.suite); {
+		case e.Unencrypted:
+			state.InTheClear++
+		case e.NeedsSecrets:
+			state.Locked++
+		}
+	}
+	return state, nil
+}
+
+// protectSecrets encrypts the secrets that are in the clear, if a key is there or can be made, and wipes their old copies.
+// If it fails, the channels work as before, and the next process that opens the database tries again.
+func (s *Store) protectSecrets(ctx context.Context) error {
+	if err := s.encryptClearSecrets(ctx); err != nil && !errors.Is(err, errNoKey) {
+		return fmt.Errorf("the channels' secrets could not be encrypted: %w", err)
+	}
+	if err := s.wipeFreedSecrets(ctx); err != nil {
+		return fmt.Errorf("the database's free space may still hold channels' secrets in the clear: %w", err)
+	}
+	return nil
+}
+
+func (s *Store) encryptClearSecrets(ctx context.Context) error {
+	rows, err := s.allChannels(ctx)
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		if !row.inTheClear() {
+			continue
+		}
+		if s.keys == (keySource{}) {
+			return errNoKey // which takes no lock to find out
+		}
+		if err := s.Write(ctx, func(w Writer) error { return w.encryptChannel(ctx, row.suite, row.Name) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// encryptChannel reads a channel again under its suite's lock, since another process may have changed it.
+func (w Writer) encryptChannel(ctx context.Context, suite, name string) error {
+	if _, err := w.LockSuite(ctx, suite); err != nil {
+		return err
+	}
+	c, err := w.storedChannel(ctx, suite, name)
+	if c == nil || !c.inTheClear() {
+		return err
+	}
+	return w.SaveChannel(ctx, suite, c.Endpoint)
+}
+
+// noteIfInTheClear asks for a wipe if a channel that is about to be replaced or removed has its secrets in the clear.
+func (w Writer) noteIfInTheClear(ctx context.Context, suite, name string) error {
+	c, err := w.storedChannel(ctx, suite, name)
+	if c == nil || !c.inTheClear() {
+		return err
+	}
+	_, err = w.exec(ctx, "INSERT INTO pending_wipes (id) VALUES ($1)", api.NewID("w-", 8))
+	return err
+}
+
+// wipeFreedSecrets rewrites whatever may hold the old versions of channels' rows. A wipe stays
+// pending until it is done, so a crash cannot make the database forget it.
+func (s *Store) wipeFreedSecrets(ctx context.Context) error {
+	pending, err := column[string](ctx, s.Reader, "SELECT id FROM pending_wipes")
+	if err != nil || len(pending) == 0 {
+		return err
+	}
+	if err := s.dialect.wipe(ctx, s.write); err != nil {
+		return err
+	}
+	return s.Write(ctx, func(w Writer) error {
+		for _, id := range pending {
+			if _, err := w.exec(ctx, "DELETE FROM pending_wipes WHERE id = $1", id); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,71 @@
+package store
+
+import (
+	"context"
+
+	"sickbay/internal/api"
+)
+
+// Suite returns a suite's settings. One that has not been used has the defaults, and does not exist.
+func (r Reader) Suite(ctx context.Context, name string) (_ api.Suite, exists bool, _ error) {
+	s, err := only(docs[api.Suite](ctx, r, "SELECT doc FROM suites WHERE name = $1", name))
+	if s == nil {
+		return api.NewSuite(name), false, err
+	}
+	return *s, true, nil
+}
+
+// Suites returns all suites, by name.
+func (r Reader) Suites(ctx context.Context) ([]api.Suite, error) {
+	return docs[api.Suite](ctx, r, "SELECT doc FROM suites ORDER BY name")
+}
+
+// LockSuite returns a suite's settings, and makes it if need be. Other transactions that lock it wait for this one.
+func (w Writer) LockSuite(ctx context.Context, name string) (api.Suite, error) {
+	s, err := only(docs[api.Suite](ctx, w.Reader, `
+		INSERT INTO suites (name, doc, owners) VALUES ($1, $2, '{}')
+		ON CONFLICT (name) DO UPDATE SET name = excluded.name RETURNING doc`, name, doc{api.NewSuite(name)}))
+	if err != nil {
+		return api.Suite{}, err
+	}
+	return *s, nil
+}
+
+// SaveSuite changes the settings of a suite that is locked.
+func (w Writer) SaveSuite(ctx context.Context, s api.Suite) error {
+	_, err := w.exec(ctx, "UPDATE suites SET doc = $2 WHERE name = $1", s.ID, doc{s})
+	return err
+}
+
+// Owners returns the owners of a suite's scopes.
+func (r Reader) Owners(ctx context.Context, suite string) (map[string][]string, error) {
+	owners, err := only(docs[map[string][]string](ctx, r, "SELECT owners FROM suites WHERE name = $1", suite))
+	if owners == nil {
+		return map[string][]string{}, err
+	}
+	return *owners, nil
+}
+
+// SaveOwners replaces the owners of a suite that is locked.
+func (w Writer) SaveOwners(ctx context.Context, suite string, owners map[string][]string) error {
+	_, err := w.exec(ctx, "UPDATE suites SET owners = $2 WHERE name = $1", suite, doc{owners})
+	return err
+}
+
+// Labels returns the labels of a suite's tests, by ID.
+func (r Reader) Labels(ctx context.Context, suite string) (map[string][]string, error) {
+	var test, label string
+	labels := map[string][]string{}
+	return labels, r.each(ctx, "SELECT test, label FROM labels WHERE suite = $1 ORDER BY test, label", []any{suite}, []any{&test, &label}, func() error {
+		labels[test] = append(labels[test], label)
+		return nil
+	})
+}
+
+// SetLabel gives a test a label or takes it away, and reports whether that changed anything.
+func (w Writer) SetLabel(ctx context.Context, suite, test, label string, on bool) (bool, error) {
+	if on {
+		return w.exec(ctx, "INSERT INTO labels (suite, test, label) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", suite, test, label)
+	}
+	return w.exec(ctx, "DELETE FROM labels WHERE suite = $1 AND test = $2 AND label = $3", suite, test, label)
+}

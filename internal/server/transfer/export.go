@@ -1,0 +1,144 @@
+// Package transfer moves a whole history: by export and import, and by backup. Only an admin of all suites may.
+package transfer
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"sickbay/internal/api"
+	"sickbay/internal/server/access"
+	"sickbay/internal/server/store"
+)
+
+// A Service moves a store's contents.
+type Service struct {
+	Store *store.Store
+	Now   func() time.Time
+}
+
+// Backup returns a copy of the database.
+func (s Service) Backup(ctx context.Context, _ struct{}) (api.Stream, error) {
+	return func(w io.Writer) error {
+		dir, err := os.MkdirTemp("", "sickbay-backup-")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+		path := filepath.Join(dir, "history.db")
+		if err := s.Store.Backup(ctx, path); err != nil {
+			return err
+		}
+		f, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(w, f)
+		return errors.Join(err, f.Close())
+	}, access.Require(ctx, api.RoleAdmin, access.Everywhere)
+}
+
+// Export returns all that is stored, in a form that does not depend on the schema.
+func (s Service) Export(ctx context.Context, _ struct{}) (api.Stream, error) {
+	return func(w io.Writer) error {
+		e := &export{Store: s.Store, out: bufio.NewWriterSize(w, 64<<10)}
+		suites, err := s.Store.Suites(ctx)
+		if e.put(api.Item{Version: api.ExportVersion}, err); e.err == nil {
+			e.access(ctx)
+		}
+		for _, suite := range suites {
+			e.suite(ctx, suite)
+		}
+		e.fail(s.Store.EachFrozen(ctx, func(f *api.FrozenSnapshot) error { e.put(api.Item{Snapshot: f}, nil); return e.err }))
+		for _, suite := range suites {
+			e.parts(ctx, suite.ID)
+		}
+		e.put(api.Item{End: new(e.lines)}, nil)
+		return cmp.Or(e.err, e.out.Flush())
+	}, access.Require(ctx, api.RoleAdmin, access.Everywhere)
+}
+
+// An export writes nothing more after its first error, so it then lacks its last line.
+type export struct {
+	*store.Store
+	out   *bufio.Writer
+	lines int
+	err   error
+}
+
+func (e *export) fail(err error) { e.err = cmp.Or(e.err, err) }
+
+func (e *export) put(item api.Item, err error) {
+	if e.fail(err); e.err != nil {
+		return
+	}
+	line, err := api.Marshal(item)
+	if err == nil {
+		_, err = e.out.Write(append(line, '\n'))
+	}
+	e.lines, e.err = e.lines+1, err
+}
+
+func putPages[T any](e *export, list func(api.Paging) (api.Page[T], error), item func(*T) api.Item) {
+	for p := (api.Paging{Limit: 1000}); e.err == nil; {
+		page, err := list(p)
+		for i := range page.Items {
+			e.put(item(&page.Items[i]), err)
+		}
+		if e.fail(err); page.Next == "" {
+			return
+		}
+		p.Cursor = page.Next
+	}
+}
+
+func (e *export) access(ctx context.Context) {
+	tokens, err := e.Tokens(ctx)
+	e.fail(err)
+	for _, t := range tokens {
+		e.put(api.Item{Token: &t}, nil)
+	}
+	members, err := e.Members(ctx)
+	e.fail(err)
+	for _, m := range members {
+		e.put(api.Item{Member: &m}, nil)
+	}
+	putPages(e, func(p api.Paging) (api.Page[api.Event], error) { return e.EventsInOrder(ctx, p) },
+		func(event *api.Event) api.Item { return api.Item{Event: event} })
+}
+
+func (e *export) suite(ctx context.Context, suite api.Suite) {
+	owners, ownersErr := e.Owners(ctx, suite.ID)
+	labels, err := e.Labels(ctx, suite.ID)
+	watch, watchErr := e.Watch(ctx, suite.ID)
+	e.put(api.Item{Suite: &api.ExportedSuite{Suite: suite, Owners: owners, Labels: labels, Watch: watch.Watch}}, cmp.Or(ownersErr, err, watchErr))
+	putPages(e, func(p api.Paging) (api.Page[api.Rule], error) { return e.Rules(ctx, suite.ID, time.Time{}, p) },
+		func(r *api.Rule) api.Item { return api.Item{Rule: r} })
+	putPages(e, func(p api.Paging) (api.Page[api.Triage], error) { return e.TriagesInOrder(ctx, suite.ID, p) },
+		func(t *api.Triage) api.Item { return api.Item{Triage: t} })
+	aliases, err := e.Aliases(ctx, suite.ID)
+	e.fail(err)
+	for _, a := range aliases {
+		e.put(api.Item{Alias: &a}, nil)
+	}
+}
+
+// parts go in the order in which they were stored, which settles ties in time, and numbers cases as compactly again.
+func (e *export) parts(ctx context.Context, suite string) {
+	ids, err := e.PartIDs(ctx, suite)
+	e.fail(err)
+	for i := 0; i < len(ids) && e.err == nil; i++ {
+		for p, err := range e.Parts(ctx, store.Query{Suite: suite, ID: ids[i]}) {
+			var whole *api.Part
+			if err == nil {
+				whole, err = e.Whole(ctx, p)
+			}
+			e.put(api.Item{Part: whole}, err)
+		}
+	}
+}

@@ -1,0 +1,171 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"time"
+
+	"sickbay/internal/api"
+	"sickbay/internal/core/redact"
+	"sickbay/internal/server/access"
+	"sickbay/internal/server/history"
+	"sickbay/internal/server/store"
+)
+
+// Import stores a batch of an export's lines, all or none. It only adds, so a second import changes nothing.
+func (s Service) Import(ctx context.Context, in api.ImportIn) (done api.Imported, _ error) {
+	if err := access.Require(ctx, api.RoleAdmin, access.Everywhere); err != nil {
+		return done, err
+	}
+	items, packed := make([]api.Item, len(in.Body)), make([]*store.Packed, len(in.Body))
+	for i, line := range in.Body {
+		err := api.Unmarshal(line, &items[i])
+		if err != nil {
+			return done, api.Invalid("a line is not of an export: %v", err)
+		}
+		if p := items[i].Part; p != nil {
+			if packed[i], err = s.pack(ctx, p); err != nil {
+				return done, err
+			}
+			p.Results = nil // so that only one part's are held at a time
+		}
+	}
+	err := s.Store.Write(ctx, func(w store.Writer) error {
+		for i, item := range items {
+			if err := s.add(ctx, w, item, packed[i], &done); err != nil {
+				return err
+			}
+		}
+		if done.Parts == 0 {
+			return nil
+		}
+		detail := fmt.Sprintf("%d parts, with %d results", done.Parts, done.Results)
+		return access.Log(ctx, w, api.Event{Change: access.Change(ctx, s.Now(), ""), Action: "history.import", Detail: detail})
+	})
+	return done, err
+}
+
+func (s Service) pack(ctx context.Context, p *api.Part) (*store.Packed, error) {
+	if err := p.Check(); err != nil {
+		return nil, err
+	}
+	if p.Received.IsZero() { // it is new to any history, so its retention starts now
+		if p.Received = s.Now().UTC(); p.Origin.Started.After(p.Received) { // it would be the latest until then
+			return nil, api.Invalid("the run %.100q started at %s, which is in the future", p.Origin.Run, p.Origin.Started.Format(time.RFC3339))
+		}
+		p.Rewrite(redact.Text)
+		history.Judge(p)
+	}
+	return s.Store.Pack(ctx, p)
+}
+
+func (s Service) add(ctx context.Context, w store.Writer, item api.Item, packed *store.Packed, done *api.Imported) error {
+	switch {
+	case item.Part != nil:
+		if _, err := w.LockSuite(ctx, item.Part.Origin.Suite); err != nil {
+			return err
+		}
+		added, err := w.AddPart(ctx, packed)
+		if done.Add(item.Part.Head, added); err == nil && !added {
+			err = checkRepeat(ctx, w, item.Part.Head)
+		}
+		return err
+	case item.Suite != nil:
+		return addSuite(ctx, w, item.Suite, s.Now())
+	case item.Token != nil:
+		added, err := w.AddToken(ctx, *item.Token)
+		if err == nil && !added && item.Token.Revoked != nil {
+			err = w.SaveToken(ctx, *item.Token)
+		}
+		return err
+	case item.Member != nil:
+		return w.AddMember(ctx, *item.Member)
+	case item.Alias != nil:
+		return w.AddAliases(ctx, *item.Alias)
+	case item.Rule != nil:
+		return w.SaveRule(ctx, *item.Rule)
+	case item.Triage != nil:
+		return w.AddTriage(ctx, *item.Triage)
+	case item.Event != nil:
+		return w.AddEvent(ctx, *item.Event)
+	case item.Snapshot != nil:
+		return w.Freeze(ctx, *item.Snapshot)
+	}
+	return api.Invalid("a line of the export holds nothing that this sickbay knows")
+}
+
+// checkRepeat refuses a part that is stored already with other counts or another commit, since the file's would be lost unseen.
+// It may have fewer passes, as a sparse CSV that starts later knows fewer tests.
+func checkRepeat(ctx context.Context, w store.Writer, h api.Head) error {
+	stored, err := w.Head(ctx, h.Origin.Suite, h.ID)
+	if err != nil || stored == nil || h.Unfinished {
+		return err
+	}
+	if was, is := stored.Counts, h.Counts; is.Tests > was.Tests || is.Failed != was.Failed || is.Flaky != was.Flaky || is.Skipped != was.Skipped || h.Origin.Commit != stored.Origin.Commit {
+		return api.Conflict("the run %.100q of the variant %.100q is stored already, with other results or another commit; take it out of the file, or give it another key", h.Origin.Run, h.Origin.Variant)
+	}
+	return nil
+}
+
+// addSuite takes an export's settings unless someone has chosen others here. It keeps the
+// longer retention in any case, or the runs that are to come might be deleted at once.
+func addSuite(ctx context.Context, w store.Writer, s *api.ExportedSuite, now time.Time) error {
+	suite, err := w.LockSuite(ctx, s.ID)
+	if err = cmp.Or(err, api.CheckAutomations(s.Automations), addWatch(ctx, w, s)); err != nil {
+		return err
+	}
+	untouched := api.NewSuite(s.ID)
+	if untouched.DefaultBranch, untouched.Protection = suite.DefaultBranch, suite.Protection; reflect.DeepEqual(suite, untouched) {
+		suite = s.Suite
+		suite.DefaultBranch, suite.Protection = cmp.Or(s.DefaultBranch, untouched.DefaultBranch), cmp.Or(untouched.Protection, s.Protection)
+	} else if suite.RetentionDays > 0 && (s.RetentionDays == 0 || s.RetentionDays > suite.RetentionDays) {
+		detail := fmt.Sprintf("retentionDays from %d to %d", suite.RetentionDays, s.RetentionDays)
+		suite.RetentionDays = s.RetentionDays
+		err = access.Log(ctx, w, api.Event{Suite: s.ID, Change: access.Change(ctx, now, "an import keeps the longer"), Action: "suite.update", Subject: s.ID, Detail: detail})
+	}
+	err = cmp.Or(err, w.SaveSuite(ctx, suite))
+	owners := map[string][]string{}
+	own, ownErr := w.Owners(ctx, s.ID)
+	maps.Copy(owners, s.Owners)
+	maps.Copy(owners, own)
+	return cmp.Or(err, ownErr, w.SaveOwners(ctx, s.ID, owners), addLabels(ctx, w, s))
+}
+
+// addLabels takes an export's labels, but not those that the audit log shows to have been removed.
+func addLabels(ctx context.Context, w store.Writer, s *api.ExportedSuite) error {
+	log, err := w.Events(ctx, s.ID, api.Paging{Limit: math.MaxInt32})
+	removed := map[[2]string]bool{}
+	for _, e := range slices.Backward(log.Items) {
+		if e.Action == "label.add" || e.Action == "label.remove" {
+			removed[[2]string{e.Subject, e.Detail}] = e.Action == "label.remove"
+		}
+	}
+	for test, labels := range s.Labels {
+		for _, label := range labels {
+			if err == nil && !removed[[2]string{test, label}] {
+				_, err = w.SetLabel(ctx, s.ID, test, label, true)
+			}
+		}
+	}
+	return err
+}
+
+// addWatch takes an export's alarms unless the suite has been evaluated here, and people's releases in any case.
+func addWatch(ctx context.Context, w store.Writer, s *api.ExportedSuite) error {
+	watch, err := w.Watch(ctx, s.ID)
+	if err != nil {
+		return err
+	}
+	if watch.Pass == 0 {
+		watch.Alarms, watch.Reminded = s.Watch.Alarms, s.Watch.Reminded
+	}
+	for test, at := range s.Watch.Released {
+		watch.Release(test, at)
+	}
+	return w.SaveWatch(ctx, s.ID, watch)
+}

@@ -1,0 +1,69 @@
+package github_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"sickbay/internal/tracker/github"
+	"sickbay/internal/tracker/github/githubtest"
+)
+
+func TestIssuesAreKeptInPlace(t *testing.T) {
+	s := githubtest.New(t)
+	c := newClient(s, new([]time.Duration))
+	const marker = "<!-- m -->"
+	issue := func(body string, open bool) github.Issue {
+		return github.Issue{Marker: marker, Title: "title", Body: body, Open: open}
+	}
+	for i, step := range []struct {
+		issue github.Issue
+		want  string
+	}{
+		{issue("quiet", false), "0"},
+		{issue("first\n", true), "1 open title first"},
+		{issue("first\n", true), "1 open title first"},
+		{issue("second", true), "2 open title second"},
+		{github.Issue{Marker: marker}, "3 closed title second"},
+		{issue("third", true), "4 open title third"},
+		{github.Issue{Marker: marker, Title: strings.Repeat("é", 300), Body: strings.Repeat("é", 70_000)}, "5 closed ééééé ééééééé"},
+	} {
+		urls, err := c.KeepIssues(t.Context(), step.issue, step.issue)
+		s.With(func(state *githubtest.State) {
+			got := fmt.Sprint(state.Writes)
+			if len(state.Issues) > 0 {
+				first := state.Issues[0]
+				got += fmt.Sprintf(" %s %.5s %.7s", first.State, first.Title, strings.TrimPrefix(first.Body, marker+"\n"))
+			}
+			if got != step.want || err != nil || strings.HasSuffix(urls[1], "/issues/1") != (i > 0) {
+				t.Errorf("got %s, %v, %v, want %s", got, urls, err, step.want)
+			}
+			if i == 1 { // newer than ours, and more than a page: a person's copies of the marker, and a pull request
+				forged := githubtest.Issue{Body: marker, State: "open", Labels: []string{"sickbay"}, User: map[string]string{"login": "someone"}}
+				state.Issues = append(state.Issues, slices.Repeat([]githubtest.Issue{forged}, 120)...)
+				state.Issues[9].User, state.Issues[9].PullRequest = githubtest.Bot, true
+			}
+		})
+	}
+}
+
+func TestOtherIssuesOfAKindAreClosed(t *testing.T) {
+	s := githubtest.New(t)
+	var waits []time.Duration
+	c := newClient(s, &waits)
+	issue := func(name string) github.Issue {
+		return github.Issue{Marker: "<!-- " + name + " -->", Title: name, Open: true}
+	}
+	if _, err := c.KeepIssues(t.Context(), issue("a 1"), issue("a 2"), issue("b 1")); err != nil {
+		t.Fatal(err)
+	}
+	urls, err := c.SweepIssues(t.Context(), func(marker string) bool { return strings.HasPrefix(marker, "<!-- a ") }, issue("a 2"))
+	s.With(func(state *githubtest.State) {
+		got := fmt.Sprintln(state.Issues[0].State, state.Issues[1].State, state.Issues[2].State, len(urls), waits, err)
+		if want := "closed open open 1 [1s 1s] <nil>\n"; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	})
+}
