@@ -57,7 +57,7 @@ func (g *generator) part(suite string, n int, started time.Time) *api.Part {
 	}
 	p.Verdict, p.Counts.Tests, p.Counts.Passed = gate.Pass, len(g.results), len(g.results)-p.Counts.Failed
 	if p.Trusted, p.Received = build%2 == 0, started; p.Counts.Failed > 0 {
-		p.Verdict, p.Reasons = gate.Block, []gate.Kind{gate.KindFailure}
+		p.Verdict, p.Reasons = gate.Block, []gate.ReasonKind{gate.KindFailure}
 	}
 	return p
 }

@@ -76,7 +76,7 @@ func (w *ward) days(count int, tests ...string) {
 	w.Helper()
 	for range count {
 		w.now = w.now.Add(25 * time.Hour)
-		e := &gate.Evidence{Origin: result.Origin{Suite: "shop", Run: w.now.Format(time.DateOnly), Variant: w.variant, Commit: w.commit, Branch: "main", Event: result.EventSchedule, Started: w.now}}
+		e := &gate.RecordedPart{Origin: result.Origin{Suite: "shop", Run: w.now.Format(time.DateOnly), Variant: w.variant, Commit: w.commit, Branch: "main", Event: result.EventSchedule, Started: w.now}}
 		for _, test := range tests {
 			test, failed := strings.CutSuffix(test, "!")
 			fields := strings.Split(test+":", ":")

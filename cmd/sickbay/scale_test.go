@@ -171,7 +171,7 @@ func (x *bench) timeIngest(empty *bench) {
 
 func (x *bench) timeMonitors() {
 	automations := []api.Automation{api.Preset(health.Monitor{Kind: health.ByEvidence})}
-	for _, kind := range []health.Kind{health.ByPassOnRetry, health.ByTransitions, health.ByFailureRate, health.ByBreakage} {
+	for _, kind := range []health.MonitorKind{health.ByPassOnRetry, health.ByTransitions, health.ByFailureRate, health.ByBreakage} {
 		automations = append(automations, api.Automation{Name: string(kind), Monitor: health.Monitor{Kind: kind}})
 	}
 	call(x, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{Automations: automations, RetentionDays: new(91)}}})

@@ -70,7 +70,7 @@ func (s Suite) AutomationsBut(name string) []Automation {
 
 // PresetBy returns the suite's automatic quarantine as it would be by a kind of monitor.
 // A change of kind keeps its branches and actions, and drops its thresholds.
-func (s Suite) PresetBy(kind health.Kind) Automation {
+func (s Suite) PresetBy(kind health.MonitorKind) Automation {
 	a := *cmp.Or(s.Automation(AutoQuarantine), new(Preset(health.Monitor{})))
 	if a.Kind != kind {
 		a.Monitor = health.Monitor{Kind: kind, Branches: a.Branches, ExceptBranches: a.ExceptBranches}

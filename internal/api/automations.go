@@ -102,8 +102,8 @@ type Reminders struct {
 
 // An Alarm is one automation's, at one test.
 type Alarm struct {
-	Automation string      `json:"automation"`
-	Monitor    health.Kind `json:"monitor"`
+	Automation string             `json:"automation"`
+	Monitor    health.MonitorKind `json:"monitor"`
 	InProject
 	Since     time.Time        `json:"since"`
 	Evidence  string           `json:"evidence"`

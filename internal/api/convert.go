@@ -10,7 +10,7 @@ import (
 )
 
 // NewPart returns the wire form of what a job did.
-func NewPart(id string, e *gate.Evidence) *Part {
+func NewPart(id string, e *gate.RecordedPart) *Part {
 	p := &Part{
 		Version:  PartVersion,
 		Head:     Head{ID: id, Origin: e.Origin, Lane: e.Lane, Unfinished: e.Unfinished, Split: e.Split},
@@ -119,12 +119,12 @@ func (w *Result) Result() *result.Result {
 }
 
 // Evidence returns what the head alone says of a part.
-func (h *Head) Evidence() *gate.Evidence {
-	return &gate.Evidence{Part: result.Part{Lane: h.Lane, Split: h.Split}, Origin: h.Origin, Trusted: h.Trusted, Unfinished: h.Unfinished}
+func (h *Head) Evidence() *gate.RecordedPart {
+	return &gate.RecordedPart{Part: result.Part{Lane: h.Lane, Split: h.Split}, Origin: h.Origin, Trusted: h.Trusted, Unfinished: h.Unfinished}
 }
 
 // Evidence returns a part that has passed Check, for the gate.
-func (p *Part) Evidence() *gate.Evidence {
+func (p *Part) Evidence() *gate.RecordedPart {
 	e := p.Head.Evidence()
 	e.Part = result.Part{
 		Report: result.Report{

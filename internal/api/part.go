@@ -53,13 +53,13 @@ type Head struct {
 	Split      string        `json:"split,omitempty" maxLength:"64" doc:"A digest of how sickbay divided the suite, which all shards must share"`
 
 	// The history sets the rest, whatever an upload says.
-	Trusted  bool            `json:"trusted,omitzero" readOnly:"true"`
-	Received time.Time       `json:"received,omitzero" readOnly:"true"`
-	Verdict  gate.Decision   `json:"verdict,omitempty" readOnly:"true" doc:"On this part alone"`
-	Reasons  []gate.Kind     `json:"reasons,omitempty" readOnly:"true"`
-	Counts   gate.Counts     `json:"counts,omitzero" readOnly:"true"`
-	Micros   int64           `json:"micros,omitzero" readOnly:"true" doc:"The sum of its results' durations"`
-	Unscoped []rule.Selector `json:"unscoped,omitempty" readOnly:"true" doc:"The names that excused a failure or left a test out, which may fit another part's test too"`
+	Trusted  bool              `json:"trusted,omitzero" readOnly:"true"`
+	Received time.Time         `json:"received,omitzero" readOnly:"true"`
+	Verdict  gate.Decision     `json:"verdict,omitempty" readOnly:"true" doc:"On this part alone"`
+	Reasons  []gate.ReasonKind `json:"reasons,omitempty" readOnly:"true"`
+	Counts   gate.Counts       `json:"counts,omitzero" readOnly:"true"`
+	Micros   int64             `json:"micros,omitzero" readOnly:"true" doc:"The sum of its results' durations"`
+	Unscoped []rule.Selector   `json:"unscoped,omitempty" readOnly:"true" doc:"The names that excused a failure or left a test out, which may fit another part's test too"`
 }
 
 // A Case is a test as it was in some run: where it ran, and what it was tagged.

@@ -44,7 +44,7 @@ func (f *presetFlags) automations(ctx context.Context, cmd *cobra.Command, c *cl
 	if err = cmp.Or(err, atLeastOne(cmd, "least-executions", "most-failing")); err != nil {
 		return nil, err
 	}
-	others, kind := suite.AutomationsBut(api.AutoQuarantine), health.Kind(cmp.Or(map[string]string{"on": "evidence"}[f.kind], f.kind))
+	others, kind := suite.AutomationsBut(api.AutoQuarantine), health.MonitorKind(cmp.Or(map[string]string{"on": "evidence"}[f.kind], f.kind))
 	switch current := suite.Automation(api.AutoQuarantine); {
 	case kind == "off":
 		return others, refuseFlags(cmd, "automatic quarantine is being turned off", presetOptions...)

@@ -83,8 +83,8 @@ const (
 )
 
 // history returns the server's, or else the local one. A local one that is absent reads as empty, and stays absent.
-func (a *app) history(write bool) recorder.History {
-	h := recorder.History{Repo: a.repo, Env: a.Env, Now: a.Now, Notify: a.notify}
+func (a *app) history(write bool) recorder.Connection {
+	h := recorder.Connection{Repo: a.repo, Env: a.Env, Now: a.Now, Notify: a.notify}
 	if address := a.Env.Get("SICKBAY_URL"); address != "" {
 		h.Client = client.New(address, a.Env.Get("SICKBAY_TOKEN"))
 		if issuer := a.Env.Get("ACTIONS_ID_TOKEN_REQUEST_URL"); issuer != "" {

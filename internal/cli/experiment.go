@@ -32,7 +32,7 @@ func (f *labFlags) add(cmd *cobra.Command) {
 }
 
 func (a *app) openLab(ctx context.Context, command, runners []string, write bool) (*experiment.Lab, error) {
-	l := &experiment.Lab{History: a.history(write), Suite: a.inSuite(ctx), Pace: triage.Pace{Now: a.Now, Report: a.progress()}}
+	l := &experiment.Lab{Connection: a.history(write), Suite: a.inSuite(ctx), Pace: triage.Pace{Now: a.Now, Report: a.progress()}}
 	if err := l.Open(command, runners); err != nil {
 		return nil, err
 	}

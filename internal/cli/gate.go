@@ -97,7 +97,7 @@ func (a *app) gateParts(cmd *cobra.Command, f gateFlags, parts []*api.Part) (gat
 	if a.trustsReports {
 		api.Consent(parts)
 	}
-	terms := recorder.Terms{Variants: f.variants, OnlyThose: cmd.Flags().Changed("run"), Jobs: f.jobs, Subset: a.origin.Subset}
+	terms := recorder.Expectations{Variants: f.variants, OnlyThose: cmd.Flags().Changed("run"), Jobs: f.jobs, Subset: a.origin.Subset}
 	v, runs := h.JudgeWhole(cmd.Context(), parts, terms)
 	a.review(cmd.Context()).Recheck(cmd.Context(), &v, runs)
 	return v, nil

@@ -16,7 +16,7 @@ import (
 )
 
 func (a *app) initCommand() *cobra.Command {
-	var plan scaffold.Plan
+	var plan scaffold.Setup
 	var form string
 	var force bool
 	cmd := &cobra.Command{
@@ -59,7 +59,7 @@ form they run in a job of their own, and so apart from their suite.`,
 }
 
 // complete fills in what the flags left out of a plan, and refuses what could not go into its files as it is.
-func (a *app) complete(cmd *cobra.Command, plan *scaffold.Plan) error {
+func (a *app) complete(cmd *cobra.Command, plan *scaffold.Setup) error {
 	ctx, checkout := cmd.Context(), a.repo.Checkout(cmd.Context())
 	plan.Projects, plan.Repository = scaffold.Find(os.DirFS(a.repo.Root), source.New(a.repo).List(ctx)), a.suiteID(ctx)
 	plan.DefaultBranch = cmp.Or(plan.DefaultBranch, checkout.DefaultBranch)

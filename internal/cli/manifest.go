@@ -20,7 +20,7 @@ func (a *app) manifestCommand() *cobra.Command {
 }
 
 func (a *app) checkCommand() *cobra.Command {
-	j := job.Job{Notify: a.notify, Redaction: a.redaction}
+	j := job.Request{Notify: a.notify, Redaction: a.redaction}
 	cmd := &cobra.Command{
 		Use:   "check [-- COMMAND]",
 		Short: "Report every fault in the manifest, and every entry that fits no test",
@@ -76,7 +76,7 @@ test is in exactly one lane.`,
 	return cmd
 }
 
-func (a *app) checkSuite(ctx context.Context, j job.Job, command []string) (gate.Verdict, error) {
+func (a *app) checkSuite(ctx context.Context, j job.Request, command []string) (gate.Verdict, error) {
 	j.Spec = runner.Spec{Command: command, Repo: a.repo, Env: a.Env}
 	ctx, release := process.Interruptible(ctx)
 	defer release()

@@ -75,16 +75,16 @@ func (o *originFlags) check(cmd *cobra.Command) error {
 	if cmd.Flags().Changed("attempt") && o.Attempt < 1 {
 		return usage(cmd, "--attempt counts from 1")
 	}
-	if !slices.Contains([]result.Event{"", result.EventPush, result.EventSchedule, result.EventMergeQueue, result.EventPullRequest}, result.Event(o.event)) {
+	if !slices.Contains([]result.Trigger{"", result.EventPush, result.EventSchedule, result.EventMergeQueue, result.EventPullRequest}, result.Trigger(o.event)) {
 		return fmt.Errorf("--event is push, schedule, merge-queue or pull-request, and not %.40q", o.event)
 	}
 	return nil
 }
 
 // newJob returns this command's job. Its step is the arguments that tell it from others in the same CI job.
-func (a *app) newJob(ctx context.Context, step []string, write bool) (_ *recorder.Job, err error) {
+func (a *app) newJob(ctx context.Context, step []string, write bool) (_ *recorder.Recording, err error) {
 	flags, o := a.origin, a.origin.Origin
-	o.Suite, o.Variant, o.Event = a.suiteID(ctx), strings.TrimSpace(cmp.Or(o.Variant, a.Env.Get("SICKBAY_VARIANT"))), result.Event(flags.event)
+	o.Suite, o.Variant, o.Event = a.suiteID(ctx), strings.TrimSpace(cmp.Or(o.Variant, a.Env.Get("SICKBAY_VARIANT"))), result.Trigger(flags.event)
 	o.Run, o.Commit, o.Branch = strings.TrimSpace(o.Run), strings.TrimSpace(o.Commit), strings.TrimSpace(o.Branch)
 	if flags.shard == "auto" && !ci.NumbersJobs(a.Env) {
 		return nil, errors.New("--shard auto needs the variables of GitLab, Buildkite, CircleCI or Azure Pipelines; anywhere else, give --shard I/N")

@@ -63,7 +63,7 @@ does not know are dealt out by name, so an old plan is safe to use.`,
 }
 
 func (a *app) makePlan(ctx context.Context, f planFlags) (api.Plan, error) {
-	j := job.Job{Lane: lanes[f.lane], IncludeSkipped: f.includeSkipped}
+	j := job.Request{Lane: lanes[f.lane], IncludeSkipped: f.includeSkipped}
 	snapshot, err := a.snapshot(ctx)
 	if err != nil {
 		return api.Plan{}, err

@@ -64,7 +64,7 @@ suites are judged, unless --suite-id names one.`,
 }
 
 // survey judges the manifest's entries. An expired one is no obstacle, since this is one way to be rid of it.
-func (a *app) survey(ctx context.Context) (*manifest.Manifest, []prune.Finding, error) {
+func (a *app) survey(ctx context.Context) (*manifest.Manifest, []prune.Proposal, error) {
 	m, err := a.loadManifest()
 	if err != nil {
 		return nil, nil, err
@@ -119,7 +119,7 @@ func (a *app) ownSuites(ctx context.Context, m *manifest.Manifest, history *clie
 }
 
 // cleanUp works out the changes that go with some findings, and makes them if asked to.
-func (a *app) cleanUp(ctx context.Context, m *manifest.Manifest, findings []prune.Finding, write bool) (c render.CleanUp, _ error) {
+func (a *app) cleanUp(ctx context.Context, m *manifest.Manifest, findings []prune.Proposal, write bool) (c render.CleanUp, _ error) {
 	removed := prune.Removed(findings)
 	if len(removed) == 0 {
 		return render.NewCleanUp(findings, nil, false), nil
@@ -133,7 +133,7 @@ func (a *app) cleanUp(ctx context.Context, m *manifest.Manifest, findings []prun
 	}
 	c = render.NewCleanUp(findings, changes, write)
 	c.Stranded = prune.Stranded(findings, orders, filesOf, func(file string) bool {
-		return slices.ContainsFunc(changes, func(c source.Change) bool {
+		return slices.ContainsFunc(changes, func(c source.TagRemoval) bool {
 			return c.File == file && (slices.Contains(c.Removed, entrycheck.Marker) || slices.ContainsFunc(c.Left, func(p untag.Place) bool { return p.Tag == entrycheck.Marker }))
 		})
 	})
@@ -147,7 +147,7 @@ func (a *app) cleanUp(ctx context.Context, m *manifest.Manifest, findings []prun
 }
 
 // remind brings the manifest's issues up to date, and returns the addresses of those that are open.
-func (a *app) remind(ctx context.Context, m *manifest.Manifest, findings []prune.Finding) (open []string, _ error) {
+func (a *app) remind(ctx context.Context, m *manifest.Manifest, findings []prune.Proposal) (open []string, _ error) {
 	job := a.review(ctx)
 	c, canAsk := job.GitHub()
 	if !canAsk {
@@ -156,7 +156,7 @@ func (a *app) remind(ctx context.Context, m *manifest.Manifest, findings []prune
 		return nil, errors.New("--issues is for the default branch, since this manifest is yet to be merged; use it in a scheduled job")
 	}
 	file, _ := filepath.Rel(a.repo.Root, a.manifestFile().Path) // both are absolute
-	reminders := render.Reminders{Manifest: m, File: filepath.ToSlash(file)}
+	reminders := render.ReminderIssues{Manifest: m, File: filepath.ToSlash(file)}
 	issues := reminders.Issues(findings)
 	urls, err := c.SweepIssues(ctx, reminders.Obsolete, issues...)
 	if _, refused := errors.AsType[github.Refusal](err); refused {

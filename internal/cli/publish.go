@@ -33,7 +33,7 @@ func (a *app) publish(ctx context.Context, w io.Writer, v gate.Verdict) {
 	if summary == "" && !a.comment {
 		return
 	}
-	page := render.Page{Options: a.renderOptions(nil), Title: a.suiteID(ctx), Now: a.Now(), Since: a.entryDates(ctx)}
+	page := render.MarkdownOptions{Options: a.renderOptions(nil), Title: a.suiteID(ctx), Now: a.Now(), Since: a.entryDates(ctx)}
 	text := render.Markdown(v, page)
 	if summary != "" {
 		if err := appendTo(a.repo.Abs(summary), text+"\n"); err != nil {

@@ -63,7 +63,7 @@ changes nothing, except that it can add consent. "sickbay run" records by itself
 				}
 				return err
 			}
-			stamp := recorder.Stamp{Written: in.written, Piped: slices.Contains(args, report.Stdin)}
+			stamp := recorder.ReportTimes{Written: in.written, Piped: slices.Contains(args, report.Stdin)}
 			receipt, err := j.Record(ctx, a.partOf(cmd, exit, in.report, snapshot), snapshot, stamp)
 			if err != nil {
 				return err

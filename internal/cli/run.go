@@ -26,7 +26,7 @@ func runnerFlag(cmd *cobra.Command, runners *[]string) {
 }
 
 func (a *app) runCommand() *cobra.Command {
-	j := job.Job{Notify: a.notify, Redaction: a.redaction}
+	j := job.Request{Notify: a.notify, Redaction: a.redaction}
 	var lane, plan string
 	cmd := &cobra.Command{
 		Use:   "run [--lane all|required|quarantine] [--report GLOB] -- COMMAND",
@@ -86,7 +86,7 @@ Where sickbay changes nothing, the command's exit 0 is believed.`,
 }
 
 // runJob runs a test command under the manifest, and shows its verdict.
-func (a *app) runJob(ctx context.Context, j job.Job, command []string) error {
+func (a *app) runJob(ctx context.Context, j job.Request, command []string) error {
 	snapshot, err := a.snapshot(ctx)
 	if err := a.unlessObserving(err); err != nil {
 		return err

@@ -21,7 +21,7 @@ type initialised struct {
 	Advice   string             `json:"advice"`
 }
 
-func (a *app) setUp(plan scaffold.Plan, force bool) error {
+func (a *app) setUp(plan scaffold.Setup, force bool) error {
 	files, filesErr := plan.Files(os.DirFS(a.repo.Root))
 	advice, err := plan.Advice()
 	if err := errors.Join(filesErr, err); err != nil {
@@ -54,7 +54,7 @@ func (a *app) setUp(plan scaffold.Plan, force bool) error {
 }
 
 // place writes a file, or says what is to be done about the one that it keeps.
-func (a *app) place(f scaffold.File, plan scaffold.Plan, force bool) (wrote bool, note string, _ error) {
+func (a *app) place(f scaffold.File, plan scaffold.Setup, force bool) (wrote bool, note string, _ error) {
 	path := filepath.Join(a.repo.Root, filepath.FromSlash(f.Path))
 	old, err := os.ReadFile(path)
 	switch {

@@ -48,7 +48,7 @@ func (a *app) review(ctx context.Context) approval.Review {
 	r := approval.Review{Repo: a.repo, Env: a.Env, Now: a.Now}
 	if ci.Platform(a.Env) != "" || a.origin.event != "" || a.origin.labels.given {
 		r.Job = ci.Find(ctx, a.Env, a.repo, strings.TrimSpace(a.origin.Commit))
-		r.Job.Event, r.Job.Branch = cmp.Or(result.Event(a.origin.event), r.Job.Event), cmp.Or(a.origin.Branch, r.Job.Branch)
+		r.Job.Event, r.Job.Branch = cmp.Or(result.Trigger(a.origin.event), r.Job.Event), cmp.Or(a.origin.Branch, r.Job.Branch)
 		r.Job.StartedFor = cmp.Or(a.origin.Branch, r.Job.StartedFor)
 	}
 	if labels, given := a.origin.labels.text, a.origin.labels.given; given {

@@ -20,7 +20,7 @@ import (
 
 func (a *app) triageCommand() *cobra.Command {
 	var f labFlags
-	var plan triage.Plan
+	var plan triage.Brief
 	var issue string
 	var post bool
 	cmd := &cobra.Command{

@@ -40,7 +40,7 @@ In a project that has CI, a fix is verified once it has held both there and loca
 			if release(); err != nil {
 				return fmt.Errorf("nothing was proven: %w", err)
 			}
-			if err := render.Proof(a.textOutput(), v.Proof); err != nil {
+			if err := render.Proof(a.textOutput(), v.Verification); err != nil {
 				return err
 			}
 			switch runs := render.Count(v.Runs, "run", "runs"); {

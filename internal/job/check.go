@@ -11,7 +11,7 @@ import (
 )
 
 // Check lists the command's tests in each lane, and holds the manifest against them. It runs none.
-func (j Job) Check(ctx context.Context) (gate.Verdict, error) {
+func (j Request) Check(ctx context.Context) (gate.Verdict, error) {
 	if len(j.Snapshot.Faults) > 0 {
 		return gate.JudgeRules(j.Snapshot), nil
 	}

@@ -122,7 +122,7 @@ func (s *session) checkEmptyShard(ctx context.Context, e *runner.Execution) erro
 	return err
 }
 
-func (s *session) retry(ctx context.Context, plan *retry.Plan) error {
+func (s *session) retry(ctx context.Context, plan *retry.Schedule) error {
 	for attempt := 1; len(plan.Pending) > 0; attempt++ {
 		message := fmt.Sprintf("retry %d of %d, for %s", attempt, cmp.Or(s.Retries, rule.Attempts-1), plan.Pending[0])
 		if more := len(plan.Pending) - 1; more > 0 {

@@ -18,8 +18,8 @@ import (
 	"sickbay/internal/job/taskcache"
 )
 
-// A Job is a test command and how to judge it.
-type Job struct {
+// A Request is a test command and how to judge it.
+type Request struct {
 	// Spec gives the command and its surroundings. The job fills in the rest.
 	Spec     runner.Spec
 	Snapshot rule.Snapshot
@@ -46,14 +46,14 @@ type Job struct {
 	Plan  shard.Plan
 
 	// Record fetches the stored rules, and takes the part. Check needs none.
-	Record *recorder.Job
+	Record *recorder.Recording
 
 	// Notify is told of each run that is made besides the user's own.
 	Notify func(message string)
 }
 
-// An Outcome is a finished job.
-type Outcome struct {
+// An Ending is a finished job.
+type Ending struct {
 	Verdict gate.Verdict
 	// DataOnStdout means that the command's standard output is for a program to read.
 	DataOnStdout bool
@@ -61,15 +61,15 @@ type Outcome struct {
 
 // A session is a job under way.
 type session struct {
-	Job
-	runner  choose.Choice
+	Request
+	runner  choose.Chosen
 	scratch string
 	// confirmingRuns holds the results of each run that was made to confirm a failure.
 	confirmingRuns [][]*result.Result
 }
 
-func (j Job) start() (s *session, err error) {
-	s = &session{Job: j}
+func (j Request) start() (s *session, err error) {
+	s = &session{Request: j}
 	if s.runner, err = choose.Choose(j.Spec.Repo.Dir, j.Spec.Command, j.Runners, j.Reports); err != nil {
 		return nil, err
 	}
@@ -89,10 +89,10 @@ func (s *session) warn(warnings ...string) {
 }
 
 // Run runs the job. It is interrupted when ctx ends, and then blocks.
-func (j Job) Run(ctx context.Context) (Outcome, error) {
+func (j Request) Run(ctx context.Context) (Ending, error) {
 	s, err := j.start()
 	if err != nil {
-		return Outcome{}, err
+		return Ending{}, err
 	}
 	defer s.close()
 	if !s.runner.ReportsOnly && len(j.Reports) > 0 {
@@ -102,7 +102,7 @@ func (j Job) Run(ctx context.Context) (Outcome, error) {
 		return s.observe(ctx), nil
 	}
 	if s.runner.ReportsOnly && (j.Lane != "" || j.Retries > 0) {
-		return Outcome{}, errors.New("--lane and --retries need a runner whose tests sickbay can choose, " +
+		return Ending{}, errors.New("--lane and --retries need a runner whose tests sickbay can choose, " +
 			"and reports alone do not allow that; if this command has one, name it with --runner")
 	}
 
@@ -123,7 +123,7 @@ func (j Job) Run(ctx context.Context) (Outcome, error) {
 	} else if failure != nil {
 		v.Warnings = append(v.Warnings, failure.Error())
 	}
-	return Outcome{v, dataOnStdout}, err
+	return Ending{v, dataOnStdout}, err
 }
 
 func (s *session) run(ctx context.Context) (_ result.Part, dataOnStdout bool, err error) {
@@ -160,7 +160,7 @@ func (s *session) run(ctx context.Context) (_ result.Part, dataOnStdout bool, er
 }
 
 // inLane returns the spec that runs a lane, or the whole suite.
-func (j Job) inLane(lane result.Lane, includeSkipped bool) runner.Spec {
+func (j Request) inLane(lane result.Lane, includeSkipped bool) runner.Spec {
 	spec := j.Spec
 	for _, q := range j.Snapshot.Rules {
 		action := q.Action

@@ -14,7 +14,7 @@ import (
 
 // observe runs the command once and as it is, records it, and returns the verdict that it would have had under quarantine.
 // Nothing that goes wrong on sickbay's side may change the exit code.
-func (s *session) observe(ctx context.Context) Outcome {
+func (s *session) observe(ctx context.Context) Ending {
 	if s.Lane != "" || s.Retries > 0 || s.Split {
 		s.Notify("--observe changes nothing, so --lane and --retries do not apply, and --shard only labels this part")
 	}
@@ -54,7 +54,7 @@ func (s *session) observe(ctx context.Context) Outcome {
 	if _, err := s.Record.Finish(ctx, part, s.Snapshot); err != nil {
 		v.Warnings = append(v.Warnings, err.Error())
 	}
-	return Outcome{Verdict: v, DataOnStdout: e.DataOnStdout}
+	return Ending{Verdict: v, DataOnStdout: e.DataOnStdout}
 }
 
 // runBare runs a command that its runner's package could not start, and returns the exit code that a shell would.

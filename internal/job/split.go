@@ -44,7 +44,7 @@ func (s *session) split(ctx context.Context, spec runner.Spec) (*shard.Split, er
 }
 
 // Choice returns the tests that take a share of a plan for the job.
-func (j Job) Choice() shard.Choice { return choiceOf(j.inLane(j.Lane, j.IncludeSkipped)) }
+func (j Request) Choice() shard.Choice { return choiceOf(j.inLane(j.Lane, j.IncludeSkipped)) }
 
 func choiceOf(spec runner.Spec) shard.Choice {
 	choice := shard.Choice{Only: spec.Others == runner.Omit}

@@ -145,7 +145,7 @@ func TestListsAgreeWithTheGateOnShards(t *testing.T) {
 			"spare":  {[]string{"a"}, nil, gate.Pass},
 			"empty":  {nil, nil, gate.Block},
 		} {
-			var evidence []*gate.Evidence
+			var evidence []*gate.RecordedPart
 			for i, results := range [][]string{c.first, c.second} {
 				p := excusing(s.part(key, results...), "a")
 				p.Origin.Shard, p.ExitCode = result.NewShard(i+1, 2), new(0)

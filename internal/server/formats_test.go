@@ -36,7 +36,7 @@ func TestFirstDatabaseOpens(t *testing.T) {
 
 func TestFirstExportImports(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		if _, err := (recorder.History{Client: s.admin}).ImportExport(t.Context(), strings.NewReader(firstExport(t))); err != nil {
+		if _, err := (recorder.Connection{Client: s.admin}).ImportExport(t.Context(), strings.NewReader(firstExport(t))); err != nil {
 			t.Fatal(err)
 		}
 		s.holdsFirstHistory()

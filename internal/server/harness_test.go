@@ -102,7 +102,7 @@ func idOf(name string) string { return result.Test{Scope: "cart", Path: []string
 
 // part returns a push to main with results such as "a", which passed, "b:failed" and "c:flaky@webkit".
 func (s *site) part(run string, results ...string) *api.Part {
-	e := &gate.Evidence{
+	e := &gate.RecordedPart{
 		Part:   result.Part{Proof: result.ReportsAlone},
 		Origin: result.Origin{Suite: "shop", Run: run, Variant: "linux", Branch: "main", Commit: "at-" + run, Event: result.EventPush, Started: s.now()},
 	}

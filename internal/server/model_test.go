@@ -189,7 +189,7 @@ func TestMovesLoseNothing(t *testing.T) {
 
 			export, want := old.download(api.Export), old.contents()
 			for _, results := range []int{len(facts) + 2, 0} {
-				done, err := recorder.History{Client: moved.admin}.ImportExport(t.Context(), bytes.NewReader(export))
+				done, err := recorder.Connection{Client: moved.admin}.ImportExport(t.Context(), bytes.NewReader(export))
 				equal(t, "results imported", fmt.Sprint(done.Results, err), fmt.Sprint(results, nil))
 			}
 			moved.admin = client.New(moved.url, old.secret) // its tokens go on working

@@ -25,7 +25,7 @@ func Comparison(w io.Writer, c backtest.Comparison) error {
 	share := func(some, all int) string {
 		return fmt.Sprintf("%d of %d (%.1f%%)", some, all, 100*float64(some)/float64(max(all, 1)))
 	}
-	err := newTable(c.Monitors, "MONITOR\tFLAKY RED RUNS AVOIDED\tREGRESSION RUNS LET THROUGH\tTEST-DAYS", func(m backtest.Trial) []string {
+	err := newTable(c.Monitors, "MONITOR\tFLAKY RED RUNS AVOIDED\tREGRESSION RUNS LET THROUGH\tTEST-DAYS", func(m backtest.MonitorScore) []string {
 		return []string{m.Name, share(m.Avoided, m.Flaky), share(m.Leaked, m.Regressed), strconv.Itoa(m.TestDays)}
 	}).Write(w)
 	_, endErr := fmt.Fprintf(w, "\nOver %s. Flakes and regressions are told apart by hindsight, from outcomes alone.\n", Count(c.Runs, "trusted run", "trusted runs"))

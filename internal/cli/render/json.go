@@ -27,13 +27,13 @@ type Verdict struct {
 
 // A Reason is the JSON form of one thing that blocks.
 type Reason struct {
-	Kind        gate.Kind `json:"kind"`
-	Message     string    `json:"message"`
-	Detail      string    `json:"detail,omitempty"`
-	History     string    `json:"history,omitempty"`
-	Test        *Test     `json:"test,omitempty"`
-	Command     string    `json:"command,omitempty"`
-	RuleCommand string    `json:"ruleCommand,omitempty"`
+	Kind        gate.ReasonKind `json:"kind"`
+	Message     string          `json:"message"`
+	Detail      string          `json:"detail,omitempty"`
+	History     string          `json:"history,omitempty"`
+	Test        *Test           `json:"test,omitempty"`
+	Command     string          `json:"command,omitempty"`
+	RuleCommand string          `json:"ruleCommand,omitempty"`
 }
 
 // A Test is the JSON form of a result.

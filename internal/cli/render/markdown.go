@@ -16,8 +16,8 @@ import (
 // Exception is how an excused failure is worded wherever a reviewer sees it.
 const Exception = "quarantined test failed, merge exception active"
 
-// A Page says how a verdict is written as Markdown.
-type Page struct {
+// MarkdownOptions say how a verdict is written as Markdown.
+type MarkdownOptions struct {
 	Options
 	// Title says what was judged, such as a suite.
 	Title string
@@ -30,7 +30,7 @@ type Page struct {
 const sectionBytes = 14_000
 
 // Markdown returns a verdict for a job's summary or a pull request's comment. All that comes from a test or a rule is in code.
-func Markdown(v gate.Verdict, p Page) string {
+func Markdown(v gate.Verdict, p MarkdownOptions) string {
 	var b strings.Builder
 	status := "✅ Passed"
 	switch excused := v.Excused(); {
@@ -82,7 +82,7 @@ func failedFirst(all []gate.Quarantined) (sorted []gate.Quarantined) {
 	return sorted
 }
 
-func (p Page) reason(r gate.Reason) string {
+func (p MarkdownOptions) reason(r gate.Reason) string {
 	var lines []string
 	for _, line := range excerpt(r.Detail) {
 		lines = append(lines, "│ "+line)
@@ -102,7 +102,7 @@ func (p Page) reason(r gate.Reason) string {
 	return "\n❌ " + code(r.Message) + "\n" + ifSo(lines != nil, "\n") + strings.Join(lines, "")
 }
 
-func (p Page) quarantined(q gate.Quarantined, decision gate.Decision) string {
+func (p MarkdownOptions) quarantined(q gate.Quarantined, decision gate.Decision) string {
 	outcome := q.Result.Outcome.String()
 	if q.Result.Fails() && decision == gate.Pass && !p.Observed {
 		outcome = "**" + Exception + "**"

@@ -13,11 +13,11 @@ import (
 )
 
 var (
-	roles = map[triage.Role]string{
+	roles = map[triage.OwnerRole]string{
 		triage.TestOwner: "The test's owner", triage.PolluterOwner: "The polluter's owner",
 		triage.ProductOwner: "The product code's owner", triage.PipelineOwner: "The pipeline's owner",
 	}
-	kinds = map[triage.Kind]string{
+	kinds = map[triage.FailureKind]string{
 		triage.DataRace: "It is a data race.", triage.WrongValue: "The value was wrong, and not only late.",
 		triage.Late: "The value was late.", triage.OtherError: "It does not say whether a value was wrong or late.",
 	}
@@ -139,7 +139,7 @@ func Triages(notes []api.Triage) Table {
 }
 
 // Proof writes a verification's checks, and the failure that ended it.
-func Proof(w io.Writer, p triage.Proof) error {
+func Proof(w io.Writer, p triage.Verification) error {
 	var b strings.Builder
 	for _, c := range p.Checks {
 		text := fmt.Sprintf("✓ %s: %s, which rule out a failure rate of %.1f%% or more", c.Conditions, Count(c.Runs, "clean run", "clean runs"), 100*c.RulesOut)

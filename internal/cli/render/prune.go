@@ -32,7 +32,7 @@ type CleanUpEntry struct {
 	Issue     string       `json:"issue"`
 	ExpiresOn string       `json:"expiresOn"`
 	Expiring  bool         `json:"expiring"`
-	Proposal  prune.Action `json:"proposal"`
+	Proposal  prune.Advice `json:"proposal"`
 	Why       string       `json:"why"`
 }
 
@@ -51,7 +51,7 @@ type TagPlace struct {
 }
 
 // NewCleanUp returns a proposal. Its lines are those of the files as they now are, written or not.
-func NewCleanUp(findings []prune.Finding, changes []source.Change, written bool) CleanUp {
+func NewCleanUp(findings []prune.Proposal, changes []source.TagRemoval, written bool) CleanUp {
 	c := CleanUp{Written: written, Entries: []CleanUpEntry{}, Edits: []TagEdit{}, ByHand: []TagPlace{}}
 	for _, f := range findings {
 		e := f.Entry
@@ -72,7 +72,7 @@ func NewCleanUp(findings []prune.Finding, changes []source.Change, written bool)
 	return c
 }
 
-func (c CleanUp) those(action prune.Action) (entries []CleanUpEntry) {
+func (c CleanUp) those(action prune.Advice) (entries []CleanUpEntry) {
 	for _, e := range c.Entries {
 		if e.Proposal == action {
 			entries = append(entries, e)

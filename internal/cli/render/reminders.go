@@ -13,22 +13,22 @@ import (
 	"sickbay/internal/tracker/github"
 )
 
-// Reminders are the issues that a manifest's entries call for.
-type Reminders struct {
+// ReminderIssues are the issues that a manifest's entries call for.
+type ReminderIssues struct {
 	Manifest *manifest.Manifest
 	// File is its path in the repository, which may have several.
 	File string
 }
 
 // A marker is the manifest's prefix, a key of the entry, and what the issue is about.
-func (r Reminders) prefix() string { return "<!-- sickbay manifest " + digest(r.File) + " " }
+func (r ReminderIssues) prefix() string { return "<!-- sickbay manifest " + digest(r.File) + " " }
 
-func (r Reminders) ofEntry(e manifest.Entry) string {
+func (r ReminderIssues) ofEntry(e manifest.Entry) string {
 	return r.prefix() + digest(e.Test, e.Tag, e.Scope, e.Project, e.Suite) + " "
 }
 
 // ofExpiry has the date, so that each renewal ends one warning, and the next mentions the owner afresh.
-func (r Reminders) ofExpiry(e manifest.Entry) string {
+func (r ReminderIssues) ofExpiry(e manifest.Entry) string {
 	return r.ofEntry(e) + "expires " + e.Expires.Format(time.DateOnly) + " -->"
 }
 
@@ -37,14 +37,14 @@ func digest(fields ...string) string {
 }
 
 // Obsolete reports whether a marker is that of an entry that has gone, or of an expiry that has been put off.
-func (r Reminders) Obsolete(marker string) bool {
+func (r ReminderIssues) Obsolete(marker string) bool {
 	return strings.HasPrefix(marker, r.prefix()) && !slices.ContainsFunc(r.Manifest.Entries, func(e manifest.Entry) bool {
 		return marker == r.ofExpiry(e) || strings.HasPrefix(marker, r.ofEntry(e)+"fails ")
 	})
 }
 
 // Issues returns a warning of each expiry, an issue for each failing test, and the closing of each that has recovered.
-func (r Reminders) Issues(findings []prune.Finding) (issues []github.Issue) {
+func (r ReminderIssues) Issues(findings []prune.Proposal) (issues []github.Issue) {
 	for _, f := range findings {
 		if f.Expiring && !slices.ContainsFunc(issues, func(i github.Issue) bool { return i.Marker == r.ofExpiry(f.Entry) }) {
 			issues = append(issues, r.warning(f))
@@ -62,7 +62,7 @@ func (r Reminders) Issues(findings []prune.Finding) (issues []github.Issue) {
 	return issues
 }
 
-func (r Reminders) warning(f prune.Finding) github.Issue {
+func (r ReminderIssues) warning(f prune.Proposal) github.Issue {
 	e, date := f.Entry, f.Entry.Expires.Format(time.DateOnly)
 	advice := "Fix its tests and run `sickbay manifest remove`, or run `sickbay manifest renew`."
 	if f.Action == prune.Remove {
@@ -74,25 +74,25 @@ func (r Reminders) warning(f prune.Finding) github.Issue {
 	}
 }
 
-func (r Reminders) failing(p *prune.Patient) (title, body string) {
+func (r ReminderIssues) failing(p *prune.Patient) (title, body string) {
 	var b strings.Builder
 	title, news := "Quarantined test is failing: ", "is quarantined, and still fails"
 	if p.Status == prune.Broken {
 		title, news = "Quarantined test fails every time: ", "fails every time. That is **a defect, not a flake**, and its quarantine hides it"
 	}
 	fmt.Fprintf(&b, "%s: %s, of the suite %s, %s.\n", mention(p.Entry.Owner), code(p.String()), code(p.Suite), news)
-	var failed []prune.Test
+	var failed []prune.Record
 	for _, t := range p.Parts {
 		failed = append(failed, t.Failing()...)
 	}
-	section(&b, "\n| Test | Failed | Passed on a retry | Executions | In days | Last failure |\n|---|---|---|---|---|---|\n", failed, func(t prune.Test) string {
+	section(&b, "\n| Test | Failed | Passed on a retry | Executions | In days | Last failure |\n|---|---|---|---|---|---|\n", failed, func(t prune.Record) string {
 		return tableRow(code(t.String()), fmt.Sprint(t.Failed), fmt.Sprint(t.Flaky), fmt.Sprint(t.Executions()), fmt.Sprint(t.Days), t.LastFailed.Format(time.DateOnly)+" "+link(t.FailedAt))
 	})
 	fmt.Fprintf(&b, "%s\nThis closes when the test has passed %s in a row and no variant still fails it, or its entry is removed.\n", r.terms(p.Entry), Count(r.Manifest.Policy.Prune.MinExecutions, "time", "times"))
 	return Line(title + p.String()), b.String()
 }
 
-func (r Reminders) terms(e manifest.Entry) string {
+func (r ReminderIssues) terms(e manifest.Entry) string {
 	return "\n| Entry | In | Reason | Issue | Expires |\n|---|---|---|---|---|\n" +
 		tableRow(code(e.String()), code(r.File), code(e.Reason), link(e.Issue), e.Expires.Format(time.DateOnly))
 }

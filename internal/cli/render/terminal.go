@@ -92,7 +92,7 @@ func supposed(v gate.Verdict) string {
 }
 
 func (t terminal) reasons(reasons []gate.Reason) {
-	shown, hidden := map[gate.Kind]int{}, 0
+	shown, hidden := map[gate.ReasonKind]int{}, 0
 	for _, r := range reasons {
 		if shown[r.Kind]++; shown[r.Kind] > mostFailures && (r.Kind == gate.KindFailure || r.Kind == gate.KindOutside) {
 			hidden++

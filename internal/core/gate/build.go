@@ -13,7 +13,7 @@ import (
 // testsOfOtherRuns returns the tests that a run's suite has in the build's other variants,
 // and those of other suites that an entry of the run names there too.
 // They all read as passed: they are there for names to fit, and their failures are not this run's.
-func testsOfOtherRuns(run []*Evidence, build [][]*Evidence) (tests []*result.Result) {
+func testsOfOtherRuns(run []*RecordedPart, build [][]*RecordedPart) (tests []*result.Result) {
 	own := run[0].Origin
 	for _, e := range slices.Concat(build...) {
 		results := e.Results
@@ -33,10 +33,10 @@ func testsOfOtherRuns(run []*Evidence, build [][]*Evidence) (tests []*result.Res
 }
 
 // namedBySharedEntries returns the tests of another suite's part that are named by an entry which a run has too.
-func namedBySharedEntries(other *Evidence, run []*Evidence) (tests []*result.Result) {
+func namedBySharedEntries(other *RecordedPart, run []*RecordedPart) (tests []*result.Result) {
 	var shared []*rule.Rule
 	for _, q := range other.Snapshot.Rules {
-		hasIt := func(e *Evidence) bool {
+		hasIt := func(e *RecordedPart) bool {
 			return slices.ContainsFunc(e.Snapshot.Rules, func(own *rule.Rule) bool { return areOneEntry(own, q) })
 		}
 		if q.IsName() && !q.Stored && slices.ContainsFunc(run, hasIt) {
@@ -67,7 +67,7 @@ func areOneEntry(a, b *rule.Rule) bool {
 }
 
 // RequireOneCommit blocks a build whose variants tested different code.
-func (v *Verdict) RequireOneCommit(build [][]*Evidence) {
+func (v *Verdict) RequireOneCommit(build [][]*RecordedPart) {
 	if mixed := MixedCommits(build); mixed != "" {
 		reason := v.Block(KindIncomplete, "%s", mixed)
 		reason.Advice = "Have all jobs check out the same commit. Give a job that tests other code its own --suite-id or --run."
@@ -76,7 +76,7 @@ func (v *Verdict) RequireOneCommit(build [][]*Evidence) {
 
 // MixedCommits names two variants of a suite that tested different code, or returns "".
 // A part that does not know its commit shows nothing either way.
-func MixedCommits(build [][]*Evidence) string {
+func MixedCommits(build [][]*RecordedPart) string {
 	for i, run := range build {
 		for _, earlier := range build[:i] {
 			a, b := earlier[0].Origin, run[0].Origin

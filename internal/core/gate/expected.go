@@ -18,7 +18,7 @@ type Slot struct {
 }
 
 // Slots returns those that some parts fill, in order.
-func Slots(parts []*Evidence) (slots []Slot) {
+func Slots(parts []*RecordedPart) (slots []Slot) {
 	for _, e := range parts {
 		slot := Slot{Variant: e.Origin.Variant, QuarantineLane: e.Lane == result.LaneQuarantine}
 		if !slices.Contains(slots, slot) {
@@ -47,7 +47,7 @@ type EarlierBuild struct {
 }
 
 // RequireVariants blocks on each of some variants that a build lacks.
-func (v *Verdict) RequireVariants(parts []*Evidence, variants []string) {
+func (v *Verdict) RequireVariants(parts []*RecordedPart, variants []string) {
 	filled := Slots(parts)
 	for _, variant := range variants {
 		if !slices.Contains(filled, Slot{Variant: variant}) {
@@ -66,7 +66,7 @@ func (v *Verdict) RequireSuccess(jobs string) {
 }
 
 // RequireJobs blocks on each variant that a word of --jobs names, and that a build lacks.
-func (v *Verdict) RequireJobs(parts []*Evidence, jobs string) {
+func (v *Verdict) RequireJobs(parts []*RecordedPart, jobs string) {
 	for word := range strings.FieldsSeq(jobs) {
 		end := strings.LastIndex(word, "=")
 		if end < 0 {
@@ -90,7 +90,7 @@ func (s Slot) isCalled(name string) bool {
 
 // RequireAsBefore blocks on each job that a suite's earlier builds had, and that its parts in this build lack.
 // The earlier builds are newest first.
-func (v *Verdict) RequireAsBefore(parts []*Evidence, earlier []EarlierBuild) {
+func (v *Verdict) RequireAsBefore(parts []*RecordedPart, earlier []EarlierBuild) {
 	filled := Slots(parts)
 	// A branch that has not caught up with a new job is held against the builds that had its own CI files.
 	definition := parts[0].Origin.Definition

@@ -9,7 +9,7 @@ import (
 )
 
 // jobs returns a part for each of some variants, which have commas between them. A "?" after one marks its quarantine lane.
-func jobs(variants string) (parts []*gate.Evidence) {
+func jobs(variants string) (parts []*gate.RecordedPart) {
 	for variant := range strings.SplitSeq(variants, ",") {
 		e := evidence("a")
 		name, isLane := strings.CutSuffix(variant, "?")

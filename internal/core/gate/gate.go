@@ -57,7 +57,7 @@ func JudgeRules(snapshot rule.Snapshot) Verdict {
 }
 
 // Block adds a reason, and returns it for the caller to complete.
-func (v *Verdict) Block(kind Kind, format string, args ...any) *Reason {
+func (v *Verdict) Block(kind ReasonKind, format string, args ...any) *Reason {
 	v.Decision = Block
 	v.Reasons = append(v.Reasons, Reason{Kind: kind, Message: fmt.Sprintf(format, args...)})
 	return &v.Reasons[len(v.Reasons)-1]
@@ -80,7 +80,7 @@ func (v *Verdict) BlockOnMissing(tests []string) {
 	}
 }
 
-func (v *Verdict) has(kinds ...Kind) bool {
+func (v *Verdict) has(kinds ...ReasonKind) bool {
 	return slices.ContainsFunc(v.Reasons, func(r Reason) bool { return slices.Contains(kinds, r.Kind) })
 }
 

@@ -8,14 +8,14 @@ import (
 // Legs returns how many legs each variant of a build has, for those that have several.
 // Legs are jobs with the same command in one attempt. Where attempts are not counted, they could be re-runs.
 // A vendor's upload names no command, and several of them are usually nodes that share the tests out.
-func Legs(parts []*Evidence) map[string]int {
+func Legs(parts []*RecordedPart) map[string]int {
 	type key struct {
 		place
 		variant, step string
 		attempt       int
 	}
 	legs := map[string]int{}
-	keyOf := func(e *Evidence) key { return key{e.place(), e.Origin.Variant, stepOf(e), e.Origin.Attempt} }
+	keyOf := func(e *RecordedPart) key { return key{e.place(), e.Origin.Variant, stepOf(e), e.Origin.Attempt} }
 	for k, alike := range groupBy(parts, keyOf) {
 		if k.attempt > 0 && k.step != "" && len(alike) > 1 {
 			legs[k.variant] = max(legs[k.variant], len(alike))
@@ -25,13 +25,13 @@ func Legs(parts []*Evidence) map[string]int {
 }
 
 // requireLegs blocks on each variant that has fewer legs than in the last whole one of some earlier builds.
-func (v *Verdict) requireLegs(parts []*Evidence, earlier []EarlierBuild) {
+func (v *Verdict) requireLegs(parts []*RecordedPart, earlier []EarlierBuild) {
 	last := slices.IndexFunc(earlier, func(b EarlierBuild) bool { return !b.Partial })
 	if last < 0 {
 		return
 	}
 	build := earlier[last]
-	byVariant := groupBy(parts, func(e *Evidence) string { return e.Origin.Variant })
+	byVariant := groupBy(parts, func(e *RecordedPart) string { return e.Origin.Variant })
 	for _, variant := range slices.Sorted(maps.Keys(build.Legs)) {
 		// A variant with no parts is missed as a whole. The legs of any other may have come by different commands this time.
 		has := countLegsAtMost(byVariant[variant])
@@ -46,4 +46,6 @@ func (v *Verdict) requireLegs(parts []*Evidence, earlier []EarlierBuild) {
 
 // countLegsAtMost returns how many legs one variant's parts could be of.
 // A later attempt counts, since a re-run of the leg that was lost looks like one of any other.
-func countLegsAtMost(parts []*Evidence) int { return sizeOfLargest(groupBy(parts, (*Evidence).place)) }
+func countLegsAtMost(parts []*RecordedPart) int {
+	return sizeOfLargest(groupBy(parts, (*RecordedPart).place))
+}

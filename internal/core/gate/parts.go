@@ -10,8 +10,8 @@ import (
 	"sickbay/internal/core/rule"
 )
 
-// Evidence is a part as it was recorded: what a job did, where, and under which rules.
-type Evidence struct {
+// RecordedPart is a part as it was recorded: what a job did, where, and under which rules.
+type RecordedPart struct {
 	result.Part
 	Origin   result.Origin
 	Snapshot rule.Snapshot
@@ -21,7 +21,7 @@ type Evidence struct {
 }
 
 // Name says which of a CI run's jobs this was.
-func (e *Evidence) Name() string {
+func (e *RecordedPart) Name() string {
 	var words []string
 	if e.Origin.Shard.Count > 0 {
 		words = append(words, "shard "+e.Origin.Shard.String())
@@ -38,11 +38,11 @@ type place struct {
 	lane  result.Lane
 }
 
-func (e *Evidence) place() place { return place{e.Origin.Shard, e.Lane} }
+func (e *RecordedPart) place() place { return place{e.Origin.Shard, e.Lane} }
 
 // groupBy sorts parts by a key. Each group keeps the order in which its parts were given.
-func groupBy[Key comparable](parts []*Evidence, keyOf func(*Evidence) Key) map[Key][]*Evidence {
-	groups := map[Key][]*Evidence{}
+func groupBy[Key comparable](parts []*RecordedPart, keyOf func(*RecordedPart) Key) map[Key][]*RecordedPart {
+	groups := map[Key][]*RecordedPart{}
 	for _, e := range parts {
 		key := keyOf(e)
 		groups[key] = append(groups[key], e)
@@ -51,7 +51,7 @@ func groupBy[Key comparable](parts []*Evidence, keyOf func(*Evidence) Key) map[K
 }
 
 // sizeOfLargest returns how many parts the largest of some groups has.
-func sizeOfLargest[Key comparable](groups map[Key][]*Evidence) (size int) {
+func sizeOfLargest[Key comparable](groups map[Key][]*RecordedPart) (size int) {
 	for _, group := range groups {
 		size = max(size, len(group))
 	}
@@ -59,7 +59,7 @@ func sizeOfLargest[Key comparable](groups map[Key][]*Evidence) (size int) {
 }
 
 // Gaps says what keeps the deciding parts of one run from being the whole of it.
-func Gaps(deciding []*Evidence) (gaps []string) {
+func Gaps(deciding []*RecordedPart) (gaps []string) {
 	for _, e := range deciding {
 		if e.Unfinished {
 			gaps = append(gaps, e.Name()+" started and delivered no results: "+
@@ -78,23 +78,23 @@ func Gaps(deciding []*Evidence) (gaps []string) {
 }
 
 // codeAmong returns a function that says what one of some parts tested, in the same words for a short hash and a full one.
-func codeAmong(parts []*Evidence) func(*Evidence) string {
+func codeAmong(parts []*RecordedPart) func(*RecordedPart) string {
 	var codes []string
 	for _, e := range parts {
 		if code := e.Origin.Code(); !slices.Contains(codes, code) {
 			codes = append(codes, code)
 		}
 	}
-	return func(e *Evidence) string { return result.FullCommit(e.Origin.Code(), slices.Values(codes)) }
+	return func(e *RecordedPart) string { return result.FullCommit(e.Origin.Code(), slices.Values(codes)) }
 }
 
-func describeCommits(a, b *Evidence) string {
+func describeCommits(a, b *RecordedPart) string {
 	return fmt.Sprintf("%s tested commit %q, and %s tested %q", a.Name(), a.Origin.Commit, b.Name(), b.Origin.Commit)
 }
 
 // missingShards names the shards that were not delivered, or that have fewer parts than their siblings.
-func missingShards(deciding []*Evidence) (gaps []string) {
-	var delivered map[place][]*Evidence
+func missingShards(deciding []*RecordedPart) (gaps []string) {
+	var delivered map[place][]*RecordedPart
 	checked := map[place]bool{}
 	for _, e := range deciding {
 		split := place{result.Shard{Count: e.Origin.Shard.Count}, e.Lane}
@@ -103,7 +103,7 @@ func missingShards(deciding []*Evidence) (gaps []string) {
 		}
 		checked[split] = true
 		if delivered == nil {
-			delivered = groupBy(deciding, (*Evidence).place)
+			delivered = groupBy(deciding, (*RecordedPart).place)
 		}
 		gaps = append(gaps, missingSiblings(e, delivered)...)
 	}
@@ -111,8 +111,8 @@ func missingShards(deciding []*Evidence) (gaps []string) {
 }
 
 // missingSiblings does so for the split that one part belongs to.
-func missingSiblings(e *Evidence, delivered map[place][]*Evidence) (gaps []string) {
-	siblings := make([]Evidence, e.Origin.Shard.Count)
+func missingSiblings(e *RecordedPart, delivered map[place][]*RecordedPart) (gaps []string) {
+	siblings := make([]RecordedPart, e.Origin.Shard.Count)
 	expected := 1
 	for i := range siblings {
 		siblings[i].Lane = e.Lane
@@ -137,8 +137,8 @@ func missingSiblings(e *Evidence, delivered map[place][]*Evidence) (gaps []strin
 //
 // In CI all shards do the same steps, and one leg's or step's part must not stand in for another's.
 // Elsewhere, a shard may be recorded in any number of pieces, and only a command that comes twice shows a second leg.
-func partsOwedBySiblings(shard []*Evidence) int {
-	inCI := func(e *Evidence) bool { return e.Origin.Attempt > 0 || e.Origin.Job != "" }
+func partsOwedBySiblings(shard []*RecordedPart) int {
+	inCI := func(e *RecordedPart) bool { return e.Origin.Attempt > 0 || e.Origin.Job != "" }
 	if slices.ContainsFunc(shard, inCI) {
 		return len(shard)
 	}

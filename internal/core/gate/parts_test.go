@@ -16,8 +16,8 @@ import (
 
 // evidence reads a part from words: settings such as "shard=1/2", and tests, of which "a!" failed,
 // "a-" was skipped and "a~" withheld. The test "flaky" is quarantined.
-func evidence(text string) *gate.Evidence {
-	e := &gate.Evidence{Part: result.Part{Proof: result.Confirmed}}
+func evidence(text string) *gate.RecordedPart {
+	e := &gate.RecordedPart{Part: result.Part{Proof: result.Confirmed}}
 	e.Snapshot.Rules = []*rule.Rule{{Selector: rule.Selector{Test: "flaky"}, Action: rule.Mute}}
 	o := &e.Origin
 	for word := range strings.FieldsSeq(text) {
@@ -51,7 +51,7 @@ func evidence(text string) *gate.Evidence {
 }
 
 func judgeWhole(texts []string) gate.Verdict {
-	var parts []*gate.Evidence
+	var parts []*gate.RecordedPart
 	for _, text := range texts {
 		parts = append(parts, evidence(text))
 	}

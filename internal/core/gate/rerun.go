@@ -12,11 +12,11 @@ import (
 // That takes proof of a re-run: a higher attempt, from CI's counter or from --attempt, of the same job.
 // Without it both parts count, because the later one may be another leg of a matrix.
 
-func attemptOf(e *Evidence) int { return e.Origin.AttemptNumber() }
-func stepOf(e *Evidence) string { return e.Origin.Step }
+func attemptOf(e *RecordedPart) int { return e.Origin.AttemptNumber() }
+func stepOf(e *RecordedPart) string { return e.Origin.Step }
 
 // Deciding returns those of one run's parts that no re-run has replaced.
-func Deciding(parts []*Evidence) (deciding []*Evidence) {
+func Deciding(parts []*RecordedPart) (deciding []*RecordedPart) {
 	replacedIn := replacements(parts)
 	for _, e := range parts {
 		if _, replaced := replacedIn[e]; !replaced {
@@ -27,7 +27,7 @@ func Deciding(parts []*Evidence) (deciding []*Evidence) {
 }
 
 // ComparesTests reports whether Deciding and Executions need the results of a run's parts, and not only their origins.
-func ComparesTests(parts []*Evidence) bool {
+func ComparesTests(parts []*RecordedPart) bool {
 	return spansAttempts(parts) && len(groupBy(parts, stepOf)) > 1
 }
 
@@ -35,19 +35,19 @@ func ComparesTests(parts []*Evidence) bool {
 //
 // The shards, steps and legs of an attempt are one execution. A re-run starts the next only if it leaves
 // no failed part standing beside it. Otherwise its pass would seem to answer the failure of another leg.
-func Executions(parts []*Evidence, failed func(*Evidence) bool) (executions [][]*Evidence) {
+func Executions(parts []*RecordedPart, failed func(*RecordedPart) bool) (executions [][]*RecordedPart) {
 	if !spansAttempts(parts) {
-		return [][]*Evidence{parts}
+		return [][]*RecordedPart{parts}
 	}
 	replacedIn := replacements(parts)
 	// An execution is known by the attempt that started it. The first has 0, whatever attempts its shards name.
-	startedIn := map[*Evidence]int{}
-	for _, neighbours := range groupBy(parts, (*Evidence).place) {
+	startedIn := map[*RecordedPart]int{}
+	for _, neighbours := range groupBy(parts, (*RecordedPart).place) {
 		current := 0
 		byAttempt := groupBy(neighbours, attemptOf)
 		for _, attempt := range slices.Sorted(maps.Keys(byAttempt)) {
-			replacesSome := slices.ContainsFunc(neighbours, func(e *Evidence) bool { return replacedIn[e] == attempt })
-			leavesFailure := slices.ContainsFunc(neighbours, func(e *Evidence) bool {
+			replacesSome := slices.ContainsFunc(neighbours, func(e *RecordedPart) bool { return replacedIn[e] == attempt })
+			leavesFailure := slices.ContainsFunc(neighbours, func(e *RecordedPart) bool {
 				when, replaced := replacedIn[e]
 				return attemptOf(e) < attempt && failed(e) && (!replaced || when > attempt)
 			})
@@ -59,23 +59,23 @@ func Executions(parts []*Evidence, failed func(*Evidence) bool) (executions [][]
 			}
 		}
 	}
-	byStart := groupBy(parts, func(e *Evidence) int { return startedIn[e] })
+	byStart := groupBy(parts, func(e *RecordedPart) int { return startedIn[e] })
 	for _, attempt := range slices.Sorted(maps.Keys(byStart)) {
 		executions = append(executions, byStart[attempt])
 	}
 	return executions
 }
 
-func spansAttempts(parts []*Evidence) bool {
-	return slices.ContainsFunc(parts, func(e *Evidence) bool { return attemptOf(e) != attemptOf(parts[0]) })
+func spansAttempts(parts []*RecordedPart) bool {
+	return slices.ContainsFunc(parts, func(e *RecordedPart) bool { return attemptOf(e) != attemptOf(parts[0]) })
 }
 
 // replacements returns, for each part of a run that was replaced, the first attempt that did so.
-func replacements(parts []*Evidence) map[*Evidence]int {
+func replacements(parts []*RecordedPart) map[*RecordedPart]int {
 	if !spansAttempts(parts) { // as in most of the thousands of runs behind a page
 		return nil
 	}
-	replacedIn := map[*Evidence]int{}
+	replacedIn := map[*RecordedPart]int{}
 	for _, alike := range lookalikes(parts) {
 		byAttempt := groupBy(alike, attemptOf)
 		for _, attempt := range slices.Sorted(maps.Keys(byAttempt)) {
@@ -91,14 +91,14 @@ func replacements(parts []*Evidence) map[*Evidence]int {
 }
 
 // lookalikes sorts the parts of a run into groups, such that a re-run is in the group of the part that it repeats.
-func lookalikes(parts []*Evidence) [][]*Evidence {
+func lookalikes(parts []*RecordedPart) [][]*RecordedPart {
 	type key struct {
 		place
 		run, code, job string
 	}
-	byJob := groupBy(parts, func(e *Evidence) string { return e.Origin.Job })
+	byJob := groupBy(parts, func(e *RecordedPart) string { return e.Origin.Job })
 	codeOf := codeAmong(parts)
-	groups := groupBy(parts, func(e *Evidence) key {
+	groups := groupBy(parts, func(e *RecordedPart) key {
 		k := key{place: e.place(), run: e.Origin.Run, code: codeOf(e)}
 		// Most platforms give a re-run a new ID. One that is kept, as in bktec's rounds, tells its job from all others.
 		if spansAttempts(byJob[e.Origin.Job]) {
@@ -110,8 +110,8 @@ func lookalikes(parts []*Evidence) [][]*Evidence {
 }
 
 // possibleReruns returns, for each of some lookalikes, the parts of one later attempt that could be its re-run.
-func possibleReruns(alike, attempt []*Evidence) map[*Evidence][]*Evidence {
-	reruns := map[*Evidence][]*Evidence{}
+func possibleReruns(alike, attempt []*RecordedPart) map[*RecordedPart][]*RecordedPart {
+	reruns := map[*RecordedPart][]*RecordedPart{}
 	for _, earlier := range alike {
 		for _, later := range attempt {
 			if mayReplace(later, earlier) && doesTheWorkOf(later, earlier, alike) {
@@ -126,10 +126,10 @@ func possibleReruns(alike, attempt []*Evidence) map[*Evidence][]*Evidence {
 //
 // Matrix legs that differ in nothing that sickbay can see are rivals. A re-run of one could be of any,
 // so none is replaced until there are as many re-runs as any one attempt had legs.
-func countRivals(e *Evidence, reruns map[*Evidence][]*Evidence) int {
-	var rivals []*Evidence
+func countRivals(e *RecordedPart, reruns map[*RecordedPart][]*RecordedPart) int {
+	var rivals []*RecordedPart
 	for other, ofOther := range reruns {
-		hasOneOfItsOwn := slices.ContainsFunc(ofOther, func(rerun *Evidence) bool { return !slices.Contains(reruns[e], rerun) })
+		hasOneOfItsOwn := slices.ContainsFunc(ofOther, func(rerun *RecordedPart) bool { return !slices.Contains(reruns[e], rerun) })
 		if !hasOneOfItsOwn {
 			rivals = append(rivals, other)
 		}
@@ -138,7 +138,7 @@ func countRivals(e *Evidence, reruns map[*Evidence][]*Evidence) int {
 }
 
 // mayReplace reports whether one part is proven to be later than another, and has the right to stand for it.
-func mayReplace(later, earlier *Evidence) bool {
+func mayReplace(later, earlier *RecordedPart) bool {
 	if earlier.Trusted && !later.Trusted {
 		return false
 	}
@@ -151,7 +151,7 @@ func mayReplace(later, earlier *Evidence) bool {
 
 // doesTheWorkOf reports whether a later part is of the same step as an earlier one.
 // A command line may hold the number of its attempt, so where the commands differ, the tests have to show it.
-func doesTheWorkOf(later, earlier *Evidence, alike []*Evidence) bool {
+func doesTheWorkOf(later, earlier *RecordedPart, alike []*RecordedPart) bool {
 	if stepOf(later) == stepOf(earlier) {
 		return true
 	}
@@ -162,18 +162,18 @@ func doesTheWorkOf(later, earlier *Evidence, alike []*Evidence) bool {
 }
 
 // ranSideBySide reports whether some attempt has both of two commands, which shows that they are different steps.
-func ranSideBySide(step, otherStep string, parts []*Evidence) bool {
+func ranSideBySide(step, otherStep string, parts []*RecordedPart) bool {
 	hasStep := map[int]bool{}
 	for _, e := range parts {
 		if stepOf(e) == step {
 			hasStep[attemptOf(e)] = true
 		}
 	}
-	return slices.ContainsFunc(parts, func(e *Evidence) bool { return stepOf(e) == otherStep && hasStep[attemptOf(e)] })
+	return slices.ContainsFunc(parts, func(e *RecordedPart) bool { return stepOf(e) == otherStep && hasStep[attemptOf(e)] })
 }
 
 // repeats reports whether a later part ran all of an earlier one's tests again. Only a rule may skip one that failed.
-func repeats(later, earlier *Evidence) bool {
+func repeats(later, earlier *RecordedPart) bool {
 	var ran result.Builder
 	for _, r := range later.Results {
 		ran.Repeat(&result.Result{Test: r.Test, Project: r.Project, Outcome: r.Outcome, Withheld: r.Withheld})
@@ -191,7 +191,7 @@ func repeats(later, earlier *Evidence) bool {
 }
 
 // whyNotReplaced says why a part still decides beside what a person may take for its re-run, or returns "".
-func whyNotReplaced(e *Evidence, deciding []*Evidence) string {
+func whyNotReplaced(e *RecordedPart, deciding []*RecordedPart) string {
 	codeOf := codeAmong(deciding)
 	for _, other := range deciding {
 		if other == e || other.place() != e.place() {

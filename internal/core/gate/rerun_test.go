@@ -11,7 +11,7 @@ import (
 )
 
 func TestExecutions(t *testing.T) {
-	failed := func(e *gate.Evidence) bool { return slices.ContainsFunc(e.Results, (*result.Result).Fails) }
+	failed := func(e *gate.RecordedPart) bool { return slices.ContainsFunc(e.Results, (*result.Result).Fails) }
 	// Each wanted execution lists the positions of its parts.
 	for _, c := range []struct{ story, parts, want string }{
 		{"legs with no proof", "a! | a", "[[0 1]]"},
@@ -23,7 +23,7 @@ func TestExecutions(t *testing.T) {
 		{"a re-run of the red leg", "attempt=1 step=x a! | attempt=1 step=y a | attempt=2 step=x a", "[[0 1] [2]]"},
 		{"a re-run that may be of the leg that crashed", "attempt=1 a! | attempt=1 unfinished | attempt=2 a", "[[0 1 2]]"},
 	} {
-		var parts []*gate.Evidence
+		var parts []*gate.RecordedPart
 		for text := range strings.SplitSeq(c.parts, "|") {
 			parts = append(parts, evidence(text))
 		}

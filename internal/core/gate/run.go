@@ -10,7 +10,7 @@ import (
 )
 
 // Runs sorts the parts of a CI run into its runs, one for each suite and variant, and keeps the parts that decide.
-func Runs(parts []*Evidence) (runs [][]*Evidence) {
+func Runs(parts []*RecordedPart) (runs [][]*RecordedPart) {
 	positions := map[[2]string]int{}
 	for _, e := range parts {
 		key := [2]string{e.Origin.Suite, e.Origin.Variant}
@@ -26,10 +26,10 @@ func Runs(parts []*Evidence) (runs [][]*Evidence) {
 }
 
 // JudgeRun returns the verdict on the deciding parts of one run. Each is judged by its own rules.
-func JudgeRun(parts []*Evidence) Verdict { return JudgeRunOf(nil, parts) }
+func JudgeRun(parts []*RecordedPart) Verdict { return JudgeRunOf(nil, parts) }
 
 // JudgeRunOf does so for a run of a build, in all of whose variants a name must fit only one test.
-func JudgeRunOf(build [][]*Evidence, parts []*Evidence) Verdict {
+func JudgeRunOf(build [][]*RecordedPart, parts []*RecordedPart) Verdict {
 	whole := Verdict{Decision: Pass, Part: result.Part{Lane: parts[0].Lane}}
 	for _, gap := range Gaps(parts) {
 		whole.Block(KindIncomplete, "%s", gap)
@@ -61,16 +61,16 @@ func JudgeRunOf(build [][]*Evidence, parts []*Evidence) Verdict {
 }
 
 // spared reports whether it was sickbay that left a part with nothing to run, or its runner's own word stands.
-func spared(e *Evidence) bool {
+func spared(e *RecordedPart) bool {
 	return e.Believed || e.Lane == result.LaneQuarantine || slices.ContainsFunc(e.Results, func(r *result.Result) bool { return r.Withheld })
 }
 
 // JudgeShare returns the verdict on one of a run's parts, as far as it can be had without the others.
-func JudgeShare(e *Evidence) Verdict {
+func JudgeShare(e *RecordedPart) Verdict {
 	return judgeShare(e, func() []*result.Result { return e.Results })
 }
 
-func judgeShare(e *Evidence, allTests func() []*result.Result) Verdict {
+func judgeShare(e *RecordedPart, allTests func() []*result.Result) Verdict {
 	part := e.Part
 	// Only with the other shards in view can an empty one be told from an empty suite.
 	part.MayBeEmpty = part.MayBeEmpty || e.Origin.Shard.Count > 0 && part.ExitCode != nil && *part.ExitCode == 0
@@ -82,7 +82,7 @@ func judgeShare(e *Evidence, allTests func() []*result.Result) Verdict {
 }
 
 // Join returns the verdict on a CI run from those on its runs, which are keyed as Runs returns them.
-func Join(runs [][]*Evidence, verdicts []Verdict) Verdict {
+func Join(runs [][]*RecordedPart, verdicts []Verdict) Verdict {
 	whole := Verdict{Decision: Pass}
 	for i, v := range verdicts {
 		whole.add(v, runs[i][0].Origin.Variant, len(runs) > 1)
@@ -92,14 +92,14 @@ func Join(runs [][]*Evidence, verdicts []Verdict) Verdict {
 	whole.Counts = countExcused(whole)
 	if len(runs) == 0 {
 		whole.Block(KindNoTests, "the run has no results").Advice = "Check its key and --suite-id, and that its jobs recorded to this history."
-	} else if !slices.ContainsFunc(slices.Concat(runs...), func(e *Evidence) bool { return e.Lane != result.LaneQuarantine }) {
+	} else if !slices.ContainsFunc(slices.Concat(runs...), func(e *RecordedPart) bool { return e.Lane != result.LaneQuarantine }) {
 		whole.Block(KindIncomplete, "the run has no results outside the quarantine lane")
 	}
 	return whole
 }
 
 // dropDeferred forgets that a test was left out, if a quarantine lane has its result. That lane's job is usually another variant.
-func (v *Verdict) dropDeferred(parts []*Evidence) {
+func (v *Verdict) dropDeferred(parts []*RecordedPart) {
 	var ran result.Builder
 	for _, e := range parts {
 		for _, r := range e.Results {

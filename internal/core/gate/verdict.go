@@ -54,7 +54,7 @@ type Quarantined struct {
 
 // A Reason is one thing that blocks.
 type Reason struct {
-	Kind    Kind
+	Kind    ReasonKind
 	Message string // one line
 	Detail  string // what the runner printed
 	// Advice says why a rule did not help, or what to do.
@@ -69,28 +69,28 @@ type Reason struct {
 	Quarantine *rule.Selector
 }
 
-// A Kind is a row of the decision table.
-type Kind string
+// A ReasonKind is a row of the decision table.
+type ReasonKind string
 
 // The kinds, in the order in which a verdict lists them.
 const (
-	KindError       Kind = "error"
-	KindManifest    Kind = "manifest"
-	KindExpired     Kind = "expired"
-	KindInterrupted Kind = "interrupted"
-	KindFailure     Kind = "failure"
-	KindOutside     Kind = "outside-tests"
-	KindWithheld    Kind = "withheld"
-	KindNoTests     Kind = "no-tests"
-	KindExitCode    Kind = "exit-code"
-	KindUnproven    Kind = "unproven"
-	KindMissing     Kind = "missing-tests"
+	KindError       ReasonKind = "error"
+	KindManifest    ReasonKind = "manifest"
+	KindExpired     ReasonKind = "expired"
+	KindInterrupted ReasonKind = "interrupted"
+	KindFailure     ReasonKind = "failure"
+	KindOutside     ReasonKind = "outside-tests"
+	KindWithheld    ReasonKind = "withheld"
+	KindNoTests     ReasonKind = "no-tests"
+	KindExitCode    ReasonKind = "exit-code"
+	KindUnproven    ReasonKind = "unproven"
+	KindMissing     ReasonKind = "missing-tests"
 	// KindIncomplete is for a run that lacks one of its parts.
-	KindIncomplete Kind = "incomplete"
+	KindIncomplete ReasonKind = "incomplete"
 	// KindLabel is for a run that relied on a label that is gone.
-	KindLabel Kind = "label"
+	KindLabel ReasonKind = "label"
 	// KindSuite is for a manifest that does not fit the tests of its suite.
-	KindSuite Kind = "suite"
+	KindSuite ReasonKind = "suite"
 )
 
 // Unjudged returns the verdict on a run whose evidence could not be had.

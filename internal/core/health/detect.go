@@ -31,7 +31,7 @@ type Run struct {
 	Outage bool
 	// CutShort marks a run in which some job died, so that it may lack a leg.
 	CutShort bool
-	Failures []Failure
+	Failures []FailedTest
 
 	ran, failed, hard set
 	// furtherLegs holds the tests that a second leg ran, then those that a third did, and so on.
@@ -48,12 +48,12 @@ func NewRun(o result.Origin, defaultBranch string) *Run {
 	}
 }
 
-// A Test is one in one project. They are numbered densely, from 0.
-type Test int32
+// A TestNumber is one in one project. They are numbered densely, from 0.
+type TestNumber int32
 
-// A Failure is a test whose first attempt failed.
-type Failure struct {
-	Test Test
+// A FailedTest is a test whose first attempt failed.
+type FailedTest struct {
+	Test TestNumber
 	// Signatures has at least one. The first stands for its cause.
 	Signatures []result.Signature
 	// Hard means that no retry passed.
@@ -61,10 +61,10 @@ type Failure struct {
 }
 
 // Pass adds a test that passed at once.
-func (r *Run) Pass(t Test) { r.ran.add(t) }
+func (r *Run) Pass(t TestNumber) { r.ran.add(t) }
 
 // Fail adds a test that did not.
-func (r *Run) Fail(f Failure) {
+func (r *Run) Fail(f FailedTest) {
 	r.Failures = append(r.Failures, f)
 	r.ran.add(f.Test)
 	if r.failed.add(f.Test); f.Hard {
@@ -73,21 +73,21 @@ func (r *Run) Fail(f Failure) {
 }
 
 // Add adds a result. One that was not really executed, or failed only with its subtests, is no evidence.
-func (r *Run) Add(t Test, res *result.Result) {
+func (r *Run) Add(t TestNumber, res *result.Result) {
 	switch {
 	case res.Outcome == result.Skipped || res.Cached || res.BySubtests:
 	case res.Outcome == result.Passed:
 		r.Pass(t)
 	default:
-		r.Fail(Failure{t, res.Signatures(), res.Outcome == result.Failed})
+		r.Fail(FailedTest{t, res.Signatures(), res.Outcome == result.Failed})
 	}
 }
 
 // Ran reports whether a test was executed.
-func (r *Run) Ran(t Test) bool { return r.ran.has(t) }
+func (r *Run) Ran(t TestNumber) bool { return r.ran.has(t) }
 
 // AddLeg notes that one more leg has executed a test which the run has already.
-func (r *Run) AddLeg(t Test) {
+func (r *Run) AddLeg(t TestNumber) {
 	next := r.countFurtherLegs(t)
 	if next == len(r.furtherLegs) {
 		r.furtherLegs = append(r.furtherLegs, nil)
@@ -95,7 +95,7 @@ func (r *Run) AddLeg(t Test) {
 	r.furtherLegs[next].add(t)
 }
 
-func (r *Run) countFurtherLegs(t Test) (count int) {
+func (r *Run) countFurtherLegs(t TestNumber) (count int) {
 	for count < len(r.furtherLegs) && r.furtherLegs[count].has(t) {
 		count++
 	}
@@ -110,9 +110,9 @@ func IsOutage(failed, ran int) bool {
 // A set has a bit for each test.
 type set []uint64
 
-func (s set) has(t Test) bool { return int(t/64) < len(s) && s[t/64]>>(t%64)&1 == 1 }
+func (s set) has(t TestNumber) bool { return int(t/64) < len(s) && s[t/64]>>(t%64)&1 == 1 }
 
-func (s *set) add(t Test) {
+func (s *set) add(t TestNumber) {
 	if short := int(t/64) + 1 - len(*s); short > 0 {
 		*s = append(*s, make(set, short)...)
 	}

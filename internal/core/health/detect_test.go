@@ -36,10 +36,10 @@ func play(story string) (runs []*health.Run) {
 		if last.Apart, last.Outage = has("a"), has("o"); has(".") {
 			last.Pass(0)
 		} else if !has("-") {
-			last.Fail(health.Failure{Signatures: []result.Signature{result.Signature(strings.Replace(word[:1], "r", "x", 1))}, Hard: !has("r")})
+			last.Fail(health.FailedTest{Signatures: []result.Signature{result.Signature(strings.Replace(word[:1], "r", "x", 1))}, Hard: !has("r")})
 		}
-		for other := health.Test(1); other <= 3 && has("*"); other++ {
-			last.Fail(health.Failure{Test: other})
+		for other := health.TestNumber(1); other <= 3 && has("*"); other++ {
+			last.Fail(health.FailedTest{Test: other})
 		}
 		runs = append(runs, last)
 	}

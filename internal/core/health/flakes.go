@@ -23,7 +23,7 @@ type Flake struct {
 type Flakes []Flake
 
 // Flakes returns those of a test that were proven within a time before now.
-func (l *Log) Flakes(t Test, now time.Time, within time.Duration) (flakes Flakes) {
+func (l *Log) Flakes(t TestNumber, now time.Time, within time.Duration) (flakes Flakes) {
 	for _, in := range l.Incidents(t, now.Add(-within-(Span-Window))) {
 		if f := in.prove(); !f.Proven.IsZero() && now.Sub(f.Proven) <= within {
 			flakes = append(flakes, f)
@@ -81,7 +81,7 @@ type Proofs struct {
 	Spotless   bool                 `json:"spotless,omitzero" doc:"All its failures of the last 30 days are proven flakes"`
 }
 
-func (l *Log) proofs(t Test, flakes Flakes, now time.Time) Proofs {
+func (l *Log) proofs(t TestNumber, flakes Flakes, now time.Time) Proofs {
 	from := now.Add(-Window)
 	older := sort.Search(len(flakes), func(i int) bool { return !flakes[i].Run.Started.Before(from) })
 	return Proofs{flakes.Signatures(), len(flakes)-older == len(l.Incidents(t, from))}

@@ -29,7 +29,7 @@ type Health struct {
 }
 
 // Health returns a test's, and its flakes.
-func (l *Log) Health(t Test, now time.Time) (h Health, _ Flakes) {
+func (l *Log) Health(t TestNumber, now time.Time) (h Health, _ Flakes) {
 	flakes, s := l.Flakes(t, now, Window), l.streak(t, now, true)
 	if s.length > 0 {
 		h.Failing = s.String()
@@ -69,7 +69,7 @@ func (s streak) String() string {
 }
 
 // lines returns the recent runs of each branch and variant in which a test has failed lately.
-func (l *Log) lines(t Test, now time.Time) (lines [][]*Run) {
+func (l *Log) lines(t TestNumber, now time.Time) (lines [][]*Run) {
 	var seen []*group
 	for _, in := range l.Incidents(t, now.Add(-Window)) {
 		if !in.Run.Queued && !slices.Contains(seen, in.line) {
@@ -83,7 +83,7 @@ func (l *Log) lines(t Test, now time.Time) (lines [][]*Run) {
 const retired = 8 * day
 
 // streak returns a test's longest.
-func (l *Log) streak(t Test, now time.Time, onDefaultBranch bool) (longest streak) {
+func (l *Log) streak(t TestNumber, now time.Time, onDefaultBranch bool) (longest streak) {
 	for _, line := range l.lines(t, now) {
 		var s streak
 		for r, hard := range executions(t, slices.Backward(line)) {

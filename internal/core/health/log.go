@@ -15,7 +15,7 @@ import (
 type Log struct {
 	runs, apart []*Run
 	groups      map[groupKey]*group
-	failures    map[Test][]*Incident
+	failures    map[TestNumber][]*Incident
 	// ids saves hashing a signature for each of its failures.
 	ids map[result.Signature]string
 }
@@ -30,7 +30,7 @@ type groupKey struct {
 
 // An Incident is a failure in its place in a log.
 type Incident struct {
-	Failure
+	FailedTest
 	Run          *Run
 	signatureIDs []string
 
@@ -55,7 +55,7 @@ func (l *Log) Add(run *Run) {
 		return
 	}
 	if l.runs = append(l.runs, run); l.groups == nil {
-		l.groups, l.failures, l.ids = map[groupKey]*group{}, map[Test][]*Incident{}, map[result.Signature]string{}
+		l.groups, l.failures, l.ids = map[groupKey]*group{}, map[TestNumber][]*Incident{}, map[result.Signature]string{}
 	}
 	build, commit := l.join(groupKey{build: run.Build}, run), &group{}
 	if run.Commit != "" {
@@ -75,10 +75,10 @@ func (l *Log) Add(run *Run) {
 }
 
 // Failed returns the tests that have an incident.
-func (l *Log) Failed() []Test { return slices.Sorted(maps.Keys(l.failures)) }
+func (l *Log) Failed() []TestNumber { return slices.Sorted(maps.Keys(l.failures)) }
 
 // Incidents returns a test's from a time on, oldest first.
-func (l *Log) Incidents(t Test, from time.Time) []*Incident {
+func (l *Log) Incidents(t TestNumber, from time.Time) []*Incident {
 	all := l.failures[t]
 	return all[sort.Search(len(all), func(i int) bool { return !all[i].Run.Started.Before(from) }):]
 }
@@ -89,12 +89,12 @@ func since(runs []*Run, from time.Time) []*Run {
 }
 
 // RanSince reports whether a test was executed from a time on.
-func (l *Log) RanSince(t Test, from time.Time) bool {
+func (l *Log) RanSince(t TestNumber, from time.Time) bool {
 	return slices.ContainsFunc(since(l.runs, from), func(r *Run) bool { return r.Ran(t) })
 }
 
 // executions yields the runs that executed a test, and whether it failed hard in each.
-func executions(t Test, runs iter.Seq2[int, *Run]) iter.Seq2[*Run, bool] {
+func executions(t TestNumber, runs iter.Seq2[int, *Run]) iter.Seq2[*Run, bool] {
 	return func(yield func(*Run, bool) bool) {
 		for _, r := range runs {
 			if r.Ran(t) && !yield(r, r.hard.has(t)) {
@@ -147,7 +147,7 @@ func (in *Incident) isRepeatedBy(r *Run) bool {
 }
 
 // Weigh adds to a guard what the log says of a test's latest executions.
-func (l *Log) Weigh(guard *rule.Evidence, t Test, variant string, now time.Time) {
+func (l *Log) Weigh(guard *rule.Evidence, t TestNumber, variant string, now time.Time) {
 	seen, seenInVariant := 0, false
 	for r, hard := range executions(t, slices.Backward(since(l.runs, now.Add(-Window)))) {
 		if seen++; hard && seen <= rule.LastExecutions {

@@ -10,31 +10,31 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// A Kind is what a monitor measures.
-type Kind string
+// A MonitorKind is what a monitor measures.
+type MonitorKind string
 
 // The kinds. docs/automations.md says what the level of each is.
 const (
-	ByEvidence    Kind = "evidence"
-	ByPassOnRetry Kind = "pass-on-retry"
-	ByTransitions Kind = "transitions"
-	ByFailureRate Kind = "failure-rate"
-	ByBreakage    Kind = "broken"
+	ByEvidence    MonitorKind = "evidence"
+	ByPassOnRetry MonitorKind = "pass-on-retry"
+	ByTransitions MonitorKind = "transitions"
+	ByFailureRate MonitorKind = "failure-rate"
+	ByBreakage    MonitorKind = "broken"
 )
 
-var defaultAlarms = map[Kind]float64{ByEvidence: 1, ByPassOnRetry: 1, ByTransitions: 2, ByFailureRate: 5, ByBreakage: BrokenStreak}
+var defaultAlarms = map[MonitorKind]float64{ByEvidence: 1, ByPassOnRetry: 1, ByTransitions: 2, ByFailureRate: 5, ByBreakage: BrokenStreak}
 
 // A Monitor raises an alarm for a test at one level, and ends it at another. Its other methods need WithDefaults first.
 type Monitor struct {
-	Kind            Kind     `json:"monitor" enum:"evidence,pass-on-retry,transitions,failure-rate,broken"`
-	Branches        []string `json:"branches,omitempty" maxItems:"100" doc:"Patterns of the branches whose trusted runs it reads; the default branch, if there are none"`
-	ExceptBranches  []string `json:"exceptBranches,omitempty" maxItems:"100"`
-	Alarm           *float64 `json:"alarm,omitzero" doc:"The count at which it alarms, or the percentage above which it does"`
-	Recover         *float64 `json:"recover,omitzero" doc:"The level at or below which it recovers"`
-	LeastExecutions int      `json:"leastExecutions,omitzero" minimum:"0" doc:"For failure-rate"`
-	MostFailing     int      `json:"mostFailing,omitzero" minimum:"0" doc:"For evidence: the most tests that may fail in a run"`
-	AnySignature    bool     `json:"anySignature,omitzero" doc:"For evidence: a flake of one kind vouches for a failure of another"`
-	TrustRecord     bool     `json:"trustRecord,omitzero" doc:"For evidence: only if all the test's failures were flakes; and in return one recent hard failure is allowed, and not two"`
+	Kind            MonitorKind `json:"monitor" enum:"evidence,pass-on-retry,transitions,failure-rate,broken"`
+	Branches        []string    `json:"branches,omitempty" maxItems:"100" doc:"Patterns of the branches whose trusted runs it reads; the default branch, if there are none"`
+	ExceptBranches  []string    `json:"exceptBranches,omitempty" maxItems:"100"`
+	Alarm           *float64    `json:"alarm,omitzero" doc:"The count at which it alarms, or the percentage above which it does"`
+	Recover         *float64    `json:"recover,omitzero" doc:"The level at or below which it recovers"`
+	LeastExecutions int         `json:"leastExecutions,omitzero" minimum:"0" doc:"For failure-rate"`
+	MostFailing     int         `json:"mostFailing,omitzero" minimum:"0" doc:"For evidence: the most tests that may fail in a run"`
+	AnySignature    bool        `json:"anySignature,omitzero" doc:"For evidence: a flake of one kind vouches for a failure of another"`
+	TrustRecord     bool        `json:"trustRecord,omitzero" doc:"For evidence: only if all the test's failures were flakes; and in return one recent hard failure is allowed, and not two"`
 }
 
 // WithDefaults fills in what was left out.

@@ -23,7 +23,7 @@ const (
 )
 
 // Step returns a test's state from the runs that the monitor reads, and its state until now.
-func (m Monitor) Step(l *Log, t Test, now time.Time, alarmed bool) (r Reading) {
+func (m Monitor) Step(l *Log, t TestNumber, now time.Time, alarmed bool) (r Reading) {
 	var level int
 	switch m.Kind {
 	case ByFailureRate:
@@ -46,7 +46,7 @@ func (m Monitor) Step(l *Log, t Test, now time.Time, alarmed bool) (r Reading) {
 }
 
 // transitions returns the most changes of outcome among a test's last attempts on one branch and variant.
-func (l *Log) transitions(t Test, now time.Time) (most int) {
+func (l *Log) transitions(t TestNumber, now time.Time) (most int) {
 	for _, line := range l.lines(t, now) {
 		attempts := make([]bool, 0, lastAttempts+1) // whether each failed, latest first
 		for r, hard := range executions(t, slices.Backward(line)) {
@@ -70,7 +70,7 @@ type rate struct{ failed, all int }
 
 func (r rate) above(percent float64) bool { return 100*float64(r.failed) > percent*float64(r.all) }
 
-func rateIn(runs []*Run, t Test, inOutages bool) (counted rate) {
+func rateIn(runs []*Run, t TestNumber, inOutages bool) (counted rate) {
 	for _, r := range runs {
 		if !r.Ran(t) || r.Outage && !inOutages || r.Queued {
 			continue
@@ -84,7 +84,7 @@ func rateIn(runs []*Run, t Test, inOutages bool) (counted rate) {
 	return counted
 }
 
-func (m Monitor) stepRate(l *Log, t Test, now time.Time, alarmed bool) Reading {
+func (m Monitor) stepRate(l *Log, t TestNumber, now time.Time, alarmed bool) Reading {
 	from := now.Add(-week)
 	if !alarmed && len(l.Incidents(t, from)) == 0 { // as for nearly all
 		return Reading{}

@@ -47,20 +47,20 @@ type Origin struct {
 	Definition string `json:"definition,omitempty"`
 
 	Platform string    `json:"platform,omitempty"`
-	Event    Event     `json:"event,omitempty"`
+	Event    Trigger   `json:"event,omitempty"`
 	URL      string    `json:"url,omitempty"`
 	Started  time.Time `json:"started"`
 }
 
-// An Event is what started a CI run.
-type Event string
+// A Trigger is what started a CI run.
+type Trigger string
 
 // Any other event, such as a run by hand, is left empty.
 const (
-	EventPush        Event = "push"
-	EventSchedule    Event = "schedule"
-	EventMergeQueue  Event = "merge-queue"
-	EventPullRequest Event = "pull-request"
+	EventPush        Trigger = "push"
+	EventSchedule    Trigger = "schedule"
+	EventMergeQueue  Trigger = "merge-queue"
+	EventPullRequest Trigger = "pull-request"
 )
 
 // LocalRun starts the key of a run that neither CI nor the user named.

@@ -36,21 +36,21 @@ type Finding struct {
 	Command []string `json:"command,omitempty"`
 }
 
-// A Role is whose a cause is to fix.
-type Role string
+// An OwnerRole is whose a cause is to fix.
+type OwnerRole string
 
 // The roles.
 const (
-	TestOwner     Role = "test"
-	PolluterOwner Role = "polluter"
-	ProductOwner  Role = "product"
-	PipelineOwner Role = "pipeline"
+	TestOwner     OwnerRole = "test"
+	PolluterOwner OwnerRole = "polluter"
+	ProductOwner  OwnerRole = "product"
+	PipelineOwner OwnerRole = "pipeline"
 )
 
 // A Route says who should act.
 type Route struct {
-	Role  Role     `json:"role" enum:"test,polluter,product,pipeline"`
-	Names []string `json:"names" doc:"From CODEOWNERS"`
+	Role  OwnerRole `json:"role" enum:"test,polluter,product,pipeline"`
+	Names []string  `json:"names" doc:"From CODEOWNERS"`
 }
 
 // A Note is the result of a triage. It always has the same shape.
@@ -113,7 +113,7 @@ func (n *Note) Reclassify(class Class) (rerouted bool) {
 	return n.Owner.Role != before
 }
 
-func (f Finding) route(polluters []string) (Role, string) {
+func (f Finding) route(polluters []string) (OwnerRole, string) {
 	switch culprits := strings.Join(polluters, " and "); {
 	case f.Needs:
 		return TestOwner, "Make the test set up what it needs by itself."

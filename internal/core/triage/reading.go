@@ -9,26 +9,26 @@ import (
 	"sickbay/internal/core/result"
 )
 
-// A Kind is what a failure's text says went wrong.
-type Kind string
+// A FailureKind is what a failure's text says went wrong.
+type FailureKind string
 
 // The kinds, from the one that says most of the product.
 const (
-	DataRace   Kind = "data-race"
-	WrongValue Kind = "wrong-value"
-	Late       Kind = "late"
-	OtherError Kind = "other"
+	DataRace   FailureKind = "data-race"
+	WrongValue FailureKind = "wrong-value"
+	Late       FailureKind = "late"
+	OtherError FailureKind = "other"
 )
 
 // A Lead is a failure for a person to follow up.
 type Lead struct {
-	Kind     Kind     `json:"kind" enum:"data-race,wrong-value,late,other"`
-	Message  string   `json:"message"`
-	Open     []string `json:"open" doc:"Its trace or log"`
-	Question string   `json:"question"`
+	Kind     FailureKind `json:"kind" enum:"data-race,wrong-value,late,other"`
+	Message  string      `json:"message"`
+	Open     []string    `json:"open" doc:"Its trace or log"`
+	Question string      `json:"question"`
 }
 
-var questions = map[Kind]string{
+var questions = map[FailureKind]string{
 	DataRace:   "Which two accesses does it name, and what should have put them in order?",
 	WrongValue: "Who wrote that value last, and could a user have seen it too?",
 	Late:       "Did what the test waited for come just after it gave up, or never?",
@@ -50,7 +50,7 @@ var (
 	frame = pattern(`(?m)^\s*(at |File "|# \S+:\d+).*$`)
 )
 
-func kindOf(failures []result.Failure) Kind {
+func kindOf(failures []result.Failure) FailureKind {
 	var all, messages strings.Builder
 	for _, f := range failures {
 		all.WriteString(f.Account() + "\n")
@@ -84,7 +84,7 @@ func (n *Note) NeedsRaceFlag() bool {
 // lead returns the most telling of the failures so far, or else the one that history has.
 func (b *bench) lead(s Sightings) Lead {
 	o := Observation{Failures: s.Failures, Files: s.Files}
-	for _, kind := range []Kind{OtherError, Late, WrongValue, DataRace} {
+	for _, kind := range []FailureKind{OtherError, Late, WrongValue, DataRace} {
 		if seen := b.failures[kind]; len(seen) > 0 {
 			o = seen[0]
 		}

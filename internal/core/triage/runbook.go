@@ -8,8 +8,8 @@ import (
 	"sickbay/internal/core/result"
 )
 
-// A Plan is what a triage starts from.
-type Plan struct {
+// A Brief is what a triage starts from.
+type Brief struct {
 	Pace
 	Test Ref
 	// Repeat is the most runs alone, and Shuffles the most orders to try.
@@ -51,14 +51,14 @@ const (
 // A runbook is one triage under way.
 type runbook struct {
 	bench
-	plan Plan
+	plan Brief
 	Note
 	// seeking is the outcome that the checks look for: a failure, or for a test that always fails alone, a pass.
 	seeking result.Outcome
 }
 
 // Run makes the checks, cheapest first, until the evidence decides. If ctx ends first, the note is partial and unresolved.
-func Run(ctx context.Context, lab Lab, plan Plan) (Note, error) {
+func Run(ctx context.Context, lab Lab, plan Brief) (Note, error) {
 	plan.Repeat = max(plan.Repeat, 2) // nothing can be told apart from a single run
 	r, start := &runbook{bench: bench{Pace: plan.Pace, ctx: ctx, lab: lab}, plan: plan, Note: Note{Test: plan.Test}}, plan.Now()
 	if r.solo(); r.live() {

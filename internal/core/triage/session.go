@@ -35,7 +35,7 @@ type bench struct {
 	// repeats is what the observations say of the command.
 	repeats bool
 	// failures holds a few observations of each kind of failure.
-	failures map[Kind][]Observation
+	failures map[FailureKind][]Observation
 	// failedCases are those of all observations.
 	failedCases []string
 }
@@ -66,7 +66,7 @@ func (b *bench) try(c Conditions) Observation {
 	case result.Skipped:
 	default:
 		if b.failures == nil {
-			b.failures = map[Kind][]Observation{}
+			b.failures = map[FailureKind][]Observation{}
 		}
 		for _, name := range o.FailedCases {
 			if len(b.failedCases) < mostCases && !slices.Contains(b.failedCases, name) {

@@ -71,7 +71,7 @@ func (*world) Command(triage.Conditions) []string { return nil }
 
 var pace = triage.Pace{Now: func() time.Time { return time.Time{} }, Report: func(triage.Progress) {}}
 
-func (w *world) triage(ctx context.Context, plan triage.Plan) triage.Note {
+func (w *world) triage(ctx context.Context, plan triage.Brief) triage.Note {
 	plan.Pace, plan.Test, plan.Repeat, plan.Shuffles, plan.Box = pace, ref(w.subject), cmp.Or(plan.Repeat, 100), 15, time.Hour
 	if w.random = rand.New(rand.NewPCG(1, 2)); plan.Here == nil {
 		plan.Here = map[string]string{"timeZone": "UTC", "cpus": "8", "os": "linux"}
@@ -154,7 +154,7 @@ func TestPlantedCauses(t *testing.T) {
 			return when(w.random.IntN(3) == 0, after("t3")(w, c, before...))
 		}, "state-leakage t3 for polluter"},
 	} {
-		if got := summary((&world{size: 40, subject: 20, fails: c.fails}).triage(t.Context(), triage.Plan{})); !strings.HasPrefix(got, c.want) {
+		if got := summary((&world{size: 40, subject: 20, fails: c.fails}).triage(t.Context(), triage.Brief{})); !strings.HasPrefix(got, c.want) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
@@ -163,7 +163,7 @@ func TestPlantedCauses(t *testing.T) {
 func TestASecondRunCountsWhereTheCommandMakesOne(t *testing.T) {
 	for repeats, want := range map[bool]string{true: "state-leakage for test", false: "unresolved for test"} {
 		w := &world{size: 3, subject: 1, repeats: repeats, fails: func(_ *world, c triage.Conditions, _ ...string) string { return when(c.Twice, "registered already") }}
-		note := w.triage(t.Context(), triage.Plan{Repeat: 5})
+		note := w.triage(t.Context(), triage.Brief{Repeat: 5})
 		if got := summary(note); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -176,7 +176,7 @@ func TestASecondRunCountsWhereTheCommandMakesOne(t *testing.T) {
 }
 
 func TestTheFewestRunsStillFindAPolluter(t *testing.T) {
-	if got := summary((&world{size: 40, subject: 20, fails: after("t3")}).triage(t.Context(), triage.Plan{Repeat: 1})); got != "state-leakage t3 for polluter" {
+	if got := summary((&world{size: 40, subject: 20, fails: after("t3")}).triage(t.Context(), triage.Brief{Repeat: 1})); got != "state-leakage t3 for polluter" {
 		t.Error(got)
 	}
 }
@@ -184,7 +184,7 @@ func TestTheFewestRunsStillFindAPolluter(t *testing.T) {
 func TestAPolluterAmongAThousandTakesThirteenRuns(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		polluter := fmt.Sprint("t", rapid.IntRange(0, 999).Draw(rt, "polluter"))
-		note := (&world{size: 1001, subject: 1000, fails: after(polluter)}).triage(t.Context(), triage.Plan{})
+		note := (&world{size: 1001, subject: 1000, fails: after(polluter)}).triage(t.Context(), triage.Brief{})
 		if !slices.Equal(note.Polluters, []string{polluter}) || note.BisectionRuns > 13 {
 			rt.Fatalf("got %v in %d runs", note.Polluters, note.BisectionRuns)
 		}
@@ -204,7 +204,7 @@ func TestChanceSeldomMisleads(t *testing.T) {
 			},
 		} {
 			right := []string{"internal-race for test", "state-leakage t3 for polluter"}[want]
-			if summary((&world{size: 40, subject: 20, fails: fails}).triage(t.Context(), triage.Plan{})) != right {
+			if summary((&world{size: 40, subject: 20, fails: fails}).triage(t.Context(), triage.Brief{})) != right {
 				wrong[right]++
 			}
 		}
@@ -235,36 +235,36 @@ func TestHistoryLeadsTheWay(t *testing.T) {
 		return when(c.Env["TZ"] == "Asia/Kathmandu" || c.Seed == "777" && len(before) > 0, "boom")
 	}}
 	seen := triage.Sightings{Failing: fingerprints(6, "timeZone", "Asia/Kathmandu", "env.NODE_OPTIONS", "-r"), Passing: fingerprints(20)}
-	if n := w.triage(t.Context(), triage.Plan{Sightings: seen}); n.Classification != triage.Environment || n.Findings[0].Baseline.Failed == 0 || len(n.Differences) != 2 {
+	if n := w.triage(t.Context(), triage.Brief{Sightings: seen}); n.Classification != triage.Environment || n.Findings[0].Baseline.Failed == 0 || len(n.Differences) != 2 {
 		t.Errorf("a recorded time zone: got %s, with %v", summary(n), n.Differences)
 	}
 	seen.Failing = fingerprints(6, "os", "windows")
-	if n := w.triage(t.Context(), triage.Plan{Sightings: seen}); n.Classification != triage.Environment || !strings.Contains(n.Findings[0].Summary, "not confirmed") {
+	if n := w.triage(t.Context(), triage.Brief{Sightings: seen}); n.Classification != triage.Environment || !strings.Contains(n.Findings[0].Summary, "not confirmed") {
 		t.Errorf("another system: got %v", n.Findings)
 	}
 	seen.Failing = fingerprints(1, "os", "windows")
-	if n := w.triage(t.Context(), triage.Plan{Sightings: seen}); n.Classification != triage.Unresolved {
+	if n := w.triage(t.Context(), triage.Brief{Sightings: seen}); n.Classification != triage.Unresolved {
 		t.Errorf("one failure on another system: got %v", n.Findings)
 	}
 	seen.Seed = "777"
-	if n := w.triage(t.Context(), triage.Plan{Sightings: seen}); n.Classification != triage.OrderDependence || n.Findings[0].Conditions.Seed != "777" {
+	if n := w.triage(t.Context(), triage.Brief{Sightings: seen}); n.Classification != triage.OrderDependence || n.Findings[0].Conditions.Seed != "777" {
 		t.Errorf("a recorded seed: got %v", n.Findings)
 	}
 }
 
 func TestTheNextTriageStartsFromTheLast(t *testing.T) {
 	w := &world{size: 1001, subject: 1000, fails: after("t3")}
-	first := w.triage(t.Context(), triage.Plan{})
-	if again := w.triage(t.Context(), triage.Plan{Earlier: &first}); summary(again) != summary(first) || again.BisectionRuns != 0 {
+	first := w.triage(t.Context(), triage.Brief{})
+	if again := w.triage(t.Context(), triage.Brief{Earlier: &first}); summary(again) != summary(first) || again.BisectionRuns != 0 {
 		t.Errorf("got %s, with %d runs of bisection", summary(again), again.BisectionRuns)
 	}
 }
 
 func TestStoppingAnywhereGivesAnUnresolvedNote(t *testing.T) {
 	for _, fails := range []func(*world, triage.Conditions, ...string) string{after("t3"), after("t31"), after(), after("none")} {
-		for at := 1; at <= (&world{size: 40, subject: 20, fails: fails}).triage(t.Context(), triage.Plan{}).Runs; at += 3 {
+		for at := 1; at <= (&world{size: 40, subject: 20, fails: fails}).triage(t.Context(), triage.Brief{}).Runs; at += 3 {
 			ctx, cancel := context.WithCancelCause(t.Context())
-			n := (&world{size: 40, subject: 20, fails: fails, stopAt: at, stop: func() { cancel(errors.New("SIGINT")) }}).triage(ctx, triage.Plan{})
+			n := (&world{size: 40, subject: 20, fails: fails, stopAt: at, stop: func() { cancel(errors.New("SIGINT")) }}).triage(ctx, triage.Brief{})
 			if n.Classification != triage.Unresolved || n.Stopped != "SIGINT" || n.Runs != at-1 {
 				t.Fatalf("at run %d: got %s after %d, stopped by %q", at, n.Classification, n.Runs, n.Stopped)
 			}

@@ -19,8 +19,8 @@ type Check struct {
 	RulesOut float64 `json:"rulesOut,omitzero"`
 }
 
-// A Proof is an attempt to show that a fix holds.
-type Proof struct {
+// A Verification is an attempt to show that a fix holds.
+type Verification struct {
 	Held    bool    `json:"held"`
 	Runs    int     `json:"runs"`
 	Checks  []Check `json:"checks"`
@@ -77,7 +77,7 @@ func duties(note *Note, s Sightings, least, without int) (all []duty) {
 
 // Verify runs a test under the conditions that made it fail, and stops at the first failure. With no
 // baseline in its note it makes 100 runs. Least, unless 0, takes the place of that, and can only add to a baseline's.
-func Verify(ctx context.Context, lab Lab, pace Pace, note *Note, s Sightings, least int) (p Proof, _ error) {
+func Verify(ctx context.Context, lab Lab, pace Pace, note *Note, s Sightings, least int) (p Verification, _ error) {
 	b := &bench{Pace: pace, ctx: ctx, lab: lab}
 	owed := duties(note, s, least, 100)
 	for i := 0; i < len(owed); i++ {

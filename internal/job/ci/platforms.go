@@ -16,7 +16,7 @@ func gitlab(env process.Env) Job {
 		Commit: env.Get("CI_COMMIT_SHA"), Head: env.Get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"), PullRequest: env.Get("CI_MERGE_REQUEST_IID"),
 		Branch: cmp.Or(env.Get("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"), env.Get("CI_COMMIT_BRANCH")),
 		Target: env.Get("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"), DefaultBranch: env.Get("CI_DEFAULT_BRANCH"),
-		Event: map[string]result.Event{"push": result.EventPush, "schedule": result.EventSchedule}[env.Get("CI_PIPELINE_SOURCE")],
+		Event: map[string]result.Trigger{"push": result.EventPush, "schedule": result.EventSchedule}[env.Get("CI_PIPELINE_SOURCE")],
 	}}
 	if j.PullRequest != "" { // the variable is not set where there are no labels
 		j.Labels, j.BaseCommit = SplitLabels(env.Get("CI_MERGE_REQUEST_LABELS")), env.Get("CI_MERGE_REQUEST_DIFF_BASE_SHA")
@@ -49,7 +49,7 @@ func buildkite(env process.Env) Job {
 		Run: env.Get("BUILDKITE_BUILD_ID"), Job: env.Get("BUILDKITE_JOB_ID"), Attempt: fromZero(env.Get("BUILDKITE_RETRY_COUNT")),
 		URL: env.Get("BUILDKITE_BUILD_URL"), Commit: env.Get("BUILDKITE_COMMIT"), DefaultBranch: env.Get("BUILDKITE_PIPELINE_DEFAULT_BRANCH"),
 		Shard: result.NewShard(fromZero(env.Get("BUILDKITE_PARALLEL_JOB")), number(env.Get("BUILDKITE_PARALLEL_JOB_COUNT"))),
-		Event: map[string]result.Event{"webhook": result.EventPush, "schedule": result.EventSchedule}[env.Get("BUILDKITE_SOURCE")],
+		Event: map[string]result.Trigger{"webhook": result.EventPush, "schedule": result.EventSchedule}[env.Get("BUILDKITE_SOURCE")],
 	}}
 	j.Workflow = env.Get("BUILDKITE_PIPELINE_SLUG")
 	if j.Name == "" && j.Shard.Count == 0 { // a shard's label may hold its number
@@ -127,7 +127,7 @@ func azure(env process.Env) Job {
 		Commit: env.Get("BUILD_SOURCEVERSION"), Head: env.Get("SYSTEM_PULLREQUEST_SOURCECOMMITID"),
 		PullRequest: cmp.Or(env.Get("SYSTEM_PULLREQUEST_PULLREQUESTNUMBER"), env.Get("SYSTEM_PULLREQUEST_PULLREQUESTID")),
 		Target:      branchOf(env.Get("SYSTEM_PULLREQUEST_TARGETBRANCH")),
-		Event: map[string]result.Event{
+		Event: map[string]result.Trigger{
 			"IndividualCI": result.EventPush, "BatchedCI": result.EventPush, "Schedule": result.EventSchedule,
 		}[env.Get("BUILD_REASON")],
 	}}

@@ -26,12 +26,12 @@ import (
 
 // A Lab is a test command, ready for trials.
 type Lab struct {
-	recorder.History
+	recorder.Connection
 	Suite api.InSuite
 	Pace  triage.Pace
 
 	spec    runner.Spec
-	runner  choose.Choice
+	runner  choose.Chosen
 	secrets secrets
 	aliases aliases
 	scratch string

@@ -53,7 +53,7 @@ func (l *Lab) commit(ctx context.Context) string {
 
 // Triage finds why the subject flakes, and stores the note. A history that fails only leaves it unstored.
 // Its plan gives the limits, and the manifest's rules say whether it is quarantined.
-func (l *Lab) Triage(ctx context.Context, plan triage.Plan, manifest []*rule.Rule) (t api.Triage, err error) {
+func (l *Lab) Triage(ctx context.Context, plan triage.Brief, manifest []*rule.Rule) (t api.Triage, err error) {
 	boxed, ctx := ctx, context.WithoutCancel(ctx) // a partial note needs all but the experiments too
 	known, err := l.fetch(ctx)
 	if err != nil {

@@ -22,7 +22,7 @@ import (
 type Verification struct {
 	// Verified means that it held here, and everywhere else that it has to.
 	Verified bool `json:"verified"`
-	triage.Proof
+	triage.Verification
 	Fix *api.Fix `json:"fix,omitzero"`
 	// Pending says what a fix that held still needs.
 	Pending string `json:"pending,omitempty"`
@@ -38,7 +38,7 @@ func (l *Lab) Verify(ctx context.Context, least int) (v Verification, _ error) {
 	if err := l.checkCommand(&baseline.Note); err != nil {
 		return v, err
 	}
-	v.Proof, err = triage.Verify(ctx, l, l.Pace, &baseline.Note, known.Sightings, least)
+	v.Verification, err = triage.Verify(ctx, l, l.Pace, &baseline.Note, known.Sightings, least)
 	if err != nil || !v.Held && !v.Refuted {
 		return v, err
 	}

@@ -22,13 +22,13 @@ import (
 
 // Finish writes the job's part, which has been redacted, to its file and stores it.
 // If it cannot be stored, it is kept for a later command to send.
-func (j *Job) Finish(ctx context.Context, part result.Part, snapshot rule.Snapshot) (api.Receipt, error) {
+func (j *Recording) Finish(ctx context.Context, part result.Part, snapshot rule.Snapshot) (api.Receipt, error) {
 	ctx = context.WithoutCancel(ctx) // an interrupted run is worth recording too
 	origin := j.settle()
 	if part.Believed && (part.MayBeEmpty || len(part.Results) == 0 || len(part.Unrecorded) > 0) {
 		origin.Subset = true // so that later runs are not compared with it
 	}
-	p := api.NewPart(j.ID, &gate.Evidence{Part: part, Origin: origin, Snapshot: snapshot})
+	p := api.NewPart(j.ID, &gate.RecordedPart{Part: part, Origin: origin, Snapshot: snapshot})
 	p.Owners, p.Fingerprint = source.New(j.Repo).Owners(ctx, part.Results), j.fingerprint()
 	p.Refutes = j.refuted(ctx, part.Results)
 	for _, s := range part.Sessions {
@@ -52,7 +52,7 @@ func (j *Job) Finish(ctx context.Context, part result.Part, snapshot rule.Snapsh
 }
 
 // Abandon tells the history that the job has no results to give, so that its run does not pass without it.
-func (j *Job) Abandon(ctx context.Context, lane result.Lane) {
+func (j *Recording) Abandon(ctx context.Context, lane result.Lane) {
 	if !j.started && (!strings.HasPrefix(j.Origin.Run, result.LocalRun) || j.Out != "") {
 		j.Start(ctx, lane, rule.Snapshot{})
 	}
@@ -65,7 +65,7 @@ func mayPass(err error) bool {
 }
 
 // Upload stores a part, and tries again after a fault that may pass.
-func (h History) Upload(ctx context.Context, in api.UploadIn) (receipt api.Receipt, _ error) {
+func (h Connection) Upload(ctx context.Context, in api.UploadIn) (receipt api.Receipt, _ error) {
 	p := in.Body
 	in.Suite = p.Origin.Suite
 	ctx, cancel := h.within(ctx, 15*time.Second+time.Duration(len(p.Results))*200*time.Microsecond)
@@ -80,7 +80,7 @@ func (h History) Upload(ctx context.Context, in api.UploadIn) (receipt api.Recei
 }
 
 // persist makes a call, and a few more while a server's fault may pass.
-func (h History) persist(ctx context.Context, call func() error) error {
+func (h Connection) persist(ctx context.Context, call func() error) error {
 	for pause := 250 * time.Millisecond; ; pause *= 2 {
 		err := call()
 		if err == nil || !mayPass(err) || !h.Client.Remote || pause > time.Second {
@@ -94,7 +94,7 @@ func (h History) persist(ctx context.Context, call func() error) error {
 	}
 }
 
-func (j *Job) writeOut(p *api.Part) error {
+func (j *Recording) writeOut(p *api.Part) error {
 	if j.Out == "" {
 		return nil
 	}

@@ -11,7 +11,7 @@ import (
 
 // withGrace puts in force each rule for branches that lack a fix, if the job's is known to be one.
 // The default branch never is: a squashed fix is there under another name.
-func (j *Job) withGrace(ctx context.Context, s api.Snapshot) api.Snapshot {
+func (j *Recording) withGrace(ctx context.Context, s api.Snapshot) api.Snapshot {
 	for i, r := range s.Rules {
 		if r.Unless != nil && j.Origin.Branch != s.DefaultBranch && j.Repo.Has(ctx, r.Unless.Commit, r.Unless.Committed) == checkout.Lacks {
 			s.Rules[i].Unless = nil
@@ -22,7 +22,7 @@ func (j *Job) withGrace(ctx context.Context, s api.Snapshot) api.Snapshot {
 
 // refuted returns the triages whose tests flaked here although the commit has their fix. A
 // failure of another kind that no retry passed may be a fair catch, and reopens nothing.
-func (j *Job) refuted(ctx context.Context, results []*result.Result) (triages []string) {
+func (j *Recording) refuted(ctx context.Context, results []*result.Result) (triages []string) {
 	failed := slices.DeleteFunc(slices.Clone(results), func(r *result.Result) bool { return r.Outcome >= result.Passed })
 	for _, f := range j.stored.Fixes {
 		flaked := slices.ContainsFunc(failed, func(r *result.Result) bool {

@@ -16,7 +16,7 @@ import (
 const batchBytes = 4 << 20
 
 type importer struct {
-	History
+	Connection
 	batch api.ImportIn
 	size  int
 	total api.Imported
@@ -41,8 +41,8 @@ func (im *importer) flush(ctx context.Context) error {
 }
 
 // ImportExport stores an export. After an error, what came before it may be stored, and importing it again is harmless.
-func (h History) ImportExport(ctx context.Context, r io.Reader) (api.Imported, error) {
-	im, lines, ended := &importer{History: h}, bufio.NewScanner(r), false
+func (h Connection) ImportExport(ctx context.Context, r io.Reader) (api.Imported, error) {
+	im, lines, ended := &importer{Connection: h}, bufio.NewScanner(r), false
 	lines.Buffer(nil, api.MaxBulkJSON)
 	for n := 0; lines.Scan(); n++ {
 		var frame struct {
@@ -75,8 +75,8 @@ func (h History) ImportExport(ctx context.Context, r io.Reader) (api.Imported, e
 }
 
 // ImportCSV stores a history in the CSV form as trusted runs of a suite.
-func (h History) ImportCSV(ctx context.Context, r io.Reader, suite string) (api.Imported, error) {
-	im := &importer{History: h}
+func (h Connection) ImportCSV(ctx context.Context, r io.Reader, suite string) (api.Imported, error) {
+	im := &importer{Connection: h}
 	settings, err := client.Call(ctx, h.Client, api.GetSuite, api.InSuite{Suite: suite})
 	if err != nil {
 		return im.total, err

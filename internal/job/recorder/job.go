@@ -23,8 +23,8 @@ import (
 	"sickbay/internal/job/process"
 )
 
-// A History is one that a command in a repository can reach.
-type History struct {
+// A Connection is one that a command in a repository can reach.
+type Connection struct {
 	Client *client.Client
 	// Absent marks a local history that has not been made yet, so there is nothing to ask it.
 	Absent bool
@@ -34,9 +34,9 @@ type History struct {
 	Notify func(message string)
 }
 
-// A Job is one command's work, from its start to its part.
-type Job struct {
-	History
+// A Recording is one command's work, from its start to its part.
+type Recording struct {
+	Connection
 	ID     string
 	Origin result.Origin
 	// Out is where to write the part as a file, if anywhere.
@@ -54,8 +54,8 @@ type Job struct {
 
 // NewJob returns a job whose origin is what the user has given of it, and else what CI and git say.
 // Its step is the words that tell it from a CI job's other commands. Own means that it will make a part of its own.
-func (h History) NewJob(ctx context.Context, given result.Origin, step []string, own bool) *Job {
-	j := &Job{History: h, ID: api.NewID("p-", 12)}
+func (h Connection) NewJob(ctx context.Context, given result.Origin, step []string, own bool) *Recording {
+	j := &Recording{Connection: h, ID: api.NewID("p-", 12)}
 	j.runtimes = sync.OnceValue(func() fingerprint.Runtimes { return fingerprint.FindRuntimes(ctx, h.Repo, h.Env) })
 	j.fingerprint = sync.OnceValue(func() map[string]string { return fingerprint.Take(ctx, h.Repo, h.Env, j.runtimes(), step...) })
 	if own && given.Variant == "" {
@@ -83,7 +83,7 @@ func (h History) NewJob(ctx context.Context, given result.Origin, step []string,
 }
 
 // settle gives the job its default variant, which takes a process for each runtime to learn.
-func (j *Job) settle() result.Origin {
+func (j *Recording) settle() result.Origin {
 	if j.Origin.Variant == "" {
 		j.Origin.Variant = j.runtimes().Variant(j.name)
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // Judge returns the verdict on the job's part. Where that rests on reports alone, history says whether tests are missing.
-func (j *Job) Judge(ctx context.Context, part result.Part, snapshot rule.Snapshot) gate.Verdict {
+func (j *Recording) Judge(ctx context.Context, part result.Part, snapshot rule.Snapshot) gate.Verdict {
 	v := gate.Judge(part, snapshot)
 	if v.OnReportsAlone() && j.Origin.Shard.Count == 0 { // a shard lacks tests by design, and "gate --run" checks the whole
 		j.checkMissing(ctx, &v, j.settle)
@@ -27,13 +27,13 @@ func (j *Job) Judge(ctx context.Context, part result.Part, snapshot rule.Snapsho
 }
 
 // silent reports whether the history has failed to answer the job already, so that it is not worth waiting for.
-func (j *Job) silent() bool {
+func (j *Recording) silent() bool {
 	return j.startErr != nil && mayPass(j.startErr)
 }
 
 // checkMissing holds a run that passes on reports alone against the last whole run of its suite.
 // Having no history or no such run is no failed check, but a history that does not answer is.
-func (h History) checkMissing(ctx context.Context, v *gate.Verdict, origin func() result.Origin) {
+func (h Connection) checkMissing(ctx context.Context, v *gate.Verdict, origin func() result.Origin) {
 	if h.Absent || origin().Subset {
 		return
 	}

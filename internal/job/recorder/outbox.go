@@ -17,7 +17,7 @@ import (
 )
 
 // box returns the folder of the parts that are yet to be sent. Those for a server must not end in a local history.
-func (h History) box() string {
+func (h Connection) box() string {
 	if h.Client.Remote {
 		return filepath.Join(h.Repo.Own(), "unsent")
 	}
@@ -30,7 +30,7 @@ func refusedForGood(err error) bool {
 }
 
 // keep saves a part that was not stored, and returns the error that says so.
-func (h History) keep(p *api.Part, cause error) error {
+func (h Connection) keep(p *api.Part, cause error) error {
 	dir, then := h.box(), ", which a later run or record will send"
 	if refusedForGood(cause) {
 		dir, then = filepath.Join(h.Repo.Own(), "refused"), ""
@@ -48,7 +48,7 @@ func (h History) keep(p *api.Part, cause error) error {
 }
 
 // SendKept sends, for a few seconds at most, the parts that earlier commands kept.
-func (h History) SendKept(ctx context.Context) {
+func (h Connection) SendKept(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	files, _ := os.ReadDir(h.box()) // usually there is no such folder
@@ -69,7 +69,7 @@ func (h History) SendKept(ctx context.Context) {
 	}
 }
 
-func (h History) sendKept(ctx context.Context, path string) error {
+func (h Connection) sendKept(ctx context.Context, path string) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return err // another command may have sent it
@@ -87,7 +87,7 @@ func (h History) sendKept(ctx context.Context, path string) error {
 }
 
 // kept returns the parts that were not stored.
-func (h History) kept() (parts []*api.Part) {
+func (h Connection) kept() (parts []*api.Part) {
 	for _, dir := range []string{h.box(), filepath.Join(h.Repo.Own(), "refused")} {
 		files, _ := os.ReadDir(dir)
 		for _, f := range files {

@@ -16,7 +16,7 @@ import (
 //
 // Whether to ask for one depends only on what those have in common. It must not depend on the
 // answer: a shard that fell back by itself would leave out tests that it took for another's.
-func (j *Job) Plan(ctx context.Context, lane result.Lane, choice shard.Choice) (shard.Plan, error) {
+func (j *Recording) Plan(ctx context.Context, lane result.Lane, choice shard.Choice) (shard.Plan, error) {
 	o := j.settle()
 	switch {
 	case !j.Client.Remote: // each machine has a history of its own
@@ -36,7 +36,7 @@ func (j *Job) Plan(ctx context.Context, lane result.Lane, choice shard.Choice) (
 }
 
 // AskPlan has the history divide a suite, and tries again after a fault that may pass.
-func (h History) AskPlan(ctx context.Context, suite string, want api.PlanFor) (plan api.Plan, _ error) {
+func (h Connection) AskPlan(ctx context.Context, suite string, want api.PlanFor) (plan api.Plan, _ error) {
 	const most = 2000 // which fit in a request. Any more would only improve the balance
 	want.Choice.Selectors = want.Choice.Selectors[:min(most, len(want.Choice.Selectors))]
 	ctx, cancel := h.within(ctx, 30*time.Second)

@@ -14,7 +14,7 @@ import (
 )
 
 // recall tells a verdict's failures what other runs say of their tests. It changes no decision, so a fault goes unsaid.
-func (h History) recall(ctx context.Context, v *gate.Verdict, o result.Origin) {
+func (h Connection) recall(ctx context.Context, v *gate.Verdict, o result.Origin) {
 	const most = 50 // as many as a terminal shows
 	var ids []string
 	for _, r := range v.Reasons {
@@ -40,8 +40,8 @@ func (h History) recall(ctx context.Context, v *gate.Verdict, o result.Origin) {
 }
 
 // recallWhole does so for a CI run, if it is all of one suite.
-func (h History) recallWhole(ctx context.Context, v *gate.Verdict, parts []*gate.Evidence) {
-	if len(parts) > 0 && !slices.ContainsFunc(parts, func(e *gate.Evidence) bool { return e.Origin.Suite != parts[0].Origin.Suite }) {
+func (h Connection) recallWhole(ctx context.Context, v *gate.Verdict, parts []*gate.RecordedPart) {
+	if len(parts) > 0 && !slices.ContainsFunc(parts, func(e *gate.RecordedPart) bool { return e.Origin.Suite != parts[0].Origin.Suite }) {
 		h.recall(ctx, v, parts[0].Origin)
 	}
 }

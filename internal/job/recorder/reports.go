@@ -12,8 +12,8 @@ import (
 	"sickbay/internal/core/rule"
 )
 
-// A Stamp says when some reports were written.
-type Stamp struct {
+// ReportTimes say when some reports were written.
+type ReportTimes struct {
 	Written []time.Time
 	// Piped means that one came from standard input, so that its time is only that of reading it.
 	Piped bool
@@ -23,7 +23,7 @@ type Stamp struct {
 //
 // Its ID comes from its content and its files' times. So storing the same files again changes nothing,
 // while two legs that wrote the same bytes are two parts. Where nothing names the run, its key comes from those too.
-func (j *Job) Record(ctx context.Context, part result.Part, manifest rule.Snapshot, when Stamp) (api.Receipt, error) {
+func (j *Recording) Record(ctx context.Context, part result.Part, manifest rule.Snapshot, when ReportTimes) (api.Receipt, error) {
 	o := j.settle()
 	content := digestOfReports(part)
 	stamp := slices.SortedFunc(slices.Values(when.Written), time.Time.Compare)
@@ -50,12 +50,12 @@ func (j *Job) Record(ctx context.Context, part result.Part, manifest rule.Snapsh
 // digestOfReports leaves consent out, so that giving it later amends the stored part and does not make a second.
 func digestOfReports(part result.Part) string {
 	part.Proof = result.Unconsented
-	return digest(32, api.NewPart("", &gate.Evidence{Part: part}))
+	return digest(32, api.NewPart("", &gate.RecordedPart{Part: part}))
 }
 
 // recursAfterRerun reports whether reports were piped in anew since a part with the same content was stored, and
 // a re-run has replaced that part. They are then of a later execution, which must not be lost with the earlier one.
-func (j *Job) recursAfterRerun(ctx context.Context, stored api.Head, written []time.Time) (bool, error) {
+func (j *Recording) recursAfterRerun(ctx context.Context, stored api.Head, written []time.Time) (bool, error) {
 	if !slices.ContainsFunc(written, stored.Origin.Started.Before) {
 		return false, nil
 	}

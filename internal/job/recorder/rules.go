@@ -17,7 +17,7 @@ import (
 const briefly = 5 * time.Second
 
 // within limits the wait for a server. A local history is waited for, since it can only be busy.
-func (h History) within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+func (h Connection) within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
 	if !h.Client.Remote {
 		return context.WithCancel(ctx)
 	}
@@ -25,11 +25,11 @@ func (h History) within(ctx context.Context, limit time.Duration) (context.Conte
 }
 
 // Start tells the history that the job has started, and returns the manifest's snapshot with the stored rules added.
-func (j *Job) Start(ctx context.Context, lane result.Lane, manifest rule.Snapshot) rule.Snapshot {
+func (j *Recording) Start(ctx context.Context, lane result.Lane, manifest rule.Snapshot) rule.Snapshot {
 	j.started = true
 	go j.fingerprint()
 	// If the job is killed, an earlier one's file must not stand for it.
-	if err := j.writeOut(api.NewPart(j.ID, &gate.Evidence{Part: result.Part{Lane: lane}, Origin: j.settle(), Unfinished: true})); err != nil {
+	if err := j.writeOut(api.NewPart(j.ID, &gate.RecordedPart{Part: result.Part{Lane: lane}, Origin: j.settle(), Unfinished: true})); err != nil {
 		j.Notify(err.Error())
 	}
 	stored, err := j.start(ctx, lane, briefly)
@@ -39,7 +39,7 @@ func (j *Job) Start(ctx context.Context, lane result.Lane, manifest rule.Snapsho
 	return j.merge(ctx, manifest, stored, err)
 }
 
-func (j *Job) start(ctx context.Context, lane result.Lane, limit time.Duration) (stored api.Snapshot, _ error) {
+func (j *Recording) start(ctx context.Context, lane result.Lane, limit time.Duration) (stored api.Snapshot, _ error) {
 	ctx, cancel := j.within(ctx, limit)
 	defer cancel()
 	stored, j.startErr = client.Call(ctx, j.Client, api.StartPart, api.StartIn{
@@ -49,7 +49,7 @@ func (j *Job) start(ctx context.Context, lane result.Lane, limit time.Duration) 
 }
 
 // Rules returns the manifest's snapshot with the stored rules added, and stores nothing.
-func (j *Job) Rules(ctx context.Context, manifest rule.Snapshot) rule.Snapshot {
+func (j *Recording) Rules(ctx context.Context, manifest rule.Snapshot) rule.Snapshot {
 	limited, cancel := j.within(ctx, briefly)
 	defer cancel()
 	stored, err := client.Call(limited, j.Client, api.GetSnapshot, api.NewSnapshotIn(j.Origin, !j.Client.Remote))
@@ -62,7 +62,7 @@ func (j *Job) Rules(ctx context.Context, manifest rule.Snapshot) rule.Snapshot {
 	return j.merge(ctx, manifest, stored, err)
 }
 
-func (j *Job) merge(ctx context.Context, manifest rule.Snapshot, stored api.Snapshot, err error) rule.Snapshot {
+func (j *Recording) merge(ctx context.Context, manifest rule.Snapshot, stored api.Snapshot, err error) rule.Snapshot {
 	switch {
 	case err != nil:
 		warning := "stored rules do not apply, and the verdict uses the manifest alone: " + err.Error()

@@ -14,7 +14,7 @@ import (
 )
 
 // Fetch returns all the parts of a CI run.
-func (h History) Fetch(ctx context.Context, suite, key string) (parts []*api.Part, _ error) {
+func (h Connection) Fetch(ctx context.Context, suite, key string) (parts []*api.Part, _ error) {
 	in := api.InSuite{Suite: suite}
 	runs, err := client.Call(ctx, h.Client, api.GetRun, api.RunIn{InSuite: in, Run: key})
 	if err != nil {
@@ -40,8 +40,8 @@ func (h History) Fetch(ctx context.Context, suite, key string) (parts []*api.Par
 	return parts, nil
 }
 
-// Terms are what the user has said of a build that is to be judged.
-type Terms struct {
+// Expectations are what the user has said of a build that is to be judged.
+type Expectations struct {
 	// Variants must each be there. With OnlyThose, no other is judged.
 	Variants  []string
 	OnlyThose bool
@@ -51,16 +51,16 @@ type Terms struct {
 	Subset bool
 }
 
-func (t Terms) judges(e *gate.Evidence) bool {
+func (t Expectations) judges(e *gate.RecordedPart) bool {
 	return !t.OnlyThose || len(t.Variants) == 0 || slices.Contains(t.Variants, e.Origin.Variant)
 }
 
 // JudgeWhole returns the verdict on the parts of a CI run, and the runs that it judged.
-func (h History) JudgeWhole(ctx context.Context, parts []*api.Part, terms Terms) (gate.Verdict, [][]*gate.Evidence) {
+func (h Connection) JudgeWhole(ctx context.Context, parts []*api.Part, terms Expectations) (gate.Verdict, [][]*gate.RecordedPart) {
 	all := evidenceOf(parts)
 	build := gate.Runs(all)
-	runs := slices.DeleteFunc(slices.Clone(build), func(run []*gate.Evidence) bool { return !terms.judges(run[0]) })
-	evidence := slices.DeleteFunc(slices.Clone(all), func(e *gate.Evidence) bool { return !terms.judges(e) })
+	runs := slices.DeleteFunc(slices.Clone(build), func(run []*gate.RecordedPart) bool { return !terms.judges(run[0]) })
+	evidence := slices.DeleteFunc(slices.Clone(all), func(e *gate.RecordedPart) bool { return !terms.judges(e) })
 
 	verdicts := make([]gate.Verdict, len(runs))
 	for i, run := range runs {
@@ -82,7 +82,7 @@ func (h History) JudgeWhole(ctx context.Context, parts []*api.Part, terms Terms)
 }
 
 // evidenceOf returns each part once, since a copy of a file is not another leg.
-func evidenceOf(parts []*api.Part) (evidence []*gate.Evidence) {
+func evidenceOf(parts []*api.Part) (evidence []*gate.RecordedPart) {
 	seen := map[[2]string]bool{}
 	for _, p := range parts {
 		id := [2]string{p.Origin.Suite, p.ID}
@@ -96,7 +96,7 @@ func evidenceOf(parts []*api.Part) (evidence []*gate.Evidence) {
 }
 
 // replacedBlockers names the parts that would block, had no re-run replaced them.
-func replacedBlockers(all, deciding []*gate.Evidence) (warnings []string) {
+func replacedBlockers(all, deciding []*gate.RecordedPart) (warnings []string) {
 	for _, e := range all {
 		if e.Unfinished || slices.Contains(deciding, e) {
 			continue
@@ -109,7 +109,7 @@ func replacedBlockers(all, deciding []*gate.Evidence) (warnings []string) {
 }
 
 // countKeys returns how many CI runs some parts name.
-func countKeys(parts []*gate.Evidence) int {
+func countKeys(parts []*gate.RecordedPart) int {
 	keys := map[string]bool{}
 	for _, e := range parts {
 		if !e.Origin.IsLocal() {
@@ -120,13 +120,13 @@ func countKeys(parts []*gate.Evidence) int {
 }
 
 // requireJobs blocks a build that lacks a job: one that the user names, or else one that its workflow had before.
-func (h History) requireJobs(ctx context.Context, v *gate.Verdict, parts []*gate.Evidence, terms Terms) {
+func (h Connection) requireJobs(ctx context.Context, v *gate.Verdict, parts []*gate.RecordedPart, terms Expectations) {
 	v.RequireVariants(parts, terms.Variants)
 	v.RequireJobs(parts, terms.Jobs)
 	if len(terms.Variants) > 0 || terms.Jobs != "" || terms.Subset || h.Absent {
 		return
 	}
-	bySuite := map[string][]*gate.Evidence{}
+	bySuite := map[string][]*gate.RecordedPart{}
 	for _, e := range parts {
 		if !e.Origin.IsLocal() { // a command that is a run of its own has no other jobs
 			bySuite[e.Origin.Suite] = append(bySuite[e.Origin.Suite], e)
@@ -138,8 +138,8 @@ func (h History) requireJobs(ctx context.Context, v *gate.Verdict, parts []*gate
 }
 
 // requireAsBefore holds one suite's parts against the earlier builds of their workflow.
-func (h History) requireAsBefore(ctx context.Context, v *gate.Verdict, parts []*gate.Evidence) {
-	first := slices.MinFunc(parts, func(a, b *gate.Evidence) int { return a.Origin.Started.Compare(b.Origin.Started) })
+func (h Connection) requireAsBefore(ctx context.Context, v *gate.Verdict, parts []*gate.RecordedPart) {
+	first := slices.MinFunc(parts, func(a, b *gate.RecordedPart) int { return a.Origin.Started.Compare(b.Origin.Started) })
 	in := api.EarlierBuildsIn{
 		InSuite: api.InSuite{Suite: first.Origin.Suite},
 		Body:    api.EarlierBuildsFor{Origin: first.Origin, Slots: gate.Slots(parts)},
@@ -170,8 +170,8 @@ func (h History) requireAsBefore(ctx context.Context, v *gate.Verdict, parts []*
 }
 
 // toCompare returns what to hold a run against: the whole of its suite, or where that has a subset in it, each step that is none.
-func toCompare(run []*gate.Evidence) (origins []result.Origin) {
-	if len(run) > 1 && !slices.ContainsFunc(run, func(e *gate.Evidence) bool { return e.Origin.Subset }) {
+func toCompare(run []*gate.RecordedPart) (origins []result.Origin) {
+	if len(run) > 1 && !slices.ContainsFunc(run, func(e *gate.RecordedPart) bool { return e.Origin.Subset }) {
 		whole := run[0].Origin
 		whole.Step = ""
 		return []result.Origin{whole}

@@ -14,7 +14,7 @@ import (
 
 // RunsThatPassed yields the results of the latest parts of the job's variant in which a test passed, newest first.
 // A history that cannot answer yields none, which can only make a verdict stricter.
-func (j *Job) RunsThatPassed(ctx context.Context, test *result.Result) iter.Seq[[]*result.Result] {
+func (j *Recording) RunsThatPassed(ctx context.Context, test *result.Result) iter.Seq[[]*result.Result] {
 	const (
 		mostSamples = 50
 		mostParts   = 5

@@ -164,18 +164,18 @@ func Program(arg string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(arg), ".exe"), ".cmd")
 }
 
-// A Stamp is a file as it was before a run. The zero value is a file that was not there.
-type Stamp struct{ info os.FileInfo }
+// A FileStamp is a file as it was before a run. The zero value is a file that was not there.
+type FileStamp struct{ info os.FileInfo }
 
 // StampOf looks at a file.
-func StampOf(path string) Stamp {
+func StampOf(path string) FileStamp {
 	info, _ := os.Stat(path)
-	return Stamp{info}
+	return FileStamp{info}
 }
 
 // Written reports whether the file has been made or changed since. It compares
 // the file with itself, as a file system's clock may not be this machine's.
-func (s Stamp) Written(path string) bool {
+func (s FileStamp) Written(path string) bool {
 	now, err := os.Stat(path)
 	return err == nil && (s.info == nil || !os.SameFile(s.info, now) || !s.info.ModTime().Equal(now.ModTime()) || s.info.Size() != now.Size())
 }

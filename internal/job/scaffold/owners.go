@@ -15,7 +15,7 @@ const NoOwner = "@OWNER/TEAM"
 
 // ownership returns the lines that the platform's CODEOWNERS file lacks. The last
 // line that matches wins, so it takes no file from its owners unless that was asked for.
-func (p Plan) ownership(repo fs.FS) File {
+func (p Setup) ownership(repo fs.FS) File {
 	places, guarded := []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"}, []string{".github/workflows/", ".github/actions/sickbay/"}
 	heading := "# A pull request supplies the manifest and the pipeline that judge it, so both need an owner's review.\n"
 	if p.CI == "gitlab" {

@@ -14,8 +14,8 @@ import (
 	"sickbay/internal/job/manifest"
 )
 
-// A Plan is what to set up.
-type Plan struct {
+// A Setup is what to set up.
+type Setup struct {
 	// CI is "github" or "gitlab".
 	CI            string
 	Projects      []Project
@@ -45,7 +45,7 @@ type File struct {
 var templates embed.FS
 
 // Files returns those of the plan, for a repository that has some already.
-func (p Plan) Files(repo fs.FS) (files []File, err error) {
+func (p Setup) Files(repo fs.FS) (files []File, err error) {
 	if p.CI == "github" {
 		files = []File{
 			{Path: ".github/workflows/sickbay.yml"},
@@ -74,7 +74,7 @@ const (
 )
 
 // Policy returns the manifest's, as JSON.
-func (p Plan) Policy() string {
+func (p Setup) Policy() string {
 	policy := fmt.Sprintf(`{"label": %s, "labelFor": "changes"`, quote(p.Label))
 	if suites := p.Suites(); suites != nil {
 		policy += `, "suites": ` + strings.ReplaceAll(quote(suites), `","`, `", "`)
@@ -82,12 +82,12 @@ func (p Plan) Policy() string {
 	return policy + "}"
 }
 
-func (p Plan) manifest() string {
+func (p Setup) manifest() string {
 	return "{\n  \"policy\": " + p.Policy() + ",\n  \"entries\": []\n}\n"
 }
 
 // Suites returns the repository's, if it has several.
-func (p Plan) Suites() (suites []string) {
+func (p Setup) Suites() (suites []string) {
 	for i := 0; i < len(p.Projects) && len(p.Projects) > 1; i++ {
 		suites = append(suites, p.Suite(p.Projects[i]))
 	}
@@ -95,15 +95,15 @@ func (p Plan) Suites() (suites []string) {
 }
 
 // Suite returns a project's. It starts with the repository's name, since a server's suites are of many repositories.
-func (p Plan) Suite(project Project) string {
+func (p Setup) Suite(project Project) string {
 	if len(p.Projects) == 1 {
 		return p.Repository
 	}
 	return p.Repository + "-" + project.ID
 }
 
-// A Job is one that runs a project's tests, or lists them.
-type Job struct {
+// A TestStep is one that runs a project's tests, or lists them.
+type TestStep struct {
 	Project
 	Name, Lane string
 	// Shards is 0 for one that is not split.
@@ -111,9 +111,9 @@ type Job struct {
 }
 
 // TestJobs returns those that run tests.
-func (p Plan) TestJobs() (jobs []Job) {
+func (p Setup) TestJobs() (jobs []TestStep) {
 	for _, project := range p.Projects {
-		job := Job{Project: project, Name: "test-" + project.ID, Lane: "all"}
+		job := TestStep{Project: project, Name: "test-" + project.ID, Lane: "all"}
 		if p.Shards > 1 {
 			job.Shards = p.Shards
 		}
@@ -122,18 +122,18 @@ func (p Plan) TestJobs() (jobs []Job) {
 			continue
 		}
 		job.Lane = "required"
-		jobs = append(jobs, job, Job{Project: project, Name: "quarantine-" + project.ID, Lane: "quarantine"})
+		jobs = append(jobs, job, TestStep{Project: project, Name: "quarantine-" + project.ID, Lane: "quarantine"})
 	}
 	return jobs
 }
 
 // Planned reports whether a job plans for each project's shards. With its file, they outlast an outage of the server.
-func (p Plan) Planned() bool { return p.Shards > 1 && p.Server != "" }
+func (p Setup) Planned() bool { return p.Shards > 1 && p.Server != "" }
 
 // Advice returns what is left for a person to do.
-func (p Plan) Advice() (string, error) { return p.fill(p.CI + ".txt") }
+func (p Setup) Advice() (string, error) { return p.fill(p.CI + ".txt") }
 
-func (p Plan) fill(name string) (string, error) {
+func (p Setup) fill(name string) (string, error) {
 	// Both platforms have a use for the usual braces.
 	t, err := template.New(name).Delims("<<", ">>").Funcs(template.FuncMap{
 		"quote": quote, "join": path.Join,

@@ -57,7 +57,7 @@ func TestFind(t *testing.T) {
 }
 
 // write sets a new repository up, and returns it.
-func write(t *testing.T, plan scaffold.Plan) (dir string, files []scaffold.File) {
+func write(t *testing.T, plan scaffold.Setup) (dir string, files []scaffold.File) {
 	t.Helper()
 	plan.Projects, plan.Repository, plan.DefaultBranch, plan.Label, plan.Owner = monorepo(), "shop", "main", "ci:quarantine-approved", "@acme/platform"
 	dir = t.TempDir()
@@ -84,7 +84,7 @@ func TestActionlint(t *testing.T) {
 	if _, err := os.Stat(actionlint); err != nil && os.Getenv("CI") == "" {
 		t.Skip("actionlint is missing; see scripts/tools")
 	}
-	for _, plan := range []scaffold.Plan{{CI: "github", Triage: true}, {CI: "github", Triage: true, TwoLanes: true, Shards: 3, Comment: true, Server: "https://sickbay.example.com"}} {
+	for _, plan := range []scaffold.Setup{{CI: "github", Triage: true}, {CI: "github", Triage: true, TwoLanes: true, Shards: 3, Comment: true, Server: "https://sickbay.example.com"}} {
 		dir, files := write(t, plan)
 		cmd := exec.CommandContext(t.Context(), actionlint)
 		cmd.Dir = dir
@@ -112,7 +112,7 @@ func TestActionlint(t *testing.T) {
 }
 
 func TestGitLabNeedsEveryJob(t *testing.T) {
-	_, files := write(t, scaffold.Plan{CI: "gitlab", Triage: true, TwoLanes: true, Shards: 3, Server: "https://sickbay.example.com"})
+	_, files := write(t, scaffold.Setup{CI: "gitlab", Triage: true, TwoLanes: true, Shards: 3, Server: "https://sickbay.example.com"})
 	var jobs map[string]struct {
 		Needs, Script []string
 		When          string

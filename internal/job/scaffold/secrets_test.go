@@ -12,7 +12,7 @@ import (
 
 func TestJobsThatRunTheProjectsCodeKeepTheTokenFromIt(t *testing.T) {
 	project := scaffold.Project{ID: "shop", Dir: ".", Tool: "go", Command: "go test ./..."}
-	files, err := scaffold.Plan{CI: "github", Projects: []scaffold.Project{project}, TwoLanes: true, Triage: true}.Files(fstest.MapFS{})
+	files, err := scaffold.Setup{CI: "github", Projects: []scaffold.Project{project}, TwoLanes: true, Triage: true}.Files(fstest.MapFS{})
 	if err != nil {
 		t.Fatal(err)
 	}

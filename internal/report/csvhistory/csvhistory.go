@@ -26,8 +26,8 @@ type row struct {
 }
 
 // Read yields the runs of a file. Those that name no branch get the given one.
-func Read(r io.Reader, branch string) iter.Seq2[*gate.Evidence, error] {
-	return func(yield func(*gate.Evidence, error) bool) {
+func Read(r io.Reader, branch string) iter.Seq2[*gate.RecordedPart, error] {
+	return func(yield func(*gate.RecordedPart, error) bool) {
 		in, h := csv.NewReader(r), history{branch: branch, variants: map[string]*roster{}, seen: map[string]bool{}}
 		in.ReuseRecord = true
 		positions, err := readHeader(in)
@@ -78,7 +78,7 @@ type history struct {
 	seen     map[string]bool
 
 	name   string
-	run    *gate.Evidence
+	run    *gate.RecordedPart
 	own    map[string]*result.Result
 	sparse bool
 }
@@ -101,7 +101,7 @@ func (h *history) begin(r row) error {
 		h.variants[o.Variant] = &roster{active: map[string]bool{}}
 	}
 	h.name, h.seen[r.run], h.own, h.sparse = r.run, true, map[string]*result.Result{}, false
-	h.run = &gate.Evidence{Part: result.Part{Proof: result.ReportsAlone}, Origin: o, Trusted: true}
+	h.run = &gate.RecordedPart{Part: result.Part{Proof: result.ReportsAlone}, Origin: o, Trusted: true}
 	return nil
 }
 
@@ -148,7 +148,7 @@ func (h *history) add(r row) error {
 	return nil
 }
 
-func (h *history) finish() *gate.Evidence {
+func (h *history) finish() *gate.RecordedPart {
 	run, v := h.run, h.variants[h.run.Origin.Variant]
 	for i, name := range v.tests {
 		if own := h.own[name]; own != nil {

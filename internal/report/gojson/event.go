@@ -11,8 +11,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// An Event is one line of the stream. "go doc test2json" describes the fields.
-type Event struct {
+// A Line is one line of the stream. "go doc test2json" describes the fields.
+type Line struct {
 	Action      string
 	Package     string
 	Test        string
@@ -27,7 +27,7 @@ type Event struct {
 const Text = "text"
 
 // Ends reports whether the event is the result of its test or package.
-func (e Event) Ends() bool {
+func (e Line) Ends() bool {
 	return e.Action == "pass" || e.Action == "fail" || e.Action == "skip"
 }
 
@@ -35,7 +35,7 @@ func (e Event) Ends() bool {
 var eventStarts = [][]byte{[]byte(`{"Time":"`), []byte(`{"Action":"`), []byte(`{"ImportPath":"`)}
 
 // ParseEvent reads one line. Stray text is harmless, but a damaged event is an error.
-func ParseEvent(line []byte) (Event, error) {
+func ParseEvent(line []byte) (Line, error) {
 	if e, ok := decode(line); ok {
 		return e, nil
 	}
@@ -46,17 +46,17 @@ func ParseEvent(line []byte) (Event, error) {
 				return e, nil
 			}
 			if !jsontext.Value(line[i:]).IsValid() {
-				return Event{}, fmt.Errorf("an event is damaged, or %w", scan.ErrTruncated)
+				return Line{}, fmt.Errorf("an event is damaged, or %w", scan.ErrTruncated)
 			}
 		}
 		if len(line) > 0 && bytes.HasPrefix(start, line) {
-			return Event{}, scan.ErrTruncated
+			return Line{}, scan.ErrTruncated
 		}
 	}
-	return Event{Action: Text, Output: string(line) + "\n"}, nil
+	return Line{Action: Text, Output: string(line) + "\n"}, nil
 }
 
-func decode(line []byte) (e Event, ok bool) {
+func decode(line []byte) (e Line, ok bool) {
 	err := json.Unmarshal(line, &e, jsontext.AllowInvalidUTF8(true))
 	return e, err == nil && e.Action != ""
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // print takes in an output event.
-func (r *run) print(e Event) {
+func (r *run) print(e Line) {
 	line := e.Output
 	t := r.open[e.Test]
 	if t != nil { // a long line comes in several events

@@ -70,7 +70,7 @@ func newRun(unit *result.Unit) *run {
 	return &run{unit: unit, open: map[string]*test{}, running: map[*test]bool{}}
 }
 
-func (r *run) add(e Event) {
+func (r *run) add(e Line) {
 	t := r.open[e.Test]
 	switch {
 	case e.Action == "output":
@@ -137,7 +137,7 @@ func (r *run) close(t *test) {
 	}
 }
 
-func (r *run) end(e Event) {
+func (r *run) end(e Line) {
 	t := r.open[e.Test]
 	// The end of an inner test that has no name is read as that of one named after its time, such as "(0.00s)".
 	if t == nil && len(r.running) > 0 && strings.HasPrefix(e.Test, "(") {
@@ -223,7 +223,7 @@ func (r *run) result(t *test, outcome result.Outcome, elapsed time.Duration) *re
 
 // finish completes the unit with the package's closing event, whose Action is
 // empty if there was none, and returns the results.
-func (r *run) finish(end Event) []*result.Result {
+func (r *run) finish(end Line) []*result.Result {
 	passed := end.Action == "pass" || end.Action == "skip"
 	for _, t := range r.open {
 		endsWithoutEvent := (passed || r.afterTests) && strings.HasPrefix(t.name, "Benchmark")

@@ -12,7 +12,7 @@ import (
 
 // Read reads a whole stream, and takes it for all the evidence there is.
 func Read(r io.Reader) (result.Report, error) {
-	var s Stream
+	var s Gatherer
 	if err := s.Consume(r, nil); err != nil {
 		return result.Report{}, err
 	}
@@ -31,8 +31,8 @@ func Read(r io.Reader) (result.Report, error) {
 	return report, nil
 }
 
-// A Stream gathers events into one unit for each package. The zero value is ready to use.
-type Stream struct {
+// A Gatherer gathers events into one unit for each package. The zero value is ready to use.
+type Gatherer struct {
 	packages map[string]*pkg
 	order    []*pkg
 	builds   map[string]*build
@@ -56,7 +56,7 @@ type build struct {
 }
 
 // Consume reads events from r until it ends, and shows each to observe, if that is not nil.
-func (s *Stream) Consume(r io.Reader, observe func(line []byte, e Event)) error {
+func (s *Gatherer) Consume(r io.Reader, observe func(line []byte, e Line)) error {
 	return scan.Lines(r, func(line []byte) error {
 		e, err := ParseEvent(line)
 		if err != nil {
@@ -69,7 +69,7 @@ func (s *Stream) Consume(r io.Reader, observe func(line []byte, e Event)) error 
 	})
 }
 
-func (s *Stream) add(e Event) error {
+func (s *Gatherer) add(e Line) error {
 	switch {
 	case s.size > scan.MaxTests:
 		return scan.ErrTooMany
@@ -88,10 +88,10 @@ func (s *Stream) add(e Event) error {
 	return nil
 }
 
-func (s *Stream) addToPackage(e Event) {
+func (s *Gatherer) addToPackage(e Line) {
 	p := s.pkg(e.Package)
 	if e.Action == "start" && p.current != nil {
-		p.close(Event{})
+		p.close(Line{})
 	}
 	if p.current == nil {
 		p.current = newRun(&p.unit)
@@ -112,7 +112,7 @@ func (s *Stream) addToPackage(e Event) {
 	}
 }
 
-func (s *Stream) pkg(name string) *pkg {
+func (s *Gatherer) pkg(name string) *pkg {
 	p := s.packages[name]
 	if p == nil {
 		if s.packages == nil {
@@ -131,7 +131,7 @@ func (s *Stream) pkg(name string) *pkg {
 	return p
 }
 
-func (s *Stream) build(importPath string) *build {
+func (s *Gatherer) build(importPath string) *build {
 	b := s.builds[importPath]
 	if b == nil {
 		if s.builds == nil {
@@ -149,7 +149,7 @@ func (s *Stream) build(importPath string) *build {
 // A run of nothing but tests that had failed is a rerun, such as gotestsum
 // makes, and decides their outcome. Any other is a second run of the package,
 // perhaps with other flags, and the failures of the first stand.
-func (p *pkg) close(end Event) {
+func (p *pkg) close(end Line) {
 	results := p.current.finish(end)
 	p.current = nil
 	rerun := !slices.ContainsFunc(results, func(r *result.Result) bool { return !p.failed[r.Path[0]] })
@@ -177,10 +177,10 @@ func (p *pkg) joined(results []*result.Result) (found []*result.Result) {
 
 // Units ends the stream, and returns its packages in the order that they began.
 // What failed outside any package comes last, in a unit with no name.
-func (s *Stream) Units() (units []*result.Unit) {
+func (s *Gatherer) Units() (units []*result.Unit) {
 	for _, p := range s.order {
 		if p.current != nil {
-			p.close(Event{})
+			p.close(Line{})
 		}
 		p.unit.Results = p.Results
 		p.unit.Suites = p.joined(p.unit.Suites)

@@ -87,7 +87,7 @@ func (c claims) job() *Claimed {
 	case event == "merge_group":
 		return &Claimed{ci.QueuedFor(branch), result.EventMergeQueue}
 	case event == string(result.EventPush), event == string(result.EventSchedule):
-		return &Claimed{branch, result.Event(event)}
+		return &Claimed{branch, result.Trigger(event)}
 	}
 	return &Claimed{Branch: branch}
 }
@@ -95,7 +95,7 @@ func (c claims) job() *Claimed {
 // Claimed is what CI itself says of a job. It takes the place of what the job says.
 type Claimed struct {
 	Branch string
-	Event  result.Event
+	Event  result.Trigger
 }
 
 // authenticateJob returns the caller who has an OIDC token: an uploader to the suites that trust its repository.

@@ -21,14 +21,14 @@ const (
 // A link is kept as a session, under another hash, so that it cannot be used as one.
 func linkHash(secret string) string { return "link " + hash(secret) }
 
-func (s Service) keep(ctx context.Context, session store.Session, hash func(string) string, life time.Duration) (secret string, _ error) {
+func (s Service) keep(ctx context.Context, session store.SignIn, hash func(string) string, life time.Duration) (secret string, _ error) {
 	secret = rand.Text()
 	return secret, s.Store.Write(ctx, func(w store.Writer) error {
 		return w.AddSession(ctx, hash(secret), session, s.Now(), s.Now().Add(life))
 	})
 }
 
-func (s Service) end(ctx context.Context, hash string) (ended *store.Session, err error) {
+func (s Service) end(ctx context.Context, hash string) (ended *store.SignIn, err error) {
 	// A stranger's guess must not get to hold up writers.
 	if ended, err = s.Store.Session(ctx, hash, s.Now()); ended == nil {
 		return nil, err
@@ -42,7 +42,7 @@ func (s Service) end(ctx context.Context, hash string) (ended *store.Session, er
 
 // NewLink returns the secret of a link that signs one browser in as an admin. It is for whoever runs the server.
 func (s Service) NewLink(ctx context.Context) (string, error) {
-	return s.keep(ctx, store.Session{Name: "admin (by link)", Operator: true}, linkHash, LinkLife)
+	return s.keep(ctx, store.SignIn{Name: "admin (by link)", Operator: true}, linkHash, LinkLife)
 }
 
 // SignInByLink uses a link up, and returns the secret of a new session.
@@ -60,12 +60,12 @@ func (s Service) SignInByToken(ctx context.Context, secret string) (string, erro
 	if _, refusal := s.holderOf(t); cmp.Or(err, refusal) != nil {
 		return "", cmp.Or(err, refusal)
 	}
-	return s.keep(ctx, store.Session{Token: t.ID}, hash, SessionLife)
+	return s.keep(ctx, store.SignIn{Token: t.ID}, hash, SessionLife)
 }
 
 // SignInAs returns the secret of a new session for a person who is a member.
 func (s Service) SignInAs(ctx context.Context, id Identity) (string, error) {
-	session, hint := store.Session{Name: id.Subject}, ""
+	session, hint := store.SignIn{Name: id.Subject}, ""
 	if at := strings.LastIndex(id.Email, "@"); at > 0 && (id.Verified == true || id.Verified == "true") {
 		session.Name = api.FoldAddress(id.Email)
 		session.Names = []string{session.Name, "*" + api.FoldAddress(id.Email[at:])}

@@ -122,7 +122,7 @@ func (s Service) try(ctx context.Context, id string, endpoint api.Endpoint) (d *
 			return nil, err
 		}
 	}
-	var fault error = &notify.Fault{Final: true, Cause: fmt.Errorf(`there is no such channel; "sickbay suite channel set %s" adds it`, d.Channel)}
+	var fault error = &notify.RetryError{Final: true, Cause: fmt.Errorf(`there is no such channel; "sickbay suite channel set %s" adds it`, d.Channel)}
 	if endpoint.Name != "" {
 		fault = notify.Send(ctx, endpoint, m)
 	}
@@ -146,7 +146,7 @@ func settle(d *api.Delivery, err error, now time.Time) (gone bool) {
 	if err == nil {
 		return false
 	}
-	n, fault := len(d.Attempts), &notify.Fault{}
+	n, fault := len(d.Attempts), &notify.RetryError{}
 	errors.As(err, &fault)
 	if d.Attempts[n-1].Error, d.Status = err.Error(), api.DeliveryFailed; !fault.Final && n <= len(pauses) {
 		d.Status, d.Due = api.DeliveryPending, now.Add(max(pauses[n-1], min(fault.Wait, day)))

@@ -97,7 +97,7 @@ func (s Service) evaluate(ctx context.Context, name string, forced bool) (e api.
 		if e, err = s.carryOut(ctx, c, p); err != nil {
 			return err
 		}
-		return c.SaveWatch(ctx, name, store.Watch{Watch: p.watch, Progress: store.Progress{Pass: watch.Pass + 1, Evaluated: now}})
+		return c.SaveWatch(ctx, name, store.Watch{Watch: p.watch, WatchProgress: store.WatchProgress{Pass: watch.Pass + 1, Evaluated: now}})
 	})
 	return e, err
 }
@@ -122,7 +122,7 @@ func (s Service) read(ctx context.Context, suite api.Suite, alarms []api.Alarm, 
 	notes, err := s.Notes(ctx, suite.ID)
 	for _, a := range suite.Automations {
 		log := t.Log(a.Reads)
-		for test := range health.Test(len(t.Tests)) {
+		for test := range health.TestNumber(len(t.Tests)) {
 			r := reading{automation: a, Alarm: api.Alarm{Automation: a.Name, Monitor: a.Kind, InProject: t.InProject(test, notes)}}
 			r.earlier = earlier[r.subject()]
 			if r.step(log, test, now, daily); r.alarmed || r.earlier != nil {

@@ -24,7 +24,7 @@ type reading struct {
 func (r *reading) subject() subject { return subject{r.Automation, r.ID, r.Project} }
 
 // step asks the monitor. A daily one is asked only if daily is set.
-func (r *reading) step(log *health.Log, test health.Test, now time.Time, daily bool) {
+func (r *reading) step(log *health.Log, test health.TestNumber, now time.Time, daily bool) {
 	m, was := r.automation.Monitor, r.earlier
 	if m.Daily() && !daily {
 		if r.alarmed = was != nil; r.alarmed {

@@ -89,6 +89,6 @@ func (e Edge) Record(ctx context.Context, id string, o result.Origin, part resul
 		return api.Receipt{}, err
 	}
 	o.Started, part.Proof = e.Now().UTC(), result.ReportsAlone
-	body := api.NewPart(id, &gate.Evidence{Part: part, Origin: o, Snapshot: rules})
+	body := api.NewPart(id, &gate.RecordedPart{Part: part, Origin: o, Snapshot: rules})
 	return e.Upload(ctx, api.UploadIn{InSuite: api.InSuite{Suite: o.Suite}, Body: body})
 }

@@ -102,7 +102,7 @@ func (w *world) job(o result.Origin, shard int) bool {
 	o.Started = w.now
 	snapshot := call(w, "demo", w.Snapshot, api.NewSnapshotIn(o, false))
 	seed := fmt.Sprint(w.random.IntN(1e6))
-	e := &gate.Evidence{Origin: o, Snapshot: rule.Snapshot{Rules: slices.Concat(w.entries, snapshot.Grants(nil))}}
+	e := &gate.RecordedPart{Origin: o, Snapshot: rule.Snapshot{Rules: slices.Concat(w.entries, snapshot.Grants(nil))}}
 	e.Proof, e.Sessions = result.Muted, []result.Session{{Name: w.runner, Seed: seed, Workers: 4}}
 	owners, muted := map[string][]string{}, rule.Match(e.Snapshot.Rules, nil)
 	for i := shard; i < len(w.tests); i += w.shards {

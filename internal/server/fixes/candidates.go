@@ -12,8 +12,8 @@ import (
 	"sickbay/internal/server/rules"
 )
 
-// A Candidate is a rule that could end.
-type Candidate struct {
+// A ReleaseCandidate is a rule that could end.
+type ReleaseCandidate struct {
 	api.Rule
 	Why string
 	// Verified means that its test's fix is, so Release can end it.
@@ -22,7 +22,7 @@ type Candidate struct {
 
 // Candidates returns the rules of people whose tests have a verified fix, or would be pruned under the default policy.
 // An automatic rule ends by itself.
-func (s Service) Candidates(ctx context.Context, name string, g *rules.Register) (candidates []Candidate, _ error) {
+func (s Service) Candidates(ctx context.Context, name string, g *rules.Register) (candidates []ReleaseCandidate, _ error) {
 	suite, err := s.Suite(ctx, api.InSuite{Suite: name})
 	if err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func (s Service) Candidates(ctx context.Context, name string, g *rules.Register)
 		switch selector := g.Selector(i); {
 		case r.Status != api.RuleActive, r.Source == api.Automatic, r.Unless != nil, selector.All:
 		case Fixed(r, notes.Items):
-			candidates = append(candidates, Candidate{r, "its fix is verified", true})
+			candidates = append(candidates, ReleaseCandidate{r, "its fix is verified", true})
 		case cmp.Or(r.Branch, suite.Trunk()) == suite.Trunk(): // the default branch's runs say nothing of another's
 			m.Entries, surveyed = append(m.Entries, manifest.Entry{Rule: rule.Rule{Selector: selector}}), append(surveyed, r)
 		}
@@ -48,7 +48,7 @@ func (s Service) Candidates(ctx context.Context, name string, g *rules.Register)
 	findings, err := prune.Survey{Manifest: m, Suites: []string{name}, Now: s.Now(), Ask: ask}.Findings()
 	for i, f := range findings {
 		if f.Action == prune.Remove {
-			candidates = append(candidates, Candidate{Rule: surveyed[i], Why: f.Why})
+			candidates = append(candidates, ReleaseCandidate{Rule: surveyed[i], Why: f.Why})
 		}
 	}
 	return candidates, err

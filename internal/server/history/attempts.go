@@ -57,11 +57,11 @@ func executionsOf(run []*store.Part) (executions [][]*store.Part) {
 		return [][]*store.Part{run}
 	}
 	evidence := evidenceOf(run)
-	stored := make(map[*gate.Evidence]*store.Part, len(run))
+	stored := make(map[*gate.RecordedPart]*store.Part, len(run))
 	for i, e := range evidence {
 		stored[e] = run[i]
 	}
-	failed := func(e *gate.Evidence) bool { return stored[e].Head.Counts.Failed > 0 }
+	failed := func(e *gate.RecordedPart) bool { return stored[e].Head.Counts.Failed > 0 }
 	for _, execution := range gate.Executions(evidence, failed) {
 		var finished []*store.Part
 		for _, e := range execution {
@@ -109,7 +109,7 @@ func (x executionIndex) numberOf(ctx context.Context, p *store.Part) (int, error
 
 // attemptsCutShort returns the attempts in which a job never ended, or ended on something other than its tests.
 func attemptsCutShort(parts []*store.Part) map[attemptKey]bool {
-	showsDeath := func(kind gate.Kind) bool {
+	showsDeath := func(kind gate.ReasonKind) bool {
 		return kind == gate.KindInterrupted || kind == gate.KindOutside || kind == gate.KindExitCode || kind == gate.KindNoTests
 	}
 	cutShort := map[attemptKey]bool{}
@@ -146,7 +146,7 @@ func (t *Timeline) add(parts []*store.Part, trunk string, cutShort map[attemptKe
 }
 
 func (t *Timeline) addPart(p *store.Part, counts census, own, apart *health.Run) {
-	t.each(p, func(test health.Test, s *store.Span, position int) {
+	t.each(p, func(test health.TestNumber, s *store.Span, position int) {
 		run := own
 		if s.Apart {
 			run, apart.Apart = apart, true
@@ -162,7 +162,7 @@ func (t *Timeline) addPart(p *store.Part, counts census, own, apart *health.Run)
 		if f.BySubtests { // which are the evidence
 			return
 		}
-		run.Fail(health.Failure{Test: test, Signatures: f.Signatures, Hard: s.Outcome == result.Failed})
+		run.Fail(health.FailedTest{Test: test, Signatures: f.Signatures, Hard: s.Outcome == result.Failed})
 		if !t.lossesSince.IsZero() && !run.Started.Before(t.lossesSince) {
 			t.losses[test] = append(t.losses[test], counts.loss(p, s, f))
 		}
@@ -191,7 +191,7 @@ func takeCensus(p *store.Part) (c census) {
 
 func blocks(s *store.Span) bool { return s.Outcome == result.Failed && s.Rule == "" }
 
-func (c census) loss(p *store.Part, s *store.Span, f store.Failure) loss {
+func (c census) loss(p *store.Part, s *store.Span, f store.FailureDigest) loss {
 	if blocks(s) {
 		return loss{f.Signatures[0], p.Run, p.Head.Micros / int64(max(c.blocking, 1))}
 	}

@@ -50,7 +50,7 @@ func (s Service) Baseline(ctx context.Context, in api.BaselineIn) (api.Baseline,
 // whole reports whether a trusted run, as far as can be seen, ran all its suite.
 func (r *run) whole() bool {
 	return r.Trusted && r.complete() && !slices.ContainsFunc(r.Parts, func(h api.Head) bool {
-		return !h.Origin.Subset && slices.ContainsFunc(h.Reasons, func(k gate.Kind) bool {
+		return !h.Origin.Subset && slices.ContainsFunc(h.Reasons, func(k gate.ReasonKind) bool {
 			return k == gate.KindInterrupted || k == gate.KindOutside || k == gate.KindExitCode || k == gate.KindNoTests && h.Origin.Shard.Count == 0
 		})
 	})

@@ -109,7 +109,7 @@ func (s Service) describeBuild(ctx context.Context, o result.Origin) (gate.Earli
 	if err != nil {
 		return build, err
 	}
-	var jobs []*gate.Evidence
+	var jobs []*gate.RecordedPart
 	onlySubsets := true
 	for _, r := range runs {
 		build.Partial = build.Partial || len(r.Gaps) > 0

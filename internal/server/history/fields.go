@@ -26,7 +26,7 @@ const (
 type subject struct {
 	part   *store.Part
 	test   *store.Case
-	state  *store.State
+	state  *store.ResultState
 	cell   store.Cell
 	micros int64
 	detail *api.Detail

@@ -72,7 +72,7 @@ func (s Service) weigh(ctx context.Context, name string, snapshot api.Snapshot, 
 		}
 		for t, c := range tests.Tests {
 			for _, guard := range guards[c.Twin] {
-				log.Weigh(guard, health.Test(t), job.variant, snapshot.Taken)
+				log.Weigh(guard, health.TestNumber(t), job.variant, snapshot.Taken)
 			}
 		}
 	}
@@ -82,7 +82,7 @@ func (s Service) weigh(ctx context.Context, name string, snapshot api.Snapshot, 
 // executions counts them by test.
 type executions struct{ all, inVariant []int }
 
-func (e executions) add(run *health.Run, t health.Test, outcome result.Outcome, inVariant bool) {
+func (e executions) add(run *health.Run, t health.TestNumber, outcome result.Outcome, inVariant bool) {
 	if !run.Ran(t) {
 		if e.all[t]++; inVariant {
 			e.inVariant[t]++
@@ -130,8 +130,8 @@ func (s Service) latest(ctx context.Context, q store.Query, tests roll, job atte
 				runs = append(runs, byExecution[key])
 			}
 			run := byExecution[key]
-			tests = tests.only(func(t health.Test) bool { return seen.all[t] < inAll || seen.inVariant[t] < inVariant })
-			tests.each(p, func(t health.Test, span *store.Span, _ int) {
+			tests = tests.only(func(t health.TestNumber) bool { return seen.all[t] < inAll || seen.inVariant[t] < inVariant })
+			tests.each(p, func(t health.TestNumber, span *store.Span, _ int) {
 				if !span.Apart {
 					seen.add(run, t, span.Outcome, p.Variant == job.variant)
 				}

@@ -45,7 +45,7 @@ func (s Service) Health(ctx context.Context, in api.ListHealthIn) (page api.Page
 		return page, err
 	}
 	var list []api.TestHealth
-	for test := range health.Test(len(t.Tests)) {
+	for test := range health.TestNumber(len(t.Tests)) {
 		state, flakes := log.Health(test, s.Now())
 		h := api.TestHealth{InProject: t.InProject(test, notes), Health: state, Flakes: len(flakes), Signatures: slices.Sorted(maps.Keys(flakes.Signatures()))}
 		if (len(ids) > 0 || h.Status != health.Healthy) && cmp.Or(in.Status, h.Status) == h.Status && (in.Owner == "" || slices.Contains(h.Owners, in.Owner)) {

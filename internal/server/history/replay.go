@@ -19,7 +19,7 @@ type roll struct {
 	Tests []*store.Case
 	// cases holds the numbers of all their cases, in order, and of has the test of each.
 	cases []int
-	of    []health.Test
+	of    []health.TestNumber
 }
 
 func newRoll(catalog store.Catalog, twins map[int]bool) (r roll) {
@@ -35,14 +35,14 @@ func newRoll(catalog store.Catalog, twins map[int]bool) (r roll) {
 	slices.Sort(r.cases)
 	for _, n := range r.cases {
 		test, _ := slices.BinarySearch(firsts, catalog.Cases[n].Twin)
-		r.of = append(r.of, health.Test(test))
+		r.of = append(r.of, health.TestNumber(test))
 	}
 	return r
 }
 
 // only returns the roll for which each visits just some tests.
-func (r roll) only(wanted func(health.Test) bool) roll {
-	if !slices.ContainsFunc(r.of, func(t health.Test) bool { return !wanted(t) }) {
+func (r roll) only(wanted func(health.TestNumber) bool) roll {
+	if !slices.ContainsFunc(r.of, func(t health.TestNumber) bool { return !wanted(t) }) {
 		return r
 	}
 	some := roll{Tests: r.Tests}
@@ -55,7 +55,7 @@ func (r roll) only(wanted func(health.Test) bool) roll {
 }
 
 // each visits the roll's tests that a part really executed, with their positions among its results.
-func (r roll) each(p *store.Part, visit func(t health.Test, s *store.Span, position int)) {
+func (r roll) each(p *store.Part, visit func(t health.TestNumber, s *store.Span, position int)) {
 	i := 0
 	for j := range p.Spans {
 		s := &p.Spans[j]
@@ -78,7 +78,7 @@ type Timeline struct {
 	// Runs are the trusted ones, oldest first.
 	Runs []*health.Run
 	// losses has the failures of all runs since a time, by test.
-	losses      map[health.Test][]loss
+	losses      map[health.TestNumber][]loss
 	lossesSince time.Time
 }
 
@@ -120,7 +120,7 @@ func (s Service) Timeline(ctx context.Context, suite api.Suite, which Selection)
 			}
 		}
 	}
-	t := &Timeline{losses: map[health.Test][]loss{}, lossesSince: which.LossesSince}
+	t := &Timeline{losses: map[health.TestNumber][]loss{}, lossesSince: which.LossesSince}
 	if t.Catalog, err = s.Store.Catalog(ctx, suite.ID); err != nil {
 		return nil, err
 	}
@@ -149,6 +149,6 @@ func (t *Timeline) Log(reads func(*health.Run) bool) *health.Log {
 }
 
 // InProject names one of the timeline's tests.
-func (t *Timeline) InProject(test health.Test, notes Notes) api.InProject {
+func (t *Timeline) InProject(test health.TestNumber, notes Notes) api.InProject {
 	return api.InProject{Described: notes.Describe(t.Tests[test].Named()), Project: t.Tests[test].Project}
 }

@@ -83,7 +83,7 @@ func (f *search) inPart(ctx context.Context, p *store.Part) error {
 
 func (f *search) inSpan(ctx context.Context, s *subject, span *store.Span) error {
 	known := ofRun | ofState
-	if s.state = &span.State; !span.Detailed {
+	if s.state = &span.ResultState; !span.Detailed {
 		known |= ofDetail
 	}
 	i, _ := slices.BinarySearch(f.possible, span.From)

@@ -42,8 +42,8 @@ func cases(parts ...*store.Part) iter.Seq2[*store.Part, int] {
 }
 
 // evidenceOf returns as much of one run's parts as the gate needs to tell which of them are re-runs.
-func evidenceOf(parts []*store.Part) []*gate.Evidence {
-	evidence := make([]*gate.Evidence, len(parts))
+func evidenceOf(parts []*store.Part) []*gate.RecordedPart {
+	evidence := make([]*gate.RecordedPart, len(parts))
 	for i, p := range parts {
 		evidence[i] = p.Head.Evidence()
 	}

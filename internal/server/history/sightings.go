@@ -28,7 +28,7 @@ func (s Service) Sightings(ctx context.Context, in api.SightingsIn) (seen triage
 			return seen, err
 		}
 		outcome, at := result.Skipped, 0
-		test.each(p, func(_ health.Test, span *store.Span, position int) {
+		test.each(p, func(_ health.TestNumber, span *store.Span, position int) {
 			if span.Outcome < outcome && (span.Outcome != result.Passed || !span.Apart) {
 				outcome, at = span.Outcome, position
 			}

@@ -94,12 +94,12 @@ func newTracker(catalog store.Catalog, picked []int, now time.Time, days int) *t
 func (t *tracker) add(p *store.Part) {
 	for _, s := range p.Spans {
 		for i, _ := slices.BinarySearch(t.numbers, s.From); i < len(t.numbers) && t.numbers[i] < s.To; i++ {
-			t.meet(t.numbers[i], s.State, p)
+			t.meet(t.numbers[i], s.ResultState, p)
 		}
 	}
 }
 
-func (t *tracker) meet(n int, s store.State, p *store.Part) {
+func (t *tracker) meet(n int, s store.ResultState, p *store.Part) {
 	r, when := t.records[t.cases[n].Twin], p.Time()
 	if telling := s.Ran() && (s.Outcome != result.Passed || !s.Apart); telling && r.WatchedSince.Sub(when) <= api.LongestSilence {
 		r.WatchedSince, r.Throughout = when, !when.After(t.since)
@@ -125,7 +125,7 @@ func (t *tracker) meet(n int, s store.State, p *store.Part) {
 }
 
 // extend adds an execution that is older than all that a track has.
-func extend(r *api.Track, s store.State, p *store.Part) {
+func extend(r *api.Track, s store.ResultState, p *store.Part) {
 	switch {
 	case s.Outcome == result.Failed:
 		if r.Failed++; r.Passed+r.PassedApart+r.Flaky == 0 {

@@ -104,7 +104,7 @@ func (s Service) Upload(ctx context.Context, in api.UploadIn) (receipt api.Recei
 
 // Judge gives a part its verdict, and links each result to the rule that applies to it.
 func Judge(p *api.Part) {
-	p.Verdict, p.Reasons, p.Counts, p.Micros, p.Unscoped = gate.Block, []gate.Kind{gate.KindIncomplete}, gate.Counts{}, 0, nil
+	p.Verdict, p.Reasons, p.Counts, p.Micros, p.Unscoped = gate.Block, []gate.ReasonKind{gate.KindIncomplete}, gate.Counts{}, 0, nil
 	if p.Unfinished {
 		return
 	}

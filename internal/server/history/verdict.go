@@ -31,16 +31,16 @@ func (r *run) sum() {
 // judgeTogether blocks the runs of one build on what only all its parts together can show.
 func (s Service) judgeTogether(ctx context.Context, runs []*run) error {
 	var parts []*store.Part
-	var heads [][]*gate.Evidence
+	var heads [][]*gate.RecordedPart
 	for _, r := range runs {
 		parts = append(parts, r.deciding...)
-		heads = append(heads, []*gate.Evidence{r.Parts[0].Evidence()})
+		heads = append(heads, []*gate.RecordedPart{r.Parts[0].Evidence()})
 	}
 	if len(parts) < 2 {
 		return nil
 	}
 	mixed := gate.MixedCommits(heads)
-	readBuild := sync.OnceValues(func() ([][]*gate.Evidence, error) { return s.readWhole(ctx, runs) })
+	readBuild := sync.OnceValues(func() ([][]*gate.RecordedPart, error) { return s.readWhole(ctx, runs) })
 	for i, r := range runs {
 		switch {
 		case mixed != "":
@@ -59,8 +59,8 @@ func (s Service) judgeTogether(ctx context.Context, runs []*run) error {
 }
 
 // readWhole returns the deciding parts of each of some runs, with their results and rules.
-func (s Service) readWhole(ctx context.Context, runs []*run) ([][]*gate.Evidence, error) {
-	build := make([][]*gate.Evidence, len(runs))
+func (s Service) readWhole(ctx context.Context, runs []*run) ([][]*gate.RecordedPart, error) {
+	build := make([][]*gate.RecordedPart, len(runs))
 	for i, r := range runs {
 		for _, p := range r.deciding {
 			whole, err := s.Store.Whole(ctx, p)

@@ -17,7 +17,7 @@ func TestSpansComeBack(t *testing.T) {
 		for range random.IntN(20) {
 			s := Span{From: last.To + random.IntN(300) - 1, Position: last.Position + last.To - last.From}
 			s.To = s.From + 1 + random.IntN(300)
-			s.State = State{result.Outcome(random.IntN(4)), coin(), coin(), coin(), coin(), []string{"", "q-1", "é.json:3"}[random.IntN(3)]}
+			s.ResultState = ResultState{result.Outcome(random.IntN(4)), coin(), coin(), coin(), coin(), []string{"", "q-1", "é.json:3"}[random.IntN(3)]}
 			spans, last = append(spans, s), s
 		}
 		if got, err := decodeSpans(encodeSpans(spans)); err != nil || !slices.Equal(got, spans) {
@@ -42,7 +42,7 @@ func TestSpansMustBeWithinTheCatalog(t *testing.T) {
 
 // FuzzSpans checks that damage gives an error, or spans that are neither negative nor reversed.
 func FuzzSpans(f *testing.F) {
-	whole := encodeSpans([]Span{{From: 3, To: 90, State: State{Rule: "q-1"}}, {From: 99, To: 101}})
+	whole := encodeSpans([]Span{{From: 3, To: 90, ResultState: ResultState{Rule: "q-1"}}, {From: 99, To: 101}})
 	for i := range whole {
 		f.Add(whole[:i+1])
 	}
@@ -55,7 +55,7 @@ func FuzzSpans(f *testing.F) {
 }
 
 func TestFailuresComeBack(t *testing.T) {
-	failures := []Failure{{3, true, false, 0, []result.Signature{""}}, {300, false, true, 5e6, []result.Signature{"é #", "", "é #"}}}
+	failures := []FailureDigest{{3, true, false, 0, []result.Signature{""}}, {300, false, true, 5e6, []result.Signature{"é #", "", "é #"}}}
 	data := encodeFailures(failures)
 	if got, err := decodeFailures(data); err != nil || !reflect.DeepEqual(got, failures) {
 		t.Errorf("got %v, %v", got, err)

@@ -8,9 +8,9 @@ import (
 	"sickbay/internal/core/result"
 )
 
-// A Failure is what health and monitors need of a result that failed an attempt. Reading
+// A FailureDigest is what health and monitors need of a result that failed an attempt. Reading
 // that from bodies would take ten times as long. A change to result.Sign needs a migration here.
-type Failure struct {
+type FailureDigest struct {
 	Position   int
 	BySubtests bool
 	// OnEvidence means that the rule which applied has that guard.
@@ -20,9 +20,9 @@ type Failure struct {
 	Signatures []result.Signature
 }
 
-func failureOf(position int, w *api.Result, rules []api.Grant) Failure {
+func failureOf(position int, w *api.Result, rules []api.Grant) FailureDigest {
 	r := w.Result()
-	f := Failure{Position: position, BySubtests: r.BySubtests, Signatures: r.Signatures()}
+	f := FailureDigest{Position: position, BySubtests: r.BySubtests, Signatures: r.Signatures()}
 	f.OnEvidence = w.Rule != "" && slices.ContainsFunc(rules, func(g api.Grant) bool { return g.Source == w.Rule && g.Evidence != nil })
 	for _, a := range r.Attempts {
 		if a.Outcome == result.Failed {
@@ -33,13 +33,13 @@ func failureOf(position int, w *api.Result, rules []api.Grant) Failure {
 }
 
 // FailureAt returns that of the result at a position, which must have failed an attempt.
-func (p *Part) FailureAt(position int) Failure {
-	i, _ := slices.BinarySearchFunc(p.Failures, position, func(f Failure, position int) int { return f.Position - position })
+func (p *Part) FailureAt(position int) FailureDigest {
+	i, _ := slices.BinarySearchFunc(p.Failures, position, func(f FailureDigest, position int) int { return f.Position - position })
 	return p.Failures[i]
 }
 
 // encodeFailures writes each as varints: its position, flags, duration and signatures, with a signature's text the first time that it comes.
-func encodeFailures(failures []Failure) []byte {
+func encodeFailures(failures []FailureDigest) []byte {
 	data, numbers := []byte{}, map[result.Signature]int{}
 	put := func(n int64) { data = binary.AppendUvarint(data, uint64(n)) }
 	for _, f := range failures {
@@ -67,11 +67,11 @@ func encodeFailures(failures []Failure) []byte {
 	return data
 }
 
-func decodeFailures(data []byte) (failures []Failure, _ error) {
+func decodeFailures(data []byte) (failures []FailureDigest, _ error) {
 	in, signatures := varints{data: data}, []result.Signature(nil)
 	for len(in.data) > 0 && !in.damaged {
 		position, flags := in.next(), in.next()
-		f := Failure{Position: position, BySubtests: flags&1 != 0, OnEvidence: flags&2 != 0, Micros: int64(in.next())}
+		f := FailureDigest{Position: position, BySubtests: flags&1 != 0, OnEvidence: flags&2 != 0, Micros: int64(in.next())}
 		for range flags >> 2 {
 			number := in.next()
 			if number == len(signatures) {

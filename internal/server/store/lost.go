@@ -55,7 +55,7 @@ func (c Catalog) withoutLost(spans []Span) []Span {
 				continue
 			}
 			if from < n {
-				kept = append(kept, Span{From: from, To: n, Position: s.Position + from - s.From, State: s.State})
+				kept = append(kept, Span{From: from, To: n, Position: s.Position + from - s.From, ResultState: s.ResultState})
 			}
 			from = n + 1
 		}

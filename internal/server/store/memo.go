@@ -68,7 +68,7 @@ func (d *decoded[T]) get(source []byte, most int, decode func([]byte) (T, error)
 type columns struct {
 	heads    decoded[*api.Head]
 	spans    decoded[[]Span]
-	failures decoded[[]Failure]
+	failures decoded[[]FailureDigest]
 }
 
 // read gives a part its columns. Its head is empty if that was not asked for.

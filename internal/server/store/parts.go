@@ -41,7 +41,7 @@ func (s *Store) Pack(ctx context.Context, p *api.Part) (*Packed, error) {
 	body := Body{Part: *p, Details: map[int]*api.Detail{}}
 	body.Head, body.Results, body.Owners = api.Head{}, nil, nil
 	var spans []Span
-	var failures []Failure
+	var failures []FailureDigest
 	micros, positions := make([]int64, len(order)), make([]int, len(order))
 	for position, i := range order {
 		r, n := &p.Results[i], numbers[i]
@@ -52,10 +52,10 @@ func (s *Store) Pack(ctx context.Context, p *api.Part) (*Packed, error) {
 		if r.Outcome < result.Passed {
 			failures = append(failures, failureOf(position, r, p.Rules.Rules))
 		}
-		if last := len(spans) - 1; last >= 0 && spans[last].To == n && spans[last].State == stateOf(r) {
+		if last := len(spans) - 1; last >= 0 && spans[last].To == n && spans[last].ResultState == stateOf(r) {
 			spans[last].To++
 		} else {
-			spans = append(spans, Span{From: n, To: n + 1, State: stateOf(r)})
+			spans = append(spans, Span{From: n, To: n + 1, ResultState: stateOf(r)})
 		}
 	}
 	body.Sessions = renumber(p.Sessions, positions)

@@ -30,8 +30,8 @@ func (r Reader) Members(ctx context.Context) ([]api.Member, error) {
 	return docs[api.Member](ctx, r, "SELECT doc FROM members ORDER BY suite, who")
 }
 
-// A Session says whose a browser is. It holds no rights, so that a change to them takes effect at once.
-type Session struct {
+// A SignIn says whose a browser is. It holds no rights, so that a change to them takes effect at once.
+type SignIn struct {
 	Name string `json:"name,omitempty"`
 	// It has one of these: a token's ID, the names under which a person may be a member, or the word of a one-time link.
 	Token    string   `json:"token,omitempty"`
@@ -40,18 +40,18 @@ type Session struct {
 }
 
 // AddSession stores one, and deletes those that have ended.
-func (w Writer) AddSession(ctx context.Context, hash string, s Session, now, end time.Time) error {
+func (w Writer) AddSession(ctx context.Context, hash string, s SignIn, now, end time.Time) error {
 	_, sweepErr := w.exec(ctx, "DELETE FROM sessions WHERE ends_at <= $1", now.UnixMicro())
 	_, err := w.exec(ctx, "INSERT INTO sessions (hash, ends_at, doc) VALUES ($1, $2, $3)", hash, end.UnixMicro(), doc{s})
 	return cmp.Or(sweepErr, err)
 }
 
 // Session returns the one with a hash, or nil if it has ended.
-func (r Reader) Session(ctx context.Context, hash string, now time.Time) (*Session, error) {
-	return only(docs[Session](ctx, r, "SELECT doc FROM sessions WHERE hash = $1 AND ends_at > $2", hash, now.UnixMicro()))
+func (r Reader) Session(ctx context.Context, hash string, now time.Time) (*SignIn, error) {
+	return only(docs[SignIn](ctx, r, "SELECT doc FROM sessions WHERE hash = $1 AND ends_at > $2", hash, now.UnixMicro()))
 }
 
 // EndSession deletes a session, and returns it if it had not ended.
-func (w Writer) EndSession(ctx context.Context, hash string, now time.Time) (*Session, error) {
-	return only(docs[Session](ctx, w.Reader, "DELETE FROM sessions WHERE hash = $1 AND ends_at > $2 RETURNING doc", hash, now.UnixMicro()))
+func (w Writer) EndSession(ctx context.Context, hash string, now time.Time) (*SignIn, error) {
+	return only(docs[SignIn](ctx, w.Reader, "DELETE FROM sessions WHERE hash = $1 AND ends_at > $2 RETURNING doc", hash, now.UnixMicro()))
 }

@@ -19,7 +19,7 @@ type Part struct {
 	Head         api.Head
 	// Spans and Failures are shared with other readers. Failures are in order, and are read only if the query asks.
 	Spans    []Span
-	Failures []Failure
+	Failures []FailureDigest
 	// Catalog has all the cases of the spans.
 	Catalog Catalog
 	// allSpans has the results of lost cases too, which Spans leaves out.

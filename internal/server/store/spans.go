@@ -16,11 +16,11 @@ type Span struct {
 	From, To int
 	// Position is that of the first among the part's results.
 	Position int
-	State
+	ResultState
 }
 
-// A State is all of a result that fits in a span.
-type State struct {
+// A ResultState is all of a result that fits in a span.
+type ResultState struct {
 	Outcome                 result.Outcome
 	Cached, Apart, Withheld bool
 	// Detailed means that the part's body has more of it.
@@ -29,14 +29,16 @@ type State struct {
 }
 
 // Ran reports whether the test was really executed.
-func (s State) Ran() bool { return s.Outcome != result.Skipped && !s.Cached }
+func (s ResultState) Ran() bool { return s.Outcome != result.Skipped && !s.Cached }
 
-func stateOf(r *api.Result) State {
-	return State{r.Outcome, r.Cached, r.Apart, r.Withheld, r.Detail != nil, r.Rule}
+func stateOf(r *api.Result) ResultState {
+	return ResultState{r.Outcome, r.Cached, r.Apart, r.Withheld, r.Detail != nil, r.Rule}
 }
 
 // A state is stored as a number: two bits of outcome, these four flags, and then its rule's number from 1.
-func (s *State) flags() [4]*bool { return [...]*bool{&s.Cached, &s.Apart, &s.Withheld, &s.Detailed} }
+func (s *ResultState) flags() [4]*bool {
+	return [...]*bool{&s.Cached, &s.Apart, &s.Withheld, &s.Detailed}
+}
 
 const flagShift, ruleShift = 2, 6
 

@@ -10,11 +10,11 @@ import (
 // A Watch is a stored one.
 type Watch struct {
 	api.Watch
-	Progress
+	WatchProgress
 }
 
-// Progress says how far a suite's automations have got.
-type Progress struct {
+// WatchProgress says how far a suite's automations have got.
+type WatchProgress struct {
 	// Pass changes with each evaluation and each change of settings, so that one that was overtaken can tell.
 	Pass int64
 	// Evaluated is zero if the settings have changed since.

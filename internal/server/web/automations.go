@@ -23,7 +23,7 @@ type automationsPage struct {
 	Deliveries listing[api.Delivery]
 }
 
-type trial struct{ backtest.Trial }
+type trial struct{ backtest.MonitorScore }
 
 func (t trial) AvoidedShare() float64 { return float64(t.Avoided) / float64(max(t.Flaky, 1)) }
 func (t trial) LeakedShare() float64  { return float64(t.Leaked) / float64(max(t.Regressed, 1)) }
@@ -34,7 +34,7 @@ func (v *visit) tried() ([]api.Automation, error) {
 	if kind == "" {
 		return nil, err
 	}
-	preset := v.Suite.PresetBy(health.Kind(kind))
+	preset := v.Suite.PresetBy(health.MonitorKind(kind))
 	if preset.Kind == health.ByFailureRate {
 		rate, err := strconv.ParseFloat(v.rate(), 64)
 		if err != nil {

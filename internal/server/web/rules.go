@@ -15,7 +15,7 @@ type rulesPage struct {
 	Status     string
 	Counts     map[string]int
 	List       listing[api.Rule]
-	Candidates []fixes.Candidate
+	Candidates []fixes.ReleaseCandidate
 	Register   *rules.Register
 }
 

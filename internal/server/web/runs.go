@@ -74,7 +74,7 @@ func (p *runPage) judge(v *visit) error {
 	if i := slices.IndexFunc(p.Replaced, func(h api.Head) bool { return h.ID == v.Field("part") }); i >= 0 {
 		heads = p.Replaced[i : i+1]
 	}
-	var evidence []*gate.Evidence
+	var evidence []*gate.RecordedPart
 	for _, h := range heads {
 		part, err := v.rules.Part(v.ctx, api.PartIn{InSuite: v.in(), ID: h.ID})
 		if err != nil {
@@ -93,16 +93,16 @@ func (p *runPage) judge(v *visit) error {
 		p.Judged.RequireOneCommit(build)
 	}
 	if !slices.ContainsFunc(p.Variants, func(r api.Run) bool { return !laneOnly(r) }) { // which blocks the build as a whole
-		p.Judged = gate.Join([][]*gate.Evidence{evidence}, []gate.Verdict{p.Judged})
+		p.Judged = gate.Join([][]*gate.RecordedPart{evidence}, []gate.Verdict{p.Judged})
 	}
 	return nil
 }
 
 // build returns the deciding parts of all variants. It reads the others' tests only where a name could fit one of them.
-func (p *runPage) build(v *visit) (build [][]*gate.Evidence, _ error) {
+func (p *runPage) build(v *visit) (build [][]*gate.RecordedPart, _ error) {
 	excusedByName := slices.ContainsFunc(p.Parts, func(h api.Head) bool { return len(h.Unscoped) > 0 })
 	for _, run := range p.Variants {
-		var parts []*gate.Evidence
+		var parts []*gate.RecordedPart
 		for _, h := range run.Parts {
 			e := h.Evidence()
 			if excusedByName && run.Variant != p.Variant {
@@ -145,7 +145,7 @@ func (p runPage) OnReportsAlone() bool { return p.Judged.OnReportsAlone() }
 
 // Reasons returns as many of each kind as a person would read, so that many failures cannot hide a crash.
 func (p runPage) Reasons() (reasons []gate.Reason) {
-	counts := map[gate.Kind]int{}
+	counts := map[gate.ReasonKind]int{}
 	for _, r := range p.Judged.Reasons {
 		if counts[r.Kind]++; counts[r.Kind] <= 10 {
 			reasons = append(reasons, r)

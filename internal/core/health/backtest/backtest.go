@@ -13,10 +13,10 @@ const Lag = 2 * time.Hour
 
 const day = 24 * time.Hour
 
-// A Decision is what a monitor made of one failure.
-type Decision struct {
+// A FailureOutcome is what a monitor made of one failure.
+type FailureOutcome struct {
 	Run     *health.Run
-	Failure health.Failure
+	Failure health.FailedTest
 	// Objection is empty if it was excused.
 	Objection string
 }
@@ -29,17 +29,17 @@ type replay struct {
 	// trunk and branches hold all runs, whichever the monitor reads, for the guards.
 	trunk    health.Log
 	branches map[string]*health.Log
-	alarmed  map[health.Test]bool
+	alarmed  map[health.TestNumber]bool
 	vetoes   []*replay
 }
 
 func newReplay(m health.Monitor, runs []*health.Run) *replay {
-	return &replay{Monitor: m.WithDefaults(), unknown: runs, branches: map[string]*health.Log{}, alarmed: map[health.Test]bool{}}
+	return &replay{Monitor: m.WithDefaults(), unknown: runs, branches: map[string]*health.Log{}, alarmed: map[health.TestNumber]bool{}}
 }
 
 // Replay returns a candidate's decision on each failure of some runs, which are in the order of their
 // starts, and the number of tests that it had in quarantine at noon UTC, summed over the days.
-func Replay(c Candidate, runs []*health.Run) (decisions []Decision, testDays int) {
+func Replay(c Candidate, runs []*health.Run) (decisions []FailureOutcome, testDays int) {
 	if len(runs) == 0 {
 		return nil, 0
 	}
@@ -53,7 +53,7 @@ func Replay(c Candidate, runs []*health.Run) (decisions []Decision, testDays int
 			testDays += p.tick(clock)
 		}
 		for i := 0; i < len(run.Failures) && !run.Apart; i++ {
-			decisions = append(decisions, Decision{run, run.Failures[i], p.objection(run, run.Failures[i])})
+			decisions = append(decisions, FailureOutcome{run, run.Failures[i], p.objection(run, run.Failures[i])})
 		}
 	}
 	return decisions, testDays
@@ -81,7 +81,7 @@ func (p *replay) branch(run *health.Run) *health.Log {
 	return p.branches[run.Branch]
 }
 
-func (p *replay) step(t health.Test, now time.Time) health.Reading {
+func (p *replay) step(t health.TestNumber, now time.Time) health.Reading {
 	r := p.Step(&p.log, t, now, p.alarmed[t])
 	p.alarmed[t] = r.Alarmed
 	return r
@@ -106,14 +106,14 @@ func (p *replay) tick(now time.Time) (held int) {
 }
 
 // read returns a test's state at a time.
-func (p *replay) read(t health.Test, now time.Time) health.Reading {
+func (p *replay) read(t health.TestNumber, now time.Time) health.Reading {
 	if p.learn(now); p.Daily() {
 		return health.Reading{Alarmed: p.alarmed[t], Evidence: "its rate at midnight was not too high"}
 	}
 	return p.step(t, now)
 }
 
-func (p *replay) objection(run *health.Run, f health.Failure) string {
+func (p *replay) objection(run *health.Run, f health.FailedTest) string {
 	r := p.read(f.Test, run.Started)
 	switch {
 	case !r.Alarmed:
@@ -141,18 +141,18 @@ type Score struct {
 }
 
 // Score scores decisions, in which each run's are together.
-func (h Hindsight) Score(decisions []Decision) (s Score) {
+func (h Hindsight) Score(decisions []FailureOutcome) (s Score) {
 	for len(decisions) > 0 {
 		run := decisions[0].Run
 		own := decisions[:len(run.Failures)]
 		decisions = decisions[len(own):]
 		green := 1
-		if slices.ContainsFunc(own, func(d Decision) bool { return d.Objection != "" }) {
+		if slices.ContainsFunc(own, func(d FailureOutcome) bool { return d.Objection != "" }) {
 			green = 0
 		}
-		if slices.ContainsFunc(own, func(d Decision) bool { return h.Of(d) == Regression }) {
+		if slices.ContainsFunc(own, func(d FailureOutcome) bool { return h.Of(d) == Regression }) {
 			s.Regressed, s.Leaked = s.Regressed+1, s.Leaked+green
-		} else if !slices.ContainsFunc(own, func(d Decision) bool { return h.Of(d) != Flake }) {
+		} else if !slices.ContainsFunc(own, func(d FailureOutcome) bool { return h.Of(d) != Flake }) {
 			s.Flaky, s.Avoided = s.Flaky+1, s.Avoided+green
 		}
 	}

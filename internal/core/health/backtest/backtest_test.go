@@ -27,11 +27,11 @@ func history(t *rapid.T) (runs []*health.Run) {
 			Build: strconv.Itoa(build), Commit: strconv.Itoa(build / 2), Started: now, OnDefaultBranch: build%5 != 4,
 			Variant: rapid.SampledFrom([]string{"a", "b"}).Draw(t, "variant"),
 		}
-		for test := range health.Test(3) {
+		for test := range health.TestNumber(3) {
 			if outcome := rapid.IntRange(0, 4).Draw(t, "outcome"); outcome < 3 {
 				run.Pass(test)
 			} else {
-				run.Fail(health.Failure{Test: test, Signatures: signed, Hard: outcome == 3})
+				run.Fail(health.FailedTest{Test: test, Signatures: signed, Hard: outcome == 3})
 			}
 		}
 		runs = append(runs, run)
@@ -45,7 +45,7 @@ func TestCuttingOffTheFutureChangesNoDecision(t *testing.T) {
 		past := runs[:rapid.IntRange(0, len(runs)).Draw(t, "cut")]
 		for _, m := range (backtest.Options{MostFailing: 2, RatePercents: []float64{30}, LeastExecutions: 1}).Candidates() {
 			all, _ := backtest.Replay(m, runs)
-			if early, _ := backtest.Replay(m, past); !slices.EqualFunc(early, all[:len(early)], func(a, b backtest.Decision) bool { return a.Objection == b.Objection }) {
+			if early, _ := backtest.Replay(m, past); !slices.EqualFunc(early, all[:len(early)], func(a, b backtest.FailureOutcome) bool { return a.Objection == b.Objection }) {
 				t.Fatalf("%s: %v became %v", m.Name, all[:len(early)], early)
 			}
 		}
@@ -56,7 +56,7 @@ func TestARunIsKnownOnlyAfterTheLag(t *testing.T) {
 	var runs []*health.Run
 	for _, after := range []time.Duration{0, backtest.Lag - 1, backtest.Lag} {
 		run := &health.Run{Started: epoch.Add(after), OnDefaultBranch: true}
-		run.Fail(health.Failure{Signatures: signed})
+		run.Fail(health.FailedTest{Signatures: signed})
 		runs = append(runs, run)
 	}
 	if decisions, _ := backtest.Replay(backtest.Options{}.Candidates()[0], runs); decisions[1].Objection == "" || decisions[2].Objection != "" {
@@ -68,7 +68,7 @@ func TestAnAutomationThatEnablesOverrules(t *testing.T) {
 	var runs []*health.Run
 	for i := range 4 {
 		run := &health.Run{Started: epoch.AddDate(0, 0, i).Add(time.Hour), OnDefaultBranch: true}
-		run.Fail(health.Failure{Signatures: signed, Hard: true})
+		run.Fail(health.FailedTest{Signatures: signed, Hard: true})
 		runs = append(runs, run)
 	}
 	c := backtest.Candidate{

@@ -17,11 +17,11 @@ type History struct {
 	Tests []*result.Result
 
 	known   result.Builder
-	numbers map[*result.Result]health.Test
+	numbers map[*result.Result]health.TestNumber
 }
 
 // Add adds a run, as one of the default branch.
-func (h *History) Add(e *gate.Evidence) {
+func (h *History) Add(e *gate.RecordedPart) {
 	o := e.Origin
 	o.Branch = "" // whatever it is called
 	run, ran := health.NewRun(o, ""), 0
@@ -35,13 +35,13 @@ func (h *History) Add(e *gate.Evidence) {
 	h.Runs = append(h.Runs, run)
 }
 
-func (h *History) number(r *result.Result) health.Test {
+func (h *History) number(r *result.Result) health.TestNumber {
 	first := h.known.Find(r.Test, r.Project)
 	if first == nil {
 		if first = (&result.Result{Test: r.Test, Project: r.Project}); h.numbers == nil {
-			h.numbers = map[*result.Result]health.Test{}
+			h.numbers = map[*result.Result]health.TestNumber{}
 		}
-		h.numbers[first], h.Tests = health.Test(len(h.Tests)), append(h.Tests, first)
+		h.numbers[first], h.Tests = health.TestNumber(len(h.Tests)), append(h.Tests, first)
 		h.known.Repeat(first)
 	}
 	return h.numbers[first]
@@ -81,14 +81,14 @@ func (o Options) Candidates() []Candidate {
 
 // A Comparison is how each monitor would have done.
 type Comparison struct {
-	Runs     int     `json:"runs"`
-	Monitors []Trial `json:"monitors"`
+	Runs     int            `json:"runs"`
+	Monitors []MonitorScore `json:"monitors"`
 	// Excused holds the failures that the first would have let through.
 	Excused []Ruling `json:"excused"`
 }
 
-// A Trial is one monitor's result.
-type Trial struct {
+// A MonitorScore is one monitor's result.
+type MonitorScore struct {
 	Name string `json:"name"`
 	Score
 	TestDays  int      `json:"testDays"`
@@ -108,12 +108,12 @@ type Ruling struct {
 func (h *History) Compare(o Options, more ...Candidate) Comparison {
 	slices.SortStableFunc(h.Runs, func(a, b *health.Run) int { return a.Started.Compare(b.Started) })
 	candidates, hindsight := slices.Concat(o.Candidates(), more), Review(h.Runs)
-	c := Comparison{Runs: len(h.Runs), Monitors: make([]Trial, len(candidates))}
+	c := Comparison{Runs: len(h.Runs), Monitors: make([]MonitorScore, len(candidates))}
 	var replays sync.WaitGroup
 	for i, m := range candidates {
 		replays.Go(func() {
 			decisions, testDays := Replay(m, h.Runs)
-			c.Monitors[i] = Trial{Name: m.Name, Score: hindsight.Score(decisions), TestDays: testDays}
+			c.Monitors[i] = MonitorScore{Name: m.Name, Score: hindsight.Score(decisions), TestDays: testDays}
 			for _, d := range decisions {
 				if o.Decisions {
 					c.Monitors[i].Decisions = append(c.Monitors[i].Decisions, h.word(d, hindsight))
@@ -128,7 +128,7 @@ func (h *History) Compare(o Options, more ...Candidate) Comparison {
 	return c
 }
 
-func (h *History) word(d Decision, hindsight Hindsight) Ruling {
+func (h *History) word(d FailureOutcome, hindsight Hindsight) Ruling {
 	test, run := h.Tests[d.Failure.Test], d.Run.Build
 	if d.Run.Variant != "" {
 		run = d.Run.Variant + "@" + run

@@ -19,14 +19,14 @@ const (
 
 type execution struct {
 	run  *health.Run
-	test health.Test
+	test health.TestNumber
 }
 
 // Hindsight holds the labels of a history's failures. They go by outcomes alone, and docs/backtest.md gives the rules.
 type Hindsight map[execution]Label
 
 // Of returns the label of a decision's failure.
-func (h Hindsight) Of(d Decision) Label { return h[execution{d.Run, d.Failure.Test}] }
+func (h Hindsight) Of(d FailureOutcome) Label { return h[execution{d.Run, d.Failure.Test}] }
 
 // Review labels the failures of runs that are in the order of their starts.
 func Review(runs []*health.Run) Hindsight {

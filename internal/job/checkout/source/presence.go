@@ -29,18 +29,18 @@ func (t *Tree) Holds(ctx context.Context, ran []*result.Result) bool {
 	return slices.ContainsFunc(ran, func(r *result.Result) bool { return len(t.Files(ctx, r)) > 0 })
 }
 
-// A Difference is how a test's files compare with those of a commit.
-type Difference uint8
+// A Drift is how a test's files compare with those of a commit.
+type Drift uint8
 
 // Incomparable is for files or a commit that cannot be had.
 const (
-	Incomparable Difference = iota
+	Incomparable Drift = iota
 	Same
 	Changed
 )
 
 // Compare compares a test's files with those of a commit, which it fetches if a shallow clone lacks it.
-func (t *Tree) Compare(ctx context.Context, r *result.Result, commit string) Difference {
+func (t *Tree) Compare(ctx context.Context, r *result.Result, commit string) Drift {
 	files := t.Files(ctx, r)
 	switch {
 	case len(files) == 0 || !t.reads(ctx, commit):

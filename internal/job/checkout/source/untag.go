@@ -14,17 +14,17 @@ import (
 	"github.com/natefinch/atomic"
 )
 
-// A Change is what taking tags out does to a file, or leaves to be done there.
-type Change struct {
+// A TagRemoval is what taking tags out does to a file, or leaves to be done there.
+type TagRemoval struct {
 	File string
-	untag.Outcome
+	untag.Edit
 }
 
 // Endings of other files in which a tag may be given to a test, and of those in which it is only registered.
 var tagFiles, settingsFiles = strings.Fields(".go .feature"), strings.Fields(".ini .toml .cfg")
 
 // Untag works out the changes that some orders make, by file. In all other code it only looks for the tags. It writes nothing.
-func (t *Tree) Untag(ctx context.Context, orders map[string]untag.Order, tags []string) (changes []Change, _ error) {
+func (t *Tree) Untag(ctx context.Context, orders map[string]untag.Order, tags []string) (changes []TagRemoval, _ error) {
 	for _, file := range slices.Compact(slices.Sorted(slices.Values(t.List(ctx)))) {
 		order, ordered := orders[file]
 		if !ordered && (len(tags) == 0 || !slices.Contains(slices.Concat(classFiles, scriptFiles, tagFiles, settingsFiles), path.Ext(file))) {
@@ -38,9 +38,9 @@ func (t *Tree) Untag(ctx context.Context, orders map[string]untag.Order, tags []
 		if err != nil {
 			return nil, err
 		}
-		c := Change{File: file}
+		c := TagRemoval{File: file}
 		if ordered {
-			c.Outcome = untag.Apply(file, string(data), order)
+			c.Edit = untag.Apply(file, string(data), order)
 		} else {
 			c.Left = untag.Find(string(data), tags)
 		}
@@ -82,7 +82,7 @@ func (t *Tree) Retagged(ctx context.Context, u untag.Use, commits []string) (ret
 }
 
 // Write makes changes in the checkout.
-func (t *Tree) Write(changes []Change) error {
+func (t *Tree) Write(changes []TagRemoval) error {
 	for _, c := range changes {
 		if len(c.Removed) == 0 {
 			continue

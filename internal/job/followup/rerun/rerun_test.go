@@ -35,7 +35,7 @@ func part(text string) result.Part {
 
 // Each case lists exactly the runs that are made, and the first reason to block, if there is one.
 func TestConfirmation(t *testing.T) {
-	for text, want := range map[string]gate.Kind{
+	for text, want := range map[string]gate.ReasonKind{
 		"flaky a 0":                               "",
 		"flaky! a 1, flaky a 0":                   "",
 		"flaky! 1, flaky! 1, flaky a b 0":         "",
@@ -62,7 +62,7 @@ func TestConfirmation(t *testing.T) {
 		if c.Needed() || c.Runs+1 != len(runs) {
 			t.Errorf("%s: it made %d reruns, and wants another: %t", text, c.Runs, c.Needed())
 		}
-		var got gate.Kind
+		var got gate.ReasonKind
 		if v := gate.Judge(c.Part(), snapshot); v.Decision != gate.Pass {
 			got = v.Reasons[0].Kind
 		}

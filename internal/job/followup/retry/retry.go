@@ -10,8 +10,8 @@ import (
 	"sickbay/internal/core/rule"
 )
 
-// A Plan is the retries of one job.
-type Plan struct {
+// A Schedule is the retries of one job.
+type Schedule struct {
 	// Pending are the tests that have yet to pass, and have attempts left.
 	Pending []*result.Result
 	// Warnings say what was not retried, and why.
@@ -28,8 +28,8 @@ type Plan struct {
 
 // New plans to retry the failed tests that no rule picks, so many times, if they are all that blocks.
 // A failure that the evidence would excuse gets the attempts that it needs in any case.
-func New(part result.Part, snapshot rule.Snapshot, retries int) *Plan {
-	p := &Plan{left: map[*result.Result]int{}, attempts: map[*result.Result][]result.Attempt{}, onEvidence: map[*result.Result]bool{}}
+func New(part result.Part, snapshot rule.Snapshot, retries int) *Schedule {
+	p := &Schedule{left: map[*result.Result]int{}, attempts: map[*result.Result][]result.Attempt{}, onEvidence: map[*result.Result]bool{}}
 	if !slices.ContainsFunc(part.Results, (*result.Result).Fails) {
 		return p
 	}
@@ -57,7 +57,7 @@ func New(part result.Part, snapshot rule.Snapshot, retries int) *Plan {
 	return p
 }
 
-func (p *Plan) worthRetrying(v gate.Verdict, matches *rule.Matches) (tests []*result.Result) {
+func (p *Schedule) worthRetrying(v gate.Verdict, matches *rule.Matches) (tests []*result.Result) {
 	// With every failure held, an exit code can only speak of something else.
 	otherwise := v.Proof == result.Muted && *v.ExitCode != 0
 	for _, reason := range v.Reasons {
@@ -78,7 +78,7 @@ func (p *Plan) worthRetrying(v gate.Verdict, matches *rule.Matches) (tests []*re
 }
 
 // Learn takes in a run of the pending tests.
-func (p *Plan) Learn(run result.Part) {
+func (p *Schedule) Learn(run result.Part) {
 	var ran result.Builder
 	for _, r := range run.Results {
 		ran.Repeat(r)
@@ -106,7 +106,7 @@ func (p *Plan) Learn(run result.Part) {
 
 // Recovered returns a rule for each test that has passed. Where a runner cannot
 // hold a failure, that failure needs confirming like a quarantined one.
-func (p *Plan) Recovered() (rules []*rule.Rule) {
+func (p *Schedule) Recovered() (rules []*rule.Rule) {
 	for _, r := range slices.Concat(p.recovered, p.vouched) {
 		rules = append(rules, &rule.Rule{Selector: rule.Selector{Test: r.ID(), Project: r.Project}, Action: rule.Mute})
 	}
@@ -114,7 +114,7 @@ func (p *Plan) Recovered() (rules []*rule.Rule) {
 }
 
 // Apply gives a part's results their later attempts.
-func (p *Plan) Apply(part *result.Part) {
+func (p *Schedule) Apply(part *result.Part) {
 	part.Errors = append(part.Errors, p.errors...)
 	for r, attempts := range p.attempts {
 		r.Attempts = append(r.Attempts, attempts...)

@@ -64,12 +64,12 @@ func Doubts(results []*result.Result) (doubts []Doubt) {
 	return doubts
 }
 
-// A Finding is what another run shows of a doubt.
-type Finding uint8
+// A Conclusion is what another run shows of a doubt.
+type Conclusion uint8
 
 const (
 	// Nothing is shown by a run that lacks the test, or in which a test before it did not pass.
-	Nothing Finding = iota
+	Nothing Conclusion = iota
 	// Independent means that it skipped although all its causes passed.
 	Independent
 	// Dependent means that it ran once they had passed.
@@ -95,7 +95,7 @@ func NewWitness(results []*result.Result) *Witness {
 }
 
 // Shows returns what the witness shows of a doubt.
-func (w *Witness) Shows(d Doubt) Finding {
+func (w *Witness) Shows(d Doubt) Conclusion {
 	again := w.results.Find(d.Skip.Test, d.Skip.Project)
 	if again == nil || again.Withheld {
 		return Nothing
@@ -164,7 +164,7 @@ func upToLastOf(files map[file]bool, order []*result.Result) []*result.Result {
 }
 
 // Error returns the reason for which a doubt blocks, given the most that was found out.
-func (d Doubt) Error(finding Finding) result.Error {
+func (d Doubt) Error(finding Conclusion) result.Error {
 	cause := d.Causes[len(d.Causes)-1]
 	what := cause.Name() + " failed"
 	if cause.Withheld {

@@ -62,7 +62,7 @@ func TestDoubts(t *testing.T) {
 
 func TestWitness(t *testing.T) {
 	doubt := skips.Doubts(run("a/login:pass a/create:fail a/refund:self a/late:fail"))[0]
-	for text, want := range map[string]skips.Finding{
+	for text, want := range map[string]skips.Conclusion{
 		"a/login:pass a/create:pass a/refund:self":             skips.Independent,
 		"a/create:pass a/refund:self a/late:fail b/other:fail": skips.Independent,
 		"a/create:pass a/refund:pass":                          skips.Dependent,

@@ -94,9 +94,9 @@ func (r Review) labels(ctx context.Context) (_ []string, unknown string) {
 }
 
 // Recheck blocks a whole run whose parts relied on a label that is gone, as when only the job that gates them is re-run.
-func (r Review) Recheck(ctx context.Context, v *gate.Verdict, runs [][]*gate.Evidence) {
+func (r Review) Recheck(ctx context.Context, v *gate.Verdict, runs [][]*gate.RecordedPart) {
 	parts := slices.Concat(runs...)
-	i := slices.IndexFunc(parts, func(e *gate.Evidence) bool { return e.Snapshot.Approval != "" })
+	i := slices.IndexFunc(parts, func(e *gate.RecordedPart) bool { return e.Snapshot.Approval != "" })
 	if i < 0 {
 		return
 	}

@@ -7,12 +7,12 @@ import (
 	"sickbay/internal/job/manifest"
 )
 
-// A Status is what a test's owner is told of it.
-type Status uint8
+// A Condition is what a test's owner is told of it.
+type Condition uint8
 
 // From the best news to the worst, which is the one that counts of a test's parts.
 const (
-	Recovered Status = iota
+	Recovered Condition = iota
 	// Unproven means that no failure is known, and too few passes, as when a history was lost. It is no news.
 	Unproven
 	Failing
@@ -24,12 +24,12 @@ type Patient struct {
 	result.Test
 	Suite  string
 	Entry  manifest.Entry
-	Parts  []Test
-	Status Status
+	Parts  []Record
+	Status Condition
 }
 
 // Patients returns each test that the entries pick, once, under the first entry that does.
-func Patients(findings []Finding, p manifest.Pruning) (all []*Patient) {
+func Patients(findings []Proposal, p manifest.Pruning) (all []*Patient) {
 	type key struct{ suite, id string }
 	patients := map[key]*Patient{}
 	for _, f := range findings {
@@ -53,15 +53,17 @@ func Patients(findings []Finding, p manifest.Pruning) (all []*Patient) {
 	return all
 }
 
-func (to *Patient) admit(t Test, p manifest.Pruning) {
-	if slices.ContainsFunc(to.Parts, func(has Test) bool { return has.Case.Project == t.Case.Project && has.Case.Test().Equal(t.Case.Test()) }) {
+func (to *Patient) admit(t Record, p manifest.Pruning) {
+	if slices.ContainsFunc(to.Parts, func(has Record) bool {
+		return has.Case.Project == t.Case.Project && has.Case.Test().Equal(t.Case.Test())
+	}) {
 		return
 	}
 	status, failing := Unproven, t.Failing()
 	switch {
-	case t.broken(p) || slices.ContainsFunc(failing, func(in Test) bool { return in.broken(p) }):
+	case t.broken(p) || slices.ContainsFunc(failing, func(in Record) bool { return in.broken(p) }):
 		status = Broken
-	case slices.ContainsFunc(failing, func(in Test) bool { return in.FailedInARow > 0 }):
+	case slices.ContainsFunc(failing, func(in Record) bool { return in.FailedInARow > 0 }):
 		status = Failing
 	case t.PassedInARow >= p.MinExecutions: // after one pass, a flaky test's issue would close and reopen daily
 		status = Recovered

@@ -22,19 +22,19 @@ type Survey struct {
 }
 
 // Findings returns one for each entry, in the manifest's order.
-func (s Survey) Findings() (findings []Finding, _ error) {
+func (s Survey) Findings() (findings []Proposal, _ error) {
 	for _, e := range s.Manifest.Entries {
 		if s.Only == "" || e.Suite == "" || e.Suite == s.Only {
-			findings = append(findings, Finding{Entry: e})
+			findings = append(findings, Proposal{Entry: e})
 		}
 	}
 	policy := s.Manifest.Policy
-	if err := s.gather(findings, policy.Prune.Days, func(Finding) bool { return true }); err != nil {
+	if err := s.gather(findings, policy.Prune.Days, func(Proposal) bool { return true }); err != nil {
 		return nil, err
 	}
 	// Only its tests show whether an entry is protected.
-	err := s.gather(findings, policy.Prune.ProtectedDays, func(f Finding) bool {
-		return slices.ContainsFunc(f.Tests, func(t Test) bool { return policy.Protected.Covers(t.Result()) })
+	err := s.gather(findings, policy.Prune.ProtectedDays, func(f Proposal) bool {
+		return slices.ContainsFunc(f.Tests, func(t Record) bool { return policy.Protected.Covers(t.Result()) })
 	})
 	for i, f := range findings {
 		findings[i] = Judge(f.Entry, f.Tests, policy.Prune, s.Now)
@@ -43,8 +43,8 @@ func (s Survey) Findings() (findings []Finding, _ error) {
 }
 
 // gather replaces the tests of the findings that are wanted with those of a window.
-func (s Survey) gather(findings []Finding, days int, wanted func(Finding) bool) error {
-	bySuite := map[string][]*Finding{}
+func (s Survey) gather(findings []Proposal, days int, wanted func(Proposal) bool) error {
+	bySuite := map[string][]*Proposal{}
 	for i, f := range findings {
 		if !wanted(f) {
 			continue
@@ -67,7 +67,7 @@ func (s Survey) gather(findings []Finding, days int, wanted func(Finding) bool) 
 	return nil
 }
 
-func (s Survey) ask(suite string, findings []*Finding, days int) error {
+func (s Survey) ask(suite string, findings []*Proposal, days int) error {
 	selectors := make([]rule.Selector, len(findings))
 	for i, f := range findings {
 		selectors[i] = f.Entry.Selector
@@ -80,7 +80,7 @@ func (s Survey) ask(suite string, findings []*Finding, days int) error {
 	}
 	for i, picked := range records.Picked {
 		for _, r := range picked {
-			findings[i].Tests = append(findings[i].Tests, Test{TrackRecord: r, Suite: suite, Days: days})
+			findings[i].Tests = append(findings[i].Tests, Record{TrackRecord: r, Suite: suite, Days: days})
 		}
 	}
 	return nil

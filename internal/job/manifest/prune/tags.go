@@ -13,7 +13,7 @@ import (
 )
 
 // Spent returns the tags that go with the removed entries: those that no other entry, and no protection, uses.
-func Spent(m *manifest.Manifest, findings []Finding) (tags []string) {
+func Spent(m *manifest.Manifest, findings []Proposal) (tags []string) {
 	uses := map[string]int{}
 	for _, e := range m.Entries {
 		uses[e.Tag]++
@@ -27,7 +27,7 @@ func Spent(m *manifest.Manifest, findings []Finding) (tags []string) {
 }
 
 // Released returns the tags of the removed entries.
-func Released(findings []Finding) (tags []string) {
+func Released(findings []Proposal) (tags []string) {
 	for _, e := range Removed(findings) {
 		if e.Tag != "" && !slices.Contains(tags, e.Tag) {
 			tags = append(tags, e.Tag)
@@ -38,12 +38,12 @@ func Released(findings []Finding) (tags []string) {
 
 // Hold keeps each entry that was to go, if the source gives its tag to something that the history has not judged.
 // retagged reports whether a use has changed since some commits.
-func Hold(m *manifest.Manifest, findings []Finding, uses []untag.Use, filesOf func(*result.Result) []string, retagged func(untag.Use, []string) bool) {
+func Hold(m *manifest.Manifest, findings []Proposal, uses []untag.Use, filesOf func(*result.Result) []string, retagged func(untag.Use, []string) bool) {
 	spent := Spent(m, findings)
 	for _, u := range uses {
 		var commits []string
 		judged := map[string]bool{}
-		isHere := func(t Test) bool { return slices.Contains(filesOf(t.Result()), u.File) }
+		isHere := func(t Record) bool { return slices.Contains(filesOf(t.Result()), u.File) }
 		for _, f := range findings {
 			if f.Entry.Tag != u.Tag {
 				continue
@@ -70,7 +70,7 @@ func Hold(m *manifest.Manifest, findings []Finding, uses []untag.Use, filesOf fu
 }
 
 // Orders says what to take out of each file that may declare a released test.
-func Orders(m *manifest.Manifest, findings []Finding, filesOf func(*result.Result) []string) map[string]untag.Order {
+func Orders(m *manifest.Manifest, findings []Proposal, filesOf func(*result.Result) []string) map[string]untag.Order {
 	released, staying := map[string][]*result.Result{}, map[string][]*result.Result{}
 	byName := map[*result.Result]bool{}
 	for _, f := range findings {
@@ -94,7 +94,7 @@ func Orders(m *manifest.Manifest, findings []Finding, filesOf func(*result.Resul
 	kept = slices.DeleteFunc(kept, func(tag string) bool { return slices.Contains(spent, tag) })
 	for file, tests := range released {
 		// The history does not know the tests of every entry that stays.
-		unknown := func(f Finding) bool {
+		unknown := func(f Proposal) bool {
 			return f.Action != Remove && len(f.Tests) == 0 && slices.Contains([]string{file, tests[0].Scope}, cmp.Or(f.Entry.Scope, file))
 		}
 		o := untag.Order{Tags: spent, Released: releasedTags, Staying: kept, Shared: len(staying[file]) > 0 || slices.ContainsFunc(findings, unknown)}
@@ -102,7 +102,7 @@ func Orders(m *manifest.Manifest, findings []Finding, filesOf func(*result.Resul
 			o.Marker = entrycheck.Marker
 		}
 		o.KeepTitles = slices.ContainsFunc(staying[file], func(r *result.Result) bool { return byName[r] && strings.Contains(r.Name(), "@") }) ||
-			slices.ContainsFunc(findings, func(f Finding) bool {
+			slices.ContainsFunc(findings, func(f Proposal) bool {
 				return unknown(f) && (strings.Contains(f.Entry.Test, "@") || result.IsID(f.Entry.Test))
 			})
 		orders[file] = o
@@ -123,7 +123,7 @@ func marked(released, staying []*result.Result) int {
 
 // Stranded returns the released tests whose marker is in none of their files, as when they inherit it.
 // found reports whether a file had it.
-func Stranded(findings []Finding, orders map[string]untag.Order, filesOf func(*result.Result) []string, found func(file string) bool) (tests []string) {
+func Stranded(findings []Proposal, orders map[string]untag.Order, filesOf func(*result.Result) []string, found func(file string) bool) (tests []string) {
 	for _, f := range findings {
 		for _, t := range f.Tests {
 			r := t.Result()

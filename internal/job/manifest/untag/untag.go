@@ -41,8 +41,8 @@ type Use struct {
 	Declarations int
 }
 
-// An Outcome is what became of a file.
-type Outcome struct {
+// An Edit is what became of a file.
+type Edit struct {
 	Text    string
 	Removed []string
 	// Retitled means that a title changed, and with it a test's ID.
@@ -52,16 +52,16 @@ type Outcome struct {
 
 // An editor is a text that is being cut, with the line that each byte came from.
 type editor struct {
-	Outcome
+	Edit
 	language
 	lines  []int32
 	titles bool
 }
 
 // Apply carries out an order on a file's text. Every byte that it does not delete stays as it is.
-func Apply(file, text string, o Order) Outcome {
+func Apply(file, text string, o Order) Edit {
 	if strings.Contains(text, "\x00") { // UTF-16
-		return Outcome{Text: text, Left: Find(text, append(slices.Clone(o.Tags), o.Marker))}
+		return Edit{Text: text, Left: Find(text, append(slices.Clone(o.Tags), o.Marker))}
 	}
 	// Snapshots and screenshots are filed under their tests' titles.
 	filed := strings.Contains(text, "Snapshot(") || strings.Contains(text, "Screenshot(")
@@ -80,7 +80,7 @@ func Apply(file, text string, o Order) Outcome {
 	if e.Left = e.places(o.Tags...); o.Marker != "" && !slices.Contains(o.Tags, o.Marker) && (!o.Shared || markers < o.Marked) {
 		e.Left = append(e.Left, e.places(o.Marker)...)
 	}
-	return e.Outcome
+	return e.Edit
 }
 
 // Find returns where a text has some tags.
@@ -119,7 +119,7 @@ func Reach(file, text, tag string) (declarations int, deciding string) {
 }
 
 func newEditor(text string) *editor {
-	e, line := &editor{Outcome: Outcome{Text: text}, lines: make([]int32, len(text))}, int32(1)
+	e, line := &editor{Edit: Edit{Text: text}, lines: make([]int32, len(text))}, int32(1)
 	for i := range len(text) {
 		if e.lines[i] = line; text[i] == '\n' {
 			line++

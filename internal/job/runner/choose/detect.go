@@ -46,8 +46,8 @@ func Names() (names []string) {
 	return append(names, reportsOnly)
 }
 
-// A Choice is a runner for a command.
-type Choice struct {
+// A Chosen is a runner for a command.
+type Chosen struct {
 	runner.Runner
 	// Launcher is for the Spec.
 	Launcher int
@@ -62,10 +62,10 @@ type Choice struct {
 }
 
 // Choose picks the runner for a command that starts in dir: the named ones if there are any, and else by looking.
-func Choose(dir string, command, names, reports []string) (Choice, error) {
+func Choose(dir string, command, names, reports []string) (Chosen, error) {
 	for _, name := range names {
 		if !slices.Contains(Names(), name) {
-			return Choice{}, fmt.Errorf("there is no runner named %q; choose from %s", name, strings.Join(Names(), ", "))
+			return Chosen{}, fmt.Errorf("there is no runner named %q; choose from %s", name, strings.Join(Names(), ", "))
 		}
 	}
 	plan := launch.Inspect(dir, command)
@@ -81,7 +81,7 @@ func Choose(dir string, command, names, reports []string) (Choice, error) {
 // shardFlags are those of Playwright, Jest and Vitest, of four plugins of pytest, and of parallel_rspec.
 var shardFlags = []string{"--shard", "--splits", "--num-shards", "--test-group-count", "--circleci-parallelize", "--only-group"}
 
-func choose(plan launch.Plan, command, names, reports []string) (Choice, error) {
+func choose(plan launch.Invocation, command, names, reports []string) (Chosen, error) {
 	var hooked hook.Runner
 	for _, h := range hooks {
 		if slices.Contains(names, h.Name) || len(names) == 0 && slices.ContainsFunc(plan.Commands, h.Accepts) {
@@ -92,21 +92,21 @@ func choose(plan launch.Plan, command, names, reports []string) (Choice, error) 
 		isOther := func(command []string) bool {
 			return !slices.ContainsFunc(hooked, func(h hook.Hook) bool { return h.Accepts(command) })
 		}
-		return Choice{Runner: hooked, Indirect: len(plan.Commands) == 0 || slices.ContainsFunc(plan.Commands, isOther)}, nil
+		return Chosen{Runner: hooked, Indirect: len(plan.Commands) == 0 || slices.ContainsFunc(plan.Commands, isOther)}, nil
 	}
 	for _, d := range directs {
 		// Once it is named, it is looked for behind launchers that are not known too.
 		for start := range command {
 			behindKnown := len(names) == 0 && plan.Direct && len(plan.Commands) == 1 && start == len(command)-len(plan.Commands[0])
 			if (behindKnown || slices.Contains(names, d.name)) && d.Accepts(command[start:]) {
-				return Choice{Runner: d.direct, Launcher: start}, nil
+				return Chosen{Runner: d.direct, Launcher: start}, nil
 			}
 		}
 		if slices.Contains(names, d.name) {
-			return Choice{}, fmt.Errorf("sickbay has to add arguments to the %s command, so it must be among the words after --, and not in a script", d.name)
+			return Chosen{}, fmt.Errorf("sickbay has to add arguments to the %s command, so it must be among the words after --, and not in a script", d.name)
 		}
 	}
-	return Choice{Runner: &wholecommand.Runner{Reports: reports, Chain: plan.Chain}, ReportsOnly: true}, nil
+	return Chosen{Runner: &wholecommand.Runner{Reports: reports, Chain: plan.Chain}, ReportsOnly: true}, nil
 }
 
 // Unknown says how to tell sickbay of a command's tests, where it can see neither a runner nor reports.

@@ -77,7 +77,7 @@ func TestChoose(t *testing.T) {
 	}
 }
 
-func describe(choice choose.Choice, err error) string {
+func describe(choice choose.Chosen, err error) string {
 	switch r := choice.Runner.(type) {
 	case nil:
 		return map[bool]string{true: "error"}[err != nil]

@@ -35,7 +35,7 @@ type testText struct {
 	inLog, midLine bool
 }
 
-func (c *console) print(e gojson.Event) {
+func (c *console) print(e gojson.Line) {
 	switch e.Action {
 	case "build-output":
 		_, _ = io.WriteString(c.stderr, e.Output)
@@ -71,7 +71,7 @@ func (c *console) packageText(name string) *packageText {
 	return c.packages[name]
 }
 
-func (c *console) output(p *packageText, e gojson.Event) {
+func (c *console) output(p *packageText, e gojson.Line) {
 	line, t := e.Output, p.tests[e.Test]
 	isFrame := gojson.IsFrame(line) && strings.Contains(line, " "+e.Test) // a test may print those of others
 	switch {
@@ -89,7 +89,7 @@ func (c *console) output(p *packageText, e gojson.Event) {
 	}
 }
 
-func (c *console) testOutput(p *packageText, t *testText, e gojson.Event) {
+func (c *console) testOutput(p *packageText, t *testText, e gojson.Line) {
 	if !t.midLine {
 		t.inLog = gojson.IsLog(e.Output) || t.inLog && strings.HasPrefix(e.Output, "        ")
 	}

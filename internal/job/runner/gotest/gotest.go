@@ -59,9 +59,9 @@ func (Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, 
 		stdout: spec.Stdout, stderr: spec.Stderr, packages: map[string]*packageText{},
 		verbose: s.args.on("v"), terse: !s.args.on("v") && !streams,
 	}
-	observe := func(_ []byte, e gojson.Event) { text.print(e) }
+	observe := func(_ []byte, e gojson.Line) { text.print(e) }
 	if s.args.on("json") {
-		observe = func(line []byte, _ gojson.Event) { _, _ = io.WriteString(spec.Stdout, string(line)+"\n") }
+		observe = func(line []byte, _ gojson.Line) { _, _ = io.WriteString(spec.Stdout, string(line)+"\n") }
 	}
 
 	packages := a.packages

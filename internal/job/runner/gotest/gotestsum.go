@@ -122,7 +122,7 @@ func (Gotestsum) Execute(ctx context.Context, spec runner.Spec) (runner.Executio
 	return execution, err
 }
 
-func readEvents(path string, before runner.Stamp) []*result.Unit {
+func readEvents(path string, before runner.FileStamp) []*result.Unit {
 	f, err := os.Open(path)
 	if err == nil {
 		defer f.Close()
@@ -130,6 +130,6 @@ func readEvents(path string, before runner.Stamp) []*result.Unit {
 	if err != nil || !before.Written(path) {
 		return []*result.Unit{{Errors: []result.Error{{Message: "gotestsum wrote no events, so it ran no tests"}}}}
 	}
-	var events gojson.Stream
+	var events gojson.Gatherer
 	return withDamage(&events, events.Consume(f, nil))
 }

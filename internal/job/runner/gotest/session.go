@@ -36,7 +36,7 @@ type session struct {
 	// crashed holds the packages whose process has died in one of the session's runs.
 	crashed map[string]bool
 	// suites holds each package's Ginkgo suite, once it has run.
-	suites map[string]*ginkgo.Suite
+	suites map[string]*ginkgo.SpecSuite
 	// matcher is what exactMatcher returns, once it has been asked.
 	matcher *[]byte
 	// notes are warnings that the runs have given cause for.
@@ -50,7 +50,7 @@ type session struct {
 func newSession(ctx context.Context, spec runner.Spec, goTool string, args arguments, packages []string) (*session, error) {
 	s := &session{
 		spec: spec, goTool: goTool, args: args, packages: packages,
-		imported: map[string]*gosource.Package{}, crashed: map[string]bool{}, suites: map[string]*ginkgo.Suite{},
+		imported: map[string]*gosource.Package{}, crashed: map[string]bool{}, suites: map[string]*ginkgo.SpecSuite{},
 	}
 	env, err := s.ask(ctx, "env", "-json", "GOFLAGS", "GOROOT", "GOMODCACHE", "GOMOD", "GOWORK") // which "go env -w" can set too
 	if err != nil {
@@ -85,8 +85,8 @@ func (s *session) ask(ctx context.Context, verb string, args ...string) ([]byte,
 }
 
 // stream runs "go test" and reads its events as they come.
-func (s *session) stream(ctx context.Context, args []string, observe func([]byte, gojson.Event)) ([]*result.Unit, int, error) {
-	var events gojson.Stream
+func (s *session) stream(ctx context.Context, args []string, observe func([]byte, gojson.Line)) ([]*result.Unit, int, error) {
+	var events gojson.Gatherer
 	r, w := io.Pipe()
 	read := make(chan error)
 	go func() {
@@ -102,7 +102,7 @@ func (s *session) stream(ctx context.Context, args []string, observe func([]byte
 }
 
 // withDamage returns a stream's units, and one more if it could not be read to its end.
-func withDamage(events *gojson.Stream, damage error) []*result.Unit {
+func withDamage(events *gojson.Gatherer, damage error) []*result.Unit {
 	units := events.Units()
 	if damage != nil {
 		units = append(units, &result.Unit{Errors: []result.Error{{Message: "the output of go test could not be read: " + damage.Error()}}})

@@ -73,7 +73,7 @@ func (s *session) chosenSpecs(importPath string) (specs []result.Test) {
 // adoptSpecs puts a unit's Ginkgo specs in the place of the test that ran them. That test
 // stands for the whole suite, so a failure of it that no spec accounts for is an error.
 func (s *session) adoptSpecs(ctx context.Context, u *result.Unit, src *source, run request) error {
-	var suite *ginkgo.Suite
+	var suite *ginkgo.SpecSuite
 	if src.ginkgoUser != "" {
 		skipIsFixed := func(node, place string) bool { return s.code(ctx, src).SpecSkipIsFixed(node, place) }
 		var err error
@@ -94,7 +94,7 @@ func (s *session) adoptSpecs(ctx context.Context, u *result.Unit, src *source, r
 		u.Errors = append(u.Errors, gojson.SuiteFailure(host))
 		return nil
 	case suite == nil:
-		suite = &ginkgo.Suite{}
+		suite = &ginkgo.SpecSuite{}
 	}
 	if suite.Description != "" {
 		s.suites[u.Name] = suite
@@ -138,7 +138,7 @@ func hostOf(u *result.Unit, src *source, specsRan bool) *result.Result {
 }
 
 // blameSpecs accounts for the failure of a suite's test by its specs, or else makes an error of it.
-func blameSpecs(u *result.Unit, host *result.Result, suite *ginkgo.Suite) {
+func blameSpecs(u *result.Unit, host *result.Result, suite *ginkgo.SpecSuite) {
 	output := host.Failures()
 	hung := u.Crash != nil && slices.ContainsFunc(u.Crash.Hung, func(r *result.Result) bool { return r.Equal(host.Test) })
 	panicked := u.Crash != nil && len(output) > 0 && gojson.Crashed(output[len(output)-1].Detail)

@@ -12,8 +12,8 @@ import (
 	"sickbay/internal/job/runner"
 )
 
-// A Plan is what a command runs, as far as can be told without running it.
-type Plan struct {
+// An Invocation is what a command runs, as far as can be told without running it.
+type Invocation struct {
 	// Commands each start with a program that launches no other.
 	Commands [][]string
 	// Direct means that the only one is the end of the command itself, so that arguments can be added to it.
@@ -46,13 +46,13 @@ var launchers = map[string]string{
 const maxDepth = 8
 
 // Inspect returns the plan of a command that starts in dir.
-func Inspect(dir string, command []string) Plan {
-	p := Plan{Direct: true}
+func Inspect(dir string, command []string) Invocation {
+	p := Invocation{Direct: true}
 	p.add(dir, command, 0)
 	return p
 }
 
-func (p *Plan) add(dir string, words []string, depth int) {
+func (p *Invocation) add(dir string, words []string, depth int) {
 	words = unwrap(words)
 	if len(words) == 0 || depth > maxDepth {
 		return
@@ -120,7 +120,7 @@ func skipOptions(words, valued []string, seen func(option, value string)) []stri
 }
 
 // addPackageCommand follows "npm test", "pnpm run e2e", "yarn jest" and the like.
-func (p *Plan) addPackageCommand(dir string, words []string, depth int) {
+func (p *Invocation) addPackageCommand(dir string, words []string, depth int) {
 	directories := []string{"--prefix", "-C", "--dir", "--cwd"}
 	next := func(rest []string) []string {
 		return skipOptions(rest, append(directories, "-w", "--workspace", "-F", "--filter"), func(option, value string) {

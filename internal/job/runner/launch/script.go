@@ -11,7 +11,7 @@ import (
 var preparations = []string{"cd", "mkdir", "rm", "set", "source", ".", "exit"}
 
 // addScript adds the commands of a shell script. A strict one stops at any that fails.
-func (p *Plan) addScript(dir, script string, strict bool, depth int) {
+func (p *Invocation) addScript(dir, script string, strict bool, depth int) {
 	p.Direct = false
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil {

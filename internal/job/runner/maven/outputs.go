@@ -42,7 +42,7 @@ func modules(pom string, found []string) []string {
 // An output is a file that tests leave behind, as it was when it was found.
 type output struct {
 	path, module string
-	stamp        runner.Stamp
+	stamp        runner.FileStamp
 }
 
 func isReport(path string) bool {
@@ -84,7 +84,7 @@ func holdsNoOutputs(dir string) bool {
 
 // written returns the outputs that have been made or changed since some were found.
 func written(modules []string, before []output) []output {
-	stamps := map[string]runner.Stamp{}
+	stamps := map[string]runner.FileStamp{}
 	for _, o := range before {
 		stamps[o.path] = o.stamp
 	}

@@ -70,11 +70,11 @@ func (r *Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Executio
 }
 
 // stamps looks at the reports that are there before a run.
-func (r *Runner) stamps(in checkout.Repo) map[string]runner.Stamp {
+func (r *Runner) stamps(in checkout.Repo) map[string]runner.FileStamp {
 	if r.written == nil {
 		r.written = map[string]bool{}
 	}
-	stamps := map[string]runner.Stamp{}
+	stamps := map[string]runner.FileStamp{}
 	for _, declared := range r.Reports {
 		files, _ := report.Find(in, declared) // there need be none yet
 		for _, f := range files {
@@ -84,7 +84,7 @@ func (r *Runner) stamps(in checkout.Repo) map[string]runner.Stamp {
 	return stamps
 }
 
-func (r *Runner) find(in checkout.Repo, declared string, before map[string]runner.Stamp) found {
+func (r *Runner) find(in checkout.Repo, declared string, before map[string]runner.FileStamp) found {
 	files, err := report.Find(in, declared)
 	f := found{named: len(files) == 1 && files[0].Name == declared, lack: err}
 	for _, file := range files {

@@ -27,20 +27,20 @@ type Message struct {
 	Now    func() time.Time
 }
 
-// A Fault is an error that says when to try again.
-type Fault struct {
+// A RetryError is an error that says when to try again.
+type RetryError struct {
 	Cause error
 	Wait  time.Duration
 	// Final means that the message will never be taken, and Gone that none will.
 	Final, Gone bool
 }
 
-func (f *Fault) Error() string { return f.Cause.Error() }
+func (f *RetryError) Error() string { return f.Cause.Error() }
 
 // Send makes one attempt. Its error holds no secret, and nothing that the other side wrote.
 func Send(ctx context.Context, e api.Endpoint, m Message) (err error) {
 	if e.Gone {
-		return &Fault{Cause: errors.New("its address is gone; set the channel again"), Final: true}
+		return &RetryError{Cause: errors.New("its address is gone; set the channel again"), Final: true}
 	}
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
@@ -55,7 +55,7 @@ func Send(ctx context.Context, e api.Endpoint, m Message) (err error) {
 		err = keepIssues(ctx, client, e, m)
 	}
 	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return &Fault{Cause: explain(failed, e.Host), Final: errors.Is(err, errInternal)}
+		return &RetryError{Cause: explain(failed, e.Host), Final: errors.Is(err, errInternal)}
 	}
 	return withoutSecrets(err, e)
 }
@@ -63,7 +63,7 @@ func Send(ctx context.Context, e api.Endpoint, m Message) (err error) {
 // withoutSecrets keeps a channel's secrets out of an error, which is stored in the delivery log.
 // A status line is the other side's text, and may repeat what it was sent.
 func withoutSecrets(err error, e api.Endpoint) error {
-	if _, own := errors.AsType[*Fault](err); own || err == nil {
+	if _, own := errors.AsType[*RetryError](err); own || err == nil {
 		return err
 	}
 	text := err.Error()
@@ -94,7 +94,7 @@ func post(ctx context.Context, client *http.Client, e api.Endpoint, body []byte,
 		return nil
 	}
 	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 32)
-	return &Fault{
+	return &RetryError{
 		Cause: fmt.Errorf("%s answered %d %s", e.Host, code, http.StatusText(code)), Wait: time.Duration(seconds) * time.Second,
 		Final: code == http.StatusGone || slices.Contains(final, code), Gone: code == http.StatusGone,
 	}

@@ -22,8 +22,8 @@ func (d Directory) Keys(r *result.Result) []Key {
 	return slices.Concat(d.Seen[r.ID()], Keys(d.Runner, r))
 }
 
-// An Entry is a key, and the tests that a client would take it for.
-type Entry struct {
+// A Listing is a key, and the tests that a client would take it for.
+type Listing struct {
 	Key
 	Tests []*result.Result
 	// Action is Skip only if all of them are skipped.
@@ -31,15 +31,15 @@ type Entry struct {
 }
 
 // entries returns those of all keys. Each has its tests in every project, since a client may judge a test's projects as one.
-func (d Directory) entries() map[string]*Entry {
-	byID, all := map[string][]*result.Result{}, map[string]*Entry{}
+func (d Directory) entries() map[string]*Listing {
+	byID, all := map[string][]*result.Result{}, map[string]*Listing{}
 	for _, r := range d.Tests {
 		byID[r.ID()] = append(byID[r.ID()], r)
 	}
 	for _, r := range d.Tests {
 		for _, key := range d.Keys(r) {
 			if all[key.String()] == nil {
-				all[key.String()] = &Entry{Key: key}
+				all[key.String()] = &Listing{Key: key}
 			}
 			if e, twins := all[key.String()], byID[r.ID()]; !slices.Contains(e.Tests, twins[0]) {
 				e.Tests = append(e.Tests, twins...)
@@ -55,7 +55,7 @@ func (d Directory) Named(key Key) []*result.Result {
 }
 
 // Quarantined returns, in order, the keys that are safe to mute by name: those for which an unguarded rule covers every test.
-func (d Directory) Quarantined(rules []*rule.Rule) (safe []Entry) {
+func (d Directory) Quarantined(rules []*rule.Rule) (safe []Listing) {
 	rules = slices.DeleteFunc(slices.Clone(rules), func(q *rule.Rule) bool { return q.OnEvidence() || q.Failure != nil })
 	if len(rules) == 0 {
 		return nil
@@ -67,7 +67,7 @@ func (d Directory) Quarantined(rules []*rule.Rule) (safe []Entry) {
 		}
 	}
 	entries := d.entries()
-	maps.DeleteFunc(entries, func(_ string, e *Entry) bool {
+	maps.DeleteFunc(entries, func(_ string, e *Listing) bool {
 		return slices.ContainsFunc(e.Tests, func(r *result.Result) bool { return actions[r] == "" })
 	})
 	for _, name := range slices.Sorted(maps.Keys(entries)) {

@@ -116,11 +116,11 @@ func Ends(whole, end string) bool {
 	return end != "" && (whole == end || strings.HasSuffix(whole, "/"+end))
 }
 
-// A Place is where a client ran: its working directory, and that folder's path in the repository. Either may be unknown.
-type Place struct{ Dir, Prefix string }
+// A WorkingFolder is where a client ran: its working directory, and that folder's path in the repository. Either may be unknown.
+type WorkingFolder struct{ Dir, Prefix string }
 
 // Path returns a file's from the repository's root, if that can be told.
-func (p Place) Path(file string) string {
+func (p WorkingFolder) Path(file string) string {
 	if file = result.CleanPath(file); p.Dir != "" {
 		file = strings.TrimPrefix(file, result.CleanPath(p.Dir)+"/")
 	}
@@ -131,7 +131,7 @@ func (p Place) Path(file string) string {
 }
 
 // Locate makes the files of results relative to the repository, and their scopes too where those are files.
-func (p Place) Locate(results []*result.Result) {
+func (p WorkingFolder) Locate(results []*result.Result) {
 	for _, r := range results {
 		file := p.Path(r.File)
 		if r.Scope == r.File {

@@ -39,7 +39,7 @@ type namedResult struct {
 	key alias.Key
 }
 
-func readExecutions(data []byte, place alias.Place) (_ result.Report, named []namedResult, _ error) {
+func readExecutions(data []byte, place alias.WorkingFolder) (_ result.Report, named []namedResult, _ error) {
 	var executions []execution
 	if err := compat.Decode(data, &executions); err != nil {
 		return result.Report{}, nil, err
@@ -85,7 +85,7 @@ var position = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 
 // identify gives r the identity that "sickbay run" would, but for nested groups, which arrive
 // as one. It reports whether a repeated name is a repeated test, as a function's is.
-func (x *execution) identify(r *result.Result, place alias.Place) (unique bool) {
+func (x *execution) identify(r *result.Result, place alias.WorkingFolder) (unique bool) {
 	file := cmp.Or(x.File, x.Location)
 	if m := position().FindStringSubmatch(x.Location); m != nil {
 		line, _ := strconv.ParseInt(m[2], 10, 32)

@@ -43,7 +43,7 @@ func (u unit) source(runner, prefix string) string {
 	case runner == "gotest":
 		return u.Value
 	}
-	return alias.Place{Prefix: prefix}.Path(u.Value)
+	return alias.WorkingFolder{Prefix: prefix}.Path(u.Value)
 }
 
 // sources holds files and packages by their last names. A client and a history may count their paths from different folders.
@@ -86,13 +86,13 @@ type view struct {
 	directory alias.Directory
 	sources   sources
 	// quarantined has the keys that are safe to mute.
-	quarantined map[alias.Key]alias.Entry
+	quarantined map[alias.Key]alias.Listing
 	// sharing counts the examples of each key.
 	sharing map[alias.Key]int
 }
 
 func newView(p plan, units []unit, d alias.Directory, rules []*rule.Rule) view {
-	v := view{plan: p, directory: d, sources: sources{}, quarantined: map[alias.Key]alias.Entry{}, sharing: map[alias.Key]int{}}
+	v := view{plan: p, directory: d, sources: sources{}, quarantined: map[alias.Key]alias.Listing{}, sharing: map[alias.Key]int{}}
 	onlyFiles := p.Runner != "custom"
 	for _, u := range units {
 		source := u.source(p.Runner, p.Prefix)

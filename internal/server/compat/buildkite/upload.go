@@ -144,7 +144,7 @@ func (e edge) record(ctx context.Context, u upload, o result.Origin) (api.Receip
 
 // read returns an upload's results, as tests of the suite, and what its client calls them.
 func (e edge) read(ctx context.Context, u upload, suite string) (result.Report, []api.Alias, error) {
-	place := alias.Place{Dir: u.env["cwd"], Prefix: u.env["location_prefix"]}
+	place := alias.WorkingFolder{Dir: u.env["cwd"], Prefix: u.env["location_prefix"]}
 	if len(u.data) == 0 {
 		return result.Report{}, nil, api.Invalid("the upload has no results; send them as data")
 	}

@@ -79,7 +79,7 @@ func (e edge) addReport(c compat.Call, s session, body []byte) error {
 }
 
 func (e edge) record(ctx context.Context, s session, content []byte, report result.Report) error {
-	alias.Place{}.Locate(report.Results)
+	alias.WorkingFolder{}.Locate(report.Results)
 	err := e.Link(ctx, s.Origin.Suite, report.Results)
 	if err == nil {
 		_, err = e.Record(ctx, compat.PartID(s.Origin, content), s.Origin, result.Part{Report: report, MayBeEmpty: len(report.Empty) == 0})

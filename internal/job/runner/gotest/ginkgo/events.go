@@ -70,7 +70,7 @@ type process struct {
 
 // Take reads what the hook has written of a package, and clears it for the next run. It returns nil if no suite ran.
 // SkipIsFixed says, from the source, whether the Skip at a place within the node at another plainly cannot depend on a spec.
-func Take(folder, importPath string, skipIsFixed func(node, place string) bool) (*Suite, error) {
+func Take(folder, importPath string, skipIsFixed func(node, place string) bool) (*SpecSuite, error) {
 	path := filepath.Join(folder, eventsFile(importPath))
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {

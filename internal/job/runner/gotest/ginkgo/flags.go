@@ -9,7 +9,7 @@ import (
 
 // SkipFlags returns the flags that leave some specs out.
 // Ginkgo matches them against the suite's description and a spec's text together.
-func (s *Suite) SkipFlags(specs []result.Test) (flags []string) {
+func (s *SpecSuite) SkipFlags(specs []result.Test) (flags []string) {
 	for _, spec := range specs {
 		flags = append(flags, "-ginkgo.skip=^"+regexp.QuoteMeta(s.Description+" "+spec.Name())+"$")
 	}

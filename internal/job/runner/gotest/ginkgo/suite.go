@@ -9,8 +9,8 @@ import (
 	"sickbay/internal/report/scan"
 )
 
-// A Suite is what a package's specs did in one run of "go test".
-type Suite struct {
+// A SpecSuite is what a package's specs did in one run of "go test".
+type SpecSuite struct {
 	Description, Seed string
 	// Results are in running order. A spec that another's failure kept from running has none.
 	Results []*result.Result
@@ -21,11 +21,11 @@ type Suite struct {
 }
 
 // newSuite joins a package's processes. There are several if gotestsum ran the suite again, which makes the later ones retries.
-func newSuite(scope string, processes []*process, skipIsFixed func(node, place string) bool) *Suite {
+func newSuite(scope string, processes []*process, skipIsFixed func(node, place string) bool) *SpecSuite {
 	if len(processes) == 0 {
 		return nil
 	}
-	suite := &Suite{Seed: processes[0].seed}
+	suite := &SpecSuite{Seed: processes[0].seed}
 	var all result.Builder
 	for _, p := range processes {
 		r := reading{scope: scope, skipIsFixed: skipIsFixed}
@@ -47,12 +47,12 @@ func newSuite(scope string, processes []*process, skipIsFixed func(node, place s
 }
 
 // Failed reports whether a spec or a node of the suite's own failed.
-func (s *Suite) Failed() bool {
+func (s *SpecSuite) Failed() bool {
 	return len(s.Errors) > 0 || slices.ContainsFunc(s.Results, (*result.Result).Fails)
 }
 
 // Withhold marks the specs that were left out. Ginkgo picks by text alone, so it returns an error for each that went with them.
-func (s *Suite) Withhold(specs []result.Test) (errors []result.Error) {
+func (s *SpecSuite) Withhold(specs []result.Test) (errors []result.Error) {
 	for _, r := range s.Results {
 		sameText := func(t result.Test) bool { return t.Name() == r.Name() }
 		switch {
