@@ -10,6 +10,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"sickbay/internal/core/refusal"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -66,7 +68,7 @@ func (p *Paging) Size() int {
 func (p *Paging) Turn(cursor string, limit int) { p.Cursor, p.Limit = cursor, limit }
 
 // ErrCursor is for a cursor that no page gave.
-var ErrCursor = Invalid("the cursor is not one that this list gave; start again without it")
+var ErrCursor = refusal.Invalid("the cursor is not one that this list gave; start again without it")
 
 // A Page is some of a list.
 type Page[T any] struct {
@@ -110,7 +112,7 @@ const MaxName = 500
 // CheckName refuses a name that could not be stored, shown on one line, or be a segment of a path.
 func CheckName(what, name string) error {
 	if len(name) > MaxName || name == "." || name == ".." || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
-		return Invalid("%s cannot be %.60q: a name is one line of UTF-8, of at most %d bytes, and more than dots", what, name, MaxName)
+		return refusal.Invalid("%s cannot be %.60q: a name is one line of UTF-8, of at most %d bytes, and more than dots", what, name, MaxName)
 	}
 	return nil
 }

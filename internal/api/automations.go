@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 )
 
@@ -50,7 +51,7 @@ var slug = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A
 // CheckSlug refuses the name of an automation or channel, if it would need quoting.
 func CheckSlug(what, name string) error {
 	if !slug().MatchString(name) {
-		return Invalid("%s cannot be called %.70q: give it a name of up to 60 letters, digits, - and _", what, name)
+		return refusal.Invalid("%s cannot be called %.70q: give it a name of up to 60 letters, digits, - and _", what, name)
 	}
 	return nil
 }
@@ -64,10 +65,10 @@ func CheckAutomations(automations []Automation) error {
 			return err
 		}
 		if slices.ContainsFunc(automations[:i], func(other Automation) bool { return other.Name == a.Name }) {
-			return Invalid("two automations are called %s; give each its own name", a.Name)
+			return refusal.Invalid("two automations are called %s; give each its own name", a.Name)
 		}
 		if err := cmp.Or(a.Check(), a.OnAlarm.check(), a.OnRecover.check()); err != nil {
-			return Invalid("the automation %s: %v", a.Name, err)
+			return refusal.Invalid("the automation %s: %v", a.Name, err)
 		}
 		if a.OnAlarm.Quarantines() && a.OnRecover.State == "" { // a rule that nothing ends would outlive its reason
 			a.OnRecover.State = Enabled
@@ -78,7 +79,7 @@ func CheckAutomations(automations []Automation) error {
 
 func (a Actions) check() (err error) {
 	if a.State != "" && a.State != Enabled && !a.Quarantines() {
-		return Invalid("a state is enabled, muted or skipped, and not %.40q", a.State)
+		return refusal.Invalid("a state is enabled, muted or skipped, and not %.40q", a.State)
 	}
 	for _, label := range slices.Concat(a.AddLabels, a.RemoveLabels) {
 		err = cmp.Or(err, CheckLabel(label))
@@ -89,7 +90,7 @@ func (a Actions) check() (err error) {
 // CheckLabel refuses what cannot be a test's label.
 func CheckLabel(label string) error {
 	if strings.TrimSpace(label) == "" {
-		return Invalid("a label cannot be empty")
+		return refusal.Invalid("a label cannot be empty")
 	}
 	return CheckName("a label", label)
 }

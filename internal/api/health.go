@@ -6,6 +6,7 @@ import (
 
 	"sickbay/internal/core/health"
 	"sickbay/internal/core/health/backtest"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 )
 
@@ -86,7 +87,7 @@ type Trials struct {
 // Check fills in the automations' defaults, and refuses what could not be tried.
 func (t Trials) Check() error {
 	if slices.ContainsFunc(t.RatePercents, func(p float64) bool { return !(0 <= p && p < 100) }) || t.MostFailing < 0 || t.LeastExecutions < 0 {
-		return Invalid("a rate is a percentage, from 0 to under 100, and no count is negative")
+		return refusal.Invalid("a rate is a percentage, from 0 to under 100, and no count is negative")
 	}
 	return CheckAutomations(t.Automations)
 }

@@ -3,6 +3,8 @@ package api
 import (
 	"cmp"
 	"strings"
+
+	"sickbay/internal/core/refusal"
 )
 
 // Operations on the roles of people who sign in with OpenID Connect.
@@ -40,7 +42,7 @@ func (in MemberIn) Normal() (string, error) {
 	}
 	user, domain, _ := strings.Cut(who, "@")
 	if user == "" || domain == "" || strings.ContainsAny(strings.TrimPrefix(who, "*@"), "* ,;<>") || strings.Contains(domain, "@") {
-		return "", Invalid("a member is one email address, *@DOMAIN or group:NAME, and not %.100q", who)
+		return "", refusal.Invalid("a member is one email address, *@DOMAIN or group:NAME, and not %.100q", who)
 	}
 	return FoldAddress(who), CheckName("a member", who)
 }

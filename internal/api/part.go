@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 )
@@ -135,22 +136,22 @@ func Consent(parts []*Part) {
 func (p *Part) Check() error {
 	switch {
 	case p.Version > PartVersion:
-		return Invalid("the part has format version %d, and this sickbay reads up to %d; upgrade it", p.Version, PartVersion)
+		return refusal.Invalid("the part has format version %d, and this sickbay reads up to %d; upgrade it", p.Version, PartVersion)
 	case p.Version < 1:
-		return Invalid("it is not a part: it lacks the key %q", PartKey)
+		return refusal.Invalid("it is not a part: it lacks the key %q", PartKey)
 	case len(p.Results) > MaxResults:
-		return Invalid("the part has %d results, and the limit is %d; shard the suite", len(p.Results), MaxResults)
+		return refusal.Invalid("the part has %d results, and the limit is %d; shard the suite", len(p.Results), MaxResults)
 	}
 	for i := range p.Results {
 		if r := &p.Results[i]; len(r.Path) == 0 || r.Micros < 0 {
-			return Invalid("result %d of the part has no path, or a duration below zero", i+1)
+			return refusal.Invalid("result %d of the part has no path, or a duration below zero", i+1)
 		}
 	}
 	for _, s := range p.Sessions {
 		for _, positions := range s.Order {
 			for _, i := range positions {
 				if i < 0 || i >= len(p.Results) {
-					return Invalid("the order of session %.60q names result %d, which the part lacks", s.Name, i)
+					return refusal.Invalid("the order of session %.60q names result %d, which the part lacks", s.Name, i)
 				}
 			}
 		}
@@ -163,11 +164,11 @@ func (h *Head) Check() error {
 	o := h.Origin
 	switch {
 	case h.ID == "" || o.Suite == "" || o.Run == "" || o.Started.IsZero():
-		return Invalid("a part needs an id, and an origin with suite, run and started")
+		return refusal.Invalid("a part needs an id, and an origin with suite, run and started")
 	case !o.Shard.Valid() || o.Attempt < 0:
-		return Invalid("the part's shard %s or attempt %d is out of range", o.Shard, o.Attempt)
+		return refusal.Invalid("the part's shard %s or attempt %d is out of range", o.Shard, o.Attempt)
 	case h.Lane != "" && h.Lane != result.LaneRequired && h.Lane != result.LaneQuarantine:
-		return Invalid("the part's lane is %.40q, and not required or quarantine", h.Lane)
+		return refusal.Invalid("the part's lane is %.40q, and not required or quarantine", h.Lane)
 	}
 	return cmp.Or(CheckName("a part's ID", h.ID), CheckOrigin(o))
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/shard"
 )
@@ -39,9 +40,9 @@ type PlanFor struct {
 func (p Plan) Check(count int) error {
 	switch {
 	case p.Version > PlanVersion:
-		return Invalid("it has format version %d, and this sickbay reads up to %d", p.Version, PlanVersion)
+		return refusal.Invalid("it has format version %d, and this sickbay reads up to %d", p.Version, PlanVersion)
 	case p.Version < 1:
-		return Invalid("it is not a plan: it lacks the key %q", PlanKey)
+		return refusal.Invalid("it is not a plan: it lacks the key %q", PlanKey)
 	}
 	return p.Shards.Check(count)
 }

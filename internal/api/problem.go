@@ -6,16 +6,44 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+
+	"sickbay/internal/core/refusal"
 )
 
-// A Problem is a refusal, in the form of RFC 9457. Its detail says what to do.
+// A Problem is a refusal as HTTP carries it, in the form of RFC 9457. Its detail says what to do.
 type Problem struct {
 	Status int    `json:"status"`
 	Title  string `json:"title"`
 	Detail string `json:"detail"`
 }
 
+// statuses gives each cause of a refusal its HTTP status.
+var statuses = map[refusal.Cause]int{
+	refusal.CauseInvalid:      http.StatusUnprocessableEntity,
+	refusal.CauseNotFound:     http.StatusNotFound,
+	refusal.CauseConflict:     http.StatusConflict,
+	refusal.CauseOutdated:     http.StatusPreconditionFailed,
+	refusal.CauseUnidentified: http.StatusUnauthorized,
+	refusal.CauseForbidden:    http.StatusForbidden,
+	refusal.CauseUnavailable:  http.StatusServiceUnavailable,
+}
+
+// NewProblem returns a problem with any status. It is for faults of HTTP itself, since a use case returns a refusal.
+func NewProblem(status int, format string, args ...any) *Problem {
+	return &Problem{Status: status, Title: http.StatusText(status), Detail: fmt.Sprintf(format, args...)}
+}
+
 func (p *Problem) Error() string { return p.Detail }
+
+// Unwrap returns the refusal that the problem carries, so that a client can ask refusal.CauseOf as the server would.
+func (p *Problem) Unwrap() error {
+	for cause, status := range statuses {
+		if status == p.Status {
+			return &refusal.Error{Cause: cause, Message: p.Detail}
+		}
+	}
+	return nil
+}
 
 // GetStatus returns the status of the response that carries the problem.
 func (p *Problem) GetStatus() int { return p.Status }
@@ -23,38 +51,29 @@ func (p *Problem) GetStatus() int { return p.Status }
 // ContentType returns the type of that response.
 func (*Problem) ContentType(string) string { return "application/problem+json" }
 
-// NewProblem returns a problem with any status.
-func NewProblem(status int, format string, args ...any) *Problem {
-	return &Problem{status, http.StatusText(status), fmt.Sprintf(format, args...)}
+// AsProblem returns the problem that err is or stands for. It reports false for an error that is not meant for the caller.
+func AsProblem(err error) (*Problem, bool) {
+	if problem, ok := errors.AsType[*Problem](err); ok {
+		return problem, true
+	}
+	if refused, ok := errors.AsType[*refusal.Error](err); ok {
+		return NewProblem(statuses[refused.Cause], "%s", refused.Message), true
+	}
+	return nil, false
 }
 
-// Invalid refuses a request that can never succeed.
-func Invalid(format string, args ...any) error {
-	return NewProblem(http.StatusUnprocessableEntity, format, args...)
-}
-
-// NotFound refuses a request for something that is not there.
-func NotFound(format string, args ...any) error {
-	return NewProblem(http.StatusNotFound, format, args...)
-}
-
-// Conflict refuses a request that does not fit what is stored.
-func Conflict(format string, args ...any) error {
-	return NewProblem(http.StatusConflict, format, args...)
-}
-
-// StatusOf returns the status of the problem that err is, or 0 if it is none.
+// StatusOf returns the status of the problem that err stands for, or 0 if it stands for none.
 func StatusOf(err error) int {
-	if p, ok := errors.AsType[*Problem](err); ok {
-		return p.Status
+	if problem, ok := AsProblem(err); ok {
+		return problem.Status
 	}
 	return 0
 }
 
 // Disclose returns what a caller is told of an error. A database's own words are for whoever runs it, so they go to the log.
 func Disclose(ctx context.Context, log *slog.Logger, err error) *Problem {
-	if p, ok := errors.AsType[*Problem](err); ok {
-		return p
+	if problem, ok := AsProblem(err); ok {
+		return problem
 	}
 	if ctx.Err() == nil {
 		log.ErrorContext(ctx, "a request failed", "error", err)

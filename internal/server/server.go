@@ -3,7 +3,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"net"
 	"net/http"
@@ -73,7 +72,7 @@ func (s Server) health(w http.ResponseWriter, r *http.Request) {
 func (s Server) withToken(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, err := rest.Authenticate(r.Context(), access.Service{Store: s.Store, Now: s.Now}, r.Header.Get("Authorization"))
-		if problem, refused := errors.AsType[*api.Problem](err); refused {
+		if problem, refused := api.AsProblem(err); refused {
 			rest.WriteProblem(w, problem)
 		} else if err != nil {
 			rest.WriteProblem(w, api.NewProblem(http.StatusServiceUnavailable, "the database does not answer"))

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -29,7 +30,7 @@ func newRequest(ctx context.Context, method, address string, in any, compress bo
 		case field.Tag.Get("path") != "":
 			name := field.Tag.Get("path")
 			if value.IsZero() {
-				return nil, api.Invalid("the %s is empty", name)
+				return nil, refusal.Invalid("the %s is empty", name)
 			} else if err := api.CheckName("the "+name, value.String()); err != nil {
 				return nil, err
 			}

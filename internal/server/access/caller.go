@@ -3,11 +3,11 @@ package access
 
 import (
 	"context"
-	"net/http"
 	"slices"
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/store"
 )
 
@@ -39,7 +39,7 @@ func From(ctx context.Context) Caller {
 }
 
 // ErrAnonymous is for a request that needs a token and has none.
-var ErrAnonymous = api.NewProblem(http.StatusUnauthorized, "this needs a token; set SICKBAY_TOKEN, or send the header Authorization: Bearer <token>")
+var ErrAnonymous = refusal.Unidentified("this needs a token; set SICKBAY_TOKEN, or send the header Authorization: Bearer <token>")
 
 // Everywhere stands for all suites, those to come included.
 const Everywhere = ""
@@ -70,7 +70,7 @@ func RequireRole(ctx context.Context, role api.Role) error {
 }
 
 func (c Caller) lacks(needed, has api.Role) error {
-	return api.NewProblem(http.StatusForbidden, "this needs the role %s, and %s has the role %s", needed, c.Name, has)
+	return refusal.Forbidden("this needs the role %s, and %s has the role %s", needed, c.Name, has)
 }
 
 // Require refuses a caller who lacks a role in a suite, or a suite's name that cannot be one.
@@ -82,13 +82,13 @@ func Require(ctx context.Context, role api.Role, suite string) error {
 	case c.May(role, suite):
 		return api.CheckName("a suite", suite)
 	case suite == Everywhere:
-		return api.NewProblem(http.StatusForbidden, "this needs the role %s in all suites, and %s has it only in some", role, c.Name)
+		return refusal.Forbidden("this needs the role %s in all suites, and %s has it only in some", role, c.Name)
 	case c.RoleIn(suite) != "":
 		return c.lacks(role, c.RoleIn(suite))
 	case c.Roles != nil:
-		return api.NewProblem(http.StatusForbidden, "%s has no role in the suite %.100q; ask one of its admins", c.Name, suite)
+		return refusal.Forbidden("%s has no role in the suite %.100q; ask one of its admins", c.Name, suite)
 	default:
-		return api.NewProblem(http.StatusForbidden, "the token is for %s, and not for the suite %.100q; name the suite with --suite-id", c.Reach(), suite)
+		return refusal.Forbidden("the token is for %s, and not for the suite %.100q; name the suite with --suite-id", c.Reach(), suite)
 	}
 }
 

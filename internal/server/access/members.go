@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/store"
 )
 
@@ -15,7 +16,7 @@ func (s Service) SetMember(ctx context.Context, in api.SetMemberIn) (m api.Membe
 	if err = cmp.Or(Require(ctx, api.RoleAdmin, in.Suite), err); err != nil {
 		return m, err
 	} else if !slices.Contains(api.Roles, in.Body.Role) {
-		return m, api.Invalid("a member needs a role: read, manage or admin")
+		return m, refusal.Invalid("a member needs a role: read, manage or admin")
 	}
 	m = api.Member{Who: who, Suite: in.Suite, Role: in.Body.Role, Set: Change(ctx, s.Now(), in.Body.Reason)}
 	return m, s.Store.Write(ctx, func(w store.Writer) error {
@@ -32,7 +33,7 @@ func (s Service) RemoveMember(ctx context.Context, in api.MemberIn) (removed api
 	err = s.Store.Write(ctx, func(w store.Writer) error {
 		m, err := w.DeleteMember(ctx, in.Suite, who)
 		if m == nil {
-			return cmp.Or(err, api.NotFound(`%s is no member of %s; "sickbay suite member list" shows who is`, who, api.Member{Suite: in.Suite}.Reach()))
+			return cmp.Or(err, refusal.NotFound(`%s is no member of %s; "sickbay suite member list" shows who is`, who, api.Member{Suite: in.Suite}.Reach()))
 		}
 		removed = *m
 		return logMember(ctx, w, removed, Change(ctx, s.Now(), ""), "member.remove")

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/ci"
 
@@ -28,7 +29,7 @@ func CheckIssuer(issuer string) error {
 			return nil
 		}
 	}
-	return api.Invalid("the issuer %.100q is not an https address", issuer)
+	return refusal.Invalid("the issuer %.100q is not an https address", issuer)
 }
 
 // Issuers remembers the keys of those that suites trust. The zero value is ready to use.
@@ -101,7 +102,7 @@ type Claimed struct {
 // authenticateJob returns the caller who has an OIDC token: an uploader to the suites that trust its repository.
 func (s Service) authenticateJob(ctx context.Context, raw string) (Caller, error) {
 	refuse := func(format string, args ...any) (Caller, error) {
-		return Caller{}, api.NewProblem(http.StatusUnauthorized, "the OIDC token "+format, args...)
+		return Caller{}, refusal.Unidentified("the OIDC token "+format, args...)
 	}
 	// The claims are read before they are verified only to find who trusts them, so that no stranger's issuer is ever called.
 	var c claims

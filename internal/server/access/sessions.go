@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"net/http"
 	"strings"
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/store"
 )
 
@@ -49,7 +49,7 @@ func (s Service) NewLink(ctx context.Context) (string, error) {
 func (s Service) SignInByLink(ctx context.Context, link string) (string, error) {
 	session, err := s.end(ctx, linkHash(link))
 	if session == nil || err != nil {
-		return "", cmp.Or[error](err, api.NewProblem(http.StatusUnauthorized, "that link has been used, or has expired; sign in with a token"))
+		return "", cmp.Or(err, refusal.Unidentified("that link has been used, or has expired; sign in with a token"))
 	}
 	return s.keep(ctx, *session, hash, SessionLife)
 }
@@ -80,7 +80,7 @@ func (s Service) SignInAs(ctx context.Context, id Identity) (string, error) {
 		session.Names = append(session.Names, api.GroupPrefix+group)
 	}
 	if c, err := s.person(ctx, session.Name, session.Names); c.Role == "" {
-		return "", cmp.Or[error](err, api.NewProblem(http.StatusForbidden, `%s%s has no role here; an admin gives one with "sickbay suite member set"`, hint, session.Name))
+		return "", cmp.Or(err, refusal.Forbidden(`%s%s has no role here; an admin gives one with "sickbay suite member set"`, hint, session.Name))
 	}
 	return s.keep(ctx, session, hash, SessionLife)
 }
@@ -89,7 +89,7 @@ func (s Service) SignInAs(ctx context.Context, id Identity) (string, error) {
 func (s Service) Resume(ctx context.Context, secret string) (Caller, error) {
 	switch session, err := s.Store.Session(ctx, hash(secret), s.Now()); {
 	case session == nil:
-		return Caller{}, cmp.Or[error](err, ErrAnonymous)
+		return Caller{}, cmp.Or(err, ErrAnonymous)
 	case session.Operator:
 		return Caller{Rights: api.Rights{Name: session.Name, Role: api.RoleAdmin}}, nil
 	case session.Token == "":

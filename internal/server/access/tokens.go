@@ -6,12 +6,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/store"
 )
 
@@ -46,9 +46,9 @@ func (s Service) Authenticate(ctx context.Context, secret string) (Caller, error
 func (s Service) holderOf(t *api.ExportedToken) (Caller, error) {
 	switch {
 	case t == nil:
-		return Caller{}, api.NewProblem(http.StatusUnauthorized, "this server does not know the token")
+		return Caller{}, refusal.Unidentified("this server does not know the token")
 	case !t.Live(s.Now()):
-		return Caller{}, api.NewProblem(http.StatusUnauthorized, "the token %s has expired or was revoked; ask an admin for another", t.ID)
+		return Caller{}, refusal.Unidentified("the token %s has expired or was revoked; ask an admin for another", t.ID)
 	}
 	c := Caller{Rights: t.Rights}
 	c.Name = fmt.Sprintf("%s (%s)", t.Name, t.ID)
@@ -119,16 +119,16 @@ func (s Service) Create(ctx context.Context, in api.CreateTokenIn) (api.CreatedT
 	case err != nil:
 		return api.CreatedToken{}, err
 	case !slices.Contains(api.Roles, n.Role), slices.Contains(n.Suites, ""):
-		return api.CreatedToken{}, api.Invalid("a token needs a role (read, upload, manage or admin), and each of its suites a name")
+		return api.CreatedToken{}, refusal.Invalid("a token needs a role (read, upload, manage or admin), and each of its suites a name")
 	case n.Trusted && n.Role == api.RoleRead:
-		return api.CreatedToken{}, api.Invalid("a trusted token makes runs, which the role read cannot")
+		return api.CreatedToken{}, refusal.Invalid("a trusted token makes runs, which the role read cannot")
 	case !n.EndsAt.IsZero() && !n.EndsAt.After(s.Now()):
-		return api.CreatedToken{}, api.Invalid("the token would have expired already")
+		return api.CreatedToken{}, refusal.Invalid("the token would have expired already")
 	}
 	secret := newSecret()
 	t, err := s.add(ctx, n, secret)
 	if t == nil {
-		return api.CreatedToken{}, cmp.Or(err, api.Conflict("the new token's ID was taken; try again"))
+		return api.CreatedToken{}, cmp.Or(err, refusal.Conflict("the new token's ID was taken; try again"))
 	}
 	return api.CreatedToken{Token: *t, Secret: secret}, nil
 }
@@ -159,7 +159,7 @@ func (s Service) Revoke(ctx context.Context, in api.RevokeIn) (token api.Token, 
 	err := s.Store.Write(ctx, func(w store.Writer) error {
 		t, err := w.Token(ctx, in.ID)
 		if t == nil {
-			return cmp.Or(err, api.NotFound(`there is no token with the ID %.20q; "sickbay token list" shows the IDs`, in.ID))
+			return cmp.Or(err, refusal.NotFound(`there is no token with the ID %.20q; "sickbay token list" shows the IDs`, in.ID))
 		}
 		if err = requireOver(ctx, t.Suites); err == nil && t.Revoked == nil {
 			t.Revoked = new(Change(ctx, s.Now(), in.Body.Reason))

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/automation/notify"
 	"sickbay/internal/server/rules"
@@ -20,7 +21,7 @@ func (s Service) SetChannel(ctx context.Context, in api.SetChannelIn) (created a
 	// One suite's admin must not be able to make the server call into its own network.
 	e, err := notify.NewEndpoint(in.Body, access.From(ctx).May(api.RoleAdmin, access.Everywhere))
 	if err != nil {
-		return created, api.Invalid("%v", err)
+		return created, refusal.Invalid("%v", err)
 	}
 	e.Name, e.Created = in.Name, access.Change(ctx, s.Now(), in.Body.Reason)
 	if created.Channel = e.Channel; e.Kind == api.Webhook {
@@ -28,7 +29,7 @@ func (s Service) SetChannel(ctx context.Context, in api.SetChannelIn) (created a
 	}
 	return created, s.Change(ctx, in.Suite, func(c rules.Change) error {
 		if e.Kind == api.GitHub && slices.Contains(c.Suite.Reminders.Notify, e.Name) {
-			return api.Conflict("reminders go to the channel %s, and one for GitHub takes none; choose another name", e.Name)
+			return refusal.Conflict("reminders go to the channel %s, and one for GitHub takes none; choose another name", e.Name)
 		}
 		if err := c.SaveChannel(ctx, in.Suite, e); err != nil {
 			return err
@@ -46,9 +47,9 @@ func (s Service) RemoveChannel(ctx context.Context, in api.ChannelIn) (removed a
 		channels, err := c.Channels(ctx, in.Suite)
 		switch removed = channels[in.Name].Channel; {
 		case removed.Name == "":
-			return cmp.Or(err, api.NotFound("the suite %s has no channel %s", in.Suite, in.Name))
+			return cmp.Or(err, refusal.NotFound("the suite %s has no channel %s", in.Suite, in.Name))
 		case slices.Contains(c.Suite.Notified(), in.Name):
-			return api.Conflict("the suite's settings notify the channel %s; take it out of them first", in.Name)
+			return refusal.Conflict("the suite's settings notify the channel %s; take it out of them first", in.Name)
 		}
 		return cmp.Or(c.DeleteChannel(ctx, in.Suite, in.Name), c.Log(ctx, "channel.remove", in.Name, "", ""))
 	})

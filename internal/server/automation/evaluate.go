@@ -6,11 +6,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/http"
 	"time"
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/history"
 	"sickbay/internal/server/rules"
@@ -22,7 +22,7 @@ type Service struct{ rules.Service }
 
 const day = 24 * time.Hour
 
-var errOvertaken = api.NewProblem(http.StatusServiceUnavailable, "another evaluation, or a change of settings, came first; try again")
+var errOvertaken = refusal.Unavailable("another evaluation, or a change of settings, came first; try again")
 
 // Evaluate runs all of a suite's automations now, the daily ones too, and sends what is due.
 func (s Service) Evaluate(ctx context.Context, in api.InSuite) (e api.Evaluation, err error) {
@@ -87,7 +87,7 @@ func (s Service) evaluate(ctx context.Context, name string, forced bool) (e api.
 	err = s.Change(ctx, name, func(c rules.Change) error {
 		watch, err := c.Watch(ctx, name)
 		if err != nil || watch.Pass != before.Pass {
-			return cmp.Or[error](err, errOvertaken)
+			return cmp.Or(err, errOvertaken)
 		}
 		channels, err := c.Channels(ctx, name)
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/bodylimit"
 	"sickbay/internal/server/history"
@@ -90,7 +91,7 @@ func (c Call) Form(body []byte) (map[string][]byte, error) {
 		case err == io.EOF: //nolint:errorlint // one that wraps it means that the form is cut short
 			return fields, nil
 		case err == nil && fields[field.FormName()] != nil:
-			return nil, api.Invalid("the form has the field %.40q twice; send each report by itself", field.FormName())
+			return nil, refusal.Invalid("the form has the field %.40q twice; send each report by itself", field.FormName())
 		case err == nil:
 			fields[field.FormName()], err = io.ReadAll(field)
 		}
@@ -98,7 +99,7 @@ func (c Call) Form(body []byte) (map[string][]byte, error) {
 			return nil, api.NewProblem(http.StatusBadRequest, "the form could not be read: %.300v", err)
 		}
 	}
-	return nil, api.Invalid("the form has %d fields or more; send fewer tags", mostFields)
+	return nil, refusal.Invalid("the form has %d fields or more; send fewer tags", mostFields)
 }
 
 // Problem returns what a caller is told of an error.

@@ -10,6 +10,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/job/ci"
@@ -56,7 +57,7 @@ func settle(o result.Origin, trunk string) result.Origin {
 func ReadReport(data []byte) (result.Report, error) {
 	r, err := report.Read(bytes.NewReader(data))
 	if err != nil {
-		return r, api.Invalid("the report cannot be read: %v", err)
+		return r, refusal.Invalid("the report cannot be read: %v", err)
 	}
 	return r, nil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/rules"
@@ -77,9 +78,9 @@ func (s Service) Release(ctx context.Context, in api.ReleaseIn) (out api.Release
 // unverified says why a test cannot be released, given its latest note or nil.
 func unverified(t *api.Triage) error {
 	if t != nil && t.Fix() != nil && t.Fix().Verified.IsZero() && t.Fix().Reopened == nil {
-		return api.Conflict(`the test has no verified fix yet: it must hold both locally and in CI, and "sickbay verify" has shown only one`)
+		return refusal.Conflict(`the test has no verified fix yet: it must hold both locally and in CI, and "sickbay verify" has shown only one`)
 	}
-	return api.Conflict(`the test has no verified fix; "sickbay verify" proves one, and "sickbay tests state TEST enabled" needs none`)
+	return refusal.Conflict(`the test has no verified fix; "sickbay verify" proves one, and "sickbay tests state TEST enabled" needs none`)
 }
 
 // graceRule is never wider or longer than the rule that it follows. Like any, it leaves out a protected test that it would outlast.

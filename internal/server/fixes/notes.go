@@ -8,6 +8,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/redact"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/triage"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/rules"
@@ -23,7 +24,7 @@ func (s Service) Add(ctx context.Context, in api.AddTriageIn) (t api.Triage, err
 	}
 	for _, f := range in.Body.Findings {
 		if err := f.Conditions.Check(); err != nil {
-			return t, api.Invalid("%v", err)
+			return t, refusal.Invalid("%v", err)
 		}
 	}
 	stripSecrets(&in.Body.Note)
@@ -74,7 +75,7 @@ func (s Service) Reclassify(ctx context.Context, in api.ReclassifyIn) (out api.T
 	err := s.Change(ctx, in.Suite, func(c rules.Change) error {
 		t, err := latest(ctx, c, in.Test, api.Triage.HasNote)
 		if t == nil {
-			return cmp.Or(err, api.NotFound(`the test has no note; "sickbay triage" writes one`))
+			return cmp.Or(err, refusal.NotFound(`the test has no note; "sickbay triage" writes one`))
 		}
 		was := cmp.Or(t.Corrected, &api.Correction{Was: t.Classification}).Was
 		t.Corrected = &api.Correction{Change: access.Change(ctx, c.Now, in.Body.Reason), Was: was}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
@@ -18,7 +19,7 @@ func (s Service) addConsent(ctx context.Context, stored api.Head) (api.Receipt, 
 		return receipt, err
 	}
 	if stored.Trusted && !access.From(ctx).Trusted {
-		return receipt, api.Conflict("the part %s is trusted, and only a trusted token can add consent to it", stored.ID)
+		return receipt, refusal.Conflict("the part %s is trusted, and only a trusted token can add consent to it", stored.ID)
 	}
 	p.Proof = result.ReportsAlone
 	Judge(p)

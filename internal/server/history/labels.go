@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
 )
@@ -43,7 +44,7 @@ func (s Service) EditLabels(ctx context.Context, in api.LabelsIn) (api.Labels, e
 	}
 	catalog, err := s.Store.Catalog(ctx, in.Suite)
 	if err != nil || catalog.Latest(in.Test) == nil {
-		return api.Labels{}, cmp.Or(err, api.NotFound("the suite %s has no test %s", in.Suite, in.Test))
+		return api.Labels{}, cmp.Or(err, refusal.NotFound("the suite %s has no test %s", in.Suite, in.Test))
 	}
 	var labels map[string][]string
 	err = s.Store.Write(ctx, func(w store.Writer) (err error) {

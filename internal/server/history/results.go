@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/query/filter"
 	"sickbay/internal/server/store"
 )
@@ -19,7 +20,7 @@ func (s Service) Results(ctx context.Context, in api.ListResultsIn) (page api.Pa
 	}
 	admits, err := filter.Parse(in.Where, fields(notes, s.Now()))
 	if err != nil {
-		return page, api.Invalid("%v", err)
+		return page, refusal.Invalid("%v", err)
 	}
 	find := search{store: s.Store, admits: admits, want: in.Size(), batch: min(in.Size(), largestBatch)}
 	q := store.Query{Suite: in.Suite, Branch: in.Branch, Since: in.Since, Until: in.Until}

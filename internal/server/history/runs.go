@@ -9,6 +9,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
@@ -186,7 +187,7 @@ func (s Service) Part(ctx context.Context, in api.PartIn) (*api.Part, error) {
 		}
 		return s.Store.Whole(ctx, p)
 	}
-	return nil, api.NotFound("the suite %s has no part %.100q", in.Suite, in.ID)
+	return nil, refusal.NotFound("the suite %s has no part %.100q", in.Suite, in.ID)
 }
 
 // lookBack is how many runs are looked at for one that will do.

@@ -100,10 +100,10 @@ func (s Service) Snapshot(ctx context.Context, in api.SnapshotIn) (snapshot api.
 		api.CheckName("a branch", in.Branch), api.CheckName("a variant", in.Variant)); err != nil {
 		return snapshot, err
 	}
-	refusal := access.Require(ctx, api.RoleRead, in.Suite)
-	if refusal != nil {
+	denied := access.Require(ctx, api.RoleRead, in.Suite)
+	if denied != nil {
 		if suite, _, err := s.Store.Suite(ctx, in.Suite); !suite.PublicSnapshot {
-			return snapshot, cmp.Or(err, refusal)
+			return snapshot, cmp.Or(err, denied)
 		}
 	}
 	var frozen *api.FrozenSnapshot
@@ -120,7 +120,7 @@ func (s Service) Snapshot(ctx context.Context, in api.SnapshotIn) (snapshot api.
 		if in.Variant == "" { // half of the facts would excuse too much
 			r.Facts = nil
 		}
-		if refusal != nil { // the public gets what a gate needs, and no one's name or words
+		if denied != nil { // the public gets what a gate needs, and no one's name or words
 			r.Terms, r.CreatedBy = api.Terms{EndsAt: r.EndsAt}, ""
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"net/http"
 	"reflect"
 	"slices"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/redact"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
@@ -48,7 +48,7 @@ func (s Service) admit(ctx context.Context, h *api.Head, relayed bool) {
 func checkSuite(ctx context.Context, role api.Role, suite string, o result.Origin) error {
 	err := access.Require(ctx, role, suite)
 	if err == nil && o.Suite != suite {
-		return api.Invalid("the origin names the suite %.100q, and the path %q", o.Suite, suite)
+		return refusal.Invalid("the origin names the suite %.100q, and the path %q", o.Suite, suite)
 	}
 	return err
 }
@@ -60,7 +60,7 @@ func (s Service) Upload(ctx context.Context, in api.UploadIn) (receipt api.Recei
 		return receipt, err
 	}
 	if job := access.From(ctx).Claimed; job != nil && in.Relayed && !p.Origin.OtherCommit && p.Origin.Branch != job.Branch {
-		return receipt, api.NewProblem(http.StatusForbidden, "an OIDC token of the branch %q cannot send a part of %q", job.Branch, p.Origin.Branch)
+		return receipt, refusal.Forbidden("an OIDC token of the branch %q cannot send a part of %q", job.Branch, p.Origin.Branch)
 	}
 	earlier, err := s.Store.Head(ctx, in.Suite, p.ID)
 	switch {
@@ -68,13 +68,13 @@ func (s Service) Upload(ctx context.Context, in api.UploadIn) (receipt api.Recei
 		return receipt, err
 	case earlier == nil:
 	case earlier.Origin.Run != p.Origin.Run || earlier.Origin.Variant != p.Origin.Variant || earlier.Origin.Shard != p.Origin.Shard:
-		return receipt, api.Conflict("the part %s belongs to another run or shard; give each part its own ID", p.ID)
+		return receipt, refusal.Conflict("the part %s belongs to another run or shard; give each part its own ID", p.ID)
 	case !earlier.Unfinished && p.Proof == result.ReportsAlone:
 		return s.addConsent(ctx, *earlier)
 	case !earlier.Unfinished:
 		return api.Receipt{Head: *earlier, Duplicate: true}, nil
 	case earlier.Trusted && !access.From(ctx).Trusted:
-		return receipt, api.Conflict("the part %s was started with a trusted token, and only such a token can finish it", p.ID)
+		return receipt, refusal.Conflict("the part %s was started with a trusted token, and only such a token can finish it", p.ID)
 	}
 	s.admit(ctx, &p.Head, in.Relayed && !in.Vouched)
 	p.Rewrite(redact.Text)

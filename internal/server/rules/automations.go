@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 )
 
 // automate follows a change of settings. It ends what a removed automation left, and has the rest evaluated afresh.
@@ -75,9 +76,9 @@ func (c Change) checkChannels(suite api.Suite, channels map[string]api.Endpoint)
 	for _, name := range suite.Notified() {
 		switch channel, exists := channels[name]; {
 		case !exists && !slices.Contains(c.Suite.Notified(), name):
-			return api.Invalid(`the suite %s has no channel %.70q; "sickbay suite channel set" adds one`, suite.ID, name)
+			return refusal.Invalid(`the suite %s has no channel %.70q; "sickbay suite channel set" adds one`, suite.ID, name)
 		case channel.Kind == api.GitHub && slices.Contains(suite.Reminders.Notify, name):
-			return api.Invalid("the channel %s keeps an issue for each cause, and takes no reminders; give a Slack channel or a webhook", name)
+			return refusal.Invalid("the channel %s keeps an issue for each cause, and takes no reminders; give a Slack channel or a webhook", name)
 		}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/server/access"
@@ -22,13 +23,13 @@ type Service struct{ history.Service }
 func checkTarget(t api.Target) error {
 	switch {
 	case t == api.Target{}:
-		return api.Invalid("a rule needs at least one of a test, a project and a branch")
+		return refusal.Invalid("a rule needs at least one of a test, a project and a branch")
 	case t.TestID != "" && !result.IsID(t.TestID):
-		return api.Invalid(`%.100q is not a test's ID; "sickbay tests" shows them`, t.TestID)
+		return refusal.Invalid(`%.100q is not a test's ID; "sickbay tests" shows them`, t.TestID)
 	case strings.HasPrefix(t.Branch, "refs/"):
-		return api.Invalid("%.100q is a ref; give the branch's own name", t.Branch)
+		return refusal.Invalid("%.100q is a ref; give the branch's own name", t.Branch)
 	case strings.Contains(t.Branch, ":"):
-		return api.Invalid("%.100q is a fork's branch, which no rule can match", t.Branch)
+		return refusal.Invalid("%.100q is a fork's branch, which no rule can match", t.Branch)
 	}
 	return cmp.Or(api.CheckName("a project", t.Project), api.CheckName("a branch", t.Branch))
 }
@@ -60,13 +61,13 @@ func (c Change) create(ctx context.Context, n api.NewRule, known tests) (api.Rul
 	}
 	switch state := api.StateOf(r.Action); {
 	case !slices.Contains(c.Suite.States, state):
-		return r, api.Conflict(`the suite %s does not allow tests to be %s; an admin can change that with "sickbay suite set --states"`, c.Suite.ID, state)
+		return r, refusal.Conflict(`the suite %s does not allow tests to be %s; an admin can change that with "sickbay suite set --states"`, c.Suite.ID, state)
 	case !r.EndsAt.IsZero() && !r.EndsAt.After(c.Now):
-		return r, api.Invalid("the rule would end at %s, which is past", r.EndsAt.Format(time.RFC3339))
+		return r, refusal.Invalid("the rule would end at %s, which is past", r.EndsAt.Format(time.RFC3339))
 	}
 	for _, p := range []*rule.Protection{c.Suite.Protection, n.Protection} {
 		if p.Outlasted(c.Now, r.EndsAt) && known.protectedBy(p, named) {
-			return r, api.Invalid("%s is protected, so a rule for it may last at most %d days; pass --ends-at %[2]dd, or less", r.Name, p.Days)
+			return r, refusal.Invalid("%s is protected, so a rule for it may last at most %d days; pass --ends-at %[2]dd, or less", r.Name, p.Days)
 		}
 	}
 	return c.Add(ctx, r)
@@ -99,7 +100,7 @@ func (s Service) find(ctx context.Context, role api.Role, id string) (api.Rule, 
 	}
 	r, err := s.Store.Rule(ctx, id)
 	if r == nil || !access.From(ctx).May(api.RoleRead, r.Suite) {
-		return api.Rule{}, cmp.Or(err, api.NotFound(`there is no rule %.40q; "sickbay quarantine list" shows their IDs`, id))
+		return api.Rule{}, cmp.Or(err, refusal.NotFound(`there is no rule %.40q; "sickbay quarantine list" shows their IDs`, id))
 	}
 	return r.At(s.Now()), access.Require(ctx, role, r.Suite)
 }

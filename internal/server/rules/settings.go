@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 )
 
@@ -50,7 +51,7 @@ func (s Service) UpdateSuite(ctx context.Context, in api.UpdateSuiteIn) (suite a
 		off := func(state api.State) bool { return !slices.Contains(suite.States, state) }
 		doomed := slices.DeleteFunc(c.Active, func(r api.Rule) bool { return !off(api.StateOf(r.Action)) || orphaned(r, suite) })
 		if slices.ContainsFunc(c.Suite.States, off) && !edit.Confirm {
-			return api.Conflict("turning a state off ends its rules for good, and that is %d now; it needs confirming", len(doomed))
+			return refusal.Conflict("turning a state off ends its rules for good, and that is %d now; it needs confirming", len(doomed))
 		}
 		for _, r := range doomed {
 			if _, err := c.End(ctx, r, "the suite no longer allows tests to be "+string(api.StateOf(r.Action))); err != nil {

@@ -2,11 +2,10 @@ package store
 
 import (
 	"io/fs"
-	"net/http"
 	"os"
 	"path/filepath"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 )
 
 // A file is an SQLite database as it was found when the store was opened.
@@ -30,8 +29,8 @@ func findFile(location string) (*file, error) {
 	return &file{path: path, identity: identity}, nil
 }
 
-var errReplaced = api.NewProblem(http.StatusServiceUnavailable,
-	"the database's file was moved or replaced while it was open; put it back, or to restore a backup, "+
+var errReplaced = refusal.Unavailable(
+	"the database's file was moved or replaced while it was open; put it back, or to restore a backup, " +
 		"stop the server, delete the -wal and -shm files, and copy the backup into place again")
 
 // checkInPlace fails if the path no longer leads to the file that is open. SQLite would go on

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 
 	"github.com/natefinch/atomic"
 )
@@ -27,7 +28,7 @@ type keySource struct {
 	file string
 }
 
-var errNoKey = api.Conflict("a channel's secrets are stored encrypted, and there is no key for that; %s", api.HowToEncrypt)
+var errNoKey = refusal.Conflict("a channel's secrets are stored encrypted, and there is no key for that; %s", api.HowToEncrypt)
 
 // load returns the cipher of the key, or errNoKey. It reads the file each time, so a key that is put back works at once.
 func (k keySource) load() (cipher.AEAD, error) {
@@ -66,11 +67,11 @@ func (k keySource) loadFile() (cipher.AEAD, error) {
 		return nil, errNoKey
 	}
 	if err != nil {
-		return nil, api.Conflict("the key of the channels' secrets cannot be read: %v", err)
+		return nil, refusal.Conflict("the key of the channels' secrets cannot be read: %v", err)
 	}
 	key := strings.TrimSpace(string(text))
 	if key == "" {
-		return nil, api.Conflict("the key of the channels' secrets is empty; put it back, or delete %s to get a new one", k.file)
+		return nil, refusal.Conflict("the key of the channels' secrets is empty; put it back, or delete %s to get a new one", k.file)
 	}
 	return newCipher(key)
 }
@@ -86,7 +87,7 @@ func (w Writer) makeKey() (cipher.AEAD, error) {
 	_, _ = rand.Read(random) // it never fails
 	// The file appears whole and synced, and only its owner can read it.
 	if err := atomic.WriteFile(w.keys.file, strings.NewReader(hex.EncodeToString(random)+"\n")); err != nil {
-		return nil, api.Conflict("no key could be made for the channels' secrets, so set SICKBAY_SECRET_KEY: %v", err)
+		return nil, refusal.Conflict("no key could be made for the channels' secrets, so set SICKBAY_SECRET_KEY: %v", err)
 	}
 	syncFolder(filepath.Dir(w.keys.file))
 	return w.keys.load()

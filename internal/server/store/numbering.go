@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 )
 
 // number returns the number of each result's case, and stores the cases that are new.
@@ -25,7 +26,7 @@ func (s *Store) number(ctx context.Context, suite string, results []api.Result) 
 		}
 		if len(c.Cases)+len(fresh) > MaxCases {
 			const tooMany = "the suite would have more than %d tests; if their names change from run to run, make them stable"
-			return nil, rowMark{}, api.Invalid(tooMany, MaxCases)
+			return nil, rowMark{}, refusal.Invalid(tooMany, MaxCases)
 		}
 		row, err := s.appendCases(ctx, suite, c, fresh)
 		if err != nil {

@@ -2,13 +2,12 @@ package store
 
 import (
 	"context"
-	"net/http"
 	"sync"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 )
 
-var errRestored = api.NewProblem(http.StatusServiceUnavailable,
+var errRestored = refusal.Unavailable(
 	"the database was restored while this request was under way; try again")
 
 // seenStamps has, by suite, the last stamp of the catalog that one piece of work has seen.

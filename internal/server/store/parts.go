@@ -3,10 +3,10 @@ package store
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"slices"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 )
 
@@ -121,13 +121,13 @@ func (r Reader) Head(ctx context.Context, suite, id string) (*api.Head, error) {
 	return only(docs[api.Head](ctx, r, "SELECT head FROM parts WHERE suite = $1 AND id = $2", suite, id))
 }
 
-var errPruned = api.NewProblem(http.StatusServiceUnavailable, "a run reached the end of its retention while it was being read; try again")
+var errPruned = refusal.Unavailable("a run reached the end of its retention while it was being read; try again")
 
 // Body returns the body of a part that is finished.
 func (r Reader) Body(ctx context.Context, seq int64) (*Body, error) {
 	data, err := only(column[[]byte](ctx, r, "SELECT data FROM bodies WHERE seq = $1", seq))
 	if data == nil {
-		return nil, cmp.Or[error](err, errPruned)
+		return nil, cmp.Or(err, errPruned)
 	}
 	body := &Body{}
 	return body, unpack(*data, body)

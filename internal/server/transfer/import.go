@@ -12,6 +12,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/redact"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/history"
 	"sickbay/internal/server/store"
@@ -26,7 +27,7 @@ func (s Service) Import(ctx context.Context, in api.ImportIn) (done api.Imported
 	for i, line := range in.Body {
 		err := api.Unmarshal(line, &items[i])
 		if err != nil {
-			return done, api.Invalid("a line is not of an export: %v", err)
+			return done, refusal.Invalid("a line is not of an export: %v", err)
 		}
 		if p := items[i].Part; p != nil {
 			if packed[i], err = s.pack(ctx, p); err != nil {
@@ -56,7 +57,7 @@ func (s Service) pack(ctx context.Context, p *api.Part) (*store.Packed, error) {
 	}
 	if p.Received.IsZero() { // it is new to any history, so its retention starts now
 		if p.Received = s.Now().UTC(); p.Origin.Started.After(p.Received) { // it would be the latest until then
-			return nil, api.Invalid("the run %.100q started at %s, which is in the future", p.Origin.Run, p.Origin.Started.Format(time.RFC3339))
+			return nil, refusal.Invalid("the run %.100q started at %s, which is in the future", p.Origin.Run, p.Origin.Started.Format(time.RFC3339))
 		}
 		p.Rewrite(redact.Text)
 		history.Judge(p)
@@ -96,7 +97,7 @@ func (s Service) add(ctx context.Context, w store.Writer, item api.Item, packed 
 	case item.Snapshot != nil:
 		return w.Freeze(ctx, *item.Snapshot)
 	}
-	return api.Invalid("a line of the export holds nothing that this sickbay knows")
+	return refusal.Invalid("a line of the export holds nothing that this sickbay knows")
 }
 
 // checkRepeat refuses a part that is stored already with other counts or another commit, since the file's would be lost unseen.
@@ -107,7 +108,7 @@ func checkRepeat(ctx context.Context, w store.Writer, h api.Head) error {
 		return err
 	}
 	if was, is := stored.Counts, h.Counts; is.Tests > was.Tests || is.Failed != was.Failed || is.Flaky != was.Flaky || is.Skipped != was.Skipped || h.Origin.Commit != stored.Origin.Commit {
-		return api.Conflict("the run %.100q of the variant %.100q is stored already, with other results or another commit; take it out of the file, or give it another key", h.Origin.Run, h.Origin.Variant)
+		return refusal.Conflict("the run %.100q of the variant %.100q is stored already, with other results or another commit; take it out of the file, or give it another key", h.Origin.Run, h.Origin.Variant)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/core/health"
 	"sickbay/internal/core/health/backtest"
+	"sickbay/internal/core/refusal"
 )
 
 type automationsPage struct {
@@ -38,7 +39,7 @@ func (v *visit) tried() ([]api.Automation, error) {
 	if preset.Kind == health.ByFailureRate {
 		rate, err := strconv.ParseFloat(v.rate(), 64)
 		if err != nil {
-			return nil, api.Invalid("the rate is a percentage, such as 5")
+			return nil, refusal.Invalid("the rate is a percentage, such as 5")
 		}
 		if preset.Alarm == nil || *preset.Alarm != rate {
 			preset.Alarm, preset.Recover = &rate, nil
@@ -101,7 +102,7 @@ func (p *automationsPage) backtest(v *visit) error {
 func turnAutomaticOn(v *visit) error {
 	automations, err := v.tried()
 	if automations == nil {
-		return cmp.Or(err, api.Invalid("choose a monitor, and see its backtest first"))
+		return cmp.Or(err, refusal.Invalid("choose a monitor, and see its backtest first"))
 	}
 	return v.update(api.SuiteEdit{Settings: api.Settings{Automations: automations}}, "automatic quarantine is on")
 }

@@ -15,6 +15,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/refusal"
 )
 
 type failingRow struct {
@@ -66,7 +67,7 @@ func failingColumns() []column {
 func (p *failingPage) sort(v *visit, rows []failingRow) error {
 	key, descending := strings.CutPrefix(cmp.Or(v.Field("sort"), "-rate"), "-")
 	p.Columns = failingColumns()
-	err := api.Invalid("the list cannot be sorted by %.40q", key)
+	err := refusal.Invalid("the list cannot be sorted by %.40q", key)
 	for i := range p.Columns {
 		c := &p.Columns[i]
 		next := c.Key

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 
 	"github.com/danielgtaylor/huma/v2"
 )
@@ -31,7 +32,7 @@ func check(body any) error {
 	}
 	for _, fault := range huma.NewModelValidator().Validate(reflect.TypeOf(body), plain) {
 		if detail, ok := errors.AsType[*huma.ErrorDetail](fault); ok {
-			return api.Invalid("the field %s is not right: %s", detail.Location, detail.Message)
+			return refusal.Invalid("the field %s is not right: %s", detail.Location, detail.Message)
 		}
 	}
 	return nil
@@ -41,7 +42,7 @@ func check(body any) error {
 func (v *visit) choice(name string, words ...string) (string, error) {
 	word := cmp.Or(v.Field(name), words[0])
 	if !slices.Contains(words, word) {
-		return "", api.Invalid("%s is one of %s, and not %.40q", name, strings.Trim(strings.Join(words, ", "), ", "), word)
+		return "", refusal.Invalid("%s is one of %s, and not %.40q", name, strings.Trim(strings.Join(words, ", "), ", "), word)
 	}
 	return word, nil
 }
@@ -56,9 +57,9 @@ func (v *visit) expiry() (time.Time, error) {
 	minutes, zoneErr := strconv.Atoi(cmp.Or(v.Field("offset"), "0"))
 	t, err := time.ParseInLocation(localLayout, v.Field("endsAt"), time.FixedZone("", 60*minutes))
 	if cmp.Or(err, zoneErr) != nil {
-		return t, api.Invalid("the expiry %.40q is not a date with a time", v.Field("endsAt"))
+		return t, refusal.Invalid("the expiry %.40q is not a date with a time", v.Field("endsAt"))
 	} else if t = t.UTC(); t.IsZero() || t.Year() < 1 || t.Year() > 9999 { // the one would mean never, and JSON cannot hold the others
-		return time.Time{}, api.Invalid("the expiry %.40q is out of range", v.Field("endsAt"))
+		return time.Time{}, refusal.Invalid("the expiry %.40q is out of range", v.Field("endsAt"))
 	}
 	return t, nil
 }

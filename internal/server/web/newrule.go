@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
 	"strings"
 
@@ -53,7 +52,7 @@ func showNewRule(v *visit) (err error) {
 	case p.Target != api.Target{}:
 		err = p.lookUp(v)
 	}
-	if problem, ok := errors.AsType[*api.Problem](err); ok && problem.Status == http.StatusUnprocessableEntity {
+	if problem, ok := api.AsProblem(err); ok && problem.Status == http.StatusUnprocessableEntity {
 		v.Problem, err = problem, nil
 	}
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 )
 
@@ -53,7 +54,7 @@ func showRun(v *visit) (err error) {
 	if i < 0 && v.Field("variant") == "" && len(p.Variants) > 0 { // what blocked is what a reader came for
 		i = max(0, slices.IndexFunc(p.Variants, func(r api.Run) bool { return r.Verdict != gate.Pass }))
 	} else if i < 0 {
-		return api.NotFound("the suite %s has no such run; it may be past its retention", v.Suite.ID)
+		return refusal.NotFound("the suite %s has no such run; it may be past its retention", v.Suite.ID)
 	}
 	p.Run = p.Variants[i]
 	if err := p.judge(v); err != nil {

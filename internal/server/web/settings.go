@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 )
 
@@ -25,7 +26,7 @@ func (v *visit) settings() (api.SuiteEdit, error) {
 	edit := api.SuiteEdit{Confirm: v.Field("confirm") != "", Why: api.Why{Reason: v.Field("reason")}}
 	days, err := strconv.Atoi(v.Field("retentionDays"))
 	if err != nil {
-		days, err = v.Suite.RetentionDays, api.Invalid("the retention is a whole number of days")
+		days, err = v.Suite.RetentionDays, refusal.Invalid("the retention is a whole number of days")
 	}
 	edit.Settings = api.Settings{States: []api.State{}, RetentionDays: &days, DefaultBranch: new(v.Field("defaultBranch")), PublicSnapshot: new(v.Field("publicSnapshot") != "")}
 	for _, state := range v.r.PostForm["states"] {
@@ -47,7 +48,7 @@ func saveSettings(v *visit) error {
 		if slices.ContainsFunc(v.Suite.States, func(state api.State) bool { return !slices.Contains(edit.States, state) }) {
 			also = ", and turning a state off ends its rules"
 		}
-		return api.Conflict("a shorter retention deletes runs that were recorded more than %d days ago%s, for good; it needs confirming", days, also)
+		return refusal.Conflict("a shorter retention deletes runs that were recorded more than %d days ago%s, for good; it needs confirming", days, also)
 	}
 	return v.update(edit, "saved the settings")
 }

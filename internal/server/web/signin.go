@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 )
 
@@ -35,7 +36,7 @@ func signInByLink(v *visit) error {
 // enter starts a session, or says why there is none.
 func (v *visit) enter(session, next string, err error) error {
 	var refused bool
-	if v.Problem, refused = errors.AsType[*api.Problem](err); refused {
+	if v.Problem, refused = api.AsProblem(err); refused {
 		return showSignIn(v)
 	} else if err != nil {
 		return err
@@ -47,7 +48,7 @@ func (v *visit) enter(session, next string, err error) error {
 	return v.redirect(next)
 }
 
-var errNoProvider = api.NotFound("this server has no identity provider")
+var errNoProvider = refusal.NotFound("this server has no identity provider")
 
 func leaveForProvider(v *visit) error {
 	if v.Provider == nil {

@@ -8,6 +8,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/fixes"
 	"sickbay/internal/server/rules"
@@ -49,7 +50,7 @@ func showTest(v *visit) error {
 	id := v.inTest().Test
 	tests, err := v.rules.Tests(v.ctx, api.ListTestsIn{InSuite: v.in(), Test: id})
 	if err != nil || !result.IsID(id) || len(tests.Items) == 0 {
-		return cmp.Or(err, api.NotFound("the suite %s has recorded no test with the ID %.40q", v.Suite.ID, id))
+		return cmp.Or(err, refusal.NotFound("the suite %s has recorded no test with the ID %.40q", v.Suite.ID, id))
 	}
 	p := testPage{Test: tests.Items[0]}
 	if p.Window, err = v.window(30); err != nil {

@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"crypto/subtle"
-	"errors"
 	"net/http"
 	"net/url"
 	"strings"
@@ -63,7 +62,7 @@ func (v *visit) serve(p page) error {
 	}
 	err := act(v)
 	// A form that can be put right is shown again, with what was typed.
-	if problem, ok := errors.AsType[*api.Problem](err); ok && (p.open || problem.Status == http.StatusConflict || problem.Status == http.StatusUnprocessableEntity) {
+	if problem, ok := api.AsProblem(err); ok && (p.open || problem.Status == http.StatusConflict || problem.Status == http.StatusUnprocessableEntity) {
 		v.Problem = problem
 		return p.show(v)
 	}

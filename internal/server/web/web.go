@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/automation"
 	"sickbay/internal/server/fixes"
@@ -72,7 +73,7 @@ func pages() map[string]page {
 		callbackPath:        {show: returnFromProvider, open: true},
 		"/sign-out":         {show: showSuites, actions: actions{"sign-out": signOut}},
 
-		"/":    {show: func(*visit) error { return api.NotFound("there is no such page") }},
+		"/":    {show: func(*visit) error { return refusal.NotFound("there is no such page") }},
 		"/{$}": {show: showSuites},
 
 		suite:                   {show: showOverview},

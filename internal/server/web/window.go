@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 )
 
 // A window is the days and the branch that a page is of.
@@ -28,11 +29,11 @@ type window struct {
 func (v *visit) window(days int) (w window, err error) {
 	w.Branch = v.Field("branch")
 	if w.Days, err = strconv.Atoi(cmp.Or(v.Field("days"), strconv.Itoa(days))); err != nil || w.Days < 1 || w.Days > 3650 {
-		return w, api.Invalid("days is a number from 1 to 3650, and not %.40q", v.Field("days"))
+		return w, refusal.Invalid("days is a number from 1 to 3650, and not %.40q", v.Field("days"))
 	}
 	if until := v.Field("until"); until != "" {
 		if w.Last, err = time.Parse(time.DateOnly, until); err != nil {
-			return w, api.Invalid("until is a date such as 2027-01-20, and not %.40q", until)
+			return w, refusal.Invalid("until is a date such as 2027-01-20, and not %.40q", until)
 		}
 	}
 	latest, err := v.rules.Runs(v.ctx, api.ListRunsIn{InSuite: v.in(), Paging: api.Paging{Limit: 1}})

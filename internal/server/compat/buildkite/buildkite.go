@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/compat"
 	"sickbay/internal/server/compat/alias"
@@ -48,7 +49,7 @@ func Mount(mux *http.ServeMux, shared compat.Edge, publicURL string) {
 	}
 	for _, root := range []string{"/v1/", "/v2/"} {
 		mux.HandleFunc(root, func(w http.ResponseWriter, r *http.Request) {
-			e.refuse(w, r, api.NotFound("sickbay does not answer Buildkite's call %s %.200q", r.Method, r.URL.Path))
+			e.refuse(w, r, refusal.NotFound("sickbay does not answer Buildkite's call %s %.200q", r.Method, r.URL.Path))
 		})
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
 	"sickbay/internal/server/compat"
@@ -47,7 +47,7 @@ func readExecutions(data []byte, place alias.WorkingFolder) (_ result.Report, na
 	var b result.Builder
 	for i, x := range executions {
 		if x.Name == "" {
-			return result.Report{}, nil, api.Invalid("result %d of the upload has no name", i+1)
+			return result.Report{}, nil, refusal.Invalid("result %d of the upload has no name", i+1)
 		}
 		attempt, before := x.attempt(), len(b.Results)
 		r := &result.Result{Outcome: attempt.Outcome, Attempts: []result.Attempt{attempt}}

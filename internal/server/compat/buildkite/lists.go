@@ -11,6 +11,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/compat"
 	"sickbay/internal/server/compat/alias"
@@ -21,7 +22,7 @@ func checkQuery(query url.Values, known ...string) error {
 	known = append(known, "branch", "page", "per_page")
 	for name := range query {
 		if !slices.Contains(known, name) {
-			return api.Invalid("sickbay does not take the parameter %.40q here; it takes %s", name, strings.Join(known, ", "))
+			return refusal.Invalid("sickbay does not take the parameter %.40q here; it takes %s", name, strings.Join(known, ", "))
 		}
 	}
 	return nil
@@ -82,7 +83,7 @@ func commas(text string) []string {
 func (e edge) list(c compat.Call, query url.Values, paged bool) (any, error) {
 	state, labels, owners := api.State(query.Get("state")), commas(query.Get("label")+","+query.Get("labels")), commas(query.Get("owners"))
 	if !slices.Contains([]api.State{"", api.Enabled, api.Muted, api.Skipped}, state) {
-		return nil, api.Invalid("the state is %.40q, and not enabled, muted or skipped", state)
+		return nil, refusal.Invalid("the state is %.40q, and not enabled, muted or skipped", state)
 	}
 	l, err := e.listing(c)
 	if err != nil {
@@ -128,7 +129,7 @@ func (e edge) page(c compat.Call, all []*result.Result) ([]*result.Result, error
 	number, numberErr := strconv.Atoi(cmp.Or(query.Get("page"), "1"))
 	size, err := strconv.Atoi(cmp.Or(query.Get("per_page"), "30"))
 	if cmp.Or(numberErr, err) != nil || number < 1 || size < 1 {
-		return nil, api.Invalid("page and per_page are numbers from 1")
+		return nil, refusal.Invalid("page and per_page are numbers from 1")
 	}
 	size = min(size, 100)
 	if all = all[min(min(number-1, len(all))*size, len(all)):]; len(all) > size {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/job/ci"
@@ -81,7 +82,7 @@ func (e edge) getPlan(c compat.Call) (any, error) {
 func (e edge) storedPlan(ctx context.Context, suite, identifier string) (reply planReply, _ error) {
 	var p plan
 	if found, err := e.ClientPlan(ctx, suite, planPrefix+identifier, &p); !found || err != nil {
-		return reply, cmp.Or(err, api.NotFound("there is no plan %.100q yet", identifier))
+		return reply, cmp.Or(err, refusal.NotFound("there is no plan %.100q yet", identifier))
 	}
 	v, err := e.view(ctx, suite, p, slices.Concat(p.Nodes...))
 	reply = planReply{Identifier: identifier, Parallelism: len(p.Nodes), Tasks: map[string]task{}}
@@ -117,7 +118,7 @@ func (e edge) createPlan(c compat.Call) (any, error) {
 		}
 		reply, err := e.storedPlan(ctx, suite, in.Identifier)
 		if err == nil && in.MaxParallelism == 0 && reply.Parallelism != in.Parallelism {
-			err = api.Conflict("the plan %.100q is for %d nodes, and not %d; give each step its own BUILDKITE_TEST_ENGINE_PLAN_IDENTIFIER", in.Identifier, reply.Parallelism, in.Parallelism)
+			err = refusal.Conflict("the plan %.100q is for %d nodes, and not %d; give each step its own BUILDKITE_TEST_ENGINE_PLAN_IDENTIFIER", in.Identifier, reply.Parallelism, in.Parallelism)
 		}
 		return reply, err
 	})
@@ -127,9 +128,9 @@ func (e edge) split(ctx context.Context, suite string, in planRequest) (plan, er
 	p, units, count := plan{Runner: in.Runner, Branch: in.Branch, Prefix: in.Prefix}, in.units(), cmp.Or(in.MaxParallelism, in.Parallelism)
 	switch {
 	case in.Identifier == "" || count < 1 || count > mostNodes:
-		return p, api.Invalid("a plan needs an identifier, and a parallelism from 1 to %d", mostNodes)
+		return p, refusal.Invalid("a plan needs an identifier, and a parallelism from 1 to %d", mostNodes)
 	case len(units) == 0:
-		return p, api.Invalid("the plan has no tests, so every node would pass; check BUILDKITE_TEST_ENGINE_TEST_FILE_PATTERN")
+		return p, refusal.Invalid("the plan has no tests, so every node would pass; check BUILDKITE_TEST_ENGINE_TEST_FILE_PATTERN")
 	}
 	v, err := e.estimated(ctx, suite, p, units)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/compat"
 	"sickbay/internal/server/compat/alias"
@@ -82,7 +83,7 @@ func (e edge) named(c compat.Call) (listing, *result.Result, error) {
 	id := testID(c.PathValue("id"))
 	i := slices.IndexFunc(l.Tests, func(r *result.Result) bool { return r.ID() == id })
 	if err != nil || i < 0 {
-		return l, nil, cmp.Or(err, api.NotFound("the suite has no test %.60q; Buildkite's own IDs are not known here, so look it up with POST tests/find", c.PathValue("id")))
+		return l, nil, cmp.Or(err, refusal.NotFound("the suite has no test %.60q; Buildkite's own IDs are not known here, so look it up with POST tests/find", c.PathValue("id")))
 	}
 	return l, l.Tests[i], nil
 }
@@ -104,7 +105,7 @@ func (e edge) findTest(c compat.Call) (any, error) {
 	found := once(l.Named(key))
 	switch len(found) {
 	case 0:
-		return nil, api.NotFound("the suite has no test with the scope %.200q and the name %.200q", key.Scope, key.Name)
+		return nil, refusal.NotFound("the suite has no test with the scope %.200q and the name %.200q", key.Scope, key.Name)
 	case 1:
 		return l.show(found[0]), nil
 	}
@@ -112,7 +113,7 @@ func (e edge) findTest(c compat.Call) (any, error) {
 	for _, r := range found[:min(len(found), 10)] {
 		ids = append(ids, fmt.Sprintf("%s in %s", l.show(r).ID, r.Scope))
 	}
-	return nil, api.Conflict("%d tests have that scope and name, so use the ID of one: %s", len(found), strings.Join(ids, ", "))
+	return nil, refusal.Conflict("%d tests have that scope and name, so use the ID of one: %s", len(found), strings.Join(ids, ", "))
 }
 
 func (e edge) setState(state api.State) func(compat.Call) (any, error) {
@@ -145,7 +146,7 @@ func (e edge) editLabels(c compat.Call) (any, error) {
 	}
 	edit, known := map[string]api.LabelEdit{"add": {Add: in.Labels}, "remove": {Remove: in.Labels}}[in.Operator]
 	if !known || len(in.Labels) > 100 {
-		return nil, api.Invalid(`send the operator "add" or "remove", and at most 100 labels`)
+		return nil, refusal.Invalid(`send the operator "add" or "remove", and at most 100 labels`)
 	}
 	labels, err := e.EditLabels(c.Context(), api.LabelsIn{InTest: api.InTest{InSuite: l.suite, Test: r.ID()}, Body: edit})
 	shown := l.show(r)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/compat"
@@ -79,11 +80,11 @@ func (u upload) origin(suite string) (o result.Origin, err error) {
 	}
 	if shard := u.tags["shard"]; shard != "" {
 		if o.Shard, err = result.ParseShard(shard); err != nil {
-			return o, api.Invalid("the tag shard is %.40q, but %v", shard, err)
+			return o, refusal.Invalid("the tag shard is %.40q, but %v", shard, err)
 		}
 	}
 	if o.Run == "" {
-		return o, api.Invalid("the upload names no run; send run_env[key], which bktec takes from BUILDKITE_BUILD_ID")
+		return o, refusal.Invalid("the upload names no run; send run_env[key], which bktec takes from BUILDKITE_BUILD_ID")
 	}
 	return o, nil
 }
@@ -91,7 +92,7 @@ func (u upload) origin(suite string) (o result.Origin, err error) {
 func (e edge) upload(c compat.Call) (any, error) {
 	ctx, caller := c.Context(), access.From(c.Context())
 	if len(caller.Suites) != 1 {
-		return nil, api.Invalid(`an upload names no suite, so its token must be for exactly one; make one with "sickbay token create --suite-id SUITE --role upload"`)
+		return nil, refusal.Invalid(`an upload names no suite, so its token must be for exactly one; make one with "sickbay token create --suite-id SUITE --role upload"`)
 	}
 	suite := caller.Suites[0]
 	return e.WithBody(c, suite, func(body []byte) (any, error) {
@@ -146,7 +147,7 @@ func (e edge) record(ctx context.Context, u upload, o result.Origin) (api.Receip
 func (e edge) read(ctx context.Context, u upload, suite string) (result.Report, []api.Alias, error) {
 	place := alias.WorkingFolder{Dir: u.env["cwd"], Prefix: u.env["location_prefix"]}
 	if len(u.data) == 0 {
-		return result.Report{}, nil, api.Invalid("the upload has no results; send them as data")
+		return result.Report{}, nil, refusal.Invalid("the upload has no results; send them as data")
 	}
 	if u.format != "json" {
 		report, err := compat.ReadReport(u.data)

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"sickbay/internal/api"
 	"sickbay/internal/core/redact"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
 	"sickbay/internal/server/access"
@@ -97,7 +97,7 @@ func (e edge) addEvents(c compat.Call, s session, body []byte) error {
 	for i := range batch.Events {
 		v := &batch.Events[i]
 		if len(v.Path) == 0 {
-			return api.Invalid("event %d of the batch has no testPath", i+1)
+			return refusal.Invalid("event %d of the batch has no testPath", i+1)
 		}
 		if v.outcome() != result.Failed {
 			v.Stderr = ""

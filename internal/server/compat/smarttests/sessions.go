@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/compat"
@@ -67,7 +68,7 @@ func (e edge) addBuild(c compat.Call) (any, error) {
 		} `json:"commitHashes"`
 	}
 	if err := cmp.Or(c.Decode(&in), api.CheckName("a build", in.Name)); err != nil || in.Name == "" {
-		return nil, cmp.Or(err, api.Invalid("a build needs a name; pass --build"))
+		return nil, cmp.Or(err, refusal.Invalid("a build needs a name; pass --build"))
 	}
 	b := build{ID: newID(), Created: e.Now().UTC(), Origin: result.Origin{Branch: in.Branch}, Trusted: access.From(c.Context()).Trusted}
 	in.Links.describe(&b.Origin)
@@ -90,7 +91,7 @@ func (e edge) build(c compat.Call) (build, error) {
 	case err != nil, len(builds) == 0 && name == noBuild:
 		return build{Created: time.Unix(0, 0).UTC()}, err
 	case len(builds) == 0:
-		return build{}, api.NotFound(`there is no build %.100q from the last week; run "smart-tests record build" first`, name)
+		return build{}, refusal.NotFound(`there is no build %.100q from the last week; run "smart-tests record build" first`, name)
 	}
 	return builds[len(builds)-1], nil
 }
@@ -135,7 +136,7 @@ func (s session) reply() any {
 func (e edge) session(c compat.Call, id string) (session, error) {
 	found, err := history.Posted[session](c.Context(), e.Service.Service, c.PathValue("suite"), "smart-tests session "+id)
 	if err != nil || len(found) == 0 {
-		return session{}, cmp.Or(err, api.NotFound(`there is no session %.40q from the last week; "smart-tests record session" makes one`, id))
+		return session{}, cmp.Or(err, refusal.NotFound(`there is no session %.40q from the last week; "smart-tests record session" makes one`, id))
 	}
 	return found[0], nil
 }

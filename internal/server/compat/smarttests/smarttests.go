@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/compat"
 )
@@ -47,7 +48,7 @@ func Mount(mux *http.ServeMux, shared compat.Edge) {
 			compat.Reply(w, http.StatusOK, doubt("the gate's address names no workspace; SMART_TESTS_TOKEN is v1:ORG/SUITE:TOKEN"))
 			return
 		}
-		e.refuse(w, r, api.NotFound("sickbay does not answer the Smart Tests call %s %.200q", r.Method, r.URL.Path))
+		e.refuse(w, r, refusal.NotFound("sickbay does not answer the Smart Tests call %s %.200q", r.Method, r.URL.Path))
 	})
 }
 
