@@ -21,65 +21,62 @@ linters:
     - unparam
     - usetesting
   settings:
-    # Imports run from edges to use cases to decisions to words. See docs/architecture.md.
+    # Each rule is for a folder, so a new package needs no entry. docs/internals/architecture.md gives the reasons.
     depguard:
       rules:
-        words:
+        core:
           list-mode: lax
-          files: ["**/internal/result/*.go", "**/internal/rule/*.go", "**/internal/filter/*.go", "**/internal/moment/*.go", "**/internal/redact/*.go", "!$test"]
-          allow: [sickbay/internal/result$, net/url$]
-          deny: &inward-only
-            - {pkg: sickbay/, desc: imports run inward}
-            - {pkg: os, desc: words and decisions do no I/O}
-            - {pkg: io, desc: words and decisions do no I/O}
-            - {pkg: net, desc: words and decisions do no I/O}
-        decisions:
+          files: ["**/internal/core/**", "!$test"]
+          allow: [sickbay/internal/core]
+          deny: [{pkg: sickbay/, desc: core imports only core}]
+        report:
           list-mode: lax
-          files: ["**/internal/gate/*.go", "**/internal/confirm/*.go", "**/internal/retry/*.go", "**/internal/rerun/*.go", "**/internal/skips/*.go", "**/internal/audit/*.go", "**/internal/detect/*.go", "**/internal/backtest/*.go", "**/internal/triage/*.go", "**/internal/shard/*.go", "**/internal/alias/*.go", "!$test"]
-          allow: [sickbay/internal/result$, sickbay/internal/rule$, sickbay/internal/gate$, sickbay/internal/detect$]
-          deny: *inward-only
-        wire:
+          files: ["**/internal/report/**", "!$test"]
+          allow: [sickbay/internal/core, sickbay/internal/report]
+          deny: [{pkg: sickbay/, desc: report imports only core}]
+        api:
           list-mode: lax
-          files: ["**/internal/wire/*.go", "!$test"]
-          allow: [sickbay/internal/result$, sickbay/internal/rule$, sickbay/internal/gate$, sickbay/internal/detect$, sickbay/internal/backtest$, sickbay/internal/triage$, sickbay/internal/shard$]
-          deny: [{pkg: sickbay/, desc: both sides share these types}]
-        inputs:
-          files:
-            - "**/internal/report/**"
-            - "**/internal/manifest/**"
-            - "**/internal/repo/**"
-            - "**/internal/process/**"
-            - "**/internal/ci/**"
-            - "**/internal/fingerprint/**"
-            - "**/internal/source/**"
-            - "**/internal/github/**"
-            - "!$test"
-          deny:
-            - {pkg: sickbay/internal/gate, desc: inputs know nothing of verdicts}
-            - {pkg: sickbay/internal/confirm, desc: inputs know nothing of verdicts}
-            - {pkg: sickbay/internal/runner, desc: runners use inputs}
-        job-side:
-          files: ["**/internal/job/**", "**/internal/lab/**", "**/internal/record/**", "**/internal/runner/**", "**/internal/client/**", "**/internal/render/**", "**/internal/mcp/**", "!$test"]
-          deny:
-            - {pkg: sickbay/internal/store, desc: commands reach a history through its API}
-            - {pkg: sickbay/internal/history, desc: commands reach a history through its API}
-            - {pkg: sickbay/internal/quarantine, desc: commands reach a history through its API}
-            - {pkg: sickbay/internal/automation, desc: commands reach a history through its API}
+          files: ["**/internal/api/**", "!$test"]
+          allow: [sickbay/internal/core, sickbay/internal/api]
+          deny: [{pkg: sickbay/, desc: api imports only core}]
+        tracker:
+          list-mode: lax
+          files: ["**/internal/tracker/**", "!$test"]
+          allow: [sickbay/internal/core, sickbay/internal/tracker]
+          deny: [{pkg: sickbay/, desc: tracker imports only core}]
+        job:
+          list-mode: lax
+          files: ["**/internal/job/**", "!$test"]
+          allow: [sickbay/internal/core, sickbay/internal/report, sickbay/internal/api, sickbay/internal/tracker, sickbay/internal/job]
+          deny: [{pkg: sickbay/, desc: a job reaches a history only through the API}]
+        server:
+          list-mode: lax
+          files: ["**/internal/server/**", "!$test"]
+          allow: [sickbay/internal/core, sickbay/internal/report, sickbay/internal/api, sickbay/internal/tracker, sickbay/internal/server, sickbay/internal/mcp]
+          deny: [{pkg: sickbay/, desc: the server knows nothing of jobs or commands}]
+        mcp:
+          list-mode: lax
+          files: ["**/internal/mcp/**", "!$test"]
+          allow: [sickbay/internal/core, sickbay/internal/api, sickbay/internal/mcp]
+          deny: [{pkg: sickbay/, desc: the tools for agents are clients of the API}]
         store:
           list-mode: lax
-          files: ["**/internal/store/*.go", "!$test"]
-          allow: [sickbay/internal/result$, sickbay/internal/wire$]
-          deny: [{pkg: sickbay/, desc: use cases call the store}]
-        use-cases:
-          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/server/**", "!**/internal/web/**", "!**/internal/mcp/**", "!$test"]
+          files: ["**/internal/server/store/**", "!$test"]
+          allow: [sickbay/internal/core, sickbay/internal/server/store]
+          deny: [{pkg: sickbay/, desc: the store knows only the model}]
+        decisions:
+          list-mode: lax
+          files: ["**/internal/core/**", "**/internal/job/followup/**", "!$test"]
+          allow: [net/url$]
           deny:
-            - {pkg: sickbay/internal/job, desc: only edges call use cases}
-            - {pkg: sickbay/internal/render, desc: only edges show things}
-            - {pkg: sickbay/internal/cli$, desc: nothing imports an edge}
-            - {pkg: sickbay/internal/api, desc: nothing imports an edge}
-            - {pkg: sickbay/internal/server, desc: nothing imports an edge}
-            - {pkg: sickbay/internal/web, desc: nothing imports an edge}
-            - {pkg: sickbay/internal/mcp, desc: nothing imports an edge}
+            - {pkg: os, desc: decisions do no I/O}
+            - {pkg: io, desc: decisions do no I/O}
+            - {pkg: net, desc: decisions do no I/O}
+        server-edges:
+          files: ["**/internal/server/rest/**", "**/internal/server/web/**", "**/internal/server/compat/**", "!$test"]
+          deny:
+            - {pkg: sickbay/internal/server/store, desc: "an edge calls a service, which checks its caller's rights"}
+            - {pkg: sickbay/internal/server/unchecked, desc: "an edge calls a service, which checks its caller's rights"}
     exhaustive:
       default-signifies-exhaustive: true
     forbidigo:

@@ -21,6 +21,8 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
 	"sickbay/internal/server/store/storetest"
 )
 
@@ -89,10 +91,10 @@ func announce(t *testing.T, c *client.Client) (in *inbox, trusted string) {
 	in = &inbox{ids: map[string]map[string]bool{}}
 	hook := httptest.NewServer(in)
 	t.Cleanup(hook.Close)
-	must(t, c, api.SetChannel, api.SetChannelIn{ChannelIn: api.ChannelIn{InSuite: shop, Name: "hook"}, Body: api.NewChannel{Kind: api.Webhook, URL: hook.URL}})
-	alert := api.Automation{Name: "alert", Monitor: health.Monitor{Kind: health.ByPassOnRetry}, OnAlarm: api.Actions{Notify: []string{"hook"}}}
-	must(t, c, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{Automations: []api.Automation{alert}}}})
-	return in, must(t, c, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: api.Rights{Role: api.RoleAdmin, Trusted: true}}}).Secret
+	must(t, c, api.SetChannel, api.SetChannelIn{ChannelIn: api.ChannelIn{InSuite: shop, Name: "hook"}, Body: api.NewChannel{Kind: model.Webhook, URL: hook.URL}})
+	alert := model.Automation{Name: "alert", Monitor: health.Monitor{Kind: health.ByPassOnRetry}, OnAlarm: model.Actions{Notify: []string{"hook"}}}
+	must(t, c, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: model.Settings{Automations: []model.Automation{alert}}}})
+	return in, must(t, c, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: model.Rights{Role: model.RoleAdmin, Trusted: true}}}).Secret
 }
 
 // settle starts a server late enough that what was under way is tried again, and audits the history and the notices.
@@ -101,7 +103,7 @@ func (in *inbox) settle(l *ledger, location string) {
 	_, c := l.serve(location, "NOW="+today.Add(2*day).Format(time.RFC3339))
 	l.poll("all is delivered", func() bool { // the server's own chores may have some in hand
 		must(l.T, c, api.Evaluate, shop)
-		return must(l.T, c, api.ListDeliveries, api.ListDeliveriesIn{InSuite: shop, Paging: api.Paging{Limit: 1}}).Items[0].Status != api.DeliveryPending
+		return must(l.T, c, api.ListDeliveries, api.ListDeliveriesIn{InSuite: shop, Paging: api.Paging{Limit: 1}}).Items[0].Status != model.DeliveryPending
 	})
 	in.Lock()
 	defer in.Unlock()
@@ -195,7 +197,7 @@ func TestFaultSlowAndHalfClosedClients(t *testing.T) {
 	l := newLedger(t)
 	s, c := l.serve(storetest.SQLite(t))
 	for n := range sized(30, 600) {
-		body, _ := api.Marshal(l.part())
+		body, _ := jsoncodec.Marshal(l.part())
 		request := fmt.Sprintf("POST %s/suites/shop/parts HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s", api.Prefix, adminToken, len(body), body)
 		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(s.URL, "http://"))
 		if err != nil {

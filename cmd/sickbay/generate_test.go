@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 )
 
@@ -15,27 +15,27 @@ import (
 // Four variants make a build, and half of the builds are of pull requests.
 type generator struct {
 	random  *rand.Rand
-	results []api.Result
+	results []partfile.Result
 }
 
 func newGenerator(tests int, seed uint64) *generator {
-	g := &generator{rand.New(rand.NewPCG(seed, 0)), make([]api.Result, tests)}
+	g := &generator{rand.New(rand.NewPCG(seed, 0)), make([]partfile.Result, tests)}
 	for i := range g.results {
 		g.results[i].Case = generatedCase(i)
 	}
 	return g
 }
 
-func generatedCase(i int) api.Case {
-	return api.Case{Scope: fmt.Sprintf("com.example.shop.module%d.ServiceTest", i/25), Path: []string{fmt.Sprint("handlesTheOrderOfCustomer", i)}}
+func generatedCase(i int) result.Case {
+	return result.Case{Scope: fmt.Sprintf("com.example.shop.module%d.ServiceTest", i/25), Path: []string{fmt.Sprint("handlesTheOrderOfCustomer", i)}}
 }
 
 const flakyEvery = 67
 
 // part returns the nth run, which is good until the next call.
-func (g *generator) part(suite string, n int, started time.Time) *api.Part {
+func (g *generator) part(suite string, n int, started time.Time) *partfile.Part {
 	build := n / 4
-	p := &api.Part{Version: api.PartVersion, Proof: result.Muted, Results: g.results}
+	p := &partfile.Part{Version: partfile.Version, Proof: result.Muted, Results: g.results}
 	p.ID, p.Origin = fmt.Sprint("p-", n), result.Origin{
 		Suite: suite, Run: fmt.Sprint(build), Variant: []string{"linux", "linux-arm", "macos", "windows"}[n%4], Attempt: 1, Platform: "github",
 		Commit: fmt.Sprintf("%040x", build), Branch: "main", DefaultBranch: "main", Event: result.EventPush, Started: started,
@@ -48,7 +48,7 @@ func (g *generator) part(suite string, n int, started time.Time) *api.Part {
 	for i := range g.results {
 		r := &g.results[i]
 		if r.Outcome, r.Micros, r.Detail = result.Passed, g.random.Int64N(5e6), nil; i == unlucky || i%flakyEvery == 0 && g.random.IntN(20) == 0 {
-			r.Outcome, r.Detail = result.Failed, &api.Detail{Attempts: []api.Attempt{{Micros: r.Micros, Failures: g.stackTrace()}}}
+			r.Outcome, r.Detail = result.Failed, &partfile.Detail{Attempts: []partfile.Attempt{{Micros: r.Micros, Failures: g.stackTrace()}}}
 			p.Counts.Failed++
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 )
 
@@ -46,20 +47,20 @@ func (l *ledger) serve(location string, env ...string) (served, *client.Client) 
 }
 
 // part returns a new one, with a real failure, a test of its own that passed on a retry, and some tests that are new to the suite.
-func (l *ledger) part() *api.Part {
+func (l *ledger) part() *partfile.Part {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.made++
 	id := fmt.Sprint(l.made)
-	p := &api.Part{Version: api.PartVersion, Head: api.Head{ID: id, Origin: result.Origin{Suite: "shop", Run: id, Branch: "main", Event: result.EventPush, Started: today}}}
-	p.Results = []api.Result{{Case: api.Case{Path: []string{"broken"}}}, {Case: api.Case{Path: []string{"flaky " + id}}, Outcome: result.Flaky}}
+	p := &partfile.Part{Version: partfile.Version, Head: partfile.Head{ID: id, Origin: result.Origin{Suite: "shop", Run: id, Branch: "main", Event: result.EventPush, Started: today}}}
+	p.Results = []partfile.Result{{Case: result.Case{Path: []string{"broken"}}}, {Case: result.Case{Path: []string{"flaky " + id}}, Outcome: result.Flaky}}
 	for n := range partSize - len(p.Results) {
-		p.Results = append(p.Results, api.Result{Case: api.Case{Path: []string{fmt.Sprint(n + 3*l.made)}}, Outcome: result.Passed, Micros: int64(n)})
+		p.Results = append(p.Results, partfile.Result{Case: result.Case{Path: []string{fmt.Sprint(n + 3*l.made)}}, Outcome: result.Passed, Micros: int64(n)})
 	}
 	return p
 }
 
-func (l *ledger) upload(c *client.Client, p *api.Part) error {
+func (l *ledger) upload(c *client.Client, p *partfile.Part) error {
 	_, err := client.Call(l.Context(), c, api.UploadPart, api.UploadIn{InSuite: shop, Body: p})
 	if err == nil {
 		l.mu.Lock()

@@ -13,6 +13,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/cli"
+	"sickbay/internal/core/model"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -110,14 +111,14 @@ func TestMCPOnAServer(t *testing.T) {
 	defer s.kill()
 	with := func(token string) []string { return []string{"SICKBAY_URL=" + s.URL, "SICKBAY_TOKEN=" + token} }
 	run(with(s.Token), "record", "report.tap")
-	for _, role := range api.Roles {
+	for _, role := range model.Roles {
 		var made api.CreatedToken
 		if err := json.Unmarshal([]byte(run(with(s.Token), "token", "create", "--role", string(role), "--json")), &made); err != nil {
 			t.Fatal(err)
 		}
 		a := startAgent(t, dir, with(made.Secret))
 		a.expect("get_test_history", `{"test": "coupon"}`, true, `"outcome":"failed"`)
-		if role.Includes(api.RoleManage) {
+		if role.Includes(model.RoleManage) {
 			a.expect("create_rule", muteCoupon, true, "("+made.ID+") through MCP")
 		} else {
 			a.expect("create_rule", muteCoupon, false, "needs the role manage")

@@ -10,9 +10,11 @@ import (
 	"testing"
 	"time"
 
-	"sickbay/internal/api"
 	"sickbay/internal/cli"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/tracker/github/githubtest"
 )
@@ -86,7 +88,7 @@ func (w *ward) days(count int, tests ...string) {
 				r.Outcome = result.Passed
 			}
 		}
-		part, _ := api.Marshal(api.NewPart(api.NewID("p-", 8), e))
+		part, _ := jsoncodec.Marshal(partfile.New(model.NewID("p-", 8), e))
 		w.write("part.json", string(part))
 		w.run(0, "history import --trusted part.json")
 	}

@@ -21,6 +21,8 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
 	"sickbay/internal/server/store"
 	"sickbay/internal/server/store/storetest"
 
@@ -100,7 +102,7 @@ func newBench(b *testing.B, location string) *bench {
 	b.Cleanup(s.kill)
 	x := &bench{B: b, server: s, admin: client.New(s.URL, adminToken), made: newGenerator(scaleTests, 9)}
 	x.runs.Store(int64(*scaleRuns) + 8)
-	x.token = call(x, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: api.Rights{Role: api.RoleAdmin, Trusted: true}}}).Secret
+	x.token = call(x, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: model.Rights{Role: model.RoleAdmin, Trusted: true}}}).Secret
 	x.admin = client.New(s.URL, x.token)
 	x.browser.Jar, _ = cookiejar.New(nil)
 	x.fetch(http.MethodPost, "/sign-in?next=/suites/shop/settings", url.Values{"do": {"token"}, "token": {x.token}}.Encode())
@@ -170,15 +172,15 @@ func (x *bench) timeIngest(empty *bench) {
 }
 
 func (x *bench) timeMonitors() {
-	automations := []api.Automation{api.Preset(health.Monitor{Kind: health.ByEvidence})}
+	automations := []model.Automation{model.Preset(health.Monitor{Kind: health.ByEvidence})}
 	for _, kind := range []health.MonitorKind{health.ByPassOnRetry, health.ByTransitions, health.ByFailureRate, health.ByBreakage} {
-		automations = append(automations, api.Automation{Name: string(kind), Monitor: health.Monitor{Kind: kind}})
+		automations = append(automations, model.Automation{Name: string(kind), Monitor: health.Monitor{Kind: kind}})
 	}
-	call(x, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{Automations: automations, RetentionDays: new(91)}}})
+	call(x, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: model.Settings{Automations: automations, RetentionDays: new(91)}}})
 	x.p95("a pass of five monitors", 3, func() { call(x, api.Evaluate, shop) })
 	for i := range 20 {
 		c := generatedCase(i * flakyEvery)
-		call(x, api.SetState, api.SetStateIn{InTest: api.InTest{InSuite: shop, Test: c.Test().ID()}, Body: api.NewState{State: api.Muted}})
+		call(x, api.SetState, api.SetStateIn{InTest: api.InTest{InSuite: shop, Test: c.Test().ID()}, Body: api.NewState{State: model.Muted}})
 	}
 	x.report("active", float64(len(call(x, api.GetSnapshot, api.SnapshotIn{InSuite: shop}).Rules)), "rules")
 }
@@ -202,7 +204,7 @@ func (x *bench) timeSnapshots() {
 	jobs := newGenerator(1, 0)
 	x.p95("the snapshot, as a job that starts freezes it", 300, func() {
 		p := jobs.part("shop", int(x.runs.Add(1)), today.Add(-89*day))
-		body, _ := api.Marshal(api.Start{ID: p.ID, Origin: p.Origin})
+		body, _ := jsoncodec.Marshal(api.Start{ID: p.ID, Origin: p.Origin})
 		x.fetch(http.MethodPost, api.Prefix+"/suites/shop/starts", string(body))
 	})
 }
@@ -227,7 +229,7 @@ func (x *bench) timeReads() {
 // timeRetention puts a third of the history past its retention. Each upload then deletes some.
 func (x *bench) timeRetention() {
 	before := diskUsed(x.B, x.server.Env[0][len("SICKBAY_DB="):])
-	call(x, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{RetentionDays: new(60)}}})
+	call(x, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: model.Settings{RetentionDays: new(60)}}})
 	x.p95("an upload, while retention deletes", 100, func() { x.upload() })
 	x.report("change of disk over those uploads", float64(diskUsed(x.B, x.server.Env[0][len("SICKBAY_DB="):])-before)/1e6, "MB")
 }

@@ -3,17 +3,11 @@
 package api
 
 import (
-	"crypto/rand"
-	"encoding/hex"
 	"fmt"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/refusal"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Prefix starts the path of every operation.
@@ -22,9 +16,8 @@ const Prefix = "/api/v1"
 // Limits on requests. A bulk request is a part, or a batch of an import.
 const (
 	MaxBody     = 1 << 20
-	MaxBulkBody = 64 << 20  // as sent
-	MaxBulkJSON = 256 << 20 // once decompressed
-	MaxResults  = 1_000_000
+	MaxBulkBody = 64 << 20         // as sent
+	MaxBulkJSON = partfile.MaxSize // once decompressed
 	MaxPage     = 10_000
 )
 
@@ -67,9 +60,6 @@ func (p *Paging) Size() int {
 // Turn asks for another page.
 func (p *Paging) Turn(cursor string, limit int) { p.Cursor, p.Limit = cursor, limit }
 
-// ErrCursor is for a cursor that no page gave.
-var ErrCursor = refusal.Invalid("the cursor is not one that this list gave; start again without it")
-
 // A Page is some of a list.
 type Page[T any] struct {
 	Items []T    `json:"items"`
@@ -80,39 +70,11 @@ type Page[T any] struct {
 func PageOf[T any](all []T, p Paging) (Page[T], error) {
 	var from int
 	if _, err := fmt.Sscan(p.Cursor, &from); p.Cursor != "" && (err != nil || from < 0) {
-		return Page[T]{}, ErrCursor
+		return Page[T]{}, refusal.ErrCursor
 	}
 	page := Page[T]{Items: all[min(from, len(all)):]}
 	if len(page.Items) > p.Size() {
 		page.Items, page.Next = page.Items[:p.Size()], fmt.Sprint(from+p.Size())
 	}
 	return page, nil
-}
-
-// Marshal returns a value's JSON, the same each time. A runner's output need not be valid UTF-8.
-func Marshal(value any) ([]byte, error) {
-	return json.Marshal(value, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
-}
-
-// Unmarshal reads JSON. It ignores names that it does not know, which a later version may add.
-func Unmarshal(data []byte, value any) error {
-	return json.Unmarshal(data, value, jsontext.AllowInvalidUTF8(true))
-}
-
-// NewID returns a random ID that starts with prefix.
-func NewID(prefix string, bytes int) string {
-	random := make([]byte, bytes)
-	_, _ = rand.Read(random) // it never fails
-	return prefix + hex.EncodeToString(random)
-}
-
-// MaxName is the longest that the name of a suite, run, variant, branch or label may be, in bytes.
-const MaxName = 500
-
-// CheckName refuses a name that could not be stored, shown on one line, or be a segment of a path.
-func CheckName(what, name string) error {
-	if len(name) > MaxName || name == "." || name == ".." || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
-		return refusal.Invalid("%s cannot be %.60q: a name is one line of UTF-8, of at most %d bytes, and more than dots", what, name, MaxName)
-	}
-	return nil
 }

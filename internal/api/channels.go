@@ -1,67 +1,16 @@
 package api
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-	"time"
+	"sickbay/internal/core/model"
 )
 
 // Operations on where notices go.
 var (
 	SetChannel     = op[SetChannelIn, CreatedChannel]("set-channel", "PUT /suites/{suite}/channels/{name}", "Add or replace a channel; a webhook's signing secret is shown this once")
-	RemoveChannel  = op[ChannelIn, Channel]("remove-channel", "DELETE /suites/{suite}/channels/{name}", "Remove a channel that nothing notifies")
-	ListChannels   = op[ListChannelsIn, Page[Channel]]("list-channels", "GET /suites/{suite}/channels", "List channels, without their addresses and secrets")
-	ListDeliveries = op[ListDeliveriesIn, Page[Delivery]]("list-deliveries", "GET /suites/{suite}/deliveries", "List what was sent or is still to be, newest first")
+	RemoveChannel  = op[ChannelIn, model.Channel]("remove-channel", "DELETE /suites/{suite}/channels/{name}", "Remove a channel that nothing notifies")
+	ListChannels   = op[ListChannelsIn, Page[model.Channel]]("list-channels", "GET /suites/{suite}/channels", "List channels, without their addresses and secrets")
+	ListDeliveries = op[ListDeliveriesIn, Page[model.Delivery]]("list-deliveries", "GET /suites/{suite}/deliveries", "List what was sent or is still to be, newest first")
 )
-
-// A ChannelKind is a way to send notices.
-type ChannelKind string
-
-// The kinds.
-const (
-	Slack   ChannelKind = "slack"
-	Webhook ChannelKind = "webhook"
-	GitHub  ChannelKind = "github"
-)
-
-// A Channel is all that is ever shown of one.
-type Channel struct {
-	Name       string      `json:"name"`
-	Kind       ChannelKind `json:"kind" enum:"slack,webhook,github"`
-	Host       string      `json:"host"`
-	Repository string      `json:"repository,omitempty"`
-	Created    Change      `json:"created"`
-	Gone       bool        `json:"gone,omitzero" doc:"Its address answered 410, so nothing is sent until it is set again"`
-	// These two are worked out when a channel is read, and are never stored.
-	NeedsSecrets bool `json:"needsSecrets,omitzero" doc:"Its secrets cannot be decrypted, so its deliveries wait for the key, or for it to be set again"`
-	Unencrypted  bool `json:"unencrypted,omitzero" doc:"Its secrets are stored in the clear, until SICKBAY_SECRET_KEY is set"`
-}
-
-// Warning says what is amiss with the channel's secrets and how to mend it, or returns "".
-func (c Channel) Warning() string {
-	switch {
-	case c.NeedsSecrets:
-		return fmt.Sprintf(`the channel %s needs its secrets again, since the key that they were stored under is not there; `+
-			`put back that SICKBAY_SECRET_KEY or the database's .key file, or run "sickbay suite channel set %[1]s %s"`, c.Name, c.Kind)
-	case c.Unencrypted:
-		return fmt.Sprintf("the database holds the secrets of the channel %s in the clear; %s", c.Name, HowToEncrypt)
-	}
-	return ""
-}
-
-// HowToEncrypt tells someone who has no key for channels' secrets how to get one.
-const HowToEncrypt = `make a key with "openssl rand -hex 32", and set SICKBAY_SECRET_KEY to it wherever sickbay opens this database`
-
-// An Endpoint is a channel with its secrets. No operation returns one.
-type Endpoint struct {
-	Channel
-	URL string `json:"url,omitempty"`
-	// Secret signs a webhook, or is GitHub's token.
-	Secret string `json:"secret,omitempty"`
-	// Internal lets it reach a private address. Only an admin of the whole server can grant that.
-	Internal bool `json:"internal,omitzero"`
-}
 
 // ChannelIn names a channel.
 type ChannelIn struct {
@@ -77,16 +26,16 @@ type SetChannelIn struct {
 
 // A NewChannel asks for one.
 type NewChannel struct {
-	Kind       ChannelKind `json:"kind" enum:"slack,webhook,github"`
-	URL        string      `json:"url,omitempty" doc:"For github, that of the API, if it is not github.com's"`
-	Repository string      `json:"repository,omitempty" doc:"For github: OWNER/NAME"`
-	Token      string      `json:"token,omitempty" doc:"For github: one that may write issues"`
+	Kind       model.ChannelKind `json:"kind" enum:"slack,webhook,github"`
+	URL        string            `json:"url,omitempty" doc:"For github, that of the API, if it is not github.com's"`
+	Repository string            `json:"repository,omitempty" doc:"For github: OWNER/NAME"`
+	Token      string            `json:"token,omitempty" doc:"For github: one that may write issues"`
 	Why
 }
 
 // A CreatedChannel has a webhook's signing secret.
 type CreatedChannel struct {
-	Channel
+	model.Channel
 	Secret string `json:"secret,omitempty"`
 }
 
@@ -94,42 +43,6 @@ type CreatedChannel struct {
 type ListChannelsIn struct {
 	InSuite
 	Paging
-}
-
-// What has become of a delivery.
-const (
-	DeliveryPending = "pending"
-	DeliverySent    = "sent"
-	DeliveryFailed  = "failed"
-)
-
-// A Delivery is one message to one channel, with all the notices of an evaluation for it.
-type Delivery struct {
-	ID       string    `json:"id"`
-	Suite    string    `json:"suiteId"`
-	Channel  string    `json:"channel"`
-	Created  time.Time `json:"created"`
-	Notices  []Notice  `json:"notices"`
-	Status   string    `json:"status" enum:"pending,sent,failed"`
-	Attempts []Try     `json:"attempts"`
-	Due      time.Time `json:"due,omitzero" doc:"When a pending one is tried next"`
-}
-
-// Summary counts the delivery's notices by kind.
-func (d Delivery) Summary() string {
-	var parts []string
-	for _, kind := range [][2]string{{NoticeAlarm, "alarms"}, {NoticeRecovery, "recoveries"}, {NoticeExpiry, "expiries"}} {
-		if n := len(slices.DeleteFunc(slices.Clone(d.Notices), func(n Notice) bool { return n.Kind != kind[0] })); n > 0 {
-			parts = append(parts, fmt.Sprint(n, " ", kind[min(n-1, 1)]))
-		}
-	}
-	return strings.Join(parts, ", ")
-}
-
-// A Try is one attempt at a delivery.
-type Try struct {
-	At    time.Time `json:"at"`
-	Error string    `json:"error,omitempty"`
 }
 
 // ListDeliveriesIn is the input of ListDeliveries.

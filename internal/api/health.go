@@ -6,6 +6,7 @@ import (
 
 	"sickbay/internal/core/health"
 	"sickbay/internal/core/health/backtest"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 )
@@ -17,27 +18,9 @@ var (
 	Backtest   = op[BacktestIn, backtest.Comparison]("backtest", "POST /suites/{suite}/backtests", "Replay the trusted runs through the usual monitors and the suite's own")
 )
 
-// InProject is a test in one project.
-type InProject struct {
-	Described
-	Project string `json:"project,omitempty"`
-}
-
-// String returns the test for use in a sentence.
-func (t InProject) String() string {
-	text := t.Name
-	if t.Scope != "" {
-		text += " (" + t.Scope + ")"
-	}
-	if t.Project != "" {
-		text += " in " + t.Project
-	}
-	return text
-}
-
 // TestHealth is a test's over the last 30 days, and what its flakes cost in all runs, trusted or not.
 type TestHealth struct {
-	InProject
+	model.InProject
 	health.Health
 	Flakes        int      `json:"flakes"`
 	Signatures    []string `json:"signatures" doc:"The IDs of those of its flakes"`
@@ -58,12 +41,12 @@ type ListHealthIn struct {
 
 // A Cause is the failures of trusted runs that share a signature.
 type Cause struct {
-	ID        string           `json:"id"`
-	Signature result.Signature `json:"signature"`
-	Failures  int              `json:"failures"`
-	Flakes    int              `json:"flakes" doc:"How many of them are proven flakes"`
-	Tests     []InProject      `json:"tests"`
-	LastSeen  time.Time        `json:"lastSeen"`
+	ID        string            `json:"id"`
+	Signature result.Signature  `json:"signature"`
+	Failures  int               `json:"failures"`
+	Flakes    int               `json:"flakes" doc:"How many of them are proven flakes"`
+	Tests     []model.InProject `json:"tests"`
+	LastSeen  time.Time         `json:"lastSeen"`
 }
 
 // ListCausesIn is the input of ListCauses.
@@ -81,7 +64,7 @@ type BacktestIn struct {
 // Trials say what a backtest compares.
 type Trials struct {
 	backtest.Options
-	Automations []Automation `json:"automations,omitzero" maxItems:"20" doc:"In place of the suite's own"`
+	Automations []model.Automation `json:"automations,omitzero" maxItems:"20" doc:"In place of the suite's own"`
 }
 
 // Check fills in the automations' defaults, and refuses what could not be tried.
@@ -89,21 +72,5 @@ func (t Trials) Check() error {
 	if slices.ContainsFunc(t.RatePercents, func(p float64) bool { return !(0 <= p && p < 100) }) || t.MostFailing < 0 || t.LeastExecutions < 0 {
 		return refusal.Invalid("a rate is a percentage, from 0 to under 100, and no count is negative")
 	}
-	return CheckAutomations(t.Automations)
-}
-
-// Candidates returns the automations that quarantine.
-func Candidates(automations []Automation) (candidates []backtest.Candidate) {
-	var vetoes []health.Monitor
-	for _, a := range automations {
-		if a.OnAlarm.State == Enabled {
-			vetoes = append(vetoes, a.Monitor)
-		}
-	}
-	for _, a := range automations {
-		if a.OnAlarm.Quarantines() {
-			candidates = append(candidates, backtest.Candidate{Name: "automation " + a.Name, Monitor: a.Monitor, Vetoes: vetoes})
-		}
-	}
-	return candidates
+	return model.CheckAutomations(t.Automations)
 }

@@ -1,10 +1,7 @@
 package api
 
 import (
-	"cmp"
-	"fmt"
-	"time"
-
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/rule"
 )
 
@@ -12,140 +9,18 @@ import (
 var (
 	CreateRule     = op[CreateRuleIn, CreatedRule]("create-rule", "POST /suites/{suite}/rules", "Quarantine tests")
 	PreviewRule    = op[PreviewIn, Preview]("preview-rule", "POST /suites/{suite}/rule-previews", "List what a rule would match in the latest completed run")
-	ListRules      = op[ListRulesIn, Page[Rule]]("list-rules", "GET /suites/{suite}/rules", "List stored rules, oldest first")
-	GetRule        = op[RuleIn, Rule]("get-rule", "GET /rules/{id}", "Get a stored rule")
+	ListRules      = op[ListRulesIn, Page[model.Rule]]("list-rules", "GET /suites/{suite}/rules", "List stored rules, oldest first")
+	GetRule        = op[RuleIn, model.Rule]("get-rule", "GET /rules/{id}", "Get a stored rule")
 	DeactivateRule = op[DeactivateIn, Deactivated]("deactivate-rule", "POST /rules/{id}/deactivation", "End a rule for good")
 	SetState       = op[SetStateIn, StateChange]("set-state", "PUT /suites/{suite}/tests/{test}/state", "Replace a test's own rules, to enable, mute or skip it")
-	GetSnapshot    = op[SnapshotIn, Snapshot]("get-snapshot", "GET /suites/{suite}/snapshot", "Get the rules in force; a suite may publish this without a token")
+	GetSnapshot    = op[SnapshotIn, model.Snapshot]("get-snapshot", "GET /suites/{suite}/snapshot", "Get the rules in force; a suite may publish this without a token")
 )
-
-// A Target is what a stored rule matches. Each field that is given must match exactly.
-type Target struct {
-	TestID  string `json:"testId,omitempty"`
-	Project string `json:"project,omitempty"`
-	Branch  string `json:"branch,omitempty"`
-}
-
-// Terms are what a person says of a rule.
-type Terms struct {
-	Reason string    `json:"reason,omitempty" maxLength:"2000"`
-	Owner  string    `json:"owner,omitempty" maxLength:"500"`
-	Issue  string    `json:"issue,omitempty" maxLength:"500"`
-	EndsAt time.Time `json:"endsAt,omitzero"`
-	// Protection can only add to the limits that the suite's history knows of.
-	Protection *rule.Protection `json:"protected,omitzero" writeOnly:"true" doc:"The protected tests of the caller's own manifest"`
-}
-
-// A Change is who did something, when and why.
-type Change struct {
-	By     string    `json:"by"`
-	At     time.Time `json:"at"`
-	Reason string    `json:"reason,omitempty"`
-}
-
-// What has become of a stored rule.
-const (
-	RuleActive      = "active"
-	RuleExpired     = "expired"
-	RuleDeactivated = "deactivated"
-)
-
-// Who made a rule. One from the manifest is shown beside stored rules, and is never stored.
-const (
-	Manual       = "manual"
-	Automatic    = "automatic"
-	FromManifest = "manifest"
-)
-
-// GuardEvidence is the guard of a rule that excuses a failure, and not a test.
-const GuardEvidence = "evidence"
-
-// A Rule is a stored rule. Only its end is ever added to it.
-type Rule struct {
-	ID    string `json:"id"`
-	Suite string `json:"suiteId"`
-	Target
-	Name   string      `json:"name,omitempty" doc:"Of the test, if it was known"`
-	Scope  string      `json:"scope,omitempty"`
-	Action rule.Action `json:"action" enum:"mute,skip"`
-	Terms
-	Source      string         `json:"source" enum:"manual,automatic"`
-	Automation  string         `json:"automation,omitempty" doc:"The one that made it"`
-	Guard       string         `json:"guard,omitempty" enum:"evidence" doc:"It excuses only failures that meet these conditions"`
-	Facts       *rule.Evidence `json:"facts,omitzero" doc:"In a snapshot for a variant: what the guard reads"`
-	Unless      *FixingCommit  `json:"unless,omitzero" doc:"It holds only for a job that is known to lack this commit"`
-	Status      string         `json:"status" enum:"active,expired,deactivated"`
-	CreatedBy   string         `json:"createdBy"`
-	CreatedAt   time.Time      `json:"createdAt"`
-	Deactivated *Change        `json:"deactivated,omitzero"`
-}
-
-// OnEvidence reports whether the rule has a guard.
-func (r Rule) OnEvidence() bool { return r.Guard != "" }
-
-// At returns the rule with the status that it has at a time.
-func (r Rule) At(now time.Time) Rule {
-	switch {
-	case r.Deactivated != nil:
-		r.Status = RuleDeactivated
-	case !r.EndsAt.IsZero() && !now.Before(r.EndsAt):
-		r.Status = RuleExpired
-	default:
-		r.Status = RuleActive
-	}
-	return r
-}
-
-// String says in a few words what the rule does.
-func (r Rule) String() string {
-	text := string(r.Action) + " " + cmp.Or(r.Name, r.Selector().String())
-	if r.Project != "" {
-		text += " in " + r.Project
-	}
-	if r.Branch != "" {
-		text += " on " + r.Branch
-	}
-	if r.Guard == GuardEvidence {
-		text += ", on evidence"
-	} else if r.Guard != "" {
-		text += ", " + r.Guard
-	}
-	if r.Unless != nil {
-		text += fmt.Sprintf(", on branches that lack commit %.7s", r.Unless.Commit)
-	}
-	return text
-}
-
-// Selector returns the tests that the target picks on its branch.
-func (t Target) Selector() rule.Selector {
-	return rule.Selector{Test: t.TestID, All: t.TestID == "", Project: t.Project}
-}
-
-// OnBranch reports whether the target holds for a branch.
-func (t Target) OnBranch(branch string) bool { return t.Branch == "" || t.Branch == branch }
-
-// Grant returns the rule for the gate, kept from the tests of any protection that it outlasts.
-func (r Rule) Grant(protections ...*rule.Protection) *rule.Rule {
-	q := &rule.Rule{
-		Selector: r.Selector(), Action: r.Action, Owner: r.Owner, Issue: r.Issue, Reason: r.Reason,
-		Expires: r.EndsAt, Since: r.CreatedAt, Source: r.ID, Stored: true, Automatic: r.Source == Automatic, Name: r.Name,
-	}
-	if q.Scope = r.Scope; r.OnEvidence() {
-		q.Evidence = cmp.Or(r.Facts, &rule.Evidence{}) // with no facts it excuses nothing
-	}
-	for _, p := range protections {
-		if p.Outlasted(r.CreatedAt, r.EndsAt) {
-			q.Spares = q.Spares.With(p)
-		}
-	}
-	return q
-}
 
 // A NewRule needs at least one of test, project and branch.
 type NewRule struct {
-	Target
+	model.Target
 	Action rule.Action `json:"action,omitempty" enum:"mute,skip" doc:"mute by default"`
-	Terms
+	model.Terms
 }
 
 // CreateRuleIn is the input of CreateRule.
@@ -156,14 +31,14 @@ type CreateRuleIn struct {
 
 // A CreatedRule comes with what its maker may not have meant.
 type CreatedRule struct {
-	Rule
+	model.Rule
 	Warnings []string `json:"warnings,omitempty"`
 }
 
 // PreviewIn is the input of PreviewRule.
 type PreviewIn struct {
 	InSuite
-	Body Target
+	Body model.Target
 }
 
 // A Preview is what a rule would match.
@@ -175,7 +50,7 @@ type Preview struct {
 
 // A Match is a test, and the projects in which a rule matches it.
 type Match struct {
-	Named
+	model.Named
 	Projects []string `json:"projects,omitempty"`
 }
 
@@ -204,6 +79,6 @@ type DeactivateIn struct {
 
 // Deactivated is a rule that has ended, and the active rules that match some of the same.
 type Deactivated struct {
-	Rule
-	StillMatching []Rule `json:"stillMatching"`
+	model.Rule
+	StillMatching []model.Rule `json:"stillMatching"`
 }

@@ -4,14 +4,16 @@ import (
 	"time"
 
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 )
 
 // Operations on runs and their parts.
 var (
-	StartPart   = op[StartIn, Snapshot]("start-part", "POST /suites/{suite}/starts", "Say that a job has started, and get its rules")
+	StartPart   = op[StartIn, model.Snapshot]("start-part", "POST /suites/{suite}/starts", "Say that a job has started, and get its rules")
 	UploadPart  = bulk(op[UploadIn, Receipt]("upload-part", "POST /suites/{suite}/parts", "Store a part durably; a second upload of its ID changes nothing"))
-	GetPart     = op[PartIn, *Part]("get-part", "GET /suites/{suite}/parts/{id}", "Get a part with all its results")
+	GetPart     = op[PartIn, *partfile.Part]("get-part", "GET /suites/{suite}/parts/{id}", "Get a part with all its results")
 	ListRuns    = op[ListRunsIn, Page[Run]]("list-runs", "GET /suites/{suite}/runs", "List runs, newest first")
 	GetRun      = op[RunIn, []Run]("get-run", "GET /suites/{suite}/runs/{run}", "Get the runs of one key, one for each variant")
 	GetTrend    = op[TrendIn, []Day]("get-trend", "GET /suites/{suite}/trend", "Count each day's builds, and those that quarantine saved, oldest first")
@@ -39,12 +41,12 @@ type UploadIn struct {
 	InSuite
 	Relayed bool `query:"relayed" doc:"It is not sent by the job that made it, so it is not trusted"`
 	Vouched bool `query:"vouched" doc:"Though it is relayed, no pull request could have written it"`
-	Body    *Part
+	Body    *partfile.Part
 }
 
 // A Receipt says that a part is stored.
 type Receipt struct {
-	Head
+	partfile.Head
 	Duplicate bool `json:"duplicate" doc:"It was stored already"`
 	Consented bool `json:"consented,omitzero" doc:"It was stored without consent to go by reports alone, and has that now"`
 }
@@ -57,17 +59,17 @@ type PartIn struct {
 
 // A Run is one suite in one CI run and variant.
 type Run struct {
-	Key      string        `json:"key"`
-	Variant  string        `json:"variant"`
-	Branch   string        `json:"branch,omitempty"`
-	Commit   string        `json:"commit,omitempty"`
-	Started  time.Time     `json:"started"`
-	Trusted  bool          `json:"trusted"`
-	Verdict  gate.Decision `json:"verdict" enum:"pass,block" doc:"As the gate gives it, less the checks that need a checkout"`
-	Counts   gate.Counts   `json:"counts" doc:"The sum of those parts'"`
-	Gaps     []string      `json:"gaps" doc:"What keeps it from being complete"`
-	Parts    []Head        `json:"parts" doc:"Those that decide"`
-	Replaced []Head        `json:"replaced" doc:"Those that a re-run has replaced"`
+	Key      string          `json:"key"`
+	Variant  string          `json:"variant"`
+	Branch   string          `json:"branch,omitempty"`
+	Commit   string          `json:"commit,omitempty"`
+	Started  time.Time       `json:"started"`
+	Trusted  bool            `json:"trusted"`
+	Verdict  gate.Decision   `json:"verdict" enum:"pass,block" doc:"As the gate gives it, less the checks that need a checkout"`
+	Counts   gate.Counts     `json:"counts" doc:"The sum of those parts'"`
+	Gaps     []string        `json:"gaps" doc:"What keeps it from being complete"`
+	Parts    []partfile.Head `json:"parts" doc:"Those that decide"`
+	Replaced []partfile.Head `json:"replaced" doc:"Those that a re-run has replaced"`
 }
 
 // ListRunsIn is the input of ListRuns.
@@ -136,7 +138,7 @@ type Baseline struct {
 
 // Expected is a test of a baseline.
 type Expected struct {
-	Case
+	result.Case
 	Commit  string `json:"commit,omitempty" doc:"At which it was last seen"`
 	Skipped bool   `json:"skipped,omitzero"`
 	Newer   bool   `json:"newer,omitzero" doc:"The last run at one of the ancestors lacked it"`

@@ -3,6 +3,8 @@ package api
 import (
 	"time"
 
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 )
 
@@ -20,27 +22,13 @@ type InTest struct {
 	Test string `path:"test" pattern:"^t1-[0-9a-f]{20}$" doc:"The test's ID"`
 }
 
-// Named is a test's ID and name.
-type Named struct {
-	ID    string `json:"id"`
-	Name  string `json:"name"`
-	Scope string `json:"scope"`
-}
-
-// Described is a test with what people have said of it.
-type Described struct {
-	Named
-	Owners []string `json:"owners"`
-	Labels []string `json:"labels"`
-}
-
 // A Test is one that a suite has had.
 type Test struct {
-	Described
-	Case     Case     `json:"case" doc:"As it was last seen in its first project"`
-	Projects []string `json:"projects,omitempty"`
-	State    State    `json:"state" enum:"enabled,muted,skipped"`
-	Rule     string   `json:"rule,omitempty" doc:"The ID of the rule that gives it that state"`
+	model.Described
+	Case     result.Case `json:"case" doc:"As it was last seen in its first project"`
+	Projects []string    `json:"projects,omitempty"`
+	State    model.State `json:"state" enum:"enabled,muted,skipped"`
+	Rule     string      `json:"rule,omitempty" doc:"The ID of the rule that gives it that state"`
 }
 
 // Results returns a result of the test, of no particular outcome, in each of its projects.
@@ -55,11 +43,11 @@ func (t Test) Results() []*result.Result {
 // ListTestsIn is the input of ListTests.
 type ListTestsIn struct {
 	InSuite
-	Test   string `query:"test" doc:"An ID, a full name or a last title, exactly"`
-	Search string `query:"search" doc:"Part of a name or scope, in any case"`
-	State  State  `query:"state" enum:"enabled,muted,skipped"`
-	Branch string `query:"branch" doc:"Count the rules for this branch too"`
-	Label  string `query:"label"`
+	Test   string      `query:"test" doc:"An ID, a full name or a last title, exactly"`
+	Search string      `query:"search" doc:"Part of a name or scope, in any case"`
+	State  model.State `query:"state" enum:"enabled,muted,skipped"`
+	Branch string      `query:"branch" doc:"Count the rules for this branch too"`
+	Label  string      `query:"label"`
 	Paging
 }
 
@@ -71,7 +59,7 @@ const (
 
 // Failing is a test that failed an attempt in a window.
 type Failing struct {
-	Described
+	model.Described
 	Executions  int       `json:"executions" doc:"The sum of the next three"`
 	Passed      int       `json:"passed"`
 	Failed      int       `json:"failed"`
@@ -96,17 +84,17 @@ type ListFailingIn struct {
 
 // A Sample is one result, with where it is from.
 type Sample struct {
-	Suite    string         `json:"suiteId"`
-	TestID   string         `json:"testId"`
-	Name     string         `json:"name"`
-	Scope    string         `json:"scope"`
-	Project  string         `json:"project,omitempty"`
-	Outcome  result.Outcome `json:"outcome" enum:"failed,flaky,passed,skipped"`
-	Micros   int64          `json:"micros"`
-	Cached   bool           `json:"cached,omitzero"`
-	Apart    bool           `json:"apart,omitzero"`
-	Rule     string         `json:"rule,omitempty" doc:"The rule that applied: a stored rule's ID, or a line of the manifest"`
-	Attempts []Attempt      `json:"attempts,omitempty" doc:"Left out for one that passed or was skipped, and left nothing"`
+	Suite    string             `json:"suiteId"`
+	TestID   string             `json:"testId"`
+	Name     string             `json:"name"`
+	Scope    string             `json:"scope"`
+	Project  string             `json:"project,omitempty"`
+	Outcome  result.Outcome     `json:"outcome" enum:"failed,flaky,passed,skipped"`
+	Micros   int64              `json:"micros"`
+	Cached   bool               `json:"cached,omitzero"`
+	Apart    bool               `json:"apart,omitzero"`
+	Rule     string             `json:"rule,omitempty" doc:"The rule that applied: a stored rule's ID, or a line of the manifest"`
+	Attempts []partfile.Attempt `json:"attempts,omitempty" doc:"Left out for one that passed or was skipped, and left nothing"`
 
 	Time    time.Time `json:"time"`
 	Run     string    `json:"run"`

@@ -1,17 +1,13 @@
 package api
 
 import (
-	"time"
-
 	"sickbay/internal/core/rule"
+	"sickbay/internal/core/trackrecord"
 )
 
 // GetTrackRecords is the evidence on which entries leave a manifest.
 var GetTrackRecords = op[TrackRecordsIn, TrackRecords]("get-track-records", "POST /suites/{suite}/track-records",
 	"Say how some tests have fared in trusted runs of the default branch")
-
-// LongestSilence is how long a test may go unseen, and still be said to have been watched. A weekly run can be late.
-const LongestSilence = 8 * 24 * time.Hour
 
 // TrackRecordsIn is the input of GetTrackRecords.
 type TrackRecordsIn struct {
@@ -27,36 +23,5 @@ type TrackQuery struct {
 
 // TrackRecords answer a TrackQuery.
 type TrackRecords struct {
-	Picked [][]TrackRecord `json:"picked" doc:"For each selector, the tests that it picked in the window, skipped ones too, and those that last ran, and failed, just before it"`
-}
-
-// A TrackRecord is how a test has fared in one project, in all variants together.
-type TrackRecord struct {
-	Case   Case   `json:"case" doc:"As it was last seen"`
-	Commit string `json:"commit,omitempty" doc:"At which it was last seen"`
-	Track
-	FailingIn []VariantTrack `json:"failingIn,omitempty" doc:"The variants in which it failed an attempt"`
-	// WatchedSince is how far back from now its results reach with no long silence. Passes apart do not count.
-	WatchedSince time.Time `json:"watchedSince"`
-	Throughout   bool      `json:"throughout" doc:"They reach back over the whole window"`
-}
-
-// A VariantTrack is a test's in one variant.
-type VariantTrack struct {
-	Variant string `json:"variant"`
-	Earlier bool   `json:"earlier" doc:"It did not run there in the window, so these results are of the 8 days before"`
-	Track
-}
-
-// A Track adds up results. Skipped and cached ones count as nothing.
-type Track struct {
-	Passed      int `json:"passed" doc:"With its suite"`
-	PassedApart int `json:"passedApart"`
-	Failed      int `json:"failed"`
-	Flaky       int `json:"flaky"`
-	// The latest results.
-	PassedInARow int       `json:"passedInARow" doc:"With its suite, since it last failed an attempt"`
-	FailedInARow int       `json:"failedInARow"`
-	LastFailed   time.Time `json:"lastFailed,omitzero"`
-	FailedAt     string    `json:"failedAt,omitempty" doc:"The address of that run in CI"`
+	Picked [][]trackrecord.TrackRecord `json:"picked" doc:"For each selector, the tests that it picked in the window, skipped ones too, and those that last ran, and failed, just before it"`
 }

@@ -4,6 +4,9 @@ import (
 	"io"
 	"time"
 
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
+
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -22,40 +25,31 @@ const ExportVersion = 1
 
 // An Item is a line of an export. It has one of its fields. The first has Version, and the last has End.
 type Item struct {
-	Version  int             `json:"sickbayExport,omitzero"`
-	Suite    *ExportedSuite  `json:"suite,omitzero"`
-	Token    *ExportedToken  `json:"token,omitzero"`
-	Member   *Member         `json:"member,omitzero"`
-	Alias    *Alias          `json:"alias,omitzero"`
-	Rule     *Rule           `json:"rule,omitzero"`
-	Triage   *Triage         `json:"triage,omitzero"`
-	Event    *Event          `json:"event,omitzero"`
-	Snapshot *FrozenSnapshot `json:"snapshot,omitzero"`
-	Part     *Part           `json:"part,omitzero"`
-	End      *int            `json:"end,omitzero" doc:"How many lines came before it"`
+	Version  int                   `json:"sickbayExport,omitzero"`
+	Suite    *ExportedSuite        `json:"suite,omitzero"`
+	Token    *ExportedToken        `json:"token,omitzero"`
+	Member   *model.Member         `json:"member,omitzero"`
+	Alias    *model.Alias          `json:"alias,omitzero"`
+	Rule     *model.Rule           `json:"rule,omitzero"`
+	Triage   *model.Triage         `json:"triage,omitzero"`
+	Event    *model.Event          `json:"event,omitzero"`
+	Snapshot *model.FrozenSnapshot `json:"snapshot,omitzero"`
+	Part     *partfile.Part        `json:"part,omitzero"`
+	End      *int                  `json:"end,omitzero" doc:"How many lines came before it"`
 }
 
 // An ExportedSuite has what is said of its tests too.
 type ExportedSuite struct {
-	Suite
+	model.Suite
 	Owners map[string][]string `json:"owners,omitempty" doc:"By scope"`
 	Labels map[string][]string `json:"labels,omitempty" doc:"By test"`
-	Watch  Watch               `json:"watch,omitzero"`
+	Watch  model.Watch         `json:"watch,omitzero"`
 }
 
 // An ExportedToken has its hash, so that it goes on working.
 type ExportedToken struct {
-	Token
+	model.Token
 	Hash string `json:"hash"`
-}
-
-// A FrozenSnapshot is what one attempt of a CI run started with, on all branches.
-type FrozenSnapshot struct {
-	Suite string `json:"suite"`
-	Run   string `json:"run"`
-	// Round is empty for the first attempt, and else names a re-run.
-	Round string `json:"round,omitempty"`
-	Snapshot
 }
 
 // ImportIn is the input of Import. Each value is an Item.
@@ -72,7 +66,7 @@ type Imported struct {
 }
 
 // Add counts a part.
-func (n *Imported) Add(h Head, added bool) {
+func (n *Imported) Add(h partfile.Head, added bool) {
 	one := Imported{Duplicates: 1, Latest: h.Origin.Started}
 	if added {
 		one.Parts, one.Results, one.Duplicates = 1, h.Counts.Tests, 0

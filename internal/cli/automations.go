@@ -9,6 +9,7 @@ import (
 	"sickbay/internal/api/client"
 	"sickbay/internal/cli/render"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/model"
 
 	"github.com/spf13/cobra"
 )
@@ -35,7 +36,7 @@ func (f *presetFlags) add(cmd *cobra.Command) {
 }
 
 // automations returns a suite's as the flags change them, or nil if they do not. What they leave out stays as it is.
-func (f *presetFlags) automations(ctx context.Context, cmd *cobra.Command, c *client.Client, in api.InSuite) ([]api.Automation, error) {
+func (f *presetFlags) automations(ctx context.Context, cmd *cobra.Command, c *client.Client, in api.InSuite) ([]model.Automation, error) {
 	changed := cmd.Flags().Changed
 	if !changed("auto-quarantine") && !slices.ContainsFunc(presetOptions, changed) {
 		return nil, nil
@@ -44,8 +45,8 @@ func (f *presetFlags) automations(ctx context.Context, cmd *cobra.Command, c *cl
 	if err = cmp.Or(err, atLeastOne(cmd, "least-executions", "most-failing")); err != nil {
 		return nil, err
 	}
-	others, kind := suite.AutomationsBut(api.AutoQuarantine), health.MonitorKind(cmp.Or(map[string]string{"on": "evidence"}[f.kind], f.kind))
-	switch current := suite.Automation(api.AutoQuarantine); {
+	others, kind := suite.AutomationsBut(model.AutoQuarantine), health.MonitorKind(cmp.Or(map[string]string{"on": "evidence"}[f.kind], f.kind))
+	switch current := suite.Automation(model.AutoQuarantine); {
 	case kind == "off":
 		return others, refuseFlags(cmd, "automatic quarantine is being turned off", presetOptions...)
 	case !changed("auto-quarantine") && current == nil:
@@ -63,7 +64,7 @@ func (f *presetFlags) automations(ctx context.Context, cmd *cobra.Command, c *cl
 	return append(others, preset), nil
 }
 
-func (f *presetFlags) apply(a *api.Automation, changed func(flag string) bool) {
+func (f *presetFlags) apply(a *model.Automation, changed func(flag string) bool) {
 	a.LeastExecutions, a.MostFailing = cmp.Or(f.monitor.LeastExecutions, a.LeastExecutions), cmp.Or(f.monitor.MostFailing, a.MostFailing)
 	if changed("rate") {
 		a.Alarm, a.Recover = &f.rate, nil

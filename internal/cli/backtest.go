@@ -7,6 +7,7 @@ import (
 	"sickbay/internal/api/client"
 	"sickbay/internal/cli/render"
 	"sickbay/internal/core/health/backtest"
+	"sickbay/internal/core/model"
 	"sickbay/internal/report/csvhistory"
 
 	"github.com/spf13/cobra"
@@ -27,7 +28,7 @@ long it would have held tests.`,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if cmd.Flags().Changed("settings") {
 				settings, err := a.readSettings(settingsFile)
-				if trials.Automations = append([]api.Automation{}, settings.Automations...); err != nil {
+				if trials.Automations = append([]model.Automation{}, settings.Automations...); err != nil {
 					return err
 				}
 			}
@@ -73,5 +74,5 @@ func (a *app) replayFile(file string, trials api.Trials) (c backtest.Comparison,
 	for i := range trials.Automations { // all runs count as the default branch's, whatever that is called
 		trials.Automations[i].Branches, trials.Automations[i].ExceptBranches = nil, nil
 	}
-	return h.Compare(trials.Options, api.Candidates(trials.Automations)...), nil
+	return h.Compare(trials.Options, model.BacktestCandidates(trials.Automations)...), nil
 }

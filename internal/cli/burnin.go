@@ -8,6 +8,7 @@ import (
 
 	"sickbay/internal/cli/render"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/wording"
 	"sickbay/internal/job/ci"
 	"sickbay/internal/job/experiment"
 	"sickbay/internal/job/process"
@@ -76,14 +77,14 @@ func (a *app) showBurned(out experiment.Burned) error {
 	for _, t := range out.Tests {
 		ran += min(t.Runs, 1)
 		if t.Failed > 0 {
-			fmt.Fprintf(&text, "✗ %s failed %d of %d runs\n%s", render.Line(t.Name+" ("+t.Scope+")"), t.Failed, t.Runs, render.Excerpt(t.Failure))
+			fmt.Fprintf(&text, "✗ %s failed %d of %d runs\n%s", wording.Line(t.Name+" ("+t.Scope+")"), t.Failed, t.Runs, render.Excerpt(t.Failure))
 		}
 	}
 	if _, err := fmt.Fprint(a.textOutput(), text.String(), render.Excerpt(out.Trouble)); err != nil {
 		return err
 	}
 	summary := fmt.Sprintf("passed: %s ran cleanly %s, which rules out a failure rate of %.1f%% or more",
-		render.Count(ran, "changed test", "changed tests"), render.Count(out.Runs, "time", "times"), 100*out.RulesOut)
+		wording.Count(ran, "changed test", "changed tests"), wording.Count(out.Runs, "time", "times"), 100*out.RulesOut)
 	switch {
 	case out.Verdict != gate.Pass:
 		a.exit, summary = ExitBlocked, `blocked: the changed tests did not all run cleanly; "sickbay triage" finds why`

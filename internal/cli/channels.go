@@ -6,6 +6,7 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/cli/render"
+	"sickbay/internal/core/model"
 
 	"github.com/spf13/cobra"
 )
@@ -51,7 +52,7 @@ SQLite database. With PostgreSQL, whatever opens the database needs that variabl
   sickbay suite channel set tracker github --repository acme/shop --token - < token.txt`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			n.Kind = api.ChannelKind(args[1])
+			n.Kind = model.ChannelKind(args[1])
 			for _, secret := range []*string{&n.URL, &n.Token} {
 				if *secret, err = a.orRead(*secret); err != nil {
 					return err

@@ -17,6 +17,7 @@ import (
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/redact"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/core/wording"
 	"sickbay/internal/job/checkout"
 	"sickbay/internal/job/process"
 
@@ -193,7 +194,7 @@ func flatten(err error) (all []error) {
 }
 
 func (a *app) notify(message string) {
-	_, _ = fmt.Fprintln(a.Stderr, "sickbay:", render.Line(a.redaction.Text(message)))
+	_, _ = fmt.Fprintln(a.Stderr, "sickbay:", wording.Line(a.redaction.Text(message)))
 }
 
 func isTerminal(stream any) bool {

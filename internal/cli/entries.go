@@ -9,6 +9,7 @@ import (
 
 	"sickbay/internal/cli/render"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/core/wording"
 	"sickbay/internal/job/checkout"
 	"sickbay/internal/job/manifest"
 
@@ -196,7 +197,7 @@ func (a *app) edit(edit manifest.Edit, did string, remains bool) error {
 	if remains {
 		message += entry.Expires.Format(", which expires on Monday " + time.DateOnly)
 	}
-	_, _ = fmt.Fprintln(a.textOutput(), "sickbay:", render.Line(message))
+	_, _ = fmt.Fprintln(a.textOutput(), "sickbay:", wording.Line(message))
 	if m, err := a.loadManifest(); err == nil {
 		s := m.Snapshot("", a.Now())
 		for _, warning := range s.Warnings {
@@ -216,7 +217,7 @@ func (a *app) completeEntries(_ *cobra.Command, args []string, _ string) (names 
 	a.repo, _ = checkout.Find(cmp.Or(a.dir, ".")) // the flags are parsed only now
 	if m, err := a.loadManifest(); err == nil && len(args) == 0 {
 		for _, e := range m.Entries {
-			names = append(names, render.Line(e.String()))
+			names = append(names, wording.Line(e.String()))
 		}
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp

@@ -12,7 +12,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
-	"sickbay/internal/report"
+	"sickbay/internal/job/reportfiles"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/natefinch/atomic"
@@ -25,16 +25,16 @@ func (a *app) downloadCommand(name string, op api.Op[struct{}, api.Stream], shor
 		Long: short + ".\nIt has all suites, and the hashes of tokens, but no channel's secrets in the clear.\n" +
 			"A FILE that ends in .gz is compressed, and with none it goes to standard output.",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			file, h := cmp.Or(strings.Join(args, ""), report.Stdin), a.history(toRead)
+			file, h := cmp.Or(strings.Join(args, ""), reportfiles.Stdin), a.history(toRead)
 			location, _ := a.database()
 			switch {
 			case h.Absent:
 				return fmt.Errorf("%s is not there, so there is nothing to write; check SICKBAY_DB and SICKBAY_URL", h.Client.Where)
-			case file == report.Stdin && (a.json || isTerminal(a.Stdout)):
+			case file == reportfiles.Stdin && (a.json || isTerminal(a.Stdout)):
 				return usage(cmd, "name the file to write")
 			case sameFile(a.repo.Abs(strings.TrimSuffix(strings.TrimSuffix(file, "-wal"), "-shm")), location):
 				return usage(cmd, "%s is the history itself; name another file", file)
-			case file != report.Stdin && !mayReplace(a.repo.Abs(file), isCopy):
+			case file != reportfiles.Stdin && !mayReplace(a.repo.Abs(file), isCopy):
 				return usage(cmd, "%s is there, and is no export or backup; name another file", file)
 			}
 			body, err := client.Open(cmd.Context(), h.Client, op, struct{}{})
@@ -42,7 +42,7 @@ func (a *app) downloadCommand(name string, op api.Op[struct{}, api.Stream], shor
 				return err
 			}
 			defer body.Close()
-			if err := a.save(file, body); err != nil || file == report.Stdin {
+			if err := a.save(file, body); err != nil || file == reportfiles.Stdin {
 				return err
 			}
 			return a.say(map[string]string{"file": file}, "wrote "+file)
@@ -68,7 +68,7 @@ func (a *app) save(file string, content io.Reader) (err error) {
 		}(content)
 		content = r
 	}
-	if info, statErr := os.Stat(a.repo.Abs(file)); file == report.Stdin {
+	if info, statErr := os.Stat(a.repo.Abs(file)); file == reportfiles.Stdin {
 		_, err = io.Copy(a.Stdout, content)
 	} else if statErr == nil && !info.Mode().IsRegular() {
 		err = errors.New("it is not a plain file; use - for standard output")

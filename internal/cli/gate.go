@@ -5,8 +5,8 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/job/recorder"
 
 	"github.com/spf13/cobra"
@@ -86,7 +86,7 @@ func (a *app) gateRun(cmd *cobra.Command, f gateFlags, args []string) (v gate.Ve
 	return a.gateParts(cmd, f, parts)
 }
 
-func (a *app) gateParts(cmd *cobra.Command, f gateFlags, parts []*api.Part) (gate.Verdict, error) {
+func (a *app) gateParts(cmd *cobra.Command, f gateFlags, parts []*partfile.Part) (gate.Verdict, error) {
 	if err := refuseFlags(cmd, "each part has its own", "exit-code", "failure-code", "commit", "branch", "shard"); err != nil {
 		return gate.Verdict{}, err
 	}
@@ -95,7 +95,7 @@ func (a *app) gateParts(cmd *cobra.Command, f gateFlags, parts []*api.Part) (gat
 		a.ruleSuite = cmp.Or(a.namedSuite(), parts[0].Origin.Suite)
 	}
 	if a.trustsReports {
-		api.Consent(parts)
+		partfile.Consent(parts)
 	}
 	terms := recorder.Expectations{Variants: f.variants, OnlyThose: cmd.Flags().Changed("run"), Jobs: f.jobs, Subset: a.origin.Subset}
 	v, runs := h.JudgeWhole(cmd.Context(), parts, terms)

@@ -12,7 +12,9 @@ import (
 	"time"
 
 	"sickbay/internal/api"
-	"sickbay/internal/cli/render"
+	"sickbay/internal/core/partfile"
+	"sickbay/internal/core/wording"
+	"sickbay/internal/job/reportfiles"
 	"sickbay/internal/report"
 
 	"github.com/klauspost/compress/gzip"
@@ -41,7 +43,7 @@ An import only adds, and importing the same again changes nothing.`,
 					return fmt.Errorf("%s: %w", file, err)
 				}
 			}
-			line := fmt.Sprintf("imported %s with %s", render.Count(total.Parts, "part", "parts"), render.Count(total.Results, "result", "results"))
+			line := fmt.Sprintf("imported %s with %s", wording.Count(total.Parts, "part", "parts"), wording.Count(total.Results, "result", "results"))
 			if total.Duplicates > 0 {
 				line += fmt.Sprintf(", and had %d already", total.Duplicates)
 			}
@@ -58,7 +60,7 @@ An import only adds, and importing the same again changes nothing.`,
 // openText opens a file, or standard input, that may be compressed or have a byte order mark.
 func (a *app) openText(file string) (_ *bufio.Reader, err error) {
 	f := a.Stdin
-	if file != report.Stdin {
+	if file != reportfiles.Stdin {
 		if f, err = os.Open(a.repo.Abs(file)); err != nil {
 			return nil, errors.Unwrap(err) // without the path, which the caller gives
 		}
@@ -75,7 +77,7 @@ func (a *app) openText(file string) (_ *bufio.Reader, err error) {
 }
 
 func (a *app) importFile(ctx context.Context, file string, trusted bool) (done api.Imported, err error) {
-	if info, err := os.Stat(a.repo.Abs(file)); file != report.Stdin && (err != nil || info.IsDir()) {
+	if info, err := os.Stat(a.repo.Abs(file)); file != reportfiles.Stdin && (err != nil || info.IsDir()) {
 		in, err := a.loadInputs([]string{file})
 		return a.importParts(ctx, in.parts, trusted, err)
 	}
@@ -86,7 +88,7 @@ func (a *app) importFile(ctx context.Context, file string, trusted bool) (done a
 	switch head, _ := text.Peek(100); {
 	case report.IsPart(head):
 		part, err := report.ReadPart(text)
-		return a.importParts(ctx, []*api.Part{part}, trusted, err)
+		return a.importParts(ctx, []*partfile.Part{part}, trusted, err)
 	case bytes.HasPrefix(head, []byte(exportMagic)):
 		return a.history(toWrite).ImportExport(ctx, text)
 	case bytes.HasPrefix(head, []byte(backupMagic)):
@@ -95,7 +97,7 @@ func (a *app) importFile(ctx context.Context, file string, trusted bool) (done a
 	return a.history(toWrite).ImportCSV(ctx, text, a.suiteID(ctx))
 }
 
-func (a *app) importParts(ctx context.Context, parts []*api.Part, trusted bool, err error) (done api.Imported, _ error) {
+func (a *app) importParts(ctx context.Context, parts []*partfile.Part, trusted bool, err error) (done api.Imported, _ error) {
 	if err != nil || parts == nil {
 		return done, cmp.Or(err, errors.New(`it holds reports, which "sickbay record" stores`))
 	}

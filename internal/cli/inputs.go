@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
-	"sickbay/internal/report"
+	"sickbay/internal/job/reportfiles"
 	"sickbay/internal/report/junit"
 
 	"github.com/spf13/cobra"
@@ -19,7 +19,7 @@ import (
 // inputs are what a command's arguments stand for: reports, merged, or else part files.
 type inputs struct {
 	report result.Report
-	parts  []*api.Part
+	parts  []*partfile.Part
 	// written holds when each file was.
 	written []time.Time
 }
@@ -66,7 +66,7 @@ func (a *app) orStdin(cmd *cobra.Command, args []string) ([]string, error) {
 	} else if isTerminal(a.Stdin) {
 		return nil, usage(cmd, "name the reports")
 	}
-	return []string{report.Stdin}, nil
+	return []string{reportfiles.Stdin}, nil
 }
 
 // refuseFlags refuses flags that would change nothing, so that no one relies on them.
@@ -78,11 +78,11 @@ func refuseFlags(cmd *cobra.Command, because string, names ...string) error {
 }
 
 func (a *app) loadInputs(args []string) (in inputs, _ error) {
-	var arguments [][]report.File
+	var arguments [][]reportfiles.File
 	var errs []error
 	for _, arg := range args {
-		files, err := report.Find(a.repo, arg)
-		if i := slices.IndexFunc(files, func(f report.File) bool { return a.isJUnitOutput(f.Path) }); i >= 0 {
+		files, err := reportfiles.Find(a.repo, arg)
+		if i := slices.IndexFunc(files, func(f reportfiles.File) bool { return a.isJUnitOutput(f.Path) }); i >= 0 {
 			// What an earlier gate wrote into the same folder is no input. Anything else there is.
 			if len(files) == 1 || !isMerged(files[i].Path) {
 				err, a.junit = fmt.Errorf("%s: --junit would overwrite this report; give the merged one another name", files[i].Name), ""
@@ -99,7 +99,7 @@ func (a *app) loadInputs(args []string) (in inputs, _ error) {
 		arguments, errs = append(arguments, files), append(errs, err)
 	}
 	var err error
-	in.report, in.parts, err = report.LoadEither(a.repo, a.Stdin, arguments...)
+	in.report, in.parts, err = reportfiles.LoadEither(a.repo, a.Stdin, arguments...)
 	return in, errors.Join(append(errs, err)...)
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"sickbay/internal/cli/render"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/wording"
 	"sickbay/internal/job"
 	"sickbay/internal/job/manifest"
 	"sickbay/internal/job/process"
@@ -49,21 +50,21 @@ test is in exactly one lane.`,
 				}
 			}
 			v := gate.JudgeRules(j.Snapshot)
-			summary := "is valid, with " + render.Count(len(m.Entries), "entry", "entries")
+			summary := "is valid, with " + wording.Count(len(m.Entries), "entry", "entries")
 			if len(args) > 0 {
 				if v, err = a.checkSuite(cmd.Context(), j, args); err != nil {
 					return err
 				}
-				summary += ", for a suite of " + render.Count(v.Counts.Tests, "test", "tests")
+				summary += ", for a suite of " + wording.Count(v.Counts.Tests, "test", "tests")
 			}
 			if v.Decision != gate.Pass {
-				a.exit, summary = ExitBlocked, "has "+render.Count(len(v.Reasons), "fault", "faults")
+				a.exit, summary = ExitBlocked, "has "+wording.Count(len(v.Reasons), "fault", "faults")
 			}
 			out := a.textOutput()
 			if v.Decision != gate.Pass {
 				defer a.publish(cmd.Context(), out, gate.Verdict{Decision: v.Decision, Reasons: v.Reasons})
 			}
-			_, _ = fmt.Fprintf(out, "sickbay: %s %s\n", render.Line(m.Name), summary)
+			_, _ = fmt.Fprintf(out, "sickbay: %s %s\n", wording.Line(m.Name), summary)
 			if err := render.Findings(out, v, a.renderOptions(out)); err != nil || !a.json {
 				return err
 			}

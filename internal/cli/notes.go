@@ -7,6 +7,7 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/cli/render"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/triage"
@@ -46,7 +47,7 @@ func (a *app) notesCommand() *cobra.Command {
 				}
 			}
 			notes, err := client.List(cmd.Context(), c, api.ListTriages, api.ListTriagesIn{InSuite: in.InSuite, Test: in.Test}, int(limit))
-			if i := slices.IndexFunc(notes, api.Triage.HasNote); i >= 0 && len(args) > 0 && !a.json {
+			if i := slices.IndexFunc(notes, model.Triage.HasNote); i >= 0 && len(args) > 0 && !a.json {
 				_, err = fmt.Fprint(a.Stdout, render.Note(notes[i]))
 				return err
 			}

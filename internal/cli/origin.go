@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/ci"
 	"sickbay/internal/job/recorder"
@@ -93,7 +93,7 @@ func (a *app) newJob(ctx context.Context, step []string, write bool) (_ *recorde
 			return nil, fmt.Errorf("--shard: %w", err)
 		}
 	}
-	if err := api.CheckOrigin(o); err != nil {
+	if err := partfile.CheckOrigin(o); err != nil {
 		return nil, err
 	}
 	j := a.history(write).NewJob(ctx, o, step, write)

@@ -12,8 +12,10 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/cli/render"
+	"sickbay/internal/core/jsoncodec"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/shard"
+	"sickbay/internal/core/wording"
 	"sickbay/internal/job"
 
 	"github.com/spf13/cobra"
@@ -42,7 +44,7 @@ does not know are dealt out by name, so an old plan is safe to use.`,
 				return usage(cmd, "--shards is from 1 to %d", result.MaxShards)
 			case !known:
 				return usage(cmd, "--lane is all, required or quarantine")
-			case f.out != "" && !mayReplace(a.repo.Abs(f.out), func(head []byte) bool { return bytes.Contains(head, []byte(api.PlanKey)) }):
+			case f.out != "" && !mayReplace(a.repo.Abs(f.out), func(head []byte) bool { return bytes.Contains(head, []byte(shard.FileKey)) }):
 				return fmt.Errorf("--out would overwrite %s, which is not a plan file; give the plan another name", f.out)
 			}
 			plan, err := a.makePlan(cmd.Context(), f)
@@ -62,15 +64,15 @@ does not know are dealt out by name, so an old plan is safe to use.`,
 	return cmd
 }
 
-func (a *app) makePlan(ctx context.Context, f planFlags) (api.Plan, error) {
+func (a *app) makePlan(ctx context.Context, f planFlags) (shard.PlanFile, error) {
 	j := job.Request{Lane: lanes[f.lane], IncludeSkipped: f.includeSkipped}
 	snapshot, err := a.snapshot(ctx)
 	if err != nil {
-		return api.Plan{}, err
+		return shard.PlanFile{}, err
 	}
 	asker, err := a.newJob(ctx, nil, toRead)
 	if err != nil {
-		return api.Plan{}, err
+		return shard.PlanFile{}, err
 	}
 	o := asker.Origin
 	asker.Notify = func(string) {} // it would speak of a verdict, and the next call meets the same fault
@@ -81,14 +83,14 @@ func (a *app) makePlan(ctx context.Context, f planFlags) (api.Plan, error) {
 		return plan, fmt.Errorf("no plan was written: %w. With --fallback, one with no durations would be", err)
 	case err != nil:
 		a.notify("the plan has no durations, so it splits by name: " + err.Error())
-		plan = api.Plan{Version: api.PlanVersion, Shards: shard.Blank(f.shards)}
+		plan = shard.PlanFile{Version: shard.FileVersion, Shards: shard.Blank(f.shards)}
 	case plan.Shards.Size() == 0:
 		a.notify("the plan has no durations, so it splits by name: the suite " + o.Suite + " has no complete run")
 	}
 	return plan, nil
 }
 
-func (a *app) writePlan(plan api.Plan, name string) error {
+func (a *app) writePlan(plan shard.PlanFile, name string) error {
 	var longest int64
 	for i, share := range plan.Shards {
 		longest, plan.Shards[i].Units = max(longest, share.Micros), append([]string{}, share.Units...) // and not null
@@ -104,13 +106,13 @@ func (a *app) writePlan(plan api.Plan, name string) error {
 	if err := os.WriteFile(path, text.Bytes(), 0o666); err != nil {
 		return err
 	}
-	return a.say(plan, fmt.Sprintf("wrote %s: %s in %s, of which the slowest takes %s", name, render.Count(plan.Shards.Size(), "scope", "scopes"),
-		render.Count(len(plan.Shards), "shard", "shards"), (time.Duration(longest)*time.Microsecond).Round(time.Millisecond)))
+	return a.say(plan, fmt.Sprintf("wrote %s: %s in %s, of which the slowest takes %s", name, wording.Count(plan.Shards.Size(), "scope", "scopes"),
+		wording.Count(len(plan.Shards), "shard", "shards"), (time.Duration(longest)*time.Microsecond).Round(time.Millisecond)))
 }
 
 // readPlan reads the plan file that a shard was given.
 func (a *app) readPlan(name string, own result.Shard) (shard.Plan, error) {
-	var plan api.Plan
+	var plan shard.PlanFile
 	count := max(own.Count, 1)
 	var data []byte
 	text, err := a.openText(name)
@@ -118,7 +120,7 @@ func (a *app) readPlan(name string, own result.Shard) (shard.Plan, error) {
 		data, err = io.ReadAll(text)
 	}
 	if err == nil {
-		if err = api.Unmarshal(data, &plan); err != nil {
+		if err = jsoncodec.Unmarshal(data, &plan); err != nil {
 			err = fmt.Errorf("it is cut short or damaged: %w", err)
 		} else {
 			err = plan.Check(count)

@@ -8,8 +8,10 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/cli/render"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/core/wording"
 
 	"github.com/spf13/cobra"
 )
@@ -20,7 +22,7 @@ func (a *app) quarantineCommand() *cobra.Command {
   sickbay quarantine list --all`, a.createRuleCommand(), a.previewCommand(), a.listRulesCommand(), a.deactivateCommand())
 }
 
-func targetFlags(cmd *cobra.Command, t *api.Target) {
+func targetFlags(cmd *cobra.Command, t *model.Target) {
 	cmd.Flags().StringVar(&t.TestID, "test-id", "", "only this `TEST`, with its subtests and parameter sets: an ID, a full name or a last title")
 	cmd.Flags().StringVar(&t.Project, "project", "", "only in this Playwright or TestNG `PROJECT`")
 	cmd.Flags().StringVar(&t.Branch, "branch", "", "only on this `BRANCH`")
@@ -36,7 +38,7 @@ func checkTarget(cmd *cobra.Command, _ []string) error {
 	return nil
 }
 
-func (a *app) termsFlags(cmd *cobra.Command, t *api.Terms) {
+func (a *app) termsFlags(cmd *cobra.Command, t *model.Terms) {
 	reasonFlag(cmd, &t.Reason)
 	cmd.Flags().StringVar(&t.Owner, "owner", "", "the person or `TEAM` who will fix it")
 	cmd.Flags().StringVar(&t.Issue, "issue", "", "the `LINK` or key of the issue that tracks the fix")
@@ -108,7 +110,7 @@ It applies to runs and re-runs that start from now on.`,
 }
 
 func (a *app) previewCommand() *cobra.Command {
-	var t api.Target
+	var t model.Target
 	cmd := &cobra.Command{
 		Use:     "preview [--test-id TEST] [--project PROJECT] [--branch BRANCH]",
 		Short:   "List what a rule would match in the latest completed run",
@@ -120,7 +122,7 @@ func (a *app) previewCommand() *cobra.Command {
 				return err
 			}
 			p, err := client.Call(ctx, c, api.PreviewRule, api.PreviewIn{InSuite: a.inSuite(ctx), Body: t})
-			summary := fmt.Sprintf("the rule would match %d of the %s in the run %s", len(p.Matches), render.Count(p.Total, "test", "tests"), p.Run)
+			summary := fmt.Sprintf("the rule would match %d of the %s in the run %s", len(p.Matches), wording.Count(p.Total, "test", "tests"), p.Run)
 			if p.Run == "" {
 				summary = "there is no completed run of that suite and branch to try the rule on"
 			}
@@ -174,7 +176,7 @@ func (a *app) deactivateCommand() *cobra.Command {
 }
 
 // stillMatching names some stored rules, and the entry of the manifest here that picks a test too, if one does.
-func (a *app) stillMatching(ctx context.Context, c *client.Client, suite, testID string, rules []api.Rule) (lines []string) {
+func (a *app) stillMatching(ctx context.Context, c *client.Client, suite, testID string, rules []model.Rule) (lines []string) {
 	for _, r := range rules {
 		lines = append(lines, "still matching: "+render.DescribeRule(r))
 	}
@@ -189,7 +191,7 @@ func (a *app) stillMatching(ctx context.Context, c *client.Client, suite, testID
 		for _, r := range results {
 			if q, _ := matches.For(r); q != nil {
 				return append(lines, fmt.Sprintf("still matching: the entry for %q at %s", q.Selector, q.Source),
-					"to take it out: "+render.RemoveCommand(q, a.renderOptions(nil)))
+					"to take it out: "+wording.RemoveCommand(q, a.renderOptions(nil).ManifestFlags...))
 			}
 		}
 	}

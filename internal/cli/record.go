@@ -8,9 +8,10 @@ import (
 	"slices"
 
 	"sickbay/internal/api"
-	"sickbay/internal/cli/render"
+	"sickbay/internal/core/partfile"
+	"sickbay/internal/core/wording"
 	"sickbay/internal/job/recorder"
-	"sickbay/internal/report"
+	"sickbay/internal/job/reportfiles"
 
 	"github.com/spf13/cobra"
 )
@@ -48,7 +49,7 @@ changes nothing, except that it can add consent. "sickbay run" records by itself
 					return err
 				}
 				if a.trustsReports {
-					api.Consent(in.parts)
+					partfile.Consent(in.parts)
 				}
 				return a.recordParts(ctx, in.parts, trusted)
 			}
@@ -63,7 +64,7 @@ changes nothing, except that it can add consent. "sickbay run" records by itself
 				}
 				return err
 			}
-			stamp := recorder.ReportTimes{Written: in.written, Piped: slices.Contains(args, report.Stdin)}
+			stamp := recorder.ReportTimes{Written: in.written, Piped: slices.Contains(args, reportfiles.Stdin)}
 			receipt, err := j.Record(ctx, a.partOf(cmd, exit, in.report, snapshot), snapshot, stamp)
 			if err != nil {
 				return err
@@ -77,7 +78,7 @@ changes nothing, except that it can add consent. "sickbay run" records by itself
 	return cmd
 }
 
-func (a *app) recordParts(ctx context.Context, parts []*api.Part, trusted bool) error {
+func (a *app) recordParts(ctx context.Context, parts []*partfile.Part, trusted bool) error {
 	receipts, err := a.uploadParts(ctx, parts, trusted)
 	if err != nil {
 		return err
@@ -85,7 +86,7 @@ func (a *app) recordParts(ctx context.Context, parts []*api.Part, trusted bool) 
 	return a.showReceipts(receipts)
 }
 
-func (a *app) uploadParts(ctx context.Context, parts []*api.Part, trusted bool) (receipts []api.Receipt, _ error) {
+func (a *app) uploadParts(ctx context.Context, parts []*partfile.Part, trusted bool) (receipts []api.Receipt, _ error) {
 	h := a.history(toWrite)
 	for _, p := range parts {
 		p.Origin.Suite = cmp.Or(a.suite, p.Origin.Suite)
@@ -117,7 +118,7 @@ func (a *app) showReceipts(receipts []api.Receipt) error {
 			trust += ", since it tested another commit than CI's"
 		}
 		lines = append(lines, fmt.Sprintf("%s %s (%d failed) in the suite %s, run %s, %s; %s",
-			did, render.Count(r.Counts.Tests, "result", "results"), r.Counts.Failed, r.Origin.Suite, r.Origin.Run, r.Evidence().Name(), trust))
+			did, wording.Count(r.Counts.Tests, "result", "results"), r.Counts.Failed, r.Origin.Suite, r.Origin.Run, r.Evidence().Name(), trust))
 	}
 	return a.say(map[string]any{"parts": receipts}, lines...)
 }

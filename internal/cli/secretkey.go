@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/server"
 	"sickbay/internal/server/store"
 )
@@ -18,7 +18,7 @@ func exposureWarnings(state store.SecretsState) (warnings []string) {
 	if state.InTheClear > 0 {
 		const exposed = `the database holds the secrets of %d of its channels in the clear, ` +
 			`and "sickbay history backup" leaves them out; %s`
-		warnings = append(warnings, fmt.Sprintf(exposed, state.InTheClear, api.HowToEncrypt))
+		warnings = append(warnings, fmt.Sprintf(exposed, state.InTheClear, model.HowToEncrypt))
 	}
 	if state.Fault != nil {
 		warnings = append(warnings, state.Fault.Error())

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"sickbay/internal/cli/render"
+	"sickbay/internal/core/wording"
 	"sickbay/internal/job/manifest"
 	"sickbay/internal/job/scaffold"
 )
@@ -48,7 +48,7 @@ func (a *app) setUp(plan scaffold.Setup, force bool) error {
 		return err
 	}
 	for line := range strings.Lines("\n" + advice) {
-		_, err = fmt.Fprintln(a.textOutput(), render.Line(strings.TrimSuffix(line, "\n")))
+		_, err = fmt.Fprintln(a.textOutput(), wording.Line(strings.TrimSuffix(line, "\n")))
 	}
 	return err
 }

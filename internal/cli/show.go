@@ -6,6 +6,7 @@ import (
 
 	"sickbay/internal/cli/render"
 	"sickbay/internal/core/timetext"
+	"sickbay/internal/core/wording"
 
 	"github.com/spf13/cobra"
 )
@@ -13,7 +14,7 @@ import (
 // say shows what a command did: lines for a person, and with --json a value too.
 func (a *app) say(value any, lines ...string) error {
 	for _, line := range lines {
-		if _, err := fmt.Fprintln(a.textOutput(), "sickbay:", render.Line(line)); err != nil {
+		if _, err := fmt.Fprintln(a.textOutput(), "sickbay:", wording.Line(line)); err != nil {
 			return err
 		}
 	}

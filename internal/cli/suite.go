@@ -10,6 +10,8 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/cli/render"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/wording"
 
 	"github.com/spf13/cobra"
 )
@@ -33,13 +35,13 @@ func (a *app) suiteCommand() *cobra.Command {
 		a.evaluateCommand(), a.alarmsCommand(), a.channelCommand(), a.deliveriesCommand(), a.scorecardCommand(), a.planCommand())
 }
 
-func (a *app) showSuite(s api.Suite, err error) error {
+func (a *app) showSuite(s model.Suite, err error) error {
 	if err != nil {
 		return err
 	} else if a.json {
 		return render.JSON(a.Stdout, s)
 	}
-	return render.Suites([]api.Suite{s}).Write(a.Stdout)
+	return render.Suites([]model.Suite{s}).Write(a.Stdout)
 }
 
 // given returns a flag's value if it was given, and else nil.
@@ -52,7 +54,7 @@ func given[T any](cmd *cobra.Command, name string, value T) *T {
 
 func (a *app) setSuiteCommand() *cobra.Command {
 	var edit api.SuiteEdit
-	var s api.Suite
+	var s model.Suite
 	var states []string
 	var preset presetFlags
 	cmd := &cobra.Command{
@@ -67,11 +69,11 @@ func (a *app) setSuiteCommand() *cobra.Command {
 			edit.DefaultBranch, edit.Reminders = given(cmd, "default-branch", s.DefaultBranch), given(cmd, "remind", s.Reminders)
 			edit.RetentionDays, edit.PublicSnapshot = given(cmd, "retention-days", s.RetentionDays), given(cmd, "public-snapshot", s.PublicSnapshot)
 			if cmd.Flags().Changed("states") {
-				edit.States = []api.State{}
+				edit.States = []model.State{}
 			}
 			for _, state := range states {
 				if state != "none" {
-					edit.States = append(edit.States, api.State(strings.TrimSpace(state)))
+					edit.States = append(edit.States, model.State(strings.TrimSpace(state)))
 				}
 			}
 			if edit.Automations, err = preset.automations(ctx, cmd, c, a.inSuite(ctx)); err != nil {
@@ -117,7 +119,7 @@ func (a *app) confirm(consequence string) bool {
 	if !isTerminal(a.Stdin) {
 		return false
 	}
-	_, _ = fmt.Fprintf(a.Stderr, "sickbay: %s. Go on? [y/N] ", render.Line(consequence))
+	_, _ = fmt.Fprintf(a.Stderr, "sickbay: %s. Go on? [y/N] ", wording.Line(consequence))
 	answer, _ := bufio.NewReader(a.Stdin).ReadString('\n')
 	return strings.HasPrefix(strings.ToLower(strings.TrimSpace(answer)), "y")
 }

@@ -7,6 +7,7 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/cli/render"
+	"sickbay/internal/core/model"
 
 	"github.com/spf13/cobra"
 )
@@ -99,7 +100,7 @@ func (a *app) stateCommand() *cobra.Command {
 			if in.Test, err = a.testID(ctx, c, args[0]); err != nil {
 				return err
 			}
-			in.InSuite, in.Body.State, in.Body.Protection = a.inSuite(ctx), api.State(args[1]), a.protection()
+			in.InSuite, in.Body.State, in.Body.Protection = a.inSuite(ctx), model.State(args[1]), a.protection()
 			out, err := client.Call(ctx, c, api.SetState, in)
 			if err != nil {
 				return err

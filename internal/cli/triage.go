@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"sickbay/internal/api"
 	"sickbay/internal/cli/render"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/triage"
 	"sickbay/internal/job/process"
 	"sickbay/internal/tracker/github"
@@ -73,7 +73,7 @@ Ctrl-C or the time box gives a partial note. It exits 0 if it wrote a note.`,
 	return cmd
 }
 
-func (a *app) showNote(t api.Triage) error {
+func (a *app) showNote(t model.Triage) error {
 	text := render.Note(t)
 	if summary := cmp.Or(a.summary, a.Env.Get("GITHUB_STEP_SUMMARY")); summary != "" {
 		if err := appendTo(a.repo.Abs(summary), text+"\n"); err != nil {
@@ -87,7 +87,7 @@ func (a *app) showNote(t api.Triage) error {
 }
 
 // postNote keeps one comment for a test on an issue. The token goes only to the GitHub that the environment names.
-func (a *app) postNote(ctx context.Context, issue string, t api.Triage) error {
+func (a *app) postNote(ctx context.Context, issue string, t model.Triage) error {
 	site := strings.TrimRight(cmp.Or(a.Env.Get("GITHUB_SERVER_URL"), "https://github.com"), "/")
 	m := regexp.MustCompile(`^` + regexp.QuoteMeta(site) + `/(\w[\w.-]*/[\w.-]*\w[\w.-]*)/(?:issues|pull)/(\d+)\b`).FindStringSubmatch(issue)
 	c := github.Client{

@@ -8,12 +8,13 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
+	"sickbay/internal/core/model"
 
 	"github.com/spf13/cobra"
 )
 
 func (a *app) trustCommand() *cobra.Command {
-	var t api.Trust
+	var t model.Trust
 	var edit api.SuiteEdit
 	var remove bool
 	cmd := &cobra.Command{
@@ -27,7 +28,7 @@ GitHub Enterprise or your own GitLab, give the issuer's address.`,
 		Args:    cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, c := cmd.Context(), a.history(toWrite).Client
-			t.Issuer = cmp.Or(map[string]string{"github": api.GitHubIssuer, "gitlab": api.GitLabIssuer}[args[0]], strings.TrimRight(args[0], "/"))
+			t.Issuer = cmp.Or(map[string]string{"github": model.GitHubIssuer, "gitlab": model.GitLabIssuer}[args[0]], strings.TrimRight(args[0], "/"))
 			if t.RepositoryID, t.Audience = args[1], cmp.Or(t.Audience, c.Audience()); t.Audience == "" && !remove {
 				return usage(cmd, "give the server's address, as CI will have it in SICKBAY_URL, with --audience")
 			}
@@ -35,7 +36,7 @@ GitHub Enterprise or your own GitLab, give the issuer's address.`,
 			if err != nil {
 				return err
 			}
-			edit.Trusts = slices.DeleteFunc(append([]api.Trust{}, suite.Trusts...), func(old api.Trust) bool {
+			edit.Trusts = slices.DeleteFunc(append([]model.Trust{}, suite.Trusts...), func(old model.Trust) bool {
 				return old.Issuer == t.Issuer && old.RepositoryID == t.RepositoryID
 			})
 			line := fmt.Sprintf("the suite %s no longer trusts the repository %s at %s", suite.ID, t.RepositoryID, t.Issuer)

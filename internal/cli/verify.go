@@ -8,6 +8,8 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/cli/render"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/wording"
 	"sickbay/internal/job/experiment"
 	"sickbay/internal/job/process"
 
@@ -43,7 +45,7 @@ In a project that has CI, a fix is verified once it has held both there and loca
 			if err := render.Proof(a.textOutput(), v.Verification); err != nil {
 				return err
 			}
-			switch runs := render.Count(v.Runs, "run", "runs"); {
+			switch runs := wording.Count(v.Runs, "run", "runs"); {
 			case v.Refuted:
 				a.exit = ExitBlocked
 				return a.say(v, "the test is not fixed")
@@ -63,13 +65,13 @@ In a project that has CI, a fix is verified once it has held both there and loca
 }
 
 // offerRelease asks a person whether to end the subject's quarantine, or else says how to.
-func (a *app) offerRelease(ctx context.Context, l *experiment.Lab, fix *api.Fix) (lines []string) {
+func (a *app) offerRelease(ctx context.Context, l *experiment.Lab, fix *model.Fix) (lines []string) {
 	if fix.Commit == "" {
 		lines = append(lines, "no fixing commit is recorded, since the tree is not a clean checkout; commit, and verify again")
 	}
 	in := l.InTest()
 	rules, _ := client.List(ctx, l.Client, api.ListRules, api.ListRulesIn{InSuite: in.InSuite}, 0) // it is only an offer
-	if slices.ContainsFunc(rules, func(r api.Rule) bool { return r.TestID == in.Test && r.Unless == nil }) {
+	if slices.ContainsFunc(rules, func(r model.Rule) bool { return r.TestID == in.Test && r.Unless == nil }) {
 		if !a.confirm("The fix is verified. Once it is merged, the test's quarantine can end, and this would end it now") {
 			lines = append(lines, "once it is merged, end its quarantine with: sickbay tests release "+in.Test)
 		} else if out, err := client.Call(ctx, l.Client, api.ReleaseTest, api.ReleaseIn{InTest: in, Body: api.Grace{Days: api.GraceDays}}); err != nil {
@@ -80,7 +82,7 @@ func (a *app) offerRelease(ctx context.Context, l *experiment.Lab, fix *api.Fix)
 	}
 	if manifest, err := a.snapshot(ctx); err == nil {
 		if q := l.RuleFor(manifest.Rules); q != nil {
-			lines = append(lines, "take its entry out, with the fix or after it: "+render.RemoveCommand(q, a.renderOptions(nil)))
+			lines = append(lines, "take its entry out, with the fix or after it: "+wording.RemoveCommand(q, a.renderOptions(nil).ManifestFlags...))
 		}
 	}
 	return lines

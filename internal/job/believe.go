@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"sickbay/internal/core/result"
+	"sickbay/internal/job/reportfiles"
 	"sickbay/internal/job/runner"
-	"sickbay/internal/report"
 )
 
 // settleUnrecorded decides what becomes of all that sickbay could not see of the user's own run.
@@ -37,7 +37,7 @@ func (s *session) settleUnrecorded(spec runner.Spec, e *runner.Execution) {
 // A test that exits the process with code 0 does that, and had it passed, later tests might have failed. So
 // it takes another explanation: a task cache, or the user's word that there may be nothing to run.
 func (s *session) mayHaveEndedEarly(e runner.Execution) bool {
-	lacksReport := errors.Is(e.Unwritten, report.ErrNoFiles) || e.Unreadable != nil
+	lacksReport := errors.Is(e.Unwritten, reportfiles.ErrNoFiles) || e.Unreadable != nil
 	if !lacksReport || len(s.Snapshot.Rules) == 0 {
 		return false
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/mcp"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -35,15 +36,15 @@ func TestEveryToolAndRole(t *testing.T) {
 	s := newSite(t)
 	s.record(flaky("coupon", "", "timed out"))
 	s.upload(s.part("blog", passed("post", "")))
-	everywhere := s.agent(s.token(api.RoleRead))
+	everywhere := s.agent(s.token(model.RoleRead))
 	everywhere.refused("list_rules", nil, "give a suite")
 	resultID := everywhere.call("sample_failures", args{"suite": "shop"}).get("items.0.resultId")
 	newRule := func() string {
-		return must(s, api.CreateRule, api.CreateRuleIn{InSuite: shop, Body: api.NewRule{Target: api.Target{Branch: "main"}}}).ID
+		return must(s, api.CreateRule, api.CreateRuleIn{InSuite: shop, Body: api.NewRule{Target: model.Target{Branch: "main"}}}).ID
 	}
 	want := []string{"rule.create by the admin"}
 
-	stranger := s.agent(s.token(api.RoleAdmin, "blog"))
+	stranger := s.agent(s.token(model.RoleAdmin, "blog"))
 	for tool, in := range everyTool(idOf("coupon"), resultID, newRule()) {
 		switch tool {
 		case "list_suites":
@@ -54,17 +55,17 @@ func TestEveryToolAndRole(t *testing.T) {
 			stranger.refused(tool, in, "not one that you can read")
 		}
 	}
-	for _, role := range api.Roles {
+	for _, role := range model.Roles {
 		token := s.token(role, "shop")
 		a, by := s.agent(token), " by ada ("+token.ID+") through MCP: "
 		for tool, in := range everyTool(idOf("coupon"), resultID, newRule()) {
-			if in["reason"] != nil && !role.Includes(api.RoleManage) {
+			if in["reason"] != nil && !role.Includes(model.RoleManage) {
 				a.refused(tool, in, "needs the role manage")
 			} else {
 				a.call(tool, in)
 			}
 		}
-		if want = append(want, want[0]); role.Includes(api.RoleManage) {
+		if want = append(want, want[0]); role.Includes(model.RoleManage) {
 			want = append(want, "rule.create"+by+"Flakes", "rule.deactivate"+by+"Fixed")
 		}
 	}
@@ -84,7 +85,7 @@ func TestEveryToolAndRole(t *testing.T) {
 
 func TestRevokingEndsASession(t *testing.T) {
 	s := newSite(t)
-	token := s.token(api.RoleRead)
+	token := s.token(model.RoleRead)
 	a := s.agent(token)
 	a.call("list_suites", nil).says("hint", "No suite")
 	must(s, api.RevokeToken, api.RevokeIn{ID: token.ID})
@@ -100,7 +101,7 @@ func TestRequests(t *testing.T) {
 		hello = `{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "old", "version": "1"}}}`
 		call  = `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "list_suites"}}`
 	)
-	secret := s.token(api.RoleRead).Secret
+	secret := s.token(model.RoleRead).Secret
 	for _, c := range []struct {
 		what, method, header, value, body string
 		status                            int

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
 )
 
 // MaxAnswer is the most bytes of JSON in an answer: some 7,000 tokens.
@@ -92,6 +93,6 @@ func (l list[T, U]) page(in paging) (page[U], error) {
 }
 
 func size(value any) int {
-	data, _ := api.Marshal(value) // an error comes again when the answer is written
+	data, _ := jsoncodec.Marshal(value) // an error comes again when the answer is written
 	return len(data)
 }

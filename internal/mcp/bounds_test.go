@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/triage"
 )
 
@@ -17,13 +19,13 @@ func TestOthersTextIsMarkedAndBounded(t *testing.T) {
 	const mark = "FOREIGN"
 	line := mark + strings.Repeat("\"\u202e", 115) // as long as a name may be
 	text := mark + "\x1b[31m\x07\U000e0041" + strings.Repeat("\"\n", 900)
-	var results []api.Result
+	var results []partfile.Result
 	var lines []string
 	var culprits []triage.Ref
 	for i := range 10 {
 		lines = append(lines, fmt.Sprint(line, i))
 		culprits = append(culprits, triage.Ref{Scope: text, Path: []string{text}})
-		for _, r := range []api.Result{flaky(text, lines[i], text), passed(lines[i], lines[i])} {
+		for _, r := range []partfile.Result{flaky(text, lines[i], text), passed(lines[i], lines[i])} {
 			r.Scope, r.File = text, text
 			results = append(results, r)
 		}
@@ -40,7 +42,7 @@ func TestOthersTextIsMarkedAndBounded(t *testing.T) {
 	must(s, api.EditLabels, api.LabelsIn{InTest: api.InTest{InSuite: shop, Test: id}, Body: api.LabelEdit{Add: lines}})
 	var ruleID string
 	for range 10 {
-		n := api.NewRule{Target: api.Target{TestID: id, Project: lines[0], Branch: line}, Terms: api.Terms{Reason: text, Owner: line, Issue: line}}
+		n := api.NewRule{Target: model.Target{TestID: id, Project: lines[0], Branch: line}, Terms: model.Terms{Reason: text, Owner: line, Issue: line}}
 		ruleID = must(s, api.CreateRule, api.CreateRuleIn{InSuite: shop, Body: n}).ID
 	}
 	s.note(triage.Note{
@@ -50,7 +52,7 @@ func TestOthersTextIsMarkedAndBounded(t *testing.T) {
 		Owner: triage.Route{Role: triage.TestOwner, Names: lines}, Action: text, Reproduce: text, Verify: text, Quarantine: text, Stopped: text,
 	})
 
-	a := s.agent(s.token(api.RoleManage))
+	a := s.agent(s.token(model.RoleManage))
 	calls := everyTool(id, a.call("sample_failures", args{"suite": "shop"}).get("items.0.resultId"), ruleID)
 	calls["get_commands"]["test"] = idOf(line)
 	for tool, in := range calls {
@@ -91,12 +93,12 @@ func walk(value any, untrusted bool, visit func(string, bool)) {
 func TestWhatIsCutCanBeHad(t *testing.T) {
 	s := newSite(t)
 	long := "first " + strings.Repeat("é\"世\n", 8000) + " last"
-	results, want := []api.Result{failed("long", "", long)}, "long"
+	results, want := []partfile.Result{failed("long", "", long)}, "long"
 	for i := range 40 {
 		results, want = append(results, failed(fmt.Sprint("t", i), "", long[:2000]+"!")), fmt.Sprint(want, " t", i)
 	}
 	s.record(results...)
-	a := s.agent(s.token(api.RoleRead))
+	a := s.agent(s.token(model.RoleRead))
 
 	var pages []string
 	for cursor := ""; cursor != "" || pages == nil; {

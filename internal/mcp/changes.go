@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/timetext"
 )
@@ -62,9 +63,9 @@ func createRule(c call, in createRuleIn) (out createdRule, err error) {
 	return out, err
 }
 
-func (c call) terms(in createRuleIn) (t api.Terms, err error) {
+func (c call) terms(in createRuleIn) (t model.Terms, err error) {
 	now := c.Now()
-	t = api.Terms{Reason: strings.TrimSpace(in.Reason), Owner: in.Owner, Issue: in.Issue}
+	t = model.Terms{Reason: strings.TrimSpace(in.Reason), Owner: in.Owner, Issue: in.Issue}
 	if c.Protection != nil {
 		t.Protection = c.Protection()
 	}
@@ -82,7 +83,7 @@ func (c call) terms(in createRuleIn) (t api.Terms, err error) {
 }
 
 // checkBreadth refuses a rule for every test unless its maker has seen how many that is. So the refusal does not say.
-func (c call) checkBreadth(suite api.InSuite, t api.Target, expected uint) error {
+func (c call) checkBreadth(suite api.InSuite, t model.Target, expected uint) error {
 	got, err := ask(c, api.PreviewRule, api.PreviewIn{InSuite: suite, Body: t})
 	switch {
 	case err != nil:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 
 	"al.essio.dev/pkg/shellescape"
@@ -66,7 +67,7 @@ func getCommands(c call, in getCommandsIn) (out commands, _ error) {
 }
 
 // subject returns the ID of a test that was recorded or triaged, and its notes in a project.
-func (c call) subject(suite api.InSuite, text, project string) (id string, _ []api.Triage, _ error) {
+func (c call) subject(suite api.InSuite, text, project string) (id string, _ []model.Triage, _ error) {
 	t, unknown := c.test(suite, text)
 	switch id = t.ID; {
 	case errors.Is(unknown, errNoTest) && result.IsID(text):
@@ -82,7 +83,7 @@ func (c call) subject(suite api.InSuite, text, project string) (id string, _ []a
 	if err == nil && len(notes.Items) == 0 {
 		err = unknown
 	}
-	return word(id), slices.DeleteFunc(notes.Items, func(n api.Triage) bool { return project != "" && n.Test.Project != project }), err
+	return word(id), slices.DeleteFunc(notes.Items, func(n model.Triage) bool { return project != "" && n.Test.Project != project }), err
 }
 
 func errProject(project string) error {
@@ -90,20 +91,20 @@ func errProject(project string) error {
 }
 
 // nextStep says which command a test needs, by its notes, newest first.
-func nextStep(notes []api.Triage) (step, why string) {
-	switch api.StageOf(notes...) {
-	case api.StageUnresolved:
+func nextStep(notes []model.Triage) (step, why string) {
+	switch model.StageOf(notes...) {
+	case model.StageUnresolved:
 		return "triage", "Its last triage named no cause. Another starts from that note, and from any failures recorded since."
-	case api.StageClassified:
+	case model.StageClassified:
 		return "verify", "get_triage_notes has the cause. Fix it and commit first, since verify records the commit."
-	case api.StagePending:
+	case model.StagePending:
 		fix := notes[0].Fix()
 		return "verify", "A fix has held, and is not verified yet: " + fix.Pending(fix.Runs) + "."
-	case api.StageVerified:
+	case model.StageVerified:
 		return "release", "Its fix is verified. Release it once that is merged, and take any entry for it out of test-quarantine.json."
-	case api.StageReleased:
+	case model.StageReleased:
 		return "nothing", "Its fix is verified and released. If test-quarantine.json still has an entry for it, take that out."
-	case api.StageReopened:
+	case model.StageReopened:
 		return "triage", "It flaked again after its fix. Triage starts from the last note."
 	default:
 		return "triage", "The test has no note. Find the cause before you change anything."

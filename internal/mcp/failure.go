@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 )
 
@@ -79,7 +80,7 @@ func readFailure(c call, in readFailureIn) (out failureText, _ error) {
 	return out, nil
 }
 
-func transcript(attempts []api.Attempt) string {
+func transcript(attempts []partfile.Attempt) string {
 	var b strings.Builder
 	for i, a := range attempts {
 		fmt.Fprintf(&b, "Attempt %d: %s\n", i+1, a.Outcome)

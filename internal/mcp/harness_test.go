@@ -14,6 +14,8 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/triage"
 	"sickbay/internal/mcp"
@@ -50,13 +52,13 @@ func newSite(t *testing.T) *site {
 	listening := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { servers[turn.Add(1)%2].ServeHTTP(w, r) }))
 	t.Cleanup(listening.Close)
 	s := &site{T: t, url: listening.URL, tokens: access.Service{Store: one.Store, Now: one.Now}}
-	s.admin = client.New(s.url, s.token(api.RoleAdmin).Secret)
+	s.admin = client.New(s.url, s.token(model.RoleAdmin).Secret)
 	return s
 }
 
-func (s *site) token(role api.Role, suites ...string) api.CreatedToken {
+func (s *site) token(role model.Role, suites ...string) api.CreatedToken {
 	s.Helper()
-	rights := api.Rights{Name: "ada", Role: role, Suites: suites, Trusted: role == api.RoleAdmin}
+	rights := model.Rights{Name: "ada", Role: role, Suites: suites, Trusted: role == model.RoleAdmin}
 	created, err := s.tokens.Create(access.As(s.Context(), access.Owner("test")), api.CreateTokenIn{Body: api.NewToken{Rights: rights}})
 	if err != nil {
 		s.Fatal(err)
@@ -76,36 +78,36 @@ func must[In, Out any](s *site, op api.Op[In, Out], in In) Out {
 
 func idOf(name string) string { return result.Test{Scope: "cart", Path: []string{name}}.ID() }
 
-func passed(name, project string) api.Result {
-	return api.Result{Case: api.Case{Scope: "cart", Path: []string{name}, Project: project}, Outcome: result.Passed}
+func passed(name, project string) partfile.Result {
+	return partfile.Result{Case: result.Case{Scope: "cart", Path: []string{name}, Project: project}, Outcome: result.Passed}
 }
 
-func failed(name, project, message string) api.Result {
+func failed(name, project, message string) partfile.Result {
 	r := passed(name, project)
-	r.Outcome, r.Detail = result.Failed, &api.Detail{Attempts: []api.Attempt{{Outcome: result.Failed, Failures: []result.Failure{{Message: message}}}}}
+	r.Outcome, r.Detail = result.Failed, &partfile.Detail{Attempts: []partfile.Attempt{{Outcome: result.Failed, Failures: []result.Failure{{Message: message}}}}}
 	return r
 }
 
-func flaky(name, project, message string) api.Result {
+func flaky(name, project, message string) partfile.Result {
 	r := failed(name, project, message)
-	r.Outcome, r.Detail.Attempts = result.Flaky, append(r.Detail.Attempts, api.Attempt{Outcome: result.Passed})
+	r.Outcome, r.Detail.Attempts = result.Flaky, append(r.Detail.Attempts, partfile.Attempt{Outcome: result.Passed})
 	return r
 }
 
 // part returns a push to main that is a little later than the last.
-func (s *site) part(suite string, results ...api.Result) *api.Part {
+func (s *site) part(suite string, results ...partfile.Result) *partfile.Part {
 	s.runs++
 	run, started := fmt.Sprint("r", s.runs), now.Add(-time.Hour+time.Duration(s.runs)*(time.Minute+1234567))
 	origin := result.Origin{Suite: suite, Run: run, Variant: "linux", Branch: "main", Commit: "at-" + run, Event: result.EventPush, Started: started}
-	return &api.Part{Version: api.PartVersion, Head: api.Head{ID: "p-" + run, Origin: origin}, Proof: result.ReportsAlone, Results: results}
+	return &partfile.Part{Version: partfile.Version, Head: partfile.Head{ID: "p-" + run, Origin: origin}, Proof: result.ReportsAlone, Results: results}
 }
 
-func (s *site) upload(p *api.Part) {
+func (s *site) upload(p *partfile.Part) {
 	s.Helper()
 	must(s, api.UploadPart, api.UploadIn{InSuite: api.InSuite{Suite: p.Origin.Suite}, Body: p})
 }
 
-func (s *site) record(results ...api.Result) { s.Helper(); s.upload(s.part("shop", results...)) }
+func (s *site) record(results ...partfile.Result) { s.Helper(); s.upload(s.part("shop", results...)) }
 
 func noteOn(name string, class triage.Class) triage.Note {
 	return triage.Note{Test: triage.Ref{Scope: "cart", Path: []string{name}}, Classification: class, Owner: triage.Route{Role: triage.TestOwner}, Runs: 10}
@@ -113,10 +115,10 @@ func noteOn(name string, class triage.Class) triage.Note {
 
 func (s *site) note(n triage.Note) {
 	s.Helper()
-	must(s, api.AddTriage, api.AddTriageIn{InSuite: shop, Body: api.NewTriage{Note: n}})
+	must(s, api.AddTriage, api.AddTriageIn{InSuite: shop, Body: model.NewTriage{Note: n}})
 }
 
-func (s *site) rules() []api.Rule {
+func (s *site) rules() []model.Rule {
 	s.Helper()
 	return must(s, api.ListRules, api.ListRulesIn{InSuite: shop}).Items
 }

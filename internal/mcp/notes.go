@@ -5,9 +5,10 @@ import (
 	"time"
 
 	"sickbay/internal/api"
-	"sickbay/internal/cli/render"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/triage"
+	"sickbay/internal/core/wording"
 )
 
 // testID returns the ID of the test that an argument names. One that was triaged need never have been recorded, so an ID is not looked up.
@@ -45,10 +46,10 @@ type section struct {
 	Text  string `json:"text"`
 }
 
-func showNote(p *pen, t api.Triage) note {
+func showNote(p *pen, t model.Triage) note {
 	out := note{NoteID: word(t.ID), TestID: word(t.TestID), Time: t.Made.At.UTC().Truncate(time.Second)}
 	if t.Fix() != nil {
-		out.Fix = string(api.StageOf(t))
+		out.Fix = string(model.StageOf(t))
 	}
 	u := &out.Untrusted
 	u.named, u.Author, u.Commit = p.named(t.Test.Result().Name(), t.Test.Scope, t.Test.Project), p.label(t.Made.By), p.label(t.Commit)
@@ -64,7 +65,7 @@ func showNote(p *pen, t api.Triage) note {
 		return culprit{r.ID(), p.named(r.Name(), r.Scope, "")}
 	})
 	u.Failure, t.Failure.Message = p.text(t.Failure.Message, maxPassage), "" // or a section would cut it, unknown to the pen
-	for _, s := range render.NoteSections(t) {
+	for _, s := range wording.NoteSections(t) {
 		if len(s.Lines) > 0 {
 			u.Sections = append(u.Sections, section{s.Title, p.text(strings.Join(s.Lines, "\n"), maxPassage)})
 		}
@@ -87,8 +88,8 @@ func getTriageNotes(c call, in getTriageNotesIn) (out page[note], _ error) {
 	if err != nil {
 		return out, err
 	}
-	return list[api.Triage, note]{
-		fetch: func(p api.Paging) (api.Page[api.Triage], error) {
+	return list[model.Triage, note]{
+		fetch: func(p api.Paging) (api.Page[model.Triage], error) {
 			return ask(c, api.ListTriages, api.ListTriagesIn{InSuite: suite, Test: id, Paging: p})
 		},
 		show: showNote, usual: 3, whole: `"sickbay tests notes TEST_ID --json" prints them whole.`,

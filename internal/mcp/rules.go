@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 )
 
 // anything is how a target says that it leaves a field open.
@@ -20,7 +21,7 @@ type target struct {
 	Branch  string `json:"branch" jsonschema:"A branch's exact name, or * for all"`
 }
 
-func (c call) target(suite api.InSuite, in target) (out api.Target, _ error) {
+func (c call) target(suite api.InSuite, in target) (out model.Target, _ error) {
 	for _, f := range []struct {
 		name, value string
 		to          *string
@@ -65,7 +66,7 @@ type storedRule struct {
 	} `json:"untrusted"`
 }
 
-func showRule(p *pen, r api.Rule) storedRule {
+func showRule(p *pen, r model.Rule) storedRule {
 	out := storedRule{
 		RuleID: word(r.ID), TestID: word(r.TestID), Action: word(r.Action), Status: word(r.Status), Source: word(r.Source), Guard: word(r.Guard),
 		CreatedAt: r.CreatedAt.Truncate(time.Second), EndsAt: r.EndsAt.Truncate(time.Second),
@@ -95,8 +96,8 @@ func listRules(c call, in listRulesIn) (out page[storedRule], _ error) {
 	if err != nil {
 		return out, err
 	}
-	return list[api.Rule, storedRule]{
-		fetch: func(p api.Paging) (api.Page[api.Rule], error) {
+	return list[model.Rule, storedRule]{
+		fetch: func(p api.Paging) (api.Page[model.Rule], error) {
 			return ask(c, api.ListRules, api.ListRulesIn{InSuite: suite, All: in.All, Paging: p})
 		},
 		show: showRule, usual: 20, whole: wholeRules, ifEmpty: "The suite has no such stored rule.",

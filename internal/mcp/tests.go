@@ -8,6 +8,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/model"
 )
 
 // errNoTest is for a name or an ID that fits no recorded test.
@@ -64,8 +65,8 @@ func showTest(p *pen, t api.Test) test {
 
 type findTestsIn struct {
 	inSuite
-	Search string    `json:"search,omitempty" jsonschema:"Part of a name or scope, in any case"`
-	State  api.State `json:"state,omitempty" jsonschema:"Only tests that stored rules give this state"`
+	Search string      `json:"search,omitempty" jsonschema:"Part of a name or scope, in any case"`
+	State  model.State `json:"state,omitempty" jsonschema:"Only tests that stored rules give this state"`
 	paging
 }
 

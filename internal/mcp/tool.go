@@ -11,6 +11,8 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/rule"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -66,7 +68,7 @@ func add[In, Out any](box toolbox, name, title string, e effect, run func(call, 
 		if out, err = run(call{box.options, ctx, c.Through(api.MCP)}, in); err != nil {
 			return nil, out, err
 		}
-		data, err := api.Marshal(out) // the SDK's own text would spend 6 bytes on each < and >
+		data, err := jsoncodec.Marshal(out) // the SDK's own text would spend 6 bytes on each < and >
 		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(data)}}}, out, err
 	})
 }
@@ -78,7 +80,7 @@ func schemaOf[In any]() *jsonschema.Schema {
 		reflect.TypeFor[limit]():         {Type: "integer", Minimum: new(1.0), Maximum: new(float64(maxItems))},
 		reflect.TypeFor[rule.Action]():   oneOf(string(rule.Mute), string(rule.Skip)),
 		reflect.TypeFor[health.Status](): oneOf(string(health.Flaky), string(health.Broken)),
-		reflect.TypeFor[api.State]():     oneOf(string(api.Enabled), string(api.Muted), string(api.Skipped)),
+		reflect.TypeFor[model.State]():   oneOf(string(model.Enabled), string(model.Muted), string(model.Skipped)),
 	}})
 	if err != nil {
 		panic(err) // it depends on the type alone

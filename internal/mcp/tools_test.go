@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/triage"
 
@@ -16,7 +17,7 @@ import (
 
 func TestToolsSayWhatTheyDo(t *testing.T) {
 	s := newSite(t)
-	listed, err := s.agent(s.token(api.RoleRead)).ListTools(t.Context(), nil)
+	listed, err := s.agent(s.token(model.RoleRead)).ListTools(t.Context(), nil)
 	if err != nil || len(listed.Tools) != len(everyTool("", "", "")) {
 		t.Fatalf("everyTool needs a call of each of %v: %v", listed, err)
 	}
@@ -41,7 +42,7 @@ func TestReading(t *testing.T) {
 	for range 3 {
 		s.record(failed("total", "", "got 3"), passed("coupon", "webkit"), passed("empty", ""))
 	}
-	a := s.agent(s.token(api.RoleRead))
+	a := s.agent(s.token(model.RoleRead))
 
 	a.call("list_suites", nil).has("items.*.untrusted.name", "shop", "items.0.states.*", "muted skipped")
 	a.call("list_flaky_tests", nil).has("items.*.untrusted.name", "total coupon coupon", "items.*.health", "broken flaky flaky", "items.0.testId", idOf("total"), "cut", "")
@@ -68,7 +69,7 @@ func TestBadArguments(t *testing.T) {
 	twin := passed("total", "")
 	twin.Scope = "basket"
 	s.record(passed("total", ""), twin, passed("coupon", "webkit"), passed("coupon", "firefox"))
-	a := s.agent(s.token(api.RoleRead))
+	a := s.agent(s.token(model.RoleRead))
 	for _, c := range []struct {
 		tool  string
 		in    args
@@ -100,7 +101,7 @@ func TestBadArguments(t *testing.T) {
 func TestCommandsFollowTheLoop(t *testing.T) {
 	s := newSite(t)
 	s.record(flaky("coupon", "", "timed out"))
-	a, id := s.agent(s.token(api.RoleRead)), idOf("coupon")
+	a, id := s.agent(s.token(model.RoleRead)), idOf("coupon")
 	next := func(want string) {
 		t.Helper()
 		a.call("get_commands", args{"test": "coupon", "command": []string{"go", "test", "./..."}}).has(
@@ -120,7 +121,7 @@ func TestCommandsFollowTheLoop(t *testing.T) {
 		has("items.*.classification", "state-leakage unresolved", "items.0.polluters.*.testId", idOf("rates")).
 		says("items.0.untrusted.sections.*.text", "It fails after rates.").says("items.0.untrusted.sections.*.text", n.Verify)
 
-	claim := api.Claim{Test: n.Test, Owner: n.Owner, FixingCommit: api.FixingCommit{Commit: "abcdef1"}, Runs: 10, Held: true, Here: true, NeedsCI: true}
+	claim := api.Claim{Test: n.Test, Owner: n.Owner, FixingCommit: model.FixingCommit{Commit: "abcdef1"}, Runs: 10, Held: true, Here: true, NeedsCI: true}
 	must(s, api.ClaimFix, api.ClaimFixIn{InSuite: shop, Body: claim})
 	next("verify")
 	claim.InCI, claim.Continues = true, true
@@ -139,7 +140,7 @@ func TestCommandsSurviveAShell(t *testing.T) {
 	const suite, project = "Ada's shop; $HOME", `Mobile "Safari" *`
 	s.upload(s.part(suite, passed("$(name)", project)))
 	command := []string{"npx", "playwright", "test", "--grep", "a b|`c`", ""}
-	got := s.agent(s.token(api.RoleRead)).call("get_commands", args{"suite": suite, "test": "$(name)", "project": project, "command": command}).get("triage")
+	got := s.agent(s.token(model.RoleRead)).call("get_commands", args{"suite": suite, "test": "$(name)", "project": project, "command": command}).get("triage")
 	words, err := shell.Fields(got, func(string) string { return "expanded" })
 	if want := append([]string{"sickbay", "triage", idOf("$(name)"), "--suite-id", suite, "--project", project, "--"}, command...); err != nil || !slices.Equal(words, want) {
 		t.Errorf("a shell reads %s as %q: %v", got, words, err)
@@ -161,7 +162,7 @@ func TestRulesAreNarrowAndEnd(t *testing.T) {
 	p := s.part("shop", flaky("coupon", "webkit", "timed out"), passed("total", "webkit"), guarded)
 	p.Origin.DefaultBranch, p.Rules.Protection = "main", &rule.Protection{Tags: []string{"@critical"}, Days: 2}
 	s.upload(p)
-	a := s.agent(s.token(api.RoleManage))
+	a := s.agent(s.token(model.RoleManage))
 	for _, c := range []struct {
 		changes args
 		words   string

@@ -12,7 +12,8 @@ import (
 	"strings"
 	"sync"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
 
@@ -28,7 +29,7 @@ const headSize = 256 << 10
 // Read streams one report of any known format. It returns no results with an
 // error, since part of a report could pass where the whole would not.
 func Read(r io.Reader) (result.Report, error) {
-	report, part, err := readEither(r)
+	report, part, err := ReadEither(r)
 	if part != nil {
 		err = ErrPart
 	}
@@ -38,7 +39,7 @@ func Read(r io.Reader) (result.Report, error) {
 // ErrPart is for a part file where only a report will do.
 var ErrPart = errors.New("it is a part file of sickbay's, and not a runner's report")
 
-func readEither(r io.Reader) (result.Report, *api.Part, error) {
+func ReadEither(r io.Reader) (result.Report, *partfile.Part, error) {
 	text := bufio.NewReaderSize(decode(&limited{r: r}), headSize)
 	head, err := text.Peek(headSize)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -50,7 +51,7 @@ func readEither(r io.Reader) (result.Report, *api.Part, error) {
 	}
 	read, err := detect(head)
 	if err != nil {
-		return result.Report{}, nil, unrecognised{err}
+		return result.Report{}, nil, UnrecognisedError{err}
 	}
 	report, err := read(text)
 	if err != nil {
@@ -62,23 +63,23 @@ func readEither(r io.Reader) (result.Report, *api.Part, error) {
 // IsPart reports whether a file that starts with head is a part file.
 func IsPart(head []byte) bool {
 	rest, isObject := bytes.CutPrefix(bytes.TrimSpace(head), []byte("{"))
-	return isObject && bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"`+api.PartKey+`"`))
+	return isObject && bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"`+partfile.Key+`"`))
 }
 
 // ReadPart reads a part file.
-func ReadPart(r io.Reader) (*api.Part, error) {
-	data, err := io.ReadAll(io.LimitReader(r, api.MaxBulkJSON+1))
-	if len(data) > api.MaxBulkJSON {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB for a part; split the run into shards", api.MaxBulkJSON>>20)
+func ReadPart(r io.Reader) (*partfile.Part, error) {
+	data, err := io.ReadAll(io.LimitReader(r, partfile.MaxSize+1))
+	if len(data) > partfile.MaxSize {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB for a part; split the run into shards", partfile.MaxSize>>20)
 	}
-	part := &api.Part{}
+	part := &partfile.Part{}
 	if err == nil {
-		err = api.Unmarshal(data, part)
+		err = jsoncodec.Unmarshal(data, part)
 	}
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, errors.New("it is a part file that is cut short")
-	case err != nil && part.Version <= api.PartVersion: // a later version may not fit, and Check says so
+	case err != nil && part.Version <= partfile.Version: // a later version may not fit, and Check says so
 		return nil, fmt.Errorf("it is a part file that cannot be read: %w", err)
 	}
 	if err := part.Check(); err != nil {
@@ -87,10 +88,10 @@ func ReadPart(r io.Reader) (*api.Part, error) {
 	return part, nil
 }
 
-// unrecognised marks an error from before any reader took the file for its own.
-type unrecognised struct{ error }
+// UnrecognisedError marks an error from before any reader took the file for its own.
+type UnrecognisedError struct{ error }
 
-func (u unrecognised) Unwrap() error { return u.error }
+func (u UnrecognisedError) Unwrap() error { return u.error }
 
 // decode returns r as UTF-8. A byte order mark outranks an XML declaration.
 func decode(r io.Reader) io.Reader {

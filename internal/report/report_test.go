@@ -4,13 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"sickbay/internal/core/result"
-	"sickbay/internal/job/checkout"
 	"sickbay/internal/report"
 	"sickbay/internal/report/reporttest"
 	"sickbay/internal/report/scan"
@@ -103,16 +101,6 @@ func TestForeignFiles(t *testing.T) {
 		if _, err := report.Read(strings.NewReader(text)); !errors.Is(err, scan.ErrForeign) {
 			t.Errorf("%q: got %v, want it refused as foreign", text, err)
 		}
-	}
-}
-
-func TestAnOversizeFileIsRefusedUnread(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "huge.xml")
-	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, scan.MaxBytes+1)); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := report.Load(checkout.Repo{}, nil, []report.File{{Path: path, Name: "huge.xml"}}); !errors.Is(err, scan.ErrTooLarge) {
-		t.Errorf("got %v, want it refused for its size", err)
 	}
 }
 

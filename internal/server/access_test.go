@@ -11,6 +11,8 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/triage"
 	"sickbay/internal/server/access"
 )
@@ -45,7 +47,7 @@ func (s *site) send(method, path, token string, body []byte, headers ...string) 
 
 func marshal(tb testing.TB, value any) []byte {
 	tb.Helper()
-	data, err := api.Marshal(value)
+	data, err := jsoncodec.Marshal(value)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -54,7 +56,7 @@ func marshal(tb testing.TB, value any) []byte {
 
 // A row says who may call a route.
 type row struct {
-	role  api.Role
+	role  model.Role
 	body  any
 	query string
 	// everywhere marks a route that needs a token for all suites, and filtered one that shows each token its own.
@@ -66,65 +68,65 @@ func TestEveryRouteAndRole(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		part := s.part("r1", "a")
 		s.upload(part)
-		rule := s.rule(api.NewRule{Target: api.Target{Branch: "main"}})
-		victim := must(s, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: api.Rights{Role: api.RoleRead, Suites: []string{"shop"}}}})
-		target := api.Target{TestID: idOf("a")}
-		channel := api.SetChannelIn{ChannelIn: api.ChannelIn{InSuite: shop, Name: "team"}, Body: api.NewChannel{Kind: api.Slack, URL: "https://chat.invalid/hook"}}
+		rule := s.rule(api.NewRule{Target: model.Target{Branch: "main"}})
+		victim := must(s, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: model.Rights{Role: model.RoleRead, Suites: []string{"shop"}}}})
+		target := model.Target{TestID: idOf("a")}
+		channel := api.SetChannelIn{ChannelIn: api.ChannelIn{InSuite: shop, Name: "team"}, Body: api.NewChannel{Kind: model.Slack, URL: "https://chat.invalid/hook"}}
 		claim := api.Claim{Test: triage.Ref{Scope: "cart", Path: []string{"a"}}, Owner: triage.Route{Role: triage.TestOwner}, Held: true, Here: true}
-		note := api.NewTriage{Note: triage.Note{Test: claim.Test, Classification: triage.Unresolved, Owner: claim.Owner, Runs: 1}}
+		note := model.NewTriage{Note: triage.Note{Test: claim.Test, Classification: triage.Unresolved, Owner: claim.Owner, Runs: 1}}
 		must(s, api.AddTriage, api.AddTriageIn{InSuite: shop, Body: note})
 		must(s, api.ClaimFix, api.ClaimFixIn{InSuite: shop, Body: claim})
 		rows := map[string]row{
-			"GET /suites":                                     {role: api.RoleRead, filtered: true},
-			"GET /suites/{suite}":                             {role: api.RoleRead},
-			"GET /suites/{suite}/failing-tests":               {role: api.RoleRead},
-			"GET /suites/{suite}/parts/{id}":                  {role: api.RoleRead},
-			"GET /suites/{suite}/results":                     {role: api.RoleRead},
-			"GET /suites/{suite}/rules":                       {role: api.RoleRead},
-			"GET /suites/{suite}/runs":                        {role: api.RoleRead},
-			"GET /suites/{suite}/runs/{run}":                  {role: api.RoleRead},
-			"GET /suites/{suite}/snapshot":                    {role: api.RoleRead},
-			"GET /suites/{suite}/tests":                       {role: api.RoleRead},
-			"GET /suites/{suite}/tests/{test}/sightings":      {role: api.RoleRead},
-			"GET /suites/{suite}/triages":                     {role: api.RoleRead},
-			"GET /suites/{suite}/scorecard":                   {role: api.RoleRead},
-			"POST /suites/{suite}/triages":                    {role: api.RoleUpload, body: note},
-			"POST /suites/{suite}/verifications":              {role: api.RoleUpload, body: claim},
-			"PUT /suites/{suite}/tests/{test}/classification": {role: api.RoleManage, body: api.NewClass{Classification: triage.Broken}},
-			"POST /suites/{suite}/tests/{test}/release":       {role: api.RoleManage, body: api.Grace{}},
-			"GET /suites/{suite}/health":                      {role: api.RoleRead},
-			"GET /suites/{suite}/causes":                      {role: api.RoleRead},
-			"GET /suites/{suite}/alarms":                      {role: api.RoleRead},
-			"GET /suites/{suite}/channels":                    {role: api.RoleRead},
-			"GET /suites/{suite}/deliveries":                  {role: api.RoleRead},
-			"POST /suites/{suite}/backtests":                  {role: api.RoleRead, body: api.Trials{}},
-			"POST /suites/{suite}/evaluations":                {role: api.RoleManage},
-			"PUT /suites/{suite}/channels/{name}":             {role: api.RoleAdmin, body: channel.Body},
-			"DELETE /suites/{suite}/channels/{name}":          {role: api.RoleAdmin},
-			"GET /rules/{id}":                                 {role: api.RoleRead},
-			"GET /audit":                                      {role: api.RoleRead, query: "?suite=shop"},
-			"POST /suites/{suite}/baselines":                  {role: api.RoleRead, body: api.BaselineFor{Origin: part.Origin}},
-			"POST /suites/{suite}/earlier-builds":             {role: api.RoleRead, body: api.EarlierBuildsFor{Origin: part.Origin}},
-			"POST /suites/{suite}/rule-previews":              {role: api.RoleRead, body: target},
-			"POST /suites/{suite}/track-records":              {role: api.RoleRead, body: api.TrackQuery{Days: 14}},
-			"POST /suites/{suite}/starts":                     {role: api.RoleUpload, body: api.Start{ID: "p-2", Origin: part.Origin}},
-			"POST /suites/{suite}/plans":                      {role: api.RoleUpload, body: api.PlanFor{Run: "r2", Shards: 2}},
-			"POST /suites/{suite}/parts":                      {role: api.RoleUpload, body: part},
-			"POST /suites/{suite}/rules":                      {role: api.RoleManage, body: target},
-			"POST /rules/{id}/deactivation":                   {role: api.RoleManage, body: api.Why{}},
-			"PUT /suites/{suite}/tests/{test}/state":          {role: api.RoleManage, body: api.NewState{State: api.Muted}},
-			"PATCH /suites/{suite}/tests/{test}/labels":       {role: api.RoleManage, body: api.LabelEdit{Add: []string{"slow"}}},
-			"PATCH /suites/{suite}":                           {role: api.RoleAdmin, body: api.SuiteEdit{Settings: api.Settings{RetentionDays: new(30)}}},
-			"GET /tokens":                                     {role: api.RoleAdmin, filtered: true},
-			"POST /tokens":                                    {role: api.RoleAdmin, body: api.Rights{Role: api.RoleRead, Suites: []string{"shop"}}},
-			"POST /tokens/{id}/revocation":                    {role: api.RoleAdmin, body: api.Why{}},
-			"GET /members":                                    {role: api.RoleAdmin, filtered: true},
-			"PUT /members/{who}":                              {role: api.RoleAdmin, query: "?suite=shop", body: api.NewRole{Role: api.RoleRead}},
-			"DELETE /members/{who}":                           {role: api.RoleAdmin, query: "?suite=shop"},
-			"GET /suites/{suite}/trend":                       {role: api.RoleRead},
-			"GET /export":                                     {role: api.RoleAdmin, everywhere: true},
-			"GET /backup":                                     {role: api.RoleAdmin, everywhere: true},
-			"POST /import":                                    {role: api.RoleAdmin, everywhere: true, body: []api.Item{{Rule: &rule}}},
+			"GET /suites":                                     {role: model.RoleRead, filtered: true},
+			"GET /suites/{suite}":                             {role: model.RoleRead},
+			"GET /suites/{suite}/failing-tests":               {role: model.RoleRead},
+			"GET /suites/{suite}/parts/{id}":                  {role: model.RoleRead},
+			"GET /suites/{suite}/results":                     {role: model.RoleRead},
+			"GET /suites/{suite}/rules":                       {role: model.RoleRead},
+			"GET /suites/{suite}/runs":                        {role: model.RoleRead},
+			"GET /suites/{suite}/runs/{run}":                  {role: model.RoleRead},
+			"GET /suites/{suite}/snapshot":                    {role: model.RoleRead},
+			"GET /suites/{suite}/tests":                       {role: model.RoleRead},
+			"GET /suites/{suite}/tests/{test}/sightings":      {role: model.RoleRead},
+			"GET /suites/{suite}/triages":                     {role: model.RoleRead},
+			"GET /suites/{suite}/scorecard":                   {role: model.RoleRead},
+			"POST /suites/{suite}/triages":                    {role: model.RoleUpload, body: note},
+			"POST /suites/{suite}/verifications":              {role: model.RoleUpload, body: claim},
+			"PUT /suites/{suite}/tests/{test}/classification": {role: model.RoleManage, body: api.NewClass{Classification: triage.Broken}},
+			"POST /suites/{suite}/tests/{test}/release":       {role: model.RoleManage, body: api.Grace{}},
+			"GET /suites/{suite}/health":                      {role: model.RoleRead},
+			"GET /suites/{suite}/causes":                      {role: model.RoleRead},
+			"GET /suites/{suite}/alarms":                      {role: model.RoleRead},
+			"GET /suites/{suite}/channels":                    {role: model.RoleRead},
+			"GET /suites/{suite}/deliveries":                  {role: model.RoleRead},
+			"POST /suites/{suite}/backtests":                  {role: model.RoleRead, body: api.Trials{}},
+			"POST /suites/{suite}/evaluations":                {role: model.RoleManage},
+			"PUT /suites/{suite}/channels/{name}":             {role: model.RoleAdmin, body: channel.Body},
+			"DELETE /suites/{suite}/channels/{name}":          {role: model.RoleAdmin},
+			"GET /rules/{id}":                                 {role: model.RoleRead},
+			"GET /audit":                                      {role: model.RoleRead, query: "?suite=shop"},
+			"POST /suites/{suite}/baselines":                  {role: model.RoleRead, body: api.BaselineFor{Origin: part.Origin}},
+			"POST /suites/{suite}/earlier-builds":             {role: model.RoleRead, body: api.EarlierBuildsFor{Origin: part.Origin}},
+			"POST /suites/{suite}/rule-previews":              {role: model.RoleRead, body: target},
+			"POST /suites/{suite}/track-records":              {role: model.RoleRead, body: api.TrackQuery{Days: 14}},
+			"POST /suites/{suite}/starts":                     {role: model.RoleUpload, body: api.Start{ID: "p-2", Origin: part.Origin}},
+			"POST /suites/{suite}/plans":                      {role: model.RoleUpload, body: api.PlanFor{Run: "r2", Shards: 2}},
+			"POST /suites/{suite}/parts":                      {role: model.RoleUpload, body: part},
+			"POST /suites/{suite}/rules":                      {role: model.RoleManage, body: target},
+			"POST /rules/{id}/deactivation":                   {role: model.RoleManage, body: api.Why{}},
+			"PUT /suites/{suite}/tests/{test}/state":          {role: model.RoleManage, body: api.NewState{State: model.Muted}},
+			"PATCH /suites/{suite}/tests/{test}/labels":       {role: model.RoleManage, body: api.LabelEdit{Add: []string{"slow"}}},
+			"PATCH /suites/{suite}":                           {role: model.RoleAdmin, body: api.SuiteEdit{Settings: model.Settings{RetentionDays: new(30)}}},
+			"GET /tokens":                                     {role: model.RoleAdmin, filtered: true},
+			"POST /tokens":                                    {role: model.RoleAdmin, body: model.Rights{Role: model.RoleRead, Suites: []string{"shop"}}},
+			"POST /tokens/{id}/revocation":                    {role: model.RoleAdmin, body: api.Why{}},
+			"GET /members":                                    {role: model.RoleAdmin, filtered: true},
+			"PUT /members/{who}":                              {role: model.RoleAdmin, query: "?suite=shop", body: api.NewRole{Role: model.RoleRead}},
+			"DELETE /members/{who}":                           {role: model.RoleAdmin, query: "?suite=shop"},
+			"GET /suites/{suite}/trend":                       {role: model.RoleRead},
+			"GET /export":                                     {role: model.RoleAdmin, everywhere: true},
+			"GET /backup":                                     {role: model.RoleAdmin, everywhere: true},
+			"POST /import":                                    {role: model.RoleAdmin, everywhere: true, body: []api.Item{{Rule: &rule}}},
 		}
 		equal(t, "the routes", strings.Join(routes(s), "\n"), strings.Join(slices.Sorted(maps.Keys(rows)), "\n"))
 
@@ -134,7 +136,7 @@ func TestEveryRouteAndRole(t *testing.T) {
 			method, path, _ := strings.Cut(route, " ")
 			if method == http.MethodDelete {
 				must(s, api.SetChannel, channel)
-				must(s, api.SetMember, api.SetMemberIn{MemberIn: api.MemberIn{Who: "group:qa", Suite: "shop"}, Body: api.NewRole{Role: api.RoleRead}})
+				must(s, api.SetMember, api.SetMemberIn{MemberIn: api.MemberIn{Who: "group:qa", Suite: "shop"}, Body: api.NewRole{Role: model.RoleRead}})
 			}
 			var body []byte
 			if rows[route].body != nil {
@@ -148,9 +150,9 @@ func TestEveryRouteAndRole(t *testing.T) {
 				equal(t, route+" with the token "+token, status, http.StatusUnauthorized)
 			}
 		}
-		for _, role := range api.Roles {
+		for _, role := range model.Roles {
 			for _, suites := range [][]string{nil, {"shop"}, {"blog"}} {
-				rights := api.Rights{Role: role, Suites: suites}
+				rights := model.Rights{Role: role, Suites: suites}
 				token := s.token(rights)
 				for _, route := range slices.Sorted(maps.Keys(rows)) {
 					status, text := try(route, token)
@@ -161,11 +163,11 @@ func TestEveryRouteAndRole(t *testing.T) {
 	})
 }
 
-func checkAnswer(t *testing.T, route string, r row, rights api.Rights, status int, text string) {
+func checkAnswer(t *testing.T, route string, r row, rights model.Rights, status int, text string) {
 	t.Helper()
 	want, stranger := http.StatusOK, slices.Contains(rights.Suites, "blog")
 	switch {
-	case slices.Index(api.Roles, rights.Role) < slices.Index(api.Roles, r.role), r.everywhere && rights.Suites != nil:
+	case slices.Index(model.Roles, rights.Role) < slices.Index(model.Roles, r.role), r.everywhere && rights.Suites != nil:
 		want = http.StatusForbidden
 	case stranger && strings.Contains(route, " /rules/"):
 		want = http.StatusNotFound
@@ -181,7 +183,7 @@ func routes(s *site) (all []string) {
 	var document struct {
 		Paths map[string]map[string]any `json:"paths"`
 	}
-	if _, text := s.send("GET", api.Prefix+"/openapi.json", "", nil); api.Unmarshal([]byte(text), &document) != nil {
+	if _, text := s.send("GET", api.Prefix+"/openapi.json", "", nil); jsoncodec.Unmarshal([]byte(text), &document) != nil {
 		s.Fatalf("the OpenAPI document is %.200s", text)
 	}
 	for path, methods := range document.Paths {
@@ -196,10 +198,10 @@ func routes(s *site) (all []string) {
 func TestTokens(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		status := func(token string) int { status, _ := s.send("GET", "/metrics", token, nil); return status }
-		create := func(r api.Rights) api.CreatedToken {
+		create := func(r model.Rights) api.CreatedToken {
 			return must(s, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: r}})
 		}
-		brief, revoked := create(api.Rights{Role: api.RoleRead, EndsAt: epoch.Add(day)}), create(api.Rights{Role: api.RoleRead})
+		brief, revoked := create(model.Rights{Role: model.RoleRead, EndsAt: epoch.Add(day)}), create(model.Rights{Role: model.RoleRead})
 		equal(t, "a live token", status(brief.Secret), http.StatusOK)
 		must(s, api.RevokeToken, api.RevokeIn{ID: revoked.ID})
 		s.wait(day)
@@ -213,9 +215,9 @@ func TestTokens(t *testing.T) {
 		}
 
 		// An admin of one suite can make no token that reaches further, nor read the log of all.
-		local := client.New(s.url, s.token(api.Rights{Role: api.RoleAdmin, Suites: []string{"shop"}}))
+		local := client.New(s.url, s.token(model.Rights{Role: model.RoleAdmin, Suites: []string{"shop"}}))
 		for _, suites := range [][]string{nil, {"shop", "blog"}, {""}} {
-			_, err := client.Call(t.Context(), local, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: api.Rights{Role: api.RoleRead, Suites: suites}}})
+			_, err := client.Call(t.Context(), local, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: model.Rights{Role: model.RoleRead, Suites: suites}}})
 			equal(t, "a wider token", api.StatusOf(err), http.StatusForbidden)
 		}
 		_, err := client.Call(t.Context(), local, api.ListAudit, api.ListAuditIn{})
@@ -250,8 +252,8 @@ func TestFirstToken(t *testing.T) {
 
 func TestPublicSnapshot(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		r := s.rule(api.NewRule{Target: api.Target{TestID: idOf("a")}, Terms: api.Terms{Reason: "private", Owner: "private", Issue: "private"}})
-		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{PublicSnapshot: new(true)}}})
+		r := s.rule(api.NewRule{Target: model.Target{TestID: idOf("a")}, Terms: model.Terms{Reason: "private", Owner: "private", Issue: "private"}})
+		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: model.Settings{PublicSnapshot: new(true)}}})
 		status, text := s.send("GET", api.Prefix+"/suites/shop/snapshot", "", nil)
 		if status != http.StatusOK || !strings.Contains(text, r.ID) || strings.Contains(text, "private") || strings.Contains(text, "ada (") {
 			t.Errorf("got %d %s", status, text)

@@ -12,6 +12,8 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/server/access"
@@ -20,11 +22,11 @@ import (
 	"sickbay/internal/server/rules"
 )
 
-var byEvidence = api.Preset(health.Monitor{Kind: health.ByEvidence})
+var byEvidence = model.Preset(health.Monitor{Kind: health.ByEvidence})
 
-func (s *site) automate(automations ...api.Automation) {
+func (s *site) automate(automations ...model.Automation) {
 	s.Helper()
-	must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{Automations: append([]api.Automation{}, automations...)}}})
+	must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: model.Settings{Automations: append([]model.Automation{}, automations...)}}})
 }
 
 // chores does what a server does by itself, once.
@@ -40,13 +42,13 @@ func (s *site) chores() {
 }
 
 // job plays one as a client would, and returns "pass", or the advice on its first failure. Then the server does its chores.
-func (s *site) job(p *api.Part) string {
+func (s *site) job(p *partfile.Part) string {
 	s.Helper()
 	snapshot := must(s, api.StartPart, api.StartIn{InSuite: shop, Body: api.Start{ID: p.ID, Origin: p.Origin}})
 	e := p.Evidence()
 	e.Snapshot.Rules = snapshot.Grants(nil)
 	v := gate.Judge(e.Part, e.Snapshot)
-	equal(s, "the stored verdict", s.upload(api.NewPart(p.ID, e)).Verdict, v.Decision)
+	equal(s, "the stored verdict", s.upload(partfile.New(p.ID, e)).Verdict, v.Decision)
 	if s.chores(); v.Decision == gate.Pass {
 		return "pass"
 	}
@@ -58,7 +60,7 @@ func (s *site) job(p *api.Part) string {
 func (s *site) push(outcomes ...string) (verdict string) {
 	s.Helper()
 	for _, outcome := range outcomes {
-		verdict = s.job(s.part(api.NewID("r", 4), "a:"+outcome, "y", "z"))
+		verdict = s.job(s.part(model.NewID("r", 4), "a:"+outcome, "y", "z"))
 	}
 	return verdict
 }
@@ -71,7 +73,7 @@ func (s *site) health() health.Status {
 
 func (s *site) active() string {
 	s.Helper()
-	return each(must(s, api.ListRules, api.ListRulesIn{InSuite: shop}).Items, func(r api.Rule) string { return fmt.Sprintf("[%s %s]", r.Source, r) })
+	return each(must(s, api.ListRules, api.ListRulesIn{InSuite: shop}).Items, func(r model.Rule) string { return fmt.Sprintf("[%s %s]", r.Source, r) })
 }
 
 func TestATestsWholeLife(t *testing.T) {
@@ -90,7 +92,7 @@ func TestATestsWholeLife(t *testing.T) {
 		equal(t, "its health once it has passed again", s.health(), health.Flaky)
 		equal(t, "its rule", s.active(), "[automatic mute a, on evidence]")
 		equal(t, "its labels", labelled(), 1)
-		equal(t, "the muted tests, for clients that mute by name", len(must(s, api.ListTests, api.ListTestsIn{InSuite: shop, State: api.Muted}).Items), 0)
+		equal(t, "the muted tests, for clients that mute by name", len(must(s, api.ListTests, api.ListTestsIn{InSuite: shop, State: model.Muted}).Items), 0)
 		slack.got("1 alarm", "alarm of auto-quarantine for a (cart): failed on commit at-r", "its flakes are excused")
 
 		equal(t, "its next flake", s.push("failed"), "pass")
@@ -119,28 +121,28 @@ func TestATestsWholeLife(t *testing.T) {
 	})
 }
 
-func onPullRequest(p *api.Part) *api.Part {
+func onPullRequest(p *partfile.Part) *partfile.Part {
 	p.Origin.Branch, p.Origin.Event, p.Origin.Commit = "fix", result.EventPullRequest, "same"
 	return p
 }
 
 func TestWhatIsNoEvidence(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		rate := api.Automation{Name: "rate", Monitor: health.Monitor{Kind: health.ByFailureRate, Branches: []string{"main", "fix"}, LeastExecutions: 1}, OnAlarm: byEvidence.OnAlarm}
+		rate := model.Automation{Name: "rate", Monitor: health.Monitor{Kind: health.ByFailureRate, Branches: []string{"main", "fix"}, LeastExecutions: 1}, OnAlarm: byEvidence.OnAlarm}
 		s.automate(byEvidence, rate)
 		all := []string{"a", "b", "c", "d", "e"}
-		changes := map[string]func(*api.Part){
-			"a pull request": func(p *api.Part) { onPullRequest(p) },
-			"a dirty tree":   func(p *api.Part) { p.Origin.Dirty, p.Origin.Commit = true, "at-before" },
-			"a merge queue":  func(p *api.Part) { p.Origin.Event = result.EventMergeQueue },
-			"a tag":          func(p *api.Part) { p.Origin.Branch, p.Origin.DefaultBranch = "", "main" },
-			"a sharded outage": func(p *api.Part) {
+		changes := map[string]func(*partfile.Part){
+			"a pull request": func(p *partfile.Part) { onPullRequest(p) },
+			"a dirty tree":   func(p *partfile.Part) { p.Origin.Dirty, p.Origin.Commit = true, "at-before" },
+			"a merge queue":  func(p *partfile.Part) { p.Origin.Event = result.EventMergeQueue },
+			"a tag":          func(p *partfile.Part) { p.Origin.Branch, p.Origin.DefaultBranch = "", "main" },
+			"a sharded outage": func(p *partfile.Part) {
 				other := s.part(p.Origin.Run, "b:failed", "c:failed", "d:failed", "e")
 				p.Results, p.Origin.Shard, other.Origin.Shard = s.part("", "a:failed", "f").Results, result.Shard{Index: 1, Count: 2}, result.Shard{Index: 2, Count: 2}
 				s.upload(other)
 			},
-			"a cancellation": func(p *api.Part) { p.Interrupted = "SIGTERM" },
-			"an outage": func(p *api.Part) {
+			"a cancellation": func(p *partfile.Part) { p.Interrupted = "SIGTERM" },
+			"an outage": func(p *partfile.Part) {
 				p.Results = s.part("", "a:failed", "b:failed", "c:failed", "d:failed", "e").Results
 			},
 		}
@@ -180,7 +182,7 @@ func TestGuardsReadTheDefaultBranchAndTheJobsOwn(t *testing.T) {
 
 		s.push(slices.Repeat([]string{"passed"}, 10)...)
 		for _, want := range []string{"pass", "block it failed the last time in this variant too."} {
-			dirty := s.part(api.NewID("r", 4), "a:failed", "z")
+			dirty := s.part(model.NewID("r", 4), "a:failed", "z")
 			dirty.Origin.Dirty = true
 			equal(t, "an untrusted job on main", s.job(dirty), want)
 		}
@@ -194,7 +196,7 @@ func TestLegsThatShareAVariantProveNothingOfEachOther(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		s.automate(byEvidence)
 		matrix := func(outcome string) (verdict string) {
-			key := api.NewID("r", 4)
+			key := model.NewID("r", 4)
 			for leg, outcome := range []string{"passed", outcome, "passed", "passed", "passed"} {
 				p := s.part(key, "a:"+outcome, "z")
 				if p.Origin.Attempt = 1; leg == 1 {
@@ -220,19 +222,19 @@ func TestLegsThatShareAVariantProveNothingOfEachOther(t *testing.T) {
 func TestMutedFailuresMakeNoOutage(t *testing.T) {
 	s := newSite(t, t.TempDir()+"/history.db")
 	for _, name := range []string{"b", "c", "d"} {
-		s.rule(api.NewRule{Target: api.Target{TestID: idOf(name)}})
+		s.rule(api.NewRule{Target: model.Target{TestID: idOf(name)}})
 	}
 	for _, outcome := range []string{"passed", "failed", "passed"} {
-		s.job(s.part(api.NewID("r", 4), "a:"+outcome, "b:failed", "c:failed", "d:failed", "z"))
+		s.job(s.part(model.NewID("r", 4), "a:"+outcome, "b:failed", "c:failed", "d:failed", "z"))
 	}
 	equal(t, "the health of a flake beside them", s.health(), health.Flaky)
 }
 
 func TestALabelStaysWhileAnyProjectIsAlarmed(t *testing.T) {
 	s := newSite(t, t.TempDir()+"/history.db")
-	broken := api.Automation{
+	broken := model.Automation{
 		Name: "broken", Monitor: health.Monitor{Kind: health.ByBreakage, Alarm: new(1.0)},
-		OnAlarm: api.Actions{AddLabels: []string{"broken"}}, OnRecover: api.Actions{RemoveLabels: []string{"broken"}},
+		OnAlarm: model.Actions{AddLabels: []string{"broken"}}, OnRecover: model.Actions{RemoveLabels: []string{"broken"}},
 	}
 	labelled := func() int {
 		return len(must(s, api.ListTests, api.ListTestsIn{InSuite: shop, Label: "broken"}).Items)
@@ -251,7 +253,7 @@ func TestAutomationsYieldToPeople(t *testing.T) {
 		flakes.Results[2].Tags, flakes.Rules.Protection = []string{"@payments"}, &rule.Protection{Tags: []string{"@payments"}, Days: 2}
 		s.upload(flakes)
 		s.upload(onPullRequest(s.part("untagged", "guarded")))
-		s.rule(api.NewRule{Target: api.Target{TestID: idOf("manual")}, Action: rule.Skip})
+		s.rule(api.NewRule{Target: model.Target{TestID: idOf("manual")}, Action: rule.Skip})
 		s.chores()
 		equal(t, "the rules while it is off", s.active(), "[manual skip manual]")
 
@@ -263,7 +265,7 @@ func TestAutomationsYieldToPeople(t *testing.T) {
 		must(s, api.DeactivateRule, api.DeactivateIn{RuleIn: api.RuleIn{ID: e.Created[1].ID}})
 		s.wait(20 * day)
 		s.job(s.part("r2", "released:flaky", "z"))
-		s.automate(api.Preset(health.Monitor{Kind: health.ByPassOnRetry}))
+		s.automate(model.Preset(health.Monitor{Kind: health.ByPassOnRetry}))
 		s.chores()
 		equal(t, "the rules after a release, and a recovery", s.active(), "[manual skip manual]")
 
@@ -277,7 +279,7 @@ func TestAutomationsYieldToPeople(t *testing.T) {
 
 func TestFailureRateDecidesDailyWithNoGap(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		s.automate(api.Preset(health.Monitor{Kind: health.ByFailureRate, Alarm: new(30.0), LeastExecutions: 4}))
+		s.automate(model.Preset(health.Monitor{Kind: health.ByFailureRate, Alarm: new(30.0), LeastExecutions: 4}))
 		s.chores()
 		s.push("failed", "failed", "passed", "passed")
 		equal(t, "the rules on the same day", s.active(), "")
@@ -297,8 +299,8 @@ func TestFailureRateDecidesDailyWithNoGap(t *testing.T) {
 
 func TestAnAlarmCanEnableAndARecoveryCanMute(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		skip := api.Automation{Name: "skip", Monitor: health.Monitor{Kind: health.ByPassOnRetry}, OnAlarm: api.Actions{State: api.Skipped}, OnRecover: api.Actions{State: api.Muted}}
-		s.automate(skip, api.Automation{Name: "broken", Monitor: health.Monitor{Kind: health.ByBreakage, Alarm: new(2.0)}, OnAlarm: api.Actions{State: api.Enabled}})
+		skip := model.Automation{Name: "skip", Monitor: health.Monitor{Kind: health.ByPassOnRetry}, OnAlarm: model.Actions{State: model.Skipped}, OnRecover: model.Actions{State: model.Muted}}
+		s.automate(skip, model.Automation{Name: "broken", Monitor: health.Monitor{Kind: health.ByBreakage, Alarm: new(2.0)}, OnAlarm: model.Actions{State: model.Enabled}})
 		for _, step := range [][2]string{{"flaky", "[automatic skip a]"}, {"failed", "[automatic skip a]"}, {"failed", ""}, {"passed", "[automatic skip a]"}} {
 			s.push(step[0])
 			equal(t, "the rules after "+step[0], s.active(), step[1])
@@ -311,24 +313,24 @@ func TestAnAlarmCanEnableAndARecoveryCanMute(t *testing.T) {
 
 func TestSettingsThatCouldNotWorkAreRefused(t *testing.T) {
 	s := newSite(t, t.TempDir()+"/history.db")
-	for words, a := range map[string]api.Automation{
+	for words, a := range map[string]model.Automation{
 		"letters, digits":    {Name: "two words", Monitor: byEvidence.Monitor},
 		"two automations":    byEvidence,
 		"levels are counts":  {Name: "a", Monitor: health.Monitor{Kind: health.ByTransitions, Alarm: new(2.0), Recover: new(2.0)}},
 		"are percentages":    {Name: "a", Monitor: health.Monitor{Kind: health.ByFailureRate, Alarm: new(100.0)}},
 		"only for the":       {Name: "a", Monitor: health.Monitor{Kind: health.ByBreakage, MostFailing: 5}},
 		"not a branch's":     {Name: "a", Monitor: health.Monitor{Kind: health.ByBreakage, Branches: []string{"refs/heads/main"}}},
-		"cannot be empty":    {Name: "a", Monitor: byEvidence.Monitor, OnAlarm: api.Actions{AddLabels: []string{" "}}},
-		`no channel "absent`: {Name: "a", Monitor: byEvidence.Monitor, OnRecover: api.Actions{Notify: []string{"absent"}}},
+		"cannot be empty":    {Name: "a", Monitor: byEvidence.Monitor, OnAlarm: model.Actions{AddLabels: []string{" "}}},
+		`no channel "absent`: {Name: "a", Monitor: byEvidence.Monitor, OnRecover: model.Actions{Notify: []string{"absent"}}},
 	} {
-		edit := api.SuiteEdit{Settings: api.Settings{Automations: []api.Automation{byEvidence, a}}}
+		edit := api.SuiteEdit{Settings: model.Settings{Automations: []model.Automation{byEvidence, a}}}
 		refused(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: edit}, http.StatusUnprocessableEntity, words)
 	}
 }
 
 func TestHealthRanksByCostAndCausesSpanTests(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		upload := func(p *api.Part, message string) {
+		upload := func(p *partfile.Part, message string) {
 			for i := range p.Results {
 				if p.Results[i].Micros = 10e6; p.Results[i].Outcome == result.Failed {
 					p.Results[i].Detail.Attempts[0].Failures[0].Message = message

@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 )
 
 // A browser keeps cookies and follows redirects. The tests in cmd/sickbay have a real one.
@@ -27,8 +27,8 @@ func (s *site) browser() *browser {
 	return &browser{site: s, Client: http.Client{Jar: jar}}
 }
 
-func (s *site) signedIn(role api.Role, suites ...string) *browser {
-	return s.browser().post("/sign-in", "token", "token", s.token(api.Rights{Role: role, Suites: suites}))
+func (s *site) signedIn(role model.Role, suites ...string) *browser {
+	return s.browser().post("/sign-in", "token", "token", s.token(model.Rights{Role: role, Suites: suites}))
 }
 
 func (b *browser) request(method, path string, form url.Values, headers ...string) *browser {

@@ -15,6 +15,8 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store/storetest"
@@ -27,8 +29,8 @@ type foreigner struct {
 	authorization string
 }
 
-func (s *site) foreigner(form string, role api.Role, trusted bool) foreigner {
-	return foreigner{s, fmt.Sprintf(form, s.token(api.Rights{Role: role, Suites: []string{"shop"}, Trusted: trusted}))}
+func (s *site) foreigner(form string, role model.Role, trusted bool) foreigner {
+	return foreigner{s, fmt.Sprintf(form, s.token(model.Rights{Role: role, Suites: []string{"shop"}, Trusted: trusted}))}
 }
 
 // send makes a request that must get a status, with JSON that has some words. Headers are names and values.
@@ -100,7 +102,7 @@ func (s *site) runOf(key string) api.Run {
 
 func TestBuildkiteUploads(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		ci := s.foreigner(`Token token="%s"`, api.RoleUpload, true)
+		ci := s.foreigner(`Token token="%s"`, model.RoleUpload, true)
 		// This is how the Ruby collector sends a batch. A result that is not known is a failure.
 		var packed bytes.Buffer
 		w := gzip.NewWriter(&packed)
@@ -129,7 +131,7 @@ func TestBuildkiteUploads(t *testing.T) {
 		ci.send("POST /v1/test-ownerships", "", 404, `"message"`)
 		foreigner{s, "Token token=wrong"}.send(uploads, "{}", 401, `"message"`)
 		foreigner{s, "Token token=" + s.secret}.send(uploads, "{}", 422, "exactly one")
-		s.foreigner("Token token=%s", api.RoleRead, false).send(uploads, "{}", 403, "role upload")
+		s.foreigner("Token token=%s", model.RoleRead, false).send(uploads, "{}", 403, "role upload")
 
 		ci.form(uploads, 202, "", "run_env[key]", "cut", "data", junitOf("a"))
 		ci.form(uploads, 422, "cannot be read", "run_env[key]", "cut", "data", junitOf("b!")[:40])
@@ -160,7 +162,7 @@ func TestBuildkiteTrust(t *testing.T) {
 		{true, "refs/pull/5/merge", "abc", "", " false"},
 		{true, "refs/tags/main", "abc", "", " false"},
 	} {
-		s.foreigner("Token token=%s", api.RoleUpload, c.token).form(uploads, 202, "",
+		s.foreigner("Token token=%s", model.RoleUpload, c.token).form(uploads, 202, "",
 			"run_env[key]", fmt.Sprint(i), "run_env[branch]", c.branch, "run_env[commit_sha]", c.commit, "tags[pull_request]", c.pull, "data", junitOf("a"))
 		run := s.runOf(fmt.Sprint(i))
 		equal(t, fmt.Sprint(c), fmt.Sprint(run.Branch, " ", run.Trusted), c.is)
@@ -169,13 +171,13 @@ func TestBuildkiteTrust(t *testing.T) {
 
 func TestBktecPlans(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		ci, p := s.foreigner("Bearer %s", api.RoleUpload, false), s.part("timed")
+		ci, p := s.foreigner("Bearer %s", model.RoleUpload, false), s.part("timed")
 		for i, seconds := range []int64{9, 4, 3, 2} {
 			file := fmt.Sprint("web/", i, ".js")
-			p.Results = append(p.Results, api.Result{Case: api.Case{Scope: file, File: file, Path: []string{fmt.Sprint("t", i)}}, Outcome: result.Passed, Micros: seconds * 1e6})
+			p.Results = append(p.Results, partfile.Result{Case: result.Case{Scope: file, File: file, Path: []string{fmt.Sprint("t", i)}}, Outcome: result.Passed, Micros: seconds * 1e6})
 		}
 		s.upload(p)
-		s.rule(api.NewRule{Target: api.Target{TestID: p.Results[0].Test().ID(), Branch: "release"}})
+		s.rule(api.NewRule{Target: model.Target{TestID: p.Results[0].Test().ID(), Branch: "release"}})
 		request := func(identifier, fields string) string {
 			return `{"runner": "jest", "location_prefix": "web", "identifier": "` + identifier + `", ` + fields +
 				`, "tests": {"selectors": [{"value": "0.js"}, {"value": "1.js"}, {"value": "2.js"}, {"value": "3.js"}, {"value": "3.js"}]}}`
@@ -195,7 +197,7 @@ func TestBktecPlans(t *testing.T) {
 		ci.send(create, request("a/b", `"parallelism": 3`), 400, "is for 2 nodes")
 		ci.send(create, request("none", `"parallelism": 0`), 400, "from 1 to 1000")
 		ci.send(create, `{"identifier": "empty", "parallelism": 1}`, 400, "no tests")
-		s.foreigner("Bearer %s", api.RoleRead, false).send(create, request("x", `"parallelism": 1`), 403, "role upload")
+		s.foreigner("Bearer %s", model.RoleRead, false).send(create, request("x", `"parallelism": 1`), 403, "role upload")
 		ci.send("GET /v2/analytics/organizations/acme/suites/other/test_plan?identifier=a/b", "", 403, `"message"`)
 
 		slow := ci.send(create+"/filter_tests", `{"files": [{"path": "web/0.js"}, {"path": "web/1.js"}, {"path": "web/2.js"}, {"path": "web/3.js"}],
@@ -205,7 +207,7 @@ func TestBktecPlans(t *testing.T) {
 }
 
 func TestBktecKeepsExamplesTogether(t *testing.T) {
-	ci := newSite(t, t.TempDir()+"/db").foreigner("Bearer %s", api.RoleUpload, false)
+	ci := newSite(t, t.TempDir()+"/db").foreigner("Bearer %s", model.RoleUpload, false)
 	reply := ci.send("POST"+analytics+"/test_plan", `{"identifier": "1", "parallelism": 4, "tests": {"examples": [
 		{"path": "a.js:2", "name": "loop 1"}, {"path": "a.js:2", "name": "loop 2"},
 		{"path": "b.rb[1:1]", "name": "twin"}, {"path": "b.rb[1:2]", "name": "twin"}, {"path": "c.rb[1:1]", "name": "twin"}]}}`, 200, "")
@@ -219,12 +221,12 @@ func TestBktecKeepsExamplesTogether(t *testing.T) {
 
 func TestBktecMutes(t *testing.T) {
 	s := newSite(t, t.TempDir()+"/db")
-	ci, p := s.foreigner("Bearer %s", api.RoleUpload, false), s.part("known")
+	ci, p := s.foreigner("Bearer %s", model.RoleUpload, false), s.part("known")
 	for _, file := range []string{"web/e2e/a.js", "web/more/b.js"} {
-		p.Results = append(p.Results, api.Result{Case: api.Case{Scope: file, File: file, Path: []string{"t"}}, Outcome: result.Passed})
+		p.Results = append(p.Results, partfile.Result{Case: result.Case{Scope: file, File: file, Path: []string{"t"}}, Outcome: result.Passed})
 	}
 	s.upload(p)
-	s.rule(api.NewRule{Target: api.Target{TestID: p.Results[0].Test().ID(), Branch: "main"}})
+	s.rule(api.NewRule{Target: model.Target{TestID: p.Results[0].Test().ID(), Branch: "main"}})
 	const muted, none = `"muted_tests":[{`, `"muted_tests":[]`
 	for name, c := range map[string]struct{ runner, branch, tests, want string }{
 		"the merge queue":         {"jest", "gh-readonly-queue/main/pr-5-abc", `"selectors": [{"value": "e2e/a.js"}]`, muted},
@@ -239,7 +241,7 @@ func TestBktecMutes(t *testing.T) {
 
 func TestBuildkiteREST(t *testing.T) {
 	s := newSite(t, t.TempDir()+"/db")
-	ci, person := s.foreigner("Bearer %s", api.RoleUpload, false), s.foreigner("Bearer %s", api.RoleManage, false)
+	ci, person := s.foreigner("Bearer %s", model.RoleUpload, false), s.foreigner("Bearer %s", model.RoleManage, false)
 	ci.form(uploads, 202, "", "run_env[key]", "1", "format", "junit", "data", junitOf("a", "b"))
 	ci.form(uploads, 202, "", "run_env[key]", "2", "format", "junit", "data",
 		`<testsuite name="rspec"><testcase classname="spec.cart_spec" name="Cart adds" file="./spec/cart_spec.rb"/></testsuite>`)
@@ -250,7 +252,7 @@ func TestBuildkiteREST(t *testing.T) {
 
 	ci.send("PUT"+test+"/mute", "", 403, "role manage")
 	person.send("PUT"+test+"/mute", "", 200, `"name":"a"`)
-	equal(t, "muted", len(must(s, api.ListTests, api.ListTestsIn{InSuite: shop, State: api.Muted}).Items), 1)
+	equal(t, "muted", len(must(s, api.ListTests, api.ListTestsIn{InSuite: shop, State: model.Muted}).Items), 1)
 	ci.send("GET"+analytics+"/tests/muted", "", 200, `"name":"a"`)
 	person.send("PUT"+test+"/skip", "", 200, "")
 	ci.send("GET"+analytics+"/tests/muted", "", 200, "[]")
@@ -281,5 +283,5 @@ func TestBuildkiteREST(t *testing.T) {
 	_, err := transfer.Service{Store: copied, Now: s.now}.Import(owner, in)
 	equal(t, "import", err, nil)
 	aliases, _ := copied.Aliases(owner, "shop")
-	equal(t, "aliases", each(aliases, func(a api.Alias) string { return a.Scope }), "spec.cart_spec")
+	equal(t, "aliases", each(aliases, func(a model.Alias) string { return a.Scope }), "spec.cart_spec")
 }

@@ -10,6 +10,8 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 )
@@ -17,8 +19,8 @@ import (
 const ok = http.StatusOK
 
 // excusing gives a part an entry of the manifest.
-func excusing(p *api.Part, test string) *api.Part {
-	entry := api.Grant{Selector: rule.Selector{Test: test}, Action: rule.Mute, Owner: "@cart", Source: "test-quarantine.json:3", EndsAt: epoch.Add(20 * day)}
+func excusing(p *partfile.Part, test string) *partfile.Part {
+	entry := partfile.RuleInForce{Selector: rule.Selector{Test: test}, Action: rule.Mute, Owner: "@cart", Source: "test-quarantine.json:3", EndsAt: epoch.Add(20 * day)}
 	p.Rules.Rules = append(p.Rules.Rules, entry)
 	return p
 }
@@ -41,7 +43,7 @@ func TestOverviewCountsBuilds(t *testing.T) {
 
 		days := must(s, api.GetTrend, api.TrendIn{InSuite: shop})
 		equal(t, "the days", each(days, func(d api.Day) string { return fmt.Sprint(d.Date.Day(), ":", d.Builds, d.Passed, d.Saved) }), "7:4 2 1 8:1 1 0")
-		b := s.signedIn(api.RoleRead).shows(ok, "Pass rate 60% 3 of 5 builds", "Without quarantine 40%", "Builds saved 1 ", "Active 1 .* @cart 1")
+		b := s.signedIn(model.RoleRead).shows(ok, "Pass rate 60% 3 of 5 builds", "Without quarantine 40%", "Builds saved 1 ", "Active 1 .* @cart 1")
 		b.get("/suites/shop?days=1").shows(ok, "1 of 1 build ")
 		b.get("/suites/shop?until=2030-01-07").shows(ok, "2 of 4 builds")
 		b.get("/suites/shop?days=x").shows(http.StatusUnprocessableEntity, "a number from 1")
@@ -51,7 +53,7 @@ func TestOverviewCountsBuilds(t *testing.T) {
 		b.get("/suites/shop/runs/saved").shows(ok, "Passed with 1 quarantined failure", "on reports alone", "failed a cart Quarantined", "test-quarantine.json:3 Mute: a")
 		b.get(b.get("/suites/shop/runs/again").find(`href="([^"]+)">Replaced`)).shows(ok, "no longer decides.* Blocked")
 		s.wait(89 * day)
-		s.signedIn(api.RoleRead).shows(ok, "as of that day", "3 of 5 builds")
+		s.signedIn(model.RoleRead).shows(ok, "as of that day", "3 of 5 builds")
 	})
 }
 
@@ -64,7 +66,7 @@ func TestFailingListAndItsExport(t *testing.T) {
 		}
 		s.upload(s.part("r1", append(many, hostile+":failed")...))
 		s.upload(excusing(s.part("r2", "t00", "t01:flaky", "t02:failed"), "t02"))
-		b := s.signedIn(api.RoleManage)
+		b := s.signedIn(model.RoleManage)
 		b.get("/suites/shop/failing?sort=name").shows(ok, "61 tests", "t00 cart 50% 2 1 1 0 Resolved", "t01 cart 50% 2 0 1 1", "t02 cart 100% .* Muted", "1–50 of 61", "!t49")
 		equal(t, "markup from a name", strings.ContainsAny(b.body, "\x1b\u202e") || strings.Contains(b.body, "<script>"), false)
 		b.get(b.find(`href="([^"]+)" rel="next"`)).shows(ok, "t49", "51–61 of 61")
@@ -78,7 +80,7 @@ func TestFailingListAndItsExport(t *testing.T) {
 		}
 		equal(t, "a name in a cell", rows[1][1], "'=cmd|<script>;'+1\ufffd")
 
-		s.rule(api.NewRule{Target: api.Target{TestID: idOf("t02")}})
+		s.rule(api.NewRule{Target: model.Target{TestID: idOf("t02")}})
 		b.get("/suites/shop/failing").post("/suites/shop/failing?q=t02", "recover", "test", idOf("t02")).
 			shows(ok, "Ended 1 of", "test-quarantine.json:3 still matches", "1 test ")
 	})
@@ -87,7 +89,7 @@ func TestFailingListAndItsExport(t *testing.T) {
 func TestRulesAndCandidates(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, s *site) {
 		s.upload(s.part("first", "well", "ill", "listed"))
-		b := s.signedIn(api.RoleAdmin)
+		b := s.signedIn(model.RoleAdmin)
 		b.get("/suites/shop/rules/new?q=ll").shows(ok, "well cart ill cart", "!Check the matches")
 		b.get("/suites/shop/rules/new?q="+idOf("well")).shows(ok, "1 of the 3 tests", "!broad")
 		b.get("/suites/shop/rules/new?branch=main").shows(ok, "broad", "3 of the 3 tests")
@@ -100,12 +102,12 @@ func TestRulesAndCandidates(t *testing.T) {
 			s.wait(day)
 			s.upload(excusing(s.part(fmt.Sprint(n), "well", "listed", map[bool]string{true: "ill:failed", false: "ill"}[n == 9]), "listed"))
 		}
-		b = s.signedIn(api.RoleAdmin)
+		b = s.signedIn(model.RoleAdmin)
 		b.get("/suites/shop/rules").shows(ok, "Candidates for release listed .* well .* Review active 3 expiring 2", "!ill .* Review active")
 		b.get("/suites/shop/rules?source=manifest").shows(ok, "read-only", "!well")
 		b.get("/suites/shop/tests/"+idOf("ill")).shows(ok, "15 passed, 0 flaky, 1 failed", "ill broke 1 attempt", "sickbay triage t1-")
 		s.wait(day / 2)
-		b = s.signedIn(api.RoleAdmin)
+		b = s.signedIn(model.RoleAdmin)
 		b.get("/suites/shop/rules?status=expired").shows(ok, "ill Expired Skip", "!well")
 
 		// What cannot be undone needs confirming.
@@ -115,7 +117,7 @@ func TestRulesAndCandidates(t *testing.T) {
 		b.get("/suites/shop/settings/automations").shows(ok, "Off", "!Turn it on")
 		b.get("/suites/shop/settings/automations?monitor=failure-rate&rate=2.5").shows(ok, "Trusted runs replayed 16", "Turn it on, by failure-rate above 2.5%")
 		b.post("/suites/shop/settings/automations?monitor=failure-rate&rate=2.5", "on").shows(ok, "On, by failure-rate", "Alarm 2.5")
-		b.post("/suites/shop/settings/automations", "remove", "name", api.AutoQuarantine).shows(ok, "Off")
+		b.post("/suites/shop/settings/automations", "remove", "name", model.AutoQuarantine).shows(ok, "Off")
 		b.post("/suites/shop/settings", "save", append(save, "confirm", "on")...).shows(ok, "Saved")
 		b.get("/suites/shop/settings/audit").shows(ok, "mute well the suite no longer allows")
 	})
@@ -126,7 +128,7 @@ func TestNamesStayWholeInAddresses(t *testing.T) {
 		p := s.part("acme/ci#7?x=%41", "a:failed")
 		p.Origin.Suite, p.Origin.Variant, p.Origin.URL = "acme/café & co", "os=linux&go 1", "javascript:alert(1)"
 		s.upload(p)
-		b := s.signedIn(api.RoleRead).get("/suites/" + url.PathEscape(p.Origin.Suite) + "/runs")
+		b := s.signedIn(model.RoleRead).get("/suites/" + url.PathEscape(p.Origin.Suite) + "/runs")
 		b.get(b.find(`"lead"><a href="([^"]+)"`)).shows(ok, `Run acme/ci#7\?x=%41 os=linux&go 1`, "!Open in CI")
 		b.get("/suites/shop/runs?branch=%00").shows(http.StatusUnprocessableEntity)
 		b.get("/suites/shop/tests/%00").shows(http.StatusNotFound)

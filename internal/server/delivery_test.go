@@ -13,6 +13,9 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/store/storetest"
 	"sickbay/internal/tracker/github/githubtest"
@@ -71,13 +74,13 @@ func (s *site) slack() *receiver {
 				Text map[string]any `json:"text"`
 			} `json:"blocks"`
 		}
-		ok := api.Unmarshal(body, &m) == nil && len(m.Blocks) <= 50
+		ok := jsoncodec.Unmarshal(body, &m) == nil && len(m.Blocks) <= 50
 		for _, b := range m.Blocks {
 			ok = ok && b.Text["type"] == "plain_text" && len([]rune(fmt.Sprint(b.Text["text"]))) <= 3000
 		}
 		return ok
 	})
-	s.channel("team", api.NewChannel{Kind: api.Slack, URL: r.url})
+	s.channel("team", api.NewChannel{Kind: model.Slack, URL: r.url})
 	return r
 }
 
@@ -109,16 +112,16 @@ func (s *site) announce(channel string) {
 
 func (s *site) deliveries() string {
 	s.Helper()
-	return each(must(s, api.ListDeliveries, api.ListDeliveriesIn{InSuite: shop}).Items, func(d api.Delivery) string { return fmt.Sprint(d.Status, ":", len(d.Attempts)) })
+	return each(must(s, api.ListDeliveries, api.ListDeliveriesIn{InSuite: shop}).Items, func(d model.Delivery) string { return fmt.Sprint(d.Status, ":", len(d.Attempts)) })
 }
 
 // flake records a run in which each of some tests passes on a retry, with a message of its own or one for all.
 func (s *site) flake(message string, names ...string) {
 	s.Helper()
-	p := s.part(api.NewID("r", 4), names...)
+	p := s.part(model.NewID("r", 4), names...)
 	for i, name := range names {
 		failure := result.Failure{Message: strings.ReplaceAll(message, "NAME", name)}
-		p.Results[i].Outcome, p.Results[i].Detail = result.Flaky, &api.Detail{Attempts: []api.Attempt{{Failures: []result.Failure{failure}}, {Outcome: result.Passed}}}
+		p.Results[i].Outcome, p.Results[i].Detail = result.Flaky, &partfile.Detail{Attempts: []partfile.Attempt{{Failures: []result.Failure{failure}}, {Outcome: result.Passed}}}
 	}
 	for i := range 5 * len(names) { // or it would be an outage
 		p.Results = append(p.Results, s.part("", fmt.Sprint("steady ", i)).Results...)
@@ -170,12 +173,12 @@ func TestDeliveriesAreRetriedInOrder(t *testing.T) {
 		s.chores()
 		equal(t, "the log after it", s.deliveries(), "pending:0 pending:2")
 		const page = "/suites/shop/settings/automations"
-		s.signedIn(api.RoleRead).get(page).shows(ok, "team: slack at", "1 alarm .* team Pending Next try", "!"+urlSecret)
+		s.signedIn(model.RoleRead).get(page).shows(ok, "team: slack at", "1 alarm .* team Pending Next try", "!"+urlSecret)
 		s.wait(2 * time.Minute)
 		slack.answer(http.StatusOK, http.StatusNotFound)
 		s.chores()
 		equal(t, "the log after a refusal that no retry would mend", s.deliveries(), "failed:1 sent:3")
-		s.signedIn(api.RoleRead).get(page).shows(ok, "team Given up 1 .* team Sent 3", "!"+urlSecret)
+		s.signedIn(model.RoleRead).get(page).shows(ok, "team Given up 1 .* team Sent 3", "!"+urlSecret)
 
 		slack.answer(slices.Repeat([]int{http.StatusFound}, 8)...)
 		s.flake("broke", "third")
@@ -191,7 +194,7 @@ func TestDeliveriesAreRetriedInOrder(t *testing.T) {
 func TestWebhooksAreSignedAndSecretsAreShownOnce(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		hook := s.receiver(func([]byte) bool { return true })
-		secret := s.channel("bot", api.NewChannel{Kind: api.Webhook, URL: hook.url}).Secret
+		secret := s.channel("bot", api.NewChannel{Kind: model.Webhook, URL: hook.url}).Secret
 		s.announce("bot")
 		hook.answer(http.StatusBadGateway)
 		s.flake("broke", "a")
@@ -227,23 +230,23 @@ func TestWebhooksAreSignedAndSecretsAreShownOnce(t *testing.T) {
 func TestASuitesAdminCannotReachTheServersNetwork(t *testing.T) {
 	s := newSite(t, t.TempDir()+"/history.db")
 	hook := s.receiver(func([]byte) bool { return true })
-	s.admin = client.New(s.url, s.token(api.Rights{Role: api.RoleAdmin, Suites: []string{"shop"}, Trusted: true}))
+	s.admin = client.New(s.url, s.token(model.Rights{Role: model.RoleAdmin, Suites: []string{"shop"}, Trusted: true}))
 	secure := strings.Replace(hook.url, "http:", "https:", 1)
 	for address, words := range map[string]string{hook.url: "not an https URL", secure: "is internal"} {
-		in := api.SetChannelIn{ChannelIn: api.ChannelIn{InSuite: shop, Name: "bot"}, Body: api.NewChannel{Kind: api.Webhook, URL: address}}
+		in := api.SetChannelIn{ChannelIn: api.ChannelIn{InSuite: shop, Name: "bot"}, Body: api.NewChannel{Kind: model.Webhook, URL: address}}
 		refused(s, api.SetChannel, in, http.StatusUnprocessableEntity, words)
 	}
-	s.channel("bot", api.NewChannel{Kind: api.Webhook, URL: strings.Replace(secure, "127.0.0.1", "localhost", 1)})
+	s.channel("bot", api.NewChannel{Kind: model.Webhook, URL: strings.Replace(secure, "127.0.0.1", "localhost", 1)})
 	s.announce("bot")
 	s.flake("broke", "a")
-	if d := must(s, api.Evaluate, shop).Deliveries[0]; d.Status != api.DeliveryFailed || !strings.Contains(d.Attempts[0].Error, "is internal") {
+	if d := must(s, api.Evaluate, shop).Deliveries[0]; d.Status != model.DeliveryFailed || !strings.Contains(d.Attempts[0].Error, "is internal") {
 		t.Errorf("by a name: got %v", d)
 	}
 }
 
 func TestOneIssueForEachCause(t *testing.T) {
 	s, hub := newSite(t, t.TempDir()+"/history.db"), githubtest.New(t)
-	s.channel("tracker", api.NewChannel{Kind: api.GitHub, URL: hub.URL, Repository: githubtest.Repository, Token: githubtest.WriteToken})
+	s.channel("tracker", api.NewChannel{Kind: model.GitHub, URL: hub.URL, Repository: githubtest.Repository, Token: githubtest.WriteToken})
 	a := byEvidence
 	a.OnAlarm.Notify = []string{"tracker"}
 	s.automate(a)
@@ -278,12 +281,12 @@ func TestOneIssueForEachCause(t *testing.T) {
 func TestOwnersAreRemindedOnce(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, s *site) {
 		slack := s.slack()
-		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{Reminders: &api.Reminders{Notify: []string{"team"}}}}})
+		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: model.Settings{Reminders: &model.Reminders{Notify: []string{"team"}}}}})
 		p := s.part("r1", "a", "b")
-		p.Rules.Rules = []api.Grant{{Action: "mute", Owner: "@shop/stock", EndsAt: epoch.Add(10 * day)}}
+		p.Rules.Rules = []partfile.RuleInForce{{Action: "mute", Owner: "@shop/stock", EndsAt: epoch.Add(10 * day)}}
 		p.Rules.Rules[0].Test = "b"
 		s.upload(p)
-		s.rule(api.NewRule{Target: api.Target{TestID: idOf("a")}, Terms: api.Terms{Owner: "@shop/cart", EndsAt: epoch.Add(5 * day)}})
+		s.rule(api.NewRule{Target: model.Target{TestID: idOf("a")}, Terms: model.Terms{Owner: "@shop/cart", EndsAt: epoch.Add(5 * day)}})
 		for days := range 12 {
 			s.chores()
 			slack.got(map[int][]string{

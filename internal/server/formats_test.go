@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/job/recorder"
 )
 
@@ -31,7 +32,7 @@ func TestFirstDatabaseOpens(t *testing.T) {
 	}
 	s := newSite(t, path)
 	s.holdsFirstHistory()
-	equal(t, "its deliveries", must(s, api.ListDeliveries, api.ListDeliveriesIn{InSuite: shop}).Items[0].Status, api.DeliverySent)
+	equal(t, "its deliveries", must(s, api.ListDeliveries, api.ListDeliveriesIn{InSuite: shop}).Items[0].Status, model.DeliverySent)
 }
 
 func TestFirstExportImports(t *testing.T) {

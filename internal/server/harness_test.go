@@ -12,6 +12,8 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server"
 	"sickbay/internal/server/access"
@@ -57,7 +59,7 @@ func newSiteWith(tb testing.TB, location string, provider *access.Provider) *sit
 	listening.Config.Handler = server.Server{Store: s.db, Now: s.now, Log: log, Web: web.Options{PublicURL: s.url, Provider: provider}}.Handler()
 	listening.Start()
 	tb.Cleanup(listening.Close)
-	s.secret = s.token(api.Rights{Name: "ada", Role: api.RoleAdmin, Trusted: true})
+	s.secret = s.token(model.Rights{Name: "ada", Role: model.RoleAdmin, Trusted: true})
 	s.admin = client.New(s.url, s.secret)
 	return s
 }
@@ -70,7 +72,7 @@ func onEachDatabase(t *testing.T, test func(*testing.T, *site)) {
 func (s *site) now() time.Time       { return epoch.Add(time.Duration(s.elapsed.Load())) }
 func (s *site) wait(d time.Duration) { s.elapsed.Add(int64(d)) }
 
-func (s *site) token(rights api.Rights) string {
+func (s *site) token(rights model.Rights) string {
 	s.Helper()
 	owner := access.As(context.Background(), access.Owner("test"))
 	created, err := access.Service{Store: s.db, Now: s.now}.Create(owner, api.CreateTokenIn{Body: api.NewToken{Rights: rights}})
@@ -101,7 +103,7 @@ func refused[In, Out any](s *site, op api.Op[In, Out], in In, status int, words 
 func idOf(name string) string { return result.Test{Scope: "cart", Path: []string{name}}.ID() }
 
 // part returns a push to main with results such as "a", which passed, "b:failed" and "c:flaky@webkit".
-func (s *site) part(run string, results ...string) *api.Part {
+func (s *site) part(run string, results ...string) *partfile.Part {
 	e := &gate.RecordedPart{
 		Part:   result.Part{Proof: result.ReportsAlone},
 		Origin: result.Origin{Suite: "shop", Run: run, Variant: "linux", Branch: "main", Commit: "at-" + run, Event: result.EventPush, Started: s.now()},
@@ -118,17 +120,17 @@ func (s *site) part(run string, results ...string) *api.Part {
 		}
 		e.Results = append(e.Results, r)
 	}
-	return api.NewPart(api.NewID("p-", 8), e)
+	return partfile.New(model.NewID("p-", 8), e)
 }
 
 // upload stores a part, and lets a minute pass.
-func (s *site) upload(p *api.Part) api.Receipt {
+func (s *site) upload(p *partfile.Part) api.Receipt {
 	s.Helper()
 	defer s.wait(time.Minute)
 	return must(s, api.UploadPart, api.UploadIn{InSuite: api.InSuite{Suite: p.Origin.Suite}, Body: p})
 }
 
-func (s *site) rule(n api.NewRule) api.Rule {
+func (s *site) rule(n api.NewRule) model.Rule {
 	s.Helper()
 	return must(s, api.CreateRule, api.CreateRuleIn{InSuite: shop, Body: n}).Rule
 }
@@ -141,7 +143,7 @@ func each[T any](items []T, text func(T) string) string {
 	return strings.Join(all, " ")
 }
 
-func ruleID(r api.Rule) string { return r.ID }
+func ruleID(r model.Rule) string { return r.ID }
 
 func equal[T comparable](tb testing.TB, what string, got, want T) {
 	tb.Helper()

@@ -16,6 +16,9 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/recorder"
 	"sickbay/internal/server/store/storetest"
@@ -23,7 +26,7 @@ import (
 
 // A fact is one result as it was uploaded. A list of them is the model that queries are held to.
 type fact struct {
-	api.Result
+	partfile.Result
 	result.Origin
 }
 
@@ -175,7 +178,7 @@ func TestMovesLoseNothing(t *testing.T) {
 			t.Parallel()
 			old, moved := newSite(t, storetest.Kinds[from](t)), newSite(t, storetest.Kinds[to](t))
 			facts := populate(old)
-			r := old.rule(api.NewRule{Target: api.Target{Project: "webkit"}, Terms: api.Terms{Reason: "é\x00"}})
+			r := old.rule(api.NewRule{Target: model.Target{Project: "webkit"}, Terms: model.Terms{Reason: "é\x00"}})
 			owned := old.part("owned", "t1:failed@webkit")
 			owned.Owners = map[string][]string{"cart": {"@shop/cart"}}
 			old.upload(owned)
@@ -183,9 +186,9 @@ func TestMovesLoseNothing(t *testing.T) {
 			old.start(old.part("unfinished").Origin)
 			must(old, api.DeactivateRule, api.DeactivateIn{RuleIn: api.RuleIn{ID: r.ID}})
 			must(old, api.EditLabels, api.LabelsIn{InTest: api.InTest{InSuite: shop, Test: idOf("t1")}, Body: api.LabelEdit{Add: []string{"slow"}}})
-			must(old, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{RetentionDays: new(400)}}})
-			must(old, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: api.Rights{Role: api.RoleRead}}})
-			must(old, api.SetMember, api.SetMemberIn{MemberIn: api.MemberIn{Who: "group:qa"}, Body: api.NewRole{Role: api.RoleRead}})
+			must(old, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: model.Settings{RetentionDays: new(400)}}})
+			must(old, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: model.Rights{Role: model.RoleRead}}})
+			must(old, api.SetMember, api.SetMemberIn{MemberIn: api.MemberIn{Who: "group:qa"}, Body: api.NewRole{Role: model.RoleRead}})
 
 			export, want := old.download(api.Export), old.contents()
 			for _, results := range []int{len(facts) + 2, 0} {
@@ -212,13 +215,13 @@ func TestMovesLoseNothing(t *testing.T) {
 func TestPartComesBackWhole(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		data, err := os.ReadFile("testdata/part-1.json")
-		var sent api.Part
-		if err := cmp.Or(err, api.Unmarshal(data, &sent)); err != nil {
+		var sent partfile.Part
+		if err := cmp.Or(err, jsoncodec.Unmarshal(data, &sent)); err != nil {
 			t.Fatal(err)
 		}
 		compact := strings.NewReplacer(" ", "", "\n", "")
 		equal(t, "the file, read and written", compact.Replace(string(marshal(t, sent))), compact.Replace(string(data)))
-		viaGate := api.NewPart(sent.ID, sent.Evidence())
+		viaGate := partfile.New(sent.ID, sent.Evidence())
 		viaGate.Version, viaGate.Fingerprint = sent.Version, sent.Fingerprint
 		equal(t, "the file, through the gate's types", string(marshal(t, viaGate)), string(marshal(t, sent)))
 
@@ -230,7 +233,7 @@ func TestPartComesBackWhole(t *testing.T) {
 		equal(t, "the order", fmt.Sprint(got.Sessions[0].Order), "map[w1:[1 0]]")
 		got.Results[1].Rule, got.Results[2].Rule, got.Sessions[0].Order = "", "", sent.Sessions[0].Order
 		got.Results[0], got.Results[1] = got.Results[1], got.Results[0]
-		got.Head = api.Head{ID: got.ID, Origin: got.Origin, Lane: got.Lane}
+		got.Head = partfile.Head{ID: got.ID, Origin: got.Origin, Lane: got.Lane}
 		equal(t, "the part", string(marshal(t, got)), string(marshal(t, sent)))
 	})
 }

@@ -9,6 +9,8 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/triage"
@@ -16,7 +18,7 @@ import (
 
 func TestRunPagesAreNoGreenerThanTheGate(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, s *site) {
-		shard := func(p *api.Part, index, attempt int) *api.Part {
+		shard := func(p *partfile.Part, index, attempt int) *partfile.Part {
 			p.Origin.Shard, p.Origin.Attempt = result.NewShard(index, 2), attempt
 			return p
 		}
@@ -33,7 +35,7 @@ func TestRunPagesAreNoGreenerThanTheGate(t *testing.T) {
 		s.upload(windows)
 		s.upload(s.part("mixed", "a"))
 
-		b := s.signedIn(api.RoleRead)
+		b := s.signedIn(model.RoleRead)
 		b.get("/suites/shop?days=1").shows(ok, "0 of 2 builds")
 		b.get("/suites/shop/runs").shows(ok, "lane linux · quarantine lane only")
 		b.get("/suites/shop/runs/lane").shows(ok, "Blocked .* no results outside the quarantine lane")
@@ -52,7 +54,7 @@ func TestRulesAreShownAsTheyAct(t *testing.T) {
 		p.Results[2].Tags, p.Rules.Protection = []string{"@critical"}, &rule.Protection{Tags: []string{"@critical"}, Days: 3}
 		s.upload(p)
 
-		b := s.signedIn(api.RoleManage).shows(ok, "Median age 5 days")
+		b := s.signedIn(model.RoleManage).shows(ok, "Median age 5 days")
 		b.get(b.find(`href="([^"]+)">@cart<`)).shows(ok, "active 1 ")
 		b.get("/suites/shop/runs/r1").shows(ok, "Mute if its failure matches broke: a")
 		b.get("/suites/shop/failing").shows(ok, "Some failures muted")
@@ -66,7 +68,7 @@ func TestRulesAreShownAsTheyAct(t *testing.T) {
 		b.get("/suites/shop/rules/new?suite=blog&branch=main&test="+idOf("a")).shows(ok, "1 of the 2 tests", "!broad")
 
 		s.wait(20 * day)
-		b = s.signedIn(api.RoleRead)
+		b = s.signedIn(model.RoleRead)
 		b.get("/suites/shop").shows(ok, "Every run with this manifest blocks.* a , b ")
 		b.get("/suites/shop/rules").shows(ok, "Every run with this manifest blocks")
 	})
@@ -80,7 +82,7 @@ func TestNextStepEndsOnlyWhatTheFixAnswers(t *testing.T) {
 		owner := triage.Route{Role: "test"}
 		ref := func(name string) triage.Ref { return triage.Ref{Scope: "cart", Path: []string{name}} }
 		for _, name := range []string{"stored", "relapsed"} {
-			s.rule(api.NewRule{Target: api.Target{TestID: idOf(name)}})
+			s.rule(api.NewRule{Target: model.Target{TestID: idOf(name)}})
 		}
 		for _, name := range []string{"listed", "tagged", "stored", "relapsed"} {
 			must(s, api.ClaimFix, api.ClaimFixIn{InSuite: shop, Body: api.Claim{Test: ref(name), Owner: owner, Runs: 9, Held: true, Here: true}})
@@ -88,9 +90,9 @@ func TestNextStepEndsOnlyWhatTheFixAnswers(t *testing.T) {
 		s.wait(day)
 		again := triage.Note{Test: ref("relapsed"), Owner: owner, Classification: triage.Unresolved, Findings: []triage.Finding{{}}}
 		again.Findings[0].Baseline.Failed = 1
-		must(s, api.AddTriage, api.AddTriageIn{InSuite: shop, Body: api.NewTriage{Note: again}})
+		must(s, api.AddTriage, api.AddTriageIn{InSuite: shop, Body: model.NewTriage{Note: again}})
 
-		b := s.signedIn(api.RoleManage)
+		b := s.signedIn(model.RoleManage)
 		b.get("/suites/shop/rules").shows(ok, "manifest remove "+idOf("listed"), "stored Its fix", "!relapsed Its fix")
 		b.get("/suites/shop/tests/"+idOf("listed")).shows(ok, "manifest remove "+idOf("listed"))
 		b.get("/suites/shop/tests/"+idOf("tagged")).shows(ok, "json:9 still matches", "!manifest remove")
@@ -103,7 +105,7 @@ func TestNextStepEndsOnlyWhatTheFixAnswers(t *testing.T) {
 func TestFormsKeepWhatWasMeant(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		s.upload(s.part("r1", "a\ufffd[case] #x1B[31mred&#27;[0m:failed", "b"))
-		b := s.signedIn(api.RoleAdmin)
+		b := s.signedIn(model.RoleAdmin)
 		b.get("/suites/shop/failing").shows(ok, "a\ufffd\\[case] red cart")
 		equal(t, "the name in the export", strings.Contains(b.get("/suites/shop/failing.csv").body, ",a\ufffd[case] red,"), true)
 
@@ -118,9 +120,9 @@ func TestFormsKeepWhatWasMeant(t *testing.T) {
 		equal(t, "the branch", b.find(`name="defaultBranch" value="(\w*)"`), "trunk")
 
 		// Keeping automatic quarantine on changes nothing.
-		auto := api.Preset(health.Monitor{Kind: health.ByFailureRate, Alarm: new(2.5), Recover: new(1.0)})
-		auto.OnAlarm.State = api.Skipped
-		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Confirm: true, Settings: api.Settings{States: []api.State{api.Muted}, Automations: []api.Automation{auto}}}})
+		auto := model.Preset(health.Monitor{Kind: health.ByFailureRate, Alarm: new(2.5), Recover: new(1.0)})
+		auto.OnAlarm.State = model.Skipped
+		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Confirm: true, Settings: model.Settings{States: []model.State{model.Muted}, Automations: []model.Automation{auto}}}})
 		equal(t, "the rate", b.get("/suites/shop/settings/automations").find(`name="rate".*? value="([^"]*)"`), "2.5")
 		b.post("/suites/shop/settings/automations?monitor=failure-rate&rate=2.5", "on").shows(ok, "Alarm 2.5, recovery 1 Set to skipped", "can make no rule")
 		b.post("/suites/shop/settings", "save", "states", "skipped", "retentionDays", "9").shows(http.StatusConflict, "deletes runs.* ends its rules")
@@ -130,6 +132,6 @@ func TestFormsKeepWhatWasMeant(t *testing.T) {
 func TestNextStepNamesTheProjectThatFlakes(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, s *site) {
 		s.upload(s.part("r1", "pays@chrome", "pays:flaky@webkit"))
-		s.signedIn(api.RoleRead).get("/suites/shop/tests/"+idOf("pays")).shows(ok, "--project webkit --")
+		s.signedIn(model.RoleRead).get("/suites/shop/tests/"+idOf("pays")).shows(ok, "--project webkit --")
 	})
 }

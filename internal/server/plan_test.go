@@ -11,6 +11,8 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/shard"
@@ -19,7 +21,7 @@ import (
 )
 
 // timed returns a run in which each test is alone in a scope of its name, and takes so long.
-func (s *site) timed(run string, micros map[string]int64) *api.Part {
+func (s *site) timed(run string, micros map[string]int64) *partfile.Part {
 	p := s.part(run, slices.Sorted(maps.Keys(micros))...)
 	for i := range p.Results {
 		r := &p.Results[i]
@@ -108,7 +110,7 @@ func TestPlanIsFrozen(t *testing.T) {
 		all.Wait()
 		equal(t, "plans for shards that ask at once", len(slices.Compact(plans)), 1)
 
-		reader := client.New(s.url, s.token(api.Rights{Name: "planner", Role: api.RoleRead}))
+		reader := client.New(s.url, s.token(model.Rights{Name: "planner", Role: model.RoleRead}))
 		_, err := client.Call(t.Context(), reader, api.MakePlan, api.PlanIn{InSuite: shop, Body: api.PlanFor{Shards: 2}})
 		equal(t, "a reader's plan for no run", err, nil)
 		refused(s, api.MakePlan, api.PlanIn{InSuite: shop}, http.StatusUnprocessableEntity, "shards")

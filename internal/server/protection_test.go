@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/server/store/storetest"
@@ -16,7 +18,7 @@ import (
 var criticalPolicy = &rule.Protection{Tags: []string{"@critical"}, Paths: []string{"payments"}, Days: 3}
 
 // protectedPart is a run of main in which "tagged" is protected by a tag, and "placed" by its file.
-func (s *site) protectedPart(run string) *api.Part {
+func (s *site) protectedPart(run string) *partfile.Part {
 	p := s.part(run, "tagged:flaky", "placed:flaky", "z")
 	p.Results[0].Tags = []string{"@critical"}
 	p.Results[1].File = "payments/cart.js"
@@ -26,7 +28,7 @@ func (s *site) protectedPart(run string) *api.Part {
 }
 
 // strippedPart is a run of main in which neither test is protected.
-func (s *site) strippedPart(run string) *api.Part {
+func (s *site) strippedPart(run string) *partfile.Part {
 	p := s.protectedPart(run)
 	p.Results[0].Tags = nil
 	p.Results[1].File = "misc/cart.js"
@@ -36,15 +38,15 @@ func (s *site) strippedPart(run string) *api.Part {
 // seesProtection asks all that reads a test's tags or file whether the two tests are protected. A rule with no end covers both.
 func (s *site) seesProtection(step string, protected bool) {
 	s.Helper()
-	vendor := s.foreigner("Bearer %s", api.RoleUpload, false)
+	vendor := s.foreigner("Bearer %s", model.RoleUpload, false)
 	muted := vendor.send("GET"+analytics+"/tests/muted?branch=main", "", 200, "")
 	const ask = `{"identifier": %q, "branch": "main", "parallelism": 1, "tests": {"files": [{"path": "cart"}]}}`
 	plan := vendor.send("POST"+analytics+"/test_plan", fmt.Sprintf(ask, step), 200, "")
-	listed := must(s, api.ListTests, api.ListTestsIn{InSuite: shop, Branch: "main", State: api.Muted}).Items
+	listed := must(s, api.ListTests, api.ListTestsIn{InSuite: shop, Branch: "main", State: model.Muted}).Items
 	must(s, api.Evaluate, shop)
 	automatic := s.active()
 
-	smart := s.foreigner("Bearer v1:acme/shop:%s", api.RoleUpload, false)
+	smart := s.foreigner("Bearer v1:acme/shop:%s", model.RoleUpload, false)
 	const build = `{"buildNumber": "b", "lineage": "main", "commitHashes": [{"commitHash": "abc"}]}`
 	smart.send("POST"+intake+"/builds", build, 200, "")
 	for name, results := range map[string]string{"tagged": "tagged! placed z", "placed": "tagged placed! z"} {
@@ -59,8 +61,8 @@ func (s *site) seesProtection(step string, protected bool) {
 		} {
 			equal(s, fmt.Sprintf("%s: whether %s quarantines %s", step, reader, name), quarantined, !protected)
 		}
-		create := api.CreateRuleIn{InSuite: shop, Body: api.NewRule{Target: api.Target{TestID: idOf(name)}}}
-		mute := api.SetStateIn{InTest: api.InTest{InSuite: shop, Test: idOf(name)}, Body: api.NewState{State: api.Muted}}
+		create := api.CreateRuleIn{InSuite: shop, Body: api.NewRule{Target: model.Target{TestID: idOf(name)}}}
+		mute := api.SetStateIn{InTest: api.InTest{InSuite: shop, Test: idOf(name)}, Body: api.NewState{State: model.Muted}}
 		if protected {
 			refused(s, api.CreateRule, create, http.StatusUnprocessableEntity, "is protected")
 			refused(s, api.SetState, mute, http.StatusUnprocessableEntity, "is protected")
@@ -74,7 +76,7 @@ func (s *site) seesProtection(step string, protected bool) {
 func TestOnlyTheDefaultBranchEndsProtection(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		s.upload(s.protectedPart("r1"))
-		s.rule(api.NewRule{Target: api.Target{Branch: "main"}})
+		s.rule(api.NewRule{Target: model.Target{Branch: "main"}})
 		s.automate(byEvidence)
 
 		pull := onPullRequest(s.strippedPart("pull"))
@@ -112,7 +114,7 @@ func TestProtectionWithoutRunsOfTheDefaultBranch(t *testing.T) {
 
 	family := result.Test{Scope: "cart", Path: []string{"z"}}.ID()
 	for _, id := range []string{idOf("tagged"), idOf("placed"), family} {
-		n := api.NewRule{Target: api.Target{TestID: id}, Terms: api.Terms{Protection: criticalPolicy}}
+		n := api.NewRule{Target: model.Target{TestID: id}, Terms: model.Terms{Protection: criticalPolicy}}
 		refused(s, api.CreateRule, api.CreateRuleIn{InSuite: shop, Body: n}, http.StatusUnprocessableEntity, "is protected")
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/server/store/storetest"
 )
 
@@ -28,11 +29,11 @@ func TestDeliveriesWaitForTheKey(t *testing.T) {
 	}
 	slack.got()
 	waiting := must(s, api.Evaluate, shop).Deliveries[0]
-	equal(t, "the delivery", waiting.Status, api.DeliveryPending)
+	equal(t, "the delivery", waiting.Status, model.DeliveryPending)
 	equal(t, "its attempts", len(waiting.Attempts), 1)
 	equal(t, "whether it says why", strings.Contains(waiting.Attempts[0].Error, "needs its secrets again"), true)
 	equal(t, "whether the API does", must(s, api.ListChannels, api.ListChannelsIn{InSuite: shop}).Items[0].NeedsSecrets, true)
-	s.signedIn(api.RoleRead).get("/suites/shop/settings/automations").shows(ok, "The channel team needs its secrets again")
+	s.signedIn(model.RoleRead).get("/suites/shop/settings/automations").shows(ok, "The channel team needs its secrets again")
 
 	if err := os.Rename(location+".away", location+".key"); err != nil {
 		t.Fatal(err)
@@ -54,7 +55,7 @@ func TestDeliveryLogHoldsNoToken(t *testing.T) {
 		_, _ = conn.Write([]byte("HTTP/1.1 401 Refused " + r.Header.Get("Authorization") + "\r\nContent-Length: 0\r\n\r\n"))
 	}))
 	defer echo.Close()
-	s.channel("tracker", api.NewChannel{Kind: api.GitHub, URL: echo.URL, Repository: "acme/shop", Token: "hush-hush"})
+	s.channel("tracker", api.NewChannel{Kind: model.GitHub, URL: echo.URL, Repository: "acme/shop", Token: "hush-hush"})
 	s.announce("tracker")
 	s.flake("broke", "a")
 	s.chores()

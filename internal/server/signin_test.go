@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store/storetest"
 	"sickbay/internal/server/web"
@@ -23,8 +24,8 @@ import (
 func TestPagesAndFormsCheckRights(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		s.upload(s.part("r1", "a:failed"))
-		test, rule := "/tests/"+idOf("a"), "/rules/"+s.rule(api.NewRule{Target: api.Target{TestID: idOf("a")}}).ID
-		stranger, outsider, reader, manager := s.browser(), s.signedIn(api.RoleAdmin, "blog"), s.signedIn(api.RoleRead), s.signedIn(api.RoleManage)
+		test, rule := "/tests/"+idOf("a"), "/rules/"+s.rule(api.NewRule{Target: model.Target{TestID: idOf("a")}}).ID
+		stranger, outsider, reader, manager := s.browser(), s.signedIn(model.RoleAdmin, "blog"), s.signedIn(model.RoleRead), s.signedIn(model.RoleManage)
 		for _, path := range []string{"", "/failing", "/failing.csv", "/tests", test, "/runs", "/runs/r1", "/rules", "/rules/new", rule, "/settings", "/settings/automations", "/settings/audit"} {
 			equal(t, path+" for a stranger", stranger.get("/suites/shop"+path).at, "/sign-in")
 			outsider.get("/suites/shop"+path).shows(http.StatusForbidden, "!cart")
@@ -73,12 +74,12 @@ func TestSessionsEnd(t *testing.T) {
 		s.wait(access.LinkLife)
 		s.browser().get(late).shows(http.StatusUnauthorized, "expired")
 
-		reader := s.signedIn(api.RoleRead).shows(http.StatusOK, "Suites")
+		reader := s.signedIn(model.RoleRead).shows(http.StatusOK, "Suites")
 		must(s, api.RevokeToken, api.RevokeIn{ID: must(s, api.ListTokens, api.Paging{}).Items[1].ID})
 		equal(t, "with a revoked token", reader.get("/").at, "/sign-in")
 		reader.post("/sign-in", "token", "token", "guessed").shows(http.StatusUnauthorized, "does not know the token")
 
-		leaver, thief := s.signedIn(api.RoleRead), s.browser()
+		leaver, thief := s.signedIn(model.RoleRead), s.browser()
 		address, _ := url.Parse(s.url)
 		thief.Jar.SetCookies(address, leaver.Jar.Cookies(address))
 		leaver.post("/sign-out", "sign-out")
@@ -142,15 +143,15 @@ func TestSignInByOIDC(t *testing.T) {
 	provider := &access.Provider{Issuer: newProvider(t, &who), ClientID: "sickbay", ClientSecret: "secret"}
 	s := newSiteWith(t, storetest.Kinds["sqlite"](t), provider)
 	s.upload(s.part("r1", "a"))
-	rule := "/suites/shop/rules/" + s.rule(api.NewRule{Target: api.Target{Branch: "main"}}).ID
-	grant := func(name, suite string, role api.Role) api.MemberIn {
+	rule := "/suites/shop/rules/" + s.rule(api.NewRule{Target: model.Target{Branch: "main"}}).ID
+	grant := func(name, suite string, role model.Role) api.MemberIn {
 		must(s, api.SetMember, api.SetMemberIn{MemberIn: api.MemberIn{Who: name, Suite: suite}, Body: api.NewRole{Role: role}})
 		return api.MemberIn{Who: name, Suite: suite}
 	}
-	domain := grant("*@Example.com", "shop", api.RoleRead)
-	grant("qa@example.com", "blog", api.RoleAdmin)
-	grant("group:ops", "", api.RoleManage)
-	refused(s, api.SetMember, api.SetMemberIn{MemberIn: api.MemberIn{Who: "a@example.com, b@example.com"}, Body: api.NewRole{Role: api.RoleRead}}, http.StatusUnprocessableEntity, "one email address")
+	domain := grant("*@Example.com", "shop", model.RoleRead)
+	grant("qa@example.com", "blog", model.RoleAdmin)
+	grant("group:ops", "", model.RoleManage)
+	refused(s, api.SetMember, api.SetMemberIn{MemberIn: api.MemberIn{Who: "a@example.com, b@example.com"}, Body: api.NewRole{Role: model.RoleRead}}, http.StatusUnprocessableEntity, "one email address")
 	as := func(c claims) *browser {
 		who.Store(c)
 		return s.browser().get("/sign-in/provider?next=" + rule)

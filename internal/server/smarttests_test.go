@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 )
 
 const intake = " /intake/organizations/acme/workspaces/shop"
@@ -43,14 +44,14 @@ func (f foreigner) gate(id int64, status, words string) {
 func TestSmartTestsGate(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		const form, build = "Bearer v1:acme/shop:%s", `{"buildNumber": "b", "lineage": "main", "commitHashes": [{"commitHash": "abc"}]}`
-		ci := s.foreigner(form, api.RoleUpload, true)
+		ci := s.foreigner(form, model.RoleUpload, true)
 		ci.send("POST"+intake+"/builds/b/test_sessions", "{}", 404, "record build")
 		ci.send("POST"+intake+"/builds", build, 200, `"id"`)
 		ci.gate(ci.session("{}", "a b c", "a b", "c"), "PASSED", "")
-		s.rule(api.NewRule{Target: api.Target{TestID: idOf("a")}})
+		s.rule(api.NewRule{Target: model.Target{TestID: idOf("a")}})
 
 		// These sessions are untrusted, so none becomes the baseline.
-		pull := s.foreigner(form, api.RoleUpload, false)
+		pull := s.foreigner(form, model.RoleUpload, false)
 		pull.gate(pull.session("{}", "a! b c", "a! b", "c"), "PASSED", `"quarantinedFailures":1`)
 		pull.gate(pull.session("{}", "a! b! c", "a! b!", "c"), "FAILED", idOf("b"))
 		pull.gate(pull.session("{}", "a! b", "a! b"), "FAILED", "lacks 1 of the tests")
@@ -83,7 +84,7 @@ func TestSmartTestsGate(t *testing.T) {
 
 		ci.gate(good, "PASSED", "")
 		foreigner{s, ""}.gate(good, "FAILED", "token")
-		reader := s.foreigner(form, api.RoleRead, false)
+		reader := s.foreigner(form, model.RoleRead, false)
 		reader.gate(good, "FAILED", "role upload")
 		reader.send("GET"+intake+"/verification", "", 401, `"reason"`)
 		ci.send("POST"+intake+"/subset", "{}", 404, `"reason"`)

@@ -7,6 +7,8 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/manifest"
 	"sickbay/internal/job/manifest/prune"
@@ -42,7 +44,7 @@ func TestWhichEntriesCanGo(t *testing.T) {
 		{"renamed", "........pppp/pppppppp....", "remove passed throughout"},
 	}
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		untrusted := client.New(s.url, s.token(api.Rights{Role: api.RoleUpload}))
+		untrusted := client.New(s.url, s.token(model.Rights{Role: model.RoleUpload}))
 		for n := range len(tests[0].days) {
 			p, windows := s.part(fmt.Sprint("r", n)), s.part(fmt.Sprint("r", n))
 			windows.Origin.Variant = "windows"
@@ -56,7 +58,7 @@ func TestWhichEntriesCanGo(t *testing.T) {
 		s.wait(-day / 2)
 		other, topic := s.part("other", "suites:failed"), s.part("topic", "well:failed")
 		other.Origin.Suite, topic.Origin.Branch = "blog", "topic"
-		for _, p := range []*api.Part{other, topic, s.part("webkit", "projects:failed@webkit")} {
+		for _, p := range []*partfile.Part{other, topic, s.part("webkit", "projects:failed@webkit")} {
 			s.upload(p)
 		}
 		if _, err := client.Call(t.Context(), untrusted, api.UploadPart, api.UploadIn{InSuite: shop, Body: s.part("forged", "well:failed", "gone")}); err != nil {
@@ -83,7 +85,7 @@ func TestWhichEntriesCanGo(t *testing.T) {
 	})
 }
 
-func addDay(name, days string, n int, variants ...*api.Part) {
+func addDay(name, days string, n int, variants ...*partfile.Part) {
 	for i, letters := range strings.Split(days, "/") {
 		if letters[n] != '.' {
 			variants[i].Results = append(variants[i].Results, lettered(name, string(letters[n])))
@@ -91,9 +93,9 @@ func addDay(name, days string, n int, variants ...*api.Part) {
 	}
 }
 
-func lettered(name, letter string) api.Result {
-	r := api.Result{
-		Case:    api.Case{Scope: "cart", Path: []string{name}},
+func lettered(name, letter string) partfile.Result {
+	r := partfile.Result{
+		Case:    result.Case{Scope: "cart", Path: []string{name}},
 		Outcome: map[string]result.Outcome{"p": result.Passed, "a": result.Passed, "c": result.Passed, "r": result.Flaky, "s": result.Skipped}[letter],
 		Apart:   letter == "a" || letter == "F", Cached: letter == "c",
 	}

@@ -11,6 +11,8 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/store/storetest"
 
@@ -19,7 +21,7 @@ import (
 
 func TestTrust(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		plain := client.New(s.url, s.token(api.Rights{Role: api.RoleUpload}))
+		plain := client.New(s.url, s.token(model.Rights{Role: model.RoleUpload}))
 		for name, change := range map[string]func(*api.UploadIn) *client.Client{
 			"a push":          func(*api.UploadIn) *client.Client { return s.admin },
 			"a plain token":   func(in *api.UploadIn) *client.Client { in.Body.Trusted = true; return plain },
@@ -99,7 +101,7 @@ func TestBadRequests(t *testing.T) {
 	s := newSite(t, storetest.SQLite(t))
 	encoder, _ := zstd.NewWriter(nil)
 	mebibyte := encoder.EncodeAll(bytes.Repeat([]byte(" "), 1<<20), nil)
-	with := func(change func(*api.Part)) []byte { p := s.part("r", "a"); change(p); return marshal(t, p) }
+	with := func(change func(*partfile.Part)) []byte { p := s.part("r", "a"); change(p); return marshal(t, p) }
 	for _, c := range []struct {
 		path, encoding string
 		body           []byte
@@ -107,17 +109,17 @@ func TestBadRequests(t *testing.T) {
 		words          string
 	}{
 		{"parts", "zstd", bytes.Repeat(mebibyte, 1000), 413, "256 MiB once decompressed"},
-		{"parts", "", bytes.Repeat([]byte("{"), 4*api.MaxResults+1), 413, "objects"},
+		{"parts", "", bytes.Repeat([]byte("{"), 4*partfile.MaxResults+1), 413, "objects"},
 		{"rules", "", bytes.Repeat([]byte(" "), api.MaxBody+1), 413, "too large"},
 		{"parts", "br", []byte("{}"), 415, "gzip or zstd"},
 		{"parts", "gzip", []byte("{}"), 400, "not gzip"},
-		{"parts", "", with(func(*api.Part) {})[:100], 422, "EOF"},
+		{"parts", "", with(func(*partfile.Part) {})[:100], 422, "EOF"},
 		{"parts", "", []byte("null"), 422, "not a part"},
-		{"parts", "", with(func(p *api.Part) { p.Version = api.PartVersion + 1 }), 422, "upgrade"},
-		{"parts", "", with(func(p *api.Part) { p.Origin.Suite = "blog" }), 422, "names the suite"},
-		{"parts", "", with(func(p *api.Part) { p.Results[0].Path = nil }), 422, "no path"},
-		{"parts", "", with(func(p *api.Part) { p.Origin.Shard = result.Shard{Index: 3, Count: 2} }), 422, "out of range"},
-		{"parts", "", with(func(p *api.Part) { p.Sessions = []api.Session{{Order: map[string][]int{"": {1}}}} }), 422, "lacks"},
+		{"parts", "", with(func(p *partfile.Part) { p.Version = partfile.Version + 1 }), 422, "upgrade"},
+		{"parts", "", with(func(p *partfile.Part) { p.Origin.Suite = "blog" }), 422, "names the suite"},
+		{"parts", "", with(func(p *partfile.Part) { p.Results[0].Path = nil }), 422, "no path"},
+		{"parts", "", with(func(p *partfile.Part) { p.Origin.Shard = result.Shard{Index: 3, Count: 2} }), 422, "out of range"},
+		{"parts", "", with(func(p *partfile.Part) { p.Sessions = []partfile.Session{{Order: map[string][]int{"": {1}}}} }), 422, "lacks"},
 		{"nothing", "", nil, 404, "openapi.json"},
 	} {
 		status, text := s.send("POST", api.Prefix+"/suites/shop/"+c.path, s.secret, c.body, "Content-Encoding", c.encoding)
@@ -161,7 +163,7 @@ func TestRetention(t *testing.T) {
 		s.upload(s.part("new", "a"))
 		equal(t, "after 91 days", runs(), "new1 straddling2 late1")
 
-		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{RetentionDays: new(0)}}})
+		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: model.Settings{RetentionDays: new(0)}}})
 		s.wait(1000 * day)
 		s.upload(s.part("last", "a"))
 		equal(t, "kept for ever", runs(), "last1 new1 straddling2 late1")

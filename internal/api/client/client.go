@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
 )
 
 // A Client reaches one history.
@@ -86,7 +87,7 @@ func Call[In, Out any](ctx context.Context, c *Client, op api.Op[In, Out], in In
 	if err != nil {
 		return out, c.failure(err)
 	}
-	if err := api.Unmarshal(data, &out); err != nil {
+	if err := jsoncodec.Unmarshal(data, &out); err != nil {
 		return out, fmt.Errorf("%s did not answer as sickbay does; check SICKBAY_URL", c.Where)
 	}
 	return out, nil
@@ -126,7 +127,7 @@ func (c *Client) send(request *http.Request) (io.ReadCloser, error) {
 	}
 	defer response.Body.Close()
 	problem := &api.Problem{}
-	if data, _ := io.ReadAll(io.LimitReader(response.Body, api.MaxBody)); api.Unmarshal(data, problem) != nil || problem.Detail == "" {
+	if data, _ := io.ReadAll(io.LimitReader(response.Body, api.MaxBody)); jsoncodec.Unmarshal(data, problem) != nil || problem.Detail == "" {
 		problem.Detail = fmt.Sprintf("%s answered %s", c.Where, response.Status)
 		if location := response.Header.Get("Location"); location != "" {
 			problem.Detail += ", and points to " + location + "; check SICKBAY_URL"

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
 	"sickbay/internal/core/refusal"
 
 	"github.com/klauspost/compress/zstd"
@@ -31,7 +31,7 @@ func newRequest(ctx context.Context, method, address string, in any, compress bo
 			name := field.Tag.Get("path")
 			if value.IsZero() {
 				return nil, refusal.Invalid("the %s is empty", name)
-			} else if err := api.CheckName("the "+name, value.String()); err != nil {
+			} else if err := refusal.CheckName("the "+name, value.String()); err != nil {
 				return nil, err
 			}
 			address = strings.Replace(address, "{"+name+"}", url.PathEscape(value.String()), 1)
@@ -65,7 +65,7 @@ var encoder = sync.OnceValues(func() (*zstd.Encoder, error) {
 })
 
 func encode(value any, compress bool) ([]byte, error) {
-	data, err := api.Marshal(value)
+	data, err := jsoncodec.Marshal(value)
 	if err != nil || !compress {
 		return data, err
 	}

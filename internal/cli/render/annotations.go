@@ -7,6 +7,7 @@ import (
 
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/result"
+	"sickbay/internal/core/wording"
 )
 
 // GitHub keeps so many annotations of each level for a step.
@@ -53,14 +54,14 @@ func annotate(b *strings.Builder, level, title, file string, line int, message, 
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 	fmt.Fprintf(b, "::%s ", level)
 	if file != "" {
-		fmt.Fprintf(b, "file=%s,%s", property.Replace(Line(file)), ifSo(line > 0, fmt.Sprintf("line=%d,", line)))
+		fmt.Fprintf(b, "file=%s,%s", property.Replace(wording.Line(file)), wording.IfSo(line > 0, fmt.Sprintf("line=%d,", line)))
 	}
-	lines := append([]string{clip(message)}, excerpt(detail)...)
+	lines := append([]string{clip(message)}, wording.ExcerptLines(detail)...)
 	if advice != "" {
 		lines = append(lines, strings.Split(clip(advice), "\n")...)
 	}
 	for i := range lines {
-		lines[i] = Line(lines[i])
+		lines[i] = wording.Line(lines[i])
 	}
 	fmt.Fprintf(b, "title=%s::%s\n", property.Replace(title), data.Replace(strings.Join(lines, "\n")))
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/wording"
 )
 
 // Health lists tests' health and cost.
@@ -14,8 +16,8 @@ func Health(tests []api.TestHealth) Table {
 	return newTable(tests, "TEST ID\tHEALTH\tBUILDS BLOCKED\tTIME LOST\tTEST\tSCOPE\tPROJECT\tOWNERS\tEVIDENCE", func(t api.TestHealth) []string {
 		lost := time.Duration(t.SecondsLost * float64(time.Second)).Round(100 * time.Millisecond)
 		return []string{
-			t.ID, string(t.Status), ifSo(t.Flakes > 0, strconv.Itoa(t.BuildsBlocked)), ifSo(t.Flakes > 0, lost.String()),
-			t.Name, t.Scope, t.Project, join(t.Owners), t.Evidence + ifSo(t.Failing != "" && t.Failing != t.Evidence, "; "+t.Failing),
+			t.ID, string(t.Status), wording.IfSo(t.Flakes > 0, strconv.Itoa(t.BuildsBlocked)), wording.IfSo(t.Flakes > 0, lost.String()),
+			t.Name, t.Scope, t.Project, wording.Join(t.Owners), t.Evidence + wording.IfSo(t.Failing != "" && t.Failing != t.Evidence, "; "+t.Failing),
 		}
 	})
 }
@@ -23,27 +25,27 @@ func Health(tests []api.TestHealth) Table {
 // Causes lists failures by signature.
 func Causes(causes []api.Cause) Table {
 	return newTable(causes, "CAUSE\tFAILURES\tFLAKES\tLAST SEEN\tTESTS\tSIGNATURE", func(c api.Cause) []string {
-		tests := c.Tests[0].Name + ifSo(len(c.Tests) > 1, fmt.Sprintf(" and %d more", len(c.Tests)-1))
+		tests := c.Tests[0].Name + wording.IfSo(len(c.Tests) > 1, fmt.Sprintf(" and %d more", len(c.Tests)-1))
 		return []string{c.ID, strconv.Itoa(c.Failures), strconv.Itoa(c.Flakes), when(c.LastSeen), tests, cmp.Or(brief(string(c.Signature)), "(no message)")}
 	})
 }
 
 // Alarms lists the tests that automations are alarmed at.
-func Alarms(alarms []api.Alarm) Table {
-	return newTable(alarms, "AUTOMATION\tSINCE\tTEST ID\tTEST\tPROJECT\tOWNERS\tEVIDENCE", func(a api.Alarm) []string {
-		return []string{a.Automation, when(a.Since), a.ID, a.Name, a.Project, join(a.Owners), a.Evidence}
+func Alarms(alarms []model.Alarm) Table {
+	return newTable(alarms, "AUTOMATION\tSINCE\tTEST ID\tTEST\tPROJECT\tOWNERS\tEVIDENCE", func(a model.Alarm) []string {
+		return []string{a.Automation, when(a.Since), a.ID, a.Name, a.Project, wording.Join(a.Owners), a.Evidence}
 	})
 }
 
 // Channels lists where notices can go.
-func Channels(channels []api.Channel) Table {
-	return newTable(channels, "NAME\tKIND\tHOST\tREPOSITORY\tSET\tBY\tSTATUS", func(c api.Channel) []string {
-		status := cmp.Or(ifSo(c.NeedsSecrets, "needs its secrets"), ifSo(c.Gone, "gone"), ifSo(c.Unencrypted, "unencrypted"))
+func Channels(channels []model.Channel) Table {
+	return newTable(channels, "NAME\tKIND\tHOST\tREPOSITORY\tSET\tBY\tSTATUS", func(c model.Channel) []string {
+		status := cmp.Or(wording.IfSo(c.NeedsSecrets, "needs its secrets"), wording.IfSo(c.Gone, "gone"), wording.IfSo(c.Unencrypted, "unencrypted"))
 		return []string{c.Name, string(c.Kind), c.Host, c.Repository, when(c.Created.At), c.Created.By, status}
 	})
 }
 
-func lastError(d api.Delivery) string {
+func lastError(d model.Delivery) string {
 	if len(d.Attempts) == 0 {
 		return ""
 	}
@@ -51,8 +53,8 @@ func lastError(d api.Delivery) string {
 }
 
 // Deliveries lists the log of them.
-func Deliveries(deliveries []api.Delivery) Table {
-	return newTable(deliveries, "ID\tCREATED\tCHANNEL\tSTATUS\tATTEMPTS\tNEXT\tNOTICES\tERROR", func(d api.Delivery) []string {
+func Deliveries(deliveries []model.Delivery) Table {
+	return newTable(deliveries, "ID\tCREATED\tCHANNEL\tSTATUS\tATTEMPTS\tNEXT\tNOTICES\tERROR", func(d model.Delivery) []string {
 		return []string{d.ID, when(d.Created), d.Channel, d.Status, strconv.Itoa(len(d.Attempts)), when(d.Due), d.Summary(), lastError(d)}
 	})
 }
@@ -63,11 +65,11 @@ func Evaluation(e api.Evaluation) (lines []string) {
 		lines = append(lines, n.String())
 	}
 	for _, d := range e.Deliveries {
-		outcome := map[string]string{api.DeliverySent: "sent", api.DeliveryFailed: "gave up sending", api.DeliveryPending: "will try again to send"}[d.Status]
-		lines = append(lines, fmt.Sprintf("%s %s to %s%s", outcome, d.Summary(), d.Channel, ifSo(d.Status != api.DeliverySent, ": "+lastError(d))))
+		outcome := map[string]string{model.DeliverySent: "sent", model.DeliveryFailed: "gave up sending", model.DeliveryPending: "will try again to send"}[d.Status]
+		lines = append(lines, fmt.Sprintf("%s %s to %s%s", outcome, d.Summary(), d.Channel, wording.IfSo(d.Status != model.DeliverySent, ": "+lastError(d))))
 	}
 	if e.Automations == 0 && lines == nil {
 		return append(lines, `the suite has no automation; "sickbay suite set --auto-quarantine evidence" makes one`)
 	}
-	return append(lines, fmt.Sprintf("evaluated %s: %s created, %d ended", Count(e.Automations, "automation", "automations"), Count(len(e.Created), "rule", "rules"), len(e.Ended)))
+	return append(lines, fmt.Sprintf("evaluated %s: %s created, %d ended", wording.Count(e.Automations, "automation", "automations"), wording.Count(len(e.Created), "rule", "rules"), len(e.Ended)))
 }

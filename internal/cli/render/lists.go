@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/wording"
 )
 
 func when(t time.Time) string {
@@ -16,15 +18,6 @@ func when(t time.Time) string {
 	}
 	return t.UTC().Format("2006-01-02 15:04Z")
 }
-
-func ifSo(condition bool, text string) string {
-	if !condition {
-		return ""
-	}
-	return text
-}
-
-func join(words []string) string { return strings.Join(words, ", ") }
 
 // brief returns the start of a text's first line.
 func brief(text string) string {
@@ -36,18 +29,18 @@ func brief(text string) string {
 }
 
 // DescribeRule says in a line what a stored rule is.
-func DescribeRule(r api.Rule) string {
-	return fmt.Sprintf("the rule %s of the suite %s: %s%s", r.ID, r.Suite, r, ifSo(r.Deactivated == nil, ", until "+cmp.Or(when(r.EndsAt), "it is deactivated")))
+func DescribeRule(r model.Rule) string {
+	return fmt.Sprintf("the rule %s of the suite %s: %s%s", r.ID, r.Suite, r, wording.IfSo(r.Deactivated == nil, ", until "+cmp.Or(when(r.EndsAt), "it is deactivated")))
 }
 
 // Rules lists stored rules.
-func Rules(rules []api.Rule) Table {
-	return newTable(rules, "ID\tSTATUS\tACTION\tTEST\tPROJECT\tBRANCH\tENDS\tOWNER\tISSUE\tBY\tREASON", func(r api.Rule) []string {
+func Rules(rules []model.Rule) Table {
+	return newTable(rules, "ID\tSTATUS\tACTION\tTEST\tPROJECT\tBRANCH\tENDS\tOWNER\tISSUE\tBY\tREASON", func(r model.Rule) []string {
 		if r.Deactivated != nil {
 			r.EndsAt = r.Deactivated.At
 		}
 		return []string{
-			r.ID, r.Status, string(r.Action) + ifSo(r.OnEvidence(), " on evidence"), cmp.Or(r.Name, r.Selector().String()), r.Project, r.Branch,
+			r.ID, r.Status, string(r.Action) + wording.IfSo(r.OnEvidence(), " on evidence"), cmp.Or(r.Name, r.Selector().String()), r.Project, r.Branch,
 			cmp.Or(when(r.EndsAt), "never"), r.Owner, r.Issue, r.CreatedBy, brief(r.Reason),
 		}
 	})
@@ -55,7 +48,7 @@ func Rules(rules []api.Rule) Table {
 
 // Matches lists what a rule would match.
 func Matches(matches []api.Match) Table {
-	return newTable(matches, "TEST ID\tTEST\tSCOPE\tPROJECTS", func(m api.Match) []string { return []string{m.ID, m.Name, m.Scope, join(m.Projects)} })
+	return newTable(matches, "TEST ID\tTEST\tSCOPE\tPROJECTS", func(m api.Match) []string { return []string{m.ID, m.Name, m.Scope, wording.Join(m.Projects)} })
 }
 
 // Failing lists failure rates.
@@ -63,7 +56,7 @@ func Failing(tests []api.Failing) Table {
 	return newTable(tests, "TEST ID\tRATE\tEXECUTIONS\tPASSED\tFAILED\tFLAKY\tSTATUS\tTEST\tSCOPE\tOWNERS\tLABELS", func(t api.Failing) []string {
 		return []string{
 			t.ID, fmt.Sprintf("%.1f%%", 100*t.FailureRate), strconv.Itoa(t.Executions), strconv.Itoa(t.Passed), strconv.Itoa(t.Failed),
-			strconv.Itoa(t.Flaky), t.Status, t.Name, t.Scope, join(t.Owners), join(t.Labels),
+			strconv.Itoa(t.Flaky), t.Status, t.Name, t.Scope, wording.Join(t.Owners), wording.Join(t.Labels),
 		}
 	})
 }
@@ -71,12 +64,12 @@ func Failing(tests []api.Failing) Table {
 // Tests lists tests and their states.
 func Tests(tests []api.Test) Table {
 	return newTable(tests, "TEST ID\tSTATE\tRULE\tTEST\tSCOPE\tPROJECTS\tOWNERS\tLABELS", func(t api.Test) []string {
-		return []string{t.ID, string(t.State), t.Rule, t.Name, t.Scope, join(t.Projects), join(t.Owners), join(t.Labels)}
+		return []string{t.ID, string(t.State), t.Rule, t.Name, t.Scope, wording.Join(t.Projects), wording.Join(t.Owners), wording.Join(t.Labels)}
 	})
 }
 
 func outcome(s api.Sample) string {
-	return s.Outcome.String() + ifSo(s.Cached, " (cached)") + ifSo(s.Apart, " (apart)")
+	return s.Outcome.String() + wording.IfSo(s.Cached, " (cached)") + wording.IfSo(s.Apart, " (apart)")
 }
 
 func message(s api.Sample) string {
@@ -107,15 +100,15 @@ func History(samples []api.Sample) Table {
 func Runs(runs []api.Run) Table {
 	return newTable(runs, "STARTED\tRUN\tVARIANT\tBRANCH\tCOMMIT\tTRUSTED\tPARTS\tTESTS\tFAILED\tQUARANTINED\tGAPS", func(r api.Run) []string {
 		return []string{
-			when(r.Started), r.Key, r.Variant, r.Branch, fmt.Sprintf("%.9s", r.Commit), cmp.Or(ifSo(r.Trusted, "yes"), "no"), strconv.Itoa(len(r.Parts)),
+			when(r.Started), r.Key, r.Variant, r.Branch, fmt.Sprintf("%.9s", r.Commit), cmp.Or(wording.IfSo(r.Trusted, "yes"), "no"), strconv.Itoa(len(r.Parts)),
 			strconv.Itoa(r.Counts.Tests), strconv.Itoa(r.Counts.Failed), strconv.Itoa(r.Counts.Quarantined), brief(strings.Join(r.Gaps, "; ")),
 		}
 	})
 }
 
 // Suites lists settings.
-func Suites(suites []api.Suite) Table {
-	return newTable(suites, "SUITE ID\tDEFAULT BRANCH\tSTATES\tRETENTION\tSNAPSHOT\tTRUSTS\tAUTOMATIONS\tREMINDERS", func(s api.Suite) []string {
+func Suites(suites []model.Suite) Table {
+	return newTable(suites, "SUITE ID\tDEFAULT BRANCH\tSTATES\tRETENTION\tSNAPSHOT\tTRUSTS\tAUTOMATIONS\tREMINDERS", func(s model.Suite) []string {
 		var states, trusts, automations []string
 		for _, a := range s.Automations {
 			automations = append(automations, fmt.Sprintf("%s (%s)", a.Name, a.Kind))
@@ -126,32 +119,32 @@ func Suites(suites []api.Suite) Table {
 		for _, state := range s.States {
 			states = append(states, string(state))
 		}
-		retention := cmp.Or(ifSo(s.RetentionDays > 0, Count(s.RetentionDays, "day", "days")), "for ever")
+		retention := cmp.Or(wording.IfSo(s.RetentionDays > 0, wording.Count(s.RetentionDays, "day", "days")), "for ever")
 		return []string{
-			s.ID, s.Trunk(), cmp.Or(join(states), "none"), retention, cmp.Or(ifSo(s.PublicSnapshot, "public"), "private"),
-			join(trusts), join(automations), join(s.Reminders.Notify),
+			s.ID, s.Trunk(), cmp.Or(wording.Join(states), "none"), retention, cmp.Or(wording.IfSo(s.PublicSnapshot, "public"), "private"),
+			wording.Join(trusts), wording.Join(automations), wording.Join(s.Reminders.Notify),
 		}
 	})
 }
 
 // Events lists the audit log.
-func Events(events []api.Event) Table {
-	return newTable(events, "TIME\tSUITE ID\tBY\tACTION\tSUBJECT\tDETAIL\tREASON", func(e api.Event) []string {
+func Events(events []model.Event) Table {
+	return newTable(events, "TIME\tSUITE ID\tBY\tACTION\tSUBJECT\tDETAIL\tREASON", func(e model.Event) []string {
 		return []string{when(e.At), e.Suite, e.By, e.Action, e.Subject, e.Detail, e.Reason}
 	})
 }
 
 // Tokens lists tokens as they are at a time.
-func Tokens(tokens []api.Token, now time.Time) Table {
-	return newTable(tokens, "ID\tSTATUS\tROLE\tSUITES\tENDS\tNAME", func(t api.Token) []string {
-		status := cmp.Or(ifSo(t.Live(now), "live"), ifSo(t.Revoked != nil, "revoked"), "expired")
-		return []string{t.ID, status, string(t.Role) + ifSo(t.Trusted, ", trusted"), t.Reach(), cmp.Or(when(t.EndsAt), "never"), t.Name}
+func Tokens(tokens []model.Token, now time.Time) Table {
+	return newTable(tokens, "ID\tSTATUS\tROLE\tSUITES\tENDS\tNAME", func(t model.Token) []string {
+		status := cmp.Or(wording.IfSo(t.Live(now), "live"), wording.IfSo(t.Revoked != nil, "revoked"), "expired")
+		return []string{t.ID, status, string(t.Role) + wording.IfSo(t.Trusted, ", trusted"), t.Reach(), cmp.Or(when(t.EndsAt), "never"), t.Name}
 	})
 }
 
 // Members lists who has a role on signing in.
-func Members(members []api.Member) Table {
-	return newTable(members, "WHO\tROLE\tSUITE ID\tSET\tBY", func(m api.Member) []string {
+func Members(members []model.Member) Table {
+	return newTable(members, "WHO\tROLE\tSUITE ID\tSET\tBY", func(m model.Member) []string {
 		return []string{m.Who, string(m.Role), m.Reach(), when(m.Set.At), m.Set.By}
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/core/wording"
 )
 
 // Exception is how an excused failure is worded wherever a reviewer sees it.
@@ -39,11 +40,11 @@ func Markdown(v gate.Verdict, p MarkdownOptions) string {
 	case p.Observed:
 		status = "👀 Only observed. " + supposed(v)
 	case v.Decision == gate.Block:
-		status = "⛔ Blocked, for " + Count(len(v.Reasons), "reason", "reasons")
+		status = "⛔ Blocked, for " + wording.Count(len(v.Reasons), "reason", "reasons")
 	case excused > 0:
 		status = fmt.Sprintf("⚠️ %s (%d)", strings.ToUpper(Exception[:1])+Exception[1:], excused)
 	}
-	fmt.Fprintf(&b, "### %s\n\nsickbay, on %s. %s\n", status, code(p.Title), ifSo(v.Counts.Tests > 0 || v.Decision == gate.Pass, p.counts(v)))
+	fmt.Fprintf(&b, "### %s\n\nsickbay, on %s. %s\n", status, code(p.Title), wording.IfSo(v.Counts.Tests > 0 || v.Decision == gate.Pass, p.counts(v)))
 	section(&b, "", v.Reasons, p.reason)
 	section(&b, "\n| Quarantined test | Result | Tag or rule | Owner | Issue | Expires | Age |\n|---|---|---|---|---|---|---|\n", failedFirst(v.Quarantined),
 		func(q gate.Quarantined) string { return p.quarantined(q, v.Decision) })
@@ -84,7 +85,7 @@ func failedFirst(all []gate.Quarantined) (sorted []gate.Quarantined) {
 
 func (p MarkdownOptions) reason(r gate.Reason) string {
 	var lines []string
-	for _, line := range excerpt(r.Detail) {
+	for _, line := range wording.ExcerptLines(r.Detail) {
 		lines = append(lines, "│ "+line)
 	}
 	if r.Advice != "" {
@@ -97,9 +98,9 @@ func (p MarkdownOptions) reason(r gate.Reason) string {
 		lines = append(lines, cmp.Or(r.Offer, "If it is flaky")+": "+p.quarantineCommand(*r.Quarantine))
 	}
 	for i, line := range lines {
-		lines[i] = "    " + Line(clip(line)) + "\n" // an indented block has no fence that its text could close
+		lines[i] = "    " + wording.Line(clip(line)) + "\n" // an indented block has no fence that its text could close
 	}
-	return "\n❌ " + code(r.Message) + "\n" + ifSo(lines != nil, "\n") + strings.Join(lines, "")
+	return "\n❌ " + code(r.Message) + "\n" + wording.IfSo(lines != nil, "\n") + strings.Join(lines, "")
 }
 
 func (p MarkdownOptions) quarantined(q gate.Quarantined, decision gate.Decision) string {
@@ -114,7 +115,7 @@ func (p MarkdownOptions) quarantined(q gate.Quarantined, decision gate.Decision)
 		since = p.Since(q.Rule)
 	}
 	if !since.IsZero() {
-		age = Count(max(int(p.Now.Sub(since).Hours()/24), 0), "day", "days")
+		age = wording.Count(max(int(p.Now.Sub(since).Hours()/24), 0), "day", "days")
 	}
 	cells := []string{code(inProject(q.Result)), outcome, code(cmp.Or(q.Rule.Tag, q.Rule.Source)), code(q.Rule.Owner), link(q.Rule.Issue), expiry(q.Rule), age}
 	for i, cell := range cells {
@@ -123,18 +124,20 @@ func (p MarkdownOptions) quarantined(q gate.Quarantined, decision gate.Decision)
 	return "| " + strings.Join(cells, " | ") + " |\n"
 }
 
-func inProject(r *result.Result) string { return r.String() + ifSo(r.Project != "", " in "+r.Project) }
+func inProject(r *result.Result) string {
+	return r.String() + wording.IfSo(r.Project != "", " in "+r.Project)
+}
 
 func clip(text string) string {
-	if len(text) > 2*mostLineLength {
-		return strings.ToValidUTF8(text[:2*mostLineLength], "") + "…"
+	if len(text) > mostCodeLength {
+		return strings.ToValidUTF8(text[:mostCodeLength], "") + "…"
 	}
 	return text
 }
 
 // code returns text as a span of code, in which nothing is markup, a link or a mention.
 func code(text string) string {
-	if text = Line(clip(strings.Join(strings.Fields(text), " "))); text == "" {
+	if text = wording.Line(clip(strings.Join(strings.Fields(text), " "))); text == "" {
 		return ""
 	}
 	fence := "`"
@@ -156,3 +159,6 @@ func link(text string) string {
 	}
 	return code(text)
 }
+
+// mostCodeLength is how many bytes of a text are shown as code.
+const mostCodeLength = 600

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"sickbay/internal/core/rule"
+	"sickbay/internal/core/trackrecord"
+	"sickbay/internal/core/wording"
 	"sickbay/internal/job/checkout/source"
 	"sickbay/internal/job/manifest/entrycheck"
 	"sickbay/internal/job/manifest/prune"
@@ -26,14 +28,14 @@ type CleanUp struct {
 // A CleanUpEntry is the proposal for one entry.
 type CleanUpEntry struct {
 	rule.Selector
-	Suite     string       `json:"suite,omitempty"`
-	Source    string       `json:"source"`
-	Owner     string       `json:"owner"`
-	Issue     string       `json:"issue"`
-	ExpiresOn string       `json:"expiresOn"`
-	Expiring  bool         `json:"expiring"`
-	Proposal  prune.Advice `json:"proposal"`
-	Why       string       `json:"why"`
+	Suite     string             `json:"suite,omitempty"`
+	Source    string             `json:"source"`
+	Owner     string             `json:"owner"`
+	Issue     string             `json:"issue"`
+	ExpiresOn string             `json:"expiresOn"`
+	Expiring  bool               `json:"expiring"`
+	Proposal  trackrecord.Advice `json:"proposal"`
+	Why       string             `json:"why"`
 }
 
 // A TagEdit takes tags out of a file.
@@ -72,7 +74,7 @@ func NewCleanUp(findings []prune.Proposal, changes []source.TagRemoval, written 
 	return c
 }
 
-func (c CleanUp) those(action prune.Advice) (entries []CleanUpEntry) {
+func (c CleanUp) those(action trackrecord.Advice) (entries []CleanUpEntry) {
 	for _, e := range c.Entries {
 		if e.Proposal == action {
 			entries = append(entries, e)
@@ -81,7 +83,7 @@ func (c CleanUp) those(action prune.Advice) (entries []CleanUpEntry) {
 	return entries
 }
 
-func (e CleanUpEntry) name() string { return e.String() + ifSo(e.Suite != "", " of "+e.Suite) }
+func (e CleanUpEntry) name() string { return e.String() + wording.IfSo(e.Suite != "", " of "+e.Suite) }
 
 const (
 	retitled   = ". A title changes, so its tests get new IDs and start a new history"
@@ -97,10 +99,10 @@ func (c CleanUp) Lines() (lines []string) {
 		}
 	}
 	for _, e := range c.Edits {
-		lines = append(lines, fmt.Sprintf("%s: remove %s%s", e.File, strings.Join(e.Tags, " and "), ifSo(e.Retitled, retitled)))
+		lines = append(lines, fmt.Sprintf("%s: remove %s%s", e.File, strings.Join(e.Tags, " and "), wording.IfSo(e.Retitled, retitled)))
 	}
 	for _, p := range c.ByHand {
-		lines = append(lines, fmt.Sprintf("%s:%d: remove %s by hand%s", p.File, p.Line, p.Tag, ifSo(p.Tag == entrycheck.Marker, markerNote)))
+		lines = append(lines, fmt.Sprintf("%s:%d: remove %s by hand%s", p.File, p.Line, p.Tag, wording.IfSo(p.Tag == entrycheck.Marker, markerNote)))
 	}
 	for _, test := range c.Stranded {
 		lines = append(lines, fmt.Sprintf("find where %s gets %s, and remove it by hand", test, entrycheck.Marker))
@@ -108,13 +110,13 @@ func (c CleanUp) Lines() (lines []string) {
 	for _, url := range c.Issues {
 		lines = append(lines, "open: "+url)
 	}
-	switch removed := len(c.those(prune.Remove)); {
+	switch removed := len(c.those(trackrecord.Remove)); {
 	case removed == 0:
 		return append(lines, "no entry is ready to go")
 	case c.Written:
-		return append(lines, fmt.Sprintf("removed %s; review the changes, and commit them", Count(removed, "entry", "entries")))
+		return append(lines, fmt.Sprintf("removed %s; review the changes, and commit them", wording.Count(removed, "entry", "entries")))
 	default:
-		return append(lines, fmt.Sprintf("%s can go; --write makes these changes", Count(removed, "entry", "entries")))
+		return append(lines, fmt.Sprintf("%s can go; --write makes these changes", wording.Count(removed, "entry", "entries")))
 	}
 }
 
@@ -122,25 +124,25 @@ func (c CleanUp) Lines() (lines []string) {
 func (c CleanUp) Markdown() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "### Quarantine clean-up\n\n%s can go, of %d. The evidence is from trusted runs of the default branch.\n",
-		Count(len(c.those(prune.Remove)), "entry", "entries"), len(c.Entries))
+		wording.Count(len(c.those(trackrecord.Remove)), "entry", "entries"), len(c.Entries))
 	var byHand, rest []string
 	for _, p := range c.ByHand {
-		byHand = append(byHand, fmt.Sprintf("- [ ] %s: remove %s%s\n", code(fmt.Sprint(p.File, ":", p.Line)), code(p.Tag), ifSo(p.Tag == entrycheck.Marker, markerNote)))
+		byHand = append(byHand, fmt.Sprintf("- [ ] %s: remove %s%s\n", code(fmt.Sprint(p.File, ":", p.Line)), code(p.Tag), wording.IfSo(p.Tag == entrycheck.Marker, markerNote)))
 	}
 	for _, test := range c.Stranded {
 		byHand = append(byHand, fmt.Sprintf("- [ ] Find where %s gets %s, and remove it\n", code(test), code(entrycheck.Marker)))
 	}
 	row := func(e CleanUpEntry) string {
-		return tableRow(code(e.name()), ifSo(e.Proposal == prune.Defect, "**Defect:** ")+code(e.Why), code(e.Owner), link(e.Issue), e.ExpiresOn+ifSo(e.Expiring, " ⚠️"))
+		return tableRow(code(e.name()), wording.IfSo(e.Proposal == trackrecord.Defect, "**Defect:** ")+code(e.Why), code(e.Owner), link(e.Issue), e.ExpiresOn+wording.IfSo(e.Expiring, " ⚠️"))
 	}
-	for _, e := range append(c.those(prune.Defect), c.those(prune.Keep)...) {
+	for _, e := range append(c.those(trackrecord.Defect), c.those(trackrecord.Keep)...) {
 		rest = append(rest, row(e))
 	}
 	const columns = " | Why | Owner | Issue | Expires |\n|---|---|---|---|---|\n"
 	itself := func(text string) string { return text }
-	section(&b, "\n| Remove"+columns, c.those(prune.Remove), row)
+	section(&b, "\n| Remove"+columns, c.those(trackrecord.Remove), row)
 	section(&b, "\nTags that go too:\n\n", c.Edits, func(e TagEdit) string {
-		return fmt.Sprintf("- %s: %s%s\n", code(e.File), code(strings.Join(e.Tags, " ")), ifSo(e.Retitled, retitled))
+		return fmt.Sprintf("- %s: %s%s\n", code(e.File), code(strings.Join(e.Tags, " ")), wording.IfSo(e.Retitled, retitled))
 	})
 	section(&b, "\nTo edit by hand:\n\n", byHand, itself)
 	section(&b, "\n| Keep"+columns, rest, itself)

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"sickbay/internal/core/trackrecord"
+	"sickbay/internal/core/wording"
 	"sickbay/internal/job/manifest"
 	"sickbay/internal/job/manifest/prune"
 	"sickbay/internal/tracker/github"
@@ -65,11 +67,11 @@ func (r ReminderIssues) Issues(findings []prune.Proposal) (issues []github.Issue
 func (r ReminderIssues) warning(f prune.Proposal) github.Issue {
 	e, date := f.Entry, f.Entry.Expires.Format(time.DateOnly)
 	advice := "Fix its tests and run `sickbay manifest remove`, or run `sickbay manifest renew`."
-	if f.Action == prune.Remove {
+	if f.Action == trackrecord.Remove {
 		advice = "It is ready to go: merge the clean-up, or run `sickbay manifest prune --write`."
 	}
 	return github.Issue{
-		Marker: r.ofExpiry(e), Open: true, Title: Line(fmt.Sprintf("Quarantine expires on %s: %s", date, e.Selector)),
+		Marker: r.ofExpiry(e), Open: true, Title: wording.Line(fmt.Sprintf("Quarantine expires on %s: %s", date, e.Selector)),
 		Body: fmt.Sprintf("%s: from 00:00 UTC on %s, this entry blocks every build. %s\n\n%s\n%s", mention(e.Owner), date, advice, code(f.Why), r.terms(e)),
 	}
 }
@@ -81,15 +83,15 @@ func (r ReminderIssues) failing(p *prune.Patient) (title, body string) {
 		title, news = "Quarantined test fails every time: ", "fails every time. That is **a defect, not a flake**, and its quarantine hides it"
 	}
 	fmt.Fprintf(&b, "%s: %s, of the suite %s, %s.\n", mention(p.Entry.Owner), code(p.String()), code(p.Suite), news)
-	var failed []prune.Record
+	var failed []trackrecord.Record
 	for _, t := range p.Parts {
 		failed = append(failed, t.Failing()...)
 	}
-	section(&b, "\n| Test | Failed | Passed on a retry | Executions | In days | Last failure |\n|---|---|---|---|---|---|\n", failed, func(t prune.Record) string {
+	section(&b, "\n| Test | Failed | Passed on a retry | Executions | In days | Last failure |\n|---|---|---|---|---|---|\n", failed, func(t trackrecord.Record) string {
 		return tableRow(code(t.String()), fmt.Sprint(t.Failed), fmt.Sprint(t.Flaky), fmt.Sprint(t.Executions()), fmt.Sprint(t.Days), t.LastFailed.Format(time.DateOnly)+" "+link(t.FailedAt))
 	})
-	fmt.Fprintf(&b, "%s\nThis closes when the test has passed %s in a row and no variant still fails it, or its entry is removed.\n", r.terms(p.Entry), Count(r.Manifest.Policy.Prune.MinExecutions, "time", "times"))
-	return Line(title + p.String()), b.String()
+	fmt.Fprintf(&b, "%s\nThis closes when the test has passed %s in a row and no variant still fails it, or its entry is removed.\n", r.terms(p.Entry), wording.Count(r.Manifest.Policy.Prune.MinExecutions, "time", "times"))
+	return wording.Line(title + p.String()), b.String()
 }
 
 func (r ReminderIssues) terms(e manifest.Entry) string {

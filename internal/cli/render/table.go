@@ -5,6 +5,8 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
+
+	"sickbay/internal/core/wording"
 )
 
 // A Table is rows of cells. The first holds the headings.
@@ -33,7 +35,7 @@ func (t Table) Write(w io.Writer) error {
 		var cells []string
 		for i, cell := range row {
 			if used[i] {
-				cells = append(cells, strings.ReplaceAll(Line(cell), "\t", " "))
+				cells = append(cells, strings.ReplaceAll(wording.Line(cell), "\t", " "))
 			}
 		}
 		// A line that starts with two colons is a command to GitHub Actions.

@@ -5,19 +5,17 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/core/wording"
 )
 
 // How much the terminal shows. --json has it all.
 const (
-	mostFailures    = 50
-	mostDetailLines = 12
-	mostLineLength  = 300
+	mostFailures = 50
 )
 
 type color string
@@ -73,9 +71,9 @@ func (t terminal) headline(v gate.Verdict) string {
 	case t.Observed:
 		return t.paint(yellow, "sickbay: only observed. "+supposed(v))
 	case v.Decision != gate.Pass:
-		return t.paint(red, "sickbay: blocked, for "+Count(len(v.Reasons), "reason", "reasons"))
+		return t.paint(red, "sickbay: blocked, for "+wording.Count(len(v.Reasons), "reason", "reasons"))
 	case excused > 0:
-		return t.paint(yellow, "sickbay: passed with "+Count(excused, "quarantined failure", "quarantined failures"))
+		return t.paint(yellow, "sickbay: passed with "+wording.Count(excused, "quarantined failure", "quarantined failures"))
 	}
 	return t.paint(green, "sickbay: passed")
 }
@@ -84,9 +82,9 @@ func (t terminal) headline(v gate.Verdict) string {
 func supposed(v gate.Verdict) string {
 	switch excused := v.Excused(); {
 	case v.Decision != gate.Pass:
-		return "It would have blocked, for " + Count(len(v.Reasons), "reason", "reasons")
+		return "It would have blocked, for " + wording.Count(len(v.Reasons), "reason", "reasons")
 	case excused > 0:
-		return "Quarantine would have excused " + Count(excused, "failure", "failures") + ", given proof that nothing was hidden"
+		return "Quarantine would have excused " + wording.Count(excused, "failure", "failures") + ", given proof that nothing was hidden"
 	}
 	return "It would have passed"
 }
@@ -98,17 +96,17 @@ func (t terminal) reasons(reasons []gate.Reason) {
 			hidden++
 			continue
 		}
-		t.printf("\n%s %s\n", t.paint(red, "✗"), Line(r.Message))
-		for _, line := range excerpt(r.Detail) {
-			t.printf("  %s %s\n", t.paint(faint, "│"), Line(line))
+		t.printf("\n%s %s\n", t.paint(red, "✗"), wording.Line(r.Message))
+		for _, line := range wording.ExcerptLines(r.Detail) {
+			t.printf("  %s %s\n", t.paint(faint, "│"), wording.Line(line))
 		}
 		t.attachments("  ", r.Result)
 		t.paragraph("  ", r.Advice)
 		t.paragraph("  ", r.History)
 		if r.Quarantine != nil {
-			t.printf("  %s:\n    %s\n", cmp.Or(r.Offer, "If it is flaky, quarantine it"), Line(t.quarantineCommand(*r.Quarantine)))
+			t.printf("  %s:\n    %s\n", cmp.Or(r.Offer, "If it is flaky, quarantine it"), wording.Line(t.quarantineCommand(*r.Quarantine)))
 			if command := t.ruleCommand(r.Result); command != "" {
-				t.printf("  or, for a day and with no commit, run this and then the job again:\n    %s\n", Line(command))
+				t.printf("  or, for a day and with no commit, run this and then the job again:\n    %s\n", wording.Line(command))
 			}
 		}
 	}
@@ -120,26 +118,9 @@ func (t terminal) reasons(reasons []gate.Reason) {
 // paragraph writes sickbay's own text, whose later lines are the items of a list.
 func (t terminal) paragraph(prefix, text string) {
 	for line := range strings.Lines(text) {
-		t.printf("%s%s\n", prefix, Line(strings.TrimSpace(line)))
+		t.printf("%s%s\n", prefix, wording.Line(strings.TrimSpace(line)))
 		prefix = "  - "
 	}
-}
-
-// excerpt returns the first and last lines of a runner's message.
-func excerpt(detail string) (lines []string) {
-	for line := range strings.Lines(detail) {
-		if line = strings.TrimRight(line, " \t\r\n"); len(line) > mostLineLength {
-			line = strings.ToValidUTF8(line[:mostLineLength], "") + "…"
-		}
-		if line != "" {
-			lines = append(lines, line)
-		}
-	}
-	if n := len(lines) - mostDetailLines; n > 1 {
-		const first = mostDetailLines * 2 / 3
-		return slices.Replace(lines, first, first+n, fmt.Sprintf("… %d more lines", n))
-	}
-	return lines
 }
 
 var proofs = map[result.Proof]string{
@@ -165,7 +146,7 @@ func (t terminal) quarantined(v gate.Verdict) {
 		for _, r := range byRule[q] {
 			t.outcome(r)
 		}
-		t.printf("  %-8s %s\n", "", t.paint(faint, Line(terms(q))))
+		t.printf("  %-8s %s\n", "", t.paint(faint, wording.Line(terms(q))))
 	}
 	if v.Decision == gate.Pass && v.Excused() > 0 && !t.Observed {
 		t.printf("  %s\n", proofs[v.Proof])
@@ -183,14 +164,14 @@ func (t terminal) outcome(r *result.Result) {
 	if r.BySubtests {
 		name += ", through its subtests"
 	}
-	t.printf("  %s %s\n", outcome, Line(name))
+	t.printf("  %s %s\n", outcome, wording.Line(name))
 	t.attachments(strings.Repeat(" ", len("  skipped  ")), r)
 }
 
 func (t terminal) attachments(indent string, r *result.Result) {
 	if r != nil && r.Outcome != result.Passed {
 		for _, path := range r.Attachments() {
-			t.printf("%s%s\n", indent, t.paint(faint, "see "+Line(path)))
+			t.printf("%s%s\n", indent, t.paint(faint, "see "+wording.Line(path)))
 		}
 	}
 }
@@ -212,7 +193,7 @@ func (t terminal) flaky(results []*result.Result) {
 func (t terminal) seeds(sessions []result.Session) {
 	for _, s := range sessions {
 		if s.Seed != "" && (len(sessions) == 1 || s.Troubled()) {
-			t.printf("%s\n", Line(fmt.Sprintf("Seed of %s: %s. To replay it: %s", s.Name, s.Seed, s.Replay)))
+			t.printf("%s\n", wording.Line(fmt.Sprintf("Seed of %s: %s. To replay it: %s", s.Name, s.Seed, s.Replay)))
 		}
 	}
 }
@@ -228,7 +209,7 @@ func (t terminal) warnings(warnings []string) {
 
 func (o Options) counts(v gate.Verdict) string {
 	c := v.Counts
-	text := fmt.Sprintf("%s: %d passed, %d failed", Count(c.Tests, "test", "tests"), c.Passed, c.Failed)
+	text := fmt.Sprintf("%s: %d passed, %d failed", wording.Count(c.Tests, "test", "tests"), c.Passed, c.Failed)
 	if c.Quarantined > 0 {
 		text += fmt.Sprintf(" (%d quarantined)", c.Quarantined)
 	}

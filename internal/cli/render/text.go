@@ -4,15 +4,14 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/redact"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/core/wording"
 
 	"al.essio.dev/pkg/shellescape"
 )
@@ -44,9 +43,9 @@ func (o Options) ruleCommand(r *result.Result) string {
 // terms says who answers for a rule, and until when.
 func terms(q *rule.Rule) string {
 	if q.Automatic {
-		return "automatic rule " + q.Source + ifSo(q.OnEvidence(), ", on evidence") + ifSo(q.Reason != "", ": "+q.Reason)
+		return "automatic rule " + q.Source + wording.IfSo(q.OnEvidence(), ", on evidence") + wording.IfSo(q.Reason != "", ": "+q.Reason)
 	}
-	return ifSo(q.Stored, "rule "+q.Source+", ") + fmt.Sprintf("owner %s, issue %s, expires %s", cmp.Or(q.Owner, "none"), cmp.Or(q.Issue, "none"), expiry(q))
+	return wording.IfSo(q.Stored, "rule "+q.Source+", ") + fmt.Sprintf("owner %s, issue %s, expires %s", cmp.Or(q.Owner, "none"), cmp.Or(q.Issue, "none"), expiry(q))
 }
 
 // expiry returns the day on which a manifest's entry ends, or the time at which a stored rule does.
@@ -66,30 +65,6 @@ func (o Options) quarantineCommand(s rule.Selector) string {
 	return shellescape.QuoteCommand(args) + " --owner OWNER --issue ISSUE --reason REASON"
 }
 
-// RemoveCommand returns the command that takes an entry out of the manifest.
-func RemoveCommand(q *rule.Rule, o Options) string {
-	args := []string{"sickbay", "manifest", "remove", q.String()}
-	if q.Scope != "" {
-		args = append(args, "--scope", q.Scope)
-	}
-	return shellescape.QuoteCommand(append(args, o.ManifestFlags...))
-}
-
-// Line returns text from a report or manifest so that it stays one line of
-// plain text: it cannot steer a terminal, or give a CI system a command.
-func Line(text string) string {
-	var b strings.Builder
-	for _, c := range text {
-		if c != '\t' && (unicode.IsControl(c) || unicode.Is(unicode.Bidi_Control, c)) {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(c), "'"))
-		} else {
-			b.WriteRune(c)
-		}
-	}
-	// Azure Pipelines and GitHub Actions obey these anywhere in a line.
-	return strings.NewReplacer("##vso[", `#\#vso[`, "##[", `#\#[`).Replace(b.String())
-}
-
 // flaky returns the tests that passed only on a retry.
 func flaky(v gate.Verdict) (results []*result.Result) {
 	for _, r := range v.Results {
@@ -98,12 +73,4 @@ func flaky(v gate.Verdict) (results []*result.Result) {
 		}
 	}
 	return results
-}
-
-// Count returns a number with its noun.
-func Count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
 }

@@ -160,3 +160,11 @@ func (s Shard) String() string {
 	}
 	return fmt.Sprintf("%d/%d", s.Index, s.Count)
 }
+
+// QueuedFor returns the target of a branch that GitHub's merge queue pushes, or "". Other platforms know the queue only by it.
+func QueuedFor(branch string) string {
+	if rest, queued := strings.CutPrefix(branch, "gh-readonly-queue/"); queued {
+		return rest[:max(strings.LastIndex(rest, "/"), 0)]
+	}
+	return ""
+}

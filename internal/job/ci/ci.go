@@ -106,7 +106,7 @@ func Read(env process.Env, tree checkout.Checkout) (j Job) {
 	}
 	knowsItsQueue := j.Platform == GitHub || j.Platform == "gitlab"
 	if j.Event == result.EventPush && !knowsItsQueue && queueBranch.MatchString(j.Branch) {
-		j.Event, j.Target = result.EventMergeQueue, QueuedFor(j.Branch)
+		j.Event, j.Target = result.EventMergeQueue, result.QueuedFor(j.Branch)
 	}
 	if j.Event == result.EventMergeQueue {
 		j.Branch = j.Target
@@ -126,14 +126,6 @@ func Read(env process.Env, tree checkout.Checkout) (j Job) {
 
 // queueBranch is the whole form of the names that GitHub's merge queue gives its branches.
 var queueBranch = regexp.MustCompile(`^gh-readonly-queue/.+/pr-[0-9]+-[0-9a-f]+$`)
-
-// QueuedFor returns the target of a branch that GitHub's merge queue pushes, or "". Other platforms know the queue only by it.
-func QueuedFor(branch string) string {
-	if rest, queued := strings.CutPrefix(branch, "gh-readonly-queue/"); queued {
-		return rest[:max(strings.LastIndex(rest, "/"), 0)]
-	}
-	return ""
-}
 
 func number(text string) int {
 	n, _ := strconv.Atoi(text)

@@ -61,7 +61,7 @@ func github(env process.Env) Job {
 	case name == "schedule":
 		j.Event, j.DefaultBranch = result.EventSchedule, cmp.Or(j.DefaultBranch, j.Branch)
 	case name == "merge_group":
-		j.Event, j.Target = result.EventMergeQueue, cmp.Or(branchOf(event.MergeGroup.BaseRef), QueuedFor(j.Branch))
+		j.Event, j.Target = result.EventMergeQueue, cmp.Or(branchOf(event.MergeGroup.BaseRef), result.QueuedFor(j.Branch))
 	case strings.HasPrefix(name, "pull_request"):
 		pr := event.PullRequest
 		if n := cmp.Or(pr.Number, event.Number, number(strings.TrimSuffix(strings.TrimPrefix(j.Branch, "refs/pull/"), "/merge"))); n > 0 {

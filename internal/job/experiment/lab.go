@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/redact"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
@@ -60,7 +61,7 @@ func (l *Lab) Open(command, runners []string) (err error) {
 	}
 	l.spec = runner.Spec{Command: command, Launcher: l.runner.Launcher, Repo: l.Repo, Env: l.Env}
 	l.usual, l.patience = map[string]time.Duration{}, time.Minute
-	l.kept = filepath.Join(l.Repo.Own(), "triage", l.Now().UTC().Format("20060102-150405-")+api.NewID("", 2))
+	l.kept = filepath.Join(l.Repo.Own(), "triage", l.Now().UTC().Format("20060102-150405-")+model.NewID("", 2))
 	l.scratch, err = os.MkdirTemp("", "sickbay-")
 	return err
 }

@@ -10,6 +10,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/triage"
@@ -26,7 +27,7 @@ func (l *Lab) InTest() api.InTest { return api.InTest{InSuite: l.Suite, Test: l.
 type file struct {
 	triage.Sightings
 	// notes are the newest first.
-	notes []api.Triage
+	notes []model.Triage
 }
 
 func (l *Lab) fetch(ctx context.Context) (f file, err error) {
@@ -39,7 +40,7 @@ func (l *Lab) fetch(ctx context.Context) (f file, err error) {
 		return f, err
 	}
 	f.notes, err = client.List(ctx, l.Client, api.ListTriages, api.ListTriagesIn{InSuite: l.Suite, Test: l.subjectID()}, 20)
-	f.notes = slices.DeleteFunc(f.notes, func(t api.Triage) bool { return t.Test.Project != l.subject.Project })
+	f.notes = slices.DeleteFunc(f.notes, func(t model.Triage) bool { return t.Test.Project != l.subject.Project })
 	return f, err
 }
 
@@ -53,7 +54,7 @@ func (l *Lab) commit(ctx context.Context) string {
 
 // Triage finds why the subject flakes, and stores the note. A history that fails only leaves it unstored.
 // Its plan gives the limits, and the manifest's rules say whether it is quarantined.
-func (l *Lab) Triage(ctx context.Context, plan triage.Brief, manifest []*rule.Rule) (t api.Triage, err error) {
+func (l *Lab) Triage(ctx context.Context, plan triage.Brief, manifest []*rule.Rule) (t model.Triage, err error) {
 	boxed, ctx := ctx, context.WithoutCancel(ctx) // a partial note needs all but the experiments too
 	known, err := l.fetch(ctx)
 	if err != nil {
@@ -62,7 +63,7 @@ func (l *Lab) Triage(ctx context.Context, plan triage.Brief, manifest []*rule.Ru
 	t.Commit = l.commit(ctx)
 	plan.Pace, plan.Test, plan.Sightings = l.Pace, l.aliasOf(triage.RefTo(l.subject)), known.Sightings
 	plan.Here = fingerprint.Take(ctx, l.Repo, l.Env, fingerprint.FindRuntimes(ctx, l.Repo, l.Env), l.spec.Command...)
-	earlier := slices.IndexFunc(known.notes, api.Triage.HasNote)
+	earlier := slices.IndexFunc(known.notes, model.Triage.HasNote)
 	if earlier >= 0 {
 		plan.Earlier, plan.SameCode = &known.notes[earlier].Note, t.Commit != "" && t.Commit == known.notes[earlier].Commit
 	}
@@ -112,7 +113,7 @@ func (l *Lab) route(ctx context.Context, n *triage.Note) {
 }
 
 // advise gives a note its commands, and the end of the test's quarantine.
-func (l *Lab) advise(ctx context.Context, t *api.Triage, manifest []*rule.Rule) {
+func (l *Lab) advise(ctx context.Context, t *model.Triage, manifest []*rule.Rule) {
 	if len(t.Findings) > 0 && t.Findings[0].Baseline.Failed > 0 {
 		t.Reproduce = l.reproduce(t.Findings[0])
 	}

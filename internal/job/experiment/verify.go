@@ -11,6 +11,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/triage"
 	"sickbay/internal/job/checkout"
@@ -23,7 +24,7 @@ type Verification struct {
 	// Verified means that it held here, and everywhere else that it has to.
 	Verified bool `json:"verified"`
 	triage.Verification
-	Fix *api.Fix `json:"fix,omitzero"`
+	Fix *model.Fix `json:"fix,omitzero"`
 	// Pending says what a fix that held still needs.
 	Pending string `json:"pending,omitempty"`
 }
@@ -49,7 +50,7 @@ func (l *Lab) Verify(ctx context.Context, least int) (v Verification, _ error) {
 	}
 	inCI := ci.Platform(l.Env) != ""
 	claim := api.Claim{
-		Test: l.aliasOf(triage.RefTo(l.subject)), FixingCommit: api.FixingCommit{Commit: commit}, Runs: v.Runs, Held: v.Held, Here: !inCI, InCI: inCI,
+		Test: l.aliasOf(triage.RefTo(l.subject)), FixingCommit: model.FixingCommit{Commit: commit}, Runs: v.Runs, Held: v.Held, Here: !inCI, InCI: inCI,
 		NeedsCI: inCI || known.InCI || l.Client.Remote || source.New(l.Repo).Pipelines(ctx) != nil,
 	}
 	if claim.Commit != "" {
@@ -74,13 +75,13 @@ func (l *Lab) Verify(ctx context.Context, least int) (v Verification, _ error) {
 }
 
 // baseline returns the latest note with a cause that was seen to fail, or else with failures in the suite, or else an empty one.
-func (f file) baseline() api.Triage {
-	for _, fits := range []func(api.Triage) bool{api.Triage.HasBaseline, func(t api.Triage) bool { return t.InSuite.Failed > 0 }} {
+func (f file) baseline() model.Triage {
+	for _, fits := range []func(model.Triage) bool{model.Triage.HasBaseline, func(t model.Triage) bool { return t.InSuite.Failed > 0 }} {
 		if i := slices.IndexFunc(f.notes, fits); i >= 0 {
 			return f.notes[i]
 		}
 	}
-	return api.Triage{}
+	return model.Triage{}
 }
 
 // checkCommand refuses a command that cannot show a note's failure, and warns of one that may not.
@@ -96,7 +97,7 @@ func (l *Lab) checkCommand(n *triage.Note) error {
 }
 
 // heldInCI reports whether the subject has passed so many times, and never failed, in trusted runs of commits that have a fix.
-func (l *Lab) heldInCI(ctx context.Context, fix *api.Fix, needed int) bool {
+func (l *Lab) heldInCI(ctx context.Context, fix *model.Fix, needed int) bool {
 	in := api.ListResultsIn{InSuite: l.Suite, Where: "test.id = '" + l.subjectID() + "'"}
 	results, _ := client.List(ctx, l.Client, api.ListResults, in, 20*needed) // with none, it has not
 	has := map[string]bool{}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"sickbay/internal/core/rule"
+	"sickbay/internal/core/trackrecord"
 )
 
 // FileName is the manifest's name at the root of a repository.
@@ -41,7 +42,7 @@ type Policy struct {
 	MaxExpiryDays int
 	Capacity      int
 	Protected     rule.Protection
-	Prune         Pruning
+	Prune         trackrecord.Policy
 }
 
 // An Entry is a rule as a person writes it.

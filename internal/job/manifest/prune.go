@@ -5,19 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"sickbay/internal/core/trackrecord"
 )
 
-// Pruning says how long, and how often, an entry's tests must pass before its removal is proposed.
-type Pruning struct{ Days, ProtectedDays, MinExecutions int }
-
-// A daily run gives enough executions in the default window, even if it misses a few days.
-const (
-	PruneDays       = 14
-	PruneExecutions = 10
-)
-
-func parsePruning(o *object) Pruning {
-	p := Pruning{Days: cmp.Or(o.number("days"), PruneDays), MinExecutions: cmp.Or(o.number("minExecutions"), PruneExecutions)}
+func parsePruning(o *object) trackrecord.Policy {
+	p := trackrecord.Policy{Days: cmp.Or(o.number("days"), trackrecord.DefaultDays), MinExecutions: cmp.Or(o.number("minExecutions"), trackrecord.DefaultExecutions)}
 	if p.ProtectedDays = cmp.Or(o.number("protectedDays"), 2*p.Days); p.ProtectedDays < p.Days {
 		o.fault("protectedDays", "protected tests would have to pass for less time than others; make it %d or more", p.Days)
 	}

@@ -15,6 +15,8 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/job/checkout/source"
@@ -28,7 +30,7 @@ func (j *Recording) Finish(ctx context.Context, part result.Part, snapshot rule.
 	if part.Believed && (part.MayBeEmpty || len(part.Results) == 0 || len(part.Unrecorded) > 0) {
 		origin.Subset = true // so that later runs are not compared with it
 	}
-	p := api.NewPart(j.ID, &gate.RecordedPart{Part: part, Origin: origin, Snapshot: snapshot})
+	p := partfile.New(j.ID, &gate.RecordedPart{Part: part, Origin: origin, Snapshot: snapshot})
 	p.Owners, p.Fingerprint = source.New(j.Repo).Owners(ctx, part.Results), j.fingerprint()
 	p.Refutes = j.refuted(ctx, part.Results)
 	for _, s := range part.Sessions {
@@ -94,11 +96,11 @@ func (h Connection) persist(ctx context.Context, call func() error) error {
 	}
 }
 
-func (j *Recording) writeOut(p *api.Part) error {
+func (j *Recording) writeOut(p *partfile.Part) error {
 	if j.Out == "" {
 		return nil
 	}
-	data, err := api.Marshal(p)
+	data, err := jsoncodec.Marshal(p)
 	if err = cmp.Or(err, os.MkdirAll(filepath.Dir(j.Out), 0o777)); err == nil {
 		err = os.WriteFile(j.Out, append(data, '\n'), 0o666)
 	}

@@ -4,14 +4,14 @@ import (
 	"context"
 	"slices"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/checkout"
 )
 
 // withGrace puts in force each rule for branches that lack a fix, if the job's is known to be one.
 // The default branch never is: a squashed fix is there under another name.
-func (j *Recording) withGrace(ctx context.Context, s api.Snapshot) api.Snapshot {
+func (j *Recording) withGrace(ctx context.Context, s model.Snapshot) model.Snapshot {
 	for i, r := range s.Rules {
 		if r.Unless != nil && j.Origin.Branch != s.DefaultBranch && j.Repo.Has(ctx, r.Unless.Commit, r.Unless.Committed) == checkout.Lacks {
 			s.Rules[i].Unless = nil

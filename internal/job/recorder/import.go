@@ -9,6 +9,8 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/report/csvhistory"
 )
 
@@ -49,7 +51,7 @@ func (h Connection) ImportExport(ctx context.Context, r io.Reader) (api.Imported
 			Version int  `json:"sickbayExport"`
 			End     *int `json:"end"`
 		}
-		switch err := api.Unmarshal(lines.Bytes(), &frame); {
+		switch err := jsoncodec.Unmarshal(lines.Bytes(), &frame); {
 		case ended && len(lines.Bytes()) == 0:
 		case ended:
 			return im.total, errors.New("more follows the export's last line; import each export from its own file")
@@ -85,9 +87,9 @@ func (h Connection) ImportCSV(ctx context.Context, r io.Reader, suite string) (a
 		var line []byte
 		if err == nil {
 			run.Origin.Suite = suite
-			p := api.NewPart("p-"+digest(12, run.Origin.Run, run.Origin.Variant, run.Origin.Started), run)
+			p := partfile.New("p-"+digest(12, run.Origin.Run, run.Origin.Variant, run.Origin.Started), run)
 			p.Trusted = true
-			line, err = api.Marshal(api.Item{Part: p})
+			line, err = jsoncodec.Marshal(api.Item{Part: p})
 		}
 		if err == nil {
 			err = im.add(ctx, line)

@@ -14,8 +14,9 @@ import (
 	"time"
 	"unicode"
 
-	"sickbay/internal/api"
 	"sickbay/internal/api/client"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/checkout"
 	"sickbay/internal/job/ci"
@@ -47,7 +48,7 @@ type Recording struct {
 	// fingerprint is taken while the tests run.
 	fingerprint func() map[string]string
 	started     bool
-	stored      api.Snapshot
+	stored      model.Snapshot
 	// startErr is why the history did not hear of the job's start.
 	startErr error
 }
@@ -55,7 +56,7 @@ type Recording struct {
 // NewJob returns a job whose origin is what the user has given of it, and else what CI and git say.
 // Its step is the words that tell it from a CI job's other commands. Own means that it will make a part of its own.
 func (h Connection) NewJob(ctx context.Context, given result.Origin, step []string, own bool) *Recording {
-	j := &Recording{Connection: h, ID: api.NewID("p-", 12)}
+	j := &Recording{Connection: h, ID: model.NewID("p-", 12)}
 	j.runtimes = sync.OnceValue(func() fingerprint.Runtimes { return fingerprint.FindRuntimes(ctx, h.Repo, h.Env) })
 	j.fingerprint = sync.OnceValue(func() map[string]string { return fingerprint.Take(ctx, h.Repo, h.Env, j.runtimes(), step...) })
 	if own && given.Variant == "" {
@@ -67,7 +68,7 @@ func (h Connection) NewJob(ctx context.Context, given result.Origin, step []stri
 	o := &j.Origin
 	dir, _ := filepath.Rel(h.Repo.Root, h.Repo.Dir)
 	o.Suite, o.Subset, o.Started = given.Suite, given.Subset, h.Now().UTC()
-	o.Run = cmp.Or(given.Run, o.Run, api.NewID(result.LocalRun, 6))
+	o.Run = cmp.Or(given.Run, o.Run, model.NewID(result.LocalRun, 6))
 	o.Attempt = cmp.Or(given.Attempt, o.Attempt)
 	o.Definition = ci.Definition(o.Platform, h.Repo.Root)
 	o.Commit = result.FullCommit(cmp.Or(given.Commit, o.Commit), slices.Values([]string{o.Commit}))
@@ -92,6 +93,6 @@ func (j *Recording) settle() result.Origin {
 
 // digest returns so many bytes of a hash of some values, in hex.
 func digest(bytes int, values ...any) string {
-	data, _ := api.Marshal(values) // they are plain data
+	data, _ := jsoncodec.Marshal(values) // they are plain data
 	return fmt.Sprintf("%.*x", bytes, sha256.Sum256(data))
 }

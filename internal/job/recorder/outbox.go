@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/partfile"
 
 	"github.com/natefinch/atomic"
 )
@@ -30,13 +32,13 @@ func refusedForGood(err error) bool {
 }
 
 // keep saves a part that was not stored, and returns the error that says so.
-func (h Connection) keep(p *api.Part, cause error) error {
+func (h Connection) keep(p *partfile.Part, cause error) error {
 	dir, then := h.box(), ", which a later run or record will send"
 	if refusedForGood(cause) {
 		dir, then = filepath.Join(h.Repo.Own(), "refused"), ""
 	}
 	path := filepath.Join(dir, digest(12, p.Origin.Suite, p.ID)+".json")
-	data, err := api.Marshal(p)
+	data, err := jsoncodec.Marshal(p)
 	if err = cmp.Or(err, h.Repo.MakeOwn(), os.MkdirAll(dir, 0o777)); err == nil {
 		err = atomic.WriteFile(path, bytes.NewReader(data))
 	}
@@ -74,8 +76,8 @@ func (h Connection) sendKept(ctx context.Context, path string) error {
 	if err != nil {
 		return err // another command may have sent it
 	}
-	p := &api.Part{}
-	if err = api.Unmarshal(data, p); err == nil {
+	p := &partfile.Part{}
+	if err = jsoncodec.Unmarshal(data, p); err == nil {
 		_, err = h.Upload(ctx, api.UploadIn{Relayed: true, Body: p})
 	}
 	if refusedForGood(err) {
@@ -87,12 +89,12 @@ func (h Connection) sendKept(ctx context.Context, path string) error {
 }
 
 // kept returns the parts that were not stored.
-func (h Connection) kept() (parts []*api.Part) {
+func (h Connection) kept() (parts []*partfile.Part) {
 	for _, dir := range []string{h.box(), filepath.Join(h.Repo.Own(), "refused")} {
 		files, _ := os.ReadDir(dir)
 		for _, f := range files {
-			p := &api.Part{}
-			if data, err := os.ReadFile(filepath.Join(dir, f.Name())); err == nil && api.Unmarshal(data, p) == nil {
+			p := &partfile.Part{}
+			if data, err := os.ReadFile(filepath.Join(dir, f.Name())); err == nil && jsoncodec.Unmarshal(data, p) == nil {
 				parts = append(parts, p)
 			}
 		}

@@ -36,7 +36,7 @@ func (j *Recording) Plan(ctx context.Context, lane result.Lane, choice shard.Cho
 }
 
 // AskPlan has the history divide a suite, and tries again after a fault that may pass.
-func (h Connection) AskPlan(ctx context.Context, suite string, want api.PlanFor) (plan api.Plan, _ error) {
+func (h Connection) AskPlan(ctx context.Context, suite string, want api.PlanFor) (plan shard.PlanFile, _ error) {
 	const most = 2000 // which fit in a request. Any more would only improve the balance
 	want.Choice.Selectors = want.Choice.Selectors[:min(most, len(want.Choice.Selectors))]
 	ctx, cancel := h.within(ctx, 30*time.Second)

@@ -41,14 +41,14 @@ func underNamesOf(ran []*result.Result, tests []api.Expected) []api.Expected {
 			r = takeFitting(&plain, e.Case)
 		}
 		if r != nil {
-			renamed[i].Case = api.NewCase(r)
+			renamed[i].Case = result.NewCase(r)
 		}
 	}
 	return renamed
 }
 
 // takeFitting removes and returns the first of some results that may be of a test, or nil.
-func takeFitting(results *[]*result.Result, c api.Case) *result.Result {
+func takeFitting(results *[]*result.Result, c result.Case) *result.Result {
 	at := slices.IndexFunc(*results, func(r *result.Result) bool { return mayBe(c, r) })
 	if at < 0 {
 		return nil
@@ -58,7 +58,7 @@ func takeFitting(results *[]*result.Result, c api.Case) *result.Result {
 	return r
 }
 
-func mayBe(c api.Case, r *result.Result) bool {
+func mayBe(c result.Case, r *result.Result) bool {
 	return c.Ordinal == r.Ordinal && slices.EqualFunc(c.Path, r.Path, redact.Fits) &&
 		redact.Fits(c.Params, r.Params) && redact.Fits(c.Scope, r.Scope) && redact.Fits(c.Project, r.Project)
 }

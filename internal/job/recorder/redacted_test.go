@@ -19,7 +19,7 @@ func TestARedactedNameFitsTheSameNameWithItsValue(t *testing.T) {
 	} {
 		var baseline []api.Expected
 		for title := range strings.FieldsSeq(c.baseline) {
-			baseline = append(baseline, api.Expected{Case: api.Case{Path: []string{title}}})
+			baseline = append(baseline, api.Expected{Case: result.Case{Path: []string{title}}})
 		}
 		var ran []*result.Result
 		for title := range strings.FieldsSeq(c.ran) {

@@ -8,6 +8,7 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 )
@@ -50,12 +51,12 @@ func (j *Recording) Record(ctx context.Context, part result.Part, manifest rule.
 // digestOfReports leaves consent out, so that giving it later amends the stored part and does not make a second.
 func digestOfReports(part result.Part) string {
 	part.Proof = result.Unconsented
-	return digest(32, api.NewPart("", &gate.RecordedPart{Part: part}))
+	return digest(32, partfile.New("", &gate.RecordedPart{Part: part}))
 }
 
 // recursAfterRerun reports whether reports were piped in anew since a part with the same content was stored, and
 // a re-run has replaced that part. They are then of a later execution, which must not be lost with the earlier one.
-func (j *Recording) recursAfterRerun(ctx context.Context, stored api.Head, written []time.Time) (bool, error) {
+func (j *Recording) recursAfterRerun(ctx context.Context, stored partfile.Head, written []time.Time) (bool, error) {
 	if !slices.ContainsFunc(written, stored.Origin.Started.Before) {
 		return false, nil
 	}
@@ -66,7 +67,7 @@ func (j *Recording) recursAfterRerun(ctx context.Context, stored api.Head, writt
 		return false, err
 	}
 	for _, run := range runs {
-		if slices.ContainsFunc(run.Replaced, func(h api.Head) bool { return h.ID == stored.ID }) {
+		if slices.ContainsFunc(run.Replaced, func(h partfile.Head) bool { return h.ID == stored.ID }) {
 			return true, nil
 		}
 	}

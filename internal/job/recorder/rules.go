@@ -9,6 +9,8 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 )
@@ -29,7 +31,7 @@ func (j *Recording) Start(ctx context.Context, lane result.Lane, manifest rule.S
 	j.started = true
 	go j.fingerprint()
 	// If the job is killed, an earlier one's file must not stand for it.
-	if err := j.writeOut(api.NewPart(j.ID, &gate.RecordedPart{Part: result.Part{Lane: lane}, Origin: j.settle(), Unfinished: true})); err != nil {
+	if err := j.writeOut(partfile.New(j.ID, &gate.RecordedPart{Part: result.Part{Lane: lane}, Origin: j.settle(), Unfinished: true})); err != nil {
 		j.Notify(err.Error())
 	}
 	stored, err := j.start(ctx, lane, briefly)
@@ -39,7 +41,7 @@ func (j *Recording) Start(ctx context.Context, lane result.Lane, manifest rule.S
 	return j.merge(ctx, manifest, stored, err)
 }
 
-func (j *Recording) start(ctx context.Context, lane result.Lane, limit time.Duration) (stored api.Snapshot, _ error) {
+func (j *Recording) start(ctx context.Context, lane result.Lane, limit time.Duration) (stored model.Snapshot, _ error) {
 	ctx, cancel := j.within(ctx, limit)
 	defer cancel()
 	stored, j.startErr = client.Call(ctx, j.Client, api.StartPart, api.StartIn{
@@ -53,7 +55,7 @@ func (j *Recording) Rules(ctx context.Context, manifest rule.Snapshot) rule.Snap
 	limited, cancel := j.within(ctx, briefly)
 	defer cancel()
 	stored, err := client.Call(limited, j.Client, api.GetSnapshot, api.NewSnapshotIn(j.Origin, !j.Client.Remote))
-	if err == nil && j.Origin.Variant == "" && slices.ContainsFunc(stored.Rules, api.Rule.OnEvidence) { // only guards need it, and it is slow to learn
+	if err == nil && j.Origin.Variant == "" && slices.ContainsFunc(stored.Rules, model.Rule.OnEvidence) { // only guards need it, and it is slow to learn
 		stored, err = client.Call(limited, j.Client, api.GetSnapshot, api.NewSnapshotIn(j.settle(), !j.Client.Remote))
 	}
 	if j.startErr == nil {
@@ -62,7 +64,7 @@ func (j *Recording) Rules(ctx context.Context, manifest rule.Snapshot) rule.Snap
 	return j.merge(ctx, manifest, stored, err)
 }
 
-func (j *Recording) merge(ctx context.Context, manifest rule.Snapshot, stored api.Snapshot, err error) rule.Snapshot {
+func (j *Recording) merge(ctx context.Context, manifest rule.Snapshot, stored model.Snapshot, err error) rule.Snapshot {
 	switch {
 	case err != nil:
 		warning := "stored rules do not apply, and the verdict uses the manifest alone: " + err.Error()

@@ -10,11 +10,12 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 )
 
 // Fetch returns all the parts of a CI run.
-func (h Connection) Fetch(ctx context.Context, suite, key string) (parts []*api.Part, _ error) {
+func (h Connection) Fetch(ctx context.Context, suite, key string) (parts []*partfile.Part, _ error) {
 	in := api.InSuite{Suite: suite}
 	runs, err := client.Call(ctx, h.Client, api.GetRun, api.RunIn{InSuite: in, Run: key})
 	if err != nil {
@@ -24,7 +25,7 @@ func (h Connection) Fetch(ctx context.Context, suite, key string) (parts []*api.
 		for _, head := range slices.Concat(run.Replaced, run.Parts) {
 			p, err := client.Call(ctx, h.Client, api.GetPart, api.PartIn{InSuite: in, ID: head.ID})
 			if err == nil {
-				err = cmp.Or(p, &api.Part{}).Check()
+				err = cmp.Or(p, &partfile.Part{}).Check()
 			}
 			if err != nil {
 				return nil, err
@@ -34,7 +35,7 @@ func (h Connection) Fetch(ctx context.Context, suite, key string) (parts []*api.
 	}
 	for _, p := range h.kept() { // the history may never have heard of it
 		if o := p.Origin; o.Suite == suite && o.Run == key {
-			parts = append(parts, &api.Part{Head: api.Head{ID: p.ID, Origin: o, Lane: p.Lane, Unfinished: true}})
+			parts = append(parts, &partfile.Part{Head: partfile.Head{ID: p.ID, Origin: o, Lane: p.Lane, Unfinished: true}})
 		}
 	}
 	return parts, nil
@@ -56,7 +57,7 @@ func (t Expectations) judges(e *gate.RecordedPart) bool {
 }
 
 // JudgeWhole returns the verdict on the parts of a CI run, and the runs that it judged.
-func (h Connection) JudgeWhole(ctx context.Context, parts []*api.Part, terms Expectations) (gate.Verdict, [][]*gate.RecordedPart) {
+func (h Connection) JudgeWhole(ctx context.Context, parts []*partfile.Part, terms Expectations) (gate.Verdict, [][]*gate.RecordedPart) {
 	all := evidenceOf(parts)
 	build := gate.Runs(all)
 	runs := slices.DeleteFunc(slices.Clone(build), func(run []*gate.RecordedPart) bool { return !terms.judges(run[0]) })
@@ -82,7 +83,7 @@ func (h Connection) JudgeWhole(ctx context.Context, parts []*api.Part, terms Exp
 }
 
 // evidenceOf returns each part once, since a copy of a file is not another leg.
-func evidenceOf(parts []*api.Part) (evidence []*gate.RecordedPart) {
+func evidenceOf(parts []*partfile.Part) (evidence []*gate.RecordedPart) {
 	seen := map[[2]string]bool{}
 	for _, p := range parts {
 		id := [2]string{p.Origin.Suite, p.ID}

@@ -7,24 +7,25 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/store"
 )
 
 // A Caller is whoever a request is from.
 type Caller struct {
-	api.Rights
+	model.Rights
 	// Owner marks the user whose history it is, who has reached it with no server and needs no token.
 	Owner bool
 	// Claimed is set for a CI job that has an OIDC token.
 	Claimed *Claimed
 	// Roles is set for a person, by suite, with Everywhere among them. Role is then the strongest.
-	Roles map[string]api.Role
+	Roles map[string]model.Role
 }
 
 // Owner returns the caller who opens a database directly, and so can do anything to it.
 func Owner(name string) Caller {
-	return Caller{Rights: api.Rights{Name: name, Role: api.RoleAdmin, Trusted: true}, Owner: true}
+	return Caller{Rights: model.Rights{Name: name, Role: model.RoleAdmin, Trusted: true}, Owner: true}
 }
 
 type callerKey struct{}
@@ -45,7 +46,7 @@ var ErrAnonymous = refusal.Unidentified("this needs a token; set SICKBAY_TOKEN, 
 const Everywhere = ""
 
 // RoleIn returns the caller's role in a suite, if they have one.
-func (c Caller) RoleIn(suite string) api.Role {
+func (c Caller) RoleIn(suite string) model.Role {
 	switch {
 	case c.Roles != nil:
 		return c.Roles[Everywhere].OrStronger(c.Roles[suite])
@@ -56,10 +57,10 @@ func (c Caller) RoleIn(suite string) api.Role {
 }
 
 // May reports whether the caller has a role in a suite, or a stronger one.
-func (c Caller) May(role api.Role, suite string) bool { return c.RoleIn(suite).Includes(role) }
+func (c Caller) May(role model.Role, suite string) bool { return c.RoleIn(suite).Includes(role) }
 
 // RequireRole refuses a caller who has a role in no suite.
-func RequireRole(ctx context.Context, role api.Role) error {
+func RequireRole(ctx context.Context, role model.Role) error {
 	switch c := From(ctx); {
 	case c.Role == "":
 		return ErrAnonymous
@@ -69,18 +70,18 @@ func RequireRole(ctx context.Context, role api.Role) error {
 	return nil
 }
 
-func (c Caller) lacks(needed, has api.Role) error {
+func (c Caller) lacks(needed, has model.Role) error {
 	return refusal.Forbidden("this needs the role %s, and %s has the role %s", needed, c.Name, has)
 }
 
 // Require refuses a caller who lacks a role in a suite, or a suite's name that cannot be one.
-func Require(ctx context.Context, role api.Role, suite string) error {
+func Require(ctx context.Context, role model.Role, suite string) error {
 	if err := RequireRole(ctx, role); err != nil {
 		return err
 	}
 	switch c := From(ctx); {
 	case c.May(role, suite):
-		return api.CheckName("a suite", suite)
+		return refusal.CheckName("a suite", suite)
 	case suite == Everywhere:
 		return refusal.Forbidden("this needs the role %s in all suites, and %s has it only in some", role, c.Name)
 	case c.RoleIn(suite) != "":
@@ -93,24 +94,24 @@ func Require(ctx context.Context, role api.Role, suite string) error {
 }
 
 // Change returns a change that the caller makes.
-func Change(ctx context.Context, now time.Time, reason string) api.Change {
-	return api.Change{By: From(ctx).Name, At: now.UTC(), Reason: reason}
+func Change(ctx context.Context, now time.Time, reason string) model.Change {
+	return model.Change{By: From(ctx).Name, At: now.UTC(), Reason: reason}
 }
 
 // Log adds a change to the audit log, in the transaction that makes it.
-func Log(ctx context.Context, w store.Writer, e api.Event) error {
-	e.ID = api.NewID("e-", 12)
+func Log(ctx context.Context, w store.Writer, e model.Event) error {
+	e.ID = model.NewID("e-", 12)
 	return w.AddEvent(ctx, e)
 }
 
 // Audit returns a page of the audit log.
-func (s Service) Audit(ctx context.Context, in api.ListAuditIn) (api.Page[api.Event], error) {
-	role := api.RoleRead
+func (s Service) Audit(ctx context.Context, in api.ListAuditIn) (api.Page[model.Event], error) {
+	role := model.RoleRead
 	if in.Suite == Everywhere {
-		role = api.RoleAdmin
+		role = model.RoleAdmin
 	}
 	if err := Require(ctx, role, in.Suite); err != nil {
-		return api.Page[api.Event]{}, err
+		return api.Page[model.Event]{}, err
 	}
 	return s.Store.Events(ctx, in.Suite, in.Paging)
 }

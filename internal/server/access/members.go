@@ -6,34 +6,35 @@ import (
 	"slices"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/store"
 )
 
 // SetMember gives a member a role.
-func (s Service) SetMember(ctx context.Context, in api.SetMemberIn) (m api.Member, _ error) {
+func (s Service) SetMember(ctx context.Context, in api.SetMemberIn) (m model.Member, _ error) {
 	who, err := in.Normal()
-	if err = cmp.Or(Require(ctx, api.RoleAdmin, in.Suite), err); err != nil {
+	if err = cmp.Or(Require(ctx, model.RoleAdmin, in.Suite), err); err != nil {
 		return m, err
-	} else if !slices.Contains(api.Roles, in.Body.Role) {
+	} else if !slices.Contains(model.Roles, in.Body.Role) {
 		return m, refusal.Invalid("a member needs a role: read, manage or admin")
 	}
-	m = api.Member{Who: who, Suite: in.Suite, Role: in.Body.Role, Set: Change(ctx, s.Now(), in.Body.Reason)}
+	m = model.Member{Who: who, Suite: in.Suite, Role: in.Body.Role, Set: Change(ctx, s.Now(), in.Body.Reason)}
 	return m, s.Store.Write(ctx, func(w store.Writer) error {
 		return cmp.Or(w.SaveMember(ctx, m), logMember(ctx, w, m, m.Set, "member.set"))
 	})
 }
 
 // RemoveMember takes a member's role away.
-func (s Service) RemoveMember(ctx context.Context, in api.MemberIn) (removed api.Member, _ error) {
+func (s Service) RemoveMember(ctx context.Context, in api.MemberIn) (removed model.Member, _ error) {
 	who, err := in.Normal()
-	if err = cmp.Or(Require(ctx, api.RoleAdmin, in.Suite), err); err != nil {
+	if err = cmp.Or(Require(ctx, model.RoleAdmin, in.Suite), err); err != nil {
 		return removed, err
 	}
 	err = s.Store.Write(ctx, func(w store.Writer) error {
 		m, err := w.DeleteMember(ctx, in.Suite, who)
 		if m == nil {
-			return cmp.Or(err, refusal.NotFound(`%s is no member of %s; "sickbay suite member list" shows who is`, who, api.Member{Suite: in.Suite}.Reach()))
+			return cmp.Or(err, refusal.NotFound(`%s is no member of %s; "sickbay suite member list" shows who is`, who, model.Member{Suite: in.Suite}.Reach()))
 		}
 		removed = *m
 		return logMember(ctx, w, removed, Change(ctx, s.Now(), ""), "member.remove")
@@ -41,25 +42,25 @@ func (s Service) RemoveMember(ctx context.Context, in api.MemberIn) (removed api
 	return removed, err
 }
 
-func logMember(ctx context.Context, w store.Writer, m api.Member, change api.Change, action string) error {
-	return Log(ctx, w, api.Event{Suite: m.Suite, Change: change, Action: action, Subject: m.Who, Detail: string(m.Role) + " in " + m.Reach()})
+func logMember(ctx context.Context, w store.Writer, m model.Member, change model.Change, action string) error {
+	return Log(ctx, w, model.Event{Suite: m.Suite, Change: change, Action: action, Subject: m.Who, Detail: string(m.Role) + " in " + m.Reach()})
 }
 
 // Members returns those that the caller could remove.
-func (s Service) Members(ctx context.Context, in api.Paging) (page api.Page[api.Member], _ error) {
-	if err := RequireRole(ctx, api.RoleAdmin); err != nil {
+func (s Service) Members(ctx context.Context, in api.Paging) (page api.Page[model.Member], _ error) {
+	if err := RequireRole(ctx, model.RoleAdmin); err != nil {
 		return page, err
 	}
 	all, err := s.Store.Members(ctx)
 	if err != nil {
 		return page, err
 	}
-	return api.PageOf(slices.DeleteFunc(all, func(m api.Member) bool { return !From(ctx).May(api.RoleAdmin, m.Suite) }), in)
+	return api.PageOf(slices.DeleteFunc(all, func(m model.Member) bool { return !From(ctx).May(model.RoleAdmin, m.Suite) }), in)
 }
 
 // person returns the caller who is all the members of some names. They may have no role.
 func (s Service) person(ctx context.Context, name string, names []string) (Caller, error) {
-	c := Caller{Rights: api.Rights{Name: name}, Roles: map[string]api.Role{}}
+	c := Caller{Rights: model.Rights{Name: name}, Roles: map[string]model.Role{}}
 	members, err := s.Store.Members(ctx)
 	for _, m := range members {
 		if slices.Contains(names, m.Who) {

@@ -12,10 +12,9 @@ import (
 	"sync"
 	"time"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
-	"sickbay/internal/job/ci"
 
 	"github.com/coreos/go-oidc/v3/oidc"
 	"github.com/go-jose/go-jose/v4"
@@ -66,7 +65,7 @@ type claims struct {
 	Source    string `json:"pipeline_source"`
 }
 
-func (c claims) within(t api.Trust) bool {
+func (c claims) within(t model.Trust) bool {
 	return t.Issuer == c.Issuer && t.RepositoryID == cmp.Or(c.RepositoryID, c.ProjectID) && c.Audience.Contains(t.Audience)
 }
 
@@ -86,7 +85,7 @@ func (c claims) job() *Claimed {
 	case event == "merge_request_event":
 		return &Claimed{branch, result.EventPullRequest}
 	case event == "merge_group":
-		return &Claimed{ci.QueuedFor(branch), result.EventMergeQueue}
+		return &Claimed{result.QueuedFor(branch), result.EventMergeQueue}
 	case event == string(result.EventPush), event == string(result.EventSchedule):
 		return &Claimed{branch, result.Trigger(event)}
 	}
@@ -114,7 +113,7 @@ func (s Service) authenticateJob(ctx context.Context, raw string) (Caller, error
 	if err != nil {
 		return Caller{}, err
 	}
-	if suites = slices.DeleteFunc(suites, func(suite api.Suite) bool { return !slices.ContainsFunc(suite.Trusts, c.within) }); len(suites) == 0 {
+	if suites = slices.DeleteFunc(suites, func(suite model.Suite) bool { return !slices.ContainsFunc(suite.Trusts, c.within) }); len(suites) == 0 {
 		return refuse(`is of the repository %.40q at %.100q for %.100q, which no suite trusts; see "sickbay suite trust"`, cmp.Or(c.RepositoryID, c.ProjectID), c.Issuer, strings.Join(c.Audience, " "))
 	}
 	provider, err := s.Issuers.provider(ctx, c.Issuer)
@@ -126,7 +125,7 @@ func (s Service) authenticateJob(ctx context.Context, raw string) (Caller, error
 	}
 
 	job := c.job()
-	caller := Caller{Rights: api.Rights{Name: cmp.Or(c.Repository, c.Project), Role: api.RoleUpload, Trusted: job.Branch != ""}, Claimed: job}
+	caller := Caller{Rights: model.Rights{Name: cmp.Or(c.Repository, c.Project), Role: model.RoleUpload, Trusted: job.Branch != ""}, Claimed: job}
 	for _, suite := range suites {
 		// Whoever can open a pull request can push its branch, and would get the same token.
 		guarded := job.Branch == suite.Trunk() || job.Event == result.EventMergeQueue || fmt.Sprint(c.Protected) == "true"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/store"
 )
@@ -67,17 +67,17 @@ func (s Service) SignInByToken(ctx context.Context, secret string) (string, erro
 func (s Service) SignInAs(ctx context.Context, id Identity) (string, error) {
 	session, hint := store.SignIn{Name: id.Subject}, ""
 	if at := strings.LastIndex(id.Email, "@"); at > 0 && (id.Verified == true || id.Verified == "true") {
-		session.Name = api.FoldAddress(id.Email)
-		session.Names = []string{session.Name, "*" + api.FoldAddress(id.Email[at:])}
+		session.Name = model.FoldAddress(id.Email)
+		session.Names = []string{session.Name, "*" + model.FoldAddress(id.Email[at:])}
 	} else if id.Email != "" {
 		session.Name, hint = id.Email+" (unverified, "+id.Subject+")", "the provider has not verified the address, so only groups count, and "
 	}
 	// An address must not pass for a group.
-	if strings.HasPrefix(session.Name, api.GroupPrefix) {
+	if strings.HasPrefix(session.Name, model.GroupPrefix) {
 		session.Names = nil
 	}
 	for _, group := range id.Groups {
-		session.Names = append(session.Names, api.GroupPrefix+group)
+		session.Names = append(session.Names, model.GroupPrefix+group)
 	}
 	if c, err := s.person(ctx, session.Name, session.Names); c.Role == "" {
 		return "", cmp.Or(err, refusal.Forbidden(`%s%s has no role here; an admin gives one with "sickbay suite member set"`, hint, session.Name))
@@ -91,7 +91,7 @@ func (s Service) Resume(ctx context.Context, secret string) (Caller, error) {
 	case session == nil:
 		return Caller{}, cmp.Or(err, ErrAnonymous)
 	case session.Operator:
-		return Caller{Rights: api.Rights{Name: session.Name, Role: api.RoleAdmin}}, nil
+		return Caller{Rights: model.Rights{Name: session.Name, Role: model.RoleAdmin}}, nil
 	case session.Token == "":
 		return s.person(ctx, session.Name, session.Names)
 	default:

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/store"
 )
@@ -29,7 +30,7 @@ func hash(secret string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func newSecret() string { return api.NewID("sickbay_", 24) }
+func newSecret() string { return model.NewID("sickbay_", 24) }
 
 // Authenticate returns the caller who has a token.
 func (s Service) Authenticate(ctx context.Context, secret string) (Caller, error) {
@@ -60,12 +61,12 @@ func (s Service) holderOf(t *api.ExportedToken) (Caller, error) {
 func (s Service) EnsureAdmin(ctx context.Context, secret string) (string, error) {
 	tokens, err := s.Store.Tokens(ctx)
 	if err != nil || slices.ContainsFunc(tokens, func(t api.ExportedToken) bool {
-		return t.Live(s.Now()) && t.Role == api.RoleAdmin && len(t.Suites) == 0
+		return t.Live(s.Now()) && t.Role == model.RoleAdmin && len(t.Suites) == 0
 	}) {
 		return "", err
 	}
 	secret = cmp.Or(secret, newSecret())
-	first := api.NewToken{Rights: api.Rights{Name: "first admin", Role: api.RoleAdmin}, Why: api.Why{Reason: "the server had no admin"}}
+	first := api.NewToken{Rights: model.Rights{Name: "first admin", Role: model.RoleAdmin}, Why: api.Why{Reason: "the server had no admin"}}
 	if t, err := s.add(As(ctx, Owner("sickbay serve")), first, secret); t == nil {
 		return "", err
 	}
@@ -73,8 +74,8 @@ func (s Service) EnsureAdmin(ctx context.Context, secret string) (string, error)
 }
 
 // add returns nil if the secret has been a token before, so that a revoked one stays revoked.
-func (s Service) add(ctx context.Context, n api.NewToken, secret string) (token *api.Token, _ error) {
-	t := api.Token{ID: api.NewID("k-", 6), Rights: n.Rights, Created: Change(ctx, s.Now(), n.Reason)}
+func (s Service) add(ctx context.Context, n api.NewToken, secret string) (token *model.Token, _ error) {
+	t := model.Token{ID: model.NewID("k-", 6), Rights: n.Rights, Created: Change(ctx, s.Now(), n.Reason)}
 	t.Name = cmp.Or(t.Name, string(t.Role))
 	err := s.Store.Write(ctx, func(w store.Writer) error {
 		if added, err := w.AddToken(ctx, api.ExportedToken{Token: t, Hash: hash(secret)}); !added {
@@ -89,12 +90,12 @@ func (s Service) add(ctx context.Context, n api.NewToken, secret string) (token 
 	return token, nil
 }
 
-func logToken(ctx context.Context, w store.Writer, t api.Token, change api.Change, action string) error {
+func logToken(ctx context.Context, w store.Writer, t model.Token, change model.Change, action string) error {
 	detail := fmt.Sprintf("%s: %s in %s", t.Name, t.Role, t.Reach())
 	if t.Trusted {
 		detail += ", trusted"
 	}
-	e := api.Event{Change: change, Action: action, Subject: t.ID, Detail: detail}
+	e := model.Event{Change: change, Action: action, Subject: t.ID, Detail: detail}
 	if len(t.Suites) == 1 {
 		e.Suite = t.Suites[0]
 	}
@@ -104,10 +105,10 @@ func logToken(ctx context.Context, w store.Writer, t api.Token, change api.Chang
 // requireOver refuses a caller who is not an admin of all that a token is for.
 func requireOver(ctx context.Context, suites []string) (err error) {
 	if len(suites) == 0 {
-		return Require(ctx, api.RoleAdmin, Everywhere)
+		return Require(ctx, model.RoleAdmin, Everywhere)
 	}
 	for _, suite := range suites {
-		err = cmp.Or(err, Require(ctx, api.RoleAdmin, suite))
+		err = cmp.Or(err, Require(ctx, model.RoleAdmin, suite))
 	}
 	return err
 }
@@ -115,12 +116,12 @@ func requireOver(ctx context.Context, suites []string) (err error) {
 // Create makes a token.
 func (s Service) Create(ctx context.Context, in api.CreateTokenIn) (api.CreatedToken, error) {
 	n := in.Body
-	switch err := cmp.Or(requireOver(ctx, n.Suites), api.CheckName("a token's name", n.Name)); {
+	switch err := cmp.Or(requireOver(ctx, n.Suites), refusal.CheckName("a token's name", n.Name)); {
 	case err != nil:
 		return api.CreatedToken{}, err
-	case !slices.Contains(api.Roles, n.Role), slices.Contains(n.Suites, ""):
+	case !slices.Contains(model.Roles, n.Role), slices.Contains(n.Suites, ""):
 		return api.CreatedToken{}, refusal.Invalid("a token needs a role (read, upload, manage or admin), and each of its suites a name")
-	case n.Trusted && n.Role == api.RoleRead:
+	case n.Trusted && n.Role == model.RoleRead:
 		return api.CreatedToken{}, refusal.Invalid("a trusted token makes runs, which the role read cannot")
 	case !n.EndsAt.IsZero() && !n.EndsAt.After(s.Now()):
 		return api.CreatedToken{}, refusal.Invalid("the token would have expired already")
@@ -134,15 +135,15 @@ func (s Service) Create(ctx context.Context, in api.CreateTokenIn) (api.CreatedT
 }
 
 // List returns the tokens that the caller could revoke.
-func (s Service) List(ctx context.Context, in api.Paging) (api.Page[api.Token], error) {
-	if err := RequireRole(ctx, api.RoleAdmin); err != nil {
-		return api.Page[api.Token]{}, err
+func (s Service) List(ctx context.Context, in api.Paging) (api.Page[model.Token], error) {
+	if err := RequireRole(ctx, model.RoleAdmin); err != nil {
+		return api.Page[model.Token]{}, err
 	}
 	all, err := s.Store.Tokens(ctx)
 	if err != nil {
-		return api.Page[api.Token]{}, err
+		return api.Page[model.Token]{}, err
 	}
-	var tokens []api.Token
+	var tokens []model.Token
 	for _, t := range all {
 		if requireOver(ctx, t.Suites) == nil {
 			tokens = append(tokens, t.Token)
@@ -152,8 +153,8 @@ func (s Service) List(ctx context.Context, in api.Paging) (api.Page[api.Token], 
 }
 
 // Revoke ends a token.
-func (s Service) Revoke(ctx context.Context, in api.RevokeIn) (token api.Token, _ error) {
-	if err := cmp.Or(RequireRole(ctx, api.RoleAdmin), api.CheckName("an ID", in.ID)); err != nil {
+func (s Service) Revoke(ctx context.Context, in api.RevokeIn) (token model.Token, _ error) {
+	if err := cmp.Or(RequireRole(ctx, model.RoleAdmin), refusal.CheckName("an ID", in.ID)); err != nil {
 		return token, err
 	}
 	err := s.Store.Write(ctx, func(w store.Writer) error {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/automation/notify"
@@ -15,20 +16,20 @@ import (
 
 // SetChannel adds or replaces a channel.
 func (s Service) SetChannel(ctx context.Context, in api.SetChannelIn) (created api.CreatedChannel, _ error) {
-	if err := cmp.Or(access.Require(ctx, api.RoleAdmin, in.Suite), api.CheckSlug("a channel", in.Name)); err != nil {
+	if err := cmp.Or(access.Require(ctx, model.RoleAdmin, in.Suite), model.CheckSlug("a channel", in.Name)); err != nil {
 		return created, err
 	}
 	// One suite's admin must not be able to make the server call into its own network.
-	e, err := notify.NewEndpoint(in.Body, access.From(ctx).May(api.RoleAdmin, access.Everywhere))
+	e, err := notify.NewEndpoint(in.Body, access.From(ctx).May(model.RoleAdmin, access.Everywhere))
 	if err != nil {
 		return created, refusal.Invalid("%v", err)
 	}
 	e.Name, e.Created = in.Name, access.Change(ctx, s.Now(), in.Body.Reason)
-	if created.Channel = e.Channel; e.Kind == api.Webhook {
+	if created.Channel = e.Channel; e.Kind == model.Webhook {
 		created.Secret = e.Secret
 	}
 	return created, s.Change(ctx, in.Suite, func(c rules.Change) error {
-		if e.Kind == api.GitHub && slices.Contains(c.Suite.Reminders.Notify, e.Name) {
+		if e.Kind == model.GitHub && slices.Contains(c.Suite.Reminders.Notify, e.Name) {
 			return refusal.Conflict("reminders go to the channel %s, and one for GitHub takes none; choose another name", e.Name)
 		}
 		if err := c.SaveChannel(ctx, in.Suite, e); err != nil {
@@ -39,8 +40,8 @@ func (s Service) SetChannel(ctx context.Context, in api.SetChannelIn) (created a
 }
 
 // RemoveChannel removes one that no setting names.
-func (s Service) RemoveChannel(ctx context.Context, in api.ChannelIn) (removed api.Channel, _ error) {
-	if err := cmp.Or(access.Require(ctx, api.RoleAdmin, in.Suite), api.CheckSlug("a channel", in.Name)); err != nil {
+func (s Service) RemoveChannel(ctx context.Context, in api.ChannelIn) (removed model.Channel, _ error) {
+	if err := cmp.Or(access.Require(ctx, model.RoleAdmin, in.Suite), model.CheckSlug("a channel", in.Name)); err != nil {
 		return removed, err
 	}
 	err := s.Change(ctx, in.Suite, func(c rules.Change) error {
@@ -57,15 +58,15 @@ func (s Service) RemoveChannel(ctx context.Context, in api.ChannelIn) (removed a
 }
 
 // Channels returns a page of a suite's.
-func (s Service) Channels(ctx context.Context, in api.ListChannelsIn) (page api.Page[api.Channel], _ error) {
-	if err := access.Require(ctx, api.RoleRead, in.Suite); err != nil {
+func (s Service) Channels(ctx context.Context, in api.ListChannelsIn) (page api.Page[model.Channel], _ error) {
+	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return page, err
 	}
 	endpoints, err := s.Store.Channels(ctx, in.Suite)
 	if err != nil {
 		return page, err
 	}
-	var channels []api.Channel
+	var channels []model.Channel
 	for _, name := range slices.Sorted(maps.Keys(endpoints)) {
 		channels = append(channels, endpoints[name].Channel)
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/automation/notify"
 	"sickbay/internal/server/store"
@@ -22,8 +23,8 @@ var pauses = []time.Duration{30 * time.Second, 2 * time.Minute, 10 * time.Minute
 const lease = 2 * notify.Timeout
 
 // Deliveries returns a page of a suite's.
-func (s Service) Deliveries(ctx context.Context, in api.ListDeliveriesIn) (page api.Page[api.Delivery], _ error) {
-	if err := access.Require(ctx, api.RoleRead, in.Suite); err != nil {
+func (s Service) Deliveries(ctx context.Context, in api.ListDeliveriesIn) (page api.Page[model.Delivery], _ error) {
+	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return page, err
 	}
 	return s.Store.Deliveries(ctx, in.Suite, in.Paging)
@@ -31,7 +32,7 @@ func (s Service) Deliveries(ctx context.Context, in api.ListDeliveriesIn) (page 
 
 // DeliverDue tries the deliveries of all suites that are due. Servers may all do so at once.
 func (s Service) DeliverDue(ctx context.Context) error {
-	err := access.Require(ctx, api.RoleAdmin, access.Everywhere)
+	err := access.Require(ctx, model.RoleAdmin, access.Everywhere)
 	if err == nil {
 		_, err = s.deliver(ctx, access.Everywhere)
 	}
@@ -39,15 +40,15 @@ func (s Service) DeliverDue(ctx context.Context) error {
 }
 
 // deliver tries the deliveries that are due, until only those are left that wait for a channel's secrets.
-func (s Service) deliver(ctx context.Context, suite string) (tried []api.Delivery, _ error) {
+func (s Service) deliver(ctx context.Context, suite string) (tried []model.Delivery, _ error) {
 	waiting := map[string]bool{}
 	for {
 		due, err := s.Store.Due(ctx, suite, s.Now())
-		due = slices.DeleteFunc(due, func(d api.Delivery) bool { return waiting[d.ID] })
+		due = slices.DeleteFunc(due, func(d model.Delivery) bool { return waiting[d.ID] })
 		if err != nil || len(due) == 0 {
 			return tried, err
 		}
-		round := make([]*api.Delivery, len(due))
+		round := make([]*model.Delivery, len(due))
 		locked := make([]bool, len(due))
 		var channels errgroup.Group
 		channels.SetLimit(8)
@@ -70,7 +71,7 @@ func (s Service) deliver(ctx context.Context, suite string) (tried []api.Deliver
 }
 
 // sendOrHold tries a delivery, or holds it if its channel is locked, which means that it needs its secrets.
-func (s Service) sendOrHold(ctx context.Context, due api.Delivery) (d *api.Delivery, locked bool, _ error) {
+func (s Service) sendOrHold(ctx context.Context, due model.Delivery) (d *model.Delivery, locked bool, _ error) {
 	channels, err := s.Store.Channels(ctx, due.Suite)
 	if err != nil {
 		return nil, false, err
@@ -86,9 +87,9 @@ func (s Service) sendOrHold(ctx context.Context, due api.Delivery) (d *api.Deliv
 
 // hold says once in a delivery's log why it cannot be sent. It stays due, so it goes as
 // soon as the secrets are back, and a server that has the right key can send it meanwhile.
-func (s Service) hold(ctx context.Context, due api.Delivery, reason string) (d *api.Delivery, err error) {
-	saysWhy := func(d api.Delivery) bool {
-		return slices.ContainsFunc(d.Attempts, func(t api.Try) bool { return t.Error == reason })
+func (s Service) hold(ctx context.Context, due model.Delivery, reason string) (d *model.Delivery, err error) {
+	saysWhy := func(d model.Delivery) bool {
+		return slices.ContainsFunc(d.Attempts, func(t model.Try) bool { return t.Error == reason })
 	}
 	if saysWhy(due) {
 		return &due, nil
@@ -99,7 +100,7 @@ func (s Service) hold(ctx context.Context, due api.Delivery, reason string) (d *
 		if d == nil || saysWhy(*d) {
 			return err
 		}
-		d.Attempts = append(d.Attempts, api.Try{At: now, Error: reason})
+		d.Attempts = append(d.Attempts, model.Try{At: now, Error: reason})
 		d.Due = now
 		return w.SaveDelivery(ctx, *d)
 	})
@@ -107,7 +108,7 @@ func (s Service) hold(ctx context.Context, due api.Delivery, reason string) (d *
 }
 
 // try makes one attempt at a delivery. It returns nil if another server has it. The endpoint is empty if the channel was removed.
-func (s Service) try(ctx context.Context, id string, endpoint api.Endpoint) (d *api.Delivery, err error) {
+func (s Service) try(ctx context.Context, id string, endpoint model.Endpoint) (d *model.Delivery, err error) {
 	err = s.Store.Write(ctx, func(w store.Writer) (err error) {
 		d, err = w.Claim(ctx, id, s.Now(), s.Now().Add(lease))
 		return err
@@ -117,7 +118,7 @@ func (s Service) try(ctx context.Context, id string, endpoint api.Endpoint) (d *
 	}
 	ctx = context.WithoutCancel(ctx) // what is cut off may have arrived, and would be sent twice
 	m := notify.Message{Delivery: *d, Now: s.Now}
-	if endpoint.Kind == api.GitHub {
+	if endpoint.Kind == model.GitHub {
 		if m.Alarms, err = s.alarmsFor(ctx, d); err != nil {
 			return nil, err
 		}
@@ -141,25 +142,25 @@ func (s Service) try(ctx context.Context, id string, endpoint api.Endpoint) (d *
 }
 
 // settle gives a delivery the outcome of an attempt, and reports whether its channel is gone for good.
-func settle(d *api.Delivery, err error, now time.Time) (gone bool) {
-	d.Attempts, d.Status, d.Due = append(d.Attempts, api.Try{At: now}), api.DeliverySent, time.Time{}
+func settle(d *model.Delivery, err error, now time.Time) (gone bool) {
+	d.Attempts, d.Status, d.Due = append(d.Attempts, model.Try{At: now}), model.DeliverySent, time.Time{}
 	if err == nil {
 		return false
 	}
 	n, fault := len(d.Attempts), &notify.RetryError{}
 	errors.As(err, &fault)
-	if d.Attempts[n-1].Error, d.Status = err.Error(), api.DeliveryFailed; !fault.Final && n <= len(pauses) {
-		d.Status, d.Due = api.DeliveryPending, now.Add(max(pauses[n-1], min(fault.Wait, day)))
+	if d.Attempts[n-1].Error, d.Status = err.Error(), model.DeliveryFailed; !fault.Final && n <= len(pauses) {
+		d.Status, d.Due = model.DeliveryPending, now.Add(max(pauses[n-1], min(fault.Wait, day)))
 	}
 	return fault.Gone
 }
 
 // alarmsFor returns the alarms of the automations that notify a delivery's channel.
-func (s Service) alarmsFor(ctx context.Context, d *api.Delivery) ([]api.Alarm, error) {
+func (s Service) alarmsFor(ctx context.Context, d *model.Delivery) ([]model.Alarm, error) {
 	suite, _, err := s.Store.Suite(ctx, d.Suite)
 	if err != nil {
 		return nil, err
 	}
 	watch, err := s.Store.Watch(ctx, d.Suite)
-	return slices.DeleteFunc(watch.Alarms, func(a api.Alarm) bool { return !suite.Alerts(a, d.Channel) }), err
+	return slices.DeleteFunc(watch.Alarms, func(a model.Alarm) bool { return !suite.Alerts(a, d.Channel) }), err
 }

@@ -10,6 +10,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/history"
@@ -26,7 +27,7 @@ var errOvertaken = refusal.Unavailable("another evaluation, or a change of setti
 
 // Evaluate runs all of a suite's automations now, the daily ones too, and sends what is due.
 func (s Service) Evaluate(ctx context.Context, in api.InSuite) (e api.Evaluation, err error) {
-	if err = access.Require(ctx, api.RoleManage, in.Suite); err != nil {
+	if err = access.Require(ctx, model.RoleManage, in.Suite); err != nil {
 		return e, err
 	}
 	for tries := 0; tries == 0 || errors.Is(err, errOvertaken) && tries < 5; tries++ {
@@ -40,7 +41,7 @@ func (s Service) Evaluate(ctx context.Context, in api.InSuite) (e api.Evaluation
 
 // EvaluateDue runs the automations of each suite that has news. Servers may all do so at once.
 func (s Service) EvaluateDue(ctx context.Context) error {
-	if err := access.Require(ctx, api.RoleAdmin, access.Everywhere); err != nil {
+	if err := access.Require(ctx, model.RoleAdmin, access.Everywhere); err != nil {
 		return err
 	}
 	suites, faults := s.Store.Suites(ctx)
@@ -103,11 +104,11 @@ func (s Service) evaluate(ctx context.Context, name string, forced bool) (e api.
 }
 
 // read steps each automation's monitor for every test that failed lately, or that it was alarmed at.
-func (s Service) read(ctx context.Context, suite api.Suite, alarms []api.Alarm, now time.Time, daily bool) (readings []reading, _ error) {
+func (s Service) read(ctx context.Context, suite model.Suite, alarms []model.Alarm, now time.Time, daily bool) (readings []reading, _ error) {
 	if len(suite.Automations) == 0 {
 		return nil, nil
 	}
-	which, earlier := history.Selection{Query: store.Query{Trusted: true, Since: now.Add(-health.Span)}, Failed: true}, map[subject]*api.Alarm{}
+	which, earlier := history.Selection{Query: store.Query{Trusted: true, Since: now.Add(-health.Span)}, Failed: true}, map[subject]*model.Alarm{}
 	for i, a := range alarms {
 		which.IDs, earlier[subject{a.Automation, a.ID, a.Project}] = append(which.IDs, a.ID), &alarms[i]
 	}
@@ -123,7 +124,7 @@ func (s Service) read(ctx context.Context, suite api.Suite, alarms []api.Alarm, 
 	for _, a := range suite.Automations {
 		log := t.Log(a.Reads)
 		for test := range health.TestNumber(len(t.Tests)) {
-			r := reading{automation: a, Alarm: api.Alarm{Automation: a.Name, Monitor: a.Kind, InProject: t.InProject(test, notes)}}
+			r := reading{automation: a, Alarm: model.Alarm{Automation: a.Name, Monitor: a.Kind, InProject: t.InProject(test, notes)}}
 			r.earlier = earlier[r.subject()]
 			if r.step(log, test, now, daily); r.alarmed || r.earlier != nil {
 				r.forms = known.Of(r.ID)
@@ -138,7 +139,7 @@ func (s Service) read(ctx context.Context, suite api.Suite, alarms []api.Alarm, 
 func (s Service) carryOut(ctx context.Context, c rules.Change, p *plan) (e api.Evaluation, err error) {
 	e.Automations, e.Notices = len(c.Suite.Automations), p.notices
 	as := func(automation string) context.Context {
-		return access.As(ctx, access.Caller{Rights: api.Rights{Name: "automation " + automation}})
+		return access.As(ctx, access.Caller{Rights: model.Rights{Name: "automation " + automation}})
 	}
 	for _, end := range p.ends {
 		r, err := c.End(as(end.by), end.rule, end.reason)
@@ -165,8 +166,8 @@ func (s Service) carryOut(ctx context.Context, c rules.Change, p *plan) (e api.E
 }
 
 // Alarms returns a page of a suite's, as of its last evaluation.
-func (s Service) Alarms(ctx context.Context, in api.ListAlarmsIn) (page api.Page[api.Alarm], _ error) {
-	if err := access.Require(ctx, api.RoleRead, in.Suite); err != nil {
+func (s Service) Alarms(ctx context.Context, in api.ListAlarmsIn) (page api.Page[model.Alarm], _ error) {
+	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return page, err
 	}
 	alarms, err := s.Store.Alarms(ctx, in.Suite)

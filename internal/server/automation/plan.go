@@ -10,16 +10,18 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/rule"
 )
 
 // A state is all that a plan starts from, besides the monitors' readings.
 type state struct {
-	suite    api.Suite
-	active   []api.Rule
-	entries  []api.Grant // of the manifest
-	watch    api.Watch
-	channels map[string]api.Endpoint
+	suite    model.Suite
+	active   []model.Rule
+	entries  []partfile.RuleInForce // of the manifest
+	watch    model.Watch
+	channels map[string]model.Endpoint
 	now      time.Time
 }
 
@@ -27,12 +29,12 @@ type state struct {
 type plan struct {
 	state
 	ends    []ending
-	rules   []api.Rule
+	rules   []model.Rule
 	labels  []labelling
-	notices []api.Notice
-	outbox  map[string][]api.Notice
+	notices []model.Notice
+	outbox  map[string][]model.Notice
 
-	own map[subject]api.Rule
+	own map[subject]model.Rule
 	// vetoes holds, by test and project, an alarmed automation that enables it.
 	vetoes map[subject]string
 	// marked holds, by test, the labels that its alarms give it.
@@ -40,7 +42,7 @@ type plan struct {
 }
 
 type ending struct {
-	rule       api.Rule
+	rule       model.Rule
 	by, reason string
 }
 
@@ -53,13 +55,13 @@ type labelling struct {
 const releaseHolds = health.Window
 
 func newPlan(s state, readings []reading) *plan {
-	p := &plan{state: s, outbox: map[string][]api.Notice{}, own: map[subject]api.Rule{}, vetoes: map[subject]string{}, marked: map[string][]string{}}
-	p.watch = api.Watch{Released: maps.Clone(s.watch.Released), Reminded: map[string]time.Time{}}
+	p := &plan{state: s, outbox: map[string][]model.Notice{}, own: map[subject]model.Rule{}, vetoes: map[subject]string{}, marked: map[string][]string{}}
+	p.watch = model.Watch{Released: maps.Clone(s.watch.Released), Reminded: map[string]time.Time{}}
 	maps.Copy(p.watch.Reminded, s.watch.Reminded)
 	maps.DeleteFunc(p.watch.Reminded, func(_ string, ends time.Time) bool { return ends.Before(s.now) })
 	maps.DeleteFunc(p.watch.Released, func(_ string, at time.Time) bool { return s.now.Sub(at) > releaseHolds })
 	for _, r := range s.active {
-		if r.Source == api.Automatic {
+		if r.Source == model.Automatic {
 			p.own[subject{r.Automation, r.TestID, r.Project}] = r
 		}
 	}
@@ -67,7 +69,7 @@ func newPlan(s state, readings []reading) *plan {
 		if !r.alarmed {
 			continue
 		}
-		if p.marked[r.ID] = append(p.marked[r.ID], r.automation.OnAlarm.AddLabels...); r.automation.OnAlarm.State == api.Enabled {
+		if p.marked[r.ID] = append(p.marked[r.ID], r.automation.OnAlarm.AddLabels...); r.automation.OnAlarm.State == model.Enabled {
 			p.vetoes[subject{"", r.ID, r.Project}] = r.Automation
 		}
 	}
@@ -98,16 +100,16 @@ func gatherStorm(readings []reading, now time.Time) {
 
 // act brings a subject's rule in line with its alarm each time. Labels and notices come only with a change of the alarm.
 func (p *plan) act(r reading) {
-	kind, actions := api.NoticeRecovery, r.automation.OnRecover
+	kind, actions := model.NoticeRecovery, r.automation.OnRecover
 	if r.alarmed {
-		kind, actions = api.NoticeAlarm, r.automation.OnAlarm
+		kind, actions = model.NoticeAlarm, r.automation.OnAlarm
 		p.watch.Alarms = append(p.watch.Alarms, r.Alarm)
 	}
 	did := p.setState(r, actions.State)
 	if r.alarmed && r.earlier != nil {
 		return
 	}
-	n := api.Notice{Kind: kind, Automation: r.Automation, InProject: r.InProject, Evidence: r.Evidence, Cause: r.Cause}
+	n := model.Notice{Kind: kind, Automation: r.Automation, InProject: r.InProject, Evidence: r.Evidence, Cause: r.Cause}
 	if did != "" {
 		n.Actions = append(n.Actions, did)
 	}
@@ -120,11 +122,11 @@ func (p *plan) act(r reading) {
 			Body:   api.LabelEdit{Add: actions.AddLabels, Remove: actions.RemoveLabels, Why: api.Why{Reason: r.Evidence}},
 		}})
 	}
-	issues := slices.DeleteFunc(slices.Clone(r.automation.OnAlarm.Notify), func(name string) bool { return p.channels[name].Kind != api.GitHub })
+	issues := slices.DeleteFunc(slices.Clone(r.automation.OnAlarm.Notify), func(name string) bool { return p.channels[name].Kind != model.GitHub })
 	p.notify(n, slices.Concat(actions.Notify, issues)) // an issue that an alarm opened is closed by its recovery
 }
 
-func (p *plan) notify(n api.Notice, channels []string) {
+func (p *plan) notify(n model.Notice, channels []string) {
 	p.notices = append(p.notices, n)
 	for _, channel := range slices.Compact(slices.Sorted(slices.Values(channels))) {
 		p.outbox[channel] = append(p.outbox[channel], n)
@@ -132,7 +134,7 @@ func (p *plan) notify(n api.Notice, channels []string) {
 }
 
 // setState replaces a subject's own rule, if need be, and says in words what became of the test.
-func (p *plan) setState(r reading, state api.State) string {
+func (p *plan) setState(r reading, state model.State) string {
 	old, has := p.own[r.subject()]
 	delete(p.own, r.subject())
 	wanted, obstacle := newRule(r, state), p.obstacle(r, state)
@@ -166,20 +168,20 @@ func (p *plan) setState(r reading, state api.State) string {
 }
 
 // newRule returns the rule that gives a test a state. For one that needs none, it has no action.
-func newRule(r reading, state api.State) api.Rule {
-	q := api.Rule{
-		Target: api.Target{TestID: r.ID, Project: r.Project}, Name: r.Name, Scope: r.Scope, Source: api.Automatic, Automation: r.Automation,
-		Action: map[api.State]rule.Action{api.Muted: rule.Mute, api.Skipped: rule.Skip}[state],
-		Terms:  api.Terms{Reason: r.Evidence, Owner: strings.Join(r.Owners, " ")},
+func newRule(r reading, state model.State) model.Rule {
+	q := model.Rule{
+		Target: model.Target{TestID: r.ID, Project: r.Project}, Name: r.Name, Scope: r.Scope, Source: model.Automatic, Automation: r.Automation,
+		Action: map[model.State]rule.Action{model.Muted: rule.Mute, model.Skipped: rule.Skip}[state],
+		Terms:  model.Terms{Reason: r.Evidence, Owner: strings.Join(r.Owners, " ")},
 	}
-	if r.Monitor == health.ByEvidence && state == api.Muted {
-		q.Guard = api.GuardEvidence
+	if r.Monitor == health.ByEvidence && state == model.Muted {
+		q.Guard = model.GuardEvidence
 	}
 	return q
 }
 
 // obstacle says why no automation may give a test a state, or returns "".
-func (p *plan) obstacle(r reading, state api.State) string {
+func (p *plan) obstacle(r reading, state model.State) string {
 	protection := cmp.Or(p.suite.Protection, &rule.Protection{})
 	switch veto := p.vetoes[subject{"", r.ID, r.Project}]; {
 	case slices.ContainsFunc(r.forms, protection.Covers):
@@ -203,12 +205,12 @@ func (p *plan) released(r reading) (at time.Time) {
 // sweep ends the automatic rules that no reading has spoken for, unless a recovery made them.
 func (p *plan) sweep() {
 	for _, r := range p.active {
-		if _, left := p.own[subject{r.Automation, r.TestID, r.Project}]; !left || r.Source != api.Automatic {
+		if _, left := p.own[subject{r.Automation, r.TestID, r.Project}]; !left || r.Source != model.Automatic {
 			continue
 		}
 		if veto := p.vetoes[subject{"", r.TestID, r.Project}]; veto != "" {
 			p.ends = append(p.ends, ending{r, veto, fmt.Sprintf("the automation %s has enabled it", veto)})
-		} else if a := p.suite.Automation(r.Automation); a == nil || a.OnRecover.State != api.StateOf(r.Action) {
+		} else if a := p.suite.Automation(r.Automation); a == nil || a.OnRecover.State != model.StateOf(r.Action) {
 			p.ends = append(p.ends, ending{r, r.Automation, "its automation is not alarmed at it"})
 		}
 	}

@@ -3,8 +3,8 @@ package automation
 import (
 	"time"
 
-	"sickbay/internal/api"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 )
 
@@ -13,10 +13,10 @@ type subject struct{ automation, test, project string }
 
 // A reading is the state of a subject that is alarmed now, or was until now.
 type reading struct {
-	api.Alarm
-	automation api.Automation
+	model.Alarm
+	automation model.Automation
 	alarmed    bool
-	earlier    *api.Alarm
+	earlier    *model.Alarm
 	// forms has the test as it is now, in each of its projects. It is protected if any of them is.
 	forms []*result.Result
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 )
 
 // remind gives one notice for each rule and entry that is about to expire, unless its owner has been told.
@@ -16,18 +16,18 @@ func (p *plan) remind() {
 		return
 	}
 	soon := p.now.AddDate(0, 0, cmp.Or(r.Days, 3))
-	add := func(key string, ends time.Time, test api.InProject, owner, what string) {
+	add := func(key string, ends time.Time, test model.InProject, owner, what string) {
 		if !ends.After(p.now) || ends.After(soon) {
 			return
 		}
 		key += " " + ends.Format(time.RFC3339) // so that an entry that is renewed gets another
 		if _, told := p.watch.Reminded[key]; !told {
 			p.watch.Reminded[key], test.Owners = ends, strings.Fields(owner)
-			p.notify(api.Notice{Kind: api.NoticeExpiry, InProject: test, Evidence: fmt.Sprintf(what, ends.UTC().Format("2006-01-02 15:04 UTC"))}, r.Notify)
+			p.notify(model.Notice{Kind: model.NoticeExpiry, InProject: test, Evidence: fmt.Sprintf(what, ends.UTC().Format("2006-01-02 15:04 UTC"))}, r.Notify)
 		}
 	}
-	named := func(id, name, scope, project string) api.InProject {
-		return api.InProject{Described: api.Described{Named: api.Named{ID: id, Name: name, Scope: scope}}, Project: project}
+	named := func(id, name, scope, project string) model.InProject {
+		return model.InProject{Described: model.Described{Named: model.Named{ID: id, Name: name, Scope: scope}}, Project: project}
 	}
 	for _, q := range p.active {
 		test := named(q.TestID, cmp.Or(q.Name, q.Selector().String()), q.Scope, q.Project)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/partfile"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -19,7 +20,7 @@ import (
 const (
 	readTimeout = 2 * time.Minute
 	// maxObjects bounds the memory that a body can ask for: an empty object takes 3 bytes to send, and 200 to hold.
-	maxObjects = 4 * api.MaxResults
+	maxObjects = 4 * partfile.MaxResults
 )
 
 // A Room has space for the bodies that may be in memory at once.

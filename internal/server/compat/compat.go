@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/bodylimit"
@@ -50,7 +52,7 @@ func (e Edge) Authenticate(w http.ResponseWriter, r *http.Request, secret string
 
 // WithBody returns what use makes of a large body, which only an uploader to the suite may send.
 func (e Edge) WithBody(c Call, suite string, use func(body []byte) (any, error)) (reply any, err error) {
-	if err := access.Require(c.Context(), api.RoleUpload, suite); err != nil {
+	if err := access.Require(c.Context(), model.RoleUpload, suite); err != nil {
 		return nil, err
 	}
 	err = e.room.Read(c.Writer, c.Request, func(body []byte) (err error) {
@@ -62,7 +64,7 @@ func (e Edge) WithBody(c Call, suite string, use func(body []byte) (any, error))
 
 // Decode reads a body of JSON.
 func Decode(body []byte, value any) error {
-	if err := api.Unmarshal(body, value); err != nil {
+	if err := jsoncodec.Unmarshal(body, value); err != nil {
 		return api.NewProblem(http.StatusBadRequest, "the body is not the JSON that this call takes: %.300v", err)
 	}
 	return nil
@@ -109,7 +111,7 @@ func (e Edge) Problem(ctx context.Context, err error) *api.Problem {
 
 // Reply sends a value of plain data as JSON.
 func Reply(w http.ResponseWriter, status int, value any) {
-	data, _ := api.Marshal(value)
+	data, _ := jsoncodec.Marshal(value)
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_, _ = w.Write(data)

@@ -10,10 +10,10 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
-	"sickbay/internal/job/ci"
 	"sickbay/internal/report"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/compat/alias"
@@ -29,7 +29,7 @@ func (e Edge) Settle(ctx context.Context, o result.Origin) (result.Origin, error
 	if job := access.From(ctx).Claimed; job != nil {
 		o.Branch, o.Event = job.Branch, job.Event
 	}
-	return o, cmp.Or(err, api.CheckOrigin(o))
+	return o, cmp.Or(err, partfile.CheckOrigin(o))
 }
 
 func settle(o result.Origin, trunk string) result.Origin {
@@ -39,7 +39,7 @@ func settle(o result.Origin, trunk string) result.Origin {
 	if o.Branch = strings.TrimPrefix(o.Branch, "refs/heads/"); strings.HasPrefix(o.Branch, "refs/") {
 		o.Branch = ""
 	}
-	switch target := ci.QueuedFor(o.Branch); {
+	switch target := result.QueuedFor(o.Branch); {
 	case o.PullRequest != "":
 		if o.Event = result.EventPullRequest; o.Branch == trunk { // only a fork's can have that name
 			o.Branch = "fork:" + trunk
@@ -90,6 +90,6 @@ func (e Edge) Record(ctx context.Context, id string, o result.Origin, part resul
 		return api.Receipt{}, err
 	}
 	o.Started, part.Proof = e.Now().UTC(), result.ReportsAlone
-	body := api.NewPart(id, &gate.RecordedPart{Part: part, Origin: o, Snapshot: rules})
+	body := partfile.New(id, &gate.RecordedPart{Part: part, Origin: o, Snapshot: rules})
 	return e.Upload(ctx, api.UploadIn{InSuite: api.InSuite{Suite: o.Suite}, Body: body})
 }

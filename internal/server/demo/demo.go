@@ -11,6 +11,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/server/access"
@@ -112,7 +113,7 @@ func (w *world) job(o result.Origin, shard int) bool {
 		owners[w.tests[i].Scope] = []string{w.tests[i].owner}
 	}
 	e.ExitCode = new(map[gate.Decision]int{gate.Block: 1}[gate.Judge(e.Part, e.Snapshot).Decision])
-	p := api.NewPart(fmt.Sprint("p-", o.Run, "-", shard, "-", o.Attempt), e)
+	p := partfile.New(fmt.Sprint("p-", o.Run, "-", shard, "-", o.Attempt), e)
 	p.Owners, p.Fingerprint = owners, map[string]string{
 		"os": "linux", "arch": "amd64", "cpus": "4", "memory": "15990 MiB", "timeZone": "UTC", "locale": "C.UTF-8", "image": "ubuntu24", "env.CI": "true",
 	}

@@ -7,6 +7,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/triage"
@@ -102,13 +103,13 @@ func (w *world) test(title string) test {
 	return w.tests[slices.IndexFunc(w.tests, func(t test) bool { return t.Title() == title })]
 }
 
-func (w *world) terms(t test, reason string, days int) api.Terms {
-	return api.Terms{Reason: reason, Owner: t.owner, Issue: "https://issues.example.com/" + t.ID()[3:7], EndsAt: w.now.AddDate(0, 0, days).Truncate(day)}
+func (w *world) terms(t test, reason string, days int) model.Terms {
+	return model.Terms{Reason: reason, Owner: t.owner, Issue: "https://issues.example.com/" + t.ID()[3:7], EndsAt: w.now.AddDate(0, 0, days).Truncate(day)}
 }
 
 func (w *world) mute(title, project, reason string, days int) {
 	t := w.test(title)
-	call(w, t.owner, w.Create, api.CreateRuleIn{InSuite: w.in(), Body: api.NewRule{Target: api.Target{TestID: t.ID(), Project: project}, Terms: w.terms(t, reason, days)}})
+	call(w, t.owner, w.Create, api.CreateRuleIn{InSuite: w.in(), Body: api.NewRule{Target: model.Target{TestID: t.ID(), Project: project}, Terms: w.terms(t, reason, days)}})
 }
 
 // list adds an entry to the manifest.
@@ -122,7 +123,7 @@ func (w *world) list(title, reason string, days int) {
 }
 
 func (w *world) automate() {
-	settings := api.Settings{Automations: []api.Automation{api.Preset(health.Monitor{Kind: health.ByEvidence})}}
+	settings := model.Settings{Automations: []model.Automation{model.Preset(health.Monitor{Kind: health.ByEvidence})}}
 	call(w, "@shop/platform", w.UpdateSuite, api.UpdateSuiteIn{InSuite: w.in(), Body: api.SuiteEdit{Settings: settings}})
 }
 
@@ -139,10 +140,10 @@ func (w *world) triage(title string, class triage.Class, percent int, seconds fl
 	n.Reclassify(class)
 	n.Quarantined, n.Expiry = true, w.now.AddDate(0, 0, 21).Format(time.DateOnly)
 	n.Owner.Names, n.Verify = []string{t.owner}, "sickbay verify "+t.ID()+" -- npx playwright test"
-	call(w, t.owner, w.Add, api.AddTriageIn{InSuite: w.in(), Body: api.NewTriage{Note: n}})
+	call(w, t.owner, w.Add, api.AddTriageIn{InSuite: w.in(), Body: model.NewTriage{Note: n}})
 }
 
 func (w *world) fix(title string) {
-	claim := api.Claim{Test: w.ref(title), FixingCommit: api.FixingCommit{Commit: "9d41c07e", Committed: w.now}, Runs: 100, Held: true, Here: true, InCI: true}
+	claim := api.Claim{Test: w.ref(title), FixingCommit: model.FixingCommit{Commit: "9d41c07e", Committed: w.now}, Runs: 100, Held: true, Here: true, InCI: true}
 	call(w, w.test(title).owner, w.Claim, api.ClaimFixIn{InSuite: w.in(), Body: claim})
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/server/access"
@@ -15,7 +16,7 @@ import (
 )
 
 // claimed returns a note's fixes after a verification that reopens none.
-func claimed(fixes []api.Fix, claim api.Claim, now time.Time) []api.Fix {
+func claimed(fixes []model.Fix, claim api.Claim, now time.Time) []model.Fix {
 	last := len(fixes) - 1
 	pending := last >= 0 && fixes[last].Verified.IsZero()
 	switch continues := last >= 0 && claim.Continues && fixes[last].Reopened == nil; {
@@ -24,9 +25,9 @@ func claimed(fixes []api.Fix, claim api.Claim, now time.Time) []api.Fix {
 	case !claim.Held:
 		return fixes
 	case !continues && pending:
-		fixes[last] = api.Fix{} // as after a rebase
+		fixes[last] = model.Fix{} // as after a rebase
 	case !continues:
-		fixes = append(fixes, api.Fix{})
+		fixes = append(fixes, model.Fix{})
 	}
 	f := &fixes[len(fixes)-1]
 	f.FixingCommit, f.Runs = cmp.Or(f.FixingCommit, claim.FixingCommit), f.Runs+claim.Runs
@@ -39,12 +40,12 @@ func claimed(fixes []api.Fix, claim api.Claim, now time.Time) []api.Fix {
 
 // Release ends the stored rules of a test whose fix is verified. Branches that lack the fix get a rule that ends by itself.
 func (s Service) Release(ctx context.Context, in api.ReleaseIn) (out api.Released, _ error) {
-	if err := access.Require(ctx, api.RoleManage, in.Suite); err != nil {
+	if err := access.Require(ctx, model.RoleManage, in.Suite); err != nil {
 		return out, err
 	}
 	err := s.Change(ctx, in.Suite, func(c rules.Change) error {
 		// A later triage that made it fail outweighs a fix.
-		t, err := latest(ctx, c, in.Test, func(t api.Triage) bool { return t.Fix() != nil || t.HasBaseline() })
+		t, err := latest(ctx, c, in.Test, func(t model.Triage) bool { return t.Fix() != nil || t.HasBaseline() })
 		if t == nil || !t.Fix().Stands() {
 			return cmp.Or(err, unverified(t))
 		}
@@ -63,7 +64,7 @@ func (s Service) Release(ctx context.Context, in api.ReleaseIn) (out api.Release
 			}
 		}
 		grace, due := graceRule(out.Ended, fix.FixingCommit, c.Now.AddDate(0, 0, in.Body.Days))
-		if due && fix.Commit != "" && in.Body.Days > 0 && slices.Contains(c.Suite.States, api.Muted) {
+		if due && fix.Commit != "" && in.Body.Days > 0 && slices.Contains(c.Suite.States, model.Muted) {
 			grace, err := c.Add(ctx, grace)
 			if out.Grace = &grace; err != nil {
 				return err
@@ -76,7 +77,7 @@ func (s Service) Release(ctx context.Context, in api.ReleaseIn) (out api.Release
 }
 
 // unverified says why a test cannot be released, given its latest note or nil.
-func unverified(t *api.Triage) error {
+func unverified(t *model.Triage) error {
 	if t != nil && t.Fix() != nil && t.Fix().Verified.IsZero() && t.Fix().Reopened == nil {
 		return refusal.Conflict(`the test has no verified fix yet: it must hold both locally and in CI, and "sickbay verify" has shown only one`)
 	}
@@ -85,17 +86,17 @@ func unverified(t *api.Triage) error {
 
 // graceRule is never wider or longer than the rule that it follows. Like any, it leaves out a protected test that it would outlast.
 // It follows no rule on evidence, since it would excuse the failures that the evidence did not.
-func graceRule(ended []api.Rule, fix api.FixingCommit, end time.Time) (_ api.Rule, due bool) {
-	i := slices.IndexFunc(ended, func(r api.Rule) bool { return !r.OnEvidence() })
+func graceRule(ended []model.Rule, fix model.FixingCommit, end time.Time) (_ model.Rule, due bool) {
+	i := slices.IndexFunc(ended, func(r model.Rule) bool { return !r.OnEvidence() })
 	if i < 0 {
-		return api.Rule{}, false
+		return model.Rule{}, false
 	}
 	old := ended[i]
 	if !old.EndsAt.IsZero() && old.EndsAt.Before(end) {
 		end = old.EndsAt
 	}
-	return api.Rule{
-		Target: old.Target, Name: old.Name, Scope: old.Scope, Action: rule.Mute, Source: api.Manual, Unless: &fix,
-		Terms: api.Terms{Owner: old.Owner, Issue: old.Issue, EndsAt: end, Reason: fmt.Sprintf("Fixed by commit %.7s, which this branch lacks", fix.Commit)},
+	return model.Rule{
+		Target: old.Target, Name: old.Name, Scope: old.Scope, Action: rule.Mute, Source: model.Manual, Unless: &fix,
+		Terms: model.Terms{Owner: old.Owner, Issue: old.Issue, EndsAt: end, Reason: fmt.Sprintf("Fixed by commit %.7s, which this branch lacks", fix.Commit)},
 	}, true
 }

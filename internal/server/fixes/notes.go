@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/redact"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/triage"
@@ -18,8 +19,8 @@ import (
 type Service struct{ rules.Service }
 
 // Add stores a note.
-func (s Service) Add(ctx context.Context, in api.AddTriageIn) (t api.Triage, err error) {
-	if err := access.Require(ctx, api.RoleUpload, in.Suite); err != nil {
+func (s Service) Add(ctx context.Context, in api.AddTriageIn) (t model.Triage, err error) {
+	if err := access.Require(ctx, model.RoleUpload, in.Suite); err != nil {
 		return t, err
 	}
 	for _, f := range in.Body.Findings {
@@ -40,14 +41,14 @@ func stripSecrets(n *triage.Note) {
 	n.Rewrite(redact.Text, func(words []string) []string { return redact.Command(words, redact.Text) })
 }
 
-func add(ctx context.Context, c rules.Change, n api.NewTriage) (api.Triage, error) {
-	t := api.Triage{ID: api.NewID("n-", 6), Suite: c.Suite.ID, TestID: n.Test.Result().ID(), NewTriage: n, Made: access.Change(ctx, c.Now, "")}
+func add(ctx context.Context, c rules.Change, n model.NewTriage) (model.Triage, error) {
+	t := model.Triage{ID: model.NewID("n-", 6), Suite: c.Suite.ID, TestID: n.Test.Result().ID(), NewTriage: n, Made: access.Change(ctx, c.Now, "")}
 	return t, c.AddTriage(ctx, t)
 }
 
 // List returns a page of a suite's notes.
-func (s Service) List(ctx context.Context, in api.ListTriagesIn) (page api.Page[api.Triage], _ error) {
-	if err := cmp.Or(access.Require(ctx, api.RoleRead, in.Suite), api.CheckName("a test's ID", in.Test)); err != nil {
+func (s Service) List(ctx context.Context, in api.ListTriagesIn) (page api.Page[model.Triage], _ error) {
+	if err := cmp.Or(access.Require(ctx, model.RoleRead, in.Suite), refusal.CheckName("a test's ID", in.Test)); err != nil {
 		return page, err
 	}
 	page, err := s.Store.Triages(ctx, in.Suite, in.Test, in.Paging)
@@ -58,7 +59,7 @@ func (s Service) List(ctx context.Context, in api.ListTriagesIn) (page api.Page[
 }
 
 // latest returns the newest of a test's notes that fits, or nil.
-func latest(ctx context.Context, c rules.Change, test string, fits func(api.Triage) bool) (*api.Triage, error) {
+func latest(ctx context.Context, c rules.Change, test string, fits func(model.Triage) bool) (*model.Triage, error) {
 	page, err := c.Triages(ctx, c.Suite.ID, test, api.Paging{})
 	if i := slices.IndexFunc(page.Items, fits); i >= 0 {
 		stripSecrets(&page.Items[i].Note)
@@ -68,17 +69,17 @@ func latest(ctx context.Context, c rules.Change, test string, fits func(api.Tria
 }
 
 // Reclassify corrects a test's latest note.
-func (s Service) Reclassify(ctx context.Context, in api.ReclassifyIn) (out api.Triage, _ error) {
-	if err := access.Require(ctx, api.RoleManage, in.Suite); err != nil {
+func (s Service) Reclassify(ctx context.Context, in api.ReclassifyIn) (out model.Triage, _ error) {
+	if err := access.Require(ctx, model.RoleManage, in.Suite); err != nil {
 		return out, err
 	}
 	err := s.Change(ctx, in.Suite, func(c rules.Change) error {
-		t, err := latest(ctx, c, in.Test, api.Triage.HasNote)
+		t, err := latest(ctx, c, in.Test, model.Triage.HasNote)
 		if t == nil {
 			return cmp.Or(err, refusal.NotFound(`the test has no note; "sickbay triage" writes one`))
 		}
-		was := cmp.Or(t.Corrected, &api.Correction{Was: t.Classification}).Was
-		t.Corrected = &api.Correction{Change: access.Change(ctx, c.Now, in.Body.Reason), Was: was}
+		was := cmp.Or(t.Corrected, &model.Correction{Was: t.Classification}).Was
+		t.Corrected = &model.Correction{Change: access.Change(ctx, c.Now, in.Body.Reason), Was: was}
 		if t.Reclassify(in.Body.Classification) { // its owners were of another role
 			t.Owner.Names = nil
 		}
@@ -89,18 +90,18 @@ func (s Service) Reclassify(ctx context.Context, in api.ReclassifyIn) (out api.T
 }
 
 // Claim records a verification with a test's latest note.
-func (s Service) Claim(ctx context.Context, in api.ClaimFixIn) (out api.Triage, _ error) {
-	if err := access.Require(ctx, api.RoleUpload, in.Suite); err != nil {
+func (s Service) Claim(ctx context.Context, in api.ClaimFixIn) (out model.Triage, _ error) {
+	if err := access.Require(ctx, model.RoleUpload, in.Suite); err != nil {
 		return out, err
 	}
 	claim := in.Body
 	err := s.Change(ctx, in.Suite, func(c rules.Change) error {
-		t, err := latest(ctx, c, claim.Test.Result().ID(), func(t api.Triage) bool { return t.Test.Project == claim.Test.Project })
+		t, err := latest(ctx, c, claim.Test.Result().ID(), func(t model.Triage) bool { return t.Test.Project == claim.Test.Project })
 		switch {
 		case err != nil, t == nil && !claim.Held:
 			return err
 		case t == nil:
-			if out, err = add(ctx, c, api.NewTriage{Note: triage.Note{Test: claim.Test, Classification: triage.Unresolved, Owner: claim.Owner}}); err != nil {
+			if out, err = add(ctx, c, model.NewTriage{Note: triage.Note{Test: claim.Test, Classification: triage.Unresolved, Owner: claim.Owner}}); err != nil {
 				return err
 			}
 		default:

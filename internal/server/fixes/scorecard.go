@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/triage"
@@ -16,7 +18,7 @@ import (
 
 // Scorecard scores the notes of a window: the whole suite's first, and then each owner's.
 func (s Service) Scorecard(ctx context.Context, in api.ScorecardIn) ([]api.Scorecard, error) {
-	if err := access.Require(ctx, api.RoleRead, in.Suite); err != nil {
+	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return nil, err
 	}
 	notes, err := s.Store.Triages(ctx, in.Suite, "", api.Paging{Limit: api.MaxPage})
@@ -28,9 +30,9 @@ func (s Service) Scorecard(ctx context.Context, in api.ScorecardIn) ([]api.Score
 		return nil, err
 	}
 	rules, err := s.Store.AllRules(ctx, in.Suite)
-	rules = slices.DeleteFunc(rules, func(r api.Rule) bool { return r.Source != api.Manual })
+	rules = slices.DeleteFunc(rules, func(r model.Rule) bool { return r.Source != model.Manual })
 	since := cmp.Or(in.Since, s.Now().AddDate(0, 0, -90))
-	sheet, byOwner := scoresheet{rules, entries, s.Now()}, map[string][]api.Triage{"": nil}
+	sheet, byOwner := scoresheet{rules, entries, s.Now()}, map[string][]model.Triage{"": nil}
 	for _, t := range notes.Items {
 		for _, owner := range append([]string{""}, t.Owner.Names...) {
 			if !t.Made.At.Before(since) {
@@ -47,8 +49,8 @@ func (s Service) Scorecard(ctx context.Context, in api.ScorecardIn) ([]api.Score
 
 // A scoresheet is what is known of tests' quarantines, besides their notes.
 type scoresheet struct {
-	rules   []api.Rule
-	entries []api.Grant
+	rules   []model.Rule
+	entries []partfile.RuleInForce
 	now     time.Time
 }
 
@@ -59,7 +61,7 @@ func count(s *api.Share, counts bool) {
 }
 
 // score takes notes newest first. A test is classified, or not, by its latest.
-func (s scoresheet) score(owner string, notes []api.Triage) api.Scorecard {
+func (s scoresheet) score(owner string, notes []model.Triage) api.Scorecard {
 	card, seconds, seen, fixed := api.Scorecard{Owner: owner}, []float64(nil), map[string]bool{}, map[string]bool{}
 	for _, t := range notes {
 		key := t.TestID + t.Test.Project
@@ -86,7 +88,7 @@ func (s scoresheet) score(owner string, notes []api.Triage) api.Scorecard {
 }
 
 // dated reports whether a test is in a quarantine that has an end.
-func (s scoresheet) dated(t api.Triage) bool {
+func (s scoresheet) dated(t model.Triage) bool {
 	var rules []*rule.Rule
 	for _, g := range s.entries {
 		rules = append(rules, g.Rule())
@@ -104,7 +106,7 @@ func (s scoresheet) dated(t api.Triage) bool {
 }
 
 // letOut reports whether a person ended a test's quarantine after its note, which is a fix whether or not they verified it.
-func (s scoresheet) letOut(t api.Triage) bool {
-	own := slices.DeleteFunc(slices.Clone(s.rules), func(r api.Rule) bool { return r.TestID != t.TestID })
+func (s scoresheet) letOut(t model.Triage) bool {
+	own := slices.DeleteFunc(slices.Clone(s.rules), func(r model.Rule) bool { return r.TestID != t.TestID })
 	return len(own) > 0 && own[len(own)-1].Deactivated != nil && !own[len(own)-1].Deactivated.At.Before(t.Made.At)
 }

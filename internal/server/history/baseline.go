@@ -7,6 +7,9 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/store"
 )
@@ -17,7 +20,7 @@ import (
 // If that run had a failure, it may have stopped early itself, so the runs before it count too, back to one that had none.
 func (s Service) Baseline(ctx context.Context, in api.BaselineIn) (api.Baseline, error) {
 	o := in.Body.Origin
-	if err := cmp.Or(checkSuite(ctx, api.RoleRead, in.Suite, o), api.CheckOrigin(o), api.CheckName("a branch", o.Target)); err != nil {
+	if err := cmp.Or(checkSuite(ctx, model.RoleRead, in.Suite, o), partfile.CheckOrigin(o), refusal.CheckName("a branch", o.Target)); err != nil {
 		return api.Baseline{}, err
 	}
 	suite, _, err := s.Store.Suite(ctx, in.Suite)
@@ -49,7 +52,7 @@ func (s Service) Baseline(ctx context.Context, in api.BaselineIn) (api.Baseline,
 
 // whole reports whether a trusted run, as far as can be seen, ran all its suite.
 func (r *run) whole() bool {
-	return r.Trusted && r.complete() && !slices.ContainsFunc(r.Parts, func(h api.Head) bool {
+	return r.Trusted && r.complete() && !slices.ContainsFunc(r.Parts, func(h partfile.Head) bool {
 		return !h.Origin.Subset && slices.ContainsFunc(h.Reasons, func(k gate.ReasonKind) bool {
 			return k == gate.KindInterrupted || k == gate.KindOutside || k == gate.KindExitCode || k == gate.KindNoTests && h.Origin.Shard.Count == 0
 		})

@@ -8,6 +8,9 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/store"
 )
@@ -24,13 +27,13 @@ const (
 // They are all of one branch, since branches differ in their jobs: the build's target or its own, or else the default branch.
 func (s Service) EarlierBuilds(ctx context.Context, in api.EarlierBuildsIn) ([]gate.EarlierBuild, error) {
 	o := in.Body.Origin
-	if err := checkSuite(ctx, api.RoleRead, in.Suite, o); err != nil {
+	if err := checkSuite(ctx, model.RoleRead, in.Suite, o); err != nil {
 		return nil, err
 	}
-	if err := api.CheckOrigin(o); err != nil {
+	if err := partfile.CheckOrigin(o); err != nil {
 		return nil, err
 	}
-	if err := api.CheckName("a branch", o.Target); err != nil {
+	if err := refusal.CheckName("a branch", o.Target); err != nil {
 		return nil, err
 	}
 	suite, _, err := s.Store.Suite(ctx, in.Suite)
@@ -91,7 +94,7 @@ func (s Service) earlierBuildsOn(ctx context.Context, branch string, judged api.
 
 // ofSameWorkflow reports whether a part shows its build to be of the same workflow as the one that is judged.
 // Where CI names no workflow, a build that has no job in common with it is of another.
-func ofSameWorkflow(h api.Head, judged api.EarlierBuildsFor) bool {
+func ofSameWorkflow(h partfile.Head, judged api.EarlierBuildsFor) bool {
 	if h.Origin.Workflow != judged.Origin.Workflow || h.Origin.IsLocal() {
 		return false
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/access"
@@ -12,7 +13,7 @@ import (
 
 // addConsent answers the upload of a part that is stored already, and that now comes with consent to go by reports alone.
 // Only the consent is taken from the upload. The results and the rules stay as they were stored.
-func (s Service) addConsent(ctx context.Context, stored api.Head) (api.Receipt, error) {
+func (s Service) addConsent(ctx context.Context, stored partfile.Head) (api.Receipt, error) {
 	receipt := api.Receipt{Head: stored, Duplicate: true}
 	p, err := s.Part(ctx, api.PartIn{InSuite: api.InSuite{Suite: stored.Origin.Suite}, ID: stored.ID})
 	if err != nil || p.Proof != result.Unconsented {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
@@ -15,7 +17,7 @@ import (
 
 // Failing returns the tests that failed an attempt in a window.
 func (s Service) Failing(ctx context.Context, in api.ListFailingIn) (page api.Page[api.Failing], _ error) {
-	if err := cmp.Or(access.Require(ctx, api.RoleRead, in.Suite), api.CheckName("a branch", in.Branch), api.CheckName("a variant", in.Variant)); err != nil {
+	if err := cmp.Or(access.Require(ctx, model.RoleRead, in.Suite), refusal.CheckName("a branch", in.Branch), refusal.CheckName("a variant", in.Variant)); err != nil {
 		return page, err
 	}
 	q := store.Query{Suite: in.Suite, Branch: in.Branch, Since: in.Since, Until: in.Until, Headless: true}

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/timetext"
@@ -29,7 +29,7 @@ type subject struct {
 	state  *store.ResultState
 	cell   store.Cell
 	micros int64
-	detail *api.Detail
+	detail *partfile.Detail
 }
 
 func (s *subject) messages() (all []string) {

@@ -6,16 +6,17 @@ import (
 	"slices"
 	"time"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
 )
 
-func watchedFixes(ctx context.Context, r store.Reader, suite string, now time.Time) (fixes []api.WatchedFix, _ error) {
+func watchedFixes(ctx context.Context, r store.Reader, suite string, now time.Time) (fixes []model.WatchedFix, _ error) {
 	triages, err := r.WatchedTriages(ctx, suite, now)
 	for _, t := range triages {
-		w := api.WatchedFix{Triage: t.ID, TestID: t.TestID, Project: t.Test.Project, FixingCommit: t.Fix().FixingCommit, Released: t.Fix().Released != nil}
+		w := model.WatchedFix{Triage: t.ID, TestID: t.TestID, Project: t.Test.Project, FixingCommit: t.Fix().FixingCommit, Released: t.Fix().Released != nil}
 		if t.Failure.Message != "" {
 			w.Signature = result.Sign(t.Failure.Message).ID()
 		}
@@ -25,7 +26,7 @@ func watchedFixes(ctx context.Context, r store.Reader, suite string, now time.Ti
 }
 
 // refute reopens the tests that a trusted part saw flake in spite of their fixes.
-func (s Service) refute(ctx context.Context, w store.Writer, p *api.Part) error {
+func (s Service) refute(ctx context.Context, w store.Writer, p *partfile.Part) error {
 	if !p.Trusted || len(p.Refutes) == 0 {
 		return nil
 	}
@@ -42,7 +43,7 @@ func (s Service) refute(ctx context.Context, w store.Writer, p *api.Part) error 
 }
 
 // Reopen ends the standing of a triage's fix, in a suite that is locked, and lets automations quarantine its test again. It checks no rights.
-func (s Service) Reopen(ctx context.Context, w store.Writer, t api.Triage, reason string) error {
+func (s Service) Reopen(ctx context.Context, w store.Writer, t model.Triage, reason string) error {
 	change := access.Change(ctx, s.Now(), reason)
 	t.Fix().Reopened = &change
 	watch, err := w.Watch(ctx, t.Suite)
@@ -52,5 +53,5 @@ func (s Service) Reopen(ctx context.Context, w store.Writer, t api.Triage, reaso
 	if released := t.Fix().Released; released != nil && !watch.Released[t.TestID].After(released.At) { // a later release was not for this fix
 		delete(watch.Released, t.TestID)
 	}
-	return cmp.Or(w.SaveTriage(ctx, t), w.SaveWatch(ctx, t.Suite, watch), access.Log(ctx, w, api.Event{Suite: t.Suite, Change: change, Action: "test.reopen", Subject: t.TestID}))
+	return cmp.Or(w.SaveTriage(ctx, t), w.SaveWatch(ctx, t.Suite, watch), access.Log(ctx, w, model.Event{Suite: t.Suite, Change: change, Action: "test.reopen", Subject: t.TestID}))
 }

@@ -4,16 +4,16 @@ import (
 	"context"
 	"slices"
 
-	"sickbay/internal/api"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/server/store"
 )
 
 // giveProofs gives each rule that has a guard the proven flakes that its automation last saw.
-func giveProofs(ctx context.Context, r store.Reader, suite api.Suite, s *api.Snapshot) error {
-	if !slices.ContainsFunc(s.Rules, api.Rule.OnEvidence) {
+func giveProofs(ctx context.Context, r store.Reader, suite model.Suite, s *model.Snapshot) error {
+	if !slices.ContainsFunc(s.Rules, model.Rule.OnEvidence) {
 		return nil
 	}
 	alarms, err := r.Alarms(ctx, suite.ID)
@@ -37,8 +37,8 @@ func giveProofs(ctx context.Context, r store.Reader, suite api.Suite, s *api.Sna
 
 // weigh completes a snapshot's guards for a job, from the default branch's trusted runs and the runs like its own.
 // It reads only what had come when the snapshot was taken, so every shard of a run gets the same.
-func (s Service) weigh(ctx context.Context, name string, snapshot api.Snapshot, branch string, job attemptKey) error {
-	if !slices.ContainsFunc(snapshot.Rules, api.Rule.OnEvidence) {
+func (s Service) weigh(ctx context.Context, name string, snapshot model.Snapshot, branch string, job attemptKey) error {
+	if !slices.ContainsFunc(snapshot.Rules, model.Rule.OnEvidence) {
 		return nil
 	}
 	suite, _, err := s.Store.Suite(ctx, name)

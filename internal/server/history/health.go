@@ -11,6 +11,7 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/core/health"
 	"sickbay/internal/core/health/backtest"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
@@ -109,7 +110,7 @@ func (s Service) Causes(ctx context.Context, in api.ListCausesIn) (page api.Page
 
 // Backtest replays all of a suite's trusted runs.
 func (s Service) Backtest(ctx context.Context, in api.BacktestIn) (c backtest.Comparison, _ error) {
-	if err := cmp.Or(access.Require(ctx, api.RoleRead, in.Suite), in.Body.Check()); err != nil {
+	if err := cmp.Or(access.Require(ctx, model.RoleRead, in.Suite), in.Body.Check()); err != nil {
 		return c, err
 	}
 	suite, _, err := s.Store.Suite(ctx, in.Suite)
@@ -127,5 +128,5 @@ func (s Service) Backtest(ctx context.Context, in api.BacktestIn) (c backtest.Co
 	if in.Body.Automations != nil {
 		suite.Automations = in.Body.Automations
 	}
-	return h.Compare(in.Body.Options, api.Candidates(suite.Automations)...), nil
+	return h.Compare(in.Body.Options, model.BacktestCandidates(suite.Automations)...), nil
 }

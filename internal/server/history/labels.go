@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
@@ -19,7 +20,7 @@ type Notes struct {
 
 // Notes returns a suite's owners and labels.
 func (s Service) Notes(ctx context.Context, suite string) (n Notes, err error) {
-	if err = access.Require(ctx, api.RoleRead, suite); err == nil {
+	if err = access.Require(ctx, model.RoleRead, suite); err == nil {
 		n.owners, err = s.Store.Owners(ctx, suite)
 	}
 	if err == nil {
@@ -29,15 +30,15 @@ func (s Service) Notes(ctx context.Context, suite string) (n Notes, err error) {
 }
 
 // Describe gives a test its owners and labels.
-func (n Notes) Describe(test api.Named) api.Described {
-	return api.Described{Named: test, Owners: n.owners[test.Scope], Labels: n.labels[test.ID]}
+func (n Notes) Describe(test model.Named) model.Described {
+	return model.Described{Named: test, Owners: n.owners[test.Scope], Labels: n.labels[test.ID]}
 }
 
 // EditLabels changes a test's labels.
 func (s Service) EditLabels(ctx context.Context, in api.LabelsIn) (api.Labels, error) {
-	err := access.Require(ctx, api.RoleManage, in.Suite)
+	err := access.Require(ctx, model.RoleManage, in.Suite)
 	for _, label := range slices.Concat(in.Body.Add, in.Body.Remove) {
-		err = cmp.Or(err, api.CheckLabel(label))
+		err = cmp.Or(err, model.CheckLabel(label))
 	}
 	if err != nil {
 		return api.Labels{}, err
@@ -63,7 +64,7 @@ func (s Service) Label(ctx context.Context, w store.Writer, in api.LabelsIn) (er
 		if !changed {
 			return err
 		}
-		return access.Log(ctx, w, api.Event{Suite: in.Suite, Change: access.Change(ctx, s.Now(), in.Body.Reason), Action: action, Subject: in.Test, Detail: label})
+		return access.Log(ctx, w, model.Event{Suite: in.Suite, Change: access.Change(ctx, s.Now(), in.Body.Reason), Action: action, Subject: in.Test, Detail: label})
 	}
 	for _, label := range in.Body.Add {
 		err = cmp.Or(err, set(label, "label.add", true))

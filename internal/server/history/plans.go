@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/shard"
 	"sickbay/internal/server/access"
@@ -13,12 +15,12 @@ import (
 )
 
 // Plan divides a suite by its timings. A run's first plan is kept, for its other shards and for re-runs.
-func (s Service) Plan(ctx context.Context, in api.PlanIn) (plan api.Plan, _ error) {
-	want, role := in.Body, api.RoleUpload
+func (s Service) Plan(ctx context.Context, in api.PlanIn) (plan shard.PlanFile, _ error) {
+	want, role := in.Body, model.RoleUpload
 	if want.Run == "" {
-		role = api.RoleRead
+		role = model.RoleRead
 	}
-	if err := cmp.Or(access.Require(ctx, role, in.Suite), api.CheckName("a run's key", want.Run), api.CheckName("a variant", want.Variant)); err != nil {
+	if err := cmp.Or(access.Require(ctx, role, in.Suite), refusal.CheckName("a run's key", want.Run), refusal.CheckName("a variant", want.Variant)); err != nil {
 		return plan, err
 	}
 	if want.Run == "" {
@@ -43,11 +45,11 @@ func (s Service) Plan(ctx context.Context, in api.PlanIn) (plan api.Plan, _ erro
 	return plan, err
 }
 
-func (s Service) newPlan(ctx context.Context, suite string, want api.PlanFor) (api.Plan, error) {
+func (s Service) newPlan(ctx context.Context, suite string, want api.PlanFor) (shard.PlanFile, error) {
 	recorded, err := s.Timings(ctx, suite, want.Variant)
 	timings := make([]shard.Timing, len(recorded))
 	for i, t := range recorded {
 		timings[i] = shard.Timing{Result: t.With(result.Passed), Load: shard.Load{Step: t.Step, Micros: t.Micros}}
 	}
-	return api.Plan{Version: api.PlanVersion, Shards: shard.New(shard.Weigh(timings, want.Choice), want.Shards)}, err
+	return shard.PlanFile{Version: shard.FileVersion, Shards: shard.New(shard.Weigh(timings, want.Choice), want.Shards)}, err
 }

@@ -7,8 +7,8 @@ import (
 	"sort"
 	"time"
 
-	"sickbay/internal/api"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/store"
 )
@@ -102,7 +102,7 @@ type Selection struct {
 }
 
 // Timeline reads one. It checks no rights.
-func (s Service) Timeline(ctx context.Context, suite api.Suite, which Selection) (_ *Timeline, err error) {
+func (s Service) Timeline(ctx context.Context, suite model.Suite, which Selection) (_ *Timeline, err error) {
 	var parts []*store.Part
 	twins := map[int]bool{}
 	which.Suite, which.WithFailures = suite.ID, true
@@ -149,6 +149,6 @@ func (t *Timeline) Log(reads func(*health.Run) bool) *health.Log {
 }
 
 // InProject names one of the timeline's tests.
-func (t *Timeline) InProject(test health.TestNumber, notes Notes) api.InProject {
-	return api.InProject{Described: notes.Describe(t.Tests[test].Named()), Project: t.Tests[test].Project}
+func (t *Timeline) InProject(test health.TestNumber, notes Notes) model.InProject {
+	return model.InProject{Described: notes.Describe(t.Tests[test].Named()), Project: t.Tests[test].Project}
 }

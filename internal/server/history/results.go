@@ -15,7 +15,7 @@ import (
 // Results returns a page of the results that a filter admits.
 func (s Service) Results(ctx context.Context, in api.ListResultsIn) (page api.Page[api.Sample], _ error) {
 	notes, err := s.Notes(ctx, in.Suite)
-	if err = cmp.Or(err, api.CheckName("a branch", in.Branch)); err != nil {
+	if err = cmp.Or(err, refusal.CheckName("a branch", in.Branch)); err != nil {
 		return page, err
 	}
 	admits, err := filter.Parse(in.Where, fields(notes, s.Now()))
@@ -27,7 +27,7 @@ func (s Service) Results(ctx context.Context, in api.ListResultsIn) (page api.Pa
 	if in.Cursor != "" {
 		q.Before = &store.Mark{}
 		if _, err := fmt.Sscanf(in.Cursor, "%d.%d.%d", &q.Before.Started, &find.after.Part, &find.after.Position); err != nil {
-			return page, api.ErrCursor
+			return page, refusal.ErrCursor
 		}
 		q.Before.Seq = find.after.Part + 1
 	}

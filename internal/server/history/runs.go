@@ -9,6 +9,8 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/access"
@@ -24,7 +26,7 @@ type run struct {
 
 // complete reports whether all of the suite's shards were delivered.
 func (r *run) complete() bool {
-	return len(r.Gaps) == 0 && slices.ContainsFunc(r.Parts, func(h api.Head) bool { return h.Lane != result.LaneQuarantine })
+	return len(r.Gaps) == 0 && slices.ContainsFunc(r.Parts, func(h partfile.Head) bool { return h.Lane != result.LaneQuarantine })
 }
 
 // cases yields the number of the case of each of some parts' results.
@@ -129,7 +131,7 @@ func (s Service) runs(ctx context.Context, q store.Query) iter.Seq2[*run, error]
 
 // Runs returns a page of a suite's runs.
 func (s Service) Runs(ctx context.Context, in api.ListRunsIn) (page api.Page[api.Run], _ error) {
-	if err := cmp.Or(access.Require(ctx, api.RoleRead, in.Suite), api.CheckName("a branch", in.Branch), api.CheckName("a variant", in.Variant)); err != nil {
+	if err := cmp.Or(access.Require(ctx, model.RoleRead, in.Suite), refusal.CheckName("a branch", in.Branch), refusal.CheckName("a variant", in.Variant)); err != nil {
 		return page, err
 	}
 	q := store.Query{Suite: in.Suite, Branch: in.Branch}
@@ -139,7 +141,7 @@ func (s Service) Runs(ctx context.Context, in api.ListRunsIn) (page api.Page[api
 	if in.Cursor != "" {
 		q.Before = &store.Mark{}
 		if _, err := fmt.Sscanf(in.Cursor, "%d.%d", &q.Before.Started, &q.Before.Seq); err != nil {
-			return page, api.ErrCursor
+			return page, refusal.ErrCursor
 		}
 	}
 	q.Openers = true
@@ -166,7 +168,7 @@ func (s Service) Runs(ctx context.Context, in api.ListRunsIn) (page api.Page[api
 
 // Run returns the runs of a key, of which there may be none.
 func (s Service) Run(ctx context.Context, in api.RunIn) (all []api.Run, _ error) {
-	if err := cmp.Or(access.Require(ctx, api.RoleRead, in.Suite), api.CheckName("a run's key", in.Run)); err != nil {
+	if err := cmp.Or(access.Require(ctx, model.RoleRead, in.Suite), refusal.CheckName("a run's key", in.Run)); err != nil {
 		return nil, err
 	}
 	runs, err := s.buildOf(ctx, in.Suite, in.Run)
@@ -177,8 +179,8 @@ func (s Service) Run(ctx context.Context, in api.RunIn) (all []api.Run, _ error)
 }
 
 // Part returns one part, whole.
-func (s Service) Part(ctx context.Context, in api.PartIn) (*api.Part, error) {
-	if err := cmp.Or(access.Require(ctx, api.RoleRead, in.Suite), api.CheckName("a part's ID", in.ID)); err != nil {
+func (s Service) Part(ctx context.Context, in api.PartIn) (*partfile.Part, error) {
+	if err := cmp.Or(access.Require(ctx, model.RoleRead, in.Suite), refusal.CheckName("a part's ID", in.ID)); err != nil {
 		return nil, err
 	}
 	for p, err := range s.Store.Parts(ctx, store.Query{Suite: in.Suite, ID: in.ID}) {
@@ -195,7 +197,7 @@ const lookBack = 200
 
 // Latest returns the key of the latest completed run on a branch, or on any, and the tests of all its completed variants.
 func (s Service) Latest(ctx context.Context, suite, branch string) (key string, tests []*result.Result, _ error) {
-	if err := cmp.Or(access.Require(ctx, api.RoleRead, suite), api.CheckName("a branch", branch)); err != nil {
+	if err := cmp.Or(access.Require(ctx, model.RoleRead, suite), refusal.CheckName("a branch", branch)); err != nil {
 		return "", nil, err
 	}
 	seen := 0
@@ -219,9 +221,9 @@ func (s Service) Latest(ctx context.Context, suite, branch string) (key string, 
 }
 
 // Entries returns those of the manifest in the latest trusted run of the default branch whose manifest was sound.
-func (s Service) Entries(ctx context.Context, name string) ([]api.Grant, error) {
+func (s Service) Entries(ctx context.Context, name string) ([]partfile.RuleInForce, error) {
 	suite, _, err := s.Store.Suite(ctx, name)
-	if err = cmp.Or(access.Require(ctx, api.RoleRead, name), err); err != nil {
+	if err = cmp.Or(access.Require(ctx, model.RoleRead, name), err); err != nil {
 		return nil, err
 	}
 	for p, err := range s.Store.Parts(ctx, store.Query{Suite: name, Branch: suite.Trunk(), Trusted: true}) {
@@ -236,7 +238,7 @@ func (s Service) Entries(ctx context.Context, name string) ([]api.Grant, error) 
 		if err != nil {
 			return nil, err
 		}
-		return slices.DeleteFunc(body.Rules.Rules, func(g api.Grant) bool { return g.Stored }), nil
+		return slices.DeleteFunc(body.Rules.Rules, func(g partfile.RuleInForce) bool { return g.Stored }), nil
 	}
 	return nil, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/triage"
 	"sickbay/internal/server/access"
@@ -15,7 +16,7 @@ import (
 // Sightings returns what a triage can use of a test's latest runs, trusted or not.
 func (s Service) Sightings(ctx context.Context, in api.SightingsIn) (seen triage.Sightings, _ error) {
 	const most = 40 // of each kind
-	if err := access.Require(ctx, api.RoleRead, in.Suite); err != nil {
+	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return seen, err
 	}
 	catalog, err := s.Store.Catalog(ctx, in.Suite)

@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
 )
@@ -21,9 +24,9 @@ func round(attempt int, job string) string {
 }
 
 // Start stores that a job has started, so that its run is incomplete until the part comes, and returns the job's rules.
-func (s Service) Start(ctx context.Context, in api.StartIn) (snapshot api.Snapshot, _ error) {
-	h := api.Head{ID: in.Body.ID, Origin: in.Body.Origin, Lane: in.Body.Lane, Unfinished: true}
-	if err := cmp.Or(checkSuite(ctx, api.RoleUpload, in.Suite, h.Origin), h.Check()); err != nil {
+func (s Service) Start(ctx context.Context, in api.StartIn) (snapshot model.Snapshot, _ error) {
+	h := partfile.Head{ID: in.Body.ID, Origin: in.Body.Origin, Lane: in.Body.Lane, Unfinished: true}
+	if err := cmp.Or(checkSuite(ctx, model.RoleUpload, in.Suite, h.Origin), h.Check()); err != nil {
 		return snapshot, err
 	}
 	s.admit(ctx, &h, false)
@@ -37,10 +40,10 @@ func (s Service) Start(ctx context.Context, in api.StartIn) (snapshot api.Snapsh
 		if err != nil {
 			return err
 		}
-		if o.Attempt == 0 && slices.ContainsFunc(heads, func(earlier api.Head) bool { return mayRepeat(h, earlier) }) {
+		if o.Attempt == 0 && slices.ContainsFunc(heads, func(earlier partfile.Head) bool { return mayRepeat(h, earlier) }) {
 			snapshot, err = current(ctx, w.Reader, o.Suite, s.Now())
 		} else {
-			snapshot, err = freeze(ctx, w, api.FrozenSnapshot{Suite: o.Suite, Run: o.Run, Round: round(o.Attempt, o.Job)}, s.Now())
+			snapshot, err = freeze(ctx, w, model.FrozenSnapshot{Suite: o.Suite, Run: o.Run, Round: round(o.Attempt, o.Job)}, s.Now())
 		}
 		if err != nil {
 			return err
@@ -54,12 +57,12 @@ func (s Service) Start(ctx context.Context, in api.StartIn) (snapshot api.Snapsh
 }
 
 // mayRepeat reports whether a job that CI does not count looks like a re-run, which takes fresh rules.
-func mayRepeat(h, earlier api.Head) bool {
+func mayRepeat(h, earlier partfile.Head) bool {
 	o, e := h.Origin, earlier.Origin
 	return h.ID != earlier.ID && h.Lane == earlier.Lane && o.Shard == e.Shard && (o.Job == "" || o.Job != e.Job) && (o.Step == e.Step || o.Shard.Count > 0)
 }
 
-func freeze(ctx context.Context, w store.Writer, f api.FrozenSnapshot, now time.Time) (api.Snapshot, error) {
+func freeze(ctx context.Context, w store.Writer, f model.FrozenSnapshot, now time.Time) (model.Snapshot, error) {
 	frozen, err := w.Frozen(ctx, f.Suite, f.Run, f.Round)
 	if frozen != nil {
 		return frozen.Snapshot, err
@@ -73,13 +76,13 @@ func freeze(ctx context.Context, w store.Writer, f api.FrozenSnapshot, now time.
 	return f.Snapshot, err
 }
 
-func current(ctx context.Context, r store.Reader, name string, now time.Time) (api.Snapshot, error) {
+func current(ctx context.Context, r store.Reader, name string, now time.Time) (model.Snapshot, error) {
 	suite, _, err := r.Suite(ctx, name)
 	if err != nil {
-		return api.Snapshot{}, err
+		return model.Snapshot{}, err
 	}
 	rules, err := r.ActiveRules(ctx, name, now)
-	s := api.Snapshot{Taken: now.UTC(), Rules: rules, Protection: suite.Protection, DefaultBranch: suite.Trunk()}
+	s := model.Snapshot{Taken: now.UTC(), Rules: rules, Protection: suite.Protection, DefaultBranch: suite.Trunk()}
 	if err == nil {
 		s.Fixes, err = watchedFixes(ctx, r, name, now)
 	}
@@ -89,24 +92,24 @@ func current(ctx context.Context, r store.Reader, name string, now time.Time) (a
 	return s, err
 }
 
-func onBranch(s api.Snapshot, branch string) api.Snapshot {
-	s.Rules = slices.DeleteFunc(s.Rules, func(r api.Rule) bool { return !r.OnBranch(branch) })
+func onBranch(s model.Snapshot, branch string) model.Snapshot {
+	s.Rules = slices.DeleteFunc(s.Rules, func(r model.Rule) bool { return !r.OnBranch(branch) })
 	return s
 }
 
 // Snapshot returns the rules that an attempt started with, or else those of now. It stores nothing.
-func (s Service) Snapshot(ctx context.Context, in api.SnapshotIn) (snapshot api.Snapshot, err error) {
-	if err := cmp.Or(api.CheckName("a suite", in.Suite), api.CheckName("a run's key", in.Run), api.CheckName("a job", in.Job),
-		api.CheckName("a branch", in.Branch), api.CheckName("a variant", in.Variant)); err != nil {
+func (s Service) Snapshot(ctx context.Context, in api.SnapshotIn) (snapshot model.Snapshot, err error) {
+	if err := cmp.Or(refusal.CheckName("a suite", in.Suite), refusal.CheckName("a run's key", in.Run), refusal.CheckName("a job", in.Job),
+		refusal.CheckName("a branch", in.Branch), refusal.CheckName("a variant", in.Variant)); err != nil {
 		return snapshot, err
 	}
-	denied := access.Require(ctx, api.RoleRead, in.Suite)
+	denied := access.Require(ctx, model.RoleRead, in.Suite)
 	if denied != nil {
 		if suite, _, err := s.Store.Suite(ctx, in.Suite); !suite.PublicSnapshot {
 			return snapshot, cmp.Or(err, denied)
 		}
 	}
-	var frozen *api.FrozenSnapshot
+	var frozen *model.FrozenSnapshot
 	if in.Attempt > 0 {
 		frozen, err = s.Store.Frozen(ctx, in.Suite, in.Run, round(in.Attempt, in.Job))
 	}
@@ -121,7 +124,7 @@ func (s Service) Snapshot(ctx context.Context, in api.SnapshotIn) (snapshot api.
 			r.Facts = nil
 		}
 		if denied != nil { // the public gets what a gate needs, and no one's name or words
-			r.Terms, r.CreatedBy = api.Terms{EndsAt: r.EndsAt}, ""
+			r.Terms, r.CreatedBy = model.Terms{EndsAt: r.EndsAt}, ""
 		}
 	}
 	if err == nil && in.Variant != "" {

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
 )
@@ -24,7 +24,7 @@ const timedRuns = 7
 // Timings returns the median durations of the tests in recent runs: of the default branch and a
 // variant where there are such, and else of any branch, and then of any variant.
 func (s Service) Timings(ctx context.Context, name, variant string) ([]Timing, error) {
-	if err := access.Require(ctx, api.RoleRead, name); err != nil {
+	if err := access.Require(ctx, model.RoleRead, name); err != nil {
 		return nil, err
 	}
 	suite, _, err := s.Store.Suite(ctx, name)

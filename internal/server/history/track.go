@@ -6,15 +6,17 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/core/trackrecord"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
 )
 
 // TrackRecords says how the tests that some selectors pick have fared in trusted runs of the default branch.
 func (s Service) TrackRecords(ctx context.Context, in api.TrackRecordsIn) (out api.TrackRecords, _ error) {
-	if err := access.Require(ctx, api.RoleRead, in.Suite); err != nil {
+	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return out, err
 	}
 	suite, _, err := s.Store.Suite(ctx, in.Suite)
@@ -28,7 +30,7 @@ func (s Service) TrackRecords(ctx context.Context, in api.TrackRecordsIn) (out a
 	picked := pickCases(catalog.Cases, in.Body.Selectors)
 	t := newTracker(catalog, slices.Concat(picked...), s.Now().UTC(), in.Body.Days)
 	// What came just before the window shows whether the history reaches back over it, and which variants still run.
-	for p, err := range s.Store.Parts(ctx, store.Query{Suite: in.Suite, Branch: suite.Trunk(), Trusted: true, Since: t.since.Add(-api.LongestSilence)}) {
+	for p, err := range s.Store.Parts(ctx, store.Query{Suite: in.Suite, Branch: suite.Trunk(), Trusted: true, Since: t.since.Add(-trackrecord.LongestSilence)}) {
 		if err != nil {
 			return out, err
 		}
@@ -77,15 +79,15 @@ type tracker struct {
 	numbers []int
 	// seen marks the cases that count. records are by Twin, and until recordsOf they list all variants.
 	seen    map[int]bool
-	records map[int]*api.TrackRecord
+	records map[int]*trackrecord.TrackRecord
 }
 
 func newTracker(catalog store.Catalog, picked []int, now time.Time, days int) *tracker {
-	t := &tracker{cases: catalog.Cases, since: now.AddDate(0, 0, -days), seen: map[int]bool{}, records: map[int]*api.TrackRecord{}}
+	t := &tracker{cases: catalog.Cases, since: now.AddDate(0, 0, -days), seen: map[int]bool{}, records: map[int]*trackrecord.TrackRecord{}}
 	twins := map[int]bool{}
 	for _, n := range picked {
 		twin := t.cases[n].Twin
-		twins[twin], t.records[twin] = true, &api.TrackRecord{WatchedSince: now}
+		twins[twin], t.records[twin] = true, &trackrecord.TrackRecord{WatchedSince: now}
 	}
 	t.numbers = newRoll(catalog, twins).cases
 	return t
@@ -101,15 +103,15 @@ func (t *tracker) add(p *store.Part) {
 
 func (t *tracker) meet(n int, s store.ResultState, p *store.Part) {
 	r, when := t.records[t.cases[n].Twin], p.Time()
-	if telling := s.Ran() && (s.Outcome != result.Passed || !s.Apart); telling && r.WatchedSince.Sub(when) <= api.LongestSilence {
+	if telling := s.Ran() && (s.Outcome != result.Passed || !s.Apart); telling && r.WatchedSince.Sub(when) <= trackrecord.LongestSilence {
 		r.WatchedSince, r.Throughout = when, !when.After(t.since)
 	}
 	earlier := when.Before(t.since)
 	counts := !earlier
 	if s.Ran() {
-		i := slices.IndexFunc(r.FailingIn, func(v api.VariantTrack) bool { return v.Variant == p.Variant })
+		i := slices.IndexFunc(r.FailingIn, func(v trackrecord.VariantTrack) bool { return v.Variant == p.Variant })
 		if i < 0 {
-			i, r.FailingIn = len(r.FailingIn), append(r.FailingIn, api.VariantTrack{Variant: p.Variant, Earlier: earlier})
+			i, r.FailingIn = len(r.FailingIn), append(r.FailingIn, trackrecord.VariantTrack{Variant: p.Variant, Earlier: earlier})
 		}
 		if v := &r.FailingIn[i]; v.Earlier == earlier {
 			extend(&v.Track, s, p)
@@ -125,7 +127,7 @@ func (t *tracker) meet(n int, s store.ResultState, p *store.Part) {
 }
 
 // extend adds an execution that is older than all that a track has.
-func extend(r *api.Track, s store.ResultState, p *store.Part) {
+func extend(r *trackrecord.Track, s store.ResultState, p *store.Part) {
 	switch {
 	case s.Outcome == result.Failed:
 		if r.Failed++; r.Passed+r.PassedApart+r.Flaky == 0 {
@@ -145,12 +147,12 @@ func extend(r *api.Track, s store.ResultState, p *store.Part) {
 	}
 }
 
-func (t *tracker) recordsOf(numbers []int) (records []api.TrackRecord) {
+func (t *tracker) recordsOf(numbers []int) (records []trackrecord.TrackRecord) {
 	listed := map[int]bool{}
 	for _, n := range numbers {
 		if twin := t.cases[n].Twin; t.seen[n] && !listed[twin] {
 			r := t.records[twin]
-			r.FailingIn = slices.DeleteFunc(r.FailingIn, func(v api.VariantTrack) bool { return v.LastFailed.IsZero() })
+			r.FailingIn = slices.DeleteFunc(r.FailingIn, func(v trackrecord.VariantTrack) bool { return v.LastFailed.IsZero() })
 			records, listed[twin] = append(records, *r), true
 		}
 	}

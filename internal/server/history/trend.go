@@ -9,6 +9,8 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
 )
@@ -47,7 +49,7 @@ func (s Service) startedBefore(ctx context.Context, suite, key string, t time.Ti
 
 // Trend counts the builds of each day that had any.
 func (s Service) Trend(ctx context.Context, in api.TrendIn) ([]api.Day, error) {
-	if err := cmp.Or(access.Require(ctx, api.RoleRead, in.Suite), api.CheckName("a branch", in.Branch)); err != nil {
+	if err := cmp.Or(access.Require(ctx, model.RoleRead, in.Suite), refusal.CheckName("a branch", in.Branch)); err != nil {
 		return nil, err
 	}
 	until := cmp.Or(in.Until, s.Now().Add(time.Microsecond))
@@ -94,7 +96,7 @@ func (s Service) Trend(ctx context.Context, in api.TrendIn) ([]api.Day, error) {
 
 // Places returns a suite's most recent branches and variants.
 func (s Service) Places(ctx context.Context, suite string) (branches, variants []string, _ error) {
-	if err := access.Require(ctx, api.RoleRead, suite); err != nil {
+	if err := access.Require(ctx, model.RoleRead, suite); err != nil {
 		return nil, nil, err
 	}
 	return s.Store.Places(ctx, suite)

@@ -6,7 +6,8 @@ import (
 	"sort"
 	"time"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/trackrecord"
 	"sickbay/internal/server/store"
 )
 
@@ -34,7 +35,7 @@ type trunkSighting struct {
 }
 
 // casesOnTrunk reads as few of the default branch's trusted parts as it takes to find some tests.
-func (s Service) casesOnTrunk(ctx context.Context, suite api.Suite, catalog store.Catalog, tests [][]int) (*trunkCases, error) {
+func (s Service) casesOnTrunk(ctx context.Context, suite model.Suite, catalog store.Catalog, tests [][]int) (*trunkCases, error) {
 	t := newTrunkCases(catalog.Cases, tests)
 	read := 0
 	query := store.Query{Suite: suite.ID, Branch: suite.Trunk(), Trusted: true, Headless: true, Expected: 64}
@@ -42,7 +43,7 @@ func (s Service) casesOnTrunk(ctx context.Context, suite api.Suite, catalog stor
 		if err != nil {
 			return nil, err
 		}
-		complete := t.unseen == 0 && t.oldest.Sub(p.Time()) > api.LongestSilence
+		complete := t.unseen == 0 && t.oldest.Sub(p.Time()) > trackrecord.LongestSilence
 		if complete || read == mostParts {
 			break
 		}
@@ -98,7 +99,7 @@ func (t *trunkCases) candidates(twin int, all []int) (candidates []int) {
 	}
 	stillRuns := func(twin int) bool {
 		sightings := t.byTwin[twin]
-		return len(sightings) > 0 && lastSeen.Sub(sightings[0].part.Time()) <= api.LongestSilence
+		return len(sightings) > 0 && lastSeen.Sub(sightings[0].part.Time()) <= trackrecord.LongestSilence
 	}
 	if stillRuns(twin) {
 		return casesThatHold(t.byTwin[twin])
@@ -126,7 +127,7 @@ func casesThatHold(sightings []trunkSighting) (numbers []int) {
 		return sightings[slices.IndexFunc(sightings, func(s trunkSighting) bool { return s.part.Variant == variant })].part
 	}
 	for _, s := range sightings {
-		silent := sightings[0].part.Time().Sub(s.part.Time()) > api.LongestSilence
+		silent := sightings[0].part.Time().Sub(s.part.Time()) > trackrecord.LongestSilence
 		if silent || slices.Contains(numbers, s.number) || latestOf(s.part.Variant).Run != s.part.Run {
 			continue
 		}

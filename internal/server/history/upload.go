@@ -11,6 +11,8 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/redact"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
@@ -25,7 +27,7 @@ type Service struct {
 }
 
 // admit sets what the history decides of a part's head, whatever its sender says.
-func (s Service) admit(ctx context.Context, h *api.Head, relayed bool) {
+func (s Service) admit(ctx context.Context, h *partfile.Head, relayed bool) {
 	caller, now := access.From(ctx), s.Now().UTC()
 	h.Trusted, h.Received = caller.Trusted && !relayed && h.Origin.Trustworthy(caller.Owner), now
 	if job := caller.Claimed; job != nil {
@@ -45,7 +47,7 @@ func (s Service) admit(ctx context.Context, h *api.Head, relayed bool) {
 	}
 }
 
-func checkSuite(ctx context.Context, role api.Role, suite string, o result.Origin) error {
+func checkSuite(ctx context.Context, role model.Role, suite string, o result.Origin) error {
 	err := access.Require(ctx, role, suite)
 	if err == nil && o.Suite != suite {
 		return refusal.Invalid("the origin names the suite %.100q, and the path %q", o.Suite, suite)
@@ -55,8 +57,8 @@ func checkSuite(ctx context.Context, role api.Role, suite string, o result.Origi
 
 // Upload stores a part, once.
 func (s Service) Upload(ctx context.Context, in api.UploadIn) (receipt api.Receipt, _ error) {
-	p := cmp.Or(in.Body, &api.Part{})
-	if err := cmp.Or(access.Require(ctx, api.RoleUpload, in.Suite), p.Check(), checkSuite(ctx, api.RoleUpload, in.Suite, p.Origin)); err != nil {
+	p := cmp.Or(in.Body, &partfile.Part{})
+	if err := cmp.Or(access.Require(ctx, model.RoleUpload, in.Suite), p.Check(), checkSuite(ctx, model.RoleUpload, in.Suite, p.Origin)); err != nil {
 		return receipt, err
 	}
 	if job := access.From(ctx).Claimed; job != nil && in.Relayed && !p.Origin.OtherCommit && p.Origin.Branch != job.Branch {
@@ -103,7 +105,7 @@ func (s Service) Upload(ctx context.Context, in api.UploadIn) (receipt api.Recei
 }
 
 // Judge gives a part its verdict, and links each result to the rule that applies to it.
-func Judge(p *api.Part) {
+func Judge(p *partfile.Part) {
 	p.Verdict, p.Reasons, p.Counts, p.Micros, p.Unscoped = gate.Block, []gate.ReasonKind{gate.KindIncomplete}, gate.Counts{}, 0, nil
 	if p.Unfinished {
 		return
@@ -130,7 +132,7 @@ func Judge(p *api.Part) {
 }
 
 // learn keeps what a part says of its suite. Nearly always that is known, and nothing is locked.
-func (s Service) learn(ctx context.Context, p *api.Part) (api.Suite, error) {
+func (s Service) learn(ctx context.Context, p *partfile.Part) (model.Suite, error) {
 	suite, exists, err := s.Store.Suite(ctx, p.Origin.Suite)
 	owners := map[string][]string{}
 	if err == nil && len(p.Owners) > 0 {
@@ -154,7 +156,7 @@ func (s Service) learn(ctx context.Context, p *api.Part) (api.Suite, error) {
 
 // absorb reports whether a part changed a suite or its owners. Any part can name the
 // owners of a new scope, but only a trusted one of the default branch can change anything.
-func absorb(suite *api.Suite, owners map[string][]string, p *api.Part) bool {
+func absorb(suite *model.Suite, owners map[string][]string, p *partfile.Part) bool {
 	before, ownersBefore := *suite, maps.Clone(owners)
 	if p.Trusted {
 		suite.DefaultBranch = cmp.Or(suite.DefaultBranch, p.Origin.DefaultBranch)
@@ -174,7 +176,7 @@ func absorb(suite *api.Suite, owners map[string][]string, p *api.Part) bool {
 }
 
 // prune deletes a few runs that are past a suite's retention: few enough not to hold uploads up.
-func (s Service) prune(ctx context.Context, suite api.Suite) (int, error) {
+func (s Service) prune(ctx context.Context, suite model.Suite) (int, error) {
 	if suite.RetentionDays == 0 {
 		return 0, nil
 	}
@@ -183,7 +185,7 @@ func (s Service) prune(ctx context.Context, suite api.Suite) (int, error) {
 
 // Prune deletes all runs that are past their suite's retention.
 func (s Service) Prune(ctx context.Context) error {
-	if err := access.Require(ctx, api.RoleAdmin, access.Everywhere); err != nil {
+	if err := access.Require(ctx, model.RoleAdmin, access.Everywhere); err != nil {
 		return err
 	}
 	suites, err := s.Store.Suites(ctx)

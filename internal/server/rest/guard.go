@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/server/access"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -41,7 +42,7 @@ func (a *router) authenticate(c huma.Context, next func(huma.Context)) {
 // inflate reads a bulk body within its limits.
 func (a *router) inflate(c huma.Context, next func(huma.Context)) {
 	r, w := humago.Unwrap(c)
-	err := access.RequireRole(c.Context(), api.RoleUpload)
+	err := access.RequireRole(c.Context(), model.RoleUpload)
 	if err == nil {
 		err = a.room.Read(w, r, func(body []byte) error {
 			r.Body = io.NopCloser(bytes.NewReader(body))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
 	"sickbay/internal/server/access"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -43,7 +44,7 @@ func (a *router) problem(ctx context.Context, err error) *api.Problem {
 
 // WriteProblem sends a problem as the response.
 func WriteProblem(w http.ResponseWriter, p *api.Problem) {
-	data, _ := api.Marshal(p) // strings and a number cannot fail
+	data, _ := jsoncodec.Marshal(p) // strings and a number cannot fail
 	w.Header().Set("Content-Type", p.ContentType(""))
 	if p.Status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")

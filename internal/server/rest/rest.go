@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/automation"
 	"sickbay/internal/server/bodylimit"
@@ -135,8 +136,8 @@ func config() huma.Config {
 	c := huma.DefaultConfig("sickbay", "1")
 	c.OpenAPIPath = api.Prefix + "/openapi"
 	c.DocsPath, c.SchemasPath, c.CreateHooks = "", "", nil // the page of docs would load scripts from elsewhere
-	format := huma.Format{Unmarshal: api.Unmarshal, Marshal: func(w io.Writer, value any) error {
-		data, err := api.Marshal(value)
+	format := huma.Format{Unmarshal: jsoncodec.Unmarshal, Marshal: func(w io.Writer, value any) error {
+		data, err := jsoncodec.Marshal(value)
 		if err == nil {
 			_, err = w.Write(data)
 		}

@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 )
 
 // automate follows a change of settings. It ends what a removed automation left, and has the rest evaluated afresh.
-func (s Service) automate(ctx context.Context, c Change, suite api.Suite) error {
+func (s Service) automate(ctx context.Context, c Change, suite model.Suite) error {
 	channels, err := c.Channels(ctx, suite.ID)
 	if err = cmp.Or(err, c.checkChannels(suite, channels)); err != nil {
 		return err
@@ -32,12 +33,12 @@ func (s Service) automate(ctx context.Context, c Change, suite api.Suite) error 
 		return err
 	}
 	watch.Pass, watch.Evaluated = watch.Pass+1, time.Time{}
-	watch.Alarms = slices.DeleteFunc(watch.Alarms, func(a api.Alarm) bool { return suite.Automation(a.Automation) == nil })
+	watch.Alarms = slices.DeleteFunc(watch.Alarms, func(a model.Alarm) bool { return suite.Automation(a.Automation) == nil })
 	return c.SaveWatch(ctx, suite.ID, watch)
 }
 
 // unlabel takes off the labels that a removed automation would have on recovery.
-func (s Service) unlabel(ctx context.Context, c Change, suite api.Suite, alarms []api.Alarm) (err error) {
+func (s Service) unlabel(ctx context.Context, c Change, suite model.Suite, alarms []model.Alarm) (err error) {
 	for _, alarm := range alarms {
 		if old := c.Suite.Automation(alarm.Automation); old != nil && suite.Automation(alarm.Automation) == nil {
 			edit := api.LabelEdit{Remove: old.OnRecover.RemoveLabels, Why: api.Why{Reason: "its automation was removed"}}
@@ -48,15 +49,15 @@ func (s Service) unlabel(ctx context.Context, c Change, suite api.Suite, alarms 
 }
 
 // moveIssues tells a channel for GitHub of the standing alarms that now notify it, or no longer do, so that it opens or closes their issues.
-func (c Change) moveIssues(ctx context.Context, suite api.Suite, channels map[string]api.Endpoint, alarms []api.Alarm) (err error) {
+func (c Change) moveIssues(ctx context.Context, suite model.Suite, channels map[string]model.Endpoint, alarms []model.Alarm) (err error) {
 	for name, channel := range channels {
-		var notices []api.Notice
+		var notices []model.Notice
 		for _, alarm := range alarms {
-			n := api.Notice{Kind: api.NoticeRecovery, Automation: alarm.Automation, InProject: alarm.InProject, Evidence: "the settings changed", Cause: alarm.Cause}
+			n := model.Notice{Kind: model.NoticeRecovery, Automation: alarm.Automation, InProject: alarm.InProject, Evidence: "the settings changed", Cause: alarm.Cause}
 			if suite.Alerts(alarm, name) {
-				n.Kind, n.Evidence = api.NoticeAlarm, alarm.Evidence
+				n.Kind, n.Evidence = model.NoticeAlarm, alarm.Evidence
 			}
-			if channel.Kind == api.GitHub && suite.Alerts(alarm, name) != c.Suite.Alerts(alarm, name) {
+			if channel.Kind == model.GitHub && suite.Alerts(alarm, name) != c.Suite.Alerts(alarm, name) {
 				notices = append(notices, n)
 			}
 		}
@@ -67,17 +68,17 @@ func (c Change) moveIssues(ctx context.Context, suite api.Suite, channels map[st
 	return err
 }
 
-func orphaned(r api.Rule, suite api.Suite) bool {
-	return r.Source == api.Automatic && suite.Automation(r.Automation) == nil
+func orphaned(r model.Rule, suite model.Suite) bool {
+	return r.Source == model.Automatic && suite.Automation(r.Automation) == nil
 }
 
 // checkChannels refuses settings that newly name a channel which could not take their notices.
-func (c Change) checkChannels(suite api.Suite, channels map[string]api.Endpoint) error {
+func (c Change) checkChannels(suite model.Suite, channels map[string]model.Endpoint) error {
 	for _, name := range suite.Notified() {
 		switch channel, exists := channels[name]; {
 		case !exists && !slices.Contains(c.Suite.Notified(), name):
 			return refusal.Invalid(`the suite %s has no channel %.70q; "sickbay suite channel set" adds one`, suite.ID, name)
-		case channel.Kind == api.GitHub && slices.Contains(suite.Reminders.Notify, name):
+		case channel.Kind == model.GitHub && slices.Contains(suite.Reminders.Notify, name):
 			return refusal.Invalid("the channel %s keeps an issue for each cause, and takes no reminders; give a Slack channel or a webhook", name)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"context"
 	"time"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
 )
@@ -13,8 +13,8 @@ import (
 // A Change is a transaction that has a suite and its rules to itself. It checks no rights.
 type Change struct {
 	store.Writer
-	Suite  api.Suite
-	Active []api.Rule // as they were at its start
+	Suite  model.Suite
+	Active []model.Rule // as they were at its start
 	Now    time.Time
 }
 
@@ -34,26 +34,26 @@ func (s Service) Change(ctx context.Context, suite string, apply func(Change) er
 
 // Log adds to the audit log.
 func (c Change) Log(ctx context.Context, action, subject, detail, reason string) error {
-	return access.Log(ctx, c.Writer, api.Event{Suite: c.Suite.ID, Change: access.Change(ctx, c.Now, reason), Action: action, Subject: subject, Detail: detail})
+	return access.Log(ctx, c.Writer, model.Event{Suite: c.Suite.ID, Change: access.Change(ctx, c.Now, reason), Action: action, Subject: subject, Detail: detail})
 }
 
 // Add stores a rule as the caller's.
-func (c Change) Add(ctx context.Context, r api.Rule) (api.Rule, error) {
-	r.ID, r.Suite, r.Status, r.CreatedBy, r.CreatedAt = api.NewID("q-", 6), c.Suite.ID, api.RuleActive, access.From(ctx).Name, c.Now
+func (c Change) Add(ctx context.Context, r model.Rule) (model.Rule, error) {
+	r.ID, r.Suite, r.Status, r.CreatedBy, r.CreatedAt = model.NewID("q-", 6), c.Suite.ID, model.RuleActive, access.From(ctx).Name, c.Now
 	return r, cmp.Or(c.SaveRule(ctx, r), c.Log(ctx, "rule.create", r.ID, r.String(), r.Reason))
 }
 
 // End deactivates a rule.
-func (c Change) End(ctx context.Context, r api.Rule, reason string) (api.Rule, error) {
+func (c Change) End(ctx context.Context, r model.Rule, reason string) (model.Rule, error) {
 	r.Deactivated = new(access.Change(ctx, c.Now, reason))
 	r = r.At(c.Now)
 	return r, cmp.Or(c.SaveRule(ctx, r), c.Log(ctx, "rule.deactivate", r.ID, r.String(), reason))
 }
 
 // Deliver stores a message to a channel, which is then sent only if the change is made.
-func (c Change) Deliver(ctx context.Context, channel string, notices []api.Notice) error {
-	return c.SaveDelivery(ctx, api.Delivery{
-		ID: api.NewID("d-", 12), Suite: c.Suite.ID, Channel: channel, Created: c.Now, Notices: notices, Status: api.DeliveryPending, Due: c.Now,
+func (c Change) Deliver(ctx context.Context, channel string, notices []model.Notice) error {
+	return c.SaveDelivery(ctx, model.Delivery{
+		ID: model.NewID("d-", 12), Suite: c.Suite.ID, Channel: channel, Created: c.Now, Notices: notices, Status: model.DeliveryPending, Due: c.Now,
 	})
 }
 

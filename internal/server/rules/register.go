@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/server/history"
@@ -14,7 +14,7 @@ import (
 // A Register has a suite's rules of every source, and knows which tests they pick.
 type Register struct {
 	// Rules has the entries of the default branch's manifest, and then the stored rules, oldest first.
-	Rules   []api.Rule
+	Rules   []model.Rule
 	grants  []*rule.Rule
 	byID    history.KnownTests
 	known   tests
@@ -40,7 +40,7 @@ func (s Service) Register(ctx context.Context, name string, ended bool) (*Regist
 		return nil, err
 	}
 	for _, e := range entries {
-		g.Rules, g.grants = append(g.Rules, e.Listed(name).At(now)), append(g.grants, e.Rule())
+		g.Rules, g.grants = append(g.Rules, model.ListedRule(e, name).At(now)), append(g.grants, e.Rule())
 	}
 	for _, r := range stored {
 		g.Rules, g.grants = append(g.Rules, r.At(now)), append(g.grants, r.Grant(suite.Protection))
@@ -64,17 +64,17 @@ func (s Service) Register(ctx context.Context, name string, ended bool) (*Regist
 }
 
 // Expired returns the entries of the manifest that have, any of which blocks every run.
-func (g *Register) Expired() []api.Rule {
-	return slices.DeleteFunc(slices.Clone(g.Rules), func(r api.Rule) bool { return r.Source != api.FromManifest || r.Status != api.RuleExpired })
+func (g *Register) Expired() []model.Rule {
+	return slices.DeleteFunc(slices.Clone(g.Rules), func(r model.Rule) bool { return r.Source != model.FromManifest || r.Status != model.RuleExpired })
 }
 
 // Written returns one of the rules as its source has it, where an entry may name its test otherwise than in full.
-func (g *Register) Written(r api.Rule) *rule.Rule {
-	return g.grants[slices.IndexFunc(g.Rules, func(own api.Rule) bool { return own.ID == r.ID && own.Target == r.Target && own.Name == r.Name })]
+func (g *Register) Written(r model.Rule) *rule.Rule {
+	return g.grants[slices.IndexFunc(g.Rules, func(own model.Rule) bool { return own.ID == r.ID && own.Target == r.Target && own.Name == r.Name })]
 }
 
 // Of returns the rules that pick a test, in any project and on any branch.
-func (g *Register) Of(id string) []api.Rule {
+func (g *Register) Of(id string) []model.Rule {
 	own := g.byID.Of(id)
 	if own == nil {
 		own = g.known.named(id)
@@ -82,7 +82,7 @@ func (g *Register) Of(id string) []api.Rule {
 	return g.picking(own)
 }
 
-func (g *Register) picking(some tests) (rules []api.Rule) {
+func (g *Register) picking(some tests) (rules []model.Rule) {
 	var positions []int
 	for _, r := range some {
 		positions = append(positions, g.matches.Picking(r)...)
@@ -95,10 +95,10 @@ func (g *Register) picking(some tests) (rules []api.Rule) {
 }
 
 // Beside returns the active rules that match some of what a target does.
-func (g *Register) Beside(t api.Target) []api.Rule {
-	ended := func(r api.Rule) bool { return r.Status != api.RuleActive }
-	entries := slices.DeleteFunc(g.picking(g.known.matching(t)), func(r api.Rule) bool { return r.Source != api.FromManifest })
-	stored := slices.DeleteFunc(slices.Clone(g.Rules), func(r api.Rule) bool { return r.Source == api.FromManifest || ended(r) })
+func (g *Register) Beside(t model.Target) []model.Rule {
+	ended := func(r model.Rule) bool { return r.Status != model.RuleActive }
+	entries := slices.DeleteFunc(g.picking(g.known.matching(t)), func(r model.Rule) bool { return r.Source != model.FromManifest })
+	stored := slices.DeleteFunc(slices.Clone(g.Rules), func(r model.Rule) bool { return r.Source == model.FromManifest || ended(r) })
 	return append(slices.DeleteFunc(entries, ended), g.known.overlapping(t, stored)...)
 }
 

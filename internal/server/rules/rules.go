@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
@@ -20,9 +21,9 @@ import (
 // A Service keeps rules beside a history.
 type Service struct{ history.Service }
 
-func checkTarget(t api.Target) error {
+func checkTarget(t model.Target) error {
 	switch {
-	case t == api.Target{}:
+	case t == model.Target{}:
 		return refusal.Invalid("a rule needs at least one of a test, a project and a branch")
 	case t.TestID != "" && !result.IsID(t.TestID):
 		return refusal.Invalid(`%.100q is not a test's ID; "sickbay tests" shows them`, t.TestID)
@@ -31,12 +32,12 @@ func checkTarget(t api.Target) error {
 	case strings.Contains(t.Branch, ":"):
 		return refusal.Invalid("%.100q is a fork's branch, which no rule can match", t.Branch)
 	}
-	return cmp.Or(api.CheckName("a project", t.Project), api.CheckName("a branch", t.Branch))
+	return cmp.Or(refusal.CheckName("a project", t.Project), refusal.CheckName("a branch", t.Branch))
 }
 
 // Create stores a rule.
 func (s Service) Create(ctx context.Context, in api.CreateRuleIn) (created api.CreatedRule, _ error) {
-	if err := cmp.Or(access.Require(ctx, api.RoleManage, in.Suite), checkTarget(in.Body.Target)); err != nil {
+	if err := cmp.Or(access.Require(ctx, model.RoleManage, in.Suite), checkTarget(in.Body.Target)); err != nil {
 		return created, err
 	}
 	known, err := s.known(ctx, in.Suite, in.Body.Protection)
@@ -52,14 +53,14 @@ func (s Service) Create(ctx context.Context, in api.CreateRuleIn) (created api.C
 	return created, err
 }
 
-func (c Change) create(ctx context.Context, n api.NewRule, known tests) (api.Rule, error) {
-	r := api.Rule{Target: n.Target, Action: cmp.Or(n.Action, rule.Mute), Terms: n.Terms, Source: api.Manual}
+func (c Change) create(ctx context.Context, n api.NewRule, known tests) (model.Rule, error) {
+	r := model.Rule{Target: n.Target, Action: cmp.Or(n.Action, rule.Mute), Terms: n.Terms, Source: model.Manual}
 	r.EndsAt, r.Protection = r.EndsAt.UTC(), nil
 	named := known.named(r.TestID)
 	if len(named) > 0 {
 		r.Name, r.Scope = named[0].Name(), named[0].Scope
 	}
-	switch state := api.StateOf(r.Action); {
+	switch state := model.StateOf(r.Action); {
 	case !slices.Contains(c.Suite.States, state):
 		return r, refusal.Conflict(`the suite %s does not allow tests to be %s; an admin can change that with "sickbay suite set --states"`, c.Suite.ID, state)
 	case !r.EndsAt.IsZero() && !r.EndsAt.After(c.Now):
@@ -73,7 +74,7 @@ func (c Change) create(ctx context.Context, n api.NewRule, known tests) (api.Rul
 	return c.Add(ctx, r)
 }
 
-func (c Change) warnings(r api.Rule, own *rule.Protection, known tests) (warnings []string) {
+func (c Change) warnings(r model.Rule, own *rule.Protection, known tests) (warnings []string) {
 	matched := known.matching(r.Target)
 	if len(matched) == 0 {
 		warnings = append(warnings, fmt.Sprintf("the rule matches no test that the suite %s has recorded", r.Suite))
@@ -90,24 +91,24 @@ func (c Change) warnings(r api.Rule, own *rule.Protection, known tests) (warning
 }
 
 // Get returns a rule.
-func (s Service) Get(ctx context.Context, in api.RuleIn) (api.Rule, error) {
-	return s.find(ctx, api.RoleRead, in.ID)
+func (s Service) Get(ctx context.Context, in api.RuleIn) (model.Rule, error) {
+	return s.find(ctx, model.RoleRead, in.ID)
 }
 
-func (s Service) find(ctx context.Context, role api.Role, id string) (api.Rule, error) {
-	if err := cmp.Or(access.RequireRole(ctx, role), api.CheckName("an ID", id)); err != nil {
-		return api.Rule{}, err
+func (s Service) find(ctx context.Context, role model.Role, id string) (model.Rule, error) {
+	if err := cmp.Or(access.RequireRole(ctx, role), refusal.CheckName("an ID", id)); err != nil {
+		return model.Rule{}, err
 	}
 	r, err := s.Store.Rule(ctx, id)
-	if r == nil || !access.From(ctx).May(api.RoleRead, r.Suite) {
-		return api.Rule{}, cmp.Or(err, refusal.NotFound(`there is no rule %.40q; "sickbay quarantine list" shows their IDs`, id))
+	if r == nil || !access.From(ctx).May(model.RoleRead, r.Suite) {
+		return model.Rule{}, cmp.Or(err, refusal.NotFound(`there is no rule %.40q; "sickbay quarantine list" shows their IDs`, id))
 	}
 	return r.At(s.Now()), access.Require(ctx, role, r.Suite)
 }
 
 // Deactivate ends a rule. One that has ended stays as it is.
 func (s Service) Deactivate(ctx context.Context, in api.DeactivateIn) (out api.Deactivated, err error) {
-	if out.Rule, err = s.find(ctx, api.RoleManage, in.ID); err != nil {
+	if out.Rule, err = s.find(ctx, model.RoleManage, in.ID); err != nil {
 		return out, err
 	}
 	known, err := s.known(ctx, out.Suite, nil)
@@ -115,7 +116,7 @@ func (s Service) Deactivate(ctx context.Context, in api.DeactivateIn) (out api.D
 		return out, err
 	}
 	err = s.Change(ctx, out.Suite, func(c Change) (err error) {
-		others := slices.DeleteFunc(slices.Clone(c.Active), func(r api.Rule) bool { return r.ID == in.ID })
+		others := slices.DeleteFunc(slices.Clone(c.Active), func(r model.Rule) bool { return r.ID == in.ID })
 		if out.StillMatching = known.overlapping(out.Target, others); len(others) == len(c.Active) {
 			return nil
 		}
@@ -126,8 +127,8 @@ func (s Service) Deactivate(ctx context.Context, in api.DeactivateIn) (out api.D
 }
 
 // List returns a page of a suite's rules.
-func (s Service) List(ctx context.Context, in api.ListRulesIn) (page api.Page[api.Rule], _ error) {
-	if err := access.Require(ctx, api.RoleRead, in.Suite); err != nil {
+func (s Service) List(ctx context.Context, in api.ListRulesIn) (page api.Page[model.Rule], _ error) {
+	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return page, err
 	}
 	now := s.Now()
@@ -144,7 +145,7 @@ func (s Service) List(ctx context.Context, in api.ListRulesIn) (page api.Page[ap
 
 // Preview returns what a rule would match in the latest completed run, whatever other rules say.
 func (s Service) Preview(ctx context.Context, in api.PreviewIn) (api.Preview, error) {
-	if err := cmp.Or(access.Require(ctx, api.RoleRead, in.Suite), checkTarget(in.Body)); err != nil {
+	if err := cmp.Or(access.Require(ctx, model.RoleRead, in.Suite), checkTarget(in.Body)); err != nil {
 		return api.Preview{}, err
 	}
 	key, ran, err := s.Latest(ctx, in.Suite, in.Body.Branch)

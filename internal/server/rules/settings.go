@@ -9,35 +9,37 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 )
 
 // Suites returns a page of the suites that the caller can read.
-func (s Service) Suites(ctx context.Context, in api.Paging) (page api.Page[api.Suite], _ error) {
-	if err := access.RequireRole(ctx, api.RoleRead); err != nil {
+func (s Service) Suites(ctx context.Context, in api.Paging) (page api.Page[model.Suite], _ error) {
+	if err := access.RequireRole(ctx, model.RoleRead); err != nil {
 		return page, err
 	}
 	all, err := s.Store.Suites(ctx)
 	if err != nil {
 		return page, err
 	}
-	return api.PageOf(slices.DeleteFunc(all, func(suite api.Suite) bool { return !access.From(ctx).May(api.RoleRead, suite.ID) }), in)
+	return api.PageOf(slices.DeleteFunc(all, func(suite model.Suite) bool { return !access.From(ctx).May(model.RoleRead, suite.ID) }), in)
 }
 
 // Suite returns a suite's settings, which are the defaults until it is used.
-func (s Service) Suite(ctx context.Context, in api.InSuite) (api.Suite, error) {
-	if err := access.Require(ctx, api.RoleRead, in.Suite); err != nil {
-		return api.Suite{}, err
+func (s Service) Suite(ctx context.Context, in api.InSuite) (model.Suite, error) {
+	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
+		return model.Suite{}, err
 	}
 	suite, _, err := s.Store.Suite(ctx, in.Suite)
 	return suite, err
 }
 
 // UpdateSuite changes a suite's settings. Turning a state off ends its rules.
-func (s Service) UpdateSuite(ctx context.Context, in api.UpdateSuiteIn) (suite api.Suite, _ error) {
+func (s Service) UpdateSuite(ctx context.Context, in api.UpdateSuiteIn) (suite model.Suite, _ error) {
 	edit := in.Body
-	if err := cmp.Or(access.Require(ctx, api.RoleAdmin, in.Suite), api.CheckName("a branch", *cmp.Or(edit.DefaultBranch, new(""))), api.CheckAutomations(edit.Automations)); err != nil {
+	if err := cmp.Or(access.Require(ctx, model.RoleAdmin, in.Suite), refusal.CheckName("a branch", *cmp.Or(edit.DefaultBranch, new(""))), model.CheckAutomations(edit.Automations)); err != nil {
 		return suite, err
 	}
 	err := s.Change(ctx, in.Suite, func(c Change) error {
@@ -48,13 +50,13 @@ func (s Service) UpdateSuite(ctx context.Context, in api.UpdateSuiteIn) (suite a
 		if err := cmp.Or(checkTrusts(ctx, suite.Trusts, c.Suite.Trusts), s.automate(ctx, c, suite)); err != nil {
 			return err
 		}
-		off := func(state api.State) bool { return !slices.Contains(suite.States, state) }
-		doomed := slices.DeleteFunc(c.Active, func(r api.Rule) bool { return !off(api.StateOf(r.Action)) || orphaned(r, suite) })
+		off := func(state model.State) bool { return !slices.Contains(suite.States, state) }
+		doomed := slices.DeleteFunc(c.Active, func(r model.Rule) bool { return !off(model.StateOf(r.Action)) || orphaned(r, suite) })
 		if slices.ContainsFunc(c.Suite.States, off) && !edit.Confirm {
 			return refusal.Conflict("turning a state off ends its rules for good, and that is %d now; it needs confirming", len(doomed))
 		}
 		for _, r := range doomed {
-			if _, err := c.End(ctx, r, "the suite no longer allows tests to be "+string(api.StateOf(r.Action))); err != nil {
+			if _, err := c.End(ctx, r, "the suite no longer allows tests to be "+string(model.StateOf(r.Action))); err != nil {
 				return err
 			}
 		}
@@ -64,7 +66,7 @@ func (s Service) UpdateSuite(ctx context.Context, in api.UpdateSuiteIn) (suite a
 }
 
 // edited returns a suite with an edit, and what that changes in words.
-func edited(s api.Suite, edit api.Settings) (_ api.Suite, changes []string) {
+func edited(s model.Suite, edit model.Settings) (_ model.Suite, changes []string) {
 	set(&changes, "defaultBranch", &s.DefaultBranch, edit.DefaultBranch)
 	set(&changes, "retentionDays", &s.RetentionDays, edit.RetentionDays)
 	set(&changes, "publicSnapshot", &s.PublicSnapshot, edit.PublicSnapshot)
@@ -85,8 +87,8 @@ func set[T any](changes *[]string, name string, setting, value *T) {
 	if value == nil {
 		return
 	}
-	from, _ := api.Marshal(setting) // they are plain data
-	if to, _ := api.Marshal(value); !bytes.Equal(from, to) {
+	from, _ := jsoncodec.Marshal(setting) // they are plain data
+	if to, _ := jsoncodec.Marshal(value); !bytes.Equal(from, to) {
 		*changes, *setting = append(*changes, fmt.Sprintf("%s from %s to %s", name, from, to)), *value
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/server/access"
@@ -14,8 +15,8 @@ import (
 
 // SetState replaces a test's own rules in one step.
 func (s Service) SetState(ctx context.Context, in api.SetStateIn) (out api.StateChange, _ error) {
-	target := api.Target{TestID: in.Test}
-	if err := cmp.Or(access.Require(ctx, api.RoleManage, in.Suite), checkTarget(target)); err != nil {
+	target := model.Target{TestID: in.Test}
+	if err := cmp.Or(access.Require(ctx, model.RoleManage, in.Suite), checkTarget(target)); err != nil {
 		return out, err
 	}
 	known, err := s.known(ctx, in.Suite, in.Body.Protection)
@@ -24,7 +25,7 @@ func (s Service) SetState(ctx context.Context, in api.SetStateIn) (out api.State
 	}
 	out.State = in.Body.State
 	err = s.Change(ctx, in.Suite, func(c Change) error {
-		var others []api.Rule
+		var others []model.Rule
 		for _, r := range c.Active {
 			if r.TestID != in.Test {
 				others = append(others, r)
@@ -35,10 +36,10 @@ func (s Service) SetState(ctx context.Context, in api.SetStateIn) (out api.State
 				return err
 			}
 		}
-		if out.StillMatching = known.overlapping(target, others); out.State == api.Enabled {
+		if out.StillMatching = known.overlapping(target, others); out.State == model.Enabled {
 			return c.Release(ctx, in.Test)
 		}
-		action := map[api.State]rule.Action{api.Muted: rule.Mute, api.Skipped: rule.Skip}[out.State]
+		action := map[model.State]rule.Action{model.Muted: rule.Mute, model.Skipped: rule.Skip}[out.State]
 		created, err := c.create(ctx, api.NewRule{Target: target, Action: action, Terms: in.Body.Terms}, known)
 		out.Created = &created
 		return err
@@ -74,14 +75,14 @@ func (s Service) Tests(ctx context.Context, in api.ListTestsIn) (page api.Page[a
 		test := name(r)
 		if _, seen := positions[test.ID]; !seen {
 			positions[test.ID] = len(list)
-			list = append(list, api.Test{Described: notes.Describe(test), Case: api.NewCase(r), State: api.Enabled})
+			list = append(list, api.Test{Described: notes.Describe(test), Case: result.NewCase(r), State: model.Enabled})
 		}
 		t := &list[positions[test.ID]]
 		if r.Project != "" {
 			t.Projects = append(t.Projects, r.Project)
 		}
 		if q, _ := applied.For(r); q != nil && t.Rule == "" {
-			t.State, t.Rule = api.StateOf(q.Action), q.Source
+			t.State, t.Rule = model.StateOf(q.Action), q.Source
 		}
 	}
 	return api.PageOf(slices.DeleteFunc(list, func(t api.Test) bool {

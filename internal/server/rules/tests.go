@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 )
@@ -19,7 +20,7 @@ func (s Service) known(ctx context.Context, suite string, own *rule.Protection) 
 }
 
 // matching returns those that a target picks.
-func (all tests) matching(t api.Target) tests {
+func (all tests) matching(t model.Target) tests {
 	m := rule.Match([]*rule.Rule{{Selector: t.Selector()}}, all)
 	return slices.DeleteFunc(slices.Clone(all), func(r *result.Result) bool { return !m.Covers(r) })
 }
@@ -58,7 +59,7 @@ func (all tests) protectedBy(p *rule.Protection, some tests) bool {
 }
 
 // overlapping returns the rules that match something that a target does.
-func (all tests) overlapping(t api.Target, rules []api.Rule) (found []api.Rule) {
+func (all tests) overlapping(t model.Target, rules []model.Rule) (found []model.Rule) {
 	agree := func(a, b string) bool { return a == "" || b == "" || a == b }
 	matched, selectors := all.matching(t), make([]*rule.Rule, len(rules))
 	for i, r := range rules {
@@ -77,7 +78,9 @@ func (all tests) overlapping(t api.Target, rules []api.Rule) (found []api.Rule) 
 	return found
 }
 
-func name(r *result.Result) api.Named { return api.Named{ID: r.ID(), Name: r.Name(), Scope: r.Scope} }
+func name(r *result.Result) model.Named {
+	return model.Named{ID: r.ID(), Name: r.Name(), Scope: r.Scope}
+}
 
 // matches returns each test once, with its projects.
 func matches(some tests) (found []api.Match) {

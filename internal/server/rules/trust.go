@@ -5,12 +5,12 @@ import (
 	"context"
 	"slices"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/server/access"
 )
 
 // checkTrusts refuses what could never match a token. The server calls an issuer, so only an admin of all of it can name a new one.
-func checkTrusts(ctx context.Context, trusts, before []api.Trust) (err error) {
+func checkTrusts(ctx context.Context, trusts, before []model.Trust) (err error) {
 	for _, t := range trusts {
 		if slices.Contains(before, t) {
 			continue
@@ -18,8 +18,8 @@ func checkTrusts(ctx context.Context, trusts, before []api.Trust) (err error) {
 		if err := access.CheckIssuer(t.Issuer); err != nil {
 			return err
 		}
-		if t.Issuer != api.GitHubIssuer && t.Issuer != api.GitLabIssuer {
-			err = cmp.Or(err, access.Require(ctx, api.RoleAdmin, access.Everywhere))
+		if t.Issuer != model.GitHubIssuer && t.Issuer != model.GitLabIssuer {
+			err = cmp.Or(err, access.Require(ctx, model.RoleAdmin, access.Everywhere))
 		}
 	}
 	return err

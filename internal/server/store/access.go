@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 )
 
 // AddToken stores a token, and reports false if one has its ID or hash.
@@ -34,20 +35,20 @@ func (r Reader) Tokens(ctx context.Context) ([]api.ExportedToken, error) {
 }
 
 // AddEvent adds to the audit log, unless it has the event.
-func (w Writer) AddEvent(ctx context.Context, e api.Event) error {
+func (w Writer) AddEvent(ctx context.Context, e model.Event) error {
 	_, err := w.exec(ctx, "INSERT INTO events (id, suite, doc) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", e.ID, e.Suite, doc{e})
 	return err
 }
 
 // Events returns a page of a suite's audit log, or of the whole for no suite, newest first.
-func (r Reader) Events(ctx context.Context, suite string, p api.Paging) (api.Page[api.Event], error) {
+func (r Reader) Events(ctx context.Context, suite string, p api.Paging) (api.Page[model.Event], error) {
 	if suite == "" {
-		return page[api.Event](ctx, r, p, math.MaxInt64, "SELECT seq, doc FROM events WHERE seq < $1 ORDER BY seq DESC LIMIT $2")
+		return page[model.Event](ctx, r, p, math.MaxInt64, "SELECT seq, doc FROM events WHERE seq < $1 ORDER BY seq DESC LIMIT $2")
 	}
-	return page[api.Event](ctx, r, p, math.MaxInt64, "SELECT seq, doc FROM events WHERE suite = $1 AND seq < $2 ORDER BY seq DESC LIMIT $3", suite)
+	return page[model.Event](ctx, r, p, math.MaxInt64, "SELECT seq, doc FROM events WHERE suite = $1 AND seq < $2 ORDER BY seq DESC LIMIT $3", suite)
 }
 
 // EventsInOrder returns a page of the whole audit log, oldest first.
-func (r Reader) EventsInOrder(ctx context.Context, p api.Paging) (api.Page[api.Event], error) {
-	return page[api.Event](ctx, r, p, 0, "SELECT seq, doc FROM events WHERE seq > $1 ORDER BY seq LIMIT $2")
+func (r Reader) EventsInOrder(ctx context.Context, p api.Paging) (api.Page[model.Event], error) {
+	return page[model.Event](ctx, r, p, 0, "SELECT seq, doc FROM events WHERE seq > $1 ORDER BY seq LIMIT $2")
 }

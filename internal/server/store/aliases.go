@@ -7,16 +7,17 @@ import (
 	"slices"
 	"strings"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
 )
 
 // AddAliases stores those that are new.
-func (w Writer) AddAliases(ctx context.Context, aliases ...api.Alias) error {
+func (w Writer) AddAliases(ctx context.Context, aliases ...model.Alias) error {
 	const perStatement = 64
 	for some := range slices.Chunk(aliases, perStatement) {
 		rows, args := make([]string, len(some)), make([]any, 0, 3*len(some))
 		for i, a := range some {
-			text, err := api.Marshal(a)
+			text, err := jsoncodec.Marshal(a)
 			if err != nil {
 				return err
 			}
@@ -30,6 +31,6 @@ func (w Writer) AddAliases(ctx context.Context, aliases ...api.Alias) error {
 }
 
 // Aliases returns a suite's, oldest first.
-func (r Reader) Aliases(ctx context.Context, suite string) ([]api.Alias, error) {
-	return docs[api.Alias](ctx, r, "SELECT doc FROM aliases WHERE suite = $1 ORDER BY seq", suite)
+func (r Reader) Aliases(ctx context.Context, suite string) ([]model.Alias, error) {
+	return docs[model.Alias](ctx, r, "SELECT doc FROM aliases WHERE suite = $1 ORDER BY seq", suite)
 }

@@ -4,7 +4,8 @@ import (
 	"iter"
 	"slices"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/result"
 )
 
 // MaxCases is the most cases that a suite can have.
@@ -12,7 +13,7 @@ const MaxCases = 2_000_000
 
 // A Case is one of a suite's, with what follows from it.
 type Case struct {
-	api.Case
+	result.Case
 	ID string
 	// First is the number of the first case of the same test, and Twin that of the first in the same project too.
 	First, Twin int
@@ -21,8 +22,8 @@ type Case struct {
 }
 
 // Named returns the ID and name of the case's test.
-func (c *Case) Named() api.Named {
-	return api.Named{ID: c.ID, Name: c.Test().Name(), Scope: c.Scope}
+func (c *Case) Named() model.Named {
+	return model.Named{ID: c.ID, Name: c.Test().Name(), Scope: c.Scope}
 }
 
 // A Catalog is a suite's cases at some moment, by number. It must not be changed.

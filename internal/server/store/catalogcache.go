@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/result"
 )
 
 // A catalog only grows, unless its database is restored or fails over to a copy that lags. Then it shrinks, and
@@ -23,7 +23,7 @@ func (m rowMark) exists() bool { return m.stamp != "" }
 // A catalogRow has the cases that came together.
 type catalogRow struct {
 	rowMark
-	cases []api.Case
+	cases []result.Case
 }
 
 // hasRow reports whether a suite's catalog still has a row.
@@ -109,7 +109,7 @@ func (c *catalog) grow(known rowMark, rows []catalogRow) bool {
 	return true
 }
 
-func (c *catalog) add(w api.Case) {
+func (c *catalog) add(w result.Case) {
 	number := len(c.cases)
 	lost := isLost(w)
 	if lost {

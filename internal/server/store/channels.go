@@ -4,13 +4,14 @@ import (
 	"context"
 	"crypto/cipher"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
 )
 
 // A storedChannel is the doc of a row of the table channels. Its Endpoint has a URL and a secret
 // only if it was stored before there was encryption, and no key has been there since.
 type storedChannel struct {
-	api.Endpoint
+	model.Endpoint
 	// Sealed is its channelSecrets, encrypted.
 	Sealed []byte `json:"sealed,omitempty"`
 }
@@ -33,8 +34,8 @@ func (c storedChannel) withoutSecrets() storedChannel {
 func placeOf(suite, name string) []byte { return []byte(suite + "\n" + name) }
 
 // seal returns a channel as it is stored.
-func seal(key cipher.AEAD, suite string, e api.Endpoint) (storedChannel, error) {
-	secrets, err := api.Marshal(channelSecrets{URL: e.URL, Secret: e.Secret})
+func seal(key cipher.AEAD, suite string, e model.Endpoint) (storedChannel, error) {
+	secrets, err := jsoncodec.Marshal(channelSecrets{URL: e.URL, Secret: e.Secret})
 	if err != nil {
 		return storedChannel{}, err
 	}
@@ -43,7 +44,7 @@ func seal(key cipher.AEAD, suite string, e api.Endpoint) (storedChannel, error) 
 }
 
 // open returns a channel with its secrets, or else marked as needing them. The key may be nil.
-func (c storedChannel) open(key cipher.AEAD, suite string) api.Endpoint {
+func (c storedChannel) open(key cipher.AEAD, suite string) model.Endpoint {
 	e := c.Endpoint
 	if c.inTheClear() {
 		e.Unencrypted = true
@@ -55,7 +56,7 @@ func (c storedChannel) open(key cipher.AEAD, suite string) api.Endpoint {
 	}
 	text, err := key.Open(nil, nil, c.Sealed, placeOf(suite, c.Name))
 	var secrets channelSecrets
-	if err != nil || api.Unmarshal(text, &secrets) != nil {
+	if err != nil || jsoncodec.Unmarshal(text, &secrets) != nil {
 		return e
 	}
 	e.NeedsSecrets = false
@@ -65,7 +66,7 @@ func (c storedChannel) open(key cipher.AEAD, suite string) api.Endpoint {
 }
 
 // SaveChannel adds or replaces a channel, with its secrets encrypted. It fails where there is no key, and none can be made.
-func (w Writer) SaveChannel(ctx context.Context, suite string, e api.Endpoint) error {
+func (w Writer) SaveChannel(ctx context.Context, suite string, e model.Endpoint) error {
 	key, err := w.makeKey()
 	if err != nil {
 		return err
@@ -92,7 +93,7 @@ func (r Reader) storedChannel(ctx context.Context, suite, name string) (*storedC
 }
 
 // MarkGone notes that a channel's address is gone for good, unless the channel has been given another. The suite must be locked.
-func (w Writer) MarkGone(ctx context.Context, suite string, gone api.Endpoint) error {
+func (w Writer) MarkGone(ctx context.Context, suite string, gone model.Endpoint) error {
 	c, err := w.storedChannel(ctx, suite, gone.Name)
 	if c == nil {
 		return err
@@ -115,9 +116,9 @@ func (w Writer) DeleteChannel(ctx context.Context, suite, name string) error {
 }
 
 // Channels returns a suite's channels, by name. Those that the key does not open are marked as needing their secrets.
-func (r Reader) Channels(ctx context.Context, suite string) (map[string]api.Endpoint, error) {
+func (r Reader) Channels(ctx context.Context, suite string) (map[string]model.Endpoint, error) {
 	stored, err := docs[storedChannel](ctx, r, "SELECT doc FROM channels WHERE suite = $1", suite)
-	byName := map[string]api.Endpoint{}
+	byName := map[string]model.Endpoint{}
 	if err != nil || len(stored) == 0 {
 		return byName, err
 	}
@@ -139,7 +140,7 @@ func (r Reader) allChannels(ctx context.Context) (rows []channelRow, _ error) {
 	var text []byte
 	err := r.each(ctx, "SELECT suite, doc FROM channels ORDER BY suite, name", nil, []any{&suite, &text}, func() error {
 		rows = append(rows, channelRow{suite: suite})
-		return api.Unmarshal(text, &rows[len(rows)-1].storedChannel)
+		return jsoncodec.Unmarshal(text, &rows[len(rows)-1].storedChannel)
 	})
 	return rows, err
 }

@@ -6,10 +6,11 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 )
 
 // SaveDelivery adds one, or says what has become of one that was pending.
-func (w Writer) SaveDelivery(ctx context.Context, d api.Delivery) error {
+func (w Writer) SaveDelivery(ctx context.Context, d model.Delivery) error {
 	_, err := w.exec(ctx, `
 		INSERT INTO deliveries (id, suite, channel, created_at, due_at, doc) VALUES ($1, $2, $3, $4, $5, $6)
 		ON CONFLICT (id) DO UPDATE SET due_at = excluded.due_at, doc = excluded.doc WHERE deliveries.due_at > 0`,
@@ -19,8 +20,8 @@ func (w Writer) SaveDelivery(ctx context.Context, d api.Delivery) error {
 
 // Due returns the deliveries to try now, of one suite or of all for none. Each
 // is the oldest that its channel has pending, so no recovery overtakes its alarm.
-func (r Reader) Due(ctx context.Context, suite string, now time.Time) ([]api.Delivery, error) {
-	return docs[api.Delivery](ctx, r, `
+func (r Reader) Due(ctx context.Context, suite string, now time.Time) ([]model.Delivery, error) {
+	return docs[model.Delivery](ctx, r, `
 		SELECT doc FROM deliveries WHERE due_at > 0 AND due_at <= $2 AND $1 IN (suite, '') AND NOT EXISTS (
 			SELECT 1 FROM deliveries earlier
 			WHERE earlier.suite = deliveries.suite AND earlier.channel = deliveries.channel AND earlier.due_at > 0 AND earlier.seq < deliveries.seq)
@@ -28,14 +29,14 @@ func (r Reader) Due(ctx context.Context, suite string, now time.Time) ([]api.Del
 }
 
 // Claim returns a delivery that is due, and keeps it from other servers until a time. It returns nil if one of them was first.
-func (w Writer) Claim(ctx context.Context, id string, now, until time.Time) (*api.Delivery, error) {
-	return only(docs[api.Delivery](ctx, w.Reader,
+func (w Writer) Claim(ctx context.Context, id string, now, until time.Time) (*model.Delivery, error) {
+	return only(docs[model.Delivery](ctx, w.Reader,
 		"UPDATE deliveries SET due_at = $3 WHERE id = $1 AND due_at > 0 AND due_at <= $2 RETURNING doc", id, now.UnixMicro(), until.UnixMicro()))
 }
 
 // Deliveries returns a page of a suite's, newest first.
-func (r Reader) Deliveries(ctx context.Context, suite string, p api.Paging) (api.Page[api.Delivery], error) {
-	return page[api.Delivery](ctx, r, p, math.MaxInt64, "SELECT seq, doc FROM deliveries WHERE suite = $1 AND seq < $2 ORDER BY seq DESC LIMIT $3", suite)
+func (r Reader) Deliveries(ctx context.Context, suite string, p api.Paging) (api.Page[model.Delivery], error) {
+	return page[model.Delivery](ctx, r, p, math.MaxInt64, "SELECT seq, doc FROM deliveries WHERE suite = $1 AND seq < $2 ORDER BY seq DESC LIMIT $3", suite)
 }
 
 // PruneDeliveries deletes those of a suite that are older than a time, and no longer pending.

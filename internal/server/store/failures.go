@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 )
 
@@ -20,10 +20,10 @@ type FailureDigest struct {
 	Signatures []result.Signature
 }
 
-func failureOf(position int, w *api.Result, rules []api.Grant) FailureDigest {
+func failureOf(position int, w *partfile.Result, rules []partfile.RuleInForce) FailureDigest {
 	r := w.Result()
 	f := FailureDigest{Position: position, BySubtests: r.BySubtests, Signatures: r.Signatures()}
-	f.OnEvidence = w.Rule != "" && slices.ContainsFunc(rules, func(g api.Grant) bool { return g.Source == w.Rule && g.Evidence != nil })
+	f.OnEvidence = w.Rule != "" && slices.ContainsFunc(rules, func(g partfile.RuleInForce) bool { return g.Source == w.Rule && g.Evidence != nil })
 	for _, a := range r.Attempts {
 		if a.Outcome == result.Failed {
 			f.Micros += max(0, a.Duration.Microseconds())

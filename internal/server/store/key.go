@@ -14,7 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 
 	"github.com/natefinch/atomic"
@@ -28,7 +28,7 @@ type keySource struct {
 	file string
 }
 
-var errNoKey = refusal.Conflict("a channel's secrets are stored encrypted, and there is no key for that; %s", api.HowToEncrypt)
+var errNoKey = refusal.Conflict("a channel's secrets are stored encrypted, and there is no key for that; %s", model.HowToEncrypt)
 
 // load returns the cipher of the key, or errNoKey. It reads the file each time, so a key that is put back works at once.
 func (k keySource) load() (cipher.AEAD, error) {

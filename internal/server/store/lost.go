@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/result"
 )
 
 // Before catalogs had stamps, a server that outlived a restore went on using numbers whose rows the restore had
@@ -13,22 +13,22 @@ import (
 // Its number is never given to another test. Its results count in their run's verdict, and in no test's history.
 
 // isLost recognises the empty case that holds a lost one's place. Every real case has a path.
-func isLost(c api.Case) bool { return len(c.Path) == 0 }
+func isLost(c result.Case) bool { return len(c.Path) == 0 }
 
 // standIn names a lost case, for where a part is shown or exported whole.
-func standIn(number int) api.Case {
-	return api.Case{Path: []string{fmt.Sprintf("(test %d, whose name was lost when the database was restored)", number)}}
+func standIn(number int) result.Case {
+	return result.Case{Path: []string{fmt.Sprintf("(test %d, whose name was lost when the database was restored)", number)}}
 }
 
 // arrange returns the cases of some rows by number, counted from start, with an empty case for each that is lost.
-func arrange(start int, rows []catalogRow) (cases []api.Case) {
+func arrange(start int, rows []catalogRow) (cases []result.Case) {
 	previous := 0
 	for _, row := range rows {
 		from := max(row.first-start, 0)
 		to := from + len(row.cases)
 		overlaps := from < len(cases)
 		if to > len(cases) {
-			cases = append(cases, make([]api.Case, to-len(cases))...)
+			cases = append(cases, make([]result.Case, to-len(cases))...)
 		}
 		if overlaps {
 			// The previous row was written into a gap, and ran over into this one. Its numbers
@@ -82,7 +82,7 @@ func (w Writer) reserveLostCases(ctx context.Context) error {
 		if count <= end || count > MaxCases {
 			continue
 		}
-		data, err := pack(make([]api.Case, count-end))
+		data, err := pack(make([]result.Case, count-end))
 		if err != nil {
 			return err
 		}

@@ -5,14 +5,14 @@ import (
 	"strings"
 	"testing"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/result"
 )
 
 func TestArrange(t *testing.T) {
 	row := func(first int, names string) catalogRow {
 		r := catalogRow{rowMark: rowMark{first: first}}
 		for _, name := range names {
-			r.cases = append(r.cases, api.Case{Path: []string{string(name)}})
+			r.cases = append(r.cases, result.Case{Path: []string{string(name)}})
 		}
 		return r
 	}

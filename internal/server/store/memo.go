@@ -3,7 +3,8 @@ package store
 import (
 	"sync"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/partfile"
 )
 
 // A memo keeps, for each of a few suites, the last value that was decoded and what it was decoded from.
@@ -66,7 +67,7 @@ func (d *decoded[T]) get(source []byte, most int, decode func([]byte) (T, error)
 
 // columns are those of parts that scans have read. Each takes at most some 30 MB.
 type columns struct {
-	heads    decoded[*api.Head]
+	heads    decoded[*partfile.Head]
 	spans    decoded[[]Span]
 	failures decoded[[]FailureDigest]
 }
@@ -79,9 +80,9 @@ func (c *columns) read(p *Part, head, spans, failures []byte) (err error) {
 	if p.Failures, err = c.failures.get(failures, 3<<20, decodeFailures); err != nil || len(head) == 0 {
 		return err
 	}
-	h, err := c.heads.get(head, 12<<20, func(text []byte) (*api.Head, error) {
-		h := &api.Head{}
-		return h, api.Unmarshal(text, h)
+	h, err := c.heads.get(head, 12<<20, func(text []byte) (*partfile.Head, error) {
+		h := &partfile.Head{}
+		return h, jsoncodec.Unmarshal(text, h)
 	})
 	p.Head = *h
 	return err

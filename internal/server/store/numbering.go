@@ -4,13 +4,14 @@ import (
 	"context"
 	"slices"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/refusal"
+	"sickbay/internal/core/result"
 )
 
 // number returns the number of each result's case, and stores the cases that are new.
 // The numbers are right in any database that has the row which it returns.
-func (s *Store) number(ctx context.Context, suite string, results []api.Result) ([]int, rowMark, error) {
+func (s *Store) number(ctx context.Context, suite string, results []partfile.Result) ([]int, rowMark, error) {
 	ids := make([]string, len(results))
 	for i := range results {
 		ids[i] = results[i].Test().ID()
@@ -39,7 +40,7 @@ func (s *Store) number(ctx context.Context, suite string, results []api.Result) 
 }
 
 // number gives cases that c lacks the numbers that follow its own.
-func (c Catalog) number(results []api.Result, ids []string) (numbers []int, fresh []api.Case) {
+func (c Catalog) number(results []partfile.Result, ids []string) (numbers []int, fresh []result.Case) {
 	numbers, freshByID := make([]int, len(results)), map[string][]int{}
 	for i, id := range ids {
 		w := &results[i].Case
@@ -61,13 +62,13 @@ func (c Catalog) number(results []api.Result, ids []string) (numbers []int, fres
 }
 
 // sameCase compares two cases of one test.
-func sameCase(a, b *api.Case) bool {
+func sameCase(a, b *result.Case) bool {
 	return a.Project == b.Project && a.File == b.File && a.Style == b.Style && slices.Equal(a.Tags, b.Tags)
 }
 
 // appendCases stores the cases that follow a catalog's own, and returns their row. It returns no row if the
 // database's catalog no longer ends as c does, because another upload came first or the database was restored.
-func (s *Store) appendCases(ctx context.Context, suite string, c Catalog, cases []api.Case) (row rowMark, _ error) {
+func (s *Store) appendCases(ctx context.Context, suite string, c Catalog, cases []result.Case) (row rowMark, _ error) {
 	data, err := pack(cases)
 	if err != nil {
 		return row, err

@@ -5,21 +5,21 @@ import (
 	"context"
 	"slices"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 )
 
 // A Body is all of a part but its head, spans and durations.
 type Body struct {
-	api.Part
+	partfile.Part
 	// Details are by position.
-	Details map[int]*api.Detail `json:"details,omitempty"`
+	Details map[int]*partfile.Detail `json:"details,omitempty"`
 }
 
 // A Packed is a part as it is written. Packing takes most of the time, so it is done outside the transaction.
 type Packed struct {
-	head                     api.Head
+	head                     partfile.Head
 	outcomes, failures, body []byte
 	durations                [][]byte
 	// numberedBy is the row of the catalog on which the numbers in outcomes depend.
@@ -27,7 +27,7 @@ type Packed struct {
 }
 
 // Pack makes a part ready to be added, and adds its new cases to the catalog.
-func (s *Store) Pack(ctx context.Context, p *api.Part) (*Packed, error) {
+func (s *Store) Pack(ctx context.Context, p *partfile.Part) (*Packed, error) {
 	numbers, numberedBy, err := s.number(ctx, p.Origin.Suite, p.Results)
 	if err != nil {
 		return nil, err
@@ -38,8 +38,8 @@ func (s *Store) Pack(ctx context.Context, p *api.Part) (*Packed, error) {
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(numbers[a]-numbers[b], a-b) })
 
-	body := Body{Part: *p, Details: map[int]*api.Detail{}}
-	body.Head, body.Results, body.Owners = api.Head{}, nil, nil
+	body := Body{Part: *p, Details: map[int]*partfile.Detail{}}
+	body.Head, body.Results, body.Owners = partfile.Head{}, nil, nil
 	var spans []Span
 	var failures []FailureDigest
 	micros, positions := make([]int64, len(order)), make([]int, len(order))
@@ -69,7 +69,7 @@ func (s *Store) Pack(ctx context.Context, p *api.Part) (*Packed, error) {
 }
 
 // renumber returns sessions whose orders follow the results to their new positions.
-func renumber(sessions []api.Session, positions []int) []api.Session {
+func renumber(sessions []partfile.Session, positions []int) []partfile.Session {
 	sessions = slices.Clone(sessions)
 	for i, s := range sessions {
 		sessions[i].Order = map[string][]int{}
@@ -83,7 +83,7 @@ func renumber(sessions []api.Session, positions []int) []api.Session {
 }
 
 // AddHead stores that a job has started, unless a part has its ID.
-func (w Writer) AddHead(ctx context.Context, h api.Head) error {
+func (w Writer) AddHead(ctx context.Context, h partfile.Head) error {
 	_, err := w.AddPart(ctx, &Packed{head: h, outcomes: []byte{}, failures: []byte{}})
 	return err
 }
@@ -117,8 +117,8 @@ func (w Writer) AddPart(ctx context.Context, p *Packed) (added bool, _ error) {
 }
 
 // Head returns the head of a part, or nil.
-func (r Reader) Head(ctx context.Context, suite, id string) (*api.Head, error) {
-	return only(docs[api.Head](ctx, r, "SELECT head FROM parts WHERE suite = $1 AND id = $2", suite, id))
+func (r Reader) Head(ctx context.Context, suite, id string) (*partfile.Head, error) {
+	return only(docs[partfile.Head](ctx, r, "SELECT head FROM parts WHERE suite = $1 AND id = $2", suite, id))
 }
 
 var errPruned = refusal.Unavailable("a run reached the end of its retention while it was being read; try again")
@@ -134,10 +134,10 @@ func (r Reader) Body(ctx context.Context, seq int64) (*Body, error) {
 }
 
 // Whole returns a part with all its results, which are in the order of the catalog.
-func (r Reader) Whole(ctx context.Context, p *Part) (*api.Part, error) {
+func (r Reader) Whole(ctx context.Context, p *Part) (*partfile.Part, error) {
 	if p.Head.Unfinished {
 		// A part's version is stored in its body. A head alone means the same in every version, so it keeps the first.
-		return &api.Part{Version: 1, Head: p.Head}, nil
+		return &partfile.Part{Version: 1, Head: p.Head}, nil
 	}
 	body, err := r.Body(ctx, p.Seq)
 	if err != nil {
@@ -148,7 +148,7 @@ func (r Reader) Whole(ctx context.Context, p *Part) (*api.Part, error) {
 	var cells []Cell
 	for _, s := range p.allSpans {
 		for n := s.From; n < s.To; n++ {
-			whole.Results = append(whole.Results, api.Result{
+			whole.Results = append(whole.Results, partfile.Result{
 				Case: p.Catalog.Cases[n].Case, Outcome: s.Outcome, Cached: s.Cached, Apart: s.Apart, Withheld: s.Withheld,
 				Rule: s.Rule, Detail: body.Details[len(cells)],
 			})

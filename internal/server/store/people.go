@@ -5,29 +5,29 @@ import (
 	"context"
 	"time"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 )
 
 // AddMember stores a member, unless the suite has one of that name.
-func (w Writer) AddMember(ctx context.Context, m api.Member) error {
+func (w Writer) AddMember(ctx context.Context, m model.Member) error {
 	_, err := w.exec(ctx, "INSERT INTO members (suite, who, doc) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", m.Suite, m.Who, doc{m})
 	return err
 }
 
 // SaveMember stores a member, in place of any of that name.
-func (w Writer) SaveMember(ctx context.Context, m api.Member) error {
+func (w Writer) SaveMember(ctx context.Context, m model.Member) error {
 	_, err := w.exec(ctx, "INSERT INTO members (suite, who, doc) VALUES ($1, $2, $3) ON CONFLICT (suite, who) DO UPDATE SET doc = excluded.doc", m.Suite, m.Who, doc{m})
 	return err
 }
 
 // DeleteMember removes a member and returns it, or nil if there was none.
-func (w Writer) DeleteMember(ctx context.Context, suite, who string) (*api.Member, error) {
-	return only(docs[api.Member](ctx, w.Reader, "DELETE FROM members WHERE suite = $1 AND who = $2 RETURNING doc", suite, who))
+func (w Writer) DeleteMember(ctx context.Context, suite, who string) (*model.Member, error) {
+	return only(docs[model.Member](ctx, w.Reader, "DELETE FROM members WHERE suite = $1 AND who = $2 RETURNING doc", suite, who))
 }
 
 // Members returns those of all suites.
-func (r Reader) Members(ctx context.Context) ([]api.Member, error) {
-	return docs[api.Member](ctx, r, "SELECT doc FROM members ORDER BY suite, who")
+func (r Reader) Members(ctx context.Context) ([]model.Member, error) {
+	return docs[model.Member](ctx, r, "SELECT doc FROM members ORDER BY suite, who")
 }
 
 // A SignIn says whose a browser is. It holds no rights, so that a change to them takes effect at once.

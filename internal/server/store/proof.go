@@ -3,12 +3,12 @@ package store
 import (
 	"context"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 )
 
 // SetProof changes the proof of a finished part, and stores the head that has its new verdict.
-func (w Writer) SetProof(ctx context.Context, h api.Head, proof result.Proof) error {
+func (w Writer) SetProof(ctx context.Context, h partfile.Head, proof result.Proof) error {
 	const update = "UPDATE parts SET head = $1 WHERE suite = $2 AND id = $3 RETURNING seq"
 	seqs, err := column[int64](ctx, w.Reader, update, doc{h}, h.Origin.Suite, h.ID)
 	if err != nil {

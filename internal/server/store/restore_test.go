@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/store"
 	"sickbay/internal/server/store/storetest"
@@ -31,10 +32,10 @@ func check(tb testing.TB, err error) {
 func pack(tb testing.TB, s *store.Store, suite, run, tests string) *store.Packed {
 	tb.Helper()
 	origin := result.Origin{Suite: suite, Run: run, Started: time.Date(2030, 1, 7, 0, 0, 0, 0, time.UTC)}
-	p := &api.Part{Version: api.PartVersion, Head: api.Head{ID: run, Origin: origin}}
+	p := &partfile.Part{Version: partfile.Version, Head: partfile.Head{ID: run, Origin: origin}}
 	for test := range strings.FieldsSeq(tests) {
 		name, failed := strings.CutSuffix(test, "!")
-		r := api.Result{Case: api.Case{Path: []string{name}}, Outcome: result.Passed}
+		r := partfile.Result{Case: result.Case{Path: []string{name}}, Outcome: result.Passed}
 		if failed {
 			r.Outcome = result.Failed
 		}

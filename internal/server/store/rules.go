@@ -8,10 +8,11 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 )
 
 // SaveRule adds a rule, or the end of one that is there. Nothing else of a rule can change, and nothing revives it.
-func (w Writer) SaveRule(ctx context.Context, r api.Rule) error {
+func (w Writer) SaveRule(ctx context.Context, r model.Rule) error {
 	var end int64 = math.MaxInt64
 	if r.Deactivated != nil {
 		end = 0
@@ -26,14 +27,16 @@ func (w Writer) SaveRule(ctx context.Context, r api.Rule) error {
 }
 
 // Rule returns a rule, or nil.
-func (r Reader) Rule(ctx context.Context, id string) (*api.Rule, error) {
-	return only(docs[api.Rule](ctx, r, "SELECT doc FROM rules WHERE id = $1", id))
+func (r Reader) Rule(ctx context.Context, id string) (*model.Rule, error) {
+	return only(docs[model.Rule](ctx, r, "SELECT doc FROM rules WHERE id = $1", id))
 }
 
 // ActiveRules returns those of a suite that hold at a time, oldest first.
-func (r Reader) ActiveRules(ctx context.Context, suite string, now time.Time) ([]api.Rule, error) {
+func (r Reader) ActiveRules(ctx context.Context, suite string, now time.Time) ([]model.Rule, error) {
 	const from = " FROM rules WHERE suite = $1 AND ends_at > $2 ORDER BY seq"
-	read := func() ([]api.Rule, error) { return docs[api.Rule](ctx, r, "SELECT doc"+from, suite, now.UnixMicro()) }
+	read := func() ([]model.Rule, error) {
+		return docs[model.Rule](ctx, r, "SELECT doc"+from, suite, now.UnixMicro())
+	}
 	if now.IsZero() {
 		return read()
 	}
@@ -57,17 +60,17 @@ func (r Reader) ActiveRules(ctx context.Context, suite string, now time.Time) ([
 }
 
 // AllRules returns all that a suite has ever had, oldest first.
-func (r Reader) AllRules(ctx context.Context, suite string) ([]api.Rule, error) {
+func (r Reader) AllRules(ctx context.Context, suite string) ([]model.Rule, error) {
 	return r.ActiveRules(ctx, suite, time.Time{})
 }
 
 // Rules returns a page of a suite's rules that hold at a time, or of all for the zero time, oldest first.
-func (r Reader) Rules(ctx context.Context, suite string, at time.Time, p api.Paging) (api.Page[api.Rule], error) {
-	return page[api.Rule](ctx, r, p, 0, "SELECT seq, doc FROM rules WHERE suite = $1 AND ends_at > $2 AND seq > $3 ORDER BY seq LIMIT $4", suite, at.UnixMicro())
+func (r Reader) Rules(ctx context.Context, suite string, at time.Time, p api.Paging) (api.Page[model.Rule], error) {
+	return page[model.Rule](ctx, r, p, 0, "SELECT seq, doc FROM rules WHERE suite = $1 AND ends_at > $2 AND seq > $3 ORDER BY seq LIMIT $4", suite, at.UnixMicro())
 }
 
 // Freeze stores a snapshot, unless its round has one.
-func (w Writer) Freeze(ctx context.Context, s api.FrozenSnapshot) error {
+func (w Writer) Freeze(ctx context.Context, s model.FrozenSnapshot) error {
 	data, err := pack(s)
 	if err == nil {
 		w.memos.frozen.put(s.Suite, string(data), apart(s)) // the run's other jobs will ask for it next
@@ -78,14 +81,14 @@ func (w Writer) Freeze(ctx context.Context, s api.FrozenSnapshot) error {
 }
 
 // Frozen returns the snapshot of a round, or nil.
-func (r Reader) Frozen(ctx context.Context, suite, run, round string) (*api.FrozenSnapshot, error) {
+func (r Reader) Frozen(ctx context.Context, suite, run, round string) (*model.FrozenSnapshot, error) {
 	data, err := only(column[[]byte](ctx, r, "SELECT data FROM snapshots WHERE suite = $1 AND run = $2 AND round = $3", suite, run, round))
 	if data == nil {
 		return nil, err
 	}
 	s, known := r.memos.frozen.get(suite, string(*data))
 	if !known {
-		s = &api.FrozenSnapshot{}
+		s = &model.FrozenSnapshot{}
 		if err := unpack(*data, s); err != nil {
 			return nil, err
 		}
@@ -95,7 +98,7 @@ func (r Reader) Frozen(ctx context.Context, suite, run, round string) (*api.Froz
 }
 
 // apart returns a copy whose rules, and their facts, can be changed for one job.
-func apart(s api.FrozenSnapshot) *api.FrozenSnapshot {
+func apart(s model.FrozenSnapshot) *model.FrozenSnapshot {
 	s.Rules = slices.Clone(s.Rules)
 	for i, r := range s.Rules {
 		if r.Facts != nil {
@@ -106,12 +109,12 @@ func apart(s api.FrozenSnapshot) *api.FrozenSnapshot {
 }
 
 // EachFrozen visits all snapshots, oldest first. It holds no connection while it does.
-func (r Reader) EachFrozen(ctx context.Context, visit func(*api.FrozenSnapshot) error) error {
+func (r Reader) EachFrozen(ctx context.Context, visit func(*model.FrozenSnapshot) error) error {
 	for seq := int64(0); ; {
 		var data []byte
-		var some []*api.FrozenSnapshot
+		var some []*model.FrozenSnapshot
 		err := r.each(ctx, "SELECT seq, data FROM snapshots WHERE seq > $1 ORDER BY seq LIMIT 100", []any{seq}, []any{&seq, &data}, func() error {
-			some = append(some, &api.FrozenSnapshot{})
+			some = append(some, &model.FrozenSnapshot{})
 			return unpack(data, some[len(some)-1])
 		})
 		for i := 0; i < len(some) && err == nil; i++ {

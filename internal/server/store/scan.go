@@ -8,7 +8,7 @@ import (
 	"math"
 	"time"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/partfile"
 )
 
 // A Part is a stored one, without its body and durations.
@@ -16,7 +16,7 @@ type Part struct {
 	Mark
 	Run, Variant string
 	Attempt      int
-	Head         api.Head
+	Head         partfile.Head
 	// Spans and Failures are shared with other readers. Failures are in order, and are read only if the query asks.
 	Spans    []Span
 	Failures []FailureDigest
@@ -158,8 +158,8 @@ func within(spans []Span, c Catalog) bool {
 }
 
 // Heads returns the heads of one run's parts.
-func (r Reader) Heads(ctx context.Context, suite, run, variant string) ([]api.Head, error) {
-	return docs[api.Head](ctx, r, "SELECT head FROM parts WHERE suite = $1 AND run = $2 AND variant = $3", suite, run, variant)
+func (r Reader) Heads(ctx context.Context, suite, run, variant string) ([]partfile.Head, error) {
+	return docs[partfile.Head](ctx, r, "SELECT head FROM parts WHERE suite = $1 AND run = $2 AND variant = $3", suite, run, variant)
 }
 
 // PartIDs returns those of a suite's parts, in the order in which they were stored.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 )
 
 // A SecretsState says what is amiss with the secrets of all suites' channels.
@@ -84,7 +84,7 @@ func (w Writer) noteIfInTheClear(ctx context.Context, suite, name string) error 
 	if c == nil || !c.inTheClear() {
 		return err
 	}
-	_, err = w.exec(ctx, "INSERT INTO pending_wipes (id) VALUES ($1)", api.NewID("w-", 8))
+	_, err = w.exec(ctx, "INSERT INTO pending_wipes (id) VALUES ($1)", model.NewID("w-", 8))
 	return err
 }
 

@@ -11,7 +11,8 @@ import (
 	"sync"
 	"testing"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
 	"sickbay/internal/server/store"
 	"sickbay/internal/server/store/storetest"
 )
@@ -19,9 +20,9 @@ import (
 // Every secret in these tests has this word.
 const hush = "hush-hush"
 
-func endpoint(name string) api.Endpoint {
-	channel := api.Channel{Name: name, Kind: api.Webhook, Host: "bot.invalid"}
-	return api.Endpoint{Channel: channel, URL: "https://bot.invalid/" + hush, Secret: "whsec_" + hush}
+func endpoint(name string) model.Endpoint {
+	channel := model.Channel{Name: name, Kind: model.Webhook, Host: "bot.invalid"}
+	return model.Endpoint{Channel: channel, URL: "https://bot.invalid/" + hush, Secret: "whsec_" + hush}
 }
 
 func saveChannel(t *testing.T, s *store.Store, name string) error {
@@ -38,7 +39,7 @@ func channelIs(t *testing.T, s *store.Store, name, want string) {
 	case "unencrypted":
 		e.Unencrypted = true
 	case "locked":
-		e = api.Endpoint{Channel: e.Channel}
+		e = model.Endpoint{Channel: e.Channel}
 		e.NeedsSecrets = true
 	}
 	if channels[name] != e {
@@ -125,7 +126,7 @@ func withClearSecrets(t *testing.T, database storetest.Database) string {
 	var statements []string
 	for i := range 200 {
 		name := "bot" + strings.Repeat("x", i)
-		text, err := api.Marshal(endpoint(name))
+		text, err := jsoncodec.Marshal(endpoint(name))
 		check(t, err)
 		statements = append(statements, fmt.Sprintf("INSERT INTO channels VALUES ('shop', '%s', '%s')", name, text))
 	}

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 )
 
@@ -31,7 +31,7 @@ type ResultState struct {
 // Ran reports whether the test was really executed.
 func (s ResultState) Ran() bool { return s.Outcome != result.Skipped && !s.Cached }
 
-func stateOf(r *api.Result) ResultState {
+func stateOf(r *partfile.Result) ResultState {
 	return ResultState{r.Outcome, r.Cached, r.Apart, r.Withheld, r.Detail != nil, r.Rule}
 }
 

@@ -11,6 +11,9 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/refusal"
 )
 
 // A Store is an open database. Its own methods read outside any transaction.
@@ -38,9 +41,9 @@ type Reader struct {
 
 // memos hold what each job's snapshot needs.
 type memos struct {
-	rules  memo[[]api.Rule]
-	alarms memo[[]api.Alarm]
-	frozen memo[*api.FrozenSnapshot]
+	rules  memo[[]model.Rule]
+	alarms memo[[]model.Alarm]
+	frozen memo[*model.FrozenSnapshot]
 }
 
 // A Writer makes changes and queries in one transaction.
@@ -163,7 +166,7 @@ func docs[T any](ctx context.Context, r Reader, query string, args ...any) ([]T,
 	texts, err := column[[]byte](ctx, r, query, args...)
 	all := make([]T, len(texts))
 	for i, text := range texts {
-		err = errors.Join(err, api.Unmarshal(text, &all[i]))
+		err = errors.Join(err, jsoncodec.Unmarshal(text, &all[i]))
 	}
 	return all, err
 }
@@ -179,12 +182,12 @@ func only[T any](all []T, err error) (*T, error) {
 // page returns a page of a query for seq and doc. The query's last two parameters are a seq to go on from, and a limit.
 func page[T any](ctx context.Context, r Reader, p api.Paging, from int64, query string, args ...any) (out api.Page[T], _ error) {
 	if _, err := fmt.Sscan(p.Cursor, &from); err != nil && p.Cursor != "" {
-		return out, api.ErrCursor
+		return out, refusal.ErrCursor
 	}
 	var text []byte
 	err := r.each(ctx, query, append(args, from, p.Size()), []any{&from, &text}, func() error {
 		out.Items = append(out.Items, *new(T))
-		return api.Unmarshal(text, &out.Items[len(out.Items)-1])
+		return jsoncodec.Unmarshal(text, &out.Items[len(out.Items)-1])
 	})
 	if len(out.Items) == p.Size() {
 		out.Next = fmt.Sprint(from)

@@ -3,36 +3,36 @@ package store
 import (
 	"context"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 )
 
 // Suite returns a suite's settings. One that has not been used has the defaults, and does not exist.
-func (r Reader) Suite(ctx context.Context, name string) (_ api.Suite, exists bool, _ error) {
-	s, err := only(docs[api.Suite](ctx, r, "SELECT doc FROM suites WHERE name = $1", name))
+func (r Reader) Suite(ctx context.Context, name string) (_ model.Suite, exists bool, _ error) {
+	s, err := only(docs[model.Suite](ctx, r, "SELECT doc FROM suites WHERE name = $1", name))
 	if s == nil {
-		return api.NewSuite(name), false, err
+		return model.NewSuite(name), false, err
 	}
 	return *s, true, nil
 }
 
 // Suites returns all suites, by name.
-func (r Reader) Suites(ctx context.Context) ([]api.Suite, error) {
-	return docs[api.Suite](ctx, r, "SELECT doc FROM suites ORDER BY name")
+func (r Reader) Suites(ctx context.Context) ([]model.Suite, error) {
+	return docs[model.Suite](ctx, r, "SELECT doc FROM suites ORDER BY name")
 }
 
 // LockSuite returns a suite's settings, and makes it if need be. Other transactions that lock it wait for this one.
-func (w Writer) LockSuite(ctx context.Context, name string) (api.Suite, error) {
-	s, err := only(docs[api.Suite](ctx, w.Reader, `
+func (w Writer) LockSuite(ctx context.Context, name string) (model.Suite, error) {
+	s, err := only(docs[model.Suite](ctx, w.Reader, `
 		INSERT INTO suites (name, doc, owners) VALUES ($1, $2, '{}')
-		ON CONFLICT (name) DO UPDATE SET name = excluded.name RETURNING doc`, name, doc{api.NewSuite(name)}))
+		ON CONFLICT (name) DO UPDATE SET name = excluded.name RETURNING doc`, name, doc{model.NewSuite(name)}))
 	if err != nil {
-		return api.Suite{}, err
+		return model.Suite{}, err
 	}
 	return *s, nil
 }
 
 // SaveSuite changes the settings of a suite that is locked.
-func (w Writer) SaveSuite(ctx context.Context, s api.Suite) error {
+func (w Writer) SaveSuite(ctx context.Context, s model.Suite) error {
 	_, err := w.exec(ctx, "UPDATE suites SET doc = $2 WHERE name = $1", s.ID, doc{s})
 	return err
 }

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"sync"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -17,7 +17,7 @@ var errDamaged = errors.New("the database is damaged; restore it from a backup")
 type doc struct{ value any }
 
 func (d doc) Value() (driver.Value, error) {
-	text, err := api.Marshal(d.value)
+	text, err := jsoncodec.Marshal(d.value)
 	return string(text), err
 }
 
@@ -30,7 +30,7 @@ var (
 
 // pack returns a value as compressed JSON.
 func pack(value any) ([]byte, error) {
-	text, err := api.Marshal(value)
+	text, err := jsoncodec.Marshal(value)
 	if err != nil {
 		return nil, err
 	}
@@ -50,5 +50,5 @@ func unpack(data []byte, value any) error {
 	if err != nil {
 		return errors.Join(errDamaged, err)
 	}
-	return api.Unmarshal(text, value)
+	return jsoncodec.Unmarshal(text, value)
 }

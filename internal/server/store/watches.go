@@ -4,12 +4,12 @@ import (
 	"context"
 	"time"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 )
 
 // A Watch is a stored one.
 type Watch struct {
-	api.Watch
+	model.Watch
 	WatchProgress
 }
 
@@ -47,7 +47,7 @@ func (r Reader) Watch(ctx context.Context, suite string) (w Watch, _ error) {
 }
 
 // Alarms returns those of a suite's watch, which must not be changed.
-func (r Reader) Alarms(ctx context.Context, suite string) ([]api.Alarm, error) {
+func (r Reader) Alarms(ctx context.Context, suite string) ([]model.Alarm, error) {
 	data, err := only(column[[]byte](ctx, r, "SELECT data FROM watches WHERE suite = $1", suite))
 	if data == nil {
 		return nil, err
@@ -55,7 +55,7 @@ func (r Reader) Alarms(ctx context.Context, suite string) ([]api.Alarm, error) {
 	if alarms, known := r.memos.alarms.get(suite, string(*data)); known {
 		return alarms, nil
 	}
-	var w api.Watch
+	var w model.Watch
 	if err = unpack(*data, &w); err == nil {
 		r.memos.alarms.put(suite, string(*data), w.Alarms)
 	}

@@ -12,6 +12,9 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
 )
@@ -40,7 +43,7 @@ func (s Service) Backup(ctx context.Context, _ struct{}) (api.Stream, error) {
 		}
 		_, err = io.Copy(w, f)
 		return errors.Join(err, f.Close())
-	}, access.Require(ctx, api.RoleAdmin, access.Everywhere)
+	}, access.Require(ctx, model.RoleAdmin, access.Everywhere)
 }
 
 // Export returns all that is stored, in a form that does not depend on the schema.
@@ -54,13 +57,13 @@ func (s Service) Export(ctx context.Context, _ struct{}) (api.Stream, error) {
 		for _, suite := range suites {
 			e.suite(ctx, suite)
 		}
-		e.fail(s.Store.EachFrozen(ctx, func(f *api.FrozenSnapshot) error { e.put(api.Item{Snapshot: f}, nil); return e.err }))
+		e.fail(s.Store.EachFrozen(ctx, func(f *model.FrozenSnapshot) error { e.put(api.Item{Snapshot: f}, nil); return e.err }))
 		for _, suite := range suites {
 			e.parts(ctx, suite.ID)
 		}
 		e.put(api.Item{End: new(e.lines)}, nil)
 		return cmp.Or(e.err, e.out.Flush())
-	}, access.Require(ctx, api.RoleAdmin, access.Everywhere)
+	}, access.Require(ctx, model.RoleAdmin, access.Everywhere)
 }
 
 // An export writes nothing more after its first error, so it then lacks its last line.
@@ -77,7 +80,7 @@ func (e *export) put(item api.Item, err error) {
 	if e.fail(err); e.err != nil {
 		return
 	}
-	line, err := api.Marshal(item)
+	line, err := jsoncodec.Marshal(item)
 	if err == nil {
 		_, err = e.out.Write(append(line, '\n'))
 	}
@@ -108,19 +111,19 @@ func (e *export) access(ctx context.Context) {
 	for _, m := range members {
 		e.put(api.Item{Member: &m}, nil)
 	}
-	putPages(e, func(p api.Paging) (api.Page[api.Event], error) { return e.EventsInOrder(ctx, p) },
-		func(event *api.Event) api.Item { return api.Item{Event: event} })
+	putPages(e, func(p api.Paging) (api.Page[model.Event], error) { return e.EventsInOrder(ctx, p) },
+		func(event *model.Event) api.Item { return api.Item{Event: event} })
 }
 
-func (e *export) suite(ctx context.Context, suite api.Suite) {
+func (e *export) suite(ctx context.Context, suite model.Suite) {
 	owners, ownersErr := e.Owners(ctx, suite.ID)
 	labels, err := e.Labels(ctx, suite.ID)
 	watch, watchErr := e.Watch(ctx, suite.ID)
 	e.put(api.Item{Suite: &api.ExportedSuite{Suite: suite, Owners: owners, Labels: labels, Watch: watch.Watch}}, cmp.Or(ownersErr, err, watchErr))
-	putPages(e, func(p api.Paging) (api.Page[api.Rule], error) { return e.Rules(ctx, suite.ID, time.Time{}, p) },
-		func(r *api.Rule) api.Item { return api.Item{Rule: r} })
-	putPages(e, func(p api.Paging) (api.Page[api.Triage], error) { return e.TriagesInOrder(ctx, suite.ID, p) },
-		func(t *api.Triage) api.Item { return api.Item{Triage: t} })
+	putPages(e, func(p api.Paging) (api.Page[model.Rule], error) { return e.Rules(ctx, suite.ID, time.Time{}, p) },
+		func(r *model.Rule) api.Item { return api.Item{Rule: r} })
+	putPages(e, func(p api.Paging) (api.Page[model.Triage], error) { return e.TriagesInOrder(ctx, suite.ID, p) },
+		func(t *model.Triage) api.Item { return api.Item{Triage: t} })
 	aliases, err := e.Aliases(ctx, suite.ID)
 	e.fail(err)
 	for _, a := range aliases {
@@ -134,7 +137,7 @@ func (e *export) parts(ctx context.Context, suite string) {
 	e.fail(err)
 	for i := 0; i < len(ids) && e.err == nil; i++ {
 		for p, err := range e.Parts(ctx, store.Query{Suite: suite, ID: ids[i]}) {
-			var whole *api.Part
+			var whole *partfile.Part
 			if err == nil {
 				whole, err = e.Whole(ctx, p)
 			}

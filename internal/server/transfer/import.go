@@ -11,6 +11,9 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/redact"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
@@ -20,12 +23,12 @@ import (
 
 // Import stores a batch of an export's lines, all or none. It only adds, so a second import changes nothing.
 func (s Service) Import(ctx context.Context, in api.ImportIn) (done api.Imported, _ error) {
-	if err := access.Require(ctx, api.RoleAdmin, access.Everywhere); err != nil {
+	if err := access.Require(ctx, model.RoleAdmin, access.Everywhere); err != nil {
 		return done, err
 	}
 	items, packed := make([]api.Item, len(in.Body)), make([]*store.Packed, len(in.Body))
 	for i, line := range in.Body {
-		err := api.Unmarshal(line, &items[i])
+		err := jsoncodec.Unmarshal(line, &items[i])
 		if err != nil {
 			return done, refusal.Invalid("a line is not of an export: %v", err)
 		}
@@ -46,12 +49,12 @@ func (s Service) Import(ctx context.Context, in api.ImportIn) (done api.Imported
 			return nil
 		}
 		detail := fmt.Sprintf("%d parts, with %d results", done.Parts, done.Results)
-		return access.Log(ctx, w, api.Event{Change: access.Change(ctx, s.Now(), ""), Action: "history.import", Detail: detail})
+		return access.Log(ctx, w, model.Event{Change: access.Change(ctx, s.Now(), ""), Action: "history.import", Detail: detail})
 	})
 	return done, err
 }
 
-func (s Service) pack(ctx context.Context, p *api.Part) (*store.Packed, error) {
+func (s Service) pack(ctx context.Context, p *partfile.Part) (*store.Packed, error) {
 	if err := p.Check(); err != nil {
 		return nil, err
 	}
@@ -102,7 +105,7 @@ func (s Service) add(ctx context.Context, w store.Writer, item api.Item, packed 
 
 // checkRepeat refuses a part that is stored already with other counts or another commit, since the file's would be lost unseen.
 // It may have fewer passes, as a sparse CSV that starts later knows fewer tests.
-func checkRepeat(ctx context.Context, w store.Writer, h api.Head) error {
+func checkRepeat(ctx context.Context, w store.Writer, h partfile.Head) error {
 	stored, err := w.Head(ctx, h.Origin.Suite, h.ID)
 	if err != nil || stored == nil || h.Unfinished {
 		return err
@@ -117,17 +120,17 @@ func checkRepeat(ctx context.Context, w store.Writer, h api.Head) error {
 // longer retention in any case, or the runs that are to come might be deleted at once.
 func addSuite(ctx context.Context, w store.Writer, s *api.ExportedSuite, now time.Time) error {
 	suite, err := w.LockSuite(ctx, s.ID)
-	if err = cmp.Or(err, api.CheckAutomations(s.Automations), addWatch(ctx, w, s)); err != nil {
+	if err = cmp.Or(err, model.CheckAutomations(s.Automations), addWatch(ctx, w, s)); err != nil {
 		return err
 	}
-	untouched := api.NewSuite(s.ID)
+	untouched := model.NewSuite(s.ID)
 	if untouched.DefaultBranch, untouched.Protection = suite.DefaultBranch, suite.Protection; reflect.DeepEqual(suite, untouched) {
 		suite = s.Suite
 		suite.DefaultBranch, suite.Protection = cmp.Or(s.DefaultBranch, untouched.DefaultBranch), cmp.Or(untouched.Protection, s.Protection)
 	} else if suite.RetentionDays > 0 && (s.RetentionDays == 0 || s.RetentionDays > suite.RetentionDays) {
 		detail := fmt.Sprintf("retentionDays from %d to %d", suite.RetentionDays, s.RetentionDays)
 		suite.RetentionDays = s.RetentionDays
-		err = access.Log(ctx, w, api.Event{Suite: s.ID, Change: access.Change(ctx, now, "an import keeps the longer"), Action: "suite.update", Subject: s.ID, Detail: detail})
+		err = access.Log(ctx, w, model.Event{Suite: s.ID, Change: access.Change(ctx, now, "an import keeps the longer"), Action: "suite.update", Subject: s.ID, Detail: detail})
 	}
 	err = cmp.Or(err, w.SaveSuite(ctx, suite))
 	owners := map[string][]string{}

@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/server/access"
 )
 
 type accessPage struct {
-	Tokens  []api.Token
-	Members []api.Member
+	Tokens  []model.Token
+	Members []model.Member
 	// Created is shown this once.
 	Created *api.CreatedToken
 }
@@ -20,13 +21,13 @@ func showAccess(v *visit) error { return v.showAccess(nil) }
 func (v *visit) showAccess(created *api.CreatedToken) error {
 	tokens, tokensErr := v.people.List(v.ctx, everything)
 	members, err := v.people.Members(v.ctx, everything)
-	if err = cmp.Or(access.Require(v.ctx, api.RoleAdmin, v.Suite.ID), tokensErr, err); err != nil {
+	if err = cmp.Or(access.Require(v.ctx, model.RoleAdmin, v.Suite.ID), tokensErr, err); err != nil {
 		return err
 	}
 	slices.Reverse(tokens.Items)
 	return v.render("access", "Access", accessPage{
-		Tokens:  slices.DeleteFunc(tokens.Items, func(t api.Token) bool { return len(t.Suites) > 0 && !slices.Contains(t.Suites, v.Suite.ID) }),
-		Members: slices.DeleteFunc(members.Items, func(m api.Member) bool { return cmp.Or(m.Suite, v.Suite.ID) != v.Suite.ID }),
+		Tokens:  slices.DeleteFunc(tokens.Items, func(t model.Token) bool { return len(t.Suites) > 0 && !slices.Contains(t.Suites, v.Suite.ID) }),
+		Members: slices.DeleteFunc(members.Items, func(m model.Member) bool { return cmp.Or(m.Suite, v.Suite.ID) != v.Suite.ID }),
 		Created: created,
 	})
 }
@@ -41,7 +42,7 @@ func (v *visit) reach() string {
 
 func createToken(v *visit) error {
 	end, err := v.expiry()
-	n := api.NewToken{Rights: api.Rights{Name: v.Field("name"), Role: api.Role(v.Field("role")), Trusted: v.Field("trusted") != "", EndsAt: end}}
+	n := api.NewToken{Rights: model.Rights{Name: v.Field("name"), Role: model.Role(v.Field("role")), Trusted: v.Field("trusted") != "", EndsAt: end}}
 	if v.reach() != access.Everywhere {
 		n.Suites = []string{v.reach()}
 	}
@@ -64,7 +65,7 @@ func revokeToken(v *visit) error {
 }
 
 func setMember(v *visit) error {
-	m, err := v.people.SetMember(v.ctx, api.SetMemberIn{MemberIn: api.MemberIn{Who: v.Field("who"), Suite: v.reach()}, Body: api.NewRole{Role: api.Role(v.Field("role"))}})
+	m, err := v.people.SetMember(v.ctx, api.SetMemberIn{MemberIn: api.MemberIn{Who: v.Field("who"), Suite: v.reach()}, Body: api.NewRole{Role: model.Role(v.Field("role"))}})
 	if err != nil {
 		return err
 	}

@@ -7,12 +7,13 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/core/health"
 	"sickbay/internal/core/health/backtest"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 )
 
 type automationsPage struct {
 	// On is automatic quarantine, if it is on. Tried is the one that the query asks for, and Trial its backtest.
-	On, Tried *api.Automation
+	On, Tried *model.Automation
 	Trial     trial
 	Others    []trial
 	Runs      int
@@ -20,8 +21,8 @@ type automationsPage struct {
 	Rate string
 
 	Alarms     map[string]int
-	Channels   []api.Channel
-	Deliveries listing[api.Delivery]
+	Channels   []model.Channel
+	Deliveries listing[model.Delivery]
 }
 
 type trial struct{ backtest.MonitorScore }
@@ -30,7 +31,7 @@ func (t trial) AvoidedShare() float64 { return float64(t.Avoided) / float64(max(
 func (t trial) LeakedShare() float64  { return float64(t.Leaked) / float64(max(t.Regressed, 1)) }
 
 // tried returns the suite's automations with the automatic quarantine that the query asks for last, or nil if it asks for none.
-func (v *visit) tried() ([]api.Automation, error) {
+func (v *visit) tried() ([]model.Automation, error) {
 	kind, err := v.choice("monitor", "", string(health.ByEvidence), string(health.ByFailureRate))
 	if kind == "" {
 		return nil, err
@@ -46,22 +47,22 @@ func (v *visit) tried() ([]api.Automation, error) {
 		}
 	}
 	if !preset.OnAlarm.Quarantines() {
-		preset.OnAlarm.State = api.Muted
+		preset.OnAlarm.State = model.Muted
 	}
-	return append(v.Suite.AutomationsBut(api.AutoQuarantine), preset), nil
+	return append(v.Suite.AutomationsBut(model.AutoQuarantine), preset), nil
 }
 
 // rate returns the threshold that was typed, or else the one in force.
 func (v *visit) rate() string {
 	rate := 5.0
-	if on := v.Suite.Automation(api.AutoQuarantine); on != nil && on.Kind == health.ByFailureRate {
+	if on := v.Suite.Automation(model.AutoQuarantine); on != nil && on.Kind == health.ByFailureRate {
 		rate = *on.WithDefaults().Alarm
 	}
 	return cmp.Or(v.Field("rate"), strconv.FormatFloat(rate, 'f', -1, 64))
 }
 
 func showAutomations(v *visit) error {
-	p := automationsPage{On: v.Suite.Automation(api.AutoQuarantine), Rate: v.rate(), Alarms: map[string]int{}}
+	p := automationsPage{On: v.Suite.Automation(model.AutoQuarantine), Rate: v.rate(), Alarms: map[string]int{}}
 	if p.On != nil && !p.On.OnAlarm.Quarantines() { // it only labels or notifies
 		p.On = nil
 	}
@@ -104,9 +105,9 @@ func turnAutomaticOn(v *visit) error {
 	if automations == nil {
 		return cmp.Or(err, refusal.Invalid("choose a monitor, and see its backtest first"))
 	}
-	return v.update(api.SuiteEdit{Settings: api.Settings{Automations: automations}}, "automatic quarantine is on")
+	return v.update(api.SuiteEdit{Settings: model.Settings{Automations: automations}}, "automatic quarantine is on")
 }
 
 func removeAutomation(v *visit) error {
-	return v.update(api.SuiteEdit{Settings: api.Settings{Automations: v.Suite.AutomationsBut(v.Field("name"))}}, "turned "+v.Field("name")+" off, and ended its rules")
+	return v.update(api.SuiteEdit{Settings: model.Settings{Automations: v.Suite.AutomationsBut(v.Field("name"))}}, "turned "+v.Field("name")+" off, and ended its rules")
 }

@@ -11,9 +11,9 @@ import (
 	"time"
 	"unicode"
 
-	"sickbay/internal/api"
-	"sickbay/internal/cli/render"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
+	"sickbay/internal/core/wording"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize"
@@ -45,8 +45,8 @@ func (s *site) funcs() template.FuncMap {
 		"short":    func(commit string) string { return fmt.Sprintf("%.7s", commit) },
 		"join":     func(words []string) string { return strings.Join(words, ", ") },
 		"list":     func(items ...any) []any { return items },
-		"allows":   func(suite api.Suite, state api.State) bool { return slices.Contains(suite.States, state) },
-		"sections": render.NoteSections,
+		"allows":   func(suite model.Suite, state model.State) bool { return slices.Contains(suite.States, state) },
+		"sections": wording.NoteSections,
 	}
 }
 
@@ -126,8 +126,8 @@ func isLink(text string) bool {
 	return err == nil && (u.Scheme == "https" || u.Scheme == "http") && u.Host != ""
 }
 
-func ruleLink(r api.Rule) string {
-	if r.Source == api.FromManifest {
+func ruleLink(r model.Rule) string {
+	if r.Source == model.FromManifest {
 		return withQuery(address(r.Suite, "rules"), url.Values{}, "status", "all", "id", r.ID)
 	}
 	return address(r.Suite, "rules", r.ID)

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -26,8 +28,8 @@ var everything = api.Paging{Limit: math.MaxInt32}
 // check holds a form to the schema that the API holds the same body to.
 func check(body any) error {
 	var plain any
-	data, err := api.Marshal(body)
-	if err = cmp.Or(err, api.Unmarshal(data, &plain)); err != nil {
+	data, err := jsoncodec.Marshal(body)
+	if err = cmp.Or(err, jsoncodec.Unmarshal(data, &plain)); err != nil {
 		return err
 	}
 	for _, fault := range huma.NewModelValidator().Validate(reflect.TypeOf(body), plain) {
@@ -77,9 +79,9 @@ func (v *visit) Expiry(days int) string {
 	return t.Format(localLayout)
 }
 
-func (v *visit) terms() (api.Terms, error) {
+func (v *visit) terms() (model.Terms, error) {
 	end, err := v.expiry()
-	return api.Terms{Reason: v.Field("reason"), Owner: v.Field("owner"), Issue: v.Field("issue"), EndsAt: end}, err
+	return model.Terms{Reason: v.Field("reason"), Owner: v.Field("owner"), Issue: v.Field("issue"), EndsAt: end}, err
 }
 
 // A listing is one page of a list.

@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/rule"
 )
 
 type newRulePage struct {
-	Target api.Target
+	Target model.Target
 	// Test is the chosen one, if the suite has recorded it. Found are those to choose from.
 	Test    *api.Test
 	Found   []api.Test
@@ -27,8 +28,8 @@ func (p newRulePage) Owner() string { return strings.Join(cmp.Or(p.Test, &api.Te
 func (p newRulePage) Projects() []string { return cmp.Or(p.Test, &api.Test{}).Projects }
 
 // target is read from the query, so that a rule is made for just what its page has previewed.
-func (v *visit) target() api.Target {
-	return api.Target{TestID: v.Field("test"), Project: v.Field("project"), Branch: v.Field("branch")}
+func (v *visit) target() model.Target {
+	return model.Target{TestID: v.Field("test"), Project: v.Field("project"), Branch: v.Field("branch")}
 }
 
 func showNewRule(v *visit) (err error) {
@@ -49,7 +50,7 @@ func showNewRule(v *visit) (err error) {
 		}
 		const most = 20
 		p.Found, p.More = found[:min(len(found), most)], len(found)-most
-	case p.Target != api.Target{}:
+	case p.Target != model.Target{}:
 		err = p.lookUp(v)
 	}
 	if problem, ok := api.AsProblem(err); ok && problem.Status == http.StatusUnprocessableEntity {

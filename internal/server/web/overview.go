@@ -10,10 +10,11 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/model"
 )
 
 type suiteRow struct {
-	api.Suite
+	model.Suite
 	Latest *api.Run
 }
 
@@ -22,7 +23,7 @@ func showSuites(v *visit) error {
 		return v.redirect(address(v.Suites[0].ID))
 	}
 	found := v.searcher()
-	suites, err := pageOf(v, slices.DeleteFunc(slices.Clone(v.Suites), func(s api.Suite) bool { return !found(s.ID) }))
+	suites, err := pageOf(v, slices.DeleteFunc(slices.Clone(v.Suites), func(s model.Suite) bool { return !found(s.ID) }))
 	if err != nil {
 		return err
 	}
@@ -37,7 +38,7 @@ func showSuites(v *visit) error {
 		}
 	}
 	return v.render("suites", "Suites", struct {
-		List listing[api.Suite]
+		List listing[model.Suite]
 		Rows []suiteRow
 	}{suites, rows})
 }
@@ -50,7 +51,7 @@ type overviewPage struct {
 
 	Broken, Flaky []api.TestHealth
 	Debt          debt
-	Expired       []api.Rule
+	Expired       []model.Rule
 	Scorecards    []api.Scorecard
 }
 
@@ -94,7 +95,7 @@ func (p *overviewPage) readDebt(v *visit) error {
 		return err
 	}
 	p.Expired = register.Expired()
-	p.Debt = debtOf(register.Rules, v.now(), func(r api.Rule) []string { return notes.Describe(api.Named{Scope: r.Scope}).Owners })
+	p.Debt = debtOf(register.Rules, v.now(), func(r model.Rule) []string { return notes.Describe(model.Named{Scope: r.Scope}).Owners })
 	p.Scorecards, err = v.notes.Scorecard(v.ctx, api.ScorecardIn{InSuite: v.in()})
 	return err
 }
@@ -150,12 +151,12 @@ type owed struct {
 	ages []time.Duration
 }
 
-func (o owed) with(r api.Rule, now time.Time) owed {
+func (o owed) with(r model.Rule, now time.Time) owed {
 	o.Rules++
 	if !r.CreatedAt.IsZero() {
 		o.ages = append(o.ages, now.Sub(r.CreatedAt))
 	}
-	if r.EndsAt.IsZero() && r.Source != api.Automatic {
+	if r.EndsAt.IsZero() && r.Source != model.Automatic {
 		o.Endless++
 	} else if !r.EndsAt.IsZero() && r.EndsAt.Sub(now) <= soon {
 		o.Expiring++
@@ -174,10 +175,10 @@ func (o owed) age(pick func([]time.Duration) time.Duration) string {
 	return fmt.Sprint(days, " ", noun(days, "day", "days"))
 }
 
-func debtOf(rules []api.Rule, now time.Time, ownersOfTest func(api.Rule) []string) (d debt) {
+func debtOf(rules []model.Rule, now time.Time, ownersOfTest func(model.Rule) []string) (d debt) {
 	byOwner := map[string]owed{}
 	for _, r := range rules {
-		if r.Status != api.RuleActive {
+		if r.Status != model.RuleActive {
 			continue
 		}
 		owner := cmp.Or(r.Owner, strings.Join(ownersOfTest(r), ", "))

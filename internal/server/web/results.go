@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 )
 
@@ -81,7 +82,7 @@ type failureGroup struct {
 
 type example struct {
 	api.Sample
-	Attempt api.Attempt
+	Attempt partfile.Attempt
 }
 
 func groupFailures(results []api.Sample) (groups []*failureGroup) {

@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
-	"sickbay/internal/cli/render"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/wording"
 	"sickbay/internal/server/fixes"
 	"sickbay/internal/server/rules"
 )
@@ -14,26 +15,26 @@ import (
 type rulesPage struct {
 	Status     string
 	Counts     map[string]int
-	List       listing[api.Rule]
+	List       listing[model.Rule]
 	Candidates []fixes.ReleaseCandidate
 	Register   *rules.Register
 }
 
 // Removal returns the command that takes an entry out of the manifest.
-func (p rulesPage) Removal(r api.Rule) string { return removal(p.Register, r) }
+func (p rulesPage) Removal(r model.Rule) string { return removal(p.Register, r) }
 
-func removal(register *rules.Register, r api.Rule) string {
-	var o render.Options
+func removal(register *rules.Register, r model.Rule) string {
+	var flags []string
 	if r.Project != "" {
-		o.ManifestFlags = []string{"--project", r.Project}
+		flags = []string{"--project", r.Project}
 	}
-	return render.RemoveCommand(register.Written(r), o)
+	return wording.RemoveCommand(register.Written(r), flags...)
 }
 
 func showRules(v *visit) (err error) {
 	p := rulesPage{Counts: map[string]int{}}
-	source, sourceErr := v.choice("source", "", api.Manual, api.Automatic, api.FromManifest)
-	if p.Status, err = v.choice("status", api.RuleActive, "expiring", api.RuleExpired, api.RuleDeactivated, "all"); cmp.Or(err, sourceErr) != nil {
+	source, sourceErr := v.choice("source", "", model.Manual, model.Automatic, model.FromManifest)
+	if p.Status, err = v.choice("status", model.RuleActive, "expiring", model.RuleExpired, model.RuleDeactivated, "all"); cmp.Or(err, sourceErr) != nil {
 		return cmp.Or(err, sourceErr)
 	}
 	register, err := v.rules.Register(v.ctx, v.Suite.ID, true)
@@ -45,16 +46,16 @@ func showRules(v *visit) (err error) {
 		return err
 	}
 	p.Register = register
-	var rules []api.Rule
+	var rules []model.Rule
 	found, id, owner := v.searcher(), v.Field("id"), v.Field("owner")
 	for _, r := range slices.Backward(register.Rules) {
-		r.Owner = cmp.Or(r.Owner, strings.Join(tests.Describe(api.Named{Scope: r.Scope}).Owners, ", "))
+		r.Owner = cmp.Or(r.Owner, strings.Join(tests.Describe(model.Named{Scope: r.Scope}).Owners, ", "))
 		if cmp.Or(source, r.Source) != r.Source || cmp.Or(id, r.ID) != r.ID || cmp.Or(owner, r.Owner) != r.Owner ||
 			!found(r.ID, r.TestID, r.Name, r.Scope, r.Project, r.Branch, r.Owner, r.Issue, r.Reason, r.CreatedBy) {
 			continue
 		}
 		statuses := []string{"all", r.Status}
-		if r.Status == api.RuleActive && !r.EndsAt.IsZero() && r.EndsAt.Sub(v.now()) <= soon {
+		if r.Status == model.RuleActive && !r.EndsAt.IsZero() && r.EndsAt.Sub(v.now()) <= soon {
 			statuses = append(statuses, "expiring")
 		}
 		for _, status := range statuses {
@@ -85,18 +86,18 @@ func showRule(v *visit) error {
 	if err != nil {
 		return err
 	}
-	p.Beside = slices.DeleteFunc(p.Beside, func(other api.Rule) bool { return other.ID == r.ID })
-	if r.Source == api.Automatic || v.Suite.Protection.Outlasted(r.CreatedAt, r.EndsAt) { // these pick less than their targets do
+	p.Beside = slices.DeleteFunc(p.Beside, func(other model.Rule) bool { return other.ID == r.ID })
+	if r.Source == model.Automatic || v.Suite.Protection.Outlasted(r.CreatedAt, r.EndsAt) { // these pick less than their targets do
 		register, err := v.rules.Register(v.ctx, v.Suite.ID, true)
 		if err != nil {
 			return err
 		}
 		p.Matches = slices.DeleteFunc(p.Matches, func(m api.Match) bool {
-			return !slices.ContainsFunc(register.Of(m.ID), func(picking api.Rule) bool { return picking.ID == r.ID })
+			return !slices.ContainsFunc(register.Of(m.ID), func(picking model.Rule) bool { return picking.ID == r.ID })
 		})
 	}
 	return v.render("rule", "Rule "+r.ID, struct {
-		api.Rule
+		model.Rule
 		Preview *preview
 	}{r, p})
 }
@@ -117,7 +118,7 @@ func deactivateRule(v *visit) error {
 type preview struct {
 	api.Preview
 	Branch string
-	Beside []api.Rule
+	Beside []model.Rule
 	// Broad means that it is not for one test alone.
 	Broad bool
 }
@@ -125,7 +126,7 @@ type preview struct {
 // Shown returns the matches that there is room for.
 func (p preview) Shown() []api.Match { return p.Matches[:min(len(p.Matches), 10)] }
 
-func (v *visit) preview(t api.Target) (*preview, error) {
+func (v *visit) preview(t model.Target) (*preview, error) {
 	matched, err := v.rules.Preview(v.ctx, api.PreviewIn{InSuite: v.in(), Body: t})
 	if err != nil {
 		return nil, err

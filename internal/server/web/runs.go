@@ -6,6 +6,8 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 )
@@ -30,16 +32,16 @@ type runPage struct {
 	// Variants are all the runs of its key.
 	Variants []api.Run
 	Judged   gate.Verdict
-	Jobs     []*api.Part
+	Jobs     []*partfile.Part
 	List     listing[resultRow]
 	Show     string
 	// Rules are those that applied, as they stood then.
-	Rules []api.Rule
+	Rules []model.Rule
 }
 
 type resultRow struct {
 	*result.Result
-	Rule *api.Rule
+	Rule *model.Rule
 }
 
 func (r resultRow) Micros() int64 { return r.Duration().Microseconds() }
@@ -72,7 +74,7 @@ func showRun(v *visit) (err error) {
 // judge reads the parts that decide, or the one that the field part names, and judges each by the rules that it had.
 func (p *runPage) judge(v *visit) error {
 	heads := p.Parts
-	if i := slices.IndexFunc(p.Replaced, func(h api.Head) bool { return h.ID == v.Field("part") }); i >= 0 {
+	if i := slices.IndexFunc(p.Replaced, func(h partfile.Head) bool { return h.ID == v.Field("part") }); i >= 0 {
 		heads = p.Replaced[i : i+1]
 	}
 	var evidence []*gate.RecordedPart
@@ -101,7 +103,7 @@ func (p *runPage) judge(v *visit) error {
 
 // build returns the deciding parts of all variants. It reads the others' tests only where a name could fit one of them.
 func (p *runPage) build(v *visit) (build [][]*gate.RecordedPart, _ error) {
-	excusedByName := slices.ContainsFunc(p.Parts, func(h api.Head) bool { return len(h.Unscoped) > 0 })
+	excusedByName := slices.ContainsFunc(p.Parts, func(h partfile.Head) bool { return len(h.Unscoped) > 0 })
 	for _, run := range p.Variants {
 		var parts []*gate.RecordedPart
 		for _, h := range run.Parts {
@@ -122,7 +124,7 @@ func (p *runPage) build(v *visit) (build [][]*gate.RecordedPart, _ error) {
 
 // laneOnly reports whether a run has nothing but the quarantine lane.
 func laneOnly(r api.Run) bool {
-	return !slices.ContainsFunc(r.Parts, func(h api.Head) bool { return h.Lane != result.LaneQuarantine })
+	return !slices.ContainsFunc(r.Parts, func(h partfile.Head) bool { return h.Lane != result.LaneQuarantine })
 }
 
 // Overruled reports whether it passed, in a build that another variant blocks.
@@ -132,7 +134,7 @@ func (p runPage) Overruled() bool {
 
 // Unchecked reports whether the gate would look for missing tests, which takes a checkout. An unsharded job has done that itself.
 func (p runPage) Unchecked() bool {
-	return p.OnReportsAlone() && slices.ContainsFunc(p.Jobs, func(j *api.Part) bool { return j.Origin.Shard.Count > 0 && !j.Origin.Subset })
+	return p.OnReportsAlone() && slices.ContainsFunc(p.Jobs, func(j *partfile.Part) bool { return j.Origin.Shard.Count > 0 && !j.Origin.Subset })
 }
 
 // Superseded reports whether the page shows a part that a re-run has replaced.
@@ -156,10 +158,10 @@ func (p runPage) Reasons() (reasons []gate.Reason) {
 }
 
 func (p *runPage) rows(v *visit) (rows []resultRow) {
-	applied := map[*result.Result]*api.Rule{}
+	applied := map[*result.Result]*model.Rule{}
 	for _, q := range p.Judged.Quarantined {
-		r := api.NewGrant(q.Rule).Listed(v.Suite.ID)
-		if applied[q.Result] = &r; !slices.ContainsFunc(p.Rules, func(listed api.Rule) bool { return listed.ID == r.ID }) {
+		r := model.ListedRule(partfile.NewRuleInForce(q.Rule), v.Suite.ID)
+		if applied[q.Result] = &r; !slices.ContainsFunc(p.Rules, func(listed model.Rule) bool { return listed.ID == r.ID }) {
 			p.Rules = append(p.Rules, r)
 		}
 	}

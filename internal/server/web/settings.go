@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 )
@@ -17,7 +18,7 @@ func showSettings(v *visit) error {
 		shown.States, shown.RetentionDays, shown.DefaultBranch, shown.PublicSnapshot = edit.States, *edit.RetentionDays, *edit.DefaultBranch, *edit.PublicSnapshot
 	}
 	return v.render("settings", "Settings", struct {
-		api.Suite
+		model.Suite
 		Confirm bool
 	}{shown, v.Problem != nil && v.Problem.Status == http.StatusConflict})
 }
@@ -28,15 +29,15 @@ func (v *visit) settings() (api.SuiteEdit, error) {
 	if err != nil {
 		days, err = v.Suite.RetentionDays, refusal.Invalid("the retention is a whole number of days")
 	}
-	edit.Settings = api.Settings{States: []api.State{}, RetentionDays: &days, DefaultBranch: new(v.Field("defaultBranch")), PublicSnapshot: new(v.Field("publicSnapshot") != "")}
+	edit.Settings = model.Settings{States: []model.State{}, RetentionDays: &days, DefaultBranch: new(v.Field("defaultBranch")), PublicSnapshot: new(v.Field("publicSnapshot") != "")}
 	for _, state := range v.r.PostForm["states"] {
-		edit.States = append(edit.States, api.State(state))
+		edit.States = append(edit.States, model.State(state))
 	}
 	return edit, cmp.Or(err, check(edit))
 }
 
 func saveSettings(v *visit) error {
-	if err := access.Require(v.ctx, api.RoleAdmin, v.Suite.ID); err != nil {
+	if err := access.Require(v.ctx, model.RoleAdmin, v.Suite.ID); err != nil {
 		return err
 	}
 	edit, err := v.settings()
@@ -45,7 +46,7 @@ func saveSettings(v *visit) error {
 	}
 	if days, before := *edit.RetentionDays, v.Suite.RetentionDays; days > 0 && (days < before || before == 0) && !edit.Confirm {
 		also := ""
-		if slices.ContainsFunc(v.Suite.States, func(state api.State) bool { return !slices.Contains(edit.States, state) }) {
+		if slices.ContainsFunc(v.Suite.States, func(state model.State) bool { return !slices.Contains(edit.States, state) }) {
 			also = ", and turning a state off ends its rules"
 		}
 		return refusal.Conflict("a shorter retention deletes runs that were recorded more than %d days ago%s, for good; it needs confirming", days, also)

@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 )
 
 // A standing is what a test's active rules add up to.
 type standing struct {
 	// Rule is the one that says most, if there is any.
-	Rule *api.Rule
+	Rule *model.Rule
 	// Elsewhere counts the others, which matter where that one is for a project or branch.
 	Elsewhere int
 	// Own means that it has a stored rule of its own, which recovering would end.
@@ -18,22 +19,22 @@ type standing struct {
 }
 
 // standingOf leaves out the rules for other branches than the one given, if one is.
-func standingOf(id string, rules []api.Rule, branch string) (s standing) {
+func standingOf(id string, rules []model.Rule, branch string) (s standing) {
 	for _, r := range rules {
-		if r.Status != api.RuleActive || r.Unless != nil || branch != "" && !r.OnBranch(branch) {
+		if r.Status != model.RuleActive || r.Unless != nil || branch != "" && !r.OnBranch(branch) {
 			continue
 		}
 		if s.Rule != nil {
 			s.Elsewhere++
 		}
-		if s.Own = s.Own || r.TestID == id && r.Source != api.FromManifest; s.Rule == nil || narrowness(r) < narrowness(*s.Rule) {
+		if s.Own = s.Own || r.TestID == id && r.Source != model.FromManifest; s.Rule == nil || narrowness(r) < narrowness(*s.Rule) {
 			s.Rule = &r
 		}
 	}
 	return s
 }
 
-func narrowness(r api.Rule) int {
+func narrowness(r model.Rule) int {
 	return len(slices.DeleteFunc([]string{r.Guard, r.Branch, r.Project}, func(limit string) bool { return limit == "" }))
 }
 
@@ -53,14 +54,14 @@ func (v *visit) changeState(test string, state api.NewState) error {
 	return v.doneWithTest(test, news, change.Created)
 }
 
-func (v *visit) doneWithTest(test, news string, created *api.Rule) error {
+func (v *visit) doneWithTest(test, news string, created *model.Rule) error {
 	register, err := v.rules.Register(v.ctx, v.Suite.ID, false)
 	if err != nil {
 		return err
 	}
 	lines := []string{news}
 	for _, r := range register.Of(test) {
-		if r.Status == api.RuleActive && (created == nil || r.ID != created.ID) {
+		if r.Status == model.RuleActive && (created == nil || r.ID != created.ID) {
 			lines = append(lines, fmt.Sprintf("the rule %s still matches it: %s", r.ID, r))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/fixes"
@@ -23,9 +24,9 @@ type testPage struct {
 	api.Test
 	Window   window
 	Health   []api.TestHealth
-	Rules    []api.Rule
+	Rules    []model.Rule
 	Standing standing
-	Notes    []api.Triage
+	Notes    []model.Triage
 	Next     step
 
 	// Results is how many were read, and More says that the window has older ones.
@@ -95,15 +96,15 @@ func (p testPage) nextStep(suite string, register *rules.Register) step {
 		}
 		return shellescape.QuoteCommand(words) + " -- YOUR_TEST_COMMAND"
 	}
-	switch api.StageOf(p.Notes...) {
-	case api.StageUnresolved, api.StageReopened:
+	switch model.StageOf(p.Notes...) {
+	case model.StageUnresolved, model.StageReopened:
 		return step{Why: "Its cause is still open. Triage starts from the last note:", Command: experiment("triage")}
-	case api.StageClassified:
+	case model.StageClassified:
 		return step{Why: p.Notes[0].Action + " Then prove the fix:", Command: cmp.Or(p.Notes[0].Verify, experiment("verify"))}
-	case api.StagePending:
+	case model.StagePending:
 		fix := p.Notes[0].Fix()
 		return step{Why: sentence(fix.Pending(fix.Runs)), Command: cmp.Or(p.Notes[0].Verify, experiment("verify"))}
-	case api.StageVerified, api.StageReleased:
+	case model.StageVerified, model.StageReleased:
 		return p.afterFix(suite, register)
 	default:
 		return step{Why: "If it fails or flakes, this finds out why, by experiment:", Command: experiment("triage")}
@@ -125,10 +126,10 @@ func (p testPage) project() string {
 func (p testPage) afterFix(suite string, register *rules.Register) step {
 	for _, r := range p.Rules {
 		switch {
-		case r.Status == api.RuleDeactivated, r.Unless != nil, !fixes.Fixed(r, p.Notes):
-		case r.Source == api.FromManifest:
+		case r.Status == model.RuleDeactivated, r.Unless != nil, !fixes.Fixed(r, p.Notes):
+		case r.Source == model.FromManifest:
 			return step{Why: "Its fix is verified. Take it out of the manifest:", Command: removal(register, r)}
-		case r.Status == api.RuleActive:
+		case r.Status == model.RuleActive:
 			return step{"Its fix is verified. Once that is merged, end its quarantine:", shellescape.QuoteCommand([]string{"sickbay", "tests", "release", p.ID, "--suite-id", suite}), true}
 		}
 	}
@@ -143,7 +144,7 @@ func setState(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.changeState(v.inTest().Test, api.NewState{State: api.State(v.Field("state")), Terms: terms})
+	return v.changeState(v.inTest().Test, api.NewState{State: model.State(v.Field("state")), Terms: terms})
 }
 
 func editLabels(v *visit) error {

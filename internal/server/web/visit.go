@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/server/access"
 )
 
@@ -21,8 +22,8 @@ type visit struct {
 
 	Caller access.Caller
 	// Suite is the one in the path, if any, and Suites are all that the caller can read.
-	Suite  api.Suite
-	Suites []api.Suite
+	Suite  model.Suite
+	Suites []model.Suite
 	// Problem is why a form was refused, or the page cannot be shown.
 	Problem *api.Problem
 }
@@ -122,7 +123,7 @@ func (v *visit) Posted(action string) bool {
 }
 
 // May reports whether the caller has a role in the suite.
-func (v *visit) May(role api.Role) bool { return v.Caller.May(role, v.Suite.ID) }
+func (v *visit) May(role model.Role) bool { return v.Caller.May(role, v.Suite.ID) }
 
 // To returns the address of one of the suite's pages.
 func (v *visit) To(segments ...string) string { return address(v.Suite.ID, segments...) }

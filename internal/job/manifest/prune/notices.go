@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sickbay/internal/core/result"
+	"sickbay/internal/core/trackrecord"
 	"sickbay/internal/job/manifest"
 )
 
@@ -24,12 +25,12 @@ type Patient struct {
 	result.Test
 	Suite  string
 	Entry  manifest.Entry
-	Parts  []Record
+	Parts  []trackrecord.Record
 	Status Condition
 }
 
 // Patients returns each test that the entries pick, once, under the first entry that does.
-func Patients(findings []Proposal, p manifest.Pruning) (all []*Patient) {
+func Patients(findings []Proposal, p trackrecord.Policy) (all []*Patient) {
 	type key struct{ suite, id string }
 	patients := map[key]*Patient{}
 	for _, f := range findings {
@@ -53,17 +54,17 @@ func Patients(findings []Proposal, p manifest.Pruning) (all []*Patient) {
 	return all
 }
 
-func (to *Patient) admit(t Record, p manifest.Pruning) {
-	if slices.ContainsFunc(to.Parts, func(has Record) bool {
+func (to *Patient) admit(t trackrecord.Record, p trackrecord.Policy) {
+	if slices.ContainsFunc(to.Parts, func(has trackrecord.Record) bool {
 		return has.Case.Project == t.Case.Project && has.Case.Test().Equal(t.Case.Test())
 	}) {
 		return
 	}
 	status, failing := Unproven, t.Failing()
 	switch {
-	case t.broken(p) || slices.ContainsFunc(failing, func(in Record) bool { return in.broken(p) }):
+	case t.Broken(p) || slices.ContainsFunc(failing, func(in trackrecord.Record) bool { return in.Broken(p) }):
 		status = Broken
-	case slices.ContainsFunc(failing, func(in Record) bool { return in.FailedInARow > 0 }):
+	case slices.ContainsFunc(failing, func(in trackrecord.Record) bool { return in.FailedInARow > 0 }):
 		status = Failing
 	case t.PassedInARow >= p.MinExecutions: // after one pass, a flaky test's issue would close and reopen daily
 		status = Recovered

@@ -1,12 +1,11 @@
 package prune
 
 import (
-	"fmt"
-	"slices"
 	"time"
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/core/trackrecord"
 	"sickbay/internal/job/manifest"
 )
 
@@ -21,67 +20,33 @@ type Survey struct {
 	Ask  func(api.TrackRecordsIn) (api.TrackRecords, error)
 }
 
-// Findings returns one for each entry, in the manifest's order.
-func (s Survey) Findings() (findings []Proposal, _ error) {
-	for _, e := range s.Manifest.Entries {
-		if s.Only == "" || e.Suite == "" || e.Suite == s.Only {
-			findings = append(findings, Proposal{Entry: e})
+// Findings returns a proposal for each entry, in the manifest's order.
+func (s Survey) Findings() ([]Proposal, error) {
+	var entries []manifest.Entry
+	var subjects []trackrecord.Subject
+	for _, entry := range s.Manifest.Entries {
+		if s.Only == "" || entry.Suite == "" || entry.Suite == s.Only {
+			entries = append(entries, entry)
+			subjects = append(subjects, trackrecord.Subject{Selector: entry.Selector, Suite: entry.Suite})
 		}
 	}
+
 	policy := s.Manifest.Policy
-	if err := s.gather(findings, policy.Prune.Days, func(Proposal) bool { return true }); err != nil {
+	survey := trackrecord.Survey{Policy: policy.Prune, Protected: policy.Protected, Suites: s.Suites, Ask: s.ask}
+	records, err := survey.Records(subjects)
+	if err != nil {
 		return nil, err
 	}
-	// Only its tests show whether an entry is protected.
-	err := s.gather(findings, policy.Prune.ProtectedDays, func(f Proposal) bool {
-		return slices.ContainsFunc(f.Tests, func(t Record) bool { return policy.Protected.Covers(t.Result()) })
-	})
-	for i, f := range findings {
-		findings[i] = Judge(f.Entry, f.Tests, policy.Prune, s.Now)
+
+	var proposals []Proposal
+	for i, entry := range entries {
+		proposals = append(proposals, Propose(entry, records[i], policy.Prune, s.Now))
 	}
-	return findings, err
+	return proposals, nil
 }
 
-// gather replaces the tests of the findings that are wanted with those of a window.
-func (s Survey) gather(findings []Proposal, days int, wanted func(Proposal) bool) error {
-	bySuite := map[string][]*Proposal{}
-	for i, f := range findings {
-		if !wanted(f) {
-			continue
-		}
-		findings[i].Tests = nil
-		for _, suite := range s.Suites {
-			if f.Entry.Suite == "" || f.Entry.Suite == suite {
-				bySuite[suite] = append(bySuite[suite], &findings[i])
-			}
-		}
-	}
-	for _, suite := range s.Suites {
-		const mostAtOnce = 500 // which keeps a request within its limits
-		for some := range slices.Chunk(bySuite[suite], mostAtOnce) {
-			if err := s.ask(suite, some, days); err != nil {
-				return fmt.Errorf("reading the history of the suite %s: %w", suite, err)
-			}
-		}
-	}
-	return nil
-}
-
-func (s Survey) ask(suite string, findings []*Proposal, days int) error {
-	selectors := make([]rule.Selector, len(findings))
-	for i, f := range findings {
-		selectors[i] = f.Entry.Selector
-	}
-	records, err := s.Ask(api.TrackRecordsIn{InSuite: api.InSuite{Suite: suite}, Body: api.TrackQuery{Days: days, Selectors: selectors}})
-	if err != nil {
-		return err
-	} else if len(records.Picked) != len(findings) {
-		return fmt.Errorf("it answered for %d entries of %d", len(records.Picked), len(findings))
-	}
-	for i, picked := range records.Picked {
-		for _, r := range picked {
-			findings[i].Tests = append(findings[i].Tests, Record{TrackRecord: r, Suite: suite, Days: days})
-		}
-	}
-	return nil
+func (s Survey) ask(suite string, days int, selectors []rule.Selector) ([][]trackrecord.TrackRecord, error) {
+	query := api.TrackQuery{Days: days, Selectors: selectors}
+	answer, err := s.Ask(api.TrackRecordsIn{InSuite: api.InSuite{Suite: suite}, Body: query})
+	return answer.Picked, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/core/trackrecord"
 	"sickbay/internal/job/manifest"
 	"sickbay/internal/job/manifest/entrycheck"
 	"sickbay/internal/job/manifest/untag"
@@ -43,7 +44,7 @@ func Hold(m *manifest.Manifest, findings []Proposal, uses []untag.Use, filesOf f
 	for _, u := range uses {
 		var commits []string
 		judged := map[string]bool{}
-		isHere := func(t Record) bool { return slices.Contains(filesOf(t.Result()), u.File) }
+		isHere := func(t trackrecord.Record) bool { return slices.Contains(filesOf(t.Result()), u.File) }
 		for _, f := range findings {
 			if f.Entry.Tag != u.Tag {
 				continue
@@ -59,11 +60,11 @@ func Hold(m *manifest.Manifest, findings []Proposal, uses []untag.Use, filesOf f
 		}
 		for i, f := range findings {
 			switch {
-			case f.Action != Remove || f.Entry.Tag != u.Tag || f.Entry.Scope != "" && !slices.ContainsFunc(f.Tests, isHere):
+			case f.Action != trackrecord.Remove || f.Entry.Tag != u.Tag || f.Entry.Scope != "" && !slices.ContainsFunc(f.Tests, isHere):
 			case retagged(u, slices.Compact(commits)):
-				findings[i].Action, findings[i].Why = Keep, u.File+" has changed since the last trusted run, and may give the tag to a test that has not been judged"
+				findings[i].Action, findings[i].Why = trackrecord.Keep, u.File+" has changed since the last trusted run, and may give the tag to a test that has not been judged"
 			case u.Declarations > len(judged) && slices.Contains(spent, u.Tag): // else the rest may be another entry's
-				findings[i].Action, findings[i].Why = Keep, u.File+" gives the tag to a test that has not been judged; run it on the default branch, or take the tag off it"
+				findings[i].Action, findings[i].Why = trackrecord.Keep, u.File+" gives the tag to a test that has not been judged; run it on the default branch, or take the tag off it"
 			}
 		}
 	}
@@ -75,7 +76,7 @@ func Orders(m *manifest.Manifest, findings []Proposal, filesOf func(*result.Resu
 	byName := map[*result.Result]bool{}
 	for _, f := range findings {
 		byFile := staying
-		if f.Action == Remove {
+		if f.Action == trackrecord.Remove {
 			byFile = released
 		}
 		for _, t := range f.Tests {
@@ -95,7 +96,7 @@ func Orders(m *manifest.Manifest, findings []Proposal, filesOf func(*result.Resu
 	for file, tests := range released {
 		// The history does not know the tests of every entry that stays.
 		unknown := func(f Proposal) bool {
-			return f.Action != Remove && len(f.Tests) == 0 && slices.Contains([]string{file, tests[0].Scope}, cmp.Or(f.Entry.Scope, file))
+			return f.Action != trackrecord.Remove && len(f.Tests) == 0 && slices.Contains([]string{file, tests[0].Scope}, cmp.Or(f.Entry.Scope, file))
 		}
 		o := untag.Order{Tags: spent, Released: releasedTags, Staying: kept, Shared: len(staying[file]) > 0 || slices.ContainsFunc(findings, unknown)}
 		if o.Marked = marked(tests, staying[file]); o.Marked > 0 && !m.Policy.Protected.HasTag(entrycheck.Marker) {
@@ -128,7 +129,7 @@ func Stranded(findings []Proposal, orders map[string]untag.Order, filesOf func(*
 		for _, t := range f.Tests {
 			r := t.Result()
 			dealtWith := func(file string) bool { return orders[file].Marker == "" || found(file) }
-			if f.Action == Remove && rule.HasTag(r, entrycheck.Marker) && !slices.ContainsFunc(filesOf(r), dealtWith) {
+			if f.Action == trackrecord.Remove && rule.HasTag(r, entrycheck.Marker) && !slices.ContainsFunc(filesOf(r), dealtWith) {
 				tests = append(tests, r.String())
 			}
 		}

@@ -10,9 +10,9 @@ import (
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/checkout"
 	"sickbay/internal/job/process"
+	"sickbay/internal/job/reportfiles"
 	"sickbay/internal/job/runner"
 	"sickbay/internal/job/runner/launch"
-	"sickbay/internal/report"
 )
 
 // A Runner needs to be told where the command writes its reports. It serves one job, and remembers what each of its runs wrote.
@@ -29,7 +29,7 @@ type Runner struct {
 // found are the files of one declared report, after a run.
 type found struct {
 	// fresh were written by this run, and standing by an earlier run of the job.
-	fresh, standing []report.File
+	fresh, standing []reportfiles.File
 	// named means that the declaration is one file's own name.
 	named bool
 	// lack says why the job has no report there, if it has none.
@@ -38,7 +38,7 @@ type found struct {
 
 // Execute runs the command, and reads only what it wrote.
 func (r *Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, error) {
-	if slices.Contains(r.Reports, report.Stdin) {
+	if slices.Contains(r.Reports, reportfiles.Stdin) {
 		return runner.Execution{}, errors.New(`--report takes a file, a folder or a pattern; to judge a command's output, pipe it to "sickbay gate -"`)
 	}
 	before := r.stamps(spec.Repo)
@@ -48,7 +48,7 @@ func (r *Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Executio
 	}
 
 	e := runner.Execution{Part: result.Part{ExitCode: &code, Proof: result.Unconsented}}
-	var fresh, standing [][]report.File
+	var fresh, standing [][]reportfiles.File
 	allNamed := true
 	for _, declared := range r.Reports {
 		f := r.find(spec.Repo, declared, before)
@@ -60,8 +60,8 @@ func (r *Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Executio
 	for _, f := range slices.Concat(fresh...) {
 		r.written[f.Path] = true
 	}
-	e.Report, e.Unreadable = report.Load(spec.Repo, nil, fresh...)
-	earlier, _ := report.Load(spec.Repo, nil, standing...) // a file that cannot be read vouches for no test
+	e.Report, e.Unreadable = reportfiles.Load(spec.Repo, nil, fresh...)
+	earlier, _ := reportfiles.Load(spec.Repo, nil, standing...) // a file that cannot be read vouches for no test
 	e.Standing = earlier.Results
 	if r.Chain != nil {
 		r.allowForChain(&e.Part, allNamed)
@@ -76,7 +76,7 @@ func (r *Runner) stamps(in checkout.Repo) map[string]runner.FileStamp {
 	}
 	stamps := map[string]runner.FileStamp{}
 	for _, declared := range r.Reports {
-		files, _ := report.Find(in, declared) // there need be none yet
+		files, _ := reportfiles.Find(in, declared) // there need be none yet
 		for _, f := range files {
 			stamps[f.Path] = runner.StampOf(f.Path)
 		}
@@ -85,7 +85,7 @@ func (r *Runner) stamps(in checkout.Repo) map[string]runner.FileStamp {
 }
 
 func (r *Runner) find(in checkout.Repo, declared string, before map[string]runner.FileStamp) found {
-	files, err := report.Find(in, declared)
+	files, err := reportfiles.Find(in, declared)
 	f := found{named: len(files) == 1 && files[0].Name == declared, lack: err}
 	for _, file := range files {
 		if before[file.Path].Written(file.Path) {

@@ -18,22 +18,23 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 )
 
 const secretPrefix = "whsec_"
 
 // NewEndpoint checks a channel, and gives a webhook its secret. No error repeats the address, which may be a secret itself.
-func NewEndpoint(n api.NewChannel, internal bool) (api.Endpoint, error) {
-	e := api.Endpoint{Channel: api.Channel{Kind: n.Kind, Repository: n.Repository}, URL: strings.TrimSpace(n.URL), Secret: strings.TrimSpace(n.Token), Internal: internal}
+func NewEndpoint(n api.NewChannel, internal bool) (model.Endpoint, error) {
+	e := model.Endpoint{Channel: model.Channel{Kind: n.Kind, Repository: n.Repository}, URL: strings.TrimSpace(n.URL), Secret: strings.TrimSpace(n.Token), Internal: internal}
 	isRepository, _ := regexp.MatchString(`^\w[\w.-]*/[\w.-]*\w[\w.-]*$`, n.Repository)
 	switch {
-	case n.Kind == api.GitHub && (!isRepository || e.Secret == ""):
+	case n.Kind == model.GitHub && (!isRepository || e.Secret == ""):
 		return e, errors.New("a channel for GitHub needs a repository, as OWNER/NAME, and a token that may write its issues")
-	case n.Kind == api.GitHub:
+	case n.Kind == model.GitHub:
 		e.URL = strings.TrimSuffix(cmp.Or(e.URL, "https://api.github.com"), "/")
 	case n.Repository != "" || n.Token != "":
 		return e, errors.New("only a channel for GitHub has a repository and a token")
-	case n.Kind == api.Webhook:
+	case n.Kind == model.Webhook:
 		key := make([]byte, 32)
 		_, _ = rand.Read(key) // it never fails
 		e.Secret = secretPrefix + base64.StdEncoding.EncodeToString(key)

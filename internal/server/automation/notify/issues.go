@@ -9,18 +9,18 @@ import (
 	"strings"
 	"time"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/tracker/github"
 )
 
 // keepIssues brings the issue of each notice's cause in line with the alarms of now, so a second attempt does no harm.
-func keepIssues(ctx context.Context, client *http.Client, e api.Endpoint, m Message) error {
+func keepIssues(ctx context.Context, client *http.Client, e model.Endpoint, m Message) error {
 	var causes []string
 	var issues []github.Issue
 	for _, n := range m.Notices {
 		if n.Cause != "" && !slices.Contains(causes, n.Cause) {
 			causes = append(causes, n.Cause)
-			issues = append(issues, newIssue(m.Suite, n.Cause, slices.DeleteFunc(slices.Clone(m.Alarms), func(a api.Alarm) bool { return a.Cause != n.Cause })))
+			issues = append(issues, newIssue(m.Suite, n.Cause, slices.DeleteFunc(slices.Clone(m.Alarms), func(a model.Alarm) bool { return a.Cause != n.Cause })))
 		}
 	}
 	c := github.Client{API: e.URL, Repository: e.Repository, Token: e.Secret, HTTP: client, Now: m.Now, Sleep: github.Sleep}
@@ -29,7 +29,7 @@ func keepIssues(ctx context.Context, client *http.Client, e api.Endpoint, m Mess
 }
 
 // newIssue returns an open one that lists some alarms. With none it is closed, and keeps its last text.
-func newIssue(suite, cause string, alarms []api.Alarm) github.Issue {
+func newIssue(suite, cause string, alarms []model.Alarm) github.Issue {
 	issue := github.Issue{Marker: fmt.Sprintf("<!-- sickbay cause %.4x %s -->", sha256.Sum256([]byte(suite)), cause), Open: len(alarms) > 0}
 	if !issue.Open {
 		return issue
@@ -58,7 +58,7 @@ func newIssue(suite, cause string, alarms []api.Alarm) github.Issue {
 	}
 	name := "`" + cut(strings.ReplaceAll(alarms[0].Name, "`", "'"), 200) + "`" // as code
 	issue.Body, issue.Title = body.String(), "Failing test: "+name
-	if others := slices.DeleteFunc(slices.Clone(alarms), func(a api.Alarm) bool { return a.ID == alarms[0].ID }); len(others) > 0 {
+	if others := slices.DeleteFunc(slices.Clone(alarms), func(a model.Alarm) bool { return a.ID == alarms[0].ID }); len(others) > 0 {
 		issue.Title = fmt.Sprintf("Failing tests: %s and %d more", name, len(others))
 	}
 	return issue

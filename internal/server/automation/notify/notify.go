@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 )
 
 // Timeout is the longest that Send takes.
@@ -21,9 +21,9 @@ const Timeout = 2 * time.Minute
 
 // A Message is a delivery, with what it takes to send it.
 type Message struct {
-	api.Delivery
+	model.Delivery
 	// Alarms are those that the channel's issues are about, as they are now.
-	Alarms []api.Alarm
+	Alarms []model.Alarm
 	Now    func() time.Time
 }
 
@@ -38,7 +38,7 @@ type RetryError struct {
 func (f *RetryError) Error() string { return f.Cause.Error() }
 
 // Send makes one attempt. Its error holds no secret, and nothing that the other side wrote.
-func Send(ctx context.Context, e api.Endpoint, m Message) (err error) {
+func Send(ctx context.Context, e model.Endpoint, m Message) (err error) {
 	if e.Gone {
 		return &RetryError{Cause: errors.New("its address is gone; set the channel again"), Final: true}
 	}
@@ -47,11 +47,11 @@ func Send(ctx context.Context, e api.Endpoint, m Message) (err error) {
 	client := newClient(e.Internal)
 	defer client.CloseIdleConnections()
 	switch e.Kind {
-	case api.Slack:
+	case model.Slack:
 		err = sendSlack(ctx, client, e, m)
-	case api.Webhook:
+	case model.Webhook:
 		err = sendWebhook(ctx, client, e, m)
-	case api.GitHub:
+	case model.GitHub:
 		err = keepIssues(ctx, client, e, m)
 	}
 	if failed, ok := errors.AsType[*url.Error](err); ok {
@@ -62,7 +62,7 @@ func Send(ctx context.Context, e api.Endpoint, m Message) (err error) {
 
 // withoutSecrets keeps a channel's secrets out of an error, which is stored in the delivery log.
 // A status line is the other side's text, and may repeat what it was sent.
-func withoutSecrets(err error, e api.Endpoint) error {
+func withoutSecrets(err error, e model.Endpoint) error {
 	if _, own := errors.AsType[*RetryError](err); own || err == nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func withoutSecrets(err error, e api.Endpoint) error {
 }
 
 // post sends JSON. Only a status of 2xx is success, and those in final are not worth another try.
-func post(ctx context.Context, client *http.Client, e api.Endpoint, body []byte, header http.Header, final ...int) error {
+func post(ctx context.Context, client *http.Client, e model.Endpoint, body []byte, header http.Header, final ...int) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.URL, bytes.NewReader(body))
 	if err != nil {
 		return err

@@ -6,7 +6,8 @@ import (
 	"net/http"
 	"strings"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
 )
 
 type slackBlock struct {
@@ -23,7 +24,7 @@ type slackText struct {
 // Slack takes 50 blocks of 3,000 characters, and escaping can make a text five times as long.
 const mostListed, longestNotice = 20, 590
 
-func sendSlack(ctx context.Context, client *http.Client, e api.Endpoint, m Message) error {
+func sendSlack(ctx context.Context, client *http.Client, e model.Endpoint, m Message) error {
 	escape := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
 	var blocks []slackBlock
 	add := func(text string) { // as plain text, so that no name formats anything or mentions anyone
@@ -40,14 +41,14 @@ func sendSlack(ctx context.Context, client *http.Client, e api.Endpoint, m Messa
 	if more := len(m.Notices) - mostListed; more > 0 {
 		add(fmt.Sprintf(`And %d more, which "sickbay suite deliveries --json" lists.`, more))
 	}
-	body, err := api.Marshal(map[string]any{"text": blocks[0].Text.Text, "mrkdwn": false, "blocks": blocks})
+	body, err := jsoncodec.Marshal(map[string]any{"text": blocks[0].Text.Text, "mrkdwn": false, "blocks": blocks})
 	if err != nil {
 		return err
 	}
 	return post(ctx, client, e, body, http.Header{}, http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound)
 }
 
-func headline(d api.Delivery) string { return "sickbay, suite " + d.Suite + ": " + d.Summary() }
+func headline(d model.Delivery) string { return "sickbay, suite " + d.Suite + ": " + d.Summary() }
 
 func cut(text string, most int) string {
 	if chars := []rune(text); len(chars) > most {

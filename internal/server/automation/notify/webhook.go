@@ -10,12 +10,13 @@ import (
 	"strconv"
 	"strings"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
 )
 
 // sendWebhook follows the Standard Webhooks specification. The ID and body are the same in each attempt.
-func sendWebhook(ctx context.Context, client *http.Client, e api.Endpoint, m Message) error {
-	body, err := api.Marshal(map[string]any{
+func sendWebhook(ctx context.Context, client *http.Client, e model.Endpoint, m Message) error {
+	body, err := jsoncodec.Marshal(map[string]any{
 		"type": "sickbay.notices", "timestamp": m.Created, "data": map[string]any{"suiteId": m.Suite, "notices": m.Notices},
 	})
 	if err != nil {

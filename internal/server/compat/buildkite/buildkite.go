@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/compat"
@@ -34,14 +35,14 @@ func Mount(mux *http.ServeMux, shared compat.Edge, publicURL string) {
 
 		"GET /tests":               e.listTests,
 		"GET /flaky-tests":         e.listFlaky,
-		"GET /tests/muted":         e.listQuarantined(api.Muted),
-		"GET /tests/skipped":       e.listQuarantined(api.Skipped),
-		"PUT /tests/skipped":       e.listQuarantined(api.Skipped), // as the vendor's example has it
+		"GET /tests/muted":         e.listQuarantined(model.Muted),
+		"GET /tests/skipped":       e.listQuarantined(model.Skipped),
+		"PUT /tests/skipped":       e.listQuarantined(model.Skipped), // as the vendor's example has it
 		"GET /tests/{id}":          e.getTest,
 		"POST /tests/find":         e.findTest,
-		"PUT /tests/{id}/mute":     e.setState(api.Muted),
-		"PUT /tests/{id}/skip":     e.setState(api.Skipped),
-		"PUT /tests/{id}/enable":   e.setState(api.Enabled),
+		"PUT /tests/{id}/mute":     e.setState(model.Muted),
+		"PUT /tests/{id}/skip":     e.setState(model.Skipped),
+		"PUT /tests/{id}/enable":   e.setState(model.Enabled),
 		"PATCH /tests/{id}/labels": e.editLabels,
 	} {
 		method, path, _ := strings.Cut(pattern, " ")

@@ -5,14 +5,14 @@ import (
 	"encoding/xml"
 	"slices"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/compat/alias"
 )
 
 // junitAliases returns the keys of a report's cases that do not follow from its tests, as where a
 // reader has taken a file for the scope. Each goes to every test that it may mean.
-func junitAliases(data []byte, results []*result.Result) (aliases []api.Alias) {
+func junitAliases(data []byte, results []*result.Result) (aliases []model.Alias) {
 	follows := map[alias.Key]bool{}
 	for _, r := range results {
 		for _, key := range alias.Keys("", r) {
@@ -32,7 +32,7 @@ func junitAliases(data []byte, results []*result.Result) (aliases []api.Alias) {
 		}
 		const most = 20 // a name of more tests than this is no use for muting one
 		for i := 0; i < len(fits) && len(fits) <= most; i++ {
-			aliases = append(aliases, api.Alias{TestID: fits[i].ID(), Scope: key.Scope, Name: key.Name})
+			aliases = append(aliases, model.Alias{TestID: fits[i].ID(), Scope: key.Scope, Name: key.Name})
 		}
 	}
 	return aliases

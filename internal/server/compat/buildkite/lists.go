@@ -11,6 +11,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/health"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/compat"
@@ -29,11 +30,11 @@ func checkQuery(query url.Values, known ...string) error {
 }
 
 // states returns those that are not enabled, by ID, for a client that acts on a test's scope and name.
-func (e edge) states(ctx context.Context, l listing, branch string) (map[string]api.State, error) {
+func (e edge) states(ctx context.Context, l listing, branch string) (map[string]model.State, error) {
 	snapshot, err := e.Snapshot(ctx, api.SnapshotIn{InSuite: l.suite, Branch: branch})
-	safe, states := map[alias.Key]api.State{}, map[string]api.State{}
+	safe, states := map[alias.Key]model.State{}, map[string]model.State{}
 	for _, entry := range l.Quarantined(snapshot.Grants(nil)) {
-		safe[entry.Key] = api.StateOf(entry.Action)
+		safe[entry.Key] = model.StateOf(entry.Action)
 	}
 	for _, r := range l.Tests {
 		if state, ok := safe[l.Keys(r)[0]]; ok {
@@ -44,7 +45,7 @@ func (e edge) states(ctx context.Context, l listing, branch string) (map[string]
 }
 
 // listQuarantined gives all its tests at once unless it is asked for a page, since the vendor does not say that these lists have pages.
-func (e edge) listQuarantined(state api.State) func(compat.Call) (any, error) {
+func (e edge) listQuarantined(state model.State) func(compat.Call) (any, error) {
 	return func(c compat.Call) (any, error) {
 		query := c.URL.Query()
 		err := checkQuery(query)
@@ -81,8 +82,8 @@ func commas(text string) []string {
 }
 
 func (e edge) list(c compat.Call, query url.Values, paged bool) (any, error) {
-	state, labels, owners := api.State(query.Get("state")), commas(query.Get("label")+","+query.Get("labels")), commas(query.Get("owners"))
-	if !slices.Contains([]api.State{"", api.Enabled, api.Muted, api.Skipped}, state) {
+	state, labels, owners := model.State(query.Get("state")), commas(query.Get("label")+","+query.Get("labels")), commas(query.Get("owners"))
+	if !slices.Contains([]model.State{"", model.Enabled, model.Muted, model.Skipped}, state) {
 		return nil, refusal.Invalid("the state is %.40q, and not enabled, muted or skipped", state)
 	}
 	l, err := e.listing(c)
@@ -98,7 +99,7 @@ func (e edge) list(c compat.Call, query url.Values, paged bool) (any, error) {
 		d := l.describe(r)
 		lacks := func(label string) bool { return !slices.Contains(d.Labels, label) && (label != flaky || !flakes[d.ID]) }
 		owns := func(owner string) bool { return slices.Contains(d.Owners, owner) }
-		return state != "" && cmp.Or(states[d.ID], api.Enabled) != state || slices.ContainsFunc(labels, lacks) || len(owners) > 0 && !slices.ContainsFunc(owners, owns)
+		return state != "" && cmp.Or(states[d.ID], model.Enabled) != state || slices.ContainsFunc(labels, lacks) || len(owners) > 0 && !slices.ContainsFunc(owners, owns)
 	})
 	if err == nil && paged {
 		found, err = e.page(c, found)

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
-	"sickbay/internal/job/ci"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/compat"
 	"sickbay/internal/server/compat/alias"
@@ -67,7 +67,7 @@ func (e edge) view(ctx context.Context, suite string, p plan, units []unit) (vie
 	if err != nil {
 		return view{}, err
 	}
-	o, err := e.Settle(ctx, result.Origin{Suite: suite, Branch: cmp.Or(ci.QueuedFor(p.Branch), p.Branch)})
+	o, err := e.Settle(ctx, result.Origin{Suite: suite, Branch: cmp.Or(result.QueuedFor(p.Branch), p.Branch)})
 	if err != nil {
 		return view{}, err
 	}
@@ -216,7 +216,7 @@ func (e edge) skippingAnywhere(ctx context.Context, suite string, v view) (map[s
 
 // metadata is bktec's summary of a job, which says nothing that its uploads have not.
 func (edge) metadata(c compat.Call) (any, error) {
-	if err := access.Require(c.Context(), api.RoleUpload, c.PathValue("suite")); err != nil {
+	if err := access.Require(c.Context(), model.RoleUpload, c.PathValue("suite")); err != nil {
 		return nil, err
 	}
 	return struct{}{}, c.Decode(&struct{}{})

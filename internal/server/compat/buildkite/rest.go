@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/compat"
@@ -58,8 +59,8 @@ func (e edge) listing(c compat.Call) (l listing, err error) {
 	return l, err
 }
 
-func (l listing) describe(r *result.Result) api.Described {
-	return l.notes.Describe(api.Named{ID: r.ID(), Scope: r.Scope})
+func (l listing) describe(r *result.Result) model.Described {
+	return l.notes.Describe(model.Named{ID: r.ID(), Scope: r.Scope})
 }
 
 func (l listing) show(r *result.Result) test {
@@ -116,13 +117,13 @@ func (e edge) findTest(c compat.Call) (any, error) {
 	return nil, refusal.Conflict("%d tests have that scope and name, so use the ID of one: %s", len(found), strings.Join(ids, ", "))
 }
 
-func (e edge) setState(state api.State) func(compat.Call) (any, error) {
+func (e edge) setState(state model.State) func(compat.Call) (any, error) {
 	return func(c compat.Call) (any, error) {
 		l, r, err := e.named(c)
 		if err != nil {
 			return nil, err
 		}
-		body := api.NewState{State: state, Terms: api.Terms{Reason: "set to " + string(state) + " through the Buildkite API"}}
+		body := api.NewState{State: state, Terms: model.Terms{Reason: "set to " + string(state) + " through the Buildkite API"}}
 		// The call has no expiry, so a protected test gets the longest that it may have.
 		suite, err := e.Suite(c.Context(), l.suite)
 		if p := suite.Protection; p != nil && p.Days > 0 && p.Covers(r) {

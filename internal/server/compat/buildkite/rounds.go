@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/access"
 )
@@ -16,7 +17,7 @@ func (e edge) afterEarlierRounds(ctx context.Context, report result.Report, o re
 		return report, 1, err
 	}
 	trusted := access.From(ctx).Trusted && o.Trustworthy(false)
-	var last *api.Head
+	var last *partfile.Head
 	for _, run := range runs {
 		for _, h := range run.Parts {
 			same := h.Origin.Job == o.Job && h.Origin.Variant == o.Variant && h.Origin.Shard == o.Shard && h.Origin.Commit == o.Commit

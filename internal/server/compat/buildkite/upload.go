@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/access"
@@ -58,7 +60,7 @@ func texts(values map[string]jsontext.Value) map[string]string {
 	all := map[string]string{}
 	for key, value := range values {
 		var text string
-		if api.Unmarshal(value, &text) != nil {
+		if jsoncodec.Unmarshal(value, &text) != nil {
 			text = string(value)
 		}
 		all[key] = text
@@ -144,7 +146,7 @@ func (e edge) record(ctx context.Context, u upload, o result.Origin) (api.Receip
 }
 
 // read returns an upload's results, as tests of the suite, and what its client calls them.
-func (e edge) read(ctx context.Context, u upload, suite string) (result.Report, []api.Alias, error) {
+func (e edge) read(ctx context.Context, u upload, suite string) (result.Report, []model.Alias, error) {
 	place := alias.WorkingFolder{Dir: u.env["cwd"], Prefix: u.env["location_prefix"]}
 	if len(u.data) == 0 {
 		return result.Report{}, nil, refusal.Invalid("the upload has no results; send them as data")
@@ -170,9 +172,9 @@ func (e edge) read(ctx context.Context, u upload, suite string) (result.Report, 
 		guesses[i] = n.Test
 	}
 	err = e.Link(ctx, suite, report.Results)
-	aliases := make([]api.Alias, len(named))
+	aliases := make([]model.Alias, len(named))
 	for i, n := range named {
-		aliases[i] = api.Alias{TestID: n.ID(), Scope: n.key.Scope, Name: n.key.Name, Guessed: n.Equal(guesses[i]) && n.Style != result.StylePython}
+		aliases[i] = model.Alias{TestID: n.ID(), Scope: n.key.Scope, Name: n.key.Name, Guessed: n.Equal(guesses[i]) && n.Style != result.StylePython}
 	}
 	return report, aliases, err
 }

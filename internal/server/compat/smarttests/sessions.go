@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/access"
@@ -67,7 +67,7 @@ func (e edge) addBuild(c compat.Call) (any, error) {
 			Hash       string `json:"commitHash"`
 		} `json:"commitHashes"`
 	}
-	if err := cmp.Or(c.Decode(&in), api.CheckName("a build", in.Name)); err != nil || in.Name == "" {
+	if err := cmp.Or(c.Decode(&in), refusal.CheckName("a build", in.Name)); err != nil || in.Name == "" {
 		return nil, cmp.Or(err, refusal.Invalid("a build needs a name; pass --build"))
 	}
 	b := build{ID: newID(), Created: e.Now().UTC(), Origin: result.Origin{Branch: in.Branch}, Trusted: access.From(c.Context()).Trusted}
@@ -77,7 +77,7 @@ func (e edge) addBuild(c compat.Call) (any, error) {
 			b.Origin.Commit = commit.Hash
 		}
 	}
-	if err := api.CheckOrigin(b.Origin); err != nil {
+	if err := partfile.CheckOrigin(b.Origin); err != nil {
 		return nil, err
 	}
 	return map[string]int64{"id": b.ID}, e.Post(c.Context(), c.PathValue("suite"), "smart-tests build "+in.Name, b)

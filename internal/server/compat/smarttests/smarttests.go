@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/compat"
@@ -58,7 +59,7 @@ func (e edge) authenticate(w http.ResponseWriter, r *http.Request) (compat.Call,
 	fields := strings.SplitN(token, ":", 3)
 	c, err := e.Authenticate(w, r, fields[len(fields)-1])
 	if err == nil {
-		err = access.Require(c.Context(), api.RoleUpload, r.PathValue("suite"))
+		err = access.Require(c.Context(), model.RoleUpload, r.PathValue("suite"))
 	}
 	return c, err
 }

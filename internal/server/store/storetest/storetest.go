@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"sickbay/internal/api"
+	"sickbay/internal/core/model"
 	"sickbay/internal/server/store"
 )
 
@@ -89,7 +89,7 @@ func NewPostgres() (string, error) {
 	if err := startShared(); err != nil {
 		return "", err
 	}
-	name := api.NewID("test_", 8)
+	name := model.NewID("test_", 8)
 	return shared.address(name), shared.admin("CREATE DATABASE " + name)
 }
 

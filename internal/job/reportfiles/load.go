@@ -1,4 +1,4 @@
-package report
+package reportfiles
 
 import (
 	"errors"
@@ -8,12 +8,13 @@ import (
 	"runtime"
 	"slices"
 
-	"sickbay/internal/api"
+	"golang.org/x/sync/errgroup"
+
+	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/checkout"
+	"sickbay/internal/report"
 	"sickbay/internal/report/scan"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // Load reads the files of each argument, several at a time, and merges them.
@@ -22,13 +23,13 @@ import (
 func Load(in checkout.Repo, stdin io.Reader, arguments ...[]File) (result.Report, error) {
 	merged, parts, err := LoadEither(in, stdin, arguments...)
 	if len(parts) > 0 {
-		err = fmt.Errorf("%s: %w", slices.Concat(arguments...)[0].Name, ErrPart)
+		err = fmt.Errorf("%s: %w", slices.Concat(arguments...)[0].Name, report.ErrPart)
 	}
 	return merged, err
 }
 
 // LoadEither is Load for files that may all be part files instead.
-func LoadEither(in checkout.Repo, stdin io.Reader, arguments ...[]File) (_ result.Report, parts []*api.Part, _ error) {
+func LoadEither(in checkout.Repo, stdin io.Reader, arguments ...[]File) (_ result.Report, parts []*partfile.Part, _ error) {
 	var loads []*load
 	byPath := map[string]*load{}
 	for _, files := range arguments {
@@ -88,18 +89,18 @@ func needReport(files []File, byPath map[string]*load) error {
 type load struct {
 	File
 	report  result.Report
-	part    *api.Part
+	part    *partfile.Part
 	err     error
 	ignored bool // it might have been a report, and is not
 }
 
 func (l *load) read(in checkout.Repo, stdin io.Reader) {
 	if l.Path == Stdin {
-		l.report, l.part, l.err = readEither(stdin)
+		l.report, l.part, l.err = report.ReadEither(stdin)
 	} else {
 		l.report, l.part, l.err = l.readFile()
 	}
-	if _, unknown := errors.AsType[unrecognised](l.err); l.Maybe && unknown {
+	if _, unknown := errors.AsType[report.UnrecognisedError](l.err); l.Maybe && unknown {
 		l.err, l.ignored = nil, true
 	}
 	if len(l.report.Results) == 0 && !l.report.Fragment {
@@ -108,7 +109,7 @@ func (l *load) read(in checkout.Repo, stdin io.Reader) {
 	Locate(in, l.report.Results)
 }
 
-func (l *load) readFile() (result.Report, *api.Part, error) {
+func (l *load) readFile() (result.Report, *partfile.Part, error) {
 	f, err := os.Open(l.Path)
 	if err != nil {
 		return result.Report{}, nil, err
@@ -117,7 +118,7 @@ func (l *load) readFile() (result.Report, *api.Part, error) {
 	if info, err := f.Stat(); err == nil && info.Size() > scan.MaxBytes && !l.Maybe {
 		return result.Report{}, nil, scan.ErrTooLarge
 	}
-	return readEither(f)
+	return report.ReadEither(f)
 }
 
 // Locate makes the files of results relative to the repository, and their

@@ -1,4 +1,5 @@
-package report
+// Package reportfiles finds the reports and part files that a command line names, and reads them.
+package reportfiles
 
 import (
 	"errors"
@@ -9,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"sickbay/internal/job/checkout"
-
 	"github.com/bmatcuk/doublestar/v4"
+
+	"sickbay/internal/job/checkout"
 )
 
 // Stdin is the name that stands for standard input.

@@ -1,4 +1,5 @@
-package api
+// Package partfile is the format of a part: the content of a part file, the body of an upload, and what a history stores.
+package partfile
 
 import (
 	"cmp"
@@ -13,8 +14,14 @@ import (
 
 // PartVersion is the version of the part's format. PartKey holds it, and tells a part file from a report.
 const (
-	PartVersion = 2
-	PartKey     = "sickbayPart"
+	Version = 2
+	Key     = "sickbayPart"
+)
+
+// These are the limits on a part: its JSON in bytes, and its results.
+const (
+	MaxSize    = 256 << 20
+	MaxResults = 1_000_000
 )
 
 // A Part is what one job did. It is the body of an upload, and the content of a part file.
@@ -63,21 +70,9 @@ type Head struct {
 	Unscoped []rule.Selector   `json:"unscoped,omitempty" readOnly:"true" doc:"The names that excused a failure or left a test out, which may fit another part's test too"`
 }
 
-// A Case is a test as it was in some run: where it ran, and what it was tagged.
-type Case struct {
-	Scope   string       `json:"scope,omitempty"`
-	Path    []string     `json:"path" minItems:"1"`
-	Params  string       `json:"params,omitempty"`
-	Ordinal int32        `json:"ordinal,omitzero"`
-	Style   result.Style `json:"style,omitzero" enum:"arrow,space,python,go"`
-	Project string       `json:"project,omitempty"`
-	File    string       `json:"file,omitempty"`
-	Tags    []string     `json:"tags,omitempty"`
-}
-
 // A Result is a test's attempts in one part and project.
 type Result struct {
-	Case
+	result.Case
 	Outcome  result.Outcome `json:"outcome" enum:"failed,flaky,passed,skipped"`
 	Micros   int64          `json:"micros,omitzero" doc:"The duration of all attempts"`
 	Cached   bool           `json:"cached,omitzero"`
@@ -115,8 +110,8 @@ type Session struct {
 
 // RulesInForce are what a part was judged by.
 type RulesInForce struct {
-	Rules      []Grant          `json:"rules,omitempty"`
-	Dormant    []Grant          `json:"dormant,omitempty" doc:"Entries that lacked the label that they need"`
+	Rules      []RuleInForce    `json:"rules,omitempty"`
+	Dormant    []RuleInForce    `json:"dormant,omitempty" doc:"Entries that lacked the label that they need"`
 	Dormancy   string           `json:"dormancy,omitempty"`
 	Approval   string           `json:"approval,omitempty" doc:"The label that some of the rules needed, and had"`
 	Faults     []rule.Fault     `json:"faults,omitempty"`
@@ -135,10 +130,10 @@ func Consent(parts []*Part) {
 // Check refuses a part that cannot be read, stored or judged.
 func (p *Part) Check() error {
 	switch {
-	case p.Version > PartVersion:
-		return refusal.Invalid("the part has format version %d, and this sickbay reads up to %d; upgrade it", p.Version, PartVersion)
+	case p.Version > Version:
+		return refusal.Invalid("the part has format version %d, and this sickbay reads up to %d; upgrade it", p.Version, Version)
 	case p.Version < 1:
-		return refusal.Invalid("it is not a part: it lacks the key %q", PartKey)
+		return refusal.Invalid("it is not a part: it lacks the key %q", Key)
 	case len(p.Results) > MaxResults:
 		return refusal.Invalid("the part has %d results, and the limit is %d; shard the suite", len(p.Results), MaxResults)
 	}
@@ -170,12 +165,12 @@ func (h *Head) Check() error {
 	case h.Lane != "" && h.Lane != result.LaneRequired && h.Lane != result.LaneQuarantine:
 		return refusal.Invalid("the part's lane is %.40q, and not required or quarantine", h.Lane)
 	}
-	return cmp.Or(CheckName("a part's ID", h.ID), CheckOrigin(o))
+	return cmp.Or(refusal.CheckName("a part's ID", h.ID), CheckOrigin(o))
 }
 
 // CheckOrigin refuses names that CheckName does.
 func CheckOrigin(o result.Origin) error {
 	return errors.Join(
-		CheckName("a suite", o.Suite), CheckName("a run's key", o.Run), CheckName("a variant", o.Variant), CheckName("a commit", o.Commit),
-		CheckName("a branch", o.Branch), CheckName("a default branch", o.DefaultBranch), CheckName("a job", o.Job))
+		refusal.CheckName("a suite", o.Suite), refusal.CheckName("a run's key", o.Run), refusal.CheckName("a variant", o.Variant), refusal.CheckName("a commit", o.Commit),
+		refusal.CheckName("a branch", o.Branch), refusal.CheckName("a default branch", o.DefaultBranch), refusal.CheckName("a job", o.Job))
 }

@@ -1,4 +1,4 @@
-package api
+package partfile
 
 import (
 	"slices"
@@ -9,10 +9,10 @@ import (
 	"sickbay/internal/core/rule"
 )
 
-// NewPart returns the wire form of what a job did.
-func NewPart(id string, e *gate.RecordedPart) *Part {
+// New returns the wire form of what a job did.
+func New(id string, e *gate.RecordedPart) *Part {
 	p := &Part{
-		Version:  PartVersion,
+		Version:  Version,
 		Head:     Head{ID: id, Origin: e.Origin, Lane: e.Lane, Unfinished: e.Unfinished, Split: e.Split},
 		ExitCode: e.ExitCode, FailureCodes: e.FailureCodes, CountsFailures: e.CountsFailures, Interrupted: e.Interrupted,
 		Proof: e.Proof, Unproven: e.Unproven, MayBeEmpty: e.MayBeEmpty, Believed: e.Believed, Recovered: e.Recovered,
@@ -28,11 +28,11 @@ func NewPart(id string, e *gate.RecordedPart) *Part {
 	}
 	for _, q := range e.Snapshot.Rules {
 		if !q.OnEvidence() || failed[q.Test] { // there may be thousands of the others, and they bear on nothing
-			p.Rules.Rules = append(p.Rules.Rules, NewGrant(q))
+			p.Rules.Rules = append(p.Rules.Rules, NewRuleInForce(q))
 		}
 	}
 	for _, q := range e.Snapshot.Dormant {
-		p.Rules.Dormant = append(p.Rules.Dormant, NewGrant(q))
+		p.Rules.Dormant = append(p.Rules.Dormant, NewRuleInForce(q))
 	}
 	for i, r := range e.Results {
 		p.Results[i] = newResult(r)
@@ -71,13 +71,8 @@ func orderOf(s result.Session, positions map[*result.Result]int) map[string][]in
 	return order
 }
 
-// NewCase returns what a result says of its test.
-func NewCase(r *result.Result) Case {
-	return Case{r.Scope, r.Path, r.Params, r.Ordinal, r.Style, r.Project, r.File, r.Tags}
-}
-
 func newResult(r *result.Result) Result {
-	w := Result{Case: NewCase(r), Outcome: r.Outcome, Micros: micros(r.Duration()), Cached: r.Cached, Apart: r.Apart, Withheld: r.Withheld}
+	w := Result{Case: result.NewCase(r), Outcome: r.Outcome, Micros: micros(r.Duration()), Cached: r.Cached, Apart: r.Apart, Withheld: r.Withheld}
 	eventful := func(a result.Attempt) bool { return len(a.Failures)+len(a.Attachments) > 0 }
 	if r.FailedAnAttempt() || r.SelfSkipped || len(r.Attempts) > 1 || slices.ContainsFunc(r.Attempts, eventful) {
 		w.Detail = &Detail{Line: r.Line, BySubtests: r.BySubtests, FlakyFails: r.FlakyFails, SelfSkipped: r.SelfSkipped}
@@ -89,16 +84,6 @@ func newResult(r *result.Result) Result {
 }
 
 func micros(d time.Duration) int64 { return max(0, d.Round(time.Microsecond).Microseconds()) }
-
-// Test returns the case's test.
-func (c *Case) Test() result.Test {
-	return result.Test{Scope: c.Scope, Path: c.Path, Params: c.Params, Ordinal: c.Ordinal, Style: c.Style}
-}
-
-// With returns a result of the case that has no attempts.
-func (c *Case) With(outcome result.Outcome) *result.Result {
-	return &result.Result{Test: c.Test(), Project: c.Project, File: c.File, Tags: c.Tags, Outcome: outcome}
-}
 
 // Result returns the result that w stands for.
 func (w *Result) Result() *result.Result {

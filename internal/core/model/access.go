@@ -1,0 +1,84 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Role is what a token or a member may do. Each may do all that those before it may.
+type Role string
+
+// The roles.
+const (
+	RoleRead   Role = "read"
+	RoleUpload Role = "upload"
+	RoleManage Role = "manage"
+	RoleAdmin  Role = "admin"
+)
+
+// Roles lists the roles, weakest first.
+var Roles = []Role{RoleRead, RoleUpload, RoleManage, RoleAdmin}
+
+// Includes reports whether the role may do all that another may.
+func (r Role) Includes(other Role) bool {
+	return r != "" && slices.Index(Roles, r) >= slices.Index(Roles, other)
+}
+
+// OrStronger returns the stronger of two roles.
+func (r Role) OrStronger(other Role) Role {
+	if r.Includes(other) {
+		return r
+	}
+	return other
+}
+
+// Rights are what a token is made with.
+type Rights struct {
+	Name    string    `json:"name,omitempty" doc:"Who or what uses it, for the audit log"`
+	Role    Role      `json:"role" enum:"read,upload,manage,admin"`
+	Suites  []string  `json:"suites,omitempty" maxItems:"1000" doc:"All suites, if there are none"`
+	Trusted bool      `json:"trusted,omitzero" doc:"Its runs may be trusted. Keep it from pull requests"`
+	EndsAt  time.Time `json:"endsAt,omitzero"`
+}
+
+// Reach names the suites that the rights are for.
+func (r Rights) Reach() string { return cmp.Or(strings.Join(r.Suites, ", "), "all suites") }
+
+// A Token is all that is kept of one, but for its hash.
+type Token struct {
+	ID string `json:"id"`
+	Rights
+	Created Change  `json:"created"`
+	Revoked *Change `json:"revoked,omitzero"`
+}
+
+// Live reports whether the token works at a time.
+func (t Token) Live(now time.Time) bool {
+	return t.Revoked == nil && (t.EndsAt.IsZero() || now.Before(t.EndsAt))
+}
+
+// GroupPrefix starts the name of a member that is one of the identity provider's groups.
+const GroupPrefix = "group:"
+
+// A Member is a person, a domain or a group, with a role.
+type Member struct {
+	Who   string `json:"who"`
+	Suite string `json:"suiteId,omitempty" doc:"Left out for all suites"`
+	Role  Role   `json:"role" enum:"read,upload,manage,admin"`
+	Set   Change `json:"set"`
+}
+
+// Reach names the suites that the role is for.
+func (m Member) Reach() string { return cmp.Or(m.Suite, "all suites") }
+
+// FoldAddress lowers only ASCII, since the Kelvin sign would otherwise pass for a k.
+func FoldAddress(address string) string {
+	return strings.Map(func(c rune) rune {
+		if 'A' <= c && c <= 'Z' {
+			c += 'a' - 'A'
+		}
+		return c
+	}, address)
+}

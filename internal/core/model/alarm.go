@@ -1,0 +1,66 @@
+package model
+
+import (
+	"strings"
+	"time"
+
+	"sickbay/internal/core/health"
+	"sickbay/internal/core/result"
+)
+
+// An Alarm is one automation's, at one test.
+type Alarm struct {
+	Automation string             `json:"automation"`
+	Monitor    health.MonitorKind `json:"monitor"`
+	InProject
+	Since     time.Time        `json:"since"`
+	Evidence  string           `json:"evidence"`
+	Cause     string           `json:"cause" doc:"Alarms with one cause share an issue"`
+	Signature result.Signature `json:"signature"`
+	Proofs    health.Proofs    `json:"proofs,omitzero"`
+}
+
+// A Watch is what a suite's automations remember from one evaluation to the next.
+type Watch struct {
+	Alarms []Alarm `json:"alarms,omitempty"`
+	// Released holds, by test, when a person last ended its quarantine.
+	Released map[string]time.Time `json:"released,omitempty"`
+	// Reminded holds the expiries that owners have been told of.
+	Reminded map[string]time.Time `json:"reminded,omitempty"`
+}
+
+// Release notes that a person ended a test's quarantine.
+func (w *Watch) Release(test string, at time.Time) {
+	if w.Released == nil {
+		w.Released = map[string]time.Time{}
+	}
+	if at.After(w.Released[test]) {
+		w.Released[test] = at
+	}
+}
+
+// What a notice is of.
+const (
+	NoticeAlarm    = "alarm"
+	NoticeRecovery = "recovery"
+	NoticeExpiry   = "expiry"
+)
+
+// A Notice is something that an evaluation found or did.
+type Notice struct {
+	Kind       string `json:"kind" enum:"alarm,recovery,expiry"`
+	Automation string `json:"automation,omitempty"`
+	InProject
+	Evidence string   `json:"evidence"`
+	Cause    string   `json:"cause,omitempty"`
+	Actions  []string `json:"actions,omitempty" doc:"What was done, or why it was not, in words"`
+}
+
+// String returns the notice as a sentence.
+func (n Notice) String() string {
+	text := n.InProject.String() + ": " + strings.Join(append([]string{n.Evidence}, n.Actions...), "; ")
+	if n.Automation == "" {
+		return n.Kind + " for " + text
+	}
+	return n.Kind + " of " + n.Automation + " for " + text
+}

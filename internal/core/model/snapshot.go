@@ -1,0 +1,40 @@
+package model
+
+import (
+	"time"
+
+	"sickbay/internal/core/rule"
+)
+
+// A Snapshot is the stored rules that hold for a job, oldest first.
+type Snapshot struct {
+	Taken         time.Time        `json:"taken"`
+	Rules         []Rule           `json:"rules"`
+	Protection    *rule.Protection `json:"protected,omitzero" doc:"From the default branch's manifest"`
+	DefaultBranch string           `json:"defaultBranch"`
+	Fixes         []WatchedFix     `json:"fixes,omitempty"`
+}
+
+// Grants returns the rules for the gate. The protection of a job's own manifest holds beside the default branch's.
+func (s Snapshot) Grants(own *rule.Protection) (rules []*rule.Rule) {
+	var guarded []*rule.Rule // come last, or one would keep a test running that a later rule skips
+	for _, r := range s.Rules {
+		switch q := r.Grant(s.Protection, own); {
+		case r.Unless != nil: // a job that lacks the commit has cleared it
+		case q.OnEvidence():
+			guarded = append(guarded, q)
+		default:
+			rules = append(rules, q)
+		}
+	}
+	return append(rules, guarded...)
+}
+
+// A FrozenSnapshot is what one attempt of a CI run started with, on all branches.
+type FrozenSnapshot struct {
+	Suite string `json:"suite"`
+	Run   string `json:"run"`
+	// Round is empty for the first attempt, and else names a re-run.
+	Round string `json:"round,omitempty"`
+	Snapshot
+}

@@ -1,0 +1,81 @@
+package model
+
+import (
+	"slices"
+
+	"sickbay/internal/core/triage"
+)
+
+// A NewTriage is a note, and the code that it is of.
+type NewTriage struct {
+	triage.Note
+	Commit string `json:"commit,omitempty" doc:"Left out if the tree differed from it"`
+	Issue  string `json:"issue,omitempty" doc:"Of the test's quarantine"`
+}
+
+// A Triage is a stored note, and what followed from it.
+type Triage struct {
+	ID     string `json:"id,omitempty"`
+	Suite  string `json:"suiteId,omitempty"`
+	TestID string `json:"testId"`
+	NewTriage
+	Made      Change      `json:"made,omitzero"`
+	Corrected *Correction `json:"corrected,omitzero"`
+	Fixes     []Fix       `json:"fixes,omitempty" doc:"Oldest first"`
+}
+
+// A Correction says that a note's classification is a person's.
+type Correction struct {
+	Change
+	Was triage.Class `json:"was"`
+}
+
+// HasNote is false for one that only holds the fixes of a test that was never triaged.
+func (t Triage) HasNote() bool { return t.Runs > 0 || t.Stopped != "" }
+
+// HasBaseline reports whether the triage made its test fail.
+func (t Triage) HasBaseline() bool {
+	return slices.ContainsFunc(t.Findings, func(f triage.Finding) bool { return f.Baseline.Failed > 0 })
+}
+
+// Fix returns the latest, or nil.
+func (t Triage) Fix() *Fix {
+	if len(t.Fixes) == 0 {
+		return nil
+	}
+	return &t.Fixes[len(t.Fixes)-1]
+}
+
+// A Stage is how far a test has come, from a flake to its release.
+type Stage string
+
+// The stages. The last four are those of a fix.
+const (
+	StageUntriaged  Stage = "untriaged"
+	StageUnresolved Stage = "unresolved"
+	StageClassified Stage = "classified"
+	StagePending    Stage = "pending"
+	StageVerified   Stage = "verified"
+	StageReleased   Stage = "released"
+	StageReopened   Stage = "reopened"
+)
+
+// StageOf returns a test's, by its notes, newest first.
+func StageOf(notes ...Triage) Stage {
+	if len(notes) == 0 {
+		return StageUntriaged
+	}
+	switch fix := notes[0].Fix(); {
+	case fix == nil && notes[0].Classification == triage.Unresolved:
+		return StageUnresolved
+	case fix == nil:
+		return StageClassified
+	case fix.Reopened != nil:
+		return StageReopened
+	case fix.Released != nil:
+		return StageReleased
+	case fix.Stands():
+		return StageVerified
+	}
+	return StagePending
+}
