@@ -13,7 +13,7 @@ builds:
 # action/install.sh relies on these names.
 archives:
   - name_template: "sickbay_{{ .Os }}_{{ .Arch }}"
-    files: [README.md, CHANGELOG.md, docs/*.md]
+    files: [README.md, CHANGELOG.md, docs]
     format_overrides:
       - {goos: windows, formats: [zip]}
 checksum:

@@ -19,7 +19,7 @@ import (
 const tokenise = `import sys, pyexpat; pyexpat.ParserCreate().ParseFile(open(sys.argv[1], "rb"))`
 
 // BenchmarkGate times the built binary as a whole process, turn about with expat,
-// on a JUnit report whose failures are all quarantined. docs/reports.md has the figures.
+// on a JUnit report whose failures are all quarantined. docs/reference/reports.md has the figures.
 func BenchmarkGate(b *testing.B) {
 	binary := build(b)
 	// The interpreter itself, since a version manager's shim would flatter us.

@@ -11,7 +11,7 @@ import (
 // TestFirstHour plays the guide in one shell. Each command must succeed, and print the lines that follow it, in which … stands for anything.
 func TestFirstHour(t *testing.T) {
 	t.Parallel()
-	guide, err := os.ReadFile("../../docs/first-hour.md")
+	guide, err := os.ReadFile("../../docs/guides/first-hour.md")
 	if err != nil {
 		t.Fatal(err)
 	}

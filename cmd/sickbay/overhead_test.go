@@ -35,7 +35,7 @@ var suites = []suite{
 }
 
 // BenchmarkOverhead times a green run under sickbay, recording included, turn about with
-// the bare runner. One of its tests is quarantined. docs/running.md has the figures.
+// the bare runner. One of its tests is quarantined. docs/reference/running.md has the figures.
 func BenchmarkOverhead(b *testing.B) {
 	binary := build(b)
 	root, _ := filepath.Abs("../..")

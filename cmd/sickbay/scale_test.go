@@ -39,7 +39,7 @@ const (
 
 var shop = api.InSuite{Suite: "shop"}
 
-// BenchmarkScale times a real server on a large history. docs/storage.md has the figures, and the method.
+// BenchmarkScale times a real server on a large history. docs/internals/storage.md has the figures, and the method.
 func BenchmarkScale(b *testing.B) {
 	for _, kind := range []string{"sqlite", "postgres"} {
 		b.Run(kind, func(b *testing.B) {

@@ -54,7 +54,7 @@ func TestCommandReference(t *testing.T) {
 		}
 	}
 	describe(root)
-	holds(t, "commands.md", b.String())
+	holds(t, "reference/commands.md", b.String())
 }
 
 func TestAPIReference(t *testing.T) {
@@ -84,12 +84,12 @@ func TestAPIReference(t *testing.T) {
 			fmt.Fprintf(&b, "| `%s %s` | %s | %s |\n", strings.ToUpper(method), strings.TrimPrefix(path, api.Prefix), op.Summary, strings.Join(query, ", "))
 		}
 	}
-	holds(t, "api.md", b.String())
+	holds(t, "reference/api.md", b.String())
 }
 
 func pages(t *testing.T) map[string]string {
 	t.Helper()
-	paths, _ := filepath.Glob("../../docs/*.md")
+	paths, _ := filepath.Glob("../../docs/*/*.md")
 	texts := map[string]string{}
 	for _, path := range append(paths, "../../README.md") {
 		text, err := os.ReadFile(path)

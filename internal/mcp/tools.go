@@ -1,6 +1,6 @@
 package mcp
 
-// addTools lists the tools, with all that an agent is told of them. docs/agents.md lists them too.
+// addTools lists the tools, with all that an agent is told of them. docs/reference/agents.md lists them too.
 func addTools(box toolbox) {
 	add(box, "list_suites", "List suites", reads, listSuites,
 		"List the suites that you can read. A suite is a named set of tests, usually a repository's, with its own history and rules.")

@@ -21,7 +21,7 @@ func TestToolsSayWhatTheyDo(t *testing.T) {
 	if err != nil || len(listed.Tools) != len(everyTool("", "", "")) {
 		t.Fatalf("everyTool needs a call of each of %v: %v", listed, err)
 	}
-	docs, err := os.ReadFile("../../docs/agents.md")
+	docs, err := os.ReadFile("../../docs/reference/agents.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,7 +31,7 @@ func TestToolsSayWhatTheyDo(t *testing.T) {
 			t.Errorf("%s has the annotations %+v", tool.Name, a)
 		}
 		if !strings.Contains(string(docs), "| `"+tool.Name+"` |") {
-			t.Errorf("docs/agents.md has no row for %s", tool.Name)
+			t.Errorf("docs/reference/agents.md has no row for %s", tool.Name)
 		}
 	}
 }

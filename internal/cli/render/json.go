@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// A Verdict is the JSON form of a verdict. docs/verdict.md describes it.
+// A Verdict is the JSON form of a verdict. docs/reference/verdict.md describes it.
 type Verdict struct {
 	Verdict     gate.Decision `json:"verdict"`
 	Observed    bool          `json:"observed,omitzero"`

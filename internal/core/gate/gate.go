@@ -1,5 +1,5 @@
 // Package gate decides whether a run passes. It is a pure function of what the
-// run did and the rules in force, and docs/verdict.md is its decision table.
+// run did and the rules in force, and docs/reference/verdict.md is its decision table.
 package gate
 
 import (

@@ -47,7 +47,7 @@ func TestDecisionTable(t *testing.T) {
 
 func readTable(t *testing.T) (rows [][]string) {
 	t.Helper()
-	doc, err := os.ReadFile("../../../docs/verdict.md")
+	doc, err := os.ReadFile("../../../docs/reference/verdict.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,7 +13,7 @@ import (
 // A MonitorKind is what a monitor measures.
 type MonitorKind string
 
-// The kinds. docs/automations.md says what the level of each is.
+// The kinds. docs/reference/automations.md says what the level of each is.
 const (
 	ByEvidence    MonitorKind = "evidence"
 	ByPassOnRetry MonitorKind = "pass-on-retry"

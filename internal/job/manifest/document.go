@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Limits on the file. docs/manifest.md states them.
+// Limits on the file. docs/reference/manifest.md states them.
 const (
 	maxBytes = 8 << 20
 	maxDepth = 100

@@ -1,4 +1,4 @@
-// Package csvhistory reads a history that has a row for each attempt. docs/history.md gives the form.
+// Package csvhistory reads a history that has a row for each attempt. docs/reference/history.md gives the form.
 package csvhistory
 
 import (

@@ -16,7 +16,7 @@ import (
 	"sickbay/internal/core/result"
 )
 
-// Limits on one report. docs/reports.md states them.
+// Limits on one report. docs/reference/reports.md states them.
 const (
 	MaxBytes = 2 << 30   // of the whole report
 	MaxToken = 64 << 20  // of one XML tag, JSON value held at once, or line

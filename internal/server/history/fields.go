@@ -43,7 +43,7 @@ func (s *subject) messages() (all []string) {
 	return all
 }
 
-// fields returns what a filter can name. docs/history.md lists them.
+// fields returns what a filter can name. docs/reference/history.md lists them.
 func fields(notes Notes, now time.Time) []filter.Field[*subject] {
 	type field = filter.Field[*subject]
 	text := func(name string, needs filter.Facts, get func(*subject) string) field {

@@ -22,7 +22,7 @@ type execution struct {
 	test health.TestNumber
 }
 
-// Hindsight holds the labels of a history's failures. They go by outcomes alone, and docs/backtest.md gives the rules.
+// Hindsight holds the labels of a history's failures. They go by outcomes alone, and docs/reference/backtest.md gives the rules.
 type Hindsight map[execution]Label
 
 // Of returns the label of a decision's failure.

@@ -15,7 +15,7 @@ import (
 	"sickbay/internal/report/scan"
 )
 
-// An event is one line from a hook. docs/hooks.md says which fields each kind has.
+// An event is one line from a hook. docs/internals/hooks.md says which fields each kind has.
 type event struct {
 	Event string
 

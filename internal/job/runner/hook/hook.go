@@ -1,7 +1,7 @@
 // Package hook runs commands whose runners load code of sickbay's.
 //
 // The command runs exactly as typed, and the environment loads the hook, so a
-// hook works behind any wrapper. docs/hooks.md has the protocol.
+// hook works behind any wrapper. docs/internals/hooks.md has the protocol.
 package hook
 
 import (

@@ -2,7 +2,7 @@
 
 A Muter lives wherever tests run, and a Recorder in the process that sees every
 report. Without xdist those are one process. They speak through an attribute of
-the report, which xdist carries across. docs/hooks.md has the protocol.
+the report, which xdist carries across. docs/internals/hooks.md has the protocol.
 PYTEST_DONT_REWRITE
 """
 

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-# sickbay's RSpec hook: mutes quarantined examples and reports true outcomes. docs/hooks.md has the protocol.
+# sickbay's RSpec hook: mutes quarantined examples and reports true outcomes. docs/internals/hooks.md has the protocol.
 #
 # Every Ruby that the command starts loads this, before Bundler has chosen any gem. So it
 # requires none, not even json, and does nothing until RSpec defines its runner.

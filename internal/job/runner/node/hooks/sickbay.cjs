@@ -1,4 +1,4 @@
-// What all of sickbay's Node.js hooks share. docs/hooks.md has the protocol.
+// What all of sickbay's Node.js hooks share. docs/internals/hooks.md has the protocol.
 'use strict';
 
 const fs = require('node:fs');
