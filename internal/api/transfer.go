@@ -27,7 +27,7 @@ const ExportVersion = 1
 type Item struct {
 	Version  int                   `json:"sickbayExport,omitzero"`
 	Suite    *ExportedSuite        `json:"suite,omitzero"`
-	Token    *ExportedToken        `json:"token,omitzero"`
+	Token    *model.StoredToken    `json:"token,omitzero"`
 	Member   *model.Member         `json:"member,omitzero"`
 	Alias    *model.Alias          `json:"alias,omitzero"`
 	Rule     *model.Rule           `json:"rule,omitzero"`
@@ -44,12 +44,6 @@ type ExportedSuite struct {
 	Owners map[string][]string `json:"owners,omitempty" doc:"By scope"`
 	Labels map[string][]string `json:"labels,omitempty" doc:"By test"`
 	Watch  model.Watch         `json:"watch,omitzero"`
-}
-
-// An ExportedToken has its hash, so that it goes on working.
-type ExportedToken struct {
-	model.Token
-	Hash string `json:"hash"`
 }
 
 // ImportIn is the input of Import. Each value is an Item.

@@ -18,6 +18,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/server/rest"
+	"sickbay/internal/server/services"
 
 	"github.com/spf13/cobra"
 )
@@ -59,7 +60,7 @@ func TestCommandReference(t *testing.T) {
 
 func TestAPIReference(t *testing.T) {
 	mux, response := http.NewServeMux(), httptest.NewRecorder()
-	rest.Mount(mux, nil, time.Now, slog.Default(), nil)
+	rest.Mount(mux, services.New(nil, time.Now), slog.Default(), nil)
 	mux.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodGet, api.Prefix+"/openapi.json", nil))
 	var document struct {
 		Paths map[string]map[string]struct {

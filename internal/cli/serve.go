@@ -148,7 +148,8 @@ func (a *app) listen(ctx context.Context, address, cert, key string) (_ net.List
 
 // announce makes sure that there is an admin, and says where the server is. It prints only a token that no one else knows.
 func (a *app) announce(ctx context.Context, s server.Server, address string) error {
-	tokens, chosen := access.Service{Store: s.Store, Now: s.Now}, strings.TrimSpace(a.Env.Get("SICKBAY_ADMIN_TOKEN"))
+	ctx = access.As(ctx, access.Owner("sickbay serve"))
+	tokens, chosen := access.New(s.Store, s.Now), strings.TrimSpace(a.Env.Get("SICKBAY_ADMIN_TOKEN"))
 	added, err := tokens.EnsureAdmin(ctx, chosen)
 	if err != nil {
 		return err

@@ -51,7 +51,7 @@ func newSite(t *testing.T) *site {
 	servers := []http.Handler{one.Handler(), one.Handler()}
 	listening := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { servers[turn.Add(1)%2].ServeHTTP(w, r) }))
 	t.Cleanup(listening.Close)
-	s := &site{T: t, url: listening.URL, tokens: access.Service{Store: one.Store, Now: one.Now}}
+	s := &site{T: t, url: listening.URL, tokens: access.New(one.Store, one.Now)}
 	s.admin = client.New(s.url, s.token(model.RoleAdmin).Secret)
 	return s
 }

@@ -228,7 +228,7 @@ func TestTokens(t *testing.T) {
 func TestFirstToken(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		ensure := func(secret string) string {
-			added, err := access.Service{Store: s.db, Now: s.now}.EnsureAdmin(t.Context(), secret)
+			added, err := access.New(s.db, s.now).EnsureAdmin(access.As(t.Context(), access.Owner("sickbay serve")), secret)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -17,9 +17,7 @@ import (
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/server/access"
-	"sickbay/internal/server/automation"
-	"sickbay/internal/server/history"
-	"sickbay/internal/server/rules"
+	"sickbay/internal/server/services"
 )
 
 var byEvidence = model.Preset(health.Monitor{Kind: health.ByEvidence})
@@ -32,7 +30,7 @@ func (s *site) automate(automations ...model.Automation) {
 // chores does what a server does by itself, once.
 func (s *site) chores() {
 	s.Helper()
-	service, ctx := automation.Service{Service: rules.Service{Service: history.Service{Store: s.db, Now: s.now}}}, access.As(s.Context(), access.Owner("test"))
+	service, ctx := services.New(s.db, s.now).Automations, access.As(s.Context(), access.Owner("test"))
 	if err := service.EvaluateDue(ctx); err != nil {
 		s.Error(err)
 	}

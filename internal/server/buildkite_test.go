@@ -273,14 +273,14 @@ func TestBuildkiteREST(t *testing.T) {
 	// Aliases move with an export.
 	var export bytes.Buffer
 	owner, copied := access.As(context.Background(), access.Owner("test")), storetest.Open(t, t.TempDir()+"/db")
-	write, _ := transfer.Service{Store: s.db, Now: s.now}.Export(owner, struct{}{})
+	write, _ := transfer.New(s.db, s.now).Export(owner, struct{}{})
 	equal(t, "export", write(&export), nil)
 	var in api.ImportIn
 	lines := bytes.Split(bytes.TrimSpace(export.Bytes()), []byte("\n"))
 	for _, line := range lines[1 : len(lines)-1] {
 		in.Body = append(in.Body, line)
 	}
-	_, err := transfer.Service{Store: copied, Now: s.now}.Import(owner, in)
+	_, err := transfer.New(copied, s.now).Import(owner, in)
 	equal(t, "import", err, nil)
 	aliases, _ := copied.Aliases(owner, "shop")
 	equal(t, "aliases", each(aliases, func(a model.Alias) string { return a.Scope }), "spec.cart_spec")

@@ -6,16 +6,13 @@ import (
 	"time"
 
 	"sickbay/internal/server/access"
-	"sickbay/internal/server/automation"
-	"sickbay/internal/server/history"
-	"sickbay/internal/server/rules"
+	"sickbay/internal/server/services"
 	"sickbay/internal/server/store"
 )
 
 // startChores does what no request asks for, until ctx ends. Servers that share a database may all do so.
-func (s Server) startChores(ctx context.Context) *sync.WaitGroup {
+func (s Server) startChores(ctx context.Context, all services.Services) *sync.WaitGroup {
 	ctx = access.As(ctx, access.Owner("sickbay serve"))
-	service := automation.Service{Service: rules.Service{Service: history.Service{Store: s.Store, Now: s.Now}}}
 	var chores sync.WaitGroup
 	repeat := func(name string, pause time.Duration, chore func(context.Context) error) {
 		chores.Go(func() {
@@ -30,8 +27,8 @@ func (s Server) startChores(ctx context.Context) *sync.WaitGroup {
 			}
 		})
 	}
-	repeat("retention", time.Hour, service.Prune) // for suites that get no uploads
-	repeat("an evaluation", 5*time.Second, service.EvaluateDue)
-	repeat("a delivery", 5*time.Second, service.DeliverDue)
+	repeat("retention", time.Hour, all.Ingest.Prune) // for suites that get no uploads
+	repeat("an evaluation", 5*time.Second, all.Automations.EvaluateDue)
+	repeat("a delivery", 5*time.Second, all.Automations.DeliverDue)
 	return &chores
 }

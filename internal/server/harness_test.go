@@ -75,7 +75,7 @@ func (s *site) wait(d time.Duration) { s.elapsed.Add(int64(d)) }
 func (s *site) token(rights model.Rights) string {
 	s.Helper()
 	owner := access.As(context.Background(), access.Owner("test"))
-	created, err := access.Service{Store: s.db, Now: s.now}.Create(owner, api.CreateTokenIn{Body: api.NewToken{Rights: rights}})
+	created, err := access.New(s.db, s.now).Create(owner, api.CreateTokenIn{Body: api.NewToken{Rights: rights}})
 	if err != nil {
 		s.Fatal(err)
 	}

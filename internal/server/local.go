@@ -10,6 +10,7 @@ import (
 
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/rest"
+	"sickbay/internal/server/services"
 	"sickbay/internal/server/store"
 )
 
@@ -37,7 +38,7 @@ func (l *Local) Dial(ctx context.Context, _, _ string) (net.Conn, error) {
 			return nil, err
 		}
 		l.db, l.conns = db, make(pipes)
-		l.server = &http.Server{Handler: inOneHistory(rest.OnDemand(db, l.Now)), BaseContext: func(net.Listener) context.Context {
+		l.server = &http.Server{Handler: inOneHistory(rest.OnDemand(services.New(db, l.Now))), BaseContext: func(net.Listener) context.Context {
 			return access.As(context.Background(), access.Owner(l.User))
 		}}
 		go func() { _ = l.server.Serve(l.conns) }() // until Close

@@ -17,7 +17,7 @@ import (
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/shard"
 	"sickbay/internal/server/access"
-	"sickbay/internal/server/history"
+	"sickbay/internal/server/query"
 )
 
 // timed returns a run in which each test is alone in a scope of its name, and takes so long.
@@ -32,7 +32,7 @@ func (s *site) timed(run string, micros map[string]int64) *partfile.Part {
 
 func (s *site) timings(variant string) string {
 	s.Helper()
-	timings, err := history.Service{Store: s.db, Now: s.now}.Timings(access.As(s.Context(), access.Owner("test")), "shop", variant)
+	timings, err := query.New(s.db, s.now).Timings(access.As(s.Context(), access.Owner("test")), "shop", variant)
 	if err != nil {
 		s.Fatal(err)
 	}

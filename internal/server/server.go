@@ -15,8 +15,8 @@ import (
 	"sickbay/internal/server/compat"
 	"sickbay/internal/server/compat/buildkite"
 	"sickbay/internal/server/compat/smarttests"
-	"sickbay/internal/server/history"
 	"sickbay/internal/server/rest"
+	"sickbay/internal/server/services"
 	"sickbay/internal/server/store"
 	"sickbay/internal/server/web"
 
@@ -34,18 +34,22 @@ type Server struct {
 	Version string
 }
 
-// Handler returns all that the server answers.
+// Handler returns all that the server answers. Serve also does its chores.
 func (s Server) Handler() http.Handler {
+	return s.handler(services.New(s.Store, s.Now))
+}
+
+func (s Server) handler(all services.Services) http.Handler {
 	mux, watch := http.NewServeMux(), newObserver(s.Log)
 	room := bodylimit.NewRoom()
-	rest.Mount(mux, s.Store, s.Now, s.Log, room)
-	others := compat.New(s.Store, s.Now, s.Log, room)
+	rest.Mount(mux, all, s.Log, room)
+	others := compat.New(all, s.Log, room)
 	buildkite.Mount(mux, others, s.Web.PublicURL)
 	smarttests.Mount(mux, others)
-	web.Mount(mux, history.Service{Store: s.Store, Now: s.Now}, s.Log, s.Web)
-	mux.Handle("/mcp", s.withToken(mcp.Handler(mux, mcp.Options{Version: s.Version, Now: s.Now, Log: s.Log})))
+	web.Mount(mux, all, s.Log, s.Web)
+	mux.Handle("/mcp", withToken(all.Access, mcp.Handler(mux, mcp.Options{Version: s.Version, Now: s.Now, Log: s.Log})))
 	mux.HandleFunc("GET /healthz", s.health)
-	mux.Handle("GET /metrics", s.withToken(watch.metrics()))
+	mux.Handle("GET /metrics", withToken(all.Access, watch.metrics()))
 	compress, _ := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed)) // the level is valid
 	return compress(inOneHistory(watch.observe(mux)))
 }
@@ -69,9 +73,9 @@ func (s Server) health(w http.ResponseWriter, r *http.Request) {
 }
 
 // withToken lets any live token through. Metrics name no suite.
-func (s Server) withToken(next http.Handler) http.Handler {
+func withToken(tokens access.Service, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_, err := rest.Authenticate(r.Context(), access.Service{Store: s.Store, Now: s.Now}, r.Header.Get("Authorization"))
+		_, err := rest.Authenticate(r.Context(), tokens, r.Header.Get("Authorization"))
 		if problem, refused := api.AsProblem(err); refused {
 			rest.WriteProblem(w, problem)
 		} else if err != nil {
@@ -87,15 +91,16 @@ const ShutdownWait = 25 * time.Second
 
 // Serve answers requests until ctx ends, and then lets those under way finish.
 func (s Server) Serve(ctx context.Context, listener net.Listener) error {
+	all := services.New(s.Store, s.Now)
 	server := &http.Server{
-		Handler: s.Handler(), ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
+		Handler: s.handler(all), ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 
 	ctx, stop := context.WithCancel(ctx)
-	chores := s.startChores(ctx)
+	chores := s.startChores(ctx, all)
 	defer func() { stop(); chores.Wait() }()
 
 	select {

@@ -62,7 +62,7 @@ func TestPagesAndFormsCheckRights(t *testing.T) {
 func TestSessionsEnd(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		link := func() string {
-			secret, err := access.Service{Store: s.db, Now: s.now}.NewLink(t.Context())
+			secret, err := access.New(s.db, s.now).NewLink(access.As(t.Context(), access.Owner("test")))
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -82,3 +82,9 @@ func FoldAddress(address string) string {
 		return c
 	}, address)
 }
+
+// An StoredToken has its hash, so that it goes on working.
+type StoredToken struct {
+	Token
+	Hash string `json:"hash"`
+}

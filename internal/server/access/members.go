@@ -19,8 +19,8 @@ func (s Service) SetMember(ctx context.Context, in api.SetMemberIn) (m model.Mem
 	} else if !slices.Contains(model.Roles, in.Body.Role) {
 		return m, refusal.Invalid("a member needs a role: read, manage or admin")
 	}
-	m = model.Member{Who: who, Suite: in.Suite, Role: in.Body.Role, Set: Change(ctx, s.Now(), in.Body.Reason)}
-	return m, s.Store.Write(ctx, func(w store.Writer) error {
+	m = model.Member{Who: who, Suite: in.Suite, Role: in.Body.Role, Set: Change(ctx, s.now(), in.Body.Reason)}
+	return m, s.store.Write(ctx, func(w store.Writer) error {
 		return cmp.Or(w.SaveMember(ctx, m), logMember(ctx, w, m, m.Set, "member.set"))
 	})
 }
@@ -31,13 +31,13 @@ func (s Service) RemoveMember(ctx context.Context, in api.MemberIn) (removed mod
 	if err = cmp.Or(Require(ctx, model.RoleAdmin, in.Suite), err); err != nil {
 		return removed, err
 	}
-	err = s.Store.Write(ctx, func(w store.Writer) error {
+	err = s.store.Write(ctx, func(w store.Writer) error {
 		m, err := w.DeleteMember(ctx, in.Suite, who)
 		if m == nil {
 			return cmp.Or(err, refusal.NotFound(`%s is no member of %s; "sickbay suite member list" shows who is`, who, model.Member{Suite: in.Suite}.Reach()))
 		}
 		removed = *m
-		return logMember(ctx, w, removed, Change(ctx, s.Now(), ""), "member.remove")
+		return logMember(ctx, w, removed, Change(ctx, s.now(), ""), "member.remove")
 	})
 	return removed, err
 }
@@ -51,7 +51,7 @@ func (s Service) Members(ctx context.Context, in api.Paging) (page api.Page[mode
 	if err := RequireRole(ctx, model.RoleAdmin); err != nil {
 		return page, err
 	}
-	all, err := s.Store.Members(ctx)
+	all, err := s.store.Members(ctx)
 	if err != nil {
 		return page, err
 	}
@@ -61,7 +61,7 @@ func (s Service) Members(ctx context.Context, in api.Paging) (page api.Page[mode
 // person returns the caller who is all the members of some names. They may have no role.
 func (s Service) person(ctx context.Context, name string, names []string) (Caller, error) {
 	c := Caller{Rights: model.Rights{Name: name}, Roles: map[string]model.Role{}}
-	members, err := s.Store.Members(ctx)
+	members, err := s.store.Members(ctx)
 	for _, m := range members {
 		if slices.Contains(names, m.Who) {
 			c.Role, c.Roles[m.Suite] = c.Role.OrStronger(m.Role), c.Roles[m.Suite].OrStronger(m.Role)

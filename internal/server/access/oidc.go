@@ -109,18 +109,18 @@ func (s Service) authenticateJob(ctx context.Context, raw string) (Caller, error
 	if err != nil || token.UnsafeClaimsWithoutVerification(&c) != nil {
 		return refuse("cannot be read")
 	}
-	suites, err := s.Store.Suites(ctx)
+	suites, err := s.store.Suites(ctx)
 	if err != nil {
 		return Caller{}, err
 	}
 	if suites = slices.DeleteFunc(suites, func(suite model.Suite) bool { return !slices.ContainsFunc(suite.Trusts, c.within) }); len(suites) == 0 {
 		return refuse(`is of the repository %.40q at %.100q for %.100q, which no suite trusts; see "sickbay suite trust"`, cmp.Or(c.RepositoryID, c.ProjectID), c.Issuer, strings.Join(c.Audience, " "))
 	}
-	provider, err := s.Issuers.provider(ctx, c.Issuer)
+	provider, err := s.issuers.provider(ctx, c.Issuer)
 	if err != nil {
 		return Caller{}, fmt.Errorf("reaching the OIDC issuer %s: %w", c.Issuer, err)
 	}
-	if _, err := provider.Verifier(&oidc.Config{SkipClientIDCheck: true, Now: s.Now}).Verify(ctx, raw); err != nil { // within has checked the audience
+	if _, err := provider.Verifier(&oidc.Config{SkipClientIDCheck: true, Now: s.now}).Verify(ctx, raw); err != nil { // within has checked the audience
 		return refuse("is not valid: %v", err)
 	}
 

@@ -23,18 +23,18 @@ func linkHash(secret string) string { return "link " + hash(secret) }
 
 func (s Service) keep(ctx context.Context, session store.SignIn, hash func(string) string, life time.Duration) (secret string, _ error) {
 	secret = rand.Text()
-	return secret, s.Store.Write(ctx, func(w store.Writer) error {
-		return w.AddSession(ctx, hash(secret), session, s.Now(), s.Now().Add(life))
+	return secret, s.store.Write(ctx, func(w store.Writer) error {
+		return w.AddSession(ctx, hash(secret), session, s.now(), s.now().Add(life))
 	})
 }
 
 func (s Service) end(ctx context.Context, hash string) (ended *store.SignIn, err error) {
 	// A stranger's guess must not get to hold up writers.
-	if ended, err = s.Store.Session(ctx, hash, s.Now()); ended == nil {
+	if ended, err = s.store.Session(ctx, hash, s.now()); ended == nil {
 		return nil, err
 	}
-	err = s.Store.Write(ctx, func(w store.Writer) (err error) {
-		ended, err = w.EndSession(ctx, hash, s.Now())
+	err = s.store.Write(ctx, func(w store.Writer) (err error) {
+		ended, err = w.EndSession(ctx, hash, s.now())
 		return err
 	})
 	return ended, err
@@ -42,6 +42,9 @@ func (s Service) end(ctx context.Context, hash string) (ended *store.SignIn, err
 
 // NewLink returns the secret of a link that signs one browser in as an admin. It is for whoever runs the server.
 func (s Service) NewLink(ctx context.Context) (string, error) {
+	if err := Require(ctx, model.RoleAdmin, Everywhere); err != nil {
+		return "", err
+	}
 	return s.keep(ctx, store.SignIn{Name: "admin (by link)", Operator: true}, linkHash, LinkLife)
 }
 
@@ -56,7 +59,7 @@ func (s Service) SignInByLink(ctx context.Context, link string) (string, error) 
 
 // SignInByToken returns the secret of a new session, which lasts no longer than the token.
 func (s Service) SignInByToken(ctx context.Context, secret string) (string, error) {
-	t, err := s.Store.TokenByHash(ctx, hash(strings.TrimSpace(secret)))
+	t, err := s.store.TokenByHash(ctx, hash(strings.TrimSpace(secret)))
 	if _, refusal := s.holderOf(t); cmp.Or(err, refusal) != nil {
 		return "", cmp.Or(err, refusal)
 	}
@@ -87,7 +90,7 @@ func (s Service) SignInAs(ctx context.Context, id Identity) (string, error) {
 
 // Resume returns the caller who has a session, with the rights that they have now.
 func (s Service) Resume(ctx context.Context, secret string) (Caller, error) {
-	switch session, err := s.Store.Session(ctx, hash(secret), s.Now()); {
+	switch session, err := s.store.Session(ctx, hash(secret), s.now()); {
 	case session == nil:
 		return Caller{}, cmp.Or(err, ErrAnonymous)
 	case session.Operator:
@@ -95,7 +98,7 @@ func (s Service) Resume(ctx context.Context, secret string) (Caller, error) {
 	case session.Token == "":
 		return s.person(ctx, session.Name, session.Names)
 	default:
-		t, err := s.Store.Token(ctx, session.Token)
+		t, err := s.store.Token(ctx, session.Token)
 		if err != nil {
 			return Caller{}, err
 		}

@@ -8,21 +8,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/store"
 )
-
-// A Service keeps tokens, members and sessions.
-type Service struct {
-	Store *store.Store
-	Now   func() time.Time
-	// Issuers is needed only to accept OIDC tokens.
-	Issuers *Issuers
-}
 
 // hash needs no salt or stretching, since a token is too long to guess.
 func hash(secret string) string {
@@ -34,21 +25,21 @@ func newSecret() string { return model.NewID("sickbay_", 24) }
 
 // Authenticate returns the caller who has a token.
 func (s Service) Authenticate(ctx context.Context, secret string) (Caller, error) {
-	t, err := s.Store.TokenByHash(ctx, hash(secret))
+	t, err := s.store.TokenByHash(ctx, hash(secret))
 	switch {
 	case err != nil:
 		return Caller{}, err
-	case t == nil && s.Issuers != nil && strings.Count(secret, ".") == 2:
+	case t == nil && strings.Count(secret, ".") == 2:
 		return s.authenticateJob(ctx, secret)
 	}
 	return s.holderOf(t)
 }
 
-func (s Service) holderOf(t *api.ExportedToken) (Caller, error) {
+func (s Service) holderOf(t *model.StoredToken) (Caller, error) {
 	switch {
 	case t == nil:
 		return Caller{}, refusal.Unidentified("this server does not know the token")
-	case !t.Live(s.Now()):
+	case !t.Live(s.now()):
 		return Caller{}, refusal.Unidentified("the token %s has expired or was revoked; ask an admin for another", t.ID)
 	}
 	c := Caller{Rights: t.Rights}
@@ -59,15 +50,18 @@ func (s Service) holderOf(t *api.ExportedToken) (Caller, error) {
 // EnsureAdmin gives a server that has no live token for an admin of all suites its first:
 // secret, or if that is empty a new one. It returns the token that it added, if any.
 func (s Service) EnsureAdmin(ctx context.Context, secret string) (string, error) {
-	tokens, err := s.Store.Tokens(ctx)
-	if err != nil || slices.ContainsFunc(tokens, func(t api.ExportedToken) bool {
-		return t.Live(s.Now()) && t.Role == model.RoleAdmin && len(t.Suites) == 0
+	if err := Require(ctx, model.RoleAdmin, Everywhere); err != nil {
+		return "", err
+	}
+	tokens, err := s.store.Tokens(ctx)
+	if err != nil || slices.ContainsFunc(tokens, func(t model.StoredToken) bool {
+		return t.Live(s.now()) && t.Role == model.RoleAdmin && len(t.Suites) == 0
 	}) {
 		return "", err
 	}
 	secret = cmp.Or(secret, newSecret())
 	first := api.NewToken{Rights: model.Rights{Name: "first admin", Role: model.RoleAdmin}, Why: api.Why{Reason: "the server had no admin"}}
-	if t, err := s.add(As(ctx, Owner("sickbay serve")), first, secret); t == nil {
+	if t, err := s.add(ctx, first, secret); t == nil {
 		return "", err
 	}
 	return secret, nil
@@ -75,10 +69,10 @@ func (s Service) EnsureAdmin(ctx context.Context, secret string) (string, error)
 
 // add returns nil if the secret has been a token before, so that a revoked one stays revoked.
 func (s Service) add(ctx context.Context, n api.NewToken, secret string) (token *model.Token, _ error) {
-	t := model.Token{ID: model.NewID("k-", 6), Rights: n.Rights, Created: Change(ctx, s.Now(), n.Reason)}
+	t := model.Token{ID: model.NewID("k-", 6), Rights: n.Rights, Created: Change(ctx, s.now(), n.Reason)}
 	t.Name = cmp.Or(t.Name, string(t.Role))
-	err := s.Store.Write(ctx, func(w store.Writer) error {
-		if added, err := w.AddToken(ctx, api.ExportedToken{Token: t, Hash: hash(secret)}); !added {
+	err := s.store.Write(ctx, func(w store.Writer) error {
+		if added, err := w.AddToken(ctx, model.StoredToken{Token: t, Hash: hash(secret)}); !added {
 			return err
 		}
 		token = &t
@@ -123,7 +117,7 @@ func (s Service) Create(ctx context.Context, in api.CreateTokenIn) (api.CreatedT
 		return api.CreatedToken{}, refusal.Invalid("a token needs a role (read, upload, manage or admin), and each of its suites a name")
 	case n.Trusted && n.Role == model.RoleRead:
 		return api.CreatedToken{}, refusal.Invalid("a trusted token makes runs, which the role read cannot")
-	case !n.EndsAt.IsZero() && !n.EndsAt.After(s.Now()):
+	case !n.EndsAt.IsZero() && !n.EndsAt.After(s.now()):
 		return api.CreatedToken{}, refusal.Invalid("the token would have expired already")
 	}
 	secret := newSecret()
@@ -139,7 +133,7 @@ func (s Service) List(ctx context.Context, in api.Paging) (api.Page[model.Token]
 	if err := RequireRole(ctx, model.RoleAdmin); err != nil {
 		return api.Page[model.Token]{}, err
 	}
-	all, err := s.Store.Tokens(ctx)
+	all, err := s.store.Tokens(ctx)
 	if err != nil {
 		return api.Page[model.Token]{}, err
 	}
@@ -157,13 +151,13 @@ func (s Service) Revoke(ctx context.Context, in api.RevokeIn) (token model.Token
 	if err := cmp.Or(RequireRole(ctx, model.RoleAdmin), refusal.CheckName("an ID", in.ID)); err != nil {
 		return token, err
 	}
-	err := s.Store.Write(ctx, func(w store.Writer) error {
+	err := s.store.Write(ctx, func(w store.Writer) error {
 		t, err := w.Token(ctx, in.ID)
 		if t == nil {
 			return cmp.Or(err, refusal.NotFound(`there is no token with the ID %.20q; "sickbay token list" shows the IDs`, in.ID))
 		}
 		if err = requireOver(ctx, t.Suites); err == nil && t.Revoked == nil {
-			t.Revoked = new(Change(ctx, s.Now(), in.Body.Reason))
+			t.Revoked = new(Change(ctx, s.now(), in.Body.Reason))
 			err = cmp.Or(w.SaveToken(ctx, *t), logToken(ctx, w, t.Token, *t.Revoked, "token.revoke"))
 		}
 		token = t.Token

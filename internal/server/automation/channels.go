@@ -11,7 +11,7 @@ import (
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/automation/notify"
-	"sickbay/internal/server/rules"
+	"sickbay/internal/server/unchecked/change"
 )
 
 // SetChannel adds or replaces a channel.
@@ -24,11 +24,11 @@ func (s Service) SetChannel(ctx context.Context, in api.SetChannelIn) (created a
 	if err != nil {
 		return created, refusal.Invalid("%v", err)
 	}
-	e.Name, e.Created = in.Name, access.Change(ctx, s.Now(), in.Body.Reason)
+	e.Name, e.Created = in.Name, access.Change(ctx, s.now(), in.Body.Reason)
 	if created.Channel = e.Channel; e.Kind == model.Webhook {
 		created.Secret = e.Secret
 	}
-	return created, s.Change(ctx, in.Suite, func(c rules.Change) error {
+	return created, s.changes.Make(ctx, in.Suite, func(c change.Tx) error {
 		if e.Kind == model.GitHub && slices.Contains(c.Suite.Reminders.Notify, e.Name) {
 			return refusal.Conflict("reminders go to the channel %s, and one for GitHub takes none; choose another name", e.Name)
 		}
@@ -44,7 +44,7 @@ func (s Service) RemoveChannel(ctx context.Context, in api.ChannelIn) (removed m
 	if err := cmp.Or(access.Require(ctx, model.RoleAdmin, in.Suite), model.CheckSlug("a channel", in.Name)); err != nil {
 		return removed, err
 	}
-	err := s.Change(ctx, in.Suite, func(c rules.Change) error {
+	err := s.changes.Make(ctx, in.Suite, func(c change.Tx) error {
 		channels, err := c.Channels(ctx, in.Suite)
 		switch removed = channels[in.Name].Channel; {
 		case removed.Name == "":
@@ -62,7 +62,7 @@ func (s Service) Channels(ctx context.Context, in api.ListChannelsIn) (page api.
 	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return page, err
 	}
-	endpoints, err := s.Store.Channels(ctx, in.Suite)
+	endpoints, err := s.store.Channels(ctx, in.Suite)
 	if err != nil {
 		return page, err
 	}

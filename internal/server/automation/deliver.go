@@ -27,7 +27,7 @@ func (s Service) Deliveries(ctx context.Context, in api.ListDeliveriesIn) (page 
 	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return page, err
 	}
-	return s.Store.Deliveries(ctx, in.Suite, in.Paging)
+	return s.store.Deliveries(ctx, in.Suite, in.Paging)
 }
 
 // DeliverDue tries the deliveries of all suites that are due. Servers may all do so at once.
@@ -43,7 +43,7 @@ func (s Service) DeliverDue(ctx context.Context) error {
 func (s Service) deliver(ctx context.Context, suite string) (tried []model.Delivery, _ error) {
 	waiting := map[string]bool{}
 	for {
-		due, err := s.Store.Due(ctx, suite, s.Now())
+		due, err := s.store.Due(ctx, suite, s.now())
 		due = slices.DeleteFunc(due, func(d model.Delivery) bool { return waiting[d.ID] })
 		if err != nil || len(due) == 0 {
 			return tried, err
@@ -72,7 +72,7 @@ func (s Service) deliver(ctx context.Context, suite string) (tried []model.Deliv
 
 // sendOrHold tries a delivery, or holds it if its channel is locked, which means that it needs its secrets.
 func (s Service) sendOrHold(ctx context.Context, due model.Delivery) (d *model.Delivery, locked bool, _ error) {
-	channels, err := s.Store.Channels(ctx, due.Suite)
+	channels, err := s.store.Channels(ctx, due.Suite)
 	if err != nil {
 		return nil, false, err
 	}
@@ -94,8 +94,8 @@ func (s Service) hold(ctx context.Context, due model.Delivery, reason string) (d
 	if saysWhy(due) {
 		return &due, nil
 	}
-	now := s.Now().UTC()
-	err = s.Store.Write(ctx, func(w store.Writer) (err error) {
+	now := s.now().UTC()
+	err = s.store.Write(ctx, func(w store.Writer) (err error) {
 		d, err = w.Claim(ctx, due.ID, now, now)
 		if d == nil || saysWhy(*d) {
 			return err
@@ -109,15 +109,15 @@ func (s Service) hold(ctx context.Context, due model.Delivery, reason string) (d
 
 // try makes one attempt at a delivery. It returns nil if another server has it. The endpoint is empty if the channel was removed.
 func (s Service) try(ctx context.Context, id string, endpoint model.Endpoint) (d *model.Delivery, err error) {
-	err = s.Store.Write(ctx, func(w store.Writer) (err error) {
-		d, err = w.Claim(ctx, id, s.Now(), s.Now().Add(lease))
+	err = s.store.Write(ctx, func(w store.Writer) (err error) {
+		d, err = w.Claim(ctx, id, s.now(), s.now().Add(lease))
 		return err
 	})
 	if err != nil || d == nil {
 		return nil, err
 	}
 	ctx = context.WithoutCancel(ctx) // what is cut off may have arrived, and would be sent twice
-	m := notify.Message{Delivery: *d, Now: s.Now}
+	m := notify.Message{Delivery: *d, Now: s.now}
 	if endpoint.Kind == model.GitHub {
 		if m.Alarms, err = s.alarmsFor(ctx, d); err != nil {
 			return nil, err
@@ -127,8 +127,8 @@ func (s Service) try(ctx context.Context, id string, endpoint model.Endpoint) (d
 	if endpoint.Name != "" {
 		fault = notify.Send(ctx, endpoint, m)
 	}
-	gone := settle(d, fault, s.Now().UTC())
-	return d, s.Store.Write(ctx, func(w store.Writer) error {
+	gone := settle(d, fault, s.now().UTC())
+	return d, s.store.Write(ctx, func(w store.Writer) error {
 		if gone {
 			if _, err := w.LockSuite(ctx, d.Suite); err != nil {
 				return err
@@ -157,10 +157,10 @@ func settle(d *model.Delivery, err error, now time.Time) (gone bool) {
 
 // alarmsFor returns the alarms of the automations that notify a delivery's channel.
 func (s Service) alarmsFor(ctx context.Context, d *model.Delivery) ([]model.Alarm, error) {
-	suite, _, err := s.Store.Suite(ctx, d.Suite)
+	suite, _, err := s.store.Suite(ctx, d.Suite)
 	if err != nil {
 		return nil, err
 	}
-	watch, err := s.Store.Watch(ctx, d.Suite)
+	watch, err := s.store.Watch(ctx, d.Suite)
 	return slices.DeleteFunc(watch.Alarms, func(a model.Alarm) bool { return !suite.Alerts(a, d.Channel) }), err
 }

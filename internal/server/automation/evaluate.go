@@ -1,5 +1,3 @@
-// Package automation runs a suite's monitors on its history, acts on their alarms, and delivers the notices.
-// Each method checks its caller's rights.
 package automation
 
 import (
@@ -13,13 +11,10 @@ import (
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
-	"sickbay/internal/server/history"
-	"sickbay/internal/server/rules"
 	"sickbay/internal/server/store"
+	"sickbay/internal/server/unchecked/change"
+	"sickbay/internal/server/unchecked/history"
 )
-
-// A Service runs automations beside a history and its rules.
-type Service struct{ rules.Service }
 
 const day = 24 * time.Hour
 
@@ -44,13 +39,13 @@ func (s Service) EvaluateDue(ctx context.Context) error {
 	if err := access.Require(ctx, model.RoleAdmin, access.Everywhere); err != nil {
 		return err
 	}
-	suites, faults := s.Store.Suites(ctx)
+	suites, faults := s.store.Suites(ctx)
 	for _, suite := range suites {
 		if len(suite.Automations)+len(suite.Reminders.Notify) == 0 {
 			continue
 		}
-		evaluated, received, err := s.Store.Evaluated(ctx, suite.ID)
-		if err == nil && due(evaluated, received, s.Now()) {
+		evaluated, received, err := s.store.Evaluated(ctx, suite.ID)
+		if err == nil && due(evaluated, received, s.now()) {
 			_, err = s.evaluate(ctx, suite.ID, false)
 		}
 		if !errors.Is(err, errOvertaken) {
@@ -68,24 +63,24 @@ func due(evaluated, received, now time.Time) bool {
 
 // evaluate reads the history with nothing locked, and then acts, unless another pass has acted meanwhile. So each change is made once.
 func (s Service) evaluate(ctx context.Context, name string, forced bool) (e api.Evaluation, _ error) {
-	before, err := s.Store.Watch(ctx, name)
+	before, err := s.store.Watch(ctx, name)
 	if err != nil {
 		return e, err
 	}
-	suite, exists, err := s.Store.Suite(ctx, name)
+	suite, exists, err := s.store.Suite(ctx, name)
 	if err != nil || !exists {
 		return e, err
 	}
-	now := s.Now().UTC()
+	now := s.now().UTC()
 	readings, err := s.read(ctx, suite, before.Alarms, now, forced || !now.Truncate(day).Equal(before.Evaluated.Truncate(day)))
 	if err != nil {
 		return e, err
 	}
-	entries, err := s.Entries(ctx, name)
+	entries, err := s.query.Entries(ctx, name)
 	if err != nil {
 		return e, err
 	}
-	err = s.Change(ctx, name, func(c rules.Change) error {
+	err = s.changes.Make(ctx, name, func(c change.Tx) error {
 		watch, err := c.Watch(ctx, name)
 		if err != nil || watch.Pass != before.Pass {
 			return cmp.Or(err, errOvertaken)
@@ -112,15 +107,15 @@ func (s Service) read(ctx context.Context, suite model.Suite, alarms []model.Ala
 	for i, a := range alarms {
 		which.IDs, earlier[subject{a.Automation, a.ID, a.Project}] = append(which.IDs, a.ID), &alarms[i]
 	}
-	t, err := s.Timeline(ctx, suite, which)
+	t, err := s.history.Timeline(ctx, suite, which)
 	if err != nil {
 		return nil, err
 	}
-	known, err := s.Known(ctx, suite.ID, nil)
+	known, err := s.history.Known(ctx, suite.ID, nil)
 	if err != nil {
 		return nil, err
 	}
-	notes, err := s.Notes(ctx, suite.ID)
+	notes, err := s.query.Annotations(ctx, suite.ID)
 	for _, a := range suite.Automations {
 		log := t.Log(a.Reads)
 		for test := range health.TestNumber(len(t.Tests)) {
@@ -136,7 +131,7 @@ func (s Service) read(ctx context.Context, suite model.Suite, alarms []model.Ala
 }
 
 // carryOut stores a plan's rules, labels and deliveries, each in the name of its automation.
-func (s Service) carryOut(ctx context.Context, c rules.Change, p *plan) (e api.Evaluation, err error) {
+func (s Service) carryOut(ctx context.Context, c change.Tx, p *plan) (e api.Evaluation, err error) {
 	e.Automations, e.Notices = len(c.Suite.Automations), p.notices
 	as := func(automation string) context.Context {
 		return access.As(ctx, access.Caller{Rights: model.Rights{Name: "automation " + automation}})
@@ -154,7 +149,7 @@ func (s Service) carryOut(ctx context.Context, c rules.Change, p *plan) (e api.E
 		}
 	}
 	for _, l := range p.labels {
-		err = cmp.Or(err, s.Label(as(l.by), c.Writer, l.LabelsIn))
+		err = cmp.Or(err, c.Label(as(l.by), l.Test, l.Body.Add, l.Body.Remove, l.Body.Reason))
 	}
 	for channel, notices := range p.outbox {
 		err = cmp.Or(err, c.Deliver(ctx, channel, notices))
@@ -170,7 +165,7 @@ func (s Service) Alarms(ctx context.Context, in api.ListAlarmsIn) (page api.Page
 	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return page, err
 	}
-	alarms, err := s.Store.Alarms(ctx, in.Suite)
+	alarms, err := s.store.Alarms(ctx, in.Suite)
 	if err != nil {
 		return page, err
 	}

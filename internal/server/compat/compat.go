@@ -9,7 +9,6 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/http"
-	"time"
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/jsoncodec"
@@ -17,25 +16,19 @@ import (
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/bodylimit"
-	"sickbay/internal/server/history"
-	"sickbay/internal/server/rules"
-	"sickbay/internal/server/store"
+	"sickbay/internal/server/services"
 )
 
 // An Edge has the use cases, which check rights.
 type Edge struct {
-	rules.Service
-	tokens access.Service
-	log    *slog.Logger
-	room   bodylimit.Room
+	Services services.Services
+	log      *slog.Logger
+	room     bodylimit.Room
 }
 
 // New returns one whose uploads share a room with the API's.
-func New(db *store.Store, now func() time.Time, log *slog.Logger, room bodylimit.Room) Edge {
-	return Edge{
-		Service: rules.Service{Service: history.Service{Store: db, Now: now}},
-		tokens:  access.Service{Store: db, Now: now, Issuers: &access.Issuers{}}, log: log, room: room,
-	}
+func New(all services.Services, log *slog.Logger, room bodylimit.Room) Edge {
+	return Edge{Services: all, log: log, room: room}
 }
 
 // A Call is a request from a known caller.
@@ -46,7 +39,7 @@ type Call struct {
 
 // Authenticate returns the call of whoever has a token.
 func (e Edge) Authenticate(w http.ResponseWriter, r *http.Request, secret string) (Call, error) {
-	caller, err := e.tokens.Authenticate(r.Context(), secret)
+	caller, err := e.Services.Access.Authenticate(r.Context(), secret)
 	return Call{r.WithContext(access.As(r.Context(), caller)), w}, err
 }
 

@@ -24,7 +24,7 @@ import (
 // These clients do not say what started a build, and any other branch may be a pull request's. So
 // only a commit of the default branch, or of the merge queue, counts as one that was pushed.
 func (e Edge) Settle(ctx context.Context, o result.Origin) (result.Origin, error) {
-	suite, err := e.Suite(ctx, api.InSuite{Suite: o.Suite})
+	suite, err := e.Services.Suites.Suite(ctx, api.InSuite{Suite: o.Suite})
 	o = settle(o, suite.Trunk())
 	if job := access.From(ctx).Claimed; job != nil {
 		o.Branch, o.Event = job.Branch, job.Event
@@ -64,14 +64,14 @@ func ReadReport(data []byte) (result.Report, error) {
 
 // Link gives results the identities that their tests have in a suite.
 func (e Edge) Link(ctx context.Context, suite string, results []*result.Result) error {
-	known, err := e.Cases(ctx, suite)
+	known, err := e.Services.Query.Cases(ctx, suite)
 	alias.Index(known).Link(results)
 	return err
 }
 
 // Rules returns the stored ones that are in force for a job. A manifest's live only in the parts of "sickbay run".
 func (e Edge) Rules(ctx context.Context, o result.Origin) (rule.Snapshot, error) {
-	stored, err := e.Snapshot(ctx, api.NewSnapshotIn(o, false))
+	stored, err := e.Services.Ingest.Snapshot(ctx, api.NewSnapshotIn(o, false))
 	return rule.Snapshot{Rules: stored.Grants(nil)}, err
 }
 
@@ -89,7 +89,7 @@ func (e Edge) Record(ctx context.Context, id string, o result.Origin, part resul
 	if err != nil {
 		return api.Receipt{}, err
 	}
-	o.Started, part.Proof = e.Now().UTC(), result.ReportsAlone
+	o.Started, part.Proof = e.Services.Now().UTC(), result.ReportsAlone
 	body := partfile.New(id, &gate.RecordedPart{Part: part, Origin: o, Snapshot: rules})
-	return e.Upload(ctx, api.UploadIn{InSuite: api.InSuite{Suite: o.Suite}, Body: body})
+	return e.Services.Ingest.Upload(ctx, api.UploadIn{InSuite: api.InSuite{Suite: o.Suite}, Body: body})
 }

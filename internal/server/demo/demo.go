@@ -15,10 +15,7 @@ import (
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/server/access"
-	"sickbay/internal/server/automation"
-	"sickbay/internal/server/fixes"
-	"sickbay/internal/server/history"
-	"sickbay/internal/server/rules"
+	"sickbay/internal/server/services"
 	"sickbay/internal/server/store"
 )
 
@@ -30,10 +27,10 @@ const (
 // A world plays one suite's story, on its own clock.
 type world struct {
 	story
-	fixes.Service
-	ctx    context.Context
-	random *rand.Rand
-	now    time.Time
+	services services.Services
+	ctx      context.Context
+	random   *rand.Rand
+	now      time.Time
 	// ago is how many days before the end it is.
 	ago, builds int
 	entries     []*rule.Rule
@@ -44,7 +41,7 @@ type world struct {
 func Fill(ctx context.Context, db *store.Store, end time.Time) error {
 	for _, s := range stories() {
 		w := &world{story: s, ctx: ctx, random: rand.New(rand.NewPCG(7, uint64(len(s.suite))))}
-		w.Service.Service = rules.Service{Service: history.Service{Store: db, Now: func() time.Time { return w.now }}}
+		w.services = services.New(db, func() time.Time { return w.now })
 		for w.ago = days - 1; w.ago >= 0 && w.err == nil; w.ago-- {
 			w.live(end.UTC().Add(-time.Duration(w.ago+1) * day))
 		}
@@ -75,7 +72,7 @@ func (w *world) live(from time.Time) {
 		w.build(n%3 == 1)
 	}
 	if w.ago%2 == 0 {
-		call(w, "demo", automation.Service{Service: w.Service.Service}.Evaluate, w.in())
+		call(w, "demo", w.services.Automations.Evaluate, w.in())
 	}
 }
 
@@ -101,7 +98,7 @@ func (w *world) build(pullRequest bool) {
 // job runs a shard under the rules in force, and reports whether it passed.
 func (w *world) job(o result.Origin, shard int) bool {
 	o.Started = w.now
-	snapshot := call(w, "demo", w.Snapshot, api.NewSnapshotIn(o, false))
+	snapshot := call(w, "demo", w.services.Ingest.Snapshot, api.NewSnapshotIn(o, false))
 	seed := fmt.Sprint(w.random.IntN(1e6))
 	e := &gate.RecordedPart{Origin: o, Snapshot: rule.Snapshot{Rules: slices.Concat(w.entries, snapshot.Grants(nil))}}
 	e.Proof, e.Sessions = result.Muted, []result.Session{{Name: w.runner, Seed: seed, Workers: 4}}
@@ -117,7 +114,7 @@ func (w *world) job(o result.Origin, shard int) bool {
 	p.Owners, p.Fingerprint = owners, map[string]string{
 		"os": "linux", "arch": "amd64", "cpus": "4", "memory": "15990 MiB", "timeZone": "UTC", "locale": "C.UTF-8", "image": "ubuntu24", "env.CI": "true",
 	}
-	return call(w, "demo", w.Upload, api.UploadIn{InSuite: w.in(), Body: p}).Verdict == gate.Pass
+	return call(w, "demo", w.services.Ingest.Upload, api.UploadIn{InSuite: w.in(), Body: p}).Verdict == gate.Pass
 }
 
 func (w *world) run(t test, project string, muted *rule.Matches) *result.Result {

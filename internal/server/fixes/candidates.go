@@ -9,6 +9,7 @@ import (
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/trackrecord"
+	"sickbay/internal/server/access"
 	"sickbay/internal/server/rules"
 )
 
@@ -23,11 +24,14 @@ type ReleaseCandidate struct {
 // Candidates returns the rules of people whose tests have a verified fix, or would be pruned under the default policy.
 // An automatic rule ends by itself.
 func (s Service) Candidates(ctx context.Context, name string, g *rules.Register) (candidates []ReleaseCandidate, _ error) {
-	suite, err := s.Suite(ctx, api.InSuite{Suite: name})
+	if err := access.Require(ctx, model.RoleRead, name); err != nil {
+		return nil, err
+	}
+	suite, _, err := s.store.Suite(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	notes, err := s.Store.Triages(ctx, name, "", api.Paging{Limit: api.MaxPage})
+	notes, err := s.store.Triages(ctx, name, "", api.Paging{Limit: api.MaxPage})
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +53,7 @@ func (s Service) Candidates(ctx context.Context, name string, g *rules.Register)
 		Suites:    []string{name},
 		Ask: func(suite string, days int, selectors []rule.Selector) ([][]trackrecord.TrackRecord, error) {
 			query := api.TrackQuery{Days: days, Selectors: selectors}
-			answer, err := s.TrackRecords(ctx, api.TrackRecordsIn{InSuite: api.InSuite{Suite: suite}, Body: query})
+			answer, err := s.query.TrackRecords(ctx, api.TrackRecordsIn{InSuite: api.InSuite{Suite: suite}, Body: query})
 			return answer.Picked, err
 		},
 	}

@@ -12,7 +12,7 @@ import (
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/server/access"
-	"sickbay/internal/server/rules"
+	"sickbay/internal/server/unchecked/change"
 )
 
 // claimed returns a note's fixes after a verification that reopens none.
@@ -43,7 +43,7 @@ func (s Service) Release(ctx context.Context, in api.ReleaseIn) (out api.Release
 	if err := access.Require(ctx, model.RoleManage, in.Suite); err != nil {
 		return out, err
 	}
-	err := s.Change(ctx, in.Suite, func(c rules.Change) error {
+	err := s.changes.Make(ctx, in.Suite, func(c change.Tx) error {
 		// A later triage that made it fail outweighs a fix.
 		t, err := latest(ctx, c, in.Test, func(t model.Triage) bool { return t.Fix() != nil || t.HasBaseline() })
 		if t == nil || !t.Fix().Stands() {

@@ -1,4 +1,3 @@
-// Package fixes keeps triage notes, and follows the fixes that come of them. Each method checks its caller's rights.
 package fixes
 
 import (
@@ -12,11 +11,8 @@ import (
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/triage"
 	"sickbay/internal/server/access"
-	"sickbay/internal/server/rules"
+	"sickbay/internal/server/unchecked/change"
 )
-
-// A Service keeps notes beside a history and its rules.
-type Service struct{ rules.Service }
 
 // Add stores a note.
 func (s Service) Add(ctx context.Context, in api.AddTriageIn) (t model.Triage, err error) {
@@ -29,7 +25,7 @@ func (s Service) Add(ctx context.Context, in api.AddTriageIn) (t model.Triage, e
 		}
 	}
 	stripSecrets(&in.Body.Note)
-	err = s.Change(ctx, in.Suite, func(c rules.Change) error {
+	err = s.changes.Make(ctx, in.Suite, func(c change.Tx) error {
 		t, err = add(ctx, c, in.Body)
 		return err
 	})
@@ -41,7 +37,7 @@ func stripSecrets(n *triage.Note) {
 	n.Rewrite(redact.Text, func(words []string) []string { return redact.Command(words, redact.Text) })
 }
 
-func add(ctx context.Context, c rules.Change, n model.NewTriage) (model.Triage, error) {
+func add(ctx context.Context, c change.Tx, n model.NewTriage) (model.Triage, error) {
 	t := model.Triage{ID: model.NewID("n-", 6), Suite: c.Suite.ID, TestID: n.Test.Result().ID(), NewTriage: n, Made: access.Change(ctx, c.Now, "")}
 	return t, c.AddTriage(ctx, t)
 }
@@ -51,7 +47,7 @@ func (s Service) List(ctx context.Context, in api.ListTriagesIn) (page api.Page[
 	if err := cmp.Or(access.Require(ctx, model.RoleRead, in.Suite), refusal.CheckName("a test's ID", in.Test)); err != nil {
 		return page, err
 	}
-	page, err := s.Store.Triages(ctx, in.Suite, in.Test, in.Paging)
+	page, err := s.store.Triages(ctx, in.Suite, in.Test, in.Paging)
 	for i := range page.Items {
 		stripSecrets(&page.Items[i].Note) // A note that was imported, or stored by an earlier release, has its command as it was typed.
 	}
@@ -59,7 +55,7 @@ func (s Service) List(ctx context.Context, in api.ListTriagesIn) (page api.Page[
 }
 
 // latest returns the newest of a test's notes that fits, or nil.
-func latest(ctx context.Context, c rules.Change, test string, fits func(model.Triage) bool) (*model.Triage, error) {
+func latest(ctx context.Context, c change.Tx, test string, fits func(model.Triage) bool) (*model.Triage, error) {
 	page, err := c.Triages(ctx, c.Suite.ID, test, api.Paging{})
 	if i := slices.IndexFunc(page.Items, fits); i >= 0 {
 		stripSecrets(&page.Items[i].Note)
@@ -73,7 +69,7 @@ func (s Service) Reclassify(ctx context.Context, in api.ReclassifyIn) (out model
 	if err := access.Require(ctx, model.RoleManage, in.Suite); err != nil {
 		return out, err
 	}
-	err := s.Change(ctx, in.Suite, func(c rules.Change) error {
+	err := s.changes.Make(ctx, in.Suite, func(c change.Tx) error {
 		t, err := latest(ctx, c, in.Test, model.Triage.HasNote)
 		if t == nil {
 			return cmp.Or(err, refusal.NotFound(`the test has no note; "sickbay triage" writes one`))
@@ -95,7 +91,7 @@ func (s Service) Claim(ctx context.Context, in api.ClaimFixIn) (out model.Triage
 		return out, err
 	}
 	claim := in.Body
-	err := s.Change(ctx, in.Suite, func(c rules.Change) error {
+	err := s.changes.Make(ctx, in.Suite, func(c change.Tx) error {
 		t, err := latest(ctx, c, claim.Test.Result().ID(), func(t model.Triage) bool { return t.Test.Project == claim.Test.Project })
 		switch {
 		case err != nil, t == nil && !claim.Held:
@@ -108,7 +104,7 @@ func (s Service) Claim(ctx context.Context, in api.ClaimFixIn) (out model.Triage
 			out = *t
 		}
 		if !claim.Held && claim.Continues && claim.Commit != "" && out.Fix().Stands() {
-			return s.Reopen(ctx, c.Writer, out, "it failed a verification, on a commit that has the fix")
+			return c.Reopen(ctx, out, "it failed a verification, on a commit that has the fix")
 		}
 		out.Fixes = claimed(out.Fixes, claim, c.Now)
 		return c.SaveTriage(ctx, out)

@@ -21,18 +21,18 @@ func (s Service) Scorecard(ctx context.Context, in api.ScorecardIn) ([]api.Score
 	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return nil, err
 	}
-	notes, err := s.Store.Triages(ctx, in.Suite, "", api.Paging{Limit: api.MaxPage})
+	notes, err := s.store.Triages(ctx, in.Suite, "", api.Paging{Limit: api.MaxPage})
 	if err != nil {
 		return nil, err
 	}
-	entries, err := s.Entries(ctx, in.Suite)
+	entries, err := s.query.Entries(ctx, in.Suite)
 	if err != nil {
 		return nil, err
 	}
-	rules, err := s.Store.AllRules(ctx, in.Suite)
+	rules, err := s.store.AllRules(ctx, in.Suite)
 	rules = slices.DeleteFunc(rules, func(r model.Rule) bool { return r.Source != model.Manual })
-	since := cmp.Or(in.Since, s.Now().AddDate(0, 0, -90))
-	sheet, byOwner := scoresheet{rules, entries, s.Now()}, map[string][]model.Triage{"": nil}
+	since := cmp.Or(in.Since, s.now().AddDate(0, 0, -90))
+	sheet, byOwner := scoresheet{rules, entries, s.now()}, map[string][]model.Triage{"": nil}
 	for _, t := range notes.Items {
 		for _, owner := range append([]string{""}, t.Owner.Names...) {
 			if !t.Made.At.Before(since) {

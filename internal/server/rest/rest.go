@@ -7,18 +7,12 @@ import (
 	"net/http"
 	"reflect"
 	"sync"
-	"time"
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/jsoncodec"
 	"sickbay/internal/server/access"
-	"sickbay/internal/server/automation"
 	"sickbay/internal/server/bodylimit"
-	"sickbay/internal/server/fixes"
-	"sickbay/internal/server/history"
-	"sickbay/internal/server/rules"
-	"sickbay/internal/server/store"
-	"sickbay/internal/server/transfer"
+	"sickbay/internal/server/services"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -38,8 +32,8 @@ type route struct {
 }
 
 // Mount adds the API's routes, and its OpenAPI document, to mux.
-func Mount(mux *http.ServeMux, db *store.Store, now func() time.Time, log *slog.Logger, room bodylimit.Room) {
-	a := newRouter(db, now, log, room)
+func Mount(mux *http.ServeMux, s services.Services, log *slog.Logger, room bodylimit.Room) {
+	a := newRouter(s, log, room)
 	a.mount(mux, a.routes...)
 	mux.HandleFunc(api.Prefix+"/", func(w http.ResponseWriter, r *http.Request) {
 		WriteProblem(w, api.NewProblem(http.StatusNotFound, "the API has no operation %s %.200q; see %s/openapi.json", r.Method, r.URL.Path, api.Prefix))
@@ -47,8 +41,8 @@ func Mount(mux *http.ServeMux, db *store.Store, now func() time.Time, log *slog.
 }
 
 // OnDemand returns the API for a short-lived process. It sets a route up when it is first called, since all would take 5 ms.
-func OnDemand(db *store.Store, now func() time.Time) http.Handler {
-	a, mux := newRouter(db, now, slog.New(slog.DiscardHandler), bodylimit.NewRoom()), http.NewServeMux()
+func OnDemand(s services.Services) http.Handler {
+	a, mux := newRouter(s, slog.New(slog.DiscardHandler), bodylimit.NewRoom()), http.NewServeMux()
 	for _, r := range a.routes {
 		handler := sync.OnceValue(func() http.Handler { return a.mount(http.NewServeMux(), r) })
 		mux.HandleFunc(r.pattern, func(w http.ResponseWriter, r *http.Request) { handler().ServeHTTP(w, r) })
@@ -65,70 +59,65 @@ func (a *router) mount(mux *http.ServeMux, routes ...route) http.Handler {
 	return mux
 }
 
-func newRouter(db *store.Store, now func() time.Time, log *slog.Logger, room bodylimit.Room) *router {
-	a := &router{tokens: access.Service{Store: db, Now: now, Issuers: &access.Issuers{}}, log: log, room: room}
-	runs := history.Service{Store: db, Now: now}
-	rules := rules.Service{Service: runs}
-	automations := automation.Service{Service: rules}
-	triages := fixes.Service{Service: rules}
-	whole := transfer.Service{Store: db, Now: now}
+func newRouter(s services.Services, log *slog.Logger, room bodylimit.Room) *router {
+	a := &router{tokens: s.Access, log: log, room: room}
 
-	handle(a, api.StartPart, runs.Start)
-	handle(a, api.UploadPart, runs.Upload)
-	handle(a, api.GetPart, runs.Part)
-	handle(a, api.ListRuns, runs.Runs)
-	handle(a, api.GetRun, runs.Run)
-	handle(a, api.GetTrend, runs.Trend)
-	handle(a, api.GetBaseline, runs.Baseline)
-	handle(a, api.GetEarlierBuilds, runs.EarlierBuilds)
-	handle(a, api.GetSnapshot, runs.Snapshot)
-	handle(a, api.MakePlan, runs.Plan)
+	handle(a, api.StartPart, s.Ingest.Start)
+	handle(a, api.UploadPart, s.Ingest.Upload)
+	handle(a, api.GetPart, s.Query.Part)
+	handle(a, api.ListRuns, s.Query.Runs)
+	handle(a, api.GetRun, s.Query.Run)
+	handle(a, api.GetTrend, s.Query.Trend)
+	handle(a, api.GetBaseline, s.Query.Baseline)
+	handle(a, api.GetEarlierBuilds, s.Query.EarlierBuilds)
+	handle(a, api.GetSnapshot, s.Ingest.Snapshot)
+	handle(a, api.MakePlan, s.Ingest.Plan)
 
-	handle(a, api.ListTests, rules.Tests)
-	handle(a, api.ListFailing, runs.Failing)
-	handle(a, api.ListResults, runs.Results)
-	handle(a, api.GetTrackRecords, runs.TrackRecords)
-	handle(a, api.EditLabels, runs.EditLabels)
-	handle(a, api.SetState, rules.SetState)
+	handle(a, api.ListTests, s.Rules.Tests)
+	handle(a, api.ListFailing, s.Query.Failing)
+	handle(a, api.ListResults, s.Query.Results)
+	handle(a, api.GetTrackRecords, s.Query.TrackRecords)
+	handle(a, api.EditLabels, s.Suites.EditLabels)
+	handle(a, api.SetState, s.Rules.SetState)
 
-	handle(a, api.CreateRule, rules.Create)
-	handle(a, api.PreviewRule, rules.Preview)
-	handle(a, api.ListRules, rules.List)
-	handle(a, api.GetRule, rules.Get)
-	handle(a, api.DeactivateRule, rules.Deactivate)
+	handle(a, api.CreateRule, s.Rules.Create)
+	handle(a, api.PreviewRule, s.Rules.Preview)
+	handle(a, api.ListRules, s.Rules.List)
+	handle(a, api.GetRule, s.Rules.Get)
+	handle(a, api.DeactivateRule, s.Rules.Deactivate)
 
-	handle(a, api.ListHealth, runs.Health)
-	handle(a, api.ListCauses, runs.Causes)
-	handle(a, api.Backtest, runs.Backtest)
-	handle(a, api.Evaluate, automations.Evaluate)
-	handle(a, api.ListAlarms, automations.Alarms)
-	handle(a, api.SetChannel, automations.SetChannel)
-	handle(a, api.RemoveChannel, automations.RemoveChannel)
-	handle(a, api.ListChannels, automations.Channels)
-	handle(a, api.ListDeliveries, automations.Deliveries)
+	handle(a, api.ListHealth, s.Query.Health)
+	handle(a, api.ListCauses, s.Query.Causes)
+	handle(a, api.Backtest, s.Query.Backtest)
+	handle(a, api.Evaluate, s.Automations.Evaluate)
+	handle(a, api.ListAlarms, s.Automations.Alarms)
+	handle(a, api.SetChannel, s.Automations.SetChannel)
+	handle(a, api.RemoveChannel, s.Automations.RemoveChannel)
+	handle(a, api.ListChannels, s.Automations.Channels)
+	handle(a, api.ListDeliveries, s.Automations.Deliveries)
 
-	handle(a, api.GetSightings, runs.Sightings)
-	handle(a, api.AddTriage, triages.Add)
-	handle(a, api.ListTriages, triages.List)
-	handle(a, api.Reclassify, triages.Reclassify)
-	handle(a, api.ClaimFix, triages.Claim)
-	handle(a, api.ReleaseTest, triages.Release)
-	handle(a, api.GetScorecard, triages.Scorecard)
+	handle(a, api.GetSightings, s.Query.Sightings)
+	handle(a, api.AddTriage, s.Fixes.Add)
+	handle(a, api.ListTriages, s.Fixes.List)
+	handle(a, api.Reclassify, s.Fixes.Reclassify)
+	handle(a, api.ClaimFix, s.Fixes.Claim)
+	handle(a, api.ReleaseTest, s.Fixes.Release)
+	handle(a, api.GetScorecard, s.Fixes.Scorecard)
 
-	handle(a, api.ListSuites, rules.Suites)
-	handle(a, api.GetSuite, rules.Suite)
-	handle(a, api.UpdateSuite, rules.UpdateSuite)
-	handle(a, api.ListAudit, a.tokens.Audit)
-	handle(a, api.CreateToken, a.tokens.Create)
-	handle(a, api.ListTokens, a.tokens.List)
-	handle(a, api.RevokeToken, a.tokens.Revoke)
-	handle(a, api.SetMember, a.tokens.SetMember)
-	handle(a, api.RemoveMember, a.tokens.RemoveMember)
-	handle(a, api.ListMembers, a.tokens.Members)
+	handle(a, api.ListSuites, s.Suites.Suites)
+	handle(a, api.GetSuite, s.Suites.Suite)
+	handle(a, api.UpdateSuite, s.Suites.UpdateSuite)
+	handle(a, api.ListAudit, s.Access.Audit)
+	handle(a, api.CreateToken, s.Access.Create)
+	handle(a, api.ListTokens, s.Access.List)
+	handle(a, api.RevokeToken, s.Access.Revoke)
+	handle(a, api.SetMember, s.Access.SetMember)
+	handle(a, api.RemoveMember, s.Access.RemoveMember)
+	handle(a, api.ListMembers, s.Access.Members)
 
-	handle(a, api.Import, whole.Import)
-	stream(a, api.Export, "application/jsonl", whole.Export)
-	stream(a, api.Backup, "application/vnd.sqlite3", whole.Backup)
+	handle(a, api.Import, s.Transfer.Import)
+	stream(a, api.Export, "application/jsonl", s.Transfer.Export)
+	stream(a, api.Backup, "application/vnd.sqlite3", s.Transfer.Backup)
 	return a
 }
 

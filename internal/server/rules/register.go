@@ -8,7 +8,7 @@ import (
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
-	"sickbay/internal/server/history"
+	"sickbay/internal/server/unchecked/history"
 )
 
 // A Register has a suite's rules of every source, and knows which tests they pick.
@@ -23,19 +23,19 @@ type Register struct {
 
 // Register reads one, with the stored rules that have ended or without.
 func (s Service) Register(ctx context.Context, name string, ended bool) (*Register, error) {
-	entries, err := s.Entries(ctx, name)
+	entries, err := s.query.Entries(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	suite, _, err := s.Store.Suite(ctx, name)
+	suite, _, err := s.store.Suite(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	g, now, from := &Register{}, s.Now(), s.Now()
+	g, now, from := &Register{}, s.now(), s.now()
 	if ended {
 		from = time.Time{}
 	}
-	stored, err := s.Store.ActiveRules(ctx, name, from)
+	stored, err := s.store.ActiveRules(ctx, name, from)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func (s Service) Register(ctx context.Context, name string, ended bool) (*Regist
 	for _, r := range stored {
 		g.Rules, g.grants = append(g.Rules, r.At(now)), append(g.grants, r.Grant(suite.Protection))
 	}
-	if g.byID, err = s.Known(ctx, name, nil); err != nil {
+	if g.byID, err = s.history.Known(ctx, name, nil); err != nil {
 		return nil, err
 	}
 	g.known = g.byID.All()

@@ -1,4 +1,3 @@
-// Package rules keeps a history's stored rules, and the settings that bound them. Each method checks its caller's rights.
 package rules
 
 import (
@@ -15,11 +14,8 @@ import (
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/server/access"
-	"sickbay/internal/server/history"
+	"sickbay/internal/server/unchecked/change"
 )
-
-// A Service keeps rules beside a history.
-type Service struct{ history.Service }
 
 func checkTarget(t model.Target) error {
 	switch {
@@ -44,16 +40,16 @@ func (s Service) Create(ctx context.Context, in api.CreateRuleIn) (created api.C
 	if err != nil {
 		return created, err
 	}
-	err = s.Change(ctx, in.Suite, func(c Change) (err error) {
-		if created.Rule, err = c.create(ctx, in.Body, known); err == nil {
-			created.Warnings = c.warnings(created.Rule, in.Body.Protection, known)
+	err = s.changes.Make(ctx, in.Suite, func(c change.Tx) (err error) {
+		if created.Rule, err = create(ctx, c, in.Body, known); err == nil {
+			created.Warnings = warningsOf(c, created.Rule, in.Body.Protection, known)
 		}
 		return err
 	})
 	return created, err
 }
 
-func (c Change) create(ctx context.Context, n api.NewRule, known tests) (model.Rule, error) {
+func create(ctx context.Context, c change.Tx, n api.NewRule, known tests) (model.Rule, error) {
 	r := model.Rule{Target: n.Target, Action: cmp.Or(n.Action, rule.Mute), Terms: n.Terms, Source: model.Manual}
 	r.EndsAt, r.Protection = r.EndsAt.UTC(), nil
 	named := known.named(r.TestID)
@@ -74,7 +70,7 @@ func (c Change) create(ctx context.Context, n api.NewRule, known tests) (model.R
 	return c.Add(ctx, r)
 }
 
-func (c Change) warnings(r model.Rule, own *rule.Protection, known tests) (warnings []string) {
+func warningsOf(c change.Tx, r model.Rule, own *rule.Protection, known tests) (warnings []string) {
 	matched := known.matching(r.Target)
 	if len(matched) == 0 {
 		warnings = append(warnings, fmt.Sprintf("the rule matches no test that the suite %s has recorded", r.Suite))
@@ -99,11 +95,11 @@ func (s Service) find(ctx context.Context, role model.Role, id string) (model.Ru
 	if err := cmp.Or(access.RequireRole(ctx, role), refusal.CheckName("an ID", id)); err != nil {
 		return model.Rule{}, err
 	}
-	r, err := s.Store.Rule(ctx, id)
+	r, err := s.store.Rule(ctx, id)
 	if r == nil || !access.From(ctx).May(model.RoleRead, r.Suite) {
 		return model.Rule{}, cmp.Or(err, refusal.NotFound(`there is no rule %.40q; "sickbay quarantine list" shows their IDs`, id))
 	}
-	return r.At(s.Now()), access.Require(ctx, role, r.Suite)
+	return r.At(s.now()), access.Require(ctx, role, r.Suite)
 }
 
 // Deactivate ends a rule. One that has ended stays as it is.
@@ -115,7 +111,7 @@ func (s Service) Deactivate(ctx context.Context, in api.DeactivateIn) (out api.D
 	if err != nil {
 		return out, err
 	}
-	err = s.Change(ctx, out.Suite, func(c Change) (err error) {
+	err = s.changes.Make(ctx, out.Suite, func(c change.Tx) (err error) {
 		others := slices.DeleteFunc(slices.Clone(c.Active), func(r model.Rule) bool { return r.ID == in.ID })
 		if out.StillMatching = known.overlapping(out.Target, others); len(others) == len(c.Active) {
 			return nil
@@ -131,12 +127,12 @@ func (s Service) List(ctx context.Context, in api.ListRulesIn) (page api.Page[mo
 	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return page, err
 	}
-	now := s.Now()
+	now := s.now()
 	at := now
 	if in.All {
 		at = time.Time{}
 	}
-	page, err := s.Store.Rules(ctx, in.Suite, at, in.Paging)
+	page, err := s.store.Rules(ctx, in.Suite, at, in.Paging)
 	for i, r := range page.Items {
 		page.Items[i] = r.At(now)
 	}
@@ -148,6 +144,6 @@ func (s Service) Preview(ctx context.Context, in api.PreviewIn) (api.Preview, er
 	if err := cmp.Or(access.Require(ctx, model.RoleRead, in.Suite), checkTarget(in.Body)); err != nil {
 		return api.Preview{}, err
 	}
-	key, ran, err := s.Latest(ctx, in.Suite, in.Body.Branch)
+	key, ran, err := s.query.Latest(ctx, in.Suite, in.Body.Branch)
 	return api.Preview{Run: key, Total: len(matches(ran)), Matches: matches(tests(ran).matching(in.Body))}, err
 }

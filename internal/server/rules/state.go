@@ -11,6 +11,7 @@ import (
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/server/access"
+	"sickbay/internal/server/unchecked/change"
 )
 
 // SetState replaces a test's own rules in one step.
@@ -24,7 +25,7 @@ func (s Service) SetState(ctx context.Context, in api.SetStateIn) (out api.State
 		return out, err
 	}
 	out.State = in.Body.State
-	err = s.Change(ctx, in.Suite, func(c Change) error {
+	err = s.changes.Make(ctx, in.Suite, func(c change.Tx) error {
 		var others []model.Rule
 		for _, r := range c.Active {
 			if r.TestID != in.Test {
@@ -40,7 +41,7 @@ func (s Service) SetState(ctx context.Context, in api.SetStateIn) (out api.State
 			return c.Release(ctx, in.Test)
 		}
 		action := map[model.State]rule.Action{model.Muted: rule.Mute, model.Skipped: rule.Skip}[out.State]
-		created, err := c.create(ctx, api.NewRule{Target: target, Action: action, Terms: in.Body.Terms}, known)
+		created, err := create(ctx, c, api.NewRule{Target: target, Action: action, Terms: in.Body.Terms}, known)
 		out.Created = &created
 		return err
 	})
@@ -49,11 +50,11 @@ func (s Service) SetState(ctx context.Context, in api.SetStateIn) (out api.State
 
 // Tests returns a page of the tests that a suite has recorded, with their states.
 func (s Service) Tests(ctx context.Context, in api.ListTestsIn) (page api.Page[api.Test], _ error) {
-	notes, err := s.Notes(ctx, in.Suite)
+	notes, err := s.query.Annotations(ctx, in.Suite)
 	if err != nil {
 		return page, err
 	}
-	snapshot, err := s.Snapshot(ctx, api.SnapshotIn{InSuite: in.InSuite, Branch: in.Branch})
+	snapshot, err := s.ingest.Snapshot(ctx, api.SnapshotIn{InSuite: in.InSuite, Branch: in.Branch})
 	if err != nil {
 		return page, err
 	}

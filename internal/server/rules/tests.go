@@ -15,7 +15,7 @@ type tests []*result.Result
 
 // known returns all that a suite has recorded. The caller's own protection may be nil.
 func (s Service) known(ctx context.Context, suite string, own *rule.Protection) (tests, error) {
-	known, err := s.Known(ctx, suite, own)
+	known, err := s.history.Known(ctx, suite, own)
 	return known.All(), err
 }
 

@@ -9,29 +9,29 @@ import (
 )
 
 // AddToken stores a token, and reports false if one has its ID or hash.
-func (w Writer) AddToken(ctx context.Context, t api.ExportedToken) (bool, error) {
+func (w Writer) AddToken(ctx context.Context, t model.StoredToken) (bool, error) {
 	return w.exec(ctx, "INSERT INTO tokens (id, hash, doc) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", t.ID, t.Hash, doc{t})
 }
 
 // SaveToken changes a token that is stored.
-func (w Writer) SaveToken(ctx context.Context, t api.ExportedToken) error {
+func (w Writer) SaveToken(ctx context.Context, t model.StoredToken) error {
 	_, err := w.exec(ctx, "UPDATE tokens SET doc = $2 WHERE id = $1", t.ID, doc{t})
 	return err
 }
 
 // Token returns the token with an ID, or nil.
-func (r Reader) Token(ctx context.Context, id string) (*api.ExportedToken, error) {
-	return only(docs[api.ExportedToken](ctx, r, "SELECT doc FROM tokens WHERE id = $1", id))
+func (r Reader) Token(ctx context.Context, id string) (*model.StoredToken, error) {
+	return only(docs[model.StoredToken](ctx, r, "SELECT doc FROM tokens WHERE id = $1", id))
 }
 
 // TokenByHash returns the token with a hash, or nil.
-func (r Reader) TokenByHash(ctx context.Context, hash string) (*api.ExportedToken, error) {
-	return only(docs[api.ExportedToken](ctx, r, "SELECT doc FROM tokens WHERE hash = $1", hash))
+func (r Reader) TokenByHash(ctx context.Context, hash string) (*model.StoredToken, error) {
+	return only(docs[model.StoredToken](ctx, r, "SELECT doc FROM tokens WHERE hash = $1", hash))
 }
 
 // Tokens returns all tokens, oldest first.
-func (r Reader) Tokens(ctx context.Context) ([]api.ExportedToken, error) {
-	return docs[api.ExportedToken](ctx, r, "SELECT doc FROM tokens ORDER BY seq")
+func (r Reader) Tokens(ctx context.Context) ([]model.StoredToken, error) {
+	return docs[model.StoredToken](ctx, r, "SELECT doc FROM tokens ORDER BY seq")
 }
 
 // AddEvent adds to the audit log, unless it has the event.

@@ -1,4 +1,3 @@
-// Package transfer moves a whole history: by export and import, and by backup. Only an admin of all suites may.
 package transfer
 
 import (
@@ -19,12 +18,6 @@ import (
 	"sickbay/internal/server/store"
 )
 
-// A Service moves a store's contents.
-type Service struct {
-	Store *store.Store
-	Now   func() time.Time
-}
-
 // Backup returns a copy of the database.
 func (s Service) Backup(ctx context.Context, _ struct{}) (api.Stream, error) {
 	return func(w io.Writer) error {
@@ -34,7 +27,7 @@ func (s Service) Backup(ctx context.Context, _ struct{}) (api.Stream, error) {
 		}
 		defer os.RemoveAll(dir)
 		path := filepath.Join(dir, "history.db")
-		if err := s.Store.Backup(ctx, path); err != nil {
+		if err := s.store.Backup(ctx, path); err != nil {
 			return err
 		}
 		f, err := os.Open(path)
@@ -49,15 +42,15 @@ func (s Service) Backup(ctx context.Context, _ struct{}) (api.Stream, error) {
 // Export returns all that is stored, in a form that does not depend on the schema.
 func (s Service) Export(ctx context.Context, _ struct{}) (api.Stream, error) {
 	return func(w io.Writer) error {
-		e := &export{Store: s.Store, out: bufio.NewWriterSize(w, 64<<10)}
-		suites, err := s.Store.Suites(ctx)
+		e := &export{Store: s.store, out: bufio.NewWriterSize(w, 64<<10)}
+		suites, err := s.store.Suites(ctx)
 		if e.put(api.Item{Version: api.ExportVersion}, err); e.err == nil {
 			e.access(ctx)
 		}
 		for _, suite := range suites {
 			e.suite(ctx, suite)
 		}
-		e.fail(s.Store.EachFrozen(ctx, func(f *model.FrozenSnapshot) error { e.put(api.Item{Snapshot: f}, nil); return e.err }))
+		e.fail(s.store.EachFrozen(ctx, func(f *model.FrozenSnapshot) error { e.put(api.Item{Snapshot: f}, nil); return e.err }))
 		for _, suite := range suites {
 			e.parts(ctx, suite.ID)
 		}

@@ -17,8 +17,8 @@ import (
 	"sickbay/internal/core/redact"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
-	"sickbay/internal/server/history"
 	"sickbay/internal/server/store"
+	"sickbay/internal/server/unchecked/history"
 )
 
 // Import stores a batch of an export's lines, all or none. It only adds, so a second import changes nothing.
@@ -39,7 +39,7 @@ func (s Service) Import(ctx context.Context, in api.ImportIn) (done api.Imported
 			p.Results = nil // so that only one part's are held at a time
 		}
 	}
-	err := s.Store.Write(ctx, func(w store.Writer) error {
+	err := s.store.Write(ctx, func(w store.Writer) error {
 		for i, item := range items {
 			if err := s.add(ctx, w, item, packed[i], &done); err != nil {
 				return err
@@ -49,7 +49,7 @@ func (s Service) Import(ctx context.Context, in api.ImportIn) (done api.Imported
 			return nil
 		}
 		detail := fmt.Sprintf("%d parts, with %d results", done.Parts, done.Results)
-		return access.Log(ctx, w, model.Event{Change: access.Change(ctx, s.Now(), ""), Action: "history.import", Detail: detail})
+		return access.Log(ctx, w, model.Event{Change: access.Change(ctx, s.now(), ""), Action: "history.import", Detail: detail})
 	})
 	return done, err
 }
@@ -59,13 +59,13 @@ func (s Service) pack(ctx context.Context, p *partfile.Part) (*store.Packed, err
 		return nil, err
 	}
 	if p.Received.IsZero() { // it is new to any history, so its retention starts now
-		if p.Received = s.Now().UTC(); p.Origin.Started.After(p.Received) { // it would be the latest until then
+		if p.Received = s.now().UTC(); p.Origin.Started.After(p.Received) { // it would be the latest until then
 			return nil, refusal.Invalid("the run %.100q started at %s, which is in the future", p.Origin.Run, p.Origin.Started.Format(time.RFC3339))
 		}
 		p.Rewrite(redact.Text)
 		history.Judge(p)
 	}
-	return s.Store.Pack(ctx, p)
+	return s.store.Pack(ctx, p)
 }
 
 func (s Service) add(ctx context.Context, w store.Writer, item api.Item, packed *store.Packed, done *api.Imported) error {
@@ -80,7 +80,7 @@ func (s Service) add(ctx context.Context, w store.Writer, item api.Item, packed 
 		}
 		return err
 	case item.Suite != nil:
-		return addSuite(ctx, w, item.Suite, s.Now())
+		return addSuite(ctx, w, item.Suite, s.now())
 	case item.Token != nil:
 		added, err := w.AddToken(ctx, *item.Token)
 		if err == nil && !added && item.Token.Revoked != nil {

@@ -19,8 +19,8 @@ type accessPage struct {
 func showAccess(v *visit) error { return v.showAccess(nil) }
 
 func (v *visit) showAccess(created *api.CreatedToken) error {
-	tokens, tokensErr := v.people.List(v.ctx, everything)
-	members, err := v.people.Members(v.ctx, everything)
+	tokens, tokensErr := v.services.Access.List(v.ctx, everything)
+	members, err := v.services.Access.Members(v.ctx, everything)
 	if err = cmp.Or(access.Require(v.ctx, model.RoleAdmin, v.Suite.ID), tokensErr, err); err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func createToken(v *visit) error {
 	if err != nil {
 		return err
 	}
-	created, err := v.people.Create(v.ctx, api.CreateTokenIn{Body: n})
+	created, err := v.services.Access.Create(v.ctx, api.CreateTokenIn{Body: n})
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func createToken(v *visit) error {
 }
 
 func revokeToken(v *visit) error {
-	t, err := v.people.Revoke(v.ctx, api.RevokeIn{ID: v.Field("id")})
+	t, err := v.services.Access.Revoke(v.ctx, api.RevokeIn{ID: v.Field("id")})
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func revokeToken(v *visit) error {
 }
 
 func setMember(v *visit) error {
-	m, err := v.people.SetMember(v.ctx, api.SetMemberIn{MemberIn: api.MemberIn{Who: v.Field("who"), Suite: v.reach()}, Body: api.NewRole{Role: model.Role(v.Field("role"))}})
+	m, err := v.services.Access.SetMember(v.ctx, api.SetMemberIn{MemberIn: api.MemberIn{Who: v.Field("who"), Suite: v.reach()}, Body: api.NewRole{Role: model.Role(v.Field("role"))}})
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func setMember(v *visit) error {
 }
 
 func removeMember(v *visit) error {
-	m, err := v.people.RemoveMember(v.ctx, api.MemberIn{Who: v.Field("who"), Suite: v.reach()})
+	m, err := v.services.Access.RemoveMember(v.ctx, api.MemberIn{Who: v.Field("who"), Suite: v.reach()})
 	if err != nil {
 		return err
 	}

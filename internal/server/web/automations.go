@@ -69,9 +69,9 @@ func showAutomations(v *visit) error {
 	if err := p.backtest(v); err != nil {
 		return err
 	}
-	alarms, alarmsErr := v.automations.Alarms(v.ctx, api.ListAlarmsIn{InSuite: v.in(), Paging: everything})
-	channels, channelsErr := v.automations.Channels(v.ctx, api.ListChannelsIn{InSuite: v.in(), Paging: everything})
-	deliveries, err := v.automations.Deliveries(v.ctx, api.ListDeliveriesIn{InSuite: v.in(), Paging: v.paging()})
+	alarms, alarmsErr := v.services.Automations.Alarms(v.ctx, api.ListAlarmsIn{InSuite: v.in(), Paging: everything})
+	channels, channelsErr := v.services.Automations.Channels(v.ctx, api.ListChannelsIn{InSuite: v.in(), Paging: everything})
+	deliveries, err := v.services.Automations.Deliveries(v.ctx, api.ListDeliveriesIn{InSuite: v.in(), Paging: v.paging()})
 	if err = cmp.Or(err, alarmsErr, channelsErr); err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func (p *automationsPage) backtest(v *visit) error {
 		return err
 	}
 	trials := api.Trials{Options: backtest.Options{RatePercents: []float64{1, 5}}, Automations: automations}
-	c, err := v.rules.Backtest(v.ctx, api.BacktestIn{InSuite: v.in(), Body: trials})
+	c, err := v.services.Query.Backtest(v.ctx, api.BacktestIn{InSuite: v.in(), Body: trials})
 	if err != nil {
 		return err
 	}

@@ -99,10 +99,10 @@ func (p *failingPage) read(v *visit) (rows []failingRow, err error) {
 	var unwell api.Page[api.TestHealth]
 	in := api.ListFailingIn{InSuite: v.in(), Since: w.Since, Until: w.Until, Branch: w.Branch, Variant: v.Field("variant"), Status: status, Paging: everything}
 	err = together(func() (err error) {
-		failing, err = v.rules.Failing(v.ctx, in)
+		failing, err = v.services.Query.Failing(v.ctx, in)
 		return err
 	}, func() (err error) {
-		unwell, err = v.rules.Health(v.ctx, api.ListHealthIn{InSuite: v.in(), Until: w.asOf(v.now()), Paging: everything})
+		unwell, err = v.services.Query.Health(v.ctx, api.ListHealthIn{InSuite: v.in(), Until: w.asOf(v.now()), Paging: everything})
 		return err
 	})
 	if err != nil {
@@ -137,7 +137,7 @@ func showFailing(v *visit) error {
 	if err != nil {
 		return err
 	}
-	register, err := v.rules.Register(v.ctx, v.Suite.ID, false)
+	register, err := v.services.Rules.Register(v.ctx, v.Suite.ID, false)
 	if err != nil {
 		return err
 	}

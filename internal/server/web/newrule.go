@@ -37,7 +37,7 @@ func showNewRule(v *visit) (err error) {
 		return v.redirect(withQuery(address(suite, "rules", "new"), v.r.URL.Query(), "suite", ""))
 	}
 	p := newRulePage{Target: v.target()}
-	if p.Branches, _, err = v.rules.Places(v.ctx, v.Suite.ID); err != nil {
+	if p.Branches, _, err = v.services.Query.Places(v.ctx, v.Suite.ID); err != nil {
 		return err
 	}
 	switch {
@@ -66,7 +66,7 @@ func (p *newRulePage) lookUp(v *visit) (err error) {
 	if p.Preview, err = v.preview(p.Target); err != nil || p.Target.TestID == "" {
 		return err
 	}
-	tests, err := v.rules.Tests(v.ctx, api.ListTestsIn{InSuite: v.in(), Test: p.Target.TestID})
+	tests, err := v.services.Rules.Tests(v.ctx, api.ListTestsIn{InSuite: v.in(), Test: p.Target.TestID})
 	if len(tests.Items) > 0 {
 		p.Test = &tests.Items[0]
 	}
@@ -79,7 +79,7 @@ func createRule(v *visit) error {
 	if err = cmp.Or(err, check(n)); err != nil {
 		return err
 	}
-	created, err := v.rules.Create(v.ctx, api.CreateRuleIn{InSuite: v.in(), Body: n})
+	created, err := v.services.Rules.Create(v.ctx, api.CreateRuleIn{InSuite: v.in(), Body: n})
 	if err != nil {
 		return err
 	}

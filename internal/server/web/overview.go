@@ -29,7 +29,7 @@ func showSuites(v *visit) error {
 	}
 	var rows []suiteRow
 	for _, s := range suites.Items {
-		runs, err := v.rules.Runs(v.ctx, api.ListRunsIn{InSuite: api.InSuite{Suite: s.ID}, Paging: api.Paging{Limit: 1}})
+		runs, err := v.services.Query.Runs(v.ctx, api.ListRunsIn{InSuite: api.InSuite{Suite: s.ID}, Paging: api.Paging{Limit: 1}})
 		if err != nil {
 			return err
 		}
@@ -73,7 +73,7 @@ func showOverview(v *visit) (err error) {
 }
 
 func (p *overviewPage) readHealth(v *visit) error {
-	unwell, err := v.rules.Health(v.ctx, api.ListHealthIn{InSuite: v.in(), Until: p.Window.asOf(v.now()), Paging: everything})
+	unwell, err := v.services.Query.Health(v.ctx, api.ListHealthIn{InSuite: v.in(), Until: p.Window.asOf(v.now()), Paging: everything})
 	for _, h := range unwell.Items {
 		if h.Status == health.Broken {
 			p.Broken = append(p.Broken, h)
@@ -86,17 +86,17 @@ func (p *overviewPage) readHealth(v *visit) error {
 
 // readDebt reads the rules, and the scorecard of what has been done about them.
 func (p *overviewPage) readDebt(v *visit) error {
-	register, err := v.rules.Register(v.ctx, v.Suite.ID, false)
+	register, err := v.services.Rules.Register(v.ctx, v.Suite.ID, false)
 	if err != nil {
 		return err
 	}
-	notes, err := v.rules.Notes(v.ctx, v.Suite.ID)
+	notes, err := v.services.Query.Annotations(v.ctx, v.Suite.ID)
 	if err != nil {
 		return err
 	}
 	p.Expired = register.Expired()
 	p.Debt = debtOf(register.Rules, v.now(), func(r model.Rule) []string { return notes.Describe(model.Named{Scope: r.Scope}).Owners })
-	p.Scorecards, err = v.notes.Scorecard(v.ctx, api.ScorecardIn{InSuite: v.in()})
+	p.Scorecards, err = v.services.Fixes.Scorecard(v.ctx, api.ScorecardIn{InSuite: v.in()})
 	return err
 }
 
@@ -118,7 +118,7 @@ func (p overviewPage) Worst() []api.TestHealth { return p.Broken[:min(len(p.Brok
 func (p *overviewPage) readTrend(v *visit) error {
 	w, last := p.Window.Window, cmp.Or(p.Window.Last, v.now().UTC().Truncate(day))
 	w.Since = last.AddDate(0, 0, 1-p.Window.Days) // whole days
-	days, err := v.rules.Trend(v.ctx, api.TrendIn{InSuite: v.in(), Window: w})
+	days, err := v.services.Query.Trend(v.ctx, api.TrendIn{InSuite: v.in(), Window: w})
 	var with, without []point
 	for _, d := range days {
 		t := tally{d}

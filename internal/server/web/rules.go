@@ -37,11 +37,11 @@ func showRules(v *visit) (err error) {
 	if p.Status, err = v.choice("status", model.RuleActive, "expiring", model.RuleExpired, model.RuleDeactivated, "all"); cmp.Or(err, sourceErr) != nil {
 		return cmp.Or(err, sourceErr)
 	}
-	register, err := v.rules.Register(v.ctx, v.Suite.ID, true)
+	register, err := v.services.Rules.Register(v.ctx, v.Suite.ID, true)
 	if err != nil {
 		return err
 	}
-	tests, err := v.rules.Notes(v.ctx, v.Suite.ID)
+	tests, err := v.services.Query.Annotations(v.ctx, v.Suite.ID)
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func showRules(v *visit) (err error) {
 		return err
 	}
 	if v.Here() == v.To("rules") {
-		if p.Candidates, err = v.notes.Candidates(v.ctx, v.Suite.ID, register); err != nil {
+		if p.Candidates, err = v.services.Fixes.Candidates(v.ctx, v.Suite.ID, register); err != nil {
 			return err
 		}
 	}
@@ -76,7 +76,7 @@ func showRules(v *visit) (err error) {
 }
 
 func showRule(v *visit) error {
-	r, err := v.rules.Get(v.ctx, api.RuleIn{ID: v.r.PathValue("id")})
+	r, err := v.services.Rules.Get(v.ctx, api.RuleIn{ID: v.r.PathValue("id")})
 	if err != nil {
 		return err
 	} else if r.Suite != v.Suite.ID {
@@ -88,7 +88,7 @@ func showRule(v *visit) error {
 	}
 	p.Beside = slices.DeleteFunc(p.Beside, func(other model.Rule) bool { return other.ID == r.ID })
 	if r.Source == model.Automatic || v.Suite.Protection.Outlasted(r.CreatedAt, r.EndsAt) { // these pick less than their targets do
-		register, err := v.rules.Register(v.ctx, v.Suite.ID, true)
+		register, err := v.services.Rules.Register(v.ctx, v.Suite.ID, true)
 		if err != nil {
 			return err
 		}
@@ -107,7 +107,7 @@ func deactivateRule(v *visit) error {
 	if err := check(why); err != nil {
 		return err
 	}
-	ended, err := v.rules.Deactivate(v.ctx, api.DeactivateIn{RuleIn: api.RuleIn{ID: v.r.PathValue("id")}, Body: why})
+	ended, err := v.services.Rules.Deactivate(v.ctx, api.DeactivateIn{RuleIn: api.RuleIn{ID: v.r.PathValue("id")}, Body: why})
 	if err != nil {
 		return err
 	}
@@ -127,11 +127,11 @@ type preview struct {
 func (p preview) Shown() []api.Match { return p.Matches[:min(len(p.Matches), 10)] }
 
 func (v *visit) preview(t model.Target) (*preview, error) {
-	matched, err := v.rules.Preview(v.ctx, api.PreviewIn{InSuite: v.in(), Body: t})
+	matched, err := v.services.Rules.Preview(v.ctx, api.PreviewIn{InSuite: v.in(), Body: t})
 	if err != nil {
 		return nil, err
 	}
-	register, err := v.rules.Register(v.ctx, v.Suite.ID, false)
+	register, err := v.services.Rules.Register(v.ctx, v.Suite.ID, false)
 	if err != nil {
 		return nil, err
 	}

@@ -13,11 +13,11 @@ import (
 )
 
 func showRuns(v *visit) error {
-	runs, err := v.rules.Runs(v.ctx, api.ListRunsIn{InSuite: v.in(), Branch: v.Field("branch"), Variant: v.Field("variant"), Paging: v.paging()})
+	runs, err := v.services.Query.Runs(v.ctx, api.ListRunsIn{InSuite: v.in(), Branch: v.Field("branch"), Variant: v.Field("variant"), Paging: v.paging()})
 	if err != nil {
 		return err
 	}
-	branches, variants, err := v.rules.Places(v.ctx, v.Suite.ID)
+	branches, variants, err := v.services.Query.Places(v.ctx, v.Suite.ID)
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func (r resultRow) Micros() int64 { return r.Duration().Microseconds() }
 func showRun(v *visit) (err error) {
 	var p runPage
 	key := v.r.PathValue("run")
-	if p.Variants, err = v.rules.Run(v.ctx, api.RunIn{InSuite: v.in(), Run: key}); err != nil {
+	if p.Variants, err = v.services.Query.Run(v.ctx, api.RunIn{InSuite: v.in(), Run: key}); err != nil {
 		return err
 	}
 	i := slices.IndexFunc(p.Variants, func(r api.Run) bool { return r.Variant == v.Field("variant") })
@@ -79,7 +79,7 @@ func (p *runPage) judge(v *visit) error {
 	}
 	var evidence []*gate.RecordedPart
 	for _, h := range heads {
-		part, err := v.rules.Part(v.ctx, api.PartIn{InSuite: v.in(), ID: h.ID})
+		part, err := v.services.Query.Part(v.ctx, api.PartIn{InSuite: v.in(), ID: h.ID})
 		if err != nil {
 			return err
 		}
@@ -109,7 +109,7 @@ func (p *runPage) build(v *visit) (build [][]*gate.RecordedPart, _ error) {
 		for _, h := range run.Parts {
 			e := h.Evidence()
 			if excusedByName && run.Variant != p.Variant {
-				whole, err := v.rules.Part(v.ctx, api.PartIn{InSuite: v.in(), ID: h.ID})
+				whole, err := v.services.Query.Part(v.ctx, api.PartIn{InSuite: v.in(), ID: h.ID})
 				if err != nil {
 					return nil, err
 				}

@@ -55,7 +55,7 @@ func saveSettings(v *visit) error {
 }
 
 func (v *visit) update(edit api.SuiteEdit, news string) error {
-	if _, err := v.rules.UpdateSuite(v.ctx, api.UpdateSuiteIn{InSuite: v.in(), Body: edit}); err != nil {
+	if _, err := v.services.Suites.UpdateSuite(v.ctx, api.UpdateSuiteIn{InSuite: v.in(), Body: edit}); err != nil {
 		return err
 	}
 	return v.done(v.r.URL.EscapedPath(), news)
@@ -66,7 +66,7 @@ func showAudit(v *visit) error {
 	if v.Field("of") == "all" {
 		in.Suite = access.Everywhere
 	}
-	events, err := v.people.Audit(v.ctx, in)
+	events, err := v.services.Access.Audit(v.ctx, in)
 	if err != nil {
 		return err
 	}

@@ -24,12 +24,12 @@ func Link(origin, secret string) string {
 func showSignIn(v *visit) error { return v.render("sign-in", "Sign in", nil) }
 
 func signInByToken(v *visit) error {
-	session, err := v.people.SignInByToken(v.ctx, v.r.PostFormValue("token"))
+	session, err := v.services.Access.SignInByToken(v.ctx, v.r.PostFormValue("token"))
 	return v.enter(session, v.Field("next"), err)
 }
 
 func signInByLink(v *visit) error {
-	session, err := v.people.SignInByLink(v.ctx, v.Field("code"))
+	session, err := v.services.Access.SignInByLink(v.ctx, v.Field("code"))
 	return v.enter(session, "", err)
 }
 
@@ -75,7 +75,7 @@ func returnFromProvider(v *visit) error {
 	if err != nil {
 		return v.providerFailed(err)
 	}
-	session, err := v.people.SignInAs(v.ctx, id)
+	session, err := v.services.Access.SignInAs(v.ctx, id)
 	return v.enter(session, next, err)
 }
 
@@ -86,7 +86,7 @@ func (v *visit) providerFailed(err error) error {
 }
 
 func signOut(v *visit) error {
-	if err := v.people.SignOut(v.ctx, v.session); err != nil {
+	if err := v.services.Access.SignOut(v.ctx, v.session); err != nil {
 		return err
 	}
 	v.takeCookie(sessionCookie)

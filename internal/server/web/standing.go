@@ -43,7 +43,7 @@ func (v *visit) changeState(test string, state api.NewState) error {
 	if err := check(state); err != nil {
 		return err
 	}
-	change, err := v.rules.SetState(v.ctx, api.SetStateIn{InTest: api.InTest{InSuite: v.in(), Test: test}, Body: state})
+	change, err := v.services.Rules.SetState(v.ctx, api.SetStateIn{InTest: api.InTest{InSuite: v.in(), Test: test}, Body: state})
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (v *visit) changeState(test string, state api.NewState) error {
 }
 
 func (v *visit) doneWithTest(test, news string, created *model.Rule) error {
-	register, err := v.rules.Register(v.ctx, v.Suite.ID, false)
+	register, err := v.services.Rules.Register(v.ctx, v.Suite.ID, false)
 	if err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ func (v *visit) inTest() api.InTest {
 
 func showTest(v *visit) error {
 	id := v.inTest().Test
-	tests, err := v.rules.Tests(v.ctx, api.ListTestsIn{InSuite: v.in(), Test: id})
+	tests, err := v.services.Rules.Tests(v.ctx, api.ListTestsIn{InSuite: v.in(), Test: id})
 	if err != nil || !result.IsID(id) || len(tests.Items) == 0 {
 		return cmp.Or(err, refusal.NotFound("the suite %s has recorded no test with the ID %.40q", v.Suite.ID, id))
 	}
@@ -61,19 +61,19 @@ func showTest(v *visit) error {
 	var results api.Page[api.Sample]
 	var register *rules.Register
 	err = together(func() (err error) {
-		health, err = v.rules.Health(v.ctx, api.ListHealthIn{InSuite: v.in(), Tests: id, Until: p.Window.asOf(v.now())})
+		health, err = v.services.Query.Health(v.ctx, api.ListHealthIn{InSuite: v.in(), Tests: id, Until: p.Window.asOf(v.now())})
 		return err
 	}, func() (err error) {
-		results, err = v.rules.Results(v.ctx, api.ListResultsIn{InSuite: v.in(), Where: "test.id = " + id, Window: p.Window.Window, Paging: api.Paging{Limit: mostResults}})
+		results, err = v.services.Query.Results(v.ctx, api.ListResultsIn{InSuite: v.in(), Where: "test.id = " + id, Window: p.Window.Window, Paging: api.Paging{Limit: mostResults}})
 		return err
 	}, func() (err error) {
-		register, err = v.rules.Register(v.ctx, v.Suite.ID, true)
+		register, err = v.services.Rules.Register(v.ctx, v.Suite.ID, true)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	triages, err := v.notes.List(v.ctx, api.ListTriagesIn{InSuite: v.in(), Test: id, Paging: api.Paging{Limit: 10}})
+	triages, err := v.services.Fixes.List(v.ctx, api.ListTriagesIn{InSuite: v.in(), Test: id, Paging: api.Paging{Limit: 10}})
 	if err != nil {
 		return err
 	}
@@ -152,14 +152,14 @@ func editLabels(v *visit) error {
 	if v.r.PostForm.Has("remove") {
 		edit, news = api.LabelEdit{Remove: v.r.PostForm["remove"][:1]}, "removed the label "+v.Field("remove")
 	}
-	if _, err := v.rules.EditLabels(v.ctx, api.LabelsIn{InTest: v.inTest(), Body: edit}); err != nil {
+	if _, err := v.services.Suites.EditLabels(v.ctx, api.LabelsIn{InTest: v.inTest(), Body: edit}); err != nil {
 		return err
 	}
 	return v.done("", news)
 }
 
 func releaseTest(v *visit) error {
-	released, err := v.notes.Release(v.ctx, api.ReleaseIn{InTest: v.inTest(), Body: api.Grace{Days: api.GraceDays}})
+	released, err := v.services.Fixes.Release(v.ctx, api.ReleaseIn{InTest: v.inTest(), Body: api.Grace{Days: api.GraceDays}})
 	if err != nil {
 		return err
 	}

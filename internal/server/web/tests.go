@@ -18,7 +18,7 @@ func (v *visit) findTests() ([]api.Test, error) {
 	if result.IsID(in.Search) {
 		in.Test, in.Search = in.Search, ""
 	}
-	tests, err := v.rules.Tests(v.ctx, in)
+	tests, err := v.services.Rules.Tests(v.ctx, in)
 	return tests.Items, err
 }
 
@@ -30,7 +30,7 @@ func showTests(v *visit) error {
 		return v.redirect(v.To("tests", tests[0].ID))
 	}
 	list, pageErr := pageOf(v, tests)
-	register, err := v.rules.Register(v.ctx, v.Suite.ID, false)
+	register, err := v.services.Rules.Register(v.ctx, v.Suite.ID, false)
 	if err = cmp.Or(err, pageErr); err != nil {
 		return err
 	}

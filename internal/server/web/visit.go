@@ -73,14 +73,14 @@ func (v *visit) serve(p page) error {
 // admit finds the caller, and the suite in the path.
 func (v *visit) admit() error {
 	v.session = v.cookie(sessionCookie)
-	caller, err := v.people.Resume(v.ctx, v.session)
+	caller, err := v.services.Access.Resume(v.ctx, v.session)
 	if err != nil {
 		return err
 	}
 	v.Caller, v.ctx = caller, access.As(v.ctx, caller)
-	suites, err := v.rules.Suites(v.ctx, everything)
+	suites, err := v.services.Suites.Suites(v.ctx, everything)
 	if v.Suites = suites.Items; err == nil && v.r.PathValue("suite") != "" {
-		v.Suite, err = v.rules.Suite(v.ctx, api.InSuite{Suite: v.r.PathValue("suite")})
+		v.Suite, err = v.services.Suites.Suite(v.ctx, api.InSuite{Suite: v.r.PathValue("suite")})
 	}
 	return err
 }

@@ -10,10 +10,7 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
-	"sickbay/internal/server/automation"
-	"sickbay/internal/server/fixes"
-	"sickbay/internal/server/history"
-	"sickbay/internal/server/rules"
+	"sickbay/internal/server/services"
 )
 
 // Options are what the dashboard needs beyond a history.
@@ -30,10 +27,7 @@ type site struct {
 	now func() time.Time
 	log *slog.Logger
 
-	people      access.Service
-	rules       rules.Service
-	automations automation.Service
-	notes       fixes.Service
+	services services.Services
 
 	templates map[string]*template.Template
 }
@@ -49,12 +43,8 @@ type page struct {
 type actions = map[string]func(*visit) error
 
 // Mount adds the dashboard's routes to mux.
-func Mount(mux *http.ServeMux, h history.Service, log *slog.Logger, o Options) {
-	rules := rules.Service{Service: h}
-	s := &site{
-		Options: o, now: h.Now, log: log, people: access.Service{Store: h.Store, Now: h.Now},
-		rules: rules, automations: automation.Service{Service: rules}, notes: fixes.Service{Service: rules},
-	}
+func Mount(mux *http.ServeMux, all services.Services, log *slog.Logger, o Options) {
+	s := &site{Options: o, now: all.Now, log: log, services: all}
 	s.parseTemplates()
 	origins := http.NewCrossOriginProtection()
 	_ = origins.AddTrustedOrigin(o.PublicURL) // there may be none

@@ -36,7 +36,7 @@ func (v *visit) window(days int) (w window, err error) {
 			return w, refusal.Invalid("until is a date such as 2027-01-20, and not %.40q", until)
 		}
 	}
-	latest, err := v.rules.Runs(v.ctx, api.ListRunsIn{InSuite: v.in(), Paging: api.Paging{Limit: 1}})
+	latest, err := v.services.Query.Runs(v.ctx, api.ListRunsIn{InSuite: v.in(), Paging: api.Paging{Limit: 1}})
 	if err != nil {
 		return w, err
 	}
@@ -49,7 +49,7 @@ func (v *visit) window(days int) (w window, err error) {
 		w.Since = w.Until.AddDate(0, 0, -w.Days)
 	}
 	w.Lengths = slices.Compact(slices.Sorted(slices.Values([]int{1, 7, 14, 30, 90, 365, w.Days})))
-	w.Branches, w.Variants, err = v.rules.Places(v.ctx, v.Suite.ID)
+	w.Branches, w.Variants, err = v.services.Query.Places(v.ctx, v.Suite.ID)
 	return w, err
 }
 

@@ -105,7 +105,7 @@ func (e edge) link(c compat.Call, path string) string {
 
 // directory returns a suite's tests under a runner's keys. It leaves out each guess that a fuller description has since replaced.
 func (e edge) directory(ctx context.Context, suite, runner string) (d alias.Directory, err error) {
-	aliases, err := e.Aliases(ctx, suite)
+	aliases, err := e.Services.VendorState.Aliases(ctx, suite)
 	if err != nil {
 		return d, err
 	}
@@ -114,7 +114,7 @@ func (e edge) directory(ctx context.Context, suite, runner string) (d alias.Dire
 	for _, a := range aliases {
 		d.Seen[a.TestID], guessed[a.TestID] = append(d.Seen[a.TestID], alias.Key{Scope: a.Scope, Name: a.Name}), guessed[a.TestID] || a.Guessed
 	}
-	d.Tests, err = e.Cases(ctx, suite)
+	d.Tests, err = e.Services.Query.Cases(ctx, suite)
 	known := alias.Index(d.Tests)
 	d.Tests = slices.DeleteFunc(d.Tests, func(r *result.Result) bool { return guessed[r.ID()] && known.Fit(r) != nil })
 	return d, err

@@ -31,7 +31,7 @@ func checkQuery(query url.Values, known ...string) error {
 
 // states returns those that are not enabled, by ID, for a client that acts on a test's scope and name.
 func (e edge) states(ctx context.Context, l listing, branch string) (map[string]model.State, error) {
-	snapshot, err := e.Snapshot(ctx, api.SnapshotIn{InSuite: l.suite, Branch: branch})
+	snapshot, err := e.Services.Ingest.Snapshot(ctx, api.SnapshotIn{InSuite: l.suite, Branch: branch})
 	safe, states := map[alias.Key]model.State{}, map[string]model.State{}
 	for _, entry := range l.Quarantined(snapshot.Grants(nil)) {
 		safe[entry.Key] = model.StateOf(entry.Action)
@@ -114,7 +114,7 @@ func (e edge) list(c compat.Call, query url.Values, paged bool) (any, error) {
 func (e edge) flakes(ctx context.Context, suite api.InSuite) (map[string]bool, error) {
 	ids := map[string]bool{}
 	for in := (api.ListHealthIn{InSuite: suite, Status: health.Flaky, Paging: api.Paging{Limit: api.MaxPage}}); ; {
-		page, err := e.Health(ctx, in)
+		page, err := e.Services.Query.Health(ctx, in)
 		for _, h := range page.Items {
 			ids[h.ID] = true
 		}

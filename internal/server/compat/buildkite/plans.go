@@ -81,7 +81,7 @@ func (e edge) getPlan(c compat.Call) (any, error) {
 
 func (e edge) storedPlan(ctx context.Context, suite, identifier string) (reply planReply, _ error) {
 	var p plan
-	if found, err := e.ClientPlan(ctx, suite, planPrefix+identifier, &p); !found || err != nil {
+	if found, err := e.Services.VendorState.ClientPlan(ctx, suite, planPrefix+identifier, &p); !found || err != nil {
 		return reply, cmp.Or(err, refusal.NotFound("there is no plan %.100q yet", identifier))
 	}
 	v, err := e.view(ctx, suite, p, slices.Concat(p.Nodes...))
@@ -111,7 +111,7 @@ func (e edge) createPlan(c compat.Call) (any, error) {
 		}
 		p, err := e.split(ctx, suite, in)
 		if err == nil {
-			err = e.AddClientPlan(ctx, suite, planPrefix+in.Identifier, p)
+			err = e.Services.VendorState.AddClientPlan(ctx, suite, planPrefix+in.Identifier, p)
 		}
 		if err != nil {
 			return nil, err
@@ -150,7 +150,7 @@ func (e edge) estimated(ctx context.Context, suite string, p plan, units []unit)
 	if err != nil {
 		return v, err
 	}
-	timings, err := e.Timings(ctx, suite, p.Runner) // which is its uploads' variant, unless a tag gives another
+	timings, err := e.Services.Query.Timings(ctx, suite, p.Runner) // which is its uploads' variant, unless a tag gives another
 	v.estimate(units, timings)
 	return v, err
 }
@@ -192,7 +192,7 @@ func (e edge) filterFiles(c compat.Call) (any, error) {
 func (e edge) skippingAnywhere(ctx context.Context, suite string, v view) (map[string]bool, error) {
 	var skips []*rule.Rule
 	for in := (api.ListRulesIn{InSuite: api.InSuite{Suite: suite}}); ; {
-		page, err := e.List(ctx, in)
+		page, err := e.Services.Rules.List(ctx, in)
 		if err != nil {
 			return nil, err
 		}

@@ -13,7 +13,6 @@ import (
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/compat"
 	"sickbay/internal/server/compat/alias"
-	"sickbay/internal/server/history"
 )
 
 // A test is one in the REST API's form.
@@ -44,7 +43,7 @@ func testID(text string) string {
 type listing struct {
 	alias.Directory
 	suite    api.InSuite
-	notes    history.Notes
+	notes    model.Annotations
 	api, web string
 }
 
@@ -54,7 +53,7 @@ func (e edge) listing(c compat.Call) (l listing, err error) {
 	l.api = e.link(c, strings.NewReplacer("{org}", url.PathEscape(c.PathValue("org")), "{suite}", name).Replace(suites)+"/tests/")
 	l.web = e.link(c, "/suites/"+name+"/tests/")
 	if l.Directory, err = e.directory(c.Context(), l.suite.Suite, ""); err == nil {
-		l.notes, err = e.Notes(c.Context(), l.suite.Suite)
+		l.notes, err = e.Services.Query.Annotations(c.Context(), l.suite.Suite)
 	}
 	return l, err
 }
@@ -125,12 +124,12 @@ func (e edge) setState(state model.State) func(compat.Call) (any, error) {
 		}
 		body := api.NewState{State: state, Terms: model.Terms{Reason: "set to " + string(state) + " through the Buildkite API"}}
 		// The call has no expiry, so a protected test gets the longest that it may have.
-		suite, err := e.Suite(c.Context(), l.suite)
+		suite, err := e.Services.Suites.Suite(c.Context(), l.suite)
 		if p := suite.Protection; p != nil && p.Days > 0 && p.Covers(r) {
-			body.EndsAt = e.Now().UTC().AddDate(0, 0, p.Days)
+			body.EndsAt = e.Services.Now().UTC().AddDate(0, 0, p.Days)
 		}
 		if err == nil {
-			_, err = e.SetState(c.Context(), api.SetStateIn{InTest: api.InTest{InSuite: l.suite, Test: r.ID()}, Body: body})
+			_, err = e.Services.Rules.SetState(c.Context(), api.SetStateIn{InTest: api.InTest{InSuite: l.suite, Test: r.ID()}, Body: body})
 		}
 		return l.show(r), err
 	}
@@ -149,7 +148,7 @@ func (e edge) editLabels(c compat.Call) (any, error) {
 	if !known || len(in.Labels) > 100 {
 		return nil, refusal.Invalid(`send the operator "add" or "remove", and at most 100 labels`)
 	}
-	labels, err := e.EditLabels(c.Context(), api.LabelsIn{InTest: api.InTest{InSuite: l.suite, Test: r.ID()}, Body: edit})
+	labels, err := e.Services.Suites.EditLabels(c.Context(), api.LabelsIn{InTest: api.InTest{InSuite: l.suite, Test: r.ID()}, Body: edit})
 	shown := l.show(r)
 	shown.Labels = labels.Labels
 	return shown, err

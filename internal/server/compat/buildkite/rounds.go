@@ -12,7 +12,7 @@ import (
 
 // afterEarlierRounds returns a report and its attempt. bktec uploads each round of retries by itself, and does not say that it is one.
 func (e edge) afterEarlierRounds(ctx context.Context, report result.Report, o result.Origin) (_ result.Report, attempt int, _ error) {
-	runs, err := e.Run(ctx, api.RunIn{InSuite: api.InSuite{Suite: o.Suite}, Run: o.Run})
+	runs, err := e.Services.Query.Run(ctx, api.RunIn{InSuite: api.InSuite{Suite: o.Suite}, Run: o.Run})
 	if err != nil || o.Job == "" {
 		return report, 1, err
 	}
@@ -29,7 +29,7 @@ func (e edge) afterEarlierRounds(ctx context.Context, report result.Report, o re
 	if last == nil || last.Counts.Failed == 0 {
 		return report, 1, nil
 	}
-	earlier, err := e.Part(ctx, api.PartIn{InSuite: api.InSuite{Suite: o.Suite}, ID: last.ID})
+	earlier, err := e.Services.Query.Part(ctx, api.PartIn{InSuite: api.InSuite{Suite: o.Suite}, ID: last.ID})
 	if err != nil {
 		return report, 1, err
 	}

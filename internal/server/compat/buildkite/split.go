@@ -11,7 +11,7 @@ import (
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/shard"
 	"sickbay/internal/server/compat/alias"
-	"sickbay/internal/server/history"
+	"sickbay/internal/server/query"
 )
 
 // A unit is what a node is handed: a selector, a file or one example.
@@ -121,7 +121,7 @@ func (v view) skips(u unit) bool {
 }
 
 // estimate gives each unit its usual duration, and one that has none the median of its kind. Skipped examples take no time.
-func (v view) estimate(units []unit, timings []history.Timing) {
+func (v view) estimate(units []unit, timings []query.Timing) {
 	bySource, byExample := map[string]int64{}, map[[2]string]int64{}
 	for _, t := range timings {
 		r := t.With(result.Passed)

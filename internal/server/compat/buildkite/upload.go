@@ -132,7 +132,7 @@ func (e edge) record(ctx context.Context, u upload, o result.Origin) (api.Receip
 	}
 	// Aliases come first: one that was missing could make a shared name look like one test's.
 	if err == nil {
-		err = e.AddAliases(ctx, o.Suite, aliases)
+		err = e.Services.VendorState.AddAliases(ctx, o.Suite, aliases)
 	}
 	if err == nil && u.env["collector"] == "bktec" {
 		report, o.Attempt, err = e.afterEarlierRounds(ctx, report, o)

@@ -13,7 +13,7 @@ import (
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/compat"
-	"sickbay/internal/server/history"
+	"sickbay/internal/server/vendorstate"
 )
 
 type gateReply struct {
@@ -75,7 +75,7 @@ func (e edge) judge(c compat.Call) (v gate.Verdict, _ error) {
 	if err != nil {
 		return v, err
 	}
-	deliveries, err := history.Posted[delivery](ctx, e.Service.Service, s.Origin.Suite, s.deliveries())
+	deliveries, err := vendorstate.Posted[delivery](ctx, e.Services.VendorState, s.Origin.Suite, s.deliveries())
 	if err != nil {
 		return v, err
 	}
@@ -108,7 +108,7 @@ func (e edge) judge(c compat.Call) (v gate.Verdict, _ error) {
 		return v, nil
 	}
 	in := api.BaselineIn{InSuite: api.InSuite{Suite: s.Origin.Suite}, Body: api.BaselineFor{Origin: s.Origin, Ancestors: []string{s.Origin.Commit}}}
-	baseline, err := e.Baseline(ctx, in)
+	baseline, err := e.Services.Query.Baseline(ctx, in)
 	if v.BlockOnMissing(missing(baseline, whole.Results)); v.Decision != gate.Pass {
 		v.Reasons[0].Advice = "The quarantined failure may have stopped the run early. If they were deleted, or the session is meant to run only some tests, give it --flavor subset=true."
 	}
@@ -118,10 +118,10 @@ func (e edge) judge(c compat.Call) (v gate.Verdict, _ error) {
 // reports returns those that a session has recorded.
 func (e edge) reports(ctx context.Context, s session) (reports []result.Report, _ error) {
 	suite := api.InSuite{Suite: s.Origin.Suite}
-	runs, err := e.Run(ctx, api.RunIn{InSuite: suite, Run: s.Origin.Run})
+	runs, err := e.Services.Query.Run(ctx, api.RunIn{InSuite: suite, Run: s.Origin.Run})
 	for _, run := range runs {
 		for _, h := range slices.Concat(run.Parts, run.Replaced) {
-			p, err := e.Part(ctx, api.PartIn{InSuite: suite, ID: h.ID})
+			p, err := e.Services.Query.Part(ctx, api.PartIn{InSuite: suite, ID: h.ID})
 			if err != nil {
 				return nil, err
 			}

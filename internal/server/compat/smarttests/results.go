@@ -57,7 +57,7 @@ func (e edge) receive(add func(c compat.Call, s session, body []byte) error) fun
 		if err != nil {
 			ctx := context.WithoutCancel(c.Context()) // the client may have given up
 			problem := e.Problem(ctx, err)
-			err = cmp.Or[error](e.Post(ctx, s.Origin.Suite, s.deliveries(), delivery{Refusal: redact.Text(problem.Detail)}), problem)
+			err = cmp.Or[error](e.Services.VendorState.Post(ctx, s.Origin.Suite, s.deliveries(), delivery{Refusal: redact.Text(problem.Detail)}), problem)
 		}
 		return reply, err
 	}
@@ -104,7 +104,7 @@ func (e edge) addEvents(c compat.Call, s session, body []byte) error {
 		}
 		v.Stderr = scan.Clip(redact.Text(v.Stderr))
 	}
-	return e.Post(c.Context(), s.Origin.Suite, s.deliveries(), delivery{Events: batch.Events, Trusted: access.From(c.Context()).Trusted})
+	return e.Services.VendorState.Post(c.Context(), s.Origin.Suite, s.deliveries(), delivery{Events: batch.Events, Trusted: access.From(c.Context()).Trusted})
 }
 
 // reportOf stands in for reports that did not come, so that their results are not lost.

@@ -15,7 +15,7 @@ import (
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/compat"
-	"sickbay/internal/server/history"
+	"sickbay/internal/server/vendorstate"
 )
 
 // A build is as it is kept. Only it has the commit and the branch.
@@ -70,7 +70,7 @@ func (e edge) addBuild(c compat.Call) (any, error) {
 	if err := cmp.Or(c.Decode(&in), refusal.CheckName("a build", in.Name)); err != nil || in.Name == "" {
 		return nil, cmp.Or(err, refusal.Invalid("a build needs a name; pass --build"))
 	}
-	b := build{ID: newID(), Created: e.Now().UTC(), Origin: result.Origin{Branch: in.Branch}, Trusted: access.From(c.Context()).Trusted}
+	b := build{ID: newID(), Created: e.Services.Now().UTC(), Origin: result.Origin{Branch: in.Branch}, Trusted: access.From(c.Context()).Trusted}
 	in.Links.describe(&b.Origin)
 	for _, commit := range in.Commits { // the rest are of submodules
 		if b.Origin.Commit == "" || commit.Repository == "." {
@@ -80,13 +80,13 @@ func (e edge) addBuild(c compat.Call) (any, error) {
 	if err := partfile.CheckOrigin(b.Origin); err != nil {
 		return nil, err
 	}
-	return map[string]int64{"id": b.ID}, e.Post(c.Context(), c.PathValue("suite"), "smart-tests build "+in.Name, b)
+	return map[string]int64{"id": b.ID}, e.Services.VendorState.Post(c.Context(), c.PathValue("suite"), "smart-tests build "+in.Name, b)
 }
 
 // build returns the latest of the name in a call's path.
 func (e edge) build(c compat.Call) (build, error) {
 	name := c.PathValue("build")
-	builds, err := history.Posted[build](c.Context(), e.Service.Service, c.PathValue("suite"), "smart-tests build "+name)
+	builds, err := vendorstate.Posted[build](c.Context(), e.Services.VendorState, c.PathValue("suite"), "smart-tests build "+name)
 	switch {
 	case err != nil, len(builds) == 0 && name == noBuild:
 		return build{Created: time.Unix(0, 0).UTC()}, err
@@ -126,7 +126,7 @@ func (e edge) addSession(c compat.Call) (any, error) {
 	if vouched := b.Trusted && access.From(c.Context()).Trusted; !vouched && s.Origin.Event != result.EventPullRequest {
 		s.Origin.Event = ""
 	}
-	return s.reply(), e.Post(c.Context(), o.Suite, fmt.Sprint("smart-tests session ", s.ID), s)
+	return s.reply(), e.Services.VendorState.Post(c.Context(), o.Suite, fmt.Sprint("smart-tests session ", s.ID), s)
 }
 
 func (s session) reply() any {
@@ -134,7 +134,7 @@ func (s session) reply() any {
 }
 
 func (e edge) session(c compat.Call, id string) (session, error) {
-	found, err := history.Posted[session](c.Context(), e.Service.Service, c.PathValue("suite"), "smart-tests session "+id)
+	found, err := vendorstate.Posted[session](c.Context(), e.Services.VendorState, c.PathValue("suite"), "smart-tests session "+id)
 	if err != nil || len(found) == 0 {
 		return session{}, cmp.Or(err, refusal.NotFound(`there is no session %.40q from the last week; "smart-tests record session" makes one`, id))
 	}

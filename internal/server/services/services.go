@@ -1,0 +1,51 @@
+// Package services builds the use cases of a history, once, for all its edges to share.
+package services
+
+import (
+	"time"
+
+	"sickbay/internal/server/access"
+	"sickbay/internal/server/automation"
+	"sickbay/internal/server/fixes"
+	"sickbay/internal/server/ingest"
+	"sickbay/internal/server/query"
+	"sickbay/internal/server/rules"
+	"sickbay/internal/server/store"
+	"sickbay/internal/server/suites"
+	"sickbay/internal/server/transfer"
+	"sickbay/internal/server/vendorstate"
+)
+
+// Services are all that an edge can ask of a history. None of them lets the store through, and each checks its caller's rights.
+type Services struct {
+	Access      access.Service
+	Ingest      ingest.Service
+	Query       query.Service
+	Suites      suites.Service
+	Rules       rules.Service
+	Fixes       fixes.Service
+	Automations automation.Service
+	Transfer    transfer.Service
+	VendorState vendorstate.Service
+
+	// Now is the clock that they all go by.
+	Now func() time.Time
+}
+
+// New returns the services of a database.
+func New(db *store.Store, now func() time.Time) Services {
+	queries := query.New(db, now)
+	jobs := ingest.New(db, now, queries)
+	return Services{
+		Access:      access.New(db, now),
+		Ingest:      jobs,
+		Query:       queries,
+		Suites:      suites.New(db, now),
+		Rules:       rules.New(db, now, queries, jobs),
+		Fixes:       fixes.New(db, now, queries),
+		Automations: automation.New(db, now, queries),
+		Transfer:    transfer.New(db, now),
+		VendorState: vendorstate.New(db, now),
+		Now:         now,
+	}
+}

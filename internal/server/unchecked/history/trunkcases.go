@@ -1,0 +1,146 @@
+package history
+
+import (
+	"context"
+	"slices"
+	"sort"
+	"time"
+
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/trackrecord"
+	"sickbay/internal/server/store"
+)
+
+// trunkCases finds out which cases of some tests the default branch has now, from its parts, which come newest first.
+//
+// Variants can differ, as where one records a format that has no tags. So a case holds while some variant's latest
+// run of the test has it. It ends when that variant falls silent, or when a variant that had it too has since dropped it.
+type trunkCases struct {
+	cases []store.Case
+	// wanted has the numbers of all cases of those tests, in order, and unseen counts the Twins that no part has had.
+	wanted []int
+	unseen int
+	// pending has, by variant, those of wanted that it has not had yet.
+	pending map[string][]int
+	// byTwin has each variant's latest sighting of each case of a test in a project, newest first.
+	byTwin map[int][]trunkSighting
+	// oldest is the earliest time at which a test was last seen.
+	oldest time.Time
+}
+
+// A trunkSighting is a case in a part.
+type trunkSighting struct {
+	number int
+	part   *store.Part
+}
+
+// casesOnTrunk reads as few of the default branch's trusted parts as it takes to find some tests.
+func (s Reader) casesOnTrunk(ctx context.Context, suite model.Suite, catalog store.Catalog, tests [][]int) (*trunkCases, error) {
+	t := newTrunkCases(catalog.Cases, tests)
+	read := 0
+	query := store.Query{Suite: suite.ID, Branch: suite.Trunk(), Trusted: true, Headless: true, Expected: 64}
+	for p, err := range s.store.Parts(ctx, query) {
+		if err != nil {
+			return nil, err
+		}
+		complete := t.unseen == 0 && t.oldest.Sub(p.Time()) > trackrecord.LongestSilence
+		if complete || read == mostParts {
+			break
+		}
+		t.add(p)
+		read++
+	}
+	return t, nil
+}
+
+func newTrunkCases(cases []store.Case, tests [][]int) *trunkCases {
+	t := &trunkCases{cases: cases, wanted: slices.Concat(tests...), pending: map[string][]int{}, byTwin: map[int][]trunkSighting{}}
+	slices.Sort(t.wanted)
+	for _, n := range t.wanted {
+		if cases[n].Twin == n {
+			t.unseen++
+		}
+	}
+	return t
+}
+
+func (t *trunkCases) add(p *store.Part) {
+	pending, started := t.pending[p.Variant]
+	if !started {
+		pending = slices.Clone(t.wanted)
+	}
+	for _, span := range p.Spans {
+		from := sort.SearchInts(pending, span.From)
+		to := sort.SearchInts(pending, span.To)
+		for _, number := range pending[from:to] {
+			t.meet(number, p)
+		}
+		pending = slices.Delete(pending, from, to)
+	}
+	t.pending[p.Variant] = pending
+}
+
+func (t *trunkCases) meet(number int, p *store.Part) {
+	twin := t.cases[number].Twin
+	if len(t.byTwin[twin]) == 0 {
+		t.unseen--
+		t.oldest = p.Time()
+	}
+	t.byTwin[twin] = append(t.byTwin[twin], trunkSighting{number, p})
+}
+
+// candidates returns the cases that may stand for a test in one project, the likeliest first. It takes all the test's cases.
+func (t *trunkCases) candidates(twin int, all []int) (candidates []int) {
+	var lastSeen time.Time
+	for _, n := range all {
+		if sightings := t.byTwin[n]; len(sightings) > 0 && sightings[0].part.Time().After(lastSeen) {
+			lastSeen = sightings[0].part.Time()
+		}
+	}
+	stillRuns := func(twin int) bool {
+		sightings := t.byTwin[twin]
+		return len(sightings) > 0 && lastSeen.Sub(sightings[0].part.Time()) <= trackrecord.LongestSilence
+	}
+	if stillRuns(twin) {
+		return casesThatHold(t.byTwin[twin])
+	}
+	// The other projects speak for this one, or an upload could make an unprotected twin of a test by naming a new project.
+	for _, n := range all {
+		if stillRuns(n) {
+			candidates = append(candidates, casesThatHold(t.byTwin[n])...)
+		}
+	}
+	if len(candidates) > 0 {
+		return candidates
+	}
+	for _, n := range slices.Backward(all) {
+		if t.cases[n].Twin == twin {
+			candidates = append(candidates, n)
+		}
+	}
+	return candidates
+}
+
+// casesThatHold takes the sightings of one test in one project, newest first. The newest always holds.
+func casesThatHold(sightings []trunkSighting) (numbers []int) {
+	latestOf := func(variant string) *store.Part {
+		return sightings[slices.IndexFunc(sightings, func(s trunkSighting) bool { return s.part.Variant == variant })].part
+	}
+	for _, s := range sightings {
+		silent := sightings[0].part.Time().Sub(s.part.Time()) > trackrecord.LongestSilence
+		if silent || slices.Contains(numbers, s.number) || latestOf(s.part.Variant).Run != s.part.Run {
+			continue
+		}
+		droppedSince := slices.ContainsFunc(sightings, func(other trunkSighting) bool {
+			if other.number != s.number {
+				return false
+			}
+			latest := latestOf(other.part.Variant)
+			return latest.Run != other.part.Run && latest.Run != s.part.Run && latest.Started > s.part.Started
+		})
+		if !droppedSince {
+			numbers = append(numbers, s.number)
+		}
+	}
+	return numbers
+}
