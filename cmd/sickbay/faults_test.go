@@ -93,8 +93,8 @@ func announce(t *testing.T, c *client.Client) (in *inbox, trusted string) {
 	t.Cleanup(hook.Close)
 	must(t, c, api.SetChannel, api.SetChannelIn{ChannelIn: api.ChannelIn{InSuite: shop, Name: "hook"}, Body: api.NewChannel{Kind: model.Webhook, URL: hook.URL}})
 	alert := model.Automation{Name: "alert", Monitor: health.Monitor{Kind: health.ByPassOnRetry}, OnAlarm: model.Actions{Notify: []string{"hook"}}}
-	must(t, c, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: model.Settings{Automations: []model.Automation{alert}}}})
-	return in, must(t, c, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: model.Rights{Role: model.RoleAdmin, Trusted: true}}}).Secret
+	must(t, c, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{Automations: []api.Automation{api.AutomationOf(alert)}}}})
+	return in, must(t, c, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: api.Rights{Role: model.RoleAdmin, Trusted: true}}}).Secret
 }
 
 // settle starts a server late enough that what was under way is tried again, and audits the history and the notices.

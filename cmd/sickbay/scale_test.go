@@ -102,7 +102,7 @@ func newBench(b *testing.B, location string) *bench {
 	b.Cleanup(s.kill)
 	x := &bench{B: b, server: s, admin: client.New(s.URL, adminToken), made: newGenerator(scaleTests, 9)}
 	x.runs.Store(int64(*scaleRuns) + 8)
-	x.token = call(x, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: model.Rights{Role: model.RoleAdmin, Trusted: true}}}).Secret
+	x.token = call(x, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: api.Rights{Role: model.RoleAdmin, Trusted: true}}}).Secret
 	x.admin = client.New(s.URL, x.token)
 	x.browser.Jar, _ = cookiejar.New(nil)
 	x.fetch(http.MethodPost, "/sign-in?next=/suites/shop/settings", url.Values{"do": {"token"}, "token": {x.token}}.Encode())
@@ -176,7 +176,7 @@ func (x *bench) timeMonitors() {
 	for _, kind := range []health.MonitorKind{health.ByPassOnRetry, health.ByTransitions, health.ByFailureRate, health.ByBreakage} {
 		automations = append(automations, model.Automation{Name: string(kind), Monitor: health.Monitor{Kind: kind}})
 	}
-	call(x, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: model.Settings{Automations: automations, RetentionDays: new(91)}}})
+	call(x, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{Automations: api.Each(automations, api.AutomationOf), RetentionDays: new(91)}}})
 	x.p95("a pass of five monitors", 3, func() { call(x, api.Evaluate, shop) })
 	for i := range 20 {
 		c := generatedCase(i * flakyEvery)
@@ -229,7 +229,7 @@ func (x *bench) timeReads() {
 // timeRetention puts a third of the history past its retention. Each upload then deletes some.
 func (x *bench) timeRetention() {
 	before := diskUsed(x.B, x.server.Env[0][len("SICKBAY_DB="):])
-	call(x, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: model.Settings{RetentionDays: new(60)}}})
+	call(x, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{RetentionDays: new(60)}}})
 	x.p95("an upload, while retention deletes", 100, func() { x.upload() })
 	x.report("change of disk over those uploads", float64(diskUsed(x.B, x.server.Env[0][len("SICKBAY_DB="):])-before)/1e6, "MB")
 }

@@ -1,18 +1,14 @@
 package api
 
-import (
-	"sickbay/internal/core/model"
-)
-
 // Operations on suites, tokens and the audit log.
 var (
-	ListSuites  = op[Paging, Page[model.Suite]]("list-suites", "GET /suites", "List the suites that the token can read")
-	GetSuite    = op[InSuite, model.Suite]("get-suite", "GET /suites/{suite}", "Get a suite's settings")
-	UpdateSuite = op[UpdateSuiteIn, model.Suite]("update-suite", "PATCH /suites/{suite}", "Change a suite's settings")
-	ListAudit   = op[ListAuditIn, Page[model.Event]]("list-audit", "GET /audit", "List changes, newest first")
+	ListSuites  = op[Paging, Page[Suite]]("list-suites", "GET /suites", "List the suites that the token can read")
+	GetSuite    = op[InSuite, Suite]("get-suite", "GET /suites/{suite}", "Get a suite's settings")
+	UpdateSuite = op[UpdateSuiteIn, Suite]("update-suite", "PATCH /suites/{suite}", "Change a suite's settings")
+	ListAudit   = op[ListAuditIn, Page[Event]]("list-audit", "GET /audit", "List changes, newest first")
 	CreateToken = op[CreateTokenIn, CreatedToken]("create-token", "POST /tokens", "Make a token, which is shown this once")
-	ListTokens  = op[Paging, Page[model.Token]]("list-tokens", "GET /tokens", "List tokens")
-	RevokeToken = op[RevokeIn, model.Token]("revoke-token", "POST /tokens/{id}/revocation", "End a token for good")
+	ListTokens  = op[Paging, Page[Token]]("list-tokens", "GET /tokens", "List tokens")
+	RevokeToken = op[RevokeIn, Token]("revoke-token", "POST /tokens/{id}/revocation", "End a token for good")
 )
 
 // UpdateSuiteIn is the input of UpdateSuite.
@@ -23,7 +19,7 @@ type UpdateSuiteIn struct {
 
 // A SuiteEdit changes the settings that it has.
 type SuiteEdit struct {
-	model.Settings
+	Settings
 	Confirm bool `json:"confirm,omitzero" doc:"Needed to turn a state off, which ends its rules for good"`
 	Why
 }
@@ -36,7 +32,7 @@ type ListAuditIn struct {
 
 // A NewToken asks for a token.
 type NewToken struct {
-	model.Rights
+	Rights
 	Why
 }
 
@@ -47,7 +43,7 @@ type CreateTokenIn struct {
 
 // A CreatedToken has the secret.
 type CreatedToken struct {
-	model.Token
+	Token
 	Secret string `json:"token"`
 }
 

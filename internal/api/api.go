@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/refusal"
 )
@@ -57,6 +58,9 @@ func (p *Paging) Size() int {
 	return p.Limit
 }
 
+// Model returns what the store is to be asked for.
+func (p *Paging) Model() model.Paging { return model.Paging{Limit: p.Size(), Cursor: p.Cursor} }
+
 // Turn asks for another page.
 func (p *Paging) Turn(cursor string, limit int) { p.Cursor, p.Limit = cursor, limit }
 
@@ -77,4 +81,9 @@ func PageOf[T any](all []T, p Paging) (Page[T], error) {
 		page.Items, page.Next = page.Items[:p.Size()], fmt.Sprint(from+p.Size())
 	}
 	return page, nil
+}
+
+// StoredPage returns a page that the store has read.
+func StoredPage[T any](page model.Page[T], err error) (Page[T], error) {
+	return Page[T](page), err
 }

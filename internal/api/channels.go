@@ -7,9 +7,9 @@ import (
 // Operations on where notices go.
 var (
 	SetChannel     = op[SetChannelIn, CreatedChannel]("set-channel", "PUT /suites/{suite}/channels/{name}", "Add or replace a channel; a webhook's signing secret is shown this once")
-	RemoveChannel  = op[ChannelIn, model.Channel]("remove-channel", "DELETE /suites/{suite}/channels/{name}", "Remove a channel that nothing notifies")
-	ListChannels   = op[ListChannelsIn, Page[model.Channel]]("list-channels", "GET /suites/{suite}/channels", "List channels, without their addresses and secrets")
-	ListDeliveries = op[ListDeliveriesIn, Page[model.Delivery]]("list-deliveries", "GET /suites/{suite}/deliveries", "List what was sent or is still to be, newest first")
+	RemoveChannel  = op[ChannelIn, Channel]("remove-channel", "DELETE /suites/{suite}/channels/{name}", "Remove a channel that nothing notifies")
+	ListChannels   = op[ListChannelsIn, Page[Channel]]("list-channels", "GET /suites/{suite}/channels", "List channels, without their addresses and secrets")
+	ListDeliveries = op[ListDeliveriesIn, Page[Delivery]]("list-deliveries", "GET /suites/{suite}/deliveries", "List what was sent or is still to be, newest first")
 )
 
 // ChannelIn names a channel.
@@ -35,7 +35,7 @@ type NewChannel struct {
 
 // A CreatedChannel has a webhook's signing secret.
 type CreatedChannel struct {
-	model.Channel
+	Channel
 	Secret string `json:"secret,omitempty"`
 }
 

@@ -20,7 +20,7 @@ var (
 
 // TestHealth is a test's over the last 30 days, and what its flakes cost in all runs, trusted or not.
 type TestHealth struct {
-	model.InProject
+	InProject
 	health.Health
 	Flakes        int      `json:"flakes"`
 	Signatures    []string `json:"signatures" doc:"The IDs of those of its flakes"`
@@ -41,12 +41,12 @@ type ListHealthIn struct {
 
 // A Cause is the failures of trusted runs that share a signature.
 type Cause struct {
-	ID        string            `json:"id"`
-	Signature result.Signature  `json:"signature"`
-	Failures  int               `json:"failures"`
-	Flakes    int               `json:"flakes" doc:"How many of them are proven flakes"`
-	Tests     []model.InProject `json:"tests"`
-	LastSeen  time.Time         `json:"lastSeen"`
+	ID        string           `json:"id"`
+	Signature result.Signature `json:"signature"`
+	Failures  int              `json:"failures"`
+	Flakes    int              `json:"flakes" doc:"How many of them are proven flakes"`
+	Tests     []InProject      `json:"tests"`
+	LastSeen  time.Time        `json:"lastSeen"`
 }
 
 // ListCausesIn is the input of ListCauses.
@@ -64,13 +64,15 @@ type BacktestIn struct {
 // Trials say what a backtest compares.
 type Trials struct {
 	backtest.Options
-	Automations []model.Automation `json:"automations,omitzero" maxItems:"20" doc:"In place of the suite's own"`
+	Automations []Automation `json:"automations,omitzero" maxItems:"20" doc:"In place of the suite's own"`
 }
 
-// Check fills in the automations' defaults, and refuses what could not be tried.
-func (t Trials) Check() error {
-	if slices.ContainsFunc(t.RatePercents, func(p float64) bool { return !(0 <= p && p < 100) }) || t.MostFailing < 0 || t.LeastExecutions < 0 {
-		return refusal.Invalid("a rate is a percentage, from 0 to under 100, and no count is negative")
+// Check refuses options that could not be tried. It returns the automations with their defaults filled in, or nil if there are none.
+func (t Trials) Check() ([]model.Automation, error) {
+	outOfRange := func(percent float64) bool { return !(0 <= percent && percent < 100) }
+	if slices.ContainsFunc(t.RatePercents, outOfRange) || t.MostFailing < 0 || t.LeastExecutions < 0 {
+		return nil, refusal.Invalid("a rate is a percentage, from 0 to under 100, and no count is negative")
 	}
-	return model.CheckAutomations(t.Automations)
+	automations := Models(t.Automations)
+	return automations, model.CheckAutomations(automations)
 }

@@ -9,9 +9,9 @@ import (
 
 // Operations on the roles of people who sign in with OpenID Connect.
 var (
-	SetMember    = op[SetMemberIn, model.Member]("set-member", "PUT /members/{who}", "Give people a role, in one suite or in all")
-	RemoveMember = op[MemberIn, model.Member]("remove-member", "DELETE /members/{who}", "Take that role away")
-	ListMembers  = op[Paging, Page[model.Member]]("list-members", "GET /members", "List the members that the caller could remove")
+	SetMember    = op[SetMemberIn, Member]("set-member", "PUT /members/{who}", "Give people a role, in one suite or in all")
+	RemoveMember = op[MemberIn, Member]("remove-member", "DELETE /members/{who}", "Take that role away")
+	ListMembers  = op[Paging, Page[Member]]("list-members", "GET /members", "List the members that the caller could remove")
 )
 
 // MemberIn names a member.

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"sickbay/internal/core/model"
 	"sickbay/internal/core/rule"
 )
 
@@ -9,18 +8,18 @@ import (
 var (
 	CreateRule     = op[CreateRuleIn, CreatedRule]("create-rule", "POST /suites/{suite}/rules", "Quarantine tests")
 	PreviewRule    = op[PreviewIn, Preview]("preview-rule", "POST /suites/{suite}/rule-previews", "List what a rule would match in the latest completed run")
-	ListRules      = op[ListRulesIn, Page[model.Rule]]("list-rules", "GET /suites/{suite}/rules", "List stored rules, oldest first")
-	GetRule        = op[RuleIn, model.Rule]("get-rule", "GET /rules/{id}", "Get a stored rule")
+	ListRules      = op[ListRulesIn, Page[Rule]]("list-rules", "GET /suites/{suite}/rules", "List stored rules, oldest first")
+	GetRule        = op[RuleIn, Rule]("get-rule", "GET /rules/{id}", "Get a stored rule")
 	DeactivateRule = op[DeactivateIn, Deactivated]("deactivate-rule", "POST /rules/{id}/deactivation", "End a rule for good")
 	SetState       = op[SetStateIn, StateChange]("set-state", "PUT /suites/{suite}/tests/{test}/state", "Replace a test's own rules, to enable, mute or skip it")
-	GetSnapshot    = op[SnapshotIn, model.Snapshot]("get-snapshot", "GET /suites/{suite}/snapshot", "Get the rules in force; a suite may publish this without a token")
+	GetSnapshot    = op[SnapshotIn, Snapshot]("get-snapshot", "GET /suites/{suite}/snapshot", "Get the rules in force; a suite may publish this without a token")
 )
 
 // A NewRule needs at least one of test, project and branch.
 type NewRule struct {
-	model.Target
+	Target
 	Action rule.Action `json:"action,omitempty" enum:"mute,skip" doc:"mute by default"`
-	model.Terms
+	Terms
 }
 
 // CreateRuleIn is the input of CreateRule.
@@ -31,14 +30,14 @@ type CreateRuleIn struct {
 
 // A CreatedRule comes with what its maker may not have meant.
 type CreatedRule struct {
-	model.Rule
+	Rule
 	Warnings []string `json:"warnings,omitempty"`
 }
 
 // PreviewIn is the input of PreviewRule.
 type PreviewIn struct {
 	InSuite
-	Body model.Target
+	Body Target
 }
 
 // A Preview is what a rule would match.
@@ -50,7 +49,7 @@ type Preview struct {
 
 // A Match is a test, and the projects in which a rule matches it.
 type Match struct {
-	model.Named
+	Named
 	Projects []string `json:"projects,omitempty"`
 }
 
@@ -79,6 +78,6 @@ type DeactivateIn struct {
 
 // Deactivated is a rule that has ended, and the active rules that match some of the same.
 type Deactivated struct {
-	model.Rule
-	StillMatching []model.Rule `json:"stillMatching"`
+	Rule
+	StillMatching []Rule `json:"stillMatching"`
 }

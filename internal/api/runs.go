@@ -4,14 +4,13 @@ import (
 	"time"
 
 	"sickbay/internal/core/gate"
-	"sickbay/internal/core/model"
 	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 )
 
 // Operations on runs and their parts.
 var (
-	StartPart   = op[StartIn, model.Snapshot]("start-part", "POST /suites/{suite}/starts", "Say that a job has started, and get its rules")
+	StartPart   = op[StartIn, Snapshot]("start-part", "POST /suites/{suite}/starts", "Say that a job has started, and get its rules")
 	UploadPart  = bulk(op[UploadIn, Receipt]("upload-part", "POST /suites/{suite}/parts", "Store a part durably; a second upload of its ID changes nothing"))
 	GetPart     = op[PartIn, *partfile.Part]("get-part", "GET /suites/{suite}/parts/{id}", "Get a part with all its results")
 	ListRuns    = op[ListRunsIn, Page[Run]]("list-runs", "GET /suites/{suite}/runs", "List runs, newest first")

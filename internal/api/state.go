@@ -13,13 +13,13 @@ type SetStateIn struct {
 // A NewState has the terms of the rule that it makes, if it makes one.
 type NewState struct {
 	State model.State `json:"state" enum:"enabled,muted,skipped"`
-	model.Terms
+	Terms
 }
 
 // A StateChange is what setting a state did.
 type StateChange struct {
-	State         model.State  `json:"state" enum:"enabled,muted,skipped"`
-	Created       *model.Rule  `json:"created,omitzero"`
-	Ended         []model.Rule `json:"ended"`
-	StillMatching []model.Rule `json:"stillMatching"`
+	State         model.State `json:"state" enum:"enabled,muted,skipped"`
+	Created       *Rule       `json:"created,omitzero"`
+	Ended         []Rule      `json:"ended"`
+	StillMatching []Rule      `json:"stillMatching"`
 }

@@ -24,7 +24,7 @@ type InTest struct {
 
 // A Test is one that a suite has had.
 type Test struct {
-	model.Described
+	Described
 	Case     result.Case `json:"case" doc:"As it was last seen in its first project"`
 	Projects []string    `json:"projects,omitempty"`
 	State    model.State `json:"state" enum:"enabled,muted,skipped"`
@@ -59,7 +59,7 @@ const (
 
 // Failing is a test that failed an attempt in a window.
 type Failing struct {
-	model.Described
+	Described
 	Executions  int       `json:"executions" doc:"The sum of the next three"`
 	Passed      int       `json:"passed"`
 	Failed      int       `json:"failed"`

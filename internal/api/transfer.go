@@ -4,7 +4,6 @@ import (
 	"io"
 	"time"
 
-	"sickbay/internal/core/model"
 	"sickbay/internal/core/partfile"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -25,25 +24,25 @@ const ExportVersion = 1
 
 // An Item is a line of an export. It has one of its fields. The first has Version, and the last has End.
 type Item struct {
-	Version  int                   `json:"sickbayExport,omitzero"`
-	Suite    *ExportedSuite        `json:"suite,omitzero"`
-	Token    *model.StoredToken    `json:"token,omitzero"`
-	Member   *model.Member         `json:"member,omitzero"`
-	Alias    *model.Alias          `json:"alias,omitzero"`
-	Rule     *model.Rule           `json:"rule,omitzero"`
-	Triage   *model.Triage         `json:"triage,omitzero"`
-	Event    *model.Event          `json:"event,omitzero"`
-	Snapshot *model.FrozenSnapshot `json:"snapshot,omitzero"`
-	Part     *partfile.Part        `json:"part,omitzero"`
-	End      *int                  `json:"end,omitzero" doc:"How many lines came before it"`
+	Version  int             `json:"sickbayExport,omitzero"`
+	Suite    *ExportedSuite  `json:"suite,omitzero"`
+	Token    *ExportedToken  `json:"token,omitzero"`
+	Member   *Member         `json:"member,omitzero"`
+	Alias    *Alias          `json:"alias,omitzero"`
+	Rule     *Rule           `json:"rule,omitzero"`
+	Triage   *Triage         `json:"triage,omitzero"`
+	Event    *Event          `json:"event,omitzero"`
+	Snapshot *FrozenSnapshot `json:"snapshot,omitzero"`
+	Part     *partfile.Part  `json:"part,omitzero"`
+	End      *int            `json:"end,omitzero" doc:"How many lines came before it"`
 }
 
 // An ExportedSuite has what is said of its tests too.
 type ExportedSuite struct {
-	model.Suite
+	Suite
 	Owners map[string][]string `json:"owners,omitempty" doc:"By scope"`
 	Labels map[string][]string `json:"labels,omitempty" doc:"By test"`
-	Watch  model.Watch         `json:"watch,omitzero"`
+	Watch  Watch               `json:"watch,omitzero"`
 }
 
 // ImportIn is the input of Import. Each value is an Item.

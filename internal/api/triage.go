@@ -3,17 +3,16 @@ package api
 import (
 	"time"
 
-	"sickbay/internal/core/model"
 	"sickbay/internal/core/triage"
 )
 
 // Operations on triage notes and fixes.
 var (
 	GetSightings = op[SightingsIn, triage.Sightings]("get-sightings", "GET /suites/{suite}/tests/{test}/sightings", "Get the fingerprints of a test's latest runs, and how to replay its latest failure")
-	AddTriage    = op[AddTriageIn, model.Triage]("add-triage", "POST /suites/{suite}/triages", "Store a triage's note")
-	ListTriages  = op[ListTriagesIn, Page[model.Triage]]("list-triages", "GET /suites/{suite}/triages", "List notes, newest first")
-	Reclassify   = op[ReclassifyIn, model.Triage]("reclassify", "PUT /suites/{suite}/tests/{test}/classification", "Correct the classification of a test's latest note")
-	ClaimFix     = op[ClaimFixIn, model.Triage]("claim-fix", "POST /suites/{suite}/verifications", "Record whether a fix held")
+	AddTriage    = op[AddTriageIn, Triage]("add-triage", "POST /suites/{suite}/triages", "Store a triage's note")
+	ListTriages  = op[ListTriagesIn, Page[Triage]]("list-triages", "GET /suites/{suite}/triages", "List notes, newest first")
+	Reclassify   = op[ReclassifyIn, Triage]("reclassify", "PUT /suites/{suite}/tests/{test}/classification", "Correct the classification of a test's latest note")
+	ClaimFix     = op[ClaimFixIn, Triage]("claim-fix", "POST /suites/{suite}/verifications", "Record whether a fix held")
 	ReleaseTest  = op[ReleaseIn, Released]("release-test", "POST /suites/{suite}/tests/{test}/release", "End the stored rules of a test whose fix is verified")
 	GetScorecard = op[ScorecardIn, []Scorecard]("get-scorecard", "GET /suites/{suite}/scorecard", "Score the suite's triages, as a whole and by owner")
 )
@@ -27,14 +26,14 @@ type SightingsIn struct {
 // AddTriageIn is the input of AddTriage.
 type AddTriageIn struct {
 	InSuite
-	Body model.NewTriage
+	Body NewTriage
 }
 
 // A Claim is the outcome of one verification.
 type Claim struct {
 	Test  triage.Ref   `json:"test"`
 	Owner triage.Route `json:"owner"`
-	model.FixingCommit
+	FixingCommit
 	Runs    int  `json:"runs" minimum:"0"`
 	Held    bool `json:"held"`
 	Here    bool `json:"local"`
@@ -85,9 +84,9 @@ type Grace struct {
 
 // Released is what releasing a test did.
 type Released struct {
-	Ended         []model.Rule `json:"ended"`
-	Grace         *model.Rule  `json:"grace,omitzero"`
-	StillMatching []model.Rule `json:"stillMatching"`
+	Ended         []Rule `json:"ended"`
+	Grace         *Rule  `json:"grace,omitzero"`
+	StillMatching []Rule `json:"stillMatching"`
 }
 
 // ScorecardIn is the input of GetScorecard.

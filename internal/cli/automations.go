@@ -45,8 +45,8 @@ func (f *presetFlags) automations(ctx context.Context, cmd *cobra.Command, c *cl
 	if err = cmp.Or(err, atLeastOne(cmd, "least-executions", "most-failing")); err != nil {
 		return nil, err
 	}
-	others, kind := suite.AutomationsBut(model.AutoQuarantine), health.MonitorKind(cmp.Or(map[string]string{"on": "evidence"}[f.kind], f.kind))
-	switch current := suite.Automation(model.AutoQuarantine); {
+	others, kind := suite.Model().AutomationsBut(model.AutoQuarantine), health.MonitorKind(cmp.Or(map[string]string{"on": "evidence"}[f.kind], f.kind))
+	switch current := suite.Model().Automation(model.AutoQuarantine); {
 	case kind == "off":
 		return others, refuseFlags(cmd, "automatic quarantine is being turned off", presetOptions...)
 	case !changed("auto-quarantine") && current == nil:
@@ -56,7 +56,7 @@ func (f *presetFlags) automations(ctx context.Context, cmd *cobra.Command, c *cl
 	case kind != health.ByEvidence && kind != health.ByFailureRate:
 		return nil, usage(cmd, "--auto-quarantine is evidence, failure-rate or off")
 	}
-	preset := suite.PresetBy(kind)
+	preset := suite.Model().PresetBy(kind)
 	if preset.Kind != health.ByFailureRate && changed("rate") {
 		return nil, usage(cmd, "--rate goes with --auto-quarantine failure-rate")
 	}
@@ -103,7 +103,7 @@ func (a *app) alarmsCommand() *cobra.Command {
 		Use: "alarms", Short: "List the tests that automations are alarmed at", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			alarms, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListAlarms, api.ListAlarmsIn{InSuite: a.inSuite(cmd.Context())}, 0)
-			return showList(a, alarms, err, render.Alarms, "no automation was alarmed at any test when they were last evaluated")
+			return showList(a, alarms, err, ofModels[api.Alarm](render.Alarms), "no automation was alarmed at any test when they were last evaluated")
 		},
 	}
 }

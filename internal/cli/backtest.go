@@ -28,16 +28,17 @@ long it would have held tests.`,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if cmd.Flags().Changed("settings") {
 				settings, err := a.readSettings(settingsFile)
-				if trials.Automations = append([]model.Automation{}, settings.Automations...); err != nil {
+				if trials.Automations = append([]api.Automation{}, settings.Automations...); err != nil {
 					return err
 				}
 			}
-			if err := trials.Check(); err != nil {
+			automations, err := trials.Check()
+			if err != nil {
 				return usage(cmd, "%v", err)
 			}
 			var c backtest.Comparison
 			if cmd.Flags().Changed("history") {
-				c, err = a.replayFile(file, trials)
+				c, err = a.replayFile(file, trials.Options, automations)
 			} else {
 				c, err = client.Call(cmd.Context(), a.history(toRead).Client, api.Backtest, api.BacktestIn{InSuite: a.inSuite(cmd.Context()), Body: trials})
 			}
@@ -59,7 +60,7 @@ long it would have held tests.`,
 	return cmd
 }
 
-func (a *app) replayFile(file string, trials api.Trials) (c backtest.Comparison, _ error) {
+func (a *app) replayFile(file string, options backtest.Options, automations []model.Automation) (c backtest.Comparison, _ error) {
 	text, err := a.openText(file)
 	if err != nil {
 		return c, fmt.Errorf("%s: %w", file, err)
@@ -71,8 +72,8 @@ func (a *app) replayFile(file string, trials api.Trials) (c backtest.Comparison,
 		}
 		h.Add(run)
 	}
-	for i := range trials.Automations { // all runs count as the default branch's, whatever that is called
-		trials.Automations[i].Branches, trials.Automations[i].ExceptBranches = nil, nil
+	for i := range automations { // all runs count as the default branch's, whatever that is called
+		automations[i].Branches, automations[i].ExceptBranches = nil, nil
 	}
-	return h.Compare(trials.Options, model.BacktestCandidates(trials.Automations)...), nil
+	return h.Compare(options, model.BacktestCandidates(automations)...), nil
 }

@@ -17,11 +17,11 @@ func (a *app) channelCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			channels, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListChannels, api.ListChannelsIn{InSuite: a.inSuite(cmd.Context())}, 0)
 			for _, c := range channels {
-				if warning := c.Warning(); warning != "" {
+				if warning := c.Model().Warning(); warning != "" {
 					a.notify(warning)
 				}
 			}
-			return showList(a, channels, err, render.Channels, `the suite has no channel; "sickbay suite channel set" adds one`)
+			return showList(a, channels, err, ofModels[api.Channel](render.Channels), `the suite has no channel; "sickbay suite channel set" adds one`)
 		},
 	}
 	remove := &cobra.Command{
@@ -97,7 +97,7 @@ func (a *app) deliveriesCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			in := api.ListDeliveriesIn{InSuite: a.inSuite(cmd.Context())}
 			deliveries, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListDeliveries, in, int(limit))
-			return showList(a, deliveries, err, render.Deliveries, "there has been nothing to send")
+			return showList(a, deliveries, err, ofModels[api.Delivery](render.Deliveries), "there has been nothing to send")
 		},
 	}
 	limitFlag(cmd, &limit, 50)

@@ -47,11 +47,11 @@ func (a *app) notesCommand() *cobra.Command {
 				}
 			}
 			notes, err := client.List(cmd.Context(), c, api.ListTriages, api.ListTriagesIn{InSuite: in.InSuite, Test: in.Test}, int(limit))
-			if i := slices.IndexFunc(notes, model.Triage.HasNote); i >= 0 && len(args) > 0 && !a.json {
-				_, err = fmt.Fprint(a.Stdout, render.Note(notes[i]))
+			if i := slices.IndexFunc(api.Models(notes), model.Triage.HasNote); i >= 0 && len(args) > 0 && !a.json {
+				_, err = fmt.Fprint(a.Stdout, render.Note(notes[i].Model()))
 				return err
 			}
-			return showList(a, notes, err, render.Triages, `there is no such note; "sickbay triage" writes one`)
+			return showList(a, notes, err, ofModels[api.Triage](render.Triages), `there is no such note; "sickbay triage" writes one`)
 		},
 	}
 	limitFlag(cmd, &limit, 50)
@@ -101,7 +101,7 @@ branches stay excused for a few days, while they lack the fixing commit.`,
 			if err != nil {
 				return err
 			}
-			return a.say(out, append(describeRelease(out), a.stillMatching(ctx, c, in.Suite, in.Test, out.StillMatching)...)...)
+			return a.say(out, append(describeRelease(out), a.stillMatching(ctx, c, in.Suite, in.Test, api.Models(out.StillMatching))...)...)
 		},
 	}
 	cmd.Flags().IntVar(&in.Body.Days, "grace-days", api.GraceDays, "excuse branches that lack the fix for `N` days, up to 30")

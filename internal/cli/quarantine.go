@@ -22,7 +22,7 @@ func (a *app) quarantineCommand() *cobra.Command {
   sickbay quarantine list --all`, a.createRuleCommand(), a.previewCommand(), a.listRulesCommand(), a.deactivateCommand())
 }
 
-func targetFlags(cmd *cobra.Command, t *model.Target) {
+func targetFlags(cmd *cobra.Command, t *api.Target) {
 	cmd.Flags().StringVar(&t.TestID, "test-id", "", "only this `TEST`, with its subtests and parameter sets: an ID, a full name or a last title")
 	cmd.Flags().StringVar(&t.Project, "project", "", "only in this Playwright or TestNG `PROJECT`")
 	cmd.Flags().StringVar(&t.Branch, "branch", "", "only on this `BRANCH`")
@@ -38,7 +38,7 @@ func checkTarget(cmd *cobra.Command, _ []string) error {
 	return nil
 }
 
-func (a *app) termsFlags(cmd *cobra.Command, t *model.Terms) {
+func (a *app) termsFlags(cmd *cobra.Command, t *api.Terms) {
 	reasonFlag(cmd, &t.Reason)
 	cmd.Flags().StringVar(&t.Owner, "owner", "", "the person or `TEAM` who will fix it")
 	cmd.Flags().StringVar(&t.Issue, "issue", "", "the `LINK` or key of the issue that tracks the fix")
@@ -100,7 +100,7 @@ It applies to runs and re-runs that start from now on.`,
 			for _, warning := range created.Warnings {
 				a.notify("warning: " + warning)
 			}
-			return a.say(created, "created "+render.DescribeRule(created.Rule))
+			return a.say(created, "created "+render.DescribeRule(created.Rule.Model()))
 		},
 	}
 	targetFlags(cmd, &n.Target)
@@ -110,7 +110,7 @@ It applies to runs and re-runs that start from now on.`,
 }
 
 func (a *app) previewCommand() *cobra.Command {
-	var t model.Target
+	var t api.Target
 	cmd := &cobra.Command{
 		Use:     "preview [--test-id TEST] [--project PROJECT] [--branch BRANCH]",
 		Short:   "List what a rule would match in the latest completed run",
@@ -146,7 +146,7 @@ func (a *app) listRulesCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			in.InSuite = a.inSuite(cmd.Context())
 			rules, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListRules, in, 0)
-			return showList(a, rules, err, render.Rules, "the suite "+in.Suite+" has no stored rule to list")
+			return showList(a, rules, err, ofModels[api.Rule](render.Rules), "the suite "+in.Suite+" has no stored rule to list")
 		},
 	}
 	cmd.Flags().BoolVar(&in.All, "all", false, "list expired and deactivated rules too")
@@ -167,7 +167,7 @@ func (a *app) deactivateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			lines := append([]string{out.Status + " " + render.DescribeRule(out.Rule)}, a.stillMatching(cmd.Context(), c, out.Suite, out.TestID, out.StillMatching)...)
+			lines := append([]string{out.Status + " " + render.DescribeRule(out.Rule.Model())}, a.stillMatching(cmd.Context(), c, out.Suite, out.TestID, api.Models(out.StillMatching))...)
 			return a.say(out, lines...)
 		},
 	}

@@ -6,7 +6,6 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/cli/render"
-	"sickbay/internal/core/model"
 
 	"github.com/spf13/cobra"
 )
@@ -33,12 +32,12 @@ one of = != < <= > >= in ~ (contains) !~, and a value. The fields are:
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			ctx, c := cmd.Context(), a.history(toRead).Client
-			var suites []model.Suite
+			var suites []api.Suite
 			if a.namedSuite() == "" {
 				suites, err = client.List(ctx, c, api.ListSuites, api.Paging{}, 0)
 			}
 			if len(suites) == 0 { // a bad filter is still refused
-				suites = []model.Suite{{ID: a.suiteID(ctx)}}
+				suites = []api.Suite{{ID: a.suiteID(ctx)}}
 			}
 			samples := []api.Sample{}
 			for i := 0; i < len(suites) && err == nil; i++ {

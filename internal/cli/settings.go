@@ -9,7 +9,6 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/cli/render"
-	"sickbay/internal/core/model"
 
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
@@ -27,7 +26,7 @@ func (a *app) exportSettingsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return render.JSON(a.Stdout, suite.Settings())
+			return render.JSON(a.Stdout, api.SettingsOf(suite.Model().Settings()))
 		},
 	}
 }
@@ -50,9 +49,9 @@ func (a *app) applySettingsCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) readSettings(file string) (model.Settings, error) {
+func (a *app) readSettings(file string) (api.Settings, error) {
 	text, err := a.openText(file)
-	var settings model.Settings
+	var settings api.Settings
 	if err == nil {
 		settings, err = parseSettings(text)
 	}
@@ -63,7 +62,7 @@ func (a *app) readSettings(file string) (model.Settings, error) {
 }
 
 // parseSettings takes comments and trailing commas, but no unknown key: a mistyped one must not look as if it had been applied.
-func parseSettings(text io.Reader) (s model.Settings, _ error) {
+func parseSettings(text io.Reader) (s api.Settings, _ error) {
 	data, err := io.ReadAll(io.LimitReader(text, api.MaxBody+1))
 	switch {
 	case err != nil:

@@ -21,7 +21,7 @@ func (a *app) suiteCommand() *cobra.Command {
 		Use: "list", Short: "List the suites and their settings", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			suites, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListSuites, api.Paging{}, 0)
-			return showList(a, suites, err, render.Suites, "there is no suite yet; recording a run makes one")
+			return showList(a, suites, err, ofModels[api.Suite](render.Suites), "there is no suite yet; recording a run makes one")
 		},
 	}
 	show := &cobra.Command{
@@ -35,13 +35,13 @@ func (a *app) suiteCommand() *cobra.Command {
 		a.evaluateCommand(), a.alarmsCommand(), a.channelCommand(), a.deliveriesCommand(), a.scorecardCommand(), a.planCommand())
 }
 
-func (a *app) showSuite(s model.Suite, err error) error {
+func (a *app) showSuite(s api.Suite, err error) error {
 	if err != nil {
 		return err
 	} else if a.json {
 		return render.JSON(a.Stdout, s)
 	}
-	return render.Suites([]model.Suite{s}).Write(a.Stdout)
+	return render.Suites([]model.Suite{s.Model()}).Write(a.Stdout)
 }
 
 // given returns a flag's value if it was given, and else nil.
@@ -66,7 +66,7 @@ func (a *app) setSuiteCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			ctx, c := cmd.Context(), a.history(toWrite).Client
-			edit.DefaultBranch, edit.Reminders = given(cmd, "default-branch", s.DefaultBranch), given(cmd, "remind", s.Reminders)
+			edit.DefaultBranch, edit.Reminders = given(cmd, "default-branch", s.DefaultBranch), api.IfAny(given(cmd, "remind", s.Reminders), api.RemindersOf)
 			edit.RetentionDays, edit.PublicSnapshot = given(cmd, "retention-days", s.RetentionDays), given(cmd, "public-snapshot", s.PublicSnapshot)
 			if cmd.Flags().Changed("states") {
 				edit.States = []model.State{}
@@ -76,9 +76,11 @@ func (a *app) setSuiteCommand() *cobra.Command {
 					edit.States = append(edit.States, model.State(strings.TrimSpace(state)))
 				}
 			}
-			if edit.Automations, err = preset.automations(ctx, cmd, c, a.inSuite(ctx)); err != nil {
+			automations, err := preset.automations(ctx, cmd, c, a.inSuite(ctx))
+			if err != nil {
 				return err
 			}
+			edit.Automations = api.Each(automations, api.AutomationOf)
 			return a.updateSuite(ctx, c, edit)
 		},
 	}
@@ -137,7 +139,7 @@ func (a *app) auditCommand() *cobra.Command {
 				in.Suite = a.suiteID(cmd.Context())
 			}
 			events, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListAudit, in, int(limit))
-			return showList(a, events, err, render.Events, "nothing has been changed")
+			return showList(a, events, err, ofModels[api.Event](render.Events), "nothing has been changed")
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "list the changes to all suites, and to tokens")

@@ -107,14 +107,14 @@ func (a *app) stateCommand() *cobra.Command {
 			}
 			var lines []string
 			for _, r := range out.Ended {
-				lines = append(lines, "deactivated "+render.DescribeRule(r))
+				lines = append(lines, "deactivated "+render.DescribeRule(r.Model()))
 			}
 			if out.Created != nil {
-				lines = append(lines, "created "+render.DescribeRule(*out.Created))
+				lines = append(lines, "created "+render.DescribeRule(out.Created.Model()))
 			} else {
 				lines = append(lines, args[0]+" has no stored rule of its own now")
 			}
-			return a.say(out, append(lines, a.stillMatching(ctx, c, in.Suite, in.Test, out.StillMatching)...)...)
+			return a.say(out, append(lines, a.stillMatching(ctx, c, in.Suite, in.Test, api.Models(out.StillMatching))...)...)
 		},
 	}
 	a.termsFlags(cmd, &in.Body.Terms)

@@ -6,7 +6,6 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/cli/render"
-	"sickbay/internal/core/model"
 
 	"github.com/spf13/cobra"
 )
@@ -16,7 +15,7 @@ func (a *app) tokenCommand() *cobra.Command {
 		Use: "list", Short: "List tokens, without their secrets", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			tokens, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListTokens, api.Paging{}, 0)
-			return showList(a, tokens, err, func(all []model.Token) render.Table { return render.Tokens(all, a.Now()) }, "there is no token")
+			return showList(a, tokens, err, func(all []api.Token) render.Table { return render.Tokens(api.Models(all), a.Now()) }, "there is no token")
 		},
 	}
 	return group("token", "Make and revoke tokens for the server", `  sickbay token create --role upload --suite-id shop --name "pull requests"
@@ -48,7 +47,7 @@ neither for all. Each role may do all that those before it may:
 			if err != nil {
 				return err
 			}
-			a.notify(fmt.Sprintf("made the token %s, with the role %s in %s; it cannot be shown again", created.ID, created.Role, created.Reach()))
+			a.notify(fmt.Sprintf("made the token %s, with the role %s in %s; it cannot be shown again", created.ID, created.Role, created.Model().Reach()))
 			if a.json {
 				return render.JSON(a.Stdout, created)
 			}

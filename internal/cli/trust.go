@@ -36,16 +36,16 @@ GitHub Enterprise or your own GitLab, give the issuer's address.`,
 			if err != nil {
 				return err
 			}
-			edit.Trusts = slices.DeleteFunc(append([]model.Trust{}, suite.Trusts...), func(old model.Trust) bool {
+			edit.Trusts = api.Each(slices.DeleteFunc(append([]model.Trust{}, api.Models(suite.Trusts)...), func(old model.Trust) bool {
 				return old.Issuer == t.Issuer && old.RepositoryID == t.RepositoryID
-			})
+			}), api.TrustOf)
 			line := fmt.Sprintf("the suite %s no longer trusts the repository %s at %s", suite.ID, t.RepositoryID, t.Issuer)
 			if remove && len(edit.Trusts) == len(suite.Trusts) {
 				return fmt.Errorf(`the suite %s does not trust that repository; "sickbay suite show" lists those that it does`, suite.ID)
 			} else if !remove {
-				edit.Trusts = append(edit.Trusts, t)
+				edit.Trusts = append(edit.Trusts, api.TrustOf(t))
 				line = fmt.Sprintf("the suite %s trusts the repository %s at %s, for the audience %s; runs of %s and of protected branches can be trusted",
-					suite.ID, t.RepositoryID, t.Issuer, t.Audience, suite.Trunk())
+					suite.ID, t.RepositoryID, t.Issuer, t.Audience, suite.Model().Trunk())
 			}
 			if suite, err = client.Call(ctx, c, api.UpdateSuite, api.UpdateSuiteIn{InSuite: a.inSuite(ctx), Body: edit}); err != nil {
 				return err

@@ -71,7 +71,7 @@ func (a *app) offerRelease(ctx context.Context, l *experiment.Lab, fix *model.Fi
 	}
 	in := l.InTest()
 	rules, _ := client.List(ctx, l.Client, api.ListRules, api.ListRulesIn{InSuite: in.InSuite}, 0) // it is only an offer
-	if slices.ContainsFunc(rules, func(r model.Rule) bool { return r.TestID == in.Test && r.Unless == nil }) {
+	if slices.ContainsFunc(rules, func(r api.Rule) bool { return r.TestID == in.Test && r.Unless == nil }) {
 		if !a.confirm("The fix is verified. Once it is merged, the test's quarantine can end, and this would end it now") {
 			lines = append(lines, "once it is merged, end its quarantine with: sickbay tests release "+in.Test)
 		} else if out, err := client.Call(ctx, l.Client, api.ReleaseTest, api.ReleaseIn{InTest: in, Body: api.Grace{Days: api.GraceDays}}); err != nil {
@@ -90,10 +90,10 @@ func (a *app) offerRelease(ctx context.Context, l *experiment.Lab, fix *model.Fi
 
 func describeRelease(out api.Released) (lines []string) {
 	for _, r := range out.Ended {
-		lines = append(lines, "deactivated "+render.DescribeRule(r))
+		lines = append(lines, "deactivated "+render.DescribeRule(r.Model()))
 	}
 	if out.Grace != nil {
-		lines = append(lines, "created "+render.DescribeRule(*out.Grace))
+		lines = append(lines, "created "+render.DescribeRule(out.Grace.Model()))
 	} else if lines == nil {
 		lines = []string{"the test had no stored rule of its own"}
 	}

@@ -40,7 +40,7 @@ func TestEveryToolAndRole(t *testing.T) {
 	everywhere.refused("list_rules", nil, "give a suite")
 	resultID := everywhere.call("sample_failures", args{"suite": "shop"}).get("items.0.resultId")
 	newRule := func() string {
-		return must(s, api.CreateRule, api.CreateRuleIn{InSuite: shop, Body: api.NewRule{Target: model.Target{Branch: "main"}}}).ID
+		return must(s, api.CreateRule, api.CreateRuleIn{InSuite: shop, Body: api.NewRule{Target: api.Target{Branch: "main"}}}).ID
 	}
 	want := []string{"rule.create by the admin"}
 

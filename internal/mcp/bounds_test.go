@@ -42,7 +42,7 @@ func TestOthersTextIsMarkedAndBounded(t *testing.T) {
 	must(s, api.EditLabels, api.LabelsIn{InTest: api.InTest{InSuite: shop, Test: id}, Body: api.LabelEdit{Add: lines}})
 	var ruleID string
 	for range 10 {
-		n := api.NewRule{Target: model.Target{TestID: id, Project: lines[0], Branch: line}, Terms: model.Terms{Reason: text, Owner: line, Issue: line}}
+		n := api.NewRule{Target: api.Target{TestID: id, Project: lines[0], Branch: line}, Terms: api.Terms{Reason: text, Owner: line, Issue: line}}
 		ruleID = must(s, api.CreateRule, api.CreateRuleIn{InSuite: shop, Body: n}).ID
 	}
 	s.note(triage.Note{

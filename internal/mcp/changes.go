@@ -41,23 +41,25 @@ type createdRule struct {
 }
 
 func createRule(c call, in createRuleIn) (out createdRule, err error) {
-	n := api.NewRule{Action: in.Action}
-	if n.Terms, err = c.terms(in); err != nil {
+	terms, err := c.terms(in)
+	if err != nil {
 		return out, err
 	}
 	suite, err := c.suite(in.inSuite)
 	if err != nil {
 		return out, err
 	}
-	if n.Target, err = c.target(suite, in.target); err == nil && n.TestID == "" {
-		err = c.checkBreadth(suite, n.Target, in.Matches)
+	target, err := c.target(suite, in.target)
+	n := api.NewRule{Target: api.TargetOf(target), Action: in.Action, Terms: api.TermsOf(terms)}
+	if err == nil && target.TestID == "" {
+		err = c.checkBreadth(suite, target, in.Matches)
 	}
 	if err != nil {
 		return out, err
 	}
 	created, err := ask(c, api.CreateRule, api.CreateRuleIn{InSuite: suite, Body: n})
 	var p pen
-	out.Rule = showRule(&p, created.Rule)
+	out.Rule = showRule(&p, created.Rule.Model())
 	out.Untrusted.Warnings = few(&p, created.Warnings, func(p *pen, text string) string { return p.text(text, maxSentence) })
 	out.preface = p.preface(wholeRules)
 	return out, err
@@ -84,7 +86,7 @@ func (c call) terms(in createRuleIn) (t model.Terms, err error) {
 
 // checkBreadth refuses a rule for every test unless its maker has seen how many that is. So the refusal does not say.
 func (c call) checkBreadth(suite api.InSuite, t model.Target, expected uint) error {
-	got, err := ask(c, api.PreviewRule, api.PreviewIn{InSuite: suite, Body: t})
+	got, err := ask(c, api.PreviewRule, api.PreviewIn{InSuite: suite, Body: api.TargetOf(t)})
 	switch {
 	case err != nil:
 		return err
@@ -114,7 +116,7 @@ func deactivateRule(c call, in deactivateRuleIn) (out endedRule, _ error) {
 	}
 	ended, err := ask(c, api.DeactivateRule, api.DeactivateIn{RuleIn: api.RuleIn{ID: in.RuleID}, Body: why})
 	var p pen
-	out.Rule, out.StillMatching = showRule(&p, ended.Rule), few(&p, ended.StillMatching, showRule)
+	out.Rule, out.StillMatching = showRule(&p, ended.Rule.Model()), few(&p, api.Models(ended.StillMatching), showRule)
 	out.preface = p.preface(wholeRules)
 	return out, err
 }

@@ -83,7 +83,7 @@ func (c call) subject(suite api.InSuite, text, project string) (id string, _ []m
 	if err == nil && len(notes.Items) == 0 {
 		err = unknown
 	}
-	return word(id), slices.DeleteFunc(notes.Items, func(n model.Triage) bool { return project != "" && n.Test.Project != project }), err
+	return word(id), slices.DeleteFunc(api.Models(notes.Items), func(n model.Triage) bool { return project != "" && n.Test.Project != project }), err
 }
 
 func errProject(project string) error {

@@ -59,7 +59,7 @@ func newSite(t *testing.T) *site {
 func (s *site) token(role model.Role, suites ...string) api.CreatedToken {
 	s.Helper()
 	rights := model.Rights{Name: "ada", Role: role, Suites: suites, Trusted: role == model.RoleAdmin}
-	created, err := s.tokens.Create(access.As(s.Context(), access.Owner("test")), api.CreateTokenIn{Body: api.NewToken{Rights: rights}})
+	created, err := s.tokens.Create(access.As(s.Context(), access.Owner("test")), api.CreateTokenIn{Body: api.NewToken{Rights: api.RightsOf(rights)}})
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -115,12 +115,12 @@ func noteOn(name string, class triage.Class) triage.Note {
 
 func (s *site) note(n triage.Note) {
 	s.Helper()
-	must(s, api.AddTriage, api.AddTriageIn{InSuite: shop, Body: model.NewTriage{Note: n}})
+	must(s, api.AddTriage, api.AddTriageIn{InSuite: shop, Body: api.NewTriage{Note: n}})
 }
 
 func (s *site) rules() []model.Rule {
 	s.Helper()
-	return must(s, api.ListRules, api.ListRulesIn{InSuite: shop}).Items
+	return api.Models(must(s, api.ListRules, api.ListRulesIn{InSuite: shop}).Items)
 }
 
 // An agent is the SDK's client, with a token.

@@ -90,7 +90,7 @@ func getTriageNotes(c call, in getTriageNotesIn) (out page[note], _ error) {
 	}
 	return list[model.Triage, note]{
 		fetch: func(p api.Paging) (api.Page[model.Triage], error) {
-			return ask(c, api.ListTriages, api.ListTriagesIn{InSuite: suite, Test: id, Paging: p})
+			return ofModels(ask(c, api.ListTriages, api.ListTriagesIn{InSuite: suite, Test: id, Paging: p}))
 		},
 		show: showNote, usual: 3, whole: `"sickbay tests notes TEST_ID --json" prints them whole.`,
 		ifEmpty: "There is no such note. The triage command from get_commands writes one.",

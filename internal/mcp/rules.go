@@ -98,7 +98,7 @@ func listRules(c call, in listRulesIn) (out page[storedRule], _ error) {
 	}
 	return list[model.Rule, storedRule]{
 		fetch: func(p api.Paging) (api.Page[model.Rule], error) {
-			return ask(c, api.ListRules, api.ListRulesIn{InSuite: suite, All: in.All, Paging: p})
+			return ofModels(ask(c, api.ListRules, api.ListRulesIn{InSuite: suite, All: in.All, Paging: p}))
 		},
 		show: showRule, usual: 20, whole: wholeRules, ifEmpty: "The suite has no such stored rule.",
 	}.page(in.paging)
@@ -133,7 +133,7 @@ func previewRule(c call, in previewRuleIn) (out preview, _ error) {
 	if err != nil {
 		return out, err
 	}
-	got, err := ask(c, api.PreviewRule, api.PreviewIn{InSuite: suite, Body: t})
+	got, err := ask(c, api.PreviewRule, api.PreviewIn{InSuite: suite, Body: api.TargetOf(t)})
 	if err != nil {
 		return out, err
 	}

@@ -28,7 +28,7 @@ func (c call) suite(in inSuite) (api.InSuite, error) {
 			return api.InSuite{Suite: got.Items[0].ID}, nil
 		case name == "":
 			return api.InSuite{}, errors.New("give a suite; list_suites shows those that you can read")
-		case slices.ContainsFunc(got.Items, func(s model.Suite) bool { return s.ID == name }):
+		case slices.ContainsFunc(got.Items, func(s api.Suite) bool { return s.ID == name }):
 			return api.InSuite{Suite: name}, nil
 		case got.Next == "":
 			return api.InSuite{}, fmt.Errorf("the suite %.100q has recorded nothing, or is not one that you can read; list_suites shows those that are", name)
@@ -47,9 +47,9 @@ type suite struct {
 }
 
 func listSuites(c call, in paging) (page[suite], error) {
-	return list[model.Suite, suite]{
-		fetch: func(p api.Paging) (api.Page[model.Suite], error) { return ask(c, api.ListSuites, p) },
-		show: func(p *pen, s model.Suite) (out suite) {
+	return list[api.Suite, suite]{
+		fetch: func(p api.Paging) (api.Page[api.Suite], error) { return ask(c, api.ListSuites, p) },
+		show: func(p *pen, s api.Suite) (out suite) {
 			out.Default, out.States = s.ID == c.Suite, few(p, s.States, func(_ *pen, s model.State) string { return word(s) })
 			out.Untrusted.Name, out.Untrusted.DefaultBranch = p.text(s.ID, 2*refusal.MaxName), p.label(s.DefaultBranch)
 			return out

@@ -107,3 +107,8 @@ func boundErrors(next sdk.MethodHandler) sdk.MethodHandler {
 		return result, err
 	}
 }
+
+// ofModels returns a page of the API's values as the model's.
+func ofModels[T interface{ Model() M }, M any](page api.Page[T], err error) (api.Page[M], error) {
+	return api.Page[M]{Items: api.Models(page.Items), Next: page.Next}, err
+}

@@ -121,7 +121,7 @@ func TestCommandsFollowTheLoop(t *testing.T) {
 		has("items.*.classification", "state-leakage unresolved", "items.0.polluters.*.testId", idOf("rates")).
 		says("items.0.untrusted.sections.*.text", "It fails after rates.").says("items.0.untrusted.sections.*.text", n.Verify)
 
-	claim := api.Claim{Test: n.Test, Owner: n.Owner, FixingCommit: model.FixingCommit{Commit: "abcdef1"}, Runs: 10, Held: true, Here: true, NeedsCI: true}
+	claim := api.Claim{Test: n.Test, Owner: n.Owner, FixingCommit: api.FixingCommit{Commit: "abcdef1"}, Runs: 10, Held: true, Here: true, NeedsCI: true}
 	must(s, api.ClaimFix, api.ClaimFixIn{InSuite: shop, Body: claim})
 	next("verify")
 	claim.InCI, claim.Continues = true, true

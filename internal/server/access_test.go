@@ -68,13 +68,13 @@ func TestEveryRouteAndRole(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		part := s.part("r1", "a")
 		s.upload(part)
-		rule := s.rule(api.NewRule{Target: model.Target{Branch: "main"}})
-		victim := must(s, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: model.Rights{Role: model.RoleRead, Suites: []string{"shop"}}}})
+		rule := s.rule(api.NewRule{Target: api.Target{Branch: "main"}})
+		victim := must(s, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: api.Rights{Role: model.RoleRead, Suites: []string{"shop"}}}})
 		target := model.Target{TestID: idOf("a")}
 		channel := api.SetChannelIn{ChannelIn: api.ChannelIn{InSuite: shop, Name: "team"}, Body: api.NewChannel{Kind: model.Slack, URL: "https://chat.invalid/hook"}}
 		claim := api.Claim{Test: triage.Ref{Scope: "cart", Path: []string{"a"}}, Owner: triage.Route{Role: triage.TestOwner}, Held: true, Here: true}
 		note := model.NewTriage{Note: triage.Note{Test: claim.Test, Classification: triage.Unresolved, Owner: claim.Owner, Runs: 1}}
-		must(s, api.AddTriage, api.AddTriageIn{InSuite: shop, Body: note})
+		must(s, api.AddTriage, api.AddTriageIn{InSuite: shop, Body: api.NewTriageOf(note)})
 		must(s, api.ClaimFix, api.ClaimFixIn{InSuite: shop, Body: claim})
 		rows := map[string]row{
 			"GET /suites":                                     {role: model.RoleRead, filtered: true},
@@ -116,7 +116,7 @@ func TestEveryRouteAndRole(t *testing.T) {
 			"POST /rules/{id}/deactivation":                   {role: model.RoleManage, body: api.Why{}},
 			"PUT /suites/{suite}/tests/{test}/state":          {role: model.RoleManage, body: api.NewState{State: model.Muted}},
 			"PATCH /suites/{suite}/tests/{test}/labels":       {role: model.RoleManage, body: api.LabelEdit{Add: []string{"slow"}}},
-			"PATCH /suites/{suite}":                           {role: model.RoleAdmin, body: api.SuiteEdit{Settings: model.Settings{RetentionDays: new(30)}}},
+			"PATCH /suites/{suite}":                           {role: model.RoleAdmin, body: api.SuiteEdit{Settings: api.Settings{RetentionDays: new(30)}}},
 			"GET /tokens":                                     {role: model.RoleAdmin, filtered: true},
 			"POST /tokens":                                    {role: model.RoleAdmin, body: model.Rights{Role: model.RoleRead, Suites: []string{"shop"}}},
 			"POST /tokens/{id}/revocation":                    {role: model.RoleAdmin, body: api.Why{}},
@@ -126,7 +126,7 @@ func TestEveryRouteAndRole(t *testing.T) {
 			"GET /suites/{suite}/trend":                       {role: model.RoleRead},
 			"GET /export":                                     {role: model.RoleAdmin, everywhere: true},
 			"GET /backup":                                     {role: model.RoleAdmin, everywhere: true},
-			"POST /import":                                    {role: model.RoleAdmin, everywhere: true, body: []api.Item{{Rule: &rule}}},
+			"POST /import":                                    {role: model.RoleAdmin, everywhere: true, body: []api.Item{{Rule: api.IfAny(&rule, api.RuleOf)}}},
 		}
 		equal(t, "the routes", strings.Join(routes(s), "\n"), strings.Join(slices.Sorted(maps.Keys(rows)), "\n"))
 
@@ -199,7 +199,7 @@ func TestTokens(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		status := func(token string) int { status, _ := s.send("GET", "/metrics", token, nil); return status }
 		create := func(r model.Rights) api.CreatedToken {
-			return must(s, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: r}})
+			return must(s, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: api.RightsOf(r)}})
 		}
 		brief, revoked := create(model.Rights{Role: model.RoleRead, EndsAt: epoch.Add(day)}), create(model.Rights{Role: model.RoleRead})
 		equal(t, "a live token", status(brief.Secret), http.StatusOK)
@@ -217,7 +217,7 @@ func TestTokens(t *testing.T) {
 		// An admin of one suite can make no token that reaches further, nor read the log of all.
 		local := client.New(s.url, s.token(model.Rights{Role: model.RoleAdmin, Suites: []string{"shop"}}))
 		for _, suites := range [][]string{nil, {"shop", "blog"}, {""}} {
-			_, err := client.Call(t.Context(), local, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: model.Rights{Role: model.RoleRead, Suites: suites}}})
+			_, err := client.Call(t.Context(), local, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: api.Rights{Role: model.RoleRead, Suites: suites}}})
 			equal(t, "a wider token", api.StatusOf(err), http.StatusForbidden)
 		}
 		_, err := client.Call(t.Context(), local, api.ListAudit, api.ListAuditIn{})
@@ -252,8 +252,8 @@ func TestFirstToken(t *testing.T) {
 
 func TestPublicSnapshot(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		r := s.rule(api.NewRule{Target: model.Target{TestID: idOf("a")}, Terms: model.Terms{Reason: "private", Owner: "private", Issue: "private"}})
-		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: model.Settings{PublicSnapshot: new(true)}}})
+		r := s.rule(api.NewRule{Target: api.Target{TestID: idOf("a")}, Terms: api.Terms{Reason: "private", Owner: "private", Issue: "private"}})
+		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{PublicSnapshot: new(true)}}})
 		status, text := s.send("GET", api.Prefix+"/suites/shop/snapshot", "", nil)
 		if status != http.StatusOK || !strings.Contains(text, r.ID) || strings.Contains(text, "private") || strings.Contains(text, "ada (") {
 			t.Errorf("got %d %s", status, text)

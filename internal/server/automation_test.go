@@ -24,7 +24,7 @@ var byEvidence = model.Preset(health.Monitor{Kind: health.ByEvidence})
 
 func (s *site) automate(automations ...model.Automation) {
 	s.Helper()
-	must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: model.Settings{Automations: append([]model.Automation{}, automations...)}}})
+	must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{Automations: api.Each(append([]model.Automation{}, automations...), api.AutomationOf)}}})
 }
 
 // chores does what a server does by itself, once.
@@ -44,7 +44,7 @@ func (s *site) job(p *partfile.Part) string {
 	s.Helper()
 	snapshot := must(s, api.StartPart, api.StartIn{InSuite: shop, Body: api.Start{ID: p.ID, Origin: p.Origin}})
 	e := p.Evidence()
-	e.Snapshot.Rules = snapshot.Grants(nil)
+	e.Snapshot.Rules = snapshot.Model().Grants(nil)
 	v := gate.Judge(e.Part, e.Snapshot)
 	equal(s, "the stored verdict", s.upload(partfile.New(p.ID, e)).Verdict, v.Decision)
 	if s.chores(); v.Decision == gate.Pass {
@@ -71,7 +71,7 @@ func (s *site) health() health.Status {
 
 func (s *site) active() string {
 	s.Helper()
-	return each(must(s, api.ListRules, api.ListRulesIn{InSuite: shop}).Items, func(r model.Rule) string { return fmt.Sprintf("[%s %s]", r.Source, r) })
+	return each(must(s, api.ListRules, api.ListRulesIn{InSuite: shop}).Items, func(r api.Rule) string { return fmt.Sprintf("[%s %s]", r.Source, r) })
 }
 
 func TestATestsWholeLife(t *testing.T) {
@@ -220,7 +220,7 @@ func TestLegsThatShareAVariantProveNothingOfEachOther(t *testing.T) {
 func TestMutedFailuresMakeNoOutage(t *testing.T) {
 	s := newSite(t, t.TempDir()+"/history.db")
 	for _, name := range []string{"b", "c", "d"} {
-		s.rule(api.NewRule{Target: model.Target{TestID: idOf(name)}})
+		s.rule(api.NewRule{Target: api.Target{TestID: idOf(name)}})
 	}
 	for _, outcome := range []string{"passed", "failed", "passed"} {
 		s.job(s.part(model.NewID("r", 4), "a:"+outcome, "b:failed", "c:failed", "d:failed", "z"))
@@ -251,7 +251,7 @@ func TestAutomationsYieldToPeople(t *testing.T) {
 		flakes.Results[2].Tags, flakes.Rules.Protection = []string{"@payments"}, &rule.Protection{Tags: []string{"@payments"}, Days: 2}
 		s.upload(flakes)
 		s.upload(onPullRequest(s.part("untagged", "guarded")))
-		s.rule(api.NewRule{Target: model.Target{TestID: idOf("manual")}, Action: rule.Skip})
+		s.rule(api.NewRule{Target: api.Target{TestID: idOf("manual")}, Action: rule.Skip})
 		s.chores()
 		equal(t, "the rules while it is off", s.active(), "[manual skip manual]")
 
@@ -321,7 +321,7 @@ func TestSettingsThatCouldNotWorkAreRefused(t *testing.T) {
 		"cannot be empty":    {Name: "a", Monitor: byEvidence.Monitor, OnAlarm: model.Actions{AddLabels: []string{" "}}},
 		`no channel "absent`: {Name: "a", Monitor: byEvidence.Monitor, OnRecover: model.Actions{Notify: []string{"absent"}}},
 	} {
-		edit := api.SuiteEdit{Settings: model.Settings{Automations: []model.Automation{byEvidence, a}}}
+		edit := api.SuiteEdit{Settings: api.Settings{Automations: []api.Automation{api.AutomationOf(byEvidence), api.AutomationOf(a)}}}
 		refused(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: edit}, http.StatusUnprocessableEntity, words)
 	}
 }

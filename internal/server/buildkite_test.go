@@ -177,7 +177,7 @@ func TestBktecPlans(t *testing.T) {
 			p.Results = append(p.Results, partfile.Result{Case: result.Case{Scope: file, File: file, Path: []string{fmt.Sprint("t", i)}}, Outcome: result.Passed, Micros: seconds * 1e6})
 		}
 		s.upload(p)
-		s.rule(api.NewRule{Target: model.Target{TestID: p.Results[0].Test().ID(), Branch: "release"}})
+		s.rule(api.NewRule{Target: api.Target{TestID: p.Results[0].Test().ID(), Branch: "release"}})
 		request := func(identifier, fields string) string {
 			return `{"runner": "jest", "location_prefix": "web", "identifier": "` + identifier + `", ` + fields +
 				`, "tests": {"selectors": [{"value": "0.js"}, {"value": "1.js"}, {"value": "2.js"}, {"value": "3.js"}, {"value": "3.js"}]}}`
@@ -226,7 +226,7 @@ func TestBktecMutes(t *testing.T) {
 		p.Results = append(p.Results, partfile.Result{Case: result.Case{Scope: file, File: file, Path: []string{"t"}}, Outcome: result.Passed})
 	}
 	s.upload(p)
-	s.rule(api.NewRule{Target: model.Target{TestID: p.Results[0].Test().ID(), Branch: "main"}})
+	s.rule(api.NewRule{Target: api.Target{TestID: p.Results[0].Test().ID(), Branch: "main"}})
 	const muted, none = `"muted_tests":[{`, `"muted_tests":[]`
 	for name, c := range map[string]struct{ runner, branch, tests, want string }{
 		"the merge queue":         {"jest", "gh-readonly-queue/main/pr-5-abc", `"selectors": [{"value": "e2e/a.js"}]`, muted},

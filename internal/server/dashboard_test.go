@@ -80,7 +80,7 @@ func TestFailingListAndItsExport(t *testing.T) {
 		}
 		equal(t, "a name in a cell", rows[1][1], "'=cmd|<script>;'+1\ufffd")
 
-		s.rule(api.NewRule{Target: model.Target{TestID: idOf("t02")}})
+		s.rule(api.NewRule{Target: api.Target{TestID: idOf("t02")}})
 		b.get("/suites/shop/failing").post("/suites/shop/failing?q=t02", "recover", "test", idOf("t02")).
 			shows(ok, "Ended 1 of", "test-quarantine.json:3 still matches", "1 test ")
 	})

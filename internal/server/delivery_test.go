@@ -112,7 +112,7 @@ func (s *site) announce(channel string) {
 
 func (s *site) deliveries() string {
 	s.Helper()
-	return each(must(s, api.ListDeliveries, api.ListDeliveriesIn{InSuite: shop}).Items, func(d model.Delivery) string { return fmt.Sprint(d.Status, ":", len(d.Attempts)) })
+	return each(must(s, api.ListDeliveries, api.ListDeliveriesIn{InSuite: shop}).Items, func(d api.Delivery) string { return fmt.Sprint(d.Status, ":", len(d.Attempts)) })
 }
 
 // flake records a run in which each of some tests passes on a retry, with a message of its own or one for all.
@@ -281,12 +281,12 @@ func TestOneIssueForEachCause(t *testing.T) {
 func TestOwnersAreRemindedOnce(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, s *site) {
 		slack := s.slack()
-		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: model.Settings{Reminders: &model.Reminders{Notify: []string{"team"}}}}})
+		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{Reminders: &api.Reminders{Notify: []string{"team"}}}}})
 		p := s.part("r1", "a", "b")
 		p.Rules.Rules = []partfile.RuleInForce{{Action: "mute", Owner: "@shop/stock", EndsAt: epoch.Add(10 * day)}}
 		p.Rules.Rules[0].Test = "b"
 		s.upload(p)
-		s.rule(api.NewRule{Target: model.Target{TestID: idOf("a")}, Terms: model.Terms{Owner: "@shop/cart", EndsAt: epoch.Add(5 * day)}})
+		s.rule(api.NewRule{Target: api.Target{TestID: idOf("a")}, Terms: api.Terms{Owner: "@shop/cart", EndsAt: epoch.Add(5 * day)}})
 		for days := range 12 {
 			s.chores()
 			slack.got(map[int][]string{

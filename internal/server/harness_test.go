@@ -75,7 +75,7 @@ func (s *site) wait(d time.Duration) { s.elapsed.Add(int64(d)) }
 func (s *site) token(rights model.Rights) string {
 	s.Helper()
 	owner := access.As(context.Background(), access.Owner("test"))
-	created, err := access.New(s.db, s.now).Create(owner, api.CreateTokenIn{Body: api.NewToken{Rights: rights}})
+	created, err := access.New(s.db, s.now).Create(owner, api.CreateTokenIn{Body: api.NewToken{Rights: api.RightsOf(rights)}})
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -132,7 +132,7 @@ func (s *site) upload(p *partfile.Part) api.Receipt {
 
 func (s *site) rule(n api.NewRule) model.Rule {
 	s.Helper()
-	return must(s, api.CreateRule, api.CreateRuleIn{InSuite: shop, Body: n}).Rule
+	return must(s, api.CreateRule, api.CreateRuleIn{InSuite: shop, Body: n}).Rule.Model()
 }
 
 func each[T any](items []T, text func(T) string) string {
@@ -143,7 +143,7 @@ func each[T any](items []T, text func(T) string) string {
 	return strings.Join(all, " ")
 }
 
-func ruleID(r model.Rule) string { return r.ID }
+func ruleID(r api.Rule) string { return r.ID }
 
 func equal[T comparable](tb testing.TB, what string, got, want T) {
 	tb.Helper()

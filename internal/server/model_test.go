@@ -178,7 +178,7 @@ func TestMovesLoseNothing(t *testing.T) {
 			t.Parallel()
 			old, moved := newSite(t, storetest.Kinds[from](t)), newSite(t, storetest.Kinds[to](t))
 			facts := populate(old)
-			r := old.rule(api.NewRule{Target: model.Target{Project: "webkit"}, Terms: model.Terms{Reason: "é\x00"}})
+			r := old.rule(api.NewRule{Target: api.Target{Project: "webkit"}, Terms: api.Terms{Reason: "é\x00"}})
 			owned := old.part("owned", "t1:failed@webkit")
 			owned.Owners = map[string][]string{"cart": {"@shop/cart"}}
 			old.upload(owned)
@@ -186,8 +186,8 @@ func TestMovesLoseNothing(t *testing.T) {
 			old.start(old.part("unfinished").Origin)
 			must(old, api.DeactivateRule, api.DeactivateIn{RuleIn: api.RuleIn{ID: r.ID}})
 			must(old, api.EditLabels, api.LabelsIn{InTest: api.InTest{InSuite: shop, Test: idOf("t1")}, Body: api.LabelEdit{Add: []string{"slow"}}})
-			must(old, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: model.Settings{RetentionDays: new(400)}}})
-			must(old, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: model.Rights{Role: model.RoleRead}}})
+			must(old, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{RetentionDays: new(400)}}})
+			must(old, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: api.Rights{Role: model.RoleRead}}})
 			must(old, api.SetMember, api.SetMemberIn{MemberIn: api.MemberIn{Who: "group:qa"}, Body: api.NewRole{Role: model.RoleRead}})
 
 			export, want := old.download(api.Export), old.contents()

@@ -6,7 +6,6 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/jsoncodec"
-	"sickbay/internal/core/model"
 	"sickbay/internal/core/triage"
 )
 
@@ -21,7 +20,7 @@ func TestTheServerStripsAWholeNote(t *testing.T) {
 			SeedReplay:  []string{text}, Environment: []string{text}, FailedCases: []string{text}, Polluters: []string{text},
 			Action: text, Reproduce: text, Verify: text, Quarantine: text, Stopped: text,
 		}
-		stored, err := jsoncodec.Marshal(must(s, api.AddTriage, api.AddTriageIn{InSuite: shop, Body: model.NewTriage{Note: note}}))
+		stored, err := jsoncodec.Marshal(must(s, api.AddTriage, api.AddTriageIn{InSuite: shop, Body: api.NewTriage{Note: note}}))
 		if err != nil || strings.Contains(string(stored), "CANARY") || !strings.Contains(string(stored), "app:[redacted]@db") {
 			t.Errorf("got %s, %v", stored, err)
 		}

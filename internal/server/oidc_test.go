@@ -21,7 +21,7 @@ type claims = map[string]any
 func TestOIDC(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		issuer := githubtest.New(t)
-		trust := api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: model.Settings{Trusts: []model.Trust{{Issuer: issuer.URL, RepositoryID: "42", Audience: s.url}}}}}
+		trust := api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{Trusts: []api.Trust{{Issuer: issuer.URL, RepositoryID: "42", Audience: s.url}}}}}
 		_, err := client.Call(t.Context(), client.New(s.url, s.token(model.Rights{Role: model.RoleAdmin, Suites: []string{"shop"}})), api.UpdateSuite, trust)
 		equal(t, "a new issuer, from one suite's admin", api.StatusOf(err), http.StatusForbidden)
 		must(s, api.UpdateSuite, trust)
@@ -76,7 +76,7 @@ func TestOIDC(t *testing.T) {
 		receipt, err := client.Call(t.Context(), job, api.UploadPart, api.UploadIn{InSuite: shop, Body: release})
 		equal(t, "a job of main that checked out another commit", fmt.Sprintln(receipt.Origin.Branch, receipt.Trusted, err), "release false <nil>\n")
 
-		_, err = client.Call(t.Context(), job, api.CreateRule, api.CreateRuleIn{InSuite: shop, Body: api.NewRule{Target: model.Target{Branch: "main"}}})
+		_, err = client.Call(t.Context(), job, api.CreateRule, api.CreateRuleIn{InSuite: shop, Body: api.NewRule{Target: api.Target{Branch: "main"}}})
 		equal(t, "making a rule", api.StatusOf(err), http.StatusForbidden)
 		_, err = client.Call(t.Context(), job, api.GetSuite, api.InSuite{Suite: "blog"})
 		equal(t, "another suite", api.StatusOf(err), http.StatusForbidden)

@@ -82,7 +82,7 @@ func TestNextStepEndsOnlyWhatTheFixAnswers(t *testing.T) {
 		owner := triage.Route{Role: "test"}
 		ref := func(name string) triage.Ref { return triage.Ref{Scope: "cart", Path: []string{name}} }
 		for _, name := range []string{"stored", "relapsed"} {
-			s.rule(api.NewRule{Target: model.Target{TestID: idOf(name)}})
+			s.rule(api.NewRule{Target: api.Target{TestID: idOf(name)}})
 		}
 		for _, name := range []string{"listed", "tagged", "stored", "relapsed"} {
 			must(s, api.ClaimFix, api.ClaimFixIn{InSuite: shop, Body: api.Claim{Test: ref(name), Owner: owner, Runs: 9, Held: true, Here: true}})
@@ -90,7 +90,7 @@ func TestNextStepEndsOnlyWhatTheFixAnswers(t *testing.T) {
 		s.wait(day)
 		again := triage.Note{Test: ref("relapsed"), Owner: owner, Classification: triage.Unresolved, Findings: []triage.Finding{{}}}
 		again.Findings[0].Baseline.Failed = 1
-		must(s, api.AddTriage, api.AddTriageIn{InSuite: shop, Body: model.NewTriage{Note: again}})
+		must(s, api.AddTriage, api.AddTriageIn{InSuite: shop, Body: api.NewTriage{Note: again}})
 
 		b := s.signedIn(model.RoleManage)
 		b.get("/suites/shop/rules").shows(ok, "manifest remove "+idOf("listed"), "stored Its fix", "!relapsed Its fix")
@@ -122,7 +122,7 @@ func TestFormsKeepWhatWasMeant(t *testing.T) {
 		// Keeping automatic quarantine on changes nothing.
 		auto := model.Preset(health.Monitor{Kind: health.ByFailureRate, Alarm: new(2.5), Recover: new(1.0)})
 		auto.OnAlarm.State = model.Skipped
-		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Confirm: true, Settings: model.Settings{States: []model.State{model.Muted}, Automations: []model.Automation{auto}}}})
+		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Confirm: true, Settings: api.Settings{States: []model.State{model.Muted}, Automations: []api.Automation{api.AutomationOf(auto)}}}})
 		equal(t, "the rate", b.get("/suites/shop/settings/automations").find(`name="rate".*? value="([^"]*)"`), "2.5")
 		b.post("/suites/shop/settings/automations?monitor=failure-rate&rate=2.5", "on").shows(ok, "Alarm 2.5, recovery 1 Set to skipped", "can make no rule")
 		b.post("/suites/shop/settings", "save", "states", "skipped", "retentionDays", "9").shows(http.StatusConflict, "deletes runs.* ends its rules")

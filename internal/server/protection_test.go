@@ -61,7 +61,7 @@ func (s *site) seesProtection(step string, protected bool) {
 		} {
 			equal(s, fmt.Sprintf("%s: whether %s quarantines %s", step, reader, name), quarantined, !protected)
 		}
-		create := api.CreateRuleIn{InSuite: shop, Body: api.NewRule{Target: model.Target{TestID: idOf(name)}}}
+		create := api.CreateRuleIn{InSuite: shop, Body: api.NewRule{Target: api.Target{TestID: idOf(name)}}}
 		mute := api.SetStateIn{InTest: api.InTest{InSuite: shop, Test: idOf(name)}, Body: api.NewState{State: model.Muted}}
 		if protected {
 			refused(s, api.CreateRule, create, http.StatusUnprocessableEntity, "is protected")
@@ -76,7 +76,7 @@ func (s *site) seesProtection(step string, protected bool) {
 func TestOnlyTheDefaultBranchEndsProtection(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		s.upload(s.protectedPart("r1"))
-		s.rule(api.NewRule{Target: model.Target{Branch: "main"}})
+		s.rule(api.NewRule{Target: api.Target{Branch: "main"}})
 		s.automate(byEvidence)
 
 		pull := onPullRequest(s.strippedPart("pull"))
@@ -114,7 +114,7 @@ func TestProtectionWithoutRunsOfTheDefaultBranch(t *testing.T) {
 
 	family := result.Test{Scope: "cart", Path: []string{"z"}}.ID()
 	for _, id := range []string{idOf("tagged"), idOf("placed"), family} {
-		n := api.NewRule{Target: model.Target{TestID: id}, Terms: model.Terms{Protection: criticalPolicy}}
+		n := api.NewRule{Target: api.Target{TestID: id}, Terms: api.Terms{Protection: criticalPolicy}}
 		refused(s, api.CreateRule, api.CreateRuleIn{InSuite: shop, Body: n}, http.StatusUnprocessableEntity, "is protected")
 	}
 }

@@ -24,7 +24,7 @@ import (
 func TestPagesAndFormsCheckRights(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		s.upload(s.part("r1", "a:failed"))
-		test, rule := "/tests/"+idOf("a"), "/rules/"+s.rule(api.NewRule{Target: model.Target{TestID: idOf("a")}}).ID
+		test, rule := "/tests/"+idOf("a"), "/rules/"+s.rule(api.NewRule{Target: api.Target{TestID: idOf("a")}}).ID
 		stranger, outsider, reader, manager := s.browser(), s.signedIn(model.RoleAdmin, "blog"), s.signedIn(model.RoleRead), s.signedIn(model.RoleManage)
 		for _, path := range []string{"", "/failing", "/failing.csv", "/tests", test, "/runs", "/runs/r1", "/rules", "/rules/new", rule, "/settings", "/settings/automations", "/settings/audit"} {
 			equal(t, path+" for a stranger", stranger.get("/suites/shop"+path).at, "/sign-in")
@@ -143,7 +143,7 @@ func TestSignInByOIDC(t *testing.T) {
 	provider := &access.Provider{Issuer: newProvider(t, &who), ClientID: "sickbay", ClientSecret: "secret"}
 	s := newSiteWith(t, storetest.Kinds["sqlite"](t), provider)
 	s.upload(s.part("r1", "a"))
-	rule := "/suites/shop/rules/" + s.rule(api.NewRule{Target: model.Target{Branch: "main"}}).ID
+	rule := "/suites/shop/rules/" + s.rule(api.NewRule{Target: api.Target{Branch: "main"}}).ID
 	grant := func(name, suite string, role model.Role) api.MemberIn {
 		must(s, api.SetMember, api.SetMemberIn{MemberIn: api.MemberIn{Who: name, Suite: suite}, Body: api.NewRole{Role: role}})
 		return api.MemberIn{Who: name, Suite: suite}

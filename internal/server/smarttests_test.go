@@ -48,7 +48,7 @@ func TestSmartTestsGate(t *testing.T) {
 		ci.send("POST"+intake+"/builds/b/test_sessions", "{}", 404, "record build")
 		ci.send("POST"+intake+"/builds", build, 200, `"id"`)
 		ci.gate(ci.session("{}", "a b c", "a b", "c"), "PASSED", "")
-		s.rule(api.NewRule{Target: model.Target{TestID: idOf("a")}})
+		s.rule(api.NewRule{Target: api.Target{TestID: idOf("a")}})
 
 		// These sessions are untrusted, so none becomes the baseline.
 		pull := s.foreigner(form, model.RoleUpload, false)

@@ -163,7 +163,7 @@ func TestRetention(t *testing.T) {
 		s.upload(s.part("new", "a"))
 		equal(t, "after 91 days", runs(), "new1 straddling2 late1")
 
-		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: model.Settings{RetentionDays: new(0)}}})
+		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{RetentionDays: new(0)}}})
 		s.wait(1000 * day)
 		s.upload(s.part("last", "a"))
 		equal(t, "kept for ever", runs(), "last1 new1 straddling2 late1")

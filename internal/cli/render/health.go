@@ -62,11 +62,11 @@ func Deliveries(deliveries []model.Delivery) Table {
 // Evaluation says in lines what a pass of automations did.
 func Evaluation(e api.Evaluation) (lines []string) {
 	for _, n := range e.Notices {
-		lines = append(lines, n.String())
+		lines = append(lines, n.Model().String())
 	}
 	for _, d := range e.Deliveries {
 		outcome := map[string]string{model.DeliverySent: "sent", model.DeliveryFailed: "gave up sending", model.DeliveryPending: "will try again to send"}[d.Status]
-		lines = append(lines, fmt.Sprintf("%s %s to %s%s", outcome, d.Summary(), d.Channel, wording.IfSo(d.Status != model.DeliverySent, ": "+lastError(d))))
+		lines = append(lines, fmt.Sprintf("%s %s to %s%s", outcome, d.Model().Summary(), d.Channel, wording.IfSo(d.Status != model.DeliverySent, ": "+lastError(d.Model()))))
 	}
 	if e.Automations == 0 && lines == nil {
 		return append(lines, `the suite has no automation; "sickbay suite set --auto-quarantine evidence" makes one`)

@@ -36,10 +36,10 @@ func (r Role) OrStronger(other Role) Role {
 
 // Rights are what a token is made with.
 type Rights struct {
-	Name    string    `json:"name,omitempty" doc:"Who or what uses it, for the audit log"`
-	Role    Role      `json:"role" enum:"read,upload,manage,admin"`
-	Suites  []string  `json:"suites,omitempty" maxItems:"1000" doc:"All suites, if there are none"`
-	Trusted bool      `json:"trusted,omitzero" doc:"Its runs may be trusted. Keep it from pull requests"`
+	Name    string    `json:"name,omitempty"` // Who or what uses it, for the audit log.
+	Role    Role      `json:"role"`
+	Suites  []string  `json:"suites,omitempty"` // All suites, if there are none.
+	Trusted bool      `json:"trusted,omitzero"` // Its runs may be trusted. Keep it from pull requests.
 	EndsAt  time.Time `json:"endsAt,omitzero"`
 }
 
@@ -65,8 +65,8 @@ const GroupPrefix = "group:"
 // A Member is a person, a domain or a group, with a role.
 type Member struct {
 	Who   string `json:"who"`
-	Suite string `json:"suiteId,omitempty" doc:"Left out for all suites"`
-	Role  Role   `json:"role" enum:"read,upload,manage,admin"`
+	Suite string `json:"suiteId,omitempty"` // Left out for all suites.
+	Role  Role   `json:"role"`
 	Set   Change `json:"set"`
 }
 

@@ -15,7 +15,7 @@ type Alarm struct {
 	InProject
 	Since     time.Time        `json:"since"`
 	Evidence  string           `json:"evidence"`
-	Cause     string           `json:"cause" doc:"Alarms with one cause share an issue"`
+	Cause     string           `json:"cause"` // Alarms with one cause share an issue.
 	Signature result.Signature `json:"signature"`
 	Proofs    health.Proofs    `json:"proofs,omitzero"`
 }
@@ -48,12 +48,12 @@ const (
 
 // A Notice is something that an evaluation found or did.
 type Notice struct {
-	Kind       string `json:"kind" enum:"alarm,recovery,expiry"`
+	Kind       string `json:"kind"`
 	Automation string `json:"automation,omitempty"`
 	InProject
 	Evidence string   `json:"evidence"`
 	Cause    string   `json:"cause,omitempty"`
-	Actions  []string `json:"actions,omitempty" doc:"What was done, or why it was not, in words"`
+	Actions  []string `json:"actions,omitempty"` // What was done, or why it was not, in words.
 }
 
 // String returns the notice as a sentence.

@@ -21,10 +21,10 @@ type Automation struct {
 
 // Actions are done to one test.
 type Actions struct {
-	State        State    `json:"state,omitempty" enum:"enabled,muted,skipped"`
-	AddLabels    []string `json:"addLabels,omitempty" maxItems:"20"`
-	RemoveLabels []string `json:"removeLabels,omitempty" maxItems:"20"`
-	Notify       []string `json:"notify,omitempty" maxItems:"20" doc:"The names of channels"`
+	State        State    `json:"state,omitempty"`
+	AddLabels    []string `json:"addLabels,omitempty"`
+	RemoveLabels []string `json:"removeLabels,omitempty"`
+	Notify       []string `json:"notify,omitempty"` // The names of channels.
 }
 
 // Quarantines reports whether the actions make a rule.
@@ -81,8 +81,8 @@ func (a Actions) check() (err error) {
 
 // Reminders tell owners that a rule, or an entry of the default branch's manifest, is about to expire.
 type Reminders struct {
-	Days   int      `json:"days,omitzero" minimum:"0" maximum:"365" doc:"How long before; 3 by default"`
-	Notify []string `json:"notify,omitempty" maxItems:"20" doc:"The names of channels"`
+	Days   int      `json:"days,omitzero"`    // How long before; 3 by default.
+	Notify []string `json:"notify,omitempty"` // The names of channels.
 }
 
 // BacktestCandidates returns the automations that quarantine.

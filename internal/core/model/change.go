@@ -8,7 +8,7 @@ type Event struct {
 	Suite string `json:"suiteId,omitempty"`
 	Change
 	Action  string `json:"action"`
-	Subject string `json:"subject" doc:"The ID of the rule, test, token or suite"`
+	Subject string `json:"subject"` // The ID of the rule, test, token or suite.
 	Detail  string `json:"detail,omitempty"`
 }
 

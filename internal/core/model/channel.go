@@ -20,14 +20,14 @@ const (
 // A Channel is all that is ever shown of one.
 type Channel struct {
 	Name       string      `json:"name"`
-	Kind       ChannelKind `json:"kind" enum:"slack,webhook,github"`
+	Kind       ChannelKind `json:"kind"`
 	Host       string      `json:"host"`
 	Repository string      `json:"repository,omitempty"`
 	Created    Change      `json:"created"`
-	Gone       bool        `json:"gone,omitzero" doc:"Its address answered 410, so nothing is sent until it is set again"`
+	Gone       bool        `json:"gone,omitzero"` // Its address answered 410, so nothing is sent until it is set again.
 	// These two are worked out when a channel is read, and are never stored.
-	NeedsSecrets bool `json:"needsSecrets,omitzero" doc:"Its secrets cannot be decrypted, so its deliveries wait for the key, or for it to be set again"`
-	Unencrypted  bool `json:"unencrypted,omitzero" doc:"Its secrets are stored in the clear, until SICKBAY_SECRET_KEY is set"`
+	NeedsSecrets bool `json:"needsSecrets,omitzero"` // Its secrets cannot be decrypted, so its deliveries wait for the key, or for it to be set again.
+	Unencrypted  bool `json:"unencrypted,omitzero"`  // Its secrets are stored in the clear, until SICKBAY_SECRET_KEY is set.
 }
 
 // Warning says what is amiss with the channel's secrets and how to mend it, or returns "".
@@ -69,9 +69,9 @@ type Delivery struct {
 	Channel  string    `json:"channel"`
 	Created  time.Time `json:"created"`
 	Notices  []Notice  `json:"notices"`
-	Status   string    `json:"status" enum:"pending,sent,failed"`
+	Status   string    `json:"status"`
 	Attempts []Try     `json:"attempts"`
-	Due      time.Time `json:"due,omitzero" doc:"When a pending one is tried next"`
+	Due      time.Time `json:"due,omitzero"` // When a pending one is tried next.
 }
 
 // Summary counts the delivery's notices by kind.

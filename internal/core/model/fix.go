@@ -7,7 +7,7 @@ import (
 
 // A FixingCommit is the first that has a fix.
 type FixingCommit struct {
-	Commit    string    `json:"commit,omitempty" pattern:"^[0-9a-f]{7,64}$"`
+	Commit    string    `json:"commit,omitempty"`
 	Committed time.Time `json:"committed,omitzero"`
 }
 
@@ -52,6 +52,6 @@ type WatchedFix struct {
 	TestID  string `json:"testId"`
 	Project string `json:"project,omitempty"`
 	FixingCommit
-	Signature string `json:"signature,omitempty" doc:"The ID of that of the failure that was fixed"`
+	Signature string `json:"signature,omitempty"` // The ID of that of the failure that was fixed.
 	Released  bool   `json:"released,omitzero"`
 }

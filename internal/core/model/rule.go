@@ -19,12 +19,12 @@ type Target struct {
 
 // Terms are what a person says of a rule.
 type Terms struct {
-	Reason string    `json:"reason,omitempty" maxLength:"2000"`
-	Owner  string    `json:"owner,omitempty" maxLength:"500"`
-	Issue  string    `json:"issue,omitempty" maxLength:"500"`
+	Reason string    `json:"reason,omitempty"`
+	Owner  string    `json:"owner,omitempty"`
+	Issue  string    `json:"issue,omitempty"`
 	EndsAt time.Time `json:"endsAt,omitzero"`
 	// Protection can only add to the limits that the suite's history knows of.
-	Protection *rule.Protection `json:"protected,omitzero" writeOnly:"true" doc:"The protected tests of the caller's own manifest"`
+	Protection *rule.Protection `json:"protected,omitzero"` // The protected tests of the caller's own manifest.
 }
 
 // What has become of a stored rule.
@@ -49,16 +49,16 @@ type Rule struct {
 	ID    string `json:"id"`
 	Suite string `json:"suiteId"`
 	Target
-	Name   string      `json:"name,omitempty" doc:"Of the test, if it was known"`
+	Name   string      `json:"name,omitempty"` // Of the test, if it was known.
 	Scope  string      `json:"scope,omitempty"`
-	Action rule.Action `json:"action" enum:"mute,skip"`
+	Action rule.Action `json:"action"`
 	Terms
-	Source      string         `json:"source" enum:"manual,automatic"`
-	Automation  string         `json:"automation,omitempty" doc:"The one that made it"`
-	Guard       string         `json:"guard,omitempty" enum:"evidence" doc:"It excuses only failures that meet these conditions"`
-	Facts       *rule.Evidence `json:"facts,omitzero" doc:"In a snapshot for a variant: what the guard reads"`
-	Unless      *FixingCommit  `json:"unless,omitzero" doc:"It holds only for a job that is known to lack this commit"`
-	Status      string         `json:"status" enum:"active,expired,deactivated"`
+	Source      string         `json:"source"`
+	Automation  string         `json:"automation,omitempty"` // The one that made it.
+	Guard       string         `json:"guard,omitempty"`      // It excuses only failures that meet these conditions.
+	Facts       *rule.Evidence `json:"facts,omitzero"`       // In a snapshot for a variant: what the guard reads.
+	Unless      *FixingCommit  `json:"unless,omitzero"`      // It holds only for a job that is known to lack this commit.
+	Status      string         `json:"status"`
 	CreatedBy   string         `json:"createdBy"`
 	CreatedAt   time.Time      `json:"createdAt"`
 	Deactivated *Change        `json:"deactivated,omitzero"`

@@ -5,11 +5,11 @@ import "slices"
 // Settings are some of a suite's. They are also the content of a file.
 type Settings struct {
 	DefaultBranch  *string      `json:"defaultBranch,omitzero"`
-	States         []State      `json:"states,omitzero" enum:"muted,skipped"`
-	RetentionDays  *int         `json:"retentionDays,omitzero" minimum:"0" maximum:"36500"`
+	States         []State      `json:"states,omitzero"`
+	RetentionDays  *int         `json:"retentionDays,omitzero"`
 	PublicSnapshot *bool        `json:"publicSnapshot,omitzero"`
-	Trusts         []Trust      `json:"trusts,omitzero" maxItems:"100"`
-	Automations    []Automation `json:"automations,omitzero" maxItems:"20" doc:"One that is left out is removed, and its rules end"`
+	Trusts         []Trust      `json:"trusts,omitzero"`
+	Automations    []Automation `json:"automations,omitzero"` // One that is left out is removed, and its rules end.
 	Reminders      *Reminders   `json:"reminders,omitzero"`
 }
 

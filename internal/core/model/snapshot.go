@@ -10,7 +10,7 @@ import (
 type Snapshot struct {
 	Taken         time.Time        `json:"taken"`
 	Rules         []Rule           `json:"rules"`
-	Protection    *rule.Protection `json:"protected,omitzero" doc:"From the default branch's manifest"`
+	Protection    *rule.Protection `json:"protected,omitzero"` // From the default branch's manifest.
 	DefaultBranch string           `json:"defaultBranch"`
 	Fixes         []WatchedFix     `json:"fixes,omitempty"`
 }

@@ -11,21 +11,21 @@ import (
 // A Suite is a named set of tests, with its settings.
 type Suite struct {
 	ID             string           `json:"id"`
-	DefaultBranch  string           `json:"defaultBranch,omitempty" doc:"Learned from the first trusted run that knows it"`
-	States         []State          `json:"states" enum:"muted,skipped" doc:"Those that stored rules may give"`
-	RetentionDays  int              `json:"retentionDays" doc:"0 keeps runs for ever"`
+	DefaultBranch  string           `json:"defaultBranch,omitempty"` // Learned from the first trusted run that knows it.
+	States         []State          `json:"states"`                  // Those that stored rules may give.
+	RetentionDays  int              `json:"retentionDays"`           // 0 keeps runs for ever.
 	PublicSnapshot bool             `json:"publicSnapshot"`
 	Trusts         []Trust          `json:"trusts,omitempty"`
 	Automations    []Automation     `json:"automations,omitempty"`
 	Reminders      Reminders        `json:"reminders,omitzero"`
-	Protection     *rule.Protection `json:"protected,omitzero" doc:"From the manifest of the latest trusted run on the default branch"`
+	Protection     *rule.Protection `json:"protected,omitzero"` // From the manifest of the latest trusted run on the default branch.
 }
 
 // A Trust lets a repository's CI upload to a suite with an OIDC token.
 type Trust struct {
 	Issuer       string `json:"issuer"`
-	RepositoryID string `json:"repositoryId" pattern:"^[0-9]+$" patternDescription:"the repository's number, and not its name"`
-	Audience     string `json:"audience" minLength:"1" doc:"The server's address, as CI has it"`
+	RepositoryID string `json:"repositoryId"`
+	Audience     string `json:"audience"` // The server's address, as CI has it.
 }
 
 // The issuers of the hosted services.

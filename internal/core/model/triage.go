@@ -9,8 +9,8 @@ import (
 // A NewTriage is a note, and the code that it is of.
 type NewTriage struct {
 	triage.Note
-	Commit string `json:"commit,omitempty" doc:"Left out if the tree differed from it"`
-	Issue  string `json:"issue,omitempty" doc:"Of the test's quarantine"`
+	Commit string `json:"commit,omitempty"` // Left out if the tree differed from it.
+	Issue  string `json:"issue,omitempty"`  // Of the test's quarantine.
 }
 
 // A Triage is a stored note, and what followed from it.
@@ -21,7 +21,7 @@ type Triage struct {
 	NewTriage
 	Made      Change      `json:"made,omitzero"`
 	Corrected *Correction `json:"corrected,omitzero"`
-	Fixes     []Fix       `json:"fixes,omitempty" doc:"Oldest first"`
+	Fixes     []Fix       `json:"fixes,omitempty"` // Oldest first.
 }
 
 // A Correction says that a note's classification is a person's.

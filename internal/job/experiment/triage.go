@@ -39,8 +39,8 @@ func (l *Lab) fetch(ctx context.Context) (f file, err error) {
 	if f.Sightings, err = client.Call(ctx, l.Client, api.GetSightings, api.SightingsIn{InTest: l.InTest(), Project: l.subject.Project}); err != nil {
 		return f, err
 	}
-	f.notes, err = client.List(ctx, l.Client, api.ListTriages, api.ListTriagesIn{InSuite: l.Suite, Test: l.subjectID()}, 20)
-	f.notes = slices.DeleteFunc(f.notes, func(t model.Triage) bool { return t.Test.Project != l.subject.Project })
+	notes, err := client.List(ctx, l.Client, api.ListTriages, api.ListTriagesIn{InSuite: l.Suite, Test: l.subjectID()}, 20)
+	f.notes = slices.DeleteFunc(api.Models(notes), func(t model.Triage) bool { return t.Test.Project != l.subject.Project })
 	return f, err
 }
 
@@ -80,13 +80,13 @@ func (l *Lab) Triage(ctx context.Context, plan triage.Brief, manifest []*rule.Ru
 	l.route(ctx, &t.Note)
 	l.advise(ctx, &t, manifest)
 	t.Rewrite(l.secrets.inProse, l.stripCommand)
-	stored, err := client.Call(ctx, l.Client, api.AddTriage, api.AddTriageIn{InSuite: l.Suite, Body: t.NewTriage})
+	stored, err := client.Call(ctx, l.Client, api.AddTriage, api.AddTriageIn{InSuite: l.Suite, Body: api.NewTriageOf(t.NewTriage)})
 	if err != nil {
 		l.Notify("the note was not stored, so verify will have no baseline: " + err.Error())
 		t.TestID = l.subjectID()
 		return t, nil
 	}
-	return stored, nil
+	return stored.Model(), nil
 }
 
 // route names the owners of a note's role. Where CODEOWNERS gives it none, the test's own are told.
@@ -121,7 +121,7 @@ func (l *Lab) advise(ctx context.Context, t *model.Triage, manifest []*rule.Rule
 		t.Verify = l.verifyCommand()
 	}
 	stored, _ := client.Call(ctx, l.Client, api.GetSnapshot, api.SnapshotIn{InSuite: l.Suite}) // storing the note will say what is wrong
-	if q := l.RuleFor(slices.Concat(manifest, stored.Grants(nil))); q != nil {
+	if q := l.RuleFor(slices.Concat(manifest, stored.Model().Grants(nil))); q != nil {
 		if t.Quarantined, t.Issue = true, q.Issue; !q.Expires.IsZero() {
 			t.Expiry = q.Expires.Format(time.DateOnly)
 			return

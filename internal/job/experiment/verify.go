@@ -50,7 +50,7 @@ func (l *Lab) Verify(ctx context.Context, least int) (v Verification, _ error) {
 	}
 	inCI := ci.Platform(l.Env) != ""
 	claim := api.Claim{
-		Test: l.aliasOf(triage.RefTo(l.subject)), FixingCommit: model.FixingCommit{Commit: commit}, Runs: v.Runs, Held: v.Held, Here: !inCI, InCI: inCI,
+		Test: l.aliasOf(triage.RefTo(l.subject)), FixingCommit: api.FixingCommit{Commit: commit}, Runs: v.Runs, Held: v.Held, Here: !inCI, InCI: inCI,
 		NeedsCI: inCI || known.InCI || l.Client.Remote || source.New(l.Repo).Pipelines(ctx) != nil,
 	}
 	if claim.Commit != "" {
@@ -66,7 +66,7 @@ func (l *Lab) Verify(ctx context.Context, least int) (v Verification, _ error) {
 		}
 	}
 	stored, err := client.Call(ctx, l.Client, api.ClaimFix, api.ClaimFixIn{InSuite: l.Suite, Body: claim})
-	if v.Fix = stored.Fix(); err != nil {
+	if v.Fix = stored.Model().Fix(); err != nil {
 		v.Pending = "it could not be recorded: " + err.Error()
 	} else if v.Held && v.Fix != nil {
 		v.Verified, v.Pending = v.Fix.Stands(), v.Fix.Pending(v.Checks[0].Runs)

@@ -83,7 +83,7 @@ func (h Connection) ImportCSV(ctx context.Context, r io.Reader, suite string) (a
 	if err != nil {
 		return im.total, err
 	}
-	for run, err := range csvhistory.Read(r, settings.Trunk()) {
+	for run, err := range csvhistory.Read(r, settings.Model().Trunk()) {
 		var line []byte
 		if err == nil {
 			run.Origin.Suite = suite

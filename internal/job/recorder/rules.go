@@ -41,13 +41,14 @@ func (j *Recording) Start(ctx context.Context, lane result.Lane, manifest rule.S
 	return j.merge(ctx, manifest, stored, err)
 }
 
-func (j *Recording) start(ctx context.Context, lane result.Lane, limit time.Duration) (stored model.Snapshot, _ error) {
+func (j *Recording) start(ctx context.Context, lane result.Lane, limit time.Duration) (model.Snapshot, error) {
 	ctx, cancel := j.within(ctx, limit)
 	defer cancel()
-	stored, j.startErr = client.Call(ctx, j.Client, api.StartPart, api.StartIn{
+	stored, err := client.Call(ctx, j.Client, api.StartPart, api.StartIn{
 		InSuite: api.InSuite{Suite: j.Origin.Suite}, Body: api.Start{ID: j.ID, Origin: j.settle(), Lane: lane},
 	})
-	return stored, j.startErr
+	j.startErr = err
+	return stored.Model(), err
 }
 
 // Rules returns the manifest's snapshot with the stored rules added, and stores nothing.
@@ -55,13 +56,13 @@ func (j *Recording) Rules(ctx context.Context, manifest rule.Snapshot) rule.Snap
 	limited, cancel := j.within(ctx, briefly)
 	defer cancel()
 	stored, err := client.Call(limited, j.Client, api.GetSnapshot, api.NewSnapshotIn(j.Origin, !j.Client.Remote))
-	if err == nil && j.Origin.Variant == "" && slices.ContainsFunc(stored.Rules, model.Rule.OnEvidence) { // only guards need it, and it is slow to learn
+	if err == nil && j.Origin.Variant == "" && slices.ContainsFunc(stored.Model().Rules, model.Rule.OnEvidence) { // only guards need it, and it is slow to learn
 		stored, err = client.Call(limited, j.Client, api.GetSnapshot, api.NewSnapshotIn(j.settle(), !j.Client.Remote))
 	}
 	if j.startErr == nil {
 		j.startErr = err // so that the job does not wait for it needlessly
 	}
-	return j.merge(ctx, manifest, stored, err)
+	return j.merge(ctx, manifest, stored.Model(), err)
 }
 
 func (j *Recording) merge(ctx context.Context, manifest rule.Snapshot, stored model.Snapshot, err error) rule.Snapshot {

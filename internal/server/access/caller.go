@@ -113,5 +113,5 @@ func (s Service) Audit(ctx context.Context, in api.ListAuditIn) (api.Page[model.
 	if err := Require(ctx, role, in.Suite); err != nil {
 		return api.Page[model.Event]{}, err
 	}
-	return s.store.Events(ctx, in.Suite, in.Paging)
+	return api.StoredPage(s.store.Events(ctx, in.Suite, in.Paging.Model()))
 }

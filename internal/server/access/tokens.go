@@ -60,7 +60,7 @@ func (s Service) EnsureAdmin(ctx context.Context, secret string) (string, error)
 		return "", err
 	}
 	secret = cmp.Or(secret, newSecret())
-	first := api.NewToken{Rights: model.Rights{Name: "first admin", Role: model.RoleAdmin}, Why: api.Why{Reason: "the server had no admin"}}
+	first := api.NewToken{Rights: api.Rights{Name: "first admin", Role: model.RoleAdmin}, Why: api.Why{Reason: "the server had no admin"}}
 	if t, err := s.add(ctx, first, secret); t == nil {
 		return "", err
 	}
@@ -69,7 +69,7 @@ func (s Service) EnsureAdmin(ctx context.Context, secret string) (string, error)
 
 // add returns nil if the secret has been a token before, so that a revoked one stays revoked.
 func (s Service) add(ctx context.Context, n api.NewToken, secret string) (token *model.Token, _ error) {
-	t := model.Token{ID: model.NewID("k-", 6), Rights: n.Rights, Created: Change(ctx, s.now(), n.Reason)}
+	t := model.Token{ID: model.NewID("k-", 6), Rights: n.Rights.Model(), Created: Change(ctx, s.now(), n.Reason)}
 	t.Name = cmp.Or(t.Name, string(t.Role))
 	err := s.store.Write(ctx, func(w store.Writer) error {
 		if added, err := w.AddToken(ctx, model.StoredToken{Token: t, Hash: hash(secret)}); !added {
@@ -125,7 +125,7 @@ func (s Service) Create(ctx context.Context, in api.CreateTokenIn) (api.CreatedT
 	if t == nil {
 		return api.CreatedToken{}, cmp.Or(err, refusal.Conflict("the new token's ID was taken; try again"))
 	}
-	return api.CreatedToken{Token: *t, Secret: secret}, nil
+	return api.CreatedToken{Token: api.TokenOf(*t), Secret: secret}, nil
 }
 
 // List returns the tokens that the caller could revoke.

@@ -25,7 +25,7 @@ func (s Service) SetChannel(ctx context.Context, in api.SetChannelIn) (created a
 		return created, refusal.Invalid("%v", err)
 	}
 	e.Name, e.Created = in.Name, access.Change(ctx, s.now(), in.Body.Reason)
-	if created.Channel = e.Channel; e.Kind == model.Webhook {
+	if created.Channel = api.ChannelOf(e.Channel); e.Kind == model.Webhook {
 		created.Secret = e.Secret
 	}
 	return created, s.changes.Make(ctx, in.Suite, func(c change.Tx) error {

@@ -27,7 +27,7 @@ func (s Service) Deliveries(ctx context.Context, in api.ListDeliveriesIn) (page 
 	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return page, err
 	}
-	return s.store.Deliveries(ctx, in.Suite, in.Paging)
+	return api.StoredPage(s.store.Deliveries(ctx, in.Suite, in.Paging.Model()))
 }
 
 // DeliverDue tries the deliveries of all suites that are due. Servers may all do so at once.

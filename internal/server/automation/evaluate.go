@@ -28,9 +28,11 @@ func (s Service) Evaluate(ctx context.Context, in api.InSuite) (e api.Evaluation
 	for tries := 0; tries == 0 || errors.Is(err, errOvertaken) && tries < 5; tries++ {
 		e, err = s.evaluate(ctx, in.Suite, true)
 	}
-	if err == nil {
-		e.Deliveries, err = s.deliver(ctx, in.Suite)
+	if err != nil {
+		return e, err
 	}
+	tried, err := s.deliver(ctx, in.Suite)
+	e.Deliveries = api.Each(tried, api.DeliveryOf)
 	return e, err
 }
 
@@ -132,19 +134,19 @@ func (s Service) read(ctx context.Context, suite model.Suite, alarms []model.Ala
 
 // carryOut stores a plan's rules, labels and deliveries, each in the name of its automation.
 func (s Service) carryOut(ctx context.Context, c change.Tx, p *plan) (e api.Evaluation, err error) {
-	e.Automations, e.Notices = len(c.Suite.Automations), p.notices
+	e.Automations, e.Notices = len(c.Suite.Automations), api.Each(p.notices, api.NoticeOf)
 	as := func(automation string) context.Context {
 		return access.As(ctx, access.Caller{Rights: model.Rights{Name: "automation " + automation}})
 	}
 	for _, end := range p.ends {
 		r, err := c.End(as(end.by), end.rule, end.reason)
-		if e.Ended = append(e.Ended, r); err != nil {
+		if e.Ended = append(e.Ended, api.RuleOf(r)); err != nil {
 			return e, err
 		}
 	}
 	for _, r := range p.rules {
 		r, err := c.Add(as(r.Automation), r)
-		if e.Created = append(e.Created, r); err != nil {
+		if e.Created = append(e.Created, api.RuleOf(r)); err != nil {
 			return e, err
 		}
 	}

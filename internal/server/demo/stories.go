@@ -109,7 +109,7 @@ func (w *world) terms(t test, reason string, days int) model.Terms {
 
 func (w *world) mute(title, project, reason string, days int) {
 	t := w.test(title)
-	call(w, t.owner, w.services.Rules.Create, api.CreateRuleIn{InSuite: w.in(), Body: api.NewRule{Target: model.Target{TestID: t.ID(), Project: project}, Terms: w.terms(t, reason, days)}})
+	call(w, t.owner, w.services.Rules.Create, api.CreateRuleIn{InSuite: w.in(), Body: api.NewRule{Target: api.Target{TestID: t.ID(), Project: project}, Terms: api.TermsOf(w.terms(t, reason, days))}})
 }
 
 // list adds an entry to the manifest.
@@ -124,7 +124,7 @@ func (w *world) list(title, reason string, days int) {
 
 func (w *world) automate() {
 	settings := model.Settings{Automations: []model.Automation{model.Preset(health.Monitor{Kind: health.ByEvidence})}}
-	call(w, "@shop/platform", w.services.Suites.UpdateSuite, api.UpdateSuiteIn{InSuite: w.in(), Body: api.SuiteEdit{Settings: settings}})
+	call(w, "@shop/platform", w.services.Suites.UpdateSuite, api.UpdateSuiteIn{InSuite: w.in(), Body: api.SuiteEdit{Settings: api.SettingsOf(settings)}})
 }
 
 func (w *world) ref(title string) triage.Ref {
@@ -140,10 +140,10 @@ func (w *world) triage(title string, class triage.Class, percent int, seconds fl
 	n.Reclassify(class)
 	n.Quarantined, n.Expiry = true, w.now.AddDate(0, 0, 21).Format(time.DateOnly)
 	n.Owner.Names, n.Verify = []string{t.owner}, "sickbay verify "+t.ID()+" -- npx playwright test"
-	call(w, t.owner, w.services.Fixes.Add, api.AddTriageIn{InSuite: w.in(), Body: model.NewTriage{Note: n}})
+	call(w, t.owner, w.services.Fixes.Add, api.AddTriageIn{InSuite: w.in(), Body: api.NewTriage{Note: n}})
 }
 
 func (w *world) fix(title string) {
-	claim := api.Claim{Test: w.ref(title), FixingCommit: model.FixingCommit{Commit: "9d41c07e", Committed: w.now}, Runs: 100, Held: true, Here: true, InCI: true}
+	claim := api.Claim{Test: w.ref(title), FixingCommit: api.FixingCommit{Commit: "9d41c07e", Committed: w.now}, Runs: 100, Held: true, Here: true, InCI: true}
 	call(w, w.test(title).owner, w.services.Fixes.Claim, api.ClaimFixIn{InSuite: w.in(), Body: claim})
 }

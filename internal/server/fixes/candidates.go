@@ -31,7 +31,7 @@ func (s Service) Candidates(ctx context.Context, name string, g *rules.Register)
 	if err != nil {
 		return nil, err
 	}
-	notes, err := s.store.Triages(ctx, name, "", api.Paging{Limit: api.MaxPage})
+	notes, err := s.store.Triages(ctx, name, "", model.Paging{Limit: api.MaxPage})
 	if err != nil {
 		return nil, err
 	}

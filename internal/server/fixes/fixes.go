@@ -30,7 +30,7 @@ func claimed(fixes []model.Fix, claim api.Claim, now time.Time) []model.Fix {
 		fixes = append(fixes, model.Fix{})
 	}
 	f := &fixes[len(fixes)-1]
-	f.FixingCommit, f.Runs = cmp.Or(f.FixingCommit, claim.FixingCommit), f.Runs+claim.Runs
+	f.FixingCommit, f.Runs = cmp.Or(f.FixingCommit, claim.FixingCommit.Model()), f.Runs+claim.Runs
 	f.Here, f.InCI, f.NeedsCI = f.Here || claim.Here, f.InCI || claim.InCI, f.NeedsCI || claim.NeedsCI
 	if f.Verified.IsZero() && f.Here && (f.InCI || !f.NeedsCI) {
 		f.Verified = now
@@ -55,18 +55,18 @@ func (s Service) Release(ctx context.Context, in api.ReleaseIn) (out api.Release
 				continue
 			}
 			if r.Project != "" && r.Project != t.Test.Project {
-				out.StillMatching = append(out.StillMatching, r)
+				out.StillMatching = append(out.StillMatching, api.RuleOf(r))
 				continue
 			}
 			ended, err := c.End(ctx, r, reason)
-			if out.Ended = append(out.Ended, ended); err != nil {
+			if out.Ended = append(out.Ended, api.RuleOf(ended)); err != nil {
 				return err
 			}
 		}
-		grace, due := graceRule(out.Ended, fix.FixingCommit, c.Now.AddDate(0, 0, in.Body.Days))
+		grace, due := graceRule(api.Models(out.Ended), fix.FixingCommit, c.Now.AddDate(0, 0, in.Body.Days))
 		if due && fix.Commit != "" && in.Body.Days > 0 && slices.Contains(c.Suite.States, model.Muted) {
 			grace, err := c.Add(ctx, grace)
-			if out.Grace = &grace; err != nil {
+			if out.Grace = new(api.RuleOf(grace)); err != nil {
 				return err
 			}
 		}

@@ -26,7 +26,7 @@ func (s Service) Add(ctx context.Context, in api.AddTriageIn) (t model.Triage, e
 	}
 	stripSecrets(&in.Body.Note)
 	err = s.changes.Make(ctx, in.Suite, func(c change.Tx) error {
-		t, err = add(ctx, c, in.Body)
+		t, err = add(ctx, c, in.Body.Model())
 		return err
 	})
 	return t, err
@@ -47,7 +47,7 @@ func (s Service) List(ctx context.Context, in api.ListTriagesIn) (page api.Page[
 	if err := cmp.Or(access.Require(ctx, model.RoleRead, in.Suite), refusal.CheckName("a test's ID", in.Test)); err != nil {
 		return page, err
 	}
-	page, err := s.store.Triages(ctx, in.Suite, in.Test, in.Paging)
+	page, err := api.StoredPage(s.store.Triages(ctx, in.Suite, in.Test, in.Paging.Model()))
 	for i := range page.Items {
 		stripSecrets(&page.Items[i].Note) // A note that was imported, or stored by an earlier release, has its command as it was typed.
 	}
@@ -56,7 +56,7 @@ func (s Service) List(ctx context.Context, in api.ListTriagesIn) (page api.Page[
 
 // latest returns the newest of a test's notes that fits, or nil.
 func latest(ctx context.Context, c change.Tx, test string, fits func(model.Triage) bool) (*model.Triage, error) {
-	page, err := c.Triages(ctx, c.Suite.ID, test, api.Paging{})
+	page, err := c.Triages(ctx, c.Suite.ID, test, model.Paging{Limit: 100})
 	if i := slices.IndexFunc(page.Items, fits); i >= 0 {
 		stripSecrets(&page.Items[i].Note)
 		return &page.Items[i], err

@@ -21,7 +21,7 @@ func (s Service) Scorecard(ctx context.Context, in api.ScorecardIn) ([]api.Score
 	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return nil, err
 	}
-	notes, err := s.store.Triages(ctx, in.Suite, "", api.Paging{Limit: api.MaxPage})
+	notes, err := s.store.Triages(ctx, in.Suite, "", model.Paging{Limit: api.MaxPage})
 	if err != nil {
 		return nil, err
 	}

@@ -77,7 +77,7 @@ func (s Service) Start(ctx context.Context, in api.StartIn) (snapshot model.Snap
 		return w.AddHead(ctx, h)
 	})
 	if err == nil {
-		err = s.history.CompleteGuards(ctx, o.Suite, snapshot, o.Branch, history.JobKey{o.Run, o.Variant, o.Attempt, h.Trusted})
+		err = s.history.CompleteGuards(ctx, o.Suite, snapshot, o.Branch, history.JobKey{Run: o.Run, Variant: o.Variant, Attempt: o.Attempt, Trusted: h.Trusted})
 	}
 	return onBranch(snapshot, o.Branch), err
 }
@@ -154,7 +154,7 @@ func (s Service) Snapshot(ctx context.Context, in api.SnapshotIn) (snapshot mode
 		}
 	}
 	if err == nil && in.Variant != "" {
-		err = s.history.CompleteGuards(ctx, in.Suite, snapshot, in.Branch, history.JobKey{in.Run, in.Variant, in.Attempt, in.Trustworthy && access.From(ctx).Trusted})
+		err = s.history.CompleteGuards(ctx, in.Suite, snapshot, in.Branch, history.JobKey{Run: in.Run, Variant: in.Variant, Attempt: in.Attempt, Trusted: in.Trustworthy && access.From(ctx).Trusted})
 	}
 	return onBranch(snapshot, in.Branch), err
 }

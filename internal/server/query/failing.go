@@ -193,7 +193,7 @@ func (t *tally) failing(notes model.Annotations) (tests []api.Failing) {
 			continue
 		}
 		test := api.Failing{
-			Described: notes.Describe(t.cases[n].Named()), Executions: passed[n] + f.failed + f.flaky,
+			Described: api.DescribedOf(notes.Describe(t.cases[n].Named())), Executions: passed[n] + f.failed + f.flaky,
 			Passed: passed[n], Failed: f.failed, Flaky: f.flaky, Status: api.Resolved, LastFailed: f.last.Time(),
 		}
 		test.FailureRate = float64(f.failed) / float64(test.Executions)

@@ -49,7 +49,7 @@ func (s Service) Health(ctx context.Context, in api.ListHealthIn) (page api.Page
 	var list []api.TestHealth
 	for test := range health.TestNumber(len(t.Tests)) {
 		state, flakes := log.Health(test, s.now())
-		h := api.TestHealth{InProject: t.InProject(test, notes), Health: state, Flakes: len(flakes), Signatures: slices.Sorted(maps.Keys(flakes.Signatures()))}
+		h := api.TestHealth{InProject: api.InProjectOf(t.InProject(test, notes)), Health: state, Flakes: len(flakes), Signatures: slices.Sorted(maps.Keys(flakes.Signatures()))}
 		if (len(ids) > 0 || h.Status != health.Healthy) && cmp.Or(in.Status, h.Status) == h.Status && (in.Owner == "" || slices.Contains(h.Owners, in.Owner)) {
 			h.BuildsBlocked, h.SecondsLost = cost(t.Losses[test], h.Signatures)
 			list = append(list, h)
@@ -98,7 +98,7 @@ func (s Service) Causes(ctx context.Context, in api.ListCausesIn) (page api.Page
 				c.Flakes++
 			}
 			if !listed[id] {
-				c.Tests, listed[id] = append(c.Tests, named), true
+				c.Tests, listed[id] = append(c.Tests, api.InProjectOf(named)), true
 			}
 			c.LastSeen = slices.MaxFunc([]time.Time{c.LastSeen, in.Run.Started}, time.Time.Compare)
 			causes[id] = c
@@ -111,7 +111,11 @@ func (s Service) Causes(ctx context.Context, in api.ListCausesIn) (page api.Page
 
 // Backtest replays all of a suite's trusted runs.
 func (s Service) Backtest(ctx context.Context, in api.BacktestIn) (c backtest.Comparison, _ error) {
-	if err := cmp.Or(access.Require(ctx, model.RoleRead, in.Suite), in.Body.Check()); err != nil {
+	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
+		return c, err
+	}
+	automations, err := in.Body.Check()
+	if err != nil {
 		return c, err
 	}
 	suite, _, err := s.store.Suite(ctx, in.Suite)
@@ -126,8 +130,8 @@ func (s Service) Backtest(ctx context.Context, in api.BacktestIn) (c backtest.Co
 	for _, test := range t.Tests {
 		h.Tests = append(h.Tests, test.With(result.Failed))
 	}
-	if in.Body.Automations != nil {
-		suite.Automations = in.Body.Automations
+	if automations != nil {
+		suite.Automations = automations
 	}
 	return h.Compare(in.Body.Options, model.BacktestCandidates(suite.Automations)...), nil
 }

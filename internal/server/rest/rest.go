@@ -2,6 +2,7 @@
 package rest
 
 import (
+	"cmp"
 	"io"
 	"log/slog"
 	"net/http"
@@ -9,7 +10,10 @@ import (
 	"sync"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/health/backtest"
 	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/partfile"
+	"sickbay/internal/core/shard"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/bodylimit"
 	"sickbay/internal/server/services"
@@ -62,7 +66,7 @@ func (a *router) mount(mux *http.ServeMux, routes ...route) http.Handler {
 func newRouter(s services.Services, log *slog.Logger, room bodylimit.Room) *router {
 	a := &router{tokens: s.Access, log: log, room: room}
 
-	handle(a, api.StartPart, s.Ingest.Start)
+	handle(a, api.StartPart, shown(s.Ingest.Start, api.SnapshotOf))
 	handle(a, api.UploadPart, s.Ingest.Upload)
 	handle(a, api.GetPart, s.Query.Part)
 	handle(a, api.ListRuns, s.Query.Runs)
@@ -70,7 +74,7 @@ func newRouter(s services.Services, log *slog.Logger, room bodylimit.Room) *rout
 	handle(a, api.GetTrend, s.Query.Trend)
 	handle(a, api.GetBaseline, s.Query.Baseline)
 	handle(a, api.GetEarlierBuilds, s.Query.EarlierBuilds)
-	handle(a, api.GetSnapshot, s.Ingest.Snapshot)
+	handle(a, api.GetSnapshot, shown(s.Ingest.Snapshot, api.SnapshotOf))
 	handle(a, api.MakePlan, s.Ingest.Plan)
 
 	handle(a, api.ListTests, s.Rules.Tests)
@@ -82,38 +86,38 @@ func newRouter(s services.Services, log *slog.Logger, room bodylimit.Room) *rout
 
 	handle(a, api.CreateRule, s.Rules.Create)
 	handle(a, api.PreviewRule, s.Rules.Preview)
-	handle(a, api.ListRules, s.Rules.List)
-	handle(a, api.GetRule, s.Rules.Get)
+	handle(a, api.ListRules, eachShown(s.Rules.List, api.RuleOf))
+	handle(a, api.GetRule, shown(s.Rules.Get, api.RuleOf))
 	handle(a, api.DeactivateRule, s.Rules.Deactivate)
 
 	handle(a, api.ListHealth, s.Query.Health)
 	handle(a, api.ListCauses, s.Query.Causes)
 	handle(a, api.Backtest, s.Query.Backtest)
 	handle(a, api.Evaluate, s.Automations.Evaluate)
-	handle(a, api.ListAlarms, s.Automations.Alarms)
+	handle(a, api.ListAlarms, eachShown(s.Automations.Alarms, api.AlarmOf))
 	handle(a, api.SetChannel, s.Automations.SetChannel)
-	handle(a, api.RemoveChannel, s.Automations.RemoveChannel)
-	handle(a, api.ListChannels, s.Automations.Channels)
-	handle(a, api.ListDeliveries, s.Automations.Deliveries)
+	handle(a, api.RemoveChannel, shown(s.Automations.RemoveChannel, api.ChannelOf))
+	handle(a, api.ListChannels, eachShown(s.Automations.Channels, api.ChannelOf))
+	handle(a, api.ListDeliveries, eachShown(s.Automations.Deliveries, api.DeliveryOf))
 
 	handle(a, api.GetSightings, s.Query.Sightings)
-	handle(a, api.AddTriage, s.Fixes.Add)
-	handle(a, api.ListTriages, s.Fixes.List)
-	handle(a, api.Reclassify, s.Fixes.Reclassify)
-	handle(a, api.ClaimFix, s.Fixes.Claim)
+	handle(a, api.AddTriage, shown(s.Fixes.Add, api.TriageOf))
+	handle(a, api.ListTriages, eachShown(s.Fixes.List, api.TriageOf))
+	handle(a, api.Reclassify, shown(s.Fixes.Reclassify, api.TriageOf))
+	handle(a, api.ClaimFix, shown(s.Fixes.Claim, api.TriageOf))
 	handle(a, api.ReleaseTest, s.Fixes.Release)
 	handle(a, api.GetScorecard, s.Fixes.Scorecard)
 
-	handle(a, api.ListSuites, s.Suites.Suites)
-	handle(a, api.GetSuite, s.Suites.Suite)
-	handle(a, api.UpdateSuite, s.Suites.UpdateSuite)
-	handle(a, api.ListAudit, s.Access.Audit)
+	handle(a, api.ListSuites, eachShown(s.Suites.Suites, api.SuiteOf))
+	handle(a, api.GetSuite, shown(s.Suites.Suite, api.SuiteOf))
+	handle(a, api.UpdateSuite, shown(s.Suites.UpdateSuite, api.SuiteOf))
+	handle(a, api.ListAudit, eachShown(s.Access.Audit, api.EventOf))
 	handle(a, api.CreateToken, s.Access.Create)
-	handle(a, api.ListTokens, s.Access.List)
-	handle(a, api.RevokeToken, s.Access.Revoke)
-	handle(a, api.SetMember, s.Access.SetMember)
-	handle(a, api.RemoveMember, s.Access.RemoveMember)
-	handle(a, api.ListMembers, s.Access.Members)
+	handle(a, api.ListTokens, eachShown(s.Access.List, api.TokenOf))
+	handle(a, api.RevokeToken, shown(s.Access.Revoke, api.TokenOf))
+	handle(a, api.SetMember, shown(s.Access.SetMember, api.MemberOf))
+	handle(a, api.RemoveMember, shown(s.Access.RemoveMember, api.MemberOf))
+	handle(a, api.ListMembers, eachShown(s.Access.Members, api.MemberOf))
 
 	handle(a, api.Import, s.Transfer.Import)
 	stream(a, api.Export, "application/jsonl", s.Transfer.Export)
@@ -133,8 +137,20 @@ func config() huma.Config {
 		return err
 	}}
 	c.Formats = map[string]huma.Format{"application/json": format, "json": format}
+	c.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	c.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[jsontext.Value](), reflect.TypeFor[api.Item]())
 	c.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	c.Security = []map[string][]string{{"token": {}}}
 	return c
+}
+
+// schemaNames has the types whose names in the OpenAPI document, which clients are generated from, are not their names in Go.
+var schemaNames = map[reflect.Type]string{
+	reflect.TypeFor[backtest.MonitorScore](): "Trial",
+	reflect.TypeFor[partfile.RuleInForce]():  "Grant",
+	reflect.TypeFor[shard.PlanFile]():        "Plan",
+}
+
+func schemaName(t reflect.Type, hint string) string {
+	return cmp.Or(schemaNames[t], huma.DefaultSchemaNamer(t, hint))
 }

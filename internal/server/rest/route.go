@@ -29,6 +29,9 @@ func add[In, Out any](a *router, o huma.Operation, handler func(context.Context,
 	a.routes = append(a.routes, route{o.Method + " " + o.Path, func(h huma.API) { huma.Register(h, o, handler) }})
 }
 
+// A useCase is a method of a service.
+type useCase[In, Out any] = func(context.Context, In) (Out, error)
+
 type response[Out any] struct{ Body Out }
 
 func handle[In, Out any](a *router, op api.Op[In, Out], useCase func(context.Context, In) (Out, error)) {
@@ -72,4 +75,19 @@ type countingWriter struct {
 func (c *countingWriter) Write(p []byte) (int, error) {
 	c.written += len(p)
 	return c.Writer.Write(p)
+}
+
+// shown gives the API's form to the answer of a use case that returns a value of package model.
+func shown[In, Model, Out any](call useCase[In, Model], show func(Model) Out) useCase[In, Out] {
+	return func(ctx context.Context, in In) (Out, error) {
+		answer, err := call(ctx, in)
+		return show(answer), err
+	}
+}
+
+// eachShown is shown for a use case that returns a page of such values.
+func eachShown[In, Model, Out any](list useCase[In, api.Page[Model]], show func(Model) Out) useCase[In, api.Page[Out]] {
+	return shown(list, func(page api.Page[Model]) api.Page[Out] {
+		return api.Page[Out]{Items: api.Each(page.Items, show), Next: page.Next}
+	})
 }

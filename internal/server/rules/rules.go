@@ -33,7 +33,7 @@ func checkTarget(t model.Target) error {
 
 // Create stores a rule.
 func (s Service) Create(ctx context.Context, in api.CreateRuleIn) (created api.CreatedRule, _ error) {
-	if err := cmp.Or(access.Require(ctx, model.RoleManage, in.Suite), checkTarget(in.Body.Target)); err != nil {
+	if err := cmp.Or(access.Require(ctx, model.RoleManage, in.Suite), checkTarget(in.Body.Target.Model())); err != nil {
 		return created, err
 	}
 	known, err := s.known(ctx, in.Suite, in.Body.Protection)
@@ -41,16 +41,18 @@ func (s Service) Create(ctx context.Context, in api.CreateRuleIn) (created api.C
 		return created, err
 	}
 	err = s.changes.Make(ctx, in.Suite, func(c change.Tx) (err error) {
-		if created.Rule, err = create(ctx, c, in.Body, known); err == nil {
-			created.Warnings = warningsOf(c, created.Rule, in.Body.Protection, known)
+		r, err := create(ctx, c, in.Body, known)
+		if err != nil {
+			return err
 		}
-		return err
+		created = api.CreatedRule{Rule: api.RuleOf(r), Warnings: warningsOf(c, r, in.Body.Protection, known)}
+		return nil
 	})
 	return created, err
 }
 
 func create(ctx context.Context, c change.Tx, n api.NewRule, known tests) (model.Rule, error) {
-	r := model.Rule{Target: n.Target, Action: cmp.Or(n.Action, rule.Mute), Terms: n.Terms, Source: model.Manual}
+	r := model.Rule{Target: n.Target.Model(), Action: cmp.Or(n.Action, rule.Mute), Terms: n.Terms.Model(), Source: model.Manual}
 	r.EndsAt, r.Protection = r.EndsAt.UTC(), nil
 	named := known.named(r.TestID)
 	if len(named) > 0 {
@@ -103,23 +105,28 @@ func (s Service) find(ctx context.Context, role model.Role, id string) (model.Ru
 }
 
 // Deactivate ends a rule. One that has ended stays as it is.
-func (s Service) Deactivate(ctx context.Context, in api.DeactivateIn) (out api.Deactivated, err error) {
-	if out.Rule, err = s.find(ctx, model.RoleManage, in.ID); err != nil {
-		return out, err
-	}
-	known, err := s.known(ctx, out.Suite, nil)
+func (s Service) Deactivate(ctx context.Context, in api.DeactivateIn) (api.Deactivated, error) {
+	r, err := s.find(ctx, model.RoleManage, in.ID)
 	if err != nil {
-		return out, err
+		return api.Deactivated{}, err
 	}
-	err = s.changes.Make(ctx, out.Suite, func(c change.Tx) (err error) {
-		others := slices.DeleteFunc(slices.Clone(c.Active), func(r model.Rule) bool { return r.ID == in.ID })
-		if out.StillMatching = known.overlapping(out.Target, others); len(others) == len(c.Active) {
+	known, err := s.known(ctx, r.Suite, nil)
+	if err != nil {
+		return api.Deactivated{}, err
+	}
+	var stillMatching []model.Rule
+	err = s.changes.Make(ctx, r.Suite, func(c change.Tx) (err error) {
+		others := slices.DeleteFunc(slices.Clone(c.Active), func(other model.Rule) bool { return other.ID == in.ID })
+		stillMatching = known.overlapping(r.Target, others)
+		if hasEnded := len(others) == len(c.Active); hasEnded {
 			return nil
 		}
-		out.Rule, err = c.End(ctx, out.Rule, in.Body.Reason)
-		return cmp.Or(err, c.Release(ctx, out.TestID))
+		if r, err = c.End(ctx, r, in.Body.Reason); err != nil {
+			return err
+		}
+		return c.Release(ctx, r.TestID)
 	})
-	return out, err
+	return api.Deactivated{Rule: api.RuleOf(r), StillMatching: api.Each(stillMatching, api.RuleOf)}, err
 }
 
 // List returns a page of a suite's rules.
@@ -132,7 +139,7 @@ func (s Service) List(ctx context.Context, in api.ListRulesIn) (page api.Page[mo
 	if in.All {
 		at = time.Time{}
 	}
-	page, err := s.store.Rules(ctx, in.Suite, at, in.Paging)
+	page, err := api.StoredPage(s.store.Rules(ctx, in.Suite, at, in.Paging.Model()))
 	for i, r := range page.Items {
 		page.Items[i] = r.At(now)
 	}
@@ -141,9 +148,9 @@ func (s Service) List(ctx context.Context, in api.ListRulesIn) (page api.Page[mo
 
 // Preview returns what a rule would match in the latest completed run, whatever other rules say.
 func (s Service) Preview(ctx context.Context, in api.PreviewIn) (api.Preview, error) {
-	if err := cmp.Or(access.Require(ctx, model.RoleRead, in.Suite), checkTarget(in.Body)); err != nil {
+	if err := cmp.Or(access.Require(ctx, model.RoleRead, in.Suite), checkTarget(in.Body.Model())); err != nil {
 		return api.Preview{}, err
 	}
 	key, ran, err := s.query.Latest(ctx, in.Suite, in.Body.Branch)
-	return api.Preview{Run: key, Total: len(matches(ran)), Matches: matches(tests(ran).matching(in.Body))}, err
+	return api.Preview{Run: key, Total: len(matches(ran)), Matches: matches(tests(ran).matching(in.Body.Model()))}, err
 }

@@ -33,16 +33,16 @@ func (s Service) SetState(ctx context.Context, in api.SetStateIn) (out api.State
 				continue
 			}
 			ended, err := c.End(ctx, r, cmp.Or(in.Body.Reason, "the test was set to "+string(out.State)))
-			if out.Ended = append(out.Ended, ended); err != nil {
+			if out.Ended = append(out.Ended, api.RuleOf(ended)); err != nil {
 				return err
 			}
 		}
-		if out.StillMatching = known.overlapping(target, others); out.State == model.Enabled {
+		if out.StillMatching = api.Each(known.overlapping(target, others), api.RuleOf); out.State == model.Enabled {
 			return c.Release(ctx, in.Test)
 		}
 		action := map[model.State]rule.Action{model.Muted: rule.Mute, model.Skipped: rule.Skip}[out.State]
-		created, err := create(ctx, c, api.NewRule{Target: target, Action: action, Terms: in.Body.Terms}, known)
-		out.Created = &created
+		created, err := create(ctx, c, api.NewRule{Target: api.TargetOf(target), Action: action, Terms: in.Body.Terms}, known)
+		out.Created = new(api.RuleOf(created))
 		return err
 	})
 	return out, err
@@ -76,7 +76,7 @@ func (s Service) Tests(ctx context.Context, in api.ListTestsIn) (page api.Page[a
 		test := name(r)
 		if _, seen := positions[test.ID]; !seen {
 			positions[test.ID] = len(list)
-			list = append(list, api.Test{Described: notes.Describe(test), Case: result.NewCase(r), State: model.Enabled})
+			list = append(list, api.Test{Described: api.DescribedOf(notes.Describe(test)), Case: result.NewCase(r), State: model.Enabled})
 		}
 		t := &list[positions[test.ID]]
 		if r.Project != "" {

@@ -88,7 +88,7 @@ func matches(some tests) (found []api.Match) {
 	for _, r := range some {
 		test := name(r)
 		if _, seen := positions[test.ID]; !seen {
-			positions[test.ID], found = len(found), append(found, api.Match{Named: test})
+			positions[test.ID], found = len(found), append(found, api.Match{Named: api.NamedOf(test)})
 		}
 		if m := &found[positions[test.ID]]; r.Project != "" {
 			m.Projects = append(m.Projects, r.Project)

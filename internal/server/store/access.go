@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 
-	"sickbay/internal/api"
 	"sickbay/internal/core/model"
 )
 
@@ -41,7 +40,7 @@ func (w Writer) AddEvent(ctx context.Context, e model.Event) error {
 }
 
 // Events returns a page of a suite's audit log, or of the whole for no suite, newest first.
-func (r Reader) Events(ctx context.Context, suite string, p api.Paging) (api.Page[model.Event], error) {
+func (r Reader) Events(ctx context.Context, suite string, p model.Paging) (model.Page[model.Event], error) {
 	if suite == "" {
 		return page[model.Event](ctx, r, p, math.MaxInt64, "SELECT seq, doc FROM events WHERE seq < $1 ORDER BY seq DESC LIMIT $2")
 	}
@@ -49,6 +48,6 @@ func (r Reader) Events(ctx context.Context, suite string, p api.Paging) (api.Pag
 }
 
 // EventsInOrder returns a page of the whole audit log, oldest first.
-func (r Reader) EventsInOrder(ctx context.Context, p api.Paging) (api.Page[model.Event], error) {
+func (r Reader) EventsInOrder(ctx context.Context, p model.Paging) (model.Page[model.Event], error) {
 	return page[model.Event](ctx, r, p, 0, "SELECT seq, doc FROM events WHERE seq > $1 ORDER BY seq LIMIT $2")
 }

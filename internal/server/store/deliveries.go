@@ -5,7 +5,6 @@ import (
 	"math"
 	"time"
 
-	"sickbay/internal/api"
 	"sickbay/internal/core/model"
 )
 
@@ -35,7 +34,7 @@ func (w Writer) Claim(ctx context.Context, id string, now, until time.Time) (*mo
 }
 
 // Deliveries returns a page of a suite's, newest first.
-func (r Reader) Deliveries(ctx context.Context, suite string, p api.Paging) (api.Page[model.Delivery], error) {
+func (r Reader) Deliveries(ctx context.Context, suite string, p model.Paging) (model.Page[model.Delivery], error) {
 	return page[model.Delivery](ctx, r, p, math.MaxInt64, "SELECT seq, doc FROM deliveries WHERE suite = $1 AND seq < $2 ORDER BY seq DESC LIMIT $3", suite)
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"sickbay/internal/api"
 	"sickbay/internal/core/model"
 )
 
@@ -65,7 +64,7 @@ func (r Reader) AllRules(ctx context.Context, suite string) ([]model.Rule, error
 }
 
 // Rules returns a page of a suite's rules that hold at a time, or of all for the zero time, oldest first.
-func (r Reader) Rules(ctx context.Context, suite string, at time.Time, p api.Paging) (api.Page[model.Rule], error) {
+func (r Reader) Rules(ctx context.Context, suite string, at time.Time, p model.Paging) (model.Page[model.Rule], error) {
 	return page[model.Rule](ctx, r, p, 0, "SELECT seq, doc FROM rules WHERE suite = $1 AND ends_at > $2 AND seq > $3 ORDER BY seq LIMIT $4", suite, at.UnixMicro())
 }
 

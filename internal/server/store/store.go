@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"sickbay/internal/api"
 	"sickbay/internal/core/jsoncodec"
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
@@ -180,16 +179,16 @@ func only[T any](all []T, err error) (*T, error) {
 }
 
 // page returns a page of a query for seq and doc. The query's last two parameters are a seq to go on from, and a limit.
-func page[T any](ctx context.Context, r Reader, p api.Paging, from int64, query string, args ...any) (out api.Page[T], _ error) {
+func page[T any](ctx context.Context, r Reader, p model.Paging, from int64, query string, args ...any) (out model.Page[T], _ error) {
 	if _, err := fmt.Sscan(p.Cursor, &from); err != nil && p.Cursor != "" {
 		return out, refusal.ErrCursor
 	}
 	var text []byte
-	err := r.each(ctx, query, append(args, from, p.Size()), []any{&from, &text}, func() error {
+	err := r.each(ctx, query, append(args, from, p.Limit), []any{&from, &text}, func() error {
 		out.Items = append(out.Items, *new(T))
 		return jsoncodec.Unmarshal(text, &out.Items[len(out.Items)-1])
 	})
-	if len(out.Items) == p.Size() {
+	if len(out.Items) == p.Limit {
 		out.Next = fmt.Sprint(from)
 	}
 	return out, err

@@ -5,7 +5,6 @@ import (
 	"math"
 	"time"
 
-	"sickbay/internal/api"
 	"sickbay/internal/core/model"
 )
 
@@ -23,12 +22,12 @@ func (w Writer) SaveTriage(ctx context.Context, t model.Triage) error {
 }
 
 // Triages returns a page of a test's, or of a suite's for no test, newest first.
-func (r Reader) Triages(ctx context.Context, suite, test string, p api.Paging) (api.Page[model.Triage], error) {
+func (r Reader) Triages(ctx context.Context, suite, test string, p model.Paging) (model.Page[model.Triage], error) {
 	return page[model.Triage](ctx, r, p, math.MaxInt64, "SELECT seq, doc FROM triages WHERE suite = $1 AND $2 IN (test, '') AND seq < $3 ORDER BY seq DESC LIMIT $4", suite, test)
 }
 
 // TriagesInOrder returns a page of a suite's, oldest first.
-func (r Reader) TriagesInOrder(ctx context.Context, suite string, p api.Paging) (api.Page[model.Triage], error) {
+func (r Reader) TriagesInOrder(ctx context.Context, suite string, p model.Paging) (model.Page[model.Triage], error) {
 	return page[model.Triage](ctx, r, p, 0, "SELECT seq, doc FROM triages WHERE suite = $1 AND seq > $2 ORDER BY seq LIMIT $3", suite)
 }
 

@@ -40,12 +40,13 @@ func (s Service) Suite(ctx context.Context, in api.InSuite) (model.Suite, error)
 // UpdateSuite changes a suite's settings. Turning a state off ends its rules.
 func (s Service) UpdateSuite(ctx context.Context, in api.UpdateSuiteIn) (suite model.Suite, _ error) {
 	edit := in.Body
-	if err := cmp.Or(access.Require(ctx, model.RoleAdmin, in.Suite), refusal.CheckName("a branch", *cmp.Or(edit.DefaultBranch, new(""))), model.CheckAutomations(edit.Automations)); err != nil {
+	settings := edit.Model()
+	if err := cmp.Or(access.Require(ctx, model.RoleAdmin, in.Suite), refusal.CheckName("a branch", *cmp.Or(edit.DefaultBranch, new(""))), model.CheckAutomations(settings.Automations)); err != nil {
 		return suite, err
 	}
 	err := s.changes.Make(ctx, in.Suite, func(c change.Tx) error {
 		var changes []string
-		if suite, changes = edited(c.Suite, edit.Settings); changes == nil {
+		if suite, changes = edited(c.Suite, settings); changes == nil {
 			return nil
 		}
 		if err := cmp.Or(checkTrusts(ctx, suite.Trusts, c.Suite.Trusts), s.automate(ctx, c, suite)); err != nil {

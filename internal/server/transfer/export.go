@@ -50,7 +50,10 @@ func (s Service) Export(ctx context.Context, _ struct{}) (api.Stream, error) {
 		for _, suite := range suites {
 			e.suite(ctx, suite)
 		}
-		e.fail(s.store.EachFrozen(ctx, func(f *model.FrozenSnapshot) error { e.put(api.Item{Snapshot: f}, nil); return e.err }))
+		e.fail(s.store.EachFrozen(ctx, func(f *model.FrozenSnapshot) error {
+			e.put(api.Item{Snapshot: api.IfAny(f, api.FrozenSnapshotOf)}, nil)
+			return e.err
+		}))
 		for _, suite := range suites {
 			e.parts(ctx, suite.ID)
 		}
@@ -80,8 +83,8 @@ func (e *export) put(item api.Item, err error) {
 	e.lines, e.err = e.lines+1, err
 }
 
-func putPages[T any](e *export, list func(api.Paging) (api.Page[T], error), item func(*T) api.Item) {
-	for p := (api.Paging{Limit: 1000}); e.err == nil; {
+func putPages[T any](e *export, list func(model.Paging) (model.Page[T], error), item func(*T) api.Item) {
+	for p := (model.Paging{Limit: 1000}); e.err == nil; {
 		page, err := list(p)
 		for i := range page.Items {
 			e.put(item(&page.Items[i]), err)
@@ -97,30 +100,30 @@ func (e *export) access(ctx context.Context) {
 	tokens, err := e.Tokens(ctx)
 	e.fail(err)
 	for _, t := range tokens {
-		e.put(api.Item{Token: &t}, nil)
+		e.put(api.Item{Token: new(api.ExportedTokenOf(t))}, nil)
 	}
 	members, err := e.Members(ctx)
 	e.fail(err)
 	for _, m := range members {
-		e.put(api.Item{Member: &m}, nil)
+		e.put(api.Item{Member: new(api.MemberOf(m))}, nil)
 	}
-	putPages(e, func(p api.Paging) (api.Page[model.Event], error) { return e.EventsInOrder(ctx, p) },
-		func(event *model.Event) api.Item { return api.Item{Event: event} })
+	putPages(e, func(p model.Paging) (model.Page[model.Event], error) { return e.EventsInOrder(ctx, p) },
+		func(event *model.Event) api.Item { return api.Item{Event: api.IfAny(event, api.EventOf)} })
 }
 
 func (e *export) suite(ctx context.Context, suite model.Suite) {
 	owners, ownersErr := e.Owners(ctx, suite.ID)
 	labels, err := e.Labels(ctx, suite.ID)
 	watch, watchErr := e.Watch(ctx, suite.ID)
-	e.put(api.Item{Suite: &api.ExportedSuite{Suite: suite, Owners: owners, Labels: labels, Watch: watch.Watch}}, cmp.Or(ownersErr, err, watchErr))
-	putPages(e, func(p api.Paging) (api.Page[model.Rule], error) { return e.Rules(ctx, suite.ID, time.Time{}, p) },
-		func(r *model.Rule) api.Item { return api.Item{Rule: r} })
-	putPages(e, func(p api.Paging) (api.Page[model.Triage], error) { return e.TriagesInOrder(ctx, suite.ID, p) },
-		func(t *model.Triage) api.Item { return api.Item{Triage: t} })
+	e.put(api.Item{Suite: &api.ExportedSuite{Suite: api.SuiteOf(suite), Owners: owners, Labels: labels, Watch: api.WatchOf(watch.Watch)}}, cmp.Or(ownersErr, err, watchErr))
+	putPages(e, func(p model.Paging) (model.Page[model.Rule], error) { return e.Rules(ctx, suite.ID, time.Time{}, p) },
+		func(r *model.Rule) api.Item { return api.Item{Rule: api.IfAny(r, api.RuleOf)} })
+	putPages(e, func(p model.Paging) (model.Page[model.Triage], error) { return e.TriagesInOrder(ctx, suite.ID, p) },
+		func(t *model.Triage) api.Item { return api.Item{Triage: api.IfAny(t, api.TriageOf)} })
 	aliases, err := e.Aliases(ctx, suite.ID)
 	e.fail(err)
 	for _, a := range aliases {
-		e.put(api.Item{Alias: &a}, nil)
+		e.put(api.Item{Alias: new(api.AliasOf(a))}, nil)
 	}
 }
 

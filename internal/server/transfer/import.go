@@ -82,23 +82,23 @@ func (s Service) add(ctx context.Context, w store.Writer, item api.Item, packed 
 	case item.Suite != nil:
 		return addSuite(ctx, w, item.Suite, s.now())
 	case item.Token != nil:
-		added, err := w.AddToken(ctx, *item.Token)
+		added, err := w.AddToken(ctx, item.Token.Model())
 		if err == nil && !added && item.Token.Revoked != nil {
-			err = w.SaveToken(ctx, *item.Token)
+			err = w.SaveToken(ctx, item.Token.Model())
 		}
 		return err
 	case item.Member != nil:
-		return w.AddMember(ctx, *item.Member)
+		return w.AddMember(ctx, item.Member.Model())
 	case item.Alias != nil:
-		return w.AddAliases(ctx, *item.Alias)
+		return w.AddAliases(ctx, item.Alias.Model())
 	case item.Rule != nil:
-		return w.SaveRule(ctx, *item.Rule)
+		return w.SaveRule(ctx, item.Rule.Model())
 	case item.Triage != nil:
-		return w.AddTriage(ctx, *item.Triage)
+		return w.AddTriage(ctx, item.Triage.Model())
 	case item.Event != nil:
-		return w.AddEvent(ctx, *item.Event)
+		return w.AddEvent(ctx, item.Event.Model())
 	case item.Snapshot != nil:
-		return w.Freeze(ctx, *item.Snapshot)
+		return w.Freeze(ctx, item.Snapshot.Model())
 	}
 	return refusal.Invalid("a line of the export holds nothing that this sickbay knows")
 }
@@ -120,12 +120,13 @@ func checkRepeat(ctx context.Context, w store.Writer, h partfile.Head) error {
 // longer retention in any case, or the runs that are to come might be deleted at once.
 func addSuite(ctx context.Context, w store.Writer, s *api.ExportedSuite, now time.Time) error {
 	suite, err := w.LockSuite(ctx, s.ID)
-	if err = cmp.Or(err, model.CheckAutomations(s.Automations), addWatch(ctx, w, s)); err != nil {
+	exported := s.Model()
+	if err = cmp.Or(err, model.CheckAutomations(exported.Automations), addWatch(ctx, w, s)); err != nil {
 		return err
 	}
 	untouched := model.NewSuite(s.ID)
 	if untouched.DefaultBranch, untouched.Protection = suite.DefaultBranch, suite.Protection; reflect.DeepEqual(suite, untouched) {
-		suite = s.Suite
+		suite = exported
 		suite.DefaultBranch, suite.Protection = cmp.Or(s.DefaultBranch, untouched.DefaultBranch), cmp.Or(untouched.Protection, s.Protection)
 	} else if suite.RetentionDays > 0 && (s.RetentionDays == 0 || s.RetentionDays > suite.RetentionDays) {
 		detail := fmt.Sprintf("retentionDays from %d to %d", suite.RetentionDays, s.RetentionDays)
@@ -142,7 +143,7 @@ func addSuite(ctx context.Context, w store.Writer, s *api.ExportedSuite, now tim
 
 // addLabels takes an export's labels, but not those that the audit log shows to have been removed.
 func addLabels(ctx context.Context, w store.Writer, s *api.ExportedSuite) error {
-	log, err := w.Events(ctx, s.ID, api.Paging{Limit: math.MaxInt32})
+	log, err := w.Events(ctx, s.ID, model.Paging{Limit: math.MaxInt32})
 	removed := map[[2]string]bool{}
 	for _, e := range slices.Backward(log.Items) {
 		if e.Action == "label.add" || e.Action == "label.remove" {
@@ -166,7 +167,7 @@ func addWatch(ctx context.Context, w store.Writer, s *api.ExportedSuite) error {
 		return err
 	}
 	if watch.Pass == 0 {
-		watch.Alarms, watch.Reminded = s.Watch.Alarms, s.Watch.Reminded
+		watch.Alarms, watch.Reminded = api.Models(s.Watch.Alarms), s.Watch.Reminded
 	}
 	for test, at := range s.Watch.Released {
 		watch.Release(test, at)

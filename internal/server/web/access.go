@@ -42,7 +42,7 @@ func (v *visit) reach() string {
 
 func createToken(v *visit) error {
 	end, err := v.expiry()
-	n := api.NewToken{Rights: model.Rights{Name: v.Field("name"), Role: model.Role(v.Field("role")), Trusted: v.Field("trusted") != "", EndsAt: end}}
+	n := api.NewToken{Rights: api.Rights{Name: v.Field("name"), Role: model.Role(v.Field("role")), Trusted: v.Field("trusted") != "", EndsAt: end}}
 	if v.reach() != access.Everywhere {
 		n.Suites = []string{v.reach()}
 	}

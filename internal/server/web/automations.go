@@ -87,7 +87,7 @@ func (p *automationsPage) backtest(v *visit) error {
 	if automations == nil {
 		return err
 	}
-	trials := api.Trials{Options: backtest.Options{RatePercents: []float64{1, 5}}, Automations: automations}
+	trials := api.Trials{Options: backtest.Options{RatePercents: []float64{1, 5}}, Automations: api.Each(automations, api.AutomationOf)}
 	c, err := v.services.Query.Backtest(v.ctx, api.BacktestIn{InSuite: v.in(), Body: trials})
 	if err != nil {
 		return err
@@ -105,9 +105,9 @@ func turnAutomaticOn(v *visit) error {
 	if automations == nil {
 		return cmp.Or(err, refusal.Invalid("choose a monitor, and see its backtest first"))
 	}
-	return v.update(api.SuiteEdit{Settings: model.Settings{Automations: automations}}, "automatic quarantine is on")
+	return v.update(api.SuiteEdit{Settings: api.Settings{Automations: api.Each(automations, api.AutomationOf)}}, "automatic quarantine is on")
 }
 
 func removeAutomation(v *visit) error {
-	return v.update(api.SuiteEdit{Settings: model.Settings{Automations: v.Suite.AutomationsBut(v.Field("name"))}}, "turned "+v.Field("name")+" off, and ended its rules")
+	return v.update(api.SuiteEdit{Settings: api.Settings{Automations: api.Each(v.Suite.AutomationsBut(v.Field("name")), api.AutomationOf)}}, "turned "+v.Field("name")+" off, and ended its rules")
 }

@@ -151,7 +151,7 @@ func showFailing(v *visit) error {
 }
 
 func recoverTest(v *visit) error {
-	return v.changeState(v.r.PostFormValue("test"), api.NewState{State: model.Enabled, Terms: model.Terms{Reason: "recovered from the list of failing tests"}})
+	return v.changeState(v.r.PostFormValue("test"), api.NewState{State: model.Enabled, Terms: api.Terms{Reason: "recovered from the list of failing tests"}})
 }
 
 func exportFailing(v *visit) error {

@@ -75,7 +75,7 @@ func (p *newRulePage) lookUp(v *visit) (err error) {
 
 func createRule(v *visit) error {
 	terms, err := v.terms()
-	n := api.NewRule{Target: v.target(), Action: rule.Action(v.Field("action")), Terms: terms}
+	n := api.NewRule{Target: api.TargetOf(v.target()), Action: rule.Action(v.Field("action")), Terms: api.TermsOf(terms)}
 	if err = cmp.Or(err, check(n)); err != nil {
 		return err
 	}
@@ -83,5 +83,5 @@ func createRule(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.done(ruleLink(created.Rule), append([]string{"made the rule, which applies to runs that start from now on"}, created.Warnings...)...)
+	return v.done(ruleLink(created.Rule.Model()), append([]string{"made the rule, which applies to runs that start from now on"}, created.Warnings...)...)
 }

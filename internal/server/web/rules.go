@@ -127,7 +127,7 @@ type preview struct {
 func (p preview) Shown() []api.Match { return p.Matches[:min(len(p.Matches), 10)] }
 
 func (v *visit) preview(t model.Target) (*preview, error) {
-	matched, err := v.services.Rules.Preview(v.ctx, api.PreviewIn{InSuite: v.in(), Body: t})
+	matched, err := v.services.Rules.Preview(v.ctx, api.PreviewIn{InSuite: v.in(), Body: api.TargetOf(t)})
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func (v *visit) settings() (api.SuiteEdit, error) {
 	if err != nil {
 		days, err = v.Suite.RetentionDays, refusal.Invalid("the retention is a whole number of days")
 	}
-	edit.Settings = model.Settings{States: []model.State{}, RetentionDays: &days, DefaultBranch: new(v.Field("defaultBranch")), PublicSnapshot: new(v.Field("publicSnapshot") != "")}
+	edit.Settings = api.Settings{States: []model.State{}, RetentionDays: &days, DefaultBranch: new(v.Field("defaultBranch")), PublicSnapshot: new(v.Field("publicSnapshot") != "")}
 	for _, state := range v.r.PostForm["states"] {
 		edit.States = append(edit.States, model.State(state))
 	}

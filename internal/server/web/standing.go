@@ -51,7 +51,7 @@ func (v *visit) changeState(test string, state api.NewState) error {
 	if change.Created != nil {
 		news = fmt.Sprintf("made the rule %s: %s", change.Created.ID, change.Created)
 	}
-	return v.doneWithTest(test, news, change.Created)
+	return v.doneWithTest(test, news, api.IfAny(change.Created, api.Rule.Model))
 }
 
 func (v *visit) doneWithTest(test, news string, created *model.Rule) error {

@@ -144,7 +144,7 @@ func setState(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.changeState(v.inTest().Test, api.NewState{State: model.State(v.Field("state")), Terms: terms})
+	return v.changeState(v.inTest().Test, api.NewState{State: model.State(v.Field("state")), Terms: api.TermsOf(terms)})
 }
 
 func editLabels(v *visit) error {

@@ -122,7 +122,7 @@ func (e edge) setState(state model.State) func(compat.Call) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		body := api.NewState{State: state, Terms: model.Terms{Reason: "set to " + string(state) + " through the Buildkite API"}}
+		body := api.NewState{State: state, Terms: api.Terms{Reason: "set to " + string(state) + " through the Buildkite API"}}
 		// The call has no expiry, so a protected test gets the longest that it may have.
 		suite, err := e.Services.Suites.Suite(c.Context(), l.suite)
 		if p := suite.Protection; p != nil && p.Days > 0 && p.Covers(r) {

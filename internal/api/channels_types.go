@@ -1,0 +1,104 @@
+package api
+
+import (
+	"time"
+
+	"sickbay/internal/core/model"
+)
+
+// A Channel is all that is ever shown of one.
+type Channel struct {
+	Name       string            `json:"name"`
+	Kind       model.ChannelKind `json:"kind" enum:"slack,webhook,github"`
+	Host       string            `json:"host"`
+	Repository string            `json:"repository,omitempty"`
+	Created    Change            `json:"created"`
+	Gone       bool              `json:"gone,omitzero" doc:"Its address answered 410, so nothing is sent until it is set again"`
+	// These two are worked out when a channel is read, and are never stored.
+	NeedsSecrets bool `json:"needsSecrets,omitzero" doc:"Its secrets cannot be decrypted, so its deliveries wait for the key, or for it to be set again"`
+	Unencrypted  bool `json:"unencrypted,omitzero" doc:"Its secrets are stored in the clear, until SICKBAY_SECRET_KEY is set"`
+}
+
+// ChannelOf returns the API's form of a model.Channel.
+func ChannelOf(c model.Channel) Channel {
+	return Channel{
+		Name:         c.Name,
+		Kind:         c.Kind,
+		Host:         c.Host,
+		Repository:   c.Repository,
+		Created:      ChangeOf(c.Created),
+		Gone:         c.Gone,
+		NeedsSecrets: c.NeedsSecrets,
+		Unencrypted:  c.Unencrypted,
+	}
+}
+
+// Model returns the model.Channel that c stands for.
+func (c Channel) Model() model.Channel {
+	return model.Channel{
+		Name:         c.Name,
+		Kind:         c.Kind,
+		Host:         c.Host,
+		Repository:   c.Repository,
+		Created:      c.Created.Model(),
+		Gone:         c.Gone,
+		NeedsSecrets: c.NeedsSecrets,
+		Unencrypted:  c.Unencrypted,
+	}
+}
+
+// A Delivery is one message to one channel, with all the notices of an evaluation for it.
+type Delivery struct {
+	ID       string    `json:"id"`
+	Suite    string    `json:"suiteId"`
+	Channel  string    `json:"channel"`
+	Created  time.Time `json:"created"`
+	Notices  []Notice  `json:"notices"`
+	Status   string    `json:"status" enum:"pending,sent,failed"`
+	Attempts []Try     `json:"attempts"`
+	Due      time.Time `json:"due,omitzero" doc:"When a pending one is tried next"`
+}
+
+// DeliveryOf returns the API's form of a model.Delivery.
+func DeliveryOf(d model.Delivery) Delivery {
+	return Delivery{
+		ID:       d.ID,
+		Suite:    d.Suite,
+		Channel:  d.Channel,
+		Created:  d.Created,
+		Notices:  Each(d.Notices, NoticeOf),
+		Status:   d.Status,
+		Attempts: Each(d.Attempts, TryOf),
+		Due:      d.Due,
+	}
+}
+
+// Model returns the model.Delivery that d stands for.
+func (d Delivery) Model() model.Delivery {
+	return model.Delivery{
+		ID:       d.ID,
+		Suite:    d.Suite,
+		Channel:  d.Channel,
+		Created:  d.Created,
+		Notices:  Each(d.Notices, Notice.Model),
+		Status:   d.Status,
+		Attempts: Each(d.Attempts, Try.Model),
+		Due:      d.Due,
+	}
+}
+
+// A Try is one attempt at a delivery.
+type Try struct {
+	At    time.Time `json:"at"`
+	Error string    `json:"error,omitempty"`
+}
+
+// TryOf returns the API's form of a model.Try.
+func TryOf(t model.Try) Try {
+	return Try(t)
+}
+
+// Model returns the model.Try that t stands for.
+func (t Try) Model() model.Try {
+	return model.Try(t)
+}

@@ -1,0 +1,112 @@
+package api
+
+import (
+	"time"
+
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/rule"
+)
+
+// A Target is what a stored rule matches. Each field that is given must match exactly.
+type Target struct {
+	TestID  string `json:"testId,omitempty"`
+	Project string `json:"project,omitempty"`
+	Branch  string `json:"branch,omitempty"`
+}
+
+// TargetOf returns the API's form of a model.Target.
+func TargetOf(t model.Target) Target {
+	return Target(t)
+}
+
+// Model returns the model.Target that t stands for.
+func (t Target) Model() model.Target {
+	return model.Target(t)
+}
+
+// Terms are what a person says of a rule.
+type Terms struct {
+	Reason string    `json:"reason,omitempty" maxLength:"2000"`
+	Owner  string    `json:"owner,omitempty" maxLength:"500"`
+	Issue  string    `json:"issue,omitempty" maxLength:"500"`
+	EndsAt time.Time `json:"endsAt,omitzero"`
+	// Protection can only add to the limits that the suite's history knows of.
+	Protection *rule.Protection `json:"protected,omitzero" writeOnly:"true" doc:"The protected tests of the caller's own manifest"`
+}
+
+// TermsOf returns the API's form of a model.Terms.
+func TermsOf(t model.Terms) Terms {
+	return Terms(t)
+}
+
+// Model returns the model.Terms that t stands for.
+func (t Terms) Model() model.Terms {
+	return model.Terms(t)
+}
+
+// A Rule is a stored rule. Only its end is ever added to it.
+type Rule struct {
+	ID    string `json:"id"`
+	Suite string `json:"suiteId"`
+	Target
+	Name   string      `json:"name,omitempty" doc:"Of the test, if it was known"`
+	Scope  string      `json:"scope,omitempty"`
+	Action rule.Action `json:"action" enum:"mute,skip"`
+	Terms
+	Source      string         `json:"source" enum:"manual,automatic"`
+	Automation  string         `json:"automation,omitempty" doc:"The one that made it"`
+	Guard       string         `json:"guard,omitempty" enum:"evidence" doc:"It excuses only failures that meet these conditions"`
+	Facts       *rule.Evidence `json:"facts,omitzero" doc:"In a snapshot for a variant: what the guard reads"`
+	Unless      *FixingCommit  `json:"unless,omitzero" doc:"It holds only for a job that is known to lack this commit"`
+	Status      string         `json:"status" enum:"active,expired,deactivated"`
+	CreatedBy   string         `json:"createdBy"`
+	CreatedAt   time.Time      `json:"createdAt"`
+	Deactivated *Change        `json:"deactivated,omitzero"`
+}
+
+// RuleOf returns the API's form of a model.Rule.
+func RuleOf(r model.Rule) Rule {
+	return Rule{
+		ID:          r.ID,
+		Suite:       r.Suite,
+		Target:      TargetOf(r.Target),
+		Name:        r.Name,
+		Scope:       r.Scope,
+		Action:      r.Action,
+		Terms:       TermsOf(r.Terms),
+		Source:      r.Source,
+		Automation:  r.Automation,
+		Guard:       r.Guard,
+		Facts:       r.Facts,
+		Unless:      IfAny(r.Unless, FixingCommitOf),
+		Status:      r.Status,
+		CreatedBy:   r.CreatedBy,
+		CreatedAt:   r.CreatedAt,
+		Deactivated: IfAny(r.Deactivated, ChangeOf),
+	}
+}
+
+// Model returns the model.Rule that r stands for.
+func (r Rule) Model() model.Rule {
+	return model.Rule{
+		ID:          r.ID,
+		Suite:       r.Suite,
+		Target:      r.Target.Model(),
+		Name:        r.Name,
+		Scope:       r.Scope,
+		Action:      r.Action,
+		Terms:       r.Terms.Model(),
+		Source:      r.Source,
+		Automation:  r.Automation,
+		Guard:       r.Guard,
+		Facts:       r.Facts,
+		Unless:      IfAny(r.Unless, FixingCommit.Model),
+		Status:      r.Status,
+		CreatedBy:   r.CreatedBy,
+		CreatedAt:   r.CreatedAt,
+		Deactivated: IfAny(r.Deactivated, Change.Model),
+	}
+}
+
+// String says in a few words what the rule does.
+func (r Rule) String() string { return r.Model().String() }

@@ -1,0 +1,39 @@
+package api
+
+import (
+	"time"
+
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/rule"
+)
+
+// A Snapshot is the stored rules that hold for a job, oldest first.
+type Snapshot struct {
+	Taken         time.Time        `json:"taken"`
+	Rules         []Rule           `json:"rules"`
+	Protection    *rule.Protection `json:"protected,omitzero" doc:"From the default branch's manifest"`
+	DefaultBranch string           `json:"defaultBranch"`
+	Fixes         []WatchedFix     `json:"fixes,omitempty"`
+}
+
+// SnapshotOf returns the API's form of a model.Snapshot.
+func SnapshotOf(s model.Snapshot) Snapshot {
+	return Snapshot{
+		Taken:         s.Taken,
+		Rules:         Each(s.Rules, RuleOf),
+		Protection:    s.Protection,
+		DefaultBranch: s.DefaultBranch,
+		Fixes:         Each(s.Fixes, WatchedFixOf),
+	}
+}
+
+// Model returns the model.Snapshot that s stands for.
+func (s Snapshot) Model() model.Snapshot {
+	return model.Snapshot{
+		Taken:         s.Taken,
+		Rules:         Each(s.Rules, Rule.Model),
+		Protection:    s.Protection,
+		DefaultBranch: s.DefaultBranch,
+		Fixes:         Each(s.Fixes, WatchedFix.Model),
+	}
+}

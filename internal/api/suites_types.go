@@ -1,0 +1,103 @@
+package api
+
+import (
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/rule"
+)
+
+// A Suite is a named set of tests, with its settings.
+type Suite struct {
+	ID             string           `json:"id"`
+	DefaultBranch  string           `json:"defaultBranch,omitempty" doc:"Learned from the first trusted run that knows it"`
+	States         []model.State    `json:"states" enum:"muted,skipped" doc:"Those that stored rules may give"`
+	RetentionDays  int              `json:"retentionDays" doc:"0 keeps runs for ever"`
+	PublicSnapshot bool             `json:"publicSnapshot"`
+	Trusts         []Trust          `json:"trusts,omitempty"`
+	Automations    []Automation     `json:"automations,omitempty"`
+	Reminders      Reminders        `json:"reminders,omitzero"`
+	Protection     *rule.Protection `json:"protected,omitzero" doc:"From the manifest of the latest trusted run on the default branch"`
+}
+
+// SuiteOf returns the API's form of a model.Suite.
+func SuiteOf(s model.Suite) Suite {
+	return Suite{
+		ID:             s.ID,
+		DefaultBranch:  s.DefaultBranch,
+		States:         s.States,
+		RetentionDays:  s.RetentionDays,
+		PublicSnapshot: s.PublicSnapshot,
+		Trusts:         Each(s.Trusts, TrustOf),
+		Automations:    Each(s.Automations, AutomationOf),
+		Reminders:      RemindersOf(s.Reminders),
+		Protection:     s.Protection,
+	}
+}
+
+// Model returns the model.Suite that s stands for.
+func (s Suite) Model() model.Suite {
+	return model.Suite{
+		ID:             s.ID,
+		DefaultBranch:  s.DefaultBranch,
+		States:         s.States,
+		RetentionDays:  s.RetentionDays,
+		PublicSnapshot: s.PublicSnapshot,
+		Trusts:         Each(s.Trusts, Trust.Model),
+		Automations:    Each(s.Automations, Automation.Model),
+		Reminders:      s.Reminders.Model(),
+		Protection:     s.Protection,
+	}
+}
+
+// A Trust lets a repository's CI upload to a suite with an OIDC token.
+type Trust struct {
+	Issuer       string `json:"issuer"`
+	RepositoryID string `json:"repositoryId" pattern:"^[0-9]+$" patternDescription:"the repository's number, and not its name"`
+	Audience     string `json:"audience" minLength:"1" doc:"The server's address, as CI has it"`
+}
+
+// TrustOf returns the API's form of a model.Trust.
+func TrustOf(t model.Trust) Trust {
+	return Trust(t)
+}
+
+// Model returns the model.Trust that t stands for.
+func (t Trust) Model() model.Trust {
+	return model.Trust(t)
+}
+
+// Settings are some of a suite's. They are also the content of a file.
+type Settings struct {
+	DefaultBranch  *string       `json:"defaultBranch,omitzero"`
+	States         []model.State `json:"states,omitzero" enum:"muted,skipped"`
+	RetentionDays  *int          `json:"retentionDays,omitzero" minimum:"0" maximum:"36500"`
+	PublicSnapshot *bool         `json:"publicSnapshot,omitzero"`
+	Trusts         []Trust       `json:"trusts,omitzero" maxItems:"100"`
+	Automations    []Automation  `json:"automations,omitzero" maxItems:"20" doc:"One that is left out is removed, and its rules end"`
+	Reminders      *Reminders    `json:"reminders,omitzero"`
+}
+
+// SettingsOf returns the API's form of a model.Settings.
+func SettingsOf(s model.Settings) Settings {
+	return Settings{
+		DefaultBranch:  s.DefaultBranch,
+		States:         s.States,
+		RetentionDays:  s.RetentionDays,
+		PublicSnapshot: s.PublicSnapshot,
+		Trusts:         Each(s.Trusts, TrustOf),
+		Automations:    Each(s.Automations, AutomationOf),
+		Reminders:      IfAny(s.Reminders, RemindersOf),
+	}
+}
+
+// Model returns the model.Settings that s stands for.
+func (s Settings) Model() model.Settings {
+	return model.Settings{
+		DefaultBranch:  s.DefaultBranch,
+		States:         s.States,
+		RetentionDays:  s.RetentionDays,
+		PublicSnapshot: s.PublicSnapshot,
+		Trusts:         Each(s.Trusts, Trust.Model),
+		Automations:    Each(s.Automations, Automation.Model),
+		Reminders:      IfAny(s.Reminders, Reminders.Model),
+	}
+}
