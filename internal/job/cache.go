@@ -7,55 +7,76 @@ import (
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/core/shard"
 	"sickbay/internal/job/runner"
 	"sickbay/internal/job/taskcache"
 )
 
-// executeFirst makes the user's own run.
+// runFirst makes the user's own run.
 //
 // A run that mutes may write to no task cache, so a team whose every run muted would never get a hit.
 // Behind such a cache, the command therefore runs as it is, and only runs muted if quarantined tests have failed.
-func (s *session) executeFirst(ctx context.Context, spec runner.Spec) (runner.Execution, error) {
-	if !spec.BehindCache || !spec.Changes() || spec.LeavesOut() {
-		return s.execute(ctx, spec)
+func (j *job) runFirst(ctx context.Context, request runner.RunRequest, split *shard.Split) (runner.CommandResult, error) {
+	onlyMutes := request.Changes() && !request.LeavesOut() && split == nil
+	if !request.BehindCache || !onlyMutes {
+		return j.runCommand(ctx, request, split)
 	}
-	plain, err := s.execute(ctx, s.Spec)
-	if err != nil || ctx.Err() != nil || !mutingWouldHelp(plain.Results, spec) {
+
+	plain, err := j.runCommand(ctx, runner.RunRequest{Spec: j.Spec}, nil)
+	if err != nil {
 		return plain, err
 	}
-	s.Notify("running the command again, with quarantined tests muted and nothing written to its task cache")
-	spec.Stdin = nil
-	muted, err := s.execute(ctx, spec)
+	interrupted := ctx.Err() != nil
+	if interrupted || !mutingWouldHelp(plain.Results, request) {
+		return plain, nil
+	}
+
+	j.Notify("running the command again, with quarantined tests muted and nothing written to its task cache")
+	request.Stdin = nil
+	muted, err := j.runCommand(ctx, request, nil)
 	muted.Report = joinRuns(plain.Report, muted.Report)
 	return muted, err
 }
 
-// mutingWouldHelp reports whether tests have failed, and a spec would mute or hold each of them.
-func mutingWouldHelp(results []*result.Result, spec runner.Spec) bool {
-	matches := rule.Match(spec.Rules, results)
-	unmuted := func(r *result.Result) bool { return r.Fails() && spec.Others != runner.Hold && !matches.Covers(r) }
-	return slices.ContainsFunc(results, (*result.Result).Fails) && !slices.ContainsFunc(results, unmuted)
+// mutingWouldHelp reports whether tests have failed, and a request would mute or hold each of them.
+func mutingWouldHelp(results []*result.Result, request runner.RunRequest) bool {
+	matches := rule.Match(request.Rules, results)
+	anyFailed := false
+	for _, r := range results {
+		if !r.Fails() {
+			continue
+		}
+		if request.Others != runner.Hold && !matches.Covers(r) {
+			return false
+		}
+		anyFailed = true
+	}
+	return anyFailed
 }
 
 // joinRuns returns what a plain run and the muted run after it show together. A failure in either stands.
 func joinRuns(plain, muted result.Report) result.Report {
-	var second result.Builder
+	var mutedResults result.Builder
 	for _, r := range muted.Results {
-		second.Repeat(r)
+		mutedResults.Repeat(r)
 	}
+
 	joined := muted
 	for _, r := range plain.Results {
-		if again := second.Find(r.Test, r.Project); again != nil {
+		if again := mutedResults.Find(r.Test, r.Project); again != nil {
 			again.Follow(r)
 			continue
 		}
 		joined.Results = append(joined.Results, r)
 		if r.Fails() {
-			joined.Errors = append(joined.Errors, result.Error{Scope: r.Scope, Message: "the muted run proves nothing, since it left out " + r.Name()})
+			message := "the muted run proves nothing, since it left out " + r.Name()
+			joined.Errors = append(joined.Errors, result.Error{Scope: r.Scope, Message: message})
 		}
 	}
-	for _, e := range outlastingErrors(plain.Errors) {
-		if !slices.ContainsFunc(muted.Errors, func(again result.Error) bool { return again.String() == e.String() }) {
+
+	for _, e := range errorsOfFiles(plain.Errors) {
+		cameAgain := slices.ContainsFunc(muted.Errors, func(again result.Error) bool { return again.String() == e.String() })
+		if !cameAgain {
 			joined.Errors = append(joined.Errors, e)
 		}
 	}
@@ -63,21 +84,22 @@ func joinRuns(plain, muted result.Report) result.Report {
 	return joined
 }
 
-// outlastingErrors returns those of a plain run's errors that stand whatever a muted run shows.
+// errorsOfFiles returns those of a plain run's errors that stand whatever a muted run shows.
 //
 // The first failure ends a plain run, and with it the tasks that were under way. So only errors that belong
 // to a file stand. Whatever else went wrong was not cached, and runs again.
-func outlastingErrors(all []result.Error) []result.Error {
+func errorsOfFiles(all []result.Error) []result.Error {
 	return slices.DeleteFunc(slices.Clone(all), func(e result.Error) bool { return e.Scope == "" })
 }
 
-// keepOutOfEnclosingCache blocks a part that passes only through sickbay's doing, if sickbay runs inside a task that is cached.
-func (s *session) keepOutOfEnclosingCache(part *result.Part) {
-	passedWhole := part.Believed || s.runner.ReportsOnly && part.Proof == result.Confirmed
-	if passedWhole {
+// keepOutOfEnclosingCache blocks a part that passes only through sickbay's doing, if sickbay runs inside a cached task.
+func (j *job) keepOutOfEnclosingCache(ran *runner.CommandResult) {
+	wholeRerunPassed := j.can.needsWholeRerun(*ran) && ran.Proof == result.Confirmed
+	if ran.Believed || wholeRerunPassed {
 		return
 	}
-	if e, cached := taskcache.Enclosing(s.Spec.Repo, s.Spec.Env); cached && gate.Judge(*part, s.Snapshot).Decision == gate.Pass {
-		part.Errors = append(part.Errors, e)
+	refusal, cached := taskcache.Enclosing(j.Spec.Repo, j.Spec.Env)
+	if cached && gate.Judge(ran.Part, j.Snapshot).Decision == gate.Pass {
+		ran.Errors = append(ran.Errors, refusal)
 	}
 }

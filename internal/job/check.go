@@ -2,7 +2,6 @@ package job
 
 import (
 	"context"
-	"errors"
 
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/result"
@@ -11,31 +10,44 @@ import (
 )
 
 // Check lists the command's tests in each lane, and holds the manifest against them. It runs none.
-func (j Request) Check(ctx context.Context) (gate.Verdict, error) {
-	if len(j.Snapshot.Faults) > 0 {
-		return gate.JudgeRules(j.Snapshot), nil
+func (r Request) Check(ctx context.Context) (gate.Verdict, error) {
+	if len(r.Snapshot.Faults) > 0 {
+		return gate.JudgeRules(r.Snapshot), nil
 	}
-	s, err := j.start()
+	j, err := r.start()
 	if err != nil {
 		return gate.Verdict{}, err
 	}
-	defer s.close()
-	if s.runner.ReportsOnly {
-		return gate.Verdict{}, errors.New("sickbay cannot tell this command's runner, and reports alone cannot list a suite's tests; name it with --runner")
+	defer j.close()
+	return j.check(ctx)
+}
+
+func (j *job) check(ctx context.Context) (gate.Verdict, error) {
+	if !j.can.list() {
+		return gate.Verdict{}, errCannotList
 	}
-	listing := entrycheck.Listing{Unlisted: map[*rule.Rule]string{}}
-	for lane, part := range map[result.Lane]*result.Part{result.LaneRequired: &listing.Required, result.LaneQuarantine: &listing.Quarantine} {
-		spec := s.inLane(lane, true)
-		spec.List = true
-		e, err := s.aside(ctx, spec)
-		if err != nil {
-			return gate.Verdict{}, err
-		}
-		s.Redaction.Rest(&e.Report, j.Snapshot)
-		*part = e.Part
-		for i, q := range spec.Rules { // which are the snapshot's, or copies of them
-			listing.Unlisted[j.Snapshot.Rules[i]] = e.Unlisted[q]
-		}
+	unlisted := map[*rule.Rule]string{}
+	required, err := j.listLane(ctx, result.LaneRequired, unlisted)
+	if err != nil {
+		return gate.Verdict{}, err
 	}
-	return entrycheck.Check(j.Snapshot, listing), nil
+	quarantine, err := j.listLane(ctx, result.LaneQuarantine, unlisted)
+	if err != nil {
+		return gate.Verdict{}, err
+	}
+	return entrycheck.Check(j.Snapshot, entrycheck.Listing{Required: required, Quarantine: quarantine, Unlisted: unlisted}), nil
+}
+
+// listLane returns a lane's tests, and notes in unlisted why the runner could not show the tests of some rules.
+func (j *job) listLane(ctx context.Context, lane result.Lane, unlisted map[*rule.Rule]string) (result.Part, error) {
+	request := j.inLane(lane, true)
+	listed, err := j.list(ctx, request)
+	if err != nil {
+		return result.Part{}, err
+	}
+	j.Redaction.Rest(&listed.Report, j.Snapshot)
+	for i, q := range request.Rules { // These are the snapshot's rules, or copies of them, in its order.
+		unlisted[j.Snapshot.Rules[i]] = listed.Unlisted[q]
+	}
+	return listed.Part, nil
 }

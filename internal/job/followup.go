@@ -14,91 +14,58 @@ import (
 	"sickbay/internal/job/followup/retry"
 	"sickbay/internal/job/followup/skips"
 	"sickbay/internal/job/runner"
-	"sickbay/internal/report/scan"
 )
 
-// followUp makes the runs that the first leaves necessary, and returns what all of them show.
-func (s *session) followUp(ctx context.Context, first runner.Execution) (result.Part, error) {
+// followUp makes the runs that the first leaves necessary. It returns what all of them show, even with an error.
+func (j *job) followUp(ctx context.Context, first runner.CommandResult) (result.Part, error) {
+	if j.can.needsWholeRerun(first) {
+		return j.confirmWhole(ctx, first)
+	}
 	if first.Rerunner == nil {
-		if err := s.runMissed(ctx, &first.Part); err != nil {
+		if err := j.runWronglyWithheld(ctx, &first.Part); err != nil {
 			return first.Part, err
 		}
 	}
-	if err := s.checkEmptyShard(ctx, &first); err != nil {
-		return s.unconfirmed(first), err
+	if err := j.allowEmptyShard(ctx, &first); err != nil {
+		return first.Part, err
 	}
-	part := s.unconfirmed(first)
-	retries := retry.New(part, s.Snapshot, s.Retries)
-	err := s.retry(ctx, retries)
-	if first.Rerunner != nil && err == nil {
-		part, err = s.confirm(ctx, first, retries.Recovered())
-	}
-	doubts := skips.Doubts(part.Results) // while a failure that a retry has passed still shows as one
+
+	retries := retry.New(first.Part, j.Snapshot, j.Retries)
+	part, err := j.retryAndConfirm(ctx, first, retries)
+	doubts := skips.Doubts(part.Results) // These are found while a failure that a retry has passed still shows as one.
 	retries.Apply(&part)
-	s.warn(retries.Warnings...)
-	if err == nil {
-		err = s.settleSkips(ctx, &part, doubts)
+	j.warn(retries.Warnings...)
+	if err != nil {
+		return part, err
 	}
+
+	err = j.resolveDoubts(ctx, &part, doubts)
 	return part, err
 }
 
-// unconfirmed returns an execution's part as it stands.
-func (s *session) unconfirmed(e runner.Execution) result.Part {
-	if e.Rerunner == nil {
-		return e.Part
-	}
-	part := confirm.New(e.Part, e.Units, s.Snapshot).Part()
-	part.Proof = result.Confirmed // so that a lack of proof is not yet taken for a reason to block
-	return part
-}
-
-// aside makes a run of sickbay's own. Its output is kept for where it goes wrong.
-func (s *session) aside(ctx context.Context, spec runner.Spec) (runner.Execution, error) {
-	var output scan.SharedText
-	spec.Stdin, spec.Stdout, spec.Stderr = nil, &output, &output
-	e, err := s.execute(ctx, spec)
-	e.BlockOnUnrecorded()
-	for _, u := range e.Units {
-		own := u.Report()
-		e.Results, e.Errors = append(e.Results, own.Results...), append(e.Errors, own.Errors...)
-	}
-	for i := range e.Errors {
-		if e.Errors[i].Detail == "" {
-			e.Errors[i].Detail = output.String()
-		}
-	}
-	if e.Errors == nil && e.Trouble("") != nil {
-		e.Errors = []result.Error{{Message: fmt.Sprintf("the runner exited with code %d", *e.ExitCode), Detail: output.String()}}
-	}
-	return e, errors.Join(err, ctx.Err())
-}
-
-func (s *session) only(ctx context.Context, tests []*result.Result) (result.Part, error) {
-	spec := s.inLane(s.Lane, s.IncludeSkipped)
-	spec.Only = tests
-	e, err := s.aside(ctx, spec)
-	return e.Part, err
-}
-
-// runMissed runs the tests that a hook left out for a name which turns out not to be theirs alone.
-func (s *session) runMissed(ctx context.Context, part *result.Part) error {
-	if !slices.ContainsFunc(part.Results, func(r *result.Result) bool { return r.Withheld }) {
+// runWronglyWithheld runs the tests that a hook left out for a name which turns out not to be theirs alone.
+// If the runner cannot choose them, they stay left out, and block.
+func (j *job) runWronglyWithheld(ctx context.Context, part *result.Part) error {
+	anyWithheld := slices.ContainsFunc(part.Results, func(r *result.Result) bool { return r.Withheld })
+	if !anyWithheld || len(part.Errors) > 0 || !j.can.choose() {
 		return nil
 	}
 	var missed []*result.Result
-	for _, reason := range gate.Judge(*part, s.Snapshot).Reasons {
+	for _, reason := range gate.Judge(*part, j.Snapshot).Reasons {
 		if reason.Kind == gate.KindWithheld {
 			missed = append(missed, reason.Result)
 		}
 	}
-	if missed == nil || part.Errors != nil {
+	if len(missed) == 0 {
 		return nil
 	}
-	s.Notify(fmt.Sprintf("running %s and any others that an entry names but does not apply to", missed[0]))
-	run, err := s.only(ctx, missed)
+
+	j.Notify(fmt.Sprintf("running %s and any others that an entry names but does not apply to", missed[0]))
+	run, err := j.runOnly(ctx, missed)
 	part.Errors = append(part.Errors, run.Trouble("running what was left out")...)
 	for _, r := range missed {
-		if i := slices.IndexFunc(run.Results, func(ran *result.Result) bool { return ran.Equal(r.Test) && ran.Project == r.Project }); i >= 0 {
+		isSame := func(ran *result.Result) bool { return ran.Equal(r.Test) && ran.Project == r.Project }
+		if i := slices.IndexFunc(run.Results, isSame); i >= 0 {
 			*r = *run.Results[i]
 			r.Apart = true
 		}
@@ -106,61 +73,83 @@ func (s *session) runMissed(ctx context.Context, part *result.Part) error {
 	return err
 }
 
-// checkEmptyShard lets a shard be empty if its suite is not.
-func (s *session) checkEmptyShard(ctx context.Context, e *runner.Execution) error {
-	if !e.Sharded || e.MayBeEmpty || e.Believed {
+// allowEmptyShard lets a shard be empty if a listing shows that its suite is not.
+func (j *job) allowEmptyShard(ctx context.Context, ran *runner.CommandResult) error {
+	alreadyAllowed := ran.MayBeEmpty || ran.Believed
+	if !ran.Sharded || alreadyAllowed || !j.can.list() {
 		return nil
 	}
-	part := s.unconfirmed(*e)
-	if len(part.Errors) > 0 || slices.ContainsFunc(part.Results, func(r *result.Result) bool { return r.Outcome != result.Skipped }) {
+	if len(ran.Errors) > 0 || anyTestRan(ran.Results) {
 		return nil
 	}
-	spec := s.Spec
-	spec.List = true
-	whole, err := s.aside(ctx, spec)
-	e.MayBeEmpty = len(whole.Results) > 0 && whole.Errors == nil
+	suite, err := j.list(ctx, runner.RunRequest{Spec: j.Spec})
+	ran.MayBeEmpty = len(suite.Results) > 0 && len(suite.Errors) == 0
 	return err
 }
 
-func (s *session) retry(ctx context.Context, plan *retry.Schedule) error {
-	for attempt := 1; len(plan.Pending) > 0; attempt++ {
-		message := fmt.Sprintf("retry %d of %d, for %s", attempt, cmp.Or(s.Retries, rule.Attempts-1), plan.Pending[0])
-		if more := len(plan.Pending) - 1; more > 0 {
+// retryAndConfirm makes the retries, and then confirms the failures that the runner could neither mute nor hold.
+func (j *job) retryAndConfirm(ctx context.Context, first runner.CommandResult, retries *retry.Schedule) (result.Part, error) {
+	if err := j.retry(ctx, retries); err != nil {
+		return first.Part, err
+	}
+	if first.Rerunner == nil {
+		return first.Part, nil
+	}
+	return j.confirmUnits(ctx, first, retries.Recovered())
+}
+
+// retry runs the pending tests until each has passed or has no attempts left.
+func (j *job) retry(ctx context.Context, retries *retry.Schedule) error {
+	most := cmp.Or(j.Retries, rule.Attempts-1)
+	for attempt := 1; len(retries.Pending) > 0 && j.can.choose(); attempt++ {
+		message := fmt.Sprintf("retry %d of %d, for %s", attempt, most, retries.Pending[0])
+		if more := len(retries.Pending) - 1; more > 0 {
 			message += fmt.Sprintf(" and %d more", more)
 		}
-		s.Notify(message)
-		run, err := s.only(ctx, plan.Pending)
+		j.Notify(message)
+
+		run, err := j.runOnly(ctx, retries.Pending)
 		if err != nil {
 			return err
 		}
-		plan.Learn(run)
+		retries.Learn(run)
 	}
 	return nil
 }
 
-// confirm makes the runs that show whether an excused or recovered failure hid anything.
-func (s *session) confirm(ctx context.Context, first runner.Execution, recovered []*rule.Rule) (result.Part, error) {
-	snapshot := s.Snapshot
+// confirmUnits makes the runs that show whether an excused or recovered failure hid anything.
+func (j *job) confirmUnits(ctx context.Context, first runner.CommandResult, recovered []*rule.Rule) (result.Part, error) {
+	snapshot := j.Snapshot
 	snapshot.Rules = slices.Concat(snapshot.Rules, recovered)
-	c := confirm.New(first.Part, first.Units, snapshot)
-	if _, needed := c.Next(); !needed {
-		return c.Part(), nil
+	confirmation := confirm.New(first.Part, first.Rerunner.FirstUnits(), snapshot)
+	if _, needed := confirmation.Next(); !needed {
+		return confirmation.Part(), nil
 	}
+
 	planned, err := first.Rerunner.Planned(ctx)
 	if err != nil {
-		return c.Part(), err
+		return confirmation.Part(), err
 	}
-	c.Expect(planned)
-	for step, more := c.Next(); more; step, more = c.Next() {
-		s.Notify(step.Purpose)
+	confirmation.Expect(planned)
+
+	for step, more := confirmation.Next(); more; step, more = confirmation.Next() {
+		j.Notify(step.Purpose)
 		units, code, err := first.Rerunner.Rerun(ctx, step)
 		if err := errors.Join(err, ctx.Err()); err != nil {
-			return c.Part(), fmt.Errorf("%s: %w", step.Purpose, err)
+			return confirmation.Part(), fmt.Errorf("%s: %w", step.Purpose, err)
 		}
 		results := resultsOf(units)
-		s.Redaction.Failures(results, s.Snapshot)
-		s.confirmingRuns = append(s.confirmingRuns, results)
-		c.Learn(step, units, code)
+		j.Redaction.Failures(results, j.Snapshot)
+		j.confirmingRuns = append(j.confirmingRuns, results)
+		confirmation.Learn(step, units, code, runner.FailureCodes(j.chosen.Runner))
 	}
-	return c.Part(), nil
+	return confirmation.Part(), nil
+}
+
+func resultsOf(units []*result.Unit) []*result.Result {
+	var all []*result.Result
+	for _, unit := range units {
+		all = append(all, unit.Results...)
+	}
+	return all
 }

@@ -1,10 +1,9 @@
-// Package job runs a test command under quarantine rules: it takes its snapshot, executes
-// it, follows up on what that leaves open, has the gate judge the whole, and records it.
+// Package job runs a test command under quarantine rules: it takes its snapshot, runs the
+// command, follows up on what that leaves open, has the gate judge the whole, and records it.
 package job
 
 import (
 	"context"
-	"errors"
 	"os"
 	"slices"
 
@@ -27,7 +26,8 @@ type Request struct {
 	// Runners names the command's runners, in place of detecting them.
 	Runners []string
 	// Reports are where the command writes its reports, if sickbay does not know its runner.
-	Reports      []string
+	Reports []string
+	// FailureCodes are exit codes that, by the user's word, mean only that tests failed.
 	FailureCodes []int
 	// TrustReports is the user's consent to excuse a failure on those reports alone.
 	TrustReports bool
@@ -59,149 +59,129 @@ type Ending struct {
 	DataOnStdout bool
 }
 
-// A session is a job under way.
-type session struct {
+// Run runs the job. It is interrupted when ctx ends, and then blocks.
+func (r Request) Run(ctx context.Context) (Ending, error) {
+	j, err := r.start()
+	if err != nil {
+		return Ending{}, err
+	}
+	defer j.close()
+	return j.run(ctx)
+}
+
+// A job is a request under way.
+type job struct {
 	Request
-	runner  choose.Chosen
+	chosen  choose.Chosen
+	can     abilities
 	scratch string
 	// confirmingRuns holds the results of each run that was made to confirm a failure.
 	confirmingRuns [][]*result.Result
 }
 
-func (j Request) start() (s *session, err error) {
-	s = &session{Request: j}
-	if s.runner, err = choose.Choose(j.Spec.Repo.Dir, j.Spec.Command, j.Runners, j.Reports); err != nil {
+// start chooses the command's runner, and readies a job for it.
+func (r Request) start() (*job, error) {
+	chosen, err := choose.Choose(r.Spec.Repo.Dir, r.Spec.Command, r.Runners, r.Reports)
+	if err != nil {
 		return nil, err
 	}
-	s.Spec.Launcher = s.runner.Launcher
-	s.Spec.BehindCache = s.runner.StartsCache || s.runner.Indirect && taskcache.Configured(j.Spec.Repo)
-	s.Snapshot.Warnings = slices.Clone(j.Snapshot.Warnings)
-	s.scratch, err = os.MkdirTemp("", "sickbay-")
-	return s, err
+	return r.startWith(chosen)
 }
 
-func (s *session) close() { _ = os.RemoveAll(s.scratch) }
+func (r Request) startWith(chosen choose.Chosen) (*job, error) {
+	scratch, err := os.MkdirTemp("", "sickbay-")
+	if err != nil {
+		return nil, err
+	}
+	j := &job{Request: r, chosen: chosen, can: abilitiesOf(chosen.Runner), scratch: scratch}
+	j.Spec.Launcher = chosen.Launcher
+	j.Spec.BehindCache = chosen.StartsCache || chosen.Indirect && taskcache.Configured(r.Spec.Repo)
+	j.Snapshot.Warnings = slices.Clone(r.Snapshot.Warnings)
+	return j, nil
+}
 
-func (s *session) warn(warnings ...string) {
+func (j *job) close() { _ = os.RemoveAll(j.scratch) }
+
+// warn adds warnings to the verdict.
+func (j *job) warn(warnings ...string) {
 	for _, warning := range warnings {
-		s.Snapshot.Warnings = append(s.Snapshot.Warnings, s.Redaction.Text(warning))
+		j.Snapshot.Warnings = append(j.Snapshot.Warnings, j.Redaction.Text(warning))
 	}
 }
 
-// Run runs the job. It is interrupted when ctx ends, and then blocks.
-func (j Request) Run(ctx context.Context) (Ending, error) {
-	s, err := j.start()
-	if err != nil {
+// run takes the rules, runs the tests, and has the part judged and recorded.
+// A part is recorded even after an error, so that a final job does not wait for it.
+func (j *job) run(ctx context.Context) (Ending, error) {
+	j.warn(j.chosen.Warnings...)
+	if j.Observe {
+		return j.observe(ctx), nil
+	}
+	if err := j.can.checkOptions(j.Request); err != nil {
 		return Ending{}, err
 	}
-	defer s.close()
-	if !s.runner.ReportsOnly && len(j.Reports) > 0 {
-		s.warn("--report was not read, since this runner reports to sickbay directly; --runner reports would read it")
-	}
-	if j.Observe {
-		return s.observe(ctx), nil
-	}
-	if s.runner.ReportsOnly && (j.Lane != "" || j.Retries > 0) {
-		return Ending{}, errors.New("--lane and --retries need a runner whose tests sickbay can choose, " +
-			"and reports alone do not allow that; if this command has one, name it with --runner")
-	}
 
-	s.Snapshot = j.Record.Start(ctx, j.Lane, s.Snapshot)
-	for _, q := range s.Snapshot.Rules {
-		if q.OnEvidence() {
-			q.Evidence.NeedsPass = !s.runner.ReportsOnly
-		}
-	}
-	part, dataOnStdout, err := s.run(ctx)
-	if err != nil {
-		part.Errors = append(part.Errors, result.Error{Message: "the run could not be judged", Detail: err.Error()})
-	}
-	s.Redaction.Rest(&part.Report, s.Snapshot)
-	v := j.Record.Judge(ctx, part, s.Snapshot)
-	if _, failure := j.Record.Finish(ctx, v.Part, s.Snapshot); failure != nil && err != nil {
-		s.Notify(failure.Error())
-	} else if failure != nil {
-		v.Warnings = append(v.Warnings, failure.Error())
-	}
-	return Ending{v, dataOnStdout}, err
-}
-
-func (s *session) run(ctx context.Context) (_ result.Part, dataOnStdout bool, err error) {
-	spec := s.inLane(s.Lane, s.IncludeSkipped)
-	if s.Retries > 0 && spec.Others == runner.Run {
-		spec.Others = runner.Hold
-	}
-	if spec.Others == runner.Omit && !slices.ContainsFunc(spec.Rules, func(q *rule.Rule) bool { return q.Action == rule.Mute }) {
-		return result.Part{Lane: s.Lane, MayBeEmpty: true}, false, nil
-	}
-	if spec.Split, err = s.split(ctx, spec); err != nil {
-		return result.Part{Lane: s.Lane}, false, err
-	}
-	first, err := s.executeFirst(ctx, spec)
-	s.settleUnrecorded(spec, &first)
-	s.warn(first.Warnings...)
-	first.FailureCodes = append(first.FailureCodes, s.FailureCodes...)
-	first.Lane, first.MayBeEmpty = s.Lane, first.MayBeEmpty || s.Lane == result.LaneQuarantine
-
-	part := s.unconfirmed(first)
-	if err == nil && s.runner.ReportsOnly {
-		part, err = s.confirmWhole(ctx, first)
-	} else if err == nil {
-		part, err = s.followUp(ctx, first)
-	}
-	s.keepOutOfEnclosingCache(&part)
-	if cause := context.Cause(ctx); cause != nil { // which explains any error
-		part.Interrupted, err = cause.Error(), nil
-	}
-	for _, r := range part.Results {
-		r.Apart = r.Apart || s.Lane == result.LaneQuarantine
-	}
-	return part, first.DataOnStdout, err
-}
-
-// inLane returns the spec that runs a lane, or the whole suite.
-func (j Request) inLane(lane result.Lane, includeSkipped bool) runner.Spec {
-	spec := j.Spec
+	j.Snapshot = j.Record.Start(ctx, j.Lane, j.Snapshot)
 	for _, q := range j.Snapshot.Rules {
-		action := q.Action
-		switch {
-		case q.OnEvidence() && (lane == result.LaneQuarantine || j.Retries > 0):
-			continue // its test is treated like any other
-		case q.OnEvidence():
-			action = runner.Watch
-		case lane == result.LaneRequired:
-			action = rule.Skip
-		case includeSkipped:
-			action = rule.Mute
+		if q.OnEvidence() {
+			q.Evidence.NeedsPass = j.can.choose()
 		}
-		if action != q.Action {
-			q = new(*q)
-			q.Action, q.Evidence = action, nil // a runner gets no guards
+	}
+
+	ran, runErr := j.runTests(ctx)
+	if runErr != nil {
+		ran.Errors = append(ran.Errors, unjudged(runErr))
+	}
+	j.Redaction.Rest(&ran.Report, j.Snapshot)
+	verdict := j.Record.Judge(ctx, ran.Part, j.Snapshot)
+
+	if _, err := j.Record.Finish(ctx, verdict.Part, j.Snapshot); err != nil {
+		if runErr != nil {
+			j.Notify(err.Error()) // The caller shows runErr, and no verdict.
+		} else {
+			verdict.Warnings = append(verdict.Warnings, err.Error())
 		}
-		spec.Rules = append(spec.Rules, q)
 	}
-	if lane == result.LaneQuarantine {
-		spec.Others = runner.Omit
-	}
-	return spec
+	return Ending{Verdict: verdict, DataOnStdout: ran.DataOnStdout}, runErr
 }
 
-// execute runs a spec with a scratch folder of its own. Its failures are redacted at once, so that every decision sees the same text.
-func (s *session) execute(ctx context.Context, spec runner.Spec) (_ runner.Execution, err error) {
-	if spec.Scratch, err = os.MkdirTemp(s.scratch, ""); err != nil {
-		return runner.Execution{}, err
-	}
-	e, err := s.runner.Execute(ctx, spec)
-	s.Redaction.Failures(slices.Concat(e.Results, resultsOf(e.Units)), s.Snapshot)
-	if s.runner.ReportsOnly && len(s.Reports) == 0 {
-		e.Unrecorded = append(e.Unrecorded, result.Error{Message: choose.Unknown()})
-	}
-	return e, err
+// unjudged returns the error outside tests that an error of sickbay's own leaves in a part.
+func unjudged(cause error) result.Error {
+	return result.Error{Message: "the run could not be judged", Detail: cause.Error()}
 }
 
-func resultsOf(units []*result.Unit) (all []*result.Result) {
-	for _, u := range units {
-		all = append(all, u.Results...)
+// runTests makes the user's own run and all that must follow it. What it returns is worth recording even with an error.
+func (j *job) runTests(ctx context.Context) (runner.CommandResult, error) {
+	request := j.inLane(j.Lane, j.IncludeSkipped)
+	if j.Retries > 0 && request.Others == runner.Leave {
+		request.Others = runner.Hold
 	}
-	return all
+	if runsNothing(request) {
+		return runner.CommandResult{Part: result.Part{Lane: j.Lane, MayBeEmpty: true}}, nil
+	}
+	split, err := j.planSplit(ctx, request)
+	if err != nil {
+		return runner.CommandResult{Part: result.Part{Lane: j.Lane}}, err
+	}
+
+	ran, err := j.runFirst(ctx, request, split)
+	choseTests := split != nil || request.Others == runner.Omit
+	j.decideBelief(&ran, choseTests)
+	j.warn(ran.Warnings...)
+	ran.Lane = j.Lane
+	ran.MayBeEmpty = ran.MayBeEmpty || j.Lane == result.LaneQuarantine
+	if err == nil {
+		ran.Part, err = j.followUp(ctx, ran)
+	}
+
+	j.keepOutOfEnclosingCache(&ran)
+	if j.Lane == result.LaneQuarantine {
+		for _, r := range ran.Results {
+			r.Apart = true
+		}
+	}
+	if cause := context.Cause(ctx); cause != nil {
+		ran.Interrupted = cause.Error()
+		return ran, nil // The interruption explains any error.
+	}
+	return ran, err
 }

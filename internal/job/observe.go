@@ -14,64 +14,77 @@ import (
 
 // observe runs the command once and as it is, records it, and returns the verdict that it would have had under quarantine.
 // Nothing that goes wrong on sickbay's side may change the exit code.
-func (s *session) observe(ctx context.Context) Ending {
-	if s.Lane != "" || s.Retries > 0 || s.Split {
-		s.Notify("--observe changes nothing, so --lane and --retries do not apply, and --shard only labels this part")
+func (j *job) observe(ctx context.Context) Ending {
+	if j.Lane != "" || j.Retries > 0 || j.Split {
+		j.Notify("--observe changes nothing, so --lane and --retries do not apply, and --shard only labels this part")
 	}
-	s.Snapshot = s.Record.Start(ctx, "", s.Snapshot)
-	s.Spec.Untended = true
-	e, err := s.execute(ctx, s.Spec)
-	if e.ExitCode == nil {
-		e.ExitCode = new(s.runBare(ctx))
-	}
-	s.warn(e.Warnings...)
-	e.FailureCodes = append(e.FailureCodes, s.FailureCodes...)
-	asSeen := e
-	s.settleUnrecorded(s.Spec, &e)
+	j.Snapshot = j.Record.Start(ctx, "", j.Snapshot)
+	j.Spec.Untended = true
 
-	part := s.unconfirmed(e)
-	supposed := part
-	if s.wouldGoOn(asSeen) {
-		supposed.Errors = asSeen.Errors
-		if s.Spec.BehindCache {
-			supposed.Errors = outlastingErrors(asSeen.Errors)
-		}
+	ran, runErr := j.runCommand(ctx, runner.RunRequest{Spec: j.Spec}, nil)
+	if ran.ExitCode == nil {
+		ran.ExitCode = new(j.missingExitCode(ctx, runErr))
 	}
-	for _, p := range []*result.Part{&part, &supposed} {
-		if trouble := errors.Join(err, e.Unwritten, e.Unreadable); trouble != nil {
-			p.Errors = append(slices.Clip(p.Errors), result.Error{Message: "the run could not be judged", Detail: trouble.Error()})
-		}
-		if cause := context.Cause(ctx); cause != nil {
-			p.Interrupted = cause.Error()
-		}
-		s.Redaction.Rest(&p.Report, s.Snapshot)
+	j.warn(ran.Warnings...)
+	supposedErrors, wouldGoOn := j.errorsUnderQuarantine(ran)
+	j.decideBelief(&ran, false)
+	if !wouldGoOn {
+		supposedErrors = ran.Errors
 	}
+
+	// The part that is recorded and the one that is supposed differ only in their errors and their proof.
+	// They share all else, which must be redacted only once.
+	observed := ran.Part
+	supposedOnly := result.Report{Errors: slices.Clone(supposedErrors)}
+	if trouble := errors.Join(runErr, ran.Files.Unwritten, ran.Files.Unreadable); trouble != nil {
+		observed.Errors = append(observed.Errors, unjudged(trouble))
+		supposedOnly.Errors = append(supposedOnly.Errors, unjudged(trouble))
+	}
+	if cause := context.Cause(ctx); cause != nil {
+		observed.Interrupted = cause.Error()
+	}
+	j.Redaction.Rest(&observed.Report, j.Snapshot)
+	j.Redaction.Rest(&supposedOnly, j.Snapshot)
+
+	supposed := observed
+	supposed.Errors = supposedOnly.Errors
 	supposed.Proof = result.Confirmed
-	part.Proof = result.NoProof
-	part.Unproven = `It was only observed. "sickbay run" with no --observe looks for proof.`
+	observed.Proof = result.NoProof
+	observed.Unproven = `It was only observed. "sickbay run" with no --observe looks for proof.`
 
-	v := gate.Judge(supposed, s.Snapshot)
-	if _, err := s.Record.Finish(ctx, part, s.Snapshot); err != nil {
-		v.Warnings = append(v.Warnings, err.Error())
+	verdict := gate.Judge(supposed, j.Snapshot)
+	if _, err := j.Record.Finish(ctx, observed, j.Snapshot); err != nil {
+		verdict.Warnings = append(verdict.Warnings, err.Error())
 	}
-	return Ending{Verdict: v, DataOnStdout: e.DataOnStdout}
+	return Ending{Verdict: verdict, DataOnStdout: ran.DataOnStdout}
 }
 
-// runBare runs a command that its runner's package could not start, and returns the exit code that a shell would.
-func (s *session) runBare(ctx context.Context) int {
-	const notFound = 127
-	code, err := process.Run(ctx, s.Spec.Process(s.Spec.Command...))
+// missingExitCode returns an exit code for a command whose runner gave none.
+// The command is run without the runner only if it is known not to have started, so that it never runs twice.
+func (j *job) missingExitCode(ctx context.Context, runErr error) int {
+	if _, notStarted := errors.AsType[*runner.NotStartedError](runErr); !notStarted {
+		j.warn("the command's exit code is not known, so it is taken to have failed")
+		return result.UsualFailureCode
+	}
+	code, err := process.Run(ctx, j.Spec.Process(j.Spec.Command...))
 	if err != nil {
+		const notFound = 127 // This is what a shell would return.
 		return notFound
 	}
 	return code
 }
 
-// wouldGoOn reports whether quarantine would have taken a run past the failure that stopped it, to the tests that never ran.
-func (s *session) wouldGoOn(e runner.Execution) bool {
-	if e.Rerunner == nil {
-		return slices.ContainsFunc(e.Results, (*result.Result).Fails)
+// errorsUnderQuarantine reports whether quarantine would have taken a run past the failure that
+// stopped it, to the tests that never ran. If so, it returns the errors that would still have stood.
+func (j *job) errorsUnderQuarantine(ran runner.CommandResult) (standing []result.Error, wouldGoOn bool) {
+	if ran.Rerunner != nil {
+		// Confirming starts only if there is no error that it could not lift.
+		_, wouldConfirm := confirm.New(ran.Part, ran.Rerunner.FirstUnits(), j.Snapshot).Next()
+		return nil, wouldConfirm
 	}
-	_, wouldConfirm := confirm.New(e.Part, e.Units, s.Snapshot).Next()
-	return wouldConfirm
+	anyFailed := slices.ContainsFunc(ran.Results, (*result.Result).Fails)
+	if j.Spec.BehindCache {
+		return errorsOfFiles(ran.Errors), anyFailed
+	}
+	return ran.Errors, anyFailed
 }

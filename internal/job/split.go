@@ -2,54 +2,70 @@ package job
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/shard"
 	"sickbay/internal/job/runner"
 )
 
-// split returns the share of a spec's tests that the job runs, or nil for all that its command does.
-func (s *session) split(ctx context.Context, spec runner.Spec) (*shard.Split, error) {
-	own := s.Record.Origin.Shard
-	switch labelsOnly := s.runner.ReportsOnly || s.runner.ShardsItself; {
-	case !s.Split || own.Count == 0:
-		return nil, nil
-	case labelsOnly && s.Plan != nil:
-		return nil, errors.New("--plan cannot be followed, since the command shards itself or is judged by its reports alone; " +
-			"drop --plan, or the command's own flags for shards")
-	case s.runner.ReportsOnly:
-		s.Notify("--shard only labels this part: sickbay cannot choose this command's tests")
-		return nil, nil
-	case labelsOnly:
-		s.Notify(runner.ShardsItself)
+// planSplit returns the share of a request's tests that the job runs, or nil for all that its command does.
+func (j *job) planSplit(ctx context.Context, request runner.RunRequest) (*shard.Split, error) {
+	own := j.Record.Origin.Shard
+	if !j.Split || own.Count == 0 {
 		return nil, nil
 	}
-	split := &shard.Split{Plan: s.Plan, Index: own.Index}
-	if split.Plan == nil {
+	if why := j.whyShardOnlyLabels(); why != "" {
+		if j.Plan != nil {
+			return nil, errCannotFollowPlan
+		}
+		j.Notify(why)
+		return nil, nil
+	}
+
+	plan := j.Plan
+	if plan == nil {
 		var err error
-		if split.Plan, err = s.Record.Plan(ctx, s.Lane, choiceOf(spec)); err != nil {
+		plan, err = j.Record.Plan(ctx, j.Lane, choiceOf(request))
+		if err != nil {
 			return nil, err
 		}
 	}
-	if split.Plan.Size() == 0 {
-		s.Notify(fmt.Sprintf("running shard %s, split by name", own))
-	} else {
-		expected := time.Duration(split.Plan[own.Index-1].Micros) * time.Microsecond
-		s.Notify(fmt.Sprintf("running shard %s, split by duration; its known tests take %s", own, expected.Round(time.Millisecond)))
+	j.Notify(describeShare(plan, own))
+	return &shard.Split{Plan: plan, Index: own.Index}, nil
+}
+
+// whyShardOnlyLabels says why sickbay does not divide this command's suite, or returns "" if it does.
+func (j *job) whyShardOnlyLabels() string {
+	switch {
+	case !j.can.split():
+		return cannotSplit
+	case j.chosen.ShardsItself:
+		return runner.ShardsItself
+	default:
+		return ""
 	}
-	return split, nil
+}
+
+func describeShare(plan shard.Plan, own result.Shard) string {
+	if plan.Size() == 0 {
+		return fmt.Sprintf("running shard %s, split by name", own)
+	}
+	expected := time.Duration(plan[own.Index-1].Micros) * time.Microsecond
+	return fmt.Sprintf("running shard %s, split by duration; its known tests take %s", own, expected.Round(time.Millisecond))
 }
 
 // Choice returns the tests that take a share of a plan for the job.
-func (j Request) Choice() shard.Choice { return choiceOf(j.inLane(j.Lane, j.IncludeSkipped)) }
+func (r Request) Choice() shard.Choice { return choiceOf(r.inLane(r.Lane, r.IncludeSkipped)) }
 
-func choiceOf(spec runner.Spec) shard.Choice {
-	choice := shard.Choice{Only: spec.Others == runner.Omit}
-	for _, q := range spec.Rules {
-		if runs := q.Action != rule.Skip; runs == choice.Only {
+// choiceOf names the tests that run, if a request runs only some, and else the tests that it leaves out.
+func choiceOf(request runner.RunRequest) shard.Choice {
+	choice := shard.Choice{Only: request.Others == runner.Omit}
+	for _, q := range request.Rules {
+		runs := q.Action != rule.Skip
+		if runs == choice.Only {
 			choice.Selectors = append(choice.Selectors, q.Selector)
 		}
 	}

@@ -63,11 +63,19 @@ func (p Part) Trouble(purpose string) (errors []Error) {
 	for _, e := range p.Errors {
 		errors = append(errors, Error{Scope: e.Scope, Message: "in " + purpose + ", " + e.Message, Detail: e.Detail})
 	}
-	explained := p.Proof != Muted && slices.ContainsFunc(p.Results, (*Result).Fails)
-	if errors == nil && p.ExitCode != nil && *p.ExitCode != 0 && !explained {
+	if errors == nil && p.HasUnexplainedExit() {
 		errors = []Error{{Message: fmt.Sprintf("in %s, the runner exited with code %d", purpose, *p.ExitCode)}}
 	}
 	return errors
+}
+
+// UsualFailureCode is the exit code by which most runners say that tests failed.
+const UsualFailureCode = 1
+
+// HasUnexplainedExit reports whether the command failed, and no test's failure can be why. A muted failure cannot.
+func (p Part) HasUnexplainedExit() bool {
+	explained := p.Proof != Muted && slices.ContainsFunc(p.Results, (*Result).Fails)
+	return p.ExitCode != nil && *p.ExitCode != 0 && !explained
 }
 
 // Mass reports whether so many failures, of so many tests that ran, are an outage or a regression, and not flakiness.

@@ -101,12 +101,12 @@ func (b *Burned) failed() bool {
 }
 
 func (l *Lab) burn(ctx context.Context, b BurnIn, changed, all []*result.Result, out *Burned) error {
-	spec, start, widened := l.spec, l.Now(), false
+	spec, start, widened := runner.Trial{Spec: l.spec}, l.Now(), false
 	spec.Only = changed
 	twice := false // the first trial tells whether the command repeats its tests
 	// A failure settles it, and a few more runs tell a flake from a test that always fails.
 	for extra := 4; len(changed) > 0 && out.Runs < b.Repeat && extra >= 0 && out.Trouble == ""; {
-		spec.Trial = &runner.Trial{Twice: twice}
+		spec.Twice = twice
 		t, err := l.watch(ctx, fmt.Sprint(widened, twice), spec)
 		if err = cmp.Or(context.Cause(ctx), err); err != nil {
 			return err

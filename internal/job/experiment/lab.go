@@ -32,7 +32,7 @@ type Lab struct {
 	Pace  triage.Pace
 
 	spec    runner.Spec
-	runner  choose.Chosen
+	runner  labRunner
 	secrets secrets
 	aliases aliases
 	scratch string
@@ -47,6 +47,12 @@ type Lab struct {
 	patience time.Duration
 }
 
+// A labRunner is a runner that can do all that experiments need.
+type labRunner interface {
+	runner.Lister
+	runner.Experimenter
+}
+
 // Open readies a lab for a command.
 func (l *Lab) Open(command, runners []string) (err error) {
 	if slices.ContainsFunc(command, func(word string) bool { return strings.Contains(word, redact.Mark) }) {
@@ -54,12 +60,16 @@ func (l *Lab) Open(command, runners []string) (err error) {
 		return errors.New("the command has " + redact.Mark + " where a secret was taken out of a note; put the secret back")
 	}
 	l.secrets = secretsOf(l.Env, command)
-	if l.runner, err = choose.Choose(l.Repo.Dir, command, runners, []string{""}); err != nil {
+	chosen, err := choose.Choose(l.Repo.Dir, command, runners, nil)
+	if err != nil {
 		return l.secrets.inError(err)
-	} else if l.runner.ReportsOnly {
+	}
+	var able bool
+	l.runner, able = chosen.Runner.(labRunner)
+	if !able {
 		return errors.New("experiments need a runner whose tests sickbay can choose; if this command starts one, name it with --runner")
 	}
-	l.spec = runner.Spec{Command: command, Launcher: l.runner.Launcher, Repo: l.Repo, Env: l.Env}
+	l.spec = runner.Spec{Command: command, Launcher: chosen.Launcher, Repo: l.Repo, Env: l.Env}
 	l.usual, l.patience = map[string]time.Duration{}, time.Minute
 	l.kept = filepath.Join(l.Repo.Own(), "triage", l.Now().UTC().Format("20060102-150405-")+model.NewID("", 2))
 	l.scratch, err = os.MkdirTemp("", "sickbay-")
@@ -76,25 +86,26 @@ type trial struct {
 	hung, repeats  bool
 }
 
-// execute makes one. Its folder lasts until the next.
-func (l *Lab) execute(ctx context.Context, spec runner.Spec) (t trial, err error) {
+// execute makes a trial.
+func (l *Lab) execute(ctx context.Context, request runner.Trial) (trial, error) {
+	return l.inFreshFolder(request.Spec, func(spec runner.Spec, folder string) (runner.TrialResult, error) {
+		request.Spec = spec
+		request.Keep = filepath.Join(folder, "kept")
+		return l.runner.Try(ctx, request)
+	})
+}
+
+// inFreshFolder calls the runner with its output kept, and with a folder that lasts until the next call.
+func (l *Lab) inFreshFolder(spec runner.Spec, call func(runner.Spec, string) (runner.TrialResult, error)) (t trial, err error) {
 	t.folder = filepath.Join(l.scratch, "trial")
 	spec.Scratch = filepath.Join(t.folder, "own")
 	if err := cmp.Or(os.RemoveAll(t.folder), os.MkdirAll(spec.Scratch, 0o700)); err != nil {
 		return t, err
 	}
-	if spec.Trial != nil {
-		spec.Trial.Keep = filepath.Join(t.folder, "kept")
-	}
 	var output scan.SharedText
 	spec.Stdout, spec.Stderr = &output, &output
-	e, err := l.runner.Execute(ctx, spec)
-	reports := []result.Report{e.Report}
-	for _, u := range e.Units {
-		reports = append(reports, u.Report())
-	}
+	e, err := call(spec, t.folder)
 	t.Part, t.output, t.repeats = e.Part, output.String(), e.Repeats
-	t.Report = result.Merge(reports...)
 	t.BlockOnUnrecorded()
 	l.learnAliases(t.Results)
 	return t, l.secrets.inError(err)
@@ -104,7 +115,7 @@ var errHung = errors.New("hung")
 
 // watch makes a trial, and ends it if it takes far longer than the last clean one of its kind. A
 // hang is a flake too, which would otherwise use all the time up and leave only clean runs behind.
-func (l *Lab) watch(ctx context.Context, kind string, spec runner.Spec) (trial, error) {
+func (l *Lab) watch(ctx context.Context, kind string, spec runner.Trial) (trial, error) {
 	const slack = 20
 	usual, known := l.usual[kind]
 	limit, start := max(slack*usual, l.patience), time.Now()
@@ -132,11 +143,11 @@ func (l *Lab) trouble(t trial) string {
 	return l.secrets.inText(strings.TrimSpace(e.Message + "\n" + cmp.Or(e.Detail, t.output)))
 }
 
-func (l *Lab) specFor(c triage.Conditions) runner.Spec {
-	spec := l.spec
-	spec.Trial = &runner.Trial{Subject: l.subject, Seed: c.Seed, Workers: c.Workers, Twice: c.Twice}
+func (l *Lab) specFor(c triage.Conditions) runner.Trial {
+	spec := runner.Trial{Spec: l.spec, Subject: l.subject, Seed: c.Seed, Workers: c.Workers, Twice: c.Twice}
 	if c.Typed != nil {
-		spec.Command, spec.Trial = c.Typed, &runner.Trial{Subject: l.subject, AsTyped: true, Twice: c.Twice}
+		spec = runner.Trial{Spec: l.spec, Subject: l.subject, AsTyped: true, Twice: c.Twice}
+		spec.Command = c.Typed
 	} else if !c.Suite {
 		subject := triage.RefTo(l.subject).Result()
 		spec.Only = slices.Concat(l.testsBehind(c.Before), []*result.Result{subject}, l.testsBehind(c.After))
@@ -225,7 +236,7 @@ func (l *Lab) keep(conditions string, t trial, failures []result.Failure, left [
 
 // Command implements triage.Lab.
 func (l *Lab) Command(c triage.Conditions) []string {
-	r, knows := l.runner.Runner.(runner.Reproducer)
+	r, knows := l.runner.(runner.Reproducer)
 	if !knows || c.Suite || c.Load {
 		return nil
 	}

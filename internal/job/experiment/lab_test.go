@@ -12,9 +12,12 @@ import (
 )
 
 // A hanger passes its test once, and then never ends.
-type hanger struct{ ran bool }
+type hanger struct {
+	runner.Lister
+	ran bool
+}
 
-func (h *hanger) Execute(ctx context.Context, spec runner.Spec) (e runner.Execution, _ error) {
+func (h *hanger) Try(ctx context.Context, spec runner.Trial) (e runner.TrialResult, _ error) {
 	if h.ran {
 		<-ctx.Done()
 		return e, ctx.Err()
@@ -26,7 +29,7 @@ func (h *hanger) Execute(ctx context.Context, spec runner.Spec) (e runner.Execut
 func hanging(t *testing.T) *Lab {
 	t.Helper()
 	l := &Lab{scratch: t.TempDir(), kept: t.TempDir(), usual: map[string]time.Duration{}, subject: &result.Result{Test: result.Test{Path: []string{"a"}}}}
-	l.Repo.Root, l.runner.Runner = t.TempDir(), &hanger{}
+	l.Repo.Root, l.runner = t.TempDir(), &hanger{}
 	l.Now, l.Pace.Report = time.Now, func(triage.Progress) {}
 	l.secrets = secretsOf(nil, nil)
 	return l

@@ -14,9 +14,10 @@ import (
 
 // list returns the command's tests, as far as its runner can tell without running them.
 func (l *Lab) list(ctx context.Context) (trial, error) {
-	spec := l.spec
-	spec.List = true
-	t, err := l.execute(ctx, spec)
+	t, err := l.inFreshFolder(l.spec, func(spec runner.Spec, _ string) (runner.TrialResult, error) {
+		listed, err := l.runner.List(ctx, runner.RunRequest{Spec: spec})
+		return runner.TrialResult{Part: listed.Part}, err
+	})
 	if err == nil && len(t.Results) == 0 {
 		err = fmt.Errorf("the command has no tests. %s", l.trouble(t))
 	}
@@ -34,8 +35,7 @@ func (l *Lab) Choose(ctx context.Context, which rule.Selector) error {
 	fits := l.fittingEitherName(which, tests)
 	if len(fits) == 0 { // a subtest shows only when it runs
 		l.Notify("running tests once, to find " + asked)
-		spec := l.spec
-		spec.Trial = &runner.Trial{}
+		spec := runner.Trial{Spec: l.spec}
 		if outer, _, deeper := strings.Cut(which.Test, "/"); deeper && tests[0].Style == result.StyleGo {
 			spec.Only = fitting(rule.Selector{Test: outer, Scope: which.Scope}, tests)
 		}

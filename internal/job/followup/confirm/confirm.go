@@ -34,11 +34,49 @@ type Confirmation struct {
 	errors    []result.Error // of no one unit
 }
 
-// New starts from a job's first run. Part holds all of it but its report.
+// Unconfirmed returns a part with the results and errors of its first units added, as they stand with nothing run again.
+func Unconfirmed(part result.Part, first []*result.Unit) result.Part {
+	for _, u := range first {
+		part.Results = append(part.Results, u.Results...)
+		part.Errors = append(part.Errors, u.Errors...)
+		part.Errors = append(part.Errors, u.Unrecorded...)
+		if u.Session.Name != "" {
+			part.Sessions = append(part.Sessions, u.Session)
+		}
+	}
+	for _, u := range first {
+		if u.Crash != nil {
+			part.Errors = append(part.Errors, u.Crash.Error)
+		}
+	}
+	return part
+}
+
+// New starts from a job's first run: its units, and the part that Unconfirmed made of them.
 func New(part result.Part, first []*result.Unit, snapshot rule.Snapshot) *Confirmation {
-	c := &Confirmation{part: part, snapshot: snapshot}
+	c := &Confirmation{part: withoutUnits(part, first), snapshot: snapshot}
 	c.adopt(first)
 	return c
+}
+
+// withoutUnits undoes Unconfirmed, since each unit keeps its own results and errors from here on.
+func withoutUnits(part result.Part, first []*result.Unit) result.Part {
+	ofUnits := map[result.Error]int{}
+	for _, e := range Unconfirmed(result.Part{}, first).Errors {
+		ofUnits[e]++
+	}
+	var others []result.Error
+	for _, e := range part.Errors {
+		if ofUnits[e] > 0 {
+			ofUnits[e]--
+		} else {
+			others = append(others, e)
+		}
+	}
+	part.Results = nil
+	part.Sessions = nil
+	part.Errors = others
+	return part
 }
 
 // adopt takes in the first run of some units.
@@ -85,7 +123,7 @@ func (c *Confirmation) blocked() bool {
 }
 
 // Learn takes in what a step's run gave.
-func (c *Confirmation) Learn(step Step, units []*result.Unit, exitCode int) {
+func (c *Confirmation) Learn(step Step, units []*result.Unit, exitCode int, failureCodes []int) {
 	again := slices.IndexFunc(c.units, func(u *unit) bool { return u.pending && u.first.Name == step.Units[0] })
 	var fresh []*result.Unit
 	progress, allClean := false, true
@@ -100,7 +138,7 @@ func (c *Confirmation) Learn(step Step, units []*result.Unit, exitCode int) {
 	}
 	c.adopt(fresh)
 	c.Expect(c.unstarted)
-	if !progress || exitCode != 0 && (allClean || exitCode != 1) {
+	if !progress || exitCode != 0 && (allClean || !slices.Contains(failureCodes, exitCode)) {
 		c.errors = append(c.errors, result.Error{
 			Scope: step.Units[0], Message: fmt.Sprintf("the confirming run exited with code %d and did not account for it", exitCode),
 		})

@@ -68,7 +68,7 @@ func follow(t *testing.T, confirmation *confirm.Confirmation, runs []string) (wi
 		if again.Clean {
 			code = 0
 		}
-		confirmation.Learn(step, []*result.Unit{again}, code)
+		confirmation.Learn(step, []*result.Unit{again}, code, []int{1})
 	}
 	if step, more := confirmation.Next(); more {
 		t.Fatalf("it asked for one more run: %s", step.Purpose)

@@ -33,6 +33,9 @@ func New(part result.Part, snapshot rule.Snapshot, retries int) *Schedule {
 	if !slices.ContainsFunc(part.Results, (*result.Result).Fails) {
 		return p
 	}
+	if !part.Proof.Excuses() {
+		part.Proof = result.Confirmed // Proof is looked for after the retries, so its lack is not yet a reason to block.
+	}
 	v := gate.Judge(part, snapshot)
 	matches := rule.Match(snapshot.Rules, part.Results)
 	if retries > 0 {

@@ -162,7 +162,7 @@ func (s *session) waits(chosen *result.Result, packages []string) bool {
 }
 
 // list returns the top-level tests, which is all that can be had without running them.
-func (s *session) list(ctx context.Context) (runner.Execution, error) {
+func (s *session) list(ctx context.Context) (runner.TestList, error) {
 	tests, err := s.knownTests(ctx, false)
 	for _, r := range tests {
 		is := func(other *result.Result) bool { return other.Equal(r.Test) }
@@ -190,7 +190,7 @@ func (s *session) list(ctx context.Context) (runner.Execution, error) {
 			}
 		}
 	}
-	return runner.Execution{Part: result.Part{Report: report}, Unlisted: unlisted}, err
+	return runner.TestList{Part: result.Part{Report: report}, Unlisted: unlisted}, err
 }
 
 // warnings tell of rules that could not choose their tests.

@@ -39,20 +39,29 @@ func testArguments(command []string) ([]string, bool) {
 	return slices.Concat(command[1:test], command[test+1:]), true
 }
 
-// Execute runs the command with -json, and prints what it would have printed without.
-func (Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, error) {
-	args, _ := testArguments(spec.Command[spec.Launcher:])
+// open starts a session for a "go test" command.
+func (Runner) open(ctx context.Context, t task) (*session, error) {
+	args, _ := testArguments(t.Command[t.Launcher:])
 	a := parseArguments(args)
-	s, err := newSession(ctx, spec, spec.Command[spec.Launcher], a, a.packages)
+	return newSession(ctx, t, t.Command[t.Launcher], a, a.packages)
+}
+
+// run runs the command with -json, and prints what it would have printed without.
+func (r Runner) run(ctx context.Context, spec task) (runner.CommandResult, error) {
+	s, err := r.open(ctx, spec)
 	if err != nil {
-		return runner.Execution{}, err
+		return runner.CommandResult{}, runner.NotStarted(err)
 	}
-	if !s.runsAsTyped() {
-		return s.aside(ctx)
+	a := s.args
+	if !s.hasTests() {
+		return s.emptyRun(), nil
 	}
 	if s.runsNoTests() {
 		code, err := process.Run(ctx, spec.Process(spec.Command...))
-		return runner.Execution{Part: result.Part{ExitCode: &code}, DataOnStdout: s.args.on("json")}, err
+		if err != nil {
+			return runner.CommandResult{}, runner.NotStarted(err)
+		}
+		return runner.CommandResult{Part: result.Part{ExitCode: &code}, DataOnStdout: s.args.on("json")}, nil
 	}
 	streams := len(a.packages) == 0 || s.args.has("bench") || s.args.has("fuzz")
 	text := &console{
@@ -70,21 +79,21 @@ func (Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, 
 	}
 	choosing, err := s.choosingFlags(s.chosenPackages(), s.skipped(nil))
 	if err != nil {
-		return runner.Execution{}, err
+		return runner.CommandResult{}, runner.NotStarted(err)
 	}
 	units, code, err := s.stream(ctx, s.args.with(packages, append(choosing, "-json")...), observe)
 	text.close(len(a.packages) > 0)
 	if err != nil {
-		return runner.Execution{}, err
+		return runner.CommandResult{}, runner.NotStarted(err)
 	}
 	execution, err := s.execution(ctx, units, code)
 	execution.DataOnStdout = s.args.on("json")
 	return execution, err
 }
 
-// runsAsTyped reports whether there is a run for the user to see.
-func (s *session) runsAsTyped() bool {
-	return !s.spec.Aside() && (!s.narrowed || len(s.only)+len(s.broken) > 0) && (!s.divided || len(s.listed) > 0)
+// hasTests reports whether choosing and splitting have left anything to run.
+func (s *session) hasTests() bool {
+	return (!s.narrowed || len(s.only)+len(s.broken) > 0) && (!s.divided || len(s.listed) > 0)
 }
 
 // runsNoTests reports whether the command only compiles tests, lists them or prints what it would do.
@@ -93,33 +102,31 @@ func (s *session) runsNoTests() bool {
 	return s.args.on("c") || s.args.on("n") || list != ""
 }
 
-// aside lists tests, or runs the chosen ones out of sight, if there are any.
-func (s *session) aside(ctx context.Context) (runner.Execution, error) {
-	switch {
-	case s.spec.List:
-		return s.list(ctx)
-	case s.spec.Trial != nil:
-		return s.trial(ctx)
-	case len(s.only) == 0:
-		return runner.Execution{Part: result.Part{Split: s.split}, Sharded: s.split != "", Warnings: s.warnings(nil)}, nil
-	}
-	e := runner.Execution{Part: result.Part{ExitCode: new(0)}}
+// emptyRun returns the result of a run that has no tests, and so is not made.
+func (s *session) emptyRun() runner.CommandResult {
+	return runner.CommandResult{Part: result.Part{Split: s.split}, Sharded: s.split != "", Warnings: s.warnings(nil)}
+}
+
+// runChosen runs the chosen tests out of sight.
+func (s *session) runChosen(ctx context.Context) (result.Part, error) {
+	var all []*result.Unit
+	exitCode := 0
 	for _, name := range s.chosenPackages() { // one by one, so that no test's namesake runs
 		units, code, err := s.Rerun(ctx, confirm.Step{Units: []string{name}})
-		e.Units, *e.ExitCode = append(e.Units, units...), cmp.Or(*e.ExitCode, code)
+		all = append(all, units...)
+		exitCode = cmp.Or(exitCode, code)
 		if err != nil {
-			return e, err
+			return runner.PartOfUnits(all, exitCode), err
 		}
 	}
-	return e, nil
+	return runner.PartOfUnits(all, exitCode), nil
 }
 
 // execution completes a first run.
-func (s *session) execution(ctx context.Context, units []*result.Unit, code int) (runner.Execution, error) {
+func (s *session) execution(ctx context.Context, units []*result.Unit, code int) (runner.CommandResult, error) {
 	err := s.annotate(ctx, units, request{}, false)
-	e := runner.Execution{
+	e := runner.CommandResult{
 		Part: result.Part{ExitCode: &code, Split: s.split}, Sharded: s.split != "", Warnings: s.warnings(units),
-		Rerunner: s,
 	}
 	for _, u := range units {
 		e.Unrecorded = append(e.Unrecorded, u.Unrecorded...)
@@ -128,8 +135,9 @@ func (s *session) execution(ctx context.Context, units []*result.Unit, code int)
 		if u.Name == "" && len(u.Results) == 0 && code == 0 {
 			e.Unrecorded = append(e.Unrecorded, u.Errors...)
 		} else {
-			e.Units = append(e.Units, u)
+			s.firstUnits = append(s.firstUnits, u)
 		}
 	}
+	e.SetUnits(s)
 	return e, err
 }

@@ -77,16 +77,23 @@ func (c gotestsumCommand) packages(spec runner.Spec) (patterns []string) {
 	return patterns
 }
 
-// Execute runs the command, and reads the events from gotestsum's --jsonfile.
-func (Gotestsum) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, error) {
+// open starts a session for a gotestsum command.
+func (Gotestsum) open(ctx context.Context, t task) (*session, error) {
+	c, _ := parseGotestsum(t.Command[t.Launcher:])
+	a := parseArguments(c.args)
+	return newSession(ctx, t, "go", a, slices.Concat(a.packages, c.packages(t.Spec)))
+}
+
+// run runs the command, and reads the events from gotestsum's --jsonfile.
+func (g Gotestsum) run(ctx context.Context, spec task) (runner.CommandResult, error) {
 	c, _ := parseGotestsum(spec.Command[spec.Launcher:])
-	own, a, added := arguments{flags: c.flags}, parseArguments(c.args), c.packages(spec)
-	s, err := newSession(ctx, spec, "go", a, slices.Concat(a.packages, added))
+	own, a, added := arguments{flags: c.flags}, parseArguments(c.args), c.packages(spec.Spec)
+	s, err := g.open(ctx, spec)
 	if err != nil {
-		return runner.Execution{}, err
+		return runner.CommandResult{}, runner.NotStarted(err)
 	}
-	if !s.runsAsTyped() {
-		return s.aside(ctx)
+	if !s.hasTests() {
+		return s.emptyRun(), nil
 	}
 	targets := s.targets()
 	if targets != nil {
@@ -99,7 +106,7 @@ func (Gotestsum) Execute(ctx context.Context, spec runner.Spec) (runner.Executio
 	command = append(command, "--jsonfile="+events)
 	choosing, err := s.choosingFlags(s.chosenPackages(), s.skipped(nil))
 	if err != nil {
-		return runner.Execution{}, err
+		return runner.CommandResult{}, runner.NotStarted(err)
 	}
 	if len(choosing) > 0 || targets != nil {
 		if len(added) > 0 && !own.has("packages") { // it has a default only while go test has no arguments
@@ -111,7 +118,7 @@ func (Gotestsum) Execute(ctx context.Context, spec runner.Spec) (runner.Executio
 	before := runner.StampOf(events)
 	code, err := process.Run(ctx, s.launch(slices.Concat(command, []string{"--"}, c.args)))
 	if err != nil {
-		return runner.Execution{}, err
+		return runner.CommandResult{}, runner.NotStarted(err)
 	}
 	execution, err := s.execution(ctx, readEvents(events, before), code)
 	if slices.Contains(c.program, "run") && c.has("post-run-command") && code != 0 {

@@ -14,7 +14,6 @@ import (
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/followup/confirm"
 	"sickbay/internal/job/process"
-	"sickbay/internal/job/runner"
 	"sickbay/internal/job/runner/gotest/ginkgo"
 	"sickbay/internal/job/runner/gotest/gosource"
 	"sickbay/internal/report/gojson"
@@ -22,13 +21,16 @@ import (
 
 // A session is one user's command, and all the runs made for it.
 type session struct {
-	spec     runner.Spec
+	spec     task
 	goTool   string
 	args     arguments
 	packages []string // patterns
 
 	// env is what "go env" says.
 	env struct{ GOFLAGS, GOROOT, GOMODCACHE, GOMOD, GOWORK string }
+
+	// firstUnits are those of the user's own run.
+	firstUnits []*result.Unit
 
 	listed []*source
 	// imported holds the packages that tests' helpers come from, by import path.
@@ -47,7 +49,7 @@ type session struct {
 	divided bool
 }
 
-func newSession(ctx context.Context, spec runner.Spec, goTool string, args arguments, packages []string) (*session, error) {
+func newSession(ctx context.Context, spec task, goTool string, args arguments, packages []string) (*session, error) {
 	s := &session{
 		spec: spec, goTool: goTool, args: args, packages: packages,
 		imported: map[string]*gosource.Package{}, crashed: map[string]bool{}, suites: map[string]*ginkgo.SpecSuite{},
@@ -109,6 +111,9 @@ func withDamage(events *gojson.Gatherer, damage error) []*result.Unit {
 	}
 	return units
 }
+
+// FirstUnits returns the packages of the user's own run.
+func (s *session) FirstUnits() []*result.Unit { return s.firstUnits }
 
 // Planned returns the import paths of the command's packages.
 func (s *session) Planned(ctx context.Context) (names []string, err error) {

@@ -14,11 +14,11 @@ import (
 const usualGinkgoSeed = "1"
 
 // trial runs one package at a time. Packages share no process, so a suite's trial runs only its subject's.
-func (s *session) trial(ctx context.Context) (runner.Execution, error) {
-	t, e := s.spec.Trial, runner.Execution{Part: result.Part{ExitCode: new(0)}}
+func (s *session) trial(ctx context.Context, t runner.Trial) (runner.TrialResult, error) {
+	var all []*result.Unit
+	exitCode := 0
 	count, _ := s.args.value("count")
 	times, _ := strconv.Atoi(count) // go test will say what is wrong with it
-	e.Repeats = times > 1
 	var packages []string
 	var err error
 	if t.Subject != nil && !s.narrowed {
@@ -36,12 +36,13 @@ func (s *session) trial(ctx context.Context) (runner.Execution, error) {
 		var units []*result.Unit
 		var code int
 		units, code, err = s.runAside(ctx, run)
-		e.Units, *e.ExitCode = append(e.Units, units...), cmp.Or(*e.ExitCode, code)
+		all = append(all, units...)
+		exitCode = cmp.Or(exitCode, code)
 	}
-	return e, err
+	return runner.TrialResult{Part: runner.PartOfUnits(all, exitCode), Repeats: times > 1}, err
 }
 
-func countFlag(t *runner.Trial) string {
+func countFlag(t runner.Trial) string {
 	if t.Twice {
 		return "-count=2"
 	}
@@ -49,18 +50,18 @@ func countFlag(t *runner.Trial) string {
 }
 
 // Reproduce implements runner.Reproducer.
-func (Runner) Reproduce(spec runner.Spec) []string {
+func (Runner) Reproduce(spec runner.Trial) []string {
 	args, _ := testArguments(spec.Command[spec.Launcher:])
 	return reproduce(spec, spec.Command[spec.Launcher], parseArguments(args))
 }
 
 // Reproduce implements runner.Reproducer, with plain "go test".
-func (Gotestsum) Reproduce(spec runner.Spec) []string {
+func (Gotestsum) Reproduce(spec runner.Trial) []string {
 	c, _ := parseGotestsum(spec.Command[spec.Launcher:])
 	return reproduce(spec, "go", parseArguments(c.args))
 }
 
-func reproduce(spec runner.Spec, goTool string, a arguments) []string {
+func reproduce(spec runner.Trial, goTool string, a arguments) []string {
 	var names []string
 	for _, r := range spec.Only {
 		if r.Style != result.StyleGo {
@@ -69,9 +70,9 @@ func reproduce(spec runner.Spec, goTool string, a arguments) []string {
 		names = append(names, r.Name())
 	}
 	users, _ := a.value("run")
-	flags := []string{countFlag(spec.Trial), "-run=" + narrow(users, names)}
-	if spec.Trial.Seed != "" {
-		flags = append(flags, "-shuffle="+spec.Trial.Seed)
+	flags := []string{countFlag(spec), "-run=" + narrow(users, names)}
+	if spec.Seed != "" {
+		flags = append(flags, "-shuffle="+spec.Seed)
 	}
 	a.flags = slices.DeleteFunc(a.flags, func(f flag) bool {
 		return slices.Contains([]string{"run", "count", "shuffle", "json"}, f.name) || slices.Contains(fileFlags, f.name)

@@ -14,32 +14,39 @@ type split struct {
 	Turn  int             `json:"turn"`
 }
 
-func newSplit(s *shard.Split) *split {
-	if s == nil {
-		return nil
-	}
-	return &split{s.Known(), len(s.Plan), s.Turn()}
+func newSplit(s shard.Split) *split {
+	return &split{Known: s.Known(), Count: len(s.Plan), Turn: s.Turn()}
 }
 
 // checkSplit holds what each hook kept against what it should have, and returns the digest of the split, if there was one.
-func checkSplit(want shard.Split, sessions []*session) (digest string, warnings []string) {
+func checkSplit(want shard.Split, starts []*start) (digest string, warnings []string) {
 	var lists [][]string
-	for _, s := range sessions {
+	for _, s := range starts {
 		if s.sharded {
 			warnings = []string{runner.ShardsItself}
 			continue
 		}
-		followed := len(s.splits) > 0
 		for _, e := range s.splits {
 			lists = append(lists, e.Units, e.Filters)
-			followed = followed && slices.Equal(slices.Sorted(slices.Values(e.Mine)), want.Mine(e.Units))
 		}
-		if !followed && s.Errors == nil {
-			s.Fail("", "the suite was not split as planned, so sickbay's hook cannot split it on this version of "+s.hook.Name+"; use the runner's own sharding", "")
+		if !s.followed(want) && s.Errors == nil {
+			s.Fail("", "the suite was not split as planned, so sickbay's hook cannot split it on this version of "+
+				s.hook.Name+"; use the runner's own sharding", "")
 		}
 	}
 	if lists == nil {
 		return "", warnings
 	}
 	return want.Digest(lists...), warnings
+}
+
+// followed reports whether the hook split its files, and kept just those that the plan gives this shard.
+func (s *start) followed(want shard.Split) bool {
+	for _, e := range s.splits {
+		kept := slices.Sorted(slices.Values(e.Mine))
+		if !slices.Equal(kept, want.Mine(e.Units)) {
+			return false
+		}
+	}
+	return len(s.splits) > 0
 }

@@ -19,7 +19,7 @@ type choice struct {
 }
 
 // choose marks the tests that a spec leaves out as withheld.
-func choose(spec runner.Spec, tests []*result.Result) choice {
+func choose(spec task, tests []*result.Result) choice {
 	c := choice{tests: tests, left: map[method]bool{}, narrowed: spec.Only != nil || spec.Others == runner.Omit}
 	matches := rule.Match(spec.Rules, tests)
 	for _, r := range tests {

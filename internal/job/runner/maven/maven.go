@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"sickbay/internal/core/result"
-	"sickbay/internal/core/rule"
+	"sickbay/internal/core/shard"
 	"sickbay/internal/job/runner"
 )
 
@@ -26,61 +26,126 @@ func (Runner) Accepts(command []string) bool {
 	return program == "mvn" || program == "mvnw"
 }
 
-// Execute runs the command, after a survey if tests must be chosen or listed.
-func (Runner) Execute(ctx context.Context, spec runner.Spec) (runner.Execution, error) {
-	s := newSession(spec)
-	if spec.Trial != nil {
-		return s.trial(ctx)
-	}
-	if !s.mustChoose() && !slices.ContainsFunc(spec.Rules, func(q *rule.Rule) bool { return q.Action == rule.Skip }) {
+var _ interface {
+	runner.Runner
+	runner.Lister
+	runner.Chooser
+	runner.Splitter
+	runner.Experimenter
+	runner.Reproducer
+} = Runner{}
+
+// A task is a command, and which of its tests a session is about.
+type task struct {
+	runner.RunRequest
+	// Only, if set, holds the only tests to run.
+	Only []*result.Result
+	// Split, if set, keeps the session to one shard's classes.
+	Split *shard.Split
+	// Trial, if set, gives the order and the workers of an experiment.
+	Trial *runner.Trial
+}
+
+func trialTask(trial runner.Trial) task {
+	return task{RunRequest: runner.RunRequest{Spec: trial.Spec, Rules: trial.Rules}, Only: trial.Only, Trial: &trial}
+}
+
+const surveying = "sickbay: building with tests skipped, to learn which tests there are"
+
+// Run runs the command, after a survey if tests must be left out.
+func (Runner) Run(ctx context.Context, request runner.RunRequest) (runner.CommandResult, error) {
+	s := newSession(task{RunRequest: request})
+	if !request.LeavesOut() {
 		return s.first(ctx, nil)
 	}
-	if !spec.Aside() {
-		_, _ = fmt.Fprintln(spec.Stderr, "sickbay: building with tests skipped, to learn which tests there are")
-	}
-	suite, trouble := s.survey(ctx)
+	_, _ = fmt.Fprintln(request.Stderr, surveying)
+	suite, trouble := s.surveyAndChoose(ctx)
 	if trouble != nil {
 		return s.unchosen(ctx, trouble)
 	}
-	s.choice = choose(spec, suite.tests())
-	if spec.List {
-		return runner.Execution{Part: result.Part{Report: result.Report{Results: s.choice.tests}}, Unlisted: suite.unlisted(spec.Rules)}, nil
+	return s.chosen(ctx, suite)
+}
+
+// RunShard runs the command on one shard's classes.
+func (Runner) RunShard(ctx context.Context, request runner.RunRequest, split shard.Split) (runner.CommandResult, error) {
+	s := newSession(task{RunRequest: request, Split: &split})
+	_, _ = fmt.Fprintln(request.Stderr, surveying)
+	suite, trouble := s.surveyAndChoose(ctx)
+	if trouble != nil {
+		return runner.CommandResult{Part: blocked(trouble)}, nil
 	}
-	if spec.Split == nil {
-		return s.chosen(ctx, suite)
-	}
-	digest := suite.divide(*spec.Split)
+	digest := suite.divide(split)
 	s.choice = s.choice.within(suite)
-	e, err := s.chosen(ctx, suite)
-	e.Split, e.MayBeEmpty = digest, len(suite.elsewhere) > 0
-	return e, err
+	ran, err := s.chosen(ctx, suite)
+	ran.Split = digest
+	ran.MayBeEmpty = len(suite.elsewhere) > 0
+	return ran, err
 }
 
-// mustChoose reports whether running all of the command's tests would not do.
-func (s *session) mustChoose() bool {
-	return s.spec.List || s.spec.Only != nil || s.spec.Others == runner.Omit || s.spec.Split != nil
+// List returns the methods that a survey finds.
+func (Runner) List(ctx context.Context, request runner.RunRequest) (runner.TestList, error) {
+	s := newSession(task{RunRequest: request})
+	suite, trouble := s.surveyAndChoose(ctx)
+	if trouble != nil {
+		return runner.TestList{Part: blocked(trouble)}, nil
+	}
+	listed := result.Part{Report: result.Report{Results: s.choice.tests}}
+	return runner.TestList{Part: listed, Unlisted: suite.unlisted(request.Rules)}, nil
 }
 
-// chosen runs the tests that the session has not left out.
-func (s *session) chosen(ctx context.Context, suite *suite) (runner.Execution, error) {
-	if s.choice.narrowed && len(s.choice.left) == len(s.choice.tests) {
-		return runner.Execution{Warnings: s.choice.warnings(s.spec.Rules, nil)}, nil
+// RunOnly runs the methods of some tests, out of sight.
+func (Runner) RunOnly(ctx context.Context, request runner.OnlyRequest) (result.Part, error) {
+	s := newSession(task{RunRequest: runner.RunRequest{Spec: request.Spec, Rules: request.Rules}, Only: request.Tests})
+	suite, trouble := s.surveyAndChoose(ctx)
+	if trouble != nil {
+		return blocked(trouble), nil
+	}
+	if s.choice.leavesNothing() {
+		return result.Part{}, nil
 	}
 	flags, trouble := s.leaveOut(suite, s.choice.left)
-	switch {
-	case trouble != nil:
+	if trouble != nil {
+		return blocked(trouble), nil
+	}
+	unit, code, err := s.again(ctx, slices.Concat(s.args.aside(), flags))
+	return runner.PartOfUnits([]*result.Unit{unit}, code), err
+}
+
+// Try makes a trial.
+func (Runner) Try(ctx context.Context, trial runner.Trial) (runner.TrialResult, error) {
+	part, err := newSession(trialTask(trial)).trial(ctx)
+	return runner.TrialResult{Part: part}, err
+}
+
+// surveyAndChoose learns which tests there are, and which of them the session leaves out.
+func (s *session) surveyAndChoose(ctx context.Context) (*suite, *result.Error) {
+	suite, trouble := s.survey(ctx)
+	if trouble != nil {
+		return nil, trouble
+	}
+	s.choice = choose(s.spec, suite.tests())
+	return suite, nil
+}
+
+// leavesNothing reports whether no test is left to run.
+func (c choice) leavesNothing() bool { return c.narrowed && len(c.left) == len(c.tests) }
+
+// chosen runs the user's command on the tests that the session has not left out.
+func (s *session) chosen(ctx context.Context, suite *suite) (runner.CommandResult, error) {
+	if s.choice.leavesNothing() {
+		return runner.CommandResult{Warnings: s.choice.warnings(s.spec.Rules, nil)}, nil
+	}
+	flags, trouble := s.leaveOut(suite, s.choice.left)
+	if trouble != nil {
 		return s.unchosen(ctx, trouble)
-	case s.spec.Only != nil:
-		unit, code, err := s.again(ctx, slices.Concat(s.args.aside(), flags))
-		return runner.Execution{Part: result.Part{ExitCode: &code}, Units: []*result.Unit{unit}}, err
 	}
 	return s.first(ctx, flags)
 }
 
-// unchosen is for where tests cannot be left out. Muting them is as safe as skipping them.
-func (s *session) unchosen(ctx context.Context, trouble *result.Error) (runner.Execution, error) {
-	if s.mustChoose() {
-		return blocked(trouble), nil
+// unchosen is for where tests cannot be left out. Muting them is as safe as skipping them, but a lane or shard must choose.
+func (s *session) unchosen(ctx context.Context, trouble *result.Error) (runner.CommandResult, error) {
+	if s.spec.Others == runner.Omit || s.spec.Split != nil {
+		return runner.CommandResult{Part: blocked(trouble)}, nil
 	}
 	s.choice = choice{}
 	e, err := s.first(ctx, nil)
@@ -88,6 +153,6 @@ func (s *session) unchosen(ctx context.Context, trouble *result.Error) (runner.E
 	return e, err
 }
 
-func blocked(trouble *result.Error) runner.Execution {
-	return runner.Execution{Part: result.Part{Report: result.Report{Errors: []result.Error{*trouble}}}}
+func blocked(trouble *result.Error) result.Part {
+	return result.Part{Report: result.Report{Errors: []result.Error{*trouble}}}
 }

@@ -30,7 +30,7 @@ const noBuildCache = "-Dmaven.build.cache.enabled=false"
 
 // A session is one user's command, and all the runs made for it.
 type session struct {
-	spec    runner.Spec
+	spec    task
 	args    arguments
 	modules []string
 	sources *sources
@@ -39,6 +39,8 @@ type session struct {
 
 	suite  *suite // once it has been surveyed
 	choice choice
+	// firstUnit is the user's own run.
+	firstUnit *result.Unit
 	// coverage holds the files that the first run's JaCoCo agent wrote.
 	coverage []string
 	// withoutITs is set once any of Failsafe's tests are left out.
@@ -47,7 +49,7 @@ type session struct {
 	earlier [][]*result.Result
 }
 
-func newSession(spec runner.Spec) *session {
+func newSession(spec task) *session {
 	args, defaults := parseArguments(spec.Command[spec.Launcher+1:]), parseArguments(strings.Fields(spec.Env.Get("MAVEN_ARGS")))
 	args.goals = slices.Concat(defaults.goals, args.goals)
 	own := modules(spec.Repo.Abs(cmp.Or(args.value("-f"), "pom.xml")), nil)
@@ -71,7 +73,7 @@ func (s *session) neverFails() bool {
 }
 
 // first runs the user's command, with more flags.
-func (s *session) first(ctx context.Context, flags []string) (runner.Execution, error) {
+func (s *session) first(ctx context.Context, flags []string) (runner.CommandResult, error) {
 	if len(flags) > 0 {
 		flags = append(flags, noBuildCache)
 	}
@@ -89,7 +91,7 @@ func (s *session) first(ctx context.Context, flags []string) (runner.Execution, 
 	before := s.prepare()
 	code, err := process.Run(ctx, cmd)
 	if err != nil {
-		return runner.Execution{}, err
+		return runner.CommandResult{}, runner.NotStarted(err)
 	}
 	if name := s.args.value("-l"); name != "" {
 		text, _ := os.ReadFile(s.spec.Repo.Abs(name)) // there is none if Maven did not start
@@ -105,14 +107,15 @@ func (s *session) first(ctx context.Context, flags []string) (runner.Execution, 
 	if seed = cmp.Or(log.seed(), seed); seed != "" {
 		unit.Session = result.Session{Name: unitName, Seed: seed, Replay: "-D" + seedProperty + "=" + seed}
 	}
-	e := runner.Execution{Part: result.Part{ExitCode: &code}, Warnings: s.choice.warnings(s.spec.Rules, unit.Results)}
+	e := runner.CommandResult{Part: result.Part{ExitCode: &code}, Warnings: s.choice.warnings(s.spec.Rules, unit.Results)}
 	s.complete(unit, nil)
 	if goal := s.args.unrepeatable(); goal != "" {
 		e.Report = unit.Report()
 		e.Unproven = fmt.Sprintf("Confirming it means running the build again, and sickbay does not run %s unasked. "+
 			`Test with "sickbay run -- mvn verify", and run the rest as a later step, with -DskipTests.`, goal)
 	} else {
-		e.Units, e.Rerunner = []*result.Unit{unit}, s
+		s.firstUnit = unit
+		e.SetUnits(s)
 	}
 	e.Unrecorded = unrecorded
 	return e, nil
@@ -186,6 +189,9 @@ func (s *session) watch(ctx context.Context, args []string, each func(line strin
 	}
 	return unit, code, err
 }
+
+// FirstUnits returns the user's own run of the build.
+func (s *session) FirstUnits() []*result.Unit { return []*result.Unit{s.firstUnit} }
 
 // Planned returns the one unit there is.
 func (*session) Planned(context.Context) ([]string, error) { return []string{unitName}, nil }

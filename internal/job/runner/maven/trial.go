@@ -16,7 +16,7 @@ import (
 )
 
 // trial starts Maven once, unless it takes a survey to tell Failsafe's tests from Surefire's.
-func (s *session) trial(ctx context.Context) (runner.Execution, error) {
+func (s *session) trial(ctx context.Context) (result.Part, error) {
 	t := s.spec.Trial
 	flags := []string{"-Dmaven.test.failure.ignore=true", "-Dsurefire.rerunFailingTestsCount=0", "-Dfailsafe.rerunFailingTestsCount=0"}
 	if !t.AsTyped {
@@ -49,7 +49,7 @@ func (s *session) trial(ctx context.Context) (runner.Execution, error) {
 	if t.AsTyped || t.Seed == "" { // a POM may insist on a shuffle
 		unit.Session.Seed = log.seed()
 	}
-	return runner.Execution{Part: result.Part{ExitCode: &code}, Units: []*result.Unit{unit}}, err
+	return runner.PartOfUnits([]*result.Unit{unit}, code), err
 }
 
 // pick returns the flags that run only a trial's methods.
@@ -111,8 +111,8 @@ func (s *session) workerFlags() (flags []string) {
 }
 
 // Reproduce implements runner.Reproducer.
-func (Runner) Reproduce(spec runner.Spec) []string {
-	s := newSession(spec)
+func (Runner) Reproduce(spec runner.Trial) []string {
+	s := newSession(trialTask(spec))
 	flags := s.orderFlags()
 	goal := "verify"
 	if !s.args.integrates() || !slices.ContainsFunc(spec.Only, func(r *result.Result) bool {

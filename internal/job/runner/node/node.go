@@ -36,11 +36,12 @@ func newHook(name string, style result.Style, subcommand string, arguments argum
 			program = strings.TrimSuffix(program, filepath.Ext(program))
 			return program == name && (subcommand == "" || len(command) > 1 && command[1] == subcommand)
 		},
-		Load: load,
+		Load:       load,
+		ShardFlags: []runner.ShardFlags{{Divide: "--shard", Fraction: true}},
 	}
-	h.Reproduce = func(spec runner.Spec) []string {
-		program, typed := split(spec, h)
-		return append(program, arguments(spec, typed)...)
+	h.Reproduce = func(trial runner.Trial) []string {
+		program, typed := split(trial, h)
+		return append(program, arguments(trial, typed)...)
 	}
 	return h
 }

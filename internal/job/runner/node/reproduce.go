@@ -13,11 +13,11 @@ import (
 )
 
 // An arguments function returns those with which a runner makes a trial, given the ones that the user typed.
-type arguments func(spec runner.Spec, typed []string) []string
+type arguments func(trial runner.Trial, typed []string) []string
 
 // split returns the words that start a hook's runner, and the arguments that the command or its script gives it.
-func split(spec runner.Spec, h hook.Hook) (program, typed []string) {
-	plan := launch.Inspect(spec.Repo.Dir, spec.Command)
+func split(trial runner.Trial, h hook.Hook) (program, typed []string) {
+	plan := launch.Inspect(trial.Repo.Dir, trial.Command)
 	i := slices.IndexFunc(plan.Commands, h.Accepts)
 	if i >= 0 {
 		typed = plan.Commands[i][1:]
@@ -25,28 +25,28 @@ func split(spec runner.Spec, h hook.Hook) (program, typed []string) {
 	if i < 0 || !plan.Direct {
 		return []string{"npx", h.Name}, typed
 	}
-	return slices.Clone(spec.Command[:len(spec.Command)-len(typed)]), typed
+	return slices.Clone(trial.Command[:len(trial.Command)-len(typed)]), typed
 }
 
-func playwrightArguments(spec runner.Spec, typed []string) []string {
-	files := each(spec, func(r *result.Result) string { return filePattern(spec, r) })
+func playwrightArguments(trial runner.Trial, typed []string) []string {
+	files := each(trial, func(r *result.Result) string { return filePattern(trial, r) })
 	// Tags may follow each title. A retry has a fresh worker, and would pass.
-	titles := each(spec, func(r *result.Result) string { return regexp.QuoteMeta(r.Path[len(r.Path)-1]) })
+	titles := each(trial, func(r *result.Result) string { return regexp.QuoteMeta(r.Path[len(r.Path)-1]) })
 	return slices.Concat([]string{"test"}, kept(typed, "-c --config --tsconfig --timeout --browser", "--no-deps --fully-parallel --ignore-snapshots"),
-		files, []string{"-g", " " + anyOf(titles) + "( @|$)", "--workers=1", "--retries=0"}, projects(spec, "--project="), seeded(spec, "--shuffle="))
+		files, []string{"-g", " " + anyOf(titles) + "( @|$)", "--workers=1", "--retries=0"}, projects(trial, "--project="), seeded(trial, "--shuffle="))
 }
 
-func jestArguments(spec runner.Spec, typed []string) []string {
-	files := each(spec, func(r *result.Result) string { return filePattern(spec, r) })
+func jestArguments(trial runner.Trial, typed []string) []string {
+	files := each(trial, func(r *result.Result) string { return filePattern(trial, r) })
 	return slices.Concat(kept(typed, "-c --config --rootDir --env --testEnvironment --testTimeout --testSequencer", ""), files,
-		[]string{"-i", "-t", namePattern(spec, " ")}, uncached(files), projects(spec, "--selectProjects="), seeded(spec, "--randomize --seed="))
+		[]string{"-i", "-t", namePattern(trial, " ")}, uncached(files), projects(trial, "--selectProjects="), seeded(trial, "--randomize --seed="))
 }
 
-func vitestArguments(spec runner.Spec, typed []string) []string {
-	files := each(spec, func(r *result.Result) string { return file(spec, r) })
+func vitestArguments(trial runner.Trial, typed []string) []string {
+	files := each(trial, func(r *result.Result) string { return file(trial, r) })
 	// Version 4 joins titles with a space alone.
 	args := slices.Concat([]string{"run"}, files, kept(typed, "-c --config -r --root --dir --mode --environment --pool --testTimeout", "--no-isolate --globals --dom"),
-		[]string{"-t", namePattern(spec, " (> )?")}, uncached(files), projects(spec, "--project="), seeded(spec, "--sequence.shuffle --sequence.seed="))
+		[]string{"-t", namePattern(trial, " (> )?")}, uncached(files), projects(trial, "--project="), seeded(trial, "--sequence.shuffle --sequence.seed="))
 	if len(files) > 1 {
 		args = append(args, "--maxWorkers=1")
 	}
@@ -67,8 +67,8 @@ func kept(typed []string, valued, plain string) (options []string) {
 }
 
 // each returns a word for each of a trial's tests, without the empty and the repeated ones.
-func each(spec runner.Spec, word func(*result.Result) string) (words []string) {
-	for _, r := range spec.Only {
+func each(trial runner.Trial, word func(*result.Result) string) (words []string) {
+	for _, r := range trial.Only {
 		if w := word(r); w != "" && !slices.Contains(words, w) {
 			words = append(words, w)
 		}
@@ -77,8 +77,8 @@ func each(spec runner.Spec, word func(*result.Result) string) (words []string) {
 }
 
 // file returns the path of a test's file from the working directory.
-func file(spec runner.Spec, r *result.Result) string {
-	path, err := filepath.Rel(spec.Repo.Dir, filepath.Join(spec.Repo.Root, r.Scope))
+func file(trial runner.Trial, r *result.Result) string {
+	path, err := filepath.Rel(trial.Repo.Dir, filepath.Join(trial.Repo.Root, r.Scope))
 	if err != nil || !filepath.IsLocal(path) {
 		return r.Scope // a runner looks for it anywhere in a path
 	}
@@ -86,12 +86,12 @@ func file(spec runner.Spec, r *result.Result) string {
 }
 
 // filePattern leaves dots as they are, as a person would.
-func filePattern(spec runner.Spec, r *result.Result) string {
-	return strings.ReplaceAll(regexp.QuoteMeta(file(spec, r)), `\.`, ".")
+func filePattern(trial runner.Trial, r *result.Result) string {
+	return strings.ReplaceAll(regexp.QuoteMeta(file(trial, r)), `\.`, ".")
 }
 
-func namePattern(spec runner.Spec, between string) string {
-	names := each(spec, func(r *result.Result) string {
+func namePattern(trial runner.Trial, between string) string {
+	names := each(trial, func(r *result.Result) string {
 		return strings.ReplaceAll(regexp.QuoteMeta(strings.Join(r.Path, "\x00")), "\x00", between)
 	})
 	return "^" + anyOf(names) + "$"
@@ -104,8 +104,8 @@ func anyOf(patterns []string) string {
 	return "(" + strings.Join(patterns, "|") + ")"
 }
 
-func projects(spec runner.Spec, option string) []string {
-	return each(spec, func(r *result.Result) string {
+func projects(trial runner.Trial, option string) []string {
+	return each(trial, func(r *result.Result) string {
 		if r.Project == "" {
 			return ""
 		}
@@ -122,11 +122,11 @@ func uncached(files []string) []string {
 }
 
 // seeded returns options that end in the trial's seed, if it has one.
-func seeded(spec runner.Spec, options string) []string {
-	if spec.Trial.Seed == "" {
+func seeded(trial runner.Trial, options string) []string {
+	if trial.Seed == "" {
 		return nil
 	}
 	words := strings.Fields(options)
-	words[len(words)-1] += spec.Trial.Seed
+	words[len(words)-1] += trial.Seed
 	return words
 }

@@ -36,9 +36,8 @@ func TestReproduce(t *testing.T) {
 		{Vitest, "vitest run --no-isolate", "", `vitest run cart.test.js '[id].test.js' --no-isolate -t '^(cart (> )?adds 1\+1|loads)$' --no-cache --project=dom --maxWorkers=1`, 2},
 		{Playwright, "npx playwright test -c e2e.ts -j 4", "7", `npx playwright test -c e2e.ts cart.test.js '\[id\].test.js' -g ' (adds 1\+1|loads)( @|$)' --workers=1 --retries=0 --project=dom --shuffle=7`, 2},
 	} {
-		got := shellescape.QuoteCommand(c.hook.Reproduce(runner.Spec{
-			Command: strings.Fields(c.command), Repo: checkout.Repo{Root: root, Dir: filepath.Join(root, "web")}, Only: tests[:c.tests], Trial: &runner.Trial{Seed: c.seed},
-		}))
+		spec := runner.Spec{Command: strings.Fields(c.command), Repo: checkout.Repo{Root: root, Dir: filepath.Join(root, "web")}}
+		got := shellescape.QuoteCommand(c.hook.Reproduce(runner.Trial{Spec: spec, Only: tests[:c.tests], Seed: c.seed}))
 		if got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", c.command, got, c.want)
 		}

@@ -26,6 +26,12 @@ const pluginOption = "-p tabnanny"
 var Hook = hook.Hook{
 	Name: "pytest", Style: result.StylePython, Source: source,
 	Accepts: accepts, Reproduce: reproduce,
+	ShardFlags: []runner.ShardFlags{
+		{Divide: "--splits", Index: "--group"},                        // pytest-split
+		{Divide: "--num-shards", Index: "--shard-id", FromZero: true}, // pytest-shard
+		{Divide: "--test-group-count"},                                // pytest-test-groups
+		{Divide: "--circleci-parallelize"},                            // pytest-circleci-parallelized
+	},
 	Load: func(folder string, env process.Env) []string {
 		if users := env.Get("PYTHONPATH"); users != "" {
 			folder = users + string(os.PathListSeparator) + folder

@@ -20,17 +20,17 @@ var syntax = launch.Syntax{
 }
 
 // reproduce names the tests in order, and turns off what would shuffle them or split them up.
-func reproduce(spec runner.Spec) []string {
-	words := syntax.Retype(spec.Repo.Dir, spec.Command)
+func reproduce(trial runner.Trial) []string {
+	words := syntax.Retype(trial.Repo.Dir, trial.Command)
 	if words == nil {
 		words = []string{"pytest"}
 	}
-	settings, several := addedOptions(spec), len(spec.Only) > 1
+	settings, several := addedOptions(trial), len(trial.Only) > 1
 	// Only these show that pytest-randomly is there. Without it, a seed means nothing but an order.
 	off := slices.ContainsFunc(words, func(word string) bool { return strings.HasSuffix(word, "no:randomly") }) || strings.Contains(settings, "no:randomly")
-	randomly := strings.Contains(settings+strings.Join(spec.Command, " "), "--randomly-")
-	if spec.Trial.Seed != "" && !off && (randomly || !several) {
-		words = append(words, "--randomly-seed="+spec.Trial.Seed)
+	randomly := strings.Contains(settings+strings.Join(trial.Command, " "), "--randomly-")
+	if trial.Seed != "" && !off && (randomly || !several) {
+		words = append(words, "--randomly-seed="+trial.Seed)
 	}
 	if several && randomly {
 		words = append(words, "--randomly-dont-reorganize")
@@ -40,18 +40,18 @@ func reproduce(spec runner.Spec) []string {
 	if parallel, _ := regexp.MatchString(`[\s"'=](-n ?(\d|auto|logical|["'])|--numprocesses)`, settings); parallel && several {
 		words = append(words, "-n0")
 	}
-	for _, r := range spec.Only {
-		file, _ := filepath.Rel(spec.Repo.Dir, filepath.Join(spec.Repo.Root, r.Scope)) // both are absolute
+	for _, r := range trial.Only {
+		file, _ := filepath.Rel(trial.Repo.Dir, filepath.Join(trial.Repo.Root, r.Scope)) // both are absolute
 		words = append(words, filepath.ToSlash(file)+"::"+strings.Join(r.Path, "::")+r.Params)
 	}
 	return words
 }
 
 // addedOptions returns the text of the settings that add to pytest's command line.
-func addedOptions(spec runner.Spec) string {
-	found := []string{"", spec.Env.Get("PYTEST_ADDOPTS")}
+func addedOptions(trial runner.Trial) string {
+	found := []string{"", trial.Env.Get("PYTEST_ADDOPTS")}
 	addopts := regexp.MustCompile(`(?m)^addopts\b.*(\n[ \t].*)*`)
-	for _, dir := range spec.Repo.Upward() {
+	for _, dir := range trial.Repo.Upward() {
 		for _, name := range []string{"pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"} {
 			text, _ := os.ReadFile(filepath.Join(dir, name)) // if there is one
 			found = append(found, string(addopts.Find(text)))

@@ -20,22 +20,22 @@ var syntax = launch.Syntax{
 
 // reproduce names the examples by line, or else by description.
 // RSpec keeps the order of files, and a seed's order holds for any part of the suite.
-func reproduce(spec runner.Spec) []string {
-	words := syntax.Retype(spec.Repo.Dir, spec.Command)
+func reproduce(trial runner.Trial) []string {
+	words := syntax.Retype(trial.Repo.Dir, trial.Command)
 	if words == nil {
 		words = []string{"rspec"}
-		if _, err := os.Stat(spec.Repo.Abs("Gemfile")); err == nil {
+		if _, err := os.Stat(trial.Repo.Abs("Gemfile")); err == nil {
 			words = []string{"bundle", "exec", "rspec"}
 		}
 	}
-	if spec.Trial.Seed != "" {
-		words = append(words, "--seed", spec.Trial.Seed)
-	} else if len(spec.Only) > 1 {
+	if trial.Seed != "" {
+		words = append(words, "--seed", trial.Seed)
+	} else if len(trial.Only) > 1 {
 		words = append(words, "--order", "defined")
 	}
 	var scopes []string
 	lines, whole := map[string]string{}, map[string]bool{}
-	for _, r := range spec.Only {
+	for _, r := range trial.Only {
 		if !slices.Contains(scopes, r.Scope) {
 			scopes = append(scopes, r.Scope)
 		}
@@ -43,13 +43,13 @@ func reproduce(spec runner.Spec) []string {
 		whole[r.Scope] = whole[r.Scope] || r.Line == 0
 	}
 	for _, scope := range scopes {
-		file, _ := filepath.Rel(spec.Repo.Dir, filepath.Join(spec.Repo.Root, scope)) // both are absolute
+		file, _ := filepath.Rel(trial.Repo.Dir, filepath.Join(trial.Repo.Root, scope)) // both are absolute
 		if !whole[scope] {
 			file += lines[scope]
 		}
 		words = append(words, filepath.ToSlash(file))
 	}
-	for _, r := range spec.Only {
+	for _, r := range trial.Only {
 		if whole[r.Scope] {
 			words = append(words, "-e", strings.Join(r.Path, " "))
 		}

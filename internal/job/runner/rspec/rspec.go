@@ -25,6 +25,7 @@ var Hook = hook.Hook{
 	Accepts: func(command []string) bool {
 		return slices.Contains([]string{"rspec", "parallel_rspec"}, runner.Program(command[0]))
 	},
+	ShardFlags: []runner.ShardFlags{{Divide: "--only-group"}}, // parallel_rspec
 	Load: func(folder string, env process.Env) []string {
 		// An absolute path still loads where a script resets RUBYLIB, but RUBYOPT cannot hold one with a space.
 		feature := filepath.Join(folder, "sickbay_rspec")
