@@ -9,7 +9,6 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
-	"sickbay/internal/cli/render"
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/checkout/source"
 	"sickbay/internal/job/manifest"
@@ -119,10 +118,10 @@ func (a *app) ownSuites(ctx context.Context, m *manifest.Manifest, history *clie
 }
 
 // cleanUp works out the changes that go with some findings, and makes them if asked to.
-func (a *app) cleanUp(ctx context.Context, m *manifest.Manifest, findings []prune.Proposal, write bool) (c render.CleanUp, _ error) {
+func (a *app) cleanUp(ctx context.Context, m *manifest.Manifest, findings []prune.Proposal, write bool) (c prune.CleanUp, _ error) {
 	removed := prune.Removed(findings)
 	if len(removed) == 0 {
-		return render.NewCleanUp(findings, nil, false), nil
+		return prune.NewCleanUp(findings, nil, false), nil
 	}
 	tree := source.New(a.repo)
 	filesOf := func(r *result.Result) []string { return tree.Files(ctx, r) }
@@ -131,7 +130,7 @@ func (a *app) cleanUp(ctx context.Context, m *manifest.Manifest, findings []prun
 	if err != nil {
 		return c, err
 	}
-	c = render.NewCleanUp(findings, changes, write)
+	c = prune.NewCleanUp(findings, changes, write)
 	c.Stranded = prune.Stranded(findings, orders, filesOf, func(file string) bool {
 		return slices.ContainsFunc(changes, func(c source.TagRemoval) bool {
 			return c.File == file && (slices.Contains(c.Removed, entrycheck.Marker) || slices.ContainsFunc(c.Left, func(p untag.Place) bool { return p.Tag == entrycheck.Marker }))
@@ -156,7 +155,7 @@ func (a *app) remind(ctx context.Context, m *manifest.Manifest, findings []prune
 		return nil, errors.New("--issues is for the default branch, since this manifest is yet to be merged; use it in a scheduled job")
 	}
 	file, _ := filepath.Rel(a.repo.Root, a.manifestFile().Path) // both are absolute
-	reminders := render.ReminderIssues{Manifest: m, File: filepath.ToSlash(file)}
+	reminders := prune.ReminderIssues{Manifest: m, File: filepath.ToSlash(file)}
 	issues := reminders.Issues(findings)
 	urls, err := c.SweepIssues(ctx, reminders.Obsolete, issues...)
 	if _, refused := errors.AsType[github.Refusal](err); refused {

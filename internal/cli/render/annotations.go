@@ -56,9 +56,9 @@ func annotate(b *strings.Builder, level, title, file string, line int, message, 
 	if file != "" {
 		fmt.Fprintf(b, "file=%s,%s", property.Replace(wording.Line(file)), wording.IfSo(line > 0, fmt.Sprintf("line=%d,", line)))
 	}
-	lines := append([]string{clip(message)}, wording.ExcerptLines(detail)...)
+	lines := append([]string{wording.Clip(message)}, wording.ExcerptLines(detail)...)
 	if advice != "" {
-		lines = append(lines, strings.Split(clip(advice), "\n")...)
+		lines = append(lines, strings.Split(wording.Clip(advice), "\n")...)
 	}
 	for i := range lines {
 		lines[i] = wording.Line(lines[i])

@@ -3,9 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"sickbay/internal/core/gate"
@@ -27,9 +25,6 @@ type MarkdownOptions struct {
 	Since func(*rule.Rule) time.Time
 }
 
-// A section gets so many bytes, so that the whole is within the 65,536 characters of a comment on GitHub.
-const sectionBytes = 14_000
-
 // Markdown returns a verdict for a job's summary or a pull request's comment. All that comes from a test or a rule is in code.
 func Markdown(v gate.Verdict, p MarkdownOptions) string {
 	var b strings.Builder
@@ -44,32 +39,16 @@ func Markdown(v gate.Verdict, p MarkdownOptions) string {
 	case excused > 0:
 		status = fmt.Sprintf("⚠️ %s (%d)", strings.ToUpper(Exception[:1])+Exception[1:], excused)
 	}
-	fmt.Fprintf(&b, "### %s\n\nsickbay, on %s. %s\n", status, code(p.Title), wording.IfSo(v.Counts.Tests > 0 || v.Decision == gate.Pass, p.counts(v)))
-	section(&b, "", v.Reasons, p.reason)
-	section(&b, "\n| Quarantined test | Result | Tag or rule | Owner | Issue | Expires | Age |\n|---|---|---|---|---|---|---|\n", failedFirst(v.Quarantined),
+	fmt.Fprintf(&b, "### %s\n\nsickbay, on %s. %s\n", status, wording.Code(p.Title), wording.IfSo(v.Counts.Tests > 0 || v.Decision == gate.Pass, p.counts(v)))
+	wording.WriteSection(&b, "", v.Reasons, p.reason)
+	wording.WriteSection(&b, "\n| Quarantined test | Result | Tag or rule | Owner | Issue | Expires | Age |\n|---|---|---|---|---|---|---|\n", failedFirst(v.Quarantined),
 		func(q gate.Quarantined) string { return p.quarantined(q, v.Decision) })
 	if v.Decision == gate.Pass && v.Excused() > 0 && !p.Observed {
 		fmt.Fprintf(&b, "\n%s\n", proofs[v.Proof])
 	}
-	section(&b, "\nPassed only on a retry:\n\n", flaky(v), func(r *result.Result) string { return "- " + code(inProject(r)) + "\n" })
-	section(&b, "\nWarnings:\n\n", v.Warnings, func(warning string) string { return "- " + code(warning) + "\n" })
+	wording.WriteSection(&b, "\nPassed only on a retry:\n\n", flaky(v), func(r *result.Result) string { return "- " + wording.Code(inProject(r)) + "\n" })
+	wording.WriteSection(&b, "\nWarnings:\n\n", v.Warnings, func(warning string) string { return "- " + wording.Code(warning) + "\n" })
 	return b.String()
-}
-
-// section writes as many items as fit.
-func section[T any](b *strings.Builder, heading string, items []T, text func(T) string) {
-	limit := b.Len() + sectionBytes
-	for i, item := range items {
-		if i == 0 {
-			b.WriteString(heading)
-		}
-		next := text(item)
-		if b.Len()+len(next) > limit {
-			fmt.Fprintf(b, "\nAnd %d more, which `--json` lists.\n", len(items)-i)
-			return
-		}
-		b.WriteString(next)
-	}
 }
 
 func failedFirst(all []gate.Quarantined) (sorted []gate.Quarantined) {
@@ -98,9 +77,9 @@ func (p MarkdownOptions) reason(r gate.Reason) string {
 		lines = append(lines, cmp.Or(r.Offer, "If it is flaky")+": "+p.quarantineCommand(*r.Quarantine))
 	}
 	for i, line := range lines {
-		lines[i] = "    " + wording.Line(clip(line)) + "\n" // an indented block has no fence that its text could close
+		lines[i] = "    " + wording.Line(wording.Clip(line)) + "\n" // an indented block has no fence that its text could close
 	}
-	return "\n❌ " + code(r.Message) + "\n" + wording.IfSo(lines != nil, "\n") + strings.Join(lines, "")
+	return "\n❌ " + wording.Code(r.Message) + "\n" + wording.IfSo(lines != nil, "\n") + strings.Join(lines, "")
 }
 
 func (p MarkdownOptions) quarantined(q gate.Quarantined, decision gate.Decision) string {
@@ -117,7 +96,7 @@ func (p MarkdownOptions) quarantined(q gate.Quarantined, decision gate.Decision)
 	if !since.IsZero() {
 		age = wording.Count(max(int(p.Now.Sub(since).Hours()/24), 0), "day", "days")
 	}
-	cells := []string{code(inProject(q.Result)), outcome, code(cmp.Or(q.Rule.Tag, q.Rule.Source)), code(q.Rule.Owner), link(q.Rule.Issue), expiry(q.Rule), age}
+	cells := []string{wording.Code(inProject(q.Result)), outcome, wording.Code(cmp.Or(q.Rule.Tag, q.Rule.Source)), wording.Code(q.Rule.Owner), wording.Link(q.Rule.Issue), expiry(q.Rule), age}
 	for i, cell := range cells {
 		cells[i] = strings.ReplaceAll(cell, "|", `\|`)
 	}
@@ -127,38 +106,3 @@ func (p MarkdownOptions) quarantined(q gate.Quarantined, decision gate.Decision)
 func inProject(r *result.Result) string {
 	return r.String() + wording.IfSo(r.Project != "", " in "+r.Project)
 }
-
-func clip(text string) string {
-	if len(text) > mostCodeLength {
-		return strings.ToValidUTF8(text[:mostCodeLength], "") + "…"
-	}
-	return text
-}
-
-// code returns text as a span of code, in which nothing is markup, a link or a mention.
-func code(text string) string {
-	if text = wording.Line(clip(strings.Join(strings.Fields(text), " "))); text == "" {
-		return ""
-	}
-	fence := "`"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	if len(fence) > 1 {
-		text = " " + text + " "
-	}
-	return fence + text + fence
-}
-
-var plainURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^https?://[\w./:?=&%#~+-]{1,300}$`) })
-
-// link shows an address as itself, so that it cannot pass for another.
-func link(text string) string {
-	if plainURL().MatchString(text) {
-		return "<" + text + ">"
-	}
-	return code(text)
-}
-
-// mostCodeLength is how many bytes of a text are shown as code.
-const mostCodeLength = 600

@@ -20,14 +20,14 @@ func took(seconds float64) string {
 // Note returns a triage's note as Markdown. Anyone who can upload can write one, so all of its text is in indented blocks.
 func Note(t model.Triage) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "### Triage of %s: %s\n", code(inProject(t.Test.Result())), code(string(t.Classification)))
+	fmt.Fprintf(&b, "### Triage of %s: %s\n", wording.Code(inProject(t.Test.Result())), wording.Code(string(t.Classification)))
 	for _, s := range wording.NoteSections(t) {
 		fmt.Fprintf(&b, "\n**%s**\n\n", s.Title)
 		for _, line := range s.Lines {
 			b.WriteString("    " + wording.Line(line) + "\n")
 		}
 	}
-	fmt.Fprintf(&b, "\n%s in %s.%s\n", wording.Count(t.Runs, "run", "runs"), took(t.Seconds), wording.IfSo(t.Earlier != "", " It started from the note "+code(t.Earlier)+"."))
+	fmt.Fprintf(&b, "\n%s in %s.%s\n", wording.Count(t.Runs, "run", "runs"), took(t.Seconds), wording.IfSo(t.Earlier != "", " It started from the note "+wording.Code(t.Earlier)+"."))
 	return b.String()
 }
 

@@ -1,4 +1,4 @@
-package render
+package prune
 
 import (
 	"crypto/sha256"
@@ -11,7 +11,6 @@ import (
 	"sickbay/internal/core/trackrecord"
 	"sickbay/internal/core/wording"
 	"sickbay/internal/job/manifest"
-	"sickbay/internal/job/manifest/prune"
 	"sickbay/internal/tracker/github"
 )
 
@@ -46,25 +45,25 @@ func (r ReminderIssues) Obsolete(marker string) bool {
 }
 
 // Issues returns a warning of each expiry, an issue for each failing test, and the closing of each that has recovered.
-func (r ReminderIssues) Issues(findings []prune.Proposal) (issues []github.Issue) {
+func (r ReminderIssues) Issues(findings []Proposal) (issues []github.Issue) {
 	for _, f := range findings {
 		if f.Expiring && !slices.ContainsFunc(issues, func(i github.Issue) bool { return i.Marker == r.ofExpiry(f.Entry) }) {
 			issues = append(issues, r.warning(f))
 		}
 	}
-	for _, p := range prune.Patients(findings, r.Manifest.Policy.Prune) {
-		issue := github.Issue{Marker: r.ofEntry(p.Entry) + "fails " + digest(p.Suite, p.ID()) + " -->", Open: p.Status >= prune.Failing}
+	for _, p := range Patients(findings, r.Manifest.Policy.Prune) {
+		issue := github.Issue{Marker: r.ofEntry(p.Entry) + "fails " + digest(p.Suite, p.ID()) + " -->", Open: p.Status >= Failing}
 		if issue.Open {
 			issue.Title, issue.Body = r.failing(p)
 		}
-		if p.Status != prune.Unproven {
+		if p.Status != Unproven {
 			issues = append(issues, issue)
 		}
 	}
 	return issues
 }
 
-func (r ReminderIssues) warning(f prune.Proposal) github.Issue {
+func (r ReminderIssues) warning(f Proposal) github.Issue {
 	e, date := f.Entry, f.Entry.Expires.Format(time.DateOnly)
 	advice := "Fix its tests and run `sickbay manifest remove`, or run `sickbay manifest renew`."
 	if f.Action == trackrecord.Remove {
@@ -72,23 +71,23 @@ func (r ReminderIssues) warning(f prune.Proposal) github.Issue {
 	}
 	return github.Issue{
 		Marker: r.ofExpiry(e), Open: true, Title: wording.Line(fmt.Sprintf("Quarantine expires on %s: %s", date, e.Selector)),
-		Body: fmt.Sprintf("%s: from 00:00 UTC on %s, this entry blocks every build. %s\n\n%s\n%s", mention(e.Owner), date, advice, code(f.Why), r.terms(e)),
+		Body: fmt.Sprintf("%s: from 00:00 UTC on %s, this entry blocks every build. %s\n\n%s\n%s", mention(e.Owner), date, advice, wording.Code(f.Why), r.terms(e)),
 	}
 }
 
-func (r ReminderIssues) failing(p *prune.Patient) (title, body string) {
+func (r ReminderIssues) failing(p *Patient) (title, body string) {
 	var b strings.Builder
 	title, news := "Quarantined test is failing: ", "is quarantined, and still fails"
-	if p.Status == prune.Broken {
+	if p.Status == Broken {
 		title, news = "Quarantined test fails every time: ", "fails every time. That is **a defect, not a flake**, and its quarantine hides it"
 	}
-	fmt.Fprintf(&b, "%s: %s, of the suite %s, %s.\n", mention(p.Entry.Owner), code(p.String()), code(p.Suite), news)
+	fmt.Fprintf(&b, "%s: %s, of the suite %s, %s.\n", mention(p.Entry.Owner), wording.Code(p.String()), wording.Code(p.Suite), news)
 	var failed []trackrecord.Record
 	for _, t := range p.Parts {
 		failed = append(failed, t.Failing()...)
 	}
-	section(&b, "\n| Test | Failed | Passed on a retry | Executions | In days | Last failure |\n|---|---|---|---|---|---|\n", failed, func(t trackrecord.Record) string {
-		return tableRow(code(t.String()), fmt.Sprint(t.Failed), fmt.Sprint(t.Flaky), fmt.Sprint(t.Executions()), fmt.Sprint(t.Days), t.LastFailed.Format(time.DateOnly)+" "+link(t.FailedAt))
+	wording.WriteSection(&b, "\n| Test | Failed | Passed on a retry | Executions | In days | Last failure |\n|---|---|---|---|---|---|\n", failed, func(t trackrecord.Record) string {
+		return wording.TableRow(wording.Code(t.String()), fmt.Sprint(t.Failed), fmt.Sprint(t.Flaky), fmt.Sprint(t.Executions()), fmt.Sprint(t.Days), t.LastFailed.Format(time.DateOnly)+" "+wording.Link(t.FailedAt))
 	})
 	fmt.Fprintf(&b, "%s\nThis closes when the test has passed %s in a row and no variant still fails it, or its entry is removed.\n", r.terms(p.Entry), wording.Count(r.Manifest.Policy.Prune.MinExecutions, "time", "times"))
 	return wording.Line(title + p.String()), b.String()
@@ -96,7 +95,7 @@ func (r ReminderIssues) failing(p *prune.Patient) (title, body string) {
 
 func (r ReminderIssues) terms(e manifest.Entry) string {
 	return "\n| Entry | In | Reason | Issue | Expires |\n|---|---|---|---|---|\n" +
-		tableRow(code(e.String()), code(r.File), code(e.Reason), link(e.Issue), e.Expires.Format(time.DateOnly))
+		wording.TableRow(wording.Code(e.String()), wording.Code(r.File), wording.Code(e.Reason), wording.Link(e.Issue), e.Expires.Format(time.DateOnly))
 }
 
 // mention returns an owner so that GitHub tells them, if it is nothing but users and teams.
@@ -105,5 +104,5 @@ func mention(owner string) string {
 	if regexp.MustCompile(`^` + one + `(,? ` + one + `){0,9}$`).MatchString(owner) {
 		return owner
 	}
-	return code(owner)
+	return wording.Code(owner)
 }

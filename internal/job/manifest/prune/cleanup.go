@@ -1,4 +1,4 @@
-package render
+package prune
 
 import (
 	"fmt"
@@ -10,7 +10,6 @@ import (
 	"sickbay/internal/core/wording"
 	"sickbay/internal/job/checkout/source"
 	"sickbay/internal/job/manifest/entrycheck"
-	"sickbay/internal/job/manifest/prune"
 )
 
 // A CleanUp is what "manifest prune" proposes, or has written.
@@ -53,7 +52,7 @@ type TagPlace struct {
 }
 
 // NewCleanUp returns a proposal. Its lines are those of the files as they now are, written or not.
-func NewCleanUp(findings []prune.Proposal, changes []source.TagRemoval, written bool) CleanUp {
+func NewCleanUp(findings []Proposal, changes []source.TagRemoval, written bool) CleanUp {
 	c := CleanUp{Written: written, Entries: []CleanUpEntry{}, Edits: []TagEdit{}, ByHand: []TagPlace{}}
 	for _, f := range findings {
 		e := f.Entry
@@ -127,31 +126,24 @@ func (c CleanUp) Markdown() string {
 		wording.Count(len(c.those(trackrecord.Remove)), "entry", "entries"), len(c.Entries))
 	var byHand, rest []string
 	for _, p := range c.ByHand {
-		byHand = append(byHand, fmt.Sprintf("- [ ] %s: remove %s%s\n", code(fmt.Sprint(p.File, ":", p.Line)), code(p.Tag), wording.IfSo(p.Tag == entrycheck.Marker, markerNote)))
+		byHand = append(byHand, fmt.Sprintf("- [ ] %s: remove %s%s\n", wording.Code(fmt.Sprint(p.File, ":", p.Line)), wording.Code(p.Tag), wording.IfSo(p.Tag == entrycheck.Marker, markerNote)))
 	}
 	for _, test := range c.Stranded {
-		byHand = append(byHand, fmt.Sprintf("- [ ] Find where %s gets %s, and remove it\n", code(test), code(entrycheck.Marker)))
+		byHand = append(byHand, fmt.Sprintf("- [ ] Find where %s gets %s, and remove it\n", wording.Code(test), wording.Code(entrycheck.Marker)))
 	}
 	row := func(e CleanUpEntry) string {
-		return tableRow(code(e.name()), wording.IfSo(e.Proposal == trackrecord.Defect, "**Defect:** ")+code(e.Why), code(e.Owner), link(e.Issue), e.ExpiresOn+wording.IfSo(e.Expiring, " ⚠️"))
+		return wording.TableRow(wording.Code(e.name()), wording.IfSo(e.Proposal == trackrecord.Defect, "**Defect:** ")+wording.Code(e.Why), wording.Code(e.Owner), wording.Link(e.Issue), e.ExpiresOn+wording.IfSo(e.Expiring, " ⚠️"))
 	}
 	for _, e := range append(c.those(trackrecord.Defect), c.those(trackrecord.Keep)...) {
 		rest = append(rest, row(e))
 	}
 	const columns = " | Why | Owner | Issue | Expires |\n|---|---|---|---|---|\n"
 	itself := func(text string) string { return text }
-	section(&b, "\n| Remove"+columns, c.those(trackrecord.Remove), row)
-	section(&b, "\nTags that go too:\n\n", c.Edits, func(e TagEdit) string {
-		return fmt.Sprintf("- %s: %s%s\n", code(e.File), code(strings.Join(e.Tags, " ")), wording.IfSo(e.Retitled, retitled))
+	wording.WriteSection(&b, "\n| Remove"+columns, c.those(trackrecord.Remove), row)
+	wording.WriteSection(&b, "\nTags that go too:\n\n", c.Edits, func(e TagEdit) string {
+		return fmt.Sprintf("- %s: %s%s\n", wording.Code(e.File), wording.Code(strings.Join(e.Tags, " ")), wording.IfSo(e.Retitled, retitled))
 	})
-	section(&b, "\nTo edit by hand:\n\n", byHand, itself)
-	section(&b, "\n| Keep"+columns, rest, itself)
+	wording.WriteSection(&b, "\nTo edit by hand:\n\n", byHand, itself)
+	wording.WriteSection(&b, "\n| Keep"+columns, rest, itself)
 	return b.String()
-}
-
-func tableRow(cells ...string) string {
-	for i, cell := range cells {
-		cells[i] = strings.ReplaceAll(cell, "|", `\|`)
-	}
-	return "| " + strings.Join(cells, " | ") + " |\n"
 }
