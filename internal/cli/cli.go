@@ -128,10 +128,7 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge.`,
 	flags.BoolVar(&a.json, "json", false, "print one JSON value, and all else to standard error")
 	_ = root.MarkPersistentFlagDirname("dir")
 	_ = root.MarkPersistentFlagFilename("manifest", "json")
-	root.AddCommand(
-		a.runCommand(), a.gateCommand(), a.manifestCommand(), a.recordCommand(), a.quarantineCommand(), a.testsCommand(),
-		a.samplesCommand(), a.historyCommand(), a.suiteCommand(), a.tokenCommand(), a.serveCommand(), a.initCommand(), a.backtestCommand(),
-		a.triageCommand(), a.verifyCommand(), a.burnInCommand(), a.mcpCommand())
+	addGroups(root, a.commandGroups())
 	return root
 }
 
