@@ -103,7 +103,7 @@ func (a *app) alarmsCommand() *cobra.Command {
 		Use: "alarms", Short: "List the tests that automations are alarmed at", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			alarms, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListAlarms, api.ListAlarmsIn{InSuite: a.inSuite(cmd.Context())}, 0)
-			return showList(a, alarms, err, ofModels[api.Alarm](render.Alarms), "no automation was alarmed at any test when they were last evaluated")
+			return showList(a, alarms, err, render.Alarms, "no automation was alarmed at any test when they were last evaluated")
 		},
 	}
 }

@@ -21,7 +21,7 @@ func (a *app) channelCommand() *cobra.Command {
 					a.notify(warning)
 				}
 			}
-			return showList(a, channels, err, ofModels[api.Channel](render.Channels), `the suite has no channel; "sickbay suite channel set" adds one`)
+			return showList(a, channels, err, render.Channels, `the suite has no channel; "sickbay suite channel set" adds one`)
 		},
 	}
 	remove := &cobra.Command{
@@ -97,7 +97,7 @@ func (a *app) deliveriesCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			in := api.ListDeliveriesIn{InSuite: a.inSuite(cmd.Context())}
 			deliveries, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListDeliveries, in, int(limit))
-			return showList(a, deliveries, err, ofModels[api.Delivery](render.Deliveries), "there has been nothing to send")
+			return showList(a, deliveries, err, render.Deliveries, "there has been nothing to send")
 		},
 	}
 	limitFlag(cmd, &limit, 50)

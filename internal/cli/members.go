@@ -50,7 +50,7 @@ func (a *app) memberCommand() *cobra.Command {
 		Use: "list", Short: "List the members of the suites that you are an admin of", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			members, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListMembers, api.Paging{}, 0)
-			return showList(a, members, err, ofModels[api.Member](render.Members), `there is no member; "sickbay suite member set" adds one`)
+			return showList(a, members, err, render.Members, `there is no member; "sickbay suite member set" adds one`)
 		},
 	}
 	return group("member", "Give roles to people who sign in to the dashboard with OpenID Connect", `  sickbay suite member set '*@example.com' --role read --all-suites

@@ -51,7 +51,7 @@ func (a *app) notesCommand() *cobra.Command {
 				_, err = fmt.Fprint(a.Stdout, render.Note(notes[i].Model()))
 				return err
 			}
-			return showList(a, notes, err, ofModels[api.Triage](render.Triages), `there is no such note; "sickbay triage" writes one`)
+			return showList(a, notes, err, render.Triages, `there is no such note; "sickbay triage" writes one`)
 		},
 	}
 	limitFlag(cmd, &limit, 50)

@@ -146,7 +146,7 @@ func (a *app) listRulesCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			in.InSuite = a.inSuite(cmd.Context())
 			rules, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListRules, in, 0)
-			return showList(a, rules, err, ofModels[api.Rule](render.Rules), "the suite "+in.Suite+" has no stored rule to list")
+			return showList(a, rules, err, render.Rules, "the suite "+in.Suite+" has no stored rule to list")
 		},
 	}
 	cmd.Flags().BoolVar(&in.All, "all", false, "list expired and deactivated rules too")

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"time"
 
-	"sickbay/internal/api"
 	"sickbay/internal/cli/render"
 	"sickbay/internal/core/timetext"
 	"sickbay/internal/core/wording"
@@ -63,9 +62,4 @@ func (timeFlag) Type() string   { return "time" }
 func (f timeFlag) Set(text string) (err error) {
 	*f.to, err = f.parse(text, f.now())
 	return err
-}
-
-// ofModels lets a table of the model's values show a list of the API's, which is what --json prints.
-func ofModels[T interface{ Model() M }, M any](table func([]M) render.Table) func([]T) render.Table {
-	return func(list []T) render.Table { return table(api.Models(list)) }
 }

@@ -21,7 +21,7 @@ func (a *app) suiteCommand() *cobra.Command {
 		Use: "list", Short: "List the suites and their settings", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			suites, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListSuites, api.Paging{}, 0)
-			return showList(a, suites, err, ofModels[api.Suite](render.Suites), "there is no suite yet; recording a run makes one")
+			return showList(a, suites, err, render.Suites, "there is no suite yet; recording a run makes one")
 		},
 	}
 	show := &cobra.Command{
@@ -41,7 +41,7 @@ func (a *app) showSuite(s api.Suite, err error) error {
 	} else if a.json {
 		return render.JSON(a.Stdout, s)
 	}
-	return render.Suites([]model.Suite{s.Model()}).Write(a.Stdout)
+	return render.Suites([]api.Suite{s}).Write(a.Stdout)
 }
 
 // given returns a flag's value if it was given, and else nil.
@@ -139,7 +139,7 @@ func (a *app) auditCommand() *cobra.Command {
 				in.Suite = a.suiteID(cmd.Context())
 			}
 			events, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListAudit, in, int(limit))
-			return showList(a, events, err, ofModels[api.Event](render.Events), "nothing has been changed")
+			return showList(a, events, err, render.Events, "nothing has been changed")
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "list the changes to all suites, and to tokens")

@@ -15,7 +15,7 @@ func (a *app) tokenCommand() *cobra.Command {
 		Use: "list", Short: "List tokens, without their secrets", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			tokens, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListTokens, api.Paging{}, 0)
-			return showList(a, tokens, err, func(all []api.Token) render.Table { return render.Tokens(api.Models(all), a.Now()) }, "there is no token")
+			return showList(a, tokens, err, func(all []api.Token) render.Table { return render.Tokens(all, a.Now()) }, "there is no token")
 		},
 	}
 	return group("token", "Make and revoke tokens for the server", `  sickbay token create --role upload --suite-id shop --name "pull requests"

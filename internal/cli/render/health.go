@@ -31,15 +31,15 @@ func Causes(causes []api.Cause) Table {
 }
 
 // Alarms lists the tests that automations are alarmed at.
-func Alarms(alarms []model.Alarm) Table {
-	return newTable(alarms, "AUTOMATION\tSINCE\tTEST ID\tTEST\tPROJECT\tOWNERS\tEVIDENCE", func(a model.Alarm) []string {
+func Alarms(alarms []api.Alarm) Table {
+	return newTable(api.Models(alarms), "AUTOMATION\tSINCE\tTEST ID\tTEST\tPROJECT\tOWNERS\tEVIDENCE", func(a model.Alarm) []string {
 		return []string{a.Automation, when(a.Since), a.ID, a.Name, a.Project, wording.Join(a.Owners), a.Evidence}
 	})
 }
 
 // Channels lists where notices can go.
-func Channels(channels []model.Channel) Table {
-	return newTable(channels, "NAME\tKIND\tHOST\tREPOSITORY\tSET\tBY\tSTATUS", func(c model.Channel) []string {
+func Channels(channels []api.Channel) Table {
+	return newTable(api.Models(channels), "NAME\tKIND\tHOST\tREPOSITORY\tSET\tBY\tSTATUS", func(c model.Channel) []string {
 		status := cmp.Or(wording.IfSo(c.NeedsSecrets, "needs its secrets"), wording.IfSo(c.Gone, "gone"), wording.IfSo(c.Unencrypted, "unencrypted"))
 		return []string{c.Name, string(c.Kind), c.Host, c.Repository, when(c.Created.At), c.Created.By, status}
 	})
@@ -53,8 +53,8 @@ func lastError(d model.Delivery) string {
 }
 
 // Deliveries lists the log of them.
-func Deliveries(deliveries []model.Delivery) Table {
-	return newTable(deliveries, "ID\tCREATED\tCHANNEL\tSTATUS\tATTEMPTS\tNEXT\tNOTICES\tERROR", func(d model.Delivery) []string {
+func Deliveries(deliveries []api.Delivery) Table {
+	return newTable(api.Models(deliveries), "ID\tCREATED\tCHANNEL\tSTATUS\tATTEMPTS\tNEXT\tNOTICES\tERROR", func(d model.Delivery) []string {
 		return []string{d.ID, when(d.Created), d.Channel, d.Status, strconv.Itoa(len(d.Attempts)), when(d.Due), d.Summary(), lastError(d)}
 	})
 }

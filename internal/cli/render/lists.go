@@ -34,8 +34,8 @@ func DescribeRule(r model.Rule) string {
 }
 
 // Rules lists stored rules.
-func Rules(rules []model.Rule) Table {
-	return newTable(rules, "ID\tSTATUS\tACTION\tTEST\tPROJECT\tBRANCH\tENDS\tOWNER\tISSUE\tBY\tREASON", func(r model.Rule) []string {
+func Rules(rules []api.Rule) Table {
+	return newTable(api.Models(rules), "ID\tSTATUS\tACTION\tTEST\tPROJECT\tBRANCH\tENDS\tOWNER\tISSUE\tBY\tREASON", func(r model.Rule) []string {
 		if r.Deactivated != nil {
 			r.EndsAt = r.Deactivated.At
 		}
@@ -107,8 +107,8 @@ func Runs(runs []api.Run) Table {
 }
 
 // Suites lists settings.
-func Suites(suites []model.Suite) Table {
-	return newTable(suites, "SUITE ID\tDEFAULT BRANCH\tSTATES\tRETENTION\tSNAPSHOT\tTRUSTS\tAUTOMATIONS\tREMINDERS", func(s model.Suite) []string {
+func Suites(suites []api.Suite) Table {
+	return newTable(api.Models(suites), "SUITE ID\tDEFAULT BRANCH\tSTATES\tRETENTION\tSNAPSHOT\tTRUSTS\tAUTOMATIONS\tREMINDERS", func(s model.Suite) []string {
 		var states, trusts, automations []string
 		for _, a := range s.Automations {
 			automations = append(automations, fmt.Sprintf("%s (%s)", a.Name, a.Kind))
@@ -128,23 +128,23 @@ func Suites(suites []model.Suite) Table {
 }
 
 // Events lists the audit log.
-func Events(events []model.Event) Table {
-	return newTable(events, "TIME\tSUITE ID\tBY\tACTION\tSUBJECT\tDETAIL\tREASON", func(e model.Event) []string {
+func Events(events []api.Event) Table {
+	return newTable(api.Models(events), "TIME\tSUITE ID\tBY\tACTION\tSUBJECT\tDETAIL\tREASON", func(e model.Event) []string {
 		return []string{when(e.At), e.Suite, e.By, e.Action, e.Subject, e.Detail, e.Reason}
 	})
 }
 
 // Tokens lists tokens as they are at a time.
-func Tokens(tokens []model.Token, now time.Time) Table {
-	return newTable(tokens, "ID\tSTATUS\tROLE\tSUITES\tENDS\tNAME", func(t model.Token) []string {
+func Tokens(tokens []api.Token, now time.Time) Table {
+	return newTable(api.Models(tokens), "ID\tSTATUS\tROLE\tSUITES\tENDS\tNAME", func(t model.Token) []string {
 		status := cmp.Or(wording.IfSo(t.Live(now), "live"), wording.IfSo(t.Revoked != nil, "revoked"), "expired")
 		return []string{t.ID, status, string(t.Role) + wording.IfSo(t.Trusted, ", trusted"), t.Reach(), cmp.Or(when(t.EndsAt), "never"), t.Name}
 	})
 }
 
 // Members lists who has a role on signing in.
-func Members(members []model.Member) Table {
-	return newTable(members, "WHO\tROLE\tSUITE ID\tSET\tBY", func(m model.Member) []string {
+func Members(members []api.Member) Table {
+	return newTable(api.Models(members), "WHO\tROLE\tSUITE ID\tSET\tBY", func(m model.Member) []string {
 		return []string{m.Who, string(m.Role), m.Reach(), when(m.Set.At), m.Set.By}
 	})
 }

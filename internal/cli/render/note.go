@@ -32,8 +32,8 @@ func Note(t model.Triage) string {
 }
 
 // Triages lists notes.
-func Triages(notes []model.Triage) Table {
-	return newTable(notes, "TIME\tTEST ID\tTEST\tPROJECT\tCLASSIFICATION\tPOLLUTERS\tOWNERS\tFIX", func(t model.Triage) []string {
+func Triages(notes []api.Triage) Table {
+	return newTable(api.Models(notes), "TIME\tTEST ID\tTEST\tPROJECT\tCLASSIFICATION\tPOLLUTERS\tOWNERS\tFIX", func(t model.Triage) []string {
 		row := []string{when(t.Made.At), t.TestID, t.Test.Result().Name(), t.Test.Project, wording.IfSo(t.HasNote(), string(t.Classification)), wording.Join(t.Polluters), wording.Join(t.Owner.Names), ""}
 		if fix := t.Fix(); fix != nil {
 			row[len(row)-1] = wording.FixStatus(fix)
