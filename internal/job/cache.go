@@ -80,7 +80,7 @@ func joinRuns(plain, muted result.Report) result.Report {
 			joined.Errors = append(joined.Errors, e)
 		}
 	}
-	joined.Sessions = slices.Concat(muted.Sessions, plain.Sessions)
+	joined.Orderings = slices.Concat(muted.Orderings, plain.Orderings)
 	return joined
 }
 

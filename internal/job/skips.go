@@ -46,7 +46,7 @@ func (j *job) rerunDoubted(ctx context.Context, inquiry *skips.Inquiry, part res
 		if blocksAnyway {
 			return nil
 		}
-		for seed, doubts := range groupBySeed(inquiry.Open, part.Sessions) {
+		for seed, doubts := range groupBySeed(inquiry.Open, part.Orderings) {
 			j.Notify(fmt.Sprintf("running %s again after the tests before it, to see whether it skips when they pass",
 				doubts[0].Skip))
 			run, err := j.runInOrder(ctx, skips.Company(doubts, part.Report), seed)
@@ -78,7 +78,7 @@ func (j *job) anyCauseMustNotRun(doubts []skips.Doubt, matches *rule.Matches) bo
 }
 
 // groupBySeed sorts doubts by the seed that shuffled their tests, since a rerun can have only one.
-func groupBySeed(doubts []skips.Doubt, orderings []result.Session) map[string][]skips.Doubt {
+func groupBySeed(doubts []skips.Doubt, orderings []result.Ordering) map[string][]skips.Doubt {
 	groups := map[string][]skips.Doubt{}
 	for _, doubt := range doubts {
 		seed := seedOf(doubt.Skip, orderings)
@@ -88,7 +88,7 @@ func groupBySeed(doubts []skips.Doubt, orderings []result.Session) map[string][]
 }
 
 // seedOf returns the seed that shuffled a test's file, or "".
-func seedOf(test *result.Result, orderings []result.Session) string {
+func seedOf(test *result.Result, orderings []result.Ordering) string {
 	inSameFile := func(r *result.Result) bool { return r.Scope == test.Scope }
 	for _, ordering := range orderings {
 		for _, order := range ordering.Order {

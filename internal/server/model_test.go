@@ -230,8 +230,8 @@ func TestPartComesBackWhole(t *testing.T) {
 		s.upload(&sent)
 		got := must(s, api.GetPart, api.PartIn{InSuite: shop, ID: sent.ID})
 		equal(t, "the rule that applied", got.Results[1].Rule, "test-quarantine.json:3")
-		equal(t, "the order", fmt.Sprint(got.Sessions[0].Order), "map[w1:[1 0]]")
-		got.Results[1].Rule, got.Results[2].Rule, got.Sessions[0].Order = "", "", sent.Sessions[0].Order
+		equal(t, "the order", fmt.Sprint(got.Orderings[0].Order), "map[w1:[1 0]]")
+		got.Results[1].Rule, got.Results[2].Rule, got.Orderings[0].Order = "", "", sent.Orderings[0].Order
 		got.Results[0], got.Results[1] = got.Results[1], got.Results[0]
 		got.Head = partfile.Head{ID: got.ID, Origin: got.Origin, Lane: got.Lane}
 		equal(t, "the part", string(marshal(t, got)), string(marshal(t, sent)))

@@ -119,7 +119,7 @@ func TestBadRequests(t *testing.T) {
 		{"parts", "", with(func(p *partfile.Part) { p.Origin.Suite = "blog" }), 422, "names the suite"},
 		{"parts", "", with(func(p *partfile.Part) { p.Results[0].Path = nil }), 422, "no path"},
 		{"parts", "", with(func(p *partfile.Part) { p.Origin.Shard = result.Shard{Index: 3, Count: 2} }), 422, "out of range"},
-		{"parts", "", with(func(p *partfile.Part) { p.Sessions = []partfile.Session{{Order: map[string][]int{"": {1}}}} }), 422, "lacks"},
+		{"parts", "", with(func(p *partfile.Part) { p.Orderings = []partfile.Ordering{{Order: map[string][]int{"": {1}}}} }), 422, "lacks"},
 		{"nothing", "", nil, 404, "openapi.json"},
 	} {
 		status, text := s.send("POST", api.Prefix+"/suites/shop/"+c.path, s.secret, c.body, "Content-Encoding", c.encoding)

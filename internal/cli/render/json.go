@@ -21,7 +21,7 @@ type Verdict struct {
 	Proof       string        `json:"proof,omitempty"`
 	Flaky       []Test        `json:"flaky"`
 	Lane        result.Lane   `json:"lane,omitempty"`
-	Sessions    []Session     `json:"sessions,omitempty"`
+	Sessions    []Ordering    `json:"sessions,omitempty"`
 	Warnings    []string      `json:"warnings"`
 }
 
@@ -51,8 +51,8 @@ type Test struct {
 	Attachments []string `json:"attachments,omitempty"`
 }
 
-// A Session is the JSON form of one start of a runner.
-type Session struct {
+// An Ordering is the JSON form of a result.Ordering.
+type Ordering struct {
 	Name    string `json:"name"`
 	Seed    string `json:"seed,omitempty"`
 	Workers int    `json:"workers,omitzero"`
@@ -116,14 +116,14 @@ func NewVerdict(v gate.Verdict, o Options) Verdict {
 	for _, r := range flaky(v) {
 		out.Flaky = append(out.Flaky, newTest(r))
 	}
-	for _, s := range v.Sessions {
+	for _, s := range v.Orderings {
 		out.Sessions = append(out.Sessions, newSession(s))
 	}
 	return out
 }
 
-func newSession(s result.Session) Session {
-	out := Session{Name: s.Name, Seed: s.Seed, Workers: s.Workers, Replay: s.Replay, Order: map[string][]string{}}
+func newSession(s result.Ordering) Ordering {
+	out := Ordering{Name: s.Name, Seed: s.Seed, Workers: s.Workers, Replay: s.Replay, Order: map[string][]string{}}
 	if s.Troubled() {
 		for worker, results := range s.Order {
 			for _, r := range results {

@@ -44,7 +44,7 @@ func Terminal(w io.Writer, v gate.Verdict, o Options) error {
 	if len(v.Reasons)+len(v.Quarantined)+len(flakes)+len(v.Warnings) > 0 {
 		t.printf("\n")
 	}
-	t.seeds(v.Sessions)
+	t.seeds(v.Orderings)
 	t.printf("%s\n", t.counts(v))
 	return t.Flush()
 }
@@ -190,7 +190,7 @@ func (t terminal) flaky(results []*result.Result) {
 }
 
 // seeds says how to replay a shuffled run. Of many sessions, such as Go's packages, only those with a failure matter.
-func (t terminal) seeds(sessions []result.Session) {
+func (t terminal) seeds(sessions []result.Ordering) {
 	for _, s := range sessions {
 		if s.Seed != "" && (len(sessions) == 1 || s.Troubled()) {
 			t.printf("%s\n", wording.Line(fmt.Sprintf("Seed of %s: %s. To replay it: %s", s.Name, s.Seed, s.Replay)))

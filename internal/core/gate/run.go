@@ -133,7 +133,7 @@ func (v *Verdict) add(share Verdict, name string, named bool) {
 		}
 	}
 	v.Quarantined = append(v.Quarantined, share.Quarantined...)
-	v.Results, v.Sessions = append(v.Results, share.Results...), append(v.Sessions, share.Sessions...)
+	v.Results, v.Orderings = append(v.Results, share.Results...), append(v.Orderings, share.Orderings...)
 }
 
 // distinct returns one result for each test and project: the worst, as the two lanes both have a quarantined test.

@@ -38,15 +38,15 @@ func New(id string, e *gate.RecordedPart) *Part {
 		p.Results[i] = newResult(r)
 	}
 	var positions map[*result.Result]int
-	for _, s := range e.Sessions {
-		session := Session{Name: s.Name, Seed: s.Seed, Workers: s.Workers, Replay: s.Replay}
+	for _, s := range e.Orderings {
+		session := Ordering{Name: s.Name, Seed: s.Seed, Workers: s.Workers, Replay: s.Replay}
 		if s.Troubled() { // an order is as long as its suite, and only a failure gets replayed
 			if positions == nil {
 				positions = positionsOf(e.Results)
 			}
 			session.Order = orderOf(s, positions)
 		}
-		p.Sessions = append(p.Sessions, session)
+		p.Orderings = append(p.Orderings, session)
 	}
 	return p
 }
@@ -59,7 +59,7 @@ func positionsOf(results []*result.Result) map[*result.Result]int {
 	return positions
 }
 
-func orderOf(s result.Session, positions map[*result.Result]int) map[string][]int {
+func orderOf(s result.Ordering, positions map[*result.Result]int) map[string][]int {
 	order := map[string][]int{}
 	for worker, results := range s.Order {
 		for _, r := range results {
@@ -123,14 +123,14 @@ func (p *Part) Evidence() *gate.RecordedPart {
 	for i := range p.Results {
 		e.Results[i] = p.Results[i].Result()
 	}
-	for _, s := range p.Sessions {
-		session := result.Session{Name: s.Name, Seed: s.Seed, Workers: s.Workers, Replay: s.Replay, Order: map[string][]*result.Result{}}
+	for _, s := range p.Orderings {
+		session := result.Ordering{Name: s.Name, Seed: s.Seed, Workers: s.Workers, Replay: s.Replay, Order: map[string][]*result.Result{}}
 		for worker, positions := range s.Order {
 			for _, i := range positions {
 				session.Order[worker] = append(session.Order[worker], e.Results[i])
 			}
 		}
-		e.Sessions = append(e.Sessions, session)
+		e.Orderings = append(e.Orderings, session)
 	}
 	return e
 }

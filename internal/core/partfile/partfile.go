@@ -45,8 +45,8 @@ type Part struct {
 
 	Refutes []string `json:"refutes,omitempty" doc:"The triages whose tests flaked here, on a commit that has their fix"`
 
-	Rules    RulesInForce `json:"inForce,omitzero"`
-	Sessions []Session    `json:"sessions,omitempty"`
+	Rules     RulesInForce `json:"inForce,omitzero"`
+	Orderings []Ordering   `json:"sessions,omitempty"`
 	// Owners is nil where the repository has no CODEOWNERS.
 	Owners  map[string][]string `json:"owners,omitempty" doc:"By scope"`
 	Results []Result            `json:"outcomes,omitempty"`
@@ -99,8 +99,8 @@ type Attempt struct {
 	Attachments []string         `json:"attachments,omitempty"`
 }
 
-// A Session is one start of a runner.
-type Session struct {
+// An Ordering is the order in which some tests ran, with what it takes to replay it.
+type Ordering struct {
 	Name    string           `json:"name"`
 	Seed    string           `json:"seed,omitempty"`
 	Workers int              `json:"workers,omitzero"`
@@ -142,7 +142,7 @@ func (p *Part) Check() error {
 			return refusal.Invalid("result %d of the part has no path, or a duration below zero", i+1)
 		}
 	}
-	for _, s := range p.Sessions {
+	for _, s := range p.Orderings {
 		for _, positions := range s.Order {
 			for _, i := range positions {
 				if i < 0 || i >= len(p.Results) {

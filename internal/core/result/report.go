@@ -17,8 +17,8 @@ type Report struct {
 	// with no test is ordinary.
 	Fragment bool
 
-	// Sessions say how the tests were ordered, where that is known.
-	Sessions []Session
+	// Orderings say how the tests were ordered, where that is known.
+	Orderings []Ordering
 
 	// FailureCodes are the exit codes, besides 1, by which this runner says
 	// that tests failed and nothing else did.
@@ -33,8 +33,8 @@ func (r *Report) BlockOnUnrecorded() {
 	r.Unrecorded = nil
 }
 
-// A Session is one start of a runner, with what it takes to replay it.
-type Session struct {
+// An Ordering is the order in which some tests ran, with what it takes to replay it.
+type Ordering struct {
 	Name    string // of the runner, or of the package or module
 	Seed    string // if the tests were shuffled
 	Workers int
@@ -47,7 +47,7 @@ type Session struct {
 }
 
 // Troubled reports whether an attempt failed in the session, so that someone may want to replay it.
-func (s Session) Troubled() bool {
+func (s Ordering) Troubled() bool {
 	for _, results := range s.Order {
 		if slices.ContainsFunc(results, (*Result).FailedAnAttempt) {
 			return true
@@ -85,7 +85,7 @@ func Merge(reports ...Report) Report {
 		}
 		b.Errors = append(b.Errors, r.Errors...)
 		b.Unrecorded = append(b.Unrecorded, r.Unrecorded...)
-		b.Sessions = append(b.Sessions, r.Sessions...)
+		b.Orderings = append(b.Orderings, r.Orderings...)
 		b.Empty = append(b.Empty, r.Empty...)
 		b.FailureCodes = append(b.FailureCodes, r.FailureCodes...)
 		b.CountsFailures = b.CountsFailures || r.CountsFailures

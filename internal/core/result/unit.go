@@ -18,8 +18,8 @@ type Unit struct {
 	LastHeard string
 	// Partial means that tests were left out which should run, for want of a way to tell them from others.
 	Partial bool
-	// Session says how its tests were ordered.
-	Session Session
+	// Ordering says how its tests were ordered.
+	Ordering Ordering
 
 	// Crash is set if the process ended early while tests were running.
 	Crash *Crash
@@ -72,8 +72,8 @@ func (m Remark) Voice() Voice {
 // Report returns what the unit shows by itself, with nothing run again.
 func (u *Unit) Report() Report {
 	r := Report{Results: u.Results, Errors: slices.Concat(u.Errors, u.Unrecorded)}
-	if u.Session.Name != "" {
-		r.Sessions = []Session{u.Session}
+	if u.Ordering.Name != "" {
+		r.Orderings = []Ordering{u.Ordering}
 	}
 	if u.Crash != nil {
 		r.Errors = append(r.Errors, u.Crash.Error)

@@ -44,8 +44,8 @@ func (x Redaction) Rest(report *result.Report, snapshot Snapshot) {
 			errors[i].Detail = x.Text(errors[i].Detail)
 		}
 	}
-	for i, session := range report.Sessions {
-		report.Sessions[i].Name = x.Name(session.Name)
+	for i, session := range report.Orderings {
+		report.Orderings[i].Name = x.Name(session.Name)
 	}
 	for _, r := range report.Results {
 		for _, attempt := range r.Attempts {

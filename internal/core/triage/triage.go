@@ -113,7 +113,7 @@ type Company struct {
 
 // CompanyOf returns that of a subject in some sessions, and the one that it ran in. Each
 // is a test that can be left out by itself: none is part of another, or of the subject.
-func CompanyOf(subject *result.Result, sessions []result.Session) (c Company, in result.Session) {
+func CompanyOf(subject *result.Result, sessions []result.Ordering) (c Company, in result.Ordering) {
 	isSubject := func(r *result.Result) bool { return r.Project == subject.Project && r.Equal(subject.Test) }
 	separable := func(results []*result.Result) (refs []Ref) {
 		var seen result.Builder
@@ -142,7 +142,7 @@ func CompanyOf(subject *result.Result, sessions []result.Session) (c Company, in
 			return c, s
 		}
 	}
-	return Company{}, result.Session{}
+	return Company{}, result.Ordering{}
 }
 
 // An Observation is what became of the subject in one trial.

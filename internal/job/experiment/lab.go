@@ -171,7 +171,7 @@ func (l *Lab) Try(ctx context.Context, c triage.Conditions) (o triage.Observatio
 	}
 	o.Outcome, o.Trouble = result.Skipped, l.trouble(t)
 	o.Repeats = t.repeats
-	company, _ := triage.CompanyOf(l.subject, t.Sessions)
+	company, _ := triage.CompanyOf(l.subject, t.Orderings)
 	o.Company = triage.Company{Earlier: l.aliasesOf(company.Earlier), Beside: l.aliasesOf(company.Beside), Later: l.aliasesOf(company.Later)}
 	var left []string
 	for _, r := range t.Results {

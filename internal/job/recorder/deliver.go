@@ -33,7 +33,7 @@ func (j *Recording) Finish(ctx context.Context, part result.Part, snapshot rule.
 	p := partfile.New(j.ID, &gate.RecordedPart{Part: part, Origin: origin, Snapshot: snapshot})
 	p.Owners, p.Fingerprint = source.New(j.Repo).Owners(ctx, part.Results), j.fingerprint()
 	p.Refutes = j.refuted(ctx, part.Results)
-	for _, s := range part.Sessions {
+	for _, s := range part.Orderings {
 		maps.Copy(p.Fingerprint, s.Versions)
 	}
 	outErr := j.writeOut(p)

@@ -37,7 +37,7 @@ func (j *Recording) RunsThatPassed(ctx context.Context, test *result.Result) ite
 				return
 			}
 			// Another order may have put the test after those that need it.
-			shuffled := slices.ContainsFunc(p.Sessions, func(s partfile.Session) bool { return s.Seed != "" })
+			shuffled := slices.ContainsFunc(p.Orderings, func(s partfile.Ordering) bool { return s.Seed != "" })
 			// A skip that was declared then says nothing of one that a test chooses now.
 			results := slices.DeleteFunc(p.Evidence().Results, func(r *result.Result) bool { return r.Outcome == result.Skipped && !r.SelfSkipped })
 			if !shuffled && !yield(results) {

@@ -109,7 +109,7 @@ func gist(place, line string) uint64 {
 func (r *run) summary(line string) bool {
 	switch seed, shuffled := strings.CutPrefix(line, "-test.shuffle "); {
 	case shuffled:
-		r.unit.Session.Seed, r.unit.Session.Replay = seed, "-shuffle="+seed
+		r.unit.Ordering.Seed, r.unit.Ordering.Replay = seed, "-shuffle="+seed
 	case line == "PASS" || line == "FAIL":
 		r.afterTests, r.death, r.signal = true, nil, ""
 		r.saidPass = line == "PASS"

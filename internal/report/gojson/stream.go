@@ -21,7 +21,7 @@ func Read(r io.Reader) (result.Report, error) {
 		own := u.Report()
 		report.Results = append(report.Results, own.Results...)
 		report.Errors = append(report.Errors, own.Errors...)
-		report.Sessions = append(report.Sessions, own.Sessions...)
+		report.Orderings = append(report.Orderings, own.Orderings...)
 		for _, suite := range u.Suites {
 			if suite.Fails() {
 				report.Errors = append(report.Errors, SuiteFailure(suite))
@@ -185,8 +185,8 @@ func (s *Gatherer) Units() (units []*result.Unit) {
 		p.unit.Results = p.Results
 		p.unit.Suites = p.joined(p.unit.Suites)
 		// A package is one process. Tests come in the order that they ended, so only parallel ones are out of turn.
-		p.unit.Session.Name, p.unit.Session.Workers = p.unit.Name, 1
-		p.unit.Session.Order = map[string][]*result.Result{"": slices.Clip(p.Results)}
+		p.unit.Ordering.Name, p.unit.Ordering.Workers = p.unit.Name, 1
+		p.unit.Ordering.Order = map[string][]*result.Result{"": slices.Clip(p.Results)}
 		units = append(units, &p.unit)
 	}
 	var outside []result.Error

@@ -101,7 +101,7 @@ func (w *world) job(o result.Origin, shard int) bool {
 	snapshot := call(w, "demo", w.services.Ingest.Snapshot, api.NewSnapshotIn(o, false))
 	seed := fmt.Sprint(w.random.IntN(1e6))
 	e := &gate.RecordedPart{Origin: o, Snapshot: rule.Snapshot{Rules: slices.Concat(w.entries, snapshot.Grants(nil))}}
-	e.Proof, e.Sessions = result.Muted, []result.Session{{Name: w.runner, Seed: seed, Workers: 4}}
+	e.Proof, e.Orderings = result.Muted, []result.Ordering{{Name: w.runner, Seed: seed, Workers: 4}}
 	owners, muted := map[string][]string{}, rule.Match(e.Snapshot.Rules, nil)
 	for i := shard; i < len(w.tests); i += w.shards {
 		for _, project := range w.projects {

@@ -62,7 +62,7 @@ func (s Service) replayOf(ctx context.Context, p *store.Part, position int, seen
 	}
 	e := whole.Evidence()
 	r := e.Results[position]
-	company, session := triage.CompanyOf(r, e.Sessions)
+	company, session := triage.CompanyOf(r, e.Orderings)
 	seen.Company, seen.Seed, seen.Workers, seen.Failures = triage.Company{Earlier: company.Earlier}, session.Seed, session.Workers, r.Failures()
 	seen.Files = slices.DeleteFunc(append(r.Attachments(), e.Origin.URL), func(file string) bool { return file == "" })
 	return nil

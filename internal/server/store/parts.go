@@ -58,7 +58,7 @@ func (s *Store) Pack(ctx context.Context, p *partfile.Part) (*Packed, error) {
 			spans = append(spans, Span{From: n, To: n + 1, ResultState: stateOf(r)})
 		}
 	}
-	body.Sessions = renumber(p.Sessions, positions)
+	body.Orderings = renumber(p.Orderings, positions)
 
 	packed := &Packed{head: p.Head, outcomes: encodeSpans(spans), failures: encodeFailures(failures), numberedBy: numberedBy}
 	for block := range slices.Chunk(micros, blockSize) {
@@ -69,7 +69,7 @@ func (s *Store) Pack(ctx context.Context, p *partfile.Part) (*Packed, error) {
 }
 
 // renumber returns sessions whose orders follow the results to their new positions.
-func renumber(sessions []partfile.Session, positions []int) []partfile.Session {
+func renumber(sessions []partfile.Ordering, positions []int) []partfile.Ordering {
 	sessions = slices.Clone(sessions)
 	for i, s := range sessions {
 		sessions[i].Order = map[string][]int{}

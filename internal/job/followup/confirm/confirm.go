@@ -40,8 +40,8 @@ func Unconfirmed(part result.Part, first []*result.Unit) result.Part {
 		part.Results = append(part.Results, u.Results...)
 		part.Errors = append(part.Errors, u.Errors...)
 		part.Errors = append(part.Errors, u.Unrecorded...)
-		if u.Session.Name != "" {
-			part.Sessions = append(part.Sessions, u.Session)
+		if u.Ordering.Name != "" {
+			part.Orderings = append(part.Orderings, u.Ordering)
 		}
 	}
 	for _, u := range first {
@@ -74,7 +74,7 @@ func withoutUnits(part result.Part, first []*result.Unit) result.Part {
 		}
 	}
 	part.Results = nil
-	part.Sessions = nil
+	part.Orderings = nil
 	part.Errors = others
 	return part
 }
@@ -150,8 +150,8 @@ func (c *Confirmation) Part() result.Part {
 	part := c.part
 	part.Results, part.Errors, part.Proof = c.results(), c.settledErrors(), result.Confirmed
 	for _, u := range c.units {
-		if u.first.Session.Name != "" {
-			part.Sessions = append(slices.Clip(part.Sessions), u.first.Session)
+		if u.first.Ordering.Name != "" {
+			part.Orderings = append(slices.Clip(part.Orderings), u.first.Ordering)
 		}
 		if !u.confirmed && u.first.Crash != nil {
 			part.Errors = append(part.Errors, u.first.Crash.Error)

@@ -49,7 +49,7 @@ func (u *unit) noteHung(run *result.Unit) {
 }
 
 func (u *unit) next() Step {
-	step := Step{Units: []string{u.first.Name}, Without: u.without, Seed: u.first.Session.Seed}
+	step := Step{Units: []string{u.first.Name}, Without: u.without, Seed: u.first.Ordering.Seed}
 	switch {
 	case len(u.clean) > 0:
 		step.Purpose = fmt.Sprintf("running %s once more, to see which words of its output change from run to run", u.first.Name)

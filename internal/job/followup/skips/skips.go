@@ -132,7 +132,7 @@ func Company(doubts []Doubt, run result.Report) []*result.Result {
 	for r := range wanted {
 		files[fileOf(r)] = true
 	}
-	for _, session := range run.Sessions {
+	for _, session := range run.Orderings {
 		for _, order := range session.Order {
 			for _, r := range upToLastOf(files, order) {
 				wanted[r] = true

@@ -83,7 +83,7 @@ func TestWitness(t *testing.T) {
 func TestCompanyIsTheFileAndWhatRanBeforeItInItsProcess(t *testing.T) {
 	results := run("a/before:pass b/elsewhere:pass c/create:fail c/off:static c/refund:self d/after:pass")
 	order := map[string][]*result.Result{"1": {results[0], results[2], results[5]}, "2": {results[1]}}
-	report := result.Report{Results: slices.Clone(results), Sessions: []result.Session{{Order: order}}}
+	report := result.Report{Results: slices.Clone(results), Orderings: []result.Ordering{{Order: order}}}
 	if got, want := names(skips.Company(skips.Doubts(results), report)), "before create refund"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

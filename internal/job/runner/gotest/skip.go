@@ -112,7 +112,7 @@ func (s *session) bookSkips(ctx context.Context, u *result.Unit, src *source, le
 func (s *session) placeOf(ctx context.Context, test string, u *result.Unit, src *source) int {
 	code := s.code(ctx, src)
 	turn := map[string]int{}
-	for i, name := range code.Tests(u.Session.Seed) {
+	for i, name := range code.Tests(u.Ordering.Seed) {
 		turn[name] = i
 	}
 	isParallel := code.StartsParallel(test)
@@ -130,5 +130,5 @@ func (s *session) placeOf(ctx context.Context, test string, u *result.Unit, src 
 // noteOrder brings a unit's session into line with its results, less those that were left out.
 func noteOrder(u *result.Unit) {
 	ran := slices.DeleteFunc(slices.Clone(u.Results), func(r *result.Result) bool { return r.Withheld })
-	u.Session.Order = map[string][]*result.Result{"": ran}
+	u.Ordering.Order = map[string][]*result.Result{"": ran}
 }

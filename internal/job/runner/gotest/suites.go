@@ -117,8 +117,8 @@ func (s *session) adoptSpecs(ctx context.Context, u *result.Unit, src *source, r
 	u.Results = slices.DeleteFunc(u.Results, func(r *result.Result) bool { return host.Within(r.Test) })
 	noteOrder(u)
 	if suite.Seed != "" {
-		u.Session.Seed = order{shuffle: u.Session.Seed, ginkgo: suite.Seed}.seed()
-		u.Session.Replay = strings.TrimSpace(u.Session.Replay + " -ginkgo.seed=" + suite.Seed)
+		u.Ordering.Seed = order{shuffle: u.Ordering.Seed, ginkgo: suite.Seed}.seed()
+		u.Ordering.Replay = strings.TrimSpace(u.Ordering.Replay + " -ginkgo.seed=" + suite.Seed)
 	}
 	return nil
 }

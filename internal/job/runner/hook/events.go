@@ -54,7 +54,7 @@ type start struct {
 	hook    Hook
 	listing bool
 
-	ordering result.Session
+	ordering result.Ordering
 	splits   []event
 	// planned holds the keys of the tests that the runner collected, and accounted those of which it said more.
 	planned, accounted map[string]bool
@@ -68,7 +68,7 @@ func readStart(r io.Reader, h Hook, listing bool) *start {
 	s := &start{
 		hook:      h,
 		listing:   listing,
-		ordering:  result.Session{Name: h.Name, Order: map[string][]*result.Result{}},
+		ordering:  result.Ordering{Name: h.Name, Order: map[string][]*result.Result{}},
 		planned:   map[string]bool{},
 		accounted: map[string]bool{},
 	}
@@ -79,7 +79,7 @@ func readStart(r io.Reader, h Hook, listing bool) *start {
 		}
 		return s.add(e)
 	})
-	s.Sessions = []result.Session{s.ordering}
+	s.Orderings = []result.Ordering{s.ordering}
 
 	neverRan := s.neverRan()
 	detail := scan.Clip(strings.Join(neverRan, "\n"))

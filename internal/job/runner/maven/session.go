@@ -105,7 +105,7 @@ func (s *session) first(ctx context.Context, flags []string) (runner.CommandResu
 	}
 	unit, unrecorded := s.read(files, &log, code)
 	if seed = cmp.Or(log.seed(), seed); seed != "" {
-		unit.Session = result.Session{Name: unitName, Seed: seed, Replay: "-D" + seedProperty + "=" + seed}
+		unit.Ordering = result.Ordering{Name: unitName, Seed: seed, Replay: "-D" + seedProperty + "=" + seed}
 	}
 	e := runner.CommandResult{Part: result.Part{ExitCode: &code}, Warnings: s.choice.warnings(s.spec.Rules, unit.Results)}
 	s.complete(unit, nil)

@@ -45,9 +45,9 @@ func (s *session) trial(ctx context.Context) (result.Part, error) {
 			r.Outcome = result.Failed
 		}
 	}
-	unit.Session = result.Session{Name: unitName, Seed: t.Seed, Order: s.order(unit.Results, started)}
+	unit.Ordering = result.Ordering{Name: unitName, Seed: t.Seed, Order: s.order(unit.Results, started)}
 	if t.AsTyped || t.Seed == "" { // a POM may insist on a shuffle
-		unit.Session.Seed = log.seed()
+		unit.Ordering.Seed = log.seed()
 	}
 	return runner.PartOfUnits([]*result.Unit{unit}, code), err
 }
