@@ -15,7 +15,7 @@ import (
 	"sickbay/internal/job/manifest/entrycheck"
 	"sickbay/internal/job/manifest/prune"
 	"sickbay/internal/job/manifest/untag"
-	"sickbay/internal/tracker/github"
+	"sickbay/internal/tracker"
 
 	"github.com/spf13/cobra"
 )
@@ -158,7 +158,7 @@ func (a *app) remind(ctx context.Context, m *manifest.Manifest, findings []prune
 	reminders := prune.ReminderIssues{Manifest: m, File: filepath.ToSlash(file)}
 	issues := reminders.Issues(findings)
 	urls, err := c.SweepIssues(ctx, reminders.Obsolete, issues...)
-	if _, refused := errors.AsType[github.Refusal](err); refused {
+	if _, refused := errors.AsType[tracker.DeniedError](err); refused {
 		return nil, fmt.Errorf(`%w; --issues needs the permission "issues: write"`, err)
 	} else if err != nil {
 		return nil, fmt.Errorf("keeping the repository's issues: %w", err)

@@ -19,7 +19,7 @@ import (
 	"sickbay/internal/core/rule"
 	"sickbay/internal/job/checkout/source"
 	"sickbay/internal/job/ci"
-	"sickbay/internal/tracker/github"
+	"sickbay/internal/tracker"
 )
 
 // publish shows a verdict where CI puts it before people. Nothing that goes wrong here changes it.
@@ -68,7 +68,7 @@ func (a *app) postComment(ctx context.Context, suite, text string, create bool) 
 	}
 	marker := fmt.Sprintf("<!-- sickbay %.6x -->", sha256.Sum256([]byte(suite)))
 	err := c.Comment(ctx, r.Job.PullRequest, marker, text+"\n[The run]("+r.Job.URL+")\n", create)
-	if _, refused := errors.AsType[github.Refusal](err); refused {
+	if _, refused := errors.AsType[tracker.DeniedError](err); refused {
 		return fmt.Errorf(`%w; it needs the permission "pull-requests: write", which a fork's job never has`, err)
 	}
 	return err

@@ -13,6 +13,7 @@ import (
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/triage"
 	"sickbay/internal/job/process"
+	"sickbay/internal/tracker"
 	"sickbay/internal/tracker/github"
 
 	"github.com/spf13/cobra"
@@ -90,16 +91,13 @@ func (a *app) showNote(t model.Triage) error {
 func (a *app) postNote(ctx context.Context, issue string, t model.Triage) error {
 	site := strings.TrimRight(cmp.Or(a.Env.Get("GITHUB_SERVER_URL"), "https://github.com"), "/")
 	m := regexp.MustCompile(`^` + regexp.QuoteMeta(site) + `/(\w[\w.-]*/[\w.-]*\w[\w.-]*)/(?:issues|pull)/(\d+)\b`).FindStringSubmatch(issue)
-	c := github.Client{
-		API: strings.TrimRight(cmp.Or(a.Env.Get("GITHUB_API_URL"), "https://api.github.com"), "/"), Token: a.Env.GitHubToken(),
-		Now: a.Now, Sleep: github.Sleep,
-	}
+	c := tracker.Connection{API: a.Env.Get("GITHUB_API_URL"), Token: a.Env.GitHubToken(), Now: a.Now}
 	switch {
 	case m == nil:
 		return fmt.Errorf("its issue is %q, and not one at %s; give one with --issue", issue, site)
 	case c.Token == "":
 		return errors.New("it needs SICKBAY_GITHUB_TOKEN or GITHUB_TOKEN")
 	}
-	c.Repository = m[1]
-	return c.Comment(ctx, m[2], "<!-- sickbay triage "+t.TestID+" -->", render.Note(t), true)
+	c.Project = m[1]
+	return github.New(c).Comment(ctx, m[2], "<!-- sickbay triage "+t.TestID+" -->", render.Note(t), true)
 }

@@ -246,7 +246,7 @@ func TestASuitesAdminCannotReachTheServersNetwork(t *testing.T) {
 
 func TestOneIssueForEachCause(t *testing.T) {
 	s, hub := newSite(t, t.TempDir()+"/history.db"), githubtest.New(t)
-	s.channel("tracker", api.NewChannel{Kind: model.GitHub, URL: hub.URL, Repository: githubtest.Repository, Token: githubtest.WriteToken})
+	s.channel("tracker", api.NewChannel{Kind: "github", URL: hub.URL, Repository: githubtest.Repository, Token: githubtest.WriteToken})
 	a := byEvidence
 	a.OnAlarm.Notify = []string{"tracker"}
 	s.automate(a)

@@ -55,7 +55,7 @@ func TestDeliveryLogHoldsNoToken(t *testing.T) {
 		_, _ = conn.Write([]byte("HTTP/1.1 401 Refused " + r.Header.Get("Authorization") + "\r\nContent-Length: 0\r\n\r\n"))
 	}))
 	defer echo.Close()
-	s.channel("tracker", api.NewChannel{Kind: model.GitHub, URL: echo.URL, Repository: "acme/shop", Token: "hush-hush"})
+	s.channel("tracker", api.NewChannel{Kind: "github", URL: echo.URL, Repository: "acme/shop", Token: "hush-hush"})
 	s.announce("tracker")
 	s.flake("broke", "a")
 	s.chores()

@@ -10,12 +10,17 @@ import (
 // A ChannelKind is a way to send notices.
 type ChannelKind string
 
-// The kinds.
+// The kinds of channel that take messages. Every other kind is the name of an issue tracker, from the table in package trackers.
 const (
 	Slack   ChannelKind = "slack"
 	Webhook ChannelKind = "webhook"
-	GitHub  ChannelKind = "github"
 )
+
+// KeepsIssues reports whether a channel of this kind is an issue tracker. Such a channel has an issue for each cause,
+// which is open while the cause has alarms, and it takes no reminders.
+func (k ChannelKind) KeepsIssues() bool {
+	return k != "" && k != Slack && k != Webhook
+}
 
 // A Channel is all that is ever shown of one.
 type Channel struct {

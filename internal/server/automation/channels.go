@@ -29,7 +29,7 @@ func (s Service) SetChannel(ctx context.Context, in api.SetChannelIn) (created a
 		created.Secret = e.Secret
 	}
 	return created, s.changes.Make(ctx, in.Suite, func(c change.Tx) error {
-		if e.Kind == model.GitHub && slices.Contains(c.Suite.Reminders.Notify, e.Name) {
+		if e.Kind.KeepsIssues() && slices.Contains(c.Suite.Reminders.Notify, e.Name) {
 			return refusal.Conflict("reminders go to the channel %s, and one for GitHub takes none; choose another name", e.Name)
 		}
 		if err := c.SaveChannel(ctx, in.Suite, e); err != nil {

@@ -118,7 +118,7 @@ func (s Service) try(ctx context.Context, id string, endpoint model.Endpoint) (d
 	}
 	ctx = context.WithoutCancel(ctx) // what is cut off may have arrived, and would be sent twice
 	m := notify.Message{Delivery: *d, Now: s.now}
-	if endpoint.Kind == model.GitHub {
+	if endpoint.Kind.KeepsIssues() {
 		if m.Alarms, err = s.alarmsFor(ctx, d); err != nil {
 			return nil, err
 		}

@@ -122,7 +122,7 @@ func (p *plan) act(r reading) {
 			Body:   api.LabelEdit{Add: actions.AddLabels, Remove: actions.RemoveLabels, Why: api.Why{Reason: r.Evidence}},
 		}})
 	}
-	issues := slices.DeleteFunc(slices.Clone(r.automation.OnAlarm.Notify), func(name string) bool { return p.channels[name].Kind != model.GitHub })
+	issues := slices.DeleteFunc(slices.Clone(r.automation.OnAlarm.Notify), func(name string) bool { return !p.channels[name].Kind.KeepsIssues() })
 	p.notify(n, slices.Concat(actions.Notify, issues)) // an issue that an alarm opened is closed by its recovery
 }
 

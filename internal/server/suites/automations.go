@@ -56,7 +56,7 @@ func moveIssues(ctx context.Context, c change.Tx, suite model.Suite, channels ma
 			if suite.Alerts(alarm, name) {
 				n.Kind, n.Evidence = model.NoticeAlarm, alarm.Evidence
 			}
-			if channel.Kind == model.GitHub && suite.Alerts(alarm, name) != c.Suite.Alerts(alarm, name) {
+			if channel.Kind.KeepsIssues() && suite.Alerts(alarm, name) != c.Suite.Alerts(alarm, name) {
 				notices = append(notices, n)
 			}
 		}
@@ -77,7 +77,7 @@ func checkChannels(c change.Tx, suite model.Suite, channels map[string]model.End
 		switch channel, exists := channels[name]; {
 		case !exists && !slices.Contains(c.Suite.Notified(), name):
 			return refusal.Invalid(`the suite %s has no channel %.70q; "sickbay suite channel set" adds one`, suite.ID, name)
-		case channel.Kind == model.GitHub && slices.Contains(suite.Reminders.Notify, name):
+		case channel.Kind.KeepsIssues() && slices.Contains(suite.Reminders.Notify, name):
 			return refusal.Invalid("the channel %s keeps an issue for each cause, and takes no reminders; give a Slack channel or a webhook", name)
 		}
 	}

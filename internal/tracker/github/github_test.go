@@ -8,15 +8,17 @@ import (
 	"testing"
 	"time"
 
+	"sickbay/internal/tracker"
 	"sickbay/internal/tracker/github"
 	"sickbay/internal/tracker/github/githubtest"
 )
 
 func newClient(s *githubtest.Server, waits *[]time.Duration) github.Client {
-	return github.Client{
-		API: s.URL, Repository: githubtest.Repository, Token: githubtest.WriteToken, Now: func() time.Time { return time.Unix(1000, 0) },
+	return github.New(tracker.Connection{
+		API: s.URL, Project: githubtest.Repository, Token: githubtest.WriteToken,
+		Now:   func() time.Time { return time.Unix(1000, 0) },
 		Sleep: func(_ context.Context, d time.Duration) error { *waits = append(*waits, d); return nil },
-	}
+	})
 }
 
 func TestRateLimits(t *testing.T) {
@@ -67,8 +69,8 @@ func TestCommentIsUpdatedInPlace(t *testing.T) {
 			}
 		})
 	}
-	c.Token = githubtest.ReadToken
-	if _, refused := errors.AsType[github.Refusal](c.Comment(t.Context(), githubtest.Pull, "<!-- m -->", "third", true)); !refused {
+	c = github.New(tracker.Connection{API: s.URL, Project: githubtest.Repository, Token: githubtest.ReadToken})
+	if _, refused := errors.AsType[tracker.DeniedError](c.Comment(t.Context(), githubtest.Pull, "<!-- m -->", "third", true)); !refused {
 		t.Error("a token that may only read was not refused")
 	}
 }

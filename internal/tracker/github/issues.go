@@ -1,28 +1,27 @@
 package github
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
+
+	"sickbay/internal/tracker"
 )
 
-// An Issue is how one should be. An empty Title or Body leaves what is there.
-type Issue struct {
-	// Marker is an HTML comment that tells it from all others. It is the first line of the body.
-	Marker      string
-	Title, Body string
-	Open        bool
-}
-
-// issueLabel narrows the list, which would otherwise hold all of a repository's issues and pull requests.
+// issueLabel narrows the list of issues, which would otherwise hold all of a repository's issues and pull requests.
 const issueLabel = "sickbay"
 
 // GitHub refuses more characters than these.
-const longestTitle, longestBody = 256, 65_536
+const (
+	longestTitle = 256
+	longestBody  = 65_536
+)
+
+// pauseBetweenWrites is what GitHub asks of its clients.
+const pauseBetweenWrites = time.Second
 
 // issueText is what can be changed of an issue.
 type issueText struct {
@@ -31,7 +30,8 @@ type issueText struct {
 	State string `json:"state,omitempty"`
 }
 
-type keptIssue struct {
+// A remoteIssue is an issue as GitHub has it. Its Number is 0 until it is created.
+type remoteIssue struct {
 	issueText
 	Number      int
 	URL         string `json:"html_url"`
@@ -39,101 +39,126 @@ type keptIssue struct {
 	PullRequest *struct{} `json:"pull_request"`
 }
 
-func (k keptIssue) marker() string {
-	line, _, _ := strings.Cut(k.Body, "\n")
+// marker returns the first line of the issue's body.
+func (r remoteIssue) marker() string {
+	line, _, _ := strings.Cut(r.Body, "\n")
 	return strings.TrimSpace(line)
 }
 
-// KeepIssues keeps one issue for each marker: it updates, closes or reopens the token's own, and makes one only if it
-// should be open. It returns an address for each, which is empty where there is no issue, or an error came first.
-func (c Client) KeepIssues(ctx context.Context, issues ...Issue) (urls []string, err error) {
+// KeepIssues implements tracker.Tracker.
+func (c Client) KeepIssues(ctx context.Context, issues ...tracker.Issue) (urls []string, err error) {
 	if len(issues) == 0 {
 		return nil, nil
 	}
-	kept, err := c.ownIssues(ctx)
+	existing, err := c.ownIssues(ctx)
 	if err != nil {
 		return make([]string, len(issues)), err
 	}
-	return c.keep(ctx, kept, issues)
+	return c.reconcile(ctx, existing, issues)
 }
 
-// SweepIssues is KeepIssues, and also closes each other issue whose marker is obsolete.
-func (c Client) SweepIssues(ctx context.Context, obsolete func(marker string) bool, issues ...Issue) (urls []string, err error) {
-	kept, err := c.ownIssues(ctx)
+// SweepIssues implements tracker.Tracker.
+func (c Client) SweepIssues(ctx context.Context, obsolete func(string) bool, issues ...tracker.Issue) (urls []string, err error) {
+	existing, err := c.ownIssues(ctx)
 	if err != nil {
 		return make([]string, len(issues)), err
 	}
-	all := slices.Clone(issues)
-	for _, k := range kept {
-		if m := k.marker(); obsolete(m) && !slices.ContainsFunc(all, func(i Issue) bool { return i.Marker == m }) {
-			all = append(all, Issue{Marker: m})
+
+	wanted := slices.Clone(issues)
+	for _, remote := range existing {
+		marker := remote.marker()
+		isListed := slices.ContainsFunc(wanted, func(issue tracker.Issue) bool { return issue.Marker == marker })
+		if obsolete(marker) && !isListed {
+			wanted = append(wanted, tracker.Issue{Marker: marker, Open: false})
 		}
 	}
-	urls, err = c.keep(ctx, kept, all)
+	urls, err = c.reconcile(ctx, existing, wanted)
 	return urls[:len(issues)], err
 }
 
-func (c Client) ownIssues(ctx context.Context) ([]keptIssue, error) {
+// ownIssues returns the issues, open and closed, that the client's token wrote.
+func (c Client) ownIssues(ctx context.Context) ([]remoteIssue, error) {
 	self, err := c.self(ctx)
 	if err != nil {
 		return nil, err
 	}
-	all, err := list[keptIssue](ctx, c, "/issues", "state=all", "labels="+issueLabel)
-	return slices.DeleteFunc(all, func(k keptIssue) bool { return k.PullRequest != nil || !self.is(k.User) }), err
+	labelled, err := list[remoteIssue](ctx, c, "/issues", "state=all", "labels="+issueLabel)
+	if err != nil {
+		return nil, err
+	}
+
+	var own []remoteIssue
+	for _, remote := range labelled {
+		if remote.PullRequest == nil && self.is(remote.User) {
+			own = append(own, remote)
+		}
+	}
+	return own, nil
 }
 
-func (c Client) keep(ctx context.Context, kept []keptIssue, issues []Issue) ([]string, error) {
-	urls, wrote := make([]string, len(issues)), false
-	for n, issue := range issues {
-		i := slices.IndexFunc(kept, func(k keptIssue) bool { return k.marker() == issue.Marker })
+// reconcile writes each wanted issue that differs from the existing one with its marker, and returns their addresses.
+func (c Client) reconcile(ctx context.Context, existing []remoteIssue, wanted []tracker.Issue) ([]string, error) {
+	urls := make([]string, len(wanted))
+	hasWritten := false
+	for n, issue := range wanted {
+		i := slices.IndexFunc(existing, func(remote remoteIssue) bool { return remote.marker() == issue.Marker })
 		if i < 0 && !issue.Open {
 			continue
 		}
 		if i < 0 {
-			i, kept = len(kept), append(kept, keptIssue{})
+			i = len(existing)
+			existing = append(existing, remoteIssue{})
 		}
-		if text := issue.over(kept[i].issueText); text != kept[i].issueText {
-			if wrote { // GitHub asks for a second between writes
-				if err := c.Sleep(ctx, time.Second); err != nil {
+
+		remote := &existing[i]
+		if text := textFor(issue, remote.issueText); text != remote.issueText {
+			if hasWritten {
+				if err := c.conn.Sleep(ctx, pauseBetweenWrites); err != nil {
 					return urls, err
 				}
 			}
-			if err := c.writeIssue(ctx, &kept[i], text); err != nil {
+			if err := c.writeIssue(ctx, remote, text); err != nil {
 				return urls, err
 			}
-			wrote = true
+			hasWritten = true
 		}
-		urls[n] = kept[i].URL
+		urls[n] = remote.URL
 	}
 	return urls, nil
 }
 
-func (c Client) writeIssue(ctx context.Context, k *keptIssue, text issueText) (err error) {
-	if k.Number == 0 {
-		_, err = c.call(ctx, http.MethodPost, c.inRepository("/issues"), map[string]any{"title": text.Title, "body": text.Body, "labels": []string{issueLabel}}, k)
-	} else {
-		_, err = c.call(ctx, http.MethodPatch, c.inRepository(fmt.Sprint("/issues/", k.Number)), text, k)
+// writeIssue creates or updates an issue, and fills it in from GitHub's reply.
+func (c Client) writeIssue(ctx context.Context, remote *remoteIssue, text issueText) error {
+	if remote.Number == 0 {
+		body := map[string]any{"title": text.Title, "body": text.Body, "labels": []string{issueLabel}}
+		_, err := c.call(ctx, http.MethodPost, c.inRepository("/issues"), body, remote)
+		return err
 	}
+	_, err := c.call(ctx, http.MethodPatch, c.inRepository(fmt.Sprint("/issues/", remote.Number)), text, remote)
 	return err
 }
 
-// over returns the text that replaces an issue's old one.
-func (i Issue) over(old issueText) issueText {
-	text := issueText{Title: cmp.Or(cut(strings.Join(strings.Fields(i.Title), " "), longestTitle), old.Title), Body: old.Body, State: "closed"}
-	if i.Body != "" || old.Body == "" {
-		text.Body = cut(i.Marker+"\n"+i.Body, longestBody)
+// textFor returns the text that replaces an issue's old one. The marker is the first line of the body.
+func textFor(issue tracker.Issue, old issueText) issueText {
+	text := old
+	if title := strings.Join(strings.Fields(issue.Title), " "); title != "" {
+		text.Title = asStored(title, longestTitle)
 	}
-	if i.Open {
+	if issue.Body != "" || old.Body == "" {
+		text.Body = asStored(issue.Marker+"\n"+issue.Body, longestBody)
+	}
+	text.State = "closed"
+	if issue.Open {
 		text.State = "open"
 	}
 	return text
 }
 
-// cut returns text as GitHub would give it back, so that the two can be compared: valid, trimmed and not too long.
-func cut(text string, most int) string {
+// asStored returns text as GitHub would give it back, so that the two can be compared: valid, trimmed and not too long.
+func asStored(text string, mostChars int) string {
 	chars := []rune(strings.TrimSpace(text))
-	if len(chars) > most {
-		chars = append(chars[:most-1], '…')
+	if len(chars) > mostChars {
+		chars = append(chars[:mostChars-1], '…')
 	}
 	return string(chars)
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"sickbay/internal/tracker/github"
+	"sickbay/internal/tracker"
 	"sickbay/internal/tracker/github/githubtest"
 )
 
@@ -15,20 +15,20 @@ func TestIssuesAreKeptInPlace(t *testing.T) {
 	s := githubtest.New(t)
 	c := newClient(s, new([]time.Duration))
 	const marker = "<!-- m -->"
-	issue := func(body string, open bool) github.Issue {
-		return github.Issue{Marker: marker, Title: "title", Body: body, Open: open}
+	issue := func(body string, open bool) tracker.Issue {
+		return tracker.Issue{Marker: marker, Title: "title", Body: body, Open: open}
 	}
 	for i, step := range []struct {
-		issue github.Issue
+		issue tracker.Issue
 		want  string
 	}{
 		{issue("quiet", false), "0"},
 		{issue("first\n", true), "1 open title first"},
 		{issue("first\n", true), "1 open title first"},
 		{issue("second", true), "2 open title second"},
-		{github.Issue{Marker: marker}, "3 closed title second"},
+		{tracker.Issue{Marker: marker}, "3 closed title second"},
 		{issue("third", true), "4 open title third"},
-		{github.Issue{Marker: marker, Title: strings.Repeat("é", 300), Body: strings.Repeat("é", 70_000)}, "5 closed ééééé ééééééé"},
+		{tracker.Issue{Marker: marker, Title: strings.Repeat("é", 300), Body: strings.Repeat("é", 70_000)}, "5 closed ééééé ééééééé"},
 	} {
 		urls, err := c.KeepIssues(t.Context(), step.issue, step.issue)
 		s.With(func(state *githubtest.State) {
@@ -53,8 +53,8 @@ func TestOtherIssuesOfAKindAreClosed(t *testing.T) {
 	s := githubtest.New(t)
 	var waits []time.Duration
 	c := newClient(s, &waits)
-	issue := func(name string) github.Issue {
-		return github.Issue{Marker: "<!-- " + name + " -->", Title: name, Open: true}
+	issue := func(name string) tracker.Issue {
+		return tracker.Issue{Marker: "<!-- " + name + " -->", Title: name, Open: true}
 	}
 	if _, err := c.KeepIssues(t.Context(), issue("a 1"), issue("a 2"), issue("b 1")); err != nil {
 		t.Fatal(err)

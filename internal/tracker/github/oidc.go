@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"time"
+
+	"sickbay/internal/tracker"
 )
 
 // IDToken returns an OIDC token for a job that has the permission "id-token: write".
@@ -18,8 +19,10 @@ func IDToken(ctx context.Context, address, bearer, audience string) (string, err
 	query := u.Query()
 	query.Set("audience", audience)
 	u.RawQuery = query.Encode()
+
 	var reply struct{ Value string }
-	if _, err := (Client{Token: bearer, Now: time.Now, Sleep: Sleep}).call(ctx, http.MethodGet, u.String(), nil, &reply); err != nil {
+	client := New(tracker.Connection{Token: bearer})
+	if _, err := client.call(ctx, http.MethodGet, u.String(), nil, &reply); err != nil {
 		return "", fmt.Errorf("asking for an OIDC token: %w", err)
 	}
 	return reply.Value, nil

@@ -8,31 +8,41 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"sickbay/internal/tracker"
 )
 
-// Labels returns those that a pull request has now.
-func (c Client) Labels(ctx context.Context, pull string) (names []string, _ error) {
+// Labels returns the names of the labels that a pull request has now.
+func (c Client) Labels(ctx context.Context, pull string) ([]string, error) {
 	labels, err := list[struct{ Name string }](ctx, c, "/issues/"+url.PathEscape(pull)+"/labels")
+	if err != nil {
+		return nil, err
+	}
+	var names []string
 	for _, label := range labels {
 		names = append(names, label.Name)
 	}
-	return names, err
+	return names, nil
 }
 
 type user struct{ Login string }
 
-// self returns the token's user. A workflow's token is an app's, which has none.
-func (c Client) self(ctx context.Context) (self user, _ error) {
-	_, err := c.call(ctx, http.MethodGet, c.API+"/user", nil, &self)
-	if _, isApp := errors.AsType[Refusal](err); isApp {
+// self returns the token's user. A workflow's token is an app's, and its user has no login.
+func (c Client) self(ctx context.Context) (user, error) {
+	var self user
+	_, err := c.call(ctx, http.MethodGet, c.conn.API+"/user", nil, &self)
+	if _, isApp := errors.AsType[tracker.DeniedError](err); isApp {
 		return user{}, nil
 	}
 	return self, err
 }
 
-// is reports whether the token wrote something. Anyone can copy a marker.
+// is reports whether the token's user is the author of an issue or a comment. It matters because anyone can copy a marker.
 func (u user) is(author user) bool {
-	return author == u || u.Login == "" && strings.HasSuffix(author.Login, "[bot]")
+	if u.Login == "" && strings.HasSuffix(author.Login, "[bot]") {
+		return true
+	}
+	return author == u
 }
 
 type comment struct {
@@ -41,8 +51,8 @@ type comment struct {
 	User user
 }
 
-// Comment keeps one comment on a pull request up to date: the token's own that starts with marker.
-// It makes one only if create is set.
+// Comment keeps one comment on a pull request or an issue up to date: the token's own that starts with marker.
+// If there is none, it makes one only if create is set.
 func (c Client) Comment(ctx context.Context, pull, marker, text string, create bool) error {
 	self, err := c.self(ctx)
 	if err != nil {
@@ -53,15 +63,18 @@ func (c Client) Comment(ctx context.Context, pull, marker, text string, create b
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(comments, func(old comment) bool {
+
+	own := slices.IndexFunc(comments, func(old comment) bool {
 		return strings.HasPrefix(old.Body, marker) && self.is(old.User)
 	})
-	body := map[string]string{"body": marker + "\n" + text}
+	body := marker + "\n" + text
+	request := map[string]string{"body": body}
 	switch {
-	case i >= 0 && comments[i].Body != body["body"]:
-		_, err = c.call(ctx, http.MethodPatch, c.inRepository(fmt.Sprint("/issues/comments/", comments[i].ID)), body, &comment{})
-	case i < 0 && create:
-		_, err = c.call(ctx, http.MethodPost, c.inRepository(path), body, &comment{})
+	case own >= 0 && comments[own].Body != body:
+		address := c.inRepository(fmt.Sprint("/issues/comments/", comments[own].ID))
+		_, err = c.call(ctx, http.MethodPatch, address, request, &comment{})
+	case own < 0 && create:
+		_, err = c.call(ctx, http.MethodPost, c.inRepository(path), request, &comment{})
 	}
 	return err
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 	"sickbay/internal/job/ci"
 	"sickbay/internal/job/manifest"
 	"sickbay/internal/job/process"
+	"sickbay/internal/tracker"
 	"sickbay/internal/tracker/github"
 )
 
@@ -32,11 +32,10 @@ type Review struct {
 
 // GitHub returns a client for the job's repository, if the job is on GitHub and has a token.
 func (r Review) GitHub() (github.Client, bool) {
-	c := github.Client{
-		API: strings.TrimRight(r.Env.Get("GITHUB_API_URL"), "/"), Repository: r.Env.Get("GITHUB_REPOSITORY"),
-		Token: r.Env.GitHubToken(), Now: r.Now, Sleep: github.Sleep,
+	c := tracker.Connection{
+		API: r.Env.Get("GITHUB_API_URL"), Project: r.Env.Get("GITHUB_REPOSITORY"), Token: r.Env.GitHubToken(), Now: r.Now,
 	}
-	return c, r.Job.Platform == ci.GitHub && c.API != "" && c.Token != ""
+	return github.New(c), r.Job.Platform == ci.GitHub && c.API != "" && c.Token != ""
 }
 
 // Proposal returns the change to a manifest.

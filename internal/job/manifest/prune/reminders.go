@@ -11,7 +11,7 @@ import (
 	"sickbay/internal/core/trackrecord"
 	"sickbay/internal/core/wording"
 	"sickbay/internal/job/manifest"
-	"sickbay/internal/tracker/github"
+	"sickbay/internal/tracker"
 )
 
 // ReminderIssues are the issues that a manifest's entries call for.
@@ -45,14 +45,14 @@ func (r ReminderIssues) Obsolete(marker string) bool {
 }
 
 // Issues returns a warning of each expiry, an issue for each failing test, and the closing of each that has recovered.
-func (r ReminderIssues) Issues(findings []Proposal) (issues []github.Issue) {
+func (r ReminderIssues) Issues(findings []Proposal) (issues []tracker.Issue) {
 	for _, f := range findings {
-		if f.Expiring && !slices.ContainsFunc(issues, func(i github.Issue) bool { return i.Marker == r.ofExpiry(f.Entry) }) {
+		if f.Expiring && !slices.ContainsFunc(issues, func(i tracker.Issue) bool { return i.Marker == r.ofExpiry(f.Entry) }) {
 			issues = append(issues, r.warning(f))
 		}
 	}
 	for _, p := range Patients(findings, r.Manifest.Policy.Prune) {
-		issue := github.Issue{Marker: r.ofEntry(p.Entry) + "fails " + digest(p.Suite, p.ID()) + " -->", Open: p.Status >= Failing}
+		issue := tracker.Issue{Marker: r.ofEntry(p.Entry) + "fails " + digest(p.Suite, p.ID()) + " -->", Open: p.Status >= Failing}
 		if issue.Open {
 			issue.Title, issue.Body = r.failing(p)
 		}
@@ -63,13 +63,13 @@ func (r ReminderIssues) Issues(findings []Proposal) (issues []github.Issue) {
 	return issues
 }
 
-func (r ReminderIssues) warning(f Proposal) github.Issue {
+func (r ReminderIssues) warning(f Proposal) tracker.Issue {
 	e, date := f.Entry, f.Entry.Expires.Format(time.DateOnly)
 	advice := "Fix its tests and run `sickbay manifest remove`, or run `sickbay manifest renew`."
 	if f.Action == trackrecord.Remove {
 		advice = "It is ready to go: merge the clean-up, or run `sickbay manifest prune --write`."
 	}
-	return github.Issue{
+	return tracker.Issue{
 		Marker: r.ofExpiry(e), Open: true, Title: wording.Line(fmt.Sprintf("Quarantine expires on %s: %s", date, e.Selector)),
 		Body: fmt.Sprintf("%s: from 00:00 UTC on %s, this entry blocks every build. %s\n\n%s\n%s", mention(e.Owner), date, advice, wording.Code(f.Why), r.terms(e)),
 	}

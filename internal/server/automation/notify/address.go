@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -19,6 +18,8 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/model"
+	"sickbay/internal/tracker"
+	"sickbay/internal/tracker/trackers"
 )
 
 const secretPrefix = "whsec_"
@@ -26,12 +27,12 @@ const secretPrefix = "whsec_"
 // NewEndpoint checks a channel, and gives a webhook its secret. No error repeats the address, which may be a secret itself.
 func NewEndpoint(n api.NewChannel, internal bool) (model.Endpoint, error) {
 	e := model.Endpoint{Channel: model.Channel{Kind: n.Kind, Repository: n.Repository}, URL: strings.TrimSpace(n.URL), Secret: strings.TrimSpace(n.Token), Internal: internal}
-	isRepository, _ := regexp.MatchString(`^\w[\w.-]*/[\w.-]*\w[\w.-]*$`, n.Repository)
-	switch {
-	case n.Kind == model.GitHub && (!isRepository || e.Secret == ""):
-		return e, errors.New("a channel for GitHub needs a repository, as OWNER/NAME, and a token that may write its issues")
-	case n.Kind == model.GitHub:
-		e.URL = strings.TrimSuffix(cmp.Or(e.URL, "https://api.github.com"), "/")
+	switch kind, isTracker := trackers.Named(string(n.Kind)); {
+	case isTracker:
+		e.URL = strings.TrimSuffix(cmp.Or(e.URL, kind.DefaultAPI), "/")
+		if err := kind.Check(tracker.Connection{API: e.URL, Project: e.Repository, Token: e.Secret}); err != nil {
+			return e, err
+		}
 	case n.Repository != "" || n.Token != "":
 		return e, errors.New("only a channel for GitHub has a repository and a token")
 	case n.Kind == model.Webhook:

@@ -10,27 +10,32 @@ import (
 	"time"
 
 	"sickbay/internal/core/model"
-	"sickbay/internal/tracker/github"
+	"sickbay/internal/tracker"
+	"sickbay/internal/tracker/trackers"
 )
 
 // keepIssues brings the issue of each notice's cause in line with the alarms of now, so a second attempt does no harm.
 func keepIssues(ctx context.Context, client *http.Client, e model.Endpoint, m Message) error {
 	var causes []string
-	var issues []github.Issue
+	var issues []tracker.Issue
 	for _, n := range m.Notices {
 		if n.Cause != "" && !slices.Contains(causes, n.Cause) {
 			causes = append(causes, n.Cause)
 			issues = append(issues, newIssue(m.Suite, n.Cause, slices.DeleteFunc(slices.Clone(m.Alarms), func(a model.Alarm) bool { return a.Cause != n.Cause })))
 		}
 	}
-	c := github.Client{API: e.URL, Repository: e.Repository, Token: e.Secret, HTTP: client, Now: m.Now, Sleep: github.Sleep}
-	_, err := c.KeepIssues(ctx, issues...)
+	kind, found := trackers.Named(string(e.Kind))
+	if !found {
+		return &RetryError{Cause: fmt.Errorf("this sickbay knows no channel of the kind %s", e.Kind), Final: true}
+	}
+	conn := tracker.Connection{API: e.URL, Project: e.Repository, Token: e.Secret, HTTP: client, Now: m.Now}
+	_, err := kind.Open(conn).KeepIssues(ctx, issues...)
 	return err
 }
 
 // newIssue returns an open one that lists some alarms. With none it is closed, and keeps its last text.
-func newIssue(suite, cause string, alarms []model.Alarm) github.Issue {
-	issue := github.Issue{Marker: fmt.Sprintf("<!-- sickbay cause %.4x %s -->", sha256.Sum256([]byte(suite)), cause), Open: len(alarms) > 0}
+func newIssue(suite, cause string, alarms []model.Alarm) tracker.Issue {
+	issue := tracker.Issue{Marker: fmt.Sprintf("<!-- sickbay cause %.4x %s -->", sha256.Sum256([]byte(suite)), cause), Open: len(alarms) > 0}
 	if !issue.Open {
 		return issue
 	}

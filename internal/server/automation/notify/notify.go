@@ -51,7 +51,7 @@ func Send(ctx context.Context, e model.Endpoint, m Message) (err error) {
 		err = sendSlack(ctx, client, e, m)
 	case model.Webhook:
 		err = sendWebhook(ctx, client, e, m)
-	case model.GitHub:
+	default:
 		err = keepIssues(ctx, client, e, m)
 	}
 	if failed, ok := errors.AsType[*url.Error](err); ok {
