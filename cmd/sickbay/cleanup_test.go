@@ -27,6 +27,7 @@ func (p *project) schedule(day int) *workflowRun {
 }
 
 func TestWorkflowCleanUp(t *testing.T) {
+	skipIfShort(t)
 	p := newProject(t, "shop", "--form two-lane")
 	expect := func(script, want string) {
 		t.Helper()
@@ -78,6 +79,7 @@ func TestWorkflowCleanUp(t *testing.T) {
 }
 
 func TestGitLabCleanUp(t *testing.T) {
+	skipIfShort(t)
 	p := newProject(t, "shop", "--ci gitlab --form two-lane")
 	jobs := readYAML[map[string]struct{ Script []string }](t, p.sh("cat .gitlab/sickbay.yml"))
 	p.merge(addEntry + "; " + shortWindow + "; " + fixCoupon)

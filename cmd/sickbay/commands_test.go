@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -58,6 +59,9 @@ func quarantine(ts *testscript.TestScript, _ bool, args []string) {
 
 // needs PROGRAM skips the script if a program is missing, but never in CI.
 func needs(ts *testscript.TestScript, _ bool, args []string) {
+	if args[0] != "git" {
+		skipScriptIfShort(ts)
+	}
 	if _, err := exec.LookPath(args[0]); err == nil || filepath.IsAbs(args[0]) && errors.Is(err, os.ErrPermission) { // a library is not executable
 		if args[0] == "rspec" && !hasGems() {
 			lacks(ts, "one of the gems that go with rspec")
@@ -71,6 +75,13 @@ var hasGems = sync.OnceValue(func() bool {
 	return exec.CommandContext(context.Background(), "ruby", "-e", "%w[bundler rspec_junit_formatter rspec-retry simplecov].each { gem _1 }").Run() == nil
 })
 
+// skipScriptIfShort keeps "go test -short" to the scripts that start no runner.
+func skipScriptIfShort(ts *testscript.TestScript) {
+	if testing.Short() {
+		ts.Value("T").(testscript.T).Skip(shortSkips)
+	}
+}
+
 func lacks(ts *testscript.TestScript, what string) {
 	if os.Getenv("CI") != "" {
 		ts.Fatalf("%s is missing", what)
@@ -80,6 +91,7 @@ func lacks(ts *testscript.TestScript, what string) {
 
 // module makes the script's folder a Go module, with a package through which tests fail on cue.
 func module(ts *testscript.TestScript, _ bool, _ []string) {
+	skipScriptIfShort(ts)
 	ts.Check(os.MkdirAll(ts.MkAbs("cue"), 0o700))
 	ts.Check(os.WriteFile(ts.MkAbs("go.mod"), []byte("module shop\n\ngo 1.26\n"), 0o600))
 	ts.Check(os.WriteFile(ts.MkAbs("cue/cue.go"), []byte(`package cue

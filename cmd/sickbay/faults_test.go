@@ -43,6 +43,7 @@ func must[In, Out any](t *testing.T, c *client.Client, op api.Op[In, Out], in In
 }
 
 func TestFaultManyJobsAtOnce(t *testing.T) {
+	skipIfShort(t)
 	storetest.Each(t, func(t *testing.T, database storetest.Database) {
 		jobs, dir := sized(16, 200), t.TempDir()
 		s, _ := newLedger(t).serve(database(t))
@@ -116,6 +117,7 @@ func (in *inbox) settle(l *ledger, location string) {
 }
 
 func TestFaultServerKilled(t *testing.T) {
+	skipIfShort(t)
 	storetest.Each(t, func(t *testing.T, database storetest.Database) {
 		l, location, random := newLedger(t), database(t), rand.New(rand.NewPCG(1, 2))
 		s, c := l.serve(location)
@@ -139,6 +141,7 @@ func TestFaultServerKilled(t *testing.T) {
 
 // It is not parallel, since all tests share one PostgreSQL.
 func TestFaultDatabaseRestartedUnderTwoServers(t *testing.T) {
+	skipIfShort(t)
 	l, location := newLedger(t), storetest.Postgres(t)
 	one, c := l.serve(location)
 	other, _ := l.serve(location)
@@ -168,6 +171,7 @@ func TestFaultDatabaseRestartedUnderTwoServers(t *testing.T) {
 
 // A limit on the size of files stands in for the disk, which only root could fill.
 func TestFaultFullDisk(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	l, location := newLedger(t), storetest.SQLite(t)
 	cmd := exec.CommandContext(t.Context(), "sh", "-c", "ulimit -f 2000; exec sickbay serve --json --listen 127.0.0.1:0")
@@ -193,6 +197,7 @@ func TestFaultFullDisk(t *testing.T) {
 }
 
 func TestFaultSlowAndHalfClosedClients(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	l := newLedger(t)
 	s, c := l.serve(storetest.SQLite(t))
@@ -220,6 +225,7 @@ func TestFaultSlowAndHalfClosedClients(t *testing.T) {
 }
 
 func TestFaultCompressionBombs(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	l := newLedger(t)
 	s, c := l.serve(storetest.SQLite(t))
@@ -247,6 +253,7 @@ func TestFaultCompressionBombs(t *testing.T) {
 }
 
 func TestFaultBackupUnderLoad(t *testing.T) {
+	skipIfShort(t)
 	storetest.Each(t, func(t *testing.T, database storetest.Database) {
 		l, dir := newLedger(t), t.TempDir()
 		s, c := l.serve(database(t))

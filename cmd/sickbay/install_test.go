@@ -15,6 +15,7 @@ import (
 // TestInstall builds sickbay from a clone, packs it as a release does, installs that with the
 // action's script, and runs the main job with it outside the checkout. scripts/release tries real archives.
 func TestInstall(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	root, _ := filepath.Abs("../..")
 	work := t.TempDir()

@@ -8,6 +8,7 @@ import (
 )
 
 func TestTriagePostsItsNote(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	github, dir := githubtest.New(t), t.TempDir()
 	issue := github.URL + "/" + githubtest.Repository + "/issues/" + githubtest.Pull

@@ -46,6 +46,7 @@ var quickSeeds = map[string][]uint64{
 // TestPromise draws projects from seeds, and holds sickbay's verdict while their flaky tests fail against the bare command's
 // exit code while they pass. With -v it prints a tally.
 func TestPromise(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	root, err := filepath.Abs("../..")
 	if err != nil {

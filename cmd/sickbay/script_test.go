@@ -23,6 +23,16 @@ var today = time.Date(2030, 1, 7, 12, 0, 0, 0, time.UTC)
 
 var long = flag.Bool("long", false, "run the slowest tests too, and those of faults at full size")
 
+const shortSkips = "-short leaves out what needs a runner, or is slow"
+
+// skipIfShort is for a test that has no place in the inner loop.
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip(shortSkips)
+	}
+}
+
 type withPostgres struct{ *testing.M }
 
 func (m withPostgres) Run() int {
@@ -51,6 +61,7 @@ func TestScripts(t *testing.T) {
 // TestHooks runs the cases in testdata/hooks.txt against each project in testdata/hooks.
 // A project's comment holds the lines of script that set it up, and "{name} value" lines that fill in the cases.
 func TestHooks(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	cases, err := os.ReadFile("testdata/hooks.txt")
 	projects, _ := filepath.Glob("testdata/hooks/*.txtar")

@@ -131,6 +131,7 @@ const ours = githubtest.Repository
 const lacksLabel = "sickbay test-rspec validate-rspec"
 
 func TestWorkflowLabel(t *testing.T) {
+	skipIfShort(t)
 	p := newProject(t, "shop", "--comment")
 	comment := func(want string) {
 		t.Helper()
@@ -166,6 +167,7 @@ func TestWorkflowLabel(t *testing.T) {
 }
 
 func TestWorkflowBase(t *testing.T) {
+	skipIfShort(t)
 	p := newProject(t, "shop", "")
 	p.pull(ours, `echo '{}' > test-quarantine.json; `+addEntry).expect("dropping the policy", lacksLabel, "needs a pull request with the label")
 	p.merge(addEntry)
@@ -184,6 +186,7 @@ func TestWorkflowBase(t *testing.T) {
 }
 
 func TestWorkflowTwoLanes(t *testing.T) {
+	skipIfShort(t)
 	p := newProject(t, "shop", "--form two-lane")
 	p.pull(ours, addEntry).expect("no label", "quarantine-rspec "+lacksLabel, "0 tests: 0 passed, 0 failed, in the quarantine lane")
 	labelled := p.pull(ours, addEntry, label).expect("the label", "", "2 passed, 0 failed, 1 skipped, in the required lane", "3 tests: 2 passed, 1 failed (1 quarantined)\n")
@@ -199,6 +202,7 @@ func TestWorkflowTwoLanes(t *testing.T) {
 }
 
 func TestWorkflowMonorepo(t *testing.T) {
+	skipIfShort(t)
 	p := newProject(t, "mono", "--shards 2")
 	marker := filepath.Join(t.TempDir(), "ran")
 	p.env = append(p.env, "FAILS_ONCE="+marker)
@@ -208,6 +212,7 @@ func TestWorkflowMonorepo(t *testing.T) {
 }
 
 func TestWorkflowPlansWithoutItsServer(t *testing.T) {
+	skipIfShort(t)
 	refusing := httptest.NewServer(http.NotFoundHandler())
 	t.Cleanup(refusing.Close)
 	p := newProject(t, "shop", "--shards 2 --server "+refusing.URL)
@@ -216,6 +221,7 @@ func TestWorkflowPlansWithoutItsServer(t *testing.T) {
 
 // TestGitLabPipeline runs the scripts of its jobs.
 func TestGitLabPipeline(t *testing.T) {
+	skipIfShort(t)
 	p := newProject(t, "shop", "--ci gitlab --form two-lane")
 	jobs := readYAML[map[string]struct {
 		Before []string `yaml:"before_script"`

@@ -25,6 +25,7 @@ type Cluster struct {
 // NewCluster starts a server that is one test's own, so that the test may stop or restore it.
 func NewCluster(tb testing.TB) *Cluster {
 	tb.Helper()
+	skipIfShort(tb)
 	c := &Cluster{}
 	tb.Cleanup(c.remove)
 	needPostgres(tb, c.create())

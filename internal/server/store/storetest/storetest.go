@@ -60,9 +60,18 @@ func SQLite(tb testing.TB) string {
 // Postgres returns the URL of a database. The package's TestMain must call Stop.
 func Postgres(tb testing.TB) string {
 	tb.Helper()
+	skipIfShort(tb)
 	location, err := NewPostgres()
 	needPostgres(tb, err)
 	return location
+}
+
+// skipIfShort keeps "go test -short" to SQLite.
+func skipIfShort(tb testing.TB) {
+	tb.Helper()
+	if testing.Short() {
+		tb.Skip("-short starts no PostgreSQL")
+	}
 }
 
 // needPostgres ends a test that could not get a PostgreSQL server. Outside CI, one that is not installed only skips it.
