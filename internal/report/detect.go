@@ -30,25 +30,39 @@ type reader func(io.Reader) (result.Report, error)
 
 var errEmpty = errors.New("it is empty; the runner may have been stopped before it wrote anything")
 
-var byRoot = map[string]reader{
-	"testsuites": junit.Read, "testsuite": junit.Read,
-	"TestRun":    trx.Read,
-	"test-run":   nunit.Read,
-	"assemblies": xunit.Read, "assembly": xunit.Read,
+// readerByRoot holds the reader of each XML format, by the name of its root element.
+var readerByRoot = map[string]reader{
+	"testsuites":     junit.Read,
+	"testsuite":      junit.Read,
+	"TestRun":        trx.Read,
+	"test-run":       nunit.Read,
+	"assemblies":     xunit.Read,
+	"assembly":       xunit.Read,
 	"testng-results": testng.Read,
 }
 
-// byKey holds the top-level keys that only one JSON format has.
-var byKey = map[string]reader{
-	"config": playwright.Read, "suites": playwright.Read,
-	"testResults": jest.Read, "numTotalTestSuites": jest.Read, "numFailedTestSuites": jest.Read, "coverageMap": jest.Read,
-	"tests": mocha.Read, "passes": mocha.Read, "failures": mocha.Read,
-	"examples": rspecjson.Read, "messages": rspecjson.Read,
-	"results": ctrf.Read, "reportFormat": ctrf.Read,
+// readerByKey holds the reader of each JSON format, by the top-level keys that only that format has.
+var readerByKey = map[string]reader{
+	"config":              playwright.Read,
+	"suites":              playwright.Read,
+	"testResults":         jest.Read,
+	"numTotalTestSuites":  jest.Read,
+	"numFailedTestSuites": jest.Read,
+	"coverageMap":         jest.Read,
+	"tests":               mocha.Read,
+	"passes":              mocha.Read,
+	"failures":            mocha.Read,
+	"examples":            rspecjson.Read,
+	"messages":            rspecjson.Read,
+	"results":             ctrf.Read,
+	"reportFormat":        ctrf.Read,
 }
 
+// These match a line that gives away "go test -json", and one that gives away TAP.
 var (
-	goEvent = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\{("\w+": ?"[^"\n]*", ?)*"Action": ?"`) })
+	goEvent = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^\{("\w+": ?"[^"\n]*", ?)*"Action": ?"`)
+	})
 	tapLine = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?m)^(TAP version \d+\s*$|1\.\.\d+\s*(#.*)?$|(not )?ok( \d| -|\r?$)|Bail out!)`)
 	})
@@ -63,23 +77,26 @@ func detect(head []byte) (reader, error) {
 	if head[0] == '<' {
 		return detectXML(head)
 	}
-	read, err := detectJSON(head)
-	switch {
-	case read != nil:
+
+	read, whyNotJSON := detectJSON(head)
+	if read != nil {
 		return read, nil
-	// These two are lines, and may follow other output.
-	case goEvent().Match(head):
+	}
+
+	// The remaining formats are made of lines, which may follow other output.
+	if goEvent().Match(head) {
 		return gojson.Read, nil
-	case tapLine().Match(head):
+	}
+	if tapLine().Match(head) {
 		return tap.Read, nil
 	}
-	return nil, err
+	return nil, whyNotJSON
 }
 
 func detectXML(head []byte) (reader, error) {
 	x := scan.NewXML(bytes.NewReader(head))
 	root := x.Root()
-	if read := byRoot[root]; read != nil {
+	if read := readerByRoot[root]; read != nil {
 		return read, nil
 	}
 	if root == "" {
@@ -89,21 +106,37 @@ func detectXML(head []byte) (reader, error) {
 }
 
 func detectJSON(head []byte) (reader, error) {
-	j := scan.NewJSON(bytes.NewReader(head))
-	switch inside := bytes.TrimSpace(head[1:]); {
-	case head[0] == '[' && (len(inside) == 0 || inside[0] == '{' || inside[0] == ']'):
+	// Cucumber's is the only report that is a list.
+	if startsListOfObjects(head) {
 		return cucumber.Read, nil
-	case head[0] != '{':
+	}
+	if head[0] != '{' {
 		line, _, _ := bytes.Cut(head, []byte("\n"))
 		return nil, fmt.Errorf("%w: it starts with %.40q", scan.ErrForeign, line)
 	}
+
+	j := scan.NewJSON(bytes.NewReader(head))
 	for key := range j.Object() {
-		if read := byKey[key]; read != nil {
+		if read := readerByKey[key]; read != nil {
 			return read, nil
 		}
 	}
-	if err := j.Close(); err != nil && len(head) < headSize/2 && !errors.Is(err, scan.ErrTrailing) {
+
+	// The head of a long file is cut short, so a syntax error says something only of a short one.
+	isWholeFile := len(head) < headSize/2
+	err := j.Close()
+	if err != nil && isWholeFile && !errors.Is(err, scan.ErrTrailing) {
 		return nil, err
 	}
 	return nil, fmt.Errorf("%w: it is JSON, but has the keys of no known runner", scan.ErrForeign)
+}
+
+// startsListOfObjects reports whether head can be the start of a JSON list of objects, which may be empty.
+func startsListOfObjects(head []byte) bool {
+	inside, isList := bytes.CutPrefix(head, []byte("["))
+	if !isList {
+		return false
+	}
+	inside = bytes.TrimSpace(inside)
+	return len(inside) == 0 || inside[0] == '{' || inside[0] == ']'
 }
