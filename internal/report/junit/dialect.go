@@ -38,29 +38,36 @@ const nextestFailed = 100
 // countsTwice reports whether headers may count one problem as both a failure and an error.
 func (d dialect) countsTwice() bool { return d == mocha || d == minitest }
 
-// enter tells a suite's dialect from its attributes and its parent.
-func (d *reader) enter(s *suite) {
-	if s.parent != nil {
-		s.dialect = s.parent.dialect
-	} else if s.name == "nextest-run" {
+// detectDialect tells the dialect of the suite just entered from its attributes and its parent,
+// and notes what that says of the whole report.
+func (d *reader) detectDialect(s *suite) {
+	isRoot := s.parent == nil
+	if isRoot && s.name == "nextest-run" {
 		d.FailureCodes = []int{nextestFailed}
+	}
+
+	if !isRoot {
+		s.dialect = s.parent.dialect
 	}
 	if s.dialect == generic {
 		s.dialect = dialectByName[s.name]
 	}
-	if s.dialect == generic && isScript(s.name) && d.xml.HasAttr("hostname") && s.parent != nil {
-		s.dialect = playwright // the only other producer of this shape, Vitest, names its root
+	// The only other producer of suites of this shape is Vitest, which names its root.
+	looksLikePlaywright := !isRoot && isScript(s.name) && d.xml.HasAttr("hostname")
+	if s.dialect == generic && looksLikePlaywright {
+		s.dialect = playwright
 	}
+
 	if s.dialect == mocha {
 		d.CountsFailures = true
 		d.specFile = cmp.Or(s.file, d.specFile)
-		if s.parent != nil {
+		if !isRoot {
 			s.parent.dialect = mocha
 		}
 	}
 }
 
-func (s *suite) property(name, value string) {
+func (s *suite) applyProperty(name, value string) {
 	switch name {
 	case "go.version":
 		s.dialect = goTest
@@ -69,17 +76,32 @@ func (s *suite) property(name, value string) {
 	}
 }
 
-// dialectOf tells the dialects that show only in their cases.
+// dialectOf returns the dialect of a case. That is its suite's, but some dialects show only in their cases.
 func dialectOf(s *suite, c *testcase) dialect {
-	switch {
-	case c.class == "test" && s.dialect != sickbay && (s.parent == nil && s.name == "" || isScript(c.file) || s.hostname != ""):
+	if looksLikeNodeTest(s, c) {
 		return nodeTest
-	case s.dialect == generic && strings.HasPrefix(c.name, "Test") && strings.Contains(c.class, "/") && !isScript(c.class):
+	}
+	if s.dialect == generic && looksLikeGoTest(c) {
 		return goTest
 	}
 	return s.dialect
 }
 
+// looksLikeNodeTest reports whether a case is from node:test, which gives every case the class "test".
+func looksLikeNodeTest(s *suite, c *testcase) bool {
+	if c.class != "test" || s.dialect == sickbay {
+		return false
+	}
+	inUnnamedRoot := s.parent == nil && s.name == ""
+	return inUnnamedRoot || isScript(c.file) || s.hostname != ""
+}
+
+// looksLikeGoTest reports whether a case is named like a test function, with an import path for its class.
+func looksLikeGoTest(c *testcase) bool {
+	return strings.HasPrefix(c.name, "Test") && strings.Contains(c.class, "/") && !isScript(c.class)
+}
+
+// isScript reports whether a file is named like JavaScript or TypeScript.
 func isScript(file string) bool {
 	switch path.Ext(file) {
 	case ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx":

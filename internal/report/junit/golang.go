@@ -11,7 +11,8 @@ import (
 // identifyGo reads a case from gotestsum or go-junit-report, whose failures say
 // only "Failed" and hold the test's output. The name stays whole until nestGoTests.
 func identifyGo(c *testcase, r *result.Result) {
-	r.Path, r.Style = []string{c.name}, result.StyleGo
+	r.Path = []string{c.name}
+	r.Style = result.StyleGo
 	for i, f := range c.failures {
 		if f.Message == "Failed" {
 			c.failures[i] = result.Failure{Detail: gojson.WithoutFrames(f.Detail)}
@@ -24,45 +25,64 @@ func identifyGo(c *testcase, r *result.Result) {
 func (d *reader) nestGoTests() {
 	paths := map[*result.Result][]string{}
 	for _, r := range d.Results {
-		if r.Style == result.StyleGo && r.Fails() && gojson.RanSuite(r) {
+		if r.Style != result.StyleGo {
+			continue
+		}
+		if r.Fails() && gojson.RanSuite(r) {
 			d.Errors = append(d.Errors, gojson.SuiteFailure(r))
 		}
-		if r.Style == result.StyleGo && strings.Contains(r.Title(), "/") {
-			paths[r] = d.goPath(r)
+		if strings.Contains(r.Title(), "/") {
+			paths[r] = d.splitGoName(r)
 		}
 	}
+
+	// Parents are found by their whole names, so no path may change until all are known.
 	for r, path := range paths {
 		r.Path = path
 	}
 }
 
-func (d *reader) goPath(r *result.Result) (path []string) {
-	name, start := r.Title(), 0
+// splitGoName returns the titles in a subtest's name, and marks the parents that failed with it.
+func (d *reader) splitGoName(r *result.Result) []string {
+	name := r.Title()
 	if strings.Count(name, "/") > scan.MaxDepth {
 		d.xml.Fail(scan.ErrTooDeep)
 		return r.Path
 	}
-	for end, c := range name {
-		if c != '/' {
+
+	var path []string
+	titleStart := 0
+	for i, char := range name {
+		if char != '/' {
 			continue
 		}
-		parent := d.Find(result.Test{Scope: r.Scope, Path: []string{name[:end]}, Ordinal: r.Ordinal}, r.Project)
-		if start > 0 && !isParent(parent, r) {
+		parent := d.Find(result.Test{Scope: r.Scope, Path: []string{name[:i]}, Ordinal: r.Ordinal}, r.Project)
+		// The first slash always ends a title, since the name of a function holds none.
+		endsTitle := titleStart == 0 || isParent(parent, r)
+		if !endsTitle {
 			continue
 		}
-		path, start = append(path, name[start:end]), end+1
-		if parent != nil && parent.Fails() && r.Fails() && !parent.BySubtests {
+		path = append(path, name[titleStart:i])
+		titleStart = i + 1
+
+		failedTogether := parent != nil && parent.Fails() && r.Fails()
+		if failedTogether && !parent.BySubtests {
 			gojson.MarkParent(parent)
 		}
 	}
-	return append(path, name[start:])
+	return append(path, name[titleStart:])
 }
 
-// isParent reports whether a subtest whose name starts that of r is its parent, and not a sibling such as "a" is of "a/b".
-// A parent fails with its subtests. One that also logged may be a sibling that failed by itself, whose entry must not cover r.
+// isParent reports whether a subtest whose name starts that of r is its parent, and not a sibling,
+// as "a" is of "a/b".
 func isParent(candidate, r *result.Result) bool {
 	if candidate == nil {
 		return false
 	}
-	return !r.Fails() || candidate.Fails() && !gojson.Logged(candidate.Failures())
+	if !r.Fails() {
+		return true
+	}
+	// A parent fails with its subtests. A candidate that also logged may be a sibling that
+	// failed by itself, whose entry must not cover r.
+	return candidate.Fails() && !gojson.Logged(candidate.Failures())
 }

@@ -13,13 +13,17 @@ import (
 func (d *reader) add(s *suite, c *testcase) {
 	dialect := dialectOf(s, c)
 	if dialect == nodeTest && c.skipType == "todo" {
-		c.failures = nil // node:test runs these, and does not count their failures
+		c.failures = nil // node:test runs these, and does not count their failures.
 	}
-	if d.outside(dialect, s, c) {
+	if isInvented(dialect, s, c) {
+		d.recordInvented(s, c)
 		return
 	}
+	d.recordErrorsBookedToTest(dialect, s, c)
+
 	r := c.result()
-	if d.identify(dialect, s, c, r) {
+	nameIsUnique := d.identify(dialect, s, c, r)
+	if nameIsUnique {
 		d.Repeat(r)
 	} else {
 		d.Add(r)
@@ -32,6 +36,8 @@ func (d *reader) add(s *suite, c *testcase) {
 func (d *reader) identify(dialect dialect, s *suite, c *testcase, r *result.Result) (unique bool) {
 	r.Scope = cmp.Or(c.class, s.name)
 	switch dialect {
+	case generic, minitest:
+		return identifyGeneric(s, c, r)
 	case goTest:
 		identifyGo(c, r)
 		return true
@@ -41,40 +47,61 @@ func (d *reader) identify(dialect dialect, s *suite, c *testcase, r *result.Resu
 	case sickbay:
 		identifyOwn(s, c, r)
 	case playwright:
-		r.File, r.Project, r.Path = r.Scope, s.hostname, strings.Split(c.name, " › ")
-		quoteSource(r)
-		if r.Outcome == result.Skipped && !c.skipDeclared {
-			d.unstarted = append(d.unstarted, r.String())
-		}
+		d.identifyPlaywright(s, c, r)
 	case vitest:
-		r.File, r.Path = r.Scope, strings.Split(c.name, " > ")
+		r.File = r.Scope
+		r.Path = strings.Split(c.name, " > ")
 	case nodeTest:
-		r.Scope, r.Path = c.file, append(s.groups(), c.name)
+		r.Scope = c.file
+		r.Path = append(s.groups(), c.name)
 	case rspec:
-		r.Scope, r.Path, r.Style = cmp.Or(c.file, r.Scope), []string{c.name}, result.StyleSpace
-		quoteSource(r)
+		r.Scope = cmp.Or(c.file, r.Scope)
+		r.Path = []string{c.name}
+		r.Style = result.StyleSpace
+		markQuotesSource(r)
 	case jest:
 		identifyJest(s, c, r)
 	case mocha:
 		r.File = cmp.Or(c.file, d.specFile)
-		r.Scope, r.Path, r.Style = r.File, mochaPath(c), result.StyleSpace
-	case generic, minitest:
-		return identifyGeneric(s, c, r)
+		r.Scope = r.File
+		r.Path = mochaPath(c)
+		r.Style = result.StyleSpace
 	}
 	return false
 }
 
+// identifyPlaywright reads Playwright's names, where the class is the file and the host is the project.
+func (d *reader) identifyPlaywright(s *suite, c *testcase, r *result.Result) {
+	r.File = r.Scope
+	r.Project = s.hostname
+	r.Path = strings.Split(c.name, " › ")
+	markQuotesSource(r)
+	if r.Outcome == result.Skipped && !c.skipDeclared {
+		d.unstarted = append(d.unstarted, r.String())
+	}
+}
+
+// phpUnitDataSet comes between the name of a test and that of its row of data.
+const phpUnitDataSet = " with data set "
+
+// identifyGeneric is identify for a producer that has no rules of its own.
 func identifyGeneric(s *suite, c *testcase, r *result.Result) (unique bool) {
 	title, params := result.SplitParams(c.name)
-	if name, row, ok := strings.Cut(c.name, " with data set "); ok { // PHPUnit
-		title, params = name, " with data set "+row
+	if i := strings.Index(c.name, phpUnitDataSet); i >= 0 {
+		title = c.name[:i]
+		params = c.name[i:]
 	}
-	r.File, r.Path, r.Params = cmp.Or(c.file, s.file), []string{title}, params
-	if strings.Contains(title, " ") {
+	r.File = cmp.Or(c.file, s.file)
+	r.Path = []string{title}
+	r.Params = params
+
+	isProse := strings.Contains(title, " ")
+	if isProse {
 		return false
 	}
-	if strings.Contains(title, "::") { // Rust's modules
-		r.Path, r.Style = strings.Split(title, "::"), result.StylePython
+	if strings.Contains(title, "::") { // These are Rust's modules.
+		r.Path = strings.Split(title, "::")
+		r.Style = result.StylePython
 	}
 	return c.class != "" && c.class != c.name
 }
@@ -92,23 +119,31 @@ func (s *suite) groups() (names []string) {
 // that a test is the same here and under the plugin. Classes start with a capital.
 func identifyPython(c *testcase, r *result.Result) {
 	dotted := strings.Split(cmp.Or(c.class, strings.TrimSuffix(c.file, ".py"), r.Scope), ".")
-	module := len(dotted)
-	for module > 1 && strings.IndexFunc(dotted[module-1], unicode.IsUpper) == 0 {
-		module--
+	firstClass := len(dotted)
+	for firstClass > 1 && startsWithCapital(dotted[firstClass-1]) {
+		firstClass--
 	}
+
 	title, params := result.SplitParams(c.name)
-	r.Scope = strings.Join(dotted[:module], "/") + ".py"
-	r.File, r.Path, r.Params, r.Style = r.Scope, append(slices.Clone(dotted[module:]), title), params, result.StylePython
-	quoteSource(r)
+	r.Scope = strings.Join(dotted[:firstClass], "/") + ".py"
+	r.File = r.Scope
+	r.Path = append(slices.Clone(dotted[firstClass:]), title)
+	r.Params = params
+	r.Style = result.StylePython
+	markQuotesSource(r)
 }
+
+func startsWithCapital(name string) bool { return strings.IndexFunc(name, unicode.IsUpper) == 0 }
 
 // identifyJest reads jest-junit's default names, where the suite is the
 // outermost group and both class and name are the full title.
 func identifyJest(s *suite, c *testcase, r *result.Result) {
-	r.Path, r.Style = []string{c.name}, result.StyleSpace
-	if c.class != c.name { // the templates were changed, and the class says something
+	r.Path = []string{c.name}
+	r.Style = result.StyleSpace
+	if c.class != c.name { // The templates were changed, so the class says something and stays the scope.
 		return
 	}
+
 	r.Scope = c.file
 	if title, ok := strings.CutPrefix(c.name, s.name+" "); ok {
 		r.Path = []string{s.name, title}
@@ -128,7 +163,8 @@ func mochaPath(c *testcase) []string {
 	return []string{strings.TrimSuffix(c.class, " "+c.name), c.name}
 }
 
-func quoteSource(r *result.Result) {
+// markQuotesSource notes that a result's failures show lines of the test's source, as some runners' do.
+func markQuotesSource(r *result.Result) {
 	for _, a := range r.Attempts {
 		for i := range a.Failures {
 			a.Failures[i].QuotesSource = true

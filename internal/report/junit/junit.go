@@ -14,19 +14,21 @@ import (
 // Read reads a report whose root is testsuites or testsuite.
 func Read(r io.Reader) (result.Report, error) {
 	d := &reader{xml: scan.NewXML(r)}
-	d.xml.OnComment = d.comment
+	d.xml.OnComment = d.recordErrorComment
 	d.Fragment = d.xml.Root() == "testsuite"
-	d.suite(nil)
-	d.finish()
+	d.readSuite(nil)
+	d.nestGoTests()
+	d.recordUnstarted()
 	return d.Report, d.xml.Close()
 }
 
+// A reader builds the report of one document.
 type reader struct {
 	result.Builder
 	xml *scan.XML
 
-	lastSuite string
-	specFile  string   // Cypress names the file only on a suite before the others
+	lastSuite string   // the name of the suite that was entered last
+	specFile  string   // Cypress names the file only on a suite before the others.
 	unstarted []string // Playwright's tests that are skipped for no stated reason
 }
 
@@ -41,8 +43,8 @@ type suite struct {
 	problems, cases  int32 // as found, in nested suites too
 }
 
-// suite reads the element just entered.
-func (d *reader) suite(parent *suite) {
+// readSuite reads the testsuite or testsuites element just entered. The root has no parent.
+func (d *reader) readSuite(parent *suite) {
 	x := d.xml
 	s := &suite{
 		parent:   parent,
@@ -52,58 +54,72 @@ func (d *reader) suite(parent *suite) {
 		failures: scan.Count(x.Attr("failures")),
 		errors:   scan.Count(x.Attr("errors")),
 	}
-	d.enter(s)
+	d.detectDialect(s)
 	if s.name != d.lastSuite {
 		d.Section()
 		d.lastSuite = s.name
 	}
+
 	for name := range x.Children() {
 		switch name {
 		case "testsuite", "testsuites":
-			d.suite(s)
+			d.readSuite(s)
 		case "testcase":
-			c := d.testcase()
+			c := d.readCase()
 			s.cases++
 			s.problems += c.problems()
 			d.add(s, &c)
 		case "error", "failure":
-			f := d.failure()
+			f := d.readFailure()
 			s.problems++
 			d.Fail(s.name, "the suite failed outside its tests", f.Text())
 		case "properties":
-			d.properties(s.property)
+			d.readProperties(s.applyProperty)
 		}
 		if d.Len() > scan.MaxTests {
 			x.Fail(scan.ErrTooMany)
 		}
 	}
-	d.leave(s)
+
+	d.checkCounts(s)
+	s.addToParent()
 }
 
-// leave uses a suite's header as an alarm: cases are what is counted, but a
+// checkCounts uses a suite's header as an alarm: cases are what is counted, but a
 // failure that the header claims and no case explains is still a failure.
-func (d *reader) leave(s *suite) {
+func (d *reader) checkCounts(s *suite) {
 	claimed := s.failures + s.errors
 	if s.dialect.countsTwice() {
 		claimed = max(s.failures, s.errors)
 	}
-	switch {
-	case claimed > s.problems || claimed < 0:
-		d.Fail(s.name, fmt.Sprintf("the report counts %d failures and %d errors, but its cases show %d", s.failures, s.errors, s.problems), "")
-		s.problems = claimed // the suites around this one have the same to say
-	case s.dialect == vitest && s.parent != nil && s.cases == 0:
-		d.Fail(s.name, "the file has no results, so it did not run", "")
+	overflowed := claimed < 0
+	if claimed > s.problems || overflowed {
+		message := fmt.Sprintf("the report counts %d failures and %d errors, but its cases show %d",
+			s.failures, s.errors, s.problems)
+		d.Fail(s.name, message, "")
+		s.problems = claimed // Or else the suites around this one would report the same.
+		return
 	}
-	if s.parent != nil {
-		s.parent.problems += s.problems
-		s.parent.cases += s.cases
-		if s.dialect.countsTwice() {
-			s.parent.dialect = s.dialect
-		}
+
+	isVitestFile := s.dialect == vitest && s.parent != nil
+	if isVitestFile && s.cases == 0 {
+		d.Fail(s.name, "the file has no results, so it did not run", "")
 	}
 }
 
-func (d *reader) properties(each func(name, value string)) {
+// addToParent adds what was found in a suite to the suite around it, whose header counts that too.
+func (s *suite) addToParent() {
+	if s.parent == nil {
+		return
+	}
+	s.parent.problems += s.problems
+	s.parent.cases += s.cases
+	if s.dialect.countsTwice() {
+		s.parent.dialect = s.dialect
+	}
+}
+
+func (d *reader) readProperties(each func(name, value string)) {
 	for range d.xml.Children() {
 		each(d.xml.SharedAttr("name"), d.xml.Attr("value"))
 	}

@@ -24,16 +24,22 @@ func IsOwn(r io.Reader) bool {
 	return x.Root() == "testsuites" && x.Attr("name") == OwnRoot
 }
 
+// identifyOwn reads the names in sickbay's own report, whose suites say what is between their titles.
 func identifyOwn(s *suite, c *testcase, r *result.Result) {
-	r.Scope, r.Project = c.class, s.hostname
+	r.Scope = c.class
+	r.Project = s.hostname
 	switch s.separator {
 	case result.StyleGo.Separator():
 		identifyGo(c, r)
 	case result.StylePython.Separator():
 		name, params := result.SplitParams(c.name)
-		r.Path, r.Params, r.Style = strings.Split(name, s.separator), params, result.StylePython
+		r.Path = strings.Split(name, s.separator)
+		r.Params = params
+		r.Style = result.StylePython
 	default:
 		r.Path = strings.Split(c.name, result.StyleArrow.Separator())
-		r.Path[len(r.Path)-1], r.Params = result.SplitParams(r.Title())
+		title, params := result.SplitParams(r.Title())
+		r.Path[len(r.Path)-1] = title
+		r.Params = params
 	}
 }

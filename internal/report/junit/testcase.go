@@ -27,7 +27,8 @@ type testcase struct {
 	skipDeclared         bool // Playwright: the source asks for the skip
 }
 
-func (d *reader) testcase() testcase {
+// readCase reads the testcase element just entered.
+func (d *reader) readCase() testcase {
 	x := d.xml
 	c := testcase{
 		name:     strings.TrimSpace(x.Attr("name")),
@@ -36,19 +37,21 @@ func (d *reader) testcase() testcase {
 		line:     scan.Count(x.Attr("line")),
 		duration: scan.Seconds(x.SharedAttr("time")),
 	}
-	status, verdict := x.SharedAttr("status"), x.SharedAttr("result")
+	status := x.SharedAttr("status")
+	resultStatus := x.SharedAttr("result")
+
 	for name := range x.Children() {
 		switch name {
 		case "failure", "error":
-			c.failures = append(c.failures, d.failure())
+			c.failures = append(c.failures, d.readFailure())
 		case "flakyFailure", "flakyError":
-			c.earlier = append(c.earlier, d.failedAttempt())
+			c.earlier = append(c.earlier, d.readFailedAttempt())
 		case "rerunFailure", "rerunError":
-			c.later = append(c.later, d.failedAttempt())
+			c.later = append(c.later, d.readFailedAttempt())
 		case "skipped":
-			c.skip(x)
+			c.readSkip(x)
 		case "properties":
-			d.properties(c.property)
+			d.readProperties(c.applyProperty)
 		case "testcase", "testsuite":
 			x.Fail(fmt.Errorf("the testcase %q has a %s inside it, which is not JUnit XML", c.name, name))
 		}
@@ -56,21 +59,24 @@ func (d *reader) testcase() testcase {
 			x.Fail(scan.ErrTooMany)
 		}
 	}
-	c.status(status)
-	c.status(verdict)
+
+	c.applyStatus(status)
+	c.applyStatus(resultStatus)
 	return c
 }
 
-func (c *testcase) skip(x *scan.XML) {
-	c.skipType, c.skipReason = x.SharedAttr("type"), x.Attr("message")
-	if rest, muted := result.CutMuted(c.skipReason); muted {
-		c.failures = append(c.failures, result.Failure{Message: rest, Detail: x.Text()})
+// readSkip reads a skipped element. A failure that sickbay muted is written as a skip, and is read as the failure.
+func (c *testcase) readSkip(x *scan.XML) {
+	c.skipType = x.SharedAttr("type")
+	c.skipReason = x.Attr("message")
+	if message, muted := result.CutMuted(c.skipReason); muted {
+		c.failures = append(c.failures, result.Failure{Message: message, Detail: x.Text()})
 		return
 	}
 	c.skipped = true
 }
 
-func (c *testcase) property(name, value string) {
+func (c *testcase) applyProperty(name, value string) {
 	if _, muted := result.CutMuted(name); muted { // Playwright's annotation
 		c.failures = append(c.failures, result.Failure{Message: value})
 	}
@@ -84,10 +90,11 @@ func (c *testcase) property(name, value string) {
 	}
 }
 
-// status applies the attribute that some producers use in place of child elements.
-func (c *testcase) status(status string) {
+// applyStatus applies the attribute that some producers use in place of child elements.
+func (c *testcase) applyStatus(status string) {
 	switch strings.ToLower(status) {
 	case "", "run", "completed", "pass", "passed", "success", "ok":
+		return // The child elements decide.
 	case "notrun", "disabled", "skip", "skipped", "suppressed", "ignored", "pending", "todo", "untested":
 		c.skipped = true
 	case "flaky":
@@ -113,23 +120,30 @@ func (c *testcase) result() *result.Result {
 	case c.skipped:
 		own.Outcome = result.Skipped
 	}
+
 	r := &result.Result{File: c.file, Line: c.line, Tags: c.tags}
 	r.Attempts = append(append(c.earlier, own), c.later...)
-	if r.Outcome = result.Retried(r.Attempts); c.flaky && r.Outcome == result.Passed {
+	r.Outcome = result.Retried(r.Attempts)
+	if c.flaky && r.Outcome == result.Passed {
 		r.Outcome = result.Flaky
 	}
 	return r
 }
 
-func (d *reader) failedAttempt() result.Attempt {
+func (d *reader) readFailedAttempt() result.Attempt {
 	duration := scan.Seconds(d.xml.Attr("time"))
-	return result.Attempt{Outcome: result.Failed, Duration: duration, Failures: []result.Failure{d.failure()}}
+	return result.Attempt{Outcome: result.Failed, Duration: duration, Failures: []result.Failure{d.readFailure()}}
 }
 
-func (d *reader) failure() result.Failure {
-	kind, message := d.xml.Attr("type"), scan.Clip(d.xml.Attr("message"))
+// readFailure reads the failure or error element just entered.
+func (d *reader) readFailure() result.Failure {
+	kind := d.xml.Attr("type")
+	message := scan.Clip(d.xml.Attr("message"))
 	f := result.Failure{Message: message, Detail: d.xml.Text()}
-	if kind != "" && !strings.Contains(message, kind) && (message != "" || f.Detail == "") {
+
+	// The type goes before the message, unless it is there already or the detail says everything.
+	hasOnlyDetail := message == "" && f.Detail != ""
+	if !strings.Contains(message, kind) && !hasOnlyDetail {
 		f.Message = strings.TrimSuffix(kind+": "+message, ": ")
 	}
 	return f

@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -19,13 +18,19 @@ import (
 // skipped. After the first error every loop ends, and Close returns it.
 type JSON struct {
 	dec *jsontext.Decoder
-	in  *lookahead
+	in  *bufferLimiter
 	err error
 }
 
+// These kinds of token have no character of their own to stand for them.
+const (
+	kindNull    jsontext.Kind = 'n'
+	kindInvalid jsontext.Kind = 0 // as at the end of the input
+)
+
 // NewJSON starts at the document's top-level value.
 func NewJSON(r io.Reader) *JSON {
-	in := &lookahead{r: r}
+	in := &bufferLimiter{r: r}
 	in.dec = jsontext.NewDecoder(in, jsontext.AllowInvalidUTF8(true))
 	return &JSON{dec: in.dec, in: in}
 }
@@ -33,13 +38,13 @@ func NewJSON(r io.Reader) *JSON {
 // Object yields the keys of the next value. null counts as an empty object.
 func (j *JSON) Object() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		j.each('{', func() bool {
+		j.eachMember('{', func() bool {
 			key := j.token()
 			if j.err != nil {
 				return false
 			}
 			name := key.String()
-			return j.visit(func() bool { return yield(name) })
+			return j.readOrSkip(func() bool { return yield(name) })
 		})
 	}
 }
@@ -48,13 +53,13 @@ func (j *JSON) Object() iter.Seq[string] {
 func (j *JSON) Array() iter.Seq[int] {
 	return func(yield func(int) bool) {
 		i := -1
-		j.each('[', func() bool {
+		j.eachMember('[', func() bool {
 			i++
 			if i >= MaxTests {
 				j.Fail(ErrTooMany)
 				return false
 			}
-			return j.visit(func() bool { return yield(i) })
+			return j.readOrSkip(func() bool { return yield(i) })
 		})
 	}
 }
@@ -99,13 +104,16 @@ func (j *JSON) Close() error {
 }
 
 // CloseAs is Close for a reader that has or has not recognised the document as
-// its own. Lacks says what it misses if not.
+// its own. If it has not, lacks says what the document misses.
 func (j *JSON) CloseAs(recognised bool, lacks error) error {
 	err := j.Close()
-	if !recognised && !errors.Is(err, ErrTruncated) {
-		return fmt.Errorf("%w: %w", ErrForeign, cmp.Or(err, lacks))
+	if recognised || errors.Is(err, ErrTruncated) {
+		return err
 	}
-	return err
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrForeign, err)
+	}
+	return fmt.Errorf("%w: %w", ErrForeign, lacks)
 }
 
 func (j *JSON) token() jsontext.Token {
@@ -117,21 +125,24 @@ func (j *JSON) token() jsontext.Token {
 	return t
 }
 
-// each enters an object or array, and calls member until its end.
-func (j *JSON) each(open jsontext.Kind, member func() bool) {
+// eachMember enters an object or array, and calls member until that returns false or the value ends.
+func (j *JSON) eachMember(opening jsontext.Kind, member func() bool) {
 	if j.err != nil {
 		return
 	}
-	switch kind := j.token().Kind(); {
-	case j.err != nil || kind == 'n':
+	kind := j.token().Kind()
+	if j.err != nil || kind == kindNull {
 		return
-	case kind != open:
+	}
+	if kind != opening {
 		j.Fail(&json.SemanticError{JSONPointer: j.dec.StackPointer()})
 		return
 	}
+
 	for j.err == nil {
-		if next := j.dec.PeekKind(); next == '}' || next == ']' || next == 0 {
-			j.token()
+		next := j.dec.PeekKind()
+		if next == '}' || next == ']' || next == kindInvalid {
+			j.token() // This takes the closing bracket, or finds the error.
 			return
 		}
 		if !member() {
@@ -140,35 +151,42 @@ func (j *JSON) each(open jsontext.Kind, member func() bool) {
 	}
 }
 
-// visit lets body read the next value, and skips the value if it did not.
-func (j *JSON) visit(body func() bool) bool {
-	depth, offset := j.dec.StackDepth(), j.dec.InputOffset()
+// readOrSkip lets the body of a loop read the next value, and skips the value if the body did not.
+// It reports whether the loop is to go on.
+func (j *JSON) readOrSkip(body func() bool) bool {
+	depth := j.dec.StackDepth()
+	offset := j.dec.InputOffset()
 	if !body() {
 		return false
 	}
-	if j.dec.InputOffset() == offset {
-		for j.token(); j.err == nil && j.dec.StackDepth() > depth; {
+
+	wasRead := j.dec.InputOffset() != offset
+	if !wasRead {
+		j.token()
+		for j.err == nil && j.dec.StackDepth() > depth {
 			j.token()
 		}
 	}
 	return true
 }
 
-// lookahead keeps the decoder from buffering more than MaxToken.
-type lookahead struct {
-	r    io.Reader
-	dec  *jsontext.Decoder
-	read int64
-	err  error
+// A bufferLimiter is the decoder's input. It keeps the decoder from buffering more than MaxToken.
+type bufferLimiter struct {
+	r         io.Reader
+	dec       *jsontext.Decoder
+	bytesRead int64
+	err       error // of reading, which is a better reason than what the decoder makes of it
 }
 
-func (l *lookahead) Read(p []byte) (int, error) {
-	if l.read-l.dec.InputOffset() > MaxToken {
+func (l *bufferLimiter) Read(p []byte) (int, error) {
+	buffered := l.bytesRead - l.dec.InputOffset()
+	if buffered > MaxToken {
 		l.err = ErrTooLong
 		return 0, l.err
 	}
+
 	n, err := l.r.Read(p)
-	l.read += int64(n)
+	l.bytesRead += int64(n)
 	if err != nil && !errors.Is(err, io.EOF) {
 		l.err = err
 	}

@@ -11,16 +11,9 @@ import (
 // an error. The bytes are valid only during the call.
 func Lines(r io.Reader, each func(line []byte) error) error {
 	lines := bufio.NewScanner(r)
-	lines.Buffer(make([]byte, 64<<10), MaxToken)
-	searched := 0 // or each read would search a long line from its start
-	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
-			searched = len(data)
-			return 0, nil, nil
-		}
-		searched = 0
-		return bufio.ScanLines(data, atEOF)
-	})
+	lines.Buffer(make([]byte, initialBufferSize), MaxToken)
+	lines.Split(newLineSplitter())
+
 	for lines.Scan() {
 		if err := each(lines.Bytes()); err != nil {
 			return err
@@ -31,3 +24,20 @@ func Lines(r io.Reader, each func(line []byte) error) error {
 	}
 	return lines.Err()
 }
+
+// newLineSplitter returns a bufio.ScanLines that remembers how far it has searched.
+// Without that, each read would search a long line from its start again.
+func newLineSplitter() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
+	}
+}
+
+// initialBufferSize is how much input is held at first. The buffer grows for a longer line or tag.
+const initialBufferSize = 64 << 10

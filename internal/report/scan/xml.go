@@ -25,7 +25,7 @@ func NewXML(r io.Reader) *XML {
 
 // Root enters the root element and returns its name.
 func (x *XML) Root() string {
-	if !x.step(nil) {
+	if !x.nextTag(nil) {
 		x.Fail(ErrTruncated)
 		return ""
 	}
@@ -44,13 +44,13 @@ func (x *XML) Name() string {
 // must be read before the element's children or text.
 func (x *XML) Attr(name string) string {
 	raw, _ := x.attr(name)
-	return unescape(raw)
+	return unescape(string(raw))
 }
 
 // SharedAttr is Attr for values that many elements repeat. It keeps one copy of each.
 func (x *XML) SharedAttr(name string) string {
 	if raw, _ := x.attr(name); len(raw) > 0 {
-		return x.shared(raw)
+		return x.intern(raw)
 	}
 	return ""
 }
@@ -64,7 +64,8 @@ func (x *XML) HasAttr(name string) bool {
 // Children enters each child of the current element and yields its name.
 func (x *XML) Children() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for depth := len(x.open); x.child(depth); {
+		depth := len(x.open)
+		for x.enterChild(depth) {
 			if !yield(x.Name()) {
 				return
 			}
@@ -82,39 +83,44 @@ func (x *XML) Text() string {
 
 // Close returns the first error, and checks that the document ends properly.
 func (x *XML) Close() error {
-	x.leave(1, nil)
-	if x.step(nil) {
+	x.leave(rootDepth, nil)
+	hasSecondRoot := x.nextTag(nil)
+	if hasSecondRoot {
 		x.Fail(ErrTrailing)
 	}
 	return x.err
 }
 
-// child enters the next child of the element that is open at depth.
-func (x *XML) child(depth int) bool {
-	x.leave(depth+1, nil)
-	return len(x.open) == depth && x.step(nil)
+// rootDepth is the depth of the root element.
+const rootDepth = 1
+
+// enterChild enters the next child of the element that is open at depth, and reports whether there is one.
+func (x *XML) enterChild(depth int) bool {
+	x.leave(depth+1, nil) // This skips what is left of the previous child.
+	return len(x.open) == depth && x.nextTag(nil)
 }
 
-// leave reads until the element that is open at depth has ended.
+// leave reads until the element that is open at depth has ended. Character data goes to text, if that is not nil.
 func (x *XML) leave(depth int, text *Text) {
-	for x.err == nil && len(x.open) >= max(depth, 1) {
-		x.step(text)
+	for x.err == nil && len(x.open) >= max(depth, rootDepth) {
+		x.nextTag(text)
 	}
 }
 
-// step reads up to and including the next tag, and reports whether it starts an element.
-func (x *XML) step(text *Text) bool {
+// nextTag reads up to and including the next tag, and reports whether it starts an element.
+func (x *XML) nextTag(text *Text) bool {
 	for x.err == nil {
 		switch x.next(text) {
 		case startTag:
 			return x.err == nil
+		case endTag, endOfInput:
+			return false
 		case comment:
 			if x.OnComment != nil {
 				x.OnComment(x.comment.String())
 			}
-		case endTag, endOfInput:
-			return false
 		case ignored:
+			continue
 		}
 	}
 	return false

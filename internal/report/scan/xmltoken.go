@@ -6,26 +6,24 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 // A tokenizer splits XML into tags. encoding/xml will not serve: it rejects the
 // control characters that complete reports hold, keeps all captured output in
 // memory, and takes longer to tokenise a report than gate may take in all.
 type tokenizer struct {
-	r     io.Reader
-	buf   []byte // input; buf[pos:] is unread
-	pos   int
-	lines int // line ends before buf
-	eof   bool
-	err   error
+	r           io.Reader
+	buf         []byte // input; buf[pos:] is unread
+	pos         int
+	linesBefore int // line ends in the input that has left buf
+	eof         bool
+	err         error
 
-	open     []string // names of the open elements
-	attrs    []attribute
-	selfEnds bool // the last tag ended in "/>"
-	comment  Text
-	strings  map[string]string
+	open        []string    // names of the open elements
+	attrs       []attribute // of the last start tag
+	selfClosing bool        // The last tag ended in "/>", so the next token is its end.
+	comment     Text        // of the last comment
+	interned    map[string]string
 }
 
 // An attribute points into the buffer, so it lasts only until the next token.
@@ -42,7 +40,7 @@ const (
 )
 
 func newTokenizer(r io.Reader) tokenizer {
-	return tokenizer{r: r, buf: make([]byte, 0, 64<<10), strings: map[string]string{}}
+	return tokenizer{r: r, buf: make([]byte, 0, initialBufferSize), interned: map[string]string{}}
 }
 
 // Fail ends the walk with err, unless it has ended.
@@ -52,74 +50,87 @@ func (t *tokenizer) Fail(err error) {
 	}
 }
 
+// malformed ends the walk with a syntax error on the current line.
 func (t *tokenizer) malformed(format string, args ...any) {
-	line := t.lines + bytes.Count(t.buf[:t.pos], []byte("\n")) + 1
+	line := t.linesBefore + bytes.Count(t.buf[:t.pos], []byte("\n")) + 1
 	t.Fail(fmt.Errorf("it is not well-formed XML on line %d: %s", line, fmt.Sprintf(format, args...)))
 }
 
 // next reads one token. Character data on the way goes to text, if that is not nil.
 func (t *tokenizer) next(text *Text) token {
-	if t.selfEnds {
-		t.selfEnds = false
+	if t.selfClosing {
+		t.selfClosing = false
 		t.open = t.open[:len(t.open)-1]
 		return endTag
 	}
-	if !t.characters(text) {
+
+	foundMarkup := t.readCharacters(text)
+	if !foundMarkup {
 		if len(t.open) > 0 {
 			t.Fail(ErrTruncated)
 		}
 		return endOfInput
 	}
+
 	switch {
 	case t.accept("</"):
-		t.endTag()
+		t.readEndTag()
 		return endTag
 	case t.accept("<!--"):
 		t.comment = Text{}
-		t.through("-->", &t.comment)
+		t.readThrough("-->", &t.comment)
 		return comment
 	case t.accept("<![CDATA["):
 		if len(t.open) == 0 {
 			t.Fail(ErrTrailing)
 		}
-		t.through("]]>", text)
+		t.readThrough("]]>", text)
+		return ignored
 	case t.accept("<?"):
-		t.through("?>", nil)
+		t.readThrough("?>", nil)
+		return ignored
 	case t.accept("<!"):
-		t.declaration()
+		t.skipDeclaration()
+		return ignored
 	default:
-		t.startTag()
+		t.readStartTag()
 		return startTag
 	}
-	return ignored
 }
 
-// fill reads more input, and reports whether there was any.
+// fill drops the input that has been read, reads more, and reports whether there was any.
 func (t *tokenizer) fill() bool {
 	if t.eof || t.err != nil {
 		return false
 	}
-	t.lines += bytes.Count(t.buf[:t.pos], []byte("\n"))
-	t.buf, t.pos = t.buf[:copy(t.buf, t.buf[t.pos:])], 0
-	if len(t.buf) >= MaxToken {
+
+	t.linesBefore += bytes.Count(t.buf[:t.pos], []byte("\n"))
+	unread := copy(t.buf, t.buf[t.pos:])
+	t.buf = t.buf[:unread]
+	t.pos = 0
+	if unread >= MaxToken {
 		t.Fail(ErrTooLong)
 		return false
 	}
-	// Doubling and filling the buffer keeps a long tag, which is scanned anew each time, linear.
-	t.buf = slices.Grow(t.buf, len(t.buf))
-	n, err := io.ReadFull(t.r, t.buf[len(t.buf):min(cap(t.buf), MaxToken)])
-	t.buf = t.buf[:len(t.buf)+n]
-	if t.eof = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); err != nil && !t.eof {
+
+	// A long tag is scanned anew after each fill. Doubling the buffer, and filling all of it, keeps that linear.
+	t.buf = slices.Grow(t.buf, unread)
+	n, err := io.ReadFull(t.r, t.buf[unread:min(cap(t.buf), MaxToken)])
+	t.buf = t.buf[:unread+n]
+	t.eof = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	if err != nil && !t.eof {
 		t.Fail(err)
 	}
 	return n > 0
 }
 
+// accept reads past a prefix of two or more bytes if the input goes on with it, and reports whether it does.
 func (t *tokenizer) accept(prefix string) bool {
 	if len(t.buf)-t.pos < len(prefix) {
 		t.fill()
 	}
 	rest := t.buf[t.pos:]
+	// Every prefix starts with "<", so the second byte is the quick way to rule one out.
 	if len(rest) < len(prefix) || rest[1] != prefix[1] || string(rest[:len(prefix)]) != prefix {
 		return false
 	}
@@ -127,26 +138,27 @@ func (t *tokenizer) accept(prefix string) bool {
 	return true
 }
 
-// longestReference bounds a character reference that a buffer's end may split.
-const longestReference = len("&#x0010FFFF;")
-
-// characters reads up to the next "<", and reports whether there is one.
-func (t *tokenizer) characters(text *Text) bool {
+// readCharacters reads up to the next "<", and reports whether there is one.
+// What it reads goes to text, if that is not nil.
+func (t *tokenizer) readCharacters(text *Text) bool {
 	for {
 		chunk := t.buf[t.pos:]
 		end := bytes.IndexByte(chunk, '<')
-		if end >= 0 {
+		found := end >= 0
+		if found {
 			chunk = chunk[:end]
-		} else if amp := bytes.LastIndexByte(chunk, '&'); amp >= 0 && len(chunk)-amp < longestReference && text != nil {
-			chunk = chunk[:amp]
+		} else if text != nil {
+			chunk = withoutSplitReference(chunk)
 		}
+
 		if text != nil {
-			text.Add(references(string(chunk)))
-		} else if len(t.open) == 0 && len(bytes.Trim(chunk, " \t\r\n\x00")) > 0 {
+			text.Add(resolveReferences(string(chunk)))
+		} else if len(t.open) == 0 && !isBlank(chunk) {
 			t.Fail(ErrTrailing)
 		}
 		t.pos += len(chunk)
-		if end >= 0 {
+
+		if found {
 			return true
 		}
 		if !t.fill() {
@@ -155,21 +167,27 @@ func (t *tokenizer) characters(text *Text) bool {
 	}
 }
 
-// through reads past the next end, and adds what came before it to text.
-func (t *tokenizer) through(end string, text *Text) {
+// isBlank reports whether text may stand outside the root element.
+func isBlank(text []byte) bool { return len(bytes.Trim(text, " \t\r\n\x00")) == 0 }
+
+// readThrough reads past the next terminator, and adds what came before it to text, if that is not nil.
+func (t *tokenizer) readThrough(terminator string, text *Text) {
 	for {
 		chunk := t.buf[t.pos:]
-		n := bytes.Index(chunk, []byte(end))
+		n := bytes.Index(chunk, []byte(terminator))
 		found := n >= 0
 		if !found {
-			n = max(len(chunk)-len(end), 0)
+			// The last bytes stay unread, since the terminator may start among them.
+			n = max(len(chunk)-len(terminator), 0)
 		}
+
 		if text != nil {
 			text.Add(string(chunk[:n]))
 		}
 		t.pos += n
+
 		if found {
-			t.pos += len(end)
+			t.pos += len(terminator)
 			return
 		}
 		if !t.fill() {
@@ -179,22 +197,22 @@ func (t *tokenizer) through(end string, text *Text) {
 	}
 }
 
-// declaration skips a DOCTYPE, with any declarations inside it.
-func (t *tokenizer) declaration() {
+// skipDeclaration skips a DOCTYPE, with any declarations inside it.
+func (t *tokenizer) skipDeclaration() {
 	for depth := 1; depth > 0 && t.err == nil; {
 		if t.pos == len(t.buf) && !t.fill() {
 			t.Fail(ErrTruncated)
 			return
 		}
 		if t.accept("<!--") {
-			t.through("-->", nil)
+			t.readThrough("-->", nil)
 			continue
 		}
 		c := t.buf[t.pos]
 		t.pos++
 		switch c {
 		case '"', '\'':
-			t.through(string(c), nil)
+			t.readThrough(string(c), nil)
 		case '<':
 			depth++
 		case '>':
@@ -203,33 +221,40 @@ func (t *tokenizer) declaration() {
 	}
 }
 
-func (t *tokenizer) endTag() {
+// readEndTag reads what follows a "</", and closes the open element.
+func (t *tokenizer) readEndTag() {
 	end := bytes.IndexByte(t.buf[t.pos:], '>')
-	for ; end < 0; end = bytes.IndexByte(t.buf[t.pos:], '>') {
+	for end < 0 {
 		if !t.fill() {
 			t.Fail(ErrTruncated)
 			return
 		}
+		end = bytes.IndexByte(t.buf[t.pos:], '>')
 	}
+
 	name := localName(bytes.TrimSpace(t.buf[t.pos : t.pos+end]))
 	if len(t.open) == 0 || string(name) != t.open[len(t.open)-1] {
 		t.malformed("</%.40s> does not close the open element", name)
 		return
 	}
-	t.pos += end + 1
+	t.pos += end + len(">")
 	t.open = t.open[:len(t.open)-1]
 }
 
-func (t *tokenizer) startTag() {
+// readStartTag reads a start tag with its attributes, and opens its element.
+func (t *tokenizer) readStartTag() {
 	name, size := t.parseTag(t.buf[t.pos:])
-	for ; size == 0; name, size = t.parseTag(t.buf[t.pos:]) {
+	for size == 0 {
 		if !t.fill() {
 			t.Fail(ErrTruncated)
 			return
 		}
+		name, size = t.parseTag(t.buf[t.pos:])
 	}
+
 	t.pos += size
-	if t.open = append(t.open, t.shared(localName(name))); len(t.open) > MaxDepth {
+	t.open = append(t.open, t.intern(localName(name)))
+	if len(t.open) > MaxDepth {
 		t.Fail(ErrTooDeep)
 	}
 }
@@ -247,10 +272,10 @@ func (t *tokenizer) parseTag(b []byte) (name []byte, size int) {
 			t.malformed(`"<" starts no tag; text must write it as "&lt;"`)
 			return nil, 0
 		case rest[0] == '>':
-			return name, len(b) - len(rest) + 1
+			return name, len(b) - len(rest) + len(">")
 		case rest[0] == '/' && rest[1] == '>':
-			t.selfEnds = true
-			return name, len(b) - len(rest) + 2
+			t.selfClosing = true
+			return name, len(b) - len(rest) + len("/>")
 		}
 		rest = t.parseAttribute(rest)
 	}
@@ -258,23 +283,30 @@ func (t *tokenizer) parseTag(b []byte) (name []byte, size int) {
 
 // parseAttribute reads one attribute and returns what follows: nothing if b ends first, or on an error.
 func (t *tokenizer) parseAttribute(b []byte) []byte {
-	name, b := cutName(b)
-	b, equals := bytes.CutPrefix(skipSpace(b), []byte("="))
-	if b = skipSpace(b); len(b) == 0 {
+	name, rest := cutName(b)
+	rest, hasEquals := bytes.CutPrefix(skipSpace(rest), []byte("="))
+	rest = skipSpace(rest)
+	if len(rest) == 0 {
 		return nil
 	}
-	if len(name) == 0 || !equals || b[0] != '"' && b[0] != '\'' {
+
+	quote := rest[0]
+	isQuoted := quote == '"' || quote == '\''
+	if len(name) == 0 || !hasEquals || !isQuoted {
 		t.malformed(`an attribute is not written as name="value"`)
 		return nil
 	}
-	end := bytes.IndexByte(b[1:], b[0])
+
+	rest = rest[1:]
+	end := bytes.IndexByte(rest, quote)
 	if end < 0 {
 		return nil
 	}
-	t.attrs = append(t.attrs, attribute{name, b[1 : 1+end]})
-	return b[end+2:]
+	t.attrs = append(t.attrs, attribute{name: name, value: rest[:end]})
+	return rest[end+1:]
 }
 
+// attr returns the value of an attribute of the last start tag as it is written, and whether there is one.
 func (t *tokenizer) attr(name string) ([]byte, bool) {
 	for _, a := range t.attrs {
 		if string(a.name) == name {
@@ -284,22 +316,29 @@ func (t *tokenizer) attr(name string) ([]byte, bool) {
 	return nil, false
 }
 
-// shared returns the one copy of a value that is kept for this document.
-func (t *tokenizer) shared(raw []byte) string {
-	const most = 1 << 12 // repeats come close together, so forgetting costs little
-	s, ok := t.strings[string(raw)]
-	if !ok {
-		if len(t.strings) == most {
-			clear(t.strings)
-		}
-		key := string(raw)
-		s = valid(references(key))
-		t.strings[key] = s
+// maxInterned is how many values intern remembers. Repeats come close together, so forgetting costs little.
+const maxInterned = 1 << 12
+
+// intern unescapes a value, and returns the same string for its repeats, so that they take no memory.
+func (t *tokenizer) intern(raw []byte) string {
+	if value, ok := t.interned[string(raw)]; ok {
+		return value
 	}
-	return s
+
+	if len(t.interned) == maxInterned {
+		clear(t.interned)
+	}
+	key := string(raw)
+	value := unescape(key)
+	t.interned[key] = value
+	return value
 }
 
-var endsName = [256]bool{' ': true, '\t': true, '\r': true, '\n': true, '/': true, '>': true, '<': true, '=': true, '"': true, '\'': true}
+// endsName is true for the bytes that cannot be part of the name of an element or attribute.
+var endsName = [256]bool{
+	' ': true, '\t': true, '\r': true, '\n': true,
+	'/': true, '>': true, '<': true, '=': true, '"': true, '\'': true,
+}
 
 func cutName(b []byte) (name, rest []byte) {
 	i := 0
@@ -316,42 +355,5 @@ func skipSpace(b []byte) []byte {
 	return b
 }
 
+// localName returns a name without its namespace prefix.
 func localName(name []byte) []byte { return name[bytes.IndexByte(name, ':')+1:] }
-
-func unescape(raw []byte) string { return valid(references(string(raw))) }
-
-// references resolves character references, illegal ones too. Any other "&" stays as it is.
-func references(s string) string {
-	before, rest, found := strings.Cut(s, "&")
-	if !found {
-		return s
-	}
-	var b strings.Builder
-	for ; found; before, rest, found = strings.Cut(rest, "&") {
-		b.WriteString(before)
-		r, size := reference(rest[:min(len(rest), longestReference-1)])
-		b.WriteRune(r)
-		rest = rest[size:]
-	}
-	b.WriteString(before)
-	return b.String()
-}
-
-var entities = map[string]rune{"lt": '<', "gt": '>', "amp": '&', "quot": '"', "apos": '\''}
-
-// reference reads what follows an "&", and returns the character meant and the bytes used.
-func reference(s string) (rune, int) {
-	name, _, closed := strings.Cut(s, ";")
-	if r, ok := entities[name]; ok && closed {
-		return r, len(name) + 1
-	}
-	digits, numeric := strings.CutPrefix(name, "#")
-	base := 10
-	if hex, ok := strings.CutPrefix(digits, "x"); ok {
-		digits, base = hex, 16
-	}
-	if code, err := strconv.ParseUint(digits, base, 31); err == nil && numeric && closed {
-		return rune(code), len(name) + 1
-	}
-	return '&', 0
-}

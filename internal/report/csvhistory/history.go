@@ -1,0 +1,163 @@
+package csvhistory
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/result"
+	"sickbay/internal/report/scan"
+)
+
+// allOtherTests, in place of a test's name, says that the known tests which the run does not list have passed.
+const allOtherTests = "*"
+
+var outcomes = map[string]result.Outcome{
+	"pass": result.Passed, "passed": result.Passed,
+	"fail": result.Failed, "failed": result.Failed,
+	"skip": result.Skipped, "skipped": result.Skipped,
+}
+
+// A history puts rows together into runs.
+type history struct {
+	defaultBranch  string
+	testsByVariant map[string]*knownTests
+	seenRuns       map[string]bool
+	current        *openRun // nil between runs
+}
+
+// knownTests are the tests that one variant has had so far.
+type knownTests struct {
+	names  []string        // in the order in which they first came
+	active map[string]bool // false for a test that was skipped when it was last listed
+}
+
+// An openRun is a run whose rows are still being read.
+type openRun struct {
+	name         string // as the file has it
+	origin       result.Origin
+	known        *knownTests
+	listed       map[string]*result.Result
+	othersPassed bool // It has a row for allOtherTests.
+}
+
+func newHistory(defaultBranch string) *history {
+	return &history{defaultBranch: defaultBranch, testsByVariant: map[string]*knownTests{}, seenRuns: map[string]bool{}}
+}
+
+// add puts a row into the current run, or starts a run with it if there is none.
+func (h *history) add(r row) error {
+	if !utf8.ValidString(r.run + "," + r.branch + "," + r.test) {
+		return errors.New(`a name is not in UTF-8; save the file as "CSV UTF-8"`)
+	}
+	if h.current == nil {
+		if err := h.startRun(r); err != nil {
+			return err
+		}
+	}
+
+	if r.test == allOtherTests {
+		h.current.othersPassed = true
+		return nil
+	}
+	return h.current.addAttempt(r)
+}
+
+func (h *history) startRun(first row) error {
+	if first.run == "" {
+		return errors.New("the run is empty")
+	}
+	if h.seenRuns[first.run] {
+		return fmt.Errorf("the run %.100q comes again after another; keep each run's rows together", first.run)
+	}
+	started, err := time.Parse(time.RFC3339, first.time)
+	if err != nil {
+		return fmt.Errorf("the time %.40q is not like 2027-01-20T17:00:00Z", first.time)
+	}
+
+	variant, id := splitRunName(first.run)
+	if h.testsByVariant[variant] == nil {
+		h.testsByVariant[variant] = &knownTests{active: map[string]bool{}}
+	}
+	h.seenRuns[first.run] = true
+	h.current = &openRun{
+		name: first.run,
+		origin: result.Origin{
+			Run:     id,
+			Variant: variant,
+			Commit:  first.commit,
+			Branch:  cmp.Or(first.branch, h.defaultBranch),
+			Started: started.UTC(),
+		},
+		known:  h.testsByVariant[variant],
+		listed: map[string]*result.Result{},
+	}
+	return nil
+}
+
+// splitRunName reads a name such as "linux@412". One with nothing after an "@" is an ID alone.
+func splitRunName(name string) (variant, id string) {
+	at := strings.LastIndex(name, "@")
+	if at < 0 || at == len(name)-1 {
+		return "", name
+	}
+	return name[:at], name[at+1:]
+}
+
+func (run *openRun) addAttempt(r row) error {
+	if r.test == "" {
+		return errors.New("the test is empty")
+	}
+	outcome, ok := outcomes[strings.ToLower(r.outcome)]
+	if !ok {
+		return fmt.Errorf("the outcome is %.40q, and not pass, fail or skip", r.outcome)
+	}
+
+	res := run.listed[r.test]
+	if res == nil {
+		res = &result.Result{Test: result.Test{Path: []string{r.test}}}
+		run.listed[r.test] = res
+	}
+	// A first attempt may go without its number.
+	expected := strconv.Itoa(len(res.Attempts) + 1)
+	if cmp.Or(r.attempt, "1") != expected {
+		return fmt.Errorf("attempt %.10q of %.100q stands where attempt %s should", r.attempt, r.test, expected)
+	}
+
+	attempt := result.Attempt{Outcome: outcome}
+	if outcome == result.Failed && r.message != "" {
+		attempt.Failures = []result.Failure{{Message: scan.Clip(r.message)}}
+	}
+	res.Attempts = append(res.Attempts, attempt)
+	res.Outcome = result.Retried(res.Attempts)
+
+	if _, isKnown := run.known.active[r.test]; !isKnown {
+		run.known.names = append(run.known.names, r.test)
+	}
+	run.known.active[r.test] = res.Outcome != result.Skipped
+	return nil
+}
+
+// finishRun ends the current run, and returns it as a part.
+func (h *history) finishRun() *gate.RecordedPart {
+	run := h.current
+	h.current = nil
+
+	part := &gate.RecordedPart{Part: result.Part{Proof: result.ReportsAlone}, Origin: run.origin, Trusted: true}
+	for i, name := range run.known.names {
+		if listed := run.listed[name]; listed != nil {
+			part.Results = append(part.Results, listed)
+			continue
+		}
+		if run.othersPassed && run.known.active[name] {
+			path := run.known.names[i : i+1 : i+1] // All runs share it, which saves an allocation for each result.
+			part.Results = append(part.Results, &result.Result{Test: result.Test{Path: path}, Outcome: result.Passed})
+		}
+	}
+	return part
+}
