@@ -11,12 +11,13 @@ import (
 	"sickbay/internal/report/scan"
 )
 
-var errKeys = errors.New(`it lacks CTRF's "results" with their "tool", "summary" and "tests"`)
+var errMissingKeys = errors.New(`it lacks CTRF's "results" with their "tool", "summary" and "tests"`)
 
 // Read reads a report from any producer.
 func Read(r io.Reader) (result.Report, error) {
 	d := &reader{json: scan.NewJSON(r)}
-	if err := d.json.CloseAs(d.document(), errKeys); err != nil {
+	recognised := d.readDocument()
+	if err := d.json.CloseAs(recognised, errMissingKeys); err != nil {
 		return result.Report{}, err
 	}
 	d.checkSummary()
@@ -34,8 +35,8 @@ type reader struct {
 	}
 }
 
-// document reads the top level, and reports whether it is CTRF.
-func (d *reader) document() bool {
+// readDocument reads the top level, and reports whether it is CTRF.
+func (d *reader) readDocument() bool {
 	var hasTests, hasTool bool
 	for key := range d.json.Object() {
 		if key != "results" {
@@ -49,30 +50,34 @@ func (d *reader) document() bool {
 				d.json.Decode(&d.summary)
 			case "tests":
 				hasTests = true
-				d.tests()
+				d.readTests()
 			}
 		}
 	}
-	return hasTests && (d.summary.Passed != nil || hasTool && len(d.Results) > 0)
+
+	hasSummary := d.summary.Passed != nil
+	hasToolAndResults := hasTool && len(d.Results) > 0
+	return hasTests && (hasSummary || hasToolAndResults)
 }
 
-func (d *reader) tests() {
+func (d *reader) readTests() {
 	for range d.json.Array() {
 		var t test
 		if !d.json.Decode(&t) {
 			return
 		}
+
 		r := t.result()
-		if trouble := t.trouble(r); trouble != "" {
-			d.Fail(r.Scope, r.Name()+" "+trouble, t.failure().Text())
+		if meaning := t.errorOutsideTest(r); meaning != "" {
+			d.Fail(r.Scope, r.Name()+" "+meaning, t.failure().Text())
 		}
-		if d.Add(r); d.Len() > scan.MaxTests {
-			d.json.Fail(scan.ErrTooMany)
-		}
+		d.Add(r)
+		d.json.LimitCount(d.Len())
 	}
 }
 
-// checkSummary uses the summary as an alarm. Some producers count a test that passed on a retry as failed.
+// checkSummary records an error if the summary counts failures that the tests do not show.
+// Some producers count a test that passed on a retry as failed.
 func (d *reader) checkSummary() {
 	shown := 0
 	for _, r := range d.Results {
@@ -80,7 +85,12 @@ func (d *reader) checkSummary() {
 			shown++
 		}
 	}
-	if s := d.summary; s.Failed > shown || s.Other > shown-s.Failed {
-		d.Fail("", fmt.Sprintf("the report counts %d failed tests and %d of another status, but lists %d", s.Failed, s.Other, shown), "")
+
+	// The counters are not added up, since a sum could overflow.
+	claimed := d.summary
+	if claimed.Failed > shown || claimed.Other > shown-claimed.Failed {
+		message := fmt.Sprintf("the report counts %d failed tests and %d of another status, but lists %d",
+			claimed.Failed, claimed.Other, shown)
+		d.Fail("", message, "")
 	}
 }

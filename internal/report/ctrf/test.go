@@ -1,7 +1,6 @@
 package ctrf
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -39,8 +38,9 @@ type attempt struct {
 }
 
 func (t *test) result() *result.Result {
-	r := &result.Result{File: t.File, Line: t.Line.Line(), Attempts: append(t.earlier(), t.judge())}
-	if r.Outcome = result.Retried(r.Attempts); t.Flaky && r.Outcome == result.Passed {
+	r := &result.Result{File: t.File, Line: t.Line.Line(), Attempts: append(t.earlierAttempts(), t.toAttempt())}
+	r.Outcome = result.Retried(r.Attempts)
+	if t.Flaky && r.Outcome == result.Passed {
 		r.Outcome = result.Flaky
 	}
 	for _, tag := range t.Tags {
@@ -50,36 +50,53 @@ func (t *test) result() *result.Result {
 	return r
 }
 
-// earlier returns the attempts before the last. Where none is listed, they are known only to have failed.
-func (t *test) earlier() (all []result.Attempt) {
+// earlierAttempts returns the attempts before the last. Where none is listed, they are known only to have failed.
+func (t *test) earlierAttempts() []result.Attempt {
 	listed := t.Attempts
-	if n := len(listed); n > t.Retries && n > 0 && listed[n-1].Status == t.Status {
-		listed = listed[:n-1] // some producers list the last attempt too
+	// Some producers list the last attempt too.
+	n := len(listed)
+	listsLast := n > 0 && n > t.Retries && listed[n-1].Status == t.Status
+	if listsLast {
+		listed = listed[:n-1]
 	}
+
+	var attempts []result.Attempt
 	for _, a := range listed {
-		all = append(all, a.judge())
+		attempts = append(attempts, a.toAttempt())
 	}
-	switch {
-	case len(all) > 0 || t.skipped():
-		return all
-	case t.Retries > 0:
+	if len(attempts) > 0 || t.skipped() {
+		return attempts
+	}
+
+	// The zero value of an attempt is a failed one.
+	if t.Retries > 0 {
 		return make([]result.Attempt, min(t.Retries, scan.MaxRetries))
-	case t.Flaky && t.Status == "passed":
+	}
+	if t.Flaky && t.Status == "passed" {
 		return make([]result.Attempt, 1)
 	}
 	return nil
 }
 
+// identify fills in which test r belongs to.
 func (t *test) identify(r *result.Result) {
-	groups := titles(t.Suite)
-	r.Scope, r.Project = t.File, t.Browser
+	r.Scope = t.File
+	r.Project = t.Browser
+
 	// Producers start the suite with the file, and Playwright's puts the project before that.
-	if i := slices.IndexFunc(groups, t.isFile); i == 0 || i == 1 {
-		r.Project, groups = cmp.Or(strings.Join(groups[:i], ""), t.Browser), groups[i+1:]
+	groups := titles(t.Suite)
+	switch slices.IndexFunc(groups, t.isFile) {
+	case 0:
+		groups = groups[1:]
+	case 1:
+		r.Project = groups[0]
+		groups = groups[2:]
 	}
-	// The one for Jest gives the full title as the name.
-	title, full := strings.CutPrefix(t.Name, strings.Join(groups, " ")+" ")
-	if r.Path = slices.Concat(groups, []string{title}); full {
+
+	// The producer for Jest gives the full title as the name.
+	title, isFullTitle := strings.CutPrefix(t.Name, strings.Join(groups, " ")+" ")
+	r.Path = slices.Concat(groups, []string{title})
+	if isFullTitle {
 		r.Style = result.StyleSpace
 	}
 }
@@ -88,6 +105,7 @@ func (t *test) isFile(title string) bool {
 	return path.Ext(title) != "" && strings.HasSuffix(t.File, title)
 }
 
+// titles returns the titles in a test's suite, in either of its forms, without the empty ones.
 func titles(suite any) (all []string) {
 	switch suite := suite.(type) {
 	case string:
@@ -102,18 +120,21 @@ func titles(suite any) (all []string) {
 
 // The format has no place for errors outside tests, so producers pass on the tests that their runners invent or blame.
 var (
-	hookName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:before|after) (?:all|each)" hook`) })
-	notOwn   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)worker process exited unexpectedly|"(?:before|after)All" hook timeout|Test suite failed to run`)
+	hookName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`"(?:before|after) (?:all|each)" hook`)
+	})
+	outsideMessage = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(
+			`(?i)worker process exited unexpectedly|"(?:before|after)All" hook timeout|Test suite failed to run`)
 	})
 )
 
-// trouble says what went wrong besides the test's own code, if anything did.
-func (t *test) trouble(r *result.Result) string {
+// errorOutsideTest says what went wrong besides the test's own code, if anything did.
+func (t *test) errorOutsideTest(r *result.Result) string {
 	switch {
 	case t.RawStatus == "interrupted":
 		return "was interrupted"
-	case r.Fails() && (hookName().MatchString(t.Name) || notOwn().MatchString(t.Message)):
+	case r.Fails() && (hookName().MatchString(t.Name) || outsideMessage().MatchString(t.Message)):
 		return "stands for a failure outside tests"
 	}
 	return ""
@@ -121,17 +142,17 @@ func (t *test) trouble(r *result.Result) string {
 
 func (a attempt) skipped() bool { return a.Status == "skipped" || a.Status == "pending" }
 
-func (a attempt) judge() result.Attempt {
-	judged := result.Attempt{Outcome: result.Failed, Duration: a.Millis.Of(time.Millisecond)}
+func (a attempt) toAttempt() result.Attempt {
+	converted := result.Attempt{Outcome: result.Failed, Duration: a.Millis.Of(time.Millisecond)}
 	switch {
 	case a.Status == "passed":
-		judged.Outcome = result.Passed
+		converted.Outcome = result.Passed
 	case a.skipped():
-		judged.Outcome = result.Skipped
-	default: // "other" too, since nothing says that it is harmless
-		judged.Failures = []result.Failure{a.failure()}
+		converted.Outcome = result.Skipped
+	default: // The status "other" fails too, since nothing says that it is harmless.
+		converted.Failures = []result.Failure{a.failure()}
 	}
-	return judged
+	return converted
 }
 
 // quotedLine matches the mark that pytest and JavaScript's code frames put on the line that threw.
@@ -142,14 +163,15 @@ func (a attempt) failure() result.Failure {
 		return result.Failure{Message: fmt.Sprintf("status: %.40q", a.Status)}
 	}
 	f := result.Failure{Message: scan.Clip(a.Message), Detail: scan.Clip(a.Trace)}
-	if f.QuotesSource = quotedLine().MatchString(f.Detail); f.QuotesSource {
-		f.Message = scan.Clip(f.Message + raised(f.Detail))
+	f.QuotesSource = quotedLine().MatchString(f.Detail)
+	if f.QuotesSource {
+		f.Message = scan.Clip(f.Message + pytestErrorLines(f.Detail))
 	}
 	return f
 }
 
-// raised returns the lines of a pytest trace that state the error, which its producer leaves out of the message.
-func raised(trace string) string {
+// pytestErrorLines returns the lines of a pytest trace that state the error, which its producer leaves out of the message.
+func pytestErrorLines(trace string) string {
 	var b strings.Builder
 	for line := range strings.Lines(trace) {
 		if text, ok := strings.CutPrefix(line, "E   "); ok {

@@ -3,7 +3,6 @@
 package cucumber
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,24 +12,33 @@ import (
 	"sickbay/internal/report/scan"
 )
 
-var errKeys = errors.New("it is not a list of Cucumber features")
+var errNoFeatures = errors.New("it is not a list of Cucumber features")
 
 // Read reads a report of one run, or several that were joined into one list.
 func Read(r io.Reader) (result.Report, error) {
 	d := &reader{json: scan.NewJSON(r)}
-	var items, features int
+	var features, others int
 	for range d.json.Array() {
-		if items++; d.feature() {
+		isFeature := d.readFeature()
+		if isFeature {
 			features++
+		} else {
+			others++
 		}
 	}
-	switch err := d.json.Close(); {
-	case err != nil && (features > 0 || errors.Is(err, scan.ErrTruncated)):
+
+	if err := d.json.Close(); err != nil {
+		if features == 0 && !errors.Is(err, scan.ErrTruncated) {
+			return result.Report{}, fmt.Errorf("%w: %w", scan.ErrForeign, err)
+		}
 		return result.Report{}, err
-	case err != nil || items > 0 && features == 0:
-		return result.Report{}, fmt.Errorf("%w: %w", scan.ErrForeign, cmp.Or(err, errKeys))
-	case items > features:
-		d.Fail("", fmt.Sprintf("%d of the report's items are not features", items-features), "")
+	}
+	if others > 0 && features == 0 {
+		return result.Report{}, fmt.Errorf("%w: %w", scan.ErrForeign, errNoFeatures)
+	}
+
+	if others > 0 {
+		d.Fail("", fmt.Sprintf("%d of the report's items are not features", others), "")
 	}
 	d.checkFailFast()
 	return d.Report, nil
@@ -44,8 +52,8 @@ type reader struct {
 	unstarted int
 }
 
-// feature reads an item of the report, and reports whether it is a feature.
-func (d *reader) feature() bool {
+// readFeature reads an item of the report, and reports whether it is a feature.
+func (d *reader) readFeature() bool {
 	var f feature
 	for key := range d.json.Object() {
 		switch key {
@@ -62,48 +70,56 @@ func (d *reader) feature() bool {
 		case "tags":
 			d.json.Decode(&f.tags)
 		case "elements":
-			d.elements(&f)
+			d.readElements(&f)
 		}
 	}
-	if len(f.scenarios) == 0 && (f.keyword == "" || f.file() == "") {
+
+	hasHeading := f.keyword != "" && f.file() != ""
+	if len(f.scenarios) == 0 && !hasHeading {
 		return false
 	}
-	d.add(&f)
+	d.addFeature(&f)
 	return true
 }
 
-func (d *reader) elements(f *feature) {
+func (d *reader) readElements(f *feature) {
 	for range d.json.Array() {
 		var e element
 		if !d.json.Decode(&e) {
 			return
 		}
-		if f.add(&e); d.Len()+len(f.scenarios)+len(f.errors) > scan.MaxTests {
-			d.json.Fail(scan.ErrTooMany)
-		}
+		f.add(&e)
+		d.json.LimitCount(d.Len() + len(f.scenarios) + len(f.errors))
 	}
 }
 
-// add names a feature's scenarios, which had to wait for its name and file.
-func (d *reader) add(f *feature) {
+// addFeature names and records a feature's scenarios, which had to wait for its name and file.
+func (d *reader) addFeature(f *feature) {
 	f.finish()
 	file := f.file()
 	for i, s := range f.scenarios {
 		r := s.Result
-		r.Scope, r.File, r.Tags = file, file, tagNames(f.tags, s.tags)
+		r.Scope = file
+		r.File = file
+		r.Tags = tagNames(f.tags, s.tags)
 		if f.name != "" {
 			r.Path = slices.Insert(r.Path, 0, f.name)
 		}
-		if i > 0 && s.retries(f.scenarios[i-1]) {
+
+		if i > 0 && s.isRetryOf(f.scenarios[i-1]) {
 			r.Ordinal = f.scenarios[i-1].Ordinal
 			d.Retry(r)
 		} else {
-			d.Add(r) // the rows of an outline share its name
+			d.Add(r) // The rows of an outline share its name.
 		}
-		if d.unstarted++; s.started {
+
+		if s.started {
 			d.unstarted = 0
+		} else {
+			d.unstarted++
 		}
 	}
+
 	for _, e := range f.errors {
 		d.Fail(file, e.Message, e.Detail)
 	}
@@ -111,7 +127,11 @@ func (d *reader) add(f *feature) {
 
 // checkFailFast looks for the only trace of --fail-fast: after a failure, nothing more was started.
 func (d *reader) checkFailFast() {
-	if last := len(d.Results) - d.unstarted - 1; d.unstarted > 0 && last >= 0 && d.Results[last].Fails() {
+	lastStarted := len(d.Results) - d.unstarted - 1
+	if d.unstarted == 0 || lastStarted < 0 {
+		return
+	}
+	if d.Results[lastStarted].Fails() {
 		d.Fail("", fmt.Sprintf("%d of the scenarios never ran, after one had failed", d.unstarted), "")
 	}
 }

@@ -24,26 +24,33 @@ type feature struct {
 	outline    *element // a template that waits for its first row
 }
 
+// add takes in the feature's next element.
 func (f *feature) add(e *element) {
 	switch {
 	case e.Type == "background":
 		f.dropBackground()
-		if e.hasResults() { // else it is a template, and each scenario has its steps
+		// A background without results is a template, whose steps each scenario has too.
+		if e.hasResults() {
 			f.background = e
 		}
 	case e.Type == "scenario_outline" && !e.hasResults():
 		f.dropOutline()
 		f.outline = e
-	case e.Type == "scenario" || e.Keyword != "" || len(e.all()) > 0:
-		if f.outline != nil && strings.HasPrefix(e.ID, f.outline.ID+";") {
-			f.outline = nil
-		}
-		if e.Status == "untested" {
-			f.fail(e.Name+" never ran", "")
-		}
-		f.scenarios = append(f.scenarios, e.scenario(f.background))
-		f.background = nil
+	case e.Type == "scenario" || e.Keyword != "" || len(e.stepsAndHooks()) > 0:
+		f.addScenario(e)
 	}
+}
+
+func (f *feature) addScenario(e *element) {
+	isRowOfOutline := f.outline != nil && strings.HasPrefix(e.ID, f.outline.ID+";")
+	if isRowOfOutline {
+		f.outline = nil
+	}
+	if e.Status == "untested" {
+		f.fail(e.Name+" never ran", "")
+	}
+	f.scenarios = append(f.scenarios, e.toScenario(f.background))
+	f.background = nil
 }
 
 // finish records what failed in the feature but in none of its scenarios.
@@ -66,7 +73,7 @@ func (f *feature) dropBackground() {
 	if f.background == nil {
 		return
 	}
-	if failures := f.background.scenario(nil).Failures(); len(failures) > 0 {
+	if failures := f.background.toScenario(nil).Failures(); len(failures) > 0 {
 		f.fail("a background failed outside any scenario", failures[0].Text())
 	}
 	f.background = nil
@@ -91,12 +98,17 @@ func (f *feature) file() string {
 		return file
 	}
 	u, err := url.Parse(f.uri)
-	if err != nil || u.Scheme != "file" && u.Scheme != "classpath" {
+	if err != nil {
 		return f.uri
 	}
-	opaque, _ := url.PathUnescape(u.Opaque) // a relative path
-	file := path.Clean(cmp.Or(u.Path, opaque, u.Opaque))
-	if len(file) > 2 && file[0] == '/' && file[2] == ':' { // a Windows drive
+	if u.Scheme != "file" && u.Scheme != "classpath" {
+		return f.uri
+	}
+
+	relative, _ := url.PathUnescape(u.Opaque) // A relative path is opaque to url.Parse.
+	file := path.Clean(cmp.Or(u.Path, relative, u.Opaque))
+	hasWindowsDrive := len(file) >= len("/C:") && file[0] == '/' && file[2] == ':'
+	if hasWindowsDrive {
 		return file[1:]
 	}
 	return file
@@ -114,7 +126,7 @@ func splitLocation(location string) (file, line string) {
 // tagNames joins a feature's tags and a scenario's, which not every producer
 // does itself. A tag is an object with a name, or for behave just the name.
 func tagNames(feature, scenario []any) (names []string) {
-	for _, tag := range slices.Concat(feature[:min(len(feature), maxInherited)], scenario) {
+	for _, tag := range slices.Concat(feature[:min(len(feature), maxInheritedTags)], scenario) {
 		if object, ok := tag.(map[string]any); ok {
 			tag = object["name"]
 		}
@@ -126,5 +138,5 @@ func tagNames(feature, scenario []any) (names []string) {
 	return slices.Compact(names)
 }
 
-// maxInherited bounds the tags that are copied to each scenario, so that the cost stays linear.
-const maxInherited = 100
+// maxInheritedTags bounds the tags that are copied to each scenario, so that the cost stays linear.
+const maxInheritedTags = 100

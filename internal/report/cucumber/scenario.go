@@ -57,11 +57,14 @@ type scenario struct {
 	started bool // something in it did more than get skipped
 }
 
-// retries reports whether s is another try of the scenario before it. Only Ruby
+// isRetryOf reports whether s is another try of the scenario before it. Only Ruby
 // writes those; elsewhere a failure must not be undone by a namesake that passed.
-func (s scenario) retries(previous scenario) bool {
-	elsewhere := s.Line != previous.Line && s.Line != 0 && previous.Line != 0
-	return s.ruby && previous.Attempts[0].Outcome == result.Failed && s.script == previous.script && !elsewhere
+func (s scenario) isRetryOf(previous scenario) bool {
+	if !s.ruby || previous.Attempts[0].Outcome != result.Failed {
+		return false
+	}
+	onAnotherLine := s.Line != 0 && previous.Line != 0 && s.Line != previous.Line
+	return s.script == previous.script && !onAnotherLine
 }
 
 func (e *element) script() string {
@@ -73,55 +76,77 @@ func (e *element) script() string {
 }
 
 func (e *element) hasResults() bool {
-	return slices.ContainsFunc(e.all(), func(s step) bool { return s.Result.Status != "" })
+	return slices.ContainsFunc(e.stepsAndHooks(), func(s step) bool { return s.Result.Status != "" })
 }
 
-// all returns the steps and every kind of hook.
-func (e *element) all() []step {
+// stepsAndHooks returns the steps and every kind of hook.
+func (e *element) stepsAndHooks() []step {
 	all := slices.Clone(e.Before)
 	for _, s := range e.Steps {
-		all = append(append(append(all, s.Before...), s), s.After...)
+		all = append(all, s.Before...)
+		all = append(all, s)
+		all = append(all, s.After...)
 	}
 	return slices.Concat(all, e.After, e.Around)
 }
 
-// scenario judges e together with the background that ran for it, if any did.
-func (e *element) scenario(background *element) scenario {
-	steps := e.all()
+// toScenario judges e together with the background that ran for it, if any did.
+func (e *element) toScenario(background *element) scenario {
+	steps := e.stepsAndHooks()
 	if background != nil {
-		steps = append(background.all(), steps...)
+		steps = append(background.stepsAndHooks(), steps...)
 	}
+
 	attempt := e.attempt(steps)
 	_, line := splitLocation(e.Location)
-	r := &result.Result{Line: scan.Count(cmp.Or(line, string(e.Line))), Outcome: attempt.Outcome, Attempts: []result.Attempt{attempt}}
-	r.Path = []string{e.Name}
 	return scenario{
-		Result: r, script: e.script(), tags: e.Tags,
-		ruby: slices.ContainsFunc(steps, func(s step) bool { return strings.Contains(s.Match.Location, ".rb:") }),
+		Result: &result.Result{
+			Test:     result.Test{Path: []string{e.Name}},
+			Line:     scan.Count(cmp.Or(line, string(e.Line))),
+			Outcome:  attempt.Outcome,
+			Attempts: []result.Attempt{attempt},
+		},
+		script: e.script(),
+		tags:   e.Tags,
+		ruby:   slices.ContainsFunc(steps, step.isInRuby),
 		// behave also lists what a filter left out, and has a status of its own for what it never reached.
-		started: e.Status != "" || len(steps) == 0 || slices.ContainsFunc(steps, func(s step) bool { return s.Result.Status != "skipped" }),
+		started: e.Status != "" || len(steps) == 0 || slices.ContainsFunc(steps, step.wasStarted),
 	}
 }
 
-// attempt derives the outcome. A failure beats a skip, and a skip a pass.
+func (s step) isInRuby() bool { return strings.Contains(s.Match.Location, ".rb:") }
+
+func (s step) wasStarted() bool { return s.Result.Status != "skipped" }
+
+// attempt derives the scenario's outcome from its steps. A failure beats a skip, and a skip a pass.
 func (e *element) attempt(steps []step) result.Attempt {
 	a := result.Attempt{Outcome: result.Passed}
 	if len(steps) == 0 || e.Status == "skipped" || e.Status == "untested" {
 		a.Outcome = result.Skipped
 	}
+
 	for _, s := range steps {
 		a.Duration += e.duration(s)
-		switch status := s.Result.Status; {
-		case status == "passed":
-		case status == "skipped", status == "untested" && e.Status == status:
-			a.Outcome = result.Skipped
-		case status == "" && (a.Outcome == result.Skipped || len(a.Failures) > 0): // it was not reached
-		default: // undefined, pending and ambiguous too, since the report does not say whether the run was strict
-			a.Failures = append(a.Failures, s.failure())
+		status := s.Result.Status
+		hasStopped := a.Outcome == result.Skipped || len(a.Failures) > 0
+		wasNotReached := status == "" && hasStopped
+		if status == "passed" || wasNotReached {
+			continue
 		}
+
+		isUntestedWithScenario := status == "untested" && e.Status == "untested"
+		if status == "skipped" || isUntestedWithScenario {
+			a.Outcome = result.Skipped
+			continue
+		}
+		// Undefined, pending and ambiguous steps fail too, since the report does not say whether the run was strict.
+		a.Failures = append(a.Failures, s.failure())
 	}
-	if len(a.Failures) == 0 && !slices.Contains([]string{"", "passed", "skipped", "untested"}, e.Status) {
-		a.Failures = []result.Failure{{Message: fmt.Sprintf("status: %.40q", e.Status)}} // behave does not list hooks
+
+	// behave does not list hooks, so a failed hook shows only in the scenario's status.
+	statusIsHarmless := slices.Contains([]string{"", "passed", "skipped", "untested"}, e.Status)
+	if len(a.Failures) == 0 && !statusIsHarmless {
+		a.Failures = []result.Failure{{Message: fmt.Sprintf("status: %.40q", e.Status)}}
 	}
 	if len(a.Failures) > 0 {
 		a.Outcome = result.Failed
@@ -129,9 +154,11 @@ func (e *element) attempt(steps []step) result.Attempt {
 	return a
 }
 
+// duration returns how long a step took. behave counts in seconds, and Cucumber in nanoseconds.
 func (e *element) duration(s step) time.Duration {
 	n, _ := strconv.ParseFloat(string(s.Result.Duration), 64)
-	if e.Location != "" { // behave
+	isFromBehave := e.Location != ""
+	if isFromBehave {
 		return scan.Duration(n, time.Second)
 	}
 	return scan.Duration(n, time.Nanosecond)

@@ -31,7 +31,7 @@ func (e Line) Ends() bool {
 	return e.Action == "pass" || e.Action == "fail" || e.Action == "skip"
 }
 
-// How the go command starts an event.
+// eventStarts are the ways in which the go command starts an event.
 var eventStarts = [][]byte{[]byte(`{"Time":"`), []byte(`{"Action":"`), []byte(`{"ImportPath":"`)}
 
 // ParseEvent reads one line. Stray text is harmless, but a damaged event is an error.
@@ -39,6 +39,7 @@ func ParseEvent(line []byte) (Line, error) {
 	if e, ok := decode(line); ok {
 		return e, nil
 	}
+
 	for _, start := range eventStarts {
 		// Standard error, sent to the same file, can leave text before an event.
 		if i := bytes.Index(line, start); i >= 0 {
@@ -49,13 +50,16 @@ func ParseEvent(line []byte) (Line, error) {
 				return Line{}, fmt.Errorf("an event is damaged, or %w", scan.ErrTruncated)
 			}
 		}
-		if len(line) > 0 && bytes.HasPrefix(start, line) {
+
+		endsWithinStart := len(line) > 0 && bytes.HasPrefix(start, line)
+		if endsWithinStart {
 			return Line{}, scan.ErrTruncated
 		}
 	}
 	return Line{Action: Text, Output: string(line) + "\n"}, nil
 }
 
+// decode returns the event that a line holds, and whether it holds one and nothing else.
 func decode(line []byte) (e Line, ok bool) {
 	err := json.Unmarshal(line, &e, jsontext.AllowInvalidUTF8(true))
 	return e, err == nil && e.Action != ""

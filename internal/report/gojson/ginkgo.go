@@ -10,8 +10,8 @@ import (
 
 var ginkgoTotals = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^Ran \d+ of \d+ Specs in `) })
 
-// isOfGinkgo reports whether a line is the one with which Ginkgo opens a suite, or the one with which it sums it up.
-func isOfGinkgo(line string) bool {
+// isGinkgoLine reports whether a line is the one with which Ginkgo opens a suite, or the one with which it sums it up.
+func isGinkgoLine(line string) bool {
 	if strings.HasPrefix(line, "Running Suite: ") {
 		return true
 	}
@@ -22,7 +22,7 @@ func isOfGinkgo(line string) bool {
 func RanSuite(r *result.Result) bool {
 	for _, f := range r.Failures() {
 		for line := range strings.Lines(f.Detail) {
-			if isOfGinkgo(line) {
+			if isGinkgoLine(line) {
 				return true
 			}
 		}

@@ -1,7 +1,6 @@
 package gojson
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -16,34 +15,39 @@ type run struct {
 	open    map[string]*test // tests that have started and not ended
 	running map[*test]bool   // the top-level tests among those that are not paused
 	ended   []*test
-	started int
-	// lastFailure is the latest failure that is not a subtest's: a panic that follows is its.
-	lastFailure       *result.Result
+	started int // how many tests have started
+
+	// lastFailure is the latest test that failed with no failed subtest. A panic that follows belongs to it.
+	lastFailure *result.Result
+	// lastFailureLogged is whether that test called t.Log or t.Error.
 	lastFailureLogged bool
 
-	output     scan.Text // from outside tests
-	afterTests bool      // the binary has printed its PASS or FAIL
-	saidPass   bool      // and the last of those was PASS
-	trouble    []result.Remark
-	saidFail   bool // the go command's own summary says FAIL
-	cached     bool
-	// lastHeard is the test to which the go command's summary of a pass was booked, since the binary printed nothing after it.
+	output          scan.Text       // from outside tests
+	afterTests      bool            // The binary has printed its PASS or FAIL.
+	printedPass     bool            // The last of those was PASS.
+	teardownRemarks []result.Remark // what was printed after that
+	summaryFails    bool            // The go command's own summary says FAIL.
+	cached          bool            // The go command replayed the run from its cache.
+
+	// lastHeard is the test to which the go command's summary of a pass was booked,
+	// since the binary printed nothing after it.
 	lastHeard string
-	signal    string
+	signal    string // the go command's line on a signal that ended the binary
 	death     *death
 }
 
-// A test is one attempt.
+// A test is one attempt of a test function or a subtest.
 type test struct {
-	name, partial  string // partial: the start of a line that is still to end
+	name           string
 	path, tags     []string
-	number         int
+	number         int // its place in the order of starting
 	parent         *test
 	paused         bool
-	parallel       bool // it has called t.Parallel
-	ranSuite       bool // of Ginkgo's
+	parallel       bool // It has called t.Parallel.
+	ranSuite       bool // It ran a suite of Ginkgo's.
 	failedSubtests []*test
 	output         scan.Text
+	unfinishedLine string // the start of a line of output that is still to end
 	remarks        []result.Remark
 
 	// inner marks a test that another ran for its own purposes, as with testing.RunTests. It is no result.
@@ -54,6 +58,9 @@ type test struct {
 	result *result.Result // once it has ended
 	places []string       // from which it logged, if it skipped
 }
+
+// isBenchmark reports whether the test is a benchmark, whose end has no event unless it fails or logs.
+func (t *test) isBenchmark() bool { return strings.HasPrefix(t.name, "Benchmark") }
 
 // isInner reports whether the test or one that it is part of is an inner test.
 func (t *test) isInner() bool {
@@ -70,60 +77,95 @@ func newRun(unit *result.Unit) *run {
 	return &run{unit: unit, open: map[string]*test{}, running: map[*test]bool{}}
 }
 
+// add takes in any event of the package but the one that closes it.
 func (r *run) add(e Line) {
-	t := r.open[e.Test]
+	if e.Action == "output" {
+		r.addOutput(e)
+		return
+	}
+	if e.Test == "" {
+		return
+	}
+
 	switch {
-	case e.Action == "output":
-		r.print(e)
-	case e.Test == "":
 	case e.Action == "run":
-		r.death, r.afterTests, r.trouble, r.lastHeard = nil, false, nil, "" // whatever was printed, the process lives
+		r.forgetSignsOfEnd()
 		r.start(e.Test)
 	case e.Ends():
 		r.end(e)
-	case t == nil:
-	case e.Action == "bench":
+	default:
+		if t := r.open[e.Test]; t != nil {
+			r.update(t, e)
+		}
+	}
+}
+
+// forgetSignsOfEnd is for when a test starts: whatever was printed before, the process lives.
+func (r *run) forgetSignsOfEnd() {
+	r.death = nil
+	r.afterTests = false
+	r.teardownRemarks = nil
+	r.lastHeard = ""
+}
+
+// update takes in an event of an open test that is neither its output nor its outcome.
+func (r *run) update(t *test, e Line) {
+	switch e.Action {
+	case "bench":
 		r.close(t)
-	case e.Action == "pause":
-		t.paused, t.parallel = true, true
+	case "pause":
+		t.paused = true
+		t.parallel = true
 		delete(r.running, t)
 		if t.parent == nil && !t.inner {
 			r.unit.Parallel[t.name] = true
 		}
-	case e.Action == "cont":
+	case "cont":
 		t.paused = false
 		r.noteRunning(t)
-	case e.Action == "attr" && e.Key == "tag":
-		t.tags = append(t.tags, result.Tag(e.Value))
+	case "attr":
+		if e.Key == "tag" {
+			t.tags = append(t.tags, result.Tag(e.Value))
+		}
 	}
 }
 
-// start opens a test. Its parent is the running test with the longest name that
-// its own starts with, since a title may itself hold a slash.
+// start opens a test.
 func (r *run) start(name string) *test {
-	t := &test{name: name, path: strings.Split(name, "/"), number: r.started}
-	for prefix := name; t.parent == nil; {
-		slash := strings.LastIndexByte(prefix, '/')
-		if slash < 0 {
-			break
-		}
-		if prefix = name[:slash]; r.open[prefix] != nil && !r.open[prefix].paused {
-			t.parent = r.open[prefix]
-			t.path = append(slices.Clone(t.parent.path), name[slash+1:])
-		}
+	t := &test{name: name, number: r.started, parent: r.findParent(name), shadowed: r.open[name]}
+	if t.parent != nil {
+		title := name[len(t.parent.name)+len("/"):]
+		t.path = slices.Concat(t.parent.path, []string{title})
+	} else {
+		t.path = strings.Split(name, "/")
+		// The testing package starts a top-level test only when no other is running.
+		t.inner = len(r.running) > 0
 	}
-	// The testing package starts a top-level test only when no other is running.
-	t.inner = t.parent == nil && len(r.running) > 0
-	t.shadowed = r.open[name]
+
 	r.started++
 	r.open[name] = t
 	r.noteRunning(t)
 	return t
 }
 
+// findParent returns the running test with the longest name that this one starts with, or nil.
+// It cannot just cut at the last slash, since a title may itself hold one.
+func (r *run) findParent(name string) *test {
+	for {
+		slash := strings.LastIndexByte(name, '/')
+		if slash < 0 {
+			return nil
+		}
+		name = name[:slash]
+		if candidate := r.open[name]; candidate != nil && !candidate.paused {
+			return candidate
+		}
+	}
+}
+
+// noteRunning adds a test to those that are running, if it is a real top-level test whose end will be seen.
 func (r *run) noteRunning(t *test) {
-	hasEnd := !strings.HasPrefix(t.name, "Benchmark")
-	if t.parent == nil && !t.inner && hasEnd {
+	if t.parent == nil && !t.inner && !t.isBenchmark() {
 		r.running[t] = true
 	}
 }
@@ -137,180 +179,105 @@ func (r *run) close(t *test) {
 	}
 }
 
+// end takes in the event that gives a test's outcome.
 func (r *run) end(e Line) {
 	t := r.open[e.Test]
-	// The end of an inner test that has no name is read as that of one named after its time, such as "(0.00s)".
-	if t == nil && len(r.running) > 0 && strings.HasPrefix(e.Test, "(") {
-		r.lastFailure = nil
-		return
-	}
 	if t == nil {
+		// The end of an inner test that has no name is read as that of one named after its time, such as "(0.00s)".
+		isNamelessInner := len(r.running) > 0 && strings.HasPrefix(e.Test, "(")
+		if isNamelessInner {
+			r.lastFailure = nil
+			return
+		}
+		// An event that comes out of nowhere is taken at its word.
 		t = r.start(e.Test)
-		t.inner = false // an event that comes out of nowhere is taken at its word
+		t.inner = false
 	}
+
 	r.close(t)
 	if t.isInner() {
-		r.lastFailure = nil // a panic that follows is not that test's
+		r.lastFailure = nil // A panic that follows is not that test's.
 		return
 	}
-	outcome := result.Failed
-	switch e.Action {
-	case "pass":
-		outcome = result.Passed
-	case "skip":
-		outcome = result.Skipped
-	}
-	t.result = r.result(t, outcome, scan.Duration(e.Elapsed, time.Second))
-	if outcome == result.Failed {
-		r.failed(t)
+
+	t.result = r.newResult(t, outcomeOf(e), scan.Duration(e.Elapsed, time.Second))
+	if t.result.Outcome == result.Failed {
+		r.noteFailure(t)
 	} else {
-		r.succeeded(t)
+		r.notePassOrSkip(t)
 	}
-	t.output, t.remarks = scan.Text{}, nil
+
+	// The test is kept until the run ends, but what it printed is no longer needed.
+	t.output = scan.Text{}
+	t.remarks = nil
 	r.ended = append(r.ended, t)
 }
 
-func (r *run) failed(t *test) {
+func outcomeOf(end Line) result.Outcome {
+	switch end.Action {
+	case "pass":
+		return result.Passed
+	case "skip":
+		return result.Skipped
+	default:
+		return result.Failed
+	}
+}
+
+// noteFailure takes in a test that failed, by itself or with its subtests.
+func (r *run) noteFailure(t *test) {
 	if t.parent != nil {
 		t.parent.failedSubtests = append(t.parent.failedSubtests, t)
 	}
-	if len(t.failedSubtests) == 0 || r.death.byTopLevel(t) {
-		r.lastFailure, r.lastFailureLogged = t.result, len(t.remarks) > 0
-		if t.ranSuite {
-			r.suspect(t, t.result) // its specs may be why it failed
-		}
+
+	failedByItself := len(t.failedSubtests) == 0 || r.death.byTopLevel(t)
+	if !failedByItself {
+		MarkParent(t.result)
+		r.keepRemarks(t, t.result)
 		return
 	}
-	MarkParent(t.result)
-	r.suspect(t, t.result)
+
+	r.lastFailure = t.result
+	r.lastFailureLogged = len(t.remarks) > 0
+	if t.ranSuite {
+		r.keepRemarks(t, t.result) // Its specs may be why it failed.
+	}
 }
 
-// succeeded takes in a test that passed or skipped.
-func (r *run) succeeded(t *test) {
+// notePassOrSkip takes in a test that did not fail.
+func (r *run) notePassOrSkip(t *test) {
 	// A subtest's failure always fails its parent, so these only had the names of subtests.
 	for _, subtest := range t.failedSubtests {
 		subtest.inner = true
 	}
+
 	for _, remark := range t.remarks {
 		r.keepHarmless(result.Voice{Test: t.name, Place: remark.Place}, remark.Text)
-	}
-	if t.result.Outcome == result.Skipped {
-		for _, remark := range t.remarks {
+		if t.result.Outcome == result.Skipped {
 			t.places = append(t.places, remark.Place)
 		}
 	}
 }
 
-// suspect keeps what a test logged, for a test whose own outcome cannot be seen.
-func (r *run) suspect(t *test, res *result.Result) {
+// keepRemarks gives the unit what a test logged. It is for a test whose own outcome cannot be seen.
+func (r *run) keepRemarks(t *test, res *result.Result) {
 	for _, remark := range t.remarks {
 		remark.By = res
 		r.unit.Remarks = append(r.unit.Remarks, remark)
 	}
 }
 
-func (r *run) result(t *test, outcome result.Outcome, elapsed time.Duration) *result.Result {
+// newResult returns the result of one attempt. The detail of a failure is all that the test printed.
+func (r *run) newResult(t *test, outcome result.Outcome, elapsed time.Duration) *result.Result {
 	attempt := result.Attempt{Outcome: outcome, Duration: elapsed}
 	if outcome == result.Failed {
-		t.output.Add(t.partial)
+		t.output.Add(t.unfinishedLine)
 		attempt.Failures = []result.Failure{{Detail: t.output.String()}}
 	}
 	return &result.Result{
-		Test: result.Test{Scope: r.unit.Name, Path: t.path, Style: result.StyleGo},
-		Tags: t.tags, Outcome: outcome, Attempts: []result.Attempt{attempt},
+		Test:     result.Test{Scope: r.unit.Name, Path: t.path, Style: result.StyleGo},
+		Tags:     t.tags,
+		Outcome:  outcome,
+		Attempts: []result.Attempt{attempt},
 	}
-}
-
-// finish completes the unit with the package's closing event, whose Action is
-// empty if there was none, and returns the results.
-func (r *run) finish(end Line) []*result.Result {
-	passed := end.Action == "pass" || end.Action == "skip"
-	for _, t := range r.open {
-		endsWithoutEvent := (passed || r.afterTests) && strings.HasPrefix(t.name, "Benchmark")
-		if endsWithoutEvent || t.isInner() || t.outlivedParent() {
-			r.close(t)
-		}
-	}
-	if passed && r.afterTests && r.saidPass {
-		r.giveUpOpenTests()
-	}
-	if end.Action == "" && r.lastHeard != "" && r.open[r.lastHeard] == nil {
-		r.unit.LastHeard = r.lastHeard
-		clear(r.open)
-	}
-	onlySaidSo := r.afterTests && r.death != nil && r.death.firstStack() == ""
-	if len(r.open) == 0 && (passed || onlySaidSo) {
-		r.death = nil // a process that dies fails, and prints a stack
-	}
-	crashed := r.crash()
-	results := r.results()
-	failed := slices.ContainsFunc(results, (*result.Result).Fails)
-	switch {
-	case end.Action == "":
-		r.fail("the package has no result: its process ended early, or the stream was cut")
-	case r.signal != "" && !passed:
-		r.fail("the test binary was ended by a " + r.signal)
-	case crashed:
-	case failed:
-		r.unit.Remarks = append(r.unit.Remarks, r.trouble...)
-	case !passed || r.saidFail:
-		r.fail("the package failed, but none of its tests did")
-	default:
-		r.unit.Clean = true
-	}
-	return results
-}
-
-// giveUpOpenTests is for a binary that ran to its end and passed. Its tests have all ended, but some lines
-// that said so were lost: TestMain turned their markers off, or a child process died in the name of one.
-func (r *run) giveUpOpenTests() {
-	for _, name := range slices.Sorted(maps.Keys(r.open)) {
-		r.unit.Unrecorded = append(r.unit.Unrecorded, result.Error{
-			Scope:   r.unit.Name,
-			Message: "the end of " + name + " was lost in the output, and the tests after it with it",
-		})
-	}
-	clear(r.open)
-}
-
-// outlivedParent reports whether an open test's parent has passed, which it would not have done before a real subtest had ended.
-func (t *test) outlivedParent() bool {
-	for outer := t.parent; outer != nil; outer = outer.parent {
-		if outer.result != nil && outer.result.Outcome == result.Passed {
-			return true
-		}
-	}
-	return false
-}
-
-// results returns those of the real tests, in the order in which they ended, and tells the unit what else is known of them.
-func (r *run) results() []*result.Result {
-	ofInner := map[*result.Result]bool{}
-	r.ended = slices.DeleteFunc(r.ended, func(t *test) bool {
-		if !t.isInner() {
-			return false
-		}
-		ofInner[t.result] = true
-		return true
-	})
-	r.unit.Remarks = slices.DeleteFunc(r.unit.Remarks, func(m result.Remark) bool { return ofInner[m.By] })
-	markConcurrent(r.ended)
-
-	var all result.Builder
-	for _, t := range r.ended {
-		t.result.Cached = r.cached
-		all.Repeat(t.result)
-		if t.result.Outcome == result.Skipped {
-			joined := all.Find(t.result.Test, "")
-			r.unit.SkipPlaces[joined] = append(r.unit.SkipPlaces[joined], t.places...)
-		}
-		if t.ranSuite {
-			r.unit.Suites = append(r.unit.Suites, t.result)
-		}
-	}
-	return all.Results
-}
-
-func (r *run) fail(message string) {
-	r.unit.Errors = append(r.unit.Errors, result.Error{Scope: r.unit.Name, Message: message, Detail: r.output.String()})
 }

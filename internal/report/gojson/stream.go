@@ -34,12 +34,12 @@ func Read(r io.Reader) (result.Report, error) {
 // A Gatherer gathers events into one unit for each package. The zero value is ready to use.
 type Gatherer struct {
 	packages map[string]*pkg
-	order    []*pkg
+	order    []*pkg // in which the packages began
 	builds   map[string]*build
 	size     int // tests, packages and builds so far
 
-	text       scan.Text // lines that are no events
-	textFailed bool
+	text           scan.Text // lines that are no events
+	textHasFailure bool      // One of those lines is the go command's FAIL.
 }
 
 // A pkg is a package over all its runs. A stream holds several if failed tests were rerun.
@@ -50,9 +50,16 @@ type pkg struct {
 	failed  map[string]bool // top-level tests that have failed
 }
 
+// A build is the compiling of one package, which the tests of several may need.
 type build struct {
-	output          scan.Text
-	failed, claimed bool // claimed: a package has reported the failure as its own
+	output  scan.Text
+	failed  bool
+	claimed bool // A package has reported the failure as its own.
+}
+
+// failure returns the error for a package that a failed build kept from being tested.
+func (b *build) failure(importPath string) result.Error {
+	return result.Error{Scope: importPath, Message: "the package did not build", Detail: b.output.String()}
 }
 
 // Consume reads events from r until it ends, and shows each to observe, if that is not nil.
@@ -70,17 +77,22 @@ func (s *Gatherer) Consume(r io.Reader, observe func(line []byte, e Line)) error
 }
 
 func (s *Gatherer) add(e Line) error {
-	switch {
-	case s.size > scan.MaxTests:
+	if s.size > scan.MaxTests {
 		return scan.ErrTooMany
-	case strings.Count(e.Test, "/") > scan.MaxDepth:
+	}
+	if strings.Count(e.Test, "/") > scan.MaxDepth {
 		return scan.ErrTooDeep
-	case e.Action == Text:
+	}
+
+	switch e.Action {
+	case Text:
 		s.text.Add(e.Output)
-		s.textFailed = s.textFailed || strings.HasPrefix(e.Output, "FAIL\t") || strings.HasPrefix(e.Output, "FAIL ")
-	case e.Action == "build-output":
+		if strings.HasPrefix(e.Output, "FAIL\t") || strings.HasPrefix(e.Output, "FAIL ") {
+			s.textHasFailure = true
+		}
+	case "build-output":
 		s.build(e.ImportPath).output.Add(e.Output)
-	case e.Action == "build-fail":
+	case "build-fail":
 		s.build(e.ImportPath).failed = true
 	default:
 		s.addToPackage(e)
@@ -91,7 +103,7 @@ func (s *Gatherer) add(e Line) error {
 func (s *Gatherer) addToPackage(e Line) {
 	p := s.pkg(e.Package)
 	if e.Action == "start" && p.current != nil {
-		p.close(Line{})
+		p.endRun(Line{}) // The previous run never got its closing event.
 	}
 	if p.current == nil {
 		p.current = newRun(&p.unit)
@@ -99,62 +111,73 @@ func (s *Gatherer) addToPackage(e Line) {
 	if e.Ends() {
 		s.size++
 	}
+
+	closesPackage := e.Test == "" && e.Ends()
 	switch {
-	case e.Test != "" || !e.Ends():
+	case !closesPackage:
 		p.current.add(e)
 	case e.FailedBuild != "":
 		b := s.build(e.FailedBuild)
 		b.claimed = true
-		p.unit.Errors = append(p.unit.Errors, result.Error{Scope: e.Package, Message: "the package did not build", Detail: b.output.String()})
+		p.unit.Errors = append(p.unit.Errors, b.failure(e.Package))
 		p.current = nil
 	default:
-		p.close(e)
+		p.endRun(e)
 	}
 }
 
+// pkg returns the package of a name, and adds it if it is new.
 func (s *Gatherer) pkg(name string) *pkg {
-	p := s.packages[name]
-	if p == nil {
-		if s.packages == nil {
-			s.packages = map[string]*pkg{}
-		}
-		p = &pkg{failed: map[string]bool{}, unit: result.Unit{
+	if p := s.packages[name]; p != nil {
+		return p
+	}
+
+	p := &pkg{
+		failed: map[string]bool{},
+		unit: result.Unit{
 			Name:       name,
 			Said:       map[uint64]bool{},
 			Harmless:   map[result.Voice][]string{},
 			Parallel:   map[string]bool{},
 			SkipPlaces: map[*result.Result][]string{},
-		}}
-		s.packages[name], s.order = p, append(s.order, p)
-		s.size++
+		},
 	}
+	if s.packages == nil {
+		s.packages = map[string]*pkg{}
+	}
+	s.packages[name] = p
+	s.order = append(s.order, p)
+	s.size++
 	return p
 }
 
+// build returns the build of an import path, and adds it if it is new.
 func (s *Gatherer) build(importPath string) *build {
-	b := s.builds[importPath]
-	if b == nil {
-		if s.builds == nil {
-			s.builds = map[string]*build{}
-		}
-		b = &build{}
-		s.builds[importPath] = b
-		s.size++
+	if b := s.builds[importPath]; b != nil {
+		return b
 	}
+
+	b := &build{}
+	if s.builds == nil {
+		s.builds = map[string]*build{}
+	}
+	s.builds[importPath] = b
+	s.size++
 	return b
 }
 
-// close ends the package's current run with its closing event, or with none.
+// endRun ends the package's current run with its closing event, or with none.
 //
 // A run of nothing but tests that had failed is a rerun, such as gotestsum
 // makes, and decides their outcome. Any other is a second run of the package,
 // perhaps with other flags, and the failures of the first stand.
-func (p *pkg) close(end Line) {
+func (p *pkg) endRun(end Line) {
 	results := p.current.finish(end)
 	p.current = nil
-	rerun := !slices.ContainsFunc(results, func(r *result.Result) bool { return !p.failed[r.Path[0]] })
+
+	isRerun := p.allFailedBefore(results)
 	for _, r := range results {
-		if rerun {
+		if isRerun {
 			p.Retry(r)
 		} else {
 			p.Repeat(r)
@@ -163,6 +186,16 @@ func (p *pkg) close(end Line) {
 			p.failed[r.Path[0]] = true
 		}
 	}
+}
+
+// allFailedBefore reports whether each result is of, or within, a top-level test that failed in an earlier run.
+func (p *pkg) allFailedBefore(results []*result.Result) bool {
+	for _, r := range results {
+		if !p.failed[r.Path[0]] {
+			return false
+		}
+	}
+	return true
 }
 
 // joined returns, once each, the package's results that some of its runs' results have become part of.
@@ -177,29 +210,45 @@ func (p *pkg) joined(results []*result.Result) (found []*result.Result) {
 
 // Units ends the stream, and returns its packages in the order that they began.
 // What failed outside any package comes last, in a unit with no name.
-func (s *Gatherer) Units() (units []*result.Unit) {
+func (s *Gatherer) Units() []*result.Unit {
+	var units []*result.Unit
 	for _, p := range s.order {
-		if p.current != nil {
-			p.close(Line{})
-		}
-		p.unit.Results = p.Results
-		p.unit.Suites = p.joined(p.unit.Suites)
-		// A package is one process. Tests come in the order that they ended, so only parallel ones are out of turn.
-		p.unit.Ordering.Name, p.unit.Ordering.Workers = p.unit.Name, 1
-		p.unit.Ordering.Order = map[string][]*result.Result{"": slices.Clip(p.Results)}
-		units = append(units, &p.unit)
+		units = append(units, p.finish())
 	}
-	var outside []result.Error
-	for _, path := range slices.Sorted(maps.Keys(s.builds)) {
-		if b := s.builds[path]; b.failed && !b.claimed {
-			outside = append(outside, result.Error{Scope: path, Message: "the package did not build", Detail: b.output.String()})
-		}
-	}
-	if s.textFailed {
-		outside = append(outside, result.Error{Message: "go test reported a failure outside its events", Detail: s.text.String()})
-	}
-	if outside != nil {
+	if outside := s.errorsOutsidePackages(); outside != nil {
 		units = append(units, &result.Unit{Errors: outside})
 	}
 	return units
+}
+
+// finish ends any run that is still going, and returns the package's unit.
+func (p *pkg) finish() *result.Unit {
+	if p.current != nil {
+		p.endRun(Line{})
+	}
+	p.unit.Results = p.Results
+	p.unit.Suites = p.joined(p.unit.Suites)
+
+	// A package is one process. Tests come in the order that they ended, so only parallel ones are out of turn.
+	p.unit.Ordering.Name = p.unit.Name
+	p.unit.Ordering.Workers = 1
+	p.unit.Ordering.Order = map[string][]*result.Result{"": slices.Clip(p.Results)}
+	return &p.unit
+}
+
+// errorsOutsidePackages returns the failures that no package has reported as its own.
+func (s *Gatherer) errorsOutsidePackages() []result.Error {
+	var outside []result.Error
+	for _, path := range slices.Sorted(maps.Keys(s.builds)) {
+		if b := s.builds[path]; b.failed && !b.claimed {
+			outside = append(outside, b.failure(path))
+		}
+	}
+	if s.textHasFailure {
+		outside = append(outside, result.Error{
+			Message: "go test reported a failure outside its events",
+			Detail:  s.text.String(),
+		})
+	}
+	return outside
 }

@@ -5,20 +5,22 @@ package jest
 import (
 	"errors"
 	"io"
+	"slices"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
 )
 
-var errKeys = errors.New(`it lacks Jest's "testResults" with their "assertionResults"`)
+var errMissingKeys = errors.New(`it lacks Jest's "testResults" with their "assertionResults"`)
 
 // Read reads a report from either runner.
 func Read(r io.Reader) (result.Report, error) {
 	d := &reader{json: scan.NewJSON(r)}
-	if err := d.json.CloseAs(d.document(), errKeys); err != nil {
+	recognised := d.readDocument()
+	if err := d.json.CloseAs(recognised, errMissingKeys); err != nil {
 		return result.Report{}, err
 	}
-	d.finish()
+	d.checkOutsideTests()
 	return d.Report, nil
 }
 
@@ -53,20 +55,20 @@ type file struct {
 	hasList               bool // it has assertionResults, if only empty ones
 
 	tests, failed, pending int
-	listed                 bool // its tests were collected, not run
-	mismatched             bool // one of its tests failed over a snapshot
+	onlyListed             bool // its tests were collected, not run
+	failedOverSnapshot     bool // one of its tests failed over a snapshot
 	groups                 groupCounter
 }
 
-// document reads the top level, and reports whether it is of this format.
-func (d *reader) document() (recognized bool) {
+// readDocument reads the top level, and reports whether it is of this format.
+func (d *reader) readDocument() bool {
 	var hasFiles, hasCounter bool
 	for key := range d.json.Object() {
 		switch key {
 		case "testResults":
 			hasFiles = true
 			for range d.json.Array() {
-				recognized = d.file().hasList || recognized
+				d.readFile()
 			}
 		case "numTotalTestSuites":
 			hasCounter = d.json.Decode(&d.run.suites)
@@ -84,12 +86,17 @@ func (d *reader) document() (recognized bool) {
 			d.json.Decode(&d.run.snapshot)
 		}
 	}
-	return recognized || hasFiles && hasCounter && len(d.files) == 0
+
+	if len(d.files) == 0 {
+		return hasFiles && hasCounter
+	}
+	return slices.ContainsFunc(d.files, func(f *file) bool { return f.hasList })
 }
 
-func (d *reader) file() *file {
+// readFile reads an item of testResults, and records its tests.
+func (d *reader) readFile() {
 	f := &file{}
-	var own result.Builder // numbers duplicate titles, while the file's name may be still to come
+	var own result.Builder // It numbers duplicate titles, while the file's name may be still to come.
 	for key := range d.json.Object() {
 		switch key {
 		case "name":
@@ -98,22 +105,25 @@ func (d *reader) file() *file {
 			d.json.Decode(&f.status)
 		case "message":
 			d.json.Decode(&f.message)
-			f.broken, f.message = saysBroken(f.message), scan.Clip(f.message)
+			f.broken = saysBroken(f.message)
+			f.message = scan.Clip(f.message)
 		case "assertionResults":
 			f.hasList = true
-			d.tests(f, &own)
+			d.readTests(f, &own)
 		}
 	}
+
 	for _, r := range own.Results {
-		r.Scope, r.File = f.name, f.name
-		d.sharedFailure(r)
-		d.Repeat(r) // a file comes again for each project that runs it, and projects are not named
+		r.Scope = f.name
+		r.File = f.name
+		d.checkSharedFailure(r)
+		d.Repeat(r) // A file comes again for each project that runs it, and projects are not named.
 	}
 	d.files = append(d.files, f)
-	return f
 }
 
-func (d *reader) tests(f *file, own *result.Builder) {
+// readTests reads a file's assertionResults into own.
+func (d *reader) readTests(f *file, own *result.Builder) {
 	for range d.json.Array() {
 		var t test
 		if !d.json.Decode(&t) {
@@ -121,22 +131,25 @@ func (d *reader) tests(f *file, own *result.Builder) {
 		}
 		r := t.result()
 		f.count(&t, r)
-		if own.Add(r); d.Len()+own.Len() > scan.MaxTests {
-			d.json.Fail(scan.ErrTooMany)
-		}
+		own.Add(r)
+		d.json.LimitCount(d.Len() + own.Len())
 	}
 }
 
+// count adds a test to the file's counters, as the runner will have counted it.
 func (f *file) count(t *test, r *result.Result) {
+	isMuted := t.mutedFailures() != nil
 	f.tests++
-	f.listed = f.listed || t.WouldRun
-	f.groups.add(t.Groups, r.Fails() && t.muted() == nil)
-	switch {
-	case t.muted() != nil: // Jest did not count it, so it explains no failure of the run
-	case r.Fails():
+	f.onlyListed = f.onlyListed || t.WouldRun
+	f.groups.add(t.Groups, r.Fails() && !isMuted)
+	if isMuted {
+		return // Jest did not count its failure, so that explains no failure of the run.
+	}
+
+	if r.Fails() {
 		f.failed++
-		f.mismatched = f.mismatched || t.mentionsSnapshot()
-	case t.Status == "pending":
+		f.failedOverSnapshot = f.failedOverSnapshot || t.mentionsSnapshot()
+	} else if t.Status == "pending" {
 		f.pending++
 	}
 }

@@ -13,11 +13,12 @@ import (
 // beforeAll matches the stack of an error that Jest copied from that hook to
 // each test of its group. Once the hook has awaited, the stack no longer tells.
 var beforeAll = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\n +at (?:\w+\.)?beforeAll \(|_callCircusHook .*\n(?:.*processTicks.*\n)?.* _runTestsForDescribeBlock`)
+	return regexp.MustCompile(
+		`\n +at (?:\w+\.)?beforeAll \(|_callCircusHook .*\n(?:.*processTicks.*\n)?.* _runTestsForDescribeBlock`)
 })
 
-// sharedFailure records an error if what r failed with is not its own.
-func (d *reader) sharedFailure(r *result.Result) {
+// checkSharedFailure records an error if what r failed with is not its own.
+func (d *reader) checkSharedFailure(r *result.Result) {
 	for _, f := range r.Attempts[len(r.Attempts)-1].Failures {
 		switch {
 		case strings.Contains(f.Message, "Unexpected .only modifier"):
@@ -37,64 +38,81 @@ func saysBroken(message string) bool { return strings.Contains(message, "Test su
 // totals are what the files show, to hold against the summary.
 type totals struct {
 	failedTests, failedFiles, failedGroups int
-	listed, mismatched                     bool
+	onlyListed, failedOverSnapshot         bool
 }
 
-// finish looks for errors outside tests. It has to wait until the top level has shown which runner this is.
-func (d *reader) finish() {
-	var sum totals
+// checkOutsideTests looks for errors outside tests. It has to wait until the top level has shown which runner this is.
+func (d *reader) checkOutsideTests() {
+	sum := addUp(d.files)
 	for _, f := range d.files {
-		sum.failedTests += f.failed
-		sum.failedGroups += f.groups.failed
-		sum.listed = sum.listed || f.listed
-		sum.mismatched = sum.mismatched || f.mismatched
-		sum.failedFiles += min(f.failed, 1)
-	}
-	for _, f := range d.files {
-		if trouble := f.trouble(d.run.isJest, sum.failedTests > 0); trouble != "" {
-			d.Fail(f.name, trouble, f.message)
+		if message := f.errorOutsideTests(d.run.isJest, sum.failedTests > 0); message != "" {
+			d.Fail(f.name, message, f.message)
 		}
 	}
 	d.checkRun(sum)
+
 	if len(d.Errors) > 0 {
-		return // the counters would only say it again
+		return // The counters would only say it again.
 	}
 	if claim := d.run.unexplained(sum, len(d.files)); claim != "" {
 		d.Fail("", claim, "")
 	}
 }
 
-// trouble says what went wrong in a file besides its tests, if anything did.
-func (f *file) trouble(isJest, anyFailed bool) string {
+func addUp(files []*file) totals {
+	var sum totals
+	for _, f := range files {
+		sum.failedTests += f.failed
+		sum.failedGroups += f.groups.failed
+		if f.failed > 0 {
+			sum.failedFiles++
+		}
+		sum.onlyListed = sum.onlyListed || f.onlyListed
+		sum.failedOverSnapshot = sum.failedOverSnapshot || f.failedOverSnapshot
+	}
+	return sum
+}
+
+var knownFileStatuses = []string{"", "passed", "failed", "focused", "skipped", "pending"}
+
+// errorOutsideTests says what went wrong in a file besides its tests, or returns "".
+func (f *file) errorOutsideTests(isJest, anyTestFailed bool) string {
+	// Jest repeats the failures of tests in the message, but Vitest has one only for another error.
+	hasVitestError := !isJest && f.message != ""
+	failedWithoutTest := f.status == "failed" && f.failed == 0
 	switch {
-	case f.broken, !isJest && f.message != "", f.status == "failed" && f.failed == 0:
+	case f.broken || hasVitestError || failedWithoutTest:
 		return "the file failed outside its tests"
 	case !f.hasList:
 		return "the file has no list of tests"
-	case !slices.Contains([]string{"", "passed", "failed", "focused", "skipped", "pending"}, f.status):
+	case !slices.Contains(knownFileStatuses, f.status):
 		return fmt.Sprintf("the file has no known outcome (status: %.40q)", f.status)
-	case isJest: // where "pending" is a deliberate skip
+	case isJest: // In Jest, "pending" is a deliberate skip.
 		return ""
 	case f.pending > 0:
 		return fmt.Sprintf("%d of the file's tests never ran", f.pending)
-	case f.tests == 0 && anyFailed: // with no failure to bail out on, it is a file that is allowed to be empty
+	case f.tests == 0 && anyTestFailed: // With no failure to bail out on, it is a file that is allowed to be empty.
 		return "the file has no results, so it did not run"
 	}
 	return ""
 }
 
+// checkRun records what went wrong with the run as a whole.
 func (d *reader) checkRun(sum totals) {
-	if sum.listed {
+	if sum.onlyListed {
 		d.Fail("", "the report lists tests that were not run", "")
 	}
 	if d.run.interrupted {
 		d.Fail("", "the run was interrupted", "")
 	}
-	switch s := d.run.snapshot; {
-	case !s.Failure:
-	case s.Obsolete > 0 || s.ObsoleteFiles > 0:
+
+	snapshots := d.run.snapshot
+	if !snapshots.Failure {
+		return
+	}
+	if snapshots.Obsolete > 0 || snapshots.ObsoleteFiles > 0 {
 		d.Fail("", "obsolete snapshots failed the run", "")
-	case !sum.mismatched:
+	} else if !sum.failedOverSnapshot {
 		d.Fail("", "snapshots failed the run, but no test failed over one", "")
 	}
 }
@@ -128,14 +146,18 @@ type groupCounter struct {
 	counted int      // how many of them are in failed
 }
 
+// add takes in the next test, by the groups around it and whether it failed.
 func (c *groupCounter) add(groups []string, failed bool) {
-	same := 0
-	for same < min(c.counted, len(groups)) && groups[same] == c.open[same] {
-		same++
+	// The outer groups that this test shares with the last one need not be counted again.
+	shared := 0
+	for shared < min(c.counted, len(groups)) && groups[shared] == c.open[shared] {
+		shared++
 	}
-	c.open, c.counted = groups, same
+
+	c.open = groups
+	c.counted = shared
 	if failed {
-		c.failed += len(groups) - same
+		c.failed += len(groups) - shared
 		c.counted = len(groups)
 	}
 }

@@ -27,11 +27,12 @@ type test struct {
 	RetryReasons []string `json:"retryReasons"` // only with logErrorsBeforeRetry
 }
 
-// result returns all but the file.
+// result returns the test's result, which still lacks its file.
 func (t *test) result() *result.Result {
 	r := &result.Result{Line: t.Location.Line.Line(), Attempts: t.attempts()}
 	r.Outcome = result.Retried(r.Attempts)
-	r.Path, r.Style = slices.Concat(t.Groups, []string{t.Title}), result.StyleSpace
+	r.Path = slices.Concat(t.Groups, []string{t.Title})
+	r.Style = result.StyleSpace
 	if len(t.Groups) > 0 && t.Groups[0] == "" { // before version 2, Vitest lists the file's unnamed root
 		r.Path = r.Path[1:]
 	}
@@ -41,12 +42,13 @@ func (t *test) result() *result.Result {
 	return r
 }
 
+// attempts returns the test's attempts. Those before the last all failed, but the report may not say how.
 func (t *test) attempts() []result.Attempt {
 	last := result.Attempt{Outcome: result.Failed, Duration: t.Millis.Of(time.Millisecond)}
 	reasons := t.RetryReasons
-	switch muted := t.muted(); {
+	switch muted := t.mutedFailures(); {
 	case muted != nil:
-		last.Failures = failures(muted)
+		last.Failures = failuresFrom(muted)
 	case t.WouldRun, slices.Contains([]string{"pending", "skipped", "todo", "disabled"}, t.Status):
 		last.Outcome = result.Skipped
 		return []result.Attempt{last}
@@ -58,18 +60,18 @@ func (t *test) attempts() []result.Attempt {
 	case len(t.Messages) == 0:
 		last.Failures = []result.Failure{{Message: fmt.Sprintf("status: %.40q", t.Status)}}
 	default:
-		last.Failures = failures(t.Messages)
+		last.Failures = failuresFrom(t.Messages)
 	}
 
 	earlier := make([]result.Attempt, max(len(reasons), min(int(t.Invocations)-1, scan.MaxRetries)))
 	for i := range reasons {
-		earlier[i].Failures = failures(reasons[i : i+1])
+		earlier[i].Failures = failuresFrom(reasons[i : i+1])
 	}
 	return append(earlier, last)
 }
 
-// muted returns the failures of a test that sickbay's hook made pending, or in Vitest skipped.
-func (t *test) muted() (stacks []string) {
+// mutedFailures returns the failures of a test that sickbay's hook made pending, or in Vitest skipped.
+func (t *test) mutedFailures() (stacks []string) {
 	if t.Status != "pending" && t.Status != "skipped" {
 		return nil
 	}
@@ -81,7 +83,8 @@ func (t *test) muted() (stacks []string) {
 	return stacks
 }
 
-func failures(stacks []string) (all []result.Failure) {
+// failuresFrom returns a failure for each stack. Its message is what comes before the first frame.
+func failuresFrom(stacks []string) (all []result.Failure) {
 	for _, stack := range stacks {
 		stack = scan.Clip(stack)
 		message, _, _ := strings.Cut(stack, "\n    at ")

@@ -76,9 +76,7 @@ func (d *reader) readSuite(parent *suite) {
 		case "properties":
 			d.readProperties(s.applyProperty)
 		}
-		if d.Len() > scan.MaxTests {
-			x.Fail(scan.ErrTooMany)
-		}
+		x.LimitCount(d.Len())
 	}
 
 	d.checkCounts(s)

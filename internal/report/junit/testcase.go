@@ -55,9 +55,7 @@ func (d *reader) readCase() testcase {
 		case "testcase", "testsuite":
 			x.Fail(fmt.Errorf("the testcase %q has a %s inside it, which is not JUnit XML", c.name, name))
 		}
-		if c.problems() > scan.MaxTests {
-			x.Fail(scan.ErrTooMany)
-		}
+		x.LimitCount(int(c.problems()))
 	}
 
 	c.applyStatus(status)

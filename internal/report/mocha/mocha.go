@@ -12,15 +12,20 @@ import (
 	"sickbay/internal/report/scan"
 )
 
-var errKeys = errors.New(`it lacks Mocha's "stats", "tests" and "failures"`)
+var errMissingKeys = errors.New(`it lacks Mocha's "stats", "tests" and "failures"`)
 
 // Read reads a report of one run.
 func Read(r io.Reader) (result.Report, error) {
-	d := &reader{json: scan.NewJSON(r), passes: tally{}, pending: tally{}, explained: tally{}}
-	if err := d.json.CloseAs(d.document(), errKeys); err != nil {
+	d := &reader{json: scan.NewJSON(r), passes: nameCounts{}, pending: nameCounts{}, ownFailures: nameCounts{}}
+	recognised := d.readDocument()
+	if err := d.json.CloseAs(recognised, errMissingKeys); err != nil {
 		return result.Report{}, err
 	}
-	if d.finish(); d.Len() > scan.MaxTests {
+
+	d.CountsFailures = true
+	d.addTests()
+	d.checkFailures()
+	if d.Len() > scan.MaxTests {
 		return result.Report{}, scan.ErrTooMany
 	}
 	return d.Report, nil
@@ -34,15 +39,15 @@ type reader struct {
 		Failures *int `json:"failures"`
 	}
 	tests, failures []entry
-	passes, pending tally
-	explained       tally // the failures that are a test's own
+	passes, pending nameCounts
+	ownFailures     nameCounts // the failures that are a test's own
 }
 
-// A tally counts the items of a list by name, which tests can share.
-type tally map[name]int
+// A nameCounts counts the items of a list by name, which tests can share.
+type nameCounts map[name]int
 
 // take uses up one item of a name, and reports whether there was one.
-func (t tally) take(n name) bool {
+func (t nameCounts) take(n name) bool {
 	if t[n] == 0 {
 		return false
 	}
@@ -50,8 +55,8 @@ func (t tally) take(n name) bool {
 	return true
 }
 
-// document reads the top level, and reports whether it is Mocha's.
-func (d *reader) document() bool {
+// readDocument reads the top level, and reports whether it is Mocha's.
+func (d *reader) readDocument() bool {
 	var hasTests, hasFailures bool
 	for key := range d.json.Object() {
 		switch key {
@@ -59,21 +64,23 @@ func (d *reader) document() bool {
 			d.json.Decode(&d.stats)
 		case "tests":
 			hasTests = true
-			d.each(func(t *test) { d.tests = append(d.tests, t.entry()) })
+			d.eachTest(func(t *test) { d.tests = append(d.tests, t.entry()) })
 		case "failures":
 			hasFailures = true
-			d.each(func(t *test) { d.failures = append(d.failures, t.entry()) })
+			d.eachTest(func(t *test) { d.failures = append(d.failures, t.entry()) })
 		case "passes":
-			d.each(func(t *test) { d.passes[t.name()]++ })
+			d.eachTest(func(t *test) { d.passes[t.name()]++ })
 		case "pending":
-			d.each(func(t *test) { d.pending[t.name()]++ })
+			d.eachTest(func(t *test) { d.pending[t.name()]++ })
 		}
 	}
-	return hasTests && hasFailures && d.stats.Failures != nil ||
-		slices.ContainsFunc(d.tests, func(e entry) bool { return e.fullTitle != "" })
+
+	hasAllKeys := hasTests && hasFailures && d.stats.Failures != nil
+	hasFullTitle := func(e entry) bool { return e.fullTitle != "" }
+	return hasAllKeys || slices.ContainsFunc(d.tests, hasFullTitle)
 }
 
-func (d *reader) each(use func(*test)) {
+func (d *reader) eachTest(use func(*test)) {
 	for range d.json.Array() {
 		var t test
 		if d.json.Decode(&t) {
@@ -82,19 +89,32 @@ func (d *reader) each(use func(*test)) {
 	}
 }
 
-func (d *reader) finish() {
-	d.CountsFailures = true
+// addTests records a result for each item of the list of tests.
+func (d *reader) addTests() {
 	if isDryRun(d.tests) {
 		d.Fail("", "the report lists tests that were not run", "")
 		for _, e := range d.tests {
 			d.Add(e.result(result.Skipped))
 		}
-	} else {
-		d.addTests()
+		return
 	}
+
+	for _, e := range d.tests {
+		d.Add(e.result(d.outcome(e)))
+	}
+	// A pass that is left over now belongs to a test that also failed.
+	for _, e := range d.tests {
+		if e.thrown != nil && d.passes.take(e.name) {
+			d.Fail(e.file, e.fullTitle+" failed after it had passed, which can end the run", e.thrown.Text())
+		}
+	}
+}
+
+// checkFailures records an error for each failure that no test accounts for. That is
+// a hook, an uncaught error between tests, or a test that failed once more after its end.
+func (d *reader) checkFailures() {
 	for _, e := range d.failures {
-		// What is left is a hook, an uncaught error between tests, or a test that failed once more after its end.
-		if !d.explained.take(e.name) {
+		if !d.ownFailures.take(e.name) {
 			d.Fail(e.file, e.fullTitle+" failed outside any test", e.failure().Text())
 		}
 	}
@@ -103,34 +123,30 @@ func (d *reader) finish() {
 	}
 }
 
-func (d *reader) addTests() {
-	for _, e := range d.tests {
-		d.Add(e.result(d.outcome(e)))
-	}
-	for _, e := range d.tests {
-		if e.thrown != nil && d.passes.take(e.name) {
-			d.Fail(e.file, e.fullTitle+" failed after it had passed, which can end the run", e.thrown.Text())
-		}
-	}
-}
-
-// outcome finds a test in the other lists.
+// outcome finds a test in the other lists, and uses up its item there. A test that is in none has failed.
 func (d *reader) outcome(e entry) result.Outcome {
 	if e.thrown == nil {
 		// A speed marks the one that passed, where a pending test has the same name.
-		if (e.hasSpeed || d.pending[e.name] == 0) && d.passes.take(e.name) {
+		mayHavePassed := e.hasSpeed || d.pending[e.name] == 0
+		if mayHavePassed && d.passes.take(e.name) {
 			return result.Passed
 		}
 		if d.pending.take(e.name) {
 			return result.Skipped
 		}
 	}
-	d.explained[e.name]++
+	d.ownFailures[e.name]++
 	return result.Failed
 }
 
 // isDryRun reports whether tests passed without being timed, as only --dry-run makes them.
 func isDryRun(tests []entry) bool {
-	return slices.ContainsFunc(tests, func(e entry) bool { return e.hasSpeed }) &&
-		!slices.ContainsFunc(tests, func(e entry) bool { return e.timed || e.thrown != nil })
+	anyPassed := false
+	for _, e := range tests {
+		if e.timed || e.thrown != nil {
+			return false
+		}
+		anyPassed = anyPassed || e.hasSpeed
+	}
+	return anyPassed
 }

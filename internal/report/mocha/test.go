@@ -39,24 +39,24 @@ type entry struct {
 	timed, hasSpeed bool
 }
 
-func (t *test) name() name { return name{t.File, t.FullTitle} }
+func (t *test) name() name { return name{file: t.File, fullTitle: t.FullTitle} }
 
 func (t *test) entry() entry {
 	e := entry{
 		name:     t.name(),
 		title:    t.Title,
-		duration: scan.Seconds(string(t.Millis)) / 1000,
+		duration: scan.Milliseconds(string(t.Millis)),
 		retries:  min(max(t.Retries, 0), scan.MaxRetries),
 		timed:    t.Millis != nil,
 		hasSpeed: t.Speed != "",
 	}
 	if t.Err.Message != nil || t.Err.Stack != nil {
-		e.thrown = &result.Failure{Message: text(t.Err.Message), Detail: text(t.Err.Stack)}
+		e.thrown = &result.Failure{Message: messageText(t.Err.Message), Detail: messageText(t.Err.Stack)}
 	}
 	return e
 }
 
-func text(v any) string {
+func messageText(v any) string {
 	if v == nil {
 		return ""
 	}

@@ -22,8 +22,8 @@ type node struct {
 	failure        result.Failure
 }
 
-// enter reads the attributes of the element just entered.
-func (d *reader) enter(parent *node) *node {
+// readAttributes reads the attributes of the element just entered.
+func (d *reader) readAttributes(parent *node) *node {
 	x := d.xml
 	n := &node{
 		parent:   parent,
@@ -38,28 +38,28 @@ func (d *reader) enter(parent *node) *node {
 	return n
 }
 
-// detail reads a child that describes n.
-func (d *reader) detail(n *node, name string) {
+// readDetail reads a child that describes n.
+func (d *reader) readDetail(n *node, name string) {
 	x := d.xml
 	switch name {
 	case "properties":
 		for range x.Children() {
 			if x.SharedAttr("name") == "Category" {
-				n.tag(result.Tag(x.Attr("value")))
+				n.addTag(result.Tag(x.Attr("value")))
 			}
 		}
 	case "failure", "reason":
-		n.failure = n.failure.Or(d.failure())
+		n.failure = n.failure.Or(d.readFailure())
 	}
 }
 
-func (n *node) tag(tag string) {
+func (n *node) addTag(tag string) {
 	if len(n.tags) < maxTags && !slices.Contains(n.tags, tag) {
 		n.tags = append(n.tags, tag)
 	}
 }
 
-func (d *reader) failure() (f result.Failure) {
+func (d *reader) readFailure() (f result.Failure) {
 	for child := range d.xml.Children() {
 		switch child {
 		case "message":

@@ -16,9 +16,10 @@ func Read(r io.Reader) (result.Report, error) {
 	d := &reader{xml: scan.NewXML(r)}
 	d.xml.Root()
 	planned := int(scan.Count(d.xml.Attr("testcasecount")))
-	d.suite(&node{})
+	d.readSuite(&node{})
 	// A filter also leaves fewer results than tests, so the count alone shows nothing.
-	if d.stopsOnError && d.failed > 0 && len(d.Results) < planned {
+	stoppedEarly := d.stopsOnError && d.failed > 0 && len(d.Results) < planned
+	if stoppedEarly {
 		d.Fail("", "the run stopped at its first failure, so later tests did not run", "")
 	}
 	return d.Report, d.xml.Close()
@@ -32,34 +33,41 @@ type reader struct {
 	stopsOnError bool
 }
 
-// suite reads the test-run or test-suite just entered.
-func (d *reader) suite(parent *node) {
+// readSuite reads the test-run or test-suite just entered.
+func (d *reader) readSuite(parent *node) {
 	x := d.xml
-	s := d.enter(parent)
+	s := d.readAttributes(parent)
 	scope := cmp.Or(s.fullName, s.name)
 	if x.Attr("type") == "Assembly" || x.Name() == "test-run" {
-		scope = s.name // the full name is a path
+		scope = s.name // The full name is a path.
 	}
-	failed, errors, claimed := d.failed, len(d.Errors), int(scan.Count(x.Attr("failed")))
+	claimed := int(scan.Count(x.Attr("failed")))
+
+	failedBefore := d.failed
+	errorsBefore := len(d.Errors)
 	for child := range x.Children() {
-		d.child(s, child)
-		d.limit()
+		d.readSuiteChild(s, child)
+		x.LimitCount(d.Len())
 	}
-	failed, explained := d.failed-failed, len(d.Errors) > errors
-	if meaning := s.suiteTrouble(failed > 0, explained); meaning != "" {
+	failed := d.failed - failedBefore
+	hasErrors := len(d.Errors) > errorsBefore
+
+	if meaning := s.errorInSuite(failed > 0, hasErrors); meaning != "" {
 		d.Fail(scope, meaning, s.failure.Text())
-	} else if claimed > failed && !explained {
+		return
+	}
+	if claimed > failed && !hasErrors {
 		d.Fail(scope, fmt.Sprintf("the report counts more failed tests than it shows, by %d", claimed-failed), "")
 	}
 }
 
-func (d *reader) child(s *node, name string) {
+func (d *reader) readSuiteChild(s *node, name string) {
 	x := d.xml
 	switch name {
 	case "test-suite":
-		d.suite(s)
+		d.readSuite(s)
 	case "test-case":
-		d.testCase(s)
+		d.readCase(s)
 	case "command-line": // only NUnit's own runners write this
 		d.CountsFailures = true
 	case "settings":
@@ -71,15 +79,9 @@ func (d *reader) child(s *node, name string) {
 	case "errors": // from the logger for dotnet test
 		for range x.Children() {
 			d.Fail(s.name, "the runner reported an error outside tests", x.Text())
-			d.limit()
+			x.LimitCount(d.Len())
 		}
 	default:
-		d.detail(s, name)
-	}
-}
-
-func (d *reader) limit() {
-	if d.Len() > scan.MaxTests {
-		d.xml.Fail(scan.ErrTooMany)
+		d.readDetail(s, name)
 	}
 }

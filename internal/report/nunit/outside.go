@@ -6,8 +6,8 @@ import (
 	"sickbay/internal/core/result"
 )
 
-// caseTrouble says what a case reports besides its own outcome, if anything.
-func (n *node) caseTrouble() string {
+// errorOutsideTest says what a case reports besides its own outcome, if anything.
+func (n *node) errorOutsideTest() string {
 	switch {
 	case n.parent.neverStarted():
 		return "" // the suite says it once for all its tests
@@ -15,22 +15,26 @@ func (n *node) caseTrouble() string {
 		return "is not a valid test, and never ran"
 	case n.label == "Cancelled":
 		return "was cancelled"
-	case n.outcome() == result.Failed && (n.site == "Parent" || strings.HasPrefix(n.failure.Message, "OneTimeSetUp:")):
+	case n.outcome() == result.Failed && n.blamesOneTimeSetUp():
 		return "failed in a one-time setup"
 	}
 	return ""
 }
 
-// suiteTrouble says what a suite reports besides the failures of its tests, if
+func (n *node) blamesOneTimeSetUp() bool {
+	return n.site == "Parent" || strings.HasPrefix(n.failure.Message, "OneTimeSetUp:")
+}
+
+// errorInSuite says what a suite reports besides the failures of its tests, if
 // anything. A suite inherits the status of its children, so some of that is news
 // only if no test in it failed and no error in it was recorded.
-func (n *node) suiteTrouble(testsFailed, explained bool) string {
+func (n *node) errorInSuite(testsFailed, hasErrors bool) string {
 	switch {
 	case n.parent.neverStarted():
 		return ""
 	case n.invalid:
 		return "the suite is not valid, so its tests never ran"
-	case n.label == "Cancelled" && !explained:
+	case n.label == "Cancelled" && !hasErrors:
 		return "the run was cancelled"
 	case n.status == "" || n.outcome() != result.Failed:
 		return ""
@@ -38,7 +42,7 @@ func (n *node) suiteTrouble(testsFailed, explained bool) string {
 		return "a one-time setup failed"
 	case n.site == "TearDown" || strings.Contains(n.failure.Message, "TearDown :"):
 		return "a one-time teardown failed"
-	case n.label == "Error" && n.site != "Child", !testsFailed && !explained:
+	case n.label == "Error" && n.site != "Child", !testsFailed && !hasErrors:
 		return "the suite failed outside its tests"
 	}
 	return ""
@@ -46,5 +50,11 @@ func (n *node) suiteTrouble(testsFailed, explained bool) string {
 
 // neverStarted reports whether n or a suite around it failed before its first test.
 func (n *node) neverStarted() bool {
-	return n != nil && (n.invalid || n.site == "SetUp" && n.status == "Failed" || n.parent.neverStarted())
+	for ; n != nil; n = n.parent {
+		setUpFailed := n.site == "SetUp" && n.status == "Failed"
+		if n.invalid || setUpFailed {
+			return true
+		}
+	}
+	return false
 }

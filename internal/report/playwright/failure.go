@@ -2,6 +2,7 @@ package playwright
 
 import (
 	"cmp"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,13 +25,16 @@ var (
 	frameLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^([> ]) +\d+ \|(.*)`) })
 
 	crash = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)worker process exited unexpectedly|not found in the worker process|unknown test\(s\) in worker`)
+		return regexp.MustCompile(
+			`(?i)worker process exited unexpectedly|not found in the worker process|unknown test\(s\) in worker`)
 	})
 	sharedTimeout = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`"(?:before|after)All" hook timeout|exceeded in (?:before|after)All hook|Worker teardown timeout`)
+		return regexp.MustCompile(
+			`"(?:before|after)All" hook timeout|exceeded in (?:before|after)All hook|Worker teardown timeout`)
 	})
 )
 
+// failure returns the error as a failure, whose message ends where the code frame or else the stack begins.
 func (e thrown) failure() result.Failure {
 	text := result.Failure{Message: scan.Clip(cmp.Or(e.Message, e.Value)), Detail: scan.Clip(e.Stack)}.Text()
 
@@ -42,8 +46,8 @@ func (e thrown) failure() result.Failure {
 	return result.Failure{Message: strings.TrimSpace(message), Detail: scan.Clip(text), QuotesSource: frame != nil}
 }
 
-// explain says what a failure means if Playwright only booked it to the test that was near.
-func explain(f result.Failure) string {
+// meaningBeyondTest says what a failure means if Playwright only booked it to the test that was near.
+func meaningBeyondTest(f result.Failure) string {
 	switch {
 	case crash().MatchString(f.Message):
 		return "lost its worker process"
@@ -57,19 +61,22 @@ func explain(f result.Failure) string {
 // be in beforeAll or afterAll, of which the report has no other trace. It goes
 // by indentation, and so sees only hooks that open within the frame.
 func thrownInSharedHook(text string) bool {
+	const markGroup, codeGroup = 1, 2
 	lines := frameLine().FindAllStringSubmatch(text, -1)
-	marked := slices.IndexFunc(lines, func(line []string) bool { return line[1] == ">" })
-	inner := len(text)
-	for _, line := range slices.Backward(lines[:marked+1]) {
-		code := strings.TrimLeft(line[2], " \t")
-		indent := len(line[2]) - len(code)
-		if code == "" || indent >= inner {
+	threw := slices.IndexFunc(lines, func(line []string) bool { return line[markGroup] == ">" })
+
+	// Going up from the line that threw, each line with less indentation opens a block around it.
+	leastIndent := math.MaxInt
+	for _, line := range slices.Backward(lines[:threw+1]) {
+		code := strings.TrimLeft(line[codeGroup], " \t")
+		indent := len(line[codeGroup]) - len(code)
+		if code == "" || indent >= leastIndent {
 			continue
 		}
 		if strings.Contains(code, ".beforeAll(") || strings.Contains(code, ".afterAll(") {
 			return true
 		}
-		inner = indent
+		leastIndent = indent
 	}
 	return false
 }

@@ -14,15 +14,16 @@ import (
 	"sickbay/internal/report/scan"
 )
 
-var errKeys = errors.New(`it lacks Playwright's "config", "suites" and "errors"`)
+var errMissingKeys = errors.New(`it lacks Playwright's "config", "suites" and "errors"`)
 
 // Read reads a report of one run, or of merged shards.
 func Read(r io.Reader) (result.Report, error) {
 	d := &reader{json: scan.NewJSON(r)}
-	if err := d.json.CloseAs(d.document(), errKeys); err != nil {
+	recognised := d.readDocument()
+	if err := d.json.CloseAs(recognised, errMissingKeys); err != nil {
 		return result.Report{}, err
 	}
-	d.finish()
+	d.addEntries()
 	return d.Report, nil
 }
 
@@ -50,8 +51,8 @@ type node struct {
 	scope       string // of a file, once the root directory is known
 }
 
-// document reads the top level, and reports whether it is Playwright's.
-func (d *reader) document() bool {
+// readDocument reads the top level, and reports whether it is Playwright's.
+func (d *reader) readDocument() bool {
 	var hasSuites, hasErrors bool
 	for key := range d.json.Object() {
 		switch key {
@@ -61,25 +62,28 @@ func (d *reader) document() bool {
 			d.json.Decode(&d.stats)
 		case "errors":
 			hasErrors = true
-			d.each(d.runError)
+			d.eachItem(d.readRunError)
 		case "suites":
 			hasSuites = true
-			d.each(func() { d.node(nil, false) })
+			d.eachItem(func() { d.readNode(nil, false) })
 		}
 	}
-	return len(d.entries) > 0 || hasSuites && (hasErrors || d.config.RootDir != "")
+
+	if len(d.entries) > 0 {
+		return true
+	}
+	return hasSuites && (hasErrors || d.config.RootDir != "")
 }
 
-// each calls read for every item of an array.
-func (d *reader) each(read func()) {
+// eachItem calls read for every item of an array.
+func (d *reader) eachItem(read func()) {
 	for range d.json.Array() {
-		if read(); d.Len()+len(d.entries) > scan.MaxTests {
-			d.json.Fail(scan.ErrTooMany)
-		}
+		read()
+		d.json.LimitCount(d.Len() + len(d.entries))
 	}
 }
 
-func (d *reader) node(parent *node, isSpec bool) {
+func (d *reader) readNode(parent *node, isSpec bool) {
 	n := &node{parent: parent}
 	for key := range d.json.Object() {
 		switch key {
@@ -90,41 +94,41 @@ func (d *reader) node(parent *node, isSpec bool) {
 		case "line":
 			d.json.Decode(&n.line)
 		case "tags":
-			d.each(func() { d.tag(n) })
+			d.eachItem(func() { d.readTag(n) })
 		case "suites", "specs":
-			d.each(func() { d.node(n, key == "specs") })
+			d.eachItem(func() { d.readNode(n, key == "specs") })
 		case "tests":
 			if isSpec {
-				d.each(func() { d.test(n) })
+				d.eachItem(func() { d.readTest(n) })
 			}
 		}
 	}
 }
 
-func (d *reader) tag(n *node) {
+func (d *reader) readTag(n *node) {
 	var name string
 	if d.json.Decode(&name) {
 		n.tags = append(n.tags, result.Tag(name))
 	}
 }
 
-func (d *reader) test(spec *node) {
+func (d *reader) readTest(spec *node) {
 	var t test
 	if d.json.Decode(&t) {
 		d.entries = append(d.entries, t.entry(spec))
 	}
 }
 
-func (d *reader) runError() {
+func (d *reader) readRunError() {
 	var e thrown
 	if d.json.Decode(&e) {
 		d.Fail("", "the run failed outside its tests", e.failure().Text())
 	}
 }
 
-// finish names the entries, and adds what they show to have gone wrong outside tests.
-func (d *reader) finish() {
-	var unrun []string
+// addEntries names and records the entries, with what they show to have gone wrong outside tests.
+func (d *reader) addEntries() {
+	var neverRan []string
 	failed := 0
 	for _, e := range d.entries {
 		d.identify(e.Result, e.spec)
@@ -132,31 +136,35 @@ func (d *reader) finish() {
 		if e.Outcome == result.Failed {
 			failed++
 		}
-		if e.unrun {
-			unrun = append(unrun, e.String())
+		if e.neverRan {
+			neverRan = append(neverRan, e.String())
 		}
+
 		// Playwright itself forgives whatever a retry got past.
-		if e.trouble != nil && (e.Outcome != result.Flaky || e.FlakyFails) {
-			d.Fail(e.Scope, e.Name()+" "+e.trouble.Message, e.trouble.Detail)
+		forgiven := e.Outcome == result.Flaky && !e.FlakyFails
+		if e.errorOutsideTest != nil && !forgiven {
+			d.Fail(e.Scope, e.Name()+" "+e.errorOutsideTest.Message, e.errorOutsideTest.Detail)
 		}
-		d.Repeat(e.Result) // duplicate titles do not load, so an equal name comes from --repeat-each
+		d.Repeat(e.Result) // Duplicate titles do not load, so an equal name comes from --repeat-each.
 	}
-	if len(unrun) > 0 {
-		d.Fail("", fmt.Sprintf("%d of the tests never ran", len(unrun)), scan.Clip(strings.Join(unrun, "\n")))
+
+	if len(neverRan) > 0 {
+		d.Fail("", fmt.Sprintf("%d of the tests never ran", len(neverRan)), scan.Clip(strings.Join(neverRan, "\n")))
 	}
 	if d.stats.Unexpected > failed {
 		d.Fail("", fmt.Sprintf("the report counts %d failed tests, but lists %d", d.stats.Unexpected, failed), "")
 	}
 }
 
-// identify fills in which test r belongs to.
+// identify fills in which test r belongs to. The nodes above a spec are its groups, and the topmost is its file.
 func (d *reader) identify(r *result.Result, spec *node) {
 	r.Path = []string{spec.title}
 	top := spec.parent
-	for ; top.parent != nil; top = top.parent {
+	for top.parent != nil {
 		if top.title != "" {
 			r.Path = append(r.Path, top.title)
 		}
+		top = top.parent
 	}
 	slices.Reverse(r.Path)
 
@@ -164,8 +172,12 @@ func (d *reader) identify(r *result.Result, spec *node) {
 	if top.scope == "" {
 		top.scope = path.Join(strings.ReplaceAll(d.config.RootDir, `\`, "/"), file)
 	}
-	r.Scope, r.File, r.Tags = top.scope, top.scope, slices.Clip(spec.tags)
-	if spec.file == file { // else the line is in a module that declares tests for others
+	r.Scope = top.scope
+	r.File = top.scope
+	r.Tags = slices.Clip(spec.tags)
+
+	// A spec's line may be in another module, which declares tests for others.
+	if spec.file == file {
 		r.Line = spec.line.Line()
 	}
 }

@@ -33,18 +33,19 @@ type attempt struct {
 // An entry is a test that has been judged but not yet named.
 type entry struct {
 	*result.Result
-	spec    *node
-	unrun   bool
-	trouble *result.Error // what went wrong besides the test's own code
+	spec             *node
+	neverRan         bool
+	errorOutsideTest *result.Error // what went wrong besides the test's own code
 }
 
+// entry works out the test's attempts and outcome.
 func (t *test) entry(spec *node) entry {
 	e := entry{Result: &result.Result{Project: t.Project}, spec: spec}
 	t.unmute()
 	for _, a := range t.Attempts {
 		failures := a.failures()
-		if e.trouble == nil {
-			e.trouble = a.trouble(failures)
+		if e.errorOutsideTest == nil {
+			e.errorOutsideTest = a.errorOutsideTest(failures)
 		}
 		e.Attempts = append(e.Attempts, t.judge(a, failures))
 	}
@@ -54,11 +55,13 @@ func (t *test) entry(spec *node) entry {
 	case slices.ContainsFunc(e.Attempts, func(a result.Attempt) bool { return a.Outcome == result.Failed }):
 		e.Outcome = result.Failed
 	case t.Status == "skipped", t.Status == "expected" && len(t.Attempts) == 0:
-		e.Outcome, e.unrun = result.Skipped, t.Expected != "skipped" && e.trouble == nil
+		e.Outcome = result.Skipped
+		e.neverRan = t.Expected != "skipped" && e.errorOutsideTest == nil
 	case t.Status == "expected":
 		e.Outcome = result.Passed
-	default:
-		e.Attempts = append(e.Attempts, result.Attempt{Outcome: result.Failed, Failures: unexplained(t.Status)})
+	default: // A status that no attempt explains is never a pass.
+		e.Outcome = result.Failed
+		e.Attempts = append(e.Attempts, result.Attempt{Outcome: result.Failed, Failures: failureFromStatus(t.Status)})
 	}
 	return e
 }
@@ -67,7 +70,9 @@ func (t *test) entry(spec *node) entry {
 func (t *test) unmute() {
 	for _, annotation := range t.Annotations {
 		if _, muted := result.CutMuted(annotation.Type); muted && len(t.Attempts) > 0 {
-			t.Status, t.Expected, t.Attempts[len(t.Attempts)-1].Status = "unexpected", "passed", "failed"
+			t.Status = "unexpected"
+			t.Expected = "passed"
+			t.Attempts[len(t.Attempts)-1].Status = "failed"
 		}
 	}
 }
@@ -88,7 +93,7 @@ func (t *test) judge(a attempt, failures []result.Failure) result.Attempt {
 	case a.Status == "passed", a.Status == t.Expected && a.Status != "":
 		judged.Outcome = result.Passed
 	case len(failures) == 0:
-		judged.Failures = unexplained(a.Status)
+		judged.Failures = failureFromStatus(a.Status)
 	default:
 		judged.Failures = failures
 	}
@@ -105,18 +110,19 @@ func (a attempt) failures() (all []result.Failure) {
 	return all
 }
 
-func (a attempt) trouble(failures []result.Failure) *result.Error {
+// errorOutsideTest returns what went wrong in an attempt besides the test's own code, or nil.
+func (a attempt) errorOutsideTest(failures []result.Failure) *result.Error {
 	if a.Status == "interrupted" {
 		return &result.Error{Message: "was interrupted"}
 	}
 	for _, f := range failures {
-		if meaning := explain(f); meaning != "" {
+		if meaning := meaningBeyondTest(f); meaning != "" {
 			return &result.Error{Message: meaning, Detail: f.Text()}
 		}
 	}
 	return nil
 }
 
-func unexplained(status string) []result.Failure {
+func failureFromStatus(status string) []result.Failure {
 	return []result.Failure{{Message: fmt.Sprintf("status: %.40q", status)}}
 }

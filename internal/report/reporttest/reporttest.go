@@ -30,7 +30,8 @@ func Golden(t *testing.T, read Reader) {
 	t.Helper()
 	for path, archive := range archives(t) {
 		for i := 0; i < len(archive.Files); i += 2 {
-			report, want := archive.Files[i], &archive.Files[i+1]
+			report := archive.Files[i]
+			want := &archive.Files[i+1]
 			t.Run(filepath.Base(path)+"/"+report.Name, func(t *testing.T) {
 				if *update {
 					want.Data = []byte(Describe(read(bytes.NewReader(report.Data))))

@@ -29,6 +29,24 @@ type example struct {
 }
 
 func (e *example) result() *result.Result {
+	// A shared example's own file says nothing of which spec included it. Its ID does.
+	spec, _ := e.splitID()
+	file := cmp.Or(spec, e.File)
+	attempt := e.attempt()
+	r := &result.Result{
+		Test:     result.Test{Scope: file, Path: e.path(), Style: result.StyleSpace},
+		File:     file,
+		Outcome:  attempt.Outcome,
+		Attempts: []result.Attempt{attempt},
+	}
+	if file == e.File {
+		r.Line = e.Line.Line()
+	}
+	return r
+}
+
+// attempt returns the example's one attempt. A failure that sickbay muted is written as pending, and is read as the failure.
+func (e *example) attempt() result.Attempt {
 	attempt := result.Attempt{Outcome: result.Failed, Duration: e.Seconds.Of(time.Second)}
 	switch e.Status {
 	case "passed":
@@ -42,14 +60,7 @@ func (e *example) result() *result.Result {
 	default:
 		attempt.Failures = []result.Failure{e.failure()}
 	}
-	// A shared example's own file says nothing of which spec included it. Its ID does.
-	spec, _ := e.splitID()
-	r := &result.Result{File: cmp.Or(spec, e.File), Outcome: attempt.Outcome, Attempts: []result.Attempt{attempt}}
-	r.Test = result.Test{Scope: r.File, Path: e.path(), Style: result.StyleSpace}
-	if r.File == e.File {
-		r.Line = e.Line.Line()
-	}
-	return r
+	return attempt
 }
 
 // path keeps the groups in one piece, since nothing shows where one ends. An
@@ -62,6 +73,7 @@ func (e *example) path() []string {
 	return []string{cmp.Or(strings.TrimSpace(e.FullDescription), e.Description)}
 }
 
+// splitID takes apart an ID such as "./spec/cart_spec.rb[1:2]".
 func (e *example) splitID() (file, position string) {
 	i := strings.LastIndexByte(e.ID, '[')
 	if i < 0 {
@@ -91,8 +103,8 @@ func (e *example) failure() result.Failure {
 	return result.Failure{Message: scan.Clip(message), Detail: scan.Clip(strings.Join(x.Backtrace, "\n"))}
 }
 
-// trouble says what went wrong besides the example's own code, if anything did.
-func (e *example) trouble() string {
+// errorOutsideTest says what went wrong besides the example's own code, if anything did.
+func (e *example) errorOutsideTest() string {
 	inSharedHook := func(frame string) bool { return strings.Contains(frame, "run_before_context_hooks") }
 	switch {
 	case e.Status == "": // the process was told to exit while it ran

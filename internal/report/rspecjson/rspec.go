@@ -12,12 +12,13 @@ import (
 	"sickbay/internal/report/scan"
 )
 
-var errKeys = errors.New(`it lacks RSpec's "examples" and "summary"`)
+var errMissingKeys = errors.New(`it lacks RSpec's "examples" and "summary"`)
 
 // Read reads a report of one run.
 func Read(r io.Reader) (result.Report, error) {
 	d := &reader{json: scan.NewJSON(r)}
-	if err := d.json.CloseAs(d.document(), errKeys); err != nil {
+	recognised := d.readDocument()
+	if err := d.json.CloseAs(recognised, errMissingKeys); err != nil {
 		return result.Report{}, err
 	}
 	d.addExamples()
@@ -29,10 +30,10 @@ type reader struct {
 	result.Builder
 	json *scan.JSON
 
-	examples []entry
-	messages scan.Text
-	warned   bool // a message tells of an error, which old versions do not count
-	summary  struct {
+	examples        []entry
+	messages        scan.Text
+	messageHasError bool // a message tells of an error, which old versions do not count
+	summary         struct {
 		Examples *int `json:"example_count"`
 		Failures int  `json:"failure_count"`
 		Outside  int  `json:"errors_outside_of_examples_count"`
@@ -45,49 +46,56 @@ type entry struct {
 	position []int32
 }
 
-// document reads the top level, and reports whether it is RSpec's.
-func (d *reader) document() (recognized bool) {
-	hasExamples := false
+// readDocument reads the top level, and reports whether it is RSpec's.
+func (d *reader) readDocument() bool {
+	var hasList, hasExample bool
 	for key := range d.json.Object() {
 		switch key {
 		case "examples":
-			hasExamples = true
+			hasList = true
 			for range d.json.Array() {
-				recognized = d.example() || recognized
+				isExample := d.readExample()
+				hasExample = hasExample || isExample
 			}
 		case "messages":
 			for range d.json.Array() {
-				d.message()
+				d.readMessage()
 			}
 		case "summary":
 			d.json.Decode(&d.summary)
 		}
 	}
-	return recognized || hasExamples && d.summary.Examples != nil
+
+	hasAllKeys := hasList && d.summary.Examples != nil
+	return hasExample || hasAllKeys
 }
 
-// example reads an item of examples, and reports whether it is one.
-func (d *reader) example() bool {
+// readExample reads an item of examples, and reports whether it looks like one of RSpec's.
+func (d *reader) readExample() bool {
 	var e example
 	if !d.json.Decode(&e) {
 		return false
 	}
+
 	r := e.result()
-	d.examples = append(d.examples, entry{r, e.position()})
-	if trouble := e.trouble(); trouble != "" {
-		d.Fail(r.Scope, r.Name()+" "+trouble, e.failure().Text())
+	d.examples = append(d.examples, entry{Result: r, position: e.position()})
+	if meaning := e.errorOutsideTest(); meaning != "" {
+		d.Fail(r.Scope, r.Name()+" "+meaning, e.failure().Text())
 	}
-	if d.Len()+len(d.examples) > scan.MaxTests {
-		d.json.Fail(scan.ErrTooMany)
-	}
+	d.json.LimitCount(d.Len() + len(d.examples))
 	return e.FullDescription != ""
 }
 
-func (d *reader) message() {
+func (d *reader) readMessage() {
 	var message string
 	d.json.Decode(&message)
 	d.messages.Add(message + "\n")
-	d.warned = d.warned || strings.Contains(message, "An error occurred in a") || strings.Contains(message, "An error occurred while loading")
+
+	isHookError := strings.Contains(message, "An error occurred in a")
+	isLoadError := strings.Contains(message, "An error occurred while loading")
+	if isHookError || isLoadError {
+		d.messageHasError = true
+	}
 }
 
 // addExamples numbers equal descriptions in the order of the source, so that a
@@ -102,6 +110,7 @@ func (d *reader) addExamples() {
 	}
 }
 
+// checkSummary records what the summary and the messages say went wrong, and the examples do not show.
 func (d *reader) checkSummary() {
 	failed := 0
 	for _, r := range d.Results {
@@ -109,7 +118,7 @@ func (d *reader) checkSummary() {
 			failed++
 		}
 	}
-	if d.summary.Outside > 0 || d.warned {
+	if d.summary.Outside > 0 || d.messageHasError {
 		d.Fail("", "the run failed outside its examples", d.messages.String())
 	}
 	switch {

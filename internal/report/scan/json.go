@@ -93,6 +93,13 @@ func (j *JSON) Fail(err error) {
 	}
 }
 
+// LimitCount ends the walk if n things, such as results, are too many for a reader to hold.
+func (j *JSON) LimitCount(n int) {
+	if n > MaxTests {
+		j.Fail(ErrTooMany)
+	}
+}
+
 // Close returns the first error, and checks that nothing follows the document.
 func (j *JSON) Close() error {
 	if j.err == nil {

@@ -22,6 +22,11 @@ func Seconds(s string) time.Duration {
 	return Duration(seconds, time.Second)
 }
 
+// Milliseconds is Seconds for a number of milliseconds.
+func Milliseconds(s string) time.Duration {
+	return Seconds(s) / (time.Second / time.Millisecond)
+}
+
 // Duration returns n units, or 0 if that is no possible duration.
 func Duration(n float64, unit time.Duration) time.Duration {
 	nanoseconds := math.Round(n * float64(unit))

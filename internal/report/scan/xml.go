@@ -81,6 +81,13 @@ func (x *XML) Text() string {
 	return text.String()
 }
 
+// LimitCount ends the walk if n things, such as results, are too many for a reader to hold.
+func (x *XML) LimitCount(n int) {
+	if n > MaxTests {
+		x.Fail(ErrTooMany)
+	}
+}
+
 // Close returns the first error, and checks that the document ends properly.
 func (x *XML) Close() error {
 	x.leave(rootDepth, nil)

@@ -36,41 +36,60 @@ func isScript(title string) bool {
 	return false
 }
 
-// judge records the points of a stream, and reports whether any of them failed.
+// judge records the points of a stream, and reports whether any of them failed or the plan was not met.
 func (d *reader) judge(s *stream, g group) (failed bool) {
 	for i, p := range s.points {
-		failed = d.judgePoint(p, p.describe(i+1), g) || failed
+		pointFailed := d.judgePoint(p, p.describe(i+1), g)
+		failed = failed || pointFailed
 	}
-	return !d.checkPlan(s, g) || failed
+	metPlan := d.checkPlan(s, g)
+	return failed || !metPlan
 }
 
-// judgePoint takes the innermost points for the tests, so that a rule for one
-// cannot excuse its neighbours. A parent is a result only if it failed by itself.
+// judgePoint records a point and its subtest, and reports whether either failed.
+//
+// It takes the innermost points for the tests, so that a rule for one cannot
+// excuse its neighbours. A parent is a result only if it failed by itself.
 func (d *reader) judgePoint(p *point, desc description, g group) (failed bool) {
-	desc.todo = desc.todo || g.todo && !p.ok
-	outcome := p.outcome(desc)
+	if g.todo && !p.ok {
+		desc.todo = true
+	}
 	if d.tape && p.heading != "" {
 		g.titles = []string{scan.Clip(p.heading)}
 	}
-	r := &result.Result{Test: result.Test{Scope: g.scope, Path: append(slices.Clip(g.titles), desc.title)}, Outcome: outcome}
-	subtestFailed := p.subtest != nil && d.judge(p.subtest, g.enter(desc)) && !desc.todo
-	if meaning := d.outside(p, r, subtestFailed); meaning != "" {
+	r := &result.Result{
+		Test:    result.Test{Scope: g.scope, Path: append(slices.Clip(g.titles), desc.title)},
+		Outcome: p.outcome(desc),
+	}
+	failed = r.Outcome == result.Failed
+
+	subtestFailed := false
+	if p.subtest != nil {
+		hasFailure := d.judge(p.subtest, g.enter(desc))
+		subtestFailed = hasFailure && !desc.todo
+	}
+	if meaning := d.errorOutsideTest(p, r, subtestFailed); meaning != "" {
 		d.Fail(g.scope, r.Name()+" "+meaning, cmp.Or(p.detail, p.log.String()))
 	}
+
 	if p.isTest() {
-		attempt := result.Attempt{Outcome: outcome, Duration: cmp.Or(desc.duration, p.duration)}
-		if outcome == result.Failed {
+		attempt := result.Attempt{Outcome: r.Outcome, Duration: cmp.Or(desc.duration, p.duration)}
+		if failed {
 			attempt.Failures = []result.Failure{p.failure()}
 		}
 		r.Attempts = []result.Attempt{attempt}
 		r.File, r.Line = p.source()
-		d.Add(r) // descriptions repeat freely
+		d.Add(r) // Descriptions repeat freely.
 	}
-	return outcome == result.Failed || subtestFailed
+	return failed || subtestFailed
 }
 
+// isTest reports whether a point gets a result of its own.
 func (p *point) isTest() bool {
-	return !p.missing && !p.suite && (!p.isParent() || p.failedByItself())
+	if p.missing || p.suite {
+		return false
+	}
+	return !p.isParent() || p.failedByItself()
 }
 
 func (p *point) isParent() bool { return p.subtest != nil && len(p.subtest.points) > 0 }

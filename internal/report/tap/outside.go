@@ -11,8 +11,8 @@ import (
 	"sickbay/internal/report/scan"
 )
 
-// invented matches the titles of points that stand for no single test.
-var invented = sync.OnceValue(func() *regexp.Regexp {
+// inventedTitle matches the titles of points that stand for no single test.
+var inventedTitle = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(strings.Join([]string{
 		`"(?:before|after) (?:all|each)" hook`, `^Uncaught error outside test suite`, // Mocha
 		`^(?:setup|teardown)_(?:file|suite) failed`, // Bats
@@ -22,8 +22,8 @@ var invented = sync.OnceValue(func() *regexp.Regexp {
 	}, "|"))
 })
 
-// outside says what a point reports besides a test's own outcome, if anything.
-func (d *reader) outside(p *point, r *result.Result, subtestFailed bool) string {
+// errorOutsideTest says what a point reports besides a test's own outcome, if anything.
+func (d *reader) errorOutsideTest(p *point, r *result.Result, subtestFailed bool) string {
 	failed := r.Outcome == result.Failed
 	switch {
 	case p.missing && d.bailed:
@@ -34,7 +34,7 @@ func (d *reader) outside(p *point, r *result.Result, subtestFailed bool) string 
 		return "is ok, although its subtest is not"
 	case !failed:
 		return ""
-	case invented().MatchString(r.Title()):
+	case inventedTitle().MatchString(r.Title()):
 		return "is not a test, but stands for a failure outside tests"
 	case p.killed || p.exited && !subtestFailed:
 		return "is a process that failed outside its tests"

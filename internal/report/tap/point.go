@@ -28,28 +28,32 @@ type point struct {
 
 // parsePoint returns the point that a line holds, or nil.
 func parsePoint(line string) *point {
-	rest, not := strings.CutPrefix(line, "not ")
+	rest, negated := strings.CutPrefix(line, "not ")
 	rest, found := strings.CutPrefix(rest, "ok")
-	if !found || rest != "" && rest[0] != ' ' && rest[0] != '\t' {
+	isWholeWord := rest == "" || rest[0] == ' ' || rest[0] == '\t'
+	if !found || !isWholeWord {
 		return nil
 	}
-	p := &point{ok: !not, text: strings.TrimSpace(rest)}
-	if word := p.text[:strings.IndexAny(p.text+" ", " \t")]; isNumber(word) {
-		p.number, p.text = word, strings.TrimSpace(p.text[len(word):])
+
+	p := &point{ok: !negated, text: strings.TrimSpace(rest)}
+	firstWord := p.text[:strings.IndexAny(p.text+" ", " \t")]
+	if isNumber(firstWord) {
+		p.number = firstWord
+		p.text = strings.TrimSpace(p.text[len(firstWord):])
 	}
 	return p
 }
 
-// explain adds a line to what is known of a failure that has no YAML block.
-func (p *point) explain(line string) {
+// addToLog adds a line to what is known of a failure that has no YAML block.
+func (p *point) addToLog(line string) {
 	if !p.ok && p.detail == "" {
 		p.log.Add(line + "\n")
 	}
 }
 
 func (p *point) failure() result.Failure {
-	said := result.Failure{Message: p.message, Detail: cmp.Or(p.detail, p.log.String())}
-	return said.Or(result.Failure{Message: "not ok"})
+	reported := result.Failure{Message: p.message, Detail: cmp.Or(p.detail, p.log.String())}
+	return reported.Or(result.Failure{Message: "not ok"})
 }
 
 // A description is the text of a point, taken apart.
@@ -65,25 +69,42 @@ var (
 	escapes   = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer(`\#`, "#", `\\`, `\`) })
 )
 
-// describe reads the text of the point at a position, which counts from 1.
-func (p *point) describe(position int) (desc description) {
+// describe takes apart the text of the point at a position, which counts from 1.
+// A point with no title is named after its position.
+func (p *point) describe(position int) description {
+	var desc description
 	text := p.text
-	if strings.Contains(text, "#") {
-		if m := timing().FindStringSubmatchIndex(text); m != nil {
-			desc.duration = duration(text[m[2]:m[3]])
-			text = text[:m[0]] + text[m[1]:]
-		}
-		if m := directive().FindStringSubmatchIndex(text); m != nil {
-			text, desc.skip, desc.todo = text[:m[0]], m[2] >= 0, m[2] < 0
-		}
+	if strings.Contains(text, "#") { // Most points have no directive, and need no regular expression.
+		text, desc.duration = cutTiming(text)
+		text, desc.skip, desc.todo = cutDirective(text)
 	}
+
 	text = strings.TrimPrefix(text+" ", "- ")
 	desc.title = cmp.Or(scan.Clip(escapes().Replace(text)), "#"+strconv.Itoa(position))
 	return desc
 }
 
-// duration reads a time with its unit. What it cannot read is 0.
-func duration(s string) time.Duration {
+// cutTiming takes a "# time=12ms" out of a point's text.
+func cutTiming(text string) (rest string, took time.Duration) {
+	m := timing().FindStringSubmatchIndex(text)
+	if m == nil {
+		return text, 0
+	}
+	return text[:m[0]] + text[m[1]:], parseDuration(text[m[2]:m[3]])
+}
+
+// cutDirective takes a SKIP or TODO, and the reason after it, off the end of a point's text.
+func cutDirective(text string) (rest string, skip, todo bool) {
+	m := directive().FindStringSubmatchIndex(text)
+	if m == nil {
+		return text, false, false
+	}
+	skip = m[2] >= 0 // The pattern's one group is the word "skip".
+	return text[:m[0]], skip, !skip
+}
+
+// parseDuration reads a time with its unit. What it cannot read is 0.
+func parseDuration(s string) time.Duration {
 	d, _ := time.ParseDuration(s)
 	return max(d, 0)
 }

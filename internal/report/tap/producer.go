@@ -20,7 +20,11 @@ type producer struct {
 var (
 	// lateError matches the comments that are the only trace of a failure outside tests.
 	lateError = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(?:Error|Warning): .*(?:generated asynchronous activity|coverage does not meet threshold)|Looks like your test exited with)`)
+		const (
+			fromNode = `(?:Error|Warning): .*(?:generated asynchronous activity|coverage does not meet threshold)`
+			fromPerl = `Looks like your test exited with`
+		)
+		return regexp.MustCompile(`^(?:` + fromNode + `|` + fromPerl + `)`)
 	})
 	perlSummary = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^Looks like you failed (\d+) tests? of`) })
 	batsTiming  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` in (\d+ms)( # .*)?$`) })
@@ -29,29 +33,33 @@ var (
 // perlMostFailures is where the exit code of Test::More stops counting.
 const perlMostFailures = 254
 
-func (d *reader) comment(indent int, text string) {
+// readComment reads a line that started with "#". It may tell of an error, sum up the stream, or explain a failure.
+func (d *reader) readComment(indent int, text string) {
 	if lateError().MatchString(text) {
 		d.Fail("", "the runner reported an error outside tests", scan.Clip(text))
 	}
 	if indent == 0 {
-		d.summary(text)
+		d.readSummary(text)
 		d.heading = text
 	}
-	if strings.HasPrefix(text, "Subtest") || isCounter(text, "tests") {
+
+	changesSubject := strings.HasPrefix(text, "Subtest") || isCounter(text, "tests")
+	if changesSubject {
 		d.last = nil
 	} else if d.last != nil {
-		d.last.explain(text)
+		d.last.addToLog(text)
 	}
 }
 
-// summary reads a comment that may be one of those that close a stream.
-func (d *reader) summary(text string) {
+// readSummary reads a comment that may be one of those that close a stream.
+func (d *reader) readSummary(text string) {
 	switch {
 	case isCounter(text, "pass"):
 		d.tape = strings.HasPrefix(text, "pass  ") // only tape lines up its numbers
 	case isCounter(text, "fail") && isCounter(d.heading, "pass"):
 		d.claimed = int(scan.Count(text[len("fail"):]))
-		d.CountsFailures = !d.tape && !d.node && d.open[0].plans == 0 // Mocha, which has the plan last of all
+		isMocha := !d.tape && !d.node && d.open[0].plans == 0 // Mocha has the plan last of all.
+		d.CountsFailures = isMocha
 	}
 	// Test::More counts the failed points of the top level, which need not be as many as the failed tests.
 	if m := perlSummary().FindStringSubmatch(text); m != nil {
@@ -60,6 +68,7 @@ func (d *reader) summary(text string) {
 	}
 }
 
+// isCounter reports whether a comment is a name and a number, such as "pass 12".
 func isCounter(text, name string) bool {
 	count, ok := strings.CutPrefix(text, name+" ")
 	return ok && isNumber(strings.TrimSpace(count))
@@ -69,7 +78,11 @@ func isCounter(text, name string) bool {
 // directive. A title may end so by chance, but not every title.
 func moveBatsTimings(points []*point) {
 	for _, p := range points {
-		if !batsTiming().MatchString(p.text) && (p.ok || !invented().MatchString(p.text)) {
+		if batsTiming().MatchString(p.text) {
+			continue
+		}
+		isFailedHook := !p.ok && inventedTitle().MatchString(p.text) // Bats does not time those.
+		if !isFailedHook {
 			return
 		}
 	}

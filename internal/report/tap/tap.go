@@ -14,7 +14,7 @@ import (
 func Read(r io.Reader) (result.Report, error) {
 	root := &stream{}
 	d := &reader{open: []*stream{root}}
-	if err := scan.Lines(r, d.line); err != nil {
+	if err := scan.Lines(r, d.readLine); err != nil {
 		return result.Report{}, err
 	}
 	d.finish()
@@ -32,62 +32,95 @@ type reader struct {
 	result.Builder
 	producer
 
-	open   []*stream // from the top level to the innermost subtest
-	last   *point    // the point that diagnostics would belong to
-	yaml   *block    // the one being read
-	held   int       // points at every level
-	notOK  int       // those of them that say "not ok"
-	bailed bool
+	open       []*stream // from the top level to the innermost subtest
+	last       *point    // the point that diagnostics would belong to
+	yaml       *block    // the one being read
+	pointCount int       // points at every level
+	notOK      int       // those of them that say "not ok"
+	bailed     bool
 }
 
-func (d *reader) line(raw []byte) error {
+func (d *reader) readLine(raw []byte) error {
 	line := strings.TrimRight(string(raw), " \t\r")
 	text := strings.TrimLeft(line, " \t")
 	indent := len(line) - len(text)
-	if d.yaml == nil || !d.yamlLine(indent, line) {
-		d.tapLine(indent, text)
+
+	wasYAML := false
+	if d.yaml != nil {
+		wasYAML = d.readYAMLLine(indent, line)
 	}
+	if !wasYAML {
+		d.readTAPLine(indent, text)
+	}
+
 	switch {
 	case len(d.open) > scan.MaxDepth:
 		return scan.ErrTooDeep
-	case d.held+d.Len() > scan.MaxTests:
+	case d.pointCount+d.Len() > scan.MaxTests:
 		return scan.ErrTooMany
 	}
 	return nil
 }
 
-func (d *reader) tapLine(indent int, text string) {
-	const bail = "Bail out!"
+// readTAPLine reads a line that is outside any YAML block.
+func (d *reader) readTAPLine(indent int, text string) {
 	if p := parsePoint(text); p != nil {
-		d.last, p.indent, p.heading = p, indent, d.heading
-		d.place(p, d.at(indent))
+		p.indent = indent
+		p.heading = d.heading
+		d.last = p
+		d.addPoint(p, d.streamAt(indent))
 		return
 	}
 	if planned, ok := parsePlan(text); ok {
-		s := d.at(indent)
-		s.plans, s.planned, d.last = s.plans+1, planned, nil
+		s := d.streamAt(indent)
+		s.plans++
+		s.planned = planned
+		d.last = nil
 		return
 	}
-	switch {
-	case len(text) >= len(bail) && strings.EqualFold(text[:len(bail)], bail):
-		d.Fail("", "the run bailed out", scan.Clip(text[len(bail):]))
-		d.bailed, d.last = true, nil
-	case strings.HasPrefix(text, "#"):
-		d.comment(indent, strings.TrimSpace(text[1:]))
-	case text == "}" && d.closeBrace(indent):
-	case d.last == nil || indent <= d.last.indent:
-	case text == "---":
-		d.yaml = &block{indent: indent}
-	default:
-		d.last.explain(text)
+	if reason, ok := parseBailOut(text); ok {
+		d.Fail("", "the run bailed out", scan.Clip(reason))
+		d.bailed = true
+		d.last = nil
+		return
 	}
+	if comment, ok := strings.CutPrefix(text, "#"); ok {
+		d.readComment(indent, strings.TrimSpace(comment))
+		return
+	}
+	if text == "}" && d.closeBrace(indent) {
+		return
+	}
+
+	belongsToLastPoint := d.last != nil && indent > d.last.indent
+	if !belongsToLastPoint {
+		return
+	}
+	if text == "---" {
+		d.yaml = &block{indent: indent}
+	} else {
+		d.last.addToLog(text)
+	}
+}
+
+// parseBailOut reads a line such as "Bail out! No database", in any case.
+func parseBailOut(text string) (reason string, ok bool) {
+	const prefix = "Bail out!"
+	if len(text) < len(prefix) || !strings.EqualFold(text[:len(prefix)], prefix) {
+		return "", false
+	}
+	return text[len(prefix):], true
 }
 
 // parsePlan reads a line such as "1..3" or "1..0 # SKIP no network".
 func parsePlan(text string) (planned int, ok bool) {
 	rest, ok := strings.CutPrefix(text, "1..")
+	if !ok {
+		return 0, false
+	}
 	count, _, _ := strings.Cut(rest, "#")
-	if count = strings.TrimSpace(count); !ok || !isNumber(count) {
+	count = strings.TrimSpace(count)
+	if !isNumber(count) {
 		return 0, false
 	}
 	return int(scan.Count(count)), true
@@ -101,5 +134,5 @@ func (d *reader) finish() {
 		d.Fail("", "the report ends in the middle of a YAML block", "")
 		d.endYAML()
 	}
-	d.await(d.at(0), nil)
+	d.setEndedSubtest(d.streamAt(0), nil)
 }

@@ -29,9 +29,10 @@ type block struct {
 	message, detail scan.Text
 }
 
-// yamlLine reads a line of the open block, and reports whether it was one.
-func (d *reader) yamlLine(indent int, line string) bool {
-	b, text := d.yaml, line[indent:]
+// readYAMLLine reads a line of the open block, and reports whether it was one.
+func (d *reader) readYAMLLine(indent int, line string) bool {
+	b := d.yaml
+	text := line[indent:]
 	switch {
 	case text == "":
 		return true
@@ -48,7 +49,7 @@ func (d *reader) yamlLine(indent int, line string) bool {
 	if indent <= b.keyIndent {
 		b.key, text, _ = strings.Cut(text, ":")
 		text = scalar(text)
-		d.field(b.key, text)
+		d.setField(b.key, text)
 	}
 	if b.key == "message" || b.key == "error" {
 		b.message.Add(text + "\n")
@@ -59,10 +60,13 @@ func (d *reader) yamlLine(indent int, line string) bool {
 	return true
 }
 
-func (d *reader) field(key, value string) {
-	switch p := d.last; key {
+// setField takes in a key of the block's top level, for the last point.
+func (d *reader) setField(key, value string) {
+	p := d.last
+	switch key {
 	case "duration_ms":
-		p.duration, d.node = duration(value+"ms"), true
+		p.duration = parseDuration(value + "ms")
+		d.node = true // This key gives away node:test.
 	case "location":
 		p.location = value
 	case "failureType":
@@ -78,7 +82,8 @@ func (d *reader) field(key, value string) {
 
 func (d *reader) endYAML() {
 	if p := d.last; !p.ok {
-		p.message, p.detail = d.yaml.message.String(), d.yaml.detail.String()
+		p.message = d.yaml.message.String()
+		p.detail = d.yaml.detail.String()
 	}
 	d.yaml = nil
 }
@@ -86,13 +91,21 @@ func (d *reader) endYAML() {
 // scalar returns the value after a key without its quotes, or "" if it is on the lines below.
 func scalar(s string) string {
 	s = strings.TrimSpace(s)
-	if len(s) >= 2 && s[0] == s[len(s)-1] && (s[0] == '\'' || s[0] == '"') {
+	if isQuoted(s) {
 		return s[1 : len(s)-1]
 	}
-	if strings.Trim(s, "|>+-") == "" {
+	startsBlock := strings.Trim(s, "|>+-") == ""
+	if startsBlock {
 		return ""
 	}
 	return s
+}
+
+func isQuoted(s string) bool {
+	if len(s) < len(`""`) || s[0] != s[len(s)-1] {
+		return false
+	}
+	return s[0] == '\'' || s[0] == '"'
 }
 
 // source returns the file and line of the location.

@@ -18,54 +18,60 @@ type invocation struct {
 	status               string
 	config, retried      bool
 	duration             time.Duration
-	needs                []string // the names and tags that it depends on
+	dependencies         []string // the names and tags that it depends on
 
 	exception string // its class
 	failure   result.Failure
 	earlier   []result.Attempt // the retried invocations that led to this one
 }
 
-// tolerated is the status of a failure that the test's successPercentage allows.
-const tolerated = "SUCCESS_PERCENTAGE_FAILURE"
+// statusTolerated is the status of a failure that the test's successPercentage allows.
+const statusTolerated = "SUCCESS_PERCENTAGE_FAILURE"
 
-func (d *reader) invocation(class string) *invocation {
+func (d *reader) readInvocation(class string) *invocation {
 	x := d.xml
 	v := &invocation{
-		Test:      result.Test{Scope: class, Path: []string{x.SharedAttr("name")}},
-		signature: x.SharedAttr("signature"),
-		status:    x.SharedAttr("status"),
-		config:    x.Attr("is-config") == "true",
-		duration:  scan.Seconds(x.Attr("duration-ms")) / 1000,
-		needs:     needs(x.Attr("depends-on-methods"), x.Attr("depends-on-groups")),
+		Test:         result.Test{Scope: class, Path: []string{x.SharedAttr("name")}},
+		signature:    x.SharedAttr("signature"),
+		status:       x.SharedAttr("status"),
+		config:       x.Attr("is-config") == "true",
+		duration:     scan.Milliseconds(x.Attr("duration-ms")),
+		dependencies: dependencyKeys(x.Attr("depends-on-methods"), x.Attr("depends-on-groups")),
 	}
 	v.retried = v.status == "SKIP" && x.Attr("retried") == "true"
 	for child := range x.Children() {
 		switch child {
 		case "params":
-			v.arguments = d.arguments()
+			v.arguments = d.readArguments()
 		case "exception":
 			v.exception = x.Attr("class")
-			v.failure = d.failure(v.exception)
+			v.failure = d.readFailure(v.exception)
 		}
 	}
 	v.Params = withoutHashes(factoryArguments(v.signature) + v.arguments)
 	return v
 }
 
-// arguments reads the params element as "(a, b)".
-func (d *reader) arguments() string {
+// readArguments reads the params element as "(a, b)".
+func (d *reader) readArguments() string {
 	var list scan.Text
-	separator := "("
+	count := 0
 	for range d.children("param") {
 		for range d.children("value") {
-			list.Add(separator)
-			if separator = ", "; d.xml.Attr("is-null") == "true" {
+			if count == 0 {
+				list.Add("(")
+			} else {
+				list.Add(", ")
+			}
+			if d.xml.Attr("is-null") == "true" {
 				list.Add("null")
 			}
 			list.Add(d.xml.Text())
+			count++
 		}
 	}
-	if separator != "(" {
+
+	if count > 0 {
 		list.Add(")")
 	}
 	return list.String()
@@ -74,10 +80,11 @@ func (d *reader) arguments() string {
 // factoryArguments returns the "[a, b]" of "m()[pri:0, instance:T@1f, instance params:[a, b]]".
 func factoryArguments(signature string) string {
 	_, list, _ := strings.Cut(signature, ", instance params:")
-	if list = strings.TrimSuffix(list, "]"); list != "[]" {
-		return list
+	list = strings.TrimSuffix(list, "]")
+	if list == "[]" {
+		return ""
 	}
-	return ""
+	return list
 }
 
 var objectHash = sync.OnceValue(func() *regexp.Regexp {
@@ -92,7 +99,7 @@ func withoutHashes(s string) string {
 	return objectHash().ReplaceAllString(s, "$1$2")
 }
 
-func (d *reader) failure(exception string) (f result.Failure) {
+func (d *reader) readFailure(exception string) (f result.Failure) {
 	for child := range d.xml.Children() {
 		switch child {
 		case "message":
@@ -105,8 +112,8 @@ func (d *reader) failure(exception string) (f result.Failure) {
 	return f
 }
 
-// call tells apart invocations of other instances, or with other arguments, within one run.
-func (v *invocation) call() string { return v.Title() + v.signature + v.arguments }
+// callKey tells apart invocations of other instances, or with other arguments, within one run.
+func (v *invocation) callKey() string { return v.Title() + v.signature + v.arguments }
 
 func (v *invocation) outcome() result.Outcome {
 	switch {
@@ -118,7 +125,8 @@ func (v *invocation) outcome() result.Outcome {
 	return result.Failed
 }
 
-// attempt leaves out the exception of a pass or a skip, which the test expected or asked for.
+// attempt returns the invocation as an attempt. It leaves out the exception of a pass or a skip,
+// which the test expected or asked for.
 func (v *invocation) attempt() result.Attempt {
 	a := result.Attempt{Outcome: v.outcome(), Duration: v.duration}
 	if a.Outcome == result.Failed {
@@ -129,7 +137,8 @@ func (v *invocation) attempt() result.Attempt {
 
 func (v *invocation) result() *result.Result {
 	r := &result.Result{Test: v.Test, Attempts: append(v.earlier, v.attempt())}
-	if r.Outcome = result.Retried(r.Attempts); v.status == tolerated {
+	r.Outcome = result.Retried(r.Attempts)
+	if v.status == statusTolerated {
 		r.Outcome = result.Flaky
 	}
 	return r

@@ -12,20 +12,23 @@ import (
 
 // Read reads a report whose root is testng-results.
 func Read(r io.Reader) (result.Report, error) {
-	d := &reader{xml: scan.NewXML(r), ended: map[result.Outcome]map[string]bool{result.Failed: {}, result.Skipped: {}}}
+	d := &reader{
+		xml:   scan.NewXML(r),
+		ended: map[result.Outcome]map[string]bool{result.Failed: {}, result.Skipped: {}},
+	}
 	d.xml.Root()
 	claimed := int(scan.Count(d.xml.Attr("failed")))
 	for range d.children("suite") {
-		d.suite()
+		d.readSuite()
 	}
 	d.checkDependents()
 	if claimed > d.failed {
 		d.Fail("", fmt.Sprintf("the report counts more failed tests than it shows, by %d", claimed-d.failed), "")
 	}
-	if d.retriedInVain && !d.otherSkips {
+	if d.failedAfterRetry && !d.otherSkips {
 		d.FailureCodes = []int{exitFailed | exitSkipped}
 	}
-	d.limit(d.Len())
+	d.xml.LimitCount(d.Len())
 	return d.Report, d.xml.Close()
 }
 
@@ -46,8 +49,8 @@ type reader struct {
 	ended      map[result.Outcome]map[string]bool // names and tags of the tests that failed, and that were skipped
 	dependents []*invocation                      // tests that another held back
 
-	retriedInVain bool // a test was retried, and failed in the end
-	otherSkips    bool // anything else was written as skipped
+	failedAfterRetry bool // a test was retried, and failed in the end
+	otherSkips       bool // anything else was written as skipped
 }
 
 type member struct{ class, method string }
@@ -55,7 +58,7 @@ type member struct{ class, method string }
 // maxTags bounds the groups of a method, since each of its rows goes through them.
 const maxTags = 100
 
-func (d *reader) suite() {
+func (d *reader) readSuite() {
 	x := d.xml
 	name := scan.Clip(x.Attr("name"))
 	d.groups = map[member][]string{}
@@ -63,64 +66,71 @@ func (d *reader) suite() {
 		switch child {
 		case "groups":
 			for range d.children("group") {
-				d.group()
+				d.readGroup()
 			}
 		case "test":
 			project := name + " / " + scan.Clip(x.Attr("name"))
 			for range d.children("class") {
-				d.class(project)
+				d.readClass(project)
 			}
 		}
 	}
 }
 
-func (d *reader) group() {
+func (d *reader) readGroup() {
 	x := d.xml
 	tag := result.Tag(scan.Clip(x.Attr("name")))
 	for range d.children("method") {
-		m := member{x.SharedAttr("class"), x.Attr("name")}
+		m := member{class: x.SharedAttr("class"), method: x.Attr("name")}
 		// A method is listed once for each instance of its class.
 		if tags := d.groups[m]; len(tags) < maxTags && !slices.Contains(tags, tag) {
 			d.groups[m] = append(tags, tag)
 		}
-		d.limit(len(d.groups))
+		d.xml.LimitCount(len(d.groups))
 	}
 }
 
-func (d *reader) class(project string) {
+// readClass reads the class element just entered, and records its tests.
+func (d *reader) readClass(project string) {
 	class := scan.Clip(d.xml.Attr("name"))
-	var all []*invocation
+	var tests []*invocation
 	for range d.children("test-method") {
-		if v := d.invocation(class); !v.config {
-			all = append(all, v)
+		v := d.readInvocation(class)
+		if !v.config {
+			tests = append(tests, v)
 		} else if v.outcome() == result.Failed {
 			d.Fail(class, "the configuration method "+v.Title()+" failed", v.failure.Text())
 		}
-		d.limit(d.Len() + len(all))
+		d.xml.LimitCount(d.Len() + len(tests))
 	}
-	d.add(withRetries(all), project)
+	d.add(foldRetries(tests), project)
 }
 
-// add records the tests of one class. A signature names the instance, so
-// without arguments only invocationCount repeats it. Rows, and the instances
-// that a factory makes, are different tests that can look alike.
-func (d *reader) add(all []*invocation, project string) {
+// add records the tests of one class.
+func (d *reader) add(tests []*invocation, project string) {
 	ordinals := map[string]int32{}
-	for _, v := range all {
+	for _, v := range tests {
 		r := v.result()
-		r.Project, r.Tags = project, slices.Clip(d.groups[member{v.Scope, v.Title()}])
-		d.note(v, r)
-		if ordinal, ok := ordinals[v.call()]; ok && v.arguments == "" {
+		r.Project = project
+		r.Tags = slices.Clip(d.groups[member{class: v.Scope, method: v.Title()}])
+		d.noteForExitCode(v)
+		d.noteOutcome(r)
+		d.checkInvocation(v)
+
+		// A signature names the instance, so without arguments only invocationCount repeats it.
+		// Rows, and the instances that a factory makes, are different tests that can look alike.
+		ordinal, seen := ordinals[v.callKey()]
+		if seen && v.arguments == "" {
 			r.Ordinal = ordinal
 			d.Repeat(r)
-		} else {
-			d.Add(r)
-			ordinals[v.call()] = r.Ordinal
+			continue
 		}
+		d.Add(r)
+		ordinals[v.callKey()] = r.Ordinal
 	}
 }
 
-// children enters each child of the current element that has a name.
+// children enters each child of the current element that has the given name.
 func (d *reader) children(name string) func(yield func() bool) {
 	return func(yield func() bool) {
 		for child := range d.xml.Children() {
@@ -128,12 +138,5 @@ func (d *reader) children(name string) func(yield func() bool) {
 				return
 			}
 		}
-	}
-}
-
-// limit ends the walk if n things are too many to hold.
-func (d *reader) limit(n int) {
-	if n > scan.MaxTests {
-		d.xml.Fail(scan.ErrTooMany)
 	}
 }

@@ -14,30 +14,31 @@ type definition struct {
 	tags          []string
 }
 
-// define reads the TestDefinitions element.
-func (d *reader) define() {
+// readDefinitions reads the TestDefinitions element.
+func (d *reader) readDefinitions() {
 	for range d.xml.Children() {
 		id := strings.ToLower(d.xml.Attr("id"))
-		d.definitions[id] = d.definition()
-		d.limit(len(d.definitions))
+		d.definitions[id] = d.readDefinition()
+		d.xml.LimitCount(len(d.definitions))
 	}
 }
 
-func (d *reader) definition() (def definition) {
+func (d *reader) readDefinition() (def definition) {
 	x := d.xml
 	for child := range x.Children() {
 		switch child {
 		case "TestMethod":
-			def.class, def.method = scan.Clip(withoutAssembly(x.Attr("className"))), scan.Clip(x.Attr("name"))
+			def.class = scan.Clip(withoutAssembly(x.Attr("className")))
+			def.method = scan.Clip(x.Attr("name"))
 		case "TestCategory":
 			for range x.Children() {
 				def.tags = append(def.tags, result.Tag(x.Attr("TestCategory")))
-				d.limit(len(def.tags))
+				d.xml.LimitCount(len(def.tags))
 			}
 		case "Properties":
 			for range x.Children() {
-				def.tags = append(def.tags, xunit.Tag(d.pair("Key", "Value")))
-				d.limit(len(def.tags))
+				def.tags = append(def.tags, xunit.Tag(d.readPair("Key", "Value")))
+				d.xml.LimitCount(len(def.tags))
 			}
 		}
 	}
@@ -53,8 +54,8 @@ func withoutAssembly(class string) string {
 	return class
 }
 
-// pair returns the text of two children of the current element.
-func (d *reader) pair(first, second string) (a, b string) {
+// readPair returns the text of two children of the current element.
+func (d *reader) readPair(first, second string) (a, b string) {
 	for child := range d.xml.Children() {
 		switch child {
 		case first:

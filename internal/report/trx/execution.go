@@ -22,17 +22,17 @@ type execution struct {
 	ordered       bool // the inner results are a list of tests, which may stop at a failure
 }
 
-// executions appends the children of Results or InnerResults to all.
-func (d *reader) executions(all []*execution) []*execution {
+// appendExecutions appends the children of Results or InnerResults to all.
+func (d *reader) appendExecutions(all []*execution) []*execution {
 	for range d.xml.Children() {
-		all = append(all, d.execution())
-		d.held++
-		d.limit(d.held)
+		all = append(all, d.readExecution())
+		d.executionCount++
+		d.xml.LimitCount(d.executionCount)
 	}
 	return all
 }
 
-func (d *reader) execution() *execution {
+func (d *reader) readExecution() *execution {
 	x := d.xml
 	e := &execution{
 		id:       strings.ToLower(x.Attr("testId")),
@@ -45,18 +45,18 @@ func (d *reader) execution() *execution {
 	for child := range x.Children() {
 		switch child {
 		case "Output":
-			e.failure = d.errorInfo()
+			e.failure = d.readErrorInfo()
 		case "InnerResults":
-			e.inner = d.executions(e.inner)
+			e.inner = d.appendExecutions(e.inner)
 		}
 	}
 	return e
 }
 
-func (d *reader) errorInfo() (f result.Failure) {
+func (d *reader) readErrorInfo() (f result.Failure) {
 	for child := range d.xml.Children() {
 		if child == "ErrorInfo" {
-			f.Message, f.Detail = d.pair("Message", "StackTrace")
+			f.Message, f.Detail = d.readPair("Message", "StackTrace")
 		}
 	}
 	return f
@@ -66,8 +66,11 @@ func (d *reader) errorInfo() (f result.Failure) {
 func timeSpan(s string) time.Duration {
 	hours, rest, _ := strings.Cut(s, ":")
 	minutes, seconds, _ := strings.Cut(rest, ":")
-	total := 60*scan.Seconds(hours).Seconds() + scan.Seconds(minutes).Seconds()
-	return scan.Duration(60*total+scan.Seconds(seconds).Seconds(), time.Second)
+	number := func(field string) float64 { return scan.Seconds(field).Seconds() }
+
+	const minutesPerHour, secondsPerMinute = 60, 60
+	totalMinutes := minutesPerHour*number(hours) + number(minutes)
+	return scan.Duration(secondsPerMinute*totalMinutes+number(seconds), time.Second)
 }
 
 func (e *execution) outcome() result.Outcome {
@@ -80,8 +83,9 @@ func (e *execution) outcome() result.Outcome {
 	return result.Failed
 }
 
-func (e *execution) has(inner result.Outcome) bool {
-	return slices.ContainsFunc(e.inner, func(e *execution) bool { return e.outcome() == inner })
+// hasInner reports whether one of the inner results has an outcome.
+func (e *execution) hasInner(outcome result.Outcome) bool {
+	return slices.ContainsFunc(e.inner, func(inner *execution) bool { return inner.outcome() == outcome })
 }
 
 // add records an execution, or else its inner ones, so that no row counts twice.
@@ -91,7 +95,7 @@ func (d *reader) add(e *execution) {
 	if e.row != "" && test.Params == "" {
 		test.Params = " (Data Row " + e.row + ")" // as later versions name it
 	}
-	if meaning := e.outside(def.class); meaning != "" {
+	if meaning := e.errorOutsideTest(def.class); meaning != "" {
 		d.Fail(def.class, test.Name()+" "+meaning, e.failure.Text())
 	}
 	attempt := result.Attempt{Outcome: e.outcome(), Duration: e.duration}
@@ -104,6 +108,11 @@ func (d *reader) add(e *execution) {
 	}
 	if len(e.inner) == 0 {
 		// Rows can share both ID and name, and nothing marks a retry.
-		d.Add(&result.Result{Test: test, Tags: slices.Clip(def.tags), Outcome: attempt.Outcome, Attempts: []result.Attempt{attempt}})
+		d.Add(&result.Result{
+			Test:     test,
+			Tags:     slices.Clip(def.tags),
+			Outcome:  attempt.Outcome,
+			Attempts: []result.Attempt{attempt},
+		})
 	}
 }

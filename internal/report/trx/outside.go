@@ -24,18 +24,19 @@ var (
 	})
 	invalidMessage = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(strings.Join([]string{
-			`^Method \S+ has wrong signature`, // MSTest
-			`^(?:No arguments were provided|Method is not public|No suitable constructor was found|(?:Not enough|Too many) arguments provided)`, // NUnit
+			`^Method \S+ has wrong signature`,                                            // MSTest
+			`^(?:No arguments were provided|(?:Not enough|Too many) arguments provided)`, // NUnit
+			`^(?:Method is not public|No suitable constructor was found)`,                // NUnit
 		}, "|"))
 	})
 )
 
-// outside says what an execution reports besides a test's own outcome, if anything.
-func (e *execution) outside(class string) string {
-	switch failed := e.outcome() == result.Failed; {
+// errorOutsideTest says what an execution reports besides a test's own outcome, if anything.
+func (e *execution) errorOutsideTest(class string) string {
+	switch {
 	case e.status == "PassedButRunAborted":
 		return "passed, but the run was aborted"
-	case !failed:
+	case e.outcome() != result.Failed:
 		return ""
 	case e.status != "Failed" && e.status != "Timeout":
 		return "did not run to its end: its outcome is " + e.status
@@ -45,9 +46,9 @@ func (e *execution) outside(class string) string {
 		return "failed in a shared fixture"
 	case invalidMessage().MatchString(e.failure.Message):
 		return "is not a valid test, and never ran"
-	case len(e.inner) > 0 && !e.has(result.Failed):
+	case len(e.inner) > 0 && !e.hasInner(result.Failed):
 		return "failed, although none of its inner results did"
-	case e.ordered && e.has(result.Skipped):
+	case e.ordered && e.hasInner(result.Skipped):
 		return "stopped at a failure, so later tests did not run"
 	}
 	return ""

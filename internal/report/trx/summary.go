@@ -17,6 +17,11 @@ type summary struct {
 	restated int // failures, by messages that only name a failed test
 }
 
+// failureCounters are the attributes of the Counters element that count something other than a pass or a skip.
+var failureCounters = []string{
+	"failed", "error", "timeout", "aborted", "passedButRunAborted", "notRunnable", "disconnected", "inProgress",
+}
+
 // platformFailed is the exit code of Microsoft.Testing.Platform for failed
 // tests. It logs every other code in the same words, and those are errors.
 const (
@@ -29,34 +34,43 @@ var xunitFailedMessage = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^\[xUnit\.net [^\]]*\] .* \[FAIL\]$`)
 })
 
-// summarize reads the ResultSummary element.
-func (d *reader) summarize() {
+// readSummary reads the ResultSummary element.
+func (d *reader) readSummary() {
 	x := d.xml
 	d.summary.outcome = cmp.Or(x.Attr("outcome"), "Error")
 	for child := range x.Children() {
 		switch child {
 		case "Counters":
-			for _, name := range [...]string{"failed", "error", "timeout", "aborted", "passedButRunAborted", "notRunnable", "disconnected", "inProgress"} {
+			for _, name := range failureCounters {
 				d.summary.counted += int(scan.Count(x.Attr(name)))
 			}
 		case "RunInfos":
 			for range x.Children() {
-				d.runInfo()
-				d.limit(d.Len())
+				d.readRunInfo()
+				d.xml.LimitCount(d.Len())
 			}
 		}
 	}
 }
 
-// runInfo reads a message about the run. A dead test host leaves no other
+// readRunInfo reads a message about the run. A dead test host leaves no other
 // trace beside a failed test, so an error counts unless it is known to be harmless.
-func (d *reader) runInfo() {
+func (d *reader) readRunInfo() {
 	level := d.xml.Attr("outcome")
-	switch text := d.xml.Text(); {
-	case fixtureMessage().MatchString(text) && !xunitFailedMessage().MatchString(text):
+	text := d.xml.Text()
+	namesFailedTest := xunitFailedMessage().MatchString(text)
+
+	// An adapter may only warn of a failed fixture, so this comes before the level is looked at.
+	if fixtureMessage().MatchString(text) && !namesFailedTest {
 		d.Fail("", "a shared fixture failed", text)
-	case harmless(level):
-	case xunitFailedMessage().MatchString(text):
+		return
+	}
+	if isHarmless(level) {
+		return
+	}
+
+	switch {
+	case namesFailedTest:
 		d.summary.restated++
 	case strings.HasPrefix(text, platformFailedMessage):
 		d.FailureCodes = []int{platformFailed}
@@ -66,8 +80,8 @@ func (d *reader) runInfo() {
 	}
 }
 
-// harmless reports whether the outcome of a run or a message tells of no failure.
-func harmless(outcome string) bool {
+// isHarmless reports whether the outcome of a run or a message tells of no failure.
+func isHarmless(outcome string) bool {
 	switch outcome {
 	case "Completed", "Passed", "Warning", "Inconclusive":
 		return true
@@ -77,14 +91,19 @@ func harmless(outcome string) bool {
 
 // checkSummary uses the summary as an alarm for what no result or error explains.
 func (d *reader) checkSummary() {
+	if len(d.Errors) > 0 {
+		return
+	}
+
 	s := d.summary
-	switch claimed := max(s.counted, s.restated); {
-	case len(d.Errors) > 0:
+	claimed := max(s.counted, s.restated)
+	endedProperly := s.outcome == "" || s.outcome == "Failed" || isHarmless(s.outcome)
+	switch {
 	case claimed > d.failed:
 		d.Fail("", fmt.Sprintf("the report counts more failed tests than it shows, by %d", claimed-d.failed), "")
 	case s.outcome == "Failed" && d.failed == 0:
 		d.Fail("", "the run failed, although none of its tests did", "")
-	case s.outcome != "" && s.outcome != "Failed" && !harmless(s.outcome):
+	case !endedProperly:
 		d.Fail("", "the run did not end properly: its outcome is "+s.outcome, "")
 	}
 }

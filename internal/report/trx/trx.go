@@ -18,11 +18,11 @@ func Read(r io.Reader) (result.Report, error) {
 	for section := range d.xml.Children() {
 		switch section {
 		case "Results":
-			executions = d.executions(executions)
+			executions = d.appendExecutions(executions)
 		case "TestDefinitions":
-			d.define()
+			d.readDefinitions()
 		case "ResultSummary":
-			d.summarize()
+			d.readSummary()
 		}
 	}
 	if err := d.xml.Close(); err != nil {
@@ -42,15 +42,8 @@ type reader struct {
 	result.Builder
 	xml *scan.XML
 
-	definitions map[string]definition // by test ID
-	summary     summary
-	held        int // executions at every level
-	failed      int // those of them that failed
-}
-
-// limit ends the walk if n things of one kind are too many to hold.
-func (d *reader) limit(n int) {
-	if n > scan.MaxTests {
-		d.xml.Fail(scan.ErrTooMany)
-	}
+	definitions    map[string]definition // by test ID
+	summary        summary
+	executionCount int // executions at every level
+	failed         int // those of them that failed
 }

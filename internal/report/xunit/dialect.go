@@ -16,8 +16,10 @@ func Identify(class, method, display string) result.Test {
 	display = strings.TrimPrefix(display, class+".")
 	method = cmp.Or(strings.TrimPrefix(method, class+"."), display)
 	title, _ := result.SplitParams(method)
-	params, ok := strings.CutPrefix(cmp.Or(display, method), title)
-	if !ok || params != "" && strings.IndexAny(strings.TrimPrefix(params, " "), "(<[") != 0 {
+
+	params, startsWithMethod := strings.CutPrefix(cmp.Or(display, method), title)
+	restIsArguments := params == "" || strings.IndexAny(strings.TrimPrefix(params, " "), "(<[") == 0
+	if !startsWithMethod || !restIsArguments {
 		params = "[" + display + "]"
 	}
 	return result.Test{Scope: class, Path: []string{title}, Params: params}
@@ -36,7 +38,8 @@ func Tag(name, value string) string {
 
 var (
 	fixtureMessage = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:Class|Collection|Assembly) fixture type |did not have matching fixture data|\[Test (?:\w+ )?Cleanup Failure`)
+		return regexp.MustCompile(
+			`(?:Class|Collection|Assembly) fixture type |did not have matching fixture data|\[Test (?:\w+ )?Cleanup Failure`)
 	})
 	fixtureFrame = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?:Fixture|Factory)[^ .(]*\.(?:\.ctor\(|<?InitializeAsync)`)
@@ -51,5 +54,6 @@ func FixtureFailed(class string, f result.Failure) bool {
 	}
 	// Version 2 can pass on a fixture's exception as it is. Then the only sign
 	// is a stack that sets up a fixture and never enters the test's class.
-	return fixtureFrame().MatchString(f.Detail) && !strings.Contains(f.Detail, strings.ReplaceAll(class, "+", ".")+".")
+	entersClass := strings.Contains(f.Detail, strings.ReplaceAll(class, "+", ".")+".")
+	return fixtureFrame().MatchString(f.Detail) && !entersClass
 }

@@ -7,8 +7,8 @@ import (
 	"sickbay/internal/report/scan"
 )
 
-// test reads the element just entered.
-func (d *reader) test(project string) {
+// readTest reads the element just entered.
+func (d *reader) readTest(project string) {
 	x := d.xml
 	r := &result.Result{
 		Test:    Identify(x.SharedAttr("type"), x.Attr("method"), x.Attr("name")),
@@ -16,8 +16,9 @@ func (d *reader) test(project string) {
 		File:    x.SharedAttr("source-file"),
 		Line:    scan.Count(x.Attr("source-line")),
 	}
-	status, duration := x.SharedAttr("result"), scan.Seconds(x.Attr("time"))
-	failure := d.details(r)
+	status := x.SharedAttr("result")
+	duration := scan.Seconds(x.Attr("time"))
+	failure := d.readDetails(r)
 	r.Attempts = []result.Attempt{{Duration: duration}}
 	switch status {
 	case "Pass":
@@ -35,13 +36,13 @@ func (d *reader) test(project string) {
 	d.Add(r) // arguments are shortened, so different rows can look alike
 }
 
-// details reads a test's children into r, and returns its failure.
-func (d *reader) details(r *result.Result) (f result.Failure) {
+// readDetails reads a test's children into r, and returns its failure.
+func (d *reader) readDetails(r *result.Result) (f result.Failure) {
 	x := d.xml
 	for child := range x.Children() {
 		switch child {
 		case "failure":
-			f = d.failure()
+			f = d.readFailure()
 		case "source-file":
 			r.File = x.Text()
 		case "source-line":
@@ -49,14 +50,14 @@ func (d *reader) details(r *result.Result) (f result.Failure) {
 		case "traits":
 			for range x.Children() {
 				r.Tags = append(r.Tags, Tag(x.SharedAttr("name"), x.SharedAttr("value")))
-				d.limit(len(r.Tags))
+				x.LimitCount(d.Len() + len(r.Tags))
 			}
 		}
 	}
 	return f
 }
 
-func (d *reader) failure() (f result.Failure) {
+func (d *reader) readFailure() (f result.Failure) {
 	kind := d.xml.Attr("exception-type")
 	for child := range d.xml.Children() {
 		switch child {

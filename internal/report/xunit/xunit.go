@@ -16,7 +16,7 @@ import (
 func Read(r io.Reader) (result.Report, error) {
 	d := &reader{xml: scan.NewXML(r)}
 	d.xml.Root()
-	d.group("")
+	d.readGroup("")
 	return d.Report, d.xml.Close()
 }
 
@@ -27,9 +27,9 @@ type reader struct {
 	failed int // tests, and what headers claimed beyond them
 }
 
-// group reads the element just entered: all assemblies, one of them, a
+// readGroup reads the element just entered: all assemblies, one of them, a
 // collection, or a class, which is what version 1 has in place of collections.
-func (d *reader) group(project string) {
+func (d *reader) readGroup(project string) {
 	x := d.xml
 	name := x.Attr("name")
 	if x.Name() == "assembly" {
@@ -41,15 +41,15 @@ func (d *reader) group(project string) {
 	for child := range x.Children() {
 		switch child {
 		case "assembly", "collection", "class":
-			d.group(project)
+			d.readGroup(project)
 		case "test":
-			d.test(project)
+			d.readTest(project)
 		case "errors":
-			d.errors(name)
+			d.readErrors(name)
 		case "failure":
-			d.Fail(name, "the class failed outside its tests", d.failure().Text())
+			d.Fail(name, "the class failed outside its tests", d.readFailure().Text())
 		}
-		d.limit(0)
+		d.xml.LimitCount(d.Len())
 	}
 	if missing := wantErrors - len(d.Errors); missing > 0 {
 		d.Fail(name, fmt.Sprintf("the report counts more errors than it shows, by %d", missing), "")
@@ -60,24 +60,18 @@ func (d *reader) group(project string) {
 	}
 }
 
-// errors reads an assembly's cleanup failures and fatal errors.
-func (d *reader) errors(assembly string) {
+// readErrors reads an assembly's cleanup failures and fatal errors.
+func (d *reader) readErrors(assembly string) {
 	for range d.xml.Children() {
-		scope, kind := cmp.Or(d.xml.Attr("name"), assembly), cmp.Or(d.xml.Attr("type"), "unknown")
+		scope := cmp.Or(d.xml.Attr("name"), assembly)
+		kind := cmp.Or(d.xml.Attr("type"), "unknown")
 		var f result.Failure
 		for child := range d.xml.Children() {
 			if child == "failure" {
-				f = d.failure()
+				f = d.readFailure()
 			}
 		}
 		d.Fail(scope, fmt.Sprintf("an error of type %q happened outside tests", kind), f.Text())
-		d.limit(0)
-	}
-}
-
-// limit ends the walk once the report and so many more items are too much to hold.
-func (d *reader) limit(more int) {
-	if d.Len()+more > scan.MaxTests {
-		d.xml.Fail(scan.ErrTooMany)
+		d.xml.LimitCount(d.Len())
 	}
 }
