@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"sickbay/internal/core/result"
+
+	"github.com/maypok86/otter/v2"
 )
 
 // A catalog only grows, unless its database is restored or fails over to a copy that lags. Then it shrinks, and
@@ -128,57 +130,63 @@ func (c *catalog) add(w result.Case) {
 	c.cases[number].Twin = same[inProject]
 }
 
-// catalogs are the copies in memory.
-type catalogs struct {
-	sync.Mutex
-	bySuite map[string]*catalog
+// cachedCases bounds the catalogs in memory, to some 150 MB. Each also counts for suiteWeight cases.
+const (
+	cachedCases = 300_000
+	suiteWeight = 100
+)
+
+// A catalogCache has the copies in memory, by suite.
+type catalogCache struct {
+	bySuite lazyCache[*catalog]
 }
 
-// Past this weight, which is some 150 MB, other suites' catalogs are forgotten.
-const cachedCases, suiteWeight = 300_000, 100
+func newCatalogCache(capacity int) catalogCache {
+	weight := func(_ string, c *catalog) int { return suiteWeight + len(c.view().Cases) }
+	return catalogCache{bySuite: newLazyCache(capacity, weight)}
+}
 
-func (all *catalogs) of(suite string) *catalog {
-	all.Lock()
-	defer all.Unlock()
-	if all.bySuite[suite] == nil {
-		weight := 0
-		for name, c := range all.bySuite {
-			weight += suiteWeight + len(c.view().Cases)
-			if weight > cachedCases {
-				delete(all.bySuite, name)
-			}
-		}
-		if all.bySuite == nil {
-			all.bySuite = map[string]*catalog{}
-		}
-		all.bySuite[suite] = newCatalog()
+// of returns a suite's copy, which is empty if there was none.
+func (c catalogCache) of(suite string) *catalog {
+	if cached, known := c.bySuite().GetIfPresent(suite); known {
+		return cached
 	}
-	return all.bySuite[suite]
+	cached, _ := c.bySuite().SetIfAbsent(suite, newCatalog())
+	return cached
+}
+
+// keep stores a copy that has grown, so that the cache weighs it again.
+func (c catalogCache) keep(suite string, grown *catalog) {
+	c.bySuite().Set(suite, grown)
 }
 
 // forget drops a suite's copy, unless another caller has replaced it already.
-func (all *catalogs) forget(suite string, stale *catalog) {
-	all.Lock()
-	defer all.Unlock()
-	if all.bySuite[suite] == stale {
-		delete(all.bySuite, suite)
-	}
+func (c catalogCache) forget(suite string, stale *catalog) {
+	c.bySuite().ComputeIfPresent(suite, func(cached *catalog) (*catalog, otter.ComputeOp) {
+		if cached == stale {
+			return nil, otter.InvalidateOp
+		}
+		return cached, otter.CancelOp
+	})
 }
 
 // Catalog returns a suite's cases. It has those of every part that was read before the call.
 func (s *Store) Catalog(ctx context.Context, suite string) (Catalog, error) {
 	for {
-		cached := s.catalogs.of(suite)
+		cached := s.caches.catalogs.of(suite)
 		known := cached.view().last
 		rows, found, err := s.rowsAfter(ctx, suite, known)
 		if err != nil {
 			return newCatalog().view(), err
 		}
 		if !found {
-			s.catalogs.forget(suite, cached)
+			s.caches.catalogs.forget(suite, cached)
 			continue
 		}
 		if cached.grow(known, rows) {
+			if len(rows) > 0 {
+				s.caches.catalogs.keep(suite, cached)
+			}
 			current := cached.view()
 			return current, checkSameHistory(ctx, suite, current)
 		}
@@ -188,7 +196,7 @@ func (s *Store) Catalog(ctx context.Context, suite string) (Catalog, error) {
 // catalogUpTo returns a catalog that has the row with a stamp. That is nearly always where the copy
 // in memory ends, and then it takes no query.
 func (s *Store) catalogUpTo(ctx context.Context, suite, stamp string) (Catalog, error) {
-	if cached := s.catalogs.of(suite).view(); cached.last.stamp == stamp {
+	if cached := s.caches.catalogs.of(suite).view(); cached.last.stamp == stamp {
 		return cached, checkSameHistory(ctx, suite, cached)
 	}
 	current, err := s.Catalog(ctx, suite)

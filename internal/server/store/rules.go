@@ -44,7 +44,7 @@ func (r Reader) ActiveRules(ctx context.Context, suite string, now time.Time) ([
 	if err != nil {
 		return nil, err
 	}
-	rules, known := r.memos.rules.get(suite, strings.Join(ids, " "))
+	rules, known := r.caches.rules.get(suite, strings.Join(ids, " "))
 	if !known {
 		if rules, err = read(); err != nil {
 			return nil, err
@@ -53,7 +53,7 @@ func (r Reader) ActiveRules(ctx context.Context, suite string, now time.Time) ([
 		for _, q := range rules {
 			ids = append(ids, q.ID)
 		}
-		r.memos.rules.put(suite, strings.Join(ids, " "), rules)
+		r.caches.rules.put(suite, strings.Join(ids, " "), rules)
 	}
 	return slices.Clone(rules), nil
 }
@@ -72,7 +72,7 @@ func (r Reader) Rules(ctx context.Context, suite string, at time.Time, p model.P
 func (w Writer) Freeze(ctx context.Context, s model.FrozenSnapshot) error {
 	data, err := pack(s)
 	if err == nil {
-		w.memos.frozen.put(s.Suite, string(data), apart(s)) // the run's other jobs will ask for it next
+		w.caches.frozen.put(s.Suite, string(data), apart(s)) // the run's other jobs will ask for it next
 		_, err = w.exec(ctx, "INSERT INTO snapshots (suite, run, round, data) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
 			s.Suite, s.Run, s.Round, data)
 	}
@@ -85,13 +85,13 @@ func (r Reader) Frozen(ctx context.Context, suite, run, round string) (*model.Fr
 	if data == nil {
 		return nil, err
 	}
-	s, known := r.memos.frozen.get(suite, string(*data))
+	s, known := r.caches.frozen.get(suite, string(*data))
 	if !known {
 		s = &model.FrozenSnapshot{}
 		if err := unpack(*data, s); err != nil {
 			return nil, err
 		}
-		r.memos.frozen.put(suite, string(*data), s)
+		r.caches.frozen.put(suite, string(*data), s)
 	}
 	return apart(*s), nil
 }

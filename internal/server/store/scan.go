@@ -128,7 +128,7 @@ func (s *Store) someParts(ctx context.Context, q Query, limit int) (parts []*Par
 	columns := []any{&row.Started, &row.Seq, &row.Run, &row.Variant, &row.Attempt, &spans, &failures, &head, &lastStamp}
 	err := s.each(ctx, query, args, columns, func() error {
 		parts = append(parts, new(row))
-		return s.columns.read(parts[len(parts)-1], head, spans, failures)
+		return s.caches.readColumns(parts[len(parts)-1], head, spans, failures)
 	})
 	if err != nil || len(parts) == 0 {
 		return nil, err
@@ -175,4 +175,22 @@ func (r Reader) Places(ctx context.Context, suite string) (branches, variants []
 		variants, err = column[string](ctx, r, fmt.Sprintf(query, "variant"), suite)
 	}
 	return branches, variants, err
+}
+
+// readColumns gives a part its decoded columns. Its head stays empty if that was not asked for.
+func (c *caches) readColumns(p *Part, head, spans, failures []byte) (err error) {
+	if p.Spans, err = c.spans.get(spans); err != nil {
+		return err
+	}
+	if p.Failures, err = c.failures.get(failures); err != nil {
+		return err
+	}
+	decoded, err := c.heads.get(head)
+	if err != nil {
+		return err
+	}
+	if decoded != nil {
+		p.Head = *decoded
+	}
+	return nil
 }

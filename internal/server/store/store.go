@@ -20,8 +20,6 @@ type Store struct {
 	Reader
 	dialect     dialect
 	read, write *sql.DB
-	catalogs    catalogs
-	columns     columns
 	// file is nil for PostgreSQL.
 	file *file
 	// secretsFault is what protectSecrets returned.
@@ -34,15 +32,8 @@ type Reader struct {
 		ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 	}
-	memos *memos
-	keys  keySource
-}
-
-// memos hold what each job's snapshot needs.
-type memos struct {
-	rules  memo[[]model.Rule]
-	alarms memo[[]model.Alarm]
-	frozen memo[*model.FrozenSnapshot]
+	caches *caches
+	keys   keySource
 }
 
 // A Writer makes changes and queries in one transaction.
@@ -64,7 +55,7 @@ func OpenWithKey(ctx context.Context, location, key string) (_ *Store, err error
 	if s.read, s.write, err = s.dialect.open(ctx, location); err != nil {
 		return nil, err
 	}
-	s.Reader = Reader{db: s.read, memos: &memos{}, keys: keySource{given: key}}
+	s.Reader = Reader{db: s.read, caches: newCaches(), keys: keySource{given: key}}
 	if err := s.prepare(ctx, location); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -116,7 +107,7 @@ func (s *Store) Write(ctx context.Context, change func(Writer) error) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // which does nothing after a commit
-	if err := change(Writer{Reader{db: tx, memos: s.memos, keys: s.keys}}); err != nil {
+	if err := change(Writer{Reader{db: tx, caches: s.caches, keys: s.keys}}); err != nil {
 		return err
 	}
 	return tx.Commit()

@@ -52,12 +52,12 @@ func (r Reader) Alarms(ctx context.Context, suite string) ([]model.Alarm, error)
 	if data == nil {
 		return nil, err
 	}
-	if alarms, known := r.memos.alarms.get(suite, string(*data)); known {
+	if alarms, known := r.caches.alarms.get(suite, string(*data)); known {
 		return alarms, nil
 	}
 	var w model.Watch
 	if err = unpack(*data, &w); err == nil {
-		r.memos.alarms.put(suite, string(*data), w.Alarms)
+		r.caches.alarms.put(suite, string(*data), w.Alarms)
 	}
 	return w.Alarms, err
 }
