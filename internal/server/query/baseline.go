@@ -74,7 +74,7 @@ func expect(runs []*history.Run, ancestors []string) (b api.Baseline) {
 		atAncestor = map[int]bool{}
 		for _, r := range backToClean(runs[i:]) {
 			for p, n := range history.CasesOf(r.Deciding...) {
-				atAncestor[p.Catalog.Cases[n].Twin] = true
+				atAncestor[p.Catalog.Cases[n].FirstInProject] = true
 			}
 		}
 	}
@@ -91,10 +91,10 @@ func expect(runs []*history.Run, ancestors []string) (b api.Baseline) {
 
 func appendExpected(tests []api.Expected, p *store.Part, s store.Span, listed, atAncestor map[int]bool) []api.Expected {
 	for _, c := range p.Catalog.Cases[s.From:s.To] {
-		if !listed[c.Twin] {
-			listed[c.Twin] = true
+		if !listed[c.FirstInProject] {
+			listed[c.FirstInProject] = true
 			tests = append(tests, api.Expected{
-				Case: c.Case, Commit: p.Head.Origin.Commit, Skipped: s.Outcome == result.Skipped, Newer: atAncestor != nil && !atAncestor[c.Twin],
+				Case: c.Case, Commit: p.Head.Origin.Commit, Skipped: s.Outcome == result.Skipped, Newer: atAncestor != nil && !atAncestor[c.FirstInProject],
 			})
 		}
 	}

@@ -122,7 +122,7 @@ func (t *tally) count(s *store.Span, when store.Mark) {
 		return
 	}
 	for n := s.From; n < s.To; n++ {
-		f := &t.failures[t.cases[n].First]
+		f := &t.failures[t.cases[n].FirstOfTest]
 		if f.failed+f.flaky == 0 {
 			f.last = when
 		}
@@ -144,12 +144,12 @@ func (t *tally) meet(s *store.Span, met *latest) {
 		n += skip
 		c := &t.cases[n]
 		met.cases[n] = 1
-		if met.twins[c.Twin] != 0 {
+		if met.twins[c.FirstInProject] != 0 {
 			continue
 		}
-		met.twins[c.Twin] = int32(len(t.parts))
+		met.twins[c.FirstInProject] = int32(len(t.parts))
 		if s.Outcome == result.Failed {
-			t.failures[c.First].ongoing = true
+			t.failures[c.FirstOfTest].ongoing = true
 		}
 	}
 }
@@ -158,8 +158,8 @@ func (t *tally) meet(s *store.Span, met *latest) {
 func (t *tally) findFollowed(s *store.Span, p *store.Part, met *latest) {
 	for n := s.From; n < s.To; n++ {
 		c := &t.cases[n]
-		if place := met.twins[c.Twin]; place != 0 && t.parts[place-1].Run == p.Run {
-			t.followed = append(t.followed, followedFailure{test: c.First, part: p, later: t.parts[place-1]})
+		if place := met.twins[c.FirstInProject]; place != 0 && t.parts[place-1].Run == p.Run {
+			t.followed = append(t.followed, followedFailure{test: c.FirstOfTest, part: p, later: t.parts[place-1]})
 		}
 	}
 }
@@ -186,7 +186,7 @@ func (t *tally) failing(notes model.Annotations) (tests []api.Failing) {
 	passed, running := make([]int, len(t.cases)), 0
 	for n := range t.cases {
 		running += int(t.steps[n])
-		passed[t.cases[n].First] += running
+		passed[t.cases[n].FirstOfTest] += running
 	}
 	for n, f := range t.failures {
 		if f.failed+f.flaky == 0 {

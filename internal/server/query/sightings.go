@@ -21,10 +21,10 @@ func (s Service) Sightings(ctx context.Context, in api.SightingsIn) (seen triage
 		return seen, err
 	}
 	catalog, err := s.store.Catalog(ctx, in.Suite)
-	if err != nil || catalog.In(in.Test, in.Project) == nil {
+	if err != nil || catalog.FirstIn(in.Test, in.Project) == nil {
 		return seen, err
 	}
-	test := history.NewTestSet(catalog, map[int]bool{catalog.In(in.Test, in.Project).Twin: true})
+	test := history.NewTestSet(catalog, map[int]bool{catalog.FirstIn(in.Test, in.Project).FirstInProject: true})
 	for p, err := range s.store.Parts(ctx, store.Query{Suite: in.Suite, Since: s.now().Add(-3 * health.Window)}) {
 		if err != nil || len(seen.Failing)+len(seen.Passing) == 2*most {
 			return seen, err

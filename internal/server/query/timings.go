@@ -46,8 +46,8 @@ func (s Service) Timings(ctx context.Context, name, variant string) ([]Timing, e
 		for _, span := range p.Spans {
 			for n := span.From; n < span.To && span.Ran(); n++ {
 				cells, tests = append(cells, store.Cell{Part: p.Seq, Position: span.Position + n - span.From}), append(tests, &p.Catalog.Cases[n])
-				if _, seen := steps[p.Catalog.Cases[n].Twin]; !seen {
-					steps[p.Catalog.Cases[n].Twin] = p.Head.Origin.Step
+				if _, seen := steps[p.Catalog.Cases[n].FirstInProject]; !seen {
+					steps[p.Catalog.Cases[n].FirstInProject] = p.Head.Origin.Step
 				}
 			}
 		}
@@ -76,7 +76,7 @@ func (s Service) timedParts(ctx context.Context, q store.Query) (parts []*store.
 func medians(tests []*store.Case, micros []int64, steps map[int]string) (timings []Timing) {
 	latest, all := map[int]*store.Case{}, map[int][]int64{}
 	for i, c := range slices.Backward(tests) {
-		latest[c.Twin], all[c.Twin] = c, append(all[c.Twin], micros[i])
+		latest[c.FirstInProject], all[c.FirstInProject] = c, append(all[c.FirstInProject], micros[i])
 	}
 	for _, twin := range slices.Sorted(maps.Keys(all)) {
 		slices.Sort(all[twin])

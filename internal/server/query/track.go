@@ -87,7 +87,7 @@ func newTracker(catalog store.Catalog, picked []int, now time.Time, days int) *t
 	t := &tracker{cases: catalog.Cases, since: now.AddDate(0, 0, -days), seen: map[int]bool{}, records: map[int]*trackrecord.TrackRecord{}}
 	twins := map[int]bool{}
 	for _, n := range picked {
-		twin := t.cases[n].Twin
+		twin := t.cases[n].FirstInProject
 		twins[twin], t.records[twin] = true, &trackrecord.TrackRecord{WatchedSince: now}
 	}
 	t.numbers = history.NewTestSet(catalog, twins).Cases
@@ -103,7 +103,7 @@ func (t *tracker) add(p *store.Part) {
 }
 
 func (t *tracker) meet(n int, s store.ResultState, p *store.Part) {
-	r, when := t.records[t.cases[n].Twin], p.Time()
+	r, when := t.records[t.cases[n].FirstInProject], p.Time()
 	if telling := s.Ran() && (s.Outcome != result.Passed || !s.Apart); telling && r.WatchedSince.Sub(when) <= trackrecord.LongestSilence {
 		r.WatchedSince, r.Throughout = when, !when.After(t.since)
 	}
@@ -151,7 +151,7 @@ func extend(r *trackrecord.Track, s store.ResultState, p *store.Part) {
 func (t *tracker) recordsOf(numbers []int) (records []trackrecord.TrackRecord) {
 	listed := map[int]bool{}
 	for _, n := range numbers {
-		if twin := t.cases[n].Twin; t.seen[n] && !listed[twin] {
+		if twin := t.cases[n].FirstInProject; t.seen[n] && !listed[twin] {
 			r := t.records[twin]
 			r.FailingIn = slices.DeleteFunc(r.FailingIn, func(v trackrecord.VariantTrack) bool { return v.LastFailed.IsZero() })
 			records, listed[twin] = append(records, *r), true

@@ -15,8 +15,8 @@ const MaxCases = 2_000_000
 type Case struct {
 	result.Case
 	ID string
-	// First is the number of the first case of the same test, and Twin that of the first in the same project too.
-	First, Twin int
+	// FirstOfTest is the number of the first case of the same test, and Twin that of the first in the same project too.
+	FirstOfTest, FirstInProject int
 	// lost marks a case whose name the database no longer has. See lost.go.
 	lost bool
 }
@@ -36,8 +36,8 @@ type Catalog struct {
 	anyLost bool
 }
 
-// Of returns the numbers of a test's cases, oldest first.
-func (c Catalog) Of(id string) []int {
+// NumbersOf returns the numbers of a test's cases, oldest first.
+func (c Catalog) NumbersOf(id string) []int {
 	c.index.RLock()
 	defer c.index.RUnlock()
 	numbers := c.index.byID[id]
@@ -47,15 +47,15 @@ func (c Catalog) Of(id string) []int {
 
 // Latest returns the newest case of a test, or nil.
 func (c Catalog) Latest(id string) *Case {
-	if numbers := c.Of(id); len(numbers) > 0 {
+	if numbers := c.NumbersOf(id); len(numbers) > 0 {
 		return &c.Cases[numbers[len(numbers)-1]]
 	}
 	return nil
 }
 
-// In returns the first case of a test in a project, or nil.
-func (c Catalog) In(id, project string) *Case {
-	for _, n := range c.Of(id) {
+// FirstIn returns the first case of a test in a project, or nil.
+func (c Catalog) FirstIn(id, project string) *Case {
+	for _, n := range c.NumbersOf(id) {
 		if c.Cases[n].Project == project {
 			return &c.Cases[n]
 		}
@@ -68,7 +68,7 @@ func (c Catalog) Firsts() iter.Seq[*Case] {
 	return func(yield func(*Case) bool) {
 		for n := range c.Cases {
 			first := &c.Cases[n]
-			if first.Twin == n && !first.lost && !yield(first) {
+			if first.FirstInProject == n && !first.lost && !yield(first) {
 				return
 			}
 		}

@@ -119,15 +119,15 @@ func (c *catalog) add(w result.Case) {
 		c.anyLost = true
 	}
 	id := w.Test().ID()
-	c.cases = append(c.cases, Case{Case: w, ID: id, First: number, Twin: number, lost: lost})
+	c.cases = append(c.cases, Case{Case: w, ID: id, FirstOfTest: number, FirstInProject: number, lost: lost})
 	if lost {
 		return // no upload may be given its number
 	}
 	c.byID[id] = append(c.byID[id], number)
 	same := c.byID[id]
 	inProject := slices.IndexFunc(same, func(n int) bool { return c.cases[n].Project == w.Project })
-	c.cases[number].First = same[0]
-	c.cases[number].Twin = same[inProject]
+	c.cases[number].FirstOfTest = same[0]
+	c.cases[number].FirstInProject = same[inProject]
 }
 
 // cachedCases bounds the catalogs in memory, to some 150 MB. Each also counts for suiteWeight cases.

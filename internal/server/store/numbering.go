@@ -50,7 +50,7 @@ func (c Catalog) number(results []partfile.Result, ids []string) (numbers []int,
 			}
 			return sameCase(w, &fresh[n-len(c.Cases)])
 		}
-		known := append(c.Of(id), freshByID[id]...)
+		known := append(c.NumbersOf(id), freshByID[id]...)
 		if at := slices.IndexFunc(known, same); at >= 0 {
 			numbers[i] = known[at]
 			continue

@@ -27,8 +27,8 @@ func (s Reader) CompleteGuards(ctx context.Context, name string, snapshot model.
 	}
 	twins, guards := map[int]bool{}, map[int][]*rule.Evidence{}
 	for _, q := range snapshot.Rules {
-		if c := catalog.In(q.TestID, q.Project); c != nil && q.Facts != nil {
-			twins[c.Twin], guards[c.Twin] = true, append(guards[c.Twin], q.Facts)
+		if c := catalog.FirstIn(q.TestID, q.Project); c != nil && q.Facts != nil {
+			twins[c.FirstInProject], guards[c.FirstInProject] = true, append(guards[c.FirstInProject], q.Facts)
 		}
 	}
 	tests := NewTestSet(catalog, twins)
@@ -47,7 +47,7 @@ func (s Reader) CompleteGuards(ctx context.Context, name string, snapshot model.
 			return err
 		}
 		for t, c := range tests.Tests {
-			for _, guard := range guards[c.Twin] {
+			for _, guard := range guards[c.FirstInProject] {
 				log.Weigh(guard, health.TestNumber(t), job.Variant, snapshot.Taken)
 			}
 		}

@@ -43,7 +43,7 @@ func (s Reader) Known(ctx context.Context, name string, own *rule.Protection) (K
 	protections := strictestFirst(suite.Protection, own)
 	for _, numbers := range changed {
 		for _, n := range numbers {
-			if catalog.Cases[n].Twin == n {
+			if catalog.Cases[n].FirstInProject == n {
 				known.chosen[n] = choose(catalog, onTrunk.candidates(n, numbers), protections)
 			}
 		}
@@ -61,8 +61,8 @@ func (k KnownTests) All() (all []*result.Result) {
 
 // Of returns a result, of no particular outcome, for one test in each of its projects.
 func (k KnownTests) Of(id string) (own []*result.Result) {
-	for _, n := range k.catalog.Of(id) {
-		if c := &k.catalog.Cases[n]; c.Twin == n {
+	for _, n := range k.catalog.NumbersOf(id) {
+		if c := &k.catalog.Cases[n]; c.FirstInProject == n {
 			own = append(own, k.current(c))
 		}
 	}
@@ -71,7 +71,7 @@ func (k KnownTests) Of(id string) (own []*result.Result) {
 
 // current returns what a test is now in the project of its first case there.
 func (k KnownTests) current(first *store.Case) *result.Result {
-	chosen, differs := k.chosen[first.Twin]
+	chosen, differs := k.chosen[first.FirstInProject]
 	if !differs {
 		return first.With(result.Passed)
 	}
@@ -85,13 +85,13 @@ func changedTests(catalog store.Catalog) (changed [][]int) {
 	listed := map[int]bool{}
 	for n := range catalog.Cases {
 		c := &catalog.Cases[n]
-		if c.First == n || listed[c.First] {
+		if c.FirstOfTest == n || listed[c.FirstOfTest] {
 			continue
 		}
-		first := &catalog.Cases[c.First]
+		first := &catalog.Cases[c.FirstOfTest]
 		if c.File != first.File || c.Style != first.Style || !slices.Equal(c.Tags, first.Tags) {
-			listed[c.First] = true
-			changed = append(changed, catalog.Of(c.ID))
+			listed[c.FirstOfTest] = true
+			changed = append(changed, catalog.NumbersOf(c.ID))
 		}
 	}
 	return changed

@@ -26,15 +26,15 @@ func NewTestSet(catalog store.Catalog, twins map[int]bool) (r TestSet) {
 	firsts := slices.Sorted(maps.Keys(twins))
 	for _, twin := range firsts {
 		r.Tests = append(r.Tests, &catalog.Cases[twin])
-		for _, n := range catalog.Of(catalog.Cases[twin].ID) {
-			if catalog.Cases[n].Twin == twin {
+		for _, n := range catalog.NumbersOf(catalog.Cases[twin].ID) {
+			if catalog.Cases[n].FirstInProject == twin {
 				r.Cases = append(r.Cases, n)
 			}
 		}
 	}
 	slices.Sort(r.Cases)
 	for _, n := range r.Cases {
-		test, _ := slices.BinarySearch(firsts, catalog.Cases[n].Twin)
+		test, _ := slices.BinarySearch(firsts, catalog.Cases[n].FirstInProject)
 		r.of = append(r.of, health.TestNumber(test))
 	}
 	return r
@@ -116,7 +116,7 @@ func (s Reader) Timeline(ctx context.Context, suite model.Suite, which Selection
 		parts = append(parts, p)
 		for _, span := range p.Spans {
 			for n := span.From; n < span.To && which.Failed && span.Outcome < result.Passed; n++ {
-				twins[p.Catalog.Cases[n].Twin] = true
+				twins[p.Catalog.Cases[n].FirstInProject] = true
 			}
 		}
 	}
@@ -125,8 +125,8 @@ func (s Reader) Timeline(ctx context.Context, suite model.Suite, which Selection
 		return nil, err
 	}
 	for _, id := range which.IDs {
-		for _, n := range t.Catalog.Of(id) {
-			twins[t.Catalog.Cases[n].Twin] = true
+		for _, n := range t.Catalog.NumbersOf(id) {
+			twins[t.Catalog.Cases[n].FirstInProject] = true
 		}
 	}
 	t.TestSet = NewTestSet(t.Catalog, twins)

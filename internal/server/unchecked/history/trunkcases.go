@@ -57,7 +57,7 @@ func newTrunkCases(cases []store.Case, tests [][]int) *trunkCases {
 	t := &trunkCases{cases: cases, wanted: slices.Concat(tests...), pending: map[string][]int{}, byTwin: map[int][]trunkSighting{}}
 	slices.Sort(t.wanted)
 	for _, n := range t.wanted {
-		if cases[n].Twin == n {
+		if cases[n].FirstInProject == n {
 			t.unseen++
 		}
 	}
@@ -81,7 +81,7 @@ func (t *trunkCases) add(p *store.Part) {
 }
 
 func (t *trunkCases) meet(number int, p *store.Part) {
-	twin := t.cases[number].Twin
+	twin := t.cases[number].FirstInProject
 	if len(t.byTwin[twin]) == 0 {
 		t.unseen--
 		t.oldest = p.Time()
@@ -114,7 +114,7 @@ func (t *trunkCases) candidates(twin int, all []int) (candidates []int) {
 		return candidates
 	}
 	for _, n := range slices.Backward(all) {
-		if t.cases[n].Twin == twin {
+		if t.cases[n].FirstInProject == twin {
 			candidates = append(candidates, n)
 		}
 	}
