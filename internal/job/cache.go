@@ -35,6 +35,8 @@ func (j *job) runFirst(ctx context.Context, request runner.RunRequest, split *sh
 	request.Stdin = nil
 	muted, err := j.runCommand(ctx, request, nil)
 	muted.Report = joinRuns(plain.Report, muted.Report)
+	muted.Executions = slices.Concat(plain.Executions, muted.Executions)
+	result.Relink(muted.Executions, muted.Results)
 	return muted, err
 }
 

@@ -173,6 +173,7 @@ func (j *job) runTests(ctx context.Context) (runner.CommandResult, error) {
 		ran.Part, err = j.followUp(ctx, ran)
 	}
 
+	j.completeExecutions(&ran.Part)
 	j.keepOutOfEnclosingCache(&ran)
 	if j.Lane == result.LaneQuarantine {
 		for _, r := range ran.Results {
@@ -184,4 +185,16 @@ func (j *job) runTests(ctx context.Context) (runner.CommandResult, error) {
 		return ran, nil // The interruption explains any error.
 	}
 	return ran, err
+}
+
+// completeExecutions gives a part its one execution, where the runner has not told several starts apart.
+// The command is then the runner itself, or all that is known of it.
+func (j *job) completeExecutions(part *result.Part) {
+	hooksWereSilent := part.Proof == result.Muted && len(part.Results) == 0
+	if len(part.Executions) > 0 || part.ExitCode == nil || hooksWereSilent {
+		return
+	}
+	execution := part.AsExecution()
+	execution.Runner = j.chosen.Name
+	part.Executions = []result.Execution{execution}
 }

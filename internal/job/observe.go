@@ -46,14 +46,13 @@ func (j *job) observe(ctx context.Context) Ending {
 	j.Redaction.Rest(&observed.Report, j.Snapshot)
 	j.Redaction.Rest(&supposedOnly, j.Snapshot)
 
-	supposed := observed
-	supposed.Errors = supposedOnly.Errors
-	supposed.Proof = result.Confirmed
-	observed.Proof = result.NoProof
 	observed.Unproven = `It was only observed. "sickbay run" with no --observe looks for proof.`
+	j.completeExecutions(&observed)
+	supposed := observed.WithProof(result.Confirmed)
+	supposed.Errors = supposedOnly.Errors
 
 	verdict := gate.Judge(supposed, j.Snapshot)
-	if _, err := j.Record.Finish(ctx, observed, j.Snapshot); err != nil {
+	if _, err := j.Record.Finish(ctx, observed.WithProof(result.NoProof), j.Snapshot); err != nil {
 		verdict.Warnings = append(verdict.Warnings, err.Error())
 	}
 	return Ending{Verdict: verdict, DataOnStdout: ran.DataOnStdout}

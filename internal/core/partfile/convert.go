@@ -2,6 +2,7 @@ package partfile
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"sickbay/internal/core/gate"
@@ -9,46 +10,128 @@ import (
 	"sickbay/internal/core/rule"
 )
 
-// New returns the wire form of what a job did.
-func New(id string, e *gate.RecordedPart) *Part {
+// New returns the stored form of what a job did.
+func New(id string, recorded *gate.RecordedPart) *Part {
+	// Few parts need the position of each result, and a large one would pay for the map.
+	positions := sync.OnceValue(func() map[*result.Result]int { return positionsOf(recorded.Results) })
 	p := &Part{
-		Version:  Version,
-		Head:     Head{ID: id, Origin: e.Origin, Lane: e.Lane, Unfinished: e.Unfinished, Split: e.Split},
-		ExitCode: e.ExitCode, FailureCodes: e.FailureCodes, CountsFailures: e.CountsFailures, Interrupted: e.Interrupted,
-		Proof: e.Proof, Unproven: e.Unproven, MayBeEmpty: e.MayBeEmpty, Believed: e.Believed, Recovered: e.Recovered,
-		Errors: slices.Clone(e.Errors), Empty: e.Empty, Missing: e.Missing,
-		Rules:   RulesInForce{Approval: e.Snapshot.Approval, Dormancy: e.Snapshot.Dormancy, Faults: e.Snapshot.Faults, Protection: e.Snapshot.Protection},
-		Results: make([]Result, len(e.Results)),
+		Version: Version,
+		Head: Head{
+			ID:         id,
+			Origin:     recorded.Origin,
+			Lane:       recorded.Lane,
+			Unfinished: recorded.Unfinished,
+			Split:      recorded.Split,
+		},
+		ExitCode:       recorded.ExitCode,
+		FailureCodes:   recorded.FailureCodes,
+		CountsFailures: recorded.CountsFailures,
+		Interrupted:    recorded.Interrupted,
+		Proof:          recorded.Proof,
+		Unproven:       recorded.Unproven,
+		MayBeEmpty:     recorded.MayBeEmpty,
+		Believed:       recorded.Believed,
+		Recovered:      recorded.Recovered,
+		Errors:         slices.Clone(recorded.Errors),
+		Empty:          recorded.Empty,
+		Missing:        recorded.Missing,
+		Executions:     newExecutions(recorded.Part, positions),
+		Rules:          newRulesInForce(recorded.Snapshot, recorded.Results),
+		Results:        make([]Result, len(recorded.Results)),
 	}
-	failed := map[string]bool{}
-	for _, r := range e.Results {
-		if r.Fails() {
-			failed[r.ID()] = true
-		}
-	}
-	for _, q := range e.Snapshot.Rules {
-		if !q.OnEvidence() || failed[q.Test] { // there may be thousands of the others, and they bear on nothing
-			p.Rules.Rules = append(p.Rules.Rules, NewRuleInForce(q))
-		}
-	}
-	for _, q := range e.Snapshot.Dormant {
-		p.Rules.Dormant = append(p.Rules.Dormant, NewRuleInForce(q))
-	}
-	for i, r := range e.Results {
+	for i, r := range recorded.Results {
 		p.Results[i] = newResult(r)
 	}
-	var positions map[*result.Result]int
-	for _, s := range e.Orderings {
-		session := Ordering{Name: s.Name, Seed: s.Seed, Workers: s.Workers, Replay: s.Replay}
-		if s.Troubled() { // an order is as long as its suite, and only a failure gets replayed
-			if positions == nil {
-				positions = positionsOf(e.Results)
-			}
-			session.Order = orderOf(s, positions)
-		}
-		p.Orderings = append(p.Orderings, session)
+	for _, ordering := range recorded.Orderings {
+		p.Orderings = append(p.Orderings, newOrdering(ordering, positions))
 	}
 	return p
+}
+
+// Evidence returns what the head alone says of a part.
+func (h *Head) Evidence() *gate.RecordedPart {
+	return &gate.RecordedPart{
+		Part:       result.Part{Lane: h.Lane, Split: h.Split},
+		Origin:     h.Origin,
+		Trusted:    h.Trusted,
+		Unfinished: h.Unfinished,
+	}
+}
+
+// Evidence returns a part that has passed Check, for the gate.
+func (p *Part) Evidence() *gate.RecordedPart {
+	results := make([]*result.Result, len(p.Results))
+	for i := range p.Results {
+		results[i] = p.Results[i].Result()
+	}
+
+	recorded := p.Head.Evidence()
+	recorded.Snapshot = p.Rules.snapshot()
+	recorded.Part = result.Part{
+		Report: result.Report{
+			Results:        results,
+			Errors:         p.Errors,
+			Empty:          p.Empty,
+			FailureCodes:   p.FailureCodes,
+			CountsFailures: p.CountsFailures,
+		},
+		ExitCode:    p.ExitCode,
+		Interrupted: p.Interrupted,
+		Proof:       p.Proof,
+		Unproven:    p.Unproven,
+		Recovered:   p.Recovered,
+		Lane:        p.Lane,
+		Split:       p.Split,
+		MayBeEmpty:  p.MayBeEmpty,
+		Believed:    p.Believed,
+		Missing:     p.Missing,
+	}
+	recorded.Executions = readExecutions(p.Executions, recorded.Part)
+	for _, ordering := range p.Orderings {
+		recorded.Orderings = append(recorded.Orderings, ordering.read(results))
+	}
+	return recorded
+}
+
+// Rewrite replaces all that a runner said of what went wrong, and keeps which guards it met.
+func (p *Part) Rewrite(replace func(string) string) {
+	for i, e := range p.Errors {
+		p.Errors[i].Message = replace(e.Message)
+		p.Errors[i].Detail = replace(e.Detail)
+	}
+
+	// These results share their failures with the part, so redacting them changes it.
+	var detailed []*result.Result
+	for i := range p.Results {
+		if p.Results[i].Detail != nil {
+			detailed = append(detailed, p.Results[i].Result())
+		}
+	}
+	rule.Redaction{Text: replace}.Failures(detailed, p.Rules.snapshot())
+}
+
+func newOrdering(ordering result.Ordering, positions func() map[*result.Result]int) Ordering {
+	stored := Ordering{Name: ordering.Name, Seed: ordering.Seed, Workers: ordering.Workers, Replay: ordering.Replay}
+	if !ordering.Troubled() {
+		return stored // An order is as long as its suite, and only a failure gets replayed.
+	}
+	stored.Order = map[string][]int{}
+	for worker, results := range ordering.Order {
+		if order := positionsAmong(results, positions()); len(order) > 0 {
+			stored.Order[worker] = order
+		}
+	}
+	return stored
+}
+
+func (o Ordering) read(results []*result.Result) result.Ordering {
+	order := map[string][]*result.Result{}
+	for worker, positions := range o.Order {
+		if len(positions) > 0 {
+			order[worker] = resultsAt(positions, results)
+		}
+	}
+	return result.Ordering{Name: o.Name, Seed: o.Seed, Workers: o.Workers, Replay: o.Replay, Order: order}
 }
 
 func positionsOf(results []*result.Result) map[*result.Result]int {
@@ -59,103 +142,81 @@ func positionsOf(results []*result.Result) map[*result.Result]int {
 	return positions
 }
 
-func orderOf(s result.Ordering, positions map[*result.Result]int) map[string][]int {
-	order := map[string][]int{}
-	for worker, results := range s.Order {
-		for _, r := range results {
-			if i, ok := positions[r]; ok {
-				order[worker] = append(order[worker], i)
-			}
+// positionsAmong returns the positions of those of some results that the part has. It never returns nil.
+func positionsAmong(results []*result.Result, positions map[*result.Result]int) []int {
+	found := make([]int, 0, len(results))
+	for _, r := range results {
+		if i, ok := positions[r]; ok {
+			found = append(found, i)
 		}
 	}
-	return order
+	return found
+}
+
+func resultsAt(positions []int, results []*result.Result) []*result.Result {
+	found := make([]*result.Result, len(positions))
+	for i, position := range positions {
+		found[i] = results[position]
+	}
+	return found
 }
 
 func newResult(r *result.Result) Result {
-	w := Result{Case: result.NewCase(r), Outcome: r.Outcome, Micros: micros(r.Duration()), Cached: r.Cached, Apart: r.Apart, Withheld: r.Withheld}
-	eventful := func(a result.Attempt) bool { return len(a.Failures)+len(a.Attachments) > 0 }
-	if r.FailedAnAttempt() || r.SelfSkipped || len(r.Attempts) > 1 || slices.ContainsFunc(r.Attempts, eventful) {
-		w.Detail = &Detail{Line: r.Line, BySubtests: r.BySubtests, FlakyFails: r.FlakyFails, SelfSkipped: r.SelfSkipped}
-		for _, a := range r.Attempts {
-			w.Detail.Attempts = append(w.Detail.Attempts, Attempt{a.Outcome, micros(a.Duration), slices.Clone(a.Failures), a.Attachments})
-		}
+	stored := Result{
+		Case:     result.NewCase(r),
+		Outcome:  r.Outcome,
+		Micros:   micros(r.Duration()),
+		Cached:   r.Cached,
+		Apart:    r.Apart,
+		Withheld: r.Withheld,
 	}
-	return w
+	if !needsDetail(r) {
+		return stored
+	}
+	stored.Detail = &Detail{Line: r.Line, BySubtests: r.BySubtests, FlakyFails: r.FlakyFails, SelfSkipped: r.SelfSkipped}
+	for _, attempt := range r.Attempts {
+		stored.Detail.Attempts = append(stored.Detail.Attempts, Attempt{
+			Outcome:     attempt.Outcome,
+			Micros:      micros(attempt.Duration),
+			Failures:    slices.Clone(attempt.Failures),
+			Attachments: attempt.Attachments,
+		})
+	}
+	return stored
 }
 
-func micros(d time.Duration) int64 { return max(0, d.Round(time.Microsecond).Microseconds()) }
+// needsDetail reports whether a result is more than one attempt that passed or was skipped, and left nothing.
+func needsDetail(r *result.Result) bool {
+	leftSomething := func(a result.Attempt) bool { return len(a.Failures)+len(a.Attachments) > 0 }
+	return r.FailedAnAttempt() || r.SelfSkipped || len(r.Attempts) > 1 || slices.ContainsFunc(r.Attempts, leftSomething)
+}
 
-// Result returns the result that w stands for.
-func (w *Result) Result() *result.Result {
-	r := w.With(w.Outcome)
-	r.Cached, r.Apart, r.Withheld = w.Cached, w.Apart, w.Withheld
-	if w.Detail == nil {
-		r.Attempts = []result.Attempt{{Outcome: w.Outcome, Duration: time.Duration(w.Micros) * time.Microsecond}}
+// Result returns the result that a stored one stands for.
+func (stored *Result) Result() *result.Result {
+	r := stored.With(stored.Outcome)
+	r.Cached = stored.Cached
+	r.Apart = stored.Apart
+	r.Withheld = stored.Withheld
+	if stored.Detail == nil {
+		r.Attempts = []result.Attempt{{Outcome: stored.Outcome, Duration: duration(stored.Micros)}}
 		return r
 	}
-	r.Line, r.BySubtests, r.FlakyFails = w.Detail.Line, w.Detail.BySubtests, w.Detail.FlakyFails
-	r.SelfSkipped = w.Detail.SelfSkipped
-	for _, a := range w.Detail.Attempts {
+
+	r.Line = stored.Detail.Line
+	r.BySubtests = stored.Detail.BySubtests
+	r.FlakyFails = stored.Detail.FlakyFails
+	r.SelfSkipped = stored.Detail.SelfSkipped
+	for _, attempt := range stored.Detail.Attempts {
 		r.Attempts = append(r.Attempts, result.Attempt{
-			Outcome: a.Outcome, Duration: time.Duration(a.Micros) * time.Microsecond, Failures: a.Failures, Attachments: a.Attachments,
+			Outcome:     attempt.Outcome,
+			Duration:    duration(attempt.Micros),
+			Failures:    attempt.Failures,
+			Attachments: attempt.Attachments,
 		})
 	}
 	return r
 }
 
-// Evidence returns what the head alone says of a part.
-func (h *Head) Evidence() *gate.RecordedPart {
-	return &gate.RecordedPart{Part: result.Part{Lane: h.Lane, Split: h.Split}, Origin: h.Origin, Trusted: h.Trusted, Unfinished: h.Unfinished}
-}
+func micros(d time.Duration) int64 { return max(0, d.Round(time.Microsecond).Microseconds()) }
 
-// Evidence returns a part that has passed Check, for the gate.
-func (p *Part) Evidence() *gate.RecordedPart {
-	e := p.Head.Evidence()
-	e.Part = result.Part{
-		Report: result.Report{
-			Results: make([]*result.Result, len(p.Results)), Errors: p.Errors, Empty: p.Empty,
-			FailureCodes: p.FailureCodes, CountsFailures: p.CountsFailures,
-		},
-		ExitCode: p.ExitCode, Interrupted: p.Interrupted, Proof: p.Proof, Unproven: p.Unproven,
-		Lane: p.Lane, Split: p.Split, MayBeEmpty: p.MayBeEmpty, Believed: p.Believed, Recovered: p.Recovered, Missing: p.Missing,
-	}
-	e.Snapshot = p.Rules.snapshot()
-	for i := range p.Results {
-		e.Results[i] = p.Results[i].Result()
-	}
-	for _, s := range p.Orderings {
-		session := result.Ordering{Name: s.Name, Seed: s.Seed, Workers: s.Workers, Replay: s.Replay, Order: map[string][]*result.Result{}}
-		for worker, positions := range s.Order {
-			for _, i := range positions {
-				session.Order[worker] = append(session.Order[worker], e.Results[i])
-			}
-		}
-		e.Orderings = append(e.Orderings, session)
-	}
-	return e
-}
-
-// Rewrite replaces all that a runner said of what went wrong, and keeps which guards it met.
-func (p *Part) Rewrite(replace func(string) string) {
-	for i, e := range p.Errors {
-		p.Errors[i].Message, p.Errors[i].Detail = replace(e.Message), replace(e.Detail)
-	}
-	var eventful []*result.Result // which share their failures with the part
-	for i := range p.Results {
-		if p.Results[i].Detail != nil {
-			eventful = append(eventful, p.Results[i].Result())
-		}
-	}
-	rule.Redaction{Text: replace}.Failures(eventful, p.Rules.snapshot())
-}
-
-func (r RulesInForce) snapshot() rule.Snapshot {
-	s := rule.Snapshot{Approval: r.Approval, Dormancy: r.Dormancy, Faults: r.Faults, Protection: r.Protection}
-	for _, g := range r.Dormant {
-		s.Dormant = append(s.Dormant, g.Rule())
-	}
-	for _, g := range r.Rules {
-		s.Rules = append(s.Rules, g.Rule())
-	}
-	return s
-}
+func duration(micros int64) time.Duration { return time.Duration(micros) * time.Microsecond }

@@ -2,17 +2,14 @@
 package partfile
 
 import (
-	"cmp"
-	"errors"
 	"time"
 
 	"sickbay/internal/core/gate"
-	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 )
 
-// PartVersion is the version of the part's format. PartKey holds it, and tells a part file from a report.
+// Version is the version of the part's format. Key holds it, and tells a part file from a report.
 const (
 	Version = 2
 	Key     = "sickbayPart"
@@ -30,6 +27,7 @@ type Part struct {
 	Head
 	Fingerprint map[string]string `json:"fingerprint,omitempty"`
 
+	// The exit code and the proof here are the whole command's.
 	ExitCode       *int           `json:"exitCode,omitzero"`
 	FailureCodes   []int          `json:"failureCodes,omitempty"`
 	CountsFailures bool           `json:"countsFailures,omitzero"`
@@ -42,6 +40,8 @@ type Part struct {
 	Errors         []result.Error `json:"errors,omitempty"`
 	Empty          []string       `json:"emptyReports,omitempty"`
 	Missing        []string       `json:"missing,omitempty"`
+
+	Executions []Execution `json:"executions,omitempty" doc:"Each start of a runner. A part that lists none is one execution"`
 
 	Refutes []string `json:"refutes,omitempty" doc:"The triages whose tests flaked here, on a commit that has their fix"`
 
@@ -91,7 +91,7 @@ type Detail struct {
 	SelfSkipped bool      `json:"selfSkipped,omitzero" doc:"It chose to skip as it ran, for a reason that could lie in another test"`
 }
 
-// An Attempt is one execution of a test.
+// An Attempt is one run of a test.
 type Attempt struct {
 	Outcome     result.Outcome   `json:"outcome" enum:"failed,passed,skipped"`
 	Micros      int64            `json:"micros,omitzero"`
@@ -118,59 +118,20 @@ type RulesInForce struct {
 	Protection *rule.Protection `json:"protected,omitzero"`
 }
 
-// Consent lets those of some parts that have only reports excuse failures on them.
+// Consent lets those of some parts, and of their executions, that have only reports excuse failures on them.
 func Consent(parts []*Part) {
 	for _, p := range parts {
-		if p.Proof == result.Unconsented {
-			p.Proof = result.ReportsAlone
-		}
-	}
-}
-
-// Check refuses a part that cannot be read, stored or judged.
-func (p *Part) Check() error {
-	switch {
-	case p.Version > Version:
-		return refusal.Invalid("the part has format version %d, and this sickbay reads up to %d; upgrade it", p.Version, Version)
-	case p.Version < 1:
-		return refusal.Invalid("it is not a part: it lacks the key %q", Key)
-	case len(p.Results) > MaxResults:
-		return refusal.Invalid("the part has %d results, and the limit is %d; shard the suite", len(p.Results), MaxResults)
-	}
-	for i := range p.Results {
-		if r := &p.Results[i]; len(r.Path) == 0 || r.Micros < 0 {
-			return refusal.Invalid("result %d of the part has no path, or a duration below zero", i+1)
-		}
-	}
-	for _, s := range p.Orderings {
-		for _, positions := range s.Order {
-			for _, i := range positions {
-				if i < 0 || i >= len(p.Results) {
-					return refusal.Invalid("the order of session %.60q names result %d, which the part lacks", s.Name, i)
-				}
+		consent(&p.Proof)
+		for _, execution := range p.Executions {
+			if execution.Proof != nil {
+				consent(execution.Proof)
 			}
 		}
 	}
-	return p.Head.Check()
 }
 
-// Check refuses a head that names no run, or names it badly.
-func (h *Head) Check() error {
-	o := h.Origin
-	switch {
-	case h.ID == "" || o.Suite == "" || o.Run == "" || o.Started.IsZero():
-		return refusal.Invalid("a part needs an id, and an origin with suite, run and started")
-	case !o.Shard.Valid() || o.Attempt < 0:
-		return refusal.Invalid("the part's shard %s or attempt %d is out of range", o.Shard, o.Attempt)
-	case h.Lane != "" && h.Lane != result.LaneRequired && h.Lane != result.LaneQuarantine:
-		return refusal.Invalid("the part's lane is %.40q, and not required or quarantine", h.Lane)
+func consent(proof *result.Proof) {
+	if *proof == result.Unconsented {
+		*proof = result.ReportsAlone
 	}
-	return cmp.Or(refusal.CheckName("a part's ID", h.ID), CheckOrigin(o))
-}
-
-// CheckOrigin refuses names that CheckName does.
-func CheckOrigin(o result.Origin) error {
-	return errors.Join(
-		refusal.CheckName("a suite", o.Suite), refusal.CheckName("a run's key", o.Run), refusal.CheckName("a variant", o.Variant), refusal.CheckName("a commit", o.Commit),
-		refusal.CheckName("a branch", o.Branch), refusal.CheckName("a default branch", o.DefaultBranch), refusal.CheckName("a job", o.Job))
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"time"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 )
 
@@ -26,19 +27,82 @@ type RuleInForce struct {
 	Spares    *rule.Protection `json:"spares,omitzero"`
 }
 
-// NewRuleInForce returns the wire form of a rule.
+// NewRuleInForce returns the stored form of a rule.
 func NewRuleInForce(q *rule.Rule) RuleInForce {
 	return RuleInForce{
-		q.Selector, q.Name, q.Action, q.Owner, q.Issue, q.Reason, q.Since, q.Expires,
-		q.Source, q.Stored, q.OneSuite, q.Automatic, q.Failure, q.Evidence, q.Spares,
+		Selector:  q.Selector,
+		Name:      q.Name,
+		Action:    q.Action,
+		Owner:     q.Owner,
+		Issue:     q.Issue,
+		Reason:    q.Reason,
+		Since:     q.Since,
+		EndsAt:    q.Expires,
+		Source:    q.Source,
+		Stored:    q.Stored,
+		OneSuite:  q.OneSuite,
+		Automatic: q.Automatic,
+		Failure:   q.Failure,
+		Evidence:  q.Evidence,
+		Spares:    q.Spares,
 	}
 }
 
 // Rule returns the rule for the gate.
-func (g RuleInForce) Rule() *rule.Rule {
+func (stored RuleInForce) Rule() *rule.Rule {
 	return &rule.Rule{
-		Selector: g.Selector, Name: g.Name, Action: g.Action, Owner: g.Owner, Issue: g.Issue, Reason: g.Reason,
-		Since: g.Since, Expires: g.EndsAt, Source: g.Source, Stored: g.Stored, OneSuite: g.OneSuite,
-		Automatic: g.Automatic, Failure: g.Failure, Evidence: g.Evidence, Spares: g.Spares,
+		Selector:  stored.Selector,
+		Name:      stored.Name,
+		Action:    stored.Action,
+		Owner:     stored.Owner,
+		Issue:     stored.Issue,
+		Reason:    stored.Reason,
+		Since:     stored.Since,
+		Expires:   stored.EndsAt,
+		Source:    stored.Source,
+		Stored:    stored.Stored,
+		OneSuite:  stored.OneSuite,
+		Automatic: stored.Automatic,
+		Failure:   stored.Failure,
+		Evidence:  stored.Evidence,
+		Spares:    stored.Spares,
 	}
+}
+
+// newRulesInForce returns the stored form of the snapshot by which some results were judged.
+// It keeps only those evidence rules whose tests failed: there may be thousands of the others, and they bear on nothing.
+func newRulesInForce(snapshot rule.Snapshot, results []*result.Result) RulesInForce {
+	failed := map[string]bool{}
+	for _, r := range results {
+		if r.Fails() {
+			failed[r.ID()] = true
+		}
+	}
+
+	inForce := RulesInForce{
+		Approval:   snapshot.Approval,
+		Dormancy:   snapshot.Dormancy,
+		Faults:     snapshot.Faults,
+		Protection: snapshot.Protection,
+	}
+	for _, q := range snapshot.Rules {
+		if !q.OnEvidence() || failed[q.Test] {
+			inForce.Rules = append(inForce.Rules, NewRuleInForce(q))
+		}
+	}
+	for _, q := range snapshot.Dormant {
+		inForce.Dormant = append(inForce.Dormant, NewRuleInForce(q))
+	}
+	return inForce
+}
+
+func (r RulesInForce) snapshot() rule.Snapshot {
+	snapshot := rule.Snapshot{Approval: r.Approval, Dormancy: r.Dormancy, Faults: r.Faults, Protection: r.Protection}
+	for _, stored := range r.Rules {
+		snapshot.Rules = append(snapshot.Rules, stored.Rule())
+	}
+	for _, stored := range r.Dormant {
+		snapshot.Dormant = append(snapshot.Dormant, stored.Rule())
+	}
+	return snapshot
 }

@@ -69,7 +69,8 @@ const (
 // sets Proof to result.Muted. One that can run some of its units again calls SetUnits. For a runner that does
 // neither and cannot choose tests, the job runs the whole command again.
 type CommandResult struct {
-	// Part holds every result and error of the run, whichever way is taken.
+	// Part holds every result and error of the run, whichever way is taken. A runner that mutes lists
+	// the Executions that it can tell apart. If none is listed, the job takes the command for the only one.
 	result.Part
 	// Warnings are for the user, and change no verdict.
 	Warnings []string

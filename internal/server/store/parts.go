@@ -59,6 +59,7 @@ func (s *Store) Pack(ctx context.Context, p *partfile.Part) (*Packed, error) {
 		}
 	}
 	body.Orderings = renumber(p.Orderings, positions)
+	body.Executions = partfile.MoveResults(p.Executions, positions)
 
 	packed := &Packed{head: p.Head, outcomes: encodeSpans(spans), failures: encodeFailures(failures), numberedBy: numberedBy}
 	for block := range slices.Chunk(micros, blockSize) {

@@ -145,10 +145,24 @@ func (f finishedCommand) commandResult() runner.CommandResult {
 		ran.Sharded = ran.Sharded || s.sharded
 	}
 	ran.Report = result.Merge(reports...)
+	ran.Executions = executionsOf(f.starts, ran.Results)
 	for _, name := range f.silent {
 		f.explainSilence(&ran, name)
 	}
 	return ran
+}
+
+// executionsOf returns an execution for each start, given the results of all of them, with one for each test and project.
+// A hook cannot see its runner's exit code, so only the command's own is known.
+func executionsOf(starts []*start, merged []*result.Result) []result.Execution {
+	var executions []result.Execution
+	for _, s := range starts {
+		executions = append(executions, result.Execution{Runner: s.hook.Name, Results: s.Results, Proof: result.Muted})
+	}
+	if len(executions) > 1 {
+		result.Relink(executions, merged)
+	}
+	return executions
 }
 
 // explainSilence says that a runner reported nothing: in a warning if a task cache explains it, and else as unrecorded.

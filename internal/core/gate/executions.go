@@ -1,0 +1,99 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+
+	"sickbay/internal/core/result"
+)
+
+// The command and each of its executions answer for themselves. An exit code is accounted for only by
+// the failures of its own execution, and an excused failure needs proof from all that it ran within.
+
+// judgeExitCodes blocks on each exit code, of the command or of an execution, that its own failed tests do not account for.
+func (v *Verdict) judgeExitCodes(part result.Part) {
+	if v.has(KindInterrupted, KindOutside, KindNoTests) {
+		return // That reason explains any exit code.
+	}
+	blocking := v.blockingFailures()
+	v.judgeExitCode(part.AsExecution(), blocking)
+	commandBlocked := v.has(KindExitCode)
+	for _, execution := range part.Executions {
+		// A command usually exits with its runner's code, and one reason is enough for both.
+		alreadyTold := commandBlocked && execution.ExitCode != nil && *execution.ExitCode == *part.ExitCode
+		if !alreadyTold {
+			v.judgeExitCode(execution, blocking)
+		}
+	}
+}
+
+func (v *Verdict) judgeExitCode(execution result.Execution, blocking map[*result.Result]bool) {
+	if !execution.ExitedNonzero() {
+		return
+	}
+	code := *execution.ExitCode
+	accountedFor := execution.FailedTests() > 0
+	if execution.Proof == result.Muted {
+		// A muted failure is kept out of the exit code, so only one that blocks can account for it.
+		accountedFor = slices.ContainsFunc(execution.Results, func(r *result.Result) bool { return blocking[r] })
+	}
+
+	switch {
+	case !accountedFor:
+		reason := v.Block(KindExitCode, "%s exited with code %d, and no test's failure accounts for that", execution.Name(), code)
+		reason.Advice = "Look in its output for a cause outside the tests, such as a coverage threshold or a teardown."
+		if execution.Proof == result.Muted && slices.ContainsFunc(execution.Results, (*result.Result).Fails) {
+			reason.Advice += " If there is none, sickbay's hook did not take effect on this version of the runner."
+		}
+	case !execution.MeansFailedTests(code):
+		reason := v.Block(KindExitCode, "%s exited with code %d, which is not known to mean only that tests failed",
+			execution.Name(), code)
+		reason.Advice = fmt.Sprintf("If this runner does mean only that by it, pass --failure-code %d.", code)
+	}
+}
+
+// blockingFailures returns the failed tests that no rule excuses.
+func (v *Verdict) blockingFailures() map[*result.Result]bool {
+	blocking := map[*result.Result]bool{}
+	for _, reason := range v.Reasons {
+		if reason.Kind == KindFailure {
+			blocking[reason.Result] = true
+		}
+	}
+	return blocking
+}
+
+// twoWaysOn is the advice where there are only reports.
+const twoWaysOn = `Reports cannot show a run that stopped early. ` +
+	`Either run the tests under "sickbay run", which can prove it, ` +
+	`or consent to go by reports alone with --trust-reports (or SICKBAY_TRUST_REPORTS=1).`
+
+// judgeProofs takes back the excuses, if they are all that stands and nothing backs them.
+func (v *Verdict) judgeProofs(part result.Part) {
+	if len(v.Reasons) > 0 {
+		return
+	}
+	// From here on, every failure is an excused one.
+	if command := part.AsExecution(); lacksProof(command) {
+		v.blockUnproven(command, "")
+		return
+	}
+	for _, execution := range part.Executions {
+		if lacksProof(execution) {
+			v.blockUnproven(execution, " under "+execution.Name())
+		}
+	}
+}
+
+func lacksProof(execution result.Execution) bool {
+	return !execution.Proof.Excuses() && execution.FailedTests() > 0
+}
+
+func (v *Verdict) blockUnproven(execution result.Execution, where string) {
+	reason := v.Block(KindUnproven, "a quarantined test failed%s, and nothing shows that it hid no other failure", where)
+	reason.Advice = execution.Unproven
+	if execution.Proof == result.Unconsented {
+		reason.Advice += twoWaysOn
+	}
+	v.Counts.Quarantined = 0
+}

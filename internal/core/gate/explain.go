@@ -1,0 +1,77 @@
+package gate
+
+import (
+	"fmt"
+	"strings"
+
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+)
+
+// Explain says why a rule that names a test does not apply to it.
+func Explain(miss *rule.Miss, matches *rule.Matches) string {
+	if miss == nil {
+		return ""
+	}
+	q := miss.Rule
+	entry := fmt.Sprintf("The entry for %q at %s", q.Selector, q.Source)
+	if q.Stored {
+		entry = "The rule " + q.Source
+	}
+
+	switch miss.Obstacle {
+	case rule.Ambiguous:
+		var tests []string
+		for _, t := range matches.Fits(q) {
+			tests = append(tests, "  "+t.String()+", ID "+t.ID())
+		}
+		return entry + " fits several tests, so it excuses none. Give it a scope, or one test's ID:\n" + strings.Join(tests, "\n")
+	case rule.Protected:
+		return entry + " lasts longer than the policy allows for a protected test, which this is. It needs an earlier expiry."
+	case rule.OtherFailure:
+		return fmt.Sprintf("%s excuses only failures that match `%s`, and this one does not.", entry, q.Failure)
+	case rule.Unconvincing, rule.NeverPassed:
+		return fmt.Sprintf("%s excuses its flakes, but not this failure: %s.", entry, miss.Objection)
+	default:
+		return fmt.Sprintf("%s is only for %s.", entry, strings.TrimSpace(q.Scope+" "+q.Project))
+	}
+}
+
+// ExplainLookalike says why an entry that reads like a test's name does not pick it.
+func ExplainLookalike(q *rule.Rule, r *result.Result) string {
+	inEntry := strings.TrimSpace(q.Scope + " " + q.Test)
+	inRun := strings.TrimSpace(r.Scope + " " + r.Name())
+	return fmt.Sprintf("The entry at %s encodes an accent in another way than the runner does: "+
+		"it has %+q, and the test is %+q. Copy the runner's.", q.Source, inEntry, inRun)
+}
+
+// explainRedactedName says why the entry that is offered for a test is a wider one, or why none is.
+func explainRedactedName(r *result.Result, offered *rule.Selector) string {
+	const why = "Its name holds a secret, and its runner does not know it by the redacted one"
+	switch {
+	case offered == nil:
+		return why + ". To quarantine it, take the secret out of its name, or give it a tag and quarantine that."
+	case rule.HasRedactedName(r.Test):
+		return why + ". So the entry that is offered is for the whole test that it is a part of."
+	default:
+		return ""
+	}
+}
+
+// explainDormant tells the failures that a dormant rule would excuse what that rule waits for.
+func (v *Verdict) explainDormant(snapshot rule.Snapshot, all []*result.Result) {
+	if len(snapshot.Dormant) == 0 || !v.has(KindFailure) {
+		return
+	}
+	matches := rule.Match(snapshot.Dormant, all)
+	for i := range v.Reasons {
+		reason := &v.Reasons[i]
+		if reason.Kind != KindFailure {
+			continue
+		}
+		if q, _ := matches.For(reason.Result); q != nil {
+			reason.Advice = fmt.Sprintf("The entry for %q at %s would excuse this, but %s.", q.Selector, q.Source, snapshot.Dormancy)
+			reason.Quarantine = nil // The test has its entry already.
+		}
+	}
+}
