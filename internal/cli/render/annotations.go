@@ -10,7 +10,7 @@ import (
 	"sickbay/internal/core/wording"
 )
 
-// GitHub keeps so many annotations of each level for a step.
+// mostAnnotations is how many annotations of each level GitHub keeps for a step.
 const mostAnnotations = 10
 
 // A Locator finds the file and line that something is about. Either may be unknown.
@@ -19,49 +19,97 @@ type Locator interface {
 	OfMessage(string) (file string, line int)
 }
 
+// An annotation is a remark that GitHub shows on a run's page, and beside a line of a pull request.
+type annotation struct {
+	level, title string
+	file         string
+	line         int
+	// message is one line, detail is what the runner printed, and advice is sickbay's own text.
+	message, detail, advice string
+}
+
 // Annotations writes GitHub's workflow commands: an error for each reason, and a warning for each quarantined failure.
 func Annotations(w io.Writer, v gate.Verdict, at Locator, o Options) error {
 	var b strings.Builder
-	level, blocks := "error", "sickbay: this blocks the merge"
-	if o.Observed {
-		level, blocks = "warning", "sickbay: this would block the merge"
-	}
 	for _, r := range v.Reasons[:min(len(v.Reasons), mostAnnotations)] {
-		file, line := at.OfMessage(r.Message)
-		if r.Result != nil {
-			file, line = at.OfResult(r.Result)
-		}
-		annotate(&b, level, blocks, file, line, r.Message, r.Detail, strings.TrimSpace(r.Advice+"\n"+r.History))
+		b.WriteString(reasonAnnotation(r, at, o).command())
 	}
+
 	warned := 0
 	for _, q := range v.Quarantined {
-		if q.Result.Fails() && !q.Result.BySubtests && warned < mostAnnotations {
+		failedItself := q.Result.Fails() && !q.Result.BySubtests
+		if failedItself && warned < mostAnnotations {
 			warned++
-			file, line := at.OfResult(q.Result)
-			title := "sickbay: " + Exception
-			if v.Decision != gate.Pass || o.Observed {
-				title = "sickbay: quarantined test failed"
-			}
-			annotate(&b, "warning", title, file, line, inProject(q.Result), describe(q.Result.Failures(), result.Failure.Account), terms(q.Rule))
+			b.WriteString(quarantinedAnnotation(q, at, o.letsThrough(v)).command())
 		}
 	}
+
 	_, err := io.WriteString(w, b.String())
 	return err
 }
 
-func annotate(b *strings.Builder, level, title, file string, line int, message, detail, advice string) {
-	data := strings.NewReplacer("%", "%25", "\n", "%0A")
-	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
-	fmt.Fprintf(b, "::%s ", level)
-	if file != "" {
-		fmt.Fprintf(b, "file=%s,%s", property.Replace(wording.Line(file)), wording.IfSo(line > 0, fmt.Sprintf("line=%d,", line)))
+func reasonAnnotation(r gate.Reason, at Locator, o Options) annotation {
+	a := annotation{
+		level:   "error",
+		title:   "sickbay: this blocks the merge",
+		message: r.Message,
+		detail:  r.Detail,
+		advice:  strings.TrimSpace(r.Advice + "\n" + r.History),
 	}
-	lines := append([]string{wording.Clip(message)}, wording.ExcerptLines(detail)...)
-	if advice != "" {
-		lines = append(lines, strings.Split(wording.Clip(advice), "\n")...)
+	if o.Observed {
+		a.level = "warning"
+		a.title = "sickbay: this would block the merge"
 	}
-	for i := range lines {
-		lines[i] = wording.Line(lines[i])
+
+	if r.Result != nil {
+		a.file, a.line = at.OfResult(r.Result)
+	} else {
+		a.file, a.line = at.OfMessage(r.Message)
 	}
-	fmt.Fprintf(b, "title=%s::%s\n", property.Replace(title), data.Replace(strings.Join(lines, "\n")))
+	return a
+}
+
+func quarantinedAnnotation(q gate.Quarantined, at Locator, letThrough bool) annotation {
+	a := annotation{
+		level:   "warning",
+		title:   "sickbay: quarantined test failed",
+		message: nameInProject(q.Result),
+		detail:  joinFailures(q.Result.Failures(), result.Failure.Account),
+		advice:  ruleTerms(q.Rule),
+	}
+	if letThrough {
+		a.title = "sickbay: " + excusedFailure
+	}
+	a.file, a.line = at.OfResult(q.Result)
+	return a
+}
+
+// command returns the line that makes GitHub show the annotation.
+func (a annotation) command() string {
+	escapeProperty := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C").Replace
+	escapeText := strings.NewReplacer("%", "%25", "\n", "%0A").Replace
+
+	var properties []string
+	if a.file != "" {
+		properties = append(properties, "file="+escapeProperty(wording.Line(a.file)))
+		if a.line > 0 {
+			properties = append(properties, fmt.Sprintf("line=%d", a.line))
+		}
+	}
+	properties = append(properties, "title="+escapeProperty(a.title))
+	return fmt.Sprintf("::%s %s::%s\n", a.level, strings.Join(properties, ","), escapeText(a.text()))
+}
+
+// text returns the annotation's message, an excerpt of its detail, and its advice.
+func (a annotation) text() string {
+	lines := []string{wording.Clip(a.message)}
+	lines = append(lines, wording.ExcerptLines(a.detail)...)
+	if a.advice != "" {
+		lines = append(lines, strings.Split(wording.Clip(a.advice), "\n")...)
+	}
+
+	for i, line := range lines {
+		lines[i] = wording.Line(line)
+	}
+	return strings.Join(lines, "\n")
 }

@@ -13,6 +13,8 @@ import (
 	"sickbay/internal/report/junit"
 )
 
+// These types are the elements of a JUnit report, in the dialect that Surefire writes for retries.
+
 type xmlCounts struct {
 	Tests    int `xml:"tests,attr"`
 	Failures int `xml:"failures,attr"`
@@ -67,53 +69,90 @@ type xmlProperty struct {
 // JUnit writes one report that has a failure or an error exactly if the verdict
 // does not pass. An excused failure is a skip that says what really happened.
 func JUnit(w io.Writer, v gate.Verdict) error {
-	rules := map[*result.Result]*rule.Rule{}
-	for _, q := range v.Quarantined {
-		rules[q.Result] = q.Rule
-	}
-	root := xmlSuites{Name: junit.OwnRoot}
-	type key struct{ scope, project, separator string }
-	suites := map[key]*xmlSuite{}
-	add := func(k key, c xmlCase) {
-		if suites[k] == nil {
-			suites[k] = &xmlSuite{Name: k.scope, Project: k.project, Properties: &xmlProperties{[]xmlProperty{{junit.OwnSeparator, k.separator}}}}
-			if v.Lane != "" {
-				suites[k].Properties.All = append(suites[k].Properties.All, xmlProperty{"sickbay.lane", string(v.Lane)})
-			}
-			root.Suites = append(root.Suites, suites[k])
-		}
-		suites[k].Cases = append(suites[k].Cases, c)
-		suites[k].count(c)
-		root.count(c)
-	}
+	report := junitReport{root: xmlSuites{Name: junit.OwnRoot}, suites: map[suiteKey]*xmlSuite{}, lane: v.Lane}
 	for _, reason := range v.Reasons {
-		if reason.Result == nil || reason.Result.Outcome != result.Failed {
-			problem := &xmlProblem{reason.Message, strings.TrimSpace(reason.Detail + "\n" + reason.Advice)}
-			add(key{scope: junit.OwnErrors}, xmlCase{Name: reason.Message, Class: "sickbay." + string(reason.Kind), Error: problem})
+		hasOwnCase := reason.Result != nil && reason.Result.Outcome == result.Failed
+		if !hasOwnCase {
+			report.addReason(reason)
 		}
-	}
-	for _, r := range v.Results {
-		test := r.Test
-		if test.Style == result.StyleSpace { // titles joined by spaces could not be told apart again
-			test.Style = result.StyleArrow
-		}
-		add(key{r.Scope, r.Project, test.Style.Separator()}, newCase(test.Name(), r, rules[r]))
 	}
 
+	ruleOf := map[*result.Result]*rule.Rule{}
+	for _, q := range v.Quarantined {
+		ruleOf[q.Result] = q.Rule
+	}
+	for _, r := range v.Results {
+		report.addResult(r, ruleOf[r])
+	}
+	return report.write(w)
+}
+
+// A junitReport sorts cases into suites, in the order in which they come, and counts them.
+type junitReport struct {
+	root   xmlSuites
+	suites map[suiteKey]*xmlSuite
+	lane   result.Lane
+}
+
+// A suiteKey is what the cases of one suite share. The separator is what joins the titles in their names.
+type suiteKey struct{ scope, project, separator string }
+
+// addReason adds a reason that is no test's failure, as a case with an error.
+func (j *junitReport) addReason(reason gate.Reason) {
+	problem := &xmlProblem{Message: reason.Message, Text: strings.TrimSpace(reason.Detail + "\n" + reason.Advice)}
+	c := xmlCase{Name: reason.Message, Class: "sickbay." + string(reason.Kind), Error: problem}
+	j.add(suiteKey{scope: junit.OwnErrors}, c)
+}
+
+// addResult adds a result. Its rule is nil unless it is quarantined.
+func (j *junitReport) addResult(r *result.Result, q *rule.Rule) {
+	test := r.Test
+	if test.Style == result.StyleSpace { // titles joined by spaces could not be told apart again
+		test.Style = result.StyleArrow
+	}
+	key := suiteKey{scope: r.Scope, project: r.Project, separator: test.Style.Separator()}
+	j.add(key, newCase(test.Name(), r, q))
+}
+
+func (j *junitReport) add(key suiteKey, c xmlCase) {
+	suite := j.suites[key]
+	if suite == nil {
+		suite = j.newSuite(key)
+		j.suites[key] = suite
+		j.root.Suites = append(j.root.Suites, suite)
+	}
+
+	suite.Cases = append(suite.Cases, c)
+	suite.count(c)
+	j.root.count(c)
+}
+
+func (j *junitReport) newSuite(key suiteKey) *xmlSuite {
+	properties := []xmlProperty{{Name: junit.OwnSeparator, Value: key.separator}}
+	if j.lane != "" {
+		properties = append(properties, xmlProperty{Name: "sickbay.lane", Value: string(j.lane)})
+	}
+	return &xmlSuite{Name: key.scope, Project: key.project, Properties: &xmlProperties{All: properties}}
+}
+
+func (j *junitReport) write(w io.Writer) error {
 	if _, err := io.WriteString(w, xml.Header); err != nil {
 		return err
 	}
-	e := xml.NewEncoder(w)
-	e.Indent("", "  ")
-	if err := e.Encode(root); err != nil {
+
+	encoder := xml.NewEncoder(w)
+	encoder.Indent("", "  ")
+	if err := encoder.Encode(j.root); err != nil {
 		return err
 	}
+
 	_, err := io.WriteString(w, "\n")
 	return err
 }
 
 func (n *xmlCounts) count(c xmlCase) {
-	switch n.Tests++; {
+	n.Tests++
+	switch {
 	case c.Failure != nil:
 		n.Failures++
 	case c.Error != nil:
@@ -123,68 +162,87 @@ func (n *xmlCounts) count(c xmlCase) {
 	}
 }
 
+// newCase returns the case of a result. Its rule is nil unless it is quarantined.
 func newCase(name string, r *result.Result, q *rule.Rule) xmlCase {
 	c := xmlCase{
-		Name: name, Class: r.Scope, File: r.File, Line: r.Line,
-		Time: strconv.FormatFloat(r.Duration().Seconds(), 'f', 3, 64), Properties: properties(r, q),
+		Name:       name,
+		Class:      r.Scope,
+		File:       r.File,
+		Line:       r.Line,
+		Time:       strconv.FormatFloat(r.Duration().Seconds(), 'f', 3, 64),
+		Properties: caseProperties(r, q),
 	}
-	var problems []*xmlProblem
-	for _, a := range r.Attempts {
-		if a.Outcome == result.Failed {
-			problems = append(problems, &xmlProblem{firstLine(a.Failures), describe(a.Failures, result.Failure.Text)})
-		}
-	}
-	if problems == nil { // some formats say that a test was retried, and keep nothing of it
-		problems = []*xmlProblem{{}}
-	}
+
+	problems := failedAttempts(r)
+	excused := r.Outcome == result.Failed && q != nil
 	switch {
-	case r.Outcome == result.Failed && q != nil && r.BySubtests:
-		c.Skipped, c.Output = &xmlProblem{Message: result.MutedNote}, problems[0].Text
-	case r.Outcome == result.Failed && q != nil:
-		c.Skipped = &xmlProblem{result.MutedNote + ": " + problems[0].Message, describe(r.Failures(), result.Failure.Account)}
-		c.Output = describe(r.Failures(), result.Failure.Text)
+	case excused && r.BySubtests:
+		c.Skipped = &xmlProblem{Message: result.MutedNote}
+		c.Output = problems[0].Text
+	case excused:
+		c.Skipped = &xmlProblem{
+			Message: result.MutedNote + ": " + problems[0].Message,
+			Text:    joinFailures(r.Failures(), result.Failure.Account),
+		}
+		c.Output = joinFailures(r.Failures(), result.Failure.Text)
 	case r.Outcome == result.Failed:
-		c.Failure, c.Reruns = problems[0], problems[1:]
+		c.Failure = problems[0]
+		c.Reruns = problems[1:]
 	case r.Outcome == result.Flaky:
 		c.Flakes = problems
 	case r.Outcome == result.Skipped:
 		c.Skipped = &xmlProblem{}
 	}
+
 	for _, path := range r.Attachments() {
 		c.Output += "\n[[ATTACHMENT|" + path + "]]"
 	}
 	return c
 }
 
-func properties(r *result.Result, q *rule.Rule) *xmlProperties {
+// failedAttempts returns a problem for each attempt that failed. It returns at least an empty one, since some formats say
+// that a test was retried, and keep nothing of the attempt.
+func failedAttempts(r *result.Result) []*xmlProblem {
+	var problems []*xmlProblem
+	for _, attempt := range r.Attempts {
+		if attempt.Outcome == result.Failed {
+			text := joinFailures(attempt.Failures, result.Failure.Text)
+			problems = append(problems, &xmlProblem{Message: firstLine(attempt.Failures), Text: text})
+		}
+	}
+	if problems == nil {
+		return []*xmlProblem{{}}
+	}
+	return problems
+}
+
+// caseProperties returns a result's tags, and the terms of its rule if it has one. It returns nil if there are neither.
+func caseProperties(r *result.Result, q *rule.Rule) *xmlProperties {
 	var all []xmlProperty
 	for _, tag := range r.Tags {
-		all = append(all, xmlProperty{"tag", tag})
+		all = append(all, xmlProperty{Name: "tag", Value: tag})
 	}
 	if q != nil {
 		all = append(all,
-			xmlProperty{"sickbay.outcome", r.Outcome.String()}, xmlProperty{"sickbay.owner", q.Owner},
-			xmlProperty{"sickbay.issue", q.Issue}, xmlProperty{"sickbay.expiresOn", expiry(q)}, xmlProperty{"sickbay.rule", q.Source})
+			xmlProperty{Name: "sickbay.outcome", Value: r.Outcome.String()},
+			xmlProperty{Name: "sickbay.owner", Value: q.Owner},
+			xmlProperty{Name: "sickbay.issue", Value: q.Issue},
+			xmlProperty{Name: "sickbay.expiresOn", Value: expiry(q)},
+			xmlProperty{Name: "sickbay.rule", Value: q.Source},
+		)
 	}
+
 	if all == nil {
 		return nil
 	}
-	return &xmlProperties{all}
+	return &xmlProperties{All: all}
 }
 
+// firstLine returns the first line of the first failure.
 func firstLine(failures []result.Failure) string {
 	if len(failures) == 0 {
 		return ""
 	}
 	line, _, _ := strings.Cut(cmp.Or(failures[0].Message, failures[0].Detail), "\n")
 	return line
-}
-
-// describe joins what is said of each failure.
-func describe(failures []result.Failure, text func(result.Failure) string) string {
-	var all []string
-	for _, f := range failures {
-		all = append(all, text(f))
-	}
-	return strings.Join(all, "\n\n")
 }

@@ -12,9 +12,6 @@ import (
 	"sickbay/internal/core/wording"
 )
 
-// Exception is how an excused failure is worded wherever a reviewer sees it.
-const Exception = "quarantined test failed, merge exception active"
-
 // MarkdownOptions say how a verdict is written as Markdown.
 type MarkdownOptions struct {
 	Options
@@ -26,43 +23,62 @@ type MarkdownOptions struct {
 }
 
 // Markdown returns a verdict for a job's summary or a pull request's comment. All that comes from a test or a rule is in code.
-func Markdown(v gate.Verdict, p MarkdownOptions) string {
+func Markdown(v gate.Verdict, o MarkdownOptions) string {
+	counts := ""
+	if v.Counts.Tests > 0 || v.Decision == gate.Pass {
+		counts = o.countsLine(v)
+	}
+
 	var b strings.Builder
-	status := "✅ Passed"
-	switch excused := v.Excused(); {
-	case v.Decision == gate.Error:
-		status = "⛔ Could not be judged"
-	case p.Observed:
-		status = "👀 Only observed. " + supposed(v)
-	case v.Decision == gate.Block:
-		status = "⛔ Blocked, for " + wording.Count(len(v.Reasons), "reason", "reasons")
-	case excused > 0:
-		status = fmt.Sprintf("⚠️ %s (%d)", strings.ToUpper(Exception[:1])+Exception[1:], excused)
+	fmt.Fprintf(&b, "### %s\n\nsickbay, on %s. %s\n", o.heading(v), wording.Code(o.Title), counts)
+	wording.WriteSection(&b, "", v.Reasons, o.reason)
+
+	tableHead := wording.TableHead("Quarantined test", "Result", "Tag or rule", "Owner", "Issue", "Expires", "Age")
+	wording.WriteSection(&b, tableHead, failuresFirst(v.Quarantined), func(q gate.Quarantined) string {
+		return o.quarantinedRow(q, o.letsThrough(v))
+	})
+	if o.restsOnProof(v) {
+		fmt.Fprintf(&b, "\n%s\n", proofSentences[v.Proof])
 	}
-	fmt.Fprintf(&b, "### %s\n\nsickbay, on %s. %s\n", status, wording.Code(p.Title), wording.IfSo(v.Counts.Tests > 0 || v.Decision == gate.Pass, p.counts(v)))
-	wording.WriteSection(&b, "", v.Reasons, p.reason)
-	wording.WriteSection(&b, "\n| Quarantined test | Result | Tag or rule | Owner | Issue | Expires | Age |\n|---|---|---|---|---|---|---|\n", failedFirst(v.Quarantined),
-		func(q gate.Quarantined) string { return p.quarantined(q, v.Decision) })
-	if v.Decision == gate.Pass && v.Excused() > 0 && !p.Observed {
-		fmt.Fprintf(&b, "\n%s\n", proofs[v.Proof])
-	}
-	wording.WriteSection(&b, "\nPassed only on a retry:\n\n", flaky(v), func(r *result.Result) string { return "- " + wording.Code(inProject(r)) + "\n" })
-	wording.WriteSection(&b, "\nWarnings:\n\n", v.Warnings, func(warning string) string { return "- " + wording.Code(warning) + "\n" })
+
+	wording.WriteSection(&b, "\nPassed only on a retry:\n\n", flakyResults(v), func(r *result.Result) string {
+		return bullet(nameInProject(r))
+	})
+	wording.WriteSection(&b, "\nWarnings:\n\n", v.Warnings, bullet)
 	return b.String()
 }
 
-func failedFirst(all []gate.Quarantined) (sorted []gate.Quarantined) {
-	for _, failed := range []bool{true, false} {
-		for _, q := range all {
-			if q.Result.Fails() == failed {
-				sorted = append(sorted, q)
-			}
-		}
+func (o MarkdownOptions) heading(v gate.Verdict) string {
+	switch {
+	case v.Decision == gate.Error:
+		return "⛔ Could not be judged"
+	case o.Observed:
+		return "👀 Only observed. " + whatWouldHaveHappened(v)
+	case v.Decision == gate.Block:
+		return "⛔ Blocked, for " + countReasons(v)
+	case v.Excused() > 0:
+		capitalized := strings.ToUpper(excusedFailure[:1]) + excusedFailure[1:]
+		return fmt.Sprintf("⚠️ %s (%d)", capitalized, v.Excused())
 	}
-	return sorted
+	return "✅ Passed"
 }
 
-func (p MarkdownOptions) reason(r gate.Reason) string {
+// reason returns a reason's message, and then its details in an indented block, which has no fence that its text could close.
+func (o MarkdownOptions) reason(r gate.Reason) string {
+	var b strings.Builder
+	b.WriteString("\n❌ " + wording.Code(r.Message) + "\n")
+
+	details := o.reasonDetails(r)
+	if len(details) > 0 {
+		b.WriteString("\n")
+	}
+	for _, line := range details {
+		b.WriteString("    " + wording.Line(wording.Clip(line)) + "\n")
+	}
+	return b.String()
+}
+
+func (o MarkdownOptions) reasonDetails(r gate.Reason) []string {
 	var lines []string
 	for _, line := range wording.ExcerptLines(r.Detail) {
 		lines = append(lines, "│ "+line)
@@ -74,35 +90,60 @@ func (p MarkdownOptions) reason(r gate.Reason) string {
 		lines = append(lines, r.History)
 	}
 	if r.Quarantine != nil {
-		lines = append(lines, cmp.Or(r.Offer, "If it is flaky")+": "+p.quarantineCommand(*r.Quarantine))
+		lines = append(lines, cmp.Or(r.Offer, "If it is flaky")+": "+o.quarantineCommand(*r.Quarantine))
 	}
-	for i, line := range lines {
-		lines[i] = "    " + wording.Line(wording.Clip(line)) + "\n" // an indented block has no fence that its text could close
-	}
-	return "\n❌ " + wording.Code(r.Message) + "\n" + wording.IfSo(lines != nil, "\n") + strings.Join(lines, "")
+	return lines
 }
 
-func (p MarkdownOptions) quarantined(q gate.Quarantined, decision gate.Decision) string {
+// failuresFirst sorts quarantined results so that a table which is cut short still has those that failed.
+func failuresFirst(all []gate.Quarantined) []gate.Quarantined {
+	var failed, others []gate.Quarantined
+	for _, q := range all {
+		if q.Result.Fails() {
+			failed = append(failed, q)
+		} else {
+			others = append(others, q)
+		}
+	}
+	return append(failed, others...)
+}
+
+func (o MarkdownOptions) quarantinedRow(q gate.Quarantined, letThrough bool) string {
 	outcome := q.Result.Outcome.String()
-	if q.Result.Fails() && decision == gate.Pass && !p.Observed {
-		outcome = "**" + Exception + "**"
-	} else if q.Result.Fails() {
+	switch {
+	case q.Result.Fails() && letThrough:
+		outcome = "**" + excusedFailure + "**"
+	case q.Result.Fails():
 		outcome = "**quarantined test failed**"
 	}
-	age, since := "unknown", q.Rule.Since
-	if since.IsZero() && p.Since != nil {
-		since = p.Since(q.Rule)
-	}
-	if !since.IsZero() {
-		age = wording.Count(max(int(p.Now.Sub(since).Hours()/24), 0), "day", "days")
-	}
-	cells := []string{wording.Code(inProject(q.Result)), outcome, wording.Code(cmp.Or(q.Rule.Tag, q.Rule.Source)), wording.Code(q.Rule.Owner), wording.Link(q.Rule.Issue), expiry(q.Rule), age}
-	for i, cell := range cells {
-		cells[i] = strings.ReplaceAll(cell, "|", `\|`)
-	}
-	return "| " + strings.Join(cells, " | ") + " |\n"
+
+	return wording.TableRow(
+		wording.Code(nameInProject(q.Result)),
+		outcome,
+		wording.Code(cmp.Or(q.Rule.Tag, q.Rule.Source)),
+		wording.Code(q.Rule.Owner),
+		wording.Link(q.Rule.Issue),
+		expiry(q.Rule),
+		o.age(q.Rule),
+	)
 }
 
-func inProject(r *result.Result) string {
-	return r.String() + wording.IfSo(r.Project != "", " in "+r.Project)
+// age says for how many whole days a rule has been there.
+func (o MarkdownOptions) age(q *rule.Rule) string {
+	since := q.Since
+	if since.IsZero() && o.Since != nil {
+		since = o.Since(q)
+	}
+	if since.IsZero() {
+		return "unknown"
+	}
+
+	const day = 24 * time.Hour
+	days := int(o.Now.Sub(since) / day)
+	return wording.Count(max(days, 0), "day", "days")
+}
+
+// bullet returns a text as code in an item of a list.
+func bullet(text string) string {
+	return "- " + wording.Code(text) + "\n"
 }

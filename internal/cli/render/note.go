@@ -3,84 +3,81 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"io"
+	"strconv"
 	"strings"
 	"time"
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/model"
-	"sickbay/internal/core/triage"
 	"sickbay/internal/core/wording"
 )
 
-func took(seconds float64) string {
-	return time.Duration(seconds * float64(time.Second)).Round(time.Second).String()
-}
-
-// Note returns a triage's note as Markdown. Anyone who can upload can write one, so all of its text is in indented blocks.
+// Note returns a triage's note as Markdown. Anyone who can upload can write a note, so all of its text is in indented blocks.
 func Note(t model.Triage) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "### Triage of %s: %s\n", wording.Code(inProject(t.Test.Result())), wording.Code(string(t.Classification)))
-	for _, s := range wording.NoteSections(t) {
-		fmt.Fprintf(&b, "\n**%s**\n\n", s.Title)
-		for _, line := range s.Lines {
+	test := wording.Code(nameInProject(t.Test.Result()))
+	fmt.Fprintf(&b, "### Triage of %s: %s\n", test, wording.Code(string(t.Classification)))
+
+	for _, section := range wording.NoteSections(t) {
+		fmt.Fprintf(&b, "\n**%s**\n\n", section.Title)
+		for _, line := range section.Lines {
 			b.WriteString("    " + wording.Line(line) + "\n")
 		}
 	}
-	fmt.Fprintf(&b, "\n%s in %s.%s\n", wording.Count(t.Runs, "run", "runs"), took(t.Seconds), wording.IfSo(t.Earlier != "", " It started from the note "+wording.Code(t.Earlier)+"."))
+
+	fmt.Fprintf(&b, "\n%s in %s.", wording.Count(t.Runs, "run", "runs"), roundedSeconds(t.Seconds, time.Second))
+	if t.Earlier != "" {
+		fmt.Fprintf(&b, " It started from the note %s.", wording.Code(t.Earlier))
+	}
+	b.WriteString("\n")
 	return b.String()
 }
 
-// Triages lists notes.
+// Triages lists notes, and the fixes that were verified with no note.
 func Triages(notes []api.Triage) Table {
-	return newTable(api.Models(notes), "TIME\tTEST ID\tTEST\tPROJECT\tCLASSIFICATION\tPOLLUTERS\tOWNERS\tFIX", func(t model.Triage) []string {
-		row := []string{when(t.Made.At), t.TestID, t.Test.Result().Name(), t.Test.Project, wording.IfSo(t.HasNote(), string(t.Classification)), wording.Join(t.Polluters), wording.Join(t.Owner.Names), ""}
-		if fix := t.Fix(); fix != nil {
-			row[len(row)-1] = wording.FixStatus(fix)
+	const headings = "TIME\tTEST ID\tTEST\tPROJECT\tCLASSIFICATION\tPOLLUTERS\tOWNERS\tFIX"
+	return newTable(notes, headings, func(listed api.Triage) []string {
+		t := listed.Model()
+		var classification, fixStatus string
+		if t.HasNote() {
+			classification = string(t.Classification)
 		}
-		return row
+		if fix := t.Fix(); fix != nil {
+			fixStatus = wording.FixStatus(fix)
+		}
+		return []string{
+			when(t.Made.At), t.TestID, t.Test.Result().Name(), t.Test.Project,
+			classification, wording.Join(t.Polluters), wording.Join(t.Owner.Names), fixStatus,
+		}
 	})
 }
 
-// Proof writes a verification's checks, and the failure that ended it.
-func Proof(w io.Writer, p triage.Verification) error {
-	var b strings.Builder
-	for _, c := range p.Checks {
-		text := fmt.Sprintf("✓ %s: %s, which rule out a failure rate of %.1f%% or more", c.Conditions, wording.Count(c.Runs, "clean run", "clean runs"), 100*c.RulesOut)
-		if c.Failed > 0 {
-			text = fmt.Sprintf("✗ %s: it failed in run %d", c.Conditions, c.Runs)
-		}
-		b.WriteString(wording.Line(text+wording.IfSo(c.Baseline.Runs > 0, fmt.Sprintf("; in triage it failed %d of %d", c.Baseline.Failed, c.Baseline.Runs))) + "\n")
-	}
-	for _, line := range wording.Lead(p.Failure) {
-		b.WriteString(wording.IfSo(line != "", "  "+wording.Line(line)+"\n"))
-	}
-	_, err := io.WriteString(w, b.String())
-	return err
-}
-
-// Excerpt returns the start and end of a runner's message, as lines for a terminal.
-func Excerpt(message string) (text string) {
-	for _, line := range wording.ExcerptLines(message) {
-		text += "  │ " + wording.Line(line) + "\n"
-	}
-	return text
-}
-
-// Scorecards lists them, and marks each figure that misses its target.
+// Scorecards lists how well a suite and its owners deal with flaky tests, and marks each figure that misses its target.
 func Scorecards(cards []api.Scorecard) Table {
-	const missed = " (off target)"
-	share := func(s api.Share, onTarget bool) string {
-		if s.Of == 0 {
-			return "none"
-		}
-		return fmt.Sprintf("%d of %d%s", s.Count, s.Of, wording.IfSo(!onTarget, missed))
-	}
-	table := newTable(cards, "OWNER\tTRIAGES\tMEDIAN TIME\tCLASSIFIED\tFIXES VERIFIED\tREOPENED", func(c api.Scorecard) []string {
+	const headings = "OWNER\tTRIAGES\tMEDIAN TIME\tCLASSIFIED\tFIXES VERIFIED\tREOPENED"
+	table := newTable(cards, headings, func(c api.Scorecard) []string {
 		return []string{
-			cmp.Or(c.Owner, "(all)"), fmt.Sprint(c.Triages), took(c.MedianSeconds) + wording.IfSo(!c.Quick(), missed),
-			share(c.Classified, c.Classified.All()), share(c.Verified, c.Verified.All()), share(c.Reopened, c.Lasting()),
+			cmp.Or(c.Owner, "(all)"),
+			strconv.Itoa(c.Triages),
+			markedFigure(roundedSeconds(c.MedianSeconds, time.Second), c.Quick()),
+			markedShare(c.Classified, c.Classified.All()),
+			markedShare(c.Verified, c.Verified.All()),
+			markedShare(c.Reopened, c.Lasting()),
 		}
 	})
 	return append(table, []string{"(target)", "", "under 20m", "all", "all", "under 10%"})
+}
+
+func markedShare(s api.Share, onTarget bool) string {
+	if s.Of == 0 {
+		return "none"
+	}
+	return markedFigure(fmt.Sprintf("%d of %d", s.Count, s.Of), onTarget)
+}
+
+func markedFigure(figure string, onTarget bool) string {
+	if onTarget {
+		return figure
+	}
+	return figure + " (off target)"
 }

@@ -13,11 +13,13 @@ import (
 	"sickbay/internal/core/wording"
 )
 
-// How much the terminal shows. --json has it all.
-const (
-	mostFailures = 50
-)
+// mostListed is how many failures of one kind, and how many flaky tests, the terminal shows. --json has them all.
+const mostListed = 50
 
+// outcomeWidth is the width of the column of outcomes, in a list of results.
+const outcomeWidth = 8
+
+// A color is the parameters of the escape sequence that turns it on.
 type color string
 
 const (
@@ -27,203 +29,208 @@ const (
 	faint  color = "2"
 )
 
+// A terminal writes the sections of a verdict as plain text.
 type terminal struct {
-	*bufio.Writer
-	Options
+	out     *bufio.Writer
+	options Options
 }
 
 // Terminal writes a verdict for a person: what blocks and why, the quarantined tests, and the counts.
 func Terminal(w io.Writer, v gate.Verdict, o Options) error {
-	t := terminal{bufio.NewWriter(w), o}
+	t := terminal{out: bufio.NewWriter(w), options: o}
+	flaky := flakyResults(v)
+
 	t.printf("%s\n", t.headline(v))
-	t.reasons(v.Reasons)
-	t.quarantined(v)
-	flakes := flaky(v)
-	t.flaky(flakes)
-	t.warnings(v.Warnings)
-	if len(v.Reasons)+len(v.Quarantined)+len(flakes)+len(v.Warnings) > 0 {
+	t.writeReasons(v.Reasons)
+	t.writeQuarantined(v)
+	t.writeFlaky(flaky)
+	t.writeWarnings(v.Warnings)
+
+	wroteASection := len(v.Reasons)+len(v.Quarantined)+len(flaky)+len(v.Warnings) > 0
+	if wroteASection {
 		t.printf("\n")
 	}
-	t.seeds(v.Orderings)
-	t.printf("%s\n", t.counts(v))
-	return t.Flush()
+	t.writeSeeds(v.Orderings)
+	t.printf("%s\n", o.countsLine(v))
+	return t.out.Flush()
 }
 
 // Findings writes only a verdict's reasons and warnings.
 func Findings(w io.Writer, v gate.Verdict, o Options) error {
-	t := terminal{bufio.NewWriter(w), o}
-	t.reasons(v.Reasons)
-	t.warnings(v.Warnings)
-	return t.Flush()
+	t := terminal{out: bufio.NewWriter(w), options: o}
+	t.writeReasons(v.Reasons)
+	t.writeWarnings(v.Warnings)
+	return t.out.Flush()
 }
 
-func (t terminal) printf(format string, args ...any) { _, _ = fmt.Fprintf(t, format, args...) } // Flush has the error
+func (t terminal) printf(format string, args ...any) {
+	_, _ = fmt.Fprintf(t.out, format, args...) // Flush has the error
+}
 
 func (t terminal) paint(c color, text string) string {
-	if !t.Color {
+	if !t.options.Color {
 		return text
 	}
 	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"
 }
 
 func (t terminal) headline(v gate.Verdict) string {
-	switch excused := v.Excused(); {
-	case t.Observed:
-		return t.paint(yellow, "sickbay: only observed. "+supposed(v))
+	switch {
+	case t.options.Observed:
+		return t.paint(yellow, "sickbay: only observed. "+whatWouldHaveHappened(v))
 	case v.Decision != gate.Pass:
-		return t.paint(red, "sickbay: blocked, for "+wording.Count(len(v.Reasons), "reason", "reasons"))
-	case excused > 0:
-		return t.paint(yellow, "sickbay: passed with "+wording.Count(excused, "quarantined failure", "quarantined failures"))
+		return t.paint(red, "sickbay: blocked, for "+countReasons(v))
+	case v.Excused() > 0:
+		failures := wording.Count(v.Excused(), "quarantined failure", "quarantined failures")
+		return t.paint(yellow, "sickbay: passed with "+failures)
 	}
 	return t.paint(green, "sickbay: passed")
 }
 
-// supposed says what would have become of a run that was only observed.
-func supposed(v gate.Verdict) string {
-	switch excused := v.Excused(); {
-	case v.Decision != gate.Pass:
-		return "It would have blocked, for " + wording.Count(len(v.Reasons), "reason", "reasons")
-	case excused > 0:
-		return "Quarantine would have excused " + wording.Count(excused, "failure", "failures") + ", given proof that nothing was hidden"
-	}
-	return "It would have passed"
-}
-
-func (t terminal) reasons(reasons []gate.Reason) {
-	shown, hidden := map[gate.ReasonKind]int{}, 0
+// writeReasons writes all that blocks. It cuts short only the kinds of which a bad run can have thousands.
+func (t terminal) writeReasons(reasons []gate.Reason) {
+	seen := map[gate.ReasonKind]int{}
+	hidden := 0
 	for _, r := range reasons {
-		if shown[r.Kind]++; shown[r.Kind] > mostFailures && (r.Kind == gate.KindFailure || r.Kind == gate.KindOutside) {
+		seen[r.Kind]++
+		mayBeMany := r.Kind == gate.KindFailure || r.Kind == gate.KindOutside
+		if mayBeMany && seen[r.Kind] > mostListed {
 			hidden++
 			continue
 		}
-		t.printf("\n%s %s\n", t.paint(red, "✗"), wording.Line(r.Message))
-		for _, line := range wording.ExcerptLines(r.Detail) {
-			t.printf("  %s %s\n", t.paint(faint, "│"), wording.Line(line))
-		}
-		t.attachments("  ", r.Result)
-		t.paragraph("  ", r.Advice)
-		t.paragraph("  ", r.History)
-		if r.Quarantine != nil {
-			t.printf("  %s:\n    %s\n", cmp.Or(r.Offer, "If it is flaky, quarantine it"), wording.Line(t.quarantineCommand(*r.Quarantine)))
-			if command := t.ruleCommand(r.Result); command != "" {
-				t.printf("  or, for a day and with no commit, run this and then the job again:\n    %s\n", wording.Line(command))
-			}
-		}
+		t.writeReason(r)
 	}
+
 	if hidden > 0 {
 		t.printf("\n%s and %d more, which --json lists\n", t.paint(red, "✗"), hidden)
 	}
 }
 
-// paragraph writes sickbay's own text, whose later lines are the items of a list.
-func (t terminal) paragraph(prefix, text string) {
+func (t terminal) writeReason(r gate.Reason) {
+	t.printf("\n%s %s\n", t.paint(red, "✗"), wording.Line(r.Message))
+	for _, line := range wording.ExcerptLines(r.Detail) {
+		t.printf("  %s %s\n", t.paint(faint, "│"), wording.Line(line))
+	}
+	if r.Result != nil {
+		t.writeAttachments("  ", r.Result)
+	}
+	t.writeParagraph("  ", r.Advice)
+	t.writeParagraph("  ", r.History)
+	if r.Quarantine != nil {
+		t.writeHowToQuarantine(r)
+	}
+}
+
+// writeHowToQuarantine writes the commands that would excuse a reason's failure.
+func (t terminal) writeHowToQuarantine(r gate.Reason) {
+	offer := cmp.Or(r.Offer, "If it is flaky, quarantine it")
+	t.printf("  %s:\n    %s\n", offer, wording.Line(t.options.quarantineCommand(*r.Quarantine)))
+
+	if command := t.options.ruleCommand(r.Result); command != "" {
+		t.printf("  or, for a day and with no commit, run this and then the job again:\n    %s\n", wording.Line(command))
+	}
+}
+
+// writeParagraph writes sickbay's own text, whose later lines are the items of a list.
+func (t terminal) writeParagraph(prefix, text string) {
 	for line := range strings.Lines(text) {
 		t.printf("%s%s\n", prefix, wording.Line(strings.TrimSpace(line)))
 		prefix = "  - "
 	}
 }
 
-var proofs = map[result.Proof]string{
-	result.Muted:        "Muted inside the runner, whose own verdict covers all the rest.",
-	result.Confirmed:    "Confirmed: all that these failures could have hidden ran again, cleanly.",
-	result.ReportsAlone: "Excused on reports alone, by consent. They cannot show a run that stopped early or a failure that they leave out.",
-}
-
-func (t terminal) quarantined(v gate.Verdict) {
+// writeQuarantined writes the quarantined results rule by rule, each rule's followed by its terms.
+func (t terminal) writeQuarantined(v gate.Verdict) {
 	if len(v.Quarantined) == 0 {
 		return
 	}
-	var order []*rule.Rule
-	byRule := map[*rule.Rule][]*result.Result{}
+
+	var rules []*rule.Rule
+	resultsOf := map[*rule.Rule][]*result.Result{}
 	for _, q := range v.Quarantined {
-		if byRule[q.Rule] == nil {
-			order = append(order, q.Rule)
+		if resultsOf[q.Rule] == nil {
+			rules = append(rules, q.Rule)
 		}
-		byRule[q.Rule] = append(byRule[q.Rule], q.Result)
+		resultsOf[q.Rule] = append(resultsOf[q.Rule], q.Result)
 	}
+
 	t.printf("\nQuarantined:\n")
-	for _, q := range order {
-		for _, r := range byRule[q] {
-			t.outcome(r)
+	for _, q := range rules {
+		for _, r := range resultsOf[q] {
+			t.writeResult(r)
 		}
-		t.printf("  %-8s %s\n", "", t.paint(faint, wording.Line(terms(q))))
+		t.printf("%s%s\n", indentUnderName(), t.paint(faint, wording.Line(ruleTerms(q))))
 	}
-	if v.Decision == gate.Pass && v.Excused() > 0 && !t.Observed {
-		t.printf("  %s\n", proofs[v.Proof])
+	if t.options.restsOnProof(v) {
+		t.printf("  %s\n", proofSentences[v.Proof])
 	}
 }
 
-func (t terminal) outcome(r *result.Result) {
-	outcome, name := fmt.Sprintf("%-8s", r.Outcome), r.String()
+// writeResult writes one item of a list of results.
+func (t terminal) writeResult(r *result.Result) {
+	outcome := fmt.Sprintf("%-*s", outcomeWidth, r.Outcome)
 	if r.Fails() {
 		outcome = t.paint(yellow, outcome)
 	}
-	if r.Project != "" {
-		name += " in " + r.Project
-	}
+	name := nameInProject(r)
 	if r.BySubtests {
 		name += ", through its subtests"
 	}
+
 	t.printf("  %s %s\n", outcome, wording.Line(name))
-	t.attachments(strings.Repeat(" ", len("  skipped  ")), r)
+	t.writeAttachments(indentUnderName(), r)
 }
 
-func (t terminal) attachments(indent string, r *result.Result) {
-	if r != nil && r.Outcome != result.Passed {
-		for _, path := range r.Attachments() {
-			t.printf("%s%s\n", indent, t.paint(faint, "see "+wording.Line(path)))
+// indentUnderName returns the spaces that put a line under a name in a list of results.
+func indentUnderName() string {
+	return fmt.Sprintf("  %*s ", outcomeWidth, "")
+}
+
+// writeAttachments names the traces and screenshots of a result, unless it simply passed.
+func (t terminal) writeAttachments(indent string, r *result.Result) {
+	if r.Outcome == result.Passed {
+		return
+	}
+	for _, path := range r.Attachments() {
+		t.printf("%s%s\n", indent, t.paint(faint, "see "+wording.Line(path)))
+	}
+}
+
+func (t terminal) writeFlaky(results []*result.Result) {
+	if len(results) == 0 {
+		return
+	}
+
+	t.printf("\nPassed only on a retry:\n")
+	shown := min(len(results), mostListed)
+	for _, r := range results[:shown] {
+		t.writeResult(r)
+	}
+	if hidden := len(results) - shown; hidden > 0 {
+		t.printf("  and %d more, which --json lists\n", hidden)
+	}
+}
+
+// writeSeeds says how to replay a shuffled run. Of many orderings, such as those of Go's packages, only those with a
+// failure matter.
+func (t terminal) writeSeeds(orderings []result.Ordering) {
+	for _, o := range orderings {
+		if o.Seed == "" {
+			continue
+		}
+		if len(orderings) == 1 || o.Troubled() {
+			t.printf("%s\n", wording.Line(fmt.Sprintf("Seed of %s: %s. To replay it: %s", o.Name, o.Seed, o.Replay)))
 		}
 	}
 }
 
-func (t terminal) flaky(results []*result.Result) {
-	if len(results) > 0 {
-		t.printf("\nPassed only on a retry:\n")
+func (t terminal) writeWarnings(warnings []string) {
+	if len(warnings) == 0 {
+		return
 	}
-	for i, r := range results {
-		if i == mostFailures {
-			t.printf("  and %d more, which --json lists\n", len(results)-i)
-			break
-		}
-		t.outcome(r)
-	}
-}
 
-// seeds says how to replay a shuffled run. Of many sessions, such as Go's packages, only those with a failure matter.
-func (t terminal) seeds(sessions []result.Ordering) {
-	for _, s := range sessions {
-		if s.Seed != "" && (len(sessions) == 1 || s.Troubled()) {
-			t.printf("%s\n", wording.Line(fmt.Sprintf("Seed of %s: %s. To replay it: %s", s.Name, s.Seed, s.Replay)))
-		}
+	t.printf("\n")
+	for _, warning := range warnings {
+		t.writeParagraph(t.paint(yellow, "warning:")+" ", warning)
 	}
-}
-
-func (t terminal) warnings(warnings []string) {
-	for i, warning := range warnings {
-		if i == 0 {
-			t.printf("\n")
-		}
-		t.paragraph(t.paint(yellow, "warning:")+" ", warning)
-	}
-}
-
-func (o Options) counts(v gate.Verdict) string {
-	c := v.Counts
-	text := fmt.Sprintf("%s: %d passed, %d failed", wording.Count(c.Tests, "test", "tests"), c.Passed, c.Failed)
-	if c.Quarantined > 0 {
-		text += fmt.Sprintf(" (%d quarantined)", c.Quarantined)
-	}
-	if c.Flaky > 0 {
-		text += fmt.Sprintf(", %d flaky", c.Flaky)
-	}
-	if c.Skipped > 0 {
-		text += fmt.Sprintf(", %d skipped", c.Skipped)
-	}
-	if v.Lane != "" {
-		text += fmt.Sprintf(", in the %s lane", v.Lane)
-	}
-	if v.Decision == gate.Block && !o.Observed { // the end of a log is what people read
-		text += ". Blocked."
-	}
-	return text
 }

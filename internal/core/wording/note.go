@@ -1,107 +1,193 @@
 package wording
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/triage"
 )
 
-var (
-	roles = map[triage.OwnerRole]string{
-		triage.TestOwner: "The test's owner", triage.PolluterOwner: "The polluter's owner",
-		triage.ProductOwner: "The product code's owner", triage.PipelineOwner: "The pipeline's owner",
-	}
-	kinds = map[triage.FailureKind]string{
-		triage.DataRace: "It is a data race.", triage.WrongValue: "The value was wrong, and not only late.",
-		triage.Late: "The value was late.", triage.OtherError: "It does not say whether a value was wrong or late.",
-	}
-)
+var ownerRoles = map[triage.OwnerRole]string{
+	triage.TestOwner:     "The test's owner",
+	triage.PolluterOwner: "The polluter's owner",
+	triage.ProductOwner:  "The product code's owner",
+	triage.PipelineOwner: "The pipeline's owner",
+}
 
-// A Section is one of a note's.
+var failureKinds = map[triage.FailureKind]string{
+	triage.DataRace:   "It is a data race.",
+	triage.WrongValue: "The value was wrong, and not only late.",
+	triage.Late:       "The value was late.",
+	triage.OtherError: "It does not say whether a value was wrong or late.",
+}
+
+// A Section is one heading of a triage note, with its lines.
 type Section struct {
 	Title string
 	Lines []string
 }
 
-// NoteSections returns what a note says, as plain text.
-func NoteSections(t model.Triage) (sections []Section) {
-	part := func(title string, lines ...string) {
-		sections = append(sections, Section{title, slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return line == "" })})
+// NoteSections returns what a triage note says, as plain text.
+func NoteSections(t model.Triage) []Section {
+	sections := []Section{
+		newSection("Solo run", t.Solo.String()),
+		newSection("Repetition", "Alone: "+t.Alone.String(), "In its suite: "+t.InSuite.String()),
+		newSection("Seed replay", linesOfStage(t, t.SeedReplay)...),
+		newSection("Environment", linesOfStage(t, environmentLines(t))...),
+		newSection("Classification", classificationLines(t)...),
 	}
-	orNot := func(lines []string) []string {
-		if len(lines) > 0 {
-			return lines
-		} else if t.Stopped != "" {
-			return []string{"Not reached."}
-		}
-		return []string{"Not needed."}
-	}
-	part("Solo run", t.Solo.String())
-	part("Repetition", "Alone: "+t.Alone.String(), "In its suite: "+t.InSuite.String())
-	part("Seed replay", orNot(t.SeedReplay)...)
-	var environment []string
-	for _, d := range t.Differences {
-		environment = append(environment, d.String()+".")
-	}
-	part("Environment", orNot(append(environment, t.Environment...))...)
-	part("Classification", classification(t)...)
 	if t.Failure.Kind != "" {
-		part("Failure", Lead(t.Failure)...)
+		sections = append(sections, newSection("Failure", Lead(t.Failure)...))
 	}
-	part("Owner", roles[t.Owner.Role]+IfSo(len(t.Owner.Names) > 0, ": "+Join(t.Owner.Names)))
-	part("Action", t.Action, IfSo(t.Reproduce != "", "Reproduce it: "+t.Reproduce), IfSo(t.Verify != "", "Prove a fix: "+t.Verify))
-	switch {
-	case t.Quarantined && t.Expiry != "":
-		part("Expiry", "Its quarantine ends on "+t.Expiry+".")
-	case t.Quarantine != "":
-		part("Expiry", IfSo(t.Quarantined, "Its quarantine has no end."), "To quarantine it with an owner and a date: "+t.Quarantine)
-	default:
-		part("Expiry", cmp.Or(IfSo(t.Quarantined, "Its quarantine has no end."), "It is not quarantined."))
-	}
-	return sections
+	return append(sections,
+		newSection("Owner", ownerLine(t)),
+		newSection("Action", actionLines(t)...),
+		newSection("Expiry", expiryLines(t)...),
+	)
 }
 
-func classification(t model.Triage) []string {
-	lines := []string{string(t.Classification)}
-	if c := t.Corrected; c != nil {
-		lines[0] += fmt.Sprintf(", as %s corrected it from %s%s", c.By, c.Was, IfSo(c.Reason != "", ": "+c.Reason))
+// newSection returns a section with those of some lines that are not empty.
+func newSection(title string, lines ...string) Section {
+	section := Section{Title: title}
+	for _, line := range lines {
+		if line != "" {
+			section.Lines = append(section.Lines, line)
+		}
 	}
-	if t.Stopped != "" {
+	return section
+}
+
+// linesOfStage returns what a stage of a triage found, or else why that stage did not run.
+func linesOfStage(t model.Triage, found []string) []string {
+	switch {
+	case len(found) > 0:
+		return found
+	case t.Stopped != "":
+		return []string{"Not reached."}
+	}
+	return []string{"Not needed."}
+}
+
+func environmentLines(t model.Triage) []string {
+	var lines []string
+	for _, difference := range t.Differences {
+		lines = append(lines, difference.String()+".")
+	}
+	return append(lines, t.Environment...)
+}
+
+// classificationLines returns a note's classification, the findings that led to it, and what became of its fix.
+func classificationLines(t model.Triage) []string {
+	lines := []string{classificationLine(t)}
+
+	neverFailedAlone := len(t.Findings) == 0 && t.Alone.Failed == 0
+	switch {
+	case t.Stopped != "":
 		lines = append(lines, "It was stopped early, by "+t.Stopped+".")
-	} else if len(t.Findings) == 0 {
-		lines = append(lines, IfSo(t.Alone.Failed == 0, fmt.Sprintf("Its clean runs alone rule out a failure rate of %.1f%% or more here.", 100*triage.RuledOutBy(t.Alone.Runs))))
+	case neverFailedAlone:
+		percent := 100 * triage.RuledOutBy(t.Alone.Runs)
+		lines = append(lines, fmt.Sprintf("Its clean runs alone rule out a failure rate of %.1f%% or more here.", percent))
 	}
-	for _, f := range t.Findings {
-		lines = append(lines, IfSo(len(t.Findings) > 1 || f.Class != t.Classification, string(f.Class)+": ")+f.Summary)
+
+	for _, finding := range t.Findings {
+		if len(t.Findings) == 1 && finding.Class == t.Classification { // the first line has named its class
+			lines = append(lines, finding.Summary)
+		} else {
+			lines = append(lines, string(finding.Class)+": "+finding.Summary)
+		}
 	}
+
 	if fix := t.Fix(); fix != nil {
 		lines = append(lines, "Its fix is "+FixStatus(fix)+".")
 	}
 	return lines
 }
 
-func Lead(l triage.Lead) (lines []string) {
-	for _, line := range ExcerptLines(l.Message) {
-		lines = append(lines, "│ "+line)
+// classificationLine names a note's classification, and says so if a person corrected it.
+func classificationLine(t model.Triage) string {
+	correction := t.Corrected
+	if correction == nil {
+		return string(t.Classification)
 	}
-	if l.Question == "" {
-		return lines
+
+	line := fmt.Sprintf("%s, as %s corrected it from %s", t.Classification, correction.By, correction.Was)
+	if correction.Reason != "" {
+		line += ": " + correction.Reason
 	}
-	return append(lines, kinds[l.Kind], IfSo(len(l.Open) > 0, "Open "+Join(l.Open)), "Ask: "+l.Question)
+	return line
 }
 
-func FixStatus(f *model.Fix) string {
-	at := IfSo(f.Commit != "", fmt.Sprintf(" at %.7s", f.Commit))
-	switch {
-	case f.Reopened != nil:
-		return "reopened"
-	case f.Released != nil:
-		return "verified" + at + ", and released"
-	case f.Stands():
-		return "verified" + at
+func ownerLine(t model.Triage) string {
+	line := ownerRoles[t.Owner.Role]
+	if len(t.Owner.Names) > 0 {
+		line += ": " + Join(t.Owner.Names)
 	}
-	return "pending" + at
+	return line
+}
+
+func actionLines(t model.Triage) []string {
+	lines := []string{t.Action}
+	if t.Reproduce != "" {
+		lines = append(lines, "Reproduce it: "+t.Reproduce)
+	}
+	if t.Verify != "" {
+		lines = append(lines, "Prove a fix: "+t.Verify)
+	}
+	return lines
+}
+
+// expiryLines says when the test's quarantine ends. If it has none that ends, they say how to make one.
+func expiryLines(t model.Triage) []string {
+	if t.Quarantined && t.Expiry != "" {
+		return []string{"Its quarantine ends on " + t.Expiry + "."}
+	}
+
+	var lines []string
+	if t.Quarantined {
+		lines = append(lines, "Its quarantine has no end.")
+	}
+	if t.Quarantine != "" {
+		lines = append(lines, "To quarantine it with an owner and a date: "+t.Quarantine)
+	}
+	if len(lines) == 0 {
+		return []string{"It is not quarantined."}
+	}
+	return lines
+}
+
+// Lead returns an excerpt of a failure, and then what it suggests: its kind, the files to open, and the question to ask.
+func Lead(lead triage.Lead) []string {
+	var lines []string
+	for _, line := range ExcerptLines(lead.Message) {
+		lines = append(lines, "│ "+line)
+	}
+	if lead.Question == "" {
+		return lines
+	}
+
+	if kind, known := failureKinds[lead.Kind]; known {
+		lines = append(lines, kind)
+	}
+	if len(lead.Open) > 0 {
+		lines = append(lines, "Open "+Join(lead.Open))
+	}
+	return append(lines, "Ask: "+lead.Question)
+}
+
+// FixStatus says in a few words how far a fix has come.
+func FixStatus(fix *model.Fix) string {
+	atCommit := ""
+	if fix.Commit != "" {
+		atCommit = fmt.Sprintf(" at %.7s", fix.Commit)
+	}
+
+	switch {
+	case fix.Reopened != nil:
+		return "reopened"
+	case fix.Released != nil:
+		return "verified" + atCommit + ", and released"
+	case fix.Stands():
+		return "verified" + atCommit
+	}
+	return "pending" + atCommit
 }

@@ -1,0 +1,46 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+
+	"sickbay/internal/api"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/wording"
+)
+
+// DescribeRule says in a line what a stored rule is.
+func DescribeRule(r model.Rule) string {
+	text := fmt.Sprintf("the rule %s of the suite %s: %s", r.ID, r.Suite, r)
+	if r.Deactivated != nil {
+		return text
+	}
+	return text + ", until " + cmp.Or(when(r.EndsAt), "it is deactivated")
+}
+
+// Rules lists stored rules.
+func Rules(rules []api.Rule) Table {
+	const headings = "ID\tSTATUS\tACTION\tTEST\tPROJECT\tBRANCH\tENDS\tOWNER\tISSUE\tBY\tREASON"
+	return newTable(rules, headings, func(listed api.Rule) []string {
+		r := listed.Model()
+		action := string(r.Action)
+		if r.OnEvidence() {
+			action += " on evidence"
+		}
+		end := r.EndsAt
+		if r.Deactivated != nil {
+			end = r.Deactivated.At
+		}
+		return []string{
+			r.ID, r.Status, action, cmp.Or(r.Name, r.Selector().String()), r.Project, r.Branch,
+			cmp.Or(when(end), "never"), r.Owner, r.Issue, r.CreatedBy, brief(r.Reason),
+		}
+	})
+}
+
+// Matches lists the tests that a rule would match.
+func Matches(matches []api.Match) Table {
+	return newTable(matches, "TEST ID\tTEST\tSCOPE\tPROJECTS", func(m api.Match) []string {
+		return []string{m.ID, m.Name, m.Scope, wording.Join(m.Projects)}
+	})
+}
