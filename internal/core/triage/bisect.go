@@ -1,149 +1,136 @@
 package triage
 
-import (
-	"math"
-	"slices"
-	"strings"
+const (
+	// mostCulpritSets is the most separate sets of culprits that one bisection looks for.
+	mostCulpritSets = 3
+	// mostFalseLeads is how many searches may end in a set that is not confirmed, until a bisection gives up.
+	mostFalseLeads = 3
 
-	"sickbay/internal/core/result"
+	// certainRate is expected of an outcome that has come every time so far. It lets one trial decide each step.
+	certainRate = 0.99
+	// cautiousRate is the highest rate that is expected where one trial must not decide.
+	cautiousRate = 0.8
+	// falseLeadDiscount lowers the expected rate after a false lead, so that the next search makes more trials.
+	falseLeadDiscount = 0.6
 )
 
-// mostPolluters bounds a set. Past it, the cause is a load that adds up, and no test in particular.
-const mostPolluters = 4
+// bisect narrows a set of suspects down to the culprits, and reports whether it made a finding. The tally is how the
+// subject did with all the suspects. Each answer is confirmed both ways: the culprits are enough, and the other
+// suspects without them are not. If the others are enough too, the search goes on among them.
+func (r *runbook) bisect(class Class, suspects Conditions, tally Tally) bool {
+	rate := rateToExpect(r.countSought(tally))
+	setsFound := 0
+	falseLeads := 0
 
-// minimize returns the positions of a smallest set of n suspects that holds, or nil if it is too large. All of them together
-// hold, and none do not. Lower positions are likelier, so it tries the first, and the first few, before it halves the rest.
-func minimize(n int, holds func(picked []int) bool) (found []int) {
-	with := func(first int) []int {
-		picked := slices.Clone(found)
-		for i := range first {
-			picked = append(picked, i)
-		}
-		return picked
-	}
-	for enough := n; len(found) < mostPolluters; {
-		for short := 0; short+1 < enough; {
-			try := (short + enough) / 2
-			if short == 0 {
-				try = 1
-			} else if short == 1 && enough > 32 {
-				try = 8
-			}
-			if holds(with(try)) {
-				enough = try
-			} else {
-				short = try
-			}
-		}
-		enough--
-		if found = append(found, enough); enough == 0 || holds(found) {
-			return needed(found, holds)
-		}
-	}
-	return nil
-}
-
-// needed drops what a set holds without. A lucky pass on the way can have let an innocent test in.
-func needed(set []int, holds func([]int) bool) []int {
-	for i := range slices.Backward(set) {
-		if rest := slices.Delete(slices.Clone(set), i, i+1); len(rest) > 0 && holds(rest) {
-			set = rest
-		}
-	}
-	return set
-}
-
-// A lineup is the tests of some conditions.
-type lineup struct {
-	Conditions
-	// nearest holds their places, nearest to the subject first. One of Before is below zero, counted from its end.
-	nearest []int
-}
-
-func newLineup(c Conditions) lineup {
-	l := lineup{Conditions: c}
-	for distance := range max(len(c.Before), len(c.After)) {
-		if distance < len(c.Before) {
-			l.nearest = append(l.nearest, -1-distance)
-		}
-		if distance < len(c.After) {
-			l.nearest = append(l.nearest, distance)
-		}
-	}
-	return l
-}
-
-// only returns the conditions with just the tests at some positions of nearest, or with all but those.
-func (l lineup) only(picked []int, keep bool) Conditions {
-	c, isPicked := l.Conditions, map[int]bool{}
-	for _, i := range picked {
-		isPicked[l.nearest[i]] = true
-	}
-	c.Before, c.After = nil, nil
-	for i, test := range l.Before {
-		if isPicked[i-len(l.Before)] == keep {
-			c.Before = append(c.Before, test)
-		}
-	}
-	for i, test := range l.After {
-		if isPicked[i] == keep {
-			c.After = append(c.After, test)
-		}
-	}
-	return c
-}
-
-// bisect narrows conditions that gave the outcome sought as often as a tally says, and reports whether it made a finding.
-// It confirms each answer both ways: the culprits are enough, and the others without them are not.
-func (r *runbook) bisect(class Class, c Conditions, t Tally) (found bool) {
-	const mostSets, mostSlips = 3, 3
-	sought := t.counting(r.seeking == result.Failed)
-	rate := float64(sought.Failed) / float64(sought.Runs+1)
-	if sought.Rate == 1 { // take it to be certain, until that misleads
-		rate = 0.99
-	}
-	for sets, slips := 0, 0; sets < mostSets && slips < mostSlips && r.live(); {
-		l, before := newLineup(c), r.runs
-		picked := minimize(len(l.nearest), func(picked []int) bool { return r.probe("3/5, bisecting", l.only(picked, true), rate) })
-		r.BisectionRuns += r.runs - before
-		var k contrast
-		few := l.only(picked, true)
-		if picked != nil {
-			k = r.contrast("3/5, confirming", few, r.suiteRuns())
-		}
-		if !k.differs {
-			rate, slips = min(rate, 0.8)*0.6, slips+1
+	for setsFound < mostCulpritSets && falseLeads < mostFalseLeads && !r.trials.stopped() {
+		rest, confirmed := r.isolateCulprits(class, suspects, rate)
+		if !confirmed {
+			falseLeads++
+			rate = min(rate, cautiousRate) * falseLeadDiscount
 			continue
 		}
-		culprits := slices.Concat(few.Before, few.After)
-		r.note(class, few, k.Tally, culprits)
-		r.say("Bisecting %d tests took %d runs, and left %s.", len(l.nearest), r.runs-before-k.Runs, strings.Join(names(culprits), " and "))
-		if c, sets, found = l.only(picked, false), sets+1, true; r.seeking == result.Passed { // it is known to fail without them
+		setsFound++
+
+		if r.seekingPass() {
+			break // The subject is already known to fail without the tests that it needs.
+		}
+		moreCulprits := rest.listsOthers() && r.probe("3/5, confirming without them", rest, min(rate, cautiousRate))
+		if !moreCulprits {
+			r.logOrder("Without that, it passed among the rest.")
 			break
 		}
-		if len(c.Before)+len(c.After) == 0 || !r.probe("3/5, confirming without them", c, min(rate, 0.8)) {
-			r.say("Without that, it passed among the rest.")
-			break
-		}
+		suspects = rest
 	}
-	return found
+	return setsFound > 0
 }
 
-// probe reports whether conditions give the outcome sought at a rate, and not at that of the runs alone. By
-// Wald's sequential test, it takes one run where the outcome is certain, and more as the two rates near each other.
-func (r *runbook) probe(stage string, c Conditions, rate float64) bool {
-	const odds, most = 50, 200
-	base := max(r.Alone.counting(r.seeking == result.Failed).Rate, 0.002)
-	rate = max(rate, (1+19*base)/20)
-	var t Tally
-	weight := 0.0
-	r.repeat(stage+": "+c.String(), c, &t, most, func(o Observation) bool {
-		if r.found(o) {
-			weight += math.Log(rate / base)
-		} else {
-			weight += math.Log((1 - rate) / (1 - base))
-		}
-		return math.Abs(weight) >= math.Log(odds)
+// rateToExpect returns the rate at which the culprits should give the outcome that a tally counts. It errs on the low
+// side, by one more run that did not. An outcome that came every time is taken to be certain, until that misleads.
+func rateToExpect(sought Tally) float64 {
+	if sought.Failed == sought.Runs {
+		return certainRate
+	}
+	return float64(sought.Failed) / float64(sought.Runs+1)
+}
+
+// isolateCulprits searches the suspects for one smallest set of culprits. If fresh trials confirm that set,
+// it adds a finding, and returns the conditions with the suspects that remain.
+func (r *runbook) isolateCulprits(class Class, suspects Conditions, rate float64) (rest Conditions, confirmed bool) {
+	ranked := rankSuspects(suspects)
+
+	runsBefore := r.trials.runs
+	culpritRanks := minimize(ranked.count(), func(ranks []int) bool {
+		picked, _ := ranked.split(ranks)
+		return r.probe("3/5, bisecting", picked, rate)
 	})
-	return weight > 0
+	r.note.BisectionRuns += r.trials.runs - runsBefore
+	if culpritRanks == nil {
+		return Conditions{}, false
+	}
+
+	withCulprits, rest := ranked.split(culpritRanks)
+	compared := r.compareWithAlone("3/5, confirming", withCulprits, r.suiteRuns())
+	if !compared.differs {
+		return Conditions{}, false
+	}
+
+	culprits := withCulprits.others()
+	searchRuns := r.trials.runs - runsBefore - compared.tally.Runs
+	r.addOrderFinding(class, withCulprits, compared.tally, culprits)
+	r.logOrder("Bisecting %d tests took %d runs, and left %s.", ranked.count(), searchRuns, joinNames(culprits))
+	return rest, true
+}
+
+// rankedSuspects numbers the tests that some conditions run around the subject. The nearer a test runs to the subject,
+// the likelier it is to be the culprit, and the lower is its rank.
+type rankedSuspects struct {
+	conditions Conditions
+	// rankBefore and rankAfter hold the rank of each test in conditions.Before and conditions.After.
+	rankBefore, rankAfter []int
+}
+
+// rankSuspects ranks the tests outward from the subject, taking one from before it and one from after it in turn.
+func rankSuspects(c Conditions) rankedSuspects {
+	ranked := rankedSuspects{conditions: c, rankBefore: make([]int, len(c.Before)), rankAfter: make([]int, len(c.After))}
+	rank := 0
+	for distance := range max(len(c.Before), len(c.After)) {
+		if distance < len(c.Before) {
+			ranked.rankBefore[len(c.Before)-1-distance] = rank
+			rank++
+		}
+		if distance < len(c.After) {
+			ranked.rankAfter[distance] = rank
+			rank++
+		}
+	}
+	return ranked
+}
+
+func (s rankedSuspects) count() int {
+	return len(s.rankBefore) + len(s.rankAfter)
+}
+
+// split returns the conditions with only the tests of some ranks, and the conditions with only the other tests.
+// Both keep the order in which the tests ran.
+func (s rankedSuspects) split(ranks []int) (picked, rest Conditions) {
+	isPicked := make([]bool, s.count())
+	for _, rank := range ranks {
+		isPicked[rank] = true
+	}
+	partition := func(tests []Ref, rankOf []int) (in, out []Ref) {
+		for i, test := range tests {
+			if isPicked[rankOf[i]] {
+				in = append(in, test)
+			} else {
+				out = append(out, test)
+			}
+		}
+		return in, out
+	}
+
+	picked = s.conditions
+	rest = s.conditions
+	picked.Before, rest.Before = partition(s.conditions.Before, s.rankBefore)
+	picked.After, rest.After = partition(s.conditions.After, s.rankAfter)
+	return picked, rest
 }

@@ -3,197 +3,177 @@ package triage
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"math"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-
-	"sickbay/internal/core/result"
 )
 
-// A Difference is a setting that failing runs have more often than passing ones.
-type Difference struct {
-	Key     string `json:"key"`
-	Failing string `json:"failing"`
-	Passing string `json:"passing" doc:"The commonest other value among passing runs"`
-	With    Tally  `json:"with"`
-	Without Tally  `json:"without"`
-	// Score is its share of the failing runs, less its share of the passing ones.
-	Score float64 `json:"score"`
-}
+const (
+	// mostDifferencesShown is the most differences between failing and passing runs that a note lists.
+	mostDifferencesShown = 5
+	// strongScore is the lowest score at which a difference is blamed without a trial.
+	strongScore = 0.8
+	// usualSuspectRuns is how often to try a setting that nothing points to.
+	usualSuspectRuns = 1
+	// pressuredSuiteRuns is how often to run the whole suite under pressure, which is the slowest trial of all.
+	pressuredSuiteRuns = 2
 
-func (d Difference) String() string {
-	return fmt.Sprintf("%s is %q in %d of %d failing runs, and in %d of %d passing ones", d.Key, d.Failing,
-		d.With.Failed, d.With.Failed+d.Without.Failed, d.With.Runs-d.With.Failed, d.With.Runs+d.Without.Runs-d.With.Failed-d.Without.Failed)
-}
+	// Under pressure, memory is limited to a number of MiB between these two.
+	leastPressureMiB = 512
+	mostPressureMiB  = 2048
+)
 
-// Rank returns each setting's value that best tells failing fingerprints from passing ones, most telling first.
-func Rank(failing, passing []map[string]string) (ranked []Difference) {
-	keys := map[string]string{}
-	for _, f := range slices.Concat(failing, passing) {
-		maps.Copy(keys, f)
-	}
-	count := func(fingerprints []map[string]string, key string) map[string]int {
-		counts := map[string]int{}
-		for _, f := range fingerprints {
-			counts[f[key]]++
-		}
-		return counts
-	}
-	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		bad, good, best := count(failing, key), count(passing, key), Difference{}
-		for _, value := range slices.Sorted(maps.Keys(bad)) {
-			if score := float64(bad[value])/float64(len(failing)) - float64(good[value])/float64(len(passing)); score > best.Score {
-				rest := len(failing) - bad[value]
-				best = Difference{key, value, "", NewTally(bad[value]+good[value], bad[value]), NewTally(rest+len(passing)-good[value], rest), score}
-			}
-		}
-		const weakest = 0.25
-		if delete(good, best.Failing); best.Score >= weakest {
-			best.Passing = slices.MaxFunc(slices.Sorted(maps.Keys(good)), func(a, b string) int { return good[a] - good[b] })
-			ranked = append(ranked, best)
-		}
-	}
-	slices.SortStableFunc(ranked, func(a, b Difference) int { return cmp.Compare(b.Score, a.Score) })
-	return ranked
-}
-
-// settable are the variables that a trial may set. Values come from a history that pull requests write
-// to, so none of these can load code, or point a test at another database.
-var settable = strings.Fields("TZ LC_ALL LANG CI GOMAXPROCS GOGC PYTHONHASHSEED UV_THREADPOOL_SIZE OMP_NUM_THREADS")
-
-// Check refuses conditions that no triage would have made.
-func (c Conditions) Check() error {
-	plain := regexp.MustCompile(`^[\w./+:@-]{0,64}$`)
-	for name, value := range c.Env {
-		if !slices.Contains(settable, name) || !plain.MatchString(value) {
-			return fmt.Errorf("a trial cannot set %.40q to %.40q", name, value)
-		}
-	}
-	if !plain.MatchString(c.Seed) || min(c.Workers, c.CPUs, c.MiB) < 0 || c.Workers > 256 {
-		return fmt.Errorf("a trial cannot have the seed %.40q and %d workers", c.Seed, c.Workers)
-	}
-	return nil
-}
-
-// setting returns the conditions that give a fingerprint's key a value here, if any can.
-func setting(key, value string) (c Conditions, ok bool) {
-	c = alone
-	switch name, isVariable := strings.CutPrefix(key, "env."); {
-	case key == "timeZone":
-		c.Env = map[string]string{"TZ": value}
-	case key == "locale":
-		c.Env = map[string]string{"LC_ALL": value, "LANG": value}
-	case key == "cpus" || key == "cpuLimit":
-		c.CPUs = number(value)
-	case isVariable:
-		c.Env = map[string]string{name: value}
-	}
-	return c, (c.Env != nil || c.CPUs > 0) && c.Check() == nil
-}
-
-// number returns the one that a value such as "1.5" or "512 MiB" starts with, rounded up, or 0.
-func number(value string) int {
-	first, _, _ := strings.Cut(value, " ")
-	n, _ := strconv.ParseFloat(first, 64)
-	if !(0 < n && n < 1e9) {
-		return 0
-	}
-	return int(math.Ceil(n))
-}
-
-// usualSuspects are tried where history points to nothing. At any hour, one of the first two is on another date than UTC.
-var usualSuspects = [][2]string{
-	{"timeZone", "Pacific/Kiritimati"},
-	{"timeZone", "Pacific/Pago_Pago"},
-	{"timeZone", "UTC"},
-	{"locale", "tr_TR.UTF-8"},
-	{"locale", "en_US.UTF-8"},
-	{"locale", "C"},
-	{"cpus", "1"},
-}
-
-// checkEnvironment tries the settings that set failing runs apart, then the usual ones, and then pressure.
+// checkEnvironment tries the settings that set failing runs apart, then the usual suspects, and then pressure.
+// If none of them is the cause, it may still blame a difference that no trial can set.
 func (r *runbook) checkEnvironment() {
-	const mostShown = 5
-	failing, passing := r.plan.Failing, r.plan.Passing
-	if r.seeking == result.Passed {
-		failing = append(slices.Clip(failing), r.plan.Here)
-	} else {
-		passing = append(slices.Clip(passing), r.plan.Here)
-	}
-	ranked := Rank(failing, passing)
-	r.Differences = ranked[:min(len(ranked), mostShown)]
-	var told [][2]string
-	for _, d := range ranked {
-		told = append(told, [2]string{d.Key, map[result.Outcome]string{result.Failed: d.Failing, result.Passed: d.Passing}[r.seeking]})
-	}
-	if r.trySettings(told, r.suiteRuns()) || r.trySettings(usualSuspects, 1) || r.seeking == result.Failed && r.press() || !r.live() {
+	differences := r.rankDifferences()
+	r.note.Differences = differences[:min(len(differences), mostDifferencesShown)]
+
+	if r.trySettings(r.settingsToTry(differences), r.suiteRuns()) {
 		return
 	}
-	for _, d := range r.Differences {
-		if _, canSet := setting(d.Key, d.Failing); !canSet && d.Score >= 0.8 && d.With.exceeds(d.Without) && (r.plan.Here[d.Key] == d.Failing) == (r.seeking == result.Passed) {
-			r.Findings = append(r.Findings, Finding{Class: Environment, Conditions: alone, Summary: d.String() + ". That cannot be set here, so it is not confirmed."})
+	if r.trySettings(usualSuspects, usualSuspectRuns) {
+		return
+	}
+	if !r.seekingPass() && r.tryPressure() {
+		return
+	}
+	if !r.trials.stopped() {
+		r.blameUnsettable()
+	}
+}
+
+// rankDifferences compares the history's failing and passing runs. This machine counts as one more run: a failing one
+// if the subject always fails here, and otherwise a passing one.
+func (r *runbook) rankDifferences() []Difference {
+	here := []map[string]string{r.brief.Here}
+	if r.seekingPass() {
+		return Rank(slices.Concat(r.brief.Failing, here), r.brief.Passing)
+	}
+	return Rank(r.brief.Failing, slices.Concat(r.brief.Passing, here))
+}
+
+// settingsToTry returns, for each difference, the value that goes with the outcome sought.
+func (r *runbook) settingsToTry(differences []Difference) []setting {
+	var settings []setting
+	for _, difference := range differences {
+		value := difference.Failing
+		if r.seekingPass() {
+			value = difference.Passing
+		}
+		settings = append(settings, setting{key: difference.Key, value: value})
+	}
+	return settings
+}
+
+// trySettings runs the subject with each setting in turn, until one changes its outcome. It reports whether one did.
+func (r *runbook) trySettings(settings []setting, runsEach int) (found bool) {
+	var harmless []string
+	for _, s := range settings {
+		c, possible := s.conditions()
+		if !possible || !r.changesThisMachine(s, c) {
+			continue
+		}
+
+		compared := r.compareWithAlone("4/5, "+c.String(), c, runsEach)
+		if compared.differs {
+			asHere, _ := setting{key: s.key, value: r.brief.Here[s.key]}.conditions()
+			r.addEnvironmentFinding(c, compared.tally, asHere)
+			found = true
+			break
+		}
+		if !r.trials.stopped() {
+			harmless = append(harmless, strings.TrimPrefix(c.String(), "alone, "))
+		}
+	}
+
+	if len(harmless) > 0 {
+		r.logEnvironment("These changed nothing: " + strings.Join(harmless, "; ") + ".")
+	}
+	return found
+}
+
+// changesThisMachine reports whether a setting's conditions differ from what the subject has had all along.
+// A trial can take CPUs away, but cannot add any.
+func (r *runbook) changesThisMachine(s setting, c Conditions) bool {
+	if s.value == r.brief.Here[s.key] {
+		return false
+	}
+	return c.CPUs == 0 || c.CPUs < leadingNumber(r.brief.Here["cpus"])
+}
+
+// tryPressure repeats the subject as a small, busy machine would run it: first alone, and then in its suite.
+// It reports whether that made the subject fail.
+func (r *runbook) tryPressure() bool {
+	pressured := Conditions{Workers: 1, CPUs: 1, MiB: r.pressureMiB(), Load: true}
+	if r.tryUnderPressure(pressured, r.suiteRuns()) {
+		return true
+	}
+
+	pressured.Suite = true
+	pressured.Workers = r.brief.Workers
+	return r.tryUnderPressure(pressured, pressuredSuiteRuns)
+}
+
+// pressureMiB returns the memory limit for trials under pressure: what the latest failing run had, within bounds.
+func (r *runbook) pressureMiB() int {
+	if len(r.brief.Failing) == 0 {
+		return mostPressureMiB
+	}
+	latest := r.brief.Failing[0]
+	memory := cmp.Or(leadingNumber(latest["memoryLimit"]), leadingNumber(latest["memory"]), mostPressureMiB)
+	return max(min(memory, mostPressureMiB), leastPressureMiB)
+}
+
+// tryUnderPressure reports whether one kind of pressure makes the subject fail, and notes the result either way.
+func (r *runbook) tryUnderPressure(c Conditions, runs int) bool {
+	compared := r.compareWithAlone("4/5, "+c.String(), c, runs)
+	if compared.differs {
+		r.addEnvironmentFinding(c, compared.tally, c)
+		return true
+	}
+	if !r.trials.stopped() {
+		r.logEnvironment(fmt.Sprintf("Under pressure (%s) it failed %d of %d.", c, compared.tally.Failed, compared.tally.Runs))
+	}
+	return false
+}
+
+// blameUnsettable blames the first difference that no trial can set, such as the operating system, if the history
+// points to it strongly and the runs on this machine agree. The finding says that it is not confirmed.
+func (r *runbook) blameUnsettable() {
+	for _, difference := range r.note.Differences {
+		_, settable := setting{key: difference.Key, value: difference.Failing}.conditions()
+		strong := difference.Score >= strongScore && difference.With.exceeds(difference.Without)
+		hasFailingValue := r.brief.Here[difference.Key] == difference.Failing
+		failsHere := r.seekingPass()
+
+		if !settable && strong && hasFailingValue == failsHere {
+			r.addFinding(Finding{
+				Class:      Environment,
+				Conditions: alone,
+				Summary:    difference.String() + ". That cannot be set here, so it is not confirmed.",
+			})
 			return
 		}
 	}
 }
 
-func (r *runbook) trySettings(settings [][2]string, runs int) bool {
-	var vain []string
-	defer func() {
-		if vain != nil {
-			r.Environment = append(r.Environment, "These changed nothing: "+strings.Join(vain, "; ")+".")
-		}
-	}()
-	for _, s := range settings {
-		c, ok := setting(s[0], s[1])
-		if !ok || s[1] == r.plan.Here[s[0]] || c.CPUs > 0 && c.CPUs >= number(r.plan.Here["cpus"]) {
-			continue
-		}
-		k := r.contrast("4/5, "+c.String(), c, runs)
-		if k.differs {
-			own, _ := setting(s[0], r.plan.Here[s[0]])
-			r.blame(c, k.Tally, own)
-			return true
-		}
-		if r.live() {
-			vain = append(vain, strings.TrimPrefix(c.String(), "alone, "))
-		}
+// addEnvironmentFinding adds the finding that the tried conditions change the subject's outcome, as a tally shows.
+// A finding holds the conditions under which the subject fails. For a subject that always fails on this machine,
+// those are asHere, which pin the setting to the value that this machine has.
+func (r *runbook) addEnvironmentFinding(tried Conditions, tally Tally, asHere Conditions) {
+	summary := fmt.Sprintf("It failed %d of %d runs %s, and %d of %d without that.",
+		tally.Failed, tally.Runs, tried, r.note.Alone.Failed, r.note.Alone.Runs)
+
+	finding := Finding{Class: Environment, Conditions: tried, Baseline: tally, Summary: summary}
+	if r.seekingPass() {
+		finding.Conditions = asHere
+		finding.Baseline = r.note.Alone
 	}
-	return false
+	r.addFinding(finding)
+	r.logEnvironment(summary)
 }
 
-// blame adds the finding that conditions change the outcome. For a test that always fails here, own pins what this machine has.
-func (r *runbook) blame(c Conditions, t Tally, own Conditions) {
-	f := Finding{Class: Environment, Conditions: c, Baseline: t}
-	f.Summary = fmt.Sprintf("It failed %d of %d runs %s, and %d of %d without that.", t.Failed, t.Runs, c, r.Alone.Failed, r.Alone.Runs)
-	if r.seeking == result.Passed {
-		f.Conditions, f.Baseline = own, r.Alone
-	}
-	r.Findings, r.Environment = append(r.Findings, f), append(r.Environment, f.Summary)
-}
-
-// press repeats the test as a small, busy machine would run it.
-func (r *runbook) press() bool {
-	const smallest, usual = 512, 2048
-	c := Conditions{Workers: 1, CPUs: 1, MiB: usual, Load: true}
-	if len(r.plan.Failing) > 0 {
-		f := r.plan.Failing[0]
-		c.MiB = max(min(cmp.Or(number(f["memoryLimit"]), number(f["memory"]), usual), usual), smallest)
-	}
-	for _, runs := range []int{r.suiteRuns(), 2} {
-		k := r.contrast("4/5, "+c.String(), c, runs)
-		if k.differs {
-			r.blame(c, k.Tally, c)
-			return true
-		}
-		if r.live() {
-			r.Environment = append(r.Environment, fmt.Sprintf("Under pressure (%s) it failed %d of %d.", c, k.Failed, k.Runs))
-		}
-		c.Suite, c.Workers = true, r.plan.Workers
-	}
-	return false
+// logEnvironment adds a sentence to the note's account of the checks of the environment.
+func (r *runbook) logEnvironment(sentence string) {
+	r.note.Environment = append(r.note.Environment, sentence)
 }

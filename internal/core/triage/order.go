@@ -5,122 +5,204 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
+)
 
-	"sickbay/internal/core/result"
+const (
+	// Conditions that cost a whole suite each are tried once for every runsAlonePerSuiteRun runs alone,
+	// but at least fewestSuiteRuns times and at most mostSuiteRuns times.
+	runsAlonePerSuiteRun = 10
+	fewestSuiteRuns      = 3
+	mostSuiteRuns        = 20
+
+	// replayRuns is how often to try conditions that should make the subject fail at once, if they are the cause.
+	replayRuns = 3
+
+	// selfPollutionRate is the failure rate above which a test that runs twice is taken to pollute itself.
+	// Two chances at a race would only double a low rate.
+	selfPollutionRate = 0.5
+
+	// mostShufflesForPass is the most orders to try in search of a pass. It can be low, since any test that the
+	// subject needs comes before it in half of all orders.
+	mostShufflesForPass = 6
 )
 
 // suiteRuns returns how often to try conditions that cost a whole suite each.
 func (r *runbook) suiteRuns() int {
-	if r.seeking == result.Passed {
-		return 3
+	if r.seekingPass() {
+		return fewestSuiteRuns
 	}
-	return min(max(r.plan.Repeat/10, 3), 20)
+	return min(max(r.brief.Repeat/runsAlonePerSuiteRun, fewestSuiteRuns), mostSuiteRuns)
 }
 
-func (r *runbook) say(format string, args ...any) {
-	if r.live() {
-		r.SeedReplay = append(r.SeedReplay, fmt.Sprintf(format, args...))
+// logOrder adds a sentence to the note's account of the checks of order. A check that was cut short adds none.
+func (r *runbook) logOrder(format string, args ...any) {
+	if !r.trials.stopped() {
+		r.note.SeedReplay = append(r.note.SeedReplay, fmt.Sprintf(format, args...))
 	}
 }
 
-// checkSuite repeats the test in its suite's usual order.
+// checkSuite repeats the subject in its suite's usual order.
 func (r *runbook) checkSuite() {
-	usual := Conditions{Suite: true}
-	k := r.contrast("2/5, in its suite", usual, r.suiteRuns())
-	if r.InSuite = k.Tally; k.differs {
-		r.pursue(StateLeakage, usual, k.example.Company)
+	compared := r.compareWithAlone("2/5, in its suite", inSuite, r.suiteRuns())
+	r.note.InSuite = compared.tally
+	if compared.differs {
+		r.findCulprits(StateLeakage, inSuite, compared.example.Company)
 	}
 }
 
-// checkTwice looks for a test that is its own polluter. Many cannot run twice and never have to, so it is only for a command that repeats them.
+// checkTwice finds out whether the subject is its own polluter. Many tests cannot run twice in one process and never
+// have to, so this check is only for a command that repeats its tests.
 func (r *runbook) checkTwice() {
-	k := r.contrast("3/5, twice in one process", twice, 3)
-	r.say("Twice in one process: %s.", k.Tally)
-	if k.differs && k.Rate > 0.5 { // two chances at a race would only double a low rate
-		r.Findings = append(r.Findings, Finding{
-			Class: StateLeakage, Conditions: twice, Baseline: k.Tally, Summary: "It fails when it runs twice in one process, so it is its own polluter.",
+	compared := r.compareWithAlone("3/5, twice in one process", twice, replayRuns)
+	r.logOrder("Twice in one process: %s.", compared.tally)
+	if compared.differs && compared.tally.Rate > selfPollutionRate {
+		r.addFinding(Finding{
+			Class:      StateLeakage,
+			Conditions: twice,
+			Baseline:   compared.tally,
+			Summary:    "It fails when it runs twice in one process, so it is its own polluter.",
 		})
 	}
 }
 
-// checkOrders replays the orders in which the test is known to have failed, and then tries others.
+// checkOrders replays the orders in which the subject is known to have failed, and then tries shuffled ones.
 func (r *runbook) checkOrders() {
-	replay := func(what string, c Conditions) bool {
-		k := r.contrast("3/5, replaying "+what, c, 3)
-		r.say("Replaying %s (%s): %s.", what, c, k.Tally)
-		return k.differs && r.pursue(OrderDependence, c, k.example.Company)
-	}
-	if r.seeking == result.Failed {
-		for _, f := range cmp.Or(r.plan.Earlier, &Note{}).Findings {
-			if len(f.Conditions.Before) > 0 && replay("the last note's order", f.Conditions) {
+	if !r.seekingPass() {
+		for _, order := range r.brief.failingOrders() {
+			if r.replay(order) {
 				return
 			}
 		}
-		s := r.plan.Sightings
-		if len(s.Company.Earlier) > 0 && replay("the failing run's order", Conditions{Before: s.Company.Earlier, Seed: s.Seed, Workers: 1}) {
-			return
-		}
-		if (s.Seed != "" || s.Workers > 1) && replay("the failing run's seed and workers", Conditions{Suite: true, Seed: s.Seed, Workers: s.Workers}) {
-			return
-		}
 	}
-	r.shuffle()
+	r.checkShuffles()
 }
 
-func (r *runbook) shuffle() {
-	var t Tally
-	most, over := r.plan.Shuffles, r.share()
-	if r.seeking == result.Passed { // any test that it needs comes before it in half of all orders
-		most = min(most, 6)
+// A failingOrder is an order of tests in which the subject is known to have failed.
+type failingOrder struct {
+	description string
+	conditions  Conditions
+}
+
+// failingOrders returns the orders that the last note and the history know of, cheapest to replay first.
+func (b *Brief) failingOrders() []failingOrder {
+	var orders []failingOrder
+	for _, finding := range b.earlierFindings() {
+		if len(finding.Conditions.Before) > 0 {
+			orders = append(orders, failingOrder{description: "the last note's order", conditions: finding.Conditions})
+		}
 	}
-	for seed := 1; seed <= most && r.live() && !over(); seed++ {
-		c, shown := Conditions{Suite: true, Seed: strconv.Itoa(seed), Workers: 1}, Observation{Outcome: result.Skipped}
-		r.repeat("3/5, shuffled", c, &t, t.Runs+1, func(o Observation) bool { shown = o; return true })
-		if r.found(shown) && r.pursue(OrderDependence, c, shown.Company) {
+	if len(b.Company.Earlier) > 0 {
+		orders = append(orders, failingOrder{
+			description: "the failing run's order",
+			conditions:  after(b.Company.Earlier, b.Seed),
+		})
+	}
+	if b.Seed != "" || b.Workers > 1 {
+		orders = append(orders, failingOrder{
+			description: "the failing run's seed and workers",
+			conditions:  Conditions{Suite: true, Seed: b.Seed, Workers: b.Workers},
+		})
+	}
+	return orders
+}
+
+// replay tries an order in which the subject failed before, and reports whether that led to a finding.
+func (r *runbook) replay(order failingOrder) bool {
+	compared := r.compareWithAlone("3/5, replaying "+order.description, order.conditions, replayRuns)
+	r.logOrder("Replaying %s (%s): %s.", order.description, order.conditions, compared.tally)
+	if !compared.differs {
+		return false
+	}
+	return r.findCulprits(OrderDependence, order.conditions, compared.example.Company)
+}
+
+// checkShuffles runs the suite once with each of a series of seeds, until one of those orders leads to a finding.
+func (r *runbook) checkShuffles() {
+	seeds := r.brief.Shuffles
+	if r.seekingPass() {
+		seeds = min(seeds, mostShufflesForPass)
+	}
+
+	var tally Tally
+	timeIsUp := r.startTimeShare()
+	for seed := 1; seed <= seeds && !r.trials.stopped() && !timeIsUp(); seed++ {
+		shuffled := Conditions{Suite: true, Seed: strconv.Itoa(seed), Workers: 1}
+		observed := r.trials.once("3/5, shuffled", shuffled, &tally)
+		if r.isSought(observed) && r.findCulprits(OrderDependence, shuffled, observed.Company) {
 			break
 		}
 	}
-	if t.Runs > 0 {
-		r.SeedReplay = append(r.SeedReplay, fmt.Sprintf("In shuffled orders it failed %d of %d.", t.Failed, t.Runs))
+
+	// Each order was a whole trial, so the count is worth giving even if the triage was cut short.
+	if tally.Runs > 0 {
+		summary := fmt.Sprintf("In shuffled orders it failed %d of %d.", tally.Failed, tally.Runs)
+		r.note.SeedReplay = append(r.note.SeedReplay, summary)
 	}
 }
 
-// pursue looks for the tests behind an outcome that some conditions gave, and reports whether it made a finding.
-func (r *runbook) pursue(class Class, seen Conditions, company Company) bool {
-	var suspects []Conditions
-	for _, f := range cmp.Or(r.plan.Earlier, &Note{}).Findings {
-		if len(f.Culprits) > 0 && !slices.ContainsFunc(f.Culprits, func(c Ref) bool { return !slices.ContainsFunc(company.Earlier, c.Is) }) {
-			suspects = append(suspects, Conditions{Before: f.Culprits, Seed: seen.Seed, Workers: 1})
-		}
-	}
-	suspects = append(suspects, Conditions{Before: company.Earlier, Seed: seen.Seed, Workers: 1})
-	if len(company.Beside)+len(company.Later) > 0 { // a test that runs at the same time can do it too
-		suspects = append(suspects, Conditions{Before: slices.Concat(company.Beside, company.Earlier), After: company.Later, Seed: seen.Seed, Workers: seen.Workers})
-	}
-	for _, c := range suspects {
-		if len(c.Before)+len(c.After) == 0 {
+// findCulprits looks for the tests behind the outcome that was seen under some conditions, among the company that the
+// subject had there. It reports whether it made a finding, which may be one that blames no test in particular.
+func (r *runbook) findCulprits(class Class, seen Conditions, company Company) bool {
+	for _, suspects := range r.suspectSets(seen, company) {
+		if !suspects.listsOthers() {
 			continue
 		}
-		if k := r.contrast("3/5, with the tests around it", c, r.suiteRuns()); k.differs && r.bisect(class, c, k.Tally) {
+		compared := r.compareWithAlone("3/5, with the tests around it", suspects, r.suiteRuns())
+		if compared.differs && r.bisect(class, suspects, compared.tally) {
 			return true
 		}
 	}
-	k := r.contrast("3/5, once more", seen, r.suiteRuns()) // afresh, since chance may have led here
-	if k.differs {
-		r.say("No set of up to %d tests accounts for it.", mostPolluters)
-		r.note(class, seen, k.Tally, nil)
+
+	// Chance may have led here, so the conditions are tried afresh before they are blamed as a whole.
+	compared := r.compareWithAlone("3/5, once more", seen, r.suiteRuns())
+	if !compared.differs {
+		return false
 	}
-	return k.differs
+	r.logOrder("No set of up to %d tests accounts for it.", mostPolluters)
+	r.addOrderFinding(class, seen, compared.tally, nil)
+	return true
 }
 
-// note adds a finding that the subject's outcome changes under some conditions.
-func (r *runbook) note(class Class, c Conditions, t Tally, culprits []Ref) {
-	f := Finding{Class: class, Culprits: culprits, Conditions: c, Baseline: t}
-	f.Summary = fmt.Sprintf("It failed %d of %d runs %s, and %d of %d alone.", t.Failed, t.Runs, c, r.Alone.Failed, r.Alone.Runs)
-	if r.seeking == result.Passed {
-		f.Class, f.Needs, f.Conditions, f.Baseline = OrderDependence, true, alone, r.Alone
-		f.Summary = "It needs " + cmp.Or(strings.Join(names(culprits), " and "), "other tests") + " to run first. " + f.Summary
+// suspectSets returns the sets of tests that may be behind an outcome, smallest first: the last note's culprits,
+// the tests that ran before the subject, and all the tests that ran around it.
+func (r *runbook) suspectSets(seen Conditions, company Company) []Conditions {
+	var sets []Conditions
+	for _, finding := range r.brief.earlierFindings() {
+		if len(finding.Culprits) > 0 && containsAll(company.Earlier, finding.Culprits) {
+			sets = append(sets, after(finding.Culprits, seen.Seed))
+		}
 	}
-	r.Findings = append(r.Findings, f)
+
+	sets = append(sets, after(company.Earlier, seen.Seed))
+
+	// A test that runs at the same time as the subject can disturb it too.
+	if len(company.Beside) > 0 || len(company.Later) > 0 {
+		sets = append(sets, Conditions{
+			Before:  slices.Concat(company.Beside, company.Earlier),
+			After:   company.Later,
+			Seed:    seen.Seed,
+			Workers: seen.Workers,
+		})
+	}
+	return sets
+}
+
+// addOrderFinding adds the finding that other tests change the subject's outcome, as a tally under conditions shows.
+func (r *runbook) addOrderFinding(class Class, c Conditions, tally Tally, culprits []Ref) {
+	counts := fmt.Sprintf("It failed %d of %d runs %s, and %d of %d alone.",
+		tally.Failed, tally.Runs, c, r.note.Alone.Failed, r.note.Alone.Runs)
+	if !r.seekingPass() {
+		r.addFinding(Finding{Class: class, Culprits: culprits, Conditions: c, Baseline: tally, Summary: counts})
+		return
+	}
+
+	// A finding holds the conditions under which the subject fails. One that needs other tests fails alone.
+	r.addFinding(Finding{
+		Class:      OrderDependence,
+		Culprits:   culprits,
+		Needs:      true,
+		Conditions: alone,
+		Baseline:   r.note.Alone,
+		Summary:    "It needs " + cmp.Or(joinNames(culprits), "other tests") + " to run first. " + counts,
+	})
 }
