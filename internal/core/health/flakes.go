@@ -3,129 +3,144 @@ package health
 import (
 	"fmt"
 	"iter"
-	"maps"
 	"slices"
-	"sort"
 	"time"
-
-	"sickbay/internal/core/rule"
 )
 
-// A Flake is a failure that has been proven one.
+// A Flake is a failure that has been proven to be chance.
 type Flake struct {
 	*Incident
+	// Proven is the start of the first run that showed the failure to be a flake.
 	Proven time.Time
-	// OnSameCode means that it passed on a retry or on the same commit, and not only in the runs around it.
+	// OnSameCode means that the test passed on a retry or on the same commit, and not only in the runs around it.
 	OnSameCode bool
 }
 
-// Flakes are one test's, oldest first.
+// Flakes are the flakes of one test, oldest first.
 type Flakes []Flake
 
-// Flakes returns those of a test that were proven within a time before now.
-func (l *Log) Flakes(t TestNumber, now time.Time, within time.Duration) (flakes Flakes) {
-	for _, in := range l.Incidents(t, now.Add(-within-(Span-Window))) {
-		if f := in.prove(); !f.Proven.IsZero() && now.Sub(f.Proven) <= within {
-			flakes = append(flakes, f)
+// Flakes returns the flakes of a test that were proven within some time before now.
+func (l *Log) Flakes(test TestNumber, now time.Time, within time.Duration) Flakes {
+	var flakes Flakes
+	for _, incident := range l.Incidents(test, now.Add(-within-proofDelay)) {
+		flake, isFlake := incident.prove()
+		if isFlake && now.Sub(flake.Proven) <= within {
+			flakes = append(flakes, flake)
 		}
 	}
 	return flakes
 }
 
-// prove dates a flake by the first event that showed it to be one. Any other failure gets no date.
-func (in *Incident) prove() Flake {
-	f := Flake{Incident: in}
-	if ran, hard := in.InBuild(); in.Run.Outage || ran >= 4 && 2*hard >= ran { // too wide to be chance
-		return f
+// prove reports whether the log shows a failure to be a flake. If it has several proofs, the earliest dates the flake.
+func (in *Incident) prove() (flake Flake, isFlake bool) {
+	if in.isWidespread() {
+		return Flake{}, false
 	}
-	if pass := in.PassOnCommit(); !in.Hard || pass != nil && pass.Started.Before(in.Run.Started) {
-		f.Proven, f.OnSameCode = in.Run.Started, true
-	} else if pass != nil {
-		f.Proven, f.OnSameCode = pass.Started, true
-	}
-	if in.Run.OnDefaultBranch && !in.Run.Queued && in.firstPassed(in.Before()) != nil {
-		if next := in.firstPassed(in.After()); next != nil && (f.Proven.IsZero() || next.Started.Before(f.Proven)) {
-			f.Proven = next.Started
+
+	flake = Flake{Incident: in}
+	flake.Proven, flake.OnSameCode = in.provenOnSameCode()
+
+	if nextPass := in.passAfterIsolatedFailure(); nextPass != nil {
+		if flake.Proven.IsZero() || nextPass.Started.Before(flake.Proven) {
+			flake.Proven = nextPass.Started
 		}
 	}
-	return f
+	return flake, !flake.Proven.IsZero()
 }
 
-// firstPassed returns the first of some executions, unless that was a hard failure or may lack the leg that failed.
-func (in *Incident) firstPassed(executions iter.Seq2[*Run, bool]) *Run {
-	for r, hard := range executions {
-		if !hard && in.isRepeatedBy(r) {
-			return r
+// fewestJobsToCompare is how many jobs of a build must run a test, for the share that failed it to mean something.
+const fewestJobsToCompare = 4
+
+// isWidespread reports whether a failure is too wide to be chance: its run was an outage,
+// or the test failed hard in at least half of the build's jobs.
+func (in *Incident) isWidespread() bool {
+	ran, hard := in.InBuild()
+	return in.Run.Outage || (ran >= fewestJobsToCompare && 2*hard >= ran)
+}
+
+// provenOnSameCode reports whether the code that failed has also passed, and from when both were known.
+func (in *Incident) provenOnSameCode() (when time.Time, proven bool) {
+	if !in.Hard {
+		return in.Run.Started, true // It passed on a retry.
+	}
+
+	pass := in.PassOnCommit()
+	switch {
+	case pass == nil:
+		return time.Time{}, false
+	case pass.Started.Before(in.Run.Started):
+		return in.Run.Started, true
+	default:
+		return pass.Started, true
+	}
+}
+
+// passAfterIsolatedFailure returns the test's next execution, if the failure lies between two passes on the default
+// branch, and otherwise nil. On another branch or in a merge queue, a change may well break a test for a single run.
+func (in *Incident) passAfterIsolatedFailure() *Run {
+	if !in.Run.OnDefaultBranch || in.Run.Queued {
+		return nil
+	}
+	if in.nearestIfPassed(in.Before()) == nil {
+		return nil
+	}
+	return in.nearestIfPassed(in.After())
+}
+
+// nearestIfPassed returns the first of some executions, or nil if it was a hard failure or may lack the leg that failed.
+func (in *Incident) nearestIfPassed(executions iter.Seq2[*Run, bool]) *Run {
+	for run, hard := range executions {
+		if !hard && in.isRepeatedBy(run) {
+			return run
 		}
 		break
 	}
 	return nil
 }
 
-// Signatures returns, by the ID of each, when a flake with it was last proven.
+// Signatures returns, for the ID of each signature, when a flake with that signature was last proven.
 func (flakes Flakes) Signatures() map[string]time.Time {
-	proven := map[string]time.Time{}
-	for _, f := range flakes {
-		for _, id := range f.signatureIDs {
-			if f.Proven.After(proven[id]) {
-				proven[id] = f.Proven
+	lastProven := map[string]time.Time{}
+	for _, flake := range flakes {
+		for _, id := range flake.signatureIDs {
+			if flake.Proven.After(lastProven[id]) {
+				lastProven[id] = flake.Proven
 			}
 		}
 	}
-	return proven
+	return lastProven
 }
 
-// Proofs are what a guard needs of a test's flakes.
-type Proofs struct {
-	Signatures map[string]time.Time `json:"signatures,omitempty" doc:"When a flake with each was last proven"`
-	Spotless   bool                 `json:"spotless,omitzero" doc:"All its failures of the last 30 days are proven flakes"`
-}
-
-func (l *Log) proofs(t TestNumber, flakes Flakes, now time.Time) Proofs {
-	from := now.Add(-Window)
-	older := sort.Search(len(flakes), func(i int) bool { return !flakes[i].Run.Started.Before(from) })
-	return Proofs{flakes.Signatures(), len(flakes)-older == len(l.Incidents(t, from))}
-}
-
-// Guard returns the guard of a test that has some proofs. Log.Weigh completes it.
-func (m Monitor) Guard(proofs Proofs, now time.Time) *rule.Evidence {
-	guard := &rule.Evidence{AnySignature: m.AnySignature, MostHard: 2, MostFailing: m.MostFailing}
-	if m.TrustRecord {
-		guard.AnySignature, guard.MostHard = m.AnySignature || proofs.Spotless, 1
-	}
-	for _, id := range slices.Sorted(maps.Keys(proofs.Signatures)) {
-		if now.Sub(proofs.Signatures[id]) <= Window {
-			guard.Signatures = append(guard.Signatures, id)
-		}
-	}
-	return guard
-}
-
-// describe says what the latest flake did, and how many there were.
+// describe says what the latest flake did, and how many flakes there were within some time.
 func (flakes Flakes) describe(within time.Duration) string {
+	days := int(within / day)
 	if len(flakes) == 0 {
-		return fmt.Sprintf("no proven flake in %d days", within/day)
+		return fmt.Sprintf("no proven flake in %d days", days)
 	}
-	last := flakes[len(flakes)-1]
-	what := "failed then passed %s"
-	switch {
-	case !last.Hard:
-		what = "failed then passed on a retry %s"
-	case !last.OnSameCode:
-		what = "failed %s between two passes"
-	case slices.Index(last.commit.runs, last.PassOnCommit()) < slices.Index(last.commit.runs, last.Run):
-		what = "passed then failed %s"
+
+	latest := flakes[len(flakes)-1].describe()
+	if len(flakes) == 1 {
+		return fmt.Sprintf("%s, once in %d days", latest, days)
 	}
-	if what = fmt.Sprintf(what, last.Run.where()); len(flakes) == 1 {
-		return fmt.Sprintf("%s, once in %d days", what, within/day)
-	}
-	return fmt.Sprintf("%s, the latest of %d flakes in %d days", what, len(flakes), within/day)
+	return fmt.Sprintf("%s, the latest of %d flakes in %d days", latest, len(flakes), days)
 }
 
-// where names a run so that a person can look it up.
-func (r *Run) where() string {
-	if r.Commit == "" {
-		return "in run " + r.Build
+// describe says what the test did that shows the failure to be a flake.
+func (f Flake) describe() string {
+	where := f.Run.where()
+	switch {
+	case !f.Hard:
+		return "failed then passed on a retry " + where
+	case !f.OnSameCode:
+		return "failed " + where + " between two passes"
+	case f.passedFirst():
+		return "passed then failed " + where
+	default:
+		return "failed then passed " + where
 	}
-	return fmt.Sprintf("on commit %.7s", r.Commit)
+}
+
+// passedFirst reports whether the pass on the same commit came before the failure.
+func (f Flake) passedFirst() bool {
+	return slices.Index(f.commit.runs, f.PassOnCommit()) < slices.Index(f.commit.runs, f.Run)
 }

@@ -8,156 +8,149 @@ import (
 	"time"
 
 	"sickbay/internal/core/result"
-	"sickbay/internal/core/rule"
 )
 
-// A Log is runs in the order of their starts. It indexes only failures, so a pass costs one bit. The zero value is empty.
+// A Log holds runs in the order of their starts. It indexes only failures, so a pass costs one bit.
+// The zero value is an empty log.
 type Log struct {
-	runs, apart []*Run
-	groups      map[groupKey]*group
-	failures    map[TestNumber][]*Incident
-	// ids saves hashing a signature for each of its failures.
-	ids map[result.Signature]string
+	// runs are the runs of whole suites. runsApart are those of tests without their suite, which are not indexed.
+	runs, runsApart []*Run
+
+	builds  map[string]*runGroup
+	commits map[commitKey]*runGroup
+	lines   map[lineKey]*runGroup
+
+	// incidents holds each test's failures, oldest first.
+	incidents map[TestNumber][]*Incident
+	// signatureIDs saves hashing a signature again for each of its failures.
+	signatureIDs map[result.Signature]string
 }
 
-// A group is the runs of one build, of one commit and variant, or of one branch and variant, which is a line.
-type group struct{ runs []*Run }
+// A runGroup is the runs that share a key, oldest first. Incidents point to it, and so see the runs that come later.
+type runGroup struct{ runs []*Run }
 
-type groupKey struct {
-	build, commit, branch, variant string
-	line, queued                   bool
+// A commitKey groups the runs of the same code in the same variant.
+type commitKey struct{ commit, variant string }
+
+// A lineKey groups the runs that follow one another on one branch and in one variant. Such a group is called a line.
+// A merge queue's runs form a line of their own.
+type lineKey struct {
+	branch, variant string
+	queued          bool
 }
 
-// An Incident is a failure in its place in a log.
-type Incident struct {
-	FailedTest
-	Run          *Run
-	signatureIDs []string
-
-	build, commit, line *group
-	position            int // in the line
-}
-
-func (l *Log) join(key groupKey, run *Run) *group {
-	g := l.groups[key]
-	if g == nil {
-		g = &group{}
-		l.groups[key] = g
-	}
-	g.runs = append(g.runs, run)
-	return g
-}
-
-// Add appends a run.
+// Add appends a run, which must have started no earlier than those that the log has.
 func (l *Log) Add(run *Run) {
 	if run.Apart {
-		l.apart = append(l.apart, run)
+		l.runsApart = append(l.runsApart, run)
 		return
 	}
-	if l.runs = append(l.runs, run); l.groups == nil {
-		l.groups, l.failures, l.ids = map[groupKey]*group{}, map[TestNumber][]*Incident{}, map[result.Signature]string{}
+	if l.runs == nil {
+		l.makeIndexes()
 	}
-	build, commit := l.join(groupKey{build: run.Build}, run), &group{}
+	l.runs = append(l.runs, run)
+
+	build := addToGroup(l.builds, run.Build, run)
+	line := addToGroup(l.lines, lineKey{branch: run.Branch, variant: run.Variant, queued: run.Queued}, run)
+	commit := &runGroup{} // With no commit, no run is known to be of the same code.
 	if run.Commit != "" {
-		commit = l.join(groupKey{commit: run.Commit, variant: run.Variant}, run)
+		commit = addToGroup(l.commits, commitKey{commit: run.Commit, variant: run.Variant}, run)
 	}
-	line := l.join(groupKey{branch: run.Branch, variant: run.Variant, line: true, queued: run.Queued}, run)
-	for _, f := range run.Failures {
-		in := &Incident{f, run, nil, build, commit, line, len(line.runs) - 1}
-		for _, s := range f.Signatures {
-			if l.ids[s] == "" {
-				l.ids[s] = s.ID()
-			}
-			in.signatureIDs = append(in.signatureIDs, l.ids[s])
+
+	for _, failure := range run.Failures {
+		l.incidents[failure.Test] = append(l.incidents[failure.Test], &Incident{
+			FailedTest:     failure,
+			Run:            run,
+			signatureIDs:   l.idsOf(failure.Signatures),
+			build:          build,
+			commit:         commit,
+			line:           line,
+			positionInLine: len(line.runs) - 1,
+		})
+	}
+}
+
+func (l *Log) makeIndexes() {
+	l.builds = map[string]*runGroup{}
+	l.commits = map[commitKey]*runGroup{}
+	l.lines = map[lineKey]*runGroup{}
+	l.incidents = map[TestNumber][]*Incident{}
+	l.signatureIDs = map[result.Signature]string{}
+}
+
+// addToGroup appends a run to the group of a key, which it makes if need be, and returns that group.
+func addToGroup[Key comparable](groups map[Key]*runGroup, key Key, run *Run) *runGroup {
+	group := groups[key]
+	if group == nil {
+		group = &runGroup{}
+		groups[key] = group
+	}
+	group.runs = append(group.runs, run)
+	return group
+}
+
+// idsOf returns the ID of each signature.
+func (l *Log) idsOf(signatures []result.Signature) []string {
+	ids := make([]string, len(signatures))
+	for i, signature := range signatures {
+		if l.signatureIDs[signature] == "" {
+			l.signatureIDs[signature] = signature.ID()
 		}
-		l.failures[f.Test] = append(l.failures[f.Test], in)
+		ids[i] = l.signatureIDs[signature]
 	}
+	return ids
 }
 
-// Failed returns the tests that have an incident.
-func (l *Log) Failed() []TestNumber { return slices.Sorted(maps.Keys(l.failures)) }
-
-// Incidents returns a test's from a time on, oldest first.
-func (l *Log) Incidents(t TestNumber, from time.Time) []*Incident {
-	all := l.failures[t]
-	return all[sort.Search(len(all), func(i int) bool { return !all[i].Run.Started.Before(from) }):]
+// Failed returns the tests that have an incident, in the order of their numbers.
+func (l *Log) Failed() []TestNumber {
+	return slices.Sorted(maps.Keys(l.incidents))
 }
 
-// since returns those of some runs that started at a time or later.
-func since(runs []*Run, from time.Time) []*Run {
-	return runs[sort.Search(len(runs), func(i int) bool { return !runs[i].Started.Before(from) }):]
+// Incidents returns a test's failures in the runs that started at a time or later, oldest first.
+func (l *Log) Incidents(test TestNumber, from time.Time) []*Incident {
+	all := l.incidents[test]
+	first := sort.Search(len(all), func(i int) bool { return !all[i].Run.Started.Before(from) })
+	return all[first:]
 }
 
-// RanSince reports whether a test was executed from a time on.
-func (l *Log) RanSince(t TestNumber, from time.Time) bool {
-	return slices.ContainsFunc(since(l.runs, from), func(r *Run) bool { return r.Ran(t) })
+// RanSince reports whether a test was executed in a run that started at a time or later.
+func (l *Log) RanSince(test TestNumber, from time.Time) bool {
+	return slices.ContainsFunc(runsSince(l.runs, from), func(run *Run) bool { return run.Ran(test) })
 }
 
-// executions yields the runs that executed a test, and whether it failed hard in each.
-func executions(t TestNumber, runs iter.Seq2[int, *Run]) iter.Seq2[*Run, bool] {
+// linesWithFailures returns each line on which a test has failed within the window, as its runs within the window.
+// It leaves out merge queues, whose failures may be the fault of a change that never merges.
+func (l *Log) linesWithFailures(test TestNumber, now time.Time) [][]*Run {
+	from := now.Add(-Window)
+
+	var seen []*runGroup
+	var lines [][]*Run
+	for _, incident := range l.Incidents(test, from) {
+		if incident.Run.Queued || slices.Contains(seen, incident.line) {
+			continue
+		}
+		seen = append(seen, incident.line)
+		lines = append(lines, runsSince(incident.line.runs, from))
+	}
+	return lines
+}
+
+// runsSince returns the runs that started at a time or later. The runs must be in the order of their starts.
+func runsSince(runs []*Run, from time.Time) []*Run {
+	first := sort.Search(len(runs), func(i int) bool { return !runs[i].Started.Before(from) })
+	return runs[first:]
+}
+
+// executions yields each of the runs that executed a test, and whether the test failed hard there.
+func executions(test TestNumber, runs iter.Seq2[int, *Run]) iter.Seq2[*Run, bool] {
 	return func(yield func(*Run, bool) bool) {
-		for _, r := range runs {
-			if r.Ran(t) && !yield(r, r.hard.has(t)) {
+		for _, run := range runs {
+			if !run.Ran(test) {
+				continue
+			}
+			if !yield(run, run.failedHard.has(test)) {
 				return
 			}
-		}
-	}
-}
-
-// Before yields the test's earlier executions on the same branch and variant, nearest first, and whether each was a hard failure.
-func (in *Incident) Before() iter.Seq2[*Run, bool] {
-	return executions(in.Test, slices.Backward(in.line.runs[:in.position]))
-}
-
-// After yields its later ones.
-func (in *Incident) After() iter.Seq2[*Run, bool] {
-	return executions(in.Test, slices.All(in.line.runs[in.position+1:]))
-}
-
-// InBuild counts the test's executions in all jobs of the CI run, and the hard failures among them.
-func (in *Incident) InBuild() (ran, hard int) {
-	for _, r := range in.build.runs {
-		if r.Ran(in.Test) {
-			ran++
-		}
-		if r.hard.has(in.Test) {
-			hard++
-		}
-	}
-	return ran, hard
-}
-
-// PassOnCommit returns the first run in which the test passed on the same commit and variant, or nil.
-func (in *Incident) PassOnCommit() *Run {
-	for _, r := range in.commit.runs {
-		if r.Ran(in.Test) && !r.hard.has(in.Test) && in.isRepeatedBy(r) {
-			return r
-		}
-	}
-	return nil
-}
-
-// isRepeatedBy reports whether another run of the test can be taken to have the leg in which it failed.
-//
-// Legs of one variant cannot be told apart, so that takes as many of them. A re-run may have
-// fewer, since it is an execution of its own only if it replaced each leg that failed.
-func (in *Incident) isRepeatedBy(r *Run) bool {
-	isWholeRerun := r.Build == in.Run.Build && r.Started.After(in.Run.Started) && !r.CutShort
-	return isWholeRerun || r.countFurtherLegs(in.Test) >= in.Run.countFurtherLegs(in.Test)
-}
-
-// Weigh adds to a guard what the log says of a test's latest executions.
-func (l *Log) Weigh(guard *rule.Evidence, t TestNumber, variant string, now time.Time) {
-	seen, seenInVariant := 0, false
-	for r, hard := range executions(t, slices.Backward(since(l.runs, now.Add(-Window)))) {
-		if seen++; hard && seen <= rule.LastExecutions {
-			guard.Hard = min(guard.Hard+1, rule.LastExecutions)
-		}
-		if r.Variant == variant && !seenInVariant {
-			guard.FailedLast, seenInVariant = guard.FailedLast || hard, true
-		}
-		if seen >= rule.LastExecutions && seenInVariant {
-			return
 		}
 	}
 }

@@ -44,8 +44,8 @@ func (x Redaction) Rest(report *result.Report, snapshot Snapshot) {
 			errors[i].Detail = x.Text(errors[i].Detail)
 		}
 	}
-	for i, session := range report.Orderings {
-		report.Orderings[i].Name = x.Name(session.Name)
+	for i, ordering := range report.Orderings {
+		report.Orderings[i].Name = x.Name(ordering.Name)
 	}
 	for _, r := range report.Results {
 		for _, attempt := range r.Attempts {

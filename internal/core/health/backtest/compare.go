@@ -5,47 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"sickbay/internal/core/gate"
 	"sickbay/internal/core/health"
-	"sickbay/internal/core/result"
 )
-
-// A History is the runs to replay. The zero value is empty.
-type History struct {
-	Runs []*health.Run
-	// Tests names each of the runs' tests, by its number.
-	Tests []*result.Result
-
-	known   result.Builder
-	numbers map[*result.Result]health.TestNumber
-}
-
-// Add adds a run, as one of the default branch.
-func (h *History) Add(e *gate.RecordedPart) {
-	o := e.Origin
-	o.Branch = "" // whatever it is called
-	run, ran := health.NewRun(o, ""), 0
-	for _, r := range e.Results {
-		if r.Outcome != result.Skipped {
-			run.Add(h.number(r), r)
-			ran++
-		}
-	}
-	run.Outage = health.IsOutage(len(run.Failures), ran)
-	h.Runs = append(h.Runs, run)
-}
-
-func (h *History) number(r *result.Result) health.TestNumber {
-	first := h.known.Find(r.Test, r.Project)
-	if first == nil {
-		if first = (&result.Result{Test: r.Test, Project: r.Project}); h.numbers == nil {
-			h.numbers = map[*result.Result]health.TestNumber{}
-		}
-		h.numbers[first], h.Tests = health.TestNumber(len(h.Tests)), append(h.Tests, first)
-		h.known.Repeat(first)
-	}
-	return h.numbers[first]
-}
 
 // A Candidate is a monitor to try, as if its alarms quarantined.
 type Candidate struct {
@@ -60,30 +21,37 @@ type Options struct {
 	MostFailing     int       `json:"mostFailing,omitzero" minimum:"0"`
 	RatePercents    []float64 `json:"rates,omitempty" maxItems:"10" doc:"The percentages at which to try muting by failure rate"`
 	LeastExecutions int       `json:"leastExecutions,omitzero" minimum:"0"`
-	Decisions       bool      `json:"decisions,omitzero" doc:"List every one"`
+	Decisions       bool      `json:"decisions,omitzero" doc:"List each monitor's decision on every failure"`
 }
 
-// Candidates returns the default automation's monitor, and then those to compare it with.
+// lenientMostFailing is how many tests may fail in a run, at the least, for the lenient evidence monitor.
+const lenientMostFailing = 10
+
+// Candidates returns the default automation's monitor, and then the monitors to compare it with.
 func (o Options) Candidates() []Candidate {
-	all := []Candidate{
-		{Name: "evidence", Monitor: health.Monitor{Kind: health.ByEvidence, MostFailing: o.MostFailing}},
-		{Name: "evidence, by record", Monitor: health.Monitor{Kind: health.ByEvidence, MostFailing: o.MostFailing, TrustRecord: true}},
-		{Name: "evidence, lenient", Monitor: health.Monitor{Kind: health.ByEvidence, MostFailing: max(o.MostFailing, 10), AnySignature: true}},
+	evidence := health.Monitor{Kind: health.ByEvidence, MostFailing: o.MostFailing}
+	byRecord := health.Monitor{Kind: health.ByEvidence, MostFailing: o.MostFailing, TrustRecord: true}
+	lenient := health.Monitor{Kind: health.ByEvidence, MostFailing: max(o.MostFailing, lenientMostFailing), AnySignature: true}
+
+	candidates := []Candidate{
+		{Name: "evidence", Monitor: evidence},
+		{Name: "evidence, by record", Monitor: byRecord},
+		{Name: "evidence, lenient", Monitor: lenient},
 		{Name: "pass on retry", Monitor: health.Monitor{Kind: health.ByPassOnRetry}},
 		{Name: "transitions", Monitor: health.Monitor{Kind: health.ByTransitions}},
 	}
 	for _, percent := range o.RatePercents {
-		m := health.Monitor{Kind: health.ByFailureRate, Alarm: &percent, LeastExecutions: o.LeastExecutions}
-		all = append(all, Candidate{Name: fmt.Sprintf("failure rate above %g%%", percent), Monitor: m})
+		byRate := health.Monitor{Kind: health.ByFailureRate, Alarm: &percent, LeastExecutions: o.LeastExecutions}
+		candidates = append(candidates, Candidate{Name: fmt.Sprintf("failure rate above %g%%", percent), Monitor: byRate})
 	}
-	return all
+	return candidates
 }
 
 // A Comparison is how each monitor would have done.
 type Comparison struct {
 	Runs     int            `json:"runs"`
 	Monitors []MonitorScore `json:"monitors"`
-	// Excused holds the failures that the first would have let through.
+	// Excused holds the failures that the first monitor would have let through.
 	Excused []Ruling `json:"excused"`
 }
 
@@ -91,11 +59,12 @@ type Comparison struct {
 type MonitorScore struct {
 	Name string `json:"name"`
 	Score
+	// TestDays is the number of tests in quarantine, summed over the days.
 	TestDays  int      `json:"testDays"`
 	Decisions []Ruling `json:"decisions,omitempty"`
 }
 
-// A Ruling is a decision in words.
+// A Ruling is a monitor's decision on one failure, in words.
 type Ruling struct {
 	Run       string `json:"run"`
 	Test      string `json:"test"`
@@ -104,34 +73,58 @@ type Ruling struct {
 	Objection string `json:"blockedBecause,omitempty"`
 }
 
-// Compare replays the history through the options' candidates, and then through some more.
-func (h *History) Compare(o Options, more ...Candidate) Comparison {
+// Compare replays the history through the options' candidates and through some more, all at the same time.
+func (h *History) Compare(options Options, more ...Candidate) Comparison {
 	slices.SortStableFunc(h.Runs, func(a, b *health.Run) int { return a.Started.Compare(b.Started) })
-	candidates, hindsight := slices.Concat(o.Candidates(), more), Review(h.Runs)
-	c := Comparison{Runs: len(h.Runs), Monitors: make([]MonitorScore, len(candidates))}
+	hindsight := Review(h.Runs)
+	candidates := slices.Concat(options.Candidates(), more)
+	comparison := Comparison{Runs: len(h.Runs), Monitors: make([]MonitorScore, len(candidates))}
+
+	// Each replay writes to its own element of Monitors, and only the first writes to Excused.
 	var replays sync.WaitGroup
-	for i, m := range candidates {
+	for i, candidate := range candidates {
 		replays.Go(func() {
-			decisions, testDays := Replay(m, h.Runs)
-			c.Monitors[i] = MonitorScore{Name: m.Name, Score: hindsight.Score(decisions), TestDays: testDays}
-			for _, d := range decisions {
-				if o.Decisions {
-					c.Monitors[i].Decisions = append(c.Monitors[i].Decisions, h.word(d, hindsight))
-				}
-				if i == 0 && d.Objection == "" {
-					c.Excused = append(c.Excused, h.word(d, hindsight))
-				}
+			decisions, testDays := Replay(candidate, h.Runs)
+			comparison.Monitors[i] = MonitorScore{Name: candidate.Name, Score: hindsight.Score(decisions), TestDays: testDays}
+			if options.Decisions {
+				comparison.Monitors[i].Decisions = h.rulings(decisions, hindsight)
+			}
+			if i == 0 {
+				comparison.Excused = h.rulings(onlyExcused(decisions), hindsight)
 			}
 		})
 	}
 	replays.Wait()
-	return c
+	return comparison
 }
 
-func (h *History) word(d FailureOutcome, hindsight Hindsight) Ruling {
-	test, run := h.Tests[d.Failure.Test], d.Run.Build
-	if d.Run.Variant != "" {
-		run = d.Run.Variant + "@" + run
+// onlyExcused returns the decisions that let a failure through.
+func onlyExcused(decisions []FailureOutcome) []FailureOutcome {
+	var excused []FailureOutcome
+	for _, decision := range decisions {
+		if decision.Objection == "" {
+			excused = append(excused, decision)
+		}
 	}
-	return Ruling{run, test.String(), test.Project, hindsight.Of(d), d.Objection}
+	return excused
+}
+
+// rulings puts decisions into words.
+func (h *History) rulings(decisions []FailureOutcome, hindsight Hindsight) []Ruling {
+	var rulings []Ruling
+	for _, decision := range decisions {
+		run := decision.Run.Build
+		if decision.Run.Variant != "" {
+			run = decision.Run.Variant + "@" + run
+		}
+		test := h.Tests[decision.Failure.Test]
+		rulings = append(rulings, Ruling{
+			Run:       run,
+			Test:      test.String(),
+			Project:   test.Project,
+			Hindsight: hindsight.Of(decision),
+			Objection: decision.Objection,
+		})
+	}
+	return rulings
 }

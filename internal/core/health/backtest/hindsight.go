@@ -8,25 +8,29 @@ import (
 	"sickbay/internal/core/health"
 )
 
-// A Label is what a failure was, as far as the whole history can tell.
+// A Label says what a failure was, as far as the whole history can tell.
 type Label string
 
-// A failure that fits neither has no label.
+// The labels. A failure that fits neither has the empty label.
 const (
 	Flake      Label = "flake"
 	Regression Label = "regression"
 )
 
+// An execution is one test in one run.
 type execution struct {
 	run  *health.Run
 	test health.TestNumber
 }
 
-// Hindsight holds the labels of a history's failures. They go by outcomes alone, and docs/reference/backtest.md gives the rules.
+// Hindsight holds the labels of a history's failures. They go by outcomes alone,
+// and docs/reference/backtest.md gives the rules.
 type Hindsight map[execution]Label
 
 // Of returns the label of a decision's failure.
-func (h Hindsight) Of(d FailureOutcome) Label { return h[execution{d.Run, d.Failure.Test}] }
+func (h Hindsight) Of(decision FailureOutcome) Label {
+	return h[execution{run: decision.Run, test: decision.Failure.Test}]
+}
 
 // Review labels the failures of runs that are in the order of their starts.
 func Review(runs []*health.Run) Hindsight {
@@ -34,49 +38,85 @@ func Review(runs []*health.Run) Hindsight {
 	for _, run := range runs {
 		log.Add(run)
 	}
-	h := Hindsight{}
-	for _, t := range log.Failed() {
-		for _, in := range log.Incidents(t, time.Time{}) {
-			h[execution{in.Run, t}] = label(in)
+
+	hindsight := Hindsight{}
+	for _, test := range log.Failed() {
+		for _, incident := range log.Incidents(test, time.Time{}) {
+			hindsight[execution{run: incident.Run, test: test}] = label(incident)
 		}
 	}
-	return h
+	return hindsight
 }
 
-func label(in *health.Incident) Label {
-	if !in.Hard {
+const (
+	// fewestJobsToCompare is how many jobs of a build must run a test, for the share that failed it to mean something.
+	fewestJobsToCompare = 4
+	// shortestRegression is the fewest hard failures in a row that can be a regression.
+	shortestRegression = 4
+	// tooUnlikely is the probability below which a streak of failures is not put down to chance.
+	tooUnlikely = 0.01
+	// executionsAround is how many executions on each side of a streak give the test's usual failure rate.
+	executionsAround = 20
+)
+
+// label says what a failure was, from the other jobs of its build and from the executions before and after it.
+func label(incident *health.Incident) Label {
+	if !incident.Hard {
 		return Flake
 	}
-	before, after := look(in.Before()), look(in.After())
+
+	ran, hard := incident.InBuild()
+	failedInFourFifthsOfJobs := ran >= fewestJobsToCompare && 5*hard >= 4*ran
+	failedInHalfOfJobs := ran >= fewestJobsToCompare && 2*hard >= ran
+
+	before := lookAlong(incident.Before())
+	after := lookAlong(incident.After())
 	streak := before.streak + 1 + after.streak
-	chance := (float64(before.hard+after.hard) + 0.5) / float64(before.beyond+after.beyond+1)
-	switch ran, hard := in.InBuild(); {
-	case ran >= 4 && 5*hard >= 4*ran, streak >= 4 && math.Pow(chance, float64(streak)) < 0.01:
+	streakIsNoChance := streak >= shortestRegression && math.Pow(usualRate(before, after), float64(streak)) < tooUnlikely
+	betweenPasses := streak == 1 && before.beyond > 0 && after.beyond > 0
+
+	switch {
+	case failedInFourFifthsOfJobs || streakIsNoChance:
 		return Regression
-	case ran >= 4 && 2*hard >= ran:
+	case failedInHalfOfJobs:
 		return ""
-	case in.PassOnCommit() != nil, streak == 1 && before.beyond > 0 && after.beyond > 0:
+	case betweenPasses || incident.PassOnCommit() != nil:
 		return Flake
+	default:
+		return ""
 	}
-	return ""
 }
 
-// A side is what lies one way from a hard failure: more of its streak, and then some executions, of which some are hard failures.
-type side struct{ streak, beyond, hard int }
+// A side is what lies in one direction from a hard failure.
+type side struct {
+	// streak counts the hard failures that adjoin it.
+	streak int
+	// beyond counts the executions past those, and hardBeyond the hard failures among them.
+	beyond, hardBeyond int
+}
 
-func look(executions iter.Seq2[*health.Run, bool]) (s side) {
-	const around = 20
+// lookAlong sums up the executions on one side of a hard failure, which come nearest first.
+func lookAlong(executions iter.Seq2[*health.Run, bool]) side {
+	var s side
 	for _, hard := range executions {
-		switch {
-		case s.beyond == around:
-			return s
-		case hard && s.beyond == 0:
+		if hard && s.beyond == 0 {
 			s.streak++
-		case hard:
-			s.beyond, s.hard = s.beyond+1, s.hard+1
-		default:
-			s.beyond++
+			continue
+		}
+
+		s.beyond++
+		if hard {
+			s.hardBeyond++
+		}
+		if s.beyond == executionsAround {
+			break
 		}
 	}
 	return s
+}
+
+// usualRate estimates how often a test fails hard outside a streak.
+// Half a failure in one more execution is added, so that a few passes do not make the rate zero.
+func usualRate(before, after side) float64 {
+	return (float64(before.hardBeyond+after.hardBeyond) + 0.5) / float64(before.beyond+after.beyond+1)
 }

@@ -1,0 +1,73 @@
+package health
+
+import (
+	"maps"
+	"slices"
+	"sort"
+	"time"
+
+	"sickbay/internal/core/rule"
+)
+
+// Proofs are what an evidence guard needs to know of a test's flakes.
+type Proofs struct {
+	Signatures map[string]time.Time `json:"signatures,omitempty" doc:"For the ID of each failure signature, when a flake with that signature was last proven"`
+	Spotless   bool                 `json:"spotless,omitzero" doc:"All the test's failures of the last 30 days are proven flakes"`
+}
+
+// proofs sums up a test's flakes for a guard.
+func (l *Log) proofs(test TestNumber, flakes Flakes, now time.Time) Proofs {
+	from := now.Add(-Window)
+
+	// A flake that was proven within the window may have failed before it.
+	older := sort.Search(len(flakes), func(i int) bool { return !flakes[i].Run.Started.Before(from) })
+	flakesInWindow := len(flakes) - older
+	failuresInWindow := len(l.Incidents(test, from))
+
+	return Proofs{Signatures: flakes.Signatures(), Spotless: flakesInWindow == failuresInWindow}
+}
+
+// These are the most hard failures that a guard allows among a test's last executions.
+const (
+	mostHardFailures = 2
+	// A monitor that trusts a test's record excuses more kinds of failure, and in return allows fewer hard ones.
+	mostHardFailuresOnTrust = 1
+)
+
+// Guard returns the evidence guard for a test that has some proofs. Log.Weigh completes it.
+func (m Monitor) Guard(proofs Proofs, now time.Time) *rule.Evidence {
+	guard := &rule.Evidence{AnySignature: m.AnySignature, MostHard: mostHardFailures, MostFailing: m.MostFailing}
+	if m.TrustRecord {
+		guard.AnySignature = m.AnySignature || proofs.Spotless
+		guard.MostHard = mostHardFailuresOnTrust
+	}
+
+	for _, id := range slices.Sorted(maps.Keys(proofs.Signatures)) {
+		if now.Sub(proofs.Signatures[id]) <= Window {
+			guard.Signatures = append(guard.Signatures, id)
+		}
+	}
+	return guard
+}
+
+// Weigh adds two facts from the log to a test's guard: how many of its last executions were hard
+// failures, and whether its last execution in a variant was one. The facts of several logs add up.
+func (l *Log) Weigh(guard *rule.Evidence, test TestNumber, variant string, now time.Time) {
+	seen := 0
+	seenInVariant := false
+	for run, hard := range executions(test, slices.Backward(runsSince(l.runs, now.Add(-Window)))) {
+		seen++
+		if hard && seen <= rule.LastExecutions {
+			guard.Hard = min(guard.Hard+1, rule.LastExecutions)
+		}
+
+		if run.Variant == variant && !seenInVariant {
+			seenInVariant = true
+			guard.FailedLast = guard.FailedLast || hard
+		}
+
+		if seen >= rule.LastExecutions && seenInVariant {
+			return
+		}
+	}
+}
