@@ -9,32 +9,35 @@ import (
 
 // The fixed parts of the evidence conditions.
 const (
-	// ProofDays is how long a proven flake counts.
+	// ProofDays is how many days a proven flake counts.
 	ProofDays = 30
-	// LastExecutions is how many of a test's are looked at for hard failures.
+	// LastExecutions is how many of a test's latest executions are looked at for hard failures.
 	LastExecutions = 10
-	// Attempts is how many a test gets in all, of which one must pass.
+	// Attempts is how many attempts a test gets in all, of which one must pass.
 	Attempts = 3
 )
 
-// Evidence is a guard that excuses a failure, and not a test. It holds what history
-// knew of one test, in one project, when the job's run started.
+// Evidence is a guard that excuses a failure, and not a test. It holds what the history knew of one test,
+// in one project, when the job's run started. A failure is "hard" if no retry passed.
 type Evidence struct {
-	// Signatures are the IDs of those of its proven flakes.
-	Signatures   []string `json:"signatures"`
-	AnySignature bool     `json:"anySignature,omitzero"`
-	// FailedLast means that its previous execution in the job's variant was a hard failure.
+	// Signatures are the IDs of the signatures of the test's proven flakes.
+	Signatures []string `json:"signatures"`
+	// AnySignature lets those flakes vouch for a failure with another signature.
+	AnySignature bool `json:"anySignature,omitzero"`
+	// FailedLast means that the test's previous execution in the job's variant was a hard failure.
 	FailedLast bool `json:"failedLast,omitzero"`
-	// Hard counts the hard failures among its last executions, in all variants, and MostHard is the most that there may be.
-	Hard     int `json:"hard,omitzero"`
+	// Hard counts the hard failures among the test's last executions, in all variants.
+	Hard int `json:"hard,omitzero"`
+	// MostHard is the most of those hard failures that there may be.
 	MostHard int `json:"mostHard"`
 	// MostFailing is the most tests that may fail in the run.
 	MostFailing int `json:"mostFailing"`
-	// NeedsPass is set by a job that can run the test again.
+	// NeedsPass means that an attempt must pass. It is set by a job that can run the test again.
 	NeedsPass bool `json:"needsPass,omitzero"`
 }
 
-// Objection names the first condition that a failure does not meet, in a run where so many tests failed. It returns "" to excuse it.
+// Objection names the first condition that a failure with some signatures does not meet, in a run in which a number of
+// tests failed. It returns "" if the failure can be excused.
 func (e *Evidence) Objection(signatures []result.Signature, failing int) string {
 	switch {
 	case len(e.Signatures) == 0:
@@ -47,38 +50,52 @@ func (e *Evidence) Objection(signatures []result.Signature, failing int) string 
 		return fmt.Sprintf("it failed %d of its last %d executions", e.Hard, LastExecutions)
 	case failing > e.MostFailing:
 		return fmt.Sprintf("%d tests failed in this run, and the limit is %d", failing, e.MostFailing)
+	default:
+		return ""
 	}
-	return ""
 }
 
-// Known reports whether each of some signatures has its ID among those given.
+// Known reports whether every one of some signatures has its ID in a list.
 func Known(ids []string, signatures []result.Signature) bool {
-	return !slices.ContainsFunc(signatures, func(s result.Signature) bool { return !slices.Contains(ids, s.ID()) })
-}
-
-// weigh returns what keeps a rule's evidence from excusing a failure of its own test, if anything does.
-func (m *Matches) weigh(q *Rule, r *result.Result) *Miss {
-	if objection := q.Evidence.Objection(r.Signatures(), m.failing); objection != "" {
-		return &Miss{q, Unconvincing, objection}
-	}
-	if (q.Evidence.NeedsPass || len(r.Attempts) >= Attempts) && !r.PassedOnce() {
-		return &Miss{q, NeverPassed, fmt.Sprintf("no attempt passed, of %d", len(r.Attempts))}
-	}
-	return nil
-}
-
-// countFailing counts the tests that failed an attempt, but for those that are quarantined whatever the evidence says.
-func (m *Matches) countFailing(results []*result.Result) {
-	if !slices.ContainsFunc(m.rules, (*Rule).OnEvidence) {
-		return
-	}
-	outright := Match(slices.DeleteFunc(slices.Clone(m.rules), (*Rule).OnEvidence), results)
-	for _, r := range results {
-		if r.FailedAnAttempt() && !r.BySubtests && !outright.Covers(r) {
-			m.failing++
+	for _, signature := range signatures {
+		if !slices.Contains(ids, signature.ID()) {
+			return false
 		}
 	}
+	return true
 }
 
-// OnEvidence reports whether the rule has that guard. Its test stays in the required lane, and its state stays enabled.
-func (q *Rule) OnEvidence() bool { return q.Evidence != nil }
+// OnEvidence reports whether the rule has an evidence guard.
+// The test of such a rule stays in the required lane, and its state stays enabled.
+func (q *Rule) OnEvidence() bool {
+	return q.Evidence != nil
+}
+
+// missOnEvidence says what keeps the rule's evidence from excusing a failure of its own test, if anything does.
+func (q *Rule) missOnEvidence(r *result.Result, failing int) (miss Miss, missed bool) {
+	if objection := q.Evidence.Objection(r.Signatures(), failing); objection != "" {
+		return Miss{Rule: q, Obstacle: Unconvincing, Objection: objection}, true
+	}
+
+	mustHavePassed := q.Evidence.NeedsPass || len(r.Attempts) >= Attempts
+	if mustHavePassed && !r.PassedOnce() {
+		objection := fmt.Sprintf("no attempt passed, of %d", len(r.Attempts))
+		return Miss{Rule: q, Obstacle: NeverPassed, Objection: objection}, true
+	}
+	return Miss{}, false
+}
+
+// countFailing counts the tests that failed an attempt, for an evidence guard's limit. It leaves out the tests that are
+// quarantined whatever the evidence says, and those that failed only through their subtests.
+func countFailing(rules []*Rule, results []*result.Result) int {
+	otherRules := slices.DeleteFunc(slices.Clone(rules), (*Rule).OnEvidence)
+	quarantinedAnyway := Match(otherRules, results)
+
+	failing := 0
+	for _, r := range results {
+		if r.FailedAnAttempt() && !r.BySubtests && !quarantinedAnyway.Covers(r) {
+			failing++
+		}
+	}
+	return failing
+}

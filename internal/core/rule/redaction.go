@@ -1,49 +1,57 @@
 package rule
 
-import (
-	"slices"
-
-	"sickbay/internal/core/result"
-)
+import "sickbay/internal/core/result"
 
 // A Redaction strips secrets from what a runner said, and changes nothing that the rules make of it.
 type Redaction struct {
-	// Text strips a message, and Name strips a part of a test's name.
-	Text, Name func(string) string
+	// Text strips the secrets from a message.
+	Text func(string) string
+	// Name strips the secrets from a part of a test's name.
+	Name func(string) string
 }
 
-// Failures strips the failures of some results. Each that holds a secret first notes which of its test's guards it meets,
-// since a guard is about the raw text, which is gone afterwards.
+// Failures strips the failures of some results, in place.
 func (x Redaction) Failures(results []*result.Result, snapshot Snapshot) {
-	guarded := slices.DeleteFunc(slices.Concat(snapshot.Rules, snapshot.Dormant), func(q *Rule) bool { return q.Failure == nil })
-	matches := Match(guarded, nil)
+	var guarded []*Rule
+	for _, rule := range snapshot.allRules() {
+		if rule.Failure != nil {
+			guarded = append(guarded, rule)
+		}
+	}
+	index := newRuleIndex(guarded)
+
 	for _, r := range results {
 		for _, attempt := range r.Attempts {
 			for i := range attempt.Failures {
-				failure := &attempt.Failures[i]
-				message, detail := x.Text(failure.Message), x.Text(failure.Detail)
-				if message == failure.Message && detail == failure.Detail {
-					continue
-				}
-				for _, c := range matches.candidates(r) {
-					guard := guarded[c.position].Failure
-					failure.NoteGuard(guard.String(), meets(*failure, guard))
-				}
-				failure.Message, failure.Detail = message, detail
+				x.stripFailure(&attempt.Failures[i], r, &index)
 			}
 		}
 	}
 }
 
-// Rest strips all of a report but its failures. Tests may get other names, so none can be run again afterwards.
-func (x Redaction) Rest(report *result.Report, snapshot Snapshot) {
-	for _, errors := range [][]result.Error{report.Errors, report.Unrecorded} {
-		for i := range errors {
-			errors[i].Scope = x.Name(errors[i].Scope)
-			errors[i].Message = x.Text(x.Name(errors[i].Message))
-			errors[i].Detail = x.Text(errors[i].Detail)
-		}
+// stripFailure strips one failure of a result. A guard is about the raw text, which is gone afterwards.
+// So a failure that holds a secret first notes which of its test's guards it matches.
+func (x Redaction) stripFailure(failure *result.Failure, r *result.Result, guarded *ruleIndex) {
+	message := x.Text(failure.Message)
+	detail := x.Text(failure.Detail)
+	if message == failure.Message && detail == failure.Detail {
+		return
 	}
+
+	for _, c := range guarded.candidates(r) {
+		guard := guarded.rules[c.position].Failure
+		failure.NoteGuard(guard.String(), matchesGuard(*failure, guard))
+	}
+	failure.Message = message
+	failure.Detail = detail
+}
+
+// Rest strips all of a report but its failures, in place.
+// Tests may get other names, so none of them can be run again afterwards.
+func (x Redaction) Rest(report *result.Report, snapshot Snapshot) {
+	x.stripErrors(report.Errors)
+	x.stripErrors(report.Unrecorded)
+
 	for i, ordering := range report.Orderings {
 		report.Orderings[i].Name = x.Name(ordering.Name)
 	}
@@ -55,4 +63,13 @@ func (x Redaction) Rest(report *result.Report, snapshot Snapshot) {
 		}
 	}
 	rename(report.Results, x.Name, snapshot)
+}
+
+// stripErrors strips the errors that happened outside tests. Their messages may quote the names of tests.
+func (x Redaction) stripErrors(errors []result.Error) {
+	for i := range errors {
+		errors[i].Scope = x.Name(errors[i].Scope)
+		errors[i].Message = x.Text(x.Name(errors[i].Message))
+		errors[i].Detail = x.Text(errors[i].Detail)
+	}
 }

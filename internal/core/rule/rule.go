@@ -1,4 +1,7 @@
 // Package rule says which tests are quarantined. It does no I/O.
+//
+// A [Rule] has a [Selector], which picks tests, and perhaps a guard, which limits the failures that it excuses.
+// [Match] applies rules to the results of a run.
 package rule
 
 import (
@@ -23,13 +26,15 @@ type Rule struct {
 	Selector
 	Action               Action
 	Owner, Issue, Reason string
-	Expires              time.Time // zero if it never does
-	Since                time.Time // when it was made; zero if that is not known
+	// Expires is when the rule ends, or zero if it never does.
+	Expires time.Time
+	// Since is when the rule was made, or zero if that is not known.
+	Since time.Time
 	// Source says where the rule is written: "test-quarantine.json:12", or a stored rule's ID.
 	Source string
 	// Stored marks a rule that comes from a history, and not from the manifest.
 	Stored bool
-	// OneSuite marks an entry that names its suite. Any other is for all of the repository's.
+	// OneSuite marks a manifest entry that names its suite. Any other entry is for all of the repository's suites.
 	OneSuite bool
 	// Automatic marks a rule that a monitor made. It covers only what was measured: no subtest, and no other project.
 	Automatic bool
@@ -38,73 +43,41 @@ type Rule struct {
 
 	// Failure, if set, is a guard: only failures that match it are excused.
 	Failure *regexp.Regexp
-	// Evidence, if set, is a guard too.
+	// Evidence, if set, is a guard: only failures that the test's history shows to be flakes are excused.
 	Evidence *Evidence
-	// Spares, if set, are protected tests that the rule lasts too long to cover.
+	// Spares, if set, describes the protected tests that the rule does not cover, because it lasts too long.
 	Spares *Protection
 }
 
-// A Selector picks tests by exactly one of Test, Tag and All. Scope and Project narrow it.
-type Selector struct {
-	Test    string `json:"test,omitempty"`
-	Tag     string `json:"tag,omitempty"`
-	All     bool   `json:"all,omitzero"`
-	Scope   string `json:"scope,omitempty"`
-	Project string `json:"project,omitempty"`
+// leavesOutAsProtected reports whether a result's test is protected against a rule that lasts as long as this one.
+func (q *Rule) leavesOutAsProtected(r *result.Result) bool {
+	return q.Spares != nil && q.Spares.Covers(r)
 }
 
-// IsName reports whether the selector picks a test by its name, which may fit several.
-func (s Selector) IsName() bool { return s.Test != "" && !result.IsID(s.Test) }
-
-func (s Selector) String() string {
-	if s.All {
-		return "every test"
-	}
-	return s.Test + s.Tag
-}
-
-// A Snapshot is what a run is judged by, frozen when it starts.
-type Snapshot struct {
-	// Rules are in the order in which they are tried.
-	Rules []*Rule
-	// Dormant rules excuse nothing in this run, and Dormancy says what they wait for.
-	Dormant  []*Rule
-	Dormancy string
-	// Approval is the label without which some of the rules would be dormant.
-	Approval string
-	// Faults block the run, whatever its tests do.
-	Faults   []Fault
-	Warnings []string
-	// Protection is the manifest's, if there is a manifest.
-	Protection *Protection
-}
-
-// A Fault is something wrong with the source of the rules.
-type Fault struct {
-	Expired bool   `json:"expired,omitzero"` // else invalid
-	Message string `json:"message"`
-	// Unlabelled marks a sound entry that a change brings without the label that it needs.
-	Unlabelled bool `json:"unlabelled,omitzero"`
-}
-
-// guardHolds reports whether every failure of r is one that the rule expects.
-func (q *Rule) guardHolds(r *result.Result) bool {
+// expectsFailuresOf reports whether a result gets past the rule's Failure guard: each of its failures must match.
+// A test that fails with no text has nothing to match, and so does not get past.
+func (q *Rule) expectsFailuresOf(r *result.Result) bool {
 	if q.Failure == nil || !r.Fails() {
 		return true
 	}
+
 	failures := r.Failures()
-	for _, f := range failures {
-		if !meets(f, q.Failure) {
+	for _, failure := range failures {
+		if !matchesGuard(failure, q.Failure) {
 			return false
 		}
 	}
 	return len(failures) > 0
 }
 
-// meets reports whether a failure is one that a guard expects. What was noted of its raw text holds over the text that is left.
-func meets(f result.Failure, guard *regexp.Regexp) bool {
-	if matched, noted := f.Guards[guard.String()]; noted {
+// matchesGuard reports whether a failure matches a guard's pattern.
+// If secrets were stripped from the failure, what was noted of its raw text counts, and not the text that is left.
+func matchesGuard(failure result.Failure, guard *regexp.Regexp) bool {
+	if matched, noted := failure.Guards[guard.String()]; noted {
 		return matched
 	}
-	return guard.MatchString(f.Message) || !f.QuotesSource && guard.MatchString(f.Detail)
+	if guard.MatchString(failure.Message) {
+		return true
+	}
+	return !failure.QuotesSource && guard.MatchString(failure.Detail)
 }
