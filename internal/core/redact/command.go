@@ -3,24 +3,27 @@ package redact
 import "strings"
 
 // Command returns a command's words, each stripped by a function such as Text. It also strips the value of a secret
-// flag or variable, which may be too short to be looked for in other text, or in a word of its own.
+// flag or variable, which may be too short to be looked for in other text, or be in a word of its own.
 func Command(words []string, strip func(string) string) []string {
 	var stripped []string
 	previous := ""
 	for _, word := range words {
-		match := assignment().FindStringSubmatch(word)
-		password := passwordOfUser(previous, word)
-		switch {
-		case password != "":
-			stripped = append(stripped, strip(strings.TrimSuffix(word, password))+Mark)
-		case takesSecret(previous) && isValueOf(previous, word) && isSecretValue(previous, word):
-			stripped = append(stripped, Mark)
-		case match != nil && !scriptFlag().MatchString(previous) && isSecretValue(match[1], match[2]):
-			stripped = append(stripped, strings.TrimSuffix(word, match[2])+Mark)
-		default:
-			stripped = append(stripped, strip(word))
-		}
+		stripped = append(stripped, stripWord(previous, word, strip))
 		previous = word
 	}
 	return stripped
+}
+
+// stripWord strips one word of a command, given the word before it.
+func stripWord(previous, word string, strip func(string) string) string {
+	if password := passwordOfUser(previous, word); password != "" {
+		return strip(strings.TrimSuffix(word, password)) + Mark
+	}
+	if isValueOfSecretFlag(previous, word) && isSecretValue(previous, word) {
+		return Mark
+	}
+	if name, value, ok := cutAssignment(previous, word); ok && isSecretValue(name, value) {
+		return strings.TrimSuffix(word, value) + Mark
+	}
+	return strip(word)
 }

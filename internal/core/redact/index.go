@@ -1,17 +1,12 @@
 package redact
 
-import (
-	"encoding/base64"
-	"encoding/hex"
-	"regexp"
-	"slices"
-	"strings"
-)
+import "strings"
 
 const (
 	// shortestValue keeps values such as "true" from being stripped out of every message.
 	shortestValue = 6
-	// shortestWord is for values that look made up. One shorter than shortestValue is stripped only as a whole word.
+	// shortestWord is the lower limit for values that look made up.
+	// A value that is shorter than shortestValue is stripped only where it is a whole word.
 	shortestWord = 4
 	// shortestPiece is how much of a secret is stripped by itself, as where a diff shows only the part that differs.
 	shortestPiece = 12
@@ -21,25 +16,20 @@ const (
 	mostRepeats = 16
 )
 
-// An index finds known values, and pieces of them, in one pass over a text however many values there are.
+// An index finds known values, and pieces of them, in one pass over a text, however many values there are.
+// It goes by fragments: a fragment is any shortestValue bytes in a row.
 type index struct {
-	// places says where each run of shortestValue bytes occurs in the needles.
+	// places says where each fragment occurs in the spellings of the values.
 	places map[string][]place
-	// mayOccur has the hashes of those runs, which spares nearly every byte of a text the look into places.
+	// mayOccur has the hashes of those fragments, which spares nearly every byte of a text the look into places.
 	mayOccur [1 << 16]bool
-	// words are the values that are too short for that.
+	// words are the values that are too short to have a fragment.
 	words []string
 }
 
-// A needle is one spelling of a secret.
-type needle struct {
-	text string
-	// base64 means that the characters around it hold some bits of the secret too.
-	base64 bool
-}
-
+// A place is an offset in one spelling of a secret.
 type place struct {
-	*needle
+	*spelling
 	offset int
 }
 
@@ -51,72 +41,32 @@ func newIndex(values []string) *index {
 			x.words = append(x.words, value)
 			continue
 		}
-		for _, n := range spellings(value) {
-			if !added[n.text] {
-				added[n.text] = true
-				x.add(&n)
+		for _, spelled := range spellingsOf(value) {
+			if !added[spelled.text] {
+				added[spelled.text] = true
+				x.add(&spelled)
 			}
 		}
 	}
 	return x
 }
 
-func (x *index) add(n *needle) {
-	for offset := 0; offset+shortestValue <= len(n.text); offset++ {
-		run := n.text[offset : offset+shortestValue]
-		if offset == 0 || len(x.places[run]) < mostRepeats {
-			x.places[run] = append(x.places[run], place{n, offset})
-			x.mayOccur[hash(run)] = true
+// add indexes the fragments of a spelling. Its first fragment is always indexed, so that the whole is always found.
+func (x *index) add(spelled *spelling) {
+	for offset := 0; offset+shortestValue <= len(spelled.text); offset++ {
+		fragment := spelled.text[offset : offset+shortestValue]
+		if offset == 0 || len(x.places[fragment]) < mostRepeats {
+			x.places[fragment] = append(x.places[fragment], place{spelling: spelled, offset: offset})
+			x.mayOccur[hash(fragment)] = true
 		}
 	}
 }
 
-// hash mixes the first bytes of a run.
-func hash(run string) uint16 {
+// hash mixes the first four bytes of a fragment, by Fibonacci hashing.
+func hash(fragment string) uint16 {
 	const goldenRatio = 0x9E3779B1
-	word := uint32(run[0]) | uint32(run[1])<<8 | uint32(run[2])<<16 | uint32(run[3])<<24
+	word := uint32(fragment[0]) | uint32(fragment[1])<<8 | uint32(fragment[2])<<16 | uint32(fragment[3])<<24
 	return uint16(word * goldenRatio >> 16)
-}
-
-// spellings returns the forms of a value that decoding a text's escapes does not turn back into the value.
-func spellings(value string) []needle {
-	all := []needle{
-		{text: value},
-		{text: latin1(value)},
-		{text: strings.ReplaceAll(value, " ", "_")}, // as in the name of a Go subtest
-		{text: regexp.QuoteMeta(value)},
-		{text: hex.EncodeToString([]byte(value))},
-	}
-	// What looks like an escape within the value is decoded along with the text around it.
-	decoded := value
-	for range deepestEscaping {
-		decoded = decode(decoded, readEscape).text
-		all = append(all, needle{text: decoded})
-	}
-	// Base64 takes bytes in threes, so a value has three spellings, by what comes before it, such as "user:".
-	for before := range 3 {
-		padded := append(make([]byte, before), value...)
-		const bitsPerCharacter = 6
-		first := (before*8 + bitsPerCharacter - 1) / bitsPerCharacter
-		last := len(padded) * 8 / bitsPerCharacter
-		for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
-			all = append(all, needle{text: encoding.EncodeToString(padded)[first:last], base64: true})
-		}
-	}
-	return all
-}
-
-// latin1 returns a value with one byte for each character that fits in one, as in Python's \xe9.
-func latin1(value string) string {
-	var narrow strings.Builder
-	for _, c := range value {
-		if c <= 0xFF {
-			narrow.WriteByte(byte(c))
-		} else {
-			narrow.WriteRune(c)
-		}
-	}
-	return narrow.String()
 }
 
 // find returns the places of known values in a text. It does not look into marks, since a password may be "redacted".
@@ -124,6 +74,7 @@ func (x *index) find(text string) []span {
 	if len(x.places) == 0 && len(x.words) == 0 {
 		return nil
 	}
+
 	var found []span
 	offset := 0
 	for unmarked := range strings.SplitSeq(text, Mark) {
@@ -133,7 +84,7 @@ func (x *index) find(text string) []span {
 	return found
 }
 
-// findEscaped looks in a text as it is, and then under each of so many levels of escaping.
+// findEscaped looks for known values in a text as it is, and then under each of so many levels of escaping.
 func (x *index) findEscaped(text string, levels int) []span {
 	found := x.findLiteral(text)
 	for _, word := range x.words {
@@ -142,80 +93,101 @@ func (x *index) findEscaped(text string, levels int) []span {
 	if levels == 0 {
 		return found
 	}
+
 	decoded := decode(text, readEscape)
 	if len(decoded.escapes) == 0 {
 		return found
 	}
-	return append(found, decoded.inSource(x.findEscaped(decoded.text, levels-1))...)
+	foundInDecoded := x.findEscaped(decoded.text, levels-1)
+	return append(found, decoded.inSource(foundInDecoded)...)
 }
 
+// findLiteral returns the places where a text has a spelling of a known value, or a telling piece of one.
 func (x *index) findLiteral(text string) []span {
 	var found []span
-	widened := 0 // Base64 up to here has been found already.
+	base64End := 0 // Base64 up to here has been found already.
 	for start := 0; start+shortestValue <= len(text); start++ {
-		run := text[start : start+shortestValue]
-		if !x.mayOccur[hash(run)] {
+		fragment := text[start : start+shortestValue]
+		if !x.mayOccur[hash(fragment)] {
 			continue
 		}
-		for _, p := range x.places[run] {
-			s, isSecret := p.match(text, start)
-			if !isSecret || p.base64 && s.end <= widened {
+
+		for _, p := range x.places[fragment] {
+			matched, isSecret := p.match(text, start)
+			if !isSecret {
 				continue
 			}
 			if p.base64 {
-				s = wholeBase64(text, s, min(widened, s.start))
-				widened = s.end
+				if matched.end <= base64End {
+					continue
+				}
+				matched = wholeBase64(text, matched, min(base64End, matched.start))
+				base64End = matched.end
 			}
-			found = append(found, s)
+			found = append(found, matched)
 		}
 	}
 	return found
 }
 
-// findWord returns the places where a word has no letter or digit beside it.
+// findWord returns the places where a text has a word with no letter or digit beside it.
 func findWord(text, word string) []span {
 	isBoundary := func(i int) bool { return i < 0 || i >= len(text) || !isAlphanumeric(rune(text[i])) }
+
 	var found []span
-	for from := 0; ; {
-		i := strings.Index(text[from:], word)
-		if i < 0 {
+	from := 0
+	for {
+		distance := strings.Index(text[from:], word)
+		if distance < 0 {
 			return found
 		}
-		s := span{from + i, from + i + len(word)}
-		if isBoundary(s.start-1) && isBoundary(s.end) {
-			found = append(found, s)
+		start := from + distance
+		end := start + len(word)
+		if isBoundary(start-1) && isBoundary(end) {
+			found = append(found, span{start: start, end: end})
 		}
-		from = s.start + 1
+		from = start + 1
 	}
 }
 
-// match returns as much of a text as agrees with the needle from this place on, and whether that gives the secret away.
-func (p place) match(text string, start int) (_ span, isSecret bool) {
-	if beganEarlier := p.offset > 0 && start > 0 && text[start-1] == p.text[p.offset-1]; beganEarlier {
-		return span{}, false
+// match is given a text that has the place's fragment at start. It returns as much of the text as agrees with the
+// spelling from there on, and whether that gives the secret away. It does if it is the whole spelling, or a part that
+// an ellipsis cuts off, or a long piece that looks like a token.
+func (p place) match(text string, start int) (matched span, isSecret bool) {
+	beganEarlier := p.offset > 0 && start > 0 && text[start-1] == p.text[p.offset-1]
+	if beganEarlier {
+		return span{}, false // The match from the byte before has covered this one.
 	}
+
 	rest := p.text[p.offset:]
 	length := shortestValue
 	for length < len(rest) && start+length < len(text) && text[start+length] == rest[length] {
 		length++
 	}
-	s := span{start, start + length}
-	before, after := text[:s.start], text[s.end:]
-	startIsExplained := p.offset == 0 || slices.ContainsFunc(ellipses, func(e string) bool { return strings.HasSuffix(before, e) })
-	endIsExplained := length == len(rest) || slices.ContainsFunc(ellipses, func(e string) bool { return strings.HasPrefix(after, e) })
+	matched = span{start: start, end: start + length}
+
+	startIsExplained := p.offset == 0 || endsWithEllipsis(text[:matched.start])
+	endIsExplained := length == len(rest) || startsWithEllipsis(text[matched.end:])
 	if startIsExplained && endIsExplained {
-		return s, true
+		return matched, true
 	}
-	return s, length >= shortestPiece && isToken(text[s.start:s.end])
+	return matched, length >= shortestPiece && isToken(matched.in(text))
 }
 
-// ellipses are what runners put where they cut a long value.
-var ellipses = []string{"...", "…"}
+// startsWithEllipsis reports whether a text starts with what runners put where they cut a long value.
+func startsWithEllipsis(text string) bool {
+	return strings.HasPrefix(text, "...") || strings.HasPrefix(text, "…")
+}
 
-// wholeBase64 widens a span to the letters and digits around it, but not to before floor, and to any padding.
+// endsWithEllipsis reports whether a text ends with what runners put where they cut a long value.
+func endsWithEllipsis(text string) bool {
+	return strings.HasSuffix(text, "...") || strings.HasSuffix(text, "…")
+}
+
+// wholeBase64 widens a span to the letters and digits around it, and to any padding. It starts no earlier than floor.
 func wholeBase64(text string, s span, floor int) span {
-	s.start = floor + len(strings.TrimRightFunc(text[floor:s.start], isAlphanumeric))
+	before := strings.TrimRightFunc(text[floor:s.start], isAlphanumeric)
 	after := strings.TrimLeftFunc(text[s.end:], isAlphanumeric)
-	s.end = len(text) - len(strings.TrimLeft(after, "="))
-	return s
+	after = strings.TrimLeft(after, "=")
+	return span{start: floor + len(before), end: len(text) - len(after)}
 }

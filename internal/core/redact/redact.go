@@ -6,7 +6,6 @@
 package redact
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,81 +15,62 @@ import (
 const Mark = "[redacted]"
 
 // Text strips what has the form of a secret.
-func Text(text string) string { return strip(text, findForms) }
+func Text(text string) string {
+	return strip(text, findForms)
+}
 
 // With returns a function that does what Text does, and also strips the secrets of an environment and of a command line.
 // It finds them as they are, escaped, encoded, coloured or cut short. Several goroutines may call it at once.
 func With(env []string, command ...string) func(string) string {
 	known := sync.OnceValue(func() *index { return newIndex(secretsOf(env, command)) })
-	// Both look at the same text. If either went first, it could take away a part of what the other would have recognized.
+
+	// Values and forms are looked for in the same text.
+	// If either were stripped first, that could take away a part of what the other would have recognized.
 	find := func(text string) []span { return append(known().find(text), findForms(text)...) }
 	return func(text string) string { return strip(text, find) }
 }
 
-// InNames returns a function for the names of tests. It strips only the known values and the passwords in URLs that look
-// made up, so that the password "postgres" leaves test_postgres alone.
+// InNames returns a function that strips the names of tests. It strips only the known values and the passwords in URLs
+// that look made up, so that the password "postgres" leaves test_postgres alone.
 func InNames(env []string, command ...string) func(string) string {
 	known := sync.OnceValue(func() *index {
-		isOrdinary := func(value string) bool { return len(value) < shortestValue || !looksMadeUp(value) }
-		return newIndex(slices.DeleteFunc(secretsOf(env, command), isOrdinary))
+		return newIndex(slices.DeleteFunc(secretsOf(env, command), mayBeOrdinaryWord))
 	})
+
 	find := func(name string) []span { return append(known().find(name), madeUpPasswordsInURLs(name)...) }
 	return func(name string) string { return strip(name, find) }
 }
 
-// madeUpPasswordsInURLs leaves out a password such as "pass", which the test of a URL's parser may well have in its name.
+// mayBeOrdinaryWord reports whether a secret is so short or so plain that a test's name could have it by chance.
+func mayBeOrdinaryWord(secret string) bool {
+	return len(secret) < shortestValue || !looksMadeUp(secret)
+}
+
+// madeUpPasswordsInURLs returns the places of the passwords in a name's URLs.
+// It leaves out a password such as "pass", which the test of a URL's parser may well have in its name.
 func madeUpPasswordsInURLs(name string) []span {
 	if !strings.Contains(name, "://") {
 		return nil
 	}
 	return slices.DeleteFunc(passwordInURL.find(name), func(s span) bool {
-		password := name[s.start:s.end]
-		return len(password) < shortestValue || !looksMadeUp(password) || strings.Contains(password, Mark)
+		password := s.in(name)
+		return mayBeOrdinaryWord(password) || strings.Contains(password, Mark)
 	})
-}
-
-// A span is the bytes of a text from start up to end.
-type span struct{ start, end int }
-
-// shift moves the spans of a piece of a text to their places in the whole, given where the piece starts.
-func shift(spans []span, offset int) []span {
-	for i, s := range spans {
-		spans[i] = span{offset + s.start, offset + s.end}
-	}
-	return spans
 }
 
 // mostPasses keeps the cost linear for a text that is built so that each mark uncovers one more secret.
 const mostPasses = 8
 
 // strip marks what find finds, until that changes nothing. A mark can make what is around it look like a secret, and
-// that must not be left for a later call to find. A text with no secret takes one pass.
+// that must not be left for a later call to find. A text with no secret takes one pass, and a text that is still
+// changing after the last pass is dropped whole.
 func strip(text string, find func(string) []span) string {
 	for range mostPasses {
-		marked := mark(text, find(text))
+		marked := replaceWithMarks(text, find(text))
 		if marked == text {
 			return text
 		}
 		text = marked
 	}
 	return Mark
-}
-
-// mark puts one Mark in the place of each span, or of each group of spans that touch.
-func mark(text string, spans []span) string {
-	if len(spans) == 0 {
-		return text
-	}
-	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
-	var marked strings.Builder
-	done := 0
-	for i, s := range spans {
-		if i == 0 || s.start > done {
-			marked.WriteString(text[done:s.start])
-			marked.WriteString(Mark)
-		}
-		done = max(done, s.end)
-	}
-	marked.WriteString(text[done:])
-	return marked.String()
 }
