@@ -6,67 +6,105 @@ import (
 	"slices"
 )
 
-// Balance returns the bin, from 0, of each weight. The same input gives the same answer.
+const (
+	// mostSwaps bounds the swaps that improve a packing.
+	mostSwaps = 200
+	// mostItemsToSwap is the most items for which swaps are tried.
+	// With more, the first packing is close to even already, and looking for a swap would be slow.
+	mostItemsToSwap = 2000
+)
+
+// Balance spreads weights over a number of bins as evenly as it can, and returns the bin of each, from 0.
+// The same input gives the same answer.
 func Balance(weights []int64, bins int) []int {
-	order := make([]int, len(weights))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
+	heaviestFirst := positions(len(weights))
+	slices.SortStableFunc(heaviestFirst, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
 
-	// Heaviest first, each to the lightest bin. A weight counts for at least 1, so that weightless ones are spread too.
-	p := packing{items: make([][]item, bins), loads: make([]int64, bins)}
-	for _, i := range order {
-		p.put(slices.Index(p.loads, slices.Min(p.loads)), item{i, max(weights[i], 1)})
-	}
-	// That can be a third over where each bin has only a few. With many it is close already, and this would be slow.
-	for rounds := 200; rounds > 0 && len(weights) <= 2000 && p.relieve(); {
-		rounds--
+	packed := packing{items: make([][]item, bins), loads: make([]int64, bins)}
+	for _, position := range heaviestFirst {
+		// A weight counts for at least 1, so that weightless items are spread too.
+		packed.addToLightest(item{position: position, weight: max(weights[position], 1)})
 	}
 
-	of := make([]int, len(weights))
-	for bin, items := range p.items {
-		for _, it := range items {
-			of[it.position] = bin
+	// Where each bin has only a few items, that can leave the heaviest bin a third heavier than it need be.
+	if len(weights) <= mostItemsToSwap {
+		packed.improveBySwaps()
+	}
+
+	binOf := make([]int, len(weights))
+	for bin, items := range packed.items {
+		for _, packedItem := range items {
+			binOf[packedItem.position] = bin
 		}
 	}
-	return of
+	return binOf
 }
 
+// positions returns the numbers from 0 to count-1, to be sorted in place of the things that they stand for.
+func positions(count int) []int {
+	all := make([]int, count)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
+// An item is a weight, with its position in the input.
 type item struct {
 	position int
 	weight   int64
 }
 
+// A packing holds the items in each bin, and the sum of their weights.
 type packing struct {
 	items [][]item
 	loads []int64
 }
 
-func (p *packing) put(bin int, it item) {
-	p.items[bin], p.loads[bin] = append(p.items[bin], it), p.loads[bin]+it.weight
+func (p *packing) addToLightest(added item) {
+	lightest := slices.Index(p.loads, slices.Min(p.loads))
+	p.items[lightest] = append(p.items[lightest], added)
+	p.loads[lightest] += added.weight
 }
 
-// relieve makes the swap that most lightens the heaviest bin, and reports whether there was one.
-func (p *packing) relieve() bool {
-	heaviest := slices.Index(p.loads, slices.Max(p.loads))
-	var gain int64
-	var other int
-	var mine, theirs *item
-	for bin, items := range p.items {
+// A swap exchanges an item of the heaviest bin for a lighter item of another bin.
+type swap struct {
+	heavier, lighter *item
+	otherBin         int
+	// gain is by how much the greater of the two bins' loads falls.
+	gain int64
+}
+
+// improveBySwaps lightens the heaviest bin, one swap at a time, until no swap helps.
+func (p *packing) improveBySwaps() {
+	for range mostSwaps {
+		heaviest := slices.Index(p.loads, slices.Max(p.loads))
+		best := p.bestSwap(heaviest)
+		if best.gain == 0 {
+			return
+		}
+
+		moved := best.heavier.weight - best.lighter.weight
+		p.loads[heaviest] -= moved
+		p.loads[best.otherBin] += moved
+		*best.heavier, *best.lighter = *best.lighter, *best.heavier
+	}
+}
+
+// bestSwap returns the swap with the greatest gain for the heaviest bin. Its gain is 0 if no swap helps.
+func (p *packing) bestSwap(heaviest int) swap {
+	var best swap
+	ownItems := p.items[heaviest]
+	for bin, otherItems := range p.items {
 		gap := p.loads[heaviest] - p.loads[bin]
-		for i, a := range p.items[heaviest] {
-			for j, b := range items {
-				if moved := a.weight - b.weight; min(moved, gap-moved) > gain {
-					gain, other, mine, theirs = min(moved, gap-moved), bin, &p.items[heaviest][i], &items[j]
+		for i, own := range ownItems {
+			for j, other := range otherItems {
+				moved := own.weight - other.weight
+				if gain := min(moved, gap-moved); gain > best.gain {
+					best = swap{heavier: &ownItems[i], lighter: &otherItems[j], otherBin: bin, gain: gain}
 				}
 			}
 		}
 	}
-	if gain > 0 {
-		p.loads[heaviest] -= mine.weight - theirs.weight
-		p.loads[other] += mine.weight - theirs.weight
-		*mine, *theirs = *theirs, *mine
-	}
-	return gain > 0
+	return best
 }

@@ -9,54 +9,66 @@ import (
 // A Split is a plan as one shard follows it.
 type Split struct {
 	Plan Plan
-	// Index counts from 1.
+	// Index is this shard's number, counted from 1.
 	Index int
 }
 
 // Known says of each unit in the plan whether it is this shard's.
 func (s Split) Known() map[string]bool {
-	known := map[string]bool{}
-	for i, share := range s.Plan {
-		for _, unit := range share.Units {
-			known[unit] = i+1 == s.Index
+	isMine := map[string]bool{}
+	for i, allotment := range s.Plan {
+		for _, unit := range allotment.Units {
+			isMine[unit] = i+1 == s.Index
 		}
 	}
-	return known
+	return isMine
 }
 
-// Turn is this shard's place, from 0, in each round of dealing. The lightest goes first.
-func (s Split) Turn() int { return slices.Index(s.Plan.lightestFirst(), s.Index-1) }
+// Turn is this shard's place, from 0, in each round of dealing out the units that the plan lacks.
+// The shard with the least work goes first.
+func (s Split) Turn() int {
+	return slices.Index(s.Plan.lightestFirst(), s.Index-1)
+}
 
-// Mine returns, sorted, those of a runner's units that this shard runs. The ones that
-// the plan lacks are dealt round in the order of their bytes. Hooks apply the same rule.
-func (s Split) Mine(units []string) (mine []string) {
-	known, turn, dealt := s.Known(), s.Turn(), 0
-	for _, unit := range distinct(units) {
-		ours, planned := known[unit]
+// Mine returns, sorted, those of a runner's units that this shard runs. The units that the plan lacks
+// are dealt to the shards in turn, in the order of their bytes. The runners' hooks apply the same rule.
+func (s Split) Mine(units []string) []string {
+	known := s.Known()
+	turn := s.Turn()
+
+	var mine []string
+	dealt := 0
+	for _, unit := range sortedSet(units) {
+		isMine, planned := known[unit]
 		if !planned {
-			ours = dealt%len(s.Plan) == turn
+			isMine = dealt%len(s.Plan) == turn
 			dealt++
 		}
-		if ours {
+		if isMine {
 			mine = append(mine, unit)
 		}
 	}
 	return mine
 }
 
-// Digest identifies the plan, and some lists in any order: of the units that it was applied to, and of
-// the filters that choose among their tests. If all shards have the same one, each test was exactly one's.
+// Digest identifies the plan together with some lists: the units that it was applied to, and the filters that choose
+// among their tests. The order of the lists, and within them, does not matter.
+// If all shards have the same digest, then each test belonged to exactly one of them.
 func (s Split) Digest(lists ...[]string) string {
-	var texts []string
-	for _, units := range lists {
-		texts = append(texts, fmt.Sprintf("%q", distinct(units)))
+	var quotedLists []string
+	for _, list := range lists {
+		quotedLists = append(quotedLists, fmt.Sprintf("%q", sortedSet(list)))
 	}
-	hash := sha256.New()
-	for _, share := range s.Plan {
-		_, _ = fmt.Fprintf(hash, "%d %q\n", share.Micros, share.Units)
+
+	hash := sha256.New() // Writing to a hash never fails.
+	for _, allotment := range s.Plan {
+		_, _ = fmt.Fprintf(hash, "%d %q\n", allotment.Micros, allotment.Units)
 	}
-	_, _ = fmt.Fprint(hash, distinct(texts))
+	_, _ = fmt.Fprint(hash, sortedSet(quotedLists))
 	return fmt.Sprintf("%.8x", hash.Sum(nil))
 }
 
-func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+// sortedSet returns a sorted copy of names, with each name once.
+func sortedSet(names []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}

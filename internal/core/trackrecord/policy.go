@@ -1,7 +1,12 @@
 package trackrecord
 
 // Policy says how long, and how often, an entry's tests must pass before its removal is proposed.
-type Policy struct{ Days, ProtectedDays, MinExecutions int }
+type Policy struct {
+	// Days is the window in which a test must not have failed, and ProtectedDays is that window for a protected test.
+	Days, ProtectedDays int
+	// MinExecutions is the fewest passes that a test needs within its window.
+	MinExecutions int
+}
 
 // A daily run gives enough executions in the default window, even if it misses a few days.
 const (

@@ -10,7 +10,7 @@ import (
 // A Subject is a quarantine whose tests are to be looked up.
 type Subject struct {
 	Selector rule.Selector
-	// Suite is the one suite that it is for, or "" for all.
+	// Suite is the one suite that the quarantine is for, or "" for all.
 	Suite string
 }
 
@@ -62,13 +62,12 @@ func (s Survey) overDays(subjects []Subject, days int) ([][]Record, error) {
 			for i, position := range positions {
 				selectors[i] = subjects[position].Selector
 			}
-			picked, err := s.Ask(suite, days, selectors)
-			if err == nil && len(picked) != len(selectors) {
-				err = fmt.Errorf("it answered for %d entries of %d", len(picked), len(selectors))
-			}
+
+			picked, err := s.askChecked(suite, days, selectors)
 			if err != nil {
 				return nil, fmt.Errorf("reading the history of the suite %s: %w", suite, err)
 			}
+
 			for i, position := range positions {
 				for _, found := range picked[i] {
 					records[position] = append(records[position], Record{TrackRecord: found, Suite: suite, Days: days})
@@ -77,6 +76,18 @@ func (s Survey) overDays(subjects []Subject, days int) ([][]Record, error) {
 		}
 	}
 	return records, nil
+}
+
+// askChecked calls Ask, and refuses an answer that does not have one element for each selector.
+func (s Survey) askChecked(suite string, days int, selectors []rule.Selector) ([][]TrackRecord, error) {
+	picked, err := s.Ask(suite, days, selectors)
+	if err != nil {
+		return nil, err
+	}
+	if len(picked) != len(selectors) {
+		return nil, fmt.Errorf("it answered for %d entries of %d", len(picked), len(selectors))
+	}
+	return picked, nil
 }
 
 // positionsIn returns the positions of the subjects that hold in a suite.

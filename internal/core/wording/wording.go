@@ -13,6 +13,7 @@ import (
 	"sickbay/internal/core/rule"
 )
 
+// IfSo returns text if a condition holds, and otherwise "". It is for the optional parts of a sentence.
 func IfSo(condition bool, text string) string {
 	if !condition {
 		return ""
@@ -20,29 +21,38 @@ func IfSo(condition bool, text string) string {
 	return text
 }
 
-func Join(words []string) string { return strings.Join(words, ", ") }
+// Join returns words as a list with commas.
+func Join(words []string) string {
+	return strings.Join(words, ", ")
+}
 
 // These bound an excerpt.
 const (
 	mostDetailLines = 12
 	mostLineLength  = 300
+	// leadingLines is how many of an excerpt's lines come from the start of the message. The rest come from its end.
+	leadingLines = mostDetailLines * 2 / 3
 )
 
-// ExcerptLines returns the first and last lines of a runner's message.
-func ExcerptLines(detail string) (lines []string) {
+// ExcerptLines returns the first and last lines of a runner's message, without the blank ones.
+func ExcerptLines(detail string) []string {
+	var lines []string
 	for line := range strings.Lines(detail) {
-		if line = strings.TrimRight(line, " \t\r\n"); len(line) > mostLineLength {
+		line = strings.TrimRight(line, " \t\r\n")
+		if len(line) > mostLineLength {
 			line = strings.ToValidUTF8(line[:mostLineLength], "") + "…"
 		}
 		if line != "" {
 			lines = append(lines, line)
 		}
 	}
-	if n := len(lines) - mostDetailLines; n > 1 {
-		const first = mostDetailLines * 2 / 3
-		return slices.Replace(lines, first, first+n, fmt.Sprintf("… %d more lines", n))
+
+	// A single line too many stays, since the line that would stand for it is no shorter.
+	excess := len(lines) - mostDetailLines
+	if excess <= 1 {
+		return lines
 	}
-	return lines
+	return slices.Replace(lines, leadingLines, leadingLines+excess, fmt.Sprintf("… %d more lines", excess))
 }
 
 // Line returns text from a report or manifest so that it stays one line of
@@ -50,17 +60,23 @@ func ExcerptLines(detail string) (lines []string) {
 func Line(text string) string {
 	var b strings.Builder
 	for _, c := range text {
-		if c != '\t' && (unicode.IsControl(c) || unicode.Is(unicode.Bidi_Control, c)) {
+		if steersDisplay(c) {
 			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(c), "'"))
 		} else {
 			b.WriteRune(c)
 		}
 	}
+
 	// Azure Pipelines and GitHub Actions obey these anywhere in a line.
 	return strings.NewReplacer("##vso[", `#\#vso[`, "##[", `#\#[`).Replace(b.String())
 }
 
-// Count returns a number with its noun.
+// steersDisplay reports whether a character can move the cursor, or change how the text around it is shown.
+func steersDisplay(c rune) bool {
+	return c != '\t' && (unicode.IsControl(c) || unicode.Is(unicode.Bidi_Control, c))
+}
+
+// Count returns a number with its noun, in the singular or the plural.
 func Count(n int, one, many string) string {
 	if n == 1 {
 		return "1 " + one
@@ -69,10 +85,10 @@ func Count(n int, one, many string) string {
 }
 
 // RemoveCommand returns the command that takes an entry out of the manifest. The flags are added to it.
-func RemoveCommand(q *rule.Rule, flags ...string) string {
-	args := []string{"sickbay", "manifest", "remove", q.String()}
-	if q.Scope != "" {
-		args = append(args, "--scope", q.Scope)
+func RemoveCommand(entry *rule.Rule, flags ...string) string {
+	args := []string{"sickbay", "manifest", "remove", entry.String()}
+	if entry.Scope != "" {
+		args = append(args, "--scope", entry.Scope)
 	}
 	return shellescape.QuoteCommand(append(args, flags...))
 }
