@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"sickbay/internal/report/charset"
+
 	"github.com/tailscale/hujson"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Limits on the file. docs/reference/manifest.md states them.
@@ -21,69 +21,105 @@ const (
 // A document is the file's syntax tree. It keeps every space and comment, so
 // that an edit changes only the lines that it must.
 type document struct {
-	root     hujson.Value
-	newlines []int // offsets
-	lineEnd  string
-	mark     []byte // the UTF-8 byte order mark, if the file has it
+	root          hujson.Value
+	newlines      []int // offsets
+	lineEnd       string
+	byteOrderMark []byte // the UTF-8 byte order mark, if the file has it
 }
 
+// parseDocument returns the syntax tree of a file, or else the fault that keeps it from having one.
 func parseDocument(data []byte) (*document, *fault) {
 	if len(data) > maxBytes {
-		return nil, &fault{1, fmt.Sprintf("the file is larger than the limit of %d MiB; remove entries, or quarantine by tag", maxBytes>>20)}
+		const limitMiB = maxBytes >> 20
+		message := fmt.Sprintf("the file is larger than the limit of %d MiB; remove entries, or quarantine by tag", limitMiB)
+		return nil, &fault{line: 1, message: message}
 	}
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot decode
+
+	text := charset.Decode(data)
 	d := &document{lineEnd: "\n"}
 	if mark := []byte("\uFEFF"); bytes.HasPrefix(data, mark) {
-		d.mark = mark
+		d.byteOrderMark = mark
 	}
 	if bytes.Contains(text, []byte("\r\n")) {
 		d.lineEnd = "\r\n"
 	}
-	if f := d.index(text); f != nil {
+	if f := d.scanText(text); f != nil {
 		return nil, f
 	}
-	var err error
-	if d.root, err = hujson.Parse(text); err != nil {
+
+	root, err := hujson.Parse(text)
+	if err != nil {
 		return nil, syntaxFault(text, err)
 	}
+	d.root = root
 	return d, nil
 }
 
-// index finds the lines, and what the parser must not be given.
-func (d *document) index(text []byte) *fault {
-	depth, inString, escaped := 0, false, false
-	for i := 0; i < len(text); {
-		c, size := utf8.DecodeRune(text[i:])
-		switch {
-		case c == utf8.RuneError && size == 1 || c == 0:
-			return &fault{d.line(i), "the text is not UTF-8; save the file as UTF-8"}
-		case c == '\n':
-			d.newlines, inString = append(d.newlines, i), false
-		case c == '"' && !escaped:
-			inString = !inString
-		case inString:
-		case c == '[' || c == '{':
-			if depth++; depth > maxDepth {
-				return &fault{d.line(i), fmt.Sprintf("brackets nest deeper than the limit of %d; close them", maxDepth)}
-			}
-		case c == ']' || c == '}':
-			depth = max(depth-1, 0)
+// scanText notes where the lines end. It returns a fault for what the parser must not
+// be given: text that is not UTF-8, and brackets that nest too deep.
+func (d *document) scanText(text []byte) *fault {
+	var nesting bracketCounter
+	for offset := 0; offset < len(text); {
+		c, size := utf8.DecodeRune(text[offset:])
+		isInvalid := c == utf8.RuneError && size == 1
+		if isInvalid || c == 0 {
+			return &fault{line: d.line(offset), message: "the text is not UTF-8; save the file as UTF-8"}
 		}
-		escaped = c == '\\' && !escaped
-		i += size
+		if c == '\n' {
+			d.newlines = append(d.newlines, offset)
+		}
+
+		nesting.add(c)
+		if nesting.depth > maxDepth {
+			message := fmt.Sprintf("brackets nest deeper than the limit of %d; close them", maxDepth)
+			return &fault{line: d.line(offset), message: message}
+		}
+		offset += size
 	}
 	return nil
 }
 
+// A bracketCounter follows how deep the brackets outside strings nest, in text that need not be valid JSON.
+type bracketCounter struct {
+	depth    int
+	inString bool
+	escaped  bool // The last character was a backslash that escapes the next.
+}
+
+func (b *bracketCounter) add(c rune) {
+	switch c {
+	case '\n':
+		b.inString = false // No string spans lines, so a stray quote, as in a comment, counts only for its own.
+	case '"':
+		if !b.escaped {
+			b.inString = !b.inString
+		}
+	case '[', '{':
+		if !b.inString {
+			b.depth++
+		}
+	case ']', '}':
+		if !b.inString {
+			b.depth = max(b.depth-1, 0)
+		}
+	}
+	b.escaped = c == '\\' && !b.escaped
+}
+
+// syntaxFault turns the parser's error into advice.
 func syntaxFault(text []byte, err error) *fault {
+	// The error has no fields, only a text such as "hujson: line 3, column 7: the cause".
 	f := &fault{line: 1}
 	var column int
-	_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &f.line, &column) // the error has no fields
-	cause := strings.SplitN(err.Error(), ": ", 3)
+	_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d", &f.line, &column)
+	parts := strings.SplitN(err.Error(), ": ", 3)
+	cause := parts[len(parts)-1]
+
 	line := ""
 	if lines := strings.Split(string(text), "\n"); f.line <= len(lines) {
 		line = lines[f.line-1]
 	}
+
 	switch {
 	case len(bytes.TrimSpace(text)) == 0:
 		f.message = `the file is empty; write {"entries": []} in it, or delete it`
@@ -92,7 +128,8 @@ func syntaxFault(text []byte, err error) *fault {
 	case strings.ContainsAny(line, "“”"):
 		f.message = `this line has curly quotes; JSON needs straight ones, "like these"`
 	default:
-		f.message = fmt.Sprintf(`this is not valid JSON at column %d (%.80s); look for a missing comma, quote or bracket, or a \ that should be \\`, column, cause[len(cause)-1])
+		f.message = fmt.Sprintf(`this is not valid JSON at column %d (%.80s); `+
+			`look for a missing comma, quote or bracket, or a \ that should be \\`, column, cause)
 	}
 	return f
 }
@@ -103,4 +140,5 @@ func (d *document) line(offset int) int {
 	return before + 1
 }
 
-func (d *document) bytes() []byte { return slices.Concat(d.mark, d.root.Pack()) }
+// bytes returns the content of the file, with any edits.
+func (d *document) bytes() []byte { return slices.Concat(d.byteOrderMark, d.root.Pack()) }

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,80 +29,139 @@ func Add(d Draft) Edit {
 		if err != nil {
 			return 0, err
 		}
-		values := []string{
-			d.Test, d.Tag, d.Scope, d.Project, d.Suite, d.Action, d.Failure,
-			d.Owner, d.Issue, d.Reason, now.UTC().Format(time.DateOnly), m.expiry(d.ExpiresOn, d.Selector, now),
+
+		values := map[string]string{
+			"test":      d.Test,
+			"tag":       d.Tag,
+			"scope":     d.Scope,
+			"project":   d.Project,
+			"suite":     d.Suite,
+			"action":    d.Action,
+			"failure":   d.Failure,
+			"owner":     d.Owner,
+			"issue":     d.Issue,
+			"reason":    d.Reason,
+			"addedOn":   now.UTC().Format(time.DateOnly),
+			"expiresOn": cmp.Or(d.ExpiresOn, m.Policy.defaultExpiry(d.Selector, now).Format(time.DateOnly)),
 		}
 		entry := doc.appendObject(entries)
-		for i, key := range entryKeys {
-			if values[i] != "" {
-				doc.set(entry, key, values[i])
+		for _, key := range entryKeys {
+			if values[key] != "" {
+				doc.set(entry, key, values[key])
 			}
 		}
 		return len(m.Entries), nil
 	}
 }
 
-// Renew returns the edit that gives an entry a new reason and expiry.
+// Renew returns the edit that gives an entry a new reason and expiry. An empty expiresOn asks for the default.
 func Renew(which rule.Selector, suite, reason, expiresOn string) Edit {
 	return func(m *Manifest, doc *document, now time.Time) (int, error) {
 		i, err := m.find(which, suite)
 		if err != nil {
 			return 0, err
 		}
-		entries, _ := doc.entries() // it holds the entry found
-		old, date := m.Entries[i], m.expiry(expiresOn, m.Entries[i].Selector, now)
-		if current := old.Expires.Format(time.DateOnly); expiresOn == "" && date < current && len(m.entryFaults(&old, now)) == 0 {
-			date = current // renewing must not shorten it by default
+		entries, err := doc.entries()
+		if err != nil {
+			return 0, err
 		}
+
 		entry := slot{value: &entries.array().Elements[i]}
 		doc.set(entry, "reason", reason)
-		doc.set(entry, "expiresOn", date)
+		doc.set(entry, "expiresOn", cmp.Or(expiresOn, m.defaultRenewal(&m.Entries[i], now).Format(time.DateOnly)))
 		return i, nil
 	}
+}
+
+// defaultRenewal returns the expiry that an entry gets if it is renewed without a date. That never shortens a valid entry.
+func (m *Manifest) defaultRenewal(e *Entry, now time.Time) time.Time {
+	expiry := m.Policy.defaultExpiry(e.Selector, now)
+	isValid := len(m.entryFaults(e, now)) == 0
+	if isValid && expiry.Before(e.Expires) {
+		return e.Expires
+	}
+	return expiry
 }
 
 // Remove returns the edit that deletes an entry.
 func Remove(which rule.Selector, suite string) Edit {
 	return func(m *Manifest, doc *document, _ time.Time) (int, error) {
 		i, err := m.find(which, suite)
-		if err == nil {
-			entries, _ := doc.entries()
-			removeElement(entries.array(), i)
+		if err != nil {
+			return 0, err
 		}
-		return i, err
+		entries, err := doc.entries()
+		if err != nil {
+			return 0, err
+		}
+		removeElement(entries.array(), i)
+		return i, nil
 	}
 }
 
-func (m *Manifest) expiry(typed string, s rule.Selector, now time.Time) string {
-	if typed != "" {
-		return typed
+// Drop returns the edit that deletes some entries, all or none. They must still be as they were read.
+func Drop(entries ...Entry) Edit {
+	return func(m *Manifest, doc *document, _ time.Time) (int, error) {
+		for _, e := range entries {
+			if !m.has(e) {
+				return 0, fmt.Errorf("%s: the entry for %q has just been changed; try again", e.Source, e.Selector)
+			}
+		}
+		list, err := doc.entries()
+		if err != nil {
+			return 0, err
+		}
+
+		// Going backwards keeps the positions of the earlier entries true.
+		first := 0
+		for i, e := range slices.Backward(m.Entries) {
+			if slices.ContainsFunc(entries, e.same) {
+				removeElement(list.array(), i)
+				first = i
+			}
+		}
+		return first, nil
 	}
-	return m.Policy.defaultExpiry(s, now).Format(time.DateOnly)
 }
 
 // find returns the position of the one entry that has which's test or tag, and whatever else is given.
 func (m *Manifest) find(which rule.Selector, suite string) (int, error) {
-	fits := func(given, actual string) bool { return given == "" || given == actual }
-	var found []int
-	var places []string
+	var fitting, exact []int
 	for i, e := range m.Entries {
-		if e.String() == which.String() && fits(which.Scope, e.Scope) && fits(which.Project, e.Project) && fits(suite, e.Suite) {
-			found = append(found, i)
-			places = append(places, strings.TrimSpace(fmt.Sprintf("line %d %s %s %s", e.line, e.Scope, e.Project, e.Suite)))
+		if !e.fits(which, suite) {
+			continue
+		}
+		fitting = append(fitting, i)
+		if e.Selector == which && e.Suite == suite {
+			exact = append(exact, i)
 		}
 	}
-	exact := slices.DeleteFunc(slices.Clone(found), func(i int) bool { return m.Entries[i].Selector != which || m.Entries[i].Suite != suite })
+
 	switch {
-	case len(found) == 0:
+	case len(fitting) == 0:
 		return 0, fmt.Errorf("%s has no entry for %q; give the test or tag as the entry has it", m.Name, which)
-	case len(found) == 1:
-		return found[0], nil
+	case len(fitting) == 1:
+		return fitting[0], nil
 	case len(exact) == 1 && which.Scope != "":
 		return exact[0], nil
 	}
+
+	var places []string
+	for _, i := range fitting {
+		e := m.Entries[i]
+		places = append(places, strings.TrimSpace(fmt.Sprintf("line %d %s %s %s", e.line, e.Scope, e.Project, e.Suite)))
+	}
 	return 0, fmt.Errorf("%s has %d entries for %q (%s); choose one with --scope, --project or --suite-id, or edit the file",
-		m.Name, len(found), which, strings.Join(places, "; "))
+		m.Name, len(fitting), which, strings.Join(places, "; "))
+}
+
+// fits reports whether the entry has which's test or tag, and the scope, project and suite where those are given.
+func (e Entry) fits(which rule.Selector, suite string) bool {
+	if e.String() != which.String() {
+		return false
+	}
+	matches := func(given, actual string) bool { return given == "" || given == actual }
+	return matches(which.Scope, e.Scope) && matches(which.Project, e.Project) && matches(suite, e.Suite)
 }
 
 // Apply makes an edit to the bytes of a manifest, and returns the new bytes and
@@ -109,31 +169,44 @@ func (m *Manifest) find(which rule.Selector, suite string) (int, error) {
 // how they get mended, but the entry that it leaves must be valid.
 func Apply(name string, data []byte, edit Edit, now time.Time) ([]byte, Entry, error) {
 	before, doc := parse(name, data)
-	if doc == nil || doc.root.Value.Kind() != '{' {
+	isEditable := doc != nil && doc.root.Value.Kind() == '{'
+	if !isEditable {
 		return nil, Entry{}, errors.New(before.Snapshot("", now).Faults[0].Message)
 	}
 	i, err := edit(before, doc, now)
 	if err != nil {
-		for _, f := range before.faults { // which may be why
-			err = errors.Join(err, errors.New(before.at(f.line)+": "+f.message))
-		}
-		return nil, Entry{}, err
+		return nil, Entry{}, before.withFaults(err)
 	}
-	data = doc.bytes()
-	after, doc := parse(name, data)
-	switch {
-	case doc == nil:
+
+	edited := doc.bytes()
+	after := Parse(name, edited)
+	if after.unreadable {
 		return nil, Entry{}, errors.New(after.faults[0].message)
-	case len(after.Entries) < len(before.Entries):
-		return data, before.Entries[i], nil
 	}
-	e := after.Entries[i]
-	var faults []error
-	for _, f := range after.entryFaults(&e, now) {
-		faults = append(faults, errors.New(f.message))
+	wasRemoved := len(after.Entries) < len(before.Entries)
+	if wasRemoved {
+		return edited, before.Entries[i], nil
+	}
+	return edited, after.Entries[i], after.checkEdited(&after.Entries[i], now)
+}
+
+// withFaults adds the manifest's faults outside its entries to the error of an edit, since they may be why it failed.
+func (m *Manifest) withFaults(err error) error {
+	for _, f := range m.faults {
+		err = errors.Join(err, errors.New(m.position(f.line)+": "+f.message))
+	}
+	return err
+}
+
+// checkEdited returns all that is wrong with an entry that has just been added or renewed.
+func (m *Manifest) checkEdited(e *Entry, now time.Time) error {
+	var errs []error
+	for _, f := range m.entryFaults(e, now) {
+		errs = append(errs, errors.New(f.message))
 	}
 	if !e.Expires.IsZero() && daysLeft(e.Expires, now) <= 0 {
-		faults = append(faults, fmt.Errorf("an entry that expires on %s has expired already; choose a later day", e.Expires.Format(time.DateOnly)))
+		date := e.Expires.Format(time.DateOnly)
+		errs = append(errs, fmt.Errorf("an entry that expires on %s has expired already; choose a later day", date))
 	}
-	return data, e, errors.Join(faults...)
+	return errors.Join(errs...)
 }

@@ -30,7 +30,7 @@ func (f File) Load() (*Manifest, error) {
 	return Parse(f.Name, data), nil
 }
 
-// read stops just past the limit on size, which is enough to refuse the file.
+// read returns the file's content. It stops just past the limit on size, which is enough to refuse the file.
 func (f File) read() ([]byte, error) {
 	file, err := os.Open(f.Path)
 	if err != nil {
@@ -46,8 +46,7 @@ func (f File) Update(edit Edit, now time.Time) (Entry, error) {
 	if target, err := filepath.EvalSymlinks(f.Path); err == nil {
 		f.Path = target // renaming onto a link would replace the link
 	}
-	// The manifest itself cannot be locked, since it is replaced, and a lock beside it would be committed.
-	lock := flock.New(filepath.Join(os.TempDir(), fmt.Sprintf("sickbay-%d-%.8x.lock", os.Getuid(), sha256.Sum256([]byte(f.Path)))))
+	lock := flock.New(f.lockPath())
 	if err := lock.Lock(); err != nil {
 		return Entry{}, fmt.Errorf("locking %s: %w", f.Name, err)
 	}
@@ -60,10 +59,12 @@ func (f File) Update(edit Edit, now time.Time) (Entry, error) {
 	} else if err != nil {
 		return Entry{}, err
 	}
+
 	data, entry, err := Apply(f.Name, data, edit, now)
 	if err != nil {
 		return Entry{}, err
 	}
+
 	if err := atomic.WriteFile(f.Path, bytes.NewReader(data)); err != nil {
 		return Entry{}, fmt.Errorf("writing %s: %w", f.Name, err)
 	}
@@ -71,4 +72,11 @@ func (f File) Update(edit Edit, now time.Time) (Entry, error) {
 		return entry, os.Chmod(f.Path, 0o644) // it began as a private temporary file
 	}
 	return entry, nil
+}
+
+// lockPath returns the file that is locked during an edit. The manifest itself
+// cannot be locked, since it is replaced, and a lock beside it would be committed.
+func (f File) lockPath() string {
+	name := fmt.Sprintf("sickbay-%d-%.8x.lock", os.Getuid(), sha256.Sum256([]byte(f.Path)))
+	return filepath.Join(os.TempDir(), name)
 }

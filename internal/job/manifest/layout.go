@@ -18,8 +18,17 @@ type slot struct {
 	gap hujson.Extra
 }
 
-func (s slot) array() *hujson.Array   { a, _ := s.value.Value.(*hujson.Array); return a }
-func (s slot) object() *hujson.Object { o, _ := s.value.Value.(*hujson.Object); return o }
+// array returns the value as an array, or nil if it is none.
+func (s slot) array() *hujson.Array {
+	array, _ := s.value.Value.(*hujson.Array)
+	return array
+}
+
+// object returns the value as an object, or nil if it is none.
+func (s slot) object() *hujson.Object {
+	object, _ := s.value.Value.(*hujson.Object)
+	return object
+}
 
 const defaultIndent = "  "
 
@@ -30,7 +39,7 @@ func (d *document) entries() (slot, error) {
 		root.object().AfterExtra = hujson.Extra(d.lineEnd)
 	}
 	member := d.member(root, "entries", &hujson.Array{})
-	entries := slot{value: &member.Value, gap: d.lastLine(member.Name.BeforeExtra)}
+	entries := slot{value: &member.Value, gap: d.newLineLike(member.Name.BeforeExtra)}
 	if entries.array() == nil {
 		return slot{}, errors.New(`"entries" must be a list; put it in square brackets`)
 	}
@@ -40,78 +49,109 @@ func (d *document) entries() (slot, error) {
 // member returns an object's member, and appends it with the given value if it is missing.
 func (d *document) member(s slot, key string, value hujson.ValueTrimmed) *hujson.ObjectMember {
 	o := s.object()
-	if i := slices.IndexFunc(o.Members, func(m hujson.ObjectMember) bool { return literal(&m.Name) == key }); i >= 0 {
-		return &o.Members[i]
-	}
-	m := hujson.ObjectMember{
-		Name:  hujson.Value{BeforeExtra: s.gap, Value: quote(key)},
-		Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: value},
-	}
-	if n := len(o.Members); n > 0 {
-		if m.Name.BeforeExtra = d.lastLine(o.Members[n-1].Name.BeforeExtra); m.Name.BeforeExtra == nil {
-			m.Name.BeforeExtra = hujson.Extra(" ")
+	for i := range o.Members {
+		if stringValue(&o.Members[i].Name) == key {
+			return &o.Members[i]
 		}
 	}
-	o.Members = append(o.Members, m)
+
+	// The new member gets a line of its own only if the last one has one.
+	gap := s.gap
+	if n := len(o.Members); n > 0 {
+		gap = d.newLineLike(o.Members[n-1].Name.BeforeExtra)
+		if gap == nil {
+			gap = hujson.Extra(" ")
+		}
+	}
+	o.Members = append(o.Members, hujson.ObjectMember{
+		Name:  hujson.Value{BeforeExtra: gap, Value: quote(key)},
+		Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: value},
+	})
 	return &o.Members[len(o.Members)-1]
 }
 
+// set gives an object's member a string for its value, and adds the member if it is missing.
 func (d *document) set(s slot, key, text string) {
 	d.member(s, key, nil).Value.Value = quote(text)
 }
 
 // appendObject adds an empty object to a list: on one line if the last is, and else with a line for each member.
 func (d *document) appendObject(list slot) slot {
-	array, object := list.array(), &hujson.Object{}
-	outer := list.gap
-	if outer == nil {
-		outer = hujson.Extra(d.lineEnd + defaultIndent)
+	listLine := list.gap // the line end and indentation before the list's key
+	if listLine == nil {
+		listLine = hujson.Extra(d.lineEnd + defaultIndent)
 	}
-	indent := outer[len(d.lineEnd):]
-	element := hujson.Value{BeforeExtra: slices.Concat(outer, indent), Value: object}
-	gap := slices.Concat(outer, indent, indent)
-	if n := len(array.Elements); n == 0 {
-		if !bytes.Contains(array.AfterExtra, []byte("\n")) {
-			array.AfterExtra = slices.Concat(array.AfterExtra, outer)
+	indent := listLine[len(d.lineEnd):]
+
+	array := list.array()
+	object := &hujson.Object{}
+	element := hujson.Value{BeforeExtra: slices.Concat(listLine, indent), Value: object}
+	memberGap := slices.Concat(listLine, indent, indent)
+
+	if len(array.Elements) > 0 {
+		d.placeAfterLast(&element, array)
+		last := slot{value: &array.Elements[len(array.Elements)-1]}.object()
+		if last != nil && len(last.Members) > 0 {
+			memberGap = d.newLineLike(last.Members[0].Name.BeforeExtra)
 		}
-	} else {
-		last := slot{value: &array.Elements[n-1]}
-		element.AfterExtra = last.value.AfterExtra[:0] // nil unless a comma ends the list
-		if line := d.lastLine(last.value.BeforeExtra); line != nil {
-			element.BeforeExtra = line
-		}
-		if o := last.object(); o != nil && len(o.Members) > 0 {
-			gap = d.lastLine(o.Members[0].Name.BeforeExtra)
-		}
-		// A comment at the end of the last entry's line stays with that entry.
-		if comment, rest := cutAtLineEnd(array.AfterExtra); rest != nil && bytes.HasPrefix(element.BeforeExtra, []byte(d.lineEnd)) {
-			element.BeforeExtra, array.AfterExtra = slices.Concat(comment, element.BeforeExtra), rest
-		}
+	} else if !bytes.Contains(array.AfterExtra, []byte("\n")) {
+		array.AfterExtra = slices.Concat(array.AfterExtra, listLine) // The closing bracket gets a line of its own.
 	}
-	if gap != nil {
-		object.AfterExtra = d.lastLine(element.BeforeExtra)
+
+	hasLinePerMember := memberGap != nil
+	if hasLinePerMember {
+		object.AfterExtra = d.newLineLike(element.BeforeExtra) // The closing brace goes under the opening one.
 	}
 	array.Elements = append(array.Elements, element)
-	return slot{value: &array.Elements[len(array.Elements)-1], gap: gap}
+	return slot{value: &array.Elements[len(array.Elements)-1], gap: memberGap}
+}
+
+// placeAfterLast gives a new element the indentation of a list's last one, and a comma after it if that has one.
+func (d *document) placeAfterLast(element *hujson.Value, array *hujson.Array) {
+	last := &array.Elements[len(array.Elements)-1]
+	element.AfterExtra = trailingCommaOf(last)
+	if line := d.newLineLike(last.BeforeExtra); line != nil {
+		element.BeforeExtra = line
+	}
+
+	// A comment at the end of the last entry's line stays with that entry.
+	comment, rest := cutAtLineEnd(array.AfterExtra)
+	startsLine := bytes.HasPrefix(element.BeforeExtra, []byte(d.lineEnd))
+	if rest != nil && startsLine {
+		element.BeforeExtra = slices.Concat(comment, element.BeforeExtra)
+		array.AfterExtra = rest
+	}
+}
+
+// trailingCommaOf returns the AfterExtra with which another element ends a list as last does.
+// hujson writes a comma after the last element if its AfterExtra is not nil, even if it is empty.
+func trailingCommaOf(last *hujson.Value) hujson.Extra {
+	return last.AfterExtra[:0]
 }
 
 // removeElement removes an entry with the comments above it and at the end of its line.
 func removeElement(array *hujson.Array, i int) {
-	gone, last := array.Elements[i], len(array.Elements)-1
-	after := &array.AfterExtra
-	if i < last {
-		after = &array.Elements[i+1].BeforeExtra
+	removed := array.Elements[i]
+	isLast := i == len(array.Elements)-1
+	spaceAfter := &array.AfterExtra
+	if !isLast {
+		spaceAfter = &array.Elements[i+1].BeforeExtra
 	}
-	if kept, line := cutAtLineEnd(gone.BeforeExtra); line != nil {
-		if _, next := cutAtLineEnd(*after); next != nil {
-			*after = slices.Concat(kept, next)
-		}
+
+	// The end of the line before the entry stays, and so do the lines after its own.
+	endOfLineBefore, linesBefore := cutAtLineEnd(removed.BeforeExtra)
+	_, linesAfter := cutAtLineEnd(*spaceAfter)
+	if linesBefore != nil && linesAfter != nil {
+		*spaceAfter = slices.Concat(endOfLineBefore, linesAfter)
 	}
-	if i == last && i > 0 { // the list ends in a comma only if it did
-		before := &array.Elements[i-1]
-		*after = slices.Concat(before.AfterExtra, *after)
-		before.AfterExtra = gone.AfterExtra[:0]
+
+	// The list ends in a comma only if it did before.
+	if isLast && i > 0 {
+		previous := &array.Elements[i-1]
+		*spaceAfter = slices.Concat(previous.AfterExtra, *spaceAfter)
+		previous.AfterExtra = trailingCommaOf(&removed)
 	}
+
 	array.Elements = slices.Delete(array.Elements, i, i+1)
 	if len(array.Elements) == 0 && len(bytes.TrimSpace(array.AfterExtra)) == 0 {
 		array.AfterExtra = nil
@@ -127,17 +167,18 @@ func cutAtLineEnd(space hujson.Extra) (line, rest hujson.Extra) {
 	return space[:end], space[end:]
 }
 
-// lastLine returns a line end and the indentation that space ends in, or nil if it holds no line end.
-func (d *document) lastLine(space hujson.Extra) hujson.Extra {
+// newLineLike returns a line end and the indentation that space ends in, or nil if space holds no line end.
+func (d *document) newLineLike(space hujson.Extra) hujson.Extra {
 	i := bytes.LastIndexByte(space, '\n')
 	if i < 0 {
 		return nil
 	}
 	line := space[i+1:]
-	return slices.Concat([]byte(d.lineEnd), line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
+	indentWidth := len(line) - len(bytes.TrimLeft(line, " \t"))
+	return slices.Concat([]byte(d.lineEnd), line[:indentWidth])
 }
 
-// quote leaves characters such as > and & readable, which hujson.String would escape.
+// quote returns a JSON string. It leaves characters such as > and & readable, which hujson.String would escape.
 func quote(s string) hujson.Literal {
 	quoted, _ := jsontext.AppendQuote(nil, s) // invalid UTF-8 is replaced
 	return quoted

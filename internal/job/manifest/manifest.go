@@ -4,13 +4,11 @@ package manifest
 import (
 	_ "embed"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"sickbay/internal/core/rule"
-	"sickbay/internal/core/trackrecord"
 )
 
 // FileName is the manifest's name at the root of a repository.
@@ -31,20 +29,6 @@ type Manifest struct {
 	unreadable bool
 }
 
-// A Policy bounds the entries. A limit of 0 is no limit.
-type Policy struct {
-	// Label is what a pull request needs for entries to apply: for all, or with ChangesOnly for those that it adds or changes.
-	Label       string
-	ChangesOnly bool
-	// Suites, if set, are those of a repository that has several. Each entry must name one.
-	Suites        []string
-	TagPattern    *regexp.Regexp // nil if it is invalid
-	MaxExpiryDays int
-	Capacity      int
-	Protected     rule.Protection
-	Prune         trackrecord.Policy
-}
-
 // An Entry is a rule as a person writes it.
 type Entry struct {
 	rule.Rule
@@ -53,20 +37,10 @@ type Entry struct {
 	faults        []fault
 }
 
+// A fault is something wrong in the file.
 type fault struct {
 	line    int
 	message string // what is wrong and what to do
-}
-
-const (
-	day = 24 * time.Hour
-	// warningDays is how long before its expiry an entry is warned of.
-	warningDays = 7
-)
-
-// daysLeft counts the days until expires, which is a midnight in UTC.
-func daysLeft(expires, now time.Time) int {
-	return int((expires.Unix() - now.Truncate(day).Unix()) / int64(day/time.Second))
 }
 
 // NamesSuites reports whether any entry is for one suite only.
@@ -74,25 +48,49 @@ func (m *Manifest) NamesSuites() bool {
 	return slices.ContainsFunc(m.Entries, func(e Entry) bool { return e.Suite != "" })
 }
 
+// has reports whether the manifest, which may be nil, has an entry that says the same as e.
+func (m *Manifest) has(e Entry) bool {
+	return m != nil && slices.ContainsFunc(m.Entries, e.same)
+}
+
+// same reports whether two entries say the same, wherever in their files they stand.
+func (e Entry) same(other Entry) bool {
+	if e.Suite != other.Suite || e.failurePattern() != other.failurePattern() {
+		return false
+	}
+	comparablePart := func(r rule.Rule) rule.Rule {
+		r.Source = ""
+		r.Failure = nil
+		return r
+	}
+	return comparablePart(e.Rule) == comparablePart(other.Rule)
+}
+
+// failurePattern returns the entry's failure pattern as it is written, or "" if it has none.
+func (e Entry) failurePattern() string {
+	if e.Failure == nil {
+		return ""
+	}
+	return e.Failure.String()
+}
+
 // Snapshot returns what the manifest grants a suite now, or all suites if suite
 // is empty. A fault anywhere in the file, or an expired entry of the suite, voids all of it.
 func (m *Manifest) Snapshot(suite string, now time.Time) rule.Snapshot {
-	s := rule.Snapshot{Protection: &m.Policy.Protected}
-	faults := slices.Clone(m.faults)
-	for i := range m.Entries {
-		faults = append(faults, m.entryFaults(&m.Entries[i], now)...)
-	}
-	slices.SortStableFunc(faults, func(a, b fault) int { return a.line - b.line })
-	for _, f := range faults {
-		s.Faults = append(s.Faults, rule.Fault{Message: m.at(f.line) + ": " + f.message})
-	}
+	s := rule.Snapshot{Protection: &m.Policy.Protected, Faults: m.allFaults(now)}
 	for _, e := range m.Entries {
-		if suite == "" || e.Suite == "" || e.Suite == suite {
-			m.grant(&s, e, now)
+		isForSuite := suite == "" || e.Suite == "" || e.Suite == suite
+		// An entry with no expiry has a fault for that already.
+		if isForSuite && !e.Expires.IsZero() {
+			checkExpiry(&s, e, now)
+			s.Rules = append(s.Rules, m.ruleOf(e, now))
 		}
 	}
+
 	if limit := m.Policy.Capacity; limit > 0 && len(m.Entries) > limit {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("%s has %d entries, and its policy has room for %d; fix some tests before adding more", m.Name, len(m.Entries), limit))
+		warning := fmt.Sprintf("%s has %d entries, and its policy has room for %d; fix some tests before adding more",
+			m.Name, len(m.Entries), limit)
+		s.Warnings = append(s.Warnings, warning)
 	}
 	if len(s.Faults) > 0 {
 		s.Rules = nil
@@ -100,69 +98,60 @@ func (m *Manifest) Snapshot(suite string, now time.Time) rule.Snapshot {
 	return s
 }
 
-func (m *Manifest) grant(s *rule.Snapshot, e Entry, now time.Time) {
-	if e.Expires.IsZero() {
-		return
+// allFaults returns the faults of the file and of every entry, in the order of their lines.
+func (m *Manifest) allFaults(now time.Time) []rule.Fault {
+	faults := slices.Clone(m.faults)
+	for i := range m.Entries {
+		faults = append(faults, m.entryFaults(&m.Entries[i], now)...)
 	}
-	entry := fmt.Sprintf("%s: the entry for %q, owned by %s,", e.Source, e.Selector, e.Owner)
-	date, left := e.Expires.Format(time.DateOnly), daysLeft(e.Expires, now)
-	switch {
-	case left <= 0:
-		s.Faults = append(s.Faults, rule.Fault{Expired: true, Message: fmt.Sprintf(
-			"%s expired on %s; if the test is fixed run \"sickbay manifest remove\", and if not \"sickbay manifest renew\"", entry, date)})
-	case left <= warningDays:
-		s.Warnings = append(s.Warnings, fmt.Sprintf("%s expires on %s, and will block from 00:00 UTC that day", entry, date))
+	slices.SortStableFunc(faults, func(a, b fault) int { return a.line - b.line })
+
+	var located []rule.Fault
+	for _, f := range faults {
+		located = append(located, rule.Fault{Message: m.position(f.line) + ": " + f.message})
 	}
-	// An entry by name does not show the tags or files of its tests, so the gate checks them.
-	if days := m.Policy.Protected.Days; days > 0 && left > days {
-		e.Spares = &m.Policy.Protected
+	return located
+}
+
+// ruleOf returns the rule that an entry grants now.
+func (m *Manifest) ruleOf(e Entry, now time.Time) *rule.Rule {
+	granted := e.Rule
+	granted.OneSuite = e.Suite != ""
+
+	// An entry by name does not show the tags or files of its tests, so the gate checks whether they are protected.
+	protected := &m.Policy.Protected
+	if protected.Days > 0 && daysLeft(e.Expires, now) > protected.Days {
+		granted.Spares = protected
 	}
-	e.OneSuite = e.Suite != ""
-	s.Rules = append(s.Rules, &e.Rule)
+	return &granted
 }
 
 // entryFaults returns an entry's faults, with those that depend on the policy and the date.
 func (m *Manifest) entryFaults(e *Entry, now time.Time) []fault {
 	faults := slices.Clone(e.faults)
 	add := func(line int, format string, args ...any) {
-		faults = append(faults, fault{line, fmt.Sprintf(format, args...)})
+		faults = append(faults, fault{line: line, message: fmt.Sprintf(format, args...)})
 	}
-	if pattern := m.Policy.TagPattern; e.Tag != "" && e.Test == "" && pattern != nil && !pattern.MatchString(e.Tag) {
-		add(e.tagLine, "the tag %q does not match policy.tagPattern, `%s`; tag the flaky tests alone, as in \"@flake-123\"", e.Tag, pattern)
+
+	isByTag := e.Tag != "" && e.Test == ""
+	if pattern := m.Policy.TagPattern; isByTag && pattern != nil && !pattern.MatchString(e.Tag) {
+		add(e.tagLine, "the tag %q does not match policy.tagPattern, `%s`; tag the flaky tests alone, as in \"@flake-123\"",
+			e.Tag, pattern)
 	}
+
 	if suites := m.Policy.Suites; len(suites) > 0 && !slices.Contains(suites, e.Suite) {
-		add(e.line, `the entry for %q needs a "suite", which --suite-id gives it: one of %s`, e.Selector, strings.Join(suites, ", "))
+		add(e.line, `the entry for %q needs a "suite", which --suite-id gives it: one of %s`,
+			e.Selector, strings.Join(suites, ", "))
 	}
-	if days, setting := m.Policy.limit(e.Selector); days > 0 && !e.Expires.IsZero() && daysLeft(e.Expires, now) > days {
+
+	maxDays, setting := m.Policy.expiryLimit(e.Selector)
+	if maxDays > 0 && !e.Expires.IsZero() && daysLeft(e.Expires, now) > maxDays {
+		latest := now.UTC().AddDate(0, 0, maxDays)
 		add(e.line, "the entry for %q expires on %s, but %s allows %d days; choose %s or earlier",
-			e.Selector, e.Expires.Format(time.DateOnly), setting, days, now.UTC().AddDate(0, 0, days).Format(time.DateOnly))
+			e.Selector, e.Expires.Format(time.DateOnly), setting, maxDays, latest.Format(time.DateOnly))
 	}
 	return faults
 }
 
-func (m *Manifest) at(line int) string { return fmt.Sprintf("%s:%d", m.Name, line) }
-
-// limit returns how many days ahead an entry may expire, and the setting that says so.
-func (p *Policy) limit(s rule.Selector) (days int, setting string) {
-	if p.Protected.Days > 0 && (p.Protected.HasTag(s.Tag) || p.Protected.HasScope(s.Scope)) {
-		return p.Protected.Days, "policy.protected.maxExpiryDays"
-	}
-	return p.MaxExpiryDays, "policy.maxExpiryDays"
-}
-
-// defaultExpiry returns the last Wednesday within three weeks, or within the
-// policy's limit. An entry starts to block at midnight, and someone should be
-// at work that day, in any time zone.
-func (p *Policy) defaultExpiry(s rule.Selector, now time.Time) time.Time {
-	days := 20
-	if limit, _ := p.limit(s); limit > 0 {
-		days = min(days, limit)
-	}
-	last := now.UTC().Truncate(day).AddDate(0, 0, days)
-	for _, weekday := range []time.Weekday{time.Wednesday, time.Thursday, time.Tuesday} {
-		if back := int(last.Weekday()-weekday+7) % 7; back < days {
-			return last.AddDate(0, 0, -back)
-		}
-	}
-	return last
-}
+// position returns a line of the file as messages give it, such as "test-quarantine.json:12".
+func (m *Manifest) position(line int) string { return fmt.Sprintf("%s:%d", m.Name, line) }

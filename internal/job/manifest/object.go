@@ -37,7 +37,8 @@ func (d *document) object(value *hujson.Value, what string, faults *[]fault, key
 	o.members = map[string]*hujson.Value{}
 	for i := range fields.Members {
 		member := &fields.Members[i]
-		key, line := literal(&member.Name), d.line(member.Name.StartOffset)
+		key := stringValue(&member.Name)
+		line := d.line(member.Name.StartOffset)
 		switch {
 		case !slices.Contains(keys, key):
 			o.faultAt(line, "%s has the unknown key %q; %s", what, key, suggest(key, keys))
@@ -50,29 +51,37 @@ func (d *document) object(value *hujson.Value, what string, faults *[]fault, key
 	return o
 }
 
-// suggest says what to write in place of an unknown key.
+// suggest says what to write in place of an unknown key. It takes the key for a
+// known one if, apart from case and punctuation, either starts with the other.
 func suggest(unknown string, keys []string) string {
+	const shortestStart = 3
 	plain := strings.ToLower(strings.NewReplacer("_", "", "-", "", " ", "").Replace(unknown))
 	for _, key := range keys {
-		if lower := strings.ToLower(key); len(plain) > 2 && (strings.HasPrefix(lower, plain) || strings.HasPrefix(plain, lower)) {
+		lower := strings.ToLower(key)
+		isAlike := strings.HasPrefix(lower, plain) || strings.HasPrefix(plain, lower)
+		if isAlike && len(plain) >= shortestStart {
 			return fmt.Sprintf("did you mean %q?", key)
 		}
 	}
 	return "remove it, or use one of: " + strings.Join(keys, ", ")
 }
 
-// literal returns the text of a JSON string, or "" for any other value.
-func literal(value *hujson.Value) string {
+// stringValue returns the text of a JSON string, or "" for any other value.
+func stringValue(value *hujson.Value) string {
 	if l, ok := value.Value.(hujson.Literal); ok && l.Kind() == '"' {
 		return l.String()
 	}
 	return ""
 }
 
+// faultAt records a fault, unless it repeats the last one, as the items of a list can.
 func (o *object) faultAt(line int, format string, args ...any) {
-	if f := (fault{line, fmt.Sprintf(format, args...)}); !slices.Contains((*o.faults)[max(len(*o.faults)-1, 0):], f) {
-		*o.faults = append(*o.faults, f)
+	f := fault{line: line, message: fmt.Sprintf(format, args...)}
+	faults := *o.faults
+	if len(faults) > 0 && faults[len(faults)-1] == f {
+		return
 	}
+	*o.faults = append(faults, f)
 }
 
 // fault records what is wrong with the value of a key that is present.
@@ -82,21 +91,24 @@ func (o *object) fault(key, format string, args ...any) {
 
 func (o *object) has(key string) bool { return o.members[key] != nil }
 
+// require records a fault if the object lacks a key. The meaning says what its value would be.
 func (o *object) require(key, meaning string) {
 	if o.members != nil && !o.has(key) {
 		o.faultAt(o.line, "%s has no %q; add %s", o.what, key, meaning)
 	}
 }
 
+// object reads a member that is an object, which may have only the given keys.
 func (o *object) object(key string, keys ...string) *object {
 	return o.doc.object(o.members[key], strconv.Quote(key), o.faults, keys...)
 }
 
+// text reads a member that is a string, and not a blank one.
 func (o *object) text(key string) string {
 	if !o.has(key) {
 		return ""
 	}
-	s := literal(o.members[key])
+	s := stringValue(o.members[key])
 	if strings.TrimSpace(s) == "" {
 		o.fault(key, "%q must be text in quotes, and not blank; fill it in", key)
 		return ""
@@ -104,6 +116,7 @@ func (o *object) text(key string) string {
 	return s
 }
 
+// pattern reads a member that is a regular expression.
 func (o *object) pattern(key string) *regexp.Regexp {
 	source := o.text(key)
 	if source == "" {
@@ -116,6 +129,7 @@ func (o *object) pattern(key string) *regexp.Regexp {
 	return pattern
 }
 
+// number reads a member that is a positive whole number of up to 16 bits.
 func (o *object) number(key string) int {
 	if !o.has(key) {
 		return 0
@@ -141,9 +155,10 @@ func (o *object) array(key string) []hujson.Value {
 	return array.Elements
 }
 
+// texts reads a member that is a list of strings, and trims the space around each.
 func (o *object) texts(key string) (all []string) {
 	for _, item := range o.array(key) {
-		if s := strings.TrimSpace(literal(&item)); s != "" {
+		if s := strings.TrimSpace(stringValue(&item)); s != "" {
 			all = append(all, s)
 		} else {
 			o.fault(key, "each item of %q must be text in quotes, and not blank", key)
@@ -152,6 +167,7 @@ func (o *object) texts(key string) (all []string) {
 	return all
 }
 
+// date reads a member that is a day, as its midnight in UTC.
 func (o *object) date(key string) time.Time {
 	text := o.text(key)
 	date, err := time.Parse(time.DateOnly, strings.TrimSpace(text))
@@ -161,7 +177,7 @@ func (o *object) date(key string) time.Time {
 	return date
 }
 
-// lineOf returns that of a key's value, or else the object's.
+// lineOf returns the line of a key's value, or the object's own line if it lacks the key.
 func (o *object) lineOf(key string) int {
 	if !o.has(key) {
 		return o.line

@@ -19,12 +19,12 @@ type Proposal struct {
 	NoBase string
 	// Fork returns the copy that the change started from, or nil. The base may have moved on since.
 	Fork func() *Manifest
-	// Labels returns the pull request's, or else says why they cannot be known.
+	// Labels returns the pull request's labels, or else says why they cannot be known.
 	Labels func() (labels []string, unknown string)
 }
 
-// whyUnjudged says why the base's policy and entries are not known, or returns "".
-func (p Proposal) whyUnjudged() string {
+// whyBaseIsUnknown says why the base's policy and entries are not known, or returns "".
+func (p Proposal) whyBaseIsUnknown() string {
 	if p.Base != nil && p.Base.unreadable {
 		return "the base branch's manifest is not valid JSON, so its policy is unknown; merge a repair of it first"
 	}
@@ -34,18 +34,25 @@ func (p Proposal) whyUnjudged() string {
 // hasPolicy reports whether the base has a policy to judge the change by.
 func (p Proposal) hasPolicy() bool { return p.Base != nil && !p.Base.unreadable }
 
-// policy returns the one that judges a change to m. A change cannot loosen it, but the first manifest brings its own.
+// policy returns the policy that judges a change to m. That is the base's, so that
+// a change cannot loosen it, but the first manifest brings its own.
 func (p Proposal) policy(m *Manifest) Policy {
 	if !p.hasPolicy() {
 		return m.Policy
 	}
-	base := p.Base.Policy
-	base.Suites = m.Policy.Suites // which bound nothing, and must follow the repository's projects
-	if len(p.Base.faults) > 0 {   // what could be read of it holds, and the label may be what could not
-		base.Label = cmp.Or(base.Label, m.Policy.Label)
+
+	policy := p.Base.Policy
+	// The list of suites bounds nothing, and must follow the repository's projects.
+	policy.Suites = m.Policy.Suites
+	// What could be read of a faulty policy holds, but the label may be what could not be read.
+	if p.baseHasFaults() {
+		policy.Label = cmp.Or(policy.Label, m.Policy.Label)
 	}
-	return base
+	return policy
 }
+
+// baseHasFaults reports whether the base can be read, but has a fault outside its entries.
+func (p Proposal) baseHasFaults() bool { return p.hasPolicy() && len(p.Base.faults) > 0 }
 
 // Proposed returns what the manifest would grant a suite if a change were approved. Its
 // entries must fit the base's policy, and its own too, which holds once it is merged.
@@ -54,16 +61,19 @@ func (m *Manifest) Proposed(p Proposal, suite string, now time.Time) rule.Snapsh
 	if !p.hasPolicy() {
 		return own
 	}
-	judged := *m
-	judged.Policy = p.policy(m)
-	s := judged.Snapshot(suite, now)
-	for i, f := range s.Faults {
-		if !slices.Contains(own.Faults, f) {
-			s.Faults[i].Message += ". That is the base branch's policy, so merge any change to it first"
-			own.Faults = append(own.Faults, s.Faults[i])
+
+	underBasePolicy := *m
+	underBasePolicy.Policy = p.policy(m)
+	s := underBasePolicy.Snapshot(suite, now)
+
+	faults := own.Faults
+	for _, f := range s.Faults {
+		if !slices.Contains(faults, f) {
+			f.Message += ". That is the base branch's policy, so merge any change to it first"
+			faults = append(faults, f)
 		}
 	}
-	s.Faults = own.Faults
+	s.Faults = faults
 	if len(s.Faults) > 0 {
 		s.Rules = nil
 	}
@@ -79,56 +89,66 @@ func (m *Manifest) Approved(p Proposal, suite string, now time.Time) rule.Snapsh
 	if len(s.Faults) > 0 {
 		return s
 	}
-	if why := p.whyUnjudged(); why != "" {
-		return suspend(s, func(*rule.Rule) bool { return true }, "the manifest's entries", why)
+	if why := p.whyBaseIsUnknown(); why != "" {
+		return suspendAll(s, why)
 	}
 	policy := p.policy(m)
 	if policy.Label == "" {
 		return s
 	}
+
 	var changed []Entry
 	if policy.ChangesOnly {
 		changed = slices.DeleteFunc(slices.Clone(m.Entries), p.inherits)
 	}
 	// A base with a fault grants nothing itself, so there is nothing to inherit from it.
-	allNeedLabel := !policy.ChangesOnly || p.hasPolicy() && len(p.Base.faults) > 0
-	needsLabel := func(q *rule.Rule) bool {
-		// Entries can share a line, and then share their fate.
-		return allNeedLabel || slices.ContainsFunc(changed, func(e Entry) bool { return e.Source == q.Source && e.Selector == q.Selector })
-	}
-	if len(changed) == 0 && !slices.ContainsFunc(s.Rules, needsLabel) {
+	allNeedLabel := !policy.ChangesOnly || p.baseHasFaults()
+	labelMatters := len(changed) > 0 || (allNeedLabel && len(s.Rules) > 0)
+	if !labelMatters {
 		return s
 	}
-	labels, unknown := p.Labels()
-	if HasLabel(labels, policy.Label) {
+
+	why := p.whyUnlabelled(policy.Label)
+	if why == "" {
 		s.Approval = policy.Label
 		return s
-	}
-	why := fmt.Sprintf("it needs a pull request with the label %q", policy.Label)
-	if unknown != "" {
-		why += ", and " + unknown + "; --labels supplies them"
 	}
 	for _, e := range changed {
 		message := fmt.Sprintf("%s: the entry for %q is new or changed here, so %s", e.Source, e.Selector, why)
 		s.Faults = append(s.Faults, rule.Fault{Unlabelled: true, Message: message})
 	}
 	if allNeedLabel {
-		return suspend(s, needsLabel, "the manifest's entries", why)
+		return suspendAll(s, why)
 	}
-	return suspend(s, needsLabel, "the entries that are new or changed here", why)
+	return suspendChanged(s, changed, why)
 }
 
-// Checked returns what Proposed does, with what would keep the change from being approved. Its rules are all there to be checked.
+// whyUnlabelled says why the change does not count as having a label, or returns "" if it has it.
+func (p Proposal) whyUnlabelled(label string) string {
+	labels, unknown := p.Labels()
+	if HasLabel(labels, label) {
+		return ""
+	}
+	why := fmt.Sprintf("it needs a pull request with the label %q", label)
+	if unknown != "" {
+		why += ", and " + unknown + "; --labels supplies them"
+	}
+	return why
+}
+
+// Checked returns what Proposed does, and adds what would keep the change from being approved.
+// It makes no rule dormant, so that all are there to be checked.
 func (m *Manifest) Checked(p Proposal, suite string, now time.Time) rule.Snapshot {
 	s := m.Proposed(p, suite, now)
-	if why := p.whyUnjudged(); why != "" && len(m.Entries) > 0 {
+	if why := p.whyBaseIsUnknown(); why != "" && len(m.Entries) > 0 {
 		s.Warnings = append(s.Warnings, "no entry will excuse a failure in this change: "+why)
 	}
 	if p.policy(m).ChangesOnly {
 		s.Faults = m.Approved(p, suite, now).Faults
 	}
 	if m.mayAddUnlabelled(p) {
-		message := fmt.Sprintf("this change lacks the label %q, and nothing shows that it adds no entry: %s", m.Policy.Label, p.NoBase)
+		message := fmt.Sprintf("this change lacks the label %q, and nothing shows that it adds no entry: %s",
+			m.Policy.Label, p.NoBase)
 		s.Faults = append(s.Faults, rule.Fault{Unlabelled: true, Message: message})
 	}
 	return s
@@ -143,40 +163,46 @@ func (m *Manifest) mayAddUnlabelled(p Proposal) bool {
 	return !HasLabel(labels, m.Policy.Label)
 }
 
-// suspend makes some of a snapshot's rules dormant. The warning calls them by the words in which, and says why.
-func suspend(s rule.Snapshot, waits func(*rule.Rule) bool, which, why string) rule.Snapshot {
+// suspendAll makes all of a snapshot's rules dormant.
+func suspendAll(s rule.Snapshot, why string) rule.Snapshot {
+	return suspend(s, func(*rule.Rule) bool { return true }, "the manifest's entries", why)
+}
+
+// suspendChanged makes the rules of the changed entries dormant.
+func suspendChanged(s rule.Snapshot, changed []Entry, why string) rule.Snapshot {
+	isChanged := func(q *rule.Rule) bool {
+		// Entries for one selector can share a line, and then share their fate.
+		return slices.ContainsFunc(changed, func(e Entry) bool { return e.Source == q.Source && e.Selector == q.Selector })
+	}
+	return suspend(s, isChanged, "the entries that are new or changed here", why)
+}
+
+// suspend makes the rules that mustWait picks dormant, and adds a warning that gives their description and says why.
+func suspend(s rule.Snapshot, mustWait func(*rule.Rule) bool, description, why string) rule.Snapshot {
 	var granted []*rule.Rule
 	for _, q := range s.Rules {
-		if waits(q) {
+		if mustWait(q) {
 			s.Dormant = append(s.Dormant, q)
 		} else {
 			granted = append(granted, q)
 		}
 	}
-	if len(s.Dormant) > 0 {
-		s.Rules = granted
-		s.Dormancy = why
-		s.Warnings = append(s.Warnings, fmt.Sprintf("no exception is made for %s (%d): %s", which, len(s.Dormant), why))
+	if len(s.Dormant) == 0 {
+		return s
 	}
+
+	s.Rules = granted
+	s.Dormancy = why
+	s.Warnings = append(s.Warnings, fmt.Sprintf("no exception is made for %s (%d): %s", description, len(s.Dormant), why))
 	return s
 }
 
-// HasLabel compares labels as GitHub does, in any case.
+// HasLabel reports whether a label is among some labels. Like GitHub, it ignores case.
 func HasLabel(labels []string, label string) bool {
-	return slices.ContainsFunc(labels, func(has string) bool { return strings.EqualFold(has, label) })
+	return slices.ContainsFunc(labels, func(candidate string) bool { return strings.EqualFold(candidate, label) })
 }
 
 // inherits reports whether the change leaves an entry as it found it.
 func (p Proposal) inherits(e Entry) bool {
-	isIn := func(m *Manifest) bool { return m != nil && slices.ContainsFunc(m.Entries, e.same) }
-	return isIn(p.Base) || isIn(p.Fork())
-}
-
-func (e Entry) same(other Entry) bool {
-	if (e.Failure == nil) != (other.Failure == nil) || e.Failure != nil && e.Failure.String() != other.Failure.String() {
-		return false
-	}
-	a, b := e.Rule, other.Rule
-	a.Source, a.Failure, b.Source, b.Failure = "", nil, "", nil
-	return a == b && e.Suite == other.Suite
+	return p.Base.has(e) || p.Fork().has(e)
 }

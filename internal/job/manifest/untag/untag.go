@@ -7,11 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 
-	utf "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"sickbay/internal/report/charset"
 )
 
 // An Order says what to take out of a file.
@@ -35,7 +32,7 @@ type Place struct {
 	Before, After int
 }
 
-// A Use is a file that has a tag, on so many declarations for sure.
+// A Use is a file that has a tag, and the number of declarations there that surely have it.
 type Use struct {
 	File, Tag    string
 	Declarations int
@@ -50,52 +47,69 @@ type Edit struct {
 	Left     []Place
 }
 
-// An editor is a text that is being cut, with the line that each byte came from.
-type editor struct {
-	Edit
-	language
-	lines  []int32
-	titles bool
-}
-
 // Apply carries out an order on a file's text. Every byte that it does not delete stays as it is.
 func Apply(file, text string, o Order) Edit {
-	if strings.Contains(text, "\x00") { // UTF-16
+	isUTF16 := strings.Contains(text, "\x00")
+	if isUTF16 {
 		return Edit{Text: text, Left: Find(text, append(slices.Clone(o.Tags), o.Marker))}
 	}
+
 	// Snapshots and screenshots are filed under their tests' titles.
-	filed := strings.Contains(text, "Snapshot(") || strings.Contains(text, "Screenshot(")
+	filesByTitle := strings.Contains(text, "Snapshot(") || strings.Contains(text, "Screenshot(")
 	e := newEditor(text)
-	e.language, e.titles = languages()[path.Ext(file)], !o.KeepTitles && !filed
+	e.language = languages()[path.Ext(file)]
+	e.mayRetitle = !o.KeepTitles && !filesByTitle
 	o.Shared = o.Shared || len(Find(text, o.Staying)) > 0
-	markers := 0
-	if o.Marker != "" && !slices.Contains(o.Tags, o.Marker) {
-		markers = e.remove(o.Marker, func(c cut) bool {
-			return !o.Shared || slices.ContainsFunc(o.Released, func(tag string) bool { return len(mentions(c.declaration, tag)) > 0 })
-		})
+
+	// The marker goes first, while the tags beside it still show whose it is.
+	hasOwnMarker := o.Marker != "" && !slices.Contains(o.Tags, o.Marker)
+	markersRemoved := 0
+	if hasOwnMarker {
+		markersRemoved = e.remove(o.Marker, o.allowsMarkerCut)
 	}
 	for _, tag := range o.Tags {
 		e.remove(tag, func(cut) bool { return true })
 	}
-	if e.Left = e.places(o.Tags...); o.Marker != "" && !slices.Contains(o.Tags, o.Marker) && (!o.Shared || markers < o.Marked) {
+
+	e.Left = e.places(o.Tags...)
+	// In a shared file, the markers that are left belong to tests that stay, unless too few were removed.
+	leftMarkersMatter := !o.Shared || markersRemoved < o.Marked
+	if hasOwnMarker && leftMarkersMatter {
 		e.Left = append(e.Left, e.places(o.Marker)...)
 	}
 	return e.Edit
 }
 
-// Find returns where a text has some tags.
-func Find(text string, tags []string) []Place {
-	text, _, _ = transform.String(utf.BOMOverride(transform.Nop), text)
-	tags = slices.DeleteFunc(slices.Clone(tags), func(tag string) bool { return tag == "" || len(mentions(text, tag)) == 0 })
-	if len(tags) == 0 {
-		return nil
+// allowsMarkerCut reports whether a marker may be cut: any in a file that is not shared, and else one beside a released tag.
+func (o Order) allowsMarkerCut(c cut) bool {
+	if !o.Shared {
+		return true
 	}
-	return newEditor(text).places(tags...)
+	return slices.ContainsFunc(o.Released, func(tag string) bool { return len(mentions(c.declaration, tag)) > 0 })
 }
 
-// single matches the declaration of one test, and not of a group.
-var single = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(lineStart + `(?:(?:it|test|specify|example|scenario)(?:\.(?:only|skip|concurrent))?[ (]|(?:\w+ )*(?:def|void|fun) )`)
+// Find returns where a text has some tags.
+func Find(text string, tags []string) []Place {
+	text = charset.Decode(text)
+	var present []string
+	for _, tag := range tags {
+		if tag != "" && len(mentions(text, tag)) > 0 {
+			present = append(present, tag)
+		}
+	}
+	if len(present) == 0 {
+		return nil // Most files have no tag, and this spares them an editor.
+	}
+	return newEditor(text).places(present...)
+}
+
+// singleTest matches the declaration of one test, and not of a group.
+var singleTest = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		call     = `(?:it|test|specify|example|scenario)(?:\.(?:only|skip|concurrent))?[ (]`
+		function = `(?:\w+ )*(?:def|void|fun) `
+	)
+	return regexp.MustCompile(lineStart + `(?:` + call + `|` + function + `)`)
 })
 
 // Reach returns how many declarations in a file surely have a tag, and the text that decides which tests get it.
@@ -103,72 +117,25 @@ var single = sync.OnceValue(func() *regexp.Regexp {
 func Reach(file, text, tag string) (declarations int, deciding string) {
 	text = strings.ReplaceAll(text, "\r", "")
 	l := languages()[path.Ext(file)]
-	if l.cuts == nil {
-		return 0, text
-	}
-	cuts := slices.DeleteFunc(l.cuts(text, strings.TrimPrefix(tag, "@")), func(c cut) bool { return l.quoted(text[:c.from]) })
-	if len(cuts) == 0 || len(cuts) != len(mentions(text, tag)) || slices.ContainsFunc(cuts, func(c cut) bool { return !single().MatchString(c.declaration) }) {
+	cuts := slices.DeleteFunc(l.cuts(text, tag), func(c cut) bool { return l.isInString(text, c) })
+
+	isOfGroup := func(c cut) bool { return !singleTest().MatchString(c.declaration) }
+	allMentionsAreKnown := len(cuts) > 0 && len(cuts) == len(mentions(text, tag))
+	if !allMentionsAreKnown || slices.ContainsFunc(cuts, isOfGroup) {
 		deciding = text
 	}
+
 	for i, c := range cuts {
-		if i == 0 || c.declaration != cuts[i-1].declaration || c.from-cuts[i-1].from >= len(c.declaration) { // one may have it twice
-			declarations, deciding = declarations+1, deciding+c.declaration
+		if i > 0 && inSameDeclaration(cuts[i-1], c) {
+			continue // One declaration may have the tag twice.
 		}
+		declarations++
+		deciding += c.declaration
 	}
 	return declarations, deciding
 }
 
-func newEditor(text string) *editor {
-	e, line := &editor{Edit: Edit{Text: text}, lines: make([]int32, len(text))}, int32(1)
-	for i := range len(text) {
-		if e.lines[i] = line; text[i] == '\n' {
-			line++
-		}
-	}
-	return e
-}
-
-// remove makes one cut at a time, since each can leave the next item alone in its list. It returns how many.
-func (e *editor) remove(tag string, wanted func(cut) bool) (count int) {
-	for e.cuts != nil {
-		cuts := e.cuts(e.Text, strings.TrimPrefix(tag, "@"))
-		i := slices.IndexFunc(cuts, func(c cut) bool { return (e.titles || !c.title) && !e.quoted(e.Text[:c.from]) && wanted(c) })
-		if i < 0 {
-			break
-		}
-		c := cuts[i]
-		e.Text, e.lines = e.Text[:c.from]+e.Text[c.to:], slices.Delete(e.lines, c.from, c.to)
-		if e.Retitled, count = e.Retitled || c.title, count+1; count == 1 {
-			e.Removed = append(e.Removed, tag)
-		}
-	}
-	return count
-}
-
-func (e *editor) places(tags ...string) (places []Place) {
-	for _, tag := range tags {
-		for _, at := range mentions(e.Text, tag) {
-			places = append(places, Place{tag, int(e.lines[at]), 1 + strings.Count(e.Text[:at], "\n")})
-		}
-	}
-	return slices.Compact(places)
-}
-
-// mentions returns where a text may mean a tag, in any runner's spelling.
-func mentions(text, tag string) (offsets []int) {
-	name := strings.TrimPrefix(tag, "@")
-	if stem, _, _ := strings.Cut(name, "-"); !strings.Contains(text, stem) {
-		return nil
-	}
-	pattern := `()(` + strings.ReplaceAll(regexp.QuoteMeta(name), "-", `(?:[-_]|: *['":]?)`) + `)`
-	if !strings.ContainsAny(name, "-0123456789") { // a plain word is a tag only where it is written as one
-		pattern = `([@:'"]|mark\.|%[wi].*?|, *|Category.*?)` + pattern[2:]
-	}
-	inWord := func(c rune, _ int) bool { return c == '-' || c == '_' || unicode.IsLetter(c) || unicode.IsDigit(c) }
-	for _, m := range regexp.MustCompile(pattern).FindAllStringSubmatchIndex(text, -1) {
-		if !inWord(utf8.DecodeLastRuneInString(text[:m[4]])) && !inWord(utf8.DecodeRuneInString(text[m[5]:])) {
-			offsets = append(offsets, m[4])
-		}
-	}
-	return offsets
+// inSameDeclaration reports whether two cuts are in one declaration, and not in two that read the same.
+func inSameDeclaration(earlier, later cut) bool {
+	return earlier.declaration == later.declaration && later.from-earlier.from < len(later.declaration)
 }
