@@ -1,13 +1,8 @@
 package ci
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"sickbay/internal/core/result"
@@ -15,36 +10,50 @@ import (
 	"sickbay/internal/job/process"
 )
 
-// Find returns what CI and git say of this job. A commit, if the user names one, is the one that it tested.
+// Find returns what CI and git say of this job. A commit, if the user names one, is the one that the job tested.
 func Find(ctx context.Context, env process.Env, in checkout.Repo, commit string) Job {
 	tree := in.Checkout(ctx)
-	if commit != "" && Platform(env) != "" && !result.SameCommit(commit, tree.Commit) {
+	namesAnotherCommit := commit != "" && !result.SameCommit(commit, tree.Commit)
+	if namesAnotherCommit && Platform(env) != "" {
 		tree.Commit = commit
-		tree.Branch = "" // which is that of another commit
+		tree.Branch = "" // The checkout's branch is that of another commit.
 	}
+
 	j := Read(env, tree)
-	if !j.OtherCommit {
-		return j
-	}
-	// A job may merge a change with its target by itself, where CI does not. That is still the same change.
-	announced := Read(env, checkout.Checkout{DefaultBranch: tree.DefaultBranch})
-	head := cmp.Or(announced.Head, announced.Commit)
-	parents := in.Parents(ctx, j.Commit)
-	i := slices.IndexFunc(parents, func(parent string) bool { return result.SameCommit(parent, head) })
-	if announced.Proposed() && len(parents) == 2 && i >= 0 {
-		j.Head = parents[i]
-		j.Onto = parents[1-i]
-		j.Branch = announced.Branch
+	if j.OtherCommit {
+		announced := Read(env, checkout.Checkout{DefaultBranch: tree.DefaultBranch})
+		j.recogniseOwnMerge(announced, in.Parents(ctx, j.Commit))
 	}
 	return j
 }
 
-// settleCommit makes the job's commit the one that it tested, which need not be the one that CI started it for.
-func (j *Job) settleCommit(tree checkout.Checkout) {
-	announced, tested := j.Commit, tree.Commit
+// recogniseOwnMerge is for a job that merged a change with its target by itself, where CI does not.
+// It tests another commit than the one that CI announced, but that is still the same change.
+func (j *Job) recogniseOwnMerge(announced Job, parents []string) {
+	isMerge := len(parents) == 2
+	if !isMerge || !announced.Proposed() {
+		return
+	}
+
+	head := cmp.Or(announced.Head, announced.Commit)
+	i := slices.IndexFunc(parents, func(parent string) bool { return result.SameCommit(parent, head) })
+	if i < 0 {
+		return
+	}
+	j.Head = parents[i]
+	j.Onto = parents[1-i]
+	j.Branch = announced.Branch
+}
+
+// useTestedCommit makes the job's commit the one that it tested, which need not be the one that CI started it for.
+func (j *Job) useTestedCommit(tree checkout.Checkout) {
+	announced := j.Commit
+	tested := tree.Commit
+	if tested == "" {
+		return // With no checkout, CI's word is all that there is.
+	}
+
 	switch {
-	case tested == "":
-		// With no checkout, CI's word is all that there is.
 	case announced == "", announced == "HEAD", result.SameCommit(announced, tested):
 		j.Commit = tested
 	case result.SameCommit(j.Head, tested):
@@ -71,36 +80,4 @@ func (j Job) TestedBranch() string {
 		return ""
 	}
 	return j.Branch
-}
-
-// Where each platform keeps the files that say which jobs a build has, unless it is told otherwise.
-var definitionFiles = map[string][]string{
-	GitHub:      {".github/workflows/*"},
-	"gitlab":    {".gitlab-ci.yml", ".gitlab/*.yml", ".gitlab/*/*.yml"},
-	"buildkite": {".buildkite/*"},
-	"circleci":  {".circleci/*"},
-	"azure":     {"azure-pipelines*"},
-	"jenkins":   {"Jenkinsfile*"},
-}
-
-// Definition returns a digest of a platform's files in a checkout, or "" if it finds none.
-func Definition(platform, root string) string {
-	sum := sha256.New()
-	found := false
-	for _, pattern := range definitionFiles[platform] {
-		paths, _ := filepath.Glob(filepath.Join(root, pattern)) // an odd root only leaves the definition unknown
-		for _, path := range paths {
-			data, err := os.ReadFile(path)
-			if err != nil { // as for a folder
-				continue
-			}
-			found = true
-			// Git may change the ends of lines on Windows, and all the jobs of a build must agree.
-			sum.Write(bytes.ReplaceAll(data, []byte("\r"), nil))
-		}
-	}
-	if !found {
-		return ""
-	}
-	return fmt.Sprintf("%.8x", sum.Sum(nil))
 }

@@ -6,8 +6,6 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/checkout"
@@ -30,9 +28,6 @@ type Job struct {
 	// StartedFor is the branch that CI started the job for. Branch differs from it if the job checked out another commit.
 	StartedFor string
 }
-
-// GitHub is the name of that platform.
-const GitHub = "github"
 
 // Targets returns the branch that the job's code would be merged into, or the guesses at it.
 func (j Job) Targets() []string {
@@ -61,113 +56,46 @@ func (j Job) Proposed() bool {
 	}
 }
 
-// SplitLabels reads labels with commas between them. It never returns nil.
-func SplitLabels(text string) []string {
-	labels := []string{}
-	for label := range strings.SplitSeq(text, ",") {
-		labels = append(labels, strings.TrimSpace(label))
-	}
-	return labels
-}
-
-// Each platform, and the variable that gives it away.
-var platforms = []struct {
-	name, marker string
-	read         func(process.Env) Job
-}{
-	{GitHub, "GITHUB_ACTIONS", github},
-	{"gitlab", "GITLAB_CI", gitlab},
-	{"buildkite", "BUILDKITE", buildkite},
-	{"circleci", "CIRCLECI", circleCI},
-	{"azure", "TF_BUILD", azure},
-	{"jenkins", "JENKINS_URL", jenkins},
-}
-
-// Platform returns the name of the one that this job is on, or "".
-func Platform(env process.Env) string {
-	for _, p := range platforms {
-		if marker := env.Get(p.marker); marker != "" && marker != "false" {
-			return p.name
-		}
-	}
-	return ""
-}
-
 // Read returns what CI says of this job. Git fills in the rest.
-func Read(env process.Env, tree checkout.Checkout) (j Job) {
-	for _, p := range platforms {
-		if p.name == Platform(env) {
-			j = p.read(env)
-			j.Platform = p.name
-		}
+func Read(env process.Env, tree checkout.Checkout) Job {
+	j := Job{Origin: result.Origin{Branch: tree.Branch}}
+	p := platformNamed(Platform(env))
+	if p.read != nil {
+		j = p.read(env)
+		j.Platform = p.name
 	}
-	if j.Platform == "" {
-		j.Branch = tree.Branch
-	}
-	knowsItsQueue := j.Platform == GitHub || j.Platform == "gitlab"
-	if j.Event == result.EventPush && !knowsItsQueue && queueBranch.MatchString(j.Branch) {
-		j.Event, j.Target = result.EventMergeQueue, result.QueuedFor(j.Branch)
+
+	// To most platforms, a run for GitHub's merge queue is a push to a branch of the queue's.
+	if j.Event == result.EventPush && !p.knowsMergeQueue && queueBranch.MatchString(j.Branch) {
+		j.Event = result.EventMergeQueue
+		j.Target = result.QueuedFor(j.Branch)
 	}
 	if j.Event == result.EventMergeQueue {
 		j.Branch = j.Target
 	}
+
 	j.StartedFor = j.Branch
-	j.settleCommit(tree)
+	j.useTestedCommit(tree)
 	if j.PullRequest != "" {
-		j.Head, j.Event = cmp.Or(j.Head, j.Commit), cmp.Or(j.Event, result.EventPullRequest)
+		j.Head = cmp.Or(j.Head, j.Commit)
+		j.Event = cmp.Or(j.Event, result.EventPullRequest)
 	}
-	if link, err := url.Parse(j.URL); err == nil && link.User != nil {
-		link.User = nil
-		j.URL = link.String()
-	}
-	j.DefaultBranch, j.Dirty = cmp.Or(j.DefaultBranch, tree.DefaultBranch), tree.Dirty
+
+	j.URL = withoutCredentials(j.URL)
+	j.DefaultBranch = cmp.Or(j.DefaultBranch, tree.DefaultBranch)
+	j.Dirty = tree.Dirty
 	return j
+}
+
+// withoutCredentials returns a link without any user name and password in it.
+func withoutCredentials(link string) string {
+	parsed, err := url.Parse(link)
+	if err != nil || parsed.User == nil {
+		return link
+	}
+	parsed.User = nil
+	return parsed.String()
 }
 
 // queueBranch is the whole form of the names that GitHub's merge queue gives its branches.
 var queueBranch = regexp.MustCompile(`^gh-readonly-queue/.+/pr-[0-9]+-[0-9a-f]+$`)
-
-func number(text string) int {
-	n, _ := strconv.Atoi(text)
-	return max(n, 0)
-}
-
-// fromZero turns a count from 0, such as of retries, into one from 1. It returns 0 if there is none.
-func fromZero(count string) int {
-	if count == "" {
-		return 0
-	}
-	return number(count) + 1
-}
-
-func branchOf(ref string) string { return strings.TrimPrefix(ref, "refs/heads/") }
-
-// inFork returns the name of a fork's branch.
-func inFork(owner, branch string) string {
-	if strings.Contains(branch, ":") {
-		return branch
-	}
-	return cmp.Or(owner, "fork") + ":" + branch
-}
-
-// NumbersJobs reports whether the platform tells parallel jobs their numbers, so that a job with none is the only one.
-func NumbersJobs(env process.Env) bool {
-	return slices.Contains([]string{"gitlab", "buildkite", "circleci", "azure"}, Platform(env))
-}
-
-// ShardOf returns the shard that a test command's own flags ask for.
-func ShardOf(command []string) result.Shard {
-	flags := map[string]string{}
-	for i, word := range command {
-		if name, value, joined := strings.Cut(word, "="); joined {
-			flags[name] = value
-		} else if i+1 < len(command) {
-			flags[name] = command[i+1]
-		}
-	}
-	shard, _ := result.ParseShard(flags["--shard"]) // Playwright, Jest and Vitest
-	return cmp.Or(shard,
-		result.NewShard(number(flags["--group"]), number(flags["--splits"])),          // pytest-split
-		result.NewShard(fromZero(flags["--shard-id"]), number(flags["--num-shards"])), // pytest-shard
-	)
-}

@@ -38,48 +38,83 @@ type githubEvent struct {
 	} `json:"merge_group"`
 }
 
-func github(env process.Env) Job {
-	var event githubEvent
-	if data, err := os.ReadFile(env.Get("GITHUB_EVENT_PATH")); err == nil { // a container may lack it
-		_ = json.Unmarshal(data, &event)
-	}
+func readGitHub(env process.Env) Job {
+	event := readGitHubEvent(env)
 	repository := env.Get("GITHUB_REPOSITORY")
-	j := Job{Name: env.Get("GITHUB_JOB"), Origin: result.Origin{
-		Run: env.Get("GITHUB_RUN_ID"), Attempt: number(env.Get("GITHUB_RUN_ATTEMPT")),
-		Commit: env.Get("GITHUB_SHA"), DefaultBranch: event.Repository.DefaultBranch,
-		URL: cmp.Or(env.Get("GITHUB_SERVER_URL"), "https://github.com") + "/" + repository + "/actions/runs/" + env.Get("GITHUB_RUN_ID"),
-	}}
-	// The file's path is the better name, since two workflows may have the same title.
-	file, _, _ := strings.Cut(env.Get("GITHUB_WORKFLOW_REF"), "@")
-	j.Workflow = cmp.Or(strings.TrimPrefix(file, repository+"/"), env.Get("GITHUB_WORKFLOW"))
+	server := cmp.Or(env.Get("GITHUB_SERVER_URL"), "https://github.com")
+	run := env.Get("GITHUB_RUN_ID")
+	// The file's path is the better name for a workflow, since two may have the same title.
+	workflowFile, _, _ := strings.Cut(env.Get("GITHUB_WORKFLOW_REF"), "@")
+
+	j := Job{
+		Name: env.Get("GITHUB_JOB"),
+		Origin: result.Origin{
+			Run:           run,
+			Attempt:       parseCount(env.Get("GITHUB_RUN_ATTEMPT")),
+			Commit:        env.Get("GITHUB_SHA"),
+			DefaultBranch: event.Repository.DefaultBranch,
+			URL:           server + "/" + repository + "/actions/runs/" + run,
+			Workflow:      cmp.Or(strings.TrimPrefix(workflowFile, repository+"/"), env.Get("GITHUB_WORKFLOW")),
+		},
+	}
 	if env.Get("GITHUB_REF_TYPE") != "tag" {
 		j.Branch = cmp.Or(env.Get("GITHUB_REF_NAME"), branchOf(env.Get("GITHUB_REF")))
 	}
+
 	switch name := env.Get("GITHUB_EVENT_NAME"); {
 	case name == "push":
 		j.Event = result.EventPush
 	case name == "schedule":
-		j.Event, j.DefaultBranch = result.EventSchedule, cmp.Or(j.DefaultBranch, j.Branch)
+		j.Event = result.EventSchedule
+		j.DefaultBranch = cmp.Or(j.DefaultBranch, j.Branch) // Schedules run only on the default branch.
 	case name == "merge_group":
-		j.Event, j.Target = result.EventMergeQueue, cmp.Or(branchOf(event.MergeGroup.BaseRef), result.QueuedFor(j.Branch))
+		j.Event = result.EventMergeQueue
+		j.Target = cmp.Or(branchOf(event.MergeGroup.BaseRef), result.QueuedFor(j.Branch))
 	case strings.HasPrefix(name, "pull_request"):
-		pr := event.PullRequest
-		if n := cmp.Or(pr.Number, event.Number, number(strings.TrimSuffix(strings.TrimPrefix(j.Branch, "refs/pull/"), "/merge"))); n > 0 {
-			j.PullRequest = strconv.Itoa(n)
-		}
-		j.Event, j.Head, j.Branch, j.Target = result.EventPullRequest, pr.Head.SHA, env.Get("GITHUB_HEAD_REF"), cmp.Or(env.Get("GITHUB_BASE_REF"), pr.Base.Ref)
-		if j.BaseCommit = pr.Base.SHA; pr.Labels != nil {
-			j.Labels = []string{}
-		}
-		for _, label := range pr.Labels {
-			j.Labels = append(j.Labels, label.Name)
-		}
-		// Where the payload does not say, a branch that has its target's name can only be a fork's.
-		from := pr.Head.Repo.FullName
-		if unsaid := from == "" && (j.Branch == j.Target || j.Branch == j.DefaultBranch); unsaid || from != "" && !strings.EqualFold(from, repository) {
-			owner, _, _ := strings.Cut(from, "/")
-			j.Branch = inFork(owner, j.Branch)
-		}
+		j.readGitHubPullRequest(env, event)
 	}
 	return j
+}
+
+// readGitHubEvent returns as much of the payload as can be read. A job in a container may lack the file.
+func readGitHubEvent(env process.Env) githubEvent {
+	var event githubEvent
+	if data, err := os.ReadFile(env.Get("GITHUB_EVENT_PATH")); err == nil {
+		_ = json.Unmarshal(data, &event)
+	}
+	return event
+}
+
+// readGitHubPullRequest adds what is known of the pull request that the job is for.
+func (j *Job) readGitHubPullRequest(env process.Env, event githubEvent) {
+	pr := event.PullRequest
+	// So far, the branch is the merge's: "12/merge", or "refs/pull/12/merge".
+	numberInRef := parseCount(strings.TrimSuffix(strings.TrimPrefix(j.Branch, "refs/pull/"), "/merge"))
+	if number := cmp.Or(pr.Number, event.Number, numberInRef); number > 0 {
+		j.PullRequest = strconv.Itoa(number)
+	}
+
+	j.Event = result.EventPullRequest
+	j.Head = pr.Head.SHA
+	j.BaseCommit = pr.Base.SHA
+	j.Branch = env.Get("GITHUB_HEAD_REF")
+	j.Target = cmp.Or(env.Get("GITHUB_BASE_REF"), pr.Base.Ref)
+
+	if pr.Labels != nil {
+		j.Labels = []string{} // No labels is not the same as unknown labels.
+	}
+	for _, label := range pr.Labels {
+		j.Labels = append(j.Labels, label.Name)
+	}
+
+	source := pr.Head.Repo.FullName
+	isFromFork := !strings.EqualFold(source, env.Get("GITHUB_REPOSITORY"))
+	if source == "" {
+		// Where the payload does not say, a branch that has its target's name can only be a fork's.
+		isFromFork = j.Branch == j.Target || j.Branch == j.DefaultBranch
+	}
+	if isFromFork {
+		owner, _, _ := strings.Cut(source, "/")
+		j.Branch = forkBranch(owner, j.Branch)
+	}
 }

@@ -8,9 +8,9 @@ import (
 	"time"
 )
 
-// quiet is how long a pipe is waited on once the command has ended. Only a
+// leftoverPatience is how long a pipe is waited on once the command has ended. Only a
 // process that got away can still hold it open then.
-const quiet = 2 * time.Second
+const leftoverPatience = 2 * time.Second
 
 // pipes copies a command's output to writers that are not files. os/exec's own
 // copying would wait for ever on a leftover process, or cut off a slow writer.
@@ -20,29 +20,39 @@ type pipes struct {
 	ended            atomic.Bool
 }
 
-// to returns the file that a command should write to for its output to reach w.
-func (p *pipes) to(w io.Writer) (io.Writer, error) {
+// writerFor returns the file that a command should write to for its output to reach w.
+func (p *pipes) writerFor(w io.Writer) (io.Writer, error) {
 	if _, isFile := w.(*os.File); isFile || w == nil {
 		return w, nil
 	}
-	r, file, err := os.Pipe()
+
+	reader, writer, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	p.readers, p.writers = append(p.readers, r), append(p.writers, file)
-	p.copying.Go(func() {
-		defer r.Close()
-		buf := make([]byte, 64<<10)
-		for err := error(nil); err == nil; {
-			if p.ended.Load() {
-				_ = r.SetReadDeadline(time.Now().Add(quiet))
-			}
-			var n int
-			n, err = r.Read(buf)
-			_, _ = w.Write(buf[:n]) // the command must not stall because w has failed
+	p.readers = append(p.readers, reader)
+	p.writers = append(p.writers, writer)
+	p.copying.Go(func() { p.copy(w, reader) })
+	return writer, nil
+}
+
+// pipeBufferSize is how much is read from a pipe at once.
+const pipeBufferSize = 64 << 10
+
+// copy passes on a pipe's output until it is closed, or falls silent after the command has ended.
+func (p *pipes) copy(to io.Writer, from *os.File) {
+	defer from.Close()
+	buf := make([]byte, pipeBufferSize)
+	for {
+		if p.ended.Load() {
+			_ = from.SetReadDeadline(time.Now().Add(leftoverPatience))
 		}
-	})
-	return file, nil
+		n, err := from.Read(buf)
+		_, _ = to.Write(buf[:n]) // The command must not stall because the writer has failed.
+		if err != nil {
+			return
+		}
+	}
 }
 
 // finish waits until all output has been copied.
@@ -50,7 +60,7 @@ func (p *pipes) finish() {
 	p.ended.Store(true)
 	for i, w := range p.writers {
 		_ = w.Close()
-		_ = p.readers[i].SetReadDeadline(time.Now().Add(quiet))
+		_ = p.readers[i].SetReadDeadline(time.Now().Add(leftoverPatience))
 	}
 	p.copying.Wait()
 }

@@ -14,8 +14,8 @@ import (
 	"time"
 )
 
-// grace is how long an interrupted command has to tidy up before it is killed.
-const grace = 10 * time.Second
+// gracePeriod is how long an interrupted command has to tidy up before it is killed.
+const gracePeriod = 10 * time.Second
 
 // A Command is a program to run, and its surroundings. A stream that is a file
 // is handed over as it is, so that the program can see a terminal.
@@ -43,22 +43,16 @@ func Interruptible(parent context.Context) (ctx context.Context, release func())
 	go func() {
 		select {
 		case s := <-signals:
-			cancel(Interrupt{s})
+			cancel(Interrupt{Signal: s})
 		case <-ctx.Done():
 		}
 	}()
-	return ctx, func() { signal.Stop(signals); cancel(nil) }
-}
 
-// await waits until all of the tree has ended, or over is closed. A launcher may end at once, while the tests tidy up.
-func (t *tree) await(over <-chan struct{}) {
-	for t.alive() {
-		select {
-		case <-over:
-			return
-		case <-time.After(20 * time.Millisecond):
-		}
+	release = func() {
+		signal.Stop(signals)
+		cancel(nil)
 	}
+	return ctx, release
 }
 
 // Run runs c to its end and returns its exit code, which is 128+n for signal n.
@@ -67,50 +61,82 @@ func Run(ctx context.Context, c Command) (int, error) {
 	if err := context.Cause(ctx); err != nil {
 		return 0, err
 	}
-	cmd := exec.Command(c.Args[0], c.Args[1:]...) //nolint:noctx // a context would kill it, and not its children
-	cmd.Dir = c.Dir
-	if c.Stdin != nil {
-		cmd.Stdin = c.Stdin
-	}
-	// Every descendant inherits the mark, even one that leaves the process group.
-	mark := "SICKBAY_PROCESS_" + rand.Text() + "=1"
-	cmd.Env = c.Env.ForChild().With("PWD="+c.Dir, mark)
 
 	var output pipes
 	defer output.finish()
-	var outErr, errErr error
-	cmd.Stdout, outErr = output.to(c.Stdout)
-	cmd.Stderr, errErr = output.to(c.Stderr)
-	if err := errors.Join(outErr, errErr); err != nil {
+	// Every descendant inherits the mark, even one that leaves the process group.
+	mark := "SICKBAY_PROCESS_" + rand.Text() + "=1"
+	cmd, err := c.prepare(mark, &output)
+	if err != nil {
 		return 0, err
 	}
+
 	tree, err := start(cmd, mark)
 	if err != nil {
 		return 0, fmt.Errorf("could not start the test command: %w", err)
 	}
-	defer func() {
-		if c.Untended && ctx.Err() == nil {
-			tree.release()
-		} else {
-			tree.end()
-		}
-	}()
+	tree.wait(ctx, cmd)
 
+	if c.Untended && ctx.Err() == nil {
+		tree.release()
+	} else {
+		tree.end()
+	}
+	return exitCode(cmd.ProcessState), nil
+}
+
+// prepare returns the command ready to start, with the mark among its variables and its output going through pipes.
+func (c Command) prepare(mark string, output *pipes) (*exec.Cmd, error) {
+	cmd := exec.Command(c.Args[0], c.Args[1:]...) //nolint:noctx // a context would kill it, and not its children
+	cmd.Dir = c.Dir
+	cmd.Env = c.Env.ForChild().With("PWD="+c.Dir, mark)
+	if c.Stdin != nil {
+		cmd.Stdin = c.Stdin
+	}
+
+	var err error
+	if cmd.Stdout, err = output.writerFor(c.Stdout); err != nil {
+		return nil, err
+	}
+	if cmd.Stderr, err = output.writerFor(c.Stderr); err != nil {
+		return nil, err
+	}
+	return cmd, nil
+}
+
+// pollInterval is how often an interrupted tree is looked at to see whether all of it has ended.
+const pollInterval = 20 * time.Millisecond
+
+// wait returns when the command has exited. If ctx ends first, the tree is told
+// to stop and has the grace period to do so, after which the command is killed.
+func (t *tree) wait(ctx context.Context, cmd *exec.Cmd) {
 	exited := make(chan struct{})
 	go func() {
-		_ = cmd.Wait() // the state says all there is
+		_ = cmd.Wait() // The process's state says all there is.
 		close(exited)
 	}()
 	select {
 	case <-exited:
+		return
 	case <-ctx.Done():
-		interrupt, _ := errors.AsType[Interrupt](context.Cause(ctx))
-		tree.signal(interrupt.Signal)
-		over := make(chan struct{})
-		kill := time.AfterFunc(grace, func() { _ = cmd.Process.Kill(); close(over) })
-		defer kill.Stop()
-		<-exited
-		tree.await(over)
 	}
-	return exitCode(cmd.ProcessState), nil
+
+	interrupt, _ := errors.AsType[Interrupt](context.Cause(ctx))
+	t.signal(interrupt.Signal)
+	graceOver := make(chan struct{})
+	kill := time.AfterFunc(gracePeriod, func() {
+		_ = cmd.Process.Kill()
+		close(graceOver)
+	})
+	defer kill.Stop()
+	<-exited
+
+	// A launcher may exit at once, while the tests that it started are still tidying up.
+	for t.alive() {
+		select {
+		case <-graceOver:
+			return
+		case <-time.After(pollInterval):
+		}
+	}
 }

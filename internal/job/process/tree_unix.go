@@ -38,31 +38,46 @@ type tree struct {
 	lifeline io.Closer
 }
 
-const watch = `trap '' HUP INT QUIT TERM; read -r _; kill -s KILL 0`
+// leaderScript ignores the signals that are passed on to its group, waits for its input to close, and then kills the group.
+const leaderScript = `trap '' HUP INT QUIT TERM; read -r _; kill -s KILL 0`
 
+// start starts a command as the root of a tree.
 func start(cmd *exec.Cmd, mark string) (*tree, error) {
 	t := &tree{mark: mark}
-	if stdin, ok := cmd.Stdin.(*os.File); !ok || !term.IsTerminal(int(stdin.Fd())) {
-		leader := exec.Command("/bin/sh", "-c", watch) //nolint:noctx // its lifeline ends it
-		// It needs no variables, and ours have credentials.
-		leader.Env = []string{}
-		leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-		lifeline, err := leader.StdinPipe()
-		if err == nil {
-			err = leader.Start()
-		}
-		if err != nil {
+	stdin, isFile := cmd.Stdin.(*os.File)
+	atTerminal := isFile && term.IsTerminal(int(stdin.Fd()))
+	if !atTerminal {
+		if err := t.startLeader(); err != nil {
 			return nil, err
 		}
-		t.leader, t.lifeline = leader, lifeline
-		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: leader.Process.Pid}
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: t.leader.Process.Pid}
 	}
+
 	if err := cmd.Start(); err != nil {
 		t.end()
 		return nil, err
 	}
 	t.root = cmd.Process
 	return t, nil
+}
+
+// startLeader starts the leader in a new process group.
+func (t *tree) startLeader() error {
+	leader := exec.Command("/bin/sh", "-c", leaderScript) //nolint:noctx // its lifeline ends it
+	// It needs no variables, and ours have credentials.
+	leader.Env = []string{}
+	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	lifeline, err := leader.StdinPipe()
+	if err != nil {
+		return err
+	}
+	if err := leader.Start(); err != nil {
+		return err
+	}
+
+	t.leader = leader
+	t.lifeline = lifeline
+	return nil
 }
 
 // release lets what is left of the tree go on. The leader dies first, so that it cannot kill its group.
@@ -79,16 +94,22 @@ func (t *tree) signal(s os.Signal) {
 	if !ok {
 		number = unix.SIGTERM
 	}
-	switch {
-	case t.leader != nil:
+	if t.leader != nil {
 		_ = unix.Kill(-t.leader.Process.Pid, number)
-	case number == unix.SIGINT || number == unix.SIGQUIT:
-		// The terminal has sent it to the whole group, and a second would cut teardowns short.
-	case t.signalMarked(number) == 0:
+		return
+	}
+
+	// The terminal has sent these to the whole group, and a second would cut teardowns short.
+	if number == unix.SIGINT || number == unix.SIGQUIT {
+		return
+	}
+	reached := t.signalMarked(number)
+	if reached == 0 {
 		_ = t.root.Signal(number)
 	}
 }
 
+// alive reports whether any process of the tree is left. Signal 0 only checks that a process exists.
 func (t *tree) alive() bool { return t.signalMarked(0) > 0 }
 
 // end kills whatever is left.
@@ -111,16 +132,21 @@ func (t *tree) signalMarked(s syscall.Signal) (count int) {
 	paths, _ := filepath.Glob("/proc/[0-9]*")
 	for _, path := range paths {
 		pid, _ := strconv.Atoi(filepath.Base(path))
-		if environ, _ := os.ReadFile(path + "/environ"); pid > 0 && bytes.Contains(environ, []byte(t.mark)) && unix.Kill(pid, s) == nil {
+		environ, _ := os.ReadFile(path + "/environ")
+		isMarked := pid > 0 && bytes.Contains(environ, []byte(t.mark))
+		if isMarked && unix.Kill(pid, s) == nil {
 			count++
 		}
 	}
 	return count
 }
 
+// signalExitBase is what shells add to a signal's number to make an exit code of it.
+const signalExitBase = 128
+
 func exitCode(state *os.ProcessState) int {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return 128 + int(status.Signal())
+		return signalExitBase + int(status.Signal())
 	}
 	return state.ExitCode()
 }

@@ -22,7 +22,7 @@ func start(cmd *exec.Cmd, _ string) (*tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tree{job}
+	t := &tree{job: job}
 	if err := cmd.Start(); err != nil {
 		t.end()
 		return nil, err

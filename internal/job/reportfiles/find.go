@@ -26,7 +26,8 @@ type File struct {
 	Maybe bool
 }
 
-var extensions = []string{".xml", ".json", ".jsonl", ".ndjson", ".trx", ".tap"}
+// reportExtensions are the endings of the files in a folder that must be reports.
+var reportExtensions = []string{".xml", ".json", ".jsonl", ".ndjson", ".trx", ".tap"}
 
 // Find returns the files that an argument stands for: a file, a folder, a glob
 // pattern, or Stdin. It is an error if there are none.
@@ -34,18 +35,16 @@ func Find(in checkout.Repo, arg string) ([]File, error) {
 	if arg == Stdin {
 		return []File{{Path: Stdin, Name: "standard input"}}, nil
 	}
-	names := []string{arg}
-	if _, err := os.Stat(in.Abs(arg)); err != nil && strings.ContainsAny(arg, "*?[{") {
-		base, pattern := doublestar.SplitPattern(filepath.ToSlash(arg))
-		if names, err = glob(in, base, pattern); err != nil {
-			return nil, fmt.Errorf("%s: %w", arg, err)
-		}
+	names, err := matchingNames(in, arg)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", arg, err)
 	}
+
 	var files []File
 	for _, name := range names {
 		found, err := expand(in, name)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, cause(err))
+			return nil, fmt.Errorf("%s: %w", name, withoutPath(err))
 		}
 		files = append(files, found...)
 	}
@@ -55,6 +54,17 @@ func Find(in checkout.Repo, arg string) ([]File, error) {
 	return files, nil
 }
 
+// matchingNames returns the files and folders that an argument names. It is a pattern only if nothing has that very name.
+func matchingNames(in checkout.Repo, arg string) ([]string, error) {
+	_, err := os.Stat(in.Abs(arg))
+	isPattern := err != nil && strings.ContainsAny(arg, "*?[{")
+	if !isPattern {
+		return []string{arg}, nil
+	}
+	base, pattern := doublestar.SplitPattern(filepath.ToSlash(arg))
+	return glob(in, base, pattern)
+}
+
 // ErrNoFiles is for an argument that stands for no file.
 var ErrNoFiles = errors.New("there is no report there; check the path, and that the runner wrote one")
 
@@ -62,32 +72,59 @@ var ErrNoFiles = errors.New("there is no report there; check the path, and that 
 // screenshots there too, so only a file named like a report has to be one.
 func expand(in checkout.Repo, name string) ([]File, error) {
 	info, err := os.Stat(in.Abs(name))
-	if err != nil || !info.IsDir() {
-		return []File{{Path: in.Abs(name), Name: name}}, err
+	if err != nil {
+		return nil, err
 	}
+	if !info.IsDir() {
+		return []File{{Path: in.Abs(name), Name: name}}, nil
+	}
+
 	names, err := glob(in, name, "**", doublestar.WithFilesOnly())
+	if err != nil {
+		return nil, err
+	}
 	var files []File
 	for _, name := range names {
-		named := slices.Contains(extensions, strings.ToLower(filepath.Ext(name))) && !strings.HasPrefix(filepath.Base(name), ".")
-		if info, err := os.Stat(in.Abs(name)); named || err == nil && info.Mode().IsRegular() {
-			files = append(files, File{Path: in.Abs(name), Name: name, Maybe: !named})
+		file := File{Path: in.Abs(name), Name: name, Maybe: !isNamedLikeReport(name)}
+		if file.Maybe && !isRegularFile(file.Path) {
+			continue // Reading a pipe could wait for ever.
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}
+
+func isNamedLikeReport(name string) bool {
+	isHidden := strings.HasPrefix(filepath.Base(name), ".")
+	return !isHidden && slices.Contains(reportExtensions, strings.ToLower(filepath.Ext(name)))
+}
+
+func isRegularFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// glob returns the names below base that match a pattern, in order, without any in sickbay's own folder.
+func glob(in checkout.Repo, base, pattern string, options ...doublestar.GlobOption) ([]string, error) {
+	options = append(options, doublestar.WithFailOnIOErrors())
+	matches, err := doublestar.Glob(os.DirFS(in.Abs(base)), pattern, options...)
+	if err != nil {
+		return nil, err
+	}
+
+	var names []string
+	for _, match := range matches {
+		inOwnFolder := strings.Contains("/"+match+"/", "/"+checkout.OwnFolder+"/")
+		if !inOwnFolder {
+			names = append(names, filepath.Join(base, match))
 		}
 	}
-	return files, err
-}
-
-func glob(in checkout.Repo, base, pattern string, options ...doublestar.GlobOption) ([]string, error) {
-	names, err := doublestar.Glob(os.DirFS(in.Abs(base)), pattern, append(options, doublestar.WithFailOnIOErrors())...)
-	names = slices.DeleteFunc(names, func(name string) bool { return strings.Contains("/"+name+"/", "/"+checkout.OwnFolder+"/") })
-	for i, name := range names {
-		names[i] = filepath.Join(base, name)
-	}
 	slices.Sort(names)
-	return names, err
+	return names, nil
 }
 
-// cause drops the path from an error, for a message that names the file already.
-func cause(err error) error {
+// withoutPath drops the path from an error, for a message that names the file already.
+func withoutPath(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return ErrNoFiles
 	}

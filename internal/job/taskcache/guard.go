@@ -54,32 +54,3 @@ func ForbidWrites(folder string, env process.Env, mayRead, expected bool) ([]str
 	}
 	return variables, nil
 }
-
-// allowedReads returns Turborepo's setting that reads what the user's variables let it, and writes nothing.
-func allowedReads(env process.Env) string {
-	var settings []string
-	for _, cache := range []string{"local", "remote"} {
-		setting := cache + ":"
-		if strings.Contains(turboAccess(env, cache), "r") {
-			setting += "r"
-		}
-		settings = append(settings, setting)
-	}
-	return strings.Join(settings, ",")
-}
-
-// turboAccess returns the letters, r and w, of what the variables let Turborepo do with its local or its remote cache.
-func turboAccess(env process.Env, cache string) string {
-	if forced, _ := strconv.ParseBool(env.Get("TURBO_FORCE")); forced {
-		return "w"
-	}
-	if env.Get("TURBO_CACHE") == "" {
-		return "rw"
-	}
-	for setting := range strings.SplitSeq(env.Get("TURBO_CACHE"), ",") {
-		if access, found := strings.CutPrefix(setting, cache+":"); found {
-			return access
-		}
-	}
-	return ""
-}
