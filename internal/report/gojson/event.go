@@ -34,16 +34,19 @@ func (e Line) Ends() bool {
 // eventStarts are the ways in which the go command starts an event.
 var eventStarts = [][]byte{[]byte(`{"Time":"`), []byte(`{"Action":"`), []byte(`{"ImportPath":"`)}
 
-// ParseEvent reads one line. Stray text is harmless, but a damaged event is an error.
-func ParseEvent(line []byte) (Line, error) {
-	if e, ok := decode(line); ok {
+// An eventParser reads lines. It decodes each into the same value, since the decoder would move a new one to the heap.
+type eventParser struct{ decoded Line }
+
+// parse reads one line. Stray text is harmless, but a damaged event is an error.
+func (p *eventParser) parse(line []byte) (Line, error) {
+	if e, ok := p.decode(line); ok {
 		return e, nil
 	}
 
 	for _, start := range eventStarts {
 		// Standard error, sent to the same file, can leave text before an event.
 		if i := bytes.Index(line, start); i >= 0 {
-			if e, ok := decode(line[i:]); ok {
+			if e, ok := p.decode(line[i:]); ok {
 				return e, nil
 			}
 			if !jsontext.Value(line[i:]).IsValid() {
@@ -60,7 +63,8 @@ func ParseEvent(line []byte) (Line, error) {
 }
 
 // decode returns the event that a line holds, and whether it holds one and nothing else.
-func decode(line []byte) (e Line, ok bool) {
-	err := json.Unmarshal(line, &e, jsontext.AllowInvalidUTF8(true))
-	return e, err == nil && e.Action != ""
+func (p *eventParser) decode(line []byte) (e Line, ok bool) {
+	p.decoded = Line{}
+	err := json.Unmarshal(line, &p.decoded, jsontext.AllowInvalidUTF8(true))
+	return p.decoded, err == nil && p.decoded.Action != ""
 }

@@ -64,8 +64,9 @@ func (b *build) failure(importPath string) result.Error {
 
 // Consume reads events from r until it ends, and shows each to observe, if that is not nil.
 func (s *Gatherer) Consume(r io.Reader, observe func(line []byte, e Line)) error {
+	var parser eventParser
 	return scan.Lines(r, func(line []byte) error {
-		e, err := ParseEvent(line)
+		e, err := parser.parse(line)
 		if err != nil {
 			return err
 		}

@@ -11,7 +11,7 @@ import (
 // identifyGo reads a case from gotestsum or go-junit-report, whose failures say
 // only "Failed" and hold the test's output. The name stays whole until nestGoTests.
 func identifyGo(c *testcase, r *result.Result) {
-	r.Path = []string{c.name}
+	r.Path = append(r.Path, c.name)
 	r.Style = result.StyleGo
 	for i, f := range c.failures {
 		if f.Message == "Failed" {

@@ -56,7 +56,7 @@ func (d *reader) identify(dialect dialect, s *suite, c *testcase, r *result.Resu
 		r.Path = append(s.groups(), c.name)
 	case rspec:
 		r.Scope = cmp.Or(c.file, r.Scope)
-		r.Path = []string{c.name}
+		r.Path = append(r.Path, c.name)
 		r.Style = result.StyleSpace
 		markQuotesSource(r)
 	case jest:
@@ -92,7 +92,7 @@ func identifyGeneric(s *suite, c *testcase, r *result.Result) (unique bool) {
 		params = c.name[i:]
 	}
 	r.File = cmp.Or(c.file, s.file)
-	r.Path = []string{title}
+	r.Path = append(r.Path, title)
 	r.Params = params
 
 	isProse := strings.Contains(title, " ")
@@ -138,7 +138,7 @@ func startsWithCapital(name string) bool { return strings.IndexFunc(name, unicod
 // identifyJest reads jest-junit's default names, where the suite is the
 // outermost group and both class and name are the full title.
 func identifyJest(s *suite, c *testcase, r *result.Result) {
-	r.Path = []string{c.name}
+	r.Path = append(r.Path, c.name)
 	r.Style = result.StyleSpace
 	if c.class != c.name { // The templates were changed, so the class says something and stays the scope.
 		return

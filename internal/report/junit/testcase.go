@@ -35,7 +35,7 @@ func (d *reader) readCase() testcase {
 		class:    strings.TrimSpace(cmp.Or(x.SharedAttr("classname"), x.SharedAttr("class"))),
 		file:     x.SharedAttr("file"),
 		line:     scan.Count(x.Attr("line")),
-		duration: scan.Seconds(x.SharedAttr("time")),
+		duration: x.SecondsAttr("time"),
 	}
 	status := x.SharedAttr("status")
 	resultStatus := x.SharedAttr("result")
@@ -109,7 +109,7 @@ func (c *testcase) problems() int32 {
 	return int32(len(c.failures) + len(c.earlier) + len(c.later))
 }
 
-// result returns the outcome and attempts. A failure beats a skip, and a skip a pass.
+// result returns the outcome and attempts, and an empty path to append to. A failure beats a skip, and a skip a pass.
 func (c *testcase) result() *result.Result {
 	own := result.Attempt{Outcome: result.Passed, Duration: c.duration, Failures: c.failures}
 	switch {
@@ -119,8 +119,13 @@ func (c *testcase) result() *result.Result {
 		own.Outcome = result.Skipped
 	}
 
-	r := &result.Result{File: c.file, Line: c.line, Tags: c.tags}
-	r.Attempts = append(append(c.earlier, own), c.later...)
+	block := &resultBlock{result: result.Result{File: c.file, Line: c.line, Tags: c.tags}}
+	r := &block.result
+	r.Path = block.path[:0]
+	r.Attempts = append(block.attempts[:0], c.earlier...)
+	r.Attempts = append(r.Attempts, own)
+	r.Attempts = append(r.Attempts, c.later...)
+
 	r.Outcome = result.Retried(r.Attempts)
 	if c.flaky && r.Outcome == result.Passed {
 		r.Outcome = result.Flaky
@@ -129,7 +134,7 @@ func (c *testcase) result() *result.Result {
 }
 
 func (d *reader) readFailedAttempt() result.Attempt {
-	duration := scan.Seconds(d.xml.Attr("time"))
+	duration := d.xml.SecondsAttr("time")
 	return result.Attempt{Outcome: result.Failed, Duration: duration, Failures: []result.Failure{d.readFailure()}}
 }
 
@@ -145,4 +150,12 @@ func (d *reader) readFailure() result.Failure {
 		f.Message = strings.TrimSuffix(kind+": "+message, ": ")
 	}
 	return f
+}
+
+// A resultBlock is a result with room for the one attempt and the one title that most have.
+// A report can hold millions of results, and one allocation for each is much cheaper than three.
+type resultBlock struct {
+	result   result.Result
+	attempts [1]result.Attempt
+	path     [1]string
 }

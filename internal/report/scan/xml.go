@@ -3,6 +3,7 @@ package scan
 import (
 	"io"
 	"iter"
+	"time"
 )
 
 // An XML walks a document from the top, one element at a time. Whatever the
@@ -53,6 +54,15 @@ func (x *XML) SharedAttr(name string) string {
 		return x.intern(raw)
 	}
 	return ""
+}
+
+// SecondsAttr reads an attribute as Seconds does. It keeps no copy of the text, which seldom repeats.
+func (x *XML) SecondsAttr(name string) time.Duration {
+	raw, _ := x.attr(name)
+	if len(raw) == 0 {
+		return 0
+	}
+	return Seconds(resolveReferences(string(raw)))
 }
 
 // HasAttr reports whether the element just entered has an attribute, even an empty one.
