@@ -35,6 +35,7 @@ func (d *document) object(value *hujson.Value, what string, faults *[]fault, key
 		return o
 	}
 	o.members = map[string]*hujson.Value{}
+
 	for i := range fields.Members {
 		member := &fields.Members[i]
 		key := stringValue(&member.Name)

@@ -46,6 +46,7 @@ func ForbidWrites(folder string, env process.Env, mayRead, expected bool) ([]str
 	if expected {
 		variables = append(variables, nodepath.Wrap(folder, preload, env)...)
 	}
+
 	// Each of these would override TURBO_CACHE, or clash with it.
 	for _, name := range []string{"TURBO_FORCE", "TURBO_REMOTE_ONLY", "TURBO_REMOTE_CACHE_READ_ONLY"} {
 		if env.Get(name) != "" {

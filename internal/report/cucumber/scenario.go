@@ -174,6 +174,7 @@ func (s step) failure() result.Failure {
 			text.Add(fmt.Sprintln(line))
 		}
 	}
+
 	detail := text.String()
 	if detail == "" {
 		name := strings.TrimSpace(strings.TrimSpace(s.Keyword) + " " + s.Name)

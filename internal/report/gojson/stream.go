@@ -17,6 +17,7 @@ func Read(r io.Reader) (result.Report, error) {
 		return result.Report{}, err
 	}
 	var report result.Report
+
 	for _, u := range s.Units() {
 		own := u.Report()
 		report.Results = append(report.Results, own.Results...)

@@ -49,6 +49,7 @@ func (t *test) entry(spec *node) entry {
 		}
 		e.Attempts = append(e.Attempts, t.judge(a, failures))
 	}
+
 	switch {
 	case t.Status == "flaky":
 		e.Outcome = result.Flaky
@@ -85,6 +86,7 @@ func (t *test) judge(a attempt, failures []result.Failure) result.Attempt {
 			judged.Attachments = append(judged.Attachments, attachment.Path)
 		}
 	}
+
 	switch {
 	case a.Status == "skipped", a.Status == "interrupted":
 		judged.Outcome = result.Skipped

@@ -68,6 +68,7 @@ func Fuzz(f *testing.F, read Reader) {
 			f.Add(archive.Files[i].Data)
 		}
 	}
+
 	f.Fuzz(func(t *testing.T, data []byte) {
 		report, err := read(bytes.NewReader(data))
 		if err != nil {
@@ -91,6 +92,7 @@ func archives(tb testing.TB) map[string]*txtar.Archive {
 		tb.Fatal("no cases in testdata")
 	}
 	all := map[string]*txtar.Archive{}
+
 	for _, path := range paths {
 		archive, err := txtar.ParseFile(path)
 		if err != nil || len(archive.Files)%2 != 0 {
@@ -112,6 +114,7 @@ func Describe(report result.Report, err error) string {
 			fmt.Fprintf(&b, format, args...)
 		}
 	}
+
 	for _, r := range report.Results {
 		note(true, "%s %q %q", r.Outcome, r.Scope, r.Path)
 		note(r.Params != "", " params=%q", r.Params)
@@ -131,6 +134,7 @@ func Describe(report result.Report, err error) string {
 			note(true, "\n")
 		}
 	}
+
 	for _, e := range report.Errors {
 		note(true, "error %q %s %.80q\n", e.Scope, e.Message, e.Detail)
 	}

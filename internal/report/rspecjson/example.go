@@ -33,12 +33,14 @@ func (e *example) result() *result.Result {
 	spec, _ := e.splitID()
 	file := cmp.Or(spec, e.File)
 	attempt := e.attempt()
+
 	r := &result.Result{
 		Test:     result.Test{Scope: file, Path: e.path(), Style: result.StyleSpace},
 		File:     file,
 		Outcome:  attempt.Outcome,
 		Attempts: []result.Attempt{attempt},
 	}
+
 	if file == e.File {
 		r.Line = e.Line.Line()
 	}

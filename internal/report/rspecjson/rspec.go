@@ -121,6 +121,7 @@ func (d *reader) checkSummary() {
 	if d.summary.Outside > 0 || d.messageHasError {
 		d.Fail("", "the run failed outside its examples", d.messages.String())
 	}
+
 	switch {
 	case d.summary.Examples == nil:
 		d.Fail("", "the report has no summary, so the run did not end", "")

@@ -79,6 +79,7 @@ func (j *JSON) Fail(err error) {
 	}
 	var syntax *jsontext.SyntacticError
 	var semantic *json.SemanticError
+
 	switch {
 	case j.in.err != nil:
 		j.err = j.in.err

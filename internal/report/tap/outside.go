@@ -61,6 +61,7 @@ func (d *reader) checkPlan(s *stream, g group) bool {
 	default:
 		return true
 	}
+
 	subject := "the report "
 	if s.indent > 0 {
 		subject = strings.TrimSpace("the subtest "+result.Test{Path: g.titles}.Name()) + " "
@@ -78,6 +79,7 @@ func (d *reader) checkNumbers(s *stream) {
 		return
 	}
 	seen := make([]bool, len(s.points))
+
 	for i, p := range s.points {
 		if p.number != "" {
 			i = int(scan.Count(p.number)) - 1
@@ -86,6 +88,7 @@ func (d *reader) checkNumbers(s *stream) {
 			seen[i] = true
 		}
 	}
+
 	if i := slices.Index(seen, false); i >= 0 {
 		d.Fail("", fmt.Sprintf("the report has no result for test %d of its plan", i+1), "")
 	}

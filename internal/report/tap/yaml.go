@@ -43,6 +43,7 @@ func (d *reader) readYAMLLine(indent int, line string) bool {
 		d.endYAML()
 		return false
 	}
+
 	if b.keyIndent == 0 {
 		b.keyIndent = indent
 	}

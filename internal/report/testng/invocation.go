@@ -38,6 +38,7 @@ func (d *reader) readInvocation(class string) *invocation {
 		duration:     scan.Milliseconds(x.Attr("duration-ms")),
 		dependencies: dependencyKeys(x.Attr("depends-on-methods"), x.Attr("depends-on-groups")),
 	}
+
 	v.retried = v.status == "SKIP" && x.Attr("retried") == "true"
 	for child := range x.Children() {
 		switch child {

@@ -42,6 +42,7 @@ func (d *reader) readExecution() *execution {
 		duration: timeSpan(x.Attr("duration")),
 		ordered:  x.Name() == "TestResultAggregation",
 	}
+
 	for child := range x.Children() {
 		switch child {
 		case "Output":
@@ -106,6 +107,7 @@ func (d *reader) add(e *execution) {
 	for _, inner := range e.inner {
 		d.add(inner)
 	}
+
 	if len(e.inner) == 0 {
 		// Rows can share both ID and name, and nothing marks a retry.
 		d.Add(&result.Result{

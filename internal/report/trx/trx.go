@@ -25,6 +25,7 @@ func Read(r io.Reader) (result.Report, error) {
 			d.readSummary()
 		}
 	}
+
 	if err := d.xml.Close(); err != nil {
 		return result.Report{}, err
 	}

@@ -16,10 +16,12 @@ func (d *reader) readTest(project string) {
 		File:    x.SharedAttr("source-file"),
 		Line:    scan.Count(x.Attr("source-line")),
 	}
+
 	status := x.SharedAttr("result")
 	duration := scan.Seconds(x.Attr("time"))
 	failure := d.readDetails(r)
 	r.Attempts = []result.Attempt{{Duration: duration}}
+
 	switch status {
 	case "Pass":
 		r.Outcome = result.Passed

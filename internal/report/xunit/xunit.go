@@ -38,6 +38,7 @@ func (d *reader) readGroup(project string) {
 	}
 	wantFailed := d.failed + int(scan.Count(x.Attr("failed")))
 	wantErrors := len(d.Errors) + int(scan.Count(x.Attr("errors")))
+
 	for child := range x.Children() {
 		switch child {
 		case "assembly", "collection", "class":
@@ -51,6 +52,7 @@ func (d *reader) readGroup(project string) {
 		}
 		d.xml.LimitCount(d.Len())
 	}
+
 	if missing := wantErrors - len(d.Errors); missing > 0 {
 		d.Fail(name, fmt.Sprintf("the report counts more errors than it shows, by %d", missing), "")
 	}
