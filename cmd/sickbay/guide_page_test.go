@@ -79,9 +79,12 @@ var guideWildcards = []struct {
 	name    string
 	pattern *regexp.Regexp
 }{
-	{name: "<token>", pattern: regexp.MustCompile(`\b(sickbay_|code=)(\w{20,}|…)`)}, // A guide may leave a secret out.
-	{name: "<id>", pattern: regexp.MustCompile(`\b\d{8}-\d{6}-[0-9a-f]{4,}\b`)}, // A run or a triage outside CI.
-	{name: "<id>", pattern: regexp.MustCompile(`\b[0-9a-f]{7,}\b`)},              // A commit, test, rule or token.
+	// A guide may leave a secret out.
+	{name: "<token>", pattern: regexp.MustCompile(`\b(sickbay_|code=)(\w{20,}|…)`)},
+	// A run or a triage outside CI.
+	{name: "<id>", pattern: regexp.MustCompile(`\b\d{8}-\d{6}-[0-9a-f]{4,}\b`)},
+	// A commit, test, rule or token.
+	{name: "<id>", pattern: regexp.MustCompile(`\b[0-9a-f]{7,}\b`)},
 	{name: "<time>", pattern: regexp.MustCompile(`\b\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?Z?)?`)},
 	{name: "<duration>", pattern: regexp.MustCompile(`\b(\d+(\.\d+)?(ns|µs|ms|s|m|h))+\b`)},
 }
