@@ -229,7 +229,7 @@ func (x *bench) timeReads() {
 // timeRetention puts a third of the history past its retention. Each upload then deletes some.
 func (x *bench) timeRetention() {
 	before := diskUsed(x.B, x.server.Env[0][len("SICKBAY_DB="):])
-	call(x, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Settings: api.Settings{RetentionDays: new(60)}}})
+	call(x, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Confirm: true, Settings: api.Settings{RetentionDays: new(60)}}})
 	x.p95("an upload, while retention deletes", 100, func() { x.upload() })
 	x.report("change of disk over those uploads", float64(diskUsed(x.B, x.server.Env[0][len("SICKBAY_DB="):])-before)/1e6, "MB")
 }

@@ -54,6 +54,7 @@ func checkRoundTrip[T interface{ Model() M }, M any](t *testing.T, of func(M) T)
 func TestConversionsKeepEveryField(t *testing.T) {
 	checkRoundTrip(t, api.SuiteOf)
 	checkRoundTrip(t, api.SettingsOf)
+	checkRoundTrip(t, api.LossesOf)
 	checkRoundTrip(t, api.EventOf)
 	checkRoundTrip(t, api.ExportedTokenOf)
 	checkRoundTrip(t, api.MemberOf)

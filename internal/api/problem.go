@@ -7,14 +7,16 @@ import (
 	"log/slog"
 	"net/http"
 
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 )
 
 // A Problem is a refusal as HTTP carries it, in the form of RFC 9457. Its detail says what to do.
 type Problem struct {
-	Status int    `json:"status"`
-	Title  string `json:"title"`
-	Detail string `json:"detail"`
+	Status int     `json:"status"`
+	Title  string  `json:"title"`
+	Detail string  `json:"detail"`
+	Losses *Losses `json:"losses,omitzero" doc:"If an edit of settings needs confirming, what it would destroy"`
 }
 
 // statuses gives each cause of a refusal its HTTP status.
@@ -57,9 +59,21 @@ func AsProblem(err error) (*Problem, bool) {
 		return problem, true
 	}
 	if refused, ok := errors.AsType[*refusal.Error](err); ok {
-		return NewProblem(statuses[refused.Cause], "%s", refused.Message), true
+		problem := NewProblem(statuses[refused.Cause], "%s", refused.Message)
+		if unconfirmed, ok := errors.AsType[*model.UnconfirmedError](err); ok {
+			problem.Losses = new(LossesOf(unconfirmed.Losses))
+		}
+		return problem, true
 	}
 	return nil, false
+}
+
+// UnconfirmedLosses returns what an edit of settings would destroy, if err refuses it until that is confirmed, and else nil.
+func UnconfirmedLosses(err error) *Losses {
+	if problem, ok := AsProblem(err); ok {
+		return problem.Losses
+	}
+	return nil
 }
 
 // StatusOf returns the status of the problem that err stands for, or 0 if it stands for none.

@@ -8,20 +8,22 @@ import (
 // A Suite is a named set of tests, with its settings.
 type Suite struct {
 	ID             string           `json:"id"`
+	Version        int              `json:"version,omitzero" doc:"Goes up with each edit of the settings, and not with what uploads teach the suite. An export leaves it out"`
 	DefaultBranch  string           `json:"defaultBranch,omitempty" doc:"Learned from the first trusted run that knows it"`
-	States         []model.State    `json:"states" enum:"muted,skipped" doc:"Those that stored rules may give"`
-	RetentionDays  int              `json:"retentionDays" doc:"0 keeps runs for ever"`
+	States         []model.State    `json:"states" enum:"muted,skipped" doc:"The states that stored rules may give"`
+	RetentionDays  int              `json:"retentionDays" doc:"How long runs are kept after they are recorded; 0 keeps them for ever"`
 	PublicSnapshot bool             `json:"publicSnapshot"`
 	Trusts         []Trust          `json:"trusts,omitempty"`
 	Automations    []Automation     `json:"automations,omitempty"`
 	Reminders      Reminders        `json:"reminders,omitzero"`
-	Protection     *rule.Protection `json:"protected,omitzero" doc:"From the manifest of the latest trusted run on the default branch"`
+	Protection     *rule.Protection `json:"protected,omitzero" doc:"The tests that rules may not cover for long, from the manifest of the latest trusted run on the default branch"`
 }
 
 // SuiteOf returns the API's form of a model.Suite.
 func SuiteOf(s model.Suite) Suite {
 	return Suite{
 		ID:             s.ID,
+		Version:        s.Version,
 		DefaultBranch:  s.DefaultBranch,
 		States:         s.States,
 		RetentionDays:  s.RetentionDays,
@@ -37,6 +39,7 @@ func SuiteOf(s model.Suite) Suite {
 func (s Suite) Model() model.Suite {
 	return model.Suite{
 		ID:             s.ID,
+		Version:        s.Version,
 		DefaultBranch:  s.DefaultBranch,
 		States:         s.States,
 		RetentionDays:  s.RetentionDays,
@@ -65,14 +68,14 @@ func (t Trust) Model() model.Trust {
 	return model.Trust(t)
 }
 
-// Settings are some of a suite's. They are also the content of a file.
+// Settings are new values for some of a suite's settings. They are also the content of a settings file, which has no version.
 type Settings struct {
 	DefaultBranch  *string       `json:"defaultBranch,omitzero"`
 	States         []model.State `json:"states,omitzero" enum:"muted,skipped"`
 	RetentionDays  *int          `json:"retentionDays,omitzero" minimum:"0" maximum:"36500"`
 	PublicSnapshot *bool         `json:"publicSnapshot,omitzero"`
 	Trusts         []Trust       `json:"trusts,omitzero" maxItems:"100"`
-	Automations    []Automation  `json:"automations,omitzero" maxItems:"20" doc:"One that is left out is removed, and its rules end"`
+	Automations    []Automation  `json:"automations,omitzero" maxItems:"20" doc:"All of the suite's automations. An automation that is left out is removed, and its rules end"`
 	Reminders      *Reminders    `json:"reminders,omitzero"`
 }
 
@@ -100,4 +103,22 @@ func (s Settings) Model() model.Settings {
 		Automations:    Each(s.Automations, Automation.Model),
 		Reminders:      IfAny(s.Reminders, Reminders.Model),
 	}
+}
+
+// Losses are what an edit of settings destroys for good.
+type Losses struct {
+	States              []model.State `json:"states,omitempty" enum:"muted,skipped" doc:"The states that the edit turns off"`
+	Rules               int           `json:"rules,omitzero" doc:"How many rules end with those states"`
+	RetentionDays       int           `json:"retentionDays,omitzero" doc:"The new retention, if it is shorter"`
+	FormerRetentionDays int           `json:"formerRetentionDays,omitzero" doc:"The retention that it replaces; left out if that is for ever"`
+}
+
+// LossesOf returns the API's form of a model.Losses.
+func LossesOf(l model.Losses) Losses {
+	return Losses(l)
+}
+
+// Model returns the model.Losses that l stands for.
+func (l Losses) Model() model.Losses {
+	return model.Losses(l)
 }

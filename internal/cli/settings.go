@@ -1,86 +1,79 @@
 package cli
 
 import (
-	"bytes"
-	"errors"
+	"bufio"
+	"context"
 	"fmt"
-	"io"
+	"strings"
 
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
-	"sickbay/internal/cli/render"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/wording"
 
-	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
-	"github.com/tailscale/hujson"
 )
 
-func (a *app) exportSettingsCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "export",
-		Short:   "Print the suite's settings as a file, which holds no secret",
-		Example: "  sickbay suite export > sickbay-suite.json",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			suite, err := client.Call(cmd.Context(), a.history(toRead).Client, api.GetSuite, a.inSuite(cmd.Context()))
-			if err != nil {
-				return err
-			}
-			return render.JSON(a.Stdout, api.SettingsOf(suite.Model().Settings()))
-		},
-	}
+// editFlags are the flags of a command whose edit of settings may need confirming.
+type editFlags struct {
+	yes    bool
+	reason string
 }
 
-func (a *app) applySettingsCommand() *cobra.Command {
-	var edit api.SuiteEdit
-	cmd := &cobra.Command{
-		Use:     "apply FILE",
-		Short:   "Give the suite the settings in a file, and keep those that it leaves out",
-		Example: `  sickbay suite apply sickbay-suite.json --reason "Reviewed in pull request 412"`,
-		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if edit.Settings, err = a.readSettings(args[0]); err != nil {
-				return err
-			}
-			return a.updateSuite(cmd.Context(), a.history(toWrite).Client, edit)
-		},
-	}
-	editFlags(cmd, &edit)
-	return cmd
+func (f *editFlags) add(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.yes, "yes", false, "without asking, turn states off, which ends their rules, or shorten the retention")
+	reasonFlag(cmd, &f.reason)
 }
 
-func (a *app) readSettings(file string) (api.Settings, error) {
-	text, err := a.openText(file)
-	var settings api.Settings
-	if err == nil {
-		settings, err = parseSettings(text)
+// editSettings gives the suite the settings that change makes of its current ones, and shows the outcome.
+func (a *app) editSettings(ctx context.Context, flags editFlags, change func(current model.Suite) (model.Settings, error)) error {
+	history := a.history(toWrite).Client
+	var sent model.Settings
+	suite, err := client.EditSettings(ctx, history, a.inSuite(ctx), client.SettingsChange{
+		Make: func(current model.Suite) (_ model.Settings, err error) {
+			sent, err = change(current)
+			return sent, err
+		},
+		Confirm: func(losses model.Losses) bool { return flags.yes || a.confirm(losses.String()) },
+		Reason:  flags.reason,
+	})
+	if api.UnconfirmedLosses(err) != nil {
+		return fmt.Errorf("nothing was changed: %w, which --yes does", err)
 	}
 	if err != nil {
-		return settings, fmt.Errorf("%s: %w", file, err)
+		return err
 	}
-	return settings, nil
+
+	if len(sent.Automations) > 0 || sent.States != nil {
+		a.warnOfIdleAutoQuarantine(suite.Model())
+	}
+	setsReminders := sent.Reminders != nil && len(sent.Reminders.Notify) > 0
+	if !history.Remote && (len(sent.Automations) > 0 || setsReminders) {
+		a.notify(`with no server, automations act when you run "sickbay suite evaluate"`)
+	}
+	return a.showSuite(suite)
 }
 
-// parseSettings takes comments and trailing commas, but no unknown key: a mistyped one must not look as if it had been applied.
-func parseSettings(text io.Reader) (s api.Settings, _ error) {
-	data, err := io.ReadAll(io.LimitReader(text, api.MaxBody+1))
+// warnOfIdleAutoQuarantine says so if the suite lists the automation auto-quarantine, and that will quarantine nothing.
+func (a *app) warnOfIdleAutoQuarantine(suite model.Suite) {
+	if suite.Automation(model.AutoQuarantine) == nil {
+		return
+	}
+	active := suite.ActiveAutoQuarantine()
 	switch {
-	case err != nil:
-		return s, err
-	case len(data) > api.MaxBody || bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > 10_000:
-		return s, errors.New("it is too large for a suite's settings, of which the limits are 1 MB and 10,000 lists and objects")
+	case active == nil:
+		a.notify("automatic quarantine is off, since its automation neither mutes nor skips; --auto-quarantine turns it on")
+	case !suite.Allows(active.OnAlarm.State):
+		a.notify("automatic quarantine can make no rule, since the suite does not allow tests to be " + string(active.OnAlarm.State))
 	}
-	if data, err = hujson.Standardize(append(data, '\n')); err != nil {
-		return s, fmt.Errorf(`it is not JSON, such as "sickbay suite export" prints: %w`, err)
+}
+
+// confirm asks a person whether to go on in spite of a consequence. With no terminal there is no one to ask, and the answer is no.
+func (a *app) confirm(consequence string) bool {
+	if !isTerminal(a.Stdin) {
+		return false
 	}
-	err = json.Unmarshal(data, &s, json.RejectUnknownMembers(true))
-	if fault, ok := errors.AsType[*json.SemanticError](err); ok {
-		what := "has the wrong kind of value"
-		if errors.Is(err, json.ErrUnknownName) {
-			what = "is no setting"
-		}
-		line := 1 + bytes.Count(data[:fault.ByteOffset], []byte("\n"))
-		return s, fmt.Errorf(`line %d: %q %s; "sickbay suite export" shows the form`, line, fault.JSONPointer, what)
-	}
-	return s, err
+	_, _ = fmt.Fprintf(a.Stderr, "sickbay: %s. Go on? [y/N] ", wording.Line(consequence))
+	answer, _ := bufio.NewReader(a.Stdin).ReadString('\n')
+	return strings.HasPrefix(strings.ToLower(strings.TrimSpace(answer)), "y")
 }

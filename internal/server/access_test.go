@@ -116,7 +116,7 @@ func TestEveryRouteAndRole(t *testing.T) {
 			"POST /rules/{id}/deactivation":                   {role: model.RoleManage, body: api.Why{}},
 			"PUT /suites/{suite}/tests/{test}/state":          {role: model.RoleManage, body: api.NewState{State: model.Muted}},
 			"PATCH /suites/{suite}/tests/{test}/labels":       {role: model.RoleManage, body: api.LabelEdit{Add: []string{"slow"}}},
-			"PATCH /suites/{suite}":                           {role: model.RoleAdmin, body: api.SuiteEdit{Settings: api.Settings{RetentionDays: new(30)}}},
+			"PATCH /suites/{suite}":                           {role: model.RoleAdmin, body: api.SuiteEdit{Settings: api.Settings{RetentionDays: new(300)}}},
 			"GET /tokens":                                     {role: model.RoleAdmin, filtered: true},
 			"POST /tokens":                                    {role: model.RoleAdmin, body: model.Rights{Role: model.RoleRead, Suites: []string{"shop"}}},
 			"POST /tokens/{id}/revocation":                    {role: model.RoleAdmin, body: api.Why{}},

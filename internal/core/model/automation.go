@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"sync"
@@ -11,7 +10,7 @@ import (
 	"sickbay/internal/core/refusal"
 )
 
-// An Automation is a monitor, and what to do when it alarms at a test and when that recovers.
+// An Automation is a monitor, and what to do when it alarms at a test and when that test recovers.
 type Automation struct {
 	Name string `json:"name"`
 	health.Monitor
@@ -19,24 +18,17 @@ type Automation struct {
 	OnRecover Actions `json:"onRecover,omitzero"`
 }
 
-// Actions are done to one test.
+// Actions are what an automation does to one test.
 type Actions struct {
 	State        State    `json:"state,omitempty"`
 	AddLabels    []string `json:"addLabels,omitempty"`
 	RemoveLabels []string `json:"removeLabels,omitempty"`
-	Notify       []string `json:"notify,omitempty"` // The names of channels.
+	// Notify has the names of channels.
+	Notify []string `json:"notify,omitempty"`
 }
 
 // Quarantines reports whether the actions make a rule.
 func (a Actions) Quarantines() bool { return a.State == Muted || a.State == Skipped }
-
-// AutoQuarantine is the name of the automation that turning automatic quarantine on makes.
-const AutoQuarantine = "auto-quarantine"
-
-// Preset returns automatic quarantine by a monitor.
-func Preset(m health.Monitor) Automation {
-	return Automation{Name: AutoQuarantine, Monitor: m, OnAlarm: Actions{State: Muted}, OnRecover: Actions{State: Enabled}}
-}
 
 var slug = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][\w-]{0,59}$`) })
 
@@ -48,51 +40,79 @@ func CheckSlug(what, name string) error {
 	return nil
 }
 
-// CheckAutomations fills in their defaults, and refuses any that could not work.
+// CheckAutomations fills in the defaults of some automations, in place, and refuses any that could not work.
 func CheckAutomations(automations []Automation) error {
+	seen := map[string]bool{}
 	for i := range automations {
 		a := &automations[i]
 		a.Monitor = a.WithDefaults()
+		if a.OnAlarm.Quarantines() && a.OnRecover.State == "" { // a rule that nothing ends would outlive its reason
+			a.OnRecover.State = Enabled
+		}
+
 		if err := CheckSlug("an automation", a.Name); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(automations[:i], func(other Automation) bool { return other.Name == a.Name }) {
+		if seen[a.Name] {
 			return refusal.Invalid("two automations are called %s; give each its own name", a.Name)
 		}
-		if err := cmp.Or(a.Check(), a.OnAlarm.check(), a.OnRecover.check()); err != nil {
+		seen[a.Name] = true
+		if err := a.check(); err != nil {
 			return refusal.Invalid("the automation %s: %v", a.Name, err)
-		}
-		if a.OnAlarm.Quarantines() && a.OnRecover.State == "" { // a rule that nothing ends would outlive its reason
-			a.OnRecover.State = Enabled
 		}
 	}
 	return nil
 }
 
-func (a Actions) check() (err error) {
-	if a.State != "" && a.State != Enabled && !a.Quarantines() {
+func (a Automation) check() error {
+	if err := a.Check(); err != nil {
+		return err
+	}
+	if err := a.OnAlarm.check(); err != nil {
+		return err
+	}
+	return a.OnRecover.check()
+}
+
+func (a Actions) check() error {
+	if !slices.Contains([]State{"", Enabled, Muted, Skipped}, a.State) {
 		return refusal.Invalid("a state is enabled, muted or skipped, and not %.40q", a.State)
 	}
-	for _, label := range slices.Concat(a.AddLabels, a.RemoveLabels) {
-		err = cmp.Or(err, CheckLabel(label))
+	return CheckLabels(a.AddLabels, a.RemoveLabels)
+}
+
+// CheckLabels refuses the first label in some lists that CheckLabel does.
+func CheckLabels(lists ...[]string) error {
+	for _, label := range slices.Concat(lists...) {
+		if err := CheckLabel(label); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // Reminders tell owners that a rule, or an entry of the default branch's manifest, is about to expire.
 type Reminders struct {
-	Days   int      `json:"days,omitzero"`    // How long before; 3 by default.
-	Notify []string `json:"notify,omitempty"` // The names of channels.
+	// Days is how long before the expiry they come, or 0 for DefaultReminderDays.
+	Days int `json:"days,omitzero"`
+	// Notify has the names of channels. With none, there are no reminders.
+	Notify []string `json:"notify,omitempty"`
 }
 
-// BacktestCandidates returns the automations that quarantine.
-func BacktestCandidates(automations []Automation) (candidates []backtest.Candidate) {
+// DefaultReminderDays is how long before an expiry its reminder comes, unless the settings say otherwise.
+const DefaultReminderDays = 3
+
+// BacktestCandidates returns the automations that quarantine, for a backtest.
+// Each has as its vetoes the monitors of the automations that enable a test on alarm.
+func BacktestCandidates(automations []Automation) []backtest.Candidate {
 	var vetoes []health.Monitor
 	for _, a := range automations {
 		if a.OnAlarm.State == Enabled {
 			vetoes = append(vetoes, a.Monitor)
 		}
 	}
+
+	var candidates []backtest.Candidate
 	for _, a := range automations {
 		if a.OnAlarm.Quarantines() {
 			candidates = append(candidates, backtest.Candidate{Name: "automation " + a.Name, Monitor: a.Monitor, Vetoes: vetoes})

@@ -1,23 +1,36 @@
 package model
 
-import "slices"
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
 
-// Settings are some of a suite's. They are also the content of a file.
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/refusal"
+)
+
+// Settings are new values for some of a suite's settings. A nil field leaves its setting as it is, and an empty list empties it.
 type Settings struct {
-	DefaultBranch  *string      `json:"defaultBranch,omitzero"`
-	States         []State      `json:"states,omitzero"`
-	RetentionDays  *int         `json:"retentionDays,omitzero"`
-	PublicSnapshot *bool        `json:"publicSnapshot,omitzero"`
-	Trusts         []Trust      `json:"trusts,omitzero"`
-	Automations    []Automation `json:"automations,omitzero"` // One that is left out is removed, and its rules end.
-	Reminders      *Reminders   `json:"reminders,omitzero"`
+	DefaultBranch  *string
+	States         []State
+	RetentionDays  *int
+	PublicSnapshot *bool
+	Trusts         []Trust
+	// Automations replace all of the suite's. One that is left out is removed, and its rules end.
+	Automations []Automation
+	Reminders   *Reminders
 }
 
-// Settings returns the edit that would give any suite this one's.
+// Settings returns the values that would give any suite this one's settings. Its lists are copies.
 func (s Suite) Settings() Settings {
 	settings := Settings{
-		States: append([]State{}, s.States...), RetentionDays: &s.RetentionDays, PublicSnapshot: &s.PublicSnapshot,
-		Trusts: append([]Trust{}, s.Trusts...), Automations: append([]Automation{}, s.Automations...), Reminders: &s.Reminders,
+		States:         append([]State{}, s.States...),
+		RetentionDays:  &s.RetentionDays,
+		PublicSnapshot: &s.PublicSnapshot,
+		Trusts:         append([]Trust{}, s.Trusts...),
+		Automations:    append([]Automation{}, s.Automations...),
+		Reminders:      &s.Reminders,
 	}
 	if s.DefaultBranch != "" {
 		settings.DefaultBranch = &s.DefaultBranch
@@ -25,7 +38,67 @@ func (s Suite) Settings() Settings {
 	return settings
 }
 
-// AutomationsBut returns a copy of all but the one with a name.
-func (s Suite) AutomationsBut(name string) []Automation {
-	return slices.DeleteFunc(s.Settings().Automations, func(a Automation) bool { return a.Name == name })
+// LongestRetentionDays is a hundred years.
+const LongestRetentionDays = 36_500
+
+// Normalized returns the settings in the form in which they are stored and compared, or refuses those that could not work.
+func (s Settings) Normalized() (Settings, error) {
+	if s.DefaultBranch != nil {
+		s.DefaultBranch = new(strings.TrimSpace(*s.DefaultBranch))
+		if err := refusal.CheckName("a branch", *s.DefaultBranch); err != nil {
+			return Settings{}, err
+		}
+	}
+
+	for _, state := range s.States {
+		if state != Muted && state != Skipped {
+			return Settings{}, refusal.Invalid("a suite can allow the states muted and skipped, and not %.40q", state)
+		}
+	}
+	s.States = slices.Clone(s.States)
+	slices.Sort(s.States)
+	s.States = slices.Compact(s.States)
+
+	if days := s.RetentionDays; days != nil && (*days < 0 || *days > LongestRetentionDays) {
+		return Settings{}, refusal.Invalid("the retention is from 1 to %d days, or 0 for ever", LongestRetentionDays)
+	}
+
+	s.Automations = slices.Clone(s.Automations)
+	if err := CheckAutomations(s.Automations); err != nil {
+		return Settings{}, err
+	}
+	return s, nil
+}
+
+// With returns the suite as it would be with some settings, and each change that this makes, in words for the audit log.
+// It applies no rule and leaves the version alone. Apply does both.
+func (s Suite) With(settings Settings) (_ Suite, changes []string) {
+	set(&changes, "defaultBranch", &s.DefaultBranch, settings.DefaultBranch)
+	set(&changes, "retentionDays", &s.RetentionDays, settings.RetentionDays)
+	set(&changes, "publicSnapshot", &s.PublicSnapshot, settings.PublicSnapshot)
+	setList(&changes, "trusts", &s.Trusts, settings.Trusts)
+	setList(&changes, "states", &s.States, settings.States)
+	setList(&changes, "automations", &s.Automations, settings.Automations)
+	set(&changes, "reminders", &s.Reminders, settings.Reminders)
+	return s, changes
+}
+
+// set gives a setting a value unless that is nil or the same, and adds the change to changes.
+func set[T any](changes *[]string, name string, setting, value *T) {
+	if value == nil {
+		return
+	}
+	from, _ := jsoncodec.Marshal(setting) // settings are plain data
+	to, _ := jsoncodec.Marshal(value)
+	if bytes.Equal(from, to) {
+		return
+	}
+	*setting = *value
+	*changes = append(*changes, fmt.Sprintf("%s from %s to %s", name, from, to))
+}
+
+func setList[T any](changes *[]string, name string, setting *[]T, list []T) {
+	if list != nil {
+		set(changes, name, setting, &list)
+	}
 }

@@ -32,7 +32,7 @@ func (s Service) SetChannel(ctx context.Context, in api.SetChannelIn) (created a
 		if e.Kind.KeepsIssues() && slices.Contains(c.Suite.Reminders.Notify, e.Name) {
 			return refusal.Conflict("reminders go to the channel %s, and one for GitHub takes none; choose another name", e.Name)
 		}
-		if err := c.SaveChannel(ctx, in.Suite, e); err != nil {
+		if err := c.DB.SaveChannel(ctx, in.Suite, e); err != nil {
 			return err
 		}
 		return c.Log(ctx, "channel.set", e.Name, string(e.Kind)+" at "+e.Host, in.Body.Reason)
@@ -45,14 +45,14 @@ func (s Service) RemoveChannel(ctx context.Context, in api.ChannelIn) (removed m
 		return removed, err
 	}
 	err := s.changes.Make(ctx, in.Suite, func(c change.Tx) error {
-		channels, err := c.Channels(ctx, in.Suite)
+		channels, err := c.DB.Channels(ctx, in.Suite)
 		switch removed = channels[in.Name].Channel; {
 		case removed.Name == "":
 			return cmp.Or(err, refusal.NotFound("the suite %s has no channel %s", in.Suite, in.Name))
 		case slices.Contains(c.Suite.Notified(), in.Name):
 			return refusal.Conflict("the suite's settings notify the channel %s; take it out of them first", in.Name)
 		}
-		return cmp.Or(c.DeleteChannel(ctx, in.Suite, in.Name), c.Log(ctx, "channel.remove", in.Name, "", ""))
+		return cmp.Or(c.DB.DeleteChannel(ctx, in.Suite, in.Name), c.Log(ctx, "channel.remove", in.Name, "", ""))
 	})
 	return removed, err
 }

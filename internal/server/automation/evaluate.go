@@ -83,11 +83,11 @@ func (s Service) evaluate(ctx context.Context, name string, forced bool) (e api.
 		return e, err
 	}
 	err = s.changes.Make(ctx, name, func(c change.Tx) error {
-		watch, err := c.Watch(ctx, name)
-		if err != nil || watch.Pass != before.Pass {
+		watch, err := c.DB.Watch(ctx, name)
+		if err != nil || watch.Pass != before.Pass || c.Suite.Version != suite.Version {
 			return cmp.Or(err, errOvertaken)
 		}
-		channels, err := c.Channels(ctx, name)
+		channels, err := c.DB.Channels(ctx, name)
 		if err != nil {
 			return err
 		}
@@ -95,7 +95,7 @@ func (s Service) evaluate(ctx context.Context, name string, forced bool) (e api.
 		if e, err = s.carryOut(ctx, c, p); err != nil {
 			return err
 		}
-		return c.SaveWatch(ctx, name, store.Watch{Watch: p.watch, WatchProgress: store.WatchProgress{Pass: watch.Pass + 1, Evaluated: now}})
+		return c.DB.SaveWatch(ctx, name, store.Watch{Watch: p.watch, WatchProgress: store.WatchProgress{Pass: watch.Pass + 1, Evaluated: now}})
 	})
 	return e, err
 }
@@ -157,7 +157,7 @@ func (s Service) carryOut(ctx context.Context, c change.Tx, p *plan) (e api.Eval
 		err = cmp.Or(err, c.Deliver(ctx, channel, notices))
 	}
 	if days := c.Suite.RetentionDays; days > 0 && err == nil {
-		err = c.PruneDeliveries(ctx, c.Suite.ID, p.now.AddDate(0, 0, -days))
+		err = c.DB.PruneDeliveries(ctx, c.Suite.ID, p.now.AddDate(0, 0, -days))
 	}
 	return e, err
 }

@@ -71,7 +71,7 @@ func (s Service) Release(ctx context.Context, in api.ReleaseIn) (out api.Release
 			}
 		}
 		fix.Released = cmp.Or(fix.Released, new(access.Change(ctx, c.Now, reason)))
-		return cmp.Or(c.SaveTriage(ctx, *t), c.Release(ctx, in.Test))
+		return cmp.Or(c.DB.SaveTriage(ctx, *t), c.Release(ctx, in.Test))
 	})
 	return out, err
 }

@@ -39,7 +39,7 @@ func stripSecrets(n *triage.Note) {
 
 func add(ctx context.Context, c change.Tx, n model.NewTriage) (model.Triage, error) {
 	t := model.Triage{ID: model.NewID("n-", 6), Suite: c.Suite.ID, TestID: n.Test.Result().ID(), NewTriage: n, Made: access.Change(ctx, c.Now, "")}
-	return t, c.AddTriage(ctx, t)
+	return t, c.DB.AddTriage(ctx, t)
 }
 
 // List returns a page of a suite's notes.
@@ -56,7 +56,7 @@ func (s Service) List(ctx context.Context, in api.ListTriagesIn) (page api.Page[
 
 // latest returns the newest of a test's notes that fits, or nil.
 func latest(ctx context.Context, c change.Tx, test string, fits func(model.Triage) bool) (*model.Triage, error) {
-	page, err := c.Triages(ctx, c.Suite.ID, test, model.Paging{Limit: 100})
+	page, err := c.DB.Triages(ctx, c.Suite.ID, test, model.Paging{Limit: 100})
 	if i := slices.IndexFunc(page.Items, fits); i >= 0 {
 		stripSecrets(&page.Items[i].Note)
 		return &page.Items[i], err
@@ -80,7 +80,7 @@ func (s Service) Reclassify(ctx context.Context, in api.ReclassifyIn) (out model
 			t.Owner.Names = nil
 		}
 		out = *t
-		return cmp.Or(c.SaveTriage(ctx, out), c.Log(ctx, "triage.correct", t.ID, string(was)+" to "+string(t.Classification), in.Body.Reason))
+		return cmp.Or(c.DB.SaveTriage(ctx, out), c.Log(ctx, "triage.correct", t.ID, string(was)+" to "+string(t.Classification), in.Body.Reason))
 	})
 	return out, err
 }
@@ -107,7 +107,7 @@ func (s Service) Claim(ctx context.Context, in api.ClaimFixIn) (out model.Triage
 			return c.Reopen(ctx, out, "it failed a verification, on a commit that has the fix")
 		}
 		out.Fixes = claimed(out.Fixes, claim, c.Now)
-		return c.SaveTriage(ctx, out)
+		return c.DB.SaveTriage(ctx, out)
 	})
 	return out, err
 }

@@ -6,29 +6,40 @@ import (
 	"sickbay/internal/core/model"
 )
 
-// Suite returns a suite's settings. One that has not been used has the defaults, and does not exist.
+// suites returns the suites whose docs a query selects.
+func (r Reader) suites(ctx context.Context, query string, args ...any) ([]model.Suite, error) {
+	suites, err := docs[model.Suite](ctx, r, query, args...)
+	for i := range suites {
+		// A suite that was stored before there were versions has none.
+		suites[i].Version = max(suites[i].Version, model.FirstVersion)
+	}
+	return suites, err
+}
+
+// Suite returns a suite's settings. A suite that has not been used has the defaults, and does not exist.
 func (r Reader) Suite(ctx context.Context, name string) (_ model.Suite, exists bool, _ error) {
-	s, err := only(docs[model.Suite](ctx, r, "SELECT doc FROM suites WHERE name = $1", name))
-	if s == nil {
+	suite, err := only(r.suites(ctx, "SELECT doc FROM suites WHERE name = $1", name))
+	if suite == nil {
 		return model.NewSuite(name), false, err
 	}
-	return *s, true, nil
+	return *suite, true, nil
 }
 
-// Suites returns all suites, by name.
+// Suites returns all suites, in the order of their names.
 func (r Reader) Suites(ctx context.Context) ([]model.Suite, error) {
-	return docs[model.Suite](ctx, r, "SELECT doc FROM suites ORDER BY name")
+	return r.suites(ctx, "SELECT doc FROM suites ORDER BY name")
 }
 
-// LockSuite returns a suite's settings, and makes it if need be. Other transactions that lock it wait for this one.
+// LockSuite returns a suite's settings, and makes the suite if need be. Other transactions that lock it wait for this one.
 func (w Writer) LockSuite(ctx context.Context, name string) (model.Suite, error) {
-	s, err := only(docs[model.Suite](ctx, w.Reader, `
+	// The update changes nothing. It is there to lock the row, and to have it returned.
+	suite, err := only(w.suites(ctx, `
 		INSERT INTO suites (name, doc, owners) VALUES ($1, $2, '{}')
 		ON CONFLICT (name) DO UPDATE SET name = excluded.name RETURNING doc`, name, doc{model.NewSuite(name)}))
 	if err != nil {
 		return model.Suite{}, err
 	}
-	return *s, nil
+	return *suite, nil
 }
 
 // SaveSuite changes the settings of a suite that is locked.
@@ -56,10 +67,12 @@ func (w Writer) SaveOwners(ctx context.Context, suite string, owners map[string]
 func (r Reader) Labels(ctx context.Context, suite string) (map[string][]string, error) {
 	var test, label string
 	labels := map[string][]string{}
-	return labels, r.each(ctx, "SELECT test, label FROM labels WHERE suite = $1 ORDER BY test, label", []any{suite}, []any{&test, &label}, func() error {
+	const query = "SELECT test, label FROM labels WHERE suite = $1 ORDER BY test, label"
+	err := r.each(ctx, query, []any{suite}, []any{&test, &label}, func() error {
 		labels[test] = append(labels[test], label)
 		return nil
 	})
+	return labels, err
 }
 
 // SetLabel gives a test a label or takes it away, and reports whether that changed anything.

@@ -1,17 +1,12 @@
 package suites
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"sickbay/internal/api"
-	"sickbay/internal/core/jsoncodec"
 	"sickbay/internal/core/model"
-	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/unchecked/change"
 )
@@ -25,7 +20,14 @@ func (s Service) Suites(ctx context.Context, in api.Paging) (page api.Page[model
 	if err != nil {
 		return page, err
 	}
-	return api.PageOf(slices.DeleteFunc(all, func(suite model.Suite) bool { return !access.From(ctx).May(model.RoleRead, suite.ID) }), in)
+
+	var readable []model.Suite
+	for _, suite := range all {
+		if access.From(ctx).May(model.RoleRead, suite.ID) {
+			readable = append(readable, suite)
+		}
+	}
+	return api.PageOf(readable, in)
 }
 
 // Suite returns a suite's settings, which are the defaults until it is used.
@@ -37,60 +39,67 @@ func (s Service) Suite(ctx context.Context, in api.InSuite) (model.Suite, error)
 	return suite, err
 }
 
-// UpdateSuite changes a suite's settings. Turning a state off ends its rules.
-func (s Service) UpdateSuite(ctx context.Context, in api.UpdateSuiteIn) (suite model.Suite, _ error) {
-	edit := in.Body
-	settings := edit.Model()
-	if err := cmp.Or(access.Require(ctx, model.RoleAdmin, in.Suite), refusal.CheckName("a branch", *cmp.Or(edit.DefaultBranch, new(""))), model.CheckAutomations(settings.Automations)); err != nil {
-		return suite, err
+// UpdateSuite changes a suite's settings, and returns them. Every edge calls it, and model.Suite.Apply has its rules.
+func (s Service) UpdateSuite(ctx context.Context, in api.UpdateSuiteIn) (model.Suite, error) {
+	if err := access.Require(ctx, model.RoleAdmin, in.Suite); err != nil {
+		return model.Suite{}, err
 	}
-	err := s.changes.Make(ctx, in.Suite, func(c change.Tx) error {
-		var changes []string
-		if suite, changes = edited(c.Suite, settings); changes == nil {
-			return nil
-		}
-		if err := cmp.Or(checkTrusts(ctx, suite.Trusts, c.Suite.Trusts), s.automate(ctx, c, suite)); err != nil {
+	edit := in.Body.Model()
+
+	var applied model.AppliedEdit
+	err := s.changes.Make(ctx, in.Suite, func(tx change.Tx) error {
+		// The version comes first: an outdated edit can hold a trust that was removed since, which would pass for a new one.
+		if err := tx.Suite.CheckVersion(edit.Version); err != nil {
 			return err
 		}
-		off := func(state model.State) bool { return !slices.Contains(suite.States, state) }
-		doomed := slices.DeleteFunc(c.Active, func(r model.Rule) bool { return !off(model.StateOf(r.Action)) || orphaned(r, suite) })
-		if slices.ContainsFunc(c.Suite.States, off) && !edit.Confirm {
-			return refusal.Conflict("turning a state off ends its rules for good, and that is %d now; it needs confirming", len(doomed))
+		if err := checkNewTrusts(ctx, edit.Trusts, tx.Suite.Trusts); err != nil {
+			return err
 		}
-		for _, r := range doomed {
-			if _, err := c.End(ctx, r, "the suite no longer allows tests to be "+string(model.StateOf(r.Action))); err != nil {
-				return err
-			}
+		channels, err := tx.DB.Channels(ctx, in.Suite)
+		if err != nil {
+			return err
 		}
-		return cmp.Or(c.SaveSuite(ctx, suite), c.Log(ctx, "suite.update", suite.ID, strings.Join(changes, "; "), edit.Reason))
+		applied, err = tx.Suite.Apply(edit, tx.Active, channels)
+		if err != nil || len(applied.Changes) == 0 {
+			return err
+		}
+		return storeEdit(ctx, tx, applied, channels, in.Body.Reason)
 	})
-	return suite, err
+	if err != nil {
+		return model.Suite{}, err
+	}
+	return applied.Suite, nil
 }
 
-// edited returns a suite with an edit, and what that changes in words.
-func edited(s model.Suite, edit model.Settings) (_ model.Suite, changes []string) {
-	set(&changes, "defaultBranch", &s.DefaultBranch, edit.DefaultBranch)
-	set(&changes, "retentionDays", &s.RetentionDays, edit.RetentionDays)
-	set(&changes, "publicSnapshot", &s.PublicSnapshot, edit.PublicSnapshot)
-	if edit.Trusts != nil {
-		set(&changes, "trusts", &s.Trusts, &edit.Trusts)
+// checkNewTrusts refuses a new trust that could never match a token, or that the caller may not add.
+// The server calls a trust's issuer, so only an admin of the whole server can name one that is not a hosted service's.
+func checkNewTrusts(ctx context.Context, trusts, existing []model.Trust) error {
+	for _, trust := range trusts {
+		if slices.Contains(existing, trust) || trust.OfHostedService() {
+			continue
+		}
+		if err := access.CheckIssuer(trust.Issuer); err != nil {
+			return err
+		}
+		if err := access.Require(ctx, model.RoleAdmin, access.Everywhere); err != nil {
+			return err
+		}
 	}
-	if edit.States != nil {
-		set(&changes, "states", &s.States, new(slices.Compact(slices.Sorted(slices.Values(edit.States)))))
-	}
-	if edit.Automations != nil {
-		set(&changes, "automations", &s.Automations, &edit.Automations)
-	}
-	set(&changes, "reminders", &s.Reminders, edit.Reminders)
-	return s, changes
+	return nil
 }
 
-func set[T any](changes *[]string, name string, setting, value *T) {
-	if value == nil {
-		return
+// storeEdit stores new settings, with all that follows from them.
+func storeEdit(ctx context.Context, tx change.Tx, edit model.AppliedEdit, channels map[string]model.Endpoint, reason string) error {
+	for _, ending := range edit.Ends {
+		if _, err := tx.End(ctx, ending.Rule, ending.Reason); err != nil {
+			return err
+		}
 	}
-	from, _ := jsoncodec.Marshal(setting) // they are plain data
-	if to, _ := jsoncodec.Marshal(value); !bytes.Equal(from, to) {
-		*changes, *setting = append(*changes, fmt.Sprintf("%s from %s to %s", name, from, to)), *value
+	if err := updateAlarms(ctx, tx, edit.Suite, channels); err != nil {
+		return err
 	}
+	if err := tx.DB.SaveSuite(ctx, edit.Suite); err != nil {
+		return err
+	}
+	return tx.Log(ctx, "suite.update", edit.Suite.ID, strings.Join(edit.Changes, "; "), reason)
 }

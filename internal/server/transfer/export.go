@@ -112,6 +112,7 @@ func (e *export) access(ctx context.Context) {
 }
 
 func (e *export) suite(ctx context.Context, suite model.Suite) {
+	suite.Version = 0 // it counts the edits in this history, and would mean nothing in another
 	owners, ownersErr := e.Owners(ctx, suite.ID)
 	labels, err := e.Labels(ctx, suite.ID)
 	watch, watchErr := e.Watch(ctx, suite.ID)

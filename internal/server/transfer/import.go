@@ -1,13 +1,8 @@
 package transfer
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"math"
-	"reflect"
-	"slices"
 	"time"
 
 	"sickbay/internal/api"
@@ -88,7 +83,7 @@ func (s Service) add(ctx context.Context, w store.Writer, item api.Item, packed 
 		}
 		return err
 	case item.Member != nil:
-		return w.AddMember(ctx, item.Member.Model())
+		return addMember(ctx, w, item.Member.Model())
 	case item.Alias != nil:
 		return w.AddAliases(ctx, item.Alias.Model())
 	case item.Rule != nil:
@@ -114,63 +109,4 @@ func checkRepeat(ctx context.Context, w store.Writer, h partfile.Head) error {
 		return refusal.Conflict("the run %.100q of the variant %.100q is stored already, with other results or another commit; take it out of the file, or give it another key", h.Origin.Run, h.Origin.Variant)
 	}
 	return nil
-}
-
-// addSuite takes an export's settings unless someone has chosen others here. It keeps the
-// longer retention in any case, or the runs that are to come might be deleted at once.
-func addSuite(ctx context.Context, w store.Writer, s *api.ExportedSuite, now time.Time) error {
-	suite, err := w.LockSuite(ctx, s.ID)
-	exported := s.Model()
-	if err = cmp.Or(err, model.CheckAutomations(exported.Automations), addWatch(ctx, w, s)); err != nil {
-		return err
-	}
-	untouched := model.NewSuite(s.ID)
-	if untouched.DefaultBranch, untouched.Protection = suite.DefaultBranch, suite.Protection; reflect.DeepEqual(suite, untouched) {
-		suite = exported
-		suite.DefaultBranch, suite.Protection = cmp.Or(s.DefaultBranch, untouched.DefaultBranch), cmp.Or(untouched.Protection, s.Protection)
-	} else if suite.RetentionDays > 0 && (s.RetentionDays == 0 || s.RetentionDays > suite.RetentionDays) {
-		detail := fmt.Sprintf("retentionDays from %d to %d", suite.RetentionDays, s.RetentionDays)
-		suite.RetentionDays = s.RetentionDays
-		err = access.Log(ctx, w, model.Event{Suite: s.ID, Change: access.Change(ctx, now, "an import keeps the longer"), Action: "suite.update", Subject: s.ID, Detail: detail})
-	}
-	err = cmp.Or(err, w.SaveSuite(ctx, suite))
-	owners := map[string][]string{}
-	own, ownErr := w.Owners(ctx, s.ID)
-	maps.Copy(owners, s.Owners)
-	maps.Copy(owners, own)
-	return cmp.Or(err, ownErr, w.SaveOwners(ctx, s.ID, owners), addLabels(ctx, w, s))
-}
-
-// addLabels takes an export's labels, but not those that the audit log shows to have been removed.
-func addLabels(ctx context.Context, w store.Writer, s *api.ExportedSuite) error {
-	log, err := w.Events(ctx, s.ID, model.Paging{Limit: math.MaxInt32})
-	removed := map[[2]string]bool{}
-	for _, e := range slices.Backward(log.Items) {
-		if e.Action == "label.add" || e.Action == "label.remove" {
-			removed[[2]string{e.Subject, e.Detail}] = e.Action == "label.remove"
-		}
-	}
-	for test, labels := range s.Labels {
-		for _, label := range labels {
-			if err == nil && !removed[[2]string{test, label}] {
-				_, err = w.SetLabel(ctx, s.ID, test, label, true)
-			}
-		}
-	}
-	return err
-}
-
-// addWatch takes an export's alarms unless the suite has been evaluated here, and people's releases in any case.
-func addWatch(ctx context.Context, w store.Writer, s *api.ExportedSuite) error {
-	watch, err := w.Watch(ctx, s.ID)
-	if err != nil {
-		return err
-	}
-	if watch.Pass == 0 {
-		watch.Alarms, watch.Reminded = api.Models(s.Watch.Alarms), s.Watch.Reminded
-	}
-	for test, at := range s.Watch.Released {
-		watch.Release(test, at)
-	}
-	return w.SaveWatch(ctx, s.ID, watch)
 }

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"strconv"
 
 	"sickbay/internal/api"
@@ -12,102 +11,139 @@ import (
 )
 
 type automationsPage struct {
-	// On is automatic quarantine, if it is on. Tried is the one that the query asks for, and Trial its backtest.
-	On, Tried *model.Automation
-	Trial     trial
-	Others    []trial
-	Runs      int
-	// Rate is the threshold to offer.
+	// On is automatic quarantine, if it is on.
+	On *model.Automation
+	// Rate is the threshold to offer for the monitor failure-rate.
 	Rate string
 
+	// Tried is the automatic quarantine that the query asks for, if any, and Trial is how it does in a backtest of so many Runs.
+	// Others are the usual monitors and the suite's other automations, in the same backtest.
+	Tried  *model.Automation
+	Trial  trial
+	Others []trial
+	Runs   int
+
+	// Alarms counts the standing alarms of each automation.
 	Alarms     map[string]int
 	Channels   []model.Channel
 	Deliveries listing[model.Delivery]
 }
 
+// A trial is how one monitor does in a backtest.
 type trial struct{ backtest.MonitorScore }
 
+// AvoidedShare returns the share of flaky red runs that the monitor would have avoided.
 func (t trial) AvoidedShare() float64 { return float64(t.Avoided) / float64(max(t.Flaky, 1)) }
-func (t trial) LeakedShare() float64  { return float64(t.Leaked) / float64(max(t.Regressed, 1)) }
 
-// tried returns the suite's automations with the automatic quarantine that the query asks for last, or nil if it asks for none.
-func (v *visit) tried() ([]model.Automation, error) {
+// LeakedShare returns the share of runs with a regression that the monitor would have let through.
+func (t trial) LeakedShare() float64 { return float64(t.Leaked) / float64(max(t.Regressed, 1)) }
+
+// chosenAutoQuarantine returns the automatic quarantine that the query asks for, or nil if it asks for none.
+func (v *visit) chosenAutoQuarantine() (*model.Automation, error) {
 	kind, err := v.choice("monitor", "", string(health.ByEvidence), string(health.ByFailureRate))
 	if kind == "" {
 		return nil, err
 	}
-	preset := v.Suite.PresetBy(health.MonitorKind(kind))
-	if preset.Kind == health.ByFailureRate {
+
+	options := model.AutoQuarantineOptions{TurnOnBy: health.MonitorKind(kind)}
+	if options.TurnOnBy == health.ByFailureRate { // the form always has a rate, which is hidden for the other monitor
 		rate, err := strconv.ParseFloat(v.rate(), 64)
 		if err != nil {
 			return nil, refusal.Invalid("the rate is a percentage, such as 5")
 		}
-		if preset.Alarm == nil || *preset.Alarm != rate {
-			preset.Alarm, preset.Recover = &rate, nil
-		}
+		options.Rate = &rate
 	}
-	if !preset.OnAlarm.Quarantines() {
-		preset.OnAlarm.State = model.Muted
+	automation, err := v.Suite.AutoQuarantineWith(options)
+	if err != nil {
+		return nil, err
 	}
-	return append(v.Suite.AutomationsBut(model.AutoQuarantine), preset), nil
+	return &automation, nil
 }
 
-// rate returns the threshold that was typed, or else the one in force.
+// rate returns the threshold of the monitor failure-rate that was typed, or else the one in force, or else the default.
 func (v *visit) rate() string {
-	rate := 5.0
-	if on := v.Suite.Automation(model.AutoQuarantine); on != nil && on.Kind == health.ByFailureRate {
-		rate = *on.WithDefaults().Alarm
+	if typed := v.Field("rate"); typed != "" {
+		return typed
 	}
-	return cmp.Or(v.Field("rate"), strconv.FormatFloat(rate, 'f', -1, 64))
+	monitor := health.Monitor{Kind: health.ByFailureRate}
+	if existing := v.Suite.Automation(model.AutoQuarantine); existing != nil && existing.Kind == monitor.Kind {
+		monitor = existing.Monitor
+	}
+	return strconv.FormatFloat(*monitor.WithDefaults().Alarm, 'f', -1, 64)
 }
 
 func showAutomations(v *visit) error {
-	p := automationsPage{On: v.Suite.Automation(model.AutoQuarantine), Rate: v.rate(), Alarms: map[string]int{}}
-	if p.On != nil && !p.On.OnAlarm.Quarantines() { // it only labels or notifies
-		p.On = nil
-	}
-	if err := p.backtest(v); err != nil {
+	page := automationsPage{On: v.Suite.ActiveAutoQuarantine(), Rate: v.rate(), Alarms: map[string]int{}}
+	if err := page.addBacktest(v); err != nil {
 		return err
 	}
-	alarms, alarmsErr := v.services.Automations.Alarms(v.ctx, api.ListAlarmsIn{InSuite: v.in(), Paging: everything})
-	channels, channelsErr := v.services.Automations.Channels(v.ctx, api.ListChannelsIn{InSuite: v.in(), Paging: everything})
-	deliveries, err := v.services.Automations.Deliveries(v.ctx, api.ListDeliveriesIn{InSuite: v.in(), Paging: v.paging()})
-	if err = cmp.Or(err, alarmsErr, channelsErr); err != nil {
-		return err
-	}
-	for _, a := range alarms.Items {
-		p.Alarms[a.Automation]++
-	}
-	p.Channels, p.Deliveries = channels.Items, streamed(v, deliveries)
-	return v.render("automations", "Automations", p)
-}
 
-func (p *automationsPage) backtest(v *visit) error {
-	automations, err := v.tried()
-	if automations == nil {
-		return err
-	}
-	trials := api.Trials{Options: backtest.Options{RatePercents: []float64{1, 5}}, Automations: api.Each(automations, api.AutomationOf)}
-	c, err := v.services.Query.Backtest(v.ctx, api.BacktestIn{InSuite: v.in(), Body: trials})
+	alarms, err := v.services.Automations.Alarms(v.ctx, api.ListAlarmsIn{InSuite: v.in(), Paging: everything})
 	if err != nil {
 		return err
 	}
-	for _, t := range c.Monitors {
-		p.Others = append(p.Others, trial{t})
+	for _, alarm := range alarms.Items {
+		page.Alarms[alarm.Automation]++
 	}
-	last := len(p.Others) - 1
-	p.Tried, p.Runs, p.Trial, p.Others = &automations[len(automations)-1], c.Runs, p.Others[last], p.Others[:last]
+
+	channels, err := v.services.Automations.Channels(v.ctx, api.ListChannelsIn{InSuite: v.in(), Paging: everything})
+	if err != nil {
+		return err
+	}
+	page.Channels = channels.Items
+
+	deliveries, err := v.services.Automations.Deliveries(v.ctx, api.ListDeliveriesIn{InSuite: v.in(), Paging: v.paging()})
+	if err != nil {
+		return err
+	}
+	page.Deliveries = streamed(v, deliveries)
+	return v.render("automations", "Automations", page)
+}
+
+// addBacktest replays the history through the automatic quarantine that the query asks for, if it asks for one.
+func (p *automationsPage) addBacktest(v *visit) error {
+	chosen, err := v.chosenAutoQuarantine()
+	if chosen == nil {
+		return err
+	}
+
+	// A backtest's scores are in the order of its automations, so the chosen one goes last, where its score is easy to find.
+	automations := append(v.Suite.AutomationsWithout(chosen.Name), *chosen)
+	trials := api.Trials{
+		Options:     backtest.Options{RatePercents: []float64{1, 5}},
+		Automations: api.Each(automations, api.AutomationOf),
+	}
+	comparison, err := v.services.Query.Backtest(v.ctx, api.BacktestIn{InSuite: v.in(), Body: trials})
+	if err != nil {
+		return err
+	}
+
+	last := len(comparison.Monitors) - 1
+	p.Tried = chosen
+	p.Runs = comparison.Runs
+	p.Trial = trial{MonitorScore: comparison.Monitors[last]}
+	for _, score := range comparison.Monitors[:last] {
+		p.Others = append(p.Others, trial{MonitorScore: score})
+	}
 	return nil
 }
 
 func turnAutomaticOn(v *visit) error {
-	automations, err := v.tried()
-	if automations == nil {
-		return cmp.Or(err, refusal.Invalid("choose a monitor, and see its backtest first"))
+	chosen, err := v.chosenAutoQuarantine()
+	if err != nil {
+		return err
 	}
-	return v.update(api.SuiteEdit{Settings: api.Settings{Automations: api.Each(automations, api.AutomationOf)}}, "automatic quarantine is on")
+	if chosen == nil {
+		return refusal.Invalid("choose a monitor, and see its backtest first")
+	}
+	return v.setAutomations(v.Suite.AutomationsWith(*chosen), "automatic quarantine is on")
 }
 
 func removeAutomation(v *visit) error {
-	return v.update(api.SuiteEdit{Settings: api.Settings{Automations: api.Each(v.Suite.AutomationsBut(v.Field("name")), api.AutomationOf)}}, "turned "+v.Field("name")+" off, and ended its rules")
+	name := v.Field("name")
+	return v.setAutomations(v.Suite.AutomationsWithout(name), "turned "+name+" off, and ended its rules")
+}
+
+func (v *visit) setAutomations(automations []model.Automation, news string) error {
+	return v.updateSuite(api.SuiteEdit{Settings: api.SettingsOf(model.Settings{Automations: automations})}, news)
 }

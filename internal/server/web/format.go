@@ -5,7 +5,6 @@ import (
 	"html/template"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -45,7 +44,7 @@ func (s *site) funcs() template.FuncMap {
 		"short":    func(commit string) string { return fmt.Sprintf("%.7s", commit) },
 		"join":     func(words []string) string { return strings.Join(words, ", ") },
 		"list":     func(items ...any) []any { return items },
-		"allows":   func(suite model.Suite, state model.State) bool { return slices.Contains(suite.States, state) },
+		"allows":   model.Suite.Allows,
 		"sections": wording.NoteSections,
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/subtle"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"sickbay/internal/api"
@@ -42,6 +43,9 @@ func (s *site) handler(p page) http.Handler {
 	})
 }
 
+// correctable has the statuses of the refusals that a form's user can put right.
+var correctable = []int{http.StatusConflict, http.StatusPreconditionFailed, http.StatusUnprocessableEntity}
+
 func (v *visit) serve(p page) error {
 	if err := v.r.ParseForm(); err != nil {
 		return api.NewProblem(http.StatusBadRequest, "the address or the form could not be read: %v", err)
@@ -63,7 +67,7 @@ func (v *visit) serve(p page) error {
 	}
 	err := act(v)
 	// A form that can be put right is shown again, with what was typed.
-	if problem, ok := api.AsProblem(err); ok && (p.open || problem.Status == http.StatusConflict || problem.Status == http.StatusUnprocessableEntity) {
+	if problem, ok := api.AsProblem(err); ok && (p.open || slices.Contains(correctable, problem.Status)) {
 		v.Problem = problem
 		return p.show(v)
 	}

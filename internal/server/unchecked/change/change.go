@@ -4,7 +4,6 @@
 package change
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -13,11 +12,14 @@ import (
 	"sickbay/internal/server/store"
 )
 
-// A Tx is a transaction that has a suite and its rules to itself. It checks no rights.
+// A Tx is a transaction that has a suite and its rules to itself. Its methods make changes that leave an entry
+// in the audit log, or that several services make alike. It checks no rights.
 type Tx struct {
-	store.Writer
+	// DB reads and writes within the transaction.
+	DB store.Writer
+	// Suite and its Active rules are as they were when the transaction locked them.
 	Suite  model.Suite
-	Active []model.Rule // as they were at its start
+	Active []model.Rule
 	Now    time.Time
 }
 
@@ -31,7 +33,7 @@ func Begin(ctx context.Context, w store.Writer, suite string, now time.Time) (Tx
 	if err != nil {
 		return Tx{}, err
 	}
-	return Tx{Writer: w, Suite: locked, Active: active, Now: now.UTC()}, nil
+	return Tx{DB: w, Suite: locked, Active: active, Now: now.UTC()}, nil
 }
 
 // A Maker opens transactions on the suites of a database.
@@ -56,37 +58,63 @@ func (m Maker) Make(ctx context.Context, suite string, apply func(Tx) error) err
 	})
 }
 
-// Log adds to the audit log.
-func (c Tx) Log(ctx context.Context, action, subject, detail, reason string) error {
-	return access.Log(ctx, c.Writer, model.Event{Suite: c.Suite.ID, Change: access.Change(ctx, c.Now, reason), Action: action, Subject: subject, Detail: detail})
+// Log adds an entry to the suite's audit log, in the caller's name.
+func (tx Tx) Log(ctx context.Context, action, subject, detail, reason string) error {
+	return access.Log(ctx, tx.DB, model.Event{
+		Suite:   tx.Suite.ID,
+		Change:  access.Change(ctx, tx.Now, reason),
+		Action:  action,
+		Subject: subject,
+		Detail:  detail,
+	})
 }
 
-// Add stores a rule as the caller's.
-func (c Tx) Add(ctx context.Context, r model.Rule) (model.Rule, error) {
-	r.ID, r.Suite, r.Status, r.CreatedBy, r.CreatedAt = model.NewID("q-", 6), c.Suite.ID, model.RuleActive, access.From(ctx).Name, c.Now
-	return r, cmp.Or(c.SaveRule(ctx, r), c.Log(ctx, "rule.create", r.ID, r.String(), r.Reason))
+// Add stores a new rule in the caller's name, and returns it with its ID.
+func (tx Tx) Add(ctx context.Context, r model.Rule) (model.Rule, error) {
+	r.ID = model.NewID("q-", 6)
+	r.Suite = tx.Suite.ID
+	r.Status = model.RuleActive
+	r.CreatedBy = access.From(ctx).Name
+	r.CreatedAt = tx.Now
+	if err := tx.DB.SaveRule(ctx, r); err != nil {
+		return model.Rule{}, err
+	}
+	return r, tx.Log(ctx, "rule.create", r.ID, r.String(), r.Reason)
 }
 
-// End deactivates a rule.
-func (c Tx) End(ctx context.Context, r model.Rule, reason string) (model.Rule, error) {
-	r.Deactivated = new(access.Change(ctx, c.Now, reason))
-	r = r.At(c.Now)
-	return r, cmp.Or(c.SaveRule(ctx, r), c.Log(ctx, "rule.deactivate", r.ID, r.String(), reason))
+// End deactivates a rule in the caller's name, and returns it as it then is.
+func (tx Tx) End(ctx context.Context, r model.Rule, reason string) (model.Rule, error) {
+	r.Deactivated = new(access.Change(ctx, tx.Now, reason))
+	r = r.At(tx.Now)
+	if err := tx.DB.SaveRule(ctx, r); err != nil {
+		return model.Rule{}, err
+	}
+	return r, tx.Log(ctx, "rule.deactivate", r.ID, r.String(), reason)
 }
 
-// Deliver stores a message to a channel, which is then sent only if the change is made.
-func (c Tx) Deliver(ctx context.Context, channel string, notices []model.Notice) error {
-	return c.SaveDelivery(ctx, model.Delivery{
-		ID: model.NewID("d-", 12), Suite: c.Suite.ID, Channel: channel, Created: c.Now, Notices: notices, Status: model.DeliveryPending, Due: c.Now,
+// Deliver stores a message to a channel, which is then sent only if the transaction commits.
+func (tx Tx) Deliver(ctx context.Context, channel string, notices []model.Notice) error {
+	return tx.DB.SaveDelivery(ctx, model.Delivery{
+		ID:      model.NewID("d-", 12),
+		Suite:   tx.Suite.ID,
+		Channel: channel,
+		Created: tx.Now,
+		Notices: notices,
+		Status:  model.DeliveryPending,
+		Due:     tx.Now,
 	})
 }
 
 // Release tells automations that a person wants a test out of quarantine.
-func (c Tx) Release(ctx context.Context, test string) error {
-	watch, err := c.Watch(ctx, c.Suite.ID)
-	if err != nil || test == "" {
+// It does nothing for an empty ID, which is that of a rule for many tests.
+func (tx Tx) Release(ctx context.Context, test string) error {
+	if test == "" {
+		return nil
+	}
+	watch, err := tx.DB.Watch(ctx, tx.Suite.ID)
+	if err != nil {
 		return err
 	}
-	watch.Release(test, c.Now)
-	return c.SaveWatch(ctx, c.Suite.ID, watch)
+	watch.Release(test, tx.Now)
+	return tx.DB.SaveWatch(ctx, tx.Suite.ID, watch)
 }

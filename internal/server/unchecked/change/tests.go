@@ -8,14 +8,14 @@ import (
 )
 
 // Reopen ends the standing of a triage's fix, and lets automations quarantine its test again.
-func (c Tx) Reopen(ctx context.Context, t model.Triage, reason string) error {
+func (tx Tx) Reopen(ctx context.Context, t model.Triage, reason string) error {
 	fix := t.Fix()
-	fix.Reopened = new(access.Change(ctx, c.Now, reason))
-	if err := c.SaveTriage(ctx, t); err != nil {
+	fix.Reopened = new(access.Change(ctx, tx.Now, reason))
+	if err := tx.DB.SaveTriage(ctx, t); err != nil {
 		return err
 	}
 
-	watch, err := c.Watch(ctx, t.Suite)
+	watch, err := tx.DB.Watch(ctx, t.Suite)
 	if err != nil {
 		return err
 	}
@@ -23,20 +23,20 @@ func (c Tx) Reopen(ctx context.Context, t model.Triage, reason string) error {
 	if fix.Released != nil && !watch.Released[t.TestID].After(fix.Released.At) {
 		delete(watch.Released, t.TestID)
 	}
-	if err := c.SaveWatch(ctx, t.Suite, watch); err != nil {
+	if err := tx.DB.SaveWatch(ctx, t.Suite, watch); err != nil {
 		return err
 	}
-	return c.Log(ctx, "test.reopen", t.TestID, "", reason)
+	return tx.Log(ctx, "test.reopen", t.TestID, "", reason)
 }
 
 // Label adds and removes labels of a test, and logs those that this changes.
-func (c Tx) Label(ctx context.Context, test string, add, remove []string, reason string) error {
+func (tx Tx) Label(ctx context.Context, test string, add, remove []string, reason string) error {
 	set := func(label, action string, on bool) error {
-		changed, err := c.SetLabel(ctx, c.Suite.ID, test, label, on)
+		changed, err := tx.DB.SetLabel(ctx, tx.Suite.ID, test, label, on)
 		if err != nil || !changed {
 			return err
 		}
-		return c.Log(ctx, action, test, label, reason)
+		return tx.Log(ctx, action, test, label, reason)
 	}
 	for _, label := range add {
 		if err := set(label, "label.add", true); err != nil {

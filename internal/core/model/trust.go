@@ -1,0 +1,44 @@
+package model
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Trust lets a repository's CI upload to a suite with an OIDC token.
+type Trust struct {
+	Issuer       string `json:"issuer"`
+	RepositoryID string `json:"repositoryId"`
+	// Audience is the server's address, as CI has it.
+	Audience string `json:"audience"`
+}
+
+// The issuers of the hosted services.
+const (
+	GitHubIssuer = "https://token.actions.githubusercontent.com"
+	GitLabIssuer = "https://gitlab.com"
+)
+
+// OfHostedService reports whether the trust's issuer is github.com's or gitlab.com's.
+func (t Trust) OfHostedService() bool { return t.Issuer == GitHubIssuer || t.Issuer == GitLabIssuer }
+
+// sameRepository reports whether two trusts are of one repository, whatever their audiences.
+// A settings file can give an issuer with a slash at its end, which a command takes off.
+func (t Trust) sameRepository(other Trust) bool {
+	sameIssuer := strings.TrimRight(t.Issuer, "/") == strings.TrimRight(other.Issuer, "/")
+	return sameIssuer && t.RepositoryID == other.RepositoryID
+}
+
+// TrustsWithout returns a copy of the suite's trusts, less those of one repository. It is never nil.
+func (s Suite) TrustsWithout(trust Trust) []Trust {
+	return slices.DeleteFunc(s.Settings().Trusts, trust.sameRepository)
+}
+
+// TrustsWith returns a copy of the suite's trusts, in which one takes the place of all those of its repository.
+func (s Suite) TrustsWith(trust Trust) []Trust {
+	place := slices.IndexFunc(s.Trusts, trust.sameRepository)
+	if place < 0 {
+		place = len(s.Trusts)
+	}
+	return slices.Insert(s.TrustsWithout(trust), place, trust)
+}
