@@ -34,8 +34,8 @@ func (d *document) object(value *hujson.Value, what string, faults *[]fault, key
 		o.faultAt(o.line, "%s must be an object in braces, with keys from: %s", what, strings.Join(keys, ", "))
 		return o
 	}
-	o.members = map[string]*hujson.Value{}
 
+	o.members = map[string]*hujson.Value{}
 	for i := range fields.Members {
 		member := &fields.Members[i]
 		key := stringValue(&member.Name)
@@ -82,7 +82,7 @@ func (o *object) faultAt(line int, format string, args ...any) {
 	if len(faults) > 0 && faults[len(faults)-1] == f {
 		return
 	}
-	*o.faults = append(faults, f)
+	*o.faults = append(*o.faults, f)
 }
 
 // fault records what is wrong with the value of a key that is present.

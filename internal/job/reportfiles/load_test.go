@@ -16,7 +16,8 @@ func TestAnOversizeFileIsRefusedUnread(t *testing.T) {
 	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, scan.MaxBytes+1)); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := reportfiles.Load(checkout.Repo{}, nil, []reportfiles.File{{Path: path, Name: "huge.xml"}}); !errors.Is(err, scan.ErrTooLarge) {
+	files := []reportfiles.File{{Path: path, Name: "huge.xml"}}
+	if _, err := reportfiles.Load(checkout.Repo{}, nil, files); !errors.Is(err, scan.ErrTooLarge) {
 		t.Errorf("got %v, want it refused for its size", err)
 	}
 }

@@ -18,11 +18,11 @@ func describe(file string) []string {
 			lines = append(lines, err.Error())
 			continue
 		}
-		line := fmt.Sprintf("%s [%s] on %s:", run.Origin.Run, run.Origin.Variant, run.Origin.Branch)
+		words := []string{fmt.Sprintf("%s [%s] on %s:", run.Origin.Run, run.Origin.Variant, run.Origin.Branch)}
 		for _, r := range run.Results {
-			line += fmt.Sprintf(" %s=%s", r.Title(), r.Outcome)
+			words = append(words, fmt.Sprintf("%s=%s", r.Title(), r.Outcome))
 		}
-		lines = append(lines, line)
+		lines = append(lines, strings.Join(words, " "))
 	}
 	return lines
 }

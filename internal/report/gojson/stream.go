@@ -16,8 +16,8 @@ func Read(r io.Reader) (result.Report, error) {
 	if err := s.Consume(r, nil); err != nil {
 		return result.Report{}, err
 	}
-	var report result.Report
 
+	var report result.Report
 	for _, u := range s.Units() {
 		own := u.Report()
 		report.Results = append(report.Results, own.Results...)

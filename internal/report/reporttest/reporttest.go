@@ -91,8 +91,8 @@ func archives(tb testing.TB) map[string]*txtar.Archive {
 	if len(paths) == 0 {
 		tb.Fatal("no cases in testdata")
 	}
-	all := map[string]*txtar.Archive{}
 
+	all := map[string]*txtar.Archive{}
 	for _, path := range paths {
 		archive, err := txtar.ParseFile(path)
 		if err != nil || len(archive.Files)%2 != 0 {

@@ -78,8 +78,8 @@ func (d *reader) checkNumbers(s *stream) {
 	if d.node || len(d.Errors) > 0 {
 		return
 	}
-	seen := make([]bool, len(s.points))
 
+	seen := make([]bool, len(s.points))
 	for i, p := range s.points {
 		if p.number != "" {
 			i = int(scan.Count(p.number)) - 1

@@ -15,7 +15,11 @@ import (
 func lane(names string) (part result.Part) {
 	for name := range strings.FieldsSeq(names) {
 		title, withheld := strings.CutPrefix(name, "-")
-		part.Results = append(part.Results, &result.Result{Test: result.Test{Path: []string{title}}, Outcome: result.Skipped, Withheld: withheld})
+		part.Results = append(part.Results, &result.Result{
+			Test:     result.Test{Path: []string{title}},
+			Outcome:  result.Skipped,
+			Withheld: withheld,
+		})
 	}
 	return part
 }
@@ -30,7 +34,8 @@ func TestLanesMustMakeUpTheSuite(t *testing.T) {
 		{"", "", "[the command has no tests]"},
 	} {
 		var got []string
-		for _, reason := range entrycheck.Check(snapshot, entrycheck.Listing{Required: lane(c.required), Quarantine: lane(c.quarantine)}).Reasons {
+		listing := entrycheck.Listing{Required: lane(c.required), Quarantine: lane(c.quarantine)}
+		for _, reason := range entrycheck.Check(snapshot, listing).Reasons {
 			got = append(got, reason.Message)
 		}
 		if fmt.Sprint(got) != c.want {
@@ -43,7 +48,8 @@ func TestAnAccentInAnotherEncodingIsNamed(t *testing.T) {
 	snapshot := rule.Snapshot{Rules: []*rule.Rule{{Selector: rule.Selector{Test: "vide\u0301"}}}}
 	failed := lane("vid\u00e9")
 	failed.Results[0].Outcome = result.Failed
-	for _, v := range []gate.Verdict{entrycheck.Check(snapshot, entrycheck.Listing{Required: lane("vid\u00e9")}), gate.Judge(failed, snapshot)} {
+	listed := entrycheck.Check(snapshot, entrycheck.Listing{Required: lane("vid\u00e9")})
+	for _, v := range []gate.Verdict{listed, gate.Judge(failed, snapshot)} {
 		if len(v.Reasons) != 1 || !strings.Contains(v.Reasons[0].Advice, `it has "vide\u0301", and the test is "vid\u00e9"`) {
 			t.Errorf("got %+v", v.Reasons)
 		}
