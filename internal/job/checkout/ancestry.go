@@ -2,53 +2,84 @@ package checkout
 
 import (
 	"context"
+	"strings"
 	"time"
 )
 
-// An Answer is whether the checkout has a commit in its past.
+// An Answer says whether the checkout has a commit in its past.
 type Answer uint8
 
-// Unknown is for a clone that is too shallow to tell, or for no repository.
 const (
+	// Unknown is for a clone that is too shallow to tell, or for no repository.
 	Unknown Answer = iota
+	// Has means that the checkout descends from the commit.
 	Has
+	// Lacks means that the checkout surely does not descend from the commit.
 	Lacks
 )
 
-// Committed returns when a commit was made, or the zero time.
-func (r Repo) Committed(ctx context.Context, commit string) time.Time {
-	text, _ := r.Git(ctx, "log", "--max-count=1", "--format=%cI", "--end-of-options", commit, "--")
-	at, _ := time.Parse(time.RFC3339, text)
-	return at.UTC()
-}
+// deepeningMargin is how far past a commit's date a shallow clone is deepened, since committers' clocks differ.
+const deepeningMargin = 24 * time.Hour
 
-// Has says whether the checkout descends from a commit that was made at a time. It deepens a shallow clone as far as that.
+// Has says whether the checkout descends from a commit that was made at a time.
+// If a shallow clone is too short to tell, it is deepened as far back as that time.
 func (r Repo) Has(ctx context.Context, commit string, made time.Time) Answer {
-	descends := func() bool {
-		_, err := r.Git(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, "HEAD")
-		return err == nil
-	}
-	shallow, err := r.Git(ctx, "rev-parse", "--is-shallow-repository")
-	switch {
-	case err != nil:
+	shallow, err := r.isShallow(ctx)
+	if err != nil {
 		return Unknown
-	case descends():
+	}
+	if r.descendsFrom(ctx, commit) {
 		return Has
-	case shallow == "false" || r.Committed(ctx, "HEAD").Before(made):
+	}
+
+	// A full clone would have shown the commit, and no checkout descends from a commit that was made after it.
+	if !shallow || r.Committed(ctx, "HEAD").Before(made) {
 		return Lacks
-	case !r.Deepen(ctx, "--shallow-since="+made.Add(-24*time.Hour).Format(time.RFC3339), r.Commit(ctx, "HEAD")):
+	}
+
+	since := made.Add(-deepeningMargin).Format(time.RFC3339)
+	if !r.Deepen(ctx, "--shallow-since="+since, r.Commit(ctx, "HEAD")) {
 		return Unknown
 	}
-	if descends() {
+	if r.descendsFrom(ctx, commit) {
 		return Has
 	}
 	return Lacks
 }
 
-// Deepen fetches more of some commits' past into a shallow clone, as far as an option of git's says, and reports whether it could.
-func (r Repo) Deepen(ctx context.Context, option string, commits ...string) bool {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
-	_, err := r.Git(ctx, append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", option, "--end-of-options", "origin"}, commits...)...)
+// descendsFrom reports whether a commit is in as much of the checkout's past as the clone has.
+func (r Repo) descendsFrom(ctx context.Context, commit string) bool {
+	_, err := r.Git(ctx, "merge-base", "--is-ancestor", "--end-of-options", commit, "HEAD")
 	return err == nil
+}
+
+// Committed returns when a commit was made, or the zero time if the clone does not have it.
+func (r Repo) Committed(ctx context.Context, commit string) time.Time {
+	text, err := r.Git(ctx, "log", "--max-count=1", "--format=%cI", "--end-of-options", commit, "--")
+	if err != nil {
+		return time.Time{}
+	}
+	committed, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		return time.Time{}
+	}
+	return committed.UTC()
+}
+
+// Parents returns the hashes of a commit's parents, or nil if the clone does not have the commit.
+// It reads the commit itself, which names its parents even where a shallow clone lacks them.
+func (r Repo) Parents(ctx context.Context, commit string) []string {
+	text, err := r.Git(ctx, "cat-file", "--end-of-options", "commit", commit)
+	if err != nil {
+		return nil
+	}
+
+	var parents []string
+	header, _, _ := strings.Cut(text, "\n\n")
+	for line := range strings.SplitSeq(header, "\n") {
+		if parent, isParent := strings.CutPrefix(line, "parent "); isParent {
+			parents = append(parents, parent)
+		}
+	}
+	return parents
 }

@@ -4,143 +4,119 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"sickbay/internal/core/result"
 )
 
-// A hunk is the lines of a file that a change put in. One that only took lines out has none, and follows the line from.
-type hunk struct{ from, count int }
+// Touched returns those of some tests that the working tree adds or changes since a base commit.
+func (t *Tree) Touched(ctx context.Context, base string, tests []*result.Result) ([]*result.Result, error) {
+	changedFiles, err := t.changedFiles(ctx, base)
+	if err != nil {
+		return nil, err
+	}
 
-// A declaration is where a test starts. The line is 0 if that is not known.
-type declaration struct {
-	test *result.Result
-	line int
+	isTouched := map[*result.Result]bool{}
+	for file, declarations := range t.declarationsIn(ctx, changedFiles, tests) {
+		for _, test := range testsTouchedBy(t.hunks(ctx, base, file), t.text(ctx, workingTree, file), declarations) {
+			isTouched[test] = true
+		}
+	}
+
+	var touched []*result.Result
+	for _, test := range tests {
+		if isTouched[test] {
+			touched = append(touched, test)
+		}
+	}
+	return touched, nil
 }
 
-// Touched returns those of some tests that the working tree adds or changes since a commit.
-func (t *Tree) Touched(ctx context.Context, base string, tests []*result.Result) ([]*result.Result, error) {
+// changedFiles returns the set of files that differ from a base commit, or that git does not track yet.
+func (t *Tree) changedFiles(ctx context.Context, base string) (map[string]bool, error) {
 	tracked, err := t.repo.Git(ctx, "diff", "--name-only", "-z", "--no-renames", "--end-of-options", base, "--")
 	if err != nil {
 		return nil, fmt.Errorf("git could not compare the tree with %s: %w", base, err)
 	}
-	fresh, _ := t.repo.Git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
-	byFile := map[string][]declaration{}
-	for file := range strings.SplitSeq(tracked+"\x00"+fresh, "\x00") {
-		byFile[file] = []declaration{}
+	untracked, _ := t.repo.Git(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+
+	changed := map[string]bool{}
+	for file := range strings.SplitSeq(tracked+"\x00"+untracked, "\x00") {
+		changed[file] = true
 	}
-	for _, r := range tests {
-		files := t.Files(ctx, r)
+	return changed, nil
+}
+
+// A declaration is where a test starts in its file.
+type declaration struct {
+	test *result.Result
+	// line counts from 1. It is 0 if the test's place in the file is not known.
+	line int
+}
+
+// declarationsIn returns, for each of a set of files, those of some tests that the file declares.
+func (t *Tree) declarationsIn(ctx context.Context, wanted map[string]bool, tests []*result.Result) map[string][]declaration {
+	byFile := map[string][]declaration{}
+	for _, test := range tests {
+		files := t.Files(ctx, test)
+		// A test whose declaration is not found is still taken to be in its file, if it can be in only one.
+		// That is not so for Go, where every test function is found by its name.
+		mustBeInFile := len(files) == 1 && test.Style != result.StyleGo
+
 		for _, file := range files {
-			if byFile[file] == nil {
+			if !wanted[file] {
 				continue
 			}
-			if line := t.declared(ctx, file, r); line > 0 || len(files) == 1 && r.Style != result.StyleGo {
-				byFile[file] = append(byFile[file], declaration{r, line})
+			line := t.lineOfDeclaration(ctx, file, test)
+			if line > 0 || mustBeInFile {
+				byFile[file] = append(byFile[file], declaration{test: test, line: line})
 			}
 		}
 	}
-	touched := map[*result.Result]bool{}
-	for file, declarations := range byFile {
-		if len(declarations) > 0 {
-			for _, r := range touching(t.text(ctx, "", file), t.hunks(ctx, base, file), declarations) {
-				touched[r] = true
-			}
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(tests), func(r *result.Result) bool { return !touched[r] }), nil
+	return byFile
 }
 
-// declared returns the line of a file at which a test starts, or 0.
-func (t *Tree) declared(ctx context.Context, file string, r *result.Result) int {
-	if r.Line > 0 {
-		return int(r.Line)
+// lineOfDeclaration returns the line of a file at which a test starts, or 0 if it is not found.
+func (t *Tree) lineOfDeclaration(ctx context.Context, file string, test *result.Result) int {
+	if test.Line > 0 {
+		return int(test.Line)
 	}
-	title := regexp.QuoteMeta(strings.ToValidUTF8(r.Title(), ""))
-	start := regexp.MustCompile(`\b(func|void|def|fun) ` + title + `\(|["'` + "`]" + title + `["'` + "`]")
-	if r.Style == result.StyleGo {
-		start = regexp.MustCompile(`(?m)^func ` + title + `\(`)
+
+	// A test is declared as a function or a method, or by its title in quotes.
+	const quote = "[\"'`]"
+	title := regexp.QuoteMeta(strings.ToValidUTF8(test.Title(), ""))
+	expression := `\b(func|void|def|fun) ` + title + `\(|` + quote + title + quote
+	if test.Style == result.StyleGo {
+		expression = `(?m)^func ` + title + `\(`
 	}
-	text := t.text(ctx, "", file)
-	if at := start.FindStringIndex(text); at != nil {
-		return 1 + strings.Count(text[:at[0]], "\n")
+
+	text := t.text(ctx, workingTree, file)
+	offsets := regexp.MustCompile(expression).FindStringIndex(text)
+	if offsets == nil {
+		return 0
 	}
-	return 0
+	return 1 + strings.Count(text[:offsets[0]], "\n")
 }
 
-// hunks returns a file's, or nil if all of it is new.
-func (t *Tree) hunks(ctx context.Context, base, file string) (hunks []hunk) {
-	diff, _ := t.repo.Git(ctx, "--literal-pathspecs", "diff", "--unified=0", "--inter-hunk-context=0", "--text", "--no-color", "--no-ext-diff", "--no-textconv", "--end-of-options", base, "--", file)
-	for _, m := range regexp.MustCompile(`(?m)^@@ -\d+(?:,\d+)? \+(\d+)(?:,(\d+))? @@`).FindAllStringSubmatch(diff, -1) {
-		h := hunk{count: 1}
-		if h.from, _ = strconv.Atoi(m[1]); m[2] != "" {
-			h.count, _ = strconv.Atoi(m[2])
+// hunkHeader matches the start of a hunk in a diff. Its groups are the hunk's first line in the new file,
+// and its number of lines there, which git leaves out if it is 1.
+var hunkHeader = compiled(`(?m)^@@ -\d+(?:,\d+)? \+(\d+)(?:,(\d+))? @@`)
+
+// hunks returns the changes to a file since a base commit. It returns none for a file that git does not track.
+func (t *Tree) hunks(ctx context.Context, base, file string) []hunk {
+	// The options undo whatever the user's settings would do to the diff.
+	diff, _ := t.repo.Git(ctx, "--literal-pathspecs", "diff", "--unified=0", "--inter-hunk-context=0", "--text",
+		"--no-color", "--no-ext-diff", "--no-textconv", "--end-of-options", base, "--", file)
+
+	var hunks []hunk
+	for _, header := range hunkHeader().FindAllStringSubmatch(diff, -1) {
+		changed := hunk{count: 1}
+		changed.from, _ = strconv.Atoi(header[1]) // The groups have only digits.
+		if header[2] != "" {
+			changed.count, _ = strconv.Atoi(header[2])
 		}
-		hunks = append(hunks, h)
+		hunks = append(hunks, changed)
 	}
 	return hunks
-}
-
-// touching returns the tests of one file that its hunks fall in. Code that is in none is what all
-// share, and so is any change that picks none. A test whose place is not known may be anywhere.
-func touching(text string, hunks []hunk, declarations []declaration) (touched []*result.Result) {
-	lines := strings.Split("\n"+text, "\n") // so that the first is at 1
-	changed := map[int]bool{}
-	for _, h := range hunks {
-		if h.count == 0 { // what is gone belonged to the line before it, or the one after
-			h.count = 2
-		}
-		for n := h.from; n < min(h.from+h.count, len(lines)); n++ {
-			changed[n] = strings.TrimSpace(lines[n]) != ""
-		}
-	}
-	picked, inTest := map[int]bool{}, map[int]bool{}
-	for _, d := range declarations {
-		if 0 < d.line && d.line < len(lines) {
-			first, last := extent(lines, d.line)
-			for n := first; n <= last; n++ {
-				if inTest[n] = true; changed[n] {
-					picked[d.line] = true
-				}
-			}
-		}
-	}
-	// Comments, imports and closing brackets come with most new tests, and seldom change the others.
-	idle := regexp.MustCompile(`^\s*(//|#|/?\*|(import|from|require|require_relative)\b|([\w.]+ )?"[\w./-]+"\s*$|([)\]};]+|end)\s*$)`)
-	all := len(picked) == 0
-	for n, hasText := range changed {
-		all = all || hasText && !inTest[n] && !idle.MatchString(lines[n])
-	}
-	for _, d := range declarations {
-		if all || d.line == 0 || picked[d.line] {
-			touched = append(touched, d.test)
-		}
-	}
-	return touched
-}
-
-// extent returns the lines of the test that is declared at one, with its decorators, as their indentation shows.
-func extent(lines []string, at int) (first, last int) {
-	split := func(n int) (indent int, code string) {
-		code = strings.TrimLeft(lines[n], " \t")
-		return len(lines[n]) - len(code), strings.TrimSpace(code)
-	}
-	isDecorator := func(n int) bool { _, code := split(n); return strings.HasPrefix(code, "@") }
-	for first = at; isDecorator(first - 1); {
-		first--
-	}
-	own, _ := split(at)
-	inHead := isDecorator(at)
-	for last = at; last+1 < len(lines); last++ {
-		switch indent, code := split(last + 1); {
-		case code == "", indent > own, indent == own && (code == "end" || strings.ContainsAny(code[:1], ")]{}")):
-		case indent == own && inHead:
-			inHead = isDecorator(last + 1)
-		default:
-			return first, last
-		}
-	}
-	return first, last
 }
