@@ -167,6 +167,9 @@ func TestNoEncodingOfASecretIsLeft(t *testing.T) {
 
 // Signatures are of redacted text, so the job and the server agree only if a second redaction changes nothing.
 func TestRedactingAgainChangesNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it redacts thousands of random texts")
+	}
 	random := rand.New(rand.NewPCG(2, 2))
 	values := []string{"postgres", "password", "redacted", "ted]abc", "ab12", "Zx81kQp0LmN4vB7cR2tY", "a b/c&d", `x"y\z'w`}
 	pieces := append(strings.Fields(`password token Authorization Bearer Cookie curl -u --token x-api-key <secret> </ :// @ = : => " ' \ \" , ; & ?sig=

@@ -70,7 +70,7 @@ func shortestPrefix(longest int, suffices func(length int) bool) int {
 // dropInnocent removes each suspect without which the rest still reproduce the outcome.
 // A lucky pass during the search can have let an innocent test in.
 func dropInnocent(suspects []int, reproduces func(suspects []int) bool) []int {
-	for i := len(suspects) - 1; i >= 0; i-- {
+	for i := range slices.Backward(suspects) {
 		rest := slices.Delete(slices.Clone(suspects), i, i+1)
 		if len(rest) > 0 && reproduces(rest) {
 			suspects = rest

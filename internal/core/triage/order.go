@@ -67,14 +67,13 @@ func (r *runbook) checkTwice() {
 
 // checkOrders replays the orders in which the subject is known to have failed, and then tries shuffled ones.
 func (r *runbook) checkOrders() {
+	found := false
 	if !r.seekingPass() {
-		for _, order := range r.brief.failingOrders() {
-			if r.replay(order) {
-				return
-			}
-		}
+		found = slices.ContainsFunc(r.brief.failingOrders(), r.replay)
 	}
-	r.checkShuffles()
+	if !found {
+		r.checkShuffles()
+	}
 }
 
 // A failingOrder is an order of tests in which the subject is known to have failed.

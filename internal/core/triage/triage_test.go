@@ -73,7 +73,8 @@ var pace = triage.Pace{Now: func() time.Time { return time.Time{} }, Report: fun
 
 func (w *world) triage(ctx context.Context, plan triage.Brief) triage.Note {
 	plan.Pace, plan.Test, plan.Repeat, plan.Shuffles, plan.Box = pace, ref(w.subject), cmp.Or(plan.Repeat, 100), 15, time.Hour
-	if w.random = rand.New(rand.NewPCG(1, 2)); plan.Here == nil {
+	w.random = rand.New(rand.NewPCG(chosenSeed(), 2))
+	if plan.Here == nil {
 		plan.Here = map[string]string{"timeZone": "UTC", "cpus": "8", "os": "linux"}
 	}
 	note, err := triage.Run(ctx, w, plan)
@@ -196,7 +197,7 @@ func TestChanceSeldomMisleads(t *testing.T) {
 	const worlds = 100
 	wrong := map[string]int{}
 	for seed := range uint64(worlds) {
-		random := rand.New(rand.NewPCG(seed, 7))
+		random := rand.New(rand.NewPCG(seed, 6+chosenSeed()))
 		for want, fails := range []func(*world, triage.Conditions, ...string) string{
 			func(*world, triage.Conditions, ...string) string { return when(random.IntN(10) == 0, "timeout") },
 			func(w *world, c triage.Conditions, before ...string) string {

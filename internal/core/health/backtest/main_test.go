@@ -2,11 +2,14 @@ package backtest_test
 
 import (
 	"flag"
+	"os"
 	"testing"
 )
 
-// A fixed seed keeps the property tests from flaking. -rapid.seed tries others.
+// A fixed seed keeps the property tests from flaking. RAPID_SEED=N or -rapid.seed=N picks another.
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
+	if os.Getenv("RAPID_SEED") == "" {
+		_ = flag.Set("rapid.seed", "1")
+	}
 	m.Run()
 }
