@@ -10,8 +10,8 @@ const (
 	certainRate = 0.99
 	// cautiousRate is the highest rate that is expected where one trial must not decide.
 	cautiousRate = 0.8
-	// falseLeadDiscount lowers the expected rate after a false lead, so that the next search makes more trials.
-	falseLeadDiscount = 0.6
+	// doubtDiscount is the factor by which an expected rate that is in doubt is lowered.
+	doubtDiscount = 0.6
 )
 
 // bisect narrows a set of suspects down to the culprits, and reports whether it made a finding. The tally is how the
@@ -26,7 +26,7 @@ func (r *runbook) bisect(class Class, suspects Conditions, tally Tally) bool {
 		rest, confirmed := r.isolateCulprits(class, suspects, rate)
 		if !confirmed {
 			falseLeads++
-			rate = min(rate, cautiousRate) * falseLeadDiscount
+			rate = lowered(rate)
 			continue
 		}
 		setsFound++
@@ -53,16 +53,27 @@ func rateToExpect(sought Tally) float64 {
 	return float64(sought.Failed) / float64(sought.Runs+1)
 }
 
+// lowered returns the rate to expect in place of one that may be too high. It makes each probe take more trials.
+func lowered(rate float64) float64 {
+	return min(rate, cautiousRate) * doubtDiscount
+}
+
 // isolateCulprits searches the suspects for one smallest set of culprits. If fresh trials confirm that set,
 // it adds a finding, and returns the conditions with the suspects that remain.
 func (r *runbook) isolateCulprits(class Class, suspects Conditions, rate float64) (rest Conditions, confirmed bool) {
 	ranked := rankSuspects(suspects)
+	reproducesAt := func(rate float64) func(ranks []int) bool {
+		return func(ranks []int) bool {
+			picked, _ := ranked.split(ranks)
+			return r.probe("3/5, bisecting", picked, rate)
+		}
+	}
 
 	runsBefore := r.trials.runs
-	culpritRanks := minimize(ranked.count(), func(ranks []int) bool {
-		picked, _ := ranked.split(ranks)
-		return r.probe("3/5, bisecting", picked, rate)
-	})
+	culpritRanks := minimize(ranked.count(), reproducesAt(rate))
+	// If the expected rate was too high, a few lucky trials can have let an innocent test in beside the culprit.
+	// Confirming the set would not show that, so each of several culprits must prove needed at a lower rate too.
+	culpritRanks = dropInnocent(culpritRanks, reproducesAt(lowered(rate)))
 	r.note.BisectionRuns += r.trials.runs - runsBefore
 	if culpritRanks == nil {
 		return Conditions{}, false

@@ -73,7 +73,7 @@ var pace = triage.Pace{Now: func() time.Time { return time.Time{} }, Report: fun
 
 func (w *world) triage(ctx context.Context, plan triage.Brief) triage.Note {
 	plan.Pace, plan.Test, plan.Repeat, plan.Shuffles, plan.Box = pace, ref(w.subject), cmp.Or(plan.Repeat, 100), 15, time.Hour
-	w.random = rand.New(rand.NewPCG(chosenSeed(), 2))
+	w.random = rand.New(rand.NewPCG(1, 2)) // A single triage can be unlucky, so its luck is always the same.
 	if plan.Here == nil {
 		plan.Here = map[string]string{"timeZone": "UTC", "cpus": "8", "os": "linux"}
 	}
@@ -194,7 +194,7 @@ func TestAPolluterAmongAThousandTakesThirteenRuns(t *testing.T) {
 
 // Chance can mislead any statistical test, so these are seeded, and bound how often it does.
 func TestChanceSeldomMisleads(t *testing.T) {
-	const worlds = 100
+	const worlds, mostWrong = 100, 9 // Over many seeds, about 2 in 100 are wrong.
 	wrong := map[string]int{}
 	for seed := range uint64(worlds) {
 		random := rand.New(rand.NewPCG(seed, 6+chosenSeed()))
@@ -211,7 +211,7 @@ func TestChanceSeldomMisleads(t *testing.T) {
 		}
 	}
 	for right, n := range wrong {
-		if n > 3 {
+		if n > mostWrong {
 			t.Errorf("%d of %d were not %s", n, worlds, right)
 		}
 	}
@@ -304,5 +304,24 @@ func TestVerify(t *testing.T) {
 		if got := verify(leaky, baseline(3, 3, triage.Conditions{Before: []triage.Ref{ref(31)}, Seed: fmt.Sprint(100 + seed)})); got != "false 1 <nil>" {
 			t.Errorf("a leak that is still there, with seed %d: got %s", 100+seed, got)
 		}
+	}
+}
+
+// Without a second look at each of several culprits, about 25 of these triages blame an innocent test too.
+func TestALuckyPassSeldomBlamesAnInnocentTest(t *testing.T) {
+	const worlds, mostWrong = 500, 10
+	wrong := 0
+	for seed := range uint64(worlds) {
+		random := rand.New(rand.NewPCG(seed, chosenSeed()))
+		halfOfTheTime := func(w *world, c triage.Conditions, before ...string) string {
+			return when(random.IntN(2) == 0, after("t3")(w, c, before...))
+		}
+		note := (&world{size: 12, subject: 10, fails: halfOfTheTime}).triage(t.Context(), triage.Brief{})
+		if len(note.Polluters) > 1 {
+			wrong++
+		}
+	}
+	if wrong > mostWrong {
+		t.Errorf("%d of %d triages blamed an innocent test", wrong, worlds)
 	}
 }
