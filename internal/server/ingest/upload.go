@@ -65,6 +65,15 @@ func (s Service) Upload(ctx context.Context, in api.UploadIn) (receipt api.Recei
 	s.admit(ctx, &p.Head, in.Relayed && !in.Vouched)
 	p.Rewrite(redact.Text)
 	history.Judge(p)
+	err = s.withRoomForTests(ctx, in.Suite, func(ctx context.Context) (err error) {
+		receipt, err = s.add(ctx, p)
+		return err
+	})
+	return receipt, err
+}
+
+// add stores a part that has been admitted and judged.
+func (s Service) add(ctx context.Context, p *partfile.Part) (receipt api.Receipt, _ error) {
 	packed, err := s.store.Pack(ctx, p)
 	if err != nil {
 		return receipt, err

@@ -3,7 +3,6 @@ package rules
 import (
 	"context"
 	"slices"
-	"time"
 
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
@@ -31,11 +30,11 @@ func (s Service) Register(ctx context.Context, name string, ended bool) (*Regist
 	if err != nil {
 		return nil, err
 	}
-	g, now, from := &Register{}, s.now(), s.now()
+	g, now := &Register{}, s.now()
+	stored, err := s.store.ActiveRules(ctx, name, now)
 	if ended {
-		from = time.Time{}
+		stored, err = s.store.AllRules(ctx, name)
 	}
-	stored, err := s.store.ActiveRules(ctx, name, from)
 	if err != nil {
 		return nil, err
 	}

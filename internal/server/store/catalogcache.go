@@ -5,104 +5,62 @@ import (
 	"slices"
 	"sync"
 
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 
 	"github.com/maypok86/otter/v2"
 )
 
-// A catalog only grows, unless its database is restored or fails over to a copy that lags. Then it shrinks, and
-// its numbers are given to other cases. So each row has a random stamp, and is added only while the row before
-// it is there. A database that has a row thus has all the earlier rows too, and one stamp vouches for a whole copy.
-
-// A rowMark identifies a row of the table catalog. The zero value stands for the start of an empty catalog.
-type rowMark struct {
-	first int
-	stamp string
-}
-
-func (m rowMark) exists() bool { return m.stamp != "" }
-
-// A catalogRow has the cases that came together.
-type catalogRow struct {
-	rowMark
-	cases []result.Case
-}
-
-// hasRow reports whether a suite's catalog still has a row.
-func (r Reader) hasRow(ctx context.Context, suite string, row rowMark) (bool, error) {
-	if !row.exists() {
-		return true, nil
-	}
-	stamps, err := column[string](ctx, r, "SELECT stamp FROM catalog WHERE suite = $1 AND first = $2", suite, row.first)
-	return slices.Contains(stamps, row.stamp), err
-}
-
-// rowsAfter returns the rows that follow a known one, and reports whether the database still has that one.
-func (r Reader) rowsAfter(ctx context.Context, suite string, known rowMark) (rows []catalogRow, found bool, _ error) {
-	const query = `
-		SELECT first, stamp, CASE WHEN first > $2 THEN data END
-		FROM catalog WHERE suite = $1 AND first >= $2 ORDER BY first`
-	from := known.first
-	if !known.exists() {
-		from = -1
-		found = true
-	}
-	var mark rowMark
-	var data []byte
-	err := r.each(ctx, query, []any{suite, from}, []any{&mark.first, &mark.stamp, &data}, func() error {
-		if mark.first == from {
-			found = mark == known
-			return nil
-		}
-		rows = append(rows, catalogRow{rowMark: mark})
-		return unpack(data, &rows[len(rows)-1].cases)
-	})
-	return rows, found, err
-}
-
-// A catalog is a copy in memory. It only grows: one that the database no longer agrees with is replaced.
-type catalog struct {
+// A catalogCopy is a suite's catalog in memory. It only grows: one that the database no longer agrees with is replaced.
+type catalogCopy struct {
 	sync.RWMutex
-	cases   []Case
-	byID    map[string][]int
+	cases []Case
+	// byID has the numbers of each test's cases, by its present ID.
+	byID map[string][]int
+	// renames are read with the first rows. A change to them gives every row a new stamp.
+	renames model.Renames
+	// stamps are those of all rows that the copy has taken in.
 	stamps  map[string]bool
 	last    rowMark
 	anyLost bool
 }
 
-func newCatalog() *catalog {
-	return &catalog{byID: map[string][]int{}, stamps: map[string]bool{}}
+func newCatalogCopy() *catalogCopy {
+	return &catalogCopy{byID: map[string][]int{}, stamps: map[string]bool{}}
 }
 
-func (c *catalog) view() Catalog {
+// view returns the cases that the copy has now.
+func (c *catalogCopy) view() Catalog {
 	c.RLock()
 	defer c.RUnlock()
-	return Catalog{Cases: slices.Clip(c.cases), index: c, last: c.last, anyLost: c.anyLost}
+	return Catalog{Cases: slices.Clip(c.cases), Renames: c.renames, source: c, last: c.last, anyLost: c.anyLost}
 }
 
 // hasStamp reports whether the copy has taken in a row. Every copy has the empty stamp of an empty catalog.
-func (c *catalog) hasStamp(stamp string) bool {
+func (c *catalogCopy) hasStamp(stamp string) bool {
 	c.RLock()
 	defer c.RUnlock()
 	return stamp == "" || c.stamps[stamp]
 }
 
 // grow takes in the rows that follow a known one, and reports whether the copy now has them all.
-// It may not if another caller has grown it meanwhile.
-func (c *catalog) grow(known rowMark, rows []catalogRow) bool {
-	if len(rows) == 0 {
-		return true
-	}
+// It may not if another caller has grown it meanwhile. The renames count only for a copy that is empty.
+func (c *catalogCopy) grow(known rowMark, rows []catalogRow, renames model.Renames) bool {
 	c.Lock()
 	defer c.Unlock()
+
 	last := rows[len(rows)-1].rowMark
 	if c.last != known {
 		return c.stamps[last.stamp]
 	}
+	if !known.exists() {
+		c.renames = renames
+	}
+
 	cases := arrange(len(c.cases), rows)
 	c.cases = slices.Grow(c.cases, len(cases))
-	for _, w := range cases {
-		c.add(w)
+	for _, recorded := range cases {
+		c.add(recorded)
 	}
 	for _, row := range rows {
 		c.stamps[row.stamp] = true
@@ -111,23 +69,42 @@ func (c *catalog) grow(known rowMark, rows []catalogRow) bool {
 	return true
 }
 
-func (c *catalog) add(w result.Case) {
+// add gives a case the next number, and links it to the earlier cases of its test.
+func (c *catalogCopy) add(recorded result.Case) {
 	number := len(c.cases)
-	lost := isLost(w)
-	if lost {
-		w = standIn(number)
+	added := Case{Case: recorded, FirstOfTest: number, FirstInProject: number, FirstAsRecorded: number}
+	if isLost(recorded) {
+		added.Case = standIn(number)
+		added.lost = true
+	}
+	added.RecordedID = added.Test().ID()
+	added.ID = added.RecordedID
+
+	if added.lost {
+		// It stays out of byID, so that no upload is given its number.
 		c.anyLost = true
+		c.cases = append(c.cases, added)
+		return
 	}
-	id := w.Test().ID()
-	c.cases = append(c.cases, Case{Case: w, ID: id, FirstOfTest: number, FirstInProject: number, lost: lost})
-	if lost {
-		return // no upload may be given its number
+
+	if present, renamed := c.renames[added.RecordedID]; renamed {
+		added.ID = present.ID
+		added.renamedTo = new(present)
 	}
-	c.byID[id] = append(c.byID[id], number)
-	same := c.byID[id]
-	inProject := slices.IndexFunc(same, func(n int) bool { return c.cases[n].Project == w.Project })
-	c.cases[number].FirstOfTest = same[0]
-	c.cases[number].FirstInProject = same[inProject]
+	for _, n := range c.byID[added.ID] {
+		earlier := &c.cases[n]
+		added.FirstOfTest = earlier.FirstOfTest
+		if earlier.Project != added.Project {
+			continue
+		}
+		added.FirstInProject = earlier.FirstInProject
+		if earlier.RecordedID == added.RecordedID {
+			added.FirstAsRecorded = n
+			break
+		}
+	}
+	c.cases = append(c.cases, added)
+	c.byID[added.ID] = append(c.byID[added.ID], number)
 }
 
 // cachedCases bounds the catalogs in memory, to some 150 MB. Each also counts for suiteWeight cases.
@@ -138,31 +115,31 @@ const (
 
 // A catalogCache has the copies in memory, by suite.
 type catalogCache struct {
-	bySuite lazyCache[*catalog]
+	bySuite lazyCache[*catalogCopy]
 }
 
 func newCatalogCache(capacity int) catalogCache {
-	weight := func(_ string, c *catalog) int { return suiteWeight + len(c.view().Cases) }
+	weight := func(_ string, c *catalogCopy) int { return suiteWeight + len(c.view().Cases) }
 	return catalogCache{bySuite: newLazyCache(capacity, weight)}
 }
 
 // of returns a suite's copy, which is empty if there was none.
-func (c catalogCache) of(suite string) *catalog {
+func (c catalogCache) of(suite string) *catalogCopy {
 	if cached, known := c.bySuite().GetIfPresent(suite); known {
 		return cached
 	}
-	cached, _ := c.bySuite().SetIfAbsent(suite, newCatalog())
+	cached, _ := c.bySuite().SetIfAbsent(suite, newCatalogCopy())
 	return cached
 }
 
 // keep stores a copy that has grown, so that the cache weighs it again.
-func (c catalogCache) keep(suite string, grown *catalog) {
+func (c catalogCache) keep(suite string, grown *catalogCopy) {
 	c.bySuite().Set(suite, grown)
 }
 
 // forget drops a suite's copy, unless another caller has replaced it already.
-func (c catalogCache) forget(suite string, stale *catalog) {
-	c.bySuite().ComputeIfPresent(suite, func(cached *catalog) (*catalog, otter.ComputeOp) {
+func (c catalogCache) forget(suite string, stale *catalogCopy) {
+	c.bySuite().ComputeIfPresent(suite, func(cached *catalogCopy) (*catalogCopy, otter.ComputeOp) {
 		if cached == stale {
 			return nil, otter.InvalidateOp
 		}
@@ -171,37 +148,64 @@ func (c catalogCache) forget(suite string, stale *catalog) {
 }
 
 // Catalog returns a suite's cases. It has those of every part that was read before the call.
-func (s *Store) Catalog(ctx context.Context, suite string) (Catalog, error) {
+func (r Reader) Catalog(ctx context.Context, suite string) (Catalog, error) {
 	for {
-		cached := s.caches.catalogs.of(suite)
-		known := cached.view().last
-		rows, found, err := s.rowsAfter(ctx, suite, known)
+		cached := r.caches.catalogs.of(suite)
+		upToDate, err := r.catchUp(ctx, suite, cached)
 		if err != nil {
-			return newCatalog().view(), err
+			return newCatalogCopy().view(), err
 		}
-		if !found {
-			s.caches.catalogs.forget(suite, cached)
-			continue
-		}
-		if cached.grow(known, rows) {
-			if len(rows) > 0 {
-				s.caches.catalogs.keep(suite, cached)
-			}
+		if upToDate {
 			current := cached.view()
 			return current, checkSameHistory(ctx, suite, current)
 		}
 	}
 }
 
+// catchUp gives a copy the rows that it lacks. It reports false if the caller must start again: because the
+// database no longer agrees with the copy, which is then forgotten, or because another caller grew it first.
+func (r Reader) catchUp(ctx context.Context, suite string, cached *catalogCopy) (bool, error) {
+	known := cached.view().last
+	rows, found, err := r.rowsAfter(ctx, suite, known)
+	if err != nil {
+		return false, err
+	}
+	if !found {
+		r.caches.catalogs.forget(suite, cached)
+		return false, nil
+	}
+	if len(rows) == 0 {
+		return true, nil
+	}
+
+	// The renames are read after the rows. If they change in between, the rows' stamps are stale and the copy is
+	// replaced at its next use. In the other order, stale renames would stay.
+	var renames model.Renames
+	if !known.exists() {
+		if renames, err = r.Renames(ctx, suite); err != nil {
+			return false, err
+		}
+	}
+	if !cached.grow(known, rows, renames) {
+		return false, nil
+	}
+	r.caches.catalogs.keep(suite, cached)
+	return true, nil
+}
+
 // catalogUpTo returns a catalog that has the row with a stamp. That is nearly always where the copy
 // in memory ends, and then it takes no query.
-func (s *Store) catalogUpTo(ctx context.Context, suite, stamp string) (Catalog, error) {
-	if cached := s.caches.catalogs.of(suite).view(); cached.last.stamp == stamp {
+func (r Reader) catalogUpTo(ctx context.Context, suite, stamp string) (Catalog, error) {
+	if cached := r.caches.catalogs.of(suite).view(); cached.last.stamp == stamp {
 		return cached, checkSameHistory(ctx, suite, cached)
 	}
-	current, err := s.Catalog(ctx, suite)
-	if err == nil && !current.index.hasStamp(stamp) {
-		return current, errRestored
+
+	current, err := r.Catalog(ctx, suite)
+	if err != nil {
+		return current, err
 	}
-	return current, err
+	if !current.source.hasStamp(stamp) {
+		return current, errCatalogReplaced
+	}
+	return current, nil
 }

@@ -23,6 +23,8 @@ type dialect struct {
 	types []string
 	// lockSchema makes a transaction the only one that migrates.
 	lockSchema string
+	// shareCatalog and lockCatalog take a lock on the catalog of the suite $1: with others, and alone.
+	shareCatalog, lockCatalog string
 	// shrink gives freed space back to the system.
 	shrink string
 	// wipe leaves no trace of the old versions of channels' rows.
@@ -49,8 +51,10 @@ var (
 			"{bytes}", "BYTEA",
 			"{random}", "gen_random_uuid()::text",
 		},
-		lockSchema: "SELECT pg_advisory_xact_lock(hashtext('sickbay schema'))",
-		wipe:       wipePostgres,
+		lockSchema:   "SELECT pg_advisory_xact_lock(hashtext('sickbay schema'))",
+		shareCatalog: "SELECT pg_advisory_xact_lock_shared(hashtext('sickbay catalog'), hashtext($1))",
+		lockCatalog:  "SELECT pg_advisory_xact_lock(hashtext('sickbay catalog'), hashtext($1))",
+		wipe:         wipePostgres,
 	}
 )
 

@@ -17,7 +17,8 @@ func isLost(c result.Case) bool { return len(c.Path) == 0 }
 
 // standIn names a lost case, for where a part is shown or exported whole.
 func standIn(number int) result.Case {
-	return result.Case{Path: []string{fmt.Sprintf("(test %d, whose name was lost when the database was restored)", number)}}
+	title := fmt.Sprintf("(test %d, whose name was lost when the database was restored)", number)
+	return result.Case{Path: []string{title}}
 }
 
 // arrange returns the cases of some rows by number, counted from start, with an empty case for each that is lost.
@@ -30,6 +31,7 @@ func arrange(start int, rows []catalogRow) (cases []result.Case) {
 		if to > len(cases) {
 			cases = append(cases, make([]result.Case, to-len(cases))...)
 		}
+
 		if overlaps {
 			// The previous row was written into a gap, and ran over into this one. Its numbers
 			// mean one test in older parts and another in newer ones, and a part does not say which.
@@ -47,15 +49,17 @@ func (c Catalog) withoutLost(spans []Span) []Span {
 	if !c.anyLost {
 		return spans
 	}
+
 	kept := make([]Span, 0, len(spans))
-	for _, s := range spans {
-		from := s.From
-		for n := s.From; n <= s.To; n++ {
-			if n < s.To && !c.Cases[n].lost {
+	for _, span := range spans {
+		from := span.From
+		for n := span.From; n <= span.To; n++ {
+			endsPiece := n == span.To || c.Cases[n].lost
+			if !endsPiece {
 				continue
 			}
 			if from < n {
-				kept = append(kept, Span{From: from, To: n, Position: s.Position + from - s.From, ResultState: s.ResultState})
+				kept = append(kept, Span{From: from, To: n, Position: span.PositionOf(from), ResultState: span.ResultState})
 			}
 			from = n + 1
 		}
@@ -71,26 +75,32 @@ func (w Writer) reserveLostCases(ctx context.Context) error {
 		return err
 	}
 	for suite, count := range used {
-		rows, _, err := w.rowsAfter(ctx, suite, rowMark{})
-		if errors.Is(err, errDamaged) {
-			continue // reading that suite says so, and the others must still open
-		}
-		if err != nil {
-			return err
-		}
-		end := len(arrange(0, rows))
-		if count <= end || count > MaxCases {
-			continue
-		}
-		data, err := pack(make([]result.Case, count-end))
-		if err != nil {
-			return err
-		}
-		if _, err := w.addRow(ctx, suite, end, data); err != nil {
+		err := w.reserveUpTo(ctx, suite, count)
+		// Reading a damaged suite says so, and the others must still open.
+		if err != nil && !errors.Is(err, errDamaged) {
 			return err
 		}
 	}
 	return nil
+}
+
+// reserveUpTo adds lost cases to a suite's catalog until it has a number of cases.
+func (w Writer) reserveUpTo(ctx context.Context, suite string, count int) error {
+	rows, _, err := w.rowsAfter(ctx, suite, rowMark{})
+	if err != nil {
+		return err
+	}
+	end := len(arrange(0, rows))
+	if count <= end || count > MaxCases {
+		return nil
+	}
+
+	data, err := pack(make([]result.Case, count-end))
+	if err != nil {
+		return err
+	}
+	_, err = w.addRow(ctx, suite, end, data)
+	return err
 }
 
 // numbersUsed returns, by suite, how many cases its parts take its catalog to have.
@@ -99,7 +109,7 @@ func (r Reader) numbersUsed(ctx context.Context) (map[string]int, error) {
 	var suite string
 	var outcomes []byte
 	err := r.each(ctx, "SELECT suite, outcomes FROM parts", nil, []any{&suite, &outcomes}, func() error {
-		spans, _ := decodeSpans(outcomes) // a part that is damaged says so when it is read
+		spans, _ := decodeSpans(outcomes) // A part that is damaged says so when it is read.
 		for _, s := range spans {
 			used[suite] = max(used[suite], s.To)
 		}

@@ -5,44 +5,77 @@ import (
 	"time"
 )
 
-// Prune deletes up to so many CI runs of a suite whose parts were all received before a time, and
-// returns how many. A run goes whole, since what was left of it could pass where it had not.
-func (s *Store) Prune(ctx context.Context, suite string, before time.Time, most int) (int, error) {
-	runs, err := column[string](ctx, s.Reader, `
+// expiredRuns returns the keys of CI runs whose parts were all received before a time, once for each of a few parts.
+func (r Reader) expiredRuns(ctx context.Context, suite string, before time.Time, mostParts int) ([]string, error) {
+	const query = `
 		SELECT run FROM parts WHERE suite = $1 AND received_at < $2 AND NOT EXISTS (
-			SELECT 1 FROM parts later WHERE later.suite = parts.suite AND later.run = parts.run AND later.received_at + 0 >= $2)
-		ORDER BY received_at LIMIT $3`, suite, before.UnixMicro(), most)
+			SELECT 1 FROM parts later
+			WHERE later.suite = parts.suite AND later.run = parts.run AND later.received_at + 0 >= $2)
+		ORDER BY received_at LIMIT $3`
+	return column[string](ctx, r, query, suite, before.UnixMicro(), mostParts)
+}
+
+// Prune deletes the CI runs of up to so many parts of a suite, if all their parts were received before a time.
+// A run goes whole, since what was left of it could pass where it had not.
+// It reports whether it deleted any, and whether more may be due.
+func (s *Store) Prune(ctx context.Context, suite string, before time.Time, most int) (deleted, more bool, _ error) {
+	runs, err := s.expiredRuns(ctx, suite, before, most+1)
 	if err != nil || len(runs) == 0 {
-		return 0, err
+		return false, false, err
 	}
-	return len(runs), s.Write(ctx, func(w Writer) error {
-		for _, run := range runs {
+
+	err = s.Write(ctx, func(w Writer) error {
+		// FreeCases changes many parts too, and in another order.
+		if err := w.shareCatalog(ctx, suite); err != nil {
+			return err
+		}
+		for _, run := range runs[:min(most, len(runs))] {
 			if err := w.deleteRun(ctx, suite, run); err != nil {
 				return err
 			}
 		}
-		if _, err := w.exec(ctx, "DELETE FROM plans WHERE suite = $1 AND created_at < $2", suite, before.UnixMicro()); err != nil {
+		const deletePlans = "DELETE FROM plans WHERE suite = $1 AND created_at < $2"
+		if _, err := w.exec(ctx, deletePlans, suite, before.UnixMicro()); err != nil {
 			return err
 		}
-		if s.dialect.shrink == "" {
-			return nil
-		}
-		return w.each(ctx, s.dialect.shrink, nil, nil, func() error { return nil })
+		return w.shrink(ctx)
 	})
+	if err != nil || len(runs) <= most {
+		return err == nil, false, err
+	}
+
+	// The part that was left over may have gone with its run.
+	left, err := s.expiredRuns(ctx, suite, before, 1)
+	return true, len(left) > 0, err
 }
 
 func (w Writer) deleteRun(ctx context.Context, suite, run string) error {
 	seqs, err := column[int64](ctx, w.Reader, "DELETE FROM parts WHERE suite = $1 AND run = $2 RETURNING seq", suite, run)
-	if err == nil {
-		_, err = w.exec(ctx, "DELETE FROM snapshots WHERE suite = $1 AND run = $2", suite, run)
+	if err != nil {
+		return err
 	}
+	if _, err := w.exec(ctx, "DELETE FROM snapshots WHERE suite = $1 AND run = $2", suite, run); err != nil {
+		return err
+	}
+
 	for _, seq := range seqs {
-		if err == nil {
-			_, err = w.exec(ctx, "DELETE FROM bodies WHERE seq = $1", seq)
+		if _, err := w.exec(ctx, "DELETE FROM bodies WHERE seq = $1", seq); err != nil {
+			return err
 		}
-		if err == nil {
-			_, err = w.exec(ctx, "DELETE FROM durations WHERE block >= $1 AND block < $2", Cell{Part: seq}.block(), Cell{Part: seq + 1}.block())
+		firstBlock := Cell{Part: seq}.block()
+		nextPartsBlock := Cell{Part: seq + 1}.block()
+		if _, err := w.exec(ctx, "DELETE FROM durations WHERE block >= $1 AND block < $2", firstBlock, nextPartsBlock); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
+}
+
+// shrink gives freed space back to the system, where the database can.
+func (w Writer) shrink(ctx context.Context) error {
+	if w.dialect.shrink == "" {
+		return nil
+	}
+	// SQLite frees one page for each row that is read.
+	return w.each(ctx, w.dialect.shrink, nil, nil, func() error { return nil })
 }

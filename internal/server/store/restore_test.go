@@ -243,6 +243,8 @@ func downgrade(t *testing.T, location string, statements ...string) {
 		"DROP TABLE catalog",
 		"ALTER TABLE old_catalog RENAME TO catalog",
 		"DROP TABLE pending_wipes",
+		"DROP TABLE renames",
+		"DROP TABLE catalog_sweeps",
 		"DELETE FROM sickbay_schema WHERE version > 1",
 	}
 	for _, statement := range slices.Concat(statements, undo) {

@@ -18,8 +18,9 @@ import (
 // A Store is an open database. Its own methods read outside any transaction.
 type Store struct {
 	Reader
-	dialect     dialect
 	read, write *sql.DB
+	// maxCases is MaxCases, unless a test has lowered it.
+	maxCases int
 	// file is nil for PostgreSQL.
 	file *file
 	// secretsFault is what protectSecrets returned.
@@ -32,8 +33,9 @@ type Reader struct {
 		ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 	}
-	caches *caches
-	keys   keySource
+	dialect *dialect
+	caches  *caches
+	keys    keySource
 }
 
 // A Writer makes changes and queries in one transaction.
@@ -46,16 +48,17 @@ func Open(ctx context.Context, location string) (*Store, error) {
 
 // OpenWithKey is Open with a key for channels' secrets. If that is empty, an SQLite database keeps one in a file beside it.
 func OpenWithKey(ctx context.Context, location, key string) (_ *Store, err error) {
-	s := &Store{dialect: sqlite}
+	s := &Store{maxCases: MaxCases}
+	s.dialect = &sqlite
 	if scheme, _, _ := strings.Cut(location, "://"); scheme == "postgres" || scheme == "postgresql" {
-		s.dialect = postgres
+		s.dialect = &postgres
 	} else if !IsFile(location) {
 		return nil, errors.New("a database is the path of a file, or a URL that starts with postgres://")
 	}
 	if s.read, s.write, err = s.dialect.open(ctx, location); err != nil {
 		return nil, err
 	}
-	s.Reader = Reader{db: s.read, caches: newCaches(), keys: keySource{given: key}}
+	s.Reader = Reader{db: s.read, dialect: s.dialect, caches: newCaches(), keys: keySource{given: key}}
 	if err := s.prepare(ctx, location); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -107,7 +110,7 @@ func (s *Store) Write(ctx context.Context, change func(Writer) error) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // which does nothing after a commit
-	if err := change(Writer{Reader{db: tx, caches: s.caches, keys: s.keys}}); err != nil {
+	if err := change(Writer{Reader{db: tx, dialect: s.dialect, caches: s.caches, keys: s.keys}}); err != nil {
 		return err
 	}
 	return tx.Commit()

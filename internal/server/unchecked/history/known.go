@@ -53,8 +53,10 @@ func (s Reader) Known(ctx context.Context, name string, own *rule.Protection) (K
 
 // All returns a result, of no particular outcome, for each test in each project.
 func (k KnownTests) All() (all []*result.Result) {
-	for first := range k.catalog.Firsts() {
-		all = append(all, k.current(first))
+	for n := range k.catalog.Cases {
+		if c := &k.catalog.Cases[n]; c.FirstInProject == n && !c.IsLost() {
+			all = append(all, k.current(c))
+		}
 	}
 	return all
 }
