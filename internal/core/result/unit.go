@@ -26,12 +26,12 @@ type Unit struct {
 	// Remarks are output that may report a failure which the runner does not
 	// tell apart from another test's.
 	Remarks []Remark
-	// Said holds the key of everything that could have been a remark. What a
+	// RemarkKeys holds the key of everything that could have been a remark. What a
 	// clean run says too was no failure.
-	Said map[uint64]bool
+	RemarkKeys map[uint64]bool
 	// Harmless holds the lines that passing tests logged, and those that followed the tests.
 	// Where two runs differ in them, they show which words are chosen at random.
-	Harmless map[Voice][]string
+	Harmless map[LogSource][]string
 
 	// SkipPlaces holds the places from which each skipped test logged, in order. The source there says why it skipped.
 	SkipPlaces map[*Result][]string
@@ -41,8 +41,8 @@ type Unit struct {
 	Suites []*Result
 }
 
-// A Voice is a test and a place in the source from which it logs. The zero value is all that is outside tests.
-type Voice struct{ Test, Place string }
+// A LogSource is a test and a place in the source from which it logs. The zero value is all that is outside tests.
+type LogSource struct{ Test, Place string }
 
 // A Crash is the early end of a unit. Tests that it cut short, or that had not started, have no result.
 type Crash struct {
@@ -61,12 +61,12 @@ type Remark struct {
 	Mild bool
 }
 
-// Voice returns who made the remark, and where.
-func (m Remark) Voice() Voice {
+// LogSource returns who made the remark, and where.
+func (m Remark) LogSource() LogSource {
 	if m.By == nil {
-		return Voice{}
+		return LogSource{}
 	}
-	return Voice{Test: m.By.Name(), Place: m.Place}
+	return LogSource{Test: m.By.Name(), Place: m.Place}
 }
 
 // Report returns what the unit shows by itself, with nothing run again.

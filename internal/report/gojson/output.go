@@ -83,7 +83,7 @@ const (
 )
 
 // keepHarmless keeps a line that came with no failure of its test.
-func (r *run) keepHarmless(voice result.Voice, line string) {
+func (r *run) keepHarmless(voice result.LogSource, line string) {
 	lines, known := r.unit.Harmless[voice]
 	hasRoom := len(lines) < maxHarmlessLines && (known || len(r.unit.Harmless) < maxVoices)
 	if hasRoom && len(line) <= maxHarmlessBytes {
@@ -94,8 +94,8 @@ func (r *run) keepHarmless(voice result.Voice, line string) {
 // appendRemark adds a line to a list of remarks, unless the list has one with the same key, or is full.
 func (r *run) appendRemark(remarks []result.Remark, place, line string) []result.Remark {
 	key := remarkKey(place, line)
-	if len(r.unit.Said) < maxRemarkKeys {
-		r.unit.Said[key] = true
+	if len(r.unit.RemarkKeys) < maxRemarkKeys {
+		r.unit.RemarkKeys[key] = true
 	}
 
 	hasKey := func(remark result.Remark) bool { return remark.Key == key }
@@ -171,6 +171,6 @@ func (r *run) addTeardownLine(line string) {
 	if len(r.teardownRemarks) > count {
 		added := &r.teardownRemarks[count]
 		added.Mild = mild
-		r.keepHarmless(result.Voice{}, added.Text)
+		r.keepHarmless(result.LogSource{}, added.Text)
 	}
 }

@@ -252,7 +252,7 @@ func (r *run) notePassOrSkip(t *test) {
 	}
 
 	for _, remark := range t.remarks {
-		r.keepHarmless(result.Voice{Test: t.name, Place: remark.Place}, remark.Text)
+		r.keepHarmless(result.LogSource{Test: t.name, Place: remark.Place}, remark.Text)
 		if t.result.Outcome == result.Skipped {
 			t.places = append(t.places, remark.Place)
 		}

@@ -138,8 +138,8 @@ func (s *Gatherer) pkg(name string) *pkg {
 		failed: map[string]bool{},
 		unit: result.Unit{
 			Name:       name,
-			Said:       map[uint64]bool{},
-			Harmless:   map[result.Voice][]string{},
+			RemarkKeys: map[uint64]bool{},
+			Harmless:   map[result.LogSource][]string{},
 			Parallel:   map[string]bool{},
 			SkipPlaces: map[*result.Result][]string{},
 		},

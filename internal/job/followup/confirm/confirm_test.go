@@ -15,7 +15,7 @@ import (
 // unit makes a run of a package from words: "A" passed, "A!" failed, "A^" failed with its subtests, and "A?" never ended.
 // After a colon comes a line that the test logged, with "_" for a space.
 func unit(words string) *result.Unit {
-	u := &result.Unit{Name: "shop", Clean: true, Said: map[uint64]bool{}, Harmless: map[result.Voice][]string{}}
+	u := &result.Unit{Name: "shop", Clean: true, RemarkKeys: map[uint64]bool{}, Harmless: map[result.LogSource][]string{}}
 	for word := range strings.FieldsSeq(words) {
 		name, logged, _ := strings.Cut(word, ":")
 		path := strings.Split(strings.TrimRight(name, "!^?"), "/")
@@ -44,11 +44,11 @@ func log(u *result.Unit, r *result.Result, line string) {
 		}
 	}
 	remark := result.Remark{By: r, Key: key.Sum64(), Place: "shop_test.go:7", Text: line}
-	u.Said[remark.Key] = true
+	u.RemarkKeys[remark.Key] = true
 	if r.Fails() {
 		u.Remarks = append(u.Remarks, remark)
 	} else {
-		u.Harmless[remark.Voice()] = append(u.Harmless[remark.Voice()], line)
+		u.Harmless[remark.LogSource()] = append(u.Harmless[remark.LogSource()], line)
 	}
 }
 

@@ -15,9 +15,9 @@ const maxCleanRuns = 3
 // checkRemarks blocks on output that the clean runs lack. It may have been a second flaky failure, or one that comes
 // with the quarantined test whether that passes or not. It returns false if one more clean run might explain all of it.
 func (u *unit) checkRemarks(matches *rule.Matches) (settled bool) {
-	spoken := map[result.Voice]int{}
+	spoken := map[result.LogSource]int{}
 	for _, m := range u.remarks {
-		spoken[m.Voice()]++
+		spoken[m.LogSource()]++
 	}
 	settled = true
 	for _, m := range u.remarks {
@@ -25,7 +25,7 @@ func (u *unit) checkRemarks(matches *rule.Matches) (settled bool) {
 			continue
 		}
 		// If no clean run said as much from that place, one of the lines is more than a change of words.
-		saidAsMuch := func(clean *result.Unit) bool { return len(clean.Harmless[m.Voice()]) >= spoken[m.Voice()] }
+		saidAsMuch := func(clean *result.Unit) bool { return len(clean.Harmless[m.LogSource()]) >= spoken[m.LogSource()] }
 		mayBeRandom := m.Key != 0 && slices.ContainsFunc(u.clean, saidAsMuch)
 		switch {
 		case mayBeRandom && u.differsOnlyAtRandom(m):
@@ -46,15 +46,15 @@ func (u *unit) checkRemarks(matches *rule.Matches) (settled bool) {
 func (u *unit) isRepeated(m result.Remark) bool {
 	isSame := func(line string) bool { return slices.EqualFunc(strings.Fields(m.Text), strings.Fields(line), u.alike) }
 	return slices.ContainsFunc(u.clean, func(clean *result.Unit) bool {
-		return clean.Said[m.Key] && (len(u.without) == 0 || slices.ContainsFunc(clean.Harmless[m.Voice()], isSame))
+		return clean.RemarkKeys[m.Key] && (len(u.without) == 0 || slices.ContainsFunc(clean.Harmless[m.LogSource()], isSame))
 	})
 }
 
 // differsOnlyAtRandom reports whether a remark differs from the lines of two clean runs only where those differ from each other.
 func (u *unit) differsOnlyAtRandom(m result.Remark) bool {
-	first := u.clean[0].Harmless[m.Voice()]
+	first := u.clean[0].Harmless[m.LogSource()]
 	for _, later := range u.clean[1:] {
-		for i, line := range later.Harmless[m.Voice()] {
+		for i, line := range later.Harmless[m.LogSource()] {
 			if i < len(first) && u.fitsBoth(strings.Fields(m.Text), strings.Fields(first[i]), strings.Fields(line)) {
 				return true
 			}
