@@ -17,7 +17,7 @@ func (j *job) confirmWhole(ctx context.Context, first runner.CommandResult) (res
 		return first.Part, errors.Join(first.Files.Unwritten, first.Files.Unreadable)
 	}
 	if j.TrustReports && first.Proof == result.Unconsented {
-		first.Proof = result.ReportsAlone
+		first.Part = first.WithProof(result.ReportsAlone)
 	}
 
 	confirmation := rerun.New(first.Part, j.Snapshot)
@@ -41,8 +41,7 @@ func (j *job) confirmWhole(ctx context.Context, first runner.CommandResult) (res
 	}
 	if confirmation.Runs > 0 && part.Proof != result.Confirmed {
 		// The failure may be what kept the report from being written. It blocks already, and no later consent may lift that.
-		part.Proof = result.NoProof
-		return part, nil
+		return part.WithProof(result.NoProof), nil
 	}
 	part.Errors = append(part.Errors, unwrittenReports(last))
 	return part, nil

@@ -70,7 +70,8 @@ func (v *Verdict) explainDormant(snapshot rule.Snapshot, all []*result.Result) {
 			continue
 		}
 		if q, _ := matches.For(reason.Result); q != nil {
-			reason.Advice = fmt.Sprintf("The entry for %q at %s would excuse this, but %s.", q.Selector, q.Source, snapshot.Dormancy)
+			reason.Advice = fmt.Sprintf("The entry for %q at %s would excuse this, but %s.",
+				q.Selector, q.Source, snapshot.Dormancy)
 			reason.Quarantine = nil // The test has its entry already.
 		}
 	}

@@ -35,7 +35,8 @@ func (p *Part) checkOrderings() error {
 	for _, ordering := range p.Orderings {
 		for _, positions := range ordering.Order {
 			if position, found := p.firstOutOfRange(positions); found {
-				return refusal.Invalid("the order of session %.60q names result %d, which the part lacks", ordering.Name, position)
+				return refusal.Invalid("the order of session %.60q names result %d, which the part lacks",
+					ordering.Name, position)
 			}
 		}
 	}
@@ -55,7 +56,8 @@ func (p *Part) checkExecutions() error {
 		}
 	}
 	if claims > maxClaims {
-		return refusal.Invalid("the part's executions have %d results in all, and the limit is %d; shard the suite", claims, maxClaims)
+		return refusal.Invalid("the part's executions have %d results in all, and the limit is %d; shard the suite",
+			claims, maxClaims)
 	}
 	return nil
 }
@@ -77,8 +79,9 @@ func (p *Part) firstOutOfRange(positions []int) (position int, found bool) {
 func (h *Head) Check() error {
 	o := h.Origin
 	knownLane := h.Lane == "" || h.Lane == result.LaneRequired || h.Lane == result.LaneQuarantine
+	namesRun := o.Suite != "" && o.Run != "" && !o.Started.IsZero()
 	switch {
-	case h.ID == "" || o.Suite == "" || o.Run == "" || o.Started.IsZero():
+	case h.ID == "" || !namesRun:
 		return refusal.Invalid("a part needs an id, and an origin with suite, run and started")
 	case !o.Shard.Valid() || o.Attempt < 0:
 		return refusal.Invalid("the part's shard %s or attempt %d is out of range", o.Shard, o.Attempt)

@@ -9,10 +9,17 @@ import (
 // The zero value is ready to use.
 type Builder struct {
 	Report
-	index     map[uint32]int32 // positions in Results; keyed by hash, since a name-sized key would double the memory
-	namesakes map[int32]int32  // for the position of each name's first test, how many more there are
-	section   int32            // position of the first result since Section
+
+	// index holds positions in Results. It is keyed by hash, since a name-sized key would double the memory.
+	index map[uint32]int32
+	// namesakes says, for the position of each name's first test, how many more tests have that name.
+	namesakes map[int32]int32
+	// section is the position of the first result that was added after the last call of Section.
+	section int32
 }
+
+// notFound is the position of a test that has no result yet. It is below every other.
+const notFound = -1
 
 // Add adds the result of a test that is not any test added before. If it has
 // an earlier one's name it gets the next ordinal, so that one cannot hide the other.
@@ -34,8 +41,10 @@ func (b *Builder) Retry(r *Result) {
 		return
 	}
 	first.repeat(r)
-	if first.Outcome == Failed && (r.Outcome == Passed || r.Outcome == Flaky) {
-		first.Outcome, first.BySubtests = Flaky, false
+	retryPassed := r.Outcome == Passed || r.Outcome == Flaky
+	if first.Outcome == Failed && retryPassed {
+		first.Outcome = Flaky
+		first.BySubtests = false
 	}
 }
 
@@ -54,60 +63,72 @@ func (b *Builder) Len() int { return len(b.Results) + len(b.Errors) }
 
 // Find returns the result of a test in a project, or nil.
 func (b *Builder) Find(t Test, project string) *Result {
-	if i, _ := b.probe(t, project); i >= 0 {
-		return b.Results[i]
+	position, _ := b.probe(t, project)
+	if position == notFound {
+		return nil
 	}
-	return nil
+	return b.Results[position]
 }
 
 // add takes r for a repeat of a result of the same name at or after since, and for a namesake of an earlier one.
 func (b *Builder) add(r *Result, since int32) {
 	if b.index == nil {
-		b.index, b.namesakes = map[uint32]int32{}, map[int32]int32{}
+		b.index = map[uint32]int32{}
+		b.namesakes = map[int32]int32{}
 	}
-	i, slot := b.probe(r.Test, r.Project)
-	if first := i; first >= 0 && first < since {
-		r.Ordinal = b.namesakes[first]
-		if i, slot = b.probe(r.Test, r.Project); i < since {
-			b.namesakes[first]++
-			r.Ordinal++
-			i, slot = b.probe(r.Test, r.Project)
-		}
+
+	position, slot := b.probe(r.Test, r.Project)
+	if position != notFound && position < since {
+		position, slot = b.numberNamesake(r, position, since)
 	}
-	if i >= 0 {
-		b.Results[i].repeat(r)
+	if position != notFound {
+		b.Results[position].repeat(r)
 		return
 	}
+
 	b.index[slot] = int32(len(b.Results))
-	if len(b.Results) == cap(b.Results) { // append's small steps would leave four times as much garbage
+	if len(b.Results) == cap(b.Results) { // The small steps of append would leave four times as much garbage.
 		b.Results = slices.Grow(b.Results, len(b.Results))
 	}
 	b.Results = append(b.Results, r)
 }
 
-// probe returns the position of a test's result, or else -1 and the free slot of the index where it belongs.
+// numberNamesake gives an ordinal to a result that has the name of the one at first, and probes for it under that ordinal.
+// It is the ordinal of the name's latest test if that is at or after since, and else the next one.
+func (b *Builder) numberNamesake(r *Result, first, since int32) (position int32, slot uint32) {
+	r.Ordinal = b.namesakes[first]
+	position, slot = b.probe(r.Test, r.Project)
+	if position >= since {
+		return position, slot
+	}
+	b.namesakes[first]++
+	r.Ordinal++
+	return b.probe(r.Test, r.Project)
+}
+
+// probe returns the position of a test's result, or else notFound and the free slot of the index where it belongs.
 func (b *Builder) probe(t Test, project string) (position int32, slot uint32) {
 	for slot = hash(t, project); ; slot++ {
-		i, taken := b.index[slot]
+		position, taken := b.index[slot]
 		if !taken {
-			return -1, slot
+			return notFound, slot
 		}
-		if r := b.Results[i]; r.Project == project && r.Equal(t) {
-			return i, slot
+		if r := b.Results[position]; r.Project == project && r.Equal(t) {
+			return position, slot
 		}
 	}
 }
 
-var seed = maphash.MakeSeed()
+var hashSeed = maphash.MakeSeed()
 
 func hash(t Test, project string) uint32 {
-	const prime = 1099511628211
-	sum := maphash.Comparable(seed, t.Ordinal)
-	for _, s := range [...]string{t.Scope, t.Params, project} {
-		sum = sum*prime ^ maphash.String(seed, s)
+	const prime = 1099511628211 // This is FNV's, and makes the order of the fields count.
+	sum := maphash.Comparable(hashSeed, t.Ordinal)
+	for _, field := range [...]string{t.Scope, t.Params, project} {
+		sum = sum*prime ^ maphash.String(hashSeed, field)
 	}
-	for _, s := range t.Path {
-		sum = sum*prime ^ maphash.String(seed, s)
+	for _, title := range t.Path {
+		sum = sum*prime ^ maphash.String(hashSeed, title)
 	}
 	return uint32(sum)
 }

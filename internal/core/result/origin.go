@@ -1,10 +1,7 @@
 package result
 
 import (
-	"errors"
-	"fmt"
 	"iter"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -19,9 +16,9 @@ type Origin struct {
 	Shard Shard `json:"shard,omitzero"`
 	// Step tells apart the commands of one job. It is a hash, since a command line may hold a secret.
 	Step string `json:"step,omitempty"`
-	// Attempt counts a job's executions from 1, by CI's word or the user's. It is 0 if neither says.
+	// Attempt counts a job's runs from 1, by CI's word or the user's. It is 0 if neither says.
 	Attempt int `json:"attempt,omitzero"`
-	// Job is CI's ID of this execution of the job, if it has one.
+	// Job is CI's ID of this attempt of the job, if it has one.
 	Job string `json:"job,omitempty"`
 
 	// Commit is what was tested. For a pull request that may be a merge of Head into Target.
@@ -112,59 +109,23 @@ func FullCommit(name string, among iter.Seq[string]) string {
 // Trustworthy reports whether the run tested code that is really on its branch.
 // In a history of their own, a user's runs outside CI count too.
 func (o Origin) Trustworthy(ownHistory bool) bool {
-	switch {
-	case o.Dirty, o.OtherCommit, strings.Contains(o.Branch, ":"):
+	fromFork := strings.Contains(o.Branch, ":")
+	if o.Dirty || o.OtherCommit || fromFork {
 		return false
-	case o.Event == "":
-		return ownHistory && o.Platform == ""
+	}
+	if o.Event == "" {
+		outsideCI := o.Platform == ""
+		return ownHistory && outsideCI
 	}
 	return o.Event == EventPush || o.Event == EventSchedule || o.Event == EventMergeQueue
 }
 
-// A Shard is one of Count shares of a suite, counted from 1. The zero value is the whole.
-type Shard struct {
-	Index int `json:"index"`
-	Count int `json:"count"`
-}
-
-// MaxShards is the most shares that a suite can have.
-const MaxShards = 10_000
-
-// NewShard returns a shard, or the whole if the numbers name none of several.
-func NewShard(index, count int) Shard {
-	if s := (Shard{index, count}); count > 1 && s.Valid() {
-		return s
-	}
-	return Shard{}
-}
-
-// Valid reports whether s is the whole or a share of it.
-func (s Shard) Valid() bool {
-	return s == Shard{} || 1 <= s.Index && s.Index <= s.Count && s.Count <= MaxShards
-}
-
-// ParseShard reads "I/N".
-func ParseShard(text string) (Shard, error) {
-	i, n, _ := strings.Cut(text, "/")
-	index, indexErr := strconv.Atoi(i)
-	count, countErr := strconv.Atoi(n)
-	if errors.Join(indexErr, countErr) != nil || count == 0 || !(Shard{index, count}).Valid() {
-		return Shard{}, fmt.Errorf("a shard is I/N, with I from 1 to N and N at most %d", MaxShards)
-	}
-	return NewShard(index, count), nil
-}
-
-func (s Shard) String() string {
-	if s.Count == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%d/%d", s.Index, s.Count)
-}
-
 // QueuedFor returns the target of a branch that GitHub's merge queue pushes, or "". Other platforms know the queue only by it.
 func QueuedFor(branch string) string {
-	if rest, queued := strings.CutPrefix(branch, "gh-readonly-queue/"); queued {
-		return rest[:max(strings.LastIndex(rest, "/"), 0)]
+	rest, queued := strings.CutPrefix(branch, "gh-readonly-queue/")
+	lastSlash := strings.LastIndex(rest, "/") // What follows it names the pull request.
+	if !queued || lastSlash < 0 {
+		return ""
 	}
-	return ""
+	return rest[:lastSlash]
 }

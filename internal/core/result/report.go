@@ -46,9 +46,9 @@ type Ordering struct {
 	Order map[string][]*Result
 }
 
-// Troubled reports whether an attempt failed in the session, so that someone may want to replay it.
-func (s Ordering) Troubled() bool {
-	for _, results := range s.Order {
+// Troubled reports whether an attempt failed among the ordered tests, so that someone may want to replay them.
+func (o Ordering) Troubled() bool {
+	for _, results := range o.Order {
 		if slices.ContainsFunc(results, (*Result).FailedAnAttempt) {
 			return true
 		}
@@ -78,17 +78,17 @@ func Merge(reports ...Report) Report {
 	if len(reports) == 1 {
 		return reports[0]
 	}
-	var b Builder
-	for _, r := range reports {
-		for _, res := range r.Results {
-			b.Repeat(res)
+	var merged Builder
+	for _, report := range reports {
+		for _, r := range report.Results {
+			merged.Repeat(r)
 		}
-		b.Errors = append(b.Errors, r.Errors...)
-		b.Unrecorded = append(b.Unrecorded, r.Unrecorded...)
-		b.Orderings = append(b.Orderings, r.Orderings...)
-		b.Empty = append(b.Empty, r.Empty...)
-		b.FailureCodes = append(b.FailureCodes, r.FailureCodes...)
-		b.CountsFailures = b.CountsFailures || r.CountsFailures
+		merged.Errors = append(merged.Errors, report.Errors...)
+		merged.Unrecorded = append(merged.Unrecorded, report.Unrecorded...)
+		merged.Orderings = append(merged.Orderings, report.Orderings...)
+		merged.Empty = append(merged.Empty, report.Empty...)
+		merged.FailureCodes = append(merged.FailureCodes, report.FailureCodes...)
+		merged.CountsFailures = merged.CountsFailures || report.CountsFailures
 	}
-	return b.Report
+	return merged.Report
 }

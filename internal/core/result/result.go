@@ -2,7 +2,6 @@ package result
 
 import (
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -10,6 +9,7 @@ import (
 type Outcome uint8
 
 // Failed is the zero value, so that an outcome nobody set is never green.
+// They go from worst to best, so that min gives the outcome that stands.
 const (
 	Failed Outcome = iota
 	Flaky          // passed on a retry; never the outcome of a single attempt
@@ -17,67 +17,7 @@ const (
 	Skipped
 )
 
-// A Failure is one thing that went wrong in an attempt.
-type Failure struct {
-	Message string `json:"message,omitempty"` // what went wrong, usually in a line or two
-	Detail  string `json:"detail,omitempty"`  // stack trace or output
-	// QuotesSource marks a Detail that lists the test's code. A pattern would
-	// match assertions there that did not fail, so guards leave it unread.
-	QuotesSource bool `json:"quotesSource,omitzero"`
-	// Guards says of each pattern that was tried before secrets were stripped whether the raw text matched it.
-	Guards map[string]bool `json:"guards,omitempty"`
-}
-
-// Or returns the failure, or another if it says nothing.
-func (f Failure) Or(other Failure) Failure {
-	if f.Message == "" && f.Detail == "" {
-		return other
-	}
-	return f
-}
-
-// NoteGuard keeps whether the failure's raw text matched a pattern.
-func (f *Failure) NoteGuard(pattern string, matched bool) {
-	if f.Guards == nil {
-		f.Guards = map[string]bool{}
-	}
-	f.Guards[pattern] = matched
-}
-
-// Text returns all that is known of the failure, without saying anything twice.
-func (f Failure) Text() string {
-	if strings.Contains(f.Detail, f.Message) {
-		return f.Detail
-	}
-	return strings.TrimSpace(f.Message + "\n" + f.Detail)
-}
-
-// Account returns what went wrong, without any listing of the source.
-func (f Failure) Account() string {
-	if f.QuotesSource && f.Message != "" {
-		return f.Message
-	}
-	return f.Text()
-}
-
-// A failure that is kept out of a verdict is written to reports with one of
-// these notes before its message, so that the truth can be read back.
-const (
-	MutedNote = "Quarantined failure"
-	HeldNote  = "Failure held for retry"
-)
-
-// CutMuted returns the message that follows such a note, if text starts with one.
-func CutMuted(text string) (message string, ok bool) {
-	for _, note := range []string{MutedNote, HeldNote} {
-		if rest, ok := strings.CutPrefix(text, note); ok {
-			return strings.TrimLeft(rest, ": "), true
-		}
-	}
-	return "", false
-}
-
-// An Attempt is one execution of a test.
+// An Attempt is one run of a test.
 type Attempt struct {
 	Outcome  Outcome
 	Duration time.Duration
@@ -86,7 +26,7 @@ type Attempt struct {
 	Attachments []string
 }
 
-// A Result is a test's attempts in one part and project.
+// A Result is a test's attempts in one part and project, and under one label if the part's executions have labels.
 type Result struct {
 	Test
 	Project  string
@@ -157,14 +97,16 @@ func (r *Result) Attachments() (all []string) {
 // Retried returns the outcome of attempts that are known to be retries: the
 // last one decides. A retry that was skipped does not undo a failure.
 func Retried(attempts []Attempt) Outcome {
-	outcome, failed := Skipped, false
-	for _, a := range attempts {
+	outcome := Skipped
+	anyFailed := false
+	for _, attempt := range attempts {
 		switch {
-		case a.Outcome == Failed:
-			outcome, failed = Failed, true
-		case a.Outcome == Passed && failed:
+		case attempt.Outcome == Failed:
+			outcome = Failed
+			anyFailed = true
+		case attempt.Outcome == Passed && anyFailed:
 			outcome = Flaky
-		case a.Outcome == Passed:
+		case attempt.Outcome == Passed:
 			outcome = Passed
 		}
 	}
@@ -180,7 +122,7 @@ func (r *Result) Follow(earlier *Result) {
 	}
 }
 
-// repeat adds another execution of the same test. It is not known to be a
+// repeat adds another run of the same test. It is not known to be a
 // retry, so the worse outcome stands.
 func (r *Result) repeat(again *Result) {
 	switch {

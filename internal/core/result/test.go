@@ -65,7 +65,8 @@ func (t Test) Equal(u Test) bool {
 func (t Test) Parent() (Test, bool) {
 	switch {
 	case t.Params != "":
-		t.Params, t.Ordinal = "", 0
+		t.Params = ""
+		t.Ordinal = 0
 	case t.Style == StyleGo && len(t.Path) > 1:
 		t.Path = t.Path[:len(t.Path)-1]
 	default:
@@ -76,12 +77,14 @@ func (t Test) Parent() (Test, bool) {
 
 // Within reports whether t is outer, or a subtest or parameter set of it.
 func (t Test) Within(outer Test) bool {
-	for ok := true; ok; t, ok = t.Parent() {
-		if t.Equal(outer) {
-			return true
+	for !t.Equal(outer) {
+		parent, hasParent := t.Parent()
+		if !hasParent {
+			return false
 		}
+		t = parent
 	}
-	return false
+	return true
 }
 
 // IDs are stored in manifests, so a change to what ID hashes needs a new prefix.
@@ -92,15 +95,23 @@ const (
 
 // ID returns a short, stable key for the test. Hooks compute it too.
 func (t Test) ID() string {
-	fields := make([]byte, 0, 256) // on the stack, since a history does this for every result
-	fields = append(append(fields, t.Scope...), 0)
-	fields = append(append(fields, t.Params...), 0)
+	const separator = 0
+	fields := make([]byte, 0, 256) // This stays on the stack, which matters since a history does it for every result.
+	fields = append(fields, t.Scope...)
+	fields = append(fields, separator)
+	fields = append(fields, t.Params...)
+	fields = append(fields, separator)
 	fields = strconv.AppendInt(fields, int64(t.Ordinal), 10)
 	for _, title := range t.Path {
-		fields = append(append(fields, 0), title...)
+		fields = append(fields, separator)
+		fields = append(fields, title...)
 	}
 	sum := sha256.Sum256(fields)
-	return string(hex.AppendEncode(append(fields[:0], idPrefix...), sum[:idBytes]))
+
+	id := fields[:0] // The same buffer serves again.
+	id = append(id, idPrefix...)
+	id = hex.AppendEncode(id, sum[:idBytes])
+	return string(id)
 }
 
 // IsID reports whether s has the form of a test's ID.
@@ -112,14 +123,16 @@ func IsID(s string) bool {
 // SplitParams separates a method's name from the parameter set that follows it,
 // as in "test_add[2]" and "Add(1, 2)". A title in prose is returned whole.
 func SplitParams(name string) (title, params string) {
-	if name == "" || !strings.ContainsRune(")]}", rune(name[len(name)-1])) {
+	endsInBracket := name != "" && strings.ContainsRune(")]}", rune(name[len(name)-1]))
+	if !endsInBracket {
 		return name, ""
 	}
-	i := strings.IndexAny(name, "([{ ")
-	if i <= 0 || name[i] == ' ' {
+	end := strings.IndexAny(name, "([{ ")
+	isMethod := end > 0 && name[end] != ' '
+	if !isMethod {
 		return name, ""
 	}
-	return name[:i], name[i:]
+	return name[:end], name[end:]
 }
 
 // Outermost returns the Java class that holds a nested one, which shares its file and its hooks.

@@ -34,6 +34,7 @@ func (s *Style) UnmarshalText(name []byte) error { return lookUp(s, styleNames, 
 // UnmarshalText reads a proof's name.
 func (p *Proof) UnmarshalText(name []byte) error { return lookUp(p, proofNames, name) }
 
+// lookUp sets a value to the position of a name among some names.
 func lookUp[T ~uint8](value *T, names []string, name []byte) error {
 	i := slices.Index(names, string(name))
 	if i < 0 {

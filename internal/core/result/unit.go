@@ -62,27 +62,30 @@ type Remark struct {
 }
 
 // LogSource returns who made the remark, and where.
-func (m Remark) LogSource() LogSource {
-	if m.By == nil {
+func (r Remark) LogSource() LogSource {
+	if r.By == nil {
 		return LogSource{}
 	}
-	return LogSource{Test: m.By.Name(), Place: m.Place}
+	return LogSource{Test: r.By.Name(), Place: r.Place}
 }
 
 // Report returns what the unit shows by itself, with nothing run again.
 func (u *Unit) Report() Report {
-	r := Report{Results: u.Results, Errors: slices.Concat(u.Errors, u.Unrecorded)}
+	report := Report{Results: u.Results, Errors: slices.Concat(u.Errors, u.Unrecorded)}
 	if u.Ordering.Name != "" {
-		r.Orderings = []Ordering{u.Ordering}
+		report.Orderings = []Ordering{u.Ordering}
 	}
 	if u.Crash != nil {
-		r.Errors = append(r.Errors, u.Crash.Error)
+		report.Errors = append(report.Errors, u.Crash.Error)
 	}
-	for _, remark := range u.Remarks {
-		if remark.By == nil && !remark.Mild {
-			r.Errors = append(r.Errors, Error{Scope: u.Name, Message: "trouble was reported after the tests had ended", Detail: remark.Text})
-			break
-		}
+
+	isLateTrouble := func(remark Remark) bool { return remark.By == nil && !remark.Mild }
+	if i := slices.IndexFunc(u.Remarks, isLateTrouble); i >= 0 {
+		report.Errors = append(report.Errors, Error{
+			Scope:   u.Name,
+			Message: "trouble was reported after the tests had ended",
+			Detail:  u.Remarks[i].Text,
+		})
 	}
-	return r
+	return report
 }

@@ -27,11 +27,14 @@ type Step struct {
 
 // A Confirmation is what is known so far of one job's units.
 type Confirmation struct {
-	part      result.Part
-	snapshot  rule.Snapshot
-	units     []*unit
+	// part holds all of the job that belongs to no unit.
+	part     result.Part
+	snapshot rule.Snapshot
+	units    []*unit
+	// unstarted names the units that the command asks for, and that have not run yet.
 	unstarted []string
-	errors    []result.Error // of no one unit
+	// errors are those of later runs that belong to no one unit.
+	errors []result.Error
 }
 
 // Unconfirmed returns a part with the results and errors of its first units added, as they stand with nothing run again.
@@ -55,7 +58,7 @@ func Unconfirmed(part result.Part, first []*result.Unit) result.Part {
 // New starts from a job's first run: its units, and the part that Unconfirmed made of them.
 func New(part result.Part, first []*result.Unit, snapshot rule.Snapshot) *Confirmation {
 	c := &Confirmation{part: withoutUnits(part, first), snapshot: snapshot}
-	c.adopt(first)
+	c.addUnits(first)
 	return c
 }
 
@@ -79,18 +82,18 @@ func withoutUnits(part result.Part, first []*result.Unit) result.Part {
 	return part
 }
 
-// adopt takes in the first run of some units.
-func (c *Confirmation) adopt(first []*result.Unit) {
-	from := len(c.units)
-	for _, u := range first {
-		c.units = append(c.units, newUnit(u))
+// addUnits takes in the first run of some units, and marks those that need confirming.
+func (c *Confirmation) addUnits(first []*result.Unit) {
+	known := len(c.units)
+	for _, run := range first {
+		c.units = append(c.units, newUnit(run))
 	}
+
 	// Any failed attempt counts: a runner's own retry runs the test alone, and so proves nothing.
 	matches := rule.Match(c.snapshot.Rules, c.results())
-	for _, u := range c.units[from:] {
-		u.pending = u.first.Partial || slices.ContainsFunc(u.Results, func(r *result.Result) bool {
-			return r.FailedAnAttempt() && matches.Covers(r)
-		})
+	isQuarantinedFailure := func(r *result.Result) bool { return r.FailedAnAttempt() && matches.Covers(r) }
+	for _, u := range c.units[known:] {
+		u.pending = u.first.Partial || slices.ContainsFunc(u.Results, isQuarantinedFailure)
 	}
 }
 
@@ -106,72 +109,104 @@ func (c *Confirmation) Expect(planned []string) {
 // Next returns the next run to make. There is none once everything is
 // confirmed, or once the run blocks whatever else may be found.
 func (c *Confirmation) Next() (Step, bool) {
-	i := slices.IndexFunc(c.units, func(u *unit) bool { return u.pending })
-	switch {
-	case i < 0 && len(c.unstarted) == 0, c.blocked():
+	if c.finished() || c.blocksAnyway() {
 		return Step{}, false
-	case i < 0:
-		return Step{Units: c.unstarted, Purpose: fmt.Sprintf("running what never started (%d more)", len(c.unstarted))}, true
 	}
-	return c.units[i].next(), true
-}
-
-func (c *Confirmation) blocked() bool {
-	part := c.part
-	part.Proof, part.Results, part.Errors = result.Confirmed, c.results(), c.settledErrors()
-	return slices.ContainsFunc(gate.Judge(part, c.snapshot).Reasons, func(r gate.Reason) bool { return r.Kind != gate.KindNoTests })
-}
-
-// Learn takes in what a step's run gave.
-func (c *Confirmation) Learn(step Step, units []*result.Unit, exitCode int, failureCodes []int) {
-	again := slices.IndexFunc(c.units, func(u *unit) bool { return u.pending && u.first.Name == step.Units[0] })
-	var fresh []*result.Unit
-	progress, allClean := false, true
-	for _, u := range units {
-		allClean = allClean && u.Clean
-		progress = progress || slices.Contains(step.Units, u.Name)
-		if again >= 0 && u.Name == step.Units[0] {
-			c.units[again].learn(u, c.snapshot)
-		} else {
-			fresh = append(fresh, u)
+	for _, u := range c.units {
+		if u.pending {
+			return u.nextStep(), true
 		}
 	}
-	c.adopt(fresh)
+	return Step{Units: c.unstarted, Purpose: fmt.Sprintf("running what never started (%d more)", len(c.unstarted))}, true
+}
+
+// finished reports whether every unit has run, and none waits to run again.
+func (c *Confirmation) finished() bool {
+	anyPending := slices.ContainsFunc(c.units, func(u *unit) bool { return u.pending })
+	return !anyPending && len(c.unstarted) == 0
+}
+
+// blocksAnyway reports whether the gate has a reason to block that no further run could lift.
+func (c *Confirmation) blocksAnyway() bool {
+	part := c.part.WithProof(result.Confirmed)
+	part.Results = c.results()
+	part.Errors = c.lastingErrors()
+	for _, reason := range gate.Judge(part, c.snapshot).Reasons {
+		if reason.Kind != gate.KindNoTests { // A unit that has yet to run may have some.
+			return true
+		}
+	}
+	return false
+}
+
+// Learn takes in what a step's run gave. The failure codes are those by which the runner says that only tests failed.
+func (c *Confirmation) Learn(step Step, runs []*result.Unit, exitCode int, failureCodes []int) {
+	repeated := c.pendingUnit(step.Units[0])
+	var firstRuns []*result.Unit
+	ranAsAsked := false
+	allClean := true
+	for _, run := range runs {
+		allClean = allClean && run.Clean
+		ranAsAsked = ranAsAsked || slices.Contains(step.Units, run.Name)
+		if repeated != nil && run.Name == repeated.first.Name {
+			repeated.learn(run, c.snapshot)
+		} else {
+			firstRuns = append(firstRuns, run)
+		}
+	}
+	c.addUnits(firstRuns)
 	c.Expect(c.unstarted)
-	if !progress || exitCode != 0 && (allClean || !slices.Contains(failureCodes, exitCode)) {
+
+	exitExplained := exitCode == 0 || !allClean && slices.Contains(failureCodes, exitCode)
+	if !ranAsAsked || !exitExplained {
 		c.errors = append(c.errors, result.Error{
-			Scope: step.Units[0], Message: fmt.Sprintf("the confirming run exited with code %d and did not account for it", exitCode),
+			Scope:   step.Units[0],
+			Message: fmt.Sprintf("the confirming run exited with code %d and did not account for it", exitCode),
 		})
 	}
 }
 
+// pendingUnit returns the unit of a name if it waits to run again, and else nil.
+func (c *Confirmation) pendingUnit(name string) *unit {
+	for _, u := range c.units {
+		if u.pending && u.first.Name == name {
+			return u
+		}
+	}
+	return nil
+}
+
 // Part returns the job with all that has been learned.
 func (c *Confirmation) Part() result.Part {
-	part := c.part
-	part.Results, part.Errors, part.Proof = c.results(), c.settledErrors(), result.Confirmed
+	part := c.part.WithProof(result.Confirmed)
+	if !c.finished() {
+		part = c.part.WithProof(result.NoProof)
+		part.Unproven = "The run that was to confirm it did not finish."
+	}
+
+	part.Results = c.results()
+	part.Errors = c.lastingErrors()
 	for _, u := range c.units {
 		if u.first.Ordering.Name != "" {
-			part.Orderings = append(slices.Clip(part.Orderings), u.first.Ordering)
+			part.Orderings = append(part.Orderings, u.first.Ordering)
 		}
-		if !u.confirmed && u.first.Crash != nil {
+		if u.first.Crash != nil && len(u.cleanRuns) == 0 { // A clean run shows all that the crash cut short.
 			part.Errors = append(part.Errors, u.first.Crash.Error)
-		}
-		if u.pending || len(c.unstarted) > 0 {
-			part.Proof, part.Unproven = result.NoProof, "The run that was to confirm it did not finish."
 		}
 	}
 	return part
 }
 
-func (c *Confirmation) results() (all []*result.Result) {
+func (c *Confirmation) results() []*result.Result {
+	var all []*result.Result
 	for _, u := range c.units {
 		all = append(all, u.Results...)
 	}
 	return all
 }
 
-// settledErrors returns the errors that no later run can lift.
-func (c *Confirmation) settledErrors() []result.Error {
+// lastingErrors returns the errors that no later run can lift.
+func (c *Confirmation) lastingErrors() []result.Error {
 	all := slices.Concat(c.part.Errors, c.errors)
 	for _, u := range c.units {
 		all = append(all, u.Errors...)

@@ -14,19 +14,24 @@ import (
 // only tests that are named anew every time could go on for ever.
 const maxReruns = 20
 
-// A unit is a first run and what later ones have added.
+// A unit is a first run and what later ones have added. Its Builder holds each test's first outcome.
 type unit struct {
 	result.Builder
 	first *result.Unit
 
-	pending, confirmed bool
-	reruns             int
-	without            []result.Test
-	hung               []result.Test   // never ended, so they may not be left out
-	remarks            []result.Remark // from each test's first run
-	// earlier holds the results of each run so far, and clean the runs that were.
+	// pending means that the unit has to run again.
+	pending bool
+	reruns  int
+	// without are the quarantined tests that later runs leave out, since they failed again.
+	without []result.Test
+	// hung are the tests that never ended, so that they may not be left out.
+	hung []result.Test
+	// remarks are those of each test's first run.
+	remarks []result.Remark
+	// earlier holds the results of each run so far.
 	earlier [][]*result.Result
-	clean   []*result.Unit
+	// cleanRuns are the runs that ended by themselves and with success.
+	cleanRuns []*result.Unit
 }
 
 func newUnit(first *result.Unit) *unit {
@@ -41,30 +46,36 @@ func newUnit(first *result.Unit) *unit {
 }
 
 func (u *unit) noteHung(run *result.Unit) {
-	if run.Crash != nil {
-		for _, r := range run.Crash.Hung {
-			u.hung = append(u.hung, r.Test)
-		}
+	if run.Crash == nil {
+		return
+	}
+	for _, r := range run.Crash.Hung {
+		u.hung = append(u.hung, r.Test)
 	}
 }
 
-func (u *unit) next() Step {
-	step := Step{Units: []string{u.first.Name}, Without: u.without, Seed: u.first.Ordering.Seed}
+// nextStep returns the step that runs the unit again.
+func (u *unit) nextStep() Step {
+	return Step{Units: []string{u.first.Name}, Without: u.without, Seed: u.first.Ordering.Seed, Purpose: u.purpose()}
+}
+
+// purpose tells the user why the unit runs again.
+func (u *unit) purpose() string {
+	name := u.first.Name
 	switch {
-	case len(u.clean) > 0:
-		step.Purpose = fmt.Sprintf("running %s once more, to see which words of its output change from run to run", u.first.Name)
+	case len(u.cleanRuns) > 0:
+		return fmt.Sprintf("running %s once more, to see which words of its output change from run to run", name)
 	case len(u.without) > 0:
-		var names []string
+		var leftOut []string
 		for _, t := range u.without {
-			names = append(names, t.Name())
+			leftOut = append(leftOut, t.Name())
 		}
-		step.Purpose = fmt.Sprintf("running %s without %s, which failed again", u.first.Name, strings.Join(names, ", "))
+		return fmt.Sprintf("running %s without %s, which failed again", name, strings.Join(leftOut, ", "))
 	case u.first.Partial:
-		step.Purpose = fmt.Sprintf("running %s again, with the tests that only share the name of one that is left out", u.first.Name)
+		return fmt.Sprintf("running %s again, with the tests that only share the name of one that is left out", name)
 	default:
-		step.Purpose = fmt.Sprintf("running %s again, to confirm that a quarantined failure hid nothing", u.first.Name)
+		return fmt.Sprintf("running %s again, to confirm that a quarantined failure hid nothing", name)
 	}
-	return step
 }
 
 // learn takes in another run of the unit.
@@ -74,61 +85,82 @@ func (u *unit) learn(again *result.Unit, snapshot rule.Snapshot) {
 	for _, e := range slices.Concat(again.Errors, again.Unrecorded) {
 		u.fail("when run again, "+e.Message, e.Detail)
 	}
+	u.addFirstOutcomes(again)
+
+	if again.Clean {
+		u.learnFromCleanRun(again, snapshot)
+	} else if len(again.Errors) == 0 {
+		u.learnFromFailures(again, snapshot)
+	}
+	u.earlier = append(u.earlier, again.Results)
+}
+
+// addFirstOutcomes adds the results of the tests that had not run before, and what those tests remarked.
+func (u *unit) addFirstOutcomes(again *result.Unit) {
 	for _, r := range again.Results {
 		if u.Find(r.Test, r.Project) == nil {
 			u.Repeat(r)
 		}
 	}
-	for _, m := range again.Remarks {
-		if m.By != nil && u.Find(m.By.Test, m.By.Project) == m.By { // from a test's first outcome
-			u.remarks = append(u.remarks, m)
+	for _, remark := range again.Remarks {
+		if remark.By != nil && u.isFirstOutcome(remark.By) {
+			u.remarks = append(u.remarks, remark)
 		}
 	}
-	if again.Clean {
-		matches := rule.Match(snapshot.Rules, u.Results)
-		u.clean = append(u.clean, again)
-		u.checkWhole(again, matches)
-		u.hung = nil
-		settled := u.checkRemarks(matches)
-		u.pending, u.confirmed = !settled, true
-	} else if len(again.Errors) == 0 {
-		u.weighFailures(again, snapshot)
-	}
-	u.earlier = append(u.earlier, again.Results)
 }
 
-// weighFailures blocks on a failure that is not quarantined, and else leaves the failed tests out.
-func (u *unit) weighFailures(again *result.Unit, snapshot rule.Snapshot) {
+func (u *unit) isFirstOutcome(r *result.Result) bool { return u.Find(r.Test, r.Project) == r }
+
+// learnFromCleanRun takes a clean run as the proof, if it ran everything and explains every remark.
+func (u *unit) learnFromCleanRun(clean *result.Unit, snapshot rule.Snapshot) {
+	matches := rule.Match(snapshot.Rules, u.Results)
+	u.cleanRuns = append(u.cleanRuns, clean)
+	u.checkWhole(clean, matches)
+	u.hung = nil
+	u.pending = u.checkRemarks(matches)
+}
+
+// learnFromFailures blocks on a failure that is not quarantined, and else leaves the failed tests out of the next run.
+func (u *unit) learnFromFailures(again *result.Unit, snapshot rule.Snapshot) {
 	verdict := gate.Judge(result.Part{Report: result.Report{Results: again.Results}, Proof: result.Confirmed}, snapshot)
 	blocked := false
 	for _, reason := range verdict.Reasons {
 		if reason.Kind == gate.KindFailure {
-			u.failedAgain(reason)
+			u.noteUnquarantinedFailure(reason)
 			blocked = true
 		}
 	}
 	if blocked {
 		return
 	}
-	before := len(u.without)
-	matches := rule.Match(snapshot.Rules, again.Results)
-	for _, q := range verdict.Quarantined {
-		// A parent that only failed with its subtests still has to run.
-		if r := q.Result; r.Fails() && matches.Covers(r) && !slices.ContainsFunc(u.without, r.Within) {
-			u.without = append(u.without, r.Test)
-		}
-	}
-	progress := len(u.without) > before
-	u.without = outermost(u.without)
+
+	leftOutMore := u.leaveOut(verdict.Quarantined, rule.Match(snapshot.Rules, again.Results))
 	for _, t := range u.hung {
 		if slices.ContainsFunc(u.without, t.Within) {
 			u.fail(t.Name()+" never ended, which only a clean run with it can excuse, and it failed again", "")
 			return
 		}
 	}
-	if !progress || u.reruns >= maxReruns {
+	if !leftOutMore || u.reruns >= maxReruns {
 		u.fail("it could not be run without its quarantined tests", "")
 	}
+}
+
+// leaveOut keeps the failed ones among some quarantined tests out of later runs, and reports whether any is new.
+func (u *unit) leaveOut(quarantined []gate.Quarantined, matches *rule.Matches) (anyNew bool) {
+	for _, q := range quarantined {
+		r := q.Result
+		// A parent that is excused only for its subtests has no rule of its own, and still has to run.
+		if !r.Fails() || !matches.Covers(r) {
+			continue
+		}
+		if alreadyOut := slices.ContainsFunc(u.without, r.Within); !alreadyOut {
+			u.without = append(u.without, r.Test)
+			anyNew = true
+		}
+	}
+	u.without = outermost(u.without)
+	return anyNew
 }
 
 // outermost returns the tests that are no subtests of others among them, since a test takes its subtests with it.
@@ -139,18 +171,24 @@ func outermost(tests []result.Test) []result.Test {
 	})
 }
 
-// failedAgain records an unquarantined failure in a later run.
-func (u *unit) failedAgain(reason gate.Reason) {
-	switch r, first := reason.Result, u.Find(reason.Result.Test, reason.Result.Project); {
-	case first == r: // this is its first outcome, which the gate will see
-	case first.BySubtests: // its failure has turned out to be its own
+// noteUnquarantinedFailure makes sure that a failure in a later run blocks.
+func (u *unit) noteUnquarantinedFailure(reason gate.Reason) {
+	failed := reason.Result
+	first := u.Find(failed.Test, failed.Project)
+	if first == failed {
+		return // This is the test's first outcome, which the gate will see.
+	}
+	switch {
+	case first.BySubtests: // Its failure has turned out to be its own.
 		first.BySubtests = false
-		first.Attempts[len(first.Attempts)-1].Failures = r.Failures()
+		first.Attempts[len(first.Attempts)-1].Failures = failed.Failures()
 	case len(u.without) > 0:
-		u.fail(r.Name()+" failed in the run without "+u.without[0].Name()+"; if it needs that test, quarantine it too", reason.Detail)
+		u.fail(failed.Name()+" failed in the run without "+u.without[0].Name()+"; if it needs that test, quarantine it too",
+			reason.Detail)
 	default:
-		u.fail(r.Name()+" failed in the confirming run", strings.TrimSpace(reason.Detail+"\n"+reason.Advice))
+		u.fail(failed.Name()+" failed in the confirming run", strings.TrimSpace(reason.Detail+"\n"+reason.Advice))
 	}
 }
 
+// fail records an error outside tests, with the unit as its scope.
 func (u *unit) fail(message, detail string) { u.Fail(u.first.Name, message, detail) }

@@ -12,17 +12,17 @@ func (u *unit) checkWhole(clean *result.Unit, matches *rule.Matches) {
 	ran := index(clean.Results)
 	for _, r := range u.Results {
 		again := ran.Find(r.Test, r.Project)
-		_, hasParent := r.Parent()
-		// A cached run shows a Ginkgo suite as one test, and any other run shows its specs.
-		becameSpecs := slices.ContainsFunc(clean.Suites, func(suite *result.Result) bool { return suite.Equal(r.Test) })
-		switch {
-		case slices.ContainsFunc(u.hung, r.Equal) && (again == nil || again.Outcome != result.Passed):
+		passedAgain := again != nil && again.Outcome == result.Passed
+		if !passedAgain && slices.ContainsFunc(u.hung, r.Equal) {
 			u.fail(r.Name()+" never ended, and did not pass when run again", "")
-		case again == nil && !hasParent && !becameSpecs && !u.mayBeAbsent(r):
+			continue
+		}
+		if again == nil && u.mustRunAgain(r, clean) {
 			u.fail("the confirming run proves nothing, since it left out "+r.Name(), "")
 			return
 		}
 	}
+
 	for _, results := range u.earlier {
 		if lost := u.lostSubtest(results, ran, matches); lost != nil {
 			u.fail("the confirming run proves nothing, since it left out "+lost.Name(),
@@ -30,6 +30,16 @@ func (u *unit) checkWhole(clean *result.Unit, matches *rule.Matches) {
 			return
 		}
 	}
+}
+
+// mustRunAgain reports whether a clean run has to have a result under a test's own name. Subtests are left to lostSubtest.
+func (u *unit) mustRunAgain(r *result.Result, clean *result.Unit) bool {
+	if _, isSubtest := r.Parent(); isSubtest {
+		return false
+	}
+	// A cached run shows a Ginkgo suite as one test, and any other run shows its specs.
+	becameSpecs := slices.ContainsFunc(clean.Suites, func(suite *result.Result) bool { return suite.Equal(r.Test) })
+	return !becameSpecs && !u.mayBeAbsent(r)
 }
 
 // index makes results easy to find. They are copies, since a builder joins results of one name.
@@ -50,28 +60,31 @@ func (u *unit) mayBeAbsent(r *result.Result) bool {
 // Names may hold a port or a random word, so a new subtest of the same parent stands in for one that is gone.
 func (u *unit) lostSubtest(earlier []*result.Result, clean *result.Builder, matches *rule.Matches) *result.Result {
 	before := index(earlier)
-	standIns := map[string]int{} // by the parent's ID
+	newSubtests := map[string]int{} // These are counted by the parent's ID.
 	for _, r := range clean.Results {
-		if parent, ok := r.Parent(); ok && before.Find(r.Test, r.Project) == nil {
-			standIns[parent.ID()]++
+		parent, isSubtest := r.Parent()
+		if isSubtest && before.Find(r.Test, r.Project) == nil {
+			newSubtests[parent.ID()]++
 		}
 	}
+
 	for _, r := range earlier {
-		parent, hasParent := r.Parent()
-		ranBefore := r.Style == result.StyleGo && hasParent && r.Outcome != result.Skipped
+		parent, isSubtest := r.Parent()
+		ranBefore := r.Style == result.StyleGo && isSubtest && r.Outcome != result.Skipped
 		if !ranBefore || u.mayBeAbsent(r) || clean.Find(r.Test, r.Project) != nil {
 			continue
 		}
-		parentNow := clean.Find(parent, r.Project)
+		if clean.Find(parent, r.Project) == nil {
+			continue // The parent is gone too, and is judged in its turn.
+		}
 		parentBefore := before.Find(parent, r.Project)
-		switch {
-		case parentNow == nil: // which is judged in its turn
-		case parentBefore != nil && parentBefore.Fails() && matches.Covers(parentBefore): // whose entry covers all in it
-		case standIns[parent.ID()] > 0:
-			standIns[parent.ID()]--
-		default:
+		if parentBefore != nil && parentBefore.Fails() && matches.Covers(parentBefore) {
+			continue // The parent's entry covers all that is in it.
+		}
+		if newSubtests[parent.ID()] == 0 {
 			return r
 		}
+		newSubtests[parent.ID()]--
 	}
 	return nil
 }

@@ -17,125 +17,181 @@ type Schedule struct {
 	// Warnings say what was not retried, and why.
 	Warnings []string
 
-	left      map[*result.Result]int
-	attempts  map[*result.Result][]result.Attempt
+	// attemptsLeft says how many more attempts each pending test may have.
+	attemptsLeft map[*result.Result]int
+	// attempts holds those that retries have made. Apply adds them to the results.
+	attempts map[*result.Result][]result.Attempt
+	// recovered are the tests that have passed a retry, and so are flaky.
 	recovered []*result.Result
-	// onEvidence marks the failures that a rule excuses once an attempt has passed, and vouched has those for which one has.
-	onEvidence map[*result.Result]bool
-	vouched    []*result.Result
-	errors     []result.Error
+	// awaitsPass marks the failures that an evidence rule will excuse once an attempt has passed.
+	awaitsPass map[*result.Result]bool
+	// excusedOnEvidence are the failures for which that is so already. They stay failures.
+	excusedOnEvidence []*result.Result
+	errors            []result.Error
 }
 
 // New plans to retry the failed tests that no rule picks, so many times, if they are all that blocks.
 // A failure that the evidence would excuse gets the attempts that it needs in any case.
 func New(part result.Part, snapshot rule.Snapshot, retries int) *Schedule {
-	p := &Schedule{left: map[*result.Result]int{}, attempts: map[*result.Result][]result.Attempt{}, onEvidence: map[*result.Result]bool{}}
-	if !slices.ContainsFunc(part.Results, (*result.Result).Fails) {
-		return p
+	s := &Schedule{
+		attemptsLeft: map[*result.Result]int{},
+		attempts:     map[*result.Result][]result.Attempt{},
+		awaitsPass:   map[*result.Result]bool{},
 	}
-	if !part.Proof.Excuses() {
-		part.Proof = result.Confirmed // Proof is looked for after the retries, so its lack is not yet a reason to block.
+	anyFailed := slices.ContainsFunc(part.Results, (*result.Result).Fails)
+	if !anyFailed {
+		return s
 	}
-	v := gate.Judge(part, snapshot)
+
 	matches := rule.Match(snapshot.Rules, part.Results)
 	if retries > 0 {
-		for _, r := range p.worthRetrying(v, matches) {
-			p.left[r] = retries
+		for _, r := range s.worthRetrying(part, snapshot, matches) {
+			s.attemptsLeft[r] = retries
 		}
 	}
 	for _, r := range part.Results {
 		if !r.Fails() {
 			continue
 		}
-		switch q, miss := matches.For(r); {
-		case q != nil && q.OnEvidence():
-			p.vouched = append(p.vouched, r)
-		case p.left[r] == 0 && miss != nil && miss.Obstacle == rule.NeverPassed && !r.BySubtests:
-			p.left[r], p.onEvidence[r] = rule.Attempts-len(r.Attempts), true
-		}
-		if p.left[r] > 0 {
-			p.Pending = append(p.Pending, r)
+		s.planForEvidence(r, matches)
+		if s.attemptsLeft[r] > 0 {
+			s.Pending = append(s.Pending, r)
 		}
 	}
-	return p
+	return s
 }
 
-func (p *Schedule) worthRetrying(v gate.Verdict, matches *rule.Matches) (tests []*result.Result) {
+// worthRetrying returns the failed tests that block a part. It returns none, and warns, if retries could not let it pass.
+func (s *Schedule) worthRetrying(part result.Part, snapshot rule.Snapshot, matches *rule.Matches) []*result.Result {
 	// With every failure held, an exit code can only speak of something else.
-	otherwise := v.Proof == result.Muted && *v.ExitCode != 0
-	for _, reason := range v.Reasons {
+	moreIsWrong := part.Proof == result.Muted && part.HasUnexplainedExit()
+	if !part.Proof.Excuses() {
+		part = part.WithProof(result.Confirmed) // Proof is looked for after the retries, so its lack is no reason yet.
+	}
+	verdict := gate.Judge(part, snapshot)
+
+	var tests []*result.Result
+	for _, reason := range verdict.Reasons {
 		if reason.Kind != gate.KindFailure {
-			otherwise = true
-		} else if _, miss := matches.For(reason.Result); miss == nil || miss.Obstacle != rule.OtherFailure {
+			moreIsWrong = true
+			continue
+		}
+		_, miss := matches.For(reason.Result)
+		failedItsGuard := miss != nil && miss.Obstacle == rule.OtherFailure
+		if !failedItsGuard {
 			tests = append(tests, reason.Result)
 		}
 	}
-	switch failed, ran := len(tests), v.Counts.Tests-v.Counts.Skipped; {
-	case failed == 0:
-	case otherwise:
-		tests, p.Warnings = nil, []string{"nothing was retried, since more is wrong than failed tests"}
-	case result.Mass(failed, ran): // retrying would only cost time, or hide it
-		tests, p.Warnings = nil, []string{fmt.Sprintf("nothing was retried, since %d of %d tests failed, which is too many for flakiness", failed, ran)}
+	if len(tests) == 0 {
+		return nil
+	}
+
+	if moreIsWrong {
+		s.warn("nothing was retried, since more is wrong than failed tests")
+		return nil
+	}
+	ran := verdict.Counts.Tests - verdict.Counts.Skipped
+	if result.Mass(len(tests), ran) { // Retrying would only cost time, or hide it.
+		s.warn("nothing was retried, since %d of %d tests failed, which is too many for flakiness", len(tests), ran)
+		return nil
 	}
 	return tests
 }
 
+// planForEvidence gives a failed test the attempts that an evidence rule needs before it excuses the failure.
+func (s *Schedule) planForEvidence(r *result.Result, matches *rule.Matches) {
+	applied, miss := matches.For(r)
+	if applied != nil && applied.OnEvidence() {
+		s.excusedOnEvidence = append(s.excusedOnEvidence, r)
+		return
+	}
+	lacksOnlyAPass := miss != nil && miss.Obstacle == rule.NeverPassed
+	retriedAnyway := s.attemptsLeft[r] > 0
+	if lacksOnlyAPass && !retriedAnyway && !r.BySubtests {
+		s.attemptsLeft[r] = rule.Attempts - len(r.Attempts)
+		s.awaitsPass[r] = true
+	}
+}
+
+func (s *Schedule) warn(format string, args ...any) {
+	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
+}
+
 // Learn takes in a run of the pending tests.
-func (p *Schedule) Learn(run result.Part) {
+func (s *Schedule) Learn(run result.Part) {
 	var ran result.Builder
 	for _, r := range run.Results {
 		ran.Repeat(r)
 	}
-	p.errors = append(p.errors, run.Trouble("a retry")...)
-	p.Pending = slices.DeleteFunc(p.Pending, func(r *result.Result) bool {
-		again := ran.Find(r.Test, r.Project)
-		if again == nil || again.Outcome == result.Skipped {
-			p.Warnings = append(p.Warnings, fmt.Sprintf("the retry of %s did not run it, so its failure stands", r))
-			return true
+	s.errors = append(s.errors, run.Trouble("a retry")...)
+
+	var stillPending []*result.Result
+	for _, r := range s.Pending {
+		if s.noteRetry(r, ran.Find(r.Test, r.Project)) {
+			stillPending = append(stillPending, r)
 		}
-		p.attempts[r] = append(p.attempts[r], again.Attempts...)
-		switch p.left[r]--; {
-		case again.Outcome == result.Failed:
-			return len(p.errors) > 0 || p.left[r] == 0
-		case p.onEvidence[r]:
-			// Its outcome stands. A test that always fails in its suite and passes alone must not look flaky for ever.
-			p.vouched = append(p.vouched, r)
-		default:
-			p.recovered = append(p.recovered, r)
-		}
-		return true
-	})
+	}
+	s.Pending = stillPending
+}
+
+// noteRetry takes in a test's result in a retry, which is nil if it had none, and reports whether it gets another.
+func (s *Schedule) noteRetry(r, again *result.Result) (retryAgain bool) {
+	if again == nil || again.Outcome == result.Skipped {
+		s.warn("the retry of %s did not run it, so its failure stands", r)
+		return false
+	}
+	s.attempts[r] = append(s.attempts[r], again.Attempts...)
+	s.attemptsLeft[r]--
+
+	switch {
+	case again.Outcome == result.Failed:
+		return len(s.errors) == 0 && s.attemptsLeft[r] > 0
+	case s.awaitsPass[r]:
+		// Its outcome stands. A test that always fails in its suite and passes alone must not look flaky for ever.
+		s.excusedOnEvidence = append(s.excusedOnEvidence, r)
+	default:
+		s.recovered = append(s.recovered, r)
+	}
+	return false
 }
 
 // Recovered returns a rule for each test that has passed. Where a runner cannot
 // hold a failure, that failure needs confirming like a quarantined one.
-func (p *Schedule) Recovered() (rules []*rule.Rule) {
-	for _, r := range slices.Concat(p.recovered, p.vouched) {
+func (s *Schedule) Recovered() []*rule.Rule {
+	var rules []*rule.Rule
+	for _, r := range slices.Concat(s.recovered, s.excusedOnEvidence) {
 		rules = append(rules, &rule.Rule{Selector: rule.Selector{Test: r.ID(), Project: r.Project}, Action: rule.Mute})
 	}
 	return rules
 }
 
 // Apply gives a part's results their later attempts.
-func (p *Schedule) Apply(part *result.Part) {
-	part.Errors = append(part.Errors, p.errors...)
-	for r, attempts := range p.attempts {
+func (s *Schedule) Apply(part *result.Part) {
+	part.Errors = append(part.Errors, s.errors...)
+	for r, attempts := range s.attempts {
 		r.Attempts = append(r.Attempts, attempts...)
 	}
-	for _, r := range p.recovered {
+	for _, r := range s.recovered {
 		r.Outcome = result.Flaky
 	}
-	if part.Proof != result.Muted {
-		part.Recovered = len(p.recovered)
+	if part.Proof != result.Muted { // A held failure never reached the exit code.
+		part.Recovered = len(s.recovered)
 	}
-	// A Go test that failed only with its subtests recovers with them.
-	for _, r := range p.recovered {
-		for t, ok := r.Parent(); ok; t, ok = t.Parent() {
-			i := slices.IndexFunc(part.Results, func(parent *result.Result) bool { return parent.BySubtests && parent.Equal(t) })
-			stillFails := func(sub *result.Result) bool { return sub.Fails() && sub.Within(t) && !sub.Equal(t) }
-			if i >= 0 && !slices.ContainsFunc(part.Results, stillFails) {
-				part.Results[i].Outcome = result.Flaky
-			}
+	for _, r := range s.recovered {
+		recoverParents(r.Test, part.Results)
+	}
+}
+
+// recoverParents makes flaky each Go test above a recovered one that failed only with its subtests, once none of them fails.
+func recoverParents(recovered result.Test, results []*result.Result) {
+	for parent, ok := recovered.Parent(); ok; parent, ok = parent.Parent() {
+		i := slices.IndexFunc(results, func(r *result.Result) bool { return r.BySubtests && r.Equal(parent) })
+		if i >= 0 && !hasFailedSubtest(parent, results) {
+			results[i].Outcome = result.Flaky
 		}
 	}
+}
+
+func hasFailedSubtest(parent result.Test, results []*result.Result) bool {
+	return slices.ContainsFunc(results, func(r *result.Result) bool { return r.Fails() && r.Within(parent) && !r.Equal(parent) })
 }

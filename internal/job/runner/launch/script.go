@@ -10,40 +10,63 @@ import (
 // preparations are the steps of a script that cannot be a suite.
 var preparations = []string{"cd", "mkdir", "rm", "set", "source", ".", "exit"}
 
-// addScript adds the commands of a shell script. A strict one stops at any that fails.
-func (p *Invocation) addScript(dir, script string, strict bool, depth int) {
-	p.Direct = false
+// shellFailureCode is what a script that stops at a failed step is taken to exit with.
+const shellFailureCode = 1
+
+// addScript adds the commands of a shell script. stopsOnError means that it was started to stop at any that fails.
+func (in *Invocation) addScript(dir, script string, stopsOnError bool, depth int) {
+	in.Direct = false
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil {
-		p.Chain = &Chain{"A script that sickbay cannot read may be one that", 1}
+		in.Chain = &Chain{Name: "A script that sickbay cannot read may be one that", FailureCode: shellFailureCode}
 		return
 	}
+
 	steps := 0
 	for node := range syntax.Preorder(file) {
 		switch node := node.(type) {
 		case *syntax.BinaryCmd:
-			strict = strict || node.Op == syntax.AndStmt && hasStep(node.X) && hasStep(node.Y) || node.Op == syntax.OrStmt && !hasStep(node.Y) // "|| exit"
+			stopsOnError = stopsOnError || stopsAtFailure(node)
 		case *syntax.CallExpr:
-			switch words := literals(node); {
+			words := literals(node)
+			switch {
 			case isStep(words):
 				steps++
-				p.add(dir, words, depth)
+				in.add(dir, words, depth)
 			case len(words) > 1 && words[0] == "cd":
-				dir = within(dir, words[1])
-			case len(words) > 1 && words[0] == "set":
-				strict = strict || isShortOption(words[1], 'e') || slices.Contains(words, "errexit")
+				dir = resolve(dir, words[1])
+			case setsErrexit(words):
+				stopsOnError = true
 			}
 		}
 	}
-	if strict && steps > 1 {
-		p.Chain = &Chain{"This script", 1}
+	if stopsOnError && steps > 1 {
+		in.Chain = &Chain{Name: "This script", FailureCode: shellFailureCode}
 	}
 }
 
+// stopsAtFailure reports whether a command is "STEP && STEP" or "STEP || exit".
+func stopsAtFailure(command *syntax.BinaryCmd) bool {
+	if command.Op == syntax.AndStmt {
+		return hasStep(command.X) && hasStep(command.Y)
+	}
+	return command.Op == syntax.OrStmt && !hasStep(command.Y)
+}
+
+// setsErrexit reports whether a command is "set -e" or "set -o errexit".
+func setsErrexit(words []string) bool {
+	if len(words) < 2 || words[0] != "set" {
+		return false
+	}
+	return hasShortOption(words[1], 'e') || slices.Contains(words, "errexit")
+}
+
+// isStep reports whether a command could be a suite.
 func isStep(words []string) bool { return len(words) > 0 && !slices.Contains(preparations, words[0]) }
 
-func hasStep(within syntax.Node) bool {
-	for node := range syntax.Preorder(within) {
+// hasStep reports whether a piece of a script has a command that could be a suite.
+func hasStep(piece syntax.Node) bool {
+	for node := range syntax.Preorder(piece) {
 		if call, ok := node.(*syntax.CallExpr); ok && isStep(literals(call)) {
 			return true
 		}

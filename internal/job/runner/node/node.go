@@ -26,22 +26,28 @@ var (
 )
 
 // newHook returns the hook of a program, which runs tests only under subcommand, if that is given.
-func newHook(name string, style result.Style, subcommand string, arguments arguments) hook.Hook {
-	source, _ := fs.Sub(files, "hooks") // it fails only on a malformed name
-	h := hook.Hook{
-		Name: name, Style: style, Source: source,
-		Accepts: func(command []string) bool {
-			// Such as "jest@30", or "node_modules/vitest/vitest.mjs".
-			program, _, _ := strings.Cut(runner.Program(command[0]), "@")
-			program = strings.TrimSuffix(program, filepath.Ext(program))
-			return program == name && (subcommand == "" || len(command) > 1 && command[1] == subcommand)
-		},
+func newHook(name string, style result.Style, subcommand string, arguments trialArguments) hook.Hook {
+	source, _ := fs.Sub(files, "hooks") // It fails only on a malformed name.
+	accepts := func(command []string) bool {
+		hasSubcommand := subcommand == "" || len(command) > 1 && command[1] == subcommand
+		return packageName(command[0]) == name && hasSubcommand
+	}
+	return hook.Hook{
+		Name:       name,
+		Style:      style,
+		Accepts:    accepts,
+		Source:     source,
 		Load:       load,
 		ShardFlags: []runner.ShardFlags{{Divide: "--shard", Fraction: true}},
+		Reproduce: func(trial runner.Trial) []string {
+			program, typed := splitCommand(trial.Spec, name, accepts)
+			return append(program, arguments(trial, typed)...)
+		},
 	}
-	h.Reproduce = func(trial runner.Trial) []string {
-		program, typed := split(trial, h)
-		return append(program, arguments(trial, typed)...)
-	}
-	return h
+}
+
+// packageName returns the bare name in a word such as "jest@30" or "node_modules/vitest/vitest.mjs".
+func packageName(word string) string {
+	program, _, _ := strings.Cut(runner.Program(word), "@")
+	return strings.TrimSuffix(program, filepath.Ext(program))
 }

@@ -8,91 +8,143 @@ import (
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/runner"
-	"sickbay/internal/job/runner/hook"
 	"sickbay/internal/job/runner/launch"
 )
 
-// An arguments function returns those with which a runner makes a trial, given the ones that the user typed.
-type arguments func(trial runner.Trial, typed []string) []string
+// A trialArguments function returns the arguments with which a runner makes a trial, given those that the user typed.
+type trialArguments func(trial runner.Trial, typed []string) []string
 
-// split returns the words that start a hook's runner, and the arguments that the command or its script gives it.
-func split(trial runner.Trial, h hook.Hook) (program, typed []string) {
-	plan := launch.Inspect(trial.Repo.Dir, trial.Command)
-	i := slices.IndexFunc(plan.Commands, h.Accepts)
-	if i >= 0 {
-		typed = plan.Commands[i][1:]
+// splitCommand returns the words that start a runner, and the arguments that the command or its script gives it.
+func splitCommand(spec runner.Spec, name string, accepts func([]string) bool) (program, typed []string) {
+	invocation := launch.Inspect(spec.Repo.Dir, spec.Command)
+	i := slices.IndexFunc(invocation.Commands, accepts)
+	if i < 0 {
+		return []string{"npx", name}, nil
 	}
-	if i < 0 || !plan.Direct {
-		return []string{"npx", h.Name}, typed
+	typed = invocation.Commands[i][1:]
+	if !invocation.Direct {
+		return []string{"npx", name}, typed
 	}
-	return slices.Clone(trial.Command[:len(trial.Command)-len(typed)]), typed
+	return slices.Clone(spec.Command[:len(spec.Command)-len(typed)]), typed
+}
+
+// keptOptions are those of the user's options that may bear on a failure, so that a reproducing command keeps them.
+type keptOptions struct {
+	withValue, withoutValue []string
+}
+
+var (
+	playwrightOptions = keptOptions{
+		withValue:    []string{"-c", "--config", "--tsconfig", "--timeout", "--browser"},
+		withoutValue: []string{"--no-deps", "--fully-parallel", "--ignore-snapshots"},
+	}
+	jestOptions = keptOptions{
+		withValue: []string{"-c", "--config", "--rootDir", "--env", "--testEnvironment", "--testTimeout", "--testSequencer"},
+	}
+	vitestOptions = keptOptions{
+		withValue:    []string{"-c", "--config", "-r", "--root", "--dir", "--mode", "--environment", "--pool", "--testTimeout"},
+		withoutValue: []string{"--no-isolate", "--globals", "--dom"},
+	}
+)
+
+// among returns the options to keep, with their values, of those that were typed.
+func (k keptOptions) among(typed []string) []string {
+	var kept []string
+	for i, arg := range typed {
+		name, _, joined := strings.Cut(arg, "=")
+		takesValue := slices.Contains(k.withValue, name)
+		if takesValue || slices.Contains(k.withoutValue, name) {
+			kept = append(kept, arg)
+		}
+		if takesValue && !joined && i+1 < len(typed) {
+			kept = append(kept, typed[i+1])
+		}
+	}
+	return kept
 }
 
 func playwrightArguments(trial runner.Trial, typed []string) []string {
-	files := each(trial, func(r *result.Result) string { return filePattern(trial, r) })
-	// Tags may follow each title. A retry has a fresh worker, and would pass.
-	titles := each(trial, func(r *result.Result) string { return regexp.QuoteMeta(r.Path[len(r.Path)-1]) })
-	return slices.Concat([]string{"test"}, kept(typed, "-c --config --tsconfig --timeout --browser", "--no-deps --fully-parallel --ignore-snapshots"),
-		files, []string{"-g", " " + anyOf(titles) + "( @|$)", "--workers=1", "--retries=0"}, projects(trial, "--project="), seeded(trial, "--shuffle="))
+	titles := wordsFor(trial, func(r *result.Result) string { return regexp.QuoteMeta(r.Title()) })
+
+	args := []string{"test"}
+	args = append(args, playwrightOptions.among(typed)...)
+	args = append(args, filePatterns(trial)...)
+	args = append(args, "-g", " "+anyOf(titles)+"( @|$)") // Tags may follow each title.
+	args = append(args, "--workers=1", "--retries=0")     // A retry has a fresh worker, and would pass.
+	args = append(args, projectOptions(trial, "--project=")...)
+	if trial.Seed != "" {
+		args = append(args, "--shuffle="+trial.Seed)
+	}
+	return args
 }
 
 func jestArguments(trial runner.Trial, typed []string) []string {
-	files := each(trial, func(r *result.Result) string { return filePattern(trial, r) })
-	return slices.Concat(kept(typed, "-c --config --rootDir --env --testEnvironment --testTimeout --testSequencer", ""), files,
-		[]string{"-i", "-t", namePattern(trial, " ")}, uncached(files), projects(trial, "--selectProjects="), seeded(trial, "--randomize --seed="))
+	files := filePatterns(trial)
+
+	args := jestOptions.among(typed)
+	args = append(args, files...)
+	args = append(args, "-i", "-t", namePattern(trial, " "))
+	args = append(args, usualOrderOptions(files)...)
+	args = append(args, projectOptions(trial, "--selectProjects=")...)
+	if trial.Seed != "" {
+		args = append(args, "--randomize", "--seed="+trial.Seed)
+	}
+	return args
 }
 
 func vitestArguments(trial runner.Trial, typed []string) []string {
-	files := each(trial, func(r *result.Result) string { return file(trial, r) })
-	// Version 4 joins titles with a space alone.
-	args := slices.Concat([]string{"run"}, files, kept(typed, "-c --config -r --root --dir --mode --environment --pool --testTimeout", "--no-isolate --globals --dom"),
-		[]string{"-t", namePattern(trial, " (> )?")}, uncached(files), projects(trial, "--project="), seeded(trial, "--sequence.shuffle --sequence.seed="))
+	files := wordsFor(trial, func(r *result.Result) string { return pathOf(r, trial.Spec) })
+
+	args := []string{"run"}
+	args = append(args, files...)
+	args = append(args, vitestOptions.among(typed)...)
+	args = append(args, "-t", namePattern(trial, " (> )?")) // Version 4 joins titles with a space alone.
+	args = append(args, usualOrderOptions(files)...)
+	args = append(args, projectOptions(trial, "--project=")...)
+	if trial.Seed != "" {
+		args = append(args, "--sequence.shuffle", "--sequence.seed="+trial.Seed)
+	}
 	if len(files) > 1 {
 		args = append(args, "--maxWorkers=1")
 	}
 	return args
 }
 
-// kept returns the typed options that are among those named, which do and do not take a value.
-func kept(typed []string, valued, plain string) (options []string) {
-	for i, arg := range typed {
-		name, _, joined := strings.Cut(arg, "=")
-		if takesValue := slices.Contains(strings.Fields(valued), name); takesValue && !joined && i+1 < len(typed) {
-			options = append(options, arg, typed[i+1])
-		} else if takesValue || slices.Contains(strings.Fields(plain), name) {
-			options = append(options, arg)
-		}
-	}
-	return options
-}
-
-// each returns a word for each of a trial's tests, without the empty and the repeated ones.
-func each(trial runner.Trial, word func(*result.Result) string) (words []string) {
+// wordsFor returns a word for each of a trial's tests, without the empty and the repeated ones.
+func wordsFor(trial runner.Trial, wordOf func(*result.Result) string) []string {
+	var words []string
 	for _, r := range trial.Only {
-		if w := word(r); w != "" && !slices.Contains(words, w) {
-			words = append(words, w)
+		if word := wordOf(r); word != "" && !slices.Contains(words, word) {
+			words = append(words, word)
 		}
 	}
 	return words
 }
 
-// file returns the path of a test's file from the working directory.
-func file(trial runner.Trial, r *result.Result) string {
-	path, err := filepath.Rel(trial.Repo.Dir, filepath.Join(trial.Repo.Root, r.Scope))
+// pathOf returns the path of a test's file from the working directory.
+func pathOf(r *result.Result, spec runner.Spec) string {
+	path, err := filepath.Rel(spec.Repo.Dir, filepath.Join(spec.Repo.Root, r.Scope))
 	if err != nil || !filepath.IsLocal(path) {
-		return r.Scope // a runner looks for it anywhere in a path
+		return r.Scope // A runner looks for it anywhere in a path.
 	}
 	return filepath.ToSlash(path)
 }
 
-// filePattern leaves dots as they are, as a person would.
-func filePattern(trial runner.Trial, r *result.Result) string {
-	return strings.ReplaceAll(regexp.QuoteMeta(file(trial, r)), `\.`, ".")
+// filePatterns returns a regular expression for each of a trial's files. It leaves dots as they are, as a person would.
+func filePatterns(trial runner.Trial) []string {
+	return wordsFor(trial, func(r *result.Result) string {
+		return strings.ReplaceAll(regexp.QuoteMeta(pathOf(r, trial.Spec)), `\.`, ".")
+	})
 }
 
+// namePattern returns a regular expression for the full names of a trial's tests, given one for what comes between titles.
 func namePattern(trial runner.Trial, between string) string {
-	names := each(trial, func(r *result.Result) string {
-		return strings.ReplaceAll(regexp.QuoteMeta(strings.Join(r.Path, "\x00")), "\x00", between)
+	names := wordsFor(trial, func(r *result.Result) string {
+		var titles []string
+		for _, title := range r.Path {
+			titles = append(titles, regexp.QuoteMeta(title))
+		}
+		return strings.Join(titles, between)
 	})
 	return "^" + anyOf(names) + "$"
 }
@@ -104,8 +156,9 @@ func anyOf(patterns []string) string {
 	return "(" + strings.Join(patterns, "|") + ")"
 }
 
-func projects(trial runner.Trial, option string) []string {
-	return each(trial, func(r *result.Result) string {
+// projectOptions returns an option for each project of a trial's tests.
+func projectOptions(trial runner.Trial, option string) []string {
+	return wordsFor(trial, func(r *result.Result) string {
 		if r.Project == "" {
 			return ""
 		}
@@ -113,20 +166,10 @@ func projects(trial runner.Trial, option string) []string {
 	})
 }
 
-// uncached keeps several files in their usual order. With a cache, the one that failed last time would go first.
-func uncached(files []string) []string {
+// usualOrderOptions keep several files in their usual order. With a cache, the one that failed last time would go first.
+func usualOrderOptions(files []string) []string {
 	if len(files) == 1 {
 		return nil
 	}
 	return []string{"--no-cache"}
-}
-
-// seeded returns options that end in the trial's seed, if it has one.
-func seeded(trial runner.Trial, options string) []string {
-	if trial.Seed == "" {
-		return nil
-	}
-	words := strings.Fields(options)
-	words[len(words)-1] += trial.Seed
-	return words
 }

@@ -25,6 +25,7 @@ func load(folder string, env process.Env) []string {
 // markers are the variables that runners set for their tests. A process in which one has changed was started by a test.
 var markers = []string{"JEST_WORKER_ID", "VITEST_WORKER_ID", "TEST_WORKER_INDEX", "NODE_TEST_CONTEXT", "PYTEST_CURRENT_TEST"}
 
+// writeMarkers tells the hook what each marker was before the command started.
 func writeMarkers(folder string, env process.Env) error {
 	values := map[string]string{}
 	for _, name := range markers {

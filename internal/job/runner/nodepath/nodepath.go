@@ -15,7 +15,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 )
 
-// wrapper does nothing below a runner whose session has begun.
+// wrapper is a script that stands in for node. It adds nothing below a runner that is reporting to sickbay already.
 const wrapper = `#!%s
 preload=%s
 [ -n "$SICKBAY_EVENTS" ] || case $NODE_OPTIONS in *"$preload"*) ;; *) export NODE_OPTIONS="$NODE_OPTIONS $preload" ;; esac
@@ -25,10 +25,15 @@ exec %s "$@"
 // Wrap returns a PATH whose node puts the preload back, for a package script that sets NODE_OPTIONS
 // itself, as Jest needs for ES modules. Where it cannot, such a script drops the preload.
 func Wrap(folder, preload string, env process.Env) []string {
-	node, shell := find("node", env), shellFor(env)
-	if node == "" || shell == "" || runtime.GOOS == "windows" {
+	if runtime.GOOS == "windows" {
 		return nil
 	}
+	node := find("node", env)
+	shell := shellFor(env)
+	if node == "" || shell == "" {
+		return nil
+	}
+
 	bin := filepath.Join(folder, "bin")
 	if err := os.Mkdir(bin, 0o700); err != nil {
 		return nil
@@ -40,6 +45,7 @@ func Wrap(folder, preload string, env process.Env) []string {
 	return []string{"PATH=" + bin + string(os.PathListSeparator) + env.Get("PATH")}
 }
 
+// shellVariable matches an assignment to a name that every shell keeps.
 var shellVariable = regexp.MustCompile(`^[A-Za-z_]\w*=`)
 
 // shellFor returns an interpreter that passes all of env on, or "" if there is none.

@@ -24,21 +24,28 @@ const pluginOption = "-p tabnanny"
 
 // Hook loads the plugin as a package that is installed in a folder at the end of Python's path.
 var Hook = hook.Hook{
-	Name: "pytest", Style: result.StylePython, Source: source,
-	Accepts: accepts, Reproduce: reproduce,
+	Name:      "pytest",
+	Style:     result.StylePython,
+	Accepts:   accepts,
+	Source:    source,
+	Load:      load,
+	Reproduce: reproduce,
 	ShardFlags: []runner.ShardFlags{
 		{Divide: "--splits", Index: "--group"},                        // pytest-split
 		{Divide: "--num-shards", Index: "--shard-id", FromZero: true}, // pytest-shard
 		{Divide: "--test-group-count"},                                // pytest-test-groups
 		{Divide: "--circleci-parallelize"},                            // pytest-circleci-parallelized
 	},
-	Load: func(folder string, env process.Env) []string {
-		if users := env.Get("PYTHONPATH"); users != "" {
-			folder = users + string(os.PathListSeparator) + folder
-		}
-		options := strings.TrimSpace(pluginOption + " " + env.Get("PYTEST_ADDOPTS"))
-		return []string{"PYTHONPATH=" + folder, "PYTEST_ADDOPTS=" + options}
-	},
+}
+
+// load returns the variables that make pytest find the plugin in folder, and load it.
+func load(folder string, env process.Env) []string {
+	path := folder
+	if users := env.Get("PYTHONPATH"); users != "" {
+		path = users + string(os.PathListSeparator) + folder
+	}
+	options := strings.TrimSpace(pluginOption + " " + env.Get("PYTEST_ADDOPTS"))
+	return []string{"PYTHONPATH=" + path, "PYTEST_ADDOPTS=" + options}
 }
 
 func accepts(command []string) bool {

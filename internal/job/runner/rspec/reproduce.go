@@ -21,38 +21,46 @@ var syntax = launch.Syntax{
 // reproduce names the examples by line, or else by description.
 // RSpec keeps the order of files, and a seed's order holds for any part of the suite.
 func reproduce(trial runner.Trial) []string {
-	words := syntax.Retype(trial.Repo.Dir, trial.Command)
-	if words == nil {
-		words = []string{"rspec"}
-		if _, err := os.Stat(trial.Repo.Abs("Gemfile")); err == nil {
-			words = []string{"bundle", "exec", "rspec"}
-		}
-	}
+	words := commandWithoutTests(trial.Spec)
 	if trial.Seed != "" {
 		words = append(words, "--seed", trial.Seed)
 	} else if len(trial.Only) > 1 {
 		words = append(words, "--order", "defined")
 	}
+
 	var scopes []string
-	lines, whole := map[string]string{}, map[string]bool{}
+	lines := map[string]string{} // These are as they follow a file's name: ":3:17".
+	lacksLine := map[string]bool{}
 	for _, r := range trial.Only {
 		if !slices.Contains(scopes, r.Scope) {
 			scopes = append(scopes, r.Scope)
 		}
 		lines[r.Scope] += ":" + strconv.Itoa(int(r.Line))
-		whole[r.Scope] = whole[r.Scope] || r.Line == 0
+		lacksLine[r.Scope] = lacksLine[r.Scope] || r.Line == 0
 	}
+
 	for _, scope := range scopes {
-		file, _ := filepath.Rel(trial.Repo.Dir, filepath.Join(trial.Repo.Root, scope)) // both are absolute
-		if !whole[scope] {
+		file, _ := filepath.Rel(trial.Repo.Dir, filepath.Join(trial.Repo.Root, scope)) // Both are absolute.
+		if !lacksLine[scope] {
 			file += lines[scope]
 		}
 		words = append(words, filepath.ToSlash(file))
 	}
 	for _, r := range trial.Only {
-		if whole[r.Scope] {
+		if lacksLine[r.Scope] {
 			words = append(words, "-e", strings.Join(r.Path, " "))
 		}
 	}
 	return words
+}
+
+// commandWithoutTests returns the user's own way to start RSpec, or else the usual one.
+func commandWithoutTests(spec runner.Spec) []string {
+	if words := syntax.Retype(spec.Repo.Dir, spec.Command); words != nil {
+		return words
+	}
+	if _, err := os.Stat(spec.Repo.Abs("Gemfile")); err == nil {
+		return []string{"bundle", "exec", "rspec"}
+	}
+	return []string{"rspec"}
 }
