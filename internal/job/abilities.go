@@ -2,6 +2,7 @@ package job
 
 import (
 	"errors"
+	"fmt"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/runner"
@@ -35,25 +36,42 @@ func (can abilities) choose() bool     { return can.chooser != nil }
 func (can abilities) split() bool      { return can.splitter != nil }
 func (can abilities) experiment() bool { return can.experimenter != nil }
 
-// These are what the user is told on asking for more than the runner can do.
-var (
-	errCannotList = errors.New("sickbay cannot tell this command's runner, " +
-		"and reports alone cannot list a suite's tests; name it with --runner")
-	errCannotChoose = errors.New("--lane and --retries need a runner whose tests sickbay can choose, " +
-		"and reports alone do not allow that; if this command has one, name it with --runner")
-	errCannotFollowPlan = errors.New("--plan cannot be followed, since the command shards itself " +
-		"or is judged by its reports alone; drop --plan, or the command's own flags for shards")
-)
-
+// cannotSplit is what the user is told where --shard is given to a runner that cannot split.
 const cannotSplit = "--shard only labels this part: sickbay cannot choose this command's tests"
 
-// checkOptions refuses the options of a request that the runner cannot honour.
-func (can abilities) checkOptions(r Request) error {
-	choosesTests := r.Lane != "" || r.Retries > 0
-	if choosesTests && !can.choose() {
-		return errCannotChoose
+// requireLister returns an error unless the runner can list its tests.
+func (j *job) requireLister() error {
+	switch {
+	case j.can.list():
+		return nil
+	case j.chosen.Known():
+		return fmt.Errorf("sickbay cannot list the tests of %s, so it cannot hold the manifest against them", j.chosen.Name)
+	default:
+		return errors.New("sickbay cannot tell this command's runner, " +
+			"and reports alone cannot list a suite's tests; name it with --runner")
 	}
-	return nil
+}
+
+// requireChooser returns an error unless the runner can run only some of its tests.
+func (j *job) requireChooser() error {
+	const need = "--lane and --retries need a runner whose tests sickbay can choose"
+	switch {
+	case j.can.choose():
+		return nil
+	case j.chosen.Known():
+		return fmt.Errorf("%s, and it cannot choose those of %s", need, j.chosen.Name)
+	default:
+		return errors.New(need + ", and reports alone do not allow that; if this command has one, name it with --runner")
+	}
+}
+
+// planRefusal returns the error for a --plan that is given where sickbay does not divide the suite.
+func (j *job) planRefusal() error {
+	if j.chosen.Known() && !j.can.split() {
+		return fmt.Errorf("--plan cannot be followed, since sickbay cannot split the tests of %s; drop --plan", j.chosen.Name)
+	}
+	return errors.New("--plan cannot be followed, since the command shards itself " +
+		"or is judged by its reports alone; drop --plan, or the command's own flags for shards")
 }
 
 // needsWholeRerun reports whether only another run of the whole command can prove that a failure of this run hid nothing.

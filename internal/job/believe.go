@@ -53,7 +53,7 @@ func (j *job) mayHaveEndedEarly(files runner.FileStatus) bool {
 	if !lacksReport || len(j.Snapshot.Rules) == 0 {
 		return false
 	}
-	explained := j.Record.Origin.Subset || j.chosen.StartsCache
+	explained := j.origin.Subset || j.chosen.StartsCache
 	return !explained
 }
 

@@ -23,8 +23,8 @@ func (r Request) Check(ctx context.Context) (gate.Verdict, error) {
 }
 
 func (j *job) check(ctx context.Context) (gate.Verdict, error) {
-	if !j.can.list() {
-		return gate.Verdict{}, errCannotList
+	if err := j.requireLister(); err != nil {
+		return gate.Verdict{}, err
 	}
 	unlisted := map[*rule.Rule]string{}
 	required, err := j.listLane(ctx, result.LaneRequired, unlisted)

@@ -4,9 +4,11 @@ package job
 
 import (
 	"context"
+	"iter"
 	"os"
 	"slices"
 
+	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
@@ -66,7 +68,18 @@ func (r Request) Run(ctx context.Context) (Ending, error) {
 		return Ending{}, err
 	}
 	defer j.close()
+	j.history = r.Record
+	j.origin = r.Record.Origin
 	return j.run(ctx)
+}
+
+// A history is what a job needs of its recorder.Recording.
+type history interface {
+	Start(ctx context.Context, lane result.Lane, manifest rule.Snapshot) rule.Snapshot
+	Plan(ctx context.Context, lane result.Lane, choice shard.Choice) (shard.Plan, error)
+	RunsThatPassed(ctx context.Context, test *result.Result) iter.Seq[[]*result.Result]
+	Judge(ctx context.Context, part result.Part, snapshot rule.Snapshot) gate.Verdict
+	Finish(ctx context.Context, part result.Part, snapshot rule.Snapshot) (api.Receipt, error)
 }
 
 // A job is a request under way.
@@ -74,6 +87,8 @@ type job struct {
 	Request
 	chosen  choose.Chosen
 	can     abilities
+	history history
+	origin  result.Origin
 	scratch string
 	// confirmingRuns holds the results of each run that was made to confirm a failure.
 	confirmingRuns [][]*result.Result
@@ -116,11 +131,13 @@ func (j *job) run(ctx context.Context) (Ending, error) {
 	if j.Observe {
 		return j.observe(ctx), nil
 	}
-	if err := j.can.checkOptions(j.Request); err != nil {
-		return Ending{}, err
+	if choosesTests := j.Lane != "" || j.Retries > 0; choosesTests {
+		if err := j.requireChooser(); err != nil {
+			return Ending{}, err
+		}
 	}
 
-	j.Snapshot = j.Record.Start(ctx, j.Lane, j.Snapshot)
+	j.Snapshot = j.history.Start(ctx, j.Lane, j.Snapshot)
 	for _, q := range j.Snapshot.Rules {
 		if q.OnEvidence() {
 			q.Evidence.NeedsPass = j.can.choose()
@@ -132,9 +149,9 @@ func (j *job) run(ctx context.Context) (Ending, error) {
 		ran.Errors = append(ran.Errors, unjudged(runErr))
 	}
 	j.Redaction.Rest(&ran.Report, j.Snapshot)
-	verdict := j.Record.Judge(ctx, ran.Part, j.Snapshot)
+	verdict := j.history.Judge(ctx, ran.Part, j.Snapshot)
 
-	if _, err := j.Record.Finish(ctx, verdict.Part, j.Snapshot); err != nil {
+	if _, err := j.history.Finish(ctx, verdict.Part, j.Snapshot); err != nil {
 		if runErr != nil {
 			j.Notify(err.Error()) // The caller shows runErr, and no verdict.
 		} else {

@@ -18,7 +18,7 @@ func (j *job) observe(ctx context.Context) Ending {
 	if j.Lane != "" || j.Retries > 0 || j.Split {
 		j.Notify("--observe changes nothing, so --lane and --retries do not apply, and --shard only labels this part")
 	}
-	j.Snapshot = j.Record.Start(ctx, "", j.Snapshot)
+	j.Snapshot = j.history.Start(ctx, "", j.Snapshot)
 	j.Spec.Untended = true
 
 	ran, runErr := j.runCommand(ctx, runner.RunRequest{Spec: j.Spec}, nil)
@@ -52,7 +52,7 @@ func (j *job) observe(ctx context.Context) Ending {
 	supposed.Errors = supposedOnly.Errors
 
 	verdict := gate.Judge(supposed, j.Snapshot)
-	if _, err := j.Record.Finish(ctx, observed.WithProof(result.NoProof), j.Snapshot); err != nil {
+	if _, err := j.history.Finish(ctx, observed.WithProof(result.NoProof), j.Snapshot); err != nil {
 		verdict.Warnings = append(verdict.Warnings, err.Error())
 	}
 	return Ending{Verdict: verdict, DataOnStdout: ran.DataOnStdout}

@@ -29,7 +29,7 @@ func (j *job) resolveDoubts(ctx context.Context, part *result.Part, doubts []ski
 		inquiry.Learn(results)
 	}
 	for _, cause := range inquiry.FirstCauses() {
-		inquiry.LearnFromHistory(cause, j.Record.RunsThatPassed(ctx, cause))
+		inquiry.LearnFromHistory(cause, j.history.RunsThatPassed(ctx, cause))
 	}
 	err := j.rerunDoubted(ctx, inquiry, *part, matches)
 	part.Errors = append(part.Errors, inquiry.Errors()...)

@@ -13,13 +13,13 @@ import (
 
 // planSplit returns the share of a request's tests that the job runs, or nil for all that its command does.
 func (j *job) planSplit(ctx context.Context, request runner.RunRequest) (*shard.Split, error) {
-	own := j.Record.Origin.Shard
+	own := j.origin.Shard
 	if !j.Split || own.Count == 0 {
 		return nil, nil
 	}
 	if why := j.whyShardOnlyLabels(); why != "" {
 		if j.Plan != nil {
-			return nil, errCannotFollowPlan
+			return nil, j.planRefusal()
 		}
 		j.Notify(why)
 		return nil, nil
@@ -28,7 +28,7 @@ func (j *job) planSplit(ctx context.Context, request runner.RunRequest) (*shard.
 	plan := j.Plan
 	if plan == nil {
 		var err error
-		plan, err = j.Record.Plan(ctx, j.Lane, choiceOf(request))
+		plan, err = j.history.Plan(ctx, j.Lane, choiceOf(request))
 		if err != nil {
 			return nil, err
 		}

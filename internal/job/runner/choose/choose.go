@@ -70,6 +70,9 @@ type Chosen struct {
 	StartsCache bool
 }
 
+// Known reports whether sickbay could tell the command's runner.
+func (c Chosen) Known() bool { return c.Name != wholeCommandName }
+
 // Choose picks the runner for a command that starts in dir: the named ones if there are any, and else by looking.
 // A command whose runner is unknown is judged by its reports.
 func Choose(dir string, command, names, reports []string) (Chosen, error) {

@@ -1,8 +1,10 @@
 package choose
 
 import (
+	"strconv"
 	"strings"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/job/runner"
 )
 
@@ -26,4 +28,39 @@ func hasShardFlag(command []string) bool {
 		}
 	}
 	return false
+}
+
+// ShardOf returns the shard that a test command's own flags ask for, or the whole if they do not say.
+func ShardOf(command []string) result.Shard {
+	values := map[string]string{}
+	for i, word := range command {
+		if name, value, joined := strings.Cut(word, "="); joined {
+			values[name] = value
+		} else if i+1 < len(command) {
+			values[name] = command[i+1]
+		}
+	}
+	for _, flags := range shardFlags() {
+		if shard := readShard(flags, values); shard.Count > 0 {
+			return shard
+		}
+	}
+	return result.Shard{}
+}
+
+// readShard returns the shard that one runner's flags name, given the value of each flag of a command.
+func readShard(flags runner.ShardFlags, values map[string]string) result.Shard {
+	if flags.Fraction {
+		shard, _ := result.ParseShard(values[flags.Divide]) // The runner will say what is wrong with it.
+		return shard
+	}
+	count, countErr := strconv.Atoi(values[flags.Divide])
+	index, indexErr := strconv.Atoi(values[flags.Index])
+	if flags.Index == "" || countErr != nil || indexErr != nil {
+		return result.Shard{}
+	}
+	if flags.FromZero {
+		index++
+	}
+	return result.NewShard(index, count)
 }
