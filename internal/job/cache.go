@@ -23,11 +23,10 @@ func (j *job) runFirst(ctx context.Context, request runner.RunRequest, split *sh
 	}
 
 	plain, err := j.runCommand(ctx, runner.RunRequest{Spec: j.Spec}, nil)
-	if err != nil {
+	if err != nil || ctx.Err() != nil {
 		return plain, err
 	}
-	interrupted := ctx.Err() != nil
-	if interrupted || !mutingWouldHelp(plain.Results, request) {
+	if !mutingWouldHelp(plain.Results, request) {
 		return plain, nil
 	}
 

@@ -199,7 +199,7 @@ func (j *job) runTests(ctx context.Context) (runner.CommandResult, error) {
 	}
 	if cause := context.Cause(ctx); cause != nil {
 		ran.Interrupted = cause.Error()
-		return ran, nil // The interruption explains any error.
+		err = nil // The interruption explains any error.
 	}
 	return ran, err
 }

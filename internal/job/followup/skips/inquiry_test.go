@@ -42,8 +42,8 @@ func TestInquiry(t *testing.T) {
 			}
 
 			detail := ""
-			for _, e := range inquiry.Errors() {
-				detail += e.Detail
+			if found := inquiry.Errors(); len(found) > 0 {
+				detail = found[0].Detail
 			}
 			if (detail == "") != (c.blocks == "") || !strings.Contains(detail, c.blocks) {
 				t.Errorf("got %q, want %q", detail, c.blocks)
