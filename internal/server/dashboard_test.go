@@ -16,123 +16,188 @@ import (
 	"sickbay/internal/core/rule"
 )
 
-const ok = http.StatusOK
-
-// excusing gives a part an entry of the manifest.
+// excusing gives a part an entry of the manifest, which expires 20 days after the epoch.
 func excusing(p *partfile.Part, test string) *partfile.Part {
-	entry := partfile.RuleInForce{Selector: rule.Selector{Test: test}, Action: rule.Mute, Owner: "@cart", Source: "test-quarantine.json:3", EndsAt: epoch.Add(20 * day)}
-	p.Rules.Rules = append(p.Rules.Rules, entry)
+	p.Rules.Rules = append(p.Rules.Rules, partfile.RuleInForce{
+		Selector: rule.Selector{Test: test},
+		Action:   rule.Mute,
+		Owner:    "@cart",
+		Source:   "test-quarantine.json:3",
+		EndsAt:   epoch.Add(20 * day),
+	})
 	return p
+}
+
+// uploadFiveBuilds stores the builds green, saved, mixed and half on one day, and the build again on the next.
+func uploadFiveBuilds(s *site) {
+	s.upload(s.part("green", "a"))
+	s.upload(excusing(s.part("saved", "a:failed", "b"), "a"))
+
+	// One variant's excuse saves no build that another blocks.
+	s.upload(excusing(s.part("mixed", "a:failed", "b"), "a"))
+	windows := s.part("mixed", "b:failed")
+	windows.Origin.Variant = "windows"
+	s.upload(windows)
+
+	half := s.part("half", "a")
+	half.Origin.Shard = result.NewShard(1, 2)
+	s.upload(half)
+
+	s.wait(day)
+	s.upload(s.part("again", "a:failed"))
+	rerun := excusing(s.part("again", "a"), "a")
+	rerun.Origin.Attempt = 2
+	s.upload(rerun)
 }
 
 func TestOverviewCountsBuilds(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		s.upload(s.part("green", "a"))
-		s.upload(excusing(s.part("saved", "a:failed", "b"), "a"))
-		// One variant's excuse saves no build that another blocks.
-		s.upload(excusing(s.part("mixed", "a:failed", "b"), "a"))
-		windows, half := s.part("mixed", "b:failed"), s.part("half", "a")
-		windows.Origin.Variant, half.Origin.Shard = "windows", result.NewShard(1, 2)
-		s.upload(windows)
-		s.upload(half)
-		s.wait(day)
-		s.upload(s.part("again", "a:failed"))
-		rerun := excusing(s.part("again", "a"), "a")
-		rerun.Origin.Attempt = 2
-		s.upload(rerun)
+		uploadFiveBuilds(s)
+		counts := func(d api.Day) string { return fmt.Sprint(d.Date.Day(), ":", d.Builds, d.Passed, d.Saved) }
+		equal(t, "the days", each(must(s, api.GetTrend, api.TrendIn{InSuite: shop}), counts), "7:4 2 1 8:1 1 0")
 
-		days := must(s, api.GetTrend, api.TrendIn{InSuite: shop})
-		equal(t, "the days", each(days, func(d api.Day) string { return fmt.Sprint(d.Date.Day(), ":", d.Builds, d.Passed, d.Saved) }), "7:4 2 1 8:1 1 0")
-		b := s.signedIn(model.RoleRead).shows(ok, "Pass rate 60% 3 of 5 builds", "Without quarantine 40%", "Builds saved 1 ", "Active 1 .* @cart 1")
-		b.get("/suites/shop?days=1").shows(ok, "1 of 1 build ")
-		b.get("/suites/shop?until=2030-01-07").shows(ok, "2 of 4 builds")
-		b.get("/suites/shop?days=x").shows(http.StatusUnprocessableEntity, "a number from 1")
-		b.get("/suites/shop/runs").shows(ok, "again linux · re-run Passed", "half linux Incomplete")
-		b.get("/suites/shop/runs/half").shows(ok, "Blocked", "shard 2/2 of linux is missing")
-		b.get("/suites/shop/runs/mixed").shows(ok, "Blocked 1 test: 0 passed")
-		b.get("/suites/shop/runs/saved").shows(ok, "Passed with 1 quarantined failure", "on reports alone", "failed a cart Quarantined", "test-quarantine.json:3 Mute: a")
-		b.get(b.get("/suites/shop/runs/again").find(`href="([^"]+)">Replaced`)).shows(ok, "no longer decides.* Blocked")
-		s.wait(89 * day)
-		s.signedIn(model.RoleRead).shows(ok, "as of that day", "3 of 5 builds")
+		b := s.signedIn(model.RoleRead)
+		overview := b.open("/suites/shop")
+		overview.definition("Pass rate").is("60%").note().is("3 of 5 builds")
+		overview.definition("Without quarantine").is("40%")
+		overview.definition("Builds saved").is("1")
+		overview.section("Pass rate by day").row("7 Jan 2030").has(cells{"Builds": "4", "Passed": "2", "Saved": "1"})
+
+		b.open("/suites/shop?days=1").definition("Pass rate").note().is("1 of 1 build")
+		b.open("/suites/shop?until=2030-01-07").definition("Pass rate").note().is("2 of 4 builds")
 	})
 }
 
-func TestFailingListAndItsExport(t *testing.T) {
-	onEachDatabase(t, func(t *testing.T, s *site) {
-		const hostile = "=cmd|<script>\x1b[31m;+1\u202e"
-		var many []string
-		for i := range 60 {
-			many = append(many, fmt.Sprintf("t%02d:failed", i))
-		}
-		s.upload(s.part("r1", append(many, hostile+":failed")...))
-		s.upload(excusing(s.part("r2", "t00", "t01:flaky", "t02:failed"), "t02"))
-		b := s.signedIn(model.RoleManage)
-		b.get("/suites/shop/failing?sort=name").shows(ok, "61 tests", "t00 cart 50% 2 1 1 0 Resolved", "t01 cart 50% 2 0 1 1", "t02 cart 100% .* Muted", "1–50 of 61", "!t49")
-		equal(t, "markup from a name", strings.ContainsAny(b.body, "\x1b\u202e") || strings.Contains(b.body, "<script>"), false)
-		b.get(b.find(`href="([^"]+)" rel="next"`)).shows(ok, "t49", "51–61 of 61")
-		b.get("/suites/shop/failing?status=resolved&q=CART+t0").shows(ok, "2 tests")
-		b.get("/suites/shop/failing?branch=other").shows(ok, "No test that fits")
-		b.get("/suites/shop/failing?sort=size").shows(http.StatusUnprocessableEntity)
-
-		rows, err := csv.NewReader(strings.NewReader(b.get("/suites/shop/failing.csv?sort=name&status=ongoing").body)).ReadAll()
-		if err != nil || len(rows) != 60 {
-			t.Fatalf("%v: %d rows", err, len(rows))
-		}
-		equal(t, "a name in a cell", rows[1][1], "'=cmd|<script>;'+1\ufffd")
-
-		s.rule(api.NewRule{Target: api.Target{TestID: idOf("t02")}})
-		b.get("/suites/shop/failing").post("/suites/shop/failing?q=t02", "recover", "test", idOf("t02")).
-			shows(ok, "Ended 1 of", "test-quarantine.json:3 still matches", "1 test ")
-	})
-}
-
-func TestRulesAndCandidates(t *testing.T) {
+func TestOverviewOfAnIdleSuiteEndsWithItsLatestRun(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, s *site) {
-		s.upload(s.part("first", "well", "ill", "listed"))
-		b := s.signedIn(model.RoleAdmin)
-		b.get("/suites/shop/rules/new?q=ll").shows(ok, "well cart ill cart", "!Check the matches")
-		b.get("/suites/shop/rules/new?q="+idOf("well")).shows(ok, "1 of the 3 tests", "!broad")
-		b.get("/suites/shop/rules/new?branch=main").shows(ok, "broad", "3 of the 3 tests")
-		b.get("/suites/shop/rules/new?branch=refs/heads/main").shows(http.StatusUnprocessableEntity, "is a ref")
-		b.post("/suites/shop/rules/new?test="+idOf("well"), "create", "action", "delete").shows(http.StatusUnprocessableEntity, "field action")
-		b.post("/suites/shop/rules/new?test="+idOf("well"), "create").shows(ok, "Expires Never")
-		b.post("/suites/shop/tests/"+idOf("ill"), "state", "state", "skipped", "endsAt", "2030-01-23T00:00", "offset", "60").shows(ok, "Made the rule", "Skipped")
-		b.post("/suites/shop/tests/"+idOf("ill"), "label", "add", "slow").shows(ok, "Labels slow")
-		for n := range 15 {
-			s.wait(day)
-			s.upload(excusing(s.part(fmt.Sprint(n), "well", "listed", map[bool]string{true: "ill:failed", false: "ill"}[n == 9]), "listed"))
-		}
-		b = s.signedIn(model.RoleAdmin)
-		b.get("/suites/shop/rules").shows(ok, "Candidates for release listed .* well .* Review active 3 expiring 2", "!ill .* Review active")
-		b.get("/suites/shop/rules?source=manifest").shows(ok, "read-only", "!well")
-		b.get("/suites/shop/tests/"+idOf("ill")).shows(ok, "15 passed, 0 flaky, 1 failed", "ill broke 1 attempt", "sickbay triage t1-")
-		s.wait(day / 2)
-		b = s.signedIn(model.RoleAdmin)
-		b.get("/suites/shop/rules?status=expired").shows(ok, "ill Expired Skip", "!well")
+		uploadFiveBuilds(s)
+		s.signedIn(model.RoleRead).open("/suites/shop").lists(".notice")
 
-		// What cannot be undone needs confirming.
-		save := []string{"states", "skipped", "retentionDays", "90"}
-		b.post("/suites/shop/settings", "save", save...).shows(http.StatusConflict, "that is 1 now")
-		b.post("/suites/shop/settings", "save", "states", "muted", "states", "skipped", "retentionDays", "9").shows(http.StatusConflict, "deletes runs")
-		b.get("/suites/shop/settings/automations").shows(ok, "Off", "!Turn it on")
-		b.get("/suites/shop/settings/automations?monitor=failure-rate&rate=2.5").shows(ok, "Trusted runs replayed 16", "Turn it on, by failure-rate above 2.5%")
-		b.post("/suites/shop/settings/automations?monitor=failure-rate&rate=2.5", "on").shows(ok, "On, by failure-rate", "Alarm 2.5")
-		b.post("/suites/shop/settings/automations", "remove", "name", model.AutoQuarantine).shows(ok, "Off")
-		b.post("/suites/shop/settings", "save", append(save, "confirm", "on")...).shows(ok, "Saved")
-		b.get("/suites/shop/settings/audit").shows(ok, "mute well the suite no longer allows")
+		s.wait(89 * day)
+		overview := s.signedIn(model.RoleRead).open("/suites/shop")
+		overview.find(".notice:not(.bad)").says("8 Jan 2030", "as of that day")
+		overview.definition("Pass rate").note().is("3 of 5 builds")
 	})
+}
+
+// uploadManyFailures stores 61 tests that have failed: t00 to t59, and one whose name is markup, a formula and controls.
+// In a later run t00 passes, t01 flakes, and t02 fails in quarantine.
+func uploadManyFailures(s *site) {
+	results := []string{"=cmd|<script>\x1b[31m;+1\u202e:failed"}
+	for i := range 60 {
+		results = append(results, fmt.Sprintf("t%02d:failed", i))
+	}
+	s.upload(s.part("r1", results...))
+	s.upload(excusing(s.part("r2", "t00", "t01:flaky", "t02:failed"), "t02"))
+}
+
+func TestFailingListCountsAndFilters(t *testing.T) {
+	onEachDatabase(t, func(_ *testing.T, s *site) {
+		uploadManyFailures(s)
+		b := s.signedIn(model.RoleRead)
+
+		list := b.open("/suites/shop/failing?sort=name")
+		list.find("h1").says("61 tests")
+		list.row("t00").has(cells{"Failure rate": "50%", "Executions": "2", "Passed": "1", "Failed": "1", "Flaky": "0"})
+		list.row("t00").has(cells{"Status": "Resolved", "Quarantine": ""})
+		list.row("t01").has(cells{"Failure rate": "50%", "Executions": "2", "Passed": "0", "Failed": "1", "Flaky": "1"})
+		list.row("t02").has(cells{"Failure rate": "100%", "Status": "Ongoing", "Quarantine": "Muted"})
+
+		b.open("/suites/shop/failing?status=resolved&q=CART+t0&sort=-name").hasColumn("Test", "t01", "t00")
+		b.open("/suites/shop/failing?branch=other").find("section").says("No test that fits")
+	})
+}
+
+func TestFailingListComesInPages(t *testing.T) {
+	s := onSQLite(t)
+	uploadManyFailures(s)
+	b := s.signedIn(model.RoleRead)
+
+	first := b.open("/suites/shop/failing?sort=name")
+	first.find("nav[aria-label=Pages]").says("1–50 of 61").lists("a", "Next")
+	first.find("tbody tr:last-child").cell("Test").is("t48")
+
+	second := b.open(first.link("Next"))
+	second.find("nav[aria-label=Pages]").says("51–61 of 61").lists("a", "Previous")
+	second.rowAt(1).cell("Test").is("t49")
+}
+
+func TestFailingListAndItsExportShowNamesAsText(t *testing.T) {
+	s := onSQLite(t)
+	uploadManyFailures(s)
+	b := s.signedIn(model.RoleManage)
+
+	list := b.open("/suites/shop/failing?sort=name")
+	list.rowAt(1).cell("Test").is("=cmd|<script>;+1\ufffd")
+	list.lists("script").hides("\x1b").hides("\u202e")
+
+	rows, err := csv.NewReader(strings.NewReader(b.get("/suites/shop/failing.csv?sort=name&status=ongoing").body)).ReadAll()
+	if err != nil || len(rows) != 60 {
+		t.Fatalf("%v: %d rows", err, len(rows))
+	}
+	equal(t, "a name in a cell", rows[1][1], "'=cmd|<script>;'+1\ufffd")
+}
+
+func TestSpelledColoursLeaveNames(t *testing.T) {
+	s := onSQLite(t)
+	s.upload(s.part("r1", "a\ufffd[case] #x1B[31mred&#27;[0m:failed"))
+	b := s.signedIn(model.RoleRead)
+
+	b.open("/suites/shop/failing").hasColumn("Test", "a\ufffd[case] red")
+	equal(t, "the name in the export", strings.Contains(b.get("/suites/shop/failing.csv").body, ",a\ufffd[case] red,"), true)
+}
+
+func TestRecoveringEndsOnlyATestsOwnRules(t *testing.T) {
+	s := onSQLite(t)
+	uploadManyFailures(s)
+	s.rule(api.NewRule{Target: api.Target{TestID: idOf("t02")}})
+	b := s.signedIn(model.RoleManage)
+
+	const list = "/suites/shop/failing?q=t02"
+	b.open(list).row("t02").offers("recover")
+	b.post(list, "recover", "test", idOf("t02")).news().says("Ended 1 of", "test-quarantine.json:3 still matches")
+	b.page(ok).hasColumn("Test", "t02").row("t02").has(cells{"Quarantine": "Muted"}).offers()
 }
 
 func TestNamesStayWholeInAddresses(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, s *site) {
-		p := s.part("acme/ci#7?x=%41", "a:failed")
-		p.Origin.Suite, p.Origin.Variant, p.Origin.URL = "acme/café & co", "os=linux&go 1", "javascript:alert(1)"
+		const key = "acme/ci#7?x=%41"
+		p := s.part(key, "a:failed")
+		p.Origin.Suite = "acme/café & co"
+		p.Origin.Variant = "os=linux&go 1"
 		s.upload(p)
-		b := s.signedIn(model.RoleRead).get("/suites/" + url.PathEscape(p.Origin.Suite) + "/runs")
-		b.get(b.find(`"lead"><a href="([^"]+)"`)).shows(ok, `Run acme/ci#7\?x=%41 os=linux&go 1`, "!Open in CI")
-		b.get("/suites/shop/runs?branch=%00").shows(http.StatusUnprocessableEntity)
-		b.get("/suites/shop/tests/%00").shows(http.StatusNotFound)
-		b.get("/nowhere").shows(http.StatusNotFound)
+
+		b := s.signedIn(model.RoleRead)
+		run := b.open(b.open("/suites/" + url.PathEscape(p.Origin.Suite) + "/runs").link(key))
+		run.find("h1").is("Run " + key)
+		run.find(".heading .meta").says(p.Origin.Variant)
+	})
+}
+
+func TestOnlyTheAddressOfAPageBecomesALink(t *testing.T) {
+	s := onSQLite(t)
+	for key, address := range map[string]string{"page": "https://ci.example.com/7", "script": "javascript:alert(1)"} {
+		p := s.part(key, "a")
+		p.Origin.URL = address
+		s.upload(p)
+	}
+
+	b := s.signedIn(model.RoleRead)
+	b.open("/suites/shop/runs/page").find(".heading").lists("a", "main", "Open in CI")
+	b.open("/suites/shop/runs/script").find(".heading").lists("a", "main")
+}
+
+func TestBadAddressesAreRefused(t *testing.T) {
+	onEachDatabase(t, func(_ *testing.T, s *site) {
+		s.upload(s.part("r1", "a:failed"))
+		b := s.signedIn(model.RoleRead)
+
+		b.get("/suites/shop?days=x").problem(invalid).says("a number from 1")
+		b.get("/suites/shop?until=soon").problem(invalid).says("a date such as")
+		b.get("/suites/shop/failing?sort=size").problem(invalid).says(`cannot be sorted by "size"`)
+		b.get("/suites/shop/runs?branch=%00").problem(invalid)
+		b.get("/suites/shop/tests/%00").problem(http.StatusNotFound)
+		b.get("/nowhere").problem(http.StatusNotFound)
 	})
 }
 

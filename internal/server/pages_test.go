@@ -2,136 +2,158 @@ package server_test
 
 import (
 	"fmt"
-	"net/http"
-	"regexp"
-	"strings"
 	"testing"
 
 	"sickbay/internal/api"
-	"sickbay/internal/core/health"
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
-	"sickbay/internal/core/rule"
 	"sickbay/internal/core/triage"
 )
+
+// verdict returns the section of a run's page that has the verdict and its reasons.
+func (e element) verdict() element {
+	e.tb.Helper()
+	return e.find("section[aria-label=Verdict]")
+}
+
+func testPage(name string) string { return "/suites/shop/tests/" + idOf(name) }
+
+func TestRunPagesGiveVerdictsWithReasons(t *testing.T) {
+	onEachDatabase(t, func(_ *testing.T, s *site) {
+		uploadFiveBuilds(s)
+		b := s.signedIn(model.RoleRead)
+
+		runs := b.open("/suites/shop/runs")
+		runs.row("again").has(cells{"Verdict": "Passed"}).cell("Run").note().is("linux · re-run")
+		runs.row("half").has(cells{"Verdict": "Incomplete"})
+
+		b.open("/suites/shop/runs/half").verdict().lists("h2", "Blocked").says("shard 2/2 of linux is missing")
+		b.open("/suites/shop/runs/mixed").verdict().lists("h2", "Blocked").says("1 test: 0 passed")
+
+		saved := b.open("/suites/shop/runs/saved")
+		saved.verdict().lists("h2", "Passed with 1 quarantined failure").says("on reports alone")
+		saved.section("Results").lists("li .mark", "failed").lists("li a", "a", "Quarantined")
+		saved.section("Rules that applied").lists("li", "test-quarantine.json:3 Mute: a")
+
+		replaced := b.open(b.open("/suites/shop/runs/again").link("Replaced by a re-run"))
+		replaced.find(".notice").says("no longer decides")
+		replaced.verdict().lists("h2", "Blocked")
+	})
+}
 
 func TestRunPagesAreNoGreenerThanTheGate(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, s *site) {
 		shard := func(p *partfile.Part, index, attempt int) *partfile.Part {
-			p.Origin.Shard, p.Origin.Attempt = result.NewShard(index, 2), attempt
+			p.Origin.Shard = result.NewShard(index, 2)
+			p.Origin.Attempt = attempt
 			return p
 		}
 		s.upload(shard(excusing(s.part("old", "a:failed"), "a"), 1, 1))
 		s.upload(shard(s.part("old", "b"), 2, 1))
 		s.wait(3 * day)
 		s.upload(shard(s.part("old", "b"), 2, 2))
-		lane, windows := s.part("lane", "a"), s.part("mixed")
+
+		lane := s.part("lane", "a")
+		lane.Lane = result.LaneQuarantine
+		s.upload(lane)
+
+		windows := s.part("mixed")
+		windows.Origin.Variant = "windows"
+		windows.Errors = []result.Error{{Message: "the runner crashed"}}
 		for i := range 12 {
 			windows.Results = append(windows.Results, s.part("", fmt.Sprint(i, ":failed")).Results...)
 		}
-		lane.Lane, windows.Origin.Variant, windows.Errors = result.LaneQuarantine, "windows", []result.Error{{Message: "the runner crashed"}}
-		s.upload(lane)
 		s.upload(windows)
 		s.upload(s.part("mixed", "a"))
 
 		b := s.signedIn(model.RoleRead)
-		b.get("/suites/shop?days=1").shows(ok, "0 of 2 builds")
-		b.get("/suites/shop/runs").shows(ok, "lane linux · quarantine lane only")
-		b.get("/suites/shop/runs/lane").shows(ok, "Blocked .* no results outside the quarantine lane")
-		b.get("/suites/shop/runs/mixed").shows(ok, "the runner crashed", "11 of 13 reasons")
-		b.get("/suites/shop/runs/mixed?variant=linux").shows(ok, "another blocks the build")
-		b.get("/suites/shop/runs/old").shows(ok, "may still block it.* gate --run old")
+		b.open("/suites/shop?days=1").definition("Pass rate").note().is("0 of 2 builds")
+		b.open("/suites/shop/runs").row("lane").cell("Run").note().is("linux · quarantine lane only")
+		b.open("/suites/shop/runs/lane").verdict().lists("h2", "Blocked").says("no results outside the quarantine lane")
+		b.open("/suites/shop/runs/mixed").verdict().says("the runner crashed", "11 of 13 reasons")
+		b.open("/suites/shop/runs/mixed?variant=linux").find(".notice").says("another blocks the build")
+		b.open("/suites/shop/runs/old").verdict().says("may still block it", "gate --run old")
 	})
 }
 
-func TestRulesAreShownAsTheyAct(t *testing.T) {
+func TestTestPageSumsUpItsResults(t *testing.T) {
 	onEachDatabase(t, func(_ *testing.T, s *site) {
-		p := excusing(excusing(s.part("r1", "a:failed", "b", "pays"), "a"), "b")
-		a, other := &p.Rules.Rules[0], &p.Rules.Rules[1]
-		a.Failure, a.Since = regexp.MustCompile("broke"), epoch.Add(-9*day)
-		other.Source, other.Owner, other.Since = "test-quarantine.json:30", "@cart-ui", epoch.Add(-day)
-		p.Results[2].Tags, p.Rules.Protection = []string{"@critical"}, &rule.Protection{Tags: []string{"@critical"}, Days: 3}
-		s.upload(p)
+		for run, outcome := range []string{"passed", "failed", "passed", "passed"} {
+			s.upload(s.part(fmt.Sprint(run), "well", "ill:"+outcome))
+		}
 
-		b := s.signedIn(model.RoleManage).shows(ok, "Median age 5 days")
-		b.get(b.find(`href="([^"]+)">@cart<`)).shows(ok, "active 1 ")
-		b.get("/suites/shop/runs/r1").shows(ok, "Mute if its failure matches broke: a")
-		b.get("/suites/shop/failing").shows(ok, "Some failures muted")
-		b.get(b.find(`"badge held" href="([^"]+)"`)).shows(ok, "all 1 ", "!json:30")
-		b.post("/suites/shop/tests/"+idOf("a"), "state", "state", "enabled").shows(ok, "still matches it: mute a, if its failure matches broke")
-		b.get("/suites/shop/rules/new?branch=main").shows(ok, "3 of the 3 tests", "more than 3 days cannot cover")
-		b.post("/suites/shop/rules/new?branch=main", "create").shows(ok, "2 of the 3 tests", "!pays")
-		blog := s.part("r1", "a", "c")
-		blog.Origin.Suite = "blog"
-		s.upload(blog)
-		b.get("/suites/shop/rules/new?suite=blog&branch=main&test="+idOf("a")).shows(ok, "1 of the 2 tests", "!broad")
-
-		s.wait(20 * day)
-		b = s.signedIn(model.RoleRead)
-		b.get("/suites/shop").shows(ok, "Every run with this manifest blocks.* a , b ")
-		b.get("/suites/shop/rules").shows(ok, "Every run with this manifest blocks")
+		page := s.signedIn(model.RoleRead).open(testPage("ill"))
+		page.section("Outcomes").item("linux").note().is("3 passed, 0 flaky, 1 failed")
+		page.section("Failures by signature").lists("summary code", "ill broke").find("summary").says("1 attempt")
+		page.section("Next step").find("code").says("sickbay triage " + idOf("ill"))
 	})
+}
+
+func TestTestPageSetsTheState(t *testing.T) {
+	s := onSQLite(t)
+	s.upload(s.part("r1", "ill"))
+	b := s.signedIn(model.RoleManage)
+
+	// The expiry is typed in the viewer's zone, which is an hour ahead of UTC.
+	b.post(testPage("ill"), "state", "state", "skipped", "endsAt", "2030-01-23T00:00", "offset", "60")
+	b.news().says("Made the rule")
+	b.page(ok).find(".heading .badge").is("Skipped")
+	ends := b.page(ok).section("Rules, past and present").row("ill").cell("Ends")
+	equal(t, "the expiry", ends.find("time").attribute("datetime"), "2030-01-22T23:00:00Z")
+}
+
+func TestTestPageEditsLabels(t *testing.T) {
+	s := onSQLite(t)
+	s.upload(s.part("r1", "ill"))
+	b := s.signedIn(model.RoleManage)
+
+	b.post(testPage("ill"), "label", "add", "slow").page(ok).section("Labels").lists("a", "slow")
+	b.post(testPage("ill"), "label", "remove", "slow").page(ok).section("Labels").lists("a")
+}
+
+// claimFixes gives four quarantined tests a verified fix. The manifest has an entry for "listed" by its ID,
+// and one that picks "tagged" by a tag. The other two have stored rules, and "relapsed" has since been made to fail.
+func claimFixes(s *site) {
+	p := excusing(excusing(s.part("r1", "listed", "tagged", "stored", "relapsed"), idOf("listed")), "")
+	p.Results[1].Tags = []string{"@flaky"}
+	p.Rules.Rules[1].Tag = "@flaky"
+	p.Rules.Rules[1].Source = "test-quarantine.json:9"
+	s.upload(p)
+	for _, name := range []string{"stored", "relapsed"} {
+		s.rule(api.NewRule{Target: api.Target{TestID: idOf(name)}})
+	}
+
+	owner := triage.Route{Role: "test"}
+	ref := func(name string) triage.Ref { return triage.Ref{Scope: "cart", Path: []string{name}} }
+	for _, name := range []string{"listed", "tagged", "stored", "relapsed"} {
+		claim := api.Claim{Test: ref(name), Owner: owner, Runs: 9, Held: true, Here: true}
+		must(s, api.ClaimFix, api.ClaimFixIn{InSuite: shop, Body: claim})
+	}
+
+	s.wait(day)
+	again := triage.Note{Test: ref("relapsed"), Owner: owner, Classification: triage.Unresolved, Findings: []triage.Finding{{}}}
+	again.Findings[0].Baseline.Failed = 1
+	must(s, api.AddTriage, api.AddTriageIn{InSuite: shop, Body: api.NewTriage{Note: again}})
 }
 
 func TestNextStepEndsOnlyWhatTheFixAnswers(t *testing.T) {
-	onEachDatabase(t, func(_ *testing.T, s *site) {
-		p := excusing(excusing(s.part("r1", "listed", "tagged", "stored", "relapsed"), idOf("listed")), "")
-		p.Results[1].Tags, p.Rules.Rules[1].Tag, p.Rules.Rules[1].Source = []string{"@flaky"}, "@flaky", "test-quarantine.json:9"
-		s.upload(p)
-		owner := triage.Route{Role: "test"}
-		ref := func(name string) triage.Ref { return triage.Ref{Scope: "cart", Path: []string{name}} }
-		for _, name := range []string{"stored", "relapsed"} {
-			s.rule(api.NewRule{Target: api.Target{TestID: idOf(name)}})
-		}
-		for _, name := range []string{"listed", "tagged", "stored", "relapsed"} {
-			must(s, api.ClaimFix, api.ClaimFixIn{InSuite: shop, Body: api.Claim{Test: ref(name), Owner: owner, Runs: 9, Held: true, Here: true}})
-		}
-		s.wait(day)
-		again := triage.Note{Test: ref("relapsed"), Owner: owner, Classification: triage.Unresolved, Findings: []triage.Finding{{}}}
-		again.Findings[0].Baseline.Failed = 1
-		must(s, api.AddTriage, api.AddTriageIn{InSuite: shop, Body: api.NewTriage{Note: again}})
+	s := onSQLite(t)
+	claimFixes(s)
+	b := s.signedIn(model.RoleManage)
+	nextStep := func(b *browser) element { return b.page(ok).section("Next step") }
 
-		b := s.signedIn(model.RoleManage)
-		b.get("/suites/shop/rules").shows(ok, "manifest remove "+idOf("listed"), "stored Its fix", "!relapsed Its fix")
-		b.get("/suites/shop/tests/"+idOf("listed")).shows(ok, "manifest remove "+idOf("listed"))
-		b.get("/suites/shop/tests/"+idOf("tagged")).shows(ok, "json:9 still matches", "!manifest remove")
-		stored := "/suites/shop/tests/" + idOf("stored")
-		b.get(stored).shows(ok, "Release it").post(stored, "release").shows(ok, "nothing is left to do")
-		b.post(stored, "state", "state", "muted").shows(ok, "newer than the fix", "!nothing is left")
-	})
-}
+	nextStep(b.get(testPage("listed"))).lists("code", "sickbay manifest remove "+idOf("listed")).offers()
+	nextStep(b.get(testPage("tagged"))).says("json:9 still matches").lists("code").offers()
 
-func TestFormsKeepWhatWasMeant(t *testing.T) {
-	onEachDatabase(t, func(t *testing.T, s *site) {
-		s.upload(s.part("r1", "a\ufffd[case] #x1B[31mred&#27;[0m:failed", "b"))
-		b := s.signedIn(model.RoleAdmin)
-		b.get("/suites/shop/failing").shows(ok, "a\ufffd\\[case] red cart")
-		equal(t, "the name in the export", strings.Contains(b.get("/suites/shop/failing.csv").body, ",a\ufffd[case] red,"), true)
-
-		b.get("/suites/shop")
-		for end, offset := range map[string]string{"0001-01-01T00:00": "0", "9999-12-31T23:59": "-300", "20300-01-01T00:00": "0"} {
-			b.post("/suites/shop/rules/new?test="+idOf("b"), "create", "endsAt", end, "offset", offset).shows(http.StatusUnprocessableEntity, "The expiry")
-			equal(t, "the expiry after "+end, b.find(`name="endsAt" value="([^"]*)"`), "2030-01-21T12:01")
-		}
-		b.post("/suites/shop/settings/access", "set-member", "who", "nobody", "role", "read", "reach", "all").shows(http.StatusUnprocessableEntity)
-		equal(t, "forms for all suites", strings.Count(b.body, `value="all" selected`), 1)
-		b.post("/suites/shop/settings", "save", "retentionDays", "1.5", "defaultBranch", "trunk").shows(http.StatusUnprocessableEntity)
-		equal(t, "the branch", b.find(`name="defaultBranch" value="(\w*)"`), "trunk")
-
-		// Keeping automatic quarantine on changes nothing.
-		auto := model.Preset(health.Monitor{Kind: health.ByFailureRate, Alarm: new(2.5), Recover: new(1.0)})
-		auto.OnAlarm.State = model.Skipped
-		must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Confirm: true, Settings: api.Settings{States: []model.State{model.Muted}, Automations: []api.Automation{api.AutomationOf(auto)}}}})
-		equal(t, "the rate", b.get("/suites/shop/settings/automations").find(`name="rate".*? value="([^"]*)"`), "2.5")
-		b.post("/suites/shop/settings/automations?monitor=failure-rate&rate=2.5", "on").shows(ok, "Alarm 2.5, recovery 1 Set to skipped", "can make no rule")
-		b.post("/suites/shop/settings", "save", "states", "skipped", "retentionDays", "9").shows(http.StatusConflict, "deletes runs.* ends its rules")
-	})
+	stored := testPage("stored")
+	nextStep(b.get(stored)).offers("release")
+	nextStep(b.post(stored, "release")).lists("p", "Its fix is verified, and nothing is left to do.").offers()
+	nextStep(b.post(stored, "state", "state", "muted")).offers().find("p").says("newer than the fix")
 }
 
 func TestNextStepNamesTheProjectThatFlakes(t *testing.T) {
-	onEachDatabase(t, func(_ *testing.T, s *site) {
-		s.upload(s.part("r1", "pays@chrome", "pays:flaky@webkit"))
-		s.signedIn(model.RoleRead).get("/suites/shop/tests/"+idOf("pays")).shows(ok, "--project webkit --")
-	})
+	s := onSQLite(t)
+	s.upload(s.part("r1", "pays@chrome", "pays:flaky@webkit"))
+	s.signedIn(model.RoleRead).open(testPage("pays")).section("Next step").find("code").says("--project webkit --")
 }

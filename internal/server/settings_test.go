@@ -3,9 +3,7 @@ package server_test
 import (
 	"bytes"
 	"fmt"
-	"html"
 	"net/http"
-	"regexp"
 	"testing"
 
 	"sickbay/internal/api"
@@ -39,13 +37,13 @@ func (s *site) teachBranch(branch string) {
 	s.upload(p)
 }
 
-var hiddenField = regexp.MustCompile(`type="hidden" name="(version|original|losses)" value="([^"]*)"`)
-
 // submit posts some fields together with the hidden ones that the last page's form of settings has.
 func (b *browser) submit(path, action string, pairs ...string) *browser {
 	b.Helper()
-	for _, field := range hiddenField.FindAllStringSubmatch(b.body, -1) {
-		pairs = append(pairs, field[1], html.UnescapeString(field[2]))
+	for _, name := range []string{"version", "original", "losses"} {
+		if value, exists := b.document.Find("[name=" + name + "]").Attr("value"); exists {
+			pairs = append(pairs, name, value)
+		}
 	}
 	return b.post(path, action, pairs...)
 }
@@ -121,26 +119,27 @@ func TestTheFormOfSettingsLosesNoEdit(t *testing.T) {
 	fields := func(retention, branch string, more ...string) []string {
 		return append([]string{"states", "muted", "states", "skipped", "retentionDays", retention, "defaultBranch", branch}, more...)
 	}
-	valueOf := func(b *browser, name string) string { return b.find(`name="` + name + `"[^>]* value="([^"]*)"`) }
 
 	b := s.signedIn(model.RoleAdmin).get(settingsPage)
 	s.teachBranch("trunk")
-	b.submit(settingsPage, "save", fields("100", "")...).shows(ok)
+	b.submit(settingsPage, "save", fields("100", "")...).news()
 	equal(t, "a branch that was learned while the form was open", s.settings().DefaultBranch, "trunk")
 
 	s.set(model.Settings{DefaultBranch: new("stable")})
-	b.submit(settingsPage, "save", fields("1.5", "trunk")...).shows(http.StatusUnprocessableEntity)
+	b.submit(settingsPage, "save", fields("1.5", "trunk")...).problem(invalid)
 	b.submit(settingsPage, "save", fields("120", "trunk", "reason", "audits")...)
-	b.shows(http.StatusPreconditionFailed, "nothing was saved", `defaultBranch from "trunk" to "stable"`)
+	b.problem(http.StatusPreconditionFailed).says("nothing was saved")
+	form := b.page(http.StatusPreconditionFailed).form("save")
+	form.find("#others-changes").says(`defaultBranch from "trunk" to "stable"`)
 	equal(t, "the retention after a conflict", s.settings().RetentionDays, 100)
-	equal(t, "the form", valueOf(b, "retentionDays")+" "+valueOf(b, "reason")+" "+valueOf(b, "defaultBranch"), "120 audits stable")
-	b.submit(settingsPage, "save", fields("120", "stable")...).shows(ok)
+	equal(t, "the form", form.value("retentionDays")+" "+form.value("reason")+" "+form.value("defaultBranch"), "120 audits stable")
+	b.submit(settingsPage, "save", fields("120", "stable")...).news()
 	equal(t, "both edits", fmt.Sprint(s.settings().RetentionDays, " ", s.settings().DefaultBranch), "120 stable")
 
 	// A tick is for the losses that were shown.
-	b.submit(settingsPage, "save", fields("30", "stable")...).shows(http.StatusConflict, "more than 30 days")
-	b.submit(settingsPage, "save", fields("3", "stable", "confirm", "on")...).shows(http.StatusConflict, "more than 3 days")
-	b.submit(settingsPage, "save", fields("3", "stable", "confirm", "on")...).shows(ok)
+	b.submit(settingsPage, "save", fields("30", "stable")...).problem(http.StatusConflict).says("more than 30 days")
+	b.submit(settingsPage, "save", fields("3", "stable", "confirm", "on")...).problem(http.StatusConflict).says("more than 3 days")
+	b.submit(settingsPage, "save", fields("3", "stable", "confirm", "on")...).news()
 	equal(t, "the retention once confirmed", s.settings().RetentionDays, 3)
 }
 
@@ -152,14 +151,15 @@ func TestTheFormsOfAutomationsLoseNoEdit(t *testing.T) {
 
 	b := s.signedIn(model.RoleAdmin).get(trial)
 	s.automate(alert)
-	b.submit(trial, "on").shows(http.StatusPreconditionFailed, "nothing was saved", "above 2.5%")
+	b.submit(trial, "on").problem(http.StatusPreconditionFailed).says("nothing was saved")
+	b.page(http.StatusPreconditionFailed).form("on").says("above 2.5%")
 	equal(t, "after a conflict", names(), "alert")
-	b.submit(trial, "on").shows(ok)
+	b.submit(trial, "on").news()
 	equal(t, "after sending it again", names(), "alert auto-quarantine")
 
 	s.set(model.Settings{PublicSnapshot: new(true)})
-	b.submit(automationsPage, "remove", "name", "alert").shows(http.StatusPreconditionFailed)
-	b.submit(automationsPage, "remove", "name", "alert").shows(ok)
+	b.submit(automationsPage, "remove", "name", "alert").problem(http.StatusPreconditionFailed)
+	b.submit(automationsPage, "remove", "name", "alert").news()
 	equal(t, "after removing one", names(), "auto-quarantine")
 }
 

@@ -21,95 +21,182 @@ import (
 	"sickbay/internal/tracker/github/githubtest"
 )
 
-func TestPagesAndFormsCheckRights(t *testing.T) {
-	onEachDatabase(t, func(t *testing.T, s *site) {
-		s.upload(s.part("r1", "a:failed"))
-		test, rule := "/tests/"+idOf("a"), "/rules/"+s.rule(api.NewRule{Target: api.Target{TestID: idOf("a")}}).ID
-		stranger, outsider, reader, manager := s.browser(), s.signedIn(model.RoleAdmin, "blog"), s.signedIn(model.RoleRead), s.signedIn(model.RoleManage)
-		for _, path := range []string{"", "/failing", "/failing.csv", "/tests", test, "/runs", "/runs/r1", "/rules", "/rules/new", rule, "/settings", "/settings/automations", "/settings/audit"} {
-			equal(t, path+" for a stranger", stranger.get("/suites/shop"+path).at, "/sign-in")
-			outsider.get("/suites/shop"+path).shows(http.StatusForbidden, "!cart")
-			reader.get("/suites/shop" + path).shows(http.StatusOK)
-		}
-		outsider.get("/suites/blog" + rule).shows(http.StatusNotFound)
-		outsider.get("/suites/blog/settings/audit?of=all").shows(http.StatusForbidden)
-		outsider.post("/suites/blog/settings/access", "create-token", "role", "read", "reach", "all").shows(http.StatusForbidden)
-		manager.get("/suites/shop/settings/access").shows(http.StatusForbidden)
+// quarantineAFailure stores a run in which the test "a" fails, and a rule for that test.
+// It returns the paths of the test's page and the rule's, within the suite.
+func quarantineAFailure(s *site) (test, rule string) {
+	s.upload(s.part("r1", "a:failed"))
+	created := s.rule(api.NewRule{Target: api.Target{TestID: idOf("a")}})
+	return "/tests/" + idOf("a"), "/rules/" + created.ID
+}
 
-		before := len(must(s, api.ListAudit, api.ListAuditIn{}).Items)
-		fields := []string{"test", idOf("a"), "state", "muted", "add", "slow", "retentionDays", "90", "role", "read", "who", "group:qa", "id", "k-1"}
-		for b, actions := range map[*browser][]string{
-			reader: {"/failing recover", test + " state", test + " label", test + " release", "/rules/new create", rule + " deactivate"},
-			manager: {
-				"/settings save", "/settings/automations?monitor=evidence on", "/settings/automations remove", "/settings/access create-token",
-				"/settings/access revoke-token", "/settings/access set-member", "/settings/access remove-member",
-			},
+func auditLength(s *site) int { return len(must(s, api.ListAudit, api.ListAuditIn{}).Items) }
+
+func TestPagesCheckRights(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, s *site) {
+		test, rule := quarantineAFailure(s)
+		stranger := s.browser()
+		outsider := s.signedIn(model.RoleAdmin, "blog")
+		reader := s.signedIn(model.RoleRead)
+
+		for _, path := range []string{
+			"", "/failing", "/failing.csv", "/tests", test, "/runs", "/runs/r1", "/rules", "/rules/new", rule,
+			"/settings", "/settings/automations", "/settings/audit",
 		} {
-			for _, action := range actions {
-				path, do, _ := strings.Cut(action, " ")
-				b.post("/suites/shop"+path, do, fields...).shows(http.StatusForbidden, "needs the role")
-			}
+			equal(t, path+" for a stranger", stranger.get("/suites/shop"+path).at, "/sign-in")
+			outsider.get("/suites/shop"+path).page(http.StatusForbidden).lists("h1", "Forbidden").hides("cart")
+			equal(t, path+" for a reader", reader.get("/suites/shop"+path).status, ok)
 		}
-		// Nor does a form count that another site or session has sent.
-		manager.request(http.MethodPost, "/suites/shop"+rule, reader.form("deactivate")).shows(http.StatusForbidden, "not of this session")
-		manager.request(http.MethodPost, "/suites/shop"+rule, manager.form("deactivate"), "Sec-Fetch-Site", "same-site").shows(http.StatusForbidden)
-		manager.get("/suites/shop" + rule + "?do=deactivate").shows(http.StatusOK)
-		equal(t, "changes", len(must(s, api.ListAudit, api.ListAuditIn{}).Items), before)
-		equal(t, "the API, with a cookie", manager.get(api.Prefix+"/suites").status, http.StatusUnauthorized)
+		outsider.get("/suites/blog" + rule).problem(http.StatusNotFound)
+		outsider.get("/suites/blog/settings/audit?of=all").problem(http.StatusForbidden)
+		s.signedIn(model.RoleManage).get("/suites/shop/settings/access").problem(http.StatusForbidden)
+	})
+}
+
+func TestFormsCheckRights(t *testing.T) {
+	s := onSQLite(t)
+	test, rule := quarantineAFailure(s)
+	outsider := s.signedIn(model.RoleAdmin, "blog")
+	reader := s.signedIn(model.RoleRead)
+	manager := s.signedIn(model.RoleManage)
+	before := auditLength(s)
+
+	fields := []string{
+		"test", idOf("a"), "state", "muted", "add", "slow", "retentionDays", "90", "role", "read", "who", "group:qa", "id", "k-1",
+	}
+	for _, c := range []struct {
+		by           *browser
+		path, action string
+	}{
+		{reader, "/failing", "recover"},
+		{reader, test, "state"},
+		{reader, test, "label"},
+		{reader, test, "release"},
+		{reader, "/rules/new", "create"},
+		{reader, rule, "deactivate"},
+		{manager, "/settings", "save"},
+		{manager, "/settings/automations?monitor=evidence", "on"},
+		{manager, "/settings/automations", "remove"},
+		{manager, "/settings/access", "create-token"},
+		{manager, "/settings/access", "revoke-token"},
+		{manager, "/settings/access", "set-member"},
+		{manager, "/settings/access", "remove-member"},
+	} {
+		c.by.post("/suites/shop"+c.path, c.action, fields...).problem(http.StatusForbidden).says("needs the role")
+	}
+	outsider.post("/suites/blog/settings/access", "create-token", "role", "read", "reach", "all").problem(http.StatusForbidden)
+	equal(t, "changes", auditLength(s), before)
+}
+
+func TestOnlyASessionsOwnFormsCount(t *testing.T) {
+	s := onSQLite(t)
+	_, rule := quarantineAFailure(s)
+	page := "/suites/shop" + rule
+	reader := s.signedIn(model.RoleRead)
+	manager := s.signedIn(model.RoleManage)
+	before := auditLength(s)
+
+	manager.request(http.MethodPost, page, reader.form("deactivate")).problem(http.StatusForbidden).says("not of this session")
+	manager.request(http.MethodPost, page, manager.form("deactivate"), "Sec-Fetch-Site", "same-site")
+	equal(t, "a form from another site", manager.status, http.StatusForbidden)
+	manager.open(page + "?do=deactivate").offers("deactivate")
+	equal(t, "changes", auditLength(s), before)
+	equal(t, "the API, with a cookie", manager.get(api.Prefix+"/suites").status, http.StatusUnauthorized)
+}
+
+// newLink returns the path of a link that signs in the server's operator.
+func newLink(s *site) string {
+	s.Helper()
+	secret, err := access.New(s.db, s.now).NewLink(access.As(s.Context(), access.Owner("test")))
+	if err != nil {
+		s.Fatal(err)
+	}
+	return web.Link("", secret)
+}
+
+func TestALinkWorksOnceAndSoon(t *testing.T) {
+	onEachDatabase(t, func(_ *testing.T, s *site) {
+		used := newLink(s)
+		late := newLink(s)
+		s.browser().open(used).lists("h1", "Suites")
+		s.browser().get(used).problem(http.StatusUnauthorized).says("has been used")
+
+		s.wait(access.LinkLife)
+		s.browser().get(late).problem(http.StatusUnauthorized).says("expired")
 	})
 }
 
 func TestSessionsEnd(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
-		link := func() string {
-			secret, err := access.New(s.db, s.now).NewLink(access.As(t.Context(), access.Owner("test")))
-			if err != nil {
-				t.Fatal(err)
-			}
-			return web.Link("", secret)
-		}
-		used, late := link(), link()
-		operator := s.browser().get(used).shows(http.StatusOK, "Suites")
-		s.browser().get(used).shows(http.StatusUnauthorized, "has been used")
-		s.wait(access.LinkLife)
-		s.browser().get(late).shows(http.StatusUnauthorized, "expired")
+		operator := s.browser().get(newLink(s))
 
-		reader := s.signedIn(model.RoleRead).shows(http.StatusOK, "Suites")
+		reader := s.signedIn(model.RoleRead)
+		reader.page(ok).lists("h1", "Suites")
 		must(s, api.RevokeToken, api.RevokeIn{ID: must(s, api.ListTokens, api.Paging{}).Items[1].ID})
 		equal(t, "with a revoked token", reader.get("/").at, "/sign-in")
-		reader.post("/sign-in", "token", "token", "guessed").shows(http.StatusUnauthorized, "does not know the token")
+		reader.post("/sign-in", "token", "token", "guessed").problem(http.StatusUnauthorized).says("does not know the token")
 
-		leaver, thief := s.signedIn(model.RoleRead), s.browser()
+		leaver := s.signedIn(model.RoleRead)
+		copied := s.browser()
 		address, _ := url.Parse(s.url)
-		thief.Jar.SetCookies(address, leaver.Jar.Cookies(address))
+		copied.Jar.SetCookies(address, leaver.Jar.Cookies(address))
+		equal(t, "before signing out", copied.get("/").at, "/")
 		leaver.post("/sign-out", "sign-out")
-		equal(t, "after signing out", thief.get("/").at, "/sign-in")
+		equal(t, "after signing out", copied.get("/").at, "/sign-in")
 
+		s.wait(access.SessionLife - time.Minute)
 		equal(t, "within its life", operator.get("/").at, "/")
-		s.wait(access.SessionLife)
+		s.wait(2 * time.Minute)
 		equal(t, "after its life", operator.get("/").at, "/sign-in")
-
-		b := s.browser()
-		b.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-		for next, want := range map[string]string{"/suites/shop/runs?branch=x": "/suites/shop/runs?branch=x", "//example.com": "/", `/suites/../\example.com`: "/"} {
-			b.request(http.MethodPost, "/sign-in", b.form("token", "token", s.secret, "next", next), "X-Forwarded-Proto", "https")
-			equal(t, next, b.header.Get("Location"), want)
-		}
-		if c, _ := http.ParseSetCookie(b.header.Get("Set-Cookie")); !strings.HasPrefix(c.Name, "__Host-") || !c.Secure || !c.HttpOnly || c.SameSite != http.SameSiteLaxMode {
-			t.Errorf("the cookie is %v", c)
-		}
 	})
+}
+
+// withoutRedirects returns a browser that stops at a redirect.
+func withoutRedirects(s *site) *browser {
+	b := s.browser()
+	b.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return b
+}
+
+func TestSigningInLeadsOnlyToThisSite(t *testing.T) {
+	s := onSQLite(t)
+	for next, want := range map[string]string{
+		"/suites/shop/runs?branch=x": "/suites/shop/runs?branch=x",
+		"//example.com":              "/",
+		`/suites/../\example.com`:    "/",
+	} {
+		b := withoutRedirects(s).post("/sign-in", "token", "token", s.secret, "next", next)
+		equal(t, next, b.header.Get("Location"), want)
+	}
+}
+
+func TestTheCookieIsStrictBehindTLS(t *testing.T) {
+	s := onSQLite(t)
+	b := withoutRedirects(s)
+	b.request(http.MethodPost, "/sign-in", b.form("token", "token", s.secret), "X-Forwarded-Proto", "https")
+
+	cookie, err := http.ParseSetCookie(b.header.Get("Set-Cookie"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "its name", cookie.Name, "__Host-sickbay-session")
+	equal(t, "whether it is secure", cookie.Secure, true)
+	equal(t, "whether it is hidden from scripts", cookie.HttpOnly, true)
+	equal(t, "its SameSite", cookie.SameSite, http.SameSiteLaxMode)
 }
 
 // newProvider starts an identity provider that signs in whoever has the claims of the moment.
 func newProvider(t *testing.T, who *atomic.Value) string {
-	keys, mux := githubtest.New(t), http.NewServeMux()
+	keys := githubtest.New(t)
+	mux := http.NewServeMux()
 	provider := httptest.NewServer(mux)
 	t.Cleanup(provider.Close)
 	mux.HandleFunc("/.well-known/openid-configuration", func(w http.ResponseWriter, _ *http.Request) {
 		_ = json.NewEncoder(w).Encode(claims{
-			"issuer": provider.URL, "jwks_uri": keys.URL + "/keys",
-			"authorization_endpoint": provider.URL + "/authorize", "token_endpoint": provider.URL + "/token", "userinfo_endpoint": provider.URL + "/userinfo",
+			"issuer":                 provider.URL,
+			"jwks_uri":               keys.URL + "/keys",
+			"authorization_endpoint": provider.URL + "/authorize",
+			"token_endpoint":         provider.URL + "/token",
+			"userinfo_endpoint":      provider.URL + "/userinfo",
 		})
 	})
 	mux.HandleFunc("/userinfo", func(w http.ResponseWriter, _ *http.Request) {
@@ -120,13 +207,15 @@ func newProvider(t *testing.T, who *atomic.Value) string {
 		_ = json.NewEncoder(w).Encode(info)
 	})
 	mux.HandleFunc("/authorize", func(w http.ResponseWriter, r *http.Request) {
-		back := url.Values{"state": {r.FormValue("state")}, "code": {r.FormValue("nonce") + " " + r.FormValue("code_challenge")}}
+		code := r.FormValue("nonce") + " " + r.FormValue("code_challenge")
+		back := url.Values{"state": {r.FormValue("state")}, "code": {code}}
 		http.Redirect(w, r, r.FormValue("redirect_uri")+"?"+back.Encode(), http.StatusFound)
 	})
 	mux.HandleFunc("/token", func(w http.ResponseWriter, r *http.Request) {
 		nonce, challenge, _ := strings.Cut(r.FormValue("code"), " ")
 		sum := sha256.Sum256([]byte(r.FormValue("code_verifier")))
-		if _, secret, _ := r.BasicAuth(); secret != "secret" || challenge != base64.RawURLEncoding.EncodeToString(sum[:]) {
+		_, secret, _ := r.BasicAuth()
+		if secret != "secret" || challenge != base64.RawURLEncoding.EncodeToString(sum[:]) {
 			w.WriteHeader(http.StatusBadRequest)
 			return
 		}
@@ -138,39 +227,81 @@ func newProvider(t *testing.T, who *atomic.Value) string {
 	return provider.URL
 }
 
-func TestSignInByOIDC(t *testing.T) {
-	var who atomic.Value
-	provider := &access.Provider{Issuer: newProvider(t, &who), ClientID: "sickbay", ClientSecret: "secret"}
-	s := newSiteWith(t, storetest.Kinds["sqlite"](t), provider)
+// A siteWithProvider has an identity provider, one rule, and three members: the domain example.com reads the suite shop,
+// qa@example.com is an admin of the suite blog, and the group ops manages all suites.
+type siteWithProvider struct {
+	*site
+	who      atomic.Value
+	rulePage string
+}
+
+var exampleDomain = api.MemberIn{Who: "*@Example.com", Suite: "shop"}
+
+func newSiteWithProvider(t *testing.T) *siteWithProvider {
+	t.Helper()
+	t.Parallel()
+	s := &siteWithProvider{}
+	provider := &access.Provider{Issuer: newProvider(t, &s.who), ClientID: "sickbay", ClientSecret: "secret"}
+	s.site = newSiteWith(t, storetest.SQLite(t), provider)
 	s.upload(s.part("r1", "a"))
-	rule := "/suites/shop/rules/" + s.rule(api.NewRule{Target: api.Target{Branch: "main"}}).ID
-	grant := func(name, suite string, role model.Role) api.MemberIn {
-		must(s, api.SetMember, api.SetMemberIn{MemberIn: api.MemberIn{Who: name, Suite: suite}, Body: api.NewRole{Role: role}})
-		return api.MemberIn{Who: name, Suite: suite}
-	}
-	domain := grant("*@Example.com", "shop", model.RoleRead)
-	grant("qa@example.com", "blog", model.RoleAdmin)
-	grant("group:ops", "", model.RoleManage)
-	refused(s, api.SetMember, api.SetMemberIn{MemberIn: api.MemberIn{Who: "a@example.com, b@example.com"}, Body: api.NewRole{Role: model.RoleRead}}, http.StatusUnprocessableEntity, "one email address")
-	as := func(c claims) *browser {
-		who.Store(c)
-		return s.browser().get("/sign-in/provider?next=" + rule)
-	}
+	s.rulePage = "/suites/shop/rules/" + s.rule(api.NewRule{Target: api.Target{Branch: "main"}}).ID
 
-	qa := as(claims{"email": "QA@example.com", "email_verified": true}).shows(http.StatusOK, "Every test")
-	qa.post(rule, "deactivate").shows(http.StatusForbidden, "qa@example.com has the role read")
-	qa.get("/suites/blog/settings/access").shows(http.StatusOK, "qa@example.com admin", "!group:ops")
-	must(s, api.RemoveMember, domain)
-	qa.get(rule).shows(http.StatusForbidden, "has no role in the suite")
-	as(claims{"groups": "ops"}).post(rule, "deactivate").shows(http.StatusOK, "Deactivated .* by u1")
+	for member, role := range map[api.MemberIn]model.Role{
+		exampleDomain:                          model.RoleRead,
+		{Who: "qa@example.com", Suite: "blog"}: model.RoleAdmin,
+		{Who: "group:ops"}:                     model.RoleManage,
+	} {
+		must(s.site, api.SetMember, api.SetMemberIn{MemberIn: member, Body: api.NewRole{Role: role}})
+	}
+	return s
+}
 
-	as(claims{"email": "x@example.org", "email_verified": true, "whenAsked": claims{"groups": "ops"}}).shows(http.StatusOK, "Every test")
-	as(claims{"email": "x@example.org", "email_verified": true, "whenAsked": claims{"email": "qa@example.com"}}).shows(http.StatusForbidden, "x@example.org has no role")
-	as(claims{"email": "qa@example.com"}).shows(http.StatusForbidden, "not verified")
-	as(claims{"email": "qa@example.com.example.org", "email_verified": true}).shows(http.StatusForbidden, "no role here")
+// signInWith signs in through the provider, as whoever has some claims, on the way to the rule's page.
+func (s *siteWithProvider) signInWith(c claims) *browser {
+	s.Helper()
+	s.who.Store(c)
+	return s.browser().get("/sign-in/provider?next=" + s.rulePage)
+}
+
+func TestSignInByOIDCGivesTheRolesOfAnAddress(t *testing.T) {
+	s := newSiteWithProvider(t)
+	qa := s.signInWith(claims{"email": "QA@example.com", "email_verified": true})
+	qa.page(ok).definition("Test").is("Every test")
+	qa.post(s.rulePage, "deactivate").problem(http.StatusForbidden).says("qa@example.com has the role read")
+	qa.open("/suites/blog/settings/access").section("Members").hasColumn("Who", "qa@example.com").hasColumn("Role", "admin")
+
+	must(s.site, api.RemoveMember, exampleDomain)
+	qa.get(s.rulePage).problem(http.StatusForbidden).says("has no role in the suite")
+
+	two := api.MemberIn{Who: "a@example.com, b@example.com"}
+	refused(s.site, api.SetMember, api.SetMemberIn{MemberIn: two, Body: api.NewRole{Role: model.RoleRead}}, invalid, "one email address")
+}
+
+func TestSignInByOIDCGivesTheRolesOfAGroup(t *testing.T) {
+	s := newSiteWithProvider(t)
+	s.signInWith(claims{"groups": "ops"}).post(s.rulePage, "deactivate").page(ok).definition("Deactivated").says("by u1")
+
+	// Some providers name a person's groups only when they are asked.
+	asked := s.signInWith(claims{"email": "x@example.org", "email_verified": true, "whenAsked": claims{"groups": "ops"}})
+	asked.page(ok).definition("Test").is("Every test")
+}
+
+func TestSignInByOIDCTakesOnlyAVerifiedAddress(t *testing.T) {
+	s := newSiteWithProvider(t)
+	for why, c := range map[string]claims{
+		"x@example.org has no role": {"email": "x@example.org", "email_verified": true, "whenAsked": claims{"email": "qa@example.com"}},
+		"not verified":              {"email": "qa@example.com"},
+		"no role here":              {"email": "qa@example.com.example.org", "email_verified": true},
+	} {
+		s.signInWith(c).problem(http.StatusForbidden).says(why)
+	}
+}
+
+func TestSignInByOIDCRefusesAFaultyToken(t *testing.T) {
+	s := newSiteWithProvider(t)
 	for _, fault := range []claims{{"aud": "another"}, {"nonce": "replayed"}, {"exp": epoch.Unix()}, {"iss": s.url}} {
 		fault["groups"] = []string{"ops"}
-		as(fault).shows(http.StatusUnauthorized, "did not sign you in")
+		s.signInWith(fault).problem(http.StatusUnauthorized).says("did not sign you in")
 	}
-	s.browser().get("/sign-in/callback?state=&code=x").shows(http.StatusUnauthorized)
+	s.browser().get("/sign-in/callback?state=&code=x").problem(http.StatusUnauthorized)
 }
