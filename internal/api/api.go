@@ -25,10 +25,11 @@ const (
 // An Op is an operation of the API. The tags of In say which of its fields go in the path and the query.
 type Op[In, Out any] struct {
 	ID, Method, Path, Summary string
-	// Bulk marks one whose body may be large and compressed.
+	// Bulk marks an operation whose body may be large and compressed.
 	Bulk bool
 }
 
+// op declares an operation. Its route is a method and a path below Prefix, with a space between them.
 func op[In, Out any](id, route, summary string) Op[In, Out] {
 	method, path, _ := strings.Cut(route, " ")
 	return Op[In, Out]{ID: id, Method: method, Path: Prefix + path, Summary: summary}
@@ -47,13 +48,15 @@ type InSuite struct {
 // Paging is in the input of every operation that lists.
 type Paging struct {
 	Limit  int    `query:"limit" minimum:"0" maximum:"10000" doc:"The most items to return; 100 by default"`
-	Cursor string `query:"cursor" doc:"The last page's next"`
+	Cursor string `query:"cursor" doc:"The value of next in the page before"`
 }
+
+const defaultPageSize = 100
 
 // Size returns how many items are asked for.
 func (p *Paging) Size() int {
 	if p.Limit <= 0 {
-		return 100
+		return defaultPageSize
 	}
 	return p.Limit
 }
@@ -62,7 +65,10 @@ func (p *Paging) Size() int {
 func (p *Paging) Model() model.Paging { return model.Paging{Limit: p.Size(), Cursor: p.Cursor} }
 
 // Turn asks for another page.
-func (p *Paging) Turn(cursor string, limit int) { p.Cursor, p.Limit = cursor, limit }
+func (p *Paging) Turn(cursor string, limit int) {
+	p.Cursor = cursor
+	p.Limit = limit
+}
 
 // A Page is some of a list.
 type Page[T any] struct {
@@ -73,12 +79,16 @@ type Page[T any] struct {
 // PageOf returns the page of a whole list that p asks for.
 func PageOf[T any](all []T, p Paging) (Page[T], error) {
 	var from int
-	if _, err := fmt.Sscan(p.Cursor, &from); p.Cursor != "" && (err != nil || from < 0) {
-		return Page[T]{}, refusal.ErrCursor
+	if p.Cursor != "" { // it is how many items came before
+		if _, err := fmt.Sscan(p.Cursor, &from); err != nil || from < 0 {
+			return Page[T]{}, refusal.ErrCursor
+		}
 	}
+
 	page := Page[T]{Items: all[min(from, len(all)):]}
 	if len(page.Items) > p.Size() {
-		page.Items, page.Next = page.Items[:p.Size()], fmt.Sprint(from+p.Size())
+		page.Items = page.Items[:p.Size()]
+		page.Next = fmt.Sprint(from + p.Size())
 	}
 	return page, nil
 }

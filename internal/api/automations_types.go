@@ -5,7 +5,7 @@ import (
 	"sickbay/internal/core/model"
 )
 
-// An Automation is a monitor, and what to do when it alarms at a test and when that recovers.
+// An Automation is a monitor, and what to do when it alarms at a test and when that test recovers.
 type Automation struct {
 	Name string `json:"name"`
 	health.Monitor
@@ -33,7 +33,7 @@ func (a Automation) Model() model.Automation {
 	}
 }
 
-// Actions are done to one test.
+// Actions are what an automation does to one test.
 type Actions struct {
 	State        model.State `json:"state,omitempty" enum:"enabled,muted,skipped"`
 	AddLabels    []string    `json:"addLabels,omitempty" maxItems:"20"`
@@ -53,7 +53,7 @@ func (a Actions) Model() model.Actions {
 
 // Reminders tell owners that a rule, or an entry of the default branch's manifest, is about to expire.
 type Reminders struct {
-	Days   int      `json:"days,omitzero" minimum:"0" maximum:"365" doc:"How long before; 3 by default"`
+	Days   int      `json:"days,omitzero" minimum:"0" maximum:"365" doc:"How many days before the expiry to remind; 3 by default"`
 	Notify []string `json:"notify,omitempty" maxItems:"20" doc:"The names of channels"`
 }
 

@@ -6,10 +6,14 @@ import (
 
 // Operations on where notices go.
 var (
-	SetChannel     = op[SetChannelIn, CreatedChannel]("set-channel", "PUT /suites/{suite}/channels/{name}", "Add or replace a channel; a webhook's signing secret is shown this once")
-	RemoveChannel  = op[ChannelIn, Channel]("remove-channel", "DELETE /suites/{suite}/channels/{name}", "Remove a channel that nothing notifies")
-	ListChannels   = op[ListChannelsIn, Page[Channel]]("list-channels", "GET /suites/{suite}/channels", "List channels, without their addresses and secrets")
-	ListDeliveries = op[ListDeliveriesIn, Page[Delivery]]("list-deliveries", "GET /suites/{suite}/deliveries", "List what was sent or is still to be, newest first")
+	SetChannel = op[SetChannelIn, CreatedChannel]("set-channel", "PUT /suites/{suite}/channels/{name}",
+		"Add or replace a channel; a webhook's signing secret is shown this once")
+	RemoveChannel = op[ChannelIn, Channel]("remove-channel", "DELETE /suites/{suite}/channels/{name}",
+		"Remove a channel that nothing notifies")
+	ListChannels = op[ListChannelsIn, Page[Channel]]("list-channels", "GET /suites/{suite}/channels",
+		"List channels, without their addresses and secrets")
+	ListDeliveries = op[ListDeliveriesIn, Page[Delivery]]("list-deliveries", "GET /suites/{suite}/deliveries",
+		"List what was sent or is still to be, newest first")
 )
 
 // ChannelIn names a channel.
@@ -24,16 +28,16 @@ type SetChannelIn struct {
 	Body NewChannel
 }
 
-// A NewChannel asks for one.
+// A NewChannel asks for a channel.
 type NewChannel struct {
-	Kind       model.ChannelKind `json:"kind" enum:"slack,webhook,github"`
-	URL        string            `json:"url,omitempty" doc:"For github, that of the API, if it is not github.com's"`
+	Kind       model.ChannelKind `json:"kind"`
+	URL        string            `json:"url,omitempty" doc:"The address to post to. For github, the address of the API, if it is not github.com's"`
 	Repository string            `json:"repository,omitempty" doc:"For github: OWNER/NAME"`
-	Token      string            `json:"token,omitempty" doc:"For github: one that may write issues"`
+	Token      string            `json:"token,omitempty" doc:"For github: a token that may write issues"`
 	Why
 }
 
-// A CreatedChannel has a webhook's signing secret.
+// A CreatedChannel is a channel that has just been set, with its signing secret if it is a webhook.
 type CreatedChannel struct {
 	Channel
 	Secret string `json:"secret,omitempty"`

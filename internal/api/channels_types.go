@@ -6,10 +6,10 @@ import (
 	"sickbay/internal/core/model"
 )
 
-// A Channel is all that is ever shown of one.
+// A Channel is where notices go. It has neither the address nor the secret.
 type Channel struct {
 	Name       string            `json:"name"`
-	Kind       model.ChannelKind `json:"kind" enum:"slack,webhook,github"`
+	Kind       model.ChannelKind `json:"kind"`
 	Host       string            `json:"host"`
 	Repository string            `json:"repository,omitempty"`
 	Created    Change            `json:"created"`
@@ -56,7 +56,7 @@ type Delivery struct {
 	Notices  []Notice  `json:"notices"`
 	Status   string    `json:"status" enum:"pending,sent,failed"`
 	Attempts []Try     `json:"attempts"`
-	Due      time.Time `json:"due,omitzero" doc:"When a pending one is tried next"`
+	Due      time.Time `json:"due,omitzero" doc:"When a pending delivery is tried next"`
 }
 
 // DeliveryOf returns the API's form of a model.Delivery.

@@ -6,7 +6,7 @@ import (
 	"sickbay/internal/core/model"
 )
 
-// A FixingCommit is the first that has a fix.
+// A FixingCommit is the first commit that has a fix.
 type FixingCommit struct {
 	Commit    string    `json:"commit,omitempty" pattern:"^[0-9a-f]{7,64}$"`
 	Committed time.Time `json:"committed,omitzero"`
@@ -63,13 +63,13 @@ func (f Fix) Model() model.Fix {
 	}
 }
 
-// A WatchedFix is one that a job's flake can refute. Only the job has git, to tell whether its commit has it.
+// A WatchedFix is a fix that a job's flake can refute. Only the job has git, to tell whether its commit has it.
 type WatchedFix struct {
 	Triage  string `json:"triage"`
 	TestID  string `json:"testId"`
 	Project string `json:"project,omitempty"`
 	FixingCommit
-	Signature string `json:"signature,omitempty" doc:"The ID of that of the failure that was fixed"`
+	Signature string `json:"signature,omitempty" doc:"The ID of the signature of the failure that was fixed"`
 	Released  bool   `json:"released,omitzero"`
 }
 

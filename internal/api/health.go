@@ -1,7 +1,6 @@
 package api
 
 import (
-	"slices"
 	"time"
 
 	"sickbay/internal/core/health"
@@ -13,25 +12,28 @@ import (
 
 // Operations that read a suite's history as a whole.
 var (
-	ListHealth = op[ListHealthIn, Page[TestHealth]]("list-health", "GET /suites/{suite}/health", "List the broken tests, and then the flaky ones, costliest first")
-	ListCauses = op[ListCausesIn, Page[Cause]]("list-causes", "GET /suites/{suite}/causes", "List failures grouped by signature, across tests, commonest first")
-	Backtest   = op[BacktestIn, backtest.Comparison]("backtest", "POST /suites/{suite}/backtests", "Replay the trusted runs through the usual monitors and the suite's own")
+	ListHealth = op[ListHealthIn, Page[TestHealth]]("list-health", "GET /suites/{suite}/health",
+		"List the broken tests, and then the flaky ones, costliest first")
+	ListCauses = op[ListCausesIn, Page[Cause]]("list-causes", "GET /suites/{suite}/causes",
+		"List failures grouped by signature, across tests, commonest first")
+	Backtest = op[BacktestIn, backtest.Comparison]("backtest", "POST /suites/{suite}/backtests",
+		"Replay the trusted runs through the usual monitors and the suite's own")
 )
 
-// TestHealth is a test's over the last 30 days, and what its flakes cost in all runs, trusted or not.
+// TestHealth is a test's health over the last 30 days, and what its flakes cost in all runs, trusted or not.
 type TestHealth struct {
 	InProject
 	health.Health
 	Flakes        int      `json:"flakes"`
-	Signatures    []string `json:"signatures" doc:"The IDs of those of its flakes"`
+	Signatures    []string `json:"signatures" doc:"The IDs of the signatures of its flakes"`
 	BuildsBlocked int      `json:"buildsBlocked"`
-	SecondsLost   float64  `json:"secondsLost" doc:"Its failed attempts, and its share of the test time of the jobs that it blocked"`
+	SecondsLost   float64  `json:"secondsLost" doc:"The time of its failed attempts, and its share of the test time of the jobs that it blocked"`
 }
 
 // ListHealthIn is the input of ListHealth.
 type ListHealthIn struct {
 	InSuite
-	Tests     string        `query:"tests" doc:"IDs with commas between them. Only these are listed, healthy or not"`
+	Tests     string        `query:"tests" doc:"The IDs of tests, with commas between them. Only these tests are listed, healthy or not"`
 	Status    health.Status `query:"health" enum:"flaky,broken"`
 	Owner     string        `query:"owner"`
 	Until     time.Time     `query:"until" doc:"The time as of which to judge; now, by default"`
@@ -44,7 +46,7 @@ type Cause struct {
 	ID        string           `json:"id"`
 	Signature result.Signature `json:"signature"`
 	Failures  int              `json:"failures"`
-	Flakes    int              `json:"flakes" doc:"How many of them are proven flakes"`
+	Flakes    int              `json:"flakes" doc:"How many of the failures are proven flakes"`
 	Tests     []InProject      `json:"tests"`
 	LastSeen  time.Time        `json:"lastSeen"`
 }
@@ -64,13 +66,17 @@ type BacktestIn struct {
 // Trials say what a backtest compares.
 type Trials struct {
 	backtest.Options
-	Automations []Automation `json:"automations,omitzero" maxItems:"20" doc:"In place of the suite's own"`
+	Automations []Automation `json:"automations,omitzero" maxItems:"20" doc:"Automations to try in place of the suite's own"`
 }
 
-// Check refuses options that could not be tried. It returns the automations with their defaults filled in, or nil if there are none.
+// Check refuses options that could not be tried.
+// It returns the automations with their defaults filled in, or nil if there are none.
 func (t Trials) Check() ([]model.Automation, error) {
-	outOfRange := func(percent float64) bool { return !(0 <= percent && percent < 100) }
-	if slices.ContainsFunc(t.RatePercents, outOfRange) || t.MostFailing < 0 || t.LeastExecutions < 0 {
+	inRange := t.MostFailing >= 0 && t.LeastExecutions >= 0
+	for _, percent := range t.RatePercents {
+		inRange = inRange && 0 <= percent && percent < 100
+	}
+	if !inRange {
 		return nil, refusal.Invalid("a rate is a percentage, from 0 to under 100, and no count is negative")
 	}
 	automations := Models(t.Automations)

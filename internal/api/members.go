@@ -10,14 +10,14 @@ import (
 // Operations on the roles of people who sign in with OpenID Connect.
 var (
 	SetMember    = op[SetMemberIn, Member]("set-member", "PUT /members/{who}", "Give people a role, in one suite or in all")
-	RemoveMember = op[MemberIn, Member]("remove-member", "DELETE /members/{who}", "Take that role away")
+	RemoveMember = op[MemberIn, Member]("remove-member", "DELETE /members/{who}", "Take a member's role away")
 	ListMembers  = op[Paging, Page[Member]]("list-members", "GET /members", "List the members that the caller could remove")
 )
 
 // MemberIn names a member.
 type MemberIn struct {
 	Who   string `path:"who" doc:"An email address, *@DOMAIN, or group:NAME"`
-	Suite string `query:"suite" doc:"Without it, all suites"`
+	Suite string `query:"suite" doc:"The suite that the role is for. Without it, the role is for all suites"`
 }
 
 // Normal returns the member's name as it is stored.
@@ -26,8 +26,11 @@ func (in MemberIn) Normal() (string, error) {
 	if group, isGroup := strings.CutPrefix(who, model.GroupPrefix); isGroup && strings.TrimSpace(group) != "" {
 		return model.GroupPrefix + strings.TrimSpace(group), refusal.CheckName("a member", who)
 	}
+
 	user, domain, _ := strings.Cut(who, "@")
-	if user == "" || domain == "" || strings.ContainsAny(strings.TrimPrefix(who, "*@"), "* ,;<>") || strings.Contains(domain, "@") {
+	isAddress := user != "" && domain != "" && !strings.Contains(domain, "@")
+	isListOrPattern := strings.ContainsAny(strings.TrimPrefix(who, "*@"), "* ,;<>")
+	if !isAddress || isListOrPattern {
 		return "", refusal.Invalid("a member is one email address, *@DOMAIN or group:NAME, and not %.100q", who)
 	}
 	return model.FoldAddress(who), refusal.CheckName("a member", who)
@@ -39,7 +42,7 @@ type SetMemberIn struct {
 	Body NewRole
 }
 
-// A NewRole replaces any that a member has.
+// A NewRole replaces any role that a member has.
 type NewRole struct {
 	Role model.Role `json:"role" enum:"read,upload,manage,admin"`
 	Why

@@ -5,7 +5,7 @@ import "sickbay/internal/core/model"
 // A Member is a person, a domain or a group, with a role.
 type Member struct {
 	Who   string     `json:"who"`
-	Suite string     `json:"suiteId,omitempty" doc:"Left out for all suites"`
+	Suite string     `json:"suiteId,omitempty" doc:"The suite that the role is for; left out if it is for all suites"`
 	Role  model.Role `json:"role" enum:"read,upload,manage,admin"`
 	Set   Change     `json:"set"`
 }

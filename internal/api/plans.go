@@ -6,7 +6,8 @@ import (
 )
 
 // MakePlan is the operation that divides a suite.
-var MakePlan = op[PlanIn, shard.PlanFile]("make-plan", "POST /suites/{suite}/plans", "Divide a suite by its durations; all shards of a run get the plan that the first did")
+var MakePlan = op[PlanIn, shard.PlanFile]("make-plan", "POST /suites/{suite}/plans",
+	"Divide a suite by its durations; all shards of a run get the plan that the first did")
 
 // PlanIn is the input of MakePlan.
 type PlanIn struct {
@@ -16,7 +17,7 @@ type PlanIn struct {
 
 // PlanFor describes the jobs that a plan is for.
 type PlanFor struct {
-	Run     string       `json:"run,omitempty" doc:"Without it, nothing is stored, and the role read will do"`
+	Run     string       `json:"run,omitempty" doc:"The run to keep the plan for. Without it, nothing is stored, and the role read will do"`
 	Variant string       `json:"variant,omitempty"`
 	Lane    result.Lane  `json:"lane,omitempty" enum:"required,quarantine"`
 	Shards  int          `json:"shards" minimum:"1" maximum:"10000"`

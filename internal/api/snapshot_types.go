@@ -11,7 +11,7 @@ import (
 type Snapshot struct {
 	Taken         time.Time        `json:"taken"`
 	Rules         []Rule           `json:"rules"`
-	Protection    *rule.Protection `json:"protected,omitzero" doc:"From the default branch's manifest"`
+	Protection    *rule.Protection `json:"protected,omitzero" doc:"The protection of tests, from the default branch's manifest"`
 	DefaultBranch string           `json:"defaultBranch"`
 	Fixes         []WatchedFix     `json:"fixes,omitempty"`
 }

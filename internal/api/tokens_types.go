@@ -8,10 +8,10 @@ import (
 
 // Rights are what a token is made with.
 type Rights struct {
-	Name    string     `json:"name,omitempty" doc:"Who or what uses it, for the audit log"`
+	Name    string     `json:"name,omitempty" doc:"Who or what uses the token, for the audit log"`
 	Role    model.Role `json:"role" enum:"read,upload,manage,admin"`
-	Suites  []string   `json:"suites,omitempty" maxItems:"1000" doc:"All suites, if there are none"`
-	Trusted bool       `json:"trusted,omitzero" doc:"Its runs may be trusted. Keep it from pull requests"`
+	Suites  []string   `json:"suites,omitempty" maxItems:"1000" doc:"The suites that the token is for; all suites, if there are none"`
+	Trusted bool       `json:"trusted,omitzero" doc:"The token's runs may be trusted. Keep it from pull requests"`
 	EndsAt  time.Time  `json:"endsAt,omitzero"`
 }
 
@@ -25,7 +25,7 @@ func (r Rights) Model() model.Rights {
 	return model.Rights(r)
 }
 
-// A Token is all that is kept of one, but for its hash.
+// A Token is all that is kept of an API token, but for the hash of its secret.
 type Token struct {
 	ID string `json:"id"`
 	Rights
@@ -53,7 +53,7 @@ func (t Token) Model() model.Token {
 	}
 }
 
-// An ExportedToken has its hash, so that it goes on working.
+// An ExportedToken is a token with the hash of its secret, so that it goes on working.
 type ExportedToken struct {
 	Token
 	Hash string `json:"hash"`

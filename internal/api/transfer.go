@@ -12,7 +12,8 @@ import (
 // Operations that move a whole history.
 var (
 	Export = op[struct{}, Stream]("export", "GET /export", "Stream all that is stored, as lines of JSON")
-	Import = bulk(op[ImportIn, Imported]("import", "POST /import", "Store a batch of an export's lines; what is stored already stays as it is"))
+	Import = bulk(op[ImportIn, Imported]("import", "POST /import",
+		"Store a batch of an export's lines; what is stored already stays as it is"))
 	Backup = op[struct{}, Stream]("backup", "GET /backup", "Stream a consistent copy of the database, as an SQLite file")
 )
 
@@ -37,11 +38,11 @@ type Item struct {
 	End      *int            `json:"end,omitzero" doc:"How many lines came before it"`
 }
 
-// An ExportedSuite has what is said of its tests too.
+// An ExportedSuite is a suite's settings, with the owners, labels and alarms of its tests.
 type ExportedSuite struct {
 	Suite
-	Owners map[string][]string `json:"owners,omitempty" doc:"By scope"`
-	Labels map[string][]string `json:"labels,omitempty" doc:"By test"`
+	Owners map[string][]string `json:"owners,omitempty" doc:"The owners of each scope"`
+	Labels map[string][]string `json:"labels,omitempty" doc:"The labels of each test, by its ID"`
 	Watch  Watch               `json:"watch,omitzero"`
 }
 
@@ -58,18 +59,20 @@ type Imported struct {
 	Latest     time.Time `json:"latest,omitzero" doc:"When the newest of those parts started"`
 }
 
-// Add counts a part.
+// Add counts a part, which was either added or there already.
 func (n *Imported) Add(h partfile.Head, added bool) {
-	one := Imported{Duplicates: 1, Latest: h.Origin.Started}
 	if added {
-		one.Parts, one.Results, one.Duplicates = 1, h.Counts.Tests, 0
+		n.Merge(Imported{Parts: 1, Results: h.Counts.Tests, Latest: h.Origin.Started})
+	} else {
+		n.Merge(Imported{Duplicates: 1, Latest: h.Origin.Started})
 	}
-	n.Merge(one)
 }
 
 // Merge adds other counts.
 func (n *Imported) Merge(other Imported) {
-	n.Parts, n.Results, n.Duplicates = n.Parts+other.Parts, n.Results+other.Results, n.Duplicates+other.Duplicates
+	n.Parts += other.Parts
+	n.Results += other.Results
+	n.Duplicates += other.Duplicates
 	if other.Latest.After(n.Latest) {
 		n.Latest = other.Latest
 	}

@@ -8,13 +8,17 @@ import (
 
 // Operations on triage notes and fixes.
 var (
-	GetSightings = op[SightingsIn, triage.Sightings]("get-sightings", "GET /suites/{suite}/tests/{test}/sightings", "Get the fingerprints of a test's latest runs, and how to replay its latest failure")
-	AddTriage    = op[AddTriageIn, Triage]("add-triage", "POST /suites/{suite}/triages", "Store a triage's note")
-	ListTriages  = op[ListTriagesIn, Page[Triage]]("list-triages", "GET /suites/{suite}/triages", "List notes, newest first")
-	Reclassify   = op[ReclassifyIn, Triage]("reclassify", "PUT /suites/{suite}/tests/{test}/classification", "Correct the classification of a test's latest note")
-	ClaimFix     = op[ClaimFixIn, Triage]("claim-fix", "POST /suites/{suite}/verifications", "Record whether a fix held")
-	ReleaseTest  = op[ReleaseIn, Released]("release-test", "POST /suites/{suite}/tests/{test}/release", "End the stored rules of a test whose fix is verified")
-	GetScorecard = op[ScorecardIn, []Scorecard]("get-scorecard", "GET /suites/{suite}/scorecard", "Score the suite's triages, as a whole and by owner")
+	GetSightings = op[SightingsIn, triage.Sightings]("get-sightings", "GET /suites/{suite}/tests/{test}/sightings",
+		"Get the fingerprints of a test's latest runs, and how to replay its latest failure")
+	AddTriage   = op[AddTriageIn, Triage]("add-triage", "POST /suites/{suite}/triages", "Store a triage's note")
+	ListTriages = op[ListTriagesIn, Page[Triage]]("list-triages", "GET /suites/{suite}/triages", "List notes, newest first")
+	Reclassify  = op[ReclassifyIn, Triage]("reclassify", "PUT /suites/{suite}/tests/{test}/classification",
+		"Correct the classification of a test's latest note")
+	ClaimFix    = op[ClaimFixIn, Triage]("claim-fix", "POST /suites/{suite}/verifications", "Record whether a fix held")
+	ReleaseTest = op[ReleaseIn, Released]("release-test", "POST /suites/{suite}/tests/{test}/release",
+		"End the stored rules of a test whose fix is verified")
+	GetScorecard = op[ScorecardIn, []Scorecard]("get-scorecard", "GET /suites/{suite}/scorecard",
+		"Score the suite's triages, as a whole and by owner")
 )
 
 // SightingsIn is the input of GetSightings.
@@ -52,7 +56,7 @@ type ClaimFixIn struct {
 // ListTriagesIn is the input of ListTriages.
 type ListTriagesIn struct {
 	InSuite
-	Test string `query:"test" doc:"An ID"`
+	Test string `query:"test" doc:"The ID of a test. Without it, the notes of all tests are listed"`
 	Paging
 }
 
@@ -62,7 +66,7 @@ type ReclassifyIn struct {
 	Body NewClass
 }
 
-// A NewClass is a person's.
+// A NewClass is the classification that a person gives a note.
 type NewClass struct {
 	Classification triage.Class `json:"classification" enum:"state-leakage,order-dependence,product-race,internal-race,environment,broken,unresolved"`
 	Why
@@ -92,7 +96,7 @@ type Released struct {
 // ScorecardIn is the input of GetScorecard.
 type ScorecardIn struct {
 	InSuite
-	Since time.Time `query:"since" doc:"90 days ago, by default"`
+	Since time.Time `query:"since" doc:"The start of the window; 90 days ago, by default"`
 }
 
 // A Share is some of a whole.
@@ -106,16 +110,19 @@ func (s Share) All() bool { return s.Count == s.Of }
 
 // A Scorecard says how well a suite, or one of its owners, deals with flaky tests.
 type Scorecard struct {
-	Owner         string  `json:"owner,omitempty" doc:"Left out for the whole suite"`
+	Owner         string  `json:"owner,omitempty" doc:"The owner that is scored; left out for the whole suite"`
 	Triages       int     `json:"triages"`
 	MedianSeconds float64 `json:"medianSeconds"`
-	Classified    Share   `json:"classified" doc:"Of the tests that were triaged"`
-	Verified      Share   `json:"verified" doc:"Of the fixes"`
-	Reopened      Share   `json:"reopened" doc:"Of the verified fixes"`
+	Classified    Share   `json:"classified" doc:"The tests that have a cause or a quarantine with an end, of those that were triaged"`
+	Verified      Share   `json:"verified" doc:"The verified fixes, of all fixes"`
+	Reopened      Share   `json:"reopened" doc:"The reopened fixes, of those that were verified"`
 }
 
-// Quick reports whether the median time is on target.
-func (c Scorecard) Quick() bool { return c.MedianSeconds < 20*60 }
+// targetTriageTime is what the median triage should take less than.
+const targetTriageTime = 20 * time.Minute
 
-// Lasting reports whether the share of reopened fixes is on target.
+// Quick reports whether the median time of a triage is on target.
+func (c Scorecard) Quick() bool { return c.MedianSeconds < targetTriageTime.Seconds() }
+
+// Lasting reports whether the share of reopened fixes is on target, which is under one in ten.
 func (c Scorecard) Lasting() bool { return c.Reopened.Of == 0 || 10*c.Reopened.Count < c.Reopened.Of }

@@ -8,8 +8,8 @@ import (
 // A NewTriage is a note, and the code that it is of.
 type NewTriage struct {
 	triage.Note
-	Commit string `json:"commit,omitempty" doc:"Left out if the tree differed from it"`
-	Issue  string `json:"issue,omitempty" doc:"Of the test's quarantine"`
+	Commit string `json:"commit,omitempty" doc:"The commit that was triaged; left out if the working tree differed from it"`
+	Issue  string `json:"issue,omitempty" doc:"The issue of the test's quarantine"`
 }
 
 // NewTriageOf returns the API's form of a model.NewTriage.
@@ -30,7 +30,7 @@ type Triage struct {
 	NewTriage
 	Made      Change      `json:"made,omitzero"`
 	Corrected *Correction `json:"corrected,omitzero"`
-	Fixes     []Fix       `json:"fixes,omitempty" doc:"Oldest first"`
+	Fixes     []Fix       `json:"fixes,omitempty" doc:"The fixes that followed, oldest first"`
 }
 
 // TriageOf returns the API's form of a model.Triage.

@@ -2,45 +2,60 @@ package cli
 
 import (
 	"io"
+	"strings"
 
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/cli/render"
 	"sickbay/internal/core/model"
+	"sickbay/internal/tracker/trackers"
 
 	"github.com/spf13/cobra"
 )
 
 func (a *app) channelCommand() *cobra.Command {
-	list := &cobra.Command{
-		Use: "list", Short: "List the channels, without their addresses and secrets", Args: cobra.NoArgs,
+	return group("channel", "Say where automations send their notices", "  sickbay suite channel set team slack --url -",
+		a.setChannelCommand(), a.listChannelsCommand(), a.removeChannelCommand())
+}
+
+func (a *app) listChannelsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "list",
+		Short: "List the channels, without their addresses and secrets",
+		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			channels, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListChannels, api.ListChannelsIn{InSuite: a.inSuite(cmd.Context())}, 0)
-			for _, c := range channels {
-				if warning := c.Model().Warning(); warning != "" {
+			in := api.ListChannelsIn{InSuite: a.inSuite(cmd.Context())}
+			channels, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListChannels, in, 0)
+			for _, channel := range channels {
+				if warning := channel.Model().Warning(); warning != "" {
 					a.notify(warning)
 				}
 			}
 			return showList(a, channels, err, render.Channels, `the suite has no channel; "sickbay suite channel set" adds one`)
 		},
 	}
-	remove := &cobra.Command{
-		Use: "remove NAME", Short: "Remove a channel that nothing notifies", Args: cobra.ExactArgs(1),
+}
+
+func (a *app) removeChannelCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "remove NAME",
+		Short: "Remove a channel that nothing notifies",
+		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			removed, err := client.Call(cmd.Context(), a.history(toRead).Client, api.RemoveChannel, api.ChannelIn{InSuite: a.inSuite(cmd.Context()), Name: args[0]})
+			in := api.ChannelIn{InSuite: a.inSuite(cmd.Context()), Name: args[0]}
+			removed, err := client.Call(cmd.Context(), a.history(toRead).Client, api.RemoveChannel, in)
 			if err != nil {
 				return err
 			}
 			return a.say(removed, "removed the channel "+removed.Name)
 		},
 	}
-	return group("channel", "Say where automations send their notices", "  sickbay suite channel set team slack --url -", a.setChannelCommand(), list, remove)
 }
 
 func (a *app) setChannelCommand() *cobra.Command {
 	var n api.NewChannel
 	cmd := &cobra.Command{
-		Use:   "set NAME slack|webhook|github",
+		Use:   "set NAME slack|webhook|" + strings.Join(trackers.Names(), "|"),
 		Short: "Add or replace a channel",
 		Long: `Add or replace a channel. Its address and token are never shown again. Give - for
 either, and it is read from standard input.
@@ -63,7 +78,10 @@ SQLite database. With PostgreSQL, whatever opens the database needs that variabl
 			if err != nil {
 				return err
 			}
-			lines := []string{"the channel " + created.Name + " sends to " + created.Host + ", once an automation or the reminders notify it"}
+
+			lines := []string{
+				"the channel " + created.Name + " sends to " + created.Host + ", once an automation or the reminders notify it",
+			}
 			if created.Secret != "" && !a.json {
 				lines = append(lines, "its signing secret, which cannot be shown again: "+created.Secret)
 			}
@@ -93,7 +111,9 @@ func (a *app) orRead(value string) (string, error) {
 func (a *app) deliveriesCommand() *cobra.Command {
 	var limit uint
 	cmd := &cobra.Command{
-		Use: "deliveries", Short: "List what was sent to channels, or is still to be, newest first", Args: cobra.NoArgs,
+		Use:   "deliveries",
+		Short: "List what was sent to channels, or is still to be, newest first",
+		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			in := api.ListDeliveriesIn{InSuite: a.inSuite(cmd.Context())}
 			deliveries, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListDeliveries, in, int(limit))

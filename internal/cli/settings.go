@@ -64,11 +64,13 @@ func (a *app) warnOfIdleAutoQuarantine(suite model.Suite) {
 	case active == nil:
 		a.notify("automatic quarantine is off, since its automation neither mutes nor skips; --auto-quarantine turns it on")
 	case !suite.Allows(active.OnAlarm.State):
-		a.notify("automatic quarantine can make no rule, since the suite does not allow tests to be " + string(active.OnAlarm.State))
+		a.notify("automatic quarantine can make no rule, since the suite does not allow tests to be " +
+			string(active.OnAlarm.State))
 	}
 }
 
-// confirm asks a person whether to go on in spite of a consequence. With no terminal there is no one to ask, and the answer is no.
+// confirm asks a person whether to go on in spite of a consequence.
+// With no terminal there is no one to ask, and the answer is no.
 func (a *app) confirm(consequence string) bool {
 	if !isTerminal(a.Stdin) {
 		return false

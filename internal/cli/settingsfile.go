@@ -74,7 +74,8 @@ func parseSettings(text io.Reader) (settings api.Settings, _ error) {
 	}
 	nestings := bytes.Count(data, []byte("[")) + bytes.Count(data, []byte("{"))
 	if len(data) > api.MaxBody || nestings > mostNestings {
-		return settings, errors.New("it is too large for a suite's settings, of which the limits are 1 MB and 10,000 lists and objects")
+		return settings, errors.New("it is too large for a suite's settings, " +
+			"of which the limits are 1 MB and 10,000 lists and objects")
 	}
 
 	data, err = hujson.Standardize(append(data, '\n')) // the newline ends a comment on the last line

@@ -112,7 +112,8 @@ func (a *app) setSuiteCommand() *cobra.Command {
 	flags.BoolVar(&f.publicSnapshot, "public-snapshot", false,
 		"let anyone read the rules in force, as a fork's pull request must; =false undoes it")
 	flags.StringVar(&f.defaultBranch, "default-branch", "", "the `BRANCH` that others are compared with")
-	flags.StringSliceVar(&f.remind, "remind", nil, "tell these `CHANNELS` three days before a rule or entry expires; '' undoes it")
+	flags.StringSliceVar(&f.remind, "remind", nil,
+		"tell these `CHANNELS` three days before a rule or entry expires; '' undoes it")
 	f.autoQuarantine.add(cmd)
 	edit.add(cmd)
 

@@ -26,7 +26,11 @@ GitHub Enterprise or your own GitLab, give the issuer's address.`,
 		Args:    cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			history := a.history(toWrite).Client
-			trust := model.Trust{Issuer: issuerNamed(args[0]), RepositoryID: args[1], Audience: cmp.Or(audience, history.Audience())}
+			trust := model.Trust{
+				Issuer:       issuerNamed(args[0]),
+				RepositoryID: args[1],
+				Audience:     cmp.Or(audience, history.Audience()),
+			}
 			if remove {
 				return a.removeTrust(cmd.Context(), history, trust, reason)
 			}
@@ -83,5 +87,6 @@ func (a *app) removeTrust(ctx context.Context, history *client.Client, trust mod
 	if err != nil {
 		return err
 	}
-	return a.say(suite, fmt.Sprintf("the suite %s no longer trusts the repository %s at %s", suite.ID, trust.RepositoryID, trust.Issuer))
+	return a.say(suite, fmt.Sprintf("the suite %s no longer trusts the repository %s at %s",
+		suite.ID, trust.RepositoryID, trust.Issuer))
 }

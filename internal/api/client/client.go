@@ -18,10 +18,13 @@ import (
 
 // A Client reaches one history.
 type Client struct {
-	base, token string
-	http        *http.Client
-	err         error
-	via         string
+	base  string
+	token string
+	http  *http.Client
+	// err is why no call can be made, if there is a reason.
+	err error
+	// via is the value of api.ViaHeader.
+	via string
 	// Where names the history in messages.
 	Where string
 	// Remote means that it is on a server.
@@ -41,41 +44,69 @@ func (c *Client) Audience() string {
 	return c.base
 }
 
-// Through returns a client whose changes the audit log marks as made through something, such as wire.MCP.
+// Through returns a client whose changes the audit log marks as made through something, such as api.MCP.
 func (c *Client) Through(via string) *Client {
 	marked := *c
 	marked.via = via
 	return &marked
 }
 
-// A redirect would turn an upload into a GET, whose answer is no receipt.
-func stay(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+// httpClient returns a client that follows no redirect. That would turn an upload into a GET, whose answer is no receipt.
+func httpClient(transport http.RoundTripper) *http.Client {
+	return &http.Client{
+		Transport:     transport,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
 
-// New returns a client of a server. If the address cannot be one, each call says so.
+const connectTimeout = 4 * time.Second
+
+// New returns a client of a server. If the address cannot be a server's, each call says so.
 func New(address, token string) *Client {
-	base := strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(address), "/"), api.Prefix)
+	base := strings.TrimRight(strings.TrimSpace(address), "/")
+	base = strings.TrimSuffix(base, api.Prefix)
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.DialContext = (&net.Dialer{Timeout: 4 * time.Second}).DialContext
-	c := &Client{base: base, token: strings.TrimSpace(token), http: &http.Client{Transport: transport, CheckRedirect: stay}, Where: "the server at " + base, Remote: true}
-	if u, err := url.Parse(base); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery != "" {
+	transport.DialContext = (&net.Dialer{Timeout: connectTimeout}).DialContext
+
+	c := &Client{
+		base:   base,
+		token:  strings.TrimSpace(token),
+		http:   httpClient(transport),
+		Where:  "the server at " + base,
+		Remote: true,
+	}
+	if !isPlainAddress(base) {
 		c.err = errors.New("SICKBAY_URL is not the plain address of a server, such as https://sickbay.example.com")
 	}
 	return c
 }
 
-// InProcess returns a client of the API that dial reaches.
-func InProcess(where string, dial func(context.Context, string, string) (net.Conn, error)) *Client {
-	return &Client{base: "http://local", http: &http.Client{Transport: &http.Transport{DialContext: dial}, CheckRedirect: stay}, Where: where}
+// isPlainAddress reports whether an address is of HTTP, with a host and with no password or query.
+func isPlainAddress(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	isHTTP := u.Scheme == "http" || u.Scheme == "https"
+	return isHTTP && u.Host != "" && u.User == nil && u.RawQuery == ""
 }
 
-// patience is how long a call to a server may take, where its caller sets no limit.
-const patience = 2 * time.Minute
+// localBase stands for the address of an API in this process. Nothing looks its host up.
+const localBase = "http://local"
 
-// Call makes one call. A refusal is a *wire.Problem.
+// InProcess returns a client of the API that dial reaches.
+func InProcess(where string, dial func(context.Context, string, string) (net.Conn, error)) *Client {
+	return &Client{base: localBase, http: httpClient(&http.Transport{DialContext: dial}), Where: where}
+}
+
+// callTimeout is how long a call to a server may take, where its caller sets no limit.
+const callTimeout = 2 * time.Minute
+
+// Call makes one call. A refusal is a *api.Problem.
 func Call[In, Out any](ctx context.Context, c *Client, op api.Op[In, Out], in In) (out Out, _ error) {
 	if _, limited := ctx.Deadline(); !limited && c.Remote {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, patience)
+		ctx, cancel = context.WithTimeout(ctx, callTimeout)
 		defer cancel()
 	}
 	body, err := Open(ctx, c, op, in)
@@ -85,7 +116,7 @@ func Call[In, Out any](ctx context.Context, c *Client, op api.Op[In, Out], in In
 	defer body.Close()
 	data, err := io.ReadAll(body)
 	if err != nil {
-		return out, c.failure(err)
+		return out, c.explain(err)
 	}
 	if err := jsoncodec.Unmarshal(data, &out); err != nil {
 		return out, fmt.Errorf("%s did not answer as sickbay does; check SICKBAY_URL", c.Where)
@@ -102,6 +133,7 @@ func Open[In, Out any](ctx context.Context, c *Client, op api.Op[In, Out], in In
 	if err != nil {
 		return nil, err
 	}
+
 	token := c.token
 	if token == "" && c.Identify != nil {
 		if token, err = c.Identify(ctx, c.Audience()); err != nil {
@@ -117,17 +149,20 @@ func Open[In, Out any](ctx context.Context, c *Client, op api.Op[In, Out], in In
 	return c.send(request)
 }
 
+// send returns the body of a response with the status 200, or else the problem that the response holds.
 func (c *Client) send(request *http.Request) (io.ReadCloser, error) {
 	response, err := c.http.Do(request)
 	if err != nil {
-		return nil, c.failure(err)
+		return nil, c.explain(err)
 	}
 	if response.StatusCode == http.StatusOK {
 		return response.Body, nil
 	}
 	defer response.Body.Close()
+
 	problem := &api.Problem{}
-	if data, _ := io.ReadAll(io.LimitReader(response.Body, api.MaxBody)); jsoncodec.Unmarshal(data, problem) != nil || problem.Detail == "" {
+	data, _ := io.ReadAll(io.LimitReader(response.Body, api.MaxBody))      // a body that is cut short fails to decode
+	if jsoncodec.Unmarshal(data, problem) != nil || problem.Detail == "" { // something other than sickbay answered
 		problem.Detail = fmt.Sprintf("%s answered %s", c.Where, response.Status)
 		if location := response.Header.Get("Location"); location != "" {
 			problem.Detail += ", and points to " + location + "; check SICKBAY_URL"
@@ -137,7 +172,8 @@ func (c *Client) send(request *http.Request) (io.ReadCloser, error) {
 	return nil, problem
 }
 
-func (c *Client) failure(err error) error {
+// explain says in a user's terms why a request got no whole answer.
+func (c *Client) explain(err error) error {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
 	}
@@ -156,15 +192,21 @@ func List[In, T any, P interface {
 	Turn(cursor string, limit int)
 }](ctx context.Context, c *Client, op api.Op[In, api.Page[T]], in In, most int) ([]T, error) {
 	items := []T{}
-	for cursor := ""; ; {
+	cursor := ""
+	for {
 		limit := api.MaxPage
 		if most > 0 {
 			limit = min(limit, most-len(items))
 		}
 		P(&in).Turn(cursor, limit)
 		page, err := Call(ctx, c, op, in)
-		if items, cursor = append(items, page.Items...), page.Next; err != nil || cursor == "" || len(items) == most {
+		if err != nil {
 			return items, err
+		}
+		items = append(items, page.Items...)
+		cursor = page.Next
+		if cursor == "" || len(items) == most {
+			return items, nil
 		}
 	}
 }

@@ -11,9 +11,10 @@ import (
 
 // OfHandler returns a client that calls the API's handler directly, with a token and only that token's rights.
 func OfHandler(api http.Handler, token string) *Client {
-	return &Client{base: "http://local", token: strings.TrimSpace(token), http: &http.Client{Transport: direct{api}, CheckRedirect: stay}, Where: "the server"}
+	return &Client{base: localBase, token: strings.TrimSpace(token), http: httpClient(direct{Handler: api}), Where: "the server"}
 }
 
+// direct is a transport that hands each request to a handler, with no connection.
 type direct struct{ http.Handler }
 
 func (d direct) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -25,7 +26,13 @@ func (d direct) RoundTrip(r *http.Request) (*http.Response, error) {
 	w := &recording{header: http.Header{}}
 	d.ServeHTTP(w, r)
 	status := cmp.Or(w.status, http.StatusOK)
-	return &http.Response{Status: strconv.Itoa(status), StatusCode: status, Header: w.header, Body: io.NopCloser(w), Request: r}, nil
+	return &http.Response{
+		Status:     strconv.Itoa(status),
+		StatusCode: status,
+		Header:     w.header,
+		Body:       io.NopCloser(w),
+		Request:    r,
+	}, nil
 }
 
 // A recording is a response that is kept in memory.

@@ -20,9 +20,11 @@ import (
 // newRequest puts each field of an input where its tag says, as the server expects to find it.
 func newRequest(ctx context.Context, method, address string, in any, compress bool) (_ *http.Request, err error) {
 	var body []byte
-	query, input := url.Values{}, reflect.ValueOf(in)
+	query := url.Values{}
+	input := reflect.ValueOf(in)
 	for _, field := range reflect.VisibleFields(input.Type()) {
-		switch value := input.FieldByIndex(field.Index); {
+		value := input.FieldByIndex(field.Index)
+		switch {
 		case field.Name == "Body":
 			if body, err = encode(value.Interface(), compress); err != nil {
 				return nil, err
@@ -31,14 +33,16 @@ func newRequest(ctx context.Context, method, address string, in any, compress bo
 			name := field.Tag.Get("path")
 			if value.IsZero() {
 				return nil, refusal.Invalid("the %s is empty", name)
-			} else if err := refusal.CheckName("the "+name, value.String()); err != nil {
+			}
+			if err := refusal.CheckName("the "+name, value.String()); err != nil {
 				return nil, err
 			}
 			address = strings.Replace(address, "{"+name+"}", url.PathEscape(value.String()), 1)
 		case field.Tag.Get("query") != "" && !value.IsZero():
-			query.Set(field.Tag.Get("query"), text(value.Interface()))
+			query.Set(field.Tag.Get("query"), queryValue(value.Interface()))
 		}
 	}
+
 	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -53,7 +57,7 @@ func newRequest(ctx context.Context, method, address string, in any, compress bo
 	return request, nil
 }
 
-func text(value any) string {
+func queryValue(value any) string {
 	if t, ok := value.(time.Time); ok {
 		return t.Format(time.RFC3339Nano)
 	}
@@ -64,6 +68,7 @@ var encoder = sync.OnceValues(func() (*zstd.Encoder, error) {
 	return zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20))
 })
 
+// encode returns the JSON of a request's body, compressed if need be.
 func encode(value any, compress bool) ([]byte, error) {
 	data, err := jsoncodec.Marshal(value)
 	if err != nil || !compress {

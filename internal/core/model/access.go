@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// A Role is what a token or a member may do. Each may do all that those before it may.
+// A Role is what a token or a member may do. Each role may do all that the weaker ones may.
 type Role string
 
 // The roles.
@@ -36,17 +36,17 @@ func (r Role) OrStronger(other Role) Role {
 
 // Rights are what a token is made with.
 type Rights struct {
-	Name    string    `json:"name,omitempty"` // Who or what uses it, for the audit log.
+	Name    string    `json:"name,omitempty"` // Who or what uses the token, for the audit log.
 	Role    Role      `json:"role"`
-	Suites  []string  `json:"suites,omitempty"` // All suites, if there are none.
-	Trusted bool      `json:"trusted,omitzero"` // Its runs may be trusted. Keep it from pull requests.
+	Suites  []string  `json:"suites,omitempty"` // The token is for all suites, if there are none.
+	Trusted bool      `json:"trusted,omitzero"` // The token's runs may be trusted. Keep it from pull requests.
 	EndsAt  time.Time `json:"endsAt,omitzero"`
 }
 
 // Reach names the suites that the rights are for.
 func (r Rights) Reach() string { return cmp.Or(strings.Join(r.Suites, ", "), "all suites") }
 
-// A Token is all that is kept of one, but for its hash.
+// A Token is all that is kept of an API token, but for the hash of its secret.
 type Token struct {
 	ID string `json:"id"`
 	Rights
@@ -65,7 +65,7 @@ const GroupPrefix = "group:"
 // A Member is a person, a domain or a group, with a role.
 type Member struct {
 	Who   string `json:"who"`
-	Suite string `json:"suiteId,omitempty"` // Left out for all suites.
+	Suite string `json:"suiteId,omitempty"` // It is empty if the role is for all suites.
 	Role  Role   `json:"role"`
 	Set   Change `json:"set"`
 }
@@ -73,7 +73,8 @@ type Member struct {
 // Reach names the suites that the role is for.
 func (m Member) Reach() string { return cmp.Or(m.Suite, "all suites") }
 
-// FoldAddress lowers only ASCII, since the Kelvin sign would otherwise pass for a k.
+// FoldAddress returns an email address in lower case. It lowers only ASCII,
+// since the Kelvin sign would otherwise pass for a k.
 func FoldAddress(address string) string {
 	return strings.Map(func(c rune) rune {
 		if 'A' <= c && c <= 'Z' {
@@ -83,7 +84,7 @@ func FoldAddress(address string) string {
 	}, address)
 }
 
-// An StoredToken has its hash, so that it goes on working.
+// A StoredToken is a token with the hash of its secret, by which a request finds it.
 type StoredToken struct {
 	Token
 	Hash string `json:"hash"`

@@ -8,7 +8,7 @@ import (
 	"sickbay/internal/core/result"
 )
 
-// An Alarm is one automation's, at one test.
+// An Alarm says that one automation's monitor has found one test to be over its level.
 type Alarm struct {
 	Automation string             `json:"automation"`
 	Monitor    health.MonitorKind `json:"monitor"`
@@ -39,7 +39,7 @@ func (w *Watch) Release(test string, at time.Time) {
 	}
 }
 
-// What a notice is of.
+// The kinds of notice.
 const (
 	NoticeAlarm    = "alarm"
 	NoticeRecovery = "recovery"

@@ -2,7 +2,6 @@ package model
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 )
@@ -22,17 +21,21 @@ func (k ChannelKind) KeepsIssues() bool {
 	return k != "" && k != Slack && k != Webhook
 }
 
-// A Channel is all that is ever shown of one.
+// A Channel is where notices go. It has neither the address nor the secret, which are in its Endpoint.
 type Channel struct {
 	Name       string      `json:"name"`
 	Kind       ChannelKind `json:"kind"`
 	Host       string      `json:"host"`
 	Repository string      `json:"repository,omitempty"`
 	Created    Change      `json:"created"`
-	Gone       bool        `json:"gone,omitzero"` // Its address answered 410, so nothing is sent until it is set again.
-	// These two are worked out when a channel is read, and are never stored.
-	NeedsSecrets bool `json:"needsSecrets,omitzero"` // Its secrets cannot be decrypted, so its deliveries wait for the key, or for it to be set again.
-	Unencrypted  bool `json:"unencrypted,omitzero"`  // Its secrets are stored in the clear, until SICKBAY_SECRET_KEY is set.
+	// Gone means that its address answered 410, so nothing is sent until it is set again.
+	Gone bool `json:"gone,omitzero"`
+
+	// NeedsSecrets means that its secrets cannot be decrypted, so its deliveries wait for the key, or for it to be set again.
+	// Unencrypted means that they are stored in the clear, until SICKBAY_SECRET_KEY is set.
+	// Both are worked out when a channel is read, and are never stored.
+	NeedsSecrets bool `json:"needsSecrets,omitzero"`
+	Unencrypted  bool `json:"unencrypted,omitzero"`
 }
 
 // Warning says what is amiss with the channel's secrets and how to mend it, or returns "".
@@ -40,7 +43,8 @@ func (c Channel) Warning() string {
 	switch {
 	case c.NeedsSecrets:
 		return fmt.Sprintf(`the channel %s needs its secrets again, since the key that they were stored under is not there; `+
-			`put back that SICKBAY_SECRET_KEY or the database's .key file, or run "sickbay suite channel set %[1]s %s"`, c.Name, c.Kind)
+			`put back that SICKBAY_SECRET_KEY or the database's .key file, or run "sickbay suite channel set %[1]s %s"`,
+			c.Name, c.Kind)
 	case c.Unencrypted:
 		return fmt.Sprintf("the database holds the secrets of the channel %s in the clear; %s", c.Name, HowToEncrypt)
 	}
@@ -48,15 +52,16 @@ func (c Channel) Warning() string {
 }
 
 // HowToEncrypt tells someone who has no key for channels' secrets how to get one.
-const HowToEncrypt = `make a key with "openssl rand -hex 32", and set SICKBAY_SECRET_KEY to it wherever sickbay opens this database`
+const HowToEncrypt = `make a key with "openssl rand -hex 32", ` +
+	`and set SICKBAY_SECRET_KEY to it wherever sickbay opens this database`
 
-// An Endpoint is a channel with its secrets. No operation returns one.
+// An Endpoint is a channel with its secrets. No operation returns an Endpoint.
 type Endpoint struct {
 	Channel
 	URL string `json:"url,omitempty"`
-	// Secret signs a webhook, or is GitHub's token.
+	// Secret signs a webhook, or is an issue tracker's token.
 	Secret string `json:"secret,omitempty"`
-	// Internal lets it reach a private address. Only an admin of the whole server can grant that.
+	// Internal lets the channel reach a private address. Only an admin of the whole server can grant that.
 	Internal bool `json:"internal,omitzero"`
 }
 
@@ -76,17 +81,27 @@ type Delivery struct {
 	Notices  []Notice  `json:"notices"`
 	Status   string    `json:"status"`
 	Attempts []Try     `json:"attempts"`
-	Due      time.Time `json:"due,omitzero"` // When a pending one is tried next.
+	Due      time.Time `json:"due,omitzero"` // When a pending delivery is tried next.
 }
 
-// Summary counts the delivery's notices by kind.
+// Summary counts the delivery's notices by kind, as in "2 alarms, 1 recovery".
 func (d Delivery) Summary() string {
+	counts := map[string]int{}
+	for _, notice := range d.Notices {
+		counts[notice.Kind]++
+	}
+
 	var parts []string
-	for _, kind := range [][2]string{{NoticeAlarm, "alarms"}, {NoticeRecovery, "recoveries"}, {NoticeExpiry, "expiries"}} {
-		if n := len(slices.DeleteFunc(slices.Clone(d.Notices), func(n Notice) bool { return n.Kind != kind[0] })); n > 0 {
-			parts = append(parts, fmt.Sprint(n, " ", kind[min(n-1, 1)]))
+	add := func(kind, plural string) {
+		if counts[kind] == 1 {
+			parts = append(parts, "1 "+kind)
+		} else if counts[kind] > 1 {
+			parts = append(parts, fmt.Sprint(counts[kind], " ", plural))
 		}
 	}
+	add(NoticeAlarm, "alarms")
+	add(NoticeRecovery, "recoveries")
+	add(NoticeExpiry, "expiries")
 	return strings.Join(parts, ", ")
 }
 

@@ -9,8 +9,8 @@ import (
 // A NewTriage is a note, and the code that it is of.
 type NewTriage struct {
 	triage.Note
-	Commit string `json:"commit,omitempty"` // Left out if the tree differed from it.
-	Issue  string `json:"issue,omitempty"`  // Of the test's quarantine.
+	Commit string `json:"commit,omitempty"` // It is empty if the working tree differed from the commit.
+	Issue  string `json:"issue,omitempty"`  // The issue of the test's quarantine.
 }
 
 // A Triage is a stored note, and what followed from it.
@@ -30,7 +30,8 @@ type Correction struct {
 	Was triage.Class `json:"was"`
 }
 
-// HasNote is false for one that only holds the fixes of a test that was never triaged.
+// HasNote reports whether a triage was run. It is false for a record that only holds
+// the fixes of a test that was never triaged.
 func (t Triage) HasNote() bool { return t.Runs > 0 || t.Stopped != "" }
 
 // HasBaseline reports whether the triage made its test fail.
@@ -38,7 +39,7 @@ func (t Triage) HasBaseline() bool {
 	return slices.ContainsFunc(t.Findings, func(f triage.Finding) bool { return f.Baseline.Failed > 0 })
 }
 
-// Fix returns the latest, or nil.
+// Fix returns the latest fix, or nil.
 func (t Triage) Fix() *Fix {
 	if len(t.Fixes) == 0 {
 		return nil
@@ -60,12 +61,13 @@ const (
 	StageReopened   Stage = "reopened"
 )
 
-// StageOf returns a test's, by its notes, newest first.
+// StageOf returns a test's stage, given its notes, newest first.
 func StageOf(notes ...Triage) Stage {
 	if len(notes) == 0 {
 		return StageUntriaged
 	}
-	switch fix := notes[0].Fix(); {
+	fix := notes[0].Fix()
+	switch {
 	case fix == nil && notes[0].Classification == triage.Unresolved:
 		return StageUnresolved
 	case fix == nil:

@@ -1,7 +1,6 @@
 package automation
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -15,49 +14,76 @@ import (
 )
 
 // SetChannel adds or replaces a channel.
-func (s Service) SetChannel(ctx context.Context, in api.SetChannelIn) (created api.CreatedChannel, _ error) {
-	if err := cmp.Or(access.Require(ctx, model.RoleAdmin, in.Suite), model.CheckSlug("a channel", in.Name)); err != nil {
-		return created, err
+func (s Service) SetChannel(ctx context.Context, in api.SetChannelIn) (api.CreatedChannel, error) {
+	if err := checkChannelRequest(ctx, in.ChannelIn); err != nil {
+		return api.CreatedChannel{}, err
 	}
 	// One suite's admin must not be able to make the server call into its own network.
-	e, err := notify.NewEndpoint(in.Body, access.From(ctx).May(model.RoleAdmin, access.Everywhere))
+	mayReachInternal := access.From(ctx).May(model.RoleAdmin, access.Everywhere)
+	endpoint, err := notify.NewEndpoint(in.Body, mayReachInternal)
 	if err != nil {
-		return created, refusal.Invalid("%v", err)
+		return api.CreatedChannel{}, refusal.Invalid("%v", err)
 	}
-	e.Name, e.Created = in.Name, access.Change(ctx, s.now(), in.Body.Reason)
-	if created.Channel = api.ChannelOf(e.Channel); e.Kind == model.Webhook {
-		created.Secret = e.Secret
-	}
-	return created, s.changes.Make(ctx, in.Suite, func(c change.Tx) error {
-		if e.Kind.KeepsIssues() && slices.Contains(c.Suite.Reminders.Notify, e.Name) {
-			return refusal.Conflict("reminders go to the channel %s, and one for GitHub takes none; choose another name", e.Name)
+	endpoint.Name = in.Name
+	endpoint.Created = access.Change(ctx, s.now(), in.Body.Reason)
+
+	err = s.changes.Make(ctx, in.Suite, func(tx change.Tx) error {
+		if endpoint.Kind.KeepsIssues() && slices.Contains(tx.Suite.Reminders.Notify, in.Name) {
+			return refusal.Conflict("reminders go to the channel %s, and one that keeps issues takes none; "+
+				"choose another name", in.Name)
 		}
-		if err := c.DB.SaveChannel(ctx, in.Suite, e); err != nil {
+		if err := tx.DB.SaveChannel(ctx, in.Suite, endpoint); err != nil {
 			return err
 		}
-		return c.Log(ctx, "channel.set", e.Name, string(e.Kind)+" at "+e.Host, in.Body.Reason)
+		return tx.Log(ctx, "channel.set", in.Name, string(endpoint.Kind)+" at "+endpoint.Host, in.Body.Reason)
 	})
+	if err != nil {
+		return api.CreatedChannel{}, err
+	}
+
+	created := api.CreatedChannel{Channel: api.ChannelOf(endpoint.Channel)}
+	if endpoint.Kind == model.Webhook { // its receiver needs the secret that was made here
+		created.Secret = endpoint.Secret
+	}
+	return created, nil
 }
 
-// RemoveChannel removes one that no setting names.
+// checkChannelRequest refuses a caller who may not change a suite's channels, and a name that no channel can have.
+func checkChannelRequest(ctx context.Context, in api.ChannelIn) error {
+	if err := access.Require(ctx, model.RoleAdmin, in.Suite); err != nil {
+		return err
+	}
+	return model.CheckSlug("a channel", in.Name)
+}
+
+// RemoveChannel removes a channel that no setting names, and returns it.
 func (s Service) RemoveChannel(ctx context.Context, in api.ChannelIn) (removed model.Channel, _ error) {
-	if err := cmp.Or(access.Require(ctx, model.RoleAdmin, in.Suite), model.CheckSlug("a channel", in.Name)); err != nil {
+	if err := checkChannelRequest(ctx, in); err != nil {
 		return removed, err
 	}
-	err := s.changes.Make(ctx, in.Suite, func(c change.Tx) error {
-		channels, err := c.DB.Channels(ctx, in.Suite)
-		switch removed = channels[in.Name].Channel; {
-		case removed.Name == "":
-			return cmp.Or(err, refusal.NotFound("the suite %s has no channel %s", in.Suite, in.Name))
-		case slices.Contains(c.Suite.Notified(), in.Name):
+	err := s.changes.Make(ctx, in.Suite, func(tx change.Tx) error {
+		channels, err := tx.DB.Channels(ctx, in.Suite)
+		if err != nil {
+			return err
+		}
+		endpoint, exists := channels[in.Name]
+		if !exists {
+			return refusal.NotFound("the suite %s has no channel %s", in.Suite, in.Name)
+		}
+		if slices.Contains(tx.Suite.Notified(), in.Name) {
 			return refusal.Conflict("the suite's settings notify the channel %s; take it out of them first", in.Name)
 		}
-		return cmp.Or(c.DB.DeleteChannel(ctx, in.Suite, in.Name), c.Log(ctx, "channel.remove", in.Name, "", ""))
+
+		removed = endpoint.Channel
+		if err := tx.DB.DeleteChannel(ctx, in.Suite, in.Name); err != nil {
+			return err
+		}
+		return tx.Log(ctx, "channel.remove", in.Name, "", "")
 	})
 	return removed, err
 }
 
-// Channels returns a page of a suite's.
+// Channels returns a page of a suite's channels, without their secrets.
 func (s Service) Channels(ctx context.Context, in api.ListChannelsIn) (page api.Page[model.Channel], _ error) {
 	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return page, err

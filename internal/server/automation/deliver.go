@@ -3,7 +3,6 @@ package automation
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -17,12 +16,17 @@ import (
 )
 
 // pauses are the waits between a delivery's attempts, which add up to over a day.
-var pauses = []time.Duration{30 * time.Second, 2 * time.Minute, 10 * time.Minute, 30 * time.Minute, 2 * time.Hour, 6 * time.Hour, 18 * time.Hour}
+var pauses = []time.Duration{
+	30 * time.Second, 2 * time.Minute, 10 * time.Minute, 30 * time.Minute, 2 * time.Hour, 6 * time.Hour, 18 * time.Hour,
+}
 
-// lease is how long a server has a delivery to itself. If it dies, another tries after that.
+// lease is how long a server has a delivery to itself. If the server dies, another tries after that.
 const lease = 2 * notify.Timeout
 
-// Deliveries returns a page of a suite's.
+// mostSendsAtOnce is how many channels are sent to in parallel.
+const mostSendsAtOnce = 8
+
+// Deliveries returns a page of a suite's deliveries, newest first.
 func (s Service) Deliveries(ctx context.Context, in api.ListDeliveriesIn) (page api.Page[model.Delivery], _ error) {
 	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return page, err
@@ -32,135 +36,171 @@ func (s Service) Deliveries(ctx context.Context, in api.ListDeliveriesIn) (page 
 
 // DeliverDue tries the deliveries of all suites that are due. Servers may all do so at once.
 func (s Service) DeliverDue(ctx context.Context) error {
-	err := access.Require(ctx, model.RoleAdmin, access.Everywhere)
-	if err == nil {
-		_, err = s.deliver(ctx, access.Everywhere)
+	if err := access.Require(ctx, model.RoleAdmin, access.Everywhere); err != nil {
+		return err
 	}
+	_, err := s.deliver(ctx, access.Everywhere)
 	return err
 }
 
 // deliver tries the deliveries that are due, until only those are left that wait for a channel's secrets.
+// It goes in rounds, since only the oldest pending delivery of each channel is ever due.
 func (s Service) deliver(ctx context.Context, suite string) (tried []model.Delivery, _ error) {
-	waiting := map[string]bool{}
+	held := map[string]bool{}
 	for {
 		due, err := s.store.Due(ctx, suite, s.now())
-		due = slices.DeleteFunc(due, func(d model.Delivery) bool { return waiting[d.ID] })
-		if err != nil || len(due) == 0 {
+		if err != nil {
 			return tried, err
 		}
-		round := make([]*model.Delivery, len(due))
-		locked := make([]bool, len(due))
-		var channels errgroup.Group
-		channels.SetLimit(8)
-		for i, d := range due {
-			channels.Go(func() (err error) {
-				round[i], locked[i], err = s.sendOrHold(ctx, d)
+		due = slices.DeleteFunc(due, func(d model.Delivery) bool { return held[d.ID] })
+		if len(due) == 0 {
+			return tried, nil
+		}
+
+		round := make([]handled, len(due))
+		var senders errgroup.Group
+		senders.SetLimit(mostSendsAtOnce)
+		for i := range due {
+			senders.Go(func() (err error) {
+				round[i], err = s.sendOrHold(ctx, due[i])
 				return err
 			})
 		}
-		if err := channels.Wait(); err != nil {
+		if err := senders.Wait(); err != nil {
 			return tried, err
 		}
-		for i, d := range round {
-			waiting[due[i].ID] = locked[i]
-			if d != nil {
-				tried = append(tried, *d)
+
+		for i, outcome := range round {
+			held[due[i].ID] = outcome.held
+			if outcome.delivery != nil {
+				tried = append(tried, *outcome.delivery)
 			}
 		}
 	}
 }
 
-// sendOrHold tries a delivery, or holds it if its channel is locked, which means that it needs its secrets.
-func (s Service) sendOrHold(ctx context.Context, due model.Delivery) (d *model.Delivery, locked bool, _ error) {
+// handled is what became of a delivery that was due.
+type handled struct {
+	// delivery is as it is stored now, or nil if another server had it.
+	delivery *model.Delivery
+	// held means that it is still due, and waits for its channel's secrets.
+	held bool
+}
+
+// sendOrHold tries a delivery, or holds it if its channel's secrets cannot be decrypted.
+func (s Service) sendOrHold(ctx context.Context, due model.Delivery) (handled, error) {
 	channels, err := s.store.Channels(ctx, due.Suite)
 	if err != nil {
-		return nil, false, err
+		return handled{}, err
 	}
 	endpoint := channels[due.Channel]
 	if endpoint.NeedsSecrets {
-		d, err = s.hold(ctx, due, endpoint.Warning())
-	} else {
-		d, err = s.try(ctx, due.ID, endpoint)
+		delivery, err := s.hold(ctx, due, endpoint.Warning())
+		return handled{delivery: delivery, held: true}, err
 	}
-	return d, endpoint.NeedsSecrets, err
+	delivery, err := s.attempt(ctx, due.ID, endpoint)
+	return handled{delivery: delivery}, err
 }
 
 // hold says once in a delivery's log why it cannot be sent. It stays due, so it goes as
 // soon as the secrets are back, and a server that has the right key can send it meanwhile.
-func (s Service) hold(ctx context.Context, due model.Delivery, reason string) (d *model.Delivery, err error) {
+func (s Service) hold(ctx context.Context, due model.Delivery, reason string) (claimed *model.Delivery, err error) {
 	saysWhy := func(d model.Delivery) bool {
 		return slices.ContainsFunc(d.Attempts, func(t model.Try) bool { return t.Error == reason })
 	}
 	if saysWhy(due) {
 		return &due, nil
 	}
+
 	now := s.now().UTC()
 	err = s.store.Write(ctx, func(w store.Writer) (err error) {
-		d, err = w.Claim(ctx, due.ID, now, now)
-		if d == nil || saysWhy(*d) {
+		claimed, err = w.Claim(ctx, due.ID, now, now)
+		if claimed == nil || saysWhy(*claimed) {
 			return err
 		}
-		d.Attempts = append(d.Attempts, model.Try{At: now, Error: reason})
-		d.Due = now
-		return w.SaveDelivery(ctx, *d)
+		claimed.Attempts = append(claimed.Attempts, model.Try{At: now, Error: reason})
+		claimed.Due = now
+		return w.SaveDelivery(ctx, *claimed)
 	})
-	return d, err
+	return claimed, err
 }
 
-// try makes one attempt at a delivery. It returns nil if another server has it. The endpoint is empty if the channel was removed.
-func (s Service) try(ctx context.Context, id string, endpoint model.Endpoint) (d *model.Delivery, err error) {
+// attempt tries once to send a delivery, and stores the outcome. It returns nil if another server has the delivery.
+// The endpoint is empty if the channel was removed.
+func (s Service) attempt(ctx context.Context, id string, endpoint model.Endpoint) (delivery *model.Delivery, err error) {
 	err = s.store.Write(ctx, func(w store.Writer) (err error) {
-		d, err = w.Claim(ctx, id, s.now(), s.now().Add(lease))
+		delivery, err = w.Claim(ctx, id, s.now(), s.now().Add(lease))
 		return err
 	})
-	if err != nil || d == nil {
+	if err != nil || delivery == nil {
 		return nil, err
 	}
+
 	ctx = context.WithoutCancel(ctx) // what is cut off may have arrived, and would be sent twice
-	m := notify.Message{Delivery: *d, Now: s.now}
+	message := notify.Message{Delivery: *delivery, Now: s.now}
 	if endpoint.Kind.KeepsIssues() {
-		if m.Alarms, err = s.alarmsFor(ctx, d); err != nil {
+		message.Alarms, err = s.alarmsFor(ctx, delivery)
+		if err != nil {
 			return nil, err
 		}
 	}
-	var fault error = &notify.RetryError{Final: true, Cause: fmt.Errorf(`there is no such channel; "sickbay suite channel set %s" adds it`, d.Channel)}
-	if endpoint.Name != "" {
-		fault = notify.Send(ctx, endpoint, m)
-	}
-	gone := settle(d, fault, s.now().UTC())
-	return d, s.store.Write(ctx, func(w store.Writer) error {
-		if gone {
-			if _, err := w.LockSuite(ctx, d.Suite); err != nil {
+	channelIsGone := recordAttempt(delivery, notify.Send(ctx, endpoint, message), s.now().UTC())
+
+	err = s.store.Write(ctx, func(w store.Writer) error {
+		if channelIsGone {
+			if _, err := w.LockSuite(ctx, delivery.Suite); err != nil {
 				return err
 			}
-			if err := w.MarkGone(ctx, d.Suite, endpoint); err != nil {
+			if err := w.MarkGone(ctx, delivery.Suite, endpoint); err != nil {
 				return err
 			}
 		}
-		return w.SaveDelivery(ctx, *d)
+		return w.SaveDelivery(ctx, *delivery)
 	})
+	return delivery, err
 }
 
-// settle gives a delivery the outcome of an attempt, and reports whether its channel is gone for good.
-func settle(d *model.Delivery, err error, now time.Time) (gone bool) {
-	d.Attempts, d.Status, d.Due = append(d.Attempts, model.Try{At: now}), model.DeliverySent, time.Time{}
-	if err == nil {
+// recordAttempt gives a delivery the outcome of an attempt, and the time of the next if there is to be one.
+// It reports whether the channel is gone for good.
+func recordAttempt(d *model.Delivery, fault error, now time.Time) (channelIsGone bool) {
+	d.Due = time.Time{}
+	if fault == nil {
+		d.Attempts = append(d.Attempts, model.Try{At: now})
+		d.Status = model.DeliverySent
 		return false
 	}
-	n, fault := len(d.Attempts), &notify.RetryError{}
-	errors.As(err, &fault)
-	if d.Attempts[n-1].Error, d.Status = err.Error(), model.DeliveryFailed; !fault.Final && n <= len(pauses) {
-		d.Status, d.Due = model.DeliveryPending, now.Add(max(pauses[n-1], min(fault.Wait, day)))
+
+	d.Attempts = append(d.Attempts, model.Try{At: now, Error: fault.Error()})
+	advice, hasAdvice := errors.AsType[*notify.RetryError](fault)
+	if !hasAdvice {
+		advice = &notify.RetryError{}
 	}
-	return fault.Gone
+	if advice.Final || len(d.Attempts) > len(pauses) {
+		d.Status = model.DeliveryFailed
+		return advice.Gone
+	}
+	askedWait := min(advice.Wait, day)
+	d.Status = model.DeliveryPending
+	d.Due = now.Add(max(pauses[len(d.Attempts)-1], askedWait))
+	return advice.Gone
 }
 
-// alarmsFor returns the alarms of the automations that notify a delivery's channel.
+// alarmsFor returns the standing alarms of the automations that notify a delivery's channel.
 func (s Service) alarmsFor(ctx context.Context, d *model.Delivery) ([]model.Alarm, error) {
 	suite, _, err := s.store.Suite(ctx, d.Suite)
 	if err != nil {
 		return nil, err
 	}
 	watch, err := s.store.Watch(ctx, d.Suite)
-	return slices.DeleteFunc(watch.Alarms, func(a model.Alarm) bool { return !suite.Alerts(a, d.Channel) }), err
+	if err != nil {
+		return nil, err
+	}
+
+	var alarms []model.Alarm
+	for _, alarm := range watch.Alarms {
+		if suite.Alerts(alarm, d.Channel) {
+			alarms = append(alarms, alarm)
+		}
+	}
+	return alarms, nil
 }

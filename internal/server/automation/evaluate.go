@@ -1,12 +1,12 @@
 package automation
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/evaluation"
 	"sickbay/internal/core/health"
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
@@ -20,96 +20,135 @@ const day = 24 * time.Hour
 
 var errOvertaken = refusal.Unavailable("another evaluation, or a change of settings, came first; try again")
 
+// mostEvaluationTries is how often an evaluation that someone asked for starts again after it was overtaken.
+const mostEvaluationTries = 5
+
 // Evaluate runs all of a suite's automations now, the daily ones too, and sends what is due.
-func (s Service) Evaluate(ctx context.Context, in api.InSuite) (e api.Evaluation, err error) {
-	if err = access.Require(ctx, model.RoleManage, in.Suite); err != nil {
-		return e, err
+func (s Service) Evaluate(ctx context.Context, in api.InSuite) (done api.Evaluation, err error) {
+	if err := access.Require(ctx, model.RoleManage, in.Suite); err != nil {
+		return done, err
 	}
-	for tries := 0; tries == 0 || errors.Is(err, errOvertaken) && tries < 5; tries++ {
-		e, err = s.evaluate(ctx, in.Suite, true)
+	for range mostEvaluationTries {
+		done, err = s.evaluate(ctx, in.Suite, true)
+		if !errors.Is(err, errOvertaken) {
+			break
+		}
 	}
 	if err != nil {
-		return e, err
+		return done, err
 	}
+
 	tried, err := s.deliver(ctx, in.Suite)
-	e.Deliveries = api.Each(tried, api.DeliveryOf)
-	return e, err
+	done.Deliveries = api.Each(tried, api.DeliveryOf)
+	return done, err
 }
 
 // EvaluateDue runs the automations of each suite that has news. Servers may all do so at once.
+// A fault in one suite does not keep the others from being evaluated.
 func (s Service) EvaluateDue(ctx context.Context) error {
 	if err := access.Require(ctx, model.RoleAdmin, access.Everywhere); err != nil {
 		return err
 	}
-	suites, faults := s.store.Suites(ctx)
+	suites, err := s.store.Suites(ctx)
+	if err != nil {
+		return err
+	}
+
+	var faults []error
 	for _, suite := range suites {
-		if len(suite.Automations)+len(suite.Reminders.Notify) == 0 {
-			continue
-		}
-		evaluated, received, err := s.store.Evaluated(ctx, suite.ID)
-		if err == nil && due(evaluated, received, s.now()) {
-			_, err = s.evaluate(ctx, suite.ID, false)
-		}
-		if !errors.Is(err, errOvertaken) {
-			faults = errors.Join(faults, err)
+		if err := s.evaluateIfDue(ctx, suite); !errors.Is(err, errOvertaken) {
+			faults = append(faults, err)
 		}
 	}
-	return faults
+	return errors.Join(faults...)
 }
 
-// due reports whether to evaluate a suite: once a minute while trusted runs come, so that a storm makes one message, and else hourly.
-func due(evaluated, received, now time.Time) bool {
-	const storing = 30 * time.Second // a part is dated before it is stored
-	return !now.Truncate(time.Hour).Equal(evaluated.Truncate(time.Hour)) || now.Sub(evaluated) >= time.Minute && received.Add(storing).After(evaluated)
+func (s Service) evaluateIfDue(ctx context.Context, suite model.Suite) error {
+	if len(suite.Automations) == 0 && len(suite.Reminders.Notify) == 0 {
+		return nil
+	}
+	evaluated, received, err := s.store.Evaluated(ctx, suite.ID)
+	if err != nil || !isDue(evaluated, received, s.now()) {
+		return err
+	}
+	_, err = s.evaluate(ctx, suite.ID, false)
+	return err
 }
 
-// evaluate reads the history with nothing locked, and then acts, unless another pass has acted meanwhile. So each change is made once.
-func (s Service) evaluate(ctx context.Context, name string, forced bool) (e api.Evaluation, _ error) {
+// isDue reports whether to evaluate a suite, given when it was last evaluated and when its latest trusted part was received.
+// That is once a minute while trusted runs come, so that a storm makes one message, and else hourly.
+func isDue(evaluated, received, now time.Time) bool {
+	const timeToStore = 30 * time.Second // a part is dated before it is stored
+	isNewHour := !now.Truncate(time.Hour).Equal(evaluated.Truncate(time.Hour))
+	hasNews := received.Add(timeToStore).After(evaluated)
+	return isNewHour || hasNews && now.Sub(evaluated) >= time.Minute
+}
+
+// evaluate reads the history with nothing locked, and then acts, unless another pass has acted meanwhile or the settings
+// have changed. So each change is made once. Daily monitors are asked on a new day, or if forced is set.
+func (s Service) evaluate(ctx context.Context, name string, forced bool) (done api.Evaluation, _ error) {
 	before, err := s.store.Watch(ctx, name)
 	if err != nil {
-		return e, err
+		return done, err
 	}
 	suite, exists, err := s.store.Suite(ctx, name)
 	if err != nil || !exists {
-		return e, err
+		return done, err
 	}
 	now := s.now().UTC()
-	readings, err := s.read(ctx, suite, before.Alarms, now, forced || !now.Truncate(day).Equal(before.Evaluated.Truncate(day)))
+	isNewDay := !now.Truncate(day).Equal(before.Evaluated.Truncate(day))
+	observations, err := s.observe(ctx, suite, before.Alarms, now, forced || isNewDay)
 	if err != nil {
-		return e, err
+		return done, err
 	}
 	entries, err := s.query.Entries(ctx, name)
 	if err != nil {
-		return e, err
+		return done, err
 	}
-	err = s.changes.Make(ctx, name, func(c change.Tx) error {
-		watch, err := c.DB.Watch(ctx, name)
-		if err != nil || watch.Pass != before.Pass || c.Suite.Version != suite.Version {
-			return cmp.Or(err, errOvertaken)
-		}
-		channels, err := c.DB.Channels(ctx, name)
+
+	err = s.changes.Make(ctx, name, func(tx change.Tx) error {
+		watch, err := tx.DB.Watch(ctx, name)
 		if err != nil {
 			return err
 		}
-		p := newPlan(state{c.Suite, c.Active, entries, watch.Watch, channels, now}, readings)
-		if e, err = s.carryOut(ctx, c, p); err != nil {
+		if watch.Pass != before.Pass || tx.Suite.Version != suite.Version {
+			return errOvertaken
+		}
+		channels, err := tx.DB.Channels(ctx, name)
+		if err != nil {
 			return err
 		}
-		return c.DB.SaveWatch(ctx, name, store.Watch{Watch: p.watch, WatchProgress: store.WatchProgress{Pass: watch.Pass + 1, Evaluated: now}})
+
+		effects := evaluation.Decide(evaluation.Situation{
+			Suite:    tx.Suite,
+			Active:   tx.Active,
+			Entries:  entries,
+			Watch:    watch.Watch,
+			Channels: channels,
+			Now:      now,
+		}, observations)
+		done, err = carryOut(ctx, tx, effects)
+		if err != nil {
+			return err
+		}
+		progress := store.WatchProgress{Pass: watch.Pass + 1, Evaluated: now}
+		return tx.DB.SaveWatch(ctx, name, store.Watch{Watch: effects.Watch, WatchProgress: progress})
 	})
-	return e, err
+	return done, err
 }
 
-// read steps each automation's monitor for every test that failed lately, or that it was alarmed at.
-func (s Service) read(ctx context.Context, suite model.Suite, alarms []model.Alarm, now time.Time, daily bool) (readings []reading, _ error) {
+// observe asks each automation's monitor about every test that failed lately, or that has a standing alarm.
+func (s Service) observe(
+	ctx context.Context, suite model.Suite, standing []model.Alarm, now time.Time, daily bool,
+) ([]evaluation.Observation, error) {
 	if len(suite.Automations) == 0 {
 		return nil, nil
 	}
-	which, earlier := history.Selection{Query: store.Query{Trusted: true, Since: now.Add(-health.Span)}, Failed: true}, map[subject]*model.Alarm{}
-	for i, a := range alarms {
-		which.IDs, earlier[subject{a.Automation, a.ID, a.Project}] = append(which.IDs, a.ID), &alarms[i]
+	which := history.Selection{Query: store.Query{Trusted: true, Since: now.Add(-health.Span)}, Failed: true}
+	for _, alarm := range standing {
+		which.IDs = append(which.IDs, alarm.ID)
 	}
-	t, err := s.history.Timeline(ctx, suite, which)
+	timeline, err := s.history.Timeline(ctx, suite, which)
 	if err != nil {
 		return nil, err
 	}
@@ -118,51 +157,64 @@ func (s Service) read(ctx context.Context, suite model.Suite, alarms []model.Ala
 		return nil, err
 	}
 	notes, err := s.query.Annotations(ctx, suite.ID)
-	for _, a := range suite.Automations {
-		log := t.Log(a.Reads)
-		for test := range health.TestNumber(len(t.Tests)) {
-			r := reading{automation: a, Alarm: model.Alarm{Automation: a.Name, Monitor: a.Kind, InProject: t.InProject(test, notes)}}
-			r.earlier = earlier[r.subject()]
-			if r.step(log, test, now, daily); r.alarmed || r.earlier != nil {
-				r.forms = known.Of(r.ID)
-				readings = append(readings, r)
+	if err != nil {
+		return nil, err
+	}
+
+	var observations []evaluation.Observation
+	observer := evaluation.NewObserver(standing, now, daily)
+	for _, automation := range suite.Automations {
+		log := timeline.Log(automation.Reads)
+		for test := range health.TestNumber(len(timeline.Tests)) {
+			if o, matters := observer.Observe(automation, log, test, timeline.InProject(test, notes)); matters {
+				o.Forms = known.Of(o.ID)
+				observations = append(observations, o)
 			}
 		}
 	}
-	return readings, err
+	return observations, nil
 }
 
-// carryOut stores a plan's rules, labels and deliveries, each in the name of its automation.
-func (s Service) carryOut(ctx context.Context, c change.Tx, p *plan) (e api.Evaluation, err error) {
-	e.Automations, e.Notices = len(c.Suite.Automations), api.Each(p.notices, api.NoticeOf)
+// carryOut stores the rules, labels and deliveries of an evaluation, each in the name of its automation.
+// It also deletes the deliveries that are older than the suite's retention.
+func carryOut(ctx context.Context, tx change.Tx, effects evaluation.Effects) (api.Evaluation, error) {
+	done := api.Evaluation{Automations: len(tx.Suite.Automations), Notices: api.Each(effects.Notices, api.NoticeOf)}
 	as := func(automation string) context.Context {
 		return access.As(ctx, access.Caller{Rights: model.Rights{Name: "automation " + automation}})
 	}
-	for _, end := range p.ends {
-		r, err := c.End(as(end.by), end.rule, end.reason)
-		if e.Ended = append(e.Ended, api.RuleOf(r)); err != nil {
-			return e, err
+
+	for _, ending := range effects.Ends {
+		ended, err := tx.End(as(ending.Automation), ending.Rule, ending.Reason)
+		if err != nil {
+			return done, err
+		}
+		done.Ended = append(done.Ended, api.RuleOf(ended))
+	}
+	for _, wanted := range effects.Rules {
+		created, err := tx.Add(as(wanted.Automation), wanted)
+		if err != nil {
+			return done, err
+		}
+		done.Created = append(done.Created, api.RuleOf(created))
+	}
+	for _, l := range effects.Labels {
+		if err := tx.Label(as(l.Automation), l.TestID, l.Add, l.Remove, l.Reason); err != nil {
+			return done, err
 		}
 	}
-	for _, r := range p.rules {
-		r, err := c.Add(as(r.Automation), r)
-		if e.Created = append(e.Created, api.RuleOf(r)); err != nil {
-			return e, err
+	for channel, notices := range effects.Outbox {
+		if err := tx.Deliver(ctx, channel, notices); err != nil {
+			return done, err
 		}
 	}
-	for _, l := range p.labels {
-		err = cmp.Or(err, c.Label(as(l.by), l.Test, l.Body.Add, l.Body.Remove, l.Body.Reason))
+
+	if tx.Suite.RetentionDays == model.KeepForEver {
+		return done, nil
 	}
-	for channel, notices := range p.outbox {
-		err = cmp.Or(err, c.Deliver(ctx, channel, notices))
-	}
-	if days := c.Suite.RetentionDays; days > 0 && err == nil {
-		err = c.DB.PruneDeliveries(ctx, c.Suite.ID, p.now.AddDate(0, 0, -days))
-	}
-	return e, err
+	return done, tx.DB.PruneDeliveries(ctx, tx.Suite.ID, tx.Now.AddDate(0, 0, -tx.Suite.RetentionDays))
 }
 
-// Alarms returns a page of a suite's, as of its last evaluation.
+// Alarms returns a page of a suite's alarms, as of its last evaluation.
 func (s Service) Alarms(ctx context.Context, in api.ListAlarmsIn) (page api.Page[model.Alarm], _ error) {
 	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return page, err

@@ -22,8 +22,8 @@ type ReleaseCandidate struct {
 }
 
 // Candidates returns the rules of people whose tests have a verified fix, or would be pruned under the default policy.
-// An automatic rule ends by itself.
-func (s Service) Candidates(ctx context.Context, name string, g *rules.Register) (candidates []ReleaseCandidate, _ error) {
+// An automatic rule ends by itself, and so does the grace that follows a release.
+func (s Service) Candidates(ctx context.Context, name string, register *rules.Register) ([]ReleaseCandidate, error) {
 	if err := access.Require(ctx, model.RoleRead, name); err != nil {
 		return nil, err
 	}
@@ -35,28 +35,26 @@ func (s Service) Candidates(ctx context.Context, name string, g *rules.Register)
 	if err != nil {
 		return nil, err
 	}
+
+	var candidates []ReleaseCandidate
 	var surveyed []model.Rule
 	var subjects []trackrecord.Subject
-	for i, r := range g.Rules {
-		switch selector := g.Selector(i); {
-		case r.Status != model.RuleActive, r.Source == model.Automatic, r.Unless != nil, selector.All:
-		case Fixed(r, notes.Items):
-			candidates = append(candidates, ReleaseCandidate{r, "its fix is verified", true})
-		case cmp.Or(r.Branch, suite.Trunk()) == suite.Trunk(): // the default branch's runs say nothing of another's
+	for i, r := range register.Rules {
+		selector := register.Selector(i)
+		endsByItself := r.Source == model.Automatic || r.Unless != nil
+		if r.Status != model.RuleActive || endsByItself || selector.All {
+			continue
+		}
+		holdsOnTrunk := r.Branch == "" || r.Branch == suite.Trunk()
+		if Fixed(r, notes.Items) {
+			candidates = append(candidates, ReleaseCandidate{Rule: r, Why: releaseReason, Verified: true})
+		} else if holdsOnTrunk { // the default branch's runs say nothing of another's
 			surveyed = append(surveyed, r)
 			subjects = append(subjects, trackrecord.Subject{Selector: selector})
 		}
 	}
-	survey := trackrecord.Survey{
-		Policy:    trackrecord.DefaultPolicy(),
-		Protected: *cmp.Or(suite.Protection, &rule.Protection{}),
-		Suites:    []string{name},
-		Ask: func(suite string, days int, selectors []rule.Selector) ([][]trackrecord.TrackRecord, error) {
-			query := api.TrackQuery{Days: days, Selectors: selectors}
-			answer, err := s.query.TrackRecords(ctx, api.TrackRecordsIn{InSuite: api.InSuite{Suite: suite}, Body: query})
-			return answer.Picked, err
-		},
-	}
+
+	survey := s.defaultSurvey(ctx, suite)
 	records, err := survey.Records(subjects)
 	if err != nil {
 		return nil, err
@@ -69,9 +67,28 @@ func (s Service) Candidates(ctx context.Context, name string, g *rules.Register)
 	return candidates, nil
 }
 
+// defaultSurvey returns the survey of a suite's track records that "manifest prune" would make with no policy of its own.
+func (s Service) defaultSurvey(ctx context.Context, suite model.Suite) trackrecord.Survey {
+	return trackrecord.Survey{
+		Policy:    trackrecord.DefaultPolicy(),
+		Protected: *cmp.Or(suite.Protection, &rule.Protection{}),
+		Suites:    []string{suite.ID},
+		Ask: func(suite string, days int, selectors []rule.Selector) ([][]trackrecord.TrackRecord, error) {
+			query := api.TrackQuery{Days: days, Selectors: selectors}
+			answer, err := s.query.TrackRecords(ctx, api.TrackRecordsIn{InSuite: api.InSuite{Suite: suite}, Body: query})
+			return answer.Picked, err
+		},
+	}
+}
+
 // Fixed reports whether the latest fix of a rule's test stands, and was verified after the rule was made.
-// As in Release, a later triage that made it fail outweighs it. Notes are newest first.
+// The notes are newest first.
 func Fixed(r model.Rule, notes []model.Triage) bool {
-	i := slices.IndexFunc(notes, func(t model.Triage) bool { return t.TestID == r.TestID && (t.Fix() != nil || t.HasBaseline()) })
-	return i >= 0 && notes[i].Fix().Stands() && !notes[i].Fix().Verified.Before(r.CreatedAt) && (r.Project == "" || r.Project == notes[i].Test.Project)
+	i := slices.IndexFunc(notes, func(note model.Triage) bool { return note.TestID == r.TestID && bearsOnRelease(note) })
+	if i < 0 {
+		return false
+	}
+	fix := notes[i].Fix()
+	inRulesProject := r.Project == "" || r.Project == notes[i].Test.Project
+	return fix.Stands() && inRulesProject && !fix.Verified.Before(r.CreatedAt)
 }

@@ -1,7 +1,6 @@
 package fixes
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -14,100 +13,107 @@ import (
 	"sickbay/internal/server/unchecked/change"
 )
 
-// Add stores a note.
-func (s Service) Add(ctx context.Context, in api.AddTriageIn) (t model.Triage, err error) {
+// Add stores a triage's note.
+func (s Service) Add(ctx context.Context, in api.AddTriageIn) (note model.Triage, _ error) {
 	if err := access.Require(ctx, model.RoleUpload, in.Suite); err != nil {
-		return t, err
+		return note, err
 	}
-	for _, f := range in.Body.Findings {
-		if err := f.Conditions.Check(); err != nil {
-			return t, refusal.Invalid("%v", err)
+	for _, finding := range in.Body.Findings {
+		if err := finding.Conditions.Check(); err != nil {
+			return note, refusal.Invalid("%v", err)
 		}
 	}
 	stripSecrets(&in.Body.Note)
-	err = s.changes.Make(ctx, in.Suite, func(c change.Tx) error {
-		t, err = add(ctx, c, in.Body.Model())
+
+	err := s.changes.Make(ctx, in.Suite, func(tx change.Tx) (err error) {
+		note, err = addNote(ctx, tx, in.Body.Model())
 		return err
 	})
-	return t, err
+	return note, err
 }
 
-// stripSecrets strips what has the form of a secret, since not every client does.
+// stripSecrets takes what has the form of a secret out of a note, since not every client does.
 func stripSecrets(n *triage.Note) {
 	n.Rewrite(redact.Text, func(words []string) []string { return redact.Command(words, redact.Text) })
 }
 
-func add(ctx context.Context, c change.Tx, n model.NewTriage) (model.Triage, error) {
-	t := model.Triage{ID: model.NewID("n-", 6), Suite: c.Suite.ID, TestID: n.Test.Result().ID(), NewTriage: n, Made: access.Change(ctx, c.Now, "")}
-	return t, c.DB.AddTriage(ctx, t)
+// addNote stores a new note in the caller's name.
+func addNote(ctx context.Context, tx change.Tx, n model.NewTriage) (model.Triage, error) {
+	note := model.Triage{
+		ID:        model.NewID("n-", 6),
+		Suite:     tx.Suite.ID,
+		TestID:    n.Test.Result().ID(),
+		NewTriage: n,
+		Made:      access.Change(ctx, tx.Now, ""),
+	}
+	return note, tx.DB.AddTriage(ctx, note)
 }
 
-// List returns a page of a suite's notes.
+// List returns a page of the notes of a suite, or of one of its tests, newest first.
 func (s Service) List(ctx context.Context, in api.ListTriagesIn) (page api.Page[model.Triage], _ error) {
-	if err := cmp.Or(access.Require(ctx, model.RoleRead, in.Suite), refusal.CheckName("a test's ID", in.Test)); err != nil {
+	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
+		return page, err
+	}
+	if err := refusal.CheckName("a test's ID", in.Test); err != nil {
 		return page, err
 	}
 	page, err := api.StoredPage(s.store.Triages(ctx, in.Suite, in.Test, in.Paging.Model()))
+	if err != nil {
+		return page, err
+	}
+	// A note that was imported, or stored by an earlier release, has its command as it was typed.
 	for i := range page.Items {
-		stripSecrets(&page.Items[i].Note) // A note that was imported, or stored by an earlier release, has its command as it was typed.
-	}
-	return page, err
-}
-
-// latest returns the newest of a test's notes that fits, or nil.
-func latest(ctx context.Context, c change.Tx, test string, fits func(model.Triage) bool) (*model.Triage, error) {
-	page, err := c.DB.Triages(ctx, c.Suite.ID, test, model.Paging{Limit: 100})
-	if i := slices.IndexFunc(page.Items, fits); i >= 0 {
 		stripSecrets(&page.Items[i].Note)
-		return &page.Items[i], err
 	}
-	return nil, err
+	return page, nil
 }
 
-// Reclassify corrects a test's latest note.
-func (s Service) Reclassify(ctx context.Context, in api.ReclassifyIn) (out model.Triage, _ error) {
+// notesSearched is how many of a test's newest notes latestNote looks at.
+const notesSearched = 100
+
+// latestNote returns the newest of a test's notes that fits, or nil.
+func latestNote(ctx context.Context, tx change.Tx, test string, fits func(model.Triage) bool) (*model.Triage, error) {
+	page, err := tx.DB.Triages(ctx, tx.Suite.ID, test, model.Paging{Limit: notesSearched})
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(page.Items, fits)
+	if i < 0 {
+		return nil, nil
+	}
+	stripSecrets(&page.Items[i].Note)
+	return &page.Items[i], nil
+}
+
+// Reclassify corrects the classification of a test's latest note. The note remembers the one that the triage gave.
+func (s Service) Reclassify(ctx context.Context, in api.ReclassifyIn) (note model.Triage, _ error) {
 	if err := access.Require(ctx, model.RoleManage, in.Suite); err != nil {
-		return out, err
+		return note, err
 	}
-	err := s.changes.Make(ctx, in.Suite, func(c change.Tx) error {
-		t, err := latest(ctx, c, in.Test, model.Triage.HasNote)
-		if t == nil {
-			return cmp.Or(err, refusal.NotFound(`the test has no note; "sickbay triage" writes one`))
-		}
-		was := cmp.Or(t.Corrected, &model.Correction{Was: t.Classification}).Was
-		t.Corrected = &model.Correction{Change: access.Change(ctx, c.Now, in.Body.Reason), Was: was}
-		if t.Reclassify(in.Body.Classification) { // its owners were of another role
-			t.Owner.Names = nil
-		}
-		out = *t
-		return cmp.Or(c.DB.SaveTriage(ctx, out), c.Log(ctx, "triage.correct", t.ID, string(was)+" to "+string(t.Classification), in.Body.Reason))
-	})
-	return out, err
-}
-
-// Claim records a verification with a test's latest note.
-func (s Service) Claim(ctx context.Context, in api.ClaimFixIn) (out model.Triage, _ error) {
-	if err := access.Require(ctx, model.RoleUpload, in.Suite); err != nil {
-		return out, err
-	}
-	claim := in.Body
-	err := s.changes.Make(ctx, in.Suite, func(c change.Tx) error {
-		t, err := latest(ctx, c, claim.Test.Result().ID(), func(t model.Triage) bool { return t.Test.Project == claim.Test.Project })
-		switch {
-		case err != nil, t == nil && !claim.Held:
+	err := s.changes.Make(ctx, in.Suite, func(tx change.Tx) error {
+		found, err := latestNote(ctx, tx, in.Test, model.Triage.HasNote)
+		if err != nil {
 			return err
-		case t == nil:
-			if out, err = add(ctx, c, model.NewTriage{Note: triage.Note{Test: claim.Test, Classification: triage.Unresolved, Owner: claim.Owner}}); err != nil {
-				return err
-			}
-		default:
-			out = *t
 		}
-		if !claim.Held && claim.Continues && claim.Commit != "" && out.Fix().Stands() {
-			return c.Reopen(ctx, out, "it failed a verification, on a commit that has the fix")
+		if found == nil {
+			return refusal.NotFound(`the test has no note; "sickbay triage" writes one`)
 		}
-		out.Fixes = claimed(out.Fixes, claim, c.Now)
-		return c.DB.SaveTriage(ctx, out)
+		note = *found
+
+		original := note.Classification
+		if note.Corrected != nil {
+			original = note.Corrected.Was
+		}
+		note.Corrected = &model.Correction{Change: access.Change(ctx, tx.Now, in.Body.Reason), Was: original}
+		roleChanged := note.Reclassify(in.Body.Classification)
+		if roleChanged { // its owners were of the old role
+			note.Owner.Names = nil
+		}
+
+		if err := tx.DB.SaveTriage(ctx, note); err != nil {
+			return err
+		}
+		return tx.Log(ctx, "triage.correct", note.ID, string(original)+" to "+string(note.Classification), in.Body.Reason)
 	})
-	return out, err
+	return note, err
 }

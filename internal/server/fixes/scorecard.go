@@ -16,6 +16,12 @@ import (
 	"sickbay/internal/server/access"
 )
 
+// defaultScorecardDays is the window of a scorecard that is given no start.
+const defaultScorecardDays = 90
+
+// wholeSuite stands for an owner, in the scorecard of all of a suite's notes.
+const wholeSuite = ""
+
 // Scorecard scores the notes of a window: the whole suite's first, and then each owner's.
 func (s Service) Scorecard(ctx context.Context, in api.ScorecardIn) ([]api.Scorecard, error) {
 	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
@@ -30,83 +36,119 @@ func (s Service) Scorecard(ctx context.Context, in api.ScorecardIn) ([]api.Score
 		return nil, err
 	}
 	rules, err := s.store.AllRules(ctx, in.Suite)
-	rules = slices.DeleteFunc(rules, func(r model.Rule) bool { return r.Source != model.Manual })
-	since := cmp.Or(in.Since, s.now().AddDate(0, 0, -90))
-	sheet, byOwner := scoresheet{rules, entries, s.now()}, map[string][]model.Triage{"": nil}
-	for _, t := range notes.Items {
-		for _, owner := range append([]string{""}, t.Owner.Names...) {
-			if !t.Made.At.Before(since) {
-				byOwner[owner] = append(byOwner[owner], t)
-			}
+	if err != nil {
+		return nil, err
+	}
+
+	since := cmp.Or(in.Since, s.now().AddDate(0, 0, -defaultScorecardDays))
+	byOwner := map[string][]model.Triage{wholeSuite: nil}
+	for _, note := range notes.Items {
+		if note.Made.At.Before(since) {
+			continue
+		}
+		for _, owner := range append([]string{wholeSuite}, note.Owner.Names...) {
+			byOwner[owner] = append(byOwner[owner], note)
 		}
 	}
+
+	manual := slices.DeleteFunc(rules, func(r model.Rule) bool { return r.Source != model.Manual })
+	sheet := scoresheet{rules: manual, entries: entries, now: s.now()}
 	var cards []api.Scorecard
 	for _, owner := range slices.Sorted(maps.Keys(byOwner)) {
 		cards = append(cards, sheet.score(owner, byOwner[owner]))
 	}
-	return cards, err
+	return cards, nil
 }
 
 // A scoresheet is what is known of tests' quarantines, besides their notes.
 type scoresheet struct {
+	// rules are all that people have made, ended ones too, oldest first. entries are the manifest's.
 	rules   []model.Rule
 	entries []partfile.RuleInForce
 	now     time.Time
 }
 
-func count(s *api.Share, counts bool) {
-	if s.Of++; counts {
-		s.Count++
+// tally adds one to the whole of a share, and to its count if counts is set.
+func tally(share *api.Share, counts bool) {
+	share.Of++
+	if counts {
+		share.Count++
 	}
 }
 
-// score takes notes newest first. A test is classified, or not, by its latest.
+// score returns the scorecard of some notes, which are newest first. A test is classified, or not, by its latest note.
 func (s scoresheet) score(owner string, notes []model.Triage) api.Scorecard {
-	card, seconds, seen, fixed := api.Scorecard{Owner: owner}, []float64(nil), map[string]bool{}, map[string]bool{}
-	for _, t := range notes {
-		key := t.TestID + t.Test.Project
-		for _, f := range t.Fixes {
-			if count(&card.Verified, !f.Verified.IsZero()); !f.Verified.IsZero() {
-				count(&card.Reopened, f.Reopened != nil)
+	card := api.Scorecard{Owner: owner}
+	var seconds []float64
+	scored := map[string]bool{}
+	hasFix := map[string]bool{}
+	for _, note := range notes {
+		test := note.TestID + note.Test.Project
+		for _, fix := range note.Fixes {
+			verified := !fix.Verified.IsZero()
+			tally(&card.Verified, verified)
+			if verified {
+				tally(&card.Reopened, fix.Reopened != nil)
 			}
-			fixed[key] = true
+			hasFix[test] = true
 		}
-		if !t.HasNote() {
+		if !note.HasNote() {
 			continue
 		}
-		if seconds = append(seconds, t.Seconds); !seen[key] {
-			count(&card.Classified, t.Classification != triage.Unresolved || s.dated(t))
-			if seen[key] = true; !fixed[key] && s.letOut(t) {
-				count(&card.Verified, false)
-			}
+
+		seconds = append(seconds, note.Seconds)
+		if scored[test] {
+			continue
+		}
+		scored[test] = true
+		tally(&card.Classified, note.Classification != triage.Unresolved || s.hasQuarantineWithEnd(note))
+		if !hasFix[test] && s.releasedByHand(note) {
+			tally(&card.Verified, false)
 		}
 	}
-	if slices.Sort(seconds); len(seconds) > 0 {
-		card.Triages, card.MedianSeconds = len(seconds), (seconds[(len(seconds)-1)/2]+seconds[len(seconds)/2])/2
+
+	card.Triages = len(seconds)
+	if n := len(seconds); n > 0 {
+		slices.Sort(seconds)
+		card.MedianSeconds = (seconds[(n-1)/2] + seconds[n/2]) / 2
 	}
 	return card
 }
 
-// dated reports whether a test is in a quarantine that has an end.
-func (s scoresheet) dated(t model.Triage) bool {
+// hasQuarantineWithEnd reports whether a note's test is in a quarantine that will expire, by the note itself or by a rule.
+func (s scoresheet) hasQuarantineWithEnd(note model.Triage) bool {
+	expiry, _ := time.Parse(time.DateOnly, note.Expiry) // with none it is zero, which is past
+	if note.Quarantined && expiry.After(s.now) {
+		return true
+	}
+
 	var rules []*rule.Rule
-	for _, g := range s.entries {
-		rules = append(rules, g.Rule())
+	for _, entry := range s.entries {
+		rules = append(rules, entry.Rule())
 	}
 	for _, r := range s.rules {
 		if r.Deactivated == nil {
 			rules = append(rules, r.Grant())
 		}
 	}
-	test := t.Test.Result()
+	var expiring []*rule.Rule
+	for _, r := range rules {
+		if r.Expires.After(s.now) {
+			expiring = append(expiring, r)
+		}
+	}
+	test := note.Test.Result()
 	test.Outcome = result.Passed
-	end, _ := time.Parse(time.DateOnly, t.Expiry)
-	rules = slices.DeleteFunc(rules, func(q *rule.Rule) bool { return !q.Expires.After(s.now) })
-	return t.Quarantined && end.After(s.now) || rule.Match(rules, []*result.Result{test}).Covers(test)
+	return rule.Match(expiring, []*result.Result{test}).Covers(test)
 }
 
-// letOut reports whether a person ended a test's quarantine after its note, which is a fix whether or not they verified it.
-func (s scoresheet) letOut(t model.Triage) bool {
-	own := slices.DeleteFunc(slices.Clone(s.rules), func(r model.Rule) bool { return r.TestID != t.TestID })
-	return len(own) > 0 && own[len(own)-1].Deactivated != nil && !own[len(own)-1].Deactivated.At.Before(t.Made.At)
+// releasedByHand reports whether a person ended the latest rule of a note's test after the note was made.
+// That counts as a fix, whether or not they verified it.
+func (s scoresheet) releasedByHand(note model.Triage) bool {
+	for _, r := range slices.Backward(s.rules) {
+		if r.TestID == note.TestID {
+			return r.Deactivated != nil && !r.Deactivated.At.Before(note.Made.At)
+		}
+	}
+	return false
 }

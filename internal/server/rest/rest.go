@@ -60,6 +60,7 @@ func (a *router) mount(mux *http.ServeMux, routes ...route) http.Handler {
 	for _, r := range routes {
 		r.register(h)
 	}
+	listChannelKinds(h.OpenAPI().Components.Schemas)
 	return mux
 }
 

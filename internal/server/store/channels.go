@@ -81,6 +81,7 @@ func (w Writer) SaveChannel(ctx context.Context, suite string, e model.Endpoint)
 	return w.putChannel(ctx, suite, sealed)
 }
 
+// putChannel stores a channel as it is given.
 func (w Writer) putChannel(ctx context.Context, suite string, c storedChannel) error {
 	_, err := w.exec(ctx, `
 		INSERT INTO channels (suite, name, doc) VALUES ($1, $2, $3)
@@ -139,8 +140,12 @@ func (r Reader) allChannels(ctx context.Context) (rows []channelRow, _ error) {
 	var suite string
 	var text []byte
 	err := r.each(ctx, "SELECT suite, doc FROM channels ORDER BY suite, name", nil, []any{&suite, &text}, func() error {
-		rows = append(rows, channelRow{suite: suite})
-		return jsoncodec.Unmarshal(text, &rows[len(rows)-1].storedChannel)
+		row := channelRow{suite: suite}
+		if err := jsoncodec.Unmarshal(text, &row.storedChannel); err != nil {
+			return err
+		}
+		rows = append(rows, row)
+		return nil
 	})
 	return rows, err
 }

@@ -78,7 +78,8 @@ func (r Reader) Labels(ctx context.Context, suite string) (map[string][]string, 
 // SetLabel gives a test a label or takes it away, and reports whether that changed anything.
 func (w Writer) SetLabel(ctx context.Context, suite, test, label string, on bool) (bool, error) {
 	if on {
-		return w.exec(ctx, "INSERT INTO labels (suite, test, label) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", suite, test, label)
+		const insert = "INSERT INTO labels (suite, test, label) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING"
+		return w.exec(ctx, insert, suite, test, label)
 	}
 	return w.exec(ctx, "DELETE FROM labels WHERE suite = $1 AND test = $2 AND label = $3", suite, test, label)
 }

@@ -8,30 +8,35 @@ import (
 	"sickbay/internal/core/model"
 )
 
-// AddTriage stores one, unless its ID is there.
+// AddTriage stores a triage note, unless its ID is there.
 func (w Writer) AddTriage(ctx context.Context, t model.Triage) error {
-	_, err := w.exec(ctx, "INSERT INTO triages (id, suite, test, watched_until, doc) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
+	_, err := w.exec(ctx,
+		"INSERT INTO triages (id, suite, test, watched_until, doc) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
 		t.ID, t.Suite, t.TestID, microsOf(t.Fix().WatchedUntil()), doc{t})
 	return err
 }
 
-// SaveTriage changes one of a suite that is locked.
+// SaveTriage changes a triage note of a suite that is locked.
 func (w Writer) SaveTriage(ctx context.Context, t model.Triage) error {
-	_, err := w.exec(ctx, "UPDATE triages SET watched_until = $2, doc = $3 WHERE id = $1", t.ID, microsOf(t.Fix().WatchedUntil()), doc{t})
+	_, err := w.exec(ctx, "UPDATE triages SET watched_until = $2, doc = $3 WHERE id = $1",
+		t.ID, microsOf(t.Fix().WatchedUntil()), doc{t})
 	return err
 }
 
-// Triages returns a page of a test's, or of a suite's for no test, newest first.
+// Triages returns a page of a test's notes, or of a whole suite's if test is "", newest first.
 func (r Reader) Triages(ctx context.Context, suite, test string, p model.Paging) (model.Page[model.Triage], error) {
-	return page[model.Triage](ctx, r, p, math.MaxInt64, "SELECT seq, doc FROM triages WHERE suite = $1 AND $2 IN (test, '') AND seq < $3 ORDER BY seq DESC LIMIT $4", suite, test)
+	return page[model.Triage](ctx, r, p, math.MaxInt64,
+		"SELECT seq, doc FROM triages WHERE suite = $1 AND $2 IN (test, '') AND seq < $3 ORDER BY seq DESC LIMIT $4", suite, test)
 }
 
-// TriagesInOrder returns a page of a suite's, oldest first.
+// TriagesInOrder returns a page of a suite's notes, oldest first.
 func (r Reader) TriagesInOrder(ctx context.Context, suite string, p model.Paging) (model.Page[model.Triage], error) {
-	return page[model.Triage](ctx, r, p, 0, "SELECT seq, doc FROM triages WHERE suite = $1 AND seq > $2 ORDER BY seq LIMIT $3", suite)
+	return page[model.Triage](ctx, r, p, 0,
+		"SELECT seq, doc FROM triages WHERE suite = $1 AND seq > $2 ORDER BY seq LIMIT $3", suite)
 }
 
-// WatchedTriages returns those of a suite whose tests a flake would reopen at a time.
+// WatchedTriages returns a suite's notes whose tests a flake would reopen at a time.
 func (r Reader) WatchedTriages(ctx context.Context, suite string, now time.Time) ([]model.Triage, error) {
-	return docs[model.Triage](ctx, r, "SELECT doc FROM triages WHERE suite = $1 AND watched_until > $2 ORDER BY seq", suite, now.UnixMicro())
+	return docs[model.Triage](ctx, r,
+		"SELECT doc FROM triages WHERE suite = $1 AND watched_until > $2 ORDER BY seq", suite, now.UnixMicro())
 }

@@ -89,7 +89,9 @@ func checkNewTrusts(ctx context.Context, trusts, existing []model.Trust) error {
 }
 
 // storeEdit stores new settings, with all that follows from them.
-func storeEdit(ctx context.Context, tx change.Tx, edit model.AppliedEdit, channels map[string]model.Endpoint, reason string) error {
+func storeEdit(
+	ctx context.Context, tx change.Tx, edit model.AppliedEdit, channels map[string]model.Endpoint, reason string,
+) error {
 	for _, ending := range edit.Ends {
 		if _, err := tx.End(ctx, ending.Rule, ending.Reason); err != nil {
 			return err

@@ -1,4 +1,4 @@
-// Package notify sends a delivery to Slack, a webhook or GitHub.
+// Package notify sends a delivery to Slack, a webhook or an issue tracker.
 package notify
 
 import (
@@ -27,21 +27,28 @@ type Message struct {
 	Now    func() time.Time
 }
 
-// A RetryError is an error that says when to try again.
+// A RetryError is a failed attempt that says whether to try again, and after what Wait at the least.
 type RetryError struct {
 	Cause error
 	Wait  time.Duration
 	// Final means that the message will never be taken, and Gone that none will.
-	Final, Gone bool
+	Final bool
+	Gone  bool
 }
 
-func (f *RetryError) Error() string { return f.Cause.Error() }
+func (e *RetryError) Error() string { return e.Cause.Error() }
 
-// Send makes one attempt. Its error holds no secret, and nothing that the other side wrote.
+// Send makes one attempt to send a message. The endpoint is empty if the message's channel has been removed.
+// Its error holds no secret, and nothing that the other side wrote.
 func Send(ctx context.Context, e model.Endpoint, m Message) (err error) {
+	if e.Name == "" {
+		cause := fmt.Errorf(`there is no such channel; "sickbay suite channel set %s" adds it`, m.Channel)
+		return &RetryError{Cause: cause, Final: true}
+	}
 	if e.Gone {
 		return &RetryError{Cause: errors.New("its address is gone; set the channel again"), Final: true}
 	}
+
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
 	client := newClient(e.Internal)
@@ -54,6 +61,7 @@ func Send(ctx context.Context, e model.Endpoint, m Message) (err error) {
 	default:
 		err = keepIssues(ctx, client, e, m)
 	}
+
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return &RetryError{Cause: explain(failed, e.Host), Final: errors.Is(err, errInternal)}
 	}
@@ -75,7 +83,7 @@ func withoutSecrets(err error, e model.Endpoint) error {
 	return errors.New(text)
 }
 
-// post sends JSON. Only a status of 2xx is success, and those in final are not worth another try.
+// post sends JSON to an endpoint. Only a status of 2xx is success, and the statuses in final are not worth another try.
 func post(ctx context.Context, client *http.Client, e model.Endpoint, body []byte, header http.Header, final ...int) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.URL, bytes.NewReader(body))
 	if err != nil {
@@ -84,6 +92,7 @@ func post(ctx context.Context, client *http.Client, e model.Endpoint, body []byt
 	request.Header = header
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "sickbay")
+
 	response, err := client.Do(request)
 	if err != nil {
 		return err
@@ -93,9 +102,21 @@ func post(ctx context.Context, client *http.Client, e model.Endpoint, body []byt
 	if code/100 == 2 {
 		return nil
 	}
+
+	gone := code == http.StatusGone
 	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 32)
 	return &RetryError{
-		Cause: fmt.Errorf("%s answered %d %s", e.Host, code, http.StatusText(code)), Wait: time.Duration(seconds) * time.Second,
-		Final: code == http.StatusGone || slices.Contains(final, code), Gone: code == http.StatusGone,
+		Cause: fmt.Errorf("%s answered %d %s", e.Host, code, http.StatusText(code)),
+		Wait:  time.Duration(seconds) * time.Second,
+		Final: gone || slices.Contains(final, code),
+		Gone:  gone,
 	}
+}
+
+// cut shortens a text to so many characters, the last of which is then an ellipsis.
+func cut(text string, most int) string {
+	if chars := []rune(text); len(chars) > most {
+		return string(chars[:most-1]) + "…"
+	}
+	return text
 }

@@ -22,37 +22,36 @@ type slackText struct {
 }
 
 // Slack takes 50 blocks of 3,000 characters, and escaping can make a text five times as long.
-const mostListed, longestNotice = 20, 590
+const (
+	mostListed    = 20
+	longestNotice = 590
+)
 
+var slackEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+
+// plainBlock returns a block of plain text, in which no name formats anything or mentions anyone.
+func plainBlock(text string) slackBlock {
+	return slackBlock{Type: "section", Text: slackText{Type: "plain_text", Text: slackEscaper.Replace(cut(text, longestNotice))}}
+}
+
+// sendSlack posts a headline and the first notices to an incoming webhook.
 func sendSlack(ctx context.Context, client *http.Client, e model.Endpoint, m Message) error {
-	escape := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
-	var blocks []slackBlock
-	add := func(text string) { // as plain text, so that no name formats anything or mentions anyone
-		blocks = append(blocks, slackBlock{"section", slackText{Type: "plain_text", Text: escape(cut(text, longestNotice))}})
-	}
-	add(headline(m.Delivery))
-	for _, n := range m.Notices[:min(len(m.Notices), mostListed)] {
-		if text := n.String(); len(n.Owners) > 0 {
-			add(strings.Join(n.Owners, " ") + ": " + text)
-		} else {
-			add(text)
+	headline := plainBlock("sickbay, suite " + m.Suite + ": " + m.Summary())
+	blocks := []slackBlock{headline}
+	for _, notice := range m.Notices[:min(len(m.Notices), mostListed)] {
+		text := notice.String()
+		if len(notice.Owners) > 0 {
+			text = strings.Join(notice.Owners, " ") + ": " + text
 		}
+		blocks = append(blocks, plainBlock(text))
 	}
 	if more := len(m.Notices) - mostListed; more > 0 {
-		add(fmt.Sprintf(`And %d more, which "sickbay suite deliveries --json" lists.`, more))
+		blocks = append(blocks, plainBlock(fmt.Sprintf(`And %d more, which "sickbay suite deliveries --json" lists.`, more)))
 	}
-	body, err := jsoncodec.Marshal(map[string]any{"text": blocks[0].Text.Text, "mrkdwn": false, "blocks": blocks})
+
+	body, err := jsoncodec.Marshal(map[string]any{"text": headline.Text.Text, "mrkdwn": false, "blocks": blocks})
 	if err != nil {
 		return err
 	}
 	return post(ctx, client, e, body, http.Header{}, http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound)
-}
-
-func headline(d model.Delivery) string { return "sickbay, suite " + d.Suite + ": " + d.Summary() }
-
-func cut(text string, most int) string {
-	if chars := []rune(text); len(chars) > most {
-		return string(chars[:most-1]) + "…"
-	}
-	return text
 }

@@ -3,6 +3,7 @@ package notify
 import (
 	"context"
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
@@ -10,14 +11,26 @@ import (
 	"strconv"
 	"strings"
 
+	"sickbay/internal/api"
 	"sickbay/internal/core/jsoncodec"
 	"sickbay/internal/core/model"
 )
 
+const secretPrefix = "whsec_"
+
+// newSigningSecret returns a webhook's secret, in the form of the Standard Webhooks specification.
+func newSigningSecret() string {
+	key := make([]byte, sha256.Size)
+	_, _ = rand.Read(key) // it never fails
+	return secretPrefix + base64.StdEncoding.EncodeToString(key)
+}
+
 // sendWebhook follows the Standard Webhooks specification. The ID and body are the same in each attempt.
 func sendWebhook(ctx context.Context, client *http.Client, e model.Endpoint, m Message) error {
 	body, err := jsoncodec.Marshal(map[string]any{
-		"type": "sickbay.notices", "timestamp": m.Created, "data": map[string]any{"suiteId": m.Suite, "notices": m.Notices},
+		"type":      "sickbay.notices",
+		"timestamp": m.Created,
+		"data":      map[string]any{"suiteId": m.Suite, "notices": api.Each(m.Notices, api.NoticeOf)},
 	})
 	if err != nil {
 		return err
@@ -26,9 +39,13 @@ func sendWebhook(ctx context.Context, client *http.Client, e model.Endpoint, m M
 	if err != nil {
 		return err
 	}
-	timestamp, mac := strconv.FormatInt(m.Now().Unix(), 10), hmac.New(sha256.New, key)
+
+	timestamp := strconv.FormatInt(m.Now().Unix(), 10)
+	mac := hmac.New(sha256.New, key)
 	_, _ = fmt.Fprintf(mac, "%s.%s.%s", m.ID, timestamp, body)
 	return post(ctx, client, e, body, http.Header{
-		"Webhook-Id": {m.ID}, "Webhook-Timestamp": {timestamp}, "Webhook-Signature": {"v1," + base64.StdEncoding.EncodeToString(mac.Sum(nil))},
+		"Webhook-Id":        {m.ID},
+		"Webhook-Timestamp": {timestamp},
+		"Webhook-Signature": {"v1," + base64.StdEncoding.EncodeToString(mac.Sum(nil))},
 	})
 }

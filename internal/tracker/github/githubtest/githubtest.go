@@ -28,7 +28,7 @@ const (
 	ReadToken  = "may-read"
 )
 
-// A Comment is one on the pull request.
+// A Comment is a comment on the pull request.
 type Comment struct {
 	ID   int               `json:"id"`
 	Body string            `json:"body"`
@@ -68,10 +68,11 @@ func (s *Server) With(use func(*State)) {
 	use(&s.state)
 }
 
-// New starts one, until the test ends.
+// New starts a server, which runs until the test ends.
 func New(tb testing.TB) *Server {
 	tb.Helper()
-	s, mux := &Server{}, http.NewServeMux()
+	s := &Server{}
+	mux := http.NewServeMux()
 	issue := "/repos/" + Repository + "/issues/"
 	mux.HandleFunc("GET "+issue+Pull+"/labels", s.api(func(w http.ResponseWriter, r *http.Request) any {
 		labels := []map[string]string{}
@@ -80,13 +81,17 @@ func New(tb testing.TB) *Server {
 		}
 		return page(w, r, labels)
 	}))
-	mux.HandleFunc("GET "+issue+Pull+"/comments", s.api(func(w http.ResponseWriter, r *http.Request) any { return page(w, r, s.state.Comments) }))
+	mux.HandleFunc("GET "+issue+Pull+"/comments", s.api(func(w http.ResponseWriter, r *http.Request) any {
+		return page(w, r, s.state.Comments)
+	}))
 	mux.HandleFunc("POST "+issue+Pull+"/comments", s.api(s.write))
 	mux.HandleFunc("PATCH "+issue+"comments/{id}", s.api(s.write))
 	mux.HandleFunc("GET /repos/"+Repository+"/issues", s.api(s.listIssues))
 	mux.HandleFunc("POST /repos/"+Repository+"/issues", s.api(s.writeIssue))
 	mux.HandleFunc("PATCH "+issue+"{number}", s.api(s.writeIssue))
-	mux.HandleFunc("GET /user", s.api(func(w http.ResponseWriter, _ *http.Request) any { return refuse(w, http.StatusForbidden) }))
+	mux.HandleFunc("GET /user", s.api(func(w http.ResponseWriter, _ *http.Request) any {
+		return refuse(w, http.StatusForbidden) // as it does to an app's token
+	}))
 	mux.HandleFunc("GET /token", s.api(func(_ http.ResponseWriter, r *http.Request) any {
 		claims := map[string]any{"aud": r.FormValue("audience")}
 		maps.Copy(claims, s.state.Claims)
@@ -117,7 +122,8 @@ func (s *Server) api(answer func(http.ResponseWriter, *http.Request) any) http.H
 				w.Header().Set(name, value)
 			}
 			w.WriteHeader(s.state.Limits[0].Status)
-			reply, s.state.Limits = map[string]string{"message": "You have exceeded a rate limit"}, s.state.Limits[1:]
+			reply = map[string]string{"message": "You have exceeded a rate limit"}
+			s.state.Limits = s.state.Limits[1:]
 		case r.Method != http.MethodGet && token != WriteToken:
 			reply = refuse(w, http.StatusForbidden)
 		default:
@@ -134,15 +140,17 @@ func refuse(w http.ResponseWriter, status int) any {
 
 func page[T any](w http.ResponseWriter, r *http.Request, all []T) []T {
 	size, err := strconv.Atoi(r.FormValue("per_page"))
-	if size = min(size, 100); err != nil {
+	if err != nil {
 		size = 30
 	}
+	size = min(size, 100)
 	number, _ := strconv.Atoi(r.FormValue("page"))
 	from := min(len(all), max(number-1, 0)*size)
 	if from+size < len(all) {
 		query := r.URL.Query()
 		query.Set("page", strconv.Itoa(max(number, 1)+1))
-		w.Header().Set("Link", fmt.Sprintf(`<http://%s%s?%s>; rel="next", <http://%[1]s/last>; rel="last"`, r.Host, r.URL.Path, query.Encode()))
+		const links = `<http://%s%s?%s>; rel="next", <http://%[1]s/last>; rel="last"`
+		w.Header().Set("Link", fmt.Sprintf(links, r.Host, r.URL.Path, query.Encode()))
 	}
 	return append([]T{}, all[from:min(len(all), from+size)]...)
 }

@@ -33,10 +33,13 @@ func (s *Server) issue(i int) map[string]any {
 }
 
 func (s *Server) listIssues(w http.ResponseWriter, r *http.Request) any {
-	state, label := cmp.Or(r.FormValue("state"), "open"), r.FormValue("labels")
+	state := cmp.Or(r.FormValue("state"), "open")
+	label := r.FormValue("labels")
 	var all []map[string]any
 	for i, issue := range slices.Backward(s.state.Issues) {
-		if (state == "all" || state == issue.State) && (label == "" || slices.Contains(issue.Labels, label)) {
+		inState := state == "all" || state == issue.State
+		hasLabel := label == "" || slices.Contains(issue.Labels, label)
+		if inState && hasLabel {
 			all = append(all, s.issue(i))
 		}
 	}
@@ -52,7 +55,9 @@ func (s *Server) writeIssue(w http.ResponseWriter, r *http.Request) any {
 		}
 		issue = s.state.Issues[number-1]
 	}
-	if json.NewDecoder(r.Body).Decode(&issue) != nil || issue.Title == "" || utf8.RuneCountInString(issue.Title) > 256 || utf8.RuneCountInString(issue.Body) > 65_536 {
+	err := json.NewDecoder(r.Body).Decode(&issue)
+	tooLong := utf8.RuneCountInString(issue.Title) > 256 || utf8.RuneCountInString(issue.Body) > 65_536
+	if err != nil || issue.Title == "" || tooLong {
 		return refuse(w, http.StatusUnprocessableEntity)
 	}
 	s.state.Writes++

@@ -1,0 +1,72 @@
+package evaluation
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"sickbay/internal/core/model"
+)
+
+// An expiry is the coming end of a stored rule, or of an entry of the manifest.
+type expiry struct {
+	// key tells the rule or entry from all others.
+	key   string
+	at    time.Time
+	test  model.InProject
+	owner string
+	// format is the notice's sentence, with a verb for the time.
+	format string
+}
+
+// remind gives one notice for each rule and entry that is about to expire, unless its owner has been told.
+func (p *planner) remind() {
+	if len(p.Suite.Reminders.Notify) == 0 {
+		return
+	}
+	for _, r := range p.Active {
+		name := cmp.Or(r.Name, r.Selector().String())
+		p.remindOf(expiry{
+			key:    r.ID,
+			at:     r.EndsAt,
+			test:   inProject(model.Named{ID: r.TestID, Name: name, Scope: r.Scope}, r.Project),
+			owner:  cmp.Or(r.Owner, r.CreatedBy),
+			format: "the rule " + r.ID + " ends at %s",
+		})
+	}
+	for _, entry := range p.Entries {
+		test := inProject(model.Named{Name: entry.String(), Scope: entry.Scope}, entry.Project)
+		p.remindOf(expiry{
+			key:    test.String(),
+			at:     entry.EndsAt,
+			test:   test,
+			owner:  entry.Owner,
+			format: "its entry in the manifest expires at %s, and then blocks every run",
+		})
+	}
+}
+
+func inProject(test model.Named, project string) model.InProject {
+	return model.InProject{Described: model.Described{Named: test}, Project: project}
+}
+
+// remindOf gives notice of an expiry if it is near, and no notice of it has been given.
+func (p *planner) remindOf(e expiry) {
+	reminders := p.Suite.Reminders
+	horizon := p.Now.AddDate(0, 0, cmp.Or(reminders.Days, model.DefaultReminderDays))
+	isNear := e.at.After(p.Now) && !e.at.After(horizon)
+	if !isNear {
+		return
+	}
+
+	key := e.key + " " + e.at.Format(time.RFC3339) // so that an entry that is renewed gets another notice
+	if _, told := p.effects.Watch.Reminded[key]; told {
+		return
+	}
+	p.effects.Watch.Reminded[key] = e.at
+
+	e.test.Owners = strings.Fields(e.owner)
+	evidence := fmt.Sprintf(e.format, e.at.UTC().Format("2006-01-02 15:04 UTC"))
+	p.notify(model.Notice{Kind: model.NoticeExpiry, InProject: e.test, Evidence: evidence}, reminders.Notify)
+}
