@@ -1,12 +1,10 @@
 package server_test
 
 import (
-	"html"
 	"io"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -132,29 +130,4 @@ func (b *browser) news() element {
 func (b *browser) problem(status int) element {
 	b.Helper()
 	return b.page(status).find("[role=alert]")
-}
-
-func (b *browser) find(pattern string) string {
-	if m := regexp.MustCompile(pattern).FindStringSubmatch(b.body); m != nil {
-		return html.UnescapeString(m[1])
-	}
-	return ""
-}
-
-var markup = regexp.MustCompile(`(<[^>]*>|\s)+`)
-
-// shows checks the status, and that the page's text matches each pattern, or does not if it starts with "!".
-func (b *browser) shows(status int, patterns ...string) *browser {
-	b.Helper()
-	_, main, _ := strings.Cut(b.body, "<main")
-	text := html.UnescapeString(markup.ReplaceAllString(main, " "))
-	if b.status != status {
-		b.Errorf("%s: got the status %d, want %d: %s", b.at, b.status, status, text)
-	}
-	for _, pattern := range patterns {
-		if positive, negated := strings.CutPrefix(pattern, "!"); regexp.MustCompile(positive).MatchString(text) == negated {
-			b.Errorf("%s: want %q in: %s", b.at, pattern, text)
-		}
-	}
-	return b
 }

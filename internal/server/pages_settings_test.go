@@ -82,7 +82,8 @@ func TestKeepingAutomaticQuarantineOnChangesNothing(t *testing.T) {
 	auto := model.Preset(health.Monitor{Kind: health.ByFailureRate, Alarm: new(2.5), Recover: new(1.0)})
 	auto.OnAlarm.State = model.Skipped
 	settings := model.Settings{States: []model.State{model.Muted}, Automations: []model.Automation{auto}}
-	must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: api.SuiteEdit{Confirm: true, Settings: api.SettingsOf(settings)}})
+	edit := api.SuiteEdit{Confirm: true, Settings: api.SettingsOf(settings)}
+	must(s, api.UpdateSuite, api.UpdateSuiteIn{InSuite: shop, Body: edit})
 
 	b := s.signedIn(model.RoleAdmin)
 	equal(t, "the rate", b.open(automationsPage).value("rate"), "2.5")

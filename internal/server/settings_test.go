@@ -132,13 +132,16 @@ func TestTheFormOfSettingsLosesNoEdit(t *testing.T) {
 	form := b.page(http.StatusPreconditionFailed).form("save")
 	form.find("#others-changes").says(`defaultBranch from "trunk" to "stable"`)
 	equal(t, "the retention after a conflict", s.settings().RetentionDays, 100)
-	equal(t, "the form", form.value("retentionDays")+" "+form.value("reason")+" "+form.value("defaultBranch"), "120 audits stable")
+	for name, want := range map[string]string{"retentionDays": "120", "reason": "audits", "defaultBranch": "stable"} {
+		equal(t, "the field "+name, form.value(name), want)
+	}
 	b.submit(settingsPage, "save", fields("120", "stable")...).news()
 	equal(t, "both edits", fmt.Sprint(s.settings().RetentionDays, " ", s.settings().DefaultBranch), "120 stable")
 
 	// A tick is for the losses that were shown.
 	b.submit(settingsPage, "save", fields("30", "stable")...).problem(http.StatusConflict).says("more than 30 days")
-	b.submit(settingsPage, "save", fields("3", "stable", "confirm", "on")...).problem(http.StatusConflict).says("more than 3 days")
+	b.submit(settingsPage, "save", fields("3", "stable", "confirm", "on")...)
+	b.problem(http.StatusConflict).says("more than 3 days")
 	b.submit(settingsPage, "save", fields("3", "stable", "confirm", "on")...).news()
 	equal(t, "the retention once confirmed", s.settings().RetentionDays, 3)
 }

@@ -273,8 +273,8 @@ func TestSignInByOIDCGivesTheRolesOfAnAddress(t *testing.T) {
 	must(s.site, api.RemoveMember, exampleDomain)
 	qa.get(s.rulePage).problem(http.StatusForbidden).says("has no role in the suite")
 
-	two := api.MemberIn{Who: "a@example.com, b@example.com"}
-	refused(s.site, api.SetMember, api.SetMemberIn{MemberIn: two, Body: api.NewRole{Role: model.RoleRead}}, invalid, "one email address")
+	two := api.SetMemberIn{MemberIn: api.MemberIn{Who: "a@example.com, b@example.com"}, Body: api.NewRole{Role: model.RoleRead}}
+	refused(s.site, api.SetMember, two, invalid, "one email address")
 }
 
 func TestSignInByOIDCGivesTheRolesOfAGroup(t *testing.T) {
@@ -288,8 +288,9 @@ func TestSignInByOIDCGivesTheRolesOfAGroup(t *testing.T) {
 
 func TestSignInByOIDCTakesOnlyAVerifiedAddress(t *testing.T) {
 	s := newSiteWithProvider(t)
+	another := claims{"email": "qa@example.com"}
 	for why, c := range map[string]claims{
-		"x@example.org has no role": {"email": "x@example.org", "email_verified": true, "whenAsked": claims{"email": "qa@example.com"}},
+		"x@example.org has no role": {"email": "x@example.org", "email_verified": true, "whenAsked": another},
 		"not verified":              {"email": "qa@example.com"},
 		"no role here":              {"email": "qa@example.com.example.org", "email_verified": true},
 	} {
