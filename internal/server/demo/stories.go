@@ -1,149 +1,187 @@
 package demo
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 	"time"
 
-	"sickbay/internal/api"
-	"sickbay/internal/core/health"
-	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
-	"sickbay/internal/core/rule"
 	"sickbay/internal/core/triage"
 )
 
-// A story is a suite, what is wrong with it, and what its team does, by days before the end.
+// A story is a suite, what is wrong with it, and what its team does. It counts days back from the last, which is day 0.
 type story struct {
-	suite, variant, runner        string
-	projects                      []string
-	shards, retries, buildsPerDay int
-	tests                         []test
-	faults                        map[string]fault // by title
-	events                        map[int]func(*world)
+	suite   string
+	variant string
+	runner  string
+	// projects has one empty name if the runner has no projects.
+	projects     []string
+	shards       int
+	retries      int
+	buildsPerDay int
+
+	tests []test
+	// faults are by the title of their test.
+	faults map[string]fault
+	// events are by their day.
+	events map[int]event
 }
 
 type test struct {
 	result.Test
-	owner string
-	usual time.Duration
+	owner         string
+	usualDuration time.Duration
 }
 
-// A fault fails a share of a test's attempts, from so many days before the end until so many. Its messages take a number.
+// A fault fails a share of a test's attempts.
 type fault struct {
-	rate        float64
-	from, until int
-	project     string
-	messages    []string
+	rate float64
+	// firstDay and lastDay bound the days on which the test has the fault. Left out, they span the whole story.
+	firstDay, lastDay int
+	// project is the only one that has the fault, if it is set.
+	project string
+	// The messages are formats that take a number. A fault needs no rare one.
+	message, rareMessage string
 }
 
-// catalog reads lines of a scope, an owner, and titles, with bars between them.
-func catalog(style result.Style, unit time.Duration, lines ...string) (tests []test) {
-	for _, line := range lines {
-		cells := strings.Split(line, "|")
-		for _, title := range cells[2:] {
-			tests = append(tests, test{result.Test{Scope: cells[0], Path: []string{title}, Style: style}, cells[1], time.Duration(len(title)) * unit})
-		}
+func (f fault) isPresent(daysLeft int, project string) bool {
+	hasBegun := daysLeft <= cmp.Or(f.firstDay, historyDays)
+	hasEnded := daysLeft < f.lastDay
+	isInProject := f.project == "" || f.project == project
+	return hasBegun && !hasEnded && isInProject
+}
+
+// A testKind is how a suite's tests are named, and how slow they are. For variety, a test with a longer title takes longer.
+type testKind struct {
+	style         result.Style
+	timePerLetter time.Duration
+}
+
+// in returns the tests of one scope.
+func (k testKind) in(scope, owner string, titles ...string) []test {
+	var tests []test
+	for _, title := range titles {
+		tests = append(tests, test{
+			Test:          result.Test{Scope: scope, Path: []string{title}, Style: k.style},
+			owner:         owner,
+			usualDuration: time.Duration(len(title)) * k.timePerLetter,
+		})
 	}
 	return tests
 }
 
-func stories() []story {
-	const timeout = "TimeoutError: locator.click: Timeout 5000ms exceeded.\nCall log:\n  \x1b[2m- waiting for getByRole('button')\x1b[22m\n  \x1b[2m- element is not stable, retried after %dms\x1b[22m"
-	return []story{{
-		suite: "storefront", variant: "e2e linux node-24", runner: "playwright", projects: []string{"chromium", "webkit"}, shards: 2, retries: 1, buildsPerDay: 8,
-		tests: catalog(result.StyleArrow, 90*time.Millisecond,
-			"e2e/cart.spec.ts|@shop/cart|adds an item|removes an item|applies a coupon to the total|keeps the cart after signing in|updates the badge in another tab|empties after an order",
-			"e2e/checkout.spec.ts|@shop/payments|pays by card|pays with a saved card|confirms with 3-D Secure|shows the tax for the address|refuses an expired card|emails the receipt",
-			"e2e/search.spec.ts|@shop/discovery|suggests as you type|filters by size|sorts by price|loads more on scroll|corrects a misspelling|remembers recent searches",
-			"e2e/account.spec.ts|@shop/identity|signs in|resets a password|uploads an avatar|lists past orders|shows the delivery date|deletes the account"),
-		faults: map[string]fault{
-			"applies a coupon to the total":    {rate: 0.11, messages: []string{"Error: expect(locator).toHaveText(expected) failed\n\nExpected: \"€45.00\"\nReceived: \"€50.00\"\n    at e2e/cart.spec.ts:48 (order %d)", timeout}},
-			"confirms with 3-D Secure":         {rate: 0.12, project: "webkit", messages: []string{"Error: frame.waitForURL: Frame was detached after %dms"}},
-			"updates the badge in another tab": {rate: 0.1, until: 20, messages: []string{timeout}},
-			"suggests as you type":             {rate: 0.14, messages: []string{"Error: expect(locator).toHaveCount(expected) failed\n\nExpected: 5\nReceived: 0\nRequest %d was still pending"}},
-			"loads more on scroll":             {rate: 0.2, project: "chromium", from: 12, messages: []string{timeout}},
-			"shows the delivery date":          {rate: 0.16, until: 5, project: "webkit", messages: []string{"Error: expect(received).toBe(expected)\n\nExpected: \"Tomorrow\"\nReceived: \"Today\" (order %d)"}},
-			"uploads an avatar":                {rate: 0.04, messages: []string{"Error: apiRequestContext.put: read ECONNRESET 10.0.4.17:%d"}},
-			"shows the tax for the address":    {rate: 1, from: 9, until: 9, project: "chromium", messages: []string{"Error: expect(received).toBe(expected)\n\nExpected: 19\nReceived: 0 (order %d)"}},
+// The titles of the storefront's tests that have a fault.
+const (
+	couponTest   = "applies a coupon to the total"
+	badgeTest    = "updates the badge in another tab"
+	secureTest   = "confirms with 3-D Secure"
+	taxTest      = "shows the tax for the address"
+	suggestTest  = "suggests as you type"
+	scrollTest   = "loads more on scroll"
+	avatarTest   = "uploads an avatar"
+	deliveryTest = "shows the delivery date"
+)
+
+// storefront is a suite of browser tests with many flakes, whose team goes through every stage of dealing with them.
+func storefront() story {
+	browserTests := testKind{style: result.StyleArrow, timePerLetter: 90 * time.Millisecond}
+	return story{
+		suite:        "storefront",
+		variant:      "e2e linux node-24",
+		runner:       "playwright",
+		projects:     []string{"chromium", "webkit"},
+		shards:       2,
+		retries:      1,
+		buildsPerDay: 8,
+		tests: slices.Concat(
+			browserTests.in("e2e/cart.spec.ts", "@shop/cart",
+				"adds an item", "removes an item", couponTest, "keeps the cart after signing in", badgeTest,
+				"empties after an order"),
+			browserTests.in("e2e/checkout.spec.ts", "@shop/payments",
+				"pays by card", "pays with a saved card", secureTest, taxTest, "refuses an expired card", "emails the receipt"),
+			browserTests.in("e2e/search.spec.ts", "@shop/discovery",
+				suggestTest, "filters by size", "sorts by price", scrollTest, "corrects a misspelling",
+				"remembers recent searches"),
+			browserTests.in("e2e/account.spec.ts", "@shop/identity",
+				"signs in", "resets a password", avatarTest, "lists past orders", deliveryTest, "deletes the account"),
+		),
+		faults: storefrontFaults(),
+		events: map[int]event{
+			34: addRule(quarantine{title: badgeTest, reason: "Waits for a storage event that can come first", days: 40}),
+			33: addRule(quarantine{title: avatarTest, reason: "The storage sandbox drops connections", days: 7}),
+			27: addEntry(quarantine{title: secureTest, reason: "The bank's test page reloads its frame", days: 31}),
+			24: addRule(quarantine{title: couponTest, reason: "The total is read before the coupon is applied", days: 38}),
+			22: addNote(diagnosis{title: couponTest, class: triage.ProductRace, failedPercent: 12, seconds: 312}),
+			18: turnOnAutomaticQuarantine,
+			14: addRule(quarantine{title: deliveryTest, project: "webkit", reason: "Fails around midnight", days: 28}),
+			11: addNote(diagnosis{title: deliveryTest, class: triage.Environment, failedPercent: 16, seconds: 540}),
+			7:  addNote(diagnosis{title: suggestTest, class: triage.InternalRace, failedPercent: 13, seconds: 205}),
+			4:  verifyFix(deliveryTest),
 		},
-		events: map[int]func(*world){
-			34: func(w *world) {
-				w.mute("updates the badge in another tab", "", "Waits for a storage event that can come first", 40)
-			},
-			33: func(w *world) { w.mute("uploads an avatar", "", "The storage sandbox drops connections", 7) },
-			27: func(w *world) { w.list("confirms with 3-D Secure", "The bank's test page reloads its frame", 31) },
-			24: func(w *world) {
-				w.mute("applies a coupon to the total", "", "The total is read before the coupon is applied", 38)
-			},
-			22: func(w *world) { w.triage("applies a coupon to the total", triage.ProductRace, 12, 312) },
-			18: func(w *world) { w.automate() },
-			14: func(w *world) { w.mute("shows the delivery date", "webkit", "Fails around midnight", 28) },
-			11: func(w *world) { w.triage("shows the delivery date", triage.Environment, 16, 540) },
-			7:  func(w *world) { w.triage("suggests as you type", triage.InternalRace, 13, 205) },
-			4:  func(w *world) { w.fix("shows the delivery date") },
-		},
-	}, {
-		suite: "payments-api", variant: "unit linux go-1.26", runner: "go test", projects: []string{""}, shards: 1, buildsPerDay: 4,
-		tests: catalog(result.StyleGo, 7*time.Millisecond,
-			"example.com/pay/ledger|@shop/payments|TestPostsAnEntry|TestBalancesAtMidnight|TestConcurrentTransfers|TestRoundsHalfToEven",
-			"example.com/pay/webhooks|@shop/platform|TestSignsThePayload|TestRetriesWithBackoff|TestDropsDuplicates|TestRefundsInPart"),
-		faults: map[string]fault{
-			"TestConcurrentTransfers": {rate: 0.12, messages: []string{"ledger_test.go:131: the balance is %d, want 0"}},
-			"TestRetriesWithBackoff":  {rate: 0.06, messages: []string{"retry_test.go:77: no third attempt after %dµs"}},
-			"TestRefundsInPart":       {rate: 1, from: 1, messages: []string{"refund_test.go:52: refund %d: got status 422, want 201"}},
-		},
-		events: map[int]func(*world){
-			16: func(w *world) { w.mute("TestConcurrentTransfers", "", "Two transfers read the same balance", 21) },
-		},
-	}}
-}
-
-func (w *world) test(title string) test {
-	return w.tests[slices.IndexFunc(w.tests, func(t test) bool { return t.Title() == title })]
-}
-
-func (w *world) terms(t test, reason string, days int) model.Terms {
-	return model.Terms{Reason: reason, Owner: t.owner, Issue: "https://issues.example.com/" + t.ID()[3:7], EndsAt: w.now.AddDate(0, 0, days).Truncate(day)}
-}
-
-func (w *world) mute(title, project, reason string, days int) {
-	t := w.test(title)
-	call(w, t.owner, w.services.Rules.Create, api.CreateRuleIn{InSuite: w.in(), Body: api.NewRule{Target: api.Target{TestID: t.ID(), Project: project}, Terms: api.TermsOf(w.terms(t, reason, days))}})
-}
-
-// list adds an entry to the manifest.
-func (w *world) list(title, reason string, days int) {
-	t := w.test(title)
-	terms := w.terms(t, reason, days)
-	w.entries = append(w.entries, &rule.Rule{
-		Selector: rule.Selector{Test: title, Scope: t.Scope}, Action: rule.Mute, Source: "test-quarantine.json:3",
-		Owner: terms.Owner, Issue: terms.Issue, Reason: reason, Since: w.now, Expires: terms.EndsAt,
-	})
-}
-
-func (w *world) automate() {
-	settings := model.Settings{Automations: []model.Automation{model.Preset(health.Monitor{Kind: health.ByEvidence})}}
-	call(w, "@shop/platform", w.services.Suites.UpdateSuite, api.UpdateSuiteIn{InSuite: w.in(), Body: api.SuiteEdit{Settings: api.SettingsOf(settings)}})
-}
-
-func (w *world) ref(title string) triage.Ref {
-	return triage.RefTo(&result.Result{Test: w.test(title).Test, Project: w.faults[title].project})
-}
-
-func (w *world) triage(title string, class triage.Class, percent int, seconds float64) {
-	t, alone := w.test(title), triage.NewTally(100, percent)
-	n := triage.Note{
-		Test: w.ref(title), Solo: triage.NewTally(10, percent/10), Alone: alone, InSuite: triage.NewTally(10, percent/10), Runs: 110, Seconds: seconds,
-		Findings: []triage.Finding{{Class: class, Baseline: alone, Summary: "Alone, it " + alone.String() + "."}},
 	}
-	n.Reclassify(class)
-	n.Quarantined, n.Expiry = true, w.now.AddDate(0, 0, 21).Format(time.DateOnly)
-	n.Owner.Names, n.Verify = []string{t.owner}, "sickbay verify "+t.ID()+" -- npx playwright test"
-	call(w, t.owner, w.services.Fixes.Add, api.AddTriageIn{InSuite: w.in(), Body: api.NewTriage{Note: n}})
 }
 
-func (w *world) fix(title string) {
-	claim := api.Claim{Test: w.ref(title), FixingCommit: api.FixingCommit{Commit: "9d41c07e", Committed: w.now}, Runs: 100, Held: true, Here: true, InCI: true}
-	call(w, w.test(title).owner, w.services.Fixes.Claim, api.ClaimFixIn{InSuite: w.in(), Body: claim})
+func storefrontFaults() map[string]fault {
+	const timeout = "TimeoutError: locator.click: Timeout 5000ms exceeded.\nCall log:\n" +
+		"  \x1b[2m- waiting for getByRole('button')\x1b[22m\n" +
+		"  \x1b[2m- element is not stable, retried after %dms\x1b[22m"
+
+	return map[string]fault{
+		couponTest: {
+			rate: 0.11,
+			message: "Error: expect(locator).toHaveText(expected) failed\n\n" +
+				"Expected: \"€45.00\"\nReceived: \"€50.00\"\n    at e2e/cart.spec.ts:48 (order %d)",
+			rareMessage: timeout,
+		},
+		secureTest: {rate: 0.12, project: "webkit", message: "Error: frame.waitForURL: Frame was detached after %dms"},
+		badgeTest:  {rate: 0.1, lastDay: 20, message: timeout},
+		scrollTest: {rate: 0.2, firstDay: 12, project: "chromium", message: timeout},
+		avatarTest: {rate: 0.04, message: "Error: apiRequestContext.put: read ECONNRESET 10.0.4.17:%d"},
+		suggestTest: {
+			rate: 0.14,
+			message: "Error: expect(locator).toHaveCount(expected) failed\n\n" +
+				"Expected: 5\nReceived: 0\nRequest %d was still pending",
+		},
+		deliveryTest: {
+			rate:    0.16,
+			lastDay: 5,
+			project: "webkit",
+			message: "Error: expect(received).toBe(expected)\n\nExpected: \"Tomorrow\"\nReceived: \"Today\" (order %d)",
+		},
+		// This is no flake but a real break, which is mended the next day.
+		taxTest: {
+			rate:     1,
+			firstDay: 9,
+			lastDay:  9,
+			project:  "chromium",
+			message:  "Error: expect(received).toBe(expected)\n\nExpected: 19\nReceived: 0 (order %d)",
+		},
+	}
+}
+
+// paymentsAPI is a small suite of Go tests, with two flakes and a break that nobody has mended yet.
+func paymentsAPI() story {
+	goTests := testKind{style: result.StyleGo, timePerLetter: 7 * time.Millisecond}
+	return story{
+		suite:        "payments-api",
+		variant:      "unit linux go-1.26",
+		runner:       "go test",
+		projects:     []string{""},
+		shards:       1,
+		buildsPerDay: 4,
+		tests: slices.Concat(
+			goTests.in("example.com/pay/ledger", "@shop/payments",
+				"TestPostsAnEntry", "TestBalancesAtMidnight", "TestConcurrentTransfers", "TestRoundsHalfToEven"),
+			goTests.in("example.com/pay/webhooks", "@shop/platform",
+				"TestSignsThePayload", "TestRetriesWithBackoff", "TestDropsDuplicates", "TestRefundsInPart"),
+		),
+		faults: map[string]fault{
+			"TestConcurrentTransfers": {rate: 0.12, message: "ledger_test.go:131: the balance is %d, want 0"},
+			"TestRetriesWithBackoff":  {rate: 0.06, message: "retry_test.go:77: no third attempt after %dµs"},
+			"TestRefundsInPart":       {rate: 1, firstDay: 1, message: "refund_test.go:52: refund %d: got status 422, want 201"},
+		},
+		events: map[int]event{
+			16: addRule(quarantine{title: "TestConcurrentTransfers", reason: "Two transfers read the same balance", days: 21}),
+		},
+	}
 }
