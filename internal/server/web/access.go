@@ -1,39 +1,31 @@
 package web
 
 import (
-	"cmp"
-	"slices"
-
 	"sickbay/internal/api"
 	"sickbay/internal/core/model"
 	"sickbay/internal/server/access"
 )
 
 type accessPage struct {
-	Tokens  []model.Token
-	Members []model.Member
-	// Created is shown this once.
+	access.Holders
+	// Created is a token that has just been made. Its secret is shown this once.
 	Created *api.CreatedToken
 }
 
-func showAccess(v *visit) error { return v.showAccess(nil) }
-
-func (v *visit) showAccess(created *api.CreatedToken) error {
-	tokens, tokensErr := v.services.Access.List(v.ctx, everything)
-	members, err := v.services.Access.Members(v.ctx, everything)
-	if err = cmp.Or(access.Require(v.ctx, model.RoleAdmin, v.Suite.ID), tokensErr, err); err != nil {
-		return err
-	}
-	slices.Reverse(tokens.Items)
-	return v.render("access", "Access", accessPage{
-		Tokens:  slices.DeleteFunc(tokens.Items, func(t model.Token) bool { return len(t.Suites) > 0 && !slices.Contains(t.Suites, v.Suite.ID) }),
-		Members: slices.DeleteFunc(members.Items, func(m model.Member) bool { return cmp.Or(m.Suite, v.Suite.ID) != v.Suite.ID }),
-		Created: created,
-	})
+func showAccess(v *visit) error {
+	return v.showAccessWith(nil)
 }
 
-// reach returns the suite that a form is for.
-func (v *visit) reach() string {
+func (v *visit) showAccessWith(created *api.CreatedToken) error {
+	holders, err := v.services.Access.Holders(v.ctx, v.Suite.ID)
+	if err != nil {
+		return err
+	}
+	return v.render("access", "Access", accessPage{Holders: holders, Created: created})
+}
+
+// suiteOfRole returns the suite in which a form gives or takes a role: the page's own, or all suites.
+func (v *visit) suiteOfRole() string {
 	if v.Field("reach") == "all" {
 		return access.Everywhere
 	}
@@ -42,40 +34,53 @@ func (v *visit) reach() string {
 
 func createToken(v *visit) error {
 	end, err := v.expiry()
-	n := api.NewToken{Rights: api.Rights{Name: v.Field("name"), Role: model.Role(v.Field("role")), Trusted: v.Field("trusted") != "", EndsAt: end}}
-	if v.reach() != access.Everywhere {
-		n.Suites = []string{v.reach()}
-	}
 	if err != nil {
 		return err
 	}
-	created, err := v.services.Access.Create(v.ctx, api.CreateTokenIn{Body: n})
+	rights := api.Rights{
+		Name:    v.Field("name"),
+		Role:    model.Role(v.Field("role")),
+		Trusted: v.Field("trusted") != "",
+		EndsAt:  end,
+	}
+	if suite := v.suiteOfRole(); suite != access.Everywhere {
+		rights.Suites = []string{suite}
+	}
+
+	created, err := v.services.Access.Create(v.ctx, api.CreateTokenIn{Body: api.NewToken{Rights: rights}})
 	if err != nil {
 		return err
 	}
-	return v.showAccess(&created) // a redirect would put the secret in a cookie
+	// Other actions end in a redirect, but that would put the secret in a cookie.
+	return v.showAccessWith(&created)
 }
 
 func revokeToken(v *visit) error {
-	t, err := v.services.Access.Revoke(v.ctx, api.RevokeIn{ID: v.Field("id")})
+	token, err := v.services.Access.Revoke(v.ctx, api.RevokeIn{ID: v.Field("id")})
 	if err != nil {
 		return err
 	}
-	return v.done("", "revoked the token "+t.ID+" ("+t.Name+")")
+	return v.done("", "revoked the token "+token.ID+" ("+token.Name+")")
+}
+
+// inMember returns the member that the form names, as the input of a use case.
+func (v *visit) inMember() api.MemberIn {
+	return api.MemberIn{Who: v.Field("who"), Suite: v.suiteOfRole()}
 }
 
 func setMember(v *visit) error {
-	m, err := v.services.Access.SetMember(v.ctx, api.SetMemberIn{MemberIn: api.MemberIn{Who: v.Field("who"), Suite: v.reach()}, Body: api.NewRole{Role: model.Role(v.Field("role"))}})
+	role := api.NewRole{Role: model.Role(v.Field("role"))}
+	member, err := v.services.Access.SetMember(v.ctx, api.SetMemberIn{MemberIn: v.inMember(), Body: role})
 	if err != nil {
 		return err
 	}
-	return v.done("", "gave "+m.Who+" the role "+string(m.Role)+" in "+m.Reach())
+	return v.done("", "gave "+member.Who+" the role "+string(member.Role)+" in "+member.Reach())
 }
 
 func removeMember(v *visit) error {
-	m, err := v.services.Access.RemoveMember(v.ctx, api.MemberIn{Who: v.Field("who"), Suite: v.reach()})
+	member, err := v.services.Access.RemoveMember(v.ctx, v.inMember())
 	if err != nil {
 		return err
 	}
-	return v.done("", "removed "+m.Who+" from "+m.Reach())
+	return v.done("", "removed "+member.Who+" from "+member.Reach())
 }

@@ -11,39 +11,58 @@ import (
 
 const (
 	sessionCookie = "sickbay-session"
-	flowCookie    = "sickbay-sign-in"
-	newsCookie    = "sickbay-news"
+	// flowCookie holds a sign-in's secret while the browser is at the identity provider.
+	flowCookie = "sickbay-sign-in"
+	// newsCookie carries what an action has done to the page that follows it.
+	newsCookie = "sickbay-news"
+)
+
+const (
+	newsSeparator = '\x00'
+	newsLife      = time.Minute
+	// mostNewsBytes leaves room for base64, since a browser drops a cookie of 4 KB.
+	mostNewsBytes = 2500
 )
 
 // secure reports whether the browser uses TLS. A proxy's word is safe to take, since it can only make cookies stricter.
 func (v *visit) secure() bool {
-	return v.r.TLS != nil || strings.HasPrefix(v.PublicURL, "https:") || strings.HasPrefix(v.r.Header.Get("X-Forwarded-Proto"), "https")
+	return v.r.TLS != nil ||
+		strings.HasPrefix(v.PublicURL, "https:") ||
+		strings.HasPrefix(v.r.Header.Get("X-Forwarded-Proto"), "https")
 }
 
+// cookieName adds, where TLS allows it, the prefix that keeps other hosts of the domain from setting the cookie.
 func (v *visit) cookieName(name string) string {
 	if v.secure() {
-		return "__Host-" + name // which no other host of the domain can set
+		return "__Host-" + name
 	}
 	return name
 }
 
+// cookie returns a cookie's value, or "" if the browser sent none.
 func (v *visit) cookie(name string) string {
-	c, err := v.r.Cookie(v.cookieName(name))
+	cookie, err := v.r.Cookie(v.cookieName(name))
 	if err != nil {
 		return ""
 	}
-	value, _ := base64.RawURLEncoding.DecodeString(c.Value)
+	value, _ := base64.RawURLEncoding.DecodeString(cookie.Value) // a damaged secret is just a wrong one
 	return string(value)
 }
 
+// setCookie sets a cookie for a time. A negative time deletes it.
 func (v *visit) setCookie(name, value string, life time.Duration) {
 	http.SetCookie(v.w, &http.Cookie{
-		Name: v.cookieName(name), Value: base64.RawURLEncoding.EncodeToString([]byte(value)), MaxAge: int(life.Seconds()),
-		Path: "/", HttpOnly: true, Secure: v.secure(), SameSite: http.SameSiteLaxMode,
+		Name:     v.cookieName(name),
+		Value:    base64.RawURLEncoding.EncodeToString([]byte(value)),
+		MaxAge:   int(life.Seconds()),
+		Path:     "/",
+		HttpOnly: true,
+		Secure:   v.secure(),
+		SameSite: http.SameSiteLaxMode,
 	})
 }
 
-// takeCookie returns a cookie's value, and deletes it.
+// takeCookie returns a cookie's value, and deletes the cookie.
 func (v *visit) takeCookie(name string) string {
 	value := v.cookie(name)
 	if value != "" {
@@ -52,21 +71,22 @@ func (v *visit) takeCookie(name string) string {
 	return value
 }
 
-// CSRF returns what the session's forms must carry.
+// CSRF returns the token that the session's forms must carry. Another site cannot know it, as it comes from the session's secret.
 func (v *visit) CSRF() string {
 	sum := sha256.Sum256([]byte("form " + v.session))
 	return hex.EncodeToString(sum[:])
 }
 
+// setNews leaves some lines for the next page to show.
 func (v *visit) setNews(lines []string) {
-	const most = 2500 // a browser drops a cookie of 4 KB
-	text := strings.Join(lines, "\x00")
-	if len(text) > most {
-		text = strings.ToValidUTF8(text[:most], "") + "…"
+	text := strings.Join(lines, string(newsSeparator))
+	if len(text) > mostNewsBytes {
+		text = strings.ToValidUTF8(text[:mostNewsBytes], "") + "…"
 	}
-	v.setCookie(newsCookie, text, time.Minute)
+	v.setCookie(newsCookie, text, newsLife)
 }
 
+// takeNews returns the lines that the last action left, which are shown only once.
 func (v *visit) takeNews() []string {
-	return strings.FieldsFunc(v.takeCookie(newsCookie), func(c rune) bool { return c == 0 })
+	return strings.FieldsFunc(v.takeCookie(newsCookie), func(c rune) bool { return c == newsSeparator })
 }

@@ -3,35 +3,41 @@ package web
 import (
 	"cmp"
 	"errors"
-	"math"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"sickbay/internal/api"
+	"github.com/danielgtaylor/huma/v2"
+
 	"sickbay/internal/core/jsoncodec"
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
-
-	"github.com/danielgtaylor/huma/v2"
 )
 
-const (
-	day      = 24 * time.Hour
-	pageSize = 50
-)
+// Field returns a value of the form that was sent, or else of the query.
+func (v *visit) Field(name string) string {
+	return strings.TrimSpace(v.r.FormValue(name))
+}
 
-var everything = api.Paging{Limit: math.MaxInt32}
+// Posted reports whether the page is being shown again for a refused action, whose form then gets back what was typed.
+func (v *visit) Posted(action string) bool {
+	return v.Problem != nil && v.r.PostFormValue("do") == action
+}
 
 // check holds a form to the schema that the API holds the same body to.
 func check(body any) error {
-	var plain any
+	// The validator reads plain maps and slices, as decoding a request would give it.
 	data, err := jsoncodec.Marshal(body)
-	if err = cmp.Or(err, jsoncodec.Unmarshal(data, &plain)); err != nil {
+	if err != nil {
 		return err
 	}
+	var plain any
+	if err := jsoncodec.Unmarshal(data, &plain); err != nil {
+		return err
+	}
+
 	for _, fault := range huma.NewModelValidator().Validate(reflect.TypeOf(body), plain) {
 		if detail, ok := errors.AsType[*huma.ErrorDetail](fault); ok {
 			return refusal.Invalid("the field %s is not right: %s", detail.Location, detail.Message)
@@ -40,94 +46,76 @@ func check(body any) error {
 	return nil
 }
 
-// choice returns a field that must be one of some words. The first is the default.
+// choice returns a field that must be one of some words. The first word is the default, and may be empty.
 func (v *visit) choice(name string, words ...string) (string, error) {
 	word := cmp.Or(v.Field(name), words[0])
 	if !slices.Contains(words, word) {
-		return "", refusal.Invalid("%s is one of %s, and not %.40q", name, strings.Trim(strings.Join(words, ", "), ", "), word)
+		listed := strings.TrimPrefix(strings.Join(words, ", "), ", ")
+		return "", refusal.Invalid("%s is one of %s, and not %.40q", name, listed, word)
 	}
 	return word, nil
 }
 
-const localLayout = "2006-01-02T15:04"
-
-// expiry reads the field endsAt, which is in the viewer's zone if the page's script has said which that is.
-func (v *visit) expiry() (time.Time, error) {
-	if v.Field("endsAt") == "" {
-		return time.Time{}, nil
-	}
-	minutes, zoneErr := strconv.Atoi(cmp.Or(v.Field("offset"), "0"))
-	t, err := time.ParseInLocation(localLayout, v.Field("endsAt"), time.FixedZone("", 60*minutes))
-	if cmp.Or(err, zoneErr) != nil {
-		return t, refusal.Invalid("the expiry %.40q is not a date with a time", v.Field("endsAt"))
-	} else if t = t.UTC(); t.IsZero() || t.Year() < 1 || t.Year() > 9999 { // the one would mean never, and JSON cannot hold the others
-		return time.Time{}, refusal.Invalid("the expiry %.40q is out of range", v.Field("endsAt"))
-	}
-	return t, nil
-}
-
-// Expiry returns the value for that field, in UTC: what was typed, or else a time so many days off.
-// One that could not be read must not come back empty, which means never.
-func (v *visit) Expiry(days int) string {
-	t := v.now().UTC().AddDate(0, 0, days)
-	if typed, err := v.expiry(); v.r.PostForm.Has("endsAt") && v.Problem != nil && err == nil {
-		t = typed
-	}
-	if t.IsZero() {
-		return ""
-	}
-	return t.Format(localLayout)
-}
-
-func (v *visit) terms() (model.Terms, error) {
-	end, err := v.expiry()
-	return model.Terms{Reason: v.Field("reason"), Owner: v.Field("owner"), Issue: v.Field("issue"), EndsAt: end}, err
-}
-
-// A listing is one page of a list.
-type listing[T any] struct {
-	Items []T
-	// From and To count from 1. They and Total are known only of a whole list.
-	From, To, Total int
-	Previous, Next  string
-}
-
-func pageOf[T any](v *visit, all []T) (listing[T], error) {
-	page, err := api.PageOf(all, v.paging())
-	l := listing[T]{Items: page.Items, Total: len(all), Next: v.nextPage(page.Next)}
-	from, _ := strconv.Atoi(v.Field("cursor")) // which PageOf has checked
-	if l.From, l.To = from+1, from+len(page.Items); from > 0 {
-		l.Previous = v.Here("cursor", strconv.Itoa(max(0, min(from, len(all))-pageSize)))
-	}
-	return l, err
-}
-
-// streamed returns a page of a list that can only be read onward.
-func streamed[T any](v *visit, page api.Page[T]) listing[T] {
-	l := listing[T]{Items: page.Items, Next: v.nextPage(page.Next)}
-	if v.Field("cursor") != "" {
-		l.Previous = v.Here()
-	}
-	return l
-}
-
-func (v *visit) paging() api.Paging { return api.Paging{Limit: pageSize, Cursor: v.Field("cursor")} }
-
-func (v *visit) nextPage(cursor string) string {
-	if cursor == "" {
-		return ""
-	}
-	return v.Here("cursor", cursor)
-}
-
 // searcher returns a test of whether some texts have all the words of the field q, in any case.
 func (v *visit) searcher() func(texts ...string) bool {
-	words := strings.Fields(strings.ToLower(v.Field("q")))
-	return func(texts ...string) bool {
-		if len(words) == 0 {
-			return true
-		}
-		text := strings.ToLower(strings.Join(texts, "\n"))
-		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+	return model.KeywordsOf(v.Field("q")).AreIn
+}
+
+// terms reads the fields in which a person says why a rule is made, who owns it, and when it ends.
+func (v *visit) terms() (model.Terms, error) {
+	end, err := v.expiry()
+	if err != nil {
+		return model.Terms{}, err
 	}
+	return model.Terms{Reason: v.Field("reason"), Owner: v.Field("owner"), Issue: v.Field("issue"), EndsAt: end}, nil
+}
+
+// localLayout is the form of an input of the type datetime-local.
+const localLayout = "2006-01-02T15:04"
+
+// expiry reads the field endsAt, and returns the zero time if that is empty, which means never.
+// The field is in UTC, unless the page's script has put the viewer's zone into the field offset, in minutes.
+func (v *visit) expiry() (time.Time, error) {
+	typed := v.Field("endsAt")
+	if typed == "" {
+		return time.Time{}, nil
+	}
+
+	unreadable := refusal.Invalid("the expiry %.40q is not a date with a time", typed)
+	minutes, err := strconv.Atoi(cmp.Or(v.Field("offset"), "0"))
+	if err != nil {
+		return time.Time{}, unreadable
+	}
+	const secondsPerMinute = 60
+	local, err := time.ParseInLocation(localLayout, typed, time.FixedZone("", minutes*secondsPerMinute))
+	if err != nil {
+		return time.Time{}, unreadable
+	}
+
+	end := local.UTC()
+	meansNever := end.IsZero()
+	fitsJSON := end.Year() >= 1 && end.Year() <= 9999
+	if meansNever || !fitsJSON {
+		return time.Time{}, refusal.Invalid("the expiry %.40q is out of range", typed)
+	}
+	return end, nil
+}
+
+// Expiry returns the value to show in the field endsAt, in UTC: what a refused form had, or else a time so many days off.
+// An expiry that could not be read must not come back empty, since that means never.
+func (v *visit) Expiry(days int) string {
+	offered := v.now().UTC().AddDate(0, 0, days).Format(localLayout)
+	wasTyped := v.Problem != nil && v.r.PostForm.Has("endsAt")
+	if !wasTyped {
+		return offered
+	}
+
+	typed, err := v.expiry()
+	if err != nil {
+		return offered
+	}
+	if typed.IsZero() {
+		return ""
+	}
+	return typed.Format(localLayout)
 }

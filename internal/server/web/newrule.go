@@ -1,87 +1,135 @@
 package web
 
 import (
-	"cmp"
 	"net/http"
-	"strings"
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/core/wording"
 )
 
+// mostTestsOffered is how many tests the form has room to offer for a search.
+const mostTestsOffered = 20
+
+// A newRulePage is a form in steps: a person chooses a target, checks what it matches, and then gives the rule's terms.
 type newRulePage struct {
 	Target model.Target
-	// Test is the chosen one, if the suite has recorded it. Found are those to choose from.
-	Test    *api.Test
-	Found   []api.Test
-	More    int
-	Preview *preview
-
+	// Branches are those to suggest.
 	Branches []string
+
+	// Found are the tests to choose from after a search. More counts those that there is no room for.
+	Found []api.Test
+	More  int
+
+	// Test is the chosen test, if the suite has recorded it.
+	Test *api.Test
+	// Preview is nil until a target is chosen.
+	Preview *preview
 }
 
-// Owner is who the rule is offered to.
-func (p newRulePage) Owner() string { return strings.Join(cmp.Or(p.Test, &api.Test{}).Owners, ", ") }
+// Owner returns the owner that the form offers for the rule.
+func (p newRulePage) Owner() string {
+	if p.Test == nil {
+		return ""
+	}
+	return wording.Join(p.Test.Owners)
+}
 
-// Projects returns those of the chosen test.
-func (p newRulePage) Projects() []string { return cmp.Or(p.Test, &api.Test{}).Projects }
+// Projects returns the projects to suggest, which are those of the chosen test.
+func (p newRulePage) Projects() []string {
+	if p.Test == nil {
+		return nil
+	}
+	return p.Test.Projects
+}
 
-// target is read from the query, so that a rule is made for just what its page has previewed.
+// target reads a rule's target from the query, so that a rule is made for just what its page has previewed.
 func (v *visit) target() model.Target {
 	return model.Target{TestID: v.Field("test"), Project: v.Field("project"), Branch: v.Field("branch")}
 }
 
-func showNewRule(v *visit) (err error) {
-	if suite := v.Field("suite"); suite != "" && suite != v.Suite.ID {
-		return v.redirect(withQuery(address(suite, "rules", "new"), v.r.URL.Query(), "suite", ""))
+func showNewRule(v *visit) error {
+	if chosen := v.Field("suite"); chosen != "" && chosen != v.Suite.ID {
+		return v.redirect(withQuery(address(chosen, "rules", "new"), v.r.URL.Query(), "suite", ""))
 	}
-	p := newRulePage{Target: v.target()}
-	if p.Branches, _, err = v.services.Query.Places(v.ctx, v.Suite.ID); err != nil {
-		return err
-	}
-	switch {
-	case p.Target.TestID == "" && v.Field("q") != "": // with no test chosen, the rest would be a broad rule by mistake
-		found, err := v.findTests()
-		if err != nil {
-			return err
-		} else if len(found) == 1 {
-			return v.redirect(v.Here("test", found[0].ID, "q", ""))
-		}
-		const most = 20
-		p.Found, p.More = found[:min(len(found), most)], len(found)-most
-	case p.Target != model.Target{}:
-		err = p.lookUp(v)
-	}
-	if problem, ok := api.AsProblem(err); ok && problem.Status == http.StatusUnprocessableEntity {
-		v.Problem, err = problem, nil
-	}
+	branches, _, err := v.services.Query.Places(v.ctx, v.Suite.ID)
 	if err != nil {
 		return err
 	}
-	return v.render("new-rule", "Add a rule", p)
-}
+	page := newRulePage{Target: v.target(), Branches: branches}
 
-func (p *newRulePage) lookUp(v *visit) (err error) {
-	if p.Preview, err = v.preview(p.Target); err != nil || p.Target.TestID == "" {
+	// While a test is being looked for there is no preview, since the rest of the target would be a broad rule by mistake.
+	searching := page.Target.TestID == "" && v.Field("q") != ""
+	if searching {
+		return page.showSearch(v)
+	}
+
+	if page.Target != (model.Target{}) {
+		err = page.readTarget(v)
+	}
+	if problem, ok := api.AsProblem(err); ok && problem.Status == http.StatusUnprocessableEntity {
+		v.Problem = problem // the form is shown with it, so that the target can be put right
+	} else if err != nil {
 		return err
 	}
+	return page.render(v)
+}
+
+// showSearch offers the tests that fit the search, or chooses the only one.
+func (p newRulePage) showSearch(v *visit) error {
+	found, err := v.findTests()
+	if err != nil {
+		return err
+	}
+	if len(found) == 1 {
+		return v.redirect(v.Here("test", found[0].ID, "q", ""))
+	}
+
+	p.Found = firstOf(found, mostTestsOffered)
+	p.More = len(found) - len(p.Found)
+	return p.render(v)
+}
+
+// readTarget reads what the target matches, and the test that it names.
+func (p *newRulePage) readTarget(v *visit) error {
+	coverage, err := v.services.Rules.CoverageOfTarget(v.ctx, v.Suite.ID, p.Target)
+	if err != nil {
+		return err
+	}
+	p.Preview = &preview{Coverage: coverage, Branch: p.Target.Branch}
+	if p.Target.TestID == "" {
+		return nil
+	}
+
 	tests, err := v.services.Rules.Tests(v.ctx, api.ListTestsIn{InSuite: v.in(), Test: p.Target.TestID})
+	if err != nil {
+		return err
+	}
 	if len(tests.Items) > 0 {
 		p.Test = &tests.Items[0]
 	}
-	return err
+	return nil
+}
+
+func (p newRulePage) render(v *visit) error {
+	return v.render("new-rule", "Add a rule", p)
 }
 
 func createRule(v *visit) error {
 	terms, err := v.terms()
-	n := api.NewRule{Target: api.TargetOf(v.target()), Action: rule.Action(v.Field("action")), Terms: api.TermsOf(terms)}
-	if err = cmp.Or(err, check(n)); err != nil {
-		return err
-	}
-	created, err := v.services.Rules.Create(v.ctx, api.CreateRuleIn{InSuite: v.in(), Body: n})
 	if err != nil {
 		return err
 	}
-	return v.done(ruleLink(created.Rule.Model()), append([]string{"made the rule, which applies to runs that start from now on"}, created.Warnings...)...)
+	newRule := api.NewRule{Target: api.TargetOf(v.target()), Action: rule.Action(v.Field("action")), Terms: api.TermsOf(terms)}
+	if err := check(newRule); err != nil {
+		return err
+	}
+
+	created, err := v.services.Rules.Create(v.ctx, api.CreateRuleIn{InSuite: v.in(), Body: newRule})
+	if err != nil {
+		return err
+	}
+	news := append([]string{"made the rule, which applies to runs that start from now on"}, created.Warnings...)
+	return v.done(ruleLink(created.Rule.Model()), news...)
 }

@@ -3,99 +3,127 @@ package web
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/health"
-	"sickbay/internal/core/model"
+	"sickbay/internal/server/rules"
 )
 
-type suiteRow struct {
-	model.Suite
-	Latest *api.Run
-}
+const (
+	overviewDays = 30
 
-func showSuites(v *visit) error {
-	if len(v.Suites) == 1 {
-		return v.redirect(address(v.Suites[0].ID))
-	}
-	found := v.searcher()
-	suites, err := pageOf(v, slices.DeleteFunc(slices.Clone(v.Suites), func(s model.Suite) bool { return !found(s.ID) }))
-	if err != nil {
-		return err
-	}
-	var rows []suiteRow
-	for _, s := range suites.Items {
-		runs, err := v.services.Query.Runs(v.ctx, api.ListRunsIn{InSuite: api.InSuite{Suite: s.ID}, Paging: api.Paging{Limit: 1}})
-		if err != nil {
-			return err
-		}
-		if rows = append(rows, suiteRow{Suite: s}); len(runs.Items) > 0 {
-			rows[len(rows)-1].Latest = &runs.Items[0]
-		}
-	}
-	return v.render("suites", "Suites", struct {
-		List listing[model.Suite]
-		Rows []suiteRow
-	}{suites, rows})
-}
+	// The overview has room for so many tests.
+	mostFlakyShown  = 8
+	mostBrokenShown = 3
+)
 
 type overviewPage struct {
 	Window window
-	Days   []tally
-	Total  tally
-	Chart  *chart
 
-	Broken, Flaky []api.TestHealth
-	Debt          debt
-	Expired       []model.Rule
-	Scorecards    []api.Scorecard
+	// Days has only the days on which a build started.
+	Days  []buildCounts
+	Total buildCounts
+	Chart *chart
+
+	// These have an item for each test and project, worst first.
+	Broken []api.TestHealth
+	Flaky  []api.TestHealth
+
+	rules.Outstanding
+	Scorecards []api.Scorecard
 }
 
-// A tally is the builds of some days.
-type tally struct{ api.Day }
+// buildCounts counts the builds of one day, or of several.
+type buildCounts struct{ api.Day }
 
-func (t tally) With() float64    { return float64(t.Passed) / float64(max(t.Builds, 1)) }
-func (t tally) Without() float64 { return float64(t.Passed-t.Saved) / float64(max(t.Builds, 1)) }
+// PassRate returns the share of the builds that passed.
+func (c buildCounts) PassRate() float64 {
+	return float64(c.Passed) / float64(max(c.Builds, 1))
+}
 
-func showOverview(v *visit) (err error) {
-	var p overviewPage
-	if p.Window, err = v.window(30); err != nil {
+// PassRateWithoutQuarantine returns the share of the builds that would have passed had no failure been excused.
+func (c buildCounts) PassRateWithoutQuarantine() float64 {
+	return float64(c.Passed-c.Saved) / float64(max(c.Builds, 1))
+}
+
+func showOverview(v *visit) error {
+	w, err := v.window(overviewDays)
+	if err != nil {
 		return err
 	}
-	if err := together(func() error { return p.readHealth(v) }, func() error { return cmp.Or(p.readTrend(v), p.readDebt(v)) }); err != nil {
+
+	page := overviewPage{Window: w}
+	readHealth := func() error { return page.readHealth(v) }
+	readRest := func() error {
+		if err := page.readTrend(v); err != nil {
+			return err
+		}
+		return page.readDebt(v)
+	}
+	if err := together(readHealth, readRest); err != nil {
 		return err
 	}
-	return v.render("overview", "Overview", p)
+	return v.render("overview", "Overview", page)
 }
 
 func (p *overviewPage) readHealth(v *visit) error {
-	unwell, err := v.services.Query.Health(v.ctx, api.ListHealthIn{InSuite: v.in(), Until: p.Window.asOf(v.now()), Paging: everything})
-	for _, h := range unwell.Items {
-		if h.Status == health.Broken {
-			p.Broken = append(p.Broken, h)
+	in := api.ListHealthIn{InSuite: v.in(), Until: p.Window.asOf(v.now()), Paging: everything}
+	unwell, err := v.services.Query.Health(v.ctx, in)
+	if err != nil {
+		return err
+	}
+
+	for _, test := range unwell.Items {
+		if test.Status == health.Broken {
+			p.Broken = append(p.Broken, test)
 		} else {
-			p.Flaky = append(p.Flaky, h)
+			p.Flaky = append(p.Flaky, test)
 		}
 	}
-	return err
+	return nil
 }
 
-// readDebt reads the rules, and the scorecard of what has been done about them.
-func (p *overviewPage) readDebt(v *visit) error {
-	register, err := v.services.Rules.Register(v.ctx, v.Suite.ID, false)
+func (p *overviewPage) readTrend(v *visit) error {
+	// The trend is of whole days, even where the window ends now.
+	lastDay := cmp.Or(p.Window.Last, v.now().UTC().Truncate(day))
+	wholeDays := p.Window.Window
+	wholeDays.Since = lastDay.AddDate(0, 0, 1-p.Window.Days)
+
+	days, err := v.services.Query.Trend(v.ctx, api.TrendIn{InSuite: v.in(), Window: wholeDays})
 	if err != nil {
 		return err
 	}
-	notes, err := v.services.Query.Annotations(v.ctx, v.Suite.ID)
+	for _, d := range days {
+		p.Days = append(p.Days, buildCounts{Day: d})
+		p.Total.Builds += d.Builds
+		p.Total.Passed += d.Passed
+		p.Total.Saved += d.Saved
+	}
+	p.Chart = p.passRateChart(wholeDays.Since, lastDay)
+	return nil
+}
+
+func (p *overviewPage) passRateChart(firstDay, lastDay time.Time) *chart {
+	var with, without []point
+	for _, d := range p.Days {
+		title := fmt.Sprintf("%s: %d of %d builds passed, %d without quarantine",
+			d.Date.Format(dayLayout), d.Passed, d.Builds, d.Passed-d.Saved)
+		with = append(with, point{at: d.Date, value: d.PassRate(), title: title})
+		without = append(without, point{at: d.Date, value: d.PassRateWithoutQuarantine(), title: title})
+	}
+
+	summary := fmt.Sprintf("Pass rate by day: %s in all, and %s without quarantine",
+		formatPercent(p.Total.PassRate()), formatPercent(p.Total.PassRateWithoutQuarantine()))
+	return newChart(summary, axes{first: firstDay, last: lastDay, top: 1, label: formatPercent}, with, without)
+}
+
+// readDebt reads what is owed on the rules, and the scorecard of what has been done about them.
+func (p *overviewPage) readDebt(v *visit) (err error) {
+	p.Outstanding, err = v.services.Rules.Outstanding(v.ctx, v.Suite.ID)
 	if err != nil {
 		return err
 	}
-	p.Expired = register.Expired()
-	p.Debt = debtOf(register.Rules, v.now(), func(r model.Rule) []string { return notes.Describe(model.Named{Scope: r.Scope}).Owners })
 	p.Scorecards, err = v.services.Fixes.Scorecard(v.ctx, api.ScorecardIn{InSuite: v.in()})
 	return err
 }
@@ -103,89 +131,18 @@ func (p *overviewPage) readDebt(v *visit) error {
 // Distinct counts tests, whatever their projects.
 func (overviewPage) Distinct(tests []api.TestHealth) int {
 	ids := map[string]bool{}
-	for _, t := range tests {
-		ids[t.ID] = true
+	for _, test := range tests {
+		ids[test.ID] = true
 	}
 	return len(ids)
 }
 
 // Costliest returns the few flaky tests that the page has room for.
-func (p overviewPage) Costliest() []api.TestHealth { return p.Flaky[:min(len(p.Flaky), 8)] }
-
-// Worst returns the few broken ones.
-func (p overviewPage) Worst() []api.TestHealth { return p.Broken[:min(len(p.Broken), 3)] }
-
-func (p *overviewPage) readTrend(v *visit) error {
-	w, last := p.Window.Window, cmp.Or(p.Window.Last, v.now().UTC().Truncate(day))
-	w.Since = last.AddDate(0, 0, 1-p.Window.Days) // whole days
-	days, err := v.services.Query.Trend(v.ctx, api.TrendIn{InSuite: v.in(), Window: w})
-	var with, without []point
-	for _, d := range days {
-		t := tally{d}
-		p.Days = append(p.Days, t)
-		p.Total.Builds, p.Total.Passed, p.Total.Saved = p.Total.Builds+d.Builds, p.Total.Passed+d.Passed, p.Total.Saved+d.Saved
-		title := fmt.Sprintf("%s: %d of %d builds passed, %d without quarantine", d.Date.Format("2 Jan"), d.Passed, d.Builds, d.Passed-d.Saved)
-		with, without = append(with, point{d.Date, t.With(), title}), append(without, point{d.Date, t.Without(), title})
-	}
-	summary := fmt.Sprintf("Pass rate by day: %s in all, and %s without quarantine", percent(p.Total.With()), percent(p.Total.Without()))
-	p.Chart = newChart(summary, w.Since, last, 1, percent)
-	p.Chart.plot("second", without)
-	p.Chart.plot("first", with)
-	return err
+func (p overviewPage) Costliest() []api.TestHealth {
+	return firstOf(p.Flaky, mostFlakyShown)
 }
 
-// soon is how near an expiry has to be to count as coming up.
-const soon = 7 * day
-
-// A debt is the rules that are active, in all and for each owner.
-type debt struct {
-	owed
-	ByOwner []owed
-}
-
-type owed struct {
-	Owner           string
-	Rules, Expiring int
-	Endless         int
-	// ages are of the rules that say when they were made.
-	ages []time.Duration
-}
-
-func (o owed) with(r model.Rule, now time.Time) owed {
-	o.Rules++
-	if !r.CreatedAt.IsZero() {
-		o.ages = append(o.ages, now.Sub(r.CreatedAt))
-	}
-	if r.EndsAt.IsZero() && r.Source != model.Automatic {
-		o.Endless++
-	} else if !r.EndsAt.IsZero() && r.EndsAt.Sub(now) <= soon {
-		o.Expiring++
-	}
-	return o
-}
-
-func (o owed) Oldest() string { return o.age(slices.Max) }
-func (o owed) Median() string { return o.age(median) }
-
-func (o owed) age(pick func([]time.Duration) time.Duration) string {
-	if len(o.ages) == 0 {
-		return "–"
-	}
-	days := int(pick(o.ages) / day)
-	return fmt.Sprint(days, " ", noun(days, "day", "days"))
-}
-
-func debtOf(rules []model.Rule, now time.Time, ownersOfTest func(model.Rule) []string) (d debt) {
-	byOwner := map[string]owed{}
-	for _, r := range rules {
-		if r.Status != model.RuleActive {
-			continue
-		}
-		owner := cmp.Or(r.Owner, strings.Join(ownersOfTest(r), ", "))
-		o := byOwner[owner].with(r, now)
-		o.Owner = owner
-		d.owed, byOwner[owner] = d.with(r, now), o
-	}
-	d.ByOwner = slices.SortedFunc(maps.Values(byOwner), func(a, b owed) int { return cmp.Or(b.Rules-a.Rules, strings.Compare(a.Owner, b.Owner)) })
-	return d
+// Worst returns the few broken tests that the page has room for.
+func (p overviewPage) Worst() []api.TestHealth {
+	return firstOf(p.Broken, mostBrokenShown)
 }

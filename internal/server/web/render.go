@@ -17,13 +17,16 @@ import (
 //go:embed templates static
 var files embed.FS
 
-// parseTemplates gives each page its own set, with the shared templates.
+// parseTemplates gives each page its own set, with the shared templates, since each page defines its own "main".
 func (s *site) parseTemplates() {
-	s.templates = map[string]*template.Template{}
 	shared := template.Must(template.New("").Funcs(s.funcs()).ParseFS(files, "templates/shared/*.html"))
-	names, _ := fs.Glob(files, "templates/*.html") // the pattern is sound
-	for _, name := range names {
-		s.templates[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(shared.Clone()).ParseFS(files, name))
+
+	s.templates = map[string]*template.Template{}
+	pageFiles, _ := fs.Glob(files, "templates/*.html") // the pattern is sound
+	for _, file := range pageFiles {
+		name := strings.TrimSuffix(path.Base(file), ".html")
+		set := template.Must(shared.Clone())
+		s.templates[name] = template.Must(set.ParseFS(files, file))
 	}
 }
 
@@ -31,20 +34,22 @@ func (s *site) parseTemplates() {
 type view struct {
 	*visit
 	Title string
-	// Tab is the section of the suite that the page is in.
-	Tab  string
+	// Tab is the section of the suite that the page is in. It is empty for the overview.
+	Tab string
+	// News says what the action that led here has done.
 	News []string
+	// Page is the data of the page's own template.
 	Page any
 }
 
 // render sends a page whole or not at all.
 func (v *visit) render(name, title string, page any) error {
-	section, _ := strings.CutPrefix(v.r.Pattern, "/suites/{suite}/")
-	tab, _, _ := strings.Cut(section, "/")
+	data := view{visit: v, Title: title, Tab: v.tab(), News: v.takeNews(), Page: page}
 	var out bytes.Buffer
-	if err := v.templates[name].ExecuteTemplate(&out, "layout", view{v, title, tab, v.takeNews(), page}); err != nil {
+	if err := v.templates[name].ExecuteTemplate(&out, "layout", data); err != nil {
 		return err
 	}
+
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	if v.Problem != nil {
 		v.w.WriteHeader(v.Problem.Status)
@@ -53,10 +58,17 @@ func (v *visit) render(name, title string, page any) error {
 	return nil
 }
 
-// staticVersion is in the address of each static file, so that browsers can keep it for good.
+// tab returns the first segment of the route that follows the suite.
+func (v *visit) tab() string {
+	withinSuite := strings.TrimPrefix(v.r.Pattern, suitePattern+"/")
+	tab, _, _ := strings.Cut(withinSuite, "/")
+	return tab
+}
+
+// staticVersion is a hash of the static files. It is in the address of each, so that browsers can keep them for good.
 var staticVersion = sync.OnceValue(func() string {
 	sum := sha256.New()
-	names, _ := fs.Glob(files, "static/*")
+	names, _ := fs.Glob(files, "static/*") // the pattern is sound
 	for _, name := range names {
 		data, _ := files.ReadFile(name) // it was just listed
 		sum.Write(data)
@@ -64,11 +76,14 @@ var staticVersion = sync.OnceValue(func() string {
 	return fmt.Sprintf("%.5x", sum.Sum(nil))
 })
 
-func staticFiles() http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.PathValue("version") == staticVersion() {
-			w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
-		}
-		http.ServeFileFS(w, r, files, "static/"+path.Base(r.PathValue("file")))
-	})
+func staticAddress(file string) string {
+	return "/static/" + staticVersion() + "/" + file
+}
+
+// serveStaticFile answers for any version, but lets a browser keep the file only if it asked for this one.
+func serveStaticFile(w http.ResponseWriter, r *http.Request) {
+	if r.PathValue("version") == staticVersion() {
+		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+	}
+	http.ServeFileFS(w, r, files, "static/"+path.Base(r.PathValue("file")))
 }

@@ -14,75 +14,107 @@ import (
 	"sickbay/internal/server/access"
 )
 
-const callbackPath = "/sign-in/callback"
+const (
+	// callbackPath is where the identity provider sends a browser back to.
+	callbackPath = "/sign-in/callback"
+	// flowLife is how long a person has to sign in at the identity provider.
+	flowLife = 10 * time.Minute
+)
 
-// Link returns the address of a one-time link.
+var errNoProvider = refusal.NotFound("this server has no identity provider")
+
+// Link returns the address of a one-time link that signs its user in.
 func Link(origin, secret string) string {
 	return origin + "/sign-in/link?" + url.Values{"code": {secret}}.Encode()
 }
 
-func showSignIn(v *visit) error { return v.render("sign-in", "Sign in", nil) }
+func showSignIn(v *visit) error {
+	return v.render("sign-in", "Sign in", nil)
+}
 
 func signInByToken(v *visit) error {
 	session, err := v.services.Access.SignInByToken(v.ctx, v.r.PostFormValue("token"))
-	return v.enter(session, v.Field("next"), err)
+	if err != nil {
+		return v.refuseSignIn(err)
+	}
+	return v.startSession(session, v.Field("next"))
 }
 
 func signInByLink(v *visit) error {
 	session, err := v.services.Access.SignInByLink(v.ctx, v.Field("code"))
-	return v.enter(session, "", err)
+	if err != nil {
+		return v.refuseSignIn(err)
+	}
+	return v.startSession(session, "")
 }
 
-// enter starts a session, or says why there is none.
-func (v *visit) enter(session, next string, err error) error {
-	var refused bool
-	if v.Problem, refused = api.AsProblem(err); refused {
-		return showSignIn(v)
-	} else if err != nil {
-		return err
-	}
-	v.setCookie(sessionCookie, session, access.SessionLife)
-	if !strings.HasPrefix(next, "/suites/") || strings.Contains(next, "..") { // which could lead to another site
-		next = "/"
-	}
-	return v.redirect(next)
-}
-
-var errNoProvider = refusal.NotFound("this server has no identity provider")
-
+// leaveForProvider sends the browser to the identity provider. A cookie keeps the flow's secret, and the page to go on to.
 func leaveForProvider(v *visit) error {
 	if v.Provider == nil {
 		return errNoProvider
 	}
-	flow := access.Flow{Secret: rand.Text(), Callback: v.PublicURL + callbackPath}
-	to, err := v.Provider.Begin(v.ctx, flow)
+
+	secret := rand.Text()
+	providerPage, err := v.Provider.Begin(v.ctx, v.flow(secret))
 	if err != nil {
 		return v.providerFailed(err)
 	}
-	v.setCookie(flowCookie, flow.Secret+" "+v.Field("next"), 10*time.Minute)
-	return v.redirect(to)
+	v.setCookie(flowCookie, secret+" "+v.Field("next"), flowLife)
+	return v.redirect(providerPage)
 }
 
+// returnFromProvider signs in whoever the identity provider vouches for.
 func returnFromProvider(v *visit) error {
 	if v.Provider == nil {
 		return errNoProvider
 	}
 	secret, next, _ := strings.Cut(v.takeCookie(flowCookie), " ")
-	if refusal := v.Field("error"); refusal != "" {
-		return v.providerFailed(errors.New(cmp.Or(v.Field("error_description"), refusal)))
+	if errorCode := v.Field("error"); errorCode != "" {
+		return v.providerFailed(errors.New(cmp.Or(v.Field("error_description"), errorCode)))
 	}
-	id, err := v.Provider.Finish(v.ctx, access.Flow{Secret: secret, Callback: v.PublicURL + callbackPath}, v.Field("state"), v.Field("code"), v.now)
+
+	identity, err := v.Provider.Finish(v.ctx, v.flow(secret), v.Field("state"), v.Field("code"), v.now)
 	if err != nil {
 		return v.providerFailed(err)
 	}
-	session, err := v.services.Access.SignInAs(v.ctx, id)
-	return v.enter(session, next, err)
+	session, err := v.services.Access.SignInAs(v.ctx, identity)
+	if err != nil {
+		return v.refuseSignIn(err)
+	}
+	return v.startSession(session, next)
+}
+
+func (v *visit) flow(secret string) access.Flow {
+	return access.Flow{Secret: secret, Callback: v.PublicURL + callbackPath}
 }
 
 // providerFailed keeps the cause for the log, since a stranger could choose its words or learn from them.
-func (v *visit) providerFailed(err error) error {
-	v.log.WarnContext(v.ctx, "a sign-in with the identity provider failed", "error", err)
-	return v.enter("", "", api.NewProblem(http.StatusUnauthorized, "the identity provider did not sign you in; try again, or see the server's log for why"))
+func (v *visit) providerFailed(cause error) error {
+	v.log.WarnContext(v.ctx, "a sign-in with the identity provider failed", "error", cause)
+	return v.refuseSignIn(api.NewProblem(http.StatusUnauthorized,
+		"the identity provider did not sign you in; try again, or see the server's log for why"))
+}
+
+// refuseSignIn shows the form again with the reason for a refusal. Any other error is passed on.
+func (v *visit) refuseSignIn(err error) error {
+	problem, refused := api.AsProblem(err)
+	if !refused {
+		return err
+	}
+	v.Problem = problem
+	return showSignIn(v)
+}
+
+// startSession gives the browser its session, and leads to the page that it had asked for.
+func (v *visit) startSession(session, next string) error {
+	v.setCookie(sessionCookie, session, access.SessionLife)
+
+	// Anyone can write a link that sets next, and any other value could lead to another site.
+	isPageOfSuite := strings.HasPrefix(next, "/suites/") && !strings.Contains(next, "..")
+	if !isPageOfSuite {
+		return v.redirect("/")
+	}
+	return v.redirect(next)
 }
 
 func signOut(v *visit) error {

@@ -1,48 +1,44 @@
 package web
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
+	"time"
 
 	"sickbay/internal/api"
-	"sickbay/internal/core/health"
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
+	"sickbay/internal/core/wording"
 	"sickbay/internal/server/fixes"
+	"sickbay/internal/server/query"
 	"sickbay/internal/server/rules"
-
-	"al.essio.dev/pkg/shellescape"
 )
 
-// A test's page is drawn from so many of its latest results, and shows so many of their signatures.
-const mostResults, mostGroups = 1000, 20
+const (
+	testPageDays = 30
+
+	// A test's page has room for so many notes, and for so many results in each variant and project.
+	mostNotesShown   = 10
+	mostResultsDrawn = 90
+)
 
 type testPage struct {
 	api.Test
-	Window   window
-	Health   []api.TestHealth
+	Window window
+	// Health has an item for each of the test's projects.
+	Health  []api.TestHealth
+	Summary query.ResultSummary
+	// Rules are all that pick the test or once did, newest first.
 	Rules    []model.Rule
 	Standing standing
 	Notes    []model.Triage
-	Next     step
+	Next     fixes.Step
 
-	// Results is how many were read, and More says that the window has older ones.
-	Results  int
-	More     bool
-	Timeline []track
-	Duration *chart
-	Failures []*failureGroup
+	register *rules.Register
 }
 
-// A step is what to do next.
-type step struct {
-	Why, Command string
-	Release      bool
-}
-
+// inTest returns the test that the path names, as the input of a use case.
 func (v *visit) inTest() api.InTest {
 	return api.InTest{InSuite: v.in(), Test: v.r.PathValue("test")}
 }
@@ -50,93 +46,113 @@ func (v *visit) inTest() api.InTest {
 func showTest(v *visit) error {
 	id := v.inTest().Test
 	tests, err := v.services.Rules.Tests(v.ctx, api.ListTestsIn{InSuite: v.in(), Test: id})
-	if err != nil || !result.IsID(id) || len(tests.Items) == 0 {
-		return cmp.Or(err, refusal.NotFound("the suite %s has recorded no test with the ID %.40q", v.Suite.ID, id))
-	}
-	p := testPage{Test: tests.Items[0]}
-	if p.Window, err = v.window(30); err != nil {
-		return err
-	}
-	var health api.Page[api.TestHealth]
-	var results api.Page[api.Sample]
-	var register *rules.Register
-	err = together(func() (err error) {
-		health, err = v.services.Query.Health(v.ctx, api.ListHealthIn{InSuite: v.in(), Tests: id, Until: p.Window.asOf(v.now())})
-		return err
-	}, func() (err error) {
-		results, err = v.services.Query.Results(v.ctx, api.ListResultsIn{InSuite: v.in(), Where: "test.id = " + id, Window: p.Window.Window, Paging: api.Paging{Limit: mostResults}})
-		return err
-	}, func() (err error) {
-		register, err = v.services.Rules.Register(v.ctx, v.Suite.ID, true)
-		return err
-	})
 	if err != nil {
 		return err
 	}
-	triages, err := v.services.Fixes.List(v.ctx, api.ListTriagesIn{InSuite: v.in(), Test: id, Paging: api.Paging{Limit: 10}})
+	if !result.IsID(id) || len(tests.Items) == 0 {
+		return refusal.NotFound("the suite %s has recorded no test with the ID %.40q", v.Suite.ID, id)
+	}
+	w, err := v.window(testPageDays)
 	if err != nil {
 		return err
 	}
-	p.Health, p.Rules, p.Notes = health.Items, register.Of(id), triages.Items
+
+	page := testPage{Test: tests.Items[0], Window: w}
+	err = together(
+		func() error { return page.readHealth(v) },
+		func() error { return page.readResults(v) },
+		func() error { return page.readRules(v) },
+	)
+	if err != nil {
+		return err
+	}
+	if err := page.readNotes(v); err != nil {
+		return err
+	}
+
+	progress := fixes.Progress{
+		Suite:         v.Suite.ID,
+		TestID:        page.ID,
+		Notes:         page.Notes,
+		Health:        page.Health,
+		Rules:         page.Rules,
+		Holding:       page.Standing.Rule,
+		RemoveCommand: page.register.RemoveCommand,
+	}
+	page.Next = progress.NextStep()
+	return v.render("test", page.Name, page)
+}
+
+func (p *testPage) readHealth(v *visit) error {
+	in := api.ListHealthIn{InSuite: v.in(), Tests: v.inTest().Test, Until: p.Window.asOf(v.now())}
+	health, err := v.services.Query.Health(v.ctx, in)
+	if err != nil {
+		return err
+	}
+	p.Health = health.Items
+	return nil
+}
+
+func (p *testPage) readResults(v *visit) (err error) {
+	p.Summary, err = v.services.Query.ResultSummary(v.ctx, v.inTest(), p.Window.Window)
+	return err
+}
+
+func (p *testPage) readRules(v *visit) error {
+	register, err := v.services.Rules.Register(v.ctx, v.Suite.ID, true)
+	if err != nil {
+		return err
+	}
+
+	id := v.inTest().Test
+	p.register = register
+	p.Rules = register.Of(id)
 	p.Standing = standingOf(id, p.Rules, "")
 	slices.Reverse(p.Rules)
-	p.Results, p.More, p.Next = len(results.Items), results.Next != "", p.nextStep(v.Suite.ID, register)
-	p.Timeline, p.Duration, p.Failures = timeline(results.Items), durations(results.Items), groupFailures(results.Items)
-	return v.render("test", p.Name, p)
+	return nil
 }
 
-// Owner is who a new rule is offered to.
-func (p testPage) Owner() string { return strings.Join(p.Owners, ", ") }
-
-func (p testPage) nextStep(suite string, register *rules.Register) step {
-	experiment := func(verb string) string {
-		words := []string{"sickbay", verb, p.ID, "--suite-id", suite}
-		if project := p.project(); project != "" {
-			words = append(words, "--project", project)
-		}
-		return shellescape.QuoteCommand(words) + " -- YOUR_TEST_COMMAND"
+func (p *testPage) readNotes(v *visit) error {
+	in := api.ListTriagesIn{InSuite: v.in(), Test: v.inTest().Test, Paging: api.Paging{Limit: mostNotesShown}}
+	notes, err := v.services.Fixes.List(v.ctx, in)
+	if err != nil {
+		return err
 	}
-	switch model.StageOf(p.Notes...) {
-	case model.StageUnresolved, model.StageReopened:
-		return step{Why: "Its cause is still open. Triage starts from the last note:", Command: experiment("triage")}
-	case model.StageClassified:
-		return step{Why: p.Notes[0].Action + " Then prove the fix:", Command: cmp.Or(p.Notes[0].Verify, experiment("verify"))}
-	case model.StagePending:
-		fix := p.Notes[0].Fix()
-		return step{Why: sentence(fix.Pending(fix.Runs)), Command: cmp.Or(p.Notes[0].Verify, experiment("verify"))}
-	case model.StageVerified, model.StageReleased:
-		return p.afterFix(suite, register)
-	default:
-		return step{Why: "If it fails or flakes, this finds out why, by experiment:", Command: experiment("triage")}
-	}
+	p.Notes = notes.Items
+	return nil
 }
 
-// project returns the one to experiment in: that of the last note, or else one where the test is unwell, or else any.
-func (p testPage) project() string {
-	if len(p.Notes) > 0 {
-		return p.Notes[0].Test.Project
-	} else if len(p.Health) == 0 {
-		return ""
-	}
-	unwell := slices.IndexFunc(p.Health, func(h api.TestHealth) bool { return h.Status != health.Healthy || h.Failing != "" })
-	return p.Health[max(unwell, 0)].Project
+// Owner returns the owner that the form offers for a new rule.
+func (p testPage) Owner() string {
+	return wording.Join(p.Owners)
 }
 
-// afterFix offers to end only a rule that the fix answers, and not one that other tests rest on.
-func (p testPage) afterFix(suite string, register *rules.Register) step {
-	for _, r := range p.Rules {
-		switch {
-		case r.Status == model.RuleDeactivated, r.Unless != nil, !fixes.Fixed(r, p.Notes):
-		case r.Source == model.FromManifest:
-			return step{Why: "Its fix is verified. Take it out of the manifest:", Command: removal(register, r)}
-		case r.Status == model.RuleActive:
-			return step{"Its fix is verified. Once that is merged, end its quarantine:", shellescape.QuoteCommand([]string{"sickbay", "tests", "release", p.ID, "--suite-id", suite}), true}
-		}
+// Drawn returns the latest few of a group's results, which the page has room to draw.
+func (testPage) Drawn(outcomes query.Outcomes) []api.Sample {
+	return firstOf(outcomes.Results, mostResultsDrawn)
+}
+
+// DurationChart plots the median and the slowest of each day's passes. It returns nil if no pass took any time.
+func (p testPage) DurationChart() *chart {
+	days := p.Summary.Durations
+	if len(days) == 0 {
+		return nil
 	}
-	if r := p.Standing.Rule; r != nil {
-		return step{Why: "Its fix is verified, but the rule " + r.ID + " still matches it. That is newer than the fix, or for other tests or projects."}
+	label := func(micros float64) string { return formatDuration(time.Duration(micros) * time.Microsecond) }
+
+	var medians, slowest []point
+	var longest float64
+	for _, d := range days {
+		title := fmt.Sprintf("%s: median %s, slowest %s", d.Date.Format(dayLayout), label(d.MedianMicros), label(d.SlowestMicros))
+		medians = append(medians, point{at: d.Date, value: d.MedianMicros, title: title})
+		slowest = append(slowest, point{at: d.Date, value: d.SlowestMicros, title: title})
+		longest = max(longest, d.SlowestMicros)
 	}
-	return step{Why: "Its fix is verified, and nothing is left to do."}
+
+	first := days[0]
+	last := days[len(days)-1]
+	summary := fmt.Sprintf("Duration by day: the median went from %s to %s", label(first.MedianMicros), label(last.MedianMicros))
+	return newChart(summary, axes{first: first.Date, last: last.Date, top: roundUp(longest), label: label}, medians, slowest)
 }
 
 func setState(v *visit) error {
@@ -147,11 +163,18 @@ func setState(v *visit) error {
 	return v.changeState(v.inTest().Test, api.NewState{State: model.State(v.Field("state")), Terms: api.TermsOf(terms)})
 }
 
+// editLabels removes the label whose button was pressed, or else adds the one that was typed.
 func editLabels(v *visit) error {
-	edit, news := api.LabelEdit{Add: []string{v.Field("add")}}, "added the label "+v.Field("add")
+	var edit api.LabelEdit
+	var news string
 	if v.r.PostForm.Has("remove") {
-		edit, news = api.LabelEdit{Remove: v.r.PostForm["remove"][:1]}, "removed the label "+v.Field("remove")
+		edit.Remove = []string{v.r.PostFormValue("remove")}
+		news = "removed the label " + v.Field("remove")
+	} else {
+		edit.Add = []string{v.Field("add")}
+		news = "added the label " + v.Field("add")
 	}
+
 	if _, err := v.services.Suites.EditLabels(v.ctx, api.LabelsIn{InTest: v.inTest(), Body: edit}); err != nil {
 		return err
 	}
@@ -163,5 +186,6 @@ func releaseTest(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.doneWithTest(v.inTest().Test, fmt.Sprintf("released the test, and ended %d of its rules", len(released.Ended)), nil)
+	news := fmt.Sprintf("released the test, and ended %d of its rules", len(released.Ended))
+	return v.doneWithTest(v.inTest().Test, news, nil)
 }

@@ -7,18 +7,22 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// together makes a page's slow reads at once. A panic in one fails the page, as it would in the handler, and not the server.
+// together makes a page's slow reads at the same time, and returns the first error once all have ended.
 func together(reads ...func() error) error {
-	var all errgroup.Group
+	var group errgroup.Group
 	for _, read := range reads {
-		all.Go(func() (err error) {
-			defer func() {
-				if fault := recover(); fault != nil {
-					err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
-				}
-			}()
-			return read()
-		})
+		group.Go(func() error { return catchPanic(read) })
 	}
-	return all.Wait()
+	return group.Wait()
+}
+
+// catchPanic turns a panic into an error. In a handler's own goroutine a panic fails only the page,
+// but in any other it would end the server.
+func catchPanic(read func() error) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("panic: %v\n%s", fault, debug.Stack())
+		}
+	}()
+	return read()
 }

@@ -1,4 +1,6 @@
 // Package web is the dashboard: pages rendered on the server, over the same use cases as the API.
+//
+// A page reads its form, calls services, and shows the answer. What it shows is decided by those services or by core.
 package web
 
 import (
@@ -17,71 +19,95 @@ import (
 type Options struct {
 	// PublicURL is where browsers reach the server, if that is known.
 	PublicURL string
-	Provider  *access.Provider
+	// Provider is the identity provider that members sign in with, if there is one.
+	Provider *access.Provider
 	// Demo marks every page as showing a generated history.
 	Demo bool
 }
 
+// A site is what all requests to the dashboard share.
 type site struct {
 	Options
-	now func() time.Time
-	log *slog.Logger
-
+	now      func() time.Time
+	log      *slog.Logger
 	services services.Services
-
+	// templates has a set for each page, by the name of its file.
 	templates map[string]*template.Template
 }
 
-// A page shows itself on GET. Its forms post back to it, and name one of its actions.
+// A page shows itself on GET. Its forms post back to it, and name one of its actions in the field "do".
 type page struct {
 	show    func(*visit) error
-	actions map[string]func(*visit) error
-	// open marks one that needs no session.
-	open bool
+	actions actions
+	// public marks a page that needs no session.
+	public bool
 }
 
+// actions are what a page's forms can do, by name.
 type actions = map[string]func(*visit) error
 
+// suitePattern starts the route of each page of a suite.
+const suitePattern = "/suites/{suite}"
+
 // Mount adds the dashboard's routes to mux.
-func Mount(mux *http.ServeMux, all services.Services, log *slog.Logger, o Options) {
-	s := &site{Options: o, now: all.Now, log: log, services: all}
+func Mount(mux *http.ServeMux, all services.Services, log *slog.Logger, options Options) {
+	s := &site{Options: options, now: all.Now, log: log, services: all}
 	s.parseTemplates()
+
 	origins := http.NewCrossOriginProtection()
-	_ = origins.AddTrustedOrigin(o.PublicURL) // there may be none
+	_ = origins.AddTrustedOrigin(options.PublicURL) // it fails if there is no public URL, and then none is trusted
+
 	for pattern, p := range pages() {
 		mux.Handle(pattern, origins.Handler(http.MaxBytesHandler(s.handler(p), api.MaxBody)))
 	}
-	mux.Handle("GET /static/{version}/{file}", staticFiles())
+	mux.HandleFunc("GET /static/{version}/{file}", serveStaticFile)
 }
 
+// pages returns all the pages, by their routes.
 func pages() map[string]page {
-	const suite = "/suites/{suite}"
+	const suite = suitePattern
 	return map[string]page{
-		"/sign-in":          {show: showSignIn, actions: actions{"token": signInByToken}, open: true},
-		"/sign-in/link":     {show: signInByLink, open: true},
-		"/sign-in/provider": {show: leaveForProvider, open: true},
-		callbackPath:        {show: returnFromProvider, open: true},
+		"/sign-in":          {show: showSignIn, actions: actions{"token": signInByToken}, public: true},
+		"/sign-in/link":     {show: signInByLink, public: true},
+		"/sign-in/provider": {show: leaveForProvider, public: true},
+		callbackPath:        {show: returnFromProvider, public: true},
 		"/sign-out":         {show: showSuites, actions: actions{"sign-out": signOut}},
 
-		"/":    {show: func(*visit) error { return refusal.NotFound("there is no such page") }},
+		"/":    {show: refuseUnknownPage},
 		"/{$}": {show: showSuites},
 
-		suite:                   {show: showOverview},
-		suite + "/failing":      {show: showFailing, actions: actions{"recover": recoverTest}},
-		suite + "/failing.csv":  {show: exportFailing},
-		suite + "/tests":        {show: showTests},
-		suite + "/tests/{test}": {show: showTest, actions: actions{"state": setState, "label": editLabels, "release": releaseTest}},
-		suite + "/runs":         {show: showRuns},
-		suite + "/runs/{run}":   {show: showRun},
-		suite + "/rules":        {show: showRules},
-		suite + "/rules/new":    {show: showNewRule, actions: actions{"create": createRule}},
-		suite + "/rules/{id}":   {show: showRule, actions: actions{"deactivate": deactivateRule}},
+		suite:                  {show: showOverview},
+		suite + "/failing":     {show: showFailing, actions: actions{"recover": recoverTest}},
+		suite + "/failing.csv": {show: exportFailing},
+		suite + "/tests":       {show: showTests},
+		suite + "/tests/{test}": {
+			show:    showTest,
+			actions: actions{"state": setState, "label": editLabels, "release": releaseTest},
+		},
+		suite + "/runs":       {show: showRuns},
+		suite + "/runs/{run}": {show: showRun},
+		suite + "/rules":      {show: showRules},
+		suite + "/rules/new":  {show: showNewRule, actions: actions{"create": createRule}},
+		suite + "/rules/{id}": {show: showRule, actions: actions{"deactivate": deactivateRule}},
 
-		suite + "/settings":             {show: showSettings, actions: actions{"save": saveSettings}},
-		suite + "/settings/automations": {show: showAutomations, actions: actions{"on": turnAutomaticOn, "remove": removeAutomation}},
-		suite + "/settings/audit":       {show: showAudit},
-		suite + "/settings/access": {show: showAccess, actions: actions{
-			"create-token": createToken, "revoke-token": revokeToken, "set-member": setMember, "remove-member": removeMember,
-		}},
+		suite + "/settings":       {show: showSettings, actions: actions{"save": saveSettings}},
+		suite + "/settings/audit": {show: showAudit},
+		suite + "/settings/automations": {
+			show:    showAutomations,
+			actions: actions{"on": turnAutomaticOn, "remove": removeAutomation},
+		},
+		suite + "/settings/access": {
+			show: showAccess,
+			actions: actions{
+				"create-token":  createToken,
+				"revoke-token":  revokeToken,
+				"set-member":    setMember,
+				"remove-member": removeMember,
+			},
+		},
 	}
+}
+
+func refuseUnknownPage(*visit) error {
+	return refusal.NotFound("there is no such page")
 }

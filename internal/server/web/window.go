@@ -10,47 +10,83 @@ import (
 	"sickbay/internal/core/refusal"
 )
 
+const (
+	day            = 24 * time.Hour
+	mostWindowDays = 3650
+)
+
+// usualWindowDays are the lengths that the form of a window offers.
+var usualWindowDays = []int{1, 7, 14, 30, 90, 365}
+
 // A window is the days and the branch that a page is of.
 type window struct {
 	api.Window
 	Days int
-	// Last is its last day, if that is not today.
+	// Last is the window's last day, or the zero time if the window ends now.
 	Last time.Time
-	// Moved means that it ends with the latest run, since it would have had none.
+	// Moved means that the window ends with the suite's latest run, since it would otherwise have had no run.
 	Moved bool
 	// Empty means that the suite has no run at all.
 	Empty bool
 
-	Lengths            []int
-	Branches, Variants []string
+	// These are the choices that the form offers.
+	Lengths  []int
+	Branches []string
+	Variants []string
 }
 
 // window reads the fields days, until and branch.
-func (v *visit) window(days int) (w window, err error) {
-	w.Branch = v.Field("branch")
-	if w.Days, err = strconv.Atoi(cmp.Or(v.Field("days"), strconv.Itoa(days))); err != nil || w.Days < 1 || w.Days > 3650 {
-		return w, refusal.Invalid("days is a number from 1 to 3650, and not %.40q", v.Field("days"))
+func (v *visit) window(defaultDays int) (window, error) {
+	days, err := strconv.Atoi(cmp.Or(v.Field("days"), strconv.Itoa(defaultDays)))
+	if err != nil || days < 1 || days > mostWindowDays {
+		return window{}, refusal.Invalid("days is a number from 1 to %d, and not %.40q", mostWindowDays, v.Field("days"))
 	}
+	var lastDay time.Time
 	if until := v.Field("until"); until != "" {
-		if w.Last, err = time.Parse(time.DateOnly, until); err != nil {
-			return w, refusal.Invalid("until is a date such as 2027-01-20, and not %.40q", until)
+		lastDay, err = time.Parse(time.DateOnly, until)
+		if err != nil {
+			return window{}, refusal.Invalid("until is a date such as 2027-01-20, and not %.40q", until)
 		}
 	}
-	latest, err := v.services.Query.Runs(v.ctx, api.ListRunsIn{InSuite: v.in(), Paging: api.Paging{Limit: 1}})
+	latest, err := v.latestRun(v.Suite.ID)
 	if err != nil {
-		return w, err
+		return window{}, err
 	}
-	w.Since, w.Empty = v.now().AddDate(0, 0, -w.Days), len(latest.Items) == 0
-	if w.Moved = !w.Empty && w.Last.IsZero() && latest.Items[0].Started.Before(w.Since); w.Moved {
-		w.Last = latest.Items[0].Started.UTC().Truncate(day)
+
+	w := newWindow(days, lastDay, latest, v.now())
+	w.Branch = v.Field("branch")
+	w.Branches, w.Variants, err = v.services.Query.Places(v.ctx, v.Suite.ID)
+	return w, err
+}
+
+// newWindow returns so many days that end with lastDay. If that is zero they end now,
+// unless the suite's latest run, which may be nil, is older than all of them.
+func newWindow(days int, lastDay time.Time, latest *api.Run, now time.Time) window {
+	w := window{Days: days, Last: lastDay, Empty: latest == nil}
+	w.Since = now.AddDate(0, 0, -days)
+
+	w.Moved = lastDay.IsZero() && latest != nil && latest.Started.Before(w.Since)
+	if w.Moved {
+		w.Last = latest.Started.UTC().Truncate(day)
 	}
 	if !w.Last.IsZero() {
 		w.Until = w.Last.Add(day)
-		w.Since = w.Until.AddDate(0, 0, -w.Days)
+		w.Since = w.Until.AddDate(0, 0, -days)
 	}
-	w.Lengths = slices.Compact(slices.Sorted(slices.Values([]int{1, 7, 14, 30, 90, 365, w.Days})))
-	w.Branches, w.Variants, err = v.services.Query.Places(v.ctx, v.Suite.ID)
-	return w, err
+
+	lengths := append([]int{days}, usualWindowDays...)
+	slices.Sort(lengths)
+	w.Lengths = slices.Compact(lengths)
+	return w
+}
+
+// latestRun returns a suite's latest run, or nil if it has none.
+func (v *visit) latestRun(suite string) (*api.Run, error) {
+	runs, err := v.services.Query.Runs(v.ctx, api.ListRunsIn{InSuite: api.InSuite{Suite: suite}, Paging: api.Paging{Limit: 1}})
+	if err != nil || len(runs.Items) == 0 {
+		return nil, err
+	}
+	return &runs.Items[0], nil
 }
 
 // asOf returns the time at which to judge health, or the zero time for now.

@@ -1,0 +1,72 @@
+package web
+
+import (
+	"math"
+	"strconv"
+
+	"sickbay/internal/api"
+)
+
+// pageSize is how many rows of a list are shown at once.
+const pageSize = 50
+
+// everything asks a use case for a whole list.
+var everything = api.Paging{Limit: math.MaxInt32}
+
+// A listing is one page of a list.
+type listing[T any] struct {
+	Items []T
+	// From and To count from 1. They and Total are known only of a list that was read whole.
+	From, To, Total int
+	// Previous and Next are the addresses of the neighbouring pages, where there are any.
+	Previous, Next string
+}
+
+// paging returns the page of a list that the query asks for.
+func (v *visit) paging() api.Paging {
+	return api.Paging{Limit: pageSize, Cursor: v.Field("cursor")}
+}
+
+// pageOf cuts the page that the query asks for from a whole list.
+func pageOf[T any](v *visit, all []T) (listing[T], error) {
+	page, err := api.PageOf(all, v.paging())
+	if err != nil {
+		return listing[T]{}, err
+	}
+
+	offset, _ := strconv.Atoi(v.Field("cursor")) // PageOf has checked that it is a number or empty
+	list := listing[T]{
+		Items: page.Items,
+		From:  offset + 1,
+		To:    offset + len(page.Items),
+		Total: len(all),
+		Next:  v.nextPage(page.Next),
+	}
+	if offset > 0 {
+		start := min(offset, len(all)) // the list may have shrunk since the link was made
+		list.Previous = v.Here("cursor", strconv.Itoa(max(0, start-pageSize)))
+	}
+	return list, nil
+}
+
+// streamed returns a page of a list that can only be read onward, so the only way back is to its start.
+func streamed[T any](v *visit, page api.Page[T]) listing[T] {
+	list := listing[T]{Items: page.Items, Next: v.nextPage(page.Next)}
+	if v.Field("cursor") != "" {
+		list.Previous = v.Here()
+	}
+	return list
+}
+
+// nextPage returns the address of the page at a cursor, or "" at the end of a list.
+func (v *visit) nextPage(cursor string) string {
+	if cursor == "" {
+		return ""
+	}
+	return v.Here("cursor", cursor)
+}
+
+// firstOf returns the start of a list, up to the number of items that a page has room for.
+func firstOf[T any](items []T, room int) []T {
+	return items[:min(len(items), room)]
+}
