@@ -17,14 +17,16 @@ type aliases map[aliasKey][]triage.Ref
 
 type aliasKey struct{ id, project string }
 
-// keyOf leaves out the numbers by which a job tells apart the tests that share an alias.
+// keyOf returns the key of an alias. It leaves out the numbers by which a job tells apart the tests that share an alias.
 func keyOf(r triage.Ref) aliasKey {
 	r = renamed(r, redact.Unnumbered)
-	return aliasKey{r.Result().ID(), r.Project}
+	return aliasKey{id: r.Result().ID(), project: r.Project}
 }
 
+// aliasOf returns a test as notes and the history know it.
 func (l *Lab) aliasOf(r triage.Ref) triage.Ref { return renamed(r, l.secrets.inName) }
 
+// renamed returns a copy of a test, with each part of its name passed through rename.
 func renamed(r triage.Ref, rename func(string) string) triage.Ref {
 	r.Scope = rename(r.Scope)
 	r.Project = rename(r.Project)
@@ -44,10 +46,13 @@ func (l *Lab) aliasesOf(refs []triage.Ref) []triage.Ref {
 	return all
 }
 
-// subjectID returns the ID by which the history knows the subject.
-func (l *Lab) subjectID() string { return l.aliasOf(triage.RefTo(l.subject)).Result().ID() }
+// subjectAlias returns the subject as notes and the history know it.
+func (l *Lab) subjectAlias() triage.Ref { return l.aliasOf(triage.RefTo(l.subject)) }
 
-// learnAliases remembers the tests behind those of some results.
+// subjectID returns the ID by which the history knows the subject.
+func (l *Lab) subjectID() string { return l.subjectAlias().Result().ID() }
+
+// learnAliases remembers which of some results have a secret in their names, so that testsBehind can find them.
 func (l *Lab) learnAliases(results []*result.Result) {
 	for _, r := range results {
 		test := triage.RefTo(r)
@@ -58,7 +63,10 @@ func (l *Lab) learnAliases(results []*result.Result) {
 		if l.aliases == nil {
 			l.aliases = aliases{}
 		}
-		if key := keyOf(alias); !slices.ContainsFunc(l.aliases[key], test.Is) {
+
+		key := keyOf(alias)
+		isKnown := slices.ContainsFunc(l.aliases[key], test.Is)
+		if !isKnown {
 			l.aliases[key] = append(l.aliases[key], test)
 		}
 	}
@@ -67,16 +75,22 @@ func (l *Lab) learnAliases(results []*result.Result) {
 // testsBehind returns the tests that some aliases stand for, as their runner names them.
 func (l *Lab) testsBehind(refs []triage.Ref) []*result.Result {
 	var tests []*result.Result
-	done := map[aliasKey]bool{}
-	for _, r := range refs {
-		key := keyOf(r)
-		if behind, hasSecret := l.aliases[key]; !hasSecret {
-			tests = append(tests, r.Result())
-		} else if !done[key] {
-			done[key] = true
-			for _, test := range behind {
-				tests = append(tests, test.Result())
-			}
+	added := map[aliasKey]bool{}
+	for _, ref := range refs {
+		key := keyOf(ref)
+		behind, hasSecret := l.aliases[key]
+		if !hasSecret {
+			tests = append(tests, ref.Result())
+			continue
+		}
+
+		// An alias brings all the tests that share it, so it must do so only once.
+		if added[key] {
+			continue
+		}
+		added[key] = true
+		for _, test := range behind {
+			tests = append(tests, test.Result())
 		}
 	}
 	return tests

@@ -1,7 +1,6 @@
 package experiment
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,146 +25,129 @@ type BurnIn struct {
 	Rules []*rule.Rule
 }
 
-// Burned is what a burn-in found.
-type Burned struct {
-	Verdict gate.Decision `json:"verdict"`
-	Runs    int           `json:"runs"`
-	// RulesOut is the lowest failure rate that the runs rule out for each test that ran, if they were clean.
-	RulesOut float64      `json:"rulesOut,omitzero"`
-	Tests    []BurnedTest `json:"tests"`
-	Trouble  string       `json:"trouble,omitempty"`
-	Warnings []string     `json:"warnings"`
-}
-
-// A BurnedTest is one that was repeated.
-type BurnedTest struct {
-	ID      string `json:"id"`
-	Name    string `json:"name"`
-	Scope   string `json:"scope"`
-	Project string `json:"project,omitempty"`
-	triage.Tally
-	Failure string `json:"failure,omitempty"`
-}
+const (
+	// minBurnInRuns is how many runs it takes to have repeated a test at all.
+	minBurnInRuns = 2
+	// runsAfterFailure follow the first failure. That failure decides the verdict,
+	// and these tell a flake from a test that always fails.
+	runsAfterFailure = 4
+	// A trial may be taken to hang after this fraction of the budget, so that a hang shows before the budget ends.
+	budgetToTimeoutRatio = 5
+)
 
 var errBudget = errors.New("the budget")
 
 // BurnIn runs the changed tests together, each time in a fresh process. Any failure blocks.
-func (l *Lab) BurnIn(ctx context.Context, b BurnIn) (out Burned, _ error) {
+func (l *Lab) BurnIn(ctx context.Context, burnIn BurnIn) (Burned, error) {
 	listed, err := l.list(ctx)
 	if err != nil {
-		return out, err
+		return Burned{}, err
 	}
+	// A file that does not load hides its tests, which may be the changed ones.
+	if trouble := l.trouble(listed); trouble != "" {
+		return Burned{Verdict: gate.Block, Trouble: trouble}, nil
+	}
+
 	all := listed.Results
-	if out.Trouble = l.trouble(listed); out.Trouble != "" { // a file that does not load hides its tests
-		out.Verdict = gate.Block
-		return out, nil
-	}
-	changed, err := source.New(l.Repo).Touched(ctx, b.Base, all)
+	changed, err := source.New(l.Repo).Touched(ctx, burnIn.Base, all)
 	if err != nil {
-		return out, err
+		return Burned{}, err
 	}
-	quarantined := rule.Match(b.Rules, all)
-	changed = slices.DeleteFunc(changed, quarantined.Covers)
-	for _, r := range changed {
-		out.Tests = append(out.Tests, BurnedTest{ID: r.ID(), Name: l.secrets.inName(r.Name()), Scope: r.Scope, Project: r.Project})
+	changed = slices.DeleteFunc(changed, rule.Match(burnIn.Rules, all).Covers)
+
+	var found Burned
+	for _, test := range changed {
+		found.Tests = append(found.Tests, BurnedTest{
+			ID:      test.ID(),
+			Name:    l.secrets.inName(test.Name()),
+			Scope:   test.Scope,
+			Project: test.Project,
+		})
 	}
-	l.patience = min(l.patience, b.Budget/5)
-	limited, cancel := context.WithTimeoutCause(ctx, b.Budget, errBudget)
+
+	if err := l.repeatWithinBudget(ctx, burnIn, changed, all, &found); err != nil {
+		return found, err
+	}
+	found.conclude()
+	return found, nil
+}
+
+// repeatWithinBudget repeats the changed tests until the budget ends. That is an error only if the runs have shown nothing.
+func (l *Lab) repeatWithinBudget(ctx context.Context, burnIn BurnIn, changed, all []*result.Result, found *Burned) error {
+	l.minTimeout = min(l.minTimeout, burnIn.Budget/budgetToTimeoutRatio)
+	ctx, cancel := context.WithTimeoutCause(ctx, burnIn.Budget, errBudget)
 	defer cancel()
-	err = l.burn(limited, b, changed, all, &out)
-	switch {
-	case errors.Is(err, errBudget) && out.Runs < 2 && !out.failed():
-		return out, fmt.Errorf("the changed tests, %d in all, could not be repeated within %s; give a larger --budget", len(changed), b.Budget)
-	case errors.Is(err, errBudget):
-		out.Warnings = append(out.Warnings, fmt.Sprintf("the budget of %s ended it after %d of %d runs", b.Budget, out.Runs, b.Repeat))
-	case err != nil:
-		return out, err
+
+	err := l.repeat(ctx, burnIn, changed, all, found)
+	if !errors.Is(err, errBudget) {
+		return err
 	}
-	if out.Verdict = gate.Block; out.Trouble != "" || out.failed() {
-		return out, nil
+
+	if found.Runs < minBurnInRuns && !found.hasFailure() {
+		return fmt.Errorf("the changed tests, %d in all, could not be repeated within %s; give a larger --budget",
+			len(changed), burnIn.Budget)
 	}
-	out.Verdict = gate.Pass
-	for _, t := range out.Tests {
-		if t.Runs < out.Runs {
-			out.Warnings = append(out.Warnings, fmt.Sprintf("%s (%s) was skipped in %d of %d runs", t.Name, t.Scope, out.Runs-t.Runs, out.Runs))
-		}
-		if t.Runs > 0 {
-			out.RulesOut = max(out.RulesOut, triage.RuledOutBy(t.Runs))
-		}
-	}
-	return out, nil
+	found.warn("the budget of %s ended it after %d of %d runs", burnIn.Budget, found.Runs, burnIn.Repeat)
+	return nil
 }
 
-func (b *Burned) failed() bool {
-	return slices.ContainsFunc(b.Tests, func(t BurnedTest) bool { return t.Failed > 0 })
-}
+// repeat runs the changed tests again and again, and counts their outcomes in found, whose Tests are in the same order.
+// It stops early at trouble outside the tests, or a few runs after a failure.
+func (l *Lab) repeat(ctx context.Context, burnIn BurnIn, changed, all []*result.Result, found *Burned) error {
+	if len(changed) == 0 {
+		return nil
+	}
+	request := runner.Trial{Spec: l.spec, Only: changed}
+	start := l.Now()
+	runsSinceFailure := 0 // The run with the first failure is the first of them.
 
-func (l *Lab) burn(ctx context.Context, b BurnIn, changed, all []*result.Result, out *Burned) error {
-	spec, start, widened := runner.Trial{Spec: l.spec}, l.Now(), false
-	spec.Only = changed
-	twice := false // the first trial tells whether the command repeats its tests
-	// A failure settles it, and a few more runs tell a flake from a test that always fails.
-	for extra := 4; len(changed) > 0 && out.Runs < b.Repeat && extra >= 0 && out.Trouble == ""; {
-		spec.Twice = twice
-		t, err := l.watch(ctx, fmt.Sprint(widened, twice), spec)
-		if err = cmp.Or(context.Cause(ctx), err); err != nil {
+	for found.Runs < burnIn.Repeat && runsSinceFailure <= runsAfterFailure && found.Trouble == "" {
+		withNeighbours := len(request.Only) > len(changed)
+		kind := fmt.Sprint(withNeighbours, request.Twice)
+		trial, err := l.runUnlessHung(ctx, kind, request)
+		if err := interruptionOr(ctx, err); err != nil {
 			return err
 		}
-		twice = t.repeats
-		out.count(t, changed, rule.Match(b.Rules, t.Results), l.secrets.inText)
-		if out.failed() {
-			extra--
+		// Only a trial can tell whether the command repeats its tests. If it does, so do the later trials.
+		request.Twice = trial.repeats
+
+		found.count(trial.Results, changed, rule.Match(burnIn.Rules, trial.Results), l.secrets.inText)
+		if found.hasFailure() {
+			runsSinceFailure++
 		} else {
-			out.Trouble = l.trouble(t)
+			found.Trouble = l.trouble(trial)
 		}
-		neverPassed := slices.ContainsFunc(out.Tests, func(t BurnedTest) bool { return t.Failed > 0 && t.Failed == t.Runs })
-		if neighbours := withNeighbours(changed, all); extra < 0 && neverPassed && !widened && len(neighbours) > len(changed) && !out.flaked() {
-			out.Warnings = append(out.Warnings, "a test failed every time apart from the rest of its file or package, so all were repeated with those")
-			spec.Only, widened, extra, out.Runs = neighbours, true, 4, 0
-			for i := range out.Tests {
-				out.Tests[i].Tally, out.Tests[i].Failure = triage.Tally{}, ""
-			}
+
+		// A test that always fails here may only need others that it usually runs with, so it gets a second chance.
+		mayNeedNeighbours := runsSinceFailure > runsAfterFailure && !withNeighbours && found.failuresAreConstant()
+		if wider := inSameScopes(changed, all); mayNeedNeighbours && len(wider) > len(changed) {
+			found.warn("a test failed every time apart from the rest of its file or package, so all were repeated with those")
+			found.forgetRuns()
+			request.Only = wider
+			runsSinceFailure = 0
 			continue
 		}
-		l.Pace.Report(triage.Progress{
-			Stage: "repeating the changed tests", Tally: triage.NewTally(out.Runs, 0), Most: b.Repeat,
-			Left: l.Now().Sub(start) / time.Duration(out.Runs) * time.Duration(b.Repeat-out.Runs),
-		})
+		l.reportRepeats(found.Runs, burnIn.Repeat, start)
 	}
 	return nil
 }
 
-func (b *Burned) flaked() bool {
-	return slices.ContainsFunc(b.Tests, func(t BurnedTest) bool { return t.Failed > 0 && t.Failed < t.Runs })
+// reportRepeats tells the user how far a burn-in has come, and how long the remaining runs will take at this rate.
+func (l *Lab) reportRepeats(done, wanted int, start time.Time) {
+	perRun := l.Now().Sub(start) / time.Duration(done)
+	l.Pace.Report(triage.Progress{
+		Stage: "repeating the changed tests",
+		Tally: triage.NewTally(done, 0),
+		Most:  wanted,
+		Left:  perRun * time.Duration(wanted-done),
+	})
 }
 
-func withNeighbours(some, all []*result.Result) []*result.Result {
+// inSameScopes returns all the tests of the files or packages that some tests are in.
+func inSameScopes(some, all []*result.Result) []*result.Result {
 	scopes := map[string]bool{}
-	for _, r := range some {
-		scopes[r.Scope] = true
+	for _, test := range some {
+		scopes[test.Scope] = true
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(r *result.Result) bool { return !scopes[r.Scope] })
-}
-
-// count takes in one run of the changed tests.
-func (b *Burned) count(t trial, changed []*result.Result, quarantined *rule.Matches, strip func(string) string) {
-	b.Runs++
-	for i, test := range changed {
-		outcome, own := result.Skipped, &b.Tests[i]
-		for _, r := range t.Results {
-			if r.Project != test.Project || !r.Within(test.Test) {
-				continue
-			}
-			if r.BySubtests || quarantined.Covers(r) { // its subtests speak for themselves
-				outcome = min(outcome, result.Passed)
-			} else if outcome = min(outcome, r.Outcome); own.Failure == "" && len(r.Failures()) > 0 {
-				own.Failure = strip(r.Failures()[0].Account())
-			}
-		}
-		if outcome == result.Passed {
-			own.Tally = triage.NewTally(own.Runs+1, own.Failed)
-		} else if outcome != result.Skipped {
-			own.Tally = triage.NewTally(own.Runs+1, own.Failed+1)
-		}
-	}
+	return slices.DeleteFunc(slices.Clone(all), func(test *result.Result) bool { return !scopes[test.Scope] })
 }

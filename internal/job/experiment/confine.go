@@ -13,43 +13,58 @@ import (
 	"sickbay/internal/job/process"
 )
 
-// variables returns those that give a command some conditions. Memory is limited through each
-// runtime's own setting, since a limit on address space keeps Go, Node.js and Java from starting.
-func variables(c triage.Conditions, env process.Env) (all []string) {
-	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
-		all = append(all, name+"="+c.Env[name])
+// variables returns the assignments, as NAME=VALUE, that give a command some conditions. Memory is limited through
+// each runtime's own setting, since a limit on address space keeps Go, Node.js and Java from starting.
+func variables(conditions triage.Conditions, env process.Env) []string {
+	var assignments []string
+	for _, name := range slices.Sorted(maps.Keys(conditions.Env)) {
+		assignments = append(assignments, name+"="+conditions.Env[name])
 	}
-	if c.CPUs > 0 {
-		all = append(all, fmt.Sprint("GOMAXPROCS=", c.CPUs))
+	if conditions.CPUs > 0 {
+		assignments = append(assignments, fmt.Sprint("GOMAXPROCS=", conditions.CPUs))
 	}
-	if c.MiB > 0 {
-		add := func(name, format string) string {
-			return name + "=" + strings.TrimSpace(env.Get(name)+" "+fmt.Sprintf(format, c.MiB))
-		}
-		all = append(all, fmt.Sprintf("GOMEMLIMIT=%dMiB", c.MiB), add("NODE_OPTIONS", "--max-old-space-size=%d"), add("JDK_JAVA_OPTIONS", "-XX:MaxRAM=%dm"))
+	if mib := conditions.MiB; mib > 0 {
+		assignments = append(assignments,
+			fmt.Sprintf("GOMEMLIMIT=%dMiB", mib),
+			withOption(env, "NODE_OPTIONS", fmt.Sprintf("--max-old-space-size=%d", mib)),
+			withOption(env, "JDK_JAVA_OPTIONS", fmt.Sprintf("-XX:MaxRAM=%dm", mib)),
+		)
 	}
-	return all
+	return assignments
+}
+
+// withOption returns the assignment that adds an option to those that a variable has already.
+func withOption(env process.Env, name, option string) string {
+	return name + "=" + strings.TrimSpace(env.Get(name)+" "+option)
 }
 
 // confine calls run so that the processes which it starts have the CPUs and the load of some conditions.
-func confine(c triage.Conditions, run func()) {
+// A process inherits the CPUs of the thread that starts it, so run gets a thread of its own.
+func confine(conditions triage.Conditions, run func()) {
 	var threads sync.WaitGroup
-	var done atomic.Bool
-	start := func(work func()) {
+	startPinned := func(work func()) {
 		threads.Go(func() {
-			if c.CPUs > 0 {
-				runtime.LockOSThread() // for good, so that the thread ends with its goroutine
-				process.Pin(c.CPUs)
+			if conditions.CPUs > 0 {
+				// The thread is never unlocked, so that it ends with its goroutine and nothing else is pinned.
+				runtime.LockOSThread()
+				process.Pin(conditions.CPUs)
 			}
 			work()
 		})
 	}
-	for i := 0; c.Load && i < max(c.CPUs, 1); i++ {
-		start(func() {
-			for !done.Load() { //nolint:revive // the spinning is the load
-			}
-		})
+
+	var finished atomic.Bool
+	if conditions.Load {
+		for range max(conditions.CPUs, 1) {
+			startPinned(func() {
+				for !finished.Load() { //nolint:revive // the spinning is the load
+				}
+			})
+		}
 	}
-	start(func() { run(); done.Store(true) })
+	startPinned(func() {
+		run()
+		finished.Store(true)
+	})
 	threads.Wait()
 }

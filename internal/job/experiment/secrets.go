@@ -13,8 +13,8 @@ import (
 	"al.essio.dev/pkg/shellescape"
 )
 
-// secrets strips those of a lab's environment and command. Text is stripped as it leaves a trial, so
-// all that is made from it is clean: notes, proofs, logs and messages.
+// secrets strips the secrets of a lab's environment and command from text. Text is stripped as it leaves a trial,
+// so all that is made from it is clean: notes, proofs, logs and messages.
 type secrets struct {
 	// inText is for what tests and runners print, and inName for the names of tests.
 	inText, inName func(string) string
@@ -24,7 +24,8 @@ func secretsOf(env, command []string) secrets {
 	return secrets{inText: redact.With(env, command...), inName: redact.InNames(env, command...)}
 }
 
-// inProse is for sickbay's own sentences, which name tests. It strips forms too, since the server would.
+// inProse is for sickbay's own sentences, which name tests. It also strips
+// what only has the form of a secret, since the server would.
 func (s secrets) inProse(text string) string { return redact.Text(s.inName(text)) }
 
 // inError returns an error with a stripped message, which errors.Is still takes for the original.
@@ -46,12 +47,19 @@ func (e strippedError) Unwrap() error { return e.cause }
 // inFiles strips the text files in a folder. Others, such as screenshots and zipped traces, stay as they are.
 func (s secrets) inFiles(folder string) error {
 	return filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
+		if err != nil {
 			return err
 		}
+		if !entry.Type().IsRegular() {
+			return nil
+		}
+
 		data, err := os.ReadFile(path)
-		if err != nil || !utf8.Valid(data) {
+		if err != nil {
 			return err
+		}
+		if !utf8.Valid(data) {
+			return nil
 		}
 		return os.WriteFile(path, []byte(s.inText(string(data))), 0o666)
 	})
@@ -62,7 +70,9 @@ func (s secrets) inFiles(folder string) error {
 func (l *Lab) stripCommand(words []string) []string {
 	return redact.Command(words, func(word string) string {
 		file, _, _ := strings.Cut(word, "::")
-		if _, err := os.Stat(l.Repo.Abs(file)); err == nil && strings.ContainsAny(file, "./") {
+		_, err := os.Stat(l.Repo.Abs(file))
+		isProjectFile := err == nil && strings.ContainsAny(file, "./")
+		if isProjectFile {
 			return l.secrets.inProse(word)
 		}
 		return l.secrets.inText(word)

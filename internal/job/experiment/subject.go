@@ -12,64 +12,95 @@ import (
 	"sickbay/internal/job/runner"
 )
 
-// list returns the command's tests, as far as its runner can tell without running them.
-func (l *Lab) list(ctx context.Context) (trial, error) {
-	t, err := l.inFreshFolder(l.spec, func(spec runner.Spec, _ string) (runner.TrialResult, error) {
-		listed, err := l.runner.List(ctx, runner.RunRequest{Spec: spec})
-		return runner.TrialResult{Part: listed.Part}, err
+// list returns the command's tests, as far as its runner can tell without running them. Having none is an error.
+func (l *Lab) list(ctx context.Context) (finishedTrial, error) {
+	listed, err := l.callRunner(l.spec, func(spec runner.Spec) (runner.TrialResult, error) {
+		tests, err := l.runner.List(ctx, runner.RunRequest{Spec: spec})
+		return runner.TrialResult{Part: tests.Part}, err
 	})
-	if err == nil && len(t.Results) == 0 {
-		err = fmt.Errorf("the command has no tests. %s", l.trouble(t))
+	if err := interruptionOr(ctx, err); err != nil {
+		return finishedTrial{}, err
 	}
-	return t, cmp.Or(context.Cause(ctx), err)
+	if len(listed.Results) == 0 {
+		return finishedTrial{}, fmt.Errorf("the command has no tests. %s", l.trouble(listed))
+	}
+	return listed, nil
 }
 
 // Choose makes the one test that a selector names the subject.
 func (l *Lab) Choose(ctx context.Context, which rule.Selector) error {
 	asked := l.secrets.inName(which.Test)
-	listed, err := l.list(ctx)
+	trial, err := l.list(ctx)
 	if err != nil {
 		return err
 	}
-	tests := listed.Results
-	fits := l.fittingEitherName(which, tests)
-	if len(fits) == 0 { // a subtest shows only when it runs
+	fits := l.fittingEitherName(which, trial.Results)
+
+	// A subtest is in no list, and shows only when it runs.
+	if len(fits) == 0 {
 		l.Notify("running tests once, to find " + asked)
-		spec := runner.Trial{Spec: l.spec}
-		if outer, _, deeper := strings.Cut(which.Test, "/"); deeper && tests[0].Style == result.StyleGo {
-			spec.Only = fitting(rule.Selector{Test: outer, Scope: which.Scope}, tests)
-		}
-		t, err := l.execute(ctx, spec)
-		if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		trial, err = l.runTrial(ctx, runner.Trial{Spec: l.spec, Only: goParentsOf(which, trial.Results)})
+		if err := interruptionOr(ctx, err); err != nil {
 			return err
 		}
-		tests = t.Results
-		if fits = l.fittingEitherName(which, tests); len(fits) == 0 {
-			return fmt.Errorf("the command has no test named %q; give its ID, its full name or its last title, exactly. %s", asked, l.trouble(t))
-		}
+		fits = l.fittingEitherName(which, trial.Results)
 	}
-	var choices []string
-	for _, r := range fits {
-		if choices = append(choices, l.secrets.inName(r.String())+", ID "+r.ID()); r.Project != "" {
-			choices[len(choices)-1] += ", in " + r.Project
-		}
+
+	if len(fits) == 0 {
+		return fmt.Errorf("the command has no test named %q; give its ID, its full name or its last title, exactly. %s",
+			asked, l.trouble(trial))
 	}
-	if len(fits) > 1 && !slices.ContainsFunc(fits, func(r *result.Result) bool { return !r.Equal(fits[0].Test) }) {
-		return fmt.Errorf("%q runs in several projects, so choose one with --project: %s", asked, strings.Join(choices, "; "))
-	} else if len(fits) > 1 {
-		return fmt.Errorf("%q fits several tests, so choose one with --scope, --project or its ID: %s", asked, strings.Join(choices, "; "))
+	if len(fits) > 1 {
+		return l.ambiguityError(asked, fits)
 	}
-	l.subject, l.selector = fits[0], rule.Selectors(fits, tests)[0]
-	// A note's commands have to work as they are printed, so they give the ID in place of a name that would not.
-	readsAsFlag := strings.HasPrefix(l.selector.Test, "-")
-	wouldBeRedacted := l.secrets.inProse(l.selector.Test) != l.selector.Test
-	if readsAsFlag || wouldBeRedacted {
-		l.selector.Test = l.subject.ID()
-	}
-	if l.secrets.inName(l.selector.Scope) != l.selector.Scope {
-		l.selector = rule.Selector{Test: l.subject.ID()}
-	}
+	l.subject = fits[0]
+	l.selector = l.printableSelector(rule.Selectors(fits, trial.Results)[0])
 	return nil
+}
+
+// goParentsOf returns the listed tests that a selector names a Go subtest of, so that only those need run.
+// It returns nil if the name is no such subtest's.
+func goParentsOf(which rule.Selector, listed []*result.Result) []*result.Result {
+	parent, _, isSubtest := strings.Cut(which.Test, "/")
+	if !isSubtest || listed[0].Style != result.StyleGo {
+		return nil
+	}
+	return fitting(rule.Selector{Test: parent, Scope: which.Scope}, listed)
+}
+
+// ambiguityError lists the tests that a name fits, and says how to choose among them.
+func (l *Lab) ambiguityError(asked string, fits []*result.Result) error {
+	var choices []string
+	areOneTest := true
+	for _, fit := range fits {
+		choice := l.secrets.inName(fit.String()) + ", ID " + fit.ID()
+		if fit.Project != "" {
+			choice += ", in " + fit.Project
+		}
+		choices = append(choices, choice)
+		areOneTest = areOneTest && fit.Equal(fits[0].Test)
+	}
+
+	list := strings.Join(choices, "; ")
+	if areOneTest {
+		return fmt.Errorf("%q runs in several projects, so choose one with --project: %s", asked, list)
+	}
+	return fmt.Errorf("%q fits several tests, so choose one with --scope, --project or its ID: %s", asked, list)
+}
+
+// printableSelector returns a selector for the subject that a note's commands can give.
+// Those have to work as they are printed, so it has the ID in place of a name that would not.
+func (l *Lab) printableSelector(byName rule.Selector) rule.Selector {
+	if scopeHasSecret := l.secrets.inName(byName.Scope) != byName.Scope; scopeHasSecret {
+		return rule.Selector{Test: l.subject.ID()}
+	}
+
+	readsAsFlag := strings.HasPrefix(byName.Test, "-")
+	wouldBeRedacted := l.secrets.inProse(byName.Test) != byName.Test
+	if readsAsFlag || wouldBeRedacted {
+		byName.Test = l.subject.ID()
+	}
+	return byName
 }
 
 // RuleFor returns the first of some rules that quarantines the subject outright, or nil.

@@ -1,0 +1,141 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"sickbay/internal/core/result"
+	"sickbay/internal/job/runner"
+	"sickbay/internal/report/scan"
+)
+
+const (
+	// A trial is taken to hang once it has run hangFactor times as long as the last clean one of its kind.
+	hangFactor = 20
+	// defaultMinTimeout keeps a quick trial from being taken to hang only because the machine is busy.
+	defaultMinTimeout = time.Minute
+)
+
+var errHung = errors.New("hung")
+
+// A finishedTrial is what one start of the runner showed.
+type finishedTrial struct {
+	result.Part
+	// output is all that the runner printed, secrets included.
+	output string
+	// hung means that the lab ended the trial for taking too long.
+	hung bool
+	// repeats means that the command as typed runs each test more than once in a process.
+	repeats bool
+}
+
+// isClean reports whether nothing failed, in a test or outside one.
+func (t finishedTrial) isClean() bool {
+	return len(t.Errors) == 0 && !slices.ContainsFunc(t.Results, (*result.Result).Fails)
+}
+
+// trialFolder returns the folder of the latest trial. The next trial empties it.
+func (l *Lab) trialFolder() string { return filepath.Join(l.scratch, "trial") }
+
+// attachmentFolder returns where the runner puts what the latest trial's failures left, such as traces.
+func (l *Lab) attachmentFolder() string { return filepath.Join(l.trialFolder(), "kept") }
+
+// runTrial makes a trial, for as long as it takes.
+func (l *Lab) runTrial(ctx context.Context, request runner.Trial) (finishedTrial, error) {
+	return l.callRunner(request.Spec, func(spec runner.Spec) (runner.TrialResult, error) {
+		request.Spec = spec
+		request.Keep = l.attachmentFolder()
+		return l.runner.Try(ctx, request)
+	})
+}
+
+// callRunner makes one call to the runner, with an empty scratch folder and with its output captured.
+// If the call fails, what it had shown by then is returned with the error.
+func (l *Lab) callRunner(spec runner.Spec, call func(runner.Spec) (runner.TrialResult, error)) (finishedTrial, error) {
+	if err := os.RemoveAll(l.trialFolder()); err != nil {
+		return finishedTrial{}, err
+	}
+	spec.Scratch = filepath.Join(l.trialFolder(), "own")
+	if err := os.MkdirAll(spec.Scratch, 0o700); err != nil {
+		return finishedTrial{}, err
+	}
+
+	var output scan.SharedText
+	spec.Stdout = &output
+	spec.Stderr = &output
+	shown, err := call(spec)
+
+	trial := finishedTrial{Part: shown.Part, output: output.String(), repeats: shown.Repeats}
+	trial.BlockOnUnrecorded()
+	l.learnAliases(trial.Results)
+	return trial, l.secrets.inError(err)
+}
+
+// runUnlessHung makes a trial, and ends it if it takes far longer than the last clean one of its kind. A
+// hang is a flake too, which would otherwise use all the time up and leave only clean runs behind.
+//
+// The kind is any text that is the same for trials that should take equally long.
+func (l *Lab) runUnlessHung(ctx context.Context, kind string, request runner.Trial) (finishedTrial, error) {
+	usual, hasRunCleanly := l.cleanDurations[kind]
+	timeout := max(hangFactor*usual, l.minTimeout)
+	start := time.Now()
+	if hasRunCleanly {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, timeout, errHung)
+		defer cancel()
+	}
+
+	trial, err := l.runTrial(ctx, request)
+	if errors.Is(context.Cause(ctx), errHung) {
+		// Any error only says that the runner was stopped. The hang is what the trial found.
+		message := fmt.Sprintf("the run timed out after %s, where the last clean one took %s",
+			timeout.Round(time.Second), usual.Round(time.Millisecond))
+		trial.hung = true
+		trial.Errors = slices.Insert(trial.Errors, 0, result.Error{Message: message})
+		return trial, nil
+	}
+
+	if trial.isClean() {
+		l.cleanDurations[kind] = time.Since(start)
+	}
+	return trial, err
+}
+
+// trouble says in a few lines what went wrong in a trial outside its tests. It returns "" if nothing did.
+func (l *Lab) trouble(trial finishedTrial) string {
+	if len(trial.Errors) == 0 {
+		return ""
+	}
+	first := trial.Errors[0]
+	detail := cmp.Or(first.Detail, trial.output)
+	return l.secrets.inText(strings.TrimSpace(first.Message + "\n" + detail))
+}
+
+// interruptionOr returns why the context has ended, if it has, and otherwise the runner's error.
+// A runner that is stopped fails in some way of its own, or not at all, and neither says why.
+func interruptionOr(ctx context.Context, runnerErr error) error {
+	if cause := context.Cause(ctx); cause != nil {
+		return cause
+	}
+	return runnerErr
+}
+
+// isFailure reports whether an outcome is that of a test which failed, even if it then passed on a retry.
+func isFailure(outcome result.Outcome) bool {
+	return outcome == result.Failed || outcome == result.Flaky
+}
+
+// worse returns the worse of two outcomes. Failed is the worst, then Flaky, then Passed, and Skipped counts for nothing.
+func worse(a, b result.Outcome) result.Outcome { return min(a, b) }
+
+// isPartOf reports whether a result is that of a test, or of one of its subtests or parameter sets, in the same project.
+func isPartOf(r, test *result.Result) bool {
+	return r.Project == test.Project && r.Within(test.Test)
+}
