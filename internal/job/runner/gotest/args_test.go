@@ -30,8 +30,8 @@ func TestSkipPattern(t *testing.T) {
 		{"Slow|T/(x|y/z)/deep", "T/a", `Slow|^T$/^a$|T/(x|y/z)/deep`},
 		{`[|/]\|x`, "T", `[|/]\|x|^T$`},
 	} {
-		if got := pattern(c.users, strings.Fields(c.names)); got != c.want {
-			t.Errorf("pattern(%q, %q) = %s, want %s", c.users, c.names, got, c.want)
+		if got := skipPattern(c.users, strings.Fields(c.names)); got != c.want {
+			t.Errorf("skipPattern(%q, %q) = %s, want %s", c.users, c.names, got, c.want)
 		}
 	}
 }

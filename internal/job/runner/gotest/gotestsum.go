@@ -18,125 +18,186 @@ import (
 type Gotestsum struct{}
 
 // Accepts reports whether a command is gotestsum running "go test".
-func (Gotestsum) Accepts(command []string) bool {
-	c, ok := parseGotestsum(command)
-	isTool := len(c.flags) == 0 && len(c.args) > 0 && c.args[0] == "tool" // as in "gotestsum tool slowest"
-	return ok && !isTool && !c.has("raw-command") && !c.has("watch")
+func (Gotestsum) Accepts(words []string) bool {
+	command, isGotestsum := parseGotestsum(words)
+	if !isGotestsum || command.runsTool() {
+		return false
+	}
+	return !command.own.has("raw-command") && !command.own.has("watch")
 }
 
+// A gotestsumCommand is a command line of gotestsum's, in its three parts.
 type gotestsumCommand struct {
-	program []string // "gotestsum", or "go tool gotestsum" and the like
-	flags   []flag
-	args    []string // of go test
+	// program is "gotestsum", or "go tool gotestsum" and the like.
+	program []string
+	// own holds gotestsum's own flags.
+	own        arguments
+	goTestArgs []string
 }
 
-// gotestsumValued are gotestsum's flags that may have their value in the next argument.
-var gotestsumValued = strings.Fields(`f format format-icons jsonfile jsonfile-timing-events junitfile junitfile-project-name
+// gotestsumValueFlags are gotestsum's flags that may have their value in the next argument.
+var gotestsumValueFlags = strings.Fields(`f format format-icons jsonfile jsonfile-timing-events junitfile junitfile-project-name
 	junitfile-testcase-classname junitfile-testsuite-name max-fails packages post-run-command rerun-fails-max-failures
 	rerun-fails-report hide-summary no-summary`)
 
-func parseGotestsum(command []string) (c gotestsumCommand, ok bool) {
-	n := 1
-	if len(command) > 2 && runner.Program(command[0]) == "go" && (command[1] == "tool" || command[1] == "run") {
-		n = 3
+// parseGotestsum takes a command line apart. It reports false if the program is not gotestsum.
+func parseGotestsum(words []string) (gotestsumCommand, bool) {
+	program := programWords(words)
+	name, _, _ := strings.Cut(runner.Program(program[len(program)-1]), "@") // "go run" takes a version.
+	if name != "gotestsum" {
+		return gotestsumCommand{}, false
 	}
-	if name, _, _ := strings.Cut(runner.Program(command[n-1]), "@"); name != "gotestsum" {
-		return c, false
-	}
-	c.program, c.args = command[:n], command[n:]
-	for len(c.args) > 0 && strings.HasPrefix(c.args[0], "-") {
-		if c.args[0] == "--" {
-			c.args = c.args[1:]
+
+	command := gotestsumCommand{program: program}
+	rest := words[len(program):]
+	for len(rest) > 0 && strings.HasPrefix(rest[0], "-") {
+		if rest[0] == "--" {
+			rest = rest[1:]
 			break
 		}
-		name, value, hasValue := strings.Cut(strings.TrimLeft(c.args[0], "-"), "=")
-		size := 1
-		if !hasValue && len(c.args) > 1 && slices.Contains(gotestsumValued, name) {
-			value, size = c.args[1], 2
-		}
-		c.flags, c.args = append(c.flags, flag{name, value, c.args[:size]}), c.args[size:]
+		first := firstGotestsumFlag(rest)
+		command.own.flags = append(command.own.flags, first)
+		rest = rest[len(first.typed):]
 	}
-	return c, true
+	command.goTestArgs = rest
+	return command, true
 }
 
-func (c gotestsumCommand) has(name string) bool { return arguments{flags: c.flags}.has(name) }
+// programWords returns the words that name a command's program: three for "go tool X" and "go run X", and otherwise one.
+func programWords(words []string) []string {
+	if len(words) < 3 || runner.Program(words[0]) != "go" {
+		return words[:1]
+	}
+	if verb := words[1]; verb == "tool" || verb == "run" {
+		return words[:3]
+	}
+	return words[:1]
+}
 
-// packages returns the patterns that gotestsum adds to the arguments of go test.
-func (c gotestsumCommand) packages(spec runner.Spec) (patterns []string) {
-	for _, f := range c.flags {
+// firstGotestsumFlag returns the flag with which some arguments begin.
+func firstGotestsumFlag(args []string) flag {
+	name, value, hasValue := strings.Cut(strings.TrimLeft(args[0], "-"), "=")
+	if !hasValue && len(args) > 1 && slices.Contains(gotestsumValueFlags, name) {
+		return flag{name: name, value: args[1], typed: args[:2]}
+	}
+	return flag{name: name, value: value, typed: args[:1]}
+}
+
+// runsTool reports whether the command runs one of gotestsum's tools and no tests, as "gotestsum tool slowest" does.
+func (c gotestsumCommand) runsTool() bool {
+	return len(c.own.flags) == 0 && len(c.goTestArgs) > 0 && c.goTestArgs[0] == "tool"
+}
+
+// addedPackages returns the patterns that gotestsum adds to the arguments of go test.
+func (c gotestsumCommand) addedPackages(env process.Env) []string {
+	var patterns []string
+	for _, f := range c.own.flags {
 		if f.name == "packages" {
 			patterns = append(patterns, strings.Fields(f.value)...)
 		}
 	}
-	switch dir := spec.Env.Get("TEST_DIRECTORY"); {
-	case patterns == nil && dir != "":
+	if patterns != nil {
+		return patterns
+	}
+
+	if dir := env.Get("TEST_DIRECTORY"); dir != "" {
 		return []string{dir}
-	case patterns == nil && len(c.args) == 0:
+	}
+	if len(c.goTestArgs) == 0 {
 		return []string{"./..."}
 	}
-	return patterns
+	return nil
+}
+
+// eventsFile returns where gotestsum is to write go test's events: the user's own file, or else one in the scratch folder.
+func (c gotestsumCommand) eventsFile(spec runner.Spec) string {
+	usersFile := cmp.Or(c.own.value("jsonfile"), spec.Env.Get("GOTESTSUM_JSONFILE"))
+	return spec.Repo.Abs(cmp.Or(usersFile, filepath.Join(spec.Scratch, "events.jsonl")))
 }
 
 // open starts a session for a gotestsum command.
 func (Gotestsum) open(ctx context.Context, t task) (*session, error) {
-	c, _ := parseGotestsum(t.Command[t.Launcher:])
-	a := parseArguments(c.args)
-	return newSession(ctx, t, "go", a, slices.Concat(a.packages, c.packages(t.Spec)))
+	command, _ := parseGotestsum(t.Command[t.Launcher:])
+	args := parseArguments(command.goTestArgs)
+	return newSession(ctx, t, "go", args, slices.Concat(args.packages, command.addedPackages(t.Env)))
 }
 
 // run runs the command, and reads the events from gotestsum's --jsonfile.
-func (g Gotestsum) run(ctx context.Context, spec task) (runner.CommandResult, error) {
-	c, _ := parseGotestsum(spec.Command[spec.Launcher:])
-	own, a, added := arguments{flags: c.flags}, parseArguments(c.args), c.packages(spec.Spec)
-	s, err := g.open(ctx, spec)
+func (g Gotestsum) run(ctx context.Context, t task) (runner.CommandResult, error) {
+	s, err := g.open(ctx, t)
 	if err != nil {
 		return runner.CommandResult{}, runner.NotStarted(err)
 	}
 	if !s.hasTests() {
 		return s.emptyRun(), nil
 	}
-	targets := s.targets()
-	if targets != nil {
-		own.flags = slices.DeleteFunc(slices.Clone(own.flags), func(f flag) bool { return f.name == "packages" })
-		a.packages, added = nil, targets
-	}
-	command := slices.Concat(c.program, own.typed())
-	users, _ := own.value("jsonfile")
-	events := spec.Repo.Abs(cmp.Or(users, spec.Env.Get("GOTESTSUM_JSONFILE"), filepath.Join(spec.Scratch, "events.jsonl")))
-	command = append(command, "--jsonfile="+events)
-	choosing, err := s.choosingFlags(s.chosenPackages(), s.skipped(nil))
+
+	command, _ := parseGotestsum(t.Command[t.Launcher:])
+	eventsFile := command.eventsFile(t.Spec)
+	words, err := s.gotestsumWords(command, eventsFile)
 	if err != nil {
 		return runner.CommandResult{}, runner.NotStarted(err)
-	}
-	if len(choosing) > 0 || targets != nil {
-		if len(added) > 0 && !own.has("packages") { // it has a default only while go test has no arguments
-			command = append(command, "--packages="+strings.Join(added, " "))
-		}
-		c.args = s.args.with(a.packages, choosing...)
 	}
 
-	before := runner.StampOf(events)
-	code, err := process.Run(ctx, s.launch(slices.Concat(command, []string{"--"}, c.args)))
+	before := runner.StampOf(eventsFile)
+	exitCode, err := process.Run(ctx, s.launch(words))
 	if err != nil {
 		return runner.CommandResult{}, runner.NotStarted(err)
 	}
-	execution, err := s.execution(ctx, readEvents(events, before), code)
-	if slices.Contains(c.program, "run") && c.has("post-run-command") && code != 0 {
-		execution.Errors = append(execution.Errors, result.Error{
+
+	ran, err := s.finishUsersRun(ctx, readEvents(eventsFile, before), exitCode)
+	startedByGoRun := slices.Contains(command.program, "run")
+	if exitCode != 0 && startedByGoRun && command.own.has("post-run-command") {
+		ran.Errors = append(ran.Errors, result.Error{
 			Message: `"go run" hides gotestsum's exit code, so --post-run-command may have failed too; use "go tool gotestsum"`,
 		})
 	}
-	return execution, err
+	return ran, err
 }
 
+// gotestsumWords returns the user's command, made to write its events to a file and to keep to the session's tests.
+func (s *session) gotestsumWords(command gotestsumCommand, eventsFile string) ([]string, error) {
+	choosing, err := s.choosingFlags(s.chosenPackages(), s.skippedNames(nil))
+	if err != nil {
+		return nil, err
+	}
+
+	own := command.own
+	typedPackages := s.args.packages
+	addedPackages := command.addedPackages(s.task.Env)
+	targets := s.targets()
+	if targets != nil {
+		own = own.without("packages")
+		typedPackages = nil
+		addedPackages = targets
+	}
+	words := slices.Concat(command.program, own.typed(), []string{"--jsonfile=" + eventsFile})
+
+	goTestArgs := command.goTestArgs
+	if len(choosing) > 0 || targets != nil {
+		goTestArgs = s.args.with(typedPackages, choosing...)
+		// gotestsum has a default for its packages only while go test has no arguments.
+		if len(addedPackages) > 0 && !own.has("packages") {
+			words = append(words, "--packages="+strings.Join(addedPackages, " "))
+		}
+	}
+	return slices.Concat(words, []string{"--"}, goTestArgs), nil
+}
+
+// readEvents returns the units in gotestsum's file of events, given the file's stamp from before the run.
+// A file that is missing, or is left from an earlier run, gives a unit with an error.
 func readEvents(path string, before runner.FileStamp) []*result.Unit {
-	f, err := os.Open(path)
-	if err == nil {
-		defer f.Close()
+	noEvents := []*result.Unit{errorUnit("gotestsum wrote no events, so it ran no tests")}
+	file, err := os.Open(path)
+	if err != nil {
+		return noEvents
 	}
-	if err != nil || !before.Written(path) {
-		return []*result.Unit{{Errors: []result.Error{{Message: "gotestsum wrote no events, so it ran no tests"}}}}
+	defer file.Close()
+	if !before.Written(path) {
+		return noEvents
 	}
+
 	var events gojson.Gatherer
-	return withDamage(&events, events.Consume(f, nil))
+	readErr := events.Consume(file, nil)
+	return unitsOf(&events, readErr)
 }

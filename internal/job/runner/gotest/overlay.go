@@ -21,54 +21,66 @@ type overlay struct{ Replace map[string]string }
 // overlayFlag returns the flag that adds to the build what a run needs, if it needs anything:
 // the hook for each Ginkgo suite, and the means to leave out subtests exactly. The user's own overlay is kept.
 func (s *session) overlayFlag(leftOut []string) ([]string, error) {
+	files := s.overlayFiles(leftOut)
+	if len(files) == 0 {
+		return nil, nil
+	}
+	merged, err := s.usersOverlay()
+	if err != nil {
+		return nil, err
+	}
+
+	for path, text := range files {
+		replacement := filepath.Join(s.task.Scratch, "overlay-"+strconv.Itoa(len(merged.Replace))+".go")
+		if err := os.WriteFile(replacement, text, 0o600); err != nil {
+			return nil, err
+		}
+		merged.Replace[path] = replacement
+	}
+
+	text, err := json.Marshal(merged)
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(s.task.Scratch, "overlay.json")
+	if err := os.WriteFile(path, text, 0o600); err != nil {
+		return nil, err
+	}
+	return []string{"-overlay=" + path}, nil
+}
+
+// overlayFiles returns the text of each file that a run has to add to the build or replace in it, by path.
+func (s *session) overlayFiles(leftOut []string) map[string][]byte {
 	files := map[string][]byte{}
 	if slices.ContainsFunc(leftOut, s.leavesOutExactly) {
 		files[s.matcherPath()] = s.exactMatcher()
 	}
 	for _, src := range s.listed {
-		if src.ginkgoUser != "" {
+		if src.usesGinkgo() {
 			files[filepath.Join(src.Dir, ginkgo.HookFile)] = ginkgo.Hook(src.ginkgoUser, src.ImportPath)
 		}
 	}
-	if len(files) == 0 {
-		return nil, nil
-	}
-
-	all, err := s.usersOverlay()
-	if err != nil {
-		return nil, err
-	}
-	for path, text := range files {
-		replacement := filepath.Join(s.spec.Scratch, "overlay-"+strconv.Itoa(len(all.Replace))+".go")
-		if err := os.WriteFile(replacement, text, 0o600); err != nil {
-			return nil, err
-		}
-		all.Replace[path] = replacement
-	}
-	text, err := json.Marshal(all)
-	if err != nil {
-		return nil, err
-	}
-	path := filepath.Join(s.spec.Scratch, "overlay.json")
-	return []string{"-overlay=" + path}, os.WriteFile(path, text, 0o600)
+	return files
 }
 
+// usersOverlay returns the overlay that the command has already, or an empty one.
 func (s *session) usersOverlay() (overlay, error) {
 	users := overlay{Replace: map[string]string{}}
-	path, _ := s.args.value("overlay")
+	path := s.args.value("overlay")
 	if path == "" {
 		return users, nil
 	}
-	if dir, _ := s.args.value("C"); !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(s.args.value("C"), path)
 	}
-	text, err := os.ReadFile(s.spec.Repo.Abs(path))
+
+	text, err := os.ReadFile(s.task.Repo.Abs(path))
 	if err != nil {
-		return users, err
+		return overlay{}, err
 	}
 	var read overlay
 	if err := json.Unmarshal(text, &read); err != nil {
-		return users, fmt.Errorf("%s: %w", path, err)
+		return overlay{}, fmt.Errorf("%s: %w", path, err)
 	}
 	maps.Copy(users.Replace, read.Replace)
 	return users, nil
@@ -89,20 +101,27 @@ func (s *session) matcherPath() string {
 
 // exactMatcher returns the testing package's match.go with the wrapper, or nil if the build cannot take it.
 func (s *session) exactMatcher() []byte {
-	if s.matcher != nil {
-		return *s.matcher
+	if !s.matcherIsKnown && s.canOverlayTesting() {
+		s.matcher = wrappedMatcher(s.matcherPath())
 	}
-	s.matcher = new([]byte)
-	text, err := os.ReadFile(s.matcherPath())
-	if err != nil || !s.canOverlayTesting() || !bytes.Contains(text, []byte(matcherFunction)) {
+	s.matcherIsKnown = true
+	return s.matcher
+}
+
+// wrappedMatcher returns the text of match.go with the wrapper added.
+// It returns nil if the file cannot be read, or is of a version of Go that declares the function otherwise.
+func wrappedMatcher(path string) []byte {
+	text, err := os.ReadFile(path)
+	if err != nil || !bytes.Contains(text, []byte(matcherFunction)) {
 		return nil
 	}
 	renamed := strings.Replace(matcherFunction, "fullName", "fullNameByPattern", 1)
-	*s.matcher = append(bytes.Replace(text, []byte(matcherFunction), []byte(renamed), 1), exactWrapper...)
-	return *s.matcher
+	text = bytes.Replace(text, []byte(matcherFunction), []byte(renamed), 1)
+	return append(text, exactWrapper...)
 }
 
-// inModuleCache reports whether a folder is among the modules and toolchains that Go downloads, for which it refuses an overlay.
+// inModuleCache reports whether a folder is among the modules and toolchains that Go downloads.
+// The go command refuses an overlay for those.
 func (s *session) inModuleCache(dir string) bool {
 	relative, err := filepath.Rel(s.env.GOMODCACHE, dir)
 	return err == nil && filepath.IsLocal(relative)
@@ -110,14 +129,15 @@ func (s *session) inModuleCache(dir string) bool {
 
 // canOverlayTesting reports whether an overlay would reach the testing package.
 func (s *session) canOverlayTesting() bool {
-	downloaded := s.inModuleCache(s.env.GOROOT)
+	isDownloaded := s.inModuleCache(s.env.GOROOT)
 	// The cover tool reads a package's files from the disk.
-	patterns, _ := s.args.value("coverpkg")
-	covered := slices.ContainsFunc(strings.Split(patterns, ","), func(pattern string) bool {
-		return pattern == "all" || pattern == "std" || pattern == "..." || strings.HasPrefix(pattern, "testing")
-	})
-	compiler, _ := s.args.value("compiler")
-	return !downloaded && !covered && compiler != "gccgo"
+	isCovered := slices.ContainsFunc(strings.Split(s.args.value("coverpkg"), ","), mayMatchTesting)
+	return !isDownloaded && !isCovered && s.args.value("compiler") != "gccgo"
+}
+
+// mayMatchTesting reports whether a pattern for packages may take in the testing package.
+func mayMatchTesting(pattern string) bool {
+	return slices.Contains([]string{"all", "std", "..."}, pattern) || strings.HasPrefix(pattern, "testing")
 }
 
 // exactAlternative returns the part of a value of -skip by which the wrapper knows a test. As a pattern,

@@ -1,49 +1,65 @@
 package gotest
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-// pattern returns a value for -skip that picks the named tests, and
+// The values of -run and -skip are patterns. A pattern is a list of alternatives, joined by "|". An
+// alternative is a list of regular expressions, joined by "/", with one for each level of a test's name.
+
+// matchesNothing is a pattern that picks no test.
+const matchesNothing = "^$"
+
+// skipPattern returns a value for -skip that picks the named tests, and
 // whatever the user's own value does.
 //
 // The testing package goes by the first alternative that matches any part of a
 // name, so "T/a/deep" before "T/a" would not skip T/a. Shorter ones go first.
-func pattern(users string, names []string) string {
+func skipPattern(usersSkip string, names []string) string {
 	var alternatives []string
-	if users != "" {
-		alternatives = splitPattern(users, '|')
+	if usersSkip != "" {
+		alternatives = alternativesOf(usersSkip)
 	}
+
 	for _, name := range names {
-		levels := exactly(name)
-		at := slices.IndexFunc(alternatives, func(a string) bool { return len(splitPattern(a, '/')) > len(levels) })
-		if at < 0 {
-			at = len(alternatives)
+		levels := exactLevels(name)
+		isDeeper := func(alternative string) bool { return len(levelsOf(alternative)) > len(levels) }
+		position := slices.IndexFunc(alternatives, isDeeper)
+		if position < 0 {
+			position = len(alternatives)
 		}
-		alternatives = slices.Insert(alternatives, at, strings.Join(levels, "/"))
+		alternatives = slices.Insert(alternatives, position, strings.Join(levels, "/"))
 	}
 	return strings.Join(alternatives, "|")
 }
 
-// narrow returns a value for -run that picks the named tests, and of their
+// runPattern returns a value for -run that picks the named tests, and of their
 // subtests only those that the user's own value does.
-func narrow(users string, names []string) string {
+func runPattern(usersRun string, names []string) string {
 	var alternatives []string
 	for _, name := range names {
-		for _, own := range splitPattern(users, '|') {
-			if levels, theirs := exactly(name), splitPattern(own, '/'); lets(own, name) {
-				alternatives = append(alternatives, strings.Join(append(levels, theirs[min(len(levels), len(theirs)):]...), "/"))
+		for _, usersAlternative := range alternativesOf(usersRun) {
+			if !letsStart(usersAlternative, name) {
+				continue
 			}
+			levels := exactLevels(name)
+			if usersLevels := levelsOf(usersAlternative); len(usersLevels) > len(levels) {
+				levels = append(levels, usersLevels[len(levels):]...)
+			}
+			alternatives = append(alternatives, strings.Join(levels, "/"))
 		}
 	}
-	return cmp.Or(strings.Join(slices.Compact(alternatives), "|"), "^$")
+
+	if len(alternatives) == 0 {
+		return matchesNothing
+	}
+	return strings.Join(slices.Compact(alternatives), "|")
 }
 
-// exactly returns a pattern for each level of a test's name.
-func exactly(name string) []string {
+// exactLevels returns, for each level of a test's name, a regular expression that matches only that.
+func exactLevels(name string) []string {
 	levels := strings.Split(name, "/")
 	for i, level := range levels {
 		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
@@ -51,40 +67,55 @@ func exactly(name string) []string {
 	return levels
 }
 
-// lets reports whether a value of -run lets the named test start.
-func lets(run, name string) bool {
-	levels := strings.Split(name, "/")
-	return slices.ContainsFunc(splitPattern(run, '|'), func(alternative string) bool {
-		for i, level := range splitPattern(alternative, '/') {
-			if i >= len(levels) {
-				break
-			}
-			if ok, err := regexp.MatchString(strings.ReplaceAll(level, " ", "_"), levels[i]); !ok && err == nil {
-				return false
-			}
+// letsStart reports whether a value of -run lets the named test start.
+func letsStart(run, name string) bool {
+	titles := strings.Split(name, "/")
+	for _, alternative := range alternativesOf(run) {
+		if levelsMatch(levelsOf(alternative), titles) {
+			return true
 		}
-		return true
-	})
+	}
+	return false
 }
 
-// splitPattern splits a pattern at each separator that is outside brackets and parentheses.
-func splitPattern(pattern string, separator byte) (parts []string) {
-	brackets, parentheses, start := 0, 0, 0
+// levelsMatch reports whether each title of a name matches the expression for its level, as far as both go.
+// An expression that does not compile counts as a match, so that go test gets to say what is wrong with it.
+func levelsMatch(expressions, titles []string) bool {
+	for i := range min(len(expressions), len(titles)) {
+		// The testing package turns spaces into underscores, in patterns as in names.
+		expression := strings.ReplaceAll(expressions[i], " ", "_")
+		matches, err := regexp.MatchString(expression, titles[i])
+		if err == nil && !matches {
+			return false
+		}
+	}
+	return true
+}
+
+func alternativesOf(pattern string) []string { return splitPattern(pattern, '|') }
+func levelsOf(alternative string) []string   { return splitPattern(alternative, '/') }
+
+// splitPattern splits a pattern at each separator that is outside brackets and parentheses, and is not escaped.
+func splitPattern(pattern string, separator byte) []string {
+	var parts []string
+	var start, openBrackets, openParentheses int
 	for i := 0; i < len(pattern); i++ {
 		switch c := pattern[i]; {
 		case c == '\\':
 			i++
 		case c == '[':
-			brackets++
+			openBrackets++
 		case c == ']':
-			brackets = max(brackets-1, 0)
-		case brackets > 0:
+			openBrackets = max(openBrackets-1, 0)
+		case openBrackets > 0:
+			continue // In a character class, the others stand for themselves.
 		case c == '(':
-			parentheses++
+			openParentheses++
 		case c == ')':
-			parentheses--
-		case c == separator && parentheses == 0:
-			parts, start = append(parts, pattern[start:i]), i+1
+			openParentheses--
+		case c == separator && openParentheses == 0:
+			parts = append(parts, pattern[start:i])
+			start = i + 1
 		}
 	}
 	return append(parts, pattern[start:])

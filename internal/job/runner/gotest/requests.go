@@ -44,7 +44,8 @@ func list(ctx context.Context, open opener, request runner.RunRequest) (runner.T
 }
 
 func runOnly(ctx context.Context, open opener, request runner.OnlyRequest) (result.Part, error) {
-	s, err := open(ctx, task{RunRequest: runner.RunRequest{Spec: request.Spec, Rules: request.Rules}, Only: request.Tests})
+	run := runner.RunRequest{Spec: request.Spec, Rules: request.Rules}
+	s, err := open(ctx, task{RunRequest: run, Only: request.Tests})
 	if err != nil {
 		return result.Part{}, err
 	}
@@ -52,7 +53,8 @@ func runOnly(ctx context.Context, open opener, request runner.OnlyRequest) (resu
 }
 
 func try(ctx context.Context, open opener, trial runner.Trial) (runner.TrialResult, error) {
-	s, err := open(ctx, task{RunRequest: runner.RunRequest{Spec: trial.Spec, Rules: trial.Rules}, Only: trial.Only})
+	run := runner.RunRequest{Spec: trial.Spec, Rules: trial.Rules}
+	s, err := open(ctx, task{RunRequest: run, Only: trial.Only})
 	if err != nil {
 		return runner.TrialResult{}, err
 	}

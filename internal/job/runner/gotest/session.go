@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"sickbay/internal/core/result"
-	"sickbay/internal/job/followup/confirm"
 	"sickbay/internal/job/process"
 	"sickbay/internal/job/runner/gotest/ginkgo"
 	"sickbay/internal/job/runner/gotest/gosource"
@@ -21,64 +19,95 @@ import (
 
 // A session is one user's command, and all the runs made for it.
 type session struct {
-	spec     task
-	goTool   string
-	args     arguments
-	packages []string // patterns
-
+	task task
+	// goTool is the go command, as the user named it.
+	goTool string
+	args   arguments
+	// patterns name the command's packages, as "./..." does.
+	patterns []string
 	// env is what "go env" says.
 	env struct{ GOFLAGS, GOROOT, GOMODCACHE, GOMOD, GOWORK string }
 
-	// firstUnits are those of the user's own run.
-	firstUnits []*result.Unit
+	choice
+	// splitDigest identifies the task's split, or is "" if it has none.
+	splitDigest string
+	// divided means that the split gave some packages to other shards.
+	divided bool
 
+	// listed holds the packages of the command, or of its shard. It is nil until sources has been called.
 	listed []*source
 	// imported holds the packages that tests' helpers come from, by import path.
 	imported map[string]*gosource.Package
+	// matcher is what exactMatcher returns, once matcherIsKnown.
+	matcher        []byte
+	matcherIsKnown bool
+
+	// firstUnits are the packages of the user's own run.
+	firstUnits []*result.Unit
 	// crashed holds the packages whose process has died in one of the session's runs.
 	crashed map[string]bool
 	// suites holds each package's Ginkgo suite, once it has run.
 	suites map[string]*ginkgo.SpecSuite
-	// matcher is what exactMatcher returns, once it has been asked.
-	matcher *[]byte
-	// notes are warnings that the runs have given cause for.
-	notes []string
-	choice
-	// split is the digest of the spec's, and divided means that it gave some packages to other shards.
-	split   string
-	divided bool
+	// runWarnings are the warnings that the runs have given cause for.
+	runWarnings []string
 }
 
-func newSession(ctx context.Context, spec task, goTool string, args arguments, packages []string) (*session, error) {
+// newSession prepares a command's runs, and so decides which tests and packages they are about. It runs no tests.
+func newSession(ctx context.Context, t task, goTool string, args arguments, patterns []string) (*session, error) {
 	s := &session{
-		spec: spec, goTool: goTool, args: args, packages: packages,
-		imported: map[string]*gosource.Package{}, crashed: map[string]bool{}, suites: map[string]*ginkgo.SpecSuite{},
+		task:     t,
+		goTool:   goTool,
+		args:     args,
+		patterns: patterns,
+		imported: map[string]*gosource.Package{},
+		crashed:  map[string]bool{},
+		suites:   map[string]*ginkgo.SpecSuite{},
 	}
-	env, err := s.ask(ctx, "env", "-json", "GOFLAGS", "GOROOT", "GOMODCACHE", "GOMOD", "GOWORK") // which "go env -w" can set too
-	if err != nil {
+	if err := s.readGoEnv(ctx); err != nil {
 		return nil, err
-	}
-	if err := json.Unmarshal(env, &s.env); err != nil {
-		return nil, fmt.Errorf("reading the output of go env: %w", err)
-	}
-	for field := range strings.FieldsSeq(s.env.GOFLAGS) {
-		s.args.defaults = append(s.args.defaults, parseArguments([]string{strings.Trim(field, `"'`)}).flags...)
 	}
 	if err := s.findSuites(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.choose(ctx); err != nil || spec.Split == nil {
-		return s, err
+	if err := s.choose(ctx); err != nil {
+		return nil, err
 	}
-	return s, s.divide(ctx)
+	if t.Split != nil {
+		if err := s.divide(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
 }
 
-// ask returns the output of a go command that runs no tests.
-func (s *session) ask(ctx context.Context, verb string, args ...string) ([]byte, error) {
+// readGoEnv reads the go command's settings. The environment would not do, since "go env -w" can set them too.
+func (s *session) readGoEnv(ctx context.Context) error {
+	env, err := s.askGo(ctx, "env", "-json", "GOFLAGS", "GOROOT", "GOMODCACHE", "GOMOD", "GOWORK")
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(env, &s.env); err != nil {
+		return fmt.Errorf("reading the output of go env: %w", err)
+	}
+
+	for field := range strings.FieldsSeq(s.env.GOFLAGS) {
+		unquoted := strings.Trim(field, `"'`)
+		s.args.defaults = append(s.args.defaults, parseArguments([]string{unquoted}).flags...)
+	}
+	return nil
+}
+
+// askGo returns the output of a go command that runs no tests.
+func (s *session) askGo(ctx context.Context, verb string, args ...string) ([]byte, error) {
+	goCommand := slices.Concat([]string{s.goTool, verb}, s.args.typed("C"), args)
+	words := s.task.Launch(goCommand...).Args
+
 	var stderr bytes.Buffer
-	args = s.spec.Launch(slices.Concat([]string{s.goTool, verb}, s.args.typed("C"), args)...).Args
-	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stderr = s.spec.Repo.Dir, s.spec.Env.ForChild().With("PWD="+s.spec.Repo.Dir), &stderr
+	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
+	cmd.Dir = s.task.Repo.Dir
+	cmd.Env = s.task.Env.ForChild().With("PWD=" + s.task.Repo.Dir)
+	cmd.Stderr = &stderr
+
 	out, err := cmd.Output()
 	if err != nil {
 		return nil, fmt.Errorf("go %s: %w %s", verb, err, bytes.TrimSpace(stderr.Bytes()))
@@ -86,91 +115,36 @@ func (s *session) ask(ctx context.Context, verb string, args ...string) ([]byte,
 	return out, nil
 }
 
-// stream runs "go test" and reads its events as they come.
-func (s *session) stream(ctx context.Context, args []string, observe func([]byte, gojson.Line)) ([]*result.Unit, int, error) {
+// stream runs "go test" and returns its units and exit code. It passes each event to show, if there is one, as it comes.
+func (s *session) stream(ctx context.Context, args []string, show func([]byte, gojson.Line)) ([]*result.Unit, int, error) {
 	var events gojson.Gatherer
-	r, w := io.Pipe()
-	read := make(chan error)
+	reader, writer := io.Pipe()
+	readErr := make(chan error)
 	go func() {
-		err := events.Consume(r, observe)
-		_ = r.Close()
-		read <- err
+		err := events.Consume(reader, show)
+		_ = reader.Close() // Otherwise go test would wait for ever on a reader that has given up.
+		readErr <- err
 	}()
+
 	cmd := s.launch(append([]string{s.goTool, "test"}, args...))
-	cmd.Stdout = w
-	code, err := process.Run(ctx, cmd)
-	_ = w.Close()
-	return withDamage(&events, <-read), code, err
+	cmd.Stdout = writer
+	exitCode, err := process.Run(ctx, cmd)
+	_ = writer.Close()
+	return unitsOf(&events, <-readErr), exitCode, err
 }
 
-// withDamage returns a stream's units, and one more if it could not be read to its end.
-func withDamage(events *gojson.Gatherer, damage error) []*result.Unit {
+// unitsOf returns a stream's units. If the stream could not be read to its end, one more unit has an error that says so.
+func unitsOf(events *gojson.Gatherer, readErr error) []*result.Unit {
 	units := events.Units()
-	if damage != nil {
-		units = append(units, &result.Unit{Errors: []result.Error{{Message: "the output of go test could not be read: " + damage.Error()}}})
+	if readErr != nil {
+		units = append(units, errorUnit("the output of go test could not be read: "+readErr.Error()))
 	}
 	return units
 }
 
-// FirstUnits returns the packages of the user's own run.
-func (s *session) FirstUnits() []*result.Unit { return s.firstUnits }
-
-// Planned returns the import paths of the command's packages.
-func (s *session) Planned(ctx context.Context) (names []string, err error) {
-	if s.narrowed {
-		return s.chosenPackages(), nil
-	}
-	sources, err := s.sources(ctx)
-	for _, src := range sources {
-		names = append(names, src.ImportPath)
-	}
-	return names, err
-}
-
-// Rerun runs some packages with the user's flags.
-func (s *session) Rerun(ctx context.Context, step confirm.Step) ([]*result.Unit, int, error) {
-	if obstacle := s.obstacleToLeavingOut(ctx, step.Without); obstacle != nil {
-		return []*result.Unit{{Name: step.Units[0], Errors: []result.Error{*obstacle}}}, 1, nil
-	}
-	order := parseSeed(step.Seed)
-	if !s.args.has("shuffle") {
-		order.shuffle = ""
-	}
-	return s.runAside(ctx, request{packages: step.Units, without: step.Without, order: order})
-}
-
-// A request is one of sickbay's own runs.
-type request struct {
-	packages []string
-	// without are tests to leave out, besides those that skip rules do.
-	without []result.Test
-	order   order
-	flags   []string
-}
-
-// runAside makes a run that prints nothing, and leaves the user's files alone.
-func (s *session) runAside(ctx context.Context, run request) ([]*result.Unit, int, error) {
-	leftOut := s.skipped(run.packages)
-	for _, t := range run.without {
-		if t.Style == result.StyleGo {
-			leftOut = append(leftOut, t.Name())
-		}
-	}
-	choosing, err := s.choosingFlags(run.packages, leftOut)
-	if err != nil {
-		return nil, 0, err
-	}
-	overrides := slices.Concat([]string{"-json"}, choosing, s.asideFlags(), run.flags)
-	if run.order.shuffle != "" {
-		overrides = append(overrides, "-shuffle="+run.order.shuffle)
-	}
-	args := s.args
-	args.rest = slices.Concat(s.ginkgoFlags(run), ginkgo.WithoutReports(args.rest))
-	units, code, err := s.stream(ctx, args.with(s.patterns(run.packages), overrides...), nil)
-	if err != nil {
-		return nil, 0, err
-	}
-	return units, code, s.annotate(ctx, units, run, true)
+// errorUnit returns a unit for an error that belongs to no package.
+func errorUnit(message string) *result.Unit {
+	return &result.Unit{Errors: []result.Error{{Message: message}}}
 }
 
 // choosingFlags returns the flags that keep a run of some packages to the chosen tests, and that let it see Ginkgo's specs.
@@ -185,32 +159,11 @@ func (s *session) choosingFlags(packages, leftOut []string) ([]string, error) {
 // filesPackage is the import path of the package that a list of files makes.
 const filesPackage = "command-line-arguments"
 
-// patterns returns the arguments that ask for some of the command's packages.
-func (s *session) patterns(importPaths []string) []string {
+// packageArguments returns the arguments that ask for some of a command's packages. Those are their
+// import paths, except that a list of files has none that go test would take, and so stays as it was typed.
+func packageArguments(importPaths, typed []string) []string {
 	if slices.Contains(importPaths, filesPackage) {
-		return s.packages
+		return typed
 	}
 	return importPaths
-}
-
-// asideFlags turn the cache off, and send the files that the user asked for to
-// the scratch folder. Those flags stay on, since TestMain may check its coverage.
-func (s *session) asideFlags() (flags []string) {
-	flags = []string{"-failfast=false"} // so that one run shows all there is
-	if !s.args.has("count") {           // any count turns the cache off
-		flags = append(flags, "-count=1")
-	}
-	for _, name := range fileFlags {
-		if file, _ := s.args.value(name); file != "" {
-			flags = append(flags, "-"+name+"="+filepath.Join(s.spec.Scratch, name))
-		}
-	}
-	if s.args.has("outputdir") || s.args.on("artifacts") {
-		flags = append(flags, "-outputdir="+s.spec.Scratch)
-	}
-	// A profile makes go test keep the binary, by default in the working directory.
-	if slices.ContainsFunc([]string{"o", "cpuprofile", "memprofile", "blockprofile", "mutexprofile"}, s.args.has) {
-		flags = append(flags, "-o="+s.spec.Scratch+string(filepath.Separator))
-	}
-	return flags
 }

@@ -13,17 +13,21 @@ import (
 	"sickbay/internal/job/runner/gotest/gosource"
 )
 
-// A source is a package as "go list" knows it.
+// A source is a package as "go list" knows it, and what has been read from its files so far.
 type source struct {
 	ImportPath, Dir                              string
 	Standard                                     bool
 	GoFiles, CgoFiles, TestGoFiles, XTestGoFiles []string
 	Error                                        *struct{ Err string }
 
-	// What its test files declare, once declared has read them.
-	tests   map[string]int
-	methods []string // which suite libraries run as subtests
-	suites  []string // the tests that call Ginkgo's RunSpecs
+	// These say what the test files declare. They are set once readDeclarations has been called.
+
+	// tests holds how often each top-level test is declared.
+	tests map[string]int
+	// methods are the names of methods that suite libraries run as subtests.
+	methods []string
+	// suiteHosts are the tests that call Ginkgo's RunSpecs.
+	suiteHosts []string
 	// runsInnerTests means that a test calls testing.RunTests.
 	runsInnerTests bool
 	// unparsed means that tests may be missing, for a syntax error or syntax that is newer than sickbay.
@@ -31,26 +35,37 @@ type source struct {
 
 	// ginkgoUser is the name of the package, p or p_test, that imports Ginkgo, if one does.
 	ginkgoUser string
-	parsed     *gosource.Package
+	// parsed is the package's whole source, once session.code has been asked for it.
+	parsed *gosource.Package
 }
 
 // sources lists the command's packages. A green run with no skip rules and no Ginkgo never needs them.
-func (s *session) sources(ctx context.Context) (_ []*source, err error) {
-	if s.listed == nil {
-		s.listed, err = s.find(ctx, s.packages)
+func (s *session) sources(ctx context.Context) ([]*source, error) {
+	if s.listed != nil {
+		return s.listed, nil
 	}
-	return s.listed, err
-}
-
-func (s *session) find(ctx context.Context, patterns []string) (found []*source, err error) {
-	const fields = "-json=ImportPath,Dir,Standard,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,Error"
-	out, err := s.ask(ctx, "list", slices.Concat(s.args.typed(listFlags...), []string{"-e", "-find", fields}, patterns)...)
+	listed, err := s.goList(ctx, s.patterns)
 	if err != nil {
 		return nil, err
 	}
-	for list := json.NewDecoder(bytes.NewReader(out)); list.More(); {
+	s.listed = listed
+	return listed, nil
+}
+
+// goList returns the packages that some patterns name, under the command's build flags. It includes those that do not load.
+func (s *session) goList(ctx context.Context, patterns []string) ([]*source, error) {
+	const fields = "-json=ImportPath,Dir,Standard,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,Error"
+	args := slices.Concat(s.args.typed(listFlags...), []string{"-e", "-find", fields}, patterns)
+	out, err := s.askGo(ctx, "list", args...)
+	if err != nil {
+		return nil, err
+	}
+
+	var found []*source
+	decoder := json.NewDecoder(bytes.NewReader(out))
+	for decoder.More() {
 		src := &source{}
-		if err := list.Decode(src); err != nil {
+		if err := decoder.Decode(src); err != nil {
 			return nil, fmt.Errorf("reading the output of go list: %w", err)
 		}
 		found = append(found, src)
@@ -68,65 +83,99 @@ func (s *session) source(importPath string) *source {
 	return &source{ImportPath: importPath}
 }
 
+func importPathsOf(sources []*source) []string {
+	var importPaths []string
+	for _, src := range sources {
+		importPaths = append(importPaths, src.ImportPath)
+	}
+	return importPaths
+}
+
 func (src *source) testFiles() []string { return slices.Concat(src.TestGoFiles, src.XTestGoFiles) }
+
+func (src *source) usesGinkgo() bool { return src.ginkgoUser != "" }
+
+// readDeclarations reads the package's test files, the first time that it is called.
+// Their syntax trees are not kept, since this is asked of every package.
+func (src *source) readDeclarations() {
+	if src.tests != nil {
+		return
+	}
+	code := gosource.Parse(src.Dir, src.testFiles(), nil)
+
+	src.tests = map[string]int{}
+	for _, name := range code.Tests("") {
+		src.tests[name]++
+	}
+	src.methods = code.Methods()
+	src.suiteHosts = code.TestsThatCall("RunSpecs")
+	src.runsInnerTests = len(code.TestsThatCall("RunTests")) > 0
+	src.unparsed = code.Unparsed
+}
 
 // declared returns how often the package's test files declare each test. It
 // can be twice, since packages p and p_test run as one.
 func (src *source) declared() map[string]int {
-	if src.tests != nil {
-		return src.tests
-	}
-	code := gosource.Parse(src.Dir, src.testFiles(), nil) // not kept, as this is asked of every package
-	src.tests, src.methods, src.unparsed = map[string]int{}, code.Methods(), code.Unparsed
-	src.suites = code.TestsThatCall("RunSpecs")
-	src.runsInnerTests = len(code.TestsThatCall("RunTests")) > 0
-	for _, name := range code.Tests("") {
-		src.tests[name]++
-	}
+	src.readDeclarations()
 	return src.tests
 }
 
+// declares reports whether the package has a top-level test of some name.
+func (src *source) declares(name string) bool { return src.declared()[name] > 0 }
+
 // suiteTests returns the top-level tests that are seen to run a Ginkgo suite.
 func (src *source) suiteTests() []string {
-	src.declared()
-	return src.suites
+	src.readDeclarations()
+	return src.suiteHosts
 }
 
-// mayRunSpecs returns the top-level tests that have to run for the package's specs to.
-// Where a helper hides which it is, that is all.
-func (src *source) mayRunSpecs() []string {
-	if suites := src.suiteTests(); len(suites) > 0 {
-		return suites
+// testsThatMayRunSpecs returns the top-level tests that have to run for the package's specs to.
+// Where a helper hides which test runs them, that is all the tests.
+func (src *source) testsThatMayRunSpecs() []string {
+	if hosts := src.suiteTests(); len(hosts) > 0 {
+		return hosts
 	}
 	return slices.Sorted(maps.Keys(src.declared()))
 }
 
 // code returns the parsed source of a package and its tests.
 func (s *session) code(ctx context.Context, src *source) *gosource.Package {
-	if src.parsed == nil {
-		files := slices.Concat(src.GoFiles, src.CgoFiles, src.testFiles())
-		src.parsed = gosource.Parse(src.Dir, files, func(importPath string) *gosource.Package {
-			if importPath == src.ImportPath { // as its external tests do
-				return src.parsed
-			}
-			return s.importedCode(ctx, importPath)
-		})
+	if src.parsed != nil {
+		return src.parsed
 	}
+
+	load := func(importPath string) *gosource.Package {
+		if importPath == src.ImportPath { // The package's external tests import it.
+			return src.parsed
+		}
+		return s.importedCode(ctx, importPath)
+	}
+	src.parsed = gosource.Parse(src.Dir, slices.Concat(src.GoFiles, src.CgoFiles, src.testFiles()), load)
 	return src.parsed
 }
 
-// importedCode is a gosource.Loader. A package that cannot be found only leaves a doubt standing, so that is no error.
+// importedCode returns the parsed source of a package that tests import, and reads each only once.
 func (s *session) importedCode(ctx context.Context, importPath string) *gosource.Package {
-	if code, asked := s.imported[importPath]; asked {
-		return code
+	code, asked := s.imported[importPath]
+	if !asked {
+		code = s.parseImport(ctx, importPath)
+		s.imported[importPath] = code
 	}
-	var code *gosource.Package
-	found, err := s.find(ctx, []string{importPath})
-	if err == nil && len(found) == 1 && !found[0].Standard {
-		load := func(importPath string) *gosource.Package { return s.importedCode(ctx, importPath) }
-		code = gosource.Parse(found[0].Dir, slices.Concat(found[0].GoFiles, found[0].CgoFiles), load)
-		code.Dependency = s.inModuleCache(found[0].Dir) || strings.Contains(filepath.ToSlash(found[0].Dir), "/vendor/")
+	return code
+}
+
+// parseImport parses a package without its tests. It returns nil for one of the standard library,
+// and for one that cannot be found. That only leaves a doubt standing, so it is no error.
+func (s *session) parseImport(ctx context.Context, importPath string) *gosource.Package {
+	found, err := s.goList(ctx, []string{importPath})
+	if err != nil || len(found) != 1 || found[0].Standard {
+		return nil
 	}
-	s.imported[importPath] = code
+	src := found[0]
+
+	load := func(importPath string) *gosource.Package { return s.importedCode(ctx, importPath) }
+	code := gosource.Parse(src.Dir, slices.Concat(src.GoFiles, src.CgoFiles), load)
+	isVendored := strings.Contains(filepath.ToSlash(src.Dir), "/vendor/")
+	code.Dependency = isVendored || s.inModuleCache(src.Dir)
 	return code
 }

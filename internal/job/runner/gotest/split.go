@@ -7,45 +7,65 @@ import (
 	"sickbay/internal/core/result"
 )
 
-// divide keeps the session to its shard's packages. It comes after choose, which needs them all to tell that a name fits two tests.
+// divide keeps the session to its shard's packages.
+// It comes after choose, which needs all the packages to tell that a name fits two tests.
 func (s *session) divide(ctx context.Context) error {
 	all, err := s.sources(ctx)
 	if err != nil {
 		return err
 	}
+
 	// A package with no tests is still built and vetted, but must not use up the turn of one that has some.
 	var tested, untested []string
 	for _, src := range all {
-		if len(src.TestGoFiles)+len(src.XTestGoFiles) > 0 {
+		if len(src.testFiles()) > 0 {
 			tested = append(tested, src.ImportPath)
 		} else {
 			untested = append(untested, src.ImportPath)
 		}
 	}
-	mine := map[string]bool{}
-	for _, name := range slices.Concat(s.spec.Split.Mine(tested), s.spec.Split.Mine(untested)) {
-		mine[name] = true
-	}
-	elsewhere := func(r *result.Result) bool { return !mine[r.Scope] }
-	s.skips, s.only = slices.DeleteFunc(s.skips, elsewhere), slices.DeleteFunc(s.only, elsewhere)
-	s.broken = slices.DeleteFunc(s.broken, func(name string) bool { return !mine[name] })
-	s.listed = slices.DeleteFunc(append([]*source{}, all...), func(src *source) bool { return !mine[src.ImportPath] })
+	split := s.task.Split
+	s.keepToPackages(slices.Concat(split.Mine(tested), split.Mine(untested)))
+	s.divided = len(s.listed) < len(all)
+
+	// Shards make up one suite only if they agree on the packages, and on the flags that pick tests from them.
 	var filters []string
 	for _, name := range []string{"run", "skip", "tags"} {
-		value, _ := s.args.value(name)
-		filters = append(filters, name+"="+value)
+		filters = append(filters, name+"="+s.args.value(name))
 	}
-	s.split, s.divided = s.spec.Split.Digest(tested, untested, filters), len(s.listed) < len(all)
+	s.splitDigest = split.Digest(tested, untested, filters)
 	return nil
 }
 
-// targets returns the packages to run in place of those that were typed, or nil.
-func (s *session) targets() (importPaths []string) {
-	if s.narrowed {
-		return s.patterns(s.chosenPackages())
+// keepToPackages drops all other packages from the session, and their tests from its choice.
+func (s *session) keepToPackages(importPaths []string) {
+	isKept := map[string]bool{}
+	for _, importPath := range importPaths {
+		isKept[importPath] = true
 	}
-	for i := 0; s.divided && i < len(s.listed); i++ {
-		importPaths = append(importPaths, s.listed[i].ImportPath)
+
+	isElsewhere := func(test *result.Result) bool { return !isKept[test.Scope] }
+	s.skips = slices.DeleteFunc(s.skips, isElsewhere)
+	s.only = slices.DeleteFunc(s.only, isElsewhere)
+	s.brokenPackages = slices.DeleteFunc(s.brokenPackages, func(importPath string) bool { return !isKept[importPath] })
+
+	kept := []*source{} // It is never nil, which would mean that the packages have yet to be listed.
+	for _, src := range s.listed {
+		if isKept[src.ImportPath] {
+			kept = append(kept, src)
+		}
 	}
-	return importPaths
+	s.listed = kept
+}
+
+// targets returns the packages to run in place of those that were typed, or nil to run those.
+func (s *session) targets() []string {
+	switch {
+	case s.narrowed:
+		return packageArguments(s.chosenPackages(), s.patterns)
+	case s.divided:
+		return importPathsOf(s.listed)
+	default:
+		return nil
+	}
 }

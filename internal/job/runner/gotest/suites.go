@@ -15,156 +15,224 @@ import (
 	"sickbay/internal/report/gojson"
 )
 
+// To go test, a whole Ginkgo suite is one test, which is called its host here. A hook that an overlay
+// adds to the package reports the suite's specs, and they take the host's place among the results.
+
+// isSpec reports whether a test is a spec of Ginkgo's, and so is unknown to go test.
+func isSpec(test result.Test) bool { return test.Style != result.StyleGo }
+
+func specsAmong(tests []result.Test) []result.Test {
+	var specs []result.Test
+	for _, test := range tests {
+		if isSpec(test) {
+			specs = append(specs, test)
+		}
+	}
+	return specs
+}
+
 // findSuites notes which of the command's packages import Ginkgo. It lists them only if their module may.
 func (s *session) findSuites(ctx context.Context) error {
-	module, _ := os.ReadFile(s.env.GOMOD) // outside a module there is none
-	inWorkspace := s.env.GOWORK != "" && s.env.GOWORK != "off"
-	if !inWorkspace && !s.args.has("modfile") && !bytes.Contains(module, []byte(ginkgo.Module)) {
+	if !s.mayUseGinkgo() {
 		return nil
 	}
 	sources, err := s.sources(ctx)
 	if err != nil {
-		return ctx.Err() // go test will say what is wrong, and a suite that fails without its hook blocks
+		// Only an interruption is an error. go test will say what else is wrong, and a suite that fails without its hook blocks.
+		return ctx.Err()
 	}
+
 	for _, src := range sources {
-		if src.ImportPath != filesPackage && !s.inModuleCache(src.Dir) {
+		canTakeHook := src.ImportPath != filesPackage && !s.inModuleCache(src.Dir)
+		if canTakeHook {
 			src.ginkgoUser = ginkgo.User(src.Dir, src.testFiles())
 		}
 	}
 	return nil
 }
 
+// mayUseGinkgo reports whether go.mod names Ginkgo, or is not the only file that could.
+func (s *session) mayUseGinkgo() bool {
+	inWorkspace := s.env.GOWORK != "" && s.env.GOWORK != "off"
+	if inWorkspace || s.args.has("modfile") {
+		return true
+	}
+	goMod, _ := os.ReadFile(s.env.GOMOD) // Outside a module there is none.
+	return bytes.Contains(goMod, []byte(ginkgo.Module))
+}
+
 // launch returns a command that runs tests, and tells Ginkgo's hook where to write.
 func (s *session) launch(args []string) process.Command {
-	cmd := s.spec.Launch(args...)
-	if slices.ContainsFunc(s.listed, func(src *source) bool { return src.ginkgoUser != "" }) {
-		cmd.Env = cmd.Env.With(ginkgo.FolderVariable + "=" + s.spec.Scratch)
+	cmd := s.task.Launch(args...)
+	if slices.ContainsFunc(s.listed, (*source).usesGinkgo) {
+		cmd.Env = cmd.Env.With(ginkgo.FolderVariable + "=" + s.task.Scratch)
 	}
 	return cmd
 }
 
-// ginkgoFlags returns the flags that order and choose the specs of a run. Only a package with a suite would take them.
-func (s *session) ginkgoFlags(run request) (flags []string) {
-	if len(run.packages) != 1 || s.source(run.packages[0]).ginkgoUser == "" {
+// ginkgoFlags returns the flags that order and choose the specs of a run.
+// Only a package with a suite would take them, so a run of several packages gets none.
+func (s *session) ginkgoFlags(run quietRun) []string {
+	if len(run.packages) != 1 {
 		return nil
 	}
+	importPath := run.packages[0]
+	if !s.source(importPath).usesGinkgo() {
+		return nil
+	}
+
+	var flags []string
 	if run.order.ginkgo != "" {
 		flags = append(flags, "-ginkgo.seed="+run.order.ginkgo)
 	}
-	if suite := s.suites[run.packages[0]]; suite != nil {
+	if suite := s.suites[importPath]; suite != nil {
 		flags = append(flags, suite.SkipFlags(specsAmong(run.without))...)
 	}
-	return append(flags, ginkgo.FocusFlags(s.chosenSpecs(run.packages[0]))...)
+	return append(flags, ginkgo.FocusFlags(s.chosenSpecs(importPath))...)
 }
 
-func specsAmong(tests []result.Test) []result.Test {
-	return slices.DeleteFunc(slices.Clone(tests), func(t result.Test) bool { return t.Style == result.StyleGo })
-}
-
-func (s *session) chosenSpecs(importPath string) (specs []result.Test) {
+// chosenSpecs returns the specs of a package that the session keeps to.
+func (s *session) chosenSpecs(importPath string) []result.Test {
+	var specs []result.Test
 	for _, r := range s.only {
-		if r.Scope == importPath {
+		if r.Scope == importPath && isSpec(r.Test) {
 			specs = append(specs, r.Test)
 		}
 	}
-	return specsAmong(specs)
+	return specs
 }
 
-// adoptSpecs puts a unit's Ginkgo specs in the place of the test that ran them. That test
-// stands for the whole suite, so a failure of it that no spec accounts for is an error.
-func (s *session) adoptSpecs(ctx context.Context, u *result.Unit, src *source, run request) error {
-	var suite *ginkgo.SpecSuite
-	if src.ginkgoUser != "" {
-		skipIsFixed := func(node, place string) bool { return s.code(ctx, src).SpecSkipIsFixed(node, place) }
-		var err error
-		suite, err = ginkgo.Take(s.spec.Scratch, u.Name, skipIsFixed)
-		if err != nil {
-			return fmt.Errorf("reading the specs of %s: %w", u.Name, err)
-		}
+// adoptSpecs puts a unit's Ginkgo specs in the place of their host, given the tests that the run was to go without.
+// The host stands for the whole suite, so a failure of it that no spec accounts for is an error.
+func (s *session) adoptSpecs(ctx context.Context, unit *result.Unit, src *source, without []result.Test) error {
+	suite, err := s.takeSuite(ctx, src)
+	if err != nil {
+		return err
 	}
-	host := hostOf(u, src, suite != nil)
-	switch {
-	case host == nil:
+	specsWereReported := suite != nil
+	host := hostOf(unit, src, specsWereReported)
+	if host == nil {
 		return nil
-	case suite == nil && !host.Fails(): // it was cached, or has no hook
-		return nil
-	case suite != nil && host.Outcome == result.Passed && suite.Failed(): // it meant them to, so they are no results
-		return nil
-	case suite == nil && slices.Contains(u.Suites, host):
-		u.Errors = append(u.Errors, gojson.SuiteFailure(host))
-		return nil
-	case suite == nil:
-		suite = &ginkgo.SpecSuite{}
 	}
-	if suite.Description != "" {
-		s.suites[u.Name] = suite
-	}
-	s.noteEntriesFor(host)
-	if host.Fails() {
-		u.Errors = append(u.Errors, suite.Errors...)
-		blameSpecs(u, host, suite)
-	}
-	u.Errors = append(u.Errors, suite.Withhold(specsAmong(run.without))...)
 
-	specs := suite.Results
-	if chosen := s.chosenSpecs(u.Name); len(chosen) > 0 {
-		specs = slices.DeleteFunc(slices.Clone(specs), func(r *result.Result) bool {
-			return r.Outcome == result.Skipped && !slices.ContainsFunc(chosen, r.Equal)
-		})
+	if specsWereReported && host.Outcome == result.Passed && suite.Failed() {
+		return nil // The host meant its specs to fail, so they are no results.
 	}
-	at := slices.Index(u.Results, host)
-	u.Results = slices.Insert(u.Results, at, specs...)
-	u.Results = slices.DeleteFunc(u.Results, func(r *result.Result) bool { return host.Within(r.Test) })
-	noteOrder(u)
-	if suite.Seed != "" {
-		u.Ordering.Seed = order{shuffle: u.Ordering.Seed, ginkgo: suite.Seed}.seed()
-		u.Ordering.Replay = strings.TrimSpace(u.Ordering.Replay + " -ginkgo.seed=" + suite.Seed)
+	if !specsWereReported {
+		if !host.Fails() {
+			return nil // The package was cached, or has no hook.
+		}
+		if slices.Contains(unit.Suites, host) {
+			unit.Errors = append(unit.Errors, gojson.SuiteFailure(host))
+			return nil
+		}
+		suite = &ginkgo.SpecSuite{} // The host failed before it started the suite.
 	}
+
+	if suite.Description != "" {
+		s.suites[unit.Name] = suite
+	}
+	s.warnOfRulesForHost(host)
+	if host.Fails() {
+		unit.Errors = append(unit.Errors, suite.Errors...)
+		accountForHostFailure(unit, host, suite)
+	}
+	unit.Errors = append(unit.Errors, suite.Withhold(specsAmong(without))...)
+	s.replaceHost(unit, host, suite)
 	return nil
 }
 
-// hostOf returns the test that ran a unit's Ginkgo suite, or that failed on its way to doing so. It is nil if there is none.
-func hostOf(u *result.Unit, src *source, specsRan bool) *result.Result {
-	if len(u.Suites) > 0 {
-		return u.Suites[0]
+// takeSuite returns what the hook has reported of a package's suite in the last run, or nil if it reported nothing.
+func (s *session) takeSuite(ctx context.Context, src *source) (*ginkgo.SpecSuite, error) {
+	if !src.usesGinkgo() {
+		return nil, nil
 	}
-	for _, r := range u.Results {
+	skipIsFixed := func(node, place string) bool { return s.code(ctx, src).SpecSkipIsFixed(node, place) }
+	suite, err := ginkgo.Take(s.task.Scratch, src.ImportPath, skipIsFixed)
+	if err != nil {
+		return nil, fmt.Errorf("reading the specs of %s: %w", src.ImportPath, err)
+	}
+	return suite, nil
+}
+
+// hostOf returns the test that ran a unit's Ginkgo suite, or that failed on its way to doing so. It is nil if there is none.
+func hostOf(unit *result.Unit, src *source, specsRan bool) *result.Result {
+	if len(unit.Suites) > 0 {
+		return unit.Suites[0]
+	}
+	for _, r := range unit.Results {
 		failedItself := r.Fails() && !r.BySubtests
-		if len(r.Path) == 1 && (specsRan || failedItself) && slices.Contains(src.suiteTests(), r.Title()) {
+		mayBeHost := len(r.Path) == 1 && (specsRan || failedItself)
+		if mayBeHost && slices.Contains(src.suiteTests(), r.Title()) {
 			return r
 		}
 	}
 	return nil
 }
 
-// blameSpecs accounts for the failure of a suite's test by its specs, or else makes an error of it.
-func blameSpecs(u *result.Unit, host *result.Result, suite *ginkgo.SpecSuite) {
-	output := host.Failures()
-	hung := u.Crash != nil && slices.ContainsFunc(u.Crash.Hung, func(r *result.Result) bool { return r.Equal(host.Test) })
-	panicked := u.Crash != nil && len(output) > 0 && gojson.Crashed(output[len(output)-1].Detail)
-	switch {
-	case hung && suite.Unfinished != nil:
-		suite.Unfinished.Attempts[0].Failures = output
-		u.Crash.Hung = slices.DeleteFunc(u.Crash.Hung, func(r *result.Result) bool { return r.Equal(host.Test) })
-		u.Crash.Hung = append(u.Crash.Hung, suite.Unfinished)
-		u.Crash.Message = suite.Unfinished.Name() + " never ended, so later tests did not run"
-	case len(suite.Errors) > 0:
-	case hung || panicked || !suite.Failed() && !host.BySubtests:
-		failure := result.Error{Scope: u.Name, Message: host.Name() + " failed outside the specs of its Ginkgo suite"}
-		if len(output) > 0 {
-			failure.Detail = output[len(output)-1].Text()
+// accountForHostFailure puts the failure of a suite's host down to its specs, or else makes an error of it.
+func accountForHostFailure(unit *result.Unit, host *result.Result, suite *ginkgo.SpecSuite) {
+	failures := host.Failures()
+	var last result.Failure
+	if len(failures) > 0 {
+		last = failures[len(failures)-1]
+	}
+	crash := unit.Crash
+	isHost := func(r *result.Result) bool { return r.Equal(host.Test) }
+	hung := crash != nil && slices.ContainsFunc(crash.Hung, isHost)
+	panicked := crash != nil && len(failures) > 0 && gojson.Crashed(last.Detail)
+
+	if spec := suite.Unfinished; hung && spec != nil {
+		spec.Attempts[0].Failures = failures
+		crash.Hung = append(slices.DeleteFunc(crash.Hung, isHost), spec)
+		crash.Message = spec.Name() + " never ended, so later tests did not run"
+		return
+	}
+	if len(suite.Errors) > 0 {
+		return // Those are the unit's errors by now, and block already.
+	}
+
+	isExplained := suite.Failed() || host.BySubtests
+	if hung || panicked || !isExplained {
+		outside := result.Error{Scope: unit.Name, Message: host.Name() + " failed outside the specs of its Ginkgo suite"}
+		if len(failures) > 0 {
+			outside.Detail = last.Text()
 		}
-		u.Errors = append(u.Errors, failure)
+		unit.Errors = append(unit.Errors, outside)
 	}
 }
 
-// noteEntriesFor warns of the rules that name a suite's test, since they excuse nothing.
-func (s *session) noteEntriesFor(host *result.Result) {
-	matches := rule.Match(s.spec.Rules, []*result.Result{host})
-	for _, q := range s.spec.Rules {
-		if q.Test != "" && len(matches.Fits(q)) > 0 && s.refused[q] == "" {
-			const note = "%s: %s runs a whole Ginkgo suite, so this excuses nothing; quarantine the flaky spec"
-			s.notes = append(s.notes, fmt.Sprintf(note, q.Source, host.Name()))
+// replaceHost puts a suite's specs among a unit's results, in place of their host and any tests around it.
+func (s *session) replaceHost(unit *result.Unit, host *result.Result, suite *ginkgo.SpecSuite) {
+	specs := suite.Results
+	if chosen := s.chosenSpecs(unit.Name); len(chosen) > 0 {
+		// Ginkgo reports as skipped the specs that were not asked for.
+		specs = slices.DeleteFunc(slices.Clone(specs), func(spec *result.Result) bool {
+			isChosen := slices.ContainsFunc(chosen, spec.Equal)
+			return spec.Outcome == result.Skipped && !isChosen
+		})
+	}
+
+	position := slices.Index(unit.Results, host)
+	unit.Results = slices.Insert(unit.Results, position, specs...)
+	unit.Results = slices.DeleteFunc(unit.Results, func(r *result.Result) bool { return host.Within(r.Test) })
+	updateOrdering(unit)
+
+	if suite.Seed != "" {
+		unit.Ordering.Seed = order{shuffle: unit.Ordering.Seed, ginkgo: suite.Seed}.seed()
+		unit.Ordering.Replay = strings.TrimSpace(unit.Ordering.Replay + " -ginkgo.seed=" + suite.Seed)
+	}
+}
+
+// warnOfRulesForHost warns of the rules that name a suite's host, since they excuse nothing.
+func (s *session) warnOfRulesForHost(host *result.Result) {
+	const warning = "%s: %s runs a whole Ginkgo suite, so this excuses nothing; quarantine the flaky spec"
+	matches := rule.Match(s.task.Rules, []*result.Result{host})
+	for _, q := range s.task.Rules {
+		namesHost := q.Test != "" && len(matches.Fits(q)) > 0
+		hasWarning := s.refused[q] != ""
+		if namesHost && !hasWarning {
+			s.runWarnings = append(s.runWarnings, fmt.Sprintf(warning, q.Source, host.Name()))
 		}
 	}
 }

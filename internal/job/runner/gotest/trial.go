@@ -13,33 +13,40 @@ import (
 // usualGinkgoSeed gives specs their usual order. Ginkgo always shuffles them, so any one seed has to stand for it.
 const usualGinkgoSeed = "1"
 
-// trial runs one package at a time. Packages share no process, so a suite's trial runs only its subject's.
+// trial makes a trial, one package at a time. With an error, it returns what the trial had shown by then.
 func (s *session) trial(ctx context.Context, t runner.Trial) (runner.TrialResult, error) {
-	var all []*result.Unit
-	exitCode := 0
-	count, _ := s.args.value("count")
-	times, _ := strconv.Atoi(count) // go test will say what is wrong with it
-	var packages []string
-	var err error
+	count, _ := strconv.Atoi(s.args.value("count")) // If it is no number, go test will say so.
+	shown := runner.TrialResult{Repeats: count > 1}
+
+	packages, err := s.trialPackages(ctx, t)
+	if err != nil {
+		return shown, err
+	}
+	shown.Part, err = runOneByOne(packages, func(importPath string) ([]*result.Unit, int, error) {
+		run := quietRun{packages: []string{importPath}, order: trialOrder(t), flags: []string{countFlag(t)}}
+		return s.runQuietly(ctx, run)
+	})
+	return shown, err
+}
+
+// trialPackages returns the packages that a trial runs. They share no process, so a trial of the suite runs only its subject's.
+func (s *session) trialPackages(ctx context.Context, t runner.Trial) ([]string, error) {
 	if t.Subject != nil && !s.narrowed {
-		packages = []string{t.Subject.Scope}
-	} else {
-		packages, err = s.Planned(ctx)
+		return []string{t.Subject.Scope}, nil
 	}
-	for i := 0; i < len(packages) && err == nil; i++ {
-		run := request{packages: packages[i : i+1], flags: []string{countFlag(t)}}
-		if !t.AsTyped {
-			run.order = parseSeed(t.Seed)
-			run.order.ginkgo = cmp.Or(run.order.ginkgo, run.order.shuffle, usualGinkgoSeed)
-			run.order.shuffle = cmp.Or(run.order.shuffle, "off")
-		}
-		var units []*result.Unit
-		var code int
-		units, code, err = s.runAside(ctx, run)
-		all = append(all, units...)
-		exitCode = cmp.Or(exitCode, code)
+	return s.Planned(ctx)
+}
+
+// trialOrder returns the seeds for a trial. One with no seed has the usual order, whatever the command says.
+func trialOrder(t runner.Trial) order {
+	if t.AsTyped {
+		return order{}
 	}
-	return runner.TrialResult{Part: runner.PartOfUnits(all, exitCode), Repeats: times > 1}, err
+	asked := parseSeed(t.Seed)
+	return order{
+		shuffle: cmp.Or(asked.shuffle, "off"),
+		ginkgo:  cmp.Or(asked.ginkgo, asked.shuffle, usualGinkgoSeed),
+	}
 }
 
 func countFlag(t runner.Trial) string {
@@ -50,33 +57,34 @@ func countFlag(t runner.Trial) string {
 }
 
 // Reproduce implements runner.Reproducer.
-func (Runner) Reproduce(spec runner.Trial) []string {
-	args, _ := testArguments(spec.Command[spec.Launcher:])
-	return reproduce(spec, spec.Command[spec.Launcher], parseArguments(args))
+func (Runner) Reproduce(t runner.Trial) []string {
+	words, _ := testArguments(t.Command[t.Launcher:])
+	return reproduce(t, t.Command[t.Launcher], parseArguments(words))
 }
 
 // Reproduce implements runner.Reproducer, with plain "go test".
-func (Gotestsum) Reproduce(spec runner.Trial) []string {
-	c, _ := parseGotestsum(spec.Command[spec.Launcher:])
-	return reproduce(spec, "go", parseArguments(c.args))
+func (Gotestsum) Reproduce(t runner.Trial) []string {
+	command, _ := parseGotestsum(t.Command[t.Launcher:])
+	return reproduce(t, "go", parseArguments(command.goTestArgs))
 }
 
-func reproduce(spec runner.Trial, goTool string, a arguments) []string {
+// reproduce returns the "go test" command that runs a trial's tests, which are in one package.
+// It returns nil if one of them is a spec of Ginkgo's, which -run cannot pick.
+func reproduce(t runner.Trial, goTool string, args arguments) []string {
 	var names []string
-	for _, r := range spec.Only {
-		if r.Style != result.StyleGo {
-			return nil // a spec of Ginkgo's, which -run cannot pick
+	for _, test := range t.Only {
+		if isSpec(test.Test) {
+			return nil
 		}
-		names = append(names, r.Name())
+		names = append(names, test.Name())
 	}
-	users, _ := a.value("run")
-	flags := []string{countFlag(spec), "-run=" + narrow(users, names)}
-	if spec.Seed != "" {
-		flags = append(flags, "-shuffle="+spec.Seed)
+
+	overrides := []string{countFlag(t), "-run=" + runPattern(args.value("run"), names)}
+	if t.Seed != "" {
+		overrides = append(overrides, "-shuffle="+t.Seed)
 	}
-	a.flags = slices.DeleteFunc(a.flags, func(f flag) bool {
-		return slices.Contains([]string{"run", "count", "shuffle", "json"}, f.name) || slices.Contains(fileFlags, f.name)
-	})
-	packages := (&session{packages: a.packages}).patterns([]string{spec.Only[0].Scope})
-	return slices.Concat(spec.Command[:spec.Launcher], []string{goTool, "test"}, a.with(packages, flags...))
+	packages := packageArguments([]string{t.Only[0].Scope}, args.packages)
+	args = args.without("run", "count", "shuffle", "json").without(fileFlags...)
+
+	return slices.Concat(t.Command[:t.Launcher], []string{goTool, "test"}, args.with(packages, overrides...))
 }

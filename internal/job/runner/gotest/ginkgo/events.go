@@ -69,7 +69,8 @@ type process struct {
 }
 
 // Take reads what the hook has written of a package, and clears it for the next run. It returns nil if no suite ran.
-// SkipIsFixed says, from the source, whether the Skip at a place within the node at another plainly cannot depend on a spec.
+// skipIsFixed is given the places of a node and of a call of Skip in it. It says, from the source,
+// whether that call plainly cannot depend on a spec.
 func Take(folder, importPath string, skipIsFixed func(node, place string) bool) (*SpecSuite, error) {
 	path := filepath.Join(folder, eventsFile(importPath))
 	file, err := os.Open(path)
@@ -79,36 +80,57 @@ func Take(folder, importPath string, skipIsFixed func(node, place string) bool) 
 	if err != nil {
 		return nil, err
 	}
-	processes, err := readProcesses(file)
-	if err := errors.Join(err, file.Close(), os.Remove(path)); err != nil {
+
+	// The file goes even if it is damaged, so that the next run does not add to it.
+	processes, readErr := readProcesses(file)
+	closeErr := file.Close()
+	removeErr := os.Remove(path)
+	if err := errors.Join(readErr, closeErr, removeErr); err != nil {
 		return nil, err
 	}
 	return newSuite(importPath, processes, skipIsFixed), nil
 }
 
-func readProcesses(r io.Reader) (all []*process, err error) {
+// readProcesses reads the hook's events, and returns the processes in which a suite began.
+func readProcesses(r io.Reader) ([]*process, error) {
+	var all []*process
 	current := &process{}
-	for events := json.NewDecoder(r); ; {
+	events := json.NewDecoder(r)
+	for {
 		var e event
 		err := events.Decode(&e)
-		ended := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) // a process may die as it writes
+		ended := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) // A process may die as it writes.
 		if err != nil && !ended {
 			return nil, err
 		}
-		if (ended || e.Process) && (current.seed != "" || current.report != nil) {
-			all, current = append(all, current), &process{}
+
+		processIsOver := ended || e.Process
+		if processIsOver && current.ranSuite() {
+			all = append(all, current)
+			current = &process{}
 		}
-		switch {
-		case ended:
+		if ended {
 			return all, nil
-		case e.Seed != "":
-			current.seed = e.Seed.String()
-		case e.Started != nil:
-			current.unfinished = e.Started
-		case e.Ended != nil:
-			current.specs, current.unfinished = append(current.specs, e.Ended), nil
-		case e.Suite != nil:
-			current.specs, current.report = e.Suite.SpecReports, e.Suite
 		}
+		current.add(e)
+	}
+}
+
+// ranSuite reports whether the process came as far as starting a suite.
+func (p *process) ranSuite() bool { return p.seed != "" || p.report != nil }
+
+// add takes in one event. The report of the whole suite replaces what was known of its specs.
+func (p *process) add(e event) {
+	switch {
+	case e.Seed != "":
+		p.seed = e.Seed.String()
+	case e.Started != nil:
+		p.unfinished = e.Started
+	case e.Ended != nil:
+		p.specs = append(p.specs, e.Ended)
+		p.unfinished = nil
+	case e.Suite != nil:
+		p.specs = e.Suite.SpecReports
+		p.report = e.Suite
 	}
 }

@@ -54,9 +54,11 @@ func (s *SpecSuite) Failed() bool {
 // Withhold marks the specs that were left out. Ginkgo picks by text alone, so it returns an error for each that went with them.
 func (s *SpecSuite) Withhold(specs []result.Test) (errors []result.Error) {
 	for _, r := range s.Results {
+		if r.Outcome != result.Skipped {
+			continue
+		}
 		sameText := func(t result.Test) bool { return t.Name() == r.Name() }
 		switch {
-		case r.Outcome != result.Skipped:
 		case slices.ContainsFunc(specs, r.Equal):
 			r.Withheld = true
 		case slices.ContainsFunc(specs, sameText):
@@ -83,6 +85,7 @@ type reading struct {
 	doubtfulSkip, suiteSkipped bool
 }
 
+// read takes in all the specs of a process.
 func (r *reading) read(p *process) {
 	specs := p.specs
 	if p.unfinished != nil {
@@ -95,7 +98,8 @@ func (r *reading) read(p *process) {
 		case s == p.unfinished:
 			failures := []result.Failure{{Message: "the spec never ended"}}
 			res.Attempts = []result.Attempt{{Outcome: result.Failed, Failures: failures}}
-			r.results, r.unfinished = append(r.results, res), res
+			r.results = append(r.results, res)
+			r.unfinished = res
 		case s.LeafNodeType != "It":
 			r.readSuiteNode(s)
 		case s.State == "skipped" || s.State == "pending":
@@ -116,7 +120,8 @@ func (r *reading) read(p *process) {
 func identify(scope string, specs []*spec) map[*spec]result.Test {
 	inSourceOrder := slices.Clone(specs)
 	slices.SortStableFunc(inSourceOrder, func(a, b *spec) int {
-		here, there := a.LeafNodeLocation, b.LeafNodeLocation
+		here := a.LeafNodeLocation
+		there := b.LeafNodeLocation
 		return cmp.Or(cmp.Compare(here.FileName, there.FileName), cmp.Compare(here.LineNumber, there.LineNumber))
 	})
 	tests := map[*spec]result.Test{}
@@ -151,9 +156,11 @@ func (s *spec) tags() (tags []string) {
 	return tags
 }
 
+// readSuiteNode takes in a node of the suite's own, such as BeforeSuite, which has no result.
 func (r *reading) readSuiteNode(s *spec) {
 	switch s.State {
 	case "passed":
+		return
 	case "skipped":
 		r.noteSkip(s.Failure)
 		r.suiteSkipped = true
@@ -162,33 +169,43 @@ func (r *reading) readSuiteNode(s *spec) {
 	}
 }
 
+// fail adds an error for a failure that is no one spec's.
 func (r *reading) fail(message string, f failure) {
 	r.failed = true
 	r.errors = append(r.errors, result.Error{Scope: r.scope, Message: message, Detail: f.describe("").Text()})
 }
 
+// noteSkip takes in a call of Skip, which Ginkgo reports in the form of a failure.
 func (r *reading) noteSkip(f failure) {
 	r.doubtfulSkip = !r.skipIsFixed(f.FailureNodeLocation.String(), f.Location.String())
 }
 
+// readSkip takes in a spec that was skipped or is pending, and completes its result.
 func (r *reading) readSkip(s *spec, res *result.Result) {
-	switch reason := s.Failure.Message; {
+	calledSkip := s.NumAttempts > 0 // It began, and so it called Skip itself.
+	followsSkip := r.suiteSkipped || strings.HasPrefix(s.Failure.Message, "Spec skipped because Skip() was called")
+	switch {
 	case s.State == "pending":
-	case s.NumAttempts > 0: // it began, and so called Skip itself
+		res.SelfSkipped = false
+	case calledSkip:
 		r.noteSkip(s.Failure)
 		res.SelfSkipped = r.doubtfulSkip
-	case r.suiteSkipped || strings.HasPrefix(reason, "Spec skipped because Skip() was called"):
+	case followsSkip:
 		res.SelfSkipped = r.doubtfulSkip
-	case r.failed: // Ordered containers and -ginkgo.fail-fast do this, and a clean run will give it its result
+	case r.failed:
+		// Ordered containers and -ginkgo.fail-fast skip specs after a failure. A clean run will give this one its result.
 		return
 	}
-	res.Outcome, res.Attempts = result.Skipped, []result.Attempt{{Outcome: result.Skipped}}
+
+	res.Outcome = result.Skipped
+	res.Attempts = []result.Attempt{{Outcome: result.Skipped}}
 	r.results = append(r.results, res)
 }
 
 // sharedNodes are those within containers whose failure is no one spec's.
 var sharedNodes = []string{"BeforeAll", "AfterAll", "DeferCleanup (All)", "ReportBeforeEach", "ReportAfterEach"}
 
+// readSpec takes in a spec that ran to an end, and completes its result.
 func (r *reading) readSpec(s *spec, res *result.Result) {
 	r.results = append(r.results, res)
 	var failures []failure
@@ -204,16 +221,20 @@ func (r *reading) readSpec(s *spec, res *result.Result) {
 	}
 
 	if s.State == "passed" {
-		if s.NumAttempts > 1 && s.MaxMustPassRepeatedly == 0 { // it has FlakeAttempts
+		// Further attempts are retries by FlakeAttempts, unless MustPassRepeatedly asked for them.
+		if wasRetried := s.NumAttempts > 1 && s.MaxMustPassRepeatedly == 0; wasRetried {
 			res.Attempts = append(res.Attempts, failed)
 		}
 		res.Attempts = append(res.Attempts, result.Attempt{Outcome: result.Passed, Duration: s.RunTime})
 		res.Outcome = result.Retried(res.Attempts)
 		return
 	}
+
 	r.failed = true
 	failed.Duration = s.RunTime
-	res.Outcome, res.Attempts = result.Failed, []result.Attempt{failed}
+	res.Outcome = result.Failed
+	res.Attempts = []result.Attempt{failed}
+
 	if s.State == "aborted" || s.State == "interrupted" {
 		r.fail("the Ginkgo suite was "+s.State+" in "+res.Name(), s.Failure)
 	}
@@ -224,6 +245,7 @@ func (r *reading) readSpec(s *spec, res *result.Result) {
 	}
 }
 
+// describe returns a failure as a result has it, with what the spec wrote to GinkgoWriter.
 func (f failure) describe(output string) result.Failure {
 	message := strings.TrimSpace(f.Message + "\n" + f.ForwardedPanic)
 	where := cmp.Or(f.Location.FullStackTrace, f.Location.String())

@@ -83,7 +83,11 @@ func (p *Package) globalsChangedBy(bodies []ast.Node) map[string]bool {
 			}
 			for _, name := range namesIn(code) {
 				declared, isGlobal := p.globals[name]
-				if isGlobal && !declared.constant && changed.touches(name) && len(scope{declaration: code}.definitions(name)) == 0 {
+				mayChange := isGlobal && !declared.constant && changed.touches(name)
+				if !mayChange {
+					continue
+				}
+				if isShadowed := len(scope{declaration: code}.definitions(name)) > 0; !isShadowed {
 					names[name] = true
 				}
 			}

@@ -61,7 +61,9 @@ func (s scope) deeper() scope {
 // enter returns the scope of a function that is called with some arguments.
 func (s scope) enter(pkg *Package, f *ast.FuncDecl, arguments []ast.Expr) scope {
 	inner := s.inPackage(pkg)
-	inner.declaration, inner.arguments, inner.lengths = f, map[string]bool{}, map[string]bool{}
+	inner.declaration = f
+	inner.arguments = map[string]bool{}
+	inner.lengths = map[string]bool{}
 	for _, field := range f.Type.Params.List {
 		_, variadic := field.Type.(*ast.Ellipsis)
 		for _, name := range field.Names {
@@ -272,15 +274,17 @@ func (s scope) isFixedRow(row ast.Expr, field string) bool {
 func (s scope) isFixedCall(call *ast.CallExpr) bool {
 	importPath, name, isImported := s.pkg.imported(call.Fun)
 	_, isPlainName := call.Fun.(*ast.Ident)
+	asksIfFailed := calledName(call) == "Failed" && len(call.Args) == 0
+	readsVariable := importPath == "os" && (name == "Getenv" || name == "LookupEnv")
 	switch {
-	case s.inCleanRun && (s.pkg.isSubtestCall(call) || calledName(call) == "Failed" && len(call.Args) == 0):
+	case s.inCleanRun && (asksIfFailed || s.pkg.isSubtestCall(call)):
 		return true
 	case !s.allFixed(call.Args...):
 		return false
 	case importPath == "os/exec" && name == "LookPath" && len(call.Args) == 1:
 		isPath := strings.Contains(s.pkg.textOf(call.Args[0]), "/") // of a program that a test may build
 		return !isPath && !s.maySet("PATH")
-	case importPath == "os" && (name == "Getenv" || name == "LookupEnv") && len(call.Args) == 1:
+	case readsVariable && len(call.Args) == 1:
 		return !s.maySet(s.pkg.textOf(call.Args[0]))
 	case slices.Contains(fixedNames, importPath+"."+name), slices.Contains(purePackages, importPath):
 		return true

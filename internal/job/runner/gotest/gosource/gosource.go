@@ -104,11 +104,13 @@ func (p *Package) add(file *ast.File) {
 }
 
 func (p *Package) addFunction(f *ast.FuncDecl) {
-	switch name := f.Name.Name; {
-	case f.Body == nil:
-	case f.Recv != nil:
+	if f.Body == nil {
+		return
+	}
+	name := f.Name.Name
+	if f.Recv != nil {
 		p.methods[name] = append(p.methods[name], f)
-	default:
+	} else {
 		p.functions[name] = append(p.functions[name], f)
 	}
 }
@@ -149,7 +151,8 @@ func (p *Package) covers(node ast.Node, place string) bool {
 		return false
 	}
 	line, _ := strconv.Atoi(place[colon+1:])
-	start, end := p.positions.Position(node.Pos()), p.positions.Position(node.End())
+	start := p.positions.Position(node.Pos())
+	end := p.positions.Position(node.End())
 	return filepath.Base(start.Filename) == filepath.Base(place[:colon]) && start.Line <= line && line <= end.Line
 }
 

@@ -153,7 +153,8 @@ func (s scope) countsToFixedEnd(loop *ast.ForStmt) bool {
 	start, hasStart := loop.Init.(*ast.AssignStmt)
 	comparison, hasEnd := loop.Cond.(*ast.BinaryExpr)
 	_, steps := loop.Post.(*ast.IncDecStmt)
-	if !hasStart || !hasEnd || !steps || len(start.Lhs) != 1 {
+	hasAllClauses := hasStart && hasEnd && steps
+	if !hasAllClauses || len(start.Lhs) != 1 {
 		return false
 	}
 	counter := namesIn(start.Lhs[0])

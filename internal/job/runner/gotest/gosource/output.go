@@ -19,7 +19,7 @@ func (p *Package) OnlyLogs(place, message string) bool {
 		return false
 	}
 	var onLine []ast.Node
-	logs, mayFail := false, false
+	var logs, mayFail bool
 	for _, call := range callsIn(declaration) {
 		if p.covers(call.Fun, place) {
 			onLine = append(onLine, p.reach(call)...)

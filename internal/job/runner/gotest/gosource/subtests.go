@@ -298,7 +298,8 @@ func (s scope) isListedAtOnce(e ast.Expr) bool {
 	switch value := e.(type) {
 	case *ast.Ident:
 		definitions := s.definitions(value.Name)
-		return len(definitions) == 1 && !definitions[0].ranged && s.depth <= maxDepth && s.deeper().isListedAtOnce(definitions[0].value)
+		isAssignedOnce := len(definitions) == 1 && !definitions[0].ranged
+		return isAssignedOnce && s.depth <= maxDepth && s.deeper().isListedAtOnce(definitions[0].value)
 	case *ast.CallExpr:
 		return calledName(value) == "Glob" || calledName(value) == "ReadDir"
 	}

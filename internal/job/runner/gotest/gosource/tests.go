@@ -21,7 +21,8 @@ func (p *Package) Tests(seed string) []string {
 	for _, file := range p.files {
 		for _, declaration := range file.Decls {
 			f, ok := declaration.(*ast.FuncDecl)
-			if !ok || f.Recv != nil || !IsTestName(f.Name.Name) || !p.inTestFile(f) {
+			isFunction := ok && f.Recv == nil
+			if !isFunction || !IsTestName(f.Name.Name) || !p.inTestFile(f) {
 				continue
 			}
 			switch name := f.Name.Name; {
