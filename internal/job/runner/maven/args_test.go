@@ -6,11 +6,12 @@ import (
 )
 
 func TestArguments(t *testing.T) {
-	for _, c := range []struct{ command, unrepeatable, aside string }{
+	const check = "org.jacoco:jacoco-maven-plugin:0.8.13:check"
+	for _, c := range []struct{ command, unrepeatable, partial string }{
 		{"clean install -pl deploy -P ci -fae", "", "-pl deploy -P ci -fae clean verify"},
 		{"-T 1C -q test -l out.log -Dtest=A", "", "-Dtest=A test"},
 		{"--threads=2 -lout.log -T4 -llr --define a=b verify", "", "-llr --define a=b verify"},
-		{"test jacoco:report org.jacoco:jacoco-maven-plugin:0.8.13:check", "", "test jacoco:report org.jacoco:jacoco-maven-plugin:0.8.13:check"},
+		{"test jacoco:report " + check, "", "test jacoco:report " + check},
 		{"clean deploy", "deploy", "clean verify"},
 		{"verify site-deploy", "site-deploy", "verify"},
 		{"package jib:build", "jib:build", "package"},
@@ -21,8 +22,9 @@ func TestArguments(t *testing.T) {
 		if got := a.unrepeatable(); got != c.unrepeatable {
 			t.Errorf("%s: cannot repeat %q, want %q", c.command, got, c.unrepeatable)
 		}
-		if got := strings.Join(a.aside("-T", "-q"), " "); got != "--batch-mode "+c.aside+" -Djacoco.skip=true" {
-			t.Errorf("%s: runs aside as %s", c.command, got)
+		got := strings.Join(a.without("-T", "-q").partialBuild(), " ")
+		if got != "--batch-mode "+c.partial+" -Djacoco.skip=true" {
+			t.Errorf("%s: the partial build is %s", c.command, got)
 		}
 	}
 }

@@ -2,7 +2,7 @@ package maven
 
 import (
 	"fmt"
-	"slices"
+	"maps"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
@@ -12,71 +12,96 @@ import (
 // A choice is the methods that a run leaves out. Parameter sets are not known
 // until they run, so a rule can choose only a whole method.
 type choice struct {
-	tests []*result.Result // all there are
-	left  map[method]bool
+	// tests are all that there are. Those that are left out are marked Withheld.
+	tests   []*result.Result
+	leftOut map[method]bool
 	// narrowed means that what is left out gets no result, and that tests which could not be listed go too.
 	narrowed bool
 }
 
-// choose marks the tests that a spec leaves out as withheld.
-func choose(spec task, tests []*result.Result) choice {
-	c := choice{tests: tests, left: map[method]bool{}, narrowed: spec.Only != nil || spec.Others == runner.Omit}
-	matches := rule.Match(spec.Rules, tests)
-	for _, r := range tests {
-		switch q, _ := matches.For(r); {
-		case spec.Only != nil:
-			r.Withheld = !slices.ContainsFunc(spec.Only, func(only *result.Result) bool { return methodOf(only.Test) == methodOf(r.Test) })
-		case q != nil:
-			r.Withheld = q.Action == rule.Skip
-		default:
-			r.Withheld = c.narrowed
+// choose decides which of some tests a task leaves out, and marks them as withheld.
+func choose(t task, tests []*result.Result) choice {
+	c := choice{tests: tests, leftOut: map[method]bool{}, narrowed: t.Only != nil || t.Others == runner.Omit}
+	matches := rule.Match(t.Rules, tests)
+	only := methodsOfResults(t.Only)
+	isToRun := func(test *result.Result) bool {
+		if t.Only != nil {
+			return only[methodOf(test.Test)]
 		}
-		if r.Withheld {
-			c.left[methodOf(r.Test)] = true
+		if q, _ := matches.For(test); q != nil {
+			return q.Action != rule.Skip
 		}
+		return !c.narrowed
 	}
+
 	// A pattern holds in every module, so a method stays in if any module's test of that name is to run.
-	for _, r := range tests {
-		if !r.Withheld {
-			delete(c.left, methodOf(r.Test))
+	staysIn := map[method]bool{}
+	for _, test := range tests {
+		if isToRun(test) {
+			staysIn[methodOf(test.Test)] = true
 		}
 	}
-	for _, r := range tests {
-		r.Withheld = c.left[methodOf(r.Test)]
+	for _, test := range tests {
+		m := methodOf(test.Test)
+		test.Withheld = !staysIn[m]
+		if test.Withheld {
+			c.leftOut[m] = true
+		}
 	}
 	return c
 }
 
-// withheld returns results for the tests that a run skipped.
-func (c choice) withheld(unit *result.Unit) []*result.Result {
-	// A result for those would hide that none of the others ran.
-	if c.narrowed || len(unit.Results) == 0 && len(c.left) < len(c.tests) {
+// leavesNothing reports whether no test is left to run.
+func (c *choice) leavesNothing() bool { return c.narrowed && len(c.leftOut) == len(c.tests) }
+
+// leftOutWith returns the methods that the choice leaves out, and those of some more tests.
+func (c *choice) leftOutWith(more []result.Test) map[method]bool {
+	methods := methodsOf(more)
+	maps.Copy(methods, c.leftOut)
+	return methods
+}
+
+// withheld returns results for the tests that skip rules left out of a run.
+func (c *choice) withheld(unit *result.Unit) []*result.Result {
+	if c.narrowed {
 		return nil
 	}
-	ran := map[method]bool{}
-	for _, r := range unit.Results {
-		ran[methodOf(r.Test)] = true
+	// Where other tests were due and none of them ran, these results would hide that.
+	if othersWereDue := len(c.leftOut) < len(c.tests); othersWereDue && len(unit.Results) == 0 {
+		return nil
 	}
+
+	ran := methodsOfResults(unit.Results)
 	var withheld []*result.Result
-	for _, r := range c.tests {
-		if r.Withheld && !ran[methodOf(r.Test)] {
-			withheld = append(withheld, r)
+	for _, test := range c.tests {
+		if test.Withheld && !ran[methodOf(test.Test)] {
+			withheld = append(withheld, test)
 		}
 	}
 	return withheld
 }
 
-// warnings tell of rules that could not choose their tests.
-func (c choice) warnings(rules []*rule.Rule, ran []*result.Result) (warnings []string) {
-	const reason = "Maven can leave out or pick only a whole JUnit method, named without its parameters, and in all modules at once"
-	listed, matches := rule.Match(rules, c.tests), rule.Match(rules, ran)
+// warnings tell of the rules that could not choose their tests, given the results of those that ran.
+func (c *choice) warnings(rules []*rule.Rule, ran []*result.Result) []string {
+	const limit = "Maven can leave out or pick only a whole JUnit method, " +
+		"named without its parameters, and in all modules at once"
+	inList := rule.Match(rules, c.tests)
+	inRun := rule.Match(rules, ran)
+
+	var warnings []string
 	for _, q := range rules {
+		fits := inRun.Fits(q)
+		isAmbiguous := q.Tag == "" && len(fits) > 1
+		if q.Action == rule.Skip && len(fits) > 0 && !isAmbiguous {
+			warnings = append(warnings, fmt.Sprintf("%s: %s ran muted; %s", q.Source, fits[0].Name(), limit))
+			continue
+		}
+
 		_, params := result.SplitParams(q.Test)
-		switch fits := matches.Fits(q); {
-		case q.Action == rule.Skip && len(fits) > 0 && (q.Tag != "" || len(fits) == 1):
-			warnings = append(warnings, fmt.Sprintf("%s: %s ran muted; %s", q.Source, fits[0].Name(), reason))
-		case c.narrowed && len(listed.Fits(q)) == 0 && (params != "" || result.IsID(q.Test)):
-			warnings = append(warnings, fmt.Sprintf("%s: any test that %q picks runs muted in the required lane; %s", q.Source, q.Selector, reason))
+		mayNameParameterSet := params != "" || result.IsID(q.Test)
+		if c.narrowed && mayNameParameterSet && len(inList.Fits(q)) == 0 {
+			const format = "%s: any test that %q picks runs muted in the required lane; %s"
+			warnings = append(warnings, fmt.Sprintf(format, q.Source, q.Selector, limit))
 		}
 	}
 	return warnings

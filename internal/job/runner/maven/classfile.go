@@ -10,12 +10,15 @@ import (
 type class struct {
 	name     string
 	abstract bool
-	parents  []string // the superclass, then the interfaces
-	members  []string // the classes declared in it
-	methods  []member
+	// parents are the superclass, and then the interfaces.
+	parents []string
+	// innerClasses are those that are declared directly in the class.
+	innerClasses []string
+	methods      []member
 	annotations
 }
 
+// A member is a method or a field.
 type member struct {
 	name string
 	annotations
@@ -25,139 +28,202 @@ type member struct {
 // One inside another, as in @Tags, is listed like any other.
 type annotations map[string][]string
 
-// A classReader follows chapter 4 of the JVM specification. Past the end it reads zeros.
+// These are from chapter 4 of the JVM specification, which gives the format of a class file.
+const (
+	classMagic   = "\xca\xfe\xba\xbe"
+	abstractFlag = 0x400
+
+	// The kinds of constants. All others are four bytes long.
+	constantUTF8         = 1
+	constantInteger      = 3
+	constantLong         = 5
+	constantDouble       = 6
+	constantClass        = 7
+	constantString       = 8
+	constantMethodHandle = 15
+	constantMethodType   = 16
+	constantModule       = 19
+	constantPackage      = 20
+)
+
+// A classReader reads the bytes of a class file in order. Past the end it reads zeros, and notes the damage.
+// Its methods u1, u2 and u4 are named for the specification's numbers of so many bytes.
 type classReader struct {
 	data    []byte
 	damaged bool
-	texts   map[int]string
-	classes map[int]int // where each class's name is in texts
+	// texts holds the constants that are strings or integers, by their index.
+	texts map[int]string
+	// classNames holds, for each constant that is a class, the index of its name.
+	classNames map[int]int
 }
 
-// parseClass returns nil for anything but a class file.
+// parseClass returns nil for anything but a whole class file.
 func parseClass(data []byte) *class {
-	const abstract = 0x400
-	r := &classReader{data: data, texts: map[int]string{}, classes: map[int]int{}}
-	if string(r.take(4)) != "\xca\xfe\xba\xbe" {
+	r := &classReader{data: data, texts: map[int]string{}, classNames: map[int]int{}}
+	if string(r.take(len(classMagic))) != classMagic {
 		return nil
 	}
-	r.take(4) // the version
+	r.u4() // the version
 	r.constants()
-	c := &class{abstract: r.number(2)&abstract != 0, name: r.class(), parents: []string{r.class()}}
-	for range r.number(2) {
-		c.parents = append(c.parents, r.class())
+
+	c := &class{}
+	c.abstract = r.u2()&abstractFlag != 0
+	c.name = r.className()
+	c.parents = []string{r.className()}
+	for range r.u2() {
+		c.parents = append(c.parents, r.className())
 	}
 	r.members() // the fields
-	c.methods, c.annotations = r.members(), r.attributes()
-	for _, i := range r.classes {
-		name := dotted(r.texts[i])
-		if own, ok := strings.CutPrefix(name, c.name+"$"); ok && !strings.Contains(own, "$") {
-			c.members = append(c.members, name)
-		}
-	}
-	slices.Sort(c.members)
+	c.methods = r.members()
+	c.annotations = r.attributes()
 	if r.damaged {
 		return nil
 	}
+
+	c.innerClasses = r.classesDeclaredIn(c.name)
 	return c
 }
 
-func dotted(name string) string { return strings.ReplaceAll(name, "/", ".") }
-
-func (r *classReader) take(n int) (taken []byte) {
-	if n < 0 || n > len(r.data) {
-		r.data, r.damaged, n = nil, true, 0
+// classesDeclaredIn returns, sorted, the classes among the constants that are directly within one.
+func (r *classReader) classesDeclaredIn(outer string) []string {
+	var inner []string
+	for _, index := range r.classNames {
+		name := dotted(r.texts[index])
+		simpleName, isInner := strings.CutPrefix(name, outer+"$")
+		if isInner && !isNested(simpleName) {
+			inner = append(inner, name)
+		}
 	}
-	taken, r.data = r.data[:n], r.data[n:]
+	slices.Sort(inner)
+	return inner
+}
+
+// take returns the next n bytes, or none if there are not so many.
+func (r *classReader) take(n int) []byte {
+	if n < 0 || n > len(r.data) {
+		r.data = nil
+		r.damaged = true
+		return nil
+	}
+	taken := r.data[:n]
+	r.data = r.data[n:]
 	return taken
 }
 
-func (r *classReader) number(size int) (n int) {
+// number reads an unsigned number of some bytes, the highest first.
+func (r *classReader) number(size int) int {
+	n := 0
 	for _, b := range r.take(size) {
 		n = n<<8 | int(b)
 	}
 	return n
 }
 
-func (r *classReader) text() string  { return r.texts[r.number(2)] }
-func (r *classReader) class() string { return dotted(r.texts[r.classes[r.number(2)]]) }
+func (r *classReader) u1() int { return r.number(1) }
+func (r *classReader) u2() int { return r.number(2) }
+func (r *classReader) u4() int { return r.number(4) }
 
-// descriptor reads a type such as "Lorg/junit/Test;".
-func (r *classReader) descriptor() string {
-	return dotted(strings.TrimSuffix(strings.TrimPrefix(r.text(), "L"), ";"))
+// text reads the index of a constant, and returns that constant as text.
+func (r *classReader) text() string { return r.texts[r.u2()] }
+
+// className reads the index of a class constant, and returns that class's name.
+func (r *classReader) className() string { return dotted(r.texts[r.classNames[r.u2()]]) }
+
+// typeName reads the index of a descriptor such as "Lorg/junit/Test;", and returns that type's name.
+func (r *classReader) typeName() string {
+	name := strings.TrimPrefix(r.text(), "L")
+	return dotted(strings.TrimSuffix(name, ";"))
 }
 
+// repeat reads a count, and calls read that many times. It stops at damage.
+func (r *classReader) repeat(read func()) {
+	for left := r.u2(); left > 0 && !r.damaged; left-- {
+		read()
+	}
+}
+
+// constants reads the pool of constants, whose indexes start at 1. It keeps only those that are needed.
 func (r *classReader) constants() {
-	for i, count := 1, r.number(2); i < count; i++ {
-		switch r.number(1) {
-		case 1:
-			r.texts[i] = string(r.take(r.number(2)))
-		case 3:
-			r.texts[i] = strconv.Itoa(int(int32(r.number(4))))
-		case 7:
-			r.classes[i] = r.number(2)
-		case 8, 16, 19, 20:
-			r.take(2)
-		case 15:
-			r.take(3)
-		case 5, 6: // a long or a double takes two places
-			r.take(8)
-			i++
+	end := r.u2()
+	for index := 1; index < end; index++ {
+		switch r.u1() {
+		case constantUTF8:
+			length := r.u2()
+			r.texts[index] = string(r.take(length))
+		case constantInteger:
+			r.texts[index] = strconv.Itoa(int(int32(r.u4())))
+		case constantClass:
+			r.classNames[index] = r.u2()
+		case constantString, constantMethodType, constantModule, constantPackage:
+			r.u2()
+		case constantMethodHandle:
+			r.u1()
+			r.u2()
+		case constantLong, constantDouble:
+			r.u4()
+			r.u4()
+			index++ // These take two places.
 		default:
-			r.take(4)
+			r.u4()
 		}
 	}
 }
 
-func (r *classReader) members() (all []member) {
-	for n := r.number(2); n > 0 && !r.damaged; n-- {
-		r.take(2) // the flags
+// members reads the list of fields, or that of methods.
+func (r *classReader) members() []member {
+	var all []member
+	r.repeat(func() {
+		r.u2() // the flags
 		name := r.text()
-		r.take(2) // the type
-		all = append(all, member{name, r.attributes()})
-	}
+		r.u2() // the type
+		all = append(all, member{name: name, annotations: r.attributes()})
+	})
 	return all
 }
 
+// attributes reads the attributes of a class or a member, and returns the annotations among them.
 func (r *classReader) attributes() annotations {
 	found := annotations{}
-	for range r.number(2) {
+	r.repeat(func() {
 		name := r.text()
-		body := classReader{data: r.take(r.number(4)), texts: r.texts}
+		length := r.u4()
+		body := classReader{data: r.take(length), texts: r.texts}
 		if name == "RuntimeVisibleAnnotations" {
-			for n := body.number(2); n > 0 && !body.damaged; n-- {
-				body.annotation(found)
-			}
+			body.repeat(func() { body.annotation(found) })
 		}
-	}
+	})
 	return found
 }
 
+// annotation reads one annotation, and adds it and any within it to those found.
 func (r *classReader) annotation(found annotations) {
-	kind := r.descriptor()
+	kind := r.typeName()
 	var values []string
-	for n := r.number(2); n > 0 && !r.damaged; n-- {
-		r.take(2) // the element's name
-		values = append(values, r.value(found)...)
-	}
+	r.repeat(func() {
+		r.u2() // the element's name
+		values = append(values, r.elementValue(found)...)
+	})
 	found[kind] = append(found[kind], values...)
 }
 
-func (r *classReader) value(found annotations) (values []string) {
-	switch r.number(1) {
-	case 's', 'I':
-		return []string{r.text()}
-	case 'c':
-		return []string{r.descriptor()}
-	case '@':
+// elementValue reads the value of an annotation's element, and returns the strings, integers and classes in it.
+// An annotation in it is added to those found.
+func (r *classReader) elementValue(found annotations) []string {
+	var values []string
+	switch tag := r.u1(); tag {
+	case 's', 'I': // a string, or an integer
+		values = []string{r.text()}
+	case 'c': // a class
+		values = []string{r.typeName()}
+	case '@': // another annotation
 		r.annotation(found)
-	case '[':
-		for n := r.number(2); n > 0 && !r.damaged; n-- {
-			values = append(values, r.value(found)...)
-		}
-	case 'e':
-		r.take(4)
-	default:
-		r.take(2)
+	case '[': // an array
+		r.repeat(func() { values = append(values, r.elementValue(found)...) })
+	case 'e': // a constant of an enum, as its type and its name
+		r.u2()
+		r.u2()
+	default: // any other primitive
+		r.u2()
 	}
 	return values
 }

@@ -23,7 +23,7 @@ func TestConsole(t *testing.T) {
 		"a timeout":             {tests + "[ERROR] There was a timeout in the fork\n", " a JVM that ran tests ended early, so some have no result", ""},
 	} {
 		var log console
-		w := &lines{each: log.read}
+		w := &lineWriter{each: log.read}
 		for i := range len(c.output) {
 			_, _ = w.Write([]byte{c.output[i]})
 		}

@@ -14,7 +14,7 @@ func TestFilter(t *testing.T) {
 		"!StockTest": true, "%regex[.*Cart.*#t.*]": true, "CartTest#total[*]": true,
 		"Cart": false, "other.CartTest": false, "CartTest#add": false, "*Test, !Cart*": false, "!CartTest#total": false, "%regex[Cart.*]": false,
 	} {
-		if got := parseFilter(list, "").lets(m); got != want {
+		if got := parseFilter(list, "").allows(m); got != want {
 			t.Errorf("%s: got %v", list, got)
 		}
 	}
@@ -22,19 +22,20 @@ func TestFilter(t *testing.T) {
 
 // surveyed returns a suite with an execution of Surefire for each list of settings. Each starts classes A and B.
 func surveyed(version string, isSuite bool, executions ...string) *suite {
-	var s suite
+	var debug debugReader
 	for _, settings := range executions {
-		s.read("[DEBUG] Configuring mojo execution 'org.apache.maven.plugins:maven-surefire-plugin:" + version + ":test:default-test' with basic configurator -->")
-		s.read("[DEBUG]   (s) " + settings)
-		e := s.reading
-		s.read("[DEBUG] -- end configuration --")
+		goal := "org.apache.maven.plugins:maven-surefire-plugin:" + version + ":test:default-test"
+		debug.read("[DEBUG] Configuring mojo execution '" + goal + "' with basic configurator -->")
+		debug.read("[DEBUG]   (s) " + settings)
+		e := debug.current
+		debug.read("[DEBUG] -- end configuration --")
 		e.filter = e.readFilter()
 		e.classes = []testClass{
 			{name: "A", tests: []test{{method: method{"A", "x"}}, {method: method{"A$In", "y"}}}},
 			{name: "B", tests: []test{{method: method{"B", "z"}}}, isSuite: isSuite},
 		}
 	}
-	return &s
+	return &suite{executions: debug.executions}
 }
 
 func TestExclude(t *testing.T) {
@@ -51,7 +52,7 @@ func TestExclude(t *testing.T) {
 		"a file drops whole classes":  {surveyed("3.6.1", false, ""), true, x + ` %regex[B\.class] %regex[B\$.*]-DfailIfNoTests=false`},
 		"an old version": {
 			surveyed("3.0.0-M5", false, ""), false,
-			mayBeEmpty + "-Dtest=" + plugins[0].includes + "," + inner + ",!" + x,
+			mayBeEmpty + "-Dtest=" + surefire.defaultIncludes + "," + inner + ",!" + x,
 		},
 		"an old version, narrowed": {
 			surveyed("2.22.2", false, ""), true,
@@ -67,7 +68,7 @@ func TestExclude(t *testing.T) {
 		if !c.narrowed {
 			delete(left, method{"B", "z"})
 		}
-		exclusion, err := c.suite.exclude(plugins[0], left, c.narrowed)
+		exclusion, err := c.suite.exclude(surefire, left, c.narrowed)
 		got := strings.Join(exclusion.file, " ") + strings.Join(exclusion.flags, " ")
 		if err != nil {
 			got = "refused"
@@ -85,7 +86,7 @@ func TestExcludeOtherShards(t *testing.T) {
 		`-DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false -Dtest=A,B,!%regex[B\.class],!%regex[B\$.*]`: surveyed("3.6.1", false, "test = A,B"),
 	} {
 		s.divide(shard.Split{Plan: shard.Blank(2), Index: 1})
-		exclusion, err := s.exclude(plugins[0], nil, false)
+		exclusion, err := s.exclude(surefire, nil, false)
 		if got := strings.Join(exclusion.file, " ") + strings.Join(exclusion.flags, " "); got != want || err != nil {
 			t.Errorf("%v:\n got %s\nwant %s", err, got, want)
 		}

@@ -3,6 +3,10 @@
 //
 // The whole build is one unit. A module cannot be built without those before it,
 // and its failure hides its own later phases and every module after it.
+//
+// Results come from the XML reports (reports.go) and from Maven's output (console.go). Surefire cannot list tests. So
+// where some must be left out, a survey first builds with tests skipped (survey.go) and reads the compiled classes
+// (classpath.go). The session then chooses among their methods (choose.go), and tells the plugins (exclude.go).
 package maven
 
 import (
@@ -15,16 +19,14 @@ import (
 	"sickbay/internal/job/runner"
 )
 
+// unitName is the name of the only unit.
 const unitName = "the build"
+
+// surveyNotice explains the wait before the user's own build starts.
+const surveyNotice = "sickbay: building with tests skipped, to learn which tests there are"
 
 // Runner runs mvn and mvnw.
 type Runner struct{}
-
-// Accepts reports whether a command is Maven or its wrapper.
-func (Runner) Accepts(command []string) bool {
-	program := runner.Program(command[0])
-	return program == "mvn" || program == "mvnw"
-}
 
 var _ interface {
 	runner.Runner
@@ -34,6 +36,12 @@ var _ interface {
 	runner.Experimenter
 	runner.Reproducer
 } = Runner{}
+
+// Accepts reports whether a command is Maven or its wrapper.
+func (Runner) Accepts(command []string) bool {
+	program := runner.Program(command[0])
+	return program == "mvn" || program == "mvnw"
+}
 
 // A task is a command, and which of its tests a session is about.
 type task struct {
@@ -47,38 +55,40 @@ type task struct {
 }
 
 func trialTask(trial runner.Trial) task {
-	return task{RunRequest: runner.RunRequest{Spec: trial.Spec, Rules: trial.Rules}, Only: trial.Only, Trial: &trial}
+	run := runner.RunRequest{Spec: trial.Spec, Rules: trial.Rules}
+	return task{RunRequest: run, Only: trial.Only, Trial: &trial}
 }
-
-const surveying = "sickbay: building with tests skipped, to learn which tests there are"
 
 // Run runs the command, after a survey if tests must be left out.
 func (Runner) Run(ctx context.Context, request runner.RunRequest) (runner.CommandResult, error) {
 	s := newSession(task{RunRequest: request})
 	if !request.LeavesOut() {
-		return s.first(ctx, nil)
+		return s.runUsersCommand(ctx, nil)
 	}
-	_, _ = fmt.Fprintln(request.Stderr, surveying)
+
+	_, _ = fmt.Fprintln(request.Stderr, surveyNotice)
 	suite, trouble := s.surveyAndChoose(ctx)
 	if trouble != nil {
-		return s.unchosen(ctx, trouble)
+		return s.runWithoutChoosing(ctx, trouble)
 	}
-	return s.chosen(ctx, suite)
+	return s.runChosen(ctx, suite)
 }
 
 // RunShard runs the command on one shard's classes.
 func (Runner) RunShard(ctx context.Context, request runner.RunRequest, split shard.Split) (runner.CommandResult, error) {
 	s := newSession(task{RunRequest: request, Split: &split})
-	_, _ = fmt.Fprintln(request.Stderr, surveying)
+	_, _ = fmt.Fprintln(request.Stderr, surveyNotice)
 	suite, trouble := s.surveyAndChoose(ctx)
 	if trouble != nil {
-		return runner.CommandResult{Part: blocked(trouble)}, nil
+		return runner.CommandResult{Part: blockedBy(trouble)}, nil
 	}
+
 	digest := suite.divide(split)
-	s.choice = s.choice.within(suite)
-	ran, err := s.chosen(ctx, suite)
+	s.choice.keepToShard(suite)
+
+	ran, err := s.runChosen(ctx, suite)
 	ran.Split = digest
-	ran.MayBeEmpty = len(suite.elsewhere) > 0
+	ran.MayBeEmpty = len(suite.inOtherShards) > 0
 	return ran, err
 }
 
@@ -87,28 +97,31 @@ func (Runner) List(ctx context.Context, request runner.RunRequest) (runner.TestL
 	s := newSession(task{RunRequest: request})
 	suite, trouble := s.surveyAndChoose(ctx)
 	if trouble != nil {
-		return runner.TestList{Part: blocked(trouble)}, nil
+		return runner.TestList{Part: blockedBy(trouble)}, nil
 	}
+
 	listed := result.Part{Report: result.Report{Results: s.choice.tests}}
 	return runner.TestList{Part: listed, Unlisted: suite.unlisted(request.Rules)}, nil
 }
 
 // RunOnly runs the methods of some tests, out of sight.
 func (Runner) RunOnly(ctx context.Context, request runner.OnlyRequest) (result.Part, error) {
-	s := newSession(task{RunRequest: runner.RunRequest{Spec: request.Spec, Rules: request.Rules}, Only: request.Tests})
+	run := runner.RunRequest{Spec: request.Spec, Rules: request.Rules}
+	s := newSession(task{RunRequest: run, Only: request.Tests})
 	suite, trouble := s.surveyAndChoose(ctx)
 	if trouble != nil {
-		return blocked(trouble), nil
+		return blockedBy(trouble), nil
 	}
 	if s.choice.leavesNothing() {
 		return result.Part{}, nil
 	}
-	flags, trouble := s.leaveOut(suite, s.choice.left)
+
+	flags, trouble := s.exclusionFlags(suite, s.choice.leftOut)
 	if trouble != nil {
-		return blocked(trouble), nil
+		return blockedBy(trouble), nil
 	}
-	unit, code, err := s.again(ctx, slices.Concat(s.args.aside(), flags))
-	return runner.PartOfUnits([]*result.Unit{unit}, code), err
+	unit, exitCode, err := s.runTestsQuietly(ctx, slices.Concat(s.args.partialBuild(), flags), nil)
+	return runner.PartOfUnits([]*result.Unit{unit}, exitCode), err
 }
 
 // Try makes a trial.
@@ -123,36 +136,36 @@ func (s *session) surveyAndChoose(ctx context.Context) (*suite, *result.Error) {
 	if trouble != nil {
 		return nil, trouble
 	}
-	s.choice = choose(s.spec, suite.tests())
+	s.choice = choose(s.task, suite.tests())
 	return suite, nil
 }
 
-// leavesNothing reports whether no test is left to run.
-func (c choice) leavesNothing() bool { return c.narrowed && len(c.left) == len(c.tests) }
-
-// chosen runs the user's command on the tests that the session has not left out.
-func (s *session) chosen(ctx context.Context, suite *suite) (runner.CommandResult, error) {
+// runChosen runs the user's command on the tests that the session has not left out.
+func (s *session) runChosen(ctx context.Context, suite *suite) (runner.CommandResult, error) {
 	if s.choice.leavesNothing() {
-		return runner.CommandResult{Warnings: s.choice.warnings(s.spec.Rules, nil)}, nil
+		return runner.CommandResult{Warnings: s.choice.warnings(s.task.Rules, nil)}, nil
 	}
-	flags, trouble := s.leaveOut(suite, s.choice.left)
+	flags, trouble := s.exclusionFlags(suite, s.choice.leftOut)
 	if trouble != nil {
-		return s.unchosen(ctx, trouble)
+		return s.runWithoutChoosing(ctx, trouble)
 	}
-	return s.first(ctx, flags)
+	return s.runUsersCommand(ctx, flags)
 }
 
-// unchosen is for where tests cannot be left out. Muting them is as safe as skipping them, but a lane or shard must choose.
-func (s *session) unchosen(ctx context.Context, trouble *result.Error) (runner.CommandResult, error) {
-	if s.spec.Others == runner.Omit || s.spec.Split != nil {
-		return runner.CommandResult{Part: blocked(trouble)}, nil
+// runWithoutChoosing runs all tests, where some trouble keeps any from being left out.
+// Muting a test is as safe as skipping it. But a lane or a shard must choose, so there the trouble blocks.
+func (s *session) runWithoutChoosing(ctx context.Context, trouble *result.Error) (runner.CommandResult, error) {
+	if mustChoose := s.task.Others == runner.Omit || s.task.Split != nil; mustChoose {
+		return runner.CommandResult{Part: blockedBy(trouble)}, nil
 	}
+
 	s.choice = choice{}
-	e, err := s.first(ctx, nil)
-	e.Warnings = []string{"no test was left out, so the quarantined ones ran muted: " + trouble.Message}
-	return e, err
+	ran, err := s.runUsersCommand(ctx, nil)
+	ran.Warnings = []string{"no test was left out, so the quarantined ones ran muted: " + trouble.Message}
+	return ran, err
 }
 
-func blocked(trouble *result.Error) result.Part {
+// blockedBy returns a part that has an error and no tests.
+func blockedBy(trouble *result.Error) result.Part {
 	return result.Part{Report: result.Report{Errors: []result.Error{*trouble}}}
 }

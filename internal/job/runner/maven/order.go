@@ -11,100 +11,150 @@ import (
 	"sickbay/internal/core/result"
 )
 
-// orderFlags ask for a trial's order. Surefire orders classes, and JUnit their methods.
+// orderFlags returns the flags that ask for a trial's order. Surefire orders classes, and JUnit their methods.
 //
 // A seed keeps the order of a class's methods when some are left out, but not that of classes.
 // So where there are several, they get an order in which the last still runs last.
-func (s *session) orderFlags() (flags []string) {
-	const junit, api = "-Djunit.jupiter.", "org.junit.jupiter.api."
-	seed, order, classes := s.spec.Trial.Seed, "alphabetical", s.lastModule()
-	switch {
-	case seed == "" && s.setting("surefire.runOrder") == "random":
-		order = "filesystem"
-	case seed == "":
+func (s *session) orderFlags() []string {
+	seed := s.task.Trial.Seed
+	if seed == "" {
+		if s.setting("surefire.runOrder") == "random" {
+			return s.runOrderFlags("filesystem", "")
+		}
 		return nil
-	case len(classes) < 2:
-		order = "random"
-	case slices.Min(classes) == classes[len(classes)-1]:
-		order = "reversealphabetical"
-	case slices.Max(classes) != classes[len(classes)-1]:
-		seed = seedForLast(slices.Index(slices.Sorted(slices.Values(classes)), classes[len(classes)-1]), len(classes))
-		flags = append(flags, junit+"testclass.order.default="+api+"ClassOrderer$Random")
 	}
-	if seed != "" {
-		flags = append(flags, junit+"testmethod.order.default="+api+"MethodOrderer$Random", junit+"execution.order.random.seed="+seed)
+
+	classes := s.classesOfLastModule()
+	if len(classes) <= 1 {
+		return slices.Concat(methodShuffleFlags(seed), s.runOrderFlags("random", seed))
 	}
-	for i, p := range plugins {
-		if i == 0 || s.args.integrates() {
-			flags = append(flags, "-D"+p.name+".runOrder="+order)
-			if order == "random" {
-				flags = append(flags, "-D"+p.name+".runOrder.random.seed="+seed)
-			}
+
+	last := classes[len(classes)-1]
+	rank := slices.Index(slices.Sorted(slices.Values(classes)), last)
+	switch rank {
+	case 0:
+		return slices.Concat(methodShuffleFlags(seed), s.runOrderFlags("reversealphabetical", ""))
+	case len(classes) - 1:
+		return slices.Concat(methodShuffleFlags(seed), s.runOrderFlags("alphabetical", ""))
+	default:
+		// No order of Surefire's ends with this class, so JUnit shuffles the classes. Its one seed moves the methods too.
+		classShuffle := []string{"-D" + classOrderKey + "=" + jupiter + "ClassOrderer$Random"}
+		seed = seedThatMovesToEnd(rank, len(classes))
+		return slices.Concat(classShuffle, methodShuffleFlags(seed), s.runOrderFlags("alphabetical", ""))
+	}
+}
+
+// methodShuffleFlags returns the flags that make JUnit shuffle the methods of each class.
+func methodShuffleFlags(seed string) []string {
+	return []string{
+		"-D" + methodOrderKey + "=" + jupiter + "MethodOrderer$Random",
+		"-Djunit.jupiter.execution.order.random.seed=" + seed,
+	}
+}
+
+// runOrderFlags returns the flags that give the plugins an order of classes. The seed is "" for an order that takes none.
+func (s *session) runOrderFlags(order, seed string) []string {
+	var flags []string
+	for _, p := range s.args.reachedPlugins() {
+		flags = append(flags, "-D"+p.name+".runOrder="+order)
+		if seed != "" {
+			flags = append(flags, "-D"+p.name+".runOrder.random.seed="+seed)
 		}
 	}
 	return flags
 }
 
-// lastModule returns the top-level classes of a trial's tests that share a module with the last.
-func (s *session) lastModule() (classes []string) {
-	all := scopes(s.spec.Only)
+// classesOfLastModule returns, in order, the top-level classes of a trial's tests that share a module with the last.
+func (s *session) classesOfLastModule() []string {
+	all := classNamesOf(s.task.Only)
+	if len(all) == 0 {
+		return nil
+	}
+	lastModule := s.moduleOfClass(all[len(all)-1])
+
+	var classes []string
 	for _, class := range all {
-		if s.moduleOf(class) == s.moduleOf(all[len(all)-1]) && !slices.Contains(classes, outermost(class)) {
-			classes = append(classes, outermost(class))
+		topLevel := outermost(class)
+		if s.moduleOfClass(class) == lastModule && !slices.Contains(classes, topLevel) {
+			classes = append(classes, topLevel)
 		}
 	}
 	return classes
 }
 
-// seedForLast returns a seed by which Java's Collections.shuffle moves one of n items to the end. That is its first draw.
-func seedForLast(index, n int) string {
-	const multiplier, mask = 0x5DEECE66D, 1<<48 - 1
+// seedThatMovesToEnd returns a seed by which Java's Collections.shuffle moves the item at an index, of n, to the end.
+// The shuffle's first draw picks that item.
+func seedThatMovesToEnd(index, n int) string {
 	for seed := uint64(0); ; seed++ {
-		bits := (((seed^multiplier)*multiplier + 11) & mask) >> 17
-		draw := bits % uint64(n)
-		if n&(n-1) == 0 {
-			draw = (bits * uint64(n)) >> 31
-		}
-		if draw == uint64(index) {
+		if firstJavaDraw(seed, uint64(n)) == uint64(index) {
 			return strconv.FormatUint(seed, 10)
 		}
 	}
 }
 
-// order returns each module's tests as they ran: classes as Maven announced them, and methods as reports have them.
-func (s *session) order(results []*result.Result, started map[string]int) map[string][]*result.Result {
-	place := func(r *result.Result) int { return cmp.Or(started[r.Scope], started[outermost(r.Scope)]) }
+// firstJavaDraw returns what Java's new Random(seed).nextInt(n) does, by the algorithm that its documentation fixes.
+func firstJavaDraw(seed, n uint64) uint64 {
+	const (
+		multiplier = 0x5DEECE66D
+		increment  = 11
+		stateBits  = 48
+		drawnBits  = 31
+	)
+	state := ((seed^multiplier)*multiplier + increment) & (1<<stateBits - 1)
+	drawn := state >> (stateBits - drawnBits)
+
+	if isPowerOfTwo := n&(n-1) == 0; isPowerOfTwo {
+		return (drawn * n) >> drawnBits
+	}
+	return drawn % n
+}
+
+// A startOrder numbers classes from 1, in the order in which Maven announced them.
+type startOrder map[string]int
+
+// read takes in one line of Maven's output.
+func (o startOrder) read(line string) {
+	_, class, announces := strings.Cut(line, "Running ")
+	if announces && o[class] == 0 {
+		o[class] = len(o) + 1
+	}
+}
+
+// of returns the number of a result's class, or else that of its top-level class, or 0 if neither was announced.
+func (o startOrder) of(r *result.Result) int { return cmp.Or(o[r.Scope], o[outermost(r.Scope)]) }
+
+// orderByModule returns each module's tests as they ran: classes as Maven announced them, and methods as reports have them.
+func (s *session) orderByModule(results []*result.Result, started startOrder) map[string][]*result.Result {
+	sorted := slices.Clone(results)
+	slices.SortStableFunc(sorted, func(a, b *result.Result) int { return cmp.Compare(started.of(a), started.of(b)) })
+
 	order := map[string][]*result.Result{}
-	for _, r := range slices.SortedStableFunc(slices.Values(results), func(a, b *result.Result) int { return place(a) - place(b) }) {
+	for _, r := range sorted {
 		if r.Outcome != result.Skipped {
-			module := s.spec.Repo.Locate(s.moduleOf(r.Scope))
+			module := s.task.Repo.Locate(s.moduleOfClass(r.Scope))
 			order[module] = append(order[module], r)
 		}
 	}
 	return order
 }
 
-// moduleOf returns the first module that has compiled a test class, if any has.
-func (s *session) moduleOf(class string) string {
+// moduleOfClass returns the first module that has compiled a test class, or "" if none has.
+func (s *session) moduleOfClass(class string) string {
 	for _, module := range s.modules {
-		if _, err := os.Stat(filepath.Join(testClasses(module), classFile(class))); err == nil {
+		if _, err := os.Stat(filepath.Join(testClassesDir(module), classFile(class))); err == nil {
 			return module
 		}
 	}
 	return ""
 }
 
-// scopes returns the classes of some tests, each in the place of its first.
-func scopes(tests []*result.Result) (classes []string) {
-	for _, r := range tests {
-		if !slices.Contains(classes, r.Scope) {
-			classes = append(classes, r.Scope)
+// classNamesOf returns the classes of some tests, each in the place of its first test.
+func classNamesOf(tests []*result.Result) []string {
+	var classes []string
+	for _, test := range tests {
+		if !slices.Contains(classes, test.Scope) {
+			classes = append(classes, test.Scope)
 		}
 	}
 	return classes
-}
-
-func outermost(class string) string {
-	outer, _, _ := strings.Cut(class, "$")
-	return outer
 }

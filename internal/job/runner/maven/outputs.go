@@ -1,9 +1,7 @@
 package maven
 
 import (
-	"encoding/xml"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,31 +11,6 @@ import (
 
 	"sickbay/internal/job/runner"
 )
-
-// modules returns the folder of a POM, and those of all its modules in any profile.
-func modules(pom string, found []string) []string {
-	if info, err := os.Stat(pom); err == nil && info.IsDir() {
-		pom = filepath.Join(pom, "pom.xml")
-	}
-	dir := filepath.Dir(pom)
-	if slices.Contains(found, dir) {
-		return found
-	}
-	found = append(found, dir)
-	var project struct {
-		Modules     []string `xml:"modules>module"`
-		Subprojects []string `xml:"subprojects>subproject"`
-		InProfiles  []string `xml:"profiles>profile>modules>module"`
-	}
-	data, _ := os.ReadFile(pom) // Maven will say what is wrong with it
-	decoder := xml.NewDecoder(strings.NewReader(strings.ToValidUTF8(string(data), "?")))
-	decoder.Strict, decoder.CharsetReader = false, func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
-	_ = decoder.Decode(&project)
-	for _, name := range slices.Concat(project.Modules, project.Subprojects, project.InProfiles) {
-		found = modules(filepath.Join(dir, strings.TrimSpace(name)), found)
-	}
-	return found
-}
 
 // An output is a file that tests leave behind, as it was when it was found.
 type output struct {
@@ -55,19 +28,32 @@ func isCoverage(path string) bool {
 	return strings.Contains(filepath.Base(path), "jacoco") && filepath.Ext(path) == ".exec"
 }
 
-// outputs finds the modules' reports and coverage data, wherever in them a POM has put those.
-func outputs(modules []string) (found []output) {
+func isUsualReportDir(name string) bool {
+	return name == "surefire-reports" || name == "failsafe-reports"
+}
+
+// isOutput reports whether a file is of a kind that tests leave, or is in a folder where the plugins leave others too.
+func isOutput(path string) bool {
+	folder := filepath.Base(filepath.Dir(path))
+	return isReport(path) || isCoverage(path) || isSummary(path) || isUsualReportDir(folder)
+}
+
+// findOutputs returns the modules' reports and coverage data, wherever in them a POM has put those.
+// It passes over any folder that cannot be read.
+func findOutputs(modules []string) []output {
+	var found []output
 	for _, module := range modules {
 		// The separator lets the walk follow a module that is a link.
 		root := module + string(filepath.Separator)
 		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, _ error) error {
-			switch folder := filepath.Base(filepath.Dir(path)); {
-			case path == root:
-			case entry.IsDir() && holdsNoOutputs(path):
+			if path == root {
+				return nil
+			}
+			if entry.IsDir() && holdsNoOutputs(path) {
 				return fs.SkipDir
-			case !entry.Type().IsRegular():
-			case isReport(path), isCoverage(path), isSummary(path), folder == "surefire-reports", folder == "failsafe-reports":
-				found = append(found, output{path, module, runner.StampOf(path)})
+			}
+			if entry.Type().IsRegular() && isOutput(path) {
+				found = append(found, output{path: path, module: module, stamp: runner.StampOf(path)})
 			}
 			return nil
 		})
@@ -75,50 +61,81 @@ func outputs(modules []string) (found []output) {
 	return found
 }
 
-// holdsNoOutputs is true of sources and their copies, and of another project, such as one that a test builds.
+// sourceDirs are the names of the folders that hold sources, or copies of them.
+var sourceDirs = []string{"src", "classes", "test-classes", "node_modules"}
+
+// holdsNoOutputs reports whether a folder is hidden, holds sources, or is another project, such as one that a test builds.
 func holdsNoOutputs(dir string) bool {
 	name := filepath.Base(dir)
-	_, err := os.Stat(filepath.Join(dir, "pom.xml"))
-	return err == nil || name[0] == '.' || slices.Contains([]string{"src", "classes", "test-classes", "node_modules"}, name)
+	if strings.HasPrefix(name, ".") || slices.Contains(sourceDirs, name) {
+		return true
+	}
+	_, err := os.Stat(filepath.Join(dir, pomFile))
+	return err == nil
 }
 
-// written returns the outputs that have been made or changed since some were found.
-func written(modules []string, before []output) []output {
+// writtenSince returns the outputs that have been made or changed since some were found.
+func writtenSince(modules []string, before []output) []output {
 	stamps := map[string]runner.FileStamp{}
-	for _, o := range before {
-		stamps[o.path] = o.stamp
+	for _, file := range before {
+		stamps[file.path] = file.stamp
 	}
-	return slices.DeleteFunc(outputs(modules), func(o output) bool { return !stamps[o.path].Written(o.path) })
+	isUnchanged := func(file output) bool { return !stamps[file.path].Written(file.path) }
+	return slices.DeleteFunc(findOutputs(modules), isUnchanged)
 }
 
-// preserve copies the modules' outputs to a folder, and returns the way to make them as they are now.
-// Surefire has no flag that sends its reports elsewhere.
-func preserve(modules []string, folder string) (restore func() error, err error) {
-	before := outputs(modules)
-	for i, o := range before {
-		if err := copyFile(o.path, filepath.Join(folder, strconv.Itoa(i))); err != nil {
-			return nil, err
-		}
-	}
-	return func() (err error) {
-		for _, o := range written(modules, before) {
-			err = errors.Join(err, os.Remove(o.path))
-		}
-		for i, o := range before {
-			if _, missing := os.Stat(o.path); missing != nil {
-				err = errors.Join(err, copyFile(filepath.Join(folder, strconv.Itoa(i)), o.path))
-			}
-		}
-		return err
-	}, nil
+// A backup is a copy of the modules' outputs. It is needed because Surefire has no flag that sends its reports elsewhere.
+type backup struct {
+	modules []string
+	files   []output
+	folder  string
 }
 
-// copyFile keeps the file's time, by which CI servers tell a stale report.
+// backUpOutputs copies the modules' outputs to a folder.
+func backUpOutputs(modules []string, folder string) (backup, error) {
+	b := backup{modules: modules, files: findOutputs(modules), folder: folder}
+	for i, file := range b.files {
+		if err := copyFile(file.path, b.copyOf(i)); err != nil {
+			return backup{}, err
+		}
+	}
+	return b, nil
+}
+
+// copyOf returns the path of the copy of the file at an index.
+func (b backup) copyOf(index int) string { return filepath.Join(b.folder, strconv.Itoa(index)) }
+
+// restore makes the modules' outputs as they were. It goes on after an error, to put back as many as it can.
+func (b backup) restore() error {
+	var errs []error
+	for _, file := range writtenSince(b.modules, b.files) {
+		errs = append(errs, os.Remove(file.path))
+	}
+	for i, file := range b.files {
+		_, err := os.Stat(file.path)
+		if isMissing := err != nil; isMissing {
+			errs = append(errs, copyFile(b.copyOf(i), file.path))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// copyFile copies a file with its mode and its time. CI servers tell a stale report by that time.
 func copyFile(from, to string) error {
-	info, statErr := os.Stat(from)
-	data, err := os.ReadFile(from)
-	if err := errors.Join(statErr, err, os.MkdirAll(filepath.Dir(to), 0o777)); err != nil {
+	info, err := os.Stat(from)
+	if err != nil {
 		return err
 	}
-	return errors.Join(os.WriteFile(to, data, info.Mode()), os.Chtimes(to, info.ModTime(), info.ModTime()))
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	if err := os.WriteFile(to, data, info.Mode()); err != nil {
+		return err
+	}
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }

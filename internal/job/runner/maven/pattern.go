@@ -8,72 +8,109 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// A filter is a list of Surefire's patterns, in the form that -Dtest takes: "!" comes before one that excludes.
+// A filter is a list of Surefire's patterns, in the form that -Dtest takes. A pattern is "CLASS", "CLASS#METHOD+METHOD"
+// or "#METHOD", with globs, or else "%regex[CLASS#METHOD]". A "!" comes before one that excludes.
 type filter []string
 
-func parseFilter(list, prefix string) (f filter) {
-	for pattern := range strings.FieldsFuncSeq(list, func(c rune) bool { return c == ',' || c == '\n' }) {
-		if pattern = strings.TrimSpace(pattern); pattern != "" {
+// parseFilter splits a list of patterns at commas and line ends, and puts a prefix, "" or "!", before each.
+func parseFilter(list, prefix string) filter {
+	var f filter
+	isSeparator := func(c rune) bool { return c == ',' || c == '\n' }
+	for field := range strings.FieldsFuncSeq(list, isSeparator) {
+		if pattern := strings.TrimSpace(field); pattern != "" {
 			f = append(f, prefix+pattern)
 		}
 	}
 	return f
 }
 
-func excludes(pattern string) bool    { return pattern[0] == '!' }
 func namesMethod(pattern string) bool { return strings.Contains(pattern, "#") }
 
-// lets reports whether a method passes, or with no name, whether its class does.
-func (f filter) lets(m method) bool {
-	included := !slices.ContainsFunc(f, func(pattern string) bool { return !excludes(pattern) })
+// allowsClass reports whether the filter lets a class start.
+func (f filter) allowsClass(class string) bool { return f.allows(method{class: class}) }
+
+// allows reports whether the filter lets a method run. A method with no name stands for its class.
+// A filter with no pattern that includes allows all that it does not exclude.
+func (f filter) allows(m method) bool {
+	var hasIncludes, isIncluded bool
 	for _, pattern := range f {
-		if !excludes(pattern) {
-			included = included || matches(pattern, m)
-		} else if (m.name != "" || !namesMethod(pattern)) && matches(pattern[1:], m) {
+		excluded, excludes := strings.CutPrefix(pattern, "!")
+		if !excludes {
+			hasIncludes = true
+			isIncluded = isIncluded || matches(pattern, m)
+			continue
+		}
+
+		// A class still starts if only some of its methods are excluded.
+		applies := m.name != "" || !namesMethod(excluded)
+		if applies && matches(excluded, m) {
 			return false
 		}
 	}
-	return included
+	return isIncluded || !hasIncludes
 }
 
+// matches reports whether a pattern, without any "!", fits a method. For a method with no name, only the class has to fit.
 func matches(pattern string, m method) bool {
-	if expression, ok := strings.CutPrefix(pattern, "%regex["); ok {
+	if expression, isRegex := strings.CutPrefix(pattern, "%regex["); isRegex {
 		classes, methods, _ := strings.Cut(strings.TrimSuffix(expression, "]"), "#")
-		return matchesExpression(classes, classFile(m.class)) && (m.name == "" || matchesExpression(methods, m.name))
+		return matchesRegex(classes, classFile(m.class)) && (m.name == "" || matchesRegex(methods, m.name))
 	}
 	classes, methods, _ := strings.Cut(pattern, "#")
-	for _, ending := range []string{".java", ".class", ".*"} {
-		classes = strings.TrimSuffix(classes, ending)
+	return matchesClassGlob(classes, m.class) && (m.name == "" || matchesMethodGlobs(methods, m.name))
+}
+
+// matchesRegex reports whether a regular expression matches all of a text. An empty one matches any.
+func matchesRegex(expression, text string) bool {
+	if expression == "" {
+		return true
 	}
-	return (classes == "" || doublestar.MatchUnvalidated("**/"+classFile(classes), classFile(m.class))) &&
-		(methods == "" || m.name == "" || slices.ContainsFunc(strings.Split(methods, "+"), func(glob string) bool {
-			glob, _, _ = strings.Cut(glob, "[") // a parameter set
-			return doublestar.MatchUnvalidated(glob, m.name)
-		}))
+	matched, _ := regexp.MatchString("^(?:"+expression+")$", text) // The survey has refused those that do not compile.
+	return matched
 }
 
-func matchesExpression(expression, text string) bool {
-	ok, _ := regexp.MatchString("^(?:"+expression+")$", text)
-	return ok || expression == ""
+// matchesClassGlob reports whether a glob matches a class, in a package of any depth. An empty one matches any.
+func matchesClassGlob(glob, class string) bool {
+	for _, ending := range []string{".java", ".class", ".*"} {
+		glob = strings.TrimSuffix(glob, ending)
+	}
+	return glob == "" || doublestar.MatchUnvalidated("**/"+classFile(glob), classFile(class))
 }
 
-// readable is false of a regular expression that only Java has, such as a lookahead.
-func readable(pattern string) bool {
+// matchesMethodGlobs reports whether any of some globs, joined by "+", matches a method's name. None at all matches any.
+func matchesMethodGlobs(globs, name string) bool {
+	if globs == "" {
+		return true
+	}
+	return slices.ContainsFunc(strings.Split(globs, "+"), func(glob string) bool {
+		withoutParameterSet, _, _ := strings.Cut(glob, "[")
+		return doublestar.MatchUnvalidated(withoutParameterSet, name)
+	})
+}
+
+// isReadable reports whether sickbay can apply a pattern. It cannot if that has a
+// regular expression that only Java knows, such as one with a lookahead.
+func isReadable(pattern string) bool {
 	_, expression, _ := strings.Cut(pattern, "%regex[")
 	_, err := regexp.Compile(strings.TrimSuffix(expression, "]"))
 	return err == nil
 }
 
-// These are regular expressions because a plain name also matches its namesakes in deeper packages.
+// The patterns below are regular expressions because a plain name also matches its namesakes in deeper packages.
 
+// classPattern returns a pattern for exactly one class.
 func classPattern(class string) string { return "%regex[" + regexp.QuoteMeta(classFile(class)) + "]" }
 
+// nestedPattern returns a pattern for all the classes that are declared in a class.
 func nestedPattern(class string) string {
 	return "%regex[" + regexp.QuoteMeta(strings.ReplaceAll(class, ".", "/")) + `\$.*]`
 }
 
-// methodPattern covers JUnit 4's parameter sets too, which are part of a method's name there.
+// methodPattern returns a pattern for exactly one method.
+// It covers JUnit 4's parameter sets too, which are part of a method's name there.
 func methodPattern(m method) string {
-	name := strings.NewReplacer(",", `\x2c`, "#", `\x23`, "!", `\x21`).Replace(regexp.QuoteMeta(m.name))
+	// Surefire would take these characters for its own syntax, even in a regular expression.
+	escaper := strings.NewReplacer(",", `\x2c`, "#", `\x23`, "!", `\x21`)
+	name := escaper.Replace(regexp.QuoteMeta(m.name))
 	return "%regex[" + regexp.QuoteMeta(classFile(m.class)) + "#" + name + `(\[.*)?]`
 }

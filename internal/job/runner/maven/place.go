@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -20,6 +18,9 @@ import (
 // So its place is worked out from JUnit's rules of order.
 
 const (
+	junitPropertiesFile = "junit-platform.properties"
+
+	// These keys choose the orderers of methods and of classes, where no annotation does.
 	methodOrderKey = "junit.jupiter.testmethod.order.default"
 	classOrderKey  = "junit.jupiter.testclass.order.default"
 
@@ -30,42 +31,42 @@ const (
 	unknownOrder = ""
 )
 
-// A running is what decides the order of one module's tests.
-type running struct {
-	classes *classpath
-	home    string
-	// properties is the text of junit-platform.properties, and overrides that of all which may set the same keys.
-	properties, overrides string
-}
-
-// place puts each test that was left out before the first result of its file that is not known to precede it.
-func (s *session) place(withheld, results []*result.Result) []*result.Result {
+// insertWithheld returns the results of a run together with the tests that were left out of it.
+// Each of those goes before the first result of its file that is not known to precede it.
+func (s *session) insertWithheld(withheld, results []*result.Result) []*result.Result {
 	classes := newClasspath(s.modules)
-	before := map[int][]*result.Result{}
-	modules := map[string]running{}
-	for _, left := range withheld {
-		position := 0
-		if module, ok := s.suite.moduleOf(methodOf(left.Test)); ok {
-			if _, known := modules[module]; !known {
-				modules[module] = s.runningOf(module, classes)
-			}
-			position = modules[module].positionOf(methodOf(left.Test), results)
+	orders := map[string]moduleOrder{}
+	positionOf := func(m method) int {
+		module, runsOnce := s.suite.onlyModuleOf(m)
+		if !runsOnce {
+			return 0
 		}
-		before[position] = append(before[position], left)
+		if _, known := orders[module]; !known {
+			orders[module] = s.readModuleOrder(module, classes)
+		}
+		return orders[module].positionOf(m, results)
 	}
+
+	insertions := map[int][]*result.Result{}
+	for _, test := range withheld {
+		position := positionOf(methodOf(test.Test))
+		insertions[position] = append(insertions[position], test)
+	}
+
 	var all []*result.Result
 	for position, r := range results {
-		all = append(append(all, before[position]...), r)
+		all = append(all, insertions[position]...)
+		all = append(all, r)
 	}
-	return append(all, before[len(results)]...)
+	return append(all, insertions[len(results)]...)
 }
 
-// moduleOf returns the module of a method, if it is run exactly once.
-func (s *suite) moduleOf(m method) (string, bool) {
+// onlyModuleOf returns the module of a method. It reports false unless exactly one class runs that method, once.
+func (s *suite) onlyModuleOf(m method) (string, bool) {
 	var modules []string
 	for _, e := range s.executions {
-		for _, c := range e.classes {
-			if slices.ContainsFunc(c.tests, func(t test) bool { return t.method == m }) {
+		for _, class := range e.classes {
+			if slices.ContainsFunc(class.tests, func(t test) bool { return t.method == m }) {
 				modules = append(modules, e.module)
 			}
 		}
@@ -76,135 +77,188 @@ func (s *suite) moduleOf(m method) (string, bool) {
 	return modules[0], true
 }
 
-func (s *session) runningOf(module string, classes *classpath) running {
-	home := testClasses(module)
-	properties, _ := os.ReadFile(filepath.Join(home, "junit-platform.properties")) // if there is one
-	overrides := []string{s.options()}
+// A moduleOrder is all that decides the order of one module's tests.
+type moduleOrder struct {
+	classes *classpath
+	// home is the folder of the module's test classes.
+	home string
+	// properties is the text of junit-platform.properties.
+	properties string
+	// overrides is the text of all else that may set the same keys.
+	overrides string
+}
+
+func (s *session) readModuleOrder(module string, classes *classpath) moduleOrder {
+	overrides := []string{s.allOptions()}
 	for _, folder := range s.modules {
-		pom, _ := os.ReadFile(filepath.Join(folder, "pom.xml"))
-		overrides = append(overrides, string(pom))
+		overrides = append(overrides, textOf(folder, pomFile))
 	}
 	for _, e := range s.suite.executions {
 		overrides = append(overrides, fmt.Sprint(e.settings))
 	}
-	return running{classes, home, string(properties), strings.Join(overrides, "\n")}
+
+	home := testClassesDir(module)
+	return moduleOrder{
+		classes:    classes,
+		home:       home,
+		properties: textOf(home, junitPropertiesFile),
+		overrides:  strings.Join(overrides, "\n"),
+	}
 }
 
-func (o running) positionOf(left method, results []*result.Result) int {
-	position, isPlaced := 0, false
+// positionOf returns the position among some results up to which those of a method's file are known to precede it.
+// Where nothing is known that is 0, which leaves every skip in doubt.
+func (o moduleOrder) positionOf(leftOut method, results []*result.Result) int {
+	position := 0
+	isPlaced := false
 	var previous method
 	for i, r := range results {
-		if outermost(r.Scope) != outermost(left.class) {
+		if outermost(r.Scope) != outermost(leftOut.class) {
 			continue
 		}
-		m := methodOf(r.Test)
+		current := methodOf(r.Test)
+
 		// A report that goes against the rules shows a setting that could not be read.
-		if r.Concurrent || m.class == previous.class && o.precedes(m, previous) {
+		breaksRules := current.class == previous.class && o.precedes(current, previous)
+		if r.Concurrent || breaksRules {
 			return 0
 		}
-		previous = m
-		isPlaced = isPlaced || !o.precedes(m, left)
-		if !isPlaced {
+		previous = current
+
+		if !isPlaced && o.precedes(current, leftOut) {
 			position = i + 1
+		} else {
+			isPlaced = true
 		}
 	}
 	return position
 }
 
 // precedes reports whether one method of a file is known to run before another.
-func (o running) precedes(a, b method) bool {
+func (o moduleOrder) precedes(a, b method) bool {
 	if a.class == b.class {
 		return o.methodPrecedes(a, b)
 	}
-	as, bs := o.nesting(a.class), o.nesting(b.class)
-	shared := 0
-	for shared < min(len(as), len(bs)) && as[shared] == bs[shared] {
-		shared++
-	}
-	switch shared {
-	case 0, len(bs):
-		return false
-	case len(as): // A class's own methods run before its nested classes.
-		return true
-	}
-	first, second := o.classes.load(o.home, as[shared]), o.classes.load(o.home, bs[shared])
-	isOrdered := o.orderer(as[shared-1], "TestClassOrder", classOrderKey) == byAnnotation
-	return isOrdered && orderOf(first.annotations) < orderOf(second.annotations)
+	return o.classPrecedes(a.class, b.class)
 }
 
-func (o running) methodPrecedes(a, b method) bool {
-	first, second := o.classes.find(o.home, a), o.classes.find(o.home, b)
-	if first.own == nil || second.own == nil {
+// classPrecedes reports whether the methods of one class are known to run before those of another in the same file.
+func (o moduleOrder) classPrecedes(a, b string) bool {
+	pathA := o.classes.nesting(o.home, a)
+	pathB := o.classes.nesting(o.home, b)
+	shared := 0
+	for shared < min(len(pathA), len(pathB)) && pathA[shared] == pathB[shared] {
+		shared++
+	}
+
+	// A class's own methods run before its nested classes.
+	areUnrelated := shared == 0
+	if aIsInB := shared == len(pathB); areUnrelated || aIsInB {
+		return false
+	}
+	if bIsInA := shared == len(pathA); bIsInA {
+		return true
+	}
+
+	// They are in two classes that are @Nested side by side, whose order is known only if annotations give it.
+	if o.orderer(pathA[shared-1], "TestClassOrder", classOrderKey) != byAnnotation {
+		return false
+	}
+	first := o.classes.load(o.home, pathA[shared])
+	second := o.classes.load(o.home, pathB[shared])
+	return orderOf(first.annotations) < orderOf(second.annotations)
+}
+
+// methodPrecedes reports whether one method is known to run before another of the same class.
+func (o moduleOrder) methodPrecedes(a, b method) bool {
+	first := o.classes.find(o.home, a)
+	second := o.classes.find(o.home, b)
+	if first.annotations == nil || second.annotations == nil {
 		return false
 	}
 	orderer := o.orderer(a.class, "TestMethodOrder", methodOrderKey)
-	if first.own.has("org.junit.Test") && orderer != byDefault {
+	if first.annotations.has("org.junit.Test") && orderer != byDefault {
 		return false // JUnit 4 does not heed Jupiter's settings.
 	}
+
 	switch orderer {
 	case byAnnotation:
-		return orderOf(first.own) < orderOf(second.own)
+		return orderOf(first.annotations) < orderOf(second.annotations)
 	case byMethodName:
 		return first.name < second.name
 	case byDefault:
 		// Where inherited methods go differs between versions.
-		areOwn := first.frame == a.class+"."+first.name && second.frame == b.class+"."+second.name
-		return areOwn && javaHash(first.name) < javaHash(second.name)
+		return !first.isInherited() && !second.isInherited() && javaHash(first.name) < javaHash(second.name)
+	default:
+		return false
 	}
-	return false
 }
 
-// nesting returns a class after those that it is @Nested in.
-func (o running) nesting(name string) []string {
-	end := strings.LastIndexByte(name, '$')
-	if end < 0 || !o.classes.load(o.home, name).has(jupiter+"Nested") {
-		return []string{name}
+// orderer returns the orderer that holds in a class, given the annotation and the key that can choose one.
+// The annotation of the innermost class that has one decides, and otherwise the key.
+func (o moduleOrder) orderer(class, annotation, key string) string {
+	configured := o.configuredOrderer(key)
+	for _, name := range slices.Backward(o.classes.nesting(o.home, class)) {
+		declared, decides := o.declaredOrderer(name, annotation)
+		if !decides {
+			continue
+		}
+		// Only later versions pass an orderer of methods on to nested classes.
+		isPassedOn := name != class && key == methodOrderKey
+		if isPassedOn && declared != configured {
+			return unknownOrder
+		}
+		return declared
 	}
-	return append(o.nesting(name[:end]), name)
+	return configured
 }
 
 var ordererSetting = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^\s*(junit\.jupiter\.test\w+\.order\.default)\s*[=:]\s*(\S+)`)
 })
 
-// orderer returns the orderer that holds in a class, given the annotation and the key that can choose one.
-func (o running) orderer(class, annotation, key string) string {
-	configured := byDefault
-	for _, setting := range ordererSetting().FindAllStringSubmatch(o.properties, -1) {
-		if setting[1] == key {
-			configured = junitOrderer(setting[2])
-		}
-	}
+// configuredOrderer returns the orderer that a key chooses. It is known only if nothing but JUnit's own file sets that key.
+func (o moduleOrder) configuredOrderer(key string) string {
 	if strings.Contains(o.overrides, key) {
-		configured = unknownOrder
+		return unknownOrder
 	}
-	for depth, name := range slices.Backward(o.nesting(class)) {
-		for _, parent := range o.classes.lineage(o.home, name) {
-			c := o.classes.load(o.home, parent)
-			all := o.classes.composed(o.home, c.annotations)
-			isInJar := c.name == "" && !strings.HasPrefix(parent, "java.")
-			if isInJar || all.has("org.junit.FixMethodOrder", "org.junit.runner.OrderWith", "org.junit.runner.RunWith") {
-				return unknownOrder
-			}
-			if chosen := all[jupiter+annotation]; len(chosen) > 0 {
-				// Only later versions pass an orderer of methods on to nested classes.
-				isPassedOn := depth < len(o.nesting(class))-1 && key == methodOrderKey
-				if isPassedOn && junitOrderer(chosen[0]) != configured {
-					return unknownOrder
-				}
-				return junitOrderer(chosen[0])
-			}
+	orderer := byDefault
+	for _, match := range ordererSetting().FindAllStringSubmatch(o.properties, -1) {
+		if match[1] == key {
+			orderer = junitOrderer(match[2])
 		}
 	}
-	return configured
+	return orderer
 }
 
-// junitOrderer returns the simple name of an orderer that comes with JUnit.
-func junitOrderer(class string) string {
-	if outer, name, _ := strings.Cut(class, "$"); strings.HasPrefix(outer, jupiter) {
-		return name
+// junit4Orderers are the annotations of JUnit 4 that may change the order of a class's methods.
+var junit4Orderers = []string{"org.junit.FixMethodOrder", "org.junit.runner.OrderWith", "org.junit.runner.RunWith"}
+
+// declaredOrderer returns the orderer that an annotation chooses on a class or its parents.
+// It reports false if they are known to choose none.
+func (o moduleOrder) declaredOrderer(class, annotation string) (string, bool) {
+	for _, name := range o.classes.lineage(o.home, class) {
+		c := o.classes.load(o.home, name)
+		all := o.classes.composed(o.home, c.annotations)
+
+		isInJar := c.name == "" && !strings.HasPrefix(name, "java.")
+		if isInJar || all.has(junit4Orderers...) {
+			return unknownOrder, true
+		}
+		if chosen := all[jupiter+annotation]; len(chosen) > 0 {
+			return junitOrderer(chosen[0]), true
+		}
 	}
-	return unknownOrder
+	return unknownOrder, false
+}
+
+// junitOrderer returns the simple name of an orderer that comes with JUnit. The order of any other is unknown.
+func junitOrderer(class string) string {
+	outer, name, _ := strings.Cut(class, "$")
+	if !strings.HasPrefix(outer, jupiter) {
+		return unknownOrder
+	}
+	return name
 }
 
 // orderOf returns the value of @Order, or that which JUnit takes where there is none.
@@ -218,9 +272,11 @@ func orderOf(a annotations) int {
 }
 
 // javaHash is String.hashCode, by which JUnit sorts the methods of a class that has no orderer.
-func javaHash(name string) (hash int32) {
+func javaHash(name string) int32 {
+	const multiplier = 31
+	var hash int32
 	for _, unit := range utf16.Encode([]rune(name)) {
-		hash = 31*hash + int32(unit)
+		hash = multiplier*hash + int32(unit)
 	}
 	return hash
 }

@@ -2,6 +2,7 @@ package maven
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,154 +14,187 @@ import (
 	"sickbay/internal/report/junit"
 )
 
-// read makes a unit of the files that a run wrote, its output and its exit code. It also returns what it could not see.
-func (s *session) read(files []output, log *console, code int) (*result.Unit, []result.Error) {
-	if code == 0 && !s.neverFails() {
-		log.failures = nil // so they were those of a build that a test ran
+// readRun makes a unit of the files that a run wrote, its output and its exit code. It also returns what it could not record.
+func (s *session) readRun(files []output, log *console, exitCode int) (*result.Unit, []result.Error) {
+	// This build has passed, so any failures of goals were those of a build that a test ran.
+	if exitCode == 0 && !s.neverFails() {
+		log.failures = nil
 	}
-	all := &reading{session: s, classes: newClasspath(s.modules), log: log}
-	all.Errors = log.errors()
-	reports := slices.DeleteFunc(slices.Clone(files), func(o output) bool { return !isReport(o.path) })
-	for _, o := range inRunningOrder(reports) {
-		all.add(o)
-	}
-	all.checkFound(reports)
 
-	results := s.sources.gather(all.tests)
-	failed := len(log.failures) > 0 || all.Errors != nil || slices.ContainsFunc(results, (*result.Result).Fails)
+	reader := &reportReader{session: s, classes: newClasspath(s.modules), log: log, isConcurrent: map[string]bool{}}
+	reader.problems.Errors = log.errors()
+	reports := slices.DeleteFunc(slices.Clone(files), func(file output) bool { return !isReport(file.path) })
+	for _, report := range inRunningOrder(reports) {
+		reader.read(report)
+	}
+	reader.noteMissingReports(reports)
+
+	unit := &result.Unit{Name: unitName, Results: s.sources.merge(reader.results), Errors: reader.problems.Errors}
 	// The exit code alone will not do, since -fn and maven.test.failure.ignore make it 0.
-	return &result.Unit{Name: unitName, Results: results, Errors: all.Errors, Clean: code == 0 && !failed}, all.Unrecorded
+	failed := len(log.failures) > 0 || unit.Errors != nil || hasFailure(unit.Results)
+	unit.Clean = exitCode == 0 && !failed
+	return unit, reader.problems.Unrecorded
 }
 
-// A reading gathers the reports of one run. Its builder takes only errors.
-type reading struct {
-	result.Builder
+// A reportReader gathers the reports of one run.
+type reportReader struct {
 	session *session
 	classes *classpath
 	log     *console
-	tests   []located
-	// atOnce says of each module whether it runs methods at once.
-	atOnce map[string]bool
+	// isConcurrent holds, for the modules that have been asked about, whether each runs methods at once.
+	isConcurrent map[string]bool
+
+	results []moduleResult
+	// problems takes the errors and what could not be recorded, and no results.
+	problems result.Builder
 }
 
-func (all *reading) miss(path, message string) {
+// noteUnrecorded notes that the results in a file or folder are lost. The path is "" if it is not known.
+func (rr *reportReader) noteUnrecorded(path, message string) {
 	if path != "" {
-		path = all.session.spec.Repo.Locate(path)
+		path = rr.session.task.Repo.Locate(path)
 	}
-	all.Unrecorded = append(all.Unrecorded, result.Error{Scope: path, Message: message})
+	rr.problems.Unrecorded = append(rr.problems.Unrecorded, result.Error{Scope: path, Message: message})
 }
 
-// add takes in one report.
-func (all *reading) add(o output) {
-	report, err := readReport(o.path)
-	troubled := err != nil || report.Errors != nil || slices.ContainsFunc(report.Results, (*result.Result).Fails)
-	if troubled && !all.isOwn(o) {
+// read takes in one report. One that cannot be read to its end still gives the results before the damage.
+func (rr *reportReader) read(file output) {
+	report, err := readReport(file.path)
+	wouldBlock := err != nil || report.Errors != nil || hasFailure(report.Results)
+	if wouldBlock && !rr.isOfThisBuild(file) {
 		return
 	}
 	if err != nil {
-		all.miss(o.path, "the report could not be read: "+err.Error())
+		rr.noteUnrecorded(file.path, "the report could not be read: "+err.Error())
 	}
-	all.Errors = append(all.Errors, report.Errors...)
+	rr.problems.Errors = append(rr.problems.Errors, report.Errors...)
 
-	home := testClasses(o.module)
-	reasons := sync.OnceValue(func() map[method]string { return skipReasons(o.path) })
+	reasons := sync.OnceValue(func() map[method]string { return skipReasons(file.path) })
 	for _, r := range report.Results {
-		r.FlakyFails = all.log.flakesFail
-		r.Concurrent = all.runsMethodsAtOnce(o.module)
-		var declared test
-		if len(all.session.spec.Rules) > 0 || r.Outcome != result.Passed { // else the class can tell nothing that matters
-			declared = all.classes.find(home, methodOf(r.Test))
-			annotate(&all.Builder, r, declared)
-		}
-		if r.Outcome == result.Skipped {
-			around := append(all.classes.around(home, r.Scope), declared.own)
-			r.SelfSkipped = !isDeclaredSkip(around, func() string { return reasons()[method{r.Scope, r.Name()}] })
-		}
-		// A mark is no test, and a confirming run need not repeat it. But that of a nested class may be all that shows its skip.
-		if !isClassMark(r) || r.SelfSkipped && strings.Contains(r.Scope, "$") {
-			all.tests = append(all.tests, located{r, o.module})
+		r.FlakyFails = rr.log.flakesFail
+		r.Concurrent = rr.runsMethodsAtOnce(file.module)
+		rr.annotate(r, file.module, reasons)
+
+		// The result for a whole class is no test, and a confirming run need not repeat it.
+		// But that for a nested class may be all that shows its skip.
+		showsNestedSkip := r.SelfSkipped && isNested(r.Scope)
+		if showsNestedSkip || !standsForClass(r) {
+			rr.results = append(rr.results, moduleResult{Result: r, module: file.module})
 		}
 	}
 }
 
-func (all *reading) runsMethodsAtOnce(module string) bool {
-	if all.atOnce == nil {
-		all.atOnce = map[string]bool{}
+// annotate adds from a test's class what reports do not hold: its tags,
+// whether its failure was its teardown's, and whether its skip came about at run time.
+func (rr *reportReader) annotate(r *result.Result, module string, reasons func() map[method]string) {
+	if r.Outcome == result.Passed && len(rr.session.task.Rules) == 0 {
+		return // The class can tell nothing that matters.
 	}
-	if _, known := all.atOnce[module]; !known {
-		all.atOnce[module] = all.session.runsMethodsAtOnce(module)
+	home := testClassesDir(module)
+	declared := rr.classes.find(home, methodOf(r.Test))
+	r.Tags = append(r.Tags, declared.tags...)
+
+	if failure, found := teardownFailure(r, declared); found {
+		rr.problems.Fail(r.Scope, r.Name()+" was followed by a teardown error", failure.Detail)
 	}
-	return all.atOnce[module]
+	if r.Outcome == result.Skipped {
+		all := append(rr.classes.enclosingAnnotations(home, r.Scope), declared.annotations)
+		reason := func() string { return reasons()[method{class: r.Scope, name: r.Name()}] }
+		r.SelfSkipped = !isDeclaredSkip(all, reason)
+	}
 }
 
-// isOwn reports whether a report with a failure is this build's. Tests and nested builds write such files too.
+var parallelSetting = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`junit\.jupiter\.execution\.parallel\.enabled\s*[=>:]\s*true|` +
+		`(<parallel>|-Dparallel=)\s*(all|both|\w*[mM]ethods)`)
+})
+
+// runsMethodsAtOnce reports whether a module's tests may overlap, so that their order in a report says nothing.
+func (rr *reportReader) runsMethodsAtOnce(module string) bool {
+	if answer, known := rr.isConcurrent[module]; known {
+		return answer
+	}
+	settings := []string{
+		textOf(testClassesDir(module), junitPropertiesFile),
+		textOf(module, pomFile),
+		textOf(rr.session.modules[0], pomFile),
+		rr.session.allOptions(),
+	}
+	rr.isConcurrent[module] = parallelSetting().MatchString(strings.Join(settings, "\n"))
+	return rr.isConcurrent[module]
+}
+
+// isOfThisBuild reports whether a report with a failure is this build's. Tests and nested builds write such files too.
 // Surefire and Failsafe have their usual folders, and name any other when a test has failed.
-func (all *reading) isOwn(o output) bool {
-	within, _ := filepath.Rel(o.module, o.path)
-	folders := strings.Split(filepath.ToSlash(within), "/")
-	if len(folders) > 2 && (folders[1] == "surefire-reports" || folders[1] == "failsafe-reports") {
+func (rr *reportReader) isOfThisBuild(file output) bool {
+	// The usual path is like "target/surefire-reports/TEST-shop.CartTest.xml".
+	inModule, _ := filepath.Rel(file.module, file.path)
+	parts := strings.Split(filepath.ToSlash(inModule), "/")
+	if len(parts) > 2 && isUsualReportDir(parts[1]) {
 		return true
 	}
-	return slices.ContainsFunc(all.log.failedIn, func(dir string) bool { return holds(dir, o.path) })
+	return slices.ContainsFunc(rr.log.failedReportDirs, func(dir string) bool { return isInside(file.path, dir) })
 }
 
-// holds reports whether a file is in a folder, at any depth.
-func holds(dir, file string) bool {
-	for parent := filepath.Dir(file); parent != file; parent, file = filepath.Dir(parent), parent {
-		if sameFolder(dir, parent) {
+// isInside reports whether a file is in a folder, at any depth, even if one of the two paths has had its links resolved.
+func isInside(file, dir string) bool {
+	for path := file; filepath.Dir(path) != path; path = filepath.Dir(path) {
+		if sameFolder(dir, filepath.Dir(path)) {
 			return true
 		}
 	}
 	return false
 }
 
-// checkFound notes the tests whose reports are turned off, or are written where sickbay does not look.
-func (all *reading) checkFound(reports []output) {
+// noteMissingReports notes the tests whose reports are turned off, or are written where sickbay does not look.
+func (rr *reportReader) noteMissingReports(found []output) {
 	const advice = "; have Surefire write XML reports within the module's folder"
-	if len(reports) == 0 && all.log.ranTests && len(all.log.failedIn) == 0 {
-		all.miss("", "tests ran, but no report of them was found"+advice)
+	failedDirs := slices.Compact(slices.Sorted(slices.Values(rr.log.failedReportDirs)))
+	if rr.log.ranTests && len(found) == 0 && len(failedDirs) == 0 {
+		rr.noteUnrecorded("", "tests ran, but no report of them was found"+advice)
 	}
-	for _, dir := range slices.Compact(slices.Sorted(slices.Values(all.log.failedIn))) {
-		if !slices.ContainsFunc(reports, func(o output) bool { return holds(dir, o.path) }) {
-			all.miss(dir, "tests failed, but no report of them was found"+advice)
+
+	for _, dir := range failedDirs {
+		hasReport := slices.ContainsFunc(found, func(report output) bool { return isInside(report.path, dir) })
+		if !hasReport {
+			rr.noteUnrecorded(dir, "tests failed, but no report of them was found"+advice)
 		}
 	}
 }
 
 func readReport(path string) (result.Report, error) {
-	f, err := os.Open(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return result.Report{}, err
 	}
-	defer f.Close()
-	return junit.Read(f)
+	defer file.Close()
+	return junit.Read(file)
 }
 
-// annotate adds what reports do not hold: a test's tags, and whether its failure was its teardown's.
-func annotate(all *result.Builder, r *result.Result, declared test) {
-	r.Tags = append(r.Tags, declared.tags...)
-	for _, f := range r.Failures() {
-		if r.Fails() && fromTeardown(f.Detail, cmp.Or(declared.frame, r.Scope+"."+r.Title()), declared.teardowns) {
-			all.Fail(r.Scope, r.Name()+" was followed by a teardown error", f.Detail)
-			return
+// inRunningOrder sorts reports by when they were written. The exception is a class with nested
+// classes in reports of their own: its report comes after theirs, but its methods ran first.
+func inRunningOrder(reports []output) []output {
+	written := map[string]int64{}
+	for _, report := range reports {
+		if info, err := os.Stat(report.path); err == nil {
+			written[report.path] = info.ModTime().UnixNano()
 		}
 	}
-}
 
-var (
-	nextTrace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*(Suppressed|Caused by): `) })
-	// teardownSign finds those that no module declares: an extension's, a rule's, a resource's, or those of a class in a jar.
-	// Surefire 3 drops JUnit's own frames, and so leaves only the names that JUnit and Spring prescribe.
-	teardownSign = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\.(after|afterEach|afterTestExecution|afterTestMethod|finished|tear[dD]own|invokeAfterEachMethods)\(|` +
-			`RunAfters\.invokeMethod\(|JupiterEngineExecutionContext\.close\(|Failed to close extension context`)
-	})
-)
-
-// fromTeardown reports whether any of a failure's exceptions came from a teardown. One that the test itself calls is none.
-func fromTeardown(detail, test string, teardowns []string) bool {
-	return slices.ContainsFunc(nextTrace().Split(detail, -1), func(trace string) bool {
-		has := func(method string) bool { return strings.Contains(trace, method+"(") }
-		return !has(test) && (slices.ContainsFunc(teardowns, has) || teardownSign().MatchString(trace))
+	// A class takes the time of the earliest report of any class in it. Of two with one time, the outer comes first.
+	started := maps.Clone(written)
+	for _, report := range reports {
+		dir, name := filepath.Split(report.path)
+		for _, outerName := range enclosingNames(name) {
+			if outer := dir + outerName + ".xml"; written[outer] != 0 {
+				started[outer] = min(started[outer], written[report.path])
+			}
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(reports), func(a, b output) int {
+		if byTime := cmp.Compare(started[a.path], started[b.path]); byTime != 0 {
+			return byTime
+		}
+		return cmp.Compare(strings.Count(a.path, "$"), strings.Count(b.path, "$"))
 	})
 }

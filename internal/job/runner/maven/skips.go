@@ -1,15 +1,9 @@
 package maven
 
 import (
-	"cmp"
 	"encoding/xml"
-	"maps"
 	"os"
-	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
-	"sync"
 
 	"sickbay/internal/core/result"
 )
@@ -17,6 +11,7 @@ import (
 // Reports do not say whether a skip was declared or came about at run time, so the test's annotations are asked.
 
 var (
+	// disablers are the annotations that always skip a test.
 	disablers = []string{jupiter + "Disabled", "org.junit.Ignore"}
 
 	// machineConditions are JUnit's conditions that no test can sway, by how JUnit starts the reason that each gives.
@@ -28,38 +23,34 @@ var (
 	}
 )
 
-// around returns the annotations of a class, and of those that it is @Nested in.
-func (p *classpath) around(home, name string) (all []annotations) {
-	for {
-		c := p.load(home, name)
-		all = append(all, p.composed(home, c.annotations))
-		end := strings.LastIndexByte(name, '$')
-		if end < 0 || !c.has(jupiter+"Nested") {
-			return all
-		}
-		name = name[:end]
-	}
-}
-
-// isDeclaredSkip reports whether a test's annotations account for its skip. A test with a machine's condition may meet
-// that and skip for another reason, so the reason is asked for too.
+// isDeclaredSkip reports whether the annotations of a test and its classes account for its skip.
+// A test with a machine's condition may meet that and skip for another reason, so the reason is asked for too.
 func isDeclaredSkip(all []annotations, reason func() string) bool {
 	for _, a := range all {
 		if a.has(disablers...) {
 			return true
 		}
 		for start, conditions := range machineConditions {
-			for _, condition := range conditions {
-				if a.has(jupiter+"condition."+condition) && strings.HasPrefix(reason(), start) {
-					return true
-				}
+			if a.hasCondition(conditions) && strings.HasPrefix(reason(), start) {
+				return true
 			}
 		}
 	}
 	return false
 }
 
+// hasCondition reports whether any of JUnit's conditions, given by their simple names, is among the annotations.
+func (a annotations) hasCondition(names []string) bool {
+	for _, name := range names {
+		if a.has(jupiter + "condition." + name) {
+			return true
+		}
+	}
+	return false
+}
+
 // skipReasons returns the message of each skip in a report, by class and name.
+// It ignores errors, since a skip whose reason cannot be read is taken for one at run time.
 func skipReasons(path string) map[method]string {
 	var report struct {
 		Cases []struct {
@@ -70,84 +61,51 @@ func skipReasons(path string) map[method]string {
 			} `xml:"skipped"`
 		} `xml:"testcase"`
 	}
-	// A skip whose reason cannot be read is taken for one at run time.
 	data, _ := os.ReadFile(path)
 	_ = xml.Unmarshal(data, &report)
+
 	reasons := map[method]string{}
 	for _, c := range report.Cases {
-		reasons[method{c.Class, c.Name}] = c.Skipped.Message
+		reasons[method{class: c.Class, name: c.Name}] = c.Skipped.Message
 	}
 	return reasons
 }
 
-// isClassMark reports whether a result stands for a whole class that was skipped or cut short, as Surefire 2 writes.
-func isClassMark(r *result.Result) bool {
+// standsForClass reports whether a result is for a whole class that was skipped or cut short, as Surefire 2 writes.
+func standsForClass(r *result.Result) bool {
 	return r.Outcome == result.Skipped && (r.Name() == r.Scope || r.Name() == "")
-}
-
-var parallelSetting = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`junit\.jupiter\.execution\.parallel\.enabled\s*[=>:]\s*true|` +
-		`(<parallel>|-Dparallel=)\s*(all|both|\w*[mM]ethods)`)
-})
-
-// runsMethodsAtOnce reports whether a module's tests may overlap, so that their order in a report says nothing.
-func (s *session) runsMethodsAtOnce(module string) bool {
-	properties, _ := os.ReadFile(filepath.Join(testClasses(module), "junit-platform.properties")) // if there is one
-	pom, _ := os.ReadFile(filepath.Join(module, "pom.xml"))
-	parent, _ := os.ReadFile(filepath.Join(s.modules[0], "pom.xml"))
-	return parallelSetting().MatchString(strings.Join([]string{string(properties), string(pom), string(parent), s.options()}, "\n"))
-}
-
-// inRunningOrder sorts reports by when they were written. The exception is a class with nested
-// classes in reports of their own: its report comes after theirs, but its methods ran first.
-func inRunningOrder(reports []output) []output {
-	times := map[string]int64{}
-	for _, o := range reports {
-		if info, err := os.Stat(o.path); err == nil {
-			times[o.path] = info.ModTime().UnixNano()
-		}
-	}
-	started := maps.Clone(times)
-	for _, o := range reports {
-		for end := len(filepath.Dir(o.path)); end < len(o.path); end++ {
-			if outer := o.path[:end] + ".xml"; o.path[end] == '$' && times[outer] != 0 {
-				started[outer] = min(started[outer], times[o.path])
-			}
-		}
-	}
-	return slices.SortedStableFunc(slices.Values(reports), func(a, b output) int {
-		if started[a.path] != started[b.path] {
-			return cmp.Compare(started[a.path], started[b.path])
-		}
-		return strings.Count(a.path, "$") - strings.Count(b.path, "$")
-	})
 }
 
 // unreportedSkips returns a skip for each method that was to generate tests, and left no result although its class ran.
 // Surefire 3 writes nothing for a factory, or a source of parameters, whose assumption fails.
-func (s *suite) unreportedSkips(ran []*result.Result, left map[method]bool) (skips []*result.Result) {
-	classes, methods := map[string]bool{}, map[method]bool{}
+func (s *suite) unreportedSkips(ran []*result.Result, leftOut map[method]bool) []*result.Result {
+	methodRan := methodsOfResults(ran)
+	classRan := map[string]bool{}
 	for _, r := range ran {
-		classes[outermost(r.Scope)] = true
-		methods[methodOf(r.Test)] = true
+		classRan[outermost(r.Scope)] = true
 	}
-	silent := map[method]bool{}
-	for _, e := range s.executions {
-		for _, c := range e.classes {
-			for _, t := range c.tests {
-				mayBeFiltered := e.settings["groups"] != "" || e.settings["excludedGroups"] != "" && len(t.tags) > 0
-				wasDue := classes[outermost(t.class)] && !left[t.method] && !mayBeFiltered
-				if wasDue && t.own.has(generators...) && !t.own.has(disablers...) && !methods[t.method] {
-					silent[t.method] = true
-				}
-			}
+
+	unreported := map[method]bool{}
+	for e, t := range s.declaredTests() {
+		generatesTests := t.annotations.has(generators...) && !t.annotations.has(disablers...)
+		wasDue := classRan[outermost(t.class)] && !leftOut[t.method] && !e.mayFilterByTag(t)
+		if generatesTests && wasDue && !methodRan[t.method] {
+			unreported[t.method] = true
 		}
 	}
+
+	var skips []*result.Result
 	for _, r := range s.tests() {
-		if silent[methodOf(r.Test)] {
+		if unreported[methodOf(r.Test)] {
 			r.SelfSkipped = true
 			skips = append(skips, r)
 		}
 	}
 	return skips
+}
+
+// mayFilterByTag reports whether the execution's choice of tags may keep a test from running.
+func (e *execution) mayFilterByTag(t test) bool {
+	mayBeExcluded := e.settings["excludedGroups"] != "" && len(t.tags) > 0
+	return e.settings["groups"] != "" || mayBeExcluded
 }

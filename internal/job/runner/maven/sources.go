@@ -11,10 +11,11 @@ import (
 	"sickbay/internal/job/checkout"
 )
 
+// languages are the folders of src/test that hold the sources of tests.
 var languages = []string{"java", "kotlin", "groovy", "scala"}
 
-// A located result is one with the folder of the module that has its test.
-type located struct {
+// A moduleResult is a result, with the folder of the module that has its test.
+type moduleResult struct {
 	*result.Result
 	module string
 }
@@ -24,41 +25,45 @@ type located struct {
 type sources struct {
 	repo    checkout.Repo
 	modules []string
-	files   map[string]map[string]string // by class and then by module, once they have been looked for
-	texts   map[string]string
+	// files holds the path of each source, by its class and then by its module. It is nil until a file is asked for.
+	files map[string]map[string]string
+	// texts holds the files that have been read, by path.
+	texts map[string]string
 }
 
 // newSources takes a command's modules, and adds those of any project further up that they are part of.
-func newSources(r checkout.Repo, own []string) *sources {
-	all := slices.Clone(own)
-	for _, dir := range r.Upward() {
-		if dir == own[0] {
+func newSources(repo checkout.Repo, commandModules []string) *sources {
+	project := commandModules[0]
+	all := slices.Clone(commandModules)
+	for _, dir := range repo.Upward() {
+		if dir == project {
 			continue
 		}
-		if family := modules(filepath.Join(dir, "pom.xml"), nil); slices.Contains(family, own[0]) {
-			all = append(all, family...)
+		if modules := modulesOf(filepath.Join(dir, pomFile)); slices.Contains(modules, project) {
+			all = append(all, modules...)
 		}
 	}
 	slices.Sort(all)
-	return &sources{repo: r, modules: slices.Compact(all), texts: map[string]string{}}
+	return &sources{repo: repo, modules: slices.Compact(all), texts: map[string]string{}}
 }
 
-// filesOf returns the source of a class in each module that has one.
+// filesOf returns the source of a class in each module that has one, by module.
 func (s *sources) filesOf(class string) map[string]string {
 	if s.files == nil {
 		s.files = map[string]map[string]string{}
 		for _, module := range s.modules {
 			for _, language := range languages {
-				s.index(module, filepath.Join(module, "src", "test", language))
+				s.addFiles(module, filepath.Join(module, "src", "test", language))
 			}
 		}
 	}
 	return s.files[outermost(class)]
 }
 
-func (s *sources) index(module, root string) {
+// addFiles notes each file under a root, which need not exist, as the source of the class that its path names.
+func (s *sources) addFiles(module, root string) {
 	_ = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
+		if isFile := err == nil && !entry.IsDir(); isFile {
 			class := dotted(strings.TrimSuffix(path, filepath.Ext(path)))
 			if s.files[class] == nil {
 				s.files[class] = map[string]string{}
@@ -69,63 +74,75 @@ func (s *sources) index(module, root string) {
 	})
 }
 
+// text returns a file's text, and reads it only once. One that cannot be read declares nothing.
 func (s *sources) text(file string) string {
 	if _, known := s.texts[file]; !known {
-		data, _ := os.ReadFile(file) // one that cannot be read declares nothing
-		s.texts[file] = string(data)
+		s.texts[file] = textOf(file)
 	}
 	return s.texts[file]
 }
 
 // hasNamesake reports whether another module has a class of the same name that may declare or inherit the same test.
-func (s *sources) hasNamesake(test located) bool {
+func (s *sources) hasNamesake(test moduleResult) bool {
 	for module, file := range s.filesOf(test.Scope) {
 		if module == test.module {
 			continue
 		}
 		text := s.text(file)
-		if strings.Contains(text, test.Title()) || strings.Contains(text, " extends ") || strings.Contains(text, " implements ") {
+		mayDeclare := strings.Contains(text, test.Title())
+		mayInherit := strings.Contains(text, " extends ") || strings.Contains(text, " implements ")
+		if mayDeclare || mayInherit {
 			return true
 		}
 	}
 	return false
 }
 
-// gather returns one result for each test of a build. Overloads share a name, and
+// merge returns one result for each test of a build. Overloads share a name, and
 // so keep only the tags that all have: one's tag must not excuse or skip another.
-func (s *sources) gather(tests []located) []*result.Result {
-	s.identify(tests)
+func (s *sources) merge(tests []moduleResult) []*result.Result {
+	s.completeNames(tests)
+
 	var all result.Builder
 	for _, test := range tests {
 		if first := all.Find(test.Test, test.Project); first != nil {
-			first.Tags = common(first.Tags, test.Tags)
+			first.Tags = commonTags(first.Tags, test.Tags)
 		}
 		all.Repeat(test.Result)
 	}
 	return all.Results
 }
 
-// identify completes the names of a build's tests.
+// completeNames gives a build's tests their modules and their files, where those are needed.
 //
 // A method that two modules have is two tests, so each gets its module's folder as a first title. A name without
 // that title then fits both, and excuses neither. Every other test is named by its class and method alone.
-func (s *sources) identify(tests []located) {
-	firstModule, shared := map[method]string{}, map[method]bool{}
-	for _, test := range tests {
-		m := methodOf(test.Test)
-		if _, seen := firstModule[m]; !seen {
-			firstModule[m] = test.module
-		}
-		shared[m] = shared[m] || firstModule[m] != test.module
-	}
+func (s *sources) completeNames(tests []moduleResult) {
+	inSeveralModules := methodsInSeveralModules(tests)
 	for _, test := range tests {
 		// Nested classes are scopes of their own, and only the file says that they share their state.
 		file := s.filesOf(test.Scope)[test.module]
-		if file != "" && (strings.Contains(test.Scope, "$") || strings.Contains(s.text(file), "@Nested")) {
+		if file != "" && (isNested(test.Scope) || strings.Contains(s.text(file), "@Nested")) {
 			test.File = s.repo.Locate(file)
 		}
-		if shared[methodOf(test.Test)] || s.hasNamesake(test) {
+
+		if inSeveralModules[methodOf(test.Test)] || s.hasNamesake(test) {
 			test.Path = slices.Concat([]string{s.repo.Locate(test.module)}, test.Path)
 		}
 	}
+}
+
+// methodsInSeveralModules returns the set of the methods that have results in more than one module.
+func methodsInSeveralModules(tests []moduleResult) map[method]bool {
+	firstModule := map[method]string{}
+	inSeveral := map[method]bool{}
+	for _, test := range tests {
+		m := methodOf(test.Test)
+		if first, seen := firstModule[m]; !seen {
+			firstModule[m] = test.module
+		} else if first != test.module {
+			inSeveral[m] = true
+		}
+	}
+	return inSeveral
 }

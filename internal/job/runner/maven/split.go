@@ -1,6 +1,7 @@
 package maven
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,55 +14,62 @@ import (
 // The others are excluded, rather than these included, so that a class
 // which the survey cannot see runs in every shard, and not in none.
 func (s *suite) divide(split shard.Split) string {
-	var units []string
-	for _, c := range classesOf(s.executions) {
-		units = append(units, result.Outermost(c.name))
+	classes := classesOf(s.executions)
+	var topLevel []string
+	for _, class := range classes {
+		topLevel = append(topLevel, result.Outermost(class.name))
 	}
-	mine := split.Mine(units)
-	s.elsewhere = map[string]bool{}
-	for _, c := range classesOf(s.executions) {
-		if _, found := slices.BinarySearch(mine, result.Outermost(c.name)); !found {
-			s.elsewhere[c.name] = true
+
+	mine := split.Mine(topLevel)
+	s.inOtherShards = map[string]bool{}
+	for _, class := range classes {
+		if _, isMine := slices.BinarySearch(mine, result.Outermost(class.name)); !isMine {
+			s.inOtherShards[class.name] = true
 		}
 	}
+
+	// Shards make up one suite only if they agree on the classes, and on the settings that pick tests from them.
 	var filters []string
 	for _, e := range s.executions {
-		filters = append(filters, strings.Join(append([]string{e.settings["groups"], e.settings["excludedGroups"]}, e.filter...), "\n"))
+		lines := append([]string{e.settings["groups"], e.settings["excludedGroups"]}, e.filter...)
+		filters = append(filters, strings.Join(lines, "\n"))
 	}
-	return split.Digest(units, filters)
+	return split.Digest(topLevel, filters)
 }
 
-// share returns the classes that this shard starts, and the patterns that exclude the rest.
-func (s *suite) share(classes []testClass) (mine []testClass, patterns []string) {
-	mine = slices.DeleteFunc(slices.Clone(classes), func(c testClass) bool { return s.elsewhere[c.name] })
-	inner := nested(mine)
-	for _, c := range classes {
-		if !s.elsewhere[c.name] {
+// inThisShard returns those of some classes that this shard starts.
+func (s *suite) inThisShard(classes []testClass) []testClass {
+	return slices.DeleteFunc(slices.Clone(classes), func(class testClass) bool { return s.inOtherShards[class.name] })
+}
+
+// otherShardsPatterns returns the patterns for those of some classes that other shards start.
+func (s *suite) otherShardsPatterns(classes []testClass) []string {
+	neededHere := nestedClassesOf(s.inThisShard(classes))
+
+	var patterns []string
+	for _, class := range classes {
+		if !s.inOtherShards[class.name] {
 			continue
 		}
-		patterns = append(patterns, classPattern(c.name))
+		patterns = append(patterns, classPattern(class.name))
+
 		// A class of this shard may inherit its @Nested classes.
-		if !slices.ContainsFunc(inner, func(name string) bool { return strings.HasPrefix(name, c.name+"$") }) {
-			patterns = append(patterns, nestedPattern(c.name))
+		isInherited := slices.ContainsFunc(neededHere, func(name string) bool { return strings.HasPrefix(name, class.name+"$") })
+		if !isInherited {
+			patterns = append(patterns, nestedPattern(class.name))
 		}
 	}
-	return mine, patterns
+	return patterns
 }
 
-// within returns the choice among the tests of a suite's own shard.
-func (c choice) within(s *suite) choice {
-	mine, _ := s.share(classesOf(s.executions))
-	runs := map[method]bool{}
-	for _, class := range mine {
+// keepToShard drops from the choice the tests that other shards run.
+func (c *choice) keepToShard(s *suite) {
+	runsHere := map[method]bool{}
+	for _, class := range s.inThisShard(classesOf(s.executions)) {
 		for _, t := range class.tests {
-			runs[t.method] = true
+			runsHere[t.method] = true
 		}
 	}
-	c.tests = slices.DeleteFunc(c.tests, func(r *result.Result) bool { return !runs[methodOf(r.Test)] })
-	for m := range c.left {
-		if !runs[m] {
-			delete(c.left, m)
-		}
-	}
-	return c
+	c.tests = slices.DeleteFunc(c.tests, func(r *result.Result) bool { return !runsHere[methodOf(r.Test)] })
+	maps.DeleteFunc(c.leftOut, func(m method, _ bool) bool { return !runsHere[m] })
 }

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,132 +12,156 @@ import (
 	"sickbay/internal/job/runner"
 )
 
-// trial starts Maven once, unless it takes a survey to tell Failsafe's tests from Surefire's.
+// trialFlags let no failure stop a trial, and run each test only once.
+var trialFlags = []string{
+	"-Dmaven.test.failure.ignore=true",
+	"-Dsurefire.rerunFailingTestsCount=0",
+	"-Dfailsafe.rerunFailingTestsCount=0",
+}
+
+// trial makes the task's trial. That starts Maven once, unless it takes a survey to tell Failsafe's tests from Surefire's.
+// With an error it returns what the trial had shown by then, which is all that is known of one that hung.
 func (s *session) trial(ctx context.Context) (result.Part, error) {
-	t := s.spec.Trial
-	flags := []string{"-Dmaven.test.failure.ignore=true", "-Dsurefire.rerunFailingTestsCount=0", "-Dfailsafe.rerunFailingTestsCount=0"}
+	t := s.task.Trial
+	flags := slices.Clone(trialFlags)
 	if !t.AsTyped {
 		flags = slices.Concat(flags, s.orderFlags(), s.workerFlags())
 	}
+	// Every trial would otherwise compile everything again.
 	s.args.goals = slices.DeleteFunc(s.args.goals, func(goal string) bool { return goal == "clean" })
-	if s.spec.Only != nil {
-		chosen, trouble := s.pick(ctx)
+	if s.task.Only != nil {
+		choosing, trouble := s.onlyFlags(ctx)
 		if trouble != nil {
-			return blocked(trouble), nil
+			return blockedBy(trouble), nil
 		}
-		flags = append(flags, chosen...)
+		flags = append(flags, choosing...)
 	}
+
+	// Under -q, Maven would not say in which order the classes start.
+	args := s.args.withoutPropertiesOf(flags).without("-q", "--quiet").partialBuild()
 	var log console
-	started := map[string]int{}
-	unit, code, err := s.watch(ctx, append(s.args.without(flags).aside("-q", "--quiet"), flags...), func(line string) {
-		if _, class, ok := strings.Cut(line, "Running "); ok && started[class] == 0 {
-			started[class] = len(started) + 1
-		}
-		if log.read(line); s.spec.Stdout != nil {
-			_, _ = fmt.Fprintln(s.spec.Stdout, line)
+	started := startOrder{}
+	unit, exitCode, err := s.runTestsQuietly(ctx, append(args, flags...), func(line string) {
+		started.read(line)
+		log.read(line)
+		if s.task.Stdout != nil {
+			_, _ = fmt.Fprintln(s.task.Stdout, line)
 		}
 	})
+
+	// A POM may insist on reruns, but a trial is about the first attempt.
 	for _, r := range unit.Results {
-		if r.Outcome == result.Flaky { // by reruns that the POM insists on
+		if r.Outcome == result.Flaky {
 			r.Outcome = result.Failed
 		}
 	}
-	unit.Ordering = result.Ordering{Name: unitName, Seed: t.Seed, Order: s.order(unit.Results, started)}
-	if t.AsTyped || t.Seed == "" { // a POM may insist on a shuffle
+	unit.Ordering = result.Ordering{Name: unitName, Seed: t.Seed, Order: s.orderByModule(unit.Results, started)}
+	// A POM may insist on a shuffle too.
+	if t.AsTyped || t.Seed == "" {
 		unit.Ordering.Seed = log.seed()
 	}
-	return runner.PartOfUnits([]*result.Unit{unit}, code), err
+	return runner.PartOfUnits([]*result.Unit{unit}, exitCode), err
 }
 
-// pick returns the flags that run only a trial's methods.
-func (s *session) pick(ctx context.Context) ([]string, *result.Error) {
-	if !s.args.integrates() || !strings.Contains(s.poms(), "maven-failsafe-plugin") || !strings.Contains(s.poms(), "<include>") {
-		s.withoutITs = true
+// onlyFlags returns the flags that run only a trial's methods.
+func (s *session) onlyFlags(ctx context.Context) ([]string, *result.Error) {
+	if !s.mayRedefineITs() {
+		s.leavesOutITs = true
 		return s.nameFlags(), nil
 	}
-	suite, trouble := s.survey(ctx)
+	suite, trouble := s.surveyAndChoose(ctx)
 	if trouble != nil {
 		return nil, trouble
 	}
-	s.choice = choose(s.spec, suite.tests())
-	return s.leaveOut(suite, s.choice.left)
+	return s.exclusionFlags(suite, s.choice.leftOut)
 }
 
-// nameFlags name a trial's methods, and give Failsafe those of the classes that it has by default.
-func (s *session) nameFlags() (flags []string) {
-	methods, patterns := map[string][]string{}, map[plugin][]string{}
-	for _, r := range s.spec.Only {
-		names := []string{r.Title()}
-		if strings.HasPrefix(r.Params, "[") { // JUnit 4's parameter set, which some versions take for part of the name
-			names = append(names, r.Title()+"[*]")
-		}
-		if !slices.Contains(methods[r.Scope], r.Title()) {
-			methods[r.Scope] = append(methods[r.Scope], names...)
-		}
+// mayRedefineITs reports whether Failsafe runs, and may have other classes than those that it has by default.
+func (s *session) mayRedefineITs() bool {
+	if !s.args.reachesFailsafe() {
+		return false
 	}
-	for _, class := range scopes(s.spec.Only) {
-		p := plugins[0]
-		if s.args.integrates() && parseFilter(plugins[1].includes, "").lets(method{class: outermost(class)}) {
-			p = plugins[1]
+	poms := s.allPOMs()
+	return strings.Contains(poms, "maven-failsafe-plugin") && strings.Contains(poms, "<include>")
+}
+
+// nameFlags returns the flags that name a trial's methods. Failsafe gets those of the classes that it has by default.
+func (s *session) nameFlags() []string {
+	methods := methodNamesByClass(s.task.Only)
+	patterns := map[plugin][]string{}
+	for _, class := range classNamesOf(s.task.Only) {
+		p := surefire
+		if s.args.reachesFailsafe() && failsafe.runsByDefault(class) {
+			p = failsafe
 		}
 		patterns[p] = append(patterns[p], class+"#"+strings.Join(methods[class], "+"))
 	}
-	for i, p := range plugins {
-		if i == 0 || s.args.integrates() {
-			flags = append(flags, "-D"+p.property+"="+cmp.Or(strings.Join(patterns[p], ","), "none"))
-			if len(s.modules) > 1 || patterns[p] == nil {
-				flags = append(flags, strings.Fields(p.mayBeEmpty)...)
-			}
+	mayFindNone := func(p plugin) bool { return len(s.modules) > 1 || len(patterns[p]) == 0 }
+
+	var flags []string
+	for _, p := range s.args.reachedPlugins() {
+		// With an empty value, a plugin would run all its tests.
+		flags = append(flags, "-D"+p.testProperty+"="+cmp.Or(strings.Join(patterns[p], ","), noClass))
+		if mayFindNone(p) {
+			flags = append(flags, strings.Fields(p.allowNoMatchFlags)...)
 		}
 	}
-	if len(s.modules) > 1 || patterns[plugins[0]] == nil {
-		flags = append(flags, "-DfailIfNoTests=false")
+	if mayFindNone(surefire) {
+		flags = append(flags, allowNoTestsFlag)
 	}
 	return flags
 }
 
-func (s *session) workerFlags() (flags []string) {
-	workers := s.spec.Trial.Workers
-	if workers > 1 || workers == 1 && !slices.Contains([]string{"", "0", "1"}, s.setting("forkCount")) {
-		flags = append(flags, "-DforkCount="+strconv.Itoa(workers))
+// methodNamesByClass returns the names by which -Dtest picks the methods of some tests.
+func methodNamesByClass(tests []*result.Result) map[string][]string {
+	names := map[string][]string{}
+	for _, test := range tests {
+		class := test.Scope
+		if slices.Contains(names[class], test.Title()) {
+			continue
+		}
+		names[class] = append(names[class], test.Title())
+
+		// Some versions take JUnit 4's parameter set for a part of the name.
+		if strings.HasPrefix(test.Params, "[") {
+			names[class] = append(names[class], test.Title()+"[*]")
+		}
 	}
-	if workers == 1 {
-		flags = append(flags, "-Djunit.jupiter.execution.parallel.enabled=false")
+	return names
+}
+
+// workerFlags returns the flags that give a trial its number of workers.
+func (s *session) workerFlags() []string {
+	workers := s.task.Trial.Workers
+	forkCount := "-DforkCount=" + strconv.Itoa(workers)
+	if workers > 1 {
+		return []string{forkCount}
 	}
-	return flags
+	if workers != 1 {
+		return nil
+	}
+
+	// A build that has one fork, or none, keeps that.
+	const oneThread = "-Djunit.jupiter.execution.parallel.enabled=false"
+	if isSerial := slices.Contains([]string{"", "0", "1"}, s.setting("forkCount")); isSerial {
+		return []string{oneThread}
+	}
+	return []string{forkCount, oneThread}
 }
 
 // Reproduce implements runner.Reproducer.
-func (Runner) Reproduce(spec runner.Trial) []string {
-	s := newSession(trialTask(spec))
-	flags := s.orderFlags()
-	goal := "verify"
-	if !s.args.integrates() || !slices.ContainsFunc(spec.Only, func(r *result.Result) bool {
-		return !parseFilter(plugins[0].includes, "").lets(method{class: outermost(r.Scope)})
-	}) {
-		goal = "test"
+func (Runner) Reproduce(trial runner.Trial) []string {
+	s := newSession(trialTask(trial))
+	orderFlags := s.orderFlags()
+
+	goal := "test"
+	isNotSurefires := func(test *result.Result) bool { return !surefire.runsByDefault(test.Scope) }
+	if s.args.reachesFailsafe() && slices.ContainsFunc(trial.Only, isNotSurefires) {
+		goal = "verify"
 	}
 	s.args.goals = []string{goal}
-	flags = append(s.nameFlags(), flags...)
-	options := s.args.without(flags).unseen("-B", "--batch-mode", "-T")[1:]
-	return slices.Concat(spec.Command[:spec.Launcher+1], options, s.args.goals, flags)
-}
 
-// poms returns the text of the modules' POMs.
-func (s *session) poms() string {
-	var all strings.Builder
-	for _, module := range s.modules {
-		text, _ := os.ReadFile(filepath.Join(module, "pom.xml")) // Maven will say if it is missing
-		all.Write(text)
-	}
-	return all.String()
-}
-
-// setting returns a property of the command's, or else the first that a POM gives that name.
-func (s *session) setting(name string) string {
-	value := cmp.Or(s.args.property(name), s.defaults.property(name))
-	if m := regexp.MustCompile("<" + regexp.QuoteMeta(name) + `>\s*([^<\s]*)`).FindStringSubmatch(s.poms()); m != nil {
-		return cmp.Or(value, m[1])
-	}
-	return value
+	flags := append(s.nameFlags(), orderFlags...)
+	options := s.args.withoutPropertiesOf(flags).without("-B", "--batch-mode", "-T", "-l").optionWords()
+	return slices.Concat(trial.Command[:trial.Launcher+1], options, s.args.goals, flags)
 }
