@@ -52,6 +52,7 @@ func (p *Package) runByTests() (code []ast.Node) {
 	return code
 }
 
+// noteChanges adds to some changes all that the code within a node may alter. It follows no calls.
 func (p *Package) noteChanges(c *changes, root ast.Node) {
 	for node := range ast.Preorder(root) {
 		switch n := node.(type) {
@@ -93,6 +94,7 @@ func (c *changes) assign(targets ...ast.Expr) {
 	}
 }
 
+// noteCall adds to some changes what a call may alter: its receiver, the environment or a flag.
 func (p *Package) noteCall(c *changes, call *ast.CallExpr) {
 	importPath, name, isImported := p.imported(call.Fun)
 	if !isImported {
@@ -118,6 +120,7 @@ func (p *Package) noteCall(c *changes, call *ast.CallExpr) {
 // anyFlag is among the assigned names if a flag is set by its name.
 const anyFlag = "flag.Set"
 
+// touches reports whether a variable or field of some name may be altered.
 func (c *changes) touches(name string) bool { return c.assigned[name] || c.receivers[name] }
 
 // setsVariable reports whether a variable of the environment may be set. One whose name is not known is "".

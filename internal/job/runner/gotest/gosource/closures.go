@@ -35,6 +35,7 @@ func calledBy(node ast.Node) []ast.Expr {
 	return []ast.Expr{call.Fun}
 }
 
+// definesClosure reports whether a statement only names a function literal, which is judged where it is used.
 func (s scope) definesClosure(statement ast.Stmt) bool {
 	assignment, ok := statement.(*ast.AssignStmt)
 	return ok && len(assignment.Lhs) == 1 && s.closure(assignment.Lhs[0]) != nil

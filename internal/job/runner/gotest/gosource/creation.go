@@ -58,6 +58,7 @@ func (p *Package) bodiesOf(f *ast.FuncDecl, path []string) (bodies []ast.Node) {
 	return bodies
 }
 
+// startsSubtest reports whether a call looks like t.Run(title, body).
 func startsSubtest(call *ast.CallExpr) bool { return calledName(call) == "Run" && len(call.Args) == 2 }
 
 // isSubtestCall is startsSubtest without the methods of that name which plainly belong to other things than tests.

@@ -38,6 +38,7 @@ func (p *Package) changedThroughImports() *changes {
 	return p.importedChanges
 }
 
+// noteImports adds to some changes the variables of the environment that some code may set through imported packages.
 func (p *Package) noteImports(c *changes, code []ast.Node, seen map[ast.Node]bool) {
 	mentioned := map[string]bool{}
 	for _, root := range code {

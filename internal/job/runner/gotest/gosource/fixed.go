@@ -24,7 +24,8 @@ type scope struct {
 	inCleanRun bool
 	// slicesAreFixed means that only the length of a slice matters.
 	slicesAreFixed bool
-	depth          int
+	// depth counts the calls and variables that have been followed to get here.
+	depth int
 }
 
 // inPackage returns the scope of a package's top level.
@@ -52,6 +53,7 @@ func (s scope) after(statement ast.Stmt) scope {
 // maxDepth bounds the calls and variables that are followed, and so ends a recursion.
 const maxDepth = 12
 
+// deeper returns the scope in which to judge the value behind a name.
 func (s scope) deeper() scope {
 	s.depth++
 	s.justSet = nil // what is followed from here was set earlier
@@ -90,9 +92,10 @@ var (
 )
 
 func (s scope) allFixed(expressions ...ast.Expr) bool {
-	return !slices.ContainsFunc(expressions, func(e ast.Expr) bool { return !s.isFixed(e) })
+	return every(expressions, s.isFixed)
 }
 
+// isFixed reports whether no test can change an expression's value. What it does not understand is not fixed.
 func (s scope) isFixed(expression ast.Expr) bool {
 	if s.depth > maxDepth {
 		return false
@@ -120,6 +123,7 @@ func (s scope) isFixed(expression ast.Expr) bool {
 	return false
 }
 
+// changed reports whether tests may change a global or a field of some name, here or in the tested package.
 func (s scope) changed(name string) bool {
 	return s.pkg.changedByTests().touches(name) || s.tested.changedByTests().touches(name)
 }
@@ -138,11 +142,12 @@ func (s scope) isFlag(e ast.Expr) bool {
 	return importPath == "flag"
 }
 
+// isFixedName reports whether a local or global name has a fixed value. A local one hides a global one.
 func (s scope) isFixedName(name string) bool {
 	definitions := s.definitions(name)
 	if len(definitions) > 0 {
-		varies := func(d definition) bool { return !s.isFixedLocal(name, d) }
-		return !s.changedLocally(name) && !slices.ContainsFunc(definitions, varies)
+		isFixed := func(d definition) bool { return s.isFixedLocal(name, d) }
+		return !s.changedLocally(name) && every(definitions, isFixed)
 	}
 	if declared, isGlobal := s.pkg.globals[name]; isGlobal {
 		return declared.constant || !s.changed(name)
@@ -150,6 +155,7 @@ func (s scope) isFixedName(name string) bool {
 	return name == "true" || name == "false" || name == "nil"
 }
 
+// changedLocally reports whether the declaration may change a name after defining it.
 func (s scope) changedLocally(name string) bool {
 	local := newChanges()
 	s.pkg.noteChanges(local, s.declaration)
@@ -163,6 +169,7 @@ type definition struct {
 	parameter bool
 }
 
+// isFixedLocal reports whether one definition gives a local name a fixed value.
 func (s scope) isFixedLocal(name string, d definition) bool {
 	switch {
 	case d.parameter:
@@ -207,6 +214,7 @@ func (s scope) definitions(name string) (found []definition) {
 	return found
 }
 
+// isFixedSelector reports whether x.y is fixed, where x is an imported package or a row of a table.
 func (s scope) isFixedSelector(e *ast.SelectorExpr) bool {
 	importPath, name, isImported := s.pkg.imported(e)
 	if isImported {
@@ -222,8 +230,13 @@ func (s scope) isFixedSelector(e *ast.SelectorExpr) bool {
 		return false
 	}
 	definitions := s.definitions(row.Name)
-	varies := func(d definition) bool { return !d.ranged || !s.deeper().isFixedTable(d.value, e.Sel.Name) }
-	return len(definitions) > 0 && !slices.ContainsFunc(definitions, varies)
+	return s.areFixedRows(definitions, e.Sel.Name)
+}
+
+// areFixedRows reports whether a name has definitions, and each makes it a row of a table that has fixed values for a field.
+func (s scope) areFixedRows(definitions []definition, field string) bool {
+	isFixedRow := func(d definition) bool { return d.ranged && s.deeper().isFixedTable(d.value, field) }
+	return len(definitions) > 0 && every(definitions, isFixedRow)
 }
 
 // isFixedTable reports whether a table is written out, with fixed values for a field of its rows, or for all if that is "".
@@ -233,7 +246,7 @@ func (s scope) isFixedTable(table ast.Expr, field string) bool {
 	}
 	switch t := table.(type) {
 	case *ast.CompositeLit:
-		return !slices.ContainsFunc(t.Elts, func(row ast.Expr) bool { return !s.isFixedRow(row, field) })
+		return every(t.Elts, func(row ast.Expr) bool { return s.isFixedRow(row, field) })
 	case *ast.Ident:
 		definitions := s.definitions(t.Name)
 		switch {
@@ -249,6 +262,7 @@ func (s scope) isFixedTable(table ast.Expr, field string) bool {
 	return false
 }
 
+// isFixedRow reports whether a row of a table has a fixed value for a field, or for all fields if that is "".
 func (s scope) isFixedRow(row ast.Expr, field string) bool {
 	if entry, inMap := row.(*ast.KeyValueExpr); inMap {
 		return s.isFixed(entry.Key) && s.isFixedRow(entry.Value, field)
@@ -271,6 +285,8 @@ func (s scope) isFixedRow(row ast.Expr, field string) bool {
 	return true
 }
 
+// isFixedCall reports whether a call has a fixed result. That takes fixed arguments, and a function
+// that is known to depend on nothing else that a test can change.
 func (s scope) isFixedCall(call *ast.CallExpr) bool {
 	importPath, name, isImported := s.pkg.imported(call.Fun)
 	_, isPlainName := call.Fun.(*ast.Ident)

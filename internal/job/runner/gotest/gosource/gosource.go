@@ -1,8 +1,10 @@
 // Package gosource answers, from a Go package's source, what the events of its tests leave open:
 // whether a skip can depend on another test, and whether a line of output can be a failure.
 //
-// It goes by names and has no types, so that it needs no build. Where names do not settle
+// It goes by names and has no types, so that it needs no build. Where names do not decide
 // a question, the answer is the one that keeps the doubt.
+//
+// Most answers rest on one idea, which fixed.go defines: an expression is fixed if no test can change its value.
 package gosource
 
 import (
@@ -76,6 +78,7 @@ func Parse(dir string, names []string, load Loader) *Package {
 
 var majorVersion = regexp.MustCompile(`/v\d+$`)
 
+// add takes in a file's imports and declarations.
 func (p *Package) add(file *ast.File) {
 	p.files = append(p.files, file)
 	for _, imported := range file.Imports {
@@ -185,6 +188,7 @@ func (p *Package) reach(start ast.Node) []ast.Node {
 	return reached
 }
 
+// declarationsOf returns the bodies and values of all the package's functions, methods and globals that have a name.
 func (p *Package) declarationsOf(name string) (found []ast.Node) {
 	for _, f := range p.functions[name] {
 		found = append(found, f.Body)
@@ -243,6 +247,16 @@ func stringOf(node ast.Node) (string, bool) {
 	}
 	text, err := strconv.Unquote(literal.Value)
 	return text, err == nil
+}
+
+// every reports whether all of some items pass a test. It is true if there are none.
+func every[T any](items []T, passes func(T) bool) bool {
+	for _, item := range items {
+		if !passes(item) {
+			return false
+		}
+	}
+	return true
 }
 
 // namesIn returns the names within a node, fields among them.

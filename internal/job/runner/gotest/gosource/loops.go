@@ -33,6 +33,7 @@ func (s scope) hasFixedLength(expression ast.Expr) bool {
 	return false
 }
 
+// namesFixedLength is hasFixedLength for a local or global name.
 func (s scope) namesFixedLength(name string) bool {
 	definitions := s.definitions(name)
 	if len(definitions) == 0 {
@@ -41,17 +42,18 @@ func (s scope) namesFixedLength(name string) bool {
 		for _, file := range s.pkg.files {
 			files = append(files, file)
 		}
-		isSealed := isSlice(declared.value) || s.pkg.onlyReads(name, files...)
-		return declared.constant || isSealed && !s.changed(name) && s.inPackage(s.pkg).hasFixedLength(declared.value)
+		cannotGrow := isSlice(declared.value) || s.pkg.onlyReads(name, files...)
+		return declared.constant || cannotGrow && !s.changed(name) && s.inPackage(s.pkg).hasFixedLength(declared.value)
 	}
-	varies := func(d definition) bool {
+
+	isFixed := func(d definition) bool {
 		if d.parameter {
-			return !s.lengths[name]
+			return s.lengths[name]
 		}
-		isSealed := isSlice(d.value) || s.pkg.onlyReads(name, s.declaration)
-		return d.ranged || !isSealed || !s.deeper().hasFixedLength(d.value)
+		cannotGrow := isSlice(d.value) || s.pkg.onlyReads(name, s.declaration)
+		return !d.ranged && cannotGrow && s.deeper().hasFixedLength(d.value)
 	}
-	return !s.changedLocally(name) && !slices.ContainsFunc(definitions, varies)
+	return !s.changedLocally(name) && every(definitions, isFixed)
 }
 
 // isSlice reports whether an expression is a slice that is written out. Unlike a map, it cannot grow in the hands of others.
@@ -118,10 +120,10 @@ func (s scope) fieldHasFixedLength(e *ast.SelectorExpr) bool {
 	}
 	definitions := s.definitions(row.Name)
 	s.slicesAreFixed = true
-	varies := func(d definition) bool { return !d.ranged || !s.deeper().isFixedTable(d.value, e.Sel.Name) }
-	return len(definitions) > 0 && !slices.ContainsFunc(definitions, varies)
+	return s.areFixedRows(definitions, e.Sel.Name)
 }
 
+// returnsFixedLength is hasFixedLength for the result of a call.
 func (s scope) returnsFixedLength(call *ast.CallExpr) bool {
 	importPath, name, isImported := s.pkg.imported(call.Fun)
 	_, isPlainName := call.Fun.(*ast.Ident)

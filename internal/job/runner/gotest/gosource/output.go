@@ -88,11 +88,13 @@ func (p *Package) importedHelpers(code []ast.Node) (helpers []ast.Node) {
 	return helpers
 }
 
+// isLog reports whether a call is t.Log or t.Logf.
 func isLog(call *ast.CallExpr) bool {
 	selector, isMethod := call.Fun.(*ast.SelectorExpr)
 	return isMethod && isTest(selector.X) && (selector.Sel.Name == "Log" || selector.Sel.Name == "Logf")
 }
 
+// isFailure reports whether a call may fail a test with a message, as t.Errorf does.
 func isFailure(call *ast.CallExpr) bool {
 	selector, isMethod := call.Fun.(*ast.SelectorExpr)
 	if !isMethod || len(call.Args) == 0 { // err.Error() is none
@@ -104,6 +106,7 @@ func isFailure(call *ast.CallExpr) bool {
 	return slices.Contains([]string{"Error", "Errorf", "Fatal", "Fatalf"}, selector.Sel.Name)
 }
 
+// failsSilently reports whether a call may fail a test with no message, as t.Fail does.
 func failsSilently(call *ast.CallExpr) bool {
 	return len(call.Args) == 0 && (calledName(call) == "Fail" || calledName(call) == "FailNow")
 }
@@ -145,6 +148,7 @@ func (p *Package) TeardownMayFail() bool {
 	return slices.ContainsFunc(p.functions["TestMain"], p.mayFailAfterTests)
 }
 
+// mayFailAfterTests reports whether a TestMain may, once the tests have run, exit with a code other than theirs.
 func (p *Package) mayFailAfterTests(main *ast.FuncDecl) bool {
 	calls := callsIn(main.Body)
 	at := slices.IndexFunc(calls, func(call *ast.CallExpr) bool { return runsTests(call) })
@@ -165,6 +169,7 @@ func (p *Package) mayFailAfterTests(main *ast.FuncDecl) bool {
 	return false
 }
 
+// runsTests reports whether an expression is m.Run().
 func runsTests(e ast.Expr) bool {
 	call, ok := e.(*ast.CallExpr)
 	return ok && len(call.Args) == 0 && slices.Equal(namesIn(call.Fun), []string{"m", "Run"})
@@ -193,6 +198,7 @@ func (s scope) isCodeOfTests(e ast.Expr) bool {
 	return len(definitions) == 1 && runsTests(definitions[0].value) && !s.changedLocally(variable.Name)
 }
 
+// endsProcess reports whether a call is like os.Exit or log.Fatal.
 func endsProcess(call *ast.CallExpr) bool {
 	name := calledName(call)
 	return strings.HasPrefix(name, "Exit") || strings.HasPrefix(name, "Fatal")

@@ -49,6 +49,7 @@ type route struct {
 	scope
 	// fixed means that every condition on the way is.
 	fixed bool
+	// calls are those that lead here, the outermost first.
 	calls []callSite
 }
 
@@ -57,25 +58,31 @@ type callSite struct {
 	call *ast.CallExpr
 }
 
+// through returns the route that goes on into a call.
 func (r route) through(call *ast.CallExpr) route {
-	r.calls = append(slices.Clip(r.calls), callSite{r.pkg, call})
+	r.calls = append(slices.Clip(r.calls), callSite{pkg: r.pkg, call: call})
 	return r
 }
 
+// passes reports whether one of the route's calls is at a place.
 func (r route) passes(place string) bool {
 	return slices.ContainsFunc(r.calls, func(c callSite) bool { return c.pkg.covers(c.call, place) })
 }
 
 // A skipSearch gathers the routes by which a test may skip.
 type skipSearch struct {
-	// Logged routes end in Skip or Skipf, silent ones in SkipNow, and unknown ones hand the test to code that was not found.
+	// Logged routes end in Skip or Skipf, and silent ones in SkipNow.
+	// Unknown ones hand the test to code that was not found.
 	logged, silent, unknown []route
-	followed                int
+	// followed counts the functions that the search has entered.
+	followed int
 }
 
 // maxFollowed bounds the calls that one search follows.
 const maxFollowed = 2000
 
+// allFixed reports whether every route by which the test may have skipped is fixed, given the places that it
+// logged from. Those are the routes through the last place that has any, and all that skip without a word.
 func (s *skipSearch) allFixed(places []string) bool {
 	var taken []route
 	for _, place := range slices.Backward(places) {
@@ -88,9 +95,12 @@ func (s *skipSearch) allFixed(places []string) bool {
 		taken = s.unknown
 	}
 	taken = slices.Concat(taken, s.silent)
-	return len(taken) > 0 && s.followed <= maxFollowed && !slices.ContainsFunc(taken, func(r route) bool { return !r.fixed })
+
+	isComplete := s.followed <= maxFollowed
+	return isComplete && len(taken) > 0 && every(taken, func(r route) bool { return r.fixed })
 }
 
+// walk follows all the code within a node, which a route leads to.
 func (s *skipSearch) walk(root ast.Node, r route) {
 	ast.Inspect(root, func(node ast.Node) bool {
 		switch n := node.(type) {
@@ -113,6 +123,8 @@ func (s *skipSearch) walk(root ast.Node, r route) {
 	})
 }
 
+// walkStatements follows the statements of a block. After one that may leave it on a
+// condition that is not fixed, the route to the others is not fixed either.
 func (s *skipSearch) walkStatements(statements []ast.Stmt, r route) {
 	var previous ast.Stmt
 	for _, statement := range statements {
@@ -126,6 +138,7 @@ func (s *skipSearch) walkStatements(statements []ast.Stmt, r route) {
 	}
 }
 
+// walkStatement follows one statement. The previous one, which may be nil, can set what its condition reads.
 func (s *skipSearch) walkStatement(statement, previous ast.Stmt, r route) {
 	if labelled, ok := statement.(*ast.LabeledStmt); ok {
 		statement = labelled.Stmt
@@ -209,6 +222,7 @@ func (s *skipSearch) walkTable(table *ast.CompositeLit, r route) {
 	}
 }
 
+// walkCall follows a call's arguments and what it calls, and notes the route if the call may skip.
 func (s *skipSearch) walkCall(call *ast.CallExpr, r route) {
 	name := calledName(call)
 	givesBody := startsSubtest(call) || name == "Fuzz"
@@ -274,6 +288,7 @@ func (s scope) helpers(call *ast.CallExpr) (*Package, []*ast.FuncDecl) {
 	return s.pkg, slices.DeleteFunc(slices.Clone(candidates), func(f *ast.FuncDecl) bool { return !s.pkg.inTestFile(f) })
 }
 
+// follow enters each function that a call may mean, unless the route is in it already.
 func (s *skipSearch) follow(pkg *Package, functions []*ast.FuncDecl, arguments []ast.Expr, r route) {
 	for _, f := range functions {
 		recursive := slices.ContainsFunc(r.calls, func(c callSite) bool { return c.pkg == pkg && within(c.call, f) })
@@ -290,6 +305,7 @@ func (s *skipSearch) follow(pkg *Package, functions []*ast.FuncDecl, arguments [
 	}
 }
 
+// within reports whether a node is a part of another in the source.
 func within(node, outer ast.Node) bool { return outer.Pos() <= node.Pos() && node.End() <= outer.End() }
 
 // isTest reports whether an expression is a *testing.T or the like, by the names that those usually have.
@@ -303,4 +319,5 @@ func isTest(e ast.Expr) bool {
 	return false
 }
 
+// handsOverTest reports whether a call is given a *testing.T or the like, with which it can fail or skip.
 func handsOverTest(call *ast.CallExpr) bool { return slices.ContainsFunc(call.Args, isTest) }

@@ -18,19 +18,23 @@ type subtestSearch struct {
 	mentions map[string]bool
 
 	// begun means that the subtest may have run by now. What was decided before cannot depend on it.
-	begun    bool
-	doubts   []ast.Node
+	begun bool
+	// doubts are the conditions that the search has found.
+	doubts []ast.Node
+	// followed counts the functions that it has entered.
 	followed int
 }
 
 // A spot is what is known of the way to some code.
 type spot struct {
 	scope
+	// level is how many subtests deep the code is.
 	level int
 	// doubts are the conditions on the way that are not fixed.
 	doubts []ast.Node
 }
 
+// under returns the spot within a condition that is not fixed. That is a doubt only once the subtest has begun.
 func (s *subtestSearch) under(at spot, condition ast.Node) spot {
 	if s.begun {
 		at.doubts = append(slices.Clip(at.doubts), condition)
@@ -38,6 +42,7 @@ func (s *subtestSearch) under(at spot, condition ast.Node) spot {
 	return at
 }
 
+// hasTitle reports whether a call starts a subtest whose title is written out, and is that of the one subtest.
 func (s *subtestSearch) hasTitle(call *ast.CallExpr) bool {
 	if !startsSubtest(call) {
 		return false
@@ -46,6 +51,7 @@ func (s *subtestSearch) hasTitle(call *ast.CallExpr) bool {
 	return isLiteral && strings.ReplaceAll(title, " ", "_") == s.title
 }
 
+// walkTopLevel follows a top-level test, and then the methods that a suite library may run as its subtests.
 func (s *subtestSearch) walkTopLevel(p *Package, f *ast.FuncDecl) {
 	start := spot{scope: scope{pkg: p, tested: p, test: f.Name.Name, declaration: f, inCleanRun: true}}
 	s.walk(f.Body, start)
@@ -57,6 +63,7 @@ func (s *subtestSearch) walkTopLevel(p *Package, f *ast.FuncDecl) {
 	}
 }
 
+// walk follows all the code within a node.
 func (s *subtestSearch) walk(root ast.Node, at spot) {
 	ast.Inspect(root, func(node ast.Node) bool {
 		switch n := node.(type) {
@@ -75,6 +82,7 @@ func (s *subtestSearch) walk(root ast.Node, at spot) {
 	})
 }
 
+// walkStatements follows the statements of a block. Each depends on the conditions on which earlier ones may leave it.
 func (s *subtestSearch) walkStatements(statements []ast.Stmt, at spot) {
 	for _, statement := range statements {
 		if at.definesClosure(statement) {
@@ -87,6 +95,7 @@ func (s *subtestSearch) walkStatements(statements []ast.Stmt, at spot) {
 	}
 }
 
+// walkStatement follows one statement. If it chooses what runs by a condition that is not fixed, its parts are under that.
 func (s *subtestSearch) walkStatement(statement ast.Stmt, at spot) {
 	var doubt ast.Node
 	if !at.branchesAreFixed(statement) {
@@ -139,6 +148,8 @@ func (s *subtestSearch) walkRepeated(body *ast.BlockStmt, at spot, doubt ast.Nod
 	s.walk(body, at)
 }
 
+// walkCall follows a call's arguments and what it calls. If a parent fails here without a word,
+// the conditions on the way that share a variable with the one subtest are doubts.
 func (s *subtestSearch) walkCall(call *ast.CallExpr, at spot) {
 	if at.pkg.isSubtestCall(call) {
 		s.walkSubtest(call, at)
@@ -182,6 +193,8 @@ func (s *subtestSearch) sharesVariable(condition ast.Node, in scope) bool {
 	})
 }
 
+// walkSubtest follows a call of t.Run. Whether this subtest is created depends on the conditions on
+// the way, so those are doubts.
 func (s *subtestSearch) walkSubtest(call *ast.CallExpr, at spot) {
 	s.doubts = append(s.doubts, at.doubts...)
 	at.doubts = nil
@@ -198,7 +211,11 @@ func (s *subtestSearch) walkSubtest(call *ast.CallExpr, at spot) {
 			s.follow(at.pkg, at.pkg.methods[name], nil, at)
 		}
 	}
-	s.begun = s.begun || s.hasTitle(call) || !isLiteral && !s.isWrittenOut
+
+	mayComputeTitle := !isLiteral && !s.isWrittenOut
+	if s.hasTitle(call) || mayComputeTitle {
+		s.begun = true
+	}
 }
 
 // walkLiteral follows a function that is written in place or is a closure, and reports whether it is either.
@@ -214,6 +231,7 @@ func (s *subtestSearch) walkLiteral(function ast.Expr, at spot) bool {
 	return literal != nil
 }
 
+// follow enters each function that a call may mean, if it may matter. A search that grows too long ends in a doubt.
 func (s *subtestSearch) follow(pkg *Package, functions []*ast.FuncDecl, arguments []ast.Expr, at spot) {
 	for _, f := range functions {
 		if at.depth > maxDepth || !pkg.mayMatter(f) {
@@ -277,6 +295,7 @@ func leavesQuietly(statement ast.Stmt) (found bool) {
 	return found
 }
 
+// startsWithFailure reports whether a block begins by failing its test, and so is never entered in a clean run.
 func startsWithFailure(block *ast.BlockStmt) bool {
 	if len(block.List) == 0 {
 		return false
