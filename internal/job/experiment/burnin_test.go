@@ -72,7 +72,8 @@ func TestBurnInStopsOnceItKnows(t *testing.T) {
 			got := []int{script.trials, found.Tests[0].Runs, found.Tests[0].Failed, len(found.Warnings)}
 			want := []int{c.trials, c.runs, c.failed, c.warnings}
 			if found.Verdict != c.verdict || !slices.Equal(got, want) {
-				t.Errorf("got %v with trials, runs, failures and warnings %v; want %v with %v", found.Verdict, got, c.verdict, want)
+				t.Errorf("got %v with trials, runs, failures and warnings %v; want %v with %v",
+					found.Verdict, got, c.verdict, want)
 			}
 		})
 	}

@@ -40,8 +40,10 @@ func TestConsolePrintsWhatGoTestWould(t *testing.T) {
 	}{
 		{"a pass in a list of packages", "./...", passing, "ok a\n"},
 		{"a pass in the current folder", "", passing, "printed\nPASS\nok a\n"},
-		{"a verbose pass", "-v ./...", passing,
-			"=== RUN   TestOK\n    a_test.go:5: logged\nprinted\n--- PASS: TestOK (0.00s)\nPASS\nok a\n"},
+		{
+			"a verbose pass", "-v ./...", passing,
+			"=== RUN   TestOK\n    a_test.go:5: logged\nprinted\n--- PASS: TestOK (0.00s)\nPASS\nok a\n",
+		},
 		{"a failure in the current folder", "", failing, failure},
 		{"packages print in the order that they began", "./...", overlapping, "ok a\n" + failure + "FAIL\n"},
 		{"a package that never ends", "./...", passing[:4], "printed\n"},

@@ -13,7 +13,8 @@ import (
 func resultsNamedBy(names string) (results []*result.Result) {
 	for name := range strings.FieldsSeq(names) {
 		title, params := result.SplitParams(name)
-		results = append(results, &result.Result{Test: result.Test{Scope: "shop.CartTest", Path: []string{title}, Params: params}})
+		test := result.Test{Scope: "shop.CartTest", Path: []string{title}, Params: params}
+		results = append(results, &result.Result{Test: test})
 	}
 	return results
 }

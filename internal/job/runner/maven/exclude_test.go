@@ -10,9 +10,11 @@ import (
 func TestFilter(t *testing.T) {
 	m := method{"shop.CartTest", "total"}
 	for list, want := range map[string]bool{
-		"CartTest": true, "shop.CartTest": true, "**/*Test.java": true, "shop/*": true, "shop.*Test#to*+add": true, "#total": true,
+		"CartTest": true, "shop.CartTest": true, "**/*Test.java": true, "shop/*": true,
+		"shop.*Test#to*+add": true, "#total": true,
 		"!StockTest": true, "%regex[.*Cart.*#t.*]": true, "CartTest#total[*]": true,
-		"Cart": false, "other.CartTest": false, "CartTest#add": false, "*Test, !Cart*": false, "!CartTest#total": false, "%regex[Cart.*]": false,
+		"Cart": false, "other.CartTest": false, "CartTest#add": false,
+		"*Test, !Cart*": false, "!CartTest#total": false, "%regex[Cart.*]": false,
 	} {
 		if got := parseFilter(list, "").allows(m); got != want {
 			t.Errorf("%s: got %v", list, got)
@@ -49,7 +51,10 @@ func TestExclude(t *testing.T) {
 		want     string
 	}{
 		"a file adds to any patterns": {surveyed("3.6.1", false, "excludes = [C]", "includes = []"), false, x},
-		"a file drops whole classes":  {surveyed("3.6.1", false, ""), true, x + ` %regex[B\.class] %regex[B\$.*]-DfailIfNoTests=false`},
+		"a file drops whole classes": {
+			surveyed("3.6.1", false, ""), true,
+			x + ` %regex[B\.class] %regex[B\$.*]-DfailIfNoTests=false`,
+		},
 		"an old version": {
 			surveyed("3.0.0-M5", false, ""), false,
 			mayBeEmpty + "-Dtest=" + surefire.defaultIncludes + "," + inner + ",!" + x,
@@ -58,11 +63,17 @@ func TestExclude(t *testing.T) {
 			surveyed("2.22.2", false, ""), true,
 			"-DfailIfNoTests=false " + mayBeEmpty + `-Dtest=%regex[none\.class],%regex[A\.class],` + inner + ",!" + x,
 		},
-		"includes that would drop a nested class": {surveyed("3.6.1", false, "includes = [A, B]"), false, mayBeEmpty + "-Dtest=A,B," + inner + ",!" + x},
-		"the user's classes":                      {surveyed("3.6.1", false, "test = A,B", "test = A,B"), false, "-Dtest=A,B," + inner + ",!" + x},
-		"the user's methods":                      {surveyed("3.6.1", false, "test = A#x"), false, mayBeEmpty + "-Dtest=A#x,!" + x},
-		"patterns that differ":                    {surveyed("2.22.2", false, "", "excludes = [C]"), false, "refused"},
-		"a suite class":                           {surveyed("2.22.2", true, ""), false, "refused"},
+		"includes that would drop a nested class": {
+			surveyed("3.6.1", false, "includes = [A, B]"), false,
+			mayBeEmpty + "-Dtest=A,B," + inner + ",!" + x,
+		},
+		"the user's classes": {
+			surveyed("3.6.1", false, "test = A,B", "test = A,B"), false,
+			"-Dtest=A,B," + inner + ",!" + x,
+		},
+		"the user's methods":   {surveyed("3.6.1", false, "test = A#x"), false, mayBeEmpty + "-Dtest=A#x,!" + x},
+		"patterns that differ": {surveyed("2.22.2", false, "", "excludes = [C]"), false, "refused"},
+		"a suite class":        {surveyed("2.22.2", true, ""), false, "refused"},
 	} {
 		left := map[method]bool{{"A", "x"}: true, {"B", "z"}: c.narrowed, {"Elsewhere", "x"}: true}
 		if !c.narrowed {
@@ -80,10 +91,13 @@ func TestExclude(t *testing.T) {
 }
 
 func TestExcludeOtherShards(t *testing.T) {
-	const b = `%regex[B\.class] %regex[B\$.*]`
+	const (
+		b          = `%regex[B\.class] %regex[B\$.*]`
+		byProperty = `-Dtest=A,B,!%regex[B\.class],!%regex[B\$.*]`
+	)
 	for want, s := range map[string]*suite{
 		b + "-DfailIfNoTests=false": surveyed("3.6.1", false, ""),
-		`-DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false -Dtest=A,B,!%regex[B\.class],!%regex[B\$.*]`: surveyed("3.6.1", false, "test = A,B"),
+		"-DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false " + byProperty: surveyed("3.6.1", false, "test = A,B"),
 	} {
 		s.divide(shard.Split{Plan: shard.Blank(2), Index: 1})
 		exclusion, err := s.exclude(surefire, nil, false)
