@@ -83,6 +83,9 @@ linters:
       forbid:
         - {pattern: '^fmt\.Print.*$', msg: write to the stream that was passed in}
         - {pattern: '^os\.Exit$', msg: return an exit code}
+    staticcheck:
+      # The usual checks, less QF1008, which would shorten in.Paging.Model() to the misleading in.Model().
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1008]
     thelper:
       test: {begin: false} # it takes the body of a test on each database for a helper
     gocognit:

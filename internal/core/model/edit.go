@@ -46,9 +46,17 @@ func (s Suite) CheckVersion(version int) error {
 		"version %d; read them again, and make the edit anew", s.ID, version, s.Version)
 }
 
-// Apply works out what an edit does to a suite that has some active rules and some channels, by name.
+// Holdings are what a suite has besides its settings, as far as an edit of those can touch it.
+type Holdings struct {
+	ActiveRules []Rule
+	// Channels are by name.
+	Channels map[string]Endpoint
+	HasRuns  bool
+}
+
+// Apply works out what an edit does to a suite and its holdings.
 // If the edit destroys more than it confirms, the error is an *UnconfirmedError.
-func (s Suite) Apply(edit SettingsEdit, active []Rule, channels map[string]Endpoint) (AppliedEdit, error) {
+func (s Suite) Apply(edit SettingsEdit, has Holdings) (AppliedEdit, error) {
 	if err := s.CheckVersion(edit.Version); err != nil {
 		return AppliedEdit{}, err
 	}
@@ -60,14 +68,14 @@ func (s Suite) Apply(edit SettingsEdit, active []Rule, channels map[string]Endpo
 	if len(changes) == 0 {
 		return AppliedEdit{Suite: s}, nil
 	}
-	if err := checkChannels(s, edited, channels); err != nil {
+	if err := checkChannels(s, edited, has.Channels); err != nil {
 		return AppliedEdit{}, err
 	}
 
 	edited.Version++
 	applied := AppliedEdit{Suite: edited, Changes: changes}
-	losses := lossesOf(s, edited)
-	for _, r := range active {
+	losses := lossesOf(s, edited, has.HasRuns)
+	for _, r := range has.ActiveRules {
 		state := StateOf(r.Action)
 		switch {
 		case r.Source == Automatic && edited.Automation(r.Automation) == nil:
@@ -114,14 +122,15 @@ type Losses struct {
 }
 
 // lossesOf returns the losses of a change of settings, with no count of rules.
-func lossesOf(before, after Suite) Losses {
+func lossesOf(before, after Suite, hasRuns bool) Losses {
 	var losses Losses
 	for _, state := range before.States {
 		if !after.Allows(state) {
 			losses.States = append(losses.States, state)
 		}
 	}
-	if keepsLess(after.RetentionDays, before.RetentionDays) {
+	// A suite that is being set up has no run to lose, so a script may give it any retention.
+	if hasRuns && keepsLess(after.RetentionDays, before.RetentionDays) {
 		losses.RetentionDays = after.RetentionDays
 		losses.FormerRetentionDays = before.RetentionDays
 	}

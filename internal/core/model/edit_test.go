@@ -44,7 +44,7 @@ func TestApplyRefuses(t *testing.T) {
 		`has no channel "team"`:      remind("team"),
 		"takes no reminders":         remind("issues"),
 	} {
-		_, err := model.NewSuite("shop").Apply(model.SettingsEdit{Settings: settings, ConfirmAll: true}, nil, channels)
+		_, err := model.NewSuite("shop").Apply(model.SettingsEdit{Settings: settings, ConfirmAll: true}, model.Holdings{Channels: channels})
 		if refusal.CauseOf(err) != refusal.CauseInvalid || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want a refusal with %q", err, words)
 		}
@@ -67,7 +67,7 @@ func TestApplyKeepsVersions(t *testing.T) {
 		"from an older one":    {edit: model.SettingsEdit{Settings: public, Version: 3}, cause: refusal.CauseOutdated},
 		"from a newer one":     {edit: model.SettingsEdit{Settings: public, Version: 5}, cause: refusal.CauseOutdated},
 	} {
-		applied, err := suite.Apply(c.edit, nil, nil)
+		applied, err := suite.Apply(c.edit, model.Holdings{})
 		if applied.Suite.Version != c.version || refusal.CauseOf(err) != c.cause {
 			t.Errorf("an edit %s: got version %d and %v", name, applied.Suite.Version, err)
 		}
@@ -110,7 +110,7 @@ func TestApplyNamesLossesAndEndsRules(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			suite := suiteWith(t, model.Settings{RetentionDays: &c.retention, Automations: []model.Automation{byEvidence}})
 			var losses model.Losses
-			_, err := suite.Apply(model.SettingsEdit{Settings: c.settings}, active, nil)
+			_, err := suite.Apply(model.SettingsEdit{Settings: c.settings}, model.Holdings{ActiveRules: active, HasRuns: true})
 			if unconfirmed, ok := errors.AsType[*model.UnconfirmedError](err); ok {
 				losses = unconfirmed.Losses
 			}
@@ -118,7 +118,7 @@ func TestApplyNamesLossesAndEndsRules(t *testing.T) {
 				t.Errorf("got the losses %#v, want %#v", losses, c.losses)
 			}
 
-			applied, err := suite.Apply(model.SettingsEdit{Settings: c.settings, Confirmed: losses}, active, nil)
+			applied, err := suite.Apply(model.SettingsEdit{Settings: c.settings, Confirmed: losses}, model.Holdings{ActiveRules: active, HasRuns: true})
 			var ends []string
 			for _, ending := range applied.Ends {
 				ends = append(ends, ending.Rule.ID)

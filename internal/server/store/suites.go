@@ -83,3 +83,9 @@ func (w Writer) SetLabel(ctx context.Context, suite, test, label string, on bool
 	}
 	return w.exec(ctx, "DELETE FROM labels WHERE suite = $1 AND test = $2 AND label = $3", suite, test, label)
 }
+
+// HasRuns reports whether any part of a suite is stored.
+func (r Reader) HasRuns(ctx context.Context, suite string) (bool, error) {
+	found, err := column[int](ctx, r, "SELECT 1 FROM parts WHERE suite = $1 LIMIT 1", suite)
+	return len(found) > 0, err
+}

@@ -55,20 +55,29 @@ func (s Service) UpdateSuite(ctx context.Context, in api.UpdateSuiteIn) (model.S
 		if err := checkNewTrusts(ctx, edit.Trusts, tx.Suite.Trusts); err != nil {
 			return err
 		}
-		channels, err := tx.DB.Channels(ctx, in.Suite)
+		has, err := holdingsOf(ctx, tx)
 		if err != nil {
 			return err
 		}
-		applied, err = tx.Suite.Apply(edit, tx.Active, channels)
+		applied, err = tx.Suite.Apply(edit, has)
 		if err != nil || len(applied.Changes) == 0 {
 			return err
 		}
-		return storeEdit(ctx, tx, applied, channels, in.Body.Reason)
+		return storeEdit(ctx, tx, applied, has.Channels, in.Body.Reason)
 	})
 	if err != nil {
 		return model.Suite{}, err
 	}
 	return applied.Suite, nil
+}
+
+func holdingsOf(ctx context.Context, tx change.Tx) (model.Holdings, error) {
+	channels, err := tx.DB.Channels(ctx, tx.Suite.ID)
+	if err != nil {
+		return model.Holdings{}, err
+	}
+	hasRuns, err := tx.DB.HasRuns(ctx, tx.Suite.ID)
+	return model.Holdings{ActiveRules: tx.Active, Channels: channels, HasRuns: hasRuns}, err
 }
 
 // checkNewTrusts refuses a new trust that could never match a token, or that the caller may not add.
