@@ -130,7 +130,7 @@ func (l *ledger) audit(c *client.Client, acknowledged map[string]bool) {
 		if err != nil {
 			l.Fatal(err)
 		}
-		verdict := gate.JudgeRun([]*gate.RecordedPart{p.Evidence()})
+		verdict := gate.JudgeShare(p.Evidence())
 		if parts := len(run.Parts) + len(run.Replaced); parts != 1 || verdict.Counts.Tests != partSize || verdict.Decision != gate.Block || run.Verdict != gate.Block {
 			l.Errorf("run %s has %d parts and %d results, and the verdict %s", run.Key, parts, verdict.Counts.Tests, verdict.Decision)
 		}

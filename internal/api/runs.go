@@ -4,22 +4,33 @@ import (
 	"time"
 
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 )
 
 // Operations on runs and their parts.
 var (
-	StartPart   = op[StartIn, Snapshot]("start-part", "POST /suites/{suite}/starts", "Say that a job has started, and get its rules")
-	UploadPart  = bulk(op[UploadIn, Receipt]("upload-part", "POST /suites/{suite}/parts", "Store a part durably; a second upload of its ID changes nothing"))
-	GetPart     = op[PartIn, *partfile.Part]("get-part", "GET /suites/{suite}/parts/{id}", "Get a part with all its results")
-	ListRuns    = op[ListRunsIn, Page[Run]]("list-runs", "GET /suites/{suite}/runs", "List runs, newest first")
-	GetRun      = op[RunIn, []Run]("get-run", "GET /suites/{suite}/runs/{run}", "Get the runs of one key, one for each variant")
-	GetTrend    = op[TrendIn, []Day]("get-trend", "GET /suites/{suite}/trend", "Count each day's builds, and those that quarantine saved, oldest first")
-	GetBaseline = op[BaselineIn, Baseline]("get-baseline", "POST /suites/{suite}/baselines", "Get the tests that a run is expected to have")
+	StartPart = op[StartIn, Snapshot](
+		"start-part", "POST /suites/{suite}/starts", "Say that a job has started, and get its rules")
+	UploadPart = bulk(op[UploadIn, Receipt](
+		"upload-part", "POST /suites/{suite}/parts", "Store a part durably; a second upload of its ID changes nothing"))
+	GetPart = op[PartIn, *partfile.Part](
+		"get-part", "GET /suites/{suite}/parts/{id}", "Get a part with all its results")
 
+	ListRuns = op[ListRunsIn, Page[Run]](
+		"list-runs", "GET /suites/{suite}/runs", "List runs, newest first")
+	GetRun = op[RunIn, []Run](
+		"get-run", "GET /suites/{suite}/runs/{run}", "Get the runs of one key, one for each variant")
+	GetTrend = op[TrendIn, []Day](
+		"get-trend", "GET /suites/{suite}/trend", "Count each day's builds, and those that quarantine saved, oldest first")
+
+	GetBaseline = op[BaselineIn, Baseline](
+		"get-baseline", "POST /suites/{suite}/baselines", "Get the tests that a run is expected to have")
 	GetEarlierBuilds = op[EarlierBuildsIn, []gate.EarlierBuild](
 		"get-earlier-builds", "POST /suites/{suite}/earlier-builds", "Get the last trusted builds of a build's workflow, newest first")
+	SetGateFacts = bulk(op[GateFactsIn, BuildSummary](
+		"set-gate-facts", "PUT /suites/{suite}/runs/{run}/gate-facts", "Say what only a build's gate knows, and have it judged by that"))
 )
 
 // A Start is a part that has no results yet.
@@ -64,11 +75,14 @@ type Run struct {
 	Commit   string          `json:"commit,omitempty"`
 	Started  time.Time       `json:"started"`
 	Trusted  bool            `json:"trusted"`
-	Verdict  gate.Decision   `json:"verdict" enum:"pass,block" doc:"As the gate gives it, less the checks that need a checkout"`
-	Counts   gate.Counts     `json:"counts" doc:"The sum of those parts'"`
-	Gaps     []string        `json:"gaps" doc:"What keeps it from being complete"`
+	Verdict  gate.Decision   `json:"verdict" enum:"pass,block" doc:"On this run, and on whatever blocks its build as a whole"`
+	Counts   gate.Counts     `json:"counts" doc:"Each test of the deciding parts, once for each project"`
+	Gaps     []string        `json:"gaps" doc:"What keeps it, or its build, from being complete"`
 	Parts    []partfile.Head `json:"parts" doc:"Those that decide"`
 	Replaced []partfile.Head `json:"replaced" doc:"Those that a re-run has replaced"`
+
+	BuildVerdict gate.Decision `json:"buildVerdict" enum:"pass,block" doc:"On all the runs of its key, as gate --run gives it. Until that has run, a test or job that was removed counts as missing"`
+	BuildCounts  gate.Counts   `json:"buildCounts" doc:"Of all the runs of its key"`
 }
 
 // ListRunsIn is the input of ListRuns.
@@ -114,8 +128,9 @@ type EarlierBuildsIn struct {
 
 // EarlierBuildsFor describes the build that is to be compared.
 type EarlierBuildsFor struct {
-	Origin result.Origin `json:"origin" doc:"That of its first part"`
-	Slots  []gate.Slot   `json:"slots,omitempty" doc:"Those that its parts fill"`
+	Origin     result.Origin `json:"origin" doc:"That of its first part"`
+	Slots      []gate.Slot   `json:"slots,omitempty" doc:"Those that its parts fill"`
+	ReceivedBy time.Time     `json:"receivedBy,omitzero" doc:"Leaves out the results that reached the history later"`
 }
 
 // BaselineIn is the input of GetBaseline.
@@ -126,19 +141,48 @@ type BaselineIn struct {
 
 // BaselineFor describes the run that is to be compared. With a step, it is only that step.
 type BaselineFor struct {
-	Origin    result.Origin `json:"origin"`
-	Ancestors []string      `json:"ancestors,omitempty" maxItems:"1000" doc:"The run's commit and those before it"`
+	Origin     result.Origin `json:"origin" doc:"Runs that started after it are left out"`
+	Ancestors  []string      `json:"ancestors,omitempty" maxItems:"1000" doc:"The run's commit and those before it"`
+	ReceivedBy time.Time     `json:"receivedBy,omitzero" doc:"Leaves out the results that reached the history later"`
 }
 
 // A Baseline is the tests of the last complete, trusted run on a branch. It is empty if there is none.
 type Baseline struct {
-	Tests []Expected `json:"tests"`
+	Tests []gate.Expected `json:"tests"`
 }
 
-// Expected is a test of a baseline.
-type Expected struct {
-	result.Case
-	Commit  string `json:"commit,omitempty" doc:"At which it was last seen"`
-	Skipped bool   `json:"skipped,omitzero"`
-	Newer   bool   `json:"newer,omitzero" doc:"The last run at one of the ancestors lacked it"`
+// GateFactsIn is the input of SetGateFacts.
+type GateFactsIn struct {
+	RunIn
+	Body GateFacts
+}
+
+// GateFacts are what only the job that gated a build knew. They hold until the build gets another part.
+type GateFacts struct {
+	Finished   []string        `json:"finished,omitempty" doc:"The IDs of the build's parts that had results when it was gated"`
+	Unfinished []string        `json:"unfinished,omitempty" doc:"The IDs of its other parts"`
+	Local      gate.LocalFacts `json:"local"`
+}
+
+// GateFactsOf returns the API's form of a model.GateFacts.
+func GateFactsOf(f model.GateFacts) GateFacts {
+	return GateFacts(f)
+}
+
+// Model returns the model.GateFacts that f stands for.
+func (f GateFacts) Model() model.GateFacts {
+	return model.GateFacts(f)
+}
+
+// An ExportedGateFacts names its build too.
+type ExportedGateFacts struct {
+	Suite string `json:"suite"`
+	Run   string `json:"run"`
+	GateFacts
+}
+
+// A BuildSummary is the history's verdict on all the runs of one key.
+type BuildSummary struct {
+	Verdict gate.Decision `json:"verdict" enum:"pass,block"`
+	Counts  gate.Counts   `json:"counts"`
 }

@@ -25,17 +25,18 @@ const ExportVersion = 1
 
 // An Item is a line of an export. It has one of its fields. The first has Version, and the last has End.
 type Item struct {
-	Version  int             `json:"sickbayExport,omitzero"`
-	Suite    *ExportedSuite  `json:"suite,omitzero"`
-	Token    *ExportedToken  `json:"token,omitzero"`
-	Member   *Member         `json:"member,omitzero"`
-	Alias    *Alias          `json:"alias,omitzero"`
-	Rule     *Rule           `json:"rule,omitzero"`
-	Triage   *Triage         `json:"triage,omitzero"`
-	Event    *Event          `json:"event,omitzero"`
-	Snapshot *FrozenSnapshot `json:"snapshot,omitzero"`
-	Part     *partfile.Part  `json:"part,omitzero"`
-	End      *int            `json:"end,omitzero" doc:"How many lines came before it"`
+	Version  int                `json:"sickbayExport,omitzero"`
+	Suite    *ExportedSuite     `json:"suite,omitzero"`
+	Token    *ExportedToken     `json:"token,omitzero"`
+	Member   *Member            `json:"member,omitzero"`
+	Alias    *Alias             `json:"alias,omitzero"`
+	Rule     *Rule              `json:"rule,omitzero"`
+	Triage   *Triage            `json:"triage,omitzero"`
+	Event    *Event             `json:"event,omitzero"`
+	Snapshot *FrozenSnapshot    `json:"snapshot,omitzero"`
+	Part     *partfile.Part     `json:"part,omitzero"`
+	Gated    *ExportedGateFacts `json:"gateFacts,omitzero"`
+	End      *int               `json:"end,omitzero" doc:"How many lines came before it"`
 }
 
 // An ExportedSuite is a suite's settings, with the owners, labels and alarms of its tests.

@@ -2,9 +2,11 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"runtime/debug"
 	"strings"
 
+	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/partfile"
 	"sickbay/internal/job/recorder"
@@ -18,6 +20,9 @@ type gateFlags struct {
 	variants []string
 	jobs     string
 }
+
+// gateGCPercent is less than the usual headroom, which is mostly waste since nearly all that a large report allocates stays in use.
+const gateGCPercent = 60
 
 func (a *app) gateCommand() *cobra.Command {
 	var f gateFlags
@@ -34,35 +39,19 @@ exit code too, and prefer "sickbay run" where it knows the runner.
 Given part files or --run, judge all the shards and variants of a CI run, each by
 the rules that it ran under. A shard that is missing or crashed blocks. So does a
 variant that is missing: one that --variant or --jobs names, or else, unless
---subset is given, one that the last trusted build of the same workflow had.`,
+--subset is given, one that the last trusted build of the same workflow had.
+With --run, the history is then told what only this command knew, such as those
+flags and which tests were deleted, so that its lists and pages agree.`,
 		Example: `  npx jest --json --outputFile=jest.json; sickbay gate --exit-code $? jest.json
   sickbay gate '**/target/surefire-reports/TEST-*.xml' --junit merged.xml
   go test -json ./... | sickbay gate -
   sickbay gate parts/
   sickbay gate --run "$GITHUB_RUN_ID"`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			// Nearly all that a large report allocates stays in use, so the usual headroom is mostly waste.
-			defer debug.SetGCPercent(debug.SetGCPercent(60))
-			f.run = strings.TrimSpace(f.run) // as the jobs' own are
-			for i, variant := range f.variants {
-				f.variants[i] = strings.TrimSpace(variant)
-			}
-			judge := a.gateFiles
-			if cmd.Flags().Changed("run") {
-				judge = a.gateRun
-			}
-			v, err := judge(cmd, f, args)
-			if err != nil {
-				return err
-			}
-			if cmd.Flags().Changed("jobs") {
-				v.RequireSuccess(f.jobs)
-			}
-			return a.deliver(cmd.Context(), a.textOutput(), v)
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return a.gate(cmd, f, args) },
 	}
 	cmd.Flags().StringVar(&f.run, "run", "", "judge the recorded run with this `KEY`")
-	cmd.Flags().StringArrayVar(&f.variants, "variant", nil, "the `NAME` of the reports' variant; for a run, one that it must have, and repeat it for more")
+	cmd.Flags().StringArrayVar(&f.variants, "variant", nil,
+		"the `NAME` of the reports' variant; for a run, one that it must have, and repeat it for more")
 	cmd.Flags().StringVar(&f.jobs, "jobs", "", "the `RESULTS` of the CI jobs that this one needs, with spaces between them; "+
 		"each must be success, and VARIANT=RESULT also names a variant that must be there")
 	f.exit.add(cmd)
@@ -71,34 +60,80 @@ variant that is missing: one that --variant or --jobs names, or else, unless
 	return cmd
 }
 
-func (a *app) gateRun(cmd *cobra.Command, f gateFlags, args []string) (v gate.Verdict, _ error) {
-	if len(args) > 0 {
-		return v, usage(cmd, "give --run or reports, and not both")
+func (a *app) gate(cmd *cobra.Command, f gateFlags, args []string) error {
+	usualGCPercent := debug.SetGCPercent(gateGCPercent)
+	defer debug.SetGCPercent(usualGCPercent)
+
+	// The jobs' own key and variants were trimmed too.
+	f.run = strings.TrimSpace(f.run)
+	for i, variant := range f.variants {
+		f.variants[i] = strings.TrimSpace(variant)
 	}
-	h := a.history(toRead)
-	if !h.Absent {
-		h.SendKept(cmd.Context())
+
+	judge := a.gateFiles
+	if cmd.Flags().Changed("run") {
+		judge = a.gateRun
 	}
-	parts, err := h.Fetch(cmd.Context(), a.suiteID(cmd.Context()), f.run)
+	verdict, err := judge(cmd, f, args)
 	if err != nil {
-		return v, err
+		return err
 	}
-	return a.gateParts(cmd, f, parts)
+	return a.deliver(cmd.Context(), a.textOutput(), verdict)
 }
 
-func (a *app) gateParts(cmd *cobra.Command, f gateFlags, parts []*partfile.Part) (gate.Verdict, error) {
-	if err := refuseFlags(cmd, "each part has its own", "exit-code", "failure-code", "commit", "branch", "shard"); err != nil {
+// gateRun judges the build that --run names.
+func (a *app) gateRun(cmd *cobra.Command, f gateFlags, args []string) (gate.Verdict, error) {
+	ctx := cmd.Context()
+	if len(args) > 0 {
+		return gate.Verdict{}, usage(cmd, "give --run or reports, and not both")
+	}
+	gating, err := a.gating(cmd, f)
+	if err != nil {
 		return gate.Verdict{}, err
 	}
-	h := a.history(toRead)
-	if h.Client.Remote && len(parts) > 0 {
+	gating.Said.OnlyVariants = true
+
+	history := a.history(toRead)
+	if !history.Absent {
+		history.SendKept(ctx)
+	}
+	if history.Client.Remote {
+		a.ruleSuite = a.suiteID(ctx)
+	}
+	return history.JudgeRecorded(ctx, api.RunIn{InSuite: a.inSuite(ctx), Run: f.run}, gating)
+}
+
+// gateParts judges a build from its part files.
+func (a *app) gateParts(cmd *cobra.Command, f gateFlags, parts []*partfile.Part) (gate.Verdict, error) {
+	gating, err := a.gating(cmd, f)
+	if err != nil {
+		return gate.Verdict{}, err
+	}
+
+	history := a.history(toRead)
+	if history.Client.Remote && len(parts) > 0 {
 		a.ruleSuite = cmp.Or(a.namedSuite(), parts[0].Origin.Suite)
 	}
-	if a.trustsReports {
-		partfile.Consent(parts)
+	return history.JudgeFiles(cmd.Context(), parts, gating), nil
+}
+
+// gating returns what the flags and the CI job say of a build.
+func (a *app) gating(cmd *cobra.Command, f gateFlags) (recorder.Gating, error) {
+	if err := refuseFlags(cmd, "each part has its own", "exit-code", "failure-code", "commit", "branch", "shard"); err != nil {
+		return recorder.Gating{}, err
 	}
-	terms := recorder.Expectations{Variants: f.variants, OnlyThose: cmd.Flags().Changed("run"), Jobs: f.jobs, Subset: a.origin.Subset}
-	v, runs := h.JudgeWhole(cmd.Context(), parts, terms)
-	a.review(cmd.Context()).Recheck(cmd.Context(), &v, runs)
-	return v, nil
+	return recorder.Gating{
+		Said: gate.LocalFacts{Variants: f.variants, Jobs: f.jobResults(cmd), Subset: a.origin.Subset, Consent: a.trustsReports},
+		LabelsOf: func(ctx context.Context, part *gate.RecordedPart) *gate.PullRequestLabels {
+			return a.review(ctx).LabelsOf(ctx, part)
+		},
+	}, nil
+}
+
+// jobResults returns the text of --jobs, or nil if the flag was not given. An empty text is not the same, and blocks.
+func (f gateFlags) jobResults(cmd *cobra.Command) *string {
+	if !cmd.Flags().Changed("jobs") {
+		return nil
+	}
+	return &f.jobs
 }

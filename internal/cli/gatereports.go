@@ -6,24 +6,30 @@ import (
 
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
 	"sickbay/internal/job/taskcache"
 
 	"github.com/spf13/cobra"
 )
 
-func (a *app) gateFiles(cmd *cobra.Command, f gateFlags, args []string) (v gate.Verdict, err error) {
-	ctx := cmd.Context()
-	if args, err = a.orStdin(cmd, args); err != nil {
-		return v, err
+// gateFiles judges the files that the arguments name: part files as a build, or else reports as one job.
+func (a *app) gateFiles(cmd *cobra.Command, f gateFlags, args []string) (gate.Verdict, error) {
+	args, err := a.orStdin(cmd, args)
+	if err != nil {
+		return gate.Verdict{}, err
 	}
-	in, err := a.loadInputs(args)
-	if in.parts != nil && err == nil {
+
+	in, inputErr := a.loadInputs(args)
+	if inputErr == nil && in.parts != nil {
 		return a.gateParts(cmd, f, in.parts)
 	}
-	snapshot, manifestErr := a.snapshot(ctx)
-	if err := errors.Join(manifestErr, err); err != nil {
-		return v, err
+
+	// The user is told of all that is wrong at once.
+	snapshot, manifestErr := a.snapshot(cmd.Context())
+	if err := errors.Join(manifestErr, inputErr); err != nil {
+		return gate.Verdict{}, err
 	}
+
 	part := a.partOf(cmd, f.exit, in.report, snapshot)
 	mayExcuse := part.Proof.Excuses() && slices.ContainsFunc(part.Results, (*result.Result).Fails)
 	if mayExcuse {
@@ -31,15 +37,26 @@ func (a *app) gateFiles(cmd *cobra.Command, f gateFlags, args []string) (v gate.
 			part.Errors = append(part.Errors, refusal)
 		}
 	}
+	return a.gateJob(cmd, f, args, part, snapshot)
+}
+
+// gateJob judges the part that some reports make, by the manifest and by the history's rules.
+func (a *app) gateJob(cmd *cobra.Command, f gateFlags, reports []string, part result.Part, manifest rule.Snapshot) (gate.Verdict, error) {
+	ctx := cmd.Context()
+	said := gate.LocalFacts{Jobs: f.jobResults(cmd)}
+
+	// With no history, nothing needs the job's origin, which takes git and CI to learn.
 	if a.history(toRead).Absent {
-		return gate.Judge(part, snapshot), nil
+		verdict, _ := gate.JudgeJob(&gate.RecordedPart{Part: part, Snapshot: manifest}, gate.Facts{Local: said, NoHistory: true})
+		return verdict, nil
 	}
+
 	if len(f.variants) > 0 {
 		a.origin.Variant = f.variants[0]
 	}
-	j, err := a.newJob(ctx, args, toRead)
+	job, err := a.newJob(ctx, reports, toRead)
 	if err != nil {
-		return v, err
+		return gate.Verdict{}, err
 	}
-	return j.Judge(ctx, part, j.Rules(ctx, snapshot)), nil
+	return job.JudgeWith(ctx, part, job.Rules(ctx, manifest), said), nil
 }

@@ -68,6 +68,9 @@ func TestEveryRouteAndRole(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		part := s.part("r1", "a")
 		s.upload(part)
+		untrusted := s.part("r2", "a")
+		untrusted.Origin.Dirty = true
+		s.upload(untrusted)
 		rule := s.rule(api.NewRule{Target: api.Target{Branch: "main"}})
 		victim := must(s, api.CreateToken, api.CreateTokenIn{Body: api.NewToken{Rights: api.Rights{Role: model.RoleRead, Suites: []string{"shop"}}}})
 		target := model.Target{TestID: idOf("a")}
@@ -110,6 +113,7 @@ func TestEveryRouteAndRole(t *testing.T) {
 			"POST /suites/{suite}/rule-previews":              {role: model.RoleRead, body: target},
 			"POST /suites/{suite}/track-records":              {role: model.RoleRead, body: api.TrackQuery{Days: 14}},
 			"POST /suites/{suite}/starts":                     {role: model.RoleUpload, body: api.Start{ID: "p-2", Origin: part.Origin}},
+			"PUT /suites/{suite}/runs/{run}/gate-facts":       {role: model.RoleUpload, body: api.GateFacts{Finished: []string{untrusted.ID}}},
 			"POST /suites/{suite}/plans":                      {role: model.RoleUpload, body: api.PlanFor{Run: "r2", Shards: 2}},
 			"POST /suites/{suite}/parts":                      {role: model.RoleUpload, body: part},
 			"POST /suites/{suite}/rules":                      {role: model.RoleManage, body: target},
@@ -130,7 +134,7 @@ func TestEveryRouteAndRole(t *testing.T) {
 		}
 		equal(t, "the routes", strings.Join(routes(s), "\n"), strings.Join(slices.Sorted(maps.Keys(rows)), "\n"))
 
-		fill := strings.NewReplacer("{suite}", "shop", "{run}", "r1", "{test}", idOf("a"), "{name}", "team", "{who}", "group:qa",
+		fill := strings.NewReplacer("{suite}", "shop", "{run}", "r2", "{test}", idOf("a"), "{name}", "team", "{who}", "group:qa",
 			"parts/{id}", "parts/"+part.ID, "rules/{id}", "rules/"+rule.ID, "tokens/{id}", "tokens/"+victim.ID)
 		try := func(route, token string) (int, string) {
 			method, path, _ := strings.Cut(route, " ")

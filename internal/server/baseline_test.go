@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/gate"
 	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 )
@@ -19,7 +20,7 @@ func TestBaseline(t *testing.T) {
 		expected := func(step string, ancestors ...string) string {
 			o := s.part("own").Origin
 			o.Branch, o.Target, o.Step = "topic", "main", step
-			return each(must(s, api.GetBaseline, api.BaselineIn{InSuite: shop, Body: api.BaselineFor{Origin: o, Ancestors: ancestors}}).Tests, func(e api.Expected) string {
+			return each(must(s, api.GetBaseline, api.BaselineIn{InSuite: shop, Body: api.BaselineFor{Origin: o, Ancestors: ancestors}}).Tests, func(e gate.Expected) string {
 				if e.Newer {
 					return e.Path[0] + "(newer)"
 				}

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"sickbay/internal/api"
-	"sickbay/internal/core/gate"
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
@@ -34,8 +33,12 @@ func uploadFiveBuilds(s *site) {
 	s.upload(excusing(s.part("saved", "a:failed", "b"), "a"))
 
 	// One variant's excuse saves no build that another blocks.
-	s.upload(excusing(s.part("mixed", "a:failed", "b"), "a"))
+	// The build is a pull request's, so later ones are not expected to have both variants.
+	linux := excusing(s.part("mixed", "a:failed", "b"), "a")
+	linux.Origin.Event = result.EventPullRequest
+	s.upload(linux)
 	windows := s.part("mixed", "b:failed")
+	windows.Origin.Event = result.EventPullRequest
 	windows.Origin.Variant = "windows"
 	s.upload(windows)
 
@@ -198,32 +201,5 @@ func TestBadAddressesAreRefused(t *testing.T) {
 		b.get("/suites/shop/runs?branch=%00").problem(invalid)
 		b.get("/suites/shop/tests/%00").problem(http.StatusNotFound)
 		b.get("/nowhere").problem(http.StatusNotFound)
-	})
-}
-
-func TestListsAgreeWithTheGateOnShards(t *testing.T) {
-	onEachDatabase(t, func(t *testing.T, s *site) {
-		for key, c := range map[string]struct {
-			first, second []string
-			want          gate.Decision
-		}{
-			"twins":  {[]string{"a:failed"}, []string{"a"}, gate.Block},
-			"unique": {[]string{"a:failed"}, []string{"aa"}, gate.Pass},
-			"spare":  {[]string{"a"}, nil, gate.Pass},
-			"empty":  {nil, nil, gate.Block},
-		} {
-			var evidence []*gate.RecordedPart
-			for i, results := range [][]string{c.first, c.second} {
-				p := excusing(s.part(key, results...), "a")
-				p.Origin.Shard, p.ExitCode = result.NewShard(i+1, 2), new(0)
-				for n := range p.Results {
-					p.Results[n].Scope = fmt.Sprint("file", i)
-				}
-				s.upload(p)
-				evidence = append(evidence, p.Evidence())
-			}
-			equal(t, key+", by the gate", gate.JudgeRun(evidence).Decision, c.want)
-			equal(t, key, must(s, api.GetRun, api.RunIn{InSuite: shop, Run: key})[0].Verdict, c.want)
-		}
 	})
 }

@@ -56,6 +56,7 @@ func TestRunPagesAreNoGreenerThanTheGate(t *testing.T) {
 
 		lane := s.part("lane", "a")
 		lane.Lane = result.LaneQuarantine
+		lane.Origin.Dirty = true // The next build is then not expected to have this job.
 		s.upload(lane)
 
 		windows := s.part("mixed")
@@ -73,7 +74,7 @@ func TestRunPagesAreNoGreenerThanTheGate(t *testing.T) {
 		b.open("/suites/shop/runs/lane").verdict().lists("h2", "Blocked").says("no results outside the quarantine lane")
 		b.open("/suites/shop/runs/mixed").verdict().says("the runner crashed", "11 of 13 reasons")
 		b.open("/suites/shop/runs/mixed?variant=linux").find(".notice").says("another blocks the build")
-		b.open("/suites/shop/runs/old").verdict().says("may still block it", "gate --run old")
+		b.open("/suites/shop/runs/old").verdict().lists("h2", "Passed with 1 quarantined failure")
 	})
 }
 

@@ -62,7 +62,7 @@ func TestSmartTestsGate(t *testing.T) {
 		pull.gate(pull.session("{}", "a b!", "a b"), "FAILED", "only 0 in the session's reports")
 		pull.gate(pull.session("{}", "a b! c", "a! b c"), "FAILED", "and not in the session's reports")
 		pull.gate(pull.session("{}", "a", "a", "?"), "FAILED", "was refused")
-		pull.gate(pull.session("{}", "a", "a", ""), "FAILED", "holds no test")
+		pull.gate(pull.session("{}", "a", "a", ""), "FAILED", "no test ran")
 		pull.gate(1, "FAILED", "there is no session")
 
 		eventsOnly := pull.session("{}", "a b")

@@ -2,89 +2,274 @@ package gate
 
 import (
 	"slices"
-	"strings"
 
 	"sickbay/internal/core/result"
-	"sickbay/internal/core/rule"
 )
 
-// A build is all the runs of one CI run. This file has what can be seen only with all of them in view.
+// Version numbers the rules by which builds are judged. A history stores it with each verdict, and judges again
+// where it differs. Raise it with any change that could give the same parts and facts another decision, gap or count.
+const Version = 1
 
-// testsOfOtherRuns returns the tests that a run's suite has in the build's other variants,
-// and those of other suites that an entry of the run names there too.
-// They all read as passed: they are there for names to fit, and their failures are not this run's.
-func testsOfOtherRuns(run []*RecordedPart, build [][]*RecordedPart) (tests []*result.Result) {
-	own := run[0].Origin
-	for _, e := range slices.Concat(build...) {
-		results := e.Results
-		if e.Origin.Suite != own.Suite {
-			results = namedBySharedEntries(e, run)
-		} else if e.Origin.Variant == own.Variant {
+// A BuildVerdict is the verdict on a build, which is all the runs of one CI run.
+type BuildVerdict struct {
+	Verdict
+	// Runs has one verdict for each suite and variant, in the order of their first parts.
+	Runs  []RunVerdict
+	Needs Needs
+}
+
+// A RunVerdict is the verdict on one suite and variant of a build.
+// What blocks the build as a whole is among its reasons too, so that a list of runs never hides a blocked build.
+type RunVerdict struct {
+	Verdict
+	// Deciding are the run's parts that count, and Replaced are those that a re-run has replaced.
+	Deciding, Replaced []*RecordedPart
+	// Gaps say what keeps the run, or its build, from being complete.
+	Gaps []string
+}
+
+// Variant returns the variant that the run is of.
+func (r *RunVerdict) Variant() string { return r.Deciding[0].Origin.Variant }
+
+// JudgeBuild returns the verdict on a build. Every command, list and page that gives one has it from here.
+func JudgeBuild(parts []*RecordedPart, facts Facts) BuildVerdict {
+	parts = withoutCopies(parts)
+	if facts.Local.Consent {
+		parts = withConsent(parts)
+	}
+
+	var build BuildVerdict
+	build.Runs = sortIntoRuns(parts)
+
+	before := cutoffOf(parts)
+	var counted []*RunVerdict
+	for i := range build.Runs {
+		run := &build.Runs[i]
+		run.judge(build.Runs)
+		needed := run.requireBaselineTests(before, facts)
+		build.Needs.Baselines = append(build.Needs.Baselines, needed...)
+		if facts.Local.countsVariant(run.Variant()) {
+			counted = append(counted, run)
+		}
+	}
+
+	build.Verdict = joinRuns(counted)
+	wholeness := judgeAsWhole(parts, counted, facts)
+	build.adoptInAllRuns(wholeness)
+	build.addGaps(wholeness.Reasons)
+
+	reliant := firstRelyingOnLabel(counted)
+	if facts.Local.Labels == nil {
+		build.Needs.LabelsOf = reliant
+	}
+	build.adoptInAllRuns(judgeLabel(reliant, facts.Local.Labels, len(build.Quarantined) > 0))
+
+	// A job that did not succeed is usually one of the runs, which then blocks already. Its siblings are not to blame.
+	jobs := judgeJobResults(facts.Local.Jobs)
+	if build.Decision == Pass {
+		build.adoptInAllRuns(jobs)
+	} else {
+		build.adopt(jobs)
+	}
+	return build
+}
+
+// withoutCopies returns each part once, since a copy of a file is not another leg.
+func withoutCopies(parts []*RecordedPart) []*RecordedPart {
+	type key struct{ suite, id string }
+	seen := map[key]bool{}
+
+	var distinct []*RecordedPart
+	for _, part := range parts {
+		own := key{suite: part.Origin.Suite, id: part.ID}
+		if part.ID == "" || !seen[own] {
+			distinct = append(distinct, part)
+		}
+		seen[own] = true
+	}
+	return distinct
+}
+
+// withConsent lets the parts that have only reports excuse failures on them. It leaves the given parts as they are.
+func withConsent(parts []*RecordedPart) []*RecordedPart {
+	consent := func(proof *result.Proof) {
+		if *proof == result.Unconsented {
+			*proof = result.ReportsAlone
+		}
+	}
+
+	var consented []*RecordedPart
+	for _, given := range parts {
+		part := *given
+		part.Executions = slices.Clone(part.Executions)
+		consent(&part.Proof)
+		for i := range part.Executions {
+			consent(&part.Executions[i].Proof)
+		}
+		consented = append(consented, &part)
+	}
+	return consented
+}
+
+// sortIntoRuns returns a run, yet to be judged, for each suite and variant of some parts.
+func sortIntoRuns(parts []*RecordedPart) []RunVerdict {
+	var runs []RunVerdict
+	for _, ofRun := range groupInOrder(parts, (*RecordedPart).runKey) {
+		deciding, replaced := SplitOffReplaced(ofRun)
+		runs = append(runs, RunVerdict{Deciding: deciding, Replaced: replaced})
+	}
+	return runs
+}
+
+// joinRuns returns one verdict with the reasons, results and counts of some runs.
+func joinRuns(runs []*RunVerdict) Verdict {
+	joined := Verdict{Decision: Pass}
+	for _, run := range runs {
+		joined.add(run.Verdict, run.Variant(), len(runs) > 1)
+	}
+
+	deciding := decidingParts(runs)
+	joined.dropDeferred(deciding)
+	joined.Counts = countWithOmitted(joined.Results, deciding)
+	for _, run := range runs {
+		joined.Counts.Quarantined += run.Counts.Quarantined
+		joined.warnOfReplacedBlockers(run.Replaced)
+	}
+	return joined
+}
+
+func decidingParts(runs []*RunVerdict) []*RecordedPart {
+	var parts []*RecordedPart
+	for _, run := range runs {
+		parts = append(parts, run.Deciding...)
+	}
+	return parts
+}
+
+// dropDeferred forgets that a test was left out, if a quarantine lane has its result. That lane's job is usually another variant.
+func (v *Verdict) dropDeferred(parts []*RecordedPart) {
+	var ranInLane result.Builder
+	for _, part := range parts {
+		if part.Lane != result.LaneQuarantine {
 			continue
 		}
-		for _, r := range results {
-			if r.Outcome != result.Passed {
-				r = &result.Result{Test: r.Test, Project: r.Project, File: r.File, Tags: r.Tags, Outcome: result.Passed}
-			}
-			tests = append(tests, r)
-		}
-	}
-	return tests
-}
-
-// namedBySharedEntries returns the tests of another suite's part that are named by an entry which a run has too.
-func namedBySharedEntries(other *RecordedPart, run []*RecordedPart) (tests []*result.Result) {
-	var shared []*rule.Rule
-	for _, q := range other.Snapshot.Rules {
-		hasIt := func(e *RecordedPart) bool {
-			return slices.ContainsFunc(e.Snapshot.Rules, func(own *rule.Rule) bool { return areOneEntry(own, q) })
-		}
-		if q.IsName() && !q.Stored && slices.ContainsFunc(run, hasIt) {
-			shared = append(shared, q)
-		}
-	}
-	if len(shared) == 0 {
-		return nil
-	}
-	// With no results in view, no name is ambiguous, so each picks all that it fits.
-	matches := rule.Match(shared, nil)
-	for _, r := range other.Results {
-		if len(matches.Picking(r)) > 0 {
-			tests = append(tests, r)
-		}
-	}
-	return tests
-}
-
-// areOneEntry reports whether two suites' rules come from the same entry of a manifest.
-func areOneEntry(a, b *rule.Rule) bool {
-	if a.Selector != b.Selector || a.OneSuite || b.OneSuite {
-		return false
-	}
-	// A job names the manifest from its own folder, which may be below the root.
-	const upward = `./\`
-	return strings.TrimLeft(a.Source, upward) == strings.TrimLeft(b.Source, upward) && a.Issue == b.Issue && a.Reason == b.Reason
-}
-
-// RequireOneCommit blocks a build whose variants tested different code.
-func (v *Verdict) RequireOneCommit(build [][]*RecordedPart) {
-	if mixed := MixedCommits(build); mixed != "" {
-		reason := v.Block(KindIncomplete, "%s", mixed)
-		reason.Advice = "Have all jobs check out the same commit. Give a job that tests other code its own --suite-id or --run."
-	}
-}
-
-// MixedCommits names two variants of a suite that tested different code, or returns "".
-// A part that does not know its commit shows nothing either way.
-func MixedCommits(build [][]*RecordedPart) string {
-	for i, run := range build {
-		for _, earlier := range build[:i] {
-			a, b := earlier[0].Origin, run[0].Origin
-			bothKnown := a.Commit != "" && b.Commit != ""
-			if a.Suite == b.Suite && bothKnown && !a.SameChange(b) {
-				return describeCommits(earlier[0], run[0])
+		for _, r := range part.Results {
+			if !r.Withheld {
+				ranInLane.Repeat(&result.Result{Test: r.Test, Project: r.Project})
 			}
 		}
 	}
-	return ""
+
+	wasDeferred := func(r *result.Result) bool { return r.Withheld && ranInLane.Find(r.Test, r.Project) != nil }
+	v.Results = slices.DeleteFunc(v.Results, wasDeferred)
+	v.Quarantined = slices.DeleteFunc(v.Quarantined, func(q Quarantined) bool { return wasDeferred(q.Result) })
+}
+
+// warnOfReplacedBlockers names the parts that would block, had no re-run replaced them.
+func (v *Verdict) warnOfReplacedBlockers(replaced []*RecordedPart) {
+	for _, part := range replaced {
+		if part.Unfinished {
+			continue
+		}
+		if was := Judge(part.Part, part.Snapshot); was.Decision != Pass {
+			v.Warnings = append(v.Warnings, "a re-run replaced a part of "+part.Name()+" that blocked: "+was.Reasons[0].Message)
+		}
+	}
+}
+
+// judgeAsWhole returns the verdict on whether some runs make up a whole build, which none of them can show alone.
+func judgeAsWhole(parts []*RecordedPart, counted []*RunVerdict, facts Facts) Verdict {
+	v := Verdict{Decision: Pass}
+	v.requireOneCommit(counted)
+
+	if len(counted) == 0 {
+		reason := v.block(KindNoTests, "the run has no results")
+		reason.Advice = "Check its key and --suite-id, and that its jobs recorded to this history."
+	} else if OnlyQuarantineLane(decidingParts(counted)) {
+		v.block(KindIncomplete, "the run has no results outside the quarantine lane")
+	}
+
+	v.requireOneKey(counted)
+	v.requireNothingLost(parts, facts.Local)
+	v.requireJobs(parts, facts)
+	return v
+}
+
+// OnlyQuarantineLane reports whether some parts have nothing but the quarantine lane, which proves nothing of a change.
+func OnlyQuarantineLane(parts []*RecordedPart) bool {
+	for _, part := range parts {
+		if part.Lane != result.LaneQuarantine {
+			return false
+		}
+	}
+	return true
+}
+
+// requireOneCommit blocks a build whose variants tested different code. A part that does not know its commit shows nothing.
+func (v *Verdict) requireOneCommit(runs []*RunVerdict) {
+	for i, run := range runs {
+		for _, earlierRun := range runs[:i] {
+			earlier := earlierRun.Deciding[0]
+			later := run.Deciding[0]
+			canCompare := earlier.Origin.Suite == later.Origin.Suite && earlier.Origin.Commit != "" && later.Origin.Commit != ""
+			if canCompare && !earlier.Origin.SameChange(later.Origin) {
+				reason := v.block(KindIncomplete, "%s", describeCommits(earlier, later))
+				reason.Advice = "Have all jobs check out the same commit. Give a job that tests other code its own --suite-id or --run."
+				return
+			}
+		}
+	}
+}
+
+// requireOneKey blocks on parts of several CI runs, as a folder of part files may hold.
+func (v *Verdict) requireOneKey(runs []*RunVerdict) {
+	keys := map[string]bool{}
+	for _, part := range decidingParts(runs) {
+		if !part.Origin.IsLocal() {
+			keys[part.Origin.Run] = true
+		}
+	}
+	if len(keys) > 1 {
+		v.block(KindIncomplete, "the parts are of %d different CI runs, and one's must not stand in for another's", len(keys))
+	}
+}
+
+// requireNothingLost blocks on results that are known not to have reached the history, unless a re-run has replaced them.
+func (v *Verdict) requireNothingLost(parts []*RecordedPart, local LocalFacts) {
+	for _, loss := range local.Losses {
+		reason := v.block(KindIncomplete, "%s", loss.Message)
+		reason.Advice = loss.Advice
+	}
+	if len(local.Unsent) == 0 {
+		return
+	}
+
+	all := slices.Clone(parts)
+	for _, unsent := range local.Unsent {
+		all = append(all, &RecordedPart{ID: unsent.ID, Origin: unsent.Origin, Part: result.Part{Lane: unsent.Lane}, Unfinished: true})
+	}
+	for _, run := range sortIntoRuns(withoutCopies(all)) {
+		for _, part := range run.Deciding {
+			if part.Unfinished && local.countsVariant(run.Variant()) && !slices.Contains(parts, part) {
+				v.block(KindIncomplete, "%s", describeUnfinished(part))
+			}
+		}
+	}
+}
+
+// adoptInAllRuns takes in a verdict on the build as a whole. Its reasons become those of each run too.
+func (b *BuildVerdict) adoptInAllRuns(whole Verdict) {
+	b.adopt(whole)
+	for i := range b.Runs {
+		b.Runs[i].adopt(whole)
+	}
+}
+
+// addGaps tells each run what its build lacks.
+func (b *BuildVerdict) addGaps(reasons []Reason) {
+	for i := range b.Runs {
+		for _, reason := range reasons {
+			b.Runs[i].Gaps = append(b.Runs[i].Gaps, reason.Message)
+		}
+	}
 }

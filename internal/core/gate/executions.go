@@ -40,13 +40,13 @@ func (v *Verdict) judgeExitCode(execution result.Execution, blocking map[*result
 
 	switch {
 	case !accountedFor:
-		reason := v.Block(KindExitCode, "%s exited with code %d, and no test's failure accounts for that", execution.Name(), code)
+		reason := v.block(KindExitCode, "%s exited with code %d, and no test's failure accounts for that", execution.Name(), code)
 		reason.Advice = "Look in its output for a cause outside the tests, such as a coverage threshold or a teardown."
 		if execution.Proof == result.Muted && slices.ContainsFunc(execution.Results, (*result.Result).Fails) {
 			reason.Advice += " If there is none, sickbay's hook did not take effect on this version of the runner."
 		}
 	case !execution.MeansFailedTests(code):
-		reason := v.Block(KindExitCode, "%s exited with code %d, which is not known to mean only that tests failed",
+		reason := v.block(KindExitCode, "%s exited with code %d, which is not known to mean only that tests failed",
 			execution.Name(), code)
 		reason.Advice = fmt.Sprintf("If this runner does mean only that by it, pass --failure-code %d.", code)
 	}
@@ -90,7 +90,7 @@ func lacksProof(execution result.Execution) bool {
 }
 
 func (v *Verdict) blockUnproven(execution result.Execution, where string) {
-	reason := v.Block(KindUnproven, "a quarantined test failed%s, and nothing shows that it hid no other failure", where)
+	reason := v.block(KindUnproven, "a quarantined test failed%s, and nothing shows that it hid no other failure", where)
 	reason.Advice = execution.Unproven
 	if execution.Proof == result.Unconsented {
 		reason.Advice += twoWaysOn

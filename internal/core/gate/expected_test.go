@@ -53,8 +53,7 @@ func TestRequireAsBefore(t *testing.T) {
 		{"a lost runtime of a matrix", newer, builds{whole("1", older+","+newer)}, "python3.12 has no results", ""},
 		{"another system", "test darwin/arm64 python3.12", builds{whole("1", older)}, "linux/amd64 python3.12 has no results", ""},
 	} {
-		v := gate.Verdict{Decision: gate.Pass}
-		v.RequireAsBefore(jobs(c.has), c.earlier)
+		v := gate.JudgeBuild(jobs(c.has), gate.Facts{EarlierBuilds: map[string]builds{"": c.earlier}})
 		if (c.reason == "") != (v.Decision == gate.Pass) || !strings.Contains(fmt.Sprint(v.Reasons), c.reason) {
 			t.Errorf("%s: got %+v, want %q", c.story, v.Reasons, c.reason)
 		}
@@ -74,9 +73,7 @@ func TestJobsFlag(t *testing.T) {
 		"success mac=success":        gate.Block,
 		"test=skipped":               gate.Block,
 	} {
-		v := gate.Verdict{Decision: gate.Pass}
-		v.RequireSuccess(words)
-		v.RequireJobs(parts, words)
+		v := gate.JudgeBuild(parts, gate.Facts{Local: gate.LocalFacts{Jobs: &words}, NoHistory: true})
 		if v.Decision != want {
 			t.Errorf("%q: got %s %+v, want %s", words, v.Decision, v.Reasons, want)
 		}

@@ -5,7 +5,6 @@ package gate
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
@@ -28,18 +27,18 @@ func judge(part result.Part, snapshot rule.Snapshot, all []*result.Result) Verdi
 
 	// The order matters: a later step keeps silent about what an earlier reason explains.
 	if part.Interrupted != "" {
-		v.Block(KindInterrupted, "the run was interrupted by %s", part.Interrupted)
+		v.block(KindInterrupted, "the run was interrupted by %s", part.Interrupted)
 	}
 	v.judgeTests(part, matches)
 	v.explainDormant(snapshot, all)
 	for _, e := range part.Errors {
-		v.BlockOn(e)
+		v.blockOn(e)
 	}
 	v.judgeWithheld(part, matches)
 	v.judgeEmptiness(part)
 	v.judgeExitCodes(part)
 	v.judgeProofs(part)
-	v.BlockOnMissing(part.Missing)
+	v.blockOnMissing(part.Missing)
 
 	v.warnOfAmbiguousNames(snapshot.Rules, matches)
 	return v
@@ -49,7 +48,7 @@ func judge(part result.Part, snapshot rule.Snapshot, all []*result.Result) Verdi
 func JudgeRules(snapshot rule.Snapshot) Verdict {
 	v := Verdict{Decision: Pass, Warnings: snapshot.Warnings}
 	for _, fault := range snapshot.Faults {
-		v.Block(kindOfFault(fault), "%s", fault.Message)
+		v.block(kindOfFault(fault), "%s", fault.Message)
 	}
 	return v
 }
@@ -65,36 +64,17 @@ func kindOfFault(fault rule.Fault) ReasonKind {
 	}
 }
 
-// Block adds a reason, and returns it for the caller to complete.
-func (v *Verdict) Block(kind ReasonKind, format string, args ...any) *Reason {
+// block adds a reason, and returns it for the caller to complete.
+func (v *Verdict) block(kind ReasonKind, format string, args ...any) *Reason {
 	v.Decision = Block
 	v.Reasons = append(v.Reasons, Reason{Kind: kind, Message: fmt.Sprintf(format, args...)})
 	return &v.Reasons[len(v.Reasons)-1]
 }
 
-// BlockOn adds an error outside tests as a reason.
-func (v *Verdict) BlockOn(e result.Error) {
-	reason := v.Block(KindOutside, "%s", e)
+// blockOn adds an error outside tests as a reason.
+func (v *Verdict) blockOn(e result.Error) {
+	reason := v.block(KindOutside, "%s", e)
 	reason.Detail = e.Detail
-}
-
-// BlockOnMissing adds as a reason the tests, if any, that an earlier run had and this one lacks.
-func (v *Verdict) BlockOnMissing(tests []string) {
-	if len(tests) == 0 {
-		return
-	}
-	const mostNamed = 3
-	named := tests[:min(mostNamed, len(tests))]
-	others := tests[len(named):]
-
-	reason := v.Block(KindMissing, "this run lacks %d of the tests that its suite last ran: %s",
-		len(tests), strings.Join(named, ", "))
-	if len(others) > 0 {
-		reason.Message += ", and more"
-		reason.Detail = strings.Join(others, "\n")
-	}
-	reason.Advice = "A failure that was excused on reports alone may have stopped it early. " +
-		"If it is meant to run only some tests, pass --subset."
 }
 
 // has reports whether the verdict has a reason of one of some kinds.
@@ -112,7 +92,7 @@ func (v *Verdict) judgeWithheld(part result.Part, matches *rule.Matches) {
 		applied, miss := matches.For(r)
 		allowed := applied != nil && (applied.Action == rule.Skip || part.Lane == result.LaneRequired)
 		if !allowed {
-			reason := v.Block(KindWithheld, "%s was left out, but no skip rule applies to it", r)
+			reason := v.block(KindWithheld, "%s was left out, but no skip rule applies to it", r)
 			reason.Result = r
 			reason.Advice = Explain(miss, matches)
 		}
@@ -134,7 +114,7 @@ func (v *Verdict) judgeEmptiness(part result.Part) {
 		return
 	}
 	for _, name := range part.Empty {
-		reason := v.Block(KindNoTests, "%s holds no test", name)
+		reason := v.block(KindNoTests, "%s holds no test", name)
 		reason.Advice = "A runner that fails to load writes such a report. If it is an empty shard's, leave it out."
 	}
 }
@@ -146,9 +126,9 @@ func (v *Verdict) judgeNoneRan(part result.Part) {
 		return
 	}
 	if len(part.Results) == 0 {
-		v.Block(KindNoTests, "no test ran")
+		v.block(KindNoTests, "no test ran")
 	} else {
-		v.Block(KindNoTests, "no test ran: all were skipped")
+		v.block(KindNoTests, "no test ran: all were skipped")
 	}
 }
 

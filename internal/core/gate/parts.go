@@ -2,34 +2,53 @@ package gate
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 )
 
-// RecordedPart is a part as it was recorded: what a job did, where, and under which rules.
+// A RecordedPart is a part as it was recorded: what a job did, where, and under which rules.
 type RecordedPart struct {
 	result.Part
+	ID       string
 	Origin   result.Origin
 	Snapshot rule.Snapshot
+
+	// Trusted and Received are set by the history that stored the part.
 	Trusted  bool
+	Received time.Time
 	// Unfinished marks a job that started and has delivered no results.
 	Unfinished bool
+
+	// OmittedPasses counts tests that passed, and that a reader has left out of Results to save time.
+	//
+	// A part keeps at least one pass. A test may be left out only if it passed wherever the build has it, and no name in
+	// FindNamesAtStake may fit it. It is counted in one deciding part of its run. Nothing may be left out where ComparesTests
+	// holds, or from a run that is held against a baseline. Decisions, gaps and counts are then those of the whole parts.
+	OmittedPasses int
 }
 
 // Name says which of a CI run's jobs this was.
-func (e *RecordedPart) Name() string {
+func (p *RecordedPart) Name() string {
 	var words []string
-	if e.Origin.Shard.Count > 0 {
-		words = append(words, "shard "+e.Origin.Shard.String())
+	if p.Origin.Shard.Count > 0 {
+		words = append(words, "shard "+p.Origin.Shard.String())
 	}
-	if e.Lane != "" {
-		words = append(words, string(e.Lane)+" lane")
+	if p.Lane != "" {
+		words = append(words, string(p.Lane)+" lane")
 	}
-	return strings.Join(append(words, cmp.Or(e.Origin.Variant, "the default variant")), " of ")
+	words = append(words, cmp.Or(p.Origin.Variant, "the default variant"))
+	return strings.Join(words, " of ")
+}
+
+// A runKey names one of a build's runs.
+type runKey struct{ suite, variant string }
+
+func (p *RecordedPart) runKey() runKey {
+	return runKey{suite: p.Origin.Suite, variant: p.Origin.Variant}
 }
 
 // A place is the share of a run that a part is for.
@@ -38,109 +57,58 @@ type place struct {
 	lane  result.Lane
 }
 
-func (e *RecordedPart) place() place { return place{e.Origin.Shard, e.Lane} }
+func (p *RecordedPart) place() place { return place{shard: p.Origin.Shard, lane: p.Lane} }
+
+// sibling returns the place of another shard of the same split.
+func (p place) sibling(index int) place {
+	p.shard.Index = index
+	return p
+}
+
+func attemptOf(part *RecordedPart) int { return part.Origin.AttemptNumber() }
+func stepOf(part *RecordedPart) string { return part.Origin.Step }
 
 // groupBy sorts parts by a key. Each group keeps the order in which its parts were given.
 func groupBy[Key comparable](parts []*RecordedPart, keyOf func(*RecordedPart) Key) map[Key][]*RecordedPart {
 	groups := map[Key][]*RecordedPart{}
-	for _, e := range parts {
-		key := keyOf(e)
-		groups[key] = append(groups[key], e)
+	for _, part := range parts {
+		key := keyOf(part)
+		groups[key] = append(groups[key], part)
+	}
+	return groups
+}
+
+// groupInOrder sorts parts by a key, and returns the groups in the order of their first parts.
+func groupInOrder[Key comparable](parts []*RecordedPart, keyOf func(*RecordedPart) Key) [][]*RecordedPart {
+	byKey := groupBy(parts, keyOf)
+
+	var groups [][]*RecordedPart
+	for _, part := range parts {
+		key := keyOf(part)
+		if group, pending := byKey[key]; pending {
+			groups = append(groups, group)
+			delete(byKey, key)
+		}
 	}
 	return groups
 }
 
 // sizeOfLargest returns how many parts the largest of some groups has.
-func sizeOfLargest[Key comparable](groups map[Key][]*RecordedPart) (size int) {
+func sizeOfLargest[Key comparable](groups map[Key][]*RecordedPart) int {
+	size := 0
 	for _, group := range groups {
 		size = max(size, len(group))
 	}
 	return size
 }
 
-// Gaps says what keeps the deciding parts of one run from being the whole of it.
-func Gaps(deciding []*RecordedPart) (gaps []string) {
-	for _, e := range deciding {
-		if e.Unfinished {
-			gaps = append(gaps, e.Name()+" started and delivered no results: "+
-				"it crashed, is still running, or its upload failed or was refused")
-		}
-	}
-	gaps = append(gaps, missingShards(deciding)...)
-	codeOf := codeAmong(deciding)
-	for _, e := range deciding {
-		if first := deciding[0]; codeOf(e) != codeOf(first) {
-			gaps = append(gaps, describeCommits(first, e))
-			break
-		}
-	}
-	return append(gaps, disagreement(deciding)...)
-}
-
 // codeAmong returns a function that says what one of some parts tested, in the same words for a short hash and a full one.
 func codeAmong(parts []*RecordedPart) func(*RecordedPart) string {
 	var codes []string
-	for _, e := range parts {
-		if code := e.Origin.Code(); !slices.Contains(codes, code) {
+	for _, part := range parts {
+		if code := part.Origin.Code(); !slices.Contains(codes, code) {
 			codes = append(codes, code)
 		}
 	}
-	return func(e *RecordedPart) string { return result.FullCommit(e.Origin.Code(), slices.Values(codes)) }
-}
-
-func describeCommits(a, b *RecordedPart) string {
-	return fmt.Sprintf("%s tested commit %q, and %s tested %q", a.Name(), a.Origin.Commit, b.Name(), b.Origin.Commit)
-}
-
-// missingShards names the shards that were not delivered, or that have fewer parts than their siblings.
-func missingShards(deciding []*RecordedPart) (gaps []string) {
-	var delivered map[place][]*RecordedPart
-	checked := map[place]bool{}
-	for _, e := range deciding {
-		split := place{result.Shard{Count: e.Origin.Shard.Count}, e.Lane}
-		if split.shard.Count == 0 || checked[split] {
-			continue
-		}
-		checked[split] = true
-		if delivered == nil {
-			delivered = groupBy(deciding, (*RecordedPart).place)
-		}
-		gaps = append(gaps, missingSiblings(e, delivered)...)
-	}
-	return gaps
-}
-
-// missingSiblings does so for the split that one part belongs to.
-func missingSiblings(e *RecordedPart, delivered map[place][]*RecordedPart) (gaps []string) {
-	siblings := make([]RecordedPart, e.Origin.Shard.Count)
-	expected := 1
-	for i := range siblings {
-		siblings[i].Lane = e.Lane
-		siblings[i].Origin = e.Origin
-		siblings[i].Origin.Shard.Index = i + 1
-		expected = max(expected, partsOwedBySiblings(delivered[siblings[i].place()]))
-	}
-	for i := range siblings {
-		sibling := &siblings[i]
-		switch count := len(delivered[sibling.place()]); {
-		case count == 0:
-			gaps = append(gaps, sibling.Name()+" is missing")
-		case count < expected:
-			gaps = append(gaps, fmt.Sprintf("%s has %d of %d parts; give each leg or step its own --variant, and a re-run --attempt",
-				sibling.Name(), count, expected))
-		}
-	}
-	return gaps
-}
-
-// partsOwedBySiblings returns how many parts every shard must have, given those of one.
-//
-// In CI all shards do the same steps, and one leg's or step's part must not stand in for another's.
-// Elsewhere, a shard may be recorded in any number of pieces, and only a command that comes twice shows a second leg.
-func partsOwedBySiblings(shard []*RecordedPart) int {
-	inCI := func(e *RecordedPart) bool { return e.Origin.Attempt > 0 || e.Origin.Job != "" }
-	if slices.ContainsFunc(shard, inCI) {
-		return len(shard)
-	}
-	return sizeOfLargest(groupBy(shard, stepOf))
+	return func(part *RecordedPart) string { return result.FullCommit(part.Origin.Code(), slices.Values(codes)) }
 }

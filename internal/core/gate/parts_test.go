@@ -55,12 +55,7 @@ func judgeWhole(texts []string) gate.Verdict {
 	for _, text := range texts {
 		parts = append(parts, evidence(text))
 	}
-	runs := gate.Runs(parts)
-	var verdicts []gate.Verdict
-	for _, run := range runs {
-		verdicts = append(verdicts, gate.JudgeRunOf(runs, run))
-	}
-	return gate.Join(runs, verdicts)
+	return gate.JudgeBuild(parts, gate.Facts{NoHistory: true}).Verdict
 }
 
 func TestWholeRun(t *testing.T) {

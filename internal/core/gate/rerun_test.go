@@ -10,9 +10,9 @@ import (
 	"sickbay/internal/core/result"
 )
 
-func TestExecutions(t *testing.T) {
+func TestRunAttempts(t *testing.T) {
 	failed := func(e *gate.RecordedPart) bool { return slices.ContainsFunc(e.Results, (*result.Result).Fails) }
-	// Each wanted execution lists the positions of its parts.
+	// Each wanted attempt lists the positions of its parts.
 	for _, c := range []struct{ story, parts, want string }{
 		{"legs with no proof", "a! | a", "[[0 1]]"},
 		{"a re-run", "a! | attempt=2 a", "[[0] [1]]"},
@@ -28,9 +28,9 @@ func TestExecutions(t *testing.T) {
 			parts = append(parts, evidence(text))
 		}
 		var got [][]int
-		for _, execution := range gate.Executions(parts, failed) {
+		for _, attempt := range gate.RunAttempts(parts, failed) {
 			var positions []int
-			for _, e := range execution {
+			for _, e := range attempt {
 				positions = append(positions, slices.Index(parts, e))
 			}
 			got = append(got, positions)

@@ -149,7 +149,7 @@ func (v *Verdict) blockFailure(r *result.Result, ruling *ruling, offered *rule.S
 		}
 	}
 
-	reason := v.Block(KindFailure, "%s %s", r, what)
+	reason := v.block(KindFailure, "%s %s", r, what)
 	reason.Result = r
 	reason.Quarantine = offered
 	reason.Advice = ruling.advice(r, offered, matches)

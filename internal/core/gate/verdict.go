@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"slices"
+
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 )
@@ -17,7 +19,7 @@ const (
 	Error Decision = "error"
 )
 
-// A Verdict is a decision with its reasons.
+// A Verdict is a decision with its reasons. Only this package gives it either.
 type Verdict struct {
 	Decision Decision
 	Counts   Counts
@@ -43,7 +45,12 @@ type Counts struct {
 
 // Add adds other counts.
 func (c *Counts) Add(other Counts) {
-	*c = Counts{c.Tests + other.Tests, c.Passed + other.Passed, c.Failed + other.Failed, c.Flaky + other.Flaky, c.Skipped + other.Skipped, c.Quarantined + other.Quarantined}
+	c.Tests += other.Tests
+	c.Passed += other.Passed
+	c.Failed += other.Failed
+	c.Flaky += other.Flaky
+	c.Skipped += other.Skipped
+	c.Quarantined += other.Quarantined
 }
 
 // Quarantined is a result and the rule that applies to it.
@@ -102,15 +109,34 @@ func Unjudged(causes ...error) Verdict {
 	return v
 }
 
+// adopt takes in the reasons and warnings of another verdict, which has no results of its own.
+func (v *Verdict) adopt(other Verdict) {
+	if len(other.Reasons) > 0 {
+		v.Decision = Block
+		v.Reasons = append(v.Reasons, other.Reasons...)
+	}
+	for _, warning := range other.Warnings {
+		v.warn(warning)
+	}
+}
+
+// warn adds a warning, unless it is empty or the verdict has it already.
+func (v *Verdict) warn(warning string) {
+	if warning != "" && !slices.Contains(v.Warnings, warning) {
+		v.Warnings = append(slices.Clip(v.Warnings), warning) // The list may be a snapshot's, which must not change.
+	}
+}
+
 // Excused returns how many failures rules apply to. Unlike Counts.Quarantined,
 // it includes a pass on retry that the runner counts as a failure.
-func (v *Verdict) Excused() (n int) {
+func (v *Verdict) Excused() int {
+	excused := 0
 	for _, q := range v.Quarantined {
 		if q.Result.Fails() {
-			n++
+			excused++
 		}
 	}
-	return n
+	return excused
 }
 
 // OnReportsAlone reports whether v is a pass that excuses a failure with no proof.

@@ -52,8 +52,10 @@ func New(id string, recorded *gate.RecordedPart) *Part {
 func (h *Head) Evidence() *gate.RecordedPart {
 	return &gate.RecordedPart{
 		Part:       result.Part{Lane: h.Lane, Split: h.Split},
+		ID:         h.ID,
 		Origin:     h.Origin,
 		Trusted:    h.Trusted,
+		Received:   h.Received,
 		Unfinished: h.Unfinished,
 	}
 }

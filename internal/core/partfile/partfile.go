@@ -67,7 +67,9 @@ type Head struct {
 	Reasons  []gate.ReasonKind `json:"reasons,omitempty" readOnly:"true"`
 	Counts   gate.Counts       `json:"counts,omitzero" readOnly:"true"`
 	Micros   int64             `json:"micros,omitzero" readOnly:"true" doc:"The sum of its results' durations"`
-	Unscoped []rule.Selector   `json:"unscoped,omitempty" readOnly:"true" doc:"The names that excused a failure or left a test out, which may fit another part's test too"`
+
+	// Unscoped is kept only so that what the first release stored comes back whole.
+	Unscoped []rule.Selector `json:"unscoped,omitempty" readOnly:"true" deprecated:"true" doc:"Only the first release set it, and nothing reads it"`
 }
 
 // A Result is a test's attempts in one part and project.

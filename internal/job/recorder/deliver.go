@@ -1,15 +1,12 @@
 package recorder
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"sickbay/internal/api"
@@ -25,87 +22,106 @@ import (
 // Finish writes the job's part, which has been redacted, to its file and stores it.
 // If it cannot be stored, it is kept for a later command to send.
 func (j *Recording) Finish(ctx context.Context, part result.Part, snapshot rule.Snapshot) (api.Receipt, error) {
-	ctx = context.WithoutCancel(ctx) // an interrupted run is worth recording too
-	origin := j.settle()
-	if part.Believed && (part.MayBeEmpty || len(part.Results) == 0 || len(part.Unrecorded) > 0) {
-		origin.Subset = true // so that later runs are not compared with it
-	}
-	p := partfile.New(j.ID, &gate.RecordedPart{Part: part, Origin: origin, Snapshot: snapshot})
-	p.Owners, p.Fingerprint = source.New(j.Repo).Owners(ctx, part.Results), j.fingerprint()
-	p.Refutes = j.refuted(ctx, part.Results)
-	for _, s := range part.Orderings {
-		maps.Copy(p.Fingerprint, s.Versions)
-	}
-	outErr := j.writeOut(p)
+	// An interrupted run is worth recording too.
+	ctx = context.WithoutCancel(ctx)
+	file := j.fileOf(ctx, part, snapshot)
 
-	var receipt api.Receipt
-	err := j.startErr
-	if err != nil && mayPass(err) { // it may be back; a small request tells sooner than an upload
-		_, err = j.start(ctx, part.Lane, briefly/2)
-	}
-	if err == nil {
-		receipt, err = j.Upload(ctx, api.UploadIn{Body: p})
-	}
+	// The file and the history are two ways to a gate, and the failure of one must not close the other.
+	outErr := j.writeOut(file)
+	receipt, err := j.send(ctx, file)
 	if err != nil {
-		return receipt, errors.Join(j.keep(p, err), outErr)
+		return receipt, errors.Join(j.keep(file, err), outErr)
 	}
+
 	j.SendKept(ctx)
 	return receipt, outErr
 }
 
+// fileOf returns a part in the form that is stored, with what the checkout and the machine say of it.
+func (j *Recording) fileOf(ctx context.Context, part result.Part, snapshot rule.Snapshot) *partfile.Part {
+	// Later runs must not be compared with one that passed on its runner's word, and may lack tests.
+	origin := j.originWithVariant()
+	mayLackTests := part.MayBeEmpty || len(part.Results) == 0 || len(part.Unrecorded) > 0
+	if part.Believed && mayLackTests {
+		origin.Subset = true
+	}
+
+	file := partfile.New(j.ID, &gate.RecordedPart{Part: part, Origin: origin, Snapshot: snapshot})
+	file.Owners = source.New(j.Repo).Owners(ctx, part.Results)
+	file.Refutes = j.refutedFixes(ctx, part.Results)
+	file.Fingerprint = j.fingerprint()
+	for _, ordering := range part.Orderings {
+		maps.Copy(file.Fingerprint, ordering.Versions)
+	}
+	return file
+}
+
+// send uploads the job's part, unless the history refused its start or is still down.
+func (j *Recording) send(ctx context.Context, file *partfile.Part) (api.Receipt, error) {
+	// The history may be back, and a small request tells that sooner than an upload.
+	if j.historyIsDown() {
+		if _, err := j.announceStart(ctx, file.Lane, briefly/2); err != nil {
+			return api.Receipt{}, err
+		}
+	}
+	if j.startErr != nil {
+		return api.Receipt{}, j.startErr
+	}
+	return j.Upload(ctx, api.UploadIn{Body: file})
+}
+
 // Abandon tells the history that the job has no results to give, so that its run does not pass without it.
 func (j *Recording) Abandon(ctx context.Context, lane result.Lane) {
-	if !j.started && (!strings.HasPrefix(j.Origin.Run, result.LocalRun) || j.Out != "") {
+	mayBeGated := !j.Origin.IsLocal() || j.Out != ""
+	if !j.started && mayBeGated {
 		j.Start(ctx, lane, rule.Snapshot{})
 	}
 }
 
-// mayPass reports whether an error is of the kind that goes away by itself.
-func mayPass(err error) bool {
-	status := api.StatusOf(err)
-	return status == 0 || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
-}
-
 // Upload stores a part, and tries again after a fault that may pass.
-func (h Connection) Upload(ctx context.Context, in api.UploadIn) (receipt api.Receipt, _ error) {
-	p := in.Body
-	in.Suite = p.Origin.Suite
-	ctx, cancel := h.within(ctx, 15*time.Second+time.Duration(len(p.Results))*200*time.Microsecond)
+func (c Connection) Upload(ctx context.Context, in api.UploadIn) (api.Receipt, error) {
+	const (
+		baseWait      = 15 * time.Second
+		waitPerResult = 200 * time.Microsecond
+	)
+	part := in.Body
+	in.Suite = part.Origin.Suite
+	ctx, cancel := c.within(ctx, baseWait+time.Duration(len(part.Results))*waitPerResult)
 	defer cancel()
-	err := h.persist(ctx, func() (err error) {
-		if receipt, err = client.Call(ctx, h.Client, api.UploadPart, in); err == nil && receipt.ID != p.ID {
-			err = fmt.Errorf("%s gave no receipt; check SICKBAY_URL", h.Client.Where)
+
+	var receipt api.Receipt
+	err := c.retry(ctx, func() error {
+		var err error
+		receipt, err = client.Call(ctx, c.Client, api.UploadPart, in)
+		if err != nil {
+			return err
 		}
-		return err
+		if receipt.ID != part.ID {
+			return fmt.Errorf("%s gave no receipt; check SICKBAY_URL", c.Client.Where)
+		}
+		return nil
 	})
 	return receipt, err
 }
 
-// persist makes a call, and a few more while a server's fault may pass.
-func (h Connection) persist(ctx context.Context, call func() error) error {
-	for pause := 250 * time.Millisecond; ; pause *= 2 {
-		err := call()
-		if err == nil || !mayPass(err) || !h.Client.Remote || pause > time.Second {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(pause):
-		}
-	}
-}
-
-func (j *Recording) writeOut(p *partfile.Part) error {
+// writeOut writes a part to the file that --out names, if there is one.
+func (j *Recording) writeOut(part *partfile.Part) error {
 	if j.Out == "" {
 		return nil
 	}
-	data, err := jsoncodec.Marshal(p)
-	if err = cmp.Or(err, os.MkdirAll(filepath.Dir(j.Out), 0o777)); err == nil {
-		err = os.WriteFile(j.Out, append(data, '\n'), 0o666)
-	}
-	if err != nil {
+	if err := writePartFile(j.Out, part); err != nil {
 		return fmt.Errorf("the part could not be written for --out: %w", err)
 	}
 	return nil
+}
+
+func writePartFile(path string, part *partfile.Part) error {
+	data, err := jsoncodec.Marshal(part)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, append(data, '\n'), 0o666)
 }

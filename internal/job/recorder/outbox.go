@@ -2,13 +2,11 @@ package recorder
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"sickbay/internal/api"
@@ -18,84 +16,122 @@ import (
 	"github.com/natefinch/atomic"
 )
 
-// box returns the folder of the parts that are yet to be sent. Those for a server must not end in a local history.
-func (h Connection) box() string {
-	if h.Client.Remote {
-		return filepath.Join(h.Repo.Own(), "unsent")
+// outbox returns the folder of the parts that are yet to be sent. Those for a server must not end in a local history.
+func (c Connection) outbox() string {
+	if c.Client.Remote {
+		return filepath.Join(c.Repo.Own(), "unsent")
 	}
-	return filepath.Join(h.Repo.Own(), "unsent-local")
+	return filepath.Join(c.Repo.Own(), "unsent-local")
+}
+
+// refusedBox returns the folder of the parts that the history will never take.
+func (c Connection) refusedBox() string {
+	return filepath.Join(c.Repo.Own(), "refused")
 }
 
 // refusedForGood reports whether sending the same part again would get the same answer, with any token.
 func refusedForGood(err error) bool {
-	return slices.Contains([]int{http.StatusConflict, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}, api.StatusOf(err))
+	switch api.StatusOf(err) {
+	case http.StatusConflict, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
+		return true
+	default:
+		return false
+	}
 }
 
 // keep saves a part that was not stored, and returns the error that says so.
-func (h Connection) keep(p *partfile.Part, cause error) error {
-	dir, then := h.box(), ", which a later run or record will send"
+func (c Connection) keep(part *partfile.Part, cause error) error {
+	folder := c.outbox()
+	outlook := ", which a later run or record will send"
 	if refusedForGood(cause) {
-		dir, then = filepath.Join(h.Repo.Own(), "refused"), ""
+		folder = c.refusedBox()
+		outlook = ""
 	}
-	path := filepath.Join(dir, digest(12, p.Origin.Suite, p.ID)+".json")
-	data, err := jsoncodec.Marshal(p)
-	if err = cmp.Or(err, h.Repo.MakeOwn(), os.MkdirAll(dir, 0o777)); err == nil {
-		err = atomic.WriteFile(path, bytes.NewReader(data))
-	}
-	if err != nil {
+
+	path := filepath.Join(folder, digest(partIDBytes, part.Origin.Suite, part.ID)+".json")
+	if err := c.saveKept(path, part); err != nil {
 		return fmt.Errorf("the results were not recorded: %w. Nor could they be kept: %w", cause, err)
 	}
-	name, _ := filepath.Rel(h.Repo.Dir, path)
-	return fmt.Errorf("the results were not recorded: %w. They are kept in %s%s", cause, name, then)
+	name, _ := filepath.Rel(c.Repo.Dir, path)
+	return fmt.Errorf("the results were not recorded: %w. They are kept in %s%s", cause, name, outlook)
+}
+
+func (c Connection) saveKept(path string, part *partfile.Part) error {
+	data, err := jsoncodec.Marshal(part)
+	if err != nil {
+		return err
+	}
+	if err := c.Repo.MakeOwn(); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return atomic.WriteFile(path, bytes.NewReader(data))
 }
 
 // SendKept sends, for a few seconds at most, the parts that earlier commands kept.
-func (h Connection) SendKept(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+func (c Connection) SendKept(ctx context.Context) {
+	const patience = 10 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	files, _ := os.ReadDir(h.box()) // usually there is no such folder
+
+	files, _ := os.ReadDir(c.outbox()) // Usually there is no such folder.
 	sent := 0
-	for _, f := range files {
-		if filepath.Ext(f.Name()) != ".json" { // it is still being written
+	for _, file := range files {
+		// A file with another ending is still being written.
+		if filepath.Ext(file.Name()) != ".json" {
 			continue
 		}
-		err := h.sendKept(ctx, filepath.Join(h.box(), f.Name()))
+
+		err := c.sendKeptFile(ctx, filepath.Join(c.outbox(), file.Name()))
 		if err == nil {
 			sent++
 		} else if ctx.Err() != nil {
 			break
 		}
 	}
+
 	if sent > 0 {
-		h.Notify(fmt.Sprintf("sent what earlier commands could not record, as untrusted (parts: %d)", sent))
+		c.Notify(fmt.Sprintf("sent what earlier commands could not record, as untrusted (parts: %d)", sent))
 	}
 }
 
-func (h Connection) sendKept(ctx context.Context, path string) error {
-	data, err := os.ReadFile(path)
+// sendKeptFile uploads one kept part. It takes the file out of the outbox unless another try could help.
+func (c Connection) sendKeptFile(ctx context.Context, path string) error {
+	part, err := readKept(path)
 	if err != nil {
-		return err // another command may have sent it
+		return err // Another command may have sent it.
 	}
-	p := &partfile.Part{}
-	if err = jsoncodec.Unmarshal(data, p); err == nil {
-		_, err = h.Upload(ctx, api.UploadIn{Relayed: true, Body: p})
-	}
+
+	_, err = c.Upload(ctx, api.UploadIn{Relayed: true, Body: part})
 	if refusedForGood(err) {
-		h.Notify(h.keep(p, err).Error())
-	} else if err != nil {
+		c.Notify(c.keep(part, err).Error())
+		_ = os.Remove(path) // If it stays, it is only refused again.
+	}
+	if err != nil {
 		return err
 	}
-	return cmp.Or(err, os.Remove(path))
+	return os.Remove(path)
 }
 
-// kept returns the parts that were not stored.
-func (h Connection) kept() (parts []*partfile.Part) {
-	for _, dir := range []string{h.box(), filepath.Join(h.Repo.Own(), "refused")} {
-		files, _ := os.ReadDir(dir)
-		for _, f := range files {
-			p := &partfile.Part{}
-			if data, err := os.ReadFile(filepath.Join(dir, f.Name())); err == nil && jsoncodec.Unmarshal(data, p) == nil {
-				parts = append(parts, p)
+func readKept(path string) (*partfile.Part, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	part := &partfile.Part{}
+	return part, jsoncodec.Unmarshal(data, part)
+}
+
+// keptParts returns the parts that were not stored, as far as they can be read.
+func (c Connection) keptParts() []*partfile.Part {
+	var parts []*partfile.Part
+	for _, folder := range []string{c.outbox(), c.refusedBox()} {
+		files, _ := os.ReadDir(folder) // Usually there is no such folder.
+		for _, file := range files {
+			if part, err := readKept(filepath.Join(folder, file.Name())); err == nil {
+				parts = append(parts, part)
 			}
 		}
 	}

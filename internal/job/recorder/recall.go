@@ -2,7 +2,6 @@ package recorder
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"sickbay/internal/api"
@@ -13,49 +12,58 @@ import (
 	"sickbay/internal/core/rule"
 )
 
+// mostRecalled is how many failures the history is asked about, which is as many as a terminal shows.
+const mostRecalled = 50
+
 // recall tells a verdict's failures what other runs say of their tests. It changes no decision, so a fault goes unsaid.
-func (h Connection) recall(ctx context.Context, v *gate.Verdict, o result.Origin) {
-	const most = 50 // as many as a terminal shows
+func (c Connection) recall(ctx context.Context, verdict *gate.Verdict, origin result.Origin) {
 	var ids []string
-	for _, r := range v.Reasons {
-		if r.Kind == gate.KindFailure && len(ids) < most {
-			ids = append(ids, r.Result.ID())
+	for _, reason := range verdict.Reasons {
+		if reason.Kind == gate.KindFailure && len(ids) < mostRecalled {
+			ids = append(ids, reason.Result.ID())
 		}
 	}
-	if h.Absent || ids == nil {
+	if c.Absent || len(ids) == 0 {
 		return
 	}
-	ctx, cancel := h.within(ctx, briefly)
+
+	ctx, cancel := c.within(ctx, briefly)
 	defer cancel()
-	known, _ := client.List(ctx, h.Client, api.ListHealth, api.ListHealthIn{InSuite: api.InSuite{Suite: o.Suite}, Tests: strings.Join(ids, ","), ExceptRun: o.Run}, 0)
-	byTest := map[string]api.TestHealth{}
-	for _, t := range known {
-		byTest[t.ID+t.Project] = t
+	in := api.ListHealthIn{InSuite: api.InSuite{Suite: origin.Suite}, Tests: strings.Join(ids, ","), ExceptRun: origin.Run}
+	known, _ := client.List(ctx, c.Client, api.ListHealth, in, 0)
+	if len(known) == 0 {
+		return
 	}
-	for i, r := range v.Reasons {
-		if r.Kind == gate.KindFailure && len(known) > 0 {
-			v.Reasons[i].History, v.Reasons[i].Offer = describe(byTest[key(r.Result.Test, r.Result.Project)], r.Result)
+
+	type testKey struct{ id, project string }
+	byTest := map[testKey]api.TestHealth{}
+	for _, test := range known {
+		byTest[testKey{id: test.ID, project: test.Project}] = test
+	}
+
+	for i := range verdict.Reasons {
+		reason := &verdict.Reasons[i]
+		if reason.Kind == gate.KindFailure {
+			test := byTest[testKey{id: reason.Result.ID(), project: reason.Result.Project}]
+			reason.History, reason.Offer = describe(test, reason.Result)
 		}
 	}
 }
 
-// recallWhole does so for a CI run, if it is all of one suite.
-func (h Connection) recallWhole(ctx context.Context, v *gate.Verdict, parts []*gate.RecordedPart) {
-	if len(parts) > 0 && !slices.ContainsFunc(parts, func(e *gate.RecordedPart) bool { return e.Origin.Suite != parts[0].Origin.Suite }) {
-		h.recall(ctx, v, parts[0].Origin)
-	}
-}
-
-func describe(t api.TestHealth, r *result.Result) (history, offer string) {
+// describe returns what a test's health says of one of its failures, and the words that offer its quarantine.
+func describe(test api.TestHealth, failed *result.Result) (history, offer string) {
 	switch {
-	case t.Status == health.Broken:
-		return "It is broken on the default branch: " + t.Failing + ".", "It needs a fix. A quarantine hides the defect, but unblocks others meanwhile"
-	case t.Failing != "":
-		return "It is already failing on the default branch: " + t.Failing + ".", ""
-	case t.Flakes == 0:
+	case test.Status == health.Broken:
+		return "It is broken on the default branch: " + test.Failing + ".",
+			"It needs a fix. A quarantine hides the defect, but unblocks others meanwhile"
+	case test.Failing != "":
+		return "It is already failing on the default branch: " + test.Failing + ".", ""
+	case test.Flakes == 0:
 		return "", ""
-	case rule.Known(t.Signatures, r.Signatures()):
-		return "It is a known flake: " + t.Evidence + ".", "To quarantine it"
+	case rule.Known(test.Signatures, failed.Signatures()):
+		return "It is a known flake: " + test.Evidence + ".", "To quarantine it"
+	default:
+		return "It is a known flake, but has not flaked in this way: " + test.Evidence + ".",
+			"If this failure is a flake too, quarantine it"
 	}
-	return "It is a known flake, but has not flaked in this way: " + t.Evidence + ".", "If this failure is a flake too, quarantine it"
 }

@@ -2,6 +2,7 @@ package recorder
 
 import (
 	"context"
+	"crypto/sha256"
 	"slices"
 	"time"
 
@@ -25,49 +26,62 @@ type ReportTimes struct {
 // Its ID comes from its content and its files' times. So storing the same files again changes nothing,
 // while two legs that wrote the same bytes are two parts. Where nothing names the run, its key comes from those too.
 func (j *Recording) Record(ctx context.Context, part result.Part, manifest rule.Snapshot, when ReportTimes) (api.Receipt, error) {
-	o := j.settle()
+	origin := j.originWithVariant()
 	content := digestOfReports(part)
-	stamp := slices.SortedFunc(slices.Values(when.Written), time.Time.Compare)
-	if o.IsLocal() {
-		j.Origin.Run = result.LocalRun + digest(6, content, stamp, o.Commit, o.Branch)
+	written := slices.SortedFunc(slices.Values(when.Written), time.Time.Compare)
+	if origin.IsLocal() {
+		j.Origin.Run = result.LocalRun + digest(localRunBytes, content, written, origin.Commit, origin.Branch)
 	}
-	j.ID = "p-" + digest(12, content, j.Origin.Run, o.Variant, o.Shard, o.Attempt, o.Job, o.Commit)
-	if !when.Piped {
-		j.ID = "p-" + digest(12, j.ID, stamp)
+
+	idByContent := partIDPrefix +
+		digest(partIDBytes, content, j.Origin.Run, origin.Variant, origin.Shard, origin.Attempt, origin.Job, origin.Commit)
+	idByTime := partIDPrefix + digest(partIDBytes, idByContent, written)
+	recordAs := func(id string) (api.Receipt, error) {
+		j.ID = id
 		return j.Finish(ctx, part, j.Start(ctx, "", manifest))
 	}
-	receipt, err := j.Finish(ctx, part, j.Start(ctx, "", manifest))
-	if err != nil || !receipt.Duplicate || o.Attempt > 0 {
+	if !when.Piped {
+		return recordAs(idByTime)
+	}
+
+	receipt, err := recordAs(idByContent)
+	if err != nil {
 		return receipt, err
 	}
-	isNew, err := j.recursAfterRerun(ctx, receipt.Head, stamp)
+	if !receipt.Duplicate || origin.Attempt > 0 {
+		return receipt, nil
+	}
+
+	isNew, err := j.recursAfterRerun(ctx, receipt.Head, written)
 	if err != nil || !isNew {
 		return receipt, err
 	}
-	j.ID = "p-" + digest(12, j.ID, stamp)
-	return j.Finish(ctx, part, j.Start(ctx, "", manifest))
+	return recordAs(idByTime)
 }
 
 // digestOfReports leaves consent out, so that giving it later amends the stored part and does not make a second.
 func digestOfReports(part result.Part) string {
 	part.Proof = result.Unconsented
-	return digest(32, partfile.New("", &gate.RecordedPart{Part: part}))
+	return digest(sha256.Size, partfile.New("", &gate.RecordedPart{Part: part}))
 }
 
 // recursAfterRerun reports whether reports were piped in anew since a part with the same content was stored, and
-// a re-run has replaced that part. They are then of a later execution, which must not be lost with the earlier one.
+// a re-run has replaced that part. They are then of a later run of the tests, which must not be lost with the earlier one.
 func (j *Recording) recursAfterRerun(ctx context.Context, stored partfile.Head, written []time.Time) (bool, error) {
-	if !slices.ContainsFunc(written, stored.Origin.Started.Before) {
+	writtenSince := slices.ContainsFunc(written, stored.Origin.Started.Before)
+	if !writtenSince {
 		return false, nil
 	}
+
 	ctx, cancel := j.within(ctx, 3*briefly)
 	defer cancel()
 	runs, err := client.Call(ctx, j.Client, api.GetRun, api.RunIn{InSuite: api.InSuite{Suite: j.Origin.Suite}, Run: j.Origin.Run})
 	if err != nil {
 		return false, err
 	}
+
 	for _, run := range runs {
-		if slices.ContainsFunc(run.Replaced, func(h partfile.Head) bool { return h.ID == stored.ID }) {
+		if slices.ContainsFunc(run.Replaced, func(head partfile.Head) bool { return head.ID == stored.ID }) {
 			return true, nil
 		}
 	}

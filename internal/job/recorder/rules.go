@@ -2,7 +2,6 @@ package recorder
 
 import (
 	"context"
-	"net/http"
 	"slices"
 	"time"
 
@@ -15,65 +14,89 @@ import (
 	"sickbay/internal/core/rule"
 )
 
-// briefly is how long a job waits for a server to answer a question.
-const briefly = 5 * time.Second
-
-// within limits the wait for a server. A local history is waited for, since it can only be busy.
-func (h Connection) within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	if !h.Client.Remote {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeout(ctx, limit)
-}
-
 // Start tells the history that the job has started, and returns the manifest's snapshot with the stored rules added.
 func (j *Recording) Start(ctx context.Context, lane result.Lane, manifest rule.Snapshot) rule.Snapshot {
 	j.started = true
 	go j.fingerprint()
+
 	// If the job is killed, an earlier one's file must not stand for it.
-	if err := j.writeOut(partfile.New(j.ID, &gate.RecordedPart{Part: result.Part{Lane: lane}, Origin: j.settle(), Unfinished: true})); err != nil {
+	unfinished := &gate.RecordedPart{Part: result.Part{Lane: lane}, Origin: j.originWithVariant(), Unfinished: true}
+	if err := j.writeOut(partfile.New(j.ID, unfinished)); err != nil {
 		j.Notify(err.Error())
 	}
-	stored, err := j.start(ctx, lane, briefly)
-	if status := api.StatusOf(err); status == http.StatusUnauthorized || status == http.StatusForbidden {
-		return j.Rules(ctx, manifest) // which a token that cannot upload, or none, may still get
+
+	stored, err := j.announceStart(ctx, lane, briefly)
+	if isDenial(err) {
+		// A job with a token that cannot upload, or with none, may still get the rules.
+		return j.Rules(ctx, manifest)
 	}
-	return j.merge(ctx, manifest, stored, err)
+	if err != nil {
+		return j.withoutStoredRules(manifest, err)
+	}
+	return j.withStoredRules(ctx, manifest, stored)
 }
 
-func (j *Recording) start(ctx context.Context, lane result.Lane, limit time.Duration) (model.Snapshot, error) {
+// announceStart has the history store the job's start, and returns the job's rules. It remembers whether that failed.
+func (j *Recording) announceStart(ctx context.Context, lane result.Lane, limit time.Duration) (model.Snapshot, error) {
 	ctx, cancel := j.within(ctx, limit)
 	defer cancel()
-	stored, err := client.Call(ctx, j.Client, api.StartPart, api.StartIn{
-		InSuite: api.InSuite{Suite: j.Origin.Suite}, Body: api.Start{ID: j.ID, Origin: j.settle(), Lane: lane},
-	})
+
+	in := api.StartIn{
+		InSuite: api.InSuite{Suite: j.Origin.Suite},
+		Body:    api.Start{ID: j.ID, Origin: j.originWithVariant(), Lane: lane},
+	}
+	stored, err := client.Call(ctx, j.Client, api.StartPart, in)
 	j.startErr = err
 	return stored.Model(), err
 }
 
 // Rules returns the manifest's snapshot with the stored rules added, and stores nothing.
 func (j *Recording) Rules(ctx context.Context, manifest rule.Snapshot) rule.Snapshot {
-	limited, cancel := j.within(ctx, briefly)
-	defer cancel()
-	stored, err := client.Call(limited, j.Client, api.GetSnapshot, api.NewSnapshotIn(j.Origin, !j.Client.Remote))
-	if err == nil && j.Origin.Variant == "" && slices.ContainsFunc(stored.Model().Rules, model.Rule.OnEvidence) { // only guards need it, and it is slow to learn
-		stored, err = client.Call(limited, j.Client, api.GetSnapshot, api.NewSnapshotIn(j.settle(), !j.Client.Remote))
+	stored, err := j.fetchRules(ctx)
+	if err != nil {
+		// This keeps the job from waiting needlessly for a history that is down.
+		if j.startErr == nil {
+			j.startErr = err
+		}
+		return j.withoutStoredRules(manifest, err)
 	}
-	if j.startErr == nil {
-		j.startErr = err // so that the job does not wait for it needlessly
-	}
-	return j.merge(ctx, manifest, stored.Model(), err)
+	return j.withStoredRules(ctx, manifest, stored)
 }
 
-func (j *Recording) merge(ctx context.Context, manifest rule.Snapshot, stored model.Snapshot, err error) rule.Snapshot {
-	switch {
-	case err != nil:
-		warning := "stored rules do not apply, and the verdict uses the manifest alone: " + err.Error()
-		j.Notify(warning)
-		manifest.Warnings = append(slices.Clip(manifest.Warnings), warning)
-	case !manifest.Void():
-		j.stored = j.withGrace(ctx, stored)
-		manifest.Rules = slices.Concat(manifest.Rules, j.stored.Grants(manifest.Protection))
+func (j *Recording) fetchRules(ctx context.Context) (model.Snapshot, error) {
+	ctx, cancel := j.within(ctx, briefly)
+	defer cancel()
+
+	fetch := func(origin result.Origin) (model.Snapshot, error) {
+		stored, err := client.Call(ctx, j.Client, api.GetSnapshot, api.NewSnapshotIn(origin, !j.Client.Remote))
+		return stored.Model(), err
 	}
+	stored, err := fetch(j.Origin)
+	if err != nil {
+		return model.Snapshot{}, err
+	}
+
+	// The variant is slow to learn, and only guards need it.
+	if j.Origin.Variant == "" && slices.ContainsFunc(stored.Rules, model.Rule.OnEvidence) {
+		return fetch(j.originWithVariant())
+	}
+	return stored, nil
+}
+
+// withStoredRules adds the history's rules to a manifest's, unless the manifest is so faulty that nothing is granted.
+func (j *Recording) withStoredRules(ctx context.Context, manifest rule.Snapshot, stored model.Snapshot) rule.Snapshot {
+	if manifest.Void() {
+		return manifest
+	}
+	j.stored = j.withGrace(ctx, stored)
+	manifest.Rules = slices.Concat(manifest.Rules, j.stored.Grants(manifest.Protection))
+	return manifest
+}
+
+// withoutStoredRules says, now and in the verdict, why a job has only its manifest's rules.
+func (j *Recording) withoutStoredRules(manifest rule.Snapshot, cause error) rule.Snapshot {
+	warning := "stored rules do not apply, and the verdict uses the manifest alone: " + cause.Error()
+	j.Notify(warning)
+	manifest.Warnings = append(slices.Clip(manifest.Warnings), warning)
 	return manifest
 }

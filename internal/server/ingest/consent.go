@@ -15,16 +15,23 @@ import (
 // addConsent answers the upload of a part that is stored already, and that now comes with consent to go by reports alone.
 // Only the consent is taken from the upload. The results and the rules stay as they were stored.
 func (s Service) addConsent(ctx context.Context, stored partfile.Head) (api.Receipt, error) {
-	receipt := api.Receipt{Head: stored, Duplicate: true}
-	p, err := s.query.Part(ctx, api.PartIn{InSuite: api.InSuite{Suite: stored.Origin.Suite}, ID: stored.ID})
-	if err != nil || p.Proof != result.Unconsented {
-		return receipt, err
+	part, err := s.query.Part(ctx, api.PartIn{InSuite: api.InSuite{Suite: stored.Origin.Suite}, ID: stored.ID})
+	if err != nil {
+		return api.Receipt{}, err
+	}
+	if part.Proof != result.Unconsented {
+		return api.Receipt{Head: stored, Duplicate: true}, nil
 	}
 	if stored.Trusted && !access.From(ctx).Trusted {
-		return receipt, refusal.Conflict("the part %s is trusted, and only a trusted token can add consent to it", stored.ID)
+		return api.Receipt{}, refusal.Conflict("the part %s is trusted, and only a trusted token can add consent to it", stored.ID)
 	}
-	p.Proof = result.ReportsAlone
-	history.Judge(p)
-	err = s.store.Write(ctx, func(w store.Writer) error { return w.SetProof(ctx, p.Head, p.Proof) })
-	return api.Receipt{Head: p.Head, Duplicate: true, Consented: true}, err
+
+	// Wherever consent matters, it changes the part's head, and so puts the verdict on its build out of date.
+	part.Proof = result.ReportsAlone
+	history.JudgeAlone(part)
+	err = s.store.Write(ctx, func(w store.Writer) error { return w.SetProof(ctx, part.Head, part.Proof) })
+	if err != nil {
+		return api.Receipt{}, err
+	}
+	return api.Receipt{Head: part.Head, Duplicate: true, Consented: true}, nil
 }

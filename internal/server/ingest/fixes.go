@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -13,32 +12,53 @@ import (
 	"sickbay/internal/server/unchecked/change"
 )
 
-func watchedFixes(ctx context.Context, r store.Reader, suite string, now time.Time) (fixes []model.WatchedFix, _ error) {
+// watchedFixes returns the fixes that a job is to watch, since another flake of their tests would refute them.
+func watchedFixes(ctx context.Context, r store.Reader, suite string, now time.Time) ([]model.WatchedFix, error) {
 	triages, err := r.WatchedTriages(ctx, suite, now)
-	for _, t := range triages {
-		w := model.WatchedFix{Triage: t.ID, TestID: t.TestID, Project: t.Test.Project, FixingCommit: t.Fix().FixingCommit, Released: t.Fix().Released != nil}
-		if t.Failure.Message != "" {
-			w.Signature = result.Sign(t.Failure.Message).ID()
-		}
-		fixes = append(fixes, w)
+	if err != nil {
+		return nil, err
 	}
-	return fixes, err
+
+	var fixes []model.WatchedFix
+	for _, triage := range triages {
+		fix := model.WatchedFix{
+			Triage:       triage.ID,
+			TestID:       triage.TestID,
+			Project:      triage.Test.Project,
+			FixingCommit: triage.Fix().FixingCommit,
+			Released:     triage.Fix().Released != nil,
+		}
+		if triage.Failure.Message != "" {
+			fix.Signature = result.Sign(triage.Failure.Message).ID()
+		}
+		fixes = append(fixes, fix)
+	}
+	return fixes, nil
 }
 
-// refute reopens the tests that a trusted part saw flake in spite of their fixes.
-func (s Service) refute(ctx context.Context, w store.Writer, p *partfile.Part) error {
-	if !p.Trusted || len(p.Refutes) == 0 {
+// reopenRefuted reopens the tests that a trusted part saw flake in spite of their fixes.
+func (s Service) reopenRefuted(ctx context.Context, w store.Writer, part *partfile.Part) error {
+	if !part.Trusted || len(part.Refutes) == 0 {
 		return nil
 	}
-	c, err := change.Begin(ctx, w, p.Origin.Suite, s.now())
+
+	reopening, err := change.Begin(ctx, w, part.Origin.Suite, s.now())
 	if err != nil {
 		return err
 	}
-	triages, err := w.WatchedTriages(ctx, p.Origin.Suite, s.now())
-	for _, t := range triages {
-		if slices.Contains(p.Refutes, t.ID) {
-			err = cmp.Or(err, c.Reopen(ctx, t, "it flaked in run "+p.Origin.Run+", whose commit has the fix"))
+	triages, err := w.WatchedTriages(ctx, part.Origin.Suite, s.now())
+	if err != nil {
+		return err
+	}
+
+	why := "it flaked in run " + part.Origin.Run + ", whose commit has the fix"
+	for _, triage := range triages {
+		if !slices.Contains(part.Refutes, triage.ID) {
+			continue
+		}
+		if err := reopening.Reopen(ctx, triage, why); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }

@@ -35,7 +35,7 @@ func (s Service) Failing(ctx context.Context, in api.ListFailingIn) (page api.Pa
 		}
 		t.add(p)
 	}
-	if err := t.keepUnansweredOpen(ctx, s.history.Executions(q)); err != nil {
+	if err := t.keepUnansweredOpen(ctx, s.history.AttemptIndex(q)); err != nil {
 		return page, err
 	}
 	notes, err := s.Annotations(ctx, in.Suite)
@@ -165,7 +165,7 @@ func (t *tally) findFollowed(s *store.Span, p *store.Part, met *latest) {
 }
 
 // keepUnansweredOpen marks a failure as ongoing if what followed it was another leg, and not a re-run.
-func (t *tally) keepUnansweredOpen(ctx context.Context, index history.ExecutionIndex) error {
+func (t *tally) keepUnansweredOpen(ctx context.Context, index history.AttemptIndex) error {
 	for _, f := range t.followed {
 		later, err := index.NumberOf(ctx, f.later)
 		if err != nil {

@@ -1,76 +1,220 @@
 package query
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/refusal"
-	"sickbay/internal/core/result"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
 	"sickbay/internal/server/unchecked/history"
 )
 
-// Runs returns a page of a suite's runs.
-func (s Service) Runs(ctx context.Context, in api.ListRunsIn) (page api.Page[api.Run], _ error) {
-	if err := cmp.Or(access.Require(ctx, model.RoleRead, in.Suite), refusal.CheckName("a branch", in.Branch), refusal.CheckName("a variant", in.Variant)); err != nil {
+// runCursor is the form of a cursor in the list of runs: the start and the sequence number of a run's first part.
+const runCursor = "%d.%d"
+
+// Runs returns a page of a suite's runs, newest first.
+func (s Service) Runs(ctx context.Context, in api.ListRunsIn) (api.Page[api.Run], error) {
+	var page api.Page[api.Run]
+	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return page, err
 	}
-	q := store.Query{Suite: in.Suite, Branch: in.Branch}
-	if in.Variant != "" {
-		q.Variant = &in.Variant
+	openers, err := s.openersOfPage(ctx, in)
+	if err != nil {
+		return page, err
 	}
-	if in.Cursor != "" {
-		q.Before = &store.Mark{}
-		if _, err := fmt.Sscanf(in.Cursor, "%d.%d", &q.Before.Started, &q.Before.Seq); err != nil {
-			return page, refusal.ErrCursor
+
+	var keys []string
+	for _, opener := range openers {
+		keys = append(keys, opener.Run)
+	}
+	runsByKey, err := s.runsOfKeys(ctx, in.Suite, keys)
+	if err != nil {
+		return page, err
+	}
+
+	for _, opener := range openers {
+		// A run that is not found has reached the end of its retention just now.
+		runs := runsByKey[opener.Run]
+		if i := slices.IndexFunc(runs, func(run api.Run) bool { return run.Variant == opener.Variant }); i >= 0 {
+			page.Items = append(page.Items, runs[i])
 		}
 	}
-	q.Openers = true
-	builds := map[string][]*history.Run{}
-	for opener, err := range s.store.Parts(ctx, q) {
-		if err == nil && builds[opener.Run] == nil {
-			builds[opener.Run], err = s.history.BuildOf(ctx, in.Suite, opener.Run)
-		}
-		if err != nil {
-			return page, err
-		}
-		i := slices.IndexFunc(builds[opener.Run], func(r *history.Run) bool { return r.Variant == opener.Variant })
-		if i < 0 { // it reached the end of its retention just now
-			continue
-		}
-		r := builds[opener.Run][i]
-		if page.Items = append(page.Items, r.Run); len(page.Items) == in.Size() {
-			page.Next = fmt.Sprintf("%d.%d", r.Opener.Started, r.Opener.Seq)
-			break
-		}
+	if len(openers) == in.Size() {
+		last := openers[len(openers)-1]
+		page.Next = fmt.Sprintf(runCursor, last.Started, last.Seq)
 	}
 	return page, nil
 }
 
-// Run returns the runs of a key, of which there may be none.
-func (s Service) Run(ctx context.Context, in api.RunIn) (all []api.Run, _ error) {
-	if err := cmp.Or(access.Require(ctx, model.RoleRead, in.Suite), refusal.CheckName("a run's key", in.Run)); err != nil {
+// openersOfPage returns the first part of each run on a page.
+func (s Service) openersOfPage(ctx context.Context, in api.ListRunsIn) ([]*store.Part, error) {
+	if err := errors.Join(refusal.CheckName("a branch", in.Branch), refusal.CheckName("a variant", in.Variant)); err != nil {
 		return nil, err
 	}
-	runs, err := s.history.BuildOf(ctx, in.Suite, in.Run)
-	for _, r := range runs {
-		all = append(all, r.Run)
+
+	query := store.Query{Suite: in.Suite, Branch: in.Branch, Openers: true, Headless: true, Expected: in.Size()}
+	if in.Variant != "" {
+		query.Variant = &in.Variant
 	}
-	return all, err
+	if in.Cursor != "" {
+		query.Before = &store.Mark{}
+		if _, err := fmt.Sscanf(in.Cursor, runCursor, &query.Before.Started, &query.Before.Seq); err != nil {
+			return nil, refusal.ErrCursor
+		}
+	}
+
+	var openers []*store.Part
+	for opener, err := range s.store.Parts(ctx, query) {
+		if err != nil {
+			return nil, err
+		}
+		openers = append(openers, opener)
+		if len(openers) == in.Size() {
+			break
+		}
+	}
+	return openers, nil
+}
+
+// Run returns the runs of a key, of which there may be none.
+func (s Service) Run(ctx context.Context, in api.RunIn) ([]api.Run, error) {
+	if err := checkRunKey(ctx, in); err != nil {
+		return nil, err
+	}
+	runsByKey, err := s.runsOfKeys(ctx, in.Suite, []string{in.Run})
+	return runsByKey[in.Run], err
+}
+
+func checkRunKey(ctx context.Context, in api.RunIn) error {
+	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
+		return err
+	}
+	return refusal.CheckName("a run's key", in.Run)
+}
+
+// runsOfKeys returns the runs of some keys, with their verdicts. Those of one key are in the order of their variants.
+func (s Service) runsOfKeys(ctx context.Context, suite string, keys []string) (map[string][]api.Run, error) {
+	builds, err := s.history.Builds(ctx, suite, slices.Compact(slices.Sorted(slices.Values(keys))))
+	if err != nil {
+		return nil, err
+	}
+
+	runsByKey := map[string][]api.Run{}
+	for _, build := range builds {
+		heads, err := s.history.HeadsOf(build)
+		if err != nil {
+			return nil, err
+		}
+		runsByKey[build.Key] = describeRuns(build, heads)
+	}
+	return runsByKey, nil
+}
+
+// describeRuns returns the runs of a build, given the heads of its parts, which are oldest first.
+func describeRuns(build history.Build, heads []partfile.Head) []api.Run {
+	byVariant := map[string][]partfile.Head{}
+	for _, head := range heads {
+		byVariant[head.Origin.Variant] = append(byVariant[head.Origin.Variant], head)
+	}
+
+	var runs []api.Run
+	for _, verdict := range build.Verdict.Runs {
+		run := describeRun(verdict, byVariant[verdict.Variant])
+		run.BuildVerdict = build.Verdict.Decision
+		run.BuildCounts = build.Verdict.Counts
+		runs = append(runs, run)
+	}
+	slices.SortFunc(runs, func(a, b api.Run) int { return strings.Compare(a.Variant, b.Variant) })
+	return runs
+}
+
+func describeRun(verdict model.StoredRunVerdict, heads []partfile.Head) api.Run {
+	first := heads[0].Origin
+	run := api.Run{
+		Key:     first.Run,
+		Variant: first.Variant,
+		Branch:  first.Branch,
+		Commit:  first.Commit,
+		Started: first.Started,
+		Trusted: true,
+		Verdict: verdict.Decision,
+		Counts:  verdict.Counts,
+		Gaps:    verdict.Gaps,
+	}
+	for _, head := range heads {
+		if slices.Contains(verdict.Replaced, head.ID) {
+			run.Replaced = append(run.Replaced, head)
+			continue
+		}
+		run.Parts = append(run.Parts, head)
+		run.Trusted = run.Trusted && head.Trusted
+	}
+	return run
+}
+
+// An Explanation is the verdict on a build with its reasons, and with all the results of one of its runs.
+type Explanation struct {
+	Build gate.BuildVerdict
+	// Run is the verdict on the run that was asked for, or nil if the build has none of that variant.
+	Run *gate.RunVerdict
+	// Parts holds that run's parts, by ID.
+	Parts map[string]*partfile.Part
+}
+
+// Explain judges a build as its stored verdict was made, and returns all that is not stored.
+// A caller that is itself the build's gate gives its own facts, which then stand for any that the history was told.
+func (s Service) Explain(ctx context.Context, in api.RunIn, variant string, own *gate.LocalFacts) (Explanation, error) {
+	if err := checkRunKey(ctx, in); err != nil {
+		return Explanation{}, err
+	}
+	judgement, err := s.history.Explain(ctx, in.Suite, in.Run, variant, own)
+	if err != nil {
+		return Explanation{}, err
+	}
+
+	explanation := Explanation{Build: judgement.BuildVerdict, Parts: judgement.Whole}
+	for i := range judgement.Runs {
+		if judgement.Runs[i].Variant() == variant {
+			explanation.Run = &judgement.Runs[i]
+		}
+	}
+	return explanation, nil
+}
+
+// DecidingHeads returns the heads of one run's parts that no re-run has replaced, oldest first. It needs no verdict.
+func (s Service) DecidingHeads(ctx context.Context, in api.RunIn, variant string) ([]partfile.Head, error) {
+	if err := checkRunKey(ctx, in); err != nil {
+		return nil, err
+	}
+	runs, err := s.history.RunsOf(ctx, in.Suite, in.Run, &variant)
+	if err != nil || len(runs) == 0 {
+		return nil, err
+	}
+
+	var heads []partfile.Head
+	for _, p := range runs[0].Deciding {
+		heads = append(heads, p.Head)
+	}
+	return heads, nil
 }
 
 // Part returns one part, whole.
 func (s Service) Part(ctx context.Context, in api.PartIn) (*partfile.Part, error) {
-	if err := cmp.Or(access.Require(ctx, model.RoleRead, in.Suite), refusal.CheckName("a part's ID", in.ID)); err != nil {
+	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return nil, err
 	}
+	if err := refusal.CheckName("a part's ID", in.ID); err != nil {
+		return nil, err
+	}
+
 	for p, err := range s.store.Parts(ctx, store.Query{Suite: in.Suite, ID: in.ID}) {
 		if err != nil {
 			return nil, err
@@ -78,52 +222,4 @@ func (s Service) Part(ctx context.Context, in api.PartIn) (*partfile.Part, error
 		return s.store.Whole(ctx, p)
 	}
 	return nil, refusal.NotFound("the suite %s has no part %.100q", in.Suite, in.ID)
-}
-
-// Latest returns the key of the latest completed run on a branch, or on any, and the tests of all its completed variants.
-func (s Service) Latest(ctx context.Context, suite, branch string) (key string, tests []*result.Result, _ error) {
-	if err := cmp.Or(access.Require(ctx, model.RoleRead, suite), refusal.CheckName("a branch", branch)); err != nil {
-		return "", nil, err
-	}
-	seen := 0
-	for r, err := range s.history.EachRun(ctx, store.Query{Suite: suite, Branch: branch}) {
-		if seen++; err != nil || seen > history.LookBack {
-			return "", nil, err
-		}
-		if !r.Complete() {
-			continue
-		}
-		variants, err := s.history.RunsOf(ctx, suite, r.Key, nil)
-		var distinct result.Builder
-		for _, v := range slices.DeleteFunc(variants, func(v *history.Run) bool { return !v.Complete() || v.Branch != r.Branch }) {
-			for p, n := range history.CasesOf(v.Deciding...) {
-				distinct.Repeat(p.Catalog.Cases[n].With(result.Passed))
-			}
-		}
-		return r.Key, distinct.Results, err
-	}
-	return "", nil, nil
-}
-
-// Entries returns those of the manifest in the latest trusted run of the default branch whose manifest was sound.
-func (s Service) Entries(ctx context.Context, name string) ([]partfile.RuleInForce, error) {
-	suite, _, err := s.store.Suite(ctx, name)
-	if err = cmp.Or(access.Require(ctx, model.RoleRead, name), err); err != nil {
-		return nil, err
-	}
-	for p, err := range s.store.Parts(ctx, store.Query{Suite: name, Branch: suite.Trunk(), Trusted: true}) {
-		if err != nil {
-			return nil, err
-		}
-		h := p.Head
-		if h.Unfinished || h.Origin.Event == result.EventMergeQueue || slices.Contains(h.Reasons, gate.KindManifest) || slices.Contains(h.Reasons, gate.KindExpired) {
-			continue
-		}
-		body, err := s.store.Body(ctx, p.Seq)
-		if err != nil {
-			return nil, err
-		}
-		return slices.DeleteFunc(body.Rules.Rules, func(g partfile.RuleInForce) bool { return g.Stored }), nil
-	}
-	return nil, nil
 }

@@ -12,82 +12,46 @@ import (
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
-	"sickbay/internal/server/store"
-	"sickbay/internal/server/unchecked/history"
 )
 
-// A build is the runs of one key.
-type build struct {
-	// first is its oldest part that was read.
-	first *store.Part
-	// variants has each run's parts, newest first.
-	variants map[string][]*store.Part
-}
-
-func (s Service) judgeBuild(ctx context.Context, b *build) (passed, saved, gaps bool, _ error) {
-	var blocked, complete bool
-	var runs []*history.Run
-	for _, parts := range b.variants {
-		slices.Reverse(parts)
-		runs = append(runs, history.Assemble(parts))
-	}
-	err := s.history.JudgeTogether(ctx, runs)
-	for _, r := range runs {
-		blocked, complete = blocked || r.Verdict != gate.Pass, complete || r.Complete()
-		saved, gaps = saved || r.Counts.Quarantined > 0, gaps || len(r.Gaps) > 0
-	}
-	passed = complete && !blocked // a quarantine lane alone proves nothing
-	return passed, passed && saved, gaps, err
-}
-
-// startedBefore reports whether a build has a part from before a time.
-func (s Service) startedBefore(ctx context.Context, suite, key string, t time.Time) (bool, error) {
-	for _, err := range s.store.Parts(ctx, store.Query{Suite: suite, Run: key, Until: t, Headless: true}) {
-		return err == nil, err
-	}
-	return false, nil
-}
+// defaultTrendDays is the length of a trend's window, unless its caller gives one.
+const defaultTrendDays = 30
 
 // Trend counts the builds of each day that had any.
 func (s Service) Trend(ctx context.Context, in api.TrendIn) ([]api.Day, error) {
-	if err := cmp.Or(access.Require(ctx, model.RoleRead, in.Suite), refusal.CheckName("a branch", in.Branch)); err != nil {
+	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return nil, err
 	}
-	until := cmp.Or(in.Until, s.now().Add(time.Microsecond))
-	since := cmp.Or(in.Since, until.AddDate(0, 0, -30))
-	// A build at either edge of the window has parts beyond it.
-	const margin = 24 * time.Hour
-	builds := map[string]*build{}
-	for p, err := range s.store.Parts(ctx, store.Query{Suite: in.Suite, Branch: in.Branch, Since: since.Add(-margin), Until: until.Add(margin)}) {
-		if err != nil {
-			return nil, err
-		}
-		b := cmp.Or(builds[p.Run], &build{variants: map[string][]*store.Part{}})
-		builds[p.Run], b.first, b.variants[p.Variant] = b, p, append(b.variants[p.Variant], p)
+	if err := refusal.CheckName("a branch", in.Branch); err != nil {
+		return nil, err
 	}
+
+	until := cmp.Or(in.Until, s.now().Add(time.Microsecond))
+	since := cmp.Or(in.Since, until.AddDate(0, 0, -defaultTrendDays))
+	keys, err := s.store.KeysStarted(ctx, in.Suite, in.Branch, since, until)
+	if err != nil {
+		return nil, err
+	}
+	builds, err := s.history.Builds(ctx, in.Suite, keys)
+	if err != nil {
+		return nil, err
+	}
+
 	days := map[time.Time]api.Day{}
-	for key, b := range builds {
-		if b.first.Time().Before(since) || !b.first.Time().Before(until) {
+	for _, build := range builds {
+		// Only a late re-run of such a build is in the window.
+		if build.Started.Before(since) {
 			continue
 		}
-		passed, saved, gaps, err := s.judgeBuild(ctx, b)
-		if err != nil {
-			return nil, err
-		}
-		if gaps || b.first.Attempt > 1 { // it may be a late re-run of a build from before the window
-			if old, err := s.startedBefore(ctx, in.Suite, key, since); err != nil {
-				return nil, err
-			} else if old {
-				continue
-			}
-		}
-		date := b.first.Time().Truncate(24 * time.Hour)
+
+		date := build.Started.Truncate(24 * time.Hour)
 		day := days[date]
-		day.Date, day.Builds = date, day.Builds+1
-		if passed {
+		day.Date = date
+		day.Builds++
+		if build.Verdict.Decision == gate.Pass {
 			day.Passed++
 		}
-		if saved {
+		if build.Verdict.SavedByQuarantine() {
 			day.Saved++
 		}
 		days[date] = day

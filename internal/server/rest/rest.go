@@ -75,6 +75,7 @@ func newRouter(s services.Services, log *slog.Logger, room bodylimit.Room) *rout
 	handle(a, api.GetTrend, s.Query.Trend)
 	handle(a, api.GetBaseline, s.Query.Baseline)
 	handle(a, api.GetEarlierBuilds, s.Query.EarlierBuilds)
+	handle(a, api.SetGateFacts, s.Ingest.SetGateFacts)
 	handle(a, api.GetSnapshot, shown(s.Ingest.Snapshot, api.SnapshotOf))
 	handle(a, api.MakePlan, s.Ingest.Plan)
 

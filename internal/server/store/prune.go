@@ -57,6 +57,9 @@ func (w Writer) deleteRun(ctx context.Context, suite, run string) error {
 	if _, err := w.exec(ctx, "DELETE FROM snapshots WHERE suite = $1 AND run = $2", suite, run); err != nil {
 		return err
 	}
+	if err := w.ForgetVerdict(ctx, suite, run); err != nil {
+		return err
+	}
 
 	for _, seq := range seqs {
 		if _, err := w.exec(ctx, "DELETE FROM bodies WHERE seq = $1", seq); err != nil {

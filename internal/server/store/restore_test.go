@@ -245,6 +245,8 @@ func downgrade(t *testing.T, location string, statements ...string) {
 		"DROP TABLE pending_wipes",
 		"DROP TABLE renames",
 		"DROP TABLE catalog_sweeps",
+		"DROP TABLE verdicts",
+		"DROP TABLE gate_facts",
 		"DELETE FROM sickbay_schema WHERE version > 1",
 	}
 	for _, statement := range slices.Concat(statements, undo) {

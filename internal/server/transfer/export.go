@@ -56,6 +56,7 @@ func (s Service) Export(ctx context.Context, _ struct{}) (api.Stream, error) {
 		}))
 		for _, suite := range suites {
 			e.parts(ctx, suite.ID)
+			e.gateFacts(ctx, suite.ID)
 		}
 		e.put(api.Item{End: new(e.lines)}, nil)
 		return cmp.Or(e.err, e.out.Flush())
@@ -141,4 +142,12 @@ func (e *export) parts(ctx context.Context, suite string) {
 			e.put(api.Item{Part: whole}, err)
 		}
 	}
+}
+
+// gateFacts go after their builds' parts. Verdicts are left out, since the same parts and facts give them again.
+func (e *export) gateFacts(ctx context.Context, suite string) {
+	e.fail(e.EachGateFacts(ctx, suite, func(key string, facts model.GateFacts) error {
+		e.put(api.Item{Gated: &api.ExportedGateFacts{Suite: suite, Run: key, GateFacts: api.GateFactsOf(facts)}}, nil)
+		return e.err
+	}))
 }

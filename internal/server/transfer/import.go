@@ -58,7 +58,7 @@ func (s Service) pack(ctx context.Context, p *partfile.Part) (*store.Packed, err
 			return nil, refusal.Invalid("the run %.100q started at %s, which is in the future", p.Origin.Run, p.Origin.Started.Format(time.RFC3339))
 		}
 		p.Rewrite(redact.Text)
-		history.Judge(p)
+		history.JudgeAlone(p)
 	}
 	return s.store.Pack(ctx, p)
 }
@@ -92,6 +92,8 @@ func (s Service) add(ctx context.Context, w store.Writer, item api.Item, packed 
 		return w.AddTriage(ctx, item.Triage.Model())
 	case item.Event != nil:
 		return w.AddEvent(ctx, item.Event.Model())
+	case item.Gated != nil:
+		return w.AddGateFacts(ctx, item.Gated.Suite, item.Gated.Run, item.Gated.Model())
 	case item.Snapshot != nil:
 		return w.Freeze(ctx, item.Snapshot.Model())
 	}

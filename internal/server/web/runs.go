@@ -12,8 +12,14 @@ import (
 	"sickbay/internal/core/result"
 )
 
+type runsPage struct {
+	List               listing[api.Run]
+	Branches, Variants []string
+}
+
 func showRuns(v *visit) error {
-	runs, err := v.services.Query.Runs(v.ctx, api.ListRunsIn{InSuite: v.in(), Branch: v.Field("branch"), Variant: v.Field("variant"), Paging: v.paging()})
+	in := api.ListRunsIn{InSuite: v.in(), Branch: v.Field("branch"), Variant: v.Field("variant"), Paging: v.paging()}
+	runs, err := v.services.Query.Runs(v.ctx, in)
 	if err != nil {
 		return err
 	}
@@ -21,20 +27,33 @@ func showRuns(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.render("runs", "Runs", struct {
-		List               listing[api.Run]
-		Branches, Variants []string
-	}{streamed(v, runs), branches, variants})
+	return v.render("runs", "Runs", runsPage{List: streamed(v, runs), Branches: branches, Variants: variants})
 }
 
+// laneOnly reports whether a run has nothing but the quarantine lane.
+func laneOnly(run api.Run) bool {
+	var parts []*gate.RecordedPart
+	for _, head := range run.Parts {
+		parts = append(parts, head.Evidence())
+	}
+	return gate.OnlyQuarantineLane(parts)
+}
+
+// A runPage shows one run of a build, or one of its parts that a re-run has replaced.
 type runPage struct {
 	api.Run
 	// Variants are all the runs of its key.
 	Variants []api.Run
-	Judged   gate.Verdict
-	Jobs     []*partfile.Part
-	List     listing[resultRow]
-	Show     string
+	// Superseded means that the page shows such a part.
+	Superseded bool
+
+	// Judged has the reasons and the results of what is shown, and Jobs has its parts.
+	Judged gate.Verdict
+	Jobs   []*partfile.Part
+
+	// List has the results that the filter Show lets through.
+	List listing[resultRow]
+	Show string
 	// Rules are those that applied, as they stood then.
 	Rules []model.Rule
 }
@@ -44,136 +63,198 @@ type resultRow struct {
 	Rule *model.Rule
 }
 
+// Micros returns the duration of all the result's attempts.
 func (r resultRow) Micros() int64 { return r.Duration().Microseconds() }
 
-func showRun(v *visit) (err error) {
-	var p runPage
-	key := v.r.PathValue("run")
-	if p.Variants, err = v.services.Query.Run(v.ctx, api.RunIn{InSuite: v.in(), Run: key}); err != nil {
+func showRun(v *visit) error {
+	build := api.RunIn{InSuite: v.in(), Run: v.r.PathValue("run")}
+	variants, err := v.services.Query.Run(v.ctx, build)
+	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(p.Variants, func(r api.Run) bool { return r.Variant == v.Field("variant") })
-	if i < 0 && v.Field("variant") == "" && len(p.Variants) > 0 { // what blocked is what a reader came for
-		i = max(0, slices.IndexFunc(p.Variants, func(r api.Run) bool { return r.Verdict != gate.Pass }))
-	} else if i < 0 {
-		return refusal.NotFound("the suite %s has no such run; it may be past its retention", v.Suite.ID)
+	run, found := chooseRun(variants, v.Field("variant"))
+	if !found {
+		return errNoSuchRun(v)
 	}
-	p.Run = p.Variants[i]
-	if err := p.judge(v); err != nil {
+
+	page := runPage{Run: run, Variants: variants}
+	page.Superseded = slices.ContainsFunc(run.Replaced, func(head partfile.Head) bool { return head.ID == v.Field("part") })
+	if page.Superseded {
+		err = page.readReplaced(v)
+	} else {
+		err = page.readDeciding(v, build)
+	}
+	if err != nil {
 		return err
 	}
-	if p.Show, err = v.choice("show", "notable", "all", "failed", "flaky", "skipped", "quarantined"); err != nil {
+
+	page.Show, err = v.choice("show", "notable", "all", "failed", "flaky", "skipped", "quarantined")
+	if err != nil {
 		return err
 	}
-	if p.List, err = pageOf(v, p.rows(v)); err != nil {
+	applied := page.listRules(v.Suite.ID)
+	page.List, err = pageOf(v, page.rows(v, applied))
+	if err != nil {
 		return err
 	}
-	return v.render("run", "Run "+key, p)
+	return v.render("run", "Run "+build.Run, page)
 }
 
-// judge reads the parts that decide, or the one that the field part names, and judges each by the rules that it had.
-func (p *runPage) judge(v *visit) error {
-	heads := p.Parts
-	if i := slices.IndexFunc(p.Replaced, func(h partfile.Head) bool { return h.ID == v.Field("part") }); i >= 0 {
-		heads = p.Replaced[i : i+1]
+func errNoSuchRun(v *visit) error {
+	return refusal.NotFound("the suite %s has no such run; it may be past its retention", v.Suite.ID)
+}
+
+// chooseRun returns the run of a variant. If none is named it prefers one that blocked, which is what a reader came for.
+func chooseRun(runs []api.Run, variant string) (_ api.Run, found bool) {
+	if i := slices.IndexFunc(runs, func(run api.Run) bool { return run.Variant == variant }); i >= 0 {
+		return runs[i], true
 	}
-	var evidence []*gate.RecordedPart
-	for _, h := range heads {
-		part, err := v.services.Query.Part(v.ctx, api.PartIn{InSuite: v.in(), ID: h.ID})
-		if err != nil {
-			return err
+	if variant != "" || len(runs) == 0 {
+		return api.Run{}, false
+	}
+
+	// All runs are blocked in a build that lacks a job, so one with a fault of its own comes first.
+	for _, isWanted := range []func(api.Run) bool{hasBlockedPart, isBlocked} {
+		if i := slices.IndexFunc(runs, isWanted); i >= 0 {
+			return runs[i], true
 		}
-		p.Jobs, evidence = append(p.Jobs, part), append(evidence, part.Evidence())
 	}
-	if p.Superseded() && !heads[0].Unfinished { // its siblings are not missing
-		p.Judged = gate.Judge(evidence[0].Part, evidence[0].Snapshot)
-	} else {
-		build, err := p.build(v)
-		if err != nil {
-			return err
-		}
-		p.Judged = gate.JudgeRunOf(build, evidence)
-		p.Judged.RequireOneCommit(build)
+	return runs[0], true
+}
+
+func isBlocked(run api.Run) bool { return run.Verdict != gate.Pass }
+
+func hasBlockedPart(run api.Run) bool {
+	return isBlocked(run) && slices.ContainsFunc(run.Parts, func(head partfile.Head) bool { return head.Verdict != gate.Pass })
+}
+
+// readDeciding reads the parts of the run that decide, and the reasons for its verdict.
+func (p *runPage) readDeciding(v *visit, build api.RunIn) error {
+	explanation, err := v.services.Query.Explain(v.ctx, build, p.Variant, nil)
+	if err != nil {
+		return err
 	}
-	if !slices.ContainsFunc(p.Variants, func(r api.Run) bool { return !laneOnly(r) }) { // which blocks the build as a whole
-		p.Judged = gate.Join([][]*gate.RecordedPart{evidence}, []gate.Verdict{p.Judged})
+	if explanation.Run == nil {
+		return errNoSuchRun(v)
+	}
+
+	p.Judged = explanation.Run.Verdict
+	for _, part := range explanation.Run.Deciding {
+		p.Jobs = append(p.Jobs, explanation.Parts[part.ID])
 	}
 	return nil
 }
 
-// build returns the deciding parts of all variants. It reads the others' tests only where a name could fit one of them.
-func (p *runPage) build(v *visit) (build [][]*gate.RecordedPart, _ error) {
-	excusedByName := slices.ContainsFunc(p.Parts, func(h partfile.Head) bool { return len(h.Unscoped) > 0 })
-	for _, run := range p.Variants {
-		var parts []*gate.RecordedPart
-		for _, h := range run.Parts {
-			e := h.Evidence()
-			if excusedByName && run.Variant != p.Variant {
-				whole, err := v.services.Query.Part(v.ctx, api.PartIn{InSuite: v.in(), ID: h.ID})
-				if err != nil {
-					return nil, err
-				}
-				e = whole.Evidence()
-			}
-			parts = append(parts, e)
-		}
-		build = append(build, parts)
+// readReplaced reads the part that the field part names, and has it judged alone, since its siblings are not missing.
+func (p *runPage) readReplaced(v *visit) error {
+	part, err := v.services.Query.Part(v.ctx, api.PartIn{InSuite: v.in(), ID: v.Field("part")})
+	if err != nil {
+		return err
 	}
-	return build, nil
+	p.Jobs = []*partfile.Part{part}
+	p.Judged = gate.JudgeShare(part.Evidence())
+	return nil
 }
 
-// laneOnly reports whether a run has nothing but the quarantine lane.
-func laneOnly(r api.Run) bool {
-	return !slices.ContainsFunc(r.Parts, func(h partfile.Head) bool { return h.Lane != result.LaneQuarantine })
+// Decision returns the stored verdict on the run, which is the one that lists give, or else that on the replaced part.
+func (p runPage) Decision() gate.Decision {
+	if p.Superseded {
+		return p.Judged.Decision
+	}
+	return p.Verdict
 }
 
-// Overruled reports whether it passed, in a build that another variant blocks.
+// ReasonsAreGone reports whether the run was blocked by a comparison that can no longer be made.
+func (p runPage) ReasonsAreGone() bool {
+	return p.Decision() != gate.Pass && p.Judged.Decision == gate.Pass
+}
+
+// Overruled reports whether the run passed, in a build that another variant blocks.
 func (p runPage) Overruled() bool {
-	return p.Judged.Decision == gate.Pass && slices.ContainsFunc(p.Variants, func(r api.Run) bool { return r.Variant != p.Variant && r.Verdict != gate.Pass })
+	return p.Decision() == gate.Pass && p.BuildVerdict != gate.Pass
 }
 
-// Unchecked reports whether the gate would look for missing tests, which takes a checkout. An unsharded job has done that itself.
-func (p runPage) Unchecked() bool {
-	return p.OnReportsAlone() && slices.ContainsFunc(p.Jobs, func(j *partfile.Part) bool { return j.Origin.Shard.Count > 0 && !j.Origin.Subset })
+// LacksTests reports whether the run is blocked for missing tests, which a gate with a checkout may know to be deleted.
+func (p runPage) LacksTests() bool {
+	return slices.ContainsFunc(p.Judged.Reasons, func(reason gate.Reason) bool { return reason.Kind == gate.KindMissing })
 }
 
-// Superseded reports whether the page shows a part that a re-run has replaced.
-func (p runPage) Superseded() bool { return p.Jobs[0].ID != p.Parts[0].ID }
-
-// Origin returns that of its first part.
+// Origin returns the origin of the first part that is shown.
 func (p runPage) Origin() result.Origin { return p.Jobs[0].Origin }
 
-// OnReportsAlone reports whether it passed by an excuse that has no proof.
+// OnReportsAlone reports whether the run passed by an excuse that has no proof.
 func (p runPage) OnReportsAlone() bool { return p.Judged.OnReportsAlone() }
 
 // Reasons returns as many of each kind as a person would read, so that many failures cannot hide a crash.
-func (p runPage) Reasons() (reasons []gate.Reason) {
+func (p runPage) Reasons() []gate.Reason {
+	const mostOfEachKind = 10
+
+	var reasons []gate.Reason
 	counts := map[gate.ReasonKind]int{}
-	for _, r := range p.Judged.Reasons {
-		if counts[r.Kind]++; counts[r.Kind] <= 10 {
-			reasons = append(reasons, r)
+	for _, reason := range p.Judged.Reasons {
+		counts[reason.Kind]++
+		if counts[reason.Kind] <= mostOfEachKind {
+			reasons = append(reasons, reason)
 		}
 	}
 	return reasons
 }
 
-func (p *runPage) rows(v *visit) (rows []resultRow) {
+// listRules fills in Rules, and returns the rule that applied to each result that has one.
+func (p *runPage) listRules(suite string) map[*result.Result]*model.Rule {
 	applied := map[*result.Result]*model.Rule{}
+	listed := map[string]bool{}
 	for _, q := range p.Judged.Quarantined {
-		r := model.ListedRule(partfile.NewRuleInForce(q.Rule), v.Suite.ID)
-		if applied[q.Result] = &r; !slices.ContainsFunc(p.Rules, func(listed model.Rule) bool { return listed.ID == r.ID }) {
-			p.Rules = append(p.Rules, r)
+		rule := model.ListedRule(partfile.NewRuleInForce(q.Rule), suite)
+		applied[q.Result] = &rule
+		if !listed[rule.ID] {
+			listed[rule.ID] = true
+			p.Rules = append(p.Rules, rule)
 		}
 	}
-	found := v.searcher()
+	return applied
+}
+
+// rows returns the results that fit the page's filter and search, the worst first.
+func (p *runPage) rows(v *visit, applied map[*result.Result]*model.Rule) []resultRow {
+	isSearch := v.Field("q") != ""
+	fitsSearch := v.searcher()
+
+	var rows []resultRow
 	for _, r := range p.Judged.Results {
-		notable := r.Outcome < result.Passed || applied[r] != nil || v.Field("q") != ""
-		shown := p.Show == "all" || p.Show == "notable" && notable || p.Show == "quarantined" && applied[r] != nil || p.Show == r.Outcome.String()
-		if shown && (v.Field("q") == "" || found(r.Name(), r.Scope, r.Project, r.ID())) {
-			rows = append(rows, resultRow{r, applied[r]})
+		row := resultRow{Result: r, Rule: applied[r]}
+		if !row.isShown(p.Show, isSearch) {
+			continue
+		}
+		if !isSearch || fitsSearch(r.Name(), r.Scope, r.Project, r.ID()) {
+			rows = append(rows, row)
 		}
 	}
-	excused := func(r resultRow) int { return map[bool]int{true: 1}[r.Rule != nil] }
-	slices.SortStableFunc(rows, func(a, b resultRow) int { return cmp.Or(cmp.Compare(a.Outcome, b.Outcome), excused(a)-excused(b)) })
+
+	slices.SortStableFunc(rows, func(a, b resultRow) int {
+		return cmp.Or(cmp.Compare(a.Outcome, b.Outcome), cmp.Compare(a.rank(), b.rank()))
+	})
 	return rows
+}
+
+// isShown reports whether a filter lets the row through. Whatever a search finds is notable.
+func (r resultRow) isShown(filter string, isSearch bool) bool {
+	switch filter {
+	case "all":
+		return true
+	case "notable":
+		return r.FailedAnAttempt() || r.Rule != nil || isSearch
+	case "quarantined":
+		return r.Rule != nil
+	default:
+		return filter == r.Outcome.String()
+	}
+}
+
+// rank puts a result that no rule applied to before a quarantined one.
+func (r resultRow) rank() int {
+	if r.Rule != nil {
+		return 1
+	}
+	return 0
 }

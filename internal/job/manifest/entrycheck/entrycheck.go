@@ -21,53 +21,47 @@ type Listing struct {
 }
 
 // Check returns the verdict on a snapshot and a listing made under its rules.
-// It goes in stages, and stops at one that blocks, since what later ones found would only be consequences.
 func Check(snapshot rule.Snapshot, l Listing) gate.Verdict {
-	v := gate.JudgeRules(snapshot)
-	checkListing(&v, snapshot.Rules, l)
-	if len(v.Reasons) > 0 {
-		return v
-	}
-
-	tests := l.Required.Results
-	v.Counts.Tests = len(tests)
-	v.Counts.Skipped = len(tests) // They were listed, and not run.
-	matches := rule.Match(snapshot.Rules, tests)
-	checkEntries(&v, snapshot.Rules, l, matches)
-	checkMarkers(&v, tests, matches)
-	if len(v.Reasons) > 0 {
-		return v
-	}
-
-	checkLanes(&v, l)
-	return v
+	return gate.JudgeListing(snapshot, examine(snapshot, l))
 }
 
-// checkListing makes sure that the runner listed its tests without an error, and that there are some.
-func checkListing(v *gate.Verdict, rules []*rule.Rule, l Listing) {
+// examine returns what a listing shows of a manifest.
+// It goes in stages, and stops at one that finds a fault, since what later ones found would only be consequences.
+func examine(snapshot rule.Snapshot, l Listing) gate.ListingFacts {
+	var found gate.ListingFacts
 	for _, lane := range []*result.Part{&l.Required, &l.Quarantine} {
-		for _, e := range lane.Trouble("listing the tests") {
-			v.BlockOn(e)
-		}
-		if len(v.Reasons) > 0 {
-			return
+		found.Errors = lane.Trouble("listing the tests")
+		if len(found.Errors) > 0 || len(snapshot.Faults) > 0 {
+			return found
 		}
 	}
 
 	// A runner that says why it cannot list an entry's test may have others that it cannot list either.
-	hasUnlisted := slices.ContainsFunc(rules, func(q *rule.Rule) bool { return l.Unlisted[q] != "" })
-	if len(l.Required.Results) == 0 && !hasUnlisted {
-		v.Block(gate.KindNoTests, "the command has no tests")
+	tests := l.Required.Results
+	hasUnlisted := slices.ContainsFunc(snapshot.Rules, func(q *rule.Rule) bool { return l.Unlisted[q] != "" })
+	if len(tests) == 0 && !hasUnlisted {
+		return gate.ListingFacts{Empty: true}
 	}
+
+	found.Tests = len(tests)
+	matches := rule.Match(snapshot.Rules, tests)
+	checkEntries(&found, snapshot.Rules, l, matches)
+	checkMarkers(&found, tests, matches)
+	if len(found.Misfits) == 0 {
+		checkLanes(&found, l)
+	}
+	return found
 }
 
 // checkEntries makes sure that each entry picks a test, and that an entry by name picks only one.
-func checkEntries(v *gate.Verdict, rules []*rule.Rule, l Listing, matches *rule.Matches) {
+func checkEntries(found *gate.ListingFacts, rules []*rule.Rule, l Listing, matches *rule.Matches) {
 	for _, q := range rules {
 		picked := len(matches.Fits(q))
 		if q.Test != "" && picked > 1 {
-			reason := v.Block(gate.KindSuite, "%s: the entry for %q is ambiguous", q.Source, q.Selector)
-			reason.Advice = gate.Explain(&rule.Miss{Rule: q, Obstacle: rule.Ambiguous}, matches)
+			found.Misfits = append(found.Misfits, gate.Misfit{
+				Message: fmt.Sprintf("%s: the entry for %q is ambiguous", q.Source, q.Selector),
+				Advice:  gate.Explain(&rule.Miss{Rule: q, Obstacle: rule.Ambiguous}, matches),
+			})
 		}
 		if picked > 0 {
 			continue
@@ -75,28 +69,32 @@ func checkEntries(v *gate.Verdict, rules []*rule.Rule, l Listing, matches *rule.
 
 		if why := l.Unlisted[q]; why != "" {
 			warning := fmt.Sprintf("%s: the entry for %q was left unchecked: %s", q.Source, q.Selector, why)
-			v.Warnings = append(v.Warnings, warning)
+			found.Unchecked = append(found.Unchecked, warning)
 			continue
 		}
-		reason := v.Block(gate.KindSuite, "%s: the entry for %q picks no test", q.Source, q.Selector)
-		reason.Advice = adviceForUnmatched(q, l.Required.Results)
+		found.Misfits = append(found.Misfits, gate.Misfit{
+			Message: fmt.Sprintf("%s: the entry for %q picks no test", q.Source, q.Selector),
+			Advice:  adviceForUnmatched(q, l.Required.Results),
+		})
 	}
 }
 
 // checkMarkers makes sure that each test whose source says that it is quarantined has an entry.
-func checkMarkers(v *gate.Verdict, tests []*result.Result, matches *rule.Matches) {
+func checkMarkers(found *gate.ListingFacts, tests []*result.Result, matches *rule.Matches) {
 	for _, r := range tests {
 		if matches.Covers(r) || !rule.HasTag(r, Marker) {
 			continue
 		}
-		reason := v.Block(gate.KindSuite, "%s is tagged %s, but no entry applies to it", r, Marker)
-		reason.Result = r
-		reason.Quarantine = &rule.Selectors([]*result.Result{r}, tests)[0]
+		found.Misfits = append(found.Misfits, gate.Misfit{
+			Message:  fmt.Sprintf("%s is tagged %s, but no entry applies to it", r, Marker),
+			Result:   r,
+			Selector: &rule.Selectors([]*result.Result{r}, tests)[0],
+		})
 	}
 }
 
 // checkLanes makes sure that each test is in exactly one lane.
-func checkLanes(v *gate.Verdict, l Listing) {
+func checkLanes(found *gate.ListingFacts, l Listing) {
 	var all result.Builder
 	laneCounts := map[*result.Result]int{} // by the test's first result
 	for _, r := range slices.Concat(l.Required.Results, l.Quarantine.Results) {
@@ -118,7 +116,9 @@ func checkLanes(v *gate.Verdict, l Listing) {
 		if laneCounts[r] == 0 {
 			where = "neither lane"
 		}
-		reason := v.Block(gate.KindSuite, "%s is in %s", r, where)
-		reason.Advice = "Its name may change from one run to the next, or other tests may depend on it."
+		found.Misfits = append(found.Misfits, gate.Misfit{
+			Message: fmt.Sprintf("%s is in %s", r, where),
+			Advice:  "Its name may change from one run to the next, or other tests may depend on it.",
+		})
 	}
 }

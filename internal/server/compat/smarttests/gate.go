@@ -1,8 +1,8 @@
 package smarttests
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -10,6 +10,7 @@ import (
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/compat"
@@ -30,103 +31,134 @@ type failedTest struct {
 
 // gate always answers 200. The client passes the build on any HTTP error, and on any status but FAILED.
 func (e edge) gate(w http.ResponseWriter, r *http.Request) {
-	var reply gateReply
+	compat.Reply(w, http.StatusOK, e.gateReply(w, r))
+}
+
+func (e edge) gateReply(w http.ResponseWriter, r *http.Request) (reply gateReply) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			reply = doubt(e.Problem(r.Context(), fmt.Errorf("the gate panicked: %v", fault)).Detail)
+			reply = cannotJudge(e.Problem(r.Context(), fmt.Errorf("the gate panicked: %v", fault)).Detail)
 		}
-		compat.Reply(w, http.StatusOK, reply)
 	}()
-	var v gate.Verdict
-	c, err := e.authenticate(w, r)
-	if err == nil {
-		v, err = e.judge(c)
+
+	call, err := e.authenticate(w, r)
+	if err != nil {
+		return cannotJudge(e.Problem(r.Context(), err).Detail)
 	}
-	if reply = replyTo(v); err != nil {
-		reply = doubt(e.Problem(r.Context(), err).Detail)
+	verdict, err := e.judge(call)
+	if err != nil {
+		return cannotJudge(e.Problem(r.Context(), err).Detail)
 	}
+	return replyTo(verdict)
 }
 
-func doubt(why string) gateReply {
-	return replyTo(gate.Verdict{Reasons: []gate.Reason{{Kind: gate.KindError, Message: why}}})
+// cannotJudge returns the reply that fails a build, and says why it could not be judged.
+func cannotJudge(why string) gateReply {
+	return replyTo(gate.Unjudged(errors.New(why)))
 }
 
-// replyTo shows a reason that is no test's failure as a made-up test, which is all that the client prints.
-func replyTo(v gate.Verdict) gateReply {
-	reply := gateReply{Status: "FAILED", Quarantined: v.Counts.Quarantined, Actionable: len(v.Reasons)}
-	if v.Decision == gate.Pass {
+// mostReasonsShown bounds the list in a reply.
+const mostReasonsShown = 100
+
+// replyTo returns a verdict in the client's terms.
+func replyTo(verdict gate.Verdict) gateReply {
+	reply := gateReply{Status: "FAILED", Quarantined: verdict.Counts.Quarantined, Actionable: len(verdict.Reasons)}
+	if verdict.Decision == gate.Pass {
 		reply.Status = "PASSED"
 	}
-	const shown = 100
-	for _, reason := range v.Reasons[:min(len(v.Reasons), shown)] {
-		path, lines := []component{{"sickbay", string(reason.Kind)}}, []string{reason.Message, reason.Detail, reason.Advice}
-		if r := reason.Result; r != nil {
-			path, lines = []component{{"scope", r.Scope}, {"testcase", r.Name()}}, append(lines, "ID: "+r.ID())
-		}
-		reply.Failed = append(reply.Failed, failedTest{path, strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")})
+	for _, reason := range verdict.Reasons[:min(len(verdict.Reasons), mostReasonsShown)] {
+		reply.Failed = append(reply.Failed, asFailedTest(reason))
 	}
 	return reply
 }
 
-// judge takes a session's reports as one, so that limits on how many tests may fail hold for the whole.
-func (e edge) judge(c compat.Call) (v gate.Verdict, _ error) {
+// asFailedTest shows a reason as a test, which is all that the client prints. It makes one up if no test is to blame.
+func asFailedTest(reason gate.Reason) failedTest {
+	// The gate's own advice names a flag, which this client does not have.
+	if reason.Kind == gate.KindMissing {
+		reason.Advice = "The quarantined failure may have stopped the run early. " +
+			"If they were deleted, or the session is meant to run only some tests, give it --flavor subset=true."
+	}
+
+	path := []component{{Type: "sickbay", Name: string(reason.Kind)}}
+	lines := []string{reason.Message, reason.Detail, reason.Advice}
+	if r := reason.Result; r != nil {
+		path = []component{{Type: "scope", Name: r.Scope}, {Type: "testcase", Name: r.Name()}}
+		lines = append(lines, "ID: "+r.ID())
+	}
+
+	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+	return failedTest{Path: path, Stderr: strings.Join(lines, "\n")}
+}
+
+// judge returns the verdict on a session's build. As "sickbay gate --run" does, it tells the history what only it knows.
+func (e edge) judge(c compat.Call) (gate.Verdict, error) {
 	ctx := c.Context()
 	s, err := e.session(c, c.URL.Query().Get("session-id"))
 	if err != nil {
-		return v, err
+		return gate.Verdict{}, err
 	}
 	deliveries, err := vendorstate.Posted[delivery](ctx, e.Services.VendorState, s.Origin.Suite, s.deliveries())
 	if err != nil {
-		return v, err
+		return gate.Verdict{}, err
 	}
-	var events []event
-	for _, d := range deliveries {
-		events = append(events, d.Events...)
+	parts, err := e.partsOf(ctx, s, deliveries)
+	if err != nil {
+		return gate.Verdict{}, err
 	}
-	reports, err := e.reports(ctx, s)
-	if err == nil && len(reports) == 0 && len(events) > 0 {
-		reports = append(reports, reportOf(events))
-		as := access.From(ctx)
-		as.Trusted = as.Trusted && !slices.ContainsFunc(deliveries, func(d delivery) bool { return !d.Trusted })
-		err = e.record(access.As(ctx, as), s, nil, reports[0])
+
+	var reports []result.Report
+	for _, part := range parts {
+		reports = append(reports, part.Report)
 	}
-	rules, rulesErr := e.Rules(ctx, s.Origin)
-	if err = cmp.Or(err, rulesErr); err != nil {
-		return v, err
+	local := gate.LocalFacts{Losses: lossesOf(deliveries, reports), Ancestors: []string{s.Origin.Commit}}
+
+	// The history has no build to judge, so the session is one job that ran nothing.
+	if len(parts) == 0 {
+		verdict, _ := gate.JudgeJob(&gate.RecordedPart{Origin: s.Origin}, gate.Facts{Local: local})
+		return verdict, nil
 	}
-	whole := result.Merge(reports...)
-	v = gate.Judge(result.Part{Report: whole, Proof: result.ReportsAlone}, rules)
-	for _, d := range deliveries {
-		if d.Refusal != "" {
-			v.Block(gate.KindIncomplete, "one of the session's uploads was refused: %s", d.Refusal)
-		}
-	}
-	if gap := discrepancy(whole, events); gap != "" {
-		v.Block(gate.KindIncomplete, "%s", gap).Advice = `Look in the output of "record tests" for an upload that failed, and run the job again.`
-	}
-	if !v.OnReportsAlone() || s.Origin.Subset {
-		return v, nil
-	}
-	in := api.BaselineIn{InSuite: api.InSuite{Suite: s.Origin.Suite}, Body: api.BaselineFor{Origin: s.Origin, Ancestors: []string{s.Origin.Commit}}}
-	baseline, err := e.Services.Query.Baseline(ctx, in)
-	if v.BlockOnMissing(missing(baseline, whole.Results)); v.Decision != gate.Pass {
-		v.Reasons[0].Advice = "The quarantined failure may have stopped the run early. If they were deleted, or the session is meant to run only some tests, give it --flavor subset=true."
-	}
-	return v, err
+
+	// The history refuses the word of an untrusted token on a trusted session, which still gets its answer.
+	told := api.GateFactsOf(model.NewGateFacts(parts, local))
+	_, _ = e.Services.Ingest.SetGateFacts(ctx, api.GateFactsIn{RunIn: s.run(), Body: told})
+
+	explanation, err := e.Services.Query.Explain(ctx, s.run(), s.Origin.Variant, &local)
+	return explanation.Build.Verdict, err
 }
 
-// reports returns those that a session has recorded.
-func (e edge) reports(ctx context.Context, s session) (reports []result.Report, _ error) {
-	suite := api.InSuite{Suite: s.Origin.Suite}
-	runs, err := e.Services.Query.Run(ctx, api.RunIn{InSuite: suite, Run: s.Origin.Run})
-	for _, run := range runs {
-		for _, h := range slices.Concat(run.Parts, run.Replaced) {
-			p, err := e.Services.Query.Part(ctx, api.PartIn{InSuite: suite, ID: h.ID})
-			if err != nil {
-				return nil, err
-			}
-			reports = append(reports, p.Evidence().Report)
-		}
+// partsOf returns the parts that a session has recorded. If it has sent only events, it first records those in place of a report.
+func (e edge) partsOf(ctx context.Context, s session, deliveries []delivery) ([]*gate.RecordedPart, error) {
+	parts, err := e.recordedParts(ctx, s)
+	events := eventsOf(deliveries)
+	if err != nil || len(parts) > 0 || len(events) == 0 {
+		return parts, err
 	}
-	return reports, err
+
+	sender := access.From(ctx)
+	for _, d := range deliveries {
+		sender.Trusted = sender.Trusted && d.Trusted
+	}
+	if err := e.record(access.As(ctx, sender), s, nil, reportOf(events)); err != nil {
+		return nil, err
+	}
+	return e.recordedParts(ctx, s)
+}
+
+func (e edge) recordedParts(ctx context.Context, s session) ([]*gate.RecordedPart, error) {
+	// A session has one attempt, so all its parts decide.
+	heads, err := e.Services.Query.DecidingHeads(ctx, s.run(), s.Origin.Variant)
+	if err != nil {
+		return nil, err
+	}
+
+	var parts []*gate.RecordedPart
+	for _, head := range heads {
+		part, err := e.Services.Query.Part(ctx, api.PartIn{InSuite: s.run().InSuite, ID: head.ID})
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, part.Evidence())
+	}
+	return parts, nil
 }

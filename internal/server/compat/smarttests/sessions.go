@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"sickbay/internal/api"
 	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
@@ -127,6 +128,11 @@ func (e edge) addSession(c compat.Call) (any, error) {
 		s.Origin.Event = ""
 	}
 	return s.reply(), e.Services.VendorState.Post(c.Context(), o.Suite, fmt.Sprint("smart-tests session ", s.ID), s)
+}
+
+// run names the run that the session's reports are recorded in.
+func (s session) run() api.RunIn {
+	return api.RunIn{InSuite: api.InSuite{Suite: s.Origin.Suite}, Run: s.Origin.Run}
 }
 
 func (s session) reply() any {

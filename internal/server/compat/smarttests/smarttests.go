@@ -46,7 +46,7 @@ func Mount(mux *http.ServeMux, shared compat.Edge) {
 	mux.HandleFunc("POST /intake/cli_tracking", func(w http.ResponseWriter, _ *http.Request) { compat.Reply(w, http.StatusOK, struct{}{}) })
 	mux.HandleFunc("/intake/", func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasSuffix(r.URL.Path, "/gate") {
-			compat.Reply(w, http.StatusOK, doubt("the gate's address names no workspace; SMART_TESTS_TOKEN is v1:ORG/SUITE:TOKEN"))
+			compat.Reply(w, http.StatusOK, cannotJudge("the gate's address names no workspace; SMART_TESTS_TOKEN is v1:ORG/SUITE:TOKEN"))
 			return
 		}
 		e.refuse(w, r, refusal.NotFound("sickbay does not answer the Smart Tests call %s %.200q", r.Method, r.URL.Path))

@@ -78,7 +78,7 @@ func (s Reader) latest(ctx context.Context, q store.Query, tests TestSet, job Jo
 		number       int
 	}
 	byExecution := map[executionKey]*health.Run{}
-	index := s.Executions(q)
+	index := s.AttemptIndex(q)
 	seen := executions{make([]int, len(tests.Tests)), make([]int, len(tests.Tests))}
 	// Reading one execution more than is needed takes in all the legs of the last that is.
 	const inAll, inVariant = rule.LastExecutions + 1, 2

@@ -1,36 +1,43 @@
 package history
 
 import (
-	"cmp"
 	"context"
 	"iter"
+	"maps"
 	"slices"
 
-	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
-	"sickbay/internal/core/partfile"
-	"sickbay/internal/core/result"
 	"sickbay/internal/server/store"
 )
 
-// A Run is a stored one, put together.
+// LookBack is how many runs are looked at for one that will do.
+const LookBack = 200
+
+// A Run is the stored parts of one key and variant, sorted by whether they count. Its verdict is in its Build.
 type Run struct {
-	api.Run
-	Opener   store.Mark
-	Deciding []*store.Part
+	Key, Variant string
+	// Branch and Commit are those of its first part.
+	Branch, Commit string
+	// Deciding and Replaced are oldest first. A re-run has replaced the latter.
+	Deciding, Replaced []*store.Part
+
+	// hasGaps means that the deciding parts are not the whole run.
+	hasGaps bool
+	// onlyQuarantineLane means that none of them is outside that lane.
+	onlyQuarantineLane bool
 }
 
 // Complete reports whether all of the suite's shards were delivered.
 func (r *Run) Complete() bool {
-	return len(r.Gaps) == 0 && slices.ContainsFunc(r.Parts, func(h partfile.Head) bool { return h.Lane != result.LaneQuarantine })
+	return !r.hasGaps && !r.onlyQuarantineLane
 }
 
 // CasesOf yields the number of the case of each of some parts' results.
 func CasesOf(parts ...*store.Part) iter.Seq2[*store.Part, int] {
 	return func(yield func(*store.Part, int) bool) {
 		for _, p := range parts {
-			for _, s := range p.Spans {
-				for n := s.From; n < s.To; n++ {
+			for _, span := range p.Spans {
+				for n := span.From; n < span.To; n++ {
 					if !yield(p, n) {
 						return
 					}
@@ -40,20 +47,27 @@ func CasesOf(parts ...*store.Part) iter.Seq2[*store.Part, int] {
 	}
 }
 
-// evidenceOf returns as much of one run's parts as the gate needs to tell which of them are re-runs.
-func evidenceOf(parts []*store.Part) []*gate.RecordedPart {
+// headEvidence returns what the heads alone say of some parts.
+func headEvidence(parts []*store.Part) []*gate.RecordedPart {
 	evidence := make([]*gate.RecordedPart, len(parts))
 	for i, p := range parts {
 		evidence[i] = p.Head.Evidence()
 	}
+	return evidence
+}
+
+// rerunEvidence returns as much of one run's parts as the gate needs to tell which of them are re-runs.
+func rerunEvidence(parts []*store.Part) []*gate.RecordedPart {
+	evidence := headEvidence(parts)
 	if !gate.ComparesTests(evidence) {
 		return evidence
 	}
+
 	for i, p := range parts {
-		for _, s := range p.Spans {
-			for n := s.From; n < s.To; n++ {
-				r := p.Catalog.Cases[n].With(s.Outcome)
-				r.Withheld = s.Withheld
+		for _, span := range p.Spans {
+			for n := span.From; n < span.To; n++ {
+				r := p.Catalog.Cases[n].With(span.Outcome)
+				r.Withheld = span.Withheld
 				evidence[i].Results = append(evidence[i].Results, r)
 			}
 		}
@@ -61,59 +75,84 @@ func evidenceOf(parts []*store.Part) []*gate.RecordedPart {
 	return evidence
 }
 
-// Assemble puts together the parts of one run, which are oldest first.
-func Assemble(parts []*store.Part) *Run {
-	evidence := evidenceOf(parts)
-	deciding, o := gate.Deciding(evidence), parts[0].Head.Origin
-	r := &Run{Opener: parts[0].Mark, Run: api.Run{
-		Key: o.Run, Variant: o.Variant, Branch: o.Branch, Commit: o.Commit, Started: o.Started, Trusted: true, Gaps: gate.Gaps(deciding),
-	}}
+// assembleRun puts together the parts of one run, which are oldest first.
+func assembleRun(parts []*store.Part) *Run {
+	evidence := rerunEvidence(parts)
+	deciding, replaced := gate.SplitOffReplaced(evidence)
+
+	first := parts[0].Head.Origin
+	run := &Run{
+		Key:                first.Run,
+		Variant:            first.Variant,
+		Branch:             first.Branch,
+		Commit:             first.Commit,
+		hasGaps:            len(gate.Gaps(deciding)) > 0,
+		onlyQuarantineLane: gate.OnlyQuarantineLane(deciding),
+	}
 	for i, p := range parts {
-		if slices.Contains(deciding, evidence[i]) {
-			r.Parts, r.Deciding, r.Trusted = append(r.Parts, p.Head), append(r.Deciding, p), r.Trusted && p.Head.Trusted
+		// Both lists keep the order of the parts.
+		if len(replaced) > 0 && replaced[0] == evidence[i] {
+			replaced = replaced[1:]
+			run.Replaced = append(run.Replaced, p)
 		} else {
-			r.Replaced = append(r.Replaced, p.Head)
+			run.Deciding = append(run.Deciding, p)
 		}
 	}
-	r.sum()
-	return r
+	return run
 }
 
-// RunsOf returns the runs of a key: that of one variant, or else of all.
-func (s Reader) RunsOf(ctx context.Context, suite, key string, variant *string) (runs []*Run, _ error) {
+// assembleRuns sorts the parts of one key, which are oldest first, into runs. Those are in the order of their variants.
+func assembleRuns(parts []*store.Part) []*Run {
 	byVariant := map[string][]*store.Part{}
-	for p, err := range s.store.Parts(ctx, store.Query{Suite: suite, Run: key, Variant: variant}) {
+	for _, p := range parts {
+		byVariant[p.Variant] = append(byVariant[p.Variant], p)
+	}
+
+	var runs []*Run
+	for _, variant := range slices.Sorted(maps.Keys(byVariant)) {
+		runs = append(runs, assembleRun(byVariant[variant]))
+	}
+	return runs
+}
+
+// partsOf returns the parts of a key, oldest first: those of one variant, or else of all.
+func (r Reader) partsOf(ctx context.Context, suite, key string, variant *string) ([]*store.Part, error) {
+	return oldestFirst(r.store.Parts(ctx, store.Query{Suite: suite, Run: key, Variant: variant}))
+}
+
+// oldestFirst collects the parts that a query yields.
+func oldestFirst(newestFirst iter.Seq2[*store.Part, error]) ([]*store.Part, error) {
+	var parts []*store.Part
+	for p, err := range newestFirst {
 		if err != nil {
 			return nil, err
 		}
-		byVariant[p.Variant] = append(byVariant[p.Variant], p)
+		parts = append(parts, p)
 	}
-	for _, parts := range byVariant {
-		slices.Reverse(parts)
-		runs = append(runs, Assemble(parts))
-	}
-	slices.SortFunc(runs, func(a, b *Run) int { return cmp.Compare(a.Variant, b.Variant) })
-	return runs, nil
+	slices.Reverse(parts)
+	return parts, nil
 }
 
-// BuildOf returns the runs of a key, each with its verdict as a part of the whole.
-func (s Reader) BuildOf(ctx context.Context, suite, key string) ([]*Run, error) {
-	runs, err := s.RunsOf(ctx, suite, key, nil)
+// RunsOf returns the runs of a key: that of one variant, or else of all.
+func (r Reader) RunsOf(ctx context.Context, suite, key string, variant *string) ([]*Run, error) {
+	parts, err := r.partsOf(ctx, suite, key, variant)
 	if err != nil {
 		return nil, err
 	}
-	return runs, s.JudgeTogether(ctx, runs)
+	return assembleRuns(parts), nil
 }
 
-// EachRun yields those whose first part a query picks, newest first.
-func (s Reader) EachRun(ctx context.Context, q store.Query) iter.Seq2[*Run, error] {
-	q.Openers = true
+// EachRun yields the runs whose first part a query picks, newest first.
+func (r Reader) EachRun(ctx context.Context, query store.Query) iter.Seq2[*Run, error] {
+	query.Openers = true
 	return func(yield func(*Run, error) bool) {
-		for opener, err := range s.store.Parts(ctx, q) {
-			var found []*Run
-			if err == nil {
-				found, err = s.RunsOf(ctx, q.Suite, opener.Head.Origin.Run, &opener.Variant)
+		for opener, err := range r.store.Parts(ctx, query) {
+			if err != nil {
+				yield(nil, err)
+				return
 			}
+
+			found, err := r.RunsOf(ctx, query.Suite, opener.Run, &opener.Variant)
 			if err != nil {
 				yield(nil, err)
 				return
@@ -123,20 +162,4 @@ func (s Reader) EachRun(ctx context.Context, q store.Query) iter.Seq2[*Run, erro
 			}
 		}
 	}
-}
-
-// LookBack is how many runs are looked at for one that will do.
-const LookBack = 200
-
-// RanWholeSuite reports whether a trusted run, as far as can be seen, ran all its suite.
-func (r *Run) RanWholeSuite() bool {
-	return r.Trusted && r.Complete() && !slices.ContainsFunc(r.Parts, func(h partfile.Head) bool {
-		return !h.Origin.Subset && slices.ContainsFunc(h.Reasons, func(k gate.ReasonKind) bool {
-			return k == gate.KindInterrupted || k == gate.KindOutside || k == gate.KindExitCode || k == gate.KindNoTests && h.Origin.Shard.Count == 0
-		})
-	})
-}
-
-func (r *Run) HadNoFailure() bool {
-	return !slices.ContainsFunc(r.Deciding, func(p *store.Part) bool { return p.Head.Counts.Failed > 0 })
 }

@@ -1,10 +1,9 @@
-package recorder
+package gate
 
 import (
 	"strings"
 	"testing"
 
-	"sickbay/internal/api"
 	"sickbay/internal/core/result"
 )
 
@@ -17,9 +16,9 @@ func TestARedactedNameFitsTheSameNameWithItsValue(t *testing.T) {
 		{"a(pw1) a(pw2)", "a([redacted])", "a([redacted]) a(pw2)"},
 		{"a([redacted]) a(ok)", "a(ok) b(pw1)", "a([redacted]) a(ok)"},
 	} {
-		var baseline []api.Expected
+		var baseline []Expected
 		for title := range strings.FieldsSeq(c.baseline) {
-			baseline = append(baseline, api.Expected{Case: result.Case{Path: []string{title}}})
+			baseline = append(baseline, Expected{Case: result.Case{Path: []string{title}}})
 		}
 		var ran []*result.Result
 		for title := range strings.FieldsSeq(c.ran) {

@@ -1,0 +1,119 @@
+package recorder
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"sickbay/internal/core/jsoncodec"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/result"
+	"sickbay/internal/job/ci"
+	"sickbay/internal/job/ci/fingerprint"
+)
+
+// These are the lengths, in bytes, of the names that a recording makes up.
+const (
+	partIDBytes   = 12
+	localRunBytes = 6
+	stepBytes     = 4
+)
+
+const partIDPrefix = "p-"
+
+// A Recording is one command's work, from its start to its part.
+type Recording struct {
+	Connection
+	ID     string
+	Origin result.Origin
+	// Out is where to write the part as a file, if anywhere.
+	Out string
+
+	// jobName is CI's name for the job, which starts its default variant.
+	jobName string
+	// runtimes and fingerprint each start processes, so they are found once, and while other work goes on.
+	runtimes    func() fingerprint.Runtimes
+	fingerprint func() map[string]string
+
+	// started means that Start has been called, and stored holds the rules that the history then gave.
+	started bool
+	stored  model.Snapshot
+	// startErr is why the history did not answer the job's first request.
+	startErr error
+}
+
+// NewJob returns a job whose origin is what the user has given of it, and else what CI and git say.
+// Its step is the words that tell it from a CI job's other commands. makesPart means that it will record a part of its own.
+func (c Connection) NewJob(ctx context.Context, given result.Origin, step []string, makesPart bool) *Recording {
+	j := &Recording{Connection: c, ID: model.NewID(partIDPrefix, partIDBytes)}
+	j.runtimes = sync.OnceValue(func() fingerprint.Runtimes { return fingerprint.FindRuntimes(ctx, c.Repo, c.Env) })
+	j.fingerprint = sync.OnceValue(func() map[string]string { return fingerprint.Take(ctx, c.Repo, c.Env, j.runtimes(), step...) })
+
+	// The runtimes can be found while git answers.
+	if makesPart && given.Variant == "" {
+		go j.runtimes()
+	}
+
+	found := ci.Find(ctx, c.Env, c.Repo, given.Commit)
+	j.jobName = found.Name
+	j.Origin = c.originOf(given, found, step)
+	return j
+}
+
+// originOf lays what the user has given over what CI and git say.
+func (c Connection) originOf(given result.Origin, found ci.Job, step []string) result.Origin {
+	origin := found.Origin
+	origin.Suite = given.Suite
+	origin.Variant = given.Variant
+	origin.Subset = given.Subset
+	origin.Started = c.Now().UTC()
+	origin.Definition = ci.Definition(origin.Platform, c.Repo.Root)
+
+	origin.Run = cmp.Or(given.Run, origin.Run, model.NewID(result.LocalRun, localRunBytes))
+	origin.Attempt = cmp.Or(given.Attempt, origin.Attempt)
+	origin.Event = cmp.Or(given.Event, origin.Event)
+	origin.Branch = cmp.Or(given.Branch, found.TestedBranch())
+	origin.Commit = result.FullCommit(cmp.Or(given.Commit, origin.Commit), slices.Values([]string{origin.Commit}))
+
+	origin.Shard = cmp.Or(given.Shard, ci.ShardOf(step), origin.Shard)
+	origin.Step = c.digestOfStep(step, origin.Shard)
+	return origin
+}
+
+// digestOfStep returns the name of a command in a folder.
+func (c Connection) digestOfStep(step []string, shard result.Shard) string {
+	words := strings.Join(step, "\x00")
+
+	// A step is the same in each shard, whatever their numbers are part of.
+	if shard.Count > 0 {
+		words = strings.Join(strings.FieldsFunc(words, unicode.IsDigit), "")
+	}
+
+	folder, _ := filepath.Rel(c.Repo.Root, c.Repo.Dir)
+	return digest(stepBytes, folder, words)
+}
+
+// originWithVariant gives the job its default variant if it has none, which takes a process for each runtime to learn.
+func (j *Recording) originWithVariant() result.Origin {
+	if j.Origin.Variant == "" {
+		j.Origin.Variant = j.runtimes().Variant(j.jobName)
+	}
+	return j.Origin
+}
+
+// historyIsDown reports whether the history has failed to answer the job already, so that it is not worth waiting for.
+func (j *Recording) historyIsDown() bool {
+	return j.startErr != nil && isTransient(j.startErr)
+}
+
+// digest returns so many bytes of a hash of some values, in hex.
+func digest(bytes int, values ...any) string {
+	data, _ := jsoncodec.Marshal(values) // They are plain data.
+	return fmt.Sprintf("%.*x", bytes, sha256.Sum256(data))
+}
