@@ -28,6 +28,7 @@ func (s Server) startChores(ctx context.Context, all services.Services) *sync.Wa
 		})
 	}
 	repeat("retention", time.Hour, all.Ingest.Prune) // for suites that get no uploads
+	repeat("judging builds", 10*time.Second, all.Ingest.JudgeArrivals)
 	repeat("an evaluation", 5*time.Second, all.Automations.EvaluateDue)
 	repeat("a delivery", 5*time.Second, all.Automations.DeliverDue)
 	return &chores
