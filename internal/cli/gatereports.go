@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"slices"
 
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/result"
@@ -31,12 +30,6 @@ func (a *app) gateFiles(cmd *cobra.Command, f gateFlags, args []string) (gate.Ve
 	}
 
 	part := a.partOf(cmd, f.exit, in.report, snapshot)
-	mayExcuse := part.Proof.Excuses() && slices.ContainsFunc(part.Results, (*result.Result).Fails)
-	if mayExcuse {
-		if refusal, cached := taskcache.Enclosing(a.repo, a.Env); cached {
-			part.Errors = append(part.Errors, refusal)
-		}
-	}
 	return a.gateJob(cmd, f, args, part, snapshot)
 }
 
@@ -47,6 +40,7 @@ func (a *app) gateJob(cmd *cobra.Command, f gateFlags, reports []string, part re
 
 	// With no history, nothing needs the job's origin, which takes git and CI to learn.
 	if a.history(toRead).Absent {
+		taskcache.KeepOut(&part, manifest, a.repo, a.Env)
 		verdict, _ := gate.JudgeJob(&gate.RecordedPart{Part: part, Snapshot: manifest}, gate.Facts{Local: said, NoHistory: true})
 		return verdict, nil
 	}
@@ -58,5 +52,7 @@ func (a *app) gateJob(cmd *cobra.Command, f gateFlags, reports []string, part re
 	if err != nil {
 		return gate.Verdict{}, err
 	}
-	return job.JudgeWith(ctx, part, job.Rules(ctx, manifest), said), nil
+	snapshot := job.Rules(ctx, manifest)
+	taskcache.KeepOut(&part, snapshot, a.repo, a.Env)
+	return job.JudgeWith(ctx, part, snapshot, said), nil
 }

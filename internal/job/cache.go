@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"sickbay/internal/core/gate"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/shard"
@@ -96,11 +95,7 @@ func errorsOfFiles(all []result.Error) []result.Error {
 // keepOutOfEnclosingCache blocks a part that passes only through sickbay's doing, if sickbay runs inside a cached task.
 func (j *job) keepOutOfEnclosingCache(ran *runner.CommandResult) {
 	wholeRerunPassed := j.can.needsWholeRerun(*ran) && ran.Proof == result.Confirmed
-	if ran.Believed || wholeRerunPassed {
-		return
-	}
-	refusal, cached := taskcache.Enclosing(j.Spec.Repo, j.Spec.Env)
-	if cached && gate.Judge(ran.Part, j.Snapshot).Decision == gate.Pass {
-		ran.Errors = append(ran.Errors, refusal)
+	if !wholeRerunPassed {
+		taskcache.KeepOut(&ran.Part, j.Snapshot, j.Spec.Repo, j.Spec.Env)
 	}
 }

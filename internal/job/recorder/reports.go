@@ -12,6 +12,7 @@ import (
 	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/job/taskcache"
 )
 
 // ReportTimes say when some reports were written.
@@ -38,7 +39,9 @@ func (j *Recording) Record(ctx context.Context, part result.Part, manifest rule.
 	idByTime := partIDPrefix + digest(partIDBytes, idByContent, written)
 	recordAs := func(id string) (api.Receipt, error) {
 		j.ID = id
-		return j.Finish(ctx, part, j.Start(ctx, "", manifest))
+		snapshot := j.Start(ctx, "", manifest)
+		taskcache.KeepOut(&part, snapshot, j.Repo, j.Env)
+		return j.Finish(ctx, part, snapshot)
 	}
 	if !when.Piped {
 		return recordAs(idByTime)
