@@ -28,9 +28,11 @@ var (
 	GetBaseline = op[BaselineIn, Baseline](
 		"get-baseline", "POST /suites/{suite}/baselines", "Get the tests that a run is expected to have")
 	GetEarlierBuilds = op[EarlierBuildsIn, []gate.EarlierBuild](
-		"get-earlier-builds", "POST /suites/{suite}/earlier-builds", "Get the last trusted builds of a build's workflow, newest first")
+		"get-earlier-builds", "POST /suites/{suite}/earlier-builds",
+		"Get the last trusted builds of a build's workflow, newest first")
 	SetGateFacts = bulk(op[GateFactsIn, BuildSummary](
-		"set-gate-facts", "PUT /suites/{suite}/runs/{run}/gate-facts", "Say what only a build's gate knows, and have it judged by that"))
+		"set-gate-facts", "PUT /suites/{suite}/runs/{run}/gate-facts",
+		"Say what only a build's gate knows, and have it judged by that"))
 )
 
 // A Start is a part that has no results yet.

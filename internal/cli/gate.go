@@ -21,7 +21,8 @@ type gateFlags struct {
 	jobs     string
 }
 
-// gateGCPercent is less than the usual headroom, which is mostly waste since nearly all that a large report allocates stays in use.
+// gateGCPercent is less than the usual headroom, which is mostly waste since nearly all that a large report
+// allocates stays in use.
 const gateGCPercent = 60
 
 func (a *app) gateCommand() *cobra.Command {

@@ -34,7 +34,9 @@ func (a *app) gateFiles(cmd *cobra.Command, f gateFlags, args []string) (gate.Ve
 }
 
 // gateJob judges the part that some reports make, by the manifest and by the history's rules.
-func (a *app) gateJob(cmd *cobra.Command, f gateFlags, reports []string, part result.Part, manifest rule.Snapshot) (gate.Verdict, error) {
+func (a *app) gateJob(
+	cmd *cobra.Command, f gateFlags, reports []string, part result.Part, manifest rule.Snapshot,
+) (gate.Verdict, error) {
 	ctx := cmd.Context()
 	said := gate.LocalFacts{Jobs: f.jobResults(cmd)}
 

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,18 +19,22 @@ import (
 // verdictFlags marks a command as one that gives a verdict.
 func (a *app) verdictFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.junit, "junit", "", "also write one merged JUnit report to `FILE`")
-	cmd.Flags().StringVar(&a.summary, "summary", "", "also append the verdict, as Markdown, to `FILE` (default $GITHUB_STEP_SUMMARY)")
+	cmd.Flags().StringVar(&a.summary, "summary", "",
+		"also append the verdict, as Markdown, to `FILE` (default $GITHUB_STEP_SUMMARY)")
 	cmd.Flags().BoolVar(&a.comment, "comment", false, "keep one comment with the verdict on the GitHub pull request")
 	_ = cmd.MarkFlagFilename("junit", "xml")
 }
 
 func failureCodeFlag(cmd *cobra.Command, codes *[]int) {
-	cmd.Flags().IntSliceVar(codes, "failure-code", nil, "an exit `CODE`, besides 1, by which the runner means only that tests failed")
+	cmd.Flags().IntSliceVar(codes, "failure-code", nil,
+		"an exit `CODE`, besides 1, by which the runner means only that tests failed")
 }
 
 func (a *app) renderOptions(w io.Writer) render.Options {
-	o := render.Options{Color: isTerminal(w) && a.Env.Get("NO_COLOR") == "" && a.Env.Get("TERM") != "dumb"}
-	o.Suite, o.Observed = a.ruleSuite, a.observing
+	wantsColor := a.Env.Get("NO_COLOR") == "" && a.Env.Get("TERM") != "dumb"
+	o := render.Options{Color: isTerminal(w) && wantsColor, Suite: a.ruleSuite, Observed: a.observing}
+
+	// A command that the verdict offers must find the same manifest.
 	if a.dir != "" {
 		o.ManifestFlags = append(o.ManifestFlags, "-C", a.dir)
 	}
@@ -59,7 +62,8 @@ func (a *app) deliver(ctx context.Context, w io.Writer, v gate.Verdict) error {
 	}
 	o := a.renderOptions(w)
 	reported := v
-	if a.observing { // nothing was excused, so each failure is written as one
+	if a.observing {
+		// Nothing was excused, so each failure is written as one.
 		reported = gate.Judge(v.Part, rule.Snapshot{})
 	}
 	if err := errors.Join(render.Terminal(w, v, o), a.writeJUnit(reported)); err != nil {
@@ -90,11 +94,19 @@ func (a *app) writeJUnit(v gate.Verdict) error {
 	if a.isJUnitOutput(a.manifestFile().Path) {
 		return errors.New("--junit would overwrite the manifest; give the report another name")
 	}
-	var report bytes.Buffer
-	path := a.repo.Abs(a.junit)
-	err := cmp.Or(render.JUnit(&report, v), os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, report.Bytes(), 0o666))
-	if err != nil {
+	if err := writeJUnitFile(a.repo.Abs(a.junit), v); err != nil {
 		return fmt.Errorf("writing the report for --junit: %w", err)
 	}
 	return nil
+}
+
+func writeJUnitFile(path string, v gate.Verdict) error {
+	var report bytes.Buffer
+	if err := render.JUnit(&report, v); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, report.Bytes(), 0o666)
 }

@@ -25,11 +25,18 @@ import (
 	"sickbay/internal/server/services"
 )
 
-// gateRun does what "sickbay gate --run" does, in a folder that has no source. A token that may only read tells the history nothing.
+// gateRun does what "sickbay gate --run" does, in a folder that has no source. A token that may only read tells
+// the history nothing.
 func (s *site) gateRun(token, key string, said gate.LocalFacts) gate.Verdict {
 	s.Helper()
 	folder := s.TempDir()
-	history := recorder.Connection{Client: client.New(s.url, token), Repo: checkout.Repo{Dir: folder, Root: folder}, Notify: func(string) {}}
+	history := recorder.Connection{
+		Client: client.New(s.url,
+			token),
+		Repo: checkout.Repo{Dir: folder,
+			Root: folder},
+		Notify: func(string) {},
+	}
 	noLabels := func(context.Context, *gate.RecordedPart) *gate.PullRequestLabels { return nil }
 
 	verdict, err := history.JudgeRecorded(s.Context(), api.RunIn{InSuite: shop, Run: key}, recorder.Gating{Said: said, LabelsOf: noLabels})
@@ -133,7 +140,13 @@ func (m buildMaker) job(key, variant string, shard result.Shard, tests []string)
 // onEvidence returns a rule that excuses a test's failure if at most one test fails in its run.
 func onEvidence(test string) partfile.RuleInForce {
 	evidence := &rule.Evidence{Signatures: []string{"any"}, AnySignature: true, MostFailing: 1}
-	return partfile.RuleInForce{Selector: rule.Selector{Test: idOf(test)}, Action: rule.Mute, Source: "r-" + test, Stored: true, Evidence: evidence}
+	return partfile.RuleInForce{
+		Selector: rule.Selector{Test: idOf(test)},
+		Action:   rule.Mute,
+		Source:   "r-" + test,
+		Stored:   true,
+		Evidence: evidence,
+	}
 }
 
 // deliver sends parts one by one. A reader between two of them has a verdict stored that must not outlast the next.
@@ -215,7 +228,8 @@ func TestEveryReaderAgreesWithTheGate(t *testing.T) {
 			maker.deliver(key, maker.build(key))
 			b := s.signedIn(model.RoleRead)
 
-			// With no checkout, the history cannot tell that a skip was meant. So it may be redder than the gate, and never greener.
+			// With no checkout, the history cannot tell that a skip was meant. So it may be redder than the gate, and never
+			// greener.
 			unsaid := s.gateRun(reader, key, gate.LocalFacts{})
 			stored := must(s, api.GetRun, api.RunIn{InSuite: shop, Run: key})[0]
 			if stored.BuildCounts.Skipped == 0 || unsaid.Decision == gate.Block {

@@ -214,7 +214,8 @@ func (v *Verdict) requireOneCommit(runs []*RunVerdict) {
 			canCompare := earlier.Origin.Suite == later.Origin.Suite && earlier.Origin.Commit != "" && later.Origin.Commit != ""
 			if canCompare && !earlier.Origin.SameChange(later.Origin) {
 				reason := v.block(KindIncomplete, "%s", describeCommits(earlier, later))
-				reason.Advice = "Have all jobs check out the same commit. Give a job that tests other code its own --suite-id or --run."
+				reason.Advice = "Have all jobs check out the same commit. " +
+					"Give a job that tests other code its own --suite-id or --run."
 				return
 			}
 		}
@@ -246,7 +247,12 @@ func (v *Verdict) requireNothingLost(parts []*RecordedPart, local LocalFacts) {
 
 	all := slices.Clone(parts)
 	for _, unsent := range local.Unsent {
-		all = append(all, &RecordedPart{ID: unsent.ID, Origin: unsent.Origin, Part: result.Part{Lane: unsent.Lane}, Unfinished: true})
+		all = append(all, &RecordedPart{
+			ID:         unsent.ID,
+			Origin:     unsent.Origin,
+			Part:       result.Part{Lane: unsent.Lane},
+			Unfinished: true,
+		})
 	}
 	for _, run := range sortIntoRuns(withoutCopies(all)) {
 		for _, part := range run.Deciding {

@@ -88,7 +88,11 @@ func EarlierBuildsQuestions(parts []*RecordedPart, facts Facts) []EarlierBuildsQ
 	var questions []EarlierBuildsQuestion
 	for _, ofSuite := range heldAgainstEarlierBuilds(parts, facts) {
 		before := cutoffOf(ofSuite)
-		questions = append(questions, EarlierBuildsQuestion{Origin: before.first, Slots: Slots(ofSuite), ReceivedBy: before.received})
+		questions = append(questions, EarlierBuildsQuestion{
+			Origin:     before.first,
+			Slots:      Slots(ofSuite),
+			ReceivedBy: before.received,
+		})
 	}
 	return questions
 }
@@ -141,7 +145,8 @@ func (v *Verdict) doubtJobs(failure *HistoryFailure) {
 	reason := v.block(KindIncomplete, "%s", doubt)
 	reason.Advice = "Try again when it answers, or name what the build must have with --variant or --jobs."
 	if failure.Refused {
-		reason.Advice = "Give this job a token that can read the suite, or name what the build must have with --variant or --jobs."
+		reason.Advice = "Give this job a token that can read the suite, " +
+			"or name what the build must have with --variant or --jobs."
 	}
 }
 
@@ -200,7 +205,8 @@ func (v *Verdict) requireAsBefore(parts []*RecordedPart, earlier []EarlierBuild)
 			lacking = append(lacking, slot)
 			reason := v.block(KindIncomplete, "%s has no results, though the trusted build %s had it", slot, build.Key)
 			reason.Advice = "Its job may have failed before it reached the history, so run it again. " +
-				"If it was removed or is not meant to run here, name what the build must have with --variant or --jobs, or pass --subset."
+				"If it was removed or is not meant to run here, " +
+				"name what the build must have with --variant or --jobs, or pass --subset."
 		}
 	}
 	v.requireLegs(parts, binding)
@@ -253,7 +259,8 @@ func splitAtLastChange(earlier []EarlierBuild) (binding, superseded []EarlierBui
 
 // unfilled returns the expected slots that a build does not fill.
 //
-// A new release of a runtime changes a default variant's name. That is the same job, if neither build has it for several releases.
+// A new release of a runtime changes a default variant's name. That is the same job, if neither build has it for
+// several releases.
 func unfilled(expected, filled []Slot) []Slot {
 	var lacking []Slot
 	for _, slot := range expected {

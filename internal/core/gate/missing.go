@@ -120,7 +120,8 @@ func (v *Verdict) requireTestsOf(questions []BaselineQuestion, facts Facts) (ope
 
 // blockOnNoBaseline takes back the excuses, since nothing shows that the run was whole.
 func (v *Verdict) blockOnNoBaseline(failure *HistoryFailure) {
-	reason := v.block(KindUnproven, "a failure was excused on reports alone, and the history could not say whether tests are missing")
+	reason := v.block(KindUnproven,
+		"a failure was excused on reports alone, and the history could not say whether tests are missing")
 	reason.Detail = failure.Cause
 	reason.Advice = `Run the job again once the history answers, or run the tests under "sickbay run", whose proof needs none.`
 	v.Counts.Quarantined = 0

@@ -91,7 +91,13 @@ func IsRoundOfRetries(later, earlier []*result.Result) bool {
 func indexOf(results []*result.Result) *result.Builder {
 	index := &result.Builder{}
 	for _, r := range results {
-		index.Repeat(&result.Result{Test: r.Test, Project: r.Project, Outcome: r.Outcome, FlakyFails: r.FlakyFails, Withheld: r.Withheld})
+		index.Repeat(&result.Result{
+			Test:       r.Test,
+			Project:    r.Project,
+			Outcome:    r.Outcome,
+			FlakyFails: r.FlakyFails,
+			Withheld:   r.Withheld,
+		})
 	}
 	return index
 }
@@ -130,7 +136,9 @@ func RunAttempts(parts []*RecordedPart, failed func(*RecordedPart) bool) [][]*Re
 }
 
 // startsAfresh reports whether an attempt replaces some of the parts in one place, and among them all that had failed.
-func startsAfresh(attempt int, neighbours []*RecordedPart, replacedIn map[*RecordedPart]int, failed func(*RecordedPart) bool) bool {
+func startsAfresh(
+	attempt int, neighbours []*RecordedPart, replacedIn map[*RecordedPart]int, failed func(*RecordedPart) bool,
+) bool {
 	replacesSome := false
 	for _, part := range neighbours {
 		when, replaced := replacedIn[part]
@@ -261,7 +269,9 @@ func ranSideBySide(step, otherStep string, parts []*RecordedPart) bool {
 			hasStep[attemptOf(part)] = true
 		}
 	}
-	return slices.ContainsFunc(parts, func(part *RecordedPart) bool { return stepOf(part) == otherStep && hasStep[attemptOf(part)] })
+	return slices.ContainsFunc(parts, func(part *RecordedPart) bool {
+		return stepOf(part) == otherStep && hasStep[attemptOf(part)]
+	})
 }
 
 // repeatsTests reports whether a later part ran all of an earlier one's tests again. Only a rule may skip one that failed.

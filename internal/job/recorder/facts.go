@@ -79,7 +79,9 @@ func (c Connection) ancestorsOf(ctx context.Context, commit string) []string {
 	return append(ancestors, strings.Fields(listed)...)
 }
 
-func (c Connection) askBaseline(ctx context.Context, question gate.BaselineQuestion, ancestors []string) ([]gate.Expected, error) {
+func (c Connection) askBaseline(
+	ctx context.Context, question gate.BaselineQuestion, ancestors []string,
+) ([]gate.Expected, error) {
 	ctx, cancel := c.within(ctx, 2*briefly)
 	defer cancel()
 

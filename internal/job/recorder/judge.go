@@ -76,7 +76,9 @@ func (c Connection) JudgeRecorded(ctx context.Context, build api.RunIn, gating G
 }
 
 // judgeBuild returns the verdict on some parts, and those of its facts that did not come from the history.
-func (c Connection) judgeBuild(ctx context.Context, parts []*gate.RecordedPart, gating Gating) (gate.BuildVerdict, gate.LocalFacts) {
+func (c Connection) judgeBuild(
+	ctx context.Context, parts []*gate.RecordedPart, gating Gating,
+) (gate.BuildVerdict, gate.LocalFacts) {
 	facts := gate.Facts{Local: gating.Said, NoHistory: c.Absent}
 	c.gatherEarlierBuilds(ctx, gate.EarlierBuildsQuestions(parts, facts), &facts)
 
@@ -157,6 +159,7 @@ func (c Connection) tellHistory(ctx context.Context, build api.RunIn, facts mode
 
 	_, err := client.Call(ctx, c.Client, api.SetGateFacts, api.GateFactsIn{RunIn: build, Body: api.GateFactsOf(facts)})
 	if err != nil && stored != own {
-		c.Notify(fmt.Sprintf("the history may still say %q of this run, since it could not be told what this gate knows: %v", stored, err))
+		c.Notify(fmt.Sprintf("the history may still say %q of this run, "+
+			"since it could not be told what this gate knows: %v", stored, err))
 	}
 }

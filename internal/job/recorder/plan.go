@@ -28,7 +28,8 @@ func (j *Recording) Plan(ctx context.Context, lane result.Lane, choice shard.Cho
 		return blank, nil
 	}
 	if origin.IsLocal() {
-		j.Notify("nothing names this run, so its shards cannot share a plan, and durations are not used; give each the same --run KEY")
+		j.Notify("nothing names this run, so its shards cannot share a plan, " +
+			"and durations are not used; give each the same --run KEY")
 		return blank, nil
 	}
 

@@ -53,7 +53,9 @@ type Recording struct {
 func (c Connection) NewJob(ctx context.Context, given result.Origin, step []string, makesPart bool) *Recording {
 	j := &Recording{Connection: c, ID: model.NewID(partIDPrefix, partIDBytes)}
 	j.runtimes = sync.OnceValue(func() fingerprint.Runtimes { return fingerprint.FindRuntimes(ctx, c.Repo, c.Env) })
-	j.fingerprint = sync.OnceValue(func() map[string]string { return fingerprint.Take(ctx, c.Repo, c.Env, j.runtimes(), step...) })
+	j.fingerprint = sync.OnceValue(func() map[string]string {
+		return fingerprint.Take(ctx, c.Repo, c.Env, j.runtimes(), step...)
+	})
 
 	// The runtimes can be found while git answers.
 	if makesPart && given.Variant == "" {

@@ -23,7 +23,8 @@ func (s Service) addConsent(ctx context.Context, stored partfile.Head) (api.Rece
 		return api.Receipt{Head: stored, Duplicate: true}, nil
 	}
 	if stored.Trusted && !access.From(ctx).Trusted {
-		return api.Receipt{}, refusal.Conflict("the part %s is trusted, and only a trusted token can add consent to it", stored.ID)
+		return api.Receipt{}, refusal.Conflict("the part %s is trusted, "+
+			"and only a trusted token can add consent to it", stored.ID)
 	}
 
 	// Wherever consent matters, it changes the part's head, and so puts the verdict on its build out of date.

@@ -105,7 +105,13 @@ func currentSnapshot(ctx context.Context, r store.Reader, name string, now time.
 		return model.Snapshot{}, err
 	}
 
-	snapshot := model.Snapshot{Taken: now.UTC(), Rules: rules, Protection: suite.Protection, DefaultBranch: suite.Trunk(), Fixes: fixes}
+	snapshot := model.Snapshot{
+		Taken:         now.UTC(),
+		Rules:         rules,
+		Protection:    suite.Protection,
+		DefaultBranch: suite.Trunk(),
+		Fixes:         fixes,
+	}
 	if err := giveProofs(ctx, r, suite, &snapshot); err != nil {
 		return model.Snapshot{}, err
 	}

@@ -182,7 +182,8 @@ func (r Reader) distinctKeys(ctx context.Context, query string, args ...any) ([]
 	return keys, err
 }
 
-// ifStillStored ends an INSERT ... SELECT whose first arguments are a suite and a key. Retention may just have deleted that build.
+// ifStillStored ends an INSERT ... SELECT whose first arguments are a suite and a key. Retention may just have
+// deleted that build.
 const ifStillStored = " WHERE EXISTS (SELECT 1 FROM parts WHERE suite = $1 AND run = $2)"
 
 // SaveVerdict stores the verdict that has been given to a build, with the basis that the build was read with.

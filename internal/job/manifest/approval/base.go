@@ -39,7 +39,12 @@ func (r Review) waysToBase(ctx context.Context, branch string) []func() string {
 	// A fork's own branch of that name is the author's to write.
 	if r.Job.InFork {
 		fetchParent := func() string { return r.Repo.FetchFrom(ctx, r.Job.BaseRepository, branch) }
-		return []func() string{fetchParent, lookUp("refs/remotes/" + parentRemote + "/" + branch), lookUp(announced), fetch(announced)}
+		return []func() string{
+			fetchParent,
+			lookUp("refs/remotes/" + parentRemote + "/" + branch),
+			lookUp(announced),
+			fetch(announced),
+		}
 	}
 
 	fetchTip := fetch("refs/heads/" + branch)

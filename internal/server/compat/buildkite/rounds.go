@@ -13,7 +13,9 @@ import (
 
 // afterEarlierRounds returns a report and its attempt.
 // bktec uploads each round of retries by itself and does not say that it is one, so the gate is asked.
-func (e edge) afterEarlierRounds(ctx context.Context, report result.Report, o result.Origin) (_ result.Report, attempt int, _ error) {
+func (e edge) afterEarlierRounds(
+	ctx context.Context, report result.Report, o result.Origin,
+) (_ result.Report, attempt int, _ error) {
 	const firstAttempt = 1
 
 	last, err := e.lastUploadOfJob(ctx, o)

@@ -65,7 +65,9 @@ func (p *Past) baselineFor(ctx context.Context, question gate.BaselineQuestion, 
 }
 
 // wholeRunsOn returns a branch's earlier runs of a variant that ran their whole suite, newest first, up to one that is enough.
-func (p *Past) wholeRunsOn(ctx context.Context, branch string, question gate.BaselineQuestion, isEnough func(*Run) bool) ([]*Run, error) {
+func (p *Past) wholeRunsOn(
+	ctx context.Context, branch string, question gate.BaselineQuestion, isEnough func(*Run) bool,
+) ([]*Run, error) {
 	judged := question.Origin
 	query := store.Query{
 		Suite:   p.name,

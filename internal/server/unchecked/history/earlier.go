@@ -44,7 +44,9 @@ func (p *Past) EarlierBuilds(ctx context.Context, question gate.EarlierBuildsQue
 // earlierOriginsOn returns the origin of one trusted part from each of a branch's earlier builds.
 //
 // A workflow may have more jobs on a schedule. So a build is held against the other kind only if there is none of its own.
-func (p *Past) earlierOriginsOn(ctx context.Context, branch string, question gate.EarlierBuildsQuestion) ([]result.Origin, error) {
+func (p *Past) earlierOriginsOn(
+	ctx context.Context, branch string, question gate.EarlierBuildsQuestion,
+) ([]result.Origin, error) {
 	judged := question.Origin
 	until := untilStartOf(judged)
 	if searched, known := p.noneTrustedBefore[branch]; known && !until.After(searched) {

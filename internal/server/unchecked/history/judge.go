@@ -172,7 +172,9 @@ func (r Reader) Explain(ctx context.Context, suite, key, variant string, given *
 }
 
 // judge returns the verdict on the parts of a build. It reads all the results of some variants, and of any that need it.
-func (r Reader) judge(ctx context.Context, past *Past, parts []*store.Part, local gate.LocalFacts, whole []string) (Judgement, error) {
+func (r Reader) judge(
+	ctx context.Context, past *Past, parts []*store.Part, local gate.LocalFacts, whole []string,
+) (Judgement, error) {
 	facts := gate.Facts{
 		Local:         local,
 		Baselines:     map[gate.BaselineKey][]gate.Expected{},

@@ -71,7 +71,8 @@ func (t *Timeline) addPart(p *store.Part, tally failureTally, inSuite, apart *he
 	})
 }
 
-// A failureTally counts a part's results, without those that are muted outright and the Go tests that only failed with their subtests.
+// A failureTally counts a part's results, without those that are muted outright and the Go tests that only failed
+// with their subtests.
 type failureTally struct {
 	ran, failed int
 	// blocking is how many of the failed ones no rule excused.
