@@ -131,5 +131,5 @@ func createRule(v *visit) error {
 		return err
 	}
 	news := append([]string{"made the rule, which applies to runs that start from now on"}, created.Warnings...)
-	return v.done(ruleLink(created.Rule.Model()), news...)
+	return v.done(ruleLink(created.Model()), news...)
 }
