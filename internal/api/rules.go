@@ -6,13 +6,33 @@ import (
 
 // Operations on stored rules.
 var (
-	CreateRule     = op[CreateRuleIn, CreatedRule]("create-rule", "POST /suites/{suite}/rules", "Quarantine tests")
-	PreviewRule    = op[PreviewIn, Preview]("preview-rule", "POST /suites/{suite}/rule-previews", "List what a rule would match in the latest completed run")
-	ListRules      = op[ListRulesIn, Page[Rule]]("list-rules", "GET /suites/{suite}/rules", "List stored rules, oldest first")
-	GetRule        = op[RuleIn, Rule]("get-rule", "GET /rules/{id}", "Get a stored rule")
-	DeactivateRule = op[DeactivateIn, Deactivated]("deactivate-rule", "POST /rules/{id}/deactivation", "End a rule for good")
-	SetState       = op[SetStateIn, StateChange]("set-state", "PUT /suites/{suite}/tests/{test}/state", "Replace a test's own rules, to enable, mute or skip it")
-	GetSnapshot    = op[SnapshotIn, Snapshot]("get-snapshot", "GET /suites/{suite}/snapshot", "Get the rules in force; a suite may publish this without a token")
+	CreateRule = op[CreateRuleIn, CreatedRule](
+		"create-rule", "POST /suites/{suite}/rules",
+		"Quarantine tests")
+	PreviewRule = op[PreviewIn, Preview](
+		"preview-rule", "POST /suites/{suite}/rule-previews",
+		"List what a rule would match in the latest completed run")
+	ListRules = op[ListRulesIn, Page[Rule]](
+		"list-rules", "GET /suites/{suite}/rules",
+		"List stored rules, oldest first")
+	ListRegister = op[ListRulesIn, Page[Rule]](
+		"list-register", "GET /suites/{suite}/register",
+		"List the entries of the default branch's manifest, and then the stored rules")
+	ListCandidates = op[ListCandidatesIn, Page[ReleaseCandidate]](
+		"list-release-candidates", "GET /suites/{suite}/release-candidates",
+		"List the rules and entries that could end")
+	GetRule = op[RuleIn, Rule](
+		"get-rule", "GET /rules/{id}",
+		"Get a stored rule")
+	DeactivateRule = op[DeactivateIn, Deactivated](
+		"deactivate-rule", "POST /rules/{id}/deactivation",
+		"End a rule for good")
+	SetState = op[SetStateIn, StateChange](
+		"set-state", "PUT /suites/{suite}/tests/{test}/state",
+		"Replace a test's own rules, to enable, mute or skip it")
+	GetSnapshot = op[SnapshotIn, Snapshot](
+		"get-snapshot", "GET /suites/{suite}/snapshot",
+		"Get the rules in force; a suite may publish this without a token")
 )
 
 // A NewRule needs at least one of test, project and branch.
@@ -58,6 +78,19 @@ type ListRulesIn struct {
 	InSuite
 	All bool `query:"all" doc:"Expired and deactivated rules too"`
 	Paging
+}
+
+// ListCandidatesIn is the input of ListCandidates.
+type ListCandidatesIn struct {
+	InSuite
+	Paging
+}
+
+// A ReleaseCandidate is a rule or an entry that could end.
+type ReleaseCandidate struct {
+	Rule
+	Why      string `json:"why"`
+	Verified bool   `json:"verified" doc:"The fix of its test is verified, so the test can be released"`
 }
 
 // RuleIn names a rule.

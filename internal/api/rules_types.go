@@ -53,9 +53,9 @@ type Rule struct {
 	Scope  string      `json:"scope,omitempty"`
 	Action rule.Action `json:"action" enum:"mute,skip"`
 	Terms
-	Source      string         `json:"source" enum:"manual,automatic"`
+	Source      string         `json:"source" enum:"manual,automatic,manifest"`
 	Automation  string         `json:"automation,omitempty" doc:"The one that made it"`
-	Guard       string         `json:"guard,omitempty" enum:"evidence" doc:"It excuses only failures that meet these conditions"`
+	Guard       string         `json:"guard,omitempty" doc:"It excuses only failures that meet these conditions: evidence, or an entry's pattern in words"`
 	Facts       *rule.Evidence `json:"facts,omitzero" doc:"In a snapshot for a variant: what the guard reads"`
 	Unless      *FixingCommit  `json:"unless,omitzero" doc:"It holds only for a job that is known to lack this commit"`
 	Status      string         `json:"status" enum:"active,expired,deactivated"`

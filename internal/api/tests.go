@@ -10,10 +10,21 @@ import (
 
 // Operations on tests and their results.
 var (
-	ListTests   = op[ListTestsIn, Page[Test]]("list-tests", "GET /suites/{suite}/tests", "List tests, such as the muted or the skipped")
-	ListFailing = op[ListFailingIn, Page[Failing]]("list-failing-tests", "GET /suites/{suite}/failing-tests", "List the tests that failed in a window, highest rate first")
-	ListResults = op[ListResultsIn, Page[Sample]]("list-results", "GET /suites/{suite}/results", "List single results, such as one test's history, newest first")
-	EditLabels  = op[LabelsIn, Labels]("edit-labels", "PATCH /suites/{suite}/tests/{test}/labels", "Add and remove a test's labels")
+	ListTests = op[ListTestsIn, Page[Test]](
+		"list-tests", "GET /suites/{suite}/tests",
+		"List tests, such as the muted or the skipped")
+	ListFailing = op[ListFailingIn, Page[Failing]](
+		"list-failing-tests", "GET /suites/{suite}/failing-tests",
+		"List the tests that failed in a window, highest rate first")
+	ListResults = op[ListResultsIn, Page[Sample]](
+		"list-results", "GET /suites/{suite}/results",
+		"List single results, such as one test's history, newest first")
+	RenameTest = op[RenameTestIn, Renamed](
+		"rename-test", "POST /suites/{suite}/tests/{test}/rename",
+		"Say that a test became another, which takes over its history")
+	EditLabels = op[LabelsIn, Labels](
+		"edit-labels", "PATCH /suites/{suite}/tests/{test}/labels",
+		"Add and remove a test's labels")
 )
 
 // InTest names a test.
@@ -22,20 +33,25 @@ type InTest struct {
 	Test string `path:"test" pattern:"^t1-[0-9a-f]{20}$" doc:"The test's ID"`
 }
 
-// A Test is one that a suite has had.
+// A Test is one of a suite's tests, as it is now.
 type Test struct {
 	Described
-	Case     result.Case `json:"case" doc:"As it was last seen in its first project"`
-	Projects []string    `json:"projects,omitempty"`
-	State    model.State `json:"state" enum:"enabled,muted,skipped"`
-	Rule     string      `json:"rule,omitempty" doc:"The ID of the rule that gives it that state"`
+	Case        result.Case `json:"case" doc:"As it was last seen in its first project"`
+	Projects    []string    `json:"projects,omitempty"`
+	FormerIDs   []string    `json:"formerIds,omitempty" doc:"The IDs that it had before it was renamed"`
+	LastOnTrunk time.Time   `json:"lastOnTrunk,omitzero" doc:"When a kept, trusted run of the default branch last had it"`
+	Retired     bool        `json:"retired,omitzero" doc:"The default branch has done without it"`
+	State       model.State `json:"state" enum:"enabled,muted,skipped"`
+	Rule        string      `json:"rule,omitempty" doc:"The ID of the rule that gives it that state"`
 }
 
-// Results returns a result of the test, of no particular outcome, in each of its projects.
+// Results returns a passed result of the test in each of its projects, for rules to be matched against.
 func (t Test) Results() []*result.Result {
 	results := []*result.Result{t.Case.With(result.Passed)}
-	for _, t.Case.Project = range t.Projects {
-		results = append(results, t.Case.With(result.Passed))
+	for _, project := range t.Projects {
+		inProject := t.Case.With(result.Passed)
+		inProject.Project = project
+		results = append(results, inProject)
 	}
 	return results
 }
@@ -43,7 +59,8 @@ func (t Test) Results() []*result.Result {
 // ListTestsIn is the input of ListTests.
 type ListTestsIn struct {
 	InSuite
-	Test   string      `query:"test" doc:"An ID, a full name or a last title, exactly"`
+	Test   string      `query:"test" doc:"An ID, a former ID, a full name or a last title, exactly. A live test beats a retired one, and several are listed only if the name is ambiguous"`
+	Noted  bool        `query:"noted" doc:"Look for that name among the tests of triage notes first, which need not have been recorded"`
 	Search string      `query:"search" doc:"Part of a name or scope, in any case"`
 	State  model.State `query:"state" enum:"enabled,muted,skipped"`
 	Branch string      `query:"branch" doc:"Count the rules for this branch too"`
@@ -110,6 +127,7 @@ type Sample struct {
 // ListResultsIn is the input of ListResults.
 type ListResultsIn struct {
 	InSuite
+	Test  string `query:"test" doc:"Only the results of the test with this ID, under any of its names"`
 	Where string `query:"where" doc:"A filter, such as: testRun.outcome = fail and run.branch = main"`
 	Window
 	Paging
@@ -132,4 +150,23 @@ type LabelEdit struct {
 type Labels struct {
 	TestID string   `json:"testId"`
 	Labels []string `json:"labels"`
+}
+
+// RenameTestIn is the input of RenameTest.
+type RenameTestIn struct {
+	InTest
+	Body NewName
+}
+
+// A NewName says which test another became.
+type NewName struct {
+	To string `json:"to" pattern:"^t1-[0-9a-f]{20}$" doc:"The ID of the test that it became. To undo a rename, give the former ID here too"`
+	Why
+}
+
+// Renamed is what a rename did.
+type Renamed struct {
+	Test      Named    `json:"test" doc:"Under its present name"`
+	FormerIDs []string `json:"formerIds" doc:"The old ID, and those of its subtests and parameter sets that moved with it"`
+	RulesLeft []Rule   `json:"rulesLeft" doc:"The active rules of those IDs, which stay with them and do not cover the new name"`
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"sickbay/internal/core/partfile"
+	"sickbay/internal/core/result"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -36,6 +37,7 @@ type Item struct {
 	Snapshot *FrozenSnapshot    `json:"snapshot,omitzero"`
 	Part     *partfile.Part     `json:"part,omitzero"`
 	Gated    *ExportedGateFacts `json:"gateFacts,omitzero"`
+	Test     *ExportedTest      `json:"test,omitzero"`
 	End      *int               `json:"end,omitzero" doc:"How many lines came before it"`
 }
 
@@ -45,6 +47,14 @@ type ExportedSuite struct {
 	Owners map[string][]string `json:"owners,omitempty" doc:"The owners of each scope"`
 	Labels map[string][]string `json:"labels,omitempty" doc:"The labels of each test, by its ID"`
 	Watch  Watch               `json:"watch,omitzero"`
+}
+
+// An ExportedTest is what a suite's parts do not say of one of its tests. These lines come after all parts.
+type ExportedTest struct {
+	Suite string `json:"suiteId"`
+	Named
+	FormerIDs []string      `json:"formerIds,omitempty"`
+	Cases     []result.Case `json:"cases,omitempty" doc:"Those that no kept run has"`
 }
 
 // ImportIn is the input of Import. Each value is an Item.

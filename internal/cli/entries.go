@@ -7,7 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"sickbay/internal/api"
 	"sickbay/internal/cli/render"
+	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/wording"
 	"sickbay/internal/job/checkout"
@@ -142,19 +144,15 @@ func (a *app) findScope(cmd *cobra.Command, s rule.Selector, reports []string) (
 	if err != nil {
 		return s, err
 	}
-	q := &rule.Rule{Selector: s}
-	switch fits := rule.Match([]*rule.Rule{q}, in.results()).Fits(q); len(fits) {
+	switch fits := rule.Resolve(s, in.results()); len(fits) {
 	case 0:
 		return s, fmt.Errorf("no test in the reports is named %q; give its full name or its own last title, exactly", s.Test)
 	case 1:
 		s.Scope = fits[0].Scope
 		return s, nil
 	default:
-		var tests []string
-		for _, t := range fits {
-			tests = append(tests, t.String()+", ID "+t.ID())
-		}
-		return s, fmt.Errorf("%q fits several tests, so give one's scope or ID: %s", s.Test, strings.Join(tests, "; "))
+		tests := api.Each(fits, func(fit rule.NameFit) result.Test { return fit.Test })
+		return s, fmt.Errorf("%q fits several tests, so give one's scope or ID: %s", s.Test, rule.ListChoices(tests))
 	}
 }
 

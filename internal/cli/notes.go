@@ -8,8 +8,6 @@ import (
 	"sickbay/internal/api/client"
 	"sickbay/internal/cli/render"
 	"sickbay/internal/core/model"
-	"sickbay/internal/core/result"
-	"sickbay/internal/core/rule"
 	"sickbay/internal/core/triage"
 
 	"github.com/spf13/cobra"
@@ -19,17 +17,7 @@ import (
 func (a *app) notedTest(cmd *cobra.Command, c *client.Client, text string) (in api.InTest, err error) {
 	ctx := cmd.Context()
 	in.InSuite = a.inSuite(ctx)
-	notes, _ := client.List(ctx, c, api.ListTriages, api.ListTriagesIn{InSuite: in.InSuite}, api.MaxPage) // a fault comes again below
-	var noted []*result.Result
-	for _, t := range notes {
-		noted = append(noted, t.Test.Result())
-	}
-	q := &rule.Rule{Selector: rule.Selector{Test: text}}
-	if fits := rule.Match([]*rule.Rule{q}, noted).Fits(q); len(fits) == 1 {
-		in.Test = fits[0].ID()
-	} else {
-		in.Test, err = a.testID(ctx, c, text)
-	}
+	in.Test, err = resolveTest(ctx, c, api.ListTestsIn{InSuite: in.InSuite, Test: text, Noted: true})
 	return in, err
 }
 

@@ -9,7 +9,6 @@ import (
 	"sickbay/internal/api/client"
 	"sickbay/internal/cli/render"
 	"sickbay/internal/core/model"
-	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/wording"
 
@@ -52,28 +51,6 @@ func (a *app) protection() *rule.Protection {
 		return nil // the gate holds a rule to it in any case
 	}
 	return &m.Policy.Protected
-}
-
-// testID returns the ID of the one test that an argument names. An ID need not be known, as a test may be yet to be recorded.
-func (a *app) testID(ctx context.Context, c *client.Client, text string) (string, error) {
-	if text == "" || result.IsID(text) {
-		return text, nil
-	}
-	in := api.ListTestsIn{InSuite: a.inSuite(ctx), Test: text}
-	fits, err := client.List(ctx, c, api.ListTests, in, 0)
-	switch {
-	case err != nil:
-		return "", err
-	case len(fits) == 0:
-		return "", fmt.Errorf(`the suite %s has recorded no test named %q; "sickbay tests list --search" finds one by part of its name`, in.Suite, text)
-	case len(fits) > 1:
-		var tests []string
-		for _, t := range fits {
-			tests = append(tests, fmt.Sprintf("%s (%s), ID %s", t.Name, t.Scope, t.ID))
-		}
-		return "", fmt.Errorf("%q fits several tests, so give one's ID: %s", text, strings.Join(tests, "; "))
-	}
-	return fits[0].ID, nil
 }
 
 func (a *app) createRuleCommand() *cobra.Command {

@@ -40,7 +40,7 @@ result in some variant or project is a failure, and resolved otherwise.`,
 	flags.StringVar(&in.Owner, "owner", "", "only tests that CODEOWNERS gives this `OWNER`")
 	flags.StringVar(&in.Label, "label", "", "only tests with this `LABEL`")
 	limitFlag(cmd, &limit, 0)
-	cmd.AddCommand(a.healthCommand(), a.causesCommand(), a.listTestsCommand(), a.testHistoryCommand(), a.stateCommand(), a.labelCommand(),
+	cmd.AddCommand(a.healthCommand(), a.causesCommand(), a.listTestsCommand(), a.testHistoryCommand(), a.stateCommand(), a.labelCommand(), a.renameTestCommand(),
 		a.notesCommand(), a.classifyCommand(), a.releaseCommand())
 	return cmd
 }
@@ -80,7 +80,7 @@ func (a *app) testHistoryCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			results, err := client.List(ctx, c, api.ListResults, api.ListResultsIn{InSuite: a.inSuite(ctx), Where: "test.id = '" + id + "'"}, int(limit))
+			results, err := client.List(ctx, c, api.ListResults, api.ListResultsIn{InSuite: a.inSuite(ctx), Test: id}, int(limit))
 			return showList(a, results, err, render.History, "it has no results; if it has parameter sets, name one")
 		},
 	}

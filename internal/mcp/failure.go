@@ -30,7 +30,7 @@ func (c call) result(suite api.InSuite, id string) (api.Sample, error) {
 	}
 	at := time.UnixMicro(micros).UTC()
 	got, err := ask(c, api.ListResults, api.ListResultsIn{
-		InSuite: suite, Where: fmt.Sprintf("test.id = %s and testRun.time = %s", testID, at.Format(time.RFC3339Nano)), Paging: api.Paging{Limit: api.MaxPage},
+		InSuite: suite, Test: testID, Where: "testRun.time = " + at.Format(time.RFC3339Nano), Paging: api.Paging{Limit: api.MaxPage},
 	})
 	if err != nil {
 		return api.Sample{}, err

@@ -16,9 +16,9 @@ type window struct {
 }
 
 // results returns a function that gets those that a filter admits.
-func (c call) results(suite api.InSuite, w window, where string) func(api.Paging) (api.Page[api.Sample], error) {
+func (c call) results(suite api.InSuite, w window, testID, where string) func(api.Paging) (api.Page[api.Sample], error) {
 	return func(p api.Paging) (none api.Page[api.Sample], err error) {
-		in := api.ListResultsIn{InSuite: suite, Where: where, Window: api.Window{Branch: w.Branch}, Paging: p}
+		in := api.ListResultsIn{InSuite: suite, Test: testID, Where: where, Window: api.Window{Branch: w.Branch}, Paging: p}
 		if w.Since != "" {
 			if in.Since, err = timetext.Ago(w.Since, c.Now()); err != nil {
 				return none, fmt.Errorf("since: %w", err)
@@ -88,15 +88,16 @@ func sampleFailures(c call, in sampleFailuresIn) (out page[sample], _ error) {
 	if strings.TrimSpace(in.Where) != "" {
 		where = "(" + in.Where + ") and " + where
 	}
+	var testID string
 	if in.Test != "" {
 		t, err := c.test(suite, in.Test)
 		if err != nil {
 			return out, err
 		}
-		where += " and test.id = " + t.ID
+		testID = t.ID
 	}
 	return list[api.Sample, sample]{
-		fetch: c.results(suite, in.window, where),
+		fetch: c.results(suite, in.window, testID, where),
 		show: func(p *pen, s api.Sample) sample {
 			out, failure := showResult(p, s)
 			u := &out.Untrusted
@@ -141,7 +142,7 @@ func getTestHistory(c call, in getTestHistoryIn) (out testHistory, _ error) {
 		})
 	}
 	out.page, err = list[api.Sample, sample]{
-		fetch: c.results(suite, in.window, "test.id = "+t.ID),
+		fetch: c.results(suite, in.window, t.ID, ""),
 		show: func(p *pen, s api.Sample) sample {
 			out, failure := showResult(p, s)
 			out.Untrusted.Failure = p.text(failure, maxName)

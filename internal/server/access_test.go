@@ -66,6 +66,7 @@ type row struct {
 // TestEveryRouteAndRole fails for a route of the OpenAPI document that has no row.
 func TestEveryRouteAndRole(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
+		s.upload(onPullRequest(s.part("pull", "old", "new")))
 		part := s.part("r1", "a")
 		s.upload(part)
 		untrusted := s.part("r2", "a")
@@ -119,6 +120,9 @@ func TestEveryRouteAndRole(t *testing.T) {
 			"POST /suites/{suite}/rules":                      {role: model.RoleManage, body: target},
 			"POST /rules/{id}/deactivation":                   {role: model.RoleManage, body: api.Why{}},
 			"PUT /suites/{suite}/tests/{test}/state":          {role: model.RoleManage, body: api.NewState{State: model.Muted}},
+			"POST /suites/{suite}/tests/{test}/rename":        {role: model.RoleManage, body: api.NewName{To: idOf("new")}},
+			"GET /suites/{suite}/register":                    {role: model.RoleRead},
+			"GET /suites/{suite}/release-candidates":          {role: model.RoleRead},
 			"PATCH /suites/{suite}/tests/{test}/labels":       {role: model.RoleManage, body: api.LabelEdit{Add: []string{"slow"}}},
 			"PATCH /suites/{suite}":                           {role: model.RoleAdmin, body: api.SuiteEdit{Settings: api.Settings{RetentionDays: new(300)}}},
 			"GET /tokens":                                     {role: model.RoleAdmin, filtered: true},
@@ -134,7 +138,8 @@ func TestEveryRouteAndRole(t *testing.T) {
 		}
 		equal(t, "the routes", strings.Join(routes(s), "\n"), strings.Join(slices.Sorted(maps.Keys(rows)), "\n"))
 
-		fill := strings.NewReplacer("{suite}", "shop", "{run}", "r2", "{test}", idOf("a"), "{name}", "team", "{who}", "group:qa",
+		fill := strings.NewReplacer("{test}/rename", idOf("old")+"/rename",
+			"{suite}", "shop", "{run}", "r2", "{test}", idOf("a"), "{name}", "team", "{who}", "group:qa",
 			"parts/{id}", "parts/"+part.ID, "rules/{id}", "rules/"+rule.ID, "tokens/{id}", "tokens/"+victim.ID)
 		try := func(route, token string) (int, string) {
 			method, path, _ := strings.Cut(route, " ")

@@ -1,10 +1,8 @@
 package experiment
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"sickbay/internal/core/result"
@@ -111,12 +109,12 @@ func (l *Lab) RuleFor(rules []*rule.Rule) *rule.Rule {
 
 // fitting returns a result for each test and project that a selector names. A test that has only parameter sets gets one of its own.
 func fitting(which rule.Selector, results []*result.Result) (fits []*result.Result) {
-	q := &rule.Rule{Selector: which}
-	for _, test := range rule.Match([]*rule.Rule{q}, results).Fits(q) {
-		for _, r := range results {
-			listed := func(f *result.Result) bool { return f.Equal(test) && f.Project == r.Project }
-			if r.Within(test) && cmp.Or(which.Project, r.Project) == r.Project && !slices.ContainsFunc(fits, listed) {
-				fits = append(fits, asSubject(test, r))
+	for _, fit := range rule.Resolve(which, results) {
+		listed := map[string]bool{}
+		for _, member := range fit.Members {
+			if !listed[member.Project] {
+				listed[member.Project] = true
+				fits = append(fits, asSubject(fit.Test, member))
 			}
 		}
 	}

@@ -144,7 +144,7 @@ func (l *Lab) heldInCI(ctx context.Context, fix *model.Fix, passesNeeded int) bo
 		// The clock that dated the commit may be ahead of the one that dated a result.
 		clockSkew = time.Hour
 	)
-	in := api.ListResultsIn{InSuite: l.Suite, Where: "test.id = '" + l.subjectID() + "'"}
+	in := api.ListResultsIn{InSuite: l.Suite, Test: l.subjectID()}
 	// If the history fails, there are too few results, and so the fix has not held.
 	results, _ := client.List(ctx, l.Client, api.ListResults, in, resultsPerPass*passesNeeded)
 

@@ -2,7 +2,6 @@ package recorder
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -53,7 +52,8 @@ func (j *Recording) latestPasses(ctx context.Context, test *result.Result) []api
 	quotedVariant := `"` + strings.ReplaceAll(origin.Variant, `"`, `""`) + `"`
 	in := api.ListResultsIn{
 		InSuite: api.InSuite{Suite: origin.Suite},
-		Where:   fmt.Sprintf("test.id = %s and testRun.outcome = pass and run.variant = %s", test.ID(), quotedVariant),
+		Test:    test.ID(),
+		Where:   "testRun.outcome = pass and run.variant = " + quotedVariant,
 	}
 	listed, _ := client.List(ctx, j.Client, api.ListResults, in, mostPassesListed)
 

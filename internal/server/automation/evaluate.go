@@ -152,7 +152,7 @@ func (s Service) observe(
 	if err != nil {
 		return nil, err
 	}
-	known, err := s.history.Known(ctx, suite.ID, nil)
+	known, err := s.history.Tests(ctx, suite.ID, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -167,7 +167,7 @@ func (s Service) observe(
 		log := timeline.Log(automation.Reads)
 		for test := range health.TestNumber(len(timeline.Tests)) {
 			if o, matters := observer.Observe(automation, log, test, timeline.InProject(test, notes)); matters {
-				o.Forms = known.Of(o.ID)
+				o.Forms = known.ResultsOf(o.ID)
 				observations = append(observations, o)
 			}
 		}

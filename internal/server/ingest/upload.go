@@ -125,6 +125,9 @@ func (s Service) add(ctx context.Context, part *partfile.Part) (api.Receipt, err
 	if err != nil {
 		return api.Receipt{}, err
 	}
+	if err := s.reviveFormerNames(ctx, suite, &part.Head, packed.FormerIDs); err != nil {
+		return api.Receipt{}, err
+	}
 
 	var added bool
 	err = s.store.Write(ctx, func(w store.Writer) error {

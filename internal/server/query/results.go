@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,127 +11,196 @@ import (
 	"sickbay/internal/server/store"
 )
 
-// Results returns a page of the results that a filter admits.
-func (s Service) Results(ctx context.Context, in api.ListResultsIn) (page api.Page[api.Sample], _ error) {
-	notes, err := s.Annotations(ctx, in.Suite)
-	if err = cmp.Or(err, refusal.CheckName("a branch", in.Branch)); err != nil {
-		return page, err
-	}
-	admits, err := filter.Parse(in.Where, fields(notes, s.now()))
+// resultCursor is the form of a cursor: the start and seq of a part, and a position in it.
+const resultCursor = "%d.%d.%d"
+
+// Results returns a page of the results that a filter admits, newest first.
+func (s Service) Results(ctx context.Context, in api.ListResultsIn) (api.Page[api.Sample], error) {
+	var none api.Page[api.Sample]
+	search, err := s.newResultSearch(ctx, in)
 	if err != nil {
-		return page, refusal.Invalid("%v", err)
+		return none, err
 	}
-	find := search{store: s.store, admits: admits, want: in.Size(), batch: min(in.Size(), largestBatch)}
-	q := store.Query{Suite: in.Suite, Branch: in.Branch, Since: in.Since, Until: in.Until}
+
+	parts := store.Query{Suite: in.Suite, Branch: in.Branch, Since: in.Since, Until: in.Until}
 	if in.Cursor != "" {
-		q.Before = &store.Mark{}
-		if _, err := fmt.Sscanf(in.Cursor, "%d.%d.%d", &q.Before.Started, &find.after.Part, &find.after.Position); err != nil {
-			return page, refusal.ErrCursor
+		var started int64
+		if _, err := fmt.Sscanf(in.Cursor, resultCursor, &started, &search.after.Part, &search.after.Position); err != nil {
+			return none, refusal.ErrCursor
 		}
-		q.Before.Seq = find.after.Part + 1
+		// The cursor's own part may have more results.
+		parts.Before = &store.Mark{Started: started, Seq: search.after.Part + 1}
 	}
-	for p, err := range s.store.Parts(ctx, q) {
-		if err == nil {
-			err = find.inPart(ctx, p)
+
+	for p, err := range s.store.Parts(ctx, parts) {
+		if err != nil {
+			return none, err
 		}
-		if err != nil || find.page.Next != "" {
-			return find.page, err
+		if err := search.inPart(ctx, p); err != nil {
+			return none, err
+		}
+		if search.isFull() {
+			return search.page, nil
 		}
 	}
-	err = find.settle(ctx)
-	return find.page, err
+	if err := search.readPending(ctx); err != nil {
+		return none, err
+	}
+	return search.page, nil
 }
 
-// A search rules out what it can by part, by case and by span, and reads durations and details only for what is left.
-type search struct {
+// newResultSearch checks the caller's rights and its request.
+func (s Service) newResultSearch(ctx context.Context, in api.ListResultsIn) (*resultSearch, error) {
+	annotations, err := s.Annotations(ctx, in.Suite)
+	if err != nil {
+		return nil, err
+	}
+	if err := refusal.CheckName("a branch", in.Branch); err != nil {
+		return nil, err
+	}
+	renames, err := s.store.Renames(ctx, in.Suite)
+	if err != nil {
+		return nil, err
+	}
+	admits, err := filter.Parse(in.Where, fields(annotations, renames, s.now()))
+	if err != nil {
+		return nil, refusal.Invalid("%v", err)
+	}
+
+	return &resultSearch{
+		store:    s.store,
+		admits:   admits,
+		testID:   renames.PresentID(in.Test),
+		pageSize: in.Size(),
+		batch:    min(in.Size(), largestBatch),
+	}, nil
+}
+
+// A resultSearch rules out what it can by part, by case and by span, and reads durations and details only for what is left.
+type resultSearch struct {
 	store  *store.Store
 	admits filter.Filter[*subject]
-	want   int
-	after  store.Cell
+	// testID, unless it is empty, is that of the only test that is wanted.
+	testID   string
+	pageSize int
+	// after is the last result of the page before.
+	after store.Cell
 
 	// possible holds the numbers, below tried, of the cases that the filter may admit.
 	possible []int
 	tried    int
 
+	// pending results are read further once there is a batch of them.
 	pending []subject
 	batch   int
-	body    *store.Body
-	bodyOf  int64
+	// body is the last that was read, which is that of the part bodyOf.
+	body   *store.Body
+	bodyOf int64
 
 	page api.Page[api.Sample]
 }
 
 const largestBatch = 4096
 
-func (f *search) inPart(ctx context.Context, p *store.Part) error {
+func (f *resultSearch) isFull() bool { return f.page.Next != "" }
+
+func (f *resultSearch) inPart(ctx context.Context, p *store.Part) error {
 	s := &subject{part: p}
 	if f.admits(s, ofRun) == filter.No {
 		return nil
 	}
+
 	for ; f.tried < len(p.Catalog.Cases); f.tried++ {
-		if s.test = &p.Catalog.Cases[f.tried]; f.admits(s, ofTest) != filter.No {
+		s.test = &p.Catalog.Cases[f.tried]
+		isWanted := f.testID == "" || s.test.ID == f.testID
+		if isWanted && f.admits(s, ofTest) != filter.No {
 			f.possible = append(f.possible, f.tried)
 		}
 	}
-	for i := range p.Spans {
-		if err := f.inSpan(ctx, s, &p.Spans[i]); err != nil || f.page.Next != "" {
+
+	for i := 0; i < len(p.Spans) && !f.isFull(); i++ {
+		if err := f.inSpan(ctx, s, &p.Spans[i]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f *search) inSpan(ctx context.Context, s *subject, span *store.Span) error {
+func (f *resultSearch) inSpan(ctx context.Context, s *subject, span *store.Span) error {
+	s.state = &span.ResultState
 	known := ofRun | ofState
-	if s.state = &span.ResultState; !span.Detailed {
+	if !span.Detailed {
 		known |= ofDetail
 	}
-	i, _ := slices.BinarySearch(f.possible, span.From)
-	if i == len(f.possible) || f.possible[i] >= span.To || f.admits(s, known) == filter.No {
+	first, _ := slices.BinarySearch(f.possible, span.From)
+	hasPossibleCase := first < len(f.possible) && f.possible[first] < span.To
+	if !hasPossibleCase || f.admits(s, known) == filter.No {
 		return nil
 	}
-	for ; i < len(f.possible) && f.possible[i] < span.To && f.page.Next == ""; i++ {
-		s.test, s.cell = &s.part.Catalog.Cases[f.possible[i]], store.Cell{Part: s.part.Seq, Position: span.Position + f.possible[i] - span.From}
-		if s.cell.Part == f.after.Part && s.cell.Position <= f.after.Position || f.admits(s, known|ofTest) == filter.No {
+
+	for _, number := range f.possible[first:] {
+		if number >= span.To || f.isFull() {
+			break
+		}
+		s.test = &s.part.Catalog.Cases[number]
+		s.cell = store.Cell{Part: s.part.Seq, Position: span.PositionOf(number)}
+		wasOnLastPage := s.cell.Part == f.after.Part && s.cell.Position <= f.after.Position
+		if wasOnLastPage || f.admits(s, known|ofTest) == filter.No {
 			continue
 		}
-		if f.pending = append(f.pending, *s); len(f.pending) >= f.batch {
-			if err := f.settle(ctx); err != nil {
-				return err
-			}
+
+		f.pending = append(f.pending, *s)
+		if len(f.pending) < f.batch {
+			continue
+		}
+		if err := f.readPending(ctx); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// settle reads the rest of the pending results, and adds those that the filter admits, until the page is full.
-func (f *search) settle(ctx context.Context) error {
+// readPending reads the rest of the pending results, and adds those that the filter admits, until the page is full.
+func (f *resultSearch) readPending(ctx context.Context) error {
 	cells := make([]store.Cell, len(f.pending))
 	for i := range f.pending {
 		cells[i] = f.pending[i].cell
 	}
 	micros, err := f.store.Durations(ctx, cells)
-	for i := 0; i < len(f.pending) && err == nil && f.page.Next == ""; i++ {
+	if err != nil {
+		return err
+	}
+
+	for i := 0; i < len(f.pending) && !f.isFull(); i++ {
 		s := &f.pending[i]
-		if s.micros = micros[i]; s.state.Detailed && f.admits(s, ^ofDetail) != filter.No {
-			err = f.readDetail(ctx, s)
+		s.micros = micros[i]
+		if s.state.Detailed && f.admits(s, allFacts&^ofDetail) != filter.No {
+			if err := f.readDetail(ctx, s); err != nil {
+				return err
+			}
 		}
-		if f.admits(s, ^filter.Facts(0)) != filter.Yes {
+		if f.admits(s, allFacts) != filter.Yes {
 			continue
 		}
-		if f.page.Items = append(f.page.Items, s.sample()); len(f.page.Items) == f.want {
-			f.page.Next = fmt.Sprintf("%d.%d.%d", s.part.Started, s.cell.Part, s.cell.Position)
+
+		f.page.Items = append(f.page.Items, s.sample())
+		if len(f.page.Items) == f.pageSize {
+			f.page.Next = fmt.Sprintf(resultCursor, s.part.Started, s.cell.Part, s.cell.Position)
 		}
 	}
-	f.pending, f.batch = f.pending[:0], min(2*f.batch, largestBatch)
-	return err
+
+	f.pending = f.pending[:0]
+	f.batch = min(2*f.batch, largestBatch)
+	return nil
 }
 
-func (f *search) readDetail(ctx context.Context, s *subject) (err error) {
+func (f *resultSearch) readDetail(ctx context.Context, s *subject) error {
 	if f.bodyOf != s.cell.Part {
-		if f.body, err = f.store.Body(ctx, s.cell.Part); err != nil {
+		body, err := f.store.Body(ctx, s.cell.Part)
+		if err != nil {
 			return err
 		}
+		f.body = body
 		f.bodyOf = s.cell.Part
 	}
 	s.detail = f.body.Details[s.cell.Position]
@@ -140,12 +208,28 @@ func (f *search) readDetail(ctx context.Context, s *subject) (err error) {
 }
 
 func (s *subject) sample() api.Sample {
-	h, test := &s.part.Head, s.test.Named()
+	head := &s.part.Head
+	test := s.test.Named()
 	sample := api.Sample{
-		Suite: h.Origin.Suite, TestID: test.ID, Name: test.Name, Scope: test.Scope, Project: s.test.Project,
-		Outcome: s.state.Outcome, Micros: s.micros, Cached: s.state.Cached, Apart: s.state.Apart, Rule: s.state.Rule,
-		Time: h.Origin.Started, Run: h.Origin.Run, Part: h.ID, Variant: h.Origin.Variant,
-		Branch: h.Origin.Branch, Commit: h.Origin.Commit, URL: h.Origin.URL, Trusted: h.Trusted, InCI: h.Origin.Platform != "",
+		Suite:   head.Origin.Suite,
+		TestID:  test.ID,
+		Name:    test.Name,
+		Scope:   test.Scope,
+		Project: s.test.Project,
+		Outcome: s.state.Outcome,
+		Micros:  s.micros,
+		Cached:  s.state.Cached,
+		Apart:   s.state.Apart,
+		Rule:    s.state.Rule,
+		Time:    head.Origin.Started,
+		Run:     head.Origin.Run,
+		Part:    head.ID,
+		Variant: head.Origin.Variant,
+		Branch:  head.Origin.Branch,
+		Commit:  head.Origin.Commit,
+		URL:     head.Origin.URL,
+		Trusted: head.Trusted,
+		InCI:    head.Origin.Platform != "",
 	}
 	if s.detail != nil {
 		sample.Attempts = s.detail.Attempts

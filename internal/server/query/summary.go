@@ -68,7 +68,7 @@ type FailedAttempt struct {
 func (s Service) ResultSummary(ctx context.Context, in api.InTest, window api.Window) (ResultSummary, error) {
 	page, err := s.Results(ctx, api.ListResultsIn{
 		InSuite: in.InSuite,
-		Where:   "test.id = " + in.Test,
+		Test:    in.Test,
 		Window:  window,
 		Paging:  api.Paging{Limit: mostSummedResults},
 	})

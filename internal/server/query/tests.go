@@ -6,24 +6,38 @@ import (
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/server/access"
+	"sickbay/internal/server/store"
 )
 
-// Cases returns a result, of no particular outcome, for each of a suite's tests in each project, as it is now.
-func (s Service) Cases(ctx context.Context, suite string) ([]*result.Result, error) {
+// Cases returns a passed result for each name that a suite has recorded, in each project, with its present file and tags.
+// Retired tests and former names are among them, since a client that mutes by name may still meet those.
+func (s Service) Cases(ctx context.Context, suite string) (results []*result.Result, _ error) {
 	if err := access.Require(ctx, model.RoleRead, suite); err != nil {
 		return nil, err
 	}
-	known, err := s.history.Known(ctx, suite, nil)
-	return known.All(), err
+	err := store.UntilConsistent(ctx, func(ctx context.Context) error {
+		index, err := s.history.Tests(ctx, suite, nil)
+		if err != nil {
+			return err
+		}
+		results = index.Results()
+		return nil
+	})
+	return results, err
 }
 
 // Annotations returns a suite's owners and labels.
-func (s Service) Annotations(ctx context.Context, suite string) (n model.Annotations, err error) {
-	if err = access.Require(ctx, model.RoleRead, suite); err == nil {
-		n.Owners, err = s.store.Owners(ctx, suite)
+func (s Service) Annotations(ctx context.Context, suite string) (model.Annotations, error) {
+	if err := access.Require(ctx, model.RoleRead, suite); err != nil {
+		return model.Annotations{}, err
 	}
-	if err == nil {
-		n.Labels, err = s.store.Labels(ctx, suite)
+	owners, err := s.store.Owners(ctx, suite)
+	if err != nil {
+		return model.Annotations{}, err
 	}
-	return n, err
+	labels, err := s.store.Labels(ctx, suite)
+	if err != nil {
+		return model.Annotations{}, err
+	}
+	return model.Annotations{Owners: owners, Labels: labels}, nil
 }

@@ -85,10 +85,13 @@ func newRouter(s services.Services, log *slog.Logger, room bodylimit.Room) *rout
 	handle(a, api.GetTrackRecords, s.Query.TrackRecords)
 	handle(a, api.EditLabels, s.Suites.EditLabels)
 	handle(a, api.SetState, s.Rules.SetState)
+	handle(a, api.RenameTest, s.Rules.Rename)
 
 	handle(a, api.CreateRule, s.Rules.Create)
 	handle(a, api.PreviewRule, s.Rules.Preview)
 	handle(a, api.ListRules, eachShown(s.Rules.List, api.RuleOf))
+	handle(a, api.ListRegister, eachShown(s.Rules.ListRegister, api.RuleOf))
+	handle(a, api.ListCandidates, s.Fixes.CandidatesAmong(s.Rules))
 	handle(a, api.GetRule, shown(s.Rules.Get, api.RuleOf))
 	handle(a, api.DeactivateRule, s.Rules.Deactivate)
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"sickbay/internal/api"
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
@@ -13,16 +14,17 @@ import (
 // A Register has a suite's rules of every source, and knows which tests they pick.
 type Register struct {
 	// Rules has the entries of the default branch's manifest, and then the stored rules, oldest first.
-	Rules   []model.Rule
-	grants  []*rule.Rule
-	byID    history.KnownTests
-	known   tests
+	Rules []model.Rule
+	// forGate has each of those as the gate takes it.
+	forGate []*rule.Rule
+	index   history.TestIndex
+	tests   testList
 	matches *rule.Matches
 }
 
-// Register reads one, with the stored rules that have ended or without.
-func (s Service) Register(ctx context.Context, name string, ended bool) (*Register, error) {
-	entries, err := s.query.Entries(ctx, name)
+// Register reads a suite's register, with or without the stored rules that have ended.
+func (s Service) Register(ctx context.Context, name string, withEnded bool) (*Register, error) {
+	entries, err := s.query.Entries(ctx, name) // This checks the caller's rights.
 	if err != nil {
 		return nil, err
 	}
@@ -30,58 +32,124 @@ func (s Service) Register(ctx context.Context, name string, ended bool) (*Regist
 	if err != nil {
 		return nil, err
 	}
-	g, now := &Register{}, s.now()
-	stored, err := s.store.ActiveRules(ctx, name, now)
-	if ended {
-		stored, err = s.store.AllRules(ctx, name)
-	}
+	stored, err := s.storedRules(ctx, name, withEnded)
 	if err != nil {
 		return nil, err
 	}
-	for _, e := range entries {
-		g.Rules, g.grants = append(g.Rules, model.ListedRule(e, name).At(now)), append(g.grants, e.Rule())
-	}
-	for _, r := range stored {
-		g.Rules, g.grants = append(g.Rules, r.At(now)), append(g.grants, r.Grant(suite.Protection))
-	}
-	if g.byID, err = s.history.Known(ctx, name, nil); err != nil {
+	index, err := s.history.Tests(ctx, name, nil)
+	if err != nil {
 		return nil, err
 	}
-	g.known = g.byID.All()
-	// Only an entry's name can fit two tests, and matching the rest by ID would hash every test.
-	byEntry := rule.Match(g.grants[:len(entries)], nil)
-	g.matches = rule.Match(g.grants, slices.DeleteFunc(slices.Clone(g.known), func(r *result.Result) bool {
-		q, miss := byEntry.For(r)
-		return q == nil && miss == nil
-	}))
-	for i, q := range g.grants[:len(entries)] {
-		if fits := g.matches.Fits(q); len(fits) == 1 && q.Test != "" {
-			g.Rules[i].TestID, g.Rules[i].Name, g.Rules[i].Scope = fits[0].ID(), fits[0].Name(), fits[0].Scope
-		}
+
+	g := &Register{index: index, tests: index.Results()}
+	now := s.now()
+	for _, entry := range entries {
+		g.Rules = append(g.Rules, model.ListedRule(entry, name).At(now))
+		g.forGate = append(g.forGate, entry.Rule())
 	}
-	return g, nil
+	for _, r := range stored {
+		g.Rules = append(g.Rules, r.At(now))
+		g.forGate = append(g.forGate, r.Grant(suite.Protection))
+	}
+	return g, g.resolveEntries(ctx, g.forGate[:len(entries)])
 }
 
-// Expired returns the entries of the manifest that have, any of which blocks every run.
-func (g *Register) Expired() []model.Rule {
-	return slices.DeleteFunc(slices.Clone(g.Rules), func(r model.Rule) bool { return r.Source != model.FromManifest || r.Status != model.RuleExpired })
+// ListRegister returns a page of a suite's register.
+func (s Service) ListRegister(ctx context.Context, in api.ListRulesIn) (api.Page[model.Rule], error) {
+	register, err := s.Register(ctx, in.Suite, in.All)
+	if err != nil {
+		return api.Page[model.Rule]{}, err
+	}
+	return api.PageOf(register.Rules, in.Paging)
+}
+
+func (s Service) storedRules(ctx context.Context, suite string, withEnded bool) ([]model.Rule, error) {
+	if withEnded {
+		return s.store.AllRules(ctx, suite)
+	}
+	return s.store.ActiveRules(ctx, suite, s.now())
+}
+
+// resolveEntries matches the register's rules, and gives each entry that means one test the ID and name of that test.
+func (g *Register) resolveEntries(ctx context.Context, entries []*rule.Rule) error {
+	// Only an entry's name can fit two tests, and matching the rest by ID would hash every test.
+	byEntry := rule.Match(entries, nil)
+	named := slices.DeleteFunc(slices.Clone(g.tests), func(r *result.Result) bool {
+		q, miss := byEntry.For(r)
+		return q == nil && miss == nil
+	})
+	g.matches = rule.Match(g.forGate, named)
+
+	isAmbiguous := func(q *rule.Rule) bool { return q.IsName() && len(g.matches.Fits(q)) > 1 }
+	if slices.ContainsFunc(entries, isAmbiguous) {
+		live, err := g.onlyLive(ctx, named)
+		if err != nil {
+			return err
+		}
+		g.matches = rule.Match(g.forGate, live)
+	}
+
+	for i, q := range entries {
+		if fits := g.matches.Fits(q); len(fits) == 1 && q.Test != "" {
+			g.Rules[i].TestID = fits[0].ID()
+			g.Rules[i].Name = fits[0].Name()
+			g.Rules[i].Scope = fits[0].Scope
+		}
+	}
+	return nil
+}
+
+// onlyLive leaves out retired tests and former names. No run of the trunk has those, so they make no entry ambiguous.
+func (g *Register) onlyLive(ctx context.Context, some testList) (testList, error) {
+	var ids []string
+	for _, r := range some {
+		ids = append(ids, r.ID())
+	}
+	tests, err := g.index.ByID(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+
+	isLive := map[string]bool{}
+	for _, test := range tests {
+		isLive[test.ID] = !test.Retired
+	}
+	return slices.DeleteFunc(some, func(r *result.Result) bool { return !isLive[r.ID()] }), nil
+}
+
+// Expired returns the entries of the manifest that have expired. Any of them blocks every run.
+func (g *Register) Expired() (expired []model.Rule) {
+	for _, r := range g.Rules {
+		if r.Source == model.FromManifest && r.Status == model.RuleExpired {
+			expired = append(expired, r)
+		}
+	}
+	return expired
 }
 
 // Written returns one of the rules as its source has it, where an entry may name its test otherwise than in full.
 func (g *Register) Written(r model.Rule) *rule.Rule {
-	return g.grants[slices.IndexFunc(g.Rules, func(own model.Rule) bool { return own.ID == r.ID && own.Target == r.Target && own.Name == r.Name })]
+	isSame := func(own model.Rule) bool { return own.ID == r.ID && own.Target == r.Target && own.Name == r.Name }
+	return g.forGate[slices.IndexFunc(g.Rules, isSame)]
 }
+
+// Selector returns the tests that the rule at a position picks.
+func (g *Register) Selector(position int) rule.Selector { return g.forGate[position].Selector }
 
 // Of returns the rules that pick a test, in any project and on any branch.
 func (g *Register) Of(id string) []model.Rule {
-	own := g.byID.Of(id)
+	own := g.index.ResultsOf(id)
 	if own == nil {
-		own = g.known.named(id)
+		own = g.tests.withID(id)
 	}
 	return g.picking(own)
 }
 
-func (g *Register) picking(some tests) (rules []model.Rule) {
+// Standing returns what a test's active rules add up to on a branch, or on all for "".
+func (g *Register) Standing(id, branch string) Standing { return StandingOf(id, g.Of(id), branch) }
+
+// picking returns the rules that pick any of some tests, in the register's order.
+func (g *Register) picking(some testList) (rules []model.Rule) {
 	var positions []int
 	for _, r := range some {
 		positions = append(positions, g.matches.Picking(r)...)
@@ -93,13 +161,18 @@ func (g *Register) picking(some tests) (rules []model.Rule) {
 	return rules
 }
 
-// Beside returns the active rules that match some of what a target does.
-func (g *Register) Beside(t model.Target) []model.Rule {
-	ended := func(r model.Rule) bool { return r.Status != model.RuleActive }
-	entries := slices.DeleteFunc(g.picking(g.known.matching(t)), func(r model.Rule) bool { return r.Source != model.FromManifest })
-	stored := slices.DeleteFunc(slices.Clone(g.Rules), func(r model.Rule) bool { return r.Source == model.FromManifest || ended(r) })
-	return append(slices.DeleteFunc(entries, ended), g.known.overlapping(t, stored)...)
+// Beside returns the active entries and stored rules that match some of what a target does.
+func (g *Register) Beside(target model.Target) []model.Rule {
+	var entries, stored []model.Rule
+	for _, r := range g.picking(g.tests.matching(target)) {
+		if r.Source == model.FromManifest && r.Status == model.RuleActive {
+			entries = append(entries, r)
+		}
+	}
+	for _, r := range g.Rules {
+		if r.Source != model.FromManifest && r.Status == model.RuleActive {
+			stored = append(stored, r)
+		}
+	}
+	return append(entries, g.tests.overlapping(target, stored)...)
 }
-
-// Selector returns the tests that the rule at a position picks.
-func (g *Register) Selector(position int) rule.Selector { return g.grants[position].Selector }

@@ -3,90 +3,67 @@ package rules
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strings"
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/model"
-	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/unchecked/change"
 )
 
 // SetState replaces a test's own rules in one step.
-func (s Service) SetState(ctx context.Context, in api.SetStateIn) (out api.StateChange, _ error) {
+func (s Service) SetState(ctx context.Context, in api.SetStateIn) (api.StateChange, error) {
+	if err := access.Require(ctx, model.RoleManage, in.Suite); err != nil {
+		return api.StateChange{}, err
+	}
 	target := model.Target{TestID: in.Test}
-	if err := cmp.Or(access.Require(ctx, model.RoleManage, in.Suite), checkTarget(target)); err != nil {
-		return out, err
+	if err := checkTarget(target); err != nil {
+		return api.StateChange{}, err
 	}
-	known, err := s.known(ctx, in.Suite, in.Body.Protection)
+	tests, err := s.testList(ctx, in.Suite, in.Body.Protection)
 	if err != nil {
-		return out, err
+		return api.StateChange{}, err
 	}
-	out.State = in.Body.State
-	err = s.changes.Make(ctx, in.Suite, func(c change.Tx) error {
-		var others []model.Rule
-		for _, r := range c.Active {
-			if r.TestID != in.Test {
-				others = append(others, r)
-				continue
-			}
-			ended, err := c.End(ctx, r, cmp.Or(in.Body.Reason, "the test was set to "+string(out.State)))
-			if out.Ended = append(out.Ended, api.RuleOf(ended)); err != nil {
-				return err
-			}
+
+	out := api.StateChange{State: in.Body.State}
+	err = s.changes.Make(ctx, in.Suite, func(tx change.Tx) error {
+		reason := cmp.Or(in.Body.Reason, "the test was set to "+string(out.State))
+		ended, others, err := endOwnRules(ctx, tx, in.Test, reason)
+		if err != nil {
+			return err
 		}
-		if out.StillMatching = api.Each(known.overlapping(target, others), api.RuleOf); out.State == model.Enabled {
-			return c.Release(ctx, in.Test)
+		out.Ended = api.Each(ended, api.RuleOf)
+		out.StillMatching = api.Each(tests.overlapping(target, others), api.RuleOf)
+		if out.State == model.Enabled {
+			return tx.Release(ctx, in.Test)
 		}
-		action := map[model.State]rule.Action{model.Muted: rule.Mute, model.Skipped: rule.Skip}[out.State]
-		created, err := create(ctx, c, api.NewRule{Target: api.TargetOf(target), Action: action, Terms: in.Body.Terms}, known)
+
+		wanted := api.NewRule{Target: api.TargetOf(target), Action: rule.Mute, Terms: in.Body.Terms}
+		if out.State == model.Skipped {
+			wanted.Action = rule.Skip
+		}
+		created, err := create(ctx, tx, wanted, tests)
+		if err != nil {
+			return err
+		}
 		out.Created = new(api.RuleOf(created))
-		return err
+		return nil
 	})
 	return out, err
 }
 
-// Tests returns a page of the tests that a suite has recorded, with their states.
-func (s Service) Tests(ctx context.Context, in api.ListTestsIn) (page api.Page[api.Test], _ error) {
-	notes, err := s.query.Annotations(ctx, in.Suite)
-	if err != nil {
-		return page, err
-	}
-	snapshot, err := s.ingest.Snapshot(ctx, api.SnapshotIn{InSuite: in.InSuite, Branch: in.Branch})
-	if err != nil {
-		return page, err
-	}
-	known, err := s.known(ctx, in.Suite, nil)
-	if err != nil {
-		return page, err
-	}
-	if in.Test != "" {
-		known = known.named(in.Test)
-	}
-	search := strings.ToLower(in.Search)
-	known = slices.DeleteFunc(known, func(r *result.Result) bool {
-		return search != "" && !strings.Contains(strings.ToLower(r.String()), search)
-	})
-
-	list := make([]api.Test, 0, len(known))
-	positions, applied := map[string]int{}, rule.Match(snapshot.Grants(nil), known)
-	for _, r := range known {
-		test := name(r)
-		if _, seen := positions[test.ID]; !seen {
-			positions[test.ID] = len(list)
-			list = append(list, api.Test{Described: api.DescribedOf(notes.Describe(test)), Case: result.NewCase(r), State: model.Enabled})
+// endOwnRules deactivates the rules that name a test, and returns them and the active rules that are left.
+func endOwnRules(ctx context.Context, tx change.Tx, testID, reason string) (ended, others []model.Rule, _ error) {
+	for _, r := range tx.Active {
+		if r.TestID != testID {
+			others = append(others, r)
+			continue
 		}
-		t := &list[positions[test.ID]]
-		if r.Project != "" {
-			t.Projects = append(t.Projects, r.Project)
+		r, err := tx.End(ctx, r, reason)
+		if err != nil {
+			return nil, nil, err
 		}
-		if q, _ := applied.For(r); q != nil && t.Rule == "" {
-			t.State, t.Rule = model.StateOf(q.Action), q.Source
-		}
+		ended = append(ended, r)
 	}
-	return api.PageOf(slices.DeleteFunc(list, func(t api.Test) bool {
-		return in.State != "" && t.State != in.State || in.Label != "" && !slices.Contains(t.Labels, in.Label)
-	}), in.Paging)
+	return ended, others, nil
 }

@@ -3,96 +3,162 @@ package rules
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/server/access"
+	"sickbay/internal/server/unchecked/history"
 )
 
-// tests has a result, with no meaning to its outcome, for each test and project. Rules are matched against them as the gate would.
-type tests []*result.Result
+// Tests returns a page of a suite's tests, with their states. Given a name, it returns the test that the name means,
+// or all the candidates if it is ambiguous.
+func (s Service) Tests(ctx context.Context, in api.ListTestsIn) (api.Page[api.Test], error) {
+	var none api.Page[api.Test]
+	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
+		return none, err
+	}
+	annotations, err := s.query.Annotations(ctx, in.Suite)
+	if err != nil {
+		return none, err
+	}
+	snapshot, err := s.ingest.Snapshot(ctx, api.SnapshotIn{InSuite: in.InSuite, Branch: in.Branch})
+	if err != nil {
+		return none, err
+	}
+	index, err := s.history.Tests(ctx, in.Suite, nil)
+	if err != nil {
+		return none, err
+	}
 
-// known returns all that a suite has recorded. The caller's own protection may be nil.
-func (s Service) known(ctx context.Context, suite string, own *rule.Protection) (tests, error) {
-	known, err := s.history.Known(ctx, suite, own)
-	return known.All(), err
+	list := testLister{in: in, index: index, annotations: annotations, states: NewStates(snapshot.Grants(nil), nil)}
+	if in.Test == "" {
+		return list.all(ctx)
+	}
+	tests, err := s.resolve(ctx, index, in)
+	if err != nil {
+		return none, err
+	}
+	return list.some(tests)
 }
 
-// matching returns those that a target picks.
-func (all tests) matching(t model.Target) tests {
-	m := rule.Match([]*rule.Rule{{Selector: t.Selector()}}, all)
-	return slices.DeleteFunc(slices.Clone(all), func(r *result.Result) bool { return !m.Covers(r) })
+// resolve returns the tests that a name may mean. A test with a triage note need never have been recorded.
+func (s Service) resolve(ctx context.Context, index history.TestIndex, in api.ListTestsIn) ([]model.Test, error) {
+	if !in.Noted {
+		return index.Resolve(ctx, in.Test)
+	}
+
+	notes, err := s.store.Triages(ctx, in.Suite, "", model.Paging{Limit: api.MaxPage})
+	if err != nil {
+		return nil, err
+	}
+	var noted []*result.Result
+	for _, note := range notes.Items {
+		noted = append(noted, note.Test.Result())
+	}
+	fits := rule.Resolve(rule.Selector{Test: in.Test}, noted)
+	if len(fits) != 1 {
+		return index.Resolve(ctx, in.Test)
+	}
+
+	recorded, err := index.Resolve(ctx, fits[0].ID())
+	if err != nil || len(recorded) > 0 {
+		return recorded, err
+	}
+	onlyCase := result.NewCase(fits[0].OwnResults()[0])
+	return []model.Test{{Named: model.NamedOf(fits[0].Test), Cases: []result.Case{onlyCase}}}, nil
 }
 
-// named returns the first few tests that an ID or a name stands for. One that has only
-// parameter sets has no result of its own, so it takes the file and tags of its first.
-func (all tests) named(text string) (named tests) {
-	q := &rule.Rule{Selector: rule.Selector{Test: text}}
-	if text == "" {
-		return nil
-	}
-	for _, t := range rule.Match([]*rule.Rule{q}, all).Fits(q) {
-		own := slices.DeleteFunc(slices.Clone(all), func(r *result.Result) bool { return !r.Equal(t) })
-		if len(own) == 0 {
-			family := *all[slices.IndexFunc(all, func(r *result.Result) bool { return r.Within(t) })]
-			family.Test, own = t, tests{&family}
-		}
-		named = append(named, own...)
-	}
-	return named
+// A testLister applies the filters of one request for a list of tests.
+type testLister struct {
+	in          api.ListTestsIn
+	index       history.TestIndex
+	annotations model.Annotations
+	states      States
 }
 
-// protectedBy reports whether a protection covers one of some tests that all has. A test's first parameter set
-// speaks for it even if it has a result of its own, since any upload can give it one.
-func (all tests) protectedBy(p *rule.Protection, some tests) bool {
-	for _, test := range some {
-		if p.Covers(test) {
-			return true
-		}
-		isParameterSet := func(r *result.Result) bool { return r.Params != "" && r.Within(test.Test) }
-		if first := slices.IndexFunc(all, isParameterSet); first >= 0 && p.Covers(all[first]) {
-			return true
-		}
-	}
-	return false
-}
-
-// overlapping returns the rules that match something that a target does.
-func (all tests) overlapping(t model.Target, rules []model.Rule) (found []model.Rule) {
-	agree := func(a, b string) bool { return a == "" || b == "" || a == b }
-	matched, selectors := all.matching(t), make([]*rule.Rule, len(rules))
-	for i, r := range rules {
-		selectors[i] = &rule.Rule{Selector: r.Selector()}
-	}
-	m := rule.Match(selectors, matched)
-	for i, r := range rules {
-		if !agree(r.Branch, t.Branch) || !agree(r.Project, t.Project) {
+// all returns a page of all the suite's tests. It reads the trunk's runs only for those on the page.
+func (l testLister) all(ctx context.Context) (api.Page[api.Test], error) {
+	isFound := l.searcher()
+	var ids []string
+	for _, first := range l.index.Firsts() {
+		if l.in.Search != "" && !isFound(first.Named()) {
 			continue
 		}
-		// Where history knows nothing of the target, only the fields can tell.
-		if len(matched) == 0 && agree(r.TestID, t.TestID) || len(m.Fits(selectors[i])) > 0 {
-			found = append(found, r)
+		if l.hasLabel(first.ID) && (l.in.State == "" || l.hasState(l.index.ResultsOf(first.ID))) {
+			ids = append(ids, first.ID)
 		}
 	}
-	return found
+
+	page, err := api.PageOf(ids, l.in.Paging)
+	if err != nil {
+		return api.Page[api.Test]{}, err
+	}
+	tests, err := l.index.ByID(ctx, page.Items)
+	if err != nil {
+		return api.Page[api.Test]{}, err
+	}
+	return api.Page[api.Test]{Items: api.Each(tests, l.show), Next: page.Next}, nil
 }
 
-func name(r *result.Result) model.Named {
-	return model.Named{ID: r.ID(), Name: r.Name(), Scope: r.Scope}
-}
-
-// matches returns each test once, with its projects.
-func matches(some tests) (found []api.Match) {
-	positions := map[string]int{}
-	for _, r := range some {
-		test := name(r)
-		if _, seen := positions[test.ID]; !seen {
-			positions[test.ID], found = len(found), append(found, api.Match{Named: api.NamedOf(test)})
-		}
-		if m := &found[positions[test.ID]]; r.Project != "" {
-			m.Projects = append(m.Projects, r.Project)
+// some returns a page of those of some tests that pass the filters.
+func (l testLister) some(tests []model.Test) (api.Page[api.Test], error) {
+	isFound := l.searcher()
+	shown := []api.Test{}
+	for _, test := range tests {
+		if isFound(test.Named) && l.hasLabel(test.ID) && l.hasState(resultsOf(test)) {
+			shown = append(shown, l.show(test))
 		}
 	}
-	return found
+	return api.PageOf(shown, l.in.Paging)
+}
+
+// searcher returns whether the search finds a test: as part of its name or scope, or as an ID or a former name.
+func (l testLister) searcher() func(model.Named) bool {
+	exact := map[string]bool{}
+	if result.IsID(l.in.Search) || l.in.Search != "" && len(l.index.Renames()) > 0 {
+		for _, fit := range l.index.Fits(l.in.Search) {
+			exact[fit.ID()] = true
+		}
+	}
+
+	search := strings.ToLower(l.in.Search)
+	return func(test model.Named) bool {
+		inSentence := model.InProject{Described: model.Described{Named: test}}.String()
+		return exact[test.ID] || strings.Contains(strings.ToLower(inSentence), search)
+	}
+}
+
+func (l testLister) hasLabel(id string) bool {
+	return l.in.Label == "" || slices.Contains(l.annotations.Labels[id], l.in.Label)
+}
+
+func (l testLister) hasState(results []*result.Result) bool {
+	state, _ := l.states.Of(results)
+	return l.in.State == "" || state == l.in.State
+}
+
+func (l testLister) show(test model.Test) api.Test {
+	state, ruleID := l.states.Of(resultsOf(test))
+	return api.Test{
+		Described:   api.DescribedOf(l.annotations.Describe(test.Named)),
+		Case:        test.Cases[0],
+		Projects:    test.Projects(),
+		FormerIDs:   test.FormerIDs,
+		LastOnTrunk: test.LastOnTrunk,
+		Retired:     test.Retired,
+		State:       state,
+		Rule:        ruleID,
+	}
+}
+
+// resultsOf returns a passed result of a test in each project, for rules to be matched against.
+func resultsOf(test model.Test) []*result.Result {
+	results := make([]*result.Result, len(test.Cases))
+	for i := range test.Cases {
+		results[i] = test.Cases[i].With(result.Passed)
+	}
+	return results
 }

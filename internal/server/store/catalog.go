@@ -37,6 +37,14 @@ func (c *Case) Named() model.Named {
 	return model.Named{ID: c.ID, Name: c.Test().Name(), Scope: c.Scope}
 }
 
+// PresentScope returns the scope that the case's test has now.
+func (c *Case) PresentScope() string {
+	if c.renamedTo != nil {
+		return c.renamedTo.Scope
+	}
+	return c.Scope
+}
+
 // HasFormerName reports whether the case's test has been renamed since.
 func (c *Case) HasFormerName() bool { return c.renamedTo != nil }
 

@@ -42,6 +42,8 @@ type numbering struct {
 	numbers []int
 	// fresh are the cases that the catalog lacked, in the order of their numbers.
 	fresh []result.Case
+	// formerIDs are the IDs of those cases that have a name which their test no longer has.
+	formerIDs []string
 	// row is the row of the catalog that the numbers depend on. They are right in any database that has it.
 	row rowMark
 }
@@ -81,6 +83,10 @@ func (c Catalog) number(cases []*result.Case, ids []string) numbering {
 	numbered := numbering{numbers: make([]int, len(cases)), row: c.last}
 	freshByID := map[string][]int{}
 	for i, id := range ids {
+		if _, renamed := c.Renames[id]; renamed {
+			numbered.formerIDs = append(numbered.formerIDs, id)
+		}
+
 		isSame := func(n int) bool {
 			if n >= len(c.Cases) {
 				return sameCase(cases[i], &numbered.fresh[n-len(c.Cases)])

@@ -11,6 +11,9 @@ import (
 
 // A Packed is a part as it is written. Packing takes most of the time, so it is done outside the transaction.
 type Packed struct {
+	// FormerIDs are those under which the part has results of tests that have been renamed.
+	FormerIDs []string
+
 	head                     partfile.Head
 	outcomes, failures, body []byte
 	durations                [][]byte
@@ -56,6 +59,7 @@ func (s *Store) Pack(ctx context.Context, p *partfile.Part) (*Packed, error) {
 		return nil, err
 	}
 	packed := &Packed{
+		FormerIDs:  numbered.formerIDs,
 		head:       p.Head,
 		outcomes:   encodeSpans(spans),
 		failures:   encodeFailures(failures),

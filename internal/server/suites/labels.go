@@ -23,6 +23,7 @@ func (s Service) EditLabels(ctx context.Context, in api.LabelsIn) (api.Labels, e
 	if err != nil {
 		return api.Labels{}, err
 	}
+	in.Test = catalog.Renames.PresentID(in.Test)
 	if catalog.Latest(in.Test) == nil {
 		return api.Labels{}, refusal.NotFound("the suite %s has no test %s", in.Suite, in.Test)
 	}

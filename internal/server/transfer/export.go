@@ -58,6 +58,14 @@ func (s Service) Export(ctx context.Context, _ struct{}) (api.Stream, error) {
 			e.parts(ctx, suite.ID)
 			e.gateFacts(ctx, suite.ID)
 		}
+		// A rename gives the catalog new stamps, so a part after it in the same batch of an import would be refused.
+		for _, suite := range suites {
+			tests, err := exportedTests(ctx, s.store, suite.ID)
+			e.fail(err)
+			for _, test := range tests {
+				e.put(api.Item{Test: test}, nil)
+			}
+		}
 		e.put(api.Item{End: new(e.lines)}, nil)
 		return cmp.Or(e.err, e.out.Flush())
 	}, access.Require(ctx, model.RoleAdmin, access.Everywhere)

@@ -27,6 +27,9 @@ func (s Service) Import(ctx context.Context, in api.ImportIn) (done api.Imported
 		if err != nil {
 			return done, refusal.Invalid("a line is not of an export: %v", err)
 		}
+		if err := s.addCases(ctx, items[i].Test); err != nil {
+			return done, err
+		}
 		if p := items[i].Part; p != nil {
 			if packed[i], err = s.pack(ctx, p); err != nil {
 				return done, err
@@ -86,6 +89,8 @@ func (s Service) add(ctx context.Context, w store.Writer, item api.Item, packed 
 		return addMember(ctx, w, item.Member.Model())
 	case item.Alias != nil:
 		return w.AddAliases(ctx, item.Alias.Model())
+	case item.Test != nil:
+		return addFormerIDs(ctx, w, item.Test)
 	case item.Rule != nil:
 		return w.SaveRule(ctx, item.Rule.Model())
 	case item.Triage != nil:

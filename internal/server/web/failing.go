@@ -7,6 +7,7 @@ import (
 	"sickbay/internal/core/health"
 	"sickbay/internal/core/model"
 	"sickbay/internal/server/query"
+	"sickbay/internal/server/rules"
 )
 
 const failingPageDays = 7
@@ -34,7 +35,7 @@ type failingRow struct {
 	api.Failing
 	Health health.Status
 	// Standing is set only for the rows that are shown.
-	Standing standing
+	Standing rules.Standing
 }
 
 func showFailing(v *visit) error {
@@ -52,7 +53,7 @@ func showFailing(v *visit) error {
 		return err
 	}
 	for i, row := range list.Items {
-		list.Items[i].Standing = standingOf(row.ID, register.Of(row.ID), table.Window.Branch)
+		list.Items[i].Standing = register.Standing(row.ID, table.Window.Branch)
 	}
 
 	export := withQuery(v.To("failing.csv"), v.r.URL.Query(), "cursor", "")

@@ -31,7 +31,7 @@ type testPage struct {
 	Summary query.ResultSummary
 	// Rules are all that pick the test or once did, newest first.
 	Rules    []model.Rule
-	Standing standing
+	Standing rules.Standing
 	Notes    []model.Triage
 	Next     fixes.Step
 
@@ -57,6 +57,9 @@ func showTest(v *visit) error {
 		return err
 	}
 
+	if present := tests.Items[0].ID; present != id { // The address has a former ID.
+		return v.redirect(v.To("tests", present))
+	}
 	page := testPage{Test: tests.Items[0], Window: w}
 	err = together(
 		func() error { return page.readHealth(v) },
@@ -107,7 +110,7 @@ func (p *testPage) readRules(v *visit) error {
 	id := v.inTest().Test
 	p.register = register
 	p.Rules = register.Of(id)
-	p.Standing = standingOf(id, p.Rules, "")
+	p.Standing = rules.StandingOf(id, p.Rules, "")
 	slices.Reverse(p.Rules)
 	return nil
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"sickbay/internal/api"
 	"sickbay/internal/core/result"
+	"sickbay/internal/server/rules"
 )
 
 type testsPage struct {
@@ -13,7 +14,7 @@ type testsPage struct {
 
 type testRow struct {
 	api.Test
-	Standing standing
+	Standing rules.Standing
 }
 
 // findTests returns the tests that have the field q in their name or scope, or as their ID.
@@ -50,7 +51,7 @@ func showTests(v *visit) error {
 
 	page := testsPage{List: list}
 	for _, test := range list.Items {
-		page.Rows = append(page.Rows, testRow{Test: test, Standing: standingOf(test.ID, register.Of(test.ID), "")})
+		page.Rows = append(page.Rows, testRow{Test: test, Standing: register.Standing(test.ID, "")})
 	}
 	return v.render("tests", "Tests", page)
 }

@@ -6,6 +6,7 @@ import (
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/server/rules"
 )
 
 // A Directory has a suite's tests by all that a client may call them.
@@ -55,16 +56,16 @@ func (d Directory) Named(key Key) []*result.Result {
 }
 
 // Quarantined returns, in order, the keys that are safe to mute by name: those for which an unguarded rule covers every test.
-func (d Directory) Quarantined(rules []*rule.Rule) (safe []Listing) {
-	rules = slices.DeleteFunc(slices.Clone(rules), func(q *rule.Rule) bool { return q.OnEvidence() || q.Failure != nil })
-	if len(rules) == 0 {
-		return nil
-	}
-	matches, actions := rule.Match(rules, d.Tests), map[*result.Result]rule.Action{}
+func (d Directory) Quarantined(inForce []*rule.Rule) (safe []Listing) {
+	states := rules.NewStates(inForce, d.Tests)
+	actions := map[*result.Result]rule.Action{}
 	for _, r := range d.Tests {
-		if q, _ := matches.For(r); q != nil {
-			actions[r] = q.Action
+		if action := states.ActionOn(r); action != "" {
+			actions[r] = action
 		}
+	}
+	if len(actions) == 0 {
+		return nil
 	}
 	entries := d.entries()
 	maps.DeleteFunc(entries, func(_ string, e *Listing) bool {

@@ -30,6 +30,8 @@ type Field[T any] struct {
 	List func(T) []string
 	// Words, if set, are all the values that can be written, and the texts that they stand for.
 	Words map[string]string
+	// Canonical, if set, returns the text that a written value stands for.
+	Canonical func(string) string
 
 	Number func(T) int64
 	// Parse reads a value of a Number.

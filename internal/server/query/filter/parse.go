@@ -147,6 +147,9 @@ func (p *parser[T]) value(f Field[T], operator string) Filter[T] {
 			return nil
 		}
 	}
+	if f.Canonical != nil {
+		value = f.Canonical(value)
+	}
 	p.tokens = p.tokens[1:]
 	switch lower := strings.ToLower(value); {
 	case f.Number != nil:

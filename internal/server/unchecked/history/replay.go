@@ -2,9 +2,6 @@ package history
 
 import (
 	"context"
-	"maps"
-	"slices"
-	"sort"
 	"time"
 
 	"sickbay/internal/core/health"
@@ -13,65 +10,7 @@ import (
 	"sickbay/internal/server/store"
 )
 
-// A TestSet numbers some of a catalog's tests, each in one project, for package detect.
-type TestSet struct {
-	// Tests holds the first case of each.
-	Tests []*store.Case
-	// Cases holds the numbers of all their cases, in order, and of has the test of each.
-	Cases []int
-	of    []health.TestNumber
-}
-
-func NewTestSet(catalog store.Catalog, twins map[int]bool) (r TestSet) {
-	firsts := slices.Sorted(maps.Keys(twins))
-	for _, twin := range firsts {
-		r.Tests = append(r.Tests, &catalog.Cases[twin])
-		for _, n := range catalog.NumbersOf(catalog.Cases[twin].ID) {
-			if catalog.Cases[n].FirstInProject == twin {
-				r.Cases = append(r.Cases, n)
-			}
-		}
-	}
-	slices.Sort(r.Cases)
-	for _, n := range r.Cases {
-		test, _ := slices.BinarySearch(firsts, catalog.Cases[n].FirstInProject)
-		r.of = append(r.of, health.TestNumber(test))
-	}
-	return r
-}
-
-// Only returns the roll for which each visits just some tests.
-func (r TestSet) Only(wanted func(health.TestNumber) bool) TestSet {
-	if !slices.ContainsFunc(r.of, func(t health.TestNumber) bool { return !wanted(t) }) {
-		return r
-	}
-	some := TestSet{Tests: r.Tests}
-	for i, t := range r.of {
-		if wanted(t) {
-			some.Cases, some.of = append(some.Cases, r.Cases[i]), append(some.of, t)
-		}
-	}
-	return some
-}
-
-// Each visits the roll's tests that a part really executed, with their positions among its results.
-func (r TestSet) Each(p *store.Part, visit func(t health.TestNumber, s *store.Span, position int)) {
-	i := 0
-	for j := range p.Spans {
-		s := &p.Spans[j]
-		if !s.Ran() {
-			continue
-		}
-		if i > 0 && r.Cases[i-1] >= s.From || i < len(r.Cases) && r.Cases[i] < s.From { // most spans start where the last one ended
-			i = sort.SearchInts(r.Cases, s.From)
-		}
-		for ; i < len(r.Cases) && r.Cases[i] < s.To; i++ {
-			visit(r.of[i], s, s.Position+r.Cases[i]-s.From)
-		}
-	}
-}
-
-// A Timeline is some of a suite's history, in the terms of package detect.
+// A Timeline is some of a suite's history, in the terms of package health.
 type Timeline struct {
 	TestSet
 	Catalog store.Catalog
@@ -101,12 +40,13 @@ type Selection struct {
 	LossesSince time.Time
 }
 
-// Timeline reads one. It checks no rights.
-func (s Reader) Timeline(ctx context.Context, suite model.Suite, which Selection) (_ *Timeline, err error) {
+// Timeline reads the parts that a selection picks, and replays them for the tests that it picks.
+func (r Reader) Timeline(ctx context.Context, suite model.Suite, which Selection) (*Timeline, error) {
+	which.Suite = suite.ID
+	which.WithFailures = true
 	var parts []*store.Part
-	twins := map[int]bool{}
-	which.Suite, which.WithFailures = suite.ID, true
-	for p, err := range s.store.Parts(ctx, which.Query) {
+	picked := map[int]bool{}
+	for p, err := range r.store.Parts(ctx, which.Query) {
 		if err != nil {
 			return nil, err
 		}
@@ -114,22 +54,27 @@ func (s Reader) Timeline(ctx context.Context, suite model.Suite, which Selection
 			continue
 		}
 		parts = append(parts, p)
-		for _, span := range p.Spans {
-			for n := span.From; n < span.To && which.Failed && span.Outcome < result.Passed; n++ {
-				twins[p.Catalog.Cases[n].FirstInProject] = true
-			}
+		if which.Failed {
+			pickFailed(p, picked)
 		}
 	}
-	t := &Timeline{Losses: map[health.TestNumber][]Loss{}, lossesSince: which.LossesSince}
-	if t.Catalog, err = s.store.Catalog(ctx, suite.ID); err != nil {
+
+	catalog, err := r.store.Catalog(ctx, suite.ID)
+	if err != nil {
 		return nil, err
 	}
 	for _, id := range which.IDs {
-		for _, n := range t.Catalog.NumbersOf(id) {
-			twins[t.Catalog.Cases[n].FirstInProject] = true
+		for _, n := range catalog.NumbersOf(id) {
+			picked[catalog.Cases[n].FirstInProject] = true
 		}
 	}
-	t.TestSet = NewTestSet(t.Catalog, twins)
+
+	t := &Timeline{
+		TestSet:     NewTestSet(catalog, picked),
+		Catalog:     catalog,
+		Losses:      map[health.TestNumber][]Loss{},
+		lossesSince: which.LossesSince,
+	}
 	cutShort := attemptsCutShort(parts)
 	for _, attempt := range attempts(parts) {
 		t.add(attempt, suite.Trunk(), cutShort)
@@ -137,7 +82,20 @@ func (s Reader) Timeline(ctx context.Context, suite model.Suite, which Selection
 	return t, nil
 }
 
-// Log returns one of the runs that a filter lets through.
+// pickFailed marks, by FirstInProject, the tests that failed an attempt in a part.
+func pickFailed(p *store.Part, picked map[int]bool) {
+	for i := range p.Spans {
+		span := &p.Spans[i]
+		if !span.FailedAnAttempt() {
+			continue
+		}
+		for n := span.From; n < span.To; n++ {
+			picked[p.Catalog.Cases[n].FirstInProject] = true
+		}
+	}
+}
+
+// Log returns a log of those of the timeline's runs that a filter lets through.
 func (t *Timeline) Log(reads func(*health.Run) bool) *health.Log {
 	log := &health.Log{}
 	for _, run := range t.Runs {
@@ -150,5 +108,6 @@ func (t *Timeline) Log(reads func(*health.Run) bool) *health.Log {
 
 // InProject names one of the timeline's tests.
 func (t *Timeline) InProject(test health.TestNumber, notes model.Annotations) model.InProject {
-	return model.InProject{Described: notes.Describe(t.Tests[test].Named()), Project: t.Tests[test].Project}
+	first := t.Tests[test]
+	return model.InProject{Described: notes.Describe(first.Named()), Project: first.Project}
 }

@@ -17,13 +17,13 @@ import (
 // run of the test has it. It ends when that variant falls silent, or when a variant that had it too has since dropped it.
 type trunkCases struct {
 	cases []store.Case
-	// wanted has the numbers of all cases of those tests, in order, and unseen counts the Twins that no part has had.
+	// wanted has the numbers of all cases of those tests, in order, and unseen counts the tests in a project that no part has had.
 	wanted []int
 	unseen int
 	// pending has, by variant, those of wanted that it has not had yet.
 	pending map[string][]int
-	// byTwin has each variant's latest sighting of each case of a test in a project, newest first.
-	byTwin map[int][]trunkSighting
+	// byFirst has each variant's latest sighting of each case of a test in a project, newest first, by FirstAsRecorded.
+	byFirst map[int][]trunkSighting
 	// oldest is the earliest time at which a test was last seen.
 	oldest time.Time
 }
@@ -35,11 +35,13 @@ type trunkSighting struct {
 }
 
 // casesOnTrunk reads as few of the default branch's trusted parts as it takes to find some tests.
-func (s Reader) casesOnTrunk(ctx context.Context, suite model.Suite, catalog store.Catalog, tests [][]int) (*trunkCases, error) {
+func (r Reader) casesOnTrunk(
+	ctx context.Context, suite model.Suite, catalog store.Catalog, tests [][]int,
+) (*trunkCases, error) {
 	t := newTrunkCases(catalog.Cases, tests)
 	read := 0
 	query := store.Query{Suite: suite.ID, Branch: suite.Trunk(), Trusted: true, Headless: true, Expected: 64}
-	for p, err := range s.store.Parts(ctx, query) {
+	for p, err := range r.store.Parts(ctx, query) {
 		if err != nil {
 			return nil, err
 		}
@@ -54,16 +56,22 @@ func (s Reader) casesOnTrunk(ctx context.Context, suite model.Suite, catalog sto
 }
 
 func newTrunkCases(cases []store.Case, tests [][]int) *trunkCases {
-	t := &trunkCases{cases: cases, wanted: slices.Concat(tests...), pending: map[string][]int{}, byTwin: map[int][]trunkSighting{}}
+	t := &trunkCases{
+		cases:   cases,
+		wanted:  slices.Concat(tests...),
+		pending: map[string][]int{},
+		byFirst: map[int][]trunkSighting{},
+	}
 	slices.Sort(t.wanted)
 	for _, n := range t.wanted {
-		if cases[n].FirstInProject == n {
+		if cases[n].FirstAsRecorded == n {
 			t.unseen++
 		}
 	}
 	return t
 }
 
+// add notes the wanted cases that a part is the latest of its variant to have.
 func (t *trunkCases) add(p *store.Part) {
 	pending, started := t.pending[p.Variant]
 	if !started {
@@ -73,48 +81,48 @@ func (t *trunkCases) add(p *store.Part) {
 		from := sort.SearchInts(pending, span.From)
 		to := sort.SearchInts(pending, span.To)
 		for _, number := range pending[from:to] {
-			t.meet(number, p)
+			t.noteSighting(number, p)
 		}
 		pending = slices.Delete(pending, from, to)
 	}
 	t.pending[p.Variant] = pending
 }
 
-func (t *trunkCases) meet(number int, p *store.Part) {
-	twin := t.cases[number].FirstInProject
-	if len(t.byTwin[twin]) == 0 {
+func (t *trunkCases) noteSighting(number int, p *store.Part) {
+	first := t.cases[number].FirstAsRecorded
+	if len(t.byFirst[first]) == 0 {
 		t.unseen--
 		t.oldest = p.Time()
 	}
-	t.byTwin[twin] = append(t.byTwin[twin], trunkSighting{number, p})
+	t.byFirst[first] = append(t.byFirst[first], trunkSighting{number: number, part: p})
 }
 
 // candidates returns the cases that may stand for a test in one project, the likeliest first. It takes all the test's cases.
-func (t *trunkCases) candidates(twin int, all []int) (candidates []int) {
+func (t *trunkCases) candidates(first int, all []int) (candidates []int) {
 	var lastSeen time.Time
 	for _, n := range all {
-		if sightings := t.byTwin[n]; len(sightings) > 0 && sightings[0].part.Time().After(lastSeen) {
+		if sightings := t.byFirst[n]; len(sightings) > 0 && sightings[0].part.Time().After(lastSeen) {
 			lastSeen = sightings[0].part.Time()
 		}
 	}
-	stillRuns := func(twin int) bool {
-		sightings := t.byTwin[twin]
+	stillRuns := func(first int) bool {
+		sightings := t.byFirst[first]
 		return len(sightings) > 0 && lastSeen.Sub(sightings[0].part.Time()) <= trackrecord.LongestSilence
 	}
-	if stillRuns(twin) {
-		return casesThatHold(t.byTwin[twin])
+	if stillRuns(first) {
+		return casesThatHold(t.byFirst[first])
 	}
-	// The other projects speak for this one, or an upload could make an unprotected twin of a test by naming a new project.
+	// The other projects speak for this one, or an upload could make an unprotected double of a test by naming a new project.
 	for _, n := range all {
 		if stillRuns(n) {
-			candidates = append(candidates, casesThatHold(t.byTwin[n])...)
+			candidates = append(candidates, casesThatHold(t.byFirst[n])...)
 		}
 	}
 	if len(candidates) > 0 {
 		return candidates
 	}
 	for _, n := range slices.Backward(all) {
-		if t.cases[n].FirstInProject == twin {
+		if t.cases[n].FirstAsRecorded == first {
 			candidates = append(candidates, n)
 		}
 	}
@@ -123,22 +131,24 @@ func (t *trunkCases) candidates(twin int, all []int) (candidates []int) {
 
 // casesThatHold takes the sightings of one test in one project, newest first. The newest always holds.
 func casesThatHold(sightings []trunkSighting) (numbers []int) {
-	latestOf := func(variant string) *store.Part {
-		return sightings[slices.IndexFunc(sightings, func(s trunkSighting) bool { return s.part.Variant == variant })].part
+	// latest has the part in which each variant last ran the test.
+	latest := map[string]*store.Part{}
+	for _, s := range slices.Backward(sightings) {
+		latest[s.part.Variant] = s.part
 	}
+
 	for _, s := range sightings {
-		silent := sightings[0].part.Time().Sub(s.part.Time()) > trackrecord.LongestSilence
-		if silent || slices.Contains(numbers, s.number) || latestOf(s.part.Variant).Run != s.part.Run {
+		isSilent := sightings[0].part.Time().Sub(s.part.Time()) > trackrecord.LongestSilence
+		isOfLatestRun := latest[s.part.Variant].Run == s.part.Run
+		if isSilent || !isOfLatestRun || slices.Contains(numbers, s.number) {
 			continue
 		}
-		droppedSince := slices.ContainsFunc(sightings, func(other trunkSighting) bool {
-			if other.number != s.number {
-				return false
-			}
-			latest := latestOf(other.part.Variant)
-			return latest.Run != other.part.Run && latest.Run != s.part.Run && latest.Started > s.part.Started
-		})
-		if !droppedSince {
+
+		droppedSince := func(other trunkSighting) bool {
+			now := latest[other.part.Variant]
+			return other.number == s.number && now.Run != other.part.Run && now.Run != s.part.Run && now.Started > s.part.Started
+		}
+		if !slices.ContainsFunc(sightings, droppedSince) {
 			numbers = append(numbers, s.number)
 		}
 	}

@@ -1,0 +1,140 @@
+package rules
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sickbay/internal/api"
+	"sickbay/internal/core/model"
+	"sickbay/internal/core/refusal"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/server/access"
+	"sickbay/internal/server/unchecked/change"
+)
+
+// Create stores a rule.
+func (s Service) Create(ctx context.Context, in api.CreateRuleIn) (api.CreatedRule, error) {
+	if err := access.Require(ctx, model.RoleManage, in.Suite); err != nil {
+		return api.CreatedRule{}, err
+	}
+	if err := checkTarget(in.Body.Target.Model()); err != nil {
+		return api.CreatedRule{}, err
+	}
+	tests, err := s.testList(ctx, in.Suite, in.Body.Protection)
+	if err != nil {
+		return api.CreatedRule{}, err
+	}
+
+	var out api.CreatedRule
+	err = s.changes.Make(ctx, in.Suite, func(tx change.Tx) error {
+		created, err := create(ctx, tx, in.Body, tests)
+		if err != nil {
+			return err
+		}
+		out = api.CreatedRule{Rule: api.RuleOf(created), Warnings: warningsOf(tx, created, in.Body.Protection, tests)}
+		return nil
+	})
+	return out, err
+}
+
+// Preview returns what a rule would match in the latest completed run, whatever other rules say.
+func (s Service) Preview(ctx context.Context, in api.PreviewIn) (api.Preview, error) {
+	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
+		return api.Preview{}, err
+	}
+	target := in.Body.Model()
+	if err := checkTarget(target); err != nil {
+		return api.Preview{}, err
+	}
+
+	key, results, err := s.query.Latest(ctx, in.Suite, target.Branch)
+	if err != nil {
+		return api.Preview{}, err
+	}
+	ran := testList(results)
+	return api.Preview{Run: key, Total: len(ran.distinct()), Matches: ran.matching(target).distinct()}, nil
+}
+
+// testList returns all that a suite has recorded. The caller's own protection may be nil.
+func (s Service) testList(ctx context.Context, suite string, own *rule.Protection) (testList, error) {
+	index, err := s.history.Tests(ctx, suite, own)
+	if err != nil {
+		return nil, err
+	}
+	return index.Results(), nil
+}
+
+func checkTarget(t model.Target) error {
+	switch {
+	case t == model.Target{}:
+		return refusal.Invalid("a rule needs at least one of a test, a project and a branch")
+	case t.TestID != "" && !result.IsID(t.TestID):
+		return refusal.Invalid(`%.100q is not a test's ID; "sickbay tests" shows them`, t.TestID)
+	case strings.HasPrefix(t.Branch, "refs/"):
+		return refusal.Invalid("%.100q is a ref; give the branch's own name", t.Branch)
+	case strings.Contains(t.Branch, ":"):
+		return refusal.Invalid("%.100q is a fork's branch, which no rule can match", t.Branch)
+	}
+	if err := refusal.CheckName("a project", t.Project); err != nil {
+		return err
+	}
+	return refusal.CheckName("a branch", t.Branch)
+}
+
+// create stores a person's rule, unless the suite's settings or a test's protection forbid it.
+func create(ctx context.Context, tx change.Tx, wanted api.NewRule, tests testList) (model.Rule, error) {
+	r := model.Rule{
+		Target: wanted.Target.Model(),
+		Action: cmp.Or(wanted.Action, rule.Mute),
+		Terms:  wanted.Terms.Model(),
+		Source: model.Manual,
+	}
+	r.EndsAt = r.EndsAt.UTC()
+	r.Protection = nil // The caller's own is checked below, and is not stored.
+	named := tests.withID(r.TestID)
+	if len(named) > 0 {
+		r.Name = named[0].Name()
+		r.Scope = named[0].Scope
+	}
+
+	if state := model.StateOf(r.Action); !slices.Contains(tx.Suite.States, state) {
+		const message = `the suite %s does not allow tests to be %s; an admin can change that with "sickbay suite set --states"`
+		return model.Rule{}, refusal.Conflict(message, tx.Suite.ID, state)
+	}
+	if !r.EndsAt.IsZero() && !r.EndsAt.After(tx.Now) {
+		return model.Rule{}, refusal.Invalid("the rule would end at %s, which is past", r.EndsAt.Format(time.RFC3339))
+	}
+	for _, protection := range []*rule.Protection{tx.Suite.Protection, wanted.Protection} {
+		if protection.Outlasted(tx.Now, r.EndsAt) && tests.protectedBy(protection, named) {
+			const message = "%s is protected, so a rule for it may last at most %d days; pass --ends-at %[2]dd, or less"
+			return model.Rule{}, refusal.Invalid(message, r.Name, protection.Days)
+		}
+	}
+	return tx.Add(ctx, r)
+}
+
+// warningsOf says what the maker of a new rule may not have meant.
+func warningsOf(tx change.Tx, r model.Rule, own *rule.Protection, tests testList) (warnings []string) {
+	warn := func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }
+
+	matched := tests.matching(r.Target)
+	if len(matched) == 0 {
+		warn("the rule matches no test that the suite %s has recorded", r.Suite)
+	} else if r.TestID == "" {
+		warn("the rule names no test, so it excuses any failure of the %d that it matches", len(matched.distinct()))
+	}
+
+	outlasted := r.Grant(tx.Suite.Protection, own).Spares
+	if outlasted != nil && slices.ContainsFunc(matched, outlasted.Covers) {
+		warn("it lasts more than %d days, so it leaves out the protected tests", outlasted.Days)
+	}
+	for _, older := range tests.overlapping(r.Target, tx.Active) {
+		warn("the older rule %s (%s) comes first where both match", older.ID, older)
+	}
+	return warnings
+}

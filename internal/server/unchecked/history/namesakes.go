@@ -1,0 +1,39 @@
+package history
+
+import (
+	"context"
+	"slices"
+
+	"sickbay/internal/server/store"
+)
+
+// RunWithBoth returns the key of a trusted run that has both of two tests, or "". It takes several pairs of IDs.
+func (x TestIndex) RunWithBoth(ctx context.Context, pairs [][2]string) (string, error) {
+	// The tests at 2i and 2i+1 are a pair.
+	var tests [][]int
+	for _, pair := range pairs {
+		tests = append(tests, x.catalog.NumbersOf(pair[0]), x.catalog.NumbersOf(pair[1]))
+	}
+	wanted := newLifeSearch(tests).wanted
+
+	type testInRun struct {
+		run  string
+		test int
+	}
+	seen := map[testInRun]bool{}
+	for p, err := range x.reader.store.Parts(ctx, store.Query{Suite: x.suite.ID, Trusted: true, Headless: true}) {
+		if err != nil {
+			return "", err
+		}
+		for _, c := range wanted {
+			if !slices.ContainsFunc(p.Spans, func(span store.Span) bool { return span.From <= c.number && c.number < span.To }) {
+				continue
+			}
+			if partner := c.test ^ 1; seen[testInRun{run: p.Run, test: partner}] {
+				return p.Run, nil
+			}
+			seen[testInRun{run: p.Run, test: c.test}] = true
+		}
+	}
+	return "", nil
+}
