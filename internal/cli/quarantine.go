@@ -16,18 +16,22 @@ import (
 )
 
 func (a *app) quarantineCommand() *cobra.Command {
-	return group("quarantine", "Store rules in the history, which take effect with no commit", `  sickbay quarantine preview --project firefox --branch main
+	const example = `  sickbay quarantine preview --project firefox --branch main
   sickbay quarantine create --test-id t1-0f3a5c9e1b7d2468ace0 --ends-at 3d --reason "Times out"
-  sickbay quarantine list --all`, a.createRuleCommand(), a.previewCommand(), a.listRulesCommand(), a.deactivateCommand())
+  sickbay quarantine list --all`
+	return group("quarantine", "Store rules in the history, which take effect with no commit", example,
+		a.createRuleCommand(), a.previewCommand(), a.listRulesCommand(), a.candidatesCommand(), a.deactivateCommand())
 }
 
 func targetFlags(cmd *cobra.Command, t *api.Target) {
-	cmd.Flags().StringVar(&t.TestID, "test-id", "", "only this `TEST`, with its subtests and parameter sets: an ID, a full name or a last title")
+	cmd.Flags().StringVar(&t.TestID, "test-id", "",
+		"only this `TEST`, with its subtests and parameter sets: an ID, a full name or a last title")
 	cmd.Flags().StringVar(&t.Project, "project", "", "only in this Playwright or TestNG `PROJECT`")
 	cmd.Flags().StringVar(&t.Branch, "branch", "", "only on this `BRANCH`")
 }
 
-// checkTarget refuses a flag that is given and empty, as from a variable that is not set, since the rule would match more than was meant.
+// checkTarget refuses a flag that is given and empty, as from a variable that is not set,
+// since the rule would match more than was meant.
 func checkTarget(cmd *cobra.Command, _ []string) error {
 	for _, name := range []string{"test-id", "project", "branch"} {
 		if f := cmd.Flags().Lookup(name); f.Changed && strings.TrimSpace(f.Value.String()) == "" {
@@ -41,7 +45,8 @@ func (a *app) termsFlags(cmd *cobra.Command, t *api.Terms) {
 	reasonFlag(cmd, &t.Reason)
 	cmd.Flags().StringVar(&t.Owner, "owner", "", "the person or `TEAM` who will fix it")
 	cmd.Flags().StringVar(&t.Issue, "issue", "", "the `LINK` or key of the issue that tracks the fix")
-	cmd.Flags().Var(a.ahead(&t.EndsAt), "ends-at", "the `TIME` at which it expires: 24h, 7d, 2027-01-20 or 2027-01-20T17:00:00Z (default never)")
+	cmd.Flags().Var(a.ahead(&t.EndsAt), "ends-at",
+		"the `TIME` at which it expires: 24h, 7d, 2027-01-20 or 2027-01-20T17:00:00Z (default never)")
 }
 
 // protection returns the protected tests of the manifest here, if there is one.
@@ -65,12 +70,13 @@ It applies to runs and re-runs that start from now on.`,
   sickbay quarantine create --project webkit --branch main --action skip --ends-at 2027-01-20`,
 		Args: cobra.MatchAll(cobra.NoArgs, checkTarget),
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			ctx, c := cmd.Context(), a.history(toWrite).Client
-			if n.TestID, err = a.testID(ctx, c, n.TestID); err != nil {
+			ctx := cmd.Context()
+			history := a.history(toWrite).Client
+			if n.TestID, err = a.testID(ctx, history, n.TestID); err != nil {
 				return err
 			}
 			n.Protection = a.protection()
-			created, err := client.Call(ctx, c, api.CreateRule, api.CreateRuleIn{InSuite: a.inSuite(ctx), Body: n})
+			created, err := client.Call(ctx, history, api.CreateRule, api.CreateRuleIn{InSuite: a.inSuite(ctx), Body: n})
 			if err != nil {
 				return err
 			}
@@ -81,7 +87,8 @@ It applies to runs and re-runs that start from now on.`,
 		},
 	}
 	targetFlags(cmd, &n.Target)
-	cmd.Flags().StringVar((*string)(&n.Action), "action", "mute", "the `ACTION`: mute, to run the tests and excuse their failures, or skip")
+	cmd.Flags().StringVar((*string)(&n.Action), "action", "mute",
+		"the `ACTION`: mute, to run the tests and excuse their failures, or skip")
 	a.termsFlags(cmd, &n.Terms)
 	return cmd
 }
@@ -94,40 +101,70 @@ func (a *app) previewCommand() *cobra.Command {
 		Example: "  sickbay quarantine preview --project webkit --branch main",
 		Args:    cobra.MatchAll(cobra.NoArgs, checkTarget),
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			ctx, c := cmd.Context(), a.history(toRead).Client
-			if t.TestID, err = a.testID(ctx, c, t.TestID); err != nil {
+			ctx := cmd.Context()
+			history := a.history(toRead).Client
+			if t.TestID, err = a.testID(ctx, history, t.TestID); err != nil {
 				return err
 			}
-			p, err := client.Call(ctx, c, api.PreviewRule, api.PreviewIn{InSuite: a.inSuite(ctx), Body: t})
-			summary := fmt.Sprintf("the rule would match %d of the %s in the run %s", len(p.Matches), wording.Count(p.Total, "test", "tests"), p.Run)
-			if p.Run == "" {
-				summary = "there is no completed run of that suite and branch to try the rule on"
+			preview, err := client.Call(ctx, history, api.PreviewRule, api.PreviewIn{InSuite: a.inSuite(ctx), Body: t})
+			if err != nil {
+				return err
 			}
-			if err == nil && (a.json || len(p.Matches) > 0) {
+
+			summary := summarizePreview(preview)
+			if a.json || len(preview.Matches) > 0 {
 				a.notify(summary)
 			}
-			return showList(a, p.Matches, err, render.Matches, summary)
+			return showList(a, preview.Matches, nil, render.Matches, summary)
 		},
 	}
 	targetFlags(cmd, &t)
 	return cmd
 }
 
+func summarizePreview(preview api.Preview) string {
+	if preview.Run == "" {
+		return "there is no completed run of that suite and branch to try the rule on"
+	}
+	tests := wording.Count(preview.Total, "test", "tests")
+	return fmt.Sprintf("the rule would match %d of the %s in the run %s", len(preview.Matches), tests, preview.Run)
+}
+
 func (a *app) listRulesCommand() *cobra.Command {
 	var in api.ListRulesIn
+	var withEntries bool
 	cmd := &cobra.Command{
-		Use:     "list [--all]",
+		Use:     "list [--all] [--entries]",
 		Short:   "List the suite's stored rules, oldest first",
 		Example: "  sickbay quarantine list --all",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			in.InSuite = a.inSuite(cmd.Context())
-			rules, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListRules, in, 0)
+			operation := api.ListRules
+			if withEntries {
+				operation = api.ListRegister
+			}
+			rules, err := client.List(cmd.Context(), a.history(toRead).Client, operation, in, 0)
 			return showList(a, rules, err, render.Rules, "the suite "+in.Suite+" has no stored rule to list")
 		},
 	}
 	cmd.Flags().BoolVar(&in.All, "all", false, "list expired and deactivated rules too")
+	cmd.Flags().BoolVar(&withEntries, "entries", false, "list the entries of the default branch's manifest too")
 	return cmd
+}
+
+func (a *app) candidatesCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "candidates",
+		Short:   "List the rules and entries that could end, since their tests are fixed or keep passing",
+		Example: "  sickbay quarantine candidates",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			in := api.ListCandidatesIn{InSuite: a.inSuite(cmd.Context())}
+			candidates, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListCandidates, in, 0)
+			return showList(a, candidates, err, render.Candidates, "no rule of the suite "+in.Suite+" is ready to end")
+		},
+	}
 }
 
 func (a *app) deactivateCommand() *cobra.Command {
@@ -138,14 +175,17 @@ func (a *app) deactivateCommand() *cobra.Command {
 		Example: `  sickbay quarantine deactivate q-4f1c09b2e7aa --reason "Fixed by the cache rewrite"`,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			history := a.history(toRead).Client
 			in.ID = args[0]
-			c := a.history(toRead).Client
-			out, err := client.Call(cmd.Context(), c, api.DeactivateRule, in)
+			out, err := client.Call(ctx, history, api.DeactivateRule, in)
 			if err != nil {
 				return err
 			}
-			lines := append([]string{out.Status + " " + render.DescribeRule(out.Rule.Model())}, a.stillMatching(cmd.Context(), c, out.Suite, out.TestID, api.Models(out.StillMatching))...)
-			return a.say(out, lines...)
+
+			ended := out.Status + " " + render.DescribeRule(out.Rule.Model())
+			still := a.stillMatching(ctx, history, out.Suite, out.TestID, api.Models(out.StillMatching))
+			return a.say(out, append([]string{ended}, still...)...)
 		},
 	}
 	reasonFlag(cmd, &in.Body.Reason)
@@ -153,24 +193,37 @@ func (a *app) deactivateCommand() *cobra.Command {
 }
 
 // stillMatching names some stored rules, and the entry of the manifest here that picks a test too, if one does.
-func (a *app) stillMatching(ctx context.Context, c *client.Client, suite, testID string, rules []model.Rule) (lines []string) {
+func (a *app) stillMatching(ctx context.Context, history *client.Client, suite, testID string, rules []model.Rule) []string {
+	var lines []string
 	for _, r := range rules {
 		lines = append(lines, "still matching: "+render.DescribeRule(r))
 	}
-	m, err := a.loadManifest()
-	if err != nil || testID == "" {
-		return lines
-	}
-	tests, _ := client.List(ctx, c, api.ListTests, api.ListTestsIn{InSuite: api.InSuite{Suite: suite}, Test: testID}, 0) // the change is made, whatever this says
-	for _, t := range tests {
-		results := t.Results()
-		matches := rule.Match(m.Snapshot(suite, a.Now()).Rules, results)
-		for _, r := range results {
-			if q, _ := matches.For(r); q != nil {
-				return append(lines, fmt.Sprintf("still matching: the entry for %q at %s", q.Selector, q.Source),
-					"to take it out: "+wording.RemoveCommand(q, a.renderOptions(nil).ManifestFlags...))
-			}
-		}
+	if q := a.entryHere(ctx, history, suite, testID); q != nil {
+		lines = append(lines,
+			fmt.Sprintf("still matching: the entry for %q at %s", q.Selector, q.Source),
+			"to take it out: "+wording.RemoveCommand(q, a.renderOptions(nil).ManifestFlags...))
 	}
 	return lines
+}
+
+// entryHere returns the entry of this checkout's manifest that picks a test, which the history may not have seen yet.
+// It returns nil if it cannot tell, since the change that it follows is made in any case.
+func (a *app) entryHere(ctx context.Context, history *client.Client, suite, testID string) *rule.Rule {
+	m, err := a.loadManifest()
+	if err != nil || testID == "" {
+		return nil
+	}
+	tests, err := client.List(ctx, history, api.ListTests, api.ListTestsIn{InSuite: api.InSuite{Suite: suite}, Test: testID}, 0)
+	if err != nil || len(tests) == 0 {
+		return nil
+	}
+
+	results := tests[0].Results()
+	matches := rule.Match(m.Snapshot(suite, a.Now()).Rules, results)
+	for _, r := range results {
+		if q, _ := matches.For(r); q != nil {
+			return q
+		}
+	}
+	return nil
 }

@@ -28,11 +28,14 @@ result in some variant or project is a failure, and resolved otherwise.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			in.InSuite = a.inSuite(cmd.Context())
 			tests, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListFailing, in, int(limit))
-			return showList(a, tests, err, render.Failing, "no such test of the suite "+in.Suite+" failed in that window; --since widens it")
+			ifEmpty := "no such test of the suite " + in.Suite + " failed in that window; --since widens it"
+			return showList(a, tests, err, render.Failing, ifEmpty)
 		},
 	}
+
 	flags := cmd.Flags()
-	flags.Var(a.ago(&in.Since), "since", "the window's start, as a `TIME` or a length of time before now (default 7d before its end)")
+	flags.Var(a.ago(&in.Since), "since",
+		"the window's start, as a `TIME` or a length of time before now (default 7d before its end)")
 	flags.Var(a.ago(&in.Until), "until", "the window's end, as a `TIME` or a length of time before now (default now)")
 	flags.StringVar(&in.Branch, "branch", "", "count only runs on this `BRANCH`")
 	flags.StringVar(&in.Variant, "variant", "", "count only runs of this `VARIANT`")
@@ -40,8 +43,12 @@ result in some variant or project is a failure, and resolved otherwise.`,
 	flags.StringVar(&in.Owner, "owner", "", "only tests that CODEOWNERS gives this `OWNER`")
 	flags.StringVar(&in.Label, "label", "", "only tests with this `LABEL`")
 	limitFlag(cmd, &limit, 0)
-	cmd.AddCommand(a.healthCommand(), a.causesCommand(), a.listTestsCommand(), a.testHistoryCommand(), a.stateCommand(), a.labelCommand(), a.renameTestCommand(),
-		a.notesCommand(), a.classifyCommand(), a.releaseCommand())
+
+	cmd.AddCommand(
+		a.healthCommand(), a.causesCommand(), a.listTestsCommand(), a.testHistoryCommand(),
+		a.stateCommand(), a.labelCommand(), a.renameTestCommand(),
+		a.notesCommand(), a.classifyCommand(), a.releaseCommand(),
+	)
 	return cmd
 }
 
@@ -59,15 +66,18 @@ func (a *app) listTestsCommand() *cobra.Command {
 			return showList(a, tests, err, render.Tests, "the suite "+in.Suite+" has recorded no test that fits")
 		},
 	}
-	cmd.Flags().StringVar(&in.Search, "search", "", "only tests whose name or scope has this `TEXT`")
-	cmd.Flags().StringVar((*string)(&in.State), "state", "", "only tests in this `STATE`: enabled, muted or skipped")
-	cmd.Flags().StringVar(&in.Branch, "branch", "", "count the rules for this `BRANCH` too")
-	cmd.Flags().StringVar(&in.Label, "label", "", "only tests with this `LABEL`")
+
+	flags := cmd.Flags()
+	flags.StringVar(&in.Search, "search", "", "only tests whose name or scope has this `TEXT`")
+	flags.StringVar((*string)(&in.State), "state", "", "only tests in this `STATE`: enabled, muted or skipped")
+	flags.StringVar(&in.Branch, "branch", "", "count the rules for this `BRANCH` too")
+	flags.StringVar(&in.Label, "label", "", "only tests with this `LABEL`")
 	limitFlag(cmd, &limit, 0)
 	return cmd
 }
 
 func (a *app) testHistoryCommand() *cobra.Command {
+	const usualLimit = 50
 	var limit uint
 	cmd := &cobra.Command{
 		Use:     "history TEST",
@@ -75,16 +85,22 @@ func (a *app) testHistoryCommand() *cobra.Command {
 		Example: "  sickbay tests history TestCart/applies_coupon --limit 200",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx, c := cmd.Context(), a.history(toRead).Client
-			id, err := a.testID(ctx, c, args[0])
+			ctx := cmd.Context()
+			history := a.history(toRead).Client
+			id, err := a.testID(ctx, history, args[0])
 			if err != nil {
 				return err
 			}
-			results, err := client.List(ctx, c, api.ListResults, api.ListResultsIn{InSuite: a.inSuite(ctx), Test: id}, int(limit))
+			if id == "" {
+				return usage(cmd, "name a test")
+			}
+
+			in := api.ListResultsIn{InSuite: a.inSuite(ctx), Test: id}
+			results, err := client.List(ctx, history, api.ListResults, in, int(limit))
 			return showList(a, results, err, render.History, "it has no results; if it has parameter sets, name one")
 		},
 	}
-	limitFlag(cmd, &limit, 50)
+	limitFlag(cmd, &limit, usualLimit)
 	return cmd
 }
 
@@ -96,29 +112,35 @@ func (a *app) stateCommand() *cobra.Command {
 		Example: `  sickbay tests state TestCart/applies_coupon muted --ends-at 7d --reason "Depends on map order"`,
 		Args:    cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			ctx, c := cmd.Context(), a.history(toWrite).Client
-			if in.Test, err = a.testID(ctx, c, args[0]); err != nil {
+			ctx := cmd.Context()
+			history := a.history(toWrite).Client
+			if in.Test, err = a.testID(ctx, history, args[0]); err != nil {
 				return err
 			}
-			in.InSuite, in.Body.State, in.Body.Protection = a.inSuite(ctx), model.State(args[1]), a.protection()
-			out, err := client.Call(ctx, c, api.SetState, in)
+			in.InSuite = a.inSuite(ctx)
+			in.Body.State = model.State(args[1])
+			in.Body.Protection = a.protection()
+
+			change, err := client.Call(ctx, history, api.SetState, in)
 			if err != nil {
 				return err
 			}
-			var lines []string
-			for _, r := range out.Ended {
-				lines = append(lines, "deactivated "+render.DescribeRule(r.Model()))
-			}
-			if out.Created != nil {
-				lines = append(lines, "created "+render.DescribeRule(out.Created.Model()))
-			} else {
-				lines = append(lines, args[0]+" has no stored rule of its own now")
-			}
-			return a.say(out, append(lines, a.stillMatching(ctx, c, in.Suite, in.Test, api.Models(out.StillMatching))...)...)
+			still := a.stillMatching(ctx, history, in.Suite, in.Test, api.Models(change.StillMatching))
+			return a.say(change, append(describeStateChange(args[0], change), still...)...)
 		},
 	}
 	a.termsFlags(cmd, &in.Body.Terms)
 	return cmd
+}
+
+func describeStateChange(test string, change api.StateChange) (lines []string) {
+	for _, r := range change.Ended {
+		lines = append(lines, "deactivated "+render.DescribeRule(r.Model()))
+	}
+	if change.Created == nil {
+		return append(lines, test+" has no stored rule of its own now")
+	}
+	return append(lines, "created "+render.DescribeRule(change.Created.Model()))
 }
 
 func (a *app) labelCommand() *cobra.Command {
@@ -129,12 +151,15 @@ func (a *app) labelCommand() *cobra.Command {
 		Example: "  sickbay tests label TestCart/applies_coupon slow --remove new",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			ctx, c := cmd.Context(), a.history(toRead).Client
-			if in.Test, err = a.testID(ctx, c, args[0]); err != nil {
+			ctx := cmd.Context()
+			history := a.history(toRead).Client
+			if in.Test, err = a.testID(ctx, history, args[0]); err != nil {
 				return err
 			}
-			in.InSuite, in.Body.Add = a.inSuite(ctx), args[1:]
-			out, err := client.Call(ctx, c, api.EditLabels, in)
+			in.InSuite = a.inSuite(ctx)
+			in.Body.Add = args[1:]
+
+			out, err := client.Call(ctx, history, api.EditLabels, in)
 			if err != nil {
 				return err
 			}

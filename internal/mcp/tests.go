@@ -12,21 +12,25 @@ import (
 )
 
 // errNoTest is for a name or an ID that fits no recorded test.
-var errNoTest = errors.New("the suite has recorded no test with that ID, full name or last title; find_tests finds one by part of its name")
+var errNoTest = errors.New(
+	"the suite has recorded no test with that ID, full name or last title; find_tests finds one by part of its name")
 
 // test returns the one recorded test that an argument names.
 func (c call) test(suite api.InSuite, text string) (api.Test, error) {
 	if strings.TrimSpace(text) == "" {
 		return api.Test{}, errors.New("test is empty; give an ID, a full name or a last title")
 	}
-	fits, err := ask(c, api.ListTests, api.ListTestsIn{InSuite: suite, Test: text, Paging: api.Paging{Limit: 2}})
+	const mostChoices = 10
+	fits, err := ask(c, api.ListTests, api.ListTestsIn{InSuite: suite, Test: text, Paging: api.Paging{Limit: mostChoices}})
 	switch {
 	case err != nil:
 		return api.Test{}, err
 	case len(fits.Items) == 0:
 		return api.Test{}, errNoTest
 	case len(fits.Items) > 1:
-		return api.Test{}, fmt.Errorf("%.100q fits several tests, so give one's ID; find_tests lists them", text)
+		// Names are untrusted text, which no error may carry.
+		ids := strings.Join(api.Each(fits.Items, func(t api.Test) string { return word(t.ID) }), ", ")
+		return api.Test{}, fmt.Errorf("%.100q fits several tests, so give one's ID: %s; find_tests lists them", text, ids)
 	}
 	return fits.Items[0], nil
 }
@@ -39,13 +43,14 @@ type named struct {
 }
 
 func (p *pen) named(name, scope, project string) named {
-	return named{p.text(name, maxName), p.text(scope, maxName), p.label(project)}
+	return named{Name: p.text(name, maxName), Scope: p.text(scope, maxName), Project: p.label(project)}
 }
 
 type test struct {
 	TestID    string `json:"testId"`
 	State     string `json:"state" jsonschema:"enabled, muted or skipped, by stored rules that have no guard and hold on all branches"`
 	RuleID    string `json:"ruleId,omitempty" jsonschema:"The rule that gives it that state"`
+	Retired   bool   `json:"retired,omitempty" jsonschema:"The default branch no longer runs it"`
 	Untrusted struct {
 		named
 		File     string   `json:"file,omitempty"`
@@ -56,10 +61,13 @@ type test struct {
 }
 
 func showTest(p *pen, t api.Test) test {
-	out := test{TestID: word(t.ID), State: word(t.State), RuleID: word(t.Rule)}
+	out := test{TestID: word(t.ID), State: word(t.State), RuleID: word(t.Rule), Retired: t.Retired}
 	u := &out.Untrusted
-	u.named, u.File = p.named(t.Name, t.Scope, ""), p.text(t.Case.File, maxName)
-	u.Projects, u.Owners, u.Labels = p.labels(t.Projects), p.labels(t.Owners), p.labels(t.Labels)
+	u.named = p.named(t.Name, t.Scope, "")
+	u.File = p.text(t.Case.File, maxName)
+	u.Projects = p.labels(t.Projects)
+	u.Owners = p.labels(t.Owners)
+	u.Labels = p.labels(t.Labels)
 	return out
 }
 
@@ -99,10 +107,19 @@ type testHealth struct {
 }
 
 func showHealth(p *pen, h api.TestHealth) testHealth {
-	out := testHealth{TestID: word(h.ID), Health: word(h.Status), Flakes: h.Flakes, BuildsBlocked: h.BuildsBlocked, SecondsLost: int(math.Round(h.SecondsLost))}
+	out := testHealth{
+		TestID:        word(h.ID),
+		Health:        word(h.Status),
+		Flakes:        h.Flakes,
+		BuildsBlocked: h.BuildsBlocked,
+		SecondsLost:   int(math.Round(h.SecondsLost)),
+	}
 	u := &out.Untrusted
-	u.named, u.Owners = p.named(h.Name, h.Scope, h.Project), p.labels(h.Owners)
-	u.Evidence, u.Failing = p.text(h.Evidence, maxSentence), p.text(h.Failing, maxSentence) // they name variants and commits
+	u.named = p.named(h.Name, h.Scope, h.Project)
+	u.Owners = p.labels(h.Owners)
+	// These sentences name variants and commits, so they are untrusted too.
+	u.Evidence = p.text(h.Evidence, maxSentence)
+	u.Failing = p.text(h.Failing, maxSentence)
 	return out
 }
 
@@ -123,6 +140,7 @@ func listFlakyTests(c call, in listFlakyTestsIn) (out page[testHealth], _ error)
 			return ask(c, api.ListHealth, api.ListHealthIn{InSuite: suite, Status: in.Health, Owner: in.Owner, Paging: p})
 		},
 		show: showHealth, usual: 20, whole: `"sickbay tests health --json" prints them whole.`,
-		ifEmpty: "No such test is known to be flaky or broken. Only trusted runs count; sample_failures also shows the failures of others, such as pull requests.",
+		ifEmpty: "No such test is known to be flaky or broken. " +
+			"Only trusted runs count; sample_failures also shows the failures of others, such as pull requests.",
 	}.page(in.paging)
 }

@@ -23,18 +23,18 @@ type Terms struct {
 	Owner  string    `json:"owner,omitempty"`
 	Issue  string    `json:"issue,omitempty"`
 	EndsAt time.Time `json:"endsAt,omitzero"`
-	// Protection can only add to the limits that the suite's history knows of.
-	Protection *rule.Protection `json:"protected,omitzero"` // The protected tests of the caller's own manifest.
+	// Protection is that of the caller's own manifest. It can only add to the limits that the suite's history knows of.
+	Protection *rule.Protection `json:"protected,omitzero"`
 }
 
-// What has become of a stored rule.
+// These say what has become of a stored rule.
 const (
 	RuleActive      = "active"
 	RuleExpired     = "expired"
 	RuleDeactivated = "deactivated"
 )
 
-// Who made a rule. One from the manifest is shown beside stored rules, and is never stored.
+// These say who made a rule. A rule from the manifest is shown beside stored rules, and is never stored.
 const (
 	Manual       = "manual"
 	Automatic    = "automatic"
@@ -54,7 +54,7 @@ type Rule struct {
 	Action rule.Action `json:"action"`
 	Terms
 	Source      string         `json:"source"`
-	Automation  string         `json:"automation,omitempty"` // The one that made it.
+	Automation  string         `json:"automation,omitempty"` // The automation that made it.
 	Guard       string         `json:"guard,omitempty"`      // It excuses only failures that meet these conditions.
 	Facts       *rule.Evidence `json:"facts,omitzero"`       // In a snapshot for a variant: what the guard reads.
 	Unless      *FixingCommit  `json:"unless,omitzero"`      // It holds only for a job that is known to lack this commit.
@@ -111,25 +111,43 @@ func (t Target) OnBranch(branch string) bool { return t.Branch == "" || t.Branch
 // Grant returns the rule for the gate, kept from the tests of any protection that it outlasts.
 func (r Rule) Grant(protections ...*rule.Protection) *rule.Rule {
 	q := &rule.Rule{
-		Selector: r.Selector(), Action: r.Action, Owner: r.Owner, Issue: r.Issue, Reason: r.Reason,
-		Expires: r.EndsAt, Since: r.CreatedAt, Source: r.ID, Stored: true, Automatic: r.Source == Automatic, Name: r.Name,
+		Selector:  r.Selector(),
+		Action:    r.Action,
+		Owner:     r.Owner,
+		Issue:     r.Issue,
+		Reason:    r.Reason,
+		Expires:   r.EndsAt,
+		Since:     r.CreatedAt,
+		Source:    r.ID,
+		Stored:    true,
+		Automatic: r.Source == Automatic,
+		Name:      r.Name,
 	}
-	if q.Scope = r.Scope; r.OnEvidence() {
-		q.Evidence = cmp.Or(r.Facts, &rule.Evidence{}) // with no facts it excuses nothing
+	q.Scope = r.Scope
+	if r.OnEvidence() {
+		q.Evidence = cmp.Or(r.Facts, &rule.Evidence{}) // With no facts it excuses nothing.
 	}
-	for _, p := range protections {
-		if p.Outlasted(r.CreatedAt, r.EndsAt) {
-			q.Spares = q.Spares.With(p)
+	for _, protection := range protections {
+		if protection.Outlasted(r.CreatedAt, r.EndsAt) {
+			q.Spares = q.Spares.With(protection)
 		}
 	}
 	return q
 }
 
-// ListedRule returns a rule that a part was judged by in the form of a stored rule, to be shown as one. A pattern becomes a guard in words.
+// ListedRule returns a rule that a part was judged by in the form of a stored rule, to be shown beside those.
+// A failure pattern becomes a guard in words.
 func ListedRule(g partfile.RuleInForce, suite string) Rule {
 	r := Rule{
-		ID: g.Source, Suite: suite, Target: Target{Project: g.Project}, Name: cmp.Or(g.Name, g.String()), Scope: g.Scope, Action: g.Action,
-		Terms: Terms{Reason: g.Reason, Owner: g.Owner, Issue: g.Issue, EndsAt: g.EndsAt}, Source: FromManifest, CreatedAt: g.Since,
+		ID:        g.Source,
+		Suite:     suite,
+		Target:    Target{Project: g.Project},
+		Name:      cmp.Or(g.Name, g.String()),
+		Scope:     g.Scope,
+		Action:    g.Action,
+		Terms:     Terms{Reason: g.Reason, Owner: g.Owner, Issue: g.Issue, EndsAt: g.EndsAt},
+		Source:    FromManifest,
+		CreatedAt: g.Since,
 	}
 	if result.IsID(g.Test) {
 		r.TestID = g.Test

@@ -17,13 +17,16 @@ type Snapshot struct {
 
 // Grants returns the rules for the gate. The protection of a job's own manifest holds beside the default branch's.
 func (s Snapshot) Grants(own *rule.Protection) (rules []*rule.Rule) {
-	var guarded []*rule.Rule // come last, or one would keep a test running that a later rule skips
+	// Rules with guards come last, or one would keep a test running that a later rule skips.
+	var guarded []*rule.Rule
 	for _, r := range s.Rules {
-		switch q := r.Grant(s.Protection, own); {
-		case r.Unless != nil: // a job that lacks the commit has cleared it
-		case q.OnEvidence():
+		if r.Unless != nil { // A job that lacks the commit has cleared this field.
+			continue
+		}
+		q := r.Grant(s.Protection, own)
+		if q.OnEvidence() {
 			guarded = append(guarded, q)
-		default:
+		} else {
 			rules = append(rules, q)
 		}
 	}

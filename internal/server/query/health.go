@@ -18,120 +18,174 @@ import (
 	"sickbay/internal/server/unchecked/history"
 )
 
-// recent returns a timeline of the runs that bear on health, and the log of all of them.
-func (s Service) recent(ctx context.Context, name string, which history.Selection) (_ *history.Timeline, _ *health.Log, _ model.Annotations, err error) {
-	notes, err := s.Annotations(ctx, name)
+// recentRuns are the runs that bear on health at some time.
+type recentRuns struct {
+	timeline *history.Timeline
+	// log has all the timeline's runs.
+	log         *health.Log
+	annotations model.Annotations
+}
+
+// readRecentRuns checks the caller's rights, and reads the runs before a time for the tests that a selection picks.
+func (s Service) readRecentRuns(ctx context.Context, name string, which history.Selection, now time.Time) (recentRuns, error) {
+	annotations, err := s.Annotations(ctx, name)
 	if err != nil {
-		return nil, nil, notes, err
+		return recentRuns{}, err
 	}
 	suite, _, err := s.store.Suite(ctx, name)
 	if err != nil {
-		return nil, nil, notes, err
+		return recentRuns{}, err
 	}
-	which.Since, which.LossesSince = s.now().Add(-health.Span), s.now().Add(-health.Window)
-	t, err := s.history.Timeline(ctx, suite, which)
+
+	which.Since = now.Add(-health.Span)
+	which.LossesSince = now.Add(-health.Window)
+	timeline, err := s.history.Timeline(ctx, suite, which)
 	if err != nil {
-		return nil, nil, notes, err
+		return recentRuns{}, err
 	}
-	return t, t.Log(func(*health.Run) bool { return true }), notes, nil
+	everyRun := func(*health.Run) bool { return true }
+	return recentRuns{timeline: timeline, log: timeline.Log(everyRun), annotations: annotations}, nil
 }
 
-// Health returns a page of the tests that are not healthy, or of some given ones.
-func (s Service) Health(ctx context.Context, in api.ListHealthIn) (page api.Page[api.TestHealth], _ error) {
+func (r recentRuns) describe(test health.TestNumber) api.InProject {
+	return api.InProjectOf(r.timeline.InProject(test, r.annotations))
+}
+
+// Health returns a page of the tests that are not healthy, or of some given tests.
+func (s Service) Health(ctx context.Context, in api.ListHealthIn) (api.Page[api.TestHealth], error) {
 	ids := strings.FieldsFunc(in.Tests, func(c rune) bool { return c == ',' })
-	if !in.Until.IsZero() {
-		s.now = func() time.Time { return in.Until }
-	}
-	t, log, notes, err := s.recent(ctx, in.Suite, history.Selection{Query: store.Query{Until: in.Until}, Failed: len(ids) == 0, IDs: ids, ExceptRun: in.ExceptRun})
+	now := cmp.Or(in.Until, s.now())
+	which := history.Selection{Query: store.Query{Until: in.Until}, Failed: len(ids) == 0, IDs: ids, ExceptRun: in.ExceptRun}
+	recent, err := s.readRecentRuns(ctx, in.Suite, which, now)
 	if err != nil {
-		return page, err
+		return api.Page[api.TestHealth]{}, err
 	}
+
 	var list []api.TestHealth
-	for test := range health.TestNumber(len(t.Tests)) {
-		state, flakes := log.Health(test, s.now())
-		h := api.TestHealth{InProject: api.InProjectOf(t.InProject(test, notes)), Health: state, Flakes: len(flakes), Signatures: slices.Sorted(maps.Keys(flakes.Signatures()))}
-		if (len(ids) > 0 || h.Status != health.Healthy) && cmp.Or(in.Status, h.Status) == h.Status && (in.Owner == "" || slices.Contains(h.Owners, in.Owner)) {
-			h.BuildsBlocked, h.SecondsLost = cost(t.Losses[test], h.Signatures)
-			list = append(list, h)
+	for test := range health.TestNumber(len(recent.timeline.Tests)) {
+		state, flakes := recent.log.Health(test, now)
+		item := api.TestHealth{
+			InProject:  recent.describe(test),
+			Health:     state,
+			Flakes:     len(flakes),
+			Signatures: slices.Sorted(maps.Keys(flakes.Signatures())),
+		}
+		isOfInterest := len(ids) > 0 || item.Status != health.Healthy
+		hasStatus := in.Status == "" || in.Status == item.Status
+		hasOwner := in.Owner == "" || slices.Contains(item.Owners, in.Owner)
+		if isOfInterest && hasStatus && hasOwner {
+			item.BuildsBlocked, item.SecondsLost = costOfFlakes(recent.timeline.Losses[test], item.Signatures)
+			list = append(list, item)
 		}
 	}
-	slices.SortStableFunc(list, func(a, b api.TestHealth) int {
-		order := []health.Status{health.Broken, health.Flaky, health.Healthy}
-		return cmp.Or(slices.Index(order, a.Status)-slices.Index(order, b.Status),
-			b.BuildsBlocked-a.BuildsBlocked, cmp.Compare(b.SecondsLost, a.SecondsLost), b.Flakes-a.Flakes)
-	})
+	slices.SortStableFunc(list, worstHealthFirst)
 	return api.PageOf(list, in.Paging)
 }
 
-// cost adds up the failures that look like a test's proven flakes. Any other may have been a fair catch.
-func cost(losses []history.Loss, signatures []string) (builds int, seconds float64) {
-	blocked, micros := map[string]bool{}, int64(0)
-	looksFlaky := map[result.Signature]bool{}
-	for _, l := range losses {
-		if _, known := looksFlaky[l.Signature]; !known {
-			looksFlaky[l.Signature] = slices.Contains(signatures, l.Signature.ID())
+func worstHealthFirst(a, b api.TestHealth) int {
+	statuses := []health.Status{health.Broken, health.Flaky, health.Healthy}
+	return cmp.Or(
+		slices.Index(statuses, a.Status)-slices.Index(statuses, b.Status),
+		b.BuildsBlocked-a.BuildsBlocked,
+		cmp.Compare(b.SecondsLost, a.SecondsLost),
+		b.Flakes-a.Flakes,
+	)
+}
+
+// costOfFlakes adds up the failures that look like a test's proven flakes. Any other may have been a fair catch.
+func costOfFlakes(losses []history.Loss, signatureIDs []string) (builds int, seconds float64) {
+	blocked := map[string]bool{}
+	looksFlaky := map[result.Signature]bool{} // A signature's ID is a hash, so it is worked out once.
+	var micros int64
+	for _, loss := range losses {
+		if _, known := looksFlaky[loss.Signature]; !known {
+			looksFlaky[loss.Signature] = slices.Contains(signatureIDs, loss.Signature.ID())
 		}
-		if looksFlaky[l.Signature] {
-			blocked[l.Blocked], micros = true, micros+l.Micros
+		if !looksFlaky[loss.Signature] {
+			continue
+		}
+		micros += loss.Micros
+		if loss.Blocked != "" {
+			blocked[loss.Blocked] = true
 		}
 	}
-	delete(blocked, "")
-	return len(blocked), float64(micros) / 1e6
+	const microsPerSecond = 1e6
+	return len(blocked), float64(micros) / microsPerSecond
 }
 
 // Causes returns a page of the recent failures, by signature.
-func (s Service) Causes(ctx context.Context, in api.ListCausesIn) (page api.Page[api.Cause], _ error) {
-	t, log, notes, err := s.recent(ctx, in.Suite, history.Selection{Query: store.Query{Trusted: true}, Failed: true})
+func (s Service) Causes(ctx context.Context, in api.ListCausesIn) (api.Page[api.Cause], error) {
+	now := s.now()
+	recent, err := s.readRecentRuns(ctx, in.Suite, history.Selection{Query: store.Query{Trusted: true}, Failed: true}, now)
 	if err != nil {
-		return page, err
+		return api.Page[api.Cause]{}, err
 	}
-	now, causes := s.now(), map[string]api.Cause{}
-	for _, test := range log.Failed() {
-		named, listed, proven := t.InProject(test, notes), map[string]bool{}, map[*health.Incident]bool{}
-		for _, f := range log.Flakes(test, now, health.Window) {
-			proven[f.Incident] = true
-		}
-		for _, in := range log.Incidents(test, now.Add(-health.Window)) {
-			id := in.Signatures[0].Cause(named.ID)
-			c := causes[id]
-			if c.ID, c.Signature, c.Failures = id, in.Signatures[0], c.Failures+1; proven[in] {
-				c.Flakes++
-			}
-			if !listed[id] {
-				c.Tests, listed[id] = append(c.Tests, api.InProjectOf(named)), true
-			}
-			c.LastSeen = slices.MaxFunc([]time.Time{c.LastSeen, in.Run.Started}, time.Time.Compare)
-			causes[id] = c
-		}
+
+	causes := map[string]api.Cause{}
+	for _, test := range recent.log.Failed() {
+		recent.addToCauses(causes, test, now)
 	}
-	return api.PageOf(slices.SortedFunc(maps.Values(causes), func(a, b api.Cause) int {
+	commonestFirst := slices.SortedFunc(maps.Values(causes), func(a, b api.Cause) int {
 		return cmp.Or(b.Failures-a.Failures, b.LastSeen.Compare(a.LastSeen), strings.Compare(a.ID, b.ID))
-	}), in.Paging)
+	})
+	return api.PageOf(commonestFirst, in.Paging)
+}
+
+// addToCauses counts each of a test's recent failures under the cause that its first signature stands for.
+func (r recentRuns) addToCauses(causes map[string]api.Cause, test health.TestNumber, now time.Time) {
+	isProvenFlake := map[*health.Incident]bool{}
+	for _, flake := range r.log.Flakes(test, now, health.Window) {
+		isProvenFlake[flake.Incident] = true
+	}
+
+	described := r.describe(test)
+	listedUnder := map[string]bool{}
+	for _, incident := range r.log.Incidents(test, now.Add(-health.Window)) {
+		signature := incident.Signatures[0]
+		id := signature.Cause(described.ID)
+
+		cause := causes[id]
+		cause.ID = id
+		cause.Signature = signature
+		cause.Failures++
+		if isProvenFlake[incident] {
+			cause.Flakes++
+		}
+		if !listedUnder[id] {
+			listedUnder[id] = true
+			cause.Tests = append(cause.Tests, described)
+		}
+		if incident.Run.Started.After(cause.LastSeen) {
+			cause.LastSeen = incident.Run.Started
+		}
+		causes[id] = cause
+	}
 }
 
 // Backtest replays all of a suite's trusted runs.
-func (s Service) Backtest(ctx context.Context, in api.BacktestIn) (c backtest.Comparison, _ error) {
+func (s Service) Backtest(ctx context.Context, in api.BacktestIn) (backtest.Comparison, error) {
 	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
-		return c, err
+		return backtest.Comparison{}, err
 	}
 	automations, err := in.Body.Check()
 	if err != nil {
-		return c, err
+		return backtest.Comparison{}, err
 	}
 	suite, _, err := s.store.Suite(ctx, in.Suite)
 	if err != nil {
-		return c, err
+		return backtest.Comparison{}, err
 	}
-	t, err := s.history.Timeline(ctx, suite, history.Selection{Query: store.Query{Trusted: true}, Failed: true})
+	if automations == nil {
+		automations = suite.Automations
+	}
+
+	timeline, err := s.history.Timeline(ctx, suite, history.Selection{Query: store.Query{Trusted: true}, Failed: true})
 	if err != nil {
-		return c, err
+		return backtest.Comparison{}, err
 	}
-	h := backtest.History{Runs: t.Runs}
-	for _, test := range t.Tests {
-		h.Tests = append(h.Tests, test.With(result.Failed))
+	replayed := backtest.History{Runs: timeline.Runs}
+	for _, test := range timeline.Tests {
+		replayed.Tests = append(replayed.Tests, test.With(result.Failed))
 	}
-	if automations != nil {
-		suite.Automations = automations
-	}
-	return h.Compare(in.Body.Options, model.BacktestCandidates(suite.Automations)...), nil
+	return replayed.Compare(in.Body.Options, model.BacktestCandidates(automations)...), nil
 }

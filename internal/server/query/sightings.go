@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"slices"
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/health"
@@ -14,56 +13,100 @@ import (
 	"sickbay/internal/server/unchecked/history"
 )
 
+const (
+	// mostSightings is how many failing runs a triage is given, and how many passing ones.
+	mostSightings = 40
+	// sightingsWindow is how far back they are looked for.
+	sightingsWindow = 3 * health.Window
+)
+
 // Sightings returns what a triage can use of a test's latest runs, trusted or not.
-func (s Service) Sightings(ctx context.Context, in api.SightingsIn) (seen triage.Sightings, _ error) {
-	const most = 40 // of each kind
+func (s Service) Sightings(ctx context.Context, in api.SightingsIn) (triage.Sightings, error) {
+	var seen triage.Sightings
 	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return seen, err
 	}
 	catalog, err := s.store.Catalog(ctx, in.Suite)
-	if err != nil || catalog.FirstIn(in.Test, in.Project) == nil {
+	if err != nil {
 		return seen, err
 	}
-	test := history.NewTestSet(catalog, map[int]bool{catalog.FirstIn(in.Test, in.Project).FirstInProject: true})
-	for p, err := range s.store.Parts(ctx, store.Query{Suite: in.Suite, Since: s.now().Add(-3 * health.Window)}) {
-		if err != nil || len(seen.Failing)+len(seen.Passing) == 2*most {
-			return seen, err
-		}
-		outcome, at := result.Skipped, 0
-		test.Each(p, func(_ health.TestNumber, span *store.Span, position int) {
-			if span.Outcome < outcome && (span.Outcome != result.Passed || !span.Apart) {
-				outcome, at = span.Outcome, position
-			}
-		})
-		fingerprints := &seen.Failing
-		if outcome == result.Passed {
-			fingerprints = &seen.Passing
-		}
-		if outcome == result.Skipped || len(*fingerprints) == most {
-			continue
-		}
-		body, err := s.store.Body(ctx, p.Seq)
-		if err == nil && outcome != result.Passed && seen.Failing == nil {
-			err = s.replayOf(ctx, p, at, &seen)
-		}
+	first := catalog.FirstIn(in.Test, in.Project)
+	if first == nil {
+		return seen, nil
+	}
+
+	test := history.NewTestSet(catalog, map[int]bool{first.FirstInProject: true})
+	for p, err := range s.store.Parts(ctx, store.Query{Suite: in.Suite, Since: s.now().Add(-sightingsWindow)}) {
 		if err != nil {
 			return seen, err
 		}
-		*fingerprints, seen.InCI = append(*fingerprints, body.Fingerprint), seen.InCI || p.Head.Origin.Platform != ""
+		if len(seen.Failing) == mostSightings && len(seen.Passing) == mostSightings {
+			break
+		}
+		if err := s.addSighting(ctx, &seen, test, p); err != nil {
+			return seen, err
+		}
 	}
 	return seen, nil
 }
 
-// replayOf notes how to replay the failure at a position of a part.
-func (s Service) replayOf(ctx context.Context, p *store.Part, position int, seen *triage.Sightings) error {
+// addSighting adds a part's fingerprint to those under which a test failed or passed, if it ran there and there is room.
+func (s Service) addSighting(ctx context.Context, seen *triage.Sightings, test history.TestSet, p *store.Part) error {
+	outcome, position := worstOutcome(test, p)
+	fingerprints := &seen.Failing
+	if outcome == result.Passed {
+		fingerprints = &seen.Passing
+	}
+	if outcome == result.Skipped || len(*fingerprints) == mostSightings {
+		return nil
+	}
+
+	body, err := s.store.Body(ctx, p.Seq)
+	if err != nil {
+		return err
+	}
+	if isLatestFailure := outcome != result.Passed && seen.Failing == nil; isLatestFailure {
+		if err := s.noteReplay(ctx, seen, p, position); err != nil {
+			return err
+		}
+	}
+	*fingerprints = append(*fingerprints, body.Fingerprint)
+	if p.Head.Origin.Platform != "" {
+		seen.InCI = true
+	}
+	return nil
+}
+
+// worstOutcome returns the worst of a test's results in a part, and its position. It is Skipped if none tells anything.
+func worstOutcome(test history.TestSet, p *store.Part) (worst result.Outcome, worstPosition int) {
+	worst = result.Skipped
+	test.Each(p, func(_ health.TestNumber, span *store.Span, position int) {
+		if isWorse := span.Outcome < worst; isWorse && !span.PassedApart() {
+			worst = span.Outcome
+			worstPosition = position
+		}
+	})
+	return worst, worstPosition
+}
+
+// noteReplay notes how to replay the failure at a position of a part.
+func (s Service) noteReplay(ctx context.Context, seen *triage.Sightings, p *store.Part, position int) error {
 	whole, err := s.store.Whole(ctx, p)
 	if err != nil {
 		return err
 	}
-	e := whole.Evidence()
-	r := e.Results[position]
-	company, session := triage.CompanyOf(r, e.Orderings)
-	seen.Company, seen.Seed, seen.Workers, seen.Failures = triage.Company{Earlier: company.Earlier}, session.Seed, session.Workers, r.Failures()
-	seen.Files = slices.DeleteFunc(append(r.Attachments(), e.Origin.URL), func(file string) bool { return file == "" })
+	evidence := whole.Evidence()
+	failed := evidence.Results[position]
+	company, ordering := triage.CompanyOf(failed, evidence.Orderings)
+
+	seen.Company = triage.Company{Earlier: company.Earlier}
+	seen.Seed = ordering.Seed
+	seen.Workers = ordering.Workers
+	seen.Failures = failed.Failures()
+	for _, file := range append(failed.Attachments(), evidence.Origin.URL) {
+		if file != "" {
+			seen.Files = append(seen.Files, file)
+		}
+	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 
 // A Timing is how long a test usually takes in one project.
 type Timing struct {
+	// Case is the test as it was last seen.
 	result.Case
 	Micros int64
 	// Step is that of the command that last ran it.
@@ -30,57 +31,83 @@ func (s Service) Timings(ctx context.Context, name, variant string) ([]Timing, e
 		return nil, err
 	}
 	suite, _, err := s.store.Suite(ctx, name)
-	var parts []*store.Part
-	for _, q := range []store.Query{{Branch: suite.Trunk(), Variant: &variant}, {Variant: &variant}, {}} {
-		if q.Suite = name; err == nil && parts == nil {
-			parts, err = s.timedParts(ctx, q)
-		}
-	}
 	if err != nil {
 		return nil, err
 	}
-	var cells []store.Cell
-	var tests []*store.Case
-	steps := map[int]string{}
-	for _, p := range parts {
-		for _, span := range p.Spans {
-			for n := span.From; n < span.To && span.Ran(); n++ {
-				cells, tests = append(cells, store.Cell{Part: p.Seq, Position: span.Position + n - span.From}), append(tests, &p.Catalog.Cases[n])
-				if _, seen := steps[p.Catalog.Cases[n].FirstInProject]; !seen {
-					steps[p.Catalog.Cases[n].FirstInProject] = p.Head.Origin.Step
-				}
-			}
+
+	choices := []store.Query{
+		{Suite: name, Branch: suite.Trunk(), Variant: &variant},
+		{Suite: name, Variant: &variant},
+		{Suite: name},
+	}
+	for _, choice := range choices {
+		parts, err := s.timedParts(ctx, choice)
+		if err != nil {
+			return nil, err
+		}
+		if len(parts) > 0 {
+			return s.medianTimings(ctx, parts)
 		}
 	}
-	micros, err := s.store.Durations(ctx, cells)
-	if err != nil {
-		return nil, err
-	}
-	return medians(tests, micros, steps), nil
+	return nil, nil
 }
 
+// timedParts returns the deciding parts of the latest complete runs that a query picks, newest run first.
 func (s Service) timedParts(ctx context.Context, q store.Query) (parts []*store.Part, _ error) {
-	seen, complete := 0, 0
-	for r, err := range s.history.EachRun(ctx, q) {
-		if seen++; err != nil || seen > history.LookBack || complete == timedRuns {
-			return parts, err
+	seen := 0
+	complete := 0
+	for run, err := range s.history.EachRun(ctx, q) {
+		if err != nil {
+			return nil, err
 		}
-		if r.Complete() {
-			parts, complete = append(parts, r.Deciding...), complete+1
+		if seen == history.LookBack || complete == timedRuns {
+			break
+		}
+		seen++
+		if run.Complete() {
+			complete++
+			parts = append(parts, run.Deciding...)
 		}
 	}
 	return parts, nil
 }
 
-// medians takes results newest first, and gives each test as it was last seen.
-func medians(tests []*store.Case, micros []int64, steps map[int]string) (timings []Timing) {
-	latest, all := map[int]*store.Case{}, map[int][]int64{}
-	for i, c := range slices.Backward(tests) {
-		latest[c.FirstInProject], all[c.FirstInProject] = c, append(all[c.FirstInProject], micros[i])
+// medianTimings takes parts newest first, and returns a timing for each test that ran in them.
+func (s Service) medianTimings(ctx context.Context, parts []*store.Part) (timings []Timing, _ error) {
+	// Tests are known by FirstInProject here. testOf has the test of each cell.
+	latest := map[int]Timing{}
+	var cells []store.Cell
+	var testOf []int
+	for _, p := range parts {
+		for _, span := range p.Spans {
+			if !span.Ran() {
+				continue
+			}
+			for n := span.From; n < span.To; n++ {
+				c := &p.Catalog.Cases[n]
+				cells = append(cells, store.Cell{Part: p.Seq, Position: span.PositionOf(n)})
+				testOf = append(testOf, c.FirstInProject)
+				if _, seen := latest[c.FirstInProject]; !seen {
+					latest[c.FirstInProject] = Timing{Case: c.Case, Step: p.Head.Origin.Step}
+				}
+			}
+		}
 	}
-	for _, twin := range slices.Sorted(maps.Keys(all)) {
-		slices.Sort(all[twin])
-		timings = append(timings, Timing{latest[twin].Case, all[twin][len(all[twin])/2], steps[twin]})
+
+	micros, err := s.store.Durations(ctx, cells)
+	if err != nil {
+		return nil, err
 	}
-	return timings
+	durations := map[int][]int64{}
+	for i, test := range testOf {
+		durations[test] = append(durations[test], micros[i])
+	}
+	for _, test := range slices.Sorted(maps.Keys(durations)) {
+		own := durations[test]
+		slices.Sort(own)
+		timing := latest[test]
+		timing.Micros = own[len(own)/2]
+		timings = append(timings, timing)
+	}
+	return timings, nil
 }

@@ -28,17 +28,20 @@ func (s Service) TrackRecords(ctx context.Context, in api.TrackRecordsIn) (out a
 	if err != nil {
 		return out, err
 	}
+
 	picked := pickCases(catalog.Cases, in.Body.Selectors)
-	t := newTracker(catalog, slices.Concat(picked...), s.now().UTC(), in.Body.Days)
+	tally := newTrackTally(catalog, slices.Concat(picked...), s.now().UTC(), in.Body.Days)
 	// What came just before the window shows whether the history reaches back over it, and which variants still run.
-	for p, err := range s.store.Parts(ctx, store.Query{Suite: in.Suite, Branch: suite.Trunk(), Trusted: true, Since: t.since.Add(-trackrecord.LongestSilence)}) {
+	since := tally.since.Add(-trackrecord.LongestSilence)
+	for p, err := range s.store.Parts(ctx, store.Query{Suite: in.Suite, Branch: suite.Trunk(), Trusted: true, Since: since}) {
 		if err != nil {
 			return out, err
 		}
-		t.add(p)
+		tally.add(p)
 	}
+
 	for _, numbers := range picked {
-		out.Picked = append(out.Picked, t.recordsOf(numbers))
+		out.Picked = append(out.Picked, tally.recordsOf(numbers))
 	}
 	return out, nil
 }
@@ -46,25 +49,25 @@ func (s Service) TrackRecords(ctx context.Context, in api.TrackRecordsIn) (out a
 // pickCases returns the numbers of each selector's cases. A name that fits several tests picks them all.
 func pickCases(cases []store.Case, selectors []rule.Selector) [][]int {
 	rules := make([]*rule.Rule, len(selectors))
-	for i, s := range selectors {
-		rules[i] = &rule.Rule{Selector: s}
-	}
-	picks := func(m *rule.Matches, r *result.Result) bool {
-		q, miss := m.For(r)
-		return q != nil || miss != nil && miss.Obstacle != rule.Elsewhere
-	}
-	byAny, byEach := rule.Match(rules, nil), make([]*rule.Matches, len(rules))
-	for i := range rules {
+	byEach := make([]*rule.Matches, len(selectors))
+	for i, selector := range selectors {
+		rules[i] = &rule.Rule{Selector: selector}
 		byEach[i] = rule.Match(rules[i:i+1], nil)
 	}
+	byAny := rule.Match(rules, nil)
+	picks := func(matches *rule.Matches, r *result.Result) bool {
+		q, miss := matches.For(r)
+		return q != nil || miss != nil && miss.Obstacle != rule.Elsewhere
+	}
+
 	picked := make([][]int, len(rules))
 	for n := range cases {
 		r := cases[n].With(result.Passed)
-		if !picks(byAny, r) { // as nearly all are not
+		if !picks(byAny, r) { // Nearly no case is picked, so this saves trying each selector.
 			continue
 		}
-		for i, m := range byEach {
-			if picks(m, r) {
+		for i, matches := range byEach {
+			if picks(matches, r) {
 				picked[i] = append(picked[i], n)
 			}
 		}
@@ -72,90 +75,127 @@ func pickCases(cases []store.Case, selectors []rule.Selector) [][]int {
 	return picked
 }
 
-// A tracker adds up parts, newest first, for a few tests.
-type tracker struct {
+// A trackTally adds up parts, newest first, for a few tests.
+type trackTally struct {
 	cases []store.Case
+	// since is the start of the window.
 	since time.Time
 	// numbers are all cases of those tests, in order: a test's results from before it was tagged are its own too.
 	numbers []int
-	// seen marks the cases that count. records are by Twin, and until recordsOf they list all variants.
-	seen    map[int]bool
+	// counted marks the cases that have a result in the window, or an earlier failure in a variant that has none there.
+	counted map[int]bool
+	// records are by FirstInProject. Until recordsOf, each lists all its variants under FailingIn.
 	records map[int]*trackrecord.TrackRecord
 }
 
-func newTracker(catalog store.Catalog, picked []int, now time.Time, days int) *tracker {
-	t := &tracker{cases: catalog.Cases, since: now.AddDate(0, 0, -days), seen: map[int]bool{}, records: map[int]*trackrecord.TrackRecord{}}
-	twins := map[int]bool{}
-	for _, n := range picked {
-		twin := t.cases[n].FirstInProject
-		twins[twin], t.records[twin] = true, &trackrecord.TrackRecord{WatchedSince: now}
+func newTrackTally(catalog store.Catalog, picked []int, now time.Time, days int) *trackTally {
+	t := &trackTally{
+		cases:   catalog.Cases,
+		since:   now.AddDate(0, 0, -days),
+		counted: map[int]bool{},
+		records: map[int]*trackrecord.TrackRecord{},
 	}
-	t.numbers = history.NewTestSet(catalog, twins).Cases
+	tests := map[int]bool{}
+	for _, n := range picked {
+		first := t.cases[n].FirstInProject
+		tests[first] = true
+		t.records[first] = &trackrecord.TrackRecord{WatchedSince: now}
+	}
+	t.numbers = history.NewTestSet(catalog, tests).Cases
 	return t
 }
 
-func (t *tracker) add(p *store.Part) {
-	for _, s := range p.Spans {
-		for i, _ := slices.BinarySearch(t.numbers, s.From); i < len(t.numbers) && t.numbers[i] < s.To; i++ {
-			t.meet(t.numbers[i], s.ResultState, p)
+func (t *trackTally) add(p *store.Part) {
+	for _, span := range p.Spans {
+		i, _ := slices.BinarySearch(t.numbers, span.From)
+		for ; i < len(t.numbers) && t.numbers[i] < span.To; i++ {
+			t.addResult(t.numbers[i], span.ResultState, p)
 		}
 	}
 }
 
-func (t *tracker) meet(n int, s store.ResultState, p *store.Part) {
-	r, when := t.records[t.cases[n].FirstInProject], p.Time()
-	if telling := s.Ran() && (s.Outcome != result.Passed || !s.Apart); telling && r.WatchedSince.Sub(when) <= trackrecord.LongestSilence {
-		r.WatchedSince, r.Throughout = when, !when.After(t.since)
+func (t *trackTally) addResult(number int, state store.ResultState, p *store.Part) {
+	record := t.records[t.cases[number].FirstInProject]
+	when := p.Time()
+
+	showsHealth := state.Ran() && !state.PassedApart()
+	if showsHealth && record.WatchedSince.Sub(when) <= trackrecord.LongestSilence {
+		record.WatchedSince = when
+		record.Throughout = !when.After(t.since)
 	}
-	earlier := when.Before(t.since)
-	counts := !earlier
-	if s.Ran() {
-		i := slices.IndexFunc(r.FailingIn, func(v trackrecord.VariantTrack) bool { return v.Variant == p.Variant })
-		if i < 0 {
-			i, r.FailingIn = len(r.FailingIn), append(r.FailingIn, trackrecord.VariantTrack{Variant: p.Variant, Earlier: earlier})
+
+	beforeWindow := when.Before(t.since)
+	counts := !beforeWindow
+	if state.Ran() {
+		// What came before the window speaks only for a variant that did not run in it.
+		if variant := variantTrack(record, p.Variant, beforeWindow); variant.Earlier == beforeWindow {
+			extendTrack(&variant.Track, state, p)
+			counts = counts || state.Outcome != result.Passed
 		}
-		if v := &r.FailingIn[i]; v.Earlier == earlier {
-			extend(&v.Track, s, p)
-			counts = counts || s.Outcome != result.Passed
-		}
-		if !earlier {
-			extend(&r.Track, s, p)
+		if !beforeWindow {
+			extendTrack(&record.Track, state, p)
 		}
 	}
-	if t.seen[n] = t.seen[n] || counts; counts && r.Case.Path == nil {
-		r.Case, r.Commit = t.cases[n].Case, p.Head.Origin.Commit
+	if !counts {
+		return
+	}
+
+	t.counted[number] = true
+	if isLatest := record.Case.Path == nil; isLatest {
+		record.Case = t.cases[number].Case
+		record.Commit = p.Head.Origin.Commit
 	}
 }
 
-// extend adds an execution that is older than all that a track has.
-func extend(r *trackrecord.Track, s store.ResultState, p *store.Part) {
+// variantTrack returns a record's track of a variant, which it adds if this is the variant's latest result.
+func variantTrack(record *trackrecord.TrackRecord, variant string, beforeWindow bool) *trackrecord.VariantTrack {
+	for i := range record.FailingIn {
+		if record.FailingIn[i].Variant == variant {
+			return &record.FailingIn[i]
+		}
+	}
+	record.FailingIn = append(record.FailingIn, trackrecord.VariantTrack{Variant: variant, Earlier: beforeWindow})
+	return &record.FailingIn[len(record.FailingIn)-1]
+}
+
+// extendTrack adds an execution that is older than all that a track has.
+func extendTrack(track *trackrecord.Track, state store.ResultState, p *store.Part) {
 	switch {
-	case s.Outcome == result.Failed:
-		if r.Failed++; r.Passed+r.PassedApart+r.Flaky == 0 {
-			r.FailedInARow++
+	case state.Outcome == result.Failed:
+		track.Failed++
+		if track.Passed+track.PassedApart+track.Flaky == 0 {
+			track.FailedInARow++
 		}
-	case s.Outcome == result.Flaky:
-		r.Flaky++
-	case s.Apart:
-		r.PassedApart++
+	case state.Outcome == result.Flaky:
+		track.Flaky++
+	case state.Apart:
+		track.PassedApart++
 	default:
-		if r.Passed++; r.Failed+r.Flaky == 0 {
-			r.PassedInARow++
+		track.Passed++
+		if track.Failed+track.Flaky == 0 {
+			track.PassedInARow++
 		}
 	}
-	if s.Outcome != result.Passed && r.LastFailed.IsZero() {
-		r.LastFailed, r.FailedAt = p.Time(), p.Head.Origin.URL
+
+	if state.FailedAnAttempt() && track.LastFailed.IsZero() {
+		track.LastFailed = p.Time()
+		track.FailedAt = p.Head.Origin.URL
 	}
 }
 
-func (t *tracker) recordsOf(numbers []int) (records []trackrecord.TrackRecord) {
+// recordsOf returns the record of each test of which one of some cases has counted.
+func (t *trackTally) recordsOf(numbers []int) (records []trackrecord.TrackRecord) {
+	neverFailed := func(variant trackrecord.VariantTrack) bool { return variant.LastFailed.IsZero() }
 	listed := map[int]bool{}
 	for _, n := range numbers {
-		if twin := t.cases[n].FirstInProject; t.seen[n] && !listed[twin] {
-			r := t.records[twin]
-			r.FailingIn = slices.DeleteFunc(r.FailingIn, func(v trackrecord.VariantTrack) bool { return v.LastFailed.IsZero() })
-			records, listed[twin] = append(records, *r), true
+		first := t.cases[n].FirstInProject
+		if !t.counted[n] || listed[first] {
+			continue
 		}
+		listed[first] = true
+		record := t.records[first]
+		record.FailingIn = slices.DeleteFunc(record.FailingIn, neverFailed)
+		records = append(records, *record)
 	}
 	return records
 }

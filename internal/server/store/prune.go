@@ -67,7 +67,8 @@ func (w Writer) deleteRun(ctx context.Context, suite, run string) error {
 		}
 		firstBlock := Cell{Part: seq}.block()
 		nextPartsBlock := Cell{Part: seq + 1}.block()
-		if _, err := w.exec(ctx, "DELETE FROM durations WHERE block >= $1 AND block < $2", firstBlock, nextPartsBlock); err != nil {
+		const deleteBlocks = "DELETE FROM durations WHERE block >= $1 AND block < $2"
+		if _, err := w.exec(ctx, deleteBlocks, firstBlock, nextPartsBlock); err != nil {
 			return err
 		}
 	}

@@ -41,15 +41,18 @@ type Field[T any] struct {
 // A Filter tries a subject.
 type Filter[T any] func(subject T, known Facts) Truth
 
+// not turns Yes into No and No into Yes. Maybe stays.
 func not[T any](f Filter[T]) Filter[T] {
 	return func(subject T, known Facts) Truth { return Yes - f(subject, known) }
 }
 
+// all joins filters with "and". With none, it admits everything.
 func all[T any](filters []Filter[T]) Filter[T] {
 	return func(subject T, known Facts) Truth {
 		answer := Yes
 		for _, f := range filters {
-			if answer = min(answer, f(subject, known)); answer == No {
+			answer = min(answer, f(subject, known))
+			if answer == No {
 				break
 			}
 		}
@@ -57,6 +60,7 @@ func all[T any](filters []Filter[T]) Filter[T] {
 	}
 }
 
+// either joins filters with "or", by De Morgan's law.
 func either[T any](filters []Filter[T]) Filter[T] {
 	for i := range filters {
 		filters[i] = not(filters[i])
@@ -64,6 +68,7 @@ func either[T any](filters []Filter[T]) Filter[T] {
 	return not(all(filters))
 }
 
+// condition returns a filter that answers Maybe until the facts that the field needs are known.
 func (f Field[T]) condition(holds func(T) bool) Filter[T] {
 	return func(subject T, known Facts) Truth {
 		switch {

@@ -1,7 +1,6 @@
 package filter
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -21,6 +20,7 @@ var token = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`"(?:[^"]|"")*"|'(?:[^']|'')*'|[!<>=]=|!~|<>|[^\s=!<>~(),"']+|\S`)
 })
 
+// A parser reads by recursive descent. After an error it has no tokens left, so each step ends at once.
 type parser[T any] struct {
 	tokens []string
 	fields []Field[T]
@@ -45,7 +45,10 @@ func Parse[T any](text string, fields []Field[T]) (Filter[T], error) {
 
 // fail keeps the first error, and ends the parsing.
 func (p *parser[T]) fail(format string, args ...any) {
-	p.err, p.tokens = cmp.Or(p.err, fmt.Errorf("in the filter, "+format, args...)), nil
+	if p.err == nil {
+		p.err = fmt.Errorf("in the filter, "+format, args...)
+	}
+	p.tokens = nil
 }
 
 func (p *parser[T]) expected(what string) {
@@ -81,12 +84,14 @@ func (p *parser[T]) list(between string, item func() Filter[T]) []Filter[T] {
 	return items
 }
 
+// or parses a whole condition, in which "and" binds more tightly than "or".
 func (p *parser[T]) or(depth int) Filter[T] {
 	return either(p.list("or", func() Filter[T] {
 		return all(p.list("and", func() Filter[T] { return p.term(depth) }))
 	}))
 }
 
+// term parses a negation, a condition in brackets, or one comparison.
 func (p *parser[T]) term(depth int) Filter[T] {
 	switch {
 	case depth > MaxDepth:
@@ -100,9 +105,10 @@ func (p *parser[T]) term(depth int) Filter[T] {
 	}
 	var names []string
 	for _, f := range p.fields {
-		if names = append(names, f.Name); p.take(strings.ToLower(f.Name)) != "" {
+		if p.take(strings.ToLower(f.Name)) != "" {
 			return p.comparison(f)
 		}
+		names = append(names, f.Name)
 	}
 	p.expected("a field (" + strings.Join(names, ", ") + ")")
 	return nil
@@ -132,17 +138,16 @@ func (p *parser[T]) comparison(f Field[T]) Filter[T] {
 	}
 }
 
+// value parses what a field is compared with, and returns the comparison.
 func (p *parser[T]) value(f Field[T], operator string) Filter[T] {
-	if len(p.tokens) == 0 || strings.ContainsAny(p.tokens[0][:1], "=!<>~(),") || p.tokens[0] == `"` || p.tokens[0] == `'` {
+	if len(p.tokens) == 0 || !isValue(p.tokens[0]) {
 		p.expected("a value, or the end of its quotes,")
 		return nil
 	}
-	value := p.tokens[0]
-	if quote := value[:1]; quote == `"` || quote == `'` {
-		value = strings.ReplaceAll(value[1:len(value)-1], quote+quote, quote)
-	}
+	value := unquote(p.tokens[0])
 	if f.Words != nil {
-		if value = f.Words[strings.ToLower(value)]; value == "" {
+		value = f.Words[strings.ToLower(value)]
+		if value == "" {
 			p.expected("a value of " + f.Name + " (" + strings.Join(slices.Sorted(maps.Keys(f.Words)), ", ") + ")")
 			return nil
 		}
@@ -151,20 +156,44 @@ func (p *parser[T]) value(f Field[T], operator string) Filter[T] {
 		value = f.Canonical(value)
 	}
 	p.tokens = p.tokens[1:]
-	switch lower := strings.ToLower(value); {
+
+	switch {
 	case f.Number != nil:
 		return p.number(f, operator, value)
 	case operator == "~":
+		lower := strings.ToLower(value)
 		return f.textCondition(func(text string) bool { return strings.Contains(strings.ToLower(text), lower) })
 	}
 	return f.textCondition(func(text string) bool { return text == value })
+}
+
+func isValue(token string) bool {
+	isSign := strings.ContainsAny(token[:1], "=!<>~(),")
+	isStrayQuote := token == `"` || token == `'`
+	return !isSign && !isStrayQuote
+}
+
+// unquote returns a value without its quotes, if it has any. Within them, a quote is written twice.
+func unquote(token string) string {
+	quote := token[:1]
+	if quote != `"` && quote != `'` {
+		return token
+	}
+	return strings.ReplaceAll(token[1:len(token)-1], quote+quote, quote)
 }
 
 func (p *parser[T]) number(f Field[T], operator, value string) Filter[T] {
 	bound, err := f.Parse(value)
 	if err != nil {
 		p.fail("%v", err)
+		return nil
 	}
-	holds := [...]bool{strings.Contains(operator, "<"), strings.Contains(operator, "="), strings.Contains(operator, ">")}
-	return f.condition(func(subject T) bool { return holds[1+cmp.Compare(f.Number(subject), bound)] })
+
+	admitsLess := strings.Contains(operator, "<")
+	admitsEqual := strings.Contains(operator, "=")
+	admitsMore := strings.Contains(operator, ">")
+	return f.condition(func(subject T) bool {
+		number := f.Number(subject)
+		return admitsLess && number < bound || admitsEqual && number == bound || admitsMore && number > bound
+	})
 }

@@ -13,115 +13,202 @@ import (
 
 // CompleteGuards completes a snapshot's guards for a job, from the default branch's trusted runs and the runs like its own.
 // It reads only what had come when the snapshot was taken, so every shard of a run gets the same.
-func (s Reader) CompleteGuards(ctx context.Context, name string, snapshot model.Snapshot, branch string, job JobKey) error {
+func (r Reader) CompleteGuards(ctx context.Context, name string, snapshot model.Snapshot, branch string, job JobKey) error {
 	if !slices.ContainsFunc(snapshot.Rules, model.Rule.OnEvidence) {
 		return nil
 	}
-	suite, _, err := s.store.Suite(ctx, name)
+	suite, _, err := r.store.Suite(ctx, name)
 	if err != nil {
 		return err
 	}
-	catalog, err := s.store.Catalog(ctx, name)
-	if err != nil {
-		return err
-	}
-	twins, guards := map[int]bool{}, map[int][]*rule.Evidence{}
-	for _, q := range snapshot.Rules {
-		if c := catalog.FirstIn(q.TestID, q.Project); c != nil && q.Facts != nil {
-			twins[c.FirstInProject], guards[c.FirstInProject] = true, append(guards[c.FirstInProject], q.Facts)
-		}
-	}
-	tests := NewTestSet(catalog, twins)
-	q := store.Query{Suite: name, Since: snapshot.Taken.Add(-health.Window), ReceivedBy: snapshot.Taken, Headless: true}
-	trunk, own := q, q
-	trunk.Branch, trunk.Trusted = suite.Trunk(), true
-	// Anyone can say that a run is of the default branch. So the two are weighed apart, and a job's own kind can only add objections.
-	own.Branch, own.Branchless, own.Untrusted = branch, branch == "", branch == suite.Trunk()
-	queries := []store.Query{trunk, own}
-	if job.Trusted && own.Untrusted {
-		queries = queries[:1]
-	}
-	for _, q := range queries {
-		log, err := s.latest(ctx, q, tests, job)
+
+	// The guards are changed only once all is read, since the reading may have to start again.
+	var guarded guardedTests
+	var logs []*health.Log
+	err = store.UntilConsistent(ctx, func(ctx context.Context) error {
+		catalog, err := r.store.Catalog(ctx, name)
 		if err != nil {
 			return err
 		}
-		for t, c := range tests.Tests {
-			for _, guard := range guards[c.FirstInProject] {
-				log.Weigh(guard, health.TestNumber(t), job.Variant, snapshot.Taken)
+		guarded = findGuarded(catalog, snapshot.Rules)
+		logs = nil
+		for _, query := range guardQueries(suite, snapshot, branch, job) {
+			log, err := r.latestExecutions(ctx, query, guarded.tests, job)
+			if err != nil {
+				return err
+			}
+			logs = append(logs, log)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+
+	for _, log := range logs {
+		for test, first := range guarded.tests.Tests {
+			for _, guard := range guarded.guards[first.FirstInProject] {
+				log.Weigh(guard, health.TestNumber(test), job.Variant, snapshot.Taken)
 			}
 		}
 	}
 	return nil
 }
 
-// executions counts them by test.
-type executions struct{ all, inVariant []int }
+// guardedTests are the tests whose rules have guards, and those guards by FirstInProject.
+type guardedTests struct {
+	tests  TestSet
+	guards map[int][]*rule.Evidence
+}
 
-func (e executions) add(run *health.Run, t health.TestNumber, outcome result.Outcome, inVariant bool) {
-	if !run.Ran(t) {
-		if e.all[t]++; inVariant {
-			e.inVariant[t]++
+func findGuarded(catalog store.Catalog, rules []model.Rule) guardedTests {
+	picked := map[int]bool{}
+	guards := map[int][]*rule.Evidence{}
+	for _, r := range rules {
+		if first := catalog.FirstIn(r.TestID, r.Project); first != nil && r.Facts != nil {
+			picked[first.FirstInProject] = true
+			guards[first.FirstInProject] = append(guards[first.FirstInProject], r.Facts)
 		}
 	}
-	run.Add(t, &result.Result{Outcome: outcome})
+	return guardedTests{tests: NewTestSet(catalog, picked), guards: guards}
+}
+
+// guardQueries picks the trunk's trusted parts, and the parts like a job's own.
+// Anyone can say that a run is of the default branch. So the two are weighed apart, and a job's own kind can only add objections.
+func guardQueries(suite model.Suite, snapshot model.Snapshot, branch string, job JobKey) []store.Query {
+	recent := store.Query{Suite: suite.ID, Since: snapshot.Taken.Add(-health.Window), ReceivedBy: snapshot.Taken, Headless: true}
+
+	trunk := recent
+	trunk.Branch = suite.Trunk()
+	trunk.Trusted = true
+	claimsTrunk := branch == suite.Trunk()
+	if claimsTrunk && job.Trusted {
+		return []store.Query{trunk}
+	}
+
+	own := recent
+	own.Branch = branch
+	own.Branchless = branch == ""
+	own.Untrusted = claimsTrunk
+	return []store.Query{trunk, own}
 }
 
 // mostParts bounds each search for latest executions, which a test that no longer runs would take to the end.
 const mostParts = 1000
 
-// latest returns a log that has each test's last executions, and its last in a job's variant, before that job's own attempt.
-func (s Reader) latest(ctx context.Context, q store.Query, tests TestSet, job JobKey) (*health.Log, error) {
-	var runs []*health.Run
-	type executionKey struct {
-		run, variant string
-		number       int
+// A search reads one execution more than a guard needs, which takes in all the legs of the last that it does need.
+const (
+	wantedInAll     = rule.LastExecutions + 1
+	wantedInVariant = 2
+)
+
+// latestExecutions returns a log of each test's last executions, and its last in a job's variant, before the job's own attempt.
+func (r Reader) latestExecutions(ctx context.Context, query store.Query, tests TestSet, job JobKey) (*health.Log, error) {
+	search := executionSearch{
+		store:         r.store,
+		query:         query,
+		index:         r.AttemptIndex(query),
+		job:           job,
+		tests:         tests,
+		seenInAll:     make([]int, len(tests.Tests)),
+		seenInVariant: make([]int, len(tests.Tests)),
+		byAttempt:     map[numberedAttempt]*health.Run{},
 	}
-	byExecution := map[executionKey]*health.Run{}
-	index := s.AttemptIndex(q)
-	seen := executions{make([]int, len(tests.Tests)), make([]int, len(tests.Tests))}
-	// Reading one execution more than is needed takes in all the legs of the last that is.
-	const inAll, inVariant = rule.LastExecutions + 1, 2
-	read := func(counts []int, enough int) error {
-		left, done := mostParts, func() bool { return !slices.ContainsFunc(counts, func(n int) bool { return n < enough }) }
-		if done() {
-			return nil
-		}
-		q.Expected = enough + 4 // it stops at the part after the last that it needs, and a few may lack a test
-		for p, err := range s.store.Parts(ctx, q) {
-			if left--; err != nil || left < 0 || done() {
-				return err
-			}
-			q.Before = &p.Mark
-			if job.has(p) {
-				continue
-			}
-			number, err := index.NumberOf(ctx, p)
-			if err != nil {
-				return err
-			}
-			key := executionKey{p.Run, p.Variant, number}
-			if byExecution[key] == nil {
-				byExecution[key] = &health.Run{Variant: p.Variant, Started: p.Time()}
-				runs = append(runs, byExecution[key])
-			}
-			run := byExecution[key]
-			tests = tests.Only(func(t health.TestNumber) bool { return seen.all[t] < inAll || seen.inVariant[t] < inVariant })
-			tests.Each(p, func(t health.TestNumber, span *store.Span, _ int) {
-				if !span.Apart {
-					seen.add(run, t, span.Outcome, p.Variant == job.Variant)
-				}
-			})
-		}
-		return nil
+	if err := search.readUntil(ctx, search.seenInAll, wantedInAll); err != nil {
+		return nil, err
 	}
-	err := read(seen.all, inAll)
-	if q.Variant = &job.Variant; err == nil {
-		err = read(seen.inVariant, inVariant)
+	search.query.Variant = &job.Variant
+	if err := search.readUntil(ctx, search.seenInVariant, wantedInVariant); err != nil {
+		return nil, err
 	}
+
 	log := &health.Log{}
-	for _, run := range slices.Backward(runs) {
+	for _, run := range slices.Backward(search.runs) {
 		log.Add(run)
 	}
-	return log, err
+	return log, nil
+}
+
+// An executionSearch reads parts, newest first, until it has enough executions of some tests.
+type executionSearch struct {
+	store *store.Store
+	// query moves past each part that is read.
+	query store.Query
+	index AttemptIndex
+	job   JobKey
+	// tests are those that still need more executions.
+	tests TestSet
+	// seenInAll and seenInVariant count executions by test.
+	seenInAll, seenInVariant []int
+
+	// runs has one for each attempt, newest first.
+	runs      []*health.Run
+	byAttempt map[numberedAttempt]*health.Run
+}
+
+type numberedAttempt struct {
+	run, variant string
+	number       int
+}
+
+// readUntil reads on until each of some counts has reached a number.
+func (s *executionSearch) readUntil(ctx context.Context, counts []int, enough int) error {
+	isShort := func(count int) bool { return count < enough }
+	if !slices.ContainsFunc(counts, isShort) {
+		return nil
+	}
+
+	const spareParts = 4 // It stops at the part after the last that it needs, and a few may lack a test.
+	s.query.Expected = enough + spareParts
+	read := 0
+	for p, err := range s.store.Parts(ctx, s.query) {
+		if err != nil {
+			return err
+		}
+		if read == mostParts || !slices.ContainsFunc(counts, isShort) {
+			break
+		}
+		read++
+		s.query.Before = &p.Mark
+		if s.job.has(p) {
+			continue
+		}
+		if err := s.add(ctx, p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// add takes in a part's executions of the tests that need more. One that ran apart from its suite does not count.
+func (s *executionSearch) add(ctx context.Context, p *store.Part) error {
+	number, err := s.index.NumberOf(ctx, p)
+	if err != nil {
+		return err
+	}
+	attempt := numberedAttempt{run: p.Run, variant: p.Variant, number: number}
+	run := s.byAttempt[attempt]
+	if run == nil {
+		run = &health.Run{Variant: p.Variant, Started: p.Time()}
+		s.byAttempt[attempt] = run
+		s.runs = append(s.runs, run)
+	}
+
+	s.tests = s.tests.Only(func(test health.TestNumber) bool {
+		return s.seenInAll[test] < wantedInAll || s.seenInVariant[test] < wantedInVariant
+	})
+	inVariant := p.Variant == s.job.Variant
+	s.tests.Each(p, func(test health.TestNumber, span *store.Span, _ int) {
+		if span.Apart {
+			return
+		}
+		if !run.Ran(test) {
+			s.seenInAll[test]++
+			if inVariant {
+				s.seenInVariant[test]++
+			}
+		}
+		run.Add(test, &result.Result{Outcome: span.Outcome})
+	})
+	return nil
 }

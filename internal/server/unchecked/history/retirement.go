@@ -205,7 +205,10 @@ func (l laterRuns) outdate(ctx context.Context, p *store.Part) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if later != nil && own != nil && isWhole(later) && takesPlaceOf(later.Deciding, own.Deciding, p) {
+		if later == nil || own == nil {
+			continue
+		}
+		if isWhole(later) && takesPlaceOf(later.Deciding, own.Deciding, p) {
 			return true, nil
 		}
 	}

@@ -187,8 +187,8 @@ func changedTests(catalog store.Catalog) (changed [][]int) {
 			continue
 		}
 		first := &catalog.Cases[c.FirstOfTest]
-		isSame := c.RecordedID == first.RecordedID && c.File == first.File && c.Style == first.Style && slices.Equal(c.Tags, first.Tags)
-		if isSame {
+		hasSameName := c.RecordedID == first.RecordedID && c.Style == first.Style
+		if hasSameName && c.File == first.File && slices.Equal(c.Tags, first.Tags) {
 			continue
 		}
 

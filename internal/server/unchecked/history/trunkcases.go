@@ -17,7 +17,8 @@ import (
 // run of the test has it. It ends when that variant falls silent, or when a variant that had it too has since dropped it.
 type trunkCases struct {
 	cases []store.Case
-	// wanted has the numbers of all cases of those tests, in order, and unseen counts the tests in a project that no part has had.
+	// wanted has the numbers of all cases of those tests, in order.
+	// unseen counts the tests in a project that no part has had.
 	wanted []int
 	unseen int
 	// pending has, by variant, those of wanted that it has not had yet.
