@@ -15,8 +15,8 @@ import (
 
 // An agent's rule always ends, since no person may know that it was made.
 const (
-	usualLife   = "7d"
-	longestDays = 30
+	defaultRuleLife = "7d"
+	maxRuleDays     = 30
 )
 
 var errNoReason = errors.New("reason is empty; say why, for the people who read the audit log")
@@ -40,60 +40,87 @@ type createdRule struct {
 	} `json:"untrusted,omitzero"`
 }
 
-func createRule(c call, in createRuleIn) (out createdRule, err error) {
+func createRule(c call, in createRuleIn) (createdRule, error) {
 	terms, err := c.terms(in)
 	if err != nil {
-		return out, err
+		return createdRule{}, err
 	}
 	suite, err := c.suite(in.inSuite)
 	if err != nil {
-		return out, err
+		return createdRule{}, err
 	}
 	target, err := c.target(suite, in.target)
-	n := api.NewRule{Target: api.TargetOf(target), Action: in.Action, Terms: api.TermsOf(terms)}
-	if err == nil && target.TestID == "" {
-		err = c.checkBreadth(suite, target, in.Matches)
-	}
 	if err != nil {
-		return out, err
+		return createdRule{}, err
 	}
-	created, err := ask(c, api.CreateRule, api.CreateRuleIn{InSuite: suite, Body: n})
-	var p pen
-	out.Rule = showRule(&p, created.Rule.Model())
-	out.Untrusted.Warnings = few(&p, created.Warnings, func(p *pen, text string) string { return p.text(text, maxSentence) })
-	out.preface = p.preface(wholeRules)
-	return out, err
+	isForEveryTest := target.TestID == ""
+	if isForEveryTest {
+		if err := c.checkPreviewWasSeen(suite, target, in.Matches); err != nil {
+			return createdRule{}, err
+		}
+	}
+
+	newRule := api.NewRule{Target: api.TargetOf(target), Action: in.Action, Terms: api.TermsOf(terms)}
+	created, err := callAPI(c, api.CreateRule, api.CreateRuleIn{InSuite: suite, Body: newRule})
+	if err != nil {
+		return createdRule{}, err
+	}
+
+	var trim trimmer
+	out := createdRule{Rule: showRule(&trim, created.Rule)}
+	out.Untrusted.Warnings = showFirstEntries(&trim, created.Warnings, (*trimmer).sentence)
+	out.preface = trim.preface(howToGetWholeRules)
+	return out, nil
 }
 
-func (c call) terms(in createRuleIn) (t model.Terms, err error) {
-	now := c.Now()
-	t = model.Terms{Reason: strings.TrimSpace(in.Reason), Owner: in.Owner, Issue: in.Issue}
+// terms returns the terms of an agent's rule, which must have a reason and an end.
+func (c call) terms(in createRuleIn) (model.Terms, error) {
+	reason := strings.TrimSpace(in.Reason)
+	if reason == "" {
+		return model.Terms{}, errNoReason
+	}
+	endsAt, err := parseRuleEnd(cmp.Or(in.EndsAt, defaultRuleLife), c.Now())
+	if err != nil {
+		return model.Terms{}, err
+	}
+
+	terms := model.Terms{Reason: reason, Owner: in.Owner, Issue: in.Issue, EndsAt: endsAt}
 	if c.Protection != nil {
-		t.Protection = c.Protection()
+		terms.Protection = c.Protection()
 	}
-	switch t.EndsAt, err = timetext.Ahead(cmp.Or(in.EndsAt, usualLife), now); {
-	case t.Reason == "":
-		return t, errNoReason
-	case err != nil:
-		return t, fmt.Errorf("endsAt: %w", err)
-	case !t.EndsAt.After(now): // the API would take the zero time for "never"
-		return t, errors.New("endsAt is past; give a length of time, such as 24h")
-	case t.EndsAt.Sub(now) > longestDays*24*time.Hour:
-		return t, fmt.Errorf("an agent's rule may last at most %d days; give an earlier endsAt, or ask a person to make the rule", longestDays)
-	}
-	return t, nil
+	return terms, nil
 }
 
-// checkBreadth refuses a rule for every test unless its maker has seen how many that is. So the refusal does not say.
-func (c call) checkBreadth(suite api.InSuite, t model.Target, expected uint) error {
-	got, err := ask(c, api.PreviewRule, api.PreviewIn{InSuite: suite, Body: api.TargetOf(t)})
-	switch {
-	case err != nil:
+// parseRuleEnd reads when a rule is to end, and refuses a time that is past or too far ahead.
+func parseRuleEnd(text string, now time.Time) (time.Time, error) {
+	endsAt, err := timetext.Ahead(text, now)
+	if err != nil {
+		return time.Time{}, fmt.Errorf("endsAt: %w", err)
+	}
+	// This cannot be left to the API, which would take the zero time for "never".
+	if !endsAt.After(now) {
+		return time.Time{}, errors.New("endsAt is past; give a length of time, such as 24h")
+	}
+	if endsAt.Sub(now) > maxRuleDays*24*time.Hour {
+		return time.Time{}, fmt.Errorf(
+			"an agent's rule may last at most %d days; give an earlier endsAt, or ask a person to make the rule", maxRuleDays)
+	}
+	return endsAt, nil
+}
+
+// checkPreviewWasSeen refuses a rule for every test unless its maker can say how many tests that is.
+// The refusal keeps the number back, or an agent could copy it without looking at the tests.
+func (c call) checkPreviewWasSeen(suite api.InSuite, target model.Target, claimedMatches uint) error {
+	preview, err := callAPI(c, api.PreviewRule, api.PreviewIn{InSuite: suite, Body: api.TargetOf(target)})
+	if err != nil {
 		return err
-	case len(got.Matches) == 0:
+	}
+	if len(preview.Matches) == 0 {
 		return errors.New("the rule names no test, and matches none in a completed run, so its reach is unknown; name a test")
-	case uint(len(got.Matches)) != expected:
-		return errors.New("a rule for every test excuses real regressions too. Name a test; or, if all are meant, call preview_rule and pass on its matches")
+	}
+	if uint(len(preview.Matches)) != claimedMatches {
+		return errors.New("a rule for every test excuses real regressions too. " +
+			"Name a test; or, if all are meant, call preview_rule and pass on its matches")
 	}
 	return nil
 }
@@ -109,14 +136,21 @@ type endedRule struct {
 	StillMatching []storedRule `json:"stillMatching,omitempty" jsonschema:"Active stored rules that quarantine some of the same tests. An entry of test-quarantine.json may too"`
 }
 
-func deactivateRule(c call, in deactivateRuleIn) (out endedRule, _ error) {
+func deactivateRule(c call, in deactivateRuleIn) (endedRule, error) {
 	why := api.Why{Reason: strings.TrimSpace(in.Reason)}
 	if why.Reason == "" {
-		return out, errNoReason
+		return endedRule{}, errNoReason
 	}
-	ended, err := ask(c, api.DeactivateRule, api.DeactivateIn{RuleIn: api.RuleIn{ID: in.RuleID}, Body: why})
-	var p pen
-	out.Rule, out.StillMatching = showRule(&p, ended.Rule.Model()), few(&p, api.Models(ended.StillMatching), showRule)
-	out.preface = p.preface(wholeRules)
-	return out, err
+	ended, err := callAPI(c, api.DeactivateRule, api.DeactivateIn{RuleIn: api.RuleIn{ID: in.RuleID}, Body: why})
+	if err != nil {
+		return endedRule{}, err
+	}
+
+	var trim trimmer
+	out := endedRule{
+		Rule:          showRule(&trim, ended.Rule),
+		StillMatching: showFirstEntries(&trim, ended.StillMatching, showRule),
+	}
+	out.preface = trim.preface(howToGetWholeRules)
+	return out, nil
 }

@@ -31,62 +31,98 @@ type commands struct {
 	Usage   string `json:"usage"`
 }
 
-const usage = "Run them in a POSIX shell, in the folder where the test command runs, with the SICKBAY_URL and SICKBAY_TOKEN, or SICKBAY_DB, of this history. " +
-	"Add --json before the -- for JSON. To store their outcome, triage and verify need the role upload; release needs manage."
+const commandsUsage = "Run them in a POSIX shell, in the folder where the test command runs, " +
+	"with the SICKBAY_URL and SICKBAY_TOKEN, or SICKBAY_DB, of this history. Add --json before the -- for JSON. " +
+	"To store their outcome, triage and verify need the role upload; release needs manage."
 
 // maxCommand is the most bytes in a command, once it is quoted.
 const maxCommand = 4000
 
-func getCommands(c call, in getCommandsIn) (out commands, _ error) {
-	if len(in.Command) == 0 || in.Command[0] == "" || len(in.Command) == 1 && strings.Contains(in.Command[0], " ") {
-		return out, errors.New(`give the command as its words, such as ["npx", "playwright", "test"]`)
+func getCommands(c call, in getCommandsIn) (commands, error) {
+	if !isSplitIntoWords(in.Command) {
+		return commands{}, errors.New(`give the command as its words, such as ["npx", "playwright", "test"]`)
 	}
 	suite, err := c.suite(in.inSuite)
 	if err != nil {
-		return out, err
+		return commands{}, err
 	}
-	id, notes, err := c.subject(suite, in.Test, in.Project)
+	testID, notes, err := c.testWithNotes(suite, in.Test, in.Project)
 	if err != nil {
-		return out, err
+		return commands{}, err
 	}
-	which := []string{id, "--suite-id", suite.Suite}
-	experiment := slices.Clone(which)
+
+	testArgs := []string{testID, "--suite-id", suite.Suite}
+	var projectArgs []string
 	if in.Project != "" {
-		experiment = append(experiment, "--project", in.Project)
+		projectArgs = []string{"--project", in.Project}
 	}
-	tail := shellescape.QuoteCommand(slices.Concat(experiment, []string{"--"}, in.Command))
-	if len(tail) > maxCommand || clean(tail) != tail {
-		return out, fmt.Errorf("the command is over %d bytes, or has a character that cannot be seen; give a shorter or plainer one", maxCommand)
+	experimentArgs := shellescape.QuoteCommand(slices.Concat(testArgs, projectArgs, []string{"--"}, in.Command))
+	hasUnseenCharacter := clean(experimentArgs) != experimentArgs
+	if len(experimentArgs) > maxCommand || hasUnseenCharacter {
+		return commands{}, fmt.Errorf(
+			"the command is over %d bytes, or has a character that cannot be seen; give a shorter or plainer one", maxCommand)
 	}
-	out = commands{
-		TestID: id, Triage: "sickbay triage " + tail, Verify: "sickbay verify " + tail,
-		Release: "sickbay tests release " + shellescape.QuoteCommand(which), Usage: usage,
-	}
-	out.Next, out.Why = nextStep(notes)
-	return out, nil
+
+	next, why := nextStep(notes)
+	return commands{
+		TestID:  testID,
+		Triage:  "sickbay triage " + experimentArgs,
+		Verify:  "sickbay verify " + experimentArgs,
+		Release: "sickbay tests release " + shellescape.QuoteCommand(testArgs),
+		Next:    next,
+		Why:     why,
+		Usage:   commandsUsage,
+	}, nil
 }
 
-// subject returns the ID of a test that was recorded or triaged, and its notes in a project.
-func (c call) subject(suite api.InSuite, text, project string) (id string, _ []model.Triage, _ error) {
-	t, unknown := c.test(suite, text)
-	switch id = t.ID; {
-	case errors.Is(unknown, errNoTest) && result.IsID(text):
-		id = text
-	case unknown != nil:
-		return "", nil, unknown
-	case project == "" && len(t.Projects) > 1:
-		return "", nil, errors.New("the test runs in several projects, so give one; get_test_history shows its health in each")
-	case project != "" && !slices.Contains(t.Projects, project):
-		return "", nil, errProject(project)
+// isSplitIntoWords reports whether a command starts with a program, and is not a whole line given as one word.
+func isSplitIntoWords(command []string) bool {
+	if len(command) == 0 || command[0] == "" {
+		return false
 	}
-	notes, err := ask(c, api.ListTriages, api.ListTriagesIn{InSuite: suite, Test: id})
-	if err == nil && len(notes.Items) == 0 {
-		err = unknown
-	}
-	return word(id), slices.DeleteFunc(api.Models(notes.Items), func(n model.Triage) bool { return project != "" && n.Test.Project != project }), err
+	return len(command) > 1 || !strings.Contains(command[0], " ")
 }
 
-func errProject(project string) error {
+// testWithNotes returns the ID of a test that was recorded or triaged, and its notes in a project, newest first.
+func (c call) testWithNotes(suite api.InSuite, nameOrID, project string) (string, []model.Triage, error) {
+	id, err := c.recordedTestID(suite, nameOrID, project)
+	isUnrecorded := errors.Is(err, errNoTest) && result.IsID(nameOrID)
+	if isUnrecorded {
+		id = nameOrID // A test can be triaged without having been recorded.
+	} else if err != nil {
+		return "", nil, err
+	}
+
+	stored, err := callAPI(c, api.ListTriages, api.ListTriagesIn{InSuite: suite, Test: id})
+	if err != nil {
+		return "", nil, err
+	}
+	if isUnrecorded && len(stored.Items) == 0 {
+		return "", nil, errNoTest
+	}
+
+	notes := api.Models(stored.Items)
+	if project != "" {
+		notes = slices.DeleteFunc(notes, func(note model.Triage) bool { return note.Test.Project != project })
+	}
+	return plainOrInvalid(id), notes, nil
+}
+
+// recordedTestID returns the ID of a recorded test, and checks that project picks one of the test's projects.
+func (c call) recordedTestID(suite api.InSuite, nameOrID, project string) (string, error) {
+	test, err := c.test(suite, nameOrID)
+	switch {
+	case err != nil:
+		return "", err
+	case project == "" && len(test.Projects) > 1:
+		return "", errors.New("the test runs in several projects, so give one; get_test_history shows its health in each")
+	case project != "" && !slices.Contains(test.Projects, project):
+		return "", errNotInProject(project)
+	}
+	return test.ID, nil
+}
+
+func errNotInProject(project string) error {
 	return fmt.Errorf("the test has not run in a project %.100q; find_tests shows its projects", project)
 }
 
@@ -101,7 +137,8 @@ func nextStep(notes []model.Triage) (step, why string) {
 		fix := notes[0].Fix()
 		return "verify", "A fix has held, and is not verified yet: " + fix.Pending(fix.Runs) + "."
 	case model.StageVerified:
-		return "release", "Its fix is verified. Release it once that is merged, and take any entry for it out of test-quarantine.json."
+		return "release", "Its fix is verified. " +
+			"Release it once that is merged, and take any entry for it out of test-quarantine.json."
 	case model.StageReleased:
 		return "nothing", "Its fix is verified and released. If test-quarantine.json still has an entry for it, take that out."
 	case model.StageReopened:

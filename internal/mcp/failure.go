@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,30 +14,47 @@ import (
 	"sickbay/internal/core/result"
 )
 
-// resultID names a result by what a filter can find, and a hash of the rest, which an uploader chose.
+// resultID returns an ID of the form TEST.MICROS.HASH. A filter can find the test and the time.
+// The part and the project are hashed, since an uploader chose their names.
 func resultID(s api.Sample) string {
 	sum := sha256.Sum256([]byte(s.Part + "\x00" + s.Project))
-	return fmt.Sprintf("%s.%d.%x", word(s.TestID), s.Time.UnixMicro(), sum[:4])
+	return fmt.Sprintf("%s.%d.%x", plainOrInvalid(s.TestID), s.Time.UnixMicro(), sum[:4])
 }
 
-func (c call) result(suite api.InSuite, id string) (api.Sample, error) {
+// parseResultID returns the test and the time that are in a result's ID.
+func parseResultID(id string) (testID string, at time.Time, err error) {
 	testID, rest, _ := strings.Cut(id, ".")
 	digits, _, _ := strings.Cut(rest, ".")
 	micros, err := strconv.ParseInt(digits, 10, 64)
 	if err != nil || !result.IsID(testID) {
-		return api.Sample{}, fmt.Errorf("%.100q is not a resultId; sample_failures gives them", id)
+		return "", time.Time{}, fmt.Errorf("%.100q is not a resultId; sample_failures gives them", id)
 	}
-	at := time.UnixMicro(micros).UTC()
-	got, err := ask(c, api.ListResults, api.ListResultsIn{
-		InSuite: suite, Test: testID, Where: "testRun.time = " + at.Format(time.RFC3339Nano), Paging: api.Paging{Limit: api.MaxPage},
+	return testID, time.UnixMicro(micros).UTC(), nil
+}
+
+// findResult returns the result that has an ID.
+func (c call) findResult(suite api.InSuite, id string) (api.Sample, error) {
+	testID, at, err := parseResultID(id)
+	if err != nil {
+		return api.Sample{}, err
+	}
+	candidates, err := callAPI(c, api.ListResults, api.ListResultsIn{
+		InSuite: suite,
+		Test:    testID,
+		Where:   "testRun.time = " + at.Format(time.RFC3339Nano),
+		Paging:  api.Paging{Limit: api.MaxPage},
 	})
 	if err != nil {
 		return api.Sample{}, err
 	}
-	if i := slices.IndexFunc(got.Items, func(s api.Sample) bool { return resultID(s) == id }); i >= 0 {
-		return got.Items[i], nil
+
+	for _, candidate := range candidates.Items {
+		if resultID(candidate) == id {
+			return candidate, nil
+		}
 	}
-	return api.Sample{}, errors.New("the suite has no such result, or no longer keeps its run; sample_failures gives those that it has")
+	return api.Sample{}, errors.New(
+		"the suite has no such result, or no longer keeps its run; sample_failures gives those that it has")
 }
 
 type readFailureIn struct {
@@ -56,40 +72,48 @@ type failureText struct {
 	} `json:"untrusted"`
 }
 
-func readFailure(c call, in readFailureIn) (out failureText, _ error) {
+// readFailure answers with as much of a result's transcript as fits, from an offset on.
+func readFailure(c call, in readFailureIn) (failureText, error) {
 	suite, err := c.suite(in.inSuite)
 	if err != nil {
-		return out, err
+		return failureText{}, err
 	}
-	s, err := c.result(suite, in.ResultID)
+	found, err := c.findResult(suite, in.ResultID)
 	if err != nil {
-		return out, err
+		return failureText{}, err
 	}
-	text := clean(transcript(s.Attempts))
+	text := clean(transcript(found.Attempts))
 	if in.Offset > uint(len(text)) {
-		return out, fmt.Errorf("the text has only %d bytes; leave offset out to read from its start", len(text))
+		return failureText{}, fmt.Errorf("the text has only %d bytes; leave offset out to read from its start", len(text))
 	}
-	from := int(in.Offset)
-	for from < len(text) && !utf8.RuneStart(text[from]) {
-		from--
+
+	// An offset that the agent made up may be in the middle of a character.
+	start := int(in.Offset)
+	for start < len(text) && !utf8.RuneStart(text[start]) {
+		start--
 	}
-	out.Notice, out.Bytes, out.Untrusted.Text = notice, len(text), start(text[from:], maxContent)
-	if to := from + len(out.Untrusted.Text); to < len(text) {
-		out.NextOffset, out.Cut = to, "The text goes on. Call again with nextOffset as offset."
+	piece := prefixWithin(text[start:], maxContent)
+
+	out := failureText{preface: preface{Notice: untrustedNotice}, Bytes: len(text)}
+	out.Untrusted.Text = piece
+	if end := start + len(piece); end < len(text) {
+		out.NextOffset = end
+		out.Cut = "The text goes on. Call again with nextOffset as offset."
 	}
 	return out, nil
 }
 
+// transcript returns all that a result's attempts reported, as one text.
 func transcript(attempts []partfile.Attempt) string {
-	var b strings.Builder
-	for i, a := range attempts {
-		fmt.Fprintf(&b, "Attempt %d: %s\n", i+1, a.Outcome)
-		for _, f := range a.Failures {
-			b.WriteString(f.Text() + "\n")
+	var text strings.Builder
+	for i, attempt := range attempts {
+		fmt.Fprintf(&text, "Attempt %d: %s\n", i+1, attempt.Outcome)
+		for _, failure := range attempt.Failures {
+			text.WriteString(failure.Text() + "\n")
 		}
-		for _, path := range a.Attachments {
-			b.WriteString("Attachment: " + path + "\n")
+		for _, path := range attempt.Attachments {
+			text.WriteString("Attachment: " + path + "\n")
 		}
 	}
-	return b.String()
+	return text.String()
 }

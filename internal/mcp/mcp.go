@@ -24,7 +24,7 @@ type Options struct {
 	Version string
 	Now     func() time.Time
 	Log     *slog.Logger
-	// Suite is for calls that name none.
+	// Suite is the suite of calls that name none.
 	Suite string
 	// ReadOnly leaves out the tools that change anything.
 	ReadOnly bool
@@ -32,7 +32,8 @@ type Options struct {
 	Protection func() *rule.Protection
 }
 
-// MaxRequest is the most bytes in a request over HTTP. One may be a batch, so this also bounds the calls that it starts.
+// MaxRequest is the most bytes in a request over HTTP.
+// A request may be a batch, so this also bounds the calls that it starts.
 const MaxRequest = 64 << 10
 
 const instructions = `sickbay keeps the history of a project's tests, and the rules that quarantine flaky ones.
@@ -44,46 +45,59 @@ To fix a flaky test:
 4. Run the verify command.
 5. Once the fix is verified and merged, run the release command.
 
-A rule only buys time. Create one for a flaky test that blocks people, and never to make your own change pass. A broken test shows a real defect.
+A rule only buys time. Create one for a flaky test that blocks people, and never to make your own change pass. ` +
+	"A broken test shows a real defect.\n\n" + untrustedNotice
 
-` + notice
+// A connector returns the API client through which one call of a tool reaches the history.
+type connector func(*sdk.CallToolRequest) (*client.Client, error)
 
 // Serve talks to one agent, a message to a line, until its input or ctx ends. It calls connect for each call of a tool.
-func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, o Options, connect func() (*client.Client, error)) error {
-	s := newServer(o, func(*sdk.CallToolRequest) (*client.Client, error) { return connect() })
-	err := s.Run(ctx, &sdk.IOTransport{Reader: in, Writer: leftOpen{out}, MaxLineLength: api.MaxBody})
+func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, options Options, connect func() (*client.Client, error)) error {
+	server := newServer(options, func(*sdk.CallToolRequest) (*client.Client, error) { return connect() })
+	transport := &sdk.IOTransport{Reader: in, Writer: nopCloser{Writer: out}, MaxLineLength: api.MaxBody}
+
+	err := server.Run(ctx, transport)
 	if ctx.Err() != nil {
 		return nil //nolint:nilerr // a signal is a usual way for an agent to end it
 	}
 	return err
 }
 
-type leftOpen struct{ io.Writer }
+// A nopCloser keeps the SDK from closing a stream that belongs to the caller.
+type nopCloser struct{ io.Writer }
 
-func (leftOpen) Close() error { return nil }
+func (nopCloser) Close() error { return nil }
 
-// Handler serves the tools over HTTP, and passes each request's bearer token on to api.
+// Handler serves the tools over HTTP, and passes each request's bearer token on to the API's handler.
 // It keeps no sessions, so any of several servers can take any request.
-func Handler(api http.Handler, o Options) http.Handler {
-	s := sync.OnceValue(func() *sdk.Server {
-		return newServer(o, func(r *sdk.CallToolRequest) (*client.Client, error) {
-			_, token, _ := strings.Cut(r.Extra.Header.Get("Authorization"), " ")
-			return client.OfHandler(api, token), nil
-		})
-	})
-	return http.NewCrossOriginProtection().Handler(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return s() }, &sdk.StreamableHTTPOptions{
-		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: MaxRequest, PropagateRequestCancellation: true,
-		// It would refuse all that a proxy on the same machine forwards. A page that rebinds a name to loopback has no token.
+func Handler(apiHandler http.Handler, options Options) http.Handler {
+	connect := func(request *sdk.CallToolRequest) (*client.Client, error) {
+		_, token, _ := strings.Cut(request.Extra.Header.Get("Authorization"), " ")
+		return client.OfHandler(apiHandler, token), nil
+	}
+	// The tools' schemas take time to build, so that waits for the first agent.
+	server := sync.OnceValue(func() *sdk.Server { return newServer(options, connect) })
+
+	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server() }, &sdk.StreamableHTTPOptions{
+		Stateless:                    true,
+		JSONResponse:                 true,
+		MaxRequestBodyBytes:          MaxRequest,
+		PropagateRequestCancellation: true,
+		// That protection would refuse all that a proxy on the same machine forwards.
+		// It is not needed, since a page that rebinds a name to loopback has no token.
 		DisableLocalhostProtection: true,
-	}))
+	})
+	return http.NewCrossOriginProtection().Handler(handler)
 }
 
-func newServer(o Options, connect func(*sdk.CallToolRequest) (*client.Client, error)) *sdk.Server {
-	s := sdk.NewServer(&sdk.Implementation{Name: "sickbay", Version: cmp.Or(o.Version, "unknown")}, &sdk.ServerOptions{
+func newServer(options Options, connect connector) *sdk.Server {
+	identity := &sdk.Implementation{Name: "sickbay", Version: cmp.Or(options.Version, "unknown")}
+	server := sdk.NewServer(identity, &sdk.ServerOptions{
 		Instructions: instructions,
-		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}, // the list never changes, so no one need listen
+		// The list of tools never changes, so no agent need listen for changes.
+		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
-	s.AddReceivingMiddleware(boundErrors)
-	addTools(toolbox{s, o, connect})
-	return s
+	server.AddReceivingMiddleware(trimErrors)
+	addTools(toolbox{server: server, options: options, connect: connect})
+	return server
 }

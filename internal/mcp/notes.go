@@ -11,13 +11,14 @@ import (
 	"sickbay/internal/core/wording"
 )
 
-// testID returns the ID of the test that an argument names. One that was triaged need never have been recorded, so an ID is not looked up.
-func (c call) testID(suite api.InSuite, text string) (string, error) {
-	if text == "" || result.IsID(text) {
-		return text, nil
+// testID returns the ID of the test that an argument names, or "" for an empty argument.
+// An ID is not looked up, since a test that was triaged need never have been recorded.
+func (c call) testID(suite api.InSuite, nameOrID string) (string, error) {
+	if nameOrID == "" || result.IsID(nameOrID) {
+		return nameOrID, nil
 	}
-	t, err := c.test(suite, text)
-	return t.ID, err
+	test, err := c.test(suite, nameOrID)
+	return test.ID, err
 }
 
 type note struct {
@@ -28,7 +29,7 @@ type note struct {
 	Fix            string    `json:"fix,omitempty" jsonschema:"pending, verified, released or reopened"`
 	Polluters      []culprit `json:"polluters,omitempty" jsonschema:"The tests that make it fail, or that it needs to run first"`
 	Untrusted      struct {
-		named
+		testNames
 		Author   string    `json:"author"`
 		Commit   string    `json:"commit,omitempty"`
 		Failure  string    `json:"failure,omitempty"`
@@ -37,8 +38,8 @@ type note struct {
 }
 
 type culprit struct {
-	TestID    string `json:"testId"`
-	Untrusted named  `json:"untrusted"`
+	TestID    string    `json:"testId"`
+	Untrusted testNames `json:"untrusted"`
 }
 
 type section struct {
@@ -46,31 +47,47 @@ type section struct {
 	Text  string `json:"text"`
 }
 
-func showNote(p *pen, t model.Triage) note {
-	out := note{NoteID: word(t.ID), TestID: word(t.TestID), Time: t.Made.At.UTC().Truncate(time.Second)}
+func showNote(trim *trimmer, shown api.Triage) note {
+	t := shown.Model()
+	out := note{NoteID: plainOrInvalid(t.ID), TestID: plainOrInvalid(t.TestID), Time: t.Made.At.UTC().Truncate(time.Second)}
 	if t.Fix() != nil {
 		out.Fix = string(model.StageOf(t))
 	}
-	u := &out.Untrusted
-	u.named, u.Author, u.Commit = p.named(t.Test.Result().Name(), t.Test.Scope, t.Test.Project), p.label(t.Made.By), p.label(t.Commit)
+	out.Untrusted.testNames = trim.testNames(t.Test.Result().Name(), t.Test.Scope, t.Test.Project)
+	out.Untrusted.Author = trim.label(t.Made.By)
+	out.Untrusted.Commit = trim.label(t.Commit)
 	if !t.HasNote() {
 		return out
 	}
+
 	var culprits []triage.Ref
-	for _, f := range t.Findings {
-		culprits = append(culprits, f.Culprits...)
+	for _, finding := range t.Findings {
+		culprits = append(culprits, finding.Culprits...)
 	}
-	out.Classification, out.Polluters = word(t.Classification), few(p, culprits, func(p *pen, ref triage.Ref) culprit {
-		r := ref.Result()
-		return culprit{r.ID(), p.named(r.Name(), r.Scope, "")}
-	})
-	u.Failure, t.Failure.Message = p.text(t.Failure.Message, maxPassage), "" // or a section would cut it, unknown to the pen
+	out.Classification = plainOrInvalid(t.Classification)
+	out.Polluters = showFirstEntries(trim, culprits, showCulprit)
+	out.Untrusted.Failure = trim.text(t.Failure.Message, maxPassage)
+	out.Untrusted.Sections = showSections(trim, t)
+	return out
+}
+
+func showCulprit(trim *trimmer, ref triage.Ref) culprit {
+	test := ref.Result()
+	return culprit{TestID: test.ID(), Untrusted: trim.testNames(test.Name(), test.Scope, "")}
+}
+
+// showSections returns a note's prose, without the message of its failure.
+// That has a field of its own, since a section would cut it, and the trimmer would not know.
+func showSections(trim *trimmer, t model.Triage) []section {
+	t.Failure.Message = ""
+
+	var sections []section
 	for _, s := range wording.NoteSections(t) {
 		if len(s.Lines) > 0 {
-			u.Sections = append(u.Sections, section{s.Title, p.text(strings.Join(s.Lines, "\n"), maxPassage)})
+			sections = append(sections, section{Title: s.Title, Text: trim.text(strings.Join(s.Lines, "\n"), maxPassage)})
 		}
 	}
-	return out
+	return sections
 }
 
 type getTriageNotesIn struct {
@@ -79,20 +96,23 @@ type getTriageNotesIn struct {
 	paging
 }
 
-func getTriageNotes(c call, in getTriageNotesIn) (out page[note], _ error) {
+func getTriageNotes(c call, in getTriageNotesIn) (page[note], error) {
 	suite, err := c.suite(in.inSuite)
 	if err != nil {
-		return out, err
+		return page[note]{}, err
 	}
-	id, err := c.testID(suite, in.Test)
+	testID, err := c.testID(suite, in.Test)
 	if err != nil {
-		return out, err
+		return page[note]{}, err
 	}
-	return list[model.Triage, note]{
-		fetch: func(p api.Paging) (api.Page[model.Triage], error) {
-			return ofModels(ask(c, api.ListTriages, api.ListTriagesIn{InSuite: suite, Test: id, Paging: p}))
+	notes := pager[api.Triage, note]{
+		fetch: func(p api.Paging) (api.Page[api.Triage], error) {
+			return callAPI(c, api.ListTriages, api.ListTriagesIn{InSuite: suite, Test: testID, Paging: p})
 		},
-		show: showNote, usual: 3, whole: `"sickbay tests notes TEST_ID --json" prints them whole.`,
-		ifEmpty: "There is no such note. The triage command from get_commands writes one.",
-	}.page(in.paging)
+		show:          showNote,
+		defaultLimit:  3,
+		howToGetWhole: `"sickbay tests notes TEST_ID --json" prints them whole.`,
+		hintIfEmpty:   "There is no such note. The triage command from get_commands writes one.",
+	}
+	return notes.page(in.paging)
 }

@@ -15,16 +15,20 @@ type window struct {
 	Since  string `json:"since,omitempty" jsonschema:"Only runs since then: a length of time such as 24h or 7d, a date, or an RFC 3339 time"`
 }
 
-// results returns a function that gets those that a filter admits.
-func (c call) results(suite api.InSuite, w window, testID, where string) func(api.Paging) (api.Page[api.Sample], error) {
-	return func(p api.Paging) (none api.Page[api.Sample], err error) {
-		in := api.ListResultsIn{InSuite: suite, Test: testID, Where: where, Window: api.Window{Branch: w.Branch}, Paging: p}
+// resultFetcher returns a function that gets pages of the results that a query picks within a window.
+func (c call) resultFetcher(query api.ListResultsIn, w window) func(api.Paging) (api.Page[api.Sample], error) {
+	return func(p api.Paging) (api.Page[api.Sample], error) {
+		in := query
+		in.Window = api.Window{Branch: w.Branch}
+		in.Paging = p
 		if w.Since != "" {
-			if in.Since, err = timetext.Ago(w.Since, c.Now()); err != nil {
-				return none, fmt.Errorf("since: %w", err)
+			since, err := timetext.Ago(w.Since, c.Now())
+			if err != nil {
+				return api.Page[api.Sample]{}, fmt.Errorf("since: %w", err)
 			}
+			in.Since = since
 		}
-		return ask(c, api.ListResults, in)
+		return callAPI(c, api.ListResults, in)
 	}
 }
 
@@ -40,7 +44,7 @@ type sample struct {
 	Cached     bool      `json:"cached,omitzero" jsonschema:"The runner replayed it from its cache"`
 	Apart      bool      `json:"apart,omitzero" jsonschema:"It ran apart from its suite"`
 	Untrusted  struct {
-		named
+		testNames
 		Run     string `json:"run"`
 		Variant string `json:"variant,omitempty"`
 		Branch  string `json:"branch,omitempty"`
@@ -51,24 +55,48 @@ type sample struct {
 	} `json:"untrusted"`
 }
 
-// showResult leaves out which test it is of. It also returns the text of the first failure.
-func showResult(p *pen, s api.Sample) (out sample, failure string) {
-	out = sample{Time: s.Time.UTC().Truncate(time.Second), Outcome: s.Outcome.String(), Millis: s.Micros / 1000, TrustedRun: s.Trusted, Cached: s.Cached, Apart: s.Apart}
-	u := &out.Untrusted
-	u.Project, u.Run, u.Variant, u.Branch, u.Commit, u.Rule = p.label(s.Project), p.label(s.Run), p.label(s.Variant), p.label(s.Branch), p.label(s.Commit), p.label(s.Rule)
-	for _, a := range s.Attempts {
-		for _, f := range a.Failures {
-			if out.Failures++; out.Failures == 1 {
-				out.ResultID, failure = resultID(s), f.Text()
-			}
-		}
+// showResult shows a result without saying which test it is of, and with so many bytes of its first failure.
+func showResult(trim *trimmer, s api.Sample, roomForFailure int) sample {
+	out := sample{
+		Time:       s.Time.UTC().Truncate(time.Second),
+		Outcome:    s.Outcome.String(),
+		Millis:     s.Micros / 1000,
+		TrustedRun: s.Trusted,
+		Cached:     s.Cached,
+		Apart:      s.Apart,
 	}
-	return out, failure
+
+	untrusted := &out.Untrusted
+	untrusted.Project = trim.label(s.Project)
+	untrusted.Run = trim.label(s.Run)
+	untrusted.Variant = trim.label(s.Variant)
+	untrusted.Branch = trim.label(s.Branch)
+	untrusted.Commit = trim.label(s.Commit)
+	untrusted.Rule = trim.label(s.Rule)
+
+	for _, attempt := range s.Attempts {
+		hasFirstFailure := out.Failures == 0 && len(attempt.Failures) > 0
+		if hasFirstFailure {
+			out.ResultID = resultID(s)
+			untrusted.Failure = trim.text(attempt.Failures[0].Text(), roomForFailure)
+		}
+		out.Failures += len(attempt.Failures)
+	}
+	return out
+}
+
+// showFailure shows a result in a list of many tests' failures, where the failure's text is what matters.
+func showFailure(trim *trimmer, s api.Sample) sample {
+	out := showResult(trim, s, maxPassage)
+	out.TestID = plainOrInvalid(s.TestID)
+	out.Untrusted.testNames = trim.testNames(s.Name, s.Scope, s.Project)
+	out.Untrusted.URL = trim.text(s.URL, maxName)
+	return out
 }
 
 const (
-	wholeResults = `read_failure gives a failure's whole text, and "sickbay samples test-runs --json" all else.`
-	noResults    = "No result fits. A test with parameter sets has no results of its own; find_tests lists the sets."
+	howToGetWholeResults = `read_failure gives a failure's whole text, and "sickbay samples test-runs --json" all else.`
+	hintIfNoResults      = "No result fits. A test with parameter sets has no results of its own; find_tests lists the sets."
 )
 
 type sampleFailuresIn struct {
@@ -79,33 +107,32 @@ type sampleFailuresIn struct {
 	paging
 }
 
-func sampleFailures(c call, in sampleFailuresIn) (out page[sample], _ error) {
+func sampleFailures(c call, in sampleFailuresIn) (page[sample], error) {
 	suite, err := c.suite(in.inSuite)
 	if err != nil {
-		return out, err
+		return page[sample]{}, err
 	}
-	where := "testRun.outcome in (fail, flaky)"
+
+	query := api.ListResultsIn{InSuite: suite, Where: "testRun.outcome in (fail, flaky)"}
 	if strings.TrimSpace(in.Where) != "" {
-		where = "(" + in.Where + ") and " + where
+		query.Where = "(" + in.Where + ") and " + query.Where
 	}
-	var testID string
 	if in.Test != "" {
-		t, err := c.test(suite, in.Test)
+		test, err := c.test(suite, in.Test)
 		if err != nil {
-			return out, err
+			return page[sample]{}, err
 		}
-		testID = t.ID
+		query.Test = test.ID
 	}
-	return list[api.Sample, sample]{
-		fetch: c.results(suite, in.window, testID, where),
-		show: func(p *pen, s api.Sample) sample {
-			out, failure := showResult(p, s)
-			u := &out.Untrusted
-			out.TestID, u.named, u.URL, u.Failure = word(s.TestID), p.named(s.Name, s.Scope, s.Project), p.text(s.URL, maxName), p.text(failure, maxPassage)
-			return out
-		},
-		usual: 5, whole: wholeResults, ifEmpty: noResults,
-	}.page(in.paging)
+
+	failures := pager[api.Sample, sample]{
+		fetch:         c.resultFetcher(query, in.window),
+		show:          showFailure,
+		defaultLimit:  5,
+		howToGetWhole: howToGetWholeResults,
+		hintIfEmpty:   hintIfNoResults,
+	}
+	return failures.page(in.paging)
 }
 
 type getTestHistoryIn struct {
@@ -121,34 +148,44 @@ type testHistory struct {
 	Health []testHealth `json:"health,omitempty" jsonschema:"In each project, the worst first. Only the first page has it"`
 }
 
-func getTestHistory(c call, in getTestHistoryIn) (out testHistory, _ error) {
+func getTestHistory(c call, in getTestHistoryIn) (testHistory, error) {
 	suite, err := c.suite(in.inSuite)
 	if err != nil {
-		return out, err
+		return testHistory{}, err
 	}
-	t, err := c.test(suite, in.Test)
+	test, err := c.test(suite, in.Test)
 	if err != nil {
-		return out, err
+		return testHistory{}, err
 	}
-	var p pen
-	if out.Test = showTest(&p, t); in.Cursor == "" {
-		got, err := ask(c, api.ListHealth, api.ListHealthIn{InSuite: suite, Tests: t.ID})
+
+	var trim trimmer
+	out := testHistory{Test: showTest(&trim, test)}
+	isFirstPage := in.Cursor == ""
+	if isFirstPage {
+		health, err := callAPI(c, api.ListHealth, api.ListHealthIn{InSuite: suite, Tests: test.ID})
 		if err != nil {
-			return out, err
+			return testHistory{}, err
 		}
-		out.Health = few(&p, got.Items, func(p *pen, h api.TestHealth) testHealth {
-			h.Name, h.Scope, h.Owners = "", "", nil // the test has them
-			return showHealth(p, h)
-		})
+		out.Health = showFirstEntries(&trim, health.Items, showHealthOfKnownTest)
 	}
-	out.page, err = list[api.Sample, sample]{
-		fetch: c.results(suite, in.window, t.ID, ""),
-		show: func(p *pen, s api.Sample) sample {
-			out, failure := showResult(p, s)
-			out.Untrusted.Failure = p.text(failure, maxName)
-			return out
-		},
-		usual: 20, whole: wholeResults, ifEmpty: noResults, taken: size(out), pen: p,
-	}.page(in.paging)
+
+	results := pager[api.Sample, sample]{
+		fetch:         c.resultFetcher(api.ListResultsIn{InSuite: suite, Test: test.ID}, in.window),
+		show:          func(trim *trimmer, s api.Sample) sample { return showResult(trim, s, maxName) },
+		defaultLimit:  usualLimit,
+		howToGetWhole: howToGetWholeResults,
+		hintIfEmpty:   hintIfNoResults,
+		bytesTaken:    jsonSize(out),
+		trimmedSoFar:  trim,
+	}
+	out.page, err = results.page(in.paging)
 	return out, err
+}
+
+// showHealthOfKnownTest leaves out what the answer says of the test already.
+func showHealthOfKnownTest(trim *trimmer, h api.TestHealth) testHealth {
+	h.Name = ""
+	h.Scope = ""
+	h.Owners = nil
+	return showHealth(trim, h)
 }

@@ -21,27 +21,48 @@ type target struct {
 	Branch  string `json:"branch" jsonschema:"A branch's exact name, or * for all"`
 }
 
-func (c call) target(suite api.InSuite, in target) (out model.Target, _ error) {
-	for _, f := range []struct {
-		name, value string
-		to          *string
-	}{{"test", in.Test, &out.TestID}, {"project", in.Project, &out.Project}, {"branch", in.Branch, &out.Branch}} {
-		if strings.TrimSpace(f.value) == "" {
-			return out, fmt.Errorf("%s is empty; name one, or give %s to match any", f.name, anything)
-		} else if f.value != anything {
-			*f.to = f.value
-		}
+// target returns a target in the model's form, with its test as an ID.
+func (c call) target(suite api.InSuite, in target) (model.Target, error) {
+	testName, err := emptyIfAnything("test", in.Test)
+	if err != nil {
+		return model.Target{}, err
 	}
-	if strings.Contains(out.Branch, anything) { // which git forbids in a name
-		return out, errors.New("a branch is matched exactly, and not as a pattern; name one, or give * alone")
-	} else if out.TestID == "" {
-		return out, nil
+	project, err := emptyIfAnything("project", in.Project)
+	if err != nil {
+		return model.Target{}, err
 	}
-	t, err := c.test(suite, out.TestID)
-	if out.TestID = t.ID; err == nil && out.Project != "" && !slices.Contains(t.Projects, out.Project) {
-		err = errProject(out.Project)
+	branch, err := emptyIfAnything("branch", in.Branch)
+	if err != nil {
+		return model.Target{}, err
 	}
-	return out, err
+
+	// Git forbids a star in a branch's name, so one can only have been meant as a pattern.
+	if strings.Contains(branch, anything) {
+		return model.Target{}, errors.New("a branch is matched exactly, and not as a pattern; name one, or give * alone")
+	}
+	if testName == "" {
+		return model.Target{Project: project, Branch: branch}, nil
+	}
+
+	test, err := c.test(suite, testName)
+	if err != nil {
+		return model.Target{}, err
+	}
+	if project != "" && !slices.Contains(test.Projects, project) {
+		return model.Target{}, errNotInProject(project)
+	}
+	return model.Target{TestID: test.ID, Project: project, Branch: branch}, nil
+}
+
+// emptyIfAnything returns a field of a target as the API takes it. It refuses a field that the agent left empty.
+func emptyIfAnything(field, value string) (string, error) {
+	if strings.TrimSpace(value) == "" {
+		return "", fmt.Errorf("%s is empty; name one, or give %s to match any", field, anything)
+	}
+	if value == anything {
+		return "", nil
+	}
+	return value, nil
 }
 
 type storedRule struct {
@@ -54,7 +75,7 @@ type storedRule struct {
 	CreatedAt time.Time `json:"createdAt"`
 	EndsAt    time.Time `json:"endsAt,omitzero"`
 	Untrusted struct {
-		named
+		testNames
 		Branch        string `json:"branch,omitempty"`
 		UnlessCommit  string `json:"unlessCommit,omitempty" jsonschema:"It holds only on branches that lack this commit"`
 		Reason        string `json:"reason,omitempty"`
@@ -66,24 +87,37 @@ type storedRule struct {
 	} `json:"untrusted"`
 }
 
-func showRule(p *pen, r model.Rule) storedRule {
+func showRule(trim *trimmer, shown api.Rule) storedRule {
+	r := shown.Model()
 	out := storedRule{
-		RuleID: word(r.ID), TestID: word(r.TestID), Action: word(r.Action), Status: word(r.Status), Source: word(r.Source), Guard: word(r.Guard),
-		CreatedAt: r.CreatedAt.Truncate(time.Second), EndsAt: r.EndsAt.Truncate(time.Second),
+		RuleID:    plainOrInvalid(r.ID),
+		TestID:    plainOrInvalid(r.TestID),
+		Action:    plainOrInvalid(r.Action),
+		Status:    plainOrInvalid(r.Status),
+		Source:    plainOrInvalid(r.Source),
+		Guard:     plainOrInvalid(r.Guard),
+		CreatedAt: r.CreatedAt.Truncate(time.Second),
+		EndsAt:    r.EndsAt.Truncate(time.Second),
 	}
-	u := &out.Untrusted
-	u.named, u.Branch, u.CreatedBy = p.named(r.Name, r.Scope, r.Project), p.label(r.Branch), p.label(r.CreatedBy)
-	u.Reason, u.Owner, u.Issue = p.text(r.Reason, maxSentence), p.label(r.Owner), p.label(r.Issue)
+
+	untrusted := &out.Untrusted
+	untrusted.testNames = trim.testNames(r.Name, r.Scope, r.Project)
+	untrusted.Branch = trim.label(r.Branch)
+	untrusted.CreatedBy = trim.label(r.CreatedBy)
+	untrusted.Reason = trim.sentence(r.Reason)
+	untrusted.Owner = trim.label(r.Owner)
+	untrusted.Issue = trim.label(r.Issue)
 	if r.Unless != nil {
-		u.UnlessCommit = p.label(r.Unless.Commit)
+		untrusted.UnlessCommit = trim.label(r.Unless.Commit)
 	}
-	if d := r.Deactivated; d != nil {
-		u.DeactivatedBy, u.Deactivation = p.label(d.By), p.text(d.Reason, maxSentence)
+	if r.Deactivated != nil {
+		untrusted.DeactivatedBy = trim.label(r.Deactivated.By)
+		untrusted.Deactivation = trim.sentence(r.Deactivated.Reason)
 	}
 	return out
 }
 
-const wholeRules = `"sickbay quarantine list --all --json" prints the rules whole.`
+const howToGetWholeRules = `"sickbay quarantine list --all --json" prints the rules whole.`
 
 type listRulesIn struct {
 	inSuite
@@ -91,17 +125,21 @@ type listRulesIn struct {
 	paging
 }
 
-func listRules(c call, in listRulesIn) (out page[storedRule], _ error) {
+func listRules(c call, in listRulesIn) (page[storedRule], error) {
 	suite, err := c.suite(in.inSuite)
 	if err != nil {
-		return out, err
+		return page[storedRule]{}, err
 	}
-	return list[model.Rule, storedRule]{
-		fetch: func(p api.Paging) (api.Page[model.Rule], error) {
-			return ofModels(ask(c, api.ListRules, api.ListRulesIn{InSuite: suite, All: in.All, Paging: p}))
+	rules := pager[api.Rule, storedRule]{
+		fetch: func(p api.Paging) (api.Page[api.Rule], error) {
+			return callAPI(c, api.ListRules, api.ListRulesIn{InSuite: suite, All: in.All, Paging: p})
 		},
-		show: showRule, usual: 20, whole: wholeRules, ifEmpty: "The suite has no such stored rule.",
-	}.page(in.paging)
+		show:          showRule,
+		defaultLimit:  usualLimit,
+		howToGetWhole: howToGetWholeRules,
+		hintIfEmpty:   "The suite has no such stored rule.",
+	}
+	return rules.page(in.paging)
 }
 
 type previewRuleIn struct {
@@ -119,36 +157,45 @@ type preview struct {
 type match struct {
 	TestID    string `json:"testId"`
 	Untrusted struct {
-		named
+		testNames
 		Projects []string `json:"projects,omitempty"`
 	} `json:"untrusted"`
 }
 
-func previewRule(c call, in previewRuleIn) (out preview, _ error) {
+func showMatch(trim *trimmer, m api.Match) match {
+	out := match{TestID: plainOrInvalid(m.ID)}
+	out.Untrusted.testNames = trim.testNames(m.Name, m.Scope, "")
+	out.Untrusted.Projects = trim.labels(m.Projects)
+	return out
+}
+
+func previewRule(c call, in previewRuleIn) (preview, error) {
 	suite, err := c.suite(in.inSuite)
 	if err != nil {
-		return out, err
+		return preview{}, err
 	}
-	t, err := c.target(suite, in.target)
+	target, err := c.target(suite, in.target)
 	if err != nil {
-		return out, err
+		return preview{}, err
 	}
-	got, err := ask(c, api.PreviewRule, api.PreviewIn{InSuite: suite, Body: api.TargetOf(t)})
+	whole, err := callAPI(c, api.PreviewRule, api.PreviewIn{InSuite: suite, Body: api.TargetOf(target)})
 	if err != nil {
-		return out, err
+		return preview{}, err
 	}
-	ifEmpty := "The rule matches no test of the latest completed run."
-	if got.Run == "" {
-		ifEmpty = "There is no completed run of that suite and branch to try the rule on."
+
+	matches := pager[api.Match, match]{
+		fetch:         func(p api.Paging) (api.Page[api.Match], error) { return api.PageOf(whole.Matches, p) },
+		show:          showMatch,
+		defaultLimit:  usualLimit,
+		howToGetWhole: `"sickbay quarantine preview --json" prints them whole.`,
+		hintIfEmpty:   "The rule matches no test of the latest completed run.",
 	}
-	out.Matches, out.Total = len(got.Matches), got.Total
-	out.page, err = list[api.Match, match]{
-		fetch: func(p api.Paging) (api.Page[api.Match], error) { return api.PageOf(got.Matches, p) },
-		show: func(p *pen, m api.Match) (out match) {
-			out.TestID, out.Untrusted.named, out.Untrusted.Projects = word(m.ID), p.named(m.Name, m.Scope, ""), p.labels(m.Projects)
-			return out
-		},
-		usual: 20, whole: `"sickbay quarantine preview --json" prints them whole.`, ifEmpty: ifEmpty,
-	}.page(in.paging)
-	return out, err
+	if whole.Run == "" {
+		matches.hintIfEmpty = "There is no completed run of that suite and branch to try the rule on."
+	}
+	shown, err := matches.page(in.paging)
+	if err != nil {
+		return preview{}, err
+	}
+	return preview{page: shown, Matches: len(whole.Matches), Total: whole.Total}, nil
 }

@@ -16,25 +16,41 @@ type inSuite struct {
 	Suite string `json:"suite,omitempty" jsonschema:"The suite's name. By default it is the repository's, or over HTTP the only one that you can read"`
 }
 
-// suite returns the suite that a call is for. The API reads an unknown one as empty, which would pass for "nothing is flaky".
+// suite returns the suite that a call is for, and checks that it exists.
+// The API reads an unknown suite as empty, which would pass for "nothing is flaky".
 func (c call) suite(in inSuite) (api.InSuite, error) {
 	name := cmp.Or(in.Suite, c.Suite)
-	for p := (api.Paging{Limit: api.MaxPage}); ; {
-		got, err := ask(c, api.ListSuites, p)
-		switch {
-		case err != nil:
-			return api.InSuite{}, err
-		case name == "" && len(got.Items) == 1 && plain().MatchString(got.Items[0].ID): // since it goes into commands unmarked
-			return api.InSuite{Suite: got.Items[0].ID}, nil
-		case name == "":
-			return api.InSuite{}, errors.New("give a suite; list_suites shows those that you can read")
-		case slices.ContainsFunc(got.Items, func(s api.Suite) bool { return s.ID == name }):
-			return api.InSuite{Suite: name}, nil
-		case got.Next == "":
-			return api.InSuite{}, fmt.Errorf("the suite %.100q has recorded nothing, or is not one that you can read; list_suites shows those that are", name)
-		}
-		p.Cursor = got.Next
+	if name == "" {
+		return c.onlySuite()
 	}
+
+	next := api.Paging{Limit: api.MaxPage}
+	for {
+		suites, err := callAPI(c, api.ListSuites, next)
+		if err != nil {
+			return api.InSuite{}, err
+		}
+		if slices.ContainsFunc(suites.Items, func(s api.Suite) bool { return s.ID == name }) {
+			return api.InSuite{Suite: name}, nil
+		}
+		if suites.Next == "" {
+			return api.InSuite{}, fmt.Errorf(
+				"the suite %.100q has recorded nothing, or is not one that you can read; list_suites shows those that are", name)
+		}
+		next.Cursor = suites.Next
+	}
+}
+
+// onlySuite returns the one suite that the caller can read. Its name must be plain, since it goes into commands unmarked.
+func (c call) onlySuite() (api.InSuite, error) {
+	suites, err := callAPI(c, api.ListSuites, api.Paging{Limit: api.MaxPage})
+	if err != nil {
+		return api.InSuite{}, err
+	}
+	if len(suites.Items) != 1 || !isPlain(suites.Items[0].ID) {
+		return api.InSuite{}, errors.New("give a suite; list_suites shows those that you can read")
+	}
+	return api.InSuite{Suite: suites.Items[0].ID}, nil
 }
 
 type suite struct {
@@ -46,15 +62,24 @@ type suite struct {
 	} `json:"untrusted"`
 }
 
+func (c call) showSuite(trim *trimmer, s api.Suite) suite {
+	// Any valid name stays whole, since the agent must pass it back. JSON may double its length.
+	const maxSuiteName = 2 * refusal.MaxName
+
+	showState := func(_ *trimmer, state model.State) string { return plainOrInvalid(state) }
+	out := suite{Default: s.ID == c.Suite, States: showFirstEntries(trim, s.States, showState)}
+	out.Untrusted.Name = trim.text(s.ID, maxSuiteName)
+	out.Untrusted.DefaultBranch = trim.label(s.DefaultBranch)
+	return out
+}
+
 func listSuites(c call, in paging) (page[suite], error) {
-	return list[api.Suite, suite]{
-		fetch: func(p api.Paging) (api.Page[api.Suite], error) { return ask(c, api.ListSuites, p) },
-		show: func(p *pen, s api.Suite) (out suite) {
-			out.Default, out.States = s.ID == c.Suite, few(p, s.States, func(_ *pen, s model.State) string { return word(s) })
-			out.Untrusted.Name, out.Untrusted.DefaultBranch = p.text(s.ID, 2*refusal.MaxName), p.label(s.DefaultBranch)
-			return out
-		},
-		usual: 50, whole: `"sickbay suite list --json" prints them whole.`,
-		ifEmpty: `No suite that you can read has recorded anything. "sickbay run" and "sickbay record" record results.`,
-	}.page(in)
+	suites := pager[api.Suite, suite]{
+		fetch:         func(p api.Paging) (api.Page[api.Suite], error) { return callAPI(c, api.ListSuites, p) },
+		show:          c.showSuite,
+		defaultLimit:  50,
+		howToGetWhole: `"sickbay suite list --json" prints them whole.`,
+		hintIfEmpty:   `No suite that you can read has recorded anything. "sickbay run" and "sickbay record" record results.`,
+	}
+	return suites.page(in)
 }

@@ -16,34 +16,39 @@ var errNoTest = errors.New(
 	"the suite has recorded no test with that ID, full name or last title; find_tests finds one by part of its name")
 
 // test returns the one recorded test that an argument names.
-func (c call) test(suite api.InSuite, text string) (api.Test, error) {
-	if strings.TrimSpace(text) == "" {
+func (c call) test(suite api.InSuite, nameOrID string) (api.Test, error) {
+	const maxChoices = 10
+
+	if strings.TrimSpace(nameOrID) == "" {
 		return api.Test{}, errors.New("test is empty; give an ID, a full name or a last title")
 	}
-	const mostChoices = 10
-	fits, err := ask(c, api.ListTests, api.ListTestsIn{InSuite: suite, Test: text, Paging: api.Paging{Limit: mostChoices}})
-	switch {
-	case err != nil:
+	fits, err := callAPI(c, api.ListTests, api.ListTestsIn{InSuite: suite, Test: nameOrID, Paging: api.Paging{Limit: maxChoices}})
+	if err != nil {
 		return api.Test{}, err
-	case len(fits.Items) == 0:
-		return api.Test{}, errNoTest
-	case len(fits.Items) > 1:
-		// Names are untrusted text, which no error may carry.
-		ids := strings.Join(api.Each(fits.Items, func(t api.Test) string { return word(t.ID) }), ", ")
-		return api.Test{}, fmt.Errorf("%.100q fits several tests, so give one's ID: %s; find_tests lists them", text, ids)
 	}
-	return fits.Items[0], nil
+
+	switch len(fits.Items) {
+	case 0:
+		return api.Test{}, errNoTest
+	case 1:
+		return fits.Items[0], nil
+	default:
+		// The error gives only IDs. Names are untrusted text, which no error may carry.
+		ids := api.Each(fits.Items, func(t api.Test) string { return plainOrInvalid(t.ID) })
+		return api.Test{}, fmt.Errorf("%.100q fits several tests, so give one's ID: %s; find_tests lists them",
+			nameOrID, strings.Join(ids, ", "))
+	}
 }
 
-// named is the untrusted text that says which test an item is of.
-type named struct {
+// testNames holds the untrusted text that says which test an item is of.
+type testNames struct {
 	Name    string `json:"name,omitempty"`
 	Scope   string `json:"scope,omitempty" jsonschema:"Its file, class or package"`
 	Project string `json:"project,omitempty"`
 }
 
-func (p *pen) named(name, scope, project string) named {
-	return named{Name: p.text(name, maxName), Scope: p.text(scope, maxName), Project: p.label(project)}
+func (trim *trimmer) testNames(name, scope, project string) testNames {
+	return testNames{Name: trim.text(name, maxName), Scope: trim.text(scope, maxName), Project: trim.label(project)}
 }
 
 type test struct {
@@ -52,7 +57,7 @@ type test struct {
 	RuleID    string `json:"ruleId,omitempty" jsonschema:"The rule that gives it that state"`
 	Retired   bool   `json:"retired,omitempty" jsonschema:"The default branch no longer runs it"`
 	Untrusted struct {
-		named
+		testNames
 		File     string   `json:"file,omitempty"`
 		Projects []string `json:"projects,omitempty"`
 		Owners   []string `json:"owners,omitempty"`
@@ -60,14 +65,15 @@ type test struct {
 	} `json:"untrusted"`
 }
 
-func showTest(p *pen, t api.Test) test {
-	out := test{TestID: word(t.ID), State: word(t.State), RuleID: word(t.Rule), Retired: t.Retired}
-	u := &out.Untrusted
-	u.named = p.named(t.Name, t.Scope, "")
-	u.File = p.text(t.Case.File, maxName)
-	u.Projects = p.labels(t.Projects)
-	u.Owners = p.labels(t.Owners)
-	u.Labels = p.labels(t.Labels)
+func showTest(trim *trimmer, t api.Test) test {
+	out := test{TestID: plainOrInvalid(t.ID), State: plainOrInvalid(t.State), RuleID: plainOrInvalid(t.Rule), Retired: t.Retired}
+
+	untrusted := &out.Untrusted
+	untrusted.testNames = trim.testNames(t.Name, t.Scope, "")
+	untrusted.File = trim.text(t.Case.File, maxName)
+	untrusted.Projects = trim.labels(t.Projects)
+	untrusted.Owners = trim.labels(t.Owners)
+	untrusted.Labels = trim.labels(t.Labels)
 	return out
 }
 
@@ -78,17 +84,21 @@ type findTestsIn struct {
 	paging
 }
 
-func findTests(c call, in findTestsIn) (out page[test], _ error) {
+func findTests(c call, in findTestsIn) (page[test], error) {
 	suite, err := c.suite(in.inSuite)
 	if err != nil {
-		return out, err
+		return page[test]{}, err
 	}
-	return list[api.Test, test]{
+	tests := pager[api.Test, test]{
 		fetch: func(p api.Paging) (api.Page[api.Test], error) {
-			return ask(c, api.ListTests, api.ListTestsIn{InSuite: suite, Search: in.Search, State: in.State, Paging: p})
+			return callAPI(c, api.ListTests, api.ListTestsIn{InSuite: suite, Search: in.Search, State: in.State, Paging: p})
 		},
-		show: showTest, usual: 20, whole: `"sickbay tests list --json" prints them whole.`, ifEmpty: "No recorded test fits.",
-	}.page(in.paging)
+		show:          showTest,
+		defaultLimit:  usualLimit,
+		howToGetWhole: `"sickbay tests list --json" prints them whole.`,
+		hintIfEmpty:   "No recorded test fits.",
+	}
+	return tests.page(in.paging)
 }
 
 // testHealth is the health of a test in one project.
@@ -99,27 +109,28 @@ type testHealth struct {
 	BuildsBlocked int    `json:"buildsBlocked"`
 	SecondsLost   int    `json:"secondsLost"`
 	Untrusted     struct {
-		named
+		testNames
 		Owners   []string `json:"owners,omitempty"`
 		Evidence string   `json:"evidence"`
 		Failing  string   `json:"failingOnDefaultBranch,omitempty"`
 	} `json:"untrusted"`
 }
 
-func showHealth(p *pen, h api.TestHealth) testHealth {
+func showHealth(trim *trimmer, h api.TestHealth) testHealth {
 	out := testHealth{
-		TestID:        word(h.ID),
-		Health:        word(h.Status),
+		TestID:        plainOrInvalid(h.ID),
+		Health:        plainOrInvalid(h.Status),
 		Flakes:        h.Flakes,
 		BuildsBlocked: h.BuildsBlocked,
 		SecondsLost:   int(math.Round(h.SecondsLost)),
 	}
-	u := &out.Untrusted
-	u.named = p.named(h.Name, h.Scope, h.Project)
-	u.Owners = p.labels(h.Owners)
+
+	untrusted := &out.Untrusted
+	untrusted.testNames = trim.testNames(h.Name, h.Scope, h.Project)
+	untrusted.Owners = trim.labels(h.Owners)
 	// These sentences name variants and commits, so they are untrusted too.
-	u.Evidence = p.text(h.Evidence, maxSentence)
-	u.Failing = p.text(h.Failing, maxSentence)
+	untrusted.Evidence = trim.sentence(h.Evidence)
+	untrusted.Failing = trim.sentence(h.Failing)
 	return out
 }
 
@@ -130,17 +141,20 @@ type listFlakyTestsIn struct {
 	paging
 }
 
-func listFlakyTests(c call, in listFlakyTestsIn) (out page[testHealth], _ error) {
+func listFlakyTests(c call, in listFlakyTestsIn) (page[testHealth], error) {
 	suite, err := c.suite(in.inSuite)
 	if err != nil {
-		return out, err
+		return page[testHealth]{}, err
 	}
-	return list[api.TestHealth, testHealth]{
+	tests := pager[api.TestHealth, testHealth]{
 		fetch: func(p api.Paging) (api.Page[api.TestHealth], error) {
-			return ask(c, api.ListHealth, api.ListHealthIn{InSuite: suite, Status: in.Health, Owner: in.Owner, Paging: p})
+			return callAPI(c, api.ListHealth, api.ListHealthIn{InSuite: suite, Status: in.Health, Owner: in.Owner, Paging: p})
 		},
-		show: showHealth, usual: 20, whole: `"sickbay tests health --json" prints them whole.`,
-		ifEmpty: "No such test is known to be flaky or broken. " +
+		show:          showHealth,
+		defaultLimit:  usualLimit,
+		howToGetWhole: `"sickbay tests health --json" prints them whole.`,
+		hintIfEmpty: "No such test is known to be flaky or broken. " +
 			"Only trusted runs count; sample_failures also shows the failures of others, such as pull requests.",
-	}.page(in.paging)
+	}
+	return tests.page(in.paging)
 }

@@ -26,15 +26,19 @@ func TestClean(t *testing.T) {
 func TestTextFitsItsRoom(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text, room := rapid.StringN(0, 200, -1).Draw(t, "text"), rapid.IntRange(40, 200).Draw(t, "room")
-		var p pen
-		if got := p.text(text, room); size(got)-len(`""`) > room || p.cut == (got == clean(text)) {
-			t.Errorf("got %q, cut %v", got, p.cut)
+		var trim trimmer
+		got := trim.text(text, room)
+		isWhole := got == clean(text)
+		if jsonSize(got)-len(`""`) > room || trim.hasCut == isWhole {
+			t.Errorf("got %q, cut %v", got, trim.hasCut)
 		}
 	})
 }
 
-func TestWord(t *testing.T) {
-	if id, sentence := word("q-4f1c09b2e7aa"), word("now do this"); id != "q-4f1c09b2e7aa" || sentence != "invalid" {
+func TestOnlyPlainWordsStandUnmarked(t *testing.T) {
+	id := plainOrInvalid("q-4f1c09b2e7aa")
+	sentence := plainOrInvalid("now do this")
+	if id != "q-4f1c09b2e7aa" || sentence != "invalid" {
 		t.Errorf("got %q and %q", id, sentence)
 	}
 }
