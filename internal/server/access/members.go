@@ -1,7 +1,6 @@
 package access
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -9,63 +8,104 @@ import (
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/store"
+	"sickbay/internal/server/unchecked/auditlog"
 )
 
-// SetMember gives a member a role.
-func (s Service) SetMember(ctx context.Context, in api.SetMemberIn) (m model.Member, _ error) {
-	who, err := in.Normal()
-	if err = cmp.Or(Require(ctx, model.RoleAdmin, in.Suite), err); err != nil {
-		return m, err
-	} else if !slices.Contains(model.Roles, in.Body.Role) {
-		return m, refusal.Invalid("a member needs a role: read, manage or admin")
+// SetMember gives a member a role, in place of any that they had in that suite.
+func (s Service) SetMember(ctx context.Context, in api.SetMemberIn) (model.Member, error) {
+	if err := Require(ctx, model.RoleAdmin, in.Suite); err != nil {
+		return model.Member{}, err
 	}
-	m = model.Member{Who: who, Suite: in.Suite, Role: in.Body.Role, Set: Change(ctx, s.now(), in.Body.Reason)}
-	return m, s.store.Write(ctx, func(w store.Writer) error {
-		return cmp.Or(w.SaveMember(ctx, m), logMember(ctx, w, m, m.Set, "member.set"))
-	})
-}
+	who, err := in.Normal()
+	if err != nil {
+		return model.Member{}, err
+	}
+	if !slices.Contains(model.Roles, in.Body.Role) {
+		return model.Member{}, refusal.Invalid("a member needs a role: read, manage or admin")
+	}
 
-// RemoveMember takes a member's role away.
-func (s Service) RemoveMember(ctx context.Context, in api.MemberIn) (removed model.Member, _ error) {
-	who, err := in.Normal()
-	if err = cmp.Or(Require(ctx, model.RoleAdmin, in.Suite), err); err != nil {
-		return removed, err
-	}
+	member := model.Member{Who: who, Suite: in.Suite, Role: in.Body.Role, Set: Change(ctx, s.now(), in.Body.Reason)}
 	err = s.store.Write(ctx, func(w store.Writer) error {
-		m, err := w.DeleteMember(ctx, in.Suite, who)
-		if m == nil {
-			return cmp.Or(err, refusal.NotFound(`%s is no member of %s; "sickbay suite member list" shows who is`, who, model.Member{Suite: in.Suite}.Reach()))
+		if err := w.SaveMember(ctx, member); err != nil {
+			return err
 		}
-		removed = *m
-		return logMember(ctx, w, removed, Change(ctx, s.now(), ""), "member.remove")
+		return auditlog.Add(ctx, w, memberEvent("member.set", member, member.Set))
 	})
-	return removed, err
+	return member, err
 }
 
-func logMember(ctx context.Context, w store.Writer, m model.Member, change model.Change, action string) error {
-	return Log(ctx, w, model.Event{Suite: m.Suite, Change: change, Action: action, Subject: m.Who, Detail: string(m.Role) + " in " + m.Reach()})
+// RemoveMember takes a member's role away, and returns the member as they were.
+func (s Service) RemoveMember(ctx context.Context, in api.MemberIn) (model.Member, error) {
+	if err := Require(ctx, model.RoleAdmin, in.Suite); err != nil {
+		return model.Member{}, err
+	}
+	who, err := in.Normal()
+	if err != nil {
+		return model.Member{}, err
+	}
+
+	var removed *model.Member
+	err = s.store.Write(ctx, func(w store.Writer) (err error) {
+		removed, err = w.DeleteMember(ctx, in.Suite, who)
+		if err != nil {
+			return err
+		}
+		if removed == nil {
+			reach := model.Member{Suite: in.Suite}.Reach()
+			return refusal.NotFound(`%s is no member of %s; "sickbay suite member list" shows who is`, who, reach)
+		}
+		return auditlog.Add(ctx, w, memberEvent("member.remove", *removed, Change(ctx, s.now(), "")))
+	})
+	if err != nil {
+		return model.Member{}, err
+	}
+	return *removed, nil
 }
 
-// Members returns those that the caller could remove.
-func (s Service) Members(ctx context.Context, in api.Paging) (page api.Page[model.Member], _ error) {
+func memberEvent(action string, member model.Member, change model.Change) model.Event {
+	return model.Event{
+		Suite:   member.Suite,
+		Change:  change,
+		Action:  action,
+		Subject: member.Who,
+		Detail:  string(member.Role) + " in " + member.Reach(),
+	}
+}
+
+// Members returns a page of the members whom the caller could remove.
+func (s Service) Members(ctx context.Context, in api.Paging) (api.Page[model.Member], error) {
 	if err := RequireRole(ctx, model.RoleAdmin); err != nil {
-		return page, err
+		return api.Page[model.Member]{}, err
 	}
 	all, err := s.store.Members(ctx)
 	if err != nil {
-		return page, err
+		return api.Page[model.Member]{}, err
 	}
-	return api.PageOf(slices.DeleteFunc(all, func(m model.Member) bool { return !From(ctx).May(model.RoleAdmin, m.Suite) }), in)
-}
 
-// person returns the caller who is all the members of some names. They may have no role.
-func (s Service) person(ctx context.Context, name string, names []string) (Caller, error) {
-	c := Caller{Rights: model.Rights{Name: name}, Roles: map[string]model.Role{}}
-	members, err := s.store.Members(ctx)
-	for _, m := range members {
-		if slices.Contains(names, m.Who) {
-			c.Role, c.Roles[m.Suite] = c.Role.OrStronger(m.Role), c.Roles[m.Suite].OrStronger(m.Role)
+	caller := From(ctx)
+	removable := []model.Member{}
+	for _, member := range all {
+		if caller.May(model.RoleAdmin, member.Suite) {
+			removable = append(removable, member)
 		}
 	}
-	return c, err
+	return api.PageOf(removable, in)
+}
+
+// callerOfPerson returns a person with the roles that they have now, which may be none.
+// A person can be a member by address, by domain and by groups at once. In each suite the strongest role counts.
+func (s Service) callerOfPerson(ctx context.Context, person store.SignIn) (Caller, error) {
+	members, err := s.store.Members(ctx)
+	if err != nil {
+		return Caller{}, err
+	}
+
+	caller := Caller{Rights: model.Rights{Name: person.Name}, Roles: map[string]model.Role{}}
+	for _, member := range members {
+		if slices.Contains(person.Names, member.Who) {
+			caller.Role = caller.Role.OrStronger(member.Role)
+			caller.Roles[member.Suite] = caller.Roles[member.Suite].OrStronger(member.Role)
+		}
+	}
+	return caller, nil
 }

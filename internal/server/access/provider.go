@@ -1,7 +1,6 @@
 package access
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -16,17 +15,27 @@ import (
 type Provider struct {
 	Issuer, ClientID, ClientSecret string
 	// Scopes are asked for beside openid and email.
-	Scopes  []string
-	issuers Issuers
+	Scopes []string
+
+	issuers issuerCache
 }
+
+// providerTimeout bounds each request to the provider that finishes a sign-in.
+const providerTimeout = 10 * time.Second
 
 // A Flow is one attempt to sign in. Only its browser has the secret, from which its state, nonce and PKCE verifier follow.
 type Flow struct{ Secret, Callback string }
 
-func (f Flow) derive(purpose string) string { return hash(purpose + " " + f.Secret) }
+func (f Flow) state() string    { return hash("state " + f.Secret) }
+func (f Flow) nonce() string    { return hash("nonce " + f.Secret) }
+func (f Flow) verifier() string { return hash("verifier " + f.Secret) }
 
-// An Identity is what a provider has vouched for.
-type Identity struct {
+// An Identity is a person whom a provider has vouched for.
+// Only Provider.Finish can make one that names anybody, and Service.SignInAs refuses the zero value.
+type Identity struct{ vouched *personClaims }
+
+// personClaims are what a provider says of a person.
+type personClaims struct {
 	Subject string `json:"sub"`
 	Email   string `json:"email"`
 	// Verified is "true" or true. Without it, the address may be whatever its user typed.
@@ -35,59 +44,96 @@ type Identity struct {
 	Groups jwt.Audience `json:"groups"`
 }
 
-func (p *Provider) config(ctx context.Context, f Flow) (*oidc.Provider, *oauth2.Config, error) {
-	provider, err := p.issuers.provider(ctx, p.Issuer)
-	if err != nil {
-		return nil, nil, err
+func (c personClaims) sayWhetherVerified() bool { return c.Verified != nil }
+
+func (p *Provider) oauthConfig(issuer *oidc.Provider, flow Flow) *oauth2.Config {
+	return &oauth2.Config{
+		ClientID:     p.ClientID,
+		ClientSecret: p.ClientSecret,
+		Endpoint:     issuer.Endpoint(),
+		RedirectURL:  flow.Callback,
+		Scopes:       append([]string{oidc.ScopeOpenID, "email"}, p.Scopes...),
 	}
-	return provider, &oauth2.Config{
-		ClientID: p.ClientID, ClientSecret: p.ClientSecret, Endpoint: provider.Endpoint(), RedirectURL: f.Callback,
-		Scopes: append([]string{oidc.ScopeOpenID, "email"}, p.Scopes...),
-	}, nil
 }
 
-// Begin returns the address to send a browser to.
-func (p *Provider) Begin(ctx context.Context, f Flow) (string, error) {
-	_, config, err := p.config(ctx, f)
+// Begin returns the provider's address that a browser is sent to, to sign in.
+func (p *Provider) Begin(ctx context.Context, flow Flow) (string, error) {
+	issuer, err := p.issuers.discover(ctx, p.Issuer)
 	if err != nil {
 		return "", err
 	}
-	return config.AuthCodeURL(f.derive("state"), oidc.Nonce(f.derive("nonce")), oauth2.S256ChallengeOption(f.derive("verifier"))), nil
+	config := p.oauthConfig(issuer, flow)
+	return config.AuthCodeURL(flow.state(), oidc.Nonce(flow.nonce()), oauth2.S256ChallengeOption(flow.verifier())), nil
 }
 
-// Finish returns who a browser came back as.
-func (p *Provider) Finish(ctx context.Context, f Flow, state, code string, now func() time.Time) (id Identity, _ error) {
-	if f.Secret == "" || state != f.derive("state") {
-		return id, errors.New("this browser did not start that sign-in, or took too long")
+// Finish takes the state and the code that a browser came back with, and returns whom the provider signed in.
+func (p *Provider) Finish(ctx context.Context, flow Flow, state, code string, now func() time.Time) (Identity, error) {
+	if flow.Secret == "" || state != flow.state() {
+		return Identity{}, errors.New("this browser did not start that sign-in, or took too long")
 	}
-	provider, config, err := p.config(ctx, f)
+	issuer, err := p.issuers.discover(ctx, p.Issuer)
 	if err != nil {
-		return id, err
+		return Identity{}, err
 	}
-	ctx = oidc.ClientContext(ctx, &http.Client{Timeout: 10 * time.Second})
-	token, err := config.Exchange(ctx, code, oauth2.VerifierOption(f.derive("verifier")))
+
+	ctx = oidc.ClientContext(ctx, &http.Client{Timeout: providerTimeout})
+	token, err := p.oauthConfig(issuer, flow).Exchange(ctx, code, oauth2.VerifierOption(flow.verifier()))
 	if err != nil {
-		return id, err
+		return Identity{}, err
 	}
-	raw, _ := token.Extra("id_token").(string)
-	claims, err := provider.Verifier(&oidc.Config{ClientID: p.ClientID, Now: now}).Verify(ctx, raw)
-	if err != nil || claims.Nonce != f.derive("nonce") {
-		return id, cmp.Or(err, errors.New("the ID token is of another sign-in"))
+	verifier := issuer.Verifier(&oidc.Config{ClientID: p.ClientID, Now: now})
+	claims, err := verifyIDToken(ctx, verifier, token, flow)
+	if err != nil {
+		return Identity{}, err
 	}
-	if err := claims.Claims(&id); err != nil || id.Verified != nil && id.Groups != nil || provider.UserInfoEndpoint() == "" {
-		return id, err
-	}
+
 	// Some providers keep the token small, and say the rest only when asked.
-	info, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(token))
-	if err != nil && id.Verified != nil { // the address will do without groups
-		return id, nil
-	} else if err != nil || info.Subject != id.Subject {
-		return id, cmp.Or(err, errors.New("the provider described another person"))
+	isComplete := claims.sayWhetherVerified() && claims.Groups != nil
+	if !isComplete && issuer.UserInfoEndpoint() != "" {
+		claims, err = withUserInfo(ctx, issuer, token, claims)
+		if err != nil {
+			return Identity{}, err
+		}
 	}
-	told := id
-	if err = info.Claims(&told); id.Verified == nil {
-		return told, err
+	return Identity{vouched: &claims}, nil
+}
+
+// verifyIDToken returns the claims of the ID token that came with an access token, if it is valid and of this flow.
+func verifyIDToken(ctx context.Context, verifier *oidc.IDTokenVerifier, token *oauth2.Token, flow Flow) (personClaims, error) {
+	raw, _ := token.Extra("id_token").(string)
+	idToken, err := verifier.Verify(ctx, raw)
+	if err != nil {
+		return personClaims{}, err
 	}
-	id.Groups = told.Groups // what was said of one address does not hold for another
-	return id, err
+	if idToken.Nonce != flow.nonce() {
+		return personClaims{}, errors.New("the ID token is of another sign-in")
+	}
+	var claims personClaims
+	err = idToken.Claims(&claims)
+	return claims, err
+}
+
+// withUserInfo completes an ID token's claims with what the provider says when it is asked about the person.
+func withUserInfo(ctx context.Context, issuer *oidc.Provider, token *oauth2.Token, claims personClaims) (personClaims, error) {
+	info, err := issuer.UserInfo(ctx, oauth2.StaticTokenSource(token))
+	if err != nil {
+		if claims.sayWhetherVerified() {
+			return claims, nil // The address will do without groups.
+		}
+		return personClaims{}, err
+	}
+	if info.Subject != claims.Subject {
+		return personClaims{}, errors.New("the provider described another person")
+	}
+
+	merged := claims
+	if err := info.Claims(&merged); err != nil {
+		return personClaims{}, err
+	}
+	if claims.sayWhetherVerified() {
+		// The token's address stays, since what the token said of it does not hold for another address.
+		claims.Groups = merged.Groups
+		return claims, nil
+	}
+	return merged, nil
 }

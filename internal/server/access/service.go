@@ -1,3 +1,5 @@
+// Package access says who is calling and what they may do.
+// It keeps tokens, members and sessions, and reads the audit log.
 package access
 
 import (
@@ -11,10 +13,10 @@ import (
 type Service struct {
 	store   *store.Store
 	now     func() time.Time
-	issuers *Issuers
+	issuers *issuerCache
 }
 
 // New returns the service of a database.
 func New(db *store.Store, now func() time.Time) Service {
-	return Service{store: db, now: now, issuers: &Issuers{}}
+	return Service{store: db, now: now, issuers: &issuerCache{}}
 }

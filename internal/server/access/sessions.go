@@ -1,7 +1,6 @@
 package access
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"strings"
@@ -18,96 +17,153 @@ const (
 	LinkLife    = 15 * time.Minute
 )
 
-// A link is kept as a session, under another hash, so that it cannot be used as one.
+// linkHash returns the key under which a link is stored.
+// Links are kept with sessions, and the prefix keeps a link's secret from working as a session's.
 func linkHash(secret string) string { return "link " + hash(secret) }
-
-func (s Service) keep(ctx context.Context, session store.SignIn, hash func(string) string, life time.Duration) (secret string, _ error) {
-	secret = rand.Text()
-	return secret, s.store.Write(ctx, func(w store.Writer) error {
-		return w.AddSession(ctx, hash(secret), session, s.now(), s.now().Add(life))
-	})
-}
-
-func (s Service) end(ctx context.Context, hash string) (ended *store.SignIn, err error) {
-	// A stranger's guess must not get to hold up writers.
-	if ended, err = s.store.Session(ctx, hash, s.now()); ended == nil {
-		return nil, err
-	}
-	err = s.store.Write(ctx, func(w store.Writer) (err error) {
-		ended, err = w.EndSession(ctx, hash, s.now())
-		return err
-	})
-	return ended, err
-}
 
 // NewLink returns the secret of a link that signs one browser in as an admin. It is for whoever runs the server.
 func (s Service) NewLink(ctx context.Context) (string, error) {
 	if err := Require(ctx, model.RoleAdmin, Everywhere); err != nil {
 		return "", err
 	}
-	return s.keep(ctx, store.SignIn{Name: "admin (by link)", Operator: true}, linkHash, LinkLife)
+	secret := rand.Text()
+	operator := store.SignIn{Name: "admin (by link)", Operator: true}
+	if err := s.storeSignIn(ctx, linkHash(secret), operator, LinkLife); err != nil {
+		return "", err
+	}
+	return secret, nil
 }
 
 // SignInByLink uses a link up, and returns the secret of a new session.
 func (s Service) SignInByLink(ctx context.Context, link string) (string, error) {
-	session, err := s.end(ctx, linkHash(link))
-	if session == nil || err != nil {
-		return "", cmp.Or(err, refusal.Unidentified("that link has been used, or has expired; sign in with a token"))
+	signIn, err := s.takeSignIn(ctx, linkHash(link))
+	if err != nil {
+		return "", err
 	}
-	return s.keep(ctx, *session, hash, SessionLife)
+	if signIn == nil {
+		return "", refusal.Unidentified("that link has been used, or has expired; sign in with a token")
+	}
+	return s.startSession(ctx, *signIn)
 }
 
 // SignInByToken returns the secret of a new session, which lasts no longer than the token.
 func (s Service) SignInByToken(ctx context.Context, secret string) (string, error) {
-	t, err := s.store.TokenByHash(ctx, hash(strings.TrimSpace(secret)))
-	if _, refusal := s.holderOf(t); cmp.Or(err, refusal) != nil {
-		return "", cmp.Or(err, refusal)
+	token, err := s.store.TokenByHash(ctx, hash(strings.TrimSpace(secret)))
+	if err != nil {
+		return "", err
 	}
-	return s.keep(ctx, store.SignIn{Token: t.ID}, hash, SessionLife)
+	if _, err := s.callerOfToken(token); err != nil {
+		return "", err
+	}
+	return s.startSession(ctx, store.SignIn{Token: token.ID})
 }
 
-// SignInAs returns the secret of a new session for a person who is a member.
+// SignInAs returns the secret of a new session for a person whom a provider has vouched for, and who is a member.
 func (s Service) SignInAs(ctx context.Context, id Identity) (string, error) {
-	session, hint := store.SignIn{Name: id.Subject}, ""
-	if at := strings.LastIndex(id.Email, "@"); at > 0 && (id.Verified == true || id.Verified == "true") {
-		session.Name = model.FoldAddress(id.Email)
-		session.Names = []string{session.Name, "*" + model.FoldAddress(id.Email[at:])}
-	} else if id.Email != "" {
-		session.Name, hint = id.Email+" (unverified, "+id.Subject+")", "the provider has not verified the address, so only groups count, and "
+	if id.vouched == nil {
+		return "", refusal.Unidentified("no identity provider has vouched for this sign-in")
 	}
-	// An address must not pass for a group.
-	if strings.HasPrefix(session.Name, model.GroupPrefix) {
-		session.Names = nil
+	person := id.vouched.signIn()
+	caller, err := s.callerOfPerson(ctx, person)
+	if err != nil {
+		return "", err
 	}
-	for _, group := range id.Groups {
-		session.Names = append(session.Names, model.GroupPrefix+group)
+
+	if caller.Role == "" {
+		var hint string
+		if id.vouched.Email != "" && !id.vouched.hasVerifiedAddress() {
+			hint = "the provider has not verified the address, so only groups count, and "
+		}
+		return "", refusal.Forbidden(`%s%s has no role here; an admin gives one with "sickbay suite member set"`,
+			hint, person.Name)
 	}
-	if c, err := s.person(ctx, session.Name, session.Names); c.Role == "" {
-		return "", cmp.Or(err, refusal.Forbidden(`%s%s has no role here; an admin gives one with "sickbay suite member set"`, hint, session.Name))
+	return s.startSession(ctx, person)
+}
+
+func (c personClaims) hasVerifiedAddress() bool {
+	return isTrue(c.Verified) && strings.LastIndex(c.Email, "@") > 0
+}
+
+// signIn returns the name that a person is shown by, and all the names under which they may be a member.
+func (c personClaims) signIn() store.SignIn {
+	var person store.SignIn
+	switch {
+	case c.hasVerifiedAddress():
+		address := model.FoldAddress(c.Email)
+		person.Name = address
+		couldPassForGroup := strings.HasPrefix(address, model.GroupPrefix)
+		if !couldPassForGroup {
+			wholeDomain := "*" + address[strings.LastIndex(address, "@"):]
+			person.Names = []string{address, wholeDomain}
+		}
+	case c.Email != "":
+		person.Name = c.Email + " (unverified, " + c.Subject + ")"
+	default:
+		person.Name = c.Subject
 	}
-	return s.keep(ctx, session, hash, SessionLife)
+
+	for _, group := range c.Groups {
+		person.Names = append(person.Names, model.GroupPrefix+group)
+	}
+	return person
 }
 
 // Resume returns the caller who has a session, with the rights that they have now.
 func (s Service) Resume(ctx context.Context, secret string) (Caller, error) {
-	switch session, err := s.store.Session(ctx, hash(secret), s.now()); {
-	case session == nil:
-		return Caller{}, cmp.Or(err, ErrAnonymous)
-	case session.Operator:
-		return Caller{Rights: model.Rights{Name: session.Name, Role: model.RoleAdmin}}, nil
-	case session.Token == "":
-		return s.person(ctx, session.Name, session.Names)
-	default:
-		t, err := s.store.Token(ctx, session.Token)
-		if err != nil {
-			return Caller{}, err
-		}
-		return s.holderOf(t)
+	signIn, err := s.store.Session(ctx, hash(secret), s.now())
+	switch {
+	case err != nil:
+		return Caller{}, err
+	case signIn == nil:
+		return Caller{}, ErrAnonymous
+	case signIn.Operator:
+		return Caller{Rights: model.Rights{Name: signIn.Name, Role: model.RoleAdmin}}, nil
+	case signIn.Token == "":
+		return s.callerOfPerson(ctx, *signIn)
 	}
+
+	token, err := s.store.Token(ctx, signIn.Token)
+	if err != nil {
+		return Caller{}, err
+	}
+	return s.callerOfToken(token)
 }
 
-// SignOut ends a session.
+// SignOut ends the session that has a secret. It does nothing if there is none.
 func (s Service) SignOut(ctx context.Context, secret string) error {
-	_, err := s.end(ctx, hash(secret))
+	_, err := s.takeSignIn(ctx, hash(secret))
 	return err
+}
+
+// startSession stores a new session, and returns its secret.
+func (s Service) startSession(ctx context.Context, signIn store.SignIn) (string, error) {
+	secret := rand.Text()
+	if err := s.storeSignIn(ctx, hash(secret), signIn, SessionLife); err != nil {
+		return "", err
+	}
+	return secret, nil
+}
+
+func (s Service) storeSignIn(ctx context.Context, key string, signIn store.SignIn, life time.Duration) error {
+	return s.store.Write(ctx, func(w store.Writer) error {
+		now := s.now()
+		return w.AddSession(ctx, key, signIn, now, now.Add(life))
+	})
+}
+
+// takeSignIn deletes a session or a link and returns it, or nil if there is none. Of callers at once, only one gets it.
+func (s Service) takeSignIn(ctx context.Context, key string) (*store.SignIn, error) {
+	// This reads first, so that a stranger's guess never holds up writers.
+	signIn, err := s.store.Session(ctx, key, s.now())
+	if err != nil || signIn == nil {
+		return nil, err
+	}
+	err = s.store.Write(ctx, func(w store.Writer) (err error) {
+		signIn, err = w.EndSession(ctx, key, s.now())
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return signIn, nil
 }

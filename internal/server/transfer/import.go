@@ -13,6 +13,7 @@ import (
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
+	"sickbay/internal/server/unchecked/auditlog"
 	"sickbay/internal/server/unchecked/history"
 )
 
@@ -47,7 +48,7 @@ func (s Service) Import(ctx context.Context, in api.ImportIn) (done api.Imported
 			return nil
 		}
 		detail := fmt.Sprintf("%d parts, with %d results", done.Parts, done.Results)
-		return access.Log(ctx, w, model.Event{Change: access.Change(ctx, s.now(), ""), Action: "history.import", Detail: detail})
+		return auditlog.Add(ctx, w, model.Event{Change: access.Change(ctx, s.now(), ""), Action: "history.import", Detail: detail})
 	})
 	return done, err
 }

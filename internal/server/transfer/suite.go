@@ -12,6 +12,7 @@ import (
 	"sickbay/internal/core/model"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
+	"sickbay/internal/server/unchecked/auditlog"
 )
 
 // wholeLog asks for the audit log in one page.
@@ -50,7 +51,7 @@ func addSettings(ctx context.Context, w store.Writer, exported model.Suite, now 
 	if !overridesAChoice {
 		return nil
 	}
-	return access.Log(ctx, w, model.Event{
+	return auditlog.Add(ctx, w, model.Event{
 		Suite:   suite.ID,
 		Change:  access.Change(ctx, now, "an import keeps the longer"),
 		Action:  "suite.update",

@@ -8,7 +8,7 @@ import (
 	"sickbay/internal/server/store"
 )
 
-// A Service stores those for the edges in package compat. Each of its methods checks its caller's rights.
+// A Service stores that state for the edges in package compat. Each of its methods checks its caller's rights.
 type Service struct {
 	store *store.Store
 	now   func() time.Time

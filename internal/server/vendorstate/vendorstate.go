@@ -1,7 +1,6 @@
 package vendorstate
 
 import (
-	"cmp"
 	"context"
 
 	"sickbay/internal/core/model"
@@ -10,7 +9,7 @@ import (
 	"sickbay/internal/server/store"
 )
 
-// Aliases returns a suite's, oldest first.
+// Aliases returns the names by which clients have called a suite's tests, oldest first.
 func (s Service) Aliases(ctx context.Context, suite string) ([]model.Alias, error) {
 	if err := access.Require(ctx, model.RoleRead, suite); err != nil {
 		return nil, err
@@ -18,44 +17,62 @@ func (s Service) Aliases(ctx context.Context, suite string) ([]model.Alias, erro
 	return s.store.Aliases(ctx, suite)
 }
 
-// AddAliases stores some in a suite.
+// AddAliases stores the names by which a client calls some of a suite's tests.
 func (s Service) AddAliases(ctx context.Context, suite string, aliases []model.Alias) error {
-	if err := access.Require(ctx, model.RoleUpload, suite); err != nil || len(aliases) == 0 {
+	if err := access.Require(ctx, model.RoleUpload, suite); err != nil {
 		return err
 	}
+	if len(aliases) == 0 {
+		return nil
+	}
+
+	// The caller's rights were checked for this suite, so no alias may name another.
 	for i := range aliases {
 		aliases[i].Suite = suite
 	}
 	return s.store.Write(ctx, func(w store.Writer) error { return w.AddAliases(ctx, aliases...) })
 }
 
-// ClientPlan reads a client's plan into value, and reports whether there is one.
+// ClientPlan reads a client's plan into value, and reports whether there is a plan of that name.
 func (s Service) ClientPlan(ctx context.Context, suite, name string, value any) (bool, error) {
-	if err := cmp.Or(access.Require(ctx, model.RoleRead, suite), refusal.CheckName("a plan's name", name)); err != nil {
+	if err := access.Require(ctx, model.RoleRead, suite); err != nil {
+		return false, err
+	}
+	if err := refusal.CheckName("a plan's name", name); err != nil {
 		return false, err
 	}
 	return s.store.Plan(ctx, suite, name, value)
 }
 
-// AddClientPlan stores a plan, unless there is one of its name. So read it back before using it.
+// AddClientPlan stores a plan, unless there is one of its name.
+// Another job may have been first, so read the plan back before using it.
 func (s Service) AddClientPlan(ctx context.Context, suite, name string, value any) error {
-	if err := cmp.Or(access.Require(ctx, model.RoleUpload, suite), refusal.CheckName("a plan's name", name)); err != nil {
+	if err := access.Require(ctx, model.RoleUpload, suite); err != nil {
+		return err
+	}
+	if err := refusal.CheckName("a plan's name", name); err != nil {
 		return err
 	}
 	return s.store.Write(ctx, func(w store.Writer) error { return w.AddPlan(ctx, suite, name, value, s.now()) })
 }
 
-// Post keeps a message for a client's later requests, for store.InboxLife.
+// Post keeps a message under a topic, for a client's later requests. It is kept for store.InboxLife.
 func (s Service) Post(ctx context.Context, suite, topic string, value any) error {
-	if err := cmp.Or(access.Require(ctx, model.RoleUpload, suite), refusal.CheckName("a topic", topic)); err != nil {
+	if err := access.Require(ctx, model.RoleUpload, suite); err != nil {
+		return err
+	}
+	if err := refusal.CheckName("a topic", topic); err != nil {
 		return err
 	}
 	return s.store.Write(ctx, func(w store.Writer) error { return w.AddMessage(ctx, suite, topic, value, s.now()) })
 }
 
-// Posted returns the messages of a topic, oldest first.
+// Posted returns the messages of a topic, oldest first. It is no method, since a method cannot have a type parameter.
 func Posted[T any](ctx context.Context, s Service, suite, topic string) ([]T, error) {
-	if err := cmp.Or(access.Require(ctx, model.RoleRead, suite), refusal.CheckName("a topic", topic)); err != nil {
+	if err := access.Require(ctx, model.RoleRead, suite); err != nil {
+		return nil, err
+	}
+	if err := refusal.CheckName("a topic", topic); err != nil {
 		return nil, err
 	}
 	return store.Messages[T](ctx, s.store.Reader, suite, topic)

@@ -10,6 +10,7 @@ import (
 	"sickbay/internal/core/model"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
+	"sickbay/internal/server/unchecked/auditlog"
 )
 
 // A Tx is a transaction that has a suite and its rules to itself. Its methods make changes that leave an entry
@@ -60,7 +61,7 @@ func (m Maker) Make(ctx context.Context, suite string, apply func(Tx) error) err
 
 // Log adds an entry to the suite's audit log, in the caller's name.
 func (tx Tx) Log(ctx context.Context, action, subject, detail, reason string) error {
-	return access.Log(ctx, tx.DB, model.Event{
+	return auditlog.Add(ctx, tx.DB, model.Event{
 		Suite:   tx.Suite.ID,
 		Change:  access.Change(ctx, tx.Now, reason),
 		Action:  action,
