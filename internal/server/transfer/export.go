@@ -20,6 +20,9 @@ import (
 
 // Backup returns a copy of the database.
 func (s Service) Backup(ctx context.Context, _ struct{}) (api.Stream, error) {
+	if err := access.Require(ctx, model.RoleAdmin, access.Everywhere); err != nil {
+		return nil, err
+	}
 	return func(w io.Writer) error {
 		dir, err := os.MkdirTemp("", "sickbay-backup-")
 		if err != nil {
@@ -36,11 +39,14 @@ func (s Service) Backup(ctx context.Context, _ struct{}) (api.Stream, error) {
 		}
 		_, err = io.Copy(w, f)
 		return errors.Join(err, f.Close())
-	}, access.Require(ctx, model.RoleAdmin, access.Everywhere)
+	}, nil
 }
 
 // Export returns all that is stored, in a form that does not depend on the schema.
 func (s Service) Export(ctx context.Context, _ struct{}) (api.Stream, error) {
+	if err := access.Require(ctx, model.RoleAdmin, access.Everywhere); err != nil {
+		return nil, err
+	}
 	return func(w io.Writer) error {
 		e := &export{Store: s.store, out: bufio.NewWriterSize(w, 64<<10)}
 		suites, err := s.store.Suites(ctx)
@@ -68,7 +74,7 @@ func (s Service) Export(ctx context.Context, _ struct{}) (api.Stream, error) {
 		}
 		e.put(api.Item{End: new(e.lines)}, nil)
 		return cmp.Or(e.err, e.out.Flush())
-	}, access.Require(ctx, model.RoleAdmin, access.Everywhere)
+	}, nil
 }
 
 // An export writes nothing more after its first error, so it then lacks its last line.
