@@ -2,7 +2,6 @@ package compat
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -19,77 +18,102 @@ import (
 	"sickbay/internal/server/compat/alias"
 )
 
-// Settle completes an origin whose Branch is as a client gave it, which may be a ref.
-//
-// These clients do not say what started a build, and any other branch may be a pull request's. So
-// only a commit of the default branch, or of the merge queue, counts as one that was pushed.
-func (e Edge) Settle(ctx context.Context, o result.Origin) (result.Origin, error) {
-	suite, err := e.Services.Suites.Suite(ctx, api.InSuite{Suite: o.Suite})
-	o = settle(o, suite.Trunk())
-	if job := access.From(ctx).Claimed; job != nil {
-		o.Branch, o.Event = job.Branch, job.Event
-	}
-	return o, cmp.Or(err, partfile.CheckOrigin(o))
-}
-
-func settle(o result.Origin, trunk string) result.Origin {
-	if rest, isPull := strings.CutPrefix(o.Branch, "refs/pull/"); isPull {
-		o.PullRequest, _, _ = strings.Cut(rest, "/")
-	}
-	if o.Branch = strings.TrimPrefix(o.Branch, "refs/heads/"); strings.HasPrefix(o.Branch, "refs/") {
-		o.Branch = ""
-	}
-	switch target := result.QueuedFor(o.Branch); {
-	case o.PullRequest != "":
-		if o.Event = result.EventPullRequest; o.Branch == trunk { // only a fork's can have that name
-			o.Branch = "fork:" + trunk
-		}
-	case o.Commit == "":
-	case target != "":
-		o.Branch, o.Event = target, result.EventMergeQueue
-	case o.Branch == trunk:
-		o.Event = result.EventPush
-	}
-	return o
-}
-
-// ReadReport reads one of any known format.
-func ReadReport(data []byte) (result.Report, error) {
-	r, err := report.Read(bytes.NewReader(data))
+// Settle completes and checks an origin whose Branch is as a client gave it, which may be a ref.
+// What a job's OIDC token says of its branch and event overrides what the client says.
+func (e Edge) Settle(ctx context.Context, origin result.Origin) (result.Origin, error) {
+	suite, err := e.Services.Suites.Suite(ctx, api.InSuite{Suite: origin.Suite})
 	if err != nil {
-		return r, refusal.Invalid("the report cannot be read: %v", err)
+		return origin, err
 	}
-	return r, nil
+
+	origin = withInferredEvent(withRefParsed(origin), suite.Trunk())
+	if job := access.From(ctx).Claimed; job != nil {
+		origin.Branch = job.Branch
+		origin.Event = job.Event
+	}
+	return origin, partfile.CheckOrigin(origin)
+}
+
+// withRefParsed turns a ref in an origin's Branch into a branch's name or a pull request's number. Any other ref gives neither.
+func withRefParsed(origin result.Origin) result.Origin {
+	if rest, isPullRequest := strings.CutPrefix(origin.Branch, "refs/pull/"); isPullRequest {
+		origin.PullRequest, _, _ = strings.Cut(rest, "/")
+	}
+	origin.Branch = strings.TrimPrefix(origin.Branch, "refs/heads/")
+	if strings.HasPrefix(origin.Branch, "refs/") {
+		origin.Branch = ""
+	}
+	return origin
+}
+
+// withInferredEvent guesses what started a build, which these clients do not say.
+// Only a commit of the default branch, or of the merge queue, counts as pushed: any other branch may be a pull request's.
+func withInferredEvent(origin result.Origin, trunk string) result.Origin {
+	if origin.PullRequest != "" {
+		origin.Event = result.EventPullRequest
+		if origin.Branch == trunk { // Only a fork's branch can have that name in a pull request.
+			origin.Branch = "fork:" + trunk
+		}
+		return origin
+	}
+	if origin.Commit == "" {
+		return origin
+	}
+
+	if target := result.QueuedFor(origin.Branch); target != "" {
+		origin.Branch = target
+		origin.Event = result.EventMergeQueue
+	} else if origin.Branch == trunk {
+		origin.Event = result.EventPush
+	}
+	return origin
+}
+
+// ReadReport reads a report of any known format.
+func ReadReport(data []byte) (result.Report, error) {
+	read, err := report.Read(bytes.NewReader(data))
+	if err != nil {
+		return read, refusal.Invalid("the report cannot be read: %v", err)
+	}
+	return read, nil
 }
 
 // Link gives results the identities that their tests have in a suite.
 func (e Edge) Link(ctx context.Context, suite string, results []*result.Result) error {
 	known, err := e.Services.Query.Cases(ctx, suite)
+	if err != nil {
+		return err
+	}
 	alias.Index(known).Link(results)
-	return err
+	return nil
 }
 
-// Rules returns the stored ones that are in force for a job. A manifest's live only in the parts of "sickbay run".
-func (e Edge) Rules(ctx context.Context, o result.Origin) (rule.Snapshot, error) {
-	stored, err := e.Services.Ingest.Snapshot(ctx, api.NewSnapshotIn(o, false))
-	return rule.Snapshot{Rules: stored.Grants(nil)}, err
+// Rules returns the stored rules that are in force for a job. A manifest's rules live only in the parts of "sickbay run".
+func (e Edge) Rules(ctx context.Context, origin result.Origin) (rule.Snapshot, error) {
+	stored, err := e.Services.Ingest.Snapshot(ctx, api.NewSnapshotIn(origin, false))
+	if err != nil {
+		return rule.Snapshot{}, err
+	}
+	return rule.Snapshot{Rules: stored.Grants(nil)}, nil
 }
 
-// PartID returns the same for the same upload, so that sending it again changes nothing.
-func PartID(o result.Origin, content []byte) string {
+// PartID returns an ID that follows from an upload's origin and content, so that sending it again changes nothing.
+func PartID(origin result.Origin, content []byte) string {
 	sum := sha256.New()
-	fmt.Fprintf(sum, "%q %q %q %q %v ", o.Run, o.Variant, o.Job, o.Commit, o.Shard)
+	fmt.Fprintf(sum, "%q %q %q %q %v ", origin.Run, origin.Variant, origin.Job, origin.Commit, origin.Shard)
 	sum.Write(content)
 	return fmt.Sprintf("p-%.12x", sum.Sum(nil))
 }
 
-// Record stores an upload as a part, on reports alone.
-func (e Edge) Record(ctx context.Context, id string, o result.Origin, part result.Part) (api.Receipt, error) {
-	rules, err := e.Rules(ctx, o)
+// Record stores an upload as a part. Its proof is reports alone, since sickbay did not see the tests run.
+func (e Edge) Record(ctx context.Context, id string, origin result.Origin, part result.Part) (api.Receipt, error) {
+	rules, err := e.Rules(ctx, origin)
 	if err != nil {
 		return api.Receipt{}, err
 	}
-	o.Started, part.Proof = e.Services.Now().UTC(), result.ReportsAlone
-	body := partfile.New(id, &gate.RecordedPart{Part: part, Origin: o, Snapshot: rules})
-	return e.Services.Ingest.Upload(ctx, api.UploadIn{InSuite: api.InSuite{Suite: o.Suite}, Body: body})
+
+	origin.Started = e.Services.Now().UTC()
+	part.Proof = result.ReportsAlone
+	body := partfile.New(id, &gate.RecordedPart{Part: part, Origin: origin, Snapshot: rules})
+	return e.Services.Ingest.Upload(ctx, api.UploadIn{InSuite: api.InSuite{Suite: origin.Suite}, Body: body})
 }

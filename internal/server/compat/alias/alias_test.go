@@ -49,7 +49,8 @@ func TestLink(t *testing.T) {
 func TestLinkLeavesNamesakes(t *testing.T) {
 	sent := tests("|x t", "|x t")
 	sent[1].Ordinal = 1
-	if Index(tests("a.js|x|t")).Link(sent); sent[0].Scope != "" {
+	Index(tests("a.js|x|t")).Link(sent)
+	if sent[0].Scope != "" {
 		t.Errorf("one of two tests with no file became %s", sent[0])
 	}
 }

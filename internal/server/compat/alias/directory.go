@@ -1,8 +1,8 @@
 package alias
 
 import (
-	"maps"
 	"slices"
+	"strings"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
@@ -18,65 +18,89 @@ type Directory struct {
 	Seen map[string][]Key
 }
 
-// Keys returns a test's, with those that were seen first.
+// Keys returns all that a client may call a test. The keys that clients have sent come first.
 func (d Directory) Keys(r *result.Result) []Key {
 	return slices.Concat(d.Seen[r.ID()], Keys(d.Runner, r))
+}
+
+// Named returns the tests that have a key.
+func (d Directory) Named(key Key) []*result.Result {
+	var named []*result.Result
+	for _, test := range d.Tests {
+		if slices.Contains(d.Keys(test), key) {
+			named = append(named, test)
+		}
+	}
+	return named
 }
 
 // A Listing is a key, and the tests that a client would take it for.
 type Listing struct {
 	Key
 	Tests []*result.Result
-	// Action is Skip only if all of them are skipped.
+	// Action is Skip only if all of the tests are skipped.
 	Action rule.Action
 }
 
-// entries returns those of all keys. Each has its tests in every project, since a client may judge a test's projects as one.
-func (d Directory) entries() map[string]*Listing {
-	byID, all := map[string][]*result.Result{}, map[string]*Listing{}
-	for _, r := range d.Tests {
-		byID[r.ID()] = append(byID[r.ID()], r)
-	}
-	for _, r := range d.Tests {
-		for _, key := range d.Keys(r) {
-			if all[key.String()] == nil {
-				all[key.String()] = &Listing{Key: key}
-			}
-			if e, twins := all[key.String()], byID[r.ID()]; !slices.Contains(e.Tests, twins[0]) {
-				e.Tests = append(e.Tests, twins...)
-			}
-		}
-	}
-	return all
-}
-
-// Named returns the tests that have a key.
-func (d Directory) Named(key Key) []*result.Result {
-	return slices.DeleteFunc(slices.Clone(d.Tests), func(r *result.Result) bool { return !slices.Contains(d.Keys(r), key) })
-}
-
 // Quarantined returns, in order, the keys that are safe to mute by name: those for which an unguarded rule covers every test.
-func (d Directory) Quarantined(inForce []*rule.Rule) (safe []Listing) {
+func (d Directory) Quarantined(inForce []*rule.Rule) []Listing {
 	states := rules.NewStates(inForce, d.Tests)
 	actions := map[*result.Result]rule.Action{}
-	for _, r := range d.Tests {
-		if action := states.ActionOn(r); action != "" {
-			actions[r] = action
+	for _, test := range d.Tests {
+		if action := states.ActionOn(test); action != "" {
+			actions[test] = action
 		}
 	}
 	if len(actions) == 0 {
 		return nil
 	}
-	entries := d.entries()
-	maps.DeleteFunc(entries, func(_ string, e *Listing) bool {
-		return slices.ContainsFunc(e.Tests, func(r *result.Result) bool { return actions[r] == "" })
-	})
-	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		e := entries[name]
-		if e.Action = rule.Skip; slices.ContainsFunc(e.Tests, func(r *result.Result) bool { return actions[r] != rule.Skip }) {
-			e.Action = rule.Mute
+
+	var safe []Listing
+	for _, listing := range d.listings() {
+		listing.Action = sharedAction(listing.Tests, actions)
+		if listing.Action != "" {
+			safe = append(safe, *listing)
 		}
-		safe = append(safe, *e)
 	}
+	slices.SortFunc(safe, func(a, b Listing) int { return strings.Compare(a.String(), b.String()) })
 	return safe
+}
+
+// sharedAction returns the most that may be done to all of some tests: skip them, mute them, or "" for nothing.
+func sharedAction(tests []*result.Result, actions map[*result.Result]rule.Action) rule.Action {
+	shared := rule.Skip
+	for _, test := range tests {
+		if actions[test] == "" {
+			return ""
+		}
+		if actions[test] != rule.Skip {
+			shared = rule.Mute
+		}
+	}
+	return shared
+}
+
+// listings returns a listing for each key, by the key's text.
+// Each has its tests in every project, since a client may judge a test's projects as one.
+func (d Directory) listings() map[string]*Listing {
+	byID := map[string][]*result.Result{}
+	for _, test := range d.Tests {
+		byID[test.ID()] = append(byID[test.ID()], test)
+	}
+
+	listings := map[string]*Listing{}
+	for _, test := range d.Tests {
+		inAllProjects := byID[test.ID()]
+		for _, key := range d.Keys(test) {
+			listing := listings[key.String()]
+			if listing == nil {
+				listing = &Listing{Key: key}
+				listings[key.String()] = listing
+			}
+			if !slices.Contains(listing.Tests, inAllProjects[0]) {
+				listing.Tests = append(listing.Tests, inAllProjects...)
+			}
+		}
+	}
+	return listings
 }

@@ -2,7 +2,6 @@
 package alias
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -12,54 +11,95 @@ import (
 // Known holds a suite's tests by the words of their names, which are the same however a tool divides them into titles.
 type Known map[string][]*result.Result
 
-// Index returns some tests as Known.
+// Index arranges a suite's tests for Link and Fit.
 func Index(tests []*result.Result) Known {
-	k := Known{}
-	for _, r := range tests {
-		name := Words(r.Name())
-		k[name] = append(k[name], r)
+	known := Known{}
+	for _, test := range tests {
+		name := Words(test.Name())
+		known[name] = append(known[name], test)
 	}
-	return k
+	return known
 }
 
-var separators = strings.NewReplacer(" › ", " ", " > ", " ", "::", " ")
+var titleSeparators = strings.NewReplacer(" › ", " ", " > ", " ", "::", " ")
 
 // Words returns a full name with spaces between its titles.
-func Words(name string) string { return separators.Replace(name) }
+func Words(name string) string { return titleSeparators.Replace(name) }
 
-// Link gives each result the identity of the one known test that fits it, if there is one.
+// Link gives each result the identity of the one known test that fits it, if no other result could be that test.
 // It does so afresh each time, since a link must end once a second test fits.
 func (k Known) Link(results []*result.Result) {
-	fits, claims := make([]*result.Result, len(results)), map[[2]string]int{}
-	rooted := 0 // how many more results have a known test's whole path than only the end of one
+	fits := make([]*result.Result, len(results))
 	for i, r := range results {
-		fit := k.Fit(r)
-		switch fits[i] = fit; {
-		case fit != nil && deeper(fit.Scope, r.Scope):
-			rooted--
-		case fit != nil && fit.Scope == r.Scope, k.has(r):
-			rooted++
-		}
-		if claims[[2]string{r.ID(), r.Project}]++; fit != nil {
-			claims[[2]string{fit.ID(), r.Project}]++
-		} else if first := k.firstNamesake(r); first != nil {
-			claims[[2]string{first.ID(), r.Project}]++ // of namesakes that are not all known, any could be the one that is
-		}
+		fits[i] = k.Fit(r)
 	}
+	claims := k.countClaims(results, fits)
+	pathsAreShortened := k.mostPathsAreShortened(results, fits)
+
 	for i, r := range results {
-		// Where most paths start at the repository's root, a short one is a new file's, and not the end of another's.
-		if fit := fits[i]; fit != nil && claims[[2]string{fit.ID(), r.Project}] == 1 && (rooted < 0 || !deeper(fit.Scope, r.Scope)) {
-			r.Test, r.File = fit.Test, fit.File
-			r.Tags = slices.Concat(fit.Tags, slices.DeleteFunc(r.Tags, func(tag string) bool { return slices.Contains(fit.Tags, tag) }))
-		} else if own := k.own(r); own != nil {
-			complete(r, own)
+		fit := fits[i]
+		if fit != nil {
+			isOnlyClaim := claims[testInProject{id: fit.ID(), project: r.Project}] == 1
+			// Where most paths start at the repository's root, a short one is a new file's, and not the end of another's.
+			isNewFile := !pathsAreShortened && isFromFurtherUp(fit.Scope, r.Scope)
+			if isOnlyClaim && !isNewFile {
+				adoptIdentity(r, fit)
+				continue
+			}
+		}
+		if same := k.sameTest(r); same != nil {
+			fillInTagsAndFile(r, same)
 		}
 	}
 }
 
-// complete gives a result the tags and the file of its known test, if it has none. Not every format
-// has them, and a test must not lose its protection by coming in one that does not.
-func complete(r, known *result.Result) {
+type testInProject struct{ id, project string }
+
+// countClaims returns, for each test, how many of the results could be that test. fits has what Fit gave for each result.
+func (k Known) countClaims(results, fits []*result.Result) map[testInProject]int {
+	claims := map[testInProject]int{}
+	for i, r := range results {
+		claims[testInProject{id: r.ID(), project: r.Project}]++
+
+		claimed := fits[i]
+		if claimed == nil {
+			// Of namesakes that are not all known, any could be the one that is.
+			claimed = k.fitOfFirstNamesake(r)
+		}
+		if claimed != nil {
+			claims[testInProject{id: claimed.ID(), project: r.Project}]++
+		}
+	}
+	return claims
+}
+
+// mostPathsAreShortened reports whether more results have only the end of a known test's path than have a whole path.
+// If so, the client ran in a subfolder of the repository.
+func (k Known) mostPathsAreShortened(results, fits []*result.Result) bool {
+	var shortened, whole int
+	for i, r := range results {
+		fit := fits[i]
+		switch {
+		case fit != nil && isFromFurtherUp(fit.Scope, r.Scope):
+			shortened++
+		case fit != nil && fit.Scope == r.Scope, k.sameTest(r) != nil:
+			whole++
+		}
+	}
+	return shortened > whole
+}
+
+// adoptIdentity makes a result one of a known test. It gets that test's tags, and then those of its own that are new.
+func adoptIdentity(r, known *result.Result) {
+	r.Test = known.Test
+	r.File = known.File
+	newTags := slices.DeleteFunc(r.Tags, func(tag string) bool { return slices.Contains(known.Tags, tag) })
+	r.Tags = slices.Concat(known.Tags, newTags)
+}
+
+// fillInTagsAndFile gives a result the tags and the file of its known test, if it has none. Not every format
+// has them, and a test must not lose its protection by coming in a format that does not.
+func fillInTagsAndFile(r, known *result.Result) {
 	if r.Tags == nil {
 		r.Tags = known.Tags
 	}
@@ -68,8 +108,8 @@ func complete(r, known *result.Result) {
 	}
 }
 
-// firstNamesake returns what fits the first test of r's name, if r is a later one.
-func (k Known) firstNamesake(r *result.Result) *result.Result {
+// fitOfFirstNamesake returns the known test that fits the first test of r's name. It is nil if r is that first one.
+func (k Known) fitOfFirstNamesake(r *result.Result) *result.Result {
 	if r.Ordinal == 0 {
 		return nil
 	}
@@ -78,65 +118,53 @@ func (k Known) firstNamesake(r *result.Result) *result.Result {
 	return k.Fit(&first)
 }
 
-func (k Known) own(r *result.Result) *result.Result {
-	named := k[Words(r.Name())]
-	if i := slices.IndexFunc(named, func(c *result.Result) bool { return c.Equal(r.Test) }); i >= 0 {
-		return named[i]
+// sameTest returns the known test that has exactly r's identity, or nil.
+func (k Known) sameTest(r *result.Result) *result.Result {
+	for _, candidate := range k[Words(r.Name())] {
+		if candidate.Equal(r.Test) {
+			return candidate
+		}
 	}
 	return nil
 }
 
-func (k Known) has(r *result.Result) bool { return k.own(r) != nil }
+// Fit returns the known test that is a fuller description of r's test. It is nil unless there is exactly one.
+func (k Known) Fit(r *result.Result) *result.Result {
+	isKnown := k.sameTest(r) != nil
 
-// Fit returns the one known test that is a fuller description of r's, or nil.
-func (k Known) Fit(r *result.Result) (fit *result.Result) {
-	known := k.has(r)
-	for _, c := range k[Words(r.Name())] {
-		placed := c.Scope == r.Scope && len(c.Path) > len(r.Path) ||
-			c.Scope != "" && !result.IsAbs(c.Scope) && (r.Scope == "" || result.IsAbs(r.Scope) && Ends(r.Scope, c.Scope)) ||
-			!known && deeper(c.Scope, r.Scope)
-		switch {
-		case !placed || c.Ordinal != r.Ordinal || len(c.Path) < len(r.Path):
-		case fit != nil && !fit.Equal(c.Test):
-			return nil
-		default:
-			fit = c
+	var fit *result.Result
+	for _, candidate := range k[Words(r.Name())] {
+		if !describesMoreFully(candidate, r, isKnown) {
+			continue
 		}
+		if fit != nil && !fit.Equal(candidate.Test) {
+			return nil
+		}
+		fit = candidate
 	}
 	return fit
 }
 
-// deeper reports whether a path from the repository's root is what another would be from a folder further up.
-func deeper(whole, end string) bool {
-	return end != "" && !result.IsAbs(whole) && strings.HasSuffix(whole, "/"+end)
-}
-
-// Ends reports whether a path is another, or ends with it.
-func Ends(whole, end string) bool {
-	return end != "" && (whole == end || strings.HasSuffix(whole, "/"+end))
-}
-
-// A WorkingFolder is where a client ran: its working directory, and that folder's path in the repository. Either may be unknown.
-type WorkingFolder struct{ Dir, Prefix string }
-
-// Path returns a file's from the repository's root, if that can be told.
-func (p WorkingFolder) Path(file string) string {
-	if file = result.CleanPath(file); p.Dir != "" {
-		file = strings.TrimPrefix(file, result.CleanPath(p.Dir)+"/")
+// describesMoreFully reports whether a known test with the same words in its name could be r's test, and says more of it.
+// isKnown says that r's test is itself a known one, whose path is then whole.
+func describesMoreFully(candidate, r *result.Result, isKnown bool) bool {
+	if candidate.Ordinal != r.Ordinal || len(candidate.Path) < len(r.Path) {
+		return false
 	}
-	if file == "" || result.IsAbs(file) {
-		return file
-	}
-	return path.Join(result.CleanPath(p.Prefix), file)
-}
 
-// Locate makes the files of results relative to the repository, and their scopes too where those are files.
-func (p WorkingFolder) Locate(results []*result.Result) {
-	for _, r := range results {
-		file := p.Path(r.File)
-		if r.Scope == r.File {
-			r.Scope = file
-		}
-		r.File = file
+	// A client may send nested groups as one title.
+	hasMoreTitles := candidate.Scope == r.Scope && len(candidate.Path) > len(r.Path)
+	if hasMoreTitles {
+		return true
 	}
+
+	// It may send no file, or the path that the file had on its own machine.
+	isInRepository := candidate.Scope != "" && !result.IsAbs(candidate.Scope)
+	isOtherMachinesPath := result.IsAbs(r.Scope) && Ends(r.Scope, candidate.Scope)
+	if isInRepository && (r.Scope == "" || isOtherMachinesPath) {
+		return true
+	}
+
+	// It may have run in a subfolder.
+	return !isKnown && isFromFurtherUp(candidate.Scope, r.Scope)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,7 +16,7 @@ import (
 	"sickbay/internal/server/compat/alias"
 )
 
-// An execution is one item of the collectors' own format.
+// An execution is one item of the collectors' own format: one attempt of one test.
 type execution struct {
 	alias.Key
 	Result   string `json:"result"`
@@ -33,98 +32,144 @@ type execution struct {
 	} `json:"history"`
 }
 
-// A namedResult has the key that it came with.
-type namedResult struct {
+// A keyedResult is a result with the key that its client sent it under.
+type keyedResult struct {
 	*result.Result
 	key alias.Key
 }
 
-func readExecutions(data []byte, place alias.WorkingFolder) (_ result.Report, named []namedResult, _ error) {
+// readExecutions reads an upload in the collectors' format. It also returns each of the report's results with its key.
+func readExecutions(data []byte, folder alias.WorkingFolder) (result.Report, []keyedResult, error) {
 	var executions []execution
 	if err := compat.Decode(data, &executions); err != nil {
 		return result.Report{}, nil, err
 	}
-	var b result.Builder
+
+	var report result.Builder
+	var keyed []keyedResult
 	for i, x := range executions {
 		if x.Name == "" {
 			return result.Report{}, nil, refusal.Invalid("result %d of the upload has no name", i+1)
 		}
-		attempt, before := x.attempt(), len(b.Results)
+		attempt := x.attempt()
 		r := &result.Result{Outcome: attempt.Outcome, Attempts: []result.Attempt{attempt}}
-		if unique := x.identify(r, place); unique {
-			b.Repeat(r)
+		nameIsUnique := x.identify(r, folder)
+
+		countBefore := len(report.Results)
+		if nameIsUnique {
+			report.Repeat(r)
 		} else {
-			b.Add(r)
+			report.Add(r)
 		}
-		if len(b.Results) > before {
-			named = append(named, namedResult{r, x.Key})
+		isNewTest := len(report.Results) > countBefore
+		if isNewTest {
+			keyed = append(keyed, keyedResult{Result: r, key: x.Key})
 		}
 	}
-	return b.Report, named, nil
+	return report.Report, keyed, nil
 }
 
+// attempt returns how an execution went. A result that is not known here counts as a failure.
 func (x *execution) attempt() result.Attempt {
-	a := result.Attempt{Duration: x.History.Seconds.Of(time.Second)}
+	attempt := result.Attempt{Duration: x.History.Seconds.Of(time.Second)}
 	switch x.Result {
 	case "passed":
-		a.Outcome = result.Passed
+		attempt.Outcome = result.Passed
 	case "skipped", "pending":
-		a.Outcome = result.Skipped
+		attempt.Outcome = result.Skipped
 	default:
-		var lines []string
-		for _, e := range x.Expanded {
-			lines = slices.Concat(lines, e.Expanded, e.Backtrace)
-		}
-		message := cmp.Or(x.Reason, fmt.Sprintf("result: %.40q", x.Result))
-		a.Failures = []result.Failure{{Message: scan.Clip(message), Detail: scan.Clip(strings.Join(lines, "\n")), QuotesSource: true}}
+		attempt.Outcome = result.Failed
+		attempt.Failures = []result.Failure{x.failure()}
 	}
-	return a
+	return attempt
 }
 
-var position = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.*?):(\d+)(:\d+)?$`) })
-
-// identify gives r the identity that "sickbay run" would, but for nested groups, which arrive
-// as one. It reports whether a repeated name is a repeated test, as a function's is.
-func (x *execution) identify(r *result.Result, place alias.WorkingFolder) (unique bool) {
-	file := cmp.Or(x.File, x.Location)
-	if m := position().FindStringSubmatch(x.Location); m != nil {
-		line, _ := strconv.ParseInt(m[2], 10, 32)
-		file, r.Line = cmp.Or(x.File, m[1]), int32(line)
+func (x *execution) failure() result.Failure {
+	var lines []string
+	for _, detail := range x.Expanded {
+		lines = append(lines, detail.Expanded...)
+		lines = append(lines, detail.Backtrace...)
 	}
-	// Some collectors have put the prefix on already.
-	r.File = place.Path(strings.TrimPrefix(result.CleanPath(file), result.CleanPath(place.Prefix)+"/"))
-	r.Scope, r.Path, r.Style = r.File, []string{x.Name}, result.StyleSpace
+	message := cmp.Or(x.Reason, fmt.Sprintf("result: %.40q", x.Result))
+	return result.Failure{Message: scan.Clip(message), Detail: scan.Clip(strings.Join(lines, "\n")), QuotesSource: true}
+}
 
-	module, rest, _ := strings.Cut(x.Scope+"::"+x.Name, "::")
-	project, groups, isPlaywright := x.playwright(r.File)
-	switch {
-	case strings.HasSuffix(module, ".py"): // the file in the node ID is the one that ran it, and the other is the one that defines it
-		titles, params, found := strings.Cut(rest, "[")
-		if r.Path, r.Style = strings.Split(titles, "::"), result.StylePython; found {
-			r.Params = "[" + params
-		}
-		r.File = place.Path(module)
-		r.Scope = r.File
+// identify gives r the identity that "sickbay run" would, but for nested groups, which arrive as one title.
+// It reports whether the runner's names are unique, so that a repeated name is the same test again.
+func (x *execution) identify(r *result.Result, folder alias.WorkingFolder) (nameIsUnique bool) {
+	r.File, r.Line = x.position(folder)
+	r.Scope = r.File
+	r.Path = []string{x.Name}
+
+	module, nodePath, _ := strings.Cut(x.Scope+"::"+x.Name, "::")
+	if strings.HasSuffix(module, ".py") {
+		// The file in pytest's node ID is the one that ran the test. The other is the one that defines it.
+		identifyPytest(r, folder.Path(module), nodePath)
 		return true
-	case isPlaywright:
-		if r.Project, r.Style = project, result.StyleArrow; groups != "" {
+	}
+
+	if project, groups, isPlaywright := x.parsePlaywrightScope(r.File); isPlaywright {
+		r.Style = result.StyleArrow
+		r.Project = project
+		if groups != "" {
 			r.Path = []string{groups, x.Name}
 		}
 		return true
-	case r.File == "":
-		r.Scope, r.Style = x.Scope, result.StyleArrow
+	}
+
+	if r.File == "" {
+		r.Style = result.StyleArrow
+		r.Scope = x.Scope
 		r.Path[0], r.Params = result.SplitParams(x.Name)
-	case x.Scope != "":
+		return false
+	}
+
+	r.Style = result.StyleSpace
+	if x.Scope != "" {
 		r.Path = []string{x.Scope, x.Name}
 	}
 	return false
 }
 
-// playwright reads a scope of the form " PROJECT FILE GROUPS TITLE", whose file is some end of the whole path.
-func (x *execution) playwright(file string) (project, groups string, ok bool) {
-	scope, titled := strings.CutSuffix(x.Scope, x.Name)
-	for more := titled && file != "" && strings.HasPrefix(scope, " "); more; _, file, more = strings.Cut(file, "/") {
-		if project, groups, ok = strings.Cut(scope[1:], " "+file+" "); ok {
+// identifyPytest gives r its identity from a file and the rest of a node ID, such as "TestCart::test_add[2]".
+func identifyPytest(r *result.Result, file, nodePath string) {
+	titles, params, hasParams := strings.Cut(nodePath, "[")
+	r.Style = result.StylePython
+	r.File = file
+	r.Scope = file
+	r.Path = strings.Split(titles, "::")
+	if hasParams {
+		r.Params = "[" + params
+	}
+}
+
+// fileAndLine matches a location of the form FILE:LINE or FILE:LINE:COLUMN.
+var fileAndLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.*?):(\d+)(:\d+)?$`) })
+
+// position returns an execution's file, from the repository's root, and its line if it has one.
+func (x *execution) position(folder alias.WorkingFolder) (file string, line int32) {
+	file = cmp.Or(x.File, x.Location)
+	if match := fileAndLine().FindStringSubmatch(x.Location); match != nil {
+		file = cmp.Or(x.File, match[1])
+		number, _ := strconv.ParseInt(match[2], 10, 32) // A number that is too large gives the largest.
+		line = int32(number)
+	}
+
+	// Some collectors have put the prefix on already.
+	file = strings.TrimPrefix(result.CleanPath(file), result.CleanPath(folder.Prefix)+"/")
+	return folder.Path(file), line
+}
+
+// parsePlaywrightScope reads a scope of the form " PROJECT FILE GROUPS TITLE", whose file is some end of the whole path.
+func (x *execution) parsePlaywrightScope(file string) (project, groups string, ok bool) {
+	scope, endsWithTitle := strings.CutSuffix(x.Scope, x.Name)
+	scope, startsWithSpace := strings.CutPrefix(scope, " ")
+	if !endsWithTitle || !startsWithSpace || file == "" {
+		return "", "", false
+	}
+
+	for _, suffix := range alias.PathSuffixes(file) {
+		if project, groups, found := strings.Cut(scope, " "+suffix+" "); found {
 			return project, strings.TrimSuffix(groups, " "), true
 		}
 	}

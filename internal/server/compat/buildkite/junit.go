@@ -10,52 +10,80 @@ import (
 	"sickbay/internal/server/compat/alias"
 )
 
+// maxTestsOfKey is the most tests that one key is stored for. A name of more tests than this is no use for muting one.
+const maxTestsOfKey = 20
+
 // junitAliases returns the keys of a report's cases that do not follow from its tests, as where a
-// reader has taken a file for the scope. Each goes to every test that it may mean.
-func junitAliases(data []byte, results []*result.Result) (aliases []model.Alias) {
-	follows := map[alias.Key]bool{}
+// reader has taken a file for the scope. Each key goes to every test that it may mean.
+func junitAliases(data []byte, results []*result.Result) []model.Alias {
+	accountedFor := map[alias.Key]bool{}
 	for _, r := range results {
 		for _, key := range alias.Keys("", r) {
-			follows[key] = true
+			accountedFor[key] = true
 		}
 	}
+
 	known := alias.Index(results)
+	var aliases []model.Alias
 	for _, key := range junitKeys(data) {
-		if follows[key] {
+		if accountedFor[key] {
 			continue
 		}
-		follows[key] = true
-		fits := slices.Concat(known[alias.Words(key.Name)], known[alias.Words(key.Scope+" "+key.Name)])
-		inScope := func(r *result.Result) bool { return alias.Ends(r.Scope, key.Scope) }
-		if slices.ContainsFunc(fits, inScope) {
-			fits = slices.DeleteFunc(fits, func(r *result.Result) bool { return !inScope(r) })
+		accountedFor[key] = true
+
+		tests := testsMeantBy(key, known)
+		if len(tests) > maxTestsOfKey {
+			continue
 		}
-		const most = 20 // a name of more tests than this is no use for muting one
-		for i := 0; i < len(fits) && len(fits) <= most; i++ {
-			aliases = append(aliases, model.Alias{TestID: fits[i].ID(), Scope: key.Scope, Name: key.Name})
+		for _, test := range tests {
+			aliases = append(aliases, model.Alias{TestID: test.ID(), Scope: key.Scope, Name: key.Name})
 		}
 	}
 	return aliases
 }
 
-// junitKeys reads with the parser that bktec has. What that cannot read, bktec cannot mute.
-func junitKeys(data []byte) (keys []alias.Key) {
-	d := xml.NewDecoder(bytes.NewReader(data))
-	for token, err := d.RawToken(); err == nil; token, err = d.RawToken() {
-		element, _ := token.(xml.StartElement)
-		if element.Name.Local != "testcase" {
-			continue
+// testsMeantBy returns the tests that a case's key may mean: those of its name, with or without its scope in front.
+// If the key's scope is the scope of some of them, it means only those.
+func testsMeantBy(key alias.Key, known alias.Known) []*result.Result {
+	named := slices.Concat(known[alias.Words(key.Name)], known[alias.Words(key.Scope+" "+key.Name)])
+
+	var inScope []*result.Result
+	for _, test := range named {
+		if alias.Ends(test.Scope, key.Scope) {
+			inScope = append(inScope, test)
 		}
-		var key alias.Key
-		for _, a := range element.Attr {
-			switch a.Name.Local {
-			case "classname":
-				key.Scope = a.Value
-			case "name":
-				key.Name = a.Value
-			}
-		}
-		keys = append(keys, key)
 	}
-	return keys
+	if len(inScope) > 0 {
+		return inScope
+	}
+	return named
+}
+
+// junitKeys returns the key of each case in a report, up to any error.
+// It reads with the parser that bktec has, since what that cannot read, bktec cannot mute.
+func junitKeys(data []byte) []alias.Key {
+	decoder := xml.NewDecoder(bytes.NewReader(data))
+	var keys []alias.Key
+	for {
+		token, err := decoder.RawToken()
+		if err != nil {
+			return keys
+		}
+		if element, ok := token.(xml.StartElement); ok && element.Name.Local == "testcase" {
+			keys = append(keys, keyOfCase(element))
+		}
+	}
+}
+
+func keyOfCase(element xml.StartElement) alias.Key {
+	var key alias.Key
+	for _, attribute := range element.Attr {
+		switch attribute.Name.Local {
+		case "classname":
+			key.Scope = attribute.Value
+		case "name":
+			key.Name = attribute.Value
+		}
+	}
+	return key
 }
