@@ -3,7 +3,6 @@ package bodylimit
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io"
 	"net/http"
@@ -23,29 +22,34 @@ const (
 	maxObjects = 4 * partfile.MaxResults
 )
 
-// A Room has space for the bodies that may be in memory at once.
+// The words for a body before and after decompression, in messages.
+const (
+	asSent           = "as sent"
+	onceDecompressed = "once decompressed"
+)
+
+// A Room has space for the bodies that may be in memory at once. It is a semaphore, with a place for each body.
 type Room chan struct{}
 
-// NewRoom returns one for a whole server.
+// NewRoom returns the room for a whole server.
 func NewRoom() Room { return make(Room, 2*runtime.GOMAXPROCS(0)) }
 
-// Read calls use with a request's body, decompressed. A slow sender holds only what it has sent; the wait for room comes after.
+// Read calls use with a request's body, decompressed.
+// It waits for a place in the room only once the body has arrived, so a slow sender holds no more than it has sent.
 func (room Room) Read(w http.ResponseWriter, r *http.Request, use func(body []byte) error) error {
-	if r.ContentLength > api.MaxBulkBody {
-		return tooLarge("as sent", api.MaxBulkBody)
-	}
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout))
-	var sent bytes.Buffer
-	if _, err := measure(&sent, r.Body, "as sent", api.MaxBulkBody); err != nil {
+	sent, err := receive(w, r)
+	if err != nil {
 		return err
 	}
+
 	select {
 	case room <- struct{}{}:
 		defer func() { <-room }()
 	case <-r.Context().Done():
 		return r.Context().Err()
 	}
-	body, err := decompress(sent.Bytes(), r.Header.Get("Content-Encoding"))
+
+	body, err := decompress(sent, r.Header.Get("Content-Encoding"))
 	if err != nil {
 		return err
 	}
@@ -55,52 +59,80 @@ func (room Room) Read(w http.ResponseWriter, r *http.Request, use func(body []by
 	return use(body)
 }
 
-func tooLarge(when string, limit int) error {
-	return api.NewProblem(http.StatusRequestEntityTooLarge, "the body is over %d MiB %s; shard the suite", limit>>20, when)
-}
-
-// measure copies up to a limit, and returns how much there was.
-func measure(w io.Writer, r io.Reader, when string, limit int) (int, error) {
-	n, err := io.Copy(w, io.LimitReader(r, int64(limit)+1))
-	switch {
-	case n > int64(limit), errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		return 0, tooLarge(when, limit)
-	case err != nil:
-		return 0, api.NewProblem(http.StatusBadRequest, "the body could not be read %s: %v", when, err)
+// receive returns a request's body as it was sent.
+func receive(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	if r.ContentLength > api.MaxBulkBody {
+		return nil, errTooLarge(asSent, api.MaxBulkBody)
 	}
-	return int(n), nil
+	// This fails only for a call within the process, which has no connection to time out.
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(readTimeout))
+
+	var sent bytes.Buffer
+	if _, err := copyWithin(&sent, r.Body, asSent, api.MaxBulkBody); err != nil {
+		return nil, err
+	}
+	return sent.Bytes(), nil
 }
 
-// decompress goes through a body twice, so that a bomb is refused before it takes any memory.
+func errTooLarge(stage string, limit int) error {
+	const mebibyte = 1 << 20
+	return api.NewProblem(http.StatusRequestEntityTooLarge, "the body is over %d MiB %s; shard the suite", limit/mebibyte, stage)
+}
+
+// copyWithin copies a body and returns its size, or refuses a body that is over a limit.
+func copyWithin(w io.Writer, body io.Reader, stage string, limit int) (int, error) {
+	size, err := io.Copy(w, io.LimitReader(body, int64(limit)+1))
+	needsTooMuchMemory := errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded)
+	if size > int64(limit) || needsTooMuchMemory {
+		return 0, errTooLarge(stage, limit)
+	}
+	if err != nil {
+		return 0, api.NewProblem(http.StatusBadRequest, "the body could not be read %s: %v", stage, err)
+	}
+	return int(size), nil
+}
+
+// decompress undoes a body's Content-Encoding.
 func decompress(body []byte, encoding string) ([]byte, error) {
-	const when = "once decompressed"
-	var r interface {
-		io.Reader
-		Reset(io.Reader) error
-	}
 	switch encoding {
 	case "", "identity":
 		return body, nil
 	case "gzip":
-		r = new(gzip.Reader)
+		return decompressWith(new(gzip.Reader), body, encoding)
 	case "zstd":
 		decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(api.MaxBulkBody))
 		if err != nil {
 			return nil, err
 		}
 		defer decoder.Close()
-		r = decoder
+		return decompressWith(decoder, body, encoding)
 	default:
 		return nil, api.NewProblem(http.StatusUnsupportedMediaType, "the Content-Encoding is %.40q; use gzip or zstd", encoding)
 	}
-	if err := r.Reset(bytes.NewReader(body)); err != nil {
+}
+
+// A decompressor reads the plain form of whatever it was last reset to.
+type decompressor interface {
+	io.Reader
+	Reset(compressed io.Reader) error
+}
+
+// decompressWith goes through a body twice, first only to measure it, so that a bomb is refused before it takes any memory.
+func decompressWith(d decompressor, body []byte, encoding string) ([]byte, error) {
+	if err := d.Reset(bytes.NewReader(body)); err != nil {
 		return nil, api.NewProblem(http.StatusBadRequest, "the body is not %s: %v", encoding, err)
 	}
-	size, err := measure(io.Discard, r, when, api.MaxBulkJSON)
-	if err = cmp.Or(err, r.Reset(bytes.NewReader(body))); err != nil {
+	size, err := copyWithin(io.Discard, d, onceDecompressed, api.MaxBulkJSON)
+	if err != nil {
+		return nil, err
+	}
+
+	if err := d.Reset(bytes.NewReader(body)); err != nil {
 		return nil, err
 	}
 	plain := make([]byte, size)
-	_, err = io.ReadFull(r, plain)
-	return plain, err
+	if _, err := io.ReadFull(d, plain); err != nil {
+		return nil, err
+	}
+	return plain, nil
 }

@@ -21,36 +21,47 @@ func Authenticate(ctx context.Context, tokens access.Service, header string) (co
 		return ctx, access.ErrAnonymous
 	}
 	caller, err := tokens.Authenticate(ctx, strings.TrimSpace(secret))
-	return access.As(ctx, caller), err
+	if err != nil {
+		return ctx, err
+	}
+	return access.As(ctx, caller), nil
 }
 
-// authenticate turns strangers away before their bodies are read. Use cases check the rest.
-func (a *router) authenticate(c huma.Context, next func(huma.Context)) {
+// mayBePublic reports whether an operation can be called with no token. Its use case decides whether the suite allows that.
+func mayBePublic(operationID string) bool { return operationID == api.GetSnapshot.ID }
+
+// authenticate is a middleware that turns strangers away before their bodies are read. Use cases check all other rights.
+func (routes *router) authenticate(c huma.Context, next func(huma.Context)) {
 	header := c.Header("Authorization")
-	if access.From(c.Context()).Owner || header == "" && c.Operation().OperationID == api.GetSnapshot.ID {
+	isPublicCall := header == "" && mayBePublic(c.Operation().OperationID)
+	if isPublicCall || access.From(c.Context()).Owner {
 		next(c)
 		return
 	}
-	ctx, err := Authenticate(c.Context(), a.tokens, header)
+
+	ctx, err := Authenticate(c.Context(), routes.tokens, header)
 	if err != nil {
-		a.refuse(c, err)
+		routes.refuse(c, err)
 		return
 	}
 	next(huma.WithContext(c, ctx))
 }
 
-// inflate reads a bulk body within its limits.
-func (a *router) inflate(c huma.Context, next func(huma.Context)) {
-	r, w := humago.Unwrap(c)
-	err := access.RequireRole(c.Context(), model.RoleUpload)
-	if err == nil {
-		err = a.room.Read(w, r, func(body []byte) error {
-			r.Body = io.NopCloser(bytes.NewReader(body))
-			next(c)
-			return nil
-		})
+// readBulkBody is a middleware that reads a large body within its limits, and passes it on decompressed.
+// Only an uploader may make the server spend that much memory.
+func (routes *router) readBulkBody(c huma.Context, next func(huma.Context)) {
+	if err := access.RequireRole(c.Context(), model.RoleUpload); err != nil {
+		routes.refuse(c, err)
+		return
 	}
+
+	r, w := humago.Unwrap(c)
+	err := routes.room.Read(w, r, func(body []byte) error {
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		next(c)
+		return nil
+	})
 	if err != nil {
-		a.refuse(c, err)
+		routes.refuse(c, err)
 	}
 }

@@ -17,43 +17,53 @@ import (
 
 // huma takes these two settings only through variables.
 func init() {
-	huma.ValidateStrictCasing = true // or "testID" would pass, and then not be read, and the rule would match every test
-	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
-		var faults []string
-		for _, cause := range causes[:min(len(causes), 10)] {
-			if d, ok := errors.AsType[*huma.ErrorDetail](cause); ok { // whose own text would repeat the whole value
-				faults = append(faults, fmt.Sprintf("%.100s: %.300s", d.Location, d.Message))
-			} else if cause != nil {
-				faults = append(faults, cause.Error())
-			}
-		}
-		if faults != nil {
-			message += ": " + strings.Join(faults, "; ")
-		}
-		return api.NewProblem(status, "%s", message)
-	}
+	// Without this, "testID" would pass for "testId" and then not be read, and the rule would match every test.
+	huma.ValidateStrictCasing = true
+	huma.NewError = newHumaProblem
 }
 
-// problem returns what a caller is told of an error. The owner of a local history has no log to read.
-func (a *router) problem(ctx context.Context, err error) *api.Problem {
-	if api.StatusOf(err) == 0 && access.From(ctx).Owner {
+// newHumaProblem gives one of huma's own errors, such as a body that does not fit its schema, the API's form.
+func newHumaProblem(status int, message string, causes ...error) huma.StatusError {
+	const maxCauses = 10
+
+	var faults []string
+	for _, cause := range causes[:min(len(causes), maxCauses)] {
+		if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
+			// A detail's own text would repeat the whole value.
+			faults = append(faults, fmt.Sprintf("%.100s: %.300s", detail.Location, detail.Message))
+		} else if cause != nil {
+			faults = append(faults, cause.Error())
+		}
+	}
+	if len(faults) > 0 {
+		message += ": " + strings.Join(faults, "; ")
+	}
+	return api.NewProblem(status, "%s", message)
+}
+
+// problem returns what a caller is told of an error.
+// The cause of a fault goes only to the log, but the owner of a local history has no log to read, and so is told.
+func (routes *router) problem(ctx context.Context, err error) *api.Problem {
+	isFault := api.StatusOf(err) == 0
+	if isFault && access.From(ctx).Owner {
 		return api.NewProblem(http.StatusInternalServerError, "%v", err)
 	}
-	return api.Disclose(ctx, a.log, err)
+	return api.Disclose(ctx, routes.log, err)
 }
 
 // WriteProblem sends a problem as the response.
-func WriteProblem(w http.ResponseWriter, p *api.Problem) {
-	data, _ := jsoncodec.Marshal(p) // strings and a number cannot fail
-	w.Header().Set("Content-Type", p.ContentType(""))
-	if p.Status == http.StatusUnauthorized {
+func WriteProblem(w http.ResponseWriter, problem *api.Problem) {
+	data, _ := jsoncodec.Marshal(problem) // Strings and a number cannot fail.
+	w.Header().Set("Content-Type", problem.ContentType(""))
+	if problem.Status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
-	w.WriteHeader(p.Status)
+	w.WriteHeader(problem.Status)
 	_, _ = w.Write(data)
 }
 
-func (a *router) refuse(c huma.Context, err error) {
+// refuse ends a request, from a middleware, with an error.
+func (routes *router) refuse(c huma.Context, err error) {
 	_, w := humago.Unwrap(c)
-	WriteProblem(w, a.problem(c.Context(), err))
+	WriteProblem(w, routes.problem(c.Context(), err))
 }

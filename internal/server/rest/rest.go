@@ -1,69 +1,63 @@
-// Package rest serves the operations of package wire over HTTP. Each is one call to a use case.
+// Package rest serves the operations of package api over HTTP. Each is one call to a use case.
 package rest
 
 import (
-	"cmp"
-	"io"
 	"log/slog"
 	"net/http"
-	"reflect"
 	"sync"
 
 	"sickbay/internal/api"
-	"sickbay/internal/core/health/backtest"
-	"sickbay/internal/core/jsoncodec"
-	"sickbay/internal/core/partfile"
-	"sickbay/internal/core/shard"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/bodylimit"
 	"sickbay/internal/server/services"
 
-	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
+// A router holds the API's routes, and what their handlers and middlewares need.
 type router struct {
+	all    []route
 	tokens access.Service
 	log    *slog.Logger
 	room   bodylimit.Room
-	routes []route
-}
-
-type route struct {
-	pattern  string
-	register func(huma.API)
 }
 
 // Mount adds the API's routes, and its OpenAPI document, to mux.
 func Mount(mux *http.ServeMux, s services.Services, log *slog.Logger, room bodylimit.Room) {
-	a := newRouter(s, log, room)
-	a.mount(mux, a.routes...)
-	mux.HandleFunc(api.Prefix+"/", func(w http.ResponseWriter, r *http.Request) {
-		WriteProblem(w, api.NewProblem(http.StatusNotFound, "the API has no operation %s %.200q; see %s/openapi.json", r.Method, r.URL.Path, api.Prefix))
-	})
+	routes := newRouter(s, log, room)
+	routes.mount(mux, routes.all...)
+	mux.HandleFunc(api.Prefix+"/", refuseUnknownOperation)
 }
 
-// OnDemand returns the API for a short-lived process. It sets a route up when it is first called, since all would take 5 ms.
+func refuseUnknownOperation(w http.ResponseWriter, r *http.Request) {
+	WriteProblem(w, api.NewProblem(http.StatusNotFound,
+		"the API has no operation %s %.200q; see %s/openapi.json", r.Method, r.URL.Path, api.Prefix))
+}
+
+// OnDemand returns the API for a short-lived process.
+// It sets a route up when that is first called, since setting them all up would take 5 ms.
 func OnDemand(s services.Services) http.Handler {
-	a, mux := newRouter(s, slog.New(slog.DiscardHandler), bodylimit.NewRoom()), http.NewServeMux()
-	for _, r := range a.routes {
-		handler := sync.OnceValue(func() http.Handler { return a.mount(http.NewServeMux(), r) })
-		mux.HandleFunc(r.pattern, func(w http.ResponseWriter, r *http.Request) { handler().ServeHTTP(w, r) })
+	routes := newRouter(s, slog.New(slog.DiscardHandler), bodylimit.NewRoom())
+	mux := http.NewServeMux()
+	for _, one := range routes.all {
+		handler := sync.OnceValue(func() http.Handler { return routes.mount(http.NewServeMux(), one) })
+		mux.HandleFunc(one.pattern, func(w http.ResponseWriter, r *http.Request) { handler().ServeHTTP(w, r) })
 	}
 	return mux
 }
 
-func (a *router) mount(mux *http.ServeMux, routes ...route) http.Handler {
-	h := humago.New(mux, config())
-	h.UseMiddleware(a.authenticate, markVia)
-	for _, r := range routes {
-		r.register(h)
+// mount registers some of the routes on mux, behind the middlewares that all share, and returns mux.
+func (routes *router) mount(mux *http.ServeMux, some ...route) http.Handler {
+	humaAPI := humago.New(mux, humaConfig())
+	humaAPI.UseMiddleware(routes.authenticate, markVia)
+	for _, one := range some {
+		one.register(humaAPI)
 	}
-	listChannelKinds(h.OpenAPI().Components.Schemas)
+	listChannelKinds(humaAPI.OpenAPI().Components.Schemas)
 	return mux
 }
 
+// newRouter is the table of routes. It gives each operation of package api the use case that answers it.
 func newRouter(s services.Services, log *slog.Logger, room bodylimit.Room) *router {
 	a := &router{tokens: s.Access, log: log, room: room}
 
@@ -128,34 +122,4 @@ func newRouter(s services.Services, log *slog.Logger, room bodylimit.Room) *rout
 	stream(a, api.Export, "application/jsonl", s.Transfer.Export)
 	stream(a, api.Backup, "application/vnd.sqlite3", s.Transfer.Backup)
 	return a
-}
-
-func config() huma.Config {
-	c := huma.DefaultConfig("sickbay", "1")
-	c.OpenAPIPath = api.Prefix + "/openapi"
-	c.DocsPath, c.SchemasPath, c.CreateHooks = "", "", nil // the page of docs would load scripts from elsewhere
-	format := huma.Format{Unmarshal: jsoncodec.Unmarshal, Marshal: func(w io.Writer, value any) error {
-		data, err := jsoncodec.Marshal(value)
-		if err == nil {
-			_, err = w.Write(data)
-		}
-		return err
-	}}
-	c.Formats = map[string]huma.Format{"application/json": format, "json": format}
-	c.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
-	c.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[jsontext.Value](), reflect.TypeFor[api.Item]())
-	c.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
-	c.Security = []map[string][]string{{"token": {}}}
-	return c
-}
-
-// schemaNames has the types whose names in the OpenAPI document, which clients are generated from, are not their names in Go.
-var schemaNames = map[reflect.Type]string{
-	reflect.TypeFor[backtest.MonitorScore](): "Trial",
-	reflect.TypeFor[partfile.RuleInForce]():  "Grant",
-	reflect.TypeFor[shard.PlanFile]():        "Plan",
-}
-
-func schemaName(t reflect.Type, hint string) string {
-	return cmp.Or(schemaNames[t], huma.DefaultSchemaNamer(t, hint))
 }

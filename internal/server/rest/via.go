@@ -7,7 +7,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 )
 
-// markVia adds to the name of a caller who came through MCP, so that rules and the audit log tell an agent from its user.
+// markVia is a middleware that adds to the name of a caller who came through MCP,
+// so that rules and the audit log tell an agent from its user.
 func markVia(c huma.Context, next func(huma.Context)) {
 	if c.Header(api.ViaHeader) == api.MCP {
 		caller := access.From(c.Context())
