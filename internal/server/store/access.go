@@ -7,9 +7,10 @@ import (
 	"sickbay/internal/core/model"
 )
 
-// AddToken stores a token, and reports false if one has its ID or hash.
+// AddToken stores a token, and reports false if another token has its ID or hash.
 func (w Writer) AddToken(ctx context.Context, t model.StoredToken) (bool, error) {
-	return w.exec(ctx, "INSERT INTO tokens (id, hash, doc) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", t.ID, t.Hash, doc{t})
+	const insert = "INSERT INTO tokens (id, hash, doc) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING"
+	return w.exec(ctx, insert, t.ID, t.Hash, doc{t})
 }
 
 // SaveToken changes a token that is stored.
@@ -33,18 +34,21 @@ func (r Reader) Tokens(ctx context.Context) ([]model.StoredToken, error) {
 	return docs[model.StoredToken](ctx, r, "SELECT doc FROM tokens ORDER BY seq")
 }
 
-// AddEvent adds to the audit log, unless it has the event.
+// AddEvent adds an event to the audit log, unless the log has one with its ID.
 func (w Writer) AddEvent(ctx context.Context, e model.Event) error {
-	_, err := w.exec(ctx, "INSERT INTO events (id, suite, doc) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", e.ID, e.Suite, doc{e})
+	const insert = "INSERT INTO events (id, suite, doc) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING"
+	_, err := w.exec(ctx, insert, e.ID, e.Suite, doc{e})
 	return err
 }
 
-// Events returns a page of a suite's audit log, or of the whole for no suite, newest first.
+// Events returns a page of a suite's audit log, newest first. For no suite, it is a page of the whole log.
 func (r Reader) Events(ctx context.Context, suite string, p model.Paging) (model.Page[model.Event], error) {
 	if suite == "" {
-		return page[model.Event](ctx, r, p, math.MaxInt64, "SELECT seq, doc FROM events WHERE seq < $1 ORDER BY seq DESC LIMIT $2")
+		const ofAll = "SELECT seq, doc FROM events WHERE seq < $1 ORDER BY seq DESC LIMIT $2"
+		return page[model.Event](ctx, r, p, math.MaxInt64, ofAll)
 	}
-	return page[model.Event](ctx, r, p, math.MaxInt64, "SELECT seq, doc FROM events WHERE suite = $1 AND seq < $2 ORDER BY seq DESC LIMIT $3", suite)
+	const ofSuite = "SELECT seq, doc FROM events WHERE suite = $1 AND seq < $2 ORDER BY seq DESC LIMIT $3"
+	return page[model.Event](ctx, r, p, math.MaxInt64, ofSuite, suite)
 }
 
 // EventsInOrder returns a page of the whole audit log, oldest first.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
@@ -19,7 +20,7 @@ import (
 // A dialect is all that differs between the databases.
 type dialect struct {
 	open func(ctx context.Context, location string) (read, write *sql.DB, _ error)
-	// types fills in the column types and expressions of a migration.
+	// types has pairs of a placeholder in a migration, and the column type or expression that replaces it.
 	types []string
 	// lockSchema makes a transaction the only one that migrates.
 	lockSchema string
@@ -58,15 +59,21 @@ var (
 	}
 )
 
-const connections = 16
+const (
+	// connections is the size of a pool.
+	connections = 16
+	// defaultConnectTimeout is for a PostgreSQL URL that sets none.
+	defaultConnectTimeout = 4 * time.Second
+)
 
+// openPostgres returns one pool, which both reads and writes.
 func openPostgres(_ context.Context, location string) (read, write *sql.DB, _ error) {
 	config, err := pgx.ParseConfig(location)
 	if err != nil {
 		return nil, nil, err
 	}
 	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = 4 * time.Second
+		config.ConnectTimeout = defaultConnectTimeout
 	}
 	db := stdlib.OpenDB(*config)
 	db.SetMaxOpenConns(connections)
@@ -77,23 +84,28 @@ func openPostgres(_ context.Context, location string) (read, write *sql.DB, _ er
 // busyWait is how long a process waits for its turn to write to a file.
 const busyWait = time.Minute
 
-// openSQLite returns one connection that writes, so that writers queue here and not on the file, and a pool that reads.
-func openSQLite(ctx context.Context, path string) (read, write *sql.DB, _ error) {
-	path, err := filepath.Abs(path)
-	if err == nil {
-		err = createPrivate(path)
-	}
+// openSQLite returns a pool that reads, and one connection that writes, so that writers queue here and not on the file.
+func openSQLite(ctx context.Context, location string) (read, write *sql.DB, _ error) {
+	path, err := filepath.Abs(location)
 	if err != nil {
 		return nil, nil, err
 	}
-	address := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(60000)"
-	if write, err = sql.Open("sqlite", address+"&_pragma=synchronous(FULL)&_txlock=immediate"); err != nil {
+	if err := createPrivate(path); err != nil {
+		return nil, nil, err
+	}
+	escapedPath := (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
+	address := fmt.Sprintf("file:%s?_pragma=busy_timeout(%d)", escapedPath, busyWait.Milliseconds())
+
+	write, err = sql.Open("sqlite", address+"&_pragma=synchronous(FULL)&_txlock=immediate")
+	if err != nil {
 		return nil, nil, err
 	}
 	write.SetMaxOpenConns(1)
-	if err = useLog(ctx, write); err == nil {
-		read, err = sql.Open("sqlite", address+"&_pragma=query_only(1)")
+	if err := ensureWriteAheadLog(ctx, write); err != nil {
+		return nil, nil, errors.Join(err, write.Close())
 	}
+
+	read, err = sql.Open("sqlite", address+"&_pragma=query_only(1)")
 	if err != nil {
 		return nil, nil, errors.Join(err, write.Close())
 	}
@@ -110,26 +122,44 @@ func createPrivate(path string) error {
 	f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return f.Close()
 }
 
-// useLog sets a new file up for write-ahead logging. Of processes that do so at once, SQLite refuses some without waiting.
-func useLog(ctx context.Context, db *sql.DB) error {
+// ensureWriteAheadLog sets a new file up for write-ahead logging.
+// Of processes that do so at once, SQLite refuses some without waiting, so this waits and tries again by itself.
+func ensureWriteAheadLog(ctx context.Context, db *sql.DB) error {
 	const pause = 10 * time.Millisecond
 	for waited := time.Duration(0); ; waited += pause {
-		var mode string
-		err := db.QueryRowContext(ctx, "PRAGMA journal_mode").Scan(&mode)
-		if err == nil && mode != "wal" {
-			_, err = db.ExecContext(ctx, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
-		}
-		if refusal, ok := errors.AsType[*modernc.Error](err); !ok || refusal.Code()&0xff != codes.SQLITE_BUSY || waited > busyWait {
+		err := setUpIfNew(ctx, db)
+		if !isBusy(err) || waited > busyWait {
 			return err
 		}
 		time.Sleep(pause)
 	}
+}
+
+// setUpIfNew gives a file the settings that SQLite keeps in the file itself, unless it has them.
+func setUpIfNew(ctx context.Context, db *sql.DB) error {
+	var mode string
+	if err := db.QueryRowContext(ctx, "PRAGMA journal_mode").Scan(&mode); err != nil {
+		return err
+	}
+	if mode == "wal" {
+		return nil
+	}
+	_, err := db.ExecContext(ctx, "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")
+	return err
+}
+
+// isBusy reports whether SQLite refused a statement because another connection holds a lock.
+func isBusy(err error) bool {
+	const primaryCode = 0xff // The higher bits say which kind of busy it is.
+	sqliteErr, ok := errors.AsType[*modernc.Error](err)
+	return ok && sqliteErr.Code()&primaryCode == codes.SQLITE_BUSY
 }
 
 // wipeSQLite rebuilds the whole file, since a freed page can be anywhere in it, and then empties the log.
@@ -151,7 +181,8 @@ func wipeSQLite(ctx context.Context, db *sql.DB) error {
 // wipePostgres moves the channels to a new file, and replaces the planner's samples of them.
 // VACUUM FULL would not do: it keeps the old rows that any open transaction might still see.
 func wipePostgres(ctx context.Context, db *sql.DB) error {
-	// These run as one transaction. The timeout is for a dump that holds the table, since queries would queue behind the lock.
+	// These run as one transaction.
+	// The timeout is for a dump that holds the table, since queries would queue behind the lock.
 	_, err := db.ExecContext(ctx, `
 		SET LOCAL lock_timeout = '5s';
 		LOCK TABLE channels;

@@ -3,13 +3,13 @@ package store
 import (
 	"context"
 	"encoding/binary"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// A block holds the durations of 256 of a part's results. Its key is the part's seq and then 16 bits of its own number.
+// A block is one row, with the durations of up to blockSize of a part's results.
+// Its key is the part's seq, followed by blockBits bits of the block's number within the part.
 const (
 	blockSize = 256
 	blockBits = 16
@@ -21,25 +21,42 @@ type Cell struct {
 	Position int
 }
 
+// block returns the key of the block that holds the cell's duration.
 func (c Cell) block() int64 { return c.Part<<blockBits | int64(c.Position/blockSize) }
 
-// encodeBlock writes a unit and each duration in it, as varints. Most reports have only milliseconds.
+// encodeBlock writes a unit of time, and then each duration in that unit, all as varints.
 func encodeBlock(micros []int64) []byte {
-	unit := int64(1000)
-	if slices.ContainsFunc(micros, func(d int64) bool { return d%unit != 0 }) {
-		unit = 1
-	}
-	data := binary.AppendUvarint(make([]byte, 0, 3*len(micros)), uint64(unit))
-	for _, d := range micros {
-		data = binary.AppendUvarint(data, uint64(d/unit))
+	const usualBytesEach = 3
+
+	unit := unitOf(micros)
+	data := make([]byte, 0, usualBytesEach*len(micros))
+	data = binary.AppendUvarint(data, uint64(unit))
+	for _, duration := range micros {
+		data = binary.AppendUvarint(data, uint64(duration/unit))
 	}
 	return data
 }
 
+// unitOf returns a millisecond, in microseconds, if that loses nothing of some durations, and else 1.
+// Most reports have only milliseconds, which take fewer bytes.
+func unitOf(micros []int64) int64 {
+	const millisecond = 1000
+	for _, duration := range micros {
+		if duration%millisecond != 0 {
+			return 1
+		}
+	}
+	return millisecond
+}
+
+// decodeBlock returns a block's durations, in microseconds.
 func decodeBlock(data []byte) ([]int64, error) {
-	in, micros := varints{data: data}, make([]int64, 0, blockSize)
-	for unit := in.next(); len(in.data) > 0 && !in.damaged; {
-		micros = append(micros, int64(in.next())*int64(unit))
+	in := varints{data: data}
+	unit := int64(in.next())
+
+	micros := make([]int64, 0, blockSize)
+	for len(in.data) > 0 && !in.damaged {
+		micros = append(micros, int64(in.next())*unit)
 	}
 	if in.damaged {
 		return nil, errDamaged
@@ -47,46 +64,62 @@ func decodeBlock(data []byte) ([]int64, error) {
 	return micros, nil
 }
 
+// addDurations stores all of a part's encoded blocks.
 func (w Writer) addDurations(ctx context.Context, part int64, blocks [][]byte) error {
-	const perStatement = 64
+	const columns = 2
 	key := Cell{Part: part}.block()
-	for some := range slices.Chunk(blocks, perStatement) {
-		rows, args := make([]string, len(some)), make([]any, 0, 2*len(some))
-		for i, block := range some {
-			rows[i], args, key = fmt.Sprintf("($%d, $%d)", 2*i+1, 2*i+2), append(args, key, block), key+1
+	for batch := range slices.Chunk(blocks, rowsPerInsert) {
+		args := make([]any, 0, columns*len(batch))
+		for _, block := range batch {
+			args = append(args, key, block)
+			key++
 		}
-		if _, err := w.exec(ctx, "INSERT INTO durations (block, data) VALUES "+strings.Join(rows, ", "), args...); err != nil {
+
+		insert := "INSERT INTO durations (block, data) VALUES " + placeholders(len(batch), columns)
+		if _, err := w.exec(ctx, insert, args...); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Durations returns the microseconds of each cell.
+// Durations returns the duration of each cell, in microseconds. It reads each block once, and all in one query.
 func (r Reader) Durations(ctx context.Context, cells []Cell) ([]int64, error) {
-	wanted, keys := map[int64][]int{}, []string{"-1"}
-	for i, c := range cells {
-		if wanted[c.block()] == nil {
-			keys = append(keys, strconv.FormatInt(c.block(), 10))
+	// unread has, by a block's key, the indexes of the cells that wait for the block.
+	unread := map[int64][]int{}
+	keys := []string{"-1"} // No block has this key. It keeps the list from being empty, which PostgreSQL refuses.
+	for i, cell := range cells {
+		key := cell.block()
+		if unread[key] == nil {
+			keys = append(keys, strconv.FormatInt(key, 10))
 		}
-		wanted[c.block()] = append(wanted[c.block()], i)
+		unread[key] = append(unread[key], i)
 	}
+
+	micros := make([]int64, len(cells))
+	query := "SELECT block, data FROM durations WHERE block IN (" + strings.Join(keys, ",") + ")"
 	var key int64
 	var data []byte
-	micros := make([]int64, len(cells))
-	err := r.each(ctx, "SELECT block, data FROM durations WHERE block IN ("+strings.Join(keys, ",")+")", nil, []any{&key, &data}, func() error {
+	err := r.each(ctx, query, nil, []any{&key, &data}, func() error {
 		block, err := decodeBlock(data)
-		for _, i := range wanted[key] {
-			if cells[i].Position%blockSize >= len(block) {
+		if err != nil {
+			return err
+		}
+		for _, i := range unread[key] {
+			offset := cells[i].Position % blockSize
+			if offset >= len(block) {
 				return errDamaged
 			}
-			micros[i] = block[cells[i].Position%blockSize]
+			micros[i] = block[offset]
 		}
-		delete(wanted, key)
-		return err
+		delete(unread, key)
+		return nil
 	})
-	if err == nil && len(wanted) > 0 {
-		err = errPruned
+	if err != nil {
+		return nil, err
 	}
-	return micros, err
+	if len(unread) > 0 {
+		return nil, errPruned
+	}
+	return micros, nil
 }

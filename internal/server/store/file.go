@@ -14,12 +14,14 @@ type file struct {
 	identity fs.FileInfo
 }
 
+// findFile notes which file a location leads to now, through any links.
 func findFile(location string) (*file, error) {
 	path, err := filepath.Abs(location)
 	if err != nil {
 		return nil, err
 	}
-	if path, err = filepath.EvalSymlinks(path); err != nil {
+	path, err = filepath.EvalSymlinks(path)
+	if err != nil {
 		return nil, err
 	}
 	identity, err := os.Stat(path)
@@ -40,8 +42,14 @@ func (f *file) checkInPlace() error {
 		return nil
 	}
 	current, err := os.Stat(f.path)
-	if os.IsNotExist(err) || err == nil && !os.SameFile(f.identity, current) {
+	if os.IsNotExist(err) {
 		return errReplaced
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	if !os.SameFile(f.identity, current) {
+		return errReplaced
+	}
+	return nil
 }

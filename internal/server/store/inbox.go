@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"time"
 )
 
@@ -12,21 +11,28 @@ const InboxLife = 7 * 24 * time.Hour
 // AddMessage stores a value under a topic, and deletes the messages that are too old.
 func (w Writer) AddMessage(ctx context.Context, suite, topic string, value any, now time.Time) error {
 	data, err := pack(value)
-	if err == nil {
-		_, err = w.exec(ctx, "DELETE FROM inbox WHERE created_at < $1", now.Add(-InboxLife).UnixMicro())
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = w.exec(ctx, "INSERT INTO inbox (suite, topic, created_at, data) VALUES ($1, $2, $3, $4)", suite, topic, now.UnixMicro(), data)
+	if _, err := w.exec(ctx, "DELETE FROM inbox WHERE created_at < $1", now.Add(-InboxLife).UnixMicro()); err != nil {
+		return err
 	}
+	const insert = "INSERT INTO inbox (suite, topic, created_at, data) VALUES ($1, $2, $3, $4)"
+	_, err = w.exec(ctx, insert, suite, topic, now.UnixMicro(), data)
 	return err
 }
 
-// Messages returns those of a topic, oldest first.
+// Messages returns the values that are stored under a topic, oldest first.
 func Messages[T any](ctx context.Context, r Reader, suite, topic string) ([]T, error) {
 	packed, err := column[[]byte](ctx, r, "SELECT data FROM inbox WHERE suite = $1 AND topic = $2 ORDER BY seq", suite, topic)
-	all := make([]T, len(packed))
-	for i, data := range packed {
-		err = errors.Join(err, unpack(data, &all[i]))
+	if err != nil {
+		return nil, err
 	}
-	return all, err
+	messages := make([]T, len(packed))
+	for i, data := range packed {
+		if err := unpack(data, &messages[i]); err != nil {
+			return nil, err
+		}
+	}
+	return messages, nil
 }

@@ -28,6 +28,9 @@ type keySource struct {
 	file string
 }
 
+// keyBytes is the size of a key for AES-256.
+const keyBytes = 32
+
 var errNoKey = refusal.Conflict("a channel's secrets are stored encrypted, and there is no key for that; %s", model.HowToEncrypt)
 
 // load returns the cipher of the key, or errNoKey. It reads the file each time, so a key that is put back works at once.
@@ -40,24 +43,25 @@ func (k keySource) load() (cipher.AEAD, error) {
 		return nil, err
 	}
 	if former, err := k.loadFile(); err == nil {
-		return succession{AEAD: current, former: former}, nil
+		return rotatedKey{AEAD: current, former: former}, nil
 	}
 	return current, nil
 }
 
-// A succession seals with one key, and also opens what the key before it sealed.
-type succession struct {
+// A rotatedKey seals with one key, and also opens what the key before it sealed.
+type rotatedKey struct {
 	cipher.AEAD
 	former cipher.AEAD
 }
 
-func (s succession) Open(dst, nonce, sealed, place []byte) ([]byte, error) {
-	if text, err := s.AEAD.Open(dst, nonce, sealed, place); err == nil {
+func (k rotatedKey) Open(dst, nonce, sealed, additionalData []byte) ([]byte, error) {
+	if text, err := k.AEAD.Open(dst, nonce, sealed, additionalData); err == nil {
 		return text, nil
 	}
-	return s.former.Open(dst, nonce, sealed, place)
+	return k.former.Open(dst, nonce, sealed, additionalData)
 }
 
+// loadFile returns the cipher of the key in the file, or errNoKey if there is no file.
 func (k keySource) loadFile() (cipher.AEAD, error) {
 	if k.file == "" {
 		return nil, errNoKey
@@ -71,20 +75,23 @@ func (k keySource) loadFile() (cipher.AEAD, error) {
 	}
 	key := strings.TrimSpace(string(text))
 	if key == "" {
-		return nil, refusal.Conflict("the key of the channels' secrets is empty; put it back, or delete %s to get a new one", k.file)
+		return nil, refusal.Conflict(
+			"the key of the channels' secrets is empty; put it back, or delete %s to get a new one", k.file)
 	}
 	return newCipher(key)
 }
 
-// makeKey returns the cipher of the key, and first makes the key's file if it is missing. It is a Writer's
+// makeKey returns the cipher of the key, and first makes the key's file if it is missing. It is a method of Writer
 // because SQLite lets only one process write at a time, so no two can make different keys.
 func (w Writer) makeKey() (cipher.AEAD, error) {
 	key, err := w.keys.load()
-	if !errors.Is(err, errNoKey) || w.keys.file == "" {
+	needsFile := errors.Is(err, errNoKey) && w.keys.file != ""
+	if !needsFile {
 		return key, err
 	}
-	random := make([]byte, 32)
-	_, _ = rand.Read(random) // it never fails
+
+	random := make([]byte, keyBytes)
+	_, _ = rand.Read(random) // It never fails.
 	// The file appears whole and synced, and only its owner can read it.
 	if err := atomic.WriteFile(w.keys.file, strings.NewReader(hex.EncodeToString(random)+"\n")); err != nil {
 		return nil, refusal.Conflict("no key could be made for the channels' secrets, so set SICKBAY_SECRET_KEY: %v", err)
@@ -103,7 +110,7 @@ func syncFolder(path string) {
 
 // newCipher returns AES-256-GCM with random nonces, under a key that is derived from any text.
 func newCipher(text string) (cipher.AEAD, error) {
-	key, err := hkdf.Key(sha256.New, []byte(text), nil, "sickbay channel secrets 1", 32)
+	key, err := hkdf.Key(sha256.New, []byte(text), nil, "sickbay channel secrets 1", keyBytes)
 	if err != nil {
 		return nil, fmt.Errorf("deriving the key of the channels' secrets: %w", err)
 	}

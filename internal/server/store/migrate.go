@@ -19,6 +19,7 @@ var migrationFiles, _ = fs.Glob(migrations, "migrations/*.sql")
 // stampsVersion is the first version of the schema under which a restore cannot lose cases.
 const stampsVersion = 2
 
+// version returns how many migrations the database has had.
 func (r Reader) version(ctx context.Context) (int, error) {
 	versions, err := column[int](ctx, r, "SELECT COALESCE(MAX(version), 0) FROM sickbay_schema")
 	if err != nil {
@@ -28,20 +29,23 @@ func (r Reader) version(ctx context.Context) (int, error) {
 }
 
 // migrate applies what is new in one transaction, which is also the lock among the
-// many processes that may find a database new. A current one is only read.
+// many processes that may find a database new. A database that is up to date is only read.
 func (s *Store) migrate(ctx context.Context) error {
-	if version, _ := s.version(ctx); version == len(migrationFiles) { // an error comes again below
+	latest := len(migrationFiles)
+	// A new database has no table to read this from. Any other error comes again below.
+	if version, err := s.version(ctx); err == nil && version == latest {
 		return nil
 	}
+
 	return s.Write(ctx, func(w Writer) error {
-		if _, err := w.exec(ctx, s.dialect.lockSchema+"; CREATE TABLE IF NOT EXISTS sickbay_schema (version INTEGER PRIMARY KEY)"); err != nil {
+		const createVersions = "CREATE TABLE IF NOT EXISTS sickbay_schema (version INTEGER PRIMARY KEY)"
+		if _, err := w.exec(ctx, s.dialect.lockSchema+"; "+createVersions); err != nil {
 			return err
 		}
 		version, err := w.version(ctx)
 		if err != nil {
 			return err
 		}
-		latest := len(migrationFiles)
 		if version > latest {
 			return fmt.Errorf("its schema has version %d, and this sickbay knows up to %d; upgrade sickbay", version, latest)
 		}

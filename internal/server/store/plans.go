@@ -8,17 +8,20 @@ import (
 // Plan reads the plan of a name into value, and reports whether there is one.
 func (r Reader) Plan(ctx context.Context, suite, name string, value any) (bool, error) {
 	data, err := only(column[[]byte](ctx, r, "SELECT data FROM plans WHERE suite = $1 AND name = $2", suite, name))
-	if data == nil {
+	if err != nil || data == nil {
 		return false, err
 	}
 	return true, unpack(*data, value)
 }
 
-// AddPlan stores a plan, unless there is one of its name. So read it back before using it.
+// AddPlan stores a plan, unless there is one of its name.
+// Another job may have been first, so read the plan back before using it.
 func (w Writer) AddPlan(ctx context.Context, suite, name string, value any, now time.Time) error {
 	data, err := pack(value)
-	if err == nil {
-		_, err = w.exec(ctx, "INSERT INTO plans (suite, name, created_at, data) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING", suite, name, now.UnixMicro(), data)
+	if err != nil {
+		return err
 	}
+	const insert = "INSERT INTO plans (suite, name, created_at, data) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING"
+	_, err = w.exec(ctx, insert, suite, name, now.UnixMicro(), data)
 	return err
 }

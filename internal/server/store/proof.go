@@ -10,14 +10,15 @@ import (
 // SetProof changes the proof of a finished part, and stores the head that has its new verdict.
 func (w Writer) SetProof(ctx context.Context, h partfile.Head, proof result.Proof) error {
 	const update = "UPDATE parts SET head = $1 WHERE suite = $2 AND id = $3 RETURNING seq"
-	seqs, err := column[int64](ctx, w.Reader, update, doc{h}, h.Origin.Suite, h.ID)
+	seq, err := only(column[int64](ctx, w.Reader, update, doc{h}, h.Origin.Suite, h.ID))
 	if err != nil {
 		return err
 	}
-	if len(seqs) == 0 {
+	if seq == nil {
 		return errPruned
 	}
-	body, err := w.Body(ctx, seqs[0])
+
+	body, err := w.Body(ctx, *seq)
 	if err != nil {
 		return err
 	}
@@ -26,6 +27,6 @@ func (w Writer) SetProof(ctx context.Context, h partfile.Head, proof result.Proo
 	if err != nil {
 		return err
 	}
-	_, err = w.exec(ctx, "UPDATE bodies SET data = $1 WHERE seq = $2", data, seqs[0])
+	_, err = w.exec(ctx, "UPDATE bodies SET data = $1 WHERE seq = $2", data, *seq)
 	return err
 }

@@ -23,12 +23,14 @@ func (s *Store) Secrets(ctx context.Context) (SecretsState, error) {
 	if err != nil || len(rows) == 0 {
 		return state, err
 	}
-	key, _ := s.keys.load() // without one, each channel is in the clear or locked
+
+	key, _ := s.keys.load() // Without a key, each channel is in the clear or locked.
 	for _, row := range rows {
-		switch e := row.open(key, row.suite); {
-		case e.Unencrypted:
+		endpoint := row.open(key, row.suite)
+		switch {
+		case endpoint.Unencrypted:
 			state.InTheClear++
-		case e.NeedsSecrets:
+		case endpoint.NeedsSecrets:
 			state.Locked++
 		}
 	}
@@ -38,7 +40,8 @@ func (s *Store) Secrets(ctx context.Context) (SecretsState, error) {
 // protectSecrets encrypts the secrets that are in the clear, if a key is there or can be made, and wipes their old copies.
 // If it fails, the channels work as before, and the next process that opens the database tries again.
 func (s *Store) protectSecrets(ctx context.Context) error {
-	if err := s.encryptClearSecrets(ctx); err != nil && !errors.Is(err, errNoKey) {
+	err := s.encryptClearSecrets(ctx)
+	if err != nil && !errors.Is(err, errNoKey) {
 		return fmt.Errorf("the channels' secrets could not be encrypted: %w", err)
 	}
 	if err := s.wipeFreedSecrets(ctx); err != nil {
@@ -47,6 +50,7 @@ func (s *Store) protectSecrets(ctx context.Context) error {
 	return nil
 }
 
+// encryptClearSecrets encrypts each channel that has secrets in the clear, in a transaction of its own.
 func (s *Store) encryptClearSecrets(ctx context.Context) error {
 	rows, err := s.allChannels(ctx)
 	if err != nil {
@@ -56,33 +60,42 @@ func (s *Store) encryptClearSecrets(ctx context.Context) error {
 		if !row.inTheClear() {
 			continue
 		}
-		if s.keys == (keySource{}) {
-			return errNoKey // which takes no lock to find out
+		canHaveKey := s.keys != keySource{}
+		if !canHaveKey {
+			return errNoKey // Finding that out here saves taking a lock.
 		}
-		if err := s.Write(ctx, func(w Writer) error { return w.encryptChannel(ctx, row.suite, row.Name) }); err != nil {
+		err := s.Write(ctx, func(w Writer) error { return w.encryptChannel(ctx, row.suite, row.Name) })
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// encryptChannel reads a channel again under its suite's lock, since another process may have changed it.
+// encryptChannel encrypts a channel's secrets by saving the channel.
+// It reads the channel again under its suite's lock, since another process may have changed it.
 func (w Writer) encryptChannel(ctx context.Context, suite, name string) error {
 	if _, err := w.LockSuite(ctx, suite); err != nil {
 		return err
 	}
-	c, err := w.storedChannel(ctx, suite, name)
-	if c == nil || !c.inTheClear() {
+	channel, err := w.storedChannel(ctx, suite, name)
+	if err != nil {
 		return err
 	}
-	return w.SaveChannel(ctx, suite, c.Endpoint)
+	if channel == nil || !channel.inTheClear() {
+		return nil
+	}
+	return w.SaveChannel(ctx, suite, channel.Endpoint)
 }
 
 // noteIfInTheClear asks for a wipe if a channel that is about to be replaced or removed has its secrets in the clear.
 func (w Writer) noteIfInTheClear(ctx context.Context, suite, name string) error {
-	c, err := w.storedChannel(ctx, suite, name)
-	if c == nil || !c.inTheClear() {
+	channel, err := w.storedChannel(ctx, suite, name)
+	if err != nil {
 		return err
+	}
+	if channel == nil || !channel.inTheClear() {
+		return nil
 	}
 	_, err = w.exec(ctx, "INSERT INTO pending_wipes (id) VALUES ($1)", model.NewID("w-", 8))
 	return err

@@ -13,7 +13,7 @@ import (
 // errDamaged is for stored bytes that no version of sickbay could have written.
 var errDamaged = errors.New("the database is damaged; restore it from a backup")
 
-// A doc is an argument that is stored as JSON.
+// A doc is an argument of a statement that is stored as JSON.
 type doc struct{ value any }
 
 func (d doc) Value() (driver.Value, error) {
@@ -21,9 +21,12 @@ func (d doc) Value() (driver.Value, error) {
 	return string(text), err
 }
 
+// The encoder and the decoder are made on first use, since many commands need neither. Each is safe to share.
 var (
 	encoder = sync.OnceValues(func() (*zstd.Encoder, error) {
-		return zstd.NewWriter(nil, zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(1), zstd.WithLowerEncoderMem(true))
+		const windowBytes = 1 << 20
+		return zstd.NewWriter(nil,
+			zstd.WithWindowSize(windowBytes), zstd.WithEncoderConcurrency(1), zstd.WithLowerEncoderMem(true))
 	})
 	decoder = sync.OnceValues(func() (*zstd.Decoder, error) { return zstd.NewReader(nil) })
 )
@@ -41,6 +44,7 @@ func pack(value any) ([]byte, error) {
 	return e.EncodeAll(text, nil), nil
 }
 
+// unpack reads what pack returned into value.
 func unpack(data []byte, value any) error {
 	d, err := decoder()
 	if err != nil {

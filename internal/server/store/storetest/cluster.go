@@ -16,6 +16,7 @@ import (
 
 // A Cluster is a PostgreSQL server in a scratch folder, which listens only on a socket there.
 type Cluster struct {
+	// dir is the scratch folder, and bin the folder of PostgreSQL's programs.
 	dir, bin string
 	// data names the folder in dir that the server runs on.
 	data   string
@@ -32,12 +33,13 @@ func NewCluster(tb testing.TB) *Cluster {
 	return c
 }
 
-// URL returns that of the database which every cluster starts with.
+// URL returns the address of the database which every cluster starts with.
 func (c *Cluster) URL() string { return c.address("postgres") }
 
 // BaseBackup copies the running server with pg_basebackup, under a name.
 func (c *Cluster) BaseBackup(name string) error {
-	return c.run("pg_basebackup", name, "--host", c.dir, "--username=sickbay", "--checkpoint=fast", "--no-sync", "--no-manifest")
+	return c.run("pg_basebackup", name,
+		"--host", c.dir, "--username=sickbay", "--checkpoint=fast", "--no-sync", "--no-manifest")
 }
 
 // FailOver ends the server with no checkpoint, and starts a base backup at the same address.
@@ -51,6 +53,7 @@ func (c *Cluster) address(database string) string {
 	return "postgres:///" + database + "?" + url.Values{"host": {c.dir}, "user": {"sickbay"}}.Encode()
 }
 
+// admin runs a statement on a connection of its own.
 func (c *Cluster) admin(statement string) error {
 	ctx := context.Background()
 	conn, err := pgx.Connect(ctx, c.URL())
@@ -61,22 +64,17 @@ func (c *Cluster) admin(statement string) error {
 	return errors.Join(err, conn.Close(ctx))
 }
 
+// create makes the scratch folder and an empty cluster in it, and starts the server.
 func (c *Cluster) create() (err error) {
-	programs, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb") // where Debian has it
-	if onPath, err := exec.LookPath("initdb"); err == nil {
-		programs = append(programs, onPath)
-	}
-	if len(programs) == 0 {
-		return ErrMissing
-	}
-	if c.dir, err = os.MkdirTemp("", "pg"); err != nil { // short, for the sake of the socket's path
-		return err
-	}
-	initdb, err := filepath.EvalSymlinks(programs[len(programs)-1]) // the other programs are beside the real one
+	c.bin, err = findPrograms()
 	if err != nil {
 		return err
 	}
-	c.bin = filepath.Dir(initdb)
+	c.dir, err = os.MkdirTemp("", "pg") // The name is short, since a socket's path must be.
+	if err != nil {
+		return err
+	}
+
 	c.data = "data"
 	err = c.run("initdb", c.data, "--no-sync", "--auth=trust", "--username=sickbay", "--encoding=UTF8", "--no-locale")
 	if err != nil {
@@ -85,13 +83,34 @@ func (c *Cluster) create() (err error) {
 	return c.launch()
 }
 
+// findPrograms returns the folder of PostgreSQL's programs: that of initdb on the PATH, or else where Debian has them.
+func findPrograms() (string, error) {
+	initdb, err := exec.LookPath("initdb")
+	if err != nil {
+		installed, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb") // The pattern is valid.
+		if len(installed) == 0 {
+			return "", ErrMissing
+		}
+		initdb = installed[len(installed)-1]
+	}
+
+	// The other programs are beside the real initdb, and not beside a link to it.
+	initdb, err = filepath.EvalSymlinks(initdb)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Dir(initdb), nil
+}
+
 // command returns one of PostgreSQL's programs, for a folder of data.
 func (c *Cluster) command(name, data string, args ...string) (*exec.Cmd, error) {
-	cmd := exec.CommandContext(context.Background(), filepath.Join(c.bin, name), append(args, "-D", filepath.Join(c.dir, data))...)
+	args = append(args, "-D", filepath.Join(c.dir, data))
+	cmd := exec.CommandContext(context.Background(), filepath.Join(c.bin, name), args...)
 	cmd.Dir = c.dir
 	return cmd, confine(cmd)
 }
 
+// run runs one of PostgreSQL's programs to its end.
 func (c *Cluster) run(name, data string, args ...string) error {
 	cmd, err := c.command(name, data, args...)
 	if err != nil {
@@ -103,6 +122,7 @@ func (c *Cluster) run(name, data string, args ...string) error {
 	return nil
 }
 
+// launch starts the server, and waits until it answers.
 func (c *Cluster) launch() (err error) {
 	c.server, err = c.command("postgres", c.data, "-k", c.dir, "-c", "listen_addresses=", "-c", "max_connections=400")
 	if err != nil {
@@ -111,11 +131,14 @@ func (c *Cluster) launch() (err error) {
 	if err := c.server.Start(); err != nil {
 		return err
 	}
-	for range 1200 {
-		if err = c.admin("SELECT 1"); err == nil {
-			break
+
+	const pause = 50 * time.Millisecond
+	for waited := time.Duration(0); waited < time.Minute; waited += pause {
+		err = c.admin("SELECT 1")
+		if err == nil {
+			return nil
 		}
-		time.Sleep(50 * time.Millisecond)
+		time.Sleep(pause)
 	}
 	return err
 }

@@ -79,7 +79,8 @@ func needPostgres(tb testing.TB, err error) {
 	tb.Helper()
 	if errors.Is(err, ErrMissing) && os.Getenv("CI") == "" {
 		tb.Skip(err)
-	} else if err != nil {
+	}
+	if err != nil {
 		tb.Fatal(err)
 	}
 }
@@ -99,7 +100,10 @@ func NewPostgres() (string, error) {
 		return "", err
 	}
 	name := model.NewID("test_", 8)
-	return shared.address(name), shared.admin("CREATE DATABASE " + name)
+	if err := shared.admin("CREATE DATABASE " + name); err != nil {
+		return "", err
+	}
+	return shared.address(name), nil
 }
 
 // Crash ends the shared server with no checkpoint, and starts it again. No other test may be using it.
