@@ -97,10 +97,19 @@ func methodsOf(t *testing.T, all services.Services) map[string]reflect.Value {
 			}
 		}
 		for method, bound := range service.Addr().Methods() {
-			methods[field.Name+"."+method.Name] = bound
+			methods[field.Name+"."+method.Name] = useCaseOf(bound)
 		}
 	}
 	return methods
+}
+
+// useCaseOf returns a method, or if all that the method does is to build a use case, what it builds.
+func useCaseOf(method reflect.Value) reflect.Value {
+	isBuilder := method.Type().NumOut() == 1 && method.Type().Out(0).Kind() == reflect.Func
+	if isBuilder {
+		return method.Call(arguments(context.Background(), method, nil))[0]
+	}
+	return method
 }
 
 // storedNames has values that name something in the database, by the name of the field that takes each.

@@ -2,166 +2,233 @@ package transfer
 
 import (
 	"bufio"
-	"cmp"
 	"context"
-	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"time"
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/jsoncodec"
 	"sickbay/internal/core/model"
-	"sickbay/internal/core/partfile"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
 )
 
-// Backup returns a copy of the database.
-func (s Service) Backup(ctx context.Context, _ struct{}) (api.Stream, error) {
-	if err := access.Require(ctx, model.RoleAdmin, access.Everywhere); err != nil {
-		return nil, err
-	}
-	return func(w io.Writer) error {
-		dir, err := os.MkdirTemp("", "sickbay-backup-")
-		if err != nil {
-			return err
-		}
-		defer os.RemoveAll(dir)
-		path := filepath.Join(dir, "history.db")
-		if err := s.store.Backup(ctx, path); err != nil {
-			return err
-		}
-		f, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		_, err = io.Copy(w, f)
-		return errors.Join(err, f.Close())
-	}, nil
-}
+const (
+	exportBufferBytes = 64 << 10
+	exportPageSize    = 1000
+)
 
-// Export returns all that is stored, in a form that does not depend on the schema.
+// Export returns a stream of all that is stored, as lines of JSON, in a form that does not depend on the schema.
 func (s Service) Export(ctx context.Context, _ struct{}) (api.Stream, error) {
 	if err := access.Require(ctx, model.RoleAdmin, access.Everywhere); err != nil {
 		return nil, err
 	}
 	return func(w io.Writer) error {
-		e := &export{Store: s.store, out: bufio.NewWriterSize(w, 64<<10)}
-		suites, err := s.store.Suites(ctx)
-		if e.put(api.Item{Version: api.ExportVersion}, err); e.err == nil {
-			e.access(ctx)
-		}
-		for _, suite := range suites {
-			e.suite(ctx, suite)
-		}
-		e.fail(s.store.EachFrozen(ctx, func(f *model.FrozenSnapshot) error {
-			e.put(api.Item{Snapshot: api.IfAny(f, api.FrozenSnapshotOf)}, nil)
-			return e.err
-		}))
-		for _, suite := range suites {
-			e.parts(ctx, suite.ID)
-			e.gateFacts(ctx, suite.ID)
-		}
-		// A rename gives the catalog new stamps, so a part after it in the same batch of an import would be refused.
-		for _, suite := range suites {
-			tests, err := exportedTests(ctx, s.store, suite.ID)
-			e.fail(err)
-			for _, test := range tests {
-				e.put(api.Item{Test: test}, nil)
-			}
-		}
-		e.put(api.Item{End: new(e.lines)}, nil)
-		return cmp.Or(e.err, e.out.Flush())
+		e := &exporter{db: s.store, out: bufio.NewWriterSize(w, exportBufferBytes)}
+		return e.writeAll(ctx)
 	}, nil
 }
 
-// An export writes nothing more after its first error, so it then lacks its last line.
-type export struct {
-	*store.Store
+// An exporter writes one export. The last line counts the others, so an import can tell an export that an error cut short.
+type exporter struct {
+	db    *store.Store
 	out   *bufio.Writer
 	lines int
-	err   error
 }
 
-func (e *export) fail(err error) { e.err = cmp.Or(e.err, err) }
-
-func (e *export) put(item api.Item, err error) {
-	if e.fail(err); e.err != nil {
-		return
+// writeAll writes the sections of an export, in the order in which an import needs them.
+func (e *exporter) writeAll(ctx context.Context) error {
+	suites, err := e.db.Suites(ctx)
+	if err != nil {
+		return err
 	}
-	line, err := jsoncodec.Marshal(item)
-	if err == nil {
-		_, err = e.out.Write(append(line, '\n'))
-	}
-	e.lines, e.err = e.lines+1, err
-}
-
-func putPages[T any](e *export, list func(model.Paging) (model.Page[T], error), item func(*T) api.Item) {
-	for p := (model.Paging{Limit: 1000}); e.err == nil; {
-		page, err := list(p)
-		for i := range page.Items {
-			e.put(item(&page.Items[i]), err)
-		}
-		if e.fail(err); page.Next == "" {
-			return
-		}
-		p.Cursor = page.Next
-	}
-}
-
-func (e *export) access(ctx context.Context) {
-	tokens, err := e.Tokens(ctx)
-	e.fail(err)
-	for _, t := range tokens {
-		e.put(api.Item{Token: new(api.ExportedTokenOf(t))}, nil)
-	}
-	members, err := e.Members(ctx)
-	e.fail(err)
-	for _, m := range members {
-		e.put(api.Item{Member: new(api.MemberOf(m))}, nil)
-	}
-	putPages(e, func(p model.Paging) (model.Page[model.Event], error) { return e.EventsInOrder(ctx, p) },
-		func(event *model.Event) api.Item { return api.Item{Event: api.IfAny(event, api.EventOf)} })
-}
-
-func (e *export) suite(ctx context.Context, suite model.Suite) {
-	suite.Version = 0 // it counts the edits in this history, and would mean nothing in another
-	owners, ownersErr := e.Owners(ctx, suite.ID)
-	labels, err := e.Labels(ctx, suite.ID)
-	watch, watchErr := e.Watch(ctx, suite.ID)
-	e.put(api.Item{Suite: &api.ExportedSuite{Suite: api.SuiteOf(suite), Owners: owners, Labels: labels, Watch: api.WatchOf(watch.Watch)}}, cmp.Or(ownersErr, err, watchErr))
-	putPages(e, func(p model.Paging) (model.Page[model.Rule], error) { return e.Rules(ctx, suite.ID, time.Time{}, p) },
-		func(r *model.Rule) api.Item { return api.Item{Rule: api.IfAny(r, api.RuleOf)} })
-	putPages(e, func(p model.Paging) (model.Page[model.Triage], error) { return e.TriagesInOrder(ctx, suite.ID, p) },
-		func(t *model.Triage) api.Item { return api.Item{Triage: api.IfAny(t, api.TriageOf)} })
-	aliases, err := e.Aliases(ctx, suite.ID)
-	e.fail(err)
-	for _, a := range aliases {
-		e.put(api.Item{Alias: new(api.AliasOf(a))}, nil)
-	}
-}
-
-// parts go in the order in which they were stored, which settles ties in time, and numbers cases as compactly again.
-func (e *export) parts(ctx context.Context, suite string) {
-	ids, err := e.PartIDs(ctx, suite)
-	e.fail(err)
-	for i := 0; i < len(ids) && e.err == nil; i++ {
-		for p, err := range e.Parts(ctx, store.Query{Suite: suite, ID: ids[i]}) {
-			var whole *partfile.Part
-			if err == nil {
-				whole, err = e.Whole(ctx, p)
+	// ofEachSuite returns a section that has some kinds of line for the first suite, then for the second, and so on.
+	ofEachSuite := func(writers ...func(context.Context, model.Suite) error) func(context.Context) error {
+		return func(ctx context.Context) error {
+			for _, suite := range suites {
+				for _, write := range writers {
+					if err := write(ctx, suite); err != nil {
+						return err
+					}
+				}
 			}
-			e.put(api.Item{Part: whole}, err)
+			return nil
 		}
+	}
+	sections := []func(context.Context) error{
+		e.writeTokens,
+		e.writeMembers,
+		e.writeAuditLog,
+		ofEachSuite(e.writeSuite, e.writeRules, e.writeTriages, e.writeAliases),
+		e.writeSnapshots,
+		ofEachSuite(e.writeParts, e.writeGateFacts),
+		// Tests come last. A rename gives the catalog new stamps,
+		// so a part after it in the same batch of an import would be refused.
+		ofEachSuite(e.writeTests),
+	}
+
+	if err := e.writeLine(api.Item{Version: api.ExportVersion}); err != nil {
+		return err
+	}
+	for _, writeSection := range sections {
+		if err := writeSection(ctx); err != nil {
+			return err
+		}
+	}
+	if err := e.writeLine(api.Item{End: new(e.lines)}); err != nil {
+		return err
+	}
+	return e.out.Flush()
+}
+
+func (e *exporter) writeLine(item api.Item) error {
+	line, err := jsoncodec.Marshal(item)
+	if err != nil {
+		return err
+	}
+	e.lines++
+	_, err = e.out.Write(append(line, '\n'))
+	return err
+}
+
+// writeEach writes a line for each of some values.
+func writeEach[T any](e *exporter, values []T, itemOf func(T) api.Item) error {
+	for _, value := range values {
+		if err := e.writeLine(itemOf(value)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writePages writes a line for each value of a list that is read a page at a time.
+func writePages[T any](e *exporter, read func(model.Paging) (model.Page[T], error), itemOf func(T) api.Item) error {
+	paging := model.Paging{Limit: exportPageSize}
+	for {
+		page, err := read(paging)
+		if err != nil {
+			return err
+		}
+		if err := writeEach(e, page.Items, itemOf); err != nil {
+			return err
+		}
+		if page.Next == "" {
+			return nil
+		}
+		paging.Cursor = page.Next
 	}
 }
 
-// gateFacts go after their builds' parts. Verdicts are left out, since the same parts and facts give them again.
-func (e *export) gateFacts(ctx context.Context, suite string) {
-	e.fail(e.EachGateFacts(ctx, suite, func(key string, facts model.GateFacts) error {
-		e.put(api.Item{Gated: &api.ExportedGateFacts{Suite: suite, Run: key, GateFacts: api.GateFactsOf(facts)}}, nil)
-		return e.err
-	}))
+func (e *exporter) writeTokens(ctx context.Context) error {
+	tokens, err := e.db.Tokens(ctx)
+	if err != nil {
+		return err
+	}
+	return writeEach(e, tokens, func(t model.StoredToken) api.Item { return api.Item{Token: new(api.ExportedTokenOf(t))} })
+}
+
+func (e *exporter) writeMembers(ctx context.Context) error {
+	members, err := e.db.Members(ctx)
+	if err != nil {
+		return err
+	}
+	return writeEach(e, members, func(m model.Member) api.Item { return api.Item{Member: new(api.MemberOf(m))} })
+}
+
+func (e *exporter) writeAuditLog(ctx context.Context) error {
+	read := func(p model.Paging) (model.Page[model.Event], error) { return e.db.EventsInOrder(ctx, p) }
+	return writePages(e, read, func(event model.Event) api.Item { return api.Item{Event: new(api.EventOf(event))} })
+}
+
+// writeSuite writes one line, with a suite's settings, owners and labels, and the state of its automations.
+func (e *exporter) writeSuite(ctx context.Context, suite model.Suite) error {
+	owners, err := e.db.Owners(ctx, suite.ID)
+	if err != nil {
+		return err
+	}
+	labels, err := e.db.Labels(ctx, suite.ID)
+	if err != nil {
+		return err
+	}
+	watch, err := e.db.Watch(ctx, suite.ID)
+	if err != nil {
+		return err
+	}
+
+	suite.Version = 0 // It counts the edits in this history, and would mean nothing in another.
+	exported := api.ExportedSuite{Suite: api.SuiteOf(suite), Owners: owners, Labels: labels, Watch: api.WatchOf(watch.Watch)}
+	return e.writeLine(api.Item{Suite: &exported})
+}
+
+// writeRules writes all of a suite's rules, those that have ended included.
+func (e *exporter) writeRules(ctx context.Context, suite model.Suite) error {
+	read := func(p model.Paging) (model.Page[model.Rule], error) { return e.db.Rules(ctx, suite.ID, time.Time{}, p) }
+	return writePages(e, read, func(r model.Rule) api.Item { return api.Item{Rule: new(api.RuleOf(r))} })
+}
+
+func (e *exporter) writeTriages(ctx context.Context, suite model.Suite) error {
+	read := func(p model.Paging) (model.Page[model.Triage], error) { return e.db.TriagesInOrder(ctx, suite.ID, p) }
+	return writePages(e, read, func(t model.Triage) api.Item { return api.Item{Triage: new(api.TriageOf(t))} })
+}
+
+func (e *exporter) writeAliases(ctx context.Context, suite model.Suite) error {
+	aliases, err := e.db.Aliases(ctx, suite.ID)
+	if err != nil {
+		return err
+	}
+	return writeEach(e, aliases, func(a model.Alias) api.Item { return api.Item{Alias: new(api.AliasOf(a))} })
+}
+
+func (e *exporter) writeSnapshots(ctx context.Context) error {
+	return e.db.EachFrozen(ctx, func(frozen *model.FrozenSnapshot) error {
+		return e.writeLine(api.Item{Snapshot: api.IfAny(frozen, api.FrozenSnapshotOf)})
+	})
+}
+
+// writeParts writes a suite's parts in the order in which they were stored.
+// That order settles ties in time, and lets an import number the cases as compactly again.
+func (e *exporter) writeParts(ctx context.Context, suite model.Suite) error {
+	ids, err := e.db.PartIDs(ctx, suite.ID)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		if err := e.writePart(ctx, suite.ID, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writePart writes a part with all its results. It writes nothing if the part is no longer stored.
+func (e *exporter) writePart(ctx context.Context, suite, id string) error {
+	for stored, err := range e.db.Parts(ctx, store.Query{Suite: suite, ID: id}) {
+		if err != nil {
+			return err
+		}
+		whole, err := e.db.Whole(ctx, stored)
+		if err != nil {
+			return err
+		}
+		if err := e.writeLine(api.Item{Part: whole}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeGateFacts writes the facts that a suite's builds were gated with, which must follow those builds' parts.
+// Verdicts are left out, since the same parts and facts give them again.
+func (e *exporter) writeGateFacts(ctx context.Context, suite model.Suite) error {
+	return e.db.EachGateFacts(ctx, suite.ID, func(run string, facts model.GateFacts) error {
+		return e.writeLine(api.Item{Gated: &api.ExportedGateFacts{Suite: suite.ID, Run: run, GateFacts: api.GateFactsOf(facts)}})
+	})
+}
+
+func (e *exporter) writeTests(ctx context.Context, suite model.Suite) error {
+	tests, err := exportedTests(ctx, e.db, suite.ID)
+	if err != nil {
+		return err
+	}
+	return writeEach(e, tests, func(test *api.ExportedTest) api.Item { return api.Item{Test: test} })
 }

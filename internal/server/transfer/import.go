@@ -17,104 +17,172 @@ import (
 	"sickbay/internal/server/unchecked/history"
 )
 
+// An importedLine is a line of an export that is ready to be stored.
+type importedLine struct {
+	api.Item
+	// packed is set for a line that holds a part. It is the part in the store's form.
+	packed *store.Packed
+}
+
 // Import stores a batch of an export's lines, all or none. It only adds, so a second import changes nothing.
-func (s Service) Import(ctx context.Context, in api.ImportIn) (done api.Imported, _ error) {
+func (s Service) Import(ctx context.Context, in api.ImportIn) (api.Imported, error) {
 	if err := access.Require(ctx, model.RoleAdmin, access.Everywhere); err != nil {
-		return done, err
+		return api.Imported{}, err
 	}
-	items, packed := make([]api.Item, len(in.Body)), make([]*store.Packed, len(in.Body))
-	for i, line := range in.Body {
-		err := jsoncodec.Unmarshal(line, &items[i])
+
+	// The slow work comes before the transaction, so that it holds up no other writer.
+	lines := make([]importedLine, len(in.Body))
+	for i, text := range in.Body {
+		line, err := s.prepareLine(ctx, text)
 		if err != nil {
-			return done, refusal.Invalid("a line is not of an export: %v", err)
+			return api.Imported{}, err
 		}
-		if err := s.addCases(ctx, items[i].Test); err != nil {
-			return done, err
-		}
-		if p := items[i].Part; p != nil {
-			if packed[i], err = s.pack(ctx, p); err != nil {
-				return done, err
-			}
-			p.Results = nil // so that only one part's are held at a time
-		}
+		lines[i] = line
 	}
+
+	var counts api.Imported
 	err := s.store.Write(ctx, func(w store.Writer) error {
-		for i, item := range items {
-			if err := s.add(ctx, w, item, packed[i], &done); err != nil {
+		for _, line := range lines {
+			if err := s.addLine(ctx, w, line, &counts); err != nil {
 				return err
 			}
 		}
-		if done.Parts == 0 {
+		if counts.Parts == 0 {
 			return nil
 		}
-		detail := fmt.Sprintf("%d parts, with %d results", done.Parts, done.Results)
-		return auditlog.Add(ctx, w, model.Event{Change: access.Change(ctx, s.now(), ""), Action: "history.import", Detail: detail})
+		return auditlog.Add(ctx, w, model.Event{
+			Change: access.Change(ctx, s.now(), ""),
+			Action: "history.import",
+			Detail: fmt.Sprintf("%d parts, with %d results", counts.Parts, counts.Results),
+		})
 	})
-	return done, err
+	if err != nil {
+		return api.Imported{}, err
+	}
+	return counts, nil
 }
 
-func (s Service) pack(ctx context.Context, p *partfile.Part) (*store.Packed, error) {
-	if err := p.Check(); err != nil {
+// prepareLine decodes a line, and gives the suite's catalog the cases that the line needs.
+func (s Service) prepareLine(ctx context.Context, text []byte) (importedLine, error) {
+	var item api.Item
+	if err := jsoncodec.Unmarshal(text, &item); err != nil {
+		return importedLine{}, refusal.Invalid("a line is not of an export: %v", err)
+	}
+	if err := s.addCases(ctx, item.Test); err != nil {
+		return importedLine{}, err
+	}
+	if item.Part == nil {
+		return importedLine{Item: item}, nil
+	}
+
+	packed, err := s.packPart(ctx, item.Part)
+	if err != nil {
+		return importedLine{}, err
+	}
+	item.Part.Results = nil // So only one part's results are in memory at a time.
+	return importedLine{Item: item, packed: packed}, nil
+}
+
+// packPart checks a part, and returns it in the store's form.
+// A part that no history has had, as from a CSV file, is redacted and judged first, and its retention starts now.
+func (s Service) packPart(ctx context.Context, part *partfile.Part) (*store.Packed, error) {
+	if err := part.Check(); err != nil {
 		return nil, err
 	}
-	if p.Received.IsZero() { // it is new to any history, so its retention starts now
-		if p.Received = s.now().UTC(); p.Origin.Started.After(p.Received) { // it would be the latest until then
-			return nil, refusal.Invalid("the run %.100q started at %s, which is in the future", p.Origin.Run, p.Origin.Started.Format(time.RFC3339))
+
+	isNewToAnyHistory := part.Received.IsZero()
+	if isNewToAnyHistory {
+		part.Received = s.now().UTC()
+		// A run from the future would pass for the latest until its time came.
+		if part.Origin.Started.After(part.Received) {
+			return nil, refusal.Invalid("the run %.100q started at %s, which is in the future",
+				part.Origin.Run, part.Origin.Started.Format(time.RFC3339))
 		}
-		p.Rewrite(redact.Text)
-		history.JudgeAlone(p)
+		part.Rewrite(redact.Text)
+		history.JudgeAlone(part)
 	}
-	return s.store.Pack(ctx, p)
+	return s.store.Pack(ctx, part)
 }
 
-func (s Service) add(ctx context.Context, w store.Writer, item api.Item, packed *store.Packed, done *api.Imported) error {
+// addLine stores whatever a line holds, and adds a part to the counts.
+func (s Service) addLine(ctx context.Context, w store.Writer, line importedLine, counts *api.Imported) error {
 	switch {
-	case item.Part != nil:
-		if _, err := w.LockSuite(ctx, item.Part.Origin.Suite); err != nil {
-			return err
-		}
-		added, err := w.AddPart(ctx, packed)
-		if done.Add(item.Part.Head, added); err == nil && !added {
-			err = checkRepeat(ctx, w, item.Part.Head)
-		}
-		return err
-	case item.Suite != nil:
-		return addSuite(ctx, w, item.Suite, s.now())
-	case item.Token != nil:
-		added, err := w.AddToken(ctx, item.Token.Model())
-		if err == nil && !added && item.Token.Revoked != nil {
-			err = w.SaveToken(ctx, item.Token.Model())
-		}
-		return err
-	case item.Member != nil:
-		return addMember(ctx, w, item.Member.Model())
-	case item.Alias != nil:
-		return w.AddAliases(ctx, item.Alias.Model())
-	case item.Test != nil:
-		return addFormerIDs(ctx, w, item.Test)
-	case item.Rule != nil:
-		return w.SaveRule(ctx, item.Rule.Model())
-	case item.Triage != nil:
-		return w.AddTriage(ctx, item.Triage.Model())
-	case item.Event != nil:
-		return w.AddEvent(ctx, item.Event.Model())
-	case item.Gated != nil:
-		return w.AddGateFacts(ctx, item.Gated.Suite, item.Gated.Run, item.Gated.Model())
-	case item.Snapshot != nil:
-		return w.Freeze(ctx, item.Snapshot.Model())
+	case line.Part != nil:
+		return addPart(ctx, w, line, counts)
+	case line.Suite != nil:
+		return addSuite(ctx, w, line.Suite, s.now())
+	case line.Token != nil:
+		return addToken(ctx, w, line.Token.Model())
+	case line.Member != nil:
+		return addMember(ctx, w, line.Member.Model())
+	case line.Alias != nil:
+		return w.AddAliases(ctx, line.Alias.Model())
+	case line.Test != nil:
+		return addFormerIDs(ctx, w, line.Test)
+	case line.Rule != nil:
+		return w.SaveRule(ctx, line.Rule.Model())
+	case line.Triage != nil:
+		return w.AddTriage(ctx, line.Triage.Model())
+	case line.Event != nil:
+		return w.AddEvent(ctx, line.Event.Model())
+	case line.Gated != nil:
+		return w.AddGateFacts(ctx, line.Gated.Suite, line.Gated.Run, line.Gated.Model())
+	case line.Snapshot != nil:
+		return w.Freeze(ctx, line.Snapshot.Model())
+	default:
+		return refusal.Invalid("a line of the export holds nothing that this sickbay knows")
 	}
-	return refusal.Invalid("a line of the export holds nothing that this sickbay knows")
 }
 
-// checkRepeat refuses a part that is stored already with other counts or another commit, since the file's would be lost unseen.
-// It may have fewer passes, as a sparse CSV that starts later knows fewer tests.
-func checkRepeat(ctx context.Context, w store.Writer, h partfile.Head) error {
-	stored, err := w.Head(ctx, h.Origin.Suite, h.ID)
-	if err != nil || stored == nil || h.Unfinished {
+// addToken takes an export's token. Of a token that is here already it takes only a revocation, so none comes back to life.
+func addToken(ctx context.Context, w store.Writer, exported model.StoredToken) error {
+	added, err := w.AddToken(ctx, exported)
+	if err != nil {
 		return err
 	}
-	if was, is := stored.Counts, h.Counts; is.Tests > was.Tests || is.Failed != was.Failed || is.Flaky != was.Flaky || is.Skipped != was.Skipped || h.Origin.Commit != stored.Origin.Commit {
-		return refusal.Conflict("the run %.100q of the variant %.100q is stored already, with other results or another commit; take it out of the file, or give it another key", h.Origin.Run, h.Origin.Variant)
+	if !added && exported.Revoked != nil {
+		return w.SaveToken(ctx, exported)
 	}
 	return nil
+}
+
+// addPart stores a part unless it is stored already, and counts it either way.
+func addPart(ctx context.Context, w store.Writer, line importedLine, counts *api.Imported) error {
+	head := line.Part.Head
+	if _, err := w.LockSuite(ctx, head.Origin.Suite); err != nil {
+		return err
+	}
+	added, err := w.AddPart(ctx, line.packed)
+	if err != nil {
+		return err
+	}
+	counts.Add(head, added)
+	if added {
+		return nil
+	}
+	return checkRepeat(ctx, w, head)
+}
+
+// checkRepeat refuses a part that is stored already with other counts or another commit,
+// since the file's version would be lost unseen.
+func checkRepeat(ctx context.Context, w store.Writer, repeat partfile.Head) error {
+	stored, err := w.Head(ctx, repeat.Origin.Suite, repeat.ID)
+	if err != nil {
+		return err
+	}
+	if stored == nil || repeat.Unfinished || addsNothing(repeat, *stored) {
+		return nil
+	}
+	return refusal.Conflict("the run %.100q of the variant %.100q is stored already, with other results or another commit; "+
+		"take it out of the file, or give it another key", repeat.Origin.Run, repeat.Origin.Variant)
+}
+
+// addsNothing reports whether a repeat of a stored part agrees with it.
+// The repeat may have fewer passes, since a sparse CSV file that starts later knows fewer tests.
+func addsNothing(repeat, stored partfile.Head) bool {
+	return repeat.Origin.Commit == stored.Origin.Commit &&
+		repeat.Counts.Tests <= stored.Counts.Tests &&
+		repeat.Counts.Failed == stored.Counts.Failed &&
+		repeat.Counts.Flaky == stored.Counts.Flaky &&
+		repeat.Counts.Skipped == stored.Counts.Skipped
 }
