@@ -87,7 +87,7 @@ func (e edge) list(c compat.Call, query url.Values, paged bool) (any, error) {
 		}
 	}
 
-	found := slices.DeleteFunc(once(l.Tests), func(r *result.Result) bool {
+	found := slices.DeleteFunc(withoutRepeats(l.Tests), func(r *result.Result) bool {
 		test := l.describe(r)
 		return !filter.admits(test.ID, test.Labels, test.Owners)
 	})

@@ -96,8 +96,8 @@ func (l listing) show(r *result.Result) test {
 	}
 }
 
-// once returns each test in only its first project, since Buildkite's API knows nothing of projects.
-func once(tests []*result.Result) []*result.Result {
+// withoutRepeats returns each test in only its first project, since Buildkite's API knows nothing of projects.
+func withoutRepeats(tests []*result.Result) []*result.Result {
 	seen := map[string]bool{}
 	var distinct []*result.Result
 	for _, r := range tests {
@@ -145,7 +145,7 @@ func (e edge) findTest(c compat.Call) (any, error) {
 		return nil, err
 	}
 
-	found := once(tests.Named(key))
+	found := withoutRepeats(tests.Named(key))
 	switch len(found) {
 	case 0:
 		return nil, refusal.NotFound("the suite has no test with the scope %.200q and the name %.200q", key.Scope, key.Name)
