@@ -11,100 +11,109 @@ import (
 	"sickbay/internal/api/client"
 	"sickbay/internal/job/recorder"
 	"sickbay/internal/server"
-	"sickbay/internal/server/store"
 	"sickbay/internal/tracker/github"
 )
 
+// variable returns a variable of the environment, without the spaces that pasting it into CI's settings may add.
+func (a *app) variable(name string) string {
+	return strings.TrimSpace(a.Env.Get(name))
+}
+
 // namedSuite returns the suite that the user has named, if any.
 func (a *app) namedSuite() string {
-	return cmp.Or(a.suite, strings.TrimSpace(a.Env.Get("SICKBAY_SUITE")))
+	return cmp.Or(a.suite, a.variable("SICKBAY_SUITE"))
 }
 
+// suiteID returns the suite that the command is about: the one that the user has named, or else the repository's name.
 func (a *app) suiteID(ctx context.Context) string {
-	if a.namedSuite() == "" && a.repoName == "" {
+	if named := a.namedSuite(); named != "" {
+		return named
+	}
+	if a.repoName == "" {
 		a.repoName = a.repo.Name(ctx)
 	}
-	return cmp.Or(a.namedSuite(), a.repoName)
+	return a.repoName
 }
 
-func (a *app) inSuite(ctx context.Context) api.InSuite { return api.InSuite{Suite: a.suiteID(ctx)} }
-
-// database returns where the history is kept when there is no server, and its name for messages.
-func (a *app) database() (location, name string) {
-	switch location = strings.TrimSpace(a.Env.Get("SICKBAY_DB")); {
-	case !store.IsFile(location):
-		return location, "the database in SICKBAY_DB" // whose URL may have a password
-	case location != "":
-		return a.repo.Abs(location), "the history at " + location
-	}
-	location = filepath.Join(a.repo.Own(), "history.db")
-	name, _ = filepath.Rel(a.repo.Dir, location)
-	return location, "the history at " + name
+func (a *app) inSuite(ctx context.Context) api.InSuite {
+	return api.InSuite{Suite: a.suiteID(ctx)}
 }
 
-func (a *app) openDatabase(ctx context.Context) (*store.Store, error) {
-	location, _ := a.database()
-	if filepath.Dir(location) == a.repo.Own() {
-		if err := a.repo.MakeOwn(); err != nil {
-			return nil, err
-		}
+// database returns where the history is kept when there is no server.
+func (a *app) database() server.Database {
+	db := server.Database{SecretKey: a.variable("SICKBAY_SECRET_KEY")}
+	switch given := a.variable("SICKBAY_DB"); {
+	case !server.IsFile(given):
+		db.Location = given
+		db.Name = "the database in SICKBAY_DB" // whose URL may have a password
+	case given != "":
+		db.Location = a.repo.Abs(given)
+		db.Name = "the history at " + given
+	default:
+		db.Location = filepath.Join(a.repo.Own(), "history.db")
+		relative, _ := filepath.Rel(a.repo.Dir, db.Location) // both are absolute
+		db.Name = "the history at " + relative
 	}
-	return store.OpenWithKey(ctx, location, a.secretKey())
+
+	if filepath.Dir(db.Location) == a.repo.Own() {
+		db.BeforeOpen = a.repo.MakeOwn
+	}
+	return db
 }
 
-// openForCommand opens the database for a command that has no server, and so no log to warn in.
-func (a *app) openForCommand(ctx context.Context) (*store.Store, error) {
-	db, err := a.openDatabase(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if state, err := db.Secrets(ctx); err == nil { // a fault of the database comes again in the command's own query
-		for _, warning := range exposureWarnings(state) {
-			a.notify(warning)
-		}
-	}
-	return db, nil
-}
-
-// openScratch returns an empty database that is deleted when the command ends.
-func (a *app) openScratch(ctx context.Context) (*store.Store, error) {
-	dir, err := os.MkdirTemp("", "sickbay-")
-	if err != nil {
-		return nil, err
-	}
-	a.closers = append([]func() error{func() error { return os.RemoveAll(dir) }}, a.closers...)
-	return store.Open(ctx, filepath.Join(dir, "scratch.db"))
-}
-
-// Whether a command may make a local history that is not there.
+// These say whether a command may make a local history that is not there.
 const (
 	toRead  = false
 	toWrite = true
 )
 
-// history returns the server's, or else the local one. A local one that is absent reads as empty, and stays absent.
+// history returns a connection to the server's history, or else to the local one.
+// A local history that is absent reads as empty, and stays absent unless the command writes.
 func (a *app) history(write bool) recorder.Connection {
 	h := recorder.Connection{Repo: a.repo, Env: a.Env, Now: a.Now, Notify: a.notify}
 	if address := a.Env.Get("SICKBAY_URL"); address != "" {
-		h.Client = client.New(address, a.Env.Get("SICKBAY_TOKEN"))
-		if issuer := a.Env.Get("ACTIONS_ID_TOKEN_REQUEST_URL"); issuer != "" {
-			h.Client.Identify = func(ctx context.Context, audience string) (string, error) {
-				return github.IDToken(ctx, issuer, a.Env.Get("ACTIONS_ID_TOKEN_REQUEST_TOKEN"), audience)
-			}
-		}
+		h.Client = a.remoteClient(address)
 		return h
 	}
-	location, name := a.database()
-	user := cmp.Or(a.Env.Get("USER"), a.Env.Get("USERNAME"), "local user")
-	local := &server.Local{Open: a.openForCommand, User: user, Now: a.Now}
-	if _, err := os.Stat(location); !write && filepath.IsAbs(location) && os.IsNotExist(err) {
+
+	db := a.database()
+	if !write && isAbsentFile(db.Location) {
 		h.Absent = true
-		local.Open = func(ctx context.Context) (*store.Store, error) {
-			a.notify(name + ` is not there yet; "sickbay run" and "sickbay record" make it`)
-			return a.openScratch(ctx)
+		db.Scratch = true
+		db.BeforeOpen = func() error {
+			a.notify(db.Name + ` is not there yet; "sickbay run" and "sickbay record" make it`)
+			return nil
 		}
 	}
-	a.closers = append(a.closers, local.Close)
-	h.Client = client.InProcess(name, local.Dial)
+	h.Client = a.localClient(db)
 	return h
+}
+
+// isAbsentFile reports whether a database's location is the path of a file that has not been made.
+func isAbsentFile(location string) bool {
+	_, err := os.Stat(location)
+	return filepath.IsAbs(location) && os.IsNotExist(err)
+}
+
+// remoteClient returns a client of a server. In GitHub Actions it can also prove who it is with an OIDC token.
+func (a *app) remoteClient(address string) *client.Client {
+	c := client.New(address, a.Env.Get("SICKBAY_TOKEN"))
+	if issuer := a.Env.Get("ACTIONS_ID_TOKEN_REQUEST_URL"); issuer != "" {
+		c.Identify = func(ctx context.Context, audience string) (string, error) {
+			return github.IDToken(ctx, issuer, a.Env.Get("ACTIONS_ID_TOKEN_REQUEST_TOKEN"), audience)
+		}
+	}
+	return c
+}
+
+// localClient returns a client of a server inside this process, which opens the database at the first call.
+func (a *app) localClient(db server.Database) *client.Client {
+	local := &server.Local{
+		Database: db,
+		User:     cmp.Or(a.Env.Get("USER"), a.Env.Get("USERNAME"), "local user"),
+		Now:      a.Now,
+		Warn:     a.notify,
+	}
+	a.closers = append(a.closers, local.Close)
+	return client.InProcess(db.Name, local.Dial)
 }

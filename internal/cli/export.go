@@ -26,7 +26,7 @@ func (a *app) downloadCommand(name string, op api.Op[struct{}, api.Stream], shor
 			"A FILE that ends in .gz is compressed, and with none it goes to standard output.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			file, h := cmp.Or(strings.Join(args, ""), reportfiles.Stdin), a.history(toRead)
-			location, _ := a.database()
+			location := a.database().Location
 			switch {
 			case h.Absent:
 				return fmt.Errorf("%s is not there, so there is nothing to write; check SICKBAY_DB and SICKBAY_URL", h.Client.Where)

@@ -20,27 +20,45 @@ type observer struct {
 }
 
 func newObserver(log *slog.Logger) observer {
-	o := observer{log, prometheus.NewRegistry(), prometheus.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "sickbay_request_duration_seconds", Help: "How long requests took, by route and status.",
-	}, []string{"route", "status"})}
-	o.registry.MustRegister(o.requests, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	return o
+	durations := prometheus.HistogramOpts{
+		Name: "sickbay_request_duration_seconds",
+		Help: "How long requests took, by route and status.",
+	}
+	requests := prometheus.NewHistogramVec(durations, []string{"route", "status"})
+
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(requests)
+	registry.MustRegister(collectors.NewGoCollector())
+	registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return observer{log: log, registry: registry, requests: requests}
 }
 
+// metrics returns the page that Prometheus reads. The server compresses it, as it does every answer.
 func (o observer) metrics() http.Handler {
 	return promhttp.HandlerFor(o.registry, promhttp.HandlerOpts{DisableCompression: true})
 }
 
+// observe gives every answer the headers that keep it from being sniffed or cached, and then counts and logs its request.
 func (o observer) observe(mux *http.ServeMux) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
-		m := httpsnoop.CaptureMetrics(mux, w, r)
-		// The pattern and not the path, so that a stranger cannot add series.
-		o.requests.WithLabelValues(cmp.Or(r.Pattern, "none"), strconv.Itoa(m.Code)).Observe(m.Duration.Seconds())
-		if r.URL.Path != "/healthz" {
-			o.log.InfoContext(r.Context(), "request",
-				"method", r.Method, "path", r.URL.Path, "status", m.Code, "bytes", m.Written, "ms", m.Duration.Milliseconds(), "from", r.RemoteAddr)
+		answer := httpsnoop.CaptureMetrics(mux, w, r)
+
+		// The route is the pattern and not the path, so that a stranger cannot add series.
+		route := cmp.Or(r.Pattern, "none")
+		o.requests.WithLabelValues(route, strconv.Itoa(answer.Code)).Observe(answer.Duration.Seconds())
+
+		if r.URL.Path == "/healthz" { // which is asked every few seconds
+			return
 		}
+		o.log.InfoContext(r.Context(), "request",
+			"method", r.Method,
+			"path", r.URL.Path,
+			"status", answer.Code,
+			"bytes", answer.Written,
+			"ms", answer.Duration.Milliseconds(),
+			"from", r.RemoteAddr,
+		)
 	})
 }

@@ -39,19 +39,27 @@ func (s Server) Handler() http.Handler {
 	return s.handler(services.New(s.Store, s.Now))
 }
 
+// handler mounts every edge on the same services: the API, the vendors' protocols, the dashboard and MCP.
 func (s Server) handler(all services.Services) http.Handler {
-	mux, watch := http.NewServeMux(), newObserver(s.Log)
-	room := bodylimit.NewRoom()
+	mux := http.NewServeMux()
+	room := bodylimit.NewRoom() // one for all edges, since they share the process's memory
 	rest.Mount(mux, all, s.Log, room)
-	others := compat.New(all, s.Log, room)
-	buildkite.Mount(mux, others, s.Web.PublicURL)
-	smarttests.Mount(mux, others)
+
+	vendors := compat.New(all, s.Log, room)
+	buildkite.Mount(mux, vendors, s.Web.PublicURL)
+	smarttests.Mount(mux, vendors)
+
 	web.Mount(mux, all, s.Log, s.Web)
-	mux.Handle("/mcp", withToken(all.Access, mcp.Handler(mux, mcp.Options{Version: s.Version, Now: s.Now, Log: s.Log})))
+
+	tools := mcp.Handler(mux, mcp.Options{Version: s.Version, Now: s.Now, Log: s.Log})
+	mux.Handle("/mcp", withToken(all.Access, tools))
+
+	requests := newObserver(s.Log)
 	mux.HandleFunc("GET /healthz", s.health)
-	mux.Handle("GET /metrics", withToken(all.Access, watch.metrics()))
+	mux.Handle("GET /metrics", withToken(all.Access, requests.metrics())) // metrics name no suite
+
 	compress, _ := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed)) // the level is valid
-	return compress(inOneHistory(watch.observe(mux)))
+	return compress(inOneHistory(requests.observe(mux)))
 }
 
 // inOneHistory keeps each request from mixing what it read before a restore of the database with what it reads after.
@@ -61,56 +69,72 @@ func inOneHistory(next http.Handler) http.Handler {
 	})
 }
 
+const databaseIsDown = "the database does not answer"
+
+// health answers a load balancer's check. The server is healthy if its database answers soon.
 func (s Server) health(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), 3*time.Second)
+	const patience = 3 * time.Second
+	ctx, cancel := context.WithTimeout(r.Context(), patience)
 	defer cancel()
+
 	if err := s.Store.Ping(ctx); err != nil {
-		s.Log.ErrorContext(ctx, "the database does not answer", "error", err)
-		rest.WriteProblem(w, api.NewProblem(http.StatusServiceUnavailable, "the database does not answer"))
+		s.Log.ErrorContext(ctx, databaseIsDown, "error", err)
+		rest.WriteProblem(w, api.NewProblem(http.StatusServiceUnavailable, databaseIsDown))
 		return
 	}
 	_, _ = w.Write([]byte("ok\n"))
 }
 
-// withToken lets any live token through. Metrics name no suite.
+// withToken lets a request through if it has any live token, whatever that token's role and suites.
 func withToken(tokens access.Service, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, err := rest.Authenticate(r.Context(), tokens, r.Header.Get("Authorization"))
 		if problem, refused := api.AsProblem(err); refused {
 			rest.WriteProblem(w, problem)
-		} else if err != nil {
-			rest.WriteProblem(w, api.NewProblem(http.StatusServiceUnavailable, "the database does not answer"))
-		} else {
-			next.ServeHTTP(w, r)
+			return
 		}
+		if err != nil {
+			rest.WriteProblem(w, api.NewProblem(http.StatusServiceUnavailable, databaseIsDown))
+			return
+		}
+		next.ServeHTTP(w, r)
 	})
 }
 
-// ShutdownWait is how long requests under way get to finish.
-const ShutdownWait = 25 * time.Second
+// shutdownWait is how long requests under way get to finish.
+const shutdownWait = 25 * time.Second
 
 // Serve answers requests until ctx ends, and then lets those under way finish.
 func (s Server) Serve(ctx context.Context, listener net.Listener) error {
 	all := services.New(s.Store, s.Now)
 	server := &http.Server{
-		Handler: s.handler(all), ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		Handler:           s.handler(all),
+		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 
-	ctx, stop := context.WithCancel(ctx)
-	chores := s.startChores(ctx, all)
-	defer func() { stop(); chores.Wait() }()
+	stopChores := s.startChores(ctx, all)
+	defer stopChores()
 
 	select {
 	case err := <-failed:
 		return err
 	case <-ctx.Done():
+		return s.shutDown(context.WithoutCancel(ctx), server)
 	}
+}
+
+// shutDown waits for the requests under way, and cuts off those that take too long.
+func (s Server) shutDown(ctx context.Context, server *http.Server) error {
 	s.Log.InfoContext(ctx, "shutting down")
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), ShutdownWait)
+	grace, cancel := context.WithTimeout(ctx, shutdownWait)
 	defer cancel()
+
 	if err := server.Shutdown(grace); err != nil {
 		s.Log.WarnContext(ctx, "some requests were cut off")
 		return server.Close()
