@@ -1,25 +1,26 @@
 package cli
 
 import (
-	"cmp"
-	"fmt"
-	"strings"
+	"context"
 	"time"
 
 	"sickbay/internal/cli/render"
 	"sickbay/internal/core/gate"
-	"sickbay/internal/core/wording"
-	"sickbay/internal/job/ci"
+	"sickbay/internal/core/rule"
 	"sickbay/internal/job/experiment"
 	"sickbay/internal/job/process"
 
 	"github.com/spf13/cobra"
 )
 
+type burnInFlags struct {
+	burnIn  experiment.BurnIn
+	base    string
+	runners []string
+}
+
 func (a *app) burnInCommand() *cobra.Command {
-	var b experiment.BurnIn
-	var base string
-	var runners []string
+	var f burnInFlags
 	cmd := &cobra.Command{
 		Use:   "burn-in -- COMMAND",
 		Short: "Repeat the tests that a branch adds or changes, and block a new flake",
@@ -30,68 +31,68 @@ that are quarantined are left out, and nothing is recorded.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return usage(cmd, "give the test command after --")
-			} else if err := atLeastOne(cmd, "repeat", "budget"); err != nil {
+			}
+			if err := atLeastOne(cmd, "repeat", "budget"); err != nil {
 				return err
 			}
-			ctx, release := process.Interruptible(cmd.Context())
-			defer release()
-			l, err := a.openLab(ctx, args, runners, toRead)
-			if err != nil {
-				return err
-			}
-			r := a.review(ctx)
-			r.Job = ci.Read(a.Env, a.repo.Checkout(ctx))
-			if b.Base = r.Start(ctx, base); b.Base == "" {
-				return fmt.Errorf("git cannot say where this branch left %s; fetch that, or name another with --base", cmp.Or(base, r.Job.Targets()[0]))
-			}
-			snapshot, err := a.snapshot(ctx)
-			if err != nil {
-				return err
-			}
-			if !l.Absent {
-				j, err := a.newJob(ctx, args, toRead)
-				if err != nil {
-					return err
-				}
-				snapshot = j.Rules(ctx, snapshot)
-			}
-			b.Rules = snapshot.Rules
-			out, err := l.BurnIn(ctx, b)
-			if err != nil {
-				return err
-			}
-			return a.showBurned(out)
+			return f.run(cmd.Context(), a, args)
 		},
 	}
-	cmd.Flags().SetInterspersed(false)
-	cmd.Flags().StringVar(&base, "base", "", "compare with where the branch left this `REF` (default its target, or the default branch)")
-	cmd.Flags().IntVar(&b.Repeat, "repeat", 30, "run them up to `N` times")
-	cmd.Flags().DurationVar(&b.Budget, "budget", 5*time.Minute, "stop after this `TIME`")
-	runnerFlag(cmd, &runners)
+
+	flags := cmd.Flags()
+	flags.SetInterspersed(false) // what follows the command's name is the command's
+	flags.StringVar(&f.base, "base", "",
+		"compare with where the branch left this `REF` (default its target, or the default branch)")
+	flags.IntVar(&f.burnIn.Repeat, "repeat", 30, "run them up to `N` times")
+	flags.DurationVar(&f.burnIn.Budget, "budget", 5*time.Minute, "stop after this `TIME`")
+	runnerFlag(cmd, &f.runners)
 	return cmd
 }
 
-func (a *app) showBurned(out experiment.Burned) error {
-	var text strings.Builder
-	ran := 0
-	for _, t := range out.Tests {
-		ran += min(t.Runs, 1)
-		if t.Failed > 0 {
-			fmt.Fprintf(&text, "✗ %s failed %d of %d runs\n%s", wording.Line(t.Name+" ("+t.Scope+")"), t.Failed, t.Runs, render.Excerpt(t.Failure))
-		}
-	}
-	if _, err := fmt.Fprint(a.textOutput(), text.String(), render.Excerpt(out.Trouble)); err != nil {
+func (f burnInFlags) run(ctx context.Context, a *app, command []string) error {
+	ctx, release := process.Interruptible(ctx)
+	defer release()
+
+	lab, err := a.openLab(ctx, command, f.runners, toRead)
+	if err != nil {
 		return err
 	}
-	summary := fmt.Sprintf("passed: %s ran cleanly %s, which rules out a failure rate of %.1f%% or more",
-		wording.Count(ran, "changed test", "changed tests"), wording.Count(out.Runs, "time", "times"), 100*out.RulesOut)
-	switch {
-	case out.Verdict != gate.Pass:
-		a.exit, summary = ExitBlocked, `blocked: the changed tests did not all run cleanly; "sickbay triage" finds why`
-	case len(out.Tests) == 0:
-		summary = "passed: this branch adds and changes no test that is not quarantined"
-	case ran == 0:
-		summary = "passed, with nothing proven: all the changed tests were skipped"
+	burnIn := f.burnIn
+	burnIn.Base, err = a.lookup().BranchStart(ctx, f.base)
+	if err != nil {
+		return err
 	}
-	return a.say(out, append(out.Warnings, summary)...)
+	burnIn.Rules, err = rulesInForce(ctx, a, lab, command)
+	if err != nil {
+		return err
+	}
+
+	burned, err := lab.BurnIn(ctx, burnIn)
+	if err != nil {
+		return err
+	}
+	if burned.Verdict != gate.Pass {
+		a.exit = ExitBlocked
+	}
+	if err := render.BurnInFailures(a.textOutput(), burned); err != nil {
+		return err
+	}
+	return a.say(burned, append(burned.Warnings, render.DescribeBurnIn(burned))...)
+}
+
+// rulesInForce returns the manifest's rules, and the stored ones too if the lab has a history to ask.
+func rulesInForce(ctx context.Context, a *app, lab *experiment.Lab, command []string) ([]*rule.Rule, error) {
+	snapshot, err := a.snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if lab.Absent {
+		return snapshot.Rules, nil
+	}
+
+	j, err := a.newJob(ctx, command, toRead)
+	if err != nil {
+		return nil, err
+	}
+	return j.Rules(ctx, snapshot).Rules, nil
 }

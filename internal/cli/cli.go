@@ -13,16 +13,12 @@ import (
 	"sync"
 	"time"
 
-	"sickbay/internal/cli/render"
-	"sickbay/internal/core/gate"
 	"sickbay/internal/core/redact"
 	"sickbay/internal/core/rule"
-	"sickbay/internal/core/wording"
 	"sickbay/internal/job/checkout"
 	"sickbay/internal/job/process"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 )
 
 // Exit codes, which scripts rely on.
@@ -40,23 +36,31 @@ type System struct {
 	Now            func() time.Time
 }
 
-// An app is one invocation.
+// An app is one invocation: the flags that several commands share, and what is known of where it runs.
+// Flags that only one command has are in that command's own type.
 type app struct {
 	System
+
+	// These are the flags of every command.
 	dir, suite, manifest string
 	json                 bool
-	junit, summary       string
-	comment              bool
-	origin               originFlags
-	observing            bool
+
+	// These are the flags of the commands that give a verdict, or record a part.
+	junit, summary string
+	comment        bool
+	origin         originFlags
+	observing      bool
 	// trustsReports is the user's consent to excuse failures on reports alone.
 	trustsReports bool
+
 	// redaction strips the secrets of the environment and the command line.
 	redaction rule.Redaction
-
-	repo     checkout.Repo
+	repo      checkout.Repo
+	// repoName keeps what suiteID has learned, since that takes a process.
 	repoName string
-	exit     int
+
+	// exit is the exit code of a command that returns no error.
+	exit int
 	// closers run, last first, when the command has ended.
 	closers []func() error
 	// ruleSuite is the suite of a verdict whose rules a server keeps.
@@ -72,6 +76,7 @@ func Main(ctx context.Context, args []string, system System) int {
 	root.SetArgs(args)
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
+
 	cmd, err := root.ExecuteContextC(ctx)
 	for _, closer := range slices.Backward(a.closers) {
 		_ = closer() // what was stored is durable already
@@ -79,12 +84,20 @@ func Main(ctx context.Context, args []string, system System) int {
 	if err == nil {
 		return a.exit
 	}
+
+	if asksForJSON(args) { // a bad flag before it may have stopped the parsing
+		a.json = true
+	}
+	a.fail(cmd, err)
+	return ExitError
+}
+
+// asksForJSON reports whether --json is among sickbay's own arguments, which end at "--".
+func asksForJSON(args []string) bool {
 	if end := slices.Index(args, "--"); end >= 0 {
 		args = args[:end]
 	}
-	a.json = a.json || slices.Contains(args, "--json") // an earlier flag may have stopped the parsing
-	a.fail(cmd, err)
-	return ExitError
+	return slices.Contains(args, "--json")
 }
 
 // redactionOf returns a redaction that is only made when it is first used, since most commands show nothing of a runner's.
@@ -115,12 +128,12 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge.`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
-			a.repo, err = checkout.Find(cmp.Or(a.dir, "."))
-			return errors.Join(err, a.origin.check(cmd), a.readConsent(cmd))
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			return errors.Join(a.findRepo(), a.origin.check(cmd), a.readConsent(cmd))
 		},
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usage(cmd, "%v", err) })
+
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.dir, "dir", "C", "", "act as if started in `DIR`")
 	flags.StringVar(&a.suite, "suite-id", "", "the suite's `NAME` (default $SICKBAY_SUITE, or the repository's name)")
@@ -128,16 +141,25 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge.`,
 	flags.BoolVar(&a.json, "json", false, "print one JSON value, and all else to standard error")
 	_ = root.MarkPersistentFlagDirname("dir")
 	_ = root.MarkPersistentFlagFilename("manifest", "json")
+
 	addGroups(root, a.commandGroups())
 	return root
+}
+
+// findRepo finds the repository around the working directory, or around the folder that -C names.
+func (a *app) findRepo() (err error) {
+	a.repo, err = checkout.Find(cmp.Or(a.dir, "."))
+	return err
 }
 
 // group returns a command that only holds others.
 func group(use, short, example string, commands ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: use, Short: short, Example: example,
-		Args: cobra.NoArgs, // or a mistyped command would print the help and exit 0
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Use:     use,
+		Short:   short,
+		Example: example,
+		Args:    cobra.NoArgs, // or a mistyped command would print the help and exit 0
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(commands...)
 	return cmd
@@ -152,49 +174,4 @@ func version() string {
 		return "unknown"
 	}
 	return fmt.Sprintf("%s, built with %s", cmp.Or(release, info.Main.Version, "(devel)"), info.GoVersion)
-}
-
-func usage(cmd *cobra.Command, format string, args ...any) error {
-	return fmt.Errorf("%s; see \"%s --help\"", fmt.Sprintf(format, args...), cmd.CommandPath())
-}
-
-// fail shows why a command could not do its job.
-func (a *app) fail(cmd *cobra.Command, err error) {
-	var causes []error
-	for _, cause := range flatten(err) {
-		a.notify(cause.Error())
-		causes = append(causes, errors.New(a.redaction.Text(cause.Error())))
-	}
-	judges := cmd.Flags().Lookup("junit") != nil
-	if judges && a.repo.Dir != "" {
-		_ = a.writeJUnit(gate.Unjudged(causes...)) // so that an earlier, greener one is not left
-		a.publish(cmd.Context(), a.Stderr, gate.Unjudged(causes...))
-	}
-	switch {
-	case a.json && judges:
-		_ = render.JSON(a.Stdout, render.NewVerdict(gate.Unjudged(causes...), render.Options{}))
-	case a.json:
-		_ = render.JSON(a.Stdout, map[string]string{"error": a.redaction.Text(err.Error())})
-	}
-}
-
-// flatten returns the errors that errors.Join made one of.
-func flatten(err error) (all []error) {
-	joined, ok := err.(interface{ Unwrap() []error })
-	if !ok {
-		return []error{err}
-	}
-	for _, inner := range joined.Unwrap() {
-		all = append(all, flatten(inner)...)
-	}
-	return all
-}
-
-func (a *app) notify(message string) {
-	_, _ = fmt.Fprintln(a.Stderr, "sickbay:", wording.Line(a.redaction.Text(message)))
-}
-
-func isTerminal(stream any) bool {
-	f, ok := stream.(*os.File)
-	return ok && f != nil && term.IsTerminal(int(f.Fd()))
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -14,24 +13,30 @@ const (
 )
 
 func addConsentFlag(cmd *cobra.Command) {
-	cmd.Flags().Bool(consentFlag, false, "consent to excuse a failure on reports alone, with no proof (default $"+consentVariable+")")
+	cmd.Flags().Bool(consentFlag, false,
+		"consent to excuse a failure on reports alone, with no proof (default $"+consentVariable+")")
 }
 
-// readConsent learns whether the user agrees to excuse failures on reports alone. The flag overrides the variable.
-func (a *app) readConsent(cmd *cobra.Command) (err error) {
+// readConsent learns whether the user agrees to excuse failures on reports alone. The flag overrides the variable, and a
+// command that has no such flag ignores both.
+func (a *app) readConsent(cmd *cobra.Command) error {
 	flag := cmd.Flags().Lookup(consentFlag)
-	value := strings.TrimSpace(a.Env.Get(consentVariable))
-	switch {
-	case flag == nil:
-		return nil
-	case flag.Changed:
-		value = flag.Value.String()
-	case value == "":
+	if flag == nil {
 		return nil
 	}
-	a.trustsReports, err = strconv.ParseBool(value)
+
+	value := a.variable(consentVariable)
+	if flag.Changed {
+		value = flag.Value.String()
+	}
+	if value == "" {
+		return nil
+	}
+
+	consents, err := strconv.ParseBool(value)
 	if err != nil {
 		return fmt.Errorf("%s is %.40q; set it to 1 to consent, or else to 0", consentVariable, value)
 	}
+	a.trustsReports = consents
 	return nil
 }

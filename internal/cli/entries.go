@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"strings"
@@ -12,15 +11,18 @@ import (
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/wording"
-	"sickbay/internal/job/checkout"
 	"sickbay/internal/job/manifest"
 
 	"github.com/spf13/cobra"
 )
 
+type addFlags struct {
+	draft   manifest.Draft
+	reports []string
+}
+
 func (a *app) addCommand() *cobra.Command {
-	var d manifest.Draft
-	var reports []string
+	var f addFlags
 	cmd := &cobra.Command{
 		Use:   "add TEST|@TAG",
 		Short: "Quarantine a test",
@@ -33,36 +35,47 @@ a pytest node ID. At a terminal, a missing owner, issue or reason is asked for.`
   sickbay manifest add "adds an item" --report jest.json
   sickbay manifest add @flake-77 --expires-on 2027-02-03`,
 		Args: oneTestOrTag,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			d.Selector, d.Suite = selector(args[0], d.Selector), a.suite
-			if m, err := a.loadManifest(); err == nil && len(m.Policy.Suites) > 0 {
-				d.Suite = a.namedSuite()
-			}
-			if d.Test != "" && !cmd.Flags().Changed("scope") {
-				if d.Selector, err = a.findScope(cmd, d.Selector, reports); err != nil {
-					return err
-				}
-			}
-			err = a.ask(cmd,
-				question{"owner", "Who will fix it?", &d.Owner},
-				question{"issue", "Which issue tracks the fix?", &d.Issue},
-				question{"reason", "What is known of why it fails?", &d.Reason})
-			if err != nil {
-				return err
-			}
-			return a.edit(manifest.Add(d), "added", true)
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(a, cmd, args[0]) },
 	}
-	selectorFlags(cmd, &d.Selector)
+
+	selectorFlags(cmd, &f.draft.Selector)
+	termFlags(cmd, &f.draft)
 	flags := cmd.Flags()
-	flags.StringArrayVar(&reports, "report", nil, "find the test's scope in this `REPORT`")
-	flags.StringVar(&d.Owner, "owner", "", "the person or `TEAM` who will fix the test")
-	flags.StringVar(&d.Issue, "issue", "", "the `LINK` or key of the issue that tracks the fix")
-	flags.StringVar(&d.Action, "action", "", "the `ACTION`: mute, to run it and excuse its failure (default), or skip")
-	flags.StringVar(&d.Failure, "failure", "", "excuse only failures that match this `REGEXP`")
-	termFlags(cmd, &d)
-	_ = cmd.RegisterFlagCompletionFunc("action", cobra.FixedCompletions([]string{string(rule.Mute), string(rule.Skip)}, cobra.ShellCompDirectiveNoFileComp))
+	flags.StringArrayVar(&f.reports, "report", nil, "find the test's scope in this `REPORT`")
+	flags.StringVar(&f.draft.Owner, "owner", "", "the person or `TEAM` who will fix the test")
+	flags.StringVar(&f.draft.Issue, "issue", "", "the `LINK` or key of the issue that tracks the fix")
+	flags.StringVar(&f.draft.Action, "action", "", "the `ACTION`: mute, to run it and excuse its failure (default), or skip")
+	completeWith(cmd, "action", string(rule.Mute), string(rule.Skip))
+	flags.StringVar(&f.draft.Failure, "failure", "", "excuse only failures that match this `REGEXP`")
 	return cmd
+}
+
+func (f addFlags) run(a *app, cmd *cobra.Command, testOrTag string) error {
+	d := f.draft
+	d.Selector = selector(testOrTag, d.Selector)
+	d.Suite = cmp.Or(a.suite, a.lookup().SuiteForEntries())
+	if d.Test != "" && !cmd.Flags().Changed("scope") {
+		scoped, err := a.findScope(cmd, d.Selector, f.reports)
+		if err != nil {
+			return err
+		}
+		d.Selector = scoped
+	}
+
+	err := a.ask(cmd,
+		question{flag: "owner", prompt: "Who will fix it?", answer: &d.Owner},
+		question{flag: "issue", prompt: "Which issue tracks the fix?", answer: &d.Issue},
+		question{flag: "reason", prompt: "What is known of why it fails?", answer: &d.Reason},
+	)
+	if err != nil {
+		return err
+	}
+
+	entry, err := a.manifestFile().Update(manifest.Add(d), a.Now())
+	if err != nil {
+		return err
+	}
+	return showEdit(a, entry, describeEdit("added", entry)+describeExpiry(entry))
 }
 
 func (a *app) renewCommand() *cobra.Command {
@@ -74,10 +87,17 @@ func (a *app) renewCommand() *cobra.Command {
 		Args:              oneTestOrTag,
 		ValidArgsFunction: a.completeEntries,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := a.ask(cmd, question{"reason", "Why does it still need to be quarantined?", &d.Reason}); err != nil {
+			reason := question{flag: "reason", prompt: "Why does it still need to be quarantined?", answer: &d.Reason}
+			if err := a.ask(cmd, reason); err != nil {
 				return err
 			}
-			return a.edit(manifest.Renew(selector(args[0], d.Selector), a.suite, d.Reason, d.ExpiresOn), "renewed", true)
+
+			renewal := manifest.Renew(selector(args[0], d.Selector), a.suite, d.Reason, d.ExpiresOn)
+			entry, err := a.manifestFile().Update(renewal, a.Now())
+			if err != nil {
+				return err
+			}
+			return showEdit(a, entry, describeEdit("renewed", entry)+describeExpiry(entry))
 		},
 	}
 	selectorFlags(cmd, &d.Selector)
@@ -94,7 +114,11 @@ func (a *app) removeCommand() *cobra.Command {
 		Args:              oneTestOrTag,
 		ValidArgsFunction: a.completeEntries,
 		RunE: func(_ *cobra.Command, args []string) error {
-			return a.edit(manifest.Remove(selector(args[0], which), a.suite), "removed", false)
+			entry, err := a.manifestFile().Update(manifest.Remove(selector(args[0], which), a.suite), a.Now())
+			if err != nil {
+				return err
+			}
+			return showEdit(a, entry, describeEdit("removed", entry))
 		},
 	}
 	selectorFlags(cmd, &which)
@@ -108,7 +132,8 @@ func selectorFlags(cmd *cobra.Command, s *rule.Selector) {
 
 func termFlags(cmd *cobra.Command, d *manifest.Draft) {
 	cmd.Flags().StringVar(&d.Reason, "reason", "", "why the test needs to be quarantined, as `TEXT`")
-	cmd.Flags().StringVar(&d.ExpiresOn, "expires-on", "", "the `YYYY-MM-DD` from which the entry blocks (default a Wednesday, two to three weeks ahead)")
+	cmd.Flags().StringVar(&d.ExpiresOn, "expires-on", "",
+		"the `YYYY-MM-DD` from which the entry blocks (default a Wednesday, two to three weeks ahead)")
 }
 
 func oneTestOrTag(cmd *cobra.Command, args []string) error {
@@ -118,13 +143,18 @@ func oneTestOrTag(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// selector completes s with what an argument names.
+// selector completes s with what an argument names: a tag, a pytest node ID with its file, or any other name of a test.
 func selector(arg string, s rule.Selector) rule.Selector {
-	switch file, test, isNodeID := strings.Cut(arg, ".py::"); {
-	case strings.HasPrefix(arg, "@") && !strings.Contains(arg, " "):
+	isTag := strings.HasPrefix(arg, "@") && !strings.Contains(arg, " ")
+	file, test, found := strings.Cut(arg, ".py::")
+	isNodeID := found && !strings.Contains(file, "[") // after a bracket, ".py::" is in a parameter
+
+	switch {
+	case isTag:
 		s.Tag = arg
-	case isNodeID && s.Scope == "" && !strings.Contains(file, "["):
-		s.Test, s.Scope = test, file+".py"
+	case isNodeID && s.Scope == "":
+		s.Test = test
+		s.Scope = file + ".py"
 	default:
 		s.Test = arg
 	}
@@ -156,67 +186,41 @@ func (a *app) findScope(cmd *cobra.Command, s rule.Selector, reports []string) (
 	}
 }
 
-type question struct {
-	flag, prompt string
-	answer       *string
+func describeEdit(did string, entry manifest.Entry) string {
+	return fmt.Sprintf("%s: %s %q", entry.Source, did, entry.Selector)
 }
 
-// ask gets the answers that flags did not give, if there is someone to ask.
-func (a *app) ask(cmd *cobra.Command, questions ...question) error {
-	var missing []string
-	var pasted string
-	typed := bufio.NewScanner(a.Stdin)
-	for _, q := range questions {
-		if *q.answer == strings.ToUpper(q.flag) { // the placeholder of a command that sickbay printed
-			*q.answer, pasted = "", " in place of the words in capitals"
-		}
-		if *q.answer == "" && isTerminal(a.Stdin) {
-			_, _ = fmt.Fprint(a.Stderr, q.prompt, " ")
-			typed.Scan()
-			*q.answer = typed.Text()
-		}
-		if *q.answer = strings.TrimSpace(*q.answer); *q.answer == "" {
-			missing = append(missing, fmt.Sprintf("--%s (%s)", q.flag, q.prompt))
-		}
-	}
-	if missing != nil {
-		return usage(cmd, "give %s%s", strings.Join(missing, ", "), pasted)
-	}
-	return nil
+func describeExpiry(entry manifest.Entry) string {
+	return fmt.Sprintf(", which expires on %s %s", entry.Expires.Weekday(), entry.Expires.Format(time.DateOnly))
 }
 
-// edit changes the manifest and says what it did.
-func (a *app) edit(edit manifest.Edit, did string, remains bool) error {
-	entry, err := a.manifestFile().Update(edit, a.Now())
-	if err != nil {
-		return err
-	}
-	message := fmt.Sprintf("%s: %s %q", entry.Source, did, entry.Selector)
-	if remains {
-		message += entry.Expires.Format(", which expires on Monday " + time.DateOnly)
-	}
-	_, _ = fmt.Fprintln(a.textOutput(), "sickbay:", wording.Line(message))
+// showEdit says what was done to an entry, and warns of what is wrong with the manifest now.
+func showEdit(a *app, entry manifest.Entry, message string) error {
+	_, _ = fmt.Fprintln(a.textOutput(), "sickbay:", wording.Line(message)) // the edit is made, whatever becomes of this
+
 	if m, err := a.loadManifest(); err == nil {
-		s := m.Snapshot("", a.Now())
-		for _, warning := range s.Warnings {
+		snapshot := m.Snapshot("", a.Now())
+		for _, warning := range snapshot.Warnings {
 			a.notify("warning: " + warning)
 		}
-		if len(s.Faults) > 0 {
+		if len(snapshot.Faults) > 0 {
 			a.notify(`warning: the manifest still blocks; "sickbay manifest check" says why`)
 		}
 	}
-	if a.json {
-		return render.JSON(a.Stdout, render.NewRule(&entry.Rule))
-	}
-	return nil
+	return a.showJSON(render.NewRule(&entry.Rule))
 }
 
-func (a *app) completeEntries(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
-	a.repo, _ = checkout.Find(cmp.Or(a.dir, ".")) // the flags are parsed only now
-	if m, err := a.loadManifest(); err == nil && len(args) == 0 {
-		for _, e := range m.Entries {
-			names = append(names, wording.Line(e.String()))
-		}
+// completeEntries has a shell offer the manifest's entries as a command's one argument.
+func (a *app) completeEntries(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	_ = a.findRepo() // the flags are parsed only now; with no repository there is no manifest
+	m, err := a.loadManifest()
+	if err != nil || len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+
+	var names []string
+	for _, e := range m.Entries {
+		names = append(names, wording.Line(e.String()))
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
 }

@@ -19,6 +19,7 @@ type labFlags struct {
 	runners []string
 }
 
+// add adds the flags, and has the command take one test and then a test command.
 func (f *labFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.which.Scope, "scope", "", "the test's `FILE`, class or package, where its name fits several")
 	cmd.Flags().StringVar(&f.which.Project, "project", "", "its Playwright, Jest or Vitest `PROJECT`, where it has several")
@@ -31,51 +32,61 @@ func (f *labFlags) add(cmd *cobra.Command) {
 	}
 }
 
-func (a *app) openLab(ctx context.Context, command, runners []string, write bool) (*experiment.Lab, error) {
-	l := &experiment.Lab{Connection: a.history(write), Suite: a.inSuite(ctx), Pace: triage.Pace{Now: a.Now, Report: a.progress()}}
-	if err := l.Open(command, runners); err != nil {
+// open returns a lab whose subject is the first of a command's arguments, and whose test command is the rest.
+func (f labFlags) open(ctx context.Context, a *app, args []string) (*experiment.Lab, error) {
+	lab, err := a.openLab(ctx, args[1:], f.runners, toWrite)
+	if err != nil {
 		return nil, err
 	}
-	a.closers = append(a.closers, l.Close)
-	return l, nil
+
+	subject := f.which
+	subject.Test = args[0]
+	if err := lab.Choose(ctx, subject); err != nil {
+		return nil, err
+	}
+	return lab, nil
 }
 
-// labFor returns one whose subject is the first of some arguments, and whose command is the rest.
-func (a *app) labFor(ctx context.Context, f labFlags, args []string) (*experiment.Lab, error) {
-	l, err := a.openLab(ctx, args[1:], f.runners, toWrite)
-	if f.which.Test = args[0]; err == nil {
-		err = l.Choose(ctx, f.which)
+// openLab returns a lab for a test command, which tells the user of its progress. It is closed when the command ends.
+func (a *app) openLab(ctx context.Context, command, runners []string, write bool) (*experiment.Lab, error) {
+	progress := &progressNotices{now: a.Now, notify: a.notify}
+	lab := &experiment.Lab{
+		Connection: a.history(write),
+		Suite:      a.inSuite(ctx),
+		Pace:       triage.Pace{Now: a.Now, Report: progress.report},
 	}
-	return l, err
+	if err := lab.Open(command, runners); err != nil {
+		return nil, err
+	}
+	a.closers = append(a.closers, lab.Close)
+	return lab, nil
 }
 
-// progress returns a function that tells of each stage as it starts, and then every few seconds.
-func (a *app) progress() func(triage.Progress) {
-	var stage string
-	var last time.Time
-	return func(p triage.Progress) {
-		kind, _, _ := strings.Cut(p.Stage, ": ")
-		if kind == stage && a.Now().Sub(last) < 5*time.Second {
-			return
-		}
-		stage, last = kind, a.Now()
-		message := fmt.Sprintf("%s: run %d", p.Stage, p.Runs)
-		if p.Most > p.Runs {
-			message += fmt.Sprintf(" of up to %d, with up to %s to go", p.Most, p.Left.Round(time.Second))
-		}
-		if p.Failed > 0 {
-			message += fmt.Sprintf("; %d failed", p.Failed)
-		}
-		a.notify(message)
-	}
+// progressNotices tell of each stage of an experiment as it starts, and then every few seconds.
+type progressNotices struct {
+	now    func() time.Time
+	notify func(message string)
+
+	// lastStage and lastTime are those of the latest notice.
+	lastStage string
+	lastTime  time.Time
 }
 
-// atLeastOne refuses a count or a length of time that is given and leaves nothing to do.
-func atLeastOne(cmd *cobra.Command, names ...string) error {
-	for _, name := range names {
-		if f := cmd.Flags().Lookup(name); f.Changed && (f.Value.String() == "0" || f.Value.String() == "0s" || f.Value.String()[0] == '-') {
-			return usage(cmd, "--%s must be above 0", name)
-		}
+func (n *progressNotices) report(p triage.Progress) {
+	const pause = 5 * time.Second
+	stage, _, _ := strings.Cut(p.Stage, ": ") // what follows is a detail that may change with each run
+	if stage == n.lastStage && n.now().Sub(n.lastTime) < pause {
+		return
 	}
-	return nil
+	n.lastStage = stage
+	n.lastTime = n.now()
+
+	message := fmt.Sprintf("%s: run %d", p.Stage, p.Runs)
+	if p.Most > p.Runs {
+		message += fmt.Sprintf(" of up to %d, with up to %s to go", p.Most, p.Left.Round(time.Second))
+	}
+	if p.Failed > 0 {
+		message += fmt.Sprintf("; %d failed", p.Failed)
+	}
+	n.notify(message)
 }

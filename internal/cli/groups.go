@@ -20,7 +20,7 @@ func (a *app) commandGroups() []helpGroup {
 	return []helpGroup{
 		{
 			title:    "Start here:",
-			commands: []*cobra.Command{a.runCommand(), a.manifestCommand(), a.initCommand(), a.testsCommand()},
+			commands: []*cobra.Command{givesVerdict(a.runCommand()), a.manifestCommand(), a.initCommand(), a.testsCommand()},
 		},
 		{
 			title:    "Fix flaky tests, and keep new ones out:",
@@ -28,7 +28,7 @@ func (a *app) commandGroups() []helpGroup {
 		},
 		{
 			title:    "Work from reports, or from several jobs:",
-			commands: []*cobra.Command{a.gateCommand(), a.recordCommand()},
+			commands: []*cobra.Command{givesVerdict(a.gateCommand()), a.recordCommand()},
 		},
 		{
 			title: "Use the history:",

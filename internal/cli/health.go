@@ -19,18 +19,20 @@ last 4 executions in a variant on the default branch, flaky if a failure of it i
 proven flake, and else healthy.`,
 		Example: "  sickbay tests health --health flaky --owner @shop/cart\n  sickbay tests health TestCart/applies_coupon",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			ctx, c := cmd.Context(), a.history(toRead).Client
-			ifEmpty := `found no flaky or broken test. Only trusted runs count, and "sickbay history runs" shows which are`
-			if c.Remote {
-				ifEmpty += ". On a server, that takes a --trusted token, a clean checkout, and outside CI --event push"
-			}
-			if in.InSuite = a.inSuite(ctx); len(args) > 0 {
-				if in.Tests, err = a.testID(ctx, c, args[0]); err != nil {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			c := a.history(toRead).Client
+			in.InSuite = a.inSuite(ctx)
+			ifEmpty := whyNoneIsUnhealthy(c)
+			if len(args) > 0 {
+				id, err := a.testID(ctx, c, args[0])
+				if err != nil {
 					return err
 				}
+				in.Tests = id
 				ifEmpty = "no such test has results of its own; if it has parameter sets, name one"
 			}
+
 			tests, err := client.List(ctx, c, api.ListHealth, in, int(limit))
 			return showList(a, tests, err, render.Health, ifEmpty)
 		},
@@ -41,6 +43,15 @@ proven flake, and else healthy.`,
 	return cmd
 }
 
+// whyNoneIsUnhealthy explains an empty list, which more often means that no run was trusted than that all is well.
+func whyNoneIsUnhealthy(c *client.Client) string {
+	why := `found no flaky or broken test. Only trusted runs count, and "sickbay history runs" shows which are`
+	if c.Remote {
+		why += ". On a server, that takes a --trusted token, a clean checkout, and outside CI --event push"
+	}
+	return why
+}
+
 func (a *app) causesCommand() *cobra.Command {
 	var limit uint
 	cmd := &cobra.Command{
@@ -48,7 +59,8 @@ func (a *app) causesCommand() *cobra.Command {
 		Short: "List the last 30 days' failures by signature, so that one cause is one item",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			causes, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListCauses, api.ListCausesIn{InSuite: a.inSuite(cmd.Context())}, int(limit))
+			in := api.ListCausesIn{InSuite: a.inSuite(cmd.Context())}
+			causes, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListCauses, in, int(limit))
 			return showList(a, causes, err, render.Causes, "no test failed in a trusted run of the last 30 days")
 		},
 	}

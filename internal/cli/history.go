@@ -9,19 +9,23 @@ import (
 )
 
 func (a *app) historyCommand() *cobra.Command {
+	const example = `  sickbay history runs --branch main
+  sickbay history export | SICKBAY_DB=postgres://db/sickbay sickbay history import -`
 	export := a.downloadCommand("export", api.Export, "Write all that is stored, in a form that any database can import",
 		"  sickbay history export history.jsonl.gz")
 	backup := a.downloadCommand("backup", api.Backup, "Copy the database, while it is in use, to an SQLite file",
 		"  sickbay history backup backup.db")
-	return group("history", "List runs, and move or back up the history", `  sickbay history runs --branch main
-  sickbay history export | SICKBAY_DB=postgres://db/sickbay sickbay history import -`, a.runsCommand(), export, a.importCommand(), backup)
+	return group("history", "List runs, and move or back up the history", example,
+		a.runsCommand(), export, a.importCommand(), backup)
 }
 
 func (a *app) runsCommand() *cobra.Command {
 	var in api.ListRunsIn
 	var limit uint
 	cmd := &cobra.Command{
-		Use: "runs", Short: "List the suite's runs, newest first", Args: cobra.NoArgs,
+		Use:   "runs",
+		Short: "List the suite's runs, newest first",
+		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			in.InSuite = a.inSuite(cmd.Context())
 			runs, err := client.List(cmd.Context(), a.history(toRead).Client, api.ListRuns, in, int(limit))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/job/reportfiles"
+	"sickbay/internal/job/userfile"
 	"sickbay/internal/report/junit"
 
 	"github.com/spf13/cobra"
@@ -20,10 +22,11 @@ import (
 type inputs struct {
 	report result.Report
 	parts  []*partfile.Part
-	// written holds when each file was.
+	// written holds when each file was written.
 	written []time.Time
 }
 
+// results returns those of the reports, or of all the parts.
 func (in inputs) results() []*result.Result {
 	all := in.report.Results
 	for _, p := range in.parts {
@@ -63,44 +66,59 @@ func (a *app) partOf(cmd *cobra.Command, exit exitFlags, merged result.Report, m
 func (a *app) orStdin(cmd *cobra.Command, args []string) ([]string, error) {
 	if len(args) > 0 {
 		return args, nil
-	} else if isTerminal(a.Stdin) {
+	}
+	if isTerminal(a.Stdin) {
 		return nil, usage(cmd, "name the reports")
 	}
 	return []string{reportfiles.Stdin}, nil
 }
 
-// refuseFlags refuses flags that would change nothing, so that no one relies on them.
-func refuseFlags(cmd *cobra.Command, because string, names ...string) error {
-	if i := slices.IndexFunc(names, cmd.Flags().Changed); i >= 0 {
-		return usage(cmd, "--%s does not apply, since %s", names[i], because)
-	}
-	return nil
-}
-
-func (a *app) loadInputs(args []string) (in inputs, _ error) {
-	var arguments [][]reportfiles.File
+// loadInputs reads the files that some arguments stand for. It goes on after an error, and joins them all, so that one
+// attempt shows the user every file that is wrong.
+func (a *app) loadInputs(args []string) (inputs, error) {
+	var in inputs
+	var filesByArg [][]reportfiles.File
 	var errs []error
 	for _, arg := range args {
-		files, err := reportfiles.Find(a.repo, arg)
-		if i := slices.IndexFunc(files, func(f reportfiles.File) bool { return a.isJUnitOutput(f.Path) }); i >= 0 {
-			// What an earlier gate wrote into the same folder is no input. Anything else there is.
-			if len(files) == 1 || !isMerged(files[i].Path) {
-				err, a.junit = fmt.Errorf("%s: --junit would overwrite this report; give the merged one another name", files[i].Name), ""
-			}
-			files = slices.Delete(files, i, i+1)
-		}
+		files, findErr := reportfiles.Find(a.repo, arg)
+		files, overwriteErr := a.withoutJUnitOutput(files)
+		errs = append(errs, findErr, overwriteErr)
+
+		filesByArg = append(filesByArg, files)
 		for _, f := range files {
-			if info, err := os.Stat(f.Path); err == nil {
-				in.written = append(in.written, info.ModTime().UTC())
-			} else {
-				in.written = append(in.written, a.Now())
-			}
+			in.written = append(in.written, writtenAt(f, a.Now))
 		}
-		arguments, errs = append(arguments, files), append(errs, err)
 	}
-	var err error
-	in.report, in.parts, err = reportfiles.LoadEither(a.repo, a.Stdin, arguments...)
-	return in, errors.Join(append(errs, err)...)
+
+	var loadErr error
+	in.report, in.parts, loadErr = reportfiles.LoadEither(a.repo, a.Stdin, filesByArg...)
+	return in, errors.Join(append(errs, loadErr)...)
+}
+
+// withoutJUnitOutput takes the file that --junit names out of one argument's files.
+// What an earlier gate wrote into the same folder is no input. Anything else there is, and must not be overwritten.
+func (a *app) withoutJUnitOutput(files []reportfiles.File) ([]reportfiles.File, error) {
+	i := slices.IndexFunc(files, func(f reportfiles.File) bool { return a.isJUnitOutput(f.Path) })
+	if i < 0 {
+		return files, nil
+	}
+
+	output := files[i]
+	others := slices.Delete(files, i, i+1)
+	if len(others) > 0 && isMerged(output.Path) {
+		return others, nil
+	}
+	a.junit = "" // or the report of this very error would overwrite it
+	return others, fmt.Errorf("%s: --junit would overwrite this report; give the merged one another name", output.Name)
+}
+
+// writtenAt returns when a file was written. For standard input, that is now.
+func writtenAt(f reportfiles.File, now func() time.Time) time.Time {
+	info, err := os.Stat(f.Path)
+	if err != nil {
+		return now()
+	}
+	return info.ModTime().UTC()
 }
 
 // isMerged reports whether a file is a report that --junit wrote.
@@ -111,4 +129,14 @@ func isMerged(path string) bool {
 	}
 	defer f.Close()
 	return junit.IsOwn(f)
+}
+
+// openText opens a file, or standard input, that may be compressed or have a byte order mark. It is closed when the command ends.
+func (a *app) openText(name string) (*bufio.Reader, error) {
+	text, err := userfile.OpenText(a.repo, a.Stdin, name)
+	if err != nil {
+		return nil, err
+	}
+	a.closers = append(a.closers, text.Close)
+	return text.Reader, nil
 }

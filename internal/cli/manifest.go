@@ -6,6 +6,7 @@ import (
 
 	"sickbay/internal/cli/render"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/rule"
 	"sickbay/internal/core/wording"
 	"sickbay/internal/job"
 	"sickbay/internal/job/manifest"
@@ -16,12 +17,18 @@ import (
 )
 
 func (a *app) manifestCommand() *cobra.Command {
-	return group("manifest", "Edit and validate test-quarantine.json", `  sickbay manifest add TestCheckout --scope example.com/shop/cart
-  sickbay manifest check`, a.addCommand(), a.renewCommand(), a.removeCommand(), a.pruneCommand(), a.checkCommand(), a.schemaCommand())
+	const example = `  sickbay manifest add TestCheckout --scope example.com/shop/cart
+  sickbay manifest check`
+	return group("manifest", "Edit and validate test-quarantine.json", example,
+		a.addCommand(), a.renewCommand(), a.removeCommand(), a.pruneCommand(), a.checkCommand(), a.schemaCommand())
+}
+
+type checkFlags struct {
+	runners []string
 }
 
 func (a *app) checkCommand() *cobra.Command {
-	j := job.Request{Notify: a.notify, Redaction: a.redaction}
+	var f checkFlags
 	cmd := &cobra.Command{
 		Use:   "check [-- COMMAND]",
 		Short: "Report every fault in the manifest, and every entry that fits no test",
@@ -34,54 +41,70 @@ entry picks a test, that every test tagged @quarantine has an entry, and that ea
 test is in exactly one lane.`,
 		Example: `  sickbay manifest check
   sickbay manifest check -- npx playwright test`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			m, err := a.loadManifest()
-			if err != nil {
-				return err
-			}
-			suite := a.suite
-			if len(args) > 0 {
-				suite = a.manifestSuite(cmd.Context(), m)
-			}
-			j.Snapshot = a.granted(cmd.Context(), m, suite, (*manifest.Manifest).Checked)
-			for _, e := range m.Entries {
-				if suite != "" && e.Suite != "" && e.Suite != suite && m.Policy.Suites == nil {
-					j.Snapshot.Warnings = append(j.Snapshot.Warnings, fmt.Sprintf("%s: the entry for %q was left unchecked: it is for the suite %s, and this is %s", e.Source, e.Selector, e.Suite, suite))
-				}
-			}
-			v := gate.JudgeRules(j.Snapshot)
-			summary := "is valid, with " + wording.Count(len(m.Entries), "entry", "entries")
-			if len(args) > 0 {
-				if v, err = a.checkSuite(cmd.Context(), j, args); err != nil {
-					return err
-				}
-				summary += ", for a suite of " + wording.Count(v.Counts.Tests, "test", "tests")
-			}
-			if v.Decision != gate.Pass {
-				a.exit, summary = ExitBlocked, "has "+wording.Count(len(v.Reasons), "fault", "faults")
-			}
-			out := a.textOutput()
-			if v.Decision != gate.Pass {
-				defer a.publish(cmd.Context(), out, gate.Verdict{Decision: v.Decision, Reasons: v.Reasons})
-			}
-			_, _ = fmt.Fprintf(out, "sickbay: %s %s\n", wording.Line(m.Name), summary)
-			if err := render.Findings(out, v, a.renderOptions(out)); err != nil || !a.json {
-				return err
-			}
-			return render.JSON(a.Stdout, render.NewVerdict(v, a.renderOptions(out)))
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), a, args) },
 	}
-	cmd.Flags().SetInterspersed(false)
-	runnerFlag(cmd, &j.Runners)
+	cmd.Flags().SetInterspersed(false) // what follows the command's name is the command's
+	runnerFlag(cmd, &f.runners)
 	a.origin.addReview(cmd)
 	return cmd
 }
 
-func (a *app) checkSuite(ctx context.Context, j job.Request, command []string) (gate.Verdict, error) {
-	j.Spec = runner.Spec{Command: command, Repo: a.repo, Env: a.Env}
+// run checks the manifest by itself, or with a test command against that command's suite.
+func (f checkFlags) run(ctx context.Context, a *app, command []string) error {
+	lookup := a.lookup()
+	m, err := lookup.Load()
+	if err != nil {
+		return err
+	}
+	valid := "is valid, with " + wording.Count(len(m.Entries), "entry", "entries")
+
+	if len(command) == 0 {
+		v := gate.JudgeRules(lookup.Checked(ctx, m, a.suite))
+		return showCheck(ctx, a, m.Name, v, valid)
+	}
+
+	v, err := f.checkSuite(ctx, a, command, lookup.Checked(ctx, m, lookup.SuiteOf(ctx, m)))
+	if err != nil {
+		return err
+	}
+	return showCheck(ctx, a, m.Name, v, valid+", for a suite of "+wording.Count(v.Counts.Tests, "test", "tests"))
+}
+
+// checkSuite lists a command's tests, and holds some rules against them.
+func (f checkFlags) checkSuite(ctx context.Context, a *app, command []string, snapshot rule.Snapshot) (gate.Verdict, error) {
+	j := job.Request{
+		Spec:      runner.Spec{Command: command, Repo: a.repo, Env: a.Env},
+		Runners:   f.runners,
+		Snapshot:  snapshot,
+		Notify:    a.notify,
+		Redaction: a.redaction,
+	}
 	ctx, release := process.Interruptible(ctx)
 	defer release()
 	return j.Check(ctx)
+}
+
+// showCheck shows the verdict on a manifest. ifValid is what to say of a manifest that has no fault.
+func showCheck(ctx context.Context, a *app, name string, v gate.Verdict, ifValid string) error {
+	summary := ifValid
+	if v.Decision != gate.Pass {
+		a.exit = ExitBlocked
+		summary = "has " + wording.Count(len(v.Reasons), "fault", "faults")
+	}
+
+	out := a.textOutput()
+	options := a.renderOptions(out)
+	if _, err := fmt.Fprintf(out, "sickbay: %s %s\n", wording.Line(name), summary); err != nil {
+		return err
+	}
+	if err := render.Findings(out, v, options); err != nil {
+		return err
+	}
+
+	if v.Decision != gate.Pass { // only the faults are published, since no test has run
+		a.publish(ctx, out, gate.Verdict{Decision: v.Decision, Reasons: v.Reasons})
+	}
+	return a.showJSON(render.NewVerdict(v, options))
 }
 
 func (a *app) schemaCommand() *cobra.Command {

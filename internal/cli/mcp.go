@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -25,16 +26,7 @@ local history. "sickbay serve" has the same tools at /mcp.`,
 		Example: "  sickbay mcp -C ~/src/shop\n  sickbay mcp --read-only",
 		Args:    cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) {
-			ctx, release := process.Interruptible(cmd.Context())
-			defer release()
-			if isTerminal(a.Stdin) {
-				a.notify("waiting for an MCP client on standard input; put this command in your agent's settings")
-			}
-			o := mcp.Options{
-				Version: version(), Now: a.Now, Log: slog.New(slog.NewTextHandler(a.Stderr, nil)),
-				Suite: a.suiteID(ctx), ReadOnly: readOnly, Protection: a.protection,
-			}
-			if err := mcp.Serve(ctx, a.Stdin, a.Stdout, o, a.historyOnceThere()); err != nil {
+			if err := serveMCP(cmd.Context(), a, readOnly); err != nil {
 				// It is not returned, since --json would then print it among the protocol's messages.
 				a.notify("the session with the MCP client broke: " + err.Error())
 				a.exit = ExitError
@@ -45,20 +37,41 @@ local history. "sickbay serve" has the same tools at /mcp.`,
 	return cmd
 }
 
+func serveMCP(ctx context.Context, a *app, readOnly bool) error {
+	ctx, release := process.Interruptible(ctx)
+	defer release()
+	if isTerminal(a.Stdin) {
+		a.notify("waiting for an MCP client on standard input; put this command in your agent's settings")
+	}
+
+	options := mcp.Options{
+		Version:    version(),
+		Now:        a.Now,
+		Log:        slog.New(slog.NewTextHandler(a.Stderr, nil)),
+		Suite:      a.suiteID(ctx),
+		ReadOnly:   readOnly,
+		Protection: a.protection,
+	}
+	return mcp.Serve(ctx, a.Stdin, a.Stdout, options, historyOnceThere(a))
+}
+
 // historyOnceThere is for a command that lives long. It makes no local history, and finds one that is made meanwhile.
-func (a *app) historyOnceThere() func() (*client.Client, error) {
+func historyOnceThere(a *app) func() (*client.Client, error) {
 	var mu sync.Mutex
 	var found *client.Client
 	return func() (*client.Client, error) {
 		mu.Lock()
 		defer mu.Unlock()
-		if found == nil {
-			h := a.history(toRead)
-			if h.Absent {
-				return nil, fmt.Errorf(`%s is not there yet; "sickbay run" and "sickbay record" make it, or set SICKBAY_URL for a server`, h.Client.Where)
-			}
-			found = h.Client
+		if found != nil {
+			return found, nil
 		}
+
+		h := a.history(toRead)
+		if h.Absent {
+			const absent = `%s is not there yet; "sickbay run" and "sickbay record" make it, or set SICKBAY_URL for a server`
+			return nil, fmt.Errorf(absent, h.Client.Where)
+		}
+		found = h.Client
 		return found, nil
 	}
 }

@@ -27,16 +27,21 @@ func (a *app) notesCommand() *cobra.Command {
 		Use:   "notes [TEST]",
 		Short: "List triage notes, newest first, or show a test's latest",
 		Args:  cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			c, in := a.history(toRead).Client, api.InTest{InSuite: a.inSuite(cmd.Context())}
-			if len(args) > 0 {
-				if in, err = a.notedTest(cmd, c, args[0]); err != nil {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c := a.history(toRead).Client
+			in := api.ListTriagesIn{InSuite: a.inSuite(cmd.Context())}
+			isOfOneTest := len(args) > 0
+			if isOfOneTest {
+				test, err := a.notedTest(cmd, c, args[0])
+				if err != nil {
 					return err
 				}
+				in.Test = test.Test
 			}
-			notes, err := client.List(cmd.Context(), c, api.ListTriages, api.ListTriagesIn{InSuite: in.InSuite, Test: in.Test}, int(limit))
-			if i := slices.IndexFunc(api.Models(notes), model.Triage.HasNote); i >= 0 && len(args) > 0 && !a.json {
-				_, err = fmt.Fprint(a.Stdout, render.Note(notes[i].Model()))
+
+			notes, err := client.List(cmd.Context(), c, api.ListTriages, in, int(limit))
+			if latest, found := firstWithNote(notes); found && isOfOneTest && !a.json {
+				_, err := fmt.Fprint(a.Stdout, render.Note(latest))
 				return err
 			}
 			return showList(a, notes, err, render.Triages, `there is no such note; "sickbay triage" writes one`)
@@ -44,6 +49,16 @@ func (a *app) notesCommand() *cobra.Command {
 	}
 	limitFlag(cmd, &limit, 50)
 	return cmd
+}
+
+// firstWithNote returns the first triage that has a note. One that only records a fix has none.
+func firstWithNote(triages []api.Triage) (model.Triage, bool) {
+	for _, listed := range triages {
+		if t := listed.Model(); t.HasNote() {
+			return t, true
+		}
+	}
+	return model.Triage{}, false
 }
 
 func (a *app) classifyCommand() *cobra.Command {
@@ -54,13 +69,16 @@ func (a *app) classifyCommand() *cobra.Command {
 		Example: `  sickbay tests classify TestCart/applies_coupon internal-race --reason "The test reads before it waits"`,
 		Args:    cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			c := a.history(toRead).Client
-			if in.Body.Classification = triage.Class(args[1]); !slices.Contains(triage.Classes, in.Body.Classification) {
+			in.Body.Classification = triage.Class(args[1])
+			if !slices.Contains(triage.Classes, in.Body.Classification) {
 				return usage(cmd, "a classification is one of %v", triage.Classes)
 			}
-			if in.InTest, err = a.notedTest(cmd, c, args[0]); err != nil {
+			c := a.history(toRead).Client
+			in.InTest, err = a.notedTest(cmd, c, args[0])
+			if err != nil {
 				return err
 			}
+
 			t, err := client.Call(cmd.Context(), c, api.Reclassify, in)
 			if err != nil {
 				return err
@@ -81,15 +99,20 @@ func (a *app) releaseCommand() *cobra.Command {
 branches stay excused for a few days, while they lack the fixing commit.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			ctx, c := cmd.Context(), a.history(toRead).Client
-			if in.InTest, err = a.notedTest(cmd, c, args[0]); err != nil {
-				return err
-			}
-			out, err := client.Call(ctx, c, api.ReleaseTest, in)
+			ctx := cmd.Context()
+			c := a.history(toRead).Client
+			in.InTest, err = a.notedTest(cmd, c, args[0])
 			if err != nil {
 				return err
 			}
-			return a.say(out, append(describeRelease(out), a.stillMatching(ctx, c, in.Suite, in.Test, api.Models(out.StillMatching))...)...)
+
+			released, err := client.Call(ctx, c, api.ReleaseTest, in)
+			if err != nil {
+				return err
+			}
+			lines := render.Release(released)
+			lines = append(lines, a.stillMatching(ctx, c, in.Suite, in.Test, api.Models(released.StillMatching))...)
+			return a.say(released, lines...)
 		},
 	}
 	cmd.Flags().IntVar(&in.Body.Days, "grace-days", api.GraceDays, "excuse branches that lack the fix for `N` days, up to 30")
@@ -99,7 +122,9 @@ branches stay excused for a few days, while they lack the fixing commit.`,
 func (a *app) scorecardCommand() *cobra.Command {
 	var in api.ScorecardIn
 	cmd := &cobra.Command{
-		Use: "scorecard", Short: "Score the suite's triages and fixes, as a whole and by owner", Args: cobra.NoArgs,
+		Use:   "scorecard",
+		Short: "Score the suite's triages and fixes, as a whole and by owner",
+		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			in.InSuite = a.inSuite(cmd.Context())
 			cards, err := client.Call(cmd.Context(), a.history(toRead).Client, api.GetScorecard, in)

@@ -1,15 +1,13 @@
 package cli
 
 import (
-	"cmp"
-	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"sickbay/internal/api"
+	"sickbay/internal/cli/render"
 	"sickbay/internal/core/partfile"
-	"sickbay/internal/core/wording"
+	"sickbay/internal/job/historyfile"
 	"sickbay/internal/job/recorder"
 	"sickbay/internal/job/reportfiles"
 
@@ -17,7 +15,8 @@ import (
 )
 
 func trustedFlag(cmd *cobra.Command, trusted *bool) {
-	cmd.Flags().BoolVar(trusted, "trusted", false, "vouch that no pull request could have written these part files, so that they can be trusted")
+	cmd.Flags().BoolVar(trusted, "trusted", false,
+		"vouch that no pull request could have written these part files, so that they can be trusted")
 }
 
 // reportOnlyFlags describe a job whose reports are recorded. A part file says all this itself.
@@ -26,9 +25,13 @@ var reportOnlyFlags = []string{
 	"shard", "subset", "event", "labels", "out", "attempt",
 }
 
+type recordFlags struct {
+	exit    exitFlags
+	trusted bool
+}
+
 func (a *app) recordCommand() *cobra.Command {
-	var exit exitFlags
-	var trusted bool
+	var f recordFlags
 	cmd := &cobra.Command{
 		Use:   "record [--exit-code N] REPORT... | record PART...",
 		Short: "Store reports or part files in the history",
@@ -38,87 +41,72 @@ changes nothing, except that it can add consent. "sickbay run" records by itself
 		Example: `  npx mocha --reporter json > mocha.json; sickbay record --exit-code $? mocha.json
   sickbay record --run nightly-42 --shard 2/4 reports/
   sickbay record parts/`,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			ctx := cmd.Context()
-			if args, err = a.orStdin(cmd, args); err != nil {
-				return err
-			}
-			in, err := a.loadInputs(args)
-			if in.parts != nil && err == nil {
-				if err := refuseFlags(cmd, "each part has its own", reportOnlyFlags...); err != nil {
-					return err
-				}
-				if a.trustsReports {
-					partfile.Consent(in.parts)
-				}
-				return a.recordParts(ctx, in.parts, trusted)
-			}
-			if trusted && err == nil {
-				return refuseFlags(cmd, "it is for part files; reports are trusted by the job that records them", "trusted")
-			}
-			snapshot, manifestErr := a.snapshot(ctx)
-			j, flagErr := a.newJob(ctx, args, toWrite)
-			if err := errors.Join(err, manifestErr, flagErr); err != nil {
-				if j != nil {
-					j.Abandon(ctx, "")
-				}
-				return err
-			}
-			stamp := recorder.ReportTimes{Written: in.written, Piped: slices.Contains(args, reportfiles.Stdin)}
-			receipt, err := j.Record(ctx, a.partOf(cmd, exit, in.report, snapshot), snapshot, stamp)
-			if err != nil {
-				return err
-			}
-			return a.showReceipts([]api.Receipt{receipt})
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(a, cmd, args) },
 	}
-	exit.add(cmd)
+	f.exit.add(cmd)
 	a.origin.addRecording(cmd)
-	trustedFlag(cmd, &trusted)
+	trustedFlag(cmd, &f.trusted)
 	return cmd
 }
 
-func (a *app) recordParts(ctx context.Context, parts []*partfile.Part, trusted bool) error {
-	receipts, err := a.uploadParts(ctx, parts, trusted)
+func (f recordFlags) run(a *app, cmd *cobra.Command, args []string) error {
+	ctx := cmd.Context()
+	args, err := a.orStdin(cmd, args)
 	if err != nil {
 		return err
 	}
-	return a.showReceipts(receipts)
-}
 
-func (a *app) uploadParts(ctx context.Context, parts []*partfile.Part, trusted bool) (receipts []api.Receipt, _ error) {
-	h := a.history(toWrite)
-	for _, p := range parts {
-		p.Origin.Suite = cmp.Or(a.suite, p.Origin.Suite)
-		receipt, err := h.Upload(ctx, api.UploadIn{Relayed: true, Vouched: trusted, Body: p})
-		if err != nil {
-			return nil, fmt.Errorf("only %d of %d parts were stored, and storing them again is harmless: %w", len(receipts), len(parts), err)
-		}
-		receipts = append(receipts, receipt)
+	in, inputErr := a.loadInputs(args)
+	if inputErr == nil && in.parts != nil {
+		return f.recordParts(a, cmd, in.parts)
 	}
-	h.SendKept(ctx)
-	return receipts, nil
+	if inputErr == nil && f.trusted {
+		return refuseFlags(cmd, "it is for part files; reports are trusted by the job that records them", "trusted")
+	}
+
+	// The job is made even if its reports cannot be read: the history has to hear of it, or its run would pass without it.
+	snapshot, manifestErr := a.snapshot(ctx)
+	j, flagErr := a.newJob(ctx, args, toWrite)
+	if err := errors.Join(inputErr, manifestErr, flagErr); err != nil {
+		if j != nil {
+			j.Abandon(ctx, "")
+		}
+		return err
+	}
+
+	times := recorder.ReportTimes{Written: in.written, Piped: slices.Contains(args, reportfiles.Stdin)}
+	receipt, err := j.Record(ctx, a.partOf(cmd, f.exit, in.report, snapshot), snapshot, times)
+	if err != nil {
+		return err
+	}
+	return showReceipts(a, receipt)
 }
 
-func (a *app) showReceipts(receipts []api.Receipt) error {
+func (f recordFlags) recordParts(a *app, cmd *cobra.Command, parts []*partfile.Part) error {
+	if err := refuseFlags(cmd, "each part has its own", reportOnlyFlags...); err != nil {
+		return err
+	}
+	if a.trustsReports {
+		partfile.Consent(parts)
+	}
+
+	importer := historyfile.Importer{History: a.history(toWrite), PartSuite: a.suite, Vouched: f.trusted}
+	receipts, err := importer.StoreParts(cmd.Context(), parts)
+	if err != nil {
+		return err
+	}
+	return showReceipts(a, receipts...)
+}
+
+// recorded is what "record --json" prints.
+type recorded struct {
+	Parts []api.Receipt `json:"parts"`
+}
+
+func showReceipts(a *app, receipts ...api.Receipt) error {
 	var lines []string
-	for _, r := range receipts {
-		did, trust := "recorded", "untrusted"
-		if r.Consented {
-			did = "added consent to"
-		} else if r.Duplicate {
-			did = "had already recorded"
-		}
-		switch {
-		case r.Trusted:
-			trust = "trusted"
-		case r.Origin.Dirty:
-			trust += ", since tracked files have changes"
-		case r.Origin.OtherCommit:
-			trust += ", since it tested another commit than CI's"
-		}
-		lines = append(lines, fmt.Sprintf("%s %s (%d failed) in the suite %s, run %s, %s; %s",
-			did, wording.Count(r.Counts.Tests, "result", "results"), r.Counts.Failed, r.Origin.Suite, r.Origin.Run, r.Evidence().Name(), trust))
+	for _, receipt := range receipts {
+		lines = append(lines, render.DescribeReceipt(receipt))
 	}
-	return a.say(map[string]any{"parts": receipts}, lines...)
+	return a.say(recorded{Parts: receipts}, lines...)
 }

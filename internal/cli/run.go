@@ -6,28 +6,24 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"sickbay/internal/core/gate"
-	"sickbay/internal/core/result"
 	"sickbay/internal/job"
 	"sickbay/internal/job/process"
 	"sickbay/internal/job/runner"
-	"sickbay/internal/job/runner/choose"
+	"sickbay/internal/job/shardplan"
 
 	"github.com/spf13/cobra"
 )
 
-var lanes = map[string]result.Lane{"all": "", "required": result.LaneRequired, "quarantine": result.LaneQuarantine}
-
-func runnerFlag(cmd *cobra.Command, runners *[]string) {
-	cmd.Flags().StringSliceVar(runners, "runner", nil, "the command's `RUNNER`, where it is not detected: "+strings.Join(choose.Names(), ", "))
-	_ = cmd.RegisterFlagCompletionFunc("runner", cobra.FixedCompletions(choose.Names(), cobra.ShellCompDirectiveNoFileComp))
+type runFlags struct {
+	// request has the flags that go to the job as they are.
+	request    job.Request
+	lane, plan string
 }
 
 func (a *app) runCommand() *cobra.Command {
-	j := job.Request{Notify: a.notify, Redaction: a.redaction}
-	var lane, plan string
+	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "run [--lane all|required|quarantine] [--report GLOB] -- COMMAND",
 		Short: "Run the tests, record them, and pass if only quarantined ones fail",
@@ -47,60 +43,100 @@ Where sickbay changes nothing, the command's exit 0 is believed.`,
   sickbay run --shard 2/4 -- pytest
   sickbay run --runner pytest -- make test
   sickbay run --report 'build/test-results/**/*.xml' -- ./gradlew test --continue`,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if err := a.checkRun(cmd, args, lane, j.Retries); err != nil {
-				return err
-			}
-			j.Lane, j.Split = lanes[lane], a.origin.shard != ""
-			if a.observing && a.origin.shard == "auto" {
-				a.origin.shard = "" // CI's numbers label the part in any case, where there are some
-			}
-			j.TrustReports, j.Observe = a.trustsReports, a.observing
-			if j.Record, err = a.newJob(cmd.Context(), args, toWrite); err != nil {
-				return err
-			}
-			defer j.Record.Abandon(cmd.Context(), j.Lane) // if it never gets to start
-			if cmd.Flags().Changed("plan") && !j.Observe {
-				if j.Plan, err = a.readPlan(plan, j.Record.Origin.Shard); err != nil {
-					return err
-				}
-			}
-			return a.runJob(cmd.Context(), j, args)
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(a, cmd, args) },
 	}
-	cmd.Flags().SetInterspersed(false) // what follows the command's name is the command's
-	cmd.Flags().StringArrayVar(&j.Reports, "report", nil, "a file, folder or `GLOB` that the command writes reports to; repeat it for more")
-	cmd.Flags().StringVar(&lane, "lane", "all", "the `LANE`: all, required (all but the quarantined tests), or quarantine (only those)")
-	cmd.Flags().BoolVar(&j.IncludeSkipped, "include-skipped", false, "run the tests of skip rules too, muted")
-	cmd.Flags().IntVar(&j.Retries, "retries", 0, "rerun failed, unquarantined tests up to `N` times")
-	_ = cmd.RegisterFlagCompletionFunc("lane", cobra.FixedCompletions(slices.Sorted(maps.Keys(lanes)), cobra.ShellCompDirectiveNoFileComp))
-	runnerFlag(cmd, &j.Runners)
-	a.origin.addRecording(cmd)
-	cmd.Flags().Lookup("shard").Usage = "run only shard `I/N` of the suite, or auto for CI's numbers; a command that shards itself is only labelled"
-	cmd.Flags().StringVar(&plan, "plan", "", "split by this `FILE` of \"suite plan\", and not by the server's plan")
-	cmd.Flags().BoolVar(&a.observing, "observe", false, "change nothing, keep the command's exit code, and say what quarantine would have done")
-	failureCodeFlag(cmd, &j.FailureCodes)
+
+	flags := cmd.Flags()
+	flags.SetInterspersed(false) // what follows the command's name is the command's
+	flags.StringArrayVar(&f.request.Reports, "report", nil,
+		"a file, folder or `GLOB` that the command writes reports to; repeat it for more")
+	flags.StringVar(&f.lane, "lane", "all",
+		"the `LANE`: all, required (all but the quarantined tests), or quarantine (only those)")
+	completeWith(cmd, "lane", slices.Sorted(maps.Keys(lanes))...)
+	flags.BoolVar(&f.request.IncludeSkipped, "include-skipped", false, "run the tests of skip rules too, muted")
+	flags.IntVar(&f.request.Retries, "retries", 0, "rerun failed, unquarantined tests up to `N` times")
+	flags.StringVar(&f.plan, "plan", "", "split by this `FILE` of \"suite plan\", and not by the server's plan")
+	flags.BoolVar(&a.observing, "observe", false,
+		"change nothing, keep the command's exit code, and say what quarantine would have done")
+
+	runnerFlag(cmd, &f.request.Runners)
+	failureCodeFlag(cmd, &f.request.FailureCodes)
 	addConsentFlag(cmd)
 	a.verdictFlags(cmd)
+	a.origin.addRecording(cmd)
+	flags.Lookup("shard").Usage = "run only shard `I/N` of the suite, or auto for CI's numbers; " +
+		"a command that shards itself is only labelled"
 	return cmd
 }
 
+func (f runFlags) run(a *app, cmd *cobra.Command, command []string) error {
+	ctx := cmd.Context()
+	j, err := f.newRequest(a, cmd, command)
+	if err != nil {
+		return err
+	}
+
+	if a.observing && a.origin.shard == autoShard {
+		a.origin.shard = "" // CI's numbers label the part in any case, where there are some
+	}
+	j.Record, err = a.newJob(ctx, command, toWrite)
+	if err != nil {
+		return err
+	}
+	defer j.Record.Abandon(ctx, j.Lane) // if it never gets to start
+
+	if cmd.Flags().Changed("plan") && !j.Observe {
+		j.Plan, err = shardplan.Read(j.Record, a.Stdin, f.plan)
+		if err != nil {
+			return err
+		}
+	}
+	return runJob(ctx, a, j)
+}
+
+// newRequest checks the flags, and returns the job that they ask for.
+func (f runFlags) newRequest(a *app, cmd *cobra.Command, command []string) (job.Request, error) {
+	if len(command) == 0 {
+		return job.Request{}, usage(cmd, "give the test command after --")
+	}
+	lane, err := parseLane(cmd, f.lane)
+	if err != nil {
+		return job.Request{}, err
+	}
+	if f.request.Retries < 0 {
+		return job.Request{}, usage(cmd, "--retries cannot be negative")
+	}
+	if cmd.Flags().Changed("plan") && a.origin.shard == "" {
+		return job.Request{}, usage(cmd, "--plan needs --shard I/N or --shard auto")
+	}
+
+	j := f.request
+	j.Spec = runner.Spec{Command: command, Repo: a.repo, Env: a.Env, Stdin: a.Stdin, Stdout: a.textOutput(), Stderr: a.Stderr}
+	j.Lane = lane
+	j.Split = a.origin.shard != ""
+	j.TrustReports = a.trustsReports
+	j.Observe = a.observing
+	j.Notify = a.notify
+	j.Redaction = a.redaction
+	return j, nil
+}
+
 // runJob runs a test command under the manifest, and shows its verdict.
-func (a *app) runJob(ctx context.Context, j job.Request, command []string) error {
+func runJob(ctx context.Context, a *app, j job.Request) error {
 	snapshot, err := a.snapshot(ctx)
-	if err := a.unlessObserving(err); err != nil {
+	if err := unlessObserving(a, err); err != nil {
 		return err
 	}
 	if len(snapshot.Faults) > 0 && !j.Observe {
 		a.notify("this run will block: " + snapshot.Faults[0].Message)
 	}
+	j.Snapshot = snapshot
+
 	// If sickbay is killed, an earlier run's report must not stand for this one.
-	if err := a.unlessObserving(a.writeJUnit(gate.Unjudged(errors.New("the run did not finish")))); err != nil {
+	err = a.writeJUnit(gate.Unjudged(errors.New("the run did not finish")))
+	if err := unlessObserving(a, err); err != nil {
 		return err
 	}
-	out := a.textOutput()
-	j.Snapshot = snapshot
-	j.Spec = runner.Spec{Command: command, Repo: a.repo, Env: a.Env, Stdin: a.Stdin, Stdout: out, Stderr: a.Stderr}
 
 	ctx, release := process.Interruptible(ctx)
 	defer release()
@@ -108,6 +144,8 @@ func (a *app) runJob(ctx context.Context, j job.Request, command []string) error
 	if err != nil {
 		return err
 	}
+
+	out := a.textOutput()
 	if outcome.DataOnStdout {
 		out = a.Stderr
 	}
@@ -116,28 +154,14 @@ func (a *app) runJob(ctx context.Context, j job.Request, command []string) error
 	if j.Observe {
 		a.exit = *outcome.Verdict.ExitCode
 	}
-	return a.unlessObserving(err)
+	return unlessObserving(a, err)
 }
 
 // unlessObserving returns an error of sickbay's own. Under --observe it only shows it, since the exit code is the command's.
-func (a *app) unlessObserving(err error) error {
+func unlessObserving(a *app, err error) error {
 	if err != nil && a.observing {
 		a.notify(err.Error())
 		return nil
 	}
 	return err
-}
-
-func (a *app) checkRun(cmd *cobra.Command, args []string, lane string, retries int) error {
-	switch _, known := lanes[lane]; {
-	case len(args) == 0:
-		return usage(cmd, "give the test command after --")
-	case !known:
-		return usage(cmd, "--lane is all, required or quarantine")
-	case retries < 0:
-		return usage(cmd, "--retries cannot be negative")
-	case cmd.Flags().Changed("plan") && a.origin.shard == "":
-		return usage(cmd, "--plan needs --shard I/N or --shard auto")
-	}
-	return nil
 }

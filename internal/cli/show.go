@@ -2,14 +2,18 @@ package cli
 
 import (
 	"fmt"
-	"time"
+	"os"
 
 	"sickbay/internal/cli/render"
-	"sickbay/internal/core/timetext"
 	"sickbay/internal/core/wording"
 
-	"github.com/spf13/cobra"
+	"golang.org/x/term"
 )
+
+// notify tells the user something on standard error, as one line with no secret in it.
+func (a *app) notify(message string) {
+	_, _ = fmt.Fprintln(a.Stderr, "sickbay:", wording.Line(a.redaction.Text(message)))
+}
 
 // say shows what a command did: lines for a person, and with --json a value too.
 func (a *app) say(value any, lines ...string) error {
@@ -18,13 +22,19 @@ func (a *app) say(value any, lines ...string) error {
 			return err
 		}
 	}
-	if a.json {
-		return render.JSON(a.Stdout, value)
-	}
-	return nil
+	return a.showJSON(value)
 }
 
-// showList shows a list as JSON or as a table. If it is empty, a person is told why that may be.
+// showJSON prints a command's value if --json asks for it.
+func (a *app) showJSON(value any) error {
+	if !a.json {
+		return nil
+	}
+	return render.JSON(a.Stdout, value)
+}
+
+// showList shows what a call for a list returned: its error, or its items as JSON or as a table.
+// If there are none, a person is told why that may be.
 func showList[T any](a *app, items []T, err error, table func([]T) render.Table, ifEmpty string) error {
 	switch {
 	case err != nil:
@@ -38,28 +48,7 @@ func showList[T any](a *app, items []T, err error, table func([]T) render.Table,
 	return table(items).Write(a.Stdout)
 }
 
-func limitFlag(cmd *cobra.Command, limit *uint, byDefault uint) {
-	cmd.Flags().UintVar(limit, "limit", byDefault, "list at most `N`, or with 0 all")
-}
-
-func reasonFlag(cmd *cobra.Command, reason *string) {
-	cmd.Flags().StringVar(reason, "reason", "", "why, as `TEXT` for the audit log")
-}
-
-// A timeFlag is a time, or a length of time from now.
-type timeFlag struct {
-	to    *time.Time
-	parse func(text string, now time.Time) (time.Time, error)
-	now   func() time.Time
-}
-
-func (a *app) ago(to *time.Time) timeFlag   { return timeFlag{to, timetext.Ago, a.Now} }
-func (a *app) ahead(to *time.Time) timeFlag { return timeFlag{to, timetext.Ahead, a.Now} }
-
-func (timeFlag) String() string { return "" }
-func (timeFlag) Type() string   { return "time" }
-
-func (f timeFlag) Set(text string) (err error) {
-	*f.to, err = f.parse(text, f.now())
-	return err
+func isTerminal(stream any) bool {
+	f, ok := stream.(*os.File)
+	return ok && f != nil && term.IsTerminal(int(f.Fd()))
 }

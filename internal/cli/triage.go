@@ -3,27 +3,28 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"regexp"
-	"strings"
 	"time"
 
+	"sickbay/internal/api"
 	"sickbay/internal/cli/render"
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/triage"
 	"sickbay/internal/job/process"
-	"sickbay/internal/tracker"
-	"sickbay/internal/tracker/github"
+	"sickbay/internal/job/publish"
 
 	"github.com/spf13/cobra"
 )
 
+type triageFlags struct {
+	lab            labFlags
+	brief          triage.Brief
+	summary, issue string
+	post           bool
+}
+
 func (a *app) triageCommand() *cobra.Command {
-	var f labFlags
-	var plan triage.Brief
-	var issue string
-	var post bool
+	var f triageFlags
 	cmd := &cobra.Command{
 		Use:   "triage TEST -- COMMAND",
 		Short: "Find why a test flakes, by experiment",
@@ -38,66 +39,58 @@ Ctrl-C or the time box gives a partial note. It exits 0 if it wrote a note.`,
 			if err := atLeastOne(cmd, "repeat", "time-box"); err != nil {
 				return err
 			}
-			ctx, release := process.Interruptible(cmd.Context())
-			defer release()
-			manifest, err := a.snapshot(ctx)
+			note, err := f.triage(cmd.Context(), a, args)
 			if err != nil {
 				return err
 			}
-			l, err := a.labFor(ctx, f, args)
-			if err != nil {
-				return err
-			}
-			boxed, cancel := context.WithTimeoutCause(ctx, plan.Box, fmt.Errorf("the time box of %s", plan.Box))
-			defer cancel()
-			t, err := l.Triage(boxed, plan, manifest.Rules)
-			if err != nil {
-				return err
-			}
-			release()
-			if post || issue != "" {
-				if err := a.postNote(cmd.Context(), cmp.Or(issue, t.Issue), t); err != nil {
-					a.notify("the note was not posted: " + err.Error())
-				}
-			}
-			return a.showNote(t)
+			return f.show(cmd.Context(), a, note)
 		},
 	}
-	f.add(cmd)
+
+	f.lab.add(cmd)
 	flags := cmd.Flags()
-	flags.IntVar(&plan.Repeat, "repeat", 100, "run it alone up to `N` times, and a tenth of that in its suite")
-	flags.IntVar(&plan.Shuffles, "shuffles", 15, "try up to `N` shuffled orders")
-	flags.DurationVar(&plan.Box, "time-box", 20*time.Minute, "stop after this `TIME`")
-	flags.StringVar(&a.summary, "summary", "", "also append the note, as Markdown, to `FILE` (default $GITHUB_STEP_SUMMARY)")
-	flags.BoolVar(&post, "post", false, "post the note to the GitHub issue of the test's quarantine, with $SICKBAY_GITHUB_TOKEN")
-	flags.StringVar(&issue, "issue", "", "post it to the issue at this `URL`")
+	flags.IntVar(&f.brief.Repeat, "repeat", 100, "run it alone up to `N` times, and a tenth of that in its suite")
+	flags.IntVar(&f.brief.Shuffles, "shuffles", 15, "try up to `N` shuffled orders")
+	flags.DurationVar(&f.brief.Box, "time-box", 20*time.Minute, "stop after this `TIME`")
+	flags.StringVar(&f.summary, "summary", "", "also append the note, as Markdown, to `FILE` (default $GITHUB_STEP_SUMMARY)")
+	flags.BoolVar(&f.post, "post", false,
+		"post the note to the GitHub issue of the test's quarantine, with $SICKBAY_GITHUB_TOKEN")
+	flags.StringVar(&f.issue, "issue", "", "post it to the issue at this `URL`")
 	return cmd
 }
 
-func (a *app) showNote(t model.Triage) error {
-	text := render.Note(t)
-	if summary := cmp.Or(a.summary, a.Env.Get("GITHUB_STEP_SUMMARY")); summary != "" {
-		if err := appendTo(a.repo.Abs(summary), text+"\n"); err != nil {
-			a.notify("the summary was not written: " + err.Error())
-		}
+// triage experiments until there is a cause, the time box ends, or the user interrupts it. Each of those gives a note.
+func (f triageFlags) triage(ctx context.Context, a *app, args []string) (model.Triage, error) {
+	ctx, release := process.Interruptible(ctx)
+	defer release()
+
+	snapshot, err := a.snapshot(ctx)
+	if err != nil {
+		return model.Triage{}, err
 	}
-	if _, err := fmt.Fprint(a.textOutput(), text); err != nil || !a.json {
-		return err
+	lab, err := f.lab.open(ctx, a, args)
+	if err != nil {
+		return model.Triage{}, err
 	}
-	return render.JSON(a.Stdout, t)
+
+	boxed, cancel := context.WithTimeoutCause(ctx, f.brief.Box, fmt.Errorf("the time box of %s", f.brief.Box))
+	defer cancel()
+	return lab.Triage(boxed, f.brief, snapshot.Rules)
 }
 
-// postNote keeps one comment for a test on an issue. The token goes only to the GitHub that the environment names.
-func (a *app) postNote(ctx context.Context, issue string, t model.Triage) error {
-	site := strings.TrimRight(cmp.Or(a.Env.Get("GITHUB_SERVER_URL"), "https://github.com"), "/")
-	m := regexp.MustCompile(`^` + regexp.QuoteMeta(site) + `/(\w[\w.-]*/[\w.-]*\w[\w.-]*)/(?:issues|pull)/(\d+)\b`).FindStringSubmatch(issue)
-	c := tracker.Connection{API: a.Env.Get("GITHUB_API_URL"), Token: a.Env.GitHubToken(), Now: a.Now}
-	switch {
-	case m == nil:
-		return fmt.Errorf("its issue is %q, and not one at %s; give one with --issue", issue, site)
-	case c.Token == "":
-		return errors.New("it needs SICKBAY_GITHUB_TOKEN or GITHUB_TOKEN")
+// show prints a note, and puts it on an issue and in a summary where that is asked for. A failure of those is only a notice.
+func (f triageFlags) show(ctx context.Context, a *app, note model.Triage) error {
+	markdown := render.Note(note)
+	if f.post || f.issue != "" {
+		comment := publish.NoteComment{Issue: cmp.Or(f.issue, note.Issue), TestID: note.TestID, Markdown: markdown}
+		if err := comment.Post(ctx, a.Env, a.Now); err != nil {
+			a.notify("the note was not posted: " + err.Error())
+		}
 	}
-	c.Project = m[1]
-	return github.New(c).Comment(ctx, m[2], "<!-- sickbay triage "+t.TestID+" -->", render.Note(t), true)
+	a.appendSummary(cmp.Or(f.summary, publish.StepSummary(a.Env)), markdown)
+
+	if _, err := fmt.Fprint(a.textOutput(), markdown); err != nil {
+		return err
+	}
+	return a.showJSON(api.TriageOf(note))
 }

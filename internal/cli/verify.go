@@ -8,7 +8,6 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/cli/render"
-	"sickbay/internal/core/model"
 	"sickbay/internal/core/wording"
 	"sickbay/internal/job/experiment"
 	"sickbay/internal/job/process"
@@ -16,9 +15,13 @@ import (
 	"github.com/spf13/cobra"
 )
 
+type verifyFlags struct {
+	lab    labFlags
+	repeat int
+}
+
 func (a *app) verifyCommand() *cobra.Command {
-	var f labFlags
-	var repeat int
+	var f verifyFlags
 	cmd := &cobra.Command{
 		Use:   "verify TEST -- COMMAND",
 		Short: "Prove that a flaky test is fixed",
@@ -32,70 +35,92 @@ In a project that has CI, a fix is verified once it has held both there and loca
 			if err := atLeastOne(cmd, "repeat"); err != nil {
 				return err
 			}
-			ctx, release := process.Interruptible(cmd.Context())
-			defer release()
-			l, err := a.labFor(ctx, f, args)
+			lab, v, err := f.verify(cmd.Context(), a, args)
 			if err != nil {
 				return err
 			}
-			v, err := l.Verify(ctx, repeat)
-			if release(); err != nil {
-				return fmt.Errorf("nothing was proven: %w", err)
-			}
-			if err := render.Proof(a.textOutput(), v.Verification); err != nil {
-				return err
-			}
-			switch runs := wording.Count(v.Runs, "run", "runs"); {
-			case v.Refuted:
-				a.exit = ExitBlocked
-				return a.say(v, "the test is not fixed")
-			case !v.Held:
-				a.exit = ExitBlocked
-				return a.say(v, "nothing was proven, since the test did not run cleanly")
-			case !v.Verified:
-				return a.say(v, "the fix held for "+runs+", and is not verified yet: "+v.Pending)
-			default:
-				return a.say(v, slices.Concat([]string{"the fix is verified, after " + runs}, a.offerRelease(cmd.Context(), l, v.Fix))...)
-			}
+			return showVerification(cmd.Context(), a, lab, v)
 		},
 	}
-	f.add(cmd)
-	cmd.Flags().IntVar(&repeat, "repeat", 0, "make `N` runs, or as many more as the test's baseline needs")
+	f.lab.add(cmd)
+	cmd.Flags().IntVar(&f.repeat, "repeat", 0, "make `N` runs, or as many more as the test's baseline needs")
 	return cmd
 }
 
-// offerRelease asks a person whether to end the subject's quarantine, or else says how to.
-func (a *app) offerRelease(ctx context.Context, l *experiment.Lab, fix *model.Fix) (lines []string) {
-	if fix.Commit == "" {
-		lines = append(lines, "no fixing commit is recorded, since the tree is not a clean checkout; commit, and verify again")
+// verify makes the runs. Only they catch Ctrl-C, so that it still ends the command at the question that may follow.
+func (f verifyFlags) verify(ctx context.Context, a *app, args []string) (*experiment.Lab, experiment.Verification, error) {
+	ctx, release := process.Interruptible(ctx)
+	defer release()
+
+	lab, err := f.lab.open(ctx, a, args)
+	if err != nil {
+		return nil, experiment.Verification{}, err
 	}
-	in := l.InTest()
-	rules, _ := client.List(ctx, l.Client, api.ListRules, api.ListRulesIn{InSuite: in.InSuite}, 0) // it is only an offer
-	if slices.ContainsFunc(rules, func(r api.Rule) bool { return r.TestID == in.Test && r.Unless == nil }) {
-		if !a.confirm("The fix is verified. Once it is merged, the test's quarantine can end, and this would end it now") {
-			lines = append(lines, "once it is merged, end its quarantine with: sickbay tests release "+in.Test)
-		} else if out, err := client.Call(ctx, l.Client, api.ReleaseTest, api.ReleaseIn{InTest: in, Body: api.Grace{Days: api.GraceDays}}); err != nil {
-			lines = append(lines, "its quarantine did not end: "+err.Error())
-		} else {
-			lines = append(lines, describeRelease(out)...)
-		}
+	v, err := lab.Verify(ctx, f.repeat)
+	if err != nil {
+		return nil, experiment.Verification{}, fmt.Errorf("nothing was proven: %w", err)
 	}
-	if manifest, err := a.snapshot(ctx); err == nil {
-		if q := l.RuleFor(manifest.Rules); q != nil {
-			lines = append(lines, "take its entry out, with the fix or after it: "+wording.RemoveCommand(q, a.renderOptions(nil).ManifestFlags...))
-		}
-	}
-	return lines
+	return lab, v, nil
 }
 
-func describeRelease(out api.Released) (lines []string) {
-	for _, r := range out.Ended {
-		lines = append(lines, "deactivated "+render.DescribeRule(r.Model()))
+func showVerification(ctx context.Context, a *app, lab *experiment.Lab, v experiment.Verification) error {
+	if err := render.Proof(a.textOutput(), v.Verification); err != nil {
+		return err
 	}
-	if out.Grace != nil {
-		lines = append(lines, "created "+render.DescribeRule(out.Grace.Model()))
-	} else if lines == nil {
-		lines = []string{"the test had no stored rule of its own"}
+
+	value := render.NewVerification(v)
+	runs := wording.Count(v.Runs, "run", "runs")
+	switch {
+	case v.Refuted:
+		a.exit = ExitBlocked
+		return a.say(value, "the test is not fixed")
+	case !v.Held:
+		a.exit = ExitBlocked
+		return a.say(value, "nothing was proven, since the test did not run cleanly")
+	case !v.Verified:
+		return a.say(value, "the fix held for "+runs+", and is not verified yet: "+v.Pending)
 	}
-	return lines
+
+	lines := []string{"the fix is verified, after " + runs}
+	if v.Fix.Commit == "" {
+		lines = append(lines, "no fixing commit is recorded, since the tree is not a clean checkout; commit, and verify again")
+	}
+	lines = append(lines, offerRelease(ctx, a, lab)...)
+	lines = append(lines, howToRemoveEntry(ctx, a, lab)...)
+	return a.say(value, lines...)
+}
+
+// offerRelease asks a person whether to end the subject's stored rules, or else says how to. It returns the lines to show.
+func offerRelease(ctx context.Context, a *app, lab *experiment.Lab) []string {
+	subject := lab.InTest()
+	rules, _ := client.List(ctx, lab.Client, api.ListRules, api.ListRulesIn{InSuite: subject.InSuite}, 0) // it is only an offer
+	// A rule with an Unless is what an earlier release left, for the branches that lack the fix.
+	awaitsRelease := func(r api.Rule) bool { return r.TestID == subject.Test && r.Unless == nil }
+	if !slices.ContainsFunc(rules, awaitsRelease) {
+		return nil
+	}
+
+	if !a.confirm("The fix is verified. Once it is merged, the test's quarantine can end, and this would end it now") {
+		return []string{"once it is merged, end its quarantine with: sickbay tests release " + subject.Test}
+	}
+	in := api.ReleaseIn{InTest: subject, Body: api.Grace{Days: api.GraceDays}}
+	released, err := client.Call(ctx, lab.Client, api.ReleaseTest, in)
+	if err != nil {
+		return []string{"its quarantine did not end: " + err.Error()}
+	}
+	return render.Release(released)
+}
+
+// howToRemoveEntry returns a line with the command that takes the subject's entry out of the manifest, if it has one.
+func howToRemoveEntry(ctx context.Context, a *app, lab *experiment.Lab) []string {
+	snapshot, err := a.snapshot(ctx)
+	if err != nil {
+		return nil // the fix is verified, whatever is wrong with the manifest
+	}
+	entry := lab.RuleFor(snapshot.Rules)
+	if entry == nil {
+		return nil
+	}
+	command := wording.RemoveCommand(entry, a.renderOptions(nil).ManifestFlags...)
+	return []string{"take its entry out, with the fix or after it: " + command}
 }

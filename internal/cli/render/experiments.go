@@ -5,9 +5,30 @@ import (
 	"io"
 	"strings"
 
+	"sickbay/internal/api"
+	"sickbay/internal/core/gate"
 	"sickbay/internal/core/triage"
 	"sickbay/internal/core/wording"
+	"sickbay/internal/job/experiment"
 )
+
+// A Verification is the JSON form of what "verify" has learned of a fix.
+type Verification struct {
+	Verified bool `json:"verified"`
+	triage.Verification
+	Fix     *api.Fix `json:"fix,omitzero"`
+	Pending string   `json:"pending,omitempty"`
+}
+
+// NewVerification returns the JSON form of a verification.
+func NewVerification(v experiment.Verification) Verification {
+	return Verification{
+		Verified:     v.Verified,
+		Verification: v.Verification,
+		Fix:          api.IfAny(v.Fix, api.FixOf),
+		Pending:      v.Pending,
+	}
+}
 
 // Proof writes a verification's checks, and the failure that ended it.
 func Proof(w io.Writer, v triage.Verification) error {
@@ -39,8 +60,46 @@ func describeCheck(c triage.Check) string {
 	return text
 }
 
-// Excerpt returns the start and end of a runner's message, as lines for a terminal.
-func Excerpt(message string) string {
+// BurnInFailures writes each test that failed in a burn-in, and what went wrong outside the tests.
+func BurnInFailures(w io.Writer, burned experiment.Burned) error {
+	var b strings.Builder
+	for _, t := range burned.Tests {
+		if t.Failed > 0 {
+			fmt.Fprintf(&b, "✗ %s failed %d of %d runs\n", wording.Line(t.Name+" ("+t.Scope+")"), t.Failed, t.Runs)
+			b.WriteString(excerpt(t.Failure))
+		}
+	}
+	b.WriteString(excerpt(burned.Trouble))
+
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+// DescribeBurnIn says in a line whether a burn-in passed, and what that proves.
+func DescribeBurnIn(burned experiment.Burned) string {
+	ran := 0
+	for _, t := range burned.Tests {
+		if t.Runs > 0 {
+			ran++
+		}
+	}
+
+	switch {
+	case burned.Verdict != gate.Pass:
+		return `blocked: the changed tests did not all run cleanly; "sickbay triage" finds why`
+	case len(burned.Tests) == 0:
+		return "passed: this branch adds and changes no test that is not quarantined"
+	case ran == 0:
+		return "passed, with nothing proven: all the changed tests were skipped"
+	}
+
+	const passed = "passed: %s ran cleanly %s, which rules out a failure rate of %s or more"
+	tests := wording.Count(ran, "changed test", "changed tests")
+	return fmt.Sprintf(passed, tests, wording.Count(burned.Runs, "time", "times"), percent(burned.RulesOut))
+}
+
+// excerpt returns the start and end of a runner's message, as lines for a terminal.
+func excerpt(message string) string {
 	var b strings.Builder
 	for _, line := range wording.ExcerptLines(message) {
 		b.WriteString("  │ " + wording.Line(line) + "\n")

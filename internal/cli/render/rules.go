@@ -44,3 +44,19 @@ func Matches(matches []api.Match) Table {
 		return []string{m.ID, m.Name, m.Scope, wording.Join(m.Projects)}
 	})
 }
+
+// Release says in lines which rules the release of a fixed test ended, and which rule it made for branches that lack the fix.
+func Release(released api.Released) []string {
+	var lines []string
+	for _, r := range released.Ended {
+		lines = append(lines, "deactivated "+DescribeRule(r.Model()))
+	}
+	if released.Grace != nil {
+		lines = append(lines, "created "+DescribeRule(released.Grace.Model()))
+	}
+
+	if len(lines) == 0 {
+		return []string{"the test had no stored rule of its own"}
+	}
+	return lines
+}

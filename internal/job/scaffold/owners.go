@@ -3,53 +3,105 @@ package scaffold
 import (
 	"cmp"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"sickbay/internal/job/checkout/source"
 	"sickbay/internal/job/manifest"
 )
 
-// NoOwner stands in for an owner that is not known.
-const NoOwner = "@OWNER/TEAM"
+// noOwner stands in for an owner that is not known.
+const noOwner = "@OWNER/TEAM"
 
-// ownership returns the lines that the platform's CODEOWNERS file lacks. The last
+// codeOwners returns the lines that the platform's CODEOWNERS file lacks. The last
 // line that matches wins, so it takes no file from its owners unless that was asked for.
-func (p Setup) ownership(repo fs.FS) File {
-	places, guarded := []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"}, []string{".github/workflows/", ".github/actions/sickbay/"}
-	heading := "# A pull request supplies the manifest and the pipeline that judge it, so both need an owner's review.\n"
-	if p.CI == "gitlab" {
-		places, guarded, heading = []string{"CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"}, []string{".gitlab-ci.yml", ".gitlab/"}, heading+"[sickbay]\n"
-	} else if p.Triage {
-		guarded = append(guarded, triageWorkflow)
-	}
-	f := File{Path: places[max(slices.IndexFunc(places, func(name string) bool { _, err := fs.Stat(repo, name); return err == nil }), 0)], Append: true}
-	data, _ := fs.ReadFile(repo, f.Path)
+func (s Setup) codeOwners(repo fs.FS) File {
+	file := File{Path: s.codeOwnersPath(repo), Append: true}
+	data, _ := fs.ReadFile(repo, file.Path) // there need be none
 	old := string(data)
-	for _, path := range append([]string{manifest.FileName, f.Path}, guarded...) {
-		file := path
-		if strings.HasSuffix(path, "/") {
-			file += "sickbay.yml"
-		}
-		owners := strings.Join(source.OwnersOf(old+"\n"+f.Text, file), " ")
-		switch {
-		case path == manifest.FileName && (!strings.Contains(old, path) || owners == "" || p.Owner != "" && p.Owner != owners):
-			owners = cmp.Or(p.Owner, owners)
-		case owners != "":
-			continue
-		case strings.HasSuffix(path, "/") && strings.Contains(old, path): // some of its files have owners of their own
-			path += "sickbay*"
-		}
-		f.Text += "/" + path + " " + cmp.Or(owners, p.Owner, p.Fallback, NoOwner) + "\n"
+
+	lines := s.manifestOwnersLine(old)
+	for _, path := range append([]string{file.Path}, s.pipelinePaths()...) {
+		lines += s.pipelineOwnersLine(old, lines, path)
 	}
-	if f.Text != "" {
-		f.Text = heading + f.Text
+	if lines == "" {
+		return file
 	}
-	if f.Text != "" && old != "" {
-		f.Text = "\n" + f.Text
+
+	file.Text = "# A pull request supplies the manifest and the pipeline that judge it, so both need an owner's review.\n"
+	if s.CI == gitLab {
+		file.Text += "[sickbay]\n"
+	}
+	file.Text += lines
+	if old != "" {
+		file.Text = "\n" + file.Text
 	}
 	if strings.Contains(old, "\r\n") {
-		f.Text = strings.ReplaceAll(f.Text, "\n", "\r\n")
+		file.Text = strings.ReplaceAll(file.Text, "\n", "\r\n")
 	}
-	return f
+	return file
+}
+
+// codeOwnersPath returns the CODEOWNERS file that the platform reads, or else the first place where it looks for one.
+func (s Setup) codeOwnersPath(repo fs.FS) string {
+	places := []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"}
+	if s.CI == gitLab {
+		places = []string{"CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"}
+	}
+
+	for _, place := range places {
+		if _, err := fs.Stat(repo, place); err == nil {
+			return place
+		}
+	}
+	return places[0]
+}
+
+// pipelinePaths returns the files, and with a slash at their end the folders, through which a change could alter its own gate.
+func (s Setup) pipelinePaths() []string {
+	if s.CI == gitLab {
+		return []string{gitLabRootPipeline, ".gitlab/"}
+	}
+
+	paths := []string{".github/workflows/", ".github/actions/sickbay/"}
+	if s.Triage {
+		paths = append(paths, triageWorkflow)
+	}
+	return paths
+}
+
+// manifestOwnersLine returns the manifest's line, or "" if the old file names the manifest and gives it the right owners.
+func (s Setup) manifestOwnersLine(old string) string {
+	owners := ownersOf(old, manifest.FileName)
+	isNamed := strings.Contains(old, manifest.FileName)
+	hasRightOwners := owners != "" && (s.Owner == "" || s.Owner == owners)
+	if isNamed && hasRightOwners {
+		return ""
+	}
+	return ownersLine(manifest.FileName, cmp.Or(s.Owner, owners, s.FallbackOwner))
+}
+
+// pipelineOwnersLine returns the line for a file or a folder, or "" if the old lines and the added ones give it an owner.
+func (s Setup) pipelineOwnersLine(old, added, path string) string {
+	isFolder := strings.HasSuffix(path, "/")
+	file := path
+	if isFolder {
+		file += "sickbay.yml"
+	}
+	if ownersOf(old+"\n"+added, file) != "" {
+		return ""
+	}
+
+	if isFolder && strings.Contains(old, path) { // some of its files have owners of their own
+		path += "sickbay*"
+	}
+	return ownersLine(path, cmp.Or(s.Owner, s.FallbackOwner))
+}
+
+// ownersOf returns the owners that the text of a CODEOWNERS file gives a file, with spaces between them.
+func ownersOf(codeOwners, file string) string {
+	return strings.Join(source.OwnersOf(codeOwners, file), " ")
+}
+
+func ownersLine(path, owners string) string {
+	return "/" + path + " " + cmp.Or(owners, noOwner) + "\n"
 }

@@ -20,7 +20,7 @@ type CleanUp struct {
 	ByHand  []TagPlace     `json:"byHand"`
 	// Stranded are released tests that have the marker from a place that was not found.
 	Stranded []string `json:"stranded,omitempty"`
-	// Issues are the addresses of those that are open.
+	// Issues are the addresses of the manifest's open issues.
 	Issues []string `json:"issues,omitempty"`
 }
 
@@ -51,21 +51,31 @@ type TagPlace struct {
 	Tag  string `json:"tag"`
 }
 
-// NewCleanUp returns a proposal. Its lines are those of the files as they now are, written or not.
-func NewCleanUp(findings []Proposal, changes []source.TagRemoval, written bool) CleanUp {
+// newCleanUp returns a clean-up. Its line numbers are those of the files as they now are, written or not.
+func newCleanUp(proposals []proposal, changes []source.TagRemoval, written bool) CleanUp {
 	c := CleanUp{Written: written, Entries: []CleanUpEntry{}, Edits: []TagEdit{}, ByHand: []TagPlace{}}
-	for _, f := range findings {
-		e := f.Entry
-		c.Entries = append(c.Entries, CleanUpEntry{e.Selector, e.Suite, e.Source, e.Owner, e.Issue, e.Expires.Format(time.DateOnly), f.Expiring, f.Action, f.Why})
+	for _, p := range proposals {
+		c.Entries = append(c.Entries, CleanUpEntry{
+			Selector:  p.entry.Selector,
+			Suite:     p.entry.Suite,
+			Source:    p.entry.Source,
+			Owner:     p.entry.Owner,
+			Issue:     p.entry.Issue,
+			ExpiresOn: p.entry.Expires.Format(time.DateOnly),
+			Expiring:  p.expiring,
+			Proposal:  p.action,
+			Why:       p.why,
+		})
 	}
+
 	for _, change := range changes {
 		if len(change.Removed) > 0 {
-			c.Edits = append(c.Edits, TagEdit{change.File, change.Removed, change.Retitled})
+			c.Edits = append(c.Edits, TagEdit{File: change.File, Tags: change.Removed, Retitled: change.Retitled})
 		}
-		for _, p := range change.Left {
-			place := TagPlace{change.File, p.Before, p.Tag}
+		for _, left := range change.Left {
+			place := TagPlace{File: change.File, Line: left.Before, Tag: left.Tag}
 			if written {
-				place.Line = p.After
+				place.Line = left.After
 			}
 			c.ByHand = append(c.ByHand, place)
 		}
@@ -73,7 +83,9 @@ func NewCleanUp(findings []Proposal, changes []source.TagRemoval, written bool) 
 	return c
 }
 
-func (c CleanUp) those(action trackrecord.Advice) (entries []CleanUpEntry) {
+// entriesTo returns the entries for which one action is proposed.
+func (c CleanUp) entriesTo(action trackrecord.Advice) []CleanUpEntry {
+	var entries []CleanUpEntry
 	for _, e := range c.Entries {
 		if e.Proposal == action {
 			entries = append(entries, e)
@@ -82,26 +94,45 @@ func (c CleanUp) those(action trackrecord.Advice) (entries []CleanUpEntry) {
 	return entries
 }
 
-func (e CleanUpEntry) name() string { return e.String() + wording.IfSo(e.Suite != "", " of "+e.Suite) }
+// name returns an entry's test or tag, and its suite if it has one.
+func (e CleanUpEntry) name() string {
+	if e.Suite == "" {
+		return e.String()
+	}
+	return e.String() + " of " + e.Suite
+}
 
-const (
-	retitled   = ". A title changes, so its tests get new IDs and start a new history"
-	markerNote = ", if it is on a test that no longer has an entry"
-)
+// caveat returns what a reviewer has to know of an edit, as the end of a sentence, or "".
+func (e TagEdit) caveat() string {
+	if !e.Retitled {
+		return ""
+	}
+	return ". A title changes, so its tests get new IDs and start a new history"
+}
 
-// Lines returns the proposal for a terminal.
-func (c CleanUp) Lines() (lines []string) {
+// caveat returns what a person has to check before editing a place, as the end of a sentence, or "".
+func (p TagPlace) caveat() string {
+	if p.Tag != entrycheck.Marker {
+		return ""
+	}
+	return ", if it is on a test that no longer has an entry"
+}
+
+// Lines returns the clean-up for a terminal.
+func (c CleanUp) Lines() []string {
+	var lines []string
 	for _, e := range c.Entries {
 		lines = append(lines, fmt.Sprintf("%s: %s %q: %s", e.Source, e.Proposal, e.name(), e.Why))
 		if e.Expiring {
-			lines = append(lines, fmt.Sprintf("%s: expiring %q: it blocks from %s, and its owner is %s", e.Source, e.name(), e.ExpiresOn, e.Owner))
+			const expiring = "%s: expiring %q: it blocks from %s, and its owner is %s"
+			lines = append(lines, fmt.Sprintf(expiring, e.Source, e.name(), e.ExpiresOn, e.Owner))
 		}
 	}
-	for _, e := range c.Edits {
-		lines = append(lines, fmt.Sprintf("%s: remove %s%s", e.File, strings.Join(e.Tags, " and "), wording.IfSo(e.Retitled, retitled)))
+	for _, edit := range c.Edits {
+		lines = append(lines, fmt.Sprintf("%s: remove %s%s", edit.File, strings.Join(edit.Tags, " and "), edit.caveat()))
 	}
-	for _, p := range c.ByHand {
-		lines = append(lines, fmt.Sprintf("%s:%d: remove %s by hand%s", p.File, p.Line, p.Tag, wording.IfSo(p.Tag == entrycheck.Marker, markerNote)))
+	for _, place := range c.ByHand {
+		lines = append(lines, fmt.Sprintf("%s:%d: remove %s by hand%s", place.File, place.Line, place.Tag, place.caveat()))
 	}
 	for _, test := range c.Stranded {
 		lines = append(lines, fmt.Sprintf("find where %s gets %s, and remove it by hand", test, entrycheck.Marker))
@@ -109,41 +140,72 @@ func (c CleanUp) Lines() (lines []string) {
 	for _, url := range c.Issues {
 		lines = append(lines, "open: "+url)
 	}
-	switch removed := len(c.those(trackrecord.Remove)); {
-	case removed == 0:
-		return append(lines, "no entry is ready to go")
-	case c.Written:
-		return append(lines, fmt.Sprintf("removed %s; review the changes, and commit them", wording.Count(removed, "entry", "entries")))
-	default:
-		return append(lines, fmt.Sprintf("%s can go; --write makes these changes", wording.Count(removed, "entry", "entries")))
-	}
+	return append(lines, c.lastLine())
 }
 
-// Markdown returns the proposal as the body of a pull request. All that comes from a test or an entry is in code.
+func (c CleanUp) lastLine() string {
+	removed := len(c.entriesTo(trackrecord.Remove))
+	entries := wording.Count(removed, "entry", "entries")
+	switch {
+	case removed == 0:
+		return "no entry is ready to go"
+	case c.Written:
+		return "removed " + entries + "; review the changes, and commit them"
+	}
+	return entries + " can go; --write makes these changes"
+}
+
+// Markdown returns the clean-up as the body of a pull request. All that comes from a test or an entry is in code.
 func (c CleanUp) Markdown() string {
+	removed := c.entriesTo(trackrecord.Remove)
+	kept := append(c.entriesTo(trackrecord.Defect), c.entriesTo(trackrecord.Keep)...)
+
 	var b strings.Builder
-	fmt.Fprintf(&b, "### Quarantine clean-up\n\n%s can go, of %d. The evidence is from trusted runs of the default branch.\n",
-		wording.Count(len(c.those(trackrecord.Remove)), "entry", "entries"), len(c.Entries))
-	var byHand, rest []string
-	for _, p := range c.ByHand {
-		byHand = append(byHand, fmt.Sprintf("- [ ] %s: remove %s%s\n", wording.Code(fmt.Sprint(p.File, ":", p.Line)), wording.Code(p.Tag), wording.IfSo(p.Tag == entrycheck.Marker, markerNote)))
+	b.WriteString("### Quarantine clean-up\n\n")
+	fmt.Fprintf(&b, "%s can go, of %d. ", wording.Count(len(removed), "entry", "entries"), len(c.Entries))
+	b.WriteString("The evidence is from trusted runs of the default branch.\n")
+
+	wording.WriteSection(&b, entryTableHead("Remove"), removed, CleanUpEntry.row)
+	wording.WriteSection(&b, "\nTags that go too:\n\n", c.Edits, TagEdit.bullet)
+	wording.WriteSection(&b, "\nTo edit by hand:\n\n", c.tasks(), checkbox)
+	wording.WriteSection(&b, entryTableHead("Keep"), kept, CleanUpEntry.row)
+	return b.String()
+}
+
+func entryTableHead(action string) string {
+	return wording.TableHead(action, "Why", "Owner", "Issue", "Expires")
+}
+
+func (e CleanUpEntry) row() string {
+	why := wording.Code(e.Why)
+	if e.Proposal == trackrecord.Defect {
+		why = "**Defect:** " + why
+	}
+	expires := e.ExpiresOn
+	if e.Expiring {
+		expires += " ⚠️"
+	}
+	return wording.TableRow(wording.Code(e.name()), why, wording.Code(e.Owner), wording.Link(e.Issue), expires)
+}
+
+func (e TagEdit) bullet() string {
+	return fmt.Sprintf("- %s: %s%s\n", wording.Code(e.File), wording.Code(strings.Join(e.Tags, " ")), e.caveat())
+}
+
+// tasks returns, as Markdown, each edit that is left for a person.
+func (c CleanUp) tasks() []string {
+	var tasks []string
+	for _, place := range c.ByHand {
+		line := fmt.Sprintf("%s:%d", place.File, place.Line)
+		tasks = append(tasks, fmt.Sprintf("%s: remove %s%s", wording.Code(line), wording.Code(place.Tag), place.caveat()))
 	}
 	for _, test := range c.Stranded {
-		byHand = append(byHand, fmt.Sprintf("- [ ] Find where %s gets %s, and remove it\n", wording.Code(test), wording.Code(entrycheck.Marker)))
+		marker := wording.Code(entrycheck.Marker)
+		tasks = append(tasks, fmt.Sprintf("Find where %s gets %s, and remove it", wording.Code(test), marker))
 	}
-	row := func(e CleanUpEntry) string {
-		return wording.TableRow(wording.Code(e.name()), wording.IfSo(e.Proposal == trackrecord.Defect, "**Defect:** ")+wording.Code(e.Why), wording.Code(e.Owner), wording.Link(e.Issue), e.ExpiresOn+wording.IfSo(e.Expiring, " ⚠️"))
-	}
-	for _, e := range append(c.those(trackrecord.Defect), c.those(trackrecord.Keep)...) {
-		rest = append(rest, row(e))
-	}
-	const columns = " | Why | Owner | Issue | Expires |\n|---|---|---|---|---|\n"
-	itself := func(text string) string { return text }
-	wording.WriteSection(&b, "\n| Remove"+columns, c.those(trackrecord.Remove), row)
-	wording.WriteSection(&b, "\nTags that go too:\n\n", c.Edits, func(e TagEdit) string {
-		return fmt.Sprintf("- %s: %s%s\n", wording.Code(e.File), wording.Code(strings.Join(e.Tags, " ")), wording.IfSo(e.Retitled, retitled))
-	})
-	wording.WriteSection(&b, "\nTo edit by hand:\n\n", byHand, itself)
-	wording.WriteSection(&b, "\n| Keep"+columns, rest, itself)
-	return b.String()
+	return tasks
+}
+
+func checkbox(task string) string {
+	return "- [ ] " + task + "\n"
 }

@@ -1,35 +1,196 @@
-// Package prune decides which entries can leave the manifest, and what their owners should hear. It does no I/O.
+// Package prune finds the entries that can leave the manifest, takes them and their tags out, and tells the owners of the rest
+// what they should hear.
+//
+// A Pruner does the I/O. It asks the history for each entry's track record and makes a proposal (proposals.go), checks the
+// proposals against the source (tags.go), keeps issues for owners (reminders.go), and returns a CleanUp (cleanup.go).
 package prune
 
 import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
 	"time"
 
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
 	"sickbay/internal/core/trackrecord"
+	"sickbay/internal/job/checkout/source"
 	"sickbay/internal/job/manifest"
+	"sickbay/internal/job/manifest/inforce"
+	"sickbay/internal/job/manifest/untag"
+	"sickbay/internal/tracker"
 )
 
-// A Proposal is the proposal for one entry.
-type Proposal struct {
-	Entry    manifest.Entry
-	Tests    []trackrecord.Record
-	Action   trackrecord.Advice
-	Why      string
-	Expiring bool
+// A Pruner holds a manifest against a history.
+type Pruner struct {
+	Manifest inforce.Lookup
+	History  *client.Client
+	// OnlySuite, if it is set, leaves out the entries that name another suite.
+	OnlySuite string
+	// Write makes the changes in the working tree. Without it, they are only proposed.
+	Write bool
+	// KeepIssues keeps an issue for each failing test and each coming expiry.
+	KeepIssues bool
 }
 
-// Propose proposes what to do with an entry, given all the tests that it picks.
-func Propose(e manifest.Entry, tests []trackrecord.Record, p trackrecord.Policy, now time.Time) Proposal {
-	f := Proposal{Entry: e, Tests: tests, Expiring: e.Expiring(now)}
-	f.Action, f.Why = trackrecord.Judge(tests, p)
-	return f
-}
+// Run returns what it proposes, or has done.
+func (p Pruner) Run(ctx context.Context) (CleanUp, error) {
+	m, err := p.Manifest.Load()
+	if err != nil {
+		return CleanUp{}, err
+	}
+	if err := faultsOtherThanExpiry(m, p.Manifest.Now()); err != nil {
+		return CleanUp{}, err
+	}
 
-// Removed returns the entries that are to go.
-func Removed(findings []Proposal) (entries []manifest.Entry) {
-	for _, f := range findings {
-		if f.Action == trackrecord.Remove {
-			entries = append(entries, f.Entry)
+	proposals, err := p.propose(ctx, m)
+	if err != nil {
+		return CleanUp{}, err
+	}
+
+	// Issues come before edits, so that a refusal leaves the tree as it was.
+	var openIssues []string
+	if p.KeepIssues {
+		openIssues, err = p.remind(ctx, m, proposals)
+		if err != nil {
+			return CleanUp{}, err
 		}
 	}
-	return entries
+
+	cleanUp, err := p.cleanUp(ctx, m, proposals)
+	if err != nil {
+		return CleanUp{}, err
+	}
+	cleanUp.Issues = openIssues
+	return cleanUp, nil
+}
+
+// faultsOtherThanExpiry joins a manifest's faults. An expired entry is no obstacle, since pruning is one way to be rid of it.
+func faultsOtherThanExpiry(m *manifest.Manifest, now time.Time) error {
+	var faults []error
+	for _, fault := range m.Snapshot("", now).Faults {
+		if !fault.Expired {
+			faults = append(faults, errors.New(fault.Message))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// propose returns a proposal for each entry, from its tests' track records and from where the source has its tag.
+func (p Pruner) propose(ctx context.Context, m *manifest.Manifest) ([]proposal, error) {
+	if len(m.Entries) == 0 {
+		return nil, nil
+	}
+
+	suites, err := p.ownSuites(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	survey := trackrecord.Survey{Policy: m.Policy.Prune, Protected: m.Policy.Protected, Suites: suites}
+	survey.Ask = func(suite string, days int, selectors []rule.Selector) ([][]trackrecord.TrackRecord, error) {
+		in := api.TrackRecordsIn{InSuite: api.InSuite{Suite: suite}, Body: api.TrackQuery{Days: days, Selectors: selectors}}
+		answer, err := client.Call(ctx, p.History, api.GetTrackRecords, in)
+		return answer.Picked, err
+	}
+	proposals, err := proposeFor(entriesOf(m, p.OnlySuite), survey, p.Manifest.Now())
+	if err != nil {
+		return nil, err
+	}
+
+	tree := source.New(p.Manifest.Repo)
+	uses, err := tree.Uses(ctx, releasedTags(proposals))
+	if err != nil {
+		return nil, err
+	}
+	retagged := func(use untag.Use, commits []string) bool { return tree.Retagged(ctx, use, commits) }
+	keepUnjudgedTags(m, proposals, tagUses{all: uses, filesOf: filesIn(ctx, tree), retagged: retagged})
+	return proposals, nil
+}
+
+func filesIn(ctx context.Context, tree *source.Tree) fileFinder {
+	return func(r *result.Result) []string { return tree.Files(ctx, r) }
+}
+
+// ownSuites returns the repository's suites, as far as they can be known. All of a local history's are among them, but a
+// server's may be of other repositories.
+func (p Pruner) ownSuites(ctx context.Context, m *manifest.Manifest) ([]string, error) {
+	suites := slices.Clone(m.Policy.Suites)
+	if len(suites) == 0 {
+		suites = append(suites, p.Manifest.Suite(ctx))
+	}
+	for _, e := range m.Entries {
+		if e.Suite != "" {
+			suites = append(suites, e.Suite)
+		}
+	}
+
+	if !p.History.Remote {
+		local, err := client.Call(ctx, p.History, api.ListSuites, api.Paging{Limit: api.MaxPage})
+		if err != nil {
+			return nil, err
+		}
+		for _, suite := range local.Items {
+			suites = append(suites, suite.ID)
+		}
+	}
+
+	slices.Sort(suites)
+	return slices.Compact(suites), nil
+}
+
+// remind brings the manifest's issues up to date, and returns the addresses of those that are open.
+func (p Pruner) remind(ctx context.Context, m *manifest.Manifest, proposals []proposal) ([]string, error) {
+	issueTracker, err := p.tracker(ctx)
+	if err != nil {
+		return nil, err
+	}
+	file, _ := filepath.Rel(p.Manifest.Repo.Root, p.Manifest.File().Path) // both are absolute
+	return reminders{manifest: m, file: filepath.ToSlash(file)}.keep(ctx, issueTracker, proposals)
+}
+
+// tracker returns the tracker of the job's repository, if the job may speak for the default branch.
+func (p Pruner) tracker(ctx context.Context) (tracker.Tracker, error) {
+	review := p.Manifest.Review(ctx)
+	github, canAsk := review.GitHub()
+	if !canAsk {
+		return nil, errors.New("--issues needs GitHub Actions, and SICKBAY_GITHUB_TOKEN in the step's env")
+	}
+	if review.Job.Proposed() {
+		const unmerged = "--issues is for the default branch, since this manifest is yet to be merged; use it in a scheduled job"
+		return nil, errors.New(unmerged)
+	}
+	return github, nil
+}
+
+// cleanUp works out the changes to the source that go with the removed entries, and makes all changes if it is to write.
+func (p Pruner) cleanUp(ctx context.Context, m *manifest.Manifest, proposals []proposal) (CleanUp, error) {
+	removed := removedEntries(proposals)
+	if len(removed) == 0 {
+		return newCleanUp(proposals, nil, false), nil
+	}
+
+	tree := source.New(p.Manifest.Repo)
+	filesOf := filesIn(ctx, tree)
+	orders := untagOrders(m, proposals, filesOf)
+	changes, err := tree.Untag(ctx, orders, unusedTags(m, proposals))
+	if err != nil {
+		return CleanUp{}, err
+	}
+
+	cleanUp := newCleanUp(proposals, changes, p.Write)
+	cleanUp.Stranded = strandedTests(proposals, orders, changes, filesOf)
+	if !p.Write {
+		return cleanUp, nil
+	}
+
+	if _, err := p.Manifest.File().Update(manifest.Drop(removed...), p.Manifest.Now()); err != nil {
+		return CleanUp{}, err
+	}
+	if err := tree.Write(changes); err != nil {
+		return CleanUp{}, err
+	}
+	return cleanUp, nil
 }

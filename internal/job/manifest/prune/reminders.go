@@ -1,10 +1,12 @@
 package prune
 
 import (
+	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"regexp"
-	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,94 +16,170 @@ import (
 	"sickbay/internal/tracker"
 )
 
-// ReminderIssues are the issues that a manifest's entries call for.
-type ReminderIssues struct {
-	Manifest *manifest.Manifest
-	// File is its path in the repository, which may have several.
-	File string
+// reminders are the issues that a manifest's entries call for.
+//
+// A tracker knows each issue by its marker, which has three parts: the manifest's, the entry's, and what the issue is about.
+type reminders struct {
+	manifest *manifest.Manifest
+	// file is the manifest's path in the repository, which may have several manifests.
+	file string
 }
 
-// A marker is the manifest's prefix, a key of the entry, and what the issue is about.
-func (r ReminderIssues) prefix() string { return "<!-- sickbay manifest " + digest(r.File) + " " }
+// keep brings a tracker's issues up to date, and returns the addresses of those that are open.
+func (r reminders) keep(ctx context.Context, in tracker.Tracker, proposals []proposal) ([]string, error) {
+	issues := r.issues(proposals)
+	urls, err := in.SweepIssues(ctx, r.isObsolete, issues...)
+	if _, denied := errors.AsType[tracker.DeniedError](err); denied {
+		return nil, fmt.Errorf(`%w; --issues needs the permission "issues: write"`, err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("keeping the repository's issues: %w", err)
+	}
 
-func (r ReminderIssues) ofEntry(e manifest.Entry) string {
-	return r.prefix() + digest(e.Test, e.Tag, e.Scope, e.Project, e.Suite) + " "
+	var open []string
+	for i, issue := range issues {
+		if issue.Open {
+			open = append(open, urls[i])
+		}
+	}
+	return open, nil
 }
 
-// ofExpiry has the date, so that each renewal ends one warning, and the next mentions the owner afresh.
-func (r ReminderIssues) ofExpiry(e manifest.Entry) string {
-	return r.ofEntry(e) + "expires " + e.Expires.Format(time.DateOnly) + " -->"
+func (r reminders) manifestPrefix() string {
+	return "<!-- sickbay manifest " + digest(r.file) + " "
 }
 
+func (r reminders) entryPrefix(e manifest.Entry) string {
+	return r.manifestPrefix() + digest(e.Test, e.Tag, e.Scope, e.Project, e.Suite) + " "
+}
+
+func (r reminders) failurePrefix(e manifest.Entry) string {
+	return r.entryPrefix(e) + "fails "
+}
+
+func (r reminders) failureMarker(q *quarantinedTest) string {
+	return r.failurePrefix(q.entry) + digest(q.suite, q.test.ID()) + " -->"
+}
+
+// expiryMarker has the date, so that each renewal ends one warning, and the next mentions the owner afresh.
+func (r reminders) expiryMarker(e manifest.Entry) string {
+	return r.entryPrefix(e) + "expires " + e.Expires.Format(time.DateOnly) + " -->"
+}
+
+// digest returns a short hash of some texts, which is safe in an HTML comment whatever they hold.
 func digest(fields ...string) string {
 	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(strings.Join(fields, "\x00"))))
 }
 
-// Obsolete reports whether a marker is that of an entry that has gone, or of an expiry that has been put off.
-func (r ReminderIssues) Obsolete(marker string) bool {
-	return strings.HasPrefix(marker, r.prefix()) && !slices.ContainsFunc(r.Manifest.Entries, func(e manifest.Entry) bool {
-		return marker == r.ofExpiry(e) || strings.HasPrefix(marker, r.ofEntry(e)+"fails ")
-	})
-}
-
-// Issues returns a warning of each expiry, an issue for each failing test, and the closing of each that has recovered.
-func (r ReminderIssues) Issues(findings []Proposal) (issues []tracker.Issue) {
-	for _, f := range findings {
-		if f.Expiring && !slices.ContainsFunc(issues, func(i tracker.Issue) bool { return i.Marker == r.ofExpiry(f.Entry) }) {
-			issues = append(issues, r.warning(f))
+// isObsolete reports whether a marker is that of an entry that has gone, or of an expiry that has been put off.
+func (r reminders) isObsolete(marker string) bool {
+	if !strings.HasPrefix(marker, r.manifestPrefix()) {
+		return false
+	}
+	for _, e := range r.manifest.Entries {
+		if marker == r.expiryMarker(e) || strings.HasPrefix(marker, r.failurePrefix(e)) {
+			return false
 		}
 	}
-	for _, p := range Patients(findings, r.Manifest.Policy.Prune) {
-		issue := tracker.Issue{Marker: r.ofEntry(p.Entry) + "fails " + digest(p.Suite, p.ID()) + " -->", Open: p.Status >= Failing}
-		if issue.Open {
-			issue.Title, issue.Body = r.failing(p)
+	return true
+}
+
+// issues returns a warning of each expiry, an issue for each failing test, and the closing of each that has recovered.
+func (r reminders) issues(proposals []proposal) []tracker.Issue {
+	var issues []tracker.Issue
+	warned := map[string]bool{}
+	for _, p := range proposals {
+		marker := r.expiryMarker(p.entry)
+		if p.expiring && !warned[marker] {
+			warned[marker] = true
+			issues = append(issues, r.expiryIssue(p))
 		}
-		if p.Status != Unproven {
-			issues = append(issues, issue)
+	}
+
+	for _, q := range quarantinedTests(proposals, r.manifest.Policy.Prune) {
+		switch q.condition {
+		case failing, broken:
+			issues = append(issues, r.failureIssue(q))
+		case recovered:
+			issues = append(issues, tracker.Issue{Marker: r.failureMarker(q), Open: false})
+		case unproven:
+			continue // there is no news, so its issue stays as it is
 		}
 	}
 	return issues
 }
 
-func (r ReminderIssues) warning(f Proposal) tracker.Issue {
-	e, date := f.Entry, f.Entry.Expires.Format(time.DateOnly)
+func (r reminders) expiryIssue(p proposal) tracker.Issue {
 	advice := "Fix its tests and run `sickbay manifest remove`, or run `sickbay manifest renew`."
-	if f.Action == trackrecord.Remove {
+	if p.removes() {
 		advice = "It is ready to go: merge the clean-up, or run `sickbay manifest prune --write`."
 	}
+
+	date := p.entry.Expires.Format(time.DateOnly)
+	var body strings.Builder
+	fmt.Fprintf(&body, "%s: from 00:00 UTC on %s, this entry blocks every build. %s\n", mention(p.entry.Owner), date, advice)
+	fmt.Fprintf(&body, "\n%s\n%s", wording.Code(p.why), r.entryTable(p.entry))
+
 	return tracker.Issue{
-		Marker: r.ofExpiry(e), Open: true, Title: wording.Line(fmt.Sprintf("Quarantine expires on %s: %s", date, e.Selector)),
-		Body: fmt.Sprintf("%s: from 00:00 UTC on %s, this entry blocks every build. %s\n\n%s\n%s", mention(e.Owner), date, advice, wording.Code(f.Why), r.terms(e)),
+		Marker: r.expiryMarker(p.entry),
+		Title:  wording.Line(fmt.Sprintf("Quarantine expires on %s: %s", date, p.entry.Selector)),
+		Body:   body.String(),
+		Open:   true,
 	}
 }
 
-func (r ReminderIssues) failing(p *Patient) (title, body string) {
-	var b strings.Builder
-	title, news := "Quarantined test is failing: ", "is quarantined, and still fails"
-	if p.Status == Broken {
-		title, news = "Quarantined test fails every time: ", "fails every time. That is **a defect, not a flake**, and its quarantine hides it"
+func (r reminders) failureIssue(q *quarantinedTest) tracker.Issue {
+	title := "Quarantined test is failing: "
+	news := "is quarantined, and still fails"
+	if q.condition == broken {
+		title = "Quarantined test fails every time: "
+		news = "fails every time. That is **a defect, not a flake**, and its quarantine hides it"
 	}
-	fmt.Fprintf(&b, "%s: %s, of the suite %s, %s.\n", mention(p.Entry.Owner), wording.Code(p.String()), wording.Code(p.Suite), news)
-	var failed []trackrecord.Record
-	for _, t := range p.Parts {
-		failed = append(failed, t.Failing()...)
+
+	var failures []trackrecord.Record
+	for _, record := range q.records {
+		failures = append(failures, record.Failing()...)
 	}
-	wording.WriteSection(&b, "\n| Test | Failed | Passed on a retry | Executions | In days | Last failure |\n|---|---|---|---|---|---|\n", failed, func(t trackrecord.Record) string {
-		return wording.TableRow(wording.Code(t.String()), fmt.Sprint(t.Failed), fmt.Sprint(t.Flaky), fmt.Sprint(t.Executions()), fmt.Sprint(t.Days), t.LastFailed.Format(time.DateOnly)+" "+wording.Link(t.FailedAt))
-	})
-	fmt.Fprintf(&b, "%s\nThis closes when the test has passed %s in a row and no variant still fails it, or its entry is removed.\n", r.terms(p.Entry), wording.Count(r.Manifest.Policy.Prune.MinExecutions, "time", "times"))
-	return wording.Line(title + p.String()), b.String()
+
+	var body strings.Builder
+	name := q.test.String()
+	fmt.Fprintf(&body, "%s: %s, of the suite %s, %s.\n", mention(q.entry.Owner), wording.Code(name), wording.Code(q.suite), news)
+	head := wording.TableHead("Test", "Failed", "Passed on a retry", "Executions", "In days", "Last failure")
+	wording.WriteSection(&body, head, failures, failureRow)
+	body.WriteString(r.entryTable(q.entry))
+
+	const closing = "\nThis closes when the test has passed %s in a row and no variant still fails it, or its entry is removed.\n"
+	fmt.Fprintf(&body, closing, wording.Count(r.manifest.Policy.Prune.MinExecutions, "time", "times"))
+
+	return tracker.Issue{Marker: r.failureMarker(q), Title: wording.Line(title + name), Body: body.String(), Open: true}
 }
 
-func (r ReminderIssues) terms(e manifest.Entry) string {
-	return "\n| Entry | In | Reason | Issue | Expires |\n|---|---|---|---|---|\n" +
-		wording.TableRow(wording.Code(e.String()), wording.Code(r.File), wording.Code(e.Reason), wording.Link(e.Issue), e.Expires.Format(time.DateOnly))
+func failureRow(record trackrecord.Record) string {
+	return wording.TableRow(
+		wording.Code(record.String()),
+		strconv.Itoa(record.Failed),
+		strconv.Itoa(record.Flaky),
+		strconv.Itoa(record.Executions()),
+		strconv.Itoa(record.Days),
+		record.LastFailed.Format(time.DateOnly)+" "+wording.Link(record.FailedAt),
+	)
 }
 
-// mention returns an owner so that GitHub tells them, if it is nothing but users and teams.
+// entryTable returns a table with one row, of an entry's terms.
+func (r reminders) entryTable(e manifest.Entry) string {
+	return wording.TableHead("Entry", "In", "Reason", "Issue", "Expires") + wording.TableRow(
+		wording.Code(e.String()),
+		wording.Code(r.file),
+		wording.Code(e.Reason),
+		wording.Link(e.Issue),
+		e.Expires.Format(time.DateOnly),
+	)
+}
+
+// mention returns an owner so that GitHub tells them, if it is nothing but up to ten users and teams.
 func mention(owner string) string {
-	const one = `@[A-Za-z0-9][\w-]*(/[A-Za-z0-9][\w.-]*)?`
-	if regexp.MustCompile(`^` + one + `(,? ` + one + `){0,9}$`).MatchString(owner) {
+	const userOrTeam = `@[A-Za-z0-9][\w-]*(/[A-Za-z0-9][\w.-]*)?`
+	if regexp.MustCompile(`^` + userOrTeam + `(,? ` + userOrTeam + `){0,9}$`).MatchString(owner) {
 		return owner
 	}
 	return wording.Code(owner)

@@ -1,35 +1,21 @@
 package prune
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"sickbay/internal/core/result"
-	"sickbay/internal/core/rule"
-	"sickbay/internal/core/trackrecord"
 	"sickbay/internal/job/manifest"
-	"sickbay/internal/job/manifest/entrycheck"
 	"sickbay/internal/job/manifest/untag"
 )
 
-// Spent returns the tags that go with the removed entries: those that no other entry, and no protection, uses.
-func Spent(m *manifest.Manifest, findings []Proposal) (tags []string) {
-	uses := map[string]int{}
-	for _, e := range m.Entries {
-		uses[e.Tag]++
-	}
-	for _, e := range Removed(findings) {
-		if uses[e.Tag]--; e.Tag != "" && uses[e.Tag] == 0 && !m.Policy.Protected.HasTag(e.Tag) {
-			tags = append(tags, e.Tag)
-		}
-	}
-	return tags
-}
+// A fileFinder returns the files that may declare a test.
+type fileFinder func(*result.Result) []string
 
-// Released returns the tags of the removed entries.
-func Released(findings []Proposal) (tags []string) {
-	for _, e := range Removed(findings) {
+// releasedTags returns the tags of the removed entries.
+func releasedTags(proposals []proposal) []string {
+	var tags []string
+	for _, e := range removedEntries(proposals) {
 		if e.Tag != "" && !slices.Contains(tags, e.Tag) {
 			tags = append(tags, e.Tag)
 		}
@@ -37,102 +23,95 @@ func Released(findings []Proposal) (tags []string) {
 	return tags
 }
 
-// Hold keeps each entry that was to go, if the source gives its tag to something that the history has not judged.
-// retagged reports whether a use has changed since some commits.
-func Hold(m *manifest.Manifest, findings []Proposal, uses []untag.Use, filesOf func(*result.Result) []string, retagged func(untag.Use, []string) bool) {
-	spent := Spent(m, findings)
-	for _, u := range uses {
-		var commits []string
-		judged := map[string]bool{}
-		isHere := func(t trackrecord.Record) bool { return slices.Contains(filesOf(t.Result()), u.File) }
-		for _, f := range findings {
-			if f.Entry.Tag != u.Tag {
+// unusedTags returns the tags that go with the removed entries: those that no other entry, and no protection, uses.
+func unusedTags(m *manifest.Manifest, proposals []proposal) []string {
+	entriesWith := map[string]int{}
+	for _, e := range m.Entries {
+		entriesWith[e.Tag]++
+	}
+
+	var tags []string
+	for _, e := range removedEntries(proposals) {
+		entriesWith[e.Tag]--
+		if e.Tag != "" && entriesWith[e.Tag] == 0 && !m.Policy.Protected.HasTag(e.Tag) {
+			tags = append(tags, e.Tag)
+		}
+	}
+	return tags
+}
+
+// tagUses are the places where the source has the tags of the entries that are to go.
+type tagUses struct {
+	all     []untag.Use
+	filesOf fileFinder
+	// retagged reports whether a file may give its tag to other tests than it did at some commits.
+	retagged func(use untag.Use, commits []string) bool
+}
+
+// keepUnjudgedTags keeps each entry that was to go, if the source gives its tag to something that the history has not judged.
+// Removing that entry would return a test to the gate with no evidence that it is well.
+func keepUnjudgedTags(m *manifest.Manifest, proposals []proposal, uses tagUses) {
+	unused := unusedTags(m, proposals)
+	for _, use := range uses.all {
+		declarations, commits := uses.judged(use, proposals)
+		// If the tag stays, the declarations that are left over may be another entry's.
+		hasUnjudged := use.Declarations > declarations && slices.Contains(unused, use.Tag)
+
+		for i := range proposals {
+			p := &proposals[i]
+			if !p.removes() || !uses.covers(*p, use) {
 				continue
 			}
-			for _, t := range f.Tests {
-				commits = append(commits, t.Commit)
-				files := filesOf(t.Result())
-				// One whose own files lack the tag inherits it, from anywhere.
-				if isHere(t) || !slices.ContainsFunc(uses, func(own untag.Use) bool { return own.Tag == u.Tag && slices.Contains(files, own.File) }) {
-					judged[t.Case.Scope+"\x00"+strings.Join(t.Case.Path, "\x00")] = true
-				}
-			}
-		}
-		for i, f := range findings {
 			switch {
-			case f.Action != trackrecord.Remove || f.Entry.Tag != u.Tag || f.Entry.Scope != "" && !slices.ContainsFunc(f.Tests, isHere):
-			case retagged(u, slices.Compact(commits)):
-				findings[i].Action, findings[i].Why = trackrecord.Keep, u.File+" has changed since the last trusted run, and may give the tag to a test that has not been judged"
-			case u.Declarations > len(judged) && slices.Contains(spent, u.Tag): // else the rest may be another entry's
-				findings[i].Action, findings[i].Why = trackrecord.Keep, u.File+" gives the tag to a test that has not been judged; run it on the default branch, or take the tag off it"
+			case uses.retagged(use, commits):
+				p.keep(use.File + " has changed since the last trusted run, " +
+					"and may give the tag to a test that has not been judged")
+			case hasUnjudged:
+				p.keep(use.File + " gives the tag to a test that has not been judged; " +
+					"run it on the default branch, or take the tag off it")
 			}
 		}
 	}
 }
 
-// Orders says what to take out of each file that may declare a released test.
-func Orders(m *manifest.Manifest, findings []Proposal, filesOf func(*result.Result) []string) map[string]untag.Order {
-	released, staying := map[string][]*result.Result{}, map[string][]*result.Result{}
-	byName := map[*result.Result]bool{}
-	for _, f := range findings {
-		byFile := staying
-		if f.Action == trackrecord.Remove {
-			byFile = released
+// covers reports whether a proposal's entry picks the tests that get their tag from a use.
+func (u tagUses) covers(p proposal, use untag.Use) bool {
+	if p.entry.Tag != use.Tag {
+		return false
+	}
+	if p.entry.Scope == "" {
+		return true
+	}
+	for _, record := range p.tests {
+		if slices.Contains(u.filesOf(record.Result()), use.File) {
+			return true
 		}
-		for _, t := range f.Tests {
-			r := t.Result()
-			byName[r] = f.Entry.Test != ""
-			for _, file := range filesOf(r) {
-				byFile[file] = append(byFile[file], r)
+	}
+	return false
+}
+
+// judged counts the declarations that the history has judged and that may get their tag from a use.
+// It also returns the commits at which the tests with that tag were last seen.
+func (u tagUses) judged(use untag.Use, proposals []proposal) (declarations int, commits []string) {
+	declared := map[string]bool{}
+	for _, p := range proposals {
+		if p.entry.Tag != use.Tag {
+			continue
+		}
+		for _, record := range p.tests {
+			commits = append(commits, record.Commit)
+			files := u.filesOf(record.Result())
+			// A test whose own files lack the tag inherits it, from anywhere.
+			if slices.Contains(files, use.File) || !u.anyHasTag(files, use.Tag) {
+				declared[record.Case.Scope+"\x00"+strings.Join(record.Case.Path, "\x00")] = true
 			}
 		}
 	}
-	var kept []string
-	for _, e := range m.Entries {
-		kept = append(kept, e.Tag)
-	}
-	orders, spent, releasedTags := map[string]untag.Order{}, Spent(m, findings), Released(findings)
-	kept = slices.DeleteFunc(kept, func(tag string) bool { return slices.Contains(spent, tag) })
-	for file, tests := range released {
-		// The history does not know the tests of every entry that stays.
-		unknown := func(f Proposal) bool {
-			return f.Action != trackrecord.Remove && len(f.Tests) == 0 && slices.Contains([]string{file, tests[0].Scope}, cmp.Or(f.Entry.Scope, file))
-		}
-		o := untag.Order{Tags: spent, Released: releasedTags, Staying: kept, Shared: len(staying[file]) > 0 || slices.ContainsFunc(findings, unknown)}
-		if o.Marked = marked(tests, staying[file]); o.Marked > 0 && !m.Policy.Protected.HasTag(entrycheck.Marker) {
-			o.Marker = entrycheck.Marker
-		}
-		o.KeepTitles = slices.ContainsFunc(staying[file], func(r *result.Result) bool { return byName[r] && strings.Contains(r.Name(), "@") }) ||
-			slices.ContainsFunc(findings, func(f Proposal) bool {
-				return unknown(f) && (strings.Contains(f.Entry.Test, "@") || result.IsID(f.Entry.Test))
-			})
-		orders[file] = o
-	}
-	return orders
+	return len(declared), slices.Compact(commits)
 }
 
-// marked counts the released tests that "manifest check" would refuse, for a marker with no entry.
-func marked(released, staying []*result.Result) int {
-	tests := map[string]bool{}
-	for _, r := range released {
-		if rule.HasTag(r, entrycheck.Marker) && !slices.ContainsFunc(staying, func(other *result.Result) bool { return other.Equal(r.Test) }) {
-			tests[strings.Join(r.Path, "\x00")] = true // parameter sets and projects share a declaration
-		}
-	}
-	return len(tests)
-}
-
-// Stranded returns the released tests whose marker is in none of their files, as when they inherit it.
-// found reports whether a file had it.
-func Stranded(findings []Proposal, orders map[string]untag.Order, filesOf func(*result.Result) []string, found func(file string) bool) (tests []string) {
-	for _, f := range findings {
-		for _, t := range f.Tests {
-			r := t.Result()
-			dealtWith := func(file string) bool { return orders[file].Marker == "" || found(file) }
-			if f.Action == trackrecord.Remove && rule.HasTag(r, entrycheck.Marker) && !slices.ContainsFunc(filesOf(r), dealtWith) {
-				tests = append(tests, r.String())
-			}
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(tests)))
+func (u tagUses) anyHasTag(files []string, tag string) bool {
+	return slices.ContainsFunc(u.all, func(use untag.Use) bool {
+		return use.Tag == tag && slices.Contains(files, use.File)
+	})
 }

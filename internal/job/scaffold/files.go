@@ -1,0 +1,130 @@
+package scaffold
+
+import (
+	"embed"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+	"text/template"
+
+	"sickbay/action"
+	"sickbay/internal/job/manifest"
+)
+
+const (
+	gitHubWorkflow     = ".github/workflows/sickbay.yml"
+	triageWorkflow     = ".github/workflows/sickbay-triage.yml"
+	gitLabPipeline     = ".gitlab/sickbay.yml"
+	gitLabRootPipeline = ".gitlab-ci.yml"
+)
+
+// A File is one that a setup writes. Its path is from the repository's root.
+type File struct {
+	Path, Text string
+	// Keep marks a file that people fill, so that it is never replaced.
+	Keep bool
+	// Append marks text that goes at the end of the file.
+	Append bool
+}
+
+//go:embed templates
+var templates embed.FS
+
+// Files returns the setup's files: the pipeline's, the manifest, and last the lines that the repository's CODEOWNERS lacks.
+func (s Setup) Files(repo fs.FS) ([]File, error) {
+	pipelineFiles := s.gitLabFiles
+	if s.CI == gitHub {
+		pipelineFiles = s.gitHubFiles
+	}
+	files, err := pipelineFiles()
+	if err != nil {
+		return nil, err
+	}
+
+	emptyManifest := "{\n  \"policy\": " + s.policy() + ",\n  \"entries\": []\n}\n"
+	files = append(files, File{Path: manifest.FileName, Text: emptyManifest, Keep: true})
+	return append(files, s.codeOwners(repo)), nil
+}
+
+func (s Setup) gitHubFiles() ([]File, error) {
+	workflow, err := s.fill("github.yml")
+	if err != nil {
+		return nil, err
+	}
+	files := []File{
+		{Path: gitHubWorkflow, Text: workflow},
+		{Path: ".github/actions/sickbay/action.yml", Text: action.Definition},
+		{Path: ".github/actions/sickbay/install.sh", Text: action.Script},
+	}
+	if !s.Triage {
+		return files, nil
+	}
+
+	triage, err := s.fill("github-triage.yml")
+	if err != nil {
+		return nil, err
+	}
+	return append(files, File{Path: triageWorkflow, Text: triage}), nil
+}
+
+func (s Setup) gitLabFiles() ([]File, error) {
+	pipeline, err := s.fill("gitlab.yml")
+	if err != nil {
+		return nil, err
+	}
+	return []File{
+		{Path: gitLabPipeline, Text: pipeline},
+		{Path: ".gitlab/install-sickbay.sh", Text: action.Script},
+		{Path: gitLabRootPipeline, Text: "include:\n  - local: " + gitLabPipeline + "\n", Keep: true},
+	}, nil
+}
+
+// policy returns the manifest's policy, as JSON on one line.
+func (s Setup) policy() string {
+	policy := fmt.Sprintf(`{"label": %s, "labelFor": "changes"`, quote(s.Label))
+
+	var suites []string
+	for _, suite := range s.Suites() {
+		suites = append(suites, quote(suite))
+	}
+	if len(suites) > 0 {
+		policy += `, "suites": [` + strings.Join(suites, ", ") + "]"
+	}
+	return policy + "}"
+}
+
+// fill returns one of the platform's templates, filled in from the setup.
+func (s Setup) fill(name string) (string, error) {
+	t := template.New(name)
+	t.Delims("<<", ">>") // both platforms have a use for the usual braces
+	t.Funcs(template.FuncMap{"quote": quote, "join": path.Join, "upTo": upTo})
+	if _, err := t.ParseFS(templates, "templates/"+s.CI+"*"); err != nil {
+		return "", err
+	}
+
+	var text strings.Builder
+	if err := t.Execute(&text, s); err != nil {
+		return "", err
+	}
+	return text.String(), nil
+}
+
+// upTo returns the numbers from 1 to n.
+func upTo(n int) []int {
+	var numbers []int
+	for i := range n {
+		numbers = append(numbers, i+1)
+	}
+	return numbers
+}
+
+// quote returns a value in a form that JSON and YAML both read.
+func quote(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // strings and numbers cannot fail
+	return strings.TrimSpace(text.String())
+}

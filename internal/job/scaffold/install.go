@@ -1,0 +1,127 @@
+package scaffold
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sickbay/internal/job/manifest"
+	"sickbay/internal/job/userfile"
+)
+
+// generatedSign is in every file that a setup writes and may replace. A file without it is someone's own.
+const generatedSign = "SICKBAY_RELEASE_URL"
+
+// An Installation says what Install did. It is what "init --json" prints.
+type Installation struct {
+	Projects []Project `json:"projects"`
+	Written  []string  `json:"written"`
+	Kept     []string  `json:"kept"`
+	// Advice is what is left for a person to do.
+	Advice string `json:"advice"`
+	// Lines say the same for a terminal, but for the advice, and also what to do about each file that was kept.
+	Lines []string `json:"-"`
+}
+
+// Install writes the setup's files under a repository's root. It keeps the files that are there, except that with force it
+// replaces a pipeline that an earlier setup wrote.
+func (s Setup) Install(root string, force bool) (Installation, error) {
+	files, err := s.Files(os.DirFS(root))
+	if err != nil {
+		return Installation{}, err
+	}
+	advice, err := s.advice(files)
+	if err != nil {
+		return Installation{}, err
+	}
+
+	done := Installation{Projects: s.Projects, Advice: advice}
+	for _, p := range s.Projects {
+		found := fmt.Sprintf("found %s in %s, for the suite %s: %s", p.Runner, p.Dir, s.Suite(p), p.Command)
+		done.Lines = append(done.Lines, found)
+	}
+
+	for _, f := range files {
+		wrote, note, err := s.place(root, f, force)
+		if err != nil {
+			return Installation{}, fmt.Errorf("writing %s: %w", f.Path, err)
+		}
+		if wrote {
+			done.Written = append(done.Written, f.Path)
+			done.Lines = append(done.Lines, "wrote "+f.Path)
+		} else {
+			done.Kept = append(done.Kept, f.Path)
+			done.Lines = append(done.Lines, "kept "+f.Path+note)
+		}
+	}
+	return done, nil
+}
+
+// advice returns what is left for a person to do, once the setup's files are written.
+func (s Setup) advice(files []File) (string, error) {
+	advice, err := s.fill(s.CI + ".txt")
+	if err != nil {
+		return "", err
+	}
+
+	codeOwners := files[len(files)-1]
+	if strings.Contains(codeOwners.Text, noOwner) {
+		const first = "First replace " + noOwner + " in CODEOWNERS with a real team. " +
+			"Until then, no one has to review a quarantine.\n"
+		return first + advice, nil
+	}
+	return advice, nil
+}
+
+// place writes a file, or keeps the one that is there. Its note says what is to be done about a file that it keeps.
+func (s Setup) place(root string, f File, force bool) (wrote bool, note string, _ error) {
+	path := filepath.Join(root, filepath.FromSlash(f.Path))
+	data, err := os.ReadFile(path)
+	if err != nil && !os.IsNotExist(err) {
+		return false, "", err
+	}
+	exists := err == nil
+	old := string(data)
+
+	switch {
+	case f.Text == "" || f.Text == old:
+		return false, "", nil
+	case !exists:
+		return true, "", userfile.Write(path, []byte(f.Text))
+	case f.Append:
+		return true, "", userfile.Append(path, f.Text)
+	case f.Path == manifest.FileName:
+		return false, s.manifestNote(data), nil
+	case f.Keep:
+		return false, includeNote(old), nil
+	case !strings.Contains(old, generatedSign):
+		return false, ", which init did not write; move it away", nil
+	case !force:
+		return false, ", which differs; --force replaces it", nil
+	}
+	return true, "", userfile.Write(path, []byte(f.Text))
+}
+
+// manifestNote says what a manifest's policy lacks for the pipeline, or "".
+func (s Setup) manifestNote(data []byte) string {
+	policy := manifest.Parse(manifest.FileName, data).Policy
+	if policy.Label == s.Label && slices.Equal(policy.Suites, s.Suites()) {
+		return ""
+	}
+
+	note := `; give its "policy" these keys: ` + s.policy()
+	if len(s.Suites()) > 0 {
+		note += `, and each entry one of those as its "suite"`
+	}
+	return note
+}
+
+// includeNote says what GitLab's root pipeline lacks to run sickbay's, or "".
+func includeNote(rootPipeline string) string {
+	if strings.Contains(rootPipeline, gitLabPipeline) {
+		return ""
+	}
+	return "; add to it: include: [{local: " + gitLabPipeline + "}]"
+}
