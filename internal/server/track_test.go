@@ -10,6 +10,7 @@ import (
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
+	"sickbay/internal/core/trackrecord"
 	"sickbay/internal/job/manifest"
 	"sickbay/internal/job/manifest/prune"
 )
@@ -71,15 +72,20 @@ func TestWhichEntriesCanGo(t *testing.T) {
 		}
 		m := manifest.Parse("m.json", []byte(`{"policy": {"prune": {"days": 4, "minExecutions": 3}, "protected": {"tags": ["@pay"], "maxExpiryDays": 7}},
 			"entries": [`+strings.Join(entries, ",")+"]}"))
-		findings, err := prune.Survey{Manifest: m, Suites: []string{"blog", "shop"}, Now: s.now(), Ask: func(in api.TrackRecordsIn) (api.TrackRecords, error) {
-			return client.Call(t.Context(), untrusted, api.GetTrackRecords, in) // with the role that OIDC gives
-		}}.Findings()
-		if err != nil || len(findings) != len(tests) {
-			t.Fatalf("got %d findings, %v", len(findings), err)
+		survey := trackrecord.Survey{Policy: m.Policy.Prune, Protected: m.Policy.Protected, Suites: []string{"blog", "shop"}}
+		survey.Ask = prune.AskHistory(t.Context(), untrusted) // with the role that OIDC gives
+		var subjects []trackrecord.Subject
+		for _, e := range m.Entries {
+			subjects = append(subjects, trackrecord.Subject{Selector: e.Selector})
 		}
-		for i, f := range findings {
-			if action, why, _ := strings.Cut(tests[i].want, " "); string(f.Action) != action || !strings.Contains(f.Why, why) {
-				t.Errorf("got %s: %s, want %s", f.Action, f.Why, tests[i].want)
+		records, err := survey.Records(subjects)
+		if err != nil || len(records) != len(tests) {
+			t.Fatalf("got the records of %d entries, %v", len(records), err)
+		}
+		for i, test := range tests {
+			got, gotWhy := trackrecord.Judge(records[i], survey.Policy)
+			if action, why, _ := strings.Cut(test.want, " "); string(got) != action || !strings.Contains(gotWhy, why) {
+				t.Errorf("got %s: %s, want %s", got, gotWhy, test.want)
 			}
 		}
 	})

@@ -90,11 +90,7 @@ func (p Pruner) propose(ctx context.Context, m *manifest.Manifest) ([]proposal, 
 		return nil, err
 	}
 	survey := trackrecord.Survey{Policy: m.Policy.Prune, Protected: m.Policy.Protected, Suites: suites}
-	survey.Ask = func(suite string, days int, selectors []rule.Selector) ([][]trackrecord.TrackRecord, error) {
-		in := api.TrackRecordsIn{InSuite: api.InSuite{Suite: suite}, Body: api.TrackQuery{Days: days, Selectors: selectors}}
-		answer, err := client.Call(ctx, p.History, api.GetTrackRecords, in)
-		return answer.Picked, err
-	}
+	survey.Ask = AskHistory(ctx, p.History)
 	proposals, err := proposeFor(entriesOf(m, p.OnlySuite), survey, p.Manifest.Now())
 	if err != nil {
 		return nil, err
@@ -108,6 +104,15 @@ func (p Pruner) propose(ctx context.Context, m *manifest.Manifest) ([]proposal, 
 	retagged := func(use untag.Use, commits []string) bool { return tree.Retagged(ctx, use, commits) }
 	keepUnjudgedTags(m, proposals, tagUses{all: uses, filesOf: filesIn(ctx, tree), retagged: retagged})
 	return proposals, nil
+}
+
+// AskHistory returns the function by which a trackrecord.Survey asks a history for the records of some selectors' tests.
+func AskHistory(ctx context.Context, c *client.Client) func(string, int, []rule.Selector) ([][]trackrecord.TrackRecord, error) {
+	return func(suite string, days int, selectors []rule.Selector) ([][]trackrecord.TrackRecord, error) {
+		in := api.TrackRecordsIn{InSuite: api.InSuite{Suite: suite}, Body: api.TrackQuery{Days: days, Selectors: selectors}}
+		answer, err := client.Call(ctx, c, api.GetTrackRecords, in)
+		return answer.Picked, err
+	}
 }
 
 func filesIn(ctx context.Context, tree *source.Tree) fileFinder {
