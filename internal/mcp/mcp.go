@@ -71,7 +71,7 @@ func (nopCloser) Close() error { return nil }
 // Handler serves the tools over HTTP, and passes each request's bearer token on to the API's handler.
 // It keeps no sessions, so any of several servers can take any request.
 func Handler(apiHandler http.Handler, options Options) http.Handler {
-	connect := func(request *sdk.CallToolRequest) (*client.Client, error) {
+	var connect connector = func(request *sdk.CallToolRequest) (*client.Client, error) {
 		_, token, _ := strings.Cut(request.Extra.Header.Get("Authorization"), " ")
 		return client.OfHandler(apiHandler, token), nil
 	}
