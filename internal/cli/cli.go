@@ -63,10 +63,6 @@ type app struct {
 	exit int
 	// closers run, last first, when the command has ended.
 	closers []func() error
-	// ruleSuite is the suite of a verdict whose rules a server keeps.
-	ruleSuite string
-	// entrySuite is the suite that a new entry has to name.
-	entrySuite string
 }
 
 // Main runs a command line and returns its exit code.

@@ -52,7 +52,7 @@ func (a *app) showUnjudged(ctx context.Context, v gate.Verdict) {
 	foundRepo := a.repo.Dir != "" // or the paths that flags give lead nowhere
 	if foundRepo {
 		_ = a.writeJUnit(v) // so that an earlier, greener report is not left
-		a.publish(ctx, a.Stderr, v)
+		a.publish(ctx, a.Stderr, judgement{verdict: v})
 	}
 	if a.json {
 		_ = render.JSON(a.Stdout, render.NewVerdict(v, render.Options{}))

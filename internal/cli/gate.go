@@ -75,22 +75,22 @@ func (a *app) gate(cmd *cobra.Command, f gateFlags, args []string) error {
 	if cmd.Flags().Changed("run") {
 		judge = a.gateRun
 	}
-	verdict, err := judge(cmd, f, args)
+	judged, err := judge(cmd, f, args)
 	if err != nil {
 		return err
 	}
-	return a.deliver(cmd.Context(), a.textOutput(), verdict)
+	return a.deliver(cmd.Context(), a.textOutput(), judged)
 }
 
 // gateRun judges the build that --run names.
-func (a *app) gateRun(cmd *cobra.Command, f gateFlags, args []string) (gate.Verdict, error) {
+func (a *app) gateRun(cmd *cobra.Command, f gateFlags, args []string) (judgement, error) {
 	ctx := cmd.Context()
 	if len(args) > 0 {
-		return gate.Verdict{}, usage(cmd, "give --run or reports, and not both")
+		return judgement{}, usage(cmd, "give --run or reports, and not both")
 	}
 	gating, err := a.gating(cmd, f)
 	if err != nil {
-		return gate.Verdict{}, err
+		return judgement{}, err
 	}
 	gating.Said.OnlyVariants = true
 
@@ -98,24 +98,26 @@ func (a *app) gateRun(cmd *cobra.Command, f gateFlags, args []string) (gate.Verd
 	if !history.Absent {
 		history.SendKept(ctx)
 	}
-	if history.Client.Remote {
-		a.ruleSuite = a.suiteID(ctx)
+	verdict, err := history.JudgeRecorded(ctx, api.RunIn{InSuite: a.inSuite(ctx), Run: f.run}, gating)
+	if err != nil {
+		return judgement{}, err
 	}
-	return history.JudgeRecorded(ctx, api.RunIn{InSuite: a.inSuite(ctx), Run: f.run}, gating)
+	return judgement{verdict: verdict, ruleSuite: ruleSuiteIn(history, a.suiteID(ctx))}, nil
 }
 
 // gateParts judges a build from its part files.
-func (a *app) gateParts(cmd *cobra.Command, f gateFlags, parts []*partfile.Part) (gate.Verdict, error) {
+func (a *app) gateParts(cmd *cobra.Command, f gateFlags, parts []*partfile.Part) (judgement, error) {
 	gating, err := a.gating(cmd, f)
 	if err != nil {
-		return gate.Verdict{}, err
+		return judgement{}, err
 	}
 
 	history := a.history(toRead)
-	if history.Client.Remote && len(parts) > 0 {
-		a.ruleSuite = cmp.Or(a.namedSuite(), parts[0].Origin.Suite)
+	judged := judgement{verdict: history.JudgeFiles(cmd.Context(), parts, gating)}
+	if len(parts) > 0 {
+		judged.ruleSuite = ruleSuiteIn(history, cmp.Or(a.namedSuite(), parts[0].Origin.Suite))
 	}
-	return history.JudgeFiles(cmd.Context(), parts, gating), nil
+	return judged, nil
 }
 
 // gating returns what the flags and the CI job say of a build.

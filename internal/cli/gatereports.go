@@ -12,10 +12,10 @@ import (
 )
 
 // gateFiles judges the files that the arguments name: part files as a build, or else reports as one job.
-func (a *app) gateFiles(cmd *cobra.Command, f gateFlags, args []string) (gate.Verdict, error) {
+func (a *app) gateFiles(cmd *cobra.Command, f gateFlags, args []string) (judgement, error) {
 	args, err := a.orStdin(cmd, args)
 	if err != nil {
-		return gate.Verdict{}, err
+		return judgement{}, err
 	}
 
 	in, inputErr := a.loadInputs(args)
@@ -26,7 +26,7 @@ func (a *app) gateFiles(cmd *cobra.Command, f gateFlags, args []string) (gate.Ve
 	// The user is told of all that is wrong at once.
 	snapshot, manifestErr := a.snapshot(cmd.Context())
 	if err := errors.Join(manifestErr, inputErr); err != nil {
-		return gate.Verdict{}, err
+		return judgement{}, err
 	}
 
 	part := a.partOf(cmd, f.exit, in.report, snapshot)
@@ -36,7 +36,7 @@ func (a *app) gateFiles(cmd *cobra.Command, f gateFlags, args []string) (gate.Ve
 // gateJob judges the part that some reports make, by the manifest and by the history's rules.
 func (a *app) gateJob(
 	cmd *cobra.Command, f gateFlags, reports []string, part result.Part, manifest rule.Snapshot,
-) (gate.Verdict, error) {
+) (judgement, error) {
 	ctx := cmd.Context()
 	said := gate.LocalFacts{Jobs: f.jobResults(cmd)}
 
@@ -44,7 +44,7 @@ func (a *app) gateJob(
 	if a.history(toRead).Absent {
 		taskcache.KeepOut(&part, manifest, a.repo, a.Env)
 		verdict, _ := gate.JudgeJob(&gate.RecordedPart{Part: part, Snapshot: manifest}, gate.Facts{Local: said, NoHistory: true})
-		return verdict, nil
+		return judgement{verdict: verdict, entrySuite: a.lookup().SuiteForEntries()}, nil
 	}
 
 	if len(f.variants) > 0 {
@@ -52,9 +52,10 @@ func (a *app) gateJob(
 	}
 	job, err := a.newJob(ctx, reports, toRead)
 	if err != nil {
-		return gate.Verdict{}, err
+		return judgement{}, err
 	}
 	snapshot := job.Rules(ctx, manifest)
 	taskcache.KeepOut(&part, snapshot, a.repo, a.Env)
-	return job.JudgeWith(ctx, part, snapshot, said), nil
+	verdict := job.JudgeWith(ctx, part, snapshot, said)
+	return judgementOfJob(a, job, verdict), nil
 }

@@ -102,7 +102,7 @@ func showCheck(ctx context.Context, a *app, name string, v gate.Verdict, ifValid
 	}
 
 	if v.Decision != gate.Pass { // only the faults are published, since no test has run
-		a.publish(ctx, out, gate.Verdict{Decision: v.Decision, Reasons: v.Reasons})
+		a.publish(ctx, out, judgement{verdict: gate.Verdict{Decision: v.Decision, Reasons: v.Reasons}})
 	}
 	return a.showJSON(render.NewVerdict(v, options))
 }

@@ -120,9 +120,6 @@ func (a *app) newJob(ctx context.Context, step []string, write bool) (*recorder.
 	}
 
 	j := a.history(write).NewJob(ctx, origin, step, write)
-	if j.Client.Remote {
-		a.ruleSuite = origin.Suite
-	}
 	if a.origin.out == "" {
 		return j, nil
 	}

@@ -13,9 +13,10 @@ import (
 
 // publish shows a verdict where CI puts it before people: as annotations on w, in the job's summary, and on the pull request.
 // Nothing that goes wrong here changes the verdict.
-func (a *app) publish(ctx context.Context, w io.Writer, v gate.Verdict) {
+func (a *app) publish(ctx context.Context, w io.Writer, j judgement) {
 	ctx = context.WithoutCancel(ctx) // an interrupted run has a verdict too
-	options := a.renderOptions(nil)
+	v := j.verdict
+	options := j.options(a, nil)
 
 	summary := a.summary
 	if ci.Platform(a.Env) == ci.GitHub {

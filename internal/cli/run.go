@@ -150,7 +150,7 @@ func runJob(ctx context.Context, a *app, j job.Request) error {
 		out = a.Stderr
 	}
 	_, _ = fmt.Fprintln(out) // the runner may have left a line open
-	err = a.deliver(ctx, out, outcome.Verdict)
+	err = a.deliver(ctx, out, judgementOfJob(a, j.Record, outcome.Verdict))
 	if j.Observe {
 		a.exit = *outcome.Verdict.ExitCode
 	}

@@ -43,6 +43,5 @@ func (a *app) review(ctx context.Context) approval.Review {
 
 // snapshot returns the manifest's rules that are in force.
 func (a *app) snapshot(ctx context.Context) (rule.Snapshot, error) {
-	a.entrySuite = a.lookup().SuiteForEntries()
 	return a.lookup().Snapshot(ctx)
 }

@@ -12,6 +12,7 @@ import (
 	"sickbay/internal/cli/render"
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/job/userfile"
 
 	"github.com/spf13/cobra"
 )
@@ -31,20 +32,11 @@ func failureCodeFlag(cmd *cobra.Command, codes *[]int) {
 }
 
 func (a *app) renderOptions(w io.Writer) render.Options {
-	wantsColor := a.Env.Get("NO_COLOR") == "" && a.Env.Get("TERM") != "dumb"
-	o := render.Options{Color: isTerminal(w) && wantsColor, Suite: a.ruleSuite, Observed: a.observing}
-
-	// A command that the verdict offers must find the same manifest.
-	if a.dir != "" {
-		o.ManifestFlags = append(o.ManifestFlags, "-C", a.dir)
+	return render.Options{
+		Color:         isTerminal(w) && a.Env.Get("NO_COLOR") == "" && a.Env.Get("TERM") != "dumb",
+		Observed:      a.observing,
+		ManifestFlags: a.manifestFlags(""),
 	}
-	if a.entrySuite != "" {
-		o.ManifestFlags = append(o.ManifestFlags, "--suite-id", a.entrySuite)
-	}
-	if a.manifest != "" {
-		o.ManifestFlags = append(o.ManifestFlags, "--manifest", a.manifest)
-	}
-	return o
 }
 
 // textOutput returns where text for people goes.
@@ -56,11 +48,12 @@ func (a *app) textOutput() io.Writer {
 }
 
 // deliver shows a verdict, as text on w and in whatever other forms were asked for.
-func (a *app) deliver(ctx context.Context, w io.Writer, v gate.Verdict) error {
+func (a *app) deliver(ctx context.Context, w io.Writer, j judgement) error {
+	v := j.verdict
 	if v.Decision != gate.Pass {
 		a.exit = ExitBlocked
 	}
-	o := a.renderOptions(w)
+	o := j.options(a, w)
 	reported := v
 	if a.observing {
 		// Nothing was excused, so each failure is written as one.
@@ -69,7 +62,7 @@ func (a *app) deliver(ctx context.Context, w io.Writer, v gate.Verdict) error {
 	if err := errors.Join(render.Terminal(w, v, o), a.writeJUnit(reported)); err != nil {
 		return err
 	}
-	a.publish(ctx, w, v)
+	a.publish(ctx, w, j)
 	if !a.json {
 		return nil
 	}
@@ -78,13 +71,7 @@ func (a *app) deliver(ctx context.Context, w io.Writer, v gate.Verdict) error {
 
 // isJUnitOutput reports whether --junit names an existing file, under whatever name.
 func (a *app) isJUnitOutput(path string) bool {
-	return a.junit != "" && sameFile(a.repo.Abs(a.junit), path)
-}
-
-func sameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, err := os.Stat(b)
-	return firstErr == nil && err == nil && os.SameFile(first, second)
+	return a.junit != "" && userfile.Same(a.repo.Abs(a.junit), path)
 }
 
 func (a *app) writeJUnit(v gate.Verdict) error {

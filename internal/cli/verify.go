@@ -121,6 +121,6 @@ func howToRemoveEntry(ctx context.Context, a *app, lab *experiment.Lab) []string
 	if entry == nil {
 		return nil
 	}
-	command := wording.RemoveCommand(entry, a.renderOptions(nil).ManifestFlags...)
+	command := wording.RemoveCommand(entry, a.manifestFlags(a.lookup().SuiteForEntries())...)
 	return []string{"take its entry out, with the fix or after it: " + command}
 }
