@@ -10,6 +10,7 @@ linters:
     - forbidigo
     - gocognit
     - gocritic
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -88,12 +89,15 @@ linters:
       checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1008]
     thelper:
       test: {begin: false} # it takes the body of a test on each database for a helper
+    lll: {line-length: 130, tab-width: 4}
     gocognit:
       min-complexity: 25
   exclusions:
     presets: [std-error-handling]
     rules:
       - {path: ^cmd/, linters: [forbidigo]}
+      - {path: _test\.go$|promisetest/, linters: [lll]} # tables and sample files read best with a line for each row
+      - {source: "`(json|query|path):", linters: [lll]} # a struct tag cannot be broken
 
 formatters:
   enable: [gofumpt, goimports]

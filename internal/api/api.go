@@ -1,5 +1,5 @@
-// Package api holds the API's operations and types, which client and server
-// share. A part file and an export are made of the same types.
+// Package api holds the operations of the API and their types, which client and server share.
+// share.
 package api
 
 import (

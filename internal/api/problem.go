@@ -19,15 +19,15 @@ type Problem struct {
 	Losses *Losses `json:"losses,omitzero" doc:"If an edit of settings needs confirming, what it would destroy"`
 }
 
-// statuses gives each cause of a refusal its HTTP status.
-var statuses = map[refusal.Cause]int{
-	refusal.CauseInvalid:      http.StatusUnprocessableEntity,
-	refusal.CauseNotFound:     http.StatusNotFound,
-	refusal.CauseConflict:     http.StatusConflict,
-	refusal.CauseOutdated:     http.StatusPreconditionFailed,
-	refusal.CauseUnidentified: http.StatusUnauthorized,
-	refusal.CauseForbidden:    http.StatusForbidden,
-	refusal.CauseUnavailable:  http.StatusServiceUnavailable,
+// statuses gives each ground of a refusal its HTTP status.
+var statuses = map[refusal.Ground]int{
+	refusal.GroundInvalid:      http.StatusUnprocessableEntity,
+	refusal.GroundNotFound:     http.StatusNotFound,
+	refusal.GroundConflict:     http.StatusConflict,
+	refusal.GroundOutdated:     http.StatusPreconditionFailed,
+	refusal.GroundUnidentified: http.StatusUnauthorized,
+	refusal.GroundForbidden:    http.StatusForbidden,
+	refusal.GroundUnavailable:  http.StatusServiceUnavailable,
 }
 
 // NewProblem returns a problem with any status. It is for faults of HTTP itself, since a use case returns a refusal.
@@ -37,11 +37,11 @@ func NewProblem(status int, format string, args ...any) *Problem {
 
 func (p *Problem) Error() string { return p.Detail }
 
-// Unwrap returns the refusal that the problem carries, so that a client can ask refusal.CauseOf as the server would.
+// Unwrap returns the refusal that the problem carries, so that a client can ask refusal.GroundOf as the server would.
 func (p *Problem) Unwrap() error {
-	for cause, status := range statuses {
+	for ground, status := range statuses {
 		if status == p.Status {
-			return &refusal.Error{Cause: cause, Message: p.Detail}
+			return &refusal.Error{Ground: ground, Message: p.Detail}
 		}
 	}
 	return nil
@@ -59,7 +59,7 @@ func AsProblem(err error) (*Problem, bool) {
 		return problem, true
 	}
 	if refused, ok := errors.AsType[*refusal.Error](err); ok {
-		problem := NewProblem(statuses[refused.Cause], "%s", refused.Message)
+		problem := NewProblem(statuses[refused.Ground], "%s", refused.Message)
 		if unconfirmed, ok := errors.AsType[*model.UnconfirmedError](err); ok {
 			problem.Losses = new(LossesOf(unconfirmed.Losses))
 		}

@@ -58,7 +58,7 @@ func (a *app) partOf(cmd *cobra.Command, exit exitFlags, merged result.Report, m
 		part.ExitCode = &exit.code
 	}
 	a.redaction.Failures(part.Results, manifest)
-	a.redaction.Rest(&part.Report, manifest)
+	a.redaction.AllButFailures(&part.Report, manifest)
 	return part
 }
 

@@ -45,7 +45,7 @@ func (j *job) listLane(ctx context.Context, lane result.Lane, unlisted map[*rule
 	if err != nil {
 		return result.Part{}, err
 	}
-	j.Redaction.Rest(&listed.Report, j.Snapshot)
+	j.Redaction.AllButFailures(&listed.Report, j.Snapshot)
 	for i, q := range request.Rules { // These are the snapshot's rules, or copies of them, in its order.
 		unlisted[j.Snapshot.Rules[i]] = listed.Unlisted[q]
 	}

@@ -148,7 +148,7 @@ func (j *job) run(ctx context.Context) (Ending, error) {
 	if runErr != nil {
 		ran.Errors = append(ran.Errors, unjudged(runErr))
 	}
-	j.Redaction.Rest(&ran.Report, j.Snapshot)
+	j.Redaction.AllButFailures(&ran.Report, j.Snapshot)
 	verdict := j.history.Judge(ctx, ran.Part, j.Snapshot)
 
 	if _, err := j.history.Finish(ctx, verdict.Part, j.Snapshot); err != nil {

@@ -43,8 +43,8 @@ func (j *job) observe(ctx context.Context) Ending {
 	if cause := context.Cause(ctx); cause != nil {
 		observed.Interrupted = cause.Error()
 	}
-	j.Redaction.Rest(&observed.Report, j.Snapshot)
-	j.Redaction.Rest(&supposedOnly, j.Snapshot)
+	j.Redaction.AllButFailures(&observed.Report, j.Snapshot)
+	j.Redaction.AllButFailures(&supposedOnly, j.Snapshot)
 
 	observed.Unproven = `It was only observed. "sickbay run" with no --observe looks for proof.`
 	j.completeExecutions(&observed)

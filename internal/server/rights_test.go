@@ -59,7 +59,7 @@ func TestEveryServiceRefusesStrangers(t *testing.T) {
 		}
 		causes := forWantOfRights
 		if hidesWhatTheCallerMayNotSee[name] {
-			causes = []refusal.Cause{refusal.CauseNotFound}
+			causes = []refusal.Ground{refusal.GroundNotFound}
 		}
 		expectRefusal(t, name+" as an admin of another suite", method, arguments(neighbour, method, namesFor(name)), causes)
 	}
@@ -78,7 +78,7 @@ var hidesWhatTheCallerMayNotSee = map[string]bool{
 	"Rules.Deactivate": true,
 }
 
-var forWantOfRights = []refusal.Cause{refusal.CauseUnidentified, refusal.CauseForbidden}
+var forWantOfRights = []refusal.Ground{refusal.GroundUnidentified, refusal.GroundForbidden}
 
 // methodsOf returns the exported methods of all services, by names such as "Rules.Create".
 func methodsOf(t *testing.T, all services.Services) map[string]reflect.Value {
@@ -151,7 +151,7 @@ func (names storedNames) fill(value reflect.Value, name string) {
 }
 
 // expectRefusal calls a method, which must refuse with one of some causes, and give nothing back with its refusal.
-func expectRefusal(t *testing.T, what string, method reflect.Value, args []reflect.Value, causes []refusal.Cause) {
+func expectRefusal(t *testing.T, what string, method reflect.Value, args []reflect.Value, causes []refusal.Ground) {
 	t.Helper()
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -173,7 +173,7 @@ func expectRefusal(t *testing.T, what string, method reflect.Value, args []refle
 		}
 	}
 
-	if !slices.Contains(causes, refusal.CauseOf(err)) {
+	if !slices.Contains(causes, refusal.GroundOf(err)) {
 		t.Errorf("%s: got the error %v, want a refusal for want of rights", what, err)
 	}
 	if len(answers) > 0 {

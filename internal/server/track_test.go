@@ -72,7 +72,7 @@ func TestWhichEntriesCanGo(t *testing.T) {
 		}
 		m := manifest.Parse("m.json", []byte(`{"policy": {"prune": {"days": 4, "minExecutions": 3}, "protected": {"tags": ["@pay"], "maxExpiryDays": 7}},
 			"entries": [`+strings.Join(entries, ",")+"]}"))
-		survey := trackrecord.Survey{Policy: m.Policy.Prune, Protected: m.Policy.Protected, Suites: []string{"blog", "shop"}}
+		survey := trackrecord.Survey{Requirements: m.Policy.Prune, Protected: m.Policy.Protected, Suites: []string{"blog", "shop"}}
 		survey.Ask = prune.AskHistory(t.Context(), untrusted) // with the role that OIDC gives
 		var subjects []trackrecord.Subject
 		for _, e := range m.Entries {
@@ -83,7 +83,7 @@ func TestWhichEntriesCanGo(t *testing.T) {
 			t.Fatalf("got the records of %d entries, %v", len(records), err)
 		}
 		for i, test := range tests {
-			got, gotWhy := trackrecord.Judge(records[i], survey.Policy)
+			got, gotWhy := trackrecord.Judge(records[i], survey.Requirements)
 			if action, why, _ := strings.Cut(test.want, " "); string(got) != action || !strings.Contains(gotWhy, why) {
 				t.Errorf("got %s: %s, want %s", got, gotWhy, test.want)
 			}

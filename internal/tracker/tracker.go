@@ -35,8 +35,8 @@ type Tracker interface {
 	SweepIssues(ctx context.Context, obsolete func(marker string) bool, issues ...Issue) (urls []string, err error)
 }
 
-// A Connection is all that it takes to reach one project in a tracker.
-type Connection struct {
+// An Account is all that it takes to reach one project in a tracker.
+type Account struct {
 	// API is the address of the tracker's API, or "" for that of its hosted service.
 	API string
 	// Project is where the issues go, in the tracker's own terms. GitHub's is a repository, as OWNER/NAME.
@@ -52,7 +52,7 @@ type Connection struct {
 }
 
 // WithDefaults returns the connection with an HTTP client, a clock and a way to wait.
-func (c Connection) WithDefaults() Connection {
+func (c Account) WithDefaults() Account {
 	if c.HTTP == nil {
 		c.HTTP = http.DefaultClient
 	}
@@ -81,9 +81,9 @@ type Kind struct {
 	// DefaultAPI is the address of the hosted service's API.
 	DefaultAPI string
 	// Check says what a connection lacks, in words for the person who gave it. It makes no request.
-	Check func(Connection) error
+	Check func(Account) error
 	// Open returns the tracker of a connection's project. It makes no request.
-	Open func(Connection) Tracker
+	Open func(Account) Tracker
 }
 
 // A DeniedError means that the token may not do something, as a fork's may not write.

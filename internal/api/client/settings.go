@@ -53,7 +53,7 @@ func EditSettings(ctx context.Context, c *Client, suite api.InSuite, change Sett
 			edit.Confirmed = losses
 			continue
 		}
-		if refusal.CauseOf(err) != refusal.CauseOutdated {
+		if refusal.GroundOf(err) != refusal.GroundOutdated {
 			return api.Suite{}, err
 		}
 

@@ -27,7 +27,7 @@ type Situation struct {
 
 // Effects are what one evaluation is to change.
 type Effects struct {
-	Ends   []Ending
+	Ends   []RuleToEnd
 	Rules  []model.Rule
 	Labels []Labelling
 	// Notices are all that it has to tell, and Outbox has those to send, by channel.
@@ -37,8 +37,8 @@ type Effects struct {
 	Watch model.Watch
 }
 
-// An Ending is a rule that an automation ends.
-type Ending struct {
+// A RuleToEnd is a rule that an automation ends.
+type RuleToEnd struct {
 	model.RuleEnding
 	Automation string
 }
@@ -66,7 +66,7 @@ type planner struct {
 }
 
 // Decide returns the effects of some observations, which are those that Observe found worth keeping.
-func Decide(s Situation, observations []Observation) Effects {
+func Decide(s Situation, observations []MonitorReading) Effects {
 	p := newPlanner(s, observations)
 	for _, o := range withStormCause(observations, s.Now) {
 		p.act(o)
@@ -76,7 +76,7 @@ func Decide(s Situation, observations []Observation) Effects {
 	return p.effects
 }
 
-func newPlanner(s Situation, observations []Observation) *planner {
+func newPlanner(s Situation, observations []MonitorReading) *planner {
 	p := &planner{
 		Situation:   s,
 		effects:     Effects{Outbox: map[string][]model.Notice{}, Watch: stillRemembered(s.Watch, s.Now)},
@@ -121,7 +121,7 @@ func stillRemembered(old model.Watch, now time.Time) model.Watch {
 const mostNewCauses = 10
 
 // withStormCause returns the observations, in which all new alarms have one cause if they have too many for an issue each.
-func withStormCause(observations []Observation, now time.Time) []Observation {
+func withStormCause(observations []MonitorReading, now time.Time) []MonitorReading {
 	causes := map[string]bool{}
 	for _, o := range observations {
 		if !o.WasAlarmed {
@@ -143,7 +143,7 @@ func withStormCause(observations []Observation, now time.Time) []Observation {
 
 // act brings a test's automatic rule in line with its alarm each time.
 // Labels and notices come only when the alarm starts or ends.
-func (p *planner) act(o Observation) {
+func (p *planner) act(o MonitorReading) {
 	kind := model.NoticeRecovery
 	actions := o.By.OnRecover
 	if o.Alarmed {
@@ -171,7 +171,7 @@ func (p *planner) act(o Observation) {
 }
 
 // label adds and removes the labels that some actions name.
-func (p *planner) label(o Observation, actions model.Actions) {
+func (p *planner) label(o MonitorReading, actions model.Actions) {
 	remove := actions.RemoveLabels
 	if !o.Alarmed { // a label is the whole test's, and another of its projects may still be alarmed
 		stillDue := func(label string) bool { return slices.Contains(p.alarmLabels[o.ID], label) }

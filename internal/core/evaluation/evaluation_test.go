@@ -47,8 +47,8 @@ var (
 	recovers = phase{was: true}
 )
 
-func observed(by model.Automation, p phase, project string) evaluation.Observation {
-	o := evaluation.Observation{By: by, Alarmed: p.is, WasAlarmed: p.was}
+func observed(by model.Automation, p phase, project string) evaluation.MonitorReading {
+	o := evaluation.MonitorReading{By: by, Alarmed: p.is, WasAlarmed: p.was}
 	o.Alarm = model.Alarm{Automation: by.Name, Monitor: by.Kind, Evidence: "its level", Cause: "cause"}
 	o.ID = test.ID()
 	o.Project = project
@@ -78,7 +78,7 @@ func describe(e evaluation.Effects) (lines []string) {
 }
 
 func TestDecide(t *testing.T) {
-	type observations = []evaluation.Observation
+	type observations = []evaluation.MonitorReading
 	hasOwnRule := func(s *evaluation.Situation) { s.Active = []model.Rule{ownRule} }
 	releasedAgo := func(d time.Duration) func(*evaluation.Situation) {
 		return func(s *evaluation.Situation) { s.Watch.Release(parent.ID(), now.Add(-d)) }
@@ -173,7 +173,7 @@ func TestDecide(t *testing.T) {
 
 func TestManyNewCausesAreOneStorm(t *testing.T) {
 	for count, wantCauses := range map[int]int{10: 10, 11: 1} {
-		observations := []evaluation.Observation{observed(telling, stands, "")}
+		observations := []evaluation.MonitorReading{observed(telling, stands, "")}
 		for n := range count {
 			o := observed(telling, starts, fmt.Sprint(n))
 			o.Cause = fmt.Sprint(n)

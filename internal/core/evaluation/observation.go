@@ -24,8 +24,8 @@ func subjectOfRule(r model.Rule) subject {
 	return subject{automation: r.Automation, testInProject: testInProject{test: r.TestID, project: r.Project}}
 }
 
-// An Observation is what an automation makes of a test in a project, which it is alarmed at now or was until now.
-type Observation struct {
+// A MonitorReading is what an automation makes of a test in a project, which it is alarmed at now or was until now.
+type MonitorReading struct {
 	model.Alarm
 	By         model.Automation
 	Alarmed    bool
@@ -55,8 +55,8 @@ func NewObserver(standing []model.Alarm, now time.Time, daily bool) Observer {
 // It reports false if the test is not alarmed and was not, so that there is nothing to decide.
 func (r Observer) Observe(
 	by model.Automation, log *health.Log, number health.TestNumber, test model.InProject,
-) (Observation, bool) {
-	o := Observation{By: by, Alarm: model.Alarm{Automation: by.Name, Monitor: by.Kind, InProject: test}}
+) (MonitorReading, bool) {
+	o := MonitorReading{By: by, Alarm: model.Alarm{Automation: by.Name, Monitor: by.Kind, InProject: test}}
 	earlier := r.earlier[subjectOfAlarm(o.Alarm)]
 	o.WasAlarmed = earlier != nil
 

@@ -14,7 +14,7 @@ import (
 
 // setState makes, replaces or ends an automation's own rule for a test, so that the test has a state.
 // It says in words what became of the test, or returns "" if there is nothing to say.
-func (p *planner) setState(o Observation, state model.State) string {
+func (p *planner) setState(o MonitorReading, state model.State) string {
 	own := subjectOfAlarm(o.Alarm)
 	old, hasRule := p.unclaimed[own]
 	delete(p.unclaimed, own)
@@ -57,11 +57,11 @@ func actsAlike(a, b model.Rule) bool {
 }
 
 func (p *planner) end(r model.Rule, automation, reason string) {
-	p.effects.Ends = append(p.effects.Ends, Ending{RuleEnding: model.RuleEnding{Rule: r, Reason: reason}, Automation: automation})
+	p.effects.Ends = append(p.effects.Ends, RuleToEnd{RuleEnding: model.RuleEnding{Rule: r, Reason: reason}, Automation: automation})
 }
 
 // ruleFor returns the automatic rule that makes a test muted or skipped.
-func (p *planner) ruleFor(o Observation, state model.State) model.Rule {
+func (p *planner) ruleFor(o MonitorReading, state model.State) model.Rule {
 	r := model.Rule{
 		Target:     model.Target{TestID: o.ID, Project: o.Project},
 		Name:       o.Name,
@@ -83,7 +83,7 @@ func (p *planner) ruleFor(o Observation, state model.State) model.Rule {
 }
 
 // obstacle says why no automation may give a test a state, or returns "".
-func (p *planner) obstacle(o Observation, state model.State) string {
+func (p *planner) obstacle(o MonitorReading, state model.State) string {
 	protection := cmp.Or(p.Suite.Protection, &rule.Protection{})
 	if slices.ContainsFunc(o.Forms, protection.Covers) {
 		return "it is protected"
@@ -102,7 +102,7 @@ func vetoReason(automation string) string {
 }
 
 // lastRelease returns when a person last released a test, or a test that it is part of. It is zero if no one has lately.
-func (p *planner) lastRelease(o Observation) time.Time {
+func (p *planner) lastRelease(o MonitorReading) time.Time {
 	test := o.Forms[0].Test
 	for {
 		if at := p.effects.Watch.Released[test.ID()]; !at.IsZero() {

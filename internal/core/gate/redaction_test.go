@@ -51,7 +51,7 @@ func drawRuleFor(t *rapid.T, r *result.Result) *rule.Rule {
 	case 5:
 		q.Failure = regexp.MustCompile(rapid.SampledFrom([]string{"madeUp", "redacted"}).Draw(t, "guard"))
 	case 6:
-		q.Spares = &rule.Protection{Paths: []string{"made*"}, Days: 1}
+		q.ExceptProtected = &rule.Protection{Paths: []string{"made*"}, Days: 1}
 	case 7:
 		q.Automatic = true
 	}
@@ -67,7 +67,7 @@ func TestRedactionChangesNoVerdict(t *testing.T) {
 		}
 		before := gate.Judge(part, snapshot)
 		redaction.Failures(part.Results, snapshot)
-		redaction.Rest(&part.Report, snapshot)
+		redaction.AllButFailures(&part.Report, snapshot)
 		after := gate.Judge(part, snapshot)
 		if after.Decision != before.Decision || after.Counts != before.Counts || len(after.Reasons) != len(before.Reasons) {
 			t.Fatalf("%+v became %+v", before.Reasons, after.Reasons)
@@ -93,7 +93,7 @@ func TestTheOfferForARedactedTestFitsItsRealName(t *testing.T) {
 	} {
 		r := &result.Result{Test: c.test, Outcome: result.Failed}
 		part := result.Part{Report: result.Report{Results: []*result.Result{r}}}
-		redaction.Rest(&part.Report, rule.Snapshot{})
+		redaction.AllButFailures(&part.Report, rule.Snapshot{})
 		reason := gate.Judge(part, rule.Snapshot{}).Reasons[0]
 		got := ""
 		if offer := reason.Quarantine; offer != nil {

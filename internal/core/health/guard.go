@@ -50,9 +50,9 @@ func (m Monitor) Guard(proofs Proofs, now time.Time) *rule.Evidence {
 	return guard
 }
 
-// Weigh adds two facts from the log to a test's guard: how many of its last executions were hard
+// CompleteGuard adds two facts from the log to a test's guard: how many of its last executions were hard
 // failures, and whether its last execution in a variant was one. The facts of several logs add up.
-func (l *Log) Weigh(guard *rule.Evidence, test TestNumber, variant string, now time.Time) {
+func (l *Log) CompleteGuard(guard *rule.Evidence, test TestNumber, variant string, now time.Time) {
 	seen := 0
 	seenInVariant := false
 	for run, hard := range executions(test, slices.Backward(runsSince(l.runs, now.Add(-Window)))) {

@@ -60,7 +60,7 @@ func objection(m health.Monitor, story string) string {
 	log, run := logOf(runs[:len(runs)-1]), runs[len(runs)-1]
 	m = m.WithDefaults()
 	guard := m.Guard(m.Step(log, 0, run.Started, false).Proofs, run.Started)
-	log.Weigh(guard, 0, run.Variant, run.Started)
+	log.CompleteGuard(guard, 0, run.Variant, run.Started)
 	return guard.Objection(run.Failures[0].Signatures, len(run.Failures))
 }
 

@@ -180,7 +180,7 @@ func countDays(days int) string {
 	return fmt.Sprintf("%d days", days)
 }
 
-// An UnconfirmedError refuses an edit until its losses are confirmed. It is a refusal with the cause of a conflict.
+// An UnconfirmedError refuses an edit until its losses are confirmed. It is a refusal on the ground of a conflict.
 type UnconfirmedError struct {
 	Losses Losses
 }

@@ -45,7 +45,7 @@ func TestApplyRefuses(t *testing.T) {
 		"takes no reminders":         remind("issues"),
 	} {
 		_, err := model.NewSuite("shop").Apply(model.SettingsEdit{Settings: settings, ConfirmAll: true}, model.Holdings{Channels: channels})
-		if refusal.CauseOf(err) != refusal.CauseInvalid || !strings.Contains(err.Error(), words) {
+		if refusal.GroundOf(err) != refusal.GroundInvalid || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want a refusal with %q", err, words)
 		}
 	}
@@ -59,16 +59,16 @@ func TestApplyKeepsVersions(t *testing.T) {
 	for name, c := range map[string]struct {
 		edit    model.SettingsEdit
 		version int
-		cause   refusal.Cause
+		cause   refusal.Ground
 	}{
 		"from this version":    {edit: model.SettingsEdit{Settings: public, Version: 4}, version: 5},
 		"from no version":      {edit: model.SettingsEdit{Settings: public}, version: 5},
 		"that changes nothing": {edit: model.SettingsEdit{Settings: same, Version: 4}, version: 4},
-		"from an older one":    {edit: model.SettingsEdit{Settings: public, Version: 3}, cause: refusal.CauseOutdated},
-		"from a newer one":     {edit: model.SettingsEdit{Settings: public, Version: 5}, cause: refusal.CauseOutdated},
+		"from an older one":    {edit: model.SettingsEdit{Settings: public, Version: 3}, cause: refusal.GroundOutdated},
+		"from a newer one":     {edit: model.SettingsEdit{Settings: public, Version: 5}, cause: refusal.GroundOutdated},
 	} {
 		applied, err := suite.Apply(c.edit, model.Holdings{})
-		if applied.Suite.Version != c.version || refusal.CauseOf(err) != c.cause {
+		if applied.Suite.Version != c.version || refusal.GroundOf(err) != c.cause {
 			t.Errorf("an edit %s: got version %d and %v", name, applied.Suite.Version, err)
 		}
 	}

@@ -128,8 +128,8 @@ func (r Rule) Grant(protections ...*rule.Protection) *rule.Rule {
 		q.Evidence = cmp.Or(r.Facts, &rule.Evidence{}) // With no facts it excuses nothing.
 	}
 	for _, protection := range protections {
-		if protection.Outlasted(r.CreatedAt, r.EndsAt) {
-			q.Spares = q.Spares.With(protection)
+		if protection.IsTooLong(r.CreatedAt, r.EndsAt) {
+			q.ExceptProtected = q.ExceptProtected.With(protection)
 		}
 	}
 	return q

@@ -44,28 +44,28 @@ func NewRuleInForce(q *rule.Rule) RuleInForce {
 		Automatic: q.Automatic,
 		Failure:   q.Failure,
 		Evidence:  q.Evidence,
-		Spares:    q.Spares,
+		Spares:    q.ExceptProtected,
 	}
 }
 
 // Rule returns the rule for the gate.
 func (stored RuleInForce) Rule() *rule.Rule {
 	return &rule.Rule{
-		Selector:  stored.Selector,
-		Name:      stored.Name,
-		Action:    stored.Action,
-		Owner:     stored.Owner,
-		Issue:     stored.Issue,
-		Reason:    stored.Reason,
-		Since:     stored.Since,
-		Expires:   stored.EndsAt,
-		Source:    stored.Source,
-		Stored:    stored.Stored,
-		OneSuite:  stored.OneSuite,
-		Automatic: stored.Automatic,
-		Failure:   stored.Failure,
-		Evidence:  stored.Evidence,
-		Spares:    stored.Spares,
+		Selector:        stored.Selector,
+		Name:            stored.Name,
+		Action:          stored.Action,
+		Owner:           stored.Owner,
+		Issue:           stored.Issue,
+		Reason:          stored.Reason,
+		Since:           stored.Since,
+		Expires:         stored.EndsAt,
+		Source:          stored.Source,
+		Stored:          stored.Stored,
+		OneSuite:        stored.OneSuite,
+		Automatic:       stored.Automatic,
+		Failure:         stored.Failure,
+		Evidence:        stored.Evidence,
+		ExceptProtected: stored.Spares,
 	}
 }
 

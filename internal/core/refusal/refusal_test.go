@@ -10,22 +10,22 @@ import (
 )
 
 func TestACauseSurvivesWrapping(t *testing.T) {
-	for want, refuse := range map[refusal.Cause]func(string, ...any) error{
-		refusal.CauseInvalid:      refusal.Invalid,
-		refusal.CauseNotFound:     refusal.NotFound,
-		refusal.CauseConflict:     refusal.Conflict,
-		refusal.CauseOutdated:     refusal.Outdated,
-		refusal.CauseUnidentified: refusal.Unidentified,
-		refusal.CauseForbidden:    refusal.Forbidden,
-		refusal.CauseUnavailable:  refusal.Unavailable,
+	for want, refuse := range map[refusal.Ground]func(string, ...any) error{
+		refusal.GroundInvalid:      refusal.Invalid,
+		refusal.GroundNotFound:     refusal.NotFound,
+		refusal.GroundConflict:     refusal.Conflict,
+		refusal.GroundOutdated:     refusal.Outdated,
+		refusal.GroundUnidentified: refusal.Unidentified,
+		refusal.GroundForbidden:    refusal.Forbidden,
+		refusal.GroundUnavailable:  refusal.Unavailable,
 	} {
 		err := fmt.Errorf("saving: %w", refuse("rule %d", 7))
-		if got := refusal.CauseOf(err); got != want || err.Error() != "saving: rule 7" {
-			t.Errorf("got cause %d and %q, want cause %d", got, err, want)
+		if got := refusal.GroundOf(err); got != want || err.Error() != "saving: rule 7" {
+			t.Errorf("got ground %d and %q, want ground %d", got, err, want)
 		}
 	}
-	if got := refusal.CauseOf(errors.New("disk full")); got != 0 {
-		t.Errorf("a plain error has the cause %d", got)
+	if got := refusal.GroundOf(errors.New("disk full")); got != 0 {
+		t.Errorf("a plain error has the ground %d", got)
 	}
 }
 

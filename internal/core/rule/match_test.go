@@ -117,7 +117,7 @@ func TestProtectedTestsAreSpared(t *testing.T) {
 		{"test_p", rule.Protection{Paths: []string{"tests/test_*.py"}}, 0},
 		{"test_p", rule.Protection{Tags: []string{"@flake-77"}}, 1},
 	} {
-		if got := picked(&rule.Rule{Selector: rule.Selector{Test: c.test}, Spares: &c.spares}); len(got) != c.want {
+		if got := picked(&rule.Rule{Selector: rule.Selector{Test: c.test}, ExceptProtected: &c.spares}); len(got) != c.want {
 			t.Errorf("%s, sparing %v, picks %q; want %d tests", c.test, c.spares, got, c.want)
 		}
 	}

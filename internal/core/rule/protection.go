@@ -20,9 +20,9 @@ type Protection struct {
 	Days int `json:"maxExpiryDays"`
 }
 
-// Outlasted reports whether a rule that lasts from start to end is too long for protected tests.
+// IsTooLong reports whether a rule that lasts from start to end is too long for protected tests.
 // A zero end means that the rule never ends. The protection may be nil.
-func (p *Protection) Outlasted(start, end time.Time) bool {
+func (p *Protection) IsTooLong(start, end time.Time) bool {
 	if p == nil || p.Days <= 0 {
 		return false
 	}

@@ -46,9 +46,9 @@ func (x Redaction) stripFailure(failure *result.Failure, r *result.Result, guard
 	failure.Detail = detail
 }
 
-// Rest strips all of a report but its failures, in place.
+// AllButFailures strips all of a report but its failures, in place.
 // Tests may get other names, so none of them can be run again afterwards.
-func (x Redaction) Rest(report *result.Report, snapshot Snapshot) {
+func (x Redaction) AllButFailures(report *result.Report, snapshot Snapshot) {
 	x.stripErrors(report.Errors)
 	x.stripErrors(report.Unrecorded)
 

@@ -45,13 +45,13 @@ type Rule struct {
 	Failure *regexp.Regexp
 	// Evidence, if set, is a guard: only failures that the test's history shows to be flakes are excused.
 	Evidence *Evidence
-	// Spares, if set, describes the protected tests that the rule does not cover, because it lasts too long.
-	Spares *Protection
+	// ExceptProtected, if set, describes the protected tests that the rule does not cover, because it lasts too long.
+	ExceptProtected *Protection
 }
 
 // leavesOutAsProtected reports whether a result's test is protected against a rule that lasts as long as this one.
 func (q *Rule) leavesOutAsProtected(r *result.Result) bool {
-	return q.Spares != nil && q.Spares.Covers(r)
+	return q.ExceptProtected != nil && q.ExceptProtected.Covers(r)
 }
 
 // expectsFailuresOf reports whether a result gets past the rule's Failure guard: each of its failures must match.

@@ -28,8 +28,8 @@ type Choice struct {
 	Only      bool            `json:"only,omitzero"`
 }
 
-// Weigh adds up the timings of tests to the load of each unit. A test that the job leaves out adds no time.
-func Weigh(timings []Timing, choice Choice) map[string]Load {
+// UnitLoads adds up the timings of tests to the load of each unit. A test that the job leaves out adds no time.
+func UnitLoads(timings []Timing, choice Choice) map[string]Load {
 	matches := choice.match(timings)
 	micros := timesWithoutSubtests(timings)
 

@@ -184,7 +184,7 @@ func TestWeigh(t *testing.T) {
 		"map[$id.js:{ 11} parallel:{ 0} serial:{ 40} shop.Cart:{ 3}]":   {Selectors: picked},
 		"map[$id.js:{ 0} parallel:{ 40} serial:{ 60} shop.Cart:{ 4}]":   {Selectors: picked, Only: true},
 	} {
-		if got := fmt.Sprint(shard.Weigh(timings, choice)); got != want {
+		if got := fmt.Sprint(shard.UnitLoads(timings, choice)); got != want {
 			t.Errorf("%v:\n got %s\nwant %s", choice, got, want)
 		}
 	}

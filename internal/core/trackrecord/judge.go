@@ -21,7 +21,7 @@ const (
 )
 
 // Judge advises whether a quarantine entry can go, from the records of the tests that it picks, and says why.
-func Judge(tests []Record, policy Policy) (advice Advice, why string) {
+func Judge(tests []Record, policy Requirements) (advice Advice, why string) {
 	if len(tests) == 0 {
 		return Keep, fmt.Sprintf("no trusted run of the default branch had a test of it in %s", days(policy.Days))
 	}
@@ -51,7 +51,7 @@ func Judge(tests []Record, policy Policy) (advice Advice, why string) {
 var objectionsToRemoval = []struct {
 	advice Advice
 	// reason ends a sentence that begins with the test's name. It returns "" if the objection does not hold.
-	reason func(Record, Policy) string
+	reason func(Record, Requirements) string
 }{
 	{advice: Defect, reason: alwaysFails},
 	{advice: Keep, reason: stillFails},
@@ -60,14 +60,14 @@ var objectionsToRemoval = []struct {
 	{advice: Keep, reason: passedTooSeldom},
 }
 
-func alwaysFails(r Record, policy Policy) string {
+func alwaysFails(r Record, policy Requirements) string {
 	if !r.Broken(policy) {
 		return ""
 	}
 	return fmt.Sprintf("failed each of its last %d executions: a defect, not a flake", r.FailedInARow)
 }
 
-func stillFails(r Record, _ Policy) string {
+func stillFails(r Record, _ Requirements) string {
 	failures := r.Failed + r.Flaky
 	if failures == 0 {
 		return ""
@@ -75,7 +75,7 @@ func stillFails(r Record, _ Policy) string {
 	return fmt.Sprintf("failed in %d of %d executions, last on %s", failures, r.Executions(), r.LastFailed.Format(time.DateOnly))
 }
 
-func neverPassedWithSuite(r Record, _ Policy) string {
+func neverPassedWithSuite(r Record, _ Requirements) string {
 	if r.Passed > 0 {
 		return ""
 	}
@@ -83,14 +83,14 @@ func neverPassedWithSuite(r Record, _ Policy) string {
 		days(r.Days))
 }
 
-func watchedTooBriefly(r Record, _ Policy) string {
+func watchedTooBriefly(r Record, _ Requirements) string {
 	if r.Throughout {
 		return ""
 	}
 	return fmt.Sprintf("has an unbroken record only since %s, and needs %s", r.WatchedSince.Format(time.DateOnly), days(r.Days))
 }
 
-func passedTooSeldom(r Record, policy Policy) string {
+func passedTooSeldom(r Record, policy Requirements) string {
 	if r.Passed >= policy.MinExecutions {
 		return ""
 	}

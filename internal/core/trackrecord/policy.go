@@ -1,7 +1,7 @@
 package trackrecord
 
-// Policy says how long, and how often, an entry's tests must pass before its removal is proposed.
-type Policy struct {
+// Requirements say how long, and how often, an entry's tests must pass before its removal is proposed.
+type Requirements struct {
 	// Days is the window in which a test must not have failed, and ProtectedDays is that window for a protected test.
 	Days, ProtectedDays int
 	// MinExecutions is the fewest passes that a test needs within its window.
@@ -14,7 +14,7 @@ const (
 	DefaultExecutions = 10
 )
 
-// DefaultPolicy returns the policy of a manifest that sets none.
-func DefaultPolicy() Policy {
-	return Policy{Days: DefaultDays, ProtectedDays: 2 * DefaultDays, MinExecutions: DefaultExecutions}
+// DefaultRequirements returns the policy of a manifest that sets none.
+func DefaultRequirements() Requirements {
+	return Requirements{Days: DefaultDays, ProtectedDays: 2 * DefaultDays, MinExecutions: DefaultExecutions}
 }

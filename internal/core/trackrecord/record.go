@@ -56,7 +56,7 @@ func (r Record) Executions() int {
 const fewestToBeBroken = 3
 
 // Broken reports whether the test fails every time: in the whole window, or as often in a row as it would have to pass.
-func (r Record) Broken(policy Policy) bool {
+func (r Record) Broken(policy Requirements) bool {
 	failedLongInARow := r.FailedInARow >= max(policy.MinExecutions, fewestToBeBroken)
 	failedThroughout := r.Failed == r.Executions() && r.Failed >= fewestToBeBroken
 	return failedLongInARow || failedThroughout

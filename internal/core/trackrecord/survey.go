@@ -16,16 +16,16 @@ type Subject struct {
 
 // A Survey looks up the records of quarantined tests, each over the window that a policy asks of it.
 type Survey struct {
-	Policy    Policy
-	Protected rule.Protection
-	Suites    []string
+	Requirements Requirements
+	Protected    rule.Protection
+	Suites       []string
 	// Ask returns, for each selector, the records of the tests that it picks in a suite.
 	Ask func(suite string, days int, selectors []rule.Selector) ([][]TrackRecord, error)
 }
 
 // Records returns the records of each subject's tests, in the order of the subjects.
 func (s Survey) Records(subjects []Subject) ([][]Record, error) {
-	records, err := s.overDays(subjects, s.Policy.Days)
+	records, err := s.overDays(subjects, s.Requirements.Days)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func (s Survey) Records(subjects []Subject) ([][]Record, error) {
 			positions = append(positions, i)
 		}
 	}
-	longer, err := s.overDays(protected, s.Policy.ProtectedDays)
+	longer, err := s.overDays(protected, s.Requirements.ProtectedDays)
 	if err != nil {
 		return nil, err
 	}

@@ -36,7 +36,7 @@ func TestJudge(t *testing.T) {
 		"the worst news first":  {[]Record{recent, watched(Track{Passed: 5, Failed: 10, FailedInARow: 10})}, Defect, "last 10"},
 		"broken in one variant": {[]Record{brokenOnWindows}, Defect, "pays on windows"},
 	} {
-		advice, why := Judge(test.records, DefaultPolicy())
+		advice, why := Judge(test.records, DefaultRequirements())
 		if advice != test.want || !strings.Contains(why, test.because) {
 			t.Errorf("%s: got %s because %q, want %s because %q", name, advice, why, test.want, test.because)
 		}
@@ -45,9 +45,9 @@ func TestJudge(t *testing.T) {
 
 func TestSurveyGivesProtectedTestsTheLongerWindow(t *testing.T) {
 	survey := Survey{
-		Policy:    DefaultPolicy(),
-		Protected: rule.Protection{Tags: []string{"@critical"}, Days: 7},
-		Suites:    []string{"web", "api"},
+		Requirements: DefaultRequirements(),
+		Protected:    rule.Protection{Tags: []string{"@critical"}, Days: 7},
+		Suites:       []string{"web", "api"},
 		Ask: func(_ string, _ int, selectors []rule.Selector) ([][]TrackRecord, error) {
 			var answer [][]TrackRecord
 			for _, selector := range selectors {

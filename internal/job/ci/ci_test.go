@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"sickbay/internal/core/result"
 	"sickbay/internal/job/checkout"
 	"sickbay/internal/job/ci"
 
@@ -114,22 +113,6 @@ func TestAnotherCommitIsRecordedAsTested(t *testing.T) {
 		j := ci.Read(variables, checkout.Checkout{Commit: other, Branch: "release"})
 		if j.Commit != other || j.Branch != "release" || j.Trustworthy(true) || j.Proposed() {
 			t.Errorf("%s, at another commit: got %+v", env, j)
-		}
-	}
-}
-
-func TestShardOf(t *testing.T) {
-	for command, want := range map[string]result.Shard{
-		"npm test -- --shard=2/4":                {Index: 2, Count: 4},
-		"jest --shard 2/4":                       {Index: 2, Count: 4},
-		"pytest --splits 4 --group 2":            {Index: 2, Count: 4},
-		"pytest --shard-id=1 --num-shards=4":     {Index: 2, Count: 4},
-		"jest --shard=1/1":                       {},
-		"uv run --group dev pytest --shard":      {},
-		"playwright test --shard=5/4 --splits 4": {},
-	} {
-		if got := ci.ShardOf(strings.Fields(command)); got != want {
-			t.Errorf("%s: got %v, want %v", command, got, want)
 		}
 	}
 }

@@ -107,7 +107,8 @@ func (l *Lab) RuleFor(rules []*rule.Rule) *rule.Rule {
 	return q
 }
 
-// fitting returns a result for each test and project that a selector names. A test that has only parameter sets gets one of its own.
+// fitting returns a result for each test and project that a selector names.
+// A test that has only parameter sets gets one of its own.
 func fitting(which rule.Selector, results []*result.Result) (fits []*result.Result) {
 	for _, fit := range rule.Resolve(which, results) {
 		listed := map[string]bool{}

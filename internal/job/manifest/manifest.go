@@ -121,7 +121,7 @@ func (m *Manifest) ruleOf(e Entry, now time.Time) *rule.Rule {
 	// An entry by name does not show the tags or files of its tests, so the gate checks whether they are protected.
 	protected := &m.Policy.Protected
 	if protected.Days > 0 && daysLeft(e.Expires, now) > protected.Days {
-		granted.Spares = protected
+		granted.ExceptProtected = protected
 	}
 	return &granted
 }

@@ -162,7 +162,7 @@ func TestCapacityOnlyWarns(t *testing.T) {
 
 func TestALongEntrySparesProtectedTests(t *testing.T) {
 	text := policy(`"protected": {"tags": ["@pay"], "maxExpiryDays": 7}`, `"test": "a"`)
-	if snapshot(text, monday).Rules[0].Spares == nil || snapshot(text, monday.AddDate(0, 0, 23)).Rules[0].Spares != nil {
+	if snapshot(text, monday).Rules[0].ExceptProtected == nil || snapshot(text, monday.AddDate(0, 0, 23)).Rules[0].ExceptProtected != nil {
 		t.Error("want protected tests spared exactly while more than 7 days are left")
 	}
 }

@@ -22,7 +22,7 @@ type Policy struct {
 	MaxExpiryDays int
 	Capacity      int
 	Protected     rule.Protection
-	Prune         trackrecord.Policy
+	Prune         trackrecord.Requirements
 }
 
 var policyKeys = []string{"label", "labelFor", "suites", "tagPattern", "maxExpiryDays", "capacity", "protected", "prune"}
@@ -75,8 +75,8 @@ func parseTagPattern(o *object) *regexp.Regexp {
 }
 
 // parsePruning reads how long a test must pass before its entry is pruned. By default, a protected one takes twice as long.
-func parsePruning(o *object) trackrecord.Policy {
-	p := trackrecord.Policy{
+func parsePruning(o *object) trackrecord.Requirements {
+	p := trackrecord.Requirements{
 		Days:          cmp.Or(o.number("days"), trackrecord.DefaultDays),
 		MinExecutions: cmp.Or(o.number("minExecutions"), trackrecord.DefaultExecutions),
 	}

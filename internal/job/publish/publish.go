@@ -80,7 +80,7 @@ func (c NoteComment) Post(ctx context.Context, env process.Env, now func() time.
 		return errors.New("it needs SICKBAY_GITHUB_TOKEN or GITHUB_TOKEN")
 	}
 
-	client := github.New(tracker.Connection{API: env.Get("GITHUB_API_URL"), Project: repository, Token: token, Now: now})
+	client := github.New(tracker.Account{API: env.Get("GITHUB_API_URL"), Project: repository, Token: token, Now: now})
 	marker := "<!-- sickbay triage " + c.TestID + " -->"
 	const create = true
 	return client.Comment(ctx, number, marker, c.Markdown, create)

@@ -16,6 +16,7 @@ import (
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/ci"
 	"sickbay/internal/job/ci/fingerprint"
+	"sickbay/internal/job/runner/choose"
 )
 
 // These are the lengths, in bytes, of the names that a recording makes up.
@@ -83,7 +84,7 @@ func (c Connection) originOf(given result.Origin, found ci.Job, step []string) r
 	origin.Branch = cmp.Or(given.Branch, found.TestedBranch())
 	origin.Commit = result.FullCommit(cmp.Or(given.Commit, origin.Commit), slices.Values([]string{origin.Commit}))
 
-	origin.Shard = cmp.Or(given.Shard, ci.ShardOf(step), origin.Shard)
+	origin.Shard = cmp.Or(given.Shard, choose.ShardOf(step), origin.Shard)
 	origin.Step = c.digestOfStep(step, origin.Shard)
 	return origin
 }

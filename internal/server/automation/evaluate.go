@@ -140,7 +140,7 @@ func (s Service) evaluate(ctx context.Context, name string, forced bool) (done a
 // observe asks each automation's monitor about every test that failed lately, or that has a standing alarm.
 func (s Service) observe(
 	ctx context.Context, suite model.Suite, standing []model.Alarm, now time.Time, daily bool,
-) ([]evaluation.Observation, error) {
+) ([]evaluation.MonitorReading, error) {
 	if len(suite.Automations) == 0 {
 		return nil, nil
 	}
@@ -161,7 +161,7 @@ func (s Service) observe(
 		return nil, err
 	}
 
-	var observations []evaluation.Observation
+	var observations []evaluation.MonitorReading
 	observer := evaluation.NewObserver(standing, now, daily)
 	for _, automation := range suite.Automations {
 		log := timeline.Log(automation.Reads)

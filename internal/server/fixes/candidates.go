@@ -60,7 +60,7 @@ func (s Service) Candidates(ctx context.Context, name string, register *rules.Re
 		return nil, err
 	}
 	for i, r := range surveyed {
-		if advice, why := trackrecord.Judge(records[i], survey.Policy); advice == trackrecord.Remove {
+		if advice, why := trackrecord.Judge(records[i], survey.Requirements); advice == trackrecord.Remove {
 			candidates = append(candidates, ReleaseCandidate{Rule: r, Why: why})
 		}
 	}
@@ -70,9 +70,9 @@ func (s Service) Candidates(ctx context.Context, name string, register *rules.Re
 // defaultSurvey returns the survey of a suite's track records that "manifest prune" would make with no policy of its own.
 func (s Service) defaultSurvey(ctx context.Context, suite model.Suite) trackrecord.Survey {
 	return trackrecord.Survey{
-		Policy:    trackrecord.DefaultPolicy(),
-		Protected: *cmp.Or(suite.Protection, &rule.Protection{}),
-		Suites:    []string{suite.ID},
+		Requirements: trackrecord.DefaultRequirements(),
+		Protected:    *cmp.Or(suite.Protection, &rule.Protection{}),
+		Suites:       []string{suite.ID},
 		Ask: func(suite string, days int, selectors []rule.Selector) ([][]trackrecord.TrackRecord, error) {
 			query := api.TrackQuery{Days: days, Selectors: selectors}
 			answer, err := s.query.TrackRecords(ctx, api.TrackRecordsIn{InSuite: api.InSuite{Suite: suite}, Body: query})

@@ -11,8 +11,8 @@ import (
 	"sickbay/internal/core/wording"
 )
 
-// Progress is what is known of how far a test has come, from a flake to its release.
-type Progress struct {
+// A Course is what is known of how far a test has come, from a flake to its release.
+type Course struct {
 	Suite  string
 	TestID string
 	// Notes are the test's triage notes, newest first.
@@ -27,8 +27,8 @@ type Progress struct {
 	RemoveCommand func(entry model.Rule) string
 }
 
-// A Step is what a person should do next about a test.
-type Step struct {
+// A Suggestion is what a person should do next about a test.
+type Suggestion struct {
 	Why string
 	// Command is empty if there is nothing to run.
 	Command string
@@ -37,28 +37,28 @@ type Step struct {
 }
 
 // NextStep returns what would take the test on from its present stage.
-func (p Progress) NextStep() Step {
+func (p Course) NextStep() Suggestion {
 	switch model.StageOf(p.Notes...) {
 	case model.StageUnresolved, model.StageReopened:
-		return Step{Why: "Its cause is still open. Triage starts from the last note:", Command: p.experimentCommand("triage")}
+		return Suggestion{Why: "Its cause is still open. Triage starts from the last note:", Command: p.experimentCommand("triage")}
 	case model.StageClassified:
-		return Step{Why: p.Notes[0].Action + " Then prove the fix:", Command: p.verifyCommand()}
+		return Suggestion{Why: p.Notes[0].Action + " Then prove the fix:", Command: p.verifyCommand()}
 	case model.StagePending:
 		fix := p.Notes[0].Fix()
-		return Step{Why: wording.Sentence(fix.Pending(fix.Runs)), Command: p.verifyCommand()}
+		return Suggestion{Why: wording.Sentence(fix.Pending(fix.Runs)), Command: p.verifyCommand()}
 	case model.StageVerified, model.StageReleased:
 		return p.stepAfterFix()
 	default:
-		return Step{Why: "If it fails or flakes, this finds out why, by experiment:", Command: p.experimentCommand("triage")}
+		return Suggestion{Why: "If it fails or flakes, this finds out why, by experiment:", Command: p.experimentCommand("triage")}
 	}
 }
 
 // verifyCommand prefers the command of the last note, which has the real test command in it.
-func (p Progress) verifyCommand() string {
+func (p Course) verifyCommand() string {
 	return cmp.Or(p.Notes[0].Verify, p.experimentCommand("verify"))
 }
 
-func (p Progress) experimentCommand(verb string) string {
+func (p Course) experimentCommand(verb string) string {
 	words := []string{"sickbay", verb, p.TestID, "--suite-id", p.Suite}
 	if project := p.projectToTry(); project != "" {
 		words = append(words, "--project", project)
@@ -67,7 +67,7 @@ func (p Progress) experimentCommand(verb string) string {
 }
 
 // projectToTry returns the project to experiment in: that of the last note, or else one where the test is unwell, or else any.
-func (p Progress) projectToTry() string {
+func (p Course) projectToTry() string {
 	if len(p.Notes) > 0 {
 		return p.Notes[0].Test.Project
 	}
@@ -83,16 +83,16 @@ func (p Progress) projectToTry() string {
 }
 
 // stepAfterFix offers to end only a rule that the fix answers, and not one that other tests rest on.
-func (p Progress) stepAfterFix() Step {
+func (p Course) stepAfterFix() Suggestion {
 	for _, r := range p.Rules {
 		if !p.fixAnswers(r) {
 			continue
 		}
 		if r.Source == model.FromManifest { // even an expired entry, which blocks every run until it is removed
-			return Step{Why: "Its fix is verified. Take it out of the manifest:", Command: p.RemoveCommand(r)}
+			return Suggestion{Why: "Its fix is verified. Take it out of the manifest:", Command: p.RemoveCommand(r)}
 		}
 		if r.Status == model.RuleActive {
-			return Step{
+			return Suggestion{
 				Why:     "Its fix is verified. Once that is merged, end its quarantine:",
 				Command: shellescape.QuoteCommand([]string{"sickbay", "tests", "release", p.TestID, "--suite-id", p.Suite}),
 				Release: true,
@@ -101,14 +101,14 @@ func (p Progress) stepAfterFix() Step {
 	}
 
 	if p.Holding != nil {
-		return Step{Why: "Its fix is verified, but the rule " + p.Holding.ID + " still matches it. " +
+		return Suggestion{Why: "Its fix is verified, but the rule " + p.Holding.ID + " still matches it. " +
 			"That is newer than the fix, or for other tests or projects."}
 	}
-	return Step{Why: "Its fix is verified, and nothing is left to do."}
+	return Suggestion{Why: "Its fix is verified, and nothing is left to do."}
 }
 
 // fixAnswers reports whether the test's fix is a reason to end a rule. It is none for the rule that a release leaves
 // behind, which covers only the branches that lack the fix.
-func (p Progress) fixAnswers(r model.Rule) bool {
+func (p Course) fixAnswers(r model.Rule) bool {
 	return r.Status != model.RuleDeactivated && r.Unless == nil && Fixed(r, p.Notes)
 }

@@ -19,7 +19,7 @@ func notesOf(note triage.Note, fixes ...model.Fix) []model.Triage {
 	return []model.Triage{{TestID: "t1", NewTriage: model.NewTriage{Note: note}, Fixes: fixes}}
 }
 
-func stepOf(p Progress) Step {
+func stepOf(p Course) Suggestion {
 	p.Suite = "shop"
 	p.TestID = "t1"
 	p.RemoveCommand = func(entry model.Rule) string { return "remove " + entry.ID }
@@ -43,7 +43,7 @@ func TestNextStepBeforeAFixStands(t *testing.T) {
 		"pending":        {notesOf(classified, model.Fix{Here: true}), "It must hold in CI too", verifyCommand},
 		"reopened":       {notesOf(classified, model.Fix{Reopened: &model.Change{}}), "Its cause is still open", triageCommand},
 	} {
-		got := stepOf(Progress{Notes: c.notes})
+		got := stepOf(Course{Notes: c.notes})
 		if !strings.HasPrefix(got.Why, c.why) || got.Command != c.command || got.Release {
 			t.Errorf("%s: got %+v, want %q and %q", name, got, c.why, c.command)
 		}
@@ -69,7 +69,7 @@ func TestNextStepAfterAFix(t *testing.T) {
 	} {
 		r := model.Rule{ID: "r", Target: model.Target{TestID: "t1"}, Source: model.Manual, Status: model.RuleActive}
 		c.change(&r)
-		progress := Progress{Notes: notesOf(triage.Note{}, model.Fix{Verified: verifiedAt}), Rules: []model.Rule{r}}
+		progress := Course{Notes: notesOf(triage.Note{}, model.Fix{Verified: verifiedAt}), Rules: []model.Rule{r}}
 		if c.holds {
 			progress.Holding = &r
 		}
@@ -89,7 +89,7 @@ func TestProjectToTry(t *testing.T) {
 	well := in("well", health.Healthy, "")
 	flaky := in("flaky", health.Flaky, "")
 
-	for want, progress := range map[string]Progress{
+	for want, progress := range map[string]Course{
 		"":        {},
 		"well":    {Health: []api.TestHealth{well, in("also well", health.Healthy, "")}},
 		"flaky":   {Health: []api.TestHealth{well, flaky}},

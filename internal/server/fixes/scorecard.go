@@ -12,6 +12,7 @@ import (
 	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/core/stats"
 	"sickbay/internal/core/triage"
 	"sickbay/internal/server/access"
 )
@@ -108,9 +109,8 @@ func (s scoresheet) score(owner string, notes []model.Triage) api.Scorecard {
 	}
 
 	card.Triages = len(seconds)
-	if n := len(seconds); n > 0 {
-		slices.Sort(seconds)
-		card.MedianSeconds = (seconds[(n-1)/2] + seconds[n/2]) / 2
+	if len(seconds) > 0 {
+		card.MedianSeconds = stats.Median(seconds)
 	}
 	return card
 }

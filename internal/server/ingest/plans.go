@@ -72,5 +72,5 @@ func (s Service) newPlan(ctx context.Context, suite string, want api.PlanFor) (s
 	for i, t := range recorded {
 		timings[i] = shard.Timing{Result: t.With(result.Passed), Load: shard.Load{Step: t.Step, Micros: t.Micros}}
 	}
-	return shard.PlanFile{Version: shard.FileVersion, Shards: shard.New(shard.Weigh(timings, want.Choice), want.Shards)}, nil
+	return shard.PlanFile{Version: shard.FileVersion, Shards: shard.New(shard.UnitLoads(timings, want.Choice), want.Shards)}, nil
 }

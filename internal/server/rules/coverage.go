@@ -46,7 +46,7 @@ func (s Service) CoverageOfRule(ctx context.Context, suite model.Suite, r model.
 	coverage.Beside = slices.DeleteFunc(coverage.Beside, isThisRule)
 
 	// An automatic rule, and one that lasts too long to cover protected tests, may pick fewer tests than its target does.
-	mayPickFewer := r.Source == model.Automatic || suite.Protection.Outlasted(r.CreatedAt, r.EndsAt)
+	mayPickFewer := r.Source == model.Automatic || suite.Protection.IsTooLong(r.CreatedAt, r.EndsAt)
 	if !mayPickFewer {
 		return coverage, nil
 	}

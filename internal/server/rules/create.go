@@ -110,7 +110,7 @@ func create(ctx context.Context, tx change.Tx, wanted api.NewRule, tests testLis
 		return model.Rule{}, refusal.Invalid("the rule would end at %s, which is past", r.EndsAt.Format(time.RFC3339))
 	}
 	for _, protection := range []*rule.Protection{tx.Suite.Protection, wanted.Protection} {
-		if protection.Outlasted(tx.Now, r.EndsAt) && tests.protectedBy(protection, named) {
+		if protection.IsTooLong(tx.Now, r.EndsAt) && tests.protectedBy(protection, named) {
 			const message = "%s is protected, so a rule for it may last at most %d days; pass --ends-at %[2]dd, or less"
 			return model.Rule{}, refusal.Invalid(message, r.Name, protection.Days)
 		}
@@ -129,7 +129,7 @@ func warningsOf(tx change.Tx, r model.Rule, own *rule.Protection, tests testList
 		warn("the rule names no test, so it excuses any failure of the %d that it matches", len(matched.distinct()))
 	}
 
-	outlasted := r.Grant(tx.Suite.Protection, own).Spares
+	outlasted := r.Grant(tx.Suite.Protection, own).ExceptProtected
 	if outlasted != nil && slices.ContainsFunc(matched, outlasted.Covers) {
 		warn("it lasts more than %d days, so it leaves out the protected tests", outlasted.Days)
 	}

@@ -15,8 +15,8 @@ const (
 	StatusAny      = "all"
 )
 
-// A Filter picks rules of every source. Status is needed, and any other field that is empty picks all.
-type Filter struct {
+// Criteria pick rules of every source. Status is needed, and any other field that is empty picks all.
+type Criteria struct {
 	Status string
 
 	// These must match exactly.
@@ -38,7 +38,7 @@ type Found struct {
 }
 
 // Search returns the rules of a suite that a filter picks, among its entries and all that it has ever stored.
-func (s Service) Search(ctx context.Context, suite string, filter Filter) (Found, error) {
+func (s Service) Search(ctx context.Context, suite string, filter Criteria) (Found, error) {
 	if err := access.Require(ctx, model.RoleRead, suite); err != nil {
 		return Found{}, err
 	}
@@ -56,7 +56,7 @@ func (s Service) Search(ctx context.Context, suite string, filter Filter) (Found
 	return found, nil
 }
 
-func (f Filter) apply(rules []model.Rule, annotations model.Annotations, now time.Time) Found {
+func (f Criteria) apply(rules []model.Rule, annotations model.Annotations, now time.Time) Found {
 	found := Found{Counts: map[string]int{}}
 	for _, r := range slices.Backward(rules) {
 		r.Owner = annotations.OwnerOf(r)
@@ -78,7 +78,7 @@ func (f Filter) apply(rules []model.Rule, annotations model.Annotations, now tim
 	return found
 }
 
-func (f Filter) fitsButForStatus(r model.Rule) bool {
+func (f Criteria) fitsButForStatus(r model.Rule) bool {
 	fits := func(wanted, value string) bool { return wanted == "" || wanted == value }
 	return fits(f.Source, r.Source) && fits(f.ID, r.ID) && fits(f.Owner, r.Owner) &&
 		f.Keywords.AreIn(r.ID, r.TestID, r.Name, r.Scope, r.Project, r.Branch, r.Owner, r.Issue, r.Reason, r.CreatedBy)

@@ -19,17 +19,17 @@ func TestFilterPicksAndCountsRules(t *testing.T) {
 	}
 
 	for name, c := range map[string]struct {
-		filter Filter
+		filter Criteria
 		want   string
 	}{
-		"all, newest first":     {Filter{Status: StatusAny}, "r-1 line:30 line:3"},
-		"active":                {Filter{Status: model.RuleActive}, "r-1 line:3"},
-		"expiring, not expired": {Filter{Status: StatusExpiring}, "line:3"},
-		"a source":              {Filter{Status: model.RuleActive, Source: model.Manual}, "r-1"},
-		"an exact ID":           {Filter{Status: StatusAny, ID: "line:3"}, "line:3"},
-		"the owner of its test": {Filter{Status: StatusAny, Owner: "@cart"}, "r-1"},
-		"words in any field":    {Filter{Status: StatusAny, Keywords: model.KeywordsOf("disk @CART")}, "r-1"},
-		"a word that none has":  {Filter{Status: StatusAny, Keywords: model.KeywordsOf("disk line")}, ""},
+		"all, newest first":     {Criteria{Status: StatusAny}, "r-1 line:30 line:3"},
+		"active":                {Criteria{Status: model.RuleActive}, "r-1 line:3"},
+		"expiring, not expired": {Criteria{Status: StatusExpiring}, "line:3"},
+		"a source":              {Criteria{Status: model.RuleActive, Source: model.Manual}, "r-1"},
+		"an exact ID":           {Criteria{Status: StatusAny, ID: "line:3"}, "line:3"},
+		"the owner of its test": {Criteria{Status: StatusAny, Owner: "@cart"}, "r-1"},
+		"words in any field":    {Criteria{Status: StatusAny, Keywords: model.KeywordsOf("disk @CART")}, "r-1"},
+		"a word that none has":  {Criteria{Status: StatusAny, Keywords: model.KeywordsOf("disk line")}, ""},
 	} {
 		var ids []string
 		for _, r := range c.filter.apply(all, annotations, now).Rules {
@@ -40,7 +40,7 @@ func TestFilterPicksAndCountsRules(t *testing.T) {
 		}
 	}
 
-	got := Filter{Status: model.RuleExpired, Source: model.FromManifest}.apply(all, annotations, now).Counts
+	got := Criteria{Status: model.RuleExpired, Source: model.FromManifest}.apply(all, annotations, now).Counts
 	want := map[string]int{StatusAny: 2, model.RuleActive: 1, StatusExpiring: 1, model.RuleExpired: 1}
 	if !maps.Equal(got, want) {
 		t.Errorf("the counts follow all of a filter but its status: got %v, want %v", got, want)

@@ -23,5 +23,12 @@ type Service struct {
 
 // New returns the service of a database.
 func New(db *store.Store, now func() time.Time, queries query.Service, jobs ingest.Service) Service {
-	return Service{store: db, now: now, history: history.NewReader(db, now), changes: change.NewMaker(db, now), query: queries, ingest: jobs}
+	return Service{
+		store:   db,
+		now:     now,
+		history: history.NewReader(db, now),
+		changes: change.NewMaker(db, now),
+		query:   queries,
+		ingest:  jobs,
+	}
 }

@@ -148,10 +148,10 @@ func TestWorkThatWasNumberedBeforeAFreeingFails(t *testing.T) {
 		check(t, err)
 		check(t, expire(t.Context(), other, 1))
 
-		if err := add(t.Context(), server, packed); refusal.CauseOf(err) != refusal.CauseUnavailable {
+		if err := add(t.Context(), server, packed); refusal.GroundOf(err) != refusal.GroundUnavailable {
 			t.Errorf("the upload that was under way gave %v", err)
 		}
-		if _, err := readRuns(read, server); refusal.CauseOf(err) != refusal.CauseUnavailable {
+		if _, err := readRuns(read, server); refusal.GroundOf(err) != refusal.GroundUnavailable {
 			t.Errorf("the read that was under way gave %v", err)
 		}
 		holds(t, server, "shop", "b: cart")
@@ -237,7 +237,7 @@ func (w *randomWalk) newPart() *partfile.Part {
 }
 
 func (w *randomWalk) noteIfStored(p *partfile.Part, err error) {
-	if errors.Is(err, store.ErrCatalogFull) || refusal.CauseOf(err) == refusal.CauseUnavailable {
+	if errors.Is(err, store.ErrCatalogFull) || refusal.GroundOf(err) == refusal.GroundUnavailable {
 		return
 	}
 	check(w, err)
@@ -285,7 +285,7 @@ func TestFreeingWhileServersUploadAndRead(t *testing.T) {
 		servers := []*store.Store{storetest.Open(t, location), storetest.Open(t, location)}
 		// Work that met a freeing may fail, but only so that its caller knows to try again.
 		mustRetry := func(err error) bool {
-			if err != nil && refusal.CauseOf(err) != refusal.CauseUnavailable {
+			if err != nil && refusal.GroundOf(err) != refusal.GroundUnavailable {
 				t.Error(err)
 				return false
 			}

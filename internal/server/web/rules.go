@@ -46,18 +46,18 @@ func showRules(v *visit) error {
 	return v.render("rules", "Quarantine", page)
 }
 
-func (v *visit) ruleFilter() (rules.Filter, error) {
+func (v *visit) ruleFilter() (rules.Criteria, error) {
 	status, err := v.choice("status",
 		model.RuleActive, rules.StatusExpiring, model.RuleExpired, model.RuleDeactivated, rules.StatusAny)
 	if err != nil {
-		return rules.Filter{}, err
+		return rules.Criteria{}, err
 	}
 	source, err := v.choice("source", "", model.Manual, model.Automatic, model.FromManifest)
 	if err != nil {
-		return rules.Filter{}, err
+		return rules.Criteria{}, err
 	}
 
-	return rules.Filter{
+	return rules.Criteria{
 		Status:   status,
 		Source:   source,
 		ID:       v.Field("id"),

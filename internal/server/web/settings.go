@@ -156,7 +156,7 @@ func (v *visit) updateSuite(edit api.SuiteEdit, news string) error {
 		return err
 	}
 	_, err := v.services.Suites.UpdateSuite(v.ctx, api.UpdateSuiteIn{InSuite: v.in(), Body: edit})
-	if refusal.CauseOf(err) == refusal.CauseOutdated {
+	if refusal.GroundOf(err) == refusal.GroundOutdated {
 		return v.refuseAsOutdated()
 	}
 	if err != nil {

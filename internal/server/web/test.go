@@ -33,7 +33,7 @@ type testPage struct {
 	Rules    []model.Rule
 	Standing rules.Standing
 	Notes    []model.Triage
-	Next     fixes.Step
+	Next     fixes.Suggestion
 
 	register *rules.Register
 }
@@ -73,7 +73,7 @@ func showTest(v *visit) error {
 		return err
 	}
 
-	progress := fixes.Progress{
+	progress := fixes.Course{
 		Suite:         v.Suite.ID,
 		TestID:        page.ID,
 		Notes:         page.Notes,

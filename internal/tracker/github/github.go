@@ -21,10 +21,10 @@ var Kind = tracker.Kind{
 	Name:       "github",
 	DefaultAPI: hostedAPI,
 	Check:      checkConnection,
-	Open:       func(c tracker.Connection) tracker.Tracker { return New(c) },
+	Open:       func(c tracker.Account) tracker.Tracker { return New(c) },
 }
 
-func checkConnection(c tracker.Connection) error {
+func checkConnection(c tracker.Account) error {
 	isRepository := regexp.MustCompile(`^` + RepositoryPattern + `$`).MatchString(c.Project)
 	if !isRepository || c.Token == "" {
 		return errors.New("a channel for GitHub needs a repository, as OWNER/NAME, and a token that may write its issues")
@@ -34,11 +34,11 @@ func checkConnection(c tracker.Connection) error {
 
 // A Client calls the API for one repository.
 type Client struct {
-	conn tracker.Connection
+	conn tracker.Account
 }
 
 // New returns a client. The connection's Project is the repository, as OWNER/NAME.
-func New(conn tracker.Connection) Client {
+func New(conn tracker.Account) Client {
 	conn.API = strings.TrimRight(cmp.Or(conn.API, hostedAPI), "/")
 	return Client{conn: conn.WithDefaults()}
 }

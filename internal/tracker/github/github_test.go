@@ -14,7 +14,7 @@ import (
 )
 
 func newClient(s *githubtest.Server, waits *[]time.Duration) github.Client {
-	return github.New(tracker.Connection{
+	return github.New(tracker.Account{
 		API: s.URL, Project: githubtest.Repository, Token: githubtest.WriteToken,
 		Now:   func() time.Time { return time.Unix(1000, 0) },
 		Sleep: func(_ context.Context, d time.Duration) error { *waits = append(*waits, d); return nil },
@@ -69,7 +69,7 @@ func TestCommentIsUpdatedInPlace(t *testing.T) {
 			}
 		})
 	}
-	c = github.New(tracker.Connection{API: s.URL, Project: githubtest.Repository, Token: githubtest.ReadToken})
+	c = github.New(tracker.Account{API: s.URL, Project: githubtest.Repository, Token: githubtest.ReadToken})
 	if _, refused := errors.AsType[tracker.DeniedError](c.Comment(t.Context(), githubtest.Pull, "<!-- m -->", "third", true)); !refused {
 		t.Error("a token that may only read was not refused")
 	}

@@ -21,7 +21,7 @@ func IDToken(ctx context.Context, address, bearer, audience string) (string, err
 	u.RawQuery = query.Encode()
 
 	var reply struct{ Value string }
-	client := New(tracker.Connection{Token: bearer})
+	client := New(tracker.Account{Token: bearer})
 	if _, err := client.call(ctx, http.MethodGet, u.String(), nil, &reply); err != nil {
 		return "", fmt.Errorf("asking for an OIDC token: %w", err)
 	}

@@ -173,9 +173,9 @@ func (r *replay) objection(run *health.Run, failure health.FailedTest) string {
 	}
 
 	guard := r.monitor.Guard(reading.Proofs, run.Started)
-	r.trunk.Weigh(guard, failure.Test, run.Variant, run.Started)
+	r.trunk.CompleteGuard(guard, failure.Test, run.Variant, run.Started)
 	if !run.OnDefaultBranch {
-		r.logOfBranch(run).Weigh(guard, failure.Test, run.Variant, run.Started)
+		r.logOfBranch(run).CompleteGuard(guard, failure.Test, run.Variant, run.Started)
 	}
 	return guard.Objection(failure.Signatures, len(run.Failures))
 }

@@ -4,10 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"sickbay/internal/report/charset"
+
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -80,7 +79,7 @@ var (
 // parseCodeOwners reads a CODEOWNERS file. From the first header of a section on, it is read as GitLab's.
 func parseCodeOwners(text string, syntax ownersSyntax) codeOwners {
 	// An editor on Windows may have added a byte order mark, or saved the file as UTF-16.
-	text, _, _ = transform.String(unicode.BOMOverride(encoding.Nop.NewDecoder()), text)
+	text = charset.Decode(text)
 
 	sections := codeOwners{}
 	var sectionName string

@@ -17,7 +17,7 @@ import (
 // A TagRemoval is what taking tags out does to a file, and what it leaves to be done there by hand.
 type TagRemoval struct {
 	File string
-	untag.Edit
+	untag.Rewrite
 }
 
 // leaves reports whether a tag is still in the file after the removal.
@@ -55,7 +55,7 @@ func (t *Tree) Untag(ctx context.Context, orders map[string]untag.Order, tags []
 
 		change := TagRemoval{File: file}
 		if hasOrder {
-			change.Edit = untag.Apply(file, string(data), order)
+			change.Rewrite = untag.Apply(file, string(data), order)
 		} else {
 			change.Left = untag.Find(string(data), tags)
 		}

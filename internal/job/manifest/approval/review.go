@@ -29,7 +29,7 @@ type Review struct {
 
 // GitHub returns a client for the job's repository, and reports whether the job is on GitHub and has a token.
 func (r Review) GitHub() (github.Client, bool) {
-	connection := tracker.Connection{
+	connection := tracker.Account{
 		API:     r.Env.Get("GITHUB_API_URL"),
 		Project: r.Env.Get("GITHUB_REPOSITORY"),
 		Token:   r.Env.GitHubToken(),

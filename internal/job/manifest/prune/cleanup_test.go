@@ -21,8 +21,8 @@ func exampleCleanUp(written bool) CleanUp {
 	}
 
 	left := []untag.Place{{Tag: entrycheck.Marker, Before: 9, After: 8}}
-	edit := untag.Edit{Removed: []string{"@a"}, Retitled: true, Left: left}
-	return newCleanUp(proposals, []source.TagRemoval{{File: "cart.js", Edit: edit}}, written)
+	edit := untag.Rewrite{Removed: []string{"@a"}, Retitled: true, Left: left}
+	return newCleanUp(proposals, []source.TagRemoval{{File: "cart.js", Rewrite: edit}}, written)
 }
 
 func TestCleanUpLines(t *testing.T) {

@@ -33,7 +33,7 @@ type quarantinedTest struct {
 type testKey struct{ suite, id string }
 
 // quarantinedTests returns each test that the entries pick, once.
-func quarantinedTests(proposals []proposal, policy trackrecord.Policy) []*quarantinedTest {
+func quarantinedTests(proposals []proposal, policy trackrecord.Requirements) []*quarantinedTest {
 	var all []*quarantinedTest
 	byKey := map[testKey]*quarantinedTest{}
 	for _, p := range proposals {
@@ -73,7 +73,7 @@ func outermostPicked(record trackrecord.Record, picked map[testKey]bool) result.
 }
 
 // add counts a record toward the test's condition, unless another entry has brought the same record.
-func (q *quarantinedTest) add(record trackrecord.Record, policy trackrecord.Policy) {
+func (q *quarantinedTest) add(record trackrecord.Record, policy trackrecord.Requirements) {
 	for _, has := range q.records {
 		if has.Case.Project == record.Case.Project && has.Case.Test().Equal(record.Case.Test()) {
 			return
@@ -84,7 +84,7 @@ func (q *quarantinedTest) add(record trackrecord.Record, policy trackrecord.Poli
 }
 
 // conditionOf judges one record. It heeds each variant in which the test failed, which the passes of others must not hide.
-func conditionOf(record trackrecord.Record, policy trackrecord.Policy) condition {
+func conditionOf(record trackrecord.Record, policy trackrecord.Requirements) condition {
 	isBroken := func(r trackrecord.Record) bool { return r.Broken(policy) }
 	failedItsLast := func(r trackrecord.Record) bool { return r.FailedInARow > 0 }
 	failedVariants := record.Failing()

@@ -48,7 +48,7 @@ func keeping(e manifest.Entry, tests ...trackrecord.Record) proposal {
 // manifestOf returns a manifest that has the proposals' entries, and protects the tag @critical.
 func manifestOf(proposals ...proposal) *manifest.Manifest {
 	m := &manifest.Manifest{}
-	m.Policy.Prune = trackrecord.DefaultPolicy()
+	m.Policy.Prune = trackrecord.DefaultRequirements()
 	m.Policy.Protected.Tags = []string{"@critical"}
 	for _, p := range proposals {
 		m.Entries = append(m.Entries, p.entry)

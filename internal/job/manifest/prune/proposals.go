@@ -49,7 +49,7 @@ func proposeFor(entries []manifest.Entry, survey trackrecord.Survey, now time.Ti
 
 	var proposals []proposal
 	for i, e := range entries {
-		action, why := trackrecord.Judge(records[i], survey.Policy)
+		action, why := trackrecord.Judge(records[i], survey.Requirements)
 		proposals = append(proposals, proposal{entry: e, tests: records[i], action: action, why: why, expiring: e.Expiring(now)})
 	}
 	return proposals, nil

@@ -89,7 +89,7 @@ func (p Pruner) propose(ctx context.Context, m *manifest.Manifest) ([]proposal, 
 	if err != nil {
 		return nil, err
 	}
-	survey := trackrecord.Survey{Policy: m.Policy.Prune, Protected: m.Policy.Protected, Suites: suites}
+	survey := trackrecord.Survey{Requirements: m.Policy.Prune, Protected: m.Policy.Protected, Suites: suites}
 	survey.Ask = AskHistory(ctx, p.History)
 	proposals, err := proposeFor(entriesOf(m, p.OnlySuite), survey, p.Manifest.Now())
 	if err != nil {

@@ -36,7 +36,7 @@ func TestConditionOf(t *testing.T) {
 		{"has too few results", fared(pays, barelyRan), unproven},
 	}
 	for _, test := range tests {
-		if got := conditionOf(test.record, trackrecord.DefaultPolicy()); got != test.want {
+		if got := conditionOf(test.record, trackrecord.DefaultRequirements()); got != test.want {
 			t.Errorf("a test that %s: got the condition %d, want %d", test.name, got, test.want)
 		}
 	}

@@ -157,15 +157,15 @@ func TestStrandedTests(t *testing.T) {
 
 	tests := []struct {
 		name string
-		edit untag.Edit
+		edit untag.Rewrite
 		want []string
 	}{
-		{"the marker was removed", untag.Edit{Removed: []string{marker}}, nil},
-		{"it was left for a person", untag.Edit{Left: []untag.Place{{Tag: marker}}}, nil},
-		{"it was not found", untag.Edit{Removed: []string{"@a"}}, []string{"pays (cart.js)"}},
+		{"the marker was removed", untag.Rewrite{Removed: []string{marker}}, nil},
+		{"it was left for a person", untag.Rewrite{Left: []untag.Place{{Tag: marker}}}, nil},
+		{"it was not found", untag.Rewrite{Removed: []string{"@a"}}, []string{"pays (cart.js)"}},
 	}
 	for _, test := range tests {
-		changes := []source.TagRemoval{{File: "cart.js", Edit: test.edit}}
+		changes := []source.TagRemoval{{File: "cart.js", Rewrite: test.edit}}
 		if got := strandedTests(proposals, orders, changes, scopeAsFile); !slices.Equal(got, test.want) {
 			t.Errorf("%s: got %v, want %v", test.name, got, test.want)
 		}

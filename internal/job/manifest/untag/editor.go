@@ -10,7 +10,7 @@ import (
 
 // An editor is a text that is being cut.
 type editor struct {
-	Edit
+	Rewrite
 	language   language
 	mayRetitle bool
 	// originalLines holds, for each byte of the text, the line that it was on before any cut.
@@ -18,7 +18,7 @@ type editor struct {
 }
 
 func newEditor(text string) *editor {
-	e := &editor{Edit: Edit{Text: text}, originalLines: make([]int32, len(text))}
+	e := &editor{Rewrite: Rewrite{Text: text}, originalLines: make([]int32, len(text))}
 	line := int32(1)
 	for i := range len(text) {
 		e.originalLines[i] = line

@@ -38,8 +38,8 @@ type Use struct {
 	Declarations int
 }
 
-// An Edit is what became of a file.
-type Edit struct {
+// A Rewrite is what taking tags out made of a file.
+type Rewrite struct {
 	Text    string
 	Removed []string
 	// Retitled means that a title changed, and with it a test's ID.
@@ -48,10 +48,10 @@ type Edit struct {
 }
 
 // Apply carries out an order on a file's text. Every byte that it does not delete stays as it is.
-func Apply(file, text string, o Order) Edit {
+func Apply(file, text string, o Order) Rewrite {
 	isUTF16 := strings.Contains(text, "\x00")
 	if isUTF16 {
-		return Edit{Text: text, Left: Find(text, append(slices.Clone(o.Tags), o.Marker))}
+		return Rewrite{Text: text, Left: Find(text, append(slices.Clone(o.Tags), o.Marker))}
 	}
 
 	// Snapshots and screenshots are filed under their tests' titles.
@@ -77,7 +77,7 @@ func Apply(file, text string, o Order) Edit {
 	if hasOwnMarker && leftMarkersMatter {
 		e.Left = append(e.Left, e.places(o.Marker)...)
 	}
-	return e.Edit
+	return e.Rewrite
 }
 
 // allowsMarkerCut reports whether a marker may be cut: any in a file that is not shared, and else one beside a released tag.

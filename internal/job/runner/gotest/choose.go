@@ -110,7 +110,7 @@ func (s *session) whyNotChosen(ctx context.Context, q *rule.Rule, test *result.R
 		return "it may be the test that runs its package's Ginkgo suite"
 	case !isTopLevel && s.exactMatcher() == nil:
 		return "with this toolchain and these flags, go test cannot leave out one subtest alone"
-	case q.Spares != nil && mentionsTag(s.code(ctx, src).Strings(test.Path[0]), q.Spares.Tags):
+	case q.ExceptProtected != nil && mentionsTag(s.code(ctx, src).Strings(test.Path[0]), q.ExceptProtected.Tags):
 		return "one of its subtests may have a protected tag"
 	case s.code(ctx, src).DecidesSubtests(test.Path):
 		return "it may decide which later subtests there are, or whether its parent fails"

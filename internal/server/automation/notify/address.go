@@ -33,7 +33,7 @@ func NewEndpoint(n api.NewChannel, internal bool) (model.Endpoint, error) {
 	switch {
 	case isTracker:
 		e.URL = strings.TrimSuffix(cmp.Or(e.URL, kind.DefaultAPI), "/")
-		if err := kind.Check(tracker.Connection{API: e.URL, Project: e.Repository, Token: e.Secret}); err != nil {
+		if err := kind.Check(tracker.Account{API: e.URL, Project: e.Repository, Token: e.Secret}); err != nil {
 			return model.Endpoint{}, err
 		}
 	case !slices.Contains(Kinds(), string(n.Kind)):

@@ -38,7 +38,7 @@ func keepIssues(ctx context.Context, client *http.Client, e model.Endpoint, m Me
 		}
 	}
 
-	conn := tracker.Connection{API: e.URL, Project: e.Repository, Token: e.Secret, HTTP: client, Now: m.Now}
+	conn := tracker.Account{API: e.URL, Project: e.Repository, Token: e.Secret, HTTP: client, Now: m.Now}
 	_, err := kind.Open(conn).KeepIssues(ctx, issues...)
 	return err
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"sickbay/internal/core/model"
+	"sickbay/internal/core/redact"
 )
 
 // Timeout is the longest that Send takes.
@@ -77,7 +78,7 @@ func withoutSecrets(err error, e model.Endpoint) error {
 	text := err.Error()
 	for _, secret := range []string{e.URL, e.Secret} {
 		if secret != "" {
-			text = strings.ReplaceAll(text, secret, "[redacted]")
+			text = strings.ReplaceAll(text, secret, redact.Mark)
 		}
 	}
 	return errors.New(text)

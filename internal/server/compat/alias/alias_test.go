@@ -85,7 +85,7 @@ func TestQuarantined(t *testing.T) {
 		"alike once joined":  {"jest", "a.js|x/y|t,a.js|x|y/t", "", []*rule.Rule{of("a.js|x/y|t", mute)}},
 		"a pattern":          {"jest", a, "", []*rule.Rule{of(a, func(q *rule.Rule) { q.Failure = regexp.MustCompile("") })}},
 		"evidence":           {"jest", a, "", []*rule.Rule{of(a, func(q *rule.Rule) { q.Evidence = &rule.Evidence{} })}},
-		"protected":          {"jest", a, "", []*rule.Rule{of(a, func(q *rule.Rule) { q.Spares = &rule.Protection{Paths: []string{"a.js"}} })}},
+		"protected":          {"jest", a, "", []*rule.Rule{of(a, func(q *rule.Rule) { q.ExceptProtected = &rule.Protection{Paths: []string{"a.js"}} })}},
 		"one of 2 projects":  {"playwright", a + "@p," + a + "@q", "", []*rule.Rule{of(a, func(q *rule.Rule) { q.Project = "p" })}},
 		"all projects":       {"playwright", a + "@p," + a + "@q", "mute  p a.js x t/t,mute  q a.js x t/t", []*rule.Rule{of(a, mute)}},
 		"files of one name":  {"playwright", "e/a.js|t,f/a.js|t", "mute   e/a.js t/t", []*rule.Rule{of("e/a.js|t", mute)}},

@@ -34,8 +34,8 @@ func (d Directory) Named(key Key) []*result.Result {
 	return named
 }
 
-// A Listing is a key, and the tests that a client would take it for.
-type Listing struct {
+// KeyedTests are a key, and the tests that a client would take it for.
+type KeyedTests struct {
 	Key
 	Tests []*result.Result
 	// Action is Skip only if all of the tests are skipped.
@@ -43,7 +43,7 @@ type Listing struct {
 }
 
 // Quarantined returns, in order, the keys that are safe to mute by name: those for which an unguarded rule covers every test.
-func (d Directory) Quarantined(inForce []*rule.Rule) []Listing {
+func (d Directory) Quarantined(inForce []*rule.Rule) []KeyedTests {
 	states := rules.NewStates(inForce, d.Tests)
 	actions := map[*result.Result]rule.Action{}
 	for _, test := range d.Tests {
@@ -55,14 +55,14 @@ func (d Directory) Quarantined(inForce []*rule.Rule) []Listing {
 		return nil
 	}
 
-	var safe []Listing
+	var safe []KeyedTests
 	for _, listing := range d.listings() {
 		listing.Action = sharedAction(listing.Tests, actions)
 		if listing.Action != "" {
 			safe = append(safe, *listing)
 		}
 	}
-	slices.SortFunc(safe, func(a, b Listing) int { return strings.Compare(a.String(), b.String()) })
+	slices.SortFunc(safe, func(a, b KeyedTests) int { return strings.Compare(a.String(), b.String()) })
 	return safe
 }
 
@@ -82,19 +82,19 @@ func sharedAction(tests []*result.Result, actions map[*result.Result]rule.Action
 
 // listings returns a listing for each key, by the key's text.
 // Each has its tests in every project, since a client may judge a test's projects as one.
-func (d Directory) listings() map[string]*Listing {
+func (d Directory) listings() map[string]*KeyedTests {
 	byID := map[string][]*result.Result{}
 	for _, test := range d.Tests {
 		byID[test.ID()] = append(byID[test.ID()], test)
 	}
 
-	listings := map[string]*Listing{}
+	listings := map[string]*KeyedTests{}
 	for _, test := range d.Tests {
 		inAllProjects := byID[test.ID()]
 		for _, key := range d.Keys(test) {
 			listing := listings[key.String()]
 			if listing == nil {
-				listing = &Listing{Key: key}
+				listing = &KeyedTests{Key: key}
 				listings[key.String()] = listing
 			}
 			if !slices.Contains(listing.Tests, inAllProjects[0]) {

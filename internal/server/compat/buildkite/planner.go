@@ -29,7 +29,7 @@ type planner struct {
 	directory alias.Directory
 	sources   sourceIndex
 	// quarantined has the keys that are safe to mute.
-	quarantined map[alias.Key]alias.Listing
+	quarantined map[alias.Key]alias.KeyedTests
 }
 
 func newPlanner(p plan, units []unit, directory alias.Directory, rules []*rule.Rule) planner {
@@ -48,7 +48,7 @@ func newPlanner(p plan, units []unit, directory alias.Directory, rules []*rule.R
 		mayRun.Tests = withoutOtherFiles(directory.Tests, sources)
 	}
 
-	quarantined := map[alias.Key]alias.Listing{}
+	quarantined := map[alias.Key]alias.KeyedTests{}
 	for _, listing := range mayRun.Quarantined(rules) {
 		hasUnknownNamesake := examplesOfKey[listing.Key] > len(listing.Tests)
 		if !hasUnknownNamesake {

@@ -48,7 +48,7 @@ func (r Reader) CompleteGuards(ctx context.Context, name string, snapshot model.
 	for _, log := range logs {
 		for test, first := range guarded.tests.Tests {
 			for _, guard := range guarded.guards[first.FirstInProject] {
-				log.Weigh(guard, health.TestNumber(test), job.Variant, snapshot.Taken)
+				log.CompleteGuard(guard, health.TestNumber(test), job.Variant, snapshot.Taken)
 			}
 		}
 	}
