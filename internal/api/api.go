@@ -1,5 +1,4 @@
 // Package api holds the operations of the API and their types, which client and server share.
-// share.
 package api
 
 import (
