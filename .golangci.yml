@@ -48,7 +48,7 @@ linters:
         job:
           list-mode: lax
           files: ["**/internal/job/**", "!$test"]
-          allow: [sickbay/internal/core, sickbay/internal/report, sickbay/internal/api, sickbay/internal/tracker, sickbay/internal/job]
+          allow: [sickbay/internal/core, sickbay/internal/report, sickbay/internal/api, sickbay/internal/tracker, sickbay/internal/job, sickbay/action]
           deny: [{pkg: sickbay/, desc: a job reaches a history only through the API}]
         server:
           list-mode: lax

@@ -76,9 +76,18 @@ func TestHooks(t *testing.T) {
 		}
 		setup, values := splitComment(string(project.Comment))
 		// A project whose setup has {older} in it runs a second time, with the older version of its runner.
-		for _, suffix := range []string{"", "-older"}[:1+min(strings.Count(setup, "{older}"), 1)] {
-			brief := map[string]string{"": "#", "-older": "[!long]"}[suffix]
-			project.Comment = []byte(strings.NewReplacer(append(values, "{older}", suffix, "{brief}", brief, "{sharding}", "")...).Replace(setup + string(cases)))
+		suffixes := []string{""}
+		if strings.Contains(setup, "{older}") {
+			suffixes = append(suffixes, "-older")
+		}
+		for _, suffix := range suffixes {
+			// A line that starts with {brief} is a comment for the current version, and cuts the older one's table short.
+			brief := "#"
+			if suffix != "" {
+				brief = "[!long]"
+			}
+			blanks := strings.NewReplacer(append(values, "{older}", suffix, "{brief}", brief, "{sharding}", "")...)
+			project.Comment = []byte(blanks.Replace(setup + string(cases)))
 			name := strings.Replace(filepath.Base(path), ".txtar", suffix+".txtar", 1)
 			if err := os.WriteFile(filepath.Join(dir, name), txtar.Format(project), 0o600); err != nil {
 				t.Fatal(err)

@@ -95,6 +95,7 @@ func TestARenamedTestKeepsAllButItsRules(t *testing.T) {
 		refused(s, api.RenameTest, renaming("old", "new"), http.StatusConflict, "still has old")
 		s.upload(s.part("r2", "new", "other"))
 		refused(s, api.RenameTest, renaming("old", "other"), http.StatusConflict, "has both")
+		refused(s, api.RenameTest, renaming("unknown", "new"), http.StatusNotFound, "no test")
 		refused(s, api.RenameTest, renaming("old", "unknown"), http.StatusNotFound, "no test")
 
 		equal(t, "the rules left", each(must(s, api.RenameTest, renaming("old", "new")).RulesLeft, ruleID), muted.ID)

@@ -33,8 +33,10 @@ func (s *site) gateRun(token, key string, said gate.LocalFacts) gate.Verdict {
 	history := recorder.Connection{
 		Client: client.New(s.url,
 			token),
-		Repo: checkout.Repo{Dir: folder,
-			Root: folder},
+		Repo: checkout.Repo{
+			Dir:  folder,
+			Root: folder,
+		},
 		Notify: func(string) {},
 	}
 	noLabels := func(context.Context, *gate.RecordedPart) *gate.PullRequestLabels { return nil }

@@ -57,7 +57,8 @@ func actsAlike(a, b model.Rule) bool {
 }
 
 func (p *planner) end(r model.Rule, automation, reason string) {
-	p.effects.Ends = append(p.effects.Ends, RuleToEnd{RuleEnding: model.RuleEnding{Rule: r, Reason: reason}, Automation: automation})
+	ending := model.RuleEnding{Rule: r, Reason: reason}
+	p.effects.Ends = append(p.effects.Ends, RuleToEnd{RuleEnding: ending, Automation: automation})
 }
 
 // ruleFor returns the automatic rule that makes a test muted or skipped.

@@ -17,13 +17,13 @@ func TestWhichTestANameMeans(t *testing.T) {
 	}
 	var results []*result.Result
 	retired := map[string]bool{"Gone::adds": true, "Gone::drops": true, "Lost::drops": true}
-	names := "Gone::adds New::adds A::pays B::pays Gone::drops Lost::drops sums[1] sums[2] Old::ships Now::sends Old::packs Now::packs"
+	names := strings.Fields("Gone::adds New::adds A::pays B::pays Gone::drops Lost::drops sums[1] sums[2] Old::ships Now::sends Old::packs Now::packs")
 	for i := range 12 {
 		name := fmt.Sprintf("Gone%d::waits", i)
 		retired[name] = true
-		names += " " + name
+		names = append(names, name)
 	}
-	for name := range strings.FieldsSeq(names + " New::waits") {
+	for _, name := range append(names, "New::waits") {
 		results = append(results, &result.Result{Test: named(name), Outcome: result.Passed})
 	}
 	presentID := func(id string) string {

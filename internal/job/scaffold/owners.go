@@ -19,10 +19,12 @@ func (s Setup) codeOwners(repo fs.FS) File {
 	data, _ := fs.ReadFile(repo, file.Path) // there need be none
 	old := string(data)
 
-	lines := s.manifestOwnersLine(old)
+	var added strings.Builder
+	added.WriteString(s.manifestOwnersLine(old))
 	for _, path := range append([]string{file.Path}, s.pipelinePaths()...) {
-		lines += s.pipelineOwnersLine(old, lines, path)
+		added.WriteString(s.pipelineOwnersLine(old, added.String(), path))
 	}
+	lines := added.String()
 	if lines == "" {
 		return file
 	}

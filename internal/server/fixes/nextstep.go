@@ -40,7 +40,10 @@ type Suggestion struct {
 func (p Course) NextStep() Suggestion {
 	switch model.StageOf(p.Notes...) {
 	case model.StageUnresolved, model.StageReopened:
-		return Suggestion{Why: "Its cause is still open. Triage starts from the last note:", Command: p.experimentCommand("triage")}
+		return Suggestion{
+			Why:     "Its cause is still open. Triage starts from the last note:",
+			Command: p.experimentCommand("triage"),
+		}
 	case model.StageClassified:
 		return Suggestion{Why: p.Notes[0].Action + " Then prove the fix:", Command: p.verifyCommand()}
 	case model.StagePending:
@@ -49,7 +52,10 @@ func (p Course) NextStep() Suggestion {
 	case model.StageVerified, model.StageReleased:
 		return p.stepAfterFix()
 	default:
-		return Suggestion{Why: "If it fails or flakes, this finds out why, by experiment:", Command: p.experimentCommand("triage")}
+		return Suggestion{
+			Why:     "If it fails or flakes, this finds out why, by experiment:",
+			Command: p.experimentCommand("triage"),
+		}
 	}
 }
 

@@ -104,12 +104,15 @@ const largestBatch = 4096
 
 func (f *resultSearch) isFull() bool { return f.page.Next != "" }
 
+// inPart searches one part. The filter is asked again as each kind of fact becomes known, from the cheapest
+// to read on, so that a certain "no" spares reading the rest.
 func (f *resultSearch) inPart(ctx context.Context, p *store.Part) error {
 	s := &subject{part: p}
 	if f.admits(s, ofRun) == filter.No {
 		return nil
 	}
 
+	// What the filter says of a case holds in every part, so each case is tried once in a search.
 	for ; f.tried < len(p.Catalog.Cases); f.tried++ {
 		s.test = &p.Catalog.Cases[f.tried]
 		isWanted := f.testID == "" || s.test.ID == f.testID
@@ -126,11 +129,12 @@ func (f *resultSearch) inPart(ctx context.Context, p *store.Part) error {
 	return nil
 }
 
+// inSpan queues those results of a span that the filter may still admit. Their durations and details are read later, in batches.
 func (f *resultSearch) inSpan(ctx context.Context, s *subject, span *store.Span) error {
 	s.state = &span.ResultState
 	known := ofRun | ofState
 	if !span.Detailed {
-		known |= ofDetail
+		known |= ofDetail // These results have no failures, so there is nothing more to know of those.
 	}
 	first, _ := slices.BinarySearch(f.possible, span.From)
 	hasPossibleCase := first < len(f.possible) && f.possible[first] < span.To

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
@@ -155,8 +156,8 @@ func (u *caseUse) keepNames(mentioned map[string]bool) {
 			hasCase[c.FirstAsRecorded] = true
 		}
 	}
-	for n := len(u.catalog.Cases) - 1; n >= 0; n-- {
-		if c := &u.catalog.Cases[n]; mentioned[c.RecordedID] && !hasCase[c.FirstAsRecorded] {
+	for n, c := range slices.Backward(u.catalog.Cases) {
+		if mentioned[c.RecordedID] && !hasCase[c.FirstAsRecorded] {
 			hasCase[c.FirstAsRecorded] = true
 			u.needed[n] = true
 		}
@@ -193,8 +194,7 @@ func (u *caseUse) keepProtection(protection *rule.Protection) {
 	}
 
 	hasProtectedCase := map[int]bool{}
-	for n := len(cases) - 1; n >= 0; n-- {
-		c := &cases[n]
+	for n, c := range slices.Backward(cases) {
 		atRisk := stays[c.FirstOfTest] && losesCase[c.FirstAsRecorded] && !hasProtectedCase[c.FirstAsRecorded]
 		if atRisk && protection.Covers(c.With(result.Passed)) {
 			hasProtectedCase[c.FirstAsRecorded] = true

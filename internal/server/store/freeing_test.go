@@ -277,20 +277,22 @@ func (w *randomWalk) compare(seed uint64) {
 	}
 }
 
+// mustRetry reports whether some work failed. Work that met a freeing may, but only so that its caller knows to try again.
+func mustRetry(t *testing.T, err error) bool {
+	t.Helper()
+	if err != nil && refusal.GroundOf(err) != refusal.GroundUnavailable {
+		t.Error(err)
+		return false
+	}
+	return err != nil
+}
+
 func TestFreeingWhileServersUploadAndRead(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, database storetest.Database) {
 		const uploaders, uploadsEach, keptDay = 3, 30, 10
 		ctx := t.Context()
 		location := database(t)
 		servers := []*store.Store{storetest.Open(t, location), storetest.Open(t, location)}
-		// Work that met a freeing may fail, but only so that its caller knows to try again.
-		mustRetry := func(err error) bool {
-			if err != nil && refusal.GroundOf(err) != refusal.GroundUnavailable {
-				t.Error(err)
-				return false
-			}
-			return err != nil
-		}
 
 		var uploading, background sync.WaitGroup
 		for u := range uploaders {
@@ -299,7 +301,7 @@ func TestFreeingWhileServersUploadAndRead(t *testing.T) {
 					// Every other run has expired as it comes, so there is always something to free.
 					part := selfCheckingPart(fmt.Sprint(u, "-", i), keptDay*(i%2), "login", fmt.Sprint("seed ", u, "-", i))
 					for again := true; again; {
-						again = mustRetry(upload(ctx, servers[u%2], part))
+						again = mustRetry(t, upload(ctx, servers[u%2], part))
 					}
 				}
 			})
@@ -308,7 +310,7 @@ func TestFreeingWhileServersUploadAndRead(t *testing.T) {
 		repeat := func(work func() error) {
 			background.Go(func() {
 				for {
-					mustRetry(work())
+					mustRetry(t, work())
 					select {
 					case <-done:
 						return

@@ -1,4 +1,4 @@
-// Package choose picks the runner for a command. It is the one place that lists the runners.
+// Package choose picks the runner for a command. Its two tables list the runners.
 package choose
 
 import (

@@ -54,13 +54,21 @@ func (e edge) receive(add func(c compat.Call, s session, body []byte) error) fun
 			return nil, err
 		}
 		reply, err := e.WithBody(c, s.Origin.Suite, func(body []byte) (any, error) { return struct{}{}, add(c, s, body) })
-		if err != nil {
-			ctx := context.WithoutCancel(c.Context()) // the client may have given up
-			problem := e.Problem(ctx, err)
-			err = cmp.Or[error](e.Services.VendorState.Post(ctx, s.Origin.Suite, s.deliveries(), delivery{Refusal: redact.Text(problem.Detail)}), problem)
+		if err == nil {
+			return reply, nil
 		}
-		return reply, err
+
+		ctx := context.WithoutCancel(c.Context()) // the client may have given up
+		problem := e.Problem(ctx, err)
+		if err := e.keepForGate(ctx, s, delivery{Refusal: redact.Text(problem.Detail)}); err != nil {
+			return nil, err
+		}
+		return nil, problem
 	}
+}
+
+func (e edge) keepForGate(ctx context.Context, s session, d delivery) error {
+	return e.Services.VendorState.Post(ctx, s.Origin.Suite, s.deliveries(), d)
 }
 
 func (e edge) addReport(c compat.Call, s session, body []byte) error {
@@ -80,10 +88,11 @@ func (e edge) addReport(c compat.Call, s session, body []byte) error {
 
 func (e edge) record(ctx context.Context, s session, content []byte, report result.Report) error {
 	alias.WorkingFolder{}.Locate(report.Results)
-	err := e.Link(ctx, s.Origin.Suite, report.Results)
-	if err == nil {
-		_, err = e.Record(ctx, compat.PartID(s.Origin, content), s.Origin, result.Part{Report: report, MayBeEmpty: len(report.Empty) == 0})
+	if err := e.Link(ctx, s.Origin.Suite, report.Results); err != nil {
+		return err
 	}
+	part := result.Part{Report: report, MayBeEmpty: len(report.Empty) == 0}
+	_, err := e.Record(ctx, compat.PartID(s.Origin, content), s.Origin, part)
 	return err
 }
 
@@ -104,7 +113,7 @@ func (e edge) addEvents(c compat.Call, s session, body []byte) error {
 		}
 		v.Stderr = scan.Clip(redact.Text(v.Stderr))
 	}
-	return e.Services.VendorState.Post(c.Context(), s.Origin.Suite, s.deliveries(), delivery{Events: batch.Events, Trusted: access.From(c.Context()).Trusted})
+	return e.keepForGate(c.Context(), s, delivery{Events: batch.Events, Trusted: access.From(c.Context()).Trusted})
 }
 
 // reportOf stands in for reports that did not come, so that their results are not lost.
@@ -124,6 +133,7 @@ func reportOf(events []event) result.Report {
 	return b.Report
 }
 
+// identify gives a result the scope and titles of the event's path.
 func (v event) identify(r *result.Result) {
 	var class string
 	for i, c := range v.Path {
@@ -133,7 +143,8 @@ func (v event) identify(r *result.Result) {
 		case c.Type == "class" && !last:
 			class = c.Name
 		default:
-			if r.Path = append(r.Path, c.Name); c.Type == "subtest" {
+			r.Path = append(r.Path, c.Name)
+			if c.Type == "subtest" {
 				r.Style = result.StyleGo
 			}
 		}
@@ -142,7 +153,8 @@ func (v event) identify(r *result.Result) {
 	r.Path[last], r.Params = result.SplitParams(r.Path[last])
 	r.Scope = cmp.Or(class, r.File)
 	if module, isPython := strings.CutSuffix(r.File, ".py"); isPython {
-		r.Scope, r.Style = r.File, result.StylePython
+		r.Scope = r.File
+		r.Style = result.StylePython
 		if classes, ok := strings.CutPrefix(class, strings.ReplaceAll(module, "/", ".")+"."); ok {
 			r.Path = append(strings.Split(classes, "."), r.Path...)
 		}

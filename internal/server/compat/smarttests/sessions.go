@@ -19,7 +19,8 @@ import (
 	"sickbay/internal/server/vendorstate"
 )
 
-// A build is as it is kept. Only it has the commit and the branch.
+// A build is what the client calls one: a commit under a name, as it is kept for its sessions.
+// Only it has the commit and the branch.
 type build struct {
 	ID      int64         `json:"id"`
 	Created time.Time     `json:"created"`
@@ -28,13 +29,17 @@ type build struct {
 	Trusted bool `json:"trusted"`
 }
 
-// A session is as it is kept.
+// A session is one run of tests on a build, as it is kept until its reports and its gate come.
 type session struct {
 	ID      int64         `json:"id"`
 	Build   string        `json:"build"`
 	BuildID int64         `json:"buildId"`
 	Origin  result.Origin `json:"origin"`
 }
+
+func buildTopic(name string) string { return "smart-tests build " + name }
+
+func sessionTopic(id string) string { return "smart-tests session " + id }
 
 // noBuild is the name that the client uses with --no-build.
 const noBuild = "nameless"
@@ -47,6 +52,7 @@ type links []struct {
 	Kind string `json:"kind"`
 }
 
+// describe gives an origin the pull request and the address that the links name.
 func (all links) describe(o *result.Origin) {
 	for _, link := range all {
 		switch {
@@ -68,10 +74,22 @@ func (e edge) addBuild(c compat.Call) (any, error) {
 			Hash       string `json:"commitHash"`
 		} `json:"commitHashes"`
 	}
-	if err := cmp.Or(c.Decode(&in), refusal.CheckName("a build", in.Name)); err != nil || in.Name == "" {
-		return nil, cmp.Or(err, refusal.Invalid("a build needs a name; pass --build"))
+	if err := c.Decode(&in); err != nil {
+		return nil, err
 	}
-	b := build{ID: newID(), Created: e.Services.Now().UTC(), Origin: result.Origin{Branch: in.Branch}, Trusted: access.From(c.Context()).Trusted}
+	if in.Name == "" {
+		return nil, refusal.Invalid("a build needs a name; pass --build")
+	}
+	if err := refusal.CheckName("a build", in.Name); err != nil {
+		return nil, err
+	}
+
+	b := build{
+		ID:      newID(),
+		Created: e.Services.Now().UTC(),
+		Origin:  result.Origin{Branch: in.Branch},
+		Trusted: access.From(c.Context()).Trusted,
+	}
 	in.Links.describe(&b.Origin)
 	for _, commit := range in.Commits { // the rest are of submodules
 		if b.Origin.Commit == "" || commit.Repository == "." {
@@ -81,18 +99,20 @@ func (e edge) addBuild(c compat.Call) (any, error) {
 	if err := partfile.CheckOrigin(b.Origin); err != nil {
 		return nil, err
 	}
-	return map[string]int64{"id": b.ID}, e.Services.VendorState.Post(c.Context(), c.PathValue("suite"), "smart-tests build "+in.Name, b)
+	err := e.Services.VendorState.Post(c.Context(), c.PathValue("suite"), buildTopic(in.Name), b)
+	return map[string]int64{"id": b.ID}, err
 }
 
-// build returns the latest of the name in a call's path.
+// build returns the latest build that has the name in a call's path.
 func (e edge) build(c compat.Call) (build, error) {
 	name := c.PathValue("build")
-	builds, err := vendorstate.Posted[build](c.Context(), e.Services.VendorState, c.PathValue("suite"), "smart-tests build "+name)
+	builds, err := vendorstate.Posted[build](c.Context(), e.Services.VendorState, c.PathValue("suite"), buildTopic(name))
 	switch {
 	case err != nil, len(builds) == 0 && name == noBuild:
 		return build{Created: time.Unix(0, 0).UTC()}, err
 	case len(builds) == 0:
-		return build{}, refusal.NotFound(`there is no build %.100q from the last week; run "smart-tests record build" first`, name)
+		const message = `there is no build %.100q from the last week; run "smart-tests record build" first`
+		return build{}, refusal.NotFound(message, name)
 	}
 	return builds[len(builds)-1], nil
 }
@@ -110,13 +130,21 @@ func (e edge) addSession(c compat.Call) (any, error) {
 		Links   links             `json:"links"`
 	}
 	b, err := e.build(c)
-	if err = cmp.Or(err, c.Decode(&in)); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	s, o := session{ID: newID(), Build: c.PathValue("build"), BuildID: b.ID}, b.Origin
-	// With one attempt, none of a session's reports replaces another.
-	o.Suite, o.Run, o.Attempt, o.Platform = c.PathValue("suite"), fmt.Sprint(s.Build, "-", s.ID), 1, "smart-tests"
-	o.Variant, o.Subset = cmp.Or(in.Suite, "smart-tests"), in.Flavors["subset"] == "true"
+	if err := c.Decode(&in); err != nil {
+		return nil, err
+	}
+
+	s := session{ID: newID(), Build: c.PathValue("build"), BuildID: b.ID}
+	o := b.Origin
+	o.Suite = c.PathValue("suite")
+	o.Run = fmt.Sprint(s.Build, "-", s.ID)
+	o.Attempt = 1 // With one attempt, none of a session's reports replaces another.
+	o.Platform = "smart-tests"
+	o.Subset = in.Flavors["subset"] == "true"
+	o.Variant = cmp.Or(in.Suite, "smart-tests")
 	for _, flavor := range slices.Sorted(maps.Keys(in.Flavors)) {
 		o.Variant += " " + flavor + "=" + in.Flavors[flavor]
 	}
@@ -127,7 +155,7 @@ func (e edge) addSession(c compat.Call) (any, error) {
 	if vouched := b.Trusted && access.From(c.Context()).Trusted; !vouched && s.Origin.Event != result.EventPullRequest {
 		s.Origin.Event = ""
 	}
-	return s.reply(), e.Services.VendorState.Post(c.Context(), o.Suite, fmt.Sprint("smart-tests session ", s.ID), s)
+	return s.reply(), e.Services.VendorState.Post(c.Context(), o.Suite, sessionTopic(fmt.Sprint(s.ID)), s)
 }
 
 // run names the run that the session's reports are recorded in.
@@ -140,9 +168,13 @@ func (s session) reply() any {
 }
 
 func (e edge) session(c compat.Call, id string) (session, error) {
-	found, err := vendorstate.Posted[session](c.Context(), e.Services.VendorState, c.PathValue("suite"), "smart-tests session "+id)
-	if err != nil || len(found) == 0 {
-		return session{}, cmp.Or(err, refusal.NotFound(`there is no session %.40q from the last week; "smart-tests record session" makes one`, id))
+	found, err := vendorstate.Posted[session](c.Context(), e.Services.VendorState, c.PathValue("suite"), sessionTopic(id))
+	if err != nil {
+		return session{}, err
+	}
+	if len(found) == 0 {
+		const message = `there is no session %.40q from the last week; "smart-tests record session" makes one`
+		return session{}, refusal.NotFound(message, id)
 	}
 	return found[0], nil
 }

@@ -1,4 +1,5 @@
-// Package smarttests answers the command line of CloudBees Smart Tests. Its workspace is a suite, and each of its sessions is a run.
+// Package smarttests answers the command line of CloudBees Smart Tests.
+// Its workspace is a suite, and each of its sessions is a run.
 package smarttests
 
 import (
@@ -43,10 +44,13 @@ func Mount(mux *http.ServeMux, shared compat.Edge) {
 	}
 	mux.HandleFunc("GET "+workspace+"/gate", e.gate)
 	// This is telemetry, and holds the client's command line.
-	mux.HandleFunc("POST /intake/cli_tracking", func(w http.ResponseWriter, _ *http.Request) { compat.Reply(w, http.StatusOK, struct{}{}) })
+	mux.HandleFunc("POST /intake/cli_tracking", func(w http.ResponseWriter, _ *http.Request) {
+		compat.Reply(w, http.StatusOK, struct{}{})
+	})
 	mux.HandleFunc("/intake/", func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasSuffix(r.URL.Path, "/gate") {
-			compat.Reply(w, http.StatusOK, cannotJudge("the gate's address names no workspace; SMART_TESTS_TOKEN is v1:ORG/SUITE:TOKEN"))
+			const why = "the gate's address names no workspace; SMART_TESTS_TOKEN is v1:ORG/SUITE:TOKEN"
+			compat.Reply(w, http.StatusOK, cannotJudge(why))
 			return
 		}
 		e.refuse(w, r, refusal.NotFound("sickbay does not answer the Smart Tests call %s %.200q", r.Method, r.URL.Path))

@@ -74,7 +74,9 @@ func (r Reader) readBuild(ctx context.Context, parts []*store.Part, wholeVariant
 // A map would cost more than all else that an excerpt takes.
 type testNumbers []bool
 
-func (s testNumbers) has(c *store.Case) bool { return c.FirstAsRecorded < len(s) && s[c.FirstAsRecorded] }
+func (s testNumbers) has(c *store.Case) bool {
+	return c.FirstAsRecorded < len(s) && s[c.FirstAsRecorded]
+}
 
 func (s *testNumbers) add(c *store.Case) {
 	if lacking := c.FirstAsRecorded + 1 - len(*s); lacking > 0 {
