@@ -59,11 +59,11 @@ func explainRedactedName(r *result.Result, offered *rule.Selector) string {
 }
 
 // explainDormant tells the failures that a dormant rule would excuse what that rule waits for.
-func (v *Verdict) explainDormant(snapshot rule.Snapshot, all []*result.Result) {
+func (v *Verdict) explainDormant(snapshot rule.Snapshot, match matcher) {
 	if len(snapshot.Dormant) == 0 || !v.has(KindFailure) {
 		return
 	}
-	matches := rule.Match(snapshot.Dormant, all)
+	matches := match(snapshot.Dormant)
 	for i := range v.Reasons {
 		reason := &v.Reasons[i]
 		if reason.Kind != KindFailure {

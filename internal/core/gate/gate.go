@@ -12,25 +12,28 @@ import (
 
 // Judge returns the verdict on a part.
 func Judge(part result.Part, snapshot rule.Snapshot) Verdict {
-	return judge(part, snapshot, part.Results)
+	return judge(part, snapshot, func(rules []*rule.Rule) *rule.Matches { return rule.Match(rules, part.Results) })
 }
 
-// judge returns the verdict on a part whose results are some of all, in which a name must fit only one test.
-func judge(part result.Part, snapshot rule.Snapshot, all []*result.Result) Verdict {
+// A matcher applies rules to all the results in view, among which a name must fit only one test.
+type matcher func([]*rule.Rule) *rule.Matches
+
+// judge returns the verdict on a part whose results are some of those that match has in view.
+func judge(part result.Part, snapshot rule.Snapshot, match matcher) Verdict {
 	v := JudgeRules(snapshot)
 	v.Counts = count(part.Results)
 	v.Part = part
 	if snapshot.Void() {
 		snapshot.Rules = nil // A faulty manifest grants nothing.
 	}
-	matches := rule.Match(snapshot.Rules, all)
+	matches := match(snapshot.Rules)
 
 	// The order matters: a later step keeps silent about what an earlier reason explains.
 	if part.Interrupted != "" {
 		v.block(KindInterrupted, "the run was interrupted by %s", part.Interrupted)
 	}
 	v.judgeTests(part, matches)
-	v.explainDormant(snapshot, all)
+	v.explainDormant(snapshot, match)
 	for _, e := range part.Errors {
 		v.blockOn(e)
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
 )
 
 // judge gives a run its verdict, from its deciding parts. Each is judged by its own rules.
@@ -22,13 +23,20 @@ func (r *RunVerdict) judge(build []RunVerdict) {
 	allTests := sync.OnceValue(func() []*result.Result {
 		return slices.Concat(resultsOf(parts), testsOfOtherRuns(parts, build))
 	})
+	pool := sync.OnceValue(func() *rule.Pool { return rule.NewPool(rulesOf(parts), allTests()) })
 	neighbours := groupBy(parts, (*RecordedPart).place)
 	excused := map[*result.Result]bool{}
 
 	for _, part := range parts {
 		passed := false
 		if !part.Unfinished {
-			share := judgeShare(part, allTests)
+			share := JudgeShare(part)
+
+			// A name may fit another part's test too, and the limit on failing tests is for the whole run.
+			if len(share.Quarantined) > 0 && len(allTests()) > len(part.Results) {
+				share = judge(asShare(part), part.Snapshot, pool().Match)
+			}
+
 			r.add(share, part.Name(), len(parts) > 1)
 			share.markExcused(excused)
 			passed = share.Decision == Pass
@@ -60,6 +68,16 @@ func resultsOf(parts []*RecordedPart) []*result.Result {
 	return results
 }
 
+// rulesOf returns the rules of some parts, both those in force and the dormant ones.
+func rulesOf(parts []*RecordedPart) []*rule.Rule {
+	var rules []*rule.Rule
+	for _, part := range parts {
+		rules = append(rules, part.Snapshot.Rules...)
+		rules = append(rules, part.Snapshot.Dormant...)
+	}
+	return rules
+}
+
 // mayRunNothing reports whether it was sickbay that left a part with nothing to run, or its runner's own word stands.
 func mayRunNothing(part *RecordedPart) bool {
 	isWithheld := func(r *result.Result) bool { return r.Withheld }
@@ -73,25 +91,18 @@ func JudgeShare(part *RecordedPart) Verdict {
 		v.block(KindIncomplete, "%s", describeUnfinished(part))
 		return v
 	}
-	return judgeShare(part, func() []*result.Result { return part.Results })
+	return Judge(asShare(part), part.Snapshot)
 }
 
-// judgeShare returns the verdict on a part whose results are some of all the tests that its rules could name.
-func judgeShare(recorded *RecordedPart, allTests func() []*result.Result) Verdict {
-	// Only with the other shards in view can an empty one be told from an empty suite.
+// asShare returns a part as it is judged within its run, where a shard that exited cleanly may be empty.
+// Only with the other shards in view can an empty one be told from an empty suite.
+func asShare(recorded *RecordedPart) result.Part {
 	part := recorded.Part
 	exitedCleanly := part.ExitCode != nil && *part.ExitCode == 0
 	if recorded.Origin.Shard.Count > 0 && exitedCleanly {
 		part.MayBeEmpty = true
 	}
-
-	v := Judge(part, recorded.Snapshot)
-
-	// A name may fit another part's test too, and the limit on failing tests is for the whole run.
-	if len(v.Quarantined) > 0 && len(allTests()) > len(part.Results) {
-		return judge(part, recorded.Snapshot, allTests())
-	}
-	return v
+	return part
 }
 
 // markExcused adds to a set the failed results that the verdict on a part excuses. Without proof it excuses none.

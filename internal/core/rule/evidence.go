@@ -88,9 +88,16 @@ func (q *Rule) missOnEvidence(r *result.Result, failing int) (miss Miss, missed 
 // countFailing counts the tests that failed an attempt, for an evidence guard's limit. It leaves out the tests that are
 // quarantined whatever the evidence says, and those that failed only through their subtests.
 func countFailing(rules []*Rule, results []*result.Result) int {
-	otherRules := slices.DeleteFunc(slices.Clone(rules), (*Rule).OnEvidence)
-	quarantinedAnyway := Match(otherRules, results)
+	return countUncovered(Match(withoutEvidence(rules), results), results)
+}
 
+// withoutEvidence returns a new list of the rules that have no evidence guard.
+func withoutEvidence(rules []*Rule) []*Rule {
+	return slices.DeleteFunc(slices.Clone(rules), (*Rule).OnEvidence)
+}
+
+// countUncovered returns how many results failed an attempt of their own, and are not quarantined anyway.
+func countUncovered(quarantinedAnyway *Matches, results []*result.Result) int {
 	failing := 0
 	for _, r := range results {
 		if r.FailedAnAttempt() && !r.BySubtests && !quarantinedAnyway.Covers(r) {
