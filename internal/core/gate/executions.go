@@ -16,7 +16,7 @@ func (v *Verdict) judgeExitCodes(part result.Part) {
 		return // That reason explains any exit code.
 	}
 	blocking := v.blockingFailures()
-	v.judgeExitCode(part.AsExecution(), blocking)
+	v.judgeExitCode(commandWithoutMuted(part, blocking), blocking)
 	commandBlocked := v.has(KindExitCode)
 	for _, execution := range part.Executions {
 		// A command usually exits with its runner's code, and one reason is enough for both.
@@ -25,6 +25,28 @@ func (v *Verdict) judgeExitCodes(part result.Part) {
 			v.judgeExitCode(execution, blocking)
 		}
 	}
+}
+
+// commandWithoutMuted returns a part's command, less the excused failures that only muted executions have.
+// Those reached no runner's exit code, and so cannot account for the command's.
+func commandWithoutMuted(part result.Part, blocking map[*result.Result]bool) result.Execution {
+	command := part.AsExecution()
+	if command.Proof == result.Muted || !command.ExitedNonzero() {
+		return command // In a muted command, judgeExitCode lets no excused failure account for anything.
+	}
+
+	onlyMuted := map[*result.Result]bool{}
+	for _, execution := range part.Executions {
+		for _, r := range execution.Results {
+			if !r.Fails() || blocking[r] {
+				continue
+			}
+			mutedSoFar, seen := onlyMuted[r]
+			onlyMuted[r] = execution.Proof == result.Muted && (mutedSoFar || !seen)
+		}
+	}
+	command.Results = slices.DeleteFunc(slices.Clone(command.Results), func(r *result.Result) bool { return onlyMuted[r] })
+	return command
 }
 
 func (v *Verdict) judgeExitCode(execution result.Execution, blocking map[*result.Result]bool) {
@@ -69,6 +91,7 @@ const twoWaysOn = `Reports cannot show a run that stopped early. ` +
 	`or consent to go by reports alone with --trust-reports (or SICKBAY_TRUST_REPORTS=1).`
 
 // judgeProofs takes back the excuses, if they are all that stands and nothing backs them.
+// If they are backed, it gives the verdict the weakest proof that any of them rests on.
 func (v *Verdict) judgeProofs(part result.Part) {
 	if len(v.Reasons) > 0 {
 		return
@@ -83,6 +106,20 @@ func (v *Verdict) judgeProofs(part result.Part) {
 			v.blockUnproven(execution, " under "+execution.Name())
 		}
 	}
+	if len(v.Reasons) == 0 {
+		v.Proof = weakestProof(part)
+	}
+}
+
+// weakestProof returns the weakest among the proofs of a part's command and of its executions that have a failure.
+func weakestProof(part result.Part) result.Proof {
+	weakest := part.Proof
+	for _, execution := range part.Executions {
+		if slices.ContainsFunc(execution.Results, (*result.Result).Fails) {
+			weakest = min(weakest, execution.Proof)
+		}
+	}
+	return weakest
 }
 
 func lacksProof(execution result.Execution) bool {

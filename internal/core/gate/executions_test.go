@@ -86,6 +86,11 @@ func TestEachExecutionAnswersForItself(t *testing.T) {
 			reasons: []string{"A failed in a", "go in b exited with code 1"},
 		},
 		{
+			name: "a muted failure does not account for the command's code", part: "- 1 confirmed, - 0 muted Q!, - 0 confirmed A",
+			reasons: []string{"the runner exited with code 1, and no test's failure"},
+		},
+		{name: "unless it blocks", part: "- 1 confirmed, - ? muted A!", reasons: []string{"A failed"}},
+		{
 			name: "a swallowed exit code is seen", part: "- 0 muted, - 137 confirmed Q!",
 			reasons: []string{"go exited with code 137, which is not known"},
 		},
@@ -122,6 +127,29 @@ func TestEachExecutionAnswersForItself(t *testing.T) {
 				t.Errorf("got the reasons %+v, want %q", v.Reasons, c.reasons)
 			}
 		})
+	}
+}
+
+func TestAVerdictHasTheWeakestProofOfItsExcuses(t *testing.T) {
+	snapshot := rule.Snapshot{Rules: []*rule.Rule{{Selector: rule.Selector{Test: "Q"}, Action: rule.Mute}}}
+	for _, c := range []struct {
+		first, second string
+		want          result.Proof
+	}{
+		{first: "a 1 reports Q!", second: "b 0 confirmed A", want: result.ReportsAlone},
+		{first: "a 1 confirmed Q!", second: "b 1 reports Q!", want: result.ReportsAlone},
+		{first: "a 1 confirmed Q!", second: "b 0 reports A", want: result.Confirmed},
+	} {
+		executions := []result.Execution{readExecution(t, c.first), readExecution(t, c.second)}
+		job := &gate.RecordedPart{Part: commandOf(readExecution(t, "- 1 confirmed"), executions), Snapshot: snapshot}
+		if v := gate.Judge(job.Part, snapshot); v.Decision != gate.Pass || v.Proof != c.want {
+			t.Errorf("%s, %s: got %s on %s, want a pass on %s", c.first, c.second, v.Decision, v.Proof, c.want)
+		}
+
+		needs := gate.JudgeBuild([]*gate.RecordedPart{job}, gate.Facts{}).Needs
+		if asked := len(needs.Baselines) > 0; asked != (c.want == result.ReportsAlone) {
+			t.Errorf("%s, %s: asked for a baseline: %t", c.first, c.second, asked)
+		}
 	}
 }
 

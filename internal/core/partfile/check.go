@@ -2,6 +2,7 @@ package partfile
 
 import (
 	"errors"
+	"slices"
 
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
@@ -16,6 +17,8 @@ func (p *Part) Check() error {
 		return refusal.Invalid("it is not a part: it lacks the key %q", Key)
 	case len(p.Results) > MaxResults:
 		return refusal.Invalid("the part has %d results, and the limit is %d; shard the suite", len(p.Results), MaxResults)
+	case p.Recovered < 0:
+		return refusal.Invalid("the part's count of recovered tests is below zero")
 	}
 	for i := range p.Results {
 		if r := &p.Results[i]; len(r.Path) == 0 || r.Micros < 0 {
@@ -49,6 +52,13 @@ func (p *Part) checkExecutions() error {
 		if position, found := p.firstOutOfRange(execution.Results); found {
 			return refusal.Invalid("execution %d names result %d, which the part lacks", i+1, position)
 		}
+		if position, found := firstRepeated(execution.Results); found {
+			return refusal.Invalid("execution %d names result %d twice", i+1, position)
+		}
+		if execution.Recovered < 0 {
+			return refusal.Invalid("execution %d has a count of recovered tests below zero", i+1)
+		}
+
 		if execution.Results == nil {
 			claims += len(p.Results)
 		} else {
@@ -70,6 +80,17 @@ func (p *Part) firstOutOfRange(positions []int) (position int, found bool) {
 	for _, position := range positions {
 		if position < 0 || position >= len(p.Results) {
 			return position, true
+		}
+	}
+	return 0, false
+}
+
+// firstRepeated returns the lowest position that a list has more than once.
+func firstRepeated(positions []int) (position int, found bool) {
+	sorted := slices.Sorted(slices.Values(positions))
+	for i := 1; i < len(sorted); i++ {
+		if sorted[i] == sorted[i-1] {
+			return sorted[i], true
 		}
 	}
 	return 0, false

@@ -115,10 +115,14 @@ func TestCheck(t *testing.T) {
 		`"sickbayPart": 2, "executions": [{"outcomes": [0, 1]}]`: "",
 		`"sickbayPart": 3`: "upgrade it",
 		`"proof": "none"`:  "it is not a part",
-		`"sickbayPart": 2, "executions": [{}, {"outcomes": [2]}]`: "execution 2 names result 2",
-		`"sickbayPart": 2, "executions": [{"outcomes": [-1]}]`:    "execution 1 names result -1",
-		`"sickbayPart": 2, "sessions": [{"order": {"w1": [5]}}]`:  "names result 5",
-		`"sickbayPart": 2, "lane": "fast"`:                        "lane",
+		`"sickbayPart": 2, "executions": [{}, {"outcomes": [2]}]`:                "execution 2 names result 2",
+		`"sickbayPart": 2, "executions": [{"outcomes": [-1]}]`:                   "execution 1 names result -1",
+		`"sickbayPart": 2, "sessions": [{"order": {"w1": [5]}}]`:                 "names result 5",
+		`"sickbayPart": 2, "executions": [{"outcomes": [0, 1, 0]}]`:              "names result 0 twice",
+		`"sickbayPart": 2, "executions": [{"outcomes": [0]}, {"outcomes": [0]}]`: "",
+		`"sickbayPart": 2, "executions": [{"recovered": -1}]`:                    "execution 1 has a count of recovered",
+		`"sickbayPart": 1, "recovered": -1`:                                      "part's count of recovered",
+		`"sickbayPart": 2, "lane": "fast"`:                                       "lane",
 	} {
 		got := ""
 		if err := read(t, members).Check(); err != nil {

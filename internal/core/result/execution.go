@@ -76,8 +76,10 @@ func Relink(executions []Execution, merged []*Result) {
 	}
 	for i := range executions {
 		var linked []*Result
+		seen := map[*Result]bool{} // A part is refused if one of its executions has a result twice.
 		for _, r := range executions[i].Results {
-			if own := index.Find(r.Test, r.Project); own != nil {
+			if own := index.Find(r.Test, r.Project); own != nil && !seen[own] {
+				seen[own] = true
 				linked = append(linked, own)
 			}
 		}

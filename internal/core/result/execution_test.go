@@ -43,6 +43,15 @@ func TestAMergedResultBelongsToEachOfItsExecutions(t *testing.T) {
 	}
 }
 
+func TestRelinkGivesAnExecutionEachResultOnce(t *testing.T) {
+	merged := []*result.Result{resultNamed("a", result.Failed)}
+	executions := []result.Execution{{Results: []*result.Result{resultNamed("a", result.Passed), merged[0]}}}
+	result.Relink(executions, merged)
+	if !slices.Equal(executions[0].Results, merged) {
+		t.Errorf("got %v, want %v", executions[0].Results, merged)
+	}
+}
+
 func TestWithProofLeavesTheOriginalAlone(t *testing.T) {
 	part := result.Part{Proof: result.Muted, Executions: []result.Execution{{Proof: result.Muted}}}
 	changed := part.WithProof(result.NoProof)
