@@ -60,7 +60,7 @@ func (t Test) Results() []*result.Result {
 type ListTestsIn struct {
 	InSuite
 	Test   string      `query:"test" doc:"An ID, a former ID, a full name or a last title, exactly. A live test beats a retired one, and several are listed only if the name is ambiguous"`
-	Noted  bool        `query:"noted" doc:"Look for that name among the tests of triage notes first, which need not have been recorded"`
+	Noted  bool        `query:"noted" doc:"If that name fits no test or several, look among the tests of triage notes, which need not have been recorded"`
 	Search string      `query:"search" doc:"Part of a name or scope, in any case"`
 	State  model.State `query:"state" enum:"enabled,muted,skipped"`
 	Branch string      `query:"branch" doc:"Count the rules for this branch too"`

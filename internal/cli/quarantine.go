@@ -72,7 +72,7 @@ It applies to runs and re-runs that start from now on.`,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			ctx := cmd.Context()
 			history := a.history(toWrite).Client
-			if n.TestID, err = a.testID(ctx, history, n.TestID); err != nil {
+			if n.TestID, err = a.ruleTestID(ctx, history, n.TestID); err != nil {
 				return err
 			}
 			n.Protection = a.protection()
@@ -103,7 +103,7 @@ func (a *app) previewCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			ctx := cmd.Context()
 			history := a.history(toRead).Client
-			if t.TestID, err = a.testID(ctx, history, t.TestID); err != nil {
+			if t.TestID, err = a.ruleTestID(ctx, history, t.TestID); err != nil {
 				return err
 			}
 			preview, err := client.Call(ctx, history, api.PreviewRule, api.PreviewIn{InSuite: a.inSuite(ctx), Body: t})

@@ -15,6 +15,15 @@ func (a *app) testID(ctx context.Context, history *client.Client, text string) (
 	return resolveTest(ctx, history, api.ListTestsIn{InSuite: a.inSuite(ctx), Test: text})
 }
 
+// ruleTestID returns the ID that a rule for an argument is to name. An ID stays as it is given, even a former one,
+// since a rule covers only the name that a test runs under.
+func (a *app) ruleTestID(ctx context.Context, history *client.Client, text string) (string, error) {
+	if result.IsID(text) {
+		return text, nil
+	}
+	return a.testID(ctx, history, text)
+}
+
 // resolveTest asks a history which test a name means. An ID need not be known, as a test may be yet to be recorded.
 func resolveTest(ctx context.Context, history *client.Client, in api.ListTestsIn) (string, error) {
 	if in.Test == "" {

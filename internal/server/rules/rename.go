@@ -122,12 +122,14 @@ func checkRenames(ctx context.Context, index history.TestIndex, renames []change
 	}
 
 	// A failure of one beside a pass of the other would look like a flake.
-	run, err := index.RunWithBoth(ctx, pairs)
+	runs, err := index.RunsWithBoth(ctx, pairs)
 	if err != nil {
 		return err
 	}
-	if run != "" {
-		return refusal.Conflict("the run %.100q has both tests, so one is not the other under a new name", run)
+	for _, run := range runs {
+		if run != "" {
+			return refusal.Conflict("the run %.100q has both tests, so one is not the other under a new name", run)
+		}
 	}
 
 	old, err := index.Resolve(ctx, renames[0].OldID)

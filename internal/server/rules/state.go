@@ -52,10 +52,16 @@ func (s Service) SetState(ctx context.Context, in api.SetStateIn) (api.StateChan
 	return out, err
 }
 
-// endOwnRules deactivates the rules that name a test, and returns them and the active rules that are left.
+// endOwnRules deactivates the rules that name a test by its ID or a former one.
+// It returns them, and the active rules that are left.
 func endOwnRules(ctx context.Context, tx change.Tx, testID, reason string) (ended, others []model.Rule, _ error) {
+	renames, err := tx.DB.Renames(ctx, tx.Suite.ID)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, r := range tx.Active {
-		if r.TestID != testID {
+		isOwn := r.TestID == testID || renames.PresentID(r.TestID) == testID
+		if !isOwn {
 			others = append(others, r)
 			continue
 		}

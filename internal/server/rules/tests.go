@@ -44,10 +44,12 @@ func (s Service) Tests(ctx context.Context, in api.ListTestsIn) (api.Page[api.Te
 	return list.some(tests)
 }
 
-// resolve returns the tests that a name may mean. A test with a triage note need never have been recorded.
+// resolve returns the tests that a name may mean. Triage notes may settle a name that fits no recorded test or several,
+// since a test with a note need never have been recorded.
 func (s Service) resolve(ctx context.Context, index history.TestIndex, in api.ListTestsIn) ([]model.Test, error) {
-	if !in.Noted {
-		return index.Resolve(ctx, in.Test)
+	candidates, err := index.Resolve(ctx, in.Test)
+	if err != nil || len(candidates) == 1 || !in.Noted {
+		return candidates, err
 	}
 
 	notes, err := s.store.Triages(ctx, in.Suite, "", model.Paging{Limit: api.MaxPage})
@@ -60,7 +62,7 @@ func (s Service) resolve(ctx context.Context, index history.TestIndex, in api.Li
 	}
 	fits := rule.Resolve(rule.Selector{Test: in.Test}, noted)
 	if len(fits) != 1 {
-		return index.Resolve(ctx, in.Test)
+		return candidates, nil
 	}
 
 	recorded, err := index.Resolve(ctx, fits[0].ID())

@@ -25,6 +25,8 @@ type Query struct {
 	Headless bool
 	// WithFailures asks for the digests of the failures too.
 	WithFailures bool
+	// MarkOpeners asks whether each part is the first of its run.
+	MarkOpeners bool
 	// Expected is about how many parts the caller will take before it stops, if it knows.
 	Expected int
 }
@@ -66,7 +68,11 @@ func (q Query) columns() string {
 	if q.Headless {
 		head = "''"
 	}
-	return "started_at, seq, run, variant, attempt, outcomes, " + failures + ", " + head + ", " + lastStampColumn
+	opensRun := "FALSE"
+	if q.MarkOpeners {
+		opensRun = isOpener
+	}
+	return "started_at, seq, run, variant, attempt, " + opensRun + ", outcomes, " + failures + ", " + head + ", " + lastStampColumn
 }
 
 // conditions returns all of the query's but the one on its end.

@@ -16,6 +16,8 @@ type Part struct {
 	Run, Variant string
 	Attempt      int
 	Head         partfile.Head
+	// OpensRun means that no part of its run came before it. It is set only if the query asks.
+	OpensRun bool
 	// Spans and Failures are shared with other readers. Failures are in order, and are read only if the query asks.
 	Spans    []Span
 	Failures []FailureDigest
@@ -66,7 +68,9 @@ func (s *Store) someParts(ctx context.Context, q Query, limit int) (parts []*Par
 	var row Part
 	var spans, failures, head sql.RawBytes
 	var lastStamp string
-	columns := []any{&row.Started, &row.Seq, &row.Run, &row.Variant, &row.Attempt, &spans, &failures, &head, &lastStamp}
+	columns := []any{
+		&row.Started, &row.Seq, &row.Run, &row.Variant, &row.Attempt, &row.OpensRun, &spans, &failures, &head, &lastStamp,
+	}
 	statement, args := q.sql(limit)
 	err := s.each(ctx, statement, args, columns, func() error {
 		part := new(row)

@@ -3,6 +3,8 @@ package transfer
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"sickbay/internal/api"
@@ -39,11 +41,20 @@ func (s Service) Import(ctx context.Context, in api.ImportIn) (api.Imported, err
 		}
 		lines[i] = line
 	}
+	renames, err := s.importedRenames(ctx, lines)
+	if err != nil {
+		return api.Imported{}, err
+	}
 
 	var counts api.Imported
-	err := s.store.Write(ctx, func(w store.Writer) error {
+	err = s.store.Write(ctx, func(w store.Writer) error {
 		for _, line := range lines {
 			if err := s.addLine(ctx, w, line, &counts); err != nil {
+				return err
+			}
+		}
+		for _, suite := range slices.Sorted(maps.Keys(renames)) {
+			if err := s.addRenames(ctx, w, suite, renames[suite]); err != nil {
 				return err
 			}
 		}
@@ -118,11 +129,12 @@ func (s Service) addLine(ctx context.Context, w store.Writer, line importedLine,
 	case line.Alias != nil:
 		return w.AddAliases(ctx, line.Alias.Model())
 	case line.Test != nil:
-		return addFormerIDs(ctx, w, line.Test)
+		_, err := w.LockSuite(ctx, line.Test.Suite) // Its cases are stored already, and its former IDs come last.
+		return err
 	case line.Rule != nil:
 		return w.SaveRule(ctx, line.Rule.Model())
 	case line.Triage != nil:
-		return w.AddTriage(ctx, line.Triage.Model())
+		return addTriage(ctx, w, line.Triage.Model())
 	case line.Event != nil:
 		return w.AddEvent(ctx, line.Event.Model())
 	case line.Gated != nil:

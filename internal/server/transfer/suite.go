@@ -23,13 +23,17 @@ func addSuite(ctx context.Context, w store.Writer, exported *api.ExportedSuite, 
 	if err := addSettings(ctx, w, exported.Model(), now); err != nil {
 		return err
 	}
-	if err := addWatch(ctx, w, exported.ID, exported.Watch.Model()); err != nil {
+	renames, err := w.Renames(ctx, exported.ID)
+	if err != nil {
+		return err
+	}
+	if err := addWatch(ctx, w, exported.ID, exported.Watch.Model(), renames); err != nil {
 		return err
 	}
 	if err := addOwners(ctx, w, exported.ID, exported.Owners); err != nil {
 		return err
 	}
-	return addLabels(ctx, w, exported.ID, exported.Labels)
+	return addLabels(ctx, w, exported.ID, exported.Labels, renames)
 }
 
 // addSettings locks a suite, and takes as much of an export's settings as model.Suite.WithImported allows.
@@ -61,7 +65,7 @@ func addSettings(ctx context.Context, w store.Writer, exported model.Suite, now 
 }
 
 // addWatch takes an export's alarms unless the suite has been evaluated here, and people's releases in any case.
-func addWatch(ctx context.Context, w store.Writer, suite string, exported model.Watch) error {
+func addWatch(ctx context.Context, w store.Writer, suite string, exported model.Watch, renames model.Renames) error {
 	watch, err := w.Watch(ctx, suite)
 	if err != nil {
 		return err
@@ -72,6 +76,7 @@ func addWatch(ctx context.Context, w store.Writer, suite string, exported model.
 	}
 	for test, at := range exported.Released {
 		watch.Release(test, at)
+		watch.Release(renames.PresentID(test), at)
 	}
 	return w.SaveWatch(ctx, suite, watch)
 }
@@ -89,7 +94,8 @@ func addOwners(ctx context.Context, w store.Writer, suite string, exported map[s
 }
 
 // addLabels takes an export's labels, which are by test, but not those that the audit log shows to have been removed.
-func addLabels(ctx context.Context, w store.Writer, suite string, exported map[string][]string) error {
+// They go to the ID that each test has here.
+func addLabels(ctx context.Context, w store.Writer, suite string, exported map[string][]string, renames model.Renames) error {
 	log, err := w.Events(ctx, suite, wholeLog)
 	if err != nil {
 		return err
@@ -98,11 +104,12 @@ func addLabels(ctx context.Context, w store.Writer, suite string, exported map[s
 	removed := map[testLabel]bool{}
 	for _, event := range slices.Backward(log.Items) { // oldest first, so that the latest event decides
 		if event.Action == "label.add" || event.Action == "label.remove" {
-			removed[testLabel{test: event.Subject, label: event.Detail}] = event.Action == "label.remove"
+			removed[testLabel{test: renames.PresentID(event.Subject), label: event.Detail}] = event.Action == "label.remove"
 		}
 	}
 
-	for test, labels := range exported {
+	for exportedID, labels := range exported {
+		test := renames.PresentID(exportedID)
 		for _, label := range labels {
 			if removed[testLabel{test: test, label: label}] {
 				continue

@@ -106,7 +106,7 @@ func (tx Tx) Deliver(ctx context.Context, channel string, notices []model.Notice
 	})
 }
 
-// Release tells automations that a person wants a test out of quarantine.
+// Release tells automations that a person wants a test out of quarantine, under its present ID too.
 // It does nothing for an empty ID, which is that of a rule for many tests.
 func (tx Tx) Release(ctx context.Context, test string) error {
 	if test == "" {
@@ -116,6 +116,12 @@ func (tx Tx) Release(ctx context.Context, test string) error {
 	if err != nil {
 		return err
 	}
+	renames, err := tx.DB.Renames(ctx, tx.Suite.ID)
+	if err != nil {
+		return err
+	}
+
 	watch.Release(test, tx.Now)
+	watch.Release(renames.PresentID(test), tx.Now)
 	return tx.DB.SaveWatch(ctx, tx.Suite.ID, watch)
 }

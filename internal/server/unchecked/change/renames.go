@@ -2,10 +2,20 @@ package change
 
 import (
 	"context"
+	"math"
 	"slices"
+	"strings"
+	"time"
 
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
+)
+
+// The audit log's entries on renames have the present ID as their subject, and the former ID in their detail.
+const (
+	actionRename   = "test.rename"
+	actionUnrename = "test.unrename"
+	formerIDPrefix = "from "
 )
 
 // A Rename says that the test with an ID became another.
@@ -14,8 +24,22 @@ type Rename struct {
 	Present model.Named
 }
 
-// Rename gives some tests the history, labels, notes and alarms of those that they used to be. No rule changes.
+// Rename joins some tests with those that they used to be, and logs that the caller decided so.
 func (tx Tx) Rename(ctx context.Context, some []Rename, reason string) error {
+	if err := tx.JoinTests(ctx, some); err != nil {
+		return err
+	}
+	for _, r := range some {
+		if err := tx.Log(ctx, actionRename, r.Present.ID, formerIDPrefix+r.OldID, reason); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// JoinTests gives some tests the history, labels, notes and alarms of those that they used to be. No rule changes.
+// It does not log the renames, since an import brings the entries of those that it makes.
+func (tx Tx) JoinTests(ctx context.Context, some []Rename) error {
 	renames, err := tx.DB.Renames(ctx, tx.Suite.ID)
 	if err != nil {
 		return err
@@ -36,9 +60,6 @@ func (tx Tx) Rename(ctx context.Context, some []Rename, reason string) error {
 		renames.Add(r.OldID, r.Present)
 		moveAlarms(&watch.Watch, r)
 		if err := tx.moveAnnotations(ctx, r, labels[r.OldID]); err != nil {
-			return err
-		}
-		if err := tx.Log(ctx, "test.rename", r.Present.ID, "from "+r.OldID, reason); err != nil {
 			return err
 		}
 	}
@@ -88,9 +109,36 @@ func (tx Tx) UndoRenames(ctx context.Context, formerIDs []string, reason string)
 			continue
 		}
 		delete(renames, id)
-		if err := tx.Log(ctx, "test.unrename", present.ID, "from "+id, reason); err != nil {
+		if err := tx.Log(ctx, actionUnrename, present.ID, formerIDPrefix+id, reason); err != nil {
 			return err
 		}
 	}
 	return tx.DB.SaveRenames(ctx, tx.Suite.ID, renames)
+}
+
+// A RenameDecision is the making or the undoing of a rename.
+type RenameDecision struct {
+	At     time.Time
+	Undone bool
+}
+
+// RenameDecisions returns, by former ID, the audit log's latest word on each rename.
+// It goes by time, since an import adds old entries to the end of the log.
+func (tx Tx) RenameDecisions(ctx context.Context) (map[string]RenameDecision, error) {
+	log, err := tx.DB.Events(ctx, tx.Suite.ID, model.Paging{Limit: math.MaxInt32})
+	if err != nil {
+		return nil, err
+	}
+
+	latest := map[string]RenameDecision{}
+	for _, event := range log.Items { // newest first, which settles a tie
+		if event.Action != actionRename && event.Action != actionUnrename {
+			continue
+		}
+		id := strings.TrimPrefix(event.Detail, formerIDPrefix)
+		if event.At.After(latest[id].At) {
+			latest[id] = RenameDecision{At: event.At, Undone: event.Action == actionUnrename}
+		}
+	}
+	return latest, nil
 }

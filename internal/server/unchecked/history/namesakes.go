@@ -7,8 +7,8 @@ import (
 	"sickbay/internal/server/store"
 )
 
-// RunWithBoth returns the key of a trusted run that has both of two tests, or "". It takes several pairs of IDs.
-func (x TestIndex) RunWithBoth(ctx context.Context, pairs [][2]string) (string, error) {
+// RunsWithBoth returns, for each of some pairs of IDs, the key of a trusted run that has both tests, or "".
+func (x TestIndex) RunsWithBoth(ctx context.Context, pairs [][2]string) ([]string, error) {
 	// The tests at 2i and 2i+1 are a pair.
 	var tests [][]int
 	for _, pair := range pairs {
@@ -20,20 +20,21 @@ func (x TestIndex) RunWithBoth(ctx context.Context, pairs [][2]string) (string, 
 		run  string
 		test int
 	}
+	runs := make([]string, len(pairs))
 	seen := map[testInRun]bool{}
 	for p, err := range x.reader.store.Parts(ctx, store.Query{Suite: x.suite.ID, Trusted: true, Headless: true}) {
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		for _, c := range wanted {
 			if !slices.ContainsFunc(p.Spans, func(span store.Span) bool { return span.From <= c.number && c.number < span.To }) {
 				continue
 			}
 			if partner := c.test ^ 1; seen[testInRun{run: p.Run, test: partner}] {
-				return p.Run, nil
+				runs[c.test/2] = p.Run
 			}
 			seen[testInRun{run: p.Run, test: c.test}] = true
 		}
 	}
-	return "", nil
+	return runs, nil
 }

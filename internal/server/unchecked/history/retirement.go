@@ -16,6 +16,7 @@ import (
 // in the 8 days before the trunk's latest whole run. So is a test that no kept run has at all.
 //
 // A result of any kind counts as running it, so a test that is skipped, cached or withheld stays live.
+// Runs are in the order of their first attempts, since a re-run tests no newer code.
 
 // A life is what the kept runs say of one test.
 type life struct {
@@ -100,7 +101,7 @@ func (r Reader) retirementHorizon(ctx context.Context, trunk store.Query) (time.
 			return time.Time{}, err
 		}
 		if isWhole(run) {
-			return run.Deciding[0].Time().Add(-trackrecord.LongestSilence), nil
+			return run.started().Add(-trackrecord.LongestSilence), nil
 		}
 		seen++
 		if seen == LookBack {
@@ -114,10 +115,11 @@ func (r Reader) retirementHorizon(ctx context.Context, trunk store.Query) (time.
 func (r Reader) searchRecentTrunk(ctx context.Context, search *lifeSearch, trunk store.Query, horizon time.Time) error {
 	trunk.Since = horizon
 	later := laterRuns{reader: r, suite: trunk.Suite, keys: map[trunkJob][]string{}, runs: map[runOfVariant]*Run{}}
-	for p, err := range r.store.Parts(ctx, trunk) {
+	for dated, err := range r.partsByFirstAttempt(ctx, trunk) {
 		if err != nil {
 			return err
 		}
+		p := dated.part
 		later.note(p)
 		if !search.each(p, func(*life) {}) {
 			continue
@@ -129,8 +131,8 @@ func (r Reader) searchRecentTrunk(ctx context.Context, search *lifeSearch, trunk
 		}
 		search.each(p, func(l *life) {
 			l.current = l.current || !outdated
-			if l.lastOnTrunk.IsZero() {
-				l.lastOnTrunk = p.Time()
+			if dated.runStarted.After(l.lastOnTrunk) {
+				l.lastOnTrunk = dated.runStarted
 			}
 		})
 		search.stopAt(func(l life) bool { return l.current })
