@@ -6,8 +6,7 @@ import (
 	"sickbay/internal/core/jsoncodec"
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/partfile"
-
-	"github.com/maypok86/otter/v2"
+	"sickbay/internal/server/store/lru"
 )
 
 // A store remembers what it has decoded, but reads the source from the database each time.
@@ -54,20 +53,19 @@ func newCaches() *caches {
 }
 
 // A lazyCache returns a cache that it builds on first use, since most commands open a store and use few of its caches.
-type lazyCache[V any] func() *otter.Cache[string, V]
+type lazyCache[V any] func() lru.Cache
 
 // newLazyCache returns a cache whose entries together weigh at most capacity.
 func newLazyCache[V any](capacity int, weight func(key string, value V) int) lazyCache[V] {
-	// An entry that outweighed the cache would never be kept, and it is the one that costs most to read again.
-	heaviest := capacity * 3 / 4
-	return sync.OnceValue(func() *otter.Cache[string, V] {
-		return otter.Must(&otter.Options[string, V]{
-			MaximumWeight: uint64(capacity),
-			Weigher: func(key string, value V) uint32 {
-				return uint32(min(max(weight(key, value), 1), heaviest))
-			},
-		})
+	return sync.OnceValue(func() lru.Cache {
+		return lru.New(capacity, func(key string, value any) int { return weight(key, value.(V)) })
 	})
+}
+
+func (c lazyCache[V]) get(key string) (V, bool) {
+	kept, _ := c().Get(key)
+	value, known := kept.(V)
+	return value, known
 }
 
 // A columnCache keeps the decoded values of one column, by the bytes that they came from.
@@ -87,7 +85,7 @@ func (c columnCache[T]) get(source []byte) (value T, _ error) {
 		return value, nil
 	}
 	key := string(source)
-	if value, known := c.bySource().GetIfPresent(key); known {
+	if value, known := c.bySource.get(key); known {
 		return value, nil
 	}
 
@@ -121,7 +119,7 @@ func newSuiteCache[T any]() suiteCache[T] {
 
 // get returns a suite's value, and reports whether that was decoded from the given source.
 func (c suiteCache[T]) get(suite, source string) (_ T, known bool) {
-	last, known := c.bySuite().GetIfPresent(suite)
+	last, known := c.bySuite.get(suite)
 	return last.value, known && last.source == source
 }
 

@@ -19,7 +19,7 @@ func TestAScanJustLargerThanACacheKeepsMostHits(t *testing.T) {
 			if value, err := cache.get([]byte(source)); err != nil || value != source {
 				t.Fatalf("%s gave %q, %v", source, value, err)
 			}
-			cache.bySource().CleanUp() // Eviction is otherwise left to another goroutine.
+			cache.bySource().Evict()
 		}
 	}
 
@@ -34,8 +34,8 @@ func TestAScanJustLargerThanACacheKeepsMostHits(t *testing.T) {
 func TestAnEntryHeavierThanItsCacheIsKept(t *testing.T) {
 	cache := newLazyCache(100, func(_ string, weight int) int { return weight })
 	cache().Set("large", 5000)
-	cache().CleanUp()
-	if _, kept := cache().GetIfPresent("large"); !kept {
+	cache().Evict()
+	if _, kept := cache.get("large"); !kept {
 		t.Error("it was evicted from a cache that held nothing else")
 	}
 }

@@ -7,8 +7,6 @@ import (
 
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/result"
-
-	"github.com/maypok86/otter/v2"
 )
 
 // A catalogCopy is a suite's catalog in memory. It only grows: one that the database no longer agrees with is replaced.
@@ -125,11 +123,10 @@ func newCatalogCache(capacity int) catalogCache {
 
 // of returns a suite's copy, which is empty if there was none.
 func (c catalogCache) of(suite string) *catalogCopy {
-	if cached, known := c.bySuite().GetIfPresent(suite); known {
+	if cached, known := c.bySuite.get(suite); known {
 		return cached
 	}
-	cached, _ := c.bySuite().SetIfAbsent(suite, newCatalogCopy())
-	return cached
+	return c.bySuite().SetIfAbsent(suite, newCatalogCopy()).(*catalogCopy)
 }
 
 // keep stores a copy that has grown, so that the cache weighs it again.
@@ -139,12 +136,7 @@ func (c catalogCache) keep(suite string, grown *catalogCopy) {
 
 // forget drops a suite's copy, unless another caller has replaced it already.
 func (c catalogCache) forget(suite string, stale *catalogCopy) {
-	c.bySuite().ComputeIfPresent(suite, func(cached *catalogCopy) (*catalogCopy, otter.ComputeOp) {
-		if cached == stale {
-			return nil, otter.InvalidateOp
-		}
-		return cached, otter.CancelOp
-	})
+	c.bySuite().DeleteIfSame(suite, stale)
 }
 
 // Catalog returns a suite's cases. It has those of every part that was read before the call.
