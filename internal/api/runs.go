@@ -83,7 +83,7 @@ type Run struct {
 	Parts    []partfile.Head `json:"parts" doc:"Those that decide"`
 	Replaced []partfile.Head `json:"replaced" doc:"Those that a re-run has replaced"`
 
-	BuildVerdict gate.Decision `json:"buildVerdict" enum:"pass,block" doc:"On all the runs of its key, as gate --run gives it. Until that has run, a test or job that was removed counts as missing"`
+	BuildVerdict gate.Decision `json:"buildVerdict" enum:"pass,block" doc:"On all the runs of its key. Until gate --run has judged it, a job that was removed counts as missing, and so does a test that no job saw to be deleted"`
 	BuildCounts  gate.Counts   `json:"buildCounts" doc:"Of all the runs of its key"`
 }
 
@@ -130,9 +130,8 @@ type EarlierBuildsIn struct {
 
 // EarlierBuildsFor describes the build that is to be compared.
 type EarlierBuildsFor struct {
-	Origin     result.Origin `json:"origin" doc:"That of its first part"`
-	Slots      []gate.Slot   `json:"slots,omitempty" doc:"Those that its parts fill"`
-	ReceivedBy time.Time     `json:"receivedBy,omitzero" doc:"Leaves out the results that reached the history later"`
+	Origin result.Origin `json:"origin" doc:"That of its first part, with the start of its last"`
+	Slots  []gate.Slot   `json:"slots,omitempty" doc:"Those that its parts fill"`
 }
 
 // BaselineIn is the input of GetBaseline.
@@ -143,9 +142,8 @@ type BaselineIn struct {
 
 // BaselineFor describes the run that is to be compared. With a step, it is only that step.
 type BaselineFor struct {
-	Origin     result.Origin `json:"origin" doc:"Runs that started after it are left out"`
-	Ancestors  []string      `json:"ancestors,omitempty" maxItems:"1000" doc:"The run's commit and those before it"`
-	ReceivedBy time.Time     `json:"receivedBy,omitzero" doc:"Leaves out the results that reached the history later"`
+	Origin    result.Origin `json:"origin" doc:"Runs that started after it are left out"`
+	Ancestors []string      `json:"ancestors,omitempty" maxItems:"1000" doc:"The run's commit and those before it"`
 }
 
 // A Baseline is the tests of the last complete, trusted run on a branch. It is empty if there is none.
@@ -164,6 +162,7 @@ type GateFacts struct {
 	Finished   []string        `json:"finished,omitempty" doc:"The IDs of the build's parts that had results when it was gated"`
 	Unfinished []string        `json:"unfinished,omitempty" doc:"The IDs of its other parts"`
 	Local      gate.LocalFacts `json:"local"`
+	Received   time.Time       `json:"received,omitzero" readOnly:"true" doc:"When the history was told. Results that came later do not bear on the build"`
 }
 
 // GateFactsOf returns the API's form of a model.GateFacts.

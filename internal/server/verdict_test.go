@@ -183,6 +183,11 @@ func (b *browser) agreesWith(key string, started time.Time, want gate.Verdict, a
 	listed := must(b.site, api.ListRuns, api.ListRunsIn{InSuite: shop}).Items
 	list := b.open("/suites/shop/runs")
 
+	// A variant that the gate left out still blocks the stored build.
+	if !allVariantsCount && slices.ContainsFunc(runs, func(run api.Run) bool { return run.Verdict != gate.Pass }) {
+		want.Decision = gate.Block
+	}
+
 	var sum gate.Counts
 	worst := gate.Pass
 	for _, run := range runs {

@@ -8,7 +8,7 @@ import (
 
 // Version numbers the rules by which builds are judged. A history stores it with each verdict, and judges again
 // where it differs. Raise it with any change that could give the same parts and facts another decision, gap or count.
-const Version = 1
+const Version = 2
 
 // A BuildVerdict is the verdict on a build, which is all the runs of one CI run.
 type BuildVerdict struct {
@@ -41,12 +41,11 @@ func JudgeBuild(parts []*RecordedPart, facts Facts) BuildVerdict {
 	var build BuildVerdict
 	build.Runs = sortIntoRuns(parts)
 
-	before := cutoffOf(parts)
 	var counted []*RunVerdict
 	for i := range build.Runs {
 		run := &build.Runs[i]
 		run.judge(build.Runs)
-		needed := run.requireBaselineTests(before, facts)
+		needed := run.requireBaselineTests(facts)
 		build.Needs.Baselines = append(build.Needs.Baselines, needed...)
 		if facts.Local.countsVariant(run.Variant()) {
 			counted = append(counted, run)

@@ -72,7 +72,7 @@ func (b EarlierBuild) isWhole() bool { return !b.Partial }
 
 // An EarlierBuildsQuestion asks the history for the builds that one suite's parts are held against.
 type EarlierBuildsQuestion struct {
-	// Origin is that of the suite's first part, and Slots are those that its parts fill.
+	// Origin is that of the suite's first part, with the start of its last. Slots are those that its parts fill.
 	Origin result.Origin
 	Slots  []Slot
 	// ReceivedBy, unless it is zero, leaves out the results that reached the history later.
@@ -87,11 +87,10 @@ func EarlierBuildsQuestions(parts []*RecordedPart, facts Facts) []EarlierBuildsQ
 
 	var questions []EarlierBuildsQuestion
 	for _, ofSuite := range heldAgainstEarlierBuilds(parts, facts) {
-		before := cutoffOf(ofSuite)
 		questions = append(questions, EarlierBuildsQuestion{
-			Origin:     before.first,
+			Origin:     jointOrigin(ofSuite),
 			Slots:      Slots(ofSuite),
-			ReceivedBy: before.received,
+			ReceivedBy: facts.ReceivedBy,
 		})
 	}
 	return questions
@@ -194,7 +193,7 @@ func judgeJobResults(jobs *string) Verdict {
 // The earlier builds are newest first.
 func (v *Verdict) requireAsBefore(parts []*RecordedPart, earlier []EarlierBuild) {
 	filled := Slots(parts)
-	binding, superseded := splitAtLastChange(sinceDefinition(earlier, cutoffOf(parts).first.Definition))
+	binding, superseded := splitAtLastChange(sinceDefinition(earlier, jointOrigin(parts).Definition))
 
 	var lacking []Slot
 	for _, build := range binding {

@@ -17,6 +17,12 @@ type Facts struct {
 
 	// NoHistory means that there is no history to ask, so that a build is compared with nothing.
 	NoHistory bool
+	// ReceivedBy, unless it is zero, leaves out of the comparison the results that reached the history later.
+	// A history sets it, so that its verdicts last. A gate does not, since it must see all that there is.
+	ReceivedBy time.Time
+	// Ungated means that the verdict is a history's own, on a build of which no gate has told it anything.
+	Ungated bool
+
 	// Baselines holds the tests that runs are expected to have. An empty list says that the history knows of none.
 	Baselines map[BaselineKey][]Expected
 	// EarlierBuilds holds, by suite, the last trusted builds of the workflow, newest first.
@@ -119,24 +125,23 @@ func (n Needs) Any() bool {
 	return len(n.Baselines) > 0 || n.LabelsOf != nil
 }
 
-// A cutoff says which of a history's runs came before a build. Only those bear on its verdict,
-// which is therefore the same whenever it is made.
-type cutoff struct {
-	// first is the origin of the build's first job. A run that started later is left out.
-	first result.Origin
-	// received is when the history got the build's last part, or zero if it has none. Results that came later are left out.
-	received time.Time
+// trustedIfAny returns the trusted ones of some parts, or all if none is.
+// Anyone who can upload can add a part to a build, and that must not change what a trusted build is compared with.
+func trustedIfAny(parts []*RecordedPart) []*RecordedPart {
+	trusted := slices.DeleteFunc(slices.Clone(parts), func(part *RecordedPart) bool { return !part.Trusted })
+	if len(trusted) == 0 {
+		return parts
+	}
+	return trusted
 }
 
-func cutoffOf(parts []*RecordedPart) cutoff {
-	var c cutoff
-	for i, part := range parts {
-		if i == 0 || part.Origin.Started.Before(c.first.Started) {
-			c.first = part.Origin
-		}
-		if part.Received.After(c.received) {
-			c.received = part.Received
-		}
-	}
-	return c
+// jointOrigin returns the origin that stands for some parts in a question to the history: that of the first, with the
+// start of the last. Runs that started after that are left out, so an early part or a slow clock hides none.
+func jointOrigin(parts []*RecordedPart) result.Origin {
+	parts = trustedIfAny(parts)
+	byStart := func(a, b *RecordedPart) int { return a.Origin.Started.Compare(b.Origin.Started) }
+
+	origin := slices.MinFunc(parts, byStart).Origin
+	origin.Started = slices.MaxFunc(parts, byStart).Origin.Started
+	return origin
 }

@@ -7,7 +7,13 @@ func JudgeJob(job *RecordedPart, facts Facts) (Verdict, Needs) {
 	// A shard lacks tests by design. The verdict on its build checks the whole.
 	var needs Needs
 	if v.OnReportsAlone() && job.Origin.Shard.Count == 0 {
-		needs.Baselines = v.requireTestsOf([]BaselineQuestion{{Origin: job.Origin}}, facts)
+		question := BaselineQuestion{Origin: job.Origin}
+		needs.Baselines = v.requireTestsOf([]BaselineQuestion{question}, facts)
+
+		// The job's part keeps what its checkout has accounted for, since the history cannot see that.
+		if len(v.Missing) == 0 {
+			v.Absences = absencesOf(facts.Baselines[question.Key()], v.Results)
+		}
 	}
 
 	v.requireNothingLost(nil, facts.Local)

@@ -29,7 +29,7 @@ type BaselineKey struct {
 
 // A BaselineQuestion asks the history which tests a run is expected to have.
 type BaselineQuestion struct {
-	// Origin is the run's, with the time at which its build started. If it has a step, the question is only about that step.
+	// Origin is the run's, with the start of its last part. If it has a step, the question is only about that step.
 	Origin result.Origin
 	// ReceivedBy, unless it is zero, leaves out the results that reached the history later.
 	ReceivedBy time.Time
@@ -63,31 +63,49 @@ func keyOf(t result.Test, project string) testKey { return testKey{id: t.ID(), p
 func (e *Expected) key() testKey { return keyOf(e.Test(), e.Project) }
 
 // requireBaselineTests holds a run that passes on reports alone against its baseline. It returns the questions that are open.
-func (r *RunVerdict) requireBaselineTests(before cutoff, facts Facts) []BaselineQuestion {
+func (r *RunVerdict) requireBaselineTests(facts Facts) []BaselineQuestion {
 	if !r.OnReportsAlone() {
 		return nil
 	}
 
+	// A history has no checkout, and would take a test that such a job knew to be deleted for a missing one.
+	if facts.Ungated && allOmitAbsences(r.Deciding) {
+		return nil
+	}
+
+	for _, part := range trustedIfAny(r.Deciding) {
+		r.Absences = append(r.Absences, part.Absences...)
+	}
+
 	var questions []BaselineQuestion
 	for _, origin := range originsToCompare(r.Deciding) {
-		origin.Started = before.first.Started
-		questions = append(questions, BaselineQuestion{Origin: origin, ReceivedBy: before.received})
+		origin.Started = jointOrigin(r.Deciding).Started
+		questions = append(questions, BaselineQuestion{Origin: origin, ReceivedBy: facts.ReceivedBy})
 	}
 	return r.requireTestsOf(questions, facts)
+}
+
+func allOmitAbsences(parts []*RecordedPart) bool {
+	for _, part := range parts {
+		if !part.OmitsAbsences {
+			return false
+		}
+	}
+	return true
 }
 
 // originsToCompare returns what to hold a run against: the whole of its suite, or where that has a subset in it, each step.
 func originsToCompare(run []*RecordedPart) []result.Origin {
 	hasSubset := slices.ContainsFunc(run, func(part *RecordedPart) bool { return part.Origin.Subset })
 	if len(run) > 1 && !hasSubset {
-		whole := run[0].Origin
+		whole := jointOrigin(run)
 		whole.Step = ""
 		return []result.Origin{whole}
 	}
 
 	var origins []result.Origin
 	for _, ofStep := range groupInOrder(run, stepOf) {
-		origins = append(origins, ofStep[0].Origin)
+		origins = append(origins, jointOrigin(ofStep))
 	}
 	return origins
 }
@@ -145,7 +163,11 @@ func (v *Verdict) compareWithBaseline(question BaselineQuestion, baseline []Expe
 		return
 	}
 
+	// The word of the run's own jobs holds for a test that no gate has looked up.
 	notes := map[testKey]SourceNote{}
+	for _, absence := range v.Absences {
+		notes[testKey{id: absence.TestID, project: absence.Project}] = SourceNote{Gone: true}
+	}
 	for _, note := range checkout {
 		if note.Baseline == question.Key() {
 			notes[testKey{id: note.TestID, project: note.Project}] = note
@@ -153,6 +175,15 @@ func (v *Verdict) compareWithBaseline(question BaselineQuestion, baseline []Expe
 	}
 	v.Missing = c.missing(notes)
 	v.blockOnMissing(v.Missing)
+}
+
+// absencesOf returns the tests of a baseline that a run has not executed, as a part keeps them.
+func absencesOf(baseline []Expected, ran []*result.Result) []result.Absence {
+	var absences []result.Absence
+	for _, absentee := range Absentees(baseline, ran) {
+		absences = append(absences, result.Absence{TestID: absentee.Test().ID(), Project: absentee.Project})
+	}
+	return absences
 }
 
 // blockOnMissing adds as a reason the tests, if any, that an earlier run had and this one lacks.

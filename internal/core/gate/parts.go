@@ -22,6 +22,8 @@ type RecordedPart struct {
 	Received time.Time
 	// Unfinished marks a job that started and has delivered no results.
 	Unfinished bool
+	// OmitsAbsences marks a part whose job could check for missing tests, in a format that has no place for Absences.
+	OmitsAbsences bool
 
 	// OmittedPasses counts tests that passed, and that a reader has left out of Results to save time.
 	//

@@ -35,6 +35,7 @@ func New(id string, recorded *gate.RecordedPart) *Part {
 		Errors:         slices.Clone(recorded.Errors),
 		Empty:          recorded.Empty,
 		Missing:        recorded.Missing,
+		Absences:       recorded.Absences,
 		Executions:     newExecutions(recorded.Part, positions),
 		Rules:          newRulesInForce(recorded.Snapshot, recorded.Results),
 		Results:        make([]Result, len(recorded.Results)),
@@ -87,7 +88,9 @@ func (p *Part) Evidence() *gate.RecordedPart {
 		MayBeEmpty:  p.MayBeEmpty,
 		Believed:    p.Believed,
 		Missing:     p.Missing,
+		Absences:    p.Absences,
 	}
+	recorded.OmitsAbsences = p.Version == 1 && p.Origin.Shard.Count == 0 // One shard is not checked by itself.
 	recorded.Executions = readExecutions(p.Executions, recorded.Part)
 	for _, ordering := range p.Orderings {
 		recorded.Orderings = append(recorded.Orderings, ordering.read(results))

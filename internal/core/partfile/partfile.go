@@ -41,6 +41,8 @@ type Part struct {
 	Empty          []string       `json:"emptyReports,omitempty"`
 	Missing        []string       `json:"missing,omitempty"`
 
+	Absences []result.Absence `json:"absences,omitempty" doc:"The tests of its baseline that the job lacked for a reason that it could see"`
+
 	Executions []Execution `json:"executions,omitempty" doc:"Each start of a runner. A part that lists none is one execution"`
 
 	Refutes []string `json:"refutes,omitempty" doc:"The triages whose tests flaked here, on a commit that has their fix"`

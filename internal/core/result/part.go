@@ -34,6 +34,8 @@ type Part struct {
 	Believed bool
 	// Missing names the tests that history says the job should have had, and it lacks.
 	Missing []string
+	// Absences are the other tests that it lacks, for a reason that the job could see, such as their deletion.
+	Absences []Absence
 }
 
 // A Lane is the share of a suite that a job runs.
@@ -98,4 +100,10 @@ func Mass(failed, ran int) bool {
 		return false
 	}
 	return failed > many || failed*100 > ran*percent
+}
+
+// An Absence names a test that an earlier run had, and that a job rightly did not run.
+type Absence struct {
+	TestID  string `json:"testId"`
+	Project string `json:"project,omitempty"`
 }

@@ -32,7 +32,7 @@ func (c Connection) askEarlierBuilds(ctx context.Context, question gate.EarlierB
 
 	in := api.EarlierBuildsIn{
 		InSuite: api.InSuite{Suite: question.Origin.Suite},
-		Body:    api.EarlierBuildsFor{Origin: question.Origin, Slots: question.Slots, ReceivedBy: question.ReceivedBy},
+		Body:    api.EarlierBuildsFor{Origin: question.Origin, Slots: question.Slots},
 	}
 	return callWithRetries(ctx, c, api.GetEarlierBuilds, in)
 }
@@ -87,7 +87,7 @@ func (c Connection) askBaseline(
 
 	in := api.BaselineIn{
 		InSuite: api.InSuite{Suite: question.Origin.Suite},
-		Body:    api.BaselineFor{Origin: question.Origin, Ancestors: ancestors, ReceivedBy: question.ReceivedBy},
+		Body:    api.BaselineFor{Origin: question.Origin, Ancestors: ancestors},
 	}
 	baseline, err := client.Call(ctx, c.Client, api.GetBaseline, in)
 	return baseline.Tests, err

@@ -56,6 +56,7 @@ func (s Service) SetGateFacts(ctx context.Context, in api.GateFactsIn) (api.Buil
 		return api.BuildSummary{}, err
 	}
 	facts.Local = facts.Local.Rewrite(redact.Text)
+	facts.Received = s.now().UTC()
 
 	// The old verdict goes even if the facts are the same, since retention may have changed what the gate compared with.
 	err := s.store.Write(ctx, func(w store.Writer) error {

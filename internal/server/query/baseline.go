@@ -21,7 +21,7 @@ func (s Service) Baseline(ctx context.Context, in api.BaselineIn) (api.Baseline,
 		return api.Baseline{}, err
 	}
 
-	question := gate.BaselineQuestion{Origin: in.Body.Origin, ReceivedBy: in.Body.ReceivedBy}
+	question := gate.BaselineQuestion{Origin: in.Body.Origin}
 	tests, err := s.history.Past(in.Suite).Baseline(ctx, question, in.Body.Ancestors)
 	return api.Baseline{Tests: tests}, err
 }
@@ -32,7 +32,7 @@ func (s Service) EarlierBuilds(ctx context.Context, in api.EarlierBuildsIn) ([]g
 		return nil, err
 	}
 
-	question := gate.EarlierBuildsQuestion{Origin: in.Body.Origin, Slots: in.Body.Slots, ReceivedBy: in.Body.ReceivedBy}
+	question := gate.EarlierBuildsQuestion{Origin: in.Body.Origin, Slots: in.Body.Slots}
 	return s.history.Past(in.Suite).EarlierBuilds(ctx, question)
 }
 

@@ -16,7 +16,7 @@ import (
 )
 
 // A verdict is stored with its basis: a digest of the judge's version, the heads of the build's parts, and the gate's facts.
-// Each read works the basis out afresh, and returns no verdict that has another. So no writer of parts has to
+// Each read works the basis out afresh, and returns no verdict that has another. So no upload has to
 // know of verdicts, and no crash, race or older server can leave a stale one to be read.
 
 // A Build is all the parts of one key, as far as their heads go.
@@ -207,6 +207,13 @@ func (w Writer) ForgetVerdict(ctx context.Context, suite, key string) error {
 		return err
 	}
 	_, err := w.exec(ctx, "DELETE FROM verdicts WHERE suite = $1 AND run = $2", suite, key)
+	return err
+}
+
+// ForgetVerdictsOf deletes the verdicts on all of a suite's builds, and keeps their gates' facts.
+// A basis says nothing of earlier builds, so this is for a writer that adds to the past.
+func (w Writer) ForgetVerdictsOf(ctx context.Context, suite string) error {
+	_, err := w.exec(ctx, "DELETE FROM verdicts WHERE suite = $1", suite)
 	return err
 }
 

@@ -170,7 +170,7 @@ func addPart(ctx context.Context, w store.Writer, line importedLine, counts *api
 	}
 	counts.Add(head, added)
 	if added {
-		return nil
+		return w.ForgetVerdictsOf(ctx, head.Origin.Suite)
 	}
 	return checkRepeat(ctx, w, head)
 }

@@ -93,12 +93,12 @@ func (r Reader) judgeStored(ctx context.Context, past *Past, build *store.Build)
 	if err != nil {
 		return nil, err
 	}
-	local, err := localFacts(build, parts)
+	facts, err := storedFacts(build, parts)
 	if err != nil {
 		return nil, err
 	}
 
-	judgement, err := r.judge(ctx, past, parts, local, nil)
+	judgement, err := r.judge(ctx, past, parts, facts, nil)
 	if store.IsPruned(err) {
 		return nil, nil
 	}
@@ -109,13 +109,13 @@ func (r Reader) judgeStored(ctx context.Context, past *Past, build *store.Build)
 	return parts, nil
 }
 
-// localFacts returns what a build's gate told the history, unless a later part has voided that.
-func localFacts(build *store.Build, parts []*store.Part) (gate.LocalFacts, error) {
+// storedFacts returns the facts that the history has on a build, but for those on earlier builds.
+func storedFacts(build *store.Build, parts []*store.Part) (gate.Facts, error) {
 	told, err := build.GateFacts()
-	if err != nil || !told.HoldFor(headEvidence(parts)) {
-		return gate.LocalFacts{}, err
+	if err != nil {
+		return gate.Facts{}, err
 	}
-	return told.Local, nil
+	return told.FactsFor(headEvidence(parts)), nil
 }
 
 // save stores some verdicts if it can. A database that is read-only or busy costs the next reader time, and nothing else.
@@ -159,27 +159,24 @@ func (r Reader) Explain(ctx context.Context, suite, key, variant string, given *
 		return Judgement{}, err
 	}
 
-	var local gate.LocalFacts
+	var facts gate.Facts
 	if given != nil {
-		local = *given
+		facts.Local = *given
 	} else if len(stored) > 0 {
-		local, err = localFacts(stored[0], parts)
+		facts, err = storedFacts(stored[0], parts)
 		if err != nil {
 			return Judgement{}, err
 		}
 	}
-	return r.judge(ctx, r.Past(suite), parts, local, []string{variant})
+	return r.judge(ctx, r.Past(suite), parts, facts, []string{variant})
 }
 
 // judge returns the verdict on the parts of a build. It reads all the results of some variants, and of any that need it.
 func (r Reader) judge(
-	ctx context.Context, past *Past, parts []*store.Part, local gate.LocalFacts, whole []string,
+	ctx context.Context, past *Past, parts []*store.Part, facts gate.Facts, whole []string,
 ) (Judgement, error) {
-	facts := gate.Facts{
-		Local:         local,
-		Baselines:     map[gate.BaselineKey][]gate.Expected{},
-		EarlierBuilds: map[string][]gate.EarlierBuild{},
-	}
+	facts.Baselines = map[gate.BaselineKey][]gate.Expected{}
+	facts.EarlierBuilds = map[string][]gate.EarlierBuild{}
 	for _, question := range gate.EarlierBuildsQuestions(headEvidence(parts), facts) {
 		earlier, err := past.EarlierBuilds(ctx, question)
 		if err != nil {
@@ -200,7 +197,7 @@ func (r Reader) judge(
 	needMore := false
 	for _, question := range verdict.Needs.Baselines {
 		variant := question.Origin.Variant
-		baseline, err := past.baselineFor(ctx, question, local.Ancestors)
+		baseline, err := past.baselineFor(ctx, question, facts.Local.Ancestors)
 		if err != nil {
 			return Judgement{}, err
 		}
