@@ -16,13 +16,13 @@ import (
 
 // What can be known of a result, from the cheapest to read to the dearest.
 const (
-	ofTest filter.Known = 1 << iota
+	ofTest filter.FactSet = 1 << iota
 	ofRun
 	ofState
 	ofDuration
 	ofDetail
 
-	allFacts = ^filter.Known(0)
+	allFacts = ^filter.FactSet(0)
 )
 
 // A subject is a result, as far as it has been read.
@@ -119,15 +119,15 @@ func runFields() []field {
 	}
 }
 
-func textField(name string, needs filter.Known, get func(*subject) string) field {
+func textField(name string, needs filter.FactSet, get func(*subject) string) field {
 	return field{Name: name, Needs: needs, Text: get}
 }
 
-func listField(name string, needs filter.Known, get func(*subject) []string) field {
+func listField(name string, needs filter.FactSet, get func(*subject) []string) field {
 	return field{Name: name, Needs: needs, List: get}
 }
 
-func flagField(name string, needs filter.Known, get func(*subject) bool) field {
+func flagField(name string, needs filter.FactSet, get func(*subject) bool) field {
 	flag := textField(name, needs, func(s *subject) string { return strconv.FormatBool(get(s)) })
 	flag.Words = map[string]string{"true": "true", "false": "false"}
 	return flag

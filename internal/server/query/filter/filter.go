@@ -7,8 +7,8 @@ package filter
 
 import "slices"
 
-// Known is a set of bits, whose meanings the caller chooses.
-type Known uint
+// A FactSet says what is known of a subject. It is a set of bits, whose meanings the caller chooses.
+type FactSet uint
 
 // A Truth is an answer from the facts that are known.
 type Truth uint8
@@ -23,7 +23,7 @@ const (
 // A Field is something of a T that a filter can name. It has one of Text, List and Number.
 type Field[T any] struct {
 	Name  string
-	Needs Known
+	Needs FactSet
 
 	Text func(T) string
 	// A condition on a List holds if it does for any item.
@@ -39,16 +39,16 @@ type Field[T any] struct {
 }
 
 // A Filter tries a subject.
-type Filter[T any] func(subject T, known Known) Truth
+type Filter[T any] func(subject T, known FactSet) Truth
 
 // not turns Yes into No and No into Yes. Maybe stays.
 func not[T any](f Filter[T]) Filter[T] {
-	return func(subject T, known Known) Truth { return Yes - f(subject, known) }
+	return func(subject T, known FactSet) Truth { return Yes - f(subject, known) }
 }
 
 // all joins filters with "and". With none, it admits everything.
 func all[T any](filters []Filter[T]) Filter[T] {
-	return func(subject T, known Known) Truth {
+	return func(subject T, known FactSet) Truth {
 		answer := Yes
 		for _, f := range filters {
 			answer = min(answer, f(subject, known))
@@ -70,7 +70,7 @@ func either[T any](filters []Filter[T]) Filter[T] {
 
 // condition returns a filter that answers Maybe until the facts that the field needs are known.
 func (f Field[T]) condition(holds func(T) bool) Filter[T] {
-	return func(subject T, known Known) Truth {
+	return func(subject T, known FactSet) Truth {
 		switch {
 		case f.Needs&^known != 0:
 			return Maybe

@@ -73,7 +73,7 @@ func FuzzFilter(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		admits, err := filter.Parse(text, fields)
-		for known := filter.Known(0); known < 3 && err == nil; known++ {
+		for known := filter.FactSet(0); known < 3 && err == nil; known++ {
 			if early := admits(5, known); early != filter.Maybe && early != admits(5, 3) {
 				t.Errorf("facts %d gave %d, and all gave %d", known, early, admits(5, 3))
 			}
