@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"sickbay/internal/api"
+	"sickbay/internal/server/services"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -27,7 +28,18 @@ type response[Out any] struct{ Body Out }
 // handle adds the route of an operation that answers with JSON.
 func handle[In, Out any](routes *router, op api.Op[In, Out], call useCase[In, Out]) {
 	addRoute(routes, describe(routes, op), func(ctx context.Context, in *In) (*response[Out], error) {
-		out, err := call(ctx, *in)
+		var out Out
+		answer := func(ctx context.Context) (err error) {
+			out, err = call(ctx, *in)
+			return err
+		}
+
+		var err error
+		if op.Method == http.MethodGet || repeatable[op.ID] {
+			err = services.UntilConsistent(ctx, answer)
+		} else {
+			err = answer(ctx)
+		}
 		if err != nil {
 			return nil, routes.problem(ctx, err)
 		}
@@ -133,4 +145,16 @@ func eachShown[In, Model, Out any](list useCase[In, api.Page[Model]], show func(
 	return shown(list, func(page api.Page[Model]) api.Page[Out] {
 		return api.Page[Out]{Items: api.Each(page.Items, show), Next: page.Next}
 	})
+}
+
+// repeatable has the operations that, like a GET, do no harm if they are made twice.
+// They start again if retention renumbers a suite's tests under them, so that their callers never hear of it.
+var repeatable = map[string]bool{
+	api.Backtest.ID:         true,
+	api.Evaluate.ID:         true,
+	api.GetBaseline.ID:      true,
+	api.GetEarlierBuilds.ID: true,
+	api.GetTrackRecords.ID:  true,
+	api.MakePlan.ID:         true,
+	api.PreviewRule.ID:      true,
 }

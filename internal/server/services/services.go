@@ -2,6 +2,7 @@
 package services
 
 import (
+	"context"
 	"time"
 
 	"sickbay/internal/server/access"
@@ -48,4 +49,10 @@ func New(db *store.Store, now func() time.Time) Services {
 		VendorState: vendorstate.New(db, now),
 		Now:         now,
 	}
+}
+
+// UntilConsistent does some work, and starts it again if a suite's tests are renumbered under it.
+// The work must be safe to repeat.
+func UntilConsistent(ctx context.Context, work func(context.Context) error) error {
+	return store.UntilConsistent(ctx, work)
 }

@@ -287,6 +287,13 @@ func mustRetry(t *testing.T, err error) bool {
 	return err != nil
 }
 
+func uploadUntilStored(t *testing.T, db *store.Store, part *partfile.Part) {
+	t.Helper()
+	for again := true; again; {
+		again = mustRetry(t, upload(t.Context(), db, part))
+	}
+}
+
 func TestFreeingWhileServersUploadAndRead(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, database storetest.Database) {
 		const uploaders, uploadsEach, keptDay = 3, 30, 10
@@ -300,9 +307,7 @@ func TestFreeingWhileServersUploadAndRead(t *testing.T) {
 				for i := range uploadsEach {
 					// Every other run has expired as it comes, so there is always something to free.
 					part := selfCheckingPart(fmt.Sprint(u, "-", i), keptDay*(i%2), "login", fmt.Sprint("seed ", u, "-", i))
-					for again := true; again; {
-						again = mustRetry(t, upload(ctx, servers[u%2], part))
-					}
+					uploadUntilStored(t, servers[u%2], part)
 				}
 			})
 		}

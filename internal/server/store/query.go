@@ -72,7 +72,8 @@ func (q Query) columns() string {
 	if q.MarkOpeners {
 		opensRun = isOpener
 	}
-	return "started_at, seq, run, variant, attempt, " + opensRun + ", outcomes, " + failures + ", " + head + ", " + lastStampColumn
+	return "started_at, seq, run, variant, attempt, " + opensRun + ", outcomes, " + failures + ", " +
+		head + ", " + lastStampColumn
 }
 
 // conditions returns all of the query's but the one on its end.

@@ -28,47 +28,65 @@ type datedPart struct {
 func (r Reader) partsByFirstAttempt(ctx context.Context, query store.Query) iter.Seq2[datedPart, error] {
 	query.MarkOpeners = true
 	return func(yield func(datedPart, error) bool) {
-		// A part waits until the search reaches the first part of its run.
-		waiting := map[runOfVariant][]*store.Part{}
-		var met []runOfVariant
-		yieldRun := func(run runOfVariant, started time.Time) bool {
-			for _, p := range waiting[run] {
-				if !yield(datedPart{part: p, runStarted: started}, nil) {
-					return false
-				}
-			}
-			delete(waiting, run)
-			return true
-		}
-
+		queue := runQueue{waiting: map[runOfVariant][]*store.Part{}, yield: yield}
 		for p, err := range r.store.Parts(ctx, query) {
 			if err != nil {
 				yield(datedPart{}, err)
 				return
 			}
-			run := runOfVariant{key: p.Run, variant: p.Variant}
-			if len(waiting[run]) == 0 {
-				met = append(met, run)
-			}
-			waiting[run] = append(waiting[run], p)
-			if p.OpensRun && !yieldRun(run, p.Time()) {
+			run := queue.add(p)
+			if p.OpensRun && !queue.release(run, p.Time()) {
 				return
 			}
 		}
-
-		// The runs that are left started with a part that the query does not pick, such as an older one.
-		for _, run := range met {
-			if len(waiting[run]) == 0 {
-				continue
-			}
-			parts, err := r.partsOf(ctx, query.Suite, run.key, &run.variant)
-			if err != nil {
-				yield(datedPart{}, err)
-				return
-			}
-			if len(parts) > 0 && !yieldRun(run, parts[0].Time()) {
-				return
-			}
+		if err := r.releaseRest(ctx, query.Suite, &queue); err != nil {
+			yield(datedPart{}, err)
 		}
 	}
+}
+
+// A runQueue holds parts back until the search reaches the first part of their run.
+type runQueue struct {
+	waiting map[runOfVariant][]*store.Part
+	// met has the runs in the order in which the search met them.
+	met   []runOfVariant
+	yield func(datedPart, error) bool
+}
+
+// add holds a part back, and returns its run.
+func (q *runQueue) add(p *store.Part) runOfVariant {
+	run := runOfVariant{key: p.Run, variant: p.Variant}
+	if len(q.waiting[run]) == 0 {
+		q.met = append(q.met, run)
+	}
+	q.waiting[run] = append(q.waiting[run], p)
+	return run
+}
+
+// release yields the parts of a run, and reports whether the reader wants more.
+func (q *runQueue) release(run runOfVariant, started time.Time) bool {
+	for _, p := range q.waiting[run] {
+		if !q.yield(datedPart{part: p, runStarted: started}, nil) {
+			return false
+		}
+	}
+	delete(q.waiting, run)
+	return true
+}
+
+// releaseRest releases the runs that started with a part which the search did not pick, such as an older one.
+func (r Reader) releaseRest(ctx context.Context, suite string, queue *runQueue) error {
+	for _, run := range queue.met {
+		if len(queue.waiting[run]) == 0 {
+			continue
+		}
+		parts, err := r.partsOf(ctx, suite, run.key, &run.variant)
+		if err != nil {
+			return err
+		}
+		if len(parts) > 0 && !queue.release(run, parts[0].Time()) {
+			return nil
+		}
+	}
+	return nil
 }
