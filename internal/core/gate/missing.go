@@ -179,6 +179,11 @@ func (v *Verdict) compareWithBaseline(question BaselineQuestion, baseline []Expe
 
 // absencesOf returns the tests of a baseline that a run has not executed, as a part keeps them.
 func absencesOf(baseline []Expected, ran []*result.Result) []result.Absence {
+	// A comparison hashes every test that ran, which would be a third of all the time that a large report takes.
+	if len(baseline) == 0 {
+		return nil
+	}
+
 	var absences []result.Absence
 	for _, absentee := range Absentees(baseline, ran) {
 		absences = append(absences, result.Absence{TestID: absentee.Test().ID(), Project: absentee.Project})
