@@ -91,19 +91,13 @@ func withoutCopies(parts []*RecordedPart) []*RecordedPart {
 
 // withConsent lets the parts that have only reports excuse failures on them. It leaves the given parts as they are.
 func withConsent(parts []*RecordedPart) []*RecordedPart {
-	consent := func(proof *result.Proof) {
-		if *proof == result.Unconsented {
-			*proof = result.ReportsAlone
-		}
-	}
-
 	var consented []*RecordedPart
 	for _, given := range parts {
 		part := *given
 		part.Executions = slices.Clone(part.Executions)
-		consent(&part.Proof)
-		for i := range part.Executions {
-			consent(&part.Executions[i].Proof)
+		part.Proof = part.Proof.WithConsent()
+		for i, execution := range part.Executions {
+			part.Executions[i].Proof = execution.Proof.WithConsent()
 		}
 		consented = append(consented, &part)
 	}

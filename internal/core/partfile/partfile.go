@@ -125,17 +125,11 @@ type RulesInForce struct {
 // Consent lets those of some parts, and of their executions, that have only reports excuse failures on them.
 func Consent(parts []*Part) {
 	for _, p := range parts {
-		consent(&p.Proof)
+		p.Proof = p.Proof.WithConsent()
 		for _, execution := range p.Executions {
 			if execution.Proof != nil {
-				consent(execution.Proof)
+				*execution.Proof = execution.Proof.WithConsent()
 			}
 		}
-	}
-}
-
-func consent(proof *result.Proof) {
-	if *proof == result.Unconsented {
-		*proof = result.ReportsAlone
 	}
 }

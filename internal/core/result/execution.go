@@ -108,3 +108,11 @@ func (p Proof) Excuses() bool { return p != NoProof && p != Unconsented }
 
 // OnlyReports reports whether there is nothing but reports to go by, with consent or without.
 func (p Proof) OnlyReports() bool { return p == Unconsented || p == ReportsAlone }
+
+// WithConsent returns what the proof becomes once the user agrees to go by reports alone.
+func (p Proof) WithConsent() Proof {
+	if p == Unconsented {
+		return ReportsAlone
+	}
+	return p
+}
