@@ -26,6 +26,9 @@ type Op[In, Out any] struct {
 	ID, Method, Path, Summary string
 	// Bulk marks an operation whose body may be large and compressed.
 	Bulk bool
+	// Repeatable marks an operation that, like a GET, does no harm if it is made twice.
+	// The server starts it again if retention renumbers a suite's tests under it, so that its caller never hears of that.
+	Repeatable bool
 }
 
 // op declares an operation. Its route is a method and a path below Prefix, with a space between them.
@@ -36,6 +39,11 @@ func op[In, Out any](id, route, summary string) Op[In, Out] {
 
 func bulk[In, Out any](o Op[In, Out]) Op[In, Out] {
 	o.Bulk = true
+	return o
+}
+
+func repeatable[In, Out any](o Op[In, Out]) Op[In, Out] {
+	o.Repeatable = true
 	return o
 }
 

@@ -2,8 +2,8 @@ package api
 
 // Operations on automations. They are set with UpdateSuite.
 var (
-	Evaluate = op[InSuite, Evaluation]("evaluate", "POST /suites/{suite}/evaluations",
-		"Run the suite's automations now, and send the deliveries that are due")
+	Evaluate = repeatable(op[InSuite, Evaluation]("evaluate", "POST /suites/{suite}/evaluations",
+		"Run the suite's automations now, and send the deliveries that are due"))
 	ListAlarms = op[ListAlarmsIn, Page[Alarm]]("list-alarms", "GET /suites/{suite}/alarms",
 		"List the tests that automations are alarmed at")
 )

@@ -16,8 +16,8 @@ var (
 		"List the broken tests, and then the flaky ones, costliest first")
 	ListCauses = op[ListCausesIn, Page[Cause]]("list-causes", "GET /suites/{suite}/causes",
 		"List failures grouped by signature, across tests, commonest first")
-	Backtest = op[BacktestIn, backtest.Comparison]("backtest", "POST /suites/{suite}/backtests",
-		"Replay the trusted runs through the usual monitors and the suite's own")
+	Backtest = repeatable(op[BacktestIn, backtest.Comparison]("backtest", "POST /suites/{suite}/backtests",
+		"Replay the trusted runs through the usual monitors and the suite's own"))
 )
 
 // TestHealth is a test's health over the last 30 days, and what its flakes cost in all runs, trusted or not.

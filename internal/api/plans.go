@@ -6,8 +6,8 @@ import (
 )
 
 // MakePlan is the operation that divides a suite.
-var MakePlan = op[PlanIn, shard.PlanFile]("make-plan", "POST /suites/{suite}/plans",
-	"Divide a suite by its durations; all shards of a run get the plan that the first did")
+var MakePlan = repeatable(op[PlanIn, shard.PlanFile]("make-plan", "POST /suites/{suite}/plans",
+	"Divide a suite by its durations; all shards of a run get the plan that the first did"))
 
 // PlanIn is the input of MakePlan.
 type PlanIn struct {

@@ -9,9 +9,9 @@ var (
 	CreateRule = op[CreateRuleIn, CreatedRule](
 		"create-rule", "POST /suites/{suite}/rules",
 		"Quarantine tests")
-	PreviewRule = op[PreviewIn, Preview](
+	PreviewRule = repeatable(op[PreviewIn, Preview](
 		"preview-rule", "POST /suites/{suite}/rule-previews",
-		"List what a rule would match in the latest completed run")
+		"List what a rule would match in the latest completed run"))
 	ListRules = op[ListRulesIn, Page[Rule]](
 		"list-rules", "GET /suites/{suite}/rules",
 		"List stored rules, oldest first")

@@ -25,11 +25,11 @@ var (
 	GetTrend = op[TrendIn, []Day](
 		"get-trend", "GET /suites/{suite}/trend", "Count each day's builds, and those that quarantine saved, oldest first")
 
-	GetBaseline = op[BaselineIn, Baseline](
-		"get-baseline", "POST /suites/{suite}/baselines", "Get the tests that a run is expected to have")
-	GetEarlierBuilds = op[EarlierBuildsIn, []gate.EarlierBuild](
+	GetBaseline = repeatable(op[BaselineIn, Baseline](
+		"get-baseline", "POST /suites/{suite}/baselines", "Get the tests that a run is expected to have"))
+	GetEarlierBuilds = repeatable(op[EarlierBuildsIn, []gate.EarlierBuild](
 		"get-earlier-builds", "POST /suites/{suite}/earlier-builds",
-		"Get the last trusted builds of a build's workflow, newest first")
+		"Get the last trusted builds of a build's workflow, newest first"))
 	SetGateFacts = bulk(op[GateFactsIn, BuildSummary](
 		"set-gate-facts", "PUT /suites/{suite}/runs/{run}/gate-facts",
 		"Say what only a build's gate knows, and have it judged by that"))

@@ -6,8 +6,8 @@ import (
 )
 
 // GetTrackRecords is the evidence on which entries leave a manifest.
-var GetTrackRecords = op[TrackRecordsIn, TrackRecords]("get-track-records", "POST /suites/{suite}/track-records",
-	"Say how some tests have fared in trusted runs of the default branch")
+var GetTrackRecords = repeatable(op[TrackRecordsIn, TrackRecords]("get-track-records", "POST /suites/{suite}/track-records",
+	"Say how some tests have fared in trusted runs of the default branch"))
 
 // TrackRecordsIn is the input of GetTrackRecords.
 type TrackRecordsIn struct {

@@ -35,7 +35,7 @@ func handle[In, Out any](routes *router, op api.Op[In, Out], call useCase[In, Ou
 		}
 
 		var err error
-		if op.Method == http.MethodGet || repeatable[op.ID] {
+		if op.Method == http.MethodGet || op.Repeatable {
 			err = services.UntilConsistent(ctx, answer)
 		} else {
 			err = answer(ctx)
@@ -145,16 +145,4 @@ func eachShown[In, Model, Out any](list useCase[In, api.Page[Model]], show func(
 	return shown(list, func(page api.Page[Model]) api.Page[Out] {
 		return api.Page[Out]{Items: api.Each(page.Items, show), Next: page.Next}
 	})
-}
-
-// repeatable has the operations that, like a GET, do no harm if they are made twice.
-// They start again if retention renumbers a suite's tests under them, so that their callers never hear of it.
-var repeatable = map[string]bool{
-	api.Backtest.ID:         true,
-	api.Evaluate.ID:         true,
-	api.GetBaseline.ID:      true,
-	api.GetEarlierBuilds.ID: true,
-	api.GetTrackRecords.ID:  true,
-	api.MakePlan.ID:         true,
-	api.PreviewRule.ID:      true,
 }
