@@ -69,8 +69,10 @@ func (all testList) overlapping(target model.Target, rules []model.Rule) (found 
 func mayOverlap(a, b string) bool { return a == "" || b == "" || a == b }
 
 // distinct returns each test once, with its projects.
-func (all testList) distinct() (found []api.Match) {
-	positions := map[string]int{}
+func (all testList) distinct() []api.Match {
+	// A target may match a whole suite, and a list that grew to that size would leave several times as much garbage.
+	found := make([]api.Match, 0, len(all))
+	positions := make(map[string]int, len(all))
 	for _, r := range all {
 		test := model.NamedOf(r.Test)
 		position, seen := positions[test.ID]

@@ -16,7 +16,19 @@ import (
 // Tests returns a page of a suite's tests, with their states. Given a name, it returns the test that the name means,
 // or all the candidates if it is ambiguous.
 func (s Service) Tests(ctx context.Context, in api.ListTestsIn) (api.Page[api.Test], error) {
-	var none api.Page[api.Test]
+	found, err := s.CountedTests(ctx, in)
+	return found.Page, err
+}
+
+// CountedTests is a page of a list of tests, with the length of the whole list.
+type CountedTests struct {
+	Page  api.Page[api.Test]
+	Total int
+}
+
+// CountedTests is Tests for a caller that also shows how many there are. Only the tests on the page are read in full.
+func (s Service) CountedTests(ctx context.Context, in api.ListTestsIn) (CountedTests, error) {
+	var none CountedTests
 	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return none, err
 	}
@@ -82,7 +94,7 @@ type testLister struct {
 }
 
 // all returns a page of all the suite's tests. It reads the trunk's runs only for those on the page.
-func (l testLister) all(ctx context.Context) (api.Page[api.Test], error) {
+func (l testLister) all(ctx context.Context) (CountedTests, error) {
 	isFound := l.searcher()
 	var ids []string
 	for _, first := range l.index.Firsts() {
@@ -96,17 +108,18 @@ func (l testLister) all(ctx context.Context) (api.Page[api.Test], error) {
 
 	page, err := api.PageOf(ids, l.in.Paging)
 	if err != nil {
-		return api.Page[api.Test]{}, err
+		return CountedTests{}, err
 	}
 	tests, err := l.index.ByID(ctx, page.Items)
 	if err != nil {
-		return api.Page[api.Test]{}, err
+		return CountedTests{}, err
 	}
-	return api.Page[api.Test]{Items: api.Each(tests, l.show), Next: page.Next}, nil
+	shown := api.Page[api.Test]{Items: api.Each(tests, l.show), Next: page.Next}
+	return CountedTests{Page: shown, Total: len(ids)}, nil
 }
 
 // some returns a page of those of some tests that pass the filters.
-func (l testLister) some(tests []model.Test) (api.Page[api.Test], error) {
+func (l testLister) some(tests []model.Test) (CountedTests, error) {
 	isFound := l.searcher()
 	shown := []api.Test{}
 	for _, test := range tests {
@@ -114,7 +127,8 @@ func (l testLister) some(tests []model.Test) (api.Page[api.Test], error) {
 			shown = append(shown, l.show(test))
 		}
 	}
-	return api.PageOf(shown, l.in.Paging)
+	page, err := api.PageOf(shown, l.in.Paging)
+	return CountedTests{Page: page, Total: len(shown)}, err
 }
 
 // searcher returns whether the search finds a test: as part of its name or scope, or as an ID or a former name.

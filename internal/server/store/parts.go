@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/refusal"
@@ -98,7 +99,14 @@ func (r Reader) Whole(ctx context.Context, p *Part) (*partfile.Part, error) {
 
 	whole := &body.Part
 	whole.Head = p.Head
-	var cells []Cell
+
+	// Results are large, so a list that grew to its size would leave several times as much garbage.
+	size := 0
+	for _, span := range p.allSpans {
+		size += span.Len()
+	}
+	whole.Results = slices.Grow(whole.Results, size)
+	cells := make([]Cell, 0, size)
 	for _, span := range p.allSpans {
 		for n := span.From; n < span.To; n++ {
 			position := span.PositionOf(n)

@@ -78,16 +78,16 @@ func showNewRule(v *visit) error {
 
 // showSearch offers the tests that fit the search, or chooses the only one.
 func (p newRulePage) showSearch(v *visit) error {
-	found, err := v.findTests()
+	found, err := v.findTests(api.Paging{Limit: mostTestsOffered})
 	if err != nil {
 		return err
 	}
-	if len(found) == 1 {
-		return v.redirect(v.Here("test", found[0].ID, "q", ""))
+	if found.Total == 1 {
+		return v.redirect(v.Here("test", found.Page.Items[0].ID, "q", ""))
 	}
 
-	p.Found = firstOf(found, mostTestsOffered)
-	p.More = len(found) - len(p.Found)
+	p.Found = found.Page.Items
+	p.More = found.Total - len(p.Found)
 	return p.render(v)
 }
 

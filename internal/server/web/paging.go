@@ -16,7 +16,7 @@ var everything = api.Paging{Limit: math.MaxInt32}
 // A listing is one page of a list.
 type listing[T any] struct {
 	Items []T
-	// From and To count from 1. They and Total are known only of a list that was read whole.
+	// From and To count from 1. They and Total are known only of a list that was counted.
 	From, To, Total int
 	// Previous and Next are the addresses of the neighbouring pages, where there are any.
 	Previous, Next string
@@ -33,20 +33,24 @@ func pageOf[T any](v *visit, all []T) (listing[T], error) {
 	if err != nil {
 		return listing[T]{}, err
 	}
+	return counted(v, page, len(all)), nil
+}
 
+// counted takes the page that api.PageOf has cut for the query, and the length of the whole list.
+func counted[T any](v *visit, page api.Page[T], total int) listing[T] {
 	offset, _ := strconv.Atoi(v.Field("cursor")) // PageOf has checked that it is a number or empty
 	list := listing[T]{
 		Items: page.Items,
 		From:  offset + 1,
 		To:    offset + len(page.Items),
-		Total: len(all),
+		Total: total,
 		Next:  v.nextPage(page.Next),
 	}
 	if offset > 0 {
-		start := min(offset, len(all)) // the list may have shrunk since the link was made
+		start := min(offset, total) // the list may have shrunk since the link was made
 		list.Previous = v.Here("cursor", strconv.Itoa(max(0, start-pageSize)))
 	}
-	return list, nil
+	return list
 }
 
 // streamed returns a page of a list that can only be read onward, so the only way back is to its start.

@@ -17,33 +17,30 @@ type testRow struct {
 	Standing rules.Standing
 }
 
-// findTests returns the tests that have the field q in their name or scope, or as their ID.
-func (v *visit) findTests() ([]api.Test, error) {
-	in := api.ListTestsIn{InSuite: v.in(), Label: v.Field("label"), Paging: everything}
+// findTests returns a page of the tests that have the field q in their name or scope, or as their ID.
+func (v *visit) findTests(paging api.Paging) (rules.CountedTests, error) {
+	in := api.ListTestsIn{InSuite: v.in(), Label: v.Field("label"), Paging: paging}
 	if search := v.Field("q"); result.IsID(search) {
 		in.Test = search
 	} else {
 		in.Search = search
 	}
 
-	tests, err := v.services.Rules.Tests(v.ctx, in)
-	return tests.Items, err
+	return v.services.Rules.CountedTests(v.ctx, in)
 }
 
 // showTests lists the tests that the query asks for. A search for an ID goes straight to that test's page.
 func showTests(v *visit) error {
-	tests, err := v.findTests()
+	found, err := v.findTests(v.paging())
 	if err != nil {
 		return err
 	}
-	if len(tests) == 1 && tests[0].ID == v.Field("q") {
+	tests := found.Page.Items
+	if found.Total == 1 && len(tests) == 1 && tests[0].ID == v.Field("q") {
 		return v.redirect(v.To("tests", tests[0].ID))
 	}
 
-	list, err := pageOf(v, tests)
-	if err != nil {
-		return err
-	}
+	list := counted(v, found.Page, found.Total)
 	register, err := v.services.Rules.Register(v.ctx, v.Suite.ID, false)
 	if err != nil {
 		return err

@@ -59,7 +59,8 @@ func (x TestIndex) Renames() model.Renames { return x.catalog.Renames }
 
 // Results returns a passed result for each name in each project, for rules to be matched against as the gate would.
 // Former names are among them, since other branches may still run those.
-func (x TestIndex) Results() (all []*result.Result) {
+func (x TestIndex) Results() []*result.Result {
+	all := make([]*result.Result, 0, len(x.catalog.Cases))
 	for n := range x.catalog.Cases {
 		if first := &x.catalog.Cases[n]; first.FirstAsRecorded == n && !first.IsLost() {
 			all = append(all, new(x.current(first)).With(result.Passed))
@@ -101,7 +102,8 @@ func (x TestIndex) current(first *store.Case) result.Case {
 }
 
 // Firsts returns the first case of each test, in the order in which the tests were first seen.
-func (x TestIndex) Firsts() (firsts []*store.Case) {
+func (x TestIndex) Firsts() []*store.Case {
+	firsts := make([]*store.Case, 0, len(x.catalog.Cases))
 	for n := range x.catalog.Cases {
 		if c := &x.catalog.Cases[n]; c.FirstOfTest == n && !c.IsLost() {
 			firsts = append(firsts, c)
