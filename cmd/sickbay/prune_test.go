@@ -162,6 +162,7 @@ func TestPruneKeepsTheMarkerBesideATagThatStays(t *testing.T) {
 }
 
 func TestPruneHeedsAVariantUntilItIsRetired(t *testing.T) {
+	skipIfShort(t)
 	w := newWard(t, map[string]string{}, `"test": "pays"`)
 	w.variant = "windows"
 	w.days(2, "a.py:pays!")
@@ -176,6 +177,7 @@ func TestPruneHeedsAVariantUntilItIsRetired(t *testing.T) {
 }
 
 func TestPruneKeepsIssues(t *testing.T) {
+	skipIfShort(t)
 	w := newWard(t, map[string]string{}, `"test": "pays"`)
 	expect := func(story, want string, texts ...string) {
 		t.Helper()

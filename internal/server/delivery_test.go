@@ -248,6 +248,9 @@ func TestASuitesAdminCannotReachTheServersNetwork(t *testing.T) {
 }
 
 func TestOneIssueForEachCause(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short leaves out what is slow")
+	}
 	s, hub := newSite(t, t.TempDir()+"/history.db"), githubtest.New(t)
 	s.channel("tracker", api.NewChannel{Kind: "github", URL: hub.URL, Repository: githubtest.Repository, Token: githubtest.WriteToken})
 	a := byEvidence
