@@ -17,6 +17,7 @@ import (
 	"sickbay/internal/core/rule"
 	"sickbay/internal/job/checkout"
 	"sickbay/internal/job/process"
+	"sickbay/internal/job/runner/arming"
 
 	"github.com/spf13/cobra"
 )
@@ -67,6 +68,9 @@ type app struct {
 
 // Main runs a command line and returns its exit code.
 func Main(ctx context.Context, args []string, system System) int {
+	if isCallback := len(args) > 0 && args[0] == arming.CallbackCommand; !isCallback {
+		system.Env = arming.DisarmOuter(system.Env)
+	}
 	a := &app{System: system, redaction: redactionOf(system.Env, args)}
 	root := a.rootCommand()
 	root.SetArgs(args)
@@ -139,6 +143,7 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge.`,
 	_ = root.MarkPersistentFlagFilename("manifest", "json")
 
 	addGroups(root, a.commandGroups())
+	root.AddCommand(a.callbackCommand())
 	return root
 }
 

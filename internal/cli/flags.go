@@ -22,7 +22,7 @@ func reasonFlag(cmd *cobra.Command, reason *string) {
 func runnerFlag(cmd *cobra.Command, runners *[]string) {
 	names := choose.Names()
 	cmd.Flags().StringSliceVar(runners, "runner", nil,
-		"the command's `RUNNER`, where it is not detected: "+strings.Join(names, ", "))
+		"arm only this `RUNNER`, and require it to report: "+strings.Join(names, ", "))
 	completeWith(cmd, "runner", names...)
 }
 

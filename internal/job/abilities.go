@@ -47,8 +47,7 @@ func (j *job) requireLister() error {
 	case j.chosen.Known():
 		return fmt.Errorf("sickbay cannot list the tests of %s, so it cannot hold the manifest against them", j.chosen.Name)
 	default:
-		return errors.New("sickbay cannot tell this command's runner, " +
-			"and reports alone cannot list a suite's tests; name it with --runner")
+		return errors.New("reports alone cannot list a suite's tests; drop --runner reports")
 	}
 }
 
@@ -61,7 +60,7 @@ func (j *job) requireChooser() error {
 	case j.chosen.Known():
 		return fmt.Errorf("%s, and it cannot choose those of %s", need, j.chosen.Name)
 	default:
-		return errors.New(need + ", and reports alone do not allow that; if this command has one, name it with --runner")
+		return errors.New(need + ", and reports alone do not allow that; if this command has one, drop --report")
 	}
 }
 

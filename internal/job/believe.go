@@ -13,9 +13,13 @@ import (
 // decideBelief decides what becomes of all that sickbay could not see of the user's own run.
 // If the runner's exit code can be believed, that is a notice. Otherwise it blocks.
 func (j *job) decideBelief(ran *runner.CommandResult, choseTests bool) {
-	ran.Believed = !choseTests && passedUnchanged(ran.Part) && !j.mayHaveEndedEarly(ran.Files)
+	ran.Believed = j.believes(*ran, choseTests)
 	if !ran.Believed {
-		ran.BlockOnUnrecorded()
+		if !choseTests && onlyUnchangedWentUnrecorded(*ran) {
+			j.warnOfUnrecorded(ran.Unrecorded)
+		} else {
+			ran.BlockOnUnrecorded()
+		}
 		return
 	}
 
@@ -31,6 +35,18 @@ func (j *job) decideBelief(ran *runner.CommandResult, choseTests bool) {
 	if len(ran.Unrecorded) == 0 && !ran.MayBeEmpty && !anyTestRan(ran.Results) {
 		j.warn("the command passed, but no test ran")
 	}
+}
+
+// believes reports whether a run's exit 0 can be taken at its word.
+func (j *job) believes(ran runner.CommandResult, choseTests bool) bool {
+	return !choseTests && passedUnchanged(ran.Part) && !j.mayHaveEndedEarly(ran.Files)
+}
+
+// onlyUnchangedWentUnrecorded reports whether a command of several executions passed, and sickbay saw all of each one
+// that it changed. What it did in one runner is no reason to doubt another.
+func onlyUnchangedWentUnrecorded(ran runner.CommandResult) bool {
+	passed := ran.ExitCode != nil && *ran.ExitCode == 0
+	return passed && len(ran.Executions) > 1 && !ran.UnrecordedBesideChanges
 }
 
 // passedUnchanged reports whether a runner exited 0, and sickbay changed none of its tests.

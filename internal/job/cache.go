@@ -63,7 +63,7 @@ func joinRuns(plain, muted result.Report) result.Report {
 
 	joined := muted
 	for _, r := range plain.Results {
-		if again := mutedResults.Find(r.Test, r.Project); again != nil {
+		if again := mutedResults.FindLike(r); again != nil {
 			again.Follow(r)
 			continue
 		}

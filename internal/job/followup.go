@@ -30,15 +30,17 @@ func (j *job) followUp(ctx context.Context, first runner.CommandResult) (result.
 		return first.Part, err
 	}
 
-	retries := retry.New(first.Part, j.Snapshot, j.Retries)
+	retries := retry.New(first.Part, j.Snapshot, j.Retries, first.Settled)
 	part, err := j.retryAndConfirm(ctx, first, retries)
 	doubts := skips.Doubts(part.Results) // These are found while a failure that a retry has passed still shows as one.
+	doubts = slices.DeleteFunc(doubts, func(d skips.Doubt) bool { return first.Settled[d.Skip] })
 	retries.Apply(&part)
 	j.warn(retries.Warnings...)
 	if err != nil {
 		return part, err
 	}
 
+	j.resolveHandedDoubts(ctx, &part, first.Doubts)
 	err = j.resolveDoubts(ctx, &part, doubts)
 	return part, err
 }
@@ -63,10 +65,13 @@ func (j *job) runWronglyWithheld(ctx context.Context, part *result.Part) error {
 	j.Notify(fmt.Sprintf("running %s and any others that an entry names but does not apply to", missed[0]))
 	run, err := j.runOnly(ctx, missed)
 	part.Errors = append(part.Errors, run.Trouble("running what was left out")...)
+	var ran result.Builder
+	for _, r := range run.Results {
+		ran.Repeat(r)
+	}
 	for _, r := range missed {
-		isSame := func(ran *result.Result) bool { return ran.Equal(r.Test) && ran.Project == r.Project }
-		if i := slices.IndexFunc(run.Results, isSame); i >= 0 {
-			*r = *run.Results[i]
+		if again := ran.FindLike(r); again != nil {
+			*r = *again
 			r.Apart = true
 		}
 	}

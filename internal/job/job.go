@@ -13,6 +13,7 @@ import (
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/shard"
+	"sickbay/internal/job/followup/skips"
 	"sickbay/internal/job/recorder"
 	"sickbay/internal/job/runner"
 	"sickbay/internal/job/runner/choose"
@@ -25,7 +26,7 @@ type Request struct {
 	Spec     runner.Spec
 	Snapshot rule.Snapshot
 
-	// Runners names the command's runners, in place of detecting them.
+	// Runners names the only runners to arm, each of which must then report.
 	Runners []string
 	// Reports are where the command writes its reports, if sickbay does not know its runner.
 	Reports []string
@@ -85,13 +86,16 @@ type history interface {
 // A job is a request under way.
 type job struct {
 	Request
-	chosen  choose.Chosen
-	can     abilities
+	chosen choose.Chosen
+	can    abilities
+	// history is nil in a job that stands in for one runner of another job's command.
 	history history
 	origin  result.Origin
 	scratch string
 	// confirmingRuns holds the results of each run that was made to confirm a failure.
 	confirmingRuns [][]*result.Result
+	// doubtsForHistory are the doubtful skips that a job with no history could not clear.
+	doubtsForHistory []skips.Doubt
 }
 
 // start chooses the command's runner, and readies a job for it.
@@ -104,7 +108,7 @@ func (r Request) start() (*job, error) {
 }
 
 func (r Request) startWith(chosen choose.Chosen) (*job, error) {
-	scratch, err := os.MkdirTemp("", "sickbay-")
+	scratch, err := os.MkdirTemp(r.Spec.Scratch, "sickbay-")
 	if err != nil {
 		return nil, err
 	}
@@ -172,6 +176,7 @@ func (j *job) runTests(ctx context.Context) (runner.CommandResult, error) {
 	if j.Retries > 0 && request.Others == runner.Leave {
 		request.Others = runner.Hold
 	}
+	request.Terms = runner.Terms{Snapshot: j.Snapshot, Lane: j.Lane, IncludeSkipped: j.IncludeSkipped, Retries: j.Retries}
 	if runsNothing(request) {
 		return runner.CommandResult{Part: result.Part{Lane: j.Lane, MayBeEmpty: true}}, nil
 	}
@@ -181,7 +186,7 @@ func (j *job) runTests(ctx context.Context) (runner.CommandResult, error) {
 	}
 
 	ran, err := j.runFirst(ctx, request, split)
-	choseTests := split != nil || request.Others == runner.Omit
+	choseTests := split != nil && !ran.Untouched || request.Others == runner.Omit
 	j.decideBelief(&ran, choseTests)
 	j.warn(ran.Warnings...)
 	ran.Lane = j.Lane

@@ -17,23 +17,52 @@ const skipReruns = 2
 // resolveDoubts blocks a part on each doubtful skip that no other run clears. It asks the cheapest
 // witnesses first: the runs that confirming has made, then the history, and then reruns of its own.
 func (j *job) resolveDoubts(ctx context.Context, part *result.Part, doubts []skips.Doubt) error {
-	if len(doubts) == 0 || gate.Judge(*part, j.Snapshot).Decision != gate.Pass {
+	if len(doubts) == 0 {
 		return nil
 	}
 	// A test that is quarantined itself could not have blocked, had it run.
 	matches := rule.Match(j.Snapshot.Rules, part.Results)
 	doubts = slices.DeleteFunc(doubts, func(d skips.Doubt) bool { return matches.Covers(d.Skip) })
-	inquiry := &skips.Inquiry{Open: doubts}
+	if j.blocksAlready(*part) {
+		j.doubtsForHistory = doubts // A later execution of the command may yet pass what blocks this one.
+		return nil
+	}
 
+	inquiry := &skips.Inquiry{Open: doubts}
 	for _, results := range j.confirmingRuns {
 		inquiry.Learn(results)
+	}
+	j.askHistory(ctx, inquiry)
+	err := j.rerunDoubted(ctx, inquiry, *part, matches)
+	if j.history == nil {
+		j.doubtsForHistory = inquiry.Open
+		inquiry.Open = nil
+	}
+	part.Errors = append(part.Errors, inquiry.Errors()...)
+	return err
+}
+
+// resolveHandedDoubts blocks a part on each doubt that one of its executions has left for the history, unless that clears it.
+func (j *job) resolveHandedDoubts(ctx context.Context, part *result.Part, doubts []skips.Doubt) {
+	if len(doubts) == 0 || j.blocksAlready(*part) {
+		return
+	}
+	inquiry := &skips.Inquiry{Open: doubts}
+	j.askHistory(ctx, inquiry)
+	part.Errors = append(part.Errors, inquiry.Errors()...)
+}
+
+func (j *job) blocksAlready(part result.Part) bool {
+	return gate.Judge(part, j.Snapshot).Decision != gate.Pass
+}
+
+func (j *job) askHistory(ctx context.Context, inquiry *skips.Inquiry) {
+	if j.history == nil {
+		return
 	}
 	for _, cause := range inquiry.FirstCauses() {
 		inquiry.LearnFromHistory(cause, j.history.RunsThatPassed(ctx, cause))
 	}
-	err := j.rerunDoubted(ctx, inquiry, *part, matches)
-	part.Errors = append(part.Errors, inquiry.Errors()...)
-	return err
 }
 
 // rerunDoubted runs the open doubts' tests again, for as long as that could still let the part pass.

@@ -155,12 +155,9 @@ func flakyResults(v gate.Verdict) []*result.Result {
 	return flaky
 }
 
-// nameInProject returns a result's name and scope, and its project if it has one.
+// nameInProject returns a result's name and scope, and its project and label if it has them.
 func nameInProject(r *result.Result) string {
-	if r.Project == "" {
-		return r.String()
-	}
-	return r.String() + " in " + r.Project
+	return r.String() + r.Where()
 }
 
 // joinFailures returns a text of each failure, with a blank line between them.

@@ -16,13 +16,13 @@ func (v *Verdict) judgeExitCodes(part result.Part) {
 		return // That reason explains any exit code.
 	}
 	blocking := v.blockingFailures()
-	v.judgeExitCode(commandWithoutMuted(part, blocking), blocking)
+	v.judgeExitCode("the command", commandWithoutMuted(part, blocking), blocking)
 	commandBlocked := v.has(KindExitCode)
 	for _, execution := range part.Executions {
 		// A command usually exits with its runner's code, and one reason is enough for both.
 		alreadyTold := commandBlocked && execution.ExitCode != nil && *execution.ExitCode == *part.ExitCode
 		if !alreadyTold {
-			v.judgeExitCode(execution, blocking)
+			v.judgeExitCode(execution.Name(), execution, blocking)
 		}
 	}
 }
@@ -49,7 +49,7 @@ func commandWithoutMuted(part result.Part, blocking map[*result.Result]bool) res
 	return command
 }
 
-func (v *Verdict) judgeExitCode(execution result.Execution, blocking map[*result.Result]bool) {
+func (v *Verdict) judgeExitCode(name string, execution result.Execution, blocking map[*result.Result]bool) {
 	if !execution.ExitedNonzero() {
 		return
 	}
@@ -62,14 +62,11 @@ func (v *Verdict) judgeExitCode(execution result.Execution, blocking map[*result
 
 	switch {
 	case !accountedFor:
-		reason := v.block(KindExitCode, "%s exited with code %d, and no test's failure accounts for that", execution.Name(), code)
-		reason.Advice = "Look in its output for a cause outside the tests, such as a coverage threshold or a teardown."
-		if execution.Proof == result.Muted && slices.ContainsFunc(execution.Results, (*result.Result).Fails) {
-			reason.Advice += " If there is none, sickbay's hook did not take effect on this version of the runner."
-		}
+		reason := v.block(KindExitCode, "%s exited with code %d, and no test's failure accounts for that", name, code)
+		reason.Advice = "Look in its output for a cause outside the tests, such as a later step, a coverage threshold or a teardown."
 	case !execution.MeansFailedTests(code):
 		reason := v.block(KindExitCode, "%s exited with code %d, which is not known to mean only that tests failed",
-			execution.Name(), code)
+			name, code)
 		reason.Advice = fmt.Sprintf("If this runner does mean only that by it, pass --failure-code %d.", code)
 	}
 }

@@ -27,6 +27,7 @@ func readExecution(t *testing.T, text string) result.Execution {
 	for _, word := range words[3:] {
 		name := strings.TrimRight(word, "!^")
 		r := &result.Result{Test: result.Test{Path: strings.Split(name, "/"), Style: result.StyleGo}, Outcome: result.Passed}
+		r.Label = execution.Label
 		if name != word {
 			r.Outcome = result.Failed
 			r.BySubtests = strings.HasSuffix(word, "^")
@@ -87,7 +88,7 @@ func TestEachExecutionAnswersForItself(t *testing.T) {
 		},
 		{
 			name: "a muted failure does not account for the command's code", part: "- 1 confirmed, - 0 muted Q!, - 0 confirmed A",
-			reasons: []string{"the runner exited with code 1, and no test's failure"},
+			reasons: []string{"the command exited with code 1, and no test's failure"},
 		},
 		{name: "unless it blocks", part: "- 1 confirmed, - ? muted A!", reasons: []string{"A failed"}},
 		{
@@ -96,11 +97,11 @@ func TestEachExecutionAnswersForItself(t *testing.T) {
 		},
 		{
 			name: "a later step fails", part: "- 2 muted, - 0 muted Q!",
-			reasons: []string{"the runner exited with code 2"},
+			reasons: []string{"the command exited with code 2"},
 		},
 		{
 			name: "a code that is passed on is told once", part: "- 3 confirmed, - 3 confirmed A",
-			reasons: []string{"the runner exited with code 3"},
+			reasons: []string{"the command exited with code 3"},
 		},
 		{
 			name: "a pass under one label lifts no failure under another", part: "- 0 muted, a ? muted A!, b ? muted A",

@@ -143,18 +143,19 @@ func (v *Verdict) add(share Verdict, name string, named bool) {
 	v.Orderings = append(v.Orderings, share.Orderings...)
 }
 
-// worstOfEachTest returns one result for each test and project. There may be several, as both lanes have a quarantined test.
+// worstOfEachTest returns one result for each test, project and label.
+// There may be several, as both lanes have a quarantined test.
 func worstOfEachTest(results []*result.Result) []*result.Result {
 	worstFirst := slices.Clone(results)
 	slices.SortStableFunc(worstFirst, func(a, b *result.Result) int { return cmp.Compare(a.Outcome, b.Outcome) })
 
 	var worst result.Builder
 	for _, r := range worstFirst {
-		if worst.Find(r.Test, r.Project) == nil {
+		if worst.FindLike(r) == nil {
 			worst.Repeat(r)
 		}
 	}
-	return slices.DeleteFunc(results, func(r *result.Result) bool { return worst.Find(r.Test, r.Project) != r })
+	return slices.DeleteFunc(results, func(r *result.Result) bool { return worst.FindLike(r) != r })
 }
 
 // countWithOmitted counts some results, and the passes that were left out of their parts.

@@ -10,8 +10,6 @@ import (
 
 // A ruling is what becomes of one failed test.
 type ruling struct {
-	// label is that of the execution in which the test failed.
-	label string
 	// onlyReports means that the command, or an execution of the test, has nothing but reports to show.
 	onlyReports bool
 
@@ -73,7 +71,7 @@ func ruleOnFailures(part result.Part, matches *rule.Matches) map[*result.Result]
 	// Under another label, a test of the same name is another result, with subtests of its own.
 	byLabel := map[string]*result.Builder{}
 	for _, r := range failed {
-		label := rulings[r].label
+		label := r.Label
 		if byLabel[label] == nil {
 			byLabel[label] = &result.Builder{}
 		}
@@ -93,7 +91,6 @@ func noteExecutions(executions []result.Execution, rulings map[*result.Result]*r
 				continue
 			}
 			if own := rulings[r]; own != nil {
-				own.label = execution.Label
 				own.onlyReports = own.onlyReports || execution.Proof.OnlyReports()
 			}
 		}
@@ -143,13 +140,8 @@ func (v *Verdict) blockFailure(r *result.Result, ruling *ruling, offered *rule.S
 	if r.Outcome == result.Flaky {
 		what = "passed only on a retry, which this runner counts as a failure"
 	}
-	for _, place := range []string{r.Project, ruling.label} {
-		if place != "" {
-			what += " in " + place
-		}
-	}
 
-	reason := v.block(KindFailure, "%s %s", r, what)
+	reason := v.block(KindFailure, "%s %s%s", r, what, r.Where())
 	reason.Result = r
 	reason.Quarantine = offered
 	reason.Advice = ruling.advice(r, offered, matches)

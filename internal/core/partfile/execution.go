@@ -93,6 +93,11 @@ func readExecutions(stored []Execution, part result.Part) []result.Execution {
 		if e.Results != nil {
 			execution.Results = resultsAt(e.Results, part.Results)
 		}
+		if e.Label != "" {
+			for _, r := range execution.Results {
+				r.Label = e.Label
+			}
+		}
 		all = append(all, execution)
 	}
 	return all

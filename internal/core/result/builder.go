@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// A Builder gathers a Report in which no test and project appears twice.
+// A Builder gathers a Report in which no test appears twice in one project and under one label.
 // The zero value is ready to use.
 type Builder struct {
 	Report
@@ -35,7 +35,7 @@ func (b *Builder) Repeat(r *Result) {
 
 // Retry adds a result that is known to be a retry of the one with its name, and so decides the outcome.
 func (b *Builder) Retry(r *Result) {
-	first := b.Find(r.Test, r.Project)
+	first := b.FindLike(r)
 	if first == nil {
 		b.Repeat(r)
 		return
@@ -61,9 +61,19 @@ func (b *Builder) Fail(scope, message, detail string) {
 // Len returns the number of results and errors so far.
 func (b *Builder) Len() int { return len(b.Results) + len(b.Errors) }
 
-// Find returns the result of a test in a project, or nil.
+// Find returns the first result of a test in a project, under any label, or nil.
 func (b *Builder) Find(t Test, project string) *Result {
-	position, _ := b.probe(t, project)
+	position, _ := b.probe(t, project, nil)
+	return b.at(position)
+}
+
+// FindLike returns the result that has another's test, project and label, or nil.
+func (b *Builder) FindLike(other *Result) *Result {
+	position, _ := b.probe(other.Test, other.Project, &other.Label)
+	return b.at(position)
+}
+
+func (b *Builder) at(position int32) *Result {
 	if position == notFound {
 		return nil
 	}
@@ -77,7 +87,7 @@ func (b *Builder) add(r *Result, since int32) {
 		b.namesakes = map[int32]int32{}
 	}
 
-	position, slot := b.probe(r.Test, r.Project)
+	position, slot := b.probe(r.Test, r.Project, &r.Label)
 	if position != notFound && position < since {
 		position, slot = b.numberNamesake(r, position, since)
 	}
@@ -97,23 +107,26 @@ func (b *Builder) add(r *Result, since int32) {
 // It is the ordinal of the name's latest test if that is at or after since, and else the next one.
 func (b *Builder) numberNamesake(r *Result, first, since int32) (position int32, slot uint32) {
 	r.Ordinal = b.namesakes[first]
-	position, slot = b.probe(r.Test, r.Project)
+	position, slot = b.probe(r.Test, r.Project, &r.Label)
 	if position >= since {
 		return position, slot
 	}
 	b.namesakes[first]++
 	r.Ordinal++
-	return b.probe(r.Test, r.Project)
+	return b.probe(r.Test, r.Project, &r.Label)
 }
 
 // probe returns the position of a test's result, or else notFound and the free slot of the index where it belongs.
-func (b *Builder) probe(t Test, project string) (position int32, slot uint32) {
+// With no label given, any will do.
+func (b *Builder) probe(t Test, project string, label *string) (position int32, slot uint32) {
 	for slot = hash(t, project); ; slot++ {
 		position, taken := b.index[slot]
 		if !taken {
 			return notFound, slot
 		}
-		if r := b.Results[position]; r.Project == project && r.Equal(t) {
+		r := b.Results[position]
+		hasLabel := label == nil || r.Label == *label
+		if hasLabel && r.Project == project && r.Equal(t) {
 			return position, slot
 		}
 	}

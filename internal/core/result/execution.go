@@ -68,7 +68,7 @@ func (e Execution) MeansFailedTests(code int) bool {
 	return e.CountsFailures && code < firstSignalCode && code == e.FailedTests()
 }
 
-// Relink points executions at the results into which their own have been merged: one for each test and project.
+// Relink points executions at the results into which their own have been merged: one for each test, project and label.
 func Relink(executions []Execution, merged []*Result) {
 	var index Builder
 	for _, r := range merged {
@@ -78,7 +78,7 @@ func Relink(executions []Execution, merged []*Result) {
 		var linked []*Result
 		seen := map[*Result]bool{} // A part is refused if one of its executions has a result twice.
 		for _, r := range executions[i].Results {
-			if own := index.Find(r.Test, r.Project); own != nil && !seen[own] {
+			if own := index.FindLike(r); own != nil && !seen[own] {
 				seen[own] = true
 				linked = append(linked, own)
 			}

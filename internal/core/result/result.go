@@ -29,7 +29,9 @@ type Attempt struct {
 // A Result is a test's attempts in one part and project, and under one label if the part's executions have labels.
 type Result struct {
 	Test
-	Project  string
+	Project string
+	// Label is that of the executions in which the test ran.
+	Label    string
 	File     string
 	Tags     []string // each with its leading "@"
 	Attempts []Attempt
@@ -58,6 +60,16 @@ type Result struct {
 // Fails reports whether the runner counts the result against the run.
 func (r *Result) Fails() bool {
 	return r.Outcome == Failed || r.Outcome == Flaky && r.FlakyFails
+}
+
+// Where returns the words that follow a test's name to give the result's project and label, as in " in webkit", or "".
+func (r *Result) Where() (words string) {
+	for _, place := range []string{r.Project, r.Label} {
+		if place != "" {
+			words += " in " + place
+		}
+	}
+	return words
 }
 
 // FailedAnAttempt reports whether the test failed, even if it then passed on a retry.

@@ -74,8 +74,7 @@ func (l *Lab) Open(command, runners []string) error {
 	}
 	chosenRunner, canExperiment := chosen.Runner.(labRunner)
 	if !canExperiment {
-		return errors.New("experiments need a runner whose tests sickbay can choose; " +
-			"if this command starts one, name it with --runner")
+		return errors.New("experiments need a runner whose tests sickbay can choose, and this command has none")
 	}
 	l.runner = chosenRunner
 	l.spec = runner.Spec{Command: command, Launcher: chosen.Launcher, Repo: l.Repo, Env: l.Env}

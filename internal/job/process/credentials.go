@@ -43,6 +43,15 @@ func (e Env) ForChild() Env {
 	return child
 }
 
+// AlreadyForChild is for an environment that has been through ForChild. It returns one that loses no more the second time.
+// With its token gone, it would otherwise look like that of a job which signs in by OIDC.
+func (e Env) AlreadyForChild() Env {
+	if e.Get("ACTIONS_ID_TOKEN_REQUEST_URL") == "" {
+		return e
+	}
+	return e.With("SICKBAY_SHARE_OIDC=1")
+}
+
 // mayHavePassword reports whether a database's location is a URL that has a password, or that is too faulty to tell.
 func mayHavePassword(location string) bool {
 	if !strings.Contains(location, "://") {

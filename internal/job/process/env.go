@@ -1,6 +1,9 @@
 package process
 
 import (
+	"cmp"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -20,3 +23,28 @@ func (e Env) Get(name string) string {
 
 // With returns a copy with more variables.
 func (e Env) With(variables ...string) Env { return slices.Concat(e, variables) }
+
+// Without returns a copy that lacks a variable.
+func (e Env) Without(name string) Env {
+	return slices.DeleteFunc(slices.Clone(e), func(variable string) bool { return strings.HasPrefix(variable, name+"=") })
+}
+
+// Find returns the absolute path of a program on PATH, or "".
+func (e Env) Find(program string) string {
+	for _, dir := range filepath.SplitList(e.Get("PATH")) {
+		path, err := exec.LookPath(filepath.Join(dir, program))
+		if err == nil && filepath.IsAbs(path) {
+			return path
+		}
+	}
+	return ""
+}
+
+// Resolve returns what to give os/exec for a command's first word. That package would search this process's own PATH,
+// which may have shims that this environment has been rid of.
+func (e Env) Resolve(word string) string {
+	if isPath := filepath.Base(word) != word; isPath {
+		return word
+	}
+	return cmp.Or(e.Find(word), word)
+}

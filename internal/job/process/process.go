@@ -87,7 +87,8 @@ func Run(ctx context.Context, c Command) (int, error) {
 
 // prepare returns the command ready to start, with the mark among its variables and its output going through pipes.
 func (c Command) prepare(mark string, output *pipes) (*exec.Cmd, error) {
-	cmd := exec.Command(c.Args[0], c.Args[1:]...) //nolint:noctx // a context would kill it, and not its children
+	cmd := exec.Command(c.Env.Resolve(c.Args[0]), c.Args[1:]...) //nolint:noctx // a context would kill it, and not its children
+	cmd.Args[0] = c.Args[0]
 	cmd.Dir = c.Dir
 	cmd.Env = c.Env.ForChild().With("PWD="+c.Dir, mark)
 	if c.Stdin != nil {

@@ -32,7 +32,7 @@ type Chooser interface {
 
 // An OnlyRequest asks for some of a command's tests.
 type OnlyRequest struct {
-	Spec
+	Spec  `json:"-"`
 	Tests []*result.Result
 	// Rules still leave out subtests of those tests.
 	Rules []*rule.Rule
@@ -69,7 +69,7 @@ type Experimenter interface {
 //
 // A runner that cannot be given an order relies on Only being in the one that Seed gives the whole suite.
 type Trial struct {
-	Spec
+	Spec `json:"-"`
 	Only []*result.Result
 	// Rules still leave out subtests of the tests in Only.
 	Rules []*rule.Rule

@@ -18,6 +18,7 @@ import (
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/job/followup/confirm"
+	"sickbay/internal/job/followup/skips"
 )
 
 // A Runner runs one kind of test command.
@@ -29,12 +30,22 @@ type Runner interface {
 
 // A RunRequest is the user's own run, and what to do with each of its tests.
 type RunRequest struct {
-	Spec
+	Spec `json:"-"`
 	// Rules pick the tests to mute or skip. A runner that can do neither may ignore them,
 	// since the gate matches them again, and the job then looks for proof in another run.
 	Rules []*rule.Rule
 	// Others says what becomes of the remaining tests. Only a Chooser is asked for anything but Leave.
 	Others Treatment
+	// Terms are for a runner that a script starts, and that must settle its failures before it returns.
+	Terms Terms
+}
+
+// Terms are what a job follows up on failures by. The zero value excuses and retries nothing.
+type Terms struct {
+	Snapshot       rule.Snapshot
+	Lane           result.Lane
+	IncludeSkipped bool
+	Retries        int
 }
 
 // Changes reports whether the run may mute, hold or leave out a test, so that its success is not the bare command's.
@@ -82,6 +93,17 @@ type CommandResult struct {
 	Files FileStatus
 	// Rerunner is set by SetUnits.
 	Rerunner Rerunner
+
+	// The rest is only for a command whose runners report as they start.
+
+	// Untouched means that none did, so that the command ran as it would have without sickbay.
+	Untouched bool
+	// UnrecordedBesideChanges means that something went unrecorded in an execution whose tests sickbay changed.
+	UnrecordedBesideChanges bool
+	// Settled holds the results of the executions that have made their own retries and confirming runs.
+	Settled map[*result.Result]bool
+	// Doubts are the skips of those executions that only the history could still clear.
+	Doubts []skips.Doubt
 }
 
 // SetUnits adds the results and errors of a rerunner's first units, whose failures that rerunner can confirm.

@@ -44,7 +44,7 @@ func Enclosing(in checkout.Repo, env process.Env) (_ result.Error, cached bool) 
 	return result.Error{
 		Message: "sickbay is running inside a task of " + tool +
 			", which would cache this run as a pass and replay it after the quarantine has ended",
-		Detail: `Put "sickbay run --runner NAME --" before the command that starts ` + tool +
+		Detail: `Put "sickbay run --" before the command that starts ` + tool +
 			`, or set "cache": false for this task.`,
 	}, true
 }

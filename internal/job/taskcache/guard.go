@@ -8,50 +8,41 @@ import (
 	_ "embed"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 
-	"sickbay/internal/job/process"
-	"sickbay/internal/job/runner/nodepath"
+	"sickbay/internal/job/runner/arming"
 )
 
 //go:embed guard.cjs
 var guardSource []byte
 
-// ForbidWrites returns the variables under which a command writes to no task cache. It keeps its files in a new folder.
+// ForbidWrites arms a command so that it writes to no task cache.
 //
 // If mayRead is set, Turborepo still replays the passes that it has. Nx cannot read without writing, so it replays none.
-// If such a cache is expected, the guard also outlasts a script that replaces NODE_OPTIONS.
-func ForbidWrites(folder string, env process.Env, mayRead, expected bool) ([]string, error) {
+func ForbidWrites(a *arming.Arming, mayRead bool) error {
 	reads := "local:,remote:"
 	if mayRead {
-		reads = allowedReads(env)
+		reads = allowedReads(a.Env)
 	}
+	folder := filepath.Join(a.Folder, "taskcache")
 	if err := os.Mkdir(folder, 0o700); err != nil {
-		return nil, err
+		return err
 	}
 	if err := os.WriteFile(filepath.Join(folder, "reads"), []byte(reads), 0o600); err != nil {
-		return nil, err
+		return err
 	}
 	guard := filepath.Join(folder, "guard.cjs")
 	if err := os.WriteFile(guard, guardSource, 0o600); err != nil {
-		return nil, err
-	}
-	preload := "--require " + strconv.Quote(filepath.ToSlash(guard))
-	variables := []string{
-		"NX_SKIP_NX_CACHE=true",
-		"TURBO_CACHE=" + reads,
-		"NODE_OPTIONS=" + strings.TrimSpace(env.Get("NODE_OPTIONS")+" "+preload),
-	}
-	if expected {
-		variables = append(variables, nodepath.Wrap(folder, preload, env)...)
+		return err
 	}
 
+	a.PreloadInNode(guard)
+	a.Set("NX_SKIP_NX_CACHE", "true")
+	a.Set("TURBO_CACHE", reads)
 	// Each of these would override TURBO_CACHE, or clash with it.
 	for _, name := range []string{"TURBO_FORCE", "TURBO_REMOTE_ONLY", "TURBO_REMOTE_CACHE_READ_ONLY"} {
-		if env.Get(name) != "" {
-			variables = append(variables, name+"=")
+		if a.Env.Get(name) != "" {
+			a.Set(name, "")
 		}
 	}
-	return variables, nil
+	return nil
 }

@@ -17,6 +17,7 @@ type Schedule struct {
 	// Warnings say what was not retried, and why.
 	Warnings []string
 
+	settled map[*result.Result]bool
 	// attemptsLeft says how many more attempts each pending test may have.
 	attemptsLeft map[*result.Result]int
 	// attempts holds those that retries have made. Apply adds them to the results.
@@ -32,8 +33,10 @@ type Schedule struct {
 
 // New plans to retry the failed tests that no rule picks, so many times, if they are all that blocks.
 // A failure that the evidence would excuse gets the attempts that it needs in any case.
-func New(part result.Part, snapshot rule.Snapshot, retries int) *Schedule {
+// The settled results have had their attempts already.
+func New(part result.Part, snapshot rule.Snapshot, retries int, settled map[*result.Result]bool) *Schedule {
 	s := &Schedule{
+		settled:      settled,
 		attemptsLeft: map[*result.Result]int{},
 		attempts:     map[*result.Result][]result.Attempt{},
 		awaitsPass:   map[*result.Result]bool{},
@@ -50,7 +53,7 @@ func New(part result.Part, snapshot rule.Snapshot, retries int) *Schedule {
 		}
 	}
 	for _, r := range part.Results {
-		if !r.Fails() {
+		if !r.Fails() || settled[r] {
 			continue
 		}
 		s.planForEvidence(r, matches)
@@ -78,7 +81,7 @@ func (s *Schedule) worthRetrying(part result.Part, snapshot rule.Snapshot, match
 		}
 		_, miss := matches.For(reason.Result)
 		failedItsGuard := miss != nil && miss.Obstacle == rule.OtherFailure
-		if !failedItsGuard {
+		if !failedItsGuard && !s.settled[reason.Result] {
 			tests = append(tests, reason.Result)
 		}
 	}
@@ -127,7 +130,7 @@ func (s *Schedule) Learn(run result.Part) {
 
 	var stillPending []*result.Result
 	for _, r := range s.Pending {
-		if s.noteRetry(r, ran.Find(r.Test, r.Project)) {
+		if s.noteRetry(r, ran.FindLike(r)) {
 			stillPending = append(stillPending, r)
 		}
 	}

@@ -27,7 +27,7 @@ func run(tests, failed int) result.Part {
 
 func TestAMassFailureIsNotRetried(t *testing.T) {
 	for _, c := range []struct{ tests, failed, retried int }{{3, 3, 3}, {19, 4, 0}, {20, 4, 4}, {5000, 100, 100}, {5000, 101, 0}} {
-		if got := len(retry.New(run(c.tests, c.failed), rule.Snapshot{}, 2).Pending); got != c.retried {
+		if got := len(retry.New(run(c.tests, c.failed), rule.Snapshot{}, 2, nil).Pending); got != c.retried {
 			t.Errorf("%+v: %d are retried", c, got)
 		}
 	}
@@ -36,7 +36,7 @@ func TestAMassFailureIsNotRetried(t *testing.T) {
 func TestAnExitCodeBesideHeldFailuresIsNotRetried(t *testing.T) {
 	part := run(10, 1)
 	part.ExitCode = new(1) // as for a missed coverage threshold
-	if plan := retry.New(part, rule.Snapshot{}, 2); len(plan.Pending) > 0 {
+	if plan := retry.New(part, rule.Snapshot{}, 2, nil); len(plan.Pending) > 0 {
 		t.Errorf("%v are retried", plan.Pending)
 	}
 }
@@ -56,7 +56,7 @@ func TestOnlyACleanRetryRecovers(t *testing.T) {
 	} {
 		part, again := run(10, 1), run(1, 0)
 		c.spoil(&again)
-		plan := retry.New(part, rule.Snapshot{}, 2)
+		plan := retry.New(part, rule.Snapshot{}, 2, nil)
 		plan.Learn(again)
 		plan.Apply(&part)
 		if v := gate.Judge(part, rule.Snapshot{}); v.Decision != c.want || v.Decision == gate.Pass && v.Counts.Flaky != 1 {

@@ -16,18 +16,18 @@ type Doubt struct {
 	Skip *result.Result
 	// Causes are those others. There is at least one.
 	Causes []*result.Result
-	// later are the file's failures that came after the skip, and so cannot explain it.
-	later []*result.Result
+	// Later are the file's failures that came after the skip, and so cannot explain it.
+	Later []*result.Result
 }
 
 // A file is the tests that are taken to share state: those of one source file, or under Go of one package.
-type file struct{ name, project string }
+type file struct{ name, project, label string }
 
 func fileOf(r *result.Result) file {
 	if r.Style == result.StyleGo {
-		return file{name: r.Scope, project: r.Project}
+		return file{name: r.Scope, project: r.Project, label: r.Label}
 	}
-	return file{name: cmp.Or(r.File, result.Outermost(r.Scope)), project: r.Project}
+	return file{name: cmp.Or(r.File, result.Outermost(r.Scope)), project: r.Project, label: r.Label}
 }
 
 // didNotPass reports whether a test may have left less behind than it would have by passing.
@@ -54,7 +54,7 @@ func Doubts(results []*result.Result) (doubts []Doubt) {
 			if at < position || overlapped {
 				doubt.Causes = append(doubt.Causes, suspect)
 			} else {
-				doubt.later = append(doubt.later, suspect)
+				doubt.Later = append(doubt.Later, suspect)
 			}
 		}
 		if len(doubt.Causes) > 0 {

@@ -38,12 +38,12 @@ func NewWitness(results []*result.Result) *Witness {
 
 // Shows returns what the witness shows of a doubt.
 func (w *Witness) Shows(d Doubt) Conclusion {
-	again := w.results.Find(d.Skip.Test, d.Skip.Project)
+	again := w.results.FindLike(d.Skip)
 	if again == nil || again.Withheld {
 		return Nothing
 	}
 	for _, cause := range d.Causes {
-		then := w.results.Find(cause.Test, cause.Project)
+		then := w.results.FindLike(cause)
 		if then == nil || then.Outcome != result.Passed {
 			return Nothing
 		}
@@ -54,7 +54,7 @@ func (w *Witness) Shows(d Doubt) Conclusion {
 		return Dependent
 	}
 	for _, failure := range w.failures[fileOf(d.Skip)] {
-		cameLater := slices.ContainsFunc(d.later, func(r *result.Result) bool { return r.Equal(failure.Test) })
+		cameLater := slices.ContainsFunc(d.Later, func(r *result.Result) bool { return r.Equal(failure.Test) })
 		if !cameLater {
 			return Nothing // That failure may be why it skipped there.
 		}

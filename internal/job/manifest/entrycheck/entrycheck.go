@@ -98,7 +98,7 @@ func checkLanes(found *gate.ListingFacts, l Listing) {
 	var all result.Builder
 	laneCounts := map[*result.Result]int{} // by the test's first result
 	for _, r := range slices.Concat(l.Required.Results, l.Quarantine.Results) {
-		first := all.Find(r.Test, r.Project)
+		first := all.FindLike(r)
 		if first == nil {
 			first = r
 			all.Repeat(r)

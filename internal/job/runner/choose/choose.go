@@ -1,4 +1,7 @@
-// Package choose picks the runner for a command. Its two tables list the runners.
+// Package choose picks the runner for a command. Its two tables, in runners.go, list the runners.
+//
+// It does not guess. A command that is itself a direct runner's gets that runner, and any other runs with every hook
+// and shim armed. What can be seen of a command only tells what to expect of it.
 package choose
 
 import (
@@ -7,36 +10,13 @@ import (
 	"strings"
 
 	"sickbay/internal/job/runner"
-	"sickbay/internal/job/runner/gotest"
 	"sickbay/internal/job/runner/hook"
 	"sickbay/internal/job/runner/launch"
-	"sickbay/internal/job/runner/maven"
-	"sickbay/internal/job/runner/node"
-	"sickbay/internal/job/runner/pytest"
-	"sickbay/internal/job/runner/rspec"
 	"sickbay/internal/job/runner/wholecommand"
 	"sickbay/internal/job/taskcache"
 )
 
-// Hooks load through the environment, so they work behind any wrapper, and several can share a command.
-var hooks = []hook.Hook{node.Playwright, node.Jest, node.Vitest, pytest.Hook, rspec.Hook}
-
-// A directRunner has to add to its command's arguments, so those must be in plain sight.
-type directRunner interface {
-	runner.Runner
-	Accepts(command []string) bool
-}
-
-var directRunners = []struct {
-	name   string
-	runner directRunner
-}{
-	{name: "go", runner: gotest.Runner{}},
-	{name: "gotestsum", runner: gotest.Gotestsum{}},
-	{name: "maven", runner: maven.Runner{}},
-}
-
-// wholeCommandName is the name that turns detection off.
+// wholeCommandName is the name that arms nothing.
 const wholeCommandName = "reports"
 
 // Names returns the values of --runner.
@@ -55,7 +35,7 @@ func Names() []string {
 type Chosen struct {
 	// Runner is to be asked, by type assertions, what else it can do.
 	Runner runner.Runner
-	// Name is the runner's value of --runner. The names of hooks that share a command are joined by commas.
+	// Name is the runner's value of --runner. It is "" for an armed command, whose runners name themselves.
 	Name string
 	// Launcher is for the runner.Spec.
 	Launcher int
@@ -64,17 +44,17 @@ type Chosen struct {
 
 	// ShardsItself means that the command, or a script that it starts, has flags that divide the suite.
 	ShardsItself bool
-	// Indirect means that the command starts something besides its runners, which may be a task cache that starts them.
+	// Indirect means that the command may start something besides its runners, such as a task cache that starts them.
 	Indirect bool
 	// StartsCache means that the command is seen to start a tool that keeps a task cache.
 	StartsCache bool
 }
 
-// Known reports whether sickbay could tell the command's runner.
+// Known reports whether the command's runners report to sickbay, so that it is not judged by its reports.
 func (c Chosen) Known() bool { return c.Name != wholeCommandName }
 
-// Choose picks the runner for a command that starts in dir: the named ones if there are any, and else by looking.
-// A command whose runner is unknown is judged by its reports.
+// Choose picks the runner for a command that starts in dir. The names, if there are any, are the only runners to arm.
+// A command that is given reports is judged by them, unless it is seen to start nothing but runners that report to sickbay.
 func Choose(dir string, command, names, reports []string) (Chosen, error) {
 	for _, name := range names {
 		if !slices.Contains(Names(), name) {
@@ -83,13 +63,14 @@ func Choose(dir string, command, names, reports []string) (Chosen, error) {
 	}
 
 	invocation := launch.Inspect(dir, command)
-	chosen, err := knownRunner(invocation, command, names)
-	if err != nil {
-		return Chosen{}, err
+	chosen, isDirect := directRunnerFor(invocation, command, names)
+	if !isDirect {
+		chosen = armed(invocation, names)
 	}
-	if chosen.Runner == nil {
-		chosen.Name = wholeCommandName
-		chosen.Runner = &wholecommand.Runner{Reports: reports, Chain: invocation.Chain, WithoutReports: unknownRunner()}
+
+	needsReports := len(reports) > 0 && len(names) == 0 && chosen.Indirect
+	if needsReports || slices.Equal(names, []string{wholeCommandName}) {
+		chosen = Chosen{Name: wholeCommandName, Runner: &wholecommand.Runner{Reports: reports, Chain: invocation.Chain}}
 	} else if len(reports) > 0 {
 		chosen.Warnings = []string{
 			"--report was not read, since this runner reports to sickbay directly; --runner reports would read it",
@@ -103,26 +84,19 @@ func Choose(dir string, command, names, reports []string) (Chosen, error) {
 
 func isTaskCache(command []string) bool { return taskcache.IsTool(runner.Program(command[0])) }
 
-// knownRunner returns the hooks or the direct runner that fit a command. Its Runner is nil if none does.
-func knownRunner(invocation launch.Invocation, command, names []string) (Chosen, error) {
-	if hooked := hooksFor(invocation, names); hooked.Runner != nil {
-		return hooked, nil
-	}
+// directRunnerFor returns the direct runner whose command this is, behind any launchers, and reports whether there is one.
+func directRunnerFor(invocation launch.Invocation, command, names []string) (Chosen, bool) {
 	for _, direct := range directRunners {
-		named := slices.Contains(names, direct.name)
+		named := slices.Equal(names, []string{direct.name})
 		for start := range command {
 			// Once a runner is named, it is looked for behind launchers that are not known too.
 			mayStartHere := named || len(names) == 0 && followsLaunchers(invocation, command, start)
 			if mayStartHere && direct.runner.Accepts(command[start:]) {
-				return Chosen{Runner: direct.runner, Name: direct.name, Launcher: start}, nil
+				return Chosen{Runner: direct.runner, Name: direct.name, Launcher: start}, true
 			}
 		}
-		if named {
-			return Chosen{}, fmt.Errorf("sickbay has to add arguments to the %s command, "+
-				"so it must be among the words after --, and not in a script", direct.name)
-		}
 	}
-	return Chosen{}, nil
+	return Chosen{}, false
 }
 
 // followsLaunchers reports whether a command's words from start on are all that it runs, behind known launchers.
@@ -130,25 +104,29 @@ func followsLaunchers(invocation launch.Invocation, command []string, start int)
 	return invocation.Direct && len(invocation.Commands) == 1 && start == len(command)-len(invocation.Commands[0])
 }
 
-// hooksFor returns the hooks that are named, or else those whose runners the command is seen to start.
-func hooksFor(invocation launch.Invocation, names []string) Chosen {
-	var hooked hook.Runner
-	var hookNames []string
+// armed returns the runner that arms the hooks and shims of some names, or all of them if there are none.
+func armed(invocation launch.Invocation, names []string) Chosen {
+	all := &hook.Runner{Named: len(names) > 0}
 	for _, h := range hooks {
-		detected := len(names) == 0 && slices.ContainsFunc(invocation.Commands, h.Accepts)
-		if detected || slices.Contains(names, h.Name) {
-			hooked = append(hooked, h)
-			hookNames = append(hookNames, h.Name)
+		if all.Named && !slices.Contains(names, h.Name) {
+			continue
+		}
+		all.Hooks = append(all.Hooks, h)
+		if slices.ContainsFunc(invocation.Commands, h.Accepts) {
+			all.Seen = append(all.Seen, h.Name)
 		}
 	}
-	if hooked == nil {
-		return Chosen{}
+	for _, direct := range directRunners {
+		if !all.Named || slices.Contains(names, direct.name) {
+			all.Shims = append(all.Shims, hook.Shim{Name: direct.name, Arm: direct.runner.ArmShim})
+		}
 	}
-	return Chosen{Runner: hooked, Name: strings.Join(hookNames, ","), Indirect: !startsOnly(invocation, hooked)}
+	all.Indirect = !startsOnly(invocation, all.Hooks)
+	return Chosen{Runner: all, Indirect: all.Indirect}
 }
 
 // startsOnly reports whether a command is seen to start the runners of some hooks, and nothing else.
-func startsOnly(invocation launch.Invocation, hooked hook.Runner) bool {
+func startsOnly(invocation launch.Invocation, hooked []hook.Hook) bool {
 	for _, command := range invocation.Commands {
 		isRunner := slices.ContainsFunc(hooked, func(h hook.Hook) bool { return h.Accepts(command) })
 		if !isRunner {
@@ -158,8 +136,22 @@ func startsOnly(invocation launch.Invocation, hooked hook.Runner) bool {
 	return len(invocation.Commands) > 0
 }
 
-// unknownRunner says how to tell sickbay of a command's tests, where it can see neither a runner nor reports.
-func unknownRunner() string {
-	return "sickbay cannot tell this command's runner; name it with --runner (" + strings.Join(Names(), ", ") +
-		"), or say where it writes its reports with --report 'reports/*.xml'"
+// Relayed returns the direct runner of a command that a shim has handed over, and reports whether that is to run tests.
+func Relayed(command []string) (Chosen, bool) {
+	for _, direct := range directRunners {
+		if direct.runner.Accepts(command) && direct.runner.RunsTests(command) {
+			return Chosen{Runner: direct.runner, Name: direct.name}, true
+		}
+	}
+	return Chosen{}, false
+}
+
+// Hook returns the hook of a runner, and reports whether it has one.
+func Hook(name string) (hook.Hook, bool) {
+	for _, h := range hooks {
+		if h.Name == name {
+			return h, true
+		}
+	}
+	return hook.Hook{}, false
 }

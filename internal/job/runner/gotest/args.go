@@ -187,3 +187,8 @@ func (a arguments) without(names ...string) arguments {
 func (a arguments) with(packages []string, overrides ...string) []string {
 	return slices.Concat(a.without("v").typed(), overrides, packages, a.binaryArgs)
 }
+
+// runNoTests reports whether the arguments only compile tests, list them or print what would be done.
+func (a arguments) runNoTests() bool {
+	return a.isOn("c") || a.isOn("n") || a.value("list") != ""
+}

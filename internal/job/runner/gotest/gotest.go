@@ -41,7 +41,7 @@ func (r Runner) run(ctx context.Context, t task) (runner.CommandResult, error) {
 	if !s.hasTests() {
 		return s.emptyRun(), nil
 	}
-	if s.runsNoTests() {
+	if s.args.runNoTests() {
 		return s.runAsTyped(ctx)
 	}
 
@@ -80,11 +80,6 @@ func (s *session) hasTests() bool {
 	choseNothing := s.narrowed && len(s.only) == 0 && len(s.brokenPackages) == 0
 	shardIsEmpty := s.divided && len(s.listed) == 0
 	return !choseNothing && !shardIsEmpty
-}
-
-// runsNoTests reports whether the command only compiles tests, lists them or prints what it would do.
-func (s *session) runsNoTests() bool {
-	return s.args.isOn("c") || s.args.isOn("n") || s.args.value("list") != ""
 }
 
 // emptyRun returns the result of a run that has no tests, and so is not made.

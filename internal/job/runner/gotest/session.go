@@ -103,7 +103,7 @@ func (s *session) askGo(ctx context.Context, verb string, args ...string) ([]byt
 	words := s.task.Launch(goCommand...).Args
 
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
+	cmd := exec.CommandContext(ctx, s.task.Env.Resolve(words[0]), words[1:]...)
 	cmd.Dir = s.task.Repo.Dir
 	cmd.Env = s.task.Env.ForChild().With("PWD=" + s.task.Repo.Dir)
 	cmd.Stderr = &stderr

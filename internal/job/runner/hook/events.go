@@ -19,6 +19,9 @@ import (
 type event struct {
 	Event string
 
+	// Label is that of a "start".
+	Label string
+
 	// These are of a "session".
 	Seed, Replay string
 	Workers      int
@@ -48,12 +51,15 @@ type event struct {
 	Message, Detail string
 }
 
-// A start is what a hook reported of one start of its runner, in one file of events.
-type start struct {
+// An eventLog is one file of events, as far as it has been read.
+type eventLog struct {
 	result.Builder
 	hook    Hook
 	listing bool
 
+	label string
+	// kept holds the results with a failure that the hook kept from the runner's verdict.
+	kept     map[*result.Result]bool
 	ordering result.Ordering
 	splits   []event
 	// planned holds the keys of the tests that the runner collected, and accounted those of which it said more.
@@ -63,9 +69,10 @@ type start struct {
 	ended   bool
 }
 
-// readStart returns what a hook reported. A runner that did not reach its end has an error outside tests.
-func readStart(r io.Reader, h Hook, listing bool) *start {
-	s := &start{
+// readEvents returns what a hook reported. A runner that did not reach its end has an error outside tests.
+func readEvents(r io.Reader, h Hook, listing bool) *start {
+	l := &eventLog{
+		kept:      map[*result.Result]bool{},
 		hook:      h,
 		listing:   listing,
 		ordering:  result.Ordering{Name: h.Name, Order: map[string][]*result.Result{}},
@@ -77,90 +84,98 @@ func readStart(r io.Reader, h Hook, listing bool) *start {
 		if err := json.Unmarshal(line, &e); err != nil {
 			return err
 		}
-		return s.add(e)
+		return l.add(e)
 	})
-	s.Orderings = []result.Ordering{s.ordering}
+	l.Orderings = []result.Ordering{l.ordering}
 
-	neverRan := s.neverRan()
+	neverRan := l.neverRan()
 	detail := scan.Clip(strings.Join(neverRan, "\n"))
 	switch {
 	case err != nil:
-		s.Fail("", "what "+h.Name+" reported could not be read", err.Error())
-	case !s.ended:
-		s.Fail("", h.Name+" died before the end of its run", detail)
+		l.Fail("", "what "+h.Name+" reported could not be read", err.Error())
+	case !l.ended:
+		l.Fail("", h.Name+" died before the end of its run", detail)
 	case len(neverRan) > 0:
-		s.noteUnrecorded("", fmt.Sprintf("%d of the tests that %s collected never ran", len(neverRan), h.Name), detail)
+		l.noteUnrecorded("", fmt.Sprintf("%d of the tests that %s collected never ran", len(neverRan), h.Name), detail)
 	}
-	return s
+	return &start{Report: l.Report, runner: h.Name, label: l.label, kept: l.kept, sharded: l.sharded, splits: l.splits}
 }
 
 // neverRan returns the sorted keys of the planned tests that no event accounts for.
-func (s *start) neverRan() []string {
-	maps.DeleteFunc(s.planned, func(key string, _ bool) bool { return s.accounted[key] })
-	return slices.Sorted(maps.Keys(s.planned))
+func (l *eventLog) neverRan() []string {
+	maps.DeleteFunc(l.planned, func(key string, _ bool) bool { return l.accounted[key] })
+	return slices.Sorted(maps.Keys(l.planned))
 }
 
 // noteUnrecorded notes something that the hook could not record.
-func (s *start) noteUnrecorded(scope, message, detail string) {
-	s.Unrecorded = append(s.Unrecorded, result.Error{Scope: scope, Message: message, Detail: detail})
+func (l *eventLog) noteUnrecorded(scope, message, detail string) {
+	l.Unrecorded = append(l.Unrecorded, result.Error{Scope: scope, Message: message, Detail: detail})
 }
 
-func (s *start) add(e event) error {
+func (l *eventLog) add(e event) error {
 	switch e.Event {
+	case "start":
+		l.label = e.Label
 	case "session":
-		s.ordering.Seed = e.Seed
-		s.ordering.Replay = e.Replay
-		s.ordering.Workers = e.Workers
-		s.ordering.Versions = e.Versions
-		s.sharded = e.Sharded
+		l.ordering.Seed = e.Seed
+		l.ordering.Replay = e.Replay
+		l.ordering.Workers = e.Workers
+		l.ordering.Versions = e.Versions
+		l.sharded = e.Sharded
 	case "split":
-		s.splits = append(s.splits, e)
-		s.sharded = s.sharded || e.Sharded
+		l.splits = append(l.splits, e)
+		l.sharded = l.sharded || e.Sharded
 	case "planned":
 		for _, key := range e.Keys {
-			s.planned[key] = true
+			l.planned[key] = true
 		}
 	case "attempt":
-		s.accounted[e.Key] = true
+		l.accounted[e.Key] = true
 		if len(e.Path) == 0 {
 			return fmt.Errorf("the test %q has no title", e.Key)
 		}
-		s.addAttempt(e)
+		l.addAttempt(e)
 	case "error":
-		s.accounted[e.Key] = true
-		s.Fail(e.Scope, e.Message, scan.Clip(e.Detail))
+		l.accounted[e.Key] = true
+		l.Fail(e.Scope, e.Message, scan.Clip(e.Detail))
 	case "unrecorded":
-		s.accounted[e.Key] = true
-		s.noteUnrecorded(e.Scope, e.Message, scan.Clip(e.Detail))
+		l.accounted[e.Key] = true
+		l.noteUnrecorded(e.Scope, e.Message, scan.Clip(e.Detail))
 	case "end":
-		s.ended = true
+		l.ended = true
 	default:
 		return fmt.Errorf("unknown event %q", e.Event)
 	}
 	return nil
 }
 
-func (s *start) addAttempt(e event) {
-	r := e.result(s.hook.Style)
+func (l *eventLog) addAttempt(e event) {
+	r := e.result(l.hook.Style)
+	r.Label = l.label
 	omitted := e.Action == string(runner.Omit)
 	leftOut := omitted || e.Action == string(rule.Skip)
 	switch {
 	case leftOut && r.Outcome != result.Skipped:
 		message := " ran although it was to be left out, so sickbay's hook does not work on this version of "
-		s.Fail(r.Scope, r.Name()+message+s.hook.Name, "")
-	case omitted && !s.listing:
+		l.Fail(r.Scope, r.Name()+message+l.hook.Name, "")
+	case omitted && !l.listing:
 		return // An omitted test has no result.
 	default:
 		r.Withheld = leftOut
 	}
 
 	if e.Retry {
-		s.Retry(r)
+		l.Retry(r)
 	} else {
-		s.Repeat(r)
+		l.Repeat(r)
 	}
-	if r.Outcome != result.Skipped {
-		s.ordering.Order[e.Worker] = append(s.ordering.Order[e.Worker], s.Find(r.Test, r.Project))
+	if e.outcome() == result.Skipped {
+		return
+	}
+	recorded := l.FindLike(r)
+	l.ordering.Order[e.Worker] = append(l.ordering.Order[e.Worker], recorded)
+	if e.outcome() == result.Failed && e.Action != runOthers {
+		l.kept[recorded] = true
 	}
 }
 

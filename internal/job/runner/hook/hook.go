@@ -1,40 +1,66 @@
-// Package hook runs commands whose runners load code of sickbay's.
+// Package hook runs any command with every runner armed, and joins what those report as they start.
 //
-// The command runs exactly as typed, and the environment loads the hook, so a
-// hook works behind any wrapper. docs/internals/hooks.md has the protocol.
+// The command runs exactly as typed. A runner that can load code of sickbay's finds its hook through the environment,
+// and any other is reached through a shim. So both work behind any wrapper. docs/internals/hooks.md has the protocol.
 package hook
 
 import (
 	"context"
 	"io/fs"
+	"slices"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/shard"
-	"sickbay/internal/job/process"
 	"sickbay/internal/job/runner"
+	"sickbay/internal/job/runner/arming"
+	"sickbay/internal/job/runner/relay"
 )
-
-// Variable is the environment variable in which a hook finds its folder.
-const Variable = "SICKBAY_HOOK"
 
 // A Hook is code for one runner to load.
 type Hook struct {
 	// Name is the runner's. It starts the name of each file of events.
-	Name  string
-	Style result.Style
-	// Accepts reports whether a command, with its launchers removed, starts the runner.
+	Name   string
+	Style  result.Style
+	Loader *Loader
+	// Accepts reports whether a command, with its launchers removed, starts the runner. A hook is armed whatever it says.
 	Accepts func(command []string) bool
-	// Source is copied into a folder, and Load returns the variables that make the runner load it from there.
-	Source fs.FS
-	Load   func(folder string, env process.Env) []string
 	// Reproduce is that of a runner.Reproducer.
 	Reproduce func(trial runner.Trial) []string
 	// ShardFlags are the ways in which the runner divides a suite by itself.
 	ShardFlags []runner.ShardFlags
+	// Callback, if set, is the part of the hook that is written in Go. It gets the arguments that follow the
+	// words of arming.Callback as the Spec's command, and the armed folder as its Scratch. It returns an exit code.
+	Callback func(ctx context.Context, spec runner.Spec) (int, error)
 }
 
-// A Runner is the hooks of all the runners that one command starts.
-type Runner []Hook
+// A Loader brings hooks into their runners. The runners of one language may share one.
+type Loader struct {
+	// Name is that of the folder to which Source is copied, if there is any source.
+	Name   string
+	Source fs.FS
+	// Arm makes the changes by which runners load the hooks from that folder.
+	Arm func(a *arming.Arming, folder string) error
+}
+
+// A Shim hands each start of a runner that loads no hook to package relay.
+type Shim struct {
+	// Name is the runner's.
+	Name string
+	// Arm puts the shim in place. Handover is the shell command that takes the runner's program and arguments.
+	Arm func(a *arming.Arming, handover string) error
+}
+
+// A Runner runs a command with some hooks and shims armed. It serves one job.
+type Runner struct {
+	Hooks []Hook
+	Shims []Shim
+	// Named means that the user has named these runners, so that each of them must report.
+	Named bool
+	// Indirect means that the command may do more than start runners, so that its exit code is not only theirs.
+	Indirect bool
+	// Seen names the runners that the command is known to start.
+	Seen []string
+}
 
 var _ interface {
 	runner.Runner
@@ -43,19 +69,19 @@ var _ interface {
 	runner.Splitter
 	runner.Experimenter
 	runner.Reproducer
-} = Runner{}
+} = &Runner{}
 
 // Run runs the command with its quarantined tests muted or left out.
-func (hooks Runner) Run(ctx context.Context, run runner.RunRequest) (runner.CommandResult, error) {
-	finished, err := hooks.execute(ctx, run.Spec, newRunRequest(run))
+func (r *Runner) Run(ctx context.Context, run runner.RunRequest) (runner.CommandResult, error) {
+	finished, err := r.execute(ctx, run.Spec, newRunRequest(run), relay.Order{Run: &run})
 	return finished.commandResult(), err
 }
 
 // RunShard runs the command as Run does, and checks that each hook kept the files that it should have.
-func (hooks Runner) RunShard(ctx context.Context, run runner.RunRequest, want shard.Split) (runner.CommandResult, error) {
+func (r *Runner) RunShard(ctx context.Context, run runner.RunRequest, want shard.Split) (runner.CommandResult, error) {
 	request := newRunRequest(run)
 	request.Split = newSplit(want)
-	finished, err := hooks.execute(ctx, run.Spec, request)
+	finished, err := r.execute(ctx, run.Spec, request, relay.Order{Run: &run, Split: &want})
 	if err != nil {
 		return finished.commandResult(), err
 	}
@@ -63,36 +89,51 @@ func (hooks Runner) RunShard(ctx context.Context, run runner.RunRequest, want sh
 	digest, warnings := checkSplit(want, finished.starts)
 	ran := finished.commandResult()
 	ran.Split = digest
-	ran.Sharded = true
+	ran.Sharded = !ran.Untouched
 	ran.Warnings = append(warnings, ran.Warnings...)
 	return ran, nil
 }
 
 // List has the runners collect their tests, and run none.
-func (hooks Runner) List(ctx context.Context, run runner.RunRequest) (runner.TestList, error) {
+func (r *Runner) List(ctx context.Context, run runner.RunRequest) (runner.TestList, error) {
 	request := newRunRequest(run)
 	request.List = true
 	request.Aside = true
-	finished, err := hooks.execute(ctx, run.Spec, request)
-	return runner.TestList{Part: finished.commandResult().Part}, err
+	finished, err := r.execute(ctx, run.Spec, request, relay.Order{List: &run})
+	return runner.TestList{Part: finished.commandResult().Part, Unlisted: finished.unlisted(run.Rules)}, err
 }
 
 // RunOnly runs some tests, with their failures held.
-func (hooks Runner) RunOnly(ctx context.Context, only runner.OnlyRequest) (result.Part, error) {
-	finished, err := hooks.execute(ctx, only.Spec, newOnlyRequest(only.Spec, only.Tests))
-	return finished.commandResult().Part, err
+func (r *Runner) RunOnly(ctx context.Context, only runner.OnlyRequest) (result.Part, error) {
+	finished, err := r.execute(ctx, only.Spec, newOnlyRequest(only.Spec, only.Tests), relay.Order{Only: &only})
+	return finished.chosenTests(), err
 }
 
 // Try makes a trial.
-func (hooks Runner) Try(ctx context.Context, trial runner.Trial) (runner.TrialResult, error) {
-	finished, err := hooks.execute(ctx, trial.Spec, newTrialRequest(trial))
-	return runner.TrialResult{Part: finished.commandResult().Part}, err
+func (r *Runner) Try(ctx context.Context, trial runner.Trial) (runner.TrialResult, error) {
+	finished, err := r.execute(ctx, trial.Spec, newTrialRequest(trial), relay.Order{Trial: &trial})
+	repeats := slices.ContainsFunc(finished.starts, func(s *start) bool { return s.relayed != nil && s.relayed.Repeats })
+	return runner.TrialResult{Part: finished.chosenTests(), Repeats: repeats}, err
 }
 
-// Reproduce knows a command only where the user's starts one runner.
-func (hooks Runner) Reproduce(trial runner.Trial) []string {
-	if len(hooks) > 1 || hooks[0].Reproduce == nil {
-		return nil
+// Reproduce knows a command only where the user's starts one runner, and that has a hook.
+func (r *Runner) Reproduce(trial runner.Trial) []string {
+	for _, h := range r.Hooks {
+		if h.Reproduce != nil && slices.Equal(r.Seen, []string{h.Name}) {
+			return h.Reproduce(trial)
+		}
 	}
-	return hooks[0].Reproduce(trial)
+	return nil
+}
+
+// names returns the names of the armed runners.
+func (r *Runner) names() []string {
+	var names []string
+	for _, h := range r.Hooks {
+		names = append(names, h.Name)
+	}
+	for _, shim := range r.Shims {
+		names = append(names, shim.Name)
+	}
+	return names
 }

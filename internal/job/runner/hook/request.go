@@ -19,8 +19,6 @@ type request struct {
 	Split *split `json:"split,omitempty"`
 	// Notes start the message of a muted failure in the runner's own reports, by action.
 	Notes map[string]string `json:"notes"`
-	// Env holds the user's values of the variables that load hooks, for them to put back.
-	Env map[string]string `json:"env"`
 }
 
 // runOthers is the protocol's word for runner.Leave.
@@ -50,7 +48,6 @@ func newRequest(spec runner.Spec) request {
 			string(runner.Hold):  result.HeldNote,
 			string(runner.Watch): result.HeldNote,
 		},
-		Env: map[string]string{},
 	}
 }
 

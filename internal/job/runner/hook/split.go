@@ -3,6 +3,7 @@ package hook
 import (
 	"slices"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/core/shard"
 	"sickbay/internal/job/runner"
 )
@@ -22,6 +23,12 @@ func newSplit(s shard.Split) *split {
 func checkSplit(want shard.Split, starts []*start) (digest string, warnings []string) {
 	var lists [][]string
 	for _, s := range starts {
+		if s.relayed != nil { // Its runner has applied the plan itself.
+			if own := s.relayed.Part.Split; own != "" {
+				lists = append(lists, []string{own})
+			}
+			continue
+		}
 		if s.sharded {
 			warnings = []string{runner.ShardsItself}
 			continue
@@ -29,9 +36,11 @@ func checkSplit(want shard.Split, starts []*start) (digest string, warnings []st
 		for _, e := range s.splits {
 			lists = append(lists, e.Units, e.Filters)
 		}
-		if !s.followed(want) && s.Errors == nil {
-			s.Fail("", "the suite was not split as planned, so sickbay's hook cannot split it on this version of "+
-				s.hook.Name+"; use the runner's own sharding", "")
+		// A start that reported no test may have been for something else, as "pytest --version" is.
+		hadTests := len(s.Results) > 0 || len(s.splits) > 0
+		if hadTests && !s.followed(want) && s.Errors == nil {
+			s.Errors = []result.Error{{Message: "the suite was not split as planned, " +
+				"so sickbay's hook cannot split it on this version of " + s.runner + "; use the runner's own sharding"}}
 		}
 	}
 	if lists == nil {

@@ -14,7 +14,7 @@ func TestAHookThatSplitsWronglyBlocks(t *testing.T) {
 		`{"event": "session", "sharded": true}`:                            false,
 		`{"event": "session"}`:                                             true,
 	} {
-		s := readStart(strings.NewReader(events+"\n"+`{"event": "end"}`+"\n"), Hook{Name: "jest"}, false)
+		s := readEvents(strings.NewReader(`{"event": "attempt", "path": ["adds"]}`+"\n"+events+"\n"+`{"event": "end"}`+"\n"), Hook{Name: "jest"}, false)
 		if checkSplit(shard.Split{Plan: shard.Blank(2), Index: 1}, []*start{s}); (s.Errors != nil) != blocks {
 			t.Errorf("%s: got the errors %v", events, s.Errors)
 		}

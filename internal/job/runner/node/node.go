@@ -12,11 +12,22 @@ import (
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/runner"
+	"sickbay/internal/job/runner/arming"
 	"sickbay/internal/job/runner/hook"
 )
 
 //go:embed hooks/*.?js
 var files embed.FS
+
+var loader = &hook.Loader{Name: "node", Source: hookSource(), Arm: func(a *arming.Arming, folder string) error {
+	a.PreloadInNode(filepath.Join(folder, "preload.cjs"))
+	return nil
+}}
+
+func hookSource() fs.FS {
+	source, _ := fs.Sub(files, "hooks") // It fails only on a malformed name.
+	return source
+}
 
 // The hooks. Each starts at hooks/NAME.cjs.
 var (
@@ -27,7 +38,6 @@ var (
 
 // newHook returns the hook of a program, which runs tests only under subcommand, if that is given.
 func newHook(name string, style result.Style, subcommand string, arguments trialArguments) hook.Hook {
-	source, _ := fs.Sub(files, "hooks") // It fails only on a malformed name.
 	accepts := func(command []string) bool {
 		hasSubcommand := subcommand == "" || len(command) > 1 && command[1] == subcommand
 		return packageName(command[0]) == name && hasSubcommand
@@ -36,8 +46,7 @@ func newHook(name string, style result.Style, subcommand string, arguments trial
 		Name:       name,
 		Style:      style,
 		Accepts:    accepts,
-		Source:     source,
-		Load:       load,
+		Loader:     loader,
 		ShardFlags: []runner.ShardFlags{{Divide: "--shard", Fraction: true}},
 		Reproduce: func(trial runner.Trial) []string {
 			program, typed := splitCommand(trial.Spec, name, accepts)

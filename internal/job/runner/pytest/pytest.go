@@ -3,17 +3,15 @@ package pytest
 
 import (
 	"embed"
-	"os"
 	"slices"
-	"strings"
 
 	"sickbay/internal/core/result"
-	"sickbay/internal/job/process"
 	"sickbay/internal/job/runner"
+	"sickbay/internal/job/runner/arming"
 	"sickbay/internal/job/runner/hook"
 )
 
-//go:embed sickbay_pytest*.py sickbay-1.dist-info
+//go:embed sickbay_*.py sickbay-1.dist-info
 var source embed.FS
 
 // pluginOption names the plugin's entry point, so that it loads even where a project turns off the autoloading of plugins.
@@ -27,8 +25,7 @@ var Hook = hook.Hook{
 	Name:      "pytest",
 	Style:     result.StylePython,
 	Accepts:   accepts,
-	Source:    source,
-	Load:      load,
+	Loader:    &hook.Loader{Name: "python", Source: source, Arm: arm},
 	Reproduce: reproduce,
 	ShardFlags: []runner.ShardFlags{
 		{Divide: "--splits", Index: "--group"},                        // pytest-split
@@ -38,14 +35,12 @@ var Hook = hook.Hook{
 	},
 }
 
-// load returns the variables that make pytest find the plugin in folder, and load it.
-func load(folder string, env process.Env) []string {
-	path := folder
-	if users := env.Get("PYTHONPATH"); users != "" {
-		path = users + string(os.PathListSeparator) + folder
-	}
-	options := strings.TrimSpace(pluginOption + " " + env.Get("PYTEST_ADDOPTS"))
-	return []string{"PYTHONPATH=" + path, "PYTEST_ADDOPTS=" + options}
+// arm makes pytest find the plugin in folder, and load it.
+func arm(a *arming.Arming, folder string) error {
+	a.Append("PYTHONPATH", folder, arming.PathSeparator)
+	a.Prepend("PYTEST_ADDOPTS", pluginOption, " ")
+	a.Shim("pytest") // Scripts often replace PYTHONPATH.
+	return nil
 }
 
 func accepts(command []string) bool {

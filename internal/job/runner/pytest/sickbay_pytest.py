@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
+import sickbay_armed
 import sickbay_pytest_environment as environment
 from sickbay_pytest_caches import CacheKeeper
 from sickbay_pytest_skips import Declared
@@ -89,7 +90,7 @@ def pytest_sessionstart() -> None:
 # The first hook to see the arguments: pytest-cov starts measuring in this one.
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]:
-    environment.hide_from_children(early_config, REQUEST["env"])
+    environment.hide_from_children(early_config)
     if REQUEST["aside"]:
         early_config.known_args_namespace.cov_source = []
     yield
@@ -443,6 +444,7 @@ class Recorder:
         self.crashes: dict[str, str] = {}
         self.crashed: set[str] = set()
         self.sharded = False
+        self.write("start", label=sickbay_armed.label())
 
     def write(self, event: str, **fields: object) -> None:
         # A process that a test forks may unwind through pytest, but does not speak for the run.

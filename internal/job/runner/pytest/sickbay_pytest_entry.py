@@ -14,8 +14,15 @@ import pytest
 
 FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
+with open(os.path.join(FOLDER, "armed.json"), "rb") as armed:
+    markers = json.loads(armed.read().decode("utf-8"))["markers"]
+# A pytest that a test starts is that test's own business, even if the outer runner is not hooked.
+is_inside_test = any(os.environ.get(name, "") != value for name, value in markers.items())
+
 obstacle = ""
-if sys.version_info < (3, 8) or not hasattr(pytest, "version_tuple"):
+if is_inside_test:
+    pass
+elif sys.version_info < (3, 8) or not hasattr(pytest, "version_tuple"):
     obstacle = "it needs pytest 7 and Python 3.8, or later ones"
 else:
     try:
@@ -33,5 +40,5 @@ if obstacle:
     # Without the plugin, a listing or a retry would run the whole suite and overwrite the user's reports.
     if is_aside:
         raise pytest.UsageError(message)
-else:
+elif not is_inside_test:
     pytest_plugins = ["sickbay_pytest"]

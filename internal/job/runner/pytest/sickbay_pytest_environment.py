@@ -6,11 +6,11 @@ Only sickbay's part of each variable is taken out, since a script or a conftest 
 from __future__ import annotations
 
 import os
-import re
 import sys
 from pathlib import Path
 
 import pytest
+import sickbay_armed
 
 SOURCE = Path(__file__).parent
 # This must agree with pytest.go.
@@ -28,15 +28,9 @@ def patch_for(config: pytest.Config) -> pytest.MonkeyPatch:
     return patch
 
 
-def hide_from_children(config: pytest.Config, users_values: dict[str, str]) -> None:
-    folders = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-    values = {
-        **users_values,
-        "PYTHONPATH": os.pathsep.join(folder for folder in folders if not is_source(folder)),
-        "PYTEST_ADDOPTS": re.sub(f"{OPTION} ?", "", os.environ.get("PYTEST_ADDOPTS", "")),
-    }
+def hide_from_children(config: pytest.Config) -> None:
     patch = patch_for(config)
-    for name, value in values.items():
+    for name, value in sickbay_armed.disarmed_values().items():
         if value:
             patch.setenv(name, value)
         else:

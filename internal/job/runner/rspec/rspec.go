@@ -3,15 +3,14 @@ package rspec
 
 import (
 	"embed"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 
 	"sickbay/internal/core/result"
-	"sickbay/internal/job/process"
 	"sickbay/internal/job/runner"
+	"sickbay/internal/job/runner/arming"
 	"sickbay/internal/job/runner/hook"
 )
 
@@ -24,8 +23,7 @@ var Hook = hook.Hook{
 	Name:       "rspec",
 	Style:      result.StyleSpace,
 	Accepts:    accepts,
-	Source:     source,
-	Load:       load,
+	Loader:     &hook.Loader{Name: "ruby", Source: source, Arm: arm},
 	Reproduce:  reproduce,
 	ShardFlags: []runner.ShardFlags{{Divide: "--only-group"}}, // parallel_rspec
 }
@@ -34,21 +32,15 @@ func accepts(command []string) bool {
 	return slices.Contains([]string{"rspec", "parallel_rspec"}, runner.Program(command[0]))
 }
 
-// load returns the variables that make every Ruby process require the hook in folder.
-func load(folder string, env process.Env) []string {
+// arm makes every Ruby process require the hook in folder.
+func arm(a *arming.Arming, folder string) error {
 	// An absolute path still loads where a script resets RUBYLIB, but RUBYOPT cannot hold one with a space.
 	feature := filepath.Join(folder, "sickbay_rspec")
 	if strings.ContainsFunc(feature, unicode.IsSpace) {
 		feature = "sickbay_rspec"
+		a.Prepend("RUBYLIB", folder, arming.PathSeparator)
 	}
-
-	path := folder
-	if users := env.Get("RUBYLIB"); users != "" {
-		path += string(os.PathListSeparator) + users
-	}
-	return []string{
-		"RUBYLIB=" + path,
-		"RUBYOPT=" + strings.TrimSpace("-r"+feature+" "+env.Get("RUBYOPT")),
-		"DISABLE_SPRING=1", // Spring's server would lack the hook, or outlive it.
-	}
+	a.Prepend("RUBYOPT", "-r"+feature, " ")
+	a.Set("DISABLE_SPRING", "1") // Spring's server would lack the hook, or outlive it.
+	return nil
 }

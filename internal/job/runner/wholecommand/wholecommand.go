@@ -23,8 +23,6 @@ type Runner struct {
 	Reports []string
 	// Chain is set if the command may stop before all its suites have run.
 	Chain *launch.Chain
-	// WithoutReports is what to tell the user if there are no Reports, so that nothing can be recorded.
-	WithoutReports string
 
 	// written holds the paths of the files that the job's runs have written.
 	written map[string]bool
@@ -64,7 +62,9 @@ func (r *Runner) Run(ctx context.Context, request runner.RunRequest) (runner.Com
 	ran := r.readReports(request.Repo, before)
 	ran.ExitCode = &code
 	if len(r.Reports) == 0 {
-		ran.Unrecorded = append(ran.Unrecorded, result.Error{Message: r.WithoutReports})
+		ran.Unrecorded = append(ran.Unrecorded, result.Error{
+			Message: "no report was named; say where the command writes its reports with --report 'reports/*.xml'",
+		})
 	}
 	return ran, nil
 }

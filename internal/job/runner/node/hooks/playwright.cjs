@@ -11,8 +11,9 @@ function hook() {
   sickbay.begin('playwright');
   // Once there are events, the reporter sees to the session's end. It hears of no run under --help, for one.
   const events = String(process.env.SICKBAY_EVENTS);
+  const sizeAtStart = fs.statSync(events).size;
   sickbay.endOnCleanExit(() => {
-    if (fs.statSync(events).size > 0) return false;
+    if (fs.statSync(events).size > sizeAtStart) return false;
     sickbay.write('unrecorded', { message: 'Playwright exited before it had collected any test' });
     return true;
   });

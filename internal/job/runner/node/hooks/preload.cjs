@@ -1,17 +1,23 @@
-// Node preloads this into every process of the command. It loads the hook that its folder is named after.
+// Node preloads this into every process of the command. It loads the hook of each runner that is armed.
 //
 // Any version of Node must be able to read this file, so it keeps to old syntax.
 'use strict';
 
+var fs = require('fs');
 var path = require('path');
 
-/** @type {Record<string, string>} the variables that runners set for their tests, as sickbay itself found them */
-var markers = JSON.parse(require('fs').readFileSync(path.join(__dirname, 'markers.json'), 'utf8'));
+/** @type {import('./armed.cjs').Armed} */
+var armed = JSON.parse(fs.readFileSync(path.join(__dirname, '..', 'armed.json'), 'utf8'));
 
 // A runner that a test starts is that test's own business, even if the outer runner is not hooked.
-var isInsideTest = Object.keys(markers).some(function (name) {
-  return (process.env[name] || '') !== markers[name];
+var isInsideTest = Object.keys(armed.markers).some(function (name) {
+  return (process.env[name] || '') !== armed.markers[name];
 });
 var isRecentNode = parseInt(process.versions.node, 10) >= 16;
 
-if (isRecentNode && !isInsideTest) require('./' + path.basename(__dirname) + '.cjs');
+if (isRecentNode && !isInsideTest) {
+  armed.runners.forEach(function (name) {
+    var hook = path.join(__dirname, name + '.cjs');
+    if (fs.existsSync(hook)) require(hook);
+  });
+}

@@ -10,7 +10,7 @@ const path = require('node:path');
  * @typedef {{seed: string, workers: number, asTyped: boolean, keep: string}} Trial
  * @typedef {{known: Record<string, boolean>, count: number, turn: number}} Split
  * @typedef {{root: string, rules: Rule[], others: Action, list: boolean, aside: boolean, trial?: Trial, split?: Split,
- *   notes: Record<string, string>, env: Record<string, string>}} Request
+ *   notes: Record<string, string>}} Request
  * @typedef {{scope: string, path: string[], ordinal?: number, project?: string, line?: number, tags?: string[]}} Test
  * @typedef {{message: string, detail?: string, quotesSource?: boolean}} Failure
  */
@@ -50,17 +50,10 @@ let ended = false;
 function begin(runner) {
   eventsFile = process.env[EVENTS] = path.join(folder, `${runner}-${process.pid}-${process.hrtime.bigint()}.events`);
   fs.writeFileSync(eventsFile, '');
-  // A script on the way may have set options of its own, which workers need.
-  const own = `/${path.basename(path.dirname(folder))}/${path.basename(folder)}/`;
-  const options = process.env.NODE_OPTIONS?.replace(/--require "(?:[^"\\]|\\.)*"/g, (option) => (option.includes(own) ? '' : option));
-  for (const [name, value] of Object.entries({ ...request().env, NODE_OPTIONS: options?.trim() })) {
-    if (value) process.env[name] = value;
-    else delete process.env[name];
-  }
-  // The wrapper of node is there to put the preload back.
-  const searched = process.env.PATH?.split(path.delimiter).filter((dir) => !dir.startsWith(folder + path.sep));
-  if (searched) process.env.PATH = searched.join(path.delimiter);
   ended = false;
+  const { label, disarm } = require('./armed.cjs');
+  if (label()) write('start', { label: label() });
+  disarm();
 }
 
 /**
@@ -104,7 +97,7 @@ const { appendFileSync } = fs; // before a test can mock it
 
 /**
  * Writes an event at once, so that a crash leaves what came before it.
- * @param {'session' | 'split' | 'planned' | 'attempt' | 'error' | 'unrecorded' | 'end'} event
+ * @param {'start' | 'session' | 'split' | 'planned' | 'attempt' | 'error' | 'unrecorded' | 'end'} event
  * @param {object} [fields]
  */
 function write(event, fields) {

@@ -1,37 +1,61 @@
 # frozen_string_literal: true
 
 module SickbayRSpec
-  # Hides the hook from processes that examples start: an RSpec among them is that example's own business.
+  # Hides all hooks from processes that examples start: a runner among them is that example's own business.
   module Environment
     class << self
-      # @param users [Hash{String => String}] the user's values of the variables that load hooks
       # @return [Object] what the block returns
-      def unhooked(users)
-        hooked = environments.map { |env| [env, env.slice(*users.keys)] }
-        environments.each { |env| unhook(env, users) }
+      def unhooked
+        names = armed['changes'].map { |change| change['name'] }
+        hooked = environments.map { |env| [env, env.slice(*names)] }
+        environments.each { |env| disarm(env) }
         yield
       ensure
         hooked&.each { |env, variables| env.update(variables) }
       end
 
+      # @return [Boolean] whether it is a test that has started this process, under a runner that has no hook
+      def inside_test?
+        armed['markers'].any? { |name, value| ENV.fetch(name, '') != value }
+      end
+
+      # @return [String] the name of the environment, such as one of tox's, in which this runner has started
+      def label
+        changed = armed['labels'].find { |before| !['', before['value']].include?(ENV.fetch(before['name'], '')) }
+        changed ? ENV.fetch(changed['name']) : ''
+      end
+
       private
+
+      def armed
+        @armed ||= Json.parse(File.binread(File.join(FOLDER, 'armed.json')).force_encoding('UTF-8'))
+      end
 
       # Bundler keeps a copy from before it started, for with_unbundled_env.
       def environments
         defined?(Bundler::ORIGINAL_ENV) ? [ENV, Bundler::ORIGINAL_ENV].reject(&:frozen?) : [ENV]
       end
 
-      def unhook(env, users)
-        users.merge(ruby_variables(env)).each { |name, value| value.empty? ? env.delete(name) : env[name] = value }
+      def disarm(env)
+        armed['changes'].reverse_each do |change|
+          name = change['name']
+          before = env.fetch(name, '')
+          value = undone(change, before)
+          next if value == before
+
+          value.empty? ? env.delete(name) : env[name] = value
+        end
       end
 
-      # Bundler has added to these since the user set them, so only sickbay's part is taken out.
-      def ruby_variables(env)
-        {
-          'RUBYOPT' => env.fetch('RUBYOPT', '').split.grep_v(/\A-r.*sickbay_rspec\z/).join(' '),
-          'RUBYLIB' => env.fetch('RUBYLIB', '').split(File::PATH_SEPARATOR)
-                          .reject { |folder| File.identical?(folder, SOURCE) }.join(File::PATH_SEPARATOR)
-        }
+      # Bundler and scripts have added to the variables since they were armed, so only sickbay's part is taken out.
+      def undone(change, value)
+        separator = change['separator']
+        return value == change['added'] ? change['was'] : value if separator.empty?
+
+        item = "#{separator}#{change['added']}#{separator}"
+        padded = "#{separator}#{value}#{separator}"
+        padded = padded.sub(item, separator) while padded.include?(item)
+        padded.delete_prefix(separator).delete_suffix(separator)
       end
     end
   end

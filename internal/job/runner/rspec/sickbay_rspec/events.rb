@@ -9,6 +9,7 @@ module SickbayRSpec
       @pid = Process.pid
       @file = File.open(File.join(FOLDER, "rspec-#{Random.urandom(8).unpack1('H*')}.events"), 'wb')
       @file.sync = true
+      write('start', label: Environment.label)
     end
 
     # A process that an example forks may unwind through RSpec, but does not speak for the run.

@@ -23,6 +23,7 @@ module SickbayRSpec
     module Runner
       def run(*)
         return Session.current.nested { super } if Session.current
+        return super if Environment.inside_test?
 
         obstacle = Support.obstacle_in(self)
         return Session.new(self).run { super } unless obstacle

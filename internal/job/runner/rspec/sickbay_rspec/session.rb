@@ -33,7 +33,7 @@ module SickbayRSpec
     # @return [Integer] the exit code
     def run(&rspec)
       start
-      code = Environment.unhooked(@request['env']) { @request['aside'] ? Aside.around(runner, &rspec) : yield }
+      code = Environment.unhooked { @request['aside'] ? Aside.around(runner, &rspec) : yield }
       finish
       code
     rescue SystemExit

@@ -1,0 +1,176 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"sickbay/internal/core/gate"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
+	"sickbay/internal/job/process"
+	"sickbay/internal/job/runner"
+	"sickbay/internal/job/runner/arming"
+	"sickbay/internal/job/runner/choose"
+	"sickbay/internal/job/runner/relay"
+)
+
+// A Callback is a call from within a job's command, by a shim or a hook, to another process of sickbay's.
+type Callback struct {
+	// Runner names the runner whose shim or hook is calling.
+	Runner string
+	// Spec has the caller's arguments as its command, and the job's armed folder as its Scratch.
+	Spec   runner.Spec
+	Notify func(message string)
+}
+
+// Answer does what the call is for, and returns the exit code for its caller.
+func (c Callback) Answer(ctx context.Context) (int, error) {
+	if h, isHook := choose.Hook(c.Runner); isHook && h.Callback != nil {
+		return h.Callback(ctx, c.Spec)
+	}
+	chosen, runsTests := choose.Relayed(c.Spec.Command)
+	if !runsTests {
+		return process.Replace(ctx, c.Spec.Process(c.Spec.Command...)) // It stays armed, since it may start a runner.
+	}
+	return c.standIn(ctx, chosen)
+}
+
+// standIn follows the job's order with a runner that a script has started, and leaves the outcome for the job.
+func (c Callback) standIn(ctx context.Context, chosen choose.Chosen) (int, error) {
+	folder := c.Spec.Scratch
+	armed, err := arming.Read(folder)
+	if err != nil {
+		return 0, err
+	}
+	order, err := relay.ReadOrder(folder)
+	if err != nil {
+		return 0, err
+	}
+	label := armed.Label(c.Spec.Env)
+	slot, err := relay.Announce(folder, chosen.Name, label)
+	if err != nil {
+		return 0, err
+	}
+
+	j, err := c.startJob(chosen, armed, order)
+	if err != nil {
+		return 0, err
+	}
+	defer j.close()
+	ctx, release := process.Interruptible(ctx)
+	defer release()
+
+	outcome, err := j.follow(ctx, order)
+	if cause := context.Cause(ctx); cause != nil {
+		err = fmt.Errorf("%s was interrupted by %w", chosen.Name, cause)
+	}
+	if err != nil {
+		outcome.Part.Errors = append(outcome.Part.Errors, unjudged(err))
+	}
+	outcome.Runner = chosen.Name
+	outcome.Label = label
+	if err := slot.Fill(outcome); err != nil {
+		return 0, err
+	}
+
+	if order.Run == nil {
+		return 0, nil // In a run of sickbay's own, the command must go on to its other runners.
+	}
+	return exitCodeForCaller(outcome.Part, j.Snapshot), nil
+}
+
+// startJob readies a job for one start of a runner. It has no history, and leaves redaction to the job that it serves.
+func (c Callback) startJob(chosen choose.Chosen, armed arming.Record, order relay.Order) (*job, error) {
+	asItIs := func(text string) string { return text }
+	request := Request{Spec: c.Spec, Redaction: rule.Redaction{Text: asItIs, Name: asItIs}, Notify: c.Notify}
+	request.Spec.Repo.Root = order.Root
+	request.Spec.Env = armed.Disarm(c.Spec.Env).AlreadyForChild()
+	request.Spec.Untended = true // A later step may need what this one leaves running. The outer job ends it all.
+	if order.Run != nil {
+		terms := order.Run.Terms
+		request.Snapshot = terms.Snapshot
+		request.Snapshot.Warnings = nil
+		request.Lane = terms.Lane
+		request.IncludeSkipped = terms.IncludeSkipped
+		request.Retries = terms.Retries
+	}
+	return request.startWith(chosen)
+}
+
+// follow carries out an order. What it returns is worth reporting even with an error.
+func (j *job) follow(ctx context.Context, order relay.Order) (relay.Outcome, error) {
+	switch {
+	case order.Run != nil:
+		return j.settle(ctx, order)
+	case order.List != nil && j.can.list():
+		return j.listForOrder(ctx, *order.List)
+	case order.Only != nil && j.can.choose():
+		part, err := j.runAside(ctx, func(spec runner.Spec) (result.Part, error) {
+			order.Only.Spec = spec
+			return j.can.chooser.RunOnly(ctx, *order.Only)
+		})
+		return relay.Outcome{Part: part}, err
+	case order.Trial != nil && j.can.experiment():
+		order.Trial.Spec = j.Spec
+		order.Trial.Scratch = j.scratch
+		tried, err := j.can.experimenter.Try(ctx, *order.Trial)
+		return relay.Outcome{Part: tried.Part, Repeats: tried.Repeats}, err
+	default:
+		return relay.Outcome{}, fmt.Errorf("sickbay cannot list or choose the tests of %s", j.chosen.Name)
+	}
+}
+
+// settle makes the user's own run, and all the runs that its failures call for.
+func (j *job) settle(ctx context.Context, order relay.Order) (relay.Outcome, error) {
+	request := *order.Run
+	request.Spec = j.Spec
+	split := order.Split
+	if !j.can.split() {
+		split = nil // Each shard then runs all of these tests.
+	}
+
+	ran, err := j.runCommand(ctx, request, split)
+	if !j.believes(ran, split != nil || request.Others == runner.Omit) {
+		ran.BlockOnUnrecorded()
+	}
+	ran.Lane = j.Lane
+	mayBeEmpty := ran.MayBeEmpty
+	ran.MayBeEmpty = true // Another runner of the command may have the tests.
+	if err == nil {
+		ran.Part, err = j.followUp(ctx, ran)
+	}
+	ran.MayBeEmpty = mayBeEmpty
+
+	return relay.Outcome{
+		Part:         ran.Part,
+		Warnings:     append(ran.Warnings, j.Snapshot.Warnings...),
+		Doubts:       j.doubtsForHistory,
+		Sharded:      ran.Sharded,
+		DataOnStdout: ran.DataOnStdout,
+	}, err
+}
+
+func (j *job) listForOrder(ctx context.Context, request runner.RunRequest) (relay.Outcome, error) {
+	listed, err := j.list(ctx, request)
+	outcome := relay.Outcome{Part: listed.Part, Unlisted: map[int]string{}}
+	for position, q := range request.Rules {
+		if why := listed.Unlisted[q]; why != "" {
+			outcome.Unlisted[position] = why
+		}
+	}
+	return outcome, err
+}
+
+// exitCodeForCaller returns 0 for a start whose failures are all excused, with proof, and else the runner's own exit code.
+// The job judges all of it again, so this only decides whether the command's later steps run.
+func exitCodeForCaller(part result.Part, snapshot rule.Snapshot) int {
+	part.MayBeEmpty = true
+	if gate.Judge(part, snapshot).Decision == gate.Pass {
+		return 0
+	}
+	if part.ExitCode == nil && len(part.Errors) == 0 {
+		return 0 // The runner had nothing to run, and what blocks is not its doing.
+	}
+	return *cmp.Or(part.ExitCode, new(result.UsualFailureCode))
+}

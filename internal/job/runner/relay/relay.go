@@ -1,0 +1,153 @@
+// Package relay carries a job's request to a runner that a script starts, and that runner's outcome back.
+//
+// Some runners can load no hook, and must be given other arguments. A shim hands each start of one to another
+// process of sickbay's, which stands in for the runner. The two processes are the same binary, and talk through files.
+package relay
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/shard"
+	"sickbay/internal/job/followup/skips"
+	"sickbay/internal/job/runner"
+)
+
+const orderFile = "order.json"
+
+// Ending ends the name of each file that holds an outcome.
+const Ending = ".outcome"
+
+// An Order is what a job asks of every start. Exactly one of Run, List, Only and Trial is set, with no Spec.
+type Order struct {
+	// Root is the root of the job's repository.
+	Root string
+
+	Run *runner.RunRequest
+	// Split keeps a Run to one shard's share.
+	Split *shard.Split
+	List  *runner.RunRequest
+	Only  *runner.OnlyRequest
+	Trial *runner.Trial
+}
+
+// Write leaves the order in the folder of an armed command.
+func (o Order) Write(folder string) error {
+	data, err := json.Marshal(o)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(folder, orderFile), data, 0o600)
+}
+
+// ReadOrder returns the order in the folder of an armed command.
+func ReadOrder(folder string) (Order, error) {
+	data, err := os.ReadFile(filepath.Join(folder, orderFile))
+	if err != nil {
+		return Order{}, err
+	}
+	var order Order
+	err = json.Unmarshal(data, &order)
+	return order, err
+}
+
+// An Outcome is what came of one start, with all that followed up on its failures.
+type Outcome struct {
+	Runner, Label string
+	// Part has the runner's own exit code and proof. It lists no executions, since it is one.
+	Part     result.Part
+	Warnings []string
+	// Doubts are the doubtful skips that only the history could still clear.
+	Doubts []skips.Doubt
+
+	// Sharded and DataOnStdout are those of a runner.CommandResult, and Repeats is that of a runner.TrialResult.
+	Sharded, DataOnStdout, Repeats bool
+	// Unlisted is that of a runner.TestList, by the position of each rule in the order.
+	Unlisted map[int]string
+}
+
+// A Slot is the file that is to hold a start's outcome.
+type Slot struct{ path string }
+
+// Announce says that a runner has started. Until the slot is filled, it holds the outcome of a start that died.
+func Announce(folder, runnerName, label string) (Slot, error) {
+	file, err := os.CreateTemp(folder, runnerName+"-*"+Ending)
+	if err != nil {
+		return Slot{}, err
+	}
+	if err := file.Close(); err != nil {
+		return Slot{}, err
+	}
+
+	died := Outcome{Runner: runnerName, Label: label}
+	died.Part.Errors = []result.Error{{Message: runnerName + " died before the end of its run"}}
+	slot := Slot{path: file.Name()}
+	return slot, slot.Fill(died)
+}
+
+// A stored outcome gives each ordering's tests by their positions, since JSON would make copies of them.
+type stored struct {
+	Outcome
+	Orders []map[string][]int
+}
+
+// Fill writes a start's outcome.
+func (s Slot) Fill(outcome Outcome) error {
+	positions := map[*result.Result]int{}
+	for i, r := range outcome.Part.Results {
+		positions[r] = i
+	}
+
+	written := stored{Outcome: outcome}
+	written.Part.Executions = nil
+	written.Part.Orderings = nil
+	for _, ordering := range outcome.Part.Orderings {
+		written.Orders = append(written.Orders, positionsIn(ordering.Order, positions))
+		ordering.Order = nil
+		written.Part.Orderings = append(written.Part.Orderings, ordering)
+	}
+
+	data, err := json.Marshal(written)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(s.path, data, 0o600)
+}
+
+func positionsIn(order map[string][]*result.Result, positions map[*result.Result]int) map[string][]int {
+	byWorker := map[string][]int{}
+	for worker, results := range order {
+		for _, r := range results {
+			if position, known := positions[r]; known {
+				byWorker[worker] = append(byWorker[worker], position)
+			}
+		}
+	}
+	return byWorker
+}
+
+// ReadOutcome returns the outcome in a file.
+func ReadOutcome(path string) (Outcome, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return Outcome{}, err
+	}
+	var read stored
+	if err := json.Unmarshal(data, &read); err != nil {
+		return Outcome{}, fmt.Errorf("reading %s: %w", filepath.Base(path), err)
+	}
+
+	for i, byWorker := range read.Orders {
+		order := map[string][]*result.Result{}
+		for worker, positions := range byWorker {
+			for _, position := range positions {
+				order[worker] = append(order[worker], read.Part.Results[position])
+			}
+		}
+		read.Part.Orderings[i].Order = order
+	}
+	return read.Outcome, nil
+}
