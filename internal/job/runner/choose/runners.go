@@ -7,7 +7,7 @@ import (
 	"sickbay/internal/job/runner/hook"
 	"sickbay/internal/job/runner/maven"
 	"sickbay/internal/job/runner/node"
-	"sickbay/internal/job/runner/pytest"
+	"sickbay/internal/job/runner/python"
 	"sickbay/internal/job/runner/rspec"
 )
 
@@ -16,7 +16,7 @@ var hooks = []hook.Hook{
 	node.Playwright,
 	node.Jest,
 	node.Vitest,
-	pytest.Hook,
+	python.Pytest,
 	rspec.Hook,
 }
 

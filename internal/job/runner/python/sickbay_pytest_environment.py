@@ -13,7 +13,7 @@ import pytest
 import sickbay_armed
 
 SOURCE = Path(__file__).parent
-# This must agree with pytest.go.
+# This must agree with python.go.
 OPTION = "-p tabnanny"
 
 

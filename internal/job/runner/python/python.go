@@ -1,5 +1,5 @@
-// Package pytest holds the plugin that sickbay has pytest load.
-package pytest
+// Package python holds the hooks that sickbay has Python's test runners load.
+package python
 
 import (
 	"embed"
@@ -20,8 +20,8 @@ var source embed.FS
 // of that name, and will not start if there is none. So the name is that of a harmless module which every Python has.
 const pluginOption = "-p tabnanny"
 
-// Hook loads the plugin as a package that is installed in a folder at the end of Python's path.
-var Hook = hook.Hook{
+// Pytest loads the plugin as a package that is installed in a folder at the end of Python's path.
+var Pytest = hook.Hook{
 	Name:      "pytest",
 	Style:     result.StylePython,
 	Accepts:   accepts,

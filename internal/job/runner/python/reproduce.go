@@ -1,4 +1,4 @@
-package pytest
+package python
 
 import (
 	"os"
