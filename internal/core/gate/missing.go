@@ -235,7 +235,8 @@ type comparison struct {
 }
 
 func compare(baseline []Expected, ran []*result.Result) comparison {
-	c := comparison{baseline: underNamesOf(ran, baseline), ran: make(map[testKey]*result.Result, len(ran))}
+	baseline = withoutMachines(underNamesOf(ran, baseline), ran)
+	c := comparison{baseline: baseline, ran: make(map[testKey]*result.Result, len(ran))}
 	for i := range c.baseline {
 		c.keys = append(c.keys, c.baseline[i].key())
 	}

@@ -58,6 +58,56 @@ func TestMissingTests(t *testing.T) {
 	}
 }
 
+func TestABaselineWhoseProjectsWereMachines(t *testing.T) {
+	in := func(project, scope string, path ...string) result.Case {
+		return result.Case{Scope: scope, Path: path, Project: project}
+	}
+	for _, c := range []struct {
+		story         string
+		baseline, ran []result.Case
+		want          string
+	}{
+		{
+			story:    "the same tests, from two machines",
+			baseline: []result.Case{in("vm1", "a.ts", "x"), in("vm2", "a.ts", "x"), in("vm1", "inner > outer", "y")},
+			ran:      []result.Case{in("", "a.ts", "x"), in("", "a.ts", "outer", "inner", "y")},
+		},
+		{
+			story:    "a test is absent",
+			baseline: []result.Case{in("vm", "a.ts", "x"), in("vm", "a.ts", "y")},
+			ran:      []result.Case{in("", "a.ts", "x")},
+			want:     "y (a.ts) in vm",
+		},
+		{
+			story:    "a namesake in another file is absent",
+			baseline: []result.Case{in("vm", "outer", "y"), {Scope: "outer", Path: []string{"y"}, Project: "vm", Ordinal: 1}},
+			ran:      []result.Case{in("", "a.ts", "outer", "y")},
+			want:     "y (outer) in vm",
+		},
+		{
+			story:    "a real project lacks a test",
+			baseline: []result.Case{in("webkit", "a.ts", "x"), in("webkit", "a.ts", "y")},
+			ran:      []result.Case{in("webkit", "a.ts", "x"), in("", "a.ts", "y")},
+			want:     "y (a.ts) in webkit",
+		},
+	} {
+		job := evidence("flaky!")
+		job.Proof = result.ReportsAlone
+		for _, ran := range c.ran {
+			job.Results = append(job.Results, ran.With(result.Passed))
+		}
+		var baseline []gate.Expected
+		for _, expected := range c.baseline {
+			baseline = append(baseline, gate.Expected{Case: expected})
+		}
+
+		verdict, _ := gate.JudgeJob(job, gate.Facts{Baselines: map[gate.BaselineKey][]gate.Expected{{}: baseline}})
+		if got := strings.Join(verdict.Missing, " "); got != c.want || (verdict.Decision == gate.Pass) != (c.want == "") {
+			t.Errorf("%s: got %s, lacking %q; want it to lack %q", c.story, verdict.Decision, got, c.want)
+		}
+	}
+}
+
 func TestAQuestionThatIsNotAnsweredBlocks(t *testing.T) {
 	job := evidence("flaky!")
 	job.Proof = result.ReportsAlone

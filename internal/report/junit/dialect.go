@@ -18,6 +18,7 @@ const (
 	mocha
 	playwright
 	nodeTest
+	bun
 	rspec
 	minitest
 	sickbay
@@ -26,7 +27,7 @@ const (
 // Names that producers give the root element or each suite.
 var dialectByName = map[string]dialect{
 	"pytest": pytest, "pytest tests": pytest,
-	"jest tests": jest, "vitest tests": vitest,
+	"jest tests": jest, "vitest tests": vitest, "bun test": bun,
 	"Mocha Tests": mocha, "Root Suite": mocha,
 	"rspec": rspec, "minitest": minitest,
 	OwnRoot: sickbay,
@@ -52,10 +53,8 @@ func (d *reader) detectDialect(s *suite) {
 	if s.dialect == generic {
 		s.dialect = dialectByName[s.name]
 	}
-	// The only other producer of suites of this shape is Vitest, which names its root.
-	looksLikePlaywright := !isRoot && isScript(s.name) && d.xml.HasAttr("hostname")
-	if s.dialect == generic && looksLikePlaywright {
-		s.dialect = playwright
+	if s.dialect == generic && !isRoot && isScript(s.name) && d.xml.HasAttr("hostname") {
+		s.dialect = d.dialectOfScript(s)
 	}
 
 	if s.dialect == mocha {
@@ -65,6 +64,20 @@ func (d *reader) detectDialect(s *suite) {
 			s.parent.dialect = mocha
 		}
 	}
+}
+
+// dialectOfScript tells who wrote the suite just entered, which is named after a script and has a hostname.
+// The hostname is a machine unless that is Playwright, which puts the project there.
+func (d *reader) dialectOfScript(s *suite) dialect {
+	if s.file == s.name && d.xml.HasAttr("assertions") {
+		return bun
+	}
+
+	// A tool that merges reports writes its own root. The order of a suite's attributes survives that.
+	if s.parent.hasID || d.xml.HasAttrsInOrder("hostname", "time", "errors") {
+		return playwright
+	}
+	return generic
 }
 
 func (s *suite) applyProperty(name, value string) {
@@ -89,7 +102,7 @@ func dialectOf(s *suite, c *testcase) dialect {
 
 // looksLikeNodeTest reports whether a case is from node:test, which gives every case the class "test".
 func looksLikeNodeTest(s *suite, c *testcase) bool {
-	if c.class != "test" || s.dialect == sickbay {
+	if c.class != "test" || s.dialect == sickbay || s.dialect == bun {
 		return false
 	}
 	inUnnamedRoot := s.parent == nil && s.name == ""

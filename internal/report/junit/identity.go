@@ -54,6 +54,8 @@ func (d *reader) identify(dialect dialect, s *suite, c *testcase, r *result.Resu
 	case nodeTest:
 		r.Scope = c.file
 		r.Path = append(s.groups(), c.name)
+	case bun:
+		identifyBun(s, c, r)
 	case rspec:
 		r.Scope = cmp.Or(c.file, r.Scope)
 		r.Path = append(r.Path, c.name)
@@ -79,6 +81,23 @@ func (d *reader) identifyPlaywright(s *suite, c *testcase, r *result.Result) {
 	if r.Outcome == result.Skipped && !c.skipDeclared {
 		d.unstarted = append(d.unstarted, r.String())
 	}
+}
+
+// identifyBun reads Bun's names, where a file's suite holds a suite for each group.
+func identifyBun(s *suite, c *testcase, r *result.Result) {
+	suites := s.groups()
+	if len(suites) == 0 {
+		suites = []string{s.name}
+	}
+	r.File = cmp.Or(c.file, suites[0])
+	r.Scope = r.File
+	r.Path = append(r.Path, suites[1:]...)
+
+	// Older versions nest no suites, and have the groups only in the class.
+	if len(r.Path) == 0 && c.class != "" {
+		r.Path = append(r.Path, c.class)
+	}
+	r.Path = append(r.Path, c.name)
 }
 
 // phpUnitDataSet comes between the name of a test and that of its row of data.

@@ -37,6 +37,7 @@ type suite struct {
 	parent               *suite
 	name, file, hostname string
 	dialect              dialect
+	hasID                bool   // Playwright gives its root one, even if empty
 	separator            string // between titles, in sickbay's own report
 
 	failures, errors int32 // as its header claims
@@ -51,6 +52,7 @@ func (d *reader) readSuite(parent *suite) {
 		name:     strings.TrimSpace(x.SharedAttr("name")),
 		file:     x.SharedAttr("file"),
 		hostname: x.SharedAttr("hostname"),
+		hasID:    x.HasAttr("id"),
 		failures: scan.Count(x.Attr("failures")),
 		errors:   scan.Count(x.Attr("errors")),
 	}

@@ -27,6 +27,7 @@ var inventedName = sync.OnceValue(func() *regexp.Regexp {
 		`An uncaught error was detected outside of a test.*`,        // Cypress
 		`.*Test execution failure: could be caused by test hooks.*`, // jest-junit
 		`(?:setup|teardown)_(?:file|suite) failed`,                  // Bats
+		`\(unhandled error\)`,                                       // Bun
 	}, "|") + `)$`)
 })
 
@@ -48,6 +49,8 @@ func isInvented(dialect dialect, s *suite, c *testcase) bool {
 		return c.class == "pytest" || isCollectionError
 	case dialect == goTest && c.name == "Failure":
 		return true
+	case dialect == bun && c.name == "(unnamed)":
+		return true // This is a beforeAll or an afterAll.
 	case dialect == sickbay:
 		return s.name == OwnErrors
 	}

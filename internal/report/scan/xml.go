@@ -71,6 +71,16 @@ func (x *XML) HasAttr(name string) bool {
 	return ok
 }
 
+// HasAttrsInOrder reports whether the element just entered has all of some attributes, each after the one before.
+func (x *XML) HasAttrsInOrder(names ...string) bool {
+	for _, a := range x.attrs {
+		if len(names) > 0 && string(a.name) == names[0] {
+			names = names[1:]
+		}
+	}
+	return len(names) == 0
+}
+
 // Children enters each child of the current element and yields its name.
 func (x *XML) Children() iter.Seq[string] {
 	return func(yield func(string) bool) {
