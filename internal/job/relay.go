@@ -3,6 +3,7 @@ package job
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"sickbay/internal/core/gate"
@@ -131,6 +132,10 @@ func (j *job) settle(ctx context.Context, order relay.Order) (relay.Outcome, err
 	}
 
 	ran, err := j.runCommand(ctx, request, split)
+	_, notStarted := errors.AsType[*runner.NotStartedError](err)
+	if notStarted && split == nil && !request.LeavesOut() {
+		ran, err = j.runAsTyped(ctx, err)
+	}
 	if !j.believes(ran, split != nil || request.Others == runner.Omit) {
 		ran.BlockOnUnrecorded()
 	}
@@ -149,6 +154,17 @@ func (j *job) settle(ctx context.Context, order relay.Order) (relay.Outcome, err
 		Sharded:      ran.Sharded,
 		DataOnStdout: ran.DataOnStdout,
 	}, err
+}
+
+// runAsTyped runs a command that sickbay could not prepare. Its caller then gets just what it would have without sickbay.
+func (j *job) runAsTyped(ctx context.Context, obstacle error) (runner.CommandResult, error) {
+	exitCode, err := process.Run(ctx, j.Spec.Process(j.Spec.Command...))
+	if err != nil {
+		return runner.CommandResult{}, err
+	}
+	ran := runner.CommandResult{Part: result.Part{ExitCode: &exitCode}}
+	ran.Unrecorded = []result.Error{{Message: "sickbay could not follow " + j.chosen.Name, Detail: obstacle.Error()}}
+	return ran, nil
 }
 
 func (j *job) listForOrder(ctx context.Context, request runner.RunRequest) (relay.Outcome, error) {

@@ -19,7 +19,11 @@ import (
 // arm writes the hooks, the shims and what is asked of them to the scratch folder, and returns the command that finds them.
 func (r *Runner) arm(spec runner.Spec, asked request, order relay.Order) (process.Command, error) {
 	spec.Env, spec.Command = liftEnv(spec.Env, spec.Command)
-	a := arming.New(spec.Scratch, spec.Repo, spec.Env, r.names())
+	folder, err := filepath.Abs(spec.Scratch) // The command may change its directory.
+	if err != nil {
+		return process.Command{}, err
+	}
+	a := arming.New(folder, spec.Repo, spec.Env, r.names())
 	if err := r.armHooks(a, asked); err != nil {
 		return process.Command{}, err
 	}

@@ -1,7 +1,9 @@
 package hook
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,8 +22,6 @@ type finishedCommand struct {
 	// silent names the runners that the user named, and that reported nothing.
 	silent []string
 
-	// armed names all the runners that could have reported.
-	armed    []string
 	indirect bool
 	// mayBeReplayed means that a task cache may have answered for a runner, which then never started.
 	mayBeReplayed bool
@@ -45,11 +45,10 @@ func (r *Runner) execute(ctx context.Context, spec runner.Spec, asked request, o
 	finished := finishedCommand{
 		exitCode:      &code,
 		starts:        starts,
-		armed:         r.names(),
 		indirect:      r.Indirect,
 		mayBeReplayed: spec.BehindCache && code == 0 && !asked.needsRunner(),
 	}
-	for _, name := range finished.armed {
+	for _, name := range r.names() {
 		reported := slices.ContainsFunc(starts, func(s *start) bool { return s.runner == name })
 		if reported && !slices.Contains(r.Seen, name) {
 			r.Seen = append(r.Seen, name)
@@ -101,26 +100,32 @@ func (f finishedCommand) unlisted(rules []*rule.Rule) map[*rule.Rule]string {
 
 // explainSilence says which runners reported nothing: in a warning if a task cache explains it, and else as unrecorded.
 func (f finishedCommand) explainSilence(ran *runner.CommandResult) {
-	var silences []string
-	for _, name := range f.silent {
-		silences = append(silences, name+" reported nothing to sickbay")
-	}
 	ran.Untouched = len(f.starts) == 0 && len(f.silent) == 0
-	if ran.Untouched {
-		silences = []string{"no test runner reported to sickbay"}
+	if !ran.Untouched && len(f.silent) == 0 {
+		return
+	}
+	if f.mayBeReplayed {
+		ran.MayBeEmpty = true
+		ran.Warnings = append(ran.Warnings, cmp.Or(strings.Join(f.silent, " and "), "the test runners")+
+			" reported nothing to sickbay, as when a cache replays all their tasks, so no such test is recorded")
+		return
 	}
 
-	for _, silence := range silences {
-		if f.mayBeReplayed {
-			ran.Warnings = append(ran.Warnings, silence+", as when a cache replays all its tasks, so no such test is recorded")
-			ran.MayBeEmpty = true
-			continue
-		}
-		unrecorded := result.Error{Message: silence + ": it did not start, or did not load sickbay's hook"}
-		if ran.Untouched {
-			unrecorded.Message = silence + "; if the command starts none of " + strings.Join(f.armed, ", ") +
-				", say where it writes its reports with --report 'reports/*.xml'"
-		}
-		ran.Unrecorded = append(ran.Unrecorded, unrecorded)
+	for _, name := range f.silent {
+		message := name + " reported nothing to sickbay: it did not start, or did not load sickbay's hook"
+		ran.Unrecorded = append(ran.Unrecorded, result.Error{Message: message})
 	}
+	if ran.Untouched {
+		ran.Unrecorded = append(ran.Unrecorded, noRunnerReported(*f.exitCode))
+	}
+}
+
+// noRunnerReported returns what to say of a command in which no runner reported.
+func noRunnerReported(exitCode int) result.Error {
+	message := "no test runner reported to sickbay"
+	if exitCode != 0 {
+		message = fmt.Sprintf("the command exited with code %d, and %s", exitCode, message)
+	}
+	const advice = "; for a runner that it does not know, say where the command writes its reports with --report 'reports/*.xml'"
+	return result.Error{Message: message + advice}
 }
