@@ -36,6 +36,7 @@ var readerByRoot = map[string]reader{
 	"testsuite":      junit.Read,
 	"TestRun":        trx.Read,
 	"test-run":       nunit.Read,
+	"test-results":   nunit.Read,
 	"assemblies":     xunit.Read,
 	"assembly":       xunit.Read,
 	"testng-results": testng.Read,

@@ -18,6 +18,7 @@ type node struct {
 	label          string // refines the status, and can be free text
 	site           string // where the status arose
 	invalid        bool
+	holdsRows      bool     // marks the suite of a parameterised method, in version 2
 	tags           []string // those of the suites around it too
 	failure        result.Failure
 }
@@ -47,6 +48,10 @@ func (d *reader) readDetail(n *node, name string) {
 			if x.SharedAttr("name") == "Category" {
 				n.addTag(result.Tag(x.Attr("value")))
 			}
+		}
+	case "categories":
+		for range x.Children() {
+			n.addTag(result.Tag(x.Attr("name")))
 		}
 	case "failure", "reason":
 		n.failure = n.failure.Or(d.readFailure())

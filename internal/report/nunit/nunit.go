@@ -1,4 +1,4 @@
-// Package nunit reads the XML of NUnit 3 and later.
+// Package nunit reads the XML of NUnit, from version 2 on.
 package nunit
 
 import (
@@ -11,10 +11,14 @@ import (
 	"sickbay/internal/report/scan"
 )
 
-// Read reads a report whose root is test-run.
+// Read reads a report whose root is test-run, or NUnit 2's test-results.
 func Read(r io.Reader) (result.Report, error) {
 	d := &reader{xml: scan.NewXML(r)}
-	d.xml.Root()
+	if d.xml.Root() == "test-results" {
+		d.readVersion2()
+		return d.Report, d.xml.Close()
+	}
+
 	planned := int(scan.Count(d.xml.Attr("testcasecount")))
 	d.readSuite(&node{})
 	// A filter also leaves fewer results than tests, so the count alone shows nothing.
@@ -57,8 +61,12 @@ func (d *reader) readSuite(parent *node) {
 		return
 	}
 	if claimed > failed && !hasErrors {
-		d.Fail(scope, fmt.Sprintf("the report counts more failed tests than it shows, by %d", claimed-failed), "")
+		d.Fail(scope, uncountedFailures(claimed-failed), "")
 	}
+}
+
+func uncountedFailures(excess int) string {
+	return fmt.Sprintf("the report counts more failed tests than it shows, by %d", excess)
 }
 
 func (d *reader) readSuiteChild(s *node, name string) {

@@ -3,6 +3,7 @@ package nunit
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
@@ -13,10 +14,16 @@ func (d *reader) readCase(suite *node) {
 	x := d.xml
 	c := d.readAttributes(suite)
 	test := c.identify(x.SharedAttr("classname"), x.Attr("methodname"))
-	attempt := result.Attempt{Outcome: c.outcome(), Duration: scan.Seconds(x.Attr("duration"))}
+	duration := scan.Seconds(x.Attr("duration"))
 	for child := range x.Children() {
 		d.readDetail(c, child)
 	}
+	d.addCase(c, test, duration)
+}
+
+// addCase adds the result of a case, and any error outside tests that it reports.
+func (d *reader) addCase(c *node, test result.Test, duration time.Duration) {
+	attempt := result.Attempt{Outcome: c.outcome(), Duration: duration}
 	if attempt.Outcome == result.Failed {
 		d.failed++
 		fallback := result.Failure{Message: cmp.Or(c.label, "result: "+c.status)}
