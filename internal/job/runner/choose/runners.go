@@ -8,7 +8,7 @@ import (
 	"sickbay/internal/job/runner/maven"
 	"sickbay/internal/job/runner/node"
 	"sickbay/internal/job/runner/python"
-	"sickbay/internal/job/runner/rspec"
+	"sickbay/internal/job/runner/ruby"
 )
 
 // Hooks load through the environment. No name may be another's with a hyphen and more after it, as files are found by it.
@@ -17,7 +17,7 @@ var hooks = []hook.Hook{
 	node.Jest,
 	node.Vitest,
 	python.Pytest,
-	rspec.Hook,
+	ruby.RSpec,
 }
 
 // A directRunner has to add to its command's arguments. Where a script starts it, a shim hands those over.

@@ -1,4 +1,4 @@
-package rspec
+package ruby
 
 import (
 	"os"

@@ -1,5 +1,5 @@
-// Package rspec holds the Ruby that sickbay has RSpec load.
-package rspec
+// Package ruby holds the hooks of runners that run on Ruby.
+package ruby
 
 import (
 	"embed"
@@ -17,9 +17,9 @@ import (
 //go:embed sickbay_rspec.rb sickbay_rspec/*.rb
 var source embed.FS
 
-// Hook loads with Ruby itself. SPEC_OPTS would load it after spec_helper, which
+// RSpec loads with Ruby itself. SPEC_OPTS would load it after spec_helper, which
 // may already have emptied a report that a run of sickbay's own must leave alone.
-var Hook = hook.Hook{
+var RSpec = hook.Hook{
 	Name:       "rspec",
 	Style:      result.StyleSpace,
 	Accepts:    accepts,
