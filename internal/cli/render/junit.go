@@ -95,7 +95,7 @@ type junitReport struct {
 }
 
 // A suiteKey is what the cases of one suite share. The separator is what joins the titles in their names.
-type suiteKey struct{ scope, project, separator string }
+type suiteKey struct{ scope, project, label, separator string }
 
 // addReason adds a reason that is no test's failure, as a case with an error.
 func (j *junitReport) addReason(reason gate.Reason) {
@@ -110,7 +110,7 @@ func (j *junitReport) addResult(r *result.Result, q *rule.Rule) {
 	if test.Style == result.StyleSpace { // titles joined by spaces could not be told apart again
 		test.Style = result.StyleArrow
 	}
-	key := suiteKey{scope: r.Scope, project: r.Project, separator: test.Style.Separator()}
+	key := suiteKey{scope: r.Scope, project: r.Project, label: r.Label, separator: test.Style.Separator()}
 	j.add(key, newCase(test.Name(), r, q))
 }
 
@@ -132,7 +132,14 @@ func (j *junitReport) newSuite(key suiteKey) *xmlSuite {
 	if j.lane != "" {
 		properties = append(properties, xmlProperty{Name: "sickbay.lane", Value: string(j.lane)})
 	}
-	return &xmlSuite{Name: key.scope, Project: key.project, Properties: &xmlProperties{All: properties}}
+
+	// Most viewers show no properties, and take cases of one name in suites of one name for the same.
+	name := key.scope
+	if key.label != "" {
+		name += " in " + key.label
+		properties = append(properties, xmlProperty{Name: junit.OwnLabel, Value: key.label})
+	}
+	return &xmlSuite{Name: name, Project: key.project, Properties: &xmlProperties{All: properties}}
 }
 
 func (j *junitReport) write(w io.Writer) error {

@@ -31,7 +31,7 @@ func Markdown(v gate.Verdict, o MarkdownOptions) string {
 
 	var b strings.Builder
 	fmt.Fprintf(&b, "### %s\n\nsickbay, on %s. %s\n", o.heading(v), wording.Code(o.Title), counts)
-	wording.WriteSection(&b, "", v.Reasons, o.reason)
+	wording.WriteSection(&b, "", o.withCommands(v.Reasons), o.reason)
 
 	tableHead := wording.TableHead("Quarantined test", "Result", "Tag or rule", "Owner", "Issue", "Expires", "Age")
 	wording.WriteSection(&b, tableHead, failuresFirst(v.Quarantined), func(q gate.Quarantined) string {
@@ -64,7 +64,7 @@ func (o MarkdownOptions) heading(v gate.Verdict) string {
 }
 
 // reason returns a reason's message, and then its details in an indented block, which has no fence that its text could close.
-func (o MarkdownOptions) reason(r gate.Reason) string {
+func (o MarkdownOptions) reason(r shownReason) string {
 	var b strings.Builder
 	b.WriteString("\n❌ " + wording.Code(r.Message) + "\n")
 
@@ -78,7 +78,7 @@ func (o MarkdownOptions) reason(r gate.Reason) string {
 	return b.String()
 }
 
-func (o MarkdownOptions) reasonDetails(r gate.Reason) []string {
+func (o MarkdownOptions) reasonDetails(r shownReason) []string {
 	var lines []string
 	for _, line := range wording.ExcerptLines(r.Detail) {
 		lines = append(lines, "│ "+line)
@@ -89,8 +89,11 @@ func (o MarkdownOptions) reasonDetails(r gate.Reason) []string {
 	if r.History != "" {
 		lines = append(lines, r.History)
 	}
-	if r.Quarantine != nil {
-		lines = append(lines, cmp.Or(r.Offer, "If it is flaky")+": "+o.quarantineCommand(*r.Quarantine))
+	if r.reach != "" {
+		lines = append(lines, r.reach)
+	}
+	if r.command != "" {
+		lines = append(lines, cmp.Or(r.Offer, "If it is flaky")+": "+r.command)
 	}
 	return lines
 }

@@ -12,12 +12,9 @@ import (
 	"time"
 
 	"sickbay/internal/core/gate"
-	"sickbay/internal/core/redact"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/wording"
-
-	"al.essio.dev/pkg/shellescape"
 )
 
 // Options say how a verdict is shown.
@@ -50,29 +47,6 @@ func (o Options) letsThrough(v gate.Verdict) bool {
 // restsOnProof reports whether a verdict has excused a failure, and so has a proof to name.
 func (o Options) restsOnProof(v gate.Verdict) bool {
 	return o.letsThrough(v) && v.Excused() > 0
-}
-
-// quarantineCommand returns the command that adds an entry, with what only a person can know left in capitals.
-func (o Options) quarantineCommand(s rule.Selector) string {
-	args := append([]string{"sickbay", "manifest", "add", s.Test, "--scope", s.Scope}, o.ManifestFlags...)
-	return shellescape.QuoteCommand(args) + " --owner OWNER --issue ISSUE --reason REASON"
-}
-
-// ruleCommand returns the command that stores a short-lived rule for a failure, if there is a server to keep it.
-func (o Options) ruleCommand(r *result.Result) string {
-	if o.Suite == "" {
-		return ""
-	}
-	// A runner cannot find a test by an ID that comes from its redacted name.
-	if strings.Contains(r.String()+r.Project, redact.Mark) {
-		return ""
-	}
-
-	args := []string{"sickbay", "quarantine", "create", "--suite-id", o.Suite, "--test-id", r.ID()}
-	if r.Project != "" {
-		args = append(args, "--project", r.Project)
-	}
-	return shellescape.QuoteCommand(args) + " --ends-at 24h --reason REASON"
 }
 
 // countsLine says how many tests had each outcome.

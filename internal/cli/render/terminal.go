@@ -91,7 +91,7 @@ func (t terminal) headline(v gate.Verdict) string {
 func (t terminal) writeReasons(reasons []gate.Reason) {
 	seen := map[gate.ReasonKind]int{}
 	hidden := 0
-	for _, r := range reasons {
+	for _, r := range t.options.withCommands(reasons) {
 		seen[r.Kind]++
 		mayBeMany := r.Kind == gate.KindFailure || r.Kind == gate.KindOutside
 		if mayBeMany && seen[r.Kind] > mostListed {
@@ -106,7 +106,7 @@ func (t terminal) writeReasons(reasons []gate.Reason) {
 	}
 }
 
-func (t terminal) writeReason(r gate.Reason) {
+func (t terminal) writeReason(r shownReason) {
 	t.printf("\n%s %s\n", t.paint(red, "✗"), wording.Line(r.Message))
 	for _, line := range wording.ExcerptLines(r.Detail) {
 		t.printf("  %s %s\n", t.paint(faint, "│"), wording.Line(line))
@@ -116,18 +116,19 @@ func (t terminal) writeReason(r gate.Reason) {
 	}
 	t.writeParagraph("  ", r.Advice)
 	t.writeParagraph("  ", r.History)
-	if r.Quarantine != nil {
-		t.writeHowToQuarantine(r)
-	}
+	t.writeHowToQuarantine(r)
 }
 
 // writeHowToQuarantine writes the commands that would excuse a reason's failure.
-func (t terminal) writeHowToQuarantine(r gate.Reason) {
-	offer := cmp.Or(r.Offer, "If it is flaky, quarantine it")
-	t.printf("  %s:\n    %s\n", offer, wording.Line(t.options.quarantineCommand(*r.Quarantine)))
-
-	if command := t.options.ruleCommand(r.Result); command != "" {
-		t.printf("  or, for a day and with no commit, run this and then the job again:\n    %s\n", wording.Line(command))
+func (t terminal) writeHowToQuarantine(r shownReason) {
+	if r.reach != "" {
+		t.printf("  %s\n", wording.Line(r.reach))
+	}
+	if r.command != "" {
+		t.printf("  %s:\n    %s\n", cmp.Or(r.Offer, "If it is flaky, quarantine it"), wording.Line(r.command))
+	}
+	if r.ruleCommand != "" {
+		t.printf("  or, for a day and with no commit, run this and then the job again:\n    %s\n", wording.Line(r.ruleCommand))
 	}
 }
 

@@ -37,6 +37,7 @@ type Test struct {
 	Name        string   `json:"name"`
 	Scope       string   `json:"scope"`
 	Project     string   `json:"project,omitempty"`
+	Label       string   `json:"label,omitempty"`
 	File        string   `json:"file,omitempty"`
 	Line        int32    `json:"line,omitzero"`
 	Tags        []string `json:"tags,omitempty"`
@@ -90,8 +91,8 @@ func NewVerdict(v gate.Verdict, o Options) Verdict {
 		out.Proof = v.Proof.String()
 	}
 
-	for _, r := range v.Reasons {
-		out.Reasons = append(out.Reasons, newReason(r, o))
+	for _, r := range o.withCommands(v.Reasons) {
+		out.Reasons = append(out.Reasons, newReason(r))
 	}
 	for _, q := range v.Quarantined {
 		out.Quarantined = append(out.Quarantined, Quarantined{
@@ -109,17 +110,20 @@ func NewVerdict(v gate.Verdict, o Options) Verdict {
 	return out
 }
 
-func newReason(r gate.Reason, o Options) Reason {
-	out := Reason{Kind: r.Kind, Message: r.Message, Detail: r.Detail, History: r.History}
+func newReason(r shownReason) Reason {
+	out := Reason{
+		Kind:        r.Kind,
+		Message:     r.Message,
+		Detail:      r.Detail,
+		History:     r.History,
+		Command:     r.command,
+		RuleCommand: r.ruleCommand,
+	}
 	if r.Advice != "" {
 		out.Message += ". " + r.Advice
 	}
 	if r.Result != nil {
 		out.Test = new(newTest(r.Result))
-	}
-	if r.Quarantine != nil {
-		out.Command = o.quarantineCommand(*r.Quarantine)
-		out.RuleCommand = o.ruleCommand(r.Result)
 	}
 	return out
 }
@@ -145,6 +149,7 @@ func newTest(r *result.Result) Test {
 		Name:        r.Name(),
 		Scope:       r.Scope,
 		Project:     r.Project,
+		Label:       r.Label,
 		File:        r.File,
 		Line:        r.Line,
 		Tags:        r.Tags,

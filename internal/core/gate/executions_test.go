@@ -180,6 +180,9 @@ func TestAPartPassesOnlyIfEachExecutionWouldAlone(t *testing.T) {
 			part.MayBeEmpty = true
 			execution := part.AsExecution()
 			execution.Label = strconv.Itoa(i)
+			for _, r := range execution.Results {
+				r.Label = execution.Label
+			}
 			executions = append(executions, execution)
 			alone = append(alone, part)
 			snapshot.Rules = append(snapshot.Rules, rules.Rules...)

@@ -46,7 +46,7 @@ func ExplainLookalike(q *rule.Rule, r *result.Result) string {
 }
 
 // explainRedactedName says why the entry that is offered for a test is a wider one, or why none is.
-func explainRedactedName(r *result.Result, offered *rule.Selector) string {
+func explainRedactedName(r *result.Result, offered *rule.Offer) string {
 	const why = "Its name holds a secret, and its runner does not know it by the redacted one"
 	switch {
 	case offered == nil:

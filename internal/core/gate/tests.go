@@ -135,7 +135,7 @@ func (d *ruling) decide(r *result.Result, matches *rule.Matches) {
 }
 
 // blockFailure adds a failed test as a reason, with the selector that would quarantine it.
-func (v *Verdict) blockFailure(r *result.Result, ruling *ruling, offered *rule.Selector, matches *rule.Matches) {
+func (v *Verdict) blockFailure(r *result.Result, ruling *ruling, offered *rule.Offer, matches *rule.Matches) {
 	what := "failed"
 	if r.Outcome == result.Flaky {
 		what = "passed only on a retry, which this runner counts as a failure"
@@ -143,7 +143,12 @@ func (v *Verdict) blockFailure(r *result.Result, ruling *ruling, offered *rule.S
 
 	reason := v.block(KindFailure, "%s %s%s", r, what, r.Where())
 	reason.Result = r
-	reason.Quarantine = offered
+	if offered != nil {
+		reason.Quarantine = &offered.Selector
+		if !offered.Test.Equal(r.Test) {
+			reason.Parent = &offered.Test
+		}
+	}
 	reason.Advice = ruling.advice(r, offered, matches)
 	if failures := r.Failures(); len(failures) > 0 {
 		reason.Detail = failures[len(failures)-1].Account()
@@ -151,7 +156,7 @@ func (v *Verdict) blockFailure(r *result.Result, ruling *ruling, offered *rule.S
 }
 
 // advice says why no rule excused a failure, or returns "" if there is nothing to explain.
-func (d *ruling) advice(r *result.Result, offered *rule.Selector, matches *rule.Matches) string {
+func (d *ruling) advice(r *result.Result, offered *rule.Offer, matches *rule.Matches) string {
 	if d.mayHaveFailedItself {
 		return `Its failed subtests are quarantined, but a report cannot tell whether this output is from t.Log or t.Error. ` +
 			`"sickbay run" can.`

@@ -71,9 +71,11 @@ type Reason struct {
 	// Offer introduces the command that quarantines the test, where History has settled whether it is flaky.
 	Offer string
 
-	// Result is the test that it is about. If that failed, Quarantine is a selector for it and no other.
+	// Result is the test that it is about. If that failed, Quarantine is a selector for it and no other test,
+	// or else for Parent, which is a test that it is a part of. Several reasons may have the same selector.
 	Result     *result.Result
 	Quarantine *rule.Selector
+	Parent     *result.Test
 }
 
 // A ReasonKind is a row of the decision table.

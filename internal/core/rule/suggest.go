@@ -4,7 +4,6 @@ import (
 	"strings"
 	"unicode"
 
-	"sickbay/internal/core/redact"
 	"sickbay/internal/core/result"
 )
 
@@ -74,62 +73,4 @@ func isTypable(name string) bool {
 		}
 	}
 	return true
-}
-
-// Offers returns, for each of some results, the selector to suggest for it, or nil if there is none that would work.
-// A runner knows a test only by its real name. So for a test whose name was redacted, the offer is for the nearest test
-// that it is a part of.
-func Offers(some, all []*result.Result) []*Selector {
-	nameable := make([]*result.Result, len(some))
-	for i, r := range some {
-		nameable[i] = &result.Result{Test: nearestUnredacted(r.Test)}
-	}
-
-	offers := make([]*Selector, len(some))
-	var unscoped []*Rule
-	var unscopedPositions []int
-	for i, selector := range Selectors(nameable, all) {
-		test := nameable[i].Test
-		if HasRedactedName(test) {
-			continue
-		}
-		if !strings.Contains(test.Scope, redact.Mark) {
-			offers[i] = &selector
-			continue
-		}
-
-		// An ID depends on the scope too. So with a redacted scope only the name is left, if it fits no other test.
-		if isTypable(test.Name()) && len(unscoped) < mostByName {
-			unscoped = append(unscoped, &Rule{Selector: Selector{Test: test.Name()}})
-			unscopedPositions = append(unscopedPositions, i)
-		}
-	}
-
-	matches := Match(unscoped, all)
-	for i, rule := range unscoped {
-		if len(matches.Fits(rule)) == 1 {
-			offers[unscopedPositions[i]] = &rule.Selector
-		}
-	}
-	return offers
-}
-
-// nearestUnredacted returns a test if its name is whole, or else the nearest test around it whose name is whole.
-// If there is none, it returns the outermost test.
-func nearestUnredacted(test result.Test) result.Test {
-	for HasRedactedName(test) {
-		parent, hasParent := test.Parent()
-		if !hasParent {
-			break
-		}
-		test = parent
-
-		// The slashes of a URL only seem to start Go subtests: "https://" gives the titles "https:" and "".
-		last := len(test.Path) - 1
-		endsInURLScheme := test.Style == result.StyleGo && last > 1 && test.Path[last] == ""
-		if endsInURLScheme {
-			test.Path = test.Path[:last-1]
-		}
-	}
-	return test
 }

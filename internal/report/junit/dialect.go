@@ -86,6 +86,8 @@ func (s *suite) applyProperty(name, value string) {
 		s.dialect = goTest
 	case OwnSeparator:
 		s.separator = value
+	case OwnLabel:
+		s.label = value
 	}
 }
 

@@ -19,6 +19,7 @@ func Read(r io.Reader) (result.Report, error) {
 	d.readSuite(nil)
 	d.nestGoTests()
 	d.recordUnstarted()
+	d.joinLabels()
 	return d.Report, d.xml.Close()
 }
 
@@ -39,6 +40,7 @@ type suite struct {
 	dialect              dialect
 	hasID                bool   // Playwright gives its root one, even if empty
 	separator            string // between titles, in sickbay's own report
+	label                string // likewise only there
 
 	failures, errors int32 // as its header claims
 	problems, cases  int32 // as found, in nested suites too

@@ -2,6 +2,7 @@ package junit
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"sickbay/internal/core/result"
@@ -16,6 +17,8 @@ const (
 	OwnErrors = "sickbay: outside tests"
 	// OwnSeparator is the property of a suite that holds the text between titles.
 	OwnSeparator = "sickbay.separator"
+	// OwnLabel is the property of a suite that holds the label under which its tests ran.
+	OwnLabel = "sickbay.label"
 )
 
 // IsOwn reports whether a document is such a report.
@@ -28,6 +31,7 @@ func IsOwn(r io.Reader) bool {
 func identifyOwn(s *suite, c *testcase, r *result.Result) {
 	r.Scope = c.class
 	r.Project = s.hostname
+	r.Label = s.label
 	switch s.separator {
 	case result.StyleGo.Separator():
 		identifyGo(c, r)
@@ -42,4 +46,18 @@ func identifyOwn(s *suite, c *testcase, r *result.Result) {
 		r.Path[len(r.Path)-1] = title
 		r.Params = params
 	}
+}
+
+// joinLabels makes one result of those that a test has under several labels, in which any failure stands.
+// A label is an execution's, and a report has none.
+func (d *reader) joinLabels() {
+	if !slices.ContainsFunc(d.Results, func(r *result.Result) bool { return r.Label != "" }) {
+		return
+	}
+	var joined result.Builder
+	for _, r := range d.Results {
+		r.Label = ""
+		joined.Repeat(r)
+	}
+	d.Results = joined.Results
 }
