@@ -32,7 +32,7 @@ type Arming struct {
 	record Record
 	// shims holds the lines of shell that run before each program that has a shim.
 	shims map[string][]string
-	// javaLines are those for the java under JAVA_HOME.
+	// javaLines are those for java, whose shim is in a stand-in for its JDK.
 	javaLines []string
 }
 

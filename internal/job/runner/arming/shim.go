@@ -45,7 +45,7 @@ func (a *Arming) writeShims() error {
 		}
 	}
 	a.Prepend("PATH", bin, PathSeparator)
-	return a.writeJavaHome(shell, preamble)
+	return a.writeJavaShims(bin, shell, preamble)
 }
 
 // writeScript writes one shim.
