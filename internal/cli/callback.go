@@ -4,6 +4,7 @@ import (
 	"sickbay/internal/job"
 	"sickbay/internal/job/runner"
 	"sickbay/internal/job/runner/arming"
+	"sickbay/internal/job/runner/relay"
 
 	"github.com/spf13/cobra"
 )
@@ -16,7 +17,7 @@ func (a *app) callbackCommand() *cobra.Command {
 		DisableFlagParsing: true,
 		Args:               cobra.MinimumNArgs(3),
 		PersistentPreRunE:  func(*cobra.Command, []string) error { return a.findRepo() },
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			spec := runner.Spec{
 				Command: args[2:],
 				Repo:    a.repo,
@@ -26,7 +27,14 @@ func (a *app) callbackCommand() *cobra.Command {
 				Stdout:  a.Stdout,
 				Stderr:  a.Stderr,
 			}
-			a.exit, err = job.Callback{Runner: args[1], Spec: spec, Notify: a.notify}.Answer(cmd.Context())
+			notices, err := relay.OpenNotices(spec.Scratch)
+			if err != nil {
+				return err
+			}
+			defer notices.Close()
+			notify := func(message string) { a.notifyOn(notices, message) }
+
+			a.exit, err = job.Callback{Runner: args[1], Spec: spec, Notify: notify}.Answer(cmd.Context())
 			return err
 		},
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"os"
 
 	"sickbay/internal/cli/render"
@@ -11,8 +12,10 @@ import (
 )
 
 // notify tells the user something on standard error, as one line with no secret in it.
-func (a *app) notify(message string) {
-	_, _ = fmt.Fprintln(a.Stderr, "sickbay:", wording.Line(a.redaction.Text(message)))
+func (a *app) notify(message string) { a.notifyOn(a.Stderr, message) }
+
+func (a *app) notifyOn(w io.Writer, message string) {
+	_, _ = fmt.Fprintln(w, "sickbay:", wording.Line(a.redaction.Text(message)))
 }
 
 // say shows what a command did: lines for a person, and with --json a value too.

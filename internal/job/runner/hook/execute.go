@@ -33,7 +33,12 @@ func (r *Runner) execute(ctx context.Context, spec runner.Spec, asked request, o
 	if err != nil {
 		return finishedCommand{}, runner.NotStarted(err)
 	}
+	finishNotices, err := relay.ShowNotices(spec.Scratch, spec.Stderr)
+	if err != nil {
+		return finishedCommand{}, runner.NotStarted(err)
+	}
 	code, err := process.Run(ctx, cmd)
+	finishNotices()
 	if err != nil {
 		return finishedCommand{}, runner.NotStarted(err)
 	}
