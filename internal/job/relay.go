@@ -30,20 +30,24 @@ func (c Callback) Answer(ctx context.Context) (int, error) {
 	if h, isHook := choose.Hook(c.Runner); isHook && h.Callback != nil {
 		return h.Callback(ctx, c.Spec)
 	}
+	armed, err := arming.Read(c.Spec.Scratch)
+	if err != nil {
+		return 0, err
+	}
+	if armed.WithinTest(ctx) {
+		c.Spec.Env = armed.Disarm(c.Spec.Env)
+		return process.Replace(ctx, c.Spec.Process(c.Spec.Command...))
+	}
 	chosen, runsTests := choose.Relayed(c.Spec.Command)
 	if !runsTests {
 		return process.Replace(ctx, c.Spec.Process(c.Spec.Command...)) // It stays armed, since it may start a runner.
 	}
-	return c.standIn(ctx, chosen)
+	return c.standIn(ctx, chosen, armed)
 }
 
 // standIn follows the job's order with a runner that a script has started, and leaves the outcome for the job.
-func (c Callback) standIn(ctx context.Context, chosen choose.Chosen) (int, error) {
+func (c Callback) standIn(ctx context.Context, chosen choose.Chosen, armed arming.Record) (int, error) {
 	folder := c.Spec.Scratch
-	armed, err := arming.Read(folder)
-	if err != nil {
-		return 0, err
-	}
 	order, err := relay.ReadOrder(folder)
 	if err != nil {
 		return 0, err
@@ -87,6 +91,7 @@ func (c Callback) startJob(chosen choose.Chosen, armed arming.Record, order rela
 	request := Request{Spec: c.Spec, Redaction: rule.Redaction{Text: asItIs, Name: asItIs}, Notify: c.Notify}
 	request.Spec.Repo.Root = order.Root
 	request.Spec.Env = armed.Disarm(c.Spec.Env).AlreadyForChild()
+	request.Spec.InScript = true
 	request.Spec.Untended = true // A later step may need what this one leaves running. The outer job ends it all.
 	if order.Run != nil {
 		terms := order.Run.Terms

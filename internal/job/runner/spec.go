@@ -23,6 +23,9 @@ type Spec struct {
 
 	// BehindCache means that a task cache may replay a runner's earlier pass in place of starting it.
 	BehindCache bool
+	// InScript means that the command is one step of a script. Later steps may need what it writes, and
+	// it may be asked for tests that are another step's.
+	InScript bool
 	// Untended leaves alone what the command leaves running.
 	Untended bool
 

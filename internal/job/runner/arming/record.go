@@ -31,6 +31,8 @@ type Record struct {
 	Markers map[string]string `json:"markers"`
 	// Labels are the variables that may label an execution, with the values that they had then.
 	Labels []Setting `json:"labels"`
+	// Process is the ID of the process that armed the command.
+	Process int `json:"process"`
 }
 
 // A Setting is a variable and its value.
@@ -51,7 +53,7 @@ type Change struct {
 }
 
 func newRecord(env process.Env, runners []string) Record {
-	record := Record{Runners: runners, Markers: map[string]string{}}
+	record := Record{Runners: runners, Markers: map[string]string{}, Process: os.Getpid()}
 	for _, name := range markers {
 		record.Markers[name] = env.Get(name)
 	}
