@@ -2,6 +2,7 @@ package job
 
 import (
 	"context"
+	"slices"
 
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/result"
@@ -44,6 +45,9 @@ func (j *job) listLane(ctx context.Context, lane result.Lane, unlisted map[*rule
 	listed, err := j.list(ctx, request)
 	if err != nil {
 		return result.Part{}, err
+	}
+	if listed.Warning != "" && !slices.Contains(j.Snapshot.Warnings, listed.Warning) {
+		j.warn(listed.Warning)
 	}
 	j.Redaction.AllButFailures(&listed.Report, j.Snapshot)
 	for i, q := range request.Rules { // These are the snapshot's rules, or copies of them, in its order.

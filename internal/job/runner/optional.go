@@ -22,6 +22,8 @@ type TestList struct {
 	result.Part
 	// Unlisted holds the rules whose tests the list could not show, and why not.
 	Unlisted map[*rule.Rule]string
+	// Warning, if set, says why the list may lack some tests.
+	Warning string
 }
 
 // A Chooser can run only some of a command's tests. Its Run also follows the treatments Hold and Omit.

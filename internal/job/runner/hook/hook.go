@@ -6,6 +6,7 @@ package hook
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"slices"
 
@@ -100,7 +101,12 @@ func (r *Runner) List(ctx context.Context, run runner.RunRequest) (runner.TestLi
 	request.List = true
 	request.Aside = true
 	finished, err := r.execute(ctx, run.Spec, request, relay.Order{List: &run})
-	return runner.TestList{Part: finished.commandResult().Part, Unlisted: finished.unlisted(run.Rules)}, err
+	listed := runner.TestList{Part: finished.chosenTests(), Unlisted: finished.unlisted(run.Rules)}
+	if laterStepFailed := listed.ExitCode != nil && *listed.ExitCode != *finished.exitCode; laterStepFailed {
+		listed.Warning = fmt.Sprintf("the command exited with code %d, as a check of coverage would with no test run, "+
+			"so any runner after that step is not listed", *finished.exitCode)
+	}
+	return listed, err
 }
 
 // RunOnly runs some tests, with their failures held.
