@@ -36,6 +36,13 @@ type choice struct {
 // if it omits all that no rule picks, those that its rules mute.
 func (s *session) choose(ctx context.Context) error {
 	taskNamesTests := s.task.Only != nil
+	if taskNamesTests && s.task.InScript {
+		own, err := s.ownTests(ctx, s.task.Only)
+		if err != nil {
+			return err
+		}
+		s.task.Only = own
+	}
 	rulesNameTests := !taskNamesTests && s.task.Others == runner.Omit
 	s.choice = choice{
 		narrowed: taskNamesTests || rulesNameTests,

@@ -17,7 +17,7 @@ import (
 )
 
 // Runner runs "go test".
-type Runner struct{}
+type Runner struct{ requests }
 
 // Accepts reports whether a command is "go test".
 func (Runner) Accepts(command []string) bool {
@@ -25,22 +25,8 @@ func (Runner) Accepts(command []string) bool {
 	return ok
 }
 
-// open starts a session for a "go test" command.
-func (Runner) open(ctx context.Context, t task) (*session, error) {
-	words, _ := testArguments(t.Command[t.Launcher:])
-	args := parseArguments(words)
-	return newSession(ctx, t, t.Command[t.Launcher], args, args.packages)
-}
-
-// run runs the command with -json, and prints what it would have printed without.
-func (r Runner) run(ctx context.Context, t task) (runner.CommandResult, error) {
-	s, err := r.open(ctx, t)
-	if err != nil {
-		return runner.CommandResult{}, runner.NotStarted(err)
-	}
-	if !s.hasTests() {
-		return s.emptyRun(), nil
-	}
+// runGoTest runs the command with -json, and prints what it would have printed without.
+func (s *session) runGoTest(ctx context.Context) (runner.CommandResult, error) {
 	if s.args.runNoTests() {
 		return s.runAsTyped(ctx)
 	}
@@ -56,10 +42,10 @@ func (r Runner) run(ctx context.Context, t task) (runner.CommandResult, error) {
 	overrides = append(overrides, "-json")
 
 	wantsJSON := s.args.isOn("json")
-	text := newConsole(t.Stdout, t.Stderr, s.args)
+	text := newConsole(s.task.Stdout, s.task.Stderr, s.args)
 	show := func(line []byte, event gojson.Line) {
 		if wantsJSON {
-			_, _ = io.WriteString(t.Stdout, string(line)+"\n")
+			_, _ = io.WriteString(s.task.Stdout, string(line)+"\n")
 		} else {
 			text.print(event)
 		}

@@ -15,7 +15,7 @@ import (
 )
 
 // Gotestsum runs gotestsum, with its output untouched, and confirms with plain "go test".
-type Gotestsum struct{}
+type Gotestsum struct{ requests }
 
 // Accepts reports whether a command is gotestsum running "go test".
 func (Gotestsum) Accepts(words []string) bool {
@@ -115,25 +115,9 @@ func (c gotestsumCommand) eventsFile(spec runner.Spec) string {
 	return spec.Repo.Abs(cmp.Or(usersFile, filepath.Join(spec.Scratch, "events.jsonl")))
 }
 
-// open starts a session for a gotestsum command.
-func (Gotestsum) open(ctx context.Context, t task) (*session, error) {
-	command, _ := parseGotestsum(t.Command[t.Launcher:])
-	args := parseArguments(command.goTestArgs)
-	return newSession(ctx, t, "go", args, slices.Concat(args.packages, command.addedPackages(t.Env)))
-}
-
-// run runs the command, and reads the events from gotestsum's --jsonfile.
-func (g Gotestsum) run(ctx context.Context, t task) (runner.CommandResult, error) {
-	s, err := g.open(ctx, t)
-	if err != nil {
-		return runner.CommandResult{}, runner.NotStarted(err)
-	}
-	if !s.hasTests() {
-		return s.emptyRun(), nil
-	}
-
-	command, _ := parseGotestsum(t.Command[t.Launcher:])
-	eventsFile := command.eventsFile(t.Spec)
+// runGotestsum runs the command, and reads the events from gotestsum's --jsonfile.
+func (s *session) runGotestsum(ctx context.Context, command gotestsumCommand) (runner.CommandResult, error) {
+	eventsFile := command.eventsFile(s.task.Spec)
 	words, err := s.gotestsumWords(command, eventsFile)
 	if err != nil {
 		return runner.CommandResult{}, runner.NotStarted(err)

@@ -2,6 +2,7 @@ package gotest
 
 import (
 	"context"
+	"slices"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/shard"
@@ -32,81 +33,74 @@ type task struct {
 	Split *shard.Split
 }
 
-// An opener starts a session for its own kind of command. Runs of sickbay's own use plain "go test" for both kinds.
-type opener func(context.Context, task) (*session, error)
+// requests carries out what is asked of either runner. They differ only in the user's own run,
+// since those of sickbay's own use plain "go test" for both.
+type requests struct{}
 
-func list(ctx context.Context, open opener, request runner.RunRequest) (runner.TestList, error) {
-	s, err := open(ctx, task{RunRequest: request})
+// Run runs the user's command.
+func (requests) Run(ctx context.Context, request runner.RunRequest) (runner.CommandResult, error) {
+	return run(ctx, task{RunRequest: request})
+}
+
+// RunShard runs the user's command on one shard's packages.
+func (requests) RunShard(ctx context.Context, request runner.RunRequest, split shard.Split) (runner.CommandResult, error) {
+	return run(ctx, task{RunRequest: request, Split: &split})
+}
+
+// List returns the top-level tests, which it reads from the source.
+func (requests) List(ctx context.Context, request runner.RunRequest) (runner.TestList, error) {
+	s, err := newSession(ctx, task{RunRequest: request})
 	if err != nil {
 		return runner.TestList{}, err
 	}
 	return s.list(ctx)
 }
 
-func runOnly(ctx context.Context, open opener, request runner.OnlyRequest) (result.Part, error) {
-	run := runner.RunRequest{Spec: request.Spec, Rules: request.Rules}
-	s, err := open(ctx, task{RunRequest: run, Only: request.Tests})
+// RunOnly runs some tests, one package at a time.
+func (requests) RunOnly(ctx context.Context, request runner.OnlyRequest) (result.Part, error) {
+	asked := runner.RunRequest{Spec: request.Spec, Rules: request.Rules}
+	s, err := newSession(ctx, task{RunRequest: asked, Only: request.Tests})
 	if err != nil {
 		return result.Part{}, err
 	}
+	s.dropSlowFlags()
 	return s.runChosen(ctx)
 }
 
-func try(ctx context.Context, open opener, trial runner.Trial) (runner.TrialResult, error) {
-	run := runner.RunRequest{Spec: trial.Spec, Rules: trial.Rules}
-	s, err := open(ctx, task{RunRequest: run, Only: trial.Only})
+// Try makes a trial, one package at a time.
+func (requests) Try(ctx context.Context, trial runner.Trial) (runner.TrialResult, error) {
+	asked := runner.RunRequest{Spec: trial.Spec, Rules: trial.Rules}
+	s, err := newSession(ctx, task{RunRequest: asked, Only: trial.Only})
 	if err != nil {
 		return runner.TrialResult{}, err
 	}
+	s.dropSlowFlags()
 	return s.trial(ctx, trial)
 }
 
-// Run runs the user's command.
-func (r Runner) Run(ctx context.Context, request runner.RunRequest) (runner.CommandResult, error) {
-	return r.run(ctx, task{RunRequest: request})
+// run makes the user's own run.
+func run(ctx context.Context, t task) (runner.CommandResult, error) {
+	s, err := newSession(ctx, t)
+	if err != nil {
+		return runner.CommandResult{}, runner.NotStarted(err)
+	}
+	if !s.hasTests() {
+		return s.emptyRun(), s.writeEmptyProfile()
+	}
+	if command, isGotestsum := parseGotestsum(t.Command[t.Launcher:]); isGotestsum {
+		return s.runGotestsum(ctx, command)
+	}
+	return s.runGoTest(ctx)
 }
 
-// RunShard runs the user's command on one shard's packages.
-func (r Runner) RunShard(ctx context.Context, request runner.RunRequest, split shard.Split) (runner.CommandResult, error) {
-	return r.run(ctx, task{RunRequest: request, Split: &split})
-}
-
-// List returns the top-level tests, which it reads from the source.
-func (r Runner) List(ctx context.Context, request runner.RunRequest) (runner.TestList, error) {
-	return list(ctx, r.open, request)
-}
-
-// RunOnly runs some tests, one package at a time.
-func (r Runner) RunOnly(ctx context.Context, request runner.OnlyRequest) (result.Part, error) {
-	return runOnly(ctx, r.open, request)
-}
-
-// Try makes a trial, one package at a time.
-func (r Runner) Try(ctx context.Context, trial runner.Trial) (runner.TrialResult, error) {
-	return try(ctx, r.open, trial)
-}
-
-// Run runs the user's command.
-func (g Gotestsum) Run(ctx context.Context, request runner.RunRequest) (runner.CommandResult, error) {
-	return g.run(ctx, task{RunRequest: request})
-}
-
-// RunShard runs the user's command on one shard's packages.
-func (g Gotestsum) RunShard(ctx context.Context, request runner.RunRequest, split shard.Split) (runner.CommandResult, error) {
-	return g.run(ctx, task{RunRequest: request, Split: &split})
-}
-
-// List returns the top-level tests, which it reads from the source.
-func (g Gotestsum) List(ctx context.Context, request runner.RunRequest) (runner.TestList, error) {
-	return list(ctx, g.open, request)
-}
-
-// RunOnly runs some tests, one package at a time.
-func (g Gotestsum) RunOnly(ctx context.Context, request runner.OnlyRequest) (result.Part, error) {
-	return runOnly(ctx, g.open, request)
-}
-
-// Try makes a trial, one package at a time.
-func (g Gotestsum) Try(ctx context.Context, trial runner.Trial) (runner.TrialResult, error) {
-	return try(ctx, g.open, trial)
+// goTestOf returns the "go test" that a command comes to: the go command's name, its arguments, and the patterns of its packages.
+func goTestOf(spec runner.Spec) (goTool string, args arguments, patterns []string) {
+	words := spec.Command[spec.Launcher:]
+	if command, isGotestsum := parseGotestsum(words); isGotestsum {
+		args = parseArguments(command.goTestArgs)
+		return "go", args, slices.Concat(args.packages, command.addedPackages(spec.Env))
+	}
+	typed, _ := testArguments(words)
+	args = parseArguments(typed)
+	return words[0], args, args.packages
 }

@@ -39,7 +39,11 @@ func (s *session) Rerun(ctx context.Context, step confirm.Step) ([]*result.Unit,
 	if !s.args.has("shuffle") {
 		order.shuffle = ""
 	}
-	return s.runQuietly(ctx, quietRun{packages: step.Units, without: step.Without, order: order})
+	units, exitCode, err := s.runQuietly(ctx, quietRun{packages: step.Units, without: step.Without, order: order})
+	if followsUsersRun := s.firstUnits != nil; followsUsersRun && err == nil {
+		err = s.completeProfile()
+	}
+	return units, exitCode, err
 }
 
 // runChosen runs the chosen tests out of sight. It takes their packages one by one, so that no test's namesake runs.

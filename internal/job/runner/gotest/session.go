@@ -53,7 +53,8 @@ type session struct {
 }
 
 // newSession prepares a command's runs, and so decides which tests and packages they are about. It runs no tests.
-func newSession(ctx context.Context, t task, goTool string, args arguments, patterns []string) (*session, error) {
+func newSession(ctx context.Context, t task) (*session, error) {
+	goTool, args, patterns := goTestOf(t.Spec)
 	s := &session{
 		task:     t,
 		goTool:   goTool,
@@ -72,7 +73,9 @@ func newSession(ctx context.Context, t task, goTool string, args arguments, patt
 	if err := s.choose(ctx); err != nil {
 		return nil, err
 	}
-	if t.Split != nil {
+	// A test that is run again has failed in this shard, so it is this shard's.
+	isRerun := t.InScript && args.isRerunByGotestsum()
+	if t.Split != nil && !isRerun {
 		if err := s.divide(ctx); err != nil {
 			return nil, err
 		}

@@ -31,10 +31,13 @@ func (s *session) trial(ctx context.Context, t runner.Trial) (runner.TrialResult
 
 // trialPackages returns the packages that a trial runs. They share no process, so a trial of the suite runs only its subject's.
 func (s *session) trialPackages(ctx context.Context, t runner.Trial) ([]string, error) {
-	if t.Subject != nil && !s.narrowed {
-		return []string{t.Subject.Scope}, nil
+	if t.Subject == nil || s.narrowed {
+		return s.Planned(ctx)
 	}
-	return s.Planned(ctx)
+	if s.task.InScript {
+		return s.ownPackages(ctx, []string{t.Subject.Scope})
+	}
+	return []string{t.Subject.Scope}, nil
 }
 
 // trialOrder returns the seeds for a trial. One with no seed has the usual order, whatever the command says.
@@ -56,21 +59,10 @@ func countFlag(t runner.Trial) string {
 	return "-count=1"
 }
 
-// Reproduce implements runner.Reproducer.
-func (Runner) Reproduce(t runner.Trial) []string {
-	words, _ := testArguments(t.Command[t.Launcher:])
-	return reproduce(t, t.Command[t.Launcher], parseArguments(words))
-}
-
-// Reproduce implements runner.Reproducer, with plain "go test".
-func (Gotestsum) Reproduce(t runner.Trial) []string {
-	command, _ := parseGotestsum(t.Command[t.Launcher:])
-	return reproduce(t, "go", parseArguments(command.goTestArgs))
-}
-
-// reproduce returns the "go test" command that runs a trial's tests, which are in one package.
+// Reproduce returns the "go test" command that runs a trial's tests, which are in one package.
 // It returns nil if one of them is a spec of Ginkgo's, which -run cannot pick.
-func reproduce(t runner.Trial, goTool string, args arguments) []string {
+func (requests) Reproduce(t runner.Trial) []string {
+	goTool, args, _ := goTestOf(t.Spec)
 	var names []string
 	for _, test := range t.Only {
 		if isSpec(test.Test) {
