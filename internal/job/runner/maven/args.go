@@ -109,6 +109,17 @@ func (a arguments) property(name string) string {
 	return ""
 }
 
+// isOn reports whether the last -D of a property gives it the value true, or none, which means the same.
+func (a arguments) isOn(name string) bool {
+	for _, o := range slices.Backward(a.options) {
+		property, value, hasValue := strings.Cut(o.value, "=")
+		if o.name == "-D" && property == name {
+			return !hasValue || strings.EqualFold(value, "true")
+		}
+	}
+	return false
+}
+
 // without returns a copy that lacks the options with some names.
 func (a arguments) without(names ...string) arguments {
 	a.options = slices.DeleteFunc(slices.Clone(a.options), func(o option) bool { return slices.Contains(names, o.name) })
@@ -191,11 +202,18 @@ var harmlessPlugins = []string{
 }
 
 // isRepeatable reports whether a goal is known to publish nothing.
-// The goal is a phase, "prefix:goal" or "group:artifact[:version]:goal".
 func isRepeatable(goal string) bool {
+	if name := pluginOf(goal); name != "" {
+		return slices.Contains(harmlessPlugins, name)
+	}
+	return !strings.HasSuffix(goal, "deploy")
+}
+
+// pluginOf returns the short name of the plugin in "prefix:goal" or "group:artifact[:version]:goal", or "" for a phase.
+func pluginOf(goal string) string {
 	first, rest, namesPlugin := strings.Cut(goal, ":")
 	if !namesPlugin {
-		return !strings.HasSuffix(goal, "deploy")
+		return ""
 	}
 
 	name := first
@@ -205,6 +223,5 @@ func isRepeatable(goal string) bool {
 	// An artifact is called "maven-NAME-plugin" or "NAME-maven-plugin".
 	name = strings.TrimSuffix(name, "-plugin")
 	name = strings.TrimSuffix(name, "-maven")
-	name = strings.TrimPrefix(name, "maven-")
-	return slices.Contains(harmlessPlugins, name)
+	return strings.TrimPrefix(name, "maven-")
 }

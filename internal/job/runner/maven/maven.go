@@ -37,11 +37,8 @@ var _ interface {
 	runner.Reproducer
 } = Runner{}
 
-// Accepts reports whether a command is Maven or its wrapper.
-func (Runner) Accepts(command []string) bool {
-	program := runner.Program(command[0])
-	return program == "mvn" || program == "mvnw"
-}
+// Accepts reports whether a command is Maven, its wrapper, or the java that either starts.
+func (Runner) Accepts(command []string) bool { return programLength(command) > 0 }
 
 // A task is a command, and which of its tests a session is about.
 type task struct {
@@ -142,6 +139,11 @@ func (s *session) surveyAndChoose(ctx context.Context) (*suite, *result.Error) {
 
 // runChosen runs the user's command on the tests that the session has not left out.
 func (s *session) runChosen(ctx context.Context, suite *suite) (runner.CommandResult, error) {
+	if s.choice.leavesNothing() && s.task.InScript {
+		ran, err := s.buildWithoutTests(ctx)
+		ran.Warnings = s.choice.warnings(s.task.Rules, nil)
+		return ran, err
+	}
 	if s.choice.leavesNothing() {
 		return runner.CommandResult{Warnings: s.choice.warnings(s.task.Rules, nil)}, nil
 	}

@@ -52,6 +52,12 @@ func declaredModules(pom string) []string {
 // testClassesDir returns the folder that a module's tests are compiled to.
 func testClassesDir(module string) string { return filepath.Join(module, "target", "test-classes") }
 
+// hasTestClass reports whether a class is among a module's compiled tests.
+func hasTestClass(module, class string) bool {
+	_, err := os.Stat(filepath.Join(testClassesDir(module), classFile(class)))
+	return err == nil
+}
+
 // moduleAt returns the module that Maven knows by a path, which may have had its links resolved.
 func moduleAt(modules []string, dir string) string {
 	for _, module := range modules {

@@ -105,11 +105,14 @@ func backUpOutputs(modules []string, folder string) (backup, error) {
 // copyOf returns the path of the copy of the file at an index.
 func (b backup) copyOf(index int) string { return filepath.Join(b.folder, strconv.Itoa(index)) }
 
-// restore makes the modules' outputs as they were. It goes on after an error, to put back as many as it can.
-func (b backup) restore() error {
+// restore makes the modules' outputs as they were, but for the new ones that are to stay.
+// It goes on after an error, to put back as many as it can.
+func (b backup) restore(stays func(path string) bool) error {
 	var errs []error
 	for _, file := range writtenSince(b.modules, b.files) {
-		errs = append(errs, os.Remove(file.path))
+		if !stays(file.path) {
+			errs = append(errs, os.Remove(file.path))
+		}
 	}
 	for i, file := range b.files {
 		_, err := os.Stat(file.path)

@@ -17,6 +17,8 @@ import (
 // A quietRun is one of sickbay's own runs of Maven, which prints nothing and leaves the user's reports as they were.
 type quietRun struct {
 	args []string
+	// isForLaterSteps leaves the files by which later goals judge the tests. The first run's lack the modules it never reached.
+	isForLaterSteps bool
 	// onLine is given each line of Maven's output.
 	onLine func(line string)
 	// onEnd is given the files that the run wrote, before the user's are put back.
@@ -36,8 +38,7 @@ func (s *session) runQuietly(ctx context.Context, run quietRun) error {
 
 	// With trimmed traces, Surefire 2 drops a teardown's error that follows the test's own.
 	const wholeTraces = "-DtrimStackTrace=false"
-	maven := s.task.Command[s.task.Launcher]
-	cmd := s.task.Launch(slices.Concat([]string{maven}, run.args, []string{wholeTraces, noBuildCache})...)
+	cmd := s.task.Process(slices.Concat(s.program, run.args, []string{wholeTraces, noBuildCache})...)
 	cmd.Stdin = nil
 	cmd.Stdout = &lineWriter{each: run.onLine}
 	cmd.Stderr = nil
@@ -45,8 +46,12 @@ func (s *session) runQuietly(ctx context.Context, run quietRun) error {
 
 	before := s.prepareOutputs()
 	exitCode, runErr := process.Run(ctx, cmd)
-	run.onEnd(writtenSince(s.modules, before), exitCode)
-	restoreErr := saved.restore()
+	written := writtenSince(s.modules, before)
+	run.onEnd(written, exitCode)
+	if run.isForLaterSteps {
+		s.noteCoverageFiles(written)
+	}
+	restoreErr := saved.restore(func(path string) bool { return run.isForLaterSteps && isReadByLaterGoals(path) })
 	return errors.Join(runErr, restoreErr)
 }
 
@@ -61,7 +66,8 @@ func (s *session) runTestsQuietly(ctx context.Context, args []string, onLine fun
 	unit := &result.Unit{Name: unitName}
 	exitCode := 0
 	err := s.runQuietly(ctx, quietRun{
-		args: slices.Concat(args, neverStopEarly),
+		args:            slices.Concat(args, neverStopEarly),
+		isForLaterSteps: s.task.InScript && s.firstUnit != nil,
 		onLine: func(line string) {
 			log.read(line)
 			keepIfError(&errorLines, line)

@@ -39,11 +39,7 @@ func (s *session) runUsersCommand(ctx context.Context, exclusions []string) (run
 	s.readLogFile(&log)
 
 	files := writtenSince(s.modules, before)
-	for _, file := range files {
-		if isCoverage(file.path) {
-			s.coverageFiles = append(s.coverageFiles, file.path)
-		}
-	}
+	s.noteCoverageFiles(files)
 	unit, unrecorded := s.readRun(files, &log, exitCode)
 	if used := cmp.Or(log.seed(), seed); used != "" {
 		unit.Ordering = result.Ordering{Name: unitName, Seed: used, Replay: seedFlag(used)}
@@ -52,6 +48,15 @@ func (s *session) runUsersCommand(ctx context.Context, exclusions []string) (run
 	ran := s.finishUsersRun(unit, exitCode)
 	ran.Unrecorded = unrecorded
 	return ran, nil
+}
+
+// noteCoverageFiles remembers those of a run's files that the next must start without.
+func (s *session) noteCoverageFiles(files []output) {
+	for _, file := range files {
+		if isCoverage(file.path) {
+			s.coverageFiles = append(s.coverageFiles, file.path)
+		}
+	}
 }
 
 // shuffleSeed returns a seed if the command shuffles its classes, and otherwise "".

@@ -14,7 +14,9 @@ import (
 // A session is one user's command, and all the runs made for it.
 type session struct {
 	task task
-	args arguments
+	// program is the words that start Maven, with any launcher before them.
+	program []string
+	args    arguments
 	// defaults come from MAVEN_ARGS. Their goals are among those of args, so that none is repeated unseen.
 	defaults arguments
 	// modules are the folders of the command's project and of all its modules. The project's own is the first.
@@ -29,19 +31,27 @@ type session struct {
 
 	// firstUnit is the user's own run.
 	firstUnit *result.Unit
-	// coverageFiles are those that the first run's JaCoCo agent wrote.
+	// coverageFiles are those that JaCoCo's agent has written, and that have stayed.
 	coverageFiles []string
 	// earlierRuns holds the results of each run so far of the whole command.
 	earlierRuns [][]*result.Result
 }
 
 func newSession(t task) *session {
-	defaults := parseArguments(strings.Fields(t.Env.Get("MAVEN_ARGS")))
-	args := parseArguments(t.Command[t.Launcher+1:])
-	args.goals = slices.Concat(defaults.goals, args.goals)
+	length := programLength(t.Command[t.Launcher:])
+	s := &session{task: t, program: t.Command[:t.Launcher+length], args: parseArguments(t.Command[t.Launcher+length:])}
+	// It is Maven's script that reads MAVEN_ARGS, and by the time that java starts, it has done so.
+	if startsScript := length == 1; startsScript {
+		s.defaults = parseArguments(strings.Fields(t.Env.Get("MAVEN_ARGS")))
+		s.args.goals = slices.Concat(s.defaults.goals, s.args.goals)
+	}
 
-	modules := modulesOf(t.Repo.Abs(cmp.Or(args.value("-f"), pomFile)))
-	return &session{task: t, args: args, defaults: defaults, modules: modules, sources: newSources(t.Repo, modules)}
+	s.modules = modulesOf(t.Repo.Abs(cmp.Or(s.args.value("-f"), pomFile)))
+	s.sources = newSources(t.Repo, s.modules)
+	if t.InScript {
+		s.sources.addOtherProjects()
+	}
+	return s
 }
 
 // allOptions returns the text of all that Maven takes options from.

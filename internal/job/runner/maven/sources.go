@@ -29,6 +29,8 @@ type sources struct {
 	files map[string]map[string]string
 	// texts holds the files that have been read, by path.
 	texts map[string]string
+	// compiled is set in a script, where no one build has the results of all modules to compare.
+	compiled *classpath
 }
 
 // newSources takes a command's modules, and adds those of any project further up that they are part of.
@@ -45,6 +47,14 @@ func newSources(repo checkout.Repo, commandModules []string) *sources {
 	}
 	slices.Sort(all)
 	return &sources{repo: repo, modules: slices.Compact(all), texts: map[string]string{}}
+}
+
+// addOtherProjects adds the repository's other projects. A script may build those too, though no POM joins them to this one.
+func (s *sources) addOtherProjects() {
+	s.modules = append(s.modules, projectsUnder(s.repo.Root)...)
+	slices.Sort(s.modules)
+	s.modules = slices.Compact(s.modules)
+	s.compiled = newClasspath(s.modules)
 }
 
 // filesOf returns the source of a class in each module that has one, by module.
@@ -92,6 +102,23 @@ func (s *sources) hasNamesake(test moduleResult) bool {
 		mayDeclare := strings.Contains(text, test.Title())
 		mayInherit := strings.Contains(text, " extends ") || strings.Contains(text, " implements ")
 		if mayDeclare || mayInherit {
+			return true
+		}
+	}
+	return s.compiled != nil && s.hasCompiledNamesake(test)
+}
+
+// hasCompiledNamesake is hasNamesake for classes whose sources are somewhere unusual, or do not show what they inherit.
+func (s *sources) hasCompiledNamesake(test moduleResult) bool {
+	comesFromJar := !hasTestClass(test.module, test.Scope) && s.filesOf(test.Scope)[test.module] == ""
+	for _, module := range s.modules {
+		if module == test.module {
+			continue
+		}
+		if comesFromJar && strings.Contains(s.text(filepath.Join(module, pomFile)), "dependenciesToScan") {
+			return true
+		}
+		if hasTestClass(module, test.Scope) && s.compiled.find(testClassesDir(module), methodOf(test.Test)).name != "" {
 			return true
 		}
 	}

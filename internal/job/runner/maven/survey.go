@@ -13,6 +13,12 @@ import (
 	"sickbay/internal/report/scan"
 )
 
+// skipExecution has Surefire and Failsafe run no tests, which are still compiled.
+const (
+	skipExecutionProperty = "maven.test.skip.exec"
+	skipExecution         = "-D" + skipExecutionProperty + "=true"
+)
+
 // survey returns what the command would run. Only the first call that succeeds starts Maven.
 func (s *session) survey(ctx context.Context) (*suite, *result.Error) {
 	if s.suite != nil {
@@ -43,7 +49,7 @@ func (s *session) survey(ctx context.Context) (*suite, *result.Error) {
 // settings, whichever parent POM or profile they come from. One thread keeps the modules' output from being mixed.
 func (s *session) findExecutions(ctx context.Context) ([]*execution, *result.Error) {
 	args := s.args.without("-T", "-q", "--quiet").partialBuild()
-	args = append(args, "--threads=1", "-X", "-Dmaven.test.skip.exec=true")
+	args = append(args, "--threads=1", "-X", skipExecution)
 
 	var debug debugReader
 	var errorLines scan.Text // Only these are shown, since the rest of the output may hold secrets.
@@ -66,7 +72,7 @@ func (s *session) findExecutions(ctx context.Context) ([]*execution, *result.Err
 		return nil, failure(err)
 	case exitCode != 0:
 		return nil, failure(fmt.Errorf("exit code %d", exitCode))
-	case len(debug.executions) == 0:
+	case len(debug.executions) == 0 && !s.task.InScript: // A script may build a parent POM by itself.
 		return nil, failure(errors.New("it ran neither Surefire nor Failsafe"))
 	default:
 		return debug.executions, nil

@@ -23,6 +23,9 @@ var trialFlags = []string{
 // With an error it returns what the trial had shown by then, which is all that is known of one that hung.
 func (s *session) trial(ctx context.Context) (result.Part, error) {
 	t := s.task.Trial
+	if s.task.InScript && s.task.Only != nil {
+		s.task.Only = s.ownTests(s.task.Only)
+	}
 	flags := slices.Clone(trialFlags)
 	if !t.AsTyped {
 		flags = slices.Concat(flags, s.orderFlags(), s.workerFlags())
@@ -96,7 +99,7 @@ func (s *session) nameFlags() []string {
 		}
 		patterns[p] = append(patterns[p], class+"#"+strings.Join(methods[class], "+"))
 	}
-	mayFindNone := func(p plugin) bool { return len(s.modules) > 1 || len(patterns[p]) == 0 }
+	mayFindNone := func(p plugin) bool { return len(s.modules) > 1 || s.task.InScript || len(patterns[p]) == 0 }
 
 	var flags []string
 	for _, p := range s.args.reachedPlugins() {
@@ -163,5 +166,5 @@ func (Runner) Reproduce(trial runner.Trial) []string {
 
 	flags := append(s.nameFlags(), orderFlags...)
 	options := s.args.withoutPropertiesOf(flags).without("-B", "--batch-mode", "-T", "-l").optionWords()
-	return slices.Concat(trial.Command[:trial.Launcher+1], options, s.args.goals, flags)
+	return slices.Concat(s.program, options, s.args.goals, flags)
 }
