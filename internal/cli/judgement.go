@@ -5,6 +5,7 @@ import (
 
 	"sickbay/internal/cli/render"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/result"
 	"sickbay/internal/job/recorder"
 )
 
@@ -15,6 +16,8 @@ type judgement struct {
 	ruleSuite string
 	// entrySuite is the suite that a new entry has to name, or "".
 	entrySuite string
+	// trust is what the history made of the job, if that was stored.
+	trust *result.TrustStatus
 }
 
 // ruleSuiteIn returns a suite if a history is a server's, whose rules reach the next job, and else "".
@@ -31,6 +34,7 @@ func judgementOfJob(a *app, j *recorder.Recording, v gate.Verdict) judgement {
 		verdict:    v,
 		ruleSuite:  ruleSuiteIn(j.Connection, j.Origin.Suite),
 		entrySuite: a.lookup().SuiteForEntries(),
+		trust:      j.Trust,
 	}
 }
 
@@ -38,6 +42,7 @@ func judgementOfJob(a *app, j *recorder.Recording, v gate.Verdict) judgement {
 func (j judgement) options(a *app, w io.Writer) render.Options {
 	o := a.renderOptions(w)
 	o.Suite = j.ruleSuite
+	o.Trust = j.trust
 	o.ManifestFlags = a.manifestFlags(j.entrySuite)
 	return o
 }

@@ -7,6 +7,7 @@ import (
 	"sickbay/internal/api"
 	"sickbay/internal/cli/render"
 	"sickbay/internal/core/partfile"
+	"sickbay/internal/core/result"
 	"sickbay/internal/job/historyfile"
 	"sickbay/internal/job/recorder"
 	"sickbay/internal/job/reportfiles"
@@ -79,7 +80,7 @@ func (f recordFlags) run(a *app, cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	return showReceipts(a, receipt)
+	return showRecorded(a, newRecordedPart(receipt, *j.Trust))
 }
 
 func (f recordFlags) recordParts(a *app, cmd *cobra.Command, parts []*partfile.Part) error {
@@ -95,18 +96,35 @@ func (f recordFlags) recordParts(a *app, cmd *cobra.Command, parts []*partfile.P
 	if err != nil {
 		return err
 	}
-	return showReceipts(a, receipts...)
+
+	var stored []recordedPart
+	for _, receipt := range receipts {
+		stored = append(stored, newRecordedPart(receipt, importer.History.TrustOfRelayed(receipt, f.trusted)))
+	}
+	return showRecorded(a, stored...)
 }
 
 // recorded is what "record --json" prints.
 type recorded struct {
-	Parts []api.Receipt `json:"parts"`
+	Parts []recordedPart `json:"parts"`
 }
 
-func showReceipts(a *app, receipts ...api.Receipt) error {
+type recordedPart struct {
+	api.Receipt
+	Untrusted *render.Untrusted `json:"untrusted,omitempty"`
+
+	// line says the same to a person.
+	line string
+}
+
+func newRecordedPart(receipt api.Receipt, trust result.TrustStatus) recordedPart {
+	return recordedPart{Receipt: receipt, Untrusted: render.NewUntrusted(trust), line: render.DescribeReceipt(receipt, trust)}
+}
+
+func showRecorded(a *app, parts ...recordedPart) error {
 	var lines []string
-	for _, receipt := range receipts {
-		lines = append(lines, render.DescribeReceipt(receipt))
+	for _, part := range parts {
+		lines = append(lines, part.line)
 	}
-	return a.say(recorded{Parts: receipts}, lines...)
+	return a.say(recorded{Parts: parts}, lines...)
 }

@@ -5,12 +5,13 @@ import (
 	"time"
 
 	"sickbay/internal/api"
+	"sickbay/internal/core/result"
 	"sickbay/internal/core/shard"
 	"sickbay/internal/core/wording"
 )
 
 // DescribeReceipt says in a line what a history did with a part.
-func DescribeReceipt(r api.Receipt) string {
+func DescribeReceipt(r api.Receipt, trust result.TrustStatus) string {
 	did := "recorded"
 	switch {
 	case r.Consented:
@@ -21,20 +22,7 @@ func DescribeReceipt(r api.Receipt) string {
 
 	results := fmt.Sprintf("%s (%d failed)", wording.Count(r.Counts.Tests, "result", "results"), r.Counts.Failed)
 	place := fmt.Sprintf("the suite %s, run %s, %s", r.Origin.Suite, r.Origin.Run, r.Evidence().Name())
-	return fmt.Sprintf("%s %s in %s; %s", did, results, place, describeTrust(r))
-}
-
-// describeTrust says whether a part is trusted, and if the checkout is why it is not, says that.
-func describeTrust(r api.Receipt) string {
-	switch {
-	case r.Trusted:
-		return "trusted"
-	case r.Origin.Dirty:
-		return "untrusted, since tracked files have changes"
-	case r.Origin.OtherCommit:
-		return "untrusted, since it tested another commit than CI's"
-	}
-	return "untrusted"
+	return fmt.Sprintf("%s %s in %s; %s", did, results, place, trust)
 }
 
 // DescribeImport says in a line what an import stored.

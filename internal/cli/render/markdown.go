@@ -45,6 +45,9 @@ func Markdown(v gate.Verdict, o MarkdownOptions) string {
 		return bullet(nameInProject(r))
 	})
 	wording.WriteSection(&b, "\nWarnings:\n\n", v.Warnings, bullet)
+	if line := o.trustLine(v); line != "" && !o.Trust.Distrust.IsByDesign() {
+		fmt.Fprintf(&b, "\n%s\n", wording.Code(line))
+	}
 	return b.String()
 }
 

@@ -26,6 +26,8 @@ type Options struct {
 	Suite string
 	// Observed means that the verdict decides nothing, and only says what quarantine would have done.
 	Observed bool
+	// Trust is what the history made of the run. It is nil if the run was not stored.
+	Trust *result.TrustStatus
 }
 
 // excusedFailure is how an excused failure is worded wherever a reviewer sees it.

@@ -51,6 +51,9 @@ func Terminal(w io.Writer, v gate.Verdict, o Options) error {
 		t.printf("\n")
 	}
 	t.writeSeeds(v.Orderings)
+	if line := o.trustLine(v); line != "" {
+		t.printf("%s\n", t.paint(faint, wording.Line(line)))
+	}
 	t.printf("%s\n", o.countsLine(v))
 	return t.out.Flush()
 }

@@ -17,6 +17,8 @@ type Verdict struct {
 	Flaky       []Test        `json:"flaky"`
 	Lane        result.Lane   `json:"lane,omitempty"`
 	Sessions    []Ordering    `json:"sessions,omitempty"`
+	Trusted     *bool         `json:"trusted,omitempty"`
+	Untrusted   *Untrusted    `json:"untrusted,omitempty"`
 	Warnings    []string      `json:"warnings"`
 }
 
@@ -89,6 +91,10 @@ func NewVerdict(v gate.Verdict, o Options) Verdict {
 	}
 	if o.restsOnProof(v) {
 		out.Proof = v.Proof.String()
+	}
+	if o.Trust != nil {
+		out.Trusted = new(o.Trust.Trusted())
+		out.Untrusted = NewUntrusted(*o.Trust)
 	}
 
 	for _, r := range o.withCommands(v.Reasons) {

@@ -106,20 +106,6 @@ func FullCommit(name string, among iter.Seq[string]) string {
 	return name
 }
 
-// Trustworthy reports whether the run tested code that is really on its branch.
-// In a history of their own, a user's runs outside CI count too.
-func (o Origin) Trustworthy(ownHistory bool) bool {
-	fromFork := strings.Contains(o.Branch, ":")
-	if o.Dirty || o.OtherCommit || fromFork {
-		return false
-	}
-	if o.Event == "" {
-		outsideCI := o.Platform == ""
-		return ownHistory && outsideCI
-	}
-	return o.Event == EventPush || o.Event == EventSchedule || o.Event == EventMergeQueue
-}
-
 // QueuedFor returns the target of a branch that GitHub's merge queue pushes, or "". Other platforms know the queue only by it.
 func QueuedFor(branch string) string {
 	rest, queued := strings.CutPrefix(branch, "gh-readonly-queue/")

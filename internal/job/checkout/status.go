@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"strings"
 )
@@ -10,6 +11,8 @@ type Checkout struct {
 	Commit, Branch, DefaultBranch string
 	// Dirty means that a tracked file differs from the commit. Reports and other new files do not count.
 	Dirty bool
+	// ChangedFile is the first such file.
+	ChangedFile string
 }
 
 // Checkout asks git for the state of the working tree. What git cannot say is left empty.
@@ -31,6 +34,7 @@ func parseStatus(status string) Checkout {
 		header, isHeader := strings.CutPrefix(strings.TrimSpace(line), "# ")
 		if !isHeader {
 			state.Dirty = true
+			state.ChangedFile = cmp.Or(state.ChangedFile, pathOfChange(line))
 			continue
 		}
 
@@ -43,6 +47,15 @@ func parseStatus(status string) Checkout {
 		}
 	}
 	return state
+}
+
+// pathOfChange returns the path in a line of the status. The kind of change, which starts it, says how many fields come first.
+func pathOfChange(line string) string {
+	const modified, renamed, unmerged = '1', '2', 'u'
+	fieldsBefore := map[byte]int{modified: 8, renamed: 9, unmerged: 10}[line[0]]
+	fields := strings.SplitN(strings.TrimRight(line, "\r\n"), " ", fieldsBefore+1)
+	path, _, _ := strings.Cut(fields[len(fields)-1], "\t") // A renamed file's former path follows.
+	return path
 }
 
 // defaultBranch returns the branch that the origin's HEAD points to, or else main or master, whichever the clone has.

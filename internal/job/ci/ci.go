@@ -27,6 +27,8 @@ type Job struct {
 	InFork bool
 	// StartedFor is the branch that CI started the job for. Branch differs from it if the job checked out another commit.
 	StartedFor string
+	// ChangedFile is one of the files that make the tree dirty.
+	ChangedFile string
 }
 
 // Targets returns the branch that the job's code would be merged into, or the guesses at it.
@@ -84,6 +86,7 @@ func Read(env process.Env, tree checkout.Checkout) Job {
 	j.URL = withoutCredentials(j.URL)
 	j.DefaultBranch = cmp.Or(j.DefaultBranch, tree.DefaultBranch)
 	j.Dirty = tree.Dirty
+	j.ChangedFile = tree.ChangedFile
 	return j
 }
 

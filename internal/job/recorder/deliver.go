@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,8 +34,26 @@ func (j *Recording) Finish(ctx context.Context, part result.Part, snapshot rule.
 		return receipt, errors.Join(j.keep(file, err), outErr)
 	}
 
+	j.Trust = &result.TrustStatus{Distrust: j.distrustOf(receipt, result.DistrustCredential), ChangedFile: j.changedFile}
 	j.SendKept(ctx)
 	return receipt, outErr
+}
+
+// TrustOfRelayed returns what the history made of another job's part, for which the user may have vouched.
+func (c Connection) TrustOfRelayed(receipt api.Receipt, vouched bool) result.TrustStatus {
+	if vouched {
+		return result.TrustStatus{Distrust: c.distrustOf(receipt, result.DistrustCredential)}
+	}
+	return result.TrustStatus{Distrust: c.distrustOf(receipt, result.DistrustRelayed)}
+}
+
+// distrustOf returns why a stored part is untrusted, if it is. Where its origin shows no reason, its delivery is to blame.
+func (c Connection) distrustOf(receipt api.Receipt, ofDelivery result.Distrust) result.Distrust {
+	if receipt.Trusted {
+		return ""
+	}
+	ownHistory := !c.Client.Remote
+	return cmp.Or(receipt.Origin.Distrust(ownHistory), ofDelivery)
 }
 
 // fileOf returns a part in the form that is stored, with what the checkout and the machine say of it.

@@ -35,9 +35,13 @@ type Recording struct {
 	Origin result.Origin
 	// Out is where to write the part as a file, if anywhere.
 	Out string
+	// Trust is what the history made of the job's part. It is nil until that is stored.
+	Trust *result.TrustStatus
 
 	// jobName is CI's name for the job, which starts its default variant.
 	jobName string
+	// changedFile is one of the files that make the tree dirty.
+	changedFile string
 	// runtimes and fingerprint each start processes, so they are found once, and while other work goes on.
 	runtimes    func() fingerprint.Runtimes
 	fingerprint func() map[string]string
@@ -65,6 +69,7 @@ func (c Connection) NewJob(ctx context.Context, given result.Origin, step []stri
 
 	found := ci.Find(ctx, c.Env, c.Repo, given.Commit)
 	j.jobName = found.Name
+	j.changedFile = found.ChangedFile
 	j.Origin = c.originOf(given, found, step)
 	return j
 }
