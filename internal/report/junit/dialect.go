@@ -21,6 +21,7 @@ const (
 	bun
 	rspec
 	minitest
+	phpUnit
 	sickbay
 )
 
@@ -55,6 +56,10 @@ func (d *reader) detectDialect(s *suite) {
 	}
 	if s.dialect == generic && !isRoot && isScript(s.name) && d.xml.HasAttr("hostname") {
 		s.dialect = d.dialectOfScript(s)
+	}
+	if s.dialect == generic && d.isPHPUnitClass(s) {
+		s.dialect = phpUnit
+		s.countsWarnings = d.xml.HasAttr("warnings")
 	}
 
 	if s.dialect == mocha {

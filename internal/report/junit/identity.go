@@ -19,6 +19,9 @@ func (d *reader) add(s *suite, c *testcase) {
 		d.recordInvented(s, c)
 		return
 	}
+	if dialect == phpUnit {
+		d.applyPHPUnit(s, c)
+	}
 	d.recordErrorsBookedToTest(dialect, s, c)
 
 	r := c.result()
@@ -36,7 +39,7 @@ func (d *reader) add(s *suite, c *testcase) {
 func (d *reader) identify(dialect dialect, s *suite, c *testcase, r *result.Result) (unique bool) {
 	r.Scope = cmp.Or(c.class, s.name)
 	switch dialect {
-	case generic, minitest:
+	case generic, minitest, phpUnit:
 		return identifyGeneric(s, c, r)
 	case goTest:
 		identifyGo(c, r)

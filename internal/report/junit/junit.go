@@ -39,6 +39,7 @@ type suite struct {
 	name, file, hostname string
 	dialect              dialect
 	hasID                bool   // Playwright gives its root one, even if empty
+	countsWarnings       bool   // as PHPUnit did before version 10
 	separator            string // between titles, in sickbay's own report
 	label                string // likewise only there
 

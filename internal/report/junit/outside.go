@@ -51,6 +51,8 @@ func isInvented(dialect dialect, s *suite, c *testcase) bool {
 		return true
 	case dialect == bun && c.name == "(unnamed)":
 		return true // This is a beforeAll or an afterAll.
+	case dialect == phpUnit && isInventedByPHPUnit(c):
+		return true
 	case dialect == sickbay:
 		return s.name == OwnErrors
 	}

@@ -17,10 +17,11 @@ type testcase struct {
 	duration          time.Duration
 	tags              []string
 
-	failures []result.Failure // of the attempt that the case is about
-	earlier  []result.Attempt // failed attempts before it
-	later    []result.Attempt // failed reruns after it
-	flaky    bool             // passed on a retry of which nothing was kept
+	failures  []result.Failure // of the attempt that the case is about
+	earlier   []result.Attempt // failed attempts before it
+	later     []result.Attempt // failed reruns after it
+	errorType string           // of its error element, if it has one
+	flaky     bool             // passed on a retry of which nothing was kept
 
 	skipped              bool
 	skipType, skipReason string
@@ -42,7 +43,10 @@ func (d *reader) readCase() testcase {
 
 	for name := range x.Children() {
 		switch name {
-		case "failure", "error":
+		case "failure":
+			c.failures = append(c.failures, d.readFailure())
+		case "error":
+			c.errorType = x.SharedAttr("type")
 			c.failures = append(c.failures, d.readFailure())
 		case "flakyFailure", "flakyError":
 			c.earlier = append(c.earlier, d.readFailedAttempt())

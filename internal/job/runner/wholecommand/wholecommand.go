@@ -96,8 +96,7 @@ func (r *Runner) readReports(repo checkout.Repo, before map[string]runner.FileSt
 	r.rememberWritten(slices.Concat(fresh...))
 
 	ran.Report, ran.Files.Unreadable = reportfiles.Load(repo, nil, fresh...)
-	earlier, _ := reportfiles.Load(repo, nil, standing...) // A file that cannot be read vouches for no test.
-	ran.Files.Standing = earlier.Results
+	ran.Files.Standing = standingResults(repo, slices.Concat(standing...))
 
 	// These reports cannot show that every suite ran, so not even consent lets them excuse a failure.
 	if r.Chain != nil && !allNamed {
@@ -108,6 +107,21 @@ func (r *Runner) readReports(repo checkout.Repo, before map[string]runner.FileSt
 			`or run each suite under its own "sickbay run".`
 	}
 	return ran
+}
+
+// standingResults returns the results in reports of earlier runs that may still be up to date.
+//
+// No tool takes a failure for up to date. Such a report is left only because each run names its reports anew,
+// as .NET's and Cypress's do, and it says nothing of what a later run ran.
+func standingResults(repo checkout.Repo, files []reportfiles.File) []*result.Result {
+	var results []*result.Result
+	for _, file := range files {
+		earlier, err := reportfiles.Load(repo, nil, []reportfiles.File{file})
+		if err == nil && !slices.ContainsFunc(earlier.Results, (*result.Result).Fails) {
+			results = append(results, earlier.Results...)
+		}
+	}
+	return results
 }
 
 func (r *Runner) rememberWritten(files []reportfiles.File) {
