@@ -106,7 +106,7 @@ func followsLaunchers(invocation launch.Invocation, command []string, start int)
 
 // armed returns the runner that arms the hooks and shims of some names, or all of them if there are none.
 func armed(invocation launch.Invocation, names []string) Chosen {
-	all := &hook.Runner{Named: len(names) > 0}
+	all := &hook.Runner{Named: len(names) > 0, Advice: wholecommand.Advice(invocation.Commands)}
 	for _, h := range hooks {
 		if all.Named && !slices.Contains(names, h.Name) {
 			continue

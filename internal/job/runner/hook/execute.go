@@ -23,6 +23,7 @@ type finishedCommand struct {
 	silent []string
 
 	indirect bool
+	advice   string
 	// mayBeReplayed means that a task cache may have answered for a runner, which then never started.
 	mayBeReplayed bool
 }
@@ -51,6 +52,7 @@ func (r *Runner) execute(ctx context.Context, spec runner.Spec, asked request, o
 		exitCode:      &code,
 		starts:        starts,
 		indirect:      r.Indirect,
+		advice:        r.Advice,
 		mayBeReplayed: spec.BehindCache && code == 0 && !asked.needsRunner(),
 	}
 	for _, name := range r.names() {
@@ -121,16 +123,15 @@ func (f finishedCommand) explainSilence(ran *runner.CommandResult) {
 		ran.Unrecorded = append(ran.Unrecorded, result.Error{Message: message})
 	}
 	if ran.Untouched {
-		ran.Unrecorded = append(ran.Unrecorded, noRunnerReported(*f.exitCode))
+		ran.Unrecorded = append(ran.Unrecorded, noRunnerReported(*f.exitCode, f.advice))
 	}
 }
 
 // noRunnerReported returns what to say of a command in which no runner reported.
-func noRunnerReported(exitCode int) result.Error {
+func noRunnerReported(exitCode int, advice string) result.Error {
 	message := "no test runner reported to sickbay"
 	if exitCode != 0 {
 		message = fmt.Sprintf("the command exited with code %d, and %s", exitCode, message)
 	}
-	const advice = "; for a runner that it does not know, say where the command writes its reports with --report 'reports/*.xml'"
-	return result.Error{Message: message + advice}
+	return result.Error{Message: message + "; " + advice}
 }

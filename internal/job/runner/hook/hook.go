@@ -61,6 +61,8 @@ type Runner struct {
 	Indirect bool
 	// Seen names the runners that the command is known to start.
 	Seen []string
+	// Advice says how to have the command recorded, should no runner report.
+	Advice string
 }
 
 var _ interface {
