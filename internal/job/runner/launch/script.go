@@ -41,7 +41,11 @@ func (in *Invocation) addScript(dir, script string, stopsOnError bool, depth int
 		}
 	}
 	if stopsOnError && steps > 1 {
-		in.Chain = &Chain{Name: "This script", FailureCode: shellFailureCode}
+		code := shellFailureCode
+		if in.Chain != nil {
+			code = in.Chain.FailureCode // A script passes on the code of a step such as make.
+		}
+		in.Chain = &Chain{Name: "This script", FailureCode: code}
 	}
 }
 
