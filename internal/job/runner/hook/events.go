@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -37,6 +38,7 @@ type event struct {
 
 	// These are of an "attempt".
 	Scope, Params, Project  string
+	File                    string
 	Path, Tags              []string
 	Ordinal, Line           int32
 	Action, Outcome         string
@@ -194,7 +196,7 @@ func (e event) result(style result.Style) *result.Result {
 	return &result.Result{
 		Test:        result.Test{Scope: e.Scope, Path: e.Path, Params: e.Params, Ordinal: e.Ordinal, Style: style},
 		Project:     e.Project,
-		File:        e.Scope,
+		File:        cmp.Or(e.File, e.Scope),
 		Line:        e.Line,
 		Tags:        e.Tags,
 		Outcome:     attempt.Outcome,

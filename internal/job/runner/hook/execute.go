@@ -24,6 +24,8 @@ type finishedCommand struct {
 
 	indirect bool
 	advice   string
+	// countsFailures means that one of the runners that reported exits with the number of its failures.
+	countsFailures bool
 	// mayBeReplayed means that a task cache may have answered for a runner, which then never started.
 	mayBeReplayed bool
 }
@@ -64,6 +66,9 @@ func (r *Runner) execute(ctx context.Context, spec runner.Spec, asked request, o
 			finished.silent = append(finished.silent, name)
 		}
 	}
+	for _, h := range r.Hooks {
+		finished.countsFailures = finished.countsFailures || h.CountsFailures && slices.Contains(r.Seen, h.Name)
+	}
 	return finished, nil
 }
 
@@ -76,7 +81,8 @@ func (f finishedCommand) commandResult() runner.CommandResult {
 	ran.ExitCode = f.exitCode
 	// Each runner has kept its excused failures from its caller: by muting them, or by confirming them before it returned.
 	ran.Proof = result.Muted
-	if f.indirect && ran.AsExecution().ExitedNonzero() {
+	hasOwnCodes := f.indirect || f.countsFailures
+	if hasOwnCodes && ran.AsExecution().ExitedNonzero() {
 		// A wrapper passes a failure on in its own way, as make does with 2. Only a failure that blocks can account for that.
 		ran.FailureCodes = append(ran.FailureCodes, *f.exitCode)
 	}

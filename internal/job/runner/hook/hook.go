@@ -29,6 +29,8 @@ type Hook struct {
 	Reproduce func(trial runner.Trial) []string
 	// ShardFlags are the ways in which the runner divides a suite by itself.
 	ShardFlags []runner.ShardFlags
+	// CountsFailures marks a runner whose exit code is the number of its failures.
+	CountsFailures bool
 	// Callback, if set, is the part of the hook that is written in Go. It gets the arguments that follow the
 	// words of arming.Callback as the Spec's command, and the armed folder as its Scratch. It returns an exit code.
 	Callback func(ctx context.Context, spec runner.Spec) (int, error)
