@@ -50,6 +50,7 @@ let ended = false;
 function begin(runner) {
   eventsFile = process.env[EVENTS] = path.join(folder, `${runner}-${process.pid}-${process.hrtime.bigint()}.events`);
   fs.writeFileSync(eventsFile, '');
+  descriptor = undefined;
   ended = false;
   const { label, disarm } = require('./armed.cjs');
   if (label()) write('start', { label: label() });
@@ -93,7 +94,12 @@ function programVersion() {
   }
 }
 
-const { appendFileSync } = fs; // before a test can mock it
+const { openSync, writeSync } = fs; // before a test can stub them
+
+/** @type {number | undefined} that of the events file, once this process has written to it */
+let descriptor;
+/** The events that could not be written, because a test had put a fake file system under all of Node's functions. */
+let backlog = '';
 
 /**
  * Writes an event at once, so that a crash leaves what came before it.
@@ -103,7 +109,14 @@ const { appendFileSync } = fs; // before a test can mock it
 function write(event, fields) {
   if (!eventsFile) throw new Error('sickbay: this process is in no session');
   if (event === 'end') ended = true;
-  appendFileSync(eventsFile, JSON.stringify({ event, ...fields }) + '\n');
+  descriptor ??= openSync(eventsFile, 'a');
+  backlog += JSON.stringify({ event, ...fields }) + '\n';
+  try {
+    writeSync(descriptor, backlog);
+    backlog = '';
+  } catch {
+    // They go with the next event. If the last is never written, the session counts as crashed.
+  }
 }
 
 /**
