@@ -52,6 +52,9 @@ func (t *test) entry() entry {
 	}
 	if t.Err.Message != nil || t.Err.Stack != nil {
 		e.thrown = &result.Failure{Message: messageText(t.Err.Message), Detail: messageText(t.Err.Stack)}
+		if message, muted := result.CutMuted(e.thrown.Message); muted {
+			e.thrown.Message = message
+		}
 	}
 	return e
 }
