@@ -26,6 +26,7 @@ var suites = []suite{
 	{"pytest", "pytest -q", "touch pytest.ini", "test_%d.py", "# %d\n", "def test_n%d(): pass\n", "", "test_n7"},
 	{"jest", "npx jest", nodeProject, "%d.test.js", "// %d\n", "test('n%d', () => {});\n", "", "n7"},
 	{"vitest", "npx vitest run", nodeProject, "%d.test.mjs", "import { test } from 'vitest'; // %d\n", "test('n%d', () => {});\n", "", "n7"},
+	{"mocha", "npx mocha", nodeProject, "test/%d.js", "// %d\n", "it('n%d', () => {});\n", "", "n7"},
 	{"playwright", "npx playwright test", nodeProject, "%d.spec.js", "const { test } = require('@playwright/test'); // %d\n", "test('n%d', () => {});\n", "", "n7"},
 	{"rspec", "rspec", "touch .rspec", "spec/%d_spec.rb", "RSpec.describe 'group %d' do\n", "it('n%d') {}\n", "end\n", "n7"},
 	{

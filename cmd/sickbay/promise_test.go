@@ -39,6 +39,7 @@ var quickSeeds = map[string][]uint64{
 	"gotestsum":  {1},
 	"go":         {2, 4, 23, 30, 260},
 	"mocha":      {3, 8, 63, 71, 76},
+	"reports":    {3, 8, 63, 71, 76},
 	"pytest":     {4, 8, 9, 22, 23},
 	"rspec":      {1, 2, 5, 6, 8, 10, 14, 54},
 }

@@ -16,6 +16,7 @@ var hooks = []hook.Hook{
 	node.Playwright,
 	node.Jest,
 	node.Vitest,
+	node.Mocha,
 	python.Pytest,
 	ruby.RSpec,
 }
