@@ -24,6 +24,7 @@ func (r *Runner) arm(spec runner.Spec, asked request, order relay.Order) (proces
 		return process.Command{}, err
 	}
 	a := arming.New(folder, spec.Repo, spec.Env, r.names())
+	a.Command = spec.Command
 	if err := r.armHooks(a, asked); err != nil {
 		return process.Command{}, err
 	}
