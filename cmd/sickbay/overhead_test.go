@@ -24,6 +24,7 @@ const nodeProject = `echo '{}' > package.json; ln -s "$ROOT/.tools/node/node_mod
 var suites = []suite{
 	{"go", "go test -count=1 ./...", "printf 'module shop\ngo 1.26\n' > go.mod", "p%d/a_test.go", "package p%d\nimport \"testing\"\n", "func TestN%d(*testing.T) {}\n", "", "TestN7"},
 	{"pytest", "pytest -q", "touch pytest.ini", "test_%d.py", "# %d\n", "def test_n%d(): pass\n", "", "test_n7"},
+	{"unittest", "python -m unittest -q", "true", "test_%d.py", "import unittest\nclass N%d(unittest.TestCase):\n", " def test_n%d(self): pass\n", "", "test_n7"},
 	{"jest", "npx jest", nodeProject, "%d.test.js", "// %d\n", "test('n%d', () => {});\n", "", "n7"},
 	{"vitest", "npx vitest run", nodeProject, "%d.test.mjs", "import { test } from 'vitest'; // %d\n", "test('n%d', () => {});\n", "", "n7"},
 	{"mocha", "npx mocha", nodeProject, "test/%d.js", "// %d\n", "it('n%d', () => {});\n", "", "n7"},

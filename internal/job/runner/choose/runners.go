@@ -18,6 +18,7 @@ var hooks = []hook.Hook{
 	node.Vitest,
 	node.Mocha,
 	python.Pytest,
+	python.Unittest,
 	ruby.RSpec,
 }
 

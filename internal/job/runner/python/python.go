@@ -1,4 +1,7 @@
 // Package python holds the hooks that sickbay has Python's test runners load.
+//
+// Their folder goes on PYTHONPATH. Every Python then runs the sitecustomize in it, which waits for a runner to be imported,
+// or for tox, nox or Hatch, whose commands it keeps armed.
 package python
 
 import (
@@ -11,7 +14,7 @@ import (
 	"sickbay/internal/job/runner/hook"
 )
 
-//go:embed sickbay_*.py sickbay-1.dist-info
+//go:embed *.py sickbay-1.dist-info
 var source embed.FS
 
 // pluginOption names the plugin's entry point, so that it loads even where a project turns off the autoloading of plugins.
@@ -20,13 +23,17 @@ var source embed.FS
 // of that name, and will not start if there is none. So the name is that of a harmless module which every Python has.
 const pluginOption = "-p tabnanny"
 
-// Pytest loads the plugin as a package that is installed in a folder at the end of Python's path.
+const pytestName = "pytest"
+
+var loader = &hook.Loader{Name: "python", Source: source, Arm: arm}
+
+// Pytest loads a plugin, as a package that is installed in the hooks' folder.
 var Pytest = hook.Hook{
-	Name:      "pytest",
+	Name:      pytestName,
 	Style:     result.StylePython,
-	Accepts:   accepts,
-	Loader:    &hook.Loader{Name: "python", Source: source, Arm: arm},
-	Reproduce: reproduce,
+	Accepts:   isPytest,
+	Loader:    loader,
+	Reproduce: reproducePytest,
 	ShardFlags: []runner.ShardFlags{
 		{Divide: "--splits", Index: "--group"},                        // pytest-split
 		{Divide: "--num-shards", Index: "--shard-id", FromZero: true}, // pytest-shard
@@ -35,14 +42,28 @@ var Pytest = hook.Hook{
 	},
 }
 
-// arm makes pytest find the plugin in folder, and load it.
+// Unittest hooks the suites of Python's own runner, and so the runners that are built on it, such as Django's.
+var Unittest = hook.Hook{
+	Name:      "unittest",
+	Style:     result.StylePython,
+	Accepts:   isUnittest,
+	Loader:    loader,
+	Reproduce: reproduceUnittest,
+}
+
+// arm makes Python find the hooks in folder. That comes first, since Python runs only the first sitecustomize on its path.
 func arm(a *arming.Arming, folder string) error {
-	a.Append("PYTHONPATH", folder, arming.PathSeparator)
-	a.Prepend("PYTEST_ADDOPTS", pluginOption, " ")
-	a.Shim("pytest") // Scripts often replace PYTHONPATH.
+	a.Prepend("PYTHONPATH", folder, arming.PathSeparator)
+	if a.Arms(pytestName) {
+		a.Prepend("PYTEST_ADDOPTS", pluginOption, " ")
+	}
+	shimTools(a, folder)
 	return nil
 }
 
-func accepts(command []string) bool {
+func isPytest(command []string) bool {
 	return slices.Contains([]string{"pytest", "py.test", "pytest-3"}, runner.Program(command[0]))
 }
+
+// isUnittest knows only "python -m unittest". A script such as manage.py may do more than run tests, and may write a report.
+func isUnittest(command []string) bool { return command[0] == "unittest" }

@@ -1,21 +1,44 @@
-"""How sickbay has armed the command, and how a runner takes that out of its tests' environment."""
+"""How sickbay has armed the command, and how to take that out of an environment or put it back.
 
-from __future__ import annotations
+A runner that is too old to be hooked imports this file too, so it works on Python 2.7.
+"""
 
 import json
 import os
-from pathlib import Path
-from typing import Any
 
-ARMED: dict[str, Any] = json.loads((Path(__file__).parent.parent / "armed.json").read_text(encoding="utf-8"))
+MYPY = False
+if MYPY:
+    from typing import Any, Dict, Mapping
 
-
-def is_inside_test() -> bool:
-    """Report whether it is a test that has started this process, under a runner that has no hook."""
-    return any(os.environ.get(name, "") != value for name, value in ARMED["markers"].items())
+FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 
-def label() -> str:
+def read(name):
+    # type: (str) -> Dict[str, Any]
+    with open(os.path.join(FOLDER, name), "rb") as file:
+        return dict(json.loads(file.read().decode("utf-8")))
+
+
+ARMED = read("armed.json")
+REQUEST = read("request.json")
+# A listing or a trial leaves nothing in the project, not even bytecode.
+TRACELESS = bool(REQUEST["list"]) or "trial" in REQUEST
+
+
+def is_inside_test():
+    # type: () -> bool
+    """Report whether a test has started this process, or is running in it. A marker that tox has dropped is no sign."""
+    return any(os.environ.get(name, "") not in ("", value) for name, value in ARMED["markers"].items())
+
+
+def is_to_report(runner):
+    # type: (str) -> bool
+    """Report whether a runner is to be hooked. One that a test starts is that test's own business."""
+    return runner in ARMED["runners"] and not is_inside_test()
+
+
+def label():
+    # type: () -> str
     """Return the name of the environment, such as one of tox's, in which this runner has started."""
     for before in ARMED["labels"]:
         value = os.environ.get(before["name"], "")
@@ -24,7 +47,26 @@ def label() -> str:
     return ""
 
 
-def undone(change: dict[str, str], value: str) -> str:
+def new_events_path(runner):
+    # type: (str) -> str
+    """Make the file for the events of one start of a runner."""
+    import tempfile  # It is slow to load, and only a runner needs it.
+
+    descriptor, path = tempfile.mkstemp(prefix=runner + "-", suffix=".events", dir=FOLDER)
+    os.close(descriptor)
+    return path
+
+
+def report_unrecorded(runner, message):
+    # type: (str, str) -> None
+    """Say why a start of a runner goes without its hook."""
+    events = [{"event": "start", "label": label()}, {"event": "unrecorded", "message": message}, {"event": "end"}]
+    with open(new_events_path(runner), "w") as file:
+        file.writelines(json.dumps(event) + "\n" for event in events)
+
+
+def undone(change, value):
+    # type: (Dict[str, str], str) -> str
     """Return a variable's value with a change taken out, if it is still there."""
     separator = change["separator"]
     if not separator:
@@ -36,10 +78,45 @@ def undone(change: dict[str, str], value: str) -> str:
     return padded[len(separator) : -len(separator)]
 
 
-def disarmed_values() -> dict[str, str]:
+def redone(change, value):
+    # type: (Dict[str, str], str) -> str
+    """Return a variable's value with a change made again, if it has gone. A value that a script has set stays."""
+    if not value:
+        return change["added"]
+    if not change["separator"] or change["added"] in value:
+        return value
+    return change["separator"].join([change["added"], value] if change["first"] else [value, change["added"]])
+
+
+def disarmed_values(environment):
+    # type: (Mapping[str, str]) -> Dict[str, str]
     """Return each variable that has one of sickbay's changes, without it. An empty one is to be removed."""
-    values: dict[str, str] = {}
+    values = {}  # type: Dict[str, str]
     for change in reversed(ARMED["changes"]):
         name = change["name"]
-        values[name] = undone(change, values.get(name, os.environ.get(name, "")))
-    return {name: value for name, value in values.items() if value != os.environ.get(name, "")}
+        values[name] = undone(change, values.get(name, environment.get(name, "")))
+    return {name: value for name, value in values.items() if value != environment.get(name, "")}
+
+
+def rearmed_values(environment):
+    # type: (Mapping[str, str]) -> Dict[str, str]
+    """Return each variable that has lost one of sickbay's changes, with it.
+
+    PATH is left as it is. Shims at its front would start other programs than those of the virtual environment.
+    """
+    values = {}  # type: Dict[str, str]
+    for change in ARMED["changes"]:
+        name = change["name"]
+        if name != "PATH":
+            values[name] = redone(change, values.get(name, environment.get(name, "")))
+    return {name: value for name, value in values.items() if value != environment.get(name, "")}
+
+
+def assign(environment, values):
+    # type: (Any, Mapping[str, str]) -> None
+    """Set some variables of an environment, and remove those whose new value is empty."""
+    for name, value in values.items():
+        if value:
+            environment[name] = value
+        else:
+            environment.pop(name, None)

@@ -8,12 +8,8 @@ PYTEST_DONT_REWRITE
 
 from __future__ import annotations
 
-import hashlib
-import json
 import os
 import sys
-import tempfile
-import traceback
 from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -21,24 +17,33 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 import sickbay_armed
+import sickbay_coverage
 import sickbay_pytest_environment as environment
+from sickbay_armed import REQUEST, TRACELESS
+from sickbay_events import (
+    AFTER_TEARDOWN_ERROR,
+    PYTHON_VERSION,
+    EventFile,
+    causes,
+    describe,
+    is_from_unittest_teardown,
+    muted_note,
+    skipped_subtest,
+)
 from sickbay_pytest_caches import CacheKeeper
 from sickbay_pytest_skips import Declared
-from sickbay_pytest_surroundings import Surroundings
+from sickbay_pytest_surroundings import PytestSurroundings
+from sickbay_rules import Identity, Rules, scope_of, tags_of
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Generator, Iterator, Sequence
+    from collections.abc import Generator, Iterator, Sequence
 
     from pluggy import Result
 
-SCOPE_SEPARATORS = ("::", ".", "#", " ", " > ", " \u203a ")
 NOT_TAGS = {"parametrize", "usefixtures", "filterwarnings", "skip", "skipif", "xfail"}
 STRAY_ERRORS = {"PytestUnhandledThreadExceptionWarning", "PytestUnraisableExceptionWarning"}
-UNITTEST_TEARDOWNS = {"_callTearDown", "_callCleanup"}
 
-FOLDER = Path(__file__).parent.parent
-REQUEST: dict[str, Any] = json.loads((FOLDER / "request.json").read_text(encoding="utf-8"))
-OWN_FILES = {path.name for path in Path(__file__).parent.glob("*.py")}
+FOLDER = Path(sickbay_armed.FOLDER)
 # Options of pytest and its plugins that write the user's files, and those that pick a shard.
 OUTPUT_OPTIONS = ("xmlpath", "htmlpath", "report_log", "json_report", "allure_report_dir", "store_durations")
 SHARD_OPTIONS = {
@@ -47,44 +52,20 @@ SHARD_OPTIONS = {
     "shard_id": 0,
     "circleci_parallelize": False,
 }
-# Bound now, since a test may replace json.dumps or os.getpid.
-encode = json.JSONEncoder().encode
-process_id = os.getpid
 
 NAMESAKES = pytest.StashKey["Counter[tuple[str, ...]]"]()
 ORDINAL = pytest.StashKey[int]()
 
 pytest_plugins = [f"sickbay_pytest_{name}" for name in ("split", "trial") if name in REQUEST]
-TRACELESS = REQUEST["list"] or "trial" in REQUEST
 sys.dont_write_bytecode |= TRACELESS
 
-
-def guard_coverage() -> None:
-    """Keep these files out of coverage.py's data, and in a run of sickbay's own, write none.
-
-    They would count toward a threshold, and be gone by the time of "coverage report".
-    """
-    data = getattr(sys.modules.get("coverage"), "CoverageData", None)
-    if data is None:
-        return
-
-    def guarded(add: Callable[[object, dict[str, object]], None]) -> Callable[[object, dict[str, object]], None]:
-        def add_users(self: object, files: dict[str, object]) -> None:
-            if not REQUEST["aside"]:
-                add(self, {name: lines for name, lines in files.items() if Path(name).name not in OWN_FILES})
-
-        return add_users
-
-    for method in ("add_lines", "add_arcs", "add_file_tracers"):
-        setattr(data, method, guarded(getattr(data, method)))
-
-
-guard_coverage()  # for "coverage run", which is measuring already
+# Where sickbay's sitecustomize has not run, "coverage run" is measuring already, and is not yet guarded.
+sickbay_coverage.guard(sys.modules.get("coverage"))
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_sessionstart() -> None:
-    guard_coverage()  # for pytest-cov, which has started by now in a worker too
+    sickbay_coverage.guard(sys.modules.get("coverage"))  # for pytest-cov, which has started by now in a worker too
 
 
 # The first hook to see the arguments: pytest-cov starts measuring in this one.
@@ -153,102 +134,31 @@ def shards_itself(config: pytest.Config) -> bool:
     return any(vars(config.option).get(name, whole) != whole for name, whole in SHARD_OPTIONS.items())
 
 
-def scope_of(file: Path) -> str:
-    real = os.path.realpath(file)
-    try:
-        return Path(os.path.relpath(real, REQUEST["root"])).as_posix()
-    except ValueError:  # On Windows it may be on another drive.
-        return Path(real).as_posix()
-
-
 def groups_of(item: pytest.Item) -> list[str]:
     return [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
 
 
-@dataclass
-class Identity:
-    """A test as sickbay names it."""
-
-    scope: str
-    path: list[str]
-    params: str
-    ordinal: int
-    line: int
-    tags: list[str]
-
-    @classmethod
-    def of(cls, item: pytest.Item) -> Identity:
-        title, bracket, params = item.name.partition("[")
-        markers = {marker.name for marker in item.iter_markers()} - NOT_TAGS
-        return cls(
-            scope=scope_of(item.path),
-            path=[*groups_of(item), title],
-            params=bracket + params,
-            ordinal=item.stash.get(ORDINAL, 0),
-            line=(item.location[1] or 0) + 1,
-            # A marker's name cannot hold a hyphen, so flake_77 is @flake-77 too.
-            tags=sorted({"@" + name for marker in markers for name in (marker, marker.replace("_", "-"))}),
-        )
-
-    def names(self) -> Iterator[tuple[str, str]]:
-        """Yield each key and value by which a rule may pick this test."""
-        yield from (("tag", tag) for tag in ("*", *self.tags))
-        full = "::".join(self.path)
-        for params in {"", self.params}:
-            ordinal = str(self.ordinal if params == self.params else 0)
-            digest = hashlib.sha256("\0".join([self.scope, params, ordinal, *self.path]).encode(errors="replace"))
-            yield "test", "t1-" + digest.hexdigest()[:20]
-            for name in (self.path[-1], full, *(self.scope + between + full for between in SCOPE_SEPARATORS)):
-                yield "test", name + params
-
-
-class Rules:
-    """The request's rules, indexed by name."""
-
-    def __init__(self) -> None:
-        self.index: dict[tuple[str, str], list[int]] = defaultdict(list)
-        for position, rule in enumerate(REQUEST["rules"]):
-            kind = "tag" if "tag" in rule else "test"
-            if "project" not in rule:
-                self.index[kind, rule[kind]].append(position)
-
-    def action(self, test: Identity) -> str:
-        """Return the action of the first rule that picks a test."""
-        positions = (position for name in test.names() for position in self.index.get(name, ())) if self.index else ()
-        rules = (REQUEST["rules"][position] for position in sorted(positions))
-        return str(next((r["action"] for r in rules if r.get("scope", test.scope) == test.scope), REQUEST["others"]))
-
-
-def causes(error: BaseException | None, depth: int = 20) -> Iterator[BaseException]:
-    """Yield an error, the errors that it groups, and those that led to it."""
-    if error is not None and depth > 0:
-        yield error
-        members = getattr(error, "exceptions", ())
-        for member in members if isinstance(members, tuple) else ():
-            yield from causes(member, depth - 1)
-        yield from causes(error.__cause__ or (None if error.__suppress_context__ else error.__context__), depth - 1)
-
-
-def describe(error: BaseException) -> str:
-    """Return what a guard may match: the errors' types and messages, and none of the source."""
-    return "".join(line for e in causes(error) for line in traceback.format_exception_only(type(e), e)).strip()
+def identity_of(item: pytest.Item) -> Identity:
+    title, bracket, params = item.name.partition("[")
+    return Identity(
+        scope=scope_of(item.path),
+        path=[*groups_of(item), title],
+        params=bracket + params,
+        ordinal=item.stash.get(ORDINAL, 0),
+        line=(item.location[1] or 0) + 1,
+        tags=tags_of({marker.name for marker in item.iter_markers()} - NOT_TAGS),
+    )
 
 
 def is_subtest(report: pytest.TestReport) -> bool:
     return hasattr(report, "context")
 
 
-def skipped_subtest(truth: dict[str, Any]) -> dict[str, Any]:
-    """Return the attempt of a subtest that skipped itself. Its test still passes, so it needs a result of its own."""
-    params = f"{truth['test']['params']}[subtest {truth['subtest']}]"
-    return {**truth["test"], "params": params, "outcome": "skipped", "selfSkipped": True}
-
-
 def mute(report: pytest.TestReport, truth: dict[str, Any]) -> None:
     """Turn a failure into an xfail that says what it was."""
     truth["muted"] = True
     report.outcome = "skipped"
-    report.wasxfail = f"{REQUEST['notes'][truth['test']['action']]}: {truth['message']}".splitlines()[0]
+    report.wasxfail = muted_note(truth["test"]["action"], truth["message"])
 
 
 class Muter:
@@ -259,11 +169,11 @@ class Muter:
         rules = Rules()
         self.tests: dict[pytest.Item, dict[str, Any]] = {}
         for item in items:
-            test = Identity.of(item)
+            test = identity_of(item)
             self.tests[item] = {**vars(test), "key": item.nodeid, "action": rules.action(test)}
             if self.tests[item]["action"] == "skip":
                 item.add_marker(pytest.mark.skip(reason="quarantined"))
-        self.surroundings = Surroundings(session.config)
+        self.surroundings = PytestSurroundings(session.config)
         self.declared = {item: Declared(item, self.surroundings) for item in items}
         # How many reports the running test's call has given. All but the last are those of subtests.
         self.calls_reported = 0
@@ -370,9 +280,8 @@ class Muter:
             return "failed in a shared fixture or hook"
         if any(type(cause).__name__ in STRAY_ERRORS for cause in causes(error)):
             return "was blamed for an error in another thread or a finalizer"
-        frames = traceback.walk_tb(error.__traceback__ if error else None)
-        if call.when == "teardown" or any(frame.f_code.co_name in UNITTEST_TEARDOWNS for frame, _ in frames):
-            return "was followed by a teardown error"
+        if call.when == "teardown" or is_from_unittest_teardown(error):
+            return AFTER_TEARDOWN_ERROR
         if call.when == "setup" and not any(error is own for own in self.own_errors):
             return "could not be set up"
         return ""
@@ -434,9 +343,8 @@ class Recorder:
     """Writes events as they happen, so that a crash leaves what came before it."""
 
     def __init__(self, config: pytest.Config) -> None:
-        descriptor, _ = tempfile.mkstemp(prefix="pytest-", suffix=".events", dir=FOLDER)
-        self.file = os.fdopen(descriptor, "w", encoding="ascii", buffering=1)
-        self.process = process_id()
+        self.events = EventFile.start("pytest")
+        self.write = self.events.write
         config.add_cleanup(self.close)
         self.backlog = Backlog()
         self.attempts: dict[tuple[str, object], Attempt] = {}
@@ -444,12 +352,6 @@ class Recorder:
         self.crashes: dict[str, str] = {}
         self.crashed: set[str] = set()
         self.sharded = False
-        self.write("start", label=sickbay_armed.label())
-
-    def write(self, event: str, **fields: object) -> None:
-        # A process that a test forks may unwind through pytest, but does not speak for the run.
-        if process_id() == self.process:
-            self.file.write(encode({"event": event, **fields}) + "\n")
 
     def write_attempt(self, attempt: dict[str, Any]) -> None:
         for due in self.backlog.add(attempt):
@@ -458,7 +360,7 @@ class Recorder:
     def close(self) -> None:
         """End the events of a run that had no session, such as one for --help. A second end does no harm."""
         self.write("end")
-        self.file.close()
+        self.events.close()
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.write("planned", keys=[item.nodeid for item in session.items])
@@ -473,7 +375,7 @@ class Recorder:
         seed = str(options["randomly_seed"]) if options.get("randomly_reorganize") else ""
         replay = f"--randomly-seed={seed}" + (f" -n {workers}" if workers > 1 else "")
         self.sharded = shards_itself(session.config)
-        versions = {"runner.pytest": pytest.__version__, "runtime.python": sys.version.split()[0]}
+        versions = {"runner.pytest": pytest.__version__, "runtime.python": PYTHON_VERSION}
         self.write(
             "session",
             seed=seed or options.get("sickbay_seed", ""),
@@ -518,7 +420,7 @@ class Recorder:
         if truth and slot not in self.attempts:
             self.attempts[slot] = Attempt(truth["test"], getattr(report, "worker_id", ""), retry=called_again or None)
         if is_subtest(report) and truth.get("selfSkipped"):
-            self.write_attempt(skipped_subtest(truth))
+            self.write_attempt(skipped_subtest(truth["test"], truth["subtest"]))
         if slot in self.attempts:
             self.fold(self.attempts[slot], report, truth)
         elif not report.passed:

@@ -9,16 +9,15 @@ import linecache
 import re
 import traceback
 import unittest
-import warnings
 from typing import TYPE_CHECKING, Any
 
 import pytest
-from sickbay_pytest_source import SCALARS, is_fixed_text, is_reached_plainly
+from sickbay_source import SCALARS, is_fixed_text, is_reached_plainly, is_surely, module_of
 
 if TYPE_CHECKING:
     from types import FrameType
 
-    from sickbay_pytest_surroundings import Surroundings
+    from sickbay_pytest_surroundings import PytestSurroundings
 
 MARKS = ("skip", "skipif", "xfail")
 # The packages that only pass a test's skip on.
@@ -31,7 +30,7 @@ YIELD = re.compile(r"\s*(return |\w+ = )?\(?yield\)?\s*(#|$)")
 class Declared:
     """The marks that a test had before any test ran."""
 
-    def __init__(self, item: pytest.Item, surroundings: Surroundings) -> None:
+    def __init__(self, item: pytest.Item, surroundings: PytestSurroundings) -> None:
         self.item = item
         self.surroundings = surroundings
         self.keywords = set(item.keywords)
@@ -51,16 +50,11 @@ class Declared:
             return is_unchanged and not around.project.could_change("mark", name)
         if kind == "option":
             return around.is_fixed_option(name)
-        return around.is_fixed_program(name) if kind == "program" else around.is_fixed_variable(name)
+        return around.is_fixed(kind, name)
 
     def may_depend_on_a_test(self, error: BaseException | None) -> bool:
         """Say whether the test's skip, which came of this error, may be another test's doing."""
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # parsing a file repeats its warnings
-                return not self.is_independent(error)
-        except Exception:  # The source may be gone or unreadable, and that must not fail a run.
-            return True
+        return not is_surely(lambda: self.is_independent(error))
 
     def is_independent(self, error: BaseException | None) -> bool:
         if self.holding & {"skip", "skipif"}:
@@ -125,10 +119,6 @@ def is_settled(condition: object) -> bool:
 def holds_already(mark: pytest.Mark) -> bool:
     given = conditions(mark)
     return not given or any(is_settled(condition) and condition for condition in given)
-
-
-def module_of(frame: FrameType) -> str:
-    return str(frame.f_globals.get("__name__"))
 
 
 def origin(error: BaseException) -> str:

@@ -9,14 +9,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import pytest
-from sickbay_pytest import REQUEST, Recorder, scope_of, shards_itself
+from sickbay_armed import REQUEST
+from sickbay_pytest import Recorder, shards_itself
+from sickbay_rules import Share, scope_of
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from pathlib import Path
 
-SPLIT: dict[str, Any] = REQUEST["split"]
-KNOWN: dict[str, bool] = SPLIT["known"]
+KNOWN: dict[str, bool] = REQUEST["split"]["known"]
 
 
 def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
@@ -29,14 +30,11 @@ def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> Iterator[None]:
     if not shards_itself(config):
-        paths = {item: file_of(item) for item in items}
-        scopes = {path: scope_of(path) for path in set(paths.values())}
-        unknown = sorted(set(scopes.values()) - set(KNOWN))
-        dealt = unknown[SPLIT["turn"] :: SPLIT["count"]]
-        mine = {**KNOWN, **dict.fromkeys(dealt, True)}
-        config.hook.pytest_deselected(items=[item for item in items if not mine.get(scopes[paths[item]])])
-        items[:] = [item for item in items if mine.get(scopes[paths[item]])]
-        report(config, {"units": unknown, "mine": dealt, "filters": filters(config)})
+        scopes = {item: scope_of(file_of(item)) for item in items}
+        share = Share(scopes.values())
+        config.hook.pytest_deselected(items=[item for item in items if scopes[item] not in share.mine])
+        items[:] = [item for item in items if scopes[item] in share.mine]
+        report(config, {"units": share.unknown, "mine": share.dealt, "filters": filters(config)})
     yield
 
 

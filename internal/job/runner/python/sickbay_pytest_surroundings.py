@@ -1,44 +1,28 @@
-"""Knows which variables, options and marks are still as they were at collection, and would be had every test passed."""
+"""Knows which options and modules are still as they were at collection, and would be had every test passed."""
 
 from __future__ import annotations
 
 import copy
-import os
 import sys
 from typing import TYPE_CHECKING
 
-from sickbay_pytest_project import Project
+from sickbay_surroundings import Surroundings
 
 if TYPE_CHECKING:
     import pytest
 
 
-class Surroundings:
-    """What the tests of a run share, as it was before any of them ran."""
+class PytestSurroundings(Surroundings):
+    """Adds what only pytest's tests can ask about."""
 
     def __init__(self, config: pytest.Config) -> None:
+        super().__init__(config.rootpath)
         self.config = config
-        self.project = Project(config.rootpath)
-        self.variables = dict(os.environ)
-        self.changed_variables: set[str] = set()
         self.path = list(sys.path)
         self.options = {
             name: copy.copy(value) if isinstance(value, (list, dict, set)) else value
             for name, value in vars(config.option).items()
         }
-
-    def note_changes(self) -> None:
-        """Remember the variables that differ now, since a later test may put them back."""
-        self.changed_variables.update(name for name, _ in self.variables.items() ^ dict(os.environ).items())
-
-    def is_fixed_variable(self, name: str) -> bool:
-        self.note_changes()
-        return name not in self.changed_variables and not self.project.could_change("variable", name)
-
-    def is_fixed_program(self, name: str) -> bool:
-        """Report whether the search for a program keeps away from the project, where a test might build it."""
-        searches_project = any(self.project.holds(folder) for folder in os.get_exec_path())
-        return os.sep not in name and not searches_project and self.is_fixed_variable("PATH")
 
     def is_fixed_option(self, name: str) -> bool:
         flags: dict[str, str] = getattr(self.config, "_opt2dest", None) or getattr(self.config._parser, "_opt2dest", {})

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
-from sickbay_pytest import FOLDER, REQUEST, Identity, Rules
+from sickbay_armed import REQUEST
+from sickbay_pytest import FOLDER, identity_of
+from sickbay_rules import Rules, shuffled_place
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -51,7 +52,7 @@ def pytest_ignore_collect(collection_path: Path) -> bool | None:
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> Iterator[None]:
     def place(item: pytest.Item) -> list[bytes]:
         nodes = [node for node in item.listchain() if isinstance(node, (pytest.File, pytest.Class, pytest.Item))]
-        return [hashlib.sha256(f"{seed} {node.nodeid}".encode(errors="replace")).digest() for node in nodes]
+        return shuffled_place(seed, (node.nodeid for node in nodes))
 
     if seed := config.getoption("sickbay_seed", ""):
         items.sort(key=place)
@@ -62,8 +63,8 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_finish(session: pytest.Session) -> None:
     if FILES and not TRIAL["asTyped"]:
-        index = Rules().index
-        session.items.sort(key=lambda item: [at for name in Identity.of(item).names() for at in index.get(name, ())])
+        rules = Rules()
+        session.items.sort(key=lambda item: rules.position(identity_of(item)))
     if session.config.pluginmanager.hasplugin("rerunfailures"):  # which lacks --force-reruns before version 16
         for item in session.items:
             item.add_marker(pytest.mark.flaky(reruns=0), append=False)

@@ -10,11 +10,12 @@ import functools
 import linecache
 import re
 import sys
+import warnings
 from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from sickbay_pytest_project import ANY, text_of
+from sickbay_project import ANY, text_of
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Set
@@ -78,6 +79,20 @@ class Place:
         first = source.partition(".")[0]
         genuine = sys.modules.get(module) if first == module else getattr(sys.modules.get(module), first, None)
         return genuine is not None and self.values.get(first) is genuine
+
+
+def is_surely(question: Callable[[], bool]) -> bool:
+    """Ask a question that reads source, and answer no if it cannot be read."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # parsing a file repeats its warnings
+            return question()
+    except Exception:  # The source may be gone or unreadable, and that must not fail a run.
+        return False
+
+
+def module_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__"))
 
 
 def as_lookup(node: ast.AST) -> tuple[str, str, list[ast.AST]]:

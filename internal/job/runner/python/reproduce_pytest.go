@@ -11,8 +11,8 @@ import (
 	"sickbay/internal/job/runner/launch"
 )
 
-var syntax = launch.Syntax{
-	Accepts: accepts,
+var pytestSyntax = launch.Syntax{
+	Accepts: isPytest,
 	Paths:   strings.Fields("-c --config-file --rootdir --confcutdir -p --ignore --ignore-glob --deselect --ds --dc"),
 	Drop: strings.Fields(`
 		-k -m -n -q -v -x --numprocesses --maxprocesses --dist --exitfirst --maxfail
@@ -21,9 +21,9 @@ var syntax = launch.Syntax{
 		--cov --junit --html --json-report --report-log --alluredir --log-file --durations --store-durations`),
 }
 
-// reproduce names the tests in order, and turns off what would shuffle them or split them up.
-func reproduce(trial runner.Trial) []string {
-	words := syntax.Retype(trial.Repo.Dir, trial.Command)
+// reproducePytest names the tests in order, and turns off what would shuffle them or split them up.
+func reproducePytest(trial runner.Trial) []string {
+	words := pytestSyntax.Retype(trial.Repo.Dir, trial.Command)
 	if words == nil {
 		words = []string{"pytest"}
 	}

@@ -1,0 +1,63 @@
+package python
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"sickbay/internal/core/result"
+	"sickbay/internal/job/checkout"
+	"sickbay/internal/job/runner"
+)
+
+func TestPythonIsShimmedOnlyWhereAScriptNeedsIt(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"Makefile":        "test:\n\t./scripts/check\n",
+		"scripts/check":   "PYTHONPATH=src python3.12 -m pytest && make test\n",
+		"plain/Makefile":  "test:\n\tpython -m pytest\n",
+		"native/Makefile": "test:\n\tcmake -B build\n\tPYTHONPATH=build python -m pytest\n",
+		"beside.sh":       "PYTHONPATH=src $(dirname $(which python))/pytest\n",
+	} {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	for command, want := range map[string]string{
+		"make test":                     "python python3 python3.12",
+		"sh -c PYTHONPATH=src python x": "python python3",
+		"make -C plain":                 "",
+		"make -C native":                "",
+		"sh beside.sh":                  "",
+		"go test ./...":                 "",
+	} {
+		got := strings.Join(interpretersToShim(scriptsOf(dir, strings.Fields(command))), " ")
+		if got != want {
+			t.Errorf("%s: got %q, want %q", command, got, want)
+		}
+	}
+}
+
+func TestReproduceUnittest(t *testing.T) {
+	const name = "shop.tests.Cart.test_adds"
+	dir := t.TempDir()
+	test := &result.Result{Test: result.Test{Scope: "shop/tests/__init__.py", Path: []string{"Cart", "test_adds"}}}
+	for command, want := range map[string]string{
+		"uv run python -m unittest discover -s shop":                        "uv run python -m unittest " + name,
+		"python manage.py test --keepdb shop --parallel 4 --settings ci.db": "python manage.py test --settings ci.db --keepdb " + name,
+		"python runtests.py": "",
+		"make test":          "",
+	} {
+		spec := runner.Spec{Command: strings.Fields(command), Repo: checkout.Repo{Dir: dir, Root: dir}}
+		got := strings.Join(reproduceUnittest(runner.Trial{Spec: spec, Only: []*result.Result{test}}), " ")
+		if got != want {
+			t.Errorf("%s: got %q, want %q", command, got, want)
+		}
+	}
+}
