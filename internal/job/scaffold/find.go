@@ -44,13 +44,19 @@ func Find(fsys fs.FS, files []string) []Project {
 	return projects
 }
 
-// isPartOfAny reports whether another project runs this one's tests. Maven and pytest take in the folders below them.
+// takesIn says, of each runner that takes in the folders below it, whose tests it runs there.
+var takesIn = map[string][]string{
+	"maven":   {"maven"},
+	"gradle":  {"gradle"},
+	"pytest":  {"pytest", "unittest", "django"},
+	"cargo":   {"cargo"},
+	"nextest": {"cargo"},
+}
+
+// isPartOfAny reports whether another project runs this one's tests.
 func isPartOfAny(p Project, others []Project) bool {
-	if p.Runner != "maven" && p.Runner != "pytest" {
-		return false
-	}
 	return slices.ContainsFunc(others, func(outer Project) bool {
-		return outer.Runner == p.Runner && isWithin(p.Dir, outer.Dir)
+		return slices.Contains(takesIn[outer.Runner], p.Runner) && isWithin(p.Dir, outer.Dir)
 	})
 }
 
@@ -109,6 +115,21 @@ func (f finder) dirs() []string {
 
 func (f finder) has(dir, name string) bool {
 	return f.files[path.Join(dir, name)]
+}
+
+func (f finder) hasAny(dir string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return f.has(dir, name) })
+}
+
+// hasMatch reports whether a regular expression matches the path, from a folder, of any file below it.
+func (f finder) hasMatch(dir, pattern string) bool {
+	matches := regexp.MustCompile(pattern).MatchString
+	for file := range f.files {
+		if isWithin(file, dir) && matches(strings.TrimPrefix(file, dir+"/")) {
+			return true
+		}
+	}
+	return false
 }
 
 // text returns what some files of a folder say, one after another. A file that is not there, or cannot be read, says nothing.

@@ -60,8 +60,8 @@ type Setup struct {
 func (s *Setup) Complete(ctx context.Context, repo checkout.Repo) error {
 	s.Projects = Find(os.DirFS(repo.Root), source.New(repo).List(ctx))
 	if len(s.Projects) == 0 {
-		return errors.New(`there is no project here for go test, Playwright, Jest, Vitest, pytest, RSpec or Maven; ` +
-			`for any other runner, put "sickbay run --report" in your own pipeline`)
+		return errors.New(`there is no project here for a runner that sickbay knows; ` +
+			`put "sickbay run --" before the test command in your own pipeline`)
 	}
 
 	if s.DefaultBranch == "" {

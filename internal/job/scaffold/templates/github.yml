@@ -27,6 +27,8 @@
         with:
           node-version: 24
           package-manager-cache: false # it would call the package manager before that is installed
+<<- else if eq .Tool "bun">>
+      - uses: oven-sh/setup-bun@v2
 <<- else if eq .Tool "uv">>
       - uses: astral-sh/setup-uv@v6
 <<- else if eq .Tool "pip">>
@@ -37,11 +39,14 @@
       - uses: ruby/setup-ruby@v1
         with:
           ruby-version: ruby
-<<- else if eq .Tool "maven">>
+<<- else if eq .Tool "maven" "gradle">>
       - uses: actions/setup-java@v5
         with:
           distribution: temurin
           java-version: 21
+<<- end>>
+<<- if and (eq .Runner "bun") (ne .Tool "bun")>>
+      - uses: oven-sh/setup-bun@v2
 <<- end>>
 <<- range $i, $command := .Install>>
       - name: <<if $i>>Install browsers<<else>>Install dependencies<<end>>
