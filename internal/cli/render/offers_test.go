@@ -32,6 +32,21 @@ func failures(words string) result.Part {
 	return part
 }
 
+// offersOf returns the names for which the JSON offers entries, those entries, and the stored rules that it offers.
+func offersOf(v gate.Verdict, o render.Options) (offered []string, entries, stored rule.Snapshot) {
+	for i, reason := range render.NewVerdict(v, o).Reasons {
+		if reason.Command != "" {
+			offered = append(offered, strings.Trim(strings.Fields(reason.Command)[3], "'"))
+			entries.Rules = append(entries.Rules, &rule.Rule{Selector: *v.Reasons[i].Quarantine})
+		}
+		if reason.RuleCommand != "" {
+			id := strings.Fields(reason.RuleCommand)[6]
+			stored.Rules = append(stored.Rules, &rule.Rule{Selector: rule.Selector{Test: id}})
+		}
+	}
+	return offered, entries, stored
+}
+
 func TestEachEntryIsOfferedOnceAndTogetherTheyPass(t *testing.T) {
 	for _, c := range []struct{ story, failed, want string }{
 		{"two subtests", "TestA/1 TestA/2 TestA^", "TestA/1 TestA/2"},
@@ -49,18 +64,7 @@ func TestEachEntryIsOfferedOnceAndTogetherTheyPass(t *testing.T) {
 			v := gate.Judge(part, rule.Snapshot{})
 			o := render.Options{Suite: "shop"}
 
-			var offered []string
-			var entries, stored rule.Snapshot
-			for i, reason := range render.NewVerdict(v, o).Reasons {
-				if reason.Command != "" {
-					offered = append(offered, strings.Trim(strings.Fields(reason.Command)[3], "'"))
-					entries.Rules = append(entries.Rules, &rule.Rule{Selector: *v.Reasons[i].Quarantine})
-				}
-				if reason.RuleCommand != "" {
-					id := strings.Fields(reason.RuleCommand)[6]
-					stored.Rules = append(stored.Rules, &rule.Rule{Selector: rule.Selector{Test: id}})
-				}
-			}
+			offered, entries, stored := offersOf(v, o)
 			if !slices.Equal(offered, strings.Fields(c.want)) || len(stored.Rules) != len(offered) {
 				t.Fatalf("the JSON offers %q and %d rules, want %q", offered, len(stored.Rules), c.want)
 			}

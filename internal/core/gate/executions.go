@@ -63,7 +63,8 @@ func (v *Verdict) judgeExitCode(name string, execution result.Execution, blockin
 	switch {
 	case !accountedFor:
 		reason := v.block(KindExitCode, "%s exited with code %d, and no test's failure accounts for that", name, code)
-		reason.Advice = "Look in its output for a cause outside the tests, such as a later step, a coverage threshold or a teardown."
+		reason.Advice = "Look in its output for a cause outside the tests, " +
+			"such as a later step, a coverage threshold or a teardown."
 	case !execution.MeansFailedTests(code):
 		reason := v.block(KindExitCode, "%s exited with code %d, which is not known to mean only that tests failed",
 			name, code)
