@@ -53,7 +53,7 @@ const ShardsItself = "--shard only labels this part, since the command shards it
 type ShardFlags struct {
 	// Divide is the flag that turns the dividing on.
 	Divide string
-	// Fraction means that the value of Divide is "I/N".
+	// Fraction means that the value of Divide is "I/N", perhaps after a method of dividing, as in "hash:1/2".
 	Fraction bool
 	// Index, if set, is the flag that numbers the shard. The value of Divide is then how many shards there are.
 	Index string

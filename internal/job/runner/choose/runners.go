@@ -3,6 +3,7 @@ package choose
 import (
 	"sickbay/internal/job/runner"
 	"sickbay/internal/job/runner/arming"
+	"sickbay/internal/job/runner/cargo"
 	"sickbay/internal/job/runner/gotest"
 	"sickbay/internal/job/runner/hook"
 	"sickbay/internal/job/runner/maven"
@@ -40,4 +41,6 @@ var directRunners = []struct {
 	{name: "go", runner: gotest.Runner{}},
 	{name: "gotestsum", runner: gotest.Gotestsum{}},
 	{name: "maven", runner: maven.Runner{}},
+	{name: "cargo", runner: cargo.Test},
+	{name: "nextest", runner: cargo.Nextest},
 }

@@ -1,17 +1,19 @@
 package choose
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/runner"
+	"sickbay/internal/job/runner/cargo"
 )
 
 // shardFlags returns the flags that all the runners declare. Every command is searched for all of them,
 // since it may hand one on to a runner that is not in sight, and a suite that is divided twice loses tests.
 func shardFlags() []runner.ShardFlags {
-	var all []runner.ShardFlags
+	all := slices.Clone(cargo.ShardFlags)
 	for _, h := range hooks {
 		all = append(all, h.ShardFlags...)
 	}
@@ -51,7 +53,9 @@ func ShardOf(command []string) result.Shard {
 // readShard returns the shard that one runner's flags name, given the value of each flag of a command.
 func readShard(flags runner.ShardFlags, values map[string]string) result.Shard {
 	if flags.Fraction {
-		shard, _ := result.ParseShard(values[flags.Divide]) // The runner will say what is wrong with it.
+		value := values[flags.Divide]
+		fraction := value[strings.LastIndex(value, ":")+1:]
+		shard, _ := result.ParseShard(fraction) // The runner will say what is wrong with it.
 		return shard
 	}
 	count, countErr := strconv.Atoi(values[flags.Divide])
