@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"sickbay/cmd/sickbay/promisetest"
 	"sickbay/internal/cli"
 	"sickbay/internal/server/store/storetest"
 
@@ -139,6 +140,7 @@ func runScripts(t *testing.T, dir string) {
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
 			env.Setenv("NODE_COMPILE_CACHE", filepath.Join(root, ".tools/compiled"))
 			env.Setenv("SICKBAY_TRUST_REPORTS", "1") // most scripts stand in for a runner with a report; those of proof unset it
+			env.Setenv("RUSTUP_HOME", promisetest.RustupHome())
 			env.Setenv("GOTOOLCHAIN", "local")
 			env.Setenv("GOGC", "400") // the scripts start the linker hundreds of times
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
@@ -147,6 +149,7 @@ func runScripts(t *testing.T, dir string) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "quarantine": quarantine, "needs": needs, "module": module, "ran": ran, "packages": packages, "maven": maven,
 			"serve": serve, "redirect": redirect, "capture": capture, "junit": junit, "commit": commit,
+			"crate": crate,
 		},
 	})
 }

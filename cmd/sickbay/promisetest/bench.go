@@ -55,6 +55,7 @@ func NewBench(ctx context.Context, root, sickbay, shared string) (*Bench, error)
 		"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1",
 		"NODE_COMPILE_CACHE=" + filepath.Join(root, ".tools/compiled"),
 		"npm_config_update_notifier=false",
+		"RUSTUP_HOME=" + RustupHome(),
 		"JAVA_HOME=" + os.Getenv("JAVA_HOME"),
 		"MAVEN_OPTS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dmaven.repo.local=" + mavenRepository,
 	}

@@ -14,7 +14,7 @@ var goAbilities = abilities{
 
 var goTest = Runner{
 	Name:  "go",
-	Share: 320,
+	Share: 240,
 	Needs: []string{"go"},
 	can:   goAbilities,
 	name:  goName,
