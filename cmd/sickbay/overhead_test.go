@@ -21,6 +21,9 @@ type suite struct {
 
 const nodeProject = `echo '{}' > package.json; ln -s "$ROOT/.tools/node/node_modules" .; echo node_modules > .gitignore`
 
+const rustProject = `printf '[package]\nname = "shop"\nversion = "0.1.0"\n' > Cargo.toml; echo target > .gitignore
+mkdir src; touch src/lib.rs; cargo generate-lockfile`
+
 var suites = []suite{
 	{"go", "go test -count=1 ./...", "printf 'module shop\ngo 1.26\n' > go.mod", "p%d/a_test.go", "package p%d\nimport \"testing\"\n", "func TestN%d(*testing.T) {}\n", "", "TestN7"},
 	{"pytest", "pytest -q", "touch pytest.ini", "test_%d.py", "# %d\n", "def test_n%d(): pass\n", "", "test_n7"},
@@ -30,6 +33,8 @@ var suites = []suite{
 	{"mocha", "npx mocha", nodeProject, "test/%d.js", "// %d\n", "it('n%d', () => {});\n", "", "n7"},
 	{"playwright", "npx playwright test", nodeProject, "%d.spec.js", "const { test } = require('@playwright/test'); // %d\n", "test('n%d', () => {});\n", "", "n7"},
 	{"rspec", "rspec", "touch .rspec", "spec/%d_spec.rb", "RSpec.describe 'group %d' do\n", "it('n%d') {}\n", "end\n", "n7"},
+	{"cargo", "cargo test", rustProject, "tests/t%d.rs", "// %d\n", "#[test] fn n%d() {}\n", "", "n7"},
+	{"nextest", "cargo nextest run", rustProject, "tests/t%d.rs", "// %d\n", "#[test] fn n%d() {}\n", "", "n7"},
 	{
 		"maven", "mvn -o -q test -pl jupiter", `cp -R "$ROOT/tools/maven/." .; echo target > .gitignore`, "jupiter/src/test/java/N%dTest.java",
 		"class N%dTest {\n", "@org.junit.jupiter.api.Test void n%d() {}\n", "}\n", "n7",
@@ -43,7 +48,7 @@ func BenchmarkOverhead(b *testing.B) {
 	root, _ := filepath.Abs("../..")
 	b.Setenv("ROOT", root)
 	b.Setenv("MAVEN_OPTS", "-Dmaven.repo.local="+root+"/.tools/m2")
-	b.Setenv("PATH", root+"/.tools/venv/bin:"+root+"/.tools/nodejs/bin:"+os.Getenv("PATH"))
+	b.Setenv("PATH", root+"/.tools/venv/bin:"+root+"/.tools/nodejs/bin:"+root+"/.tools/bin:"+os.Getenv("PATH"))
 	for _, s := range suites {
 		b.Run(s.runner, func(b *testing.B) {
 			dir, bare := s.write(b), strings.Fields(s.command)

@@ -42,8 +42,8 @@ var quickSeeds = map[string][]uint64{
 	"reports":    {3, 8, 63, 71, 76},
 	"pytest":     {4, 8, 9, 22, 23},
 	"rspec":      {1, 2, 5, 6, 8, 10, 14, 54},
-	"cargo":      {1, 2},
-	"nextest":    {1, 2},
+	"cargo":      {1, 21},
+	"nextest":    {3, 11},
 }
 
 // TestPromise draws projects from seeds, and holds sickbay's verdict while their flaky tests fail against the bare command's

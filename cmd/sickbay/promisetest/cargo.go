@@ -54,8 +54,8 @@ var rust = language{
 	conditions: map[Condition]string{
 		onCue:        "cued()",
 		onCueOnce:    "once(SAYS)",
-		withState:    "STATE.load(SeqCst)",
-		withoutState: "!STATE.load(SeqCst)",
+		withState:    "state().exists()",
+		withoutState: "!state().exists()",
 	},
 	actions: map[Action]string{
 		asserts:        `assert!(false, "{}", SAYS);`,
@@ -67,13 +67,15 @@ var rust = language{
 		exitsZero:      "std::process::exit(0);",
 		exitsNonZero:   "std::process::exit(101);",
 		killsItself:    "std::process::abort();",
-		makesState:     "STATE.store(true, SeqCst);",
+		makesState:     `std::fs::write(state(), "").unwrap();`,
 	},
 }
 
+// rustCues keeps a binary's state in a file, since nextest gives each test a process. The file is named for the parent of those.
 const rustCues = `#![allow(warnings)]
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-static STATE: AtomicBool = AtomicBool::new(false);
+fn state() -> std::path::PathBuf {
+    std::env::temp_dir().join(format!("{}-{}", module_path!(), std::os::unix::process::parent_id()))
+}
 fn cued() -> bool { std::env::var("CUES").is_ok() }
 fn once(name: &str) -> bool { cued() && std::fs::create_dir(std::env::var("CUES").unwrap() + "/" + name).is_ok() }`
 
@@ -86,7 +88,7 @@ func writeRust(p *Project, l *Layout) {
 		if file.Broken {
 			s.line("const BROKEN: u8 = undefined;")
 		}
-		writeRustModule(s, file.Root, nil)
+		writeRustModule(s, file, file.Root, nil)
 		l.Files["tests/"+file.Name+".rs"] = s.text.String()
 	}
 	if p.SuiteTeardown != absent {
@@ -96,14 +98,14 @@ func writeRust(p *Project, l *Layout) {
 
 // writeRustModule writes a group's members. They run in the order of their names, in which tests come before groups.
 // Rust has no hooks, so a shared one is a test of its own, and each test repeats the others.
-func writeRustModule(s *source, group *Group, outer []*Group) {
+func writeRustModule(s *source, file *File, group *Group, outer []*Group) {
 	around := append(slices.Clone(outer), group)
 	s.hook("#[test] fn before_all() {", "}", group.BeforeAll)
 	for _, test := range group.Tests {
 		if test.Disabled {
 			s.line("#[ignore = %s]", quote(disabledWords))
 		}
-		s.block("#[test] fn "+rustFunction(test.Title)+"() {", "}", func() {
+		s.block("#[test] fn "+rustFunction(file, group, test)+"() {", "}", func() {
 			for _, g := range around {
 				s.steps(g.BeforeEach)
 			}
@@ -114,22 +116,40 @@ func writeRustModule(s *source, group *Group, outer []*Group) {
 		})
 	}
 	for _, inner := range group.Groups {
-		s.block("mod "+rustModule(inner.Title)+" {", "}", func() {
-			s.line("use super::{cued, once, SeqCst, STATE};")
-			writeRustModule(s, inner, around)
+		s.block("mod "+rustModule(file, group, inner)+" {", "}", func() {
+			s.line("use super::{cued, once, state};")
+			writeRustModule(s, file, inner, around)
 		})
 	}
 	s.hook("#[test] fn z_after_all() {", "}", group.AfterAll)
 }
 
-func rustFunction(title string) string { return "test_" + identifier(title) }
-func rustModule(title string) string   { return "within_" + identifier(title) }
+func rustFunction(file *File, group *Group, test *Test) string {
+	return "test_" + rustPosition(file, slices.Index(group.Tests, test)) + identifier(test.Title)
+}
+
+func rustModule(file *File, outer, group *Group) string {
+	return "within_" + rustPosition(file, slices.Index(outer.Groups, group)) + identifier(group.Title)
+}
+
+// rustPosition returns what keeps a member in its place, in a file whose tests leave state for later ones.
+// Elsewhere it is nothing, so that one name can still be the start of another.
+func rustPosition(file *File, index int) string {
+	leavesState := func(p Place) bool {
+		return slices.ContainsFunc(p.Test.Steps, func(step Step) bool { return step.Does == makesState })
+	}
+	if !slices.ContainsFunc(file.places(), leavesState) {
+		return ""
+	}
+	return fmt.Sprintf("%02d_", index)
+}
 
 func rustName(e Entry) entryName {
 	var path []string
-	for _, group := range e.Groups {
-		path = append(path, rustModule(group.Title))
+	around := e.around()
+	for depth, group := range e.Groups {
+		path = append(path, rustModule(e.File, around[depth], group))
 	}
-	last := rustFunction(e.Test.Title)
+	last := rustFunction(e.File, e.group(), e.Test)
 	return entryName{full: strings.Join(append(path, last), "::"), last: last, scope: "shop::" + e.File.Name}
 }

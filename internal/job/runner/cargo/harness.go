@@ -12,8 +12,6 @@ import (
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/report/scan"
-
-	"al.essio.dev/pkg/shellescape"
 )
 
 // A harnessRun is the session's work on one target: a test binary, or a crate's doctests.
@@ -92,7 +90,7 @@ func (h *harnessRun) runUnknown(why error) (int, error) {
 // start runs the harness in the user's sight.
 func (h *harnessRun) start() (output string, exitCode int, took time.Duration, err error) {
 	began := time.Now()
-	output, exitCode, err = h.wrapper.run(shellescape.QuoteCommand(h.call.command(h.arguments)))
+	output, exitCode, err = h.wrapper.show(h.call.command(h.arguments))
 	return output, exitCode, time.Since(began), err
 }
 
@@ -176,6 +174,10 @@ func (h *harnessRun) runAsOneTest() (int, error) {
 	}
 	tests[0].setAttempt(attempt)
 	h.recordRun(tests)
+	if signal, crashed := signalOf(exitCode); crashed {
+		h.found.Fail(h.target.scope(), fmt.Sprint("its process was ended by signal ", signal), "")
+		return exitCode, nil
+	}
 	if tests[0].fate == runsMuted {
 		return 0, nil
 	}
@@ -297,7 +299,7 @@ func (h *harnessRun) recordCutShort(said transcript, exitCode int) {
 			one.setAttempt(result.Attempt{Outcome: outcome})
 			finished = append(finished, one)
 		} else {
-			unfinished.Add("never ended: " + one.name + "\n")
+			unfinished.Add("no outcome: " + one.name + "\n")
 		}
 	}
 	h.recordRun(finished)

@@ -267,6 +267,11 @@ func (w *wrapper) run(shell string) (output string, exitCode int, err error) {
 	return output, exitCode, err
 }
 
+// show has the script run a command in the user's sight. The shell's own remark on a crash is not shown, since Cargo makes one.
+func (w *wrapper) show(command words) (output string, exitCode int, err error) {
+	return w.run("{ (exec " + shellescape.QuoteCommand(command) + " 2>&9 9>&-); } 9>&2 2>/dev/null")
+}
+
 // ask has the script run a command out of the user's sight, and returns what it printed.
 func (w *wrapper) ask(command words) (string, error) {
 	_, exitCode, err := w.run(shellescape.QuoteCommand(command) + " </dev/null >" + shellescape.Quote(w.path(answerFile)) + " 2>&1")
@@ -282,11 +287,17 @@ func (w *wrapper) ask(command words) (string, error) {
 
 // exit ends the script as a test binary with some exit code has ended: by the same signal, if the code stands for one.
 func (w *wrapper) exit(code int) error {
-	const firstSignal, lastFatalSignal = 128 + 1, 128 + 15
-	if code >= firstSignal && code <= lastFatalSignal {
-		return w.order(fmt.Sprintf("ulimit -c 0; kill -%d $$; exit %d", code-128, code))
+	if signal, crashed := signalOf(code); crashed {
+		return w.order(fmt.Sprintf("ulimit -c 0; kill -%d $$; exit %d", signal, code))
 	}
 	return w.order(fmt.Sprint("exit ", code))
+}
+
+// signalOf returns the signal that a shell's exit code stands for, and reports whether that is one which ends a process.
+func signalOf(exitCode int) (signal int, fatal bool) {
+	const offset, lastFatal = 128, 15
+	signal = exitCode - offset
+	return signal, signal >= 1 && signal <= lastFatal
 }
 
 // supervise runs Cargo, and has serve answer each start of the script. An error from serve ends that start, as a failure.
