@@ -51,6 +51,9 @@ type event struct {
 
 	// These, with Scope, are of an "error" or of something "unrecorded".
 	Message, Detail string
+
+	// Rules holds the positions of the rules that are "unlisted", and Message says why.
+	Rules []int
 }
 
 // An eventLog is one file of events, as far as it has been read.
@@ -64,6 +67,7 @@ type eventLog struct {
 	kept     map[*result.Result]bool
 	ordering result.Ordering
 	splits   []event
+	unlisted map[int]string
 	// planned holds the keys of the tests that the runner collected, and accounted those of which it said more.
 	planned, accounted map[string]bool
 	// sharded means that the runner divided the suite by its own flags.
@@ -80,6 +84,7 @@ func readEvents(r io.Reader, h Hook, listing bool) *start {
 		ordering:  result.Ordering{Name: h.Name, Order: map[string][]*result.Result{}},
 		planned:   map[string]bool{},
 		accounted: map[string]bool{},
+		unlisted:  map[int]string{},
 	}
 	err := scan.Lines(r, func(line []byte) error {
 		var e event
@@ -100,7 +105,9 @@ func readEvents(r io.Reader, h Hook, listing bool) *start {
 	case len(neverRan) > 0:
 		l.noteUnrecorded("", fmt.Sprintf("%d of the tests that %s collected never ran", len(neverRan), h.Name), detail)
 	}
-	return &start{Report: l.Report, runner: h.Name, label: l.label, kept: l.kept, sharded: l.sharded, splits: l.splits}
+	return &start{
+		Report: l.Report, runner: h.Name, label: l.label, kept: l.kept, sharded: l.sharded, splits: l.splits, unlisted: l.unlisted,
+	}
 }
 
 // neverRan returns the sorted keys of the planned tests that no event accounts for.
@@ -143,6 +150,10 @@ func (l *eventLog) add(e event) error {
 	case "unrecorded":
 		l.accounted[e.Key] = true
 		l.noteUnrecorded(e.Scope, e.Message, scan.Clip(e.Detail))
+	case "unlisted":
+		for _, position := range e.Rules {
+			l.unlisted[position] = e.Message
+		}
 	case "end":
 		l.ended = true
 	default:

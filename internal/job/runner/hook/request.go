@@ -35,6 +35,8 @@ type trial struct {
 type entry struct {
 	rule.Selector
 	Action string `json:"action"`
+	// Path holds the titles of a test that is named by its ID. A hook may have to run a parent to reach that test.
+	Path []string `json:"path,omitempty"`
 }
 
 // newRequest returns a request that changes nothing.
@@ -79,7 +81,7 @@ func newOnlyRequest(spec runner.Spec, tests []*result.Result) request {
 	r.Others = string(runner.Omit)
 	for _, test := range tests {
 		selector := rule.Selector{Test: test.ID(), Scope: test.Scope, Project: test.Project}
-		r.Rules = append(r.Rules, entry{Selector: selector, Action: string(runner.Hold)})
+		r.Rules = append(r.Rules, entry{Selector: selector, Action: string(runner.Hold), Path: test.Path})
 	}
 	return r
 }
