@@ -23,8 +23,8 @@ func ForbidWrites(a *arming.Arming, mayRead bool) error {
 	if mayRead {
 		reads = allowedReads(a.Env)
 	}
-	folder := filepath.Join(a.Folder, "taskcache")
-	if err := os.Mkdir(folder, 0o700); err != nil {
+	folder := filepath.Join(a.Folder, "taskcache", "node_modules") // Node's own coverage counts every file outside such a folder.
+	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
 	if err := os.WriteFile(filepath.Join(folder, "reads"), []byte(reads), 0o600); err != nil {
