@@ -18,6 +18,7 @@ var hooks = []hook.Hook{
 	node.Jest,
 	node.Vitest,
 	node.Mocha,
+	node.BuiltIn,
 	python.Pytest,
 	python.Unittest,
 	ruby.RSpec,

@@ -50,7 +50,8 @@ func withoutLaunchers(words []string) []string {
 	for len(words) > 1 {
 		name, arguments := splitLauncher(words)
 		options, isLauncher := launchers[name]
-		if !isLauncher {
+		isTestRunner := name == "node" && slices.Contains(arguments, "--test")
+		if !isLauncher || isTestRunner {
 			break
 		}
 		takeValue := strings.Fields(options)

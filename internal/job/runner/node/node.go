@@ -19,7 +19,8 @@ import (
 //go:embed hooks/*.?js
 var files embed.FS
 
-var loader = &hook.Loader{Name: "node", Source: hookSource(), Arm: func(a *arming.Arming, folder string) error {
+// The folder has the name that keeps its files out of coverage reports, and from the transforms of tools such as tsx.
+var loader = &hook.Loader{Name: "node_modules", Source: hookSource(), Arm: func(a *arming.Arming, folder string) error {
 	a.PreloadInNode(filepath.Join(folder, "preload.cjs"))
 	return nil
 }}

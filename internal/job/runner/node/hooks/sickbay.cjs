@@ -6,7 +6,7 @@ const path = require('node:path');
 
 /**
  * @typedef {'run' | 'mute' | 'hold' | 'watch' | 'skip' | 'omit'} Action
- * @typedef {{test?: string, tag?: string, scope?: string, project?: string, action: Action}} Rule
+ * @typedef {{test?: string, tag?: string, scope?: string, project?: string, path?: string[], action: Action}} Rule
  * @typedef {{seed: string, workers: number, asTyped: boolean, keep: string}} Trial
  * @typedef {{known: Record<string, boolean>, count: number, turn: number}} Split
  * @typedef {{root: string, rules: Rule[], others: Action, list: boolean, aside: boolean, trial?: Trial, split?: Split,
@@ -103,7 +103,7 @@ let backlog = '';
 
 /**
  * Writes an event at once, so that a crash leaves what came before it.
- * @param {'start' | 'session' | 'split' | 'planned' | 'attempt' | 'error' | 'unrecorded' | 'end'} event
+ * @param {'start' | 'session' | 'split' | 'planned' | 'attempt' | 'error' | 'unrecorded' | 'unlisted' | 'end'} event
  * @param {object} [fields]
  */
 function write(event, fields) {
@@ -202,7 +202,7 @@ function takeOption(...options) {
 }
 
 module.exports = {
-  folder, request, isProgram, programVersion, isAtLeast, takeOption,
+  EVENTS, folder, request, isProgram, programVersion, isAtLeast, takeOption,
   begin, stepAside, endOnCleanExit, write,
   relative, sha256, positionOf, actionFor, mutes, leavesOut,
 };

@@ -1,0 +1,144 @@
+// What node:test's tests are called, and what is to be done with each.
+'use strict';
+
+const path = require('node:path');
+const sickbay = require('./sickbay.cjs');
+const { kindOf } = require('./node-test-intercept.cjs');
+
+/** @import {Test} from './node-test-intercept.cjs' */
+
+const { rules, others, aside, list } = sickbay.request();
+
+/** @type {Map<string, string>} */
+const scopes = new Map();
+
+/**
+ * Returns the scope of a file as Node was given it, which may lack its ending or be a folder.
+ * @param {string} file absolute
+ */
+function scopeOfFile(file) {
+  if (!scopes.has(file)) scopes.set(file, sickbay.relative(resolved(file)));
+  return /** @type {string} */ (scopes.get(file));
+}
+
+/** @param {string} file */
+function resolved(file) {
+  try {
+    return require.resolve(file);
+  } catch {
+    return file;
+  }
+}
+
+/** A test may change the arguments. */
+const script = process.argv[1];
+
+/**
+ * Returns the scope of a file, or that of the file which was run to declare a test or a suite.
+ * @param {Test} test
+ */
+function scopeOf(test) {
+  if (kindOf(test) === 'file') return scopeOfFile(path.resolve(test.root.config?.cwd ?? '', test.name));
+  const file = test.entryFile ?? script;
+  return file ? scopeOfFile(path.resolve(file)) : '';
+}
+
+/**
+ * Returns the suites and tests around a test, innermost first.
+ * @param {Test} test
+ * @returns {Test[]}
+ */
+const ancestorsOf = ({ parent }) => (parent?.parent ? [parent, ...ancestorsOf(parent)] : []);
+
+/** @param {Test} test */
+const titlesOf = (test) => [test, ...ancestorsOf(test)].map(({ name }) => name).reverse();
+
+/** @type {WeakMap<Test, sickbay.Test>} */
+const identities = new WeakMap();
+/** @type {Map<string, number>} how many tests have had each scope and titles */
+const namesakes = new Map();
+
+/**
+ * Returns a test's identity. Tests of one name are numbered in the order in which they first come here.
+ * @param {Test} test
+ */
+function identify(test) {
+  let identity = identities.get(test);
+  if (!identity) {
+    identity = { scope: scopeOf(test), path: titlesOf(test) };
+    const key = JSON.stringify(identity);
+    identity.ordinal = namesakes.get(key) ?? 0;
+    namesakes.set(key, identity.ordinal + 1);
+    identities.set(test, identity);
+  }
+  return identity;
+}
+
+/**
+ * Reports whether a rule may be for a subtest of a test. Only running the test would show for sure.
+ * @param {Test} test
+ * @param {sickbay.Rule} rule
+ */
+function mayHaveSubtestFor(test, rule) {
+  const { scope, path: titles } = identify(test);
+  if ((rule.scope ?? scope) !== scope) return false;
+  if (rule.path) return rule.path.length > titles.length && titles.every((title, i) => rule.path?.[i] === title);
+
+  const name = rule.test ?? rule.tag ?? '';
+  if ([' > ', ' › '].some((between) => name.includes(titles.join(between) + between))) return true;
+  const source = String(test.fn);
+  const declaresTests = /\b(test|it)\(/.test(source);
+  return declaresTests && (name.startsWith('t1-') || source.includes(name));
+}
+
+/**
+ * Returns the positions of the rules that may be for subtests of a test.
+ * @param {Test} test
+ */
+const rulesForSubtestsOf = (test) => [...rules.keys()].filter((position) => mayHaveSubtestFor(test, rules[position]));
+
+/**
+ * @typedef {object} Plan
+ * @property {sickbay.Action} action
+ * @property {'parent' | 'subtest'} [forSakeOf] set if the test would be omitted, but for a relative that a rule picks
+ */
+
+/** @type {WeakMap<Test, Plan>} */
+const plans = new WeakMap();
+/** @type {Set<string>} */
+const scopesOfOtherShards = new Set();
+
+/**
+ * @param {Test} test
+ * @returns {Plan}
+ */
+function planFor(test) {
+  if (!plans.has(test)) plans.set(test, makePlan(test));
+  return /** @type {Plan} */ (plans.get(test));
+}
+
+/**
+ * @param {Test} test
+ * @returns {Plan}
+ */
+function makePlan(test) {
+  const identity = identify(test);
+  if (scopesOfOtherShards.has(identity.scope)) return { action: 'omit' };
+  const rule = rules[sickbay.positionOf(identity)];
+  if (rule || others !== 'omit' || list) return { action: rule?.action ?? others };
+
+  const action = aside ? 'hold' : 'run';
+  const parent = ancestorsOf(test).find((ancestor) => kindOf(ancestor) === 'test');
+  if (parent && planFor(parent).forSakeOf !== 'subtest') return { action, forSakeOf: 'parent' };
+  const isWanted = (/** @type {number} */ position) => !sickbay.leavesOut(rules[position].action);
+  return rulesForSubtestsOf(test).some(isWanted) ? { action, forSakeOf: 'subtest' } : { action: 'omit' };
+}
+
+/**
+ * Reports whether a test is omitted, or a suite has only tests that are.
+ * @param {Test} test
+ * @returns {boolean}
+ */
+const isOmitted = (test) => (kindOf(test) === 'suite' ? test.subtests.every(isOmitted) : planFor(test).action === 'omit');
+
+module.exports = { scopeOf, ancestorsOf, titlesOf, identify, rulesForSubtestsOf, scopesOfOtherShards, planFor, isOmitted };
