@@ -63,8 +63,8 @@ func needs(ts *testscript.TestScript, _ bool, args []string) {
 		skipScriptIfShort(ts)
 	}
 	if _, err := exec.LookPath(args[0]); err == nil || filepath.IsAbs(args[0]) && errors.Is(err, os.ErrPermission) { // a library is not executable
-		if args[0] == "rspec" && !hasGems() {
-			lacks(ts, "one of the gems that go with rspec")
+		if (args[0] == "rspec" || args[0] == "rake") && !hasGems() {
+			lacks(ts, "one of the gems that go with RSpec and Minitest")
 		}
 		return
 	}
@@ -72,7 +72,8 @@ func needs(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 var hasGems = sync.OnceValue(func() bool {
-	return exec.CommandContext(context.Background(), "ruby", "-e", "%w[bundler rspec_junit_formatter rspec-retry simplecov].each { gem _1 }").Run() == nil
+	const gems = "activesupport bundler minitest-hooks minitest-reporters rspec_junit_formatter rspec-retry simplecov"
+	return exec.CommandContext(context.Background(), "ruby", "-e", "%w["+gems+"].each { gem _1 }").Run() == nil
 })
 
 // skipScriptIfShort keeps "go test -short" to the scripts that start no runner.

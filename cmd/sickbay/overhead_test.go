@@ -33,6 +33,10 @@ var suites = []suite{
 	{"mocha", "npx mocha", nodeProject, "test/%d.js", "// %d\n", "it('n%d', () => {});\n", "", "n7"},
 	{"playwright", "npx playwright test", nodeProject, "%d.spec.js", "const { test } = require('@playwright/test'); // %d\n", "test('n%d', () => {});\n", "", "n7"},
 	{"node-test", "node --test", nodeProject, "%d.test.js", "const { test } = require('node:test'); // %d\n", "test('n%d', () => {});\n", "", "n7"},
+	{
+		"minitest", "rake test", `echo 'require "rake/testtask"; Rake::TestTask.new' > Rakefile`, "test/test_%d.rb",
+		"require 'minitest/autorun'\nclass N%dTest < Minitest::Test\n", "def test_n%d; end\n", "end\n", "test_n7",
+	},
 	{"rspec", "rspec", "touch .rspec", "spec/%d_spec.rb", "RSpec.describe 'group %d' do\n", "it('n%d') {}\n", "end\n", "n7"},
 	{"cargo", "cargo test", rustProject, "tests/t%d.rs", "// %d\n", "#[test] fn n%d() {}\n", "", "n7"},
 	{"nextest", "cargo nextest run", rustProject, "tests/t%d.rs", "// %d\n", "#[test] fn n%d() {}\n", "", "n7"},

@@ -42,6 +42,7 @@ var quickSeeds = map[string][]uint64{
 	"mocha":      {3, 8, 63, 71, 76},
 	"reports":    {3, 8, 63, 71, 76},
 	"pytest":     {4, 8, 9, 22, 23},
+	"minitest":   {1, 2, 3, 4, 5, 6},
 	"rspec":      {1, 2, 5, 6, 8, 10, 14, 54},
 	"cargo":      {1, 21},
 	"nextest":    {3, 11},
@@ -99,8 +100,8 @@ func chosenRunners(t *testing.T) []promisetest.Runner {
 func requireRunner(t *testing.T, bench *promisetest.Bench, runner promisetest.Runner) {
 	t.Helper()
 	missing := bench.Lacks(runner)
-	if missing == "" && runner.Name == "rspec" && !hasGems() {
-		missing = "one of the gems that go with rspec"
+	if missing == "" && (runner.Name == "rspec" || runner.Name == "minitest") && !hasGems() {
+		missing = "one of the gems that go with RSpec and Minitest"
 	}
 	if missing == "" {
 		return

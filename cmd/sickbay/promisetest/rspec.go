@@ -7,7 +7,7 @@ import (
 
 var rspec = Runner{
 	Name:  "rspec",
-	Share: 640,
+	Share: 490,
 	Needs: []string{"rspec"},
 	can: abilities{
 		chooseTests: true, repeatTitles: true, skipAtRunTime: true, skipGroups: true,
@@ -57,14 +57,7 @@ var rspecTeardowns = [...]string{
 }
 
 func writeRSpec(p *Project, l *Layout) {
-	helper := rubyCues
-	if p.Threshold != absent {
-		l.Files["library.rb"] = "def unused\n  1\nend\n"
-		helper += "require 'simplecov'\n"
-		helper += "SimpleCov.start { formatter SimpleCov::Formatter::SimpleFormatter }\n"
-		helper += "SimpleCov.minimum_coverage " + coverageWanted(p) + "\n"
-		helper += "require_relative '../library'\n"
-	}
+	helper := rubyCues + useSimpleCov(p, l)
 	if p.SuiteTeardown != absent {
 		helper += fmt.Sprintf(rspecTeardowns[p.Style], p.SuiteTeardown == fails)
 	}
@@ -88,6 +81,18 @@ func writeRSpec(p *Project, l *Layout) {
 	l.addIf(p.FailFast, "--fail-fast")
 	l.addIf(p.SelectsNothing, "--example", "nothing")
 	l.chainLaterStep(p, "rspec")
+}
+
+// useSimpleCov returns the lines of a helper that check the project's threshold, if it has one, and adds what they measure.
+func useSimpleCov(p *Project, l *Layout) string {
+	if p.Threshold == absent {
+		return ""
+	}
+	l.Files["library.rb"] = "def unused\n  1\nend\n"
+	return "require 'simplecov'\n" +
+		"SimpleCov.start { formatter SimpleCov::Formatter::SimpleFormatter }\n" +
+		"SimpleCov.minimum_coverage " + coverageWanted(p) + "\n" +
+		"require_relative '../library'\n"
 }
 
 func rspecFile(file *File) string {

@@ -22,6 +22,7 @@ var hooks = []hook.Hook{
 	python.Pytest,
 	python.Unittest,
 	ruby.RSpec,
+	ruby.Minitest,
 }
 
 // A directRunner has to add to its command's arguments. Where a script starts it, a shim hands those over.

@@ -3,64 +3,20 @@ package ruby
 import (
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
 
 	"sickbay/internal/job/runner"
-	"sickbay/internal/job/runner/launch"
 )
 
-var syntax = launch.Syntax{
-	Accepts: func(command []string) bool { return runner.Program(command[0]) == "rspec" },
-	Paths:   strings.Fields("-r --require -I -O --options --default-path"),
-	Drop: strings.Fields(`-e -E --example -t --tag -P --pattern --exclude-pattern --only-failures -n --next-failure
-		--order --seed --fail-fast -f --format -o --out -p --profile`),
-}
-
-// reproduce names the examples by line, or else by description.
-// RSpec keeps the order of files, and a seed's order holds for any part of the suite.
-func reproduce(trial runner.Trial) []string {
-	words := commandWithoutTests(trial.Spec)
-	if trial.Seed != "" {
-		words = append(words, "--seed", trial.Seed)
-	} else if len(trial.Only) > 1 {
-		words = append(words, "--order", "defined")
-	}
-
-	var scopes []string
-	lines := map[string]string{} // These are as they follow a file's name: ":3:17".
-	lacksLine := map[string]bool{}
-	for _, r := range trial.Only {
-		if !slices.Contains(scopes, r.Scope) {
-			scopes = append(scopes, r.Scope)
-		}
-		lines[r.Scope] += ":" + strconv.Itoa(int(r.Line))
-		lacksLine[r.Scope] = lacksLine[r.Scope] || r.Line == 0
-	}
-
-	for _, scope := range scopes {
-		file, _ := filepath.Rel(trial.Repo.Dir, filepath.Join(trial.Repo.Root, scope)) // Both are absolute.
-		if !lacksLine[scope] {
-			file += lines[scope]
-		}
-		words = append(words, filepath.ToSlash(file))
-	}
-	for _, r := range trial.Only {
-		if lacksLine[r.Scope] {
-			words = append(words, "-e", strings.Join(r.Path, " "))
-		}
-	}
-	return words
-}
-
-// commandWithoutTests returns the user's own way to start RSpec, or else the usual one.
-func commandWithoutTests(spec runner.Spec) []string {
-	if words := syntax.Retype(spec.Repo.Dir, spec.Command); words != nil {
-		return words
-	}
+// bundled returns the words that start a program with the project's gems.
+func bundled(spec runner.Spec, program string) []string {
 	if _, err := os.Stat(spec.Repo.Abs("Gemfile")); err == nil {
-		return []string{"bundle", "exec", "rspec"}
+		return []string{"bundle", "exec", program}
 	}
-	return []string{"rspec"}
+	return []string{program}
+}
+
+// typedPath returns the path from the working directory to a file of the repository.
+func typedPath(spec runner.Spec, file string) string {
+	path, _ := filepath.Rel(spec.Repo.Dir, filepath.Join(spec.Repo.Root, file)) // Both are absolute.
+	return filepath.ToSlash(path)
 }

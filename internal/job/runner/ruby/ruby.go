@@ -4,40 +4,26 @@ package ruby
 import (
 	"embed"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode"
 
-	"sickbay/internal/core/result"
-	"sickbay/internal/job/runner"
 	"sickbay/internal/job/runner/arming"
 	"sickbay/internal/job/runner/hook"
 )
 
-//go:embed sickbay_rspec.rb sickbay_rspec/*.rb
+//go:embed *.rb */*.rb
 var source embed.FS
 
-// RSpec loads with Ruby itself. SPEC_OPTS would load it after spec_helper, which
-// may already have emptied a report that a run of sickbay's own must leave alone.
-var RSpec = hook.Hook{
-	Name:       "rspec",
-	Style:      result.StyleSpace,
-	Accepts:    accepts,
-	Loader:     &hook.Loader{Name: "ruby", Source: source, Arm: arm},
-	Reproduce:  reproduce,
-	ShardFlags: []runner.ShardFlags{{Divide: "--only-group"}}, // parallel_rspec
-}
+// The loader, sickbay.rb, loads with Ruby itself. SPEC_OPTS would load it after spec_helper,
+// which may already have emptied a report that a run of sickbay's own must leave alone.
+var loader = &hook.Loader{Name: "ruby", Source: source, Arm: arm}
 
-func accepts(command []string) bool {
-	return slices.Contains([]string{"rspec", "parallel_rspec"}, runner.Program(command[0]))
-}
-
-// arm makes every Ruby process require the hook in folder.
+// arm makes every Ruby process require the loader in folder.
 func arm(a *arming.Arming, folder string) error {
 	// An absolute path still loads where a script resets RUBYLIB, but RUBYOPT cannot hold one with a space.
-	feature := filepath.Join(folder, "sickbay_rspec")
+	feature := filepath.Join(folder, "sickbay")
 	if strings.ContainsFunc(feature, unicode.IsSpace) {
-		feature = "sickbay_rspec"
+		feature = "sickbay"
 		a.Prepend("RUBYLIB", folder, arming.PathSeparator)
 	}
 	a.Prepend("RUBYOPT", "-r"+feature, " ")

@@ -31,12 +31,7 @@ module SickbayRSpec
       runner.extend(Statuses)
       yield
     ensure
-      drop_coverage
-    end
-
-    # Has SimpleCov write nothing and check no threshold.
-    def self.drop_coverage
-      SimpleCov.external_at_exit = true if defined?(SimpleCov.external_at_exit)
+      Sickbay::Coverage.drop
     end
   end
 end

@@ -6,21 +6,17 @@ module SickbayRSpec
   # It is taken before the example runs, so a one-liner is named by its groups alone: the description
   # that RSpec makes up for it later depends on the values that it saw, and on how far it got.
   Identity = Struct.new(:scope, :path, :ordinal, :line, :tags) do
+    include Sickbay::Named
+
     class << self
       # @param examples [Array<RSpec::Core::Example>] all that were loaded, so that no filter shifts an ordinal
       # @param directory [String] where RSpec started
-      # @param root [String] the repository's
       # @return [Hash{RSpec::Core::Example => Identity}]
-      def index(examples, directory, root)
+      def index(examples, directory)
         files = examples.group_by { |example| example.metadata[:rerun_file_path] }
         files.each_with_object({}) do |(file, siblings), index|
-          index.update(in_file(siblings, scope(file, directory, root)))
+          index.update(in_file(siblings, Sickbay.relative(file, directory)))
         end
-      end
-
-      # @return [String] a file's path as results have it
-      def scope(file, directory, root)
-        Json.utf8(File.expand_path(file, directory)).delete_prefix(File.join(root, ''))
       end
 
       private
@@ -39,8 +35,8 @@ module SickbayRSpec
       end
 
       def path(example)
-        full = Json.utf8(example.full_description)
-        own = Json.utf8(example.description)
+        full = Sickbay::Json.utf8(example.full_description)
+        own = Sickbay::Json.utf8(example.description)
         groups = full.delete_suffix(" #{own}")
         return [groups, own] unless groups == full || groups.empty? || own.empty?
 
@@ -53,11 +49,6 @@ module SickbayRSpec
         in_source_order = namesakes.sort_by { |example| example.metadata[:scoped_id].split(':').map(&:to_i) }
         in_source_order.each_with_index { |example, ordinal| index[example].ordinal = ordinal }
       end
-    end
-
-    # @return [String]
-    def id
-      "t1-#{Digest::SHA256.hexdigest([scope, '', ordinal, *path].join("\0"))[0, 20]}"
     end
   end
 end

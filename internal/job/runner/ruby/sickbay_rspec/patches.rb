@@ -23,12 +23,12 @@ module SickbayRSpec
     module Runner
       def run(*)
         return Session.current.nested { super } if Session.current
-        return super if Environment.inside_test?
+        return super if Sickbay::Environment.inside_test?
 
         obstacle = Support.obstacle_in(self)
         return Session.new(self).run { super } unless obstacle
 
-        Support.step_aside(obstacle)
+        Sickbay::Events.step_aside('rspec', obstacle)
         super
       end
 

@@ -20,7 +20,7 @@ module SickbayRSpec
       @runner = runner
       @configuration = runner.configuration
       @world = runner.world
-      @request = Support.request
+      @request = Sickbay.request
       @events = Events.new(configuration)
       @directory = Dir.pwd
       @order = @request['trial'] && Order.new(@request)
@@ -33,7 +33,7 @@ module SickbayRSpec
     # @return [Integer] the exit code
     def run(&rspec)
       start
-      code = Environment.unhooked { @request['aside'] ? Aside.around(runner, &rspec) : yield }
+      code = Sickbay::Environment.unhooked { @request['aside'] ? Aside.around(runner, &rspec) : yield }
       finish
       code
     rescue SystemExit
@@ -65,7 +65,7 @@ module SickbayRSpec
       describe
       all = groups.flat_map(&:descendants)
       obstacle = Support.obstacle_to_examples(all, @world)
-      Support.step_aside(obstacle) if obstacle
+      Sickbay::Events.step_aside('rspec', obstacle) if obstacle
       obstacle ? yield : run_groups(groups, all, &rspec)
     end
 
@@ -78,16 +78,16 @@ module SickbayRSpec
       narrow(all, tests) if tests.reject! { |_, fields| fields[:action] == 'omit' }
       @order&.arrange(groups, tests)
       plan(tests)
-      Variables.watch(@directory)
+      Sickbay::Variables.watch(@directory)
       yield
     end
 
     def start
       Session.current = self
       @order&.prepare(runner)
-      Split.new(@request, events).prepare(runner) if @request['split']
+      Split.new(events).prepare(runner) if @request['split']
       RSpec::Core::Reporter.prepend(Patches::Reporter)
-      configuration.backtrace_exclusion_patterns += [%r{/sickbay_rspec/\w+\.rb}]
+      configuration.backtrace_exclusion_patterns += [%r{/sickbay(_rspec)?/\w+\.rb}]
     end
 
     def finish
@@ -105,8 +105,8 @@ module SickbayRSpec
 
     # @return [Hash{RSpec::Core::Example => Hash}] what every attempt of each example says of it
     def identify(examples)
-      identities = Identity.index(@world.all_examples, @directory, @request['root'])
-      rules = Rules.new(@request)
+      identities = Identity.index(@world.all_examples, @directory)
+      rules = Sickbay::Rules.new(@request)
       worker = ENV.fetch('TEST_ENV_NUMBER', '')
       examples.to_h do |example|
         identity = identities.fetch(example)
@@ -125,7 +125,7 @@ module SickbayRSpec
       return unless tests.empty?
 
       configuration.fail_if_no_examples = false
-      Aside.drop_coverage
+      Sickbay::Coverage.drop
     end
 
     def plan(tests)

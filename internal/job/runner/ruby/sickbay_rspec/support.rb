@@ -6,11 +6,6 @@ module SickbayRSpec
     OLDEST = [3, 6].freeze
 
     class << self
-      # @return [Hash] what sickbay asks of the hook
-      def request
-        Json.parse(File.binread(File.join(FOLDER, 'request.json')).force_encoding('UTF-8'))
-      end
-
       # @param runner [RSpec::Core::Runner]
       # @return [String, nil] why there can be no session
       def obstacle_in(runner)
@@ -34,16 +29,6 @@ module SickbayRSpec
         end
         strangers = groups.flat_map(&:filtered_examples) - world.all_examples
         "sickbay's hook does not work with a runner that has examples of its own" if strangers.any?
-      end
-
-      # Reports that the run goes unrecorded. A run of sickbay's own ends here, or it would run the whole suite.
-      #
-      # @param obstacle [String]
-      def step_aside(obstacle)
-        events = Events.new(nil)
-        events.give_up(obstacle)
-        events.close
-        raise obstacle if request['aside']
       end
 
       private

@@ -42,7 +42,7 @@ module SickbayRSpec
       def words(value)
         case value
         when Array then value.flat_map { |item| words(item) }
-        when String, Symbol, Integer then [Json.utf8(value.to_s)].grep(WORD) { |word| word.delete_prefix('@') }
+        when String, Symbol, Integer then [Sickbay::Json.utf8(value.to_s)].grep(WORD) { |word| word.delete_prefix('@') }
         else []
         end
       end

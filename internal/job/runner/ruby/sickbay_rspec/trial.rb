@@ -3,8 +3,6 @@
 module SickbayRSpec
   # Follows one example through its attempts, reports them, and mutes its own failure if it is to be muted.
   class Trial
-    LONGEST_REASON = 500
-
     # @return [Blame]
     attr_reader :blame
     # @return [Exception, nil] the failure that was muted
@@ -66,7 +64,7 @@ module SickbayRSpec
     def finish
       settle(@example.exception) if @example.exception
       @running = false
-      Variables.note_changes
+      Sickbay::Variables.note_changes
       passed = yield
       result = @example.execution_result
       report(outcome, result.finished_at, muted || @example.exception) unless RSpec.configuration.dry_run?
@@ -93,9 +91,8 @@ module SickbayRSpec
 
     # Makes it a pending example that failed as expected, which RSpec shows in full and does not count.
     def mute(failure)
-      reason = failures(failure).map { |part| part[:message] }.join('; ').split.join(' ')
       result = @example.execution_result
-      result.pending_message = "#{@note}: #{reason[0, LONGEST_REASON]}"
+      result.pending_message = Sickbay.muted_reason(@note, failures(failure))
       result.pending_exception = @muted = failure
       result.pending_fixed = false
       @example.instance_variable_set(:@exception, nil)
@@ -128,7 +125,7 @@ module SickbayRSpec
       failed_as_declared = @declared[:pending] && !@example.skipped?
       return false if @declared[:skip] || failed_as_declared || @fields[:action] == 'skip'
 
-      !Source.plain_skip?(@call_stack)
+      !Sickbay::Source.plain_skip?(@call_stack)
     end
 
     def failures(failure)

@@ -1,8 +1,8 @@
 # frozen_string_literal: true
 
-module SickbayRSpec
-  # Knows which environment variables an example may set. It reads the project's source as well as watching the run,
-  # since an example that failed, or was left out, never got as far as its changes.
+module Sickbay
+  # Knows which environment variables a test may set. It reads the project's source as well as watching the run,
+  # since a test that failed, or was left out, never got as far as its changes.
   module Variables
     # Stands for a name that the source computes, and that may therefore be any.
     ANY = '*'
@@ -21,7 +21,7 @@ module SickbayRSpec
     /x.freeze
 
     class << self
-      # Starts from the variables as they are before any example runs.
+      # Starts from the variables as they are before any test runs.
       def watch(directory)
         @directory = directory
         @before = ENV.to_h
@@ -29,13 +29,13 @@ module SickbayRSpec
         @settable = nil
       end
 
-      # Remembers the variables that differ now, since a later example may put them back.
+      # Remembers the variables that differ now, since a later test may put them back.
       def note_changes
         now = ENV.to_h
         @changed |= (now.keys | @before.keys).reject { |name| now[name] == @before[name] } unless now == @before
       end
 
-      # @return [Boolean] whether a variable has the same value whatever examples have run
+      # @return [Boolean] whether a variable has the same value whatever tests have run
       def fixed?(name)
         note_changes
         @settable ||= sources.flat_map { |file| names_set_in(File.binread(file)) }

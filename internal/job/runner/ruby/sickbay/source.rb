@@ -1,12 +1,12 @@
 # frozen_string_literal: true
 
-module SickbayRSpec
-  # Reads the code around a call of `skip` or `pending`, to tell whether it plainly cannot depend on another example.
-  # That is so if an example or hook makes the call, itself or through helpers, under no condition but facts of the
-  # machine and environment variables that no example can set.
+module Sickbay
+  # Reads the code around a call of `skip` or `pending`, to tell whether it plainly cannot depend on another test.
+  # That is so if a test or hook makes the call, itself or through helpers, under no condition but facts of the
+  # machine and environment variables that no test can set.
   module Source
     CALLS = %w[skip pending].freeze
-    OWNERS = %w[it specify example scenario its before prepend_before append_before around].freeze
+    OWNERS = %w[it specify example scenario its before prepend_before append_before around test setup].freeze
     FIXED_NAMES = %w[
       RUBY_PLATFORM RUBY_VERSION RUBY_ENGINE RUBY_ENGINE_VERSION RbConfig CONFIG Gem Version Process
       win_platform? java_platform? ruby_version uid euid new to_f to_s include? match? start_with? end_with? zero?
@@ -17,20 +17,21 @@ module SickbayRSpec
     BRANCHES = %i[if unless elsif if_mod unless_mod].freeze
     ENV_READERS = %w[fetch key? has_key? include?].freeze
     LITERALS = %i[@int @float @tstring_content @regexp_end @period @op].freeze
-    FRAMEWORK = %r{/rspec/core/|/sickbay_rspec/\w+\.rb}.freeze
+    FRAMEWORK = %r{/rspec/core/|/minitest/(spec|assertions)\.rb|/active_support/|/sickbay(_rspec)?/\w+\.rb}.freeze
 
     class << self
-      # @param call_stack [Array<Thread::Backtrace::Location>, nil]
+      # @param call_stack [Array<Thread::Backtrace::Location>, nil] which may end at a method that the runner called
       # @return [Boolean]
       def plain_skip?(call_stack)
         names = CALLS
-        Array(call_stack).reject { |frame| FRAMEWORK.match?(frame.path) }.each do |frame|
+        frames = Array(call_stack).reject { |frame| FRAMEWORK.match?(frame.path) }
+        frames.each do |frame|
           holder = plain_holder(frame, names)
           return holder == :owner unless holder == :helper
 
           names = [frame.base_label]
         end
-        false
+        frames.any?
       rescue StandardError, LoadError # The source may be unreadable, and that must not fail a run.
         false
       end
@@ -71,7 +72,7 @@ module SickbayRSpec
         tree.is_a?(Array) ? [tree, *tree.flat_map { |child| nodes(child) }] : []
       end
 
-      # @return [Boolean] whether the node is an example or a hook with its block
+      # @return [Boolean] whether the node is a test or a hook with its block
       def owner?(node)
         return false unless node[0] == :method_add_block
 

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-module SickbayRSpec
+module Sickbay
   # As much JSON as the protocol needs. The json gem could clash with the version that Bundler
   # picks later, and would give `to_json` to code under test that forgot to require it.
   module Json

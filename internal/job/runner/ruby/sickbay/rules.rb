@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
-module SickbayRSpec
-  # The request's rules, indexed so that their number costs an example nothing. They pick as internal/core/rule does.
+module Sickbay
+  # The request's rules, indexed so that their number costs a test nothing. They pick as internal/core/rule does.
   class Rules
     TITLE_SEPARATORS = [' ', ' > ', " \u203a "].freeze
     SCOPE_SEPARATORS = ['::', '.', '#', *TITLE_SEPARATORS].freeze
@@ -15,16 +15,21 @@ module SickbayRSpec
       @by_tag = index { |rule| [*rule['tag']] }
       @by_id = index { |rule| [*rule['test']].grep(ID) }
       @by_title = index { |rule| endings(rule.fetch('test', '')) }
-      # Safe by now: the specs have loaded, and Bundler with them.
+      # Safe by now: the tests have loaded, and Bundler with them.
       require 'digest/sha2' unless @by_id.empty?
     end
 
-    # @param test [Identity]
+    # @param test [Named]
     # @return [String] the action of the first rule that picks it
     def action(test)
-      positions = tagged(test) + named(test)
-      first = positions.select { |position| @rules[position].fetch('scope', test.scope) == test.scope }.min
+      first = position(test)
       first ? @rules[first]['action'] : @others
+    end
+
+    # @param test [Named]
+    # @return [Integer, nil] that of the first rule that picks it
+    def position(test)
+      (tagged(test) + named(test)).select { |at| !@rules[at].key?('scope') || test.within?(@rules[at]['scope']) }.min
     end
 
     private

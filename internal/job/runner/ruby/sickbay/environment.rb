@@ -1,35 +1,37 @@
 # frozen_string_literal: true
 
-module SickbayRSpec
-  # Hides all hooks from processes that examples start: a runner among them is that example's own business.
+module Sickbay
+  # Hides all hooks from processes that tests start: a runner among them is that test's own business.
   module Environment
+    @in_session = false
+
     class << self
+      # Yields for the run of a session.
+      #
       # @return [Object] what the block returns
       def unhooked
-        names = armed['changes'].map { |change| change['name'] }
+        @in_session = true
+        names = Sickbay.armed['changes'].map { |change| change['name'] }
         hooked = environments.map { |env| [env, env.slice(*names)] }
         environments.each { |env| disarm(env) }
         yield
       ensure
+        @in_session = false
         hooked&.each { |env, variables| env.update(variables) }
       end
 
-      # @return [Boolean] whether it is a test that has started this process, under a runner that has no hook
+      # @return [Boolean] whether a runner that starts now is started by a test, in this process or under a runner with no hook
       def inside_test?
-        armed['markers'].any? { |name, value| ENV.fetch(name, '') != value }
+        @in_session || Sickbay.armed['markers'].any? { |name, value| ENV.fetch(name, '') != value }
       end
 
       # @return [String] the name of the environment, such as one of tox's, in which this runner has started
       def label
-        changed = armed['labels'].find { |before| !['', before['value']].include?(ENV.fetch(before['name'], '')) }
+        changed = Sickbay.armed['labels'].find { |before| !['', before['value']].include?(ENV.fetch(before['name'], '')) }
         changed ? ENV.fetch(changed['name']) : ''
       end
 
       private
-
-      def armed
-        @armed ||= Json.parse(File.binread(File.join(FOLDER, 'armed.json')).force_encoding('UTF-8'))
-      end
 
       # Bundler keeps a copy from before it started, for with_unbundled_env.
       def environments
@@ -37,7 +39,7 @@ module SickbayRSpec
       end
 
       def disarm(env)
-        armed['changes'].reverse_each do |change|
+        Sickbay.armed['changes'].reverse_each do |change|
           name = change['name']
           before = env.fetch(name, '')
           value = undone(change, before)

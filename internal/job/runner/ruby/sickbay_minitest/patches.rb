@@ -1,0 +1,80 @@
+# frozen_string_literal: true
+
+module SickbayMinitest
+  # Where the hook meets Minitest. A run, or a test, that is not a session's is left alone.
+  module Patches
+    # Minitest 6 renamed the methods that run all suites, one suite, and one test.
+    Names = Struct.new(:all, :suite, :test)
+    NAMES = if Minitest.respond_to?(:run_all_suites)
+              Names.new(:run_all_suites, :run_suite, :run)
+            else
+              Names.new(:__run, :run, :run_one_method)
+            end
+
+    class << self
+      # Starts a session when Minitest runs. Its tests are known only once the plugins are, as Rails may load them in one.
+      def await_run
+        wrap(Minitest.singleton_class, :run) { |original, args = []| Session.around(args) { |all| original.call(all) } }
+        wrap(Minitest.singleton_class, :init_plugins) do |original, options|
+          reporter = Minitest.reporter
+          original.call(options).tap { Session.current&.prepare(reporter, options) }
+        end
+        Reports.spare_junit_folder if Sickbay.request['aside']
+        at_exit { Session.note_failed_load($!) } # rubocop:disable Style/SpecialGlobalVars
+      end
+
+      # Call before any worker is forked.
+      def follow_runs
+        return if @following
+
+        @following = true
+        follow_suites
+        follow_dispatch(Minitest::Runnable.singleton_class)
+        follow_dispatch(Minitest::Parallel::Test::ClassMethods)
+        follow_tests
+      end
+
+      # Puts a block in the place of a module's own method. The block gets the original, bound, and then the arguments.
+      # Plugins wrap these methods by aliases, which would loop for ever around a prepended module.
+      #
+      # @param owner [Module]
+      # @param name [Symbol]
+      def wrap(owner, name, &wrapper)
+        original = owner.instance_method(name)
+        original = original.super_method until original.owner == owner
+        owner.remove_method(name)
+        owner.define_method(name) { |*args, &block| wrapper.call(original.bind(self), *args, &block) }
+      end
+
+      private
+
+      def follow_suites
+        wrap(Minitest.singleton_class, NAMES.all) do |original, reporter, options|
+          session = Session.of(reporter)
+          session ? session.run_suites { original.call(reporter, options) } : original.call(reporter, options)
+        end
+        wrap(Minitest::Runnable.singleton_class, NAMES.suite) do |original, reporter, options = {}|
+          session = Session.of(reporter)
+          original.call(reporter, options) if session.nil? || session.enter?(original.receiver)
+        end
+      end
+
+      def follow_dispatch(owner)
+        wrap(owner, NAMES.test) do |original, suite, name, reporter|
+          session = Session.of(reporter)
+          original.call(suite, name, reporter) if session.nil? || session.dispatch?(suite, name)
+        end
+      end
+
+      def follow_tests
+        wrap(Minitest::Test, :run) do |original, *args|
+          attempts = Session.current&.attempts
+          attempts ? attempts.make(original.receiver) { original.call(*args) } : original.call(*args)
+        end
+        wrap(Minitest::Test, :capture_exceptions) do |original, &step|
+          original.call(&step).tap { Blame.of(original.receiver)&.end_step }
+        end
+      end
+    end
+  end
+end
