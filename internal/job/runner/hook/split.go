@@ -11,12 +11,13 @@ import (
 // A split is what a hook needs to apply shard.Split's rule to the runner's own list of files.
 type split struct {
 	Known map[string]bool `json:"known"`
+	Index int             `json:"index"`
 	Count int             `json:"count"`
 	Turn  int             `json:"turn"`
 }
 
 func newSplit(s shard.Split) *split {
-	return &split{Known: s.Known(), Count: len(s.Plan), Turn: s.Turn()}
+	return &split{Known: s.Known(), Index: s.Index, Count: len(s.Plan), Turn: s.Turn()}
 }
 
 // checkSplit holds what each hook kept against what it should have, and returns the digest of the split, if there was one.

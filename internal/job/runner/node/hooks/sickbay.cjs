@@ -8,7 +8,7 @@ const path = require('node:path');
  * @typedef {'run' | 'mute' | 'hold' | 'watch' | 'skip' | 'omit'} Action
  * @typedef {{test?: string, tag?: string, scope?: string, project?: string, path?: string[], action: Action}} Rule
  * @typedef {{seed: string, workers: number, asTyped: boolean, keep: string}} Trial
- * @typedef {{known: Record<string, boolean>, count: number, turn: number}} Split
+ * @typedef {{known: Record<string, boolean>, index: number, count: number, turn: number}} Split
  * @typedef {{root: string, rules: Rule[], others: Action, list: boolean, aside: boolean, trial?: Trial, split?: Split,
  *   notes: Record<string, string>}} Request
  * @typedef {{scope: string, path: string[], ordinal?: number, project?: string, line?: number, tags?: string[]}} Test
