@@ -4,6 +4,7 @@
 // It is of the internal kind, since older versions take a filter only before any other reporter hears of the run.
 'use strict';
 
+const sickbay = require('./sickbay.cjs');
 const split = require('./split.cjs');
 const SickbayReporter = require('./playwright-reporter.cjs');
 const { identify } = require('./playwright-shared.cjs');
@@ -59,6 +60,9 @@ class SplitReporter {
   onBegin(suite) {
     if (suite.allTests().length === 0) this.#divide(suite); // no filter is called on an empty suite
     this.#reporter.onBegin(this.#config, suite);
+    // The tests are chosen by now, so all that this still does is to tell the reporters. A blob report is named after it.
+    const { index, count } = /** @type {sickbay.Split} */ (sickbay.request().split);
+    this.#config.shard ??= { current: index, total: count };
   }
 
   /** @param {TestCase} test */
