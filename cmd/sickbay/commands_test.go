@@ -135,7 +135,7 @@ func ran(ts *testscript.TestScript, _ bool, args []string) {
 // packages FOLDER gives the script's folder the node_modules of a folder in .tools.
 func packages(ts *testscript.TestScript, _ bool, args []string) {
 	modules := filepath.Join(ts.Getenv("ROOT"), ".tools", args[0], "node_modules")
-	needs(ts, false, []string{filepath.Join(modules, ".bin", "jest")})
+	needs(ts, false, []string{filepath.Join(modules, "..", "installed.json")})
 	ts.Check(os.Symlink(modules, ts.MkAbs("node_modules")))
 }
 

@@ -1,9 +1,7 @@
-// Puts a file's tests in a trial's order, in Vitest's workers.
+// Puts a file's tests in a trial's order, in Vitest's workers and in a browser.
 'use strict';
 
-const sickbay = require('./sickbay.cjs');
 const trial = require('./trial.cjs');
-const { testsOf } = require('./vitest-tests.cjs');
 
 /** @import {RunnerTask, RunnerTestFile} from 'vitest' */
 
@@ -16,19 +14,21 @@ function unshuffle(task) {
   childrenOf(task)?.forEach(unshuffle);
 }
 
+/** @param {RunnerTask} task */
+function runOnce(task) {
+  if (task.type === 'test') task.retry = task.repeats = 0;
+  childrenOf(task)?.forEach(runOnce);
+}
+
 /**
  * Orders a file's tests, and takes away their retries and repeats.
  * @param {RunnerTestFile} file
+ * @param {(test: RunnerTask) => number} positionOf
  */
-function arrange(file) {
-  /** @type {Map<RunnerTask, number>} */
-  const positions = new Map();
-  for (const { task, test } of testsOf(file)) {
-    task.retry = task.repeats = 0;
-    positions.set(task, sickbay.positionOf(test));
-  }
+function arrange(file, positionOf) {
+  runOnce(file);
   if (trial.order === 'usual' || trial.order === 'rules') unshuffle(file);
-  if (trial.order === 'rules') trial.sortTree(/** @type {RunnerTask} */ (file), childrenOf, (task) => positions.get(task) ?? Infinity);
+  if (trial.order === 'rules') trial.sortTree(/** @type {RunnerTask} */ (file), childrenOf, positionOf);
 }
 
 module.exports = { arrange };

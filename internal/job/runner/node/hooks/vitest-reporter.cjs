@@ -12,7 +12,8 @@ const { testsOf } = require('./vitest-tests.cjs');
  * @import {PlainSkips} from './plain-skips.cjs'
  * @import {Result} from './vitest-tests.cjs'
  * @typedef {ReturnType<typeof testsOf>[number]} Entry
- * @typedef {{name?: string, message?: string, stack?: string}} Thrown
+ * @typedef {{method: string, file: string, line: number, column: number}} Frame
+ * @typedef {{name?: string, message?: string, stack?: string, stacks?: Frame[]}} Thrown
  */
 
 /**
@@ -22,11 +23,21 @@ const { testsOf } = require('./vitest-tests.cjs');
 const fileOf = (module) => /** @type {TestModule & {task: RunnerTestFile}} */ (module).task;
 
 /**
+ * Returns an error's stack. A browser's has addresses that differ in each run, so that is made anew from Vitest's reading of it.
+ * @param {Thrown} error
+ */
+function stackOf(error) {
+  const stack = String(error?.stack || error?.message || error);
+  if (!error?.stacks || !/https?:\/\/.*:\d+:\d+\)?$/m.test(stack)) return stack;
+  const frames = error.stacks.map(({ method, file, line, column }) => `    at ${method || '<top>'} (${file}:${line}:${column})`);
+  return [`${error.name}: ${error.message}`, ...frames].join('\n');
+}
+
+/**
  * Returns an error's stack without the frames that Vitest's console hides too.
  * @param {Thrown} error
  */
-const trace = (error) =>
-  String(error?.stack || error?.message || error).replace(/\n +at .*(\/node_modules\/(@vitest|vitest|vite|chai)\/|<anonymous>\)$).*/gm, '');
+const trace = (error) => stackOf(error).replace(/\n +at .*(\/node_modules\/(@vitest|vitest|vite|chai)\/|<anonymous>\)$).*/gm, '');
 
 /** @param {Thrown} error */
 const failure = (error) => ({ message: [error.name, error.message].filter(Boolean).join(': '), detail: trace(error) });
@@ -43,7 +54,7 @@ function key({ test: { project, scope, path, ordinal } }) {
 }
 
 /**
- * Returns the attempts of a test that ran. Vitest 4 keeps only their number and one list of errors.
+ * Returns the attempts of a test that ran. Before version 5, Vitest keeps only their number and one list of errors.
  * @param {Result} result
  * @returns {{state: string, errors?: Thrown[], duration?: number, retryIndex: number}[]}
  */
@@ -54,7 +65,7 @@ function attemptsOf({ attempts, state, errors = [], duration, retryCount = 0, si
 }
 
 /** @param {RunnerTestCase} task */
-function attachmentsOf({ annotations, artifacts }) {
+function attachmentsOf({ annotations = [], artifacts = [] }) {
   const all = [...annotations.map((a) => a.attachment), ...artifacts.flatMap((a) => a.attachments ?? [])];
   const files = all.flatMap((a) => (a?.path && !/^https?:/.test(a.path) ? [a.path] : []));
   const { trial } = sickbay.request();
@@ -107,13 +118,14 @@ function report(entry, result, marks) {
 }
 
 /**
- * Of a skipped test, the JSON report shows only the errors' stacks, and the JUnit report only the annotations.
+ * Of a skipped test, the JSON report shows only the errors' stacks, and the JUnit report only the annotations,
+ * which came with version 3.2.
  * @param {RunnerTestCase} task
  * @param {string} note
  */
 function label(task, note) {
   for (const error of task.result?.errors ?? []) {
-    task.annotations.push({ type: note, message: failure(error).message });
+    task.annotations?.push({ type: note, message: failure(error).message });
     error.stack = `${note}: ${trace(error)}`;
   }
 }
@@ -215,6 +227,15 @@ class SickbayReporter {
   }
 
   /**
+   * Has Vitest map a browser's stacks to the source, which before version 5 it does only as it prints them.
+   * @param {RunnerTestCase} task
+   */
+  #readStacks({ file, result }) {
+    const { browser, config } = this.#vitest.getProjectByName(file.projectName ?? '');
+    for (const error of result?.errors ?? []) browser?.parseErrorStacktrace(error, { frameFilter: config.onStackTrace });
+  }
+
+  /**
    * Reports a test if it has an outcome. Otherwise it stays planned but not run.
    * @param {string} id
    * @param {Result | undefined} result in which "pending" means that the test skipped itself
@@ -223,6 +244,7 @@ class SickbayReporter {
     const entry = this.#waiting.get(id);
     if (!entry) return;
     const concurrent = this.#overlaps.end(id);
+    if (entry.task.file.pool === 'browser') this.#readStacks(entry.task);
     if (entry.task.leftOutBySickbay) {
       report(entry, { state: 'skip' }, { concurrent });
     } else if (result?.pending) {
@@ -247,7 +269,7 @@ class SickbayReporter {
     for (const { moduleId, testModule } of this.#files) {
       const scope = sickbay.relative(moduleId);
       if (testModule && isUnfinished(testModule)) sickbay.write('error', { scope, message: 'the file did not run to its end' });
-      // Vitest 4 announces the files of other shards too.
+      // Before version 5, Vitest announces the files of other shards too.
       if (!testModule && !config.shard) sickbay.write('unrecorded', { scope, message: 'the file never began' });
     }
     if (errors.length > 0 && !config.dangerouslyIgnoreUnhandledErrors) {

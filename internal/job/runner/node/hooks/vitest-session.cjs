@@ -6,6 +6,7 @@ const os = require('node:os');
 const path = require('node:path');
 const sickbay = require('./sickbay.cjs');
 const SickbayReporter = require('./vitest-reporter.cjs');
+const { seedOf } = require('./vitest-seed.cjs');
 const { loadPlainSkips } = require('./vitest-skips.cjs');
 
 /**
@@ -39,6 +40,7 @@ async function run(instance, filters) {
   }
   vitest.reporters.unshift(reporter); // it labels muted failures for those that follow
   vitest.projects.forEach((project, i) => hookWorkers(project, `${process.env.SICKBAY_EVENTS}.${i}.mjs`));
+  if (vitest.projects.some(({ config }) => config.browser.enabled)) require('./vitest-browser.cjs').hookBrowsers(vitest);
   vitest.config.coverage.exclude.push(`${sickbay.folder.replaceAll(path.sep, '/')}/**`); // even under allowExternal
   chooseFiles(vitest);
   return vitest.start(filters);
@@ -51,12 +53,24 @@ function standAside(vitest) {
   for (const { config } of [vitest, ...vitest.projects]) config.coverage.enabled = false;
 }
 
+/**
+ * Returns how many workers a project is limited to, if any number is set. Vitest 3 has settings for each pool too.
+ * @param {TestProject['config']} own
+ * @param {Vitest['config']} root
+ * @returns {number | undefined}
+ */
+function workersOf(own, root) {
+  const pool = Reflect.get(root, 'poolOptions')?.[own.pool] ?? {};
+  if (pool.singleFork || pool.singleThread) return 1;
+  return pool.maxForks || pool.maxThreads || own.maxWorkers || root.maxWorkers;
+}
+
 /** @param {Internals} vitest */
 function describe(vitest) {
   const { trial } = sickbay.request();
-  const seed = trial && !trial.asTyped ? trial.seed : String(vitest.getSeed() ?? '');
+  const seed = trial && !trial.asTyped ? trial.seed : String(seedOf(vitest) ?? '');
   const byDefault = Math.max(os.availableParallelism() - 1, 1);
-  const workers = Math.max(...vitest.projects.map(({ config }) => config.maxWorkers || vitest.config.maxWorkers || byDefault));
+  const workers = Math.max(...vitest.projects.map(({ config }) => workersOf(config, vitest.config) || byDefault));
   const replay = seed && `--sequence.seed=${seed} --maxWorkers=${workers}`;
   sickbay.write('session', { seed, workers, replay, sharded: Boolean(vitest.config.shard) });
 }
@@ -77,22 +91,33 @@ function watchTeardown(project) {
 }
 
 /**
+ * Returns the module that exports the runner class which a project's workers would have, and the export's name.
+ * @param {TestProject['config']} config
+ * @param {Vitest} vitest
+ */
+function baseRunner({ runner }, { version, distPath }) {
+  if (runner) return { name: 'default', file: runner };
+  if (sickbay.isAtLeast(version, '4.1')) return { name: 'TestRunner', file: path.join(distPath, 'index.js') };
+  return { name: 'VitestTestRunner', file: path.join(distPath, 'runners.js') };
+}
+
+/**
  * Gives a project's workers a runner class that extends the one they would have had.
  * @param {TestProject} project
  * @param {string} file for the class's module
  */
 function hookWorkers({ config, vite, vitest }, file) {
-  // A browser has no access to the hook's files, and a custom pool may have none.
+  // A browser takes no runner class, and a custom pool may have no access to the hook's files.
   if (config.browser.enabled || !NODE_POOLS.includes(config.pool)) return;
-  const base = config.runner ? 'default' : 'TestRunner';
+  const base = baseRunner(config, vitest);
   const index = path.join(vitest.distPath, 'index.js');
   const source = [
-    `import { ${base} as Base } from ${JSON.stringify(config.runner ?? index)};`,
+    `import { ${base.name} as Base } from ${JSON.stringify(base.file)};`,
     `import { test } from ${JSON.stringify(index)};`,
     // This keeps the hook from the user's Vite plugins and aliases, which may replace even Node's own modules.
     "const { createRequire } = globalThis.process.getBuiltinModule?.('node:module') ?? (await import('node:module'));",
     `const extend = createRequire(${JSON.stringify(__filename)})('./vitest-worker.cjs');`,
-    `export default extend(Base, test, ${Boolean(config.passWithNoTests)});`,
+    `export default extend(Base, { test, WeakMap }, ${Boolean(config.passWithNoTests)});`,
   ];
   fs.writeFileSync(file, source.join('\n'));
   config.runner = file;

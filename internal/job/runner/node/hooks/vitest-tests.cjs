@@ -6,6 +6,8 @@ const sickbay = require('./sickbay.cjs');
 /**
  * @import {RunnerTaskResult, RunnerTestCase, RunnerTestFile, RunnerTestSuite} from 'vitest'
  * @typedef {{worker?: string, muted?: boolean, foreign?: string}} Finding what a worker adds to a result, for the reporter
+ * @typedef {{leftOut: boolean, note?: string, keepsRetries: boolean, position?: number}} Choice a note is for a test to mute
+ * @typedef {Record<string, Choice>} Choices by Vitest's ID
  * @typedef {RunnerTestCase & {leftOutBySickbay?: boolean}} Task
  * @typedef {RunnerTaskResult & {note?: string, pending?: boolean, sickbay?: Finding}} Result
  */
@@ -40,4 +42,26 @@ function* walk(suite, groups) {
   }
 }
 
-module.exports = { testsOf };
+/**
+ * Returns what is to be done with each of a file's tests, in a form that can be sent to a browser.
+ * @param {RunnerTestFile} file
+ * @returns {Choices}
+ */
+function choicesFor(file) {
+  const { notes, trial } = sickbay.request();
+  /** @type {Choices} */
+  const choices = {};
+  for (const { task, test, action } of testsOf(file)) {
+    const position = trial && sickbay.positionOf(test);
+    choices[task.id] = { leftOut: sickbay.leavesOut(action), note: notes[action], keepsRetries: action === 'watch', position };
+  }
+  return choices;
+}
+
+/** Reports whether the request could mute any test. */
+function mayMute() {
+  const { rules, others } = sickbay.request();
+  return sickbay.mutes(others) || rules.some(({ action }) => sickbay.mutes(action));
+}
+
+module.exports = { testsOf, choicesFor, mayMute };

@@ -6,6 +6,7 @@ const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const sickbay = require('./sickbay.cjs');
 const trial = require('./trial.cjs');
+const { seedOf } = require('./vitest-seed.cjs');
 
 /** @import {BaseSequencer, TestSpecification, Vitest} from 'vitest/node' */
 
@@ -16,7 +17,7 @@ async function configure(vitest) {
     config.bail = 0;
     config.snapshotOptions.updateSnapshot = 'none';
     config.attachmentsDir = trial.keep || path.join(sickbay.folder, 'attachments');
-    if (trial.workers > 0 && Reflect.get(config, 'fileParallelism') !== false) config.maxWorkers = trial.workers;
+    if (trial.workers > 0 && Reflect.get(config, 'fileParallelism') !== false) limitWorkers(config);
   }
   shunCache(vitest.cache);
   if (trial.order === 'command') return;
@@ -26,7 +27,7 @@ async function configure(vitest) {
   /** @type {typeof BaseSequencer} */
   const Base = Object.getPrototypeOf(Random);
   // A config that shuffles only files, or only tests, stays so, or its seeds would not replay.
-  if (trial.order === 'seed' && vitest.getSeed() === null) {
+  if (trial.order === 'seed' && seedOf(vitest) === null) {
     for (const config of configs) config.sequence.shuffle = true;
     if (sequence.sequencer === Base) sequence.sequencer = Random;
   }
@@ -42,9 +43,18 @@ async function configure(vitest) {
   }
 }
 
+/** @param {any} config Vitest 3's has a least number too, and each pool's own limits, which come first */
+function limitWorkers(config) {
+  config.maxWorkers = trial.workers;
+  config.minWorkers = 1;
+  for (const pool of Object.values(config.poolOptions ?? {})) {
+    for (const limit of ['maxForks', 'minForks', 'maxThreads', 'minThreads']) delete pool[limit];
+  }
+}
+
 /**
  * Keeps the trial out of the results by which Vitest orders files, and those out of the trial.
- * @param {any} cache version 4 has the second name of each pair
+ * @param {any} cache before version 5, it has the second name of each pair
  */
 function shunCache(cache) {
   const results = cache._results ?? cache.results;

@@ -5,7 +5,7 @@ const sickbay = require('./sickbay.cjs');
 
 /** @import {Vitest} from 'vitest/node' */
 
-const OLDEST = '4.1';
+const OLDEST = '3';
 
 /**
  * No flag adds a reporter without replacing the user's, and no public module exports this class.
@@ -27,7 +27,7 @@ function hook(prototype) {
   const { start } = prototype;
   prototype.start = function (filters) {
     prototype.start = start; // a Vitest that the global setup starts is its own business
-    if (String(this.mode) === 'benchmark') { // only Vitest 4 has that mode
+    if (String(this.mode) === 'benchmark') { // Vitest 5 has no such mode
       sickbay.stepAside('vitest', 'it runs benchmarks');
       return start.call(this, filters);
     }
