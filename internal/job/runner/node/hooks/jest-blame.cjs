@@ -8,8 +8,7 @@ const { AsyncLocalStorage } = require('node:async_hooks');
 
 /** @typedef {import('./jest-tests.cjs').Test} Test */
 
-/** Older versions do not announce that a test has started. */
-const NEVER_STARTED = "failed where sickbay's hook cannot tell whose error it is; that needs Jest 29.7 or later";
+const NEVER_STARTED = "failed where sickbay's hook cannot tell whose error it is, since Jest never said that it had started";
 
 class Blame {
   /** @type {AsyncLocalStorage<Test>} */
@@ -46,6 +45,7 @@ class Blame {
    */
   observe(event, { currentlyRunningTest: current }) {
     switch (event.name) {
+      case 'test_start': // Before version 29.7, the next event does not exist.
       case 'test_started':
         if (this.#watched.has(event.test)) this.#running.set(event.test, event.test.errors.length > 0 ? 'failed in a beforeAll hook' : '');
         break;

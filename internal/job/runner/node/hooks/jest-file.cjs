@@ -130,7 +130,7 @@ class FileRun {
   observe(event, state) {
     this.#blame?.observe(event, state);
     if (event.name === 'setup') this.#expect = event.runtimeGlobals.expect;
-    if (event.name === 'test_started' && this.#ran.has(event.test)) this.#mismatches.delete(event.test);
+    if (event.name === 'test_start' && this.#ran.has(event.test)) this.#mismatches.delete(event.test);
     if (event.name === 'run_finish') this.#finish();
     if (event.name === 'test_skip' || event.name === 'test_todo') this.#recordSkip(event.test);
   }

@@ -19,6 +19,9 @@ const unloaded = new Set();
 /** @type {Set<string> | undefined} the keys of the files that are planned and have yet to come back, once there is a plan */
 let outstanding;
 
+/** @param {any} runner Jest 27's has the second name */
+const emitsEvents = (runner) => runner.supportsEventEmitters || runner.__PRIVATE_UNSTABLE_API_supportsEventEmitters__;
+
 /**
  * Extends a runner, which is what Jest calls the class that runs files.
  * @param {any} Runner
@@ -28,7 +31,7 @@ function recording(Runner) {
     /** @param {unknown[]} args */
     constructor(...args) {
       super(...args);
-      if (!this.supportsEventEmitters) return;
+      if (!emitsEvents(this)) return;
       // These come before the listeners through which the user's reporters see a result.
       this.on('test-file-success', (/** @type {[TestFile, Result]} */ [file, result]) => record(file, result));
       this.on('test-file-failure', (/** @type {[TestFile, Error]} */ [file, error]) => recordFailure(file, error));
@@ -43,7 +46,7 @@ function recording(Runner) {
       const keys = planned.map(keyOf);
       sickbay.write('planned', { keys });
       outstanding = new Set([...(outstanding ?? []), ...keys]);
-      if (!this.supportsEventEmitters) rest.splice(2, 2, preceded(rest[2], record), preceded(rest[3], recordFailure));
+      if (!emitsEvents(this)) rest.splice(2, 2, preceded(rest[2], record), preceded(rest[3], recordFailure));
       return super.runTests(planned, ...rest);
     }
   };

@@ -27,7 +27,7 @@ const ASIDE = {
   testResultsProcessor: undefined,
   updateSnapshot: 'none',
 };
-const OLDEST = '28';
+const OLDEST = '27';
 const NO_GLOBAL_HOOKS = { globalSetup: undefined, globalTeardown: undefined };
 
 /**
@@ -53,7 +53,8 @@ function inSession(runCLI, version) {
     process.once('exit', (code) => code && sickbay.write('end'));
     sickbay.endOnCleanExit(cutsNoTestShort);
     try {
-      const run = await runCLI(argv, projects);
+      // A verdict needs the run to end, and wrappers such as react-scripts watch by default.
+      const run = await runCLI({ ...argv, watch: false, watchAll: false }, projects);
       recordRest(run.results.testResults);
       // An obsolete snapshot file is no fault of a listing.
       if (sickbay.request().list) run.results.success = run.results.numRuntimeErrorTestSuites === 0;

@@ -64,9 +64,12 @@ class Sequencer {
 function arrange(state, sandbox, identify) {
   Object.defineProperty(sandbox, Symbol.for('RETRY_TIMES'), { get: () => 0, set() {}, configurable: true });
   state.describeRetryOptions = new WeakMap();
-  if (trial.order !== 'rules') return;
   const childrenOf = (/** @type {Block | Test} */ node) => (node.type === 'test' ? undefined : node.children);
-  trial.sortTree(state.rootDescribeBlock, childrenOf, (test) => sickbay.positionOf(identify(/** @type {Test} */ (test))));
+  const sortTests = (/** @type {(test: sickbay.Test) => number} */ positionOf) =>
+    trial.sortTree(state.rootDescribeBlock, childrenOf, (test) => positionOf(identify(/** @type {Test} */ (test))));
+  if (trial.order === 'rules') sortTests(sickbay.positionOf);
+  // Before version 29.5, Jest cannot shuffle.
+  if (trial.order === 'seed' && !state.randomize) sortTests((test) => parseInt(trial.shuffleKey(JSON.stringify(test.path)), 16));
 }
 
 module.exports = { __esModule: true, default: Sequencer, configure, arrange };

@@ -7,7 +7,7 @@ const { failureOf } = require('./jest-tests.cjs');
 /** @import {Result, Truth} from './jest-file.cjs' */
 
 const NOT_MUTED =
-  "failed where sickbay's hook has no effect; it needs Jest 29.7 or later, with the default runner and testRunner";
+  "failed where sickbay's hook has no effect; it needs Jest 27 or later, with the default runner and testRunner";
 
 /**
  * @param {string} file absolute
