@@ -22,6 +22,11 @@ var files embed.FS
 // The folder has the name that keeps its files out of coverage reports, and from the transforms of tools such as tsx.
 var loader = &hook.Loader{Name: "node_modules", Source: hookSource(), Arm: func(a *arming.Arming, folder string) error {
 	a.PreloadInNode(filepath.Join(folder, "preload.cjs"))
+	// Turborepo drops most variables before it starts a package manager. The shim of node puts them back for those
+	// that run on Node, and these may not.
+	a.Shim("pnpm")
+	a.Shim("yarn")
+	a.Shim("bun")
 	return nil
 }}
 

@@ -42,4 +42,10 @@ function disarm() {
   }
 }
 
-module.exports = { label, disarm };
+/**
+ * Returns what sickbay has added to a variable.
+ * @param {string} variable
+ */
+const additionsTo = (variable) => armed.changes.filter(({ name }) => name === variable).map(({ added }) => added);
+
+module.exports = { additionsTo, label, disarm };

@@ -24,4 +24,6 @@ if (isRecentNode && !isInsideTest()) {
     var hook = path.join(__dirname, name + '.cjs');
     if (fs.existsSync(hook)) require(hook);
   });
+  var isYarn = /\/(yarn[^/]*|yarn[^/]*(\/[\d.]+)?\/lib\/cli\.js)$/.test(process.argv[1] || '');
+  if (isYarn) require('./yarn.cjs');
 }
