@@ -11,11 +11,15 @@ import (
 	"os/exec"
 	"os/signal"
 	"slices"
+	"strings"
 	"time"
 )
 
 // gracePeriod is how long an interrupted command has to tidy up before it is killed.
 const gracePeriod = 10 * time.Second
+
+// markPrefix starts the name of each variable that marks the processes of a command.
+const markPrefix = "SICKBAY_PROCESS_"
 
 // A Command is a program to run, and its surroundings. A stream that is a file
 // is handed over as it is, so that the program can see a terminal.
@@ -27,6 +31,9 @@ type Command struct {
 	Stdout, Stderr io.Writer
 	// Untended leaves alone what the command leaves running when it ends by itself.
 	Untended bool
+	// KeepsDaemons spares what leaves the command's process group, as a build's daemon does. It carries no mark, so the
+	// commands around this one spare it too. Whatever stays in the group still ends with the command.
+	KeepsDaemons bool
 }
 
 // An Interrupt is the cause of a context that a signal has ended.
@@ -65,7 +72,7 @@ func Run(ctx context.Context, c Command) (int, error) {
 	var output pipes
 	defer output.finish()
 	// Every descendant inherits the mark, even one that leaves the process group.
-	mark := "SICKBAY_PROCESS_" + rand.Text() + "=1"
+	mark := markPrefix + rand.Text() + "=1"
 	cmd, err := c.prepare(mark, &output)
 	if err != nil {
 		return 0, err
@@ -91,6 +98,9 @@ func (c Command) prepare(mark string, output *pipes) (*exec.Cmd, error) {
 	cmd.Args[0] = c.Args[0]
 	cmd.Dir = c.Dir
 	cmd.Env = c.Env.ForChild().With("PWD="+c.Dir, mark)
+	if c.KeepsDaemons {
+		cmd.Env = slices.DeleteFunc(cmd.Env, func(variable string) bool { return strings.HasPrefix(variable, markPrefix) })
+	}
 	if c.Stdin != nil {
 		cmd.Stdin = c.Stdin
 	}
