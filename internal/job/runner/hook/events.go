@@ -48,6 +48,7 @@ type event struct {
 	Attachments             []string
 	Retry, FlakyFails       bool
 	SelfSkipped, Concurrent bool
+	Cached                  bool
 
 	// These, with Scope, are of an "error" or of something "unrecorded".
 	Message, Detail string
@@ -215,6 +216,7 @@ func (e event) result(style result.Style) *result.Result {
 		FlakyFails:  e.FlakyFails,
 		SelfSkipped: e.SelfSkipped,
 		Concurrent:  e.Concurrent,
+		Cached:      e.Cached,
 	}
 }
 
