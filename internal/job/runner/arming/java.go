@@ -118,15 +118,15 @@ func linkAllBut(original, folder string, names ...string) error {
 	return nil
 }
 
-// HasWrapper reports whether the repository has a script of some name, such as mvnw, where a command is likely to call it:
+// HasWrapper reports whether the repository has a file with one of some names, such as mvnw, where a command is likely to use it:
 // in the working directory or above it, or in one of the folders that are nearest to that directory or to the root.
-func (a *Arming) HasWrapper(name string) bool {
+func (a *Arming) HasWrapper(names ...string) bool {
 	const mostFolders = 300 // Every command pays for this search, however large its repository is.
 	queue := a.Repo.Upward()
 	for i := 0; i < len(queue) && i < mostFolders; i++ {
 		entries, _ := os.ReadDir(queue[i]) // No command could call a script in a folder that cannot be read.
 		for _, entry := range entries {
-			if entry.Name() == name && !entry.IsDir() {
+			if slices.Contains(names, entry.Name()) && !entry.IsDir() {
 				return true
 			}
 			folder := filepath.Join(queue[i], entry.Name())

@@ -21,6 +21,8 @@ type class struct {
 // A member is a method or a field.
 type member struct {
 	name string
+	// descriptor gives its type, as "(ILjava/lang/String;)V" does for a method.
+	descriptor string
 	annotations
 }
 
@@ -175,8 +177,8 @@ func (r *classReader) members() []member {
 	r.repeat(func() {
 		r.u2() // the flags
 		name := r.text()
-		r.u2() // the type
-		all = append(all, member{name: name, annotations: r.attributes()})
+		descriptor := r.text()
+		all = append(all, member{name: name, descriptor: descriptor, annotations: r.attributes()})
 	})
 	return all
 }
