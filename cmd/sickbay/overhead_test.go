@@ -24,6 +24,11 @@ const nodeProject = `echo '{}' > package.json; ln -s "$ROOT/.tools/node/node_mod
 const rustProject = `printf '[package]\nname = "shop"\nversion = "0.1.0"\n' > Cargo.toml; echo target > .gitignore
 mkdir src; touch src/lib.rs; cargo generate-lockfile`
 
+// gradleProject has a daemon that soon stops by itself.
+const gradleProject = `touch settings.gradle; printf 'build\n.gradle\n' > .gitignore
+echo org.gradle.daemon.idletimeout=15000 > gradle.properties
+echo "apply plugin: 'java'; apply from: '$ROOT/tools/gradle/jupiter.gradle'" > build.gradle`
+
 var suites = []suite{
 	{"go", "go test -count=1 ./...", "printf 'module shop\ngo 1.26\n' > go.mod", "p%d/a_test.go", "package p%d\nimport \"testing\"\n", "func TestN%d(*testing.T) {}\n", "", "TestN7"},
 	{"pytest", "pytest -q", "touch pytest.ini", "test_%d.py", "# %d\n", "def test_n%d(): pass\n", "", "test_n7"},
@@ -42,6 +47,10 @@ var suites = []suite{
 	{"nextest", "cargo nextest run", rustProject, "tests/t%d.rs", "// %d\n", "#[test] fn n%d() {}\n", "", "n7"},
 	{
 		"maven", "mvn -o -q test -pl jupiter", `cp -R "$ROOT/tools/maven/." .; echo target > .gitignore`, "jupiter/src/test/java/N%dTest.java",
+		"class N%dTest {\n", "@org.junit.jupiter.api.Test void n%d() {}\n", "}\n", "n7",
+	},
+	{
+		"gradle", "gradle --offline --quiet test --rerun", gradleProject, "src/test/java/N%dTest.java",
 		"class N%dTest {\n", "@org.junit.jupiter.api.Test void n%d() {}\n", "}\n", "n7",
 	},
 }

@@ -32,6 +32,7 @@ const longRunProjects = 2000
 // None has a time limit, which a busy machine could miss.
 // A change to the grammar gives these seeds other projects, and -promise.fault finds new ones.
 var quickSeeds = map[string][]uint64{
+	"gradle":     {15},
 	"maven":      {15},
 	"playwright": {2, 50},
 	"vitest":     {5, 8},

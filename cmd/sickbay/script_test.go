@@ -87,7 +87,7 @@ func TestHooks(t *testing.T) {
 			if suffix != "" {
 				brief = "[!long]"
 			}
-			blanks := strings.NewReplacer(append(values, "{older}", suffix, "{brief}", brief, "{sharding}", "", "{retrying}", "", "{shuffling}", "")...)
+			blanks := strings.NewReplacer(append(values, "{older}", suffix, "{brief}", brief, "{sharding}", "", "{parens}", "", "{retrying}", "", "{shuffling}", "")...)
 			project.Comment = []byte(blanks.Replace(setup + string(cases)))
 			name := strings.Replace(filepath.Base(path), ".txtar", suffix+".txtar", 1)
 			if err := os.WriteFile(filepath.Join(dir, name), txtar.Format(project), 0o600); err != nil {
@@ -149,7 +149,8 @@ func runScripts(t *testing.T, dir string) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "quarantine": quarantine, "needs": needs, "module": module, "ran": ran, "packages": packages, "maven": maven,
 			"serve": serve, "redirect": redirect, "capture": capture, "junit": junit, "commit": commit,
-			"crate": crate,
+			"crate":      crate,
+			"gradlehome": gradleHome,
 		},
 	})
 }

@@ -57,6 +57,7 @@ func NewBench(ctx context.Context, root, sickbay, shared string) (*Bench, error)
 		"npm_config_update_notifier=false",
 		"RUSTUP_HOME=" + RustupHome(),
 		"JAVA_HOME=" + os.Getenv("JAVA_HOME"),
+		"GRADLE_USER_HOME=" + filepath.Join(root, ".tools/gradle-home"),
 		"MAVEN_OPTS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dmaven.repo.local=" + mavenRepository,
 	}
 	return &Bench{root: root, sickbay: sickbay, env: env}, nil

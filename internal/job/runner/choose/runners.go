@@ -5,6 +5,7 @@ import (
 	"sickbay/internal/job/runner/arming"
 	"sickbay/internal/job/runner/cargo"
 	"sickbay/internal/job/runner/gotest"
+	"sickbay/internal/job/runner/gradle"
 	"sickbay/internal/job/runner/hook"
 	"sickbay/internal/job/runner/maven"
 	"sickbay/internal/job/runner/node"
@@ -23,6 +24,7 @@ var hooks = []hook.Hook{
 	python.Unittest,
 	ruby.RSpec,
 	ruby.Minitest,
+	gradle.Hook,
 }
 
 // A directRunner has to add to its command's arguments. Where a script starts it, a shim hands those over.

@@ -150,7 +150,7 @@ func (c Classes) DeclaresSkip(class, name string, assumptionsHeld bool) bool {
 	return false
 }
 
-// CompleteNames gives the results of a build their modules and their files where those are needed, as under Maven.
+// CompleteNames gives the results of a build their files, and their modules where those are needed, as under Maven.
 // It takes the folders of all the build's modules, and the results by their module's.
 func CompleteNames(repo checkout.Repo, modules []string, results map[string][]*result.Result) {
 	s := &sources{repo: repo, files: map[string]map[string]string{}, texts: map[string]string{}}
@@ -169,6 +169,9 @@ func CompleteNames(repo checkout.Repo, modules []string, results map[string][]*r
 	var tests []moduleResult
 	for module, inModule := range results {
 		for _, r := range inModule {
+			if file := s.filesOf(r.Scope)[module]; file != "" {
+				r.File = repo.Locate(file)
+			}
 			tests = append(tests, moduleResult{Result: r, module: module})
 		}
 	}
