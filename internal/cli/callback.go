@@ -12,10 +12,10 @@ import (
 // callbackCommand returns the command that shims and hooks call from within a test command. No person has a use for it.
 func (a *app) callbackCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:                arming.CallbackCommand + " FOLDER RUNNER PROGRAM [ARGUMENT...]",
+		Use:                arming.CallbackCommand + " FOLDER RUNNER [ARGUMENT...]",
 		Hidden:             true,
 		DisableFlagParsing: true,
-		Args:               cobra.MinimumNArgs(3),
+		Args:               cobra.MinimumNArgs(2),
 		PersistentPreRunE:  func(*cobra.Command, []string) error { return a.findRepo() },
 		RunE: func(cmd *cobra.Command, args []string) error {
 			spec := runner.Spec{

@@ -34,7 +34,11 @@ func (c Callback) Answer(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if armed.WithinTest(ctx) {
+	withinTest := armed.WithinTest(ctx)
+	if onlyAsks := len(c.Spec.Command) == 0; onlyAsks {
+		return exitCodeOfAnswer(withinTest), nil
+	}
+	if withinTest {
 		c.Spec.Env = armed.Disarm(c.Spec.Env)
 		return process.Replace(ctx, c.Spec.Process(c.Spec.Command...))
 	}
@@ -43,6 +47,14 @@ func (c Callback) Answer(ctx context.Context) (int, error) {
 		return process.Replace(ctx, c.Spec.Process(c.Spec.Command...)) // It stays armed, since it may start a runner.
 	}
 	return c.standIn(ctx, chosen, armed)
+}
+
+// exitCodeOfAnswer returns a yes or a no as a shell would have it.
+func exitCodeOfAnswer(yes bool) int {
+	if yes {
+		return 0
+	}
+	return 1
 }
 
 // standIn follows the job's order with a runner that a script has started, and leaves the outcome for the job.
@@ -75,6 +87,10 @@ func (c Callback) standIn(ctx context.Context, chosen choose.Chosen, armed armin
 	}
 	outcome.Runner = chosen.Name
 	outcome.Label = label
+	exitCode := exitCodeForCaller(outcome.Part, j.Snapshot)
+	if foundNothing := len(outcome.Part.Results)+len(outcome.Part.Errors) == 0; foundNothing && order.Run != nil {
+		outcome.Part.ExitCode = nil // The script decides what that means, as for a module with no packages.
+	}
 	if err := slot.Fill(outcome); err != nil {
 		return 0, err
 	}
@@ -82,7 +98,7 @@ func (c Callback) standIn(ctx context.Context, chosen choose.Chosen, armed armin
 	if order.Run == nil {
 		return 0, nil // In a run of sickbay's own, the command must go on to its other runners.
 	}
-	return exitCodeForCaller(outcome.Part, j.Snapshot), nil
+	return exitCode, nil
 }
 
 // startJob readies a job for one start of a runner. It has no history, and leaves redaction to the job that it serves.

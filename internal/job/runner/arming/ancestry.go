@@ -8,6 +8,9 @@ import (
 	"sickbay/internal/job/process"
 )
 
+// WithinTestQuestion takes the place of a runner's name in a callback that only asks WithinTest.
+const WithinTestQuestion = "within-test"
+
 // WithinTest reports whether a test of Go's or of Surefire's has started this process, since the command was armed.
 // Neither sets a marker, and where a script has gone past their shims, nothing has disarmed their tests.
 func (r Record) WithinTest(ctx context.Context) bool {

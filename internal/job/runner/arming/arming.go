@@ -91,6 +91,12 @@ func (a *Arming) Finish() (process.Env, error) {
 	if err := a.writeShims(); err != nil {
 		return nil, err
 	}
+	question, err := a.Callback(WithinTestQuestion)
+	if err != nil {
+		return nil, err
+	}
+	a.record.AskWithinTest = question
+
 	data, err := json.Marshal(a.record)
 	if err != nil {
 		return nil, err

@@ -34,6 +34,8 @@ type Record struct {
 	Labels []Setting `json:"labels"`
 	// Process is the ID of the process that armed the command.
 	Process int `json:"process"`
+	// AskWithinTest is the command by which a hook asks WithinTest. It exits 0 for yes.
+	AskWithinTest []string `json:"askWithinTest"`
 }
 
 // A Setting is a variable and its value.

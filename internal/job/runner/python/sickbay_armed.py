@@ -31,10 +31,22 @@ def is_inside_test():
     return any(os.environ.get(name, "") not in ("", value) for name, value in ARMED["markers"].items())
 
 
+def is_inside_go_test():
+    # type: () -> bool
+    """Report whether a test of Go's has started this process. It sets no marker, but has its go before the shims on PATH."""
+    folders = os.environ.get("PATH", "").split(os.pathsep)
+    shims = os.path.join(FOLDER, "bin")
+    earlier = folders[: folders.index(shims)] if shims in folders else []
+    if not any(os.path.isfile(os.path.join(folder, "go")) for folder in earlier):
+        return False
+    command = ARMED["askWithinTest"]
+    return os.spawnv(os.P_WAIT, command[0], command) == 0
+
+
 def is_to_report(runner):
     # type: (str) -> bool
     """Report whether a runner is to be hooked. One that a test starts is that test's own business."""
-    return runner in ARMED["runners"] and not is_inside_test()
+    return runner in ARMED["runners"] and not is_inside_test() and not is_inside_go_test()
 
 
 def label():

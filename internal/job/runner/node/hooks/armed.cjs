@@ -6,7 +6,7 @@ const path = require('node:path');
 
 /**
  * @typedef {{name: string, added: string, separator: string, first: boolean, was: string}} Change
- * @typedef {{runners: string[], changes: Change[], markers: Record<string, string>,
+ * @typedef {{runners: string[], changes: Change[], markers: Record<string, string>, askWithinTest: string[],
  *   labels: {name: string, value: string}[]}} Armed
  */
 

@@ -19,7 +19,18 @@ exports.isInsideTest = isInsideTest;
 
 var isRecentNode = parseInt(process.versions.node, 10) >= 16;
 
-if (isRecentNode && !isInsideTest()) {
+/** Reports whether a test of Go's has started this process. It sets no marker, but has its go before the shims on PATH. */
+function isInsideGoTest() {
+  var folders = (process.env.PATH || '').split(path.delimiter);
+  var earlier = folders.slice(0, Math.max(folders.indexOf(path.join(__dirname, '..', 'bin')), 0));
+  var hasGo = earlier.some(function (folder) {
+    return fs.existsSync(path.join(folder, 'go'));
+  });
+  var command = armed.askWithinTest;
+  return hasGo && require('child_process').spawnSync(command[0], command.slice(1)).status === 0;
+}
+
+if (isRecentNode && !isInsideTest() && !isInsideGoTest()) {
   armed.runners.forEach(function (name) {
     var hook = path.join(__dirname, name + '.cjs');
     if (fs.existsSync(hook)) require(hook);

@@ -22,7 +22,7 @@ module Sickbay
 
       # @return [Boolean] whether a runner that starts now is started by a test, in this process or under a runner with no hook
       def inside_test?
-        @in_session || Sickbay.armed['markers'].any? { |name, value| ENV.fetch(name, '') != value }
+        @in_session || Sickbay.armed['markers'].any? { |name, value| ENV.fetch(name, '') != value } || inside_go_test?
       end
 
       # @return [String] the name of the environment, such as one of tox's, in which this runner has started
@@ -32,6 +32,13 @@ module Sickbay
       end
 
       private
+
+      # A test of Go's sets no marker, but has its go before the shims on PATH.
+      def inside_go_test?
+        folders = ENV.fetch('PATH', '').split(File::PATH_SEPARATOR)
+        earlier = folders.take(folders.index(File.join(FOLDER, 'bin')) || 0)
+        earlier.any? { |folder| File.file?(File.join(folder, 'go')) } && system(*Sickbay.armed['askWithinTest'])
+      end
 
       # Bundler keeps a copy from before it started, for with_unbundled_env.
       def environments
