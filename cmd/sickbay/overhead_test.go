@@ -31,6 +31,10 @@ echo "apply plugin: 'java'; apply from: '$ROOT/tools/gradle/jupiter.gradle'" > b
 
 var suites = []suite{
 	{"go", "go test -count=1 ./...", "printf 'module shop\ngo 1.26\n' > go.mod", "p%d/a_test.go", "package p%d\nimport \"testing\"\n", "func TestN%d(*testing.T) {}\n", "", "TestN7"},
+	{
+		"make", "make -s", `printf 'module shop\ngo 1.26\n' > go.mod; printf 'test:\n\tgo test -count=1 ./...\n' > Makefile`,
+		"p%d/a_test.go", "package p%d\nimport \"testing\"\n", "func TestN%d(*testing.T) {}\n", "", "TestN7",
+	},
 	{"pytest", "pytest -q", "touch pytest.ini", "test_%d.py", "# %d\n", "def test_n%d(): pass\n", "", "test_n7"},
 	{"unittest", "python -m unittest -q", "true", "test_%d.py", "import unittest\nclass N%d(unittest.TestCase):\n", " def test_n%d(self): pass\n", "", "test_n7"},
 	{"jest", "npx jest", nodeProject, "%d.test.js", "// %d\n", "test('n%d', () => {});\n", "", "n7"},
