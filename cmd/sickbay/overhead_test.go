@@ -46,6 +46,7 @@ var suites = []suite{
 		"minitest", "rake test", `echo 'require "rake/testtask"; Rake::TestTask.new' > Rakefile`, "test/test_%d.rb",
 		"require 'minitest/autorun'\nclass N%dTest < Minitest::Test\n", "def test_n%d; end\n", "end\n", "test_n7",
 	},
+	{"bun", "node_modules/.bin/bun test", nodeProject, "%d.test.js", "// %d\n", "test('n%d', () => {});\n", "", "n7"},
 	{"rspec", "rspec", "touch .rspec", "spec/%d_spec.rb", "RSpec.describe 'group %d' do\n", "it('n%d') {}\n", "end\n", "n7"},
 	{"cargo", "cargo test", rustProject, "tests/t%d.rs", "// %d\n", "#[test] fn n%d() {}\n", "", "n7"},
 	{"nextest", "cargo nextest run", rustProject, "tests/t%d.rs", "// %d\n", "#[test] fn n%d() {}\n", "", "n7"},

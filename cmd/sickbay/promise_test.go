@@ -38,6 +38,7 @@ var quickSeeds = map[string][]uint64{
 	"vitest":     {5, 8},
 	"jest":       {3, 20},
 	"node-test":  {2, 5, 9},
+	"bun":        {2, 5, 9},
 	"gotestsum":  {1},
 	"go":         {2, 4, 23, 30, 260},
 	"mocha":      {3, 8, 63, 71, 76},

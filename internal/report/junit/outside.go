@@ -27,7 +27,7 @@ var inventedName = sync.OnceValue(func() *regexp.Regexp {
 		`An uncaught error was detected outside of a test.*`,        // Cypress
 		`.*Test execution failure: could be caused by test hooks.*`, // jest-junit
 		`(?:setup|teardown)_(?:file|suite) failed`,                  // Bats
-		`\(unhandled error\)`,                                       // Bun
+		`\(unhandled error\)`, `\(worker crashed\)`,                 // Bun
 	}, "|") + `)$`)
 })
 

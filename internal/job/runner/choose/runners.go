@@ -3,6 +3,7 @@ package choose
 import (
 	"sickbay/internal/job/runner"
 	"sickbay/internal/job/runner/arming"
+	"sickbay/internal/job/runner/bun"
 	"sickbay/internal/job/runner/cargo"
 	"sickbay/internal/job/runner/gotest"
 	"sickbay/internal/job/runner/gradle"
@@ -47,4 +48,5 @@ var directRunners = []struct {
 	{name: "maven", runner: maven.Runner{}},
 	{name: "cargo", runner: cargo.Test},
 	{name: "nextest", runner: cargo.Nextest},
+	{name: bun.Name, runner: bun.Runner{}},
 }

@@ -56,7 +56,7 @@ func (in *Invocation) add(dir string, words []string, depth int) {
 		in.Chain = &Chain{Name: program, FailureCode: code}
 	}
 
-	if slices.Contains(packageManagers, program) {
+	if slices.Contains(packageManagers, program) && !isBunsRunner(words) {
 		in.addPackageCommand(dir, words, depth+1)
 		return
 	}

@@ -133,3 +133,10 @@ func scriptsOf(packageJSON []byte) map[string]string {
 	_ = json.Unmarshal([]byte(text), &file) // The package manager will say what is wrong with it.
 	return file.Scripts
 }
+
+// isBunsRunner reports whether a command is "bun test". Unlike "npm test", that runs no script.
+func isBunsRunner(words []string) bool {
+	options, rest := cutOptions(words[1:], slices.Concat(directoryOptions, workspaceOptions))
+	picksWorkspaces := slices.ContainsFunc(options, func(o option) bool { return slices.Contains(workspaceOptions, o.name) })
+	return runner.Program(words[0]) == "bun" && len(rest) > 0 && rest[0] == "test" && !picksWorkspaces
+}
