@@ -44,6 +44,7 @@ var quickSeeds = map[string][]uint64{
 	"mocha":      {3, 8, 63, 71, 76},
 	"reports":    {3, 8, 63, 71, 76},
 	"pytest":     {4, 8, 9, 22, 23},
+	"unittest":   {4, 9, 10, 12, 18},
 	"minitest":   {1, 2, 3, 4, 5, 6},
 	"rspec":      {1, 2, 5, 6, 8, 10, 14, 54},
 	"cargo":      {1, 21},

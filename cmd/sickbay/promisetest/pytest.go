@@ -8,7 +8,7 @@ import (
 
 var pytest = Runner{
 	Name:  "pytest",
-	Share: 560,
+	Share: 360,
 	Needs: []string{".tools/venv/bin/pytest"},
 	can: abilities{
 		chooseTests: true, nameAllSets: true, skipAtRunTime: true, skipGroups: true,

@@ -25,7 +25,7 @@ type Runner struct {
 // Runners lists every runner that projects can be written for.
 var Runners = []Runner{
 	gradle, maven, playwright, vitest, jest, nodeTest, bun, gotestsum, goTest, mocha, reports,
-	pytest, minitest, rspec, cargoTest, nextest,
+	pytest, unittest, minitest, rspec, cargoTest, nextest,
 }
 
 // abilities says which parts of the grammar make sense under a runner.
