@@ -28,7 +28,14 @@ TRACELESS = bool(REQUEST["list"]) or "trial" in REQUEST
 def is_inside_test():
     # type: () -> bool
     """Report whether a test has started this process, or is running in it. A marker that tox has dropped is no sign."""
-    return any(os.environ.get(name, "") not in ("", value) for name, value in ARMED["markers"].items())
+    is_marked = any(os.environ.get(name, "") not in ("", value) for name, value in ARMED["markers"].items())
+    return is_marked or (hasattr(os, "getppid") and os.path.exists(sign_of_tests(os.getppid())))
+
+
+def sign_of_tests(process):
+    # type: (int) -> str
+    """Return the file that is there while a process runs tests. It tells a child whose environment has no marker."""
+    return os.path.join(FOLDER, "testing-%d" % process)
 
 
 def is_inside_go_test():

@@ -62,7 +62,7 @@ class ImportWatcher(object):
 
     def find_spec(self, name, path=None, target=None):
         # type: (str, Optional[Sequence[str]], Optional[ModuleType]) -> Optional[ModuleSpec]
-        if name not in AWAITED:
+        if name not in AWAITED or self not in sys.meta_path:
             return None
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
             spec = finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None

@@ -7,6 +7,7 @@ gives the suite a ResultProxy in place of the runner's result. docs/internals/ho
 from __future__ import annotations
 
 import contextlib
+import os
 import re
 import sys
 import traceback
@@ -16,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 import sickbay_unittest_django as django
 import sickbay_unittest_suites as suites
-from sickbay_armed import REQUEST
+from sickbay_armed import REQUEST, sign_of_tests
 from sickbay_events import PYTHON_VERSION, EventFile
 from sickbay_rules import Rules, Share, shuffled_place
 from sickbay_unittest_names import is_load_failure
@@ -47,12 +48,12 @@ class Session:
         self.workers: int = suite.processes if django.is_parallel(suite) else 1
 
     def run(self, run: Callable[[object, object], object], result: Any) -> object:
-        with contextlib.closing(EventFile.start("unittest")) as events:
+        with contextlib.closing(EventFile.start("unittest")) as events, signed_as_testing():
             self.prepare(events, result)
             try:
                 returned = self.run_tests(run, result, events)
             except BaseException:
-                events.write("error", message="unittest was cut short", detail=traceback.format_exc())
+                events.write("unrecorded", message="unittest was cut short", detail=traceback.format_exc())
                 raise
             finally:
                 events.write("end")
@@ -122,7 +123,7 @@ class Session:
 
     def run_in_workers(self, run: Callable[[object, object], object], result: Any, events: EventFile) -> object:
         """Run Django's parallel suite. Its workers mute and report, so the result here hears of no muted failure."""
-        picked_files = {test.identity.scope for test in self.plan.values() if test.action != REQUEST["others"]}
+        picked_files = {test.identity.scope for test in self.plan.values() if test.action != "run"}
         for test in self.plan.values():
             test.concurrent = test.identity.scope in picked_files
         parts = suites.members_of(self.suite)
@@ -132,6 +133,21 @@ class Session:
             return run(self.suite, result)
         finally:
             sys.path.remove(SOURCE)
+
+
+@contextlib.contextmanager
+def signed_as_testing() -> Iterator[None]:
+    """Tell this process's children that a test has started them.
+
+    A script that ends in unittest.main() may have copied the armed environment for them before the hook was in place.
+    """
+    sign = Path(sign_of_tests(os.getpid()))
+    sign.touch()
+    try:
+        yield
+    finally:
+        with contextlib.suppress(OSError):  # A child that a test has forked may have come this way first.
+            sign.unlink()
 
 
 def lineage(test: Planned) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+import signal
 import sys
 import time
 import traceback
@@ -14,18 +15,21 @@ from typing import TYPE_CHECKING, Any
 
 import sickbay_unittest_skips as skips
 from sickbay_armed import REQUEST
-from sickbay_events import AFTER_TEARDOWN_ERROR, describe, is_from_unittest_teardown, muted_note, skipped_subtest
+from sickbay_events import AFTER_TEARDOWN_ERROR, causes, describe, is_from_unittest_teardown, muted_note, skipped_subtest
 from sickbay_rules import Identity, Rules
 from sickbay_surroundings import Surroundings
 from sickbay_unittest_names import identity_of, is_load_failure, key_of
 
 if TYPE_CHECKING:
+    from types import CodeType
+
     from sickbay_events import EventFile
 
 # How unittest names a fixture that many tests share, as in "setUpClass (shop.tests.Cart)".
 SHARED_SET_UP = re.compile(r"setUp(?:Class|Module) \((.*)\)")
-# Bound now, since a test may replace it.
+# Bound now, since a test may replace them. Windows has no alarms.
 clock = time.perf_counter
+time_to_alarm = getattr(signal, "getitimer", None)
 
 
 @functools.lru_cache(maxsize=None)
@@ -75,12 +79,32 @@ class Attempt:
 
     test: Planned
     started: float
+    # The code of the handler of an alarm that was already set as the test began.
+    stray_alarm: CodeType | None
     outcome: str = ""
     failures: list[dict[str, Any]] = field(default_factory=list)
     # The message of its first failure that was kept from the runner.
     muted: str | None = None
     self_skipped: bool = False
     subtests: int = 0
+
+    def outside(self, error: BaseException | None) -> str:
+        """Say how a failure is not the test's own, or return "" if it is."""
+        if is_from_unittest_teardown(error):
+            return AFTER_TEARDOWN_ERROR
+        frames = (frame for cause in causes(error) for frame, _ in traceback.walk_tb(cause.__traceback__))
+        if any(frame.f_code is self.stray_alarm for frame in frames):
+            return "was blamed for an alarm that was set before it began"
+        return ""
+
+
+def pending_alarm(test: unittest.TestCase) -> CodeType | None:
+    """Return the code that an alarm will run, if one is set. That is how one test's error can reach another."""
+    # A class with a run of its own may have set the alarm there, as this test's time limit.
+    has_own_run = not str(getattr(type(test).run, "__module__", "")).startswith("unittest.")
+    if has_own_run or time_to_alarm is None or not time_to_alarm(signal.ITIMER_REAL)[0]:
+        return None
+    return getattr(signal.getsignal(signal.SIGALRM), "__code__", None)
 
 
 def failure_of(err: Any, subtest: object = None) -> dict[str, Any]:
@@ -115,7 +139,7 @@ class Witness:
         if isinstance(test, unittest.TestCase) and not is_load_failure(test):
             planned = self.planned(test)
             self.unstarted.pop(planned.key, None)
-            self.attempts[id(test)] = Attempt(planned, started=clock())
+            self.attempts[id(test)] = Attempt(planned, started=clock(), stray_alarm=pending_alarm(test))
 
     def stop(self, test: object) -> str:
         """Report a test's attempt. If a failure of it was muted, return the note that says so."""
@@ -155,8 +179,8 @@ class Witness:
             self.failed_outside(test, failure)
             return False
         attempt.failures.append(failure)
-        if is_from_unittest_teardown(error):
-            self.write_error(attempt.test, AFTER_TEARDOWN_ERROR, failure)
+        if outside := attempt.outside(error):
+            self.write_error(attempt.test, outside, failure)
             return False
         if attempt.test.action not in REQUEST["notes"]:
             return False
