@@ -25,6 +25,8 @@ AWAITED = {
     "nox.command": ("sickbay_wrappers", "arm_all_children"),
     "hatch.cli": ("sickbay_wrappers", "arm_all_children"),
 }
+# Once one of these is looked for, its package has all that sickbay needs of it.
+SIGNS_IN_PYTHON_2 = ("_pytest.config", "coverage.cmdline", "unittest.signals")
 
 
 def load(name):
@@ -85,22 +87,13 @@ class ImportWatcher(object):
 
         loader.exec_module = execute_and_tell
 
-    # Python 2 calls these two instead.
     if sys.version_info[0] == 2:
 
         def find_module(self, name, path=None):
-            # type: (str, Optional[Sequence[str]]) -> Optional[ImportWatcher]
-            return self if name in AWAITED else None
-
-        def load_module(self, name):
-            # type: (str) -> ModuleType
-            handler = AWAITED.pop(name)  # so that the import below is left to the other finders
-            try:
-                __import__(name)
-            finally:
-                AWAITED[name] = handler
-            on_imported(name)
-            return sys.modules[name]
+            # type: (str, Optional[Sequence[str]]) -> None
+            """Python 2 calls this instead. A finder there cannot follow an import without taking it over."""
+            if name in SIGNS_IN_PYTHON_2:
+                on_imported(name.partition(".")[0])
 
 
 def take_off_path(folder):

@@ -15,7 +15,14 @@ from typing import TYPE_CHECKING, Any
 
 import sickbay_unittest_skips as skips
 from sickbay_armed import REQUEST
-from sickbay_events import AFTER_TEARDOWN_ERROR, causes, describe, is_from_unittest_teardown, muted_note, skipped_subtest
+from sickbay_events import (
+    AFTER_TEARDOWN_ERROR,
+    causes,
+    describe,
+    is_from_unittest_teardown,
+    muted_note,
+    skipped_subtest,
+)
 from sickbay_rules import Identity, Rules
 from sickbay_surroundings import Surroundings
 from sickbay_unittest_names import identity_of, is_load_failure, key_of
