@@ -27,17 +27,17 @@ func TestWhichRunnerTakesACommand(t *testing.T) {
 		"cargo miri test":                               "",
 		"cargo --color":                                 "",
 	} {
-		var got string
+		var takers []string
 		for name, r := range map[string]Runner{"cargo": Test, "nextest": Nextest} {
 			if !r.Accepts(strings.Fields(line)) {
 				continue
 			}
-			got += name
+			takers = append(takers, name)
 			if !r.RunsTests(strings.Fields(line)) {
-				got += ", with no tests"
+				takers = append(takers, "with no tests")
 			}
 		}
-		if got != want {
+		if got := strings.Join(takers, ", "); got != want {
 			t.Errorf("%s: got %q, want %q", line, got, want)
 		}
 	}
@@ -45,7 +45,8 @@ func TestWhichRunnerTakesACommand(t *testing.T) {
 
 func TestNamesAgreeWithNextestsReport(t *testing.T) {
 	for _, name := range []string{"adds", "cart::adds", "case::dir/a.txt", "case::a b.txt", "case::row[2]", "add(1, 2)"} {
-		const form = `<testsuites name="nextest-run"><testsuite name="%[1]s"><testcase classname="%[1]s" name="%s"/></testsuite></testsuites>`
+		const form = `<testsuites name="nextest-run"><testsuite name="%[1]s">` +
+			`<testcase classname="%[1]s" name="%s"/></testsuite></testsuites>`
 		report, err := junit.Read(strings.NewReader(fmt.Sprintf(form, "shop::bin/tool", name)))
 		if err != nil {
 			t.Fatal(err)
@@ -69,7 +70,9 @@ func TestDoctestsAreNumberedInSourceOrder(t *testing.T) {
 
 func TestADoctestIsSkippedOnlyByAWordOfItsOwn(t *testing.T) {
 	wanted := newDoctests("shop", []string{"src/lib.rs - add (line 112)", "src/lib.rs - add_all (line 7)"})
-	unwanted := newDoctests("shop", []string{"src/lib.rs - add (line 12)", "src/lib.rs - add (line 30)", "src/b.rs - add (line 7)"})
+	unwanted := newDoctests("shop", []string{
+		"src/lib.rs - add (line 12)", "src/lib.rs - add (line 30)", "src/b.rs - add (line 7)",
+	})
 	arguments, leftOut := skippingDoctests(words{"add"}, wanted, unwanted)
 	if want := (words{"add", "--skip=30)", "--skip=src/b.rs"}); !slices.Equal(arguments, want) {
 		t.Errorf("got the arguments %q, want %q", arguments, want)

@@ -55,7 +55,9 @@ func newDoctests(scope string, names []string) []*test {
 	}
 
 	inSource := slices.Clone(tests)
-	slices.SortStableFunc(inSource, func(a, b *test) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
+	slices.SortStableFunc(inSource, func(a, b *test) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
 	earlier := map[string]int32{}
 	for _, one := range inSource {
 		item := strings.Join(one.Path, "::")

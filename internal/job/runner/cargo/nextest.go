@@ -41,7 +41,9 @@ func (nextest) parse(all []string) (command, bool) {
 	}
 
 	// Flags may come before "run". They mean the same after it.
-	valued := []string{"--color", "--manifest-path", "--config-file", "--user-config-file", "--tool-config-file", "--profile", "-P"}
+	valued := []string{
+		"--color", "--manifest-path", "--config-file", "--user-config-file", "--tool-config-file", "--profile", "-P",
+	}
 	for i, word := range c.options {
 		if isValue := i > 0 && slices.Contains(valued, c.options[i-1]); isValue || strings.HasPrefix(word, "-") {
 			continue
@@ -101,7 +103,8 @@ func (n *nextestRun) adaptOptions() {
 		options = withWorkers(options, n.workers)
 	}
 	if n.mayExcuse() {
-		options = options.without("--fail-fast", "--ff", "--no-fail-fast", "--nff").withoutValued("--max-fail").with("--no-fail-fast")
+		options = options.without("--fail-fast", "--ff", "--no-fail-fast", "--nff").withoutValued("--max-fail")
+		options = options.with("--no-fail-fast")
 	}
 	n.command.options = options
 
@@ -133,7 +136,7 @@ func (n *nextestRun) choose(ctx context.Context) (bool, error) {
 	}
 	if exitCode != 0 {
 		n.ran.ExitCode = &exitCode
-		n.ran.Errors = []result.Error{{Message: fmt.Sprintf("nextest exited with code %d while it built and listed the tests", exitCode)}}
+		n.block(fmt.Sprintf("nextest exited with code %d while it built and listed the tests", exitCode), "")
 		return false, nil
 	}
 
@@ -191,7 +194,8 @@ func (n *nextestRun) run(ctx context.Context, reports reportPlaces) error {
 		return runner.NotStarted(err)
 	}
 	n.ran.ExitCode = &exitCode
-	n.ran.DataOnStdout = strings.Contains(cmp.Or(c.options.value("--message-format"), n.Env.Get("NEXTEST_MESSAGE_FORMAT")), "json")
+	format := cmp.Or(c.options.value("--message-format"), n.variables().Get("NEXTEST_MESSAGE_FORMAT"))
+	n.ran.DataOnStdout = strings.Contains(format, "json")
 
 	report, err := watch.read()
 	switch {
@@ -242,17 +246,22 @@ func (n *nextestRun) prove(ctx context.Context) error {
 		return err
 	}
 	if exitCode != 0 {
-		n.ran.Errors = []result.Error{{Message: "nextest could not list the tests that it was to run", Detail: complaint.String()}}
+		n.block("nextest could not list the tests that it was to run", complaint.String())
 		return nil
 	}
 	if missing := withoutResult(planned, n.ran.Results); len(missing) > 0 {
 		message := fmt.Sprintf("%d of the tests that nextest listed never ran", len(missing))
-		n.ran.Errors = []result.Error{{Message: message, Detail: scan.Clip(strings.Join(namesOf(missing), "\n"))}}
+		n.block(message, scan.Clip(strings.Join(namesOf(missing), "\n")))
 		return nil
 	}
 	n.ran.Proof = result.Confirmed
 	n.ran.Unproven = ""
 	return nil
+}
+
+// block records an error outside tests.
+func (n *nextestRun) block(message, detail string) {
+	n.ran.Errors = append(n.ran.Errors, result.Error{Message: message, Detail: detail})
 }
 
 func withoutResult(planned []*test, results []*result.Result) []*test {

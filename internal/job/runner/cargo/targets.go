@@ -101,8 +101,8 @@ func (c *catalogue) candidates(called call) []target {
 
 func (c *catalogue) addWorkspace(ctx context.Context, called call) error {
 	manifest := filepath.Join(called.packageDir, "Cargo.toml")
-	question := c.spec.Launch(called.cargo, "metadata", "--no-deps", "--offline", "--format-version=1", "--manifest-path", manifest)
-	answer, err := ask(ctx, question)
+	question := words{called.cargo, "metadata", "--no-deps", "--offline", "--format-version=1", "--manifest-path", manifest}
+	answer, err := ask(ctx, c.spec.Launch(question...))
 	if err != nil {
 		return err
 	}

@@ -128,6 +128,7 @@ func (t task) runUnrecorded(ctx context.Context, why error) (runner.CommandResul
 func ask(ctx context.Context, question process.Command) ([]byte, error) {
 	var answer bytes.Buffer
 	var complaint scan.SharedText
+	question.Untended = true // It leaves nothing running, and the search for leftovers takes time.
 	question.Stdin = nil
 	question.Stdout = &answer
 	question.Stderr = &complaint

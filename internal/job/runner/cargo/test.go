@@ -115,7 +115,8 @@ func (s *session) finish(outcome supervised) runner.CommandResult {
 		s.noteUnrecorded("", "cargo ran tests without sickbay's wrapper", "")
 	}
 	if outcome.exitCode != 0 && !s.toldOfFailure && !outcome.bypassed && len(outcome.troubles) == 0 {
-		s.found.Fail("", fmt.Sprintf("cargo exited with code %d for something besides tests, such as the build", outcome.exitCode), "")
+		message := fmt.Sprintf("cargo exited with code %d for something besides tests, such as the build", outcome.exitCode)
+		s.found.Fail("", message, "")
 	}
 
 	ran := runner.CommandResult{

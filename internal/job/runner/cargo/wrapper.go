@@ -274,7 +274,8 @@ func (w *wrapper) show(command words) (output string, exitCode int, err error) {
 
 // ask has the script run a command out of the user's sight, and returns what it printed.
 func (w *wrapper) ask(command words) (string, error) {
-	_, exitCode, err := w.run(shellescape.QuoteCommand(command) + " </dev/null >" + shellescape.Quote(w.path(answerFile)) + " 2>&1")
+	redirections := " </dev/null >" + shellescape.Quote(w.path(answerFile)) + " 2>&1"
+	_, exitCode, err := w.run(shellescape.QuoteCommand(command) + redirections)
 	if err != nil {
 		return "", err
 	}
