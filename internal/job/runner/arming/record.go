@@ -18,6 +18,7 @@ var markers = []string{
 	"AVA_PATH", "BATS_TEST_NAME", "CTEST_INTERACTIVE_DEBUG_MODE", "JEST_WORKER_ID", "NODE_TEST_CONTEXT",
 	"PYTEST_CURRENT_TEST", "SICKBAY_EVENTS", "TAP_CHILD_ID", "TEST_WORKER_INDEX", "VITEST_WORKER_ID",
 	"SICKBAY_UNITTEST",
+	"NEXTEST_RUN_ID",
 }
 
 // labelVariables name the environment of tox, nox or Hatch in which a runner starts.
