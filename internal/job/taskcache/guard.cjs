@@ -10,6 +10,17 @@ const path = require('path');
 const OTHER_SUBCOMMANDS = /^(bin|boundaries|completion|config|daemon|devtools|docs|gen|generate|get-mfe-port|info|link|login|logout|ls|prune|query|scan|telemetry|unlink|watch)$/;
 const CACHE_SWITCHES = /^--(force|remote-only|remote-cache-read-only|no-cache)(=|$)/;
 
+/** @type {{reads: string, outerTask: string}} the second is the hash of a task in which sickbay itself is running, if any */
+const settings = JSON.parse(fs.readFileSync(path.join(__dirname, 'settings.json'), 'utf8'));
+/** This file exists once Turborepo has been given flags that it is known to obey. */
+const GUARDED = path.join(__dirname, 'guarded');
+
+/**
+ * @param {string} version
+ * @param {string} oldest
+ */
+const isAtLeast = (version, oldest) => version.localeCompare(oldest, 'en', { numeric: true }) >= 0;
+
 /** @returns {string} the real path of this process's main script, with forward slashes */
 function mainScript() {
   try {
@@ -63,21 +74,45 @@ function forbidWrites(version) {
   if (subcommand === undefined || OTHER_SUBCOMMANDS.test(subcommand)) return;
 
   // A cache is read only if sickbay and the user both allow it.
-  sources.push(fs.readFileSync(path.join(__dirname, 'reads'), 'utf8'), process.env.TURBO_CACHE || 'local:r,remote:r');
+  sources.push(settings.reads, process.env.TURBO_CACHE || 'local:r,remote:r');
   const mayRead = !forced && !/^(1|true)$/.test(process.env.TURBO_FORCE || '');
   const readable = ['local', 'remote'].filter((cache) => mayRead && sources.every((source) => RegExp(`${cache}:w?r`).test(source)));
   for (const name of ['TURBO_FORCE', 'TURBO_REMOTE_ONLY', 'TURBO_REMOTE_CACHE_READ_ONLY']) delete process.env[name];
 
-  const [major, minor] = version.split('.').map(Number);
-  if (major > 2 || (major === 2 && minor >= 3)) {
+  if (isAtLeast(version, '2.3')) {
     rest.push('--cache=' + ['local', 'remote'].map((cache) => cache + (readable.includes(cache) ? ':r' : ':')).join(','));
   } else {
     rest.push('--no-cache', ...(readable.length > 0 ? [] : ['--force']));
   }
   process.argv.splice(2, end, ...rest);
+  if (isAtLeast(version, '1.2')) fs.writeFileSync(GUARDED, ''); // Earlier versions may accept --no-cache, and write anyway.
+}
+
+/** @returns {string | undefined} the version of the Turborepo that the current folder's project has installed */
+function installedTurbo() {
+  try {
+    return require(require.resolve('turbo/package.json', { paths: [process.cwd()] })).version;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Fails a task that Turborepo would cache, since it caches no failure. An old version ignores the variables, and its
+ * installer may have replaced its launcher with the native binary, so that it got no flags either.
+ */
+function refuseUnguardedTask() {
+  const isTask = process.env.TURBO_HASH && process.env.TURBO_HASH !== settings.outerTask;
+  if (!isTask || fs.existsSync(GUARDED)) return;
+  const version = installedTurbo();
+  if (!version || isAtLeast(version, '2.3')) return;
+  console.error(`sickbay: cannot keep Turborepo ${version} from caching this task, and so will not mute or leave out its tests`);
+  console.error('sickbay: use Turborepo 2.3 or later');
+  process.exit(1);
 }
 
 const script = mainScript();
 if (/\/node_modules\/(nx|lerna)\//.test(script)) process.env.NX_SKIP_NX_CACHE = 'true';
 const version = turboVersion(script);
 if (version) forbidWrites(version);
+else refuseUnguardedTask();

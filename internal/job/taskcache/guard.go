@@ -6,6 +6,7 @@ package taskcache
 
 import (
 	_ "embed"
+	"encoding/json"
 	"os"
 	"path/filepath"
 
@@ -27,7 +28,11 @@ func ForbidWrites(a *arming.Arming, mayRead bool) error {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(folder, "reads"), []byte(reads), 0o600); err != nil {
+	settings, err := json.Marshal(map[string]string{"reads": reads, "outerTask": a.Env.Get("TURBO_HASH")})
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(folder, "settings.json"), settings, 0o600); err != nil {
 		return err
 	}
 	guard := filepath.Join(folder, "guard.cjs")
