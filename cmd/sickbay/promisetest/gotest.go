@@ -9,7 +9,7 @@ import (
 var goAbilities = abilities{
 	chooseTests: true, nameAllSets: true, repeatTitles: true, skipAtRunTime: true,
 	skipGroups: true, stopGroups: true, slashesNest: true, dieOfThrow: true,
-	blameTimers: true, threshold: true,
+	blameTimers: true, threshold: true, laterStep: true,
 }
 
 var goTest = Runner{
@@ -22,6 +22,7 @@ var goTest = Runner{
 		l.Command = []string{"go", "test"}
 		writeGo(p, l)
 		l.Command = append(l.Command, "./...")
+		l.chainLaterStep(p, "go")
 	},
 }
 
@@ -36,6 +37,7 @@ var gotestsum = Runner{
 		l.addIf(p.OwnRetries, "--rerun-fails=1")
 		l.Command = append(l.Command, "--")
 		writeGo(p, l)
+		l.chainLaterStep(p, "gotestsum")
 	},
 }
 

@@ -113,8 +113,9 @@ func writeMaven(p *Project, l *Layout) {
 		l.Files[folder+"src/main/java/shop/Library.java"] = "package shop;\nclass Library {}\n"
 		plugins += fmt.Sprintf(jacocoPlugin, map[Check]int{passes: 9, fails: 0}[p.Threshold])
 	}
-	if p.LaterStep != absent {
-		// Maven's later step is the phase of integration tests.
+	// Maven's later step is the phase of integration tests in one style, and a script's in the others.
+	laterStepIsPhase := p.Style == 1
+	if p.LaterStep != absent && laterStepIsPhase {
 		step := &Test{Title: "later step", Steps: stepsOfCheck(p.LaterStep)}
 		writeJavaClass(l, folder, "LaterIT", &File{Root: &Group{Tests: []*Test{step}}})
 		plugins += failsafePlugin
@@ -132,6 +133,9 @@ func writeMaven(p *Project, l *Layout) {
 	l.addIf(p.SelectsNothing, "-DskipTests")
 	l.addIf(plugins == "", "test")
 	l.addIf(plugins != "", "verify")
+	if !laterStepIsPhase {
+		l.chainLaterStep(p, "maven")
+	}
 }
 
 func stepsOfCheck(check Check) []Step {
