@@ -6,6 +6,7 @@ package arming
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,8 @@ import (
 
 	"sickbay/internal/job/checkout"
 	"sickbay/internal/job/process"
+
+	"al.essio.dev/pkg/shellescape"
 )
 
 // Variable is the environment variable that names the folder of an armed command.
@@ -65,8 +68,12 @@ func (a *Arming) Append(name, item, separator string) {
 
 // PreloadInNode has every Node process load a file first, even under a package script that sets NODE_OPTIONS itself.
 func (a *Arming) PreloadInNode(file string) {
-	a.Append("NODE_OPTIONS", "--require "+strconv.Quote(filepath.ToSlash(file)), " ")
-	a.Shim("node")
+	option := "--require " + strconv.Quote(filepath.ToSlash(file))
+	a.Append("NODE_OPTIONS", option, " ")
+
+	// Under its permission model Node may not read the file, and would stop.
+	withoutOption := fmt.Sprintf(`NODE_OPTIONS=${NODE_OPTIONS%%%%%[1]s*}${NODE_OPTIONS#*%[1]s}`, shellescape.Quote(option))
+	a.Shim("node", `case " $* $NODE_OPTIONS " in *" --permission "* | *" --experimental-permission "*) `+withoutOption+` ;; esac`)
 }
 
 func (a *Arming) apply(change Change) {
