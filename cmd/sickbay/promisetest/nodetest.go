@@ -15,8 +15,8 @@ var nodeTest = Runner{
 }
 
 var nodeTestDialect = nodeDialect{
-	imports: "const { describe, it, before, after, beforeEach, afterEach } = require('node:test'), assert = require('node:assert');\n" +
-		"const cues = require('../cues.cjs'), state = cues.inMemory();\n" +
+	imports: "const { describe, it, before, after, beforeEach, afterEach } = require('node:test');\n" +
+		"const assert = require('node:assert'), cues = require('../cues.cjs'), state = cues.inMemory();\n" +
 		"const atOnce = (title, body) => describe(title, { concurrency: true }, body);",
 	importLibrary: "require('../library.cjs');",
 	suffix:        ".test.js",

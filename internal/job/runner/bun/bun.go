@@ -69,7 +69,7 @@ func (r Runner) run(ctx context.Context, request runner.RunRequest, split *shard
 			return runner.CommandResult{}, runner.NotStarted(err)
 		}
 		if suite.incomplete {
-			ran.Errors = suite.Errors
+			ran.Errors = slices.Concat(suite.Errors, suite.Unrecorded)
 			return ran, nil
 		}
 		s.choice = chooseByRules(suite.Results, request)

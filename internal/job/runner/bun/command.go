@@ -39,7 +39,8 @@ type argument struct {
 	words       []string
 }
 
-// parseCommand reads a command, and reports whether it is "bun test". Bun takes the first word that is no flag for the subcommand.
+// parseCommand reads a command, and reports whether it is "bun test".
+// Bun takes the first word that is no flag for the subcommand.
 func parseCommand(words []string) (command, bool) {
 	if program, _, _ := strings.Cut(runner.Program(words[0]), "@"); program != Name {
 		return command{}, false

@@ -146,8 +146,8 @@ func (s *session) explainMissingReport(ctx context.Context, ran *finishedRun) {
 		ran.Unrecorded = []result.Error{{Message: "sickbay needs Bun " + writesReports + " or later to record its tests"}}
 		return
 	}
-	message := fmt.Sprintf("Bun exited with code %d before it had written its report, as when a test calls process.exit", ran.exitCode)
-	ran.fail("", message, ran.output)
+	const message = "Bun exited with code %d before it had written its report, as when a test calls process.exit"
+	ran.fail("", fmt.Sprintf(message, ran.exitCode), ran.output)
 }
 
 // isOlderThan reports whether Bun says that its version comes before one such as "1.2".

@@ -46,7 +46,8 @@ function failureOf(error) {
   const isFromHook = error.failureType === 'hookFailed' && cause?.message;
   const message = isFromHook ? `${error.message}: ${cause.message}` : String(error.message);
   const stack = typeof cause?.stack === 'string' ? cause.stack : '';
-  const detail = typeof cause === 'object' && !stack ? inspect(cause, { customInspect: false }) : stack.replace(RUNNERS_FRAME, '');
+  const isPlainObject = typeof cause === 'object' && !stack;
+  const detail = isPlainObject ? inspect(cause, { customInspect: false }) : stack.replace(RUNNERS_FRAME, '');
   return { message: stripVTControlCharacters(message).trim(), detail: stripVTControlCharacters(detail) };
 }
 
@@ -105,8 +106,7 @@ function foreignCause(test, error) {
  * @param {string} worker
  */
 function settle(test, worker) {
-  const isReplayed = test.passedAttempt !== undefined; // by --test-rerun-failures
-  if (test.filtered || isReplayed) return;
+  if (test.filtered) return;
 
   const { action, forSakeOf } = tests.planFor(test);
   const isLeftOut = list || sickbay.leavesOut(action);
@@ -116,20 +116,33 @@ function settle(test, worker) {
   if (forSakeOf === 'subtest' && !error) return;
 
   // A parent that failed early has kept its subtests from running, so its retry must pass with them.
-  if (error && forSakeOf === 'parent' && aside && !trial) tests.ancestorsOf(test).forEach((each) => subtestErrors.set(each, error));
+  if (error && forSakeOf === 'parent' && aside && !trial) {
+    for (const ancestor of tests.ancestorsOf(test)) subtestErrors.set(ancestor, error);
+  }
 
   sickbay.write('attempt', {
     ...tests.identify(test),
-    line: test.loc?.line,
+    ...placeOf(test),
     action,
     outcome: error ? 'failed' : isSkipped ? 'skipped' : 'passed',
     selfSkipped: !error && isSkipped && meantToRun.has(test),
     concurrent: (rules.length > 0 || others !== 'run') && mayOverlap(test),
+    cached: test.passedAttempt !== undefined, // by --test-rerun-failures
     worker,
     seconds: secondsOf(test),
     failures: error ? [failureOf(error)] : [],
   });
   if (ownError && sickbay.mutes(action)) mute(test, ownError, notes[action]);
+}
+
+/**
+ * Returns where a test was declared, which may be in a helper or behind a source map. A dependency's file is of no use.
+ * @param {Test} test
+ */
+function placeOf({ loc }) {
+  const file = loc?.file ? sickbay.relative(loc.file) : '';
+  const isProjects = file !== '' && !file.startsWith('../') && !file.includes('node_modules/');
+  return isProjects ? { file, line: loc?.line } : {};
 }
 
 /** @param {Test} test */

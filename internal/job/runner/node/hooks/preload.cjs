@@ -6,8 +6,11 @@
 var fs = require('fs');
 var path = require('path');
 
+/** Under Node's permission model, a hook may neither read its request nor write its events. */
+var isConfined = 'permission' in process && Boolean(process.permission);
+
 /** @type {import('./armed.cjs').Armed} */
-var armed = JSON.parse(fs.readFileSync(path.join(__dirname, '..', 'armed.json'), 'utf8'));
+var armed = isConfined ? null : JSON.parse(fs.readFileSync(path.join(__dirname, '..', 'armed.json'), 'utf8'));
 
 /** A runner that a test starts is that test's own business, even if the outer runner is not hooked. */
 function isInsideTest() {
@@ -30,7 +33,7 @@ function isInsideGoTest() {
   return hasGo && require('child_process').spawnSync(command[0], command.slice(1)).status === 0;
 }
 
-if (isRecentNode && !isInsideTest() && !isInsideGoTest()) {
+if (isRecentNode && !isConfined && !isInsideTest() && !isInsideGoTest()) {
   armed.runners.forEach(function (name) {
     var hook = path.join(__dirname, name + '.cjs');
     if (fs.existsSync(hook)) require(hook);
