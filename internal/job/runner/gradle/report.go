@@ -56,6 +56,7 @@ func newTaskReport(j journal, asked wishes) *taskReport {
 		t.addResult(r)
 	}
 	t.addGroupErrors()
+	t.addDependents()
 	return t
 }
 
@@ -180,6 +181,21 @@ func (t *taskReport) addGroupErrors() {
 		case o.CutShort && len(t.Errors) == 0:
 			missed := result.Error{Message: o.Name + " exited before the end of its run, so some tests may not have run"}
 			t.Unrecorded = append(t.Unrecorded, missed)
+		}
+	}
+}
+
+// addDependents adds an error for each test that TestNG may have skipped for a failure that is to be muted or held.
+func (t *taskReport) addDependents() {
+	isKept := func(r *result.Result) bool { return r.Fails() && t.actions[r] != run }
+	if !slices.ContainsFunc(t.Results, isKept) {
+		return
+	}
+	for _, r := range t.Results {
+		// A test that is quarantined itself could not have blocked, had it run.
+		if r.Outcome == result.Skipped && r.SelfSkipped && t.actions[r] != mute && t.classes.HasDependents(r.Scope) {
+			const advice = "Make it independent, or quarantine it too."
+			t.fail(r.Scope, r.Name()+" did not run, and may depend on a test that failed", advice)
 		}
 	}
 }

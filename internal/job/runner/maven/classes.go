@@ -128,6 +128,20 @@ func (c Classes) IsFixture(class, name string) bool {
 	})
 }
 
+// HasDependents reports whether some test of a class depends on other tests, as TestNG allows even across classes.
+func (c Classes) HasDependents(class string) bool {
+	for _, owner := range c.path.lineage(c.home, class) {
+		for _, folder := range slices.Concat([]string{c.home}, c.path.folders) {
+			// The names of an annotation's elements are among the constants of the file.
+			data := textOf(folder, classFile(owner))
+			if strings.Contains(data, "dependsOnMethods") || strings.Contains(data, "dependsOnGroups") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // TeardownFailure returns the first failure of a method's result that came from a teardown, and reports whether there is one.
 func (c Classes) TeardownFailure(r *result.Result, name string) (result.Failure, bool) {
 	return teardownFailure(r, c.path.find(c.home, method{class: r.Scope, name: name}))
