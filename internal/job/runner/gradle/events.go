@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -38,11 +39,10 @@ func writeEvents(folder string, events []event) (path string, err error) {
 // The label is that of the environment in which Gradle started.
 func eventsOfBuild(journals []journal, asked wishes, label string, exitCode int) [][]event {
 	if len(journals) == 0 && exitCode != 0 {
-		return [][]event{{endEvent}} // Gradle did start, and failed before it came to any tests.
+		return unrecorded(fmt.Sprintf("Gradle exited with code %d before it came to any test task", exitCode))
 	}
 	if len(journals) > 0 && journals[0].Unsupported != "" {
-		message := "sickbay's hook needs Gradle 7.0 or later, and this is " + journals[0].Unsupported
-		return [][]event{{{"event": "unrecorded", "message": message}, endEvent}}
+		return unrecorded("sickbay's hook needs Gradle 7.0 or later, and this is " + journals[0].Unsupported)
 	}
 
 	var reports []*taskReport
@@ -62,6 +62,11 @@ func eventsOfBuild(journals []journal, asked wishes, label string, exitCode int)
 		executions = append(executions, report.events(label))
 	}
 	return executions
+}
+
+// unrecorded returns the one execution of a build of which nothing can be recorded.
+func unrecorded(why string) [][]event {
+	return [][]event{{{"event": "unrecorded", "message": why}, endEvent}}
 }
 
 // labelOf returns the label of a task. Two tasks of a project may run the same tests, so all but the usual one have their names.

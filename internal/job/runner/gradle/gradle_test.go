@@ -155,7 +155,7 @@ func TestBuildsWithoutTasks(t *testing.T) {
 	if got := reported(t, folder, 0); got != nil {
 		t.Errorf("a build that is not for tests reported %q", got)
 	}
-	if got := reported(t, folder, 1); !slices.Equal(got, []string{`[{"event":"end"}]`}) {
+	if got := reported(t, folder, 1); len(got) != 1 || !strings.Contains(got[0], "exited with code 1 before") {
 		t.Errorf("a build that failed early reported %q", got)
 	}
 
