@@ -93,10 +93,11 @@ func (t *taskReport) events(outerLabel string) []event {
 			events = append(events, t.attemptEvent(r, i))
 		}
 	}
-	for kind, troubles := range map[string][]result.Error{"error": t.Errors, "unrecorded": t.Unrecorded} {
-		for _, trouble := range troubles {
-			events = append(events, event{"event": kind, "scope": trouble.Scope, "message": trouble.Message, "detail": trouble.Detail})
-		}
+	for _, e := range t.Errors {
+		events = append(events, event{"event": "error", "scope": e.Scope, "message": e.Message, "detail": e.Detail})
+	}
+	for _, missed := range t.Unrecorded {
+		events = append(events, event{"event": "unrecorded", "message": missed.Message})
 	}
 	if t.journal.Ended {
 		events = append(events, endEvent)

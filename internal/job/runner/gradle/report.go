@@ -122,7 +122,8 @@ func (t *taskReport) resultOf(o outcome) *result.Result {
 func classesWithOverlaps(tests []outcome) map[string]bool {
 	overlapping := map[string]bool{}
 	lastEnd := map[string]int64{}
-	for _, o := range slices.SortedStableFunc(slices.Values(tests), func(a, b outcome) int { return cmp.Compare(a.Start, b.Start) }) {
+	byStart := func(a, b outcome) int { return cmp.Compare(a.Start, b.Start) }
+	for _, o := range slices.SortedStableFunc(slices.Values(tests), byStart) {
 		class := result.Outermost(o.ClassName)
 		if o.Start < lastEnd[class] {
 			overlapping[class] = true
