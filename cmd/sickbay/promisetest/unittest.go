@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 )
@@ -130,11 +131,11 @@ func writeUnittestClass(s *source, place Place, before, after []Place) {
 }
 
 func unittestClass(place Place) string {
-	name := "Test"
+	words := []string{"Test"}
 	for _, group := range place.Groups {
-		name += "_" + identifier(group.Title)
+		words = append(words, identifier(group.Title))
 	}
-	return name
+	return strings.Join(words, "_")
 }
 
 func unittestName(e Entry) entryName {

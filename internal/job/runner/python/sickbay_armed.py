@@ -40,7 +40,7 @@ def sign_of_tests(process):
 
 def is_inside_go_test():
     # type: () -> bool
-    """Report whether a test of Go's has started this process. It sets no marker, but has its go before the shims on PATH."""
+    """Report whether a test of Go's has started this process. It sets no marker, but puts go before the shims."""
     folders = os.environ.get("PATH", "").split(os.pathsep)
     shims = os.path.join(FOLDER, "bin")
     earlier = folders[: folders.index(shims)] if shims in folders else []
