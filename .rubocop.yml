@@ -3,3 +3,6 @@ AllCops:
   NewCops: enable
   SuggestExtensions: false
   Include: [internal/**/*.rb]
+
+Layout/LineLength:
+  Max: 130

@@ -1,4 +1,5 @@
-// Mocha leaves coverage to nyc or c8. In a run of sickbay's own, those must write none of the user's files and check no threshold.
+// Mocha leaves coverage to nyc or c8. In a run of sickbay's own, those must write none of the user's files,
+// and check no threshold.
 'use strict';
 
 const path = require('node:path');
@@ -6,11 +7,11 @@ const sickbay = require('./sickbay.cjs');
 
 const tempDirectory = path.join(sickbay.folder, 'coverage');
 
-/** @param {NodeJS.Module} module the one with which nyc or c8 reads its options */
-function spareUsersFiles(module) {
+/** @param {NodeJS.Module} reader the one with which nyc or c8 reads its options */
+function spareUsersFiles(reader) {
   if (!sickbay.request().aside) return;
-  if (module.exports.buildYargs) module.exports.buildYargs = quietC8(module.exports.buildYargs);
-  else if (typeof module.exports === 'function') module.exports = quietNyc(module.exports);
+  if (reader.exports.buildYargs) reader.exports.buildYargs = quietC8(reader.exports.buildYargs);
+  else if (typeof reader.exports === 'function') reader.exports = quietNyc(reader.exports);
 }
 
 /** @param {(...args: unknown[]) => Promise<{argv: object}>} readOptions */

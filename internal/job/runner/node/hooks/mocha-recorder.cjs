@@ -4,12 +4,23 @@
 const sickbay = require('./sickbay.cjs');
 const { Blame } = require('./mocha-blame.cjs');
 const { failureOf } = require('./mocha-failures.cjs');
+const { isPlainSkip } = require('./mocha-skips.cjs');
 const { Planner, scopeOf } = require('./mocha-tests.cjs');
 
 /**
  * @import {Plan, Runnable} from './mocha-tests.cjs'
- * @typedef {{test: Runnable, plan: Plan, blame?: Blame, ownError?: unknown}} Attempt only a test that may be muted has a blame
+ * @typedef {{test: Runnable, plan: Plan, blame?: InstanceType<typeof Blame>, ownError?: unknown}} Attempt
+ *   Only a test that may be muted has a blame.
  */
+
+/**
+ * Puts a fresh copy in the place of a beforeEach hook, for the tests that follow. One that has timed out never ends again.
+ * @param {Runnable} hook
+ */
+function renew(hook) {
+  const hooks = hook.parent._beforeEach;
+  hooks[hooks.indexOf(hook)] = Object.assign(Object.create(hook), { pending: false, timedOut: false });
+}
 
 class Recorder {
   planner = new Planner();
@@ -66,6 +77,7 @@ class Recorder {
       if (attempt.blame?.taint) return error;
       attempt.ownError = error;
       hook.pending = true;
+      renew(hook);
       return undefined;
     });
   }
@@ -77,8 +89,10 @@ class Recorder {
   admitsUncaught(current) {
     const { test, blame } = this.#latest ?? {};
     if (!test || !blame) return true;
-    // Mocha ignores the further errors of a test that has just failed, but not those of one that is pending.
-    if (blame.isExecuting) return !(current === test && this.wasMuted(test));
+    const wasJustMuted = current === test && this.wasMuted(test);
+    if (blame.isExecuting) return !wasJustMuted; // Mocha too ignores the further errors of a test that has just failed.
+    // Older versions drop an error that follows a pending test, and none drops one that follows a pass.
+    if (wasJustMuted) Object.assign(test, { pending: false, state: 'passed' });
     if (this.busy) blame.taint ||= 'was hit by an uncaught error that is not its own';
     return true;
   }
@@ -105,7 +119,8 @@ class Recorder {
    */
   end(test, outcome, failure) {
     const { identity, key, action, declaredSkip } = this.planner.planOf(test);
-    const selfSkipped = outcome === 'skipped' && !declaredSkip && !sickbay.leavesOut(action) && !sickbay.request().list;
+    const choseToSkip = outcome === 'skipped' && !declaredSkip && !sickbay.leavesOut(action) && !sickbay.request().list;
+    const selfSkipped = choseToSkip && !isPlainSkip(test);
     const retry = test.currentRetry() > 0;
     const seconds = (test.duration ?? 0) / 1000;
     const failures = failure && [failure];

@@ -6,7 +6,7 @@ const { failureOf, mutedError } = require('./mocha-failures.cjs');
 const { prune, scopeOf, testsUnder } = require('./mocha-tests.cjs');
 
 /**
- * @import {Recorder} from './mocha-recorder.cjs'
+ * @typedef {InstanceType<typeof import('./mocha-recorder.cjs').Recorder>} Recorder
  * @import {Done, Mocha, MochaClass, Runnable, Runner, RunnerClass, Suite} from './mocha-tests.cjs'
  */
 

@@ -111,7 +111,8 @@ class Session {
       sickbay.write('end');
       done?.(failures);
     };
-    const extend = inWorkers ? overseeing : (/** @type {RunnerClass} */ Runner) => recorded(Runner, this.#recorder, this.#version);
+    const recording = (/** @type {RunnerClass} */ Runner) => recorded(Runner, this.#recorder, this.#version);
+    const extend = inWorkers ? overseeing : recording;
     try {
       return runWith(this.#Mocha, this.#mocha, extend, () => run(finish));
     } catch (error) {

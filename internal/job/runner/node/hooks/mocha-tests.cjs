@@ -7,10 +7,11 @@ const sickbay = require('./sickbay.cjs');
  * As much of Mocha as the hook uses. Mocha has no types of its own.
  * @typedef {(error?: unknown) => void} Done
  * @typedef {{type?: string, title: string, file?: string, parent: Suite, pending: boolean, state?: string, err?: any,
- *   duration?: number, originalTitle?: string, fullTitle(): string, isPending(): boolean, run(done: Done): void,
+ *   duration?: number, body: string, fullTitle(): string, isPending(): boolean, run(done: Done): void,
  *   retries(count: number): void, currentRetry(): number}} Runnable
- * @typedef {{file?: string, parent?: Suite, tests: Runnable[], suites: Suite[], _bail: boolean, _beforeEach: Runnable[],
- *   _afterEach: Runnable[], fullTitle(): string, eachTest(visit: (test: Runnable) => void): void}} Suite
+ * @typedef {{file?: string, parent?: Suite, tests: Runnable[], suites: Suite[], _bail: boolean, _beforeAll: Runnable[],
+ *   _beforeEach: Runnable[], _afterEach: Runnable[], fullTitle(): string,
+ *   eachTest(visit: (test: Runnable) => void): void}} Suite
  * @typedef {import('node:events').EventEmitter & {suite: Suite, total: number, currentRunnable?: Runnable, _grep: RegExp,
  *   _invert?: boolean, _opts?: {failZero?: boolean}, grepTotal(suite: Suite): number} & RunnerMethods} Runner
  * @typedef {{fail(runnable: Runnable, error: any, force?: boolean): void, runTests(suite: Suite, done: Done): void,

@@ -2,9 +2,10 @@
 'use strict';
 
 const sickbay = require('./sickbay.cjs');
+const { scopeOf } = require('./mocha-tests.cjs');
 const trial = require('./trial.cjs');
 
-/** @import {Planner, Suite} from './mocha-tests.cjs' */
+/** @import {Planner, Runnable, Suite} from './mocha-tests.cjs' */
 
 /**
  * Returns the files that workers are to run, in order.
@@ -20,16 +21,16 @@ function arrangeFiles(files) {
 /**
  * Sorts a group's own tests, and its groups, apart: Mocha always runs the tests first.
  * @param {Suite} suite
- * @param {Planner} planner
+ * @param {InstanceType<typeof Planner>} planner
  * @returns {number} the position of the first rule for any test in the group
  */
 function arrangeTests(suite, planner) {
   suite._bail = false;
   const positions = new Map(suite.suites.map((inner) => [inner, arrangeTests(inner, planner)]));
-  const positionOf = (/** @type {Suite['tests'][0]} */ test) => sickbay.positionOf(planner.planOf(test).identity);
+  const positionOf = (/** @type {Runnable} */ test) => sickbay.positionOf(planner.planOf(test).identity);
   if (trial.order === 'seed') {
     suite.tests = trial.sortBy(suite.tests, (test) => trial.shuffleKey(planner.planOf(test).key));
-    suite.suites = trial.sortBy(suite.suites, (inner) => trial.shuffleKey(sickbay.relative(inner.file ?? '') + inner.fullTitle()));
+    suite.suites = trial.sortBy(suite.suites, (inner) => trial.shuffleKey(scopeOf(inner) + inner.fullTitle()));
   } else if (trial.order === 'rules') {
     suite.tests = trial.sortBy(suite.tests, positionOf);
     suite.suites = trial.sortBy(suite.suites, (inner) => positions.get(inner) ?? Infinity);

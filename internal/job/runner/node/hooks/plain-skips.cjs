@@ -246,4 +246,4 @@ class PlainSkips {
   }
 }
 
-module.exports = { PlainSkips };
+module.exports = { FACT, PlainSkips };

@@ -27,11 +27,10 @@ module SickbayMinitest
     # @return [Minitest::Result]
     def make(instance, &run)
       test = @catalog.known(instance.class, instance.name)
-      return yield if test.nil? || Thread.current.thread_variable_get(:sickbay_in_test)
+      return yield if test.nil? || inside_test?
 
       earlier = @failed.fetch(test.key, [])
-      once = test.note && test.action != 'watch'
-      return repeat(instance, earlier.last) if once && earlier.any?
+      return repeat(instance, earlier.last) if test.once? && earlier.any?
 
       remember(test, earlier, test.action == 'skip' ? leave_out(instance) : follow(instance, &run))
     end
@@ -45,7 +44,11 @@ module SickbayMinitest
 
     private
 
-    # A test that this one runs, as a test of some assertion might, is its own business.
+    # A test that another runs, as a test of some assertion might, is that one's own business.
+    def inside_test?
+      Thread.current.thread_variable_get(:sickbay_in_test)
+    end
+
     def follow(instance, &run)
       Thread.current.thread_variable_set(:sickbay_in_test, true)
       Blame.new(instance).follow(&run)

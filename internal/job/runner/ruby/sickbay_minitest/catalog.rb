@@ -28,6 +28,11 @@ module SickbayMinitest
       Sickbay.request['notes'][action]
     end
 
+    # @return [Boolean] whether it loses its retries
+    def once?
+      !note.nil? && action != 'watch'
+    end
+
     # @return [Hash{Symbol => Object}] what every attempt says of it
     def fields
       { key: key, scope: scope, path: path, ordinal: ordinal, file: file, line: line, action: action }

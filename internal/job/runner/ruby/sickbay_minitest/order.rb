@@ -48,11 +48,14 @@ module SickbayMinitest
     def run(reporter, options)
       suites = Minitest::Runnable.runnables.to_h { |suite| [suite, sorted_methods(suite)] }
       suites.each { |suite, names| suite.define_singleton_method(:runnable_methods) { names.dup } }
-      in_order = suites.keys.sort_by.with_index { |suite, index| [position(suite, suites[suite].first), index] }
-      in_order.map { |suite| suite.public_send(Patches::NAMES.suite, reporter, options) }
+      sorted_suites(suites).map { |suite| suite.public_send(Patches::NAMES.suite, reporter, options) }
     end
 
     private
+
+    def sorted_suites(methods)
+      methods.keys.sort_by.with_index { |suite, index| [position(suite, methods[suite].first), index] }
+    end
 
     def sorted_methods(suite)
       suite.runnable_methods.sort_by { |name| [position(suite, name), name] }

@@ -12,13 +12,10 @@ module SickbayMinitest
             end
 
     class << self
-      # Starts a session when Minitest runs. Its tests are known only once the plugins are, as Rails may load them in one.
+      # Starts a session when Minitest runs.
       def await_run
         wrap(Minitest.singleton_class, :run) { |original, args = []| Session.around(args) { |all| original.call(all) } }
-        wrap(Minitest.singleton_class, :init_plugins) do |original, options|
-          reporter = Minitest.reporter
-          original.call(options).tap { Session.current&.prepare(reporter, options) }
-        end
+        await_plugins
         Reports.spare_junit_folder if Sickbay.request['aside']
         at_exit { Session.note_failed_load($!) } # rubocop:disable Style/SpecialGlobalVars
       end
@@ -28,7 +25,8 @@ module SickbayMinitest
         return if @following
 
         @following = true
-        follow_suites
+        follow_all_suites
+        follow_each_suite
         follow_dispatch(Minitest::Runnable.singleton_class)
         follow_dispatch(Minitest::Parallel::Test::ClassMethods)
         follow_tests
@@ -48,11 +46,22 @@ module SickbayMinitest
 
       private
 
-      def follow_suites
+      # The tests are known only once the plugins have started, as one of those may load them.
+      def await_plugins
+        wrap(Minitest.singleton_class, :init_plugins) do |original, options|
+          reporter = Minitest.reporter
+          original.call(options).tap { Session.current&.prepare(reporter, options) }
+        end
+      end
+
+      def follow_all_suites
         wrap(Minitest.singleton_class, NAMES.all) do |original, reporter, options|
           session = Session.of(reporter)
           session ? session.run_suites { original.call(reporter, options) } : original.call(reporter, options)
         end
+      end
+
+      def follow_each_suite
         wrap(Minitest::Runnable.singleton_class, NAMES.suite) do |original, reporter, options = {}|
           session = Session.of(reporter)
           original.call(reporter, options) if session.nil? || session.enter?(original.receiver)

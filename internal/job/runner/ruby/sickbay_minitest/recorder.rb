@@ -102,8 +102,12 @@ module SickbayMinitest
     def report(test, result, worker, retried)
       fields = test.fields.update(outcome: outcome(result), seconds: result.time.to_f, retry: retried)
       fields[:failures] = Failures.of(result) if fields[:outcome] == 'failed'
-      fields[:selfSkipped] = true if result.skipped? && test.action != 'skip' && !Skips.plain?(result.failure)
+      fields[:selfSkipped] = true if may_depend_on_a_test?(test, result)
       @events.write('attempt', worker ? fields.update(in_worker(test, worker)) : fields)
+    end
+
+    def may_depend_on_a_test?(test, result)
+      result.skipped? && test.action != 'skip' && !Skips.plain?(result.failure)
     end
 
     def in_worker(test, worker)

@@ -29,8 +29,8 @@ module SickbayMinitest
       #
       # @param error [Exception, nil] why the process exits
       def note_failed_load(error)
-        was_to_run = Minitest.class_variable_get(:@@installed_at_exit) && !Sickbay::Environment.inside_test?
-        return if @ran || !was_to_run || error.nil?
+        return if @ran || error.nil? || Sickbay::Environment.inside_test?
+        return unless Minitest.class_variable_get(:@@installed_at_exit)
 
         events = Sickbay::Events.new('minitest')
         events.error('a test file did not load', Failures.describe(error))
