@@ -22,6 +22,14 @@ module Sickbay
     TRIGGERS.find { |trigger| path.end_with?(trigger.file) && point.self.name == trigger.module_name }
   end
 
+  # Ruby requires the files that its command line names before this one, as in `ruby -rminitest/autorun`.
+  #
+  # @return [Array<Trigger>] those that have already passed
+  def self.missed_triggers
+    loaded = TRIGGERS.select { |trigger| $LOADED_FEATURES.any? { |feature| feature.end_with?(trigger.file) } }
+    loaded.select { |trigger| Object.const_defined?(trigger.module_name) }
+  end
+
   # @param runner [String]
   def self.load_hook(runner)
     require File.join(SOURCE, 'sickbay/protocol')
@@ -30,6 +38,7 @@ module Sickbay
 end
 
 if (RUBY_VERSION.split('.').map(&:to_i) <=> [2, 7]) >= 0
+  Sickbay.missed_triggers.each { |trigger| Sickbay.load_hook(trigger.runner) }
   TracePoint.trace(:end) do |point|
     trigger = Sickbay.trigger_at(point)
     Sickbay.load_hook(trigger.runner) if trigger && point.self.respond_to?(:run)

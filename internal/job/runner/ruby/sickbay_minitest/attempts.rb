@@ -32,7 +32,7 @@ module SickbayMinitest
       earlier = @failed.fetch(test.key, [])
       return repeat(instance, earlier.last) if test.once? && earlier.any?
 
-      remember(test, earlier, test.action == 'skip' ? leave_out(instance) : follow(instance, &run))
+      remember(test, earlier, attempt(test, instance, &run))
     end
 
     # Call once a test's result has been reported, as another run of it is then no retry.
@@ -47,6 +47,10 @@ module SickbayMinitest
     # A test that another runs, as a test of some assertion might, is that one's own business.
     def inside_test?
       Thread.current.thread_variable_get(:sickbay_in_test)
+    end
+
+    def attempt(test, instance, &run)
+      test.action == 'skip' ? leave_out(instance) : follow(instance, &run)
     end
 
     def follow(instance, &run)

@@ -29,7 +29,8 @@ module SickbayMinitest
       #
       # @param error [Exception, nil] why the process exits
       def note_failed_load(error)
-        return if @ran || error.nil? || Sickbay::Environment.inside_test?
+        exits_cleanly = error.nil? || (error.is_a?(SystemExit) && error.success?)
+        return if @ran || exits_cleanly || Sickbay::Environment.inside_test?
         return unless Minitest.class_variable_get(:@@installed_at_exit)
 
         events = Sickbay::Events.new('minitest')
