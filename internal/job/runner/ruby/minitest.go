@@ -2,8 +2,6 @@ package ruby
 
 import (
 	"regexp"
-	"slices"
-	"strings"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/runner"
@@ -19,28 +17,19 @@ var Minitest = hook.Hook{
 	Reproduce: reproduceInMinitest,
 }
 
-// reproduceInMinitest has Ruby load the tests' files as Rake would, and chooses the tests by name. Only a seed can order them.
+// reproduceInMinitest runs one test's file, and chooses the test by name. Minitest has no flag that orders several.
 func reproduceInMinitest(trial runner.Trial) []string {
-	var files, names []string
-	for _, r := range trial.Only {
-		if r.File == r.Scope {
-			return nil // The test is defined outside the repository.
-		}
-		if file := typedPath(trial.Spec, r.File); !slices.Contains(files, file) {
-			files = append(files, file)
-		}
-		const position = `(test_\d+_)?` // The name of a spec's method has one.
-		names = append(names, regexp.QuoteMeta(r.Scope)+"#"+position+regexp.QuoteMeta(r.Title()))
-	}
-	if len(files) == 0 {
+	test := trial.Subject
+	if test == nil || len(trial.Only) != 1 {
 		return nil
 	}
-
-	words := append(bundled(trial.Spec, "ruby"), "-Ilib", "-Itest")
-	for _, file := range files[1:] {
-		words = append(words, "-r./"+file)
+	if test.File == test.Scope {
+		return nil // The test is defined outside the repository.
 	}
-	words = append(words, files[0], "--name", "/^("+strings.Join(names, "|")+")$/")
+
+	const position = `(test_\d+_)?` // The name of a spec's method has one.
+	pattern := "/^" + regexp.QuoteMeta(test.Scope) + "#" + position + regexp.QuoteMeta(test.Title()) + "$/"
+	words := append(bundled(trial.Spec, "ruby"), "-Ilib", "-Itest", typedPath(trial.Spec, test.File), "--name", pattern)
 	if trial.Seed != "" {
 		words = append(words, "--seed", trial.Seed)
 	}
