@@ -44,7 +44,8 @@ func chooseByRules(suite []*result.Result, request runner.RunRequest) choice {
 	// Nothing can part two tests of one name in one file. The one that was to be skipped then runs, and is quarantined.
 	toSkip := slices.Clone(chosen.skipped)
 	chosen.skipped = slices.DeleteFunc(chosen.skipped, func(skipped result.Test) bool {
-		return slices.ContainsFunc(suite, func(r *result.Result) bool { return areTwins(r.Test, skipped) && !holds(toSkip, r.Test) })
+		isTwinThatRuns := func(r *result.Result) bool { return areTwins(r.Test, skipped) && !holds(toSkip, r.Test) }
+		return slices.ContainsFunc(suite, isTwinThatRuns)
 	})
 	return chosen
 }

@@ -36,7 +36,7 @@ func (f *finishedRun) readReport(repo checkout.Repo, path string) {
 		scope := repo.Locate(file.Name)
 		f.files = append(f.files, scope)
 		for _, test := range file.hitByStrayErrors() {
-			message := test.Name + " was hit by an uncaught error that does not come from its own lines, and may be another test's"
+			message := test.Name + " was hit by an uncaught error from outside its own lines, which may be another test's"
 			f.fail(scope, message, scan.Clip(test.Failure.Text))
 		}
 	}

@@ -3,6 +3,7 @@ package bun
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -201,7 +202,7 @@ func (s *session) Rerun(ctx context.Context, step confirm.Step) ([]*result.Unit,
 		return nil, 0, err
 	}
 	if !again.Clean && len(again.Errors) == 0 && !slices.ContainsFunc(again.Results, (*result.Result).Fails) {
-		message := "Bun exited with code " + strconv.Itoa(again.exitCode) + " and no failed test, as for a missed coverage threshold"
+		message := fmt.Sprintf("Bun exited with code %d and no failed test, as for a missed coverage threshold", again.exitCode)
 		again.fail("", message, strings.TrimSpace(again.output))
 	}
 	return []*result.Unit{again.Unit}, again.exitCode, nil

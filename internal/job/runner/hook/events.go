@@ -107,7 +107,8 @@ func readEvents(r io.Reader, h Hook, listing bool) *start {
 		l.noteUnrecorded("", fmt.Sprintf("%d of the tests that %s collected never ran", len(neverRan), h.Name), detail)
 	}
 	return &start{
-		Report: l.Report, runner: h.Name, label: l.label, kept: l.kept, sharded: l.sharded, splits: l.splits, unlisted: l.unlisted,
+		Report: l.Report, runner: h.Name, label: l.label, kept: l.kept,
+		sharded: l.sharded, splits: l.splits, unlisted: l.unlisted,
 	}
 }
 
