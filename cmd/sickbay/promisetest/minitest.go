@@ -67,7 +67,8 @@ func writeMinitest(p *Project, l *Layout) {
 	spoken := ruby
 	spoken.actions = maps.Clone(ruby.actions)
 	maps.Copy(spoken.actions, minitestActions)
-	all := "require_relative 'helper'\n"
+	all := &source{}
+	all.line("require_relative 'helper'")
 	for _, file := range p.Files {
 		s := &source{language: spoken}
 		if file.Broken {
@@ -76,9 +77,9 @@ func writeMinitest(p *Project, l *Layout) {
 		s.line("state = []")
 		s.block("describe "+quote(file.Name)+" do", "end", func() { writeMinitestGroup(s, file.Root) })
 		l.Files["test/"+file.Name+"_test.rb"] = s.text.String()
-		all += "require_relative '" + file.Name + "_test'\n"
+		all.line("require_relative '%s_test'", file.Name)
 	}
-	l.Files["test/all.rb"] = all
+	l.Files["test/all.rb"] = all.text.String()
 
 	l.Command = []string{"ruby", "test/all.rb"}
 	l.addIf(p.SelectsNothing, "--name", "nothing")
