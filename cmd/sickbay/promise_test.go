@@ -40,7 +40,7 @@ var quickSeeds = map[string][]uint64{
 	"node-test":  {19, 34, 36},
 	"bun":        {7, 8, 233},
 	"gotestsum":  {1},
-	"go":         {2, 4, 23, 30, 260},
+	"go":         {2, 4, 23, 30, 66, 260},
 	"mocha":      {8, 24, 33},
 	"reports":    {3, 8, 63, 71, 76},
 	"pytest":     {4, 8, 9, 22, 23},

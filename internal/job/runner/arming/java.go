@@ -84,7 +84,8 @@ func (a *Arming) writeStandIn(standIn, home, shell, preamble string) error {
 		return err
 	}
 
-	restoreHome := fmt.Sprintf("[ ! \"${JAVA_HOME-}\" -ef %s ] || JAVA_HOME=%s\n", shellescape.Quote(standIn), shellescape.Quote(home))
+	restoreHome := fmt.Sprintf("[ ! \"${JAVA_HOME-}\" -ef %s ] || JAVA_HOME=%s\n",
+		shellescape.Quote(standIn), shellescape.Quote(home))
 	err := writeScript(filepath.Join(bin, "java"), shell, filepath.Join(realBin, "java"), restoreHome+preamble, a.javaLines)
 	if err != nil {
 		return err

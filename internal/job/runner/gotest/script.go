@@ -53,8 +53,8 @@ func (s *session) ownPackages(ctx context.Context, importPaths []string) ([]stri
 // isRerunByGotestsum reports whether the arguments are those with which gotestsum runs a failed test again.
 // The shim sees them where gotestsum itself was called by its path.
 func (a arguments) isRerunByGotestsum() bool {
-	picksAsGotestsum := slices.ContainsFunc(a.typed("run"), func(word string) bool { return strings.HasPrefix(word, "-test.run=^") })
-	return picksAsGotestsum && a.isOn("json") && len(a.packages) == 1
+	isSpeltAsByGotestsum := func(word string) bool { return strings.HasPrefix(word, "-test.run=^") }
+	return slices.ContainsFunc(a.typed("run"), isSpeltAsByGotestsum) && a.isOn("json") && len(a.packages) == 1
 }
 
 // dropSlowFlags keeps a retry or a trial from fuzzing and from running benchmarks, unless it is about such a test.

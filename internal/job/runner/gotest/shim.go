@@ -15,7 +15,11 @@ const (
 
 	addExecFlag = `case "${1-} ${2-} ${GOOS-}${GOARCH-}" in
 *gotestsum* | "run -C"* | "run --C"*) ;;
-"run "*" ") case "${GOFLAGS-}$0" in *-exec* | *\"*) ;; *) shift; exec "$program" run -exec "\"$0\" ` + execVerb + `" "$@" ;; esac ;;
+"run "*" ")
+	case "${GOFLAGS-}$0" in
+	*-exec* | *\"*) ;;
+	*) shift; exec "$program" run -exec "\"$0\" ` + execVerb + `" "$@" ;;
+	esac ;;
 esac`
 
 	startBuiltProgram = `if [ "${1-}" = ` + execVerb + ` ]; then
