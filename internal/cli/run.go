@@ -30,19 +30,20 @@ func (a *app) runCommand() *cobra.Command {
 		Long: `Run a test command, and pass if a quarantined test's own failure is the only thing
 wrong.
 
-Under Playwright, Jest, Vitest, pytest and RSpec, a hook mutes quarantined tests.
-Under go test, gotestsum and Maven, a quarantined failure is confirmed by running
-again what it could have hidden. Any other command is read from the reports that
-it writes, named with --report, and confirmed by running all of it again.
+The command may be anything, such as make, tox, a package script or a shell script.
+Each runner that it starts reports to sickbay, and exits 0 if only quarantined
+tests failed and they hid nothing. The command's later steps then decide.
+--runner lists the runners. For any other, name its reports with --report, and a
+quarantined failure is confirmed by running the whole command again.
 
 Where sickbay changes nothing, the command's exit 0 is believed.`,
 		Example: `  sickbay run -- go test -race ./...
+  sickbay run -- make test
   sickbay run --observe -- npm test
   sickbay run --retries 2 -- npx playwright test
   sickbay run --lane required -- npm test
   sickbay run --shard 2/4 -- pytest
-  sickbay run --runner pytest -- make test
-  sickbay run --report 'build/test-results/**/*.xml' -- ./gradlew test --continue`,
+  sickbay run --report junit.xml -- phpunit --log-junit junit.xml`,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(a, cmd, args) },
 	}
 
