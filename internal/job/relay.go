@@ -38,7 +38,7 @@ func (c Callback) Answer(ctx context.Context) (int, error) {
 	if onlyAsks := len(c.Spec.Command) == 0; onlyAsks {
 		return exitCodeOfAnswer(withinTest), nil
 	}
-	if withinTest {
+	if withinTest || c.Runner == arming.DisarmRequest {
 		c.Spec.Env = armed.Disarm(c.Spec.Env)
 		return process.Replace(ctx, c.Spec.Process(c.Spec.Command...))
 	}

@@ -7,7 +7,7 @@ import (
 
 var rspec = Runner{
 	Name:  "rspec",
-	Share: 490,
+	Share: 270,
 	Needs: []string{"rspec"},
 	can: abilities{
 		chooseTests: true, repeatTitles: true, skipAtRunTime: true, skipGroups: true,

@@ -95,6 +95,9 @@ func (a *Arming) Callback(runner string) ([]string, error) {
 
 // Finish writes the shims and the record of all changes, and returns the armed environment.
 func (a *Arming) Finish() (process.Env, error) {
+	if err := a.shimExits(); err != nil {
+		return nil, err
+	}
 	if err := a.writeShims(); err != nil {
 		return nil, err
 	}
