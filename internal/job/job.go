@@ -176,7 +176,7 @@ func (j *job) runTests(ctx context.Context) (runner.CommandResult, error) {
 	if j.Retries > 0 && request.Others == runner.Leave {
 		request.Others = runner.Hold
 	}
-	request.Terms = runner.Terms{Snapshot: j.Snapshot, Lane: j.Lane, IncludeSkipped: j.IncludeSkipped, Retries: j.Retries}
+	request.Terms = runner.FollowUpTerms{Snapshot: j.Snapshot, Lane: j.Lane, IncludeSkipped: j.IncludeSkipped, Retries: j.Retries}
 	if runsNothing(request) {
 		return runner.CommandResult{Part: result.Part{Lane: j.Lane, MayBeEmpty: true}}, nil
 	}

@@ -57,20 +57,20 @@ func exitCodeOfAnswer(yes bool) int {
 	return 1
 }
 
-// standIn follows the job's order with a runner that a script has started, and leaves the outcome for the job.
-func (c Callback) standIn(ctx context.Context, chosen choose.Chosen, armed arming.Record) (int, error) {
+// standIn follows the job's instruction with a runner that a script has started, and leaves the reply for the job.
+func (c Callback) standIn(ctx context.Context, chosen choose.Chosen, armed arming.Armed) (int, error) {
 	folder := c.Spec.Scratch
-	order, err := relay.ReadOrder(folder)
+	instruction, err := relay.ReadInstruction(folder)
 	if err != nil {
 		return 0, err
 	}
 	label := armed.Label(c.Spec.Env)
-	slot, err := relay.Announce(folder, chosen.Name, label)
+	replyFile, err := relay.Announce(folder, chosen.Name, label)
 	if err != nil {
 		return 0, err
 	}
 
-	j, err := c.startJob(chosen, armed, order)
+	j, err := c.startJob(chosen, armed, instruction)
 	if err != nil {
 		return 0, err
 	}
@@ -78,39 +78,39 @@ func (c Callback) standIn(ctx context.Context, chosen choose.Chosen, armed armin
 	ctx, release := process.Interruptible(ctx)
 	defer release()
 
-	outcome, err := j.follow(ctx, order)
+	reply, err := j.follow(ctx, instruction)
 	if cause := context.Cause(ctx); cause != nil {
 		err = fmt.Errorf("%s was interrupted by %w", chosen.Name, cause)
 	}
 	if err != nil {
-		outcome.Part.Errors = append(outcome.Part.Errors, unjudged(err))
+		reply.Part.Errors = append(reply.Part.Errors, unjudged(err))
 	}
-	outcome.Runner = chosen.Name
-	outcome.Label = label
-	exitCode := exitCodeForCaller(outcome.Part, j.Snapshot)
-	if foundNothing := len(outcome.Part.Results)+len(outcome.Part.Errors) == 0; foundNothing && order.Run != nil {
-		outcome.Part.ExitCode = nil // The script decides what that means, as for a module with no packages.
+	reply.Runner = chosen.Name
+	reply.Label = label
+	exitCode := exitCodeForCaller(reply.Part, j.Snapshot)
+	if foundNothing := len(reply.Part.Results)+len(reply.Part.Errors) == 0; foundNothing && instruction.Run != nil {
+		reply.Part.ExitCode = nil // The script decides what that means, as for a module with no packages.
 	}
-	if err := slot.Fill(outcome); err != nil {
+	if err := replyFile.Fill(reply); err != nil {
 		return 0, err
 	}
 
-	if order.Run == nil {
+	if instruction.Run == nil {
 		return 0, nil // In a run of sickbay's own, the command must go on to its other runners.
 	}
 	return exitCode, nil
 }
 
 // startJob readies a job for one start of a runner. It has no history, and leaves redaction to the job that it serves.
-func (c Callback) startJob(chosen choose.Chosen, armed arming.Record, order relay.Order) (*job, error) {
+func (c Callback) startJob(chosen choose.Chosen, armed arming.Armed, instruction relay.Instruction) (*job, error) {
 	asItIs := func(text string) string { return text }
 	request := Request{Spec: c.Spec, Redaction: rule.Redaction{Text: asItIs, Name: asItIs}, Notify: c.Notify}
-	request.Spec.Repo.Root = order.Root
+	request.Spec.Repo.Root = instruction.Root
 	request.Spec.Env = armed.Disarm(c.Spec.Env).AlreadyForChild()
 	request.Spec.InScript = true
 	request.Spec.Untended = true // A later step may need what this one leaves running. The outer job ends it all.
-	if order.Run != nil {
-		terms := order.Run.Terms
+	if instruction.Run != nil {
+		terms := instruction.Run.Terms
 		request.Snapshot = terms.Snapshot
 		request.Snapshot.Warnings = nil
 		request.Lane = terms.Lane
@@ -120,34 +120,34 @@ func (c Callback) startJob(chosen choose.Chosen, armed arming.Record, order rela
 	return request.startWith(chosen)
 }
 
-// follow carries out an order. What it returns is worth reporting even with an error.
-func (j *job) follow(ctx context.Context, order relay.Order) (relay.Outcome, error) {
+// follow carries out an instruction. What it returns is worth reporting even with an error.
+func (j *job) follow(ctx context.Context, instruction relay.Instruction) (relay.Reply, error) {
 	switch {
-	case order.Run != nil:
-		return j.settle(ctx, order)
-	case order.List != nil && j.can.list():
-		return j.listForOrder(ctx, *order.List)
-	case order.Only != nil && j.can.choose():
+	case instruction.Run != nil:
+		return j.settle(ctx, instruction)
+	case instruction.List != nil && j.can.list():
+		return j.listAsInstructed(ctx, *instruction.List)
+	case instruction.Only != nil && j.can.choose():
 		part, err := j.runAside(ctx, func(spec runner.Spec) (result.Part, error) {
-			order.Only.Spec = spec
-			return j.can.chooser.RunOnly(ctx, *order.Only)
+			instruction.Only.Spec = spec
+			return j.can.chooser.RunOnly(ctx, *instruction.Only)
 		})
-		return relay.Outcome{Part: part}, err
-	case order.Trial != nil && j.can.experiment():
-		order.Trial.Spec = j.Spec
-		order.Trial.Scratch = j.scratch
-		tried, err := j.can.experimenter.Try(ctx, *order.Trial)
-		return relay.Outcome{Part: tried.Part, Repeats: tried.Repeats}, err
+		return relay.Reply{Part: part}, err
+	case instruction.Trial != nil && j.can.experiment():
+		instruction.Trial.Spec = j.Spec
+		instruction.Trial.Scratch = j.scratch
+		tried, err := j.can.experimenter.Try(ctx, *instruction.Trial)
+		return relay.Reply{Part: tried.Part, Repeats: tried.Repeats}, err
 	default:
-		return relay.Outcome{}, fmt.Errorf("sickbay cannot list or choose the tests of %s", j.chosen.Name)
+		return relay.Reply{}, fmt.Errorf("sickbay cannot list or choose the tests of %s", j.chosen.Name)
 	}
 }
 
 // settle makes the user's own run, and all the runs that its failures call for.
-func (j *job) settle(ctx context.Context, order relay.Order) (relay.Outcome, error) {
-	request := *order.Run
+func (j *job) settle(ctx context.Context, instruction relay.Instruction) (relay.Reply, error) {
+	request := *instruction.Run
 	request.Spec = j.Spec
-	split := order.Split
+	split := instruction.Split
 	if !j.can.split() {
 		split = nil // Each shard then runs all of these tests.
 	}
@@ -168,7 +168,7 @@ func (j *job) settle(ctx context.Context, order relay.Order) (relay.Outcome, err
 	}
 	ran.MayBeEmpty = mayBeEmpty
 
-	return relay.Outcome{
+	return relay.Reply{
 		Part:         ran.Part,
 		Warnings:     append(ran.Warnings, j.Snapshot.Warnings...),
 		Doubts:       j.doubtsForHistory,
@@ -188,15 +188,15 @@ func (j *job) runAsTyped(ctx context.Context, obstacle error) (runner.CommandRes
 	return ran, nil
 }
 
-func (j *job) listForOrder(ctx context.Context, request runner.RunRequest) (relay.Outcome, error) {
+func (j *job) listAsInstructed(ctx context.Context, request runner.RunRequest) (relay.Reply, error) {
 	listed, err := j.list(ctx, request)
-	outcome := relay.Outcome{Part: listed.Part, Unlisted: map[int]string{}}
+	reply := relay.Reply{Part: listed.Part, Unlisted: map[int]string{}}
 	for position, q := range request.Rules {
 		if why := listed.Unlisted[q]; why != "" {
-			outcome.Unlisted[position] = why
+			reply.Unlisted[position] = why
 		}
 	}
-	return outcome, err
+	return reply, err
 }
 
 // exitCodeForCaller returns 0 for a start whose failures are all excused, with proof, and else the runner's own exit code.

@@ -111,13 +111,17 @@ func (v *Verdict) judgeProofs(part result.Part) {
 
 // weakestProof returns the weakest among the proofs of a part's command and of its executions that have a failure.
 func weakestProof(part result.Part) result.Proof {
-	weakest := part.Proof
+	var proofs []result.Proof
 	for _, execution := range part.Executions {
 		if slices.ContainsFunc(execution.Results, (*result.Result).Fails) {
-			weakest = min(weakest, execution.Proof)
+			proofs = append(proofs, execution.Proof)
 		}
 	}
-	return weakest
+	// A muted command only says that its runners kept their failures from it. Their own proofs say how.
+	if part.Proof != result.Muted || len(proofs) == 0 {
+		proofs = append(proofs, part.Proof)
+	}
+	return slices.Min(proofs)
 }
 
 func lacksProof(execution result.Execution) bool {

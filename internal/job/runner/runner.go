@@ -37,11 +37,11 @@ type RunRequest struct {
 	// Others says what becomes of the remaining tests. Only a Chooser is asked for anything but Leave.
 	Others Treatment
 	// Terms are for a runner that a script starts, and that must settle its failures before it returns.
-	Terms Terms
+	Terms FollowUpTerms
 }
 
-// Terms are what a job follows up on failures by. The zero value excuses and retries nothing.
-type Terms struct {
+// FollowUpTerms are what a job follows up on failures by. The zero value excuses and retries nothing.
+type FollowUpTerms struct {
 	Snapshot       rule.Snapshot
 	Lane           result.Lane
 	IncludeSkipped bool

@@ -13,9 +13,9 @@ const WithinTestQuestion = "within-test"
 
 // WithinTest reports whether a test of Go's or of Surefire's has started this process, since the command was armed.
 // Neither sets a marker, and where a script has gone past their shims, nothing has disarmed their tests.
-func (r Record) WithinTest(ctx context.Context) bool {
+func (a Armed) WithinTest(ctx context.Context) bool {
 	for pid, args := range process.Ancestors(ctx) {
-		if pid == r.Process {
+		if pid == a.Process {
 			return false
 		}
 		if runsTests(args) {

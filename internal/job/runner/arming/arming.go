@@ -34,7 +34,7 @@ type Arming struct {
 	// Env is the user's environment, with the changes so far.
 	Env process.Env
 
-	record Record
+	record Armed
 	// shims holds the lines of shell that run before each program that has a shim.
 	shims map[string][]string
 	// javaLines are those for java, whose shim is in a stand-in for its JDK.
@@ -53,17 +53,17 @@ func (a *Arming) Arms(runner string) bool { return slices.Contains(a.record.Runn
 
 // Set replaces a variable's value.
 func (a *Arming) Set(name, value string) {
-	a.apply(Change{Name: name, Added: value, Was: a.Env.Get(name)})
+	a.apply(VariableChange{Name: name, Added: value, Was: a.Env.Get(name)})
 }
 
 // Prepend puts an item first in a variable that holds a list.
 func (a *Arming) Prepend(name, item, separator string) {
-	a.apply(Change{Name: name, Added: item, Separator: separator, First: true})
+	a.apply(VariableChange{Name: name, Added: item, Separator: separator, First: true})
 }
 
 // Append puts an item last in a variable that holds a list.
 func (a *Arming) Append(name, item, separator string) {
-	a.apply(Change{Name: name, Added: item, Separator: separator})
+	a.apply(VariableChange{Name: name, Added: item, Separator: separator})
 }
 
 // PreloadInNode has every Node process load a file first, even under a package script that sets NODE_OPTIONS itself.
@@ -76,7 +76,7 @@ func (a *Arming) PreloadInNode(file string) {
 	a.Shim("node", `case " $* $NODE_OPTIONS " in *" --permission "* | *" --experimental-permission "*) `+withoutOption+` ;; esac`)
 }
 
-func (a *Arming) apply(change Change) {
+func (a *Arming) apply(change VariableChange) {
 	a.record.Changes = append(a.record.Changes, change)
 	a.Env = a.Env.With(change.Name + "=" + change.applyTo(a.Env.Get(change.Name)))
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // arm makes one change of each kind, with a shim for env, and returns the armed environment and its record.
-func arm(t *testing.T, users ...string) (process.Env, arming.Record) {
+func arm(t *testing.T, users ...string) (process.Env, arming.Armed) {
 	t.Helper()
 	folder := filepath.Join(t.TempDir(), "it's a folder")
 	if err := os.Mkdir(folder, 0o700); err != nil {

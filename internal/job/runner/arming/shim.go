@@ -62,18 +62,18 @@ func writeScript(path, shell, program, preamble string, lines []string) error {
 const startProgram = `exec "$program" "$@"`
 
 // leaveTestsAlone returns the lines of shell that start the program at once, if it is a test that calls it.
-func (r Record) leaveTestsAlone() string {
+func (a Armed) leaveTestsAlone() string {
 	var lines strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(r.Markers)) {
-		fmt.Fprintf(&lines, "[ \"${%s-}\" = %s ] || %s\n", name, shellescape.Quote(r.Markers[name]), startProgram)
+	for _, name := range slices.Sorted(maps.Keys(a.Markers)) {
+		fmt.Fprintf(&lines, "[ \"${%s-}\" = %s ] || %s\n", name, shellescape.Quote(a.Markers[name]), startProgram)
 	}
 	return lines.String()
 }
 
 // rearm returns the lines of shell that make each change again where it has gone. A value that a script has set stays.
-func (r Record) rearm() string {
+func (a Armed) rearm() string {
 	var lines strings.Builder
-	for _, c := range r.Changes {
+	for _, c := range a.Changes {
 		added := shellescape.Quote(c.Added)
 		if c.Separator == "" {
 			if c.Added != "" {

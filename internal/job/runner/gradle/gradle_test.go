@@ -55,7 +55,7 @@ func TestFilter(t *testing.T) {
 
 func muting(root, name string) wishes {
 	rules := []*rule.Rule{{Selector: rule.Selector{Test: name}, Action: rule.Mute}}
-	return newWishes(relay.Order{Root: root, Run: &runner.RunRequest{Rules: rules}})
+	return newWishes(relay.Instruction{Root: root, Run: &runner.RunRequest{Rules: rules}})
 }
 
 func ended(name, how string) outcome {

@@ -40,14 +40,14 @@ type wishes struct {
 
 // readWishes returns the wishes in the folder of an armed command.
 func readWishes(folder string) (wishes, error) {
-	order, err := relay.ReadOrder(folder)
+	order, err := relay.ReadInstruction(folder)
 	if err != nil {
 		return wishes{}, err
 	}
 	return newWishes(order), nil
 }
 
-func newWishes(order relay.Order) wishes {
+func newWishes(order relay.Instruction) wishes {
 	w := wishes{repo: checkout.Repo{Root: order.Root, Dir: order.Root}, others: run, split: order.Split, trial: order.Trial}
 	switch {
 	case order.Run != nil:

@@ -17,7 +17,7 @@ import (
 )
 
 // arm writes the hooks, the shims and what is asked of them to the scratch folder, and returns the command that finds them.
-func (r *Runner) arm(spec runner.Spec, asked request, order relay.Order) (process.Command, error) {
+func (r *Runner) arm(spec runner.Spec, asked request, instruction relay.Instruction) (process.Command, error) {
 	spec.Env, spec.Command = liftEnv(spec.Env, spec.Command)
 	folder, err := filepath.Abs(spec.Scratch) // The command may change its directory.
 	if err != nil {
@@ -28,7 +28,7 @@ func (r *Runner) arm(spec runner.Spec, asked request, order relay.Order) (proces
 	if err := r.armHooks(a, asked); err != nil {
 		return process.Command{}, err
 	}
-	if err := r.armShims(a, order); err != nil {
+	if err := r.armShims(a, instruction); err != nil {
 		return process.Command{}, err
 	}
 	if asked.changesRun() {
@@ -74,7 +74,7 @@ func (l *Loader) install(a *arming.Arming) error {
 	return l.Arm(a, folder)
 }
 
-func (r *Runner) armShims(a *arming.Arming, order relay.Order) error {
+func (r *Runner) armShims(a *arming.Arming, instruction relay.Instruction) error {
 	for _, shim := range r.Shims {
 		callback, err := a.Callback(shim.Name)
 		if err != nil {
@@ -84,8 +84,8 @@ func (r *Runner) armShims(a *arming.Arming, order relay.Order) error {
 			return err
 		}
 	}
-	order.Root = a.Repo.Root
-	return order.Write(a.Folder)
+	instruction.Root = a.Repo.Root
+	return instruction.Write(a.Folder)
 }
 
 // liftEnv moves the assignments of a leading "env" into the environment, where

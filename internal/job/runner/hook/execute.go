@@ -30,9 +30,9 @@ type finishedCommand struct {
 	mayBeReplayed bool
 }
 
-// execute runs the command armed, and reads what its runners reported. Hooks get the request, and shims the order.
-func (r *Runner) execute(ctx context.Context, spec runner.Spec, asked request, order relay.Order) (finishedCommand, error) {
-	cmd, err := r.arm(spec, asked, order)
+// execute runs the command armed, and reads what its runners reported. Hooks get the request, and shims the instruction.
+func (r *Runner) execute(ctx context.Context, spec runner.Spec, asked request, instruction relay.Instruction) (finishedCommand, error) {
+	cmd, err := r.arm(spec, asked, instruction)
 	if err != nil {
 		return finishedCommand{}, runner.NotStarted(err)
 	}
@@ -45,7 +45,7 @@ func (r *Runner) execute(ctx context.Context, spec runner.Spec, asked request, o
 	if err != nil {
 		return finishedCommand{}, runner.NotStarted(err)
 	}
-	starts, err := r.readStarts(spec.Scratch, asked, order)
+	starts, err := r.readStarts(spec.Scratch, asked, instruction)
 	if err != nil {
 		return finishedCommand{exitCode: &code}, err
 	}

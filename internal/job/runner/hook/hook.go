@@ -78,7 +78,7 @@ var _ interface {
 
 // Run runs the command with its quarantined tests muted or left out.
 func (r *Runner) Run(ctx context.Context, run runner.RunRequest) (runner.CommandResult, error) {
-	finished, err := r.execute(ctx, run.Spec, newRunRequest(run), relay.Order{Run: &run})
+	finished, err := r.execute(ctx, run.Spec, newRunRequest(run), relay.Instruction{Run: &run})
 	return finished.commandResult(), err
 }
 
@@ -86,7 +86,7 @@ func (r *Runner) Run(ctx context.Context, run runner.RunRequest) (runner.Command
 func (r *Runner) RunShard(ctx context.Context, run runner.RunRequest, want shard.Split) (runner.CommandResult, error) {
 	request := newRunRequest(run)
 	request.Split = newSplit(want)
-	finished, err := r.execute(ctx, run.Spec, request, relay.Order{Run: &run, Split: &want})
+	finished, err := r.execute(ctx, run.Spec, request, relay.Instruction{Run: &run, Split: &want})
 	if err != nil {
 		return finished.commandResult(), err
 	}
@@ -104,7 +104,7 @@ func (r *Runner) List(ctx context.Context, run runner.RunRequest) (runner.TestLi
 	request := newRunRequest(run)
 	request.List = true
 	request.Aside = true
-	finished, err := r.execute(ctx, run.Spec, request, relay.Order{List: &run})
+	finished, err := r.execute(ctx, run.Spec, request, relay.Instruction{List: &run})
 	listed := runner.TestList{Part: finished.chosenTests(), Unlisted: finished.unlisted(run.Rules)}
 	if laterStepFailed := listed.ExitCode != nil && *listed.ExitCode != *finished.exitCode; laterStepFailed {
 		listed.Warning = fmt.Sprintf("the command exited with code %d, as a check of coverage would with no test run, "+
@@ -115,13 +115,13 @@ func (r *Runner) List(ctx context.Context, run runner.RunRequest) (runner.TestLi
 
 // RunOnly runs some tests, with their failures held.
 func (r *Runner) RunOnly(ctx context.Context, only runner.OnlyRequest) (result.Part, error) {
-	finished, err := r.execute(ctx, only.Spec, newOnlyRequest(only.Spec, only.Tests), relay.Order{Only: &only})
+	finished, err := r.execute(ctx, only.Spec, newOnlyRequest(only.Spec, only.Tests), relay.Instruction{Only: &only})
 	return finished.chosenTests(), err
 }
 
 // Try makes a trial.
 func (r *Runner) Try(ctx context.Context, trial runner.Trial) (runner.TrialResult, error) {
-	finished, err := r.execute(ctx, trial.Spec, newTrialRequest(trial), relay.Order{Trial: &trial})
+	finished, err := r.execute(ctx, trial.Spec, newTrialRequest(trial), relay.Instruction{Trial: &trial})
 	repeats := slices.ContainsFunc(finished.starts, func(s *start) bool { return s.relayed != nil && s.relayed.Repeats })
 	return runner.TrialResult{Part: finished.chosenTests(), Repeats: repeats}, err
 }

@@ -24,8 +24,8 @@ type start struct {
 	splits []event
 	// unlisted says, by the position of each rule whose tests a listing could not show, why not.
 	unlisted map[int]string
-	// relayed is the outcome of a start that came through a shim, and nil for a hook's.
-	relayed *relay.Outcome
+	// relayed is the reply of a start that came through a shim, and nil for a hook's.
+	relayed *relay.Reply
 }
 
 // changed reports whether sickbay muted, held or left out any of the start's tests.
@@ -45,14 +45,14 @@ func (s *start) execution() result.Execution {
 }
 
 // readStarts reads all that the runners have left in a folder, in the order in which they ended.
-func (r *Runner) readStarts(folder string, asked request, order relay.Order) ([]*start, error) {
+func (r *Runner) readStarts(folder string, asked request, instruction relay.Instruction) ([]*start, error) {
 	files, err := filesByAge(folder)
 	if err != nil {
 		return nil, err
 	}
 	var starts []*start
 	for _, file := range files {
-		s, err := r.readFile(filepath.Join(folder, file.Name()), asked, order)
+		s, err := r.readFile(filepath.Join(folder, file.Name()), asked, instruction)
 		if err != nil {
 			return nil, err
 		}
@@ -82,13 +82,13 @@ func filesByAge(folder string) ([]fs.FileInfo, error) {
 }
 
 // readFile returns the start that a file reports, or nil if it is a file of another kind.
-func (r *Runner) readFile(path string, asked request, order relay.Order) (*start, error) {
+func (r *Runner) readFile(path string, asked request, instruction relay.Instruction) (*start, error) {
 	if filepath.Ext(path) == relay.Ending {
-		outcome, err := relay.ReadOutcome(path)
+		reply, err := relay.ReadReply(path)
 		if err != nil {
 			return nil, err
 		}
-		return relayedStart(outcome, order), nil
+		return relayedStart(reply, instruction), nil
 	}
 
 	wroteIt := func(h Hook) bool { return strings.HasPrefix(filepath.Base(path), h.Name+"-") }
@@ -104,21 +104,21 @@ func (r *Runner) readFile(path string, asked request, order relay.Order) (*start
 	return readEvents(file, r.Hooks[writer], asked.List), nil
 }
 
-// relayedStart returns the start that came through a shim with some outcome.
-func relayedStart(outcome relay.Outcome, order relay.Order) *start {
+// relayedStart returns the start that came through a shim with some reply.
+func relayedStart(reply relay.Reply, instruction relay.Instruction) *start {
 	s := &start{
-		Report:   outcome.Part.Report,
-		runner:   outcome.Runner,
-		label:    outcome.Label,
+		Report:   reply.Part.Report,
+		runner:   reply.Runner,
+		label:    reply.Label,
 		kept:     map[*result.Result]bool{},
-		unlisted: outcome.Unlisted,
-		relayed:  &outcome,
+		unlisted: reply.Unlisted,
+		relayed:  &reply,
 	}
 
 	// In a run of sickbay's own, no failure reaches the caller. In the user's, only those that a rule picks may not.
 	var quarantined *rule.Matches
-	if order.Run != nil {
-		quarantined = rule.Match(order.Run.Rules, nil)
+	if instruction.Run != nil {
+		quarantined = rule.Match(instruction.Run.Rules, nil)
 	}
 	for _, r := range s.Results {
 		r.Label = s.label
@@ -126,7 +126,7 @@ func relayedStart(outcome relay.Outcome, order relay.Order) *start {
 			s.kept[r] = true
 		}
 	}
-	for _, doubt := range outcome.Doubts {
+	for _, doubt := range reply.Doubts {
 		for _, r := range slices.Concat([]*result.Result{doubt.Skip}, doubt.Causes, doubt.Later) {
 			r.Label = s.label
 		}

@@ -1,4 +1,4 @@
-// Package relay carries a job's request to a runner that a script starts, and that runner's outcome back.
+// Package relay carries a job's request to a runner that a script starts, and that runner's reply back.
 //
 // Some runners can load no hook, and must be given other arguments. A shim hands each start of one to another
 // process of sickbay's, which stands in for the runner. The two processes are the same binary, and talk through files.
@@ -16,13 +16,13 @@ import (
 	"sickbay/internal/job/runner"
 )
 
-const orderFile = "order.json"
+const instructionFile = "instruction.json"
 
-// Ending ends the name of each file that holds an outcome.
-const Ending = ".outcome"
+// Ending ends the name of each file that holds a reply.
+const Ending = ".reply"
 
-// An Order is what a job asks of every start. Exactly one of Run, List, Only and Trial is set, with no Spec.
-type Order struct {
+// An Instruction is what a job asks of every start. Exactly one of Run, List, Only and Trial is set, with no Spec.
+type Instruction struct {
 	// Root is the root of the job's repository.
 	Root string
 
@@ -34,28 +34,28 @@ type Order struct {
 	Trial *runner.Trial
 }
 
-// Write leaves the order in the folder of an armed command.
-func (o Order) Write(folder string) error {
-	data, err := json.Marshal(o)
+// Write leaves the instruction in the folder of an armed command.
+func (i Instruction) Write(folder string) error {
+	data, err := json.Marshal(i)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(folder, orderFile), data, 0o600)
+	return os.WriteFile(filepath.Join(folder, instructionFile), data, 0o600)
 }
 
-// ReadOrder returns the order in the folder of an armed command.
-func ReadOrder(folder string) (Order, error) {
-	data, err := os.ReadFile(filepath.Join(folder, orderFile))
+// ReadInstruction returns the instruction in the folder of an armed command.
+func ReadInstruction(folder string) (Instruction, error) {
+	data, err := os.ReadFile(filepath.Join(folder, instructionFile))
 	if err != nil {
-		return Order{}, err
+		return Instruction{}, err
 	}
-	var order Order
-	err = json.Unmarshal(data, &order)
-	return order, err
+	var instruction Instruction
+	err = json.Unmarshal(data, &instruction)
+	return instruction, err
 }
 
-// An Outcome is what came of one start, with all that followed up on its failures.
-type Outcome struct {
+// A Reply is what came of one start, with all that followed up on its failures.
+type Reply struct {
 	Runner, Label string
 	// Part has the runner's own exit code and proof. It lists no executions, since it is one.
 	Part     result.Part
@@ -65,46 +65,46 @@ type Outcome struct {
 
 	// Sharded and DataOnStdout are those of a runner.CommandResult, and Repeats is that of a runner.TrialResult.
 	Sharded, DataOnStdout, Repeats bool
-	// Unlisted is that of a runner.TestList, by the position of each rule in the order.
+	// Unlisted is that of a runner.TestList, by the position of each rule in the instruction.
 	Unlisted map[int]string
 }
 
-// A Slot is the file that is to hold a start's outcome.
-type Slot struct{ path string }
+// A ReplyFile is the file that is to hold a start's reply.
+type ReplyFile struct{ path string }
 
-// Announce says that a runner has started. Until the slot is filled, it holds the outcome of a start that died.
-func Announce(folder, runnerName, label string) (Slot, error) {
+// Announce says that a runner has started. Until the file is filled, it holds the reply of a start that died.
+func Announce(folder, runnerName, label string) (ReplyFile, error) {
 	file, err := os.CreateTemp(folder, runnerName+"-*"+Ending)
 	if err != nil {
-		return Slot{}, err
+		return ReplyFile{}, err
 	}
 	if err := file.Close(); err != nil {
-		return Slot{}, err
+		return ReplyFile{}, err
 	}
 
-	died := Outcome{Runner: runnerName, Label: label}
+	died := Reply{Runner: runnerName, Label: label}
 	died.Part.Errors = []result.Error{{Message: runnerName + " died before the end of its run"}}
-	slot := Slot{path: file.Name()}
-	return slot, slot.Fill(died)
+	replyFile := ReplyFile{path: file.Name()}
+	return replyFile, replyFile.Fill(died)
 }
 
-// A stored outcome gives each ordering's tests by their positions, since JSON would make copies of them.
+// A stored reply gives each ordering's tests by their positions, since JSON would make copies of them.
 type stored struct {
-	Outcome
+	Reply
 	Orders []map[string][]int
 }
 
-// Fill writes a start's outcome.
-func (s Slot) Fill(outcome Outcome) error {
+// Fill writes a start's reply.
+func (f ReplyFile) Fill(reply Reply) error {
 	positions := map[*result.Result]int{}
-	for i, r := range outcome.Part.Results {
+	for i, r := range reply.Part.Results {
 		positions[r] = i
 	}
 
-	written := stored{Outcome: outcome}
+	written := stored{Reply: reply}
 	written.Part.Executions = nil
 	written.Part.Orderings = nil
-	for _, ordering := range outcome.Part.Orderings {
+	for _, ordering := range reply.Part.Orderings {
 		written.Orders = append(written.Orders, positionsIn(ordering.Order, positions))
 		ordering.Order = nil
 		written.Part.Orderings = append(written.Part.Orderings, ordering)
@@ -114,7 +114,7 @@ func (s Slot) Fill(outcome Outcome) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(s.path, data, 0o600)
+	return os.WriteFile(f.path, data, 0o600)
 }
 
 func positionsIn(order map[string][]*result.Result, positions map[*result.Result]int) map[string][]int {
@@ -129,15 +129,15 @@ func positionsIn(order map[string][]*result.Result, positions map[*result.Result
 	return byWorker
 }
 
-// ReadOutcome returns the outcome in a file.
-func ReadOutcome(path string) (Outcome, error) {
+// ReadReply returns the reply in a file.
+func ReadReply(path string) (Reply, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return Outcome{}, err
+		return Reply{}, err
 	}
 	var read stored
 	if err := json.Unmarshal(data, &read); err != nil {
-		return Outcome{}, fmt.Errorf("reading %s: %w", filepath.Base(path), err)
+		return Reply{}, fmt.Errorf("reading %s: %w", filepath.Base(path), err)
 	}
 
 	for i, byWorker := range read.Orders {
@@ -149,5 +149,5 @@ func ReadOutcome(path string) (Outcome, error) {
 		}
 		read.Part.Orderings[i].Order = order
 	}
-	return read.Outcome, nil
+	return read.Reply, nil
 }

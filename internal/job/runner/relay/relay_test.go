@@ -12,48 +12,48 @@ import (
 	"sickbay/internal/job/runner/relay"
 )
 
-func TestAnOrderKeepsItsGuards(t *testing.T) {
+func TestAnInstructionKeepsItsGuards(t *testing.T) {
 	rules := []*rule.Rule{
 		{Selector: rule.Selector{Test: "TestAdds", Scope: "cart"}, Action: rule.Mute, Failure: regexp.MustCompile("timed? out")},
 		{Selector: rule.Selector{Tag: "@slow"}, Evidence: &rule.Evidence{Signatures: []string{"s"}, NeedsPass: true}},
 	}
-	terms := runner.Terms{Snapshot: rule.Snapshot{Rules: rules}, Retries: 2}
-	sent := relay.Order{Root: "/shop", Run: &runner.RunRequest{Rules: rules, Others: runner.Hold, Terms: terms}}
+	terms := runner.FollowUpTerms{Snapshot: rule.Snapshot{Rules: rules}, Retries: 2}
+	sent := relay.Instruction{Root: "/shop", Run: &runner.RunRequest{Rules: rules, Others: runner.Hold, Terms: terms}}
 	folder := t.TempDir()
 	if err := sent.Write(folder); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := relay.ReadOrder(folder); err != nil || !reflect.DeepEqual(got, sent) {
+	if got, err := relay.ReadInstruction(folder); err != nil || !reflect.DeepEqual(got, sent) {
 		t.Errorf("got %+v and %v, want %+v", got.Run, err, sent.Run)
 	}
 }
 
 func TestAStartHasDiedUntilItSaysOtherwise(t *testing.T) {
 	folder := t.TempDir()
-	slot, err := relay.Announce(folder, "go", "py312")
+	replyFile, err := relay.Announce(folder, "go", "py312")
 	if err != nil {
 		t.Fatal(err)
 	}
-	read := func() relay.Outcome {
+	read := func() relay.Reply {
 		paths, _ := filepath.Glob(filepath.Join(folder, "*"+relay.Ending))
 		if len(paths) != 1 {
-			t.Fatalf("the outcomes are %q", paths)
+			t.Fatalf("the replies are %q", paths)
 		}
-		outcome, err := relay.ReadOutcome(paths[0])
+		reply, err := relay.ReadReply(paths[0])
 		if err != nil {
 			t.Fatal(err)
 		}
-		return outcome
+		return reply
 	}
 	if got := read(); len(got.Part.Errors) != 1 || got.Label != "py312" {
-		t.Errorf("before it is filled, the slot has %+v", got)
+		t.Errorf("before it is filled, the file has %+v", got)
 	}
 
 	r := &result.Result{Test: result.Test{Path: []string{"TestAdds"}, Style: result.StyleGo}, Outcome: result.Flaky, SelfSkipped: true}
-	sent := relay.Outcome{Runner: "go", Part: result.Part{ExitCode: new(0), Proof: result.Confirmed}}
+	sent := relay.Reply{Runner: "go", Part: result.Part{ExitCode: new(0), Proof: result.Confirmed}}
 	sent.Part.Results = []*result.Result{r}
 	sent.Part.Orderings = []result.Ordering{{Seed: "7", Order: map[string][]*result.Result{"": {r}}}}
-	if err := slot.Fill(sent); err != nil {
+	if err := replyFile.Fill(sent); err != nil {
 		t.Fatal(err)
 	}
 	got := read()

@@ -34,7 +34,7 @@ type Package struct {
 	globals   map[string]global
 	// imports holds import paths by the name that any file gives them.
 	imports map[string]string
-	load    Loader
+	load    PackageLoader
 	// testNames holds the names of all parameters and fields that are a *testing.T or the like.
 	testNames map[string]bool
 
@@ -43,8 +43,8 @@ type Package struct {
 	matters                  map[*ast.FuncDecl]bool
 }
 
-// A Loader returns an imported package, or nil if that is part of Go or cannot be had.
-type Loader func(importPath string) *Package
+// A PackageLoader returns an imported package, or nil if that is part of Go or cannot be had.
+type PackageLoader func(importPath string) *Package
 
 // A global is a constant or variable of the package.
 type global struct {
@@ -53,7 +53,7 @@ type global struct {
 }
 
 // Parse reads some files of a folder, in the order given.
-func Parse(dir string, names []string, load Loader) *Package {
+func Parse(dir string, names []string, load PackageLoader) *Package {
 	p := &Package{
 		positions: token.NewFileSet(),
 		functions: map[string][]*ast.FuncDecl{},

@@ -24,11 +24,11 @@ var markers = []string{
 // labelVariables name the environment of tox, nox or Hatch in which a runner starts.
 var labelVariables = []string{"TOX_ENV_NAME", "NOX_CURRENT_SESSION", "HATCH_ENV_ACTIVE"}
 
-// A Record says how a command was armed. Hooks read it too: docs/internals/hooks.md has its form.
-type Record struct {
+// Armed says how a command was armed. Hooks read it too: docs/internals/hooks.md has its form.
+type Armed struct {
 	// Runners are the names of those that are to report.
-	Runners []string `json:"runners"`
-	Changes []Change `json:"changes"`
+	Runners []string         `json:"runners"`
+	Changes []VariableChange `json:"changes"`
 	// Markers holds the value that each marker had before the command started.
 	Markers map[string]string `json:"markers"`
 	// Labels are the variables that may label an execution, with the values that they had then.
@@ -45,8 +45,8 @@ type Setting struct {
 	Value string `json:"value"`
 }
 
-// A Change is what sickbay did to one variable.
-type Change struct {
+// A VariableChange is what sickbay did to one variable.
+type VariableChange struct {
 	Name  string `json:"name"`
 	Added string `json:"added"`
 	// Separator is set if the variable is a list. Added is then one item of it, and First says at which end.
@@ -56,8 +56,8 @@ type Change struct {
 	Was string `json:"was"`
 }
 
-func newRecord(env process.Env, runners []string) Record {
-	record := Record{Runners: runners, Markers: map[string]string{}, Process: os.Getpid()}
+func newRecord(env process.Env, runners []string) Armed {
+	record := Armed{Runners: runners, Markers: map[string]string{}, Process: os.Getpid()}
 	for _, name := range markers {
 		record.Markers[name] = env.Get(name)
 	}
@@ -68,20 +68,20 @@ func newRecord(env process.Env, runners []string) Record {
 }
 
 // Read returns the record in the folder of an armed command.
-func Read(folder string) (Record, error) {
+func Read(folder string) (Armed, error) {
 	data, err := os.ReadFile(filepath.Join(folder, recordFile))
 	if err != nil {
-		return Record{}, err
+		return Armed{}, err
 	}
-	var record Record
+	var record Armed
 	err = json.Unmarshal(data, &record)
 	return record, err
 }
 
 // Label returns the label of an execution that starts in an environment, or "".
 // What was set before the command started is the same for all its executions, and so tells none apart.
-func (r Record) Label(env process.Env) string {
-	for _, before := range r.Labels {
+func (a Armed) Label(env process.Env) string {
+	for _, before := range a.Labels {
 		if value := env.Get(before.Name); value != "" && value != before.Value {
 			return value
 		}
@@ -90,8 +90,8 @@ func (r Record) Label(env process.Env) string {
 }
 
 // Disarm returns an environment without sickbay's changes. What a script has added on the way stays.
-func (r Record) Disarm(env process.Env) process.Env {
-	for _, change := range slices.Backward(r.Changes) {
+func (a Armed) Disarm(env process.Env) process.Env {
+	for _, change := range slices.Backward(a.Changes) {
 		armed := env.Get(change.Name)
 		value := change.undoIn(armed)
 		switch value {
@@ -120,7 +120,7 @@ func DisarmOuter(env process.Env) process.Env {
 }
 
 // applyTo returns a variable's value with the change made.
-func (c Change) applyTo(value string) string {
+func (c VariableChange) applyTo(value string) string {
 	switch {
 	case c.Separator == "" || value == "":
 		return c.Added
@@ -132,7 +132,7 @@ func (c Change) applyTo(value string) string {
 }
 
 // undoIn returns a variable's value with the change taken out, if it is still there.
-func (c Change) undoIn(value string) string {
+func (c VariableChange) undoIn(value string) string {
 	if c.Separator == "" {
 		if value == c.Added {
 			return c.Was
