@@ -32,7 +32,7 @@ func CompanyOf(subject *result.Result, orderings []result.Ordering) (Company, re
 // If several workers ran the subject, the first counts as its own.
 func companyIn(ordering result.Ordering, subject *result.Result) (company Company, found bool) {
 	isSubject := func(r *result.Result) bool {
-		return r.Project == subject.Project && r.Equal(subject.Test)
+		return r.Project == subject.Project && r.Within(subject.Test) // A method may run only as its parameter sets.
 	}
 
 	for _, worker := range slices.Sorted(maps.Keys(ordering.Order)) {
