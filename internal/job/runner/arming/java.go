@@ -57,7 +57,8 @@ func (a *Arming) shimOnPath(name, bin, shell, preamble string) error {
 		if name != "java" {
 			return nil
 		}
-		return writeScript(filepath.Join(bin, name), shell, program, preamble, a.javaLines)
+		shim := filepath.Join(bin, name)
+		return writeScript(shim, shell, program, lookupFor(shim)+preamble, a.javaLines)
 	}
 
 	standIn := filepath.Join(a.Folder, name+"-home")

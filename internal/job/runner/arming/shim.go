@@ -40,7 +40,8 @@ func (a *Arming) writeShims() error {
 		if program == "" {
 			continue
 		}
-		if err := writeScript(filepath.Join(bin, name), shell, program, preamble, lines); err != nil {
+		shim := filepath.Join(bin, name)
+		if err := writeScript(shim, shell, program, lookupFor(shim)+preamble, lines); err != nil {
 			return err
 		}
 	}
