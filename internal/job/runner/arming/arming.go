@@ -35,6 +35,8 @@ type Arming struct {
 	Env process.Env
 
 	record Armed
+	// scripts is what Scripts has found, once it has been asked.
+	scripts string
 	// shims holds the lines of shell that run before each program that has a shim.
 	shims map[string][]string
 	// javaLines are those for java, whose shim is in a stand-in for its JDK.
@@ -78,6 +80,9 @@ func (a *Arming) PreloadInNode(file string) {
 
 func (a *Arming) apply(change VariableChange) {
 	a.record.Changes = append(a.record.Changes, change)
+	if change.Separator != "" && a.IsLeftToScripts(change.Name) {
+		return
+	}
 	a.Env = a.Env.With(change.Name + "=" + change.applyTo(a.Env.Get(change.Name)))
 }
 

@@ -6,7 +6,10 @@ package python
 
 import (
 	"embed"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/runner"
@@ -53,12 +56,37 @@ var Unittest = hook.Hook{
 
 // arm makes Python find the hooks in folder. That comes first, since Python runs only the first sitecustomize on its path.
 func arm(a *arming.Arming, folder string) error {
+	if needsPlaceholder(a) {
+		a.Set("PYTHONPATH", filepath.Join(folder, placeholder))
+	}
 	a.Prepend("PYTHONPATH", folder, arming.PathSeparator)
 	if a.Arms(pytestName) {
 		a.Prepend("PYTEST_ADDOPTS", pluginOption, " ")
 	}
 	shimTools(a, folder)
 	return nil
+}
+
+// placeholder names the entry that stands for the user's empty PYTHONPATH. sickbay_startup.py takes it out again.
+const placeholder = "empty"
+
+var (
+	extendsPath = regexp.MustCompile(`\$[{(]?PYTHONPATH(:?-)?[})]?"?:[^-+=]|:"?\$+[{(]?PYTHONPATH(:?-)?([})]|[^\w:+]|$)`)
+	// extendsIfSet matches a shell's way to add a separator only to a path that is not empty.
+	extendsIfSet = regexp.MustCompile(`\$\{PYTHONPATH:?\+("?:?\$\{?PYTHONPATH\}?)?`)
+	asksIfSet    = regexp.MustCompile(`-[nz]\s+"?\$+\{?PYTHONPATH\b`)
+)
+
+// needsPlaceholder reports whether a script adds to an empty PYTHONPATH, as in "PYTHONPATH=$PYTHONPATH:src".
+// That leaves an empty entry, which Python takes for the working directory, and many projects depend on it.
+func needsPlaceholder(a *arming.Arming) bool {
+	if a.Env.Get("PYTHONPATH") != "" || !strings.Contains(a.Scripts(), "PYTHONPATH") {
+		return false
+	}
+	if a.IsLeftToScripts("PYTHONPATH") || asksIfSet.MatchString(a.Scripts()) {
+		return false
+	}
+	return extendsPath.MatchString(extendsIfSet.ReplaceAllString(a.Scripts(), ""))
 }
 
 func isPytest(command []string) bool {

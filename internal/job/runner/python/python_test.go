@@ -9,6 +9,7 @@ import (
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/checkout"
 	"sickbay/internal/job/runner"
+	"sickbay/internal/job/runner/arming"
 )
 
 func TestPythonIsShimmedOnlyWhereAScriptNeedsIt(t *testing.T) {
@@ -37,7 +38,8 @@ func TestPythonIsShimmedOnlyWhereAScriptNeedsIt(t *testing.T) {
 		"sh beside.sh":                  "",
 		"go test ./...":                 "",
 	} {
-		got := strings.Join(interpretersToShim(scriptsOf(dir, strings.Fields(command))), " ")
+		a := arming.Arming{Repo: checkout.Repo{Dir: dir}, Command: strings.Fields(command)}
+		got := strings.Join(interpretersToShim(a.Scripts()), " ")
 		if got != want {
 			t.Errorf("%s: got %q, want %q", command, got, want)
 		}

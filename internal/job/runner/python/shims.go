@@ -21,7 +21,7 @@ func shimTools(a *arming.Arming, folder string) {
 	for _, tool := range tools {
 		a.Shim(tool, launchLines(a.Env.Find(tool), folder)...)
 	}
-	for _, interpreter := range interpretersToShim(scriptsOf(a.Repo.Dir, a.Command)) {
+	for _, interpreter := range interpretersToShim(a.Scripts()) {
 		a.Shim(interpreter)
 	}
 }

@@ -13,6 +13,7 @@ if MYPY:
     from typing import Any, Optional, Sequence
 
 SOURCE = os.path.dirname(os.path.abspath(__file__))
+PLACEHOLDER = os.path.join(SOURCE, "empty")
 
 # For each module that is awaited, the module of sickbay's and its function that are to be given it.
 AWAITED = {
@@ -102,10 +103,24 @@ def take_off_path(folder):
     sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != real]
 
 
+def resolve_placeholder():
+    # type: () -> None
+    """Turn the entry that stands for an empty PYTHONPATH into the empty entry that a script's addition would have left."""
+    entries = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    if PLACEHOLDER not in entries:
+        return
+    if all(entry in (SOURCE, PLACEHOLDER) for entry in entries):
+        take_off_path(PLACEHOLDER)
+        return
+    os.environ["PYTHONPATH"] = os.pathsep.join("" if entry == PLACEHOLDER else entry for entry in entries)
+    sys.path[:] = [os.getcwd() if entry == PLACEHOLDER else entry for entry in sys.path]
+
+
 def watch_imports():
     # type: () -> None
     """Start to wait. The folder leaves the path, or pip would take the plugin for an installed package."""
     take_off_path(SOURCE)
+    resolve_placeholder()
     sys.meta_path.insert(0, ImportWatcher())
     for name in list(AWAITED):
         if name in sys.modules:  # A .pth file has imported it.

@@ -27,6 +27,11 @@ func arm(a *arming.Arming, folder string) error {
 		a.Prepend("RUBYLIB", folder, arming.PathSeparator)
 	}
 	a.Prepend("RUBYOPT", "-r"+feature, " ")
+	if a.IsLeftToScripts("RUBYOPT") || a.IsLeftToScripts("RUBYLIB") {
+		for _, program := range []string{"ruby", "bundle", "rake", "rspec"} {
+			a.Shim(program)
+		}
+	}
 	a.Set("DISABLE_SPRING", "1") // Spring's server would lack the hook, or outlive it.
 	return nil
 }

@@ -1,4 +1,4 @@
-package python
+package arming
 
 import (
 	"bytes"
@@ -27,11 +27,14 @@ const (
 
 var pathWord = regexp.MustCompile(`[\w./-]+`)
 
-// scriptsOf returns a command that starts in dir, and the text of the scripts that it names, and of those that they name.
-func scriptsOf(dir string, command []string) string {
-	search := scriptSearch{tried: map[string]bool{}}
-	search.add(dir, strings.Join(command, " "))
-	return search.text.String()
+// Scripts returns the command, and the text of the scripts that it names, and of those that they name.
+func (a *Arming) Scripts() string {
+	if a.scripts == "" {
+		search := scriptSearch{tried: map[string]bool{}}
+		search.add(a.Repo.Dir, strings.Join(a.Command, " "))
+		a.scripts = search.text.String()
+	}
+	return a.scripts
 }
 
 type scriptSearch struct {
