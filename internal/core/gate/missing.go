@@ -241,7 +241,11 @@ func compare(baseline []Expected, ran []*result.Result) comparison {
 		c.keys = append(c.keys, c.baseline[i].key())
 	}
 	for _, r := range ran {
-		c.ran[keyOf(r.Test, r.Project)] = r
+		// A test may have several results, as under tox. One environment may well skip what another runs.
+		key := keyOf(r.Test, r.Project)
+		if earlier := c.ran[key]; earlier == nil || earlier.Outcome == result.Skipped {
+			c.ran[key] = r
+		}
 	}
 	return c
 }

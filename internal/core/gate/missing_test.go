@@ -27,6 +27,7 @@ func TestMissingTests(t *testing.T) {
 		{"it is skipped now, and there is no checkout", "flaky b", "flaky! b-", nil, "b"},
 		{"it is skipped now, in the same source", "flaky b", "flaky! b-", &gate.SourceNote{Present: true}, "b"},
 		{"it is skipped now, in a changed source", "flaky b", "flaky! b-", &gate.SourceNote{Changed: true}, ""},
+		{"it is skipped in only one environment", "flaky b", "flaky! b b-", nil, ""},
 		{"a parameter set is absent", "flaky p[1] p[2]", "flaky! p[1]", nil, "p[2]"},
 		{"a parameter set has a new name", "flaky p[1] p[2]", "flaky! p[1] p[3]", nil, ""},
 	} {
