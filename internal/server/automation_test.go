@@ -217,6 +217,23 @@ func TestLegsThatShareAVariantProveNothingOfEachOther(t *testing.T) {
 	})
 }
 
+func TestAPassUnderAnotherLabelProvesNoFlake(t *testing.T) {
+	s := newSite(t, t.TempDir()+"/history.db")
+	runIn := func(label, outcome string) {
+		p := s.part(model.NewID("r", 4), "a:"+outcome, "z")
+		p.Origin.Commit = "same"
+		p.Executions = []partfile.Execution{{Runner: "pytest", Label: label}}
+		s.upload(p)
+		s.chores()
+	}
+	runIn("py312", "passed")
+	runIn("py311", "failed")
+	runIn("py312", "passed")
+	equal(t, "after passes in another environment", s.health(), health.Healthy)
+	runIn("py311", "passed")
+	equal(t, "after a pass in its own", s.health(), health.Flaky)
+}
+
 func TestMutedFailuresMakeNoOutage(t *testing.T) {
 	s := newSite(t, t.TempDir()+"/history.db")
 	for _, name := range []string{"b", "c", "d"} {

@@ -54,8 +54,11 @@ const fewestJobsToCompare = 4
 // isWidespread reports whether a failure is too wide to be chance: its run was an outage,
 // or the test failed hard in at least half of the build's jobs.
 func (in *Incident) isWidespread() bool {
+	if in.Run.Outage {
+		return true
+	}
 	ran, hard := in.InBuild()
-	return in.Run.Outage || (ran >= fewestJobsToCompare && 2*hard >= ran)
+	return ran >= fewestJobsToCompare && 2*hard >= ran
 }
 
 // provenOnSameCode reports whether the code that failed has also passed, and from when both were known.

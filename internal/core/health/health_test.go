@@ -168,6 +168,34 @@ func TestAlarmsAndRecoveries(t *testing.T) {
 	}
 }
 
+func TestEnvironmentsThatTakeTurnsMakeNoTransitions(t *testing.T) {
+	runs := play("x . x . x .")
+	for i, run := range runs {
+		run.Labels = []string{"py31" + strconv.Itoa(i%2)}
+	}
+	monitor := health.Monitor{Kind: health.ByTransitions}.WithDefaults()
+	if reading := monitor.Step(logOf(runs), 0, runs[len(runs)-1].Started, false); reading.Alarmed {
+		t.Errorf("it is alarmed, since %s", reading.Evidence)
+	}
+}
+
+func TestAFailureInHalfOfManyLegsIsNoFlake(t *testing.T) {
+	for failedLegs, want := range map[int]health.Status{1: health.Flaky, 2: health.Healthy, 4: health.Healthy} {
+		runs := play(". x .")
+		for range failedLegs - 1 {
+			runs[1].Fail(runs[1].Failures[0])
+		}
+		for _, run := range runs {
+			for range 3 {
+				run.AddLeg(0)
+			}
+		}
+		if got, _ := logOf(runs).Health(0, runs[2].Started); got.Status != want {
+			t.Errorf("with %d of 4 legs failed, it is %s", failedLegs, got.Status)
+		}
+	}
+}
+
 func TestBranchFilter(t *testing.T) {
 	for _, c := range []struct{ include, exclude, want string }{
 		{"", "", "main"},

@@ -29,15 +29,13 @@ func (in *Incident) After() iter.Seq2[*Run, bool] {
 	return executions(in.Test, slices.All(in.line.runs[in.positionInLine+1:]))
 }
 
-// InBuild counts the test's executions in all jobs of the CI run, and the hard failures among them.
+// InBuild counts the test's executions in all jobs and legs of the CI run, and the hard failures among them.
 func (in *Incident) InBuild() (ran, hard int) {
 	for _, run := range in.build.runs {
 		if run.Ran(in.Test) {
-			ran++
+			ran += 1 + run.countFurtherLegs(in.Test)
 		}
-		if run.failedHard.has(in.Test) {
-			hard++
-		}
+		hard += run.countHardFailures(in.Test)
 	}
 	return ran, hard
 }
@@ -55,9 +53,10 @@ func (in *Incident) PassOnCommit() *Run {
 
 // isRepeatedBy reports whether another run of the test can be taken to include the leg in which the test failed.
 //
-// The legs of one variant cannot be told apart, so the other run must have at least as many of them. A re-run may
-// have fewer, since it is an execution of its own only if it replaced each leg that failed.
+// The legs of one variant cannot be told apart, so the other run must have at least as many of them, and
+// all the labels. A re-run may have fewer, since it is an execution of its own only if it replaced each leg that failed.
 func (in *Incident) isRepeatedBy(other *Run) bool {
 	isWholeRerun := other.Build == in.Run.Build && other.Started.After(in.Run.Started) && !other.CutShort
-	return isWholeRerun || other.countFurtherLegs(in.Test) >= in.Run.countFurtherLegs(in.Test)
+	hasAsManyLegs := other.countFurtherLegs(in.Test) >= in.Run.countFurtherLegs(in.Test)
+	return isWholeRerun || hasAsManyLegs && other.hasLabelsOf(in.Run)
 }

@@ -2,6 +2,7 @@ package health
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"sickbay/internal/core/result"
@@ -24,6 +25,8 @@ type Run struct {
 	Outage bool
 	// CutShort marks a run in which some job died, so that it may lack a leg.
 	CutShort bool
+	// Labels are those of its executions, such as the names of tox's environments.
+	Labels   []string
 	Failures []FailedTest
 
 	// ran holds the tests that were executed, failed those that failed an attempt, and failedHard those that never passed.
@@ -114,6 +117,28 @@ func (r *Run) countFurtherLegs(test TestNumber) int {
 		count++
 	}
 	return count
+}
+
+// countHardFailures returns in how many legs a test failed hard.
+func (r *Run) countHardFailures(test TestNumber) int {
+	if !r.failedHard.has(test) {
+		return 0
+	}
+	if r.countFurtherLegs(test) == 0 {
+		return 1 // This spares the search for nearly all runs.
+	}
+	count := 0
+	for _, failure := range r.Failures {
+		if failure.Test == test && failure.Hard {
+			count++
+		}
+	}
+	return count
+}
+
+// hasLabelsOf reports whether the run has executions under all the labels that another has.
+func (r *Run) hasLabelsOf(other *Run) bool {
+	return !slices.ContainsFunc(other.Labels, func(label string) bool { return !slices.Contains(r.Labels, label) })
 }
 
 // where names the run in a phrase, so that a person can look it up.

@@ -66,11 +66,18 @@ func (l *Log) transitions(test TestNumber, now time.Time) int {
 }
 
 // latestAttempts returns whether each of a test's last attempts among some runs failed, latest first.
-// A pass on a retry counts as two attempts, and outages are left out.
+// A pass on a retry counts as two attempts, and outages are left out. So is a run that lacks a label of the last to fail.
 func latestAttempts(runs []*Run, test TestNumber) []bool {
+	lastFailed := &Run{}
+	for _, run := range runs {
+		if run.failed.has(test) {
+			lastFailed = run
+		}
+	}
+
 	failed := make([]bool, 0, lastAttempts+1)
 	for run, hard := range executions(test, slices.Backward(runs)) {
-		if run.Outage {
+		if run.Outage || !run.hasLabelsOf(lastFailed) {
 			continue
 		}
 		failed = append(failed, hard)

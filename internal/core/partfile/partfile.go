@@ -69,6 +69,7 @@ type Head struct {
 	Reasons  []gate.ReasonKind `json:"reasons,omitempty" readOnly:"true"`
 	Counts   gate.Counts       `json:"counts,omitzero" readOnly:"true"`
 	Micros   int64             `json:"micros,omitzero" readOnly:"true" doc:"The sum of its results' durations"`
+	Labels   []string          `json:"executionLabels,omitempty" readOnly:"true" doc:"The labels of its executions"`
 
 	// Unscoped is kept only so that what the first release stored comes back whole.
 	Unscoped []rule.Selector `json:"unscoped,omitempty" readOnly:"true" deprecated:"true" doc:"Only the first release set it, and nothing reads it"`

@@ -18,6 +18,7 @@ func JudgeAlone(p *partfile.Part) {
 	p.Counts = verdict.Counts
 	p.Unscoped = nil
 	p.Micros = 0
+	p.Labels = labelsOf(p.Executions)
 	if p.Unfinished {
 		return
 	}
@@ -30,6 +31,18 @@ func JudgeAlone(p *partfile.Part) {
 		p.Results[i].Rule = applied[r]
 		p.Micros += p.Results[i].Micros
 	}
+}
+
+// labelsOf returns each label that some executions have, once.
+func labelsOf(executions []partfile.Execution) []string {
+	var labels []string
+	for _, execution := range executions {
+		if execution.Label != "" {
+			labels = append(labels, execution.Label)
+		}
+	}
+	slices.Sort(labels)
+	return slices.Compact(labels)
 }
 
 // kindsOf returns each kind that some reasons have, once.

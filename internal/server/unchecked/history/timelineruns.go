@@ -19,6 +19,7 @@ func (t *Timeline) add(parts []*store.Part, trunk string, cutShort map[JobKey]bo
 		total.ran += tally.ran
 		total.failed += tally.failed
 		t.addPart(p, tally, inSuite, apart)
+		inSuite.Labels = append(inSuite.Labels, p.Head.Labels...)
 
 		if cutShort[jobKeyOf(p)] {
 			inSuite.CutShort = true
