@@ -58,6 +58,8 @@ type setup struct {
 	config  config
 	// aside marks a run of sickbay's own, which prints nothing and leaves the user's files alone.
 	aside bool
+	// watchesTeardowns marks a run that is to tell the failure of an afterEach hook from that of its test.
+	watchesTeardowns bool
 }
 
 func (u setup) seed() string { return cmp.Or(u.command.value("--seed"), u.config.get("seed")) }
@@ -197,7 +199,9 @@ func (s *session) Rerun(ctx context.Context, step confirm.Step) ([]*result.Unit,
 
 	chosen := s.choice
 	chosen.failing = step.Without
-	again, err := s.runChoice(ctx, s.confirmingRun(), chosen)
+	confirming := s.confirmingRun()
+	confirming.watchesTeardowns = true
+	again, err := s.runChoice(ctx, confirming, chosen)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -74,6 +74,13 @@ func (s *session) start(ctx context.Context, u setup, chosen choice) (*finishedR
 		return nil, err
 	}
 	command = command.with("--preload=" + witness)
+	var teardowns string
+	if u.watchesTeardowns {
+		if teardowns, err = writePreload(folder, "teardowns.cjs"); err != nil {
+			return nil, err
+		}
+		command = command.with("--preload=" + teardowns)
+	}
 	if chosen.files != nil {
 		command = command.withFiles(s.paths(chosen.files))
 	}
@@ -99,6 +106,9 @@ func (s *session) start(ctx context.Context, u setup, chosen choice) (*finishedR
 		ran.readReport(s.repo, report)
 	} else if _, err := os.Stat(witness + ".ran"); err == nil || code != 0 && u.aside {
 		s.explainMissingReport(ctx, ran)
+	}
+	if u.watchesTeardowns {
+		ran.noteFailedTeardown(teardowns)
 	}
 	return ran, nil
 }
