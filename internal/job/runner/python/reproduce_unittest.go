@@ -67,7 +67,7 @@ func dottedName(trial runner.Trial, test *result.Result) string {
 	file, _ := filepath.Rel(trial.Repo.Dir, filepath.Join(trial.Repo.Root, test.Scope)) // Both are absolute.
 	module, isModule := strings.CutSuffix(filepath.ToSlash(file), ".py")
 	isMethod := len(test.Path) > 1
-	if !isModule || !isMethod || !filepath.IsLocal(file) {
+	if !isModule || !isMethod || test.Ordinal > 0 || !filepath.IsLocal(file) {
 		return ""
 	}
 	module = strings.TrimSuffix(module, "/__init__")

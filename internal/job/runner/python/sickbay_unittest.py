@@ -20,7 +20,7 @@ import sickbay_unittest_suites as suites
 from sickbay_armed import REQUEST, sign_of_tests
 from sickbay_events import PYTHON_VERSION, EventFile
 from sickbay_rules import Rules, Share, shuffled_place
-from sickbay_unittest_names import is_load_failure
+from sickbay_unittest_names import is_load_failure, number_namesakes
 from sickbay_unittest_result import Planned, ResultProxy, Witness
 
 if TYPE_CHECKING:
@@ -37,11 +37,12 @@ def left_out() -> None:
 
 
 class Session:
-    """One run of an outermost suite. Making it changes nothing, and fails if the suite cannot be read."""
+    """One run of an outermost suite. Making it only numbers tests, and fails if the suite cannot be read."""
 
     def __init__(self, suite: Any) -> None:
         self.suite = suite
         self.rules = Rules()
+        number_namesakes(suites.tests_in(suite))
         # By the id() of their tests, since two instances of one test are equal.
         self.plan = {id(test): Planned.of(test, self.rules) for test in suites.tests_in(suite)}
         self.seed = django.take_seed()

@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import inspect
 import sys
 import unittest
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from sickbay_rules import Identity, scope_of, tags_of
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+# The attribute that holds a test's place among those of its name. It goes with the test to a worker.
+ORDINAL = "_sickbay_ordinal"
 
 
 def is_load_failure(test: unittest.TestCase) -> bool:
@@ -17,10 +26,36 @@ def is_load_failure(test: unittest.TestCase) -> bool:
 
 
 def key_of(identity: Identity) -> str:
-    return "::".join([identity.scope, *identity.path]) + identity.params
+    place = f" #{identity.ordinal + 1}" if identity.ordinal else ""
+    return "::".join([identity.scope, *identity.path]) + identity.params + place
 
 
-def identity_of(test: Any) -> Identity:
+def number_namesakes(tests: Iterable[unittest.TestCase]) -> None:
+    """Tell apart the tests of one name, such as the instances of a class that each have their own input."""
+    by_key: dict[str, list[unittest.TestCase]] = {}
+    for test in tests:
+        namesakes = by_key.setdefault(key_of(unnumbered_identity_of(test)), [])
+        if namesakes and is_loaded_again(test, namesakes[0]):
+            continue
+        if namesakes:
+            vars(test)[ORDINAL] = len(namesakes)
+        namesakes.append(test)
+
+
+def is_loaded_again(test: unittest.TestCase, first: unittest.TestCase) -> bool:
+    """Report whether a test is only another instance of the first, as when two modules import its class."""
+    with contextlib.suppress(Exception):  # An input, such as an array, may refuse to be compared.
+        return type(test) is type(first) and vars(test) == vars(first)
+    return False
+
+
+def identity_of(test: unittest.TestCase) -> Identity:
+    identity = unnumbered_identity_of(test)
+    identity.ordinal = vars(test).get(ORDINAL, 0)
+    return identity
+
+
+def unnumbered_identity_of(test: Any) -> Identity:
     doctest = getattr(test, "_dt_test", None)
     if doctest is not None:
         scope = scope_of(doctest.filename) if doctest.filename else doctest.name
@@ -39,16 +74,43 @@ def identity_of(test: Any) -> Identity:
         return Identity(scope_of_module(name), [name], params="", ordinal=0, line=0, tags=[])
 
     method = getattr(owner, name, None)
-    classes = owner.__qualname__.rpartition("<locals>.")[2].split(".")
+    module, classes = home_of(owner)
     title, bracket, params = name.partition("[")
     return Identity(
-        scope=scope_of_module(owner.__module__),
+        scope=scope_of_module(module),
         path=[*classes, title],
         params=bracket + params + scenario_of(test),
         ordinal=0,
         line=line_of(method),
         tags=tags_on(owner, method),
     )
+
+
+@functools.lru_cache(maxsize=None)
+def home_of(owner: type) -> tuple[str, list[str]]:
+    """Return a class's module and names. The classes that one function makes are known by the variables that hold them."""
+    names = owner.__qualname__.rpartition("<locals>.")[2].split(".")
+    found: object = sys.modules.get(owner.__module__)
+    for name in names:
+        found = getattr(found, name, None)
+    variables = [] if found is owner else class_variables(len(sys.modules)).get(id(owner), [])
+    if not variables:
+        return owner.__module__, names
+    module, name = min(variables, key=lambda variable: (variable[1] != owner.__name__, variable[0] != owner.__module__))
+    return module, [name]
+
+
+@functools.lru_cache(maxsize=1)
+def class_variables(_module_count: int) -> dict[int, list[tuple[str, str]]]:
+    """Return the module and name of each variable that holds a class, by its id(). They are read anew after an import."""
+    variables: dict[int, list[tuple[str, str]]] = {}
+    for module_name, module in list(sys.modules.items()):
+        # Any other way to look at a lazy module or object would load it.
+        members = object.__getattribute__(module, "__dict__") if issubclass(type(module), ModuleType) else {}
+        for name, value in list(members.items()):
+            if issubclass(type(value), type):
+                variables.setdefault(id(value), []).append((module_name, name))
+    return variables
 
 
 def scenario_of(test: unittest.TestCase) -> str:
