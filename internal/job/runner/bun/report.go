@@ -3,11 +3,11 @@ package bun
 import (
 	"bytes"
 	"encoding/xml"
-	"math"
 	"os"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/checkout"
@@ -35,7 +35,7 @@ func (f *finishedRun) readReport(repo checkout.Repo, path string) {
 	for _, file := range files {
 		scope := repo.Locate(file.Name)
 		f.files = append(f.files, scope)
-		for _, test := range file.hitByStrayErrors() {
+		for _, test := range file.hitByStrayErrors(repo.Abs(file.Name)) {
 			message := test.Name + " was hit by an uncaught error from outside its own lines, which may be another test's"
 			f.fail(scope, message, scan.Clip(test.Failure.Text))
 		}
@@ -90,17 +90,17 @@ func (o outline) descendants() []outline {
 //
 // Bun books such an error to whichever test is running. Without that test the error may come too late to be seen,
 // so no run could show whose it was.
-func (o outline) hitByStrayErrors() []outline {
+func (o outline) hitByStrayErrors(path string) []outline {
 	all := o.descendants()
 	return slices.DeleteFunc(slices.Clone(all), func(test outline) bool {
 		isTest := test.Line > 0 // The reader makes errors of the cases that have no line.
-		return !isTest || !test.Failure.Uncaught || test.threwInOwnLines(o.Name, all)
+		return !isTest || !test.Failure.Uncaught || test.threwInOwnLines(o.Name, endOfCall(path, test.Line), all)
 	})
 }
 
-// threwInOwnLines reports whether a test's stack has a frame between its own start and that of the next in its file.
-func (o outline) threwInOwnLines(file string, all []outline) bool {
-	end := math.MaxInt
+// threwInOwnLines reports whether a test's stack has a frame from its own start on, and before both
+// the end that is given and the start of the next in its file.
+func (o outline) threwInOwnLines(file string, end int, all []outline) bool {
 	startingHere := 0
 	for _, other := range all {
 		if other.Line > o.Line {
@@ -120,3 +120,23 @@ func (o outline) threwInOwnLines(file string, all []outline) bool {
 		return o.Line <= line && line < end
 	})
 }
+
+// endOfCall returns the number of the first line after the call that starts on a line, going by indentation.
+// What follows a test, such as a helper or a hook, is no part of it.
+func endOfCall(path string, start int) int {
+	source, _ := os.ReadFile(path) // Of a file that cannot be read, only the test's first line counts.
+	lines := strings.Split(string(source), "\n")
+	if start > len(lines) {
+		return start + 1
+	}
+	for i, line := range lines[start:] {
+		text := strings.TrimSpace(line)
+		goesOn := text == "" || strings.HasPrefix(text, "//") || strings.ContainsAny(text[:1], ")]}`")
+		if !goesOn && indentOf(line) <= indentOf(lines[start-1]) {
+			return start + i + 1
+		}
+	}
+	return len(lines) + 1
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
