@@ -64,8 +64,10 @@ def describe(error: BaseException) -> str:
 
 def is_from_unittest_teardown(error: BaseException | None) -> bool:
     """Report whether an error came of a TestCase's tearDown or of one of its cleanups."""
-    frames = traceback.walk_tb(error.__traceback__ if error is not None else None)
-    return any(frame.f_code.co_name in UNITTEST_TEARDOWNS for frame, _ in frames)
+    frames = list(traceback.walk_tb(error.__traceback__ if error is not None else None))
+    # The traceback of a subtest's error starts at the subtest, so only its callers show the teardown.
+    callers = list(traceback.walk_stack(frames[-1][0])) if frames else []
+    return any(frame.f_code.co_name in UNITTEST_TEARDOWNS for frame, _ in frames + callers)
 
 
 def muted_note(action: str, message: str) -> str:
