@@ -20,7 +20,7 @@ const { AsyncResource } = require('node:async_hooks');
  * @property {Test | null} parent
  * @property {Test[]} subtests
  * @property {(...args: unknown[]) => unknown} fn
- * @property {{file?: string, line: number}} [loc]
+ * @property {{file?: string, line: number, column: number}} [loc]
  * @property {string | null} [entryFile]
  * @property {Config} [config]
  * @property {{success?: boolean}} harness

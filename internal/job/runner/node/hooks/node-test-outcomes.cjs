@@ -13,6 +13,7 @@ const tests = require('./node-test-tests.cjs');
 
 const { notes, rules, others, aside, trial, list } = sickbay.request();
 const LEFT_OUT = 'Left out by sickbay';
+const HIDES_SUBTESTS = 'may have failed before all its subtests ran, and only an entry for an @tag in its title covers those';
 const { bigint: now } = process.hrtime; // before a test can mock it
 
 /** These frames say only how a test came to be started, which varies with the tests before it. */
@@ -89,7 +90,7 @@ function fails(test) {
 }
 
 /**
- * Says why a failure is not the test's own, or returns '' if it is.
+ * Says why a failure is not the test's own, or not its alone, or returns '' if it can be muted.
  * @param {Test} test
  * @param {TestError} error
  */
@@ -97,7 +98,8 @@ function foreignCause(test, error) {
   if (test.startTime === null) return 'never ran';
   if (!OWN_FAILURES.includes(error.failureType ?? '')) return 'was cut short';
   if (error.failureType === 'hookFailed' && /before hook/.test(error.message)) return 'failed in a shared hook';
-  return afterEachErrors.has(test) ? 'was followed by an afterEach error' : '';
+  if (afterEachErrors.has(test)) return 'was followed by an afterEach error';
+  return tests.mayHideSubtests(test) ? HIDES_SUBTESTS : '';
 }
 
 /**

@@ -97,6 +97,40 @@ function mayHaveSubtestFor(test, rule) {
  */
 const rulesForSubtestsOf = (test) => [...rules.keys()].filter((position) => mayHaveSubtestFor(test, rules[position]));
 
+/** This finds the name of a function's first parameter, which for a test is its context. */
+const CONTEXT = /^(?:async\b)?[\w\s]*?\(\s*(\w+)|^(?:async\s+)?(\w+)\s*=>/;
+const LOOP = /\b(for|while)\s*(await\s*)?\(|\.(forEach|map)\(/;
+
+/**
+ * @param {Test} test
+ * @returns {Test[]}
+ */
+const descendantsOf = ({ subtests }) => subtests.flatMap((subtest) => [subtest, ...descendantsOf(subtest)]);
+
+/**
+ * Reports whether a test that has failed may have been about to declare more subtests, going by its source.
+ * @param {Test} test
+ */
+function mayHaveUnreachedSubtests(test) {
+  const source = String(test.fn);
+  const [, inBrackets, bare] = CONTEXT.exec(source) ?? [];
+  const context = inBrackets ?? bare ?? 't';
+  const declaration = new RegExp(`(?<![\\w.$])(${context}\\.test|test|it|describe|suite)\\(`, 'g');
+  const body = source.slice(source.indexOf('(') + 1); // A function may itself be named "test".
+  const written = (bare ? source : body).match(declaration)?.length ?? 0;
+  const reached = new Set(descendantsOf(test).map(({ loc }) => `${loc?.line}:${loc?.column}`)).size;
+  return written > reached || (written > 0 && LOOP.test(source));
+}
+
+/**
+ * Reports whether a test's entry may have let it hide subtests that the entry does not cover. One for a tag covers them.
+ * @param {Test} test one that has failed
+ */
+function mayHideSubtests(test) {
+  const rule = rules[sickbay.positionOf(identify(test))];
+  return rule?.action === 'mute' && rule.tag === undefined && mayHaveUnreachedSubtests(test);
+}
+
 /**
  * @typedef {object} Plan
  * @property {sickbay.Action} action
@@ -141,4 +175,6 @@ function makePlan(test) {
  */
 const isOmitted = (test) => (kindOf(test) === 'suite' ? test.subtests.every(isOmitted) : planFor(test).action === 'omit');
 
-module.exports = { scopeOf, ancestorsOf, titlesOf, identify, rulesForSubtestsOf, scopesOfOtherShards, planFor, isOmitted };
+module.exports = {
+  scopeOf, ancestorsOf, titlesOf, identify, rulesForSubtestsOf, mayHideSubtests, scopesOfOtherShards, planFor, isOmitted,
+};
