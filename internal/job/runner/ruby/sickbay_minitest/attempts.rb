@@ -46,18 +46,11 @@ module SickbayMinitest
 
     # A test that another runs, as a test of some assertion might, is that one's own business.
     def inside_test?
-      Thread.current.thread_variable_get(:sickbay_in_test)
+      Thread.current.thread_variable_get(:sickbay_blame)
     end
 
     def attempt(test, instance, &run)
-      test.action == 'skip' ? leave_out(instance) : follow(instance, &run)
-    end
-
-    def follow(instance, &run)
-      Thread.current.thread_variable_set(:sickbay_in_test, true)
-      Blame.new(instance).follow(&run)
-    ensure
-      Thread.current.thread_variable_set(:sickbay_in_test, nil)
+      test.action == 'skip' ? leave_out(instance) : Blame.new(instance).follow(&run)
     end
 
     def repeat(instance, result)

@@ -12,6 +12,15 @@ module SickbayMinitest
       thread: 'was hit by an error from a thread that it did not start'
     ).freeze
 
+    # Has the test that a thread is running hear of an error that another thread raises in it.
+    module Interruptible
+      def raise(*)
+        thread_variable_get(:sickbay_blame)&.interrupted_by(Thread.current) unless equal?(Thread.current)
+        super
+      end
+      ruby2_keywords :raise
+    end
+
     class << self
       # @param instance [Minitest::Test]
       # @return [Blame, nil] that of its attempt, while that runs
@@ -36,6 +45,7 @@ module SickbayMinitest
     def initialize(instance)
       @instance = instance
       @steps = 0
+      @interrupted = false
       @earlier_threads = Thread.list
     end
 
@@ -44,9 +54,18 @@ module SickbayMinitest
     # @return [Object] what the block returns
     def follow
       @instance.instance_variable_set(:@sickbay_blame, self)
+      Thread.current.thread_variable_set(:sickbay_blame, self)
       yield
     ensure
+      Thread.current.thread_variable_set(:sickbay_blame, nil)
       @instance.remove_instance_variable(:@sickbay_blame)
+    end
+
+    # Timeout keeps one thread for all the time limits of a process, and so for the test's own.
+    #
+    # @param thread [Thread] one that is raising an error in the test's
+    def interrupted_by(thread)
+      @interrupted = true if @earlier_threads.include?(thread) && thread.name != 'Timeout'
     end
 
     def end_step
@@ -58,7 +77,7 @@ module SickbayMinitest
     private
 
     def step_origin
-      return :thread if @earlier_threads.any? { |thread| aborted?(thread) }
+      return :thread if @interrupted || @earlier_threads.any? { |thread| aborted?(thread) }
 
       @steps > OWN_STEPS ? :teardown : :own
     end

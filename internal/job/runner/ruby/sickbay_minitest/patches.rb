@@ -30,6 +30,7 @@ module SickbayMinitest
         follow_dispatch(Minitest::Runnable.singleton_class)
         follow_dispatch(Minitest::Parallel::Test::ClassMethods)
         follow_tests
+        Thread.prepend(Blame::Interruptible) if Sickbay.request['rules'].any?
       end
 
       # Puts a block in the place of a module's own method. The block gets the original, bound, and then the arguments.
