@@ -68,7 +68,7 @@ def unnumbered_identity_of(test: Any) -> Identity:
             scope, [function.__name__], params="", ordinal=0, line=line_of(function), tags=tags_on(function)
         )
 
-    owner = type(test)
+    owner: type = type(test)
     name = test._testMethodName
     if owner.__module__ == "unittest.loader":  # It stands for a module that skipped itself, or failed to load.
         return Identity(scope_of_module(name), [name], params="", ordinal=0, line=0, tags=[])
@@ -88,7 +88,7 @@ def unnumbered_identity_of(test: Any) -> Identity:
 
 @functools.lru_cache(maxsize=None)
 def home_of(owner: type) -> tuple[str, list[str]]:
-    """Return a class's module and names. The classes that one function makes are known by the variables that hold them."""
+    """Return a class's module and names. One that a function makes is known by the variable that holds it."""
     names = owner.__qualname__.rpartition("<locals>.")[2].split(".")
     found: object = sys.modules.get(owner.__module__)
     for name in names:
@@ -102,7 +102,7 @@ def home_of(owner: type) -> tuple[str, list[str]]:
 
 @functools.lru_cache(maxsize=1)
 def class_variables(_module_count: int) -> dict[int, list[tuple[str, str]]]:
-    """Return the module and name of each variable that holds a class, by its id(). They are read anew after an import."""
+    """Return the module and name of each variable that holds a class, by its id(), anew after any import."""
     variables: dict[int, list[tuple[str, str]]] = {}
     for module_name, module in list(sys.modules.items()):
         # Any other way to look at a lazy module or object would load it.

@@ -3,6 +3,7 @@
 'use strict';
 
 const { appendFileSync } = require('node:fs');
+// @ts-expect-error Only Bun has this module.
 const { afterEach, beforeEach } = require('bun:test');
 
 beforeEach(() => appendFileSync(`${__filename}.marks`, '('));
