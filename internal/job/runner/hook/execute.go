@@ -40,12 +40,14 @@ func (r *Runner) execute(ctx context.Context, spec runner.Spec, asked request, i
 	if err != nil {
 		return finishedCommand{}, runner.NotStarted(err)
 	}
+	finishWatching := watchFiles(spec.Scratch)
 	code, err := process.Run(ctx, cmd)
+	firstWritten := finishWatching()
 	finishNotices()
 	if err != nil {
 		return finishedCommand{}, runner.NotStarted(err)
 	}
-	starts, err := r.readStarts(spec.Scratch, asked, instruction)
+	starts, err := r.readStarts(spec.Scratch, firstWritten, asked, instruction)
 	if err != nil {
 		return finishedCommand{exitCode: &code}, err
 	}

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"slices"
+	"time"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/runner"
@@ -10,7 +11,7 @@ import (
 // join returns what some starts show together, with an execution for each and one result for each test, project and label.
 // The starts are in the order in which they ended. It takes over their results.
 func join(starts []*start) runner.CommandResult {
-	j := joining{kept: map[*result.Result]bool{}}
+	j := joining{kept: map[*result.Result]bool{}, failedAt: map[*result.Result]time.Time{}}
 	j.ran.Settled = map[*result.Result]bool{}
 	for _, s := range starts {
 		j.add(s)
@@ -25,6 +26,8 @@ type joining struct {
 	results result.Builder
 	// kept holds the joined results that have a failure which sickbay may have kept from a runner's exit code.
 	kept map[*result.Result]bool
+	// failedAt holds, for each joined result with a failure, when the last start that failed it ended.
+	failedAt map[*result.Result]time.Time
 }
 
 func (j *joining) add(s *start) {
@@ -32,7 +35,7 @@ func (j *joining) add(s *start) {
 	execution.Results = make([]*result.Result, len(s.Results))
 	joinedAs := map[*result.Result]*result.Result{}
 	for i, r := range s.Results {
-		joined := j.addResult(r, s.kept[r])
+		joined := j.addResult(r, s)
 		execution.Results[i] = joined
 		if joined != r {
 			joinedAs[r] = joined
@@ -63,9 +66,9 @@ func (j *joining) add(s *start) {
 }
 
 // addResult adds one execution's result of a test, and returns the joined result that now holds its attempts.
-func (j *joining) addResult(r *result.Result, kept bool) *result.Result {
+func (j *joining) addResult(r *result.Result, s *start) *result.Result {
 	earlier := j.results.FindLike(r)
-	if earlier != nil && j.isScriptsRetry(r, earlier) {
+	if earlier != nil && j.isScriptsRetry(r, earlier, s) {
 		j.results.Retry(r)
 		earlier.FlakyFails = false
 		j.noteRecovery(earlier)
@@ -77,15 +80,22 @@ func (j *joining) addResult(r *result.Result, kept bool) *result.Result {
 	if earlier != nil {
 		joined = earlier
 	}
-	if kept {
+	if s.kept[r] {
 		j.kept[joined] = true
+	}
+	if r.Fails() {
+		j.failedAt[joined] = s.ended
 	}
 	return joined
 }
 
 // isScriptsRetry reports whether a later execution has passed a test whose failure the command saw, and went on after,
 // as in "pytest || pytest --lf". Where sickbay kept the failure from the command, the later one is no answer to it.
-func (j *joining) isScriptsRetry(later, earlier *result.Result) bool {
+// Nor is it if it was already running, as under "make -j".
+func (j *joining) isScriptsRetry(later, earlier *result.Result, s *start) bool {
+	if s.begunBy.Before(j.failedAt[earlier]) {
+		return false
+	}
 	passed := later.PassedOnce() && !later.Fails() && !later.Cached
 	return passed && earlier.Outcome == result.Failed && !j.kept[earlier]
 }

@@ -1,11 +1,13 @@
 package hook
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
@@ -16,6 +18,8 @@ import (
 type start struct {
 	result.Report
 	runner, label string
+	// begunBy is the earliest time at which the runner is known to have been running, and ended is when it last wrote.
+	begunBy, ended time.Time
 	// kept holds the failures that sickbay may have kept from the runner's exit code.
 	kept map[*result.Result]bool
 	// sharded means that the runner divided the suite by its own flags.
@@ -45,7 +49,9 @@ func (s *start) execution() result.Execution {
 }
 
 // readStarts reads all that the runners have left in a folder, in the order in which they ended.
-func (r *Runner) readStarts(folder string, asked request, instruction relay.Instruction) ([]*start, error) {
+func (r *Runner) readStarts(
+	folder string, firstWritten map[string]time.Time, asked request, instruction relay.Instruction,
+) ([]*start, error) {
 	files, err := filesByAge(folder)
 	if err != nil {
 		return nil, err
@@ -57,6 +63,8 @@ func (r *Runner) readStarts(folder string, asked request, instruction relay.Inst
 			return nil, err
 		}
 		if s != nil {
+			s.ended = file.ModTime()
+			s.begunBy = cmp.Or(firstWritten[file.Name()], s.ended)
 			starts = append(starts, s)
 		}
 	}
