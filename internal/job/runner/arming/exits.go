@@ -16,7 +16,7 @@ func (a *Arming) shimExits() error {
 		return err
 	}
 	for _, program := range exits {
-		a.Shim(program, "exec "+shellescape.QuoteCommand(callback)+` "$program" "$@"`)
+		a.Shim(program, "exec "+shellescape.QuoteCommand(callback)+` "$sickbay_program" "$@"`)
 	}
 	return nil
 }

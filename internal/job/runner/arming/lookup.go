@@ -7,7 +7,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 )
 
-// lookup sets "$program" to what a name would have meant without its shim. A command may install a program or change
+// lookup sets "$sickbay_program" to what a name would have meant without its shim. A command may install a program or change
 // PATH as it goes, so this is decided at each call. The path from before the command stays where PATH has no answer.
 //
 // A version manager such as pyenv or asdf has a folder of "shims" of its own. For the system's version it searches PATH,
@@ -19,7 +19,7 @@ case ${SICKBAY_MANAGER-} in "$$ "*/%[2]s)
 	sickbay_rest=:$sickbay_rest
 	sickbay_rest=${sickbay_rest##*:"${sickbay_folder%%/*}":}
 	sickbay_rest=${sickbay_rest#:}
-	program= ;;
+	sickbay_program= ;;
 esac
 while [ -n "$sickbay_rest" ]; do
 	sickbay_folder=${sickbay_rest%%%%:*}
@@ -27,13 +27,13 @@ while [ -n "$sickbay_rest" ]; do
 	case $sickbay_folder in /*) ;; *) sickbay_folder=$PWD/$sickbay_folder ;; esac
 	sickbay_found=$sickbay_folder/%[2]s
 	if [ -f "$sickbay_found" ] && [ -x "$sickbay_found" ] && [ ! "$sickbay_found" -ef "$0" ]; then
-		program=$sickbay_found
+		sickbay_program=$sickbay_found
 		break
 	fi
 done
-case $program in
+case $sickbay_program in
 "") echo %[2]s: command not found >&2; exit 127 ;;
-*/shims/%[2]s) export SICKBAY_MANAGER="$$ $program" ;;
+*/shims/%[2]s) export SICKBAY_MANAGER="$$ $sickbay_program" ;;
 esac
 `
 

@@ -42,6 +42,8 @@ func TestAShimStartsWhatItsNameWouldHaveMeant(t *testing.T) {
 		{"@/system", "PATH=$PATH:$PATH tool", "system"},
 		{"@/system", `PATH=own "$(command -v tool)"`, "system"},
 		{"@/pyenv/shims:@/system", "tool", "system"},
+		{"@/system:/usr/bin:/bin", `"$(dirname "$(command -v tool)")/../own/tool"`, "own"},
+		{"/usr/bin:/bin", "env log.level=1 program=2 printenv log.level program", "1\n2"},
 		{"@/pyenv/shims:@/asdf/shims:@/pyenv/shims:@/system", "tool", "system"},
 		{"@/pyenv/shims", "tool || echo $?", "127"},
 	} {
@@ -50,7 +52,9 @@ func TestAShimStartsWhatItsNameWouldHaveMeant(t *testing.T) {
 			t.Fatal(err)
 		}
 		a := arming.New(folder, checkout.Repo{}, process.Env{"PATH=" + strings.ReplaceAll(c.path, "@", root)}, nil)
+		a.Command = []string{"sh", "-c", c.script}
 		a.Shim("tool")
+		a.Shim("printenv")
 		env, err := a.Finish()
 		if err != nil {
 			t.Fatal(err)

@@ -16,7 +16,7 @@ import (
 )
 
 // Shim puts a script before a program on PATH. The script puts back the changes that a wrapper has dropped, runs some
-// lines of shell, and then starts the program. The lines find the program's own path in "$program".
+// lines of shell, and then starts the program. The lines find the program's own path in "$sickbay_program".
 //
 // A program that is not on PATH gets no shim, so that a script which looks for it is not misled. Nor does any on Windows.
 func (a *Arming) Shim(program string, lines ...string) {
@@ -25,7 +25,8 @@ func (a *Arming) Shim(program string, lines ...string) {
 
 // writeShims writes a script for each program that is to have one, and puts their folder first on PATH.
 func (a *Arming) writeShims() error {
-	shell := Shell(a.Env)
+	oddAssignments := setsOddName.FindAllString(a.Scripts(), 1) // The shell must pass these on too.
+	shell := Shell(a.Env.With(oddAssignments...))
 	if shell == "" {
 		return nil
 	}
@@ -37,7 +38,7 @@ func (a *Arming) writeShims() error {
 	preamble := a.record.leaveTestsAlone() + a.record.rearm()
 	for name, lines := range a.shims {
 		program := a.Env.Find(name)
-		if program == "" {
+		if program == "" || a.usesPathOf(name) {
 			continue
 		}
 		shim := filepath.Join(bin, name)
@@ -49,10 +50,23 @@ func (a *Arming) writeShims() error {
 	return a.writeJavaShims(bin, shell, preamble)
 }
 
+// setsOddName matches a call of env that sets a variable whose name has a dot or a hyphen.
+var setsOddName = regexp.MustCompile(`\benv\s[^\n;&|]*?\b[A-Za-z_]\w*[.-][\w.-]*=`)
+
+// usesPathOf reports whether the command's scripts look beside a program, or copy it or link to it.
+// A shim has none of the program's neighbours, and is gone after the run.
+func (a *Arming) usesPathOf(program string) bool {
+	if !strings.Contains(a.Scripts(), program) {
+		return false
+	}
+	const use = `\b(dirname|dir|readlink|realpath|cp|ln)\s[^\n;&|]*\b(which|command -v)\s+`
+	return regexp.MustCompile(use + regexp.QuoteMeta(program) + "[\\s)`]").MatchString(a.Scripts())
+}
+
 // writeScript writes one shim.
 func writeScript(path, shell, program, preamble string, lines []string) error {
 	var script strings.Builder
-	fmt.Fprintf(&script, "#!%s\nprogram=%s\n%s", shell, shellescape.Quote(program), preamble)
+	fmt.Fprintf(&script, "#!%s\nsickbay_program=%s\n%s", shell, shellescape.Quote(program), preamble)
 	for _, line := range lines {
 		fmt.Fprintln(&script, line)
 	}
@@ -60,7 +74,7 @@ func writeScript(path, shell, program, preamble string, lines []string) error {
 	return os.WriteFile(path, []byte(script.String()), 0o700)
 }
 
-const startProgram = `exec "$program" "$@"`
+const startProgram = `exec "$sickbay_program" "$@"`
 
 // leaveTestsAlone returns the lines of shell that start the program at once, if it is a test that calls it.
 func (a Armed) leaveTestsAlone() string {

@@ -31,7 +31,7 @@ func writePreload(folder, name string) (string, error) {
 //
 // A package script finds a Bun from npm before it finds the shim. So on Linux a preload hands those over from within.
 func (Runner) ArmShim(a *arming.Arming, handover string) error {
-	a.Shim(Name, `case " $* " in *" test "*) `+handover+` "$program" "$@" ;; esac`)
+	a.Shim(Name, `case " $* " in *" test "*) `+handover+` "$sickbay_program" "$@" ;; esac`)
 
 	folder := filepath.Join(a.Folder, Name)
 	needsQuotes := strings.ContainsAny(folder, " \t\n\"'\\")

@@ -61,7 +61,7 @@ func (r Runner) RunsTests(words []string) bool {
 
 // ArmShim hands over each call of cargo that may be this runner's. Other calls start no process of sickbay's.
 func (r Runner) ArmShim(a *arming.Arming, handover string) error {
-	r.tool.armShim(a, handover+` "$program" "$@"`)
+	r.tool.armShim(a, handover+` "$sickbay_program" "$@"`)
 	return nil
 }
 

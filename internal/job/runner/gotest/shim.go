@@ -18,20 +18,20 @@ const (
 "run "*" ")
 	case "${GOFLAGS-}$0" in
 	*-exec* | *\"*) ;;
-	*) shift; exec "$program" run -exec "\"$0\" ` + execVerb + `" "$@" ;;
+	*) shift; exec "$sickbay_program" run -exec "\"$0\" ` + execVerb + `" "$@" ;;
 	esac ;;
 esac`
 
 	startBuiltProgram = `if [ "${1-}" = ` + execVerb + ` ]; then
 	shift
-	[ ! "${PATH%%:*}/go" -ef "$program" ] || PATH=${0%/*}:$PATH
+	[ ! "${PATH%%:*}/go" -ef "$sickbay_program" ] || PATH=${0%/*}:$PATH
 	exec "$@"
 fi`
 )
 
 // ArmShim hands over each call of go that may be "go test". Other calls start no process of sickbay's.
 func (Runner) ArmShim(a *arming.Arming, handover string) error {
-	a.Shim("go", `case ${1-} in test | -C* | --C*) `+handover+` "$program" "$@" ;; esac`, addExecFlag, startBuiltProgram)
+	a.Shim("go", `case ${1-} in test | -C* | --C*) `+handover+` "$sickbay_program" "$@" ;; esac`, addExecFlag, startBuiltProgram)
 	return nil
 }
 
@@ -47,8 +47,8 @@ func (Runner) RunsTests(command []string) bool {
 
 // ArmShim hands over each call of gotestsum. That includes "go run" and "go tool", which give it a PATH with no shim for go.
 func (Gotestsum) ArmShim(a *arming.Arming, handover string) error {
-	a.Shim("gotestsum", handover+` "$program" "$@"`)
-	a.Shim("go", `case "${1-} ${2-}" in "run "*gotestsum* | "tool "*gotestsum*) `+handover+` "$program" "$@" ;; esac`)
+	a.Shim("gotestsum", handover+` "$sickbay_program" "$@"`)
+	a.Shim("go", `case "${1-} ${2-}" in "run "*gotestsum* | "tool "*gotestsum*) `+handover+` "$sickbay_program" "$@" ;; esac`)
 	return nil
 }
 

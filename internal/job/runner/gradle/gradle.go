@@ -43,7 +43,7 @@ func arm(a *arming.Arming, _ string) error {
 	if err != nil {
 		return err
 	}
-	handover := "exec " + shellescape.QuoteCommand(words) + ` start "$program" "$@"`
+	handover := "exec " + shellescape.QuoteCommand(words) + ` start "$sickbay_program" "$@"`
 	a.ShimJava(`case " $* " in *" -Dorg.gradle.appname="*) ` + handover + ` ;; esac`)
 	return nil
 }

@@ -13,7 +13,7 @@ var mainClasses = []string{"org.apache.maven.wrapper.MavenWrapperMain", "org.cod
 
 // ArmShim hands over each call of mvn. A script calls mvnw by its path, so that is caught only when it starts java.
 func (Runner) ArmShim(a *arming.Arming, handover string) error {
-	handOverProgram := handover + ` "$program" "$@"`
+	handOverProgram := handover + ` "$sickbay_program" "$@"`
 	a.Shim("mvn", handOverProgram)
 	if a.HasWrapper("mvnw") {
 		for _, class := range mainClasses {

@@ -43,8 +43,8 @@ func launchLines(program, folder string) []string {
 		return nil
 	}
 	launch := []string{match[1], match[2], filepath.Join(folder, "sickbay_launch.py")}
-	unlessAnother := `[ ! "$program" -ef ` + shellescape.Quote(program) + ` ] || `
-	return []string{unlessAnother + "exec " + shellescape.QuoteCommand(launch) + ` "$program" "$@"`}
+	unlessAnother := `[ ! "$sickbay_program" -ef ` + shellescape.Quote(program) + ` ] || `
+	return []string{unlessAnother + "exec " + shellescape.QuoteCommand(launch) + ` "$sickbay_program" "$@"`}
 }
 
 var (
