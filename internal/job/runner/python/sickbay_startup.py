@@ -105,7 +105,7 @@ def take_off_path(folder):
 
 def resolve_placeholder():
     # type: () -> None
-    """Turn the entry that stands for an empty PYTHONPATH into the empty entry that a script's addition would have left."""
+    """Turn the entry that stands for an empty PYTHONPATH into the empty entry that a script would have left."""
     entries = os.environ.get("PYTHONPATH", "").split(os.pathsep)
     if PLACEHOLDER not in entries:
         return
