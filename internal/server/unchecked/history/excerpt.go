@@ -33,7 +33,8 @@ func (r Reader) readBuild(ctx context.Context, parts []*store.Part, wholeVariant
 		all := slices.Concat(run.Replaced, run.Deciding)
 		needsWhole := slices.Contains(wholeVariants, run.Variant) ||
 			gate.ComparesTests(headEvidence(all)) ||
-			slices.ContainsFunc(all, (*store.Part).HasLostCases)
+			slices.ContainsFunc(all, (*store.Part).HasLostCases) ||
+			slices.ContainsFunc(all, hasLabels)
 
 		for _, p := range all {
 			if needsWhole || p.Head.Unfinished {
@@ -69,6 +70,9 @@ func (r Reader) readBuild(ctx context.Context, parts []*store.Part, wholeVariant
 	}
 	return build, nil
 }
+
+// hasLabels reports whether a part may have a test once under each of several labels, which its spans do not tell apart.
+func hasLabels(p *store.Part) bool { return len(p.Head.Labels) > 0 }
 
 // A testNumbers is a set of tests, each in one project and under the name that it ran with.
 // A map would cost more than all else that an excerpt takes.
