@@ -9,7 +9,8 @@ module SickbayMinitest
     OWN_STEPS = 2
     FAULTS = Hash.new('failed outside its own code').update(
       teardown: 'was followed by a teardown error',
-      thread: 'was hit by an error from a thread that it did not start'
+      thread: 'was hit by an error from a thread that it did not start',
+      signal: 'was hit by an error from a signal handler, which another test may have set'
     ).freeze
 
     # Has the test that a thread is running hear of an error that another thread raises in it.
@@ -35,7 +36,7 @@ module SickbayMinitest
         [FAULTS[origin(stray)], stray] if stray
       end
 
-      # @return [:own, :teardown, :thread, nil]
+      # @return [:own, :teardown, :thread, :signal, nil]
       def origin(failure)
         failure.instance_variable_get(:@sickbay_origin) if failure.instance_variable_defined?(:@sickbay_origin)
       end
@@ -46,16 +47,17 @@ module SickbayMinitest
       @instance = instance
       @steps = 0
       @interrupted = false
+      @raised_in_trap = false
       @earlier_threads = Thread.list
     end
 
     # Yields for the attempt.
     #
     # @return [Object] what the block returns
-    def follow
+    def follow(&attempt)
       @instance.instance_variable_set(:@sickbay_blame, self)
       Thread.current.thread_variable_set(:sickbay_blame, self)
-      yield
+      TracePoint.new(:raise) { @raised_in_trap ||= in_trap? }.enable(&attempt)
     ensure
       Thread.current.thread_variable_set(:sickbay_blame, nil)
       @instance.remove_instance_variable(:@sickbay_blame)
@@ -76,7 +78,15 @@ module SickbayMinitest
 
     private
 
+    # Ruby says so only by refusing to take a lock there.
+    def in_trap?
+      Mutex.new.synchronize { false }
+    rescue ThreadError
+      true
+    end
+
     def step_origin
+      return :signal if @raised_in_trap
       return :thread if @interrupted || @earlier_threads.any? { |thread| aborted?(thread) }
 
       @steps > OWN_STEPS ? :teardown : :own
