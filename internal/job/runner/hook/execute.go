@@ -31,7 +31,9 @@ type finishedCommand struct {
 }
 
 // execute runs the command armed, and reads what its runners reported. Hooks get the request, and shims the instruction.
-func (r *Runner) execute(ctx context.Context, spec runner.Spec, asked request, instruction relay.Instruction) (finishedCommand, error) {
+func (r *Runner) execute(
+	ctx context.Context, spec runner.Spec, asked request, instruction relay.Instruction,
+) (finishedCommand, error) {
 	cmd, err := r.arm(spec, asked, instruction)
 	if err != nil {
 		return finishedCommand{}, runner.NotStarted(err)

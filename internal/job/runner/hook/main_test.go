@@ -6,8 +6,10 @@ import (
 	"testing"
 )
 
-// A fixed seed keeps the property tests from flaking. -rapid.seed=N picks another.
+// A fixed seed keeps the property tests from flaking. RAPID_SEED=N or -rapid.seed=N picks another.
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	os.Exit(m.Run())
+	if os.Getenv("RAPID_SEED") == "" {
+		_ = flag.Set("rapid.seed", "1")
+	}
+	m.Run()
 }
