@@ -33,9 +33,21 @@ func (j *job) runFirst(ctx context.Context, request runner.RunRequest, split *sh
 	request.Stdin = nil
 	muted, err := j.runCommand(ctx, request, nil)
 	muted.Report = joinRuns(plain.Report, muted.Report)
-	muted.Executions = slices.Concat(plain.Executions, muted.Executions)
+	muted.Executions = slices.Concat(asRunAgain(plain.Executions), muted.Executions)
 	result.Relink(muted.Executions, muted.Results)
 	return muted, err
+}
+
+// asRunAgain returns a plain run's executions, once a muted run has followed. One that did not pass was not cached, and
+// may only have been stopped for another's failure. So the muted run's exit code and proof speak for it.
+func asRunAgain(plain []result.Execution) []result.Execution {
+	executions := slices.Clone(plain)
+	for i := range executions {
+		executions[i].ExitCode = nil
+		executions[i].Proof = result.Confirmed
+		executions[i].Unproven = ""
+	}
+	return executions
 }
 
 // mutingWouldHelp reports whether tests have failed, and a request would mute or hold each of them.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/result"
@@ -80,9 +81,9 @@ func (c Callback) standIn(ctx context.Context, chosen choose.Chosen, armed armin
 
 	reply, err := j.follow(ctx, instruction)
 	if cause := context.Cause(ctx); cause != nil {
-		err = fmt.Errorf("%s was interrupted by %w", chosen.Name, cause)
-	}
-	if err != nil {
+		// This explains all the errors that stopping the runner has left.
+		reply.Part.Errors = []result.Error{{Message: fmt.Sprintf("%s was interrupted by %s", chosen.Name, cause)}}
+	} else if err != nil {
 		reply.Part.Errors = append(reply.Part.Errors, unjudged(err))
 	}
 	reply.Runner = chosen.Name
@@ -167,6 +168,9 @@ func (j *job) settle(ctx context.Context, instruction relay.Instruction) (relay.
 		ran.Part, err = j.followUp(ctx, ran)
 	}
 	ran.MayBeEmpty = mayBeEmpty
+	if ctx.Err() != nil {
+		ran.Results = withoutCutShort(ran)
+	}
 
 	return relay.Reply{
 		Part:         ran.Part,
@@ -175,6 +179,24 @@ func (j *job) settle(ctx context.Context, instruction relay.Instruction) (relay.
 		Sharded:      ran.Sharded,
 		DataOnStdout: ran.DataOnStdout,
 	}, err
+}
+
+// withoutCutShort returns the results of a run that its caller has stopped, as a task runner does when another task fails.
+// The tests that were running then have not failed.
+func withoutCutShort(ran runner.CommandResult) []*result.Result {
+	if ran.Rerunner == nil {
+		return ran.Results
+	}
+	cutShort := map[*result.Result]bool{}
+	for _, unit := range ran.Rerunner.FirstUnits() {
+		if unit.Crash == nil {
+			continue
+		}
+		for _, r := range unit.Crash.Hung {
+			cutShort[r] = true
+		}
+	}
+	return slices.DeleteFunc(ran.Results, func(r *result.Result) bool { return cutShort[r] })
 }
 
 // runAsTyped runs a command that sickbay could not prepare. Its caller then gets just what it would have without sickbay.
