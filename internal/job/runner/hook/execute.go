@@ -71,7 +71,9 @@ func (r *Runner) execute(
 		}
 	}
 	for _, h := range r.Hooks {
-		finished.countsFailures = finished.countsFailures || h.CountsFailures && slices.Contains(r.Seen, h.Name)
+		if h.CountsFailures && slices.Contains(r.Seen, h.Name) {
+			finished.countsFailures = true
+		}
 	}
 	return finished, nil
 }

@@ -1,6 +1,10 @@
 package hook
 
-import "time"
+import (
+	"time"
+
+	"sickbay/internal/job/process"
+)
 
 // watchInterval is how often a job looks for runners that have started.
 const watchInterval = 50 * time.Millisecond
@@ -18,19 +22,9 @@ func watchFiles(folder string) (finish func() map[string]time.Time) {
 		}
 	}
 
-	ended := make(chan struct{})
-	go func() {
-		for {
-			select {
-			case <-ended:
-				return
-			case <-time.After(watchInterval):
-				look()
-			}
-		}
-	}()
+	stopLooking := process.Poll(watchInterval, look)
 	return func() map[string]time.Time {
-		ended <- struct{}{}
+		stopLooking()
 		return firstWritten
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"sickbay/internal/job/process"
 )
 
 // A script may parse what a runner writes to standard error, as gotestsum does. So what sickbay has to say goes through
@@ -32,19 +34,9 @@ func ShowNotices(folder string, to io.Writer) (finish func(), err error) {
 		}
 	}
 
-	ended := make(chan struct{})
-	go func() {
-		for {
-			select {
-			case <-ended:
-				return
-			case <-time.After(noticeInterval):
-				showNew()
-			}
-		}
-	}()
+	stopShowing := process.Poll(noticeInterval, showNew)
 	return func() {
-		ended <- struct{}{}
+		stopShowing()
 		showNew()
 		_ = file.Close()
 	}, nil
