@@ -12,15 +12,8 @@ var bun = Runner{
 	name:  bunDialect.nameWithArrows,
 }
 
-var bunDialect = nodeDialect{
-	imports:       "const cues = require('../cues.cjs'), state = cues.inMemory();",
-	importLibrary: "require('../library.cjs');",
-	suffix:        ".test.js",
-	describe:      map[GroupKind]string{plain: "describe"},
-	test:          "test", concurrentTest: "test.concurrent", callback: "async () => {",
-	beforeAll: "beforeAll", afterAll: "afterAll", beforeEach: "beforeEach", afterEach: "afterEach",
-	actions: map[Action]string{assertsSoftly: "await expect(Promise.resolve(SAYS)).resolves.toBe(1);"},
-}
+// Bun has Jest's globals, so the same source serves both.
+var bunDialect = jestDialect
 
 func writeBun(p *Project, l *Layout) {
 	bunDialect.write(p, l)
