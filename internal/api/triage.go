@@ -68,7 +68,7 @@ type ReclassifyIn struct {
 
 // A NewClass is the classification that a person gives a note.
 type NewClass struct {
-	Classification triage.Class `json:"classification" enum:"state-leakage,order-dependence,product-race,internal-race,environment,broken,unresolved"`
+	Classification triage.Class `json:"classification" enum:"state-leakage,order-dependence,randomness,product-race,internal-race,environment,broken,unresolved"`
 	Why
 }
 

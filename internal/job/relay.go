@@ -107,6 +107,8 @@ func (c Callback) startJob(chosen choose.Chosen, armed arming.Armed, instruction
 	asItIs := func(text string) string { return text }
 	request := Request{Spec: c.Spec, Redaction: rule.Redaction{Text: asItIs, Name: asItIs}, Notify: c.Notify}
 	request.Spec.Repo.Root = instruction.Root
+	request.Spec.Lasting = instruction.Lasting
+	request.Spec.Origin = instruction.Origin
 	request.Spec.Env = armed.Disarm(c.Spec.Env).AlreadyForChild()
 	request.Spec.InScript = true
 	request.Spec.Untended = true // A later step may need what this one leaves running. The outer job ends it all.
@@ -138,7 +140,7 @@ func (j *job) follow(ctx context.Context, instruction relay.Instruction) (relay.
 		instruction.Trial.Spec = j.Spec
 		instruction.Trial.Scratch = j.scratch
 		tried, err := j.can.experimenter.Try(ctx, *instruction.Trial)
-		return relay.Reply{Part: tried.Part, Repeats: tried.Repeats}, err
+		return relay.Reply{Part: tried.Part, Insight: tried.Insight}, err
 	default:
 		return relay.Reply{}, fmt.Errorf("sickbay cannot list or choose the tests of %s", j.chosen.Name)
 	}

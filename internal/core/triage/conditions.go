@@ -20,6 +20,15 @@ type Conditions struct {
 	Workers int `json:"workers,omitzero"`
 	// Twice runs the tests twice in one process, so that the subject meets what it left behind.
 	Twice bool `json:"twice,omitzero"`
+	// Rounds, unless it is 0, runs the subject so often in one process, to see a rare failure for the cost of one start.
+	Rounds int `json:"rounds,omitzero"`
+	// Apart runs the tests in Before in a process of their own, so that the subject meets only what they leave on disk.
+	Apart bool `json:"apart,omitzero"`
+
+	// Seeds fix sources of chance.
+	Seeds Seeds `json:"seeds,omitempty"`
+	// Race turns the race detector on.
+	Race bool `json:"race,omitzero"`
 
 	// Env holds the environment variables to set.
 	Env map[string]string `json:"env,omitempty"`
@@ -31,6 +40,20 @@ type Conditions struct {
 
 	// Typed, if set, is a command that takes the place of the tests, seed and workers.
 	Typed []string `json:"-"`
+	// Watch asks what each test leaves changed, and Undo puts some of that back after each.
+	Watch bool    `json:"-"`
+	Undo  []State `json:"-"`
+	// Fresh starts the command anew, and leaves the hash seed to chance. All other trials have one hash seed,
+	// unless Seeds gives another, so that a lab can fork them from a process that is loaded already.
+	Fresh bool `json:"-"`
+}
+
+// RoundsInProcess returns how often each test runs in the trial's one process.
+func (c Conditions) RoundsInProcess() int {
+	if c.Twice {
+		return 2
+	}
+	return max(c.Rounds, 1)
 }
 
 // The conditions that several checks use.

@@ -7,15 +7,16 @@ type Class string
 const (
 	StateLeakage    Class = "state-leakage"    // A test leaves state behind, in the suite's usual order.
 	OrderDependence Class = "order-dependence" // The subject passes only in some orders.
-	ProductRace     Class = "product-race"     // The code under test seems to have a race.
-	InternalRace    Class = "internal-race"    // The test's own timing is at fault.
+	Randomness      Class = "randomness"       // A seed decides the outcome.
+	ProductRace     Class = "product-race"     // A data race was detected in the code under test.
+	InternalRace    Class = "internal-race"    // The subject fails at a rate alone, by a race in itself or in the product.
 	Environment     Class = "environment"      // A setting of the machine decides the outcome.
 	Broken          Class = "broken"           // The subject never passes, so it is no flake.
 	Unresolved      Class = "unresolved"       // No cause was found.
 )
 
 // Classes lists all classes. Where a test has causes of two classes, the earlier one is to be fixed first.
-var Classes = []Class{StateLeakage, OrderDependence, ProductRace, InternalRace, Environment, Broken, Unresolved}
+var Classes = []Class{StateLeakage, OrderDependence, Randomness, ProductRace, InternalRace, Environment, Broken, Unresolved}
 
 // A Finding is one cause of the subject's failures, and how to see it.
 type Finding struct {
@@ -35,9 +36,12 @@ type Finding struct {
 // A Note is the result of a triage. It has the same shape whatever was found.
 type Note struct {
 	Test           Ref       `json:"test"`
-	Classification Class     `json:"classification" enum:"state-leakage,order-dependence,product-race,internal-race,environment,broken,unresolved"`
+	Classification Class     `json:"classification" enum:"state-leakage,order-dependence,randomness,product-race,internal-race,environment,broken,unresolved"`
 	Polluters      []string  `json:"polluters" doc:"The names of the tests that the findings blame"`
 	Findings       []Finding `json:"findings" doc:"The causes that were found, in the order in which to fix them"`
+	Leaks          []Leak    `json:"leaks" doc:"What the polluters change"`
+	// MorePolluters means that the subject still failed among the other tests when the search for polluters ended.
+	MorePolluters bool `json:"morePolluters,omitzero" doc:"Whether polluters remain that are not named"`
 
 	// The evidence, check by check.
 	Solo        Tally        `json:"solo" doc:"The first few runs of the test alone"`

@@ -25,6 +25,10 @@ type Brief struct {
 	Shuffles int
 	// Box is the time that all checks share. The context enforces it.
 	Box time.Duration
+	// Suite holds the command's tests, in the order in which they were listed.
+	Suite []Ref
+	// Leads are conditions under which the subject has just been seen to fail. They are tried first.
+	Leads []Conditions
 	// Sightings are what the history knows of the subject.
 	Sightings
 	// Here is this machine's fingerprint.

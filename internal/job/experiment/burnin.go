@@ -103,13 +103,15 @@ func (l *Lab) repeat(ctx context.Context, burnIn BurnIn, changed, all []*result.
 
 	for found.Runs < burnIn.Repeat && runsSinceFailure <= runsAfterFailure && found.Trouble == "" {
 		withNeighbours := len(request.Only) > len(changed)
-		kind := fmt.Sprint(withNeighbours, request.Twice)
+		kind := fmt.Sprint(withNeighbours, request.Rounds)
 		trial, err := l.runUnlessHung(ctx, kind, request)
 		if err := interruptionOr(ctx, err); err != nil {
 			return err
 		}
 		// Only a trial can tell whether the command repeats its tests. If it does, so do the later trials.
-		request.Twice = trial.repeats
+		if trial.Repeats {
+			request.Rounds = 2
+		}
 
 		found.count(trial.Results, changed, rule.Match(burnIn.Rules, trial.Results), l.secrets.inText)
 		if found.hasFailure() {

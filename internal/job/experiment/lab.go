@@ -82,8 +82,11 @@ func (l *Lab) Open(command, runners []string) error {
 	l.cleanDurations = map[string]time.Duration{}
 	l.minTimeout = defaultMinTimeout
 	l.logFolder = filepath.Join(l.Repo.Own(), "triage", logFolderName(l.Now()))
-	l.scratch, err = os.MkdirTemp("", "sickbay-")
-	return err
+	if l.scratch, err = os.MkdirTemp("", "sickbay-"); err != nil {
+		return err
+	}
+	l.spec.Lasting = filepath.Join(l.scratch, "lasting")
+	return os.Mkdir(l.spec.Lasting, 0o700)
 }
 
 // logFolderName returns a name that sorts by time. Its random end keeps apart labs that open in the same second.

@@ -49,7 +49,12 @@ func (l *Lab) Command(conditions triage.Conditions) []string {
 
 // requestFor returns what to ask of the runner, so that the subject runs under some conditions.
 func (l *Lab) requestFor(conditions triage.Conditions) runner.Trial {
-	request := runner.Trial{Spec: l.spec, Subject: l.subject, Twice: conditions.Twice}
+	request := runner.Trial{Spec: l.spec, Subject: l.subject, Rounds: conditions.RoundsInProcess()}
+	request.Seeds = conditions.Seeds
+	request.Race = conditions.Race
+	request.Watch = conditions.Watch
+	request.Undo = conditions.Undo
+	request.Fresh = conditions.Fresh || conditions.CPUs > 0
 	request.Env = request.Env.With(variables(conditions, request.Env)...)
 
 	if conditions.Typed != nil {
@@ -74,7 +79,7 @@ func (l *Lab) observe(trial finishedTrial, conditions triage.Conditions) triage.
 	seen := triage.Observation{
 		Outcome: result.Skipped,
 		Trouble: l.trouble(trial),
-		Repeats: trial.repeats,
+		Repeats: trial.Repeats,
 		Company: l.companyIn(trial),
 	}
 

@@ -27,13 +27,13 @@ var errHung = errors.New("hung")
 
 // A finishedTrial is what one start of the runner showed.
 type finishedTrial struct {
-	result.Part
+	runner.TrialResult
+	// left holds the files and folders that the trial left changed, by names that are the same in every trial.
+	left []string
 	// output is all that the runner printed, secrets included.
 	output string
 	// hung means that the lab ended the trial for taking too long.
 	hung bool
-	// repeats means that the command as typed runs each test more than once in a process.
-	repeats bool
 }
 
 // isClean reports whether nothing failed, in a test or outside one.
@@ -72,7 +72,7 @@ func (l *Lab) callRunner(spec runner.Spec, call func(runner.Spec) (runner.TrialR
 	spec.Stderr = &output
 	shown, err := call(spec)
 
-	trial := finishedTrial{Part: shown.Part, output: output.String(), repeats: shown.Repeats}
+	trial := finishedTrial{TrialResult: shown, output: output.String()}
 	trial.BlockOnUnrecorded()
 	l.learnAliases(trial.Results)
 	return trial, l.secrets.inError(err)

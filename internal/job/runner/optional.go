@@ -6,6 +6,7 @@ import (
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/shard"
+	"sickbay/internal/core/triage"
 )
 
 // A listing, a run of chosen tests and a trial are runs of sickbay's own. They must leave the
@@ -66,8 +67,8 @@ type Experimenter interface {
 	Try(ctx context.Context, trial Trial) (TrialResult, error)
 }
 
-// A Trial runs Only, in that order, or else the whole suite, unsharded. Every test is held and runs
-// once, uncached, in a fresh process. No failure stops the run, and nothing is written to the project.
+// A Trial runs Only, in that order, or else the whole suite, unsharded. Every test is held and runs uncached, in
+// a process that has run no test before. No failure stops the run, and the runner writes nothing to the project.
 //
 // A runner that cannot be given an order relies on Only being in the one that Seed gives the whole suite.
 type Trial struct {
@@ -82,8 +83,16 @@ type Trial struct {
 	Seed string
 	// Workers is how many to use, or 0 for the command's own number.
 	Workers int
-	// Twice runs the tests twice in one process. It is only for a runner that has said that it Repeats.
-	Twice bool
+	// Rounds, if above 1, is how often each test runs in the one process. Its result has an attempt for each round.
+	Rounds int
+	// Seeds are those of the first round. Each later round has the next number, where a process can change its seed.
+	Seeds triage.Seeds
+	// Race turns the race detector on.
+	Race bool
+	// Watch asks for the state that each test leaves changed.
+	Watch bool
+	// Undo is state to put back after each test, once its changes have been noted. It is only for a trial that watches.
+	Undo []triage.State
 	// AsTyped leaves the order and the workers to the command.
 	AsTyped bool
 	// Keep is a folder for what a failure leaves, such as a trace.
@@ -93,13 +102,33 @@ type Trial struct {
 // A TrialResult is what a trial showed.
 type TrialResult struct {
 	result.Part
+	Insight
+}
+
+// An Insight is what a trial showed besides the outcomes of its tests.
+type Insight struct {
 	// Repeats means that the command as typed runs each test more than once in a process.
 	Repeats bool
+	// Levers are those that the runner has for these tests. One that a trial asked for, and did not get, is left out.
+	Levers []triage.Lever
+	// Changes are what the tests of a watched trial left changed, in order.
+	Changes []triage.StateChange
+	// Created holds the absolute paths of what the tests are known to have created outside the project.
+	Created []string
+}
+
+// Add takes in the insight of another start of a runner in the same trial.
+func (i *Insight) Add(other Insight) {
+	i.Repeats = i.Repeats || other.Repeats
+	i.Levers = append(i.Levers, other.Levers...)
+	i.Changes = append(i.Changes, other.Changes...)
+	i.Created = append(i.Created, other.Created...)
 }
 
 // A Reproducer can say how a person would make a trial.
 type Reproducer interface {
-	// Reproduce returns the shortest command of the runner's own that runs a trial's Only, in order, or nil if it knows none.
+	// Reproduce returns the shortest command of the runner's own that runs a trial's Only in order, with its
+	// rounds, its race detector and its seeds, or nil if it knows none. The caller sets the hash seed.
 	Reproduce(trial Trial) []string
 }
 

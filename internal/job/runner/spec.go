@@ -20,6 +20,13 @@ type Spec struct {
 	Env      process.Env
 	// Scratch is an empty folder that lasts as long as the job.
 	Scratch string
+	// Lasting, if set, is a folder that outlasts a series of listings and trials on unchanging code. What a
+	// runner has built or loaded for one may be kept there for the next.
+	Lasting string
+	// Origin is the root of the user's checkout, where Repo is a copy of it. No code of the project may come from there.
+	Origin string
+	// Fresh rules out the fork of a process that a runner has kept, which has that process's hash seed and CPUs.
+	Fresh bool
 
 	// BehindCache means that a task cache may replay a runner's earlier pass in place of starting it.
 	BehindCache bool

@@ -16,7 +16,7 @@ const usualGinkgoSeed = "1"
 // trial makes a trial, one package at a time. With an error, it returns what the trial had shown by then.
 func (s *session) trial(ctx context.Context, t runner.Trial) (runner.TrialResult, error) {
 	count, _ := strconv.Atoi(s.args.value("count")) // If it is no number, go test will say so.
-	shown := runner.TrialResult{Repeats: count > 1}
+	shown := runner.TrialResult{Insight: runner.Insight{Repeats: count > 1}}
 
 	packages, err := s.trialPackages(ctx, t)
 	if err != nil {
@@ -53,10 +53,7 @@ func trialOrder(t runner.Trial) order {
 }
 
 func countFlag(t runner.Trial) string {
-	if t.Twice {
-		return "-count=2"
-	}
-	return "-count=1"
+	return "-count=" + strconv.Itoa(max(t.Rounds, 1))
 }
 
 // Reproduce returns the "go test" command that runs a trial's tests, which are in one package.

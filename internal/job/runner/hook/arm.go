@@ -28,6 +28,8 @@ func (r *Runner) arm(spec runner.Spec, asked request, instruction relay.Instruct
 	if err := r.armHooks(a, asked); err != nil {
 		return process.Command{}, err
 	}
+	instruction.Lasting = spec.Lasting
+	instruction.Origin = spec.Origin
 	if err := r.armShims(a, instruction); err != nil {
 		return process.Command{}, err
 	}

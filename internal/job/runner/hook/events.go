@@ -12,6 +12,7 @@ import (
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/core/triage"
 	"sickbay/internal/job/runner"
 	"sickbay/internal/report/scan"
 )
@@ -55,6 +56,13 @@ type event struct {
 
 	// Rules holds the positions of the rules that are "unlisted", and Message says why.
 	Rules []int
+
+	// Levers are those that a trial "offers".
+	Levers []triage.Lever
+	// Changes are what a test, named as in an "attempt", has "changed".
+	Changes []triage.StateChange
+	// Paths are what tests have "created" outside the project.
+	Paths []string
 }
 
 // An eventLog is one file of events, as far as it has been read.
@@ -69,6 +77,7 @@ type eventLog struct {
 	ordering result.Ordering
 	splits   []event
 	unlisted map[int]string
+	insight  runner.Insight
 	// planned holds the keys of the tests that the runner collected, and accounted those of which it said more.
 	planned, accounted map[string]bool
 	// sharded means that the runner divided the suite by its own flags.
@@ -108,7 +117,7 @@ func readEvents(r io.Reader, h Hook, listing bool) *start {
 	}
 	return &start{
 		Report: l.Report, runner: h.Name, label: l.label, kept: l.kept,
-		sharded: l.sharded, splits: l.splits, unlisted: l.unlisted,
+		sharded: l.sharded, splits: l.splits, unlisted: l.unlisted, insight: l.insight,
 	}
 }
 
@@ -156,6 +165,8 @@ func (l *eventLog) add(e event) error {
 		for _, position := range e.Rules {
 			l.unlisted[position] = e.Message
 		}
+	case "offers", "changed", "created":
+		l.insight.Add(e.insight(l.hook.Style))
 	case "end":
 		l.ended = true
 	default:
@@ -219,6 +230,15 @@ func (e event) result(style result.Style) *result.Result {
 		Concurrent:  e.Concurrent,
 		Cached:      e.Cached,
 	}
+}
+
+// insight returns what one of a trial's own events shows.
+func (e event) insight(style result.Style) runner.Insight {
+	test := triage.Ref{Scope: e.Scope, Path: e.Path, Params: e.Params, Ordinal: e.Ordinal, Style: style, Project: e.Project}
+	for i := range e.Changes {
+		e.Changes[i].By = test
+	}
+	return runner.Insight{Levers: e.Levers, Changes: e.Changes, Created: e.Paths}
 }
 
 // outcome takes any word that it does not know for a failure.

@@ -122,8 +122,11 @@ func (r *Runner) RunOnly(ctx context.Context, only runner.OnlyRequest) (result.P
 // Try makes a trial.
 func (r *Runner) Try(ctx context.Context, trial runner.Trial) (runner.TrialResult, error) {
 	finished, err := r.execute(ctx, trial.Spec, newTrialRequest(trial), relay.Instruction{Trial: &trial})
-	repeats := slices.ContainsFunc(finished.starts, func(s *start) bool { return s.relayed != nil && s.relayed.Repeats })
-	return runner.TrialResult{Part: finished.chosenTests(), Repeats: repeats}, err
+	shown := runner.TrialResult{Part: finished.chosenTests()}
+	for _, s := range finished.starts {
+		shown.Add(s.insight)
+	}
+	return shown, err
 }
 
 // Reproduce knows a command only where the user's starts one runner, and that has a hook.

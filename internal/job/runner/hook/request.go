@@ -3,6 +3,7 @@ package hook
 import (
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/core/triage"
 	"sickbay/internal/job/runner"
 )
 
@@ -10,6 +11,7 @@ import (
 // that a name fits two tests: the gate matches again, and catches what it got wrong.
 type request struct {
 	Root   string  `json:"root"`
+	Origin string  `json:"origin,omitempty"`
 	Rules  []entry `json:"rules"`
 	Others string  `json:"others"`
 	List   bool    `json:"list"`
@@ -29,6 +31,11 @@ type trial struct {
 	Workers int    `json:"workers"`
 	AsTyped bool   `json:"asTyped"`
 	Keep    string `json:"keep"`
+
+	Rounds int            `json:"rounds"`
+	Seeds  triage.Seeds   `json:"seeds"`
+	Watch  bool           `json:"watch"`
+	Undo   []triage.State `json:"undo"`
 }
 
 // An entry is a rule as a hook sees it.
@@ -43,6 +50,7 @@ type entry struct {
 func newRequest(spec runner.Spec) request {
 	return request{
 		Root:   spec.Repo.Root,
+		Origin: spec.Origin,
 		Rules:  []entry{},
 		Others: runOthers,
 		Notes: map[string]string{
@@ -91,7 +99,10 @@ func newTrialRequest(t runner.Trial) request {
 	if t.Only == nil {
 		r.Others = string(runner.Hold)
 	}
-	r.Trial = &trial{Seed: t.Seed, Workers: t.Workers, AsTyped: t.AsTyped, Keep: t.Keep}
+	r.Trial = &trial{
+		Seed: t.Seed, Workers: t.Workers, AsTyped: t.AsTyped, Keep: t.Keep,
+		Rounds: max(t.Rounds, 1), Seeds: t.Seeds, Watch: t.Watch, Undo: t.Undo,
+	}
 	return r
 }
 

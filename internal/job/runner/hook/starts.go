@@ -11,6 +11,7 @@ import (
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/job/runner"
 	"sickbay/internal/job/runner/relay"
 )
 
@@ -28,6 +29,7 @@ type start struct {
 	splits []event
 	// unlisted says, by the position of each rule whose tests a listing could not show, why not.
 	unlisted map[int]string
+	insight  runner.Insight
 	// relayed is the reply of a start that came through a shim, and nil for a hook's.
 	relayed *relay.Reply
 }
@@ -120,6 +122,7 @@ func relayedStart(reply relay.Reply, instruction relay.Instruction) *start {
 		label:    reply.Label,
 		kept:     map[*result.Result]bool{},
 		unlisted: reply.Unlisted,
+		insight:  reply.Insight,
 		relayed:  &reply,
 	}
 

@@ -25,6 +25,8 @@ const Ending = ".reply"
 type Instruction struct {
 	// Root is the root of the job's repository.
 	Root string
+	// Lasting and Origin are those of the job's Spec.
+	Lasting, Origin string
 
 	Run *runner.RunRequest
 	// Split keeps a Run to one shard's share.
@@ -63,8 +65,10 @@ type Reply struct {
 	// Doubts are the doubtful skips that only the history could still clear.
 	Doubts []skips.Doubt
 
-	// Sharded and DataOnStdout are those of a runner.CommandResult, and Repeats is that of a runner.TrialResult.
-	Sharded, DataOnStdout, Repeats bool
+	// Sharded and DataOnStdout are those of a runner.CommandResult.
+	Sharded, DataOnStdout bool
+	// Insight is that of a trial.
+	Insight runner.Insight
 	// Unlisted is that of a runner.TestList, by the position of each rule in the instruction.
 	Unlisted map[int]string
 }
