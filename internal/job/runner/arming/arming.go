@@ -29,6 +29,8 @@ type Arming struct {
 	// Folder holds the command's hooks and shims, what is asked of them, and what they report.
 	Folder string
 	Repo   checkout.Repo
+	// Origin and Lasting are those of the runner.Spec.
+	Origin, Lasting string
 	// Command is the user's. It is no guide to which runners will start.
 	Command []string
 	// Env is the user's environment, with the changes so far.

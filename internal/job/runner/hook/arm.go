@@ -25,6 +25,8 @@ func (r *Runner) arm(spec runner.Spec, asked request, instruction relay.Instruct
 	}
 	a := arming.New(folder, spec.Repo, spec.Env, r.names())
 	a.Command = spec.Command
+	a.Origin = spec.Origin
+	a.Lasting = spec.Lasting
 	if err := r.armHooks(a, asked); err != nil {
 		return process.Command{}, err
 	}

@@ -64,7 +64,7 @@ func arm(a *arming.Arming, folder string) error {
 		a.Prepend("PYTEST_ADDOPTS", pluginOption, " ")
 	}
 	shimTools(a, folder)
-	return nil
+	return writePlaces(a, folder)
 }
 
 // placeholder names the entry that stands for the user's empty PYTHONPATH. sickbay_startup.py takes it out again.

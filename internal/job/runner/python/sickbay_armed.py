@@ -5,6 +5,7 @@ A runner that is too old to be hooked imports this file too, so it works on Pyth
 
 import json
 import os
+import sys
 
 MYPY = False
 if MYPY:
@@ -115,6 +116,18 @@ def disarmed_values(environment):
         name = change["name"]
         values[name] = undone(change, values.get(name, environment.get(name, "")))
     return {name: value for name, value in values.items() if value != environment.get(name, "")}
+
+
+def values_for_tests(environment):
+    # type: (Mapping[str, str]) -> Dict[str, str]
+    """Return the disarmed values. Where the checkout's code is within reach, they keep it from child processes too."""
+    values = disarmed_values(environment)
+    origin = sys.modules.get("sickbay_origin")
+    if origin is not None and origin.is_needed_by_children():
+        folder = sys.modules["sickbay_startup"].FOR_CHILDREN
+        change = {"added": folder, "separator": os.pathsep, "first": True}  # type: Dict[str, Any]
+        values["PYTHONPATH"] = redone(change, values.get("PYTHONPATH", environment.get("PYTHONPATH", "")))
+    return values
 
 
 def rearmed_values(environment):

@@ -26,6 +26,8 @@ def plugins():
     # type: () -> list[str]
     if not sickbay_armed.is_to_report("pytest"):
         return []
+    if "sickbay_bytecode" in sys.modules:
+        sys.modules["sickbay_bytecode"].keep_rewritten_tests(pytest.__version__)
     reason = obstacle()
     if not reason:
         return ["sickbay_pytest"]

@@ -30,7 +30,7 @@ def patch_for(config: pytest.Config) -> pytest.MonkeyPatch:
 
 def hide_from_children(config: pytest.Config) -> None:
     patch = patch_for(config)
-    for name, value in sickbay_armed.disarmed_values(os.environ).items():
+    for name, value in sickbay_armed.values_for_tests(os.environ).items():
         if value:
             patch.setenv(name, value)
         else:

@@ -14,6 +14,9 @@ if MYPY:
 
 SOURCE = os.path.dirname(os.path.abspath(__file__))
 PLACEHOLDER = os.path.join(SOURCE, "empty")
+# These must agree with places.go.
+PLACES = os.path.join(SOURCE, "places")
+FOR_CHILDREN = os.path.join(os.path.dirname(SOURCE), "children")
 
 # For each module that is awaited, the module of sickbay's and its function that are to be given it.
 AWAITED = {
@@ -116,11 +119,25 @@ def resolve_placeholder():
     sys.path[:] = [os.getcwd() if entry == PLACEHOLDER else entry for entry in sys.path]
 
 
+def prepare_for_experiments():
+    # type: () -> None
+    """In a copy of the project, keep the checkout's code out. In a series of trials, compile each file only once."""
+    if sys.version_info < (3, 8) or not os.path.exists(PLACES):
+        return
+    with open(PLACES, "rb") as file:
+        root, origin, lasting = os.fsdecode(file.read()).split("\0")
+    if lasting:
+        load("sickbay_bytecode").keep_in(os.path.join(lasting, "bytecode"))
+    if origin:
+        load("sickbay_origin").redirect(origin, root)
+
+
 def watch_imports():
     # type: () -> None
     """Start to wait. The folder leaves the path, or pip would take the plugin for an installed package."""
     take_off_path(SOURCE)
     resolve_placeholder()
+    prepare_for_experiments()
     sys.meta_path.insert(0, ImportWatcher())
     for name in list(AWAITED):
         if name in sys.modules:  # A .pth file has imported it.

@@ -93,7 +93,7 @@ def hidden_from_tests():
     global is_busy
     armed = sickbay_startup.load("sickbay_armed")
     sys.dont_write_bytecode |= armed.TRACELESS
-    hidden = armed.disarmed_values(os.environ)
+    hidden = armed.values_for_tests(os.environ)
     hidden[MARKER] = str(os.getpid())
     before = {name: os.environ.get(name, "") for name in hidden}
     armed.assign(os.environ, hidden)
