@@ -106,8 +106,8 @@ import (
 // On reports whether $NAME is "always", or lists the number of this call, as in "1,3".
 // Calls are counted across processes, in a file that the script can look at.
 func On(name string) bool {
-	path := os.Getenv("WORK") + "/calls/" + name
-	os.MkdirAll(os.Getenv("WORK")+"/calls", 0o700)
+	path := os.Getenv("CALLS") + "/" + name
+	os.MkdirAll(os.Getenv("CALLS"), 0o700)
 	calls, _ := os.ReadFile(path)
 	os.WriteFile(path, append(calls, 'x'), 0o600)
 	when := os.Getenv(name)

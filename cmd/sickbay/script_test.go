@@ -136,6 +136,8 @@ func runScripts(t *testing.T, dir string) {
 			env.Setenv("PATH", strings.Join([]string{own, path, rest}, string(os.PathListSeparator)))
 			env.Values["T"], env.Values["server"] = env.T(), &served{}
 			env.Setenv("ROOT", root)
+			// Tests count their runs here. Spelled so, the path is not redirected into the copy in which trials run.
+			env.Setenv("CALLS", "/."+filepath.Join(env.WorkDir, "calls"))
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 			env.Setenv("npm_config_update_notifier", "false")
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))

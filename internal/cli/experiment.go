@@ -55,7 +55,7 @@ func (a *app) openLab(ctx context.Context, command, runners []string, write bool
 		Suite:      a.inSuite(ctx),
 		Pace:       triage.Pace{Now: a.Now, Report: progress.report},
 	}
-	if err := lab.Open(command, runners); err != nil {
+	if err := lab.Open(ctx, command, runners); err != nil {
 		return nil, err
 	}
 	a.closers = append(a.closers, lab.Close)

@@ -3,10 +3,13 @@
 //
 // A Lab is opened on a test command. BurnIn needs no more. Triage and Verify are about one test,
 // the subject, which Choose has to find first. Each start of the runner is a trial.
+// Trials run in a copy of the project, which is put back before each.
 package experiment
 
 import (
+	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -21,6 +24,7 @@ import (
 	"sickbay/internal/job/recorder"
 	"sickbay/internal/job/runner"
 	"sickbay/internal/job/runner/choose"
+	"sickbay/internal/job/workcopy"
 )
 
 // A Lab is a test command, ready for trials.
@@ -29,12 +33,22 @@ type Lab struct {
 	Suite api.InSuite
 	Pace  triage.Pace
 
-	spec    runner.Spec
-	runner  labRunner
-	secrets secrets
-	aliases aliases
-	// scratch is a temporary folder, which Close removes.
-	scratch string
+	// spec is the command as the user gave it, in the user's project. Each call to the runner moves it into the copy.
+	spec        runner.Spec
+	runner      labRunner
+	runnerNames []string
+	secrets     secrets
+	aliases     aliases
+
+	// snapshot is the code that is tried. A twin shares that of the lab which made it, and so does not own it.
+	snapshot     *workcopy.TreeSnapshot
+	ownsSnapshot bool
+	// copy is where the runner runs.
+	copy *workcopy.WorkingCopy
+	// strays are what trials have created outside the copy, and is still there.
+	strays []workcopy.Stray
+	// listed holds the tests of the latest listing.
+	listed []*result.Result
 
 	// subject is the test that is being triaged or verified.
 	subject *result.Result
@@ -43,8 +57,9 @@ type Lab struct {
 
 	// logFolder is where failed trials' logs and traces go. It outlasts the lab.
 	logFolder string
-	// failedTrials counts the trials in which the subject failed, and so numbers their logs.
-	failedTrials int
+	logCounts *logCounts
+	// savesNoLogs is for a lab of another commit, whose failures would be taken for those of the present code.
+	savesNoLogs bool
 
 	// cleanDurations holds how long the last clean trial of each kind took.
 	cleanDurations map[string]time.Duration
@@ -58,17 +73,39 @@ type labRunner interface {
 	runner.Experimenter
 }
 
-// Open readies a lab for a command. The runners are the names that the user gave with --runner, if any.
-func (l *Lab) Open(command, runners []string) error {
+// Open readies a lab for a command, with a copy of the project as it is now.
+// The runners are the names that the user gave with --runner, if any.
+func (l *Lab) Open(ctx context.Context, command, runners []string) error {
 	for _, word := range command {
 		// Run as it is, the command would fail for want of the secret, and that would be held against the test or its fix.
 		if strings.Contains(word, redact.Mark) {
 			return errors.New("the command has " + redact.Mark + " where a secret was taken out of a note; put the secret back")
 		}
 	}
-	l.secrets = secretsOf(l.Env, command)
+	l.spec = runner.Spec{Command: command, Repo: l.Repo, Env: l.Env}
+	l.runnerNames = runners
+	l.minTimeout = defaultMinTimeout
+	l.logFolder = filepath.Join(l.Repo.Own(), "triage", logFolderName(l.Now()))
+	l.logCounts = &logCounts{}
+	if err := l.chooseRunner(); err != nil {
+		return err
+	}
 
-	chosen, err := choose.Choose(l.Repo.Dir, command, runners, nil)
+	var err error
+	if l.snapshot, err = workcopy.Take(ctx, l.Repo, l.Env); err != nil {
+		return err
+	}
+	l.ownsSnapshot = true
+	if err := l.makeCopy(ctx); err != nil {
+		return errors.Join(err, l.Close())
+	}
+	return nil
+}
+
+// chooseRunner gives the lab a runner of its own for its command.
+func (l *Lab) chooseRunner() error {
+	l.secrets = secretsOf(l.Env, l.spec.Command)
+	chosen, err := choose.Choose(l.Repo.Dir, l.spec.Command, l.runnerNames, nil)
 	if err != nil {
 		return l.secrets.inError(err)
 	}
@@ -77,15 +114,19 @@ func (l *Lab) Open(command, runners []string) error {
 		return errors.New("experiments need a runner whose tests sickbay can choose, and this command has none")
 	}
 	l.runner = chosenRunner
-	l.spec = runner.Spec{Command: command, Launcher: chosen.Launcher, Repo: l.Repo, Env: l.Env}
+	l.spec.Launcher = chosen.Launcher
+	return nil
+}
 
-	l.cleanDurations = map[string]time.Duration{}
-	l.minTimeout = defaultMinTimeout
-	l.logFolder = filepath.Join(l.Repo.Own(), "triage", logFolderName(l.Now()))
-	if l.scratch, err = os.MkdirTemp("", "sickbay-"); err != nil {
+// makeCopy gives the lab a working copy of its snapshot.
+func (l *Lab) makeCopy(ctx context.Context) error {
+	var err error
+	if l.copy, err = l.snapshot.Copy(ctx); err != nil {
 		return err
 	}
-	l.spec.Lasting = filepath.Join(l.scratch, "lasting")
+	l.secrets = l.secrets.after(l.copy.TurnBack)
+	l.cleanDurations = map[string]time.Duration{}
+	l.spec.Lasting = filepath.Join(l.copy.Scratch(), "lasting")
 	return os.Mkdir(l.spec.Lasting, 0o700)
 }
 
@@ -95,5 +136,18 @@ func logFolderName(now time.Time) string {
 	return now.UTC().Format("20060102-150405-") + model.NewID("", randomBytes)
 }
 
-// Close removes the lab's temporary files. The logs and traces of failures stay.
-func (l *Lab) Close() error { return os.RemoveAll(l.scratch) }
+// Close ends what the runner has kept running, and removes the lab's temporary files. The logs and traces of failures stay.
+func (l *Lab) Close() error {
+	var failures []error
+	if closer, keepsProcesses := l.runner.(io.Closer); keepsProcesses {
+		failures = append(failures, closer.Close())
+	}
+	failures = append(failures, l.moveStraysAside(context.Background()))
+	if l.copy != nil {
+		failures = append(failures, l.copy.Close())
+	}
+	if l.ownsSnapshot {
+		failures = append(failures, l.snapshot.Close())
+	}
+	return errors.Join(failures...)
+}

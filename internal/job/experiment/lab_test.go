@@ -8,7 +8,9 @@ import (
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/triage"
+	"sickbay/internal/job/checkout"
 	"sickbay/internal/job/runner"
+	"sickbay/internal/job/workcopy"
 )
 
 // A hanger passes its test once, and then never ends.
@@ -30,14 +32,24 @@ func (h *hanger) Try(ctx context.Context, spec runner.Trial) (e runner.TrialResu
 func hanging(t *testing.T) *Lab {
 	t.Helper()
 	l := &Lab{
-		runner:         &hanger{},
-		secrets:        secretsOf(nil, nil),
-		scratch:        t.TempDir(),
-		subject:        &result.Result{Test: result.Test{Path: []string{"a"}}},
-		logFolder:      t.TempDir(),
-		cleanDurations: map[string]time.Duration{},
+		runner:    &hanger{},
+		secrets:   secretsOf(nil, nil),
+		logCounts: &logCounts{},
+		subject:   &result.Result{Test: result.Test{Path: []string{"a"}}},
+		logFolder: t.TempDir(),
 	}
-	l.Repo.Root = t.TempDir()
+	var err error
+	if l.Repo, err = checkout.Find(t.TempDir()); err != nil {
+		t.Fatal(err)
+	}
+	if l.snapshot, err = workcopy.Take(t.Context(), l.Repo, nil); err != nil {
+		t.Fatal(err)
+	}
+	l.ownsSnapshot = true
+	t.Cleanup(func() { _ = l.Close() })
+	if err := l.makeCopy(t.Context()); err != nil {
+		t.Fatal(err)
+	}
 	l.Now = time.Now
 	l.Pace.Report = func(triage.Progress) {}
 	return l

@@ -1,10 +1,12 @@
 package experiment
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/triage"
@@ -13,14 +15,41 @@ import (
 // maxSavedFailures is how many failed trials leave their logs and traces behind.
 const maxSavedFailures = 20
 
+// logCounts number what goes into a log folder. A lab shares them with its twins, as it does the folder.
+type logCounts struct {
+	// failures counts the trials in which the subject failed, and moves those whose strays were moved aside.
+	failures, moves atomic.Int64
+}
+
+// moveStraysAside moves what trials have created outside the copy into the log folder, where the user can still find it.
+func (l *Lab) moveStraysAside(ctx context.Context) error {
+	if len(l.strays) == 0 {
+		return nil
+	}
+	if err := l.Repo.MakeOwn(); err != nil {
+		return err
+	}
+	folder := filepath.Join(l.logFolder, fmt.Sprint("moved-", l.logCounts.moves.Add(1)))
+	for _, stray := range l.strays {
+		if err := stray.MoveTo(ctx, folder); err != nil {
+			return err
+		}
+	}
+	l.strays = nil
+	return nil
+}
+
 // saveFailure writes the log of a trial in which the subject failed, and copies the subject's attachments beside it.
 // It returns their paths from the working directory, with the log last. Only the first few failures are saved.
 func (l *Lab) saveFailure(trial finishedTrial, conditions triage.Conditions, failures []result.Failure) ([]string, error) {
-	l.failedTrials++
-	if l.failedTrials > maxSavedFailures {
+	if l.savesNoLogs {
 		return nil, nil
 	}
-	base := filepath.Join(l.logFolder, fmt.Sprint("failure-", l.failedTrials))
+	number := l.logCounts.failures.Add(1)
+	if number > maxSavedFailures {
+		return nil, nil
+	}
+	base := filepath.Join(l.logFolder, fmt.Sprint("failure-", number))
 
 	sections := []string{l.subject.String() + ", " + conditions.String()}
 	for _, failure := range failures {

@@ -24,6 +24,15 @@ func secretsOf(env, command []string) secrets {
 	return secrets{inText: redact.With(env, command...), inName: redact.InNames(env, command...)}
 }
 
+// after returns secrets that first pass each text through another function. A lab so turns the paths of its copy
+// back into the user's, wherever text leaves a trial.
+func (s secrets) after(first func(string) string) secrets {
+	return secrets{
+		inText: func(text string) string { return s.inText(first(text)) },
+		inName: func(name string) string { return s.inName(first(name)) },
+	}
+}
+
 // inProse is for sickbay's own sentences, which name tests. It also strips
 // what only has the form of a secret, since the server would.
 func (s secrets) inProse(text string) string { return redact.Text(s.inName(text)) }

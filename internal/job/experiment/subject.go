@@ -7,11 +7,16 @@ import (
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/core/triage"
 	"sickbay/internal/job/runner"
 )
 
 // list returns the command's tests, as far as its runner can tell without running them. Having none is an error.
+// The first listing builds the project, so what it leaves is the baseline from which each trial starts.
 func (l *Lab) list(ctx context.Context) (finishedTrial, error) {
+	if err := l.putBack(ctx); err != nil {
+		return finishedTrial{}, err
+	}
 	listed, err := l.callRunner(l.spec, func(spec runner.Spec) (runner.TrialResult, error) {
 		tests, err := l.runner.List(ctx, runner.RunRequest{Spec: spec})
 		return runner.TrialResult{Part: tests.Part}, err
@@ -22,6 +27,12 @@ func (l *Lab) list(ctx context.Context) (finishedTrial, error) {
 	if len(listed.Results) == 0 {
 		return finishedTrial{}, fmt.Errorf("the command has no tests. %s", l.trouble(listed))
 	}
+	if !l.copy.HasBaseline() {
+		if err := l.copy.SetBaseline(); err != nil {
+			return finishedTrial{}, fmt.Errorf("noting the state of the copy of the project: %w", err)
+		}
+	}
+	l.listed = listed.Results
 	return listed, nil
 }
 
@@ -89,14 +100,16 @@ func (l *Lab) ambiguityError(asked string, fits []*result.Result) error {
 // printableSelector returns a selector for the subject that a note's commands can give.
 // Those have to work as they are printed, so it has the ID in place of a name that would not.
 func (l *Lab) printableSelector(byName rule.Selector) rule.Selector {
+	// A parameter set may be named after a path of the copy, which a later lab will not have.
+	id := renamed(triage.RefTo(l.subject), l.copy.TurnBack).Result().ID()
 	if scopeHasSecret := l.secrets.inName(byName.Scope) != byName.Scope; scopeHasSecret {
-		return rule.Selector{Test: l.subject.ID()}
+		return rule.Selector{Test: id}
 	}
 
 	readsAsFlag := strings.HasPrefix(byName.Test, "-")
 	wouldBeRedacted := l.secrets.inProse(byName.Test) != byName.Test
 	if readsAsFlag || wouldBeRedacted {
-		byName.Test = l.subject.ID()
+		byName.Test = id
 	}
 	return byName
 }

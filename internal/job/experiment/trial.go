@@ -42,13 +42,29 @@ func (t finishedTrial) isClean() bool {
 }
 
 // trialFolder returns the folder of the latest trial. The next trial empties it.
-func (l *Lab) trialFolder() string { return filepath.Join(l.scratch, "trial") }
+func (l *Lab) trialFolder() string { return filepath.Join(l.copy.Scratch(), "trial") }
 
 // attachmentFolder returns where the runner puts what the latest trial's failures left, such as traces.
 func (l *Lab) attachmentFolder() string { return filepath.Join(l.trialFolder(), "kept") }
 
-// runTrial makes a trial, for as long as it takes.
+// putBack clears away all that earlier trials have left.
+func (l *Lab) putBack(ctx context.Context) error {
+	if err := l.moveStraysAside(ctx); err != nil {
+		return err
+	}
+	return l.copy.PutBack()
+}
+
+// runTrial makes a trial from the baseline, for as long as it takes.
 func (l *Lab) runTrial(ctx context.Context, request runner.Trial) (finishedTrial, error) {
+	if err := l.putBack(ctx); err != nil {
+		return finishedTrial{}, err
+	}
+	return l.runAsItIs(ctx, request)
+}
+
+// runAsItIs makes a trial in the copy as it is now.
+func (l *Lab) runAsItIs(ctx context.Context, request runner.Trial) (finishedTrial, error) {
 	return l.callRunner(request.Spec, func(spec runner.Spec) (runner.TrialResult, error) {
 		request.Spec = spec
 		request.Keep = l.attachmentFolder()
@@ -56,7 +72,7 @@ func (l *Lab) runTrial(ctx context.Context, request runner.Trial) (finishedTrial
 	})
 }
 
-// callRunner makes one call to the runner, with an empty scratch folder and with its output captured.
+// callRunner makes one call to the runner, in the copy, with an empty scratch folder and with its output captured.
 // If the call fails, what it had shown by then is returned with the error.
 func (l *Lab) callRunner(spec runner.Spec, call func(runner.Spec) (runner.TrialResult, error)) (finishedTrial, error) {
 	if err := os.RemoveAll(l.trialFolder()); err != nil {
@@ -67,6 +83,11 @@ func (l *Lab) callRunner(spec runner.Spec, call func(runner.Spec) (runner.TrialR
 		return finishedTrial{}, err
 	}
 
+	spec.Origin = l.Repo.Root
+	spec.Repo = l.copy.Repo
+	spec.Env = l.copy.Env(spec.Env, spec.Command)
+	spec.Command = l.copy.Command(spec.Command)
+
 	var output scan.SharedText
 	spec.Stdout = &output
 	spec.Stderr = &output
@@ -75,14 +96,35 @@ func (l *Lab) callRunner(spec runner.Spec, call func(runner.Spec) (runner.TrialR
 	trial := finishedTrial{TrialResult: shown, output: output.String()}
 	trial.BlockOnUnrecorded()
 	l.learnAliases(trial.Results)
+	trial.left = l.noteLeftovers(trial.Created)
 	return trial, l.secrets.inError(err)
 }
 
-// runUnlessHung makes a trial, and ends it if it takes far longer than the last clean one of its kind. A
-// hang is a flake too, which would otherwise use all the time up and leave only clean runs behind.
+// noteLeftovers finds all that is to be put back, given what the runner saw created outside the copy. It returns the names.
+func (l *Lab) noteLeftovers(created []string) []string {
+	l.strays = append(l.strays, l.copy.Strays(created)...)
+	names := l.copy.Left()
+	for _, stray := range l.strays {
+		names = append(names, stray.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// runUnlessHung makes a trial from the baseline, and ends it if it takes far longer than the last clean one of its kind.
+// A hang is a flake too, which would otherwise use all the time up and leave only clean runs behind.
 //
 // The kind is any text that is the same for trials that should take equally long.
 func (l *Lab) runUnlessHung(ctx context.Context, kind string, request runner.Trial) (finishedTrial, error) {
+	if err := l.putBack(ctx); err != nil {
+		return finishedTrial{}, err
+	}
+	return l.runOnLeftovers(ctx, kind, request)
+}
+
+// runOnLeftovers is like runUnlessHung, but the trial meets the files that the one before it left.
+// What it is said to have left includes those.
+func (l *Lab) runOnLeftovers(ctx context.Context, kind string, request runner.Trial) (finishedTrial, error) {
 	usual, hasRunCleanly := l.cleanDurations[kind]
 	timeout := max(hangFactor*usual, l.minTimeout)
 	start := time.Now()
@@ -92,7 +134,7 @@ func (l *Lab) runUnlessHung(ctx context.Context, kind string, request runner.Tri
 		defer cancel()
 	}
 
-	trial, err := l.runTrial(ctx, request)
+	trial, err := l.runAsItIs(ctx, request)
 	if errors.Is(context.Cause(ctx), errHung) {
 		// Any error only says that the runner was stopped. The hang is what the trial found.
 		message := fmt.Sprintf("the run timed out after %s, where the last clean one took %s",

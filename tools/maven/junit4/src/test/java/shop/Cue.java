@@ -12,7 +12,7 @@ interface Cue {
     String when = System.getenv(name);
     if (when == null || when.isEmpty()) return false;
     try {
-      Path calls = Files.createDirectories(Path.of(System.getenv("WORK"), "calls")).resolve(name);
+      Path calls = Files.createDirectories(Path.of(System.getenv("CALLS"))).resolve(name);
       Files.writeString(calls, "x", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
       return when.equals("always") || ("," + when + ",").contains("," + Files.size(calls) + ",");
     } catch (IOException e) {
