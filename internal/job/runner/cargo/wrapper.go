@@ -59,7 +59,11 @@ func newWrapper(folder string, config configuration, env process.Env) (*wrapper,
 		rustdoc: cmp.Or(config.rustdoc, "rustdoc"),
 	}
 	var err error
-	if w.ready, err = newFIFO(w.path(readyFile)); err != nil {
+	w.ready, err = process.NewFIFO(w.path(readyFile))
+	if errors.Is(err, errors.ErrUnsupported) {
+		return nil, errors.New("that takes a Unix shell; on Windows, use cargo-nextest")
+	}
+	if err != nil {
 		return nil, err
 	}
 

@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -60,12 +59,7 @@ func (r *Runner) armHooks(a *arming.Arming, asked request) error {
 			return err
 		}
 	}
-
-	data, err := json.Marshal(asked)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(a.Folder, "request.json"), data, 0o600)
+	return asked.write(a.Folder)
 }
 
 func (l *Loader) install(a *arming.Arming) error {

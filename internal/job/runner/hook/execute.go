@@ -14,11 +14,16 @@ import (
 	"sickbay/internal/job/runner/relay"
 )
 
-// A finishedCommand is a command that has ended, and what its runners reported. The zero value is one that never started.
-type finishedCommand struct {
+// reports are what a command left behind.
+type reports struct {
 	exitCode *int
 	// starts are in the order in which they ended.
 	starts []*start
+}
+
+// A finishedCommand is a command that has ended, and what its runners reported. The zero value is one that never started.
+type finishedCommand struct {
+	reports
 	// silent names the runners that the user named, and that reported nothing.
 	silent []string
 
@@ -34,35 +39,23 @@ type finishedCommand struct {
 func (r *Runner) execute(
 	ctx context.Context, spec runner.Spec, asked request, instruction relay.Instruction,
 ) (finishedCommand, error) {
-	cmd, err := r.arm(spec, asked, instruction)
-	if err != nil {
-		return finishedCommand{}, runner.NotStarted(err)
+	serve := r.startAnew
+	if r.mayFork(spec, asked) {
+		serve = r.fork
 	}
-	finishNotices, err := relay.ShowNotices(spec.Scratch, spec.Stderr)
+	left, err := serve(ctx, spec, asked, instruction)
 	if err != nil {
-		return finishedCommand{}, runner.NotStarted(err)
-	}
-	finishWatching := watchFiles(spec.Scratch)
-	code, err := process.Run(ctx, cmd)
-	firstWritten := finishWatching()
-	finishNotices()
-	if err != nil {
-		return finishedCommand{}, runner.NotStarted(err)
-	}
-	starts, err := r.readStarts(spec.Scratch, firstWritten, asked, instruction)
-	if err != nil {
-		return finishedCommand{exitCode: &code}, err
+		return finishedCommand{reports: reports{exitCode: left.exitCode}}, err
 	}
 
 	finished := finishedCommand{
-		exitCode:      &code,
-		starts:        starts,
+		reports:       left,
 		indirect:      r.Indirect,
 		advice:        r.Advice,
-		mayBeReplayed: spec.BehindCache && code == 0 && !asked.needsRunner(),
+		mayBeReplayed: spec.BehindCache && *left.exitCode == 0 && !asked.needsRunner(),
 	}
 	for _, name := range r.names() {
-		reported := slices.ContainsFunc(starts, func(s *start) bool { return s.runner == name })
+		reported := slices.ContainsFunc(left.starts, func(s *start) bool { return s.runner == name })
 		if reported && !slices.Contains(r.Seen, name) {
 			r.Seen = append(r.Seen, name)
 		}
@@ -76,6 +69,27 @@ func (r *Runner) execute(
 		}
 	}
 	return finished, nil
+}
+
+// startAnew arms the command in the request's scratch folder, and runs it to its end.
+func (r *Runner) startAnew(ctx context.Context, spec runner.Spec, asked request, instruction relay.Instruction) (reports, error) {
+	cmd, err := r.arm(spec, asked, instruction)
+	if err != nil {
+		return reports{}, runner.NotStarted(err)
+	}
+	finishNotices, err := relay.ShowNotices(spec.Scratch, spec.Stderr)
+	if err != nil {
+		return reports{}, runner.NotStarted(err)
+	}
+	finishWatching := watchFiles(spec.Scratch)
+	code, err := process.Run(ctx, cmd)
+	firstWritten := finishWatching()
+	finishNotices()
+	if err != nil {
+		return reports{}, runner.NotStarted(err)
+	}
+	starts, err := r.readStarts(spec.Scratch, firstWritten, asked, instruction)
+	return reports{exitCode: &code, starts: starts}, err
 }
 
 // commandResult joins what all the runners reported. It takes over their results, so it can be called only once.

@@ -7,6 +7,7 @@ package hook
 import (
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"slices"
 
@@ -27,6 +28,8 @@ type Hook struct {
 	Accepts func(command []string) bool
 	// Reproduce is that of a runner.Reproducer.
 	Reproduce func(trial runner.Trial) []string
+	// CanStandBy, if set, reports whether the runner may serve a command's listings and trials with forks of one start.
+	CanStandBy func(spec runner.Spec) bool
 	// ShardFlags are the ways in which the runner divides a suite by itself.
 	ShardFlags []runner.ShardFlags
 	// CountsFailures marks a runner whose exit code is the number of its failures.
@@ -65,6 +68,8 @@ type Runner struct {
 	Seen []string
 	// Advice says how to have the command recorded, should no runner report.
 	Advice string
+
+	standbys standbys
 }
 
 var _ interface {
@@ -74,6 +79,7 @@ var _ interface {
 	runner.Splitter
 	runner.Experimenter
 	runner.Reproducer
+	io.Closer
 } = &Runner{}
 
 // Run runs the command with its quarantined tests muted or left out.

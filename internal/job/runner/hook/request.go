@@ -1,6 +1,10 @@
 package hook
 
 import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/triage"
@@ -104,6 +108,15 @@ func newTrialRequest(t runner.Trial) request {
 		Rounds: max(t.Rounds, 1), Seeds: t.Seeds, Watch: t.Watch, Undo: t.Undo,
 	}
 	return r
+}
+
+// write leaves the request in the folder of an armed command.
+func (r request) write(folder string) error {
+	data, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(folder, "request.json"), data, 0o600)
 }
 
 // changesRun reports whether the request may mute, hold or leave out a test, so that its success is not the bare command's.

@@ -68,7 +68,7 @@ func writeFiles(t *testing.T, folder string, files map[string]string) {
 func newProject(t *testing.T, files map[string]string, command ...string) *project {
 	t.Helper()
 	root := folderWith(t, files)
-	return &project{
+	p := &project{
 		t:      t,
 		runner: &hook.Runner{Hooks: []hook.Hook{Pytest, Unittest}},
 		spec: runner.Spec{
@@ -78,6 +78,8 @@ func newProject(t *testing.T, files map[string]string, command ...string) *proje
 			Lasting: t.TempDir(),
 		},
 	}
+	t.Cleanup(func() { check(t, p.runner.Close()) })
+	return p
 }
 
 // try makes a trial of some tests, each named as FILE::NAME, or else of all. It returns what the runner printed too.

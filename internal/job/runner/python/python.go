@@ -32,11 +32,12 @@ var loader = &hook.Loader{Name: "python", Source: source, Arm: arm}
 
 // Pytest loads a plugin, as a package that is installed in the hooks' folder.
 var Pytest = hook.Hook{
-	Name:      pytestName,
-	Style:     result.StylePython,
-	Accepts:   isPytest,
-	Loader:    loader,
-	Reproduce: reproducePytest,
+	Name:       pytestName,
+	Style:      result.StylePython,
+	Accepts:    isPytest,
+	Loader:     loader,
+	Reproduce:  reproducePytest,
+	CanStandBy: canPytestStandBy,
 	ShardFlags: []runner.ShardFlags{
 		{Divide: "--splits", Index: "--group"},                        // pytest-split
 		{Divide: "--num-shards", Index: "--shard-id", FromZero: true}, // pytest-shard

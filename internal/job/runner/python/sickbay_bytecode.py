@@ -41,7 +41,7 @@ class Store:
         except (OSError, EOFError, ValueError):
             code = make()
             self.unwritten[path] = marshal.dumps(code)
-        _imp._fix_co_filename(code, file)
+        _imp._fix_co_filename(code, file)  # type: ignore[attr-defined]
         return code
 
     def write(self) -> None:
@@ -61,13 +61,18 @@ class Store:
 store: Store | None = None
 
 
+def write_compiled() -> None:
+    if store is not None:
+        store.write()
+
+
 def keep_in(folder: str) -> None:
     """Keep the code of each module for which Python has no bytecode."""
     global store
     if store is not None:
         return
     store = modules = Store(folder)
-    atexit.register(modules.write)
+    atexit.register(write_compiled)
     compile_source = SourceFileLoader.source_to_code
 
     def source_to_code(loader: SourceFileLoader, *arguments: object, **options: object) -> CodeType:

@@ -56,11 +56,17 @@ SHARD_OPTIONS = {
 NAMESAKES = pytest.StashKey["Counter[tuple[str, ...]]"]()
 ORDINAL = pytest.StashKey[int]()
 
-pytest_plugins = [f"sickbay_pytest_{name}" for name in ("split", "trial") if name in REQUEST]
 sys.dont_write_bytecode |= TRACELESS
+if TRACELESS:
+    os.environ.update(PYTHONDONTWRITEBYTECODE="1", HYPOTHESIS_STORAGE_DIRECTORY=str(FOLDER / "hypothesis"))
 
 # Where sickbay's sitecustomize has not run, "coverage run" is measuring already, and is not yet guarded.
 sickbay_coverage.guard(sys.modules.get("coverage"))
+
+
+def plugins_of_request() -> list[str]:
+    """Return the plugins that read the request as they are imported. This one may not: its process may serve many."""
+    return [f"sickbay_pytest_{name}" for name in ("split", "trial") if name in REQUEST]
 
 
 @pytest.hookimpl(trylast=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,8 +19,6 @@ FILES = {Path(REQUEST["root"], rule["scope"]) for rule in REQUEST["rules"] if RE
 # Options of pytest and its plugins that stop a run, or rewrite snapshots.
 STOPS = ("usepdb", "looponfail", "stepwise_skip", "stepwise_reset")
 UPDATES = ("update_snapshots", "snapshot_update", "force_regen", "regen_all")
-
-os.environ.update(PYTHONDONTWRITEBYTECODE="1", HYPOTHESIS_STORAGE_DIRECTORY=str(FOLDER / "hypothesis"))
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
