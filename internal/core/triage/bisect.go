@@ -1,8 +1,11 @@
 package triage
 
+import (
+	"cmp"
+	"slices"
+)
+
 const (
-	// mostCulpritSets is the most separate sets of culprits that one bisection looks for.
-	mostCulpritSets = 3
 	// mostFalseLeads is how many searches may end in a set that is not confirmed, until a bisection gives up.
 	mostFalseLeads = 3
 
@@ -14,40 +17,26 @@ const (
 	doubtDiscount = 0.6
 )
 
-// bisect narrows a set of suspects down to the culprits, and reports whether it made a finding. The tally is how the
-// subject did with all the suspects. Each answer is confirmed both ways: the culprits are enough, and the other
-// suspects without them are not. If the others are enough too, the search goes on among them.
-func (r *runbook) bisect(class Class, suspects Conditions, tally Tally) bool {
+// bisect narrows some suspects down to the culprits, and reports whether it made a finding.
+// The tally is how the subject did with all the suspects.
+func (r *runbook) bisect(class Class, suspects rankedSuspects, tally Tally) bool {
 	rate := rateToExpect(r.countSought(tally))
-	setsFound := 0
-	falseLeads := 0
-
-	for setsFound < mostCulpritSets && falseLeads < mostFalseLeads && !r.trials.stopped() {
-		rest, confirmed := r.isolateCulprits(class, suspects, rate)
-		if !confirmed {
-			falseLeads++
-			rate = lowered(rate)
-			continue
+	for range mostFalseLeads {
+		if r.isolateCulprits(class, suspects, rate) {
+			return true
 		}
-		setsFound++
-
-		if r.seekingPass() {
-			break // The subject is already known to fail without the tests that it needs.
-		}
-		moreCulprits := rest.listsOthers() && r.probe("3/5, confirming without them", rest, min(rate, cautiousRate))
-		if !moreCulprits {
-			r.logOrder("Without that, it passed among the rest.")
+		if r.surprised() || r.trials.stopped() {
 			break
 		}
-		suspects = rest
+		rate = lowered(rate)
 	}
-	return setsFound > 0
+	return false
 }
 
 // rateToExpect returns the rate at which the culprits should give the outcome that a tally counts. It errs on the low
 // side, by one more run that did not. An outcome that came every time is taken to be certain, until that misleads.
 func rateToExpect(sought Tally) float64 {
-	if sought.Failed == sought.Runs {
+	if sought.isCertain() {
 		return certainRate
 	}
 	return float64(sought.Failed) / float64(sought.Runs+1)
@@ -58,90 +47,94 @@ func lowered(rate float64) float64 {
 	return min(rate, cautiousRate) * doubtDiscount
 }
 
-// isolateCulprits searches the suspects for one smallest set of culprits. If fresh trials confirm that set,
-// it adds a finding, and returns the conditions with the suspects that remain.
-func (r *runbook) isolateCulprits(class Class, suspects Conditions, rate float64) (rest Conditions, confirmed bool) {
-	ranked := rankSuspects(suspects)
+// isolateCulprits searches the suspects for one smallest set of culprits.
+// If fresh trials confirm that set, it adds a finding and returns true.
+func (r *runbook) isolateCulprits(class Class, suspects rankedSuspects, rate float64) bool {
 	reproducesAt := func(rate float64) func(ranks []int) bool {
-		return func(ranks []int) bool {
-			picked, _ := ranked.split(ranks)
-			return r.probe("3/5, bisecting", picked, rate)
-		}
+		return func(ranks []int) bool { return r.probe("bisecting", suspects.pick(ranks), rate) }
 	}
 
 	runsBefore := r.trials.runs
-	culpritRanks := minimize(ranked.count(), reproducesAt(rate))
+	culpritRanks := minimize(suspects.count(), reproducesAt(rate))
 	// If the expected rate was too high, a few lucky trials can have let an innocent test in beside the culprit.
 	// Confirming the set would not show that, so each of several culprits must prove needed at a lower rate too.
 	culpritRanks = dropInnocent(culpritRanks, reproducesAt(lowered(rate)))
-	r.note.BisectionRuns += r.trials.runs - runsBefore
+	searchRuns := r.trials.runs - runsBefore
+	r.note.BisectionRuns += searchRuns
 	if culpritRanks == nil {
-		return Conditions{}, false
+		return false
 	}
 
-	withCulprits, rest := ranked.split(culpritRanks)
-	compared := r.compareWithAlone("3/5, confirming", withCulprits, r.suiteRuns())
+	withCulprits := suspects.pick(culpritRanks)
+	withCulprits.Watch = true
+	var compared comparison
+	if rate == certainRate {
+		compared = r.confirm("confirming", withCulprits)
+	} else {
+		compared = r.compareWithAlone("confirming", withCulprits, r.suiteRuns())
+	}
 	if !compared.differs {
-		return Conditions{}, false
+		return false
 	}
 
 	culprits := withCulprits.others()
-	searchRuns := r.trials.runs - runsBefore - compared.tally.Runs
-	r.addOrderFinding(class, withCulprits, compared.tally, culprits)
-	r.logOrder("Bisecting %d tests took %d runs, and left %s.", ranked.count(), searchRuns, joinNames(culprits))
-	return rest, true
+	r.addOrderFinding(class, withCulprits, compared, culprits)
+	if searchRuns > 0 {
+		r.logOrder("Bisecting %d tests took %d runs, and left %s.", suspects.count(), searchRuns, joinNames(culprits))
+	}
+	return true
 }
 
-// rankedSuspects numbers the tests that some conditions run around the subject. The nearer a test runs to the subject,
-// the likelier it is to be the culprit, and the lower is its rank.
+// rankedSuspects numbers the tests that some conditions run around the subject.
+// The likelier a test is to be the culprit, the lower is its rank.
 type rankedSuspects struct {
 	conditions Conditions
-	// rankBefore and rankAfter hold the rank of each test in conditions.Before and conditions.After.
-	rankBefore, rankAfter []int
+	// positions holds, by rank, the position of each test among all the others of the conditions.
+	positions []int
 }
 
-// rankSuspects ranks the tests outward from the subject, taking one from before it and one from after it in turn.
-func rankSuspects(c Conditions) rankedSuspects {
-	ranked := rankedSuspects{conditions: c, rankBefore: make([]int, len(c.Before)), rankAfter: make([]int, len(c.After))}
-	rank := 0
+// rankSuspects ranks the likeliest tests first. The rest follow outward from the subject, taking one from before it
+// and one from after it in turn.
+func rankSuspects(c Conditions, likeliest []Ref) rankedSuspects {
+	var positions []int
 	for distance := range max(len(c.Before), len(c.After)) {
 		if distance < len(c.Before) {
-			ranked.rankBefore[len(c.Before)-1-distance] = rank
-			rank++
+			positions = append(positions, len(c.Before)-1-distance)
 		}
 		if distance < len(c.After) {
-			ranked.rankAfter[distance] = rank
-			rank++
+			positions = append(positions, len(c.Before)+distance)
 		}
 	}
-	return ranked
+
+	head := map[refKey]int{}
+	for i, test := range likeliest {
+		head[test.key()] = len(likeliest) - i
+	}
+	others := c.others()
+	slices.SortStableFunc(positions, func(a, b int) int { return cmp.Compare(head[others[b].key()], head[others[a].key()]) })
+	return rankedSuspects{conditions: c, positions: positions}
 }
 
 func (s rankedSuspects) count() int {
-	return len(s.rankBefore) + len(s.rankAfter)
+	return len(s.positions)
 }
 
-// split returns the conditions with only the tests of some ranks, and the conditions with only the other tests.
-// Both keep the order in which the tests ran.
-func (s rankedSuspects) split(ranks []int) (picked, rest Conditions) {
-	isPicked := make([]bool, s.count())
+// pick returns the conditions with only the tests of some ranks, in the order in which they ran.
+func (s rankedSuspects) pick(ranks []int) Conditions {
+	var positions []int
 	for _, rank := range ranks {
-		isPicked[rank] = true
+		positions = append(positions, s.positions[rank])
 	}
-	partition := func(tests []Ref, rankOf []int) (in, out []Ref) {
-		for i, test := range tests {
-			if isPicked[rankOf[i]] {
-				in = append(in, test)
-			} else {
-				out = append(out, test)
-			}
-		}
-		return in, out
-	}
+	slices.Sort(positions)
 
-	picked = s.conditions
-	rest = s.conditions
-	picked.Before, rest.Before = partition(s.conditions.Before, s.rankBefore)
-	picked.After, rest.After = partition(s.conditions.After, s.rankAfter)
-	return picked, rest
+	picked := s.conditions
+	picked.Before, picked.After = nil, nil
+	for _, position := range positions {
+		if before := len(s.conditions.Before); position < before {
+			picked.Before = append(picked.Before, s.conditions.Before[position])
+		} else {
+			picked.After = append(picked.After, s.conditions.After[position-before])
+		}
+	}
+	return picked
 }

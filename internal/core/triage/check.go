@@ -22,6 +22,16 @@ type checkPlan struct {
 	failedCases []string
 	// shuffled gives each run another seed.
 	shuffled bool
+	// source, if set, is a source of chance for which each run gets another seed.
+	source Lever
+}
+
+// describe says in words how the plan runs the subject.
+func (p checkPlan) describe() string {
+	if p.source != "" {
+		return p.conditions.String() + ", with one seed of " + p.source.describe() + " after another"
+	}
+	return p.conditions.String()
 }
 
 func (p checkPlan) runsTwice() bool {
@@ -42,7 +52,7 @@ type trialReading struct {
 // runCheck makes one check. If the check fails though the subject did not, trouble says why.
 // Where the planned order of tests can no longer be had, the check starts again with another seed, or with shuffles.
 func (t *trialRunner) runCheck(plan checkPlan) (check Check, trouble string) {
-	check = Check{Conditions: plan.conditions.String(), Baseline: plan.baseline}
+	check = Check{Conditions: plan.describe(), Baseline: plan.baseline}
 	seedsTried := 0
 
 	for check.Runs < plan.runs && check.Failed == 0 && !t.stopped() {
@@ -71,11 +81,14 @@ func (t *trialRunner) runCheck(plan checkPlan) (check Check, trouble string) {
 }
 
 // runWhileClean adds trials to a check for as long as they are passes that count, and returns the reading of the last.
-// For a shuffled plan it makes only one trial, since the next needs another seed.
+// Where the next trial needs another seed, it makes only one.
 func (t *trialRunner) runWhileClean(plan checkPlan, check *Check) (last trialReading) {
 	conditions := plan.conditions
 	if plan.shuffled {
 		conditions.Seed = strconv.Itoa(check.Runs + 1)
+	}
+	if plan.source != "" {
+		conditions.Seeds = Seeds{plan.source: firstSeed + check.Runs}
 	}
 
 	t.repeat("verifying "+check.Conditions, conditions, &check.Tally, plan.runs, func(observed Observation) bool {
@@ -85,7 +98,7 @@ func (t *trialRunner) runWhileClean(plan checkPlan, check *Check) (last trialRea
 		} else if last.trouble != "" {
 			check.Tally = NewTally(check.Runs, 1) // The tally has counted this trial as a pass, which it is not.
 		}
-		return check.Failed > 0 || last.polluterGone || last.wrongOrder || plan.shuffled
+		return check.Failed > 0 || last.polluterGone || last.wrongOrder || plan.shuffled || plan.source != ""
 	})
 	return last
 }
@@ -98,6 +111,9 @@ func (p checkPlan) read(observed Observation) trialReading {
 	}
 	if observed.failed() {
 		return trialReading{}
+	}
+	if p.conditions.Twice && len(observed.Rounds) == 1 {
+		return trialReading{trouble: "it did not run a second time in its process"}
 	}
 	if skipped := p.casesNowSkipped(observed); len(skipped) > 0 {
 		return trialReading{trouble: "what failed in triage is now skipped: " + strings.Join(skipped, ", ")}
@@ -136,7 +152,7 @@ func (p checkPlan) needsItsOrder() bool {
 // subject. They may still pollute under another name. With n polluters, one shuffled order in n+1 runs them all
 // before the subject, so the failure rate to rule out is lower by that factor.
 func (p checkPlan) inShuffledOrders() checkPlan {
-	rateWhenShuffled := p.baseline.Rate / float64(len(p.polluters)+1)
+	rateWhenShuffled := p.baseline.Low / float64(len(p.polluters)+1)
 	p.runs = max(p.runs, RunsFor(rateWhenShuffled))
 	p.shuffled = true
 	p.polluters = nil

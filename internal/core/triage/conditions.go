@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Conditions say how to run the subject in one trial. The zero value runs it alone.
@@ -46,6 +47,31 @@ type Conditions struct {
 	// Fresh starts the command anew, and leaves the hash seed to chance. All other trials have one hash seed,
 	// unless Seeds gives another, so that a lab can fork them from a process that is loaded already.
 	Fresh bool `json:"-"`
+	// Within, unless it is 0, is the time after which the trial is cut off.
+	Within time.Duration `json:"-"`
+}
+
+// withoutInstruments returns the conditions without what serves only to study them.
+func (c Conditions) withoutInstruments() Conditions {
+	c.Watch = false
+	c.Undo = nil
+	c.Within = 0
+	return c
+}
+
+// levers returns those that a runner needs for the conditions. A typed command has to set them by itself.
+func (c Conditions) levers() []Lever {
+	if c.Typed != nil {
+		return nil
+	}
+	needed := slices.Sorted(maps.Keys(c.Seeds))
+	if c.Race {
+		needed = append(needed, RaceDetector)
+	}
+	if len(c.Undo) > 0 {
+		needed = append(needed, UndoChanges)
+	}
+	return needed
 }
 
 // RoundsInProcess returns how often each test runs in the trial's one process.
@@ -83,6 +109,15 @@ func (c Conditions) String() string {
 	phrases := []string{c.describeOthers()}
 	if c.Twice {
 		phrases = append(phrases, "twice in one process")
+	}
+	if c.Rounds > 1 {
+		phrases = append(phrases, "repeated in one process")
+	}
+	for _, source := range slices.Sorted(maps.Keys(c.Seeds)) {
+		phrases = append(phrases, source.withSeed(c.Seeds[source]))
+	}
+	if c.Race {
+		phrases = append(phrases, "under the race detector")
 	}
 	if c.Seed != "" {
 		phrases = append(phrases, "seed "+c.Seed)
@@ -128,8 +163,12 @@ var settableVariables = []string{
 	"TZ", "LC_ALL", "LANG", "CI", "GOMAXPROCS", "GOGC", "PYTHONHASHSEED", "UV_THREADPOOL_SIZE", "OMP_NUM_THREADS",
 }
 
-// mostWorkers is the most workers that a trial may start.
-const mostWorkers = 256
+const (
+	// mostWorkers is the most workers that a trial may start.
+	mostWorkers = 256
+	// mostRounds is the most rounds that a trial may make.
+	mostRounds = 100_000
+)
 
 // Check refuses conditions that no triage would have made.
 func (c Conditions) Check() error {
@@ -138,6 +177,15 @@ func (c Conditions) Check() error {
 		if !slices.Contains(settableVariables, name) || !plainValue.MatchString(value) {
 			return fmt.Errorf("a trial cannot set %.40q to %.40q", name, value)
 		}
+	}
+
+	for source, seed := range c.Seeds {
+		if !slices.Contains(sourcesOfChance, source) || seed < 1 || seed > mostSeedValue {
+			return fmt.Errorf("a trial cannot give %.40q the seed %d", source, seed)
+		}
+	}
+	if c.Rounds < 0 || c.Rounds > mostRounds {
+		return fmt.Errorf("a trial cannot have %d rounds", c.Rounds)
 	}
 
 	numbersInRange := min(c.Workers, c.CPUs, c.MiB) >= 0 && c.Workers <= mostWorkers

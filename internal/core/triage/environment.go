@@ -2,7 +2,6 @@ package triage
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -22,24 +21,16 @@ const (
 	mostPressureMiB  = 2048
 )
 
-// checkEnvironment tries the settings that set failing runs apart, then the usual suspects, and then pressure.
-// If none of them is the cause, it may still blame a difference that no trial can set.
-func (r *runbook) checkEnvironment() {
+// checkDifferences tries the settings that set the history's failing runs apart.
+func (r *runbook) checkDifferences() {
 	differences := r.rankDifferences()
 	r.note.Differences = differences[:min(len(differences), mostDifferencesShown)]
+	r.trySettings(r.settingsToTry(r.note.Differences), replayRuns)
+}
 
-	if r.trySettings(r.settingsToTry(differences), r.suiteRuns()) {
-		return
-	}
-	if r.trySettings(usualSuspects, usualSuspectRuns) {
-		return
-	}
-	if !r.seekingPass() && r.tryPressure() {
-		return
-	}
-	if !r.trials.stopped() {
-		r.blameUnsettable()
-	}
+// checkUsualSettings tries the settings that tests most often depend on.
+func (r *runbook) checkUsualSettings() {
+	r.trySettings(usualSuspects, usualSuspectRuns)
 }
 
 // rankDifferences compares the history's failing and passing runs. This machine counts as one more run: a failing one
@@ -65,31 +56,27 @@ func (r *runbook) settingsToTry(differences []Difference) []setting {
 	return settings
 }
 
-// trySettings runs the subject with each setting in turn, until one changes its outcome. It reports whether one did.
-func (r *runbook) trySettings(settings []setting, runsEach int) (found bool) {
+// trySettings runs the subject with each setting in turn, until one changes its outcome.
+func (r *runbook) trySettings(settings []setting, runsEach int) {
 	var harmless []string
+	timeIsUp := r.startShare(measuringShare)
 	for _, s := range settings {
 		c, possible := s.conditions()
-		if !possible || !r.changesThisMachine(s, c) {
+		if !possible || !r.changesThisMachine(s, c) || !r.unexplained() || timeIsUp() {
 			continue
 		}
 
-		compared := r.compareWithAlone("4/5, "+c.String(), c, runsEach)
-		if compared.differs {
-			asHere, _ := setting{key: s.key, value: r.brief.Here[s.key]}.conditions()
-			r.addEnvironmentFinding(c, compared.tally, asHere)
-			found = true
-			break
-		}
-		if !r.trials.stopped() {
+		asHere, _ := setting{key: s.key, value: r.brief.Here[s.key]}.conditions()
+		compared := r.compareWithAlone(c.String(), c, runsEach)
+		r.blameSetting(c, asHere, compared)
+		if r.countSought(compared.tally).Failed == 0 && compared.tally.Runs > 0 {
 			harmless = append(harmless, strings.TrimPrefix(c.String(), "alone, "))
 		}
 	}
 
 	if len(harmless) > 0 {
-		r.logEnvironment("These changed nothing: " + strings.Join(harmless, "; ") + ".")
+		r.logEnvironment("These changed nothing: %s.", strings.Join(harmless, "; "))
 	}
-	return found
 }
 
 // changesThisMachine reports whether a setting's conditions differ from what the subject has had all along.
@@ -101,17 +88,19 @@ func (r *runbook) changesThisMachine(s setting, c Conditions) bool {
 	return c.CPUs == 0 || c.CPUs < leadingNumber(r.brief.Here["cpus"])
 }
 
-// tryPressure repeats the subject as a small, busy machine would run it: first alone, and then in its suite.
-// It reports whether that made the subject fail.
-func (r *runbook) tryPressure() bool {
-	pressured := Conditions{Workers: 1, CPUs: 1, MiB: r.pressureMiB(), Load: true}
-	if r.tryUnderPressure(pressured, r.suiteRuns()) {
-		return true
+// checkPressure repeats the subject as a small, busy machine would run it: first alone, and then in its suite.
+func (r *runbook) checkPressure() {
+	if r.seekingPass() {
+		return
 	}
+	small := Conditions{Workers: 1, MiB: r.pressureMiB()}
+	busySuite := Conditions{Suite: true, Workers: r.brief.Workers, CPUs: 1, MiB: small.MiB, Load: true}
+	busySuite.Within = r.share(measuringShare)
 
-	pressured.Suite = true
-	pressured.Workers = r.brief.Workers
-	return r.tryUnderPressure(pressured, pressuredSuiteRuns)
+	r.search(r.checkLoad, func() { r.tryUnderPressure(small, usualSuspectRuns) })
+	if !r.suite.isSlow {
+		r.search(func() { r.tryUnderPressure(busySuite, pressuredSuiteRuns) })
+	}
 }
 
 // pressureMiB returns the memory limit for trials under pressure: what the latest failing run had, within bounds.
@@ -124,17 +113,13 @@ func (r *runbook) pressureMiB() int {
 	return max(min(memory, mostPressureMiB), leastPressureMiB)
 }
 
-// tryUnderPressure reports whether one kind of pressure makes the subject fail, and notes the result either way.
-func (r *runbook) tryUnderPressure(c Conditions, runs int) bool {
-	compared := r.compareWithAlone("4/5, "+c.String(), c, runs)
-	if compared.differs {
-		r.addEnvironmentFinding(c, compared.tally, c)
-		return true
+// tryUnderPressure finds out whether one kind of pressure makes the subject fail, and notes the result either way.
+func (r *runbook) tryUnderPressure(c Conditions, runs int) {
+	compared := r.compareWithAlone(c.String(), c, runs)
+	r.blameSetting(c, c, compared)
+	if !compared.differs && compared.tally.Runs > 0 {
+		r.logEnvironment("Under pressure (%s) it failed %d of %d.", c, compared.tally.Failed, compared.tally.Runs)
 	}
-	if !r.trials.stopped() {
-		r.logEnvironment(fmt.Sprintf("Under pressure (%s) it failed %d of %d.", c, compared.tally.Failed, compared.tally.Runs))
-	}
-	return false
 }
 
 // blameUnsettable blames the first difference that no trial can set, such as the operating system, if the history
@@ -151,29 +136,29 @@ func (r *runbook) blameUnsettable() {
 				Class:      Environment,
 				Conditions: alone,
 				Summary:    difference.String() + ". That cannot be set here, so it is not confirmed.",
-			})
+			}, notRun)
 			return
 		}
 	}
 }
 
-// addEnvironmentFinding adds the finding that the tried conditions change the subject's outcome, as a tally shows.
+// blameSetting adds a finding if a comparison shows that the tried conditions change the subject's outcome.
 // A finding holds the conditions under which the subject fails. For a subject that always fails on this machine,
 // those are asHere, which pin the setting to the value that this machine has.
-func (r *runbook) addEnvironmentFinding(tried Conditions, tally Tally, asHere Conditions) {
-	summary := fmt.Sprintf("It failed %d of %d runs %s, and %d of %d without that.",
-		tally.Failed, tally.Runs, tried, r.note.Alone.Failed, r.note.Alone.Runs)
-
-	finding := Finding{Class: Environment, Conditions: tried, Baseline: tally, Summary: summary}
+func (r *runbook) blameSetting(tried, asHere Conditions, compared comparison) {
+	if !compared.differs {
+		return
+	}
+	finding := Finding{Class: Environment, Conditions: tried, Baseline: compared.tally}
+	finding.Summary = r.againstAlone(tried, compared.tally)
+	if _, isSeed := tried.Env[HashSeedVariable]; isSeed {
+		finding.Class = Randomness
+		finding.Source = HashSeed
+	}
 	if r.seekingPass() {
 		finding.Conditions = asHere
 		finding.Baseline = r.note.Alone
 	}
-	r.addFinding(finding)
-	r.logEnvironment(summary)
-}
-
-// logEnvironment adds a sentence to the note's account of the checks of the environment.
-func (r *runbook) logEnvironment(sentence string) {
-	r.note.Environment = append(r.note.Environment, sentence)
+	r.addFinding(finding, compared.example)
+	r.logEnvironment("%s", finding.Summary)
 }

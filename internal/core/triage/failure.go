@@ -64,11 +64,7 @@ var (
 
 // kindOf reads from the text of a trial's failures what went wrong.
 func kindOf(failures []result.Failure) FailureKind {
-	var wholeText strings.Builder
-	for _, failure := range failures {
-		wholeText.WriteString(failure.Account() + "\n")
-	}
-	if raceText().MatchString(wholeText.String()) {
+	if raceText().MatchString(textOf(failures)) {
 		return DataRace
 	}
 
@@ -99,26 +95,47 @@ func messagesOf(failures []result.Failure) string {
 	return stackFrame().ReplaceAllString(text.String(), "")
 }
 
-// raceDetected reports whether a runtime's race detector has caught a race in any trial so far.
-func (t *trialRunner) raceDetected() bool {
-	for _, observed := range t.failures[DataRace] {
-		for _, failure := range observed.Failures {
-			if raceDetectorText().MatchString(failure.Account()) {
-				return true
-			}
-		}
+// textOf returns all the text of some failures.
+func textOf(failures []result.Failure) string {
+	var text strings.Builder
+	for _, failure := range failures {
+		text.WriteString(failure.Account() + "\n")
 	}
-	return false
+	return text.String()
 }
 
-// bestLead returns the most telling failure of the trials so far. If none failed, it returns the history's failure.
-func (t *trialRunner) bestLead(history Sightings) Lead {
+// A failureLog holds one failed trial of each kind.
+type failureLog map[FailureKind]Observation
+
+// add keeps a failed trial if it is the first of its kind, or the first in which a race was detected.
+func (l failureLog) add(observed Observation) {
+	kind := kindOf(observed.Failures)
+	_, hasKind := l[kind]
+	if !hasKind || kind == DataRace && !l.raceDetected() {
+		l[kind] = Observation{Outcome: result.Failed, Failures: observed.Failures, Files: observed.Files}
+	}
+}
+
+func (l failureLog) merge(other failureLog) {
+	for _, observed := range other {
+		l.add(observed)
+	}
+}
+
+// raceDetected reports whether a runtime's race detector has caught a race.
+func (l failureLog) raceDetected() bool {
+	observed, found := l[DataRace]
+	return found && raceDetectorText().MatchString(textOf(observed.Failures))
+}
+
+// lead returns the most telling failure, or an empty lead if there is none.
+func (l failureLog) lead() Lead {
 	for _, kind := range kindsMostTellingFirst {
-		if failed := t.failures[kind]; len(failed) > 0 {
-			return newLead(failed[0].Failures, failed[0].Files)
+		if observed, found := l[kind]; found {
+			return newLead(observed.Failures, observed.Files)
 		}
 	}
-	return newLead(history.Failures, history.Files)
+	return Lead{}
 }
 
 // newLead makes a lead from the failures of one run and the files that they left. With neither, the lead is empty.
@@ -139,6 +156,9 @@ func newLead(failures []result.Failure, files []string) Lead {
 // NeedsRaceFlag reports whether the note's failure shows only under "go test -race".
 // Go's runtime reports the concurrent use of a map without that flag.
 func (n *Note) NeedsRaceFlag() bool {
+	if slices.ContainsFunc(n.Findings, func(f Finding) bool { return f.Conditions.Race }) {
+		return false // Its conditions turn the detector on.
+	}
 	isGoRace := n.Test.Style == result.StyleGo && n.Failure.Kind == DataRace
 	return isGoRace && !strings.Contains(n.Failure.Message, "concurrent map")
 }

@@ -3,16 +3,26 @@ package triage
 import (
 	"context"
 	"fmt"
+	"slices"
+	"time"
 
 	"sickbay/internal/core/result"
 )
 
 // A Lab runs one test, the subject, under conditions.
 type Lab interface {
-	// Try runs the subject once, in a fresh process. A failure of the subject is not an error.
+	// Try runs the subject in a process that has run no test before. A failure of the subject is not an error.
 	Try(context.Context, Conditions) (Observation, error)
 	// Command returns a command of the runner's own that may give the conditions, or nil if it has none.
 	Command(Conditions) []string
+}
+
+// A WideLab can make several trials at the same time, each with files of its own.
+type WideLab interface {
+	Lab
+	// Width returns how many trials the idle cores have room for.
+	Width() int
+	TryTogether(context.Context, []Conditions) ([]Observation, error)
 }
 
 // An Observation is what became of the subject in one trial.
@@ -29,6 +39,44 @@ type Observation struct {
 	Repeats bool
 	// Files are the log of a failure, and the other files that the failure left.
 	Files []string
+
+	// Rounds says, for each time that the subject ran in the process, whether it failed.
+	Rounds []bool
+	// OwnTime is how long the subject itself took, on average.
+	OwnTime time.Duration
+	// Cut means that the trial did not end within the time that its conditions allow.
+	Cut bool
+	// Levers are those that the runner has.
+	Levers []Lever
+	// Changes are those of a watched trial.
+	Changes []StateChange
+	// Left holds the files that the trial left changed. If it ran its tests apart, they are those that the subject met.
+	Left []string
+	// OthersFailed are the other tests that failed.
+	OthersFailed []Ref
+}
+
+// outcomes says whether each run failed that a trial under some conditions counts as. Only rounds count singly.
+func (o Observation) outcomes(c Conditions) []bool {
+	switch {
+	case !o.ran():
+		return nil
+	case c.Rounds == 0:
+		return []bool{o.failed()}
+	case o.failed() && !slices.Contains(o.Rounds, true):
+		return append(slices.Clone(o.Rounds), true) // The last round hung or crashed, and left no outcome.
+	case len(o.Rounds) == 0:
+		return []bool{false}
+	}
+	return o.Rounds
+}
+
+// verb says in a word what became of a subject that ran.
+func (o Observation) verb() string {
+	if o.failed() {
+		return "failed"
+	}
+	return "passed"
 }
 
 // ran reports whether the trial reached the subject.

@@ -29,8 +29,15 @@ type Finding struct {
 	// Baseline is how often the subject failed under the conditions. It is empty for a cause that was not confirmed.
 	Baseline Tally  `json:"baseline"`
 	Summary  string `json:"summary"`
+	// Source is the source of chance that decides the outcome, and Spread counts the runs with one seed of it after another.
+	Source Lever `json:"source,omitempty" enum:"hash,random,iteration"`
+	Spread Tally `json:"spread,omitzero"`
+	// Hint is what the failures of a race say, which suggests whose race it is.
+	Hint FailureKind `json:"hint,omitempty" enum:"data-race,wrong-value,late,other"`
 	// Command is a command of the runner's own that shows the failure, if there is one.
 	Command []string `json:"command,omitempty"`
+	// Tries is how often to run the command to be nearly sure of a failure.
+	Tries int `json:"tries,omitzero"`
 }
 
 // A Note is the result of a triage. It has the same shape whatever was found.
@@ -39,15 +46,16 @@ type Note struct {
 	Classification Class     `json:"classification" enum:"state-leakage,order-dependence,randomness,product-race,internal-race,environment,broken,unresolved"`
 	Polluters      []string  `json:"polluters" doc:"The names of the tests that the findings blame"`
 	Findings       []Finding `json:"findings" doc:"The causes that were found, in the order in which to fix them"`
-	Leaks          []Leak    `json:"leaks" doc:"What the polluters change"`
-	// MorePolluters means that the subject still failed among the other tests when the search for polluters ended.
-	MorePolluters bool `json:"morePolluters,omitzero" doc:"Whether polluters remain that are not named"`
+	Leaks          []Leak    `json:"leaks" doc:"What the polluters change" required:"false"`
+	// MorePolluters means that the search for polluters ended before the subject had passed among all the other tests.
+	MorePolluters bool `json:"morePolluters,omitzero" doc:"Whether more polluters may remain"`
 
 	// The evidence, check by check.
 	Solo        Tally        `json:"solo" doc:"The first few runs of the test alone"`
 	Alone       Tally        `json:"alone" doc:"All runs of the test alone, including the solo runs"`
+	InProcess   Tally        `json:"inProcess,omitzero" doc:"The runs of the test alone, one after another in a process"`
 	InSuite     Tally        `json:"inSuite" doc:"The runs of the test in its suite's usual order"`
-	SeedReplay  []string     `json:"seedReplay" doc:"What the runs in other orders showed, in sentences"`
+	SeedReplay  []string     `json:"seedReplay" doc:"What the runs in other orders and with other seeds showed, in sentences"`
 	Environment []string     `json:"environment" doc:"What the runs with other settings showed, in sentences"`
 	Differences []Difference `json:"differences" doc:"The settings that differ between failing and passing runs, most telling first"`
 	Failure     Lead         `json:"failure,omitzero"`
@@ -65,6 +73,7 @@ type Note struct {
 	Quarantine  string `json:"quarantine,omitempty"`
 
 	// How the triage went.
+	HashSeed      int     `json:"hashSeed,omitzero" doc:"The hash seed of the runs that name no other"`
 	Runs          int     `json:"runs"`
 	BisectionRuns int     `json:"bisectionRuns"`
 	Seconds       float64 `json:"seconds"`

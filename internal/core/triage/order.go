@@ -1,80 +1,19 @@
 package triage
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 )
 
 const (
-	// Conditions that cost a whole suite each are tried once for every runsAlonePerSuiteRun runs alone,
-	// but at least fewestSuiteRuns times and at most mostSuiteRuns times.
-	runsAlonePerSuiteRun = 10
-	fewestSuiteRuns      = 3
-	mostSuiteRuns        = 20
-
 	// replayRuns is how often to try conditions that should make the subject fail at once, if they are the cause.
 	replayRuns = 3
-
-	// selfPollutionRate is the failure rate above which a test that runs twice is taken to pollute itself.
-	// Two chances at a race would only double a low rate.
-	selfPollutionRate = 0.5
-
 	// mostShufflesForPass is the most orders to try in search of a pass. It can be low, since any test that the
 	// subject needs comes before it in half of all orders.
 	mostShufflesForPass = 6
+	// mostSuspects is how many of the tests that change shared state are tried early.
+	mostSuspects = 8
 )
-
-// suiteRuns returns how often to try conditions that cost a whole suite each.
-func (r *runbook) suiteRuns() int {
-	if r.seekingPass() {
-		return fewestSuiteRuns
-	}
-	return min(max(r.brief.Repeat/runsAlonePerSuiteRun, fewestSuiteRuns), mostSuiteRuns)
-}
-
-// logOrder adds a sentence to the note's account of the checks of order. A check that was cut short adds none.
-func (r *runbook) logOrder(format string, args ...any) {
-	if !r.trials.stopped() {
-		r.note.SeedReplay = append(r.note.SeedReplay, fmt.Sprintf(format, args...))
-	}
-}
-
-// checkSuite repeats the subject in its suite's usual order.
-func (r *runbook) checkSuite() {
-	compared := r.compareWithAlone("2/5, in its suite", inSuite, r.suiteRuns())
-	r.note.InSuite = compared.tally
-	if compared.differs {
-		r.findCulprits(StateLeakage, inSuite, compared.example.Company)
-	}
-}
-
-// checkTwice finds out whether the subject is its own polluter. Many tests cannot run twice in one process and never
-// have to, so this check is only for a command that repeats its tests.
-func (r *runbook) checkTwice() {
-	compared := r.compareWithAlone("3/5, twice in one process", twice, replayRuns)
-	r.logOrder("Twice in one process: %s.", compared.tally)
-	if compared.differs && compared.tally.Rate > selfPollutionRate {
-		r.addFinding(Finding{
-			Class:      StateLeakage,
-			Conditions: twice,
-			Baseline:   compared.tally,
-			Summary:    "It fails when it runs twice in one process, so it is its own polluter.",
-		})
-	}
-}
-
-// checkOrders replays the orders in which the subject is known to have failed, and then tries shuffled ones.
-func (r *runbook) checkOrders() {
-	found := false
-	if !r.seekingPass() {
-		found = slices.ContainsFunc(r.brief.failingOrders(), r.replay)
-	}
-	if !found {
-		r.checkShuffles()
-	}
-}
 
 // A failingOrder is an order of tests in which the subject is known to have failed.
 type failingOrder struct {
@@ -82,13 +21,16 @@ type failingOrder struct {
 	conditions  Conditions
 }
 
-// failingOrders returns the orders that the last note and the history know of, cheapest to replay first.
+// failingOrders returns the orders that the brief knows of, cheapest to replay first.
 func (b *Brief) failingOrders() []failingOrder {
 	var orders []failingOrder
-	for _, finding := range b.earlierFindings() {
-		if len(finding.Conditions.Before) > 0 {
-			orders = append(orders, failingOrder{description: "the last note's order", conditions: finding.Conditions})
+	for _, lead := range b.Leads {
+		if lead.Suite || lead.listsOthers() {
+			orders = append(orders, failingOrder{description: "the order in which it just failed", conditions: lead})
 		}
+	}
+	if i := slices.IndexFunc(b.earlierFindings(), func(f Finding) bool { return len(f.Conditions.Before) > 0 }); i >= 0 {
+		orders = append(orders, failingOrder{description: "the last note's order", conditions: b.Earlier.Findings[i].Conditions})
 	}
 	if len(b.Company.Earlier) > 0 {
 		orders = append(orders, failingOrder{
@@ -105,14 +47,113 @@ func (b *Brief) failingOrders() []failingOrder {
 	return orders
 }
 
-// replay tries an order in which the subject failed before, and reports whether that led to a finding.
-func (r *runbook) replay(order failingOrder) bool {
-	compared := r.compareWithAlone("3/5, replaying "+order.description, order.conditions, replayRuns)
-	r.logOrder("Replaying %s (%s): %s.", order.description, order.conditions, compared.tally)
-	if !compared.differs {
-		return false
+// checkFailingOrders replays the orders in which the subject is known to have failed.
+func (r *runbook) checkFailingOrders() {
+	if r.seekingPass() {
+		return
 	}
-	return r.findCulprits(OrderDependence, order.conditions, compared.example.Company)
+	for _, order := range r.brief.failingOrders() {
+		r.search(func() { r.replay(order) })
+	}
+}
+
+func (r *runbook) replay(order failingOrder) {
+	c := order.conditions
+	c.Watch = true
+	timeIsUp := r.startShare(searchingShare)
+
+	var tally Tally
+	last := notRun
+	r.trials.repeat("replaying "+order.description, c, &tally, replayRuns, func(observed Observation) bool {
+		last = observed
+		return observed.failed() || timeIsUp()
+	})
+	r.logOrder("Replaying %s (%s): %s.", order.description, order.conditions, tally)
+	if last.failed() {
+		r.suite.learn(last)
+		r.findCulprits(OrderDependence, order.conditions, last)
+	}
+}
+
+// checkAfterAllOthers runs the subject last, with the others in their usual order and then in reverse. Every polluter
+// comes before it in both, and a test that happens to clean up after one can hide it in only one of them.
+func (r *runbook) checkAfterAllOthers() {
+	for _, order := range r.bothWays(r.suite.others) {
+		r.search(func() { r.tryAfter(order) })
+	}
+}
+
+// bothWays returns orders of some tests to run before the subject: as they are, and, if that is another, reversed.
+func (r *runbook) bothWays(tests []Ref) [][]Ref {
+	if len(tests) == 0 {
+		return nil
+	}
+	forward := r.nearestLast(tests)
+	backward := slices.Clone(tests)
+	slices.Reverse(backward)
+	backward = r.nearestLast(backward)
+	if slices.EqualFunc(forward, backward, Ref.Is) {
+		return [][]Ref{forward}
+	}
+	return [][]Ref{forward, backward}
+}
+
+// tryAfter runs the subject once after some tests. The note says so only if the runner did put them first.
+func (r *runbook) tryAfter(tests []Ref) {
+	if slices.EqualFunc(tests, r.suite.usual.Earlier, Ref.Is) {
+		return
+	}
+	c := after(tests, "")
+	c.Watch = true
+	c.Within = r.share(measuringShare)
+	observed := r.trials.look("after the other tests", c)
+	r.suite.learn(observed)
+
+	if observed.ran() && len(observed.Later) == 0 && len(observed.Earlier) > 0 {
+		last := observed.Earlier[len(observed.Earlier)-1]
+		r.logOrder("It %s when it ran last of %d, just after %s.", observed.verb(), len(observed.Earlier)+1, last.name())
+	}
+	if r.isSought(observed) {
+		r.findCulprits(OrderDependence, after(tests, ""), observed)
+	}
+}
+
+// checkSuspects runs the subject right after the likeliest of the tests that were seen to change shared state.
+func (r *runbook) checkSuspects() {
+	suspects := r.suspectsAmong(r.suite.others, r.brief.Failures)
+	r.tryPairs(suspects[:min(len(suspects), mostSuspects)], "that change shared state")
+}
+
+// checkPairs runs the subject right after each other test in turn, where no third one can clean up between them.
+func (r *runbook) checkPairs() {
+	nearestFirst := r.nearestLast(r.suite.others)
+	slices.Reverse(nearestFirst)
+	r.tryPairs(slices.Concat(r.suspectsAmong(r.suite.others, r.brief.Failures), nearestFirst), "besides")
+}
+
+// tryPairs runs the subject after each of some tests that it has not yet followed, until there is a finding.
+func (r *runbook) tryPairs(tests []Ref, which string) {
+	var tally Tally
+	inOrder := 0
+	timeIsUp := r.startShare(searchingShare)
+	for _, test := range tests {
+		if !r.suite.paired.add(test) {
+			continue
+		}
+		pair := after([]Ref{test}, "")
+		observed := r.trials.once("after one test at a time", pair, &tally)
+		if r.isSought(observed) {
+			r.findCulprits(OrderDependence, pair, observed)
+		} else if containsAll(observed.Earlier, pair.Before) {
+			inOrder++
+		}
+		if !r.unexplained() || timeIsUp() {
+			break
+		}
+	}
+	if inOrder > 0 && r.unexplained() {
+		r.logOrder("Nothing changed when it ran right after each of %d tests %s.", inOrder, which)
+	}
 }
 
 // checkShuffles runs the suite once with each of a series of seeds, until one of those orders leads to a finding.
@@ -121,87 +162,48 @@ func (r *runbook) checkShuffles() {
 	if r.seekingPass() {
 		seeds = min(seeds, mostShufflesForPass)
 	}
-
-	var tally Tally
-	timeIsUp := r.startTimeShare()
-	for seed := 1; seed <= seeds && !r.trials.stopped() && !timeIsUp(); seed++ {
-		shuffled := Conditions{Suite: true, Seed: strconv.Itoa(seed), Workers: 1}
-		observed := r.trials.once("3/5, shuffled", shuffled, &tally)
-		if r.isSought(observed) && r.findCulprits(OrderDependence, shuffled, observed.Company) {
-			break
-		}
-	}
-
-	// Each order was a whole trial, so the count is worth giving even if the triage was cut short.
-	if tally.Runs > 0 {
-		summary := fmt.Sprintf("In shuffled orders it failed %d of %d.", tally.Failed, tally.Runs)
-		r.note.SeedReplay = append(r.note.SeedReplay, summary)
-	}
-}
-
-// findCulprits looks for the tests behind the outcome that was seen under some conditions, among the company that the
-// subject had there. It reports whether it made a finding, which may be one that blames no test in particular.
-func (r *runbook) findCulprits(class Class, seen Conditions, company Company) bool {
-	for _, suspects := range r.suspectSets(seen, company) {
-		if !suspects.listsOthers() {
-			continue
-		}
-		compared := r.compareWithAlone("3/5, with the tests around it", suspects, r.suiteRuns())
-		if compared.differs && r.bisect(class, suspects, compared.tally) {
-			return true
-		}
-	}
-
-	// Chance may have led here, so the conditions are tried afresh before they are blamed as a whole.
-	compared := r.compareWithAlone("3/5, once more", seen, r.suiteRuns())
-	if !compared.differs {
-		return false
-	}
-	r.logOrder("No set of up to %d tests accounts for it.", mostPolluters)
-	r.addOrderFinding(class, seen, compared.tally, nil)
-	return true
-}
-
-// suspectSets returns the sets of tests that may be behind an outcome, smallest first: the last note's culprits,
-// the tests that ran before the subject, and all the tests that ran around it.
-func (r *runbook) suspectSets(seen Conditions, company Company) []Conditions {
-	var sets []Conditions
-	for _, finding := range r.brief.earlierFindings() {
-		if len(finding.Culprits) > 0 && containsAll(company.Earlier, finding.Culprits) {
-			sets = append(sets, after(finding.Culprits, seen.Seed))
-		}
-	}
-
-	sets = append(sets, after(company.Earlier, seen.Seed))
-
-	// A test that runs at the same time as the subject can disturb it too.
-	if len(company.Beside) > 0 || len(company.Later) > 0 {
-		sets = append(sets, Conditions{
-			Before:  slices.Concat(company.Beside, company.Earlier),
-			After:   company.Later,
-			Seed:    seen.Seed,
-			Workers: seen.Workers,
-		})
-	}
-	return sets
-}
-
-// addOrderFinding adds the finding that other tests change the subject's outcome, as a tally under conditions shows.
-func (r *runbook) addOrderFinding(class Class, c Conditions, tally Tally, culprits []Ref) {
-	counts := fmt.Sprintf("It failed %d of %d runs %s, and %d of %d alone.",
-		tally.Failed, tally.Runs, c, r.note.Alone.Failed, r.note.Alone.Runs)
-	if !r.seekingPass() {
-		r.addFinding(Finding{Class: class, Culprits: culprits, Conditions: c, Baseline: tally, Summary: counts})
+	if r.suite.isSlow || len(r.suite.others) == 0 {
 		return
 	}
 
-	// A finding holds the conditions under which the subject fails. One that needs other tests fails alone.
-	r.addFinding(Finding{
-		Class:      OrderDependence,
-		Culprits:   culprits,
-		Needs:      true,
-		Conditions: alone,
-		Baseline:   r.note.Alone,
-		Summary:    "It needs " + cmp.Or(joinNames(culprits), "other tests") + " to run first. " + counts,
-	})
+	var tally Tally
+	var moved movement
+	timeIsUp := r.startShare(searchingShare)
+	for seed := 1; seed <= seeds && r.unexplained() && !timeIsUp(); seed++ {
+		shuffled := Conditions{Suite: true, Seed: strconv.Itoa(seed), Workers: 1}
+		observed := r.trials.once("other orders", shuffled, &tally)
+		if observed.ran() {
+			moved.note(r.brief.Test, r.suite.usual, observed.Company)
+		}
+		if r.isSought(observed) {
+			r.findCulprits(OrderDependence, shuffled, observed)
+		}
+	}
+
+	switch {
+	case moved.neighbours || moved.anything && !moved.hasNeighbours:
+		r.logOrder("In shuffled orders it failed %d of %d.", tally.Failed, tally.Runs)
+	case moved.anything:
+		r.logOrder("With its files or classes in other orders it failed %d of %d. The tests within its own did not move.",
+			tally.Failed, tally.Runs)
+	}
+}
+
+// A movement says what a runner's shuffles have really moved.
+type movement struct {
+	anything bool
+	// neighbours means that tests of the subject's own file or class moved, and hasNeighbours that there are any.
+	neighbours, hasNeighbours bool
+}
+
+// note compares the order of one shuffle with the usual order.
+func (m *movement) note(subject Ref, usual, shuffled Company) {
+	sequence := func(c Company) []Ref { return slices.Concat(c.Earlier, []Ref{subject}, c.Later) }
+	isFar := func(test Ref) bool { return test.Scope != subject.Scope }
+	m.anything = m.anything || !slices.EqualFunc(sequence(usual), sequence(shuffled), Ref.Is)
+
+	usualNeighbours := slices.DeleteFunc(sequence(usual), isFar)
+	shuffledNeighbours := slices.DeleteFunc(sequence(shuffled), isFar)
+	m.hasNeighbours = len(usualNeighbours) > 1
+	m.neighbours = m.neighbours || !slices.EqualFunc(usualNeighbours, shuffledNeighbours, Ref.Is)
 }

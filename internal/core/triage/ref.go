@@ -33,11 +33,57 @@ func (r Ref) Is(other Ref) bool {
 	return r.Project == other.Project && r.Result().Equal(other.Result().Test)
 }
 
+// name returns the test's name, or the scope of a reference that is only to a file.
+func (r Ref) name() string {
+	if len(r.Path) == 0 {
+		return r.Scope
+	}
+	return r.Result().Name()
+}
+
+// nearness returns how much two tests share: 0 for nothing, 1 for their file or class, and one more for each group.
+func (r Ref) nearness(other Ref) int {
+	if r.Scope != other.Scope || r.Project != other.Project {
+		return 0
+	}
+	shared := 0
+	for shared < min(len(r.Path), len(other.Path)) && r.Path[shared] == other.Path[shared] {
+		shared++
+	}
+	return 1 + shared
+}
+
+// A refSet is a set of tests. The zero value is empty, and ready for use.
+type refSet map[refKey]bool
+
+type refKey struct {
+	scope, path, params, project string
+	ordinal                      int32
+}
+
+func (r Ref) key() refKey {
+	return refKey{scope: r.Scope, path: strings.Join(r.Path, "\x00"), params: r.Params, project: r.Project, ordinal: r.Ordinal}
+}
+
+// add puts a test in the set, and reports whether it is new there.
+func (s *refSet) add(test Ref) bool {
+	if *s == nil {
+		*s = refSet{}
+	}
+	isNew := !s.has(test)
+	(*s)[test.key()] = true
+	return isNew
+}
+
+func (s *refSet) has(test Ref) bool {
+	return (*s)[test.key()]
+}
+
 // names returns the name of each test.
 func names(tests []Ref) []string {
 	var all []string
 	for _, test := range tests {
-		all = append(all, test.Result().Name())
+		all = append(all, test.name())
 	}
 	return all
 }

@@ -22,9 +22,25 @@ func (n *Note) Rewrite(text func(string) string, command func([]string) []string
 		difference.Passing = text(difference.Passing)
 	}
 
+	for i := range n.Leaks {
+		n.Leaks[i].rewrite(text)
+	}
+
 	for i := range n.Findings {
 		finding := &n.Findings[i]
 		finding.Summary = text(finding.Summary)
 		finding.Command = command(finding.Command)
+	}
+}
+
+func (l *Leak) rewrite(text func(string) string) {
+	l.Name = text(l.Name)
+	for i := range l.Sites {
+		site := &l.Sites[i]
+		site.Polluter = text(site.Polluter)
+		site.File = text(site.File)
+	}
+	for i := range l.Victims {
+		l.Victims[i] = text(l.Victims[i])
 	}
 }

@@ -2,23 +2,9 @@ package triage
 
 import (
 	"fmt"
+	"math/rand/v2"
 
 	"sickbay/internal/core/result"
-)
-
-const (
-	// soloRuns is how often the first check runs the subject alone.
-	soloRuns = 10
-	// skipsToGiveUp is how many trials may miss the subject, before any has reached it, until triage gives up.
-	skipsToGiveUp = 2
-	// decisiveRuns is the number of runs alone after which a rate that is clearly high needs no more.
-	decisiveRuns = 30
-	// A failure rate alone that is above raceRate points to a race.
-	raceRate = 0.05
-	// A failure rate alone that is below rareRate points to the environment.
-	rareRate = 0.01
-	// timeShares is the number of equal shares into which the time box is cut. One check may use one share.
-	timeShares = 5
 )
 
 // A runbook is one triage under way. Its methods are the checks, and they write what they find into its note.
@@ -29,6 +15,77 @@ type runbook struct {
 	// seeking is the outcome that the checks look for. That is a failure, unless the subject always fails alone:
 	// then the checks look for what makes it pass.
 	seeking result.Outcome
+	// knowsRate means that the subject is known to fail at a rate alone, so that another such failure is no surprise.
+	knowsRate bool
+
+	alone  aloneLog
+	suite  suiteLog
+	rounds roundsLog
+	// seeds counts, for each source of chance, the runs with one seed after another.
+	seeds map[Lever]*Tally
+	// overlap says whether trials may run at the same time.
+	overlap overlap
+	// dice keep trials that take turns from having a rhythm, which a test that fails every few runs could fall in with.
+	dice *rand.Rand
+}
+
+// investigate makes the checks. The evidence so far decides which comes next: each lead is followed at once, and the
+// search ends at the first cause, or as soon as the subject turns out to fail at a rate by itself.
+func (r *runbook) investigate() {
+	r.runFirst()
+	if r.trials.stopped() {
+		return
+	}
+	// A trial that hangs the first time that it is made must not use the whole box up.
+	r.trials.longest = max(r.share(measuringShare), r.firstLook())
+	if r.brief.resumesEarlier() {
+		r.note.Alone = r.note.Alone.plus(r.brief.Earlier.Alone)
+	}
+	if r.note.Alone.passed() == 0 && !r.alone.failures.raceDetected() {
+		r.seeking = result.Passed
+	}
+
+	// These take a trial or a few each, and find most causes.
+	r.search(r.checkLeads, r.checkSuite, r.checkFailingOrders, r.checkDifferences, r.checkFewSeeds,
+		r.checkAfterAllOthers, r.checkSuspects, r.checkTwice)
+	// Many tests cannot run twice in one process and never have to, so that is the cause only if these found no other.
+	if r.unexplained() && r.rounds.pollutesItself != nil {
+		r.addSelfPollution()
+	}
+	r.search(r.checkRounds, r.checkAloneBriefly, r.checkSlowSuite, r.checkUsualSettings, r.checkShuffles, r.checkManySeeds,
+		r.checkPairs, r.checkRaceDetector, r.checkAloneAtLength, r.checkSuiteAtLength, r.checkPressure, r.blameUnsettable)
+
+	switch {
+	case r.failsAtRate():
+		r.explainRate()
+	case r.seekingPass() && len(r.note.Findings) == 0:
+		r.explainConstantFailure()
+	}
+}
+
+// search makes some checks in order, for as long as the subject's failures are unexplained.
+func (r *runbook) search(checks ...func()) {
+	for _, check := range checks {
+		if r.unexplained() && !r.trials.stopped() {
+			check()
+		}
+	}
+}
+
+// unexplained reports whether the search for a cause outside the subject should go on.
+func (r *runbook) unexplained() bool {
+	return len(r.note.Findings) == 0 && !r.failsAtRate()
+}
+
+// failsAtRate reports whether the subject has both passed and failed with nothing changed. A race detector
+// sees a race whichever way it goes, so a test with one may fail every time, and it counts too.
+func (r *runbook) failsAtRate() bool {
+	return r.note.Alone.isMixed() || r.note.InProcess.isMixed() || r.alone.failures.raceDetected()
+}
+
+// surprised reports whether the runs alone have just stopped agreeing, which voids the check that is under way.
+func (r *runbook) surprised() bool {
+	return r.failsAtRate() && !r.knowsRate
 }
 
 // seekingPass reports whether the checks look for what makes the subject pass, and not for what makes it fail.
@@ -52,137 +109,65 @@ func (r *runbook) countSought(t Tally) Tally {
 	return t
 }
 
-// startTimeShare returns a function that reports whether a check that starts now has used its share of the time box.
-// Checks stop at that point, so that a slow test still gets to the later ones.
-func (r *runbook) startTimeShare() (timeIsUp func() bool) {
-	end := r.brief.Now().Add(r.brief.Box / timeShares)
-	return func() bool { return r.brief.Now().After(end) }
-}
-
-// runSolo runs the subject alone a few times. It stops the triage if the runner never gets to the subject.
-func (r *runbook) runSolo() {
-	skips := 0
-	r.trials.repeat("1/5, alone", alone, &r.note.Solo, min(soloRuns, r.brief.Repeat), func(observed Observation) bool {
-		if !observed.ran() {
-			skips++
+// checkLeads follows the brief's leads, but for orders of tests, which can be judged only after the usual order.
+func (r *runbook) checkLeads() {
+	for _, lead := range r.brief.Leads {
+		if lead.Suite || lead.listsOthers() || r.seekingPass() {
+			continue
 		}
-		if skips == skipsToGiveUp && r.note.Solo.Runs == 0 {
-			r.trials.err = NeverRan{Trouble: observed.Trouble}
-		}
-		return r.trials.stopped()
-	})
-	r.note.Alone = r.note.Solo
-}
-
-// repeatAlone measures the subject's failure rate alone, which every later check is compared with.
-func (r *runbook) repeatAlone() {
-	tally := &r.note.Alone
-	if r.brief.resumesEarlier() {
-		earlier := r.brief.Earlier.Alone
-		*tally = NewTally(tally.Runs+earlier.Runs, tally.Failed+earlier.Failed)
-	}
-
-	timeIsUp := r.startTimeShare()
-	r.trials.repeat("2/5, repeated alone", alone, tally, r.brief.Repeat, func(Observation) bool {
-		clearlyHigh := tally.Runs >= decisiveRuns && tally.Low > raceRate
-		return clearlyHigh || timeIsUp()
-	})
-}
-
-// findCauses looks for causes outside the subject, cheapest first. It then decides what the failures alone mean.
-func (r *runbook) findCauses() {
-	// A race detector sees a race whichever way it goes, and reports it once in a process. So such a test fails each
-	// run alone, and may pass after a test that has the same race. That is no sign that it needs the other test.
-	raceDetected := r.trials.raceDetected()
-	alwaysFailsAlone := r.note.Alone.Failed == r.note.Alone.Runs
-	if alwaysFailsAlone && !raceDetected {
-		r.seeking = result.Passed
-	}
-	// The kind is read now, before other causes add failures of their own.
-	kindAlone := r.trials.bestLead(Sightings{}).Kind
-
-	r.checkSuite()
-	if r.unexplained() && r.trials.commandRepeats && !r.seekingPass() {
-		r.checkTwice()
-	}
-	if r.unexplained() {
-		r.checkOrders()
-	}
-	if r.unexplained() {
-		r.checkEnvironment()
-	}
-
-	if r.failsByItself() {
-		r.addFinding(r.findingAlone(kindAlone, raceDetected))
+		r.search(func() { r.followLead(lead) })
 	}
 }
 
-// unexplained reports whether the search should go on: nothing has been found, and the runs alone show no race.
-func (r *runbook) unexplained() bool {
-	looksLikeRace := !r.seekingPass() && r.note.Alone.Rate > raceRate
-	return len(r.note.Findings) == 0 && !looksLikeRace
-}
-
-// failsByItself reports whether the subject's failures alone are a finding of their own. For a subject that always
-// fails alone, they are one only if the search for what makes it pass ran to its end, and found nothing.
-func (r *runbook) failsByItself() bool {
-	if r.note.Alone.Failed == 0 {
-		return false
-	}
-	if r.seekingPass() {
-		return len(r.note.Findings) == 0 && !r.trials.stopped()
-	}
-	return true
-}
-
-// findingAlone classifies the subject's failures alone, by their rate and by the kind of their text.
-func (r *runbook) findingAlone(kind FailureKind, raceDetected bool) Finding {
-	tally := r.note.Alone
-	counts := fmt.Sprintf("It failed %d of %d runs alone", tally.Failed, tally.Runs)
-
-	finding := Finding{Conditions: alone, Baseline: tally}
+func (r *runbook) followLead(lead Conditions) {
+	lead.Workers = 1
 	switch {
-	case r.trials.passes == 0 && !raceDetected:
-		finding.Class = Broken
-		finding.Summary = "It failed every time: alone, in its suite, and in each order and setting that was tried."
-	case kind == DataRace:
-		finding.Class = ProductRace
-		finding.Summary = counts + ", with a data race."
-	case tally.Rate < rareRate:
-		finding.Class = Environment
-		finding.Summary = counts + ", which is so rare that it points to the machine."
-	case kind == WrongValue:
-		finding.Class = ProductRace
-		finding.Summary = counts + ", with a value that was wrong and not only late."
-	default:
-		finding.Class = InternalRace
-		finding.Summary = counts + "."
+	case len(lead.Seeds) > 0:
+		r.replaySeeds(lead)
+	case lead.Load:
+		r.checkLoad()
+	case lead.Env != nil || lead.CPUs > 0:
+		r.blameSetting(lead, alone, r.compareWithAlone(lead.String(), lead, replayRuns))
+	case lead.Race:
+		r.checkRaceDetector()
 	}
-	return finding
 }
 
-func (r *runbook) addFinding(finding Finding) {
+// explainConstantFailure makes the finding for a subject that has always failed alone, with nothing found that helps.
+// It is broken only if the search ran to its end, and it never passed on the way.
+func (r *runbook) explainConstantFailure() {
+	finding := Finding{Class: Broken, Conditions: alone, Baseline: r.note.Alone}
+	finding.Summary = "It failed every time: alone, in its suite, and in each order and setting that was tried."
+	if r.trials.stopped() || r.trials.passes > 0 || r.note.InSuite.Runs == 0 {
+		finding.Class = Unresolved
+		finding.Summary = fmt.Sprintf("It failed all %d runs alone, and nothing was shown to make it pass.", r.note.Alone.Runs)
+	}
+	r.addFinding(finding, notRun)
+}
+
+// addFinding adds a finding to the note. The first also gives the note its failure: that of an example trial,
+// or, if that is no failure, one of the subject alone.
+func (r *runbook) addFinding(finding Finding, example Observation) {
+	if len(r.note.Findings) == 0 {
+		r.note.Failure = r.alone.failures.lead()
+		if example.failed() {
+			r.note.Failure = newLead(example.Failures, example.Files)
+		}
+	}
+	finding.Conditions = finding.Conditions.withoutInstruments()
 	r.note.Findings = append(r.note.Findings, finding)
 }
 
-// findCommand gives a finding the runner's own command for its conditions. Where other tests take part, the command
-// might run them in another order, so it is given only if it is seen to fail too.
-func (r *runbook) findCommand(finding *Finding) {
-	command := r.trials.lab.Command(finding.Conditions)
-	if command == nil || finding.Baseline.Failed == 0 {
-		return
+// logOrder adds a sentence to the note's account of the checks of orders and seeds. A check that was cut short adds none.
+func (r *runbook) logOrder(format string, args ...any) {
+	if !r.trials.stopped() {
+		r.note.SeedReplay = append(r.note.SeedReplay, fmt.Sprintf(format, args...))
 	}
-	if !finding.Conditions.listsOthers() {
-		finding.Command = command
-		return
-	}
+}
 
-	typed := finding.Conditions
-	typed.Typed = command
-	var tally Tally
-	limit := min(RunsFor(finding.Baseline.Rate), soloRuns)
-	r.trials.repeat("checking the command", typed, &tally, limit, Observation.failed)
-	if tally.Failed > 0 {
-		finding.Command = command
+// logEnvironment adds a sentence to the note's account of the checks of settings and timing, in the same way.
+func (r *runbook) logEnvironment(format string, args ...any) {
+	if !r.trials.stopped() {
+		r.note.Environment = append(r.note.Environment, fmt.Sprintf(format, args...))
 	}
 }

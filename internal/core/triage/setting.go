@@ -61,3 +61,13 @@ func leadingNumber(value string) int {
 	}
 	return int(math.Ceil(number))
 }
+
+// UsualSettings returns the conditions of the time zones, locales and CPUs that tests most often depend on.
+func UsualSettings() []Conditions {
+	var all []Conditions
+	for _, s := range usualSuspects {
+		c, _ := s.conditions() // A trial can have each of them.
+		all = append(all, c)
+	}
+	return all
+}

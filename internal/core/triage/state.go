@@ -1,5 +1,7 @@
 package triage
 
+import "fmt"
+
 // A StateKind is a kind of thing that one test can leave changed for the next.
 type StateKind string
 
@@ -19,6 +21,24 @@ type State struct {
 	Name string    `json:"name"`
 }
 
+// String describes the state in words, such as "the environment variable HOME".
+func (s State) String() string {
+	switch s.Kind {
+	case EnvVariable:
+		return "the environment variable " + s.Name
+	case WorkingDirectory:
+		return "the working directory"
+	case File:
+		return "the file " + s.Name
+	case Mock:
+		return "the mock " + s.Name
+	case Timer:
+		return "the timer " + s.Name
+	default:
+		return s.Name
+	}
+}
+
 // A StateChange is a piece of state that a test left otherwise than it found it.
 type StateChange struct {
 	State
@@ -27,6 +47,10 @@ type StateChange struct {
 	// File and Line say where the change was made, if that is known. The file is relative to the repository.
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitzero"`
+}
+
+func (c StateChange) isByLoading() bool {
+	return len(c.By.Path) == 0
 }
 
 // A Leak is a piece of state by which some tests decide the subject's outcome.
@@ -41,6 +65,23 @@ type Leak struct {
 // A LeakSite is the place at which a polluter changes some state.
 type LeakSite struct {
 	Polluter string `json:"polluter"`
+	Loading  bool   `json:"loading,omitzero" doc:"Whether the polluter is a file that makes the change when it is loaded"`
 	File     string `json:"file,omitempty"`
 	Line     int    `json:"line,omitzero"`
+}
+
+// Place returns the file and the line, or "" if the line is not known.
+func (s LeakSite) Place() string {
+	if s.Line == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", s.File, s.Line)
+}
+
+// at returns the place as the end of a sentence.
+func (s LeakSite) at() string {
+	if s.Line == 0 {
+		return ""
+	}
+	return ", at " + s.Place()
 }

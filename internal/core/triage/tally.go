@@ -51,6 +51,28 @@ func (t *Tally) add(failed bool) {
 	*t = NewTally(t.Runs+1, failures)
 }
 
+// count adds the runs of one trial under some conditions.
+func (t *Tally) count(c Conditions, observed Observation) {
+	for _, failed := range observed.outcomes(c) {
+		t.add(failed)
+	}
+}
+
+// plus returns the tally of the runs of two.
+func (t Tally) plus(other Tally) Tally {
+	return NewTally(t.Runs+other.Runs, t.Failed+other.Failed)
+}
+
+// isCertain reports whether there were runs, and all of them failed.
+func (t Tally) isCertain() bool {
+	return t.Runs > 0 && t.Failed == t.Runs
+}
+
+// isMixed reports whether some runs failed, and some passed.
+func (t Tally) isMixed() bool {
+	return t.Failed > 0 && t.Failed < t.Runs
+}
+
 // passed returns the number of runs that passed.
 func (t Tally) passed() int {
 	return t.Runs - t.Failed
@@ -63,7 +85,7 @@ func (t Tally) inverted() Tally {
 
 // significance is the probability below which a difference is not put down to chance.
 // It is strict, since a growing tally is tested again after each run.
-const significance = 0.005
+const significance = 0.001
 
 // exceeds reports whether the tally's failure rate is above another's by more than chance, by Fisher's exact test.
 func (t Tally) exceeds(other Tally) bool {
@@ -93,10 +115,23 @@ const falseFixChance = 0.05
 
 // RunsFor returns how many clean runs rule out a failure rate, at 95% confidence.
 func RunsFor(rate float64) int {
+	return runsToSee(rate, 1-falseFixChance)
+}
+
+// runsToSee returns how many runs have a given chance to hold a failure that comes at some rate.
+func runsToSee(rate, chance float64) int {
 	if rate <= 0 || rate >= 1 {
 		return 1
 	}
-	return int(math.Ceil(math.Log(falseFixChance) / math.Log(1-rate)))
+	return int(math.Ceil(math.Log(1-chance) / math.Log(1-rate)))
+}
+
+// runsToShow returns how many runs should show again what a tally counts. One does, if that has come every time.
+func runsToShow(known Tally) int {
+	if known.isCertain() {
+		return 1
+	}
+	return RunsFor(known.Low)
 }
 
 // RuledOutBy returns the lowest failure rate that so many clean runs rule out, at 95% confidence.

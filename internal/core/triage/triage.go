@@ -1,14 +1,15 @@
 // Package triage finds why a test flakes, and whether a fix holds, by deciding which experiment to make next.
 // A [Lab] makes the experiments, so this package does no I/O itself.
 //
-// The test under study is the subject, and one run of it under some [Conditions] is a trial. [Run] first measures
-// how often the subject fails alone. It then changes one thing at a time (the tests around it, their order, the
-// environment) and asks whether the rate changes by more than chance. Each cause that it finds is a [Finding]
-// in a [Note]. [Verify] later repeats the conditions of those findings, to show that a fix holds.
+// The test under study is the subject, and one run of it under some [Conditions] is a trial. [Run] first sees
+// whether the subject passes or fails alone. It then changes one thing at a time (the tests around it, their order,
+// a seed, the environment) until the outcome changes, and confirms that against fresh runs alone. Each cause that it
+// finds is a [Finding] in a [Note]. [Verify] later repeats the conditions of those findings, to show that a fix holds.
 package triage
 
 import (
 	"context"
+	"math/rand/v2"
 	"time"
 
 	"sickbay/internal/core/result"
@@ -72,22 +73,22 @@ type Sightings struct {
 const fewestRepeats = 2
 
 // Run makes the checks, cheapest first, until the evidence decides.
-// If ctx ends first, the note is partial and unresolved.
+// If ctx ends first, the note is partial, and has only the causes that were confirmed by then.
 func Run(ctx context.Context, lab Lab, brief Brief) (Note, error) {
 	brief.Repeat = max(brief.Repeat, fewestRepeats)
 	start := brief.Now()
 	r := &runbook{
 		trials:  newTrialRunner(ctx, lab, brief.Pace),
 		brief:   brief,
-		note:    Note{Test: brief.Test},
+		note:    Note{Test: brief.Test, HashSeed: SteadyHashSeed},
 		seeking: result.Failed,
+		alone:   aloneLog{failures: failureLog{}},
+		suite:   suiteLog{others: brief.neighbours()},
+		dice:    rand.New(rand.NewPCG(1, 1)), //nolint:gosec // the same turns each time, so that a triage can be repeated
+		seeds:   map[Lever]*Tally{},
 	}
 
-	r.runSolo()
-	if !r.trials.stopped() {
-		r.repeatAlone()
-		r.findCauses()
-	}
+	r.investigate()
 	if err := r.trials.err; err != nil {
 		labFailed := ctx.Err() == nil
 		if labFailed {
@@ -95,16 +96,30 @@ func Run(ctx context.Context, lab Lab, brief Brief) (Note, error) {
 		}
 		r.note.Stopped = err.Error()
 	}
+	r.logSeeds()
 
-	// The evidence has decided by now. If time runs out here, only the commands are lost.
-	for i := range r.note.Findings {
-		r.findCommand(&r.note.Findings[i])
+	if len(r.note.Findings) == 0 || r.note.Failure.Kind == "" {
+		r.note.Failure = r.leadWithoutFinding()
+	}
+	r.note.conclude()
+	// The evidence has decided by now. If time runs out here, only the command is lost.
+	if len(r.note.Findings) > 0 {
+		r.findCommand(&r.note.Findings[0])
 	}
 
-	r.note.Failure = r.trials.bestLead(brief.Sightings)
+	for _, failed := range r.alone.failed[:min(len(r.alone.failed), soloRuns)] {
+		r.note.Solo.add(failed)
+	}
 	r.note.FailedCases = r.trials.failedCases
 	r.note.Runs = r.trials.runs
 	r.note.Seconds = brief.Now().Sub(start).Seconds()
-	r.note.conclude()
 	return r.note, nil
+}
+
+// leadWithoutFinding returns the most telling failure of any trial. If none failed, it returns the history's failure.
+func (r *runbook) leadWithoutFinding() Lead {
+	if len(r.trials.failures) > 0 {
+		return r.trials.failures.lead()
+	}
+	return newLead(r.brief.Failures, r.brief.Files)
 }

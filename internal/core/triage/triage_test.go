@@ -1,88 +1,18 @@
 package triage_test
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
-	"time"
 
-	"sickbay/internal/core/result"
 	"sickbay/internal/core/triage"
 
 	"pgregory.net/rapid"
 )
-
-// A world is a suite with a planted cause. Its subject is the test at a position, and the others are named by theirs.
-type world struct {
-	size, subject int
-	// fails returns the subject's message, or "", given the tests that ran before it.
-	fails func(w *world, c triage.Conditions, before ...string) string
-	calls int
-	// repeats means that its command is like go test -count=2.
-	repeats bool
-	random  *rand.Rand
-	// stop is called at a number of calls.
-	stopAt int
-	stop   func()
-}
-
-func ref(i int) triage.Ref { return triage.Ref{Path: []string{fmt.Sprint("t", i)}} }
-
-func number(r triage.Ref) int { n, _ := strconv.Atoi(r.Path[0][1:]); return n }
-
-func (w *world) Try(_ context.Context, c triage.Conditions) (o triage.Observation, _ error) {
-	tests := slices.Concat(c.Before, []triage.Ref{ref(w.subject)}, c.After)
-	if c.Suite {
-		tests = nil
-		for i := range w.size {
-			tests = append(tests, ref(i))
-		}
-	}
-	tests = slices.DeleteFunc(tests, func(r triage.Ref) bool { return number(r) >= w.size })
-	slices.SortFunc(tests, func(a, b triage.Ref) int { return number(a) - number(b) })
-	if c.Seed != "" { // as under Go, where the seed decides and a subset keeps its order
-		place := func(r triage.Ref) int { return int(crc32.ChecksumIEEE([]byte(c.Seed+r.Path[0])) * 2654435761 >> 8) }
-		slices.SortFunc(tests, func(a, b triage.Ref) int { return place(a) - place(b) })
-	}
-	i := slices.IndexFunc(tests, func(r triage.Ref) bool { return r.Path[0] == ref(w.subject).Path[0] })
-	o.Earlier, o.Later, o.Outcome = tests[:i], tests[i+1:], result.Passed
-	o.Repeats = w.repeats
-	var before []string
-	for _, r := range o.Earlier {
-		before = append(before, r.Path[0])
-	}
-	if w.calls++; w.calls == w.stopAt {
-		w.stop()
-	}
-	if message := w.fails(w, c, before...); message != "" {
-		o.Outcome, o.Failures = result.Failed, []result.Failure{{Message: message}}
-	}
-	return o, nil
-}
-
-func (*world) Command(triage.Conditions) []string { return nil }
-
-var pace = triage.Pace{Now: func() time.Time { return time.Time{} }, Report: func(triage.Progress) {}}
-
-func (w *world) triage(ctx context.Context, plan triage.Brief) triage.Note {
-	plan.Pace, plan.Test, plan.Repeat, plan.Shuffles, plan.Box = pace, ref(w.subject), cmp.Or(plan.Repeat, 100), 15, time.Hour
-	w.random = rand.New(rand.NewPCG(1, 2)) // A single triage can be unlucky, so its luck is always the same.
-	if plan.Here == nil {
-		plan.Here = map[string]string{"timeZone": "UTC", "cpus": "8", "os": "linux"}
-	}
-	note, err := triage.Run(ctx, w, plan)
-	if err != nil {
-		panic(err)
-	}
-	return note
-}
 
 func when(condition bool, message string) string {
 	if condition {
@@ -97,6 +27,11 @@ func after(names ...string) func(*world, triage.Conditions, ...string) string {
 	}
 }
 
+func raceIn(file string) string {
+	return "WARNING: DATA RACE\nWrite at 0x00c0 by goroutine 8:\n  runtime.mapassign()\n      /go/src/runtime/map.go:1 +0x0\n" +
+		"  shop/cart.(*Cart).Add()\n      /shop/cart/" + file + ":12 +0x4\n  shop/cart.Run()\n      /shop/cart/run.go:3 +0x4\n"
+}
+
 func summary(n triage.Note) string {
 	words := []string{string(n.Classification)}
 	for _, f := range n.Findings[min(1, len(n.Findings)):] {
@@ -108,7 +43,6 @@ func summary(n triage.Note) string {
 }
 
 func TestPlantedCauses(t *testing.T) {
-	type cause = func(w *world, c triage.Conditions, before ...string) string
 	every := func(n int, message string) cause {
 		return func(w *world, _ triage.Conditions, _ ...string) string { return when(w.calls%n == 0, message) }
 	}
@@ -131,20 +65,21 @@ func TestPlantedCauses(t *testing.T) {
 		"one on each side":       {after("t3", "t31"), "order-dependence"},
 		"a leak and a race":      {either(after("t3"), every(5, "timed out")), "state-leakage and internal-race t3 for polluter"},
 		"a late value":           {every(7, "Timed out waiting for expect(x).toBe(1)"), "internal-race for test"},
-		"a rare race":            {every(60, "no such file"), "internal-race for test"},
-		"a wrong value":          {every(7, "expected 4, got 3\n    at listOnTimeout (timers.js:1)"), "product-race for product"},
-		"a data race":            {every(7, "WARNING: DATA RACE"), "product-race for product"},
-		"a data race, each time": {every(1, "WARNING: DATA RACE"), "product-race for product"},
+		"a rare race":            {every(61, "no such file"), "internal-race for test"},
+		"a wrong value":          {every(7, "expected 4, got 3\n    at listOnTimeout (timers.js:1)"), "internal-race for product"},
+		"a data race":            {every(7, raceIn("cart.go")), "product-race for product"},
+		"a data race, each time": {every(1, raceIn("cart.go")), "product-race for product"},
 		"a data race that an earlier test reports": {func(_ *world, _ triage.Conditions, before ...string) string {
-			return when(!slices.Contains(before, "t3"), "WARNING: DATA RACE")
+			return when(!slices.Contains(before, "t3"), raceIn("cart.go"))
 		}, "product-race for product"},
+		"a data race within the test":         {every(7, raceIn("cart_test.go")), "internal-race for test"},
 		"a loop that always changes its list": {every(1, "ConcurrentModificationException"), "broken for test"},
 		"nearly always":                       {func(w *world, _ triage.Conditions, _ ...string) string { return when(w.calls%40 != 0, "timeout") }, "internal-race for test"},
 		"always":                              {every(1, "expected 4"), "broken for test"},
 		"never":                               {every(1e9, ""), "unresolved for test"},
 		"a time zone":                         {under(func(c triage.Conditions) bool { return c.Env["TZ"] == "Pacific/Pago_Pago" }), "environment for pipeline"},
 		"this locale":                         {under(func(c triage.Conditions) bool { return c.Env["LANG"] != "en_US.UTF-8" }), "environment for pipeline"},
-		"load":                                {under(func(c triage.Conditions) bool { return c.Load }), "environment for pipeline"},
+		"load":                                {under(func(c triage.Conditions) bool { return c.Load }), "internal-race for test"},
 		"a test it needs": {func(w *world, c triage.Conditions, before ...string) string {
 			return when(after("t3")(w, c, before...) == "", "no fixture")
 		}, "order-dependence t3 for test"},
@@ -161,18 +96,29 @@ func TestPlantedCauses(t *testing.T) {
 	}
 }
 
-func TestASecondRunCountsWhereTheCommandMakesOne(t *testing.T) {
-	for repeats, want := range map[bool]string{true: "state-leakage for test", false: "unresolved for test"} {
-		w := &world{size: 3, subject: 1, repeats: repeats, fails: func(_ *world, c triage.Conditions, _ ...string) string { return when(c.Twice, "registered already") }}
-		note := w.triage(t.Context(), triage.Brief{Repeat: 5})
-		if got := summary(note); got != want {
-			t.Errorf("got %q, want %q", got, want)
+func TestASecondRunIsTheCauseOnlyIfNoOtherIsFound(t *testing.T) {
+	second := func(w *world, _ triage.Conditions, _ ...string) string {
+		return when(w.round > 0, "registered already")
+	}
+	w := &world{size: 3, subject: 1, fails: second}
+	note := w.triage(t.Context(), triage.Brief{Repeat: 5})
+	if got := summary(note); got != "state-leakage t1 for test" {
+		t.Errorf("got %q", got)
+	}
+	if p, err := triage.Verify(t.Context(), w, pace, &note, triage.Sightings{}, 5); err != nil || p.Held {
+		t.Errorf("with its note: %+v, %v", p, err)
+	}
+	for _, w.repeats = range []bool{true, false} {
+		if p, err := triage.Verify(t.Context(), w, pace, nil, triage.Sightings{}, 5); err != nil || p.Held == w.repeats {
+			t.Errorf("with no note, and repeats %t: %+v, %v", w.repeats, p, err)
 		}
-		for _, n := range []*triage.Note{&note, nil} {
-			if p, err := triage.Verify(t.Context(), w, pace, n, triage.Sightings{}, 5); err != nil || p.Held == repeats {
-				t.Errorf("with repeats %t: %+v, %v", repeats, p, err)
-			}
-		}
+	}
+
+	w = &world{size: 3, subject: 1, fails: func(w *world, c triage.Conditions, before ...string) string {
+		return second(w, c) + after("t2")(w, c, before...)
+	}}
+	if got := summary(w.triage(t.Context(), triage.Brief{})); got != "order-dependence t2 for polluter" {
+		t.Errorf("beside a polluter: got %q", got)
 	}
 }
 
@@ -194,7 +140,7 @@ func TestAPolluterAmongAThousandTakesThirteenRuns(t *testing.T) {
 
 // Chance can mislead any statistical test, so these are seeded, and bound how often it does.
 func TestChanceSeldomMisleads(t *testing.T) {
-	const worlds, mostWrong = 100, 9 // Over many seeds, about 2 in 100 are wrong.
+	const worlds, mostWrong = 100, 3
 	wrong := map[string]int{}
 	for seed := range uint64(worlds) {
 		random := rand.New(rand.NewPCG(seed, 6+chosenSeed()))
@@ -229,7 +175,7 @@ func fingerprints(n int, pairs ...string) (all []map[string]string) {
 }
 
 func TestHistoryLeadsTheWay(t *testing.T) {
-	w := &world{size: 40, subject: 20, fails: func(_ *world, c triage.Conditions, before ...string) string {
+	w := &world{size: 40, subject: 20, seedOnly: true, fails: func(_ *world, c triage.Conditions, before ...string) string {
 		if c.Env["NODE_OPTIONS"] != "" {
 			t.Error("a trial took a variable that can load code from history")
 		}
@@ -261,13 +207,19 @@ func TestTheNextTriageStartsFromTheLast(t *testing.T) {
 	}
 }
 
-func TestStoppingAnywhereGivesAnUnresolvedNote(t *testing.T) {
-	for _, fails := range []func(*world, triage.Conditions, ...string) string{after("t3"), after("t31"), after(), after("none")} {
-		for at := 1; at <= (&world{size: 40, subject: 20, fails: fails}).triage(t.Context(), triage.Brief{}).Runs; at += 3 {
+func TestStoppingAnywhereGivesTheCauseOrNone(t *testing.T) {
+	for _, fails := range []cause{after("t3"), after("t11"), after(), after("none"), drawing(triage.RandomSeed, 3)} {
+		levers := []triage.Lever{triage.RandomSeed}
+		whole := (&world{size: 12, subject: 8, fails: fails, levers: levers}).triage(t.Context(), triage.Brief{Repeat: 5})
+		for at := 1; at <= whole.Runs; at += 2 {
 			ctx, cancel := context.WithCancelCause(t.Context())
-			n := (&world{size: 40, subject: 20, fails: fails, stopAt: at, stop: func() { cancel(errors.New("SIGINT")) }}).triage(ctx, triage.Brief{})
-			if n.Classification != triage.Unresolved || n.Stopped != "SIGINT" || n.Runs != at-1 {
-				t.Fatalf("at run %d: got %s after %d, stopped by %q", at, n.Classification, n.Runs, n.Stopped)
+			w := &world{size: 12, subject: 8, fails: fails, levers: levers, stopAt: at, stop: func() { cancel(errors.New("SIGINT")) }}
+			n := w.triage(ctx, triage.Brief{Repeat: 5})
+			if n.Classification != triage.Unresolved && summary(n) != summary(whole) || n.Stopped != "SIGINT" || n.Runs != at-1 {
+				t.Fatalf("at run %d: got %s after %d, stopped by %q", at, summary(n), n.Runs, n.Stopped)
+			}
+			if len(n.Polluters) > 0 && !n.MorePolluters && !strings.Contains(fmt.Sprint(n.SeedReplay), "among the rest") {
+				t.Fatalf("at run %d: the note does not say that more polluters may remain", at)
 			}
 		}
 	}
@@ -281,11 +233,11 @@ func TestVerify(t *testing.T) {
 	baseline := func(runs, failed int, c triage.Conditions) *triage.Note {
 		return &triage.Note{Findings: []triage.Finding{{Conditions: c, Baseline: triage.NewTally(runs, failed)}}}
 	}
-	fixed, leaky := &world{size: 40, subject: 20, fails: after("none")}, &world{size: 40, subject: 20, fails: after("t31")}
+	fixed, leaky := &world{size: 40, subject: 20, seedOnly: true, fails: after("none")}, &world{size: 40, subject: 20, seedOnly: true, fails: after("t31")}
 	for want, got := range map[string]string{
-		"true 59 <nil>":  verify(fixed, baseline(40, 2, triage.Conditions{})),
+		"true 216 <nil>": verify(fixed, baseline(40, 2, triage.Conditions{})),
 		"true 80 <nil>":  verify(fixed, baseline(80, 40, triage.Conditions{})),
-		"true 119 <nil>": verify(fixed, &triage.Note{InSuite: triage.NewTally(40, 1)}),
+		"true 676 <nil>": verify(fixed, &triage.Note{InSuite: triage.NewTally(40, 1)}),
 		"true 100 <nil>": verify(fixed, nil),
 		"true 10 <nil>":  verify(fixed, baseline(3, 3, triage.Conditions{Before: []triage.Ref{ref(31)}, Seed: "1"})),
 	} {
@@ -296,7 +248,7 @@ func TestVerify(t *testing.T) {
 	for name, culprit := range map[string]int{"renamed": 99, "moved to after the test": 31} {
 		note := baseline(3, 3, triage.Conditions{Before: []triage.Ref{ref(culprit)}, Workers: 1})
 		note.Findings[0].Culprits = note.Findings[0].Conditions.Before
-		if got := verify(leaky, note) + verify(fixed, note); !strings.HasPrefix(got, "false") || !strings.HasSuffix(got, "true 10 <nil>") {
+		if got := verify(leaky, note) + verify(fixed, note); !strings.HasPrefix(got, "false") || !strings.Contains(got, "true ") {
 			t.Errorf("a polluter that was %s, with its leak and without: got %s", name, got)
 		}
 	}

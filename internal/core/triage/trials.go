@@ -1,7 +1,9 @@
 package triage
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -27,28 +29,35 @@ type Pace struct {
 // mostFailedCases bounds the size of a note, since the names of a test's cases may be random.
 const mostFailedCases = 100
 
+// notRun is what a trial that was never made shows.
+var notRun = Observation{Outcome: result.Skipped}
+
 // A trialRunner makes trials in a lab, and keeps count of what they all showed.
 //
-// Like a bufio.Scanner, it stops at its first error and keeps it. From then on repeat does nothing, so each check
+// Like a bufio.Scanner, it stops at its first error and keeps it. From then on it makes no trials, so each check
 // ends quickly with the evidence that it has, and a triage that is interrupted still gives a partial note.
 type trialRunner struct {
 	ctx  context.Context
 	lab  Lab
 	pace Pace
 	err  error
+	// longest, unless it is 0, is the time after which a trial is cut off if its conditions set no other.
+	longest time.Duration
 
 	// runs counts all trials, and passes counts those in which the subject passed.
 	runs, passes int
 	// commandRepeats means that a trial showed the user's command to run each test more than once in a process.
 	commandRepeats bool
-	// failures holds the text and files of each failed trial, by the kind of its failure.
-	failures map[FailureKind][]Observation
+	// levers holds those that the runner has offered, and has not failed to apply since.
+	levers map[Lever]bool
+	// failures are those of all trials.
+	failures failureLog
 	// failedCases names the subject's subtests or parameter sets that failed in any trial.
 	failedCases []string
 }
 
 func newTrialRunner(ctx context.Context, lab Lab, pace Pace) *trialRunner {
-	return &trialRunner{ctx: ctx, lab: lab, pace: pace, failures: map[FailureKind][]Observation{}}
+	return &trialRunner{ctx: ctx, lab: lab, pace: pace, levers: map[Lever]bool{}, failures: failureLog{}}
 }
 
 // stopped reports whether an error, or the end of the context, has ended the trials.
@@ -62,19 +71,17 @@ func (t *trialRunner) repeat(stage string, c Conditions, tally *Tally, limit int
 	start := t.pace.Now()
 	wanted := limit - tally.Runs
 
-	for made := 1; made <= wanted && !t.stopped(); made++ {
-		observed, err := t.try(c)
-		if err != nil {
-			t.err = err
+	for made := 0; made < wanted; {
+		observed := t.try(c)
+		if t.stopped() {
 			return
 		}
-		t.record(observed)
-		if observed.ran() {
-			tally.add(observed.failed())
-		}
+		runsBefore := tally.Runs
+		tally.count(c, observed)
+		made += max(tally.Runs-runsBefore, 1)
 
 		timeEach := t.pace.Now().Sub(start) / time.Duration(made)
-		t.pace.Report(Progress{Stage: stage, Tally: *tally, Most: limit, Left: timeEach * time.Duration(wanted-made)})
+		t.pace.Report(Progress{Stage: stage, Tally: *tally, Most: limit, Left: timeEach * time.Duration(max(wanted-made, 0))})
 		if enough(observed) {
 			return
 		}
@@ -83,7 +90,7 @@ func (t *trialRunner) repeat(stage string, c Conditions, tally *Tally, limit int
 
 // once makes a single trial and adds it to a tally. If the trials have stopped, the subject is reported as skipped.
 func (t *trialRunner) once(stage string, c Conditions, tally *Tally) Observation {
-	last := Observation{Outcome: result.Skipped}
+	last := notRun
 	t.repeat(stage, c, tally, tally.Runs+1, func(observed Observation) bool {
 		last = observed
 		return true
@@ -91,23 +98,50 @@ func (t *trialRunner) once(stage string, c Conditions, tally *Tally) Observation
 	return last
 }
 
-// try makes one trial. If the context ends meanwhile, the trial is thrown away: a test that is cut short says nothing.
-func (t *trialRunner) try(c Conditions) (Observation, error) {
-	if cause := context.Cause(t.ctx); cause != nil {
-		return Observation{}, cause
-	}
-	observed, err := t.lab.Try(t.ctx, c)
-	if cause := context.Cause(t.ctx); cause != nil {
-		return Observation{}, cause
-	}
-	return observed, err
+// look makes a single trial that no tally counts.
+func (t *trialRunner) look(stage string, c Conditions) Observation {
+	return t.once(stage, c, &Tally{})
 }
 
-// record adds a trial to the counts that span all checks.
-func (t *trialRunner) record(observed Observation) {
+// try makes one trial, unless the trials have stopped.
+func (t *trialRunner) try(c Conditions) Observation {
+	if t.check(nil); t.stopped() {
+		return notRun
+	}
+	c.Within = cmp.Or(c.Within, t.longest)
+	observed, err := t.lab.Try(t.ctx, c)
+	if t.check(err); t.stopped() {
+		return notRun
+	}
+	return t.record(c, observed)
+}
+
+// check stops the trials at a lab's error, or if the context has ended. A test that is cut short says nothing.
+func (t *trialRunner) check(labErr error) {
+	if t.stopped() {
+		return
+	}
+	t.err = labErr
+	if cause := context.Cause(t.ctx); cause != nil {
+		t.err = cause
+	}
+}
+
+// record adds a trial to the counts that span all checks, and returns what it showed. A trial that did not get a
+// lever which it asked for shows nothing, whatever became of the subject.
+func (t *trialRunner) record(c Conditions, observed Observation) Observation {
 	t.runs++
-	if observed.Repeats {
-		t.commandRepeats = true
+	t.commandRepeats = t.commandRepeats || observed.Repeats
+	for _, lever := range observed.Levers {
+		if _, known := t.levers[lever]; !known {
+			t.levers[lever] = true
+		}
+	}
+	for _, lever := range c.levers() {
+		if observed.ran() && !slices.Contains(observed.Levers, lever) {
+			t.levers[lever] = false
+			return Observation{Outcome: result.Skipped, Trouble: fmt.Sprintf("its runner could not set %s", lever.describe())}
+		}
 	}
 
 	if observed.failed() {
@@ -115,6 +149,7 @@ func (t *trialRunner) record(observed Observation) {
 	} else if observed.ran() {
 		t.passes++
 	}
+	return observed
 }
 
 func (t *trialRunner) recordFailure(observed Observation) {
@@ -123,7 +158,5 @@ func (t *trialRunner) recordFailure(observed Observation) {
 			t.failedCases = append(t.failedCases, name)
 		}
 	}
-
-	kind := kindOf(observed.Failures)
-	t.failures[kind] = append(t.failures[kind], Observation{Failures: observed.Failures, Files: observed.Files})
+	t.failures.add(observed)
 }

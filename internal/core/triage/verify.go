@@ -53,7 +53,7 @@ func Verify(ctx context.Context, lab Lab, pace Pace, note *Note, history Sightin
 		if check.Failed > 0 {
 			verification.Refuted = len(trials.failures) > 0
 			if verification.Refuted {
-				verification.Failure = trials.bestLead(Sightings{})
+				verification.Failure = trials.failures.lead()
 			} else {
 				verification.Failure = Lead{Kind: OtherError, Message: trouble}
 			}
@@ -70,6 +70,20 @@ func Verify(ctx context.Context, lab Lab, pace Pace, note *Note, history Sightin
 	return verification, nil
 }
 
+// Recurs runs a test under the conditions of a note's first finding, until it fails or has had the runs that would
+// verify a fix. It returns NeverRan if the conditions cannot be had, as on a commit that does not build.
+func Recurs(ctx context.Context, lab Lab, pace Pace, note *Note) (Check, error) {
+	trials := newTrialRunner(ctx, lab, pace)
+	check, trouble := trials.runCheck(planChecks(note, Sightings{}, 0)[0])
+	if trials.stopped() {
+		return check, trials.err
+	}
+	if check.Failed > 0 && len(trials.failures) == 0 {
+		return check, NeverRan{Trouble: trouble}
+	}
+	return check, nil
+}
+
 // planChecks returns the checks that a fix must pass. They repeat the conditions under which triage saw the test fail,
 // or else run it alone. A run in its suite is always among them.
 func planChecks(note *Note, history Sightings, leastRuns int) []checkPlan {
@@ -77,7 +91,9 @@ func planChecks(note *Note, history Sightings, leastRuns int) []checkPlan {
 		note = &Note{}
 	}
 	againstBaseline := func(c Conditions, baseline Tally) checkPlan {
-		runs := max(baseline.Runs, RunsFor(baseline.Rate), soloRuns, leastRuns)
+		// A few failures say little about a rate, so the runs must rule out the lowest that they allow.
+		runs := max(baseline.Runs, RunsFor(NewTally(baseline.Runs, baseline.Failed).Low), soloRuns, leastRuns)
+		c.Fresh = note.HashSeed != SteadyHashSeed
 		return checkPlan{conditions: c, baseline: baseline, runs: runs, failedCases: note.FailedCases}
 	}
 
@@ -87,10 +103,20 @@ func planChecks(note *Note, history Sightings, leastRuns int) []checkPlan {
 			continue
 		}
 		plan := againstBaseline(finding.Conditions, finding.Baseline)
-		if !finding.Needs {
+		if !finding.Needs && !finding.Conditions.Twice {
 			plan.polluters = finding.Culprits
 		}
 		plans = append(plans, plan)
+
+		// A change may only have moved the failure to another seed.
+		if finding.Spread.Failed > 0 {
+			otherSeeds := againstBaseline(alone, finding.Spread)
+			otherSeeds.source = finding.Source
+			if finding.Source == RandomSeed && note.InProcess.Runs > 0 {
+				otherSeeds.conditions.Rounds = min(otherSeeds.runs, mostRounds)
+			}
+			plans = append(plans, otherSeeds)
+		}
 	}
 
 	if len(plans) == 0 {
@@ -100,7 +126,7 @@ func planChecks(note *Note, history Sightings, leastRuns int) []checkPlan {
 		}
 		plans = planWithoutBaseline(history, leastRuns)
 	}
-	return append(plans, checkPlan{conditions: inSuite, runs: spotCheckRuns})
+	return append(plans, checkPlan{conditions: Conditions{Suite: true, Fresh: true}, runs: spotCheckRuns})
 }
 
 // planWithoutBaseline returns the checks for a test that no triage has seen fail:
@@ -111,7 +137,7 @@ func planWithoutBaseline(history Sightings, leastRuns int) []checkPlan {
 		runsAlone = leastRuns
 	}
 
-	plans := []checkPlan{{conditions: alone, runs: runsAlone}}
+	plans := []checkPlan{{conditions: Conditions{Workers: 1, Fresh: true}, runs: runsAlone}}
 	if len(history.Company.Earlier) > 0 {
 		plans = append(plans, checkPlan{conditions: after(history.Company.Earlier, history.Seed), runs: spotCheckRuns})
 	}

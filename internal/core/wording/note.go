@@ -2,6 +2,7 @@ package wording
 
 import (
 	"fmt"
+	"strings"
 
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/triage"
@@ -31,10 +32,13 @@ type Section struct {
 func NoteSections(t model.Triage) []Section {
 	sections := []Section{
 		newSection("Solo run", t.Solo.String()),
-		newSection("Repetition", "Alone: "+t.Alone.String(), "In its suite: "+t.InSuite.String()),
+		newSection("Repetition", "Alone: "+t.Alone.String(), inProcessLine(t), "In its suite: "+t.InSuite.String()),
 		newSection("Seed replay", linesOfStage(t, t.SeedReplay)...),
 		newSection("Environment", linesOfStage(t, environmentLines(t))...),
 		newSection("Classification", classificationLines(t)...),
+	}
+	if len(t.Leaks) > 0 {
+		sections = append(sections, newSection("Leaks", leakLines(t)...))
 	}
 	if t.Failure.Kind != "" {
 		sections = append(sections, newSection("Failure", Lead(t.Failure)...))
@@ -68,6 +72,32 @@ func linesOfStage(t model.Triage, found []string) []string {
 	return []string{"Not needed."}
 }
 
+func inProcessLine(t model.Triage) string {
+	if t.InProcess.Runs == 0 {
+		return ""
+	}
+	return "Repeated in one process: " + t.InProcess.String()
+}
+
+// leakLines name each leak, the places at which it is made, and the other tests that it harms.
+func leakLines(t model.Triage) []string {
+	var lines []string
+	for _, leak := range t.Leaks {
+		if leak.Confirmed {
+			lines = append(lines, "An experiment shows that it is "+leak.State.String()+".")
+		} else {
+			lines = append(lines, "It may be "+leak.State.String()+", though no experiment shows that.")
+		}
+		for _, site := range leak.Sites {
+			lines = append(lines, strings.TrimRight("  Changed by "+site.Polluter+", "+site.Place(), ", "))
+		}
+		if len(leak.Victims) > 0 {
+			lines = append(lines, "  Other victims: "+Join(leak.Victims))
+		}
+	}
+	return lines
+}
+
 func environmentLines(t model.Triage) []string {
 	var lines []string
 	for _, difference := range t.Differences {
@@ -90,11 +120,15 @@ func classificationLines(t model.Triage) []string {
 	}
 
 	for _, finding := range t.Findings {
-		if len(t.Findings) == 1 && finding.Class == t.Classification { // the first line has named its class
+		if finding.Class == t.Classification { // the first line has named its class
 			lines = append(lines, finding.Summary)
 		} else {
 			lines = append(lines, string(finding.Class)+": "+finding.Summary)
 		}
+	}
+
+	if t.MorePolluters {
+		lines = append(lines, "More polluters may remain. Fix these, and triage it again.")
 	}
 
 	if fix := t.Fix(); fix != nil {

@@ -74,13 +74,17 @@ func (l *Lab) reproduceCommand(finding triage.Finding) string {
 	}
 
 	var launcher []string
-	if assignments := variables(triage.Conditions{Env: finding.Conditions.Env}, nil); assignments != nil {
+	if assignments := variables(triage.Conditions{Env: finding.Conditions.Env, Seeds: finding.Conditions.Seeds}, nil); assignments != nil {
 		launcher = append([]string{"env"}, assignments...)
 	}
 	if cpus := finding.Conditions.CPUs; cpus > 0 {
 		launcher = append(launcher, "taskset", "-c", fmt.Sprint("0-", cpus-1))
 	}
-	return l.commandLine(launcher, finding.Command)
+	command := l.commandLine(launcher, finding.Command)
+	if finding.Tries > 1 {
+		return fmt.Sprintf("(for try in $(seq %d); do %s || exit; done)", finding.Tries, command)
+	}
+	return command
 }
 
 // verifyCommand returns the command that proves a fix of the subject.

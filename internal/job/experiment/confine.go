@@ -20,6 +20,9 @@ func variables(conditions triage.Conditions, env process.Env) []string {
 	for _, name := range slices.Sorted(maps.Keys(conditions.Env)) {
 		assignments = append(assignments, name+"="+conditions.Env[name])
 	}
+	if seed, isSet := conditions.Seeds[triage.HashSeed]; isSet {
+		assignments = append(assignments, fmt.Sprint(triage.HashSeedVariable, "=", seed))
+	}
 	if conditions.CPUs > 0 {
 		assignments = append(assignments, fmt.Sprint("GOMAXPROCS=", conditions.CPUs))
 	}

@@ -47,6 +47,8 @@ type Lab struct {
 	copy *workcopy.WorkingCopy
 	// strays are what trials have created outside the copy, and is still there.
 	strays []workcopy.Stray
+	// twins make trials beside this lab's own.
+	twins []*Lab
 	// listed holds the tests of the latest listing.
 	listed []*result.Result
 
@@ -138,7 +140,7 @@ func logFolderName(now time.Time) string {
 
 // Close ends what the runner has kept running, and removes the lab's temporary files. The logs and traces of failures stay.
 func (l *Lab) Close() error {
-	var failures []error
+	failures := []error{l.closeTwins()}
 	if closer, keepsProcesses := l.runner.(io.Closer); keepsProcesses {
 		failures = append(failures, closer.Close())
 	}

@@ -2,12 +2,11 @@ package experiment
 
 import (
 	"context"
-	"fmt"
 	"slices"
+	"time"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/triage"
-	"sickbay/internal/job/runner"
 )
 
 // Try runs the subject once under some conditions, and says what became of it. It implements triage.Lab.
@@ -16,13 +15,7 @@ func (l *Lab) Try(ctx context.Context, conditions triage.Conditions) (triage.Obs
 		return triage.Observation{}, err
 	}
 
-	// The conditions' own text gives only the number of the other tests, where there are many.
-	kind := fmt.Sprint(conditions, conditions.Before, conditions.After, conditions.Typed)
-	var trial finishedTrial
-	var err error
-	confine(conditions, func() {
-		trial, err = l.runUnlessHung(ctx, kind, l.requestFor(conditions))
-	})
+	trial, cut, err := l.runUnder(ctx, conditions)
 	if err != nil && conditions.Typed != nil {
 		// Such a command is only a guess at how to reproduce the failure, so it is no fault if it cannot run.
 		return triage.Observation{Outcome: result.Skipped}, nil
@@ -32,60 +25,34 @@ func (l *Lab) Try(ctx context.Context, conditions triage.Conditions) (triage.Obs
 	}
 
 	seen := l.observe(trial, conditions)
+	// Only a test that came after the subject shows that the subject had ended by itself.
+	if cut && len(seen.Later) == 0 {
+		return triage.Observation{Outcome: result.Skipped, Cut: true}, nil
+	}
+	seen.Cut = cut
 	if isFailure(seen.Outcome) {
 		seen.Files, err = l.saveFailure(trial, conditions, seen.Failures)
 	}
 	return seen, err
 }
 
-// Command returns the runner's own command for some conditions, or nil if it has none. It implements triage.Lab.
-func (l *Lab) Command(conditions triage.Conditions) []string {
-	reproducer, canReproduce := l.runner.(runner.Reproducer)
-	if !canReproduce || conditions.Suite || conditions.Load {
-		return nil
-	}
-	return reproducer.Reproduce(l.requestFor(conditions))
-}
-
-// requestFor returns what to ask of the runner, so that the subject runs under some conditions.
-func (l *Lab) requestFor(conditions triage.Conditions) runner.Trial {
-	request := runner.Trial{Spec: l.spec, Subject: l.subject, Rounds: conditions.RoundsInProcess()}
-	request.Seeds = conditions.Seeds
-	request.Race = conditions.Race
-	request.Watch = conditions.Watch
-	request.Undo = conditions.Undo
-	request.Fresh = conditions.Fresh || conditions.CPUs > 0
-	request.Env = request.Env.With(variables(conditions, request.Env)...)
-
-	if conditions.Typed != nil {
-		request.Command = conditions.Typed
-		request.AsTyped = true
-		return request
-	}
-
-	request.Seed = conditions.Seed
-	request.Workers = conditions.Workers
-	if !conditions.Suite {
-		before := l.testsBehind(conditions.Before)
-		subject := triage.RefTo(l.subject).Result()
-		after := l.testsBehind(conditions.After)
-		request.Only = slices.Concat(before, []*result.Result{subject}, after)
-	}
-	return request
-}
-
 // observe returns what a trial showed of the subject, with no secrets in the text of a failure.
 func (l *Lab) observe(trial finishedTrial, conditions triage.Conditions) triage.Observation {
 	seen := triage.Observation{
-		Outcome: result.Skipped,
-		Trouble: l.trouble(trial),
-		Repeats: trial.Repeats,
-		Company: l.companyIn(trial),
+		Outcome:      result.Skipped,
+		Trouble:      l.trouble(trial),
+		Repeats:      trial.Repeats,
+		Company:      l.companyIn(trial),
+		Levers:       l.leversIn(trial, conditions),
+		Changes:      l.changesIn(trial),
+		Left:         trial.left,
+		OthersFailed: l.othersFailedIn(trial),
 	}
+	seen.Rounds, seen.OwnTime = roundsOf(l.subjectResults(trial))
 
 	for _, r := range l.subjectResults(trial) {
 		seen.Outcome = worse(seen.Outcome, r.Outcome)
-		seen.Failures = append(seen.Failures, r.Failures()...)
+		seen.Failures = append(seen.Failures, firstFailures(r)...)
 
 		isCase := !r.Equal(l.subject.Test) // a subtest, or a parameter set
 		if isCase && r.Outcome == result.Skipped {
@@ -98,7 +65,7 @@ func (l *Lab) observe(trial finishedTrial, conditions triage.Conditions) triage.
 
 	// A test that hangs leaves no result. Where the subject ran alone, it can have been no other test.
 	ranAlone := !conditions.Suite && len(conditions.Before) == 0 && len(conditions.After) == 0
-	if trial.hung && ranAlone && seen.Outcome == result.Skipped {
+	if trial.hung && ranAlone && len(seen.Rounds) < conditions.RoundsInProcess() {
 		seen.Outcome = result.Failed
 	}
 	if !isFailure(seen.Outcome) {
@@ -136,4 +103,49 @@ func (l *Lab) companyIn(trial finishedTrial) triage.Company {
 		Beside:  l.aliasesOf(company.Beside),
 		Later:   l.aliasesOf(company.Later),
 	}
+}
+
+// roundsOf says, for each round in which a test's results ran, whether any of them failed, and how long a round took.
+func roundsOf(results []*result.Result) (failed []bool, each time.Duration) {
+	var total time.Duration
+	for _, r := range results {
+		for round, attempt := range r.Attempts {
+			if attempt.Outcome == result.Skipped {
+				continue
+			}
+			for len(failed) <= round {
+				failed = append(failed, false)
+			}
+			failed[round] = failed[round] || isFailure(attempt.Outcome)
+			total += attempt.Duration
+		}
+	}
+	return failed, total / time.Duration(max(len(failed), 1))
+}
+
+// firstFailures returns the failures of a result's first few failed attempts. There may be thousands of those.
+func firstFailures(r *result.Result) []result.Failure {
+	const most = 10
+	failures := r.Failures()
+	return failures[:min(len(failures), most)]
+}
+
+// changesIn returns what the tests of a trial left changed, with each test under its alias.
+func (l *Lab) changesIn(trial finishedTrial) []triage.StateChange {
+	changes := slices.Clone(trial.Changes)
+	for i := range changes {
+		changes[i].By = l.aliasOf(changes[i].By)
+	}
+	return changes
+}
+
+// othersFailedIn returns the aliases of the tests besides the subject that failed in a trial.
+func (l *Lab) othersFailedIn(trial finishedTrial) []triage.Ref {
+	var failed []triage.Ref
+	for _, r := range trial.Results {
+		if isFailure(r.Outcome) && !isPartOf(r, l.subject) && !isPartOf(l.subject, r) {
+			failed = append(failed, l.aliasOf(triage.RefTo(r)))
+		}
+	}
+	return failed
 }

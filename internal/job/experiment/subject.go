@@ -17,7 +17,10 @@ func (l *Lab) list(ctx context.Context) (finishedTrial, error) {
 	if err := l.putBack(ctx); err != nil {
 		return finishedTrial{}, err
 	}
-	listed, err := l.callRunner(l.spec, func(spec runner.Spec) (runner.TrialResult, error) {
+	// With the environment that most trials have, the runner can keep for those what it loads now.
+	steady := l.spec
+	steady.Env = withSteadyHashSeed(steady.Env)
+	listed, err := l.callRunner(steady, func(spec runner.Spec) (runner.TrialResult, error) {
 		tests, err := l.runner.List(ctx, runner.RunRequest{Spec: spec})
 		return runner.TrialResult{Part: tests.Part}, err
 	})

@@ -31,6 +31,9 @@ func (l *Lab) Triage(ctx context.Context, brief triage.Brief, manifest []*rule.R
 
 	brief.Pace = l.Pace
 	brief.Test = l.subjectAlias()
+	for _, test := range l.listed {
+		brief.Suite = append(brief.Suite, l.aliasOf(triage.RefTo(test)))
+	}
 	brief.Sightings = history.sightings
 	runtimes := fingerprint.FindRuntimes(ctx, l.Repo, l.Env)
 	brief.Here = fingerprint.Take(ctx, l.Repo, l.Env, runtimes, l.spec.Command...)

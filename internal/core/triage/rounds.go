@@ -1,0 +1,141 @@
+package triage
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// roundsPerRepeat is how many rounds in one process are made for each run that the brief allows alone.
+	roundsPerRepeat = 10
+	// leastRoundTime stands for what a runner spends on a round, besides the test's own time.
+	leastRoundTime = 5 * time.Millisecond
+	// roundsShare is the part of the time box that one process's rounds may take.
+	roundsShare = 60
+	// A rate is measured until so many rounds have failed, in no more than mostBatches processes.
+	failedRoundsWanted = 8
+	mostBatches        = 6
+	// selfPollutionRate is the failure rate above which a test that runs twice is taken to pollute itself.
+	// Two chances at a race would only double a low rate.
+	selfPollutionRate = 0.5
+)
+
+// A roundsLog holds what is known of running the subject more than once in a process.
+type roundsLog struct {
+	// useless means that rounds say nothing of a rate: the runner makes none, or one round affects the next.
+	useless bool
+	// measured means that checkRounds has been made.
+	measured bool
+	// pollutesItself is the proof that the subject fails on its second run.
+	pollutesItself *orderProof
+}
+
+// checkTwice finds out whether the subject is its own polluter.
+func (r *runbook) checkTwice() {
+	if r.seekingPass() {
+		return
+	}
+	observed := r.trials.look("twice in one process", twice)
+	if !observed.ran() || len(observed.Rounds) < 2 && !observed.failed() {
+		r.rounds.useless = true
+		return
+	}
+	if !observed.failed() {
+		r.logOrder("It passed twice in one process.")
+		return
+	}
+
+	watched := twice
+	watched.Watch = true
+	compared := r.confirm("twice in one process", watched)
+	passedFirst := len(compared.example.Rounds) > 0 && !compared.example.Rounds[0]
+	if compared.differs && compared.tally.Rate > selfPollutionRate && passedFirst {
+		r.rounds.useless = true
+		r.rounds.pollutesItself = &orderProof{class: StateLeakage, conditions: twice, comparison: compared}
+	}
+}
+
+// addSelfPollution adds the finding that the subject fails on its second run, and what its first run leaks.
+func (r *runbook) addSelfPollution() {
+	proof := *r.rounds.pollutesItself
+	r.addFinding(Finding{
+		Class:      StateLeakage,
+		Culprits:   []Ref{r.brief.Test},
+		Conditions: twice,
+		Baseline:   proof.tally,
+		Summary:    "It is its own polluter. " + r.againstAlone(twice, proof.tally),
+	}, proof.example)
+	r.nameLeaks(proof)
+}
+
+// roundsPerTrial returns how many rounds one process should make.
+func (r *runbook) roundsPerTrial() int {
+	affordable := int(r.share(roundsShare) / (r.alone.ownTime + leastRoundTime))
+	return min(affordable, roundsPerRepeat*r.brief.Repeat, mostRounds)
+}
+
+// inRounds returns the conditions that repeat the subject in one process.
+func (r *runbook) inRounds() Conditions {
+	return Conditions{Workers: 1, Rounds: r.roundsPerTrial(), Within: r.share(measuringShare)}
+}
+
+// checkRounds repeats the subject many times in one process, which shows a rare failure for the cost of one start.
+func (r *runbook) checkRounds() {
+	if r.seekingPass() || r.rounds.useless || r.rounds.measured || r.roundsPerTrial() < soloRuns {
+		return
+	}
+	r.rounds.measured = true
+
+	var tally Tally
+	var previous []bool
+	failures := failureLog{}
+	timeIsUp := r.startShare(searchingShare)
+	for batch := 1; batch <= mostBatches; batch++ {
+		observed := r.trials.look("repeated in one process", r.inRounds())
+		if !observed.ran() {
+			break
+		}
+		if observed.failed() && slices.Equal(observed.Rounds, previous) || len(observed.Rounds) < 2 && !observed.failed() {
+			r.dismissRounds(observed.Rounds)
+			return
+		}
+		previous = observed.Rounds
+		for _, failed := range untilStuck(observed.outcomes(r.inRounds())) {
+			tally.add(failed)
+		}
+		if observed.failed() {
+			failures.add(observed)
+		}
+
+		// One process cannot show whether its failures are chance, or come at the same rounds in every process.
+		isMeasured := batch > 1 && (tally.Failed >= failedRoundsWanted || timeIsUp())
+		if isMeasured || tally.Failed == 0 && !r.knowsRate {
+			r.note.InProcess = tally
+			break
+		}
+		if batch > 1 {
+			r.note.InProcess = tally
+		}
+	}
+	if r.note.InProcess.Failed > 0 {
+		r.alone.failures.merge(failures)
+	}
+}
+
+// dismissRounds notes that rounds are no measure of a rate.
+func (r *runbook) dismissRounds(rounds []bool) {
+	r.rounds.useless = true
+	r.note.InProcess = Tally{}
+	if first := slices.Index(rounds, true); first > 0 {
+		r.logOrder("Repeated in one process it fails at run %d each time, so something of its own adds up.", first+1)
+	}
+}
+
+// untilStuck returns some rounds without the failures that follow a failure to the end, since those may be its doing.
+func untilStuck(rounds []bool) []bool {
+	end := len(rounds)
+	for end > 1 && rounds[end-1] && rounds[end-2] {
+		end--
+	}
+	return rounds[:end]
+}
