@@ -29,6 +29,8 @@ type Command struct {
 	Env            Env
 	Stdin          *os.File
 	Stdout, Stderr io.Writer
+	// MergesOutput sends standard error to Stdout too, through the same pipe, so that the two keep their order.
+	MergesOutput bool
 	// Untended leaves alone what the command leaves running when it ends by itself.
 	Untended bool
 	// KeepsDaemons spares what leaves the command's process group, as a build's daemon does. It carries no mark, so the
@@ -108,6 +110,10 @@ func (c Command) prepare(mark string, output *pipes) (*exec.Cmd, error) {
 	var err error
 	if cmd.Stdout, err = output.writerFor(c.Stdout); err != nil {
 		return nil, err
+	}
+	if c.MergesOutput {
+		cmd.Stderr = cmd.Stdout
+		return cmd, nil
 	}
 	if cmd.Stderr, err = output.writerFor(c.Stderr); err != nil {
 		return nil, err
