@@ -182,6 +182,12 @@ func (a arguments) without(names ...string) arguments {
 	return a
 }
 
+// plus returns a copy with more flags, which override the others.
+func (a arguments) plus(flags ...string) arguments {
+	a.flags = slices.Concat(a.flags, parseArguments(flags).flags)
+	return a
+}
+
 // with returns the arguments for other packages, and with flags that override the user's.
 // It drops -v, since -v=false would thin out the events.
 func (a arguments) with(packages []string, overrides ...string) []string {

@@ -4,6 +4,9 @@
 // Each request opens a session, which first works out which tests to leave out or keep to (choose.go) and which
 // packages are its shard's (split.go). It then makes the user's own run (this file, or gotestsum.go), and any runs of
 // sickbay's own (rerun.go, trial.go). A run gives a unit for each package, which annotate.go completes from the source.
+//
+// A series of trials builds each package's binary once (binary.go), with a probe in it (package instrument).
+// Each trial then starts that binary (start.go), and tells the probe what to do (probing.go).
 package gotest
 
 import (

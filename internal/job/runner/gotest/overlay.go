@@ -25,28 +25,47 @@ func (s *session) overlayFlag(leftOut []string) ([]string, error) {
 	if len(files) == 0 {
 		return nil, nil
 	}
-	merged, err := s.usersOverlay()
+	flag, err := s.writeOverlay(s.task.Scratch, files)
 	if err != nil {
 		return nil, err
 	}
+	return []string{flag}, nil
+}
+
+// writeOverlay writes into a folder an overlay that has some files and the user's own, and returns the flag for it.
+func (s *session) writeOverlay(folder string, files map[string][]byte) (string, error) {
+	merged, err := s.usersOverlay()
+	if err != nil {
+		return "", err
+	}
+	// The go command refuses two spellings of one path.
+	maps.DeleteFunc(merged.Replace, func(path, _ string) bool { return files[s.goPath(path)] != nil })
 
 	for path, text := range files {
-		replacement := filepath.Join(s.task.Scratch, "overlay-"+strconv.Itoa(len(merged.Replace))+".go")
+		replacement := filepath.Join(folder, "overlay-"+strconv.Itoa(len(merged.Replace))+".go")
 		if err := os.WriteFile(replacement, text, 0o600); err != nil {
-			return nil, err
+			return "", err
 		}
 		merged.Replace[path] = replacement
 	}
 
 	text, err := json.Marshal(merged)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	path := filepath.Join(s.task.Scratch, "overlay.json")
+	path := filepath.Join(folder, "overlay.json")
 	if err := os.WriteFile(path, text, 0o600); err != nil {
-		return nil, err
+		return "", err
 	}
-	return []string{"-overlay=" + path}, nil
+	return "-overlay=" + path, nil
+}
+
+// goPath returns the absolute path of a file as the go command finds it, which is after its -C.
+func (s *session) goPath(path string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(s.args.value("C"), path)
+	}
+	return s.task.Repo.Abs(path)
 }
 
 // overlayFiles returns the text of each file that a run has to add to the build or replace in it, by path.
@@ -70,11 +89,8 @@ func (s *session) usersOverlay() (overlay, error) {
 	if path == "" {
 		return users, nil
 	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(s.args.value("C"), path)
-	}
 
-	text, err := os.ReadFile(s.task.Repo.Abs(path))
+	text, err := os.ReadFile(s.goPath(path))
 	if err != nil {
 		return overlay{}, err
 	}

@@ -10,6 +10,7 @@ import (
 	"sickbay/internal/job/followup/confirm"
 	"sickbay/internal/job/runner"
 	"sickbay/internal/job/runner/gotest/ginkgo"
+	"sickbay/internal/report/gojson"
 )
 
 // FirstUnits returns the packages of the user's own run.
@@ -77,6 +78,8 @@ type quietRun struct {
 	order   order
 	// flags override all others but -shuffle.
 	flags []string
+	// show, if set, is given each event as it comes.
+	show func([]byte, gojson.Line)
 }
 
 // runQuietly makes a quiet run, and returns its units and exit code.
@@ -100,7 +103,7 @@ func (s *session) runQuietly(ctx context.Context, run quietRun) ([]*result.Unit,
 	args.binaryArgs = slices.Concat(s.ginkgoFlags(run), ginkgo.WithoutReports(args.binaryArgs))
 	packages := packageArguments(run.packages, s.patterns)
 
-	units, exitCode, err := s.stream(ctx, args.with(packages, overrides...), nil)
+	units, exitCode, err := s.stream(ctx, args.with(packages, overrides...), run.show)
 	if err != nil {
 		return nil, 0, err
 	}

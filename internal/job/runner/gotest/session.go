@@ -26,7 +26,7 @@ type session struct {
 	// patterns name the command's packages, as "./..." does.
 	patterns []string
 	// env is what "go env" says.
-	env struct{ GOFLAGS, GOROOT, GOMODCACHE, GOMOD, GOWORK string }
+	env struct{ GOFLAGS, GOROOT, GOMODCACHE, GOMOD, GOWORK, GOVERSION, GOOS, GOARCH, GOEXE string }
 
 	choice
 	// splitDigest identifies the task's split, or is "" if it has none.
@@ -85,7 +85,8 @@ func newSession(ctx context.Context, t task) (*session, error) {
 
 // readGoEnv reads the go command's settings. The environment would not do, since "go env -w" can set them too.
 func (s *session) readGoEnv(ctx context.Context) error {
-	env, err := s.askGo(ctx, "env", "-json", "GOFLAGS", "GOROOT", "GOMODCACHE", "GOMOD", "GOWORK")
+	const args = "-json GOFLAGS GOROOT GOMODCACHE GOMOD GOWORK GOVERSION GOOS GOARCH GOEXE"
+	env, err := s.askGo(ctx, "env", strings.Fields(args)...)
 	if err != nil {
 		return err
 	}
@@ -100,8 +101,13 @@ func (s *session) readGoEnv(ctx context.Context) error {
 	return nil
 }
 
-// askGo returns the output of a go command that runs no tests.
+// askGo returns the answer to a question for the go command. A series of trials asks each only once.
 func (s *session) askGo(ctx context.Context, verb string, args ...string) ([]byte, error) {
+	return remember(ctx, s, append([]string{verb}, args...), func(string) ([]byte, error) { return s.runGo(ctx, verb, args...) })
+}
+
+// runGo returns the output of a go command that runs no tests.
+func (s *session) runGo(ctx context.Context, verb string, args ...string) ([]byte, error) {
 	goCommand := slices.Concat([]string{s.goTool, verb}, s.args.typed("C"), args)
 	words := s.task.Launch(goCommand...).Args
 
@@ -120,6 +126,15 @@ func (s *session) askGo(ctx context.Context, verb string, args ...string) ([]byt
 
 // stream runs "go test" and returns its units and exit code. It passes each event to show, if there is one, as it comes.
 func (s *session) stream(ctx context.Context, args []string, show func([]byte, gojson.Line)) ([]*result.Unit, int, error) {
+	return gather(show, func(events io.Writer) (int, error) {
+		cmd := s.launch(append([]string{s.goTool, "test"}, args...))
+		cmd.Stdout = events
+		return process.Run(ctx, cmd)
+	})
+}
+
+// gather returns the units of the events that a run writes, and its exit code.
+func gather(show func([]byte, gojson.Line), run func(events io.Writer) (int, error)) ([]*result.Unit, int, error) {
 	var events gojson.Gatherer
 	reader, writer := io.Pipe()
 	readErr := make(chan error)
@@ -129,9 +144,7 @@ func (s *session) stream(ctx context.Context, args []string, show func([]byte, g
 		readErr <- err
 	}()
 
-	cmd := s.launch(append([]string{s.goTool, "test"}, args...))
-	cmd.Stdout = writer
-	exitCode, err := process.Run(ctx, cmd)
+	exitCode, err := run(writer)
 	_ = writer.Close()
 	return unitsOf(&events, <-readErr), exitCode, err
 }

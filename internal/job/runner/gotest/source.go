@@ -1,10 +1,7 @@
 package gotest
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -60,17 +57,7 @@ func (s *session) goList(ctx context.Context, patterns []string) ([]*source, err
 	if err != nil {
 		return nil, err
 	}
-
-	var found []*source
-	decoder := json.NewDecoder(bytes.NewReader(out))
-	for decoder.More() {
-		src := &source{}
-		if err := decoder.Decode(src); err != nil {
-			return nil, fmt.Errorf("reading the output of go list: %w", err)
-		}
-		found = append(found, src)
-	}
-	return found, nil
+	return decodeListed[source](out)
 }
 
 // source returns one of the listed packages. One that is not among them has no files.

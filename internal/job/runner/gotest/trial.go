@@ -7,37 +7,144 @@ import (
 	"strconv"
 
 	"sickbay/internal/core/result"
+	"sickbay/internal/core/triage"
 	"sickbay/internal/job/runner"
 )
 
 // usualGinkgoSeed gives specs their usual order. Ginkgo always shuffles them, so any one seed has to stand for it.
 const usualGinkgoSeed = "1"
 
+// A packageTrial is what one package's share of a trial showed.
+type packageTrial struct {
+	units    []*result.Unit
+	exitCode int
+	runner.Insight
+}
+
 // trial makes a trial, one package at a time. With an error, it returns what the trial had shown by then.
 func (s *session) trial(ctx context.Context, t runner.Trial) (runner.TrialResult, error) {
-	count, _ := strconv.Atoi(s.args.value("count")) // If it is no number, go test will say so.
-	shown := runner.TrialResult{Insight: runner.Insight{Repeats: count > 1}}
-
+	shown := runner.TrialResult{Insight: runner.Insight{Repeats: s.typedCount() > 1}}
 	packages, err := s.trialPackages(ctx, t)
 	if err != nil {
 		return shown, err
 	}
+
 	shown.Part, err = runOneByOne(packages, func(importPath string) ([]*result.Unit, int, error) {
-		run := quietRun{packages: []string{importPath}, order: trialOrder(t), flags: []string{countFlag(t)}}
-		return s.runQuietly(ctx, run)
+		tried, err := s.tryPackage(ctx, t, importPath)
+		if t.Subject != nil && t.Subject.Scope != importPath {
+			tried.Levers = nil // They say nothing of what took effect for the subject.
+		}
+		shown.Add(tried.Insight)
+		return tried.units, tried.exitCode, err
 	})
+	slices.Sort(shown.Levers)
+	shown.Levers = slices.Compact(shown.Levers)
 	return shown, err
+}
+
+// typedCount returns the command's own -count, or 0 if it has none. If that is no number, go test will say so.
+func (s *session) typedCount() int {
+	count, _ := strconv.Atoi(s.args.value("count"))
+	return count
 }
 
 // trialPackages returns the packages that a trial runs. They share no process, so a trial of the suite runs only its subject's.
 func (s *session) trialPackages(ctx context.Context, t runner.Trial) ([]string, error) {
-	if t.Subject == nil || s.narrowed {
+	if s.narrowed {
+		return groupsInOrder(s.only, t.Subject, func(test *result.Result) string { return test.Scope }), nil
+	}
+	if t.Subject == nil {
 		return s.Planned(ctx)
 	}
 	if s.task.InScript {
 		return s.ownPackages(ctx, []string{t.Subject.Scope})
 	}
 	return []string{t.Subject.Scope}, nil
+}
+
+// groupsInOrder returns the groups that some tests are in, once each. A group takes
+// the place of its first test, except that the subject's takes the place of the subject.
+func groupsInOrder(tests []*result.Result, subject *result.Result, groupOf func(*result.Result) string) []string {
+	var groups []string
+	isPlaced := map[string]bool{}
+	for _, test := range tests {
+		group := groupOf(test)
+		if subject != nil && test.Equal(subject.Test) {
+			groups = slices.DeleteFunc(groups, func(placed string) bool { return placed == group })
+			isPlaced[group] = false
+		}
+		if !isPlaced[group] {
+			groups = append(groups, group)
+			isPlaced[group] = true
+		}
+	}
+	return groups
+}
+
+// tryPackage makes one package's share of a trial. It starts the package's binary where it can, and otherwise go test.
+func (s *session) tryPackage(ctx context.Context, t runner.Trial, importPath string) (packageTrial, error) {
+	hasDetector := false
+	if inSeries := s.task.Lasting != ""; inSeries || t.Race {
+		var err error
+		if hasDetector, err = s.canDetectRaces(ctx); err != nil {
+			return packageTrial{}, err
+		}
+	}
+	wanted := recipe{race: t.Race && hasDetector, seeds: len(t.Seeds) > 0}
+	wanted.watch = t.Watch && !wanted.race
+
+	var races raceReports
+	run := quietRun{packages: []string{importPath}, order: trialOrder(t), show: races.add}
+
+	// A command that is tried as typed is one that a person will be given, so it is go test that has to run it.
+	var built testBinary
+	var err error
+	if !t.AsTyped {
+		if built, err = s.bestBinary(ctx, importPath, wanted); err != nil {
+			return packageTrial{}, err
+		}
+	}
+
+	var tried packageTrial
+	if built.path != "" {
+		tried, err = s.runProbed(ctx, t, built, run)
+		hasDetector = hasDetector && built.race == wanted.race
+	} else {
+		run.flags = s.trialFlags(t, importPath, wanted)
+		tried.units, tried.exitCode, err = s.runQuietly(ctx, run)
+	}
+
+	races.complete(tried.units)
+	if hasDetector {
+		tried.Levers = append(tried.Levers, triage.RaceDetector)
+	}
+	return tried, err
+}
+
+// trialFlags returns the flags by which go test does what it can of a trial.
+func (s *session) trialFlags(t runner.Trial, importPath string, wanted recipe) []string {
+	rounds := s.roundsOf(t, importPath)
+	flags := []string{countFlag(rounds)}
+	if rounds > 1 && !t.AsTyped {
+		flags = append(flags, "-timeout="+s.timeoutOf(rounds).String())
+	}
+	if wanted.race {
+		flags = append(flags, "-race")
+	}
+	return flags
+}
+
+// roundsOf returns how often a trial runs a package's tests in one process.
+func (s *session) roundsOf(t runner.Trial, importPath string) int {
+	runsSpecs := s.source(importPath).usesGinkgo() && (!s.narrowed || len(s.chosenSpecs(importPath)) > 0)
+	switch {
+	case runsSpecs:
+		return 1 // Ginkgo refuses to run a suite twice.
+	case t.AsTyped:
+		return max(t.Rounds, s.typedCount(), 1)
+	default:
+		return max(t.Rounds, 1)
+	}
 }
 
 // trialOrder returns the seeds for a trial. One with no seed has the usual order, whatever the command says.
@@ -47,33 +154,12 @@ func trialOrder(t runner.Trial) order {
 	}
 	asked := parseSeed(t.Seed)
 	return order{
-		shuffle: cmp.Or(asked.shuffle, "off"),
+		shuffle: cmp.Or(asked.shuffle, noShuffle),
 		ginkgo:  cmp.Or(asked.ginkgo, asked.shuffle, usualGinkgoSeed),
 	}
 }
 
-func countFlag(t runner.Trial) string {
-	return "-count=" + strconv.Itoa(max(t.Rounds, 1))
-}
+// noShuffle is the value of -shuffle that leaves tests in their order.
+const noShuffle = "off"
 
-// Reproduce returns the "go test" command that runs a trial's tests, which are in one package.
-// It returns nil if one of them is a spec of Ginkgo's, which -run cannot pick.
-func (requests) Reproduce(t runner.Trial) []string {
-	goTool, args, _ := goTestOf(t.Spec)
-	var names []string
-	for _, test := range t.Only {
-		if isSpec(test.Test) {
-			return nil
-		}
-		names = append(names, test.Name())
-	}
-
-	overrides := []string{countFlag(t), "-run=" + runPattern(args.value("run"), names)}
-	if t.Seed != "" {
-		overrides = append(overrides, "-shuffle="+t.Seed)
-	}
-	packages := packageArguments([]string{t.Only[0].Scope}, args.packages)
-	args = args.without("run", "count", "shuffle", "json").without(fileFlags...)
-
-	return slices.Concat(t.Command[:t.Launcher], []string{goTool, "test"}, args.with(packages, overrides...))
-}
+func countFlag(rounds int) string { return "-count=" + strconv.Itoa(max(rounds, 1)) }

@@ -37,7 +37,7 @@ func TestReproduce(t *testing.T) {
 		want          string
 	}{
 		{"go test -v -race -count=5 -coverprofile c.out ./...", "", goTest("shop", "T"), "go test -race -count=1 -run=^T$ shop"},
-		{"go test -shuffle=on -run T/x ./...", "7", goTest("shop", "T"), "go test -count=1 -run=^T$/x -shuffle=7 shop"},
+		{"go test -shuffle=on -run T/x ./...", "7", goTest("shop", "T"), "go test -count=1 -run=^T$/x shop"},
 		{"go test a_test.go", "", goTest(filesPackage, "T"), "go test -count=1 -run=^T$ a_test.go"},
 		{"go test ./...", "", spec, ""},
 	} {

@@ -35,10 +35,23 @@ func (p *Package) Tests(seed string) []string {
 			}
 		}
 	}
-	if number, err := strconv.ParseInt(seed, 10, 64); err == nil {
-		rand.New(rand.NewSource(number)).Shuffle(len(tests), func(i, j int) { tests[i], tests[j] = tests[j], tests[i] })
+	return Shuffled(slices.Concat(tests, fuzzTargets, examples), seed)
+}
+
+// Shuffled returns tests in the order that a seed of -shuffle gives them, given them in their usual order.
+// Fuzz targets and examples are not shuffled, and stay at the end.
+func Shuffled(usual []string, seed string) []string {
+	number, err := strconv.ParseInt(seed, 10, 64)
+	if err != nil {
+		return usual
 	}
-	return slices.Concat(tests, fuzzTargets, examples)
+	names := slices.Clone(usual)
+	plainTests := len(names)
+	for plainTests > 0 && !strings.HasPrefix(names[plainTests-1], "Test") {
+		plainTests--
+	}
+	rand.New(rand.NewSource(number)).Shuffle(plainTests, func(i, j int) { names[i], names[j] = names[j], names[i] })
+	return names
 }
 
 // StartsParallel reports whether a top-level test calls t.Parallel before it does anything else.
