@@ -85,8 +85,14 @@ func newProject(t *testing.T, files map[string]string, command ...string) *proje
 // try makes a trial of some tests, each named as FILE::NAME, or else of all. It returns what the runner printed too.
 func (p *project) try(ctx context.Context, names ...string) (runner.TrialResult, string) {
 	p.t.Helper()
+	return p.tryWith(ctx, runner.Trial{}, names...)
+}
+
+// tryWith is like try, for a trial that has other settings too.
+func (p *project) tryWith(ctx context.Context, trial runner.Trial, names ...string) (runner.TrialResult, string) {
+	p.t.Helper()
 	var output scan.SharedText
-	trial := runner.Trial{Spec: p.spec}
+	trial.Spec = p.spec
 	trial.Scratch = p.t.TempDir()
 	trial.Stdout = &output
 	trial.Stderr = &output

@@ -1,12 +1,17 @@
 package python
 
 import (
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/triage"
 	"sickbay/internal/job/runner"
 	"sickbay/internal/job/runner/launch"
 )
@@ -21,7 +26,11 @@ var pytestSyntax = launch.Syntax{
 		--cov --junit --html --json-report --report-log --alluredir --log-file --durations --store-durations`),
 }
 
+// mostRepeatedNames is how often a command may name one test, before it is too long to be of use.
+const mostRepeatedNames = 3
+
 // reproducePytest names the tests in order, and turns off what would shuffle them or split them up.
+// It returns nil if neither pytest nor a plugin that is installed can give the trial's rounds or its random seed.
 func reproducePytest(trial runner.Trial) []string {
 	words := pytestSyntax.Retype(trial.Repo.Dir, trial.Command)
 	if words == nil {
@@ -29,39 +38,118 @@ func reproducePytest(trial runner.Trial) []string {
 	}
 
 	settings := addedOptions(trial.Spec)
-	words = append(words, orderOptions(trial, words, settings)...)
-	if len(trial.Only) > 1 && usesWorkers(settings) {
+	order, canSeed := orderOptions(trial, words, settings)
+	repeats, mentions := roundOptions(trial)
+	if !canSeed || mentions == 0 {
+		return nil
+	}
+	words = slices.Concat(words, order, repeats)
+	needsOneProcess := len(trial.Only) > 1 || trial.Rounds > 1
+	if needsOneProcess && usesWorkers(settings) {
 		words = append(words, "-n0")
 	}
 
 	for _, r := range trial.Only {
 		file, _ := filepath.Rel(trial.Repo.Dir, filepath.Join(trial.Repo.Root, r.Scope)) // Both are absolute.
-		words = append(words, filepath.ToSlash(file)+"::"+strings.Join(r.Path, "::")+r.Params)
+		name := filepath.ToSlash(file) + "::" + strings.Join(r.Path, "::") + r.Params
+		words = append(words, slices.Repeat([]string{name}, mentions)...)
 	}
 	return words
 }
 
+// roundOptions returns the options that give a trial's rounds, and how often to name each test, or 0 if nothing gives them.
+func roundOptions(trial runner.Trial) (options []string, mentions int) {
+	if trial.Rounds <= 1 {
+		return nil, 1
+	}
+	// No command changes the seed from round to round, and a doctest that pytest runs again has lost its variables.
+	if trial.Seeds[triage.RandomSeed] != 0 || len(trial.Only) == 0 || slices.ContainsFunc(trial.Only, isDoctest) {
+		return nil, 0
+	}
+	// pytest-repeat passes over the methods of a TestCase, and renames a test that has parameters.
+	cannotBeCounted := func(test *result.Result) bool { return test.Params != "" || mayBeOfTestCase(trial.Spec, test) }
+	if isInstalled(trial.Spec, "pytest_repeat") && !slices.ContainsFunc(trial.Only, cannotBeCounted) {
+		return []string{"--count=" + strconv.Itoa(trial.Rounds)}, 1
+	}
+	if trial.Rounds <= mostRepeatedNames {
+		return []string{"--keep-duplicates"}, trial.Rounds
+	}
+	return nil, 0
+}
+
+// mayBeOfTestCase reports whether a test is a method, unless its class plainly has no base.
+func mayBeOfTestCase(spec runner.Spec, test *result.Result) bool {
+	if len(test.Path) == 1 {
+		return false
+	}
+	source, _ := os.ReadFile(spec.Repo.Abs(test.Scope)) // A file that cannot be read shows no such class.
+	class := regexp.QuoteMeta(test.Path[len(test.Path)-2])
+	return !regexp.MustCompile(`(?m)^\s*class ` + class + `(\((object)?\))?:`).Match(source)
+}
+
+// isDoctest knows a doctest by its name, which is that of a file or has the name of its module.
+func isDoctest(test *result.Result) bool {
+	module := strings.TrimSuffix(path.Base(test.Scope), ".py")
+	return len(test.Path) == 1 && (strings.Contains(test.Path[0], ".") || test.Path[0] == module)
+}
+
+// isInstalled reports whether a package is in the environment of the command's program, or in one that is at hand.
+func isInstalled(spec runner.Spec, name string) bool {
+	program := spec.Env.Resolve(spec.Command[0])
+	if !filepath.IsAbs(program) {
+		program = filepath.Join(spec.Repo.Dir, program)
+	}
+	environments := []string{filepath.Dir(filepath.Dir(program)), spec.Env.Get("VIRTUAL_ENV")}
+	for _, dir := range spec.Repo.Upward() {
+		environments = append(environments, filepath.Join(dir, ".venv"))
+	}
+
+	for _, environment := range slices.DeleteFunc(environments, func(folder string) bool { return folder == "" }) {
+		has := func(name string) bool {
+			onUnix, _ := fs.Glob(os.DirFS(environment), "lib/*/site-packages/"+name+"-*-info") // The patterns are valid.
+			onWindows, _ := fs.Glob(os.DirFS(environment), "Lib/site-packages/"+name+"-*-info")
+			return len(onUnix)+len(onWindows) > 0
+		}
+		if has(pytestName) {
+			return has(name)
+		}
+	}
+	return false
+}
+
 // orderOptions returns the options that give pytest-randomly a trial's seed, and keep it from reordering the tests.
 // Kept are the words of the user's command that stay, and settings is what addedOptions returns.
-func orderOptions(trial runner.Trial, kept []string, settings string) []string {
+// It reports false if the trial has a seed for random numbers, which only that plugin could set, and it does not.
+func orderOptions(trial runner.Trial, kept []string, settings string) (options []string, ok bool) {
 	const turnOff = "no:randomly"
 	turnedOff := strings.Contains(settings, turnOff) ||
 		slices.ContainsFunc(kept, func(word string) bool { return strings.HasSuffix(word, turnOff) })
-	// Only its options show that the plugin is there. Without it, a seed means nothing but an order.
-	installed := strings.Contains(settings+strings.Join(trial.Command, " "), "--randomly-")
+	allOptions := settings + strings.Join(trial.Command, " ")
+	hasItsOptions := strings.Contains(allOptions, "--randomly-")
 	severalTests := len(trial.Only) > 1
 
-	var options []string
-	seedMatters := installed || !severalTests
-	if trial.Seed != "" && seedMatters && !turnedOff {
-		options = append(options, "--randomly-seed="+trial.Seed)
+	seed := trial.Seed
+	// Unless the plugin is known to be there, the seed of several tests is taken to mean nothing but their order.
+	keepsPlugin := hasItsOptions
+	if random := trial.Seeds[triage.RandomSeed]; random != 0 {
+		reseeds := !turnedOff && !strings.Contains(allOptions, "--randomly-dont-reset-seed")
+		if !reseeds || !hasItsOptions && !isInstalled(trial.Spec, "pytest_randomly") {
+			return nil, false
+		}
+		seed = strconv.Itoa(random)
+		keepsPlugin = true
 	}
-	if severalTests && installed {
+
+	seedMatters := keepsPlugin || !severalTests
+	if seed != "" && seedMatters && !turnedOff {
+		options = append(options, "--randomly-seed="+seed)
+	}
+	if severalTests && keepsPlugin {
 		options = append(options, "--randomly-dont-reorganize")
 	} else if severalTests && !turnedOff {
 		options = append(options, "-p", turnOff)
 	}
-	return options
+	return options, true
 }
 
 // usesWorkers reports whether some settings have pytest-xdist spread the tests over processes.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sickbay/internal/core/result"
+	"sickbay/internal/core/triage"
 	"sickbay/internal/job/runner"
 	"sickbay/internal/job/runner/launch"
 )
@@ -25,9 +26,16 @@ func isDjangoTest(command []string) bool {
 }
 
 // reproduceUnittest names the tests in order. It knows no command for a project's own script, or for a doctest.
+// Nor can a command seed random numbers.
 func reproduceUnittest(trial runner.Trial) []string {
 	words := unittestCommand(trial)
-	if words == nil {
+	if words == nil || trial.Seeds[triage.RandomSeed] != 0 {
+		return nil
+	}
+	// unittest runs a test as often as it is named, but Django runs it once.
+	rounds := max(trial.Rounds, 1)
+	canRepeat := isUnittest(words[len(words)-1:]) && rounds <= mostRepeatedNames && len(trial.Only) > 0
+	if rounds > 1 && !canRepeat {
 		return nil
 	}
 	for _, test := range trial.Only {
@@ -35,7 +43,7 @@ func reproduceUnittest(trial runner.Trial) []string {
 		if name == "" {
 			return nil
 		}
-		words = append(words, name)
+		words = append(words, slices.Repeat([]string{name}, rounds)...)
 	}
 	return words
 }

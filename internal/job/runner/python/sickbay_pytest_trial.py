@@ -7,18 +7,26 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 from sickbay_armed import REQUEST
-from sickbay_pytest import FOLDER, identity_of
+from sickbay_events import EventFile
+from sickbay_pytest import FOLDER, Recorder, identity_of
+from sickbay_pytest_rounds import Loading, Rounds, draw_seed
 from sickbay_rules import Rules, shuffled_place
+from sickbay_trial import LEVERS, SEEDS, TRIAL, Conductor, seed_for
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-TRIAL: dict[str, Any] = REQUEST["trial"]
 # The files of the tests to run, unless that is the whole suite.
 FILES = {Path(REQUEST["root"], rule["scope"]) for rule in REQUEST["rules"] if REQUEST["others"] == "omit"}
 # Options of pytest and its plugins that stop a run, or rewrite snapshots.
 STOPS = ("usepdb", "looponfail", "stepwise_skip", "stepwise_reset")
 UPDATES = ("update_snapshots", "snapshot_update", "force_regen", "regen_all")
+
+CONDUCTOR = pytest.StashKey[Conductor]()
+# Whether every run would give pytest-randomly the same seed.
+HAS_FIXED_SEED = pytest.StashKey[bool]()
+
+seed_for("")  # for what conftests draw
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -28,7 +36,6 @@ def pytest_cmdline_main(config: pytest.Config) -> Iterator[None]:
     if config.pluginmanager.hasplugin("playwright"):
         changes.update(output=TRIAL["keep"] or str(FOLDER / "output"))
     if not TRIAL["asTyped"]:
-        # pytest-randomly seeds "random" too, so by default each trial draws a new seed.
         changes.update(randomly_seed=int(seed) if seed else "default", randomly_reorganize=bool(seed))
         changes.update(newfirst=False, random_order_bucket="none")
         if "randomly_seed" not in options:
@@ -36,6 +43,49 @@ def pytest_cmdline_main(config: pytest.Config) -> Iterator[None]:
         if TRIAL["workers"] and not hasattr(config, "workerinput"):
             changes.update(numprocesses=TRIAL["workers"] if TRIAL["workers"] > 1 else 0, maxprocesses=None)
     options.update({name: value for name, value in changes.items() if name in options})
+    if "randomly_seed" in options:
+        choose_randomly_seed(config)
+    yield
+
+
+def choose_randomly_seed(config: pytest.Config) -> None:
+    """Give pytest-randomly a seed, unless it has one. It seeds "random" too, so by default each trial has a new one.
+
+    Some of its versions draw theirs as they are imported, which would give every fork of a process the same.
+    """
+    if hasattr(config, "workerinput"):
+        config.stash[HAS_FIXED_SEED] = config.workerinput["sickbay_has_fixed_seed"]
+        return
+    config.stash[HAS_FIXED_SEED] = isinstance(config.option.randomly_seed, int)
+    if not config.stash[HAS_FIXED_SEED]:
+        config.option.randomly_seed = SEEDS.get("random") or draw_seed()
+
+
+def recorded_events(config: pytest.Config) -> EventFile:
+    return next(plugin.events for plugin in config.pluginmanager.get_plugins() if isinstance(plugin, Recorder))
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    node.workerinput["sickbay_events"] = recorded_events(node.config).path
+    node.workerinput["sickbay_has_fixed_seed"] = node.config.stash.get(HAS_FIXED_SEED, False)
+
+
+def pytest_sessionstart(session: pytest.Session) -> None:
+    if not hasattr(session.config, "workerinput"):
+        recorded_events(session.config).write("offers", levers=LEVERS)
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_collection(session: pytest.Session) -> Iterator[None]:
+    config = session.config
+    if hasattr(config, "workerinput"):
+        events = EventFile(config.workerinput["sickbay_events"])
+        config.add_cleanup(events.close)
+    else:
+        events = recorded_events(config)
+    conductor = config.stash[CONDUCTOR] = Conductor(events)
+    config.pluginmanager.register(Loading(conductor, test_count=len(REQUEST["rules"]) if FILES else None))
     yield
 
 
@@ -65,3 +115,6 @@ def pytest_collection_finish(session: pytest.Session) -> None:
     if session.config.pluginmanager.hasplugin("rerunfailures"):  # which lacks --force-reruns before version 16
         for item in session.items:
             item.add_marker(pytest.mark.flaky(reruns=0), append=False)
+
+    config = session.config
+    config.pluginmanager.register(Rounds(config, config.stash[CONDUCTOR], config.stash.get(HAS_FIXED_SEED, False)))

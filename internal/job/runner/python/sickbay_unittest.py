@@ -7,6 +7,7 @@ gives the suite a ResultProxy in place of the runner's result. docs/internals/ho
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import re
 import sys
@@ -15,6 +16,7 @@ import unittest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import sickbay_startup
 import sickbay_unittest_django as django
 import sickbay_unittest_suites as suites
 from sickbay_armed import REQUEST, sign_of_tests
@@ -74,6 +76,7 @@ class Session:
             self.keep_only(lambda _: False)
         self.keep_only(lambda test: test.action != "omit")
         if "trial" in REQUEST:
+            events.write("offers", levers=sickbay_startup.load("sickbay_trial").LEVERS)
             self.order_trial()
             result.failfast = False
         if REQUEST["aside"] and hasattr(result, "generate_reports"):  # as xmlrunner's has
@@ -103,7 +106,11 @@ class Session:
         return str(trial["seed"]) if trial and not trial["asTyped"] and not self.seed else ""
 
     def order_trial(self) -> None:
-        if REQUEST["others"] == "omit" and not REQUEST["trial"]["asTyped"]:
+        has_given_order = REQUEST["others"] == "omit" and not REQUEST["trial"]["asTyped"]
+        if has_given_order and suites.is_plain(self.suite):
+            suites.members_of(self.suite)[:] = suites.tests_in(self.suite)
+            suites.sort(self.suite, lambda test: [self.rules.position(self.plan[id(test)].identity)])
+        elif has_given_order:
             first_rules: dict[str, int] = {}
             for test in self.plan.values():
                 position = self.rules.position(test.identity)
@@ -118,8 +125,10 @@ class Session:
             excuse_emptiness(result)
         if django.is_parallel(self.suite):
             return self.run_in_workers(run, result, events)
-        proxy = ResultProxy(result, Witness(self.planned_in(self.suite), events, worker=""))
-        returned = run(self.suite, proxy)
+        witness = Witness(self.planned_in(self.suite), events, worker="")
+        proxy = ResultProxy(result, witness)
+        with conducted(self.suite, witness):
+            returned = run(self.suite, proxy)
         return result if returned is proxy else returned
 
     def run_in_workers(self, run: Callable[[object, object], object], result: Any, events: EventFile) -> object:
@@ -134,6 +143,13 @@ class Session:
             return run(self.suite, result)
         finally:
             sys.path.remove(SOURCE)
+
+
+def conducted(suite: object, witness: Witness) -> contextlib.AbstractContextManager[None]:
+    """Give the tests of a suite their rounds, seeds and watching, if the run is a trial."""
+    if "trial" not in REQUEST:
+        return contextlib.nullcontext()
+    return sickbay_startup.load("sickbay_unittest_rounds").conducted(suite, witness)  # type: ignore[no-any-return]
 
 
 @contextlib.contextmanager
@@ -166,6 +182,12 @@ def excuse_emptiness(result: unittest.TestResult) -> None:
         result.stopTest(stand_in)
 
 
+@functools.lru_cache(maxsize=None)
+def worker_events(path: str) -> EventFile:
+    """Open the events for all the parts that this worker runs."""
+    return EventFile(path)
+
+
 class WorkerSuite(unittest.TestSuite):
     """A part of a suite that Django sends to a worker, with what it takes to mute and report there."""
 
@@ -176,10 +198,13 @@ class WorkerSuite(unittest.TestSuite):
         self.events_path = events_path
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.part)
+        # Django finds the test of a worker's event by how many have started before it.
+        rounds = REQUEST["trial"]["rounds"] if "trial" in REQUEST else 1
+        return (test for test in self.part for _ in range(rounds))
 
     def run(self, result: Any, debug: bool = False) -> Any:
-        with contextlib.closing(EventFile(self.events_path)) as events:
-            proxy: Any = ResultProxy(result, Witness(self.plan, events, django.worker_name()))
+        witness = Witness(self.plan, worker_events(self.events_path), django.worker_name())
+        proxy: Any = ResultProxy(result, witness)
+        with conducted(self.part, witness):
             self.part(proxy)
         return result

@@ -109,12 +109,20 @@ def hidden_from_tests():
 
 def load_tests(load, *args, **options):
     # type: (Callable[..., object], object, object) -> object
+    begin_loading()
     return load(*args, **options)
+
+
+def begin_loading():
+    # type: () -> None
+    if IS_SUPPORTED and "trial" in sickbay_startup.load("sickbay_armed").REQUEST:
+        sickbay_startup.load("sickbay_trial").seed_for("")
 
 
 def build_django_suite(build, runner, *args, **options):
     # type: (Callable[..., object], object, object, object) -> object
     sickbay_startup.load("sickbay_unittest_django").adopt(runner)
+    begin_loading()
     return build(runner, *args, **options)
 
 

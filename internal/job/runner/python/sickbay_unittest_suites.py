@@ -34,6 +34,20 @@ def tests_in(member: Any) -> Iterator[unittest.TestCase]:
             yield from tests_in(inner)
 
 
+def is_plain(member: Any) -> bool:
+    """Report whether a suite does nothing but run its tests, at any depth, so that its nesting means nothing."""
+    return is_test(member) or (type(member) is unittest.TestSuite and all(map(is_plain, members_of(member))))
+
+
+def replace(suite: Any, stand_in_for: Callable[[unittest.TestCase], object]) -> None:
+    members = members_of(suite)
+    for place, member in enumerate(members):
+        if is_test(member):
+            members[place] = stand_in_for(member)
+        else:
+            replace(member, stand_in_for)
+
+
 def keep_only(suite: Any, is_wanted: Callable[[unittest.TestCase], bool]) -> None:
     """Take out the other tests, and any suite that is left with none."""
     kept = []
