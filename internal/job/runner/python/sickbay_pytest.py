@@ -11,7 +11,7 @@ from __future__ import annotations
 import os
 import sys
 from collections import Counter, defaultdict
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -66,7 +66,10 @@ sickbay_coverage.guard(sys.modules.get("coverage"))
 
 def plugins_of_request() -> list[str]:
     """Return the plugins that read the request as they are imported. This one may not: its process may serve many."""
-    return [f"sickbay_pytest_{name}" for name in ("split", "trial") if name in REQUEST]
+    names = [f"sickbay_pytest_{name}" for name in ("split", "trial") if name in REQUEST]
+    if "trial" in REQUEST and REQUEST["others"] == "omit":
+        names.append("sickbay_pytest_only")
+    return names
 
 
 @pytest.hookimpl(trylast=True)
@@ -460,7 +463,7 @@ class Recorder:
 
     def finish(self, slot: tuple[str, object]) -> None:
         if slot in self.attempts:
-            fields = asdict(self.attempts.pop(slot))
+            fields = dict(vars(self.attempts.pop(slot)))
             fields.update(fields.pop("test"), outcome="failed" if fields["failures"] else fields["outcome"])
             del fields["superseded"]
             fields["selfSkipped"] = fields.pop("self_skipped") and fields["outcome"] == "skipped"

@@ -15,6 +15,7 @@ import sickbay_bytecode
 import sickbay_forks as forks
 import sickbay_libraries as libraries
 import sickbay_pytest
+import sickbay_pytest_shortcuts as shortcuts
 from sickbay_effects import Observer
 
 if TYPE_CHECKING:
@@ -80,6 +81,7 @@ class Loading:
     def after_plugins(self, config: pytest.Config) -> None:
         is_sound = self.observer.finish() and not uses_workers(config) and forks.has_own_output()
         if is_sound and not forks.has_other_threads():
+            shortcuts.work_ahead(config.pluginmanager)
             heard = self.stand_by()
             self.is_trying_conftests = "unsoundConftests" not in heard
             self.try_libraries(heard)
@@ -130,6 +132,8 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]
     yield
     if loading.is_trying_conftests:
         loading.after_conftests(early_config)
+    if loading.to_parent is not None:
+        early_config.pluginmanager.register(shortcuts.QuickExit())
 
 
 # Within them, so that the files which they open are not laid to the conftests.

@@ -104,7 +104,10 @@ func TestAForkIsLikeANewStart(t *testing.T) {
 		"conftest.py":              "import sys\nsys.path.append('site-packages')\nfrom library import OWN\nprint('printed by the conftest')\n",
 		"test_a.py":                "import os\nos.environ['SPOILED'] = '1'\ndef test_spoils(): print('printed by another')\n",
 		"test_b.py": noting + `
-import conftest, random, sys
+import atexit, conftest, random, sys
+OF_FORKS = ("sickbay_pytest_standby", "sickbay_pytest_shortcuts")
+UNFLUSHED = open("unflushed", "a")
+atexit.register(UNFLUSHED.write, "x")
 def test_looks(request, capfd, tmp_path):
     hooks = vars(request.config.pluginmanager.hook)
     with capfd.disabled():
@@ -112,8 +115,8 @@ def test_looks(request, capfd, tmp_path):
         note("SPOILED" in os.environ or "test_a" in sys.modules)
         note(sorted(name for name in os.environ if not name.startswith("SICKBAY_PROCESS_")))
         note(len(os.listdir("/proc/self/fd")))
-        note([(name, [i.function.__qualname__ + i.function.__module__ for i in hooks[name].get_hookimpls()])
-              for name in sorted(hooks) if name != "pytest_load_initial_conftests"])
+        note([(name, [i.function.__module__ for i in hooks[name].get_hookimpls() if i.function.__module__ not in OF_FORKS])
+              for name in sorted(hooks)])
 def test_exits():
     os._exit(7)
 `,
@@ -134,8 +137,10 @@ def test_exits():
 				t.Errorf("two forks drew %s", drawn)
 			}
 		}
-		ownHook := "'pytest_collection_finishsickbay_pytest_standby', "
-		got := strings.ReplaceAll(strings.Join(notes(second)[1:], "\n"), ownHook, "")
+		if written, _ := os.ReadFile(filepath.Join(p.spec.Repo.Root, "unflushed")); string(written) != "xxx" {
+			t.Errorf("three processes wrote %q as they ended", written)
+		}
+		got := strings.Join(notes(second)[1:], "\n")
 		if want := strings.Join(notes(fresh)[1:], "\n"); got != want {
 			t.Errorf("a fork saw\n%s\nand a new start\n%s", got, want)
 		}
@@ -145,6 +150,17 @@ def test_exits():
 			}
 		}
 	}
+}
+
+func TestATrialFindsItsTestAmongOthers(t *testing.T) {
+	t.Parallel()
+	p := pytestProject(t, "venv-older", map[string]string{
+		"conftest.py": "def pytest_itemcollected(item): item.name = item.name.replace('test_old', 'test_new')\n",
+		"test_a.py":   "def test_old(): pass\ndef test_b(): pass\nclass TestC:\n def test_b(self): pass\n def test_d(self): 1/0\n",
+	})
+	p.passes("test_a.py::test_b", "test_a.py::test_new", "test_a.py::TestC::test_b")
+	p.spec.Command = append(p.spec.Command, "test_a.py::test_old", "test_a.py::test_b")
+	p.passes("test_a.py::test_b")
 }
 
 func TestALibraryIsLoadedAheadOnlyForFilesThatImportIt(t *testing.T) {
