@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"sickbay/internal/core/result"
 )
 
 const (
@@ -35,6 +37,10 @@ func (r *runbook) manySeeds() int { return max(r.brief.Repeat, soloRuns) }
 
 // checkSeeds tries the hidden sources of chance until each has had so many seeds.
 func (r *runbook) checkSeeds(limit int) {
+	// Go draws a new order for each range over a map, so repeats show all that seeds would, and need no slow build.
+	if r.brief.Test.Style == result.StyleGo {
+		return
+	}
 	for _, source := range hiddenSources {
 		r.search(func() {
 			r.trySeeds(source, limit, func(c Conditions, observed Observation) bool {
