@@ -23,6 +23,7 @@ type member struct {
 	name string
 	// descriptor gives its type, as "(ILjava/lang/String;)V" does for a method.
 	descriptor string
+	public     bool
 	annotations
 }
 
@@ -33,6 +34,7 @@ type annotations map[string][]string
 // These are from chapter 4 of the JVM specification, which gives the format of a class file.
 const (
 	classMagic   = "\xca\xfe\xba\xbe"
+	publicFlag   = 0x1
 	abstractFlag = 0x400
 
 	// The kinds of constants. All others are four bytes long.
@@ -175,10 +177,10 @@ func (r *classReader) constants() {
 func (r *classReader) members() []member {
 	var all []member
 	r.repeat(func() {
-		r.u2() // the flags
+		isPublic := r.u2()&publicFlag != 0
 		name := r.text()
 		descriptor := r.text()
-		all = append(all, member{name: name, descriptor: descriptor, annotations: r.attributes()})
+		all = append(all, member{name: name, descriptor: descriptor, public: isPublic, annotations: r.attributes()})
 	})
 	return all
 }

@@ -189,6 +189,27 @@ func (p *classpath) tests(home, name string) []test {
 	return p.testsOfClass[key]
 }
 
+// unannotatedTests returns the methods of a class that JUnit 3 takes for tests, unless the class makes its own suite.
+func (p *classpath) unannotatedTests(home, name string) []test {
+	lineage := p.lineage(home, name)
+	if !slices.Contains(lineage, "junit.framework.TestCase") || len(p.tests(home, name)) > 0 {
+		return nil
+	}
+	var tests []test
+	for _, owner := range lineage {
+		for _, m := range p.load(home, owner).methods {
+			if m.name == "suite" {
+				return nil
+			}
+			isOverridden := slices.ContainsFunc(tests, func(t test) bool { return t.name == m.name })
+			if m.public && strings.HasPrefix(m.name, "test") && m.descriptor == "()V" && !isOverridden {
+				tests = append(tests, test{method: method{class: name, name: m.name}, frame: owner + "." + m.name})
+			}
+		}
+	}
+	return tests
+}
+
 // surroundings are what the tests of a class get from it, from its parents and from the classes that it is @Nested in.
 type surroundings struct {
 	// classes are those that the class is @Nested in.

@@ -17,6 +17,8 @@ type execution struct {
 	// settings are the plugin's parameters, as Maven's debug output gives them.
 	settings map[string]string
 	module   string
+	// followsService means that an earlier goal has started something for the tests, such as a database.
+	followsService bool
 
 	// filter holds the patterns by which it picks classes and methods.
 	filter filter
@@ -112,10 +114,9 @@ func (e *execution) addClass(classes *classpath, home, name string) {
 		return
 	}
 
-	// A pattern may name the method of a @Nested class by that class, or by the one that is started.
 	var tests []test
 	for _, t := range declared {
-		if e.filter.allows(method{class: name, name: t.name}) || e.filter.allows(t.method) {
+		if e.allows(name, t) {
 			tests = append(tests, t)
 		}
 	}
@@ -125,4 +126,10 @@ func (e *execution) addClass(classes *classpath, home, name string) {
 		isSuite:          c.isSuite(),
 		isOtherFramework: classes.isOtherFramework(home, name),
 	})
+}
+
+// allows reports whether the execution runs a test of a class that it starts.
+// A pattern may name the method of a @Nested class by that class, or by the one that is started.
+func (e *execution) allows(started string, t test) bool {
+	return e.filter.allows(method{class: started, name: t.name}) || e.filter.allows(t.method)
 }

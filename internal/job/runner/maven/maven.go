@@ -7,6 +7,8 @@
 // Results come from the XML reports (reports.go) and from Maven's output (console.go). Surefire cannot list tests. So
 // where some must be left out, a survey first builds with tests skipped (survey.go) and reads the compiled classes
 // (classpath.go). The session then chooses among their methods (choose.go), and tells the plugins (exclude.go).
+//
+// A trial starts the tests' JVM without Maven where it can (direct.go), as a spy has seen Surefire start it (spy.go).
 package maven
 
 import (
@@ -98,6 +100,12 @@ func (Runner) List(ctx context.Context, request runner.RunRequest) (runner.TestL
 	}
 
 	listed := result.Part{Report: result.Report{Results: s.choice.tests}}
+	if trialsFollow := request.Lasting != ""; trialsFollow {
+		listed.Results = append(listed.Results, suite.unannotatedTests(newClasspath(s.modules))...)
+		if err := s.keepLayout(suite); err != nil {
+			return runner.TestList{}, err
+		}
+	}
 	return runner.TestList{Part: listed, Unlisted: suite.unlisted(request.Rules)}, nil
 }
 
@@ -123,8 +131,7 @@ func (Runner) RunOnly(ctx context.Context, request runner.OnlyRequest) (result.P
 
 // Try makes a trial.
 func (Runner) Try(ctx context.Context, trial runner.Trial) (runner.TrialResult, error) {
-	part, err := newSession(trialTask(trial)).trial(ctx)
-	return runner.TrialResult{Part: part}, err
+	return newSession(trialTask(trial)).try(ctx)
 }
 
 // surveyAndChoose learns which tests there are, and which of them the session leaves out.

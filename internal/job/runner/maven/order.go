@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sickbay/internal/core/result"
+	"sickbay/internal/job/runner/jvm"
 )
 
 // orderFlags returns the flags that ask for a trial's order. Surefire orders classes, and JUnit their methods.
@@ -48,7 +49,7 @@ func (s *session) orderFlags() []string {
 func methodShuffleFlags(seed string) []string {
 	return []string{
 		"-D" + methodOrderKey + "=" + jupiter + "MethodOrderer$Random",
-		"-Djunit.jupiter.execution.order.random.seed=" + seed,
+		"-D" + jvm.JupiterSeedKey + "=" + seed,
 	}
 }
 
@@ -86,27 +87,10 @@ func (s *session) classesOfLastModule() []string {
 // The shuffle's first draw picks that item.
 func seedThatMovesToEnd(index, n int) string {
 	for seed := uint64(0); ; seed++ {
-		if firstJavaDraw(seed, uint64(n)) == uint64(index) {
+		if random := newJavaRandom(seed); random.nextInt(n) == index {
 			return strconv.FormatUint(seed, 10)
 		}
 	}
-}
-
-// firstJavaDraw returns what Java's new Random(seed).nextInt(n) does, by the algorithm that its documentation fixes.
-func firstJavaDraw(seed, n uint64) uint64 {
-	const (
-		multiplier = 0x5DEECE66D
-		increment  = 11
-		stateBits  = 48
-		drawnBits  = 31
-	)
-	state := ((seed^multiplier)*multiplier + increment) & (1<<stateBits - 1)
-	drawn := state >> (stateBits - drawnBits)
-
-	if isPowerOfTwo := n&(n-1) == 0; isPowerOfTwo {
-		return (drawn * n) >> drawnBits
-	}
-	return drawn % n
 }
 
 // A startOrder numbers classes from 1, in the order in which Maven announced them.

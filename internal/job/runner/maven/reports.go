@@ -114,14 +114,19 @@ func (rr *reportReader) runsMethodsAtOnce(module string) bool {
 	if answer, known := rr.isConcurrent[module]; known {
 		return answer
 	}
+	rr.isConcurrent[module] = rr.session.setsParallelMethods(module)
+	return rr.isConcurrent[module]
+}
+
+// setsParallelMethods reports whether any of a module's settings has its methods run at once.
+func (s *session) setsParallelMethods(module string) bool {
 	settings := []string{
 		textOf(testClassesDir(module), junitPropertiesFile),
 		textOf(module, pomFile),
-		textOf(rr.session.modules[0], pomFile),
-		rr.session.allOptions(),
+		textOf(s.modules[0], pomFile),
+		s.allOptions(),
 	}
-	rr.isConcurrent[module] = parallelSetting().MatchString(strings.Join(settings, "\n"))
-	return rr.isConcurrent[module]
+	return parallelSetting().MatchString(strings.Join(settings, "\n"))
 }
 
 // isOfThisBuild reports whether a report with a failure is this build's. Tests and nested builds write such files too.

@@ -85,7 +85,14 @@ type debugReader struct {
 	executions []*execution
 	// current is the execution whose settings are being listed, if there is one.
 	current *execution
+	// hasService means that a goal has started something, and that none has stopped it yet.
+	hasService bool
 }
+
+// serviceHeading captures the word of a goal that starts or stops something, as in docker:start.
+var serviceHeading = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`Configuring mojo (?:execution )?'(?:[^:']+:){3}[\w-]*?\b(start|up|stop|down|shutdown)\b`)
+})
 
 // goalHeading captures the name of one of Maven's own plugins, its version and its goal.
 var goalHeading = sync.OnceValue(func() *regexp.Regexp {
@@ -108,13 +115,16 @@ func (d *debugReader) read(line string) {
 
 // readHeading starts an execution, if the heading is that of a goal which runs tests.
 func (d *debugReader) readHeading(line string) {
+	if match := serviceHeading().FindStringSubmatch(line); match != nil {
+		d.hasService = match[1] == "start" || match[1] == "up"
+	}
 	match := goalHeading().FindStringSubmatch(line)
 	if match == nil {
 		return
 	}
 	for _, p := range plugins {
 		if match[1] == p.name && match[3] == p.goal {
-			d.current = &execution{plugin: p, version: match[2], settings: map[string]string{}}
+			d.current = &execution{plugin: p, version: match[2], settings: map[string]string{}, followsService: d.hasService}
 			d.executions = append(d.executions, d.current)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/runner"
+	"sickbay/internal/job/runner/jvm"
 )
 
 // trialFlags let no failure stop a trial, and run each test only once.
@@ -19,10 +20,13 @@ var trialFlags = []string{
 	"-Dfailsafe.rerunFailingTestsCount=0",
 }
 
-// trial makes the task's trial. That starts Maven once, unless it takes a survey to tell Failsafe's tests from Surefire's.
+// tryThroughMaven starts Maven once, unless it takes a survey to tell Failsafe's tests from Surefire's.
 // With an error it returns what the trial had shown by then, which is all that is known of one that hung.
-func (s *session) trial(ctx context.Context) (result.Part, error) {
+func (s *session) tryThroughMaven(ctx context.Context) (result.Part, error) {
 	t := s.task.Trial
+	if t.AsTyped && slices.Contains(s.args.goals, nonDexGoal) {
+		return s.tryNonDexPlugin(ctx)
+	}
 	if s.task.InScript && s.task.Only != nil {
 		s.task.Only = s.ownTests(s.task.Only)
 	}
@@ -30,8 +34,6 @@ func (s *session) trial(ctx context.Context) (result.Part, error) {
 	if !t.AsTyped {
 		flags = slices.Concat(flags, s.orderFlags(), s.workerFlags())
 	}
-	// Every trial would otherwise compile everything again.
-	s.args.goals = slices.DeleteFunc(s.args.goals, func(goal string) bool { return goal == "clean" })
 	if s.task.Only != nil {
 		choosing, trouble := s.onlyFlags(ctx)
 		if trouble != nil {
@@ -47,9 +49,7 @@ func (s *session) trial(ctx context.Context) (result.Part, error) {
 	unit, exitCode, err := s.runTestsQuietly(ctx, append(args, flags...), func(line string) {
 		started.read(line)
 		log.read(line)
-		if s.task.Stdout != nil {
-			_, _ = fmt.Fprintln(s.task.Stdout, line)
-		}
+		s.print(line)
 	})
 
 	// A POM may insist on reruns, but a trial is about the first attempt.
@@ -64,6 +64,13 @@ func (s *session) trial(ctx context.Context) (result.Part, error) {
 		unit.Ordering.Seed = log.seed()
 	}
 	return runner.PartOfUnits([]*result.Unit{unit}, exitCode), err
+}
+
+// print adds a line to the trial's log.
+func (s *session) print(line string) {
+	if s.task.Stdout != nil {
+		_, _ = fmt.Fprintln(s.task.Stdout, line)
+	}
 }
 
 // onlyFlags returns the flags that run only a trial's methods.
@@ -145,26 +152,9 @@ func (s *session) workerFlags() []string {
 	}
 
 	// A build that has one fork, or none, keeps that.
-	const oneThread = "-Djunit.jupiter.execution.parallel.enabled=false"
+	const oneThread = "-D" + jvm.JupiterParallelKey + "=false"
 	if isSerial := slices.Contains([]string{"", "0", "1"}, s.setting("forkCount")); isSerial {
 		return []string{oneThread}
 	}
 	return []string{forkCount, oneThread}
-}
-
-// Reproduce implements runner.Reproducer.
-func (Runner) Reproduce(trial runner.Trial) []string {
-	s := newSession(trialTask(trial))
-	orderFlags := s.orderFlags()
-
-	goal := "test"
-	isNotSurefires := func(test *result.Result) bool { return !surefire.runsByDefault(test.Scope) }
-	if s.args.reachesFailsafe() && slices.ContainsFunc(trial.Only, isNotSurefires) {
-		goal = "verify"
-	}
-	s.args.goals = []string{goal}
-
-	flags := append(s.nameFlags(), orderFlags...)
-	options := s.args.withoutPropertiesOf(flags).without("-B", "--batch-mode", "-T", "-l").optionWords()
-	return slices.Concat(s.program, options, s.args.goals, flags)
 }
