@@ -48,6 +48,13 @@ def is_called_for_project(frame: FrameType | None) -> bool:
     return False
 
 
+def is_being_made_by(module: str) -> bool:
+    """Report whether a module is making a generator, whose seeding has called this."""
+    seeding = sys._getframe(1)
+    maker = seeding.f_back and seeding.f_back.f_back
+    return maker is not None and maker.f_globals.get("__name__") == module
+
+
 def held_resources() -> tuple[object, ...]:
     """Return what a fork would share with its siblings, or lose: descriptors, shared memory and an alarm."""
     descriptors = sorted(path.name for path in Path("/proc/self/fd").iterdir())
@@ -98,7 +105,8 @@ class Observer:
                 self.note_effect()
             self.seed(generator, a, version)
             self.unseeded.pop(generator, None)
-            if a is None:
+            # Some versions of pytest-randomly draw a seed as they are imported. A trial gives it another.
+            if a is None and not is_being_made_by("pytest_randomly"):
                 self.unseeded[generator] = random.Random.getstate(generator)
 
         random.Random.seed = seed  # type: ignore[method-assign, assignment]

@@ -8,6 +8,7 @@ import importlib
 import inspect
 import sys
 import threading
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -33,20 +34,24 @@ def work_ahead(manager: pytest.PytestPluginManager) -> None:
 
 
 def search_for_fixtures(manager: pytest.PytestPluginManager) -> None:
-    """Find which of pytest's own modules have no fixture, so that no session searches those again."""
+    """Find the fixtures of pytest's modules and of sickbay's, and have each session search only those."""
     fixtures: Any = sys.modules["_pytest.fixtures"]
     if not hasattr(fixtures, "getfixturemarker"):
         return
-    own = (each for each in manager.get_plugins() if is_plain(each) and vars(each)["__name__"].startswith("_pytest."))
-    barren = {id(module) for module in own if not any(map(fixtures.getfixturemarker, vars(module).values()))}
+    extracts: dict[int, ModuleType] = {}
+    for plugin in manager.get_plugins():
+        if isinstance(plugin, ModuleType) and plugin.__name__.startswith(("_pytest.", "sickbay_")):
+            extract = extracts[id(plugin)] = ModuleType(plugin.__name__)
+            vars(extract).update({name: each for name, each in vars(plugin).items() if fixtures.getfixturemarker(each)})
     parse = fixtures.FixtureManager.parsefactories
 
-    def parse_unless_barren(self: object, *arguments: object, **options: object) -> None:
-        holder = arguments[0] if arguments else options.get("holder")
-        if id(holder) not in barren:
-            parse(self, *arguments, **options)
+    def parse_extract(self: object, *arguments: object, **options: object) -> None:
+        # Where the module comes among the arguments differs by version.
+        arguments = tuple(extracts.get(id(value), value) for value in arguments)
+        options = {name: extracts.get(id(value), value) for name, value in options.items()}
+        parse(self, *arguments, **options)
 
-    fixtures.FixtureManager.parsefactories = parse_unless_barren
+    fixtures.FixtureManager.parsefactories = parse_extract
 
 
 class QuickExit:

@@ -18,9 +18,16 @@ class Surroundings:
         self.project = Project(root)
         self.variables = dict(os.environ)
         self.changed_variables: set[str] = set()
+        # The variables as Python last held them. Comparing those is far quicker than decoding them.
+        self.last_seen: dict[object, object] | None = None
 
     def note_changes(self) -> None:
         """Remember the variables that differ now, since a later test may put them back."""
+        held = getattr(os.environ, "_data", None)
+        if isinstance(held, dict):
+            if held == self.last_seen:
+                return
+            self.last_seen = dict(held)
         self.changed_variables.update(name for name, _ in self.variables.items() ^ dict(os.environ).items())
 
     def is_fixed(self, kind: str, name: str) -> bool:

@@ -46,7 +46,7 @@ def test_origins():
 func pytestProject(t *testing.T, environment string, files map[string]string, options ...string) *project {
 	t.Helper()
 	pytest := filepath.Join(installed(t, environment), "bin", "pytest")
-	return newProject(t, files, slices.Concat([]string{pytest, "-p", "no:randomly"}, options)...)
+	return newProject(t, files, slices.Concat([]string{pytest}, options)...)
 }
 
 // shared makes three trials, and reports whether the last two shared a start of pytest, and a loading of the conftest.
@@ -122,7 +122,7 @@ def test_exits():
 `,
 	}
 	for _, environment := range []string{"venv", "venv-older"} {
-		p := pytestProject(t, environment, files)
+		p := pytestProject(t, environment, files, "-p", "no:randomly")
 		p.passes("test_a.py::test_spoils")
 		first := p.passes("test_b.py::test_looks")
 		if died, _ := p.try(t.Context(), "test_b.py::test_exits"); *died.ExitCode != 7 || len(died.Errors) == 0 {
