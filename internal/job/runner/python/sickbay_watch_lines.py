@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from linecache import getline
 from sys import gettrace, settrace
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +15,16 @@ if TYPE_CHECKING:
 
 # After so many checks at one line it is taken for part of a loop, which is checked again when it has ended.
 MOST_CHECKS_OF_A_LINE = 10
+# A definition with no default value or annotation to evaluate.
+is_plain_definition = re.compile(r"(async )?def \w+\([\w, ]*\)( -> None)?:").match
+
+
+def only_defines(frame: FrameType) -> bool:
+    """Report whether a module's present line only defines a function, with no decorator. It needs no check."""
+    if frame.f_code.co_name != "<module>":
+        return False
+    before, line = (getline(frame.f_code.co_filename, frame.f_lineno + offset) for offset in (-1, 0))
+    return bool(is_plain_definition(line) and (not before.strip() or is_plain_definition(before)))
 
 
 class LineTracer:
@@ -44,7 +56,7 @@ class LineTracer:
     def on_step(self, frame: FrameType, event: str, _argument: object) -> Any:
         if self.checks_left <= 0:
             return None
-        if event == "line":
+        if event == "line" and not only_defines(frame):
             self.move_to(site_of(frame))
         elif event == "return":
             self.move_to(site_of(frame.f_back))
