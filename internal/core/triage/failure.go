@@ -138,6 +138,11 @@ func (l failureLog) lead() Lead {
 	return Lead{}
 }
 
+// LeadOf makes a lead from the failures of one run that left no files.
+func LeadOf(failures []result.Failure) Lead {
+	return newLead(failures, nil)
+}
+
 // newLead makes a lead from the failures of one run and the files that they left. With neither, the lead is empty.
 func newLead(failures []result.Failure, files []string) Lead {
 	if len(failures) == 0 && len(files) == 0 {
