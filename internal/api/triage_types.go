@@ -2,6 +2,7 @@ package api
 
 import (
 	"sickbay/internal/core/model"
+	"sickbay/internal/core/result"
 	"sickbay/internal/core/triage"
 )
 
@@ -10,6 +11,9 @@ type NewTriage struct {
 	triage.Note
 	Commit string `json:"commit,omitempty" doc:"The commit that was triaged; left out if the working tree differed from it"`
 	Issue  string `json:"issue,omitempty" doc:"The issue of the test's quarantine"`
+
+	HuntedIn   *result.Origin `json:"huntedIn,omitzero" doc:"The run of the hunt that found the test, if one did"`
+	IsEvidence bool           `json:"isEvidence,omitzero" doc:"The history sets it if that was a trusted run on the trunk"`
 }
 
 // NewTriageOf returns the API's form of a model.NewTriage.

@@ -33,6 +33,11 @@ func TestFirstDatabaseOpens(t *testing.T) {
 	s := newSite(t, path)
 	s.holdsFirstHistory()
 	equal(t, "its deliveries", must(s, api.ListDeliveries, api.ListDeliveriesIn{InSuite: shop}).Items[0].Status, model.DeliverySent)
+
+	find := s.find()
+	find.Body.Test.Path = []string{"hunted"}
+	must(s, api.AddTriage, find)
+	equal(t, "whether it takes a hunt's find", strings.Contains(s.flakyList(), "hunted: both failed and passed"), true)
 }
 
 func TestFirstExportImports(t *testing.T) {

@@ -14,6 +14,8 @@ type Flake struct {
 	Proven time.Time
 	// OnSameCode means that the test passed on a retry or on the same commit, and not only in the runs around it.
 	OnSameCode bool
+	// Hunted means that a hunt provoked the failure. Its incident then has only a signature and a run.
+	Hunted bool
 }
 
 // Flakes are the flakes of one test, oldest first.
@@ -28,7 +30,7 @@ func (l *Log) Flakes(test TestNumber, now time.Time, within time.Duration) Flake
 			flakes = append(flakes, flake)
 		}
 	}
-	return flakes
+	return l.withFinds(flakes, test, now, within)
 }
 
 // prove reports whether the log shows a failure to be a flake. If it has several proofs, the earliest dates the flake.
@@ -132,6 +134,8 @@ func (flakes Flakes) describe(within time.Duration) string {
 func (f Flake) describe() string {
 	where := f.Run.where()
 	switch {
+	case f.Hunted:
+		return "both failed and passed in a hunt " + where
 	case !f.Hard:
 		return "failed then passed on a retry " + where
 	case !f.OnSameCode:

@@ -20,11 +20,14 @@ func (l *Log) proofs(test TestNumber, flakes Flakes, now time.Time) Proofs {
 	from := now.Add(-Window)
 
 	// A flake that was proven within the window may have failed before it.
-	older := sort.Search(len(flakes), func(i int) bool { return !flakes[i].Run.Started.Before(from) })
-	flakesInWindow := len(flakes) - older
+	inRuns := flakes.inRuns()
+	older := sort.Search(len(inRuns), func(i int) bool { return !inRuns[i].Run.Started.Before(from) })
+	flakesInWindow := len(inRuns) - older
 	failuresInWindow := len(l.Incidents(test, from))
 
-	return Proofs{Signatures: flakes.Signatures(), Spotless: flakesInWindow == failuresInWindow}
+	// A find vouches for its own signature. A test that has flaked only in hunts has no record to vouch for others.
+	onlyHunted := len(inRuns) == 0 && len(flakes) > 0
+	return Proofs{Signatures: flakes.Signatures(), Spotless: flakesInWindow == failuresInWindow && !onlyHunted}
 }
 
 // These are the most hard failures that a guard allows among a test's last executions.

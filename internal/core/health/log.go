@@ -22,6 +22,8 @@ type Log struct {
 
 	// incidents holds each test's failures, oldest first.
 	incidents map[TestNumber][]*Incident
+	// finds holds the flakes that hunts have found, for each test, oldest first.
+	finds map[TestNumber]Flakes
 	// signatureIDs saves hashing a signature again for each of its failures.
 	signatureIDs map[result.Signature]string
 }

@@ -2,7 +2,9 @@ package model
 
 import (
 	"slices"
+	"time"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/core/triage"
 )
 
@@ -11,6 +13,10 @@ type NewTriage struct {
 	triage.Note
 	Commit string `json:"commit,omitempty"` // It is empty if the working tree differed from the commit.
 	Issue  string `json:"issue,omitempty"`  // The issue of the test's quarantine.
+
+	// HuntedIn is set in the note of a hunt's find. The history sets IsEvidence if that was a trusted run on the trunk.
+	HuntedIn   *result.Origin `json:"huntedIn,omitzero"`
+	IsEvidence bool           `json:"isEvidence,omitzero"`
 }
 
 // A Triage is a stored note, and what followed from it.
@@ -37,6 +43,33 @@ func (t Triage) HasNote() bool { return t.Runs > 0 || t.Stopped != "" }
 // HasBaseline reports whether the triage made its test fail.
 func (t Triage) HasBaseline() bool {
 	return slices.ContainsFunc(t.Findings, func(f triage.Finding) bool { return f.Baseline.Failed > 0 })
+}
+
+// A TrunkFind is what health reads of a hunt's find that counts as evidence.
+type TrunkFind struct {
+	TestID    string           `json:"-"` // It changes with a rename, and so is stored apart.
+	Test      triage.Ref       `json:"test"`
+	At        time.Time        `json:"at"`
+	Run       string           `json:"run"`
+	Branch    string           `json:"branch,omitempty"`
+	Commit    string           `json:"commit,omitempty"`
+	Signature result.Signature `json:"signature"`
+}
+
+// TrunkFind returns the note as evidence that its test is flaky, or nil if it does not count as that.
+func (t Triage) TrunkFind() *TrunkFind {
+	if !t.IsEvidence || t.HuntedIn == nil {
+		return nil
+	}
+	return &TrunkFind{
+		TestID:    t.TestID,
+		Test:      t.Test,
+		At:        t.Made.At,
+		Run:       t.HuntedIn.Run,
+		Branch:    t.HuntedIn.Branch,
+		Commit:    t.HuntedIn.Commit,
+		Signature: result.Sign(t.Failure.Message),
+	}
 }
 
 // Fix returns the latest fix, or nil.

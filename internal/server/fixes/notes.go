@@ -23,9 +23,13 @@ func (s Service) Add(ctx context.Context, in api.AddTriageIn) (note model.Triage
 			return note, refusal.Invalid("%v", err)
 		}
 	}
+	if err := checkHunt(ctx, in); err != nil {
+		return note, err
+	}
 	stripSecrets(&in.Body.Note)
 
 	err := s.changes.Make(ctx, in.Suite, func(tx change.Tx) (err error) {
+		in.Body.IsEvidence = admitFind(ctx, tx.Suite, in.Body)
 		note, err = addNote(ctx, tx, in.Body.Model())
 		return err
 	})

@@ -84,34 +84,13 @@ func checkSameID(ctx context.Context, earlier *partfile.Head, part *partfile.Par
 
 // admit sets what the history decides of a part's head, whatever its sender says.
 func (s Service) admit(ctx context.Context, head *partfile.Head, relayed bool) {
-	caller := access.From(ctx)
 	head.Received = s.now().UTC()
-	head.Trusted = caller.Trusted && !relayed && head.Origin.Trustworthy(caller.Owner)
-
-	if caller.Claimed != nil {
-		followClaims(&head.Origin, caller)
-		head.Trusted = head.Trusted && head.Origin.Trustworthy(false)
-	}
+	trusted := access.AdmitOrigin(ctx, &head.Origin)
+	head.Trusted = trusted && !relayed
 
 	// A wrong clock must not make a part the latest for ever.
 	if head.Origin.Started.After(head.Received) {
 		head.Origin.Started = head.Received
-	}
-}
-
-// followClaims puts what a job's OIDC token says of it in place of what the job says of itself.
-func followClaims(origin *result.Origin, caller access.Caller) {
-	job := caller.Claimed
-	origin.Event = job.Event
-
-	// The claims name the branch that started the job, which says nothing of another commit that it checked out.
-	// Only a job that no pull request can control is believed on which branch that is.
-	if origin.OtherCommit && caller.Trusted {
-		return
-	}
-	origin.Branch = job.Branch
-	if origin.OtherCommit && job.Branch == origin.DefaultBranch {
-		origin.Branch = ""
 	}
 }
 

@@ -56,6 +56,7 @@ func (s Service) Health(ctx context.Context, in api.ListHealthIn) (api.Page[api.
 	ids := strings.FieldsFunc(in.Tests, func(c rune) bool { return c == ',' })
 	now := cmp.Or(in.Until, s.now())
 	which := history.Selection{Query: store.Query{Until: in.Until}, Failed: len(ids) == 0, IDs: ids, ExceptRun: in.ExceptRun}
+	which.Unrecorded = true
 	recent, err := s.readRecentRuns(ctx, in.Suite, which, now)
 	if err != nil {
 		return api.Page[api.TestHealth]{}, err

@@ -45,7 +45,7 @@ func TestStoredNames(t *testing.T) {
 		"suite": model.Suite{}, "token": model.StoredToken{}, "member": model.Member{}, "event": model.Event{},
 		"rule": model.Rule{}, "snapshot": model.FrozenSnapshot{}, "alias": model.Alias{}, "triage": model.Triage{},
 		"watch": model.Watch{}, "channel": model.Endpoint{}, "delivery": model.Delivery{}, "session": store.SignIn{},
-		"part": store.Body{}, "plan": shard.PlanFile{}, "renames": model.Renames{},
+		"part": store.Body{}, "plan": shard.PlanFile{}, "renames": model.Renames{}, "find": model.TrunkFind{},
 	} {
 		names = append(names, storedNames(path, reflect.TypeOf(value))...)
 	}

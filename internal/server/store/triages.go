@@ -1,19 +1,49 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"time"
 
+	"sickbay/internal/core/jsoncodec"
 	"sickbay/internal/core/model"
 )
 
 // AddTriage stores a triage note, unless its ID is there.
 func (w Writer) AddTriage(ctx context.Context, t model.Triage) error {
-	_, err := w.exec(ctx,
-		"INSERT INTO triages (id, suite, test, watched_until, doc) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
-		t.ID, t.Suite, t.TestID, microsOf(t.Fix().WatchedUntil()), doc{t})
+	var foundAt time.Time
+	var find any = ""
+	if found := t.TrunkFind(); found != nil {
+		foundAt = found.At
+		find = doc{found}
+	}
+
+	const insert = `
+		INSERT INTO triages (id, suite, test, watched_until, doc, found_at, find)
+		VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`
+	_, err := w.exec(ctx, insert, t.ID, t.Suite, t.TestID, microsOf(t.Fix().WatchedUntil()), doc{t}, microsOf(foundAt), find)
 	return err
+}
+
+// TrunkFinds returns a suite's finds that count as evidence, oldest first. A zero time is no bound.
+func (r Reader) TrunkFinds(ctx context.Context, suite string, since, until time.Time) ([]model.TrunkFind, error) {
+	const query = "SELECT test, find FROM triages WHERE suite = $1 AND found_at >= $2 AND found_at < $3 ORDER BY found_at, seq"
+	bounds := []any{suite, max(microsOf(since), 1), cmp.Or(microsOf(until), math.MaxInt64)}
+
+	var finds []model.TrunkFind
+	var testID string
+	var text []byte
+	err := r.each(ctx, query, bounds, []any{&testID, &text}, func() error {
+		var find model.TrunkFind
+		if err := jsoncodec.Unmarshal(text, &find); err != nil {
+			return err
+		}
+		find.TestID = testID
+		finds = append(finds, find)
+		return nil
+	})
+	return finds, err
 }
 
 // SaveTriage changes a triage note of a suite that is locked.

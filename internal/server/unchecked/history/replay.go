@@ -19,6 +19,8 @@ type Timeline struct {
 	// Losses has the failures of all runs since a time, by test.
 	Losses      map[health.TestNumber][]Loss
 	lossesSince time.Time
+	// finds are those of trusted hunts on the trunk, oldest first.
+	finds []timelineFind
 }
 
 // A Loss is what one failure cost.
@@ -32,10 +34,12 @@ type Loss struct {
 // A Selection says what a timeline is of.
 type Selection struct {
 	store.Query
-	// Failed picks the tests that failed an attempt, and IDs picks tests whatever they did.
+	// Failed picks the tests that failed an attempt or that a hunt found, and IDs picks tests whatever they did.
 	Failed    bool
 	IDs       []string
 	ExceptRun string
+	// Unrecorded also picks tests that a hunt found, and that no run has recorded. Their tags are not known.
+	Unrecorded bool
 	// LossesSince, if set, asks for what the failures from then on cost.
 	LossesSince time.Time
 }
@@ -69,6 +73,17 @@ func (r Reader) Timeline(ctx context.Context, suite model.Suite, which Selection
 		}
 	}
 
+	finds, err := r.store.TrunkFinds(ctx, suite.ID, which.Since, which.Until)
+	if err != nil {
+		return nil, err
+	}
+	finds = findsPicked(finds, which, catalog)
+	for _, find := range finds {
+		if first := catalog.FirstIn(find.TestID, find.Test.Project); first != nil {
+			picked[first.FirstInProject] = true
+		}
+	}
+
 	t := &Timeline{
 		TestSet:     NewTestSet(catalog, picked),
 		Catalog:     catalog,
@@ -79,6 +94,7 @@ func (r Reader) Timeline(ctx context.Context, suite model.Suite, which Selection
 	for _, attempt := range attempts(parts) {
 		t.add(attempt, suite.Trunk(), cutShort)
 	}
+	t.addFinds(finds, which.Unrecorded)
 	return t, nil
 }
 
@@ -95,12 +111,17 @@ func pickFailed(p *store.Part, picked map[int]bool) {
 	}
 }
 
-// Log returns a log of those of the timeline's runs that a filter lets through.
+// Log returns a log of those of the timeline's runs and finds that a filter lets through.
 func (t *Timeline) Log(reads func(*health.Run) bool) *health.Log {
 	log := &health.Log{}
 	for _, run := range t.Runs {
 		if reads(run) {
 			log.Add(run)
+		}
+	}
+	for _, find := range t.finds {
+		if reads(find.run) {
+			log.AddFind(find.test, find.run, find.signature)
 		}
 	}
 	return log

@@ -1,0 +1,5 @@
+-- What health reads of a note that counts as evidence, so that it need not read whole notes.
+-- No earlier note is a hunt's, so this migration has nothing to fill in.
+ALTER TABLE triages ADD COLUMN found_at BIGINT NOT NULL DEFAULT 0; -- 0 unless the note counts as evidence
+ALTER TABLE triages ADD COLUMN find TEXT NOT NULL DEFAULT ''; -- a model.TrunkFind, or empty
+CREATE INDEX triages_found ON triages (suite, found_at);
