@@ -24,9 +24,12 @@ func (a *app) burnInCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "burn-in -- COMMAND",
 		Short: "Repeat the tests that a branch adds or changes, and block a new flake",
-		Long: `Find the tests whose lines differ from those where this branch began, and run them
-again and again, each time in a fresh process. It exits 1 on any failure. Tests
-that are quarantined are left out, and nothing is recorded.`,
+		Long: `Find the tests whose lines differ from those where this branch began, and those that
+a changed helper serves. Run them again and again, each time in a fresh process, and
+then in other orders, with other seeds and under other settings, as hunt does.
+
+It exits 1 on a failure, unless that is the fault of a test which the branch does not
+change. Tests that are quarantined are left out, and nothing is recorded.`,
 		Example: "  sickbay burn-in --budget 3m -- npx playwright test",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -62,7 +65,7 @@ func (f burnInFlags) run(ctx context.Context, a *app, command []string) error {
 	if err != nil {
 		return err
 	}
-	burnIn.Rules, err = rulesInForce(ctx, a, lab, command)
+	burnIn.Rules, err = rulesInForce(ctx, a, command)
 	if err != nil {
 		return err
 	}
@@ -80,19 +83,18 @@ func (f burnInFlags) run(ctx context.Context, a *app, command []string) error {
 	return a.say(burned, append(burned.Warnings, render.DescribeBurnIn(burned))...)
 }
 
-// rulesInForce returns the manifest's rules, and the stored ones too if the lab has a history to ask.
-func rulesInForce(ctx context.Context, a *app, lab *experiment.Lab, command []string) ([]*rule.Rule, error) {
+// rulesInForce returns the manifest's rules, and the stored ones too if there is a history to ask.
+func rulesInForce(ctx context.Context, a *app, command []string) ([]*rule.Rule, error) {
 	snapshot, err := a.snapshot(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if lab.Absent {
-		return snapshot.Rules, nil
-	}
-
 	j, err := a.newJob(ctx, command, toRead)
 	if err != nil {
 		return nil, err
+	}
+	if j.Absent {
+		return snapshot.Rules, nil
 	}
 	return j.Rules(ctx, snapshot).Rules, nil
 }

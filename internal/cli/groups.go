@@ -24,7 +24,7 @@ func (a *app) commandGroups() []helpGroup {
 		},
 		{
 			title:    "Fix flaky tests, and keep new ones out:",
-			commands: []*cobra.Command{a.triageCommand(), a.verifyCommand(), a.burnInCommand()},
+			commands: []*cobra.Command{a.huntCommand(), a.triageCommand(), a.verifyCommand(), a.burnInCommand()},
 		},
 		{
 			title:    "Work from reports, or from several jobs:",

@@ -42,10 +42,14 @@ func (o *originFlags) add(cmd *cobra.Command) {
 
 // addReview adds the flags that say whether the job tests a pull request, and what labels that has.
 func (o *originFlags) addReview(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringVar(&o.event, "event", "",
+	o.addEvent(cmd)
+	cmd.Flags().Var(&o.labels, "labels", "the pull request's `LABELS`, with commas between them, where CI does not say")
+}
+
+// addEvent adds the flag that says what started the run, on which its trust depends.
+func (o *originFlags) addEvent(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&o.event, "event", "",
 		"the `EVENT` that started the run, where CI does not say: push, schedule, merge-queue or pull-request")
-	flags.Var(&o.labels, "labels", "the pull request's `LABELS`, with commas between them, where CI does not say")
 }
 
 // addRecording adds the flags of a command that makes a part.

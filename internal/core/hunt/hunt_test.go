@@ -1,0 +1,240 @@
+package hunt_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"sickbay/internal/core/hunt"
+	"sickbay/internal/core/result"
+	"sickbay/internal/core/triage"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+)
+
+const usualBudget = 10 * time.Minute
+
+func everyKind() *suite {
+	s := newSuite()
+	s.add("a", "early victim", expects("mode", 0)).add("a", "healthy", healthy).add("a", "broken", broken)
+	s.add("a", "polluter", sets("mode", 1)).add("a", "late victim", expects("mode", 0))
+	s.add("b", "setter", sets("folder", 1)).add("b", "brittle", expects("folder", 1))
+	s.add("b", "logs once", failsAgain("log")).add("b", "unordered", failsWithSeeds(3)).add("b", "rare", failsAtRate(0.02))
+	s.add("c", "dated", func(p *process) bool { return p.Env["TZ"] != "Pacific/Kiritimati" })
+	return s
+}
+
+func TestEveryKindOfFlakeIsFound(t *testing.T) {
+	s := everyKind()
+	haul := s.hunt(t, s.assignment(time.Hour))
+
+	want := map[string]string{
+		"early victim": "order-dependence [polluter]",
+		"late victim":  "state-leakage [polluter]",
+		"brittle":      "order-dependence [setter]",
+		"logs once":    "state-leakage [logs once]",
+		"unordered":    "randomness []",
+		"rare":         "internal-race []",
+		"dated":        "environment []",
+	}
+	if diff := cmp.Diff(want, found(haul)); diff != "" {
+		t.Error(diff)
+	}
+	if haul.Stopped != "" || len(haul.Failing) != 1 || haul.Failing[0].Path[0] != "broken" {
+		t.Errorf("it was stopped by %q, and says that %v always fail", haul.Stopped, haul.Failing)
+	}
+
+	// The two victims can fail an ordinary run and share a fix, so they come first, and together.
+	first, second, third := haul.Finds[0], haul.Finds[1], haul.Finds[2]
+	if !strings.HasSuffix(first.Note.Test.Path[0], "victim") || second.Rank != 1 || third.Rank != 2 {
+		t.Errorf("the list starts with %v, and the next ranks are %d and %d", first.Note.Test, second.Rank, third.Rank)
+	}
+}
+
+func TestAPolluterIsFoundBetweenItsCleaners(t *testing.T) {
+	s := newSuite()
+	s.add("a", "cleaner 1", sets("mode", 0)).add("a", "polluter", sets("mode", 1)).add("a", "cleaner 2", sets("mode", 0))
+	s.add("b", "cleaner 3", sets("mode", 0)).add("b", "victim", expects("mode", 0)).add("b", "cleaner 4", sets("mode", 0))
+
+	got := found(s.hunt(t, s.assignment(usualBudget)))
+	if diff := cmp.Diff(map[string]string{"victim": "order-dependence [polluter]"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestFiftyFindsOfOneCauseShareATriage(t *testing.T) {
+	for name, c := range map[string]struct {
+		body func(i int) behaviour
+		want func(name string) string
+	}{
+		"victims of one leak": {
+			body: func(int) behaviour { return expects("mode", 0) },
+			want: func(string) string { return "order-dependence [polluter]" },
+		},
+		"tests that fail on a second run": {
+			body: func(i int) behaviour { return failsAgain(fmt.Sprint(i)) },
+			want: func(name string) string { return "state-leakage [" + name + "]" },
+		},
+		"tests that fail with different seeds": {
+			body: func(i int) behaviour { return failsWithSeeds(2 + i%2) },
+			want: func(string) string { return "randomness []" },
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSuite()
+			s.start = 4 * time.Second
+			want := map[string]string{}
+			for _, name := range s.addMany("a", "t", 50, c.body) {
+				want[name] = c.want(name)
+			}
+			s.add("b", "polluter", sets("mode", 1))
+
+			if diff := cmp.Diff(want, found(s.hunt(t, s.assignment(usualBudget)))); diff != "" {
+				t.Error(diff)
+			}
+			if s.triages != 1 {
+				t.Errorf("it made %d triages", s.triages)
+			}
+		})
+	}
+}
+
+func TestAFindWithNoTimeForItsTriageCanBeVerified(t *testing.T) {
+	s := newSuite().add("a", "victim", expects("mode", 0)).add("a", "polluter", sets("mode", 1))
+	s.start = time.Minute
+	haul := s.hunt(t, s.assignment(usualBudget))
+	if len(haul.Finds) != 1 || haul.Stopped != "the budget" || s.elapsed > usualBudget {
+		t.Fatalf("after %s it has %+v", s.elapsed, haul)
+	}
+
+	note := haul.Finds[0].Note
+	finding := note.Findings[0]
+	if note.Classification != triage.Unresolved || finding.Conditions.String() != "after polluter" || finding.Baseline.Failed == 0 {
+		t.Errorf("its note is %s, with the finding %+v", note.Classification, finding)
+	}
+}
+
+func TestAnInterruptedHuntGivesWhatItHas(t *testing.T) {
+	s := everyKind()
+	ctx, cancel := context.WithCancelCause(t.Context())
+	s.afterRun = func() {
+		if s.elapsed > 15*time.Second {
+			cancel(errors.New("SIGINT"))
+		}
+	}
+	haul, err := hunt.Run(ctx, s, s.assignment(usualBudget))
+	if err != nil || haul.Stopped != "SIGINT" || found(haul)["late victim"] == "" || s.elapsed > 17*time.Second {
+		t.Errorf("after %s it has %v, stopped by %q, with the error %v", s.elapsed, found(haul), haul.Stopped, err)
+	}
+}
+
+func TestAHuntGoesOnPastAHangAndACrash(t *testing.T) {
+	s := newSuite()
+	s.add("a", "hangs", func(p *process) bool { p.hung = true; return true }).add("a", "healthy", healthy)
+	s.add("a", "crashes", func(p *process) bool { p.crashed = true; return true })
+	s.add("b", "victim", expects("mode", 0)).add("b", "polluter", sets("mode", 1))
+
+	haul := s.hunt(t, s.assignment(usualBudget))
+	if diff := cmp.Diff(map[string]string{"victim": "order-dependence [polluter]"}, found(haul)); diff != "" {
+		t.Error(diff)
+	}
+	if len(haul.Warnings) != 2 || !strings.Contains(haul.Warnings[0], "hangs (a) was left out") {
+		t.Errorf("it warns: %q", haul.Warnings)
+	}
+}
+
+func TestASuiteTooSlowForTheBudgetIsHuntedInPart(t *testing.T) {
+	s := newSuite().add("a", "logs once", failsAgain("log"))
+	s.addMany("a", "t", 500, func(int) behaviour { return healthy })
+	s.each = 2 * time.Second
+
+	haul := s.hunt(t, s.assignment(usualBudget))
+	saysSo := len(haul.Warnings) == 1 && strings.Contains(haul.Warnings[0], "too slow for the budget")
+	if found(haul)["logs once"] == "" || !saysSo || s.elapsed > usualBudget {
+		t.Errorf("after %s it has %v, and warns: %q", s.elapsed, found(haul), haul.Warnings)
+	}
+}
+
+func TestASuiteThatCannotRunIsAnError(t *testing.T) {
+	s := newSuite().add("a", "crashes", func(p *process) bool { p.crashed = true; return true })
+	_, err := hunt.Run(t.Context(), s, s.assignment(usualBudget))
+	if !errors.Is(err, hunt.ErrNoTestRan) || !strings.Contains(err.Error(), "the runner crashed") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestShardsFindEachFlakeOnce(t *testing.T) {
+	want := []string{"brittle", "dated", "early victim", "late victim", "logs once", "rare", "unordered"}
+	for _, count := range []int{3, 20} {
+		var got []string
+		for index := 1; index <= count; index++ {
+			s := everyKind()
+			assignment := s.assignment(time.Hour)
+			assignment.Wanted = hunt.WantedBy(result.Shard{Index: index, Count: count}, s.tests)
+			got = slices.AppendSeq(got, maps.Keys(found(s.hunt(t, assignment))))
+		}
+		slices.Sort(got)
+		if !slices.Equal(got, want) {
+			t.Errorf("%d shards found %q", count, got)
+		}
+	}
+}
+
+// drawSuite returns a suite whose tests are named for their kinds. Those that start with "steady" never change their outcome.
+func drawSuite(t *rapid.T, kinds map[string]behaviour) *suite {
+	s := newSuite()
+	s.start = time.Duration(rapid.IntRange(2, 30).Draw(t, "seconds to start")) * time.Second
+	s.each = time.Duration(rapid.IntRange(50, 500).Draw(t, "milliseconds a test")) * time.Millisecond
+	drawn := rapid.SliceOfN(rapid.SampledFrom(slices.Sorted(maps.Keys(kinds))), 1, 12).Draw(t, "kinds")
+	for i, kind := range drawn {
+		s.add(fmt.Sprint("file", i/4), fmt.Sprint(kind, " ", i), kinds[kind])
+	}
+	return s
+}
+
+func TestASteadyTestIsNeverCalledFlaky(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := drawSuite(t, map[string]behaviour{
+			"steady pass":     healthy,
+			"steady failure":  broken,
+			"steady polluter": sets("mode", 1),
+			"steady cleaner":  sets("mode", 0),
+			"steady crash":    func(p *process) bool { p.crashed = true; return false },
+			"victim":          expects("mode", 0),
+			"brittle":         expects("mode", 1),
+			"race":            failsAtRate(0.3),
+			"second run":      failsAgain("log"),
+			"hang":            func(p *process) bool { p.hung = p.state["mode"] == 1; return true },
+		})
+		haul, _ := hunt.Run(context.Background(), s, s.assignment(usualBudget))
+		for name := range found(haul) {
+			if strings.HasPrefix(name, "steady") {
+				t.Errorf("%s is called flaky", name)
+			}
+		}
+		if s.elapsed > usualBudget {
+			t.Errorf("it took %s", s.elapsed)
+		}
+	})
+}
+
+func TestAnOutageMakesNoTestFlaky(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		from := time.Duration(rapid.IntRange(0, 300).Draw(t, "start of the outage")) * time.Second
+		until := from + time.Duration(rapid.IntRange(1, 400).Draw(t, "its length"))*time.Second
+		s := drawSuite(t, map[string]behaviour{
+			"healthy":        healthy,
+			"broken":         broken,
+			"uses a service": func(p *process) bool { return p.suite.elapsed < from || p.suite.elapsed > until },
+		})
+		if finds := found(s.hunt(t, s.assignment(usualBudget))); len(finds) > 0 {
+			t.Errorf("it found %v", finds)
+		}
+	})
+}

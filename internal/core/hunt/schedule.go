@@ -1,0 +1,74 @@
+package hunt
+
+import (
+	"iter"
+	"time"
+)
+
+// A family is a series of variations of one kind. They are made as they are needed, from what is known by then.
+type family struct {
+	name string
+	// weight is the family's share of the time, against those of the others.
+	weight     time.Duration
+	variations iter.Seq[*variation]
+}
+
+// A turn is a family's place in a schedule.
+type turn struct {
+	family
+	pull func() (*variation, bool)
+	stop func()
+
+	isDone bool
+	made   int
+	spent  time.Duration
+}
+
+func (t *turn) close() {
+	t.isDone = true
+	t.stop()
+}
+
+// A schedule shares the time among families. Each gets its first sweep in the order in which they are given. From then
+// on the one goes next that has had least of its share, so a family of slow sweeps cannot crowd out the others.
+type schedule struct{ turns []*turn }
+
+func newSchedule(families []family) *schedule {
+	s := &schedule{}
+	for _, f := range families {
+		pull, stop := iter.Pull(f.variations)
+		s.turns = append(s.turns, &turn{family: f, pull: pull, stop: stop})
+	}
+	return s
+}
+
+// next returns the next variation and its family's turn, or nil if there is no more to try.
+func (s *schedule) next() (*variation, *turn) {
+	for due := s.due(); due != nil; due = s.due() {
+		v, hasMore := due.pull()
+		if !hasMore {
+			due.close()
+		} else if len(v.order) > 0 {
+			return v, due
+		}
+	}
+	return nil, nil
+}
+
+func (s *schedule) due() *turn {
+	var due *turn
+	for _, t := range s.turns {
+		if !t.isDone && (due == nil || t.spent/t.weight < due.spent/due.weight) {
+			due = t
+		}
+	}
+	return due
+}
+
+func (s *schedule) isDone() bool { return s.due() == nil }
+
+func (s *schedule) close() {
+	for _, t := range s.turns {
+		t.stop()
+	}
+}
