@@ -47,6 +47,7 @@ form they run in a job of their own, and so apart from their suite.`,
 	flags.StringVar(&f.setup.ReleaseSHA256, "release-sha256", "", "the `HASH` of the checksums.txt there")
 	flags.BoolVar(&f.setup.Comment, "comment", false, "keep a comment with the verdict on each GitHub pull request")
 	flags.BoolVar(&f.setup.Triage, "triage", false, "add a job that triages a test by name, on demand")
+	flags.BoolVar(&f.setup.Hunt, "hunt", false, "add a job that hunts for flaky tests, on a schedule")
 	flags.BoolVar(&f.force, "force", false, "replace a pipeline that an earlier init wrote; the manifest is never replaced")
 	cmd.MarkFlagsRequiredTogether("release-url", "release-sha256")
 	return cmd

@@ -16,6 +16,7 @@ import (
 const (
 	gitHubWorkflow     = ".github/workflows/sickbay.yml"
 	triageWorkflow     = ".github/workflows/sickbay-triage.yml"
+	huntWorkflow       = ".github/workflows/sickbay-hunt.yml"
 	gitLabPipeline     = ".gitlab/sickbay.yml"
 	gitLabRootPipeline = ".gitlab-ci.yml"
 )
@@ -58,15 +59,29 @@ func (s Setup) gitHubFiles() ([]File, error) {
 		{Path: ".github/actions/sickbay/action.yml", Text: action.Definition},
 		{Path: ".github/actions/sickbay/install.sh", Text: action.Script},
 	}
-	if !s.Triage {
-		return files, nil
-	}
 
-	triage, err := s.fill("github-triage.yml")
-	if err != nil {
-		return nil, err
+	for _, further := range s.furtherWorkflows() {
+		text, err := s.fill(further.template)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, File{Path: further.path, Text: text})
 	}
-	return append(files, File{Path: triageWorkflow, Text: triage}), nil
+	return files, nil
+}
+
+// A furtherWorkflow is one that GitHub gets only on request. On GitLab, it is a job of the one pipeline.
+type furtherWorkflow struct{ path, template string }
+
+func (s Setup) furtherWorkflows() []furtherWorkflow {
+	var workflows []furtherWorkflow
+	if s.Triage {
+		workflows = append(workflows, furtherWorkflow{path: triageWorkflow, template: "github-triage.yml"})
+	}
+	if s.Hunt {
+		workflows = append(workflows, furtherWorkflow{path: huntWorkflow, template: "github-hunt.yml"})
+	}
+	return workflows
 }
 
 func (s Setup) gitLabFiles() ([]File, error) {

@@ -65,8 +65,8 @@ func (s Setup) pipelinePaths() []string {
 	}
 
 	paths := []string{".github/workflows/", ".github/actions/sickbay/"}
-	if s.Triage {
-		paths = append(paths, triageWorkflow)
+	for _, workflow := range s.furtherWorkflows() {
+		paths = append(paths, workflow.path)
 	}
 	return paths
 }

@@ -103,7 +103,7 @@ func TestActionlint(t *testing.T) {
 	if _, err := os.Stat(actionlint); err != nil && os.Getenv("CI") == "" {
 		t.Skip("actionlint is missing; see scripts/tools")
 	}
-	for _, plan := range []scaffold.Setup{{CI: "github", Triage: true}, {CI: "github", Triage: true, TwoLanes: true, Shards: 3, Comment: true, Server: "https://sickbay.example.com"}} {
+	for _, plan := range []scaffold.Setup{{CI: "github", Triage: true, Hunt: true}, {CI: "github", Triage: true, Hunt: true, TwoLanes: true, Shards: 3, Comment: true, Server: "https://sickbay.example.com"}} {
 		dir, files := write(t, plan)
 		cmd := exec.CommandContext(t.Context(), actionlint)
 		cmd.Dir = dir
@@ -131,18 +131,21 @@ func TestActionlint(t *testing.T) {
 }
 
 func TestGitLabNeedsEveryJob(t *testing.T) {
-	_, files := write(t, scaffold.Setup{CI: "gitlab", Triage: true, TwoLanes: true, Shards: 3, Server: "https://sickbay.example.com"})
+	_, files := write(t, scaffold.Setup{CI: "gitlab", Triage: true, Hunt: true, TwoLanes: true, Shards: 3, Server: "https://sickbay.example.com"})
 	var jobs map[string]struct {
 		Needs, Script []string
-		When          string
+		AllowFailure  bool `yaml:"allow_failure"`
 	}
 	if err := yaml.Unmarshal([]byte(files[0].Text), &jobs); err != nil {
 		t.Fatal(err)
 	}
 	want := slices.DeleteFunc(slices.Sorted(maps.Keys(jobs)), func(name string) bool {
-		return strings.HasSuffix(name, "sickbay") || name == "clean-up" || jobs[name].When == "manual"
+		return strings.HasSuffix(name, "sickbay") || name == "clean-up" || jobs[name].AllowFailure
 	})
 	if diff := cmp.Diff(want, slices.Sorted(slices.Values(jobs["sickbay"].Needs))); diff != "" || len(want) != 4*len(monorepo()) {
 		t.Errorf("%d jobs: %s", len(want), diff)
+	}
+	if hunt := jobs["hunt-go"].Script; !strings.HasSuffix(hunt[len(hunt)-1], `--shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" -- go test ./...`) {
+		t.Errorf("the hunt is %q", hunt)
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 func TestJobsThatRunTheProjectsCodeKeepTheTokenFromIt(t *testing.T) {
 	project := scaffold.Project{ID: "shop", Dir: ".", Tool: "go", Command: "go test ./..."}
-	files, err := scaffold.Setup{CI: "github", Projects: []scaffold.Project{project}, TwoLanes: true, Triage: true}.Files(fstest.MapFS{})
+	files, err := scaffold.Setup{CI: "github", Projects: []scaffold.Project{project}, TwoLanes: true, Triage: true, Hunt: true}.Files(fstest.MapFS{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,7 +41,7 @@ func TestJobsThatRunTheProjectsCodeKeepTheTokenFromIt(t *testing.T) {
 			}
 		}
 	}
-	if checked != 4 {
-		t.Errorf("checked %d jobs, want one to validate, one for each lane and one to triage", checked)
+	if checked != 5 {
+		t.Errorf("checked %d jobs, want one to validate, one for each lane, one to triage and one to hunt", checked)
 	}
 }

@@ -54,6 +54,8 @@ type Setup struct {
 	Comment bool
 	// Triage adds a job that triages a test on demand.
 	Triage bool
+	// Hunt adds a job that hunts for flaky tests on a schedule.
+	Hunt bool
 }
 
 // Complete fills in, from a checkout, what the user has left out. It fails if it finds no project.

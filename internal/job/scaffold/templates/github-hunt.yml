@@ -1,0 +1,55 @@
+# Looks for flaky tests by experiment, every week. The list is in the run's summary.
+name: Hunt
+
+on:
+  schedule:
+    - cron: "41 2 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+<<- if .Server>>
+  id-token: write # to keep the finds in the history, with no stored secret
+<<- end>>
+
+env:
+  SICKBAY_RELEASE_URL: <<quote .ReleaseURL>>
+  SICKBAY_RELEASE_SHA256: <<quote .ReleaseSHA256>>
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+<<- range .Projects>>
+  hunt-<<.ID>>:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+<<- if gt $.Shards 1>>
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: <<upTo $.Shards | quote>>
+<<- end>>
+    steps:
+<<- template "setup" .>>
+      - name: Hunt for flaky tests
+        working-directory: <<quote .Dir>>
+        env:
+          SICKBAY_SUITE: <<$.Suite . | quote>>
+<<- if $.Server>>
+          SICKBAY_URL: <<quote $.Server>>
+<<- end>>
+<<- if gt $.Shards 1>>
+          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+<<- end>>
+        run: sickbay hunt --budget 30m <<if gt $.Shards 1>>--shard "$SHARD" <<end>>-- <<.Command>>
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: hunt-<<.ID>><<if gt $.Shards 1>>-${{ matrix.shard }}<<end>>-attempt-${{ github.run_attempt }}
+          path: .sickbay/triage
+          include-hidden-files: true
+          if-no-files-found: ignore
+          retention-days: 14
+<<- end>>
