@@ -66,8 +66,17 @@ func BurnInFailures(w io.Writer, burned experiment.Burned) error {
 	for _, t := range burned.Tests {
 		if t.Failed > 0 {
 			fmt.Fprintf(&b, "✗ %s failed %d of %d runs\n", wording.Line(t.Name+" ("+t.Scope+")"), t.Failed, t.Runs)
+			if t.Helper != "" {
+				b.WriteString("  " + wording.Line("It was picked since "+t.Helper+" changed, so the fault may be older.") + "\n")
+			}
 			b.WriteString(excerpt(t.Failure))
 		}
+	}
+	for _, flake := range burned.Flakes {
+		fmt.Fprintf(&b, "✗ %s is flaky: %s\n", wording.Line(flake.Name+" ("+flake.Scope+")"), flake.Classification)
+		b.WriteString("  " + wording.Line(flake.Summary) + "\n")
+		b.WriteString("  " + wording.Line(flake.Action) + "\n")
+		b.WriteString(excerpt(flake.Failure))
 	}
 	b.WriteString(excerpt(burned.Trouble))
 
@@ -89,6 +98,8 @@ func DescribeBurnIn(burned experiment.Burned) string {
 		return `blocked: the changed tests did not all run cleanly; "sickbay triage" finds why`
 	case len(burned.Tests) == 0:
 		return "passed: this branch adds and changes no test that is not quarantined"
+	case burned.Runs == 0:
+		return "passed, with nothing proven: there was no time to run the changed tests"
 	case ran == 0:
 		return "passed, with nothing proven: all the changed tests were skipped"
 	}

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -17,6 +18,9 @@ type Burned struct {
 	// RulesOut is the lowest failure rate that the runs rule out for each test that ran, if they were clean.
 	RulesOut float64      `json:"rulesOut,omitzero"`
 	Tests    []BurnedTest `json:"tests"`
+	// Variations counts the runs in other orders, with other seeds and under other settings. Flakes are what those showed.
+	Variations int           `json:"variations"`
+	Flakes     []BurnedFlake `json:"flakes"`
 	// Trouble says what went wrong outside the tests.
 	Trouble  string   `json:"trouble,omitempty"`
 	Warnings []string `json:"warnings"`
@@ -28,9 +32,24 @@ type BurnedTest struct {
 	Name    string `json:"name"`
 	Scope   string `json:"scope"`
 	Project string `json:"project,omitempty"`
+	// Helper is the changed file for which the test was picked, if its own lines did not change.
+	Helper string `json:"helper,omitempty"`
 	triage.Tally
 	// Failure is the text of the test's first failure.
 	Failure string `json:"failure,omitempty"`
+}
+
+// A BurnedFlake is a test that flakes under some variation, through what the branch changes.
+type BurnedFlake struct {
+	ID             string       `json:"id"`
+	Name           string       `json:"name"`
+	Scope          string       `json:"scope"`
+	Project        string       `json:"project,omitempty"`
+	Classification triage.Class `json:"classification"`
+	Polluters      []string     `json:"polluters"`
+	Summary        string       `json:"summary"`
+	Action         string       `json:"action"`
+	Failure        string       `json:"failure,omitempty"`
 }
 
 func (t BurnedTest) failed() bool { return t.Failed > 0 }
@@ -93,14 +112,35 @@ func (b *Burned) forgetRuns() {
 	}
 }
 
-// conclude gives the verdict, once all runs are counted. For a pass, it also says how much the runs prove.
+// isBlocked reports whether anything has gone wrong so far.
+func (b *Burned) isBlocked() bool {
+	return b.Trouble != "" || b.hasFailure() || len(b.Flakes) > 0
+}
+
+// add takes in the repeats of further tests.
+func (b *Burned) add(further Burned) {
+	further.weighRuns()
+	b.Runs = cmp.Or(b.Runs, further.Runs)
+	b.RulesOut = max(b.RulesOut, further.RulesOut)
+	b.Tests = append(b.Tests, further.Tests...)
+	b.Trouble = cmp.Or(b.Trouble, further.Trouble)
+	b.Warnings = append(b.Warnings, further.Warnings...)
+}
+
+// conclude gives the verdict, once all runs are counted.
 func (b *Burned) conclude() {
-	if b.Trouble != "" || b.hasFailure() {
+	b.Verdict = gate.Pass
+	if b.isBlocked() {
 		b.Verdict = gate.Block
+		b.RulesOut = 0
+	}
+}
+
+// weighRuns says how much the runs prove, if they were clean.
+func (b *Burned) weighRuns() {
+	if b.isBlocked() {
 		return
 	}
-
-	b.Verdict = gate.Pass
 	for _, test := range b.Tests {
 		if skipped := b.Runs - test.Runs; skipped > 0 {
 			b.warn("%s (%s) was skipped in %d of %d runs", test.Name, test.Scope, skipped, b.Runs)

@@ -23,6 +23,9 @@ type BurnIn struct {
 	Budget time.Duration
 	// Rules pick tests that are known to flake, which are left out.
 	Rules []*rule.Rule
+
+	// handOver, unless it is zero, is when clean repeats give way to the next step.
+	handOver time.Time
 }
 
 const (
@@ -37,7 +40,8 @@ const (
 
 var errBudget = errors.New("the budget")
 
-// BurnIn runs the changed tests together, each time in a fresh process. Any failure blocks.
+// BurnIn repeats the changed tests, each time in a fresh process, and then those that a changed helper serves. Any failure
+// blocks. It then tries a hunt's variations on both, where a flake blocks if the branch is at fault.
 func (l *Lab) BurnIn(ctx context.Context, burnIn BurnIn) (Burned, error) {
 	listed, err := l.list(ctx)
 	if err != nil {
@@ -48,47 +52,111 @@ func (l *Lab) BurnIn(ctx context.Context, burnIn BurnIn) (Burned, error) {
 		return Burned{Verdict: gate.Block, Trouble: trouble}, nil
 	}
 
-	all := listed.Results
-	changed, err := source.New(l.Repo).Touched(ctx, burnIn.Base, all)
+	picked, err := l.pick(ctx, burnIn, listed.Results)
 	if err != nil {
 		return Burned{}, err
 	}
-	changed = slices.DeleteFunc(changed, rule.Match(burnIn.Rules, all).Covers)
+	l.minTimeout = min(l.minTimeout, burnIn.Budget/budgetToTimeoutRatio)
+	deadline := l.Now().Add(burnIn.Budget)
 
 	var found Burned
-	for _, test := range changed {
-		found.Tests = append(found.Tests, BurnedTest{
-			ID:      test.ID(),
-			Name:    l.secrets.inName(test.Name()),
-			Scope:   test.Scope,
-			Project: test.Project,
-		})
-	}
-
-	if err := l.repeatWithinBudget(ctx, burnIn, changed, all, &found); err != nil {
-		return found, err
+	for _, step := range []burnInStep{l.repeatEdited, l.repeatServed, l.vary} {
+		if found.isBlocked() {
+			break
+		}
+		if err := step(ctx, burnIn, picked, deadline, &found); err != nil {
+			return found, err
+		}
 	}
 	found.conclude()
 	return found, nil
 }
 
-// repeatWithinBudget repeats the changed tests until the budget ends. That is an error only if the runs have shown nothing.
-func (l *Lab) repeatWithinBudget(ctx context.Context, burnIn BurnIn, changed, all []*result.Result, found *Burned) error {
-	l.minTimeout = min(l.minTimeout, burnIn.Budget/budgetToTimeoutRatio)
-	ctx, cancel := context.WithTimeoutCause(ctx, burnIn.Budget, errBudget)
+// A burnInStep makes some of a burn-in's runs, and adds what they show to found.
+type burnInStep func(ctx context.Context, burnIn BurnIn, picked pickedTests, deadline time.Time, found *Burned) error
+
+// pickedTests are those that a burn-in is of.
+type pickedTests struct {
+	// edited are the tests whose own files changed. served are the others that a changed helper serves.
+	edited, served []*result.Result
+	helpers        map[*result.Result]string
+	// among holds all the command's tests.
+	among []*result.Result
+}
+
+func (p pickedTests) tests() []*result.Result { return slices.Concat(p.edited, p.served) }
+
+// pick returns the tests that the branch bears on, but for those that are quarantined.
+func (l *Lab) pick(ctx context.Context, burnIn BurnIn, all []*result.Result) (pickedTests, error) {
+	tree := source.New(l.Repo)
+	edited, err := tree.Touched(ctx, burnIn.Base, all)
+	if err != nil {
+		return pickedTests{}, err
+	}
+	helpers, err := tree.Served(ctx, burnIn.Base, all)
+	if err != nil {
+		return pickedTests{}, err
+	}
+	for _, test := range edited {
+		delete(helpers, test)
+	}
+
+	isQuarantined := rule.Match(burnIn.Rules, all).Covers
+	served := slices.DeleteFunc(slices.Clone(all), func(test *result.Result) bool { return helpers[test] == "" || isQuarantined(test) })
+	return pickedTests{edited: slices.DeleteFunc(edited, isQuarantined), served: served, helpers: helpers, among: all}, nil
+}
+
+// repeatEdited repeats the tests whose own files changed. If it cannot within the budget, nothing is shown, which is an error.
+func (l *Lab) repeatEdited(ctx context.Context, burnIn BurnIn, picked pickedTests, deadline time.Time, found *Burned) error {
+	repeated, err := l.repeatUntil(ctx, burnIn, picked.edited, picked, deadline)
+	if errors.Is(err, errBudget) {
+		return fmt.Errorf("the changed tests, %d in all, could not be repeated within %s; give a larger --budget",
+			len(picked.edited), burnIn.Budget)
+	}
+	found.add(repeated)
+	return err
+}
+
+// repeatServed repeats the tests that a changed helper serves. They may be the whole suite, so running out of time is no error.
+func (l *Lab) repeatServed(ctx context.Context, burnIn BurnIn, picked pickedTests, deadline time.Time, found *Burned) error {
+	repeated, err := l.repeatUntil(ctx, burnIn, picked.served, picked, deadline)
+	if errors.Is(err, errBudget) {
+		repeated.warn("the tests that a changed helper serves, %d in all, could not be repeated within %s; give a larger --budget",
+			len(picked.served), burnIn.Budget)
+		err = nil
+	}
+	found.add(repeated)
+	return err
+}
+
+// repeatUntil repeats some tests. Once they have been repeated at all, it leaves half of the time to the later steps.
+// It returns errBudget if the deadline came before the runs had shown anything.
+func (l *Lab) repeatUntil(
+	ctx context.Context, burnIn BurnIn, tests []*result.Result, picked pickedTests, deadline time.Time,
+) (Burned, error) {
+	var found Burned
+	for _, test := range tests {
+		found.Tests = append(found.Tests, BurnedTest{
+			ID:      test.ID(),
+			Name:    l.secrets.inName(test.Name()),
+			Scope:   test.Scope,
+			Project: test.Project,
+			Helper:  picked.helpers[test],
+		})
+	}
+
+	timeLeft := deadline.Sub(l.Now())
+	burnIn.handOver = l.Now().Add(timeLeft / 2)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeLeft, errBudget)
 	defer cancel()
 
-	err := l.repeat(ctx, burnIn, changed, all, found)
-	if !errors.Is(err, errBudget) {
-		return err
+	err := l.repeat(ctx, burnIn, tests, picked.among, &found)
+	hasShownSomething := found.Runs >= minBurnInRuns || found.hasFailure()
+	if errors.Is(err, errBudget) && hasShownSomething {
+		found.warn("the budget of %s ended it after %d of %d runs", burnIn.Budget, found.Runs, burnIn.Repeat)
+		return found, nil
 	}
-
-	if found.Runs < minBurnInRuns && !found.hasFailure() {
-		return fmt.Errorf("the changed tests, %d in all, could not be repeated within %s; give a larger --budget",
-			len(changed), burnIn.Budget)
-	}
-	found.warn("the budget of %s ended it after %d of %d runs", burnIn.Budget, found.Runs, burnIn.Repeat)
-	return nil
+	return found, err
 }
 
 // repeat runs the changed tests again and again, and counts their outcomes in found, whose Tests are in the same order.
@@ -102,6 +170,11 @@ func (l *Lab) repeat(ctx context.Context, burnIn BurnIn, changed, all []*result.
 	runsSinceFailure := 0 // The run with the first failure is the first of them.
 
 	for found.Runs < burnIn.Repeat && runsSinceFailure <= runsAfterFailure && found.Trouble == "" {
+		isTimeToHandOver := !burnIn.handOver.IsZero() && l.Now().After(burnIn.handOver)
+		if isTimeToHandOver && found.Runs >= minBurnInRuns && !found.hasFailure() {
+			return errBudget
+		}
+
 		withNeighbours := len(request.Only) > len(changed)
 		kind := fmt.Sprint(withNeighbours, request.Rounds)
 		trial, err := l.runUnlessHung(ctx, kind, request)

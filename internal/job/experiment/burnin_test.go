@@ -67,6 +67,7 @@ func TestBurnInStopsOnceItKnows(t *testing.T) {
 			if err := l.repeat(t.Context(), BurnIn{Repeat: 10}, all[:1], all, &found); err != nil {
 				t.Fatal(err)
 			}
+			found.weighRuns()
 			found.conclude()
 
 			got := []int{script.trials, found.Tests[0].Runs, found.Tests[0].Failed, len(found.Warnings)}

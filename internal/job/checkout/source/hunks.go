@@ -27,31 +27,8 @@ var harmlessLine = compiled(`^\s*(//|#|/?\*|(import|from|require|require_relativ
 // All the file's tests are touched by a change to code outside any test, since they may share that code, and by a change
 // that falls in none of them. A test whose place is not known may be anywhere, so any change touches it.
 func testsTouchedBy(hunks []hunk, text string, declarations []declaration) []*result.Result {
-	lines := splitLines(text)
-	changed := lines.changedBy(hunks)
-
-	inSomeTest := map[int]bool{}
-	changedTests := map[int]bool{} // The key is the line at which the test is declared.
-	for _, declared := range declarations {
-		if declared.line <= 0 || declared.line >= len(lines) {
-			continue
-		}
-		first, last := lines.extentOfTest(declared.line)
-		for number := first; number <= last; number++ {
-			inSomeTest[number] = true
-			if changed[number] {
-				changedTests[declared.line] = true
-			}
-		}
-	}
-
-	sharedCodeChanged := false
-	for number := range changed {
-		if !inSomeTest[number] && !harmlessLine().MatchString(lines[number]) {
-			sharedCodeChanged = true
-		}
-	}
-	touchesAll := sharedCodeChanged || len(changedTests) == 0
+	sharedLines, changedTests := splitLines(text).sortChanges(hunks, declarations)
+	touchesAll := len(sharedLines) > 0 || len(changedTests) == 0
 
 	var touched []*result.Result
 	for _, declared := range declarations {
@@ -60,6 +37,34 @@ func testsTouchedBy(hunks []hunk, text string, declarations []declaration) []*re
 		}
 	}
 	return touched
+}
+
+// sortChanges returns the numbers of the lines of code that some hunks change outside any test,
+// and the tests that they change, each by the line at which it is declared.
+func (l numberedLines) sortChanges(hunks []hunk, declarations []declaration) (sharedLines []int, changedTests map[int]bool) {
+	changed := l.changedBy(hunks)
+
+	inSomeTest := map[int]bool{}
+	changedTests = map[int]bool{}
+	for _, declared := range declarations {
+		if declared.line <= 0 || declared.line >= len(l) {
+			continue
+		}
+		first, last := l.extentOfTest(declared.line)
+		for number := first; number <= last; number++ {
+			inSomeTest[number] = true
+			if changed[number] {
+				changedTests[declared.line] = true
+			}
+		}
+	}
+
+	for number := range changed {
+		if !inSomeTest[number] && !harmlessLine().MatchString(l[number]) {
+			sharedLines = append(sharedLines, number)
+		}
+	}
+	return sharedLines, changedTests
 }
 
 // changedBy returns the numbers of the lines that some hunks change, without the blank lines.
