@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"sickbay/internal/core/lazy"
 	"sickbay/internal/report/charset"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -71,9 +72,9 @@ const (
 
 var (
 	// sectionHeader matches GitLab's "[Name][approvals] @owner". Its groups are the name and the default owners.
-	sectionHeader = compiled(`^\^?\[([^\]]+)\](?:\[\d+\])?(\s.*)?$`)
+	sectionHeader = lazy.Regexp(`^\^?\[([^\]]+)\](?:\[\d+\])?(\s.*)?$`)
 	// ownersEntry matches any other line. Its groups are the pattern, in which a space can be escaped, and the owners.
-	ownersEntry = compiled(`^((?:\\.|\S)+)(.*)$`)
+	ownersEntry = lazy.Regexp(`^((?:\\.|\S)+)(.*)$`)
 )
 
 // parseCodeOwners reads a CODEOWNERS file. From the first header of a section on, it is read as GitLab's.

@@ -3,6 +3,7 @@ package source
 import (
 	"strings"
 
+	"sickbay/internal/core/lazy"
 	"sickbay/internal/core/result"
 )
 
@@ -19,7 +20,7 @@ func splitLines(text string) numberedLines {
 
 // harmlessLine matches comments, imports and closing brackets.
 // They come with most new tests, and seldom change what the other tests do.
-var harmlessLine = compiled(`^\s*(//|#|/?\*|(import|from|require|require_relative)\b|` +
+var harmlessLine = lazy.Regexp(`^\s*(//|#|/?\*|(import|from|require|require_relative)\b|` +
 	`([\w.]+ )?"[\w./-]+"\s*$|([)\]};]+|end)\s*$)`)
 
 // testsTouchedBy returns the tests of one file that its hunks fall in.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"sickbay/internal/core/lazy"
 	"sickbay/internal/core/result"
 )
 
@@ -105,7 +106,7 @@ func (t *Tree) cannotProduce(ctx context.Context, files []string, title string) 
 }
 
 // generatedTitles matches code that may make titles up.
-var generatedTitles = compiled(strings.Join([]string{
+var generatedTitles = lazy.Regexp(strings.Join([]string{
 	// A table of cases
 	`\.(each|for)\b`,
 	// A title that is a variable, a template or a sum of strings
@@ -166,7 +167,7 @@ func (t *Tree) anyCodeHas(ctx context.Context, extension, title string) bool {
 }
 
 // methodName matches an identifier in which each word starts with a letter.
-var methodName = compiled(`^_*\pL[\pL\d]*(_+\pL[\pL\d]*)*_*$`)
+var methodName = lazy.Regexp(`^_*\pL[\pL\d]*(_+\pL[\pL\d]*)*_*$`)
 
 // isMethodName reports whether a title is a name that the source must declare.
 // Libraries number the names that they make up, as in "test_add_0_eur", so such a title is not one.

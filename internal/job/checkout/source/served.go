@@ -8,19 +8,20 @@ import (
 	"slices"
 	"strings"
 
+	"sickbay/internal/core/lazy"
 	"sickbay/internal/core/result"
 )
 
 var (
 	// loadedByRunner matches the files that a runner loads for all the tests of their folder, with no import.
-	loadedByRunner = compiled(`^(conftest\.py|(spec|rails|test)_helper\.rb|(setupTests|(jest|vitest)[.-]setup)\.[cm]?[jt]sx?)$`)
+	loadedByRunner = lazy.Regexp(`^(conftest\.py|(spec|rails|test)_helper\.rb|(setupTests|(jest|vitest)[.-]setup)\.[cm]?[jt]sx?)$`)
 	// testFolder matches a path that has a folder of tests, or of what only tests use.
-	testFolder = compiled(`(?i)(^|/)(tests?|specs?|e2e|testdata|testing|fixtures?|__\w+__|test[-_]?(util|helper|fixture)s?)/`)
+	testFolder = lazy.Regexp(`(?i)(^|/)(tests?|specs?|e2e|testdata|testing|fixtures?|__\w+__|test[-_]?(util|helper|fixture)s?)/`)
 	// testSupportName and helperName match the names of files that serve tests: surely, and if they lie beside some.
-	testSupportName = compiled(`(?i)(^|[-_.])(tests?|testutils?|testhelpers?|fixtures?)[-_.]`)
-	helperName      = compiled(`(?i)helper|factor(y|ies)|mock|fake|stub`)
+	testSupportName = lazy.Regexp(`(?i)(^|[-_.])(tests?|testutils?|testhelpers?|fixtures?)[-_.]`)
+	helperName      = lazy.Regexp(`(?i)helper|factor(y|ies)|mock|fake|stub`)
 	// goDeclaration matches the start of a declaration in Go. Its group is the name, which a group of them lacks.
-	goDeclaration = compiled(`^(?:func(?: \([^)]*\))?|var|const|type) (\w*)`)
+	goDeclaration = lazy.Regexp(`^(?:func(?: \([^)]*\))?|var|const|type) (\w*)`)
 )
 
 // Served returns the tests that rely on a helper, fixture or conftest.py which the working tree changes since a base

@@ -6,17 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"sickbay/internal/core/lazy"
 	"sickbay/internal/core/result"
 )
 
 var (
 	// pipelineFile matches the path of a file that sets CI up.
-	pipelineFile = compiled(`^(\.github/workflows/|\.gitlab-ci\.yml$|\.buildkite/|\.circleci/|` +
+	pipelineFile = lazy.Regexp(`^(\.github/workflows/|\.gitlab-ci\.yml$|\.buildkite/|\.circleci/|` +
 		`Jenkinsfile$|azure-pipelines\.yml$)`)
 	// testMarker matches what marks a file's name as that of a test, and the extension if the marker comes just before it.
-	testMarker = compiled(`^test_|(?:[._](?:test|spec)|Tests?|IT)(?P<extension>\.\w+)$`)
+	testMarker = lazy.Regexp(`^test_|(?:[._](?:test|spec)|Tests?|IT)(?P<extension>\.\w+)$`)
 	// placeInTrace matches a file and a line number in a failure's text. Its group is the file.
-	placeInTrace = compiled(`([\w./@-]+\.\w+)(?::|", line )\d+`)
+	placeInTrace = lazy.Regexp(`([\w./@-]+\.\w+)(?::|", line )\d+`)
 )
 
 // Pipelines returns the files that set the repository's CI up.

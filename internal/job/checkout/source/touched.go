@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sickbay/internal/core/lazy"
 	"sickbay/internal/core/result"
 )
 
@@ -101,7 +102,7 @@ func (t *Tree) lineOfDeclaration(ctx context.Context, file string, test *result.
 
 // hunkHeader matches the start of a hunk in a diff. Its groups are the hunk's first line in the new file,
 // and its number of lines there, which git leaves out if it is 1.
-var hunkHeader = compiled(`(?m)^@@ -\d+(?:,\d+)? \+(\d+)(?:,(\d+))? @@`)
+var hunkHeader = lazy.Regexp(`(?m)^@@ -\d+(?:,\d+)? \+(\d+)(?:,(\d+))? @@`)
 
 // hunks returns the changes to a file since a base commit. It returns none for a file that git does not track.
 func (t *Tree) hunks(ctx context.Context, base, file string) []hunk {

@@ -5,9 +5,7 @@ import (
 	"context"
 	"io/fs"
 	"os"
-	"regexp"
 	"strings"
-	"sync"
 
 	"sickbay/internal/job/checkout"
 )
@@ -107,9 +105,4 @@ func (t *Tree) walk() []string {
 		return nil
 	})
 	return files
-}
-
-// compiled returns a regular expression that is compiled on first use, since most commands never need it.
-func compiled(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
