@@ -117,12 +117,11 @@ func (a *area) holdsOnlyByproducts(path string) bool {
 // nameOf returns how a user knows a path, or "" if it is a tool's by-product or lies in one.
 func (a *area) nameOf(path string) string {
 	name, _ := filepath.Rel(a.base, path) // It cannot fail, since both paths are absolute.
-	for part := name; part != "."; part = filepath.Dir(part) {
-		if endsWithAny(part, byproducts...) {
-			return ""
-		}
+	name = filepath.ToSlash(name)
+	if hasPart(name, func(part string) bool { return endsWithAny(part, byproducts...) }) {
+		return ""
 	}
-	return a.label + filepath.ToSlash(name)
+	return a.label + name
 }
 
 func haveSameContent(a, b string) bool {

@@ -21,20 +21,20 @@ var localFiles = []string{
 }
 
 // At returns a snapshot with a commit's tracked files, and with this snapshot's dependencies and local settings.
-// It has no other untracked file, since that may have been built from other code.
-func (s *TreeSnapshot) At(ctx context.Context, commit string) (*TreeSnapshot, error) {
+// It has no other untracked file, since that may have been built from other code, unless it is at one of some names.
+func (s *TreeSnapshot) At(ctx context.Context, commit string, untracked ...string) (*TreeSnapshot, error) {
 	folder, err := claim(s.place(), "commit of "+s.repo.Root)
 	if err != nil {
 		return nil, err
 	}
-	old := &TreeSnapshot{origin: s.origin, folder: folder}
-	if err := old.fillFrom(ctx, s, commit); err != nil {
+	old := &TreeSnapshot{origin: s.origin, folder: folder, isOfCommit: true}
+	if err := old.fillFrom(ctx, s, commit, untracked); err != nil {
 		return nil, errors.Join(fmt.Errorf("checking out %.7s in a copy: %w", commit, err), old.Close())
 	}
 	return old, nil
 }
 
-func (s *TreeSnapshot) fillFrom(ctx context.Context, present *TreeSnapshot, commit string) error {
+func (s *TreeSnapshot) fillFrom(ctx context.Context, present *TreeSnapshot, commit string, untracked []string) error {
 	if err := present.checkOut(ctx, "", commit, s.Folder()); err != nil {
 		return err
 	}
@@ -43,13 +43,9 @@ func (s *TreeSnapshot) fillFrom(ctx context.Context, present *TreeSnapshot, comm
 		return err
 	}
 
-	listed, err := s.repo.Git(ctx, "ls-files", "-z")
+	tracked, err := present.gitFiles(ctx, "--cached")
 	if err != nil {
 		return err
-	}
-	tracked := map[string]bool{}
-	for name := range strings.SplitSeq(listed, "\x00") {
-		tracked[filepath.FromSlash(name)] = true
 	}
 
 	folders := map[string]bool{".": true}
@@ -57,7 +53,9 @@ func (s *TreeSnapshot) fillFrom(ctx context.Context, present *TreeSnapshot, comm
 		folders[e.name] = e.kind == plainFolder
 	}
 	for _, e := range present.entries {
-		if tracked[e.name] || !e.servesAnyCommit() {
+		name := filepath.ToSlash(e.name)
+		isAskedFor := hasPart(name, func(part string) bool { return slices.Contains(untracked, part) })
+		if tracked[name] || !isAskedFor && !e.servesAnyCommit() {
 			continue
 		}
 		// Such an entry may need one folder that the commit lacks, as vendor/bundle does.
@@ -68,6 +66,7 @@ func (s *TreeSnapshot) fillFrom(ctx context.Context, present *TreeSnapshot, comm
 		}
 		if _, isTaken := folders[e.name]; !isTaken && folders[parent] {
 			s.entries = append(s.entries, e)
+			folders[e.name] = e.kind == plainFolder
 		}
 	}
 	return nil

@@ -2,20 +2,20 @@ package workcopy
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"sickbay/internal/core/lazy"
 	"sickbay/internal/job/process"
 )
 
 var (
 	// beforePath matches the text before the start of an absolute path: nothing, a separator, a URL's scheme, or a flag such as -I.
-	beforePath = regexp.MustCompile(`(^|[\s=:;,'"(<>@\[]|//|(^|\s)-[A-Za-z])$`)
+	beforePath = lazy.Regexp(`(^|[\s=:;,'"(<>@\[]|//|(^|\s)-[A-Za-z])$`)
 	// afterName matches the text after the end of a folder's name.
-	afterName = regexp.MustCompile(`^($|[/\\\s=:;,'")<>\]&|?])`)
+	afterName = lazy.Regexp(`^($|[/\\\s=:;,'")<>\]&|?])`)
 	// restOfPath matches as much of a text as surely belongs to the path that it continues.
-	restOfPath = regexp.MustCompile(`^[^\s:;,'"]*`)
+	restOfPath = lazy.Regexp(`^[^\s:;,'"]*`)
 )
 
 // Redirect returns a text in which each absolute path into the user's project leads into the copy.
@@ -31,8 +31,8 @@ func (c *WorkingCopy) Redirect(text string) string {
 			start := done + offset
 			end := start + len(root)
 
-			isPath := beforePath.MatchString(text[:start]) && afterName.MatchString(text[end:])
-			if isPath && !c.isShared(c.snapshot.repo.Root+restOfPath.FindString(text[end:])) {
+			isPath := beforePath().MatchString(text[:start]) && afterName().MatchString(text[end:])
+			if isPath && !c.isShared(c.snapshot.repo.Root+restOfPath().FindString(text[end:])) {
 				redirected.WriteString(text[done:start] + c.Repo.Root)
 			} else {
 				redirected.WriteString(text[done:end])
@@ -80,6 +80,10 @@ func (c *WorkingCopy) Env(env process.Env, command []string) process.Env {
 	// Left to itself, uv would install the copy in the user's virtualenv, in place of the project.
 	if slices.ContainsFunc(c.shared, isInstallation) || env.Get("UV_PROJECT_ENVIRONMENT") != "" {
 		inCopy = inCopy.With("UV_NO_SYNC=1")
+	}
+	if folders := c.foldersToImportFirst(inCopy, command); len(folders) > 0 {
+		paths := append(folders, filepath.SplitList(inCopy.Get("PYTHONPATH"))...)
+		inCopy = inCopy.With("PYTHONPATH=" + strings.Join(paths, string(filepath.ListSeparator)))
 	}
 	// Cargo would take what it built of the copy for the project's own, and the other way round.
 	if target := inCopy.Get("CARGO_TARGET_DIR"); filepath.IsAbs(target) && !isWithin(target, c.Repo.Root) {

@@ -21,6 +21,8 @@ type TreeSnapshot struct {
 	folder *claimedFolder
 	// entries are the project's, with each folder before what it holds.
 	entries []entry
+	// isOfCommit means that the files are not those from which the user has installed the project.
+	isOfCommit bool
 }
 
 // Take makes a snapshot of a project's tracked, untracked and ignored files.
