@@ -9,8 +9,10 @@ import (
 // A NewTriage is a note, and the code that it is of.
 type NewTriage struct {
 	triage.Note
-	Commit string `json:"commit,omitempty" doc:"The commit that was triaged; left out if the working tree differed from it"`
-	Issue  string `json:"issue,omitempty" doc:"The issue of the test's quarantine"`
+	Commit     string `json:"commit,omitempty" doc:"The commit that was triaged; left out if the working tree differed from it"`
+	Issue      string `json:"issue,omitempty" doc:"The issue of the test's quarantine"`
+	BaseCommit string `json:"baseCommit,omitempty" doc:"The commit that was checked out, if the working tree differed from it"`
+	CodeDigest string `json:"codeDigest,omitempty" doc:"A digest of the code that was triaged, without documents and comments"`
 
 	HuntedIn   *result.Origin `json:"huntedIn,omitzero" doc:"The run of the hunt that found the test, if one did"`
 	IsEvidence bool           `json:"isEvidence,omitzero" doc:"The history sets it if that was a trusted run on the trunk"`

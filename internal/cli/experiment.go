@@ -54,6 +54,7 @@ func (a *app) openLab(ctx context.Context, command, runners []string, write bool
 		Connection: a.history(write),
 		Suite:      a.inSuite(ctx),
 		Pace:       triage.Pace{Now: a.Now, Report: progress.report},
+		OwnFiles:   []string{a.manifestFile().Path, a.database().Location},
 	}
 	if err := lab.Open(ctx, command, runners); err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"sickbay/internal/cli/render"
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/triage"
+	"sickbay/internal/job/experiment"
 	"sickbay/internal/job/process"
 	"sickbay/internal/job/publish"
 
@@ -21,6 +22,7 @@ type triageFlags struct {
 	brief          triage.Brief
 	summary, issue string
 	post           bool
+	since          string
 }
 
 func (a *app) triageCommand() *cobra.Command {
@@ -34,10 +36,14 @@ test. Nothing in the project changes, and no run counts toward a failure rate.
 
 Ctrl-C or the time box gives a partial note. It exits 0 if it wrote a note.`,
 		Example: `  sickbay triage TestCart/applies_coupon -- go test -race ./...
+  sickbay triage test_total --since v1.4.0 -- pytest
   sickbay triage 'applies a coupon' --project webkit --time-box 10m --post -- npx playwright test`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := atLeastOne(cmd, "repeat", "time-box"); err != nil {
 				return err
+			}
+			if cmd.Flags().Changed("since") && f.since == "" {
+				return usage(cmd, "--since needs a commit, a tag or a branch")
 			}
 			note, err := f.triage(cmd.Context(), a, args)
 			if err != nil {
@@ -52,6 +58,7 @@ Ctrl-C or the time box gives a partial note. It exits 0 if it wrote a note.`,
 	flags.IntVar(&f.brief.Repeat, "repeat", 100, "run it alone up to `N` times, and a tenth of that in its suite")
 	flags.IntVar(&f.brief.Shuffles, "shuffles", 15, "try up to `N` shuffled orders")
 	flags.DurationVar(&f.brief.Box, "time-box", 20*time.Minute, "stop after this `TIME`")
+	flags.StringVar(&f.since, "since", "", "also find the commit after `REV` that brought the flake in")
 	flags.StringVar(&f.summary, "summary", "", "also append the note, as Markdown, to `FILE` (default $GITHUB_STEP_SUMMARY)")
 	flags.BoolVar(&f.post, "post", false,
 		"post the note to the GitHub issue of the test's quarantine, with $SICKBAY_GITHUB_TOKEN")
@@ -68,10 +75,17 @@ func (f triageFlags) triage(ctx context.Context, a *app, args []string) (model.T
 	if err != nil {
 		return model.Triage{}, err
 	}
+	var since *experiment.CommitRange
+	if f.since != "" {
+		if since, err = experiment.CommitsSince(ctx, a.repo, f.since); err != nil {
+			return model.Triage{}, fmt.Errorf("--since: %w", err)
+		}
+	}
 	lab, err := f.lab.open(ctx, a, args)
 	if err != nil {
 		return model.Triage{}, err
 	}
+	lab.Since = since
 
 	boxed, cancel := context.WithTimeoutCause(ctx, f.brief.Box, fmt.Errorf("the time box of %s", f.brief.Box))
 	defer cancel()

@@ -27,7 +27,10 @@ func (a *app) verifyCommand() *cobra.Command {
 		Short: "Prove that a flaky test is fixed",
 		Long: `Run a test under the conditions in which its triage made it fail, often enough to rule
 its failure rate out, and then in its suite. With no triage, run it alone 100 times.
-It exits 1 on any failure.
+Then run the commit that failed, to show that it still does.
+
+It exits 1 on any failure, if only documents or comments have changed since the test
+failed, and if the old commit does not fail either.
 
 In a project that has CI, a fix is verified once it has held both there and locally.`,
 		Example: "  sickbay verify TestCart/applies_coupon -- go test -race ./...",
@@ -64,7 +67,7 @@ func (f verifyFlags) verify(ctx context.Context, a *app, args []string) (*experi
 }
 
 func showVerification(ctx context.Context, a *app, lab *experiment.Lab, v experiment.Verification) error {
-	if err := render.Proof(a.textOutput(), v.Verification); err != nil {
+	if err := render.Proof(a.textOutput(), v); err != nil {
 		return err
 	}
 
@@ -77,6 +80,9 @@ func showVerification(ctx context.Context, a *app, lab *experiment.Lab, v experi
 	case !v.Held:
 		a.exit = ExitBlocked
 		return a.say(value, "nothing was proven, since the test did not run cleanly")
+	case v.Unproven:
+		a.exit = ExitBlocked
+		return a.say(value, "nothing was proven: "+v.Pending)
 	case !v.Verified:
 		return a.say(value, "the fix held for "+runs+", and is not verified yet: "+v.Pending)
 	}

@@ -16,8 +16,10 @@ import (
 type Verification struct {
 	Verified bool `json:"verified"`
 	triage.Verification
-	Fix     *api.Fix `json:"fix,omitzero"`
-	Pending string   `json:"pending,omitempty"`
+	Fix      *api.Fix            `json:"fix,omitzero"`
+	Unproven bool                `json:"unproven,omitzero"`
+	OldCode  *experiment.OldCode `json:"oldCode,omitzero"`
+	Pending  string              `json:"pending,omitempty"`
 }
 
 // NewVerification returns the JSON form of a verification.
@@ -26,15 +28,21 @@ func NewVerification(v experiment.Verification) Verification {
 		Verified:     v.Verified,
 		Verification: v.Verification,
 		Fix:          api.IfAny(v.Fix, api.FixOf),
+		Unproven:     v.Unproven,
+		OldCode:      v.OldCode,
 		Pending:      v.Pending,
 	}
 }
 
-// Proof writes a verification's checks, and the failure that ended it.
-func Proof(w io.Writer, v triage.Verification) error {
+// Proof writes a verification's checks, what the code that failed does now, and the failure that ended it.
+func Proof(w io.Writer, v experiment.Verification) error {
 	var b strings.Builder
 	for _, check := range v.Checks {
 		b.WriteString(wording.Line(describeCheck(check)) + "\n")
+	}
+	if v.OldCode != nil {
+		b.WriteString(wording.Line(describeOldCode(*v.OldCode)) + "\n")
+		b.WriteString(excerpt(v.OldCode.Trouble))
 	}
 	for _, line := range wording.Lead(v.Failure) {
 		b.WriteString("  " + wording.Line(line) + "\n")
@@ -58,6 +66,18 @@ func describeCheck(c triage.Check) string {
 		text += fmt.Sprintf("; in triage it failed %d of %d", c.Baseline.Failed, c.Baseline.Runs)
 	}
 	return text
+}
+
+// describeOldCode says whether the code that once failed still does.
+func describeOldCode(old experiment.OldCode) string {
+	if old.NotRun != "" {
+		return "? the code that failed was not run again, since " + old.NotRun
+	}
+	start := fmt.Sprintf("before the fix, at commit %.7s, %s", old.Commit, old.Check.Conditions)
+	if old.Check.Failed > 0 {
+		return fmt.Sprintf("✓ %s: it still fails, in run %d", start, old.Check.Runs)
+	}
+	return fmt.Sprintf("✗ %s: it did not fail in %s", start, wording.Count(old.Check.Runs, "run", "runs"))
 }
 
 // BurnInFailures writes each test that failed in a burn-in, and what went wrong outside the tests.

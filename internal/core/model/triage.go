@@ -13,6 +13,10 @@ type NewTriage struct {
 	triage.Note
 	Commit string `json:"commit,omitempty"` // It is empty if the working tree differed from the commit.
 	Issue  string `json:"issue,omitempty"`  // The issue of the test's quarantine.
+	// BaseCommit is the commit that was checked out, if the working tree differed from it.
+	BaseCommit string `json:"baseCommit,omitempty"`
+	// CodeDigest sums up the code that was triaged, without its documents and comments.
+	CodeDigest string `json:"codeDigest,omitempty"`
 
 	// HuntedIn is set in the note of a hunt's find. The history sets IsEvidence if that was a trusted run on the trunk.
 	HuntedIn   *result.Origin `json:"huntedIn,omitzero"`

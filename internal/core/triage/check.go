@@ -24,6 +24,8 @@ type checkPlan struct {
 	shuffled bool
 	// source, if set, is a source of chance for which each run gets another seed.
 	source Lever
+	// seedsSkipped is how many seeds of the source earlier checks have used.
+	seedsSkipped int
 }
 
 // describe says in words how the plan runs the subject.
@@ -88,7 +90,7 @@ func (t *trialRunner) runWhileClean(plan checkPlan, check *Check) (last trialRea
 		conditions.Seed = strconv.Itoa(check.Runs + 1)
 	}
 	if plan.source != "" {
-		conditions.Seeds = Seeds{plan.source: firstSeed + check.Runs}
+		conditions.Seeds = Seeds{plan.source: firstSeed + plan.seedsSkipped + check.Runs}
 	}
 
 	t.repeat("verifying "+check.Conditions, conditions, &check.Tally, plan.runs, func(observed Observation) bool {

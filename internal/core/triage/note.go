@@ -1,5 +1,7 @@
 package triage
 
+import "sickbay/internal/core/culprit"
+
 // A Class is a kind of cause.
 type Class string
 
@@ -60,6 +62,10 @@ type Note struct {
 	Differences []Difference `json:"differences" doc:"The settings that differ between failing and passing runs, most telling first"`
 	Failure     Lead         `json:"failure,omitzero"`
 	FailedCases []string     `json:"failedCases,omitempty" doc:"The test's subtests or parameter sets that failed"`
+
+	// Where the flake came from, if that was asked.
+	Culprit string                `json:"culprit,omitempty" doc:"The full hash of the commit that brought the flake in"`
+	Since   *culprit.CommitSearch `json:"since,omitzero" doc:"What the search for that commit found"`
 
 	// What to do next.
 	Owner     Route  `json:"owner"`

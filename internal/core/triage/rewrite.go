@@ -22,6 +22,10 @@ func (n *Note) Rewrite(text func(string) string, command func([]string) []string
 		difference.Passing = text(difference.Passing)
 	}
 
+	if n.Since != nil {
+		n.Since.Summary = text(n.Since.Summary)
+	}
+
 	for i := range n.Leaks {
 		n.Leaks[i].rewrite(text)
 	}

@@ -63,6 +63,8 @@ type Sightings struct {
 	Workers  int              `json:"workers,omitzero"`
 	Company  Company          `json:"company,omitzero"`
 	Failures []result.Failure `json:"failures,omitempty"`
+	// Commit is that run's, unless its working tree differed from it.
+	Commit string `json:"commit,omitempty"`
 	// Files are the address of that run, and the files that the failure left.
 	Files []string `json:"files,omitempty"`
 	// InCI means that some of the test's latest runs were CI's.

@@ -73,12 +73,19 @@ func Verify(ctx context.Context, lab Lab, pace Pace, note *Note, history Sightin
 // Recurs runs a test under the conditions of a note's first finding, until it fails or has had the runs that would
 // verify a fix. It returns NeverRan if the conditions cannot be had, as on a commit that does not build.
 func Recurs(ctx context.Context, lab Lab, pace Pace, note *Note) (Check, error) {
+	return recursUnder(ctx, lab, pace, planChecks(note, Sightings{}, 0)[0])
+}
+
+func recursUnder(ctx context.Context, lab Lab, pace Pace, plan checkPlan) (Check, error) {
 	trials := newTrialRunner(ctx, lab, pace)
-	check, trouble := trials.runCheck(planChecks(note, Sightings{}, 0)[0])
+	check, trouble := trials.runCheck(plan)
 	if trials.stopped() {
 		return check, trials.err
 	}
 	if check.Failed > 0 && len(trials.failures) == 0 {
+		if wasOnlySkipped := trouble == (NeverRan{}).Error(); wasOnlySkipped {
+			return check, NeverRan{}
+		}
 		return check, NeverRan{Trouble: trouble}
 	}
 	return check, nil

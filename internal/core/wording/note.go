@@ -40,6 +40,9 @@ func NoteSections(t model.Triage) []Section {
 	if len(t.Leaks) > 0 {
 		sections = append(sections, newSection("Leaks", leakLines(t)...))
 	}
+	if t.Since != nil {
+		sections = append(sections, newSection("Culprit", t.Since.Summary))
+	}
 	if t.Failure.Kind != "" {
 		sections = append(sections, newSection("Failure", Lead(t.Failure)...))
 	}

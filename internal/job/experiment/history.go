@@ -1,7 +1,9 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -70,6 +72,35 @@ func (h subjectHistory) baseline() model.Triage {
 	return model.Triage{}
 }
 
+// failingCode is what a history knows of the code that a fix has to differ from. Any of it may be missing.
+type failingCode struct {
+	commit, digest string
+	// wasDirty means that the code differed from the commit.
+	wasDirty bool
+	// when says in words which code it is.
+	when string
+}
+
+// failingCode returns the code of the baseline, or else that of the latest recorded failure.
+// With neither, it is that of the latest triage, which someone made because the test flaked.
+func (h subjectHistory) failingCode() failingCode {
+	if note := h.baseline(); note.HasNote() {
+		return failingCode{
+			commit:   cmp.Or(note.Commit, note.BaseCommit),
+			digest:   note.CodeDigest,
+			wasDirty: note.Commit == "",
+			when:     "the test failed in triage",
+		}
+	}
+	if commit := h.sightings.Commit; commit != "" {
+		return failingCode{commit: commit, when: fmt.Sprintf("the test failed at commit %.7s", commit)}
+	}
+	if note := h.latest(model.Triage.HasNote); note != nil {
+		return failingCode{digest: note.CodeDigest, when: "the test's triage"}
+	}
+	return failingCode{}
+}
+
 // latestFix returns the fix that the newest note has, or nil.
 func (h subjectHistory) latestFix() *model.Fix {
 	if len(h.notes) == 0 {
@@ -78,11 +109,21 @@ func (h subjectHistory) latestFix() *model.Fix {
 	return h.notes[0].Fix()
 }
 
-// cleanCommit returns the commit that is checked out, or "" if the tree differs from it.
-func (l *Lab) cleanCommit(ctx context.Context) string {
-	checkout := l.Repo.Checkout(ctx)
-	if checkout.Dirty {
+// describeCode gives a new note what verify will need, to tell a fix from the code that failed.
+func (l *Lab) describeCode(ctx context.Context, note *model.Triage) {
+	if l.checkout.Dirty {
+		note.BaseCommit = l.checkout.Commit
+	}
+	var err error
+	if note.CodeDigest, err = l.digestOf(ctx, l.snapshot, &note.Note, allFiles); err != nil {
+		l.Notify("verify may not know whether the code has changed: " + err.Error())
+	}
+}
+
+// cleanCommit returns the commit that was checked out when the project was copied, or "" if the tree differed from it.
+func (l *Lab) cleanCommit() string {
+	if l.checkout.Dirty {
 		return ""
 	}
-	return checkout.Commit
+	return l.checkout.Commit
 }

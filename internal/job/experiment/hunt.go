@@ -76,7 +76,7 @@ func withoutSkipped(tests []*result.Result, rules []*rule.Rule) []*result.Result
 
 // storeFinds completes and stores the note of each find.
 func (l *Lab) storeFinds(ctx context.Context, grounds *huntLab, finds []hunt.Find, request Hunt) []model.Triage {
-	commit := l.cleanCommit(ctx)
+	commit := l.cleanCommit()
 	ctx, cancel := context.WithTimeout(ctx, historyTimeout+time.Duration(len(finds))*time.Second)
 	defer cancel()
 
@@ -84,6 +84,7 @@ func (l *Lab) storeFinds(ctx context.Context, grounds *huntLab, finds []hunt.Fin
 	for _, find := range finds {
 		grounds.makeSubject(find.Note.Test)
 		note := model.Triage{NewTriage: model.NewTriage{Note: find.Note, Commit: commit, HuntedIn: &request.Origin}}
+		l.describeCode(ctx, &note)
 		note.Owner.Names = l.ownersFor(ctx, &note.Note)
 		l.addCommands(&note)
 		l.addQuarantineAdvice(&note, l.RuleFor(request.Rules))

@@ -21,6 +21,7 @@ import (
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/triage"
+	"sickbay/internal/job/checkout"
 	"sickbay/internal/job/recorder"
 	"sickbay/internal/job/runner"
 	"sickbay/internal/job/runner/choose"
@@ -32,6 +33,10 @@ type Lab struct {
 	recorder.Connection
 	Suite api.InSuite
 	Pace  triage.Pace
+	// OwnFiles are the absolute paths of sickbay's files that may lie in the project, such as the manifest. They are no code.
+	OwnFiles []string
+	// Since, if set, has a triage search these commits for the one that brought the flake in.
+	Since *CommitRange
 
 	// spec is the command as the user gave it, in the user's project. Each call to the runner moves it into the copy.
 	spec        runner.Spec
@@ -43,6 +48,8 @@ type Lab struct {
 	// snapshot is the code that is tried. A twin shares that of the lab which made it, and so does not own it.
 	snapshot     *workcopy.TreeSnapshot
 	ownsSnapshot bool
+	// checkout is what git said of the user's tree when the snapshot was taken.
+	checkout checkout.Checkout
 	// copy is where the runner runs.
 	copy *workcopy.WorkingCopy
 	// strays are what trials have created outside the copy, and is still there.
@@ -51,6 +58,8 @@ type Lab struct {
 	twins []*Lab
 	// listed holds the tests of the latest listing.
 	listed []*result.Result
+	// listingTrouble is what went wrong in that listing, which may so lack some tests.
+	listingTrouble error
 
 	// subject is the test that is being triaged or verified.
 	subject *result.Result
@@ -93,6 +102,7 @@ func (l *Lab) Open(ctx context.Context, command, runners []string) error {
 		return err
 	}
 
+	l.checkout = l.Repo.Checkout(ctx)
 	var err error
 	if l.snapshot, err = workcopy.Take(ctx, l.Repo, l.Env); err != nil {
 		return err

@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -10,6 +11,9 @@ import (
 	"sickbay/internal/core/triage"
 	"sickbay/internal/job/runner"
 )
+
+// errNoTests is for a listing that is empty though nothing went wrong.
+var errNoTests = errors.New("the command has no tests")
 
 // list returns the command's tests, as far as its runner can tell without running them. Having none is an error.
 // The first listing builds the project, so what it leaves is the baseline from which each trial starts.
@@ -28,7 +32,10 @@ func (l *Lab) list(ctx context.Context) (finishedTrial, error) {
 		return finishedTrial{}, err
 	}
 	if len(listed.Results) == 0 {
-		return finishedTrial{}, fmt.Errorf("the command has no tests. %s", l.trouble(listed))
+		if trouble := l.trouble(listed); trouble != "" {
+			return finishedTrial{}, fmt.Errorf("the command has no tests. %s", trouble)
+		}
+		return finishedTrial{}, errNoTests
 	}
 	if !l.copy.HasBaseline() {
 		if err := l.copy.SetBaseline(); err != nil {
@@ -36,6 +43,10 @@ func (l *Lab) list(ctx context.Context) (finishedTrial, error) {
 		}
 	}
 	l.listed = listed.Results
+	l.listingTrouble = nil
+	if trouble := l.trouble(listed); trouble != "" {
+		l.listingTrouble = errors.New(trouble)
+	}
 	return listed, nil
 }
 

@@ -27,7 +27,10 @@ func (l *Lab) Triage(ctx context.Context, brief triage.Brief, manifest []*rule.R
 	earlier := history.latest(model.Triage.HasNote)
 
 	var note model.Triage
-	note.Commit = l.cleanCommit(ctx)
+	note.Commit = l.cleanCommit()
+	if l.Since != nil {
+		brief.Box /= 2 // The checks share out half of the time, so that the search for the commit has some too.
+	}
 
 	brief.Pace = l.Pace
 	brief.Test = l.subjectAlias()
@@ -46,6 +49,10 @@ func (l *Lab) Triage(ctx context.Context, brief triage.Brief, manifest []*rule.R
 	if err != nil {
 		return note, err
 	}
+	if l.Since != nil {
+		l.findCulprit(experimentsCtx, &note.Note)
+	}
+	l.describeCode(ctx, &note)
 	if earlier != nil {
 		note.Earlier = fmt.Sprintf("%s of %s: %s", earlier.ID, earlier.Made.At.Format(time.DateOnly), earlier.Classification)
 	}

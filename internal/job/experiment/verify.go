@@ -25,12 +25,16 @@ type Verification struct {
 	Verified bool `json:"verified"`
 	triage.Verification
 	Fix *model.Fix `json:"fix,omitzero"`
+	// Unproven means that the runs were clean, but that does not show a fix.
+	Unproven bool `json:"unproven,omitzero"`
+	// OldCode is nil if the runs were not clean, or if the code has not changed.
+	OldCode *OldCode `json:"oldCode,omitzero"`
 	// Pending says what a fix that held still needs.
 	Pending string `json:"pending,omitempty"`
 }
 
 // Verify tries a fix of the subject under the conditions of its last note that has any, in no fewer than minRuns runs.
-// It tells the history whether the fix held or was refuted.
+// It tells the history whether the fix held or was refuted. Clean runs that prove nothing are not recorded.
 func (l *Lab) Verify(ctx context.Context, minRuns int) (Verification, error) {
 	history, err := l.readHistory(ctx)
 	if err != nil {
@@ -51,12 +55,21 @@ func (l *Lab) Verify(ctx context.Context, minRuns int) (Verification, error) {
 		return v, nil
 	}
 
-	commit := l.cleanCommit(ctx)
-	codeIsUnchanged := commit != "" && commit == baseline.Commit
-	if v.Held && codeIsUnchanged {
-		const advice = "commit %.7s is the one that failed in triage, so it has no fix; commit one, and verify again"
-		v.Pending = fmt.Sprintf(advice, commit)
-		return v, nil
+	commit := l.cleanCommit()
+	if v.Held {
+		compared, err := l.compareWithFailingCode(ctx, history, minRuns)
+		if err != nil {
+			return v, err
+		}
+		v.OldCode = compared.OldCode
+		if compared.unproven != "" {
+			v.Unproven = true
+			v.Pending = compared.unproven
+			return v, nil
+		}
+		if compared.isUntracked {
+			commit = ""
+		}
 	}
 
 	claim := l.claimFor(ctx, tried, commit, history)

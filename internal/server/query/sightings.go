@@ -103,6 +103,9 @@ func (s Service) noteReplay(ctx context.Context, seen *triage.Sightings, p *stor
 	seen.Seed = ordering.Seed
 	seen.Workers = ordering.Workers
 	seen.Failures = failed.Failures()
+	if !evidence.Origin.Dirty {
+		seen.Commit = evidence.Origin.Commit
+	}
 	for _, file := range append(failed.Attachments(), evidence.Origin.URL) {
 		if file != "" {
 			seen.Files = append(seen.Files, file)
