@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"sickbay/internal/job/process"
 	"sickbay/internal/job/runner"
 	"sickbay/internal/job/runner/arming"
+	"sickbay/internal/job/runner/jvm"
 )
 
 var (
@@ -38,6 +40,8 @@ type briefing struct {
 	// MustRun means that no earlier outputs may stand for a task, nor its outputs for a later one.
 	MustRun bool `json:"mustRun"`
 	Aside   bool `json:"aside"`
+	// DescribesWorkers asks each task how it would start a JVM.
+	DescribesWorkers bool `json:"describesWorkers"`
 }
 
 // runClient runs the command by which java starts Gradle's client, with the hook added, and reports what its tasks did.
@@ -50,40 +54,83 @@ func runClient(ctx context.Context, spec runner.Spec, asked wishes) (int, error)
 	if err != nil {
 		return 0, err
 	}
-	folder, err := brief(spec.Scratch, asked)
-	if err != nil {
-		return 0, err
-	}
-	flags, err := scriptFlags(folder, asked)
-	if err != nil {
-		return 0, err
-	}
 	// Events with no end say that Gradle died, and so they stand until this process knows better.
 	unfinished, err := writeEvents(spec.Scratch, nil)
 	if err != nil {
 		return 0, err
 	}
 
-	client := spec.Process(slices.Insert(slices.Clone(spec.Command), firstArgument, flags...)...)
-	client.Env = armed.Disarm(spec.Env).With(folderVariable + "=" + folder)
-	client.KeepsDaemons = true
+	c := client{spec: spec, firstArgument: firstArgument, asked: asked}
+	c.spec.Env = armed.Disarm(spec.Env)
 	ctx, release := process.Interruptible(ctx)
 	defer release()
-	exitCode, err := process.Run(ctx, client)
+	journals, exitCode, err := c.run(ctx)
 	if err != nil {
 		return 0, err
 	}
 
-	journals, err := readJournals(folder)
-	if err != nil {
-		return 0, err
-	}
 	for _, events := range eventsOfBuild(journals, asked, armed.Label(spec.Env), exitCode) {
 		if _, err := writeEvents(spec.Scratch, events); err != nil {
 			return 0, err
 		}
 	}
 	return exitCode, os.Remove(unfinished)
+}
+
+// A client is one start of Gradle's client.
+type client struct {
+	// spec has the command by which java starts it, and an environment with nothing of sickbay's.
+	spec runner.Spec
+	// firstArgument is where its own arguments start in that command.
+	firstArgument int
+	asked         wishes
+}
+
+// run does what is asked, without Gradle if it can. It returns the journals of the tasks, and the exit code.
+func (c client) run(ctx context.Context) ([]journal, int, error) {
+	parts, areDirect := c.directParts()
+	if !areDirect {
+		return c.runBuild(ctx)
+	}
+	journals, err := c.tryDirectly(ctx, parts)
+	switch {
+	case errors.Is(err, jvm.ErrUnfit):
+		_, _ = fmt.Fprintln(c.spec.Stderr, "sickbay:", err)
+		return c.runBuild(ctx)
+	case ctx.Err() != nil:
+		return journals, 1, nil // What the trial had shown by then still counts.
+	default:
+		return journals, 0, err
+	}
+}
+
+func (c client) runBuild(ctx context.Context) ([]journal, int, error) {
+	folder, err := brief(c.spec.Scratch, c.asked)
+	if err != nil {
+		return nil, 0, err
+	}
+	flags, err := scriptFlags(folder, c.asked)
+	if err != nil {
+		return nil, 0, err
+	}
+	exitCode, err := process.Run(ctx, c.withFlags(folder, flags...))
+	if err != nil {
+		return nil, 0, err
+	}
+
+	journals, err := readJournals(folder)
+	if err == nil && exitCode == 0 && c.asked.preparesTrials() {
+		err = c.keepTasks(journals)
+	}
+	return journals, exitCode, err
+}
+
+// withFlags returns the client's command, with some flags before its own arguments and a folder for the init scripts.
+func (c client) withFlags(folder string, flags ...string) process.Command {
+	command := c.spec.Process(slices.Insert(slices.Clone(c.spec.Command), c.firstArgument, flags...)...)
+	command.Env = command.Env.With(folderVariable + "=" + folder)
+	command.KeepsDaemons = true
+	return command
 }
 
 // firstOwnArgument returns where the client's own arguments start in a command of java's, after its class or its jar.
@@ -115,6 +162,8 @@ func brief(armedFolder string, asked wishes) (folder string, err error) {
 		MayLeaveOut: asked.mayLeaveOut(),
 		MustRun:     asked.mustRun(),
 		Aside:       asked.isAside(),
+
+		DescribesWorkers: asked.preparesTrials(),
 	})
 	if err != nil {
 		return "", err

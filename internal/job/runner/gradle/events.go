@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"sickbay/internal/core/result"
+	"sickbay/internal/job/runner/jvm"
 	"sickbay/internal/job/runner/maven"
 )
 
@@ -93,6 +94,7 @@ func (t *taskReport) events(outerLabel string) []event {
 			events = append(events, t.attemptEvent(r, i))
 		}
 	}
+	events = append(events, t.insightEvents()...)
 	for _, e := range t.Errors {
 		events = append(events, event{"event": "error", "scope": e.Scope, "message": e.Message, "detail": e.Detail})
 	}
@@ -145,4 +147,36 @@ func (t *taskReport) attemptEvent(r *result.Result, number int) event {
 		"concurrent":  r.Concurrent,
 		"cached":      r.Cached,
 	}
+}
+
+// insightEvents returns the events for what a trial has shown besides outcomes.
+func (t *taskReport) insightEvents() []event {
+	if t.asked.trial == nil {
+		return nil
+	}
+	events := []event{{"event": "offers", "levers": t.journal.Levers}}
+	for _, change := range t.journal.Changes {
+		events = append(events, t.changedEvent(change))
+	}
+	return events
+}
+
+// changedEvent names the test behind a change as its result is named, which may be with its module.
+func (t *taskReport) changedEvent(change jvm.VariableChange) event {
+	described := map[string]any{"kind": change.Kind, "name": change.Name}
+	changed := event{"event": "changed", "scope": change.By.Class, "changes": []any{described}}
+
+	by := testNamed(change.By.Class, change.By.Name)
+	for _, r := range t.Results {
+		if r.Scope != by.Scope || r.Title() != by.Title() || r.Params != by.Params {
+			continue
+		}
+		changed["path"] = r.Path
+		changed["params"] = r.Params
+		if r.File != "" && change.Line > 0 {
+			described["file"] = r.File
+			described["line"] = change.Line
+		}
+	}
+	return changed
 }

@@ -12,6 +12,8 @@ import (
 	"slices"
 
 	"sickbay/internal/core/result"
+	"sickbay/internal/core/triage"
+	"sickbay/internal/job/runner/jvm"
 	"sickbay/internal/job/runner/maven"
 )
 
@@ -55,6 +57,9 @@ type task struct {
 	GroupFilters []string
 	// SuiteName is given only under TestNG.
 	SuiteName string
+
+	// Worker is given only in a listing that trials will follow.
+	Worker *worker
 }
 
 func (t task) hasIncludes() bool { return len(t.Includes) > 0 || len(t.CommandIncludes) > 0 }
@@ -89,6 +94,10 @@ type journal struct {
 	Unsupported   string
 	// Reused means that the task did not run, and that the outcomes are those of the run whose outputs stand for it.
 	Reused bool
+
+	// Levers and Changes are those of a trial that was made without Gradle.
+	Levers  []triage.Lever
+	Changes []jvm.VariableChange
 }
 
 // readJournal reads a journal as far as its last whole line.

@@ -8,6 +8,7 @@ import (
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/job/runner/jvm"
 	"sickbay/internal/job/runner/maven"
 )
 
@@ -95,11 +96,10 @@ func unitsOf(t task) []*unit {
 	ownFilter := filterOf(t)
 	units := map[string]*unit{}
 	for _, file := range slices.Sorted(slices.Values(t.Candidates)) {
-		path, isClass := strings.CutSuffix(file, ".class")
+		class, isClass := classIn(file)
 		if !isClass {
 			continue
 		}
-		class := strings.ReplaceAll(path, "/", ".")
 		outermost := result.Outermost(class)
 		if units[outermost] == nil {
 			units[outermost] = &unit{name: outermost}
@@ -290,10 +290,10 @@ func (p *planner) list() {
 
 // These are JUnit 5's settings.
 const (
-	seedKey        = "junit.jupiter.execution.order.random.seed"
+	seedKey        = jvm.JupiterSeedKey
 	methodOrderKey = "junit.jupiter.testmethod.order.default"
 	classOrderKey  = "junit.jupiter.testclass.order.default"
-	parallelKey    = "junit.jupiter.execution.parallel.enabled"
+	parallelKey    = jvm.JupiterParallelKey
 )
 
 // setConditions gives the task a trial's order and workers.

@@ -36,6 +36,8 @@ type wishes struct {
 	listing bool
 	split   *shard.Split
 	trial   *runner.Trial
+	// lasting, if set, is a folder that outlasts a listing and the trials that follow it.
+	lasting string
 }
 
 // readWishes returns the wishes in the folder of an armed command.
@@ -49,6 +51,7 @@ func readWishes(folder string) (wishes, error) {
 
 func newWishes(order relay.Instruction) wishes {
 	w := wishes{repo: checkout.Repo{Root: order.Root, Dir: order.Root}, others: run, split: order.Split, trial: order.Trial}
+	w.lasting = order.Lasting
 	switch {
 	case order.Run != nil:
 		w.follow(*order.Run)
@@ -83,6 +86,9 @@ func (w *wishes) keepTo(tests []*result.Result) {
 
 // isAside reports whether sickbay started the run for its own purposes.
 func (w wishes) isAside() bool { return w.listing || w.only != nil || w.trial != nil }
+
+// preparesTrials reports whether the run is a listing that trials will follow.
+func (w wishes) preparesTrials() bool { return w.listing && w.lasting != "" }
 
 // mustRun reports whether a task's earlier pass would be no answer.
 func (w wishes) mustRun() bool { return w.isAside() || w.split != nil || w.others == omit }

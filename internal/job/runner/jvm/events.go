@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"sickbay/internal/core/result"
@@ -44,6 +45,28 @@ type ForkReport struct {
 	Errors  []result.Error
 	Changes []VariableChange
 	Levers  []triage.Lever
+}
+
+// LeversAmong returns those of some levers that the fork has too.
+func (r *ForkReport) LeversAmong(levers []triage.Lever) []triage.Lever {
+	return slices.DeleteFunc(slices.Clone(levers), func(lever triage.Lever) bool { return !slices.Contains(r.Levers, lever) })
+}
+
+// failWithItsClass gives a test that never began the failure of its class, if that failed outside its tests.
+// State that another test has left, or a seed, breaks the set-up of a class as readily as that of a test.
+func (r *ForkReport) failWithItsClass(test *result.Result) {
+	isOfTest := func(round TestRound) bool {
+		title, _ := result.SplitParams(round.Test.Name)
+		return round.Test.Class == test.Scope && (title == test.Title() || round.Test.Method == test.Title())
+	}
+	i := slices.IndexFunc(r.Errors, func(e result.Error) bool { return e.Scope == test.Scope })
+	if i < 0 || slices.ContainsFunc(r.Rounds, isOfTest) {
+		return
+	}
+	detail := r.Errors[i].Detail
+	message, _, _ := strings.Cut(detail, "\n")
+	attempt := result.Attempt{Outcome: result.Failed, Failures: []result.Failure{{Message: message, Detail: detail}}}
+	r.Rounds = append(r.Rounds, TestRound{Attempt: attempt, Test: ReportedName{Class: test.Scope, Name: test.Title() + test.Params}})
 }
 
 // An event is a line that the launcher's Recorder writes.

@@ -78,8 +78,13 @@ func (f Fork) Try(ctx context.Context, trial runner.Trial, source NonDexSource) 
 			return t.report, err
 		}
 	}
+	if trial.Subject != nil && (trial.Only == nil || slices.ContainsFunc(trial.Only, t.isSubject)) {
+		t.report.failWithItsClass(trial.Subject)
+	}
 	return t.report, nil
 }
+
+func (t *forkTrial) isSubject(test *result.Result) bool { return test.Equal(t.Subject.Test) }
 
 // prepareSeeds finds which of the trial's seeds can be applied. Without NonDex, the trial goes on without that seed.
 func (t *forkTrial) prepareSeeds(ctx context.Context, source NonDexSource) error {

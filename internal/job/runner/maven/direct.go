@@ -59,6 +59,7 @@ func (s *session) partsOfOnly(tests layout, only []*result.Result) (parts []modu
 			parts = append(parts, modulePart{module: module})
 		}
 		parts[i].only = append(parts[i].only, test)
+		// Failsafe and Surefire share a module's classes.
 		parts[i].module.NeedsMaven = parts[i].module.NeedsMaven || module.NeedsMaven
 	}
 	return parts, true
@@ -162,7 +163,7 @@ type directReader struct {
 func (d *directReader) add(module moduleLayout, report jvm.ForkReport) {
 	folder := d.session.folderOf(module)
 	d.problems.Errors = append(d.problems.Errors, report.Errors...)
-	d.levers = slices.DeleteFunc(d.levers, func(lever triage.Lever) bool { return !slices.Contains(report.Levers, lever) })
+	d.levers = report.LeversAmong(d.levers)
 
 	for _, round := range report.Rounds {
 		r := &result.Result{Test: surefireTest(round.Test, module.Version), Outcome: round.Outcome}

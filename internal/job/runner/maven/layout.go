@@ -192,7 +192,9 @@ func (m moduleLayout) class(name string) (classLayout, bool) {
 }
 
 // isAtLeast reports whether a version of Surefire is some other or a later one. A milestone comes before its release.
-func isAtLeast(version, least string) bool { return slices.Compare(versionNumbers(version), versionNumbers(least)) >= 0 }
+func isAtLeast(version, least string) bool {
+	return slices.Compare(versionNumbers(version), versionNumbers(least)) >= 0
+}
 
 // versionNumbers returns the three numbers of a version, and then that of its milestone.
 func versionNumbers(version string) []int {

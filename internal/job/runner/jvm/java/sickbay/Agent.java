@@ -21,12 +21,15 @@ public final class Agent {
 
     /** Has each new Random that lacks a seed get one from the dice, and reports whether that worked. */
     static boolean loadDice() {
-        instrumentation.addTransformer(new DiceLoader(), true);
+        DiceLoader loader = new DiceLoader();
+        instrumentation.addTransformer(loader, true);
         try {
             instrumentation.retransformClasses(Random.class);
             return firstDraw() == firstDraw();
         } catch (UnmodifiableClassException | RuntimeException | LinkageError refused) {
             return false;
+        } finally {
+            instrumentation.removeTransformer(loader);
         }
     }
 
@@ -45,7 +48,9 @@ public final class Agent {
     private static final class DiceLoader implements ClassFileTransformer {
         @Override
         public byte[] transform(ClassLoader loader, String name, Class<?> known, ProtectionDomain domain, byte[] bytes) {
-            return known == Random.class ? new ClassFile(bytes).withCallAfterConstructor("sickbay/boot/Dice", "created") : null;
+            // It goes by the name, since a use of the class itself would load that in the midst of its own loading.
+            boolean isRandom = known != null && "java/util/Random".equals(name);
+            return isRandom ? new ClassFile(bytes).withCallAfterConstructor("sickbay/boot/Dice", "created") : null;
         }
     }
 

@@ -6,10 +6,13 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.stream.StreamSupport;
 import org.junit.platform.engine.DiscoverySelector;
+import org.junit.platform.engine.TestEngine;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestSource;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
@@ -34,6 +37,8 @@ final class JUnitPlatform implements Framework {
     private final org.junit.platform.launcher.Launcher launcher;
     /** It is null before version 1.8. A project's listeners expect one session to last for all its tests. */
     private final AutoCloseable session;
+    /** Whether any engine is left to run tests. If none is, the Platform would warn of that for each class. */
+    private final boolean hasEngine;
 
     JUnitPlatform(Request request, Recorder recorder) throws ReflectiveOperationException {
         this.request = request;
@@ -41,6 +46,8 @@ final class JUnitPlatform implements Framework {
         if (LOGGER.getLevel() == null) {
             LOGGER.setLevel(Level.WARNING);
         }
+        hasEngine = StreamSupport.stream(ServiceLoader.load(TestEngine.class).spliterator(), false)
+            .anyMatch(engine -> !request.list("excludeEngine").contains(engine.getId()));
         session = openSession();
         if (session == null) {
             launcher = LauncherFactory.create();
@@ -60,6 +67,9 @@ final class JUnitPlatform implements Framework {
 
     @Override
     public TestClass open(Class<?> type) {
+        if (!hasEngine) {
+            return null;
+        }
         DiscoveredClass discovered = new DiscoveredClass(type);
         return discovered.cases.isEmpty() ? null : discovered;
     }
