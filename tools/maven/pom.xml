@@ -34,6 +34,7 @@
         <plugin><artifactId>maven-failsafe-plugin</artifactId><version>${surefire.version}</version></plugin>
         <plugin><artifactId>maven-install-plugin</artifactId><version>3.1.4</version></plugin>
         <plugin><artifactId>maven-deploy-plugin</artifactId><version>3.1.4</version></plugin>
+        <plugin><groupId>edu.illinois</groupId><artifactId>nondex-maven-plugin</artifactId><version>2.2.1</version></plugin>
       </plugins>
     </pluginManagement>
   </build>
