@@ -183,3 +183,25 @@ func TestTheNoteListsOnlyOrdersThatRan(t *testing.T) {
 		}
 	}
 }
+
+func TestDrawsThatTheProjectSeedsOnceAreRandomness(t *testing.T) {
+	w := &world{size: 3, subject: 1, levers: allLevers, fails: func(w *world, c triage.Conditions, _ ...string) string {
+		if _, isSet := c.Seeds[triage.RandomSeed]; isSet {
+			return drawing(triage.RandomSeed, 100)(w, c)
+		}
+		return when(w.round%97 == 60, "expected 4")
+	}}
+	if note := w.triage(t.Context(), triage.Brief{}); note.Classification != triage.Randomness {
+		t.Errorf("got %+v", note.Findings)
+	}
+}
+
+func TestARaceInATestThatCannotRunTwiceIsMeasuredInFreshProcesses(t *testing.T) {
+	w := &world{size: 3, subject: 1, fails: func(w *world, _ triage.Conditions, _ ...string) string {
+		return when(w.round > 0, "registered already") + when(w.trials == 2 || w.trials%37 == 0, "timeout")
+	}}
+	note := w.triage(t.Context(), triage.Brief{})
+	if summary(note) != "internal-race for test" || note.InProcess.Runs > 0 {
+		t.Errorf("got %+v", note.Findings)
+	}
+}

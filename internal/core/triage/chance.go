@@ -117,12 +117,13 @@ func (r *runbook) measureSpread(source Lever) Tally {
 }
 
 // pinChance finds out whether a seed decides the outcome of a subject that fails at a rate, and adds a finding if so.
-func (r *runbook) pinChance(natural Tally) bool {
+// The rate was measured with so many rounds in each process, which is 0 if it took a process for each run.
+func (r *runbook) pinChance(natural Tally, rounds int) bool {
 	for _, source := range []Lever{RandomSeed, IterationSeed} {
 		if !r.trials.levers[source] {
 			continue
 		}
-		failing, passing := r.sortSeeds(source, natural)
+		failing, passing := r.sortSeeds(source, natural, rounds)
 		if len(passing) == 0 {
 			continue
 		}
@@ -140,7 +141,7 @@ func (r *runbook) pinChance(natural Tally) bool {
 }
 
 // sortSeeds runs the subject with as many seeds of a source as its rate calls for, and returns those that failed and passed.
-func (r *runbook) sortSeeds(source Lever, natural Tally) (failing, passing []int) {
+func (r *runbook) sortSeeds(source Lever, natural Tally, rounds int) (failing, passing []int) {
 	tally := &Tally{}
 	r.seeds[source] = tally
 	// The rarer outcome is the one to wait for.
@@ -150,9 +151,7 @@ func (r *runbook) sortSeeds(source Lever, natural Tally) (failing, passing []int
 	for tally.Runs < limit && (len(failing) < mostReplayedSeeds || len(passing) == 0) && !timeIsUp() {
 		first := firstSeed + tally.Runs
 		c := seeded(source, first)
-		if r.note.InProcess.isMixed() {
-			c.Rounds = r.roundsPerTrial()
-		}
+		c.Rounds = rounds
 		observed := r.trials.once("seeds of "+source.describe(), c, tally)
 		if !observed.ran() {
 			break

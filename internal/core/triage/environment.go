@@ -67,7 +67,7 @@ func (r *runbook) trySettings(settings []setting, runsEach int) {
 		}
 
 		asHere, _ := setting{key: s.key, value: r.brief.Here[s.key]}.conditions()
-		compared := r.compareWithAlone(c.String(), c, runsEach)
+		compared := r.compareWithAlone("settings: "+c.String(), c, runsEach)
 		r.blameSetting(c, asHere, compared)
 		if r.countSought(compared.tally).Failed == 0 && compared.tally.Runs > 0 {
 			harmless = append(harmless, strings.TrimPrefix(c.String(), "alone, "))

@@ -57,7 +57,7 @@ func (r *runbook) nameLeaks(proof orderProof) {
 	states := statesOf(changes)
 
 	// A further polluter that changes a known leak needs no experiment of its own.
-	if known := slices.DeleteFunc(slices.Clone(states), r.isNoConfirmedLeak); len(known) > 0 {
+	if known := slices.DeleteFunc(slices.Clone(states), func(s State) bool { return !r.isConfirmedLeak(s) }); len(known) > 0 {
 		r.addLeaks(known, changes, true)
 		return
 	}
@@ -68,6 +68,12 @@ func (r *runbook) nameLeaks(proof orderProof) {
 	if files := r.filesThatLast(proof); len(files) > 0 {
 		r.addFileLeaks(proof, files, changes)
 		return
+	}
+
+	// Putting all of these back has not helped, so only the failure's own words can still speak for one.
+	if r.trials.levers[UndoChanges] && !r.trials.stopped() {
+		text := r.failureText(proof)
+		states = slices.DeleteFunc(states, func(s State) bool { return !s.isNamedIn(text) })
 	}
 	r.addLeaks(states[:min(len(states), mostUnconfirmedLeaks)], changes, false)
 }
@@ -89,8 +95,13 @@ func (r *runbook) changesBehind(proof orderProof) []StateChange {
 		}
 	}
 
-	text := textOf(proof.example.Failures) + r.note.Failure.Message
+	text := r.failureText(proof)
 	return withFirst(changes, func(change StateChange) bool { return change.isNamedIn(text) })
+}
+
+// failureText returns the words of the subject's failure. If the proof is of a pass, those are the note's.
+func (r *runbook) failureText(proof orderProof) string {
+	return textOf(proof.example.Failures) + r.note.Failure.Message
 }
 
 // culpritsOf returns the tests that some conditions put in the subject's way. On a second run, that is the subject.
@@ -171,7 +182,7 @@ func (r *runbook) addFileLeaks(proof orderProof, files []string, changes []State
 	}
 	isSole := len(states) == 1
 
-	text := textOf(proof.example.Failures) + r.note.Failure.Message
+	text := r.failureText(proof)
 	states = preferring(states, func(s State) bool { return s.isNamedIn(text) })
 	states = preferring(states, func(s State) bool { return !slices.Contains(r.alone.left, s.Name) })
 	r.addLeaks(states[:min(len(states), mostUnconfirmedLeaks)], changes, isSole)
@@ -217,8 +228,8 @@ func (r *runbook) addLeaks(states []State, changes []StateChange, confirmed bool
 	}
 }
 
-func (r *runbook) isNoConfirmedLeak(state State) bool {
-	return !slices.ContainsFunc(r.note.Leaks, func(leak Leak) bool { return leak.Confirmed && leak.State == state })
+func (r *runbook) isConfirmedLeak(state State) bool {
+	return slices.ContainsFunc(r.note.Leaks, func(leak Leak) bool { return leak.Confirmed && leak.State == state })
 }
 
 // leaksToUndo returns the confirmed leaks that the runner's watcher sees, and can put back.

@@ -110,12 +110,36 @@ func (r *runbook) blameSingly(class Class, suspects []Ref, mustStop func() bool)
 		}
 		pair := after([]Ref{suspect}, "")
 		pair.Watch = true
-		if compared := r.compareWithAlone("further polluters", pair, 1); compared.differs {
+		if compared := r.tryFurther(pair); compared.differs {
 			r.addOrderFinding(class, pair, compared, pair.Before)
 			r.nameLeaks(r.suite.proof)
 		}
 	}
 	return !r.trials.stopped()
+}
+
+// furtherRuns is how often a test must make the subject fail by a leak that is confirmed already.
+const furtherRuns = 2
+
+// tryFurther finds out whether one more test makes the subject fail. That takes less proof if it is seen to change
+// state that is known to decide the outcome, and if the subject never fails alone.
+func (r *runbook) tryFurther(pair Conditions) comparison {
+	const stage = "further polluters"
+	compared := comparison{}
+	compared.example = r.trials.once(stage, pair, &compared.tally)
+	if !compared.example.failed() {
+		return compared
+	}
+
+	changes := r.changesBehind(orderProof{conditions: pair, comparison: compared})
+	if slices.ContainsFunc(statesOf(changes), r.isConfirmedLeak) && r.note.Alone.Failed == 0 {
+		r.trials.repeat(stage, pair.withoutInstruments(), &compared.tally, furtherRuns, func(Observation) bool { return false })
+		compared.differs = compared.tally.Failed == furtherRuns
+	}
+	if compared.differs {
+		return compared
+	}
+	return r.compareFrom(compared.tally, stage, pair, replayRuns)
 }
 
 // blameAnother looks for one more set of culprits among the unblamed tests that ran before a failure.

@@ -25,7 +25,7 @@ func (r *runbook) explainRate() {
 	}
 
 	finding := r.findingAtRate()
-	if !r.alone.failures.raceDetected() && r.pinChance(finding.Baseline) {
+	if !r.alone.failures.raceDetected() && r.pinChance(finding.Baseline, finding.Conditions.Rounds) {
 		return
 	}
 	// Until the seeds have been tried, it would be a guess to call it a race.

@@ -85,49 +85,62 @@ func (r *runbook) checkRounds() {
 		return
 	}
 	r.rounds.measured = true
+	c := r.inRounds()
 
-	var tally Tally
-	var previous []bool
-	failures := failureLog{}
-	timeIsUp := r.startShare(searchingShare)
-	for batch := 1; batch <= mostBatches; batch++ {
-		observed := r.trials.look("repeated in one process", r.inRounds())
-		if !observed.ran() {
-			break
-		}
-		if observed.failed() && slices.Equal(observed.Rounds, previous) || len(observed.Rounds) < 2 && !observed.failed() {
-			r.dismissRounds(observed.Rounds)
-			return
-		}
-		previous = observed.Rounds
-		for _, failed := range untilStuck(observed.outcomes(r.inRounds())) {
-			tally.add(failed)
-		}
-		if observed.failed() {
-			failures.add(observed)
-		}
-
-		// One process cannot show whether its failures are chance, or come at the same rounds in every process.
-		isMeasured := batch > 1 && (tally.Failed >= failedRoundsWanted || timeIsUp())
-		if isMeasured || tally.Failed == 0 && !r.knowsRate {
-			r.note.InProcess = tally
-			break
-		}
-		if batch > 1 {
-			r.note.InProcess = tally
-		}
+	first := r.trials.look("repeated in one process", c)
+	madeNoRounds := len(first.outcomes(c)) < 2 && !first.failed()
+	cannotRunTwice := len(first.Rounds) >= soloRuns && !slices.Contains(first.Rounds[1:], false)
+	if madeNoRounds || cannotRunTwice {
+		return
 	}
-	if r.note.InProcess.Failed > 0 {
-		r.alone.failures.merge(failures)
+	if !first.failed() && !r.knowsRate {
+		r.countRounds(c, first)
+		return
+	}
+
+	// One process cannot show whether its failures are chance, or come at the same rounds in every process.
+	second := r.trials.look("repeated in one process", c)
+	if !second.ran() {
+		return
+	}
+	if first.failed() && slices.Equal(first.Rounds, second.Rounds) {
+		r.explainFixedRounds(c, first)
+		return
+	}
+	r.countRounds(c, first)
+	r.countRounds(c, second)
+
+	timeIsUp := r.startShare(searchingShare)
+	for batch := 2; batch < mostBatches && r.note.InProcess.Failed < failedRoundsWanted && !timeIsUp(); batch++ {
+		r.countRounds(c, r.trials.look("repeated in one process", c))
 	}
 }
 
-// dismissRounds notes that rounds are no measure of a rate.
-func (r *runbook) dismissRounds(rounds []bool) {
+// countRounds adds the rounds of a trial to what is known of the subject alone.
+func (r *runbook) countRounds(c Conditions, observed Observation) {
+	for _, failed := range untilStuck(observed.outcomes(c)) {
+		r.note.InProcess.add(failed)
+	}
+	if observed.failed() {
+		r.alone.failures.add(observed)
+	}
+}
+
+// explainFixedRounds follows up on a subject that fails at the same rounds in every process, which no race does.
+// Either the project seeds its random numbers once, so that each test draws what the earlier ones have
+// left, or something adds up. The latter takes more runs than any suite makes, so it is no cause.
+func (r *runbook) explainFixedRounds(c Conditions, observed Observation) {
 	r.rounds.useless = true
-	r.note.InProcess = Tally{}
-	if first := slices.Index(rounds, true); first > 0 {
-		r.logOrder("Repeated in one process it fails at run %d each time, so something of its own adds up.", first+1)
+	var tally Tally
+	for _, failed := range untilStuck(observed.outcomes(c)) {
+		tally.add(failed)
+	}
+	if r.unexplained() && tally.isMixed() && r.pinChance(tally, c.Rounds) {
+		r.note.InProcess = tally
+		return
+	}
+	if first := slices.Index(observed.Rounds, true); first > 0 {
+		r.logOrder("Repeated in one process it first fails at run %d each time, so that is no chance.", first+1)
 	}
 }
 
