@@ -29,6 +29,7 @@ class Edit:
     site: Site | None = None
     # Whether a set-up that many tests share is meant to leave this change, as with an attribute of its own class.
     is_provision: bool = False
+    is_in_library: bool = False
 
 
 def is_scalar(value: object) -> bool:

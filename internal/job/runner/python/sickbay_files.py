@@ -200,9 +200,12 @@ class Files:
         """Return what has been created since the last call, in places that sickbay does not look after itself."""
         paths, self.unreported = self.unreported & self.made, set()
         outermost = (path for path in paths if paths.isdisjoint(lineage_of(path)[1:]))
-        return sorted(path for path in outermost if self.is_stray(path) and os.path.lexists(path))
+        return sorted(path for path in outermost if self.is_stray(path))
 
     def is_stray(self, path: str) -> bool:
         if path in self.given or is_in_a_cache(path) or relative_to(self.never_moved, path):
             return False
-        return relative_to(self.never_moved, os.path.realpath(path) + os.sep) is None
+        try:
+            return os.path.lexists(path) and relative_to(self.never_moved, os.path.realpath(path) + os.sep) is None
+        except Exception:  # A test may have left a mock in the place of what these call.
+            return False

@@ -164,6 +164,9 @@ class Loading:
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Iterator[None]:
         if isinstance(collector, pytest.File) and not isinstance(collector, pytest.Package):
             self.conductor.expect(self.test_count)
+            if self.conductor.watcher:  # pytest imports a file from the nearest folder that is no package.
+                folders = (folder for folder in collector.path.parents if not (folder / "__init__.py").exists())
+                self.conductor.watcher.import_path.overlook(str(next(folders, "")))
             scope = scope_of(collector.path)
             # pytest-randomly has seeded the loading of all files, as it will for a command that replays this trial.
             if not hasattr(collector.config.option, "randomly_seed"):

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from types import FrameType
 
 INSTALLED = re.compile(r"(^|/)(site|dist)-packages/|(^|/)lib/python\d")
+# What lies beyond these modules on the stack has only started the runner, although it may be a script of the project's.
+RUNNERS = ("_pytest.main", "sickbay_unittest")
 # These are bound now, since a test may replace them.
 is_named_like_a_test = re.compile(r"(^|/)(tests?/|testing/|conftest\.py$|test[^/]*\.py$)|_tests?\.py$").search
 normal_path = os.path.normpath
@@ -60,12 +62,11 @@ def is_test_code(file: str) -> bool:
 def site_of(frame: FrameType | None) -> Site | None:
     """Return the innermost line of test code on a stack, since that is the one to change, or else of the project."""
     in_product = None
-    while frame is not None:
+    while frame is not None and frame.f_globals.get("__name__") not in RUNNERS:
         file = project_file(frame.f_code.co_filename)
         if file and is_test_code(file):
             return Site(file, frame.f_lineno)
-        # The project's script may be what has started the runner.
-        if file and in_product is None and frame.f_globals.get("__name__") != "__main__":
+        if file and in_product is None:
             in_product = Site(file, frame.f_lineno)
         frame = frame.f_back
     return in_product

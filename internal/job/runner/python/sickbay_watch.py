@@ -60,7 +60,9 @@ class Watcher:
         self.undo = {(state["kind"], state["name"]) for state in undo}
         self.modules = Modules()
         self.random = libraries.RandomSeed()
-        self.sources: list[Any] = [*process.sources(), files, *libraries.sources(), self.random, self.modules]
+        self.import_path = libraries.ImportPath()
+        self.sources: list[Any] = [*process.sources(), files, self.import_path, self.random]
+        self.sources += [*libraries.sources(), self.modules]
         self.is_thorough = False
         self.traced: dict[str, int] = {}
         # The ledgers of what is running, innermost last, and those of the shared set-ups that have yet to be released.
@@ -166,9 +168,9 @@ class Watcher:
 
 
 def describe(edits: Iterable[Edit]) -> list[dict[str, object]]:
-    """Return the changes of an event: one for each named state, and not too many of one kind."""
+    """Return the changes of an event: one for each named state, and not too many of one kind. The project's come first."""
     sites: dict[str, dict[str, Site | None]] = {}
-    for edit in edits:
+    for edit in sorted(edits, key=lambda edit: edit.is_in_library):
         of_kind = sites.setdefault(edit.kind, {})
         of_kind[edit.name] = of_kind.get(edit.name) or edit.site
     return [

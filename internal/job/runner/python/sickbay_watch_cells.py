@@ -9,7 +9,7 @@ from types import FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any
 from unittest import TestCase
 
-from sickbay_edits import MISSING, Edit, is_same
+from sickbay_edits import MISSING, Edit, is_same, is_scalar
 from sickbay_watch_inspect import is_a, is_mock, of_class
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ BOOKKEEPING = frozenset(
 # These are filled in on first use, or are changed by the runners, or are watched in another way.
 UNWATCHED_NAMES = (
     "warnings._",
+    "unittest.mock.",
     "tempfile.tempdir",
     "mimetypes.",
     "builtins._",
@@ -46,6 +47,10 @@ UNWATCHED_NAMES = (
 def is_unchanged(views: Iterable[Iterable[object]], saved: Iterable[object]) -> bool:
     """Report whether some views begin with the very objects that were saved. The loop runs in C."""
     return all(map(is_, chain.from_iterable(views), saved))
+
+
+def objects_in(content: list[list[Any]]) -> set[int]:
+    return {id(value) for value in content[-1] if not is_scalar(value)}
 
 
 class PlainView:
@@ -70,6 +75,8 @@ class Cell:
         self.target = target
         self.views = views
         self.saved = self.read()
+        # Whether a change has gone beyond numbers and text, so that the cell may now lead to other cells.
+        self.has_other_objects = False
 
     def read(self) -> list[list[Any]]:
         return [list(view) for view in self.views]
@@ -77,7 +84,10 @@ class Cell:
     def check(self) -> list[Edit]:
         before, self.saved = self.saved, self.read()
         has_same_size = len(before[0]) == len(self.saved[0])
-        return [] if has_same_size and is_unchanged(self.saved, chain.from_iterable(before)) else self.edits(before)
+        if has_same_size and is_unchanged(self.saved, chain.from_iterable(before)):
+            return []
+        self.has_other_objects = self.has_other_objects or objects_in(before) != objects_in(self.saved)
+        return self.edits(before)
 
     def edits(self, before: list[list[Any]]) -> list[Edit]:
         raise NotImplementedError
@@ -138,10 +148,10 @@ class Namespace(Cell):
 
     def kind_of(self, key: str, was: object, now: object) -> str:
         """Return the kind of state that a change of an attribute is, or "" if it is of no interest."""
-        if is_mock(now) or (type(was) is FunctionType and not self.is_opaque):
+        if not self.is_opaque and (is_mock(now) or type(was) is FunctionType):
             return "mock"
         is_import = was is MISSING and is_a(now, ModuleType)
-        return "" if is_import or key.startswith(("__", "@")) else "global"
+        return "" if is_import or key.startswith(("__", "@", "_hypothesis")) else "global"
 
     def edit(self, kind: str, key: str, was: object) -> Edit:
         return Edit(

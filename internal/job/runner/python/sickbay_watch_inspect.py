@@ -54,6 +54,11 @@ class Layout(NamedTuple):
     is_mock: bool
 
 
+def is_from_mock(cls: type, name: str) -> bool:
+    """Report whether a class is the one of some name in Python's library for mocks, or in its backport."""
+    return module_of(cls) in MOCK_MODULES and of_class(cls, "__name__") == name
+
+
 def layout_of(cls: type) -> Layout:
     dictionary = None
     slots = {}
@@ -64,7 +69,7 @@ def layout_of(cls: type) -> Layout:
             dictionary = members["__dict__"]
         if "__slots__" in members:
             slots.update({name: slot for name, slot in members.items() if type(slot) is MemberDescriptorType})
-        is_mock = is_mock or module_of(base) in MOCK_MODULES
+        is_mock = is_mock or is_from_mock(base, "NonCallableMock")
     return Layout(dictionary, slots, is_mock)
 
 

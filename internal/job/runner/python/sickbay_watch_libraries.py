@@ -35,6 +35,25 @@ def list_probe(module: ModuleType, name: str) -> Probe:
     return probe
 
 
+class ImportPath(Probe):
+    """sys.path, without the folders that the runner adds to it in order to load the tests."""
+
+    def __init__(self) -> None:
+        self.runners_folders: set[str] = set()
+        super().__init__("sys.path", self.entries, self.restore)
+        self.slot = (id(sys), "path")
+
+    def overlook(self, folder: str) -> None:
+        self.runners_folders.add(folder)
+        self.value = self.entries()
+
+    def entries(self) -> list[str]:
+        return [entry for entry in sys.path if entry not in self.runners_folders]
+
+    def restore(self, entries: list[str]) -> None:
+        sys.path[:] = [entry for entry in sys.path if entry in self.runners_folders] + entries
+
+
 class Loggers:
     """The settings of every logger."""
 
@@ -164,7 +183,7 @@ def sources() -> list[Any]:
     set_locale = functools.partial(_locale.setlocale, _locale.LC_ALL)
     manager = logging.root.manager
     return [
-        *(list_probe(sys, name) for name in ("path", "argv", "meta_path")),
+        *(list_probe(sys, name) for name in ("argv", "meta_path")),
         list_probe(warnings, "filters"),
         Probe("sys.setrecursionlimit", sys.getrecursionlimit, sys.setrecursionlimit),
         Probe("locale.setlocale", set_locale, set_locale),

@@ -6,6 +6,7 @@ import contextlib
 import os
 import sys
 from threading import get_ident
+from traceback import walk_stack
 from types import FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,7 @@ from sickbay_watch_inspect import attributes_of, is_a, is_mock, layout_of, modul
 from sickbay_watch_region import Region
 
 if TYPE_CHECKING:
-    from collections.abc import Hashable, Iterable
+    from collections.abc import Collection, Hashable
     from types import FrameType
 
 # How many values are compared at each check: for one module of the project, for one of a library, and for all.
@@ -25,7 +26,18 @@ MODULE_BUDGET = 30_000
 LIBRARY_BUDGET = 5_000
 TOTAL_BUDGET = 300_000
 STANDARD_LIBRARY = os.path.dirname(os.__file__)
-RUNNERS_MODULES = ("_pytest", "pytest", "pluggy", "xdist", "execnet", "sickbay_", "coverage", "importlib", "_frozen_")
+RUNNERS_MODULES = (
+    "_pytest",
+    "pytest",
+    "pluggy",
+    "xdist",
+    "execnet",
+    "sickbay_",
+    "coverage",
+    "hypothesis",
+    "importlib",
+    "_frozen_",
+)
 USUAL_NAMES = {"posixpath": "os.path", "ntpath": "os.path"}
 MODULE_LAYOUT = layout_of(ModuleType)
 
@@ -77,6 +89,12 @@ def is_importing(module: object) -> bool:
     return spec.get("_initializing") is True
 
 
+def running_modules() -> set[int]:
+    """Return the ids of the variables of the modules that are being run. pytest may import one without marking it so."""
+    frames = (frame for frame, _ in walk_stack(sys._getframe()) if frame.f_code.co_name == "<module>")
+    return {id(frame.f_globals) for frame in frames if frame.f_globals.get("__name__") != "__main__"}
+
+
 def is_fake(name: str, module: object, added: dict[str, object]) -> bool:
     """Report whether a new entry was put there by hand. A package may make up modules of its own as it loads."""
     if module is None or is_mock(module):
@@ -109,8 +127,11 @@ class Modules:
 
     def watch_all_libraries(self) -> None:
         """Watch those too that the project does not seem to use."""
-        self.wants_all_libraries = True
-        self.has_new_modules = True
+        if not self.wants_all_libraries:
+            self.wants_all_libraries = True
+            self.has_new_modules = True
+            for region in self.regions.values():
+                region.is_stale = region.is_stale or region.is_library
 
     def size(self) -> int:
         return sum(region.size for region in self.regions.values())
@@ -166,8 +187,9 @@ class Modules:
             module for module in list(sys.modules.values()) if is_a(module, ModuleType) and id(module) not in self.seen
         ]
         of_project = []
+        running = running_modules() if new else set()
         for module in new:
-            if is_importing(module) and module is not just_imported:
+            if module is not just_imported and (is_importing(module) or id(members_of(module)) in running):
                 self.has_new_modules = True
             elif id(module) not in self.seen and self.sort_in(module):
                 of_project.append(module)
@@ -216,11 +238,11 @@ class Modules:
         if id(module) not in self.regions or self.regions[id(module)].budget == 0:
             self.used[id(module)] = module
 
-    def note_names(self, names: Iterable[str]) -> None:
+    def note_names(self, names: Collection[str]) -> None:
         """Note the names in some code, since it may import a module by one of them."""
         self.mentioned.update(names)
-        for name in sys.modules.keys() & names:
-            if is_a(sys.modules[name], ModuleType):
+        for name in list(names):
+            if is_a(sys.modules.get(name), ModuleType):
                 self.note_use(sys.modules[name])
 
     def is_of_project(self, module_name: object) -> bool:

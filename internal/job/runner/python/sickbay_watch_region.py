@@ -8,12 +8,21 @@ import itertools
 from collections import deque
 from contextvars import Context, ContextVar
 from random import Random
-from types import FunctionType, MethodType, ModuleType
+from types import FunctionType, GeneratorType, MethodType, ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sickbay_edits import MISSING, Edit, Probe, is_scalar, leave_as_it_is
 from sickbay_watch_cells import BOOKKEEPING, CONTAINERS, Cell, Container, LibraryNamespace, Namespace, is_unchanged
-from sickbay_watch_inspect import attributes_of, can_be_patched, is_a, layout_of, module_of, of_class, qualified_name
+from sickbay_watch_inspect import (
+    attributes_of,
+    can_be_patched,
+    is_a,
+    is_from_mock,
+    layout_of,
+    module_of,
+    of_class,
+    qualified_name,
+)
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
@@ -35,6 +44,7 @@ UNWATCHED_PACKAGES = frozenset(
     _frozen_importlib _frozen_importlib_external logging threading concurrent asyncio pathlib re os codecs tempfile
     """.split()  # noqa: SIM905
 )
+SEQUENCE_ITERATORS = (type(iter([])), type(iter(())))
 CACHED_FUNCTION: Any = type(functools.lru_cache(maxsize=None)(len))
 
 
@@ -73,11 +83,13 @@ class Region:
 
     def check(self) -> list[Edit]:
         edits = [edit for probe in self.probes for edit in probe.check()]
+        self.is_stale = self.is_stale or bool(edits)
         if list(map(len, self.views)) != self.lengths or not is_unchanged(self.views, self.values):
             edits += [edit for cell in self.cells for edit in cell.check()]
             self.flatten()
-            self.is_stale = True
-        self.is_stale = self.is_stale or bool(edits)
+            self.is_stale = self.is_stale or any(cell.has_other_objects for cell in self.cells)
+        for edit in edits:
+            edit.is_in_library = self.is_library
         return edits
 
     def flatten(self) -> None:
@@ -127,6 +139,8 @@ class Region:
             self.follow(place.inside(), itertools.islice(base.__iter__(value), MOST_ITEMS_FOLLOWED))
         elif type(value) is staticmethod or type(value) is classmethod or type(value) is MethodType:
             self.follow(place, [value.__func__])
+        elif type(value) is FunctionType and not self.modules.is_of_project(value.__module__):
+            self.note_source(value.__module__)
         elif id(value) not in self.modules.owned:
             self.modules.owned.add(id(value))
             self.owned[id(value)] = value
@@ -139,6 +153,9 @@ class Region:
             self.visit_class(place, value)
         elif type(value) is FunctionType:
             self.visit_function(place, value)
+        elif is_from_mock(type(value), "_patch"):  # It changes with each use, but it keeps only what it was given.
+            given = attributes_of(value) or {}
+            self.follow(place.inside(), [given.get("new"), given.get("kwargs")])
         elif not is_unwatched(module_of(type(value))):
             if is_a(value, CONTAINERS):
                 self.visit_container(place, value)
@@ -151,12 +168,18 @@ class Region:
         if self.budget == 0:
             return
         is_standard = self.modules.is_standard(module)
-        for key, value in public_items(members) if self.is_library else plain_items(members):
+        for key, value in plain_items(members):
+            if self.is_library and key.startswith("_") and not self.may_be_registry(key, value):
+                continue
             if is_a(value, ModuleType):
                 if not self.is_library or (place.name, key) == ("os", "path"):
                     self.modules.note_use(value)
             elif is_a(value, type) or (not is_standard and self.modules.is_at_home(module, key, value)):
                 self.follow(place.attribute(key), [value])
+
+    def may_be_registry(self, key: str, value: object) -> bool:
+        """Report whether a private variable of a library is worth the noise that it makes, as it is among few tests."""
+        return self.modules.wants_all_libraries and is_a(value, CONTAINERS) and "cache" not in key.lower()
 
     def visit_class(self, place: Place, cls: type) -> None:
         members = of_class(cls, "__dict__")
@@ -168,16 +191,20 @@ class Region:
             # A metaclass is where a singleton's instances are often kept.
             self.follow(Place(qualified_name(type(cls)), place.depth), [type(cls)])
         elif can_be_patched(cls) and not module.startswith(("_pytest", "unittest", "sickbay_", "typing")):
+            self.note_source(module)
             home = Place(qualified_name(cls), place.depth)
             self.add(LibraryNamespace(home.name, cls, members))
             for key, value in public_items(members):
                 if is_a(value, CONTAINERS):
                     self.follow(home.attribute(key), [value])
 
+    def note_source(self, module: object) -> None:
+        """Note the library from which the project has a function or class, since those may keep their state there."""
+        if not self.is_library and type(module) is str:
+            self.modules.note_names([module])
+
     def visit_function(self, place: Place, function: FunctionType) -> None:
         code = function.__code__
-        if not self.modules.is_of_project(function.__module__):
-            return
         self.modules.note_names(code.co_names)
         defaults = dict(zip(reversed(code.co_varnames[: code.co_argcount]), reversed(function.__defaults__ or ())))
         for parameter, default in {**defaults, **(function.__kwdefaults__ or {})}.items():
@@ -215,6 +242,10 @@ class Region:
             probe(lambda: bytes(value), functools.partial(value.__setitem__, slice(None)))
         elif type(value) is io.StringIO or type(value) is io.BytesIO:
             probe(lambda: None if value.closed else (value.tell(), value.getvalue()), functools.partial(rewrite, value))
+        elif is_a(value, SEQUENCE_ITERATORS):
+            probe(lambda: value.__reduce__()[2:], lambda was: value.__setstate__(*was))
+        elif type(value) is GeneratorType:
+            probe(lambda: value.gi_frame and value.gi_frame.f_lasti)
         elif type(value) is itertools.count:
             probe(lambda: repr(value))
         elif type(value) is Random and not self.is_library:
