@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"sickbay/internal/core/result"
+	"sickbay/internal/core/triage"
 	"sickbay/internal/job/checkout"
 	"sickbay/internal/job/runner"
 	"sickbay/internal/job/runner/arming"
@@ -42,6 +43,50 @@ func TestPythonIsShimmedOnlyWhereAScriptNeedsIt(t *testing.T) {
 		got := strings.Join(interpretersToShim(a.Scripts()), " ")
 		if got != want {
 			t.Errorf("%s: got %q, want %q", command, got, want)
+		}
+	}
+}
+
+func TestReproduceRoundsAndSeeds(t *testing.T) {
+	const packages = "/lib/python3.12/site-packages/"
+	dir := folderWith(t, map[string]string{
+		"t.py": "class Plain:\n    pass\nclass Case(TestCase):\n    pass\n",
+		"bare" + packages + "pytest-9.0.dist-info/RECORD":          "",
+		"full" + packages + "pytest-9.0.dist-info/RECORD":          "",
+		"full" + packages + "pytest_repeat-1.0.dist-info/RECORD":   "",
+		"full" + packages + "pytest_randomly-5.0.dist-info/RECORD": "",
+	})
+	for _, c := range []struct {
+		command, test string
+		rounds, seed  int
+		want          string
+	}{
+		{"bare/bin/pytest", "test_a", 2, 0, "bare/bin/pytest --keep-duplicates t.py::test_a t.py::test_a"},
+		{"bare/bin/pytest", "test_a", 500, 0, ""},
+		{"bare/bin/pytest", "t.total", 2, 0, ""},
+		{"bare/bin/pytest", "test_a", 1, 7, ""},
+		{"full/bin/pytest", "Plain::test_a", 500, 0, "full/bin/pytest --count=500 t.py::Plain::test_a"},
+		{"full/bin/pytest", "Case::test_a", 500, 0, ""},
+		{"full/bin/pytest", "test_a", 1, 7, "full/bin/pytest --randomly-seed=7 t.py::test_a"},
+		{"full/bin/pytest", "test_a", 2, 7, ""},
+		{"full/bin/pytest -p no:randomly", "test_a", 1, 7, ""},
+		{"full/bin/pytest --randomly-dont-reset-seed", "test_a", 1, 7, ""},
+		{"python -m unittest", "Case::test_a", 2, 0, "python -m unittest t.Case.test_a t.Case.test_a"},
+		{"python -m unittest", "Case::test_a", 1, 7, ""},
+		{"python manage.py test", "Case::test_a", 2, 0, ""},
+	} {
+		trial := runner.Trial{
+			Spec:   runner.Spec{Command: strings.Fields(c.command), Repo: checkout.Repo{Dir: dir, Root: dir}},
+			Only:   []*result.Result{{Test: result.Test{Scope: "t.py", Path: strings.Split(c.test, "::")}}},
+			Rounds: c.rounds,
+			Seeds:  triage.Seeds{triage.RandomSeed: c.seed},
+		}
+		reproduce := reproduceUnittest
+		if strings.Contains(c.command, pytestName) {
+			reproduce = reproducePytest
+		}
+		if got := strings.Join(reproduce(trial), " "); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
 		}
 	}
 }

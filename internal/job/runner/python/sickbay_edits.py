@@ -29,6 +29,8 @@ class Edit:
     site: Site | None = None
     # Whether a set-up that many tests share is meant to leave this change, as with an attribute of its own class.
     is_provision: bool = False
+    # Whether it is only to a cached copy of some state. That is put back with the state, but is no leak by itself.
+    is_of_copy: bool = False
     is_in_library: bool = False
 
 
@@ -74,7 +76,7 @@ class Probe:
         self.read = read
         self.write = write
         self.kind = kind
-        self.slot = (name, slot)
+        self.slot: Hashable = (name, slot)
         self.value = read()
 
     def check(self) -> list[Edit]:

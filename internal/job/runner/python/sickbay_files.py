@@ -19,7 +19,7 @@ from sickbay_edits import Edit
 from sickbay_sites import normal_path, present_site, relative_to, spellings
 
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
-# For each audit event that changes one path: the places among its arguments of the path, and of its folder's descriptor.
+# For each audit event that changes one path: which arguments are the path, and its folder's descriptor.
 PATH_ARGUMENTS = {
     "os.chmod": (0, 2),
     "os.link": (1, 3),

@@ -36,7 +36,7 @@ class Unrun:
         self.item = item
         self.attributes = dict(vars(item))
         doctest = getattr(item, "dtest", None)
-        held = [*self.attributes.values(), item.stash._storage, getattr(item.keywords, "_markers", None)]
+        held: list[Any] = [*self.attributes.values(), item.stash._storage, getattr(item.keywords, "_markers", None)]
         held.append(getattr(doctest, "globs", None))
         self.contents = [(value, value.copy()) for value in held if type(value) in (list, dict)]
 

@@ -66,7 +66,7 @@ def recorded_events(config: pytest.Config) -> EventFile:
 
 
 @pytest.hookimpl(optionalhook=True)
-def pytest_configure_node(node: Any) -> None:
+def pytest_configure_node(node: Any) -> None:  # noqa: ANN401
     node.workerinput["sickbay_events"] = recorded_events(node.config).path
     node.workerinput["sickbay_has_fixed_seed"] = node.config.stash.get(HAS_FIXED_SEED, False)
 

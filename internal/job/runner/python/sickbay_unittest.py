@@ -127,7 +127,7 @@ class Session:
             return self.run_in_workers(run, result, events)
         witness = Witness(self.planned_in(self.suite), events, worker="")
         proxy = ResultProxy(result, witness)
-        with conducted(self.suite, witness):
+        with conducted(self.suite, witness, len(witness.plan)):
             returned = run(self.suite, proxy)
         return result if returned is proxy else returned
 
@@ -137,7 +137,8 @@ class Session:
         for test in self.plan.values():
             test.concurrent = test.identity.scope in picked_files
         parts = suites.members_of(self.suite)
-        parts[:] = [WorkerSuite(part, self.planned_in(part), events.path) for part in parts]
+        test_count = len(self.planned_in(self.suite))
+        parts[:] = [WorkerSuite(part, self.planned_in(part), events.path, test_count) for part in parts]
         sys.path.append(SOURCE)  # A spawned worker takes this path, and finds WorkerSuite on it.
         try:
             return run(self.suite, result)
@@ -145,11 +146,12 @@ class Session:
             sys.path.remove(SOURCE)
 
 
-def conducted(suite: object, witness: Witness) -> contextlib.AbstractContextManager[None]:
+def conducted(suite: object, witness: Witness, test_count: int) -> contextlib.AbstractContextManager[None]:
     """Give the tests of a suite their rounds, seeds and watching, if the run is a trial."""
     if "trial" not in REQUEST:
         return contextlib.nullcontext()
-    return sickbay_startup.load("sickbay_unittest_rounds").conducted(suite, witness)  # type: ignore[no-any-return]
+    rounds = sickbay_startup.load("sickbay_unittest_rounds")
+    return rounds.conducted(suite, witness, test_count)  # type: ignore[no-any-return]
 
 
 @contextlib.contextmanager
@@ -191,11 +193,13 @@ def worker_events(path: str) -> EventFile:
 class WorkerSuite(unittest.TestSuite):
     """A part of a suite that Django sends to a worker, with what it takes to mute and report there."""
 
-    def __init__(self, part: unittest.TestSuite, plan: list[Planned], events_path: str) -> None:
+    def __init__(self, part: unittest.TestSuite, plan: list[Planned], events_path: str, test_count: int) -> None:
         super().__init__()
         self.part = part
         self.plan = plan
         self.events_path = events_path
+        # How many tests all the parts have.
+        self.test_count = test_count
 
     def __iter__(self) -> Iterator[Any]:
         # Django finds the test of a worker's event by how many have started before it.
@@ -205,6 +209,6 @@ class WorkerSuite(unittest.TestSuite):
     def run(self, result: Any, debug: bool = False) -> Any:
         witness = Witness(self.plan, worker_events(self.events_path), django.worker_name())
         proxy: Any = ResultProxy(result, witness)
-        with conducted(self.part, witness):
+        with conducted(self.part, witness, self.test_count):
             self.part(proxy)
         return result

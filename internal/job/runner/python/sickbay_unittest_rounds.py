@@ -1,4 +1,4 @@
-"""Takes each of unittest's tests through the rounds of a trial, and tells a Conductor where each step begins and ends."""
+"""Takes each of unittest's tests through a trial's rounds, and tells a Conductor where each step begins and ends."""
 
 from __future__ import annotations
 
@@ -29,15 +29,13 @@ def conductor_of(events: EventFile) -> Conductor:
 
 
 @contextlib.contextmanager
-def conducted(suite: object, witness: Witness) -> Iterator[None]:
-    """Surround the run of a suite, or of one of its parts in a worker."""
+def conducted(suite: object, witness: Witness, test_count: int) -> Iterator[None]:
+    """Surround the run of a suite, or of one of its parts in a worker. The count is that of the whole suite."""
     conductor = conductor_of(witness.events)
-    tests = list(suites.tests_in(suite))
-    conductor.expect(len(tests))
+    conductor.expect(test_count)
     progress = Progress(conductor, witness)
     if ROUNDS > 1 or TRIAL["watch"] or "random" in SEEDS:
         suites.replace(suite, lambda test: test if is_load_failure(test) else Rounds(test, progress))
-    del tests  # unittest lets go of each test once it has run.
     yield
     # The outermost suite has torn down the last class and module.
     with progress.ending(*progress.owners):
@@ -67,6 +65,7 @@ class Rounds(TestSuite):  # type: ignore[misc]
 
     def __init__(self, test: unittest.TestCase, progress: Progress) -> None:
         super().__init__([test])
+        self._tests: list[Any]
         self.progress = progress
         self.conductor = progress.conductor
         self.planned = progress.witness.planned(test)

@@ -28,7 +28,7 @@ Ledger = Dict[Hashable, Edit]
 
 # A trial of so few tests can afford to check the state after each line of them.
 FEW_TESTS = 12
-# How many values those checks may compare in all, for one test, and what a check costs besides. It takes about a second.
+# How many values those checks may compare for one test, which takes about a second, and what a check costs besides.
 TRACING_BUDGET = 30_000_000
 CHECK_OVERHEAD = 5_000
 # Later rounds of a test change what its first ones did.
@@ -92,7 +92,7 @@ class Watcher:
 
     @contextlib.contextmanager
     def recording(self, ledger: Ledger) -> Iterator[None]:
-        # Nothing but the runner runs between two tests, so one check serves for the end of one and the start of the next.
+        # Only the runner runs between two tests, so one check serves for the end of one and the start of the next.
         if self.ledgers:
             self.record()
         self.ledgers.append(ledger)
@@ -151,9 +151,9 @@ class Watcher:
         self.has_released = False
         for edit in standing:
             self.reported.setdefault(edit.slot, edit)
-        if standing:
+        if changes := describe(edit for edit in standing if not edit.is_of_copy):
             names = {field: test[field] for field in NAMING_FIELDS if field in test}
-            self.events.write("changed", **names, changes=describe(standing))
+            self.events.write("changed", **names, changes=changes)
 
         unwanted = [edit for edit in standing if (edit.kind, edit.name) in self.undo]
         for edit in unwanted:
@@ -168,7 +168,7 @@ class Watcher:
 
 
 def describe(edits: Iterable[Edit]) -> list[dict[str, object]]:
-    """Return the changes of an event: one for each named state, and not too many of one kind. The project's come first."""
+    """Return an event's changes: one for each named state, the project's first, and not too many of one kind."""
     sites: dict[str, dict[str, Site | None]] = {}
     for edit in sorted(edits, key=lambda edit: edit.is_in_library):
         of_kind = sites.setdefault(edit.kind, {})

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 from unittest import TestCase
 
 from sickbay_edits import MISSING, Edit, is_same, is_scalar
-from sickbay_watch_inspect import is_a, is_mock, of_class
+from sickbay_watch_inspect import is_a, is_mock, of_class, qualified_name
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping
 
 # The subclass comes before its base.
 CONTAINERS = (OrderedDict, dict, list, set, deque)
-# Attributes that Python, the runners and the standard library set for their own purposes.
+# Attributes that Python, the runners, the standard library and Django set for their own purposes.
 BOOKKEEPING = frozenset(
     [
         *(
@@ -29,8 +29,10 @@ BOOKKEEPING = frozenset(
             "tearDown_exceptions",
         ),
         *("last_type", "last_value", "last_traceback", "last_exc"),
+        *("sender_receivers_cache", "_dead_receivers", "creation_counter"),
     ]
 )
+SET_BY_DJANGO = ("client", "async_client", "atomics", "cls_atomics")
 # These are filled in on first use, or are changed by the runners, or are watched in another way.
 UNWATCHED_NAMES = (
     "warnings._",
@@ -61,7 +63,8 @@ class PlainView:
         self.container = container
 
     def __iter__(self) -> Iterator[object]:
-        return iter(self.base.__iter__(self.container))
+        items: Iterator[object] = self.base.__iter__(self.container)
+        return items
 
     def __len__(self) -> int:
         return int(self.base.__len__(self.container))
@@ -150,6 +153,8 @@ class Namespace(Cell):
         """Return the kind of state that a change of an attribute is, or "" if it is of no interest."""
         if not self.is_opaque and (is_mock(now) or type(was) is FunctionType):
             return "mock"
+        if key in SET_BY_DJANGO and is_a(self.target, type) and is_test_class(self.target):
+            return ""
         is_import = was is MISSING and is_a(now, ModuleType)
         return "" if is_import or key.startswith(("__", "@", "_hypothesis")) else "global"
 
@@ -177,6 +182,21 @@ class Namespace(Cell):
 
 def is_test_class(cls: type) -> bool:
     return issubclass(cls, TestCase) or of_class(cls, "__name__").startswith("Test")
+
+
+class ForeignObject(Namespace):
+    """An instance of a library's class. It is no change if that fills in a cached property."""
+
+    def kind_of(self, key: str, was: object, now: object) -> str:
+        declared = (of_class(base, "__dict__").get(key) for base in of_class(type(self.target), "__mro__"))
+        is_cached = any("cached_property" in qualified_name(member) for member in declared)
+        return "" if is_cached and not is_mock(now) else super().kind_of(key, was, now)
+
+    def edit(self, kind: str, key: str, was: object) -> Edit:
+        edit = super().edit(kind, key, was)
+        # A lazy object, such as Django's settings, keeps what it has read from the one that it stands for.
+        edit.is_of_copy = "_wrapped" in self.members and key != "_wrapped"
+        return edit
 
 
 class LibraryNamespace(Namespace):

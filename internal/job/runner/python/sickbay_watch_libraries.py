@@ -10,6 +10,7 @@ import random
 import socket
 import sys
 import warnings
+from logging import Logger
 from types import ModuleType
 from typing import Any
 
@@ -63,7 +64,7 @@ class Loggers:
 
     def read(self) -> dict[Any, list[Any]]:
         loggers = [self.root, *self.root.manager.loggerDict.values()]
-        return {logger: settings_of(logger) for logger in loggers if is_a(logger, logging.RootLogger.__base__)}
+        return {logger: settings_of(logger) for logger in loggers if is_a(logger, Logger)}
 
     def check(self) -> list[Edit]:
         before, self.settings = self.settings, self.read()
@@ -91,7 +92,7 @@ def settings_of(logger: Any) -> list[Any]:
 
 
 class RandomSeed:
-    """The state of the module random. Draws change it all the time, which matters only once the project has seeded it."""
+    """The state of the module random. Each draw changes it, which matters only once the project has seeded it."""
 
     def __init__(self) -> None:
         self.read = random.getstate
@@ -157,7 +158,7 @@ def patch_edit(patch: Any) -> Edit:
 
 
 def event_loop() -> list[Any]:
-    """Return what asyncio.get_event_loop goes by: the main thread's loop, and whether it is closed or was taken away."""
+    """Return the main thread's event loop, whether that is closed, and whether it has been taken away."""
     policy = members_of(sys.modules.get("asyncio.events")).get("_event_loop_policy")
     local = attributes_of((attributes_of(policy) or {}).get("_local")) or {}
     loop = local.get("_loop")

@@ -90,7 +90,7 @@ def is_importing(module: object) -> bool:
 
 
 def running_modules() -> set[int]:
-    """Return the ids of the variables of the modules that are being run. pytest may import one without marking it so."""
+    """Return the ids of the globals of the modules that are being run. pytest may import one and not mark it so."""
     frames = (frame for frame, _ in walk_stack(sys._getframe()) if frame.f_code.co_name == "<module>")
     return {id(frame.f_globals) for frame in frames if frame.f_globals.get("__name__") != "__main__"}
 

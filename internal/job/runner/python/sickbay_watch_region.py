@@ -12,7 +12,16 @@ from types import FunctionType, GeneratorType, MethodType, ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sickbay_edits import MISSING, Edit, Probe, is_scalar, leave_as_it_is
-from sickbay_watch_cells import BOOKKEEPING, CONTAINERS, Cell, Container, LibraryNamespace, Namespace, is_unchanged
+from sickbay_watch_cells import (
+    BOOKKEEPING,
+    CONTAINERS,
+    Cell,
+    Container,
+    ForeignObject,
+    LibraryNamespace,
+    Namespace,
+    is_unchanged,
+)
 from sickbay_watch_inspect import (
     attributes_of,
     can_be_patched,
@@ -44,12 +53,16 @@ UNWATCHED_PACKAGES = frozenset(
     _frozen_importlib _frozen_importlib_external logging threading concurrent asyncio pathlib re os codecs tempfile
     """.split()  # noqa: SIM905
 )
-SEQUENCE_ITERATORS = (type(iter([])), type(iter(())))
+UNWATCHED_PREFIXES = (
+    *("sickbay_", "pytest_", "django.test.", "django.apps.", "django.db.backends.", "django.db.utils"),
+    *("django.db.models.options", "django.db.models.fields", "django.db.models.manager"),
+)
+SEQUENCE_ITERATORS: tuple[type, ...] = (type(iter([])), type(iter(())))
 CACHED_FUNCTION: Any = type(functools.lru_cache(maxsize=None)(len))
 
 
 def is_unwatched(module: str) -> bool:
-    return module.partition(".")[0] in UNWATCHED_PACKAGES or module.startswith(("sickbay_", "pytest_"))
+    return module.partition(".")[0] in UNWATCHED_PACKAGES or module.startswith(UNWATCHED_PREFIXES)
 
 
 class Place(NamedTuple):
@@ -67,7 +80,7 @@ class Place(NamedTuple):
 
 
 class Region:
-    """The cells that one root leads to. An object belongs to the first region that finds it, and has its name from that.
+    """The cells that one root leads to. An object has its name from the first region that finds it.
 
     One pass in C over all the region's values shows that nothing has changed, which is the usual case.
     """
@@ -79,6 +92,8 @@ class Region:
         self.budget = budget
         self.is_library = is_library
         self.owned: dict[int, object] = {}
+        # Whether the cells may no longer be those that the root leads to.
+        self.is_stale = False
         self.explore()
 
     def check(self) -> list[Edit]:
@@ -235,9 +250,7 @@ class Region:
         if type(value) is CACHED_FUNCTION:
             probe(lambda: CACHED_FUNCTION.cache_info(value).currsize, lambda _: CACHED_FUNCTION.cache_clear(value))
         elif type(value) is ContextVar:
-            probe(
-                lambda: value.get(MISSING), lambda was: value.set(Context().run(value.get) if was is MISSING else was)
-            )
+            probe(lambda: value.get(MISSING), functools.partial(reset, value))
         elif type(value) is bytearray and len(value) <= LARGEST_CONTAINER:
             probe(lambda: bytes(value), functools.partial(value.__setitem__, slice(None)))
         elif type(value) is io.StringIO or type(value) is io.BytesIO:
@@ -269,7 +282,7 @@ class Region:
     def visit_attributes(
         self, place: Place, owner: object, attributes: dict[str, Any], is_foreign: bool = False
     ) -> None:
-        self.add(Namespace(place.name, owner, attributes, place.is_opaque))
+        self.add((ForeignObject if is_foreign else Namespace)(place.name, owner, attributes, place.is_opaque))
         for key, value in plain_items(attributes):
             if key == "_wrapped":  # A lazy object, such as Django's settings, stands for this one.
                 self.follow(place, [value])
@@ -306,6 +319,11 @@ def assign_slot(slot: Any, instance: object, value: object) -> None:
         slot.__delete__(instance)
     else:
         slot.__set__(instance, value)
+
+
+def reset(variable: ContextVar[object], was: object) -> None:
+    """Give a variable its earlier value. It cannot be unset, so one that had none gets its default."""
+    variable.set(Context().run(variable.get) if was is MISSING else was)
 
 
 def rewrite(stream: Any, state: tuple[int, object]) -> None:

@@ -233,3 +233,86 @@ func TestTestsRunInTheOrderGiven(t *testing.T) {
 		wantLines(t, got, want)
 	})
 }
+
+const sharingTests = `
+import os, pytest
+
+@pytest.fixture(scope="module")
+def basket():
+    os.environ["OPEN"] = "1"
+    yield []
+    del os.environ["OPEN"]
+
+def test_fills(basket):
+    basket.append("hat")
+
+def test_looks(basket):
+    pass
+`
+
+func changesOf(shown runner.TrialResult) []string {
+	var changes []string
+	for _, change := range shown.Changes {
+		changes = append(changes, fmt.Sprint(change.By.Scope, change.By.Path, " ", change.Name, " ", change.Line))
+	}
+	return changes
+}
+
+func TestSharedFixturesAndImportsAreWatched(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{
+		"shop.py":   "MODE = {}",
+		"test_a.py": sharingTests,
+		"test_b.py": "import shop\nshop.MODE['unit'] = 'inch'\n",
+		"test_c.py": sharingTests + "def test_stands_by():\n    pass\n",
+	}, pythonOf(t, "venv"), "-m", "pytest")
+
+	wantLines(t, changesOf(p.soundly(runner.Trial{Watch: true})), []string{
+		"test_b.py[] shop.MODE 0",
+		"test_a.py[test_fills] test_a.basket 11",
+		"test_c.py[test_fills] test_c.basket 11",
+		"test_c.py[test_looks] OPEN 6", // It is still set for a test that has not asked for it.
+	})
+}
+
+const djangoTests = `
+from django.conf import settings
+from django.test import SimpleTestCase
+
+class A(SimpleTestCase):
+    def test_leaks(self):
+        self.assertFalse(settings.SHOP_IS_OPEN)
+        settings.SHOP_IS_OPEN = True
+        self.assertTrue(settings.SHOP_IS_OPEN and settings.TIME_ZONE)
+
+class B(SimpleTestCase):
+    def test_passes(self):
+        pass
+`
+
+// wantUndoneInRounds checks that a test leaks some state in each of two rounds, and passes in both once that is undone.
+func (p *project) wantUndoneInRounds(state, change string) {
+	p.t.Helper()
+	undo := []triage.State{{Kind: triage.Global, Name: state}}
+	shown := p.soundly(runner.Trial{Workers: 2, Rounds: 2, Watch: true, Undo: undo})
+	wantLines(p.t, changesOf(shown), []string{change, change})
+	for _, r := range shown.Results {
+		if len(r.Attempts) != 2 || r.Outcome != result.Passed {
+			p.t.Errorf("%s: %+v", r.Name(), r.Attempts)
+		}
+	}
+}
+
+func TestWorkersFollowTheTrial(t *testing.T) {
+	t.Parallel()
+	t.Run("Django", func(t *testing.T) {
+		files := map[string]string{"tests.py": djangoTests, "ci.py": "SHOP_IS_OPEN = False\n"}
+		p := newProject(t, files, pythonOf(t, "venv-python-tools"), "-m", "django", "test", "--settings=ci")
+		p.wantUndoneInRounds("django.conf.settings.SHOP_IS_OPEN", "tests.py[A test_leaks] django.conf.settings.SHOP_IS_OPEN 8")
+	})
+	t.Run("pytest-xdist", func(t *testing.T) {
+		files := map[string]string{"test_a.py": "SEEN = []\ndef test_leaks():\n    assert not SEEN\n    SEEN.append(1)\n"}
+		p := newProject(t, files, pythonOf(t, "venv"), "-m", "pytest")
+		p.wantUndoneInRounds("test_a.SEEN", "test_a.py[test_leaks] test_a.SEEN 4")
+	})
+}
