@@ -50,7 +50,7 @@ func TestPythonIsShimmedOnlyWhereAScriptNeedsIt(t *testing.T) {
 func TestReproduceRoundsAndSeeds(t *testing.T) {
 	const packages = "/lib/python3.12/site-packages/"
 	dir := folderWith(t, map[string]string{
-		"t.py": "class Plain:\n    pass\nclass Case(TestCase):\n    pass\n",
+		"t.py": "class Plain:\n    pass\nclass Case(TestCase):\n    def test_ab(self): pass\n",
 		"bare" + packages + "pytest-9.0.dist-info/RECORD":          "",
 		"full" + packages + "pytest-9.0.dist-info/RECORD":          "",
 		"full" + packages + "pytest_repeat-1.0.dist-info/RECORD":   "",
@@ -61,7 +61,7 @@ func TestReproduceRoundsAndSeeds(t *testing.T) {
 		rounds, seed  int
 		want          string
 	}{
-		{"bare/bin/pytest", "test_a", 2, 0, "bare/bin/pytest --keep-duplicates t.py::test_a t.py::test_a"},
+		{"bare/bin/pytest", "test_a", 2, 0, "bare/bin/pytest --keep-duplicates t.py t.py -k test_a and not test_ab"},
 		{"bare/bin/pytest", "test_a", 500, 0, ""},
 		{"bare/bin/pytest", "t.total", 2, 0, ""},
 		{"bare/bin/pytest", "test_a", 1, 7, ""},

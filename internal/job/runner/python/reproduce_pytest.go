@@ -26,7 +26,7 @@ var pytestSyntax = launch.Syntax{
 		--cov --junit --html --json-report --report-log --alluredir --log-file --durations --store-durations`),
 }
 
-// mostRepeatedNames is how often a command may name one test, before it is too long to be of use.
+// mostRepeatedNames is how often a command may name one test or file, before it is too long to be of use.
 const mostRepeatedNames = 3
 
 // reproducePytest names the tests in order, and turns off what would shuffle them or split them up.
@@ -39,42 +39,76 @@ func reproducePytest(trial runner.Trial) []string {
 
 	settings := addedOptions(trial.Spec)
 	order, canSeed := orderOptions(trial, words, settings)
-	repeats, mentions := roundOptions(trial)
-	if !canSeed || mentions == 0 {
+	tests, canRepeat := testArguments(trial)
+	if !canSeed || !canRepeat {
 		return nil
 	}
-	words = slices.Concat(words, order, repeats)
+	words = append(words, order...)
 	needsOneProcess := len(trial.Only) > 1 || trial.Rounds > 1
 	if needsOneProcess && usesWorkers(settings) {
 		words = append(words, "-n0")
 	}
 
-	for _, r := range trial.Only {
-		file, _ := filepath.Rel(trial.Repo.Dir, filepath.Join(trial.Repo.Root, r.Scope)) // Both are absolute.
-		name := filepath.ToSlash(file) + "::" + strings.Join(r.Path, "::") + r.Params
-		words = append(words, slices.Repeat([]string{name}, mentions)...)
-	}
-	return words
+	return append(words, tests...)
 }
 
-// roundOptions returns the options that give a trial's rounds, and how often to name each test, or 0 if nothing gives them.
-func roundOptions(trial runner.Trial) (options []string, mentions int) {
+// testArguments returns the arguments that run a trial's tests for its rounds. It reports false if none do.
+func testArguments(trial runner.Trial) (arguments []string, ok bool) {
+	var names []string
+	for _, test := range trial.Only {
+		names = append(names, fileOf(trial.Spec, test)+"::"+strings.Join(test.Path, "::")+test.Params)
+	}
 	if trial.Rounds <= 1 {
-		return nil, 1
+		return names, true
 	}
-	// No command changes the seed from round to round, and a doctest that pytest runs again has lost its variables.
+	// No command changes the seed from round to round, and no plugin repeats a doctest.
 	if trial.Seeds[triage.RandomSeed] != 0 || len(trial.Only) == 0 || slices.ContainsFunc(trial.Only, isDoctest) {
-		return nil, 0
+		return nil, false
 	}
+
 	// pytest-repeat passes over the methods of a TestCase, and renames a test that has parameters.
 	cannotBeCounted := func(test *result.Result) bool { return test.Params != "" || mayBeOfTestCase(trial.Spec, test) }
 	if isInstalled(trial.Spec, "pytest_repeat") && !slices.ContainsFunc(trial.Only, cannotBeCounted) {
-		return []string{"--count=" + strconv.Itoa(trial.Rounds)}, 1
+		return append([]string{"--count=" + strconv.Itoa(trial.Rounds)}, names...), true
 	}
-	if trial.Rounds <= mostRepeatedNames {
-		return []string{"--keep-duplicates"}, trial.Rounds
+
+	// pytest runs a test once however often it is named, but it can collect a file again.
+	filter := filterFor(trial.Spec, trial.Only[0])
+	if len(trial.Only) > 1 || trial.Rounds > mostRepeatedNames || filter == "" {
+		return nil, false
 	}
-	return nil, 0
+	files := slices.Repeat([]string{fileOf(trial.Spec, trial.Only[0])}, trial.Rounds)
+	return slices.Concat([]string{"--keep-duplicates"}, files, []string{"-k", filter}), true
+}
+
+// fileOf returns the path of a test's file from the working directory.
+func fileOf(spec runner.Spec, test *result.Result) string {
+	file, _ := filepath.Rel(spec.Repo.Dir, filepath.Join(spec.Repo.Root, test.Scope)) // Both are absolute.
+	return filepath.ToSlash(file)
+}
+
+// sourceOf returns the text of a test's file, or "" if that cannot be read.
+func sourceOf(spec runner.Spec, test *result.Result) string {
+	source, _ := os.ReadFile(spec.Repo.Abs(test.Scope))
+	return string(source)
+}
+
+// filterFor returns the value of -k that picks a test from its file, or "" if there is none.
+// That option matches any part of the name of a test, its class or its file, in either case.
+func filterFor(spec runner.Spec, test *result.Result) string {
+	title := test.Path[len(test.Path)-1]
+	names := slices.Concat(test.Path[:len(test.Path)-1], []string{title + test.Params})
+	isPlain := regexp.MustCompile(`^[\w.\[\]-]+$`).MatchString(strings.Join(names, ""))
+	if !isPlain || strings.Contains(strings.ToLower(test.Scope), strings.ToLower(title)) {
+		return ""
+	}
+	definitions := regexp.MustCompile(`(?im)^\s*(?:async def|def|class) (\w*` + regexp.QuoteMeta(title) + `\w*)`)
+	for _, match := range definitions.FindAllStringSubmatch(sourceOf(spec, test), -1) {
+		if exclusion := "not " + match[1]; !strings.EqualFold(match[1], title) && !slices.Contains(names, exclusion) {
+			names = append(names, exclusion)
+		}
+	}
+	return strings.Join(names, " and ")
 }
 
 // mayBeOfTestCase reports whether a test is a method, unless its class plainly has no base.
@@ -82,15 +116,15 @@ func mayBeOfTestCase(spec runner.Spec, test *result.Result) bool {
 	if len(test.Path) == 1 {
 		return false
 	}
-	source, _ := os.ReadFile(spec.Repo.Abs(test.Scope)) // A file that cannot be read shows no such class.
 	class := regexp.QuoteMeta(test.Path[len(test.Path)-2])
-	return !regexp.MustCompile(`(?m)^\s*class ` + class + `(\((object)?\))?:`).Match(source)
+	return !regexp.MustCompile(`(?m)^\s*class ` + class + `(\((object)?\))?:`).MatchString(sourceOf(spec, test))
 }
 
 // isDoctest knows a doctest by its name, which is that of a file or has the name of its module.
 func isDoctest(test *result.Result) bool {
 	module := strings.TrimSuffix(path.Base(test.Scope), ".py")
-	return len(test.Path) == 1 && (strings.Contains(test.Path[0], ".") || test.Path[0] == module)
+	isOfModule := test.Path[0] == module && !strings.HasPrefix(module, "test")
+	return len(test.Path) == 1 && (strings.Contains(test.Path[0], ".") || isOfModule)
 }
 
 // isInstalled reports whether a package is in the environment of the command's program, or in one that is at hand.
