@@ -10,6 +10,7 @@ import (
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/shard"
+	"sickbay/internal/core/triage"
 	"sickbay/internal/job/process"
 	"sickbay/internal/job/runner"
 )
@@ -119,6 +120,7 @@ func (Runner) RunOnly(ctx context.Context, request runner.OnlyRequest) (result.P
 }
 
 // Try makes a trial. Bun can be given the order of files, and not that of the tests in one.
+// It has no rounds and no levers, since a preload is not told which test is running.
 func (Runner) Try(ctx context.Context, trial runner.Trial) (runner.TrialResult, error) {
 	s := newSession(trial.Spec)
 	chosen := chooseExactly(trial.Only)
@@ -134,6 +136,9 @@ func (Runner) Try(ctx context.Context, trial runner.Trial) (runner.TrialResult, 
 
 // Reproduce implements runner.Reproducer.
 func (Runner) Reproduce(trial runner.Trial) []string {
+	if trial.Rounds > 1 || trial.Seeds[triage.RandomSeed] != 0 {
+		return nil // A trial has neither. --rerun-each loads a file anew, and so repeats its tests in another way.
+	}
 	s := newSession(trial.Spec)
 	chosen := chooseExactly(trial.Only)
 	shortest := s.typed.without(slices.Concat(reportFlags, coverageFlags, repeatFlags, shuffleFlags, patternFlags)...)

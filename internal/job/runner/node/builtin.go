@@ -41,7 +41,7 @@ var builtInOptions = keptOptions{
 func reproduceBuiltIn(trial runner.Trial) []string {
 	commands := launch.Inspect(trial.Repo.Dir, trial.Command).Commands
 	i := slices.IndexFunc(commands, startsBuiltIn)
-	if i < 0 {
+	if i < 0 || needsHook(trial) {
 		return nil
 	}
 	args := []string{"node"}

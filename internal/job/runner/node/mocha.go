@@ -26,7 +26,7 @@ func isMocha(command []string) bool {
 // reproduceInMocha keeps all the command's files, since any of them may set the others up, and chooses tests by name.
 // Mocha has no flag for their order.
 func reproduceInMocha(trial runner.Trial) []string {
-	if trial.Seed != "" {
+	if trial.Seed != "" || needsHook(trial) {
 		return nil
 	}
 	program, typed := splitCommand(trial.Spec, "mocha", isMocha)

@@ -56,7 +56,11 @@ func newHook(name string, style result.Style, subcommand string, arguments trial
 		ShardFlags: []runner.ShardFlags{{Divide: "--shard", Fraction: true}},
 		Reproduce: func(trial runner.Trial) []string {
 			program, typed := splitCommand(trial.Spec, name, accepts)
-			return append(program, arguments(trial, typed)...)
+			args := arguments(trial, typed)
+			if args == nil {
+				return nil
+			}
+			return append(program, args...)
 		},
 	}
 }

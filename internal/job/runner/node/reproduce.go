@@ -1,17 +1,22 @@
 package node
 
 import (
+	"encoding/json"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sickbay/internal/core/result"
+	"sickbay/internal/core/triage"
 	"sickbay/internal/job/runner"
 	"sickbay/internal/job/runner/launch"
 )
 
 // A trialArguments function returns the arguments with which a runner makes a trial, given those that the user typed.
+// It returns nil if no arguments can.
 type trialArguments func(trial runner.Trial, typed []string) []string
 
 // splitCommand returns the words that start a runner, and the arguments that the command or its script gives it.
@@ -27,6 +32,11 @@ func splitCommand(spec runner.Spec, name string, accepts func([]string) bool) (p
 	}
 	return slices.Clone(spec.Command[:len(spec.Command)-len(typed)]), typed
 }
+
+// needsHook reports whether a trial has rounds, or a seed for Math.random. Most runners have a flag for neither.
+func needsHook(trial runner.Trial) bool { return trial.Rounds > 1 || seedsRandom(trial) }
+
+func seedsRandom(trial runner.Trial) bool { return trial.Seeds[triage.RandomSeed] != 0 }
 
 // keptOptions are those of the user's options that may bear on a failure, so that a reproducing command keeps them.
 type keptOptions struct {
@@ -64,6 +74,9 @@ func (k keptOptions) among(typed []string) []string {
 }
 
 func playwrightArguments(trial runner.Trial, typed []string) []string {
+	if needsHook(trial) {
+		return nil // --repeat-each gives each repeat a process of its own.
+	}
 	titles := wordsFor(trial, func(r *result.Result) string { return regexp.QuoteMeta(r.Title()) })
 
 	args := []string{"test"}
@@ -79,6 +92,9 @@ func playwrightArguments(trial runner.Trial, typed []string) []string {
 }
 
 func jestArguments(trial runner.Trial, typed []string) []string {
+	if needsHook(trial) {
+		return nil
+	}
 	files := filePatterns(trial)
 
 	args := jestOptions.among(typed)
@@ -93,6 +109,9 @@ func jestArguments(trial runner.Trial, typed []string) []string {
 }
 
 func vitestArguments(trial runner.Trial, typed []string) []string {
+	if seedsRandom(trial) || trial.Rounds > 1 && vitestMajor(trial.Repo.Dir) < vitestWithRepeats {
+		return nil
+	}
 	files := wordsFor(trial, func(r *result.Result) string { return pathOf(r, trial.Spec) })
 
 	args := []string{"run"}
@@ -107,7 +126,28 @@ func vitestArguments(trial runner.Trial, typed []string) []string {
 	if len(files) > 1 {
 		args = append(args, "--maxWorkers=1")
 	}
+	if trial.Rounds > 1 {
+		args = append(args, "--retry=0", "--repeats="+strconv.Itoa(trial.Rounds-1))
+	}
 	return args
+}
+
+// vitestWithRepeats is the first major version of Vitest that has the flag --repeats.
+const vitestWithRepeats = 5
+
+// vitestMajor returns the major version of the Vitest that Node would find from a folder, or 0 if that is not known.
+func vitestMajor(dir string) int {
+	manifest, err := os.ReadFile(filepath.Join(dir, "node_modules", "vitest", "package.json"))
+	if parent := filepath.Dir(dir); err != nil && parent != dir {
+		return vitestMajor(parent)
+	}
+	var installed struct{ Version string }
+	if err := json.Unmarshal(manifest, &installed); err != nil {
+		return 0
+	}
+	major, _, _ := strings.Cut(installed.Version, ".")
+	number, _ := strconv.Atoi(major) // What is no number gives 0.
+	return number
 }
 
 // wordsFor returns a word for each of a trial's tests, without the empty and the repeated ones.

@@ -17,7 +17,7 @@ const { failureOf, fullName, isFiltered, lineOf, mayRetry, pathOf, testsIn, woul
  * @typedef {sickbay.Test & {action: sickbay.Action}} Identity
  * @typedef {Identity & {outcome: string, retry: boolean, worker: string, seconds: number, failures: Failure[],
  *   selfSkipped?: boolean, concurrent?: boolean}} Attempt
- * @typedef {{attempts: Attempt[], errors: sickbay.Failure[]}} Truth
+ * @typedef {{attempts: Attempt[], errors: sickbay.Failure[], changes?: import('./probe.cjs').Changed[]}} Truth
  * @typedef {import('@jest/test-result').TestResult & {truth?: Truth}} Result
  * @typedef {{global: object, handleTestEvent?: (event: any, state: State) => unknown}} Environment
  * @typedef {(globalConfig: unknown, config: ProjectConfig, environment: Environment, runtime: unknown,
@@ -38,11 +38,15 @@ function hookFramework({ testRunner }) {
  */
 function hooked(framework) {
   return (globalConfig, config, environment, runtime, path, ...rest) => {
-    const file = new FileRun(path, config.displayName?.name);
+    const file = new FileRun({ path, config, environment, runtime });
     // The environment's own handler goes first, so that it sees a failure before it is muted.
     const own = environment.handleTestEvent?.bind(environment);
     environment.handleTestEvent = (event, state) => {
-      if (event.name === 'test_done') return file.endTest(event.test, () => own?.(event, state), mayRetry(event.test, state, environment.global));
+      if (event.name === 'test_done') {
+        const ended = file.endTest(event.test, () => own?.(event, state), mayRetry(event.test, state, environment.global));
+        return file.probe ? ended.then(() => file.probe?.observe(event, state)) : ended;
+      }
+      file.probe?.observe(event, state);
       const pending = own?.(event, state);
       if (event.name === 'run_start') return Promise.resolve(pending).then(() => file.plan(state, environment.global));
       file.observe(event, state); // at once, since Jest does not wait for the handlers of some events
@@ -83,13 +87,14 @@ class FileRun {
   /** @type {InstanceType<typeof Blame> | undefined} only where there is a test to mute */
   #blame;
 
-  /**
-   * @param {string} path
-   * @param {string} [project]
-   */
-  constructor(path, project) {
-    this.#path = path;
-    this.#project = project;
+  /** @param {import('./jest-probe.cjs').File} file */
+  constructor(file) {
+    this.#path = file.path;
+    this.#project = file.config.displayName?.name;
+    if (!this.#request.trial) return;
+    const { FileProbe } = require('./jest-probe.cjs');
+    this.probe = new FileProbe(file, (test) => this.#identity(test));
+    this.#truth.changes = this.probe.changes;
   }
 
   /**
@@ -115,6 +120,7 @@ class FileRun {
       else if (wouldRun(test, state)) this.#due.add(test);
     }
     if (this.#request.trial) require('./jest-trial.cjs').arrange(state, sandbox, (test) => this.#identity(test));
+    this.probe?.plan(state.rootDescribeBlock, this.#due);
 
     const mutable = [...this.#due].filter((test) => this.#mutes(test));
     if (mutable.length === 0) return;
@@ -130,7 +136,7 @@ class FileRun {
   observe(event, state) {
     this.#blame?.observe(event, state);
     if (event.name === 'setup') this.#expect = event.runtimeGlobals.expect;
-    if (event.name === 'test_start' && this.#ran.has(event.test)) this.#mismatches.delete(event.test);
+    if (event.name === 'test_start' && this.#isRetry(event.test)) this.#mismatches.delete(event.test);
     if (event.name === 'run_finish') this.#finish();
     if (event.name === 'test_skip' || event.name === 'test_todo') this.#recordSkip(event.test);
   }
@@ -209,6 +215,7 @@ class FileRun {
 
   close() {
     this.#blame?.close();
+    this.probe?.close();
   }
 
   /**
@@ -268,7 +275,7 @@ class FileRun {
       ...this.#identity(test),
       line: outcome === 'failed' ? lineOf(test, this.#path) : undefined,
       outcome,
-      retry: this.#ran.has(test),
+      retry: this.#isRetry(test),
       worker: this.#worker,
       seconds: (test.duration ?? 0) / 1000,
       failures,
@@ -288,6 +295,14 @@ class FileRun {
    */
   #block(test, what, failures) {
     this.#truth.errors.push({ message: `${fullName(test)} ${what}`, detail: failures.map(({ detail }) => detail).join('\n') });
+  }
+
+  /**
+   * In a trial, a test that runs again is in another round.
+   * @param {Test} test
+   */
+  #isRetry(test) {
+    return this.#ran.has(test) && !this.#request.trial;
   }
 
   /** @param {Test} test */

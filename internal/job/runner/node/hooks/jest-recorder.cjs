@@ -93,6 +93,7 @@ function record(file, result) {
   const key = keyOf(file);
   outstanding?.delete(key);
   for (const attempt of truth.attempts) sickbay.write('attempt', { key, ...attempt });
+  for (const changed of truth.changes ?? []) sickbay.write('changed', changed);
   for (const { message, detail } of truth.errors) fail(file, message, detail);
   if (result.testExecError) fail(file, 'the file failed outside its tests', result.testExecError.stack);
   else if (result.testResults.length === 0) recordFailure(file, undefined, 'the file has no tests');

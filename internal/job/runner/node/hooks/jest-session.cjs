@@ -115,6 +115,7 @@ function hooking(readConfigs) {
     const seeded = randomize || (trial?.seed && !trial.asTyped);
     const shuffle = seeded && { seed: String(seed), replay: `--randomize --seed=${seed} --maxWorkers=${workers}` };
     sickbay.write('session', { ...shuffle, workers, sharded: Boolean(shard) });
+    if (trial) require('./probe.cjs').writeOffers(read.configs.every(({ testRunner }) => testRunner.includes('jest-circus')));
     return read;
   };
 }

@@ -26,7 +26,7 @@ function titlesOf(node) {
   return node.parent ? [...titlesOf(node.parent), node.name] : [];
 }
 
-/** @param {Test} test */
+/** @param {Test | Block} test */
 const fullName = (test) => titlesOf(test).join(' ');
 
 /**
@@ -37,6 +37,12 @@ function pathOf(test) {
   const titles = titlesOf(test);
   return titles.length > 1 && titles[0] === '' ? titles.slice(1) : titles;
 }
+
+/**
+ * Reports whether a block has hooks that run once for all its tests.
+ * @param {Block} block
+ */
+const sharesHooks = ({ hooks }) => hooks.some(({ type }) => type === 'beforeAll' || type === 'afterAll');
 
 /**
  * Reports whether the user's -t leaves a test out.
@@ -96,4 +102,4 @@ function textOf(thrown) {
   return text || `thrown: ${typeof thrown === 'string' ? `"${thrown}"` : inspect(thrown)}`;
 }
 
-module.exports = { testsIn, fullName, pathOf, isFiltered, wouldRun, mayRetry, lineOf, failureOf };
+module.exports = { testsIn, fullName, pathOf, sharesHooks, isFiltered, wouldRun, mayRetry, lineOf, failureOf };

@@ -4,6 +4,7 @@
 const { pathToFileURL } = require('node:url');
 const sickbay = require('./sickbay.cjs');
 const trial = require('./trial.cjs');
+const { sharesHooks } = require('./jest-tests.cjs');
 
 /**
  * @typedef {import('@jest/types').Config.GlobalConfig} GlobalConfig
@@ -22,6 +23,8 @@ function configure(config) {
   usersSequencer = config.testSequencer;
   return {
     testSequencer: __filename,
+    // Watchman would go on watching a copy of the project after that is gone.
+    watchman: config.watchman && !sickbay.request().origin,
     passWithNoTests: config.passWithNoTests || sickbay.request().others === 'omit',
     ...(trial.workers > 0 && { maxWorkers: trial.workers, runInBand: trial.workers === 1 }),
     ...(trial.order !== 'command' && { randomize: trial.order === 'seed', seed: trial.seed ? Number(trial.seed) : config.seed }),
@@ -56,6 +59,20 @@ class Sequencer {
 }
 
 /**
+ * Puts the tests of each block that has no shared hooks in the block's place, so that other tests can come between them.
+ * Jest finds a test's name and its other hooks through its parent, which stays as it is.
+ * @param {Block} block
+ */
+function dissolveBlocks(block) {
+  block.children = block.children.flatMap((child) => {
+    if (child.type === 'test') return [child];
+    dissolveBlocks(child);
+    const isNeeded = child.mode === 'skip' || sharesHooks(child);
+    return isNeeded ? [child] : child.children;
+  });
+}
+
+/**
  * Orders a file's tests, and takes away their retries.
  * @param {State} state
  * @param {object} sandbox its global object
@@ -67,7 +84,10 @@ function arrange(state, sandbox, identify) {
   const childrenOf = (/** @type {Block | Test} */ node) => (node.type === 'test' ? undefined : node.children);
   const sortTests = (/** @type {(test: sickbay.Test) => number} */ positionOf) =>
     trial.sortTree(state.rootDescribeBlock, childrenOf, (test) => positionOf(identify(/** @type {Test} */ (test))));
-  if (trial.order === 'rules') sortTests(sickbay.positionOf);
+  if (trial.order === 'rules') {
+    dissolveBlocks(state.rootDescribeBlock);
+    sortTests(sickbay.positionOf);
+  }
   // Before version 29.5, Jest cannot shuffle.
   if (trial.order === 'seed' && !state.randomize) sortTests((test) => parseInt(trial.shuffleKey(JSON.stringify(test.path)), 16));
 }

@@ -95,6 +95,7 @@ function listen(runner, recorder, version) {
   const mayMuteSetUp = parseInt(version, 10) >= HOOKS_SKIP_ONE_TEST;
   runner.once('start', () => plan(runner, recorder));
   runner.on('test', (test) => recorder.begin(test));
+  if (sickbay.request().trial) require('./mocha-probe.cjs').attachProbe(runner, recorder.planner);
   runner.on('hook', (hook) => {
     if (mayMuteSetUp && hook.parent._beforeEach.includes(hook)) recorder.beginSetUp(hook);
   });

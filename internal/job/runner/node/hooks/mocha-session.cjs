@@ -80,6 +80,10 @@ class Session {
     this.#mocha = mocha;
     this.#version = version;
     sickbay.begin('mocha');
+    if (sickbay.request().trial) {
+      require('./probe.cjs').writeOffers(true);
+      require('./mocha-probe.cjs'); // before the test files are loaded
+    }
     sickbay.endOnCleanExit(() => {
       if (!this.#hasRun) sickbay.write('unrecorded', { message: 'Mocha exited before it ran its tests' });
       return !this.#recorder.busy;

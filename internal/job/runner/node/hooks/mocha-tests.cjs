@@ -8,9 +8,9 @@ const sickbay = require('./sickbay.cjs');
  * @typedef {(error?: unknown) => void} Done
  * @typedef {{type?: string, title: string, file?: string, parent: Suite, pending: boolean, state?: string, err?: any,
  *   duration?: number, body: string, fullTitle(): string, isPending(): boolean, run(done: Done): void,
- *   retries(count: number): void, currentRetry(): number}} Runnable
+ *   retries(count: number): void, currentRetry(): number, fn?: Function, clone(): Runnable, sickbayRound?: number}} Runnable
  * @typedef {{file?: string, parent?: Suite, tests: Runnable[], suites: Suite[], _bail: boolean, _beforeAll: Runnable[],
- *   _beforeEach: Runnable[], _afterEach: Runnable[], fullTitle(): string,
+ *   _beforeEach: Runnable[], _afterEach: Runnable[], _afterAll: Runnable[], fullTitle(): string,
  *   eachTest(visit: (test: Runnable) => void): void}} Suite
  * @typedef {import('node:events').EventEmitter & {suite: Suite, total: number, currentRunnable?: Runnable, _grep: RegExp,
  *   _invert?: boolean, _opts?: {failZero?: boolean}, grepTotal(suite: Suite): number} & RunnerMethods} Runner
@@ -55,6 +55,12 @@ function testsUnder(suite) {
 }
 
 /**
+ * Reports whether a suite is the root, or has hooks that run once for all its tests.
+ * @param {Suite} suite
+ */
+const isRootOrSharesHooks = ({ parent, _beforeAll, _afterAll }) => !parent || _beforeAll.length > 0 || _afterAll.length > 0;
+
+/**
  * Takes the tests that are not wanted out of a suite. Mocha runs no hook of a group that is left with none.
  * @param {Suite} suite
  * @param {(test: Runnable) => boolean} isWanted
@@ -88,7 +94,7 @@ class Planner {
   }
 
   /**
-   * Mocha retries a test by running a copy of it.
+   * Mocha retries a test by running a copy of it, and a trial makes its rounds so.
    * @param {Runnable} copy
    * @param {Plan} plan the original's
    */
@@ -109,4 +115,4 @@ class Planner {
   }
 }
 
-module.exports = { scopeOf, testsUnder, prune, Planner };
+module.exports = { scopeOf, testsUnder, isRootOrSharesHooks, prune, Planner };

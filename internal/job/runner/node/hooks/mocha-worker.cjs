@@ -5,6 +5,8 @@ const path = require('node:path');
 const { Recorder } = require('./mocha-recorder.cjs');
 const { runWith, recorded } = require('./mocha-runner.cjs');
 
+if (require('./sickbay.cjs').request().trial) require('./mocha-probe.cjs'); // before the test files are loaded
+
 /** The worker's script is lib/nodejs/worker.js, or worker.cjs, and the core has the same ending. */
 const script = process.argv[1];
 /** @type {import('./mocha-tests.cjs').MochaClass} */

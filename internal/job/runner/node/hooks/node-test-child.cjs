@@ -12,6 +12,7 @@ if (worker !== undefined) {
 
   const { trial } = require('./sickbay.cjs').request();
   const patches = require('./node-test-patches.cjs');
+  if (trial) require('./node-test-probe.cjs').start(); // before the test file is loaded
   onEachTest((test) => {
     if (trial && kindOf(test) === 'root') require('./node-test-trial.cjs').setShuffling(test);
     patches.follow(test, { worker });

@@ -6,10 +6,12 @@ const { AsyncResource } = require('node:async_hooks');
 /**
  * @typedef {Error & {failureType?: string, exitCode?: number | null, signal?: string | null}} TestError
  * @typedef {{type: string, data: {message?: string, skip?: unknown}}} Report
+ * @typedef {{nameCounts?: Map<string, number>}} SnapshotCounter
  *
  * @typedef {object} Config The options of a run. Node 20 keeps them out of reach.
  * @property {string} [cwd]
  * @property {boolean} [coverage]
+ * @property {string} [isolation]
  * @property {boolean} [randomize]
  * @property {number} [randomSeed]
  * @property {string} [rerunFailuresFilePath]
@@ -23,7 +25,13 @@ const { AsyncResource } = require('node:async_hooks');
  * @property {{file?: string, line: number, column: number}} [loc]
  * @property {string | null} [entryFile]
  * @property {Config} [config]
- * @property {{success?: boolean}} harness
+ * @property {{success?: boolean, snapshotManager?: SnapshotCounter & {cache?: Map<string, SnapshotCounter>}}} harness
+ * @property {Record<string, Test[] | number>} hooks
+ * @property {{reset(): void} | null} mock
+ * @property {number | null} timeout
+ * @property {boolean} [only]
+ * @property {unknown} [expectFailure]
+ * @property {() => Promise<void>} run
  * @property {import('node:events').EventEmitter} reporter
  * @property {number} concurrency
  * @property {number} testNumber

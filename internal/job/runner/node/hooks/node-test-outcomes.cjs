@@ -170,4 +170,4 @@ function mute(test, error, note) {
   Object.assign(test, { passed: true, skipped: true, cancelled: false, error: null, message });
 }
 
-module.exports = { afterEachErrors, isOwnReason, reportError, prepare, settle, secondsOf };
+module.exports = { afterEachErrors, isOwnReason, reportError, prepare, settle, secondsOf, placeOf, mayOverlap };

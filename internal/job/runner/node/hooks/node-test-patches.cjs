@@ -15,6 +15,7 @@ const tests = require('./node-test-tests.cjs');
  */
 
 const { list, trial, others } = sickbay.request();
+const probe = trial && require('./node-test-probe.cjs');
 const { nextTick } = process; // before a test can mock it
 
 /** @type {Set<Test>} the files, suites and tests that have been declared, and have not ended */
@@ -49,6 +50,7 @@ function patchStart(prototype, role) {
   const prepareAndStart = (test) => {
     if (kindOf(test) === 'file') require('./node-test-files.cjs').prepare(test);
     if (kindOf(test) === 'test') outcomes.prepare(test);
+    if (kindOf(test) !== 'file') probe?.follow(test);
     return start.call(test);
   };
 
@@ -58,7 +60,10 @@ function patchStart(prototype, role) {
   const release = (parent) => {
     const answers = waiting.get(parent) ?? new Map();
     waiting.delete(parent);
-    for (const test of arrange([...answers.keys()], role)) answers.get(test)(prepareAndStart(test));
+    for (const rounds of arrange([...answers.keys()], role)) {
+      const started = rounds.map(prepareAndStart);
+      answers.get(rounds[0])(started.at(-1));
+    }
   };
 
   // node:test starts the first of some siblings before it has seen the rest, and to split or order them takes all.
@@ -79,7 +84,8 @@ function patchStart(prototype, role) {
 const dealtScopes = new Set();
 
 /**
- * Returns some siblings in the order in which they are to start, and finds out which are another shard's.
+ * Returns some siblings in the order in which they are to start, each with its copies for later rounds.
+ * It also finds out which are another shard's.
  * @param {Test[]} siblings
  * @param {Role} role
  */
@@ -88,12 +94,12 @@ function arrange(siblings, role) {
     const scopes = siblings.map(tests.scopeOf).filter((scope) => !dealtScopes.has(scope));
     if (scopes.length > 0) deal(scopes);
   }
-  if (!trial) return siblings;
+  if (!probe) return siblings.map((test) => [test]);
 
+  const arranged = require('./node-test-trial.cjs').arrange(siblings).map(probe.withRounds);
   // Node 20 reports tests by their numbers, and takes one that has yet to be reported for one that is still running.
-  const numbers = siblings.map(({ testNumber }) => testNumber);
-  const arranged = require('./node-test-trial.cjs').arrange(siblings);
-  arranged.forEach((test, i) => (test.testNumber = numbers[i]));
+  const numbers = arranged.flat().map(({ testNumber }) => testNumber).sort((a, b) => a - b);
+  arranged.flat().forEach((test, i) => (test.testNumber = numbers[i]));
   return arranged;
 }
 
@@ -115,6 +121,7 @@ function patchEnd(prototype, { worker = '0' }) {
 
   // This is called after a test's own hooks, and before its parent or a reporter has seen the outcome. It may be called twice.
   prototype.postRun = function (error) {
+    probe?.end(this);
     if (unfinished.delete(this)) settle(this, worker);
     postRun.call(this, error);
   };

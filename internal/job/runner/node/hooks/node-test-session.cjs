@@ -28,6 +28,7 @@ function begin() {
     return false;
   }
   sickbay.begin(RUNNER);
+  if (sickbay.request().trial) require('./probe.cjs').writeOffers(true);
   process.once('exit', () => {
     require('./node-test-patches.cjs').reportUnfinished();
     sickbay.write('end');
@@ -50,6 +51,7 @@ function prepare(root) {
   const { aside, trial } = sickbay.request();
   if (aside && root.config) root.config.coverage = false; // A script can ask run() for that.
   if (trial) require('./node-test-trial.cjs').setShuffling(root);
+  if (trial && root.config?.isolation === 'none') require('./node-test-probe.cjs').start(); // before the test files are loaded
 
   const seed = root.config?.randomize ? String(root.config.randomSeed) : '';
   const replay = seed && `--test-random-seed=${seed}`;

@@ -58,15 +58,48 @@ const identities = new WeakMap();
 /** @type {Map<string, number>} how many tests have had each scope and titles */
 const namesakes = new Map();
 
+/** @type {WeakMap<Test, {first: Test, round: number}>} the copies that a trial has made for its later rounds */
+const repeats = new WeakMap();
+/** @type {{first: Test, round: number} | undefined} set while such a copy is being made */
+let repeating;
+
+/**
+ * Makes a copy of a test, which has the same identity.
+ * @param {Test} first
+ * @param {number} round
+ * @param {() => Test} make
+ */
+function repeat(first, round, make) {
+  repeating = { first, round };
+  try {
+    return make();
+  } finally {
+    repeating = undefined;
+  }
+}
+
+/**
+ * Returns the round that a test is in, and the test that was or holds its first.
+ * @param {Test} test
+ */
+function roundOf(test) {
+  const repeated = [test, ...ancestorsOf(test)].map((each) => repeats.get(each)).find(Boolean);
+  return repeated ?? { first: test, round: 0 };
+}
+
 /**
  * Returns a test's identity. Tests of one name are numbered in the order in which they first come here.
  * @param {Test} test
  */
 function identify(test) {
+  if (repeating && !identities.has(test)) {
+    repeats.set(test, repeating);
+    identities.set(test, identify(repeating.first));
+  }
   let identity = identities.get(test);
   if (!identity) {
     identity = { scope: scopeOf(test), path: titlesOf(test) };
-    const key = JSON.stringify(identity);
+    const key = JSON.stringify([identity, roundOf(test).round]);
     identity.ordinal = namesakes.get(key) ?? 0;
     namesakes.set(key, identity.ordinal + 1);
     identities.set(test, identity);
@@ -177,4 +210,5 @@ const isOmitted = (test) => (kindOf(test) === 'suite' ? test.subtests.every(isOm
 
 module.exports = {
   scopeOf, ancestorsOf, titlesOf, identify, rulesForSubtestsOf, mayHideSubtests, scopesOfOtherShards, planFor, isOmitted,
+  repeat, roundOf,
 };

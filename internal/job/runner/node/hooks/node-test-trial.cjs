@@ -20,7 +20,7 @@ function setShuffling(root) {
 }
 
 /**
- * Returns the position of the first rule for a test, or for any in a file or a suite.
+ * Returns the position of the first rule for a test, or that of the last test of a file or a suite.
  * @param {Test} test
  * @returns {number}
  */
@@ -28,9 +28,9 @@ function positionOf(test) {
   const { rules } = sickbay.request();
   switch (kindOf(test)) {
     case 'file':
-      return rules.findIndex((rule) => rule.scope === tests.scopeOf(test));
+      return trial.lastOf(rules.map((rule, position) => (rule.scope === tests.scopeOf(test) ? position : Infinity)));
     case 'suite':
-      return Math.min(...test.subtests.map(positionOf));
+      return trial.lastOf(test.subtests.map(positionOf));
     default:
       return Math.min(sickbay.positionOf(tests.identify(test)), ...tests.rulesForSubtestsOf(test));
   }

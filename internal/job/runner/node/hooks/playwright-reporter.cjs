@@ -121,7 +121,9 @@ class SickbayReporter {
       if (sickbay.leavesOut(action)) test.expectedStatus = 'skipped'; // a file of only these needs no worker
     }
     if (this.#actions.size > 0) {
-      fs.writeFileSync(actionsFile(), JSON.stringify([...this.#actions].map(([test, action]) => [test.id, action])));
+      const { trial } = sickbay.request();
+      const entries = [...this.#actions].map(([test, action]) => (trial ? [test.id, action, identify(test)] : [test.id, action]));
+      fs.writeFileSync(actionsFile(), JSON.stringify(entries));
       process.execArgv.push(`--require=${path.join(__dirname, 'playwright-worker.cjs')}`); // workers are forked with these
     }
   }

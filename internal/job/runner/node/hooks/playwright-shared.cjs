@@ -9,7 +9,7 @@ const sickbay = require('./sickbay.cjs');
 /** The annotation by which a worker says why it does not vouch for a failure. */
 const NOT_MUTED = 'Not muted by sickbay';
 
-/** Returns the file that lists each test's ID and action, where that is not "run". */
+/** Returns the file that lists each test's ID and action, where that is not "run". In a trial it has their identities too. */
 const actionsFile = () => `${process.env.SICKBAY_EVENTS}.actions`;
 
 /**

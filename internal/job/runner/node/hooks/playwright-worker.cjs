@@ -10,15 +10,19 @@ const { NOT_MUTED, actionsFile } = require('./playwright-shared.cjs');
 
 /**
  * @typedef {string | {mode?: string} | undefined} TraceOption
- * @typedef {import('./playwright-blame.cjs').Info & {_tracing: {startIfNeeded(option: TraceOption): Promise<void>}}} Internals
+ * @typedef {import('./playwright-blame.cjs').Info & {fn: Function,
+ *   _tracing: {startIfNeeded(option: TraceOption): Promise<void>}}} Internals
  * @typedef {{testId: string, status: string, expectedStatus: string, errors: {message?: string}[],
  *   hasNonRetriableError?: boolean, annotations: {type: string, description?: string}[]}} TestEvent
  */
 
-/** @type {Map<string, import('./sickbay.cjs').Action>} */
-const actions = new Map(JSON.parse(fs.readFileSync(actionsFile(), 'utf8')));
+/** @type {[string, sickbay.Action, sickbay.Test][]} */
+const entries = JSON.parse(fs.readFileSync(actionsFile(), 'utf8'));
+const actions = new Map(entries.map(([id, action]) => [id, action]));
 const { notes, trial, others } = sickbay.request();
 process.execArgv = process.execArgv.filter((arg) => !arg.endsWith(__filename)); // not for a test's own children
+
+const probing = trial && process.send && require('./playwright-probe.cjs').start(entries);
 
 /** @type {{test: {info(): Internals}} | undefined} */
 let playwright;
@@ -51,10 +55,12 @@ function testBegin({ testId }) {
   }
   foreign = watch(info); // of any test, since it may leave an error behind for a muted one
   if (action === 'mute') traceAtOnce(info);
+  probing?.beginTest(testId, info.fn);
 }
 
 /** @param {TestEvent} event */
 function testEnd(event) {
+  probing?.endTest();
   const action = actions.get(event.testId) ?? 'run';
   const note = notes[action];
   if (!note || event.status === 'skipped' || event.status === event.expectedStatus) return;

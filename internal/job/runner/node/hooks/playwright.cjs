@@ -9,6 +9,7 @@ function hook() {
   const fs = require('node:fs');
   const path = require('node:path');
   sickbay.begin('playwright');
+  if (sickbay.request().trial) require('./probe.cjs').writeOffers(true);
   // Once there are events, the reporter sees to the session's end. It hears of no run under --help, for one.
   const events = String(process.env.SICKBAY_EVENTS);
   const sizeAtStart = fs.statSync(events).size;

@@ -7,10 +7,11 @@ const path = require('node:path');
 /**
  * @typedef {'run' | 'mute' | 'hold' | 'watch' | 'skip' | 'omit'} Action
  * @typedef {{test?: string, tag?: string, scope?: string, project?: string, path?: string[], action: Action}} Rule
- * @typedef {{seed: string, workers: number, asTyped: boolean, keep: string}} Trial
+ * @typedef {{seed: string, workers: number, asTyped: boolean, keep: string, rounds: number, seeds: {random?: number} | null,
+ *   watch: boolean, undo: {kind: string, name: string}[] | null}} Trial
  * @typedef {{known: Record<string, boolean>, index: number, count: number, turn: number}} Split
  * @typedef {{root: string, rules: Rule[], others: Action, list: boolean, aside: boolean, trial?: Trial, split?: Split,
- *   notes: Record<string, string>}} Request
+ *   notes: Record<string, string>, origin?: string}} Request
  * @typedef {{scope: string, path: string[], ordinal?: number, project?: string, line?: number, tags?: string[]}} Test
  * @typedef {{message: string, detail?: string, quotesSource?: boolean}} Failure
  */
@@ -103,7 +104,8 @@ let backlog = '';
 
 /**
  * Writes an event at once, so that a crash leaves what came before it.
- * @param {'start' | 'session' | 'split' | 'planned' | 'attempt' | 'error' | 'unrecorded' | 'unlisted' | 'end'} event
+ * @param {'start' | 'session' | 'split' | 'planned' | 'attempt' | 'error' | 'unrecorded' | 'unlisted' | 'offers' | 'changed'
+ *   | 'end'} event
  * @param {object} [fields]
  */
 function write(event, fields) {

@@ -4,20 +4,30 @@
 const sickbay = require('./sickbay.cjs');
 
 const { rules, others, trial } = sickbay.request();
-const { seed, workers, asTyped, keep } = /** @type {sickbay.Trial} */ (trial);
+const { seed, workers, asTyped, keep, rounds, watch } = /** @type {sickbay.Trial} */ (trial);
 
 /** Whose order the tests run in. */
 const order = asTyped ? 'command' : others === 'omit' ? 'rules' : seed ? 'seed' : 'usual';
 
 /**
- * Returns the position of the first rule for a test in a file, or Infinity.
+ * Returns the position of a group whose tests have some positions, of which Infinity is that of a test with no rule.
+ * A group that cannot be divided takes the place of its last test, so that the last test of a trial follows all the others.
+ * @param {number[]} positions
+ */
+function lastOf(positions) {
+  const finite = positions.filter(Number.isFinite);
+  return finite.length > 0 ? finite.reduce((a, b) => Math.max(a, b)) : Infinity;
+}
+
+/**
+ * Returns the position of the last rule for a test in a file, or Infinity.
  * @param {string} file absolute
  * @param {string} [project]
  */
 function positionOfFile(file, project) {
   const scope = sickbay.relative(file);
-  const position = rules.findIndex((rule) => rule.scope === scope && (rule.project ?? project) === project);
-  return position < 0 ? Infinity : position;
+  const isForFile = (/** @type {sickbay.Rule} */ rule) => rule.scope === scope && (rule.project ?? project) === project;
+  return lastOf(rules.map((rule, position) => (isForFile(rule) ? position : Infinity)));
 }
 
 /**
@@ -32,7 +42,7 @@ function sortBy(items, keyOf) {
 }
 
 /**
- * Sorts a tree of tests in place. A group takes the position of its first test, which is returned.
+ * Sorts a tree of tests in place. It returns the position of the whole.
  * @template Node
  * @param {Node} node
  * @param {(node: Node) => Node[] | undefined} childrenOf
@@ -42,14 +52,10 @@ function sortBy(items, keyOf) {
 function sortTree(node, childrenOf, positionOf) {
   const children = childrenOf(node);
   if (!children) return positionOf(node);
-  let first = Infinity;
-  const sorted = sortBy(children, (child) => {
-    const position = sortTree(child, childrenOf, positionOf);
-    first = Math.min(first, position);
-    return position;
-  });
+  const positions = new Map(children.map((child) => [child, sortTree(child, childrenOf, positionOf)]));
+  const sorted = sortBy(children, (child) => positions.get(child) ?? Infinity);
   sorted.forEach((child, i) => (children[i] = child));
-  return first;
+  return lastOf([...positions.values()]);
 }
 
 /**
@@ -58,4 +64,7 @@ function sortTree(node, childrenOf, positionOf) {
  */
 const shuffleKey = (name) => sickbay.sha256(`${seed}\0${name}`);
 
-module.exports = { order, seed, workers: asTyped ? 0 : workers, keep, positionOfFile, sortBy, sortTree, shuffleKey };
+module.exports = {
+  order, seed, workers: asTyped ? 0 : workers, keep, rounds, watch,
+  positionOfFile, lastOf, sortBy, sortTree, shuffleKey,
+};

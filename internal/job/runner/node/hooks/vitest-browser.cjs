@@ -14,7 +14,7 @@ const { choicesFor, mayMute } = require('./vitest-tests.cjs');
 const COMMAND = '__sickbay_choices';
 
 /** The modules that a page may require. */
-const MODULES = ['trial', 'vitest-fixtures', 'vitest-muting', 'vitest-order', 'vitest-page', 'vitest-strays'];
+const MODULES = ['trial', 'vitest-fixtures', 'vitest-muting', 'vitest-order', 'vitest-page', 'vitest-rounds', 'vitest-strays'];
 
 /** @type {string[]} the sessions that have asked, each of which is a tab that runs files one after another */
 const sessions = [];

@@ -24,7 +24,8 @@ const { prepareFixtures, troubleFromNow } = require('./vitest-fixtures.cjs');
  *   that may not be a test's own, and returns a function that stops that
  * @property {(task: RunnerTestCase) => void} [follow] is called as each test begins, if any is to be muted
  * @property {(task: RunnerTestCase) => void} [noteSkips]
- * @property {(file: RunnerTestFile, positionOf: (task: RunnerTask) => number) => void} [arrange] is set in a trial
+ * @property {typeof import('./vitest-order.cjs').arrange} [arrange] is set in a trial
+ * @property {(suite: import('vitest').RunnerTestSuite) => boolean} [sharesHooks]
  */
 
 /**
@@ -164,10 +165,13 @@ function attach(runner, host) {
   before(runner, 'onAfterRunTask', (task) => settle(runner, task, host.worker()));
   const { arrange } = host;
   if (!arrange) return;
+  const { beginRound, endRounds } = require('./vitest-rounds.cjs');
   // By now the reporter has the tests in source order, by which namesakes are numbered.
   before(runner, 'onBeforeRunFiles', (files) => {
-    for (const file of files) arrange(file, ({ id }) => chosen.get(file)?.[id].position ?? Infinity);
+    for (const file of files) arrange(file, ({ id }) => chosen.get(file)?.[id].position ?? Infinity, host.sharesHooks);
   });
+  before(runner, 'onBeforeTryTask', beginRound);
+  before(runner, 'onAfterRunTask', endRounds);
   // Where it may not update snapshots, Vitest fails a file for its obsolete ones.
   before(runner, 'onAfterRunSuite', (suite) => {
     if (suite !== suite.file || suite.mode === 'skip') return;

@@ -28,6 +28,7 @@ async function run(instance, filters) {
   vitest.config.watch = false; // "vitest run --watch" beats --run
   if (aside) standAside(vitest);
   if (trial) await require('./vitest-trial.cjs').configure(instance);
+  if (trial) require('./probe.cjs').writeOffers(vitest.projects.every(({ config }) => hasNodeWorkers(config)));
   describe(vitest);
   for (const project of new Set([vitest.getRootProject(), ...vitest.projects])) watchTeardown(project);
 
@@ -102,22 +103,42 @@ function baseRunner({ runner }, { version, distPath }) {
 }
 
 /**
+ * A browser takes no runner class, and a custom pool may have no access to the hook's files.
+ * @param {TestProject['config']} config
+ */
+const hasNodeWorkers = ({ browser, pool }) => !browser.enabled && NODE_POOLS.includes(pool);
+
+/**
+ * Returns the source that gives a worker's "internals", which only a trial needs.
+ * @param {Vitest} vitest
+ */
+function internalsSource({ version, distPath }) {
+  if (!sickbay.request().trial) return ['const internals = undefined;'];
+  const imported = (/** @type {string} */ names, /** @type {string} */ file) =>
+    `import { ${names} } from ${JSON.stringify(path.join(distPath, file))};`;
+  const getters = sickbay.isAtLeast(version, '4.1')
+    ? [imported('TestRunner', 'index.js'), 'const { getTestFn: getFn, getSuiteHooks: getHooks } = TestRunner;']
+    : [imported('getFn, getHooks', 'suite.js')];
+  return [imported('vi', 'index.js'), ...getters, 'const internals = { global: globalThis, vi, getFn, getHooks };'];
+}
+
+/**
  * Gives a project's workers a runner class that extends the one they would have had.
  * @param {TestProject} project
  * @param {string} file for the class's module
  */
 function hookWorkers({ config, vite, vitest }, file) {
-  // A browser takes no runner class, and a custom pool may have no access to the hook's files.
-  if (config.browser.enabled || !NODE_POOLS.includes(config.pool)) return;
+  if (!hasNodeWorkers(config)) return;
   const base = baseRunner(config, vitest);
   const index = path.join(vitest.distPath, 'index.js');
   const source = [
     `import { ${base.name} as Base } from ${JSON.stringify(base.file)};`,
     `import { test } from ${JSON.stringify(index)};`,
+    ...internalsSource(vitest),
     // This keeps the hook from the user's Vite plugins and aliases, which may replace even Node's own modules.
     "const { createRequire } = globalThis.process.getBuiltinModule?.('node:module') ?? (await import('node:module'));",
     `const extend = createRequire(${JSON.stringify(__filename)})('./vitest-worker.cjs');`,
-    `export default extend(Base, { test, WeakMap }, ${Boolean(config.passWithNoTests)});`,
+    `export default extend(Base, { test, WeakMap }, ${Boolean(config.passWithNoTests)}, internals);`,
   ];
   fs.writeFileSync(file, source.join('\n'));
   config.runner = file;

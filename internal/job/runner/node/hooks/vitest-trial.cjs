@@ -15,6 +15,7 @@ async function configure(vitest) {
   const configs = [vitest.config, ...vitest.projects.map(({ config }) => config)];
   for (const config of configs) {
     config.bail = 0;
+    if (trial.watch) config.includeTaskLocation = true;
     config.snapshotOptions.updateSnapshot = 'none';
     config.attachmentsDir = trial.keep || path.join(sickbay.folder, 'attachments');
     if (trial.workers > 0 && Reflect.get(config, 'fileParallelism') !== false) limitWorkers(config);

@@ -8,7 +8,10 @@ const { noteSkips } = require('./vitest-skips.cjs');
 const { byOrigin } = require('./vitest-strays.cjs');
 const { choicesFor, mayMute } = require('./vitest-tests.cjs');
 
-/** @import {Host, Runner} from './vitest-muting.cjs' */
+/**
+ * @import {Host, Runner} from './vitest-muting.cjs'
+ * @import {Internals} from './vitest-probe.cjs'
+ */
 
 // This is all read before a test can mock the file system or stub the environment.
 const worker = process.env.VITEST_POOL_ID;
@@ -22,11 +25,24 @@ const host = {
 };
 
 /**
+ * @param {Runner} runner
+ * @param {Pick<Host, 'test' | 'WeakMap'>} vitests
+ * @param {Internals} [internals]
+ */
+function hookRunner(runner, vitests, internals) {
+  if (!internals) return attach(runner, { ...host, ...vitests });
+  const { attachProbe, sharesHooks } = require('./vitest-probe.cjs');
+  attach(runner, { ...host, ...vitests, sharesHooks: (suite) => sharesHooks(suite, internals) });
+  attachProbe(runner, internals);
+}
+
+/**
  * @param {new (...args: any[]) => Runner} Base
  * @param {Pick<Host, 'test' | 'WeakMap'>} vitests
  * @param {boolean} passWithNoTests as the user set it
+ * @param {Internals} [internals] are given in a trial
  */
-module.exports = (Base, vitests, passWithNoTests) =>
+module.exports = (Base, vitests, passWithNoTests, internals) =>
   class extends Base {
     #attached = false;
     #inherited = /** @type {Runner} */ (this).onBeforeCollect;
@@ -36,7 +52,7 @@ module.exports = (Base, vitests, passWithNoTests) =>
      * @param {string[]} paths
      */
     onBeforeCollect = (paths) => {
-      if (!this.#attached) attach(this, { ...host, ...vitests });
+      if (!this.#attached) hookRunner(this, vitests, internals);
       this.#attached = true;
       this.config.passWithNoTests = passWithNoTests;
       return this.#inherited?.call(this, paths);
