@@ -68,23 +68,47 @@ func (s *session) binary(ctx context.Context, importPath string, r recipe) (test
 	key := slices.Concat([]string{"binary", importPath, fmt.Sprint(r)}, args.typed(), slices.Sorted(maps.Keys(files)))
 	built := testBinary{recipe: r, contents: c}
 	built.path, err = remember(ctx, s, key, func(folder string) (string, error) {
-		if err := s.addInstruments(files, built); err != nil {
-			return "", err
-		}
-		overlay, err := s.writeOverlay(folder, files)
-		if err != nil {
-			return "", err
-		}
-
-		// Some code knows that it is under test by this name.
-		output := filepath.Join(folder, path.Base(importPath)+".test"+s.env.GOEXE)
-		words := slices.Concat(args.typed(), []string{"-c", "-o=" + output, "-vet=off", "-cover=false", overlay, importPath})
-		if _, err := s.runGo(ctx, "test", words...); err != nil {
-			return "", nil //nolint:nilerr // That it does not build is the answer, and is not to be sought again.
-		}
-		return output, nil
+		return s.build(ctx, built, args, files, folder)
 	})
 	return built, err
+}
+
+// build builds a binary into a folder, with some files in its overlay, and returns its path.
+// That is "" if it does not build, which is an answer like any other, and is not to be sought again.
+func (s *session) build(ctx context.Context, b testBinary, args arguments, files map[string][]byte, folder string) (string, error) {
+	builder := s
+	if b.seeds && s.inModuleCache(s.env.GOROOT) {
+		link := filepath.Join(folder, "goroot")
+		if os.RemoveAll(link) != nil || os.Symlink(s.env.GOROOT, link) != nil {
+			return "", nil //nolint:nilerr // Not every user of Windows may make a link.
+		}
+		builder = s.withToolchainAt(link)
+	}
+	if err := builder.addInstruments(files, b); err != nil {
+		return "", err
+	}
+	overlay, err := builder.writeOverlay(folder, files)
+	if err != nil {
+		return "", err
+	}
+
+	importPath := b.Own[0].ImportPath
+	output := filepath.Join(folder, path.Base(importPath)+".test"+s.env.GOEXE) // Some code knows by this name that it is tested.
+	words := slices.Concat(args.typed(), []string{"-c", "-o=" + output, "-vet=off", "-cover=false", overlay, importPath})
+	if _, err := builder.runGo(ctx, "test", words...); err != nil {
+		return "", nil //nolint:nilerr // go test will say what is wrong, if it is the user's code.
+	}
+	return output, nil
+}
+
+// withToolchainAt returns a copy of the session that knows its toolchain by another path.
+// The go command takes no overlay for a toolchain that it has downloaded, and goes by the path to tell.
+func (s *session) withToolchainAt(goroot string) *session {
+	moved := *s
+	moved.env.GOROOT = goroot
+	moved.goTool = filepath.Join(goroot, "bin", "go")
+	moved.task.Env = s.task.Env.With("GOROOT="+goroot, "GOTOOLCHAIN=local")
+	return &moved
 }
 
 // notForBuilding are the flags of go test that a trial's binary is built without. Most matter only once it runs.
@@ -99,8 +123,7 @@ func (s *session) buildArguments(r recipe) arguments {
 	case r.race:
 		args = args.plus("-race")
 	case r.watch && args.isOn("race"):
-		// The probe reads variables without their locks, which the detector would hold against the tests.
-		args = args.plus("-race=false")
+		args = args.plus("-race=false") // watchBesideDetector says why.
 	}
 	if !args.has("ldflags") {
 		args = args.plus("-ldflags=-s -w") // As go test does for a binary that it will not keep. It halves the linking.

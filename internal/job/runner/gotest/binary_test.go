@@ -168,6 +168,31 @@ func TestTrialsWithBinaries(t *testing.T) {
 		}
 	})
 
+	t.Run("a race is reported whole, and no undoing is said to mend it", func(t *testing.T) {
+		trial := s.trial(t, "race", "TestRaces")
+		if !slices.Contains(try(t, trial).Levers, triage.RaceDetector) {
+			t.Skip("the race detector cannot be built here")
+		}
+		trial.Command = strings.Fields("go test -race ./...")
+		trial.Watch = true
+		shown := try(t, trial)
+		wantRan(t, shown, "TestRaces F")
+		detail := shown.Results[0].Failures()[0].Detail
+		if !strings.Contains(detail, "WARNING: DATA RACE") || !strings.Contains(detail, "created at:") {
+			t.Errorf("the failure ends in %q", detail[max(len(detail)-500, 0):])
+		}
+		if len(shown.Changes) != 1 || shown.Changes[0].Name != "race.total" {
+			t.Fatalf("the changes are %+v", shown.Changes)
+		}
+
+		trial.Undo = []triage.State{shown.Changes[0].State}
+		shown = try(t, trial)
+		wantRan(t, shown, "TestRaces F")
+		if slices.Contains(shown.Levers, triage.UndoChanges) {
+			t.Errorf("the levers are %q", shown.Levers)
+		}
+	})
+
 	t.Run("a trial goes on without a watching build", func(t *testing.T) {
 		trial := s.trial(t, "clash", "TestPasses")
 		trial.Watch = true

@@ -114,9 +114,6 @@ var (
 // seedable returns the levers that could matter to some packages, and that the toolchain can be given.
 // A seeded binary needs the standard library compiled again, which is not worth it for code that has no use for a seed.
 func (s *session) seedable(packages []*dependency) []string {
-	if s.inModuleCache(s.env.GOROOT) {
-		return nil
-	}
 	drawsNumbers := func(d *dependency) bool { return d.importsAny(randomPackages) }
 	mayHaveMaps := func(d *dependency) bool { return d.importsAny(mapPackages) || d.namesMapType() }
 

@@ -2,10 +2,14 @@ package gotest
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"sickbay/internal/core/result"
+	"sickbay/internal/core/triage"
+	"sickbay/internal/job/runner"
 	"sickbay/internal/report/gojson"
 	"sickbay/internal/report/scan"
 )
@@ -13,11 +17,73 @@ import (
 // canDetectRaces reports whether the race detector can be built here. The go command refuses
 // -race on a platform that has none, without a C compiler, and beside -msan or -asan.
 func (s *session) canDetectRaces(ctx context.Context) (bool, error) {
+	if s.task.Lasting == "" {
+		return false, nil // Only a series of trials has a use for it, and no other run is to wait for the answer.
+	}
 	words := append(s.args.typed(listFlags...), "-race", "runtime/race")
 	return remember(ctx, s, append([]string{"race"}, words...), func(string) (bool, error) {
 		_, err := s.runGo(ctx, "list", words...)
 		return err == nil, nil
 	})
+}
+
+// watchBesideDetector makes a trial that both watches and detects races. No one binary can do that: the
+// probe reads variables without their locks, which the detector would hold against the tests.
+//
+// So the outcomes come from a process with the detector, and the changes from a second one without. Undoing needs both
+// from one process, and that has no detector, so it is done only for a subject that has never failed for a race.
+func (s *session) watchBesideDetector(ctx context.Context, t runner.Trial, importPath string) (packageTrial, error) {
+	undoes := len(t.Undo) > 0
+	if undoes && !t.Race && !s.subjectHasRaced(t.Subject) {
+		return s.tryInOneProcess(ctx, t, importPath)
+	}
+
+	unwatched := t
+	unwatched.Watch = false
+	tried, err := s.tryInOneProcess(ctx, unwatched, importPath)
+	canWatch := slices.Contains(tried.Levers, triage.UndoChanges)
+	if undoes {
+		tried.Levers = slices.DeleteFunc(tried.Levers, func(lever triage.Lever) bool { return lever == triage.UndoChanges })
+	}
+	if err != nil || !canWatch || undoes || ctx.Err() != nil {
+		return tried, err
+	}
+
+	watched, err := s.tryInOneProcess(ctx, t, importPath)
+	tried.Changes = watched.Changes
+	if ctx.Err() != nil {
+		return tried, nil // The outcomes stand, though time ran out for the changes.
+	}
+	return tried, err
+}
+
+// raceMark returns the path of the file that says that a test has failed for a race, in this series of trials.
+func (s *session) raceMark(subject *result.Result) string {
+	return filepath.Join(s.task.Lasting, "raced-"+subject.ID())
+}
+
+func (s *session) subjectHasRaced(subject *result.Result) bool {
+	if subject == nil {
+		return false
+	}
+	_, err := os.Stat(s.raceMark(subject))
+	return err == nil
+}
+
+// noteRaceOf leaves the mark for a trial's subject, if it failed for a race.
+func (s *session) noteRaceOf(subject *result.Result, units []*result.Unit) error {
+	if subject == nil || s.task.Lasting == "" {
+		return nil
+	}
+	isForRace := func(failure result.Failure) bool { return strings.Contains(failure.Detail, raceFailure) }
+	for _, unit := range units {
+		for _, r := range unit.Results {
+			if r.Within(subject.Test) && slices.ContainsFunc(r.Failures(), isForRace) {
+				return os.WriteFile(s.raceMark(subject), nil, 0o600)
+			}
+		}
+	}
+	return nil
 }
 
 // The lines of the race detector's reports, and the one by which the testing package fails a test for them.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/job/runner"
@@ -73,8 +74,11 @@ func shuffleFor(t runner.Trial) (string, bool) {
 
 func functionOf(test *result.Result) string { return test.Path[0] }
 
-// mostShuffles is how many seeds are tried. That is nearly always enough to order seven tests.
-const mostShuffles = 30_000
+// mostShuffles is how many seeds are tried. That is nearly always enough for mostOrderedTests.
+const (
+	mostShuffles     = 30_000
+	mostOrderedTests = 7
+)
 
 // findShuffle returns a value of -shuffle by which some of a package's tests run in order, given all in their usual order.
 // It tries no shuffle first, which is "", and then a seed that is known to be likely.
@@ -93,6 +97,11 @@ func findShuffle(all, wanted []string, likely string) (string, bool) {
 		if givesOrder(seed) {
 			return seed, true
 		}
+	}
+	// No seed moves a fuzz target or an example, and the search would take long to fail for many tests.
+	isFixed := func(name string) bool { return !strings.HasPrefix(name, "Test") }
+	if slices.ContainsFunc(wanted[:len(wanted)-1], isFixed) || len(wanted) > mostOrderedTests {
+		return "", false
 	}
 	for number := 1; number <= mostShuffles; number++ {
 		if seed := strconv.Itoa(number); givesOrder(seed) {

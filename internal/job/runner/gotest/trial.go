@@ -81,24 +81,24 @@ func groupsInOrder(tests []*result.Result, subject *result.Result, groupOf func(
 	return groups
 }
 
-// tryPackage makes one package's share of a trial. It starts the package's binary where it can, and otherwise go test.
+// tryPackage makes one package's share of a trial.
 func (s *session) tryPackage(ctx context.Context, t runner.Trial, importPath string) (packageTrial, error) {
-	hasDetector := false
-	if inSeries := s.task.Lasting != ""; inSeries || t.Race {
-		var err error
-		if hasDetector, err = s.canDetectRaces(ctx); err != nil {
-			return packageTrial{}, err
-		}
+	if t.Watch && (t.Race || s.args.isOn("race")) {
+		return s.watchBesideDetector(ctx, t, importPath)
 	}
-	wanted := recipe{race: t.Race && hasDetector, seeds: len(t.Seeds) > 0}
-	wanted.watch = t.Watch && !wanted.race
+	return s.tryInOneProcess(ctx, t, importPath)
+}
 
-	var races raceReports
-	run := quietRun{packages: []string{importPath}, order: trialOrder(t), show: races.add}
+// tryInOneProcess starts a package's binary where it can, and otherwise go test. If it watches, it detects no races.
+func (s *session) tryInOneProcess(ctx context.Context, t runner.Trial, importPath string) (packageTrial, error) {
+	hasDetector, err := s.canDetectRaces(ctx)
+	if err != nil {
+		return packageTrial{}, err
+	}
+	wanted := recipe{race: t.Race && hasDetector && !t.Watch, watch: t.Watch, seeds: len(t.Seeds) > 0}
 
 	// A command that is tried as typed is one that a person will be given, so it is go test that has to run it.
 	var built testBinary
-	var err error
 	if !t.AsTyped {
 		if built, err = s.bestBinary(ctx, importPath, wanted); err != nil {
 			return packageTrial{}, err
@@ -106,19 +106,24 @@ func (s *session) tryPackage(ctx context.Context, t runner.Trial, importPath str
 	}
 
 	var tried packageTrial
+	var races raceReports
+	run := quietRun{packages: []string{importPath}, order: trialOrder(t), show: races.add}
 	if built.path != "" {
 		tried, err = s.runProbed(ctx, t, built, run)
-		hasDetector = hasDetector && built.race == wanted.race
+		hasDetector = hasDetector && built.race == t.Race
 	} else {
 		run.flags = s.trialFlags(t, importPath, wanted)
 		tried.units, tried.exitCode, err = s.runQuietly(ctx, run)
 	}
-
-	races.complete(tried.units)
 	if hasDetector {
 		tried.Levers = append(tried.Levers, triage.RaceDetector)
 	}
-	return tried, err
+	if err != nil {
+		return tried, err
+	}
+
+	races.complete(tried.units)
+	return tried, s.noteRaceOf(t.Subject, tried.units)
 }
 
 // trialFlags returns the flags by which go test does what it can of a trial.

@@ -29,6 +29,24 @@ func TestTrialOrder(t *testing.T) {
 	}
 }
 
+func TestFindShuffle(t *testing.T) {
+	all := strings.Fields("TestA TestB TestC TestD TestE ExampleF")
+	for _, c := range []struct {
+		wanted          string
+		found, shuffles bool
+	}{
+		{"TestA TestD ExampleF", true, false},
+		{"TestE TestD TestC TestB TestA", true, true},
+		{"ExampleF TestA", false, false},
+	} {
+		wanted := strings.Fields(c.wanted)
+		seed, found := findShuffle(all, wanted, "")
+		if found != c.found || (seed != "") != c.shuffles {
+			t.Errorf("%s: got %q, %v", c.wanted, seed, found)
+		}
+	}
+}
+
 func TestReproduce(t *testing.T) {
 	spec := &result.Result{Test: result.Test{Scope: "shop", Path: []string{"Cart", "adds"}, Style: result.StyleSpace}}
 	for _, c := range []struct {
