@@ -68,14 +68,14 @@ func (s *session) binary(ctx context.Context, importPath string, r recipe) (test
 	key := slices.Concat([]string{"binary", importPath, fmt.Sprint(r)}, args.typed(), slices.Sorted(maps.Keys(files)))
 	built := testBinary{recipe: r, contents: c}
 	built.path, err = remember(ctx, s, key, func(folder string) (string, error) {
-		return s.build(ctx, built, args, files, folder)
+		return s.build(ctx, built, files, folder)
 	})
 	return built, err
 }
 
 // build builds a binary into a folder, with some files in its overlay, and returns its path.
 // That is "" if it does not build, which is an answer like any other, and is not to be sought again.
-func (s *session) build(ctx context.Context, b testBinary, args arguments, files map[string][]byte, folder string) (string, error) {
+func (s *session) build(ctx context.Context, b testBinary, files map[string][]byte, folder string) (string, error) {
 	builder := s
 	if b.seeds && s.inModuleCache(s.env.GOROOT) {
 		link := filepath.Join(folder, "goroot")
@@ -94,7 +94,8 @@ func (s *session) build(ctx context.Context, b testBinary, args arguments, files
 
 	importPath := b.Own[0].ImportPath
 	output := filepath.Join(folder, path.Base(importPath)+".test"+s.env.GOEXE) // Some code knows by this name that it is tested.
-	words := slices.Concat(args.typed(), []string{"-c", "-o=" + output, "-vet=off", "-cover=false", overlay, importPath})
+	flags := s.buildArguments(b.recipe).typed()
+	words := slices.Concat(flags, []string{"-c", "-o=" + output, "-vet=off", "-cover=false", overlay, importPath})
 	if _, err := builder.runGo(ctx, "test", words...); err != nil {
 		return "", nil //nolint:nilerr // go test will say what is wrong, if it is the user's code.
 	}

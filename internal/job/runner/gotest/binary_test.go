@@ -67,11 +67,11 @@ func wantRan(t *testing.T, shown runner.TrialResult, want string) {
 	t.Helper()
 	var ran []string
 	for _, r := range shown.Orderings[0].Order[""] {
-		marks := ""
+		var marks []byte
 		for _, attempt := range r.Attempts {
-			marks += map[result.Outcome]string{result.Passed: ".", result.Failed: "F"}[attempt.Outcome]
+			marks = append(marks, map[result.Outcome]byte{result.Passed: '.', result.Failed: 'F'}[attempt.Outcome])
 		}
-		ran = append(ran, r.Name()+" "+marks)
+		ran = append(ran, r.Name()+" "+string(marks))
 	}
 	if got := strings.Join(ran, " "); got != want {
 		t.Errorf("got %q, want %q\n%+v", got, want, shown.Errors)
@@ -130,6 +130,17 @@ func TestTrialsWithBinaries(t *testing.T) {
 		trial.Rounds = 3
 		wantRan(t, try(t, trial), "TestSecondPanics .F")
 	})
+
+	t.Run("go test says why a package does not build", func(t *testing.T) {
+		shown := try(t, s.trial(t, "broken", "TestBroken"))
+		if len(shown.Errors) != 1 || !strings.Contains(shown.Errors[0].Detail, "undefined: missing") {
+			t.Errorf("the errors are %+v", shown.Errors)
+		}
+	})
+}
+
+func TestWatchedTrials(t *testing.T) {
+	s := newSeries(t)
 
 	t.Run("watching names the state and the line", func(t *testing.T) {
 		trial := s.trial(t, "cart")
@@ -200,14 +211,6 @@ func TestTrialsWithBinaries(t *testing.T) {
 		wantRan(t, shown, "TestPasses .")
 		if slices.Contains(shown.Levers, triage.UndoChanges) {
 			t.Errorf("the levers are %q", shown.Levers)
-		}
-	})
-
-	t.Run("go test says why a package does not build", func(t *testing.T) {
-		trial := s.trial(t, "broken", "TestBroken")
-		shown := try(t, trial)
-		if len(shown.Errors) != 1 || !strings.Contains(shown.Errors[0].Detail, "undefined: missing") {
-			t.Errorf("the errors are %+v", shown.Errors)
 		}
 	})
 }

@@ -71,8 +71,8 @@ func (s *session) probeChoosesAlone() bool {
 }
 
 // probeRequest returns what a binary's probe is to do for a trial.
-func (s *session) probeRequest(t runner.Trial, b testBinary, importPath string) plan.Request {
-	request := plan.Request{
+func (s *session) probeRequest(t runner.Trial, b testBinary, importPath string) plan.ProbeRequest {
+	request := plan.ProbeRequest{
 		Notices: filepath.Join(s.task.Scratch, "notices.jsonl"),
 		Order:   s.functionsInOrder(importPath, t.Subject),
 		Rounds:  s.roundsOf(t, importPath),
@@ -115,7 +115,7 @@ func (s *session) functionsInOrder(importPath string, subject *result.Result) []
 }
 
 // writeRequest leaves a request for a probe, and returns the variables that its binary needs.
-func (s *session) writeRequest(request plan.Request) ([]string, error) {
+func (s *session) writeRequest(request plan.ProbeRequest) ([]string, error) {
 	text, err := json.Marshal(request)
 	if err != nil {
 		return nil, err
@@ -136,7 +136,7 @@ func (s *session) writeRequest(request plan.Request) ([]string, error) {
 }
 
 // readNotices returns what a probe has reported. There is nothing if it never started.
-func readNotices(file string) ([]plan.Notice, error) {
+func readNotices(file string) ([]plan.ProbeNotice, error) {
 	text, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -145,9 +145,9 @@ func readNotices(file string) ([]plan.Notice, error) {
 		return nil, err
 	}
 
-	var notices []plan.Notice
+	var notices []plan.ProbeNotice
 	for line := range bytes.Lines(text) {
-		var notice plan.Notice
+		var notice plan.ProbeNotice
 		// The last line is cut short if the process was killed while it wrote.
 		if json.Unmarshal(line, &notice) == nil {
 			notices = append(notices, notice)
@@ -157,7 +157,7 @@ func readNotices(file string) ([]plan.Notice, error) {
 }
 
 // probeLevers returns the levers of a binary's probe, less those that a trial asked for and did not get.
-func (s *session) probeLevers(t runner.Trial, b testBinary, notices []plan.Notice) []triage.Lever {
+func (s *session) probeLevers(t runner.Trial, b testBinary, notices []plan.ProbeNotice) []triage.Lever {
 	if len(notices) == 0 {
 		return nil
 	}
@@ -175,6 +175,6 @@ func (s *session) probeLevers(t runner.Trial, b testBinary, notices []plan.Notic
 	}
 
 	return slices.DeleteFunc(levers, func(lever triage.Lever) bool {
-		return slices.ContainsFunc(notices, func(notice plan.Notice) bool { return notice.Failed == string(lever) })
+		return slices.ContainsFunc(notices, func(notice plan.ProbeNotice) bool { return notice.Failed == string(lever) })
 	})
 }

@@ -52,7 +52,7 @@ func (s *session) watchBesideDetector(ctx context.Context, t runner.Trial, impor
 	watched, err := s.tryInOneProcess(ctx, t, importPath)
 	tried.Changes = watched.Changes
 	if ctx.Err() != nil {
-		return tried, nil // The outcomes stand, though time ran out for the changes.
+		return tried, nil //nolint:nilerr // The outcomes stand, though time ran out for the changes.
 	}
 	return tried, err
 }

@@ -143,9 +143,9 @@ func (s *session) converter(ctx context.Context, importPath string) (*exec.Cmd, 
 	return cmd, nil
 }
 
-// summaryOf returns the lines with which the go command ends the output of a binary. The mark starts those of the testing package.
+// summaryOf returns the lines with which the go command ends the output of a binary.
 func summaryOf(importPath string, exitCode int) string {
-	const mark = "\x16"
+	const mark = "\x16" // It tells test2json that a line is no test's own.
 	const signalExitBase = 128
 	failed := mark + "FAIL\t" + importPath + "\t0.000s\n"
 	switch {

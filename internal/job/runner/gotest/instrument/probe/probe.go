@@ -19,7 +19,7 @@ import (
 
 // A probe follows one request.
 type probe struct {
-	request plan.Request
+	request plan.ProbeRequest
 	notices *json.Encoder
 	// watcher is nil unless the request asks for one.
 	watcher *watcher
@@ -32,8 +32,9 @@ func Start(m *testing.M) {
 	if file == "" {
 		return
 	}
-	for _, name := range []string{plan.FileVariable, plan.SeedVariable + plan.RandomLever, plan.SeedVariable + plan.IterationLever} {
-		_ = os.Unsetenv(name) // It fails only for a name that no variable can have.
+	_ = os.Unsetenv(plan.FileVariable) // It fails only for a name that no variable can have.
+	for lever := range seeders {
+		_ = os.Unsetenv(plan.SeedVariable + lever)
 	}
 
 	p, err := open(file)
@@ -41,7 +42,7 @@ func Start(m *testing.M) {
 		panic(fmt.Errorf("sickbay could not read its request: %w", err))
 	}
 	p.arrange(m)
-	p.notify(plan.Notice{})
+	p.notify(plan.ProbeNotice{})
 	p.checkSeeders()
 }
 
@@ -67,7 +68,7 @@ func open(file string) (*probe, error) {
 	return p, nil
 }
 
-func (p *probe) notify(notice plan.Notice) {
+func (p *probe) notify(notice plan.ProbeNotice) {
 	_ = p.notices.Encode(notice) // A lost notice costs a finding, and must not fail a test.
 }
 
@@ -150,7 +151,7 @@ func (p *probe) wrapExample(example testing.InternalExample) func() {
 }
 
 // isParallel reports whether a test has called t.Parallel.
-func isParallel(t testing.TB) bool {
-	field := reflect.ValueOf(t).Elem().FieldByName("isParallel")
+func isParallel(test any) bool {
+	field := reflect.ValueOf(test).Elem().FieldByName("isParallel")
 	return field.IsValid() && field.Bool()
 }

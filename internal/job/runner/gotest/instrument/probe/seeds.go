@@ -24,7 +24,7 @@ func (p *probe) checkSeeders() {
 	for lever, first := range p.request.Seeds {
 		source, isBuiltIn := seeders[lever]
 		if !isBuiltIn || !source.works() {
-			p.notify(plan.Notice{Failed: lever})
+			p.notify(plan.ProbeNotice{Failed: lever})
 			continue
 		}
 		source.set(uint64(first)) // TestMain's own set-up comes next.

@@ -53,7 +53,7 @@ func flagVariables() []variable {
 type watcher struct {
 	undo     []plan.Shared
 	standard map[string]bool
-	notify   func(plan.Notice)
+	notify   func(plan.ProbeNotice)
 
 	// mutex is for parallel tests, which end on their own goroutines.
 	mutex     sync.Mutex
@@ -75,7 +75,7 @@ type snapshot struct {
 	readings []reading
 }
 
-func newWatcher(request plan.Request, notify func(plan.Notice)) *watcher {
+func newWatcher(request plan.ProbeRequest, notify func(plan.ProbeNotice)) *watcher {
 	w := &watcher{undo: request.Undo, standard: map[string]bool{}, notify: notify}
 	for _, importPath := range request.Standard {
 		w.standard[importPath] = true
@@ -151,10 +151,10 @@ func (w *watcher) checkpoint(tests []string) {
 	})
 
 	if len(changed) > 0 {
-		w.notify(plan.Notice{Tests: tests, Changed: changed})
+		w.notify(plan.ProbeNotice{Tests: tests, Changed: changed})
 	}
 	if undoFailed {
-		w.notify(plan.Notice{Failed: plan.UndoLever})
+		w.notify(plan.ProbeNotice{Failed: plan.UndoLever})
 	}
 }
 

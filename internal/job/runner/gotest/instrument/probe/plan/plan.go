@@ -5,7 +5,7 @@ package plan
 
 // The environment variables that sickbay gives a test binary. The probe takes them out before any test runs.
 const (
-	// FileVariable names the file that holds the Request, as JSON.
+	// FileVariable names the file that holds the ProbeRequest, as JSON.
 	FileVariable = "SICKBAY_GO_PLAN"
 	// SeedVariable is the start of a variable's name, and a lever is its end. It seeds what runs before the first test.
 	SeedVariable = "SICKBAY_GO_SEED_"
@@ -26,9 +26,9 @@ const (
 // FolderName is the name of the one state of FolderKind.
 const FolderName = "cwd"
 
-// A Request says what a probe is to do.
-type Request struct {
-	// Notices is the file to which the probe appends each Notice, as a line of JSON.
+// A ProbeRequest says what a probe is to do.
+type ProbeRequest struct {
+	// Notices is the file to which the probe appends each ProbeNotice, as a line of JSON.
 	Notices string
 	// Order, if it is not empty, holds the only top-level tests to run, in order.
 	Order []string
@@ -46,8 +46,8 @@ type Request struct {
 // A Shared is a piece of state that tests share.
 type Shared struct{ Kind, Name string }
 
-// A Notice is one thing that a probe reports. The first shows that the probe has its request.
-type Notice struct {
+// A ProbeNotice is one thing that a probe reports. The first shows that the probe has its request.
+type ProbeNotice struct {
 	// Failed is a lever that did not take effect.
 	Failed string `json:",omitempty"`
 	// Changed is what some tests left changed. There are several tests only if they ran in parallel.
