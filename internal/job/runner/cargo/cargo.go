@@ -90,11 +90,13 @@ func (r Runner) RunOnly(ctx context.Context, request runner.OnlyRequest) (result
 	return ran.Part, err
 }
 
-// Try makes a trial. Neither tool can be given an order, so tests start in that of their names, whatever the seed.
+// Try makes a trial. Neither tool can run a test twice in one process, so each test has one round.
 func (r Runner) Try(ctx context.Context, trial runner.Trial) (runner.TrialResult, error) {
 	t := taskAside(trial.Spec, trial.Only)
 	if !trial.AsTyped {
 		t.workers = trial.Workers
+		t.order = trial.Only
+		t.seed = trial.Seed
 	}
 	ran, err := r.execute(ctx, t)
 	return runner.TrialResult{Part: ran.Part}, err
@@ -102,6 +104,9 @@ func (r Runner) Try(ctx context.Context, trial runner.Trial) (runner.TrialResult
 
 // Reproduce implements runner.Reproducer.
 func (r Runner) Reproduce(trial runner.Trial) []string {
+	if trial.Rounds > 1 {
+		return nil
+	}
 	c, _ := r.tool.parse(trial.Command[trial.Launcher:])
 	words := r.tool.reproduce(c, trial)
 	if words == nil {

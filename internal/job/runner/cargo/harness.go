@@ -23,6 +23,8 @@ type harnessRun struct {
 	arguments words
 	// chosen holds the tests that will run, if they were listed beforehand.
 	chosen []*test
+	// shuffledBy is the seed that sickbay has given the harness, if any.
+	shuffledBy string
 }
 
 // serve answers one start of the wrapper.
@@ -187,6 +189,7 @@ func (h *harnessRun) runAsOneTest() (int, error) {
 // runLibtest runs the harness and records its tests. It returns 0 if the harness has accounted for them all, and only
 // muted ones have failed. libtest goes on after a failure, and has no shared set-up or teardown, so those hid nothing.
 func (h *harnessRun) runLibtest() (int, error) {
+	h.arrange()
 	output, exitCode, took, err := h.start()
 	if err != nil {
 		return 0, err
@@ -208,7 +211,7 @@ func (h *harnessRun) runLibtest() (int, error) {
 		return exitCode, nil
 	}
 	setOutcomes(tests, ignored, said, took)
-	h.recordRun(tests)
+	h.recordRun(h.inOrderOfRunning(tests, said))
 
 	if onlyTestsFailed := exitCode == testsFailed && said.failed > 0; exitCode != 0 && !onlyTestsFailed {
 		h.found.Fail(scope, fmt.Sprintf("it exited with code %d after its tests had ended", exitCode), "")
@@ -311,6 +314,9 @@ func (h *harnessRun) recordCutShort(said transcript, exitCode int) {
 func (h *harnessRun) recordRun(tests []*test) {
 	scope := h.target.scope()
 	ordering := result.Ordering{Name: scope, Workers: h.threads(), Versions: map[string]string{"cargo": h.version}}
+	if h.only == nil {
+		ordering.Seed = h.shuffledBy
+	}
 	var order []*result.Result
 	for _, one := range tests {
 		if one.fate == omitted {

@@ -77,12 +77,12 @@ func (nextest) execute(ctx context.Context, t task) (runner.CommandResult, error
 	if err != nil {
 		return t.runUnrecorded(ctx, err)
 	}
-	reports, err := findReports(ctx, t)
+	n := &nextestRun{task: t, version: version}
+	reports, err := findReports(ctx, t, n.priorities())
 	if err != nil {
 		return t.runUnrecorded(ctx, err)
 	}
 
-	n := &nextestRun{task: t, version: version}
 	n.adaptOptions()
 	if n.needsNames() || n.split != nil {
 		if anyToRun, err := n.choose(ctx); err != nil || !anyToRun {

@@ -30,12 +30,13 @@ type nextestConfig struct {
 	Profile map[string]struct{ JUnit struct{ Path string } }
 }
 
-// findReports writes sickbay's request for a report, and reads where else the project may have it written.
-// A profile can inherit its report's name from any other, so every name is looked for.
-func findReports(ctx context.Context, t task) (reportPlaces, error) {
+// findReports writes sickbay's request for a report, with some more configuration, and reads where else the project
+// may have the report written. A profile can inherit its report's name from any other, so every name is looked for.
+func findReports(ctx context.Context, t task, moreConfig string) (reportPlaces, error) {
 	own := filepath.Join(t.Scratch, "junit.xml")
 	places := reportPlaces{configFile: filepath.Join(t.Scratch, "nextest.toml"), paths: []string{own}}
-	if err := os.WriteFile(places.configFile, fmt.Appendf(nil, "[profile.default.junit]\npath = %q\n", own), 0o600); err != nil {
+	config := fmt.Appendf(nil, "[profile.default.junit]\npath = %q\n%s", own, moreConfig)
+	if err := os.WriteFile(places.configFile, config, 0o600); err != nil {
 		return places, err
 	}
 

@@ -33,6 +33,11 @@ type task struct {
 	listing bool
 	// workers is how many tests are to run at once, or 0 for the command's own number.
 	workers int
+
+	// order, in a trial that chooses one, holds the tests of only as they are to start.
+	order []*result.Result
+	// seed shuffles the tests, if all are to run.
+	seed string
 }
 
 // taskAside returns the task that runs some tests, or else all, with their failures held.

@@ -146,6 +146,10 @@ func (cargoTest) reproduce(c command, trial runner.Trial) []string {
 	if trial.Workers > 0 {
 		c.harness = c.harness.withoutValued("--test-threads").with("--test-threads=" + strconv.Itoa(trial.Workers))
 	}
+	if seed := seedOfTrial(trial.Lasting, trial.Only); seed != "" {
+		c.options = c.options.with("--config", "env."+unlocking+`="1"`)
+		c.harness = shuffled(c.harness, seed)
+	}
 	c.harness = c.harness.with("--exact")
 	for _, r := range trial.Only {
 		if isDoctest(r) {
