@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"sync/atomic"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/shard"
@@ -70,6 +71,8 @@ type Runner struct {
 	Advice string
 
 	standbys standbys
+	// listed holds the tests of the latest listing.
+	listed atomic.Pointer[[]*result.Result]
 }
 
 var _ interface {
@@ -116,6 +119,7 @@ func (r *Runner) List(ctx context.Context, run runner.RunRequest) (runner.TestLi
 		listed.Warning = fmt.Sprintf("the command exited with code %d, as a check of coverage would with no test run, "+
 			"so any runner after that step is not listed", *finished.exitCode)
 	}
+	r.listed.Store(&listed.Results)
 	return listed, err
 }
 
@@ -139,10 +143,27 @@ func (r *Runner) Try(ctx context.Context, trial runner.Trial) (runner.TrialResul
 func (r *Runner) Reproduce(trial runner.Trial) []string {
 	for _, h := range r.Hooks {
 		if h.Reproduce != nil && slices.Equal(r.Seen, []string{h.Name}) {
+			trial.Only = r.located(trial.Only)
 			return h.Reproduce(trial)
 		}
 	}
 	return nil
+}
+
+// located returns some tests with the files and lines that the listing has for them. A trial gives only their names.
+func (r *Runner) located(tests []*result.Result) []*result.Result {
+	listed := r.listed.Load()
+	if listed == nil {
+		return tests
+	}
+	located := slices.Clone(tests)
+	for i, test := range tests {
+		isIt := func(other *result.Result) bool { return other.Project == test.Project && other.Equal(test.Test) }
+		if at := slices.IndexFunc(*listed, isIt); at >= 0 {
+			located[i] = (*listed)[at]
+		}
+	}
+	return located
 }
 
 // names returns the names of the armed runners.

@@ -1,9 +1,13 @@
 package ruby
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
 	"os"
 	"path/filepath"
 
+	"sickbay/internal/core/triage"
 	"sickbay/internal/job/runner"
 )
 
@@ -19,4 +23,19 @@ func bundled(spec runner.Spec, program string) []string {
 func typedPath(spec runner.Spec, file string) string {
 	path, _ := filepath.Rel(spec.Repo.Dir, filepath.Join(spec.Repo.Root, file)) // Both are absolute.
 	return filepath.ToSlash(path)
+}
+
+// seedingOf returns the statement of Ruby, if any is needed, that gives a test the random numbers that it has in a trial.
+// It reports whether one statement can. Each test, and each round, has a seed of its own.
+func seedingOf(trial runner.Trial) (statement string, canSeed bool) {
+	seed, isSeeded := trial.Seeds[triage.RandomSeed]
+	if !isSeeded {
+		return "", true
+	}
+	if len(trial.Only) != 1 || trial.Rounds > 1 {
+		return "", false
+	}
+	// This must agree with sickbay/conductor.rb.
+	digest := sha256.Sum256(fmt.Appendf(nil, "%d %s", seed, trial.Only[0].ID()))
+	return fmt.Sprintf("srand %d; ", binary.BigEndian.Uint32(digest[:])), true
 }

@@ -1,6 +1,7 @@
 package ruby
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,7 +36,14 @@ var syntax = launch.Syntax{
 // reproduceInRSpec names the examples by line, or else by description.
 // RSpec keeps the order of files, and a seed's order holds for any part of the suite.
 func reproduceInRSpec(trial runner.Trial) []string {
+	patches, canPatch := patchesFor(trial)
+	if !canPatch {
+		return nil
+	}
 	words := commandWithoutTests(trial.Spec)
+	if patches != "" {
+		words = withPatches(trial.Spec, words, patches)
+	}
 	if trial.Seed != "" {
 		words = append(words, "--seed", trial.Seed)
 	} else if len(trial.Only) > 1 {
@@ -66,6 +74,44 @@ func reproduceInRSpec(trial runner.Trial) []string {
 		}
 	}
 	return words
+}
+
+// patchesFor returns the Ruby for what a trial does and RSpec has no flag for, and reports whether there is any such Ruby.
+func patchesFor(trial runner.Trial) (patches string, canPatch bool) {
+	seeding, canSeed := seedingOf(trial)
+	if seeding != "" {
+		patches += "RSpec.configuration.around { |example| " + seeding + "example.run }; "
+	}
+	if trial.Rounds > 1 {
+		const repeat = "RSpec::Core::ExampleGroup.singleton_class.prepend(" +
+			"Module.new { def run_examples(*); %d.times.all? { super }; end }); "
+		patches += fmt.Sprintf(repeat, trial.Rounds)
+	}
+	if trial.Seed == "" && isBackwards(trial.Only) {
+		patches += "RSpec::Core::Ordering::Identity.prepend(Module.new { def order(items); items.reverse; end }); "
+	}
+	return patches, canSeed
+}
+
+// isBackwards reports whether there are several examples, all of one file, in the opposite of the order of their lines.
+func isBackwards(examples []*result.Result) bool {
+	for i := 1; i < len(examples); i++ {
+		if examples[i].Scope != examples[0].Scope || examples[i].Line >= examples[i-1].Line {
+			return false
+		}
+	}
+	return len(examples) > 1
+}
+
+// withPatches returns a command of RSpec's with a script in the place of its program. That runs some Ruby, and then RSpec.
+func withPatches(spec runner.Spec, command []string, patches string) []string {
+	program := slices.IndexFunc(command, func(word string) bool { return runner.Program(word) == "rspec" })
+	ruby := slices.Concat(command[:program], []string{"ruby"})
+	if isStub := command[program] != "rspec"; isStub {
+		ruby = bundled(spec, "ruby")
+	}
+	script := `require "rspec/core"; ` + patches + "RSpec::Core::Runner.invoke"
+	return slices.Concat(ruby, []string{"-e", script, "--"}, command[program+1:])
 }
 
 // commandWithoutTests returns the user's own way to start RSpec, or else the usual one.

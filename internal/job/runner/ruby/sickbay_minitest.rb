@@ -4,9 +4,6 @@
 module SickbayMinitest
   autoload :Order, File.join(__dir__, 'sickbay_minitest/order')
 
-  # Ruby knows a file that it was told to run only by the path that was typed.
-  DIRECTORY = Dir.pwd
-
   PARTS = %w[attempts blame catalog failures patches recorder reports session skips].freeze
 end
 

@@ -3,6 +3,7 @@
 # sickbay's RSpec hook: mutes quarantined examples and reports true outcomes. It is loaded once RSpec has defined its runner.
 module SickbayRSpec
   autoload :Order, File.join(__dir__, 'sickbay_rspec/order')
+  autoload :Rounds, File.join(__dir__, 'sickbay_rspec/rounds')
   autoload :Split, File.join(__dir__, 'sickbay_rspec/split')
 
   PARTS = %w[aside blame events identity patches session support tags trial].freeze

@@ -4,9 +4,15 @@
 
 # What the hooks share.
 module Sickbay
+  autoload :Conductor, File.join(__dir__, 'conductor')
+  autoload :Copy, File.join(__dir__, 'copy')
   autoload :Shard, File.join(__dir__, 'shard')
   autoload :Source, File.join(__dir__, 'source')
+  autoload :State, File.join(__dir__, 'state')
+  autoload :Watcher, File.join(__dir__, 'watcher')
 
+  # Where the runner was loaded. Ruby knows a file that it was told to run only by the path that was typed.
+  DIRECTORY = Dir.pwd
   LONGEST_REASON = 500
 
   class << self

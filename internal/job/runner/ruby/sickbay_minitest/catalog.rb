@@ -5,6 +5,8 @@ module SickbayMinitest
   Test = Struct.new(:suite, :method_name, :scope, :path, :ordinal, :file, :line, :action) do
     include Sickbay::Named
 
+    alias_method :source_file, :file
+
     # @return [String] a name that no other test of the run has
     def key
       @key ||= "#{scope}##{path.last}#{" ##{ordinal + 1}" if ordinal.positive?}"
@@ -127,7 +129,7 @@ module SickbayMinitest
     # A test that a gem defines has no place in the repository.
     def place(suite, name)
       source, line = suite.instance_method(name).source_location if suite.method_defined?(name)
-      file = source && (@files[source] ||= Sickbay.relative(source, DIRECTORY))
+      file = source && (@files[source] ||= Sickbay.relative(source, Sickbay::DIRECTORY))
       file && !File.absolute_path?(file) ? [file, line] : ['', 0]
     end
   end

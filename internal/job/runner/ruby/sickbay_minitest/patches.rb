@@ -72,7 +72,7 @@ module SickbayMinitest
       def follow_dispatch(owner)
         wrap(owner, NAMES.test) do |original, suite, name, reporter|
           session = Session.of(reporter)
-          original.call(suite, name, reporter) if session.nil? || session.dispatch?(suite, name)
+          session ? session.dispatch(suite, name) { original.call(suite, name, reporter) } : original.call(suite, name, reporter)
         end
       end
 

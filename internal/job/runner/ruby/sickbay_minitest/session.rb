@@ -96,17 +96,17 @@ module SickbayMinitest
       false
     end
 
-    # Hears of each test that has passed the command's own filters.
+    # Hears of each test that has passed the command's own filters, and yields each time that Minitest is to run it.
     #
     # @param suite [Class]
     # @param name [String] that of the test's method
-    # @return [Boolean] whether Minitest is to run it
-    def dispatch?(suite, name)
+    def dispatch(suite, name, &run)
       test = @catalog.test(suite, name)
       @recorder.list(test) if @request['list']
-      wanted = !@request['list'] && test.action != 'omit'
-      wanted ? @recorder.await(test) : @left_out = true
-      wanted
+      return @left_out = true if @request['list'] || test.action == 'omit'
+
+      @recorder.await(test)
+      @order ? @order.run_rounds(test, &run) : yield
     end
 
     def finish
@@ -127,14 +127,14 @@ module SickbayMinitest
       @recorder = Recorder.new(@catalog, @attempts, @events)
       arrange
       describe
-      Sickbay::Variables.watch(DIRECTORY)
+      Sickbay::Variables.watch(Sickbay::DIRECTORY)
       @request['aside'] ? Reports.silence(reporter, @options) : Reports.show_muted
       @recorder.listen_to(reporter)
       Patches.follow_runs
     end
 
     def arrange
-      @order = Order.new(@catalog) if @request['trial']
+      @order = Order.new(@catalog, @events) if @request['trial']
       return unless @request['split']
 
       filters = @options.values_at(:filter, :include, :exclude).grep(String)

@@ -30,7 +30,7 @@ module SickbayMinitest
 
       def frame(line)
         path, number, label = FRAME.match(line)&.captures
-        Frame.new(path, File.expand_path(path, DIRECTORY), number.to_i, label) if path
+        Frame.new(path, File.expand_path(path, Sickbay::DIRECTORY), number.to_i, label) if path
       end
     end
   end

@@ -8,6 +8,8 @@ module SickbayRSpec
   Identity = Struct.new(:scope, :path, :ordinal, :line, :tags) do
     include Sickbay::Named
 
+    alias_method :source_file, :scope
+
     class << self
       # @param examples [Array<RSpec::Core::Example>] all that were loaded, so that no filter shifts an ordinal
       # @param directory [String] where RSpec started

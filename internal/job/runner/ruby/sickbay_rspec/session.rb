@@ -76,8 +76,8 @@ module SickbayRSpec
       return list(tests) if @request['list']
 
       narrow(all, tests) if tests.reject! { |_, fields| fields[:action] == 'omit' }
-      @order&.arrange(groups, tests)
       plan(tests)
+      @order&.arrange(groups, tests.keys, events)
       Sickbay::Variables.watch(@directory)
       yield
     end

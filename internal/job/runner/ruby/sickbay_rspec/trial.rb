@@ -17,10 +17,20 @@ module SickbayRSpec
       @fields = fields
       @note = note
       @events = events
+      @declared = { skip: example.skipped?, pending: example.pending? }
+      forget
+    end
+
+    # Readies it for a round of the example.
+    def forget
       @blame = Blame.new
       @failure = @muted = @retried_at = @earlier_fault = @call_stack = nil
       @running = false
-      @declared = { skip: example.skipped?, pending: example.pending? }
+    end
+
+    # @return [Identity]
+    def identity
+      Identity.new(*@fields.values_at(*Identity.members))
     end
 
     def start
