@@ -32,7 +32,8 @@ func (n *nextestRun) priorities() string {
 	var config strings.Builder
 	for place, one := range tests {
 		priority := min(lowestPriority+len(tests)-1-place, highestPriority)
-		fmt.Fprintf(&config, "[[profile.default.overrides]]\nfilter = %q\npriority = %d\n", filtersetOf([]*test{one}, nil), priority)
+		filter := filtersetOf([]*test{one}, nil)
+		fmt.Fprintf(&config, "[[profile.default.overrides]]\nfilter = %q\npriority = %d\n", filter, priority)
 	}
 	return config.String()
 }

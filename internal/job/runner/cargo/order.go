@@ -35,7 +35,7 @@ func shuffled(harness words, seed string) words {
 	return harness.with("--shuffle-seed=" + seed)
 }
 
-// unlocked returns a command in which libtest takes unstable options. Cargo does not get the variable, and so builds nothing anew.
+// unlocked returns a command in which libtest takes unstable options. Cargo would build anew if it got the variable.
 func unlocked(command words) words { return words{"env", unlocking + "=1"}.with(command...) }
 
 // arrange gives the harness the seed for the task's order, if it has one.
@@ -117,7 +117,8 @@ func (h *harnessRun) inOrderOfRunning(tests []*test, said transcript) []*test {
 	for place, name := range order {
 		places[name] = place
 	}
-	return slices.SortedStableFunc(slices.Values(tests), func(a, b *test) int { return cmp.Compare(places[a.name], places[b.name]) })
+	byPlace := func(a, b *test) int { return cmp.Compare(places[a.name], places[b.name]) }
+	return slices.SortedStableFunc(slices.Values(tests), byPlace)
 }
 
 // seedFile returns the file in a lasting folder that holds the seed for an order of a binary's tests.

@@ -40,7 +40,7 @@ module SickbayMinitest
       end
 
       def users_frames(error)
-        Array(error.backtrace).reject { |frame| frame.start_with?(Sickbay::SOURCE) }
+        Array(error.backtrace).reject { |frame| frame.start_with?(Sickbay::SOURCE, '<internal:trace_point>') }
       end
     end
   end
