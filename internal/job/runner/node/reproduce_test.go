@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"sickbay/internal/core/result"
+	"sickbay/internal/core/triage"
 	"sickbay/internal/job/checkout"
 	"sickbay/internal/job/runner"
 	"sickbay/internal/job/runner/hook"
@@ -40,6 +41,39 @@ func TestReproduce(t *testing.T) {
 		got := shellescape.QuoteCommand(c.hook.Reproduce(runner.Trial{Spec: spec, Only: tests[:c.tests], Seed: c.seed}))
 		if got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", c.command, got, c.want)
+		}
+	}
+}
+
+func TestReproduceKnowsWhatOnlyTheHookCanDo(t *testing.T) {
+	t.Parallel()
+	tests := []*result.Result{{Test: result.Test{Scope: "cart.test.js", Path: []string{"adds"}}}}
+	seeded := triage.Seeds{triage.RandomSeed: 7}
+	for _, c := range []struct {
+		hook            hook.Hook
+		command, vitest string
+		trial           runner.Trial
+		want            string
+	}{
+		{Jest, "jest", "", runner.Trial{Rounds: 2}, ""},
+		{Mocha, "mocha", "", runner.Trial{Seeds: seeded}, ""},
+		{BuiltIn, "node --test", "", runner.Trial{Rounds: 2}, ""},
+		{Playwright, "playwright test", "", runner.Trial{Rounds: 2}, ""},
+		{Vitest, "vitest", "", runner.Trial{Rounds: 2}, ""},
+		{Vitest, "vitest", "4.1.0", runner.Trial{Rounds: 2}, ""},
+		{Vitest, "vitest", "5.0.0", runner.Trial{Seeds: seeded}, ""},
+		{Vitest, "vitest", "5.0.0", runner.Trial{Rounds: 2}, `vitest run cart.test.js -t '^adds$' --retry=0 --repeats=1`},
+	} {
+		root := t.TempDir()
+		if c.vitest != "" {
+			folder := filepath.Join(root, "node_modules", "vitest")
+			check(t, os.MkdirAll(folder, 0o700))
+			check(t, os.WriteFile(filepath.Join(folder, "package.json"), []byte(`{"version": "`+c.vitest+`"}`), 0o600))
+		}
+		c.trial.Spec = runner.Spec{Command: strings.Fields(c.command), Repo: checkout.Repo{Root: root, Dir: root}}
+		c.trial.Only = tests
+		if got := shellescape.QuoteCommand(c.hook.Reproduce(c.trial)); got != c.want {
+			t.Errorf("%s %s:\n got %s\nwant %s", c.command, c.vitest, got, c.want)
 		}
 	}
 }

@@ -33,6 +33,7 @@ function realmOf({ config, environment, runtime }, report) {
   return {
     global: environment.global,
     modules: () => modulesOf(runtime),
+    loader: { holder: runtime, name: 'requireModuleOrMock' },
     report,
     isolated: true,
     tidies: { calls: config.clearMocks, implementations: config.resetMocks, spies: config.restoreMocks },

@@ -2,12 +2,12 @@
 'use strict';
 
 const { isRootOrSharesHooks, scopeOf, testsUnder } = require('./mocha-tests.cjs');
-const { Probe, requiredModules } = require('./probe.cjs');
+const { NODES_REALM, Probe } = require('./probe.cjs');
 
 /** @import {Planner, Runnable, Runner, Suite} from './mocha-tests.cjs' */
 
 /** A worker runs many files, each with a Mocha of its own, but they share one realm. */
-const probe = new Probe({ global: globalThis, modules: requiredModules });
+const probe = new Probe(NODES_REALM);
 
 /**
  * Returns the functions of the hooks of a suite, and of the suites around it.

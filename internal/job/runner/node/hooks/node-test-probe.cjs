@@ -5,7 +5,7 @@ const trial = require('./trial.cjs');
 const { kindOf } = require('./node-test-intercept.cjs');
 const outcomes = require('./node-test-outcomes.cjs');
 const tests = require('./node-test-tests.cjs');
-const { Probe, requiredModules } = require('./probe.cjs');
+const { NODES_REALM, Probe } = require('./probe.cjs');
 
 /** @import {Test} from './node-test-intercept.cjs' */
 
@@ -15,7 +15,7 @@ let started;
 /** Returns this process's probe. A main process that only starts others has no use for one, and no inspector. */
 function start() {
   const useRealTimers = () => require('node:test').mock.timers.reset();
-  started ??= new Probe({ global: globalThis, modules: requiredModules, useRealTimers });
+  started ??= new Probe({ ...NODES_REALM, useRealTimers });
   return started;
 }
 

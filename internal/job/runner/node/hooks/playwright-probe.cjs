@@ -3,12 +3,12 @@
 // There are no rounds, since Playwright gives each repeat of a test, and each test after a failure, a new process.
 'use strict';
 
-const { Probe, requiredModules } = require('./probe.cjs');
+const { NODES_REALM, Probe } = require('./probe.cjs');
 
 /** @param {[string, unknown, import('./sickbay.cjs').Test][]} entries each with the ID of a test first, and its identity last */
 function start(entries) {
   const identities = new Map(entries.map(([id, , identity]) => [id, identity]));
-  const probe = new Probe({ global: globalThis, modules: requiredModules });
+  const probe = new Probe(NODES_REALM);
   let end = () => {};
   return {
     /**

@@ -8,6 +8,7 @@ const sickbay = require('./sickbay.cjs');
  * @typedef {object} Realm Where tests run, as their runner has set it up.
  * @property {typeof globalThis} global
  * @property {() => Iterable<[string, unknown]>} modules returns the path and the exports of each module that is loaded
+ * @property {{holder: any, name: string}} [loader] the method by which require() loads a module
  * @property {(change: Changed) => void} [report] takes the place of writing an event
  * @property {boolean} [isolated] whether each file has a realm of its own
  * @property {{calls?: boolean, implementations?: boolean, spies?: boolean}} [tidies] what the runner resets before each test
@@ -31,11 +32,12 @@ function writeOffers(hasProbe) {
   sickbay.write('offers', { levers: hasProbe ? levers : [] });
 }
 
-/**
- * Returns the modules of a realm that has Node's own require.
- * @returns {[string, unknown][]}
- */
-const requiredModules = () => Object.entries(require.cache).map(([path, module]) => [path, module?.exports]);
+/** @type {Realm} that of a runner which leaves its tests in Node's own */
+const NODES_REALM = {
+  global: globalThis,
+  modules: () => Object.entries(require.cache).map(([path, module]) => [path, module?.exports]),
+  loader: { holder: require('node:module').prototype, name: 'load' },
+};
 
 /**
  * Each method that begins something returns a function that ends it, which may be called more than once.
@@ -101,4 +103,4 @@ class Probe {
   }
 }
 
-module.exports = { Probe, writeOffers, requiredModules };
+module.exports = { Probe, writeOffers, NODES_REALM };

@@ -15,6 +15,12 @@ const values = require('./watch-values.cjs');
  * @import {Change, Source} from './watch.cjs'
  * @import {Difference, Place} from './watch-picture.cjs'
  * @typedef {InstanceType<typeof import('./watch-scopes.cjs').Scope>} Scope
+ *
+ * @typedef {object} Album The pictures for one test: one from before it, and one for each time that it loads more modules.
+ * @property {InstanceType<typeof Picture>[]} pictures
+ * @property {Set<unknown>} subjects the scopes, and the exports of modules, that are in those
+ * @property {(() => Difference[])[]} differences
+ * @property {(() => Change[])[]} leftovers each says what has been left in one mock
  */
 
 /** What a file imports counts as this far away, so that the module which has it gives it its name. */
@@ -63,6 +69,8 @@ class Memory {
   #realm;
   #scopes;
   #globalRoots;
+  /** @type {Set<Album>} */
+  #open = new Set();
 
   /** @param {Realm} realm */
   constructor(realm) {
@@ -73,42 +81,71 @@ class Memory {
 
   /** @param {unknown[]} functions */
   picture(functions) {
-    const picture = new Picture();
-    for (const { value, place } of this.#globalRoots) picture.add(value, place, 0);
-    const modules = this.#projectsModules();
-    const scopes = this.#scopes.reachableFrom(functions, modules.map(({ exports }) => exports));
-    const assignments = scopes.map((scope) => pictureScope(scope, picture));
-    for (const { home, exports } of modules) {
-      picture.add(exports, { path: [], named: 0, home, isNamespace: !Array.isArray(exports) }, 0);
-    }
-
-    /** @type {(() => Change[])[]} */
-    const leftovers = [];
-    picture.take((value, place) => {
-      const library = libraryOf(value);
-      if (!library) return false;
-      const compare = pictureMock(value, library, this.#realm);
-      leftovers.push(() => [compare() ?? []].flat().map(({ undo }) => this.#mockChange(place, undo)));
-      return true;
-    });
+    /** @type {Album} */
+    const album = { pictures: [], subjects: new Set(), differences: [], leftovers: [] };
+    this.#extend(album, this.#globalRoots, functions);
     const fakeTimers = pictureFakeTimers(this.#realm);
-    inspector.release();
+    this.#open.add(album);
 
     return () => {
-      const differences = [...assignments.flatMap((compare) => compare()), ...picture.differences()];
+      this.#open.delete(album);
+      const differences = album.differences.flatMap((compare) => compare());
       const ofTimers = new Set(differences.filter((difference) => isOfFakeTimers(difference, differences)));
       const changes = [
         ...fakeTimers([...ofTimers]),
         ...differences.filter((difference) => !ofTimers.has(difference)).flatMap((difference) => this.#changesFor(difference)),
-        ...leftovers.flatMap((compare) => compare()),
+        ...album.leftovers.flatMap((compare) => compare()),
       ];
       inspector.release();
       return changes;
     };
   }
 
+  /** A module that a test is the first to load has no state before the test, so it is pictured once it is loaded. */
+  addLoadedModules() {
+    for (const album of this.#open) this.#extend(album, [], []);
+  }
+
   close() {
     this.#scopes.close();
+  }
+
+  /**
+   * Adds a picture of all that an album does not have yet.
+   * @param {Album} album
+   * @param {{value: unknown, place: Place}[]} roots those besides the project's modules
+   * @param {unknown[]} functions
+   */
+  #extend(album, roots, functions) {
+    const modules = this.#projectsModules().filter(({ exports }) => !album.subjects.has(exports));
+    if (modules.length === 0 && roots.length === 0) return;
+
+    const picture = new Picture();
+    for (const { value, place } of roots) picture.add(value, place, 0);
+    const scopes = this.#scopes.reachableFrom(functions, modules.map(({ exports }) => exports));
+    for (const scope of scopes.filter((each) => !album.subjects.has(each))) {
+      album.subjects.add(scope);
+      album.differences.push(pictureScope(scope, picture));
+    }
+    for (const { home, exports } of modules) {
+      album.subjects.add(exports);
+      picture.add(exports, { path: [], named: 0, home, isNamespace: !Array.isArray(exports) }, 0);
+    }
+
+    picture.take((value, place) => {
+      if (album.pictures.some((earlier) => earlier.hasSeen(value))) return true;
+      const library = libraryOf(value);
+      if (!library) return false;
+      const compare = pictureMock(value, library, this.#realm);
+      album.leftovers.push(() => {
+        const left = compare();
+        return left ? [this.#mockChange(place, left.undo)] : [];
+      });
+      return true;
+    });
+    album.pictures.push(picture);
+    album.differences.push(() => picture.differences());
+    inspector.release();
   }
 
   #projectsModules() {

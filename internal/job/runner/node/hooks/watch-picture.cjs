@@ -46,6 +46,7 @@ function placeWithin({ path, named, home, isNamespace }, key, value) {
 class Picture {
   /** @type {Map<object, {place: Place, content: Content}>} */
   #objects = new Map();
+  #seen = new Set();
   /** @type {{value: unknown, place: Place}[][]} what is yet to be looked at, by its distance */
   #waiting = Array.from({ length: MOST_DEPTH + 1 }, () => []);
 
@@ -64,13 +65,12 @@ class Picture {
    * @param {(value: unknown, place: Place) => boolean} intercept sees each object first, and reports whether to leave it out
    */
   take(intercept) {
-    const seen = new Set();
     let budget = MOST_ENTRIES;
     for (const [distance, waiting] of this.#waiting.entries()) {
       for (const { value, place } of waiting) {
         const object = values.unwrapped(value);
-        if (!object || seen.has(value) || this.#objects.has(object)) continue;
-        seen.add(value);
+        if (!object || this.#seen.has(value) || this.#objects.has(object)) continue;
+        this.#seen.add(value);
         if (intercept(value, place) || budget < 0 || (!place.watches && values.isOpaque(object))) continue;
 
         const content = values.contentOf(object);
@@ -102,6 +102,11 @@ class Picture {
       const name = String(values.ownValue(maker, 'name'));
       this.add(maker, { path: [name], named: 1, home: values.fileOf(maker), isNamespace: true }, distance);
     }
+  }
+
+  /** @param {unknown} value */
+  hasSeen(value) {
+    return this.#seen.has(value);
   }
 
   /** Returns how the objects now differ from the picture. */

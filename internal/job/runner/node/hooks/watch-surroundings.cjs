@@ -10,8 +10,8 @@ const { mutationOf, word } = require('./watch-lines.cjs');
 
 const { cwd, chdir } = process; // before a test can mock them
 
-/** Runners set these to say which test or worker is running. */
-const RUNNERS_VARIABLE = /^(VITEST_(POOL|WORKER)_ID|JEST_WORKER_ID|NODE_TEST_\w+)$/;
+/** Runners set these for themselves, while tests run. */
+const RUNNERS_VARIABLE = /^(VITEST_(POOL|WORKER)_ID|JEST_WORKER_ID|NODE_TEST_\w+|BROWSERSLIST_IGNORE_OLD_DATA)$/;
 const CHANGES_BODY =
   /\bbody\.(\w+\s*\+?=(?!=)|append|prepend|insert|replace|remove|setAttribute|classList\.(add|remove|toggle))|\b(render|mount)\(/;
 

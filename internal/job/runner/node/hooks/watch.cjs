@@ -49,6 +49,25 @@ function guarded(step) {
   }
 }
 
+/**
+ * Has a step made after each call of a method that is not within another.
+ * @param {NonNullable<Realm['loader']>} method
+ * @param {() => void} step
+ */
+function afterOutermostCalls({ holder, name }, step) {
+  const original = holder[name];
+  let depth = 0;
+  holder[name] = function (/** @type {unknown[]} */ ...args) {
+    depth++;
+    try {
+      return Reflect.apply(original, this, args);
+    } finally {
+      if (depth === 1) step();
+      depth--;
+    }
+  };
+}
+
 class Watch {
   #realm;
   /** @type {Source[]} those whose state outlasts a realm */
@@ -64,7 +83,9 @@ class Watch {
   constructor(realm) {
     this.#realm = realm;
     this.#lasting = [watchDirectory(), watchFiles(realm)];
-    this.#all = [...this.#lasting, watchEnvironment(realm), watchDocument(realm), watchTimers(realm), watchMemory(realm)];
+    const memory = watchMemory(realm);
+    this.#all = [...this.#lasting, watchEnvironment(realm), watchDocument(realm), watchTimers(realm), memory];
+    if (realm.loader) afterOutermostCalls(realm.loader, () => guarded(() => memory.addLoadedModules()));
   }
 
   /** @param {Maker} file */
