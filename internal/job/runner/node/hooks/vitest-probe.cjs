@@ -65,7 +65,10 @@ function attachProbe(runner, internals) {
     global,
     modules: () => modulesOf(runner),
     isolated: config.isolate !== false && config.poolOptions?.[config.pool]?.isolate !== false,
-    tidies: { calls: config.clearMocks, implementations: config.mockReset, spies: config.restoreMocks },
+    // A file can change these by vi.setConfig.
+    get tidies() {
+      return { calls: config.clearMocks, implementations: config.mockReset, spies: config.restoreMocks };
+    },
     useRealTimers: () => vi.useRealTimers(),
   });
 

@@ -25,6 +25,9 @@ const values = require('./watch-values.cjs');
 
 /** What a file imports counts as this far away, so that the module which has it gives it its name. */
 const DISTANCE_OF_IMPORTS = 2;
+/** How many values are searched for scopes at a time. Within a test, that counts toward its timeout. */
+const EFFORT_BEFORE_TEST = 5000;
+const EFFORT_WITHIN_TEST = 200;
 
 /**
  * Returns a name such as "src/cart.js:items" or "console.log".
@@ -83,7 +86,7 @@ class Memory {
   picture(functions) {
     /** @type {Album} */
     const album = { pictures: [], subjects: new Set(), differences: [], leftovers: [] };
-    this.#extend(album, this.#globalRoots, functions);
+    this.#extend(album, this.#globalRoots, functions, EFFORT_BEFORE_TEST);
     const fakeTimers = pictureFakeTimers(this.#realm);
     this.#open.add(album);
 
@@ -103,7 +106,7 @@ class Memory {
 
   /** A module that a test is the first to load has no state before the test, so it is pictured once it is loaded. */
   addLoadedModules() {
-    for (const album of this.#open) this.#extend(album, [], []);
+    for (const album of this.#open) this.#extend(album, [], [], EFFORT_WITHIN_TEST);
   }
 
   close() {
@@ -115,14 +118,15 @@ class Memory {
    * @param {Album} album
    * @param {{value: unknown, place: Place}[]} roots those besides the project's modules
    * @param {unknown[]} functions
+   * @param {number} effort
    */
-  #extend(album, roots, functions) {
+  #extend(album, roots, functions, effort) {
     const modules = this.#projectsModules().filter(({ exports }) => !album.subjects.has(exports));
     if (modules.length === 0 && roots.length === 0) return;
 
     const picture = new Picture();
     for (const { value, place } of roots) picture.add(value, place, 0);
-    const scopes = this.#scopes.reachableFrom(functions, modules.map(({ exports }) => exports));
+    const scopes = this.#scopes.reachableFrom(functions, modules.map(({ exports }) => exports), effort);
     for (const scope of scopes.filter((each) => !album.subjects.has(each))) {
       album.subjects.add(scope);
       album.differences.push(pictureScope(scope, picture));

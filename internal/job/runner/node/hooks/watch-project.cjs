@@ -101,10 +101,10 @@ function isProjectsCall(trace) {
 const isRunnersCode = (location) => RUNNERS_CODE.test(location);
 
 /**
- * An imitated browser only passes a test's calls on.
+ * The window of an imitated browser only passes a test's calls on.
  * @param {string} location
  */
-const isRunnersOwnWork = (location) => isRunnersCode(location) && !/[/\\](jsdom|happy-dom)[/\\]/.test(location);
+const isRunnersOwnWork = (location) => isRunnersCode(location) && !/Window\.js$/.test(location);
 
 /** Returns the files of the project that have been met so far. */
 const knownFiles = () => new Set([...projectFiles.values()].filter((file) => file !== undefined));

@@ -14,9 +14,9 @@ const PROVIDED = /^(module|exports|require|jest|arguments|global|cov_\w+|__vi(te
 /** These hold what "export default" was given, once a compiler has been over it. */
 const DEFAULT_EXPORT = /^(\w*_default|__vite_ssr_export_default__)$/;
 
-/** How far from a variable or an export functions are looked for, and at how many values before one test. */
+/** How far from a variable or an export functions are looked for. */
 const MOST_DEPTH = 3;
-const MOST_VALUES = 5000;
+const MOST_UNEXPLORED = 5000;
 /** How many functions are opened to find the user's own within a runner's wrappers. */
 const MOST_WRAPPERS = 30;
 
@@ -158,6 +158,8 @@ class Scopes {
   #shared = new Set();
   /** @type {WeakSet<object>} */
   #visited = new WeakSet();
+  /** @type {{value: unknown, depth: number}[]} */
+  #unexplored = [];
   #global;
 
   /** @param {object} global */
@@ -169,11 +171,12 @@ class Scopes {
    * Returns the scopes that a test can reach, in an order that owes nothing to the tests before it.
    * @param {unknown[]} functions those of the test and its hooks, as the runner has them
    * @param {unknown[]} exports those of the project's modules
+   * @param {number} effort how many values may be looked at. The rest wait for the next call
    */
-  reachableFrom(functions, exports) {
+  reachableFrom(functions, exports, effort) {
     const usersOwn = functions.flatMap((fn) => (typeof fn === 'function' ? (usersFunctionIn(fn) ?? []) : []));
     const own = usersOwn.flatMap((fn) => this.#register(fn));
-    this.#explore([...own.flatMap(({ held }) => held), ...exports]);
+    this.#explore([...own.flatMap(({ held }) => held), ...exports], effort);
     const reachable = new Set([...own.map(({ scope }) => scope), ...this.#shared]);
     const found = [...this.#known].filter(([, scope]) => reachable.has(scope));
     return found.sort(([a], [b]) => (a < b ? -1 : 1)).map(([, scope]) => scope);
@@ -212,13 +215,17 @@ class Scopes {
   /**
    * Looks for the project's functions among some values, and among all that those functions close over.
    * @param {unknown[]} roots
+   * @param {number} effort
    */
-  #explore(roots) {
-    const queue = roots.map((value) => ({ value, depth: 0 }));
-    let budget = MOST_VALUES;
+  #explore(roots, effort) {
+    const queue = [...roots.map((value) => ({ value, depth: 0 })), ...this.#unexplored];
+    this.#unexplored = [];
     for (const { value, depth } of queue) {
       if (!values.isObject(value) || this.#visited.has(value)) continue;
-      if (--budget < 0) return;
+      if (--effort < 0) {
+        if (this.#unexplored.length < MOST_UNEXPLORED) this.#unexplored.push({ value, depth });
+        continue;
+      }
       this.#visited.add(value);
       const object = values.unwrapped(value);
       if (!object || object === this.#global || libraryOf(value)) continue;
