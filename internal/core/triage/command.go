@@ -1,7 +1,12 @@
 package triage
 
+import "strconv"
+
 // commandFailureChance is how sure a note's command should be to fail, where the subject fails only at a rate.
 const commandFailureChance = 0.99
+
+// mostShufflesForCommand is how many seeds are tried for a command that has to run tests against their usual order.
+const mostShufflesForCommand = 8
 
 // findCommand gives a finding the runner's own command for its conditions, and says how often to run that.
 func (r *runbook) findCommand(finding *Finding) {
@@ -23,11 +28,31 @@ func (r *runbook) findCommand(finding *Finding) {
 		c.Rounds = 0
 	}
 
-	command := r.trials.lab.Command(c)
-	if command != nil && r.commandFails(command, c, tries) {
-		finding.Command = command
-		finding.Tries = tries
+	for _, candidate := range withShuffles(c, finding.Baseline) {
+		command := r.trials.lab.Command(candidate)
+		if command == nil {
+			return
+		}
+		if r.commandFails(command, candidate, tries) {
+			finding.Command = command
+			finding.Tries = tries
+			return
+		}
 	}
+}
+
+// withShuffles returns some conditions, and then the same with each of a few seeds, if an order always makes them fail.
+// Many runners have no flag for an order, but one of their shuffles of so few tests is likely to give it.
+func withShuffles(c Conditions, baseline Tally) []Conditions {
+	candidates := []Conditions{c}
+	if len(c.Before) == 0 || c.Seed != "" || !baseline.isCertain() {
+		return candidates
+	}
+	for seed := 1; seed <= mostShufflesForCommand; seed++ {
+		c.Seed = strconv.Itoa(seed)
+		candidates = append(candidates, c)
+	}
+	return candidates
 }
 
 // commandFails reports whether a command can be trusted to give some conditions. Where other tests or seeds take
