@@ -81,10 +81,19 @@ type failingCode struct {
 	when string
 }
 
-// failingCode returns the code of the baseline, or else that of the latest recorded failure.
-// With neither, it is that of the latest triage, which someone made because the test flaked.
+// failingCode returns the code of the baseline, or of another triage that saw a failure, or of the latest recorded failure.
+// With none of those, it is that of the latest triage, which someone made because the test flaked.
 func (h subjectHistory) failingCode() failingCode {
-	if note := h.baseline(); note.HasNote() {
+	note := h.baseline()
+	sawFailure := func(note model.Triage) bool {
+		// A note that saw no failure quotes the history's, if there is one.
+		quotesItsOwn := note.Failure.Message != "" && len(h.sightings.Failures) == 0
+		return note.Alone.Failed > 0 || note.InProcess.Failed > 0 || quotesItsOwn
+	}
+	if unexplained := h.latest(sawFailure); !note.HasNote() && unexplained != nil {
+		note = *unexplained
+	}
+	if note.HasNote() {
 		return failingCode{
 			commit:   cmp.Or(note.Commit, note.BaseCommit),
 			digest:   note.CodeDigest,

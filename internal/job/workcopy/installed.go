@@ -1,12 +1,44 @@
 package workcopy
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"sickbay/internal/job/checkout"
 	"sickbay/internal/job/process"
 )
+
+// environmentManagers keep a project's virtualenv elsewhere, under a name made of the project's path. They heed VIRTUAL_ENV.
+var environmentManagers = []struct {
+	// file marks a project of the manager's, and question is the command that prints the path of its virtualenv.
+	file     string
+	question []string
+}{
+	{file: "poetry.lock", question: []string{"poetry", "env", "info", "--path"}},
+	{file: "Pipfile", question: []string{"pipenv", "--venv"}},
+}
+
+// virtualenvByPath returns the virtualenv that a manager keeps for the project, or "" if none does or another is in use.
+func virtualenvByPath(ctx context.Context, repo checkout.Repo, env process.Env) string {
+	if env.Get("VIRTUAL_ENV") != "" {
+		return ""
+	}
+	for _, folder := range repo.Upward() {
+		for _, manager := range environmentManagers {
+			if !exists(filepath.Join(folder, manager.file)) || env.Find(manager.question[0]) == "" {
+				continue
+			}
+			var answer strings.Builder
+			code, err := process.Run(ctx, process.Command{Args: manager.question, Dir: folder, Env: env, Stdout: &answer})
+			if path := strings.TrimSpace(answer.String()); err == nil && code == 0 && isFolder(path) {
+				return path
+			}
+		}
+	}
+	return ""
+}
 
 // foldersToImportFirst returns the folders of a commit's copy whose Python packages are also installed, and not as editable.
 // What is installed is other code, so those folders have to come before it on Python's path.

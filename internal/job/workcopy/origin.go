@@ -27,6 +27,8 @@ type origin struct {
 	home, temp string
 	// toolFolders lie in the project, and are no part of it. A copy shares them with the user.
 	toolFolders []string
+	// virtualenv is one that a tool finds by the project's path, and so would not find for a copy.
+	virtualenv string
 }
 
 func newOrigin(repo checkout.Repo, env process.Env) origin {

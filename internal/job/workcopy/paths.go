@@ -77,7 +77,13 @@ func (c *WorkingCopy) Env(env process.Env, command []string) process.Env {
 		inCopy = inCopy.With(c.homeVariables(env)...)
 	}
 
-	// Left to itself, uv would install the copy in the user's virtualenv, in place of the project.
+	if c.snapshot.virtualenv != "" {
+		inCopy = inCopy.With("VIRTUAL_ENV=" + c.snapshot.virtualenv)
+	}
+	// Left to themselves, pnpm and uv would install for the copy, in folders that it shares with the user.
+	if exists(filepath.Join(c.Repo.Root, "node_modules", ".pnpm")) {
+		inCopy = inCopy.With("pnpm_config_verify_deps_before_run=false")
+	}
 	if slices.ContainsFunc(c.shared, isInstallation) || env.Get("UV_PROJECT_ENVIRONMENT") != "" {
 		inCopy = inCopy.With("UV_NO_SYNC=1")
 	}

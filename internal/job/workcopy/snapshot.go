@@ -37,6 +37,7 @@ func Take(ctx context.Context, repo checkout.Repo, env process.Env) (*TreeSnapsh
 	}
 
 	from := newOrigin(repo, env)
+	from.virtualenv = virtualenvByPath(ctx, repo, env)
 	entries, err := from.survey(ctx, repo.Root, limit)
 	if err != nil {
 		return nil, err

@@ -223,3 +223,10 @@ func TestStraysAreMovedAside(t *testing.T) {
 	}
 	m.expect(c, "ls ~/app; cat "+aside+m.top+"/home/app/made/a", "kept")
 }
+
+func TestPoetryKeepsItsVirtualenv(t *testing.T) {
+	m := newMachine(t, `touch poetry.lock; mkdir ../../bin ../shop.env
+		printf '#!/bin/sh\necho "$PWD.env"' > ../../bin/poetry; chmod +x ../../bin/poetry`)
+	m.env = m.env.With("PATH=" + m.top + "/bin:" + m.env.Get("PATH"))
+	m.expect(m.copyOf(m.snapshot()), "echo $VIRTUAL_ENV", m.root+".env")
+}
