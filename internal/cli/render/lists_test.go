@@ -11,6 +11,7 @@ import (
 	"sickbay/internal/cli/render"
 	"sickbay/internal/core/health/backtest"
 	"sickbay/internal/core/triage"
+	"sickbay/internal/job/experiment"
 
 	"github.com/go-json-experiment/json"
 )
@@ -96,7 +97,7 @@ func TestSentences(t *testing.T) {
 }
 
 func TestProof(t *testing.T) {
-	verification := answers[triage.Verification](t, "verifications")[0]
+	verification := experiment.Verification{Verification: answers[triage.Verification](t, "verifications")[0]}
 	matchGolden(t, "proof.txt", written(t, func(w io.Writer) error { return render.Proof(w, verification) }))
 }
 

@@ -12,13 +12,20 @@ import (
 // In each text, «old|new» marks an edit. A tilde stands for a backtick.
 var (
 	editsOfComments = map[string][]string{
-		"a.go": {"package a\n«|// Doc.\n\n»func f() {«| // why»\n\tg(«|/* n */ »1)\n}\n", "package a //nolint:«a|b»\n// Output: «1|2»\n"},
+		"a.go": {
+			"package a\n«|// Doc.\n\n»func f() {«| // why»\n\tg(«|/* n */ »1)\n}\n",
+			"package a //nolint:«a|b»\n// Output: «1|2»\n",
+		},
 		"a.py": {
-			"x = 1«|  # noqa»\n«|\n# Shop\n»", "«|'''Module.'''\n»import a\n", "def f(a: int = {1: 2}):\n«|    \"\"\"Doc.\"\"\"\n»    pass\n",
+			"x = 1«|  # noqa»\n«|\n# Shop\n»",
+			"«|'''Module.'''\n»import a\n",
+			"def f(a: int = {1: 2}):\n«|    \"\"\"Doc.\"\"\"\n»    pass\n",
 			"s = f'{n:#x} {{' # «a|b»\n", "s = r'\\'' # «a|b»\n",
 		},
 		"a.js": {
-			"«|/** Doc. */\n»f(a / b, /[/]/); // «a|b»\n", "s = ~a${~b~}~; // «a|b»\n", "x = <p a='1'>it's {a < b}</p>; // «a|b»\n",
+			"«|/** Doc. */\n»f(a / b, /[/]/); // «a|b»\n",
+			"s = ~a${~b~}~; // «a|b»\n",
+			"x = <p a='1'>it's {a < b}</p>; // «a|b»\n",
 			"x = a << b; // «a|b»\n",
 		},
 		"a.ts":   {"const a = <T>b; // «a|b»\n"},
@@ -28,11 +35,16 @@ var (
 			"x = a / b # «a|b»\n", "«|=begin\nDoc\n=end\n»x = $' # «a|b»\n", "f(<<-A, 1) # «a|b»\n it's\n A\ny = 1 # «a|b»\n",
 			"class << self # «a|b»\n", "x.empty?# «a|b»\n",
 		},
-		"a.rs": {"fn f<'a>(c: &'a u8) { '\"' } // «a|b»\n", "/// «Adds|Sums».\n/// ~~~\n/// f()\n/// ~~~\n/// «a|b»\nfn f() {}\n"},
+		"a.rs": {
+			"fn f<'a>(c: &'a u8) { '\"' } // «a|b»\n",
+			"/// «Adds|Sums».\n/// ~~~\n/// f()\n/// ~~~\n/// «a|b»\nfn f() {}\n",
+		},
 	}
 	editsOfCode = map[string][]string{
 		"a.go": {
-			"«|//go:build linux\n»package a\n", "package a\n//go:embed «a|b»\nvar s string\n", "package a\nvar s = ~\n// «a|b»~\n",
+			"«|//go:build linux\n»package a\n",
+			"package a\n//go:embed «a|b»\nvar s string\n",
+			"package a\nvar s = ~\n// «a|b»~\n",
 			"package a\n// int n = «1|2»;\nimport \"C\"\n",
 		},
 		"a_test.go": {"package a\nfunc Example() {\n// Output:\n// «1|2»\n}\n"},
@@ -42,14 +54,20 @@ var (
 			"d = {1:\n    '''«a|b»'''\n}\n", "'''«a|b»'''\nprint(__doc__)\n", "'«a|b»'.upper()\n", "s = '''\n«|\n»'''\n",
 		},
 		"a.js": {
-			"/** @jest-environment «node|jsdom» */\n", "x = /[//]«a|b»/;\n", "x = <a>http://«a|b»</a>;\n", "s = ~${a} // «a|b»~;\n",
+			"/** @jest-environment «node|jsdom» */\n",
+			"x = /[//]«a|b»/;\n",
+			"x = <a>http://«a|b»</a>;\n",
+			"s = ~${a} // «a|b»~;\n",
 			"if (a) /\\//.test(«a|b»);\n", "#!/bin/«a|b»\n", "return« |\n»a;\n",
 		},
 		"a.ts":   {"/// <reference types=\"«a|b»\" />\n"},
 		"A.java": {"s = \"\"\"\n// «a|b»\n\"\"\";\n", "// \\u000a n = «1|2»;\n"},
 		"a.kt":   {"val s = \"${f(\"//«a|b»\")}\"\n"},
 		"a.rb": {
-			"# frozen_string_literal: «true|false»\n", "s = \"#{f(\"#«a|b»\")}\"\n", "s = <<-A\n# «a|b»\nA\n", "s.split /#«a|b»/\n",
+			"# frozen_string_literal: «true|false»\n",
+			"s = \"#{f(\"#«a|b»\")}\"\n",
+			"s = <<-A\n# «a|b»\nA\n",
+			"s.split /#«a|b»/\n",
 			"w = %w[[] #«a|b»]\n", "c = ?#; «a|b»\n", "x\n__END__\n# «a|b»\n",
 		},
 		"a.rs":   {"/// ~~~\n/// f(«1|2»)\n/// ~~~\nfn f() {}\n", "let s = r#\"\" // «a|b»\"#;\n", "///     f(«1|2»)\n"},

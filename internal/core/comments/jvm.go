@@ -6,7 +6,9 @@ import (
 
 var (
 	// Java reads a Unicode escape before all else, so one can end a comment.
-	java   = language{lineComment: "//", blockComments: true, directive: lazy.Regexp(`\\u+00(0[aAdD]|2[aAfF])`), special: javaSpecial}
+	java = language{
+		lineComment: "//", blockComments: true, directive: lazy.Regexp(`\\u+00(0[aAdD]|2[aAfF])`), special: javaSpecial,
+	}
 	kotlin = language{
 		lineComment: "//", blockComments: true, nestedComments: true, directive: lazy.Regexp(`^#!`), special: kotlinSpecial,
 	}

@@ -263,7 +263,7 @@ func (s *scanner) expectsValue(keywords map[string]bool) bool {
 	case word:
 		return keywords[s.previous]
 	case symbol:
-		return !strings.Contains(")]}", s.previous)
+		return !strings.ContainsAny(s.previous, ")]}")
 	default:
 		return s.previousKind != literal
 	}

@@ -60,7 +60,7 @@ func TestTheCulpritIsAlwaysAmongTheSuspects(t *testing.T) {
 		luck := rapid.IntRange(0, culprit.RunsToClear(rate)-1).Draw(t, "lucky runs")
 		hasFlake := descends(history, truth)
 
-		answer, err := culprit.Search(t.Context(), history, rate, func(_ context.Context, i, runs int) (culprit.Behaviour, error) {
+		probe := func(_ context.Context, i, runs int) (culprit.Behaviour, error) {
 			probesLeft--
 			switch {
 			case probesLeft < 0:
@@ -74,8 +74,9 @@ func TestTheCulpritIsAlwaysAmongTheSuspects(t *testing.T) {
 			}
 			luck -= runs
 			return culprit.Passes, nil
-		})
+		}
 
+		answer, err := culprit.Search(t.Context(), history, rate, probe)
 		if !slices.Contains(answer.Suspects, truth) {
 			t.Fatalf("the suspects are %v", answer.Suspects)
 		}
@@ -91,7 +92,7 @@ func TestARareFlakeIsTracedInFewProbes(t *testing.T) {
 	wrong, probes := 0, 0
 	for range searches {
 		truth := chance.IntN(length)
-		answer, _ := culprit.Search(t.Context(), straight(length), rate, func(_ context.Context, i, runs int) (culprit.Behaviour, error) {
+		probe := func(_ context.Context, i, runs int) (culprit.Behaviour, error) {
 			probes++
 			for range runs {
 				if i >= truth && chance.Float64() < rate {
@@ -99,7 +100,8 @@ func TestARareFlakeIsTracedInFewProbes(t *testing.T) {
 				}
 			}
 			return culprit.Passes, nil
-		})
+		}
+		answer, _ := culprit.Search(t.Context(), straight(length), rate, probe)
 		if answer.Suspects != nil && !slices.Equal(answer.Suspects, []int{truth}) {
 			wrong++
 		}

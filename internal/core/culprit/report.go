@@ -25,7 +25,7 @@ const mostListed = 100
 type CommitSearch struct {
 	From     string        `json:"from" doc:"The oldest commit of the search"`
 	Outcome  SearchOutcome `json:"outcome" enum:"found,uncommitted,older,range,not-reproduced"`
-	Suspects []string      `json:"suspects,omitempty" doc:"The newest 100 commits that may have brought the flake in, oldest first"`
+	Suspects []string      `json:"suspects,omitempty" doc:"The newest 100 commits that may be the culprit, oldest first"`
 	Summary  string        `json:"summary"`
 	Runs     int           `json:"runs"`
 }

@@ -10,7 +10,7 @@ import (
 
 var (
 	// Whatever is in one of dataFolders is data, so its comments count too.
-	dataFolders = []string{"testdata", "test_data", "test-data", "fixtures", "__fixtures__", "__snapshots__", "snapshots", "golden"}
+	dataFolders = strings.Fields("testdata test_data test-data fixtures __fixtures__ __snapshots__ snapshots golden")
 	// A file in one of codeFolders may be a test's input, or a template, though it looks like a document.
 	codeFolders = []string{"test", "tests", "__tests__", "spec", "e2e", "resources", "templates", "src", "lib", "app", "content"}
 	docFolders  = []string{"doc", "docs", "documentation", ".github"}
@@ -44,7 +44,8 @@ func isDocument(name string) bool {
 
 // isIn reports whether a file lies in a folder that has one of some names.
 func isIn(name string, folders []string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool { return slices.Contains(folders, folder) })
+	isWanted := func(folder string) bool { return slices.Contains(folders, folder) }
+	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), isWanted)
 }
 
 // readDocuments are those that a project's code may read, as a Rust crate does to run its README's examples.

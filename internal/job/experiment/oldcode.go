@@ -95,7 +95,8 @@ func (l *Lab) compareWithFailingCode(ctx context.Context, history subjectHistory
 
 // tryOldCode makes a check in a lab for a commit's snapshot. It returns an error only if it is interrupted.
 func (l *Lab) tryOldCode(
-	ctx context.Context, snapshot *workcopy.TreeSnapshot, commit string, note *triage.Note, check func(*Lab) (triage.Check, error),
+	ctx context.Context, snapshot *workcopy.TreeSnapshot, commit string, note *triage.Note,
+	check func(*Lab) (triage.Check, error),
 ) (*OldCode, error) {
 	notRun := func(err error) (*OldCode, error) {
 		reason := fmt.Sprintf("the test does not run at commit %.7s", commit)
@@ -158,7 +159,9 @@ const (
 )
 
 // digestOf returns the digest of a snapshot's code. That leaves out sickbay's own files, and those that a note saw tests leave.
-func (l *Lab) digestOf(ctx context.Context, snapshot *workcopy.TreeSnapshot, note *triage.Note, withUntracked bool) (string, error) {
+func (l *Lab) digestOf(
+	ctx context.Context, snapshot *workcopy.TreeSnapshot, note *triage.Note, withUntracked bool,
+) (string, error) {
 	files, err := snapshot.Files(ctx)
 	if err != nil {
 		return "", err

@@ -16,7 +16,8 @@ import (
 
 // localFiles are what a developer's set-up leaves untracked, and the tests of any commit may need. None is built from code.
 var localFiles = []string{
-	".env", ".env.*", ".npmrc", ".python-version", ".bundle/config", "local.properties", "gradle-wrapper.jar", "maven-wrapper.jar",
+	".env", ".env.*", ".npmrc", ".python-version", ".bundle/config", "local.properties",
+	"gradle-wrapper.jar", "maven-wrapper.jar",
 	"Cargo.lock", "Gemfile.lock", "uv.lock", "poetry.lock", "*.egg-info/*", "_version.py",
 }
 
@@ -108,7 +109,8 @@ func (s *TreeSnapshot) checkOut(ctx context.Context, submodule, commit, destinat
 		return err
 	}
 
-	if _, err := gitIn(ctx, destination, "checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", commit); err != nil {
+	_, err := gitIn(ctx, destination, "checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", commit)
+	if err != nil {
 		return err
 	}
 	staged, err := gitIn(ctx, destination, "ls-files", "--stage", "-z")

@@ -56,7 +56,8 @@ func (s *surveyor) addRepository(ctx context.Context, name string, from gitFolde
 
 	settings, _ := os.ReadFile(filepath.Join(from.common, "config")) // Git works with no settings too.
 	addText := func(file, text string) {
-		s.entries = append(s.entries, entry{name: filepath.Join(name, file), kind: plainFile, mode: 0o600, modified: now, text: text})
+		e := entry{name: filepath.Join(name, file), kind: plainFile, mode: 0o600, modified: now, text: text}
+		s.entries = append(s.entries, e)
 	}
 	addText("config", string(settings)+copySettings)
 	addText("objects/info/alternates", filepath.Join(from.common, "objects")+"\n")

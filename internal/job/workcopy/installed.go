@@ -88,7 +88,8 @@ func (c *WorkingCopy) sitePackages(env process.Env, command []string) []string {
 		for _, lib := range []string{filepath.Join(prefix, "lib"), filepath.Join(prefix, "local", "lib")} {
 			for _, version := range namesIn(lib) {
 				if strings.HasPrefix(version, "python") {
-					sites = append(sites, filepath.Join(lib, version, "site-packages"), filepath.Join(lib, version, "dist-packages"))
+					folder := filepath.Join(lib, version)
+					sites = append(sites, filepath.Join(folder, "site-packages"), filepath.Join(folder, "dist-packages"))
 				}
 			}
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	// beforePath matches the text before the start of an absolute path: nothing, a separator, a URL's scheme, or a flag such as -I.
+	// beforePath matches the text before an absolute path: nothing, a separator, a URL's scheme, or a flag such as -I.
 	beforePath = lazy.Regexp(`(^|[\s=:;,'"(<>@\[]|//|(^|\s)-[A-Za-z])$`)
 	// afterName matches the text after the end of a folder's name.
 	afterName = lazy.Regexp(`^($|[/\\\s=:;,'")<>\]&|?])`)
@@ -88,7 +88,7 @@ func (c *WorkingCopy) Env(env process.Env, command []string) process.Env {
 		inCopy = inCopy.With("UV_NO_SYNC=1")
 	}
 	if folders := c.foldersToImportFirst(inCopy, command); len(folders) > 0 {
-		paths := append(folders, filepath.SplitList(inCopy.Get("PYTHONPATH"))...)
+		paths := slices.Concat(folders, filepath.SplitList(inCopy.Get("PYTHONPATH")))
 		inCopy = inCopy.With("PYTHONPATH=" + strings.Join(paths, string(filepath.ListSeparator)))
 	}
 	// Cargo would take what it built of the copy for the project's own, and the other way round.
@@ -117,7 +117,8 @@ func (c *WorkingCopy) homeVariables(env process.Env) []string {
 // startsMaven reports whether a command may start Maven, whose JVMs do not read TMPDIR. Gradle's must not be given the
 // copy's temporary folder in the same way, since its daemon would keep that after the copy has gone.
 func (c *WorkingCopy) startsMaven(command []string) bool {
-	hasProject := slices.ContainsFunc(c.Repo.Upward(), func(folder string) bool { return exists(filepath.Join(folder, "pom.xml")) })
+	hasPOM := func(folder string) bool { return exists(filepath.Join(folder, "pom.xml")) }
+	hasProject := slices.ContainsFunc(c.Repo.Upward(), hasPOM)
 	text := strings.Join(command, " ")
 	return (hasProject || strings.Contains(text, "mvn")) && !strings.Contains(text, "gradle") && !strings.Contains(text, "mvnd")
 }

@@ -109,7 +109,7 @@ func TestChangesAreNamedAndPutBack(t *testing.T) {
 		m.expect(c, `ls $TMPDIR; rm -r data swapped; ln -s /./`+m.root+`/swapped swapped; echo 2 > edited; echo 1 > same
 			echo other > output; chmod 644 run; ln -sf same link; mkdir -p new/inner target/surefire-reports
 			touch new/inner/a a.pyc ../beside ~/x ~/.config/x $TMPDIR/x; chmod 500 new/inner`, "")
-		want := []string{"$TMPDIR/x", "../beside", "data", "edited", "link", "new", "output", "run", "swapped", "~/.config/x", "~/x"}
+		want := strings.Fields("$TMPDIR/x ../beside data edited link new output run swapped ~/.config/x ~/x")
 		if diff := cmp.Diff(want, c.Left()); diff != "" {
 			t.Error(diff)
 		}
