@@ -42,7 +42,8 @@ var (
 	jestDialect = dialect{
 		name: "jest", packages: "node", command: []string{"node", "node_modules/jest/bin/jest.js", "--transform={}"},
 		words: []string{
-			"PRELUDE", "", "MOCK_FUNCTION", "jest.fn()", "SPY", "jest.spyOn", "BEFORE_ALL", "beforeAll", "CONTEXT", "",
+			"PRELUDE", "jest.retryTimes(2);", "MOCK_FUNCTION", "jest.fn()", "SPY", "jest.spyOn",
+			"BEFORE_ALL", "beforeAll", "CONTEXT", "",
 			"FAKE_TIMERS", "jest.useFakeTimers({ now: 0 })", "COUNTED_CHECKS", "expect.assertions(1); expect(1).toMatchSnapshot()",
 		},
 		snapshots: "__snapshots__/rounds.test.js.snap",
