@@ -33,8 +33,6 @@ def obeys_hash_seed() -> bool:
 # Worked out now, since a plugin or the project may set the variable later, to no effect.
 LEVERS = ["hash", "random", "undo"] if obeys_hash_seed() else ["random", "undo"]
 
-sickbay_seeds.adopt_generators()
-
 
 def seed_for(name: str, round_number: int = 0) -> None:
     """Seed the random numbers for a test, or for the loading of a file, if the trial has a seed for them."""
@@ -76,14 +74,9 @@ class Conductor:
     def testing(self, test: dict[str, Any], round_number: int) -> Iterator[None]:
         """Surround one round of a test, from before its set-up to after its clean-up."""
         self.running = (test["key"], round_number)
-        self.prepare_draws()
-        with self.blaming(test), sickbay_seeds.in_test(True):
+        seed_for(*self.running)
+        with self.blaming(test):
             yield
-
-    def prepare_draws(self) -> None:
-        name, round_number = self.running
-        seed_for(name, round_number)
-        sickbay_seeds.rewind(round_number)
 
     @contextlib.contextmanager
     def blaming(self, test: dict[str, Any]) -> Iterator[None]:
@@ -96,11 +89,10 @@ class Conductor:
     @contextlib.contextmanager
     def sharing(self, set_up: Hashable) -> Iterator[None]:
         """Surround a set-up that many tests share. What it changes is judged once it has been released."""
-        watching = self.watcher.sharing(set_up) if self.watcher else contextlib.nullcontext()
-        with watching, sickbay_seeds.in_test(False):
+        with self.watcher.sharing(set_up) if self.watcher else contextlib.nullcontext():
             yield
         # Only the first round has this set-up, and a later one must replay as a first.
-        self.prepare_draws()
+        seed_for(*self.running)
 
     def release(self, set_up: Hashable) -> None:
         """Say that a shared set-up has had its chance to put things back."""

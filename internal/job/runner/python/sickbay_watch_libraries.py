@@ -6,6 +6,7 @@ import _locale
 import decimal
 import functools
 import logging
+import random
 import socket
 import sys
 import warnings
@@ -13,9 +14,8 @@ from logging import Logger
 from types import ModuleType
 from typing import Any
 
-import sickbay_seeds
 from sickbay_edits import Edit, Probe, is_same
-from sickbay_sites import Site
+from sickbay_sites import Site, present_site
 from sickbay_watch_inspect import MOCK_MODULES, attributes_of, is_a, module_of, qualified_name
 from sickbay_watch_modules import USUAL_NAMES, members_of, text_in
 
@@ -95,17 +95,20 @@ class RandomSeed:
     """The state of the module random. Each draw changes it, which matters only once the project has seeded it."""
 
     def __init__(self) -> None:
-        generator = sickbay_seeds.generators["random"]
-        generator.on_seeding = self.note_seeding
-        self.read = generator.get_state
-        self.write = generator.set_state
-        self.is_seeded = generator.is_fixed
+        self.read = random.getstate
+        self.write = random.setstate
+        self.is_seeded = False
         self.site: Site | None = None
         self.start_afresh()
+        seed = random.seed
 
-    def note_seeding(self, site: Site | None) -> None:
-        self.site = site
-        self.is_seeded = site is not None
+        @functools.wraps(seed)
+        def seed_and_tell(*arguments: Any, **options: Any) -> None:
+            seed(*arguments, **options)
+            self.site = present_site()
+            self.is_seeded = self.site is not None
+
+        random.seed = seed_and_tell
 
     def start_afresh(self) -> None:
         self.state = self.read()

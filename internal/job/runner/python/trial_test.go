@@ -178,14 +178,6 @@ func TestARoundReplaysByItsSeed(t *testing.T) {
 	t.Run("unittest", func(t *testing.T) { replays(t, pythonOf(t, "venv"), "-m", "unittest") })
 }
 
-func TestAProjectsOwnSeedStands(t *testing.T) {
-	t.Parallel()
-	source := drawingTests + "random.seed(5)\n"
-	p := newProject(t, map[string]string{"test_dice.py": source}, pythonOf(t, "venv"), "-m", "pytest", "-p", "no:randomly")
-	drawn := slices.Concat(p.draws(2, 0)["test_a"], p.draws(2, 100)["test_a"])
-	wantLines(t, drawn, slices.Repeat(drawn[:1], 4))
-}
-
 func TestUnseededRoundsDifferUnderPytestRandomly(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, map[string]string{"test_dice.py": drawingTests}, pythonOf(t, "venv-older"), "-m", "pytest")
