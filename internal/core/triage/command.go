@@ -55,11 +55,12 @@ func withShuffles(c Conditions, baseline Tally) []Conditions {
 	return candidates
 }
 
-// commandFails reports whether a command can be trusted to give some conditions. Where other tests or seeds take
-// part, it might run them otherwise than a trial does, so it has to be seen to fail.
+// commandFails reports whether a command can be trusted to give some conditions. Where other tests, a second run
+// or seeds take part, it might run them otherwise than a trial does, so it has to be seen to fail.
 func (r *runbook) commandFails(command []string, c Conditions, tries int) bool {
 	_, setsHashSeed := c.Seeds[HashSeed]
-	if !c.listsOthers() && (len(c.Seeds) == 0 || setsHashSeed) {
+	runsOnlyTheSubject := !c.listsOthers() && !c.Twice
+	if runsOnlyTheSubject && (len(c.Seeds) == 0 || setsHashSeed) {
 		return true
 	}
 	c.Typed = command
