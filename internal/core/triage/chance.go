@@ -152,6 +152,7 @@ func (r *runbook) sortSeeds(source Lever, natural Tally, rounds int) (failing, p
 		first := firstSeed + tally.Runs
 		c := seeded(source, first)
 		c.Rounds = rounds
+		c.Within = r.share(measuringShare)
 		observed := r.trials.once("seeds of "+source.describe(), c, tally)
 		if !observed.ran() {
 			break

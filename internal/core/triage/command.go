@@ -65,6 +65,7 @@ func (r *runbook) commandFails(command []string, c Conditions, tries int) bool {
 	}
 	c.Typed = command
 	c.Fresh = true
+	c.Within = r.share(measuringShare)
 	var tally Tally
 	r.trials.repeat("checking the command", c, &tally, min(tries, soloRuns), Observation.failed)
 	return tally.Failed > 0

@@ -24,7 +24,6 @@ func (r *runbook) findCulprits(class Class, seen Conditions, observed Observatio
 	}
 
 	// Chance may have led here, so the conditions are tried afresh before anything is blamed.
-	seen.Within = r.share(slowSuiteShare)
 	compared := r.compareWithAlone("once more", seen, r.suiteRuns())
 	if class == StateLeakage {
 		r.note.InSuite = r.note.InSuite.plus(compared.tally)

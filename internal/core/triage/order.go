@@ -105,7 +105,6 @@ func (r *runbook) tryAfter(tests []Ref) {
 	}
 	c := after(tests, "")
 	c.Watch = true
-	c.Within = r.share(measuringShare)
 	observed := r.trials.look("after the other tests", c)
 	r.suite.learn(observed)
 

@@ -40,7 +40,6 @@ func (r *runbook) restIsHarmless(first orderProof, mustStop func() bool) bool {
 		c := after(order, "")
 		c.Watch = true
 		c.Undo = undo
-		c.Within = r.share(measuringShare)
 		observed := r.firstFailureIn("after the rest", c, first.tally)
 		if !observed.ran() || !r.blameChangers(first.class, observed.Changes, undo, mustStop) {
 			return false

@@ -18,6 +18,8 @@ const (
 	leastFirstLook     = 45 * time.Second
 	// slowSuiteShare is the part of the time box that the suite gets, if it did not end within that first look.
 	slowSuiteShare = 2
+	// Once the suite's time is known, a trial that takes so many times as long is cut off, since some test must hang.
+	suitesPerHang = 5
 )
 
 // A suiteLog holds what the trials have shown of the other tests.
@@ -90,9 +92,13 @@ func (r *runbook) lookAtSuite(limit time.Duration) {
 	c := inSuite
 	c.Watch = true
 	c.Within = limit
+	start := r.brief.Now()
 	observed := r.trials.once("in its suite", c, &r.note.InSuite)
 	r.suite.learn(observed)
 	r.suite.meet(observed)
+	if !observed.Cut {
+		r.trials.longest = max(leastFirstLook, suitesPerHang*r.brief.Now().Sub(start))
+	}
 	if r.isSought(observed) {
 		r.findCulprits(StateLeakage, inSuite, observed)
 	}
