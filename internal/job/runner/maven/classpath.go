@@ -189,20 +189,24 @@ func (p *classpath) tests(home, name string) []test {
 	return p.testsOfClass[key]
 }
 
-// unannotatedTests returns the methods of a class that JUnit 3 takes for tests, unless the class makes its own suite.
-func (p *classpath) unannotatedTests(home, name string) []test {
-	lineage := p.lineage(home, name)
-	if !slices.Contains(lineage, "junit.framework.TestCase") || len(p.tests(home, name)) > 0 {
+// otherTests returns the methods of a class that TestNG's annotation marks, or that JUnit 3 takes for tests.
+// A class of JUnit 3's that makes its own suite has none that can be told.
+func (p *classpath) otherTests(home, name string) []test {
+	if len(p.tests(home, name)) > 0 {
 		return nil
 	}
+	lineage := p.lineage(home, name)
+	isJUnit3 := slices.Contains(lineage, "junit.framework.TestCase")
+
 	var tests []test
 	for _, owner := range lineage {
 		for _, m := range p.load(home, owner).methods {
-			if m.name == "suite" {
+			if isJUnit3 && m.name == "suite" {
 				return nil
 			}
+			isTest := m.has(testNG+"Test") || isJUnit3 && m.public && strings.HasPrefix(m.name, "test") && m.descriptor == "()V"
 			isOverridden := slices.ContainsFunc(tests, func(t test) bool { return t.name == m.name })
-			if m.public && strings.HasPrefix(m.name, "test") && m.descriptor == "()V" && !isOverridden {
+			if isTest && !isOverridden {
 				tests = append(tests, test{method: method{class: name, name: m.name}, frame: owner + "." + m.name})
 			}
 		}

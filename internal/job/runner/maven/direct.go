@@ -100,14 +100,14 @@ func (s *session) try(ctx context.Context) (runner.TrialResult, error) {
 	// Every build would otherwise compile everything again.
 	s.args.goals = slices.DeleteFunc(s.args.goals, func(goal string) bool { return goal == "clean" })
 
-	var levers []triage.Lever
 	tests, isListed := s.keptLayout()
 	parts, areDirect := s.partsOf(tests)
 	isParallel := slices.ContainsFunc(parts, func(part modulePart) bool { return part.module.IsParallel })
 	switch trial := *s.task.Trial; {
 	case !isListed || !areDirect || trial.AsTyped:
 	case jvm.NeedsOwnWorkers(trial, isParallel):
-		levers = jvm.LeversNotAskedFor(trial)
+		part, err := s.tryThroughMaven(ctx)
+		return runner.TrialResult{Part: part, Insight: runner.Insight{Levers: jvm.LeversNotAskedFor(trial)}}, err
 	default:
 		shown, err := s.tryDirectly(ctx, tests, parts)
 		if !errors.Is(err, jvm.ErrUnfit) {
@@ -115,9 +115,28 @@ func (s *session) try(ctx context.Context) (runner.TrialResult, error) {
 		}
 		s.print("sickbay: " + err.Error())
 	}
+	return s.tryWithoutLauncher(ctx)
+}
 
+// tryWithoutLauncher makes a trial of tests that only Maven can run. The one lever that those have is NonDex's plugin.
+func (s *session) tryWithoutLauncher(ctx context.Context) (runner.TrialResult, error) {
+	trial := s.task.Trial
+	// A script's later steps would miss the build that the plugin's goal takes the place of.
+	mayShuffle := trial.Only != nil && !trial.AsTyped && !trial.InScript
+	offer := runner.Insight{Levers: []triage.Lever{triage.IterationSeed}}
+
+	seed, isAsked := trial.Seeds[triage.IterationSeed]
+	if mayShuffle && isAsked {
+		part, wasApplied, err := s.trySeedThroughMaven(ctx, seed)
+		if wasApplied || err != nil {
+			return runner.TrialResult{Part: part, Insight: offer}, err
+		}
+	}
+	if !mayShuffle || isAsked {
+		offer.Levers = nil
+	}
 	part, err := s.tryThroughMaven(ctx)
-	return runner.TrialResult{Part: part, Insight: runner.Insight{Levers: levers}}, err
+	return runner.TrialResult{Part: part, Insight: offer}, err
 }
 
 // tryDirectly runs the parts of a trial, one after another. With an error it returns what they had shown by then.

@@ -121,7 +121,7 @@ func (s *session) classLayouts(e *execution, classes *classpath) []classLayout {
 	var all []classLayout
 	for _, class := range e.classes {
 		described := classLayout{Name: class.name}
-		for _, t := range slices.Concat(classes.tests(home, class.name), classes.unannotatedTests(home, class.name)) {
+		for _, t := range slices.Concat(classes.tests(home, class.name), classes.otherTests(home, class.name)) {
 			if t.class == class.name {
 				described.Methods = append(described.Methods, t.name)
 				described.IsJupiter = t.annotations.has(jupiter+"Test") || t.annotations.has(generators...)
@@ -172,7 +172,7 @@ func (e *execution) leftOutMethods(classes *classpath) []string {
 	home := e.settings["testClassesDirectory"]
 	var leftOut []string
 	for _, class := range e.classes {
-		for _, t := range slices.Concat(classes.tests(home, class.name), classes.unannotatedTests(home, class.name)) {
+		for _, t := range slices.Concat(classes.tests(home, class.name), classes.otherTests(home, class.name)) {
 			if !e.allows(class.name, t) {
 				leftOut = append(leftOut, t.class+"#"+t.name)
 			}

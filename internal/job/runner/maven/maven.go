@@ -101,7 +101,7 @@ func (Runner) List(ctx context.Context, request runner.RunRequest) (runner.TestL
 
 	listed := result.Part{Report: result.Report{Results: s.choice.tests}}
 	if trialsFollow := request.Lasting != ""; trialsFollow {
-		listed.Results = append(listed.Results, suite.unannotatedTests(newClasspath(s.modules))...)
+		listed.Results = append(listed.Results, suite.otherTests(newClasspath(s.modules))...)
 		if err := s.keepLayout(suite); err != nil {
 			return runner.TestList{}, err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,15 +23,36 @@ const (
 	nonDexFolder = ".nondex"
 )
 
-// nonDexFlags returns the flags by which NonDex's plugin tries a seed, and a few more. The plugin seeds a whole JVM, where a
-// trial seeds each test, so one number need not give the same orders. But most such tests fail under half of all seeds.
-func nonDexFlags(seed int) []string {
-	return []string{"-DnondexSeed=" + strconv.Itoa(seed), "-DnondexRuns=6", "-DnondexRunsWithoutShuffling=0"}
+// nonDexFlags returns the flags by which NonDex's plugin makes some runs with one seed after another, and some plain ones.
+func nonDexFlags(seed, shuffledRuns, plainRuns int) []string {
+	return []string{
+		"-DnondexSeed=" + strconv.Itoa(seed),
+		"-DnondexRuns=" + strconv.Itoa(shuffledRuns),
+		"-DnondexRunsWithoutShuffling=" + strconv.Itoa(plainRuns),
+	}
 }
 
-// tryNonDexPlugin makes a trial of a command that runs NonDex's plugin. A test has an attempt for each seed.
-func (s *session) tryNonDexPlugin(ctx context.Context) (result.Part, error) {
-	earlierReports := s.nonDexReports()
+// A pluginRun is what a build with NonDex's plugin showed.
+type pluginRun struct {
+	// shuffled has an attempt of each test for each seed, and plain has those without any.
+	shuffled, plain result.Part
+	// tookEffect means that some JVM had NonDex in it. None has if Surefire does not fork.
+	tookEffect bool
+}
+
+// trySeedThroughMaven makes a trial with a seed of NonDex's, and reports whether it could. The plugin starts Surefire in
+// its own way, so a failure counts only if the same tests pass there without a seed.
+func (s *session) trySeedThroughMaven(ctx context.Context, seed int) (result.Part, bool, error) {
+	withPlugin := *s
+	withPlugin.args.goals = []string{nonDexGoal}
+	run, err := withPlugin.runNonDexPlugin(ctx, slices.Concat(withPlugin.nameFlags(), nonDexFlags(seed, 1, 1)))
+	passesPlain := len(run.plain.Results) > 0 && !hasFailure(run.plain.Results)
+	return run.shuffled, run.tookEffect && passesPlain, err
+}
+
+// runNonDexPlugin runs the plugin's goal with the session's options and some more flags. It leaves no new folder behind.
+func (s *session) runNonDexPlugin(ctx context.Context, flags []string) (pluginRun, error) {
+	earlierRuns := s.nonDexRunFolders()
 	var newFolders []string
 	for _, module := range s.modules {
 		if _, err := os.Lstat(filepath.Join(module, nonDexFolder)); errors.Is(err, os.ErrNotExist) {
@@ -39,33 +61,65 @@ func (s *session) tryNonDexPlugin(ctx context.Context) (result.Part, error) {
 	}
 
 	var log console
-	var part result.Part
-	options := s.args.withoutPropertiesOf(trialFlags).without("-q", "--quiet").quietOptions()
+	var run pluginRun
+	flags = slices.Concat(flags, trialFlags)
+	options := s.args.withoutPropertiesOf(flags).without("-q", "--quiet").quietOptions()
 	err := s.runQuietly(ctx, quietRun{
-		args: slices.Concat(options, []string{nonDexGoal, "-Djacoco.skip=true"}, trialFlags),
+		args: slices.Concat(options, []string{nonDexGoal, "-Djacoco.skip=true"}, flags),
 		onLine: func(line string) {
 			log.read(line)
 			s.print(line)
 		},
 		onEnd: func(_ []output, exitCode int) {
-			written := slices.DeleteFunc(s.nonDexReports(), func(report output) bool { return slices.Contains(earlierReports, report) })
-			part = runner.PartOfUnits([]*result.Unit{s.readQuietRun(written, &log, exitCode)}, exitCode)
+			runs := s.nonDexRunFolders()
+			maps.DeleteFunc(runs, func(folder, _ string) bool { return earlierRuns[folder] != "" })
+			run = s.readPluginRun(runs, &log, exitCode)
 		},
 	})
 	for _, folder := range newFolders {
 		err = errors.Join(err, os.RemoveAll(folder))
 	}
-	return part, err
+	return run, err
 }
 
-func (s *session) nonDexReports() []output {
-	var reports []output
+// nonDexRunFolders returns the folders that the plugin has made for its runs, each with its module.
+func (s *session) nonDexRunFolders() map[string]string {
+	folders := map[string]string{}
 	for _, module := range s.modules {
-		for _, file := range findOutputs([]string{filepath.Join(module, nonDexFolder)}) {
-			reports = append(reports, output{path: file.path, module: module})
+		entries, _ := os.ReadDir(filepath.Join(module, nonDexFolder)) // There need not be any.
+		for _, entry := range entries {
+			if entry.IsDir() {
+				folders[filepath.Join(module, nonDexFolder, entry.Name())] = module
+			}
 		}
 	}
-	return reports
+	return folders
+}
+
+func (s *session) readPluginRun(folders map[string]string, log *console, exitCode int) pluginRun {
+	var run pluginRun
+	var shuffled, plain []output
+	for folder, module := range folders {
+		reports := findOutputs([]string{folder})
+		for i := range reports {
+			reports[i].module = module
+		}
+		if strings.HasPrefix(filepath.Base(folder), "clean_") {
+			plain = append(plain, reports...)
+		} else {
+			shuffled = append(shuffled, reports...)
+		}
+		// NonDex writes this file as a JVM ends.
+		run.tookEffect = run.tookEffect || textOf(folder, "invocations") != ""
+	}
+
+	read := func(reports []output) result.Part {
+		unit, _ := s.readRun(reports, log, exitCode) // Each kind of run lacks the other's reports, which is no loss.
+		return runner.PartOfUnits([]*result.Unit{unit}, exitCode)
+	}
+	run.shuffled = read(shuffled)
+	run.plain = read(plain)
+	return run
 }
 
 // fetchNonDex returns NonDex's jars from the user's local repository. If that lacks them, Maven fetches its plugin.

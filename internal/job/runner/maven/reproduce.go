@@ -2,6 +2,7 @@ package maven
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -9,6 +10,10 @@ import (
 	"sickbay/internal/core/triage"
 	"sickbay/internal/job/runner"
 )
+
+// reproducingSeeds is how many seeds a command has NonDex's plugin try. That seeds a whole JVM, where a direct trial seeds
+// each test, so one number need not give the same orders. But most such tests fail under half of all seeds.
+const reproducingSeeds = 6
 
 // Reproduce implements runner.Reproducer.
 func (Runner) Reproduce(trial runner.Trial) []string {
@@ -18,9 +23,14 @@ func (Runner) Reproduce(trial runner.Trial) []string {
 		return nil // Surefire can do neither.
 	}
 	s := newSession(trialTask(trial))
-	orderFlags, canOrder := s.reproducingOrderFlags()
-	if !canOrder {
-		return nil
+	orderFlags := s.orderFlags()
+	if part, isDirect := s.lastDirectPart(); isDirect {
+		classFlags, canOrderClasses := s.classOrderFlags(part)
+		methodFlags, canOrderMethods := methodOrderFlags(part)
+		if !canOrderClasses || !canOrderMethods {
+			return nil
+		}
+		orderFlags = slices.Concat(classFlags, methodFlags)
 	}
 
 	goal := "test"
@@ -31,7 +41,7 @@ func (Runner) Reproduce(trial runner.Trial) []string {
 	var seedFlags []string
 	if shuffles {
 		goal = nonDexGoal
-		seedFlags = nonDexFlags(iterationSeed)
+		seedFlags = slices.Concat(s.moduleFlags(), nonDexFlags(iterationSeed, reproducingSeeds, 0))
 	}
 	s.args.goals = []string{goal}
 
@@ -40,21 +50,31 @@ func (Runner) Reproduce(trial runner.Trial) []string {
 	return slices.Concat(s.program, options, s.args.goals, flags)
 }
 
-// reproducingOrderFlags returns the flags by which Maven gives a trial's tests their order, and reports whether any do.
-func (s *session) reproducingOrderFlags() ([]string, bool) {
+// moduleFlags returns the flags that keep a build to the module of a trial's tests, and to those that it needs.
+func (s *session) moduleFlags() []string {
+	part, isDirect := s.lastDirectPart()
+	if !isDirect || s.args.has("-pl", "-rf") {
+		return nil
+	}
+	folder, err := filepath.Rel(s.modules[0], s.folderOf(part.module))
+	if err != nil || folder == "." {
+		return nil
+	}
+	return []string{"-pl", filepath.ToSlash(folder), "-am"}
+}
+
+// lastDirectPart returns the last module's part of a trial, and reports whether the trial is a direct one. Only the
+// order of that part matters, since no other shares a JVM with the last test.
+func (s *session) lastDirectPart() (modulePart, bool) {
 	tests, isListed := s.keptLayout()
 	parts, areDirect := s.partsOf(tests)
 	if !isListed || !areDirect || len(parts) == 0 {
-		return s.orderFlags(), true
+		return modulePart{}, false
 	}
-
-	// The order matters only among the tests that share a JVM with the last.
-	part := parts[len(parts)-1]
-	classFlags, canOrderClasses := s.classOrderFlags(part)
-	methodFlags, canOrderMethods := methodOrderFlags(part)
-	return slices.Concat(classFlags, methodFlags), canOrderClasses && canOrderMethods
+	return parts[len(parts)-1], true
 }
 
+// classOrderFlags returns the flags that give some tests' classes their order, and reports whether any do.
 func (s *session) classOrderFlags(part modulePart) ([]string, bool) {
 	var classes []string
 	for _, test := range part.only {
@@ -79,7 +99,7 @@ func (s *session) classOrderFlags(part modulePart) ([]string, bool) {
 	return nil, keepsOrder(usual, classes)
 }
 
-// methodOrderFlags returns the flags that order the methods within each class. Only JUnit 5 takes any, and those are a seed.
+// methodOrderFlags does the same for the methods within each class. Only JUnit 5 takes any flags, which give it a seed.
 func methodOrderFlags(part modulePart) ([]string, bool) {
 	wanted := map[string][]string{}
 	for _, test := range part.only {
@@ -103,8 +123,9 @@ func methodOrderFlags(part modulePart) ([]string, bool) {
 	if fits(slices.Clone) {
 		return nil, true
 	}
-	const mostSeeds = 200
-	for seed := range uint64(mostSeeds) {
+	// Java's first draw is much the same for seeds that are near each other, so these are far apart.
+	const mostSeeds, step = 200, 4099
+	for seed := uint64(0); seed < mostSeeds*step; seed += step {
 		if fits(func(methods []string) []string { return javaShuffle(methods, seed) }) {
 			return methodShuffleFlags(strconv.FormatUint(seed, 10)), true
 		}

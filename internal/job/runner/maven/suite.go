@@ -58,12 +58,12 @@ func (s *suite) tests() []*result.Result {
 	return s.sources.merge(tests)
 }
 
-// unannotatedTests returns a new result for each method that JUnit 3 takes for a test. A trial can pick those too.
-func (s *suite) unannotatedTests(classes *classpath) []*result.Result {
+// otherTests returns a new result for each method of JUnit 3 or TestNG. A trial can pick those too.
+func (s *suite) otherTests(classes *classpath) []*result.Result {
 	var tests []moduleResult
 	for _, e := range s.executions {
 		for _, class := range e.classes {
-			for _, t := range classes.unannotatedTests(e.settings["testClassesDirectory"], class.name) {
+			for _, t := range classes.otherTests(e.settings["testClassesDirectory"], class.name) {
 				if e.allows(class.name, t) {
 					r := &result.Result{Test: result.Test{Scope: t.class, Path: []string{t.name}}, Outcome: result.Skipped}
 					tests = append(tests, moduleResult{Result: r, module: e.module})

@@ -25,7 +25,8 @@ var trialFlags = []string{
 func (s *session) tryThroughMaven(ctx context.Context) (result.Part, error) {
 	t := s.task.Trial
 	if t.AsTyped && slices.Contains(s.args.goals, nonDexGoal) {
-		return s.tryNonDexPlugin(ctx)
+		run, err := s.runNonDexPlugin(ctx, nil)
+		return run.shuffled, err
 	}
 	if s.task.InScript && s.task.Only != nil {
 		s.task.Only = s.ownTests(s.task.Only)

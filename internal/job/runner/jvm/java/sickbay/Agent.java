@@ -68,7 +68,6 @@ public final class Agent {
             if (!isWatchable || known != null || !isOfProject(domain)) {
                 return null;
             }
-            Snapshot.PROJECT_CLASSES.add(name.replace('/', '.'));
             ClassFile file = new ClassFile(bytes);
             return file.hasStaticState() ? file.withCallAfterInitializer("sickbay/Watcher", "initialized") : null;
         }

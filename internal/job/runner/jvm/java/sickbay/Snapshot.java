@@ -14,19 +14,19 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Pattern;
 
 /**
  * How a variable stood at one time, and the objects that it led to. It can tell whether they have changed, and put them back.
- * It looks into the project's own objects by their fields, and into arrays and the JDK's containers.
+ * It looks into arrays and the JDK's containers, and into other objects by their fields, so that none of their code runs.
  */
 final class Snapshot {
-    /** The names of the project's classes that have been loaded. */
-    static final Set<String> PROJECT_CLASSES = ConcurrentHashMap.newKeySet();
+    /** The classes of logging libraries, whose buffers nearly every test changes. */
+    private static final Pattern LOGGING = Pattern.compile("slf4j|logback|log4j|\\.logging\\.");
 
     /** These bound the cost, which is paid for every variable around every test. */
     private static final int DEEPEST = 5;
@@ -225,10 +225,12 @@ final class Snapshot {
         }
     }
 
-    /** Returns the fields that the source of one of the project's classes declares, ready for use. Other classes have none. */
+    /** Returns the fields that the source of a class declares, ready for use. Those of the JDK's classes are not to be had. */
     static List<Field> fieldsOf(Class<?> type) {
         List<Field> fields = new ArrayList<>();
-        if (!PROJECT_CLASSES.contains(type.getName())) {
+        ClassLoader loader = type.getClassLoader();
+        boolean comesWithJdk = loader == null || loader == ClassLoader.getSystemClassLoader().getParent();
+        if (comesWithJdk || LOGGING.matcher(type.getName()).find()) {
             return fields;
         }
         try {
