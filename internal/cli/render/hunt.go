@@ -44,18 +44,20 @@ type HuntedTest struct {
 // A HuntedFlake is one flaky test, with the heart of its note.
 type HuntedFlake struct {
 	HuntedTest
-	Rank           int           `json:"rank"`
-	Classification triage.Class  `json:"classification"`
-	Polluters      []string      `json:"polluters"`
-	Leaks          []triage.Leak `json:"leaks"`
-	Summary        string        `json:"summary"`
-	Failure        string        `json:"failure"`
-	Owners         []string      `json:"owners"`
-	Action         string        `json:"action"`
-	Reproduce      string        `json:"reproduce,omitempty"`
-	Verify         string        `json:"verify"`
-	Quarantined    bool          `json:"quarantined"`
-	Quarantine     string        `json:"quarantine,omitempty"`
+	Rank           int          `json:"rank"`
+	Classification triage.Class `json:"classification"`
+	Polluters      []string     `json:"polluters"`
+	// Needs means that the test fails without its polluters, and not with them.
+	Needs       bool          `json:"needs,omitzero"`
+	Leaks       []triage.Leak `json:"leaks"`
+	Summary     string        `json:"summary"`
+	Failure     string        `json:"failure"`
+	Owners      []string      `json:"owners"`
+	Action      string        `json:"action"`
+	Reproduce   string        `json:"reproduce,omitempty"`
+	Verify      string        `json:"verify"`
+	Quarantined bool          `json:"quarantined"`
+	Quarantine  string        `json:"quarantine,omitempty"`
 }
 
 // NewHuntReport returns the report of a hunt that took some time.
@@ -102,6 +104,7 @@ func newHuntedFlake(rank int, note model.Triage) HuntedFlake {
 	}
 	if len(note.Findings) > 0 {
 		flake.Summary = note.Findings[0].Summary
+		flake.Needs = note.Findings[0].Needs
 	}
 	// A note gives verify only once, where that is also the way to reproduce the failure.
 	if flake.Verify == "" {
@@ -133,6 +136,9 @@ func groupHeading(group []HuntedFlake) string {
 	if len(group) == 1 {
 		return fmt.Sprintf("%s: %s", first.HuntedTest, first.Classification)
 	}
+	if first.Needs {
+		return fmt.Sprintf("%d tests that need the same set-up: %s", len(group), first.Classification)
+	}
 	return fmt.Sprintf("%d victims of one leak: %s", len(group), first.Classification)
 }
 
@@ -159,7 +165,7 @@ func groupLines(group []HuntedFlake) []string {
 	}
 
 	if len(group) > 1 {
-		add("Victims", victims...)
+		add("Tests", victims...)
 	}
 	add("Seen", first.Summary)
 	add("Failure", brief(first.Failure))

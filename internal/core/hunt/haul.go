@@ -176,10 +176,15 @@ func urgency(group []Find) int {
 	}
 }
 
-// sharesFixWith reports whether two finds are victims of one polluter, or of one piece of state that was confirmed for both.
+// sharesFixWith reports whether two finds are victims of one polluter, or need one test to run first,
+// or depend in the same way on a piece of state that was confirmed for both.
 func (f Find) sharesFixWith(other Find) bool {
-	theirs := other.Polluters()
-	if slices.ContainsFunc(f.Polluters(), func(own triage.Ref) bool { return slices.ContainsFunc(theirs, own.Is) }) {
+	needs := f.Note.Findings[0].Needs
+	if needs != other.Note.Findings[0].Needs {
+		return false
+	}
+	theirs := other.culprits(needs)
+	if slices.ContainsFunc(f.culprits(needs), func(own triage.Ref) bool { return slices.ContainsFunc(theirs, own.Is) }) {
 		return true
 	}
 	for _, own := range f.Note.Leaks {
@@ -198,13 +203,18 @@ func (f Find) HasCauseOfItsOwn() bool {
 	return first.Class != triage.Unresolved && !needsOthers
 }
 
-// Polluters returns the tests that make a find fail. Those that it needs are not among them, since they need no fix.
+// Polluters returns the tests that make a find fail.
 func (f Find) Polluters() []triage.Ref {
-	var polluters []triage.Ref
+	return f.culprits(false)
+}
+
+// culprits returns the tests that a find needs to run first, or else those that make it fail.
+func (f Find) culprits(needed bool) []triage.Ref {
+	var culprits []triage.Ref
 	for _, finding := range f.Note.Findings {
-		if !finding.Needs {
-			polluters = append(polluters, finding.Culprits...)
+		if finding.Needs == needed {
+			culprits = append(culprits, finding.Culprits...)
 		}
 	}
-	return polluters
+	return culprits
 }

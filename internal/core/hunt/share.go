@@ -31,11 +31,22 @@ func (h *hunt) shareCauses(triaged *test) {
 	for t, findings := range shared {
 		t.note = newNote(t, findings)
 		t.note.Runs = 2 * sharedSweeps * len(findings)
-		if len(findings[0].Conditions.Before) > 0 || findings[0].Needs {
-			t.note.Leaks = leaksOf(t.note.Polluters, triaged.note.Leaks)
-			t.note.MorePolluters = triaged.note.MorePolluters
+		if len(findings[0].Culprits) > 0 && !findings[0].Conditions.Twice {
+			adoptLeaks(t.note, triaged.note)
 		}
 	}
+}
+
+// adoptLeaks gives a note what the triage of another victim has learned of the same polluters.
+func adoptLeaks(note, triaged *triage.Note) {
+	// Where it is the loading of a file that does the harm, the test that stood for that file is not at fault.
+	blamesAFile := !slices.Contains(triaged.Polluters, note.Polluters[0])
+	if blamesAFile {
+		note.Polluters = slices.Clone(triaged.Polluters)
+		note.Action = triaged.Action
+	}
+	note.Leaks = leaksOf(note.Polluters, triaged.Leaks)
+	note.MorePolluters = triaged.MorePolluters
 }
 
 // causesToShare returns the findings of a note that a sweep can try on other tests. Where a seed is the cause, it adds
