@@ -43,8 +43,15 @@ func (h *hunt) explain() {
 		}
 		h.runs += note.Runs
 		subject.note = &note
-		if subject.hasCause() {
-			h.shareCauses(subject)
+		if !subject.hasCause() {
+			continue
+		}
+		h.shareCauses(subject)
+		if subject.isSuspect() {
+			// Its triage has seen it fail, so its replays are worth another try.
+			subject.failing.misses = 0
+			subject.passing.misses = 0
+			h.confirm()
 		}
 	}
 }

@@ -127,33 +127,49 @@ func (h *hunt) survey() error {
 	return nil
 }
 
-// exploringShare is the part of the remaining time for which a hunt goes on exploring while finds wait for their triage.
-const exploringShare = 0.5
+// While finds wait for their triage, a hunt goes on exploring for a part of the remaining time.
+// It takes the larger part while its plan has promise, since a flake with no cause is worth more than one that is missed.
+const (
+	exploringShare = 0.5
+	promisingShare = 0.8
+)
 
 // explore makes sweeps and confirms their suspects, until the plan is done or it is time to explain the finds.
 // Suspects are confirmed at once, so that none is lost when the hunt is cut short.
 func (h *hunt) explore(plan *schedule) {
-	pause := h.Now().Add(time.Duration(exploringShare * float64(h.timeLeft())))
+	timeAtStart := h.timeLeft()
 	for !h.stopped() {
 		next, from := plan.next()
 		if next == nil {
 			return
 		}
 
-		start := h.Now()
-		if affordable := h.cutToFit(next); affordable != nil {
-			h.sweepPastStoppers(affordable, h.limitFor)
-			from.made++
-		} else {
-			from.close()
-		}
-		from.spent += h.Now().Sub(start)
-
+		h.takeTurn(from, next)
 		h.confirm()
-		if h.Now().After(pause) && h.nextToTriage() != nil {
+
+		share := exploringShare
+		if plan.hasPromise() {
+			share = promisingShare
+		}
+		timeSpent := timeAtStart - h.timeLeft()
+		if float64(timeSpent) > share*float64(timeAtStart) && h.nextToTriage() != nil {
 			return
 		}
 	}
+}
+
+// takeTurn sweeps a family's next variation, or ends the family if there is no time for that.
+func (h *hunt) takeTurn(from *turn, next *variation) {
+	affordable := h.cutToFit(next)
+	if affordable == nil {
+		from.close()
+		return
+	}
+	start := h.Now()
+	before := len(those(h.ledger.tests, (*test).hasBothOutcomes))
+	h.sweepPastStoppers(affordable, h.limitFor)
+	after := len(those(h.ledger.tests, (*test).hasBothOutcomes))
+	from.count(h.Now().Sub(start), after > before)
 }
 
 func (h *hunt) timeLeft() time.Duration {

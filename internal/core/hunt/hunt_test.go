@@ -105,6 +105,15 @@ func TestFiftyFindsOfOneCauseShareATriage(t *testing.T) {
 	}
 }
 
+func TestASlowRunnerGoesOnWithTheSeedsThatFind(t *testing.T) {
+	s := newSuite()
+	s.start = 20 * time.Second
+	s.addMany("a", "t", 4, func(i int) behaviour { return failsWithSeeds([]int{1, 2, 3, 5}[i]) })
+	if finds := found(s.hunt(t, s.assignment(usualBudget))); len(finds) != 4 {
+		t.Errorf("it found %v", finds)
+	}
+}
+
 func TestAFindWithNoTimeForItsTriageCanBeVerified(t *testing.T) {
 	s := newSuite().add("a", "victim", expects("mode", 0)).add("a", "polluter", sets("mode", 1))
 	s.start = time.Minute

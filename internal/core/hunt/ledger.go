@@ -316,8 +316,10 @@ func (t *test) hasCause() bool {
 	return t.note != nil && t.note.Classification != triage.Unresolved && t.note.Classification != triage.Broken
 }
 
+// isFind reports whether the test has been shown to be flaky. A triage's word is enough, unless it only says that
+// the test fails at a rate: so does a healthy test whose outage ends during its triage.
 func (t *test) isFind() bool {
-	return t.isReproduced() || t.hasCause()
+	return t.isReproduced() || t.hasCause() && t.note.Classification != triage.InternalRace
 }
 
 func (t *test) isSuspect() bool {

@@ -2,6 +2,7 @@ package hunt
 
 import (
 	"iter"
+	"slices"
 	"time"
 )
 
@@ -22,6 +23,24 @@ type turn struct {
 	isDone bool
 	made   int
 	spent  time.Duration
+	// freeSweeps is how many more of its sweeps do not count against its share.
+	freeSweeps int
+}
+
+// freeSweepsAfterSuspect is how many sweeps a family gets for nothing after one that showed a new suspect.
+// Where one seed or order shows a flake, the next few are the likeliest to show more.
+const freeSweepsAfterSuspect = 2
+
+// count takes in one of the family's sweeps.
+func (t *turn) count(took time.Duration, showedSuspect bool) {
+	t.made++
+	t.freeSweeps = max(t.freeSweeps-1, 0)
+	if showedSuspect {
+		t.freeSweeps = freeSweepsAfterSuspect
+	}
+	if t.freeSweeps == 0 {
+		t.spent += took
+	}
 }
 
 func (t *turn) close() {
@@ -29,8 +48,8 @@ func (t *turn) close() {
 	t.stop()
 }
 
-// A schedule shares the time among families. Each gets its first sweep in the order in which they are given. From then
-// on the one goes next that has had least of its share, so a family of slow sweeps cannot crowd out the others.
+// A schedule shares the time among families. The one goes next that has had least of its share, so a family of slow
+// sweeps cannot crowd out the others. Among equals, as all are at first, it is the one that was given first.
 type schedule struct{ turns []*turn }
 
 func newSchedule(families []family) *schedule {
@@ -63,6 +82,11 @@ func (s *schedule) due() *turn {
 		}
 	}
 	return due
+}
+
+// hasPromise reports whether some family has yet to be tried, or has just shown a new suspect.
+func (s *schedule) hasPromise() bool {
+	return slices.ContainsFunc(s.turns, func(t *turn) bool { return !t.isDone && (t.made == 0 || t.freeSweeps > 0) })
 }
 
 func (s *schedule) isDone() bool { return s.due() == nil }

@@ -20,7 +20,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv("RAPID_SEED") == "" {
 		_ = flag.Set("rapid.seed", "1")
 	}
-	_ = flag.Set("rapid.checks", "20")
+	_ = flag.Set("rapid.checks", "10") // Each is a whole hunt. -rapid.checks=N makes more.
 	m.Run()
 }
 
