@@ -41,6 +41,20 @@ func (h *hunt) confirm() {
 	}
 }
 
+// lastChances is how often all the replays are made again, once there is nothing else to try.
+const lastChances = 6
+
+// confirmAtLength gives more replays to the suspects that remain, which may fail only rarely.
+func (h *hunt) confirmAtLength() {
+	for range lastChances {
+		for _, t := range those(h.ledger.tests, (*test).isSuspect) {
+			t.failing.misses = 0
+			t.passing.misses = 0
+		}
+		h.confirm()
+	}
+}
+
 // needsFailure reports whether a failure, and not a pass, is what would bring a suspect nearer to being a find.
 func (t *test) needsFailure() bool {
 	if t.changes < changesToConfirm {

@@ -16,17 +16,12 @@ const (
 	// It needs the time of leastStarts of its runner to show anything, and is given that of ampleStarts if there is so much.
 	leastStarts = 10
 	ampleStarts = 50
-	// mostSuspectsTriaged keeps an outage, which makes a suspect of every test, from using up the budget.
-	mostSuspectsTriaged = 5
 )
 
 // explain triages the finds that have no cause yet, and tries each cause that it learns on the others.
 func (h *hunt) explain() {
 	for subject := h.nextToTriage(); subject != nil && !h.stopped(); subject = h.nextToTriage() {
 		subject.triaged = true
-		if !subject.isFind() {
-			h.suspectsTriaged++
-		}
 
 		note, err := h.lab.Triage(h.ctx, triage.Brief{
 			Pace:     h.Pace,
@@ -43,15 +38,8 @@ func (h *hunt) explain() {
 		}
 		h.runs += note.Runs
 		subject.note = &note
-		if !subject.hasCause() {
-			continue
-		}
-		h.shareCauses(subject)
-		if subject.isSuspect() {
-			// Its triage has seen it fail, so its replays are worth another try.
-			subject.failing.misses = 0
-			subject.passing.misses = 0
-			h.confirm()
+		if subject.hasCause() {
+			h.shareCauses(subject)
 		}
 	}
 }
@@ -73,15 +61,12 @@ func (h *hunt) restrictionFor(subject *test) Restriction {
 
 // unexplained returns the finds that have no cause.
 func (h *hunt) unexplained() []*test {
-	return those(h.ledger.tests, func(t *test) bool { return t.isReproduced() && !t.hasCause() })
+	return those(h.ledger.tests, func(t *test) bool { return t.isFind() && !t.hasCause() })
 }
 
-// nextToTriage returns a find that has yet to be triaged, or else such a suspect. It returns nil if there is no time.
+// nextToTriage returns a find that has yet to be triaged. It returns nil if there is none, or no time.
 func (h *hunt) nextToTriage() *test {
 	waiting := h.unexplained()
-	if h.suspectsTriaged < mostSuspectsTriaged {
-		waiting = append(waiting, those(h.ledger.tests, (*test).isSuspect)...)
-	}
 	next := slices.IndexFunc(waiting, func(t *test) bool { return !t.triaged })
 	if next < 0 {
 		return nil

@@ -2,8 +2,8 @@
 // so this package does no I/O itself.
 //
 // A hunt runs many tests at a time, under one variation after another: an order, a seed, a time zone. One such run is
-// a sweep. A test that has both passed and failed is a suspect. It becomes a find once both outcomes have come again,
-// or once a triage has shown a cause. One find is triaged, and its cause is then tried on all the others at once.
+// a sweep. A test that has both passed and failed is a suspect. It becomes a find once both outcomes have come again.
+// One find is triaged, and its cause is then tried on all the others at once.
 package hunt
 
 import (
@@ -70,8 +70,6 @@ type hunt struct {
 
 	// runs counts the sweeps and the trials of triages.
 	runs int
-	// suspectsTriaged counts the triages of tests whose outcomes did not come again.
-	suspectsTriaged int
 	// lackedTime means that something was left out, or cut down, to keep to the budget.
 	lackedTime bool
 	// firstTrouble is what first went wrong outside the tests.
@@ -101,6 +99,9 @@ func Run(ctx context.Context, lab SuiteLab, assignment Assignment) (Haul, error)
 	defer plan.close()
 	for !h.stopped() && !plan.isDone() {
 		h.explore(plan)
+		if plan.isDone() {
+			h.confirmAtLength()
+		}
 		h.explain()
 	}
 	return h.haul(plan), nil

@@ -306,20 +306,15 @@ func (t *test) hasBothOutcomes() bool {
 	return t.watched && t.changes > 0
 }
 
-// isReproduced reports whether both of the test's outcomes have come again, in turns.
-func (t *test) isReproduced() bool {
+// isFind reports whether both of the test's outcomes have come again, in turns. A triage's word would not do in place of
+// that, since a triage that meets the end of an outage finds a cause in a healthy test.
+func (t *test) isFind() bool {
 	return t.watched && t.changes >= changesToConfirm && min(t.failing.sweeps, t.passing.sweeps) >= sweepsToConfirm
 }
 
 // hasCause reports whether the test's note says why it flakes.
 func (t *test) hasCause() bool {
 	return t.note != nil && t.note.Classification != triage.Unresolved && t.note.Classification != triage.Broken
-}
-
-// isFind reports whether the test has been shown to be flaky. A triage's word is enough, unless it only says that
-// the test fails at a rate: so does a healthy test whose outage ends during its triage.
-func (t *test) isFind() bool {
-	return t.isReproduced() || t.hasCause() && t.note.Classification != triage.InternalRace
 }
 
 func (t *test) isSuspect() bool {
