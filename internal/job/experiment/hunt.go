@@ -76,20 +76,21 @@ func withoutSkipped(tests []*result.Result, rules []*rule.Rule) []*result.Result
 
 // storeFinds completes and stores the note of each find.
 func (l *Lab) storeFinds(ctx context.Context, grounds *huntLab, finds []hunt.Find, request Hunt) []model.Triage {
-	commit := l.cleanCommit()
-	ctx, cancel := context.WithTimeout(ctx, historyTimeout+time.Duration(len(finds))*time.Second)
-	defer cancel()
-
 	var notes []model.Triage
 	for _, find := range finds {
 		grounds.makeSubject(find.Note.Test)
-		note := model.Triage{NewTriage: model.NewTriage{Note: find.Note, Commit: commit, HuntedIn: &request.Origin}}
+		note := model.Triage{NewTriage: model.NewTriage{Note: find.Note, Commit: l.cleanCommit(), HuntedIn: &request.Origin}}
 		l.describeCode(ctx, &note)
-		note.Owner.Names = l.ownersFor(ctx, &note.Note)
-		l.addCommands(&note)
-		l.addQuarantineAdvice(&note, l.RuleFor(request.Rules))
-		note.Rewrite(l.secrets.inProse, l.stripCommand)
-		notes = append(notes, l.storeNote(ctx, note))
+		l.addAdvice(ctx, &note, l.RuleFor(request.Rules))
+		notes = append(notes, note)
+	}
+
+	// The notes share one timeout, so that a history which is down is not waited for once for each.
+	ctx, cancel := context.WithTimeout(ctx, historyTimeout+time.Duration(len(notes))*time.Second)
+	defer cancel()
+	for i, find := range finds {
+		grounds.makeSubject(find.Note.Test)
+		notes[i] = l.storeNote(ctx, notes[i])
 	}
 	return notes
 }

@@ -59,11 +59,17 @@ func (l *Lab) Triage(ctx context.Context, brief triage.Brief, manifest []*rule.R
 
 	ctx, cancel := context.WithTimeout(ctx, historyTimeout)
 	defer cancel()
-	note.Owner.Names = l.ownersFor(ctx, &note.Note)
-	l.addCommands(&note)
-	l.addQuarantineAdvice(&note, l.ruleInForce(ctx, manifest))
-	note.Rewrite(l.secrets.inProse, l.stripCommand)
+	l.addAdvice(ctx, &note, l.ruleInForce(ctx, manifest))
 	return l.storeNote(ctx, note), nil
+}
+
+// addAdvice gives the subject's note its owners and commands, and then strips its secrets.
+// The rule is the one that quarantines the subject, and may be nil.
+func (l *Lab) addAdvice(ctx context.Context, note *model.Triage, inForce *rule.Rule) {
+	note.Owner.Names = l.ownersFor(ctx, &note.Note)
+	l.addCommands(note)
+	l.addQuarantineAdvice(note, inForce)
+	note.Rewrite(l.secrets.inProse, l.stripCommand)
 }
 
 // storeNote returns a note as the history has stored it. If the history fails, it tells the user and returns the note unstored.
