@@ -12,6 +12,7 @@ import tempfile
 # These are bound now, since a test may replace them.
 from io import FileIO
 from os import chmod, fsdecode, getcwd, lstat, mkdir, readlink, rmdir, symlink, unlink
+from time import time_ns
 from typing import Any, NamedTuple
 
 from sickbay_armed import FOLDER, REQUEST
@@ -31,7 +32,11 @@ PATH_ARGUMENTS = {
     "sqlite3.connect": (0, None),
     "open": (0, None),
 }
-EVENTS = frozenset([*PATH_ARGUMENTS, "os.rename", "tempfile.mkstemp", "tempfile.mkdtemp"])
+REMOVALS = ("os.remove", "os.rmdir")
+STARTS_OF_PROGRAMS = ("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork")
+EVENTS = frozenset([*PATH_ARGUMENTS, *STARTS_OF_PROGRAMS, "os.rename", "tempfile.mkstemp", "tempfile.mkdtemp"])
+# The clock that dates files runs up to so many nanoseconds behind.
+CLOCK_TICK = 20_000_000
 is_of_a_tool = re.compile(
     r"^/(dev(?!/shm/)|proc|sys)/|[/\\](__pycache__|\.\w+_cache|\.hypothesis|\.coverage[^/\\]*|pytest-of-[^/\\]*)([/\\]|$)"
 ).search
@@ -106,6 +111,10 @@ class Files:
         self.unreported: set[str] = set()
         # The paths that tempfile has drawn, which no other trial or test will have.
         self.drawn: set[str] = set()
+        # The user's paths that this process has emptied. What it makes there may be the user's files, put back.
+        self.vacated: set[str] = set()
+        # When this process first started another program, which may remove files unseen.
+        self.first_program: int | None = None
         self.edits: dict[str, Edit] = {}
         sys.addaudithook(self.hear)
 
@@ -118,15 +127,25 @@ class Files:
     def note(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "os.rename":
             self.note_move(absolute(arguments[0], arguments[2]), absolute(arguments[1], arguments[3]))
+        elif event in STARTS_OF_PROGRAMS:
+            self.first_program = self.first_program or time_ns() - CLOCK_TICK
         elif event.startswith("tempfile."):
             self.drawn.add(absolute(arguments[0], None))
         elif event != "open" or arguments[2] & WRITING:
             path, folder = (None if place is None else arguments[place] for place in PATH_ARGUMENTS[event])
-            if not isinstance(path, int):
-                self.note_change(absolute(path, folder))
+            if isinstance(path, int):
+                return
+            if event in REMOVALS:
+                self.note_removal(absolute(path, folder))
+            self.note_change(absolute(path, folder))
+
+    def note_removal(self, path: str) -> None:
+        if path not in self.made and exists(path):
+            self.vacated.add(path)
 
     def note_move(self, source: str, target: str) -> None:
         is_made_here = source in self.made or not self.drawn.isdisjoint(lineage_of(source))
+        self.note_removal(source)
         self.note_change(source)
         self.note_change(target)
         if not is_made_here:  # So it may be the user's, and must not be removed from its new place.
@@ -140,7 +159,7 @@ class Files:
         site = present_site()
         if site is None:
             return
-        if not exists(path):
+        if not exists(path) and not self.may_stand_for_users(path):
             self.made.add(path)
             self.unreported.add(path)
         if self.is_watching:
@@ -153,6 +172,24 @@ class Files:
                 lambda: self.restore(path, before),
                 site,
             )
+
+    def may_stand_for_users(self, path: str) -> bool:
+        """Report whether a path that is about to be made may have held a file of the user's when the trial began."""
+        if (not self.vacated and self.first_program is None) or self.is_private(path):
+            return False
+        if not self.vacated.isdisjoint(lineage_of(path)):
+            return True
+        folder = os.path.dirname(path)
+        if self.first_program is None or folder in self.made:
+            return False
+        # Another program that has removed the path has changed its folder too.
+        if not exists(folder) or lstat(folder + os.sep).st_mtime_ns < self.first_program:
+            return False
+        self.vacated.add(path)
+        return True
+
+    def is_private(self, path: str) -> bool:
+        return relative_to([*self.root, *self.temporary], os.path.realpath(path)) is not None
 
     def name_of(self, path: str) -> str:
         for prefix, folders in (("", self.root), ("$TMPDIR/", self.temporary), ("~/", self.home)):
@@ -187,8 +224,7 @@ class Files:
 
     def may_overwrite(self, path: str, now: Entry | None) -> bool:
         """Report whether a file is the trial's own. Any other may hold what another program has written meanwhile."""
-        is_private = relative_to([*self.root, *self.temporary], os.path.realpath(path)) is not None
-        return now is None or is_private or path in self.made
+        return now is None or self.is_private(path) or path in self.made
 
     def remove(self, path: str) -> None:
         """Remove what this process has made at a path. A folder stays if anything else is in it."""

@@ -197,12 +197,19 @@ class Files(unittest.TestCase):
         os.rename(outside + "/moved", outside + "/renamed")
         for path in (outside + "/old", os.environ["LOG"], "here", tempfile.gettempdir() + "/x", os.path.expanduser("~/x")):
             open(path, "w").close()
+
+    def test_puts_back(self):
+        outside = os.environ["OUTSIDE"]
+        os.remove(outside + "/removed")
+        open(outside + "/removed", "w").close()
+        os.system("rm $OUTSIDE/unseen")
+        open(outside + "/unseen", "w").close()
 `
 
 func TestOnlyNewFilesOutsideAreReportedAsCreated(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, map[string]string{"test_files.py": creatingTests}, pythonOf(t, "venv"), "-m", "unittest")
-	outside := folderWith(t, map[string]string{"old": "", "moved": "the user's"})
+	outside := folderWith(t, map[string]string{"old": "", "moved": "the user's", "removed": "", "unseen": ""})
 	p.spec.Env = p.spec.Env.With("OUTSIDE="+outside, "LOG="+outside+"/log", "HOME="+t.TempDir())
 	shown := p.soundly(runner.Trial{Watch: true, Undo: []triage.State{{Kind: triage.File, Name: outside + "/renamed"}}})
 	wantLines(t, shown.Created, []string{outside + "/new"})
