@@ -8,11 +8,13 @@ const (
 	mostControlRuns   = 30
 )
 
-// A Replay repeats the failure of a note's first finding on other code, where the tests around it may differ.
+// A Replay repeats the failure of a note's first cause on other code, where the tests around it may differ.
 type Replay struct {
 	// exact has the finding's own conditions. Any change to the code may move a failure to another seed,
 	// so where a seed decides, the runs that count are those of varied, and exact is only a first guess.
 	exact, varied checkPlan
+	// further has the note's other polluters. Any of them may have brought the flake in before the first one did.
+	further []checkPlan
 	// Runs counts the runs of all replays so far.
 	Runs int
 }
@@ -25,10 +27,16 @@ func ReplayOf(note *Note) *Replay {
 	if isShuffledSuite := first.conditions.Suite && first.conditions.Seed != ""; isShuffledSuite || first.baseline.Failed == 0 {
 		return nil
 	}
+	hasPolluters := len(first.polluters) > 0
 	first.polluters = nil
 	first.failedCases = nil
 
 	replay := &Replay{exact: first, varied: first}
+	for _, plan := range plans[1:] {
+		if hasPolluters && len(plan.polluters) > 0 && !plan.conditions.Suite {
+			replay.further = append(replay.further, checkPlan{conditions: plan.conditions, baseline: plan.baseline})
+		}
+	}
 	if len(plans) > 1 && plans[1].source != "" {
 		replay.varied = plans[1]
 		replay.varied.failedCases = nil
@@ -50,6 +58,17 @@ func (r *Replay) Fails(ctx context.Context, lab Lab, pace Pace, runs int, counte
 	if r.varied.source != "" {
 		plans = []checkPlan{r.exact, plans[0]}
 		plans[0].runs = 1
+	}
+	for _, plan := range r.further {
+		if len(counterparts(plan.conditions.others())) == 0 {
+			continue
+		}
+		// There may be dozens of these, so one that has never let the subject pass gets a single run.
+		plan.runs = runs
+		if plan.baseline.passed() == 0 {
+			plan.runs = 1
+		}
+		plans = append(plans, plan)
 	}
 
 	for _, plan := range plans {

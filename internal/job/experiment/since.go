@@ -11,6 +11,7 @@ import (
 	"sickbay/internal/core/culprit"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/triage"
+	"sickbay/internal/job/checkout/source"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -66,13 +67,24 @@ func (p commitProber) probe(ctx context.Context, position, runs int) (culprit.Be
 	if err == nil {
 		return behaviour, nil
 	}
-	// A commit that did not have the test's file yet may fail to list its tests, just as one that does not build does.
-	if errors.Is(err, errNoTests) || !p.lacksTitle(ctx, "HEAD") && p.lacksTitle(ctx, commit) {
+	if p.predatesSubject(ctx, commit, err) {
 		return culprit.Absent, nil
 	}
 	reason, _, _ := strings.Cut(p.secrets.inText(err.Error()), "\n")
 	p.Notify(fmt.Sprintf("skipping commit %.7s: %s", commit, reason))
 	return culprit.Unusable, nil
+}
+
+// predatesSubject reports whether a commit at which the subject could not be tried is known not to have it, under any name.
+// A commit that did not have the test's file yet may fail to list its tests, just as one that does not build does.
+func (p commitProber) predatesSubject(ctx context.Context, commit string, trouble error) bool {
+	if source.New(p.Repo).MayHaveRenamed(ctx, p.subject, commit) {
+		return false
+	}
+	if titleIsWrittenOut := !p.lacksTitle(ctx, "HEAD"); titleIsWrittenOut {
+		return p.lacksTitle(ctx, commit)
+	}
+	return errors.Is(trouble, errNoTests)
 }
 
 // probeCommit returns an error for a commit at which the subject cannot be tried.
