@@ -50,6 +50,11 @@ func (l *Lab) readHistory(ctx context.Context) (subjectHistory, error) {
 	return subjectHistory{sightings: sightings, notes: slices.DeleteFunc(api.Models(notes), inAnotherProject)}, err
 }
 
+// isEmpty reports whether the subject has had no triage, and no recorded failure.
+func (h subjectHistory) isEmpty() bool {
+	return h.latest(model.Triage.HasNote) == nil && h.sightings.Commit == "" && len(h.sightings.Failures) == 0
+}
+
 // latest returns the newest note that fits, or nil.
 func (h subjectHistory) latest(fits func(model.Triage) bool) *model.Triage {
 	i := slices.IndexFunc(h.notes, fits)

@@ -66,6 +66,9 @@ type Lab struct {
 	// selector picks the subject, and no other test.
 	selector rule.Selector
 
+	// attendance says which tests have run in this lab's trials.
+	attendance attendance
+
 	// logFolder is where failed trials' logs and traces go. It outlasts the lab.
 	logFolder string
 	logCounts *logCounts

@@ -24,6 +24,7 @@ func (l *Lab) Try(ctx context.Context, conditions triage.Conditions) (triage.Obs
 		return triage.Observation{}, err
 	}
 
+	l.attendance.note(trial.Results)
 	seen := l.observe(trial, conditions)
 	// Only a test that came after the subject shows that the subject had ended by itself.
 	if cut && len(seen.Later) == 0 {

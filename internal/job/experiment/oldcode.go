@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/core/triage"
 	"sickbay/internal/job/codedigest"
 	"sickbay/internal/job/manifest"
@@ -23,6 +24,9 @@ type OldCode struct {
 	NotRun  string `json:"notRun,omitempty"`
 	Trouble string `json:"trouble,omitempty"`
 }
+
+// notCommitted is why the code that failed cannot be tried, if no commit has all of it.
+const notCommitted = "it was not committed"
 
 // A comparison is of the present code with that in which the subject failed.
 type comparison struct {
@@ -49,6 +53,9 @@ func (l *Lab) compareWithFailingCode(ctx context.Context, history subjectHistory
 	}
 
 	commit := l.Repo.Commit(ctx, failing.commit)
+	if evasion := l.evasionSince(ctx, commit, note); evasion != "" {
+		return comparison{unproven: evasion}, nil
+	}
 	notRun := func(reason string) comparison {
 		return comparison{OldCode: &OldCode{Commit: failing.commit, NotRun: reason}}
 	}
@@ -72,7 +79,7 @@ func (l *Lab) compareWithFailingCode(ctx context.Context, history subjectHistory
 	}
 
 	if failing.wasDirty && old != failing.digest {
-		return notRun("it was not committed"), nil
+		return notRun(notCommitted), nil
 	}
 	if old == present {
 		return unchanged, nil
@@ -80,6 +87,7 @@ func (l *Lab) compareWithFailingCode(ctx context.Context, history subjectHistory
 
 	compared := comparison{isUntracked: old == tracked}
 	check := func(lab *Lab) (triage.Check, error) {
+		defer func() { compared.unproven = l.casesDroppedFrom(lab, note) }()
 		if baseline.HasNote() {
 			return triage.Recurs(ctx, lab, lab.Pace, note)
 		}
@@ -109,6 +117,12 @@ func (l *Lab) tryOldCode(
 	}
 	defer lab.Close()
 	lab.Pace = paceAt(l.Pace, commit)
+
+	// A tree counts as clean though it has untracked files, and a polluter may have been in one.
+	isUncommitted := func(polluter *result.Result) bool { return !hasTest(lab.listed, polluter) && hasTest(l.listed, polluter) }
+	if lab.listingTrouble == nil && len(note.Findings) > 0 && slices.ContainsFunc(l.pollutersOf(note.Findings[0]), isUncommitted) {
+		return &OldCode{Commit: commit, NotRun: notCommitted}, nil
+	}
 
 	old := &OldCode{Commit: commit}
 	if old.Check, err = check(lab); err != nil {

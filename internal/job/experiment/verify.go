@@ -57,6 +57,10 @@ func (l *Lab) Verify(ctx context.Context, minRuns int) (Verification, error) {
 
 	commit := l.cleanCommit()
 	if v.Held {
+		if history.isEmpty() {
+			v.Pending = "no failure of the test is known, so there is no fix to prove; triage it where it fails"
+			return v, nil
+		}
 		compared, err := l.compareWithFailingCode(ctx, history, minRuns)
 		if err != nil {
 			return v, err
