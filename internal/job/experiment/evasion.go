@@ -41,13 +41,21 @@ func partsOf(test *result.Result, results map[string]*result.Result) []*result.R
 // evasionSince says how clean runs were had by testing less than at the commit that failed, which may be "".
 // It returns "" if it sees no sign of that.
 func (l *Lab) evasionSince(ctx context.Context, commit string, note *triage.Note) string {
-	if source.New(l.Repo).HasEmptied(ctx, l.subject, commit) {
+	tree := source.New(l.Repo)
+	if tree.HasEmptied(ctx, l.subject, commit) {
 		return "the test no longer checks anything"
 	}
 	for _, finding := range note.Findings {
 		for _, polluter := range l.pollutersOf(finding) {
-			if len(partsOf(polluter, l.attendance.skipped)) > 0 && len(partsOf(polluter, l.attendance.ran)) == 0 {
-				return "the polluter " + l.secrets.inProse(polluter.Name()) + " is only skipped; fix it, or delete it"
+			name := l.secrets.inProse(polluter.Name())
+			// A test of the same title may be the polluter in another file or group, and has had its turn in shuffled orders.
+			isNamesake := func(listed *result.Result) bool { return slices.Contains(listed.Path, polluter.Title()) }
+			switch {
+			case len(polluter.Path) == 0 || len(partsOf(polluter, l.attendance.ran)) > 0:
+			case len(partsOf(polluter, l.attendance.skipped)) > 0:
+				return "the polluter " + name + " is only skipped; fix it, or delete it"
+			case !hasTest(l.listed, polluter) && !slices.ContainsFunc(l.listed, isNamesake) && tree.Declares(ctx, polluter):
+				return "the command leaves out the polluter " + name
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -119,7 +120,7 @@ func (l *Lab) Open(ctx context.Context, command, runners []string) error {
 
 // chooseRunner gives the lab a runner of its own for its command.
 func (l *Lab) chooseRunner() error {
-	l.secrets = secretsOf(l.Env, l.spec.Command)
+	l.secrets = secretsOf(slices.Concat(l.Env, settingsInFiles(l.Repo)), l.spec.Command)
 	chosen, err := choose.Choose(l.Repo.Dir, l.spec.Command, l.runnerNames, nil)
 	if err != nil {
 		return l.secrets.inError(err)

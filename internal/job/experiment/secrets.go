@@ -8,7 +8,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"sickbay/internal/core/lazy"
 	"sickbay/internal/core/redact"
+	"sickbay/internal/job/checkout"
 
 	"al.essio.dev/pkg/shellescape"
 )
@@ -22,6 +24,28 @@ type secrets struct {
 
 func secretsOf(env, command []string) secrets {
 	return secrets{inText: redact.With(env, command...), inName: redact.InNames(env, command...)}
+}
+
+// dotenvLine matches an assignment in a .env file. Its groups are the name, and the value in each way of quoting it.
+var dotenvLine = lazy.Regexp(`(?m)^[ \t]*(?:export )?(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(\S*))`)
+
+// settingsInFiles returns the assignments of a project's .env files. On a developer's machine, its secrets are mostly there.
+func settingsInFiles(repo checkout.Repo) []string {
+	var assignments []string
+	for _, folder := range repo.Upward() {
+		for _, name := range []string{".env", ".env.local", ".env.test", ".env.test.local"} {
+			// A secret manager may have put a pipe there, which can be read only once.
+			path := filepath.Join(folder, name)
+			if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+				continue
+			}
+			content, _ := os.ReadFile(path) // What cannot be read cannot reach a test either.
+			for _, groups := range dotenvLine().FindAllStringSubmatch(string(content), -1) {
+				assignments = append(assignments, groups[1]+"="+strings.Join(groups[2:], ""))
+			}
+		}
+	}
+	return assignments
 }
 
 // after returns secrets that first pass each text through another function. A lab so turns the paths of its copy

@@ -45,7 +45,7 @@ func (l *Lab) Triage(ctx context.Context, brief triage.Brief, manifest []*rule.R
 		brief.SameCode = note.Commit != "" && note.Commit == earlier.Commit
 	}
 
-	note.Note, err = triage.Run(experimentsCtx, l, brief)
+	note.Note, err = l.runChecks(experimentsCtx, brief)
 	if err != nil {
 		return note, err
 	}

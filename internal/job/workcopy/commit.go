@@ -17,6 +17,8 @@ import (
 // localFiles are what a developer's set-up leaves untracked, and the tests of any commit may need. None is built from code.
 var localFiles = []string{
 	".env", ".env.*", ".npmrc", ".python-version", ".bundle/config", "local.properties",
+	".envrc", ".nvmrc", ".ruby-version", ".tool-versions", "*.local", "*.local.*", "local_settings.py", "settings_local.py",
+	"config/database.yml", "config/application.yml", "config/master.key", "config/credentials/*.key", "go.work", "go.work.sum",
 	"gradle-wrapper.jar", "maven-wrapper.jar",
 	"Cargo.lock", "Gemfile.lock", "uv.lock", "poetry.lock", "*.egg-info/*", "_version.py",
 }

@@ -17,6 +17,7 @@ const copySettings = `
 	bare = false
 	worktree = ..
 	fsmonitor = false
+	hooksPath = .git/hooks
 [gc]
 	auto = 0
 [maintenance]

@@ -168,7 +168,8 @@ func TestTheCopyLeadsToItsOwnCode(t *testing.T) {
 func TestGitWorksInACopyOfAWorktree(t *testing.T) {
 	m := newMachine(t, `git init -q ../main; cd ../main; echo old > code; echo 1 > gone; git add .; git commit -qm old
 		git tag v1; git worktree add -q ../shop; cd ../shop; echo new > code; git rm -q gone; git commit -qam new
-		echo dirty > code; mkdir -p node_modules/dep dist; echo 1 > .env; echo 1 > dist/stale`)
+		echo dirty > code; mkdir -p node_modules/dep dist; echo 1 > .env; echo 1 > dist/stale; touch local_settings.py
+		mkdir ../hooks; echo 'exit 1' > ../hooks/pre-commit; chmod +x ../hooks/*; git config core.hooksPath $PWD/../hooks`)
 	users := stateOf(t, m.top)
 	s := m.snapshot()
 	m.expect(m.copyOf(s), `git status -suno; git commit -qam third; git tag -d v1 > /dev/null; git log --format=%s`,
@@ -180,7 +181,7 @@ func TestGitWorksInACopyOfAWorktree(t *testing.T) {
 	}
 	defer old.Close()
 	m.expect(m.copyOf(old), `cat code; LC_ALL=C ls -A . node_modules; git describe --tags --dirty`,
-		"old .: .env .git code gone node_modules node_modules: dep v1")
+		"old .: .env .git code gone local_settings.py node_modules node_modules: dep v1")
 	if diff := cmp.Diff(users, stateOf(t, m.top)); diff != "" {
 		t.Errorf("the user's repository changed: %s", diff)
 	}

@@ -70,6 +70,12 @@ func checksNothing(file, test string) bool {
 	return true
 }
 
+// Declares reports whether one of a test's files still declares it.
+func (t *Tree) Declares(ctx context.Context, test *result.Result) bool {
+	unplaced := &result.Result{Test: test.Test}
+	return slices.ContainsFunc(t.Files(ctx, test), func(file string) bool { return t.lineOfDeclaration(ctx, file, unplaced) > 0 })
+}
+
 // MayHaveRenamed reports whether a test's files had a test at a commit that they no longer have, which may be the same one.
 func (t *Tree) MayHaveRenamed(ctx context.Context, test *result.Result, commit string) bool {
 	for _, file := range t.Files(ctx, test) {
