@@ -21,6 +21,8 @@ type HuntReport struct {
 	// Unconfirmed tests both passed and failed, but not again. Failing ones never passed. Neither is called flaky.
 	Unconfirmed []HuntedTest `json:"unconfirmed"`
 	Failing     []HuntedTest `json:"failing"`
+	// Unrepeatable tests failed only in repeats that no run of their suite is like, and are not called flaky either.
+	Unrepeatable []HuntedTest `json:"unrepeatable"`
 
 	Tests   int           `json:"tests"`
 	Runs    int           `json:"runs"`
@@ -63,14 +65,15 @@ type HuntedFlake struct {
 // NewHuntReport returns the report of a hunt that took some time.
 func NewHuntReport(hunted experiment.Hunted, took time.Duration) HuntReport {
 	report := HuntReport{
-		Unconfirmed: newHuntedTests(hunted.Unconfirmed...),
-		Failing:     newHuntedTests(hunted.Failing...),
-		Tests:       hunted.Tests,
-		Runs:        hunted.Runs,
-		Seconds:     took.Seconds(),
-		Tried:       hunted.Tried,
-		Stopped:     hunted.Stopped,
-		Warnings:    hunted.Warnings,
+		Unconfirmed:  newHuntedTests(hunted.Unconfirmed...),
+		Failing:      newHuntedTests(hunted.Failing...),
+		Unrepeatable: newHuntedTests(hunted.Unrepeatable...),
+		Tests:        hunted.Tests,
+		Runs:         hunted.Runs,
+		Seconds:      took.Seconds(),
+		Tried:        hunted.Tried,
+		Stopped:      hunted.Stopped,
+		Warnings:     hunted.Warnings,
 	}
 	for i, note := range hunted.Notes {
 		report.Flaky = append(report.Flaky, newHuntedFlake(hunted.Finds[i].Rank, note))
@@ -203,6 +206,9 @@ func (r HuntReport) Conclusions() []string {
 	}
 	if len(r.Unconfirmed) > 0 {
 		lines = append(lines, "both passed and failed, but not again, and so not called flaky: "+someTests(r.Unconfirmed))
+	}
+	if len(r.Unrepeatable) > 0 {
+		lines = append(lines, "failed only in the hunt's own repeats, and so not called flaky: "+someTests(r.Unrepeatable))
 	}
 	if r.Evidence {
 		lines = append(lines, "the history counts these finds as evidence that the tests are flaky")

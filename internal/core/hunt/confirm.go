@@ -12,30 +12,37 @@ type replay func(h *hunt, earlier *variation, suspects []*test) *variation
 // replays are tried in turn, until the outcome comes: the cheap one, the exact one, and then many rounds for a rare one.
 var replays = []replay{narrowed, exactly, inRounds(30), exactly, inRounds(500)}
 
-// confirm runs the suspects again, until each has had both outcomes again or all replays have missed.
-// The suspects of one sweep share their replays, so that fifty cost no more than one.
+// confirm makes finds of the suspects that are flaky.
 func (h *hunt) confirm() {
+	h.replaySuspects()
+	h.checkRepeats()
+}
+
+// replaySuspects runs the suspects again, until each has had both outcomes again or all replays have missed.
+// The suspects of one sweep share their replays, so that fifty cost no more than one.
+func (h *hunt) replaySuspects() {
 	for !h.stopped() {
-		open := those(h.ledger.tests, func(t *test) bool { return t.isSuspect() && t.awaited().misses < len(replays) })
+		open := those(h.ledger.tests, func(t *test) bool { return t.awaited() != nil && t.awaited().misses < len(replays) })
 		if len(open) == 0 {
 			return
 		}
 
-		needsFailure := open[0].needsFailure()
-		awaited := *open[0].awaited()
+		first := *open[0].awaited()
 		together := those(open, func(t *test) bool {
-			own := t.awaited()
-			return t.needsFailure() == needsFailure && own.variation == awaited.variation && own.misses == awaited.misses
+			return t.awaited().variation == first.variation && t.awaited().misses == first.misses
 		})
-
-		var made swept
-		v := replays[awaited.misses](h, awaited.variation, together)
-		if len(v.order) > 0 && h.costs.of(v) < h.timeLeft() {
-			made = h.sweep(v, h.limitFor(v))
-		}
+		sweepsBefore := map[*outcomeRecord]int{}
 		for _, t := range together {
-			if !made.outcomes[t].has(needsFailure) {
-				t.recordOf(needsFailure).misses++
+			sweepsBefore[t.awaited()] = t.awaited().sweeps
+		}
+
+		v := replays[first.misses](h, first.variation, together)
+		if len(v.order) > 0 && h.costs.of(v) < h.timeLeft() {
+			h.sweep(v, h.limitFor(v))
+		}
+		for record, before := range sweepsBefore {
+			if record.sweeps == before {
+				record.misses++
 			}
 		}
 	}
@@ -55,17 +62,20 @@ func (h *hunt) confirmAtLength() {
 	}
 }
 
-// needsFailure reports whether a failure, and not a pass, is what would bring a suspect nearer to being a find.
-func (t *test) needsFailure() bool {
-	if t.changes < changesToConfirm {
-		return !t.failedLast
-	}
-	return t.failing.sweeps < sweepsToConfirm
-}
-
-// awaited returns the record of the outcome that a suspect needs next.
+// awaited returns the record of the outcome that should come next to show more of a test, or nil if nothing is in doubt.
 func (t *test) awaited() *outcomeRecord {
-	return t.recordOf(t.needsFailure())
+	// Many tests cannot run twice, so that must not hide that another test disturbs one of them.
+	mayHaveTwoCauses := t.failing.round == 1 && t.plain.changes > 0 && !t.countsOnlyPlain && t.note == nil
+	switch {
+	case !t.hasBothOutcomes():
+		return nil
+	case !t.isMixedAgain():
+		return t.recordOf(t.needsFailure())
+	case mayHaveTwoCauses:
+		return t.plain.recordOf(t.plain.needsFailure())
+	default:
+		return nil
+	}
 }
 
 func exactly(_ *hunt, earlier *variation, _ []*test) *variation {

@@ -17,6 +17,8 @@ type Haul struct {
 	Finds []Find
 	// Unconfirmed are the tests that both passed and failed, but not again. Failing are those that never passed.
 	Unconfirmed, Failing []triage.Ref
+	// Unrepeatable are the tests that failed only in repeats which no run of their suite is like.
+	Unrepeatable []triage.Ref
 	// Tests counts the tests that were hunted, and Runs the starts of their runner.
 	Tests, Runs int
 	Tried       []Effort
@@ -58,6 +60,8 @@ func (h *hunt) haul(plan *schedule) Haul {
 			haul.Unconfirmed = append(haul.Unconfirmed, t.ref)
 		case t.wanted && t.neverPassed():
 			haul.Failing = append(haul.Failing, t.ref)
+		case t.wanted && t.repeats.areUnfair:
+			haul.Unrepeatable = append(haul.Unrepeatable, t.ref)
 		}
 		if t.wanted && t.ran {
 			haul.Tests++

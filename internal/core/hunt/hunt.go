@@ -24,6 +24,11 @@ type SuiteLab interface {
 	// Triage runs triage.Run on a brief, and ends it when the brief's time box does.
 	// It passes the conditions of each trial through restrict.
 	Triage(ctx context.Context, brief triage.Brief, restrict Restriction) (triage.Note, error)
+	// RunTwice runs a test twice in one process with its runner's own command, and returns the worse outcome.
+	// That is result.Skipped if the runner has no such command.
+	RunTwice(ctx context.Context, test triage.Ref, limit time.Duration) result.Outcome
+	// HasSharedSetUp reports whether a test's file has set-up that runs once for many tests.
+	HasSharedSetUp(ctx context.Context, test triage.Ref) bool
 }
 
 // A Restriction returns conditions that run none of the tests which a hunt leaves out.

@@ -57,6 +57,37 @@ func TestEveryKindOfFlakeIsFound(t *testing.T) {
 	}
 }
 
+func TestWhatOnlyAHuntsRepeatsFailIsNotFlaky(t *testing.T) {
+	s := newSuite()
+	s.add("a", "overflows", failsFromRun("list", 7)).add("a", "overflows late", failsFromRun("long list", 400))
+	s.add("a", "seeded", drawsSeeded("numbers", 2)).add("a", "seeded, and mostly right", drawsSeeded("other numbers", 20))
+	s.add("a", "passes only when repeated", func(p *process) bool { return p.round > 0 })
+	s.add(fileWithSharedSetUp, "uses its set-up up", failsAgain("stock"))
+	s.add(fileWithSharedSetUp, "rare", failsAtRate(0.01))
+	s.add(fileWithSharedSetUp, "victim", func(p *process) bool { return p.round == 0 && p.state["mode"] == 0 })
+	s.add(fileWithSharedSetUp, "cleaner", sets("mode", 0)).add(fileWithSharedSetUp, "polluter", sets("mode", 1))
+
+	haul := s.hunt(t, s.assignment(time.Hour))
+	want := map[string]string{"rare": "internal-race []", "victim": "order-dependence [polluter]"}
+	if diff := cmp.Diff(want, found(haul)); diff != "" {
+		t.Error(diff)
+	}
+	if len(haul.Unrepeatable) != 5 || len(haul.Failing) != 1 || len(haul.Unconfirmed) > 0 {
+		t.Errorf("%v are unrepeatable, %v always fail, and %v are unconfirmed", haul.Unrepeatable, haul.Failing, haul.Unconfirmed)
+	}
+}
+
+func TestAVictimThatAlsoFailsItsSecondRunGetsItsPolluter(t *testing.T) {
+	s := newSuite().add("a", "logs once", failsAgain("log")).add("a", "cleaner 1", sets("mode", 0))
+	s.add("a", "victim", func(p *process) bool { return p.round == 0 && p.state["mode"] == 0 })
+	s.add("a", "cleaner 2", sets("mode", 0)).add("a", "polluter", sets("mode", 1))
+
+	want := map[string]string{"logs once": "state-leakage [logs once]", "victim": "order-dependence [polluter]"}
+	if diff := cmp.Diff(want, found(s.hunt(t, s.assignment(usualBudget)))); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestAPolluterIsFoundBetweenItsCleaners(t *testing.T) {
 	s := newSuite()
 	s.add("a", "cleaner 1", sets("mode", 0)).add("a", "polluter", sets("mode", 1)).add("a", "cleaner 2", sets("mode", 0))
@@ -215,6 +246,7 @@ func TestASteadyTestIsNeverCalledFlaky(t *testing.T) {
 			"steady polluter": sets("mode", 1),
 			"steady cleaner":  sets("mode", 0),
 			"steady crash":    func(p *process) bool { p.crashed = true; return false },
+			"steady overflow": func(p *process) bool { return p.round < 5 },
 			"victim":          expects("mode", 0),
 			"brittle":         expects("mode", 1),
 			"race":            failsAtRate(0.3),

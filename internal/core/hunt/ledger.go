@@ -1,6 +1,7 @@
 package hunt
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -43,29 +44,15 @@ type test struct {
 	stops   int
 	benched bool
 
-	failing, passing outcomeRecord
-	// changes counts how often the outcome differed from the one before it, over all rounds of all sweeps.
-	changes    int
-	failedLast bool
-	// failedUnder counts, for each variation, the sweeps in which the test failed.
-	failedUnder map[*variation]int
-	// failure is the test's first failed result.
-	failure *result.Result
+	// history has the outcomes that count, and plain only those of plain sweeps.
+	history
+	plain history
+	// countsOnlyPlain means that repeats and imposed seeds have no more say about the test.
+	countsOnlyPlain bool
+	repeats         repeatRecord
 
 	triaged bool
 	note    *triage.Note
-}
-
-// An outcomeRecord says when a test has had one outcome.
-type outcomeRecord struct {
-	sweeps int
-	// variation and round are those in which it first came. Rounds count from 0.
-	variation *variation
-	round     int
-	// earlier are the units that had run before the test then, in its process.
-	earlier []*test
-	// misses counts the sweeps that were made to bring the outcome about again, and did not.
-	misses int
 }
 
 func newLedger(a Assignment) *ledger {
@@ -205,6 +192,7 @@ func outcomesIn(r *result.Result, rounds int) roundOutcomes {
 func (l *ledger) enter(number int, v *variation, shown Sweep) map[*test]roundOutcomes {
 	v.sweeps++
 	outcomes := map[*test]roundOutcomes{}
+	results := map[*test][]*result.Result{}
 	for _, r := range shown.Results {
 		t := l.entryFor(triage.RefTo(r))
 		t.noteResult(number, r)
@@ -215,9 +203,7 @@ func (l *ledger) enter(number int, v *variation, shown Sweep) map[*test]roundOut
 		}
 		if own != nil {
 			outcomes[t] = own
-		}
-		if own.has(true) && t.failure == nil {
-			t.failure = r
+			results[t] = append(results[t], r)
 		}
 	}
 
@@ -231,9 +217,39 @@ func (l *ledger) enter(number int, v *variation, shown Sweep) map[*test]roundOut
 		}
 	}
 	for t, own := range outcomes {
-		t.noteOutcomes(v, own, earlier[t.unit])
+		if t.countsOnlyPlain && !v.isPlain() {
+			delete(outcomes, t)
+			continue
+		}
+		t.noteSighting(sighting{variation: v, outcomes: own, results: results[t], earlier: earlier[t.unit]})
 	}
 	return outcomes
+}
+
+// noteSighting takes in what one sweep showed of the test.
+func (t *test) noteSighting(seen sighting) {
+	t.history.add(seen)
+	if !seen.variation.isPlain() {
+		t.repeats.add(seen)
+		return
+	}
+
+	t.plain.add(seen)
+	if !t.plain.isMixedAgain() {
+		return
+	}
+	// A failure that needs no repeats is the one to explain, even if a repeat failed first.
+	if !t.failing.variation.isPlain() {
+		t.forgetRepeats()
+	}
+	t.countsOnlyPlain = true
+}
+
+// forgetRepeats leaves the test with only what plain sweeps have shown of it, and will show.
+func (t *test) forgetRepeats() {
+	t.history = t.plain
+	t.failedUnder = maps.Clone(t.plain.failedUnder)
+	t.countsOnlyPlain = true
 }
 
 // keepsOrder reports whether the units that ran in one process did so in the order that was asked for.
@@ -257,59 +273,14 @@ func (t *test) noteResult(sweep int, r *result.Result) {
 	}
 }
 
-func (t *test) noteOutcomes(v *variation, outcomes roundOutcomes, earlier []*test) {
-	hasHistory := t.failing.sweeps+t.passing.sweeps > 0
-	for _, failed := range outcomes {
-		if hasHistory && failed != t.failedLast {
-			t.changes++
-		}
-		t.failedLast = failed
-		hasHistory = true
-	}
-
-	for _, failed := range []bool{true, false} {
-		round := slices.Index(outcomes, failed)
-		if round < 0 {
-			continue
-		}
-		record := t.recordOf(failed)
-		if record.sweeps == 0 {
-			*record = outcomeRecord{variation: v, round: round, earlier: earlier}
-		}
-		record.sweeps++
-	}
-
-	if outcomes.has(true) {
-		if t.failedUnder == nil {
-			t.failedUnder = map[*variation]int{}
-		}
-		t.failedUnder[v]++
-	}
-}
-
-func (t *test) recordOf(failed bool) *outcomeRecord {
-	if failed {
-		return &t.failing
-	}
-	return &t.passing
-}
-
-const (
-	// An outage, such as a database that is down for a while, changes a healthy test's outcome twice, and no more.
-	changesToConfirm = 3
-	// sweepsToConfirm is in how many sweeps each outcome must have come.
-	sweepsToConfirm = 2
-)
-
 // hasBothOutcomes reports whether the test is one to look at, and has both passed and failed.
 func (t *test) hasBothOutcomes() bool {
 	return t.watched && t.changes > 0
 }
 
-// isFind reports whether both of the test's outcomes have come again, in turns. A triage's word would not do in place of
-// that, since a triage that meets the end of an outage finds a cause in a healthy test.
+// isFind reports whether the test has been shown to be flaky: by plain sweeps, or by repeats that were found to be fair.
 func (t *test) isFind() bool {
-	return t.watched && t.changes >= changesToConfirm && min(t.failing.sweeps, t.passing.sweeps) >= sweepsToConfirm
+	return t.watched && t.isMixedAgain() && (t.countsOnlyPlain || t.repeats.areFair)
 }
 
 // hasCause reports whether the test's note says why it flakes.

@@ -62,6 +62,26 @@ func failsAtRate(rate float64) behaviour {
 	return func(p *process) bool { return p.suite.random.Float64() >= rate }
 }
 
+// drawsSeeded draws from a generator that its project seeds once, unless a trial imposes a seed.
+// It passes with the project's first number, and fails with one in so many of the others.
+func drawsSeeded(name string, oneIn int) behaviour {
+	return func(p *process) bool {
+		p.state[name]++
+		if seed := p.Seeds[triage.RandomSeed]; seed != 0 {
+			return rand.New(rand.NewPCG(uint64(seed+p.round), 0)).IntN(oneIn) != 0
+		}
+		return p.state[name]%oneIn != 0
+	}
+}
+
+// failsFromRun fails once it has run so often in a process.
+func failsFromRun(name string, run int) behaviour {
+	return func(p *process) bool {
+		p.state[name]++
+		return p.state[name] < run
+	}
+}
+
 // failsWithSeeds fails where the iteration seed is a multiple of a number.
 func failsWithSeeds(every int) behaviour {
 	return func(p *process) bool {
@@ -120,7 +140,7 @@ func (s *suite) Sweep(_ context.Context, c triage.Conditions, limit time.Duratio
 		order = s.tests
 	}
 	p := &process{suite: s, Conditions: c, state: map[string]int{}}
-	sweep := hunt.Sweep{Levers: []triage.Lever{triage.IterationSeed}, Orders: [][]triage.Ref{nil}}
+	sweep := hunt.Sweep{Levers: []triage.Lever{triage.IterationSeed, triage.RandomSeed}, Orders: [][]triage.Ref{nil}}
 
 	end := s.elapsed + limit
 	s.elapsed += s.start
@@ -167,6 +187,17 @@ func (s *suite) Triage(ctx context.Context, brief triage.Brief, restrict hunt.Re
 	lab := subjectLab{suite: s, subject: brief.Test, restrict: restrict, end: s.elapsed + brief.Box, timeIsUp: cancel}
 	return triage.Run(ctx, lab, brief)
 }
+
+// RunTwice is that of a runner with no command to run a test twice.
+func (s *suite) RunTwice(context.Context, triage.Ref, time.Duration) result.Outcome {
+	return result.Skipped
+}
+
+func (s *suite) HasSharedSetUp(_ context.Context, test triage.Ref) bool {
+	return test.Scope == fileWithSharedSetUp
+}
+
+const fileWithSharedSetUp = "set up once"
 
 // A subjectLab makes the trials of one triage in a simulated suite.
 type subjectLab struct {

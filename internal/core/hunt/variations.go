@@ -26,6 +26,11 @@ type variation struct {
 	wasFollowed bool
 }
 
+// isPlain reports whether the variation runs each test once, with the random numbers that it would usually get.
+func (v *variation) isPlain() bool {
+	return v.conditions.RoundsInProcess() == 1 && v.conditions.Seeds[triage.RandomSeed] == 0
+}
+
 // of returns a variation like this one, of other units.
 func (v *variation) of(order []*test) *variation {
 	like := &variation{name: v.name, order: order, conditions: v.conditions, isOfOrder: v.isOfOrder}
@@ -57,7 +62,10 @@ func (h *hunt) isWholeSuite(units []*test) bool {
 	return !h.Partial && h.ledger.isWhole && len(units) == len(h.ledger.units)
 }
 
-const usualOrderName = "in the usual order"
+const (
+	usualOrderName = "in the usual order"
+	secondRunName  = "on a second run in one process"
+)
 
 // usualOrder returns the variation that runs some units as the command would, with its own number of workers.
 func (h *hunt) usualOrder(units []*test) *variation {
@@ -148,7 +156,7 @@ func (h *hunt) settings(yield func(*variation) bool) {
 
 func (h *hunt) secondRuns(yield func(*variation) bool) {
 	conditions := triage.Conditions{Workers: 1, Twice: true}
-	h.inBatches(h.ledger.wantedUnits(), "on a second run in one process", conditions, yield)
+	h.inBatches(h.ledger.wantedUnits(), secondRunName, conditions, yield)
 }
 
 const (
@@ -159,7 +167,7 @@ const (
 )
 
 // manyRounds repeats the tests within one process, more often each time, to see a rare failure.
-// It leaves out those that have failed, whose failures would only fill the memory.
+// It leaves out those that have failed, or cannot be repeated, whose failures would only fill the memory.
 func (h *hunt) manyRounds(yield func(*variation) bool) {
 	for _, quick := range []bool{true, false} {
 		given := map[*test]bool{}
@@ -168,7 +176,8 @@ func (h *hunt) manyRounds(yield func(*variation) bool) {
 		}
 
 		for _, rounds := range []int{10, 100, 1000} {
-			hasFailed := setOf(unitsOf(those(h.ledger.tests, func(t *test) bool { return t.failing.sweeps > 0 })))
+			failed := those(h.ledger.tests, func(t *test) bool { return t.failing.sweeps > 0 || t.repeats.areUnfair })
+			hasFailed := setOf(unitsOf(failed))
 			units := those(h.ledger.units, func(t *test) bool {
 				return given[t] && !hasFailed[t] && time.Duration(rounds)*t.duration <= longestRounds
 			})

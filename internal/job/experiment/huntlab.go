@@ -5,14 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 	"time"
 
 	"sickbay/internal/core/hunt"
+	"sickbay/internal/core/lazy"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/triage"
+	"sickbay/internal/job/checkout/source"
 	"sickbay/internal/job/ci/fingerprint"
 	"sickbay/internal/job/runner"
 )
@@ -78,6 +81,47 @@ type restrictedLab struct {
 
 func (r restrictedLab) Try(ctx context.Context, conditions triage.Conditions) (triage.Observation, error) {
 	return r.Lab.Try(ctx, r.restrict(conditions))
+}
+
+// RunTwice runs a test twice in one process, with the command that a user would type for that.
+func (h *huntLab) RunTwice(ctx context.Context, test triage.Ref, limit time.Duration) result.Outcome {
+	l := h.lab
+	h.makeSubject(test)
+	conditions := triage.Conditions{Workers: 1, Twice: true, Fresh: true, Within: limit}
+	if conditions.Typed = l.Command(conditions); conditions.Typed == nil {
+		return result.Skipped
+	}
+	trial, cut, err := l.runUnder(ctx, conditions)
+	if err != nil || cut || ctx.Err() != nil {
+		return result.Skipped
+	}
+
+	runs := 0
+	for _, r := range l.subjectResults(trial) {
+		if r.FailedAnAttempt() {
+			return result.Failed
+		}
+		runs += len(r.Attempts)
+	}
+	if runs < conditions.RoundsInProcess() {
+		return result.Skipped
+	}
+	return result.Passed
+}
+
+// sharedSetUp matches the declaration of set-up that a runner makes once for all of a test's rounds.
+// JUnit 5's is missing, since it is made again for each.
+var sharedSetUp = lazy.Regexp(`\b(setUpClass|setUpModule|setup_class|setup_module|beforeAll|suiteSetup|BeforeClass)\b|` +
+	`\bscope\s*=\s*["'](class|module|package|session)["']|` +
+	`\bbefore\s*\(\s*(:all|:context|[\w("'])`)
+
+// HasSharedSetUp reports whether the text of a test's file declares set-up that runs once for many tests.
+func (h *huntLab) HasSharedSetUp(ctx context.Context, test triage.Ref) bool {
+	repo := h.lab.Repo
+	return slices.ContainsFunc(source.New(repo).Files(ctx, h.known[keyOf(test)]), func(file string) bool {
+		text, _ := os.ReadFile(repo.Abs(file)) // A file that cannot be read declares nothing.
+		return sharedSetUp().Match(text)
+	})
 }
 
 // Sweep runs some tests, or the whole suite, under conditions.
