@@ -20,6 +20,13 @@ const (
 
 // explain triages the finds that have no cause yet, and tries each cause that it learns on the others.
 func (h *hunt) explain() {
+	// The finds that have come since an earlier triage often have its cause.
+	for _, earlier := range those(h.ledger.tests, func(t *test) bool { return t.triaged && t.hasCause() }) {
+		if slices.ContainsFunc(h.unexplained(), func(t *test) bool { return !t.triaged }) {
+			h.shareCauses(earlier)
+		}
+	}
+
 	for subject := h.nextToTriage(); subject != nil && !h.stopped(); subject = h.nextToTriage() {
 		subject.triaged = true
 

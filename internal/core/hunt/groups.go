@@ -74,6 +74,19 @@ func testsOf(leaves []*group) []*test {
 	return tests
 }
 
+// parts returns the groups within a group, the outer ones first. It leaves out any that is all of its parent.
+func (g *group) parts() []*group {
+	var parts []*group
+	for waiting := []*group{g}; len(waiting) > 0; waiting = waiting[1:] {
+		members := waiting[0].members
+		waiting = append(waiting, members...)
+		if len(members) > 1 {
+			parts = append(parts, members...)
+		}
+	}
+	return parts
+}
+
 // widest returns the most members that the group, or any within it, has.
 func (g *group) widest() int {
 	most := len(g.members)

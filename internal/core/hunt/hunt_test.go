@@ -136,6 +136,25 @@ func TestFiftyFindsOfOneCauseShareATriage(t *testing.T) {
 	}
 }
 
+func TestClassesThatNeedTheirFilesFirstTestShareATriage(t *testing.T) {
+	s := newSuite()
+	s.start = 5 * time.Second
+	for _, file := range []string{"a", "b", "c", "d"} {
+		s.add(file, "connects "+file, sets("connected", 1))
+		for i := range 15 {
+			s.add(file, fmt.Sprint(file, i), expects("connected", 1))
+			added := &s.tests[len(s.tests)-1]
+			added.Path = []string{"Class", added.Path[0]}
+		}
+	}
+
+	haul := s.hunt(t, s.assignment(usualBudget))
+	explained := slices.DeleteFunc(haul.Finds, func(f hunt.Find) bool { return !f.Note.Findings[0].Needs })
+	if len(explained) != 60 || s.triages != 1 {
+		t.Errorf("it explained %d finds with %d triages", len(explained), s.triages)
+	}
+}
+
 func TestASlowRunnerGoesOnWithTheSeedsThatFind(t *testing.T) {
 	s := newSuite()
 	s.start = 20 * time.Second

@@ -170,7 +170,7 @@ func (s *suite) runRounds(test triage.Ref, p *process) *result.Result {
 	for p.round = range p.RoundsInProcess() {
 		s.elapsed += s.each
 		attempt := result.Attempt{Outcome: result.Passed, Duration: s.each}
-		if !s.behaviours[test.Path[0]](p) {
+		if !s.behaviours[test.Path[len(test.Path)-1]](p) {
 			attempt.Outcome = result.Failed
 			attempt.Failures = []result.Failure{{Message: "expected better"}}
 			r.Outcome = result.Failed

@@ -217,8 +217,8 @@ func (h *hunt) inBatches(units []*test, name string, conditions triage.Condition
 	return true
 }
 
-// isolation runs each file by itself, and then each test. The tests that have never passed go first,
-// since each may be the victim of tests that have always run before it.
+// isolation runs each file by itself, then each class or block, and then each test. The tests that have never passed
+// go first, since each may be the victim of tests that have always run before it.
 func (h *hunt) isolation(yield func(*variation) bool) {
 	isolated := map[*test]bool{}
 	isolate := func(units []*test) bool {
@@ -241,11 +241,10 @@ func (h *hunt) isolation(yield func(*variation) bool) {
 		return
 	}
 
-	files := groupTests(h.ledger.units).members
-	for _, file := range files {
-		units := file.inOrder()
-		isWorthASweep := len(files) > 1 && len(units) > 1 && slices.ContainsFunc(units, func(t *test) bool { return t.wanted })
-		if isWorthASweep && !yield(inOrder("apart from the other files", units)) {
+	for _, part := range groupTests(h.ledger.units).parts() {
+		units := part.inOrder()
+		isWorthASweep := len(units) > 1 && slices.ContainsFunc(units, func(t *test) bool { return t.wanted })
+		if isWorthASweep && !yield(inOrder("with only its own file or class", units)) {
 			return
 		}
 	}
