@@ -74,7 +74,9 @@ func (h *hunt) haul(plan *schedule) Haul {
 	haul.Warnings = h.warnings
 
 	for _, turn := range plan.turns {
-		if turn.made > 0 {
+		if i := slices.IndexFunc(haul.Tried, func(e Effort) bool { return e.Variation == turn.name }); i >= 0 {
+			haul.Tried[i].Runs += turn.made
+		} else if turn.made > 0 {
 			haul.Tried = append(haul.Tried, Effort{Variation: turn.name, Runs: turn.made})
 		}
 	}

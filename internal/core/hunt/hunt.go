@@ -40,6 +40,8 @@ type Sweep struct {
 	// Orders holds the tests of each process, in the order in which they ran.
 	Orders [][]triage.Ref
 	Levers []triage.Lever
+	// Changes are what the tests left changed, if the conditions asked for that to be watched.
+	Changes []triage.StateChange
 	// Trouble says what went wrong outside the tests.
 	Trouble string
 	// TimedOut means that the run was ended at its limit.
@@ -72,6 +74,9 @@ type hunt struct {
 	costs  costs
 	// levers are those that the runner has.
 	levers map[triage.Lever]bool
+
+	// hasCoveredPairs means that every two tests have been neighbours.
+	hasCoveredPairs bool
 
 	// runs counts the sweeps and the trials of triages.
 	runs int
@@ -108,6 +113,9 @@ func Run(ctx context.Context, lab SuiteLab, assignment Assignment) (Haul, error)
 			h.confirmAtLength()
 		}
 		h.explain()
+		for _, polluter := range h.newPolluters() {
+			plan.add(family{name: leakersName, weight: leakersWeight, variations: h.after(polluter)})
+		}
 	}
 	return h.haul(plan), nil
 }

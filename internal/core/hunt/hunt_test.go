@@ -99,6 +99,42 @@ func TestAPolluterIsFoundBetweenItsCleaners(t *testing.T) {
 	}
 }
 
+func TestVictimsAreFoundInASuiteWhereEveryTestCleansUp(t *testing.T) {
+	for name, c := range map[string]struct {
+		canWatch bool
+		victims  []string
+	}{
+		"from what is watched": {canWatch: true, victims: []string{"f7 t5"}},
+		// The first of these follows the polluter in the usual order.
+		"from a first victim": {victims: []string{"f10 t0", "f2 t3", "f7 t5", "f7 t8"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSuite()
+			s.canWatch = c.canWatch
+			s.start = 200 * time.Millisecond
+			s.each = 10 * time.Millisecond
+			for i := range 20 {
+				file := fmt.Sprint("f", i)
+				if i == 10 {
+					s.add("leaky", "polluter", sets("mode", 1))
+				}
+				s.addMany(file, file+" t", 10, func(j int) behaviour {
+					isVictim := slices.Contains(c.victims, fmt.Sprint(file, " t", j))
+					return func(p *process) bool {
+						defer sets("mode", 0)(p)
+						return !isVictim || p.state["mode"] == 0
+					}
+				})
+			}
+
+			got := slices.Sorted(maps.Keys(found(s.hunt(t, s.assignment(usualBudget)))))
+			if !slices.Equal(got, c.victims) {
+				t.Errorf("it found %q", got)
+			}
+		})
+	}
+}
+
 func TestFiftyFindsOfOneCauseShareATriage(t *testing.T) {
 	for name, c := range map[string]struct {
 		body func(i int) behaviour

@@ -43,6 +43,8 @@ type test struct {
 	// stops counts the sweeps that hung or crashed at this unit. One that is benched is in no new variation.
 	stops   int
 	benched bool
+	// isFollowed means that the other tests are, or have been, run directly after this unit.
+	isFollowed bool
 
 	// history has the outcomes that count, and plain only those of plain sweeps.
 	history

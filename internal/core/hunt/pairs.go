@@ -76,10 +76,12 @@ type pairSet map[[2]*group]bool
 
 // lacks reports whether one test has yet to run directly before another.
 func (s pairSet) lacks(first, second *group) bool {
-	a, b := first.test.ref, second.test.ref
-	isOtherPackage := a.Style == result.StyleGo && a.Scope != b.Scope
-	canShareProcess := a.Project == b.Project && !isOtherPackage
-	return first != second && second.test.wanted && canShareProcess && !s[[2]*group{first, second}]
+	return first != second && second.test.wanted && canShareProcess(first.test, second.test) && !s[[2]*group{first, second}]
+}
+
+func canShareProcess(a, b *test) bool {
+	isOtherPackage := a.ref.Style == result.StyleGo && a.ref.Scope != b.ref.Scope
+	return a.ref.Project == b.ref.Project && !isOtherPackage
 }
 
 // addAll adds the pairs of an order, and reports whether any was lacking.

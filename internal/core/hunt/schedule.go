@@ -55,10 +55,14 @@ type schedule struct{ turns []*turn }
 func newSchedule(families []family) *schedule {
 	s := &schedule{}
 	for _, f := range families {
-		pull, stop := iter.Pull(f.variations)
-		s.turns = append(s.turns, &turn{family: f, pull: pull, stop: stop})
+		s.add(f)
 	}
 	return s
+}
+
+func (s *schedule) add(f family) {
+	pull, stop := iter.Pull(f.variations)
+	s.turns = append(s.turns, &turn{family: f, pull: pull, stop: stop})
 }
 
 // next returns the next variation and its family's turn, or nil if there is no more to try.

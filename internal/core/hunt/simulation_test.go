@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -96,6 +97,7 @@ type suite struct {
 	behaviours map[string]behaviour
 	// start is what a run costs, and each what a test does.
 	start, each time.Duration
+	canWatch    bool
 
 	random  *rand.Rand
 	elapsed time.Duration
@@ -145,7 +147,13 @@ func (s *suite) Sweep(_ context.Context, c triage.Conditions, limit time.Duratio
 	end := s.elapsed + limit
 	s.elapsed += s.start
 	for _, test := range order {
+		before := maps.Clone(p.state)
 		r := s.runRounds(test, p)
+		for _, name := range slices.Sorted(maps.Keys(p.state)) {
+			if c.Watch && s.canWatch && p.state[name] != before[name] {
+				sweep.Changes = append(sweep.Changes, triage.StateChange{State: triage.State{Name: name}, By: test})
+			}
+		}
 		if p.hung || s.elapsed > end {
 			s.elapsed = end
 			sweep.TimedOut = true

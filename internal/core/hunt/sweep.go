@@ -22,10 +22,7 @@ func (h *hunt) sweep(v *variation, limit time.Duration) swept {
 	if h.stopped() {
 		return swept{}
 	}
-	conditions := v.conditions
-	if !conditions.Suite {
-		conditions.Before = refsOf(v.order)
-	}
+	conditions := v.asConditions()
 
 	start := h.Now()
 	shown, err := h.lab.Sweep(h.ctx, conditions, limit)

@@ -26,6 +26,15 @@ type variation struct {
 	wasFollowed bool
 }
 
+// asConditions returns what to ask of a lab for a sweep.
+func (v *variation) asConditions() triage.Conditions {
+	conditions := v.conditions
+	if !conditions.Suite {
+		conditions.Before = refsOf(v.order)
+	}
+	return conditions
+}
+
 // isPlain reports whether the variation runs each test once, with the random numbers that it would usually get.
 func (v *variation) isPlain() bool {
 	return v.conditions.RoundsInProcess() == 1 && v.conditions.Seeds[triage.RandomSeed] == 0
@@ -94,6 +103,7 @@ func (h *hunt) families() []family {
 		{name: "isolation", weight: 3, variations: h.isolation},
 		{name: "time zones, locales and CPUs", weight: 1, variations: h.settings},
 		{name: "the usual order", weight: 1, variations: h.usualOrders},
+		{name: leakersName, weight: leakersWeight, variations: h.afterWatchedLeakers},
 	}
 }
 
@@ -130,6 +140,7 @@ func (h *hunt) pairOrders(yield func(*variation) bool) {
 			return
 		}
 	}
+	h.hasCoveredPairs = true
 }
 
 // seeds returns the variations that give one source of chance one seed after another.

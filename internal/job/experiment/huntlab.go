@@ -136,7 +136,7 @@ func (h *huntLab) Sweep(ctx context.Context, conditions triage.Conditions, limit
 		trial, err = l.runTrial(ctx, h.requestFor(conditions))
 	})
 
-	sweep := hunt.Sweep{Levers: l.leversIn(trial, conditions), Trouble: l.trouble(trial)}
+	sweep := hunt.Sweep{Levers: l.leversIn(trial, conditions), Changes: l.changesIn(trial), Trouble: l.trouble(trial)}
 	sweep.TimedOut = errors.Is(context.Cause(ctx), errHung)
 	if sweep.TimedOut {
 		sweep.Trouble = "the run timed out after " + limit.Round(time.Second).String()
