@@ -15,6 +15,8 @@ import (
 var (
 	// loadedByRunner matches the files that a runner loads for all the tests of their folder, with no import.
 	loadedByRunner = lazy.Regexp(`^(conftest\.py|(spec|rails|test)_helper\.rb|(setupTests|(jest|vitest)[.-]setup)\.[cm]?[jt]sx?)$`)
+	// runnerSettings matches the files in which a runner is told to load others before the tests of their folder.
+	runnerSettings = lazy.Regexp(`^((jest|vitest|vite|playwright)\.config\..+|\.mocharc\..+|package\.json|bunfig\.toml|\.rspec)$`)
 	// testFolder matches a path that has a folder of tests, or of what only tests use.
 	testFolder = lazy.Regexp(`(?i)(^|/)(tests?|specs?|e2e|testdata|testing|fixtures?|__\w+__|test[-_]?(util|helper|fixture)s?)/`)
 	// testSupportName and helperName match the names of files that serve tests: surely, and if they lie beside some.
@@ -52,6 +54,7 @@ func (t *Tree) Served(ctx context.Context, base string, tests []*result.Result) 
 type testWeb struct {
 	*Tree
 	files        []string
+	settings     []string
 	declarations map[string][]declaration
 }
 
@@ -72,6 +75,9 @@ func (t *Tree) newTestWeb(ctx context.Context, tests []*result.Result) testWeb {
 		isHelperBesideTests := hasTests[path.Dir(file)] && helperName().MatchString(name)
 		if web.declarations[file] != nil || isSupport || isHelperBesideTests {
 			web.files = append(web.files, file)
+		}
+		if runnerSettings().MatchString(name) {
+			web.settings = append(web.settings, file)
 		}
 	}
 	return web
@@ -139,13 +145,7 @@ func (l numberedLines) goNamesAt(numbers []int) (names []string, concernAll bool
 // For one of a Go package's test files, it may be given the only names that matter.
 func (w testWeb) usesOf(ctx context.Context, helper string, goNames []string) func(file string) bool {
 	folder := path.Dir(helper)
-	if loadedByRunner().MatchString(path.Base(helper)) {
-		return func(file string) bool {
-			isBelow := folder == "." || strings.HasPrefix(file, folder+"/")
-			return isBelow && w.declarations[file] != nil
-		}
-	}
-
+	loadedIn := w.foldersThatLoad(ctx, helper)
 	isGoTestFile := strings.HasSuffix(helper, "_test.go")
 	expression := referenceTo(helper)
 	if isGoTestFile {
@@ -154,11 +154,37 @@ func (w testWeb) usesOf(ctx context.Context, helper string, goNames []string) fu
 	reference := regexp.MustCompile(expression)
 
 	return func(file string) bool {
+		isBelow := func(folder string) bool { return folder == "." || strings.HasPrefix(file, folder+"/") }
+		if w.declarations[file] != nil && slices.ContainsFunc(loadedIn, isBelow) {
+			return true
+		}
 		if isGoTestFile {
 			return path.Dir(file) == folder && reference.MatchString(w.text(ctx, workingTree, file))
 		}
 		return isSource(file) && reference.MatchString(w.text(ctx, workingTree, file))
 	}
+}
+
+// foldersThatLoad returns the folders for all of whose tests a helper is loaded, with no import of theirs.
+func (w testWeb) foldersThatLoad(ctx context.Context, helper string) []string {
+	var folders []string
+	if name := path.Base(helper); loadedByRunner().MatchString(name) || name == "__init__.py" {
+		folders = append(folders, path.Dir(helper))
+	}
+	if !isSource(helper) || w.declarations[helper] != nil {
+		return folders
+	}
+
+	for _, settings := range w.settings {
+		folder := path.Dir(settings)
+		relative, isBelow := strings.CutPrefix(helper, folder+"/")
+		stem := strings.ToValidUTF8(strings.TrimSuffix(relative, path.Ext(relative)), "")
+		named := regexp.MustCompile(`(?m)[\s"'/=]` + regexp.QuoteMeta(stem) + `(\.[cm]?[jt]sx?|\.rb)?(["'\s]|$)`)
+		if (isBelow || folder == ".") && named.MatchString(w.text(ctx, workingTree, settings)) {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
 }
 
 func isSource(file string) bool {
@@ -184,9 +210,10 @@ func referenceTo(file string) string {
 	case slices.Contains([]string{".java", ".kt", ".scala", ".groovy"}, extension):
 		return `\b` + quoted(stem) + `\b` // A class of the same package needs no import.
 	default:
-		// The second form is that of a name on its own line, in a list of modules.
+		// The later forms are those of a list of modules over several lines.
 		name := quoted(stem)
 		return `(?m)\b(import|from|require|require_relative|use|mod|pytest_plugins)\b.*\b` + name + `\b|` +
+			`\b(import|pytest_plugins\s*=)\s*[(\[][^)\]]*\b` + name + `\b|` +
 			`^\s*["']?([\w.]+\.)?` + name + `["']?,\s*$`
 	}
 }
