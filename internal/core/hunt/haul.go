@@ -108,8 +108,9 @@ func (t *test) failedInUsualOrder() bool {
 
 // unresolvedNote returns the note of a find with no cause. It has the conditions of a failure, for verify to replay.
 func unresolvedNote(t *test) *triage.Note {
+	// A triage that was cut short before any pass says that nothing makes the test pass, which the sweeps know better.
 	isSeenToFail := func(f triage.Finding) bool { return f.Baseline.Failed > 0 && f.Class != triage.Broken }
-	if t.note != nil && slices.ContainsFunc(t.note.Findings, isSeenToFail) {
+	if t.note != nil && t.note.Alone.Failed < t.note.Alone.Runs && slices.ContainsFunc(t.note.Findings, isSeenToFail) {
 		return t.note // Its triage was cut short, and still knows more than the sweeps.
 	}
 

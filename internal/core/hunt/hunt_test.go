@@ -215,6 +215,16 @@ func TestAFindWithNoTimeForItsTriageCanBeVerified(t *testing.T) {
 	}
 }
 
+func TestAFindIsNeverSaidNotToPass(t *testing.T) {
+	s := newSuite().add("a", "setter", sets("folder", 1)).add("a", "brittle", expects("folder", 1))
+	s.addMany("b", "t", 30, func(int) behaviour { return healthy })
+	s.timeBox = 3 * s.start
+	finds := s.hunt(t, s.assignment(time.Hour)).Finds
+	if len(finds) != 1 || !strings.Contains(finds[0].Note.Findings[0].Summary, "and passed in") {
+		t.Fatalf("it found %+v", finds)
+	}
+}
+
 func TestAnInterruptedHuntGivesWhatItHas(t *testing.T) {
 	s := everyKind()
 	ctx, cancel := context.WithCancelCause(t.Context())

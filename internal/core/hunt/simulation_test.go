@@ -1,6 +1,7 @@
 package hunt_test
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -102,6 +103,8 @@ type suite struct {
 	random  *rand.Rand
 	elapsed time.Duration
 	triages int
+	// timeBox, if set, cuts each triage short.
+	timeBox time.Duration
 	// afterRun, if set, is called after each run.
 	afterRun func()
 }
@@ -190,6 +193,7 @@ func (s *suite) runRounds(test triage.Ref, p *process) *result.Result {
 
 func (s *suite) Triage(ctx context.Context, brief triage.Brief, restrict hunt.Restriction) (triage.Note, error) {
 	s.triages++
+	brief.Box = cmp.Or(s.timeBox, brief.Box)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	lab := subjectLab{suite: s, subject: brief.Test, restrict: restrict, end: s.elapsed + brief.Box, timeIsUp: cancel}
