@@ -30,8 +30,8 @@ type TestRound struct {
 	SkipReason string
 }
 
-// A VariableChange is a variable of the JVM that a test left changed.
-type VariableChange struct {
+// A StaticChange is a variable of the JVM that a test left changed.
+type StaticChange struct {
 	triage.State
 	By ReportedName
 	// Line is in the source of the test's class, or is 0.
@@ -43,7 +43,7 @@ type ForkReport struct {
 	// Rounds are in the order in which they ran.
 	Rounds  []TestRound
 	Errors  []result.Error
-	Changes []VariableChange
+	Changes []StaticChange
 	Levers  []triage.Lever
 }
 
@@ -130,7 +130,7 @@ func (r *ForkReport) readEvents(path string) progress {
 // addChanges takes in a test's changes. Those that an earlier round of it made too are no news.
 func (r *ForkReport) addChanges(e event) {
 	for _, changed := range e.Changes {
-		change := VariableChange{State: triage.State{Kind: triage.Global, Name: changed.Name}, By: e.Test, Line: changed.Line}
+		change := StaticChange{State: triage.State{Kind: triage.Global, Name: changed.Name}, By: e.Test, Line: changed.Line}
 		if !slices.Contains(r.Changes, change) {
 			r.Changes = append(r.Changes, change)
 		}

@@ -201,7 +201,7 @@ func (d *directReader) add(module moduleLayout, report jvm.ForkReport) {
 	}
 }
 
-func (d *directReader) stateChange(change jvm.VariableChange, module moduleLayout, folder string) triage.StateChange {
+func (d *directReader) stateChange(change jvm.StaticChange, module moduleLayout, folder string) triage.StateChange {
 	named := triage.StateChange{State: change.State, By: triage.Ref{Scope: change.By.Class}}
 	sources := d.session.sources
 	if change.By.Name != "" {
