@@ -43,8 +43,8 @@ const (
 // A Probe runs the test at the revision in a position, until it fails or has had some runs.
 type Probe func(ctx context.Context, position, runs int) (Behaviour, error)
 
-// An Answer is what a search has found.
-type Answer struct {
+// A Bisection is what a search has found.
+type Bisection struct {
 	// Suspects are the positions of the revisions that may have brought the flake in, lowest first. The test has failed
 	// at the last. Position 0 stands for all that came before it too. There are none if the test never failed.
 	Suspects []int
@@ -63,7 +63,7 @@ func RunsToClear(rate float64) int {
 
 // Search looks for the first revision that has a flake of at least some rate. The history starts with the oldest
 // revision to try, and ends with one that descends from all others. With an error, it returns what it knew by then.
-func Search(ctx context.Context, history []Revision, rate float64, probe Probe) (Answer, error) {
+func Search(ctx context.Context, history []Revision, rate float64, probe Probe) (Bisection, error) {
 	s := &search{
 		history:  history,
 		probe:    probe,
@@ -73,7 +73,7 @@ func Search(ctx context.Context, history []Revision, rate float64, probe Probe) 
 		unusable: make([]bool, len(history)),
 	}
 	if behaviour, err := probe(ctx, s.failing, s.needed); err != nil || behaviour != Fails {
-		return Answer{}, err
+		return Bisection{}, err
 	}
 	err := s.narrow(ctx)
 	return s.answer(), err
@@ -197,8 +197,8 @@ func (s *search) mostTelling(open []int) int {
 	return best
 }
 
-func (s *search) answer() Answer {
-	answer := Answer{Suspects: s.suspects()}
+func (s *search) answer() Bisection {
+	answer := Bisection{Suspects: s.suspects()}
 	for _, i := range answer.Suspects {
 		if s.unusable[i] {
 			answer.Unusable = append(answer.Unusable, i)

@@ -30,29 +30,29 @@ type CommitSearch struct {
 	Runs     int           `json:"runs"`
 }
 
-// A Label names a revision. That of the working tree is empty.
-type Label struct{ Hash, Title string }
+// A RevisionName is how a note calls a revision. That of the working tree is empty.
+type RevisionName struct{ Hash, Title string }
 
 // Report describes an answer, given the label of each revision. If something ended the search early, stopped names that.
-func (a Answer) Report(labels []Label, stopped string) CommitSearch {
+func (b Bisection) Report(labels []RevisionName, stopped string) CommitSearch {
 	report := CommitSearch{From: labels[0].Hash}
-	for _, i := range a.Suspects[max(len(a.Suspects)-mostListed, 0):] {
+	for _, i := range b.Suspects[max(len(b.Suspects)-mostListed, 0):] {
 		if labels[i].Hash != "" {
 			report.Suspects = append(report.Suspects, labels[i].Hash)
 		}
 	}
 
 	switch {
-	case len(a.Suspects) == 0 && stopped != "":
+	case len(b.Suspects) == 0 && stopped != "":
 		report.Outcome = NotReproduced
 		report.Summary = "No commit was tried, since the search was stopped by " + stopped + "."
-	case len(a.Suspects) == 0:
+	case len(b.Suspects) == 0:
 		report.Outcome = NotReproduced
 		report.Summary = "No commit was tried, since the test could not be made to fail again."
-	case len(a.Suspects) > 1:
+	case len(b.Suspects) > 1:
 		report.Outcome = InRange
-		report.Summary = a.describeRange(labels, stopped)
-	case a.Suspects[0] == 0:
+		report.Summary = b.describeRange(labels, stopped)
+	case b.Suspects[0] == 0:
 		report.Outcome = Older
 		report.Suspects = nil
 		report.Summary = fmt.Sprintf("The test flakes at %.7s already, so no later commit is to blame.", report.From)
@@ -60,14 +60,14 @@ func (a Answer) Report(labels []Label, stopped string) CommitSearch {
 		report.Outcome = Uncommitted
 		report.Summary = "The flake comes from changes or files that are not committed, since the last commit does not have it."
 	default:
-		label := labels[a.Suspects[0]]
+		label := labels[b.Suspects[0]]
 		report.Outcome = Found
 		report.Summary = fmt.Sprintf("Commit %.7s brought the flake in: %s", label.Hash, label.Title)
 	}
 	return report
 }
 
-func (a Answer) describeRange(labels []Label, stopped string) string {
+func (b Bisection) describeRange(labels []RevisionName, stopped string) string {
 	nameOf := func(position int) string {
 		switch {
 		case position == 0:
@@ -78,10 +78,10 @@ func (a Answer) describeRange(labels []Label, stopped string) string {
 		return fmt.Sprintf("%.7s", labels[position].Hash)
 	}
 	sentences := []string{fmt.Sprintf("The search gives only a range of %d suspects, from %s to %s.",
-		len(a.Suspects), nameOf(slices.Min(a.Suspects)), nameOf(slices.Max(a.Suspects)))}
+		len(b.Suspects), nameOf(slices.Min(b.Suspects)), nameOf(slices.Max(b.Suspects)))}
 
-	if len(a.Unusable) > 0 {
-		sentences = append(sentences, fmt.Sprintf("At %d of them, the test does not run, or never passes.", len(a.Unusable)))
+	if len(b.Unusable) > 0 {
+		sentences = append(sentences, fmt.Sprintf("At %d of them, the test does not run, or never passes.", len(b.Unusable)))
 	}
 	if stopped != "" {
 		sentences = append(sentences, "It was stopped by "+stopped+".")

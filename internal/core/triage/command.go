@@ -1,6 +1,9 @@
 package triage
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // commandFailureChance is how sure a note's command should be to fail, where the subject fails only at a rate.
 const commandFailureChance = 0.99
@@ -63,10 +66,24 @@ func (r *runbook) commandFails(command []string, c Conditions, tries int) bool {
 	if runsOnlyTheSubject && (len(c.Seeds) == 0 || setsHashSeed) {
 		return true
 	}
+	if r.isUsualPair(c) {
+		return true
+	}
 	c.Typed = command
 	c.Fresh = true
 	c.Within = r.share(measuringShare)
 	var tally Tally
 	r.trials.repeat("checking the command", c, &tally, min(tries, soloRuns), Observation.failed)
 	return tally.Failed > 0
+}
+
+// isUsualPair reports whether some conditions only put before the subject one test of its own file or class, which
+// usually runs before it. A runner that is told to pick those two gives that order by itself.
+func (r *runbook) isUsualPair(c Conditions) bool {
+	onlyPicksTests := len(c.After) == 0 && c.Seed == "" && len(c.Seeds) == 0 && c.Workers <= 1 && !c.Twice
+	if !onlyPicksTests || len(c.Before) != 1 {
+		return false
+	}
+	polluter := c.Before[0]
+	return polluter.Scope == r.brief.Test.Scope && slices.ContainsFunc(r.suite.usual.Earlier, polluter.Is)
 }

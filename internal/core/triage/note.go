@@ -48,7 +48,7 @@ type Note struct {
 	Classification Class     `json:"classification" enum:"state-leakage,order-dependence,randomness,product-race,internal-race,environment,broken,unresolved"`
 	Polluters      []string  `json:"polluters" doc:"The names of the tests that the findings blame"`
 	Findings       []Finding `json:"findings" doc:"The causes that were found, in the order in which to fix them"`
-	Leaks          []Leak    `json:"leaks" doc:"What the polluters change" required:"false"`
+	Leaks          []Leak    `json:"leaks,omitzero" doc:"What the polluters change. Notes of the first release have no list"`
 	// MorePolluters means that the search for polluters ended before the subject had passed among all the other tests.
 	MorePolluters bool `json:"morePolluters,omitzero" doc:"Whether more polluters may remain"`
 

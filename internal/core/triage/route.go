@@ -28,6 +28,9 @@ func (n *Note) conclude() {
 		return cmp.Compare(slices.Index(Classes, a.Class), slices.Index(Classes, b.Class))
 	})
 	n.Polluters = n.blamed()
+	if n.Leaks == nil {
+		n.Leaks = []Leak{} // A nil list would be left out of the JSON, as in a note that never looked for leaks.
+	}
 
 	if len(n.Findings) == 0 {
 		n.classifyBy(Finding{Class: Unresolved})

@@ -13,7 +13,7 @@ import (
 // A CommitRange is a commit, all that HEAD has had since, and last the working tree.
 type CommitRange struct {
 	revisions []culprit.Revision
-	labels    []culprit.Label
+	labels    []culprit.RevisionName
 }
 
 // CommitsSince returns the range that starts at the commit which a name stands for. That must be an ancestor of HEAD.
@@ -38,7 +38,7 @@ func CommitsSince(ctx context.Context, repo checkout.Repo, name string) (*Commit
 		return nil, fmt.Errorf("git could not list the commits since %q: %w", name, err)
 	}
 
-	commits := &CommitRange{revisions: []culprit.Revision{{}}, labels: []culprit.Label{{Hash: first}}}
+	commits := &CommitRange{revisions: []culprit.Revision{{}}, labels: []culprit.RevisionName{{Hash: first}}}
 	positions := map[string]int{first: 0}
 	for line := range strings.Lines(listed) {
 		if title, isTitle := strings.CutPrefix(line, ":"); isTitle {
@@ -54,10 +54,10 @@ func CommitsSince(ctx context.Context, repo checkout.Repo, name string) (*Commit
 		}
 		positions[hashes[0]] = len(commits.revisions)
 		commits.revisions = append(commits.revisions, revision)
-		commits.labels = append(commits.labels, culprit.Label{Hash: hashes[0]})
+		commits.labels = append(commits.labels, culprit.RevisionName{Hash: hashes[0]})
 	}
 
 	commits.revisions = append(commits.revisions, culprit.Revision{Parents: []int{positions[head]}})
-	commits.labels = append(commits.labels, culprit.Label{})
+	commits.labels = append(commits.labels, culprit.RevisionName{})
 	return commits, nil
 }

@@ -21,7 +21,7 @@ func (l *Lab) findCulprit(ctx context.Context, note *triage.Note) {
 	start := l.Now()
 	search := commitProber{Lab: l, note: note, replay: triage.ReplayOf(note)}
 
-	var answer culprit.Answer
+	var answer culprit.Bisection
 	err := context.Cause(ctx)
 	if search.replay != nil && err == nil {
 		answer, err = culprit.Search(ctx, l.Since.revisions, search.replay.LowestRate(), search.probe)

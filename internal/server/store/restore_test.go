@@ -247,6 +247,9 @@ func downgrade(t *testing.T, location string, statements ...string) {
 		"DROP TABLE catalog_sweeps",
 		"DROP TABLE verdicts",
 		"DROP TABLE gate_facts",
+		"DROP INDEX triages_found",
+		"ALTER TABLE triages DROP COLUMN found_at",
+		"ALTER TABLE triages DROP COLUMN find",
 		"DELETE FROM sickbay_schema WHERE version > 1",
 	}
 	for _, statement := range slices.Concat(statements, undo) {

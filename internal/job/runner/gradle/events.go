@@ -162,7 +162,7 @@ func (t *taskReport) insightEvents() []event {
 }
 
 // changedEvent names the test behind a change as its result is named, which may be with its module.
-func (t *taskReport) changedEvent(change jvm.VariableChange) event {
+func (t *taskReport) changedEvent(change jvm.StaticChange) event {
 	described := map[string]any{"kind": change.Kind, "name": change.Name}
 	changed := event{"event": "changed", "scope": change.By.Class, "changes": []any{described}}
 

@@ -97,7 +97,7 @@ type journal struct {
 
 	// Levers and Changes are those of a trial that was made without Gradle.
 	Levers  []triage.Lever
-	Changes []jvm.VariableChange
+	Changes []jvm.StaticChange
 }
 
 // readJournal reads a journal as far as its last whole line.
