@@ -239,9 +239,12 @@ class Files:
         return sorted(path for path in outermost if self.is_stray(path))
 
     def is_stray(self, path: str) -> bool:
-        if path in self.given or is_in_a_cache(path) or relative_to(self.never_moved, path):
+        if path in self.given or is_in_a_cache(path):
             return False
         try:
-            return os.path.lexists(path) and relative_to(self.never_moved, os.path.realpath(path) + os.sep) is None
+            # The trial's home has links to the user's folders, so only the real place tells whose a path is.
+            folder, name = os.path.split(path)
+            real = os.path.join(os.path.realpath(folder), name)
+            return os.path.lexists(path) and not is_in_a_cache(real) and relative_to(self.never_moved, real) is None
         except Exception:  # A test may have left a mock in the place of what these call.
             return False

@@ -194,6 +194,7 @@ class Files(unittest.TestCase):
         outside = os.environ["OUTSIDE"]
         os.makedirs(outside + "/new/inner")
         os.mkdir(outside + "/.cache")
+        os.mkdir(os.path.expanduser("~/linked/state"))
         os.rename(outside + "/moved", outside + "/renamed")
         for path in (outside + "/old", os.environ["LOG"], "here", tempfile.gettempdir() + "/x", os.path.expanduser("~/x")):
             open(path, "w").close()
@@ -210,9 +211,13 @@ func TestOnlyNewFilesOutsideAreReportedAsCreated(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, map[string]string{"test_files.py": creatingTests}, pythonOf(t, "venv"), "-m", "unittest")
 	outside := folderWith(t, map[string]string{"old": "", "moved": "the user's", "removed": "", "unseen": ""})
-	p.spec.Env = p.spec.Env.With("OUTSIDE="+outside, "LOG="+outside+"/log", "HOME="+t.TempDir())
+	home := t.TempDir()
+	if err := os.Symlink(t.TempDir(), home+"/linked"); err != nil {
+		t.Fatal(err)
+	}
+	p.spec.Env = p.spec.Env.With("OUTSIDE="+outside, "LOG="+outside+"/log", "HOME="+home)
 	shown := p.soundly(runner.Trial{Watch: true, Undo: []triage.State{{Kind: triage.File, Name: outside + "/renamed"}}})
-	wantLines(t, shown.Created, []string{outside + "/new"})
+	wantLines(t, shown.Created, []string{outside + "/new", home + "/linked/state"})
 	if _, err := os.Stat(outside + "/renamed"); err != nil {
 		t.Errorf("a file that the test only moved was removed: %v", err)
 	}
