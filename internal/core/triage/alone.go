@@ -102,6 +102,17 @@ const (
 	failuresBeforeLastingChange = 3
 )
 
+// awaitPassAlone goes on with a subject that passed alone at first and has only failed since, however few runs were
+// asked for. Until it has passed again, it may have no rate at all, but a lasting change.
+func (r *runbook) awaitPassAlone() {
+	firstFailure := slices.Index(r.alone.failed, true)
+	if firstFailure <= 0 || slices.Contains(r.alone.failed[firstFailure:], false) {
+		return
+	}
+	missing := runsAfterLastingChange - len(r.alone.failed[firstFailure:])
+	r.runAlone("alone again", r.note.Alone.Runs+missing, func(observed Observation) bool { return !observed.failed() })
+}
+
 // lastingChange returns the finding for a subject whose outcome alone changed once, and never changed back. No race
 // does that. Something outlives the process, in a place where the lab cannot put it back.
 func (l *aloneLog) lastingChange() (finding Finding, found bool) {

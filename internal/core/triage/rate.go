@@ -12,6 +12,7 @@ func (r *runbook) explainRate() {
 	r.seeking = result.Failed
 	if !r.note.InProcess.isMixed() {
 		r.checkAloneAtLength()
+		r.awaitPassAlone()
 	}
 	if finding, found := r.alone.lastingChange(); found {
 		r.addFinding(finding, notRun)

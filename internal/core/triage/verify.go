@@ -133,6 +133,11 @@ func planChecks(note *Note, history Sightings, leastRuns int) []checkPlan {
 		}
 		plans = planWithoutBaseline(history, leastRuns)
 	}
+	// A test that has been changed to expect what its polluter leaves passes after it, and now fails alone.
+	hasPolluters := slices.ContainsFunc(plans, func(plan checkPlan) bool { return len(plan.polluters) > 0 })
+	if hasPolluters && note.Alone.Failed == 0 {
+		plans = append(plans, checkPlan{conditions: alone, runs: spotCheckRuns})
+	}
 	return append(plans, checkPlan{conditions: Conditions{Suite: true, Fresh: true}, runs: spotCheckRuns})
 }
 
