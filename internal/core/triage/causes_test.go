@@ -191,7 +191,7 @@ func TestDrawsThatTheProjectSeedsOnceAreRandomness(t *testing.T) {
 		}
 		return when(w.round%97 == 60, "expected 4")
 	}}
-	if note := w.triage(t.Context(), triage.Brief{}); note.Classification != triage.Randomness {
+	if note := w.triage(t.Context(), triage.Brief{}); note.Classification != triage.Randomness || len(note.Findings) != 1 {
 		t.Errorf("got %+v", note.Findings)
 	}
 }

@@ -123,6 +123,30 @@ func (r *runbook) checkSuspects() {
 	r.tryPairs(suspects[:min(len(suspects), mostSuspects)], "that change shared state")
 }
 
+// checkLoading runs the subject first, with the other files loaded that change shared state as they load. Some runners
+// load all files before any test runs, so in every other order a test that cleans up may hide what those do.
+func (r *runbook) checkLoading() {
+	var tests []Ref
+	for _, scope := range r.suite.changedByLoading() {
+		i := slices.IndexFunc(r.suite.others, func(test Ref) bool { return test.Scope == scope })
+		if i >= 0 && scope != r.brief.Test.Scope {
+			tests = append(tests, r.suite.others[i])
+		}
+	}
+	if len(tests) == 0 {
+		return
+	}
+
+	first := Conditions{After: tests, Workers: 1}
+	observed := r.trials.look("before the other tests", first)
+	if observed.ran() && len(observed.Earlier) == 0 {
+		r.logOrder("It %s when it ran first, with the files loaded that change shared state.", observed.verb())
+	}
+	if r.isSought(observed) {
+		r.findCulprits(OrderDependence, first, observed)
+	}
+}
+
 // checkPairs runs the subject right after each other test in turn, where no third one can clean up between them.
 func (r *runbook) checkPairs() {
 	nearestFirst := r.nearestLast(r.suite.others)

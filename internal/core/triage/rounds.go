@@ -26,6 +26,8 @@ type roundsLog struct {
 	useless bool
 	// measured means that checkRounds has been made.
 	measured bool
+	// seededOnce means that the rate of the rounds is explained already, by random numbers that the project seeds once.
+	seededOnce bool
 	// pollutesItself is the proof that the subject fails on its second run.
 	pollutesItself *orderProof
 }
@@ -137,6 +139,7 @@ func (r *runbook) explainFixedRounds(c Conditions, observed Observation) {
 	}
 	if r.unexplained() && tally.isMixed() && r.pinChance(tally, c.Rounds) {
 		r.note.InProcess = tally
+		r.rounds.seededOnce = true
 		return
 	}
 	if first := slices.Index(observed.Rounds, true); first > 0 {

@@ -47,7 +47,7 @@ func (r *runbook) investigate() {
 
 	// These take a trial or a few each, and find most causes.
 	r.search(r.checkLeads, r.checkSuite, r.checkFailingOrders, r.checkDifferences, r.checkFewSeeds,
-		r.checkAfterAllOthers, r.checkSuspects, r.checkTwice)
+		r.checkAfterAllOthers, r.checkSuspects, r.checkLoading, r.checkTwice)
 	// Many tests cannot run twice in one process and never have to, so that is the cause only if these found no other.
 	if r.unexplained() && r.rounds.pollutesItself != nil {
 		r.addSelfPollution()
@@ -56,7 +56,7 @@ func (r *runbook) investigate() {
 		r.checkPairs, r.checkRaceDetector, r.checkAloneAtLength, r.checkSuiteAtLength, r.checkPressure, r.blameUnsettable)
 
 	switch {
-	case r.failsAtRate():
+	case r.failsAtRate() && !r.rounds.seededOnce:
 		r.explainRate()
 	case r.seekingPass() && len(r.note.Findings) == 0:
 		r.explainConstantFailure()

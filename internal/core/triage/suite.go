@@ -55,6 +55,17 @@ func (l *suiteLog) learn(observed Observation) {
 	l.othersFail = l.othersFail || len(observed.OthersFailed) > 0
 }
 
+// changedByLoading returns the files that were seen to change shared state as they were loaded.
+func (l *suiteLog) changedByLoading() []string {
+	var scopes []string
+	for _, change := range l.changes {
+		if change.isByLoading() && !slices.Contains(scopes, change.By.Scope) {
+			scopes = append(scopes, change.By.Scope)
+		}
+	}
+	return scopes
+}
+
 // suiteRuns returns how often to try conditions that cost a whole suite each.
 func (r *runbook) suiteRuns() int {
 	if r.seekingPass() {

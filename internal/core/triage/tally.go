@@ -22,6 +22,9 @@ func NewTally(runs, failed int) Tally {
 	}
 	rate := float64(failed) / float64(runs)
 	low, high := wilsonInterval(rate, float64(runs))
+	if failed == 0 {
+		low = 0 // Rounding would leave a trace.
+	}
 	return Tally{Runs: runs, Failed: failed, Rate: rate, Low: low, High: high}
 }
 
