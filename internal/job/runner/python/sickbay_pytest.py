@@ -106,7 +106,9 @@ def pytest_cmdline_main(config: pytest.Config) -> Iterator[None]:
 
 def pytest_configure(config: pytest.Config) -> None:
     if not hasattr(config, "workerinput"):
-        config.pluginmanager.register(Recorder(config))
+        recorder = Recorder(config)
+        config.pluginmanager.register(recorder)
+        config.pluginmanager.register(EarlyEnd(recorder))
         config.pluginmanager.register(CacheKeeper(config))
 
 
@@ -133,6 +135,7 @@ def pytest_collection_modifyitems(
     muter = Muter(session, items)
     # Registered after every conftest, so that their hooks see a failure before it is muted.
     config.pluginmanager.register(muter)
+    config.pluginmanager.register(muter.innermost_call)
     omitted = [item for item in items if muter.tests[item]["action"] == "omit"]
     if omitted and not REQUEST["list"]:
         config.hook.pytest_deselected(items=omitted)
@@ -170,6 +173,18 @@ def mute(report: pytest.TestReport, truth: dict[str, Any]) -> None:
     report.wasxfail = muted_note(truth["test"]["action"], truth["message"])
 
 
+class InnermostCall:
+    """Notes what a test itself has raised, before any hook around it can raise something else."""
+
+    def __init__(self) -> None:
+        self.raised: BaseException | None = None
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtest_call(self) -> Generator[None, Result[None], None]:
+        outcome = yield
+        self.raised = outcome.excinfo[1] if outcome.excinfo else None
+
+
 class Muter:
     """Keeps a quarantined test's own failures out of pytest's verdict, and no others."""
 
@@ -189,7 +204,7 @@ class Muter:
         self.own_errors: list[BaseException] = []
         # Kept for the whole run, since pytest raises a shared fixture's error again for each test.
         self.shared_errors: list[BaseException] = []
-        self.raised_by_test: BaseException | None = None
+        self.innermost_call = InnermostCall()
         # Of watched tests: failures that were not their own, and the finalizers that were due at each that was.
         self.not_own: dict[pytest.Item, dict[str, str]] = {}
         self.due: dict[str, dict[Any, list[list[Any]]]] = defaultdict(lambda: defaultdict(list))
@@ -201,17 +216,12 @@ class Muter:
         if outcome.excinfo:
             (self.own_errors if fixturedef.scope == "function" else self.shared_errors).append(outcome.excinfo[1])
 
-    @pytest.hookimpl(hookwrapper=True, trylast=True, specname="pytest_runtest_call")
-    def pytest_runtest_call_innermost(self) -> Generator[None, Result[None], None]:
-        outcome = yield
-        self.raised_by_test = outcome.excinfo[1] if outcome.excinfo else None
-
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_call(self) -> Generator[None, Result[None], None]:
         self.calls_reported = 0
-        self.raised_by_test = None
+        self.innermost_call.raised = None
         outcome = yield
-        if outcome.excinfo and self.raised_by_test is None:  # so a hook around the test raised it
+        if outcome.excinfo and self.innermost_call.raised is None:  # so a hook around the test raised it
             self.shared_errors.append(outcome.excinfo[1])
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -479,13 +489,22 @@ class Recorder:
         if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and may_be_empty:
             session.exitstatus = pytest.ExitCode.OK
 
-    # Before any other plugin, since some leave by os._exit here, so as not to wait for threads.
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True, specname="pytest_sessionfinish")
-    def pytest_sessionfinish_first(self) -> Iterator[None]:
+    def end(self) -> None:
         # An attempt that has not failed and is still open was cut short, and counts as never run.
         for slot in [slot for slot, attempt in self.attempts.items() if attempt.failures]:
             self.finish(slot)
         for skip in self.backlog.drain():
             self.write("attempt", **skip)
         self.write("end")
+
+
+class EarlyEnd:
+    """Ends the record before any other plugin finishes, since some leave by os._exit, so as not to wait for threads."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder = recorder
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self) -> Iterator[None]:
+        self.recorder.end()
         yield

@@ -136,16 +136,22 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]
         early_config.pluginmanager.register(shortcuts.QuickExit())
 
 
-# Within them, so that the files which they open are not laid to the conftests.
-@pytest.hookimpl(hookwrapper=True, trylast=True, specname="pytest_load_initial_conftests")
-def pytest_load_initial_conftests_innermost() -> Generator[None, Result[object], None]:
-    if not loading.is_trying_conftests:
-        yield
-        return
-    loading.observer.start(loading.give_up_on_conftests)
-    outcome = yield
-    if not loading.observer.finish() or outcome.excinfo:
-        loading.give_up_on_conftests()
+class ConftestObserver:
+    """Observes from within pytest's wrappers, so that the files which they open are not laid to the conftests."""
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_load_initial_conftests(self) -> Generator[None, Result[object], None]:
+        if not loading.is_trying_conftests:
+            yield
+            return
+        loading.observer.start(loading.give_up_on_conftests)
+        outcome = yield
+        if not loading.observer.finish() or outcome.excinfo:
+            loading.give_up_on_conftests()
+
+
+def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
+    pluginmanager.register(ConftestObserver())
 
 
 def pytest_collection_finish() -> None:
