@@ -111,6 +111,15 @@ func TestTheLeakIsNamed(t *testing.T) {
 			world{fails: after("t3"), changes: map[string][]triage.State{"t3": {mode}}},
 			"state-leakage t3", "units.MODE false 1 []",
 		},
+		"an import that the failure quotes": {
+			world{
+				fails: func(_ *world, _ triage.Conditions, before ...string) string {
+					return when(slices.Contains(before, "t3"), "'xml.dom' is loaded, in json.py")
+				},
+				changes: map[string][]triage.State{"t3": {{Kind: triage.Import, Name: "json"}, {Kind: triage.Import, Name: "xml.dom"}}},
+			},
+			"state-leakage t3", "xml.dom false 1 []",
+		},
 		"a file": {
 			world{fails: after("t3"), levers: allLevers, changes: map[string][]triage.State{"t3": {cache, noise}}},
 			"state-leakage t3", "cache.tmp true 1 []",

@@ -17,6 +17,9 @@ func (r *runbook) suspectsAmong(tests []Ref, failures []result.Failure) []Ref {
 	text := textOf(failures)
 	var changers, spokenOf refSet
 	for _, change := range r.suite.changes {
+		if change.isIdleImport(text) {
+			continue
+		}
 		changers.add(change.By)
 		if change.isNamedIn(text) {
 			spokenOf.add(change.By)
@@ -49,6 +52,13 @@ func (s State) isNamedIn(text string) bool {
 		name = name[strings.LastIndex(name, ".")+1:]
 	}
 	return len(name) >= shortestTellingName && strings.Contains(text, name)
+}
+
+// isIdleImport reports whether a state is the import of a module that a failure's text does not quote, in full or by
+// its last part. Tests import modules all the time, and a traceback names many, so only a quoted name is telling.
+func (s State) isIdleImport(text string) bool {
+	isQuoted := func(name string) bool { return strings.Contains(text, "'"+name+"'") }
+	return s.Kind == Import && !isQuoted(s.Name) && !isQuoted(s.Name[strings.LastIndex(s.Name, ".")+1:])
 }
 
 // nameLeaks finds the state by which some culprits change the subject's outcome, and adds it to the note.
@@ -96,6 +106,7 @@ func (r *runbook) changesBehind(proof orderProof) []StateChange {
 	}
 
 	text := r.failureText(proof)
+	changes = slices.DeleteFunc(changes, func(change StateChange) bool { return change.isIdleImport(text) })
 	return withFirst(changes, func(change StateChange) bool { return change.isNamedIn(text) })
 }
 

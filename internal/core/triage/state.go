@@ -13,11 +13,12 @@ const (
 	Global           StateKind = "global" // A variable of a module or package, a static field, or a system property.
 	Mock             StateKind = "mock"
 	Timer            StateKind = "timer"
+	Import           StateKind = "import" // A module that a running test has loaded. That cannot be put back.
 )
 
 // A State is one thing that tests share. Its name is the same in every trial, and is the one that its code has for it.
 type State struct {
-	Kind StateKind `json:"kind" enum:"env,cwd,file,global,mock,timer"`
+	Kind StateKind `json:"kind" enum:"env,cwd,file,global,mock,timer,import"`
 	Name string    `json:"name"`
 }
 
@@ -34,6 +35,8 @@ func (s State) String() string {
 		return "the mock " + s.Name
 	case Timer:
 		return "the timer " + s.Name
+	case Import:
+		return "the import of " + s.Name
 	default:
 		return s.Name
 	}

@@ -146,6 +146,8 @@ class Watcher:
     def settle(self, test: dict[str, Any], ledger: Ledger) -> None:
         """Report the edits that still stand, and undo those that are to be undone."""
         standing = [edit for edit in ledger.values() if not attempt(edit.is_back, False)]
+        if "path" not in test:  # Every file imports as it loads.
+            standing = [edit for edit in standing if edit.kind != "import"]
         if self.has_released:
             standing = [edit for edit in standing if not self.only_cleans_up(edit)]
         self.has_released = False

@@ -11,8 +11,8 @@ from types import FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any
 
 from sickbay_armed import REQUEST
-from sickbay_edits import MISSING, Edit, is_scalar
-from sickbay_sites import INSTALLED, is_test_code, project_file
+from sickbay_edits import MISSING, Edit, is_scalar, leave_as_it_is
+from sickbay_sites import INSTALLED, is_test_code, present_site, project_file
 from sickbay_watch_cells import Cell
 from sickbay_watch_inspect import attributes_of, is_a, is_mock, layout_of, module_of
 from sickbay_watch_region import Region
@@ -60,7 +60,7 @@ def project_packages() -> set[str]:
 
 
 class ModuleTable(Cell):
-    """The entries of sys.modules. To import a module is no change, but to replace, remove or fake one is."""
+    """The entries of sys.modules. It sees those that are replaced, removed or faked, and leaves imports aside."""
 
     def __init__(self) -> None:
         super().__init__("sys.modules", sys.modules, [sys.modules.keys(), sys.modules.values()])
@@ -82,6 +82,10 @@ class ModuleTable(Cell):
         return Edit(
             "mock", f"sys.modules[{name!r}]", ("module", name), lambda: self.target.get(name, MISSING) is was, put_back
         )
+
+
+def import_edit(name: str) -> Edit:
+    return Edit("import", name, ("import", name), lambda: name not in sys.modules, leave_as_it_is, present_site())
 
 
 def is_importing(module: object) -> bool:
@@ -122,6 +126,8 @@ class Modules:
         self.mentioned = {"builtins", "sys", "os", "time"}
         self.homes: dict[tuple[str, int], ModuleType | None] = {}
         self.has_new_modules = True
+        # The imports that tests have made since the last check.
+        self.imports: list[Edit] = []
         self.thread = get_ident()
         self.follow_imports()
 
@@ -142,7 +148,8 @@ class Modules:
         self.has_new_modules = self.has_new_modules or bool(edits) or module_count != len(sys.modules)
         for region in list(self.regions.values()):
             edits += region.check()
-        return edits
+        imports, self.imports = self.imports, []
+        return edits + imports
 
     def explore(self) -> None:
         """Take in the modules and objects that are new. It must follow a check, or it would hide a change."""
@@ -176,7 +183,9 @@ class Modules:
             has_ended = message.startswith("import {!r} #") and get_ident() == self.thread
             if has_ended and is_imported_by_a_test(sys._getframe(1)):
                 with contextlib.suppress(Exception):
-                    self.adopt_modules(just_imported=sys.modules[str(arguments[0])])
+                    name = str(arguments[0])
+                    self.imports.append(import_edit(name))
+                    self.adopt_modules(just_imported=sys.modules[name])
 
         if log is not None:
             machinery["_verbose_message"] = log_and_adopt

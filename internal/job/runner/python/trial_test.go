@@ -86,7 +86,7 @@ func TestEachRoundIsAfresh(t *testing.T) {
 // plantedLeaks returns the states that the comments of a file say are leaked, and each with its line.
 func plantedLeaks(source string) (states []triage.State, sites []string) {
 	for i, line := range strings.Split(source, "\n") {
-		if _, leak, ok := strings.Cut(line, "# leaks "); ok {
+		for _, leak := range strings.Split(line, "  # leaks ")[1:] {
 			kind, name, _ := strings.Cut(leak, " ")
 			states = append(states, triage.State{Kind: triage.StateKind(kind), Name: name})
 			sites = append(sites, fmt.Sprintf("%s test_leaks.py:%d", leak, i+1))
