@@ -131,6 +131,9 @@ func TestVictimsAreFoundInASuiteWhereEveryTestCleansUp(t *testing.T) {
 			if !slices.Equal(got, c.victims) {
 				t.Errorf("it found %q", got)
 			}
+			if s.triages != 1 {
+				t.Errorf("it made %d triages", s.triages)
+			}
 		})
 	}
 }

@@ -102,8 +102,24 @@ func (h *hunt) thoseWithCause(cause triage.Finding, tests []*test) []*test {
 
 	isFirst := setOf(first)
 	tests = those(tests, func(t *test) bool { return !isFirst[t.unit] })
-	tests = h.thoseThatAlways(!cause.Needs, tests, first, conditions)
-	return h.thoseThatAlways(cause.Needs, tests, nil, triage.Conditions{Workers: 1})
+	affected := h.thoseThatAlways(!cause.Needs, tests, first, conditions)
+
+	// Victims that clean up shield each other. So one that failed directly after a polluter's file gets sweeps of its own.
+	for _, t := range tests {
+		if !cause.Needs && !slices.Contains(affected, t) && t.failedRightAfterFileOf(first) {
+			affected = append(affected, h.thoseThatAlways(true, []*test{t}, first, conditions)...)
+		}
+	}
+	return h.thoseThatAlways(cause.Needs, affected, nil, triage.Conditions{Workers: 1})
+}
+
+// failedRightAfterFileOf reports whether the test first failed directly after a test from the file of one of some others.
+// The tests of one file often share the set-up that leaks.
+func (t *test) failedRightAfterFileOf(others []*test) bool {
+	earlier := t.failing.earlier
+	return len(earlier) > 0 && slices.ContainsFunc(others, func(other *test) bool {
+		return other.ref.Scope == earlier[len(earlier)-1].ref.Scope
+	})
 }
 
 // thoseThatAlways returns the tests that fail, or that pass, in each of some sweeps under conditions and after some
