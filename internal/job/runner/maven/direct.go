@@ -15,7 +15,7 @@ import (
 
 // A direct trial starts the tests' JVM without Maven. It needs the layout that a listing has left.
 
-// A modulePart is the part of a trial that is in one module.
+// A modulePart is the part of a trial that is in one execution.
 type modulePart struct {
 	module moduleLayout
 	// only is nil if all the module's tests are to run.
@@ -42,30 +42,46 @@ func (s *session) partsOf(tests layout) (parts []modulePart, areDirect bool) {
 	return parts, areDirect && !slices.ContainsFunc(parts, func(part modulePart) bool { return part.module.NeedsMaven })
 }
 
-// partsOfOnly gives each module its share of some tests, and reports whether all have been placed.
+// partsOfOnly gives each execution its share of some tests, and reports whether all have been placed.
 // In a script, the tests of no module are another step's.
 func (s *session) partsOfOnly(tests layout, only []*result.Result) (parts []modulePart, arePlaced bool) {
 	for _, test := range only {
-		module, found := s.moduleOf(tests, test)
-		if !found && !s.task.InScript {
+		executions := s.executionsOf(tests, test)
+		if len(executions) == 0 && !s.task.InScript {
 			return nil, false
 		}
-		if !found {
-			continue
+		for _, module := range executions {
+			i := slices.IndexFunc(parts, func(part modulePart) bool { return part.module.id() == module.id() })
+			if i < 0 {
+				i = len(parts)
+				parts = append(parts, modulePart{module: module})
+			}
+			parts[i].only = append(parts[i].only, test)
+			// Failsafe and Surefire share a module's classes.
+			parts[i].module.NeedsMaven = parts[i].module.NeedsMaven || module.NeedsMaven
 		}
-		i := slices.IndexFunc(parts, func(part modulePart) bool { return part.module.TestClasses == module.TestClasses })
-		if i < 0 {
-			i = len(parts)
-			parts = append(parts, modulePart{module: module})
-		}
-		parts[i].only = append(parts[i].only, test)
-		// Failsafe and Surefire share a module's classes.
-		parts[i].module.NeedsMaven = parts[i].module.NeedsMaven || module.NeedsMaven
 	}
 	return parts, true
 }
 
-// moduleOf returns the execution that runs a test, and reports whether there is one.
+// executionsOf returns the executions that run a test. A module may have several, each with settings of its own.
+func (s *session) executionsOf(tests layout, test *result.Result) []moduleLayout {
+	first, found := s.moduleOf(tests, test)
+	if !found {
+		return nil
+	}
+	executions := []moduleLayout{first}
+	for _, other := range tests.Modules {
+		_, starts := other.class(test.Scope)
+		isLeftOut := slices.Contains(other.LeftOut, test.Scope+"#"+test.Title())
+		if other.TestClasses == first.TestClasses && other.Place > first.Place && starts && !isLeftOut {
+			executions = append(executions, other)
+		}
+	}
+	return executions
+}
+
+// moduleOf returns the first execution that runs a test, and reports whether there is one.
 func (s *session) moduleOf(tests layout, test *result.Result) (moduleLayout, bool) {
 	candidates := slices.DeleteFunc(slices.Clone(tests.Modules), func(module moduleLayout) bool {
 		namesModule := len(test.Path) > 1
@@ -149,14 +165,14 @@ func (s *session) tryDirectly(ctx context.Context, tests layout, parts []moduleP
 		return runner.TrialResult{}, err
 	}
 	for _, part := range parts {
-		if _, isKnown := forks[part.module.TestClasses]; !isKnown {
-			return runner.TrialResult{}, fmt.Errorf("%w: those of %s are not JUnit's", jvm.ErrUnfit, part.module.Module)
+		if _, isKnown := forks[part.module.id()]; !isKnown {
+			return runner.TrialResult{}, fmt.Errorf("%w: no JVM for JUnit is known in %s", jvm.ErrUnfit, part.module.Module)
 		}
 	}
 
 	reader := &directReader{reportReader: reportReader{session: s, classes: newClasspath(s.modules)}, levers: jvm.Levers()}
 	for _, part := range parts {
-		fork := forks[part.module.TestClasses]
+		fork := forks[part.module.id()]
 		trial := *s.task.Trial
 		trial.Only = part.only
 		source := func(ctx context.Context) (jvm.NonDexJars, error) {
@@ -184,6 +200,7 @@ func (d *directReader) add(module moduleLayout, report jvm.ForkReport) {
 	d.problems.Errors = append(d.problems.Errors, report.Errors...)
 	d.levers = report.LeversAmong(d.levers)
 
+	var results []moduleResult
 	for _, round := range report.Rounds {
 		r := &result.Result{Test: surefireTest(round.Test, module.Version), Outcome: round.Outcome}
 		r.Attempts = []result.Attempt{round.Attempt}
@@ -193,8 +210,9 @@ func (d *directReader) add(module moduleLayout, report jvm.ForkReport) {
 			reason := map[method]string{{class: r.Scope, name: r.Name()}: round.SkipReason}
 			d.annotate(r, folder, func() map[method]string { return reason })
 		}
-		d.results = append(d.results, moduleResult{Result: r, module: folder})
+		results = append(results, moduleResult{Result: r, module: folder})
 	}
+	d.results = joinExecutions(d.results, results)
 
 	for _, change := range report.Changes {
 		d.changes = append(d.changes, d.stateChange(change, module, folder))

@@ -23,6 +23,8 @@ type moduleLayout struct {
 	// Module and TestClasses are folders, relative to the repository.
 	Module, TestClasses string
 	Version             string
+	// Place is its number, from 0, among its plugin's executions for those test classes, which number Places.
+	Place, Places int
 	// Classes are in their usual order.
 	Classes []classLayout
 	// LeftOut holds the methods that the execution's patterns leave out, as "CLASS#METHOD".
@@ -34,6 +36,9 @@ type moduleLayout struct {
 	IsParallel, PerClass bool
 	Timeout              time.Duration
 }
+
+// id tells an execution of Surefire from all others.
+func (m moduleLayout) id() string { return m.TestClasses + "#" + strconv.Itoa(m.Place) }
 
 // A classLayout is a class that an execution starts.
 type classLayout struct {
@@ -68,13 +73,18 @@ func (s *session) keepLayout(suite *suite) error {
 			continue
 		}
 		seconds, _ := strconv.Atoi(e.settings["forkedProcessTimeoutInSeconds"]) // There need not be a limit.
+		siblings := slices.DeleteFunc(slices.Clone(suite.executions), func(other *execution) bool {
+			return other.plugin != e.plugin || other.settings["testClassesDirectory"] != e.settings["testClassesDirectory"]
+		})
 		found.Modules = append(found.Modules, moduleLayout{
 			Module:      s.task.Repo.Locate(e.module),
 			TestClasses: s.task.Repo.Locate(e.settings["testClassesDirectory"]),
 			Version:     e.version,
+			Place:       slices.Index(siblings, e),
+			Places:      len(siblings),
 			Classes:     s.classLayouts(e, classes),
 			LeftOut:     e.leftOutMethods(classes),
-			NeedsMaven:  s.needsMaven(suite, e),
+			NeedsMaven:  s.needsMaven(e),
 			IsParallel:  e.hasParallelSetting() || s.setsParallelMethods(e.module),
 			PerClass:    e.forksPerClass(),
 			Timeout:     time.Duration(seconds) * time.Second,
@@ -88,16 +98,14 @@ func (c testClass) hasTests() bool { return len(c.tests) > 0 || c.isSuite || c.i
 var phrasedNames = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<usePhrasedTestCase\w+>\s*true`) })
 
 // needsMaven reports whether the launcher might give an execution's tests other names or outcomes than Maven does.
-func (s *session) needsMaven(suite *suite, e *execution) bool {
+func (s *session) needsMaven(e *execution) bool {
 	isSet := func(setting string) bool { return strings.Trim(e.settings[setting], "[]") != "" }
-	isItsSibling := func(other *execution) bool { return other != e && other.plugin == e.plugin && other.module == e.module }
 
 	runsInMaven := e.settings["forkCount"] == "0" || slices.Contains([]string{"never", "none"}, e.settings["forkMode"])
 	findsTestsElsewhere := isSet("dependenciesToScan") || isSet("suiteXmlFiles")
 	renamesTests := isSet("reportNameSuffix") || phrasedNames().MatchString(s.allPOMs())
 	reversesMethods := e.settings["runOrder"] == "reversealphabetical" && isAtLeast(e.version, "3.6")
-	// Each of these would keep the spy from the fork, or from telling whose the fork is.
-	evadesSpy := isSet("debugForkedProcess") || !isAtLeast(e.version, "2.7") || slices.ContainsFunc(suite.executions, isItsSibling)
+	evadesSpy := isSet("debugForkedProcess") && e.settings["debugForkedProcess"] != endAtOnce
 
 	return e.plugin != surefire || e.followsService || runsInMaven || findsTestsElsewhere || renamesTests ||
 		reversesMethods || evadesSpy

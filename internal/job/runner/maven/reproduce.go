@@ -45,9 +45,17 @@ func (Runner) Reproduce(trial runner.Trial) []string {
 	}
 	s.args.goals = []string{goal}
 
-	flags := slices.Concat(s.nameFlags(), orderFlags, seedFlags)
+	flags := slices.Concat(s.nameFlagsBy(s.reproducingPattern), orderFlags, seedFlags)
 	options := s.args.withoutPropertiesOf(flags).without("-B", "--batch-mode", "-T", "-l").optionWords()
 	return slices.Concat(s.program, options, s.args.goals, flags)
+}
+
+// reproducingPattern names some methods of a class, as far as the module's Surefire can. Before 2.7.3 it takes only classes.
+func (s *session) reproducingPattern(class string, methods []string) string {
+	if part, isDirect := s.lastDirectPart(); isDirect && !isAtLeast(part.module.Version, "2.7.3") {
+		return class
+	}
+	return s.methodsPattern(class, methods)
 }
 
 // moduleFlags returns the flags that keep a build to the module of a trial's tests, and to those that it needs.

@@ -1,6 +1,7 @@
 package maven
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -24,7 +25,7 @@ var spySources embed.FS
 // spyProperty is meant for a debugger's options. Unlike argLine, which a POM often sets, it is free for the agent.
 const spyProperty = "maven.surefire.debug"
 
-// forks returns how Surefire starts the JVM of each module, by its folder of test classes. Only the first call starts Maven.
+// forks returns how Surefire starts the JVM of each execution, by its ID. Only the first call starts Maven.
 func (s *session) forks(ctx context.Context, tests layout) (map[string]jvm.Fork, error) {
 	// Of the variables that a trial may set, this is the one by which POMs choose their profiles.
 	shelf := s.shelf("forks", s.task.Repo.Root, s.task.Env.Get("CI"))
@@ -69,14 +70,7 @@ func (s *session) compileSpy(ctx context.Context, shelf jvm.Shelf) (string, erro
 
 // buildWithSpy has Surefire start one class of each module, which makes one fork however many it would have.
 func (s *session) buildWithSpy(ctx context.Context, tests layout, option string) error {
-	var classes []string
-	for _, module := range tests.Modules {
-		if !module.NeedsMaven {
-			withMethods := slices.IndexFunc(module.Classes, func(class classLayout) bool { return len(class.Methods) > 0 })
-			classes = append(classes, outermost(module.Classes[max(withMethods, 0)].Name))
-		}
-	}
-	flags := slices.Concat(spyFlags(classes), []string{"-D" + spyProperty + `="` + option + `"`})
+	flags := slices.Concat(spyFlags(tests), []string{"-D" + spyProperty + `="` + option + `"`})
 
 	// Whatever the exit code, the forks that were started have shown how.
 	return s.runQuietly(ctx, quietRun{
@@ -86,7 +80,19 @@ func (s *session) buildWithSpy(ctx context.Context, tests layout, option string)
 	})
 }
 
-func spyFlags(classes []string) []string {
+// spyFlags returns the flags that pick those classes. Each is named by its path, which alone every version understands.
+func spyFlags(tests layout) []string {
+	var classes []string
+	isPicked := map[string]bool{}
+	for _, module := range tests.Modules {
+		if module.NeedsMaven || isPicked[module.TestClasses] {
+			continue
+		}
+		isPicked[module.TestClasses] = true
+		withMethods := slices.IndexFunc(module.Classes, func(class classLayout) bool { return len(class.Methods) > 0 })
+		class := outermost(module.Classes[max(withMethods, 0)].Name)
+		classes = append(classes, strings.ReplaceAll(class, ".", "/")+".java")
+	}
 	return []string{
 		"-D" + surefire.testProperty + "=" + strings.Join(classes, ","),
 		surefire.allowNoMatchFlags, allowNoTestsFlag, "-DskipITs=true", "-Dmaven.test.failure.ignore=true",
@@ -136,23 +142,42 @@ func (s *session) readForks(tests layout, folder, spyOption string) (map[string]
 	if err != nil {
 		return nil, err
 	}
-	forks := map[string]jvm.Fork{}
+	started := map[string][]forkFacts{}
 	for _, file := range files {
 		facts := readFacts(filepath.Join(folder, file.Name()))
-		testClasses := s.task.Repo.Locate(facts.values["booter"]["testClassesDirectory"])
-		for _, module := range tests.Modules {
-			if module.NeedsMaven || module.TestClasses != testClasses {
-				continue
-			}
-			if fork := facts.fork(module, s.task.Env, spyOption); fork.Platform || fork.JUnit4 {
-				forks[testClasses] = fork
-			}
+		testClasses := s.task.Repo.Locate(facts.testClasses())
+		started[testClasses] = append(started[testClasses], facts)
+	}
+
+	forks := map[string]jvm.Fork{}
+	for _, module := range tests.Modules {
+		facts, isKnown := factsOf(module, started[module.TestClasses])
+		if module.NeedsMaven || !isKnown {
+			continue
+		}
+		if fork := facts.fork(module, s.task.Env, spyOption); fork.Platform || fork.JUnit4 {
+			forks[module.id()] = fork
 		}
 	}
 	if len(forks) == 0 {
 		return nil, errors.New("no JVM was started for JUnit")
 	}
 	return forks, nil
+}
+
+// factsOf picks an execution's fork from those that were started for its test classes, and reports whether it could.
+// Nothing but their order tells the forks of several executions apart, so each of those must have started just one.
+func factsOf(module moduleLayout, started []forkFacts) (forkFacts, bool) {
+	if len(started) == 0 || module.Places > 1 && len(started) != module.Places {
+		return forkFacts{}, false
+	}
+	return started[module.Place], true
+}
+
+// testClasses returns the fork's folder of test classes. Before version 2.7, that is the first parameter of its suite.
+func (f forkFacts) testClasses() string {
+	ofOldSuite, _, _ := strings.Cut(f.values["booter"]["testSuite.0.params"], "|")
+	return cmp.Or(ofOldSuite, f.values["booter"]["testClassesDirectory"])
 }
 
 // fork returns how to start a JVM like the one that the agent was in, for a module's tests. Maven was given the environment.
@@ -231,8 +256,9 @@ func (f forkFacts) platformSettings(module moduleLayout) map[string]string {
 
 // chooseFrameworks says which frameworks run a fork's tests. It chooses none if the launcher cannot stand in for the provider.
 func (f forkFacts) chooseFrameworks(fork *jvm.Fork) {
-	switch afterLast(f.values["booter"]["providerConfiguration"], ".") {
-	case "JUnit4Provider", "JUnitCoreProvider":
+	provider := cmp.Or(f.values["booter"]["providerConfiguration"], f.values["booter"]["testSuite.0"])
+	switch afterLast(provider, ".") {
+	case "JUnit4Provider", "JUnitCoreProvider", "JUnit4DirectoryTestSuite", "JUnitCoreDirectoryTestSuite":
 		fork.JUnit4 = true
 	case "JUnitPlatformProvider":
 		fork.UsePlatform()

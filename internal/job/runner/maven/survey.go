@@ -19,6 +19,19 @@ const (
 	skipExecution         = "-D" + skipExecutionProperty + "=true"
 )
 
+// endAtOnce is an option by which a JVM ends before it runs anything.
+const endAtOnce = "-version"
+
+// surveyArgs returns the arguments of a build that runs no test.
+func (s *session) surveyArgs() []string {
+	args := append(s.args.without("-T", "-q", "--quiet").partialBuild(), "--threads=1", "-X", skipExecution)
+	// Surefire 2.5 lets a POM's skipTests overrule skipExecution. It then forks, and the fork must not get to the tests.
+	if strings.Contains(s.allPOMs(), "<skipTests>") && s.setting(spyProperty) == "" {
+		args = append(args, "-D"+spyProperty+"="+endAtOnce)
+	}
+	return args
+}
+
 // survey returns what the command would run. Only the first call that succeeds starts Maven.
 func (s *session) survey(ctx context.Context) (*suite, *result.Error) {
 	if s.suite != nil {
@@ -48,9 +61,6 @@ func (s *session) survey(ctx context.Context) (*suite, *result.Error) {
 // findExecutions builds with tests skipped and debug output on. That compiles the tests, and shows each execution's
 // settings, whichever parent POM or profile they come from. One thread keeps the modules' output from being mixed.
 func (s *session) findExecutions(ctx context.Context) ([]*execution, *result.Error) {
-	args := s.args.without("-T", "-q", "--quiet").partialBuild()
-	args = append(args, "--threads=1", "-X", skipExecution)
-
 	var debug debugReader
 	var errorLines scan.Text // Only these are shown, since the rest of the output may hold secrets.
 	exitCode := 0
@@ -60,7 +70,7 @@ func (s *session) findExecutions(ctx context.Context) ([]*execution, *result.Err
 	}
 
 	err := s.runQuietly(ctx, quietRun{
-		args: args,
+		args: s.surveyArgs(),
 		onLine: func(line string) {
 			debug.read(line)
 			keepIfError(&errorLines, line)

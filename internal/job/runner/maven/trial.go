@@ -97,7 +97,19 @@ func (s *session) mayRedefineITs() bool {
 }
 
 // nameFlags returns the flags that name a trial's methods. Failsafe gets those of the classes that it has by default.
-func (s *session) nameFlags() []string {
+func (s *session) nameFlags() []string { return s.nameFlagsBy(s.methodsPattern) }
+
+// methodsPattern names some methods of a class. Surefire 2.19, alone of all versions, knows a package only as a path.
+func (s *session) methodsPattern(class string, methods []string) string {
+	tests, _ := s.keptLayout()
+	if slices.ContainsFunc(tests.Modules, func(module moduleLayout) bool { return module.Version == "2.19" }) {
+		class = strings.ReplaceAll(class, ".", "/")
+	}
+	return class + "#" + strings.Join(methods, "+")
+}
+
+// nameFlagsBy does the work of nameFlags, with some way to name the methods of a class.
+func (s *session) nameFlagsBy(patternOf func(class string, methods []string) string) []string {
 	methods := methodNamesByClass(s.task.Only)
 	patterns := map[plugin][]string{}
 	for _, class := range classNamesOf(s.task.Only) {
@@ -105,7 +117,7 @@ func (s *session) nameFlags() []string {
 		if s.args.reachesFailsafe() && failsafe.runsByDefault(class) {
 			p = failsafe
 		}
-		patterns[p] = append(patterns[p], class+"#"+strings.Join(methods[class], "+"))
+		patterns[p] = append(patterns[p], patternOf(class, methods[class]))
 	}
 	mayFindNone := func(p plugin) bool { return len(s.modules) > 1 || s.task.InScript || len(patterns[p]) == 0 }
 

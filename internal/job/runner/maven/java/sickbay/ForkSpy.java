@@ -17,6 +17,9 @@ import java.util.Properties;
 
 /** An agent in a JVM that Surefire has forked. It writes down how that was started, and then leaves it no test to run. */
 public final class ForkSpy {
+    /** Before version 2.7, this key names the class that finds and runs the tests. */
+    private static final String OLD_SUITE = "testSuite.0";
+
     /** A kind, a name and a value for each fact, each ended by NUL. */
     private final StringBuilder facts = new StringBuilder();
 
@@ -35,14 +38,15 @@ public final class ForkSpy {
 
         for (File file : bootersFiles()) {
             Properties properties = load(file);
-            boolean isConfiguration = properties.containsKey("providerConfiguration");
+            boolean isConfiguration = properties.containsKey("providerConfiguration") || properties.containsKey(OLD_SUITE);
             spy.addAll(isConfiguration ? "booter" : "property", properties);
             if (isConfiguration) {
                 removeTests(properties, folder);
                 store(properties, file);
             }
         }
-        File written = File.createTempFile("fork-", ".facts", new File(folder));
+        // The names sort in the order in which the forks started.
+        File written = File.createTempFile("fork-" + System.currentTimeMillis() + "-", ".facts", new File(folder));
         Files.write(written.toPath(), spy.facts.toString().getBytes(StandardCharsets.UTF_8));
     }
 
@@ -84,6 +88,9 @@ public final class ForkSpy {
     /** Closes each way by which a fork learns of its classes: a list, one name, its input, or a folder that it searches. */
     private static void removeTests(Properties configuration, String folderWithoutClasses) {
         configuration.keySet().removeIf(key -> key.toString().startsWith("tc.") || key.equals("forkTestSet"));
+        if (configuration.containsKey(OLD_SUITE)) {
+            configuration.keySet().removeIf(key -> key.toString().startsWith("testSuite.") || key.equals("testSet"));
+        }
         configuration.setProperty("preferTestsFromInStream", "false");
         configuration.setProperty("testClassesDirectory", folderWithoutClasses);
     }
