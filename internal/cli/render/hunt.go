@@ -164,7 +164,7 @@ func groupLines(group []HuntedFlake) []string {
 		quarantines = append(quarantines, flake.Quarantine)
 	}
 	for _, leak := range first.Leaks {
-		leaks = append(leaks, fmt.Sprint(leak.State)+wording.IfSo(!leak.Confirmed, " (not confirmed)"))
+		leaks = append(leaks, fmt.Sprint(leak.SharedState)+wording.IfSo(!leak.Confirmed, " (not confirmed)"))
 	}
 
 	if len(group) > 1 {

@@ -195,7 +195,7 @@ func (f Find) sharesFixWith(other Find) bool {
 		return true
 	}
 	for _, own := range f.Note.Leaks {
-		isSame := func(leak triage.Leak) bool { return leak.Confirmed && leak.State == own.State }
+		isSame := func(leak triage.Leak) bool { return leak.Confirmed && leak.SharedState == own.SharedState }
 		if own.Confirmed && slices.ContainsFunc(other.Note.Leaks, isSame) {
 			return true
 		}

@@ -41,7 +41,7 @@ type Sweep struct {
 	Orders [][]triage.Ref
 	Levers []triage.Lever
 	// Changes are what the tests left changed, if the conditions asked for that to be watched.
-	Changes []triage.StateChange
+	Changes []triage.SharedStateChange
 	// Trouble says what went wrong outside the tests.
 	Trouble string
 	// TimedOut means that the run was ended at its limit.

@@ -44,24 +44,24 @@ func (h *hunt) watchForLeakers() []*test {
 	shown, _ := h.lab.Sweep(h.ctx, v.asConditions(), h.limitFor(v)) // A sweep that cannot be had shows no changes.
 	h.runs++
 
-	var states []triage.State
-	changers := map[triage.State][]*test{}
+	var states []triage.SharedState
+	changers := map[triage.SharedState][]*test{}
 	for _, change := range shown.Changes {
 		if len(change.By.Path) == 0 {
 			continue // The loading of a file is no test to run.
 		}
-		if changers[change.State] == nil {
-			states = append(states, change.State)
+		if changers[change.SharedState] == nil {
+			states = append(states, change.SharedState)
 		}
-		changers[change.State] = append(changers[change.State], h.ledger.entryFor(change.By))
+		changers[change.SharedState] = append(changers[change.SharedState], h.ledger.entryFor(change.By))
 	}
-	doubt := func(state triage.State) int {
+	doubt := func(state triage.SharedState) int {
 		if count := len(changers[state]); count > 1 {
 			return count
 		}
 		return len(shown.Changes) + 1
 	}
-	slices.SortStableFunc(states, func(a, b triage.State) int { return doubt(a) - doubt(b) })
+	slices.SortStableFunc(states, func(a, b triage.SharedState) int { return doubt(a) - doubt(b) })
 
 	var firsts []*test
 	for _, state := range states {

@@ -179,7 +179,7 @@ func leaksOf(polluters []string, leaks []triage.Leak) []triage.Leak {
 	var theirs []triage.Leak
 	for _, leak := range leaks {
 		if slices.ContainsFunc(leak.Sites, func(site triage.LeakSite) bool { return slices.Contains(polluters, site.Polluter) }) {
-			theirs = append(theirs, triage.Leak{State: leak.State, Sites: slices.Clone(leak.Sites)})
+			theirs = append(theirs, triage.Leak{SharedState: leak.SharedState, Sites: slices.Clone(leak.Sites)})
 		}
 	}
 	return theirs

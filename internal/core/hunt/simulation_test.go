@@ -154,7 +154,7 @@ func (s *suite) Sweep(_ context.Context, c triage.Conditions, limit time.Duratio
 		r := s.runRounds(test, p)
 		for _, name := range slices.Sorted(maps.Keys(p.state)) {
 			if c.Watch && s.canWatch && p.state[name] != before[name] {
-				sweep.Changes = append(sweep.Changes, triage.StateChange{State: triage.State{Name: name}, By: test})
+				sweep.Changes = append(sweep.Changes, triage.SharedStateChange{SharedState: triage.SharedState{Name: name}, By: test})
 			}
 		}
 		if p.hung || s.elapsed > end {

@@ -67,7 +67,7 @@ func (n *Note) adviceOnNeed() string {
 	if !found {
 		return "Make the test set up what it needs by itself."
 	}
-	return fmt.Sprintf("Make the test set up %s by itself, as %s does%s.", leak.State, leak.Sites[0].Polluter, leak.Sites[0].at())
+	return fmt.Sprintf("Make the test set up %s by itself, as %s does%s.", leak.SharedState, leak.Sites[0].Polluter, leak.Sites[0].at())
 }
 
 // adviceOnLeak says what the polluters should put back, and how.
@@ -79,14 +79,14 @@ func (n *Note) adviceOnLeak(polluters string) string {
 	first := leak.Sites[0]
 	if first.Loading {
 		return fmt.Sprintf("Loading %s changes %s%s. Move that into a set-up which is undone afterwards.",
-			first.Polluter, leak.State, first.at())
+			first.Polluter, leak.SharedState, first.at())
 	}
 
 	var others []string
 	for _, site := range leak.Sites[1:] {
 		others = append(others, site.Polluter)
 	}
-	action := fmt.Sprintf("%s leaves %s changed%s. %s", first.Polluter, leak.State, first.at(), remedy(leak.Kind, n.Test))
+	action := fmt.Sprintf("%s leaves %s changed%s. %s", first.Polluter, leak.SharedState, first.at(), remedy(leak.Kind, n.Test))
 	if len(others) > 0 {
 		action += " Do the same in " + listInWords(others) + "."
 	}

@@ -85,9 +85,9 @@ func TestARaceIsSeldomTakenForAnythingElse(t *testing.T) {
 }
 
 var (
-	mode  = triage.State{Kind: triage.Global, Name: "units.MODE"}
-	noise = triage.State{Kind: triage.Global, Name: "units.CALLS"}
-	cache = triage.State{Kind: triage.File, Name: "cache.tmp"}
+	mode  = triage.SharedState{Kind: triage.Global, Name: "units.MODE"}
+	noise = triage.SharedState{Kind: triage.Global, Name: "units.CALLS"}
+	cache = triage.SharedState{Kind: triage.File, Name: "cache.tmp"}
 )
 
 func leaksOf(n triage.Note) string {
@@ -104,11 +104,11 @@ func TestTheLeakIsNamed(t *testing.T) {
 		want, leaks string
 	}{
 		"among other changes": {
-			world{fails: after("t3"), levers: allLevers, changes: map[string][]triage.State{"t3": {mode, noise}, "t9": {noise}}},
+			world{fails: after("t3"), levers: allLevers, changes: map[string][]triage.SharedState{"t3": {mode, noise}, "t9": {noise}}},
 			"state-leakage t3", "units.MODE true 1 []",
 		},
 		"with no way to undo it": {
-			world{fails: after("t3"), changes: map[string][]triage.State{"t3": {mode}}},
+			world{fails: after("t3"), changes: map[string][]triage.SharedState{"t3": {mode}}},
 			"state-leakage t3", "units.MODE false 1 []",
 		},
 		"an import that the failure quotes": {
@@ -116,18 +116,18 @@ func TestTheLeakIsNamed(t *testing.T) {
 				fails: func(_ *world, _ triage.Conditions, before ...string) string {
 					return when(slices.Contains(before, "t3"), "'xml.dom' is loaded, in json.py")
 				},
-				changes: map[string][]triage.State{"t3": {{Kind: triage.Import, Name: "json"}, {Kind: triage.Import, Name: "xml.dom"}}},
+				changes: map[string][]triage.SharedState{"t3": {{Kind: triage.Import, Name: "json"}, {Kind: triage.Import, Name: "xml.dom"}}},
 			},
 			"state-leakage t3", "xml.dom false 1 []",
 		},
 		"a file": {
-			world{fails: after("t3"), levers: allLevers, changes: map[string][]triage.State{"t3": {cache, noise}}},
+			world{fails: after("t3"), levers: allLevers, changes: map[string][]triage.SharedState{"t3": {cache, noise}}},
 			"state-leakage t3", "cache.tmp true 1 []",
 		},
 		"on both sides, with victims": {
 			world{
 				fails: afterAny("t3", "t5", "t31"), levers: allLevers, victims: map[string]string{"t7": "t5", "t8": "t1"},
-				changes: map[string][]triage.State{"t3": {mode}, "t5": {mode}, "t31": {mode}},
+				changes: map[string][]triage.SharedState{"t3": {mode}, "t5": {mode}, "t31": {mode}},
 			},
 			"state-leakage t5 t3 t31", "units.MODE true 3 [t7]",
 		},
@@ -141,7 +141,7 @@ func TestTheLeakIsNamed(t *testing.T) {
 }
 
 func TestAWatchedPolluterTakesNoBisection(t *testing.T) {
-	w := &world{size: 201, subject: 200, fails: after("t57"), levers: allLevers, changes: map[string][]triage.State{"t57": {mode}}}
+	w := &world{size: 201, subject: 200, fails: after("t57"), levers: allLevers, changes: map[string][]triage.SharedState{"t57": {mode}}}
 	note := w.triage(t.Context(), triage.Brief{})
 	if note.Runs > 13 || !strings.HasPrefix(note.Action, "t57 leaves units.MODE changed, at a.py:57.") {
 		t.Errorf("after %d runs: %s", note.Runs, note.Action)

@@ -42,8 +42,8 @@ type Conditions struct {
 	// Typed, if set, is a command that takes the place of the tests, seed and workers.
 	Typed []string `json:"-"`
 	// Watch asks what each test leaves changed, and Undo puts some of that back after each.
-	Watch bool    `json:"-"`
-	Undo  []State `json:"-"`
+	Watch bool          `json:"-"`
+	Undo  []SharedState `json:"-"`
 	// Fresh starts the command anew, and leaves the hash seed to chance. All other trials have one hash seed,
 	// unless Seeds gives another, so that a lab can fork them from a process that is loaded already.
 	Fresh bool `json:"-"`

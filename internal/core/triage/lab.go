@@ -49,7 +49,7 @@ type Observation struct {
 	// Levers are those that the runner has.
 	Levers []Lever
 	// Changes are those of a watched trial.
-	Changes []StateChange
+	Changes []SharedStateChange
 	// Left holds the files that the trial left changed. If it ran its tests apart, they are those that the subject met.
 	Left []string
 	// OthersFailed are the other tests that failed.

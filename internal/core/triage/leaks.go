@@ -45,7 +45,7 @@ func withFirst[T any](items []T, fits func(T) bool) []T {
 }
 
 // isNamedIn reports whether a text has the last part of a state's name.
-func (s State) isNamedIn(text string) bool {
+func (s SharedState) isNamedIn(text string) bool {
 	const shortestTellingName = 3
 	name := path.Base(s.Name)
 	if s.Kind != File {
@@ -56,7 +56,7 @@ func (s State) isNamedIn(text string) bool {
 
 // isIdleImport reports whether a state is the import of a module that a failure's text does not quote, in full or by
 // its last part. Tests import modules all the time, and a traceback names many, so only a quoted name is telling.
-func (s State) isIdleImport(text string) bool {
+func (s SharedState) isIdleImport(text string) bool {
 	isQuoted := func(name string) bool { return strings.Contains(text, "'"+name+"'") }
 	return s.Kind == Import && !isQuoted(s.Name) && !isQuoted(s.Name[strings.LastIndex(s.Name, ".")+1:])
 }
@@ -67,7 +67,7 @@ func (r *runbook) nameLeaks(proof orderProof) {
 	states := statesOf(changes)
 
 	// A further polluter that changes a known leak needs no experiment of its own.
-	if known := slices.DeleteFunc(slices.Clone(states), func(s State) bool { return !r.isConfirmedLeak(s) }); len(known) > 0 {
+	if known := slices.DeleteFunc(slices.Clone(states), func(s SharedState) bool { return !r.isConfirmedLeak(s) }); len(known) > 0 {
 		r.addLeaks(known, changes, true)
 		return
 	}
@@ -83,16 +83,16 @@ func (r *runbook) nameLeaks(proof orderProof) {
 	// Putting all of these back has not helped, so only the failure's own words can still speak for one.
 	if r.trials.levers[UndoChanges] && !r.trials.stopped() {
 		text := r.failureText(proof)
-		states = slices.DeleteFunc(states, func(s State) bool { return !s.isNamedIn(text) })
+		states = slices.DeleteFunc(states, func(s SharedState) bool { return !s.isNamedIn(text) })
 	}
 	r.addLeaks(states[:min(len(states), mostUnconfirmedLeaks)], changes, false)
 }
 
 // changesBehind returns what the culprits, or the loading of their files, changed in a proof's watched trial.
 // What the subject's failure speaks of comes first.
-func (r *runbook) changesBehind(proof orderProof) []StateChange {
+func (r *runbook) changesBehind(proof orderProof) []SharedStateChange {
 	culprits := r.culpritsOf(proof.conditions)
-	var changes []StateChange
+	var changes []SharedStateChange
 	for _, change := range proof.example.Changes {
 		madeIt := func(culprit Ref) bool {
 			if change.isByLoading() {
@@ -106,8 +106,8 @@ func (r *runbook) changesBehind(proof orderProof) []StateChange {
 	}
 
 	text := r.failureText(proof)
-	changes = slices.DeleteFunc(changes, func(change StateChange) bool { return change.isIdleImport(text) })
-	return withFirst(changes, func(change StateChange) bool { return change.isNamedIn(text) })
+	changes = slices.DeleteFunc(changes, func(change SharedStateChange) bool { return change.isIdleImport(text) })
+	return withFirst(changes, func(change SharedStateChange) bool { return change.isNamedIn(text) })
 }
 
 // failureText returns the words of the subject's failure. If the proof is of a pass, those are the note's.
@@ -123,22 +123,22 @@ func (r *runbook) culpritsOf(c Conditions) []Ref {
 	return c.others()
 }
 
-func statesOf(changes []StateChange) []State {
-	var states []State
+func statesOf(changes []SharedStateChange) []SharedState {
+	var states []SharedState
 	for _, change := range changes {
-		if !slices.Contains(states, change.State) {
-			states = append(states, change.State)
+		if !slices.Contains(states, change.SharedState) {
+			states = append(states, change.SharedState)
 		}
 	}
 	return states
 }
 
 // statesToUndo returns a smallest set of states that, put back after each test, takes the culprits' effect away.
-func (r *runbook) statesToUndo(proof orderProof, states []State) []State {
+func (r *runbook) statesToUndo(proof orderProof, states []SharedState) []SharedState {
 	if len(states) == 0 || !r.trials.levers[UndoChanges] {
 		return nil
 	}
-	pick := func(ranks []int) (picked []State) {
+	pick := func(ranks []int) (picked []SharedState) {
 		for _, rank := range ranks {
 			picked = append(picked, states[rank])
 		}
@@ -182,49 +182,49 @@ func (r *runbook) filesThatLast(proof orderProof) []string {
 }
 
 // addFileLeaks adds the files that are likeliest to matter, among some that matter together.
-func (r *runbook) addFileLeaks(proof orderProof, files []string, changes []StateChange) {
-	var states []State
+func (r *runbook) addFileLeaks(proof orderProof, files []string, changes []SharedStateChange) {
+	var states []SharedState
 	for _, file := range files {
-		state := State{Kind: File, Name: file}
+		state := SharedState{Kind: File, Name: file}
 		states = append(states, state)
-		if !slices.ContainsFunc(changes, func(change StateChange) bool { return change.State == state }) {
+		if !slices.ContainsFunc(changes, func(change SharedStateChange) bool { return change.SharedState == state }) {
 			changes = append(changes, changeWithin(state, changes, r.culpritsOf(proof.conditions)[0]))
 		}
 	}
 	isSole := len(states) == 1
 
 	text := r.failureText(proof)
-	states = preferring(states, func(s State) bool { return s.isNamedIn(text) })
-	states = preferring(states, func(s State) bool { return !slices.Contains(r.alone.left, s.Name) })
+	states = preferring(states, func(s SharedState) bool { return s.isNamedIn(text) })
+	states = preferring(states, func(s SharedState) bool { return !slices.Contains(r.alone.left, s.Name) })
 	r.addLeaks(states[:min(len(states), mostUnconfirmedLeaks)], changes, isSole)
 }
 
 // changeWithin returns a culprit's change of a file or folder, with the line of any watched change inside it.
-func changeWithin(state State, changes []StateChange, culprit Ref) StateChange {
+func changeWithin(state SharedState, changes []SharedStateChange, culprit Ref) SharedStateChange {
 	for _, change := range changes {
 		if change.Kind == File && strings.HasPrefix(change.Name, strings.TrimSuffix(state.Name, "/")+"/") {
-			change.State = state
+			change.SharedState = state
 			return change
 		}
 	}
-	return StateChange{State: state, By: culprit}
+	return SharedStateChange{SharedState: state, By: culprit}
 }
 
 // preferring returns the states that fit, or all of them if none does.
-func preferring(states []State, fits func(State) bool) []State {
+func preferring(states []SharedState, fits func(SharedState) bool) []SharedState {
 	if !slices.ContainsFunc(states, fits) {
 		return states
 	}
-	return slices.DeleteFunc(states, func(s State) bool { return !fits(s) })
+	return slices.DeleteFunc(states, func(s SharedState) bool { return !fits(s) })
 }
 
 // addLeaks adds some states to the note, each with the places at which it was changed.
-func (r *runbook) addLeaks(states []State, changes []StateChange, confirmed bool) {
+func (r *runbook) addLeaks(states []SharedState, changes []SharedStateChange, confirmed bool) {
 	for _, state := range states {
-		i := slices.IndexFunc(r.note.Leaks, func(leak Leak) bool { return leak.State == state })
+		i := slices.IndexFunc(r.note.Leaks, func(leak Leak) bool { return leak.SharedState == state })
 		if i < 0 {
 			i = len(r.note.Leaks)
-			r.note.Leaks = append(r.note.Leaks, Leak{State: state})
+			r.note.Leaks = append(r.note.Leaks, Leak{SharedState: state})
 		}
 		leak := &r.note.Leaks[i]
 		leak.Confirmed = leak.Confirmed || confirmed
@@ -232,23 +232,23 @@ func (r *runbook) addLeaks(states []State, changes []StateChange, confirmed bool
 		for _, change := range changes {
 			site := LeakSite{Polluter: change.By.name(), Loading: change.isByLoading(), File: change.File, Line: change.Line}
 			isKnown := slices.ContainsFunc(leak.Sites, func(known LeakSite) bool { return known.Polluter == site.Polluter })
-			if change.State == state && !isKnown {
+			if change.SharedState == state && !isKnown {
 				leak.Sites = append(leak.Sites, site)
 			}
 		}
 	}
 }
 
-func (r *runbook) isConfirmedLeak(state State) bool {
-	return slices.ContainsFunc(r.note.Leaks, func(leak Leak) bool { return leak.Confirmed && leak.State == state })
+func (r *runbook) isConfirmedLeak(state SharedState) bool {
+	return slices.ContainsFunc(r.note.Leaks, func(leak Leak) bool { return leak.Confirmed && leak.SharedState == state })
 }
 
 // leaksToUndo returns the confirmed leaks that the runner's watcher sees, and can put back.
-func (r *runbook) leaksToUndo() []State {
-	var states []State
+func (r *runbook) leaksToUndo() []SharedState {
+	var states []SharedState
 	for _, leak := range r.note.Leaks {
 		if leak.Confirmed && leak.Kind != File {
-			states = append(states, leak.State)
+			states = append(states, leak.SharedState)
 		}
 	}
 	return states

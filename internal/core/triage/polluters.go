@@ -89,10 +89,10 @@ func (r *runbook) firstFailureIn(stage string, c Conditions, known Tally) Observ
 }
 
 // blameChangers tries each test that changed a leaking state. It reports whether it got through them all.
-func (r *runbook) blameChangers(class Class, changes []StateChange, leaking []State, mustStop func() bool) bool {
+func (r *runbook) blameChangers(class Class, changes []SharedStateChange, leaking []SharedState, mustStop func() bool) bool {
 	var changers refSet
 	for _, change := range changes {
-		if slices.Contains(leaking, change.State) {
+		if slices.Contains(leaking, change.SharedState) {
 			changers.add(change.By)
 		}
 	}

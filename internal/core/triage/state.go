@@ -16,14 +16,14 @@ const (
 	Import           StateKind = "import" // A module that a running test has loaded. That cannot be put back.
 )
 
-// A State is one thing that tests share. Its name is the same in every trial, and is the one that its code has for it.
-type State struct {
+// A SharedState is one thing that tests share. Its name is the same in every trial, and is the one that its code has for it.
+type SharedState struct {
 	Kind StateKind `json:"kind" enum:"env,cwd,file,global,mock,timer,import"`
 	Name string    `json:"name"`
 }
 
 // String describes the state in words, such as "the environment variable HOME".
-func (s State) String() string {
+func (s SharedState) String() string {
 	switch s.Kind {
 	case EnvVariable:
 		return "the environment variable " + s.Name
@@ -42,9 +42,9 @@ func (s State) String() string {
 	}
 }
 
-// A StateChange is a piece of state that a test left otherwise than it found it.
-type StateChange struct {
-	State
+// A SharedStateChange is a piece of state that a test left otherwise than it found it.
+type SharedStateChange struct {
+	SharedState
 	// By is the test. If it has no path, the change was made by loading the file that is its scope.
 	By Ref `json:"by"`
 	// File and Line say where the change was made, if that is known. The file is relative to the repository.
@@ -52,13 +52,13 @@ type StateChange struct {
 	Line int    `json:"line,omitzero"`
 }
 
-func (c StateChange) isByLoading() bool {
+func (c SharedStateChange) isByLoading() bool {
 	return len(c.By.Path) == 0
 }
 
 // A Leak is a piece of state by which some tests decide the subject's outcome.
 type Leak struct {
-	State
+	SharedState
 	Sites []LeakSite `json:"sites" doc:"Where each polluter changes it"`
 	// Confirmed means that an experiment on this state alone changed the subject's outcome.
 	Confirmed bool     `json:"confirmed" doc:"Whether an experiment showed that this state decides the outcome"`

@@ -31,7 +31,7 @@ type suiteLog struct {
 	// isSlow means that the suite has not ended in the time that it was given.
 	isSlow bool
 	// changes are those of all watched trials.
-	changes []StateChange
+	changes []SharedStateChange
 	// othersFail means that another test has been seen to fail.
 	othersFail bool
 	// paired holds the tests that have run alone with the subject.

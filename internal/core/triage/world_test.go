@@ -30,7 +30,7 @@ type world struct {
 	seedOnly, stuck bool
 	levers          []triage.Lever
 	// changes says what each test leaves changed, and victims which other tests fail after which.
-	changes map[string][]triage.State
+	changes map[string][]triage.SharedState
 	victims map[string]string
 	random  *rand.Rand
 	// Each trial moves the clock on by its cost. Stop is called in the trial of a number, or when the box is used up.
@@ -98,7 +98,7 @@ func (w *world) leavesItsMark(test triage.Ref, c triage.Conditions, o *triage.Ob
 		if state.Kind == triage.File {
 			o.Left = append(o.Left, state.Name)
 		} else if c.Watch {
-			o.Changes = append(o.Changes, triage.StateChange{State: state, By: test, File: "a.py", Line: number(test)})
+			o.Changes = append(o.Changes, triage.SharedStateChange{SharedState: state, By: test, File: "a.py", Line: number(test)})
 		}
 	}
 	if len(states) == 0 {

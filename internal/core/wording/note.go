@@ -87,9 +87,9 @@ func leakLines(t model.Triage) []string {
 	var lines []string
 	for _, leak := range t.Leaks {
 		if leak.Confirmed {
-			lines = append(lines, "An experiment shows that it is "+leak.State.String()+".")
+			lines = append(lines, "An experiment shows that it is "+leak.SharedState.String()+".")
 		} else {
-			lines = append(lines, "It may be "+leak.State.String()+", though no experiment shows that.")
+			lines = append(lines, "It may be "+leak.SharedState.String()+", though no experiment shows that.")
 		}
 		for _, site := range leak.Sites {
 			lines = append(lines, strings.TrimRight("  Changed by "+site.Polluter+", "+site.Place(), ", "))

@@ -132,7 +132,7 @@ func firstFailures(r *result.Result) []result.Failure {
 }
 
 // changesIn returns what the tests of a trial left changed, with each test under its alias.
-func (l *Lab) changesIn(trial finishedTrial) []triage.StateChange {
+func (l *Lab) changesIn(trial finishedTrial) []triage.SharedStateChange {
 	changes := slices.Clone(trial.Changes)
 	for i := range changes {
 		changes[i].By = l.aliasOf(changes[i].By)

@@ -92,7 +92,7 @@ type Trial struct {
 	// Watch asks for the state that each test leaves changed.
 	Watch bool
 	// Undo is state to put back after each test, once its changes have been noted. It is only for a trial that watches.
-	Undo []triage.State
+	Undo []triage.SharedState
 	// AsTyped leaves the order and the workers to the command.
 	AsTyped bool
 	// Keep is a folder for what a failure leaves, such as a trace.
@@ -112,7 +112,7 @@ type Insight struct {
 	// Levers are those that the runner has for these tests. One that a trial asked for, and did not get, is left out.
 	Levers []triage.Lever
 	// Changes are what the tests of a watched trial left changed, in order.
-	Changes []triage.StateChange
+	Changes []triage.SharedStateChange
 	// Created holds the absolute paths of what the tests are known to have created outside the project.
 	Created []string
 }

@@ -170,7 +170,7 @@ func TestWatchedTrials(t *testing.T) {
 		for name, want := range map[string]string{"prices.shared": ".", "prices.Currency": "F"} {
 			trial := s.trial(t, "cart", "TestRebinds", "TestMutates", "TestVictim")
 			trial.Watch = true
-			trial.Undo = []triage.State{{Kind: triage.Global, Name: name}}
+			trial.Undo = []triage.SharedState{{Kind: triage.Global, Name: name}}
 			shown := try(t, trial)
 			wantRan(t, shown, "TestRebinds . TestMutates . TestVictim "+want)
 			if !slices.Contains(shown.Levers, triage.UndoChanges) {
@@ -196,7 +196,7 @@ func TestWatchedTrials(t *testing.T) {
 			t.Fatalf("the changes are %+v", shown.Changes)
 		}
 
-		trial.Undo = []triage.State{shown.Changes[0].State}
+		trial.Undo = []triage.SharedState{shown.Changes[0].SharedState}
 		shown = try(t, trial)
 		wantRan(t, shown, "TestRaces F")
 		if slices.Contains(shown.Levers, triage.UndoChanges) {

@@ -14,7 +14,7 @@ import (
 )
 
 // changesIn returns the changes that a probe reported, each with the line that made it, where the source shows that.
-func (s *session) changesIn(notices []plan.ProbeNotice, c contents, units []*result.Unit) []triage.StateChange {
+func (s *session) changesIn(notices []plan.ProbeNotice, c contents, units []*result.Unit) []triage.SharedStateChange {
 	// A test that only ran a Ginkgo suite has no result, and so cannot be named.
 	results := map[string]*result.Result{}
 	for _, unit := range units {
@@ -24,7 +24,7 @@ func (s *session) changesIn(notices []plan.ProbeNotice, c contents, units []*res
 	}
 
 	code := ownCode{packages: c.Own, parsed: map[string]*gosource.Package{}}
-	var changes []triage.StateChange
+	var changes []triage.SharedStateChange
 	for _, notice := range notices {
 		for _, state := range notice.Changed {
 			for _, test := range notice.Tests {
@@ -43,10 +43,10 @@ func (s *session) changesIn(notices []plan.ProbeNotice, c contents, units []*res
 }
 
 // changeBy returns a test's change to some state.
-func (s *session) changeBy(test *result.Result, state plan.Shared, code ownCode) triage.StateChange {
-	change := triage.StateChange{
-		State: triage.State{Kind: triage.StateKind(state.Kind), Name: state.Name},
-		By:    triage.RefTo(test),
+func (s *session) changeBy(test *result.Result, state plan.Shared, code ownCode) triage.SharedStateChange {
+	change := triage.SharedStateChange{
+		SharedState: triage.SharedState{Kind: triage.StateKind(state.Kind), Name: state.Name},
+		By:          triage.RefTo(test),
 	}
 	site := code.load(test.Scope).SiteOf(test.Name(), code.sought(state))
 	relative, err := filepath.Rel(s.task.Repo.Root, site.Filename)

@@ -60,7 +60,7 @@ type event struct {
 	// Levers are those that a trial "offers".
 	Levers []triage.Lever
 	// Changes are what a test, named as in an "attempt", has "changed".
-	Changes []triage.StateChange
+	Changes []triage.SharedStateChange
 	// Paths are what tests have "created" outside the project.
 	Paths []string
 }

@@ -36,10 +36,10 @@ type trial struct {
 	AsTyped bool   `json:"asTyped"`
 	Keep    string `json:"keep"`
 
-	Rounds int            `json:"rounds"`
-	Seeds  triage.Seeds   `json:"seeds"`
-	Watch  bool           `json:"watch"`
-	Undo   []triage.State `json:"undo"`
+	Rounds int                  `json:"rounds"`
+	Seeds  triage.Seeds         `json:"seeds"`
+	Watch  bool                 `json:"watch"`
+	Undo   []triage.SharedState `json:"undo"`
 }
 
 // An entry is a rule as a hook sees it.

@@ -32,7 +32,7 @@ type TestRound struct {
 
 // A StaticChange is a variable of the JVM that a test left changed.
 type StaticChange struct {
-	triage.State
+	triage.SharedState
 	By ReportedName
 	// Line is in the source of the test's class, or is 0.
 	Line int
@@ -130,7 +130,7 @@ func (r *ForkReport) readEvents(path string) progress {
 // addChanges takes in a test's changes. Those that an earlier round of it made too are no news.
 func (r *ForkReport) addChanges(e event) {
 	for _, changed := range e.Changes {
-		change := StaticChange{State: triage.State{Kind: triage.Global, Name: changed.Name}, By: e.Test, Line: changed.Line}
+		change := StaticChange{SharedState: triage.SharedState{Kind: triage.Global, Name: changed.Name}, By: e.Test, Line: changed.Line}
 		if !slices.Contains(r.Changes, change) {
 			r.Changes = append(r.Changes, change)
 		}

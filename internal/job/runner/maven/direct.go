@@ -192,7 +192,7 @@ func (s *session) tryDirectly(ctx context.Context, tests layout, parts []moduleP
 type directReader struct {
 	reportReader
 	levers  []triage.Lever
-	changes []triage.StateChange
+	changes []triage.SharedStateChange
 }
 
 func (d *directReader) add(module moduleLayout, report jvm.ForkReport) {
@@ -219,8 +219,8 @@ func (d *directReader) add(module moduleLayout, report jvm.ForkReport) {
 	}
 }
 
-func (d *directReader) stateChange(change jvm.StaticChange, module moduleLayout, folder string) triage.StateChange {
-	named := triage.StateChange{State: change.State, By: triage.Ref{Scope: change.By.Class}}
+func (d *directReader) stateChange(change jvm.StaticChange, module moduleLayout, folder string) triage.SharedStateChange {
+	named := triage.SharedStateChange{SharedState: change.SharedState, By: triage.Ref{Scope: change.By.Class}}
 	sources := d.session.sources
 	if change.By.Name != "" {
 		by := &result.Result{Test: surefireTest(change.By, module.Version)}

@@ -172,22 +172,22 @@ func projectFiles(t *testing.T) map[string]string {
 }
 
 // markedLeaks returns the changes that the comments in some of the project's files foretell.
-func markedLeaks(t *testing.T, names ...string) []triage.StateChange {
+func markedLeaks(t *testing.T, names ...string) []triage.SharedStateChange {
 	t.Helper()
 	mark := regexp.MustCompile(`; // (env|cwd|file|global|mock|timer) (.+)$`)
-	var leaks []triage.StateChange
+	var leaks []triage.SharedStateChange
 	for _, name := range names {
 		for i, line := range strings.Split(projectFiles(t)[name], "\n") {
 			if m := mark.FindStringSubmatch(line); m != nil {
-				state := triage.State{Kind: triage.StateKind(m[1]), Name: m[2]}
-				leaks = append(leaks, triage.StateChange{State: state, File: name, Line: i + 1})
+				state := triage.SharedState{Kind: triage.StateKind(m[1]), Name: m[2]}
+				leaks = append(leaks, triage.SharedStateChange{SharedState: state, File: name, Line: i + 1})
 			}
 		}
 	}
 	return leaks
 }
 
-func describeChanges(changes []triage.StateChange) string {
+func describeChanges(changes []triage.SharedStateChange) string {
 	var lines []string
 	for _, change := range changes {
 		lines = append(lines, fmt.Sprintf("%s %s at %s:%d", change.Kind, change.Name, change.File, change.Line))
@@ -197,16 +197,16 @@ func describeChanges(changes []triage.StateChange) string {
 }
 
 // checkLeaks sees that a watched trial finds just some leaks, and that their victims pass only once they are undone.
-func (d dialect) checkLeaks(t *testing.T, file string, leaks []triage.StateChange) {
+func (d dialect) checkLeaks(t *testing.T, file string, leaks []triage.SharedStateChange) {
 	t.Helper()
-	leaks = slices.DeleteFunc(leaks, func(leak triage.StateChange) bool { return leak.Name == d.unwatched })
+	leaks = slices.DeleteFunc(leaks, func(leak triage.SharedStateChange) bool { return leak.Name == d.unwatched })
 	watched := d.try(t, file, runner.Trial{Watch: true})
 	if got, want := describeChanges(watched.Changes), describeChanges(leaks); got != want {
 		t.Errorf("the changes are\n%s\n\nand should be\n%s", got, want)
 	}
 	for _, change := range watched.Changes {
 		if title := change.By.Result().Title(); !strings.HasPrefix(title, "sets") {
-			t.Errorf("%s is put down to %q", change.State, title)
+			t.Errorf("%s is put down to %q", change.SharedState, title)
 		}
 	}
 	for _, r := range watched.Results {
@@ -215,9 +215,9 @@ func (d dialect) checkLeaks(t *testing.T, file string, leaks []triage.StateChang
 		}
 	}
 
-	var states []triage.State
+	var states []triage.SharedState
 	for _, leak := range leaks {
-		states = append(states, leak.State)
+		states = append(states, leak.SharedState)
 	}
 	for _, r := range d.try(t, file, runner.Trial{Watch: true, Undo: states}).Results {
 		staysPolluted := d.unwatched != "" && r.Title() == "needs that module"

@@ -84,11 +84,11 @@ func TestEachRoundIsAfresh(t *testing.T) {
 }
 
 // plantedLeaks returns the states that the comments of a file say are leaked, and each with its line.
-func plantedLeaks(source string) (states []triage.State, sites []string) {
+func plantedLeaks(source string) (states []triage.SharedState, sites []string) {
 	for i, line := range strings.Split(source, "\n") {
 		for _, leak := range strings.Split(line, "  # leaks ")[1:] {
 			kind, name, _ := strings.Cut(leak, " ")
-			states = append(states, triage.State{Kind: triage.StateKind(kind), Name: name})
+			states = append(states, triage.SharedState{Kind: triage.StateKind(kind), Name: name})
 			sites = append(sites, fmt.Sprintf("%s test_leaks.py:%d", leak, i+1))
 		}
 	}
@@ -216,7 +216,7 @@ func TestOnlyNewFilesOutsideAreReportedAsCreated(t *testing.T) {
 		t.Fatal(err)
 	}
 	p.spec.Env = p.spec.Env.With("OUTSIDE="+outside, "LOG="+outside+"/log", "HOME="+home)
-	shown := p.soundly(runner.Trial{Watch: true, Undo: []triage.State{{Kind: triage.File, Name: outside + "/renamed"}}})
+	shown := p.soundly(runner.Trial{Watch: true, Undo: []triage.SharedState{{Kind: triage.File, Name: outside + "/renamed"}}})
 	wantLines(t, shown.Created, []string{outside + "/new", home + "/linked/state"})
 	if _, err := os.Stat(outside + "/renamed"); err != nil {
 		t.Errorf("a file that the test only moved was removed: %v", err)
@@ -305,7 +305,7 @@ class B(SimpleTestCase):
 // wantUndoneInRounds checks that a test leaks some state in each of two rounds, and passes in both once that is undone.
 func (p *project) wantUndoneInRounds(state, change string) {
 	p.t.Helper()
-	undo := []triage.State{{Kind: triage.Global, Name: state}}
+	undo := []triage.SharedState{{Kind: triage.Global, Name: state}}
 	shown := p.soundly(runner.Trial{Workers: 2, Rounds: 2, Watch: true, Undo: undo})
 	wantLines(p.t, changesOf(shown), []string{change, change})
 	for _, r := range shown.Results {
