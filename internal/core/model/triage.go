@@ -1,7 +1,6 @@
 package model
 
 import (
-	"slices"
 	"time"
 
 	"sickbay/internal/core/result"
@@ -43,11 +42,6 @@ type Correction struct {
 // HasNote reports whether a triage was run. It is false for a record that only holds
 // the fixes of a test that was never triaged.
 func (t Triage) HasNote() bool { return t.Runs > 0 || t.Stopped != "" }
-
-// HasBaseline reports whether the triage made its test fail.
-func (t Triage) HasBaseline() bool {
-	return slices.ContainsFunc(t.Findings, func(f triage.Finding) bool { return f.Baseline.Failed > 0 })
-}
 
 // A TrunkFind is what health reads of a hunt's find that counts as evidence.
 type TrunkFind struct {

@@ -1,6 +1,10 @@
 package triage
 
-import "sickbay/internal/core/culprit"
+import (
+	"slices"
+
+	"sickbay/internal/core/culprit"
+)
 
 // A Class is a kind of cause.
 type Class string
@@ -57,6 +61,7 @@ type Note struct {
 	Alone       Tally        `json:"alone" doc:"All runs of the test alone, including the solo runs"`
 	InProcess   Tally        `json:"inProcess,omitzero" doc:"The runs of the test alone, one after another in a process"`
 	InSuite     Tally        `json:"inSuite" doc:"The runs of the test in its suite's usual order"`
+	Sporadic    *Sporadic    `json:"sporadic,omitzero" doc:"Where the test failed most, if no finding explains its failures"`
 	SeedReplay  []string     `json:"seedReplay" doc:"What the runs in other orders and with other seeds showed, in sentences"`
 	Environment []string     `json:"environment" doc:"What the runs with other settings showed, in sentences"`
 	Differences []Difference `json:"differences" doc:"The settings that differ between failing and passing runs, most telling first"`
@@ -85,4 +90,14 @@ type Note struct {
 	Seconds       float64 `json:"seconds"`
 	Stopped       string  `json:"stopped,omitempty" doc:"What ended the triage early, if anything did"`
 	Earlier       string  `json:"earlier,omitempty" doc:"The earlier note that this triage started from"`
+}
+
+// SawFailure reports whether the triage made the test fail, so that it knows what a fix must stop.
+func (n Note) SawFailure() bool {
+	return n.HasBaseline() || n.InSuite.Failed > 0 || n.Sporadic != nil
+}
+
+// HasBaseline reports whether a finding has conditions under which the test was seen to fail.
+func (n Note) HasBaseline() bool {
+	return slices.ContainsFunc(n.Findings, func(f Finding) bool { return f.Baseline.Failed > 0 })
 }

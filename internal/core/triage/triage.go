@@ -103,6 +103,9 @@ func Run(ctx context.Context, lab Lab, brief Brief) (Note, error) {
 	if len(r.note.Findings) == 0 || r.note.Failure.Kind == "" {
 		r.note.Failure = r.leadWithoutFinding()
 	}
+	if sporadic, hasFailed := r.trials.sporadics.mostTelling(); hasFailed && !r.note.HasBaseline() {
+		r.note.Sporadic = &sporadic
+	}
 	r.note.conclude()
 	// The evidence has decided by now. If time runs out here, only the command is lost.
 	if len(r.note.Findings) > 0 {

@@ -54,6 +54,7 @@ type trialRunner struct {
 	failures failureLog
 	// failedCases names the subject's subtests or parameter sets that failed in any trial.
 	failedCases []string
+	sporadics   sporadicLog
 }
 
 func newTrialRunner(ctx context.Context, lab Lab, pace Pace) *trialRunner {
@@ -144,6 +145,7 @@ func (t *trialRunner) record(c Conditions, observed Observation) Observation {
 		}
 	}
 
+	t.sporadics.add(c, observed)
 	if observed.failed() {
 		t.recordFailure(observed)
 	} else if observed.ran() {

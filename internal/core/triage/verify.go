@@ -127,11 +127,15 @@ func planChecks(note *Note, history Sightings, leastRuns int) []checkPlan {
 	}
 
 	if len(plans) == 0 {
-		// A test may have failed in its suite too seldom to name a cause, or its triage may have been stopped.
-		if note.InSuite.Failed > 0 {
+		// A test may have failed too seldom to name a cause, or its triage may have been stopped.
+		switch {
+		case note.InSuite.Failed > 0:
 			return []checkPlan{againstBaseline(inSuite, note.InSuite)}
+		case note.Sporadic != nil:
+			plans = []checkPlan{againstBaseline(note.Sporadic.Conditions, note.Sporadic.Baseline)}
+		default:
+			plans = planWithoutBaseline(history, leastRuns)
 		}
-		plans = planWithoutBaseline(history, leastRuns)
 	}
 	// A test that has been changed to expect what its polluter leaves passes after it, and now fails alone.
 	hasPolluters := slices.ContainsFunc(plans, func(plan checkPlan) bool { return len(plan.polluters) > 0 })

@@ -26,3 +26,16 @@ func TestALastingChangeIsNoRaceHoweverFewRunsAreAskedFor(t *testing.T) {
 		t.Errorf("got %s", summary(note))
 	}
 }
+
+func TestAFailureWithNoCauseStillSizesTheProof(t *testing.T) {
+	w := &world{size: 1, fails: func(w *world, _ triage.Conditions, _ ...string) string {
+		return when(w.round == 150, "the pool is full")
+	}}
+	note := w.triage(t.Context(), triage.Brief{Repeat: 20})
+	if note.Classification != triage.Unresolved || !note.SawFailure() {
+		t.Fatalf("got %s", summary(note))
+	}
+	if v, err := triage.Verify(t.Context(), w, pace, &note, triage.Sightings{}, 0); !v.Refuted || err != nil {
+		t.Errorf("got %+v, %v", v, err)
+	}
+}

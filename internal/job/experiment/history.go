@@ -65,13 +65,12 @@ func (h subjectHistory) latest(fits func(model.Triage) bool) *model.Triage {
 }
 
 // baseline returns the note that a fix is tried against. That is the latest with a cause that was
-// seen to fail, or else the latest with failures in the suite, or else an empty one.
+// seen to fail, or else the latest with any failure, or else an empty one.
 func (h subjectHistory) baseline() model.Triage {
 	if note := h.latest(model.Triage.HasBaseline); note != nil {
 		return *note
 	}
-	failedInSuite := func(note model.Triage) bool { return note.InSuite.Failed > 0 }
-	if note := h.latest(failedInSuite); note != nil {
+	if note := h.latest(model.Triage.SawFailure); note != nil {
 		return *note
 	}
 	return model.Triage{}

@@ -18,7 +18,7 @@ const releaseReason = "its fix is verified"
 
 // bearsOnRelease reports whether a note says if its test is fixed. The newest such note decides,
 // so a later triage that made the test fail outweighs a fix.
-func bearsOnRelease(note model.Triage) bool { return note.Fix() != nil || note.HasBaseline() }
+func bearsOnRelease(note model.Triage) bool { return note.Fix() != nil || note.SawFailure() }
 
 // Release ends the stored rules of a test whose fix is verified. Branches that lack the fix get a rule that ends by itself.
 func (s Service) Release(ctx context.Context, in api.ReleaseIn) (out api.Released, _ error) {
