@@ -23,12 +23,17 @@ if TYPE_CHECKING:
 
 # The module that each of pytest's own plugins imports only once it is configured.
 LATE_IMPORTS = {"debugging": "pdb", "faulthandler": "faulthandler", "terminal": "email.parser"}
+OWN_MODULES = ("_pytest.", "sickbay_")
+# What every trial imports, and is the same whatever the trial.
+TRIAL_IMPORTS = ("sickbay_edits", "sickbay_files", "sickbay_seeds")
 
 
 def work_ahead(manager: pytest.PytestPluginManager) -> None:
     for plugin, module in LATE_IMPORTS.items():
         if manager.hasplugin(plugin):
             importlib.import_module(module)
+    for module in TRIAL_IMPORTS:
+        importlib.import_module(module)
     inspect.getmodule(work_ahead.__code__)  # That fills the cache in which the source of a failure is found.
     search_for_fixtures(manager)
 
@@ -40,15 +45,24 @@ def search_for_fixtures(manager: pytest.PytestPluginManager) -> None:
         return
     extracts: dict[int, ModuleType] = {}
     for plugin in manager.get_plugins():
-        if isinstance(plugin, ModuleType) and plugin.__name__.startswith(("_pytest.", "sickbay_")):
+        if isinstance(plugin, ModuleType) and plugin.__name__.startswith(OWN_MODULES):
             extract = extracts[id(plugin)] = ModuleType(plugin.__name__)
             vars(extract).update({name: each for name, each in vars(plugin).items() if fixtures.getfixturemarker(each)})
     parse = fixtures.FixtureManager.parsefactories
 
+    no_fixtures = ModuleType("sickbay_no_fixtures")
+
+    def extract_of(value: object) -> object:
+        # Those modules register many objects as plugins too, and none has a fixture. A collector stands for a user's code.
+        is_own_object = type(value).__module__.startswith(OWN_MODULES) and not isinstance(value, pytest.Collector)
+        if is_own_object and manager.is_registered(value):
+            return no_fixtures
+        return extracts.get(id(value), value)
+
     def parse_extract(self: object, *arguments: object, **options: object) -> None:
         # Where the module comes among the arguments differs by version.
-        arguments = tuple(extracts.get(id(value), value) for value in arguments)
-        options = {name: extracts.get(id(value), value) for name, value in options.items()}
+        arguments = tuple(extract_of(value) for value in arguments)
+        options = {name: extract_of(value) for name, value in options.items()}
         parse(self, *arguments, **options)
 
     fixtures.FixtureManager.parsefactories = parse_extract
