@@ -14,6 +14,7 @@ type Snapshot struct {
 	Protection    *rule.Protection `json:"protected,omitzero" doc:"The protection of tests, from the default branch's manifest"`
 	DefaultBranch string           `json:"defaultBranch"`
 	Fixes         []WatchedFix     `json:"fixes,omitempty"`
+	Admission     *rule.Admission  `json:"admission,omitzero" doc:"Set if a test that flakes on the base commit counts as a known flake"`
 }
 
 // SnapshotOf returns the API's form of a model.Snapshot.
@@ -24,6 +25,7 @@ func SnapshotOf(s model.Snapshot) Snapshot {
 		Protection:    s.Protection,
 		DefaultBranch: s.DefaultBranch,
 		Fixes:         Each(s.Fixes, WatchedFixOf),
+		Admission:     s.Admission,
 	}
 }
 
@@ -35,5 +37,6 @@ func (s Snapshot) Model() model.Snapshot {
 		Protection:    s.Protection,
 		DefaultBranch: s.DefaultBranch,
 		Fixes:         Each(s.Fixes, WatchedFix.Model),
+		Admission:     s.Admission,
 	}
 }

@@ -34,7 +34,7 @@ func (a *app) callbackCommand() *cobra.Command {
 			defer notices.Close()
 			notify := func(message string) { a.notifyOn(notices, message) }
 
-			a.exit, err = job.Callback{Runner: args[1], Spec: spec, Notify: notify}.Answer(cmd.Context())
+			a.exit, err = job.Callback{Runner: args[1], Spec: spec, Notify: notify, Now: a.Now}.Answer(cmd.Context())
 			return err
 		},
 	}

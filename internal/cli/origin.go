@@ -124,6 +124,7 @@ func (a *app) newJob(ctx context.Context, step []string, write bool) (*recorder.
 	}
 
 	j := a.history(write).NewJob(ctx, origin, step, write)
+	j.FindBase = a.lookup().BaseCommit
 	if a.origin.out == "" {
 		return j, nil
 	}

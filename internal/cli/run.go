@@ -56,6 +56,8 @@ Where sickbay changes nothing, the command's exit 0 is believed.`,
 	completeWith(cmd, "lane", slices.Sorted(maps.Keys(lanes))...)
 	flags.BoolVar(&f.request.IncludeSkipped, "include-skipped", false, "run the tests of skip rules too, muted")
 	flags.IntVar(&f.request.Retries, "retries", 0, "rerun failed, unquarantined tests up to `N` times")
+	flags.DurationVar(&f.request.RerunBudget, "rerun-budget", 0,
+		"the `TIME` that reruns on evidence may take (default twice the command's, and at least 5m)")
 	flags.StringVar(&f.plan, "plan", "", "split by this `FILE` of \"suite plan\", and not by the server's plan")
 	flags.BoolVar(&a.observing, "observe", false,
 		"change nothing, keep the command's exit code, and say what quarantine would have done")
@@ -107,6 +109,9 @@ func (f runFlags) newRequest(a *app, cmd *cobra.Command, command []string) (job.
 	if f.request.Retries < 0 {
 		return job.Request{}, usage(cmd, "--retries cannot be negative")
 	}
+	if cmd.Flags().Changed("rerun-budget") && f.request.RerunBudget <= 0 {
+		return job.Request{}, usage(cmd, "--rerun-budget must be more than 0, such as 10m")
+	}
 	if cmd.Flags().Changed("plan") && a.origin.shard == "" {
 		return job.Request{}, usage(cmd, "--plan needs --shard I/N or --shard auto")
 	}
@@ -118,6 +123,7 @@ func (f runFlags) newRequest(a *app, cmd *cobra.Command, command []string) (job.
 	j.TrustReports = a.trustsReports
 	j.Observe = a.observing
 	j.Notify = a.notify
+	j.Now = a.Now
 	j.Redaction = a.redaction
 	return j, nil
 }

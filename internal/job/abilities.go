@@ -11,10 +11,11 @@ import (
 // abilities are the optional interfaces of a job's runner. Each is nil if the runner lacks it, and then:
 //
 //	lister        "manifest check" is an error, and a shard in which no test ran blocks
-//	chooser       --lane and --retries are errors, evidence rules need no passing retry,
+//	chooser       --lane and --retries are errors,
 //	              and a failure that was not muted is confirmed by running the whole command again
 //	splitter      --plan is an error, and --shard only labels the part
-//	experimenter  a doubtful skip blocks, unless a confirming run or the history clears it
+//	experimenter  a doubtful skip blocks, unless a confirming run or the history clears it,
+//	              and evidence rules go by the history alone
 type abilities struct {
 	lister       runner.Lister
 	chooser      runner.Chooser

@@ -32,10 +32,16 @@ func (j *job) runFirst(ctx context.Context, request runner.RunRequest, split *sh
 	j.Notify("running the command again, with quarantined tests muted and nothing written to its task cache")
 	request.Stdin = nil
 	muted, err := j.runCommand(ctx, request, nil)
-	muted.Report = joinRuns(plain.Report, muted.Report)
-	muted.Executions = slices.Concat(asRunAgain(plain.Executions), muted.Executions)
-	result.Relink(muted.Executions, muted.Results)
+	muted.Part = afterEarlierRun(plain.Part, muted.Part)
 	return muted, err
+}
+
+// afterEarlierRun returns a run of the command together with an earlier one, whose failures stand.
+func afterEarlierRun(earlier, later result.Part) result.Part {
+	later.Report = joinRuns(earlier.Report, later.Report)
+	later.Executions = slices.Concat(asRunAgain(earlier.Executions), later.Executions)
+	result.Relink(later.Executions, later.Results)
+	return later
 }
 
 // asRunAgain returns a plain run's executions, once a muted run has followed. One that did not pass was not cached, and

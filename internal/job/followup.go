@@ -1,7 +1,6 @@
 package job
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/job/followup/company"
 	"sickbay/internal/job/followup/confirm"
 	"sickbay/internal/job/followup/retry"
 	"sickbay/internal/job/followup/skips"
@@ -31,10 +31,12 @@ func (j *job) followUp(ctx context.Context, first runner.CommandResult) (result.
 	}
 
 	retries := retry.New(first.Part, j.Snapshot, j.Retries, first.Settled)
-	part, err := j.retryAndConfirm(ctx, first, retries)
+	part, docket, err := j.retryAndConfirm(ctx, first, retries)
 	doubts := skips.Doubts(part.Results) // These are found while a failure that a retry has passed still shows as one.
 	doubts = slices.DeleteFunc(doubts, func(d skips.Doubt) bool { return first.Settled[d.Skip] })
 	retries.Apply(&part)
+	docket.Apply()
+	j.reruns.newcomers = docket.Newcomers()
 	j.warn(retries.Warnings...)
 	if err != nil {
 		return part, err
@@ -92,22 +94,26 @@ func (j *job) allowEmptyShard(ctx context.Context, ran *runner.CommandResult) er
 	return err
 }
 
-// retryAndConfirm makes the retries, and then confirms the failures that the runner could neither mute nor hold.
-func (j *job) retryAndConfirm(ctx context.Context, first runner.CommandResult, retries *retry.Schedule) (result.Part, error) {
+// retryAndConfirm makes the retries and the reruns on evidence, and then confirms the
+// failures that the runner could neither mute nor hold. The docket is never nil.
+func (j *job) retryAndConfirm(
+	ctx context.Context, first runner.CommandResult, retries *retry.Schedule,
+) (result.Part, *company.Docket, error) {
 	if err := j.retry(ctx, retries); err != nil {
-		return first.Part, err
+		return first.Part, &company.Docket{}, err
 	}
-	if first.Rerunner == nil {
-		return first.Part, nil
+	docket, err := j.rerunInCompany(ctx, first.Part, retries.Recovered())
+	if err != nil || first.Rerunner == nil {
+		return first.Part, docket, err
 	}
-	return j.confirmUnits(ctx, first, retries.Recovered())
+	part, err := j.confirmUnits(ctx, first, slices.Concat(retries.Recovered(), rule.MutesOf(docket.Excused())))
+	return part, docket, err
 }
 
 // retry runs the pending tests until each has passed or has no attempts left.
 func (j *job) retry(ctx context.Context, retries *retry.Schedule) error {
-	most := cmp.Or(j.Retries, rule.Attempts-1)
 	for attempt := 1; len(retries.Pending) > 0 && j.can.choose(); attempt++ {
-		message := fmt.Sprintf("retry %d of %d, for %s", attempt, most, retries.Pending[0])
+		message := fmt.Sprintf("retry %d of %d, for %s", attempt, j.Retries, retries.Pending[0])
 		if more := len(retries.Pending) - 1; more > 0 {
 			message += fmt.Sprintf(" and %d more", more)
 		}
@@ -124,9 +130,7 @@ func (j *job) retry(ctx context.Context, retries *retry.Schedule) error {
 
 // confirmUnits makes the runs that show whether an excused or recovered failure hid anything.
 func (j *job) confirmUnits(ctx context.Context, first runner.CommandResult, recovered []*rule.Rule) (result.Part, error) {
-	snapshot := j.Snapshot
-	snapshot.Rules = slices.Concat(snapshot.Rules, recovered)
-	confirmation := confirm.New(first.Part, first.Rerunner.FirstUnits(), snapshot)
+	confirmation := confirm.New(first.Part, first.Rerunner.FirstUnits(), j.snapshotWith(recovered))
 	if _, needed := confirmation.Next(); !needed {
 		return confirmation.Part(), nil
 	}

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"os"
 	"slices"
+	"time"
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
@@ -43,6 +44,8 @@ type Request struct {
 	// IncludeSkipped mutes the tests of skip rules.
 	IncludeSkipped bool
 	Retries        int
+	// RerunBudget is how long reruns on evidence may take. If it is 0, that depends on how long the command takes.
+	RerunBudget time.Duration
 
 	// Split asks for only the share of the job's shard. It follows Plan, if that is set, and else the run's own.
 	Split bool
@@ -53,6 +56,7 @@ type Request struct {
 
 	// Notify is told of each run that is made besides the user's own.
 	Notify func(message string)
+	Now    func() time.Time
 }
 
 // An Ending is a finished job.
@@ -78,6 +82,7 @@ func (r Request) Run(ctx context.Context) (Ending, error) {
 type history interface {
 	Start(ctx context.Context, lane result.Lane, manifest rule.Snapshot) rule.Snapshot
 	Plan(ctx context.Context, lane result.Lane, choice shard.Choice) (shard.Plan, error)
+	Base(ctx context.Context) string
 	RunsThatPassed(ctx context.Context, test *result.Result) iter.Seq[[]*result.Result]
 	Judge(ctx context.Context, part result.Part, snapshot rule.Snapshot) gate.Verdict
 	Finish(ctx context.Context, part result.Part, snapshot rule.Snapshot) (api.Receipt, error)
@@ -94,6 +99,7 @@ type job struct {
 	scratch string
 	// confirmingRuns holds the results of each run that was made to confirm a failure.
 	confirmingRuns [][]*result.Result
+	reruns         rerunState
 	// doubtsForHistory are the doubtful skips that a job with no history could not clear.
 	doubtsForHistory []skips.Doubt
 }
@@ -144,7 +150,7 @@ func (j *job) run(ctx context.Context) (Ending, error) {
 	j.Snapshot = j.history.Start(ctx, j.Lane, j.Snapshot)
 	for _, q := range j.Snapshot.Rules {
 		if q.OnEvidence() {
-			q.Evidence.NeedsPass = j.can.choose()
+			q.Evidence.NeedsPass = j.can.experiment()
 		}
 	}
 
@@ -172,13 +178,37 @@ func unjudged(cause error) result.Error {
 
 // runTests makes the user's own run and all that must follow it. What it returns is worth recording even with an error.
 func (j *job) runTests(ctx context.Context) (runner.CommandResult, error) {
+	if runsNothing(j.inLane(j.Lane, j.IncludeSkipped)) {
+		return runner.CommandResult{Part: result.Part{Lane: j.Lane, MayBeEmpty: true}}, nil
+	}
+	j.prepareReruns(ctx)
+	ran, err := j.runUntilNoNewcomer(ctx)
+
+	j.keepOutOfEnclosingCache(&ran)
+	if j.Lane == result.LaneQuarantine {
+		for _, r := range ran.Results {
+			r.Apart = true
+		}
+	}
+	if cause := context.Cause(ctx); cause != nil {
+		ran.Interrupted = cause.Error()
+		err = nil // The interruption explains any error.
+	}
+	return ran, err
+}
+
+// runAndFollowUp runs the user's command once, and makes the runs that its failures call for.
+func (j *job) runAndFollowUp(ctx context.Context) (runner.CommandResult, error) {
 	request := j.inLane(j.Lane, j.IncludeSkipped)
 	if j.Retries > 0 && request.Others == runner.Leave {
 		request.Others = runner.Hold
 	}
-	request.Terms = runner.FollowUpTerms{Snapshot: j.Snapshot, Lane: j.Lane, IncludeSkipped: j.IncludeSkipped, Retries: j.Retries}
-	if runsNothing(request) {
-		return runner.CommandResult{Part: result.Part{Lane: j.Lane, MayBeEmpty: true}}, nil
+	request.Terms = runner.FollowUpTerms{
+		Snapshot:       j.Snapshot,
+		Lane:           j.Lane,
+		IncludeSkipped: j.IncludeSkipped,
+		Retries:        j.Retries,
+		RerunBudget:    j.RerunBudget,
 	}
 	split, err := j.planSplit(ctx, request)
 	if err != nil {
@@ -194,18 +224,7 @@ func (j *job) runTests(ctx context.Context) (runner.CommandResult, error) {
 	if err == nil {
 		ran.Part, err = j.followUp(ctx, ran)
 	}
-
 	j.completeExecutions(&ran.Part)
-	j.keepOutOfEnclosingCache(&ran)
-	if j.Lane == result.LaneQuarantine {
-		for _, r := range ran.Results {
-			r.Apart = true
-		}
-	}
-	if cause := context.Cause(ctx); cause != nil {
-		ran.Interrupted = cause.Error()
-		err = nil // The interruption explains any error.
-	}
 	return ran, err
 }
 

@@ -118,6 +118,8 @@ func (*fakeHistory) Plan(context.Context, result.Lane, shard.Choice) (shard.Plan
 	return make(shard.Plan, 2), nil
 }
 
+func (*fakeHistory) Base(context.Context) string { return "" }
+
 func (*fakeHistory) RunsThatPassed(context.Context, *result.Result) iter.Seq[[]*result.Result] {
 	return func(func([]*result.Result) bool) {}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/result"
@@ -24,6 +25,7 @@ type Callback struct {
 	// Spec has the caller's arguments as its command, and the job's armed folder as its Scratch.
 	Spec   runner.Spec
 	Notify func(message string)
+	Now    func() time.Time
 }
 
 // Answer does what the call is for, and returns the exit code for its caller.
@@ -105,7 +107,7 @@ func (c Callback) standIn(ctx context.Context, chosen choose.Chosen, armed armin
 // startJob readies a job for one start of a runner. It has no history, and leaves redaction to the job that it serves.
 func (c Callback) startJob(chosen choose.Chosen, armed arming.Armed, instruction relay.Instruction) (*job, error) {
 	asItIs := func(text string) string { return text }
-	request := Request{Spec: c.Spec, Redaction: rule.Redaction{Text: asItIs, Name: asItIs}, Notify: c.Notify}
+	request := Request{Spec: c.Spec, Redaction: rule.Redaction{Text: asItIs, Name: asItIs}, Notify: c.Notify, Now: c.Now}
 	request.Spec.Repo.Root = instruction.Root
 	request.Spec.Lasting = instruction.Lasting
 	request.Spec.Origin = instruction.Origin
@@ -116,6 +118,8 @@ func (c Callback) startJob(chosen choose.Chosen, armed arming.Armed, instruction
 		terms := instruction.Run.Terms
 		request.Snapshot = terms.Snapshot
 		request.Snapshot.Warnings = nil
+		request.Snapshot.Admission = nil // Only the outer job has a base commit, and can run the whole command again.
+		request.RerunBudget = terms.RerunBudget
 		request.Lane = terms.Lane
 		request.IncludeSkipped = terms.IncludeSkipped
 		request.Retries = terms.Retries
@@ -155,6 +159,7 @@ func (j *job) settle(ctx context.Context, instruction relay.Instruction) (relay.
 		split = nil // Each shard then runs all of these tests.
 	}
 
+	j.prepareReruns(ctx)
 	ran, err := j.runCommand(ctx, request, split)
 	_, notStarted := errors.AsType[*runner.NotStartedError](err)
 	if notStarted && split == nil && !request.LeavesOut() {

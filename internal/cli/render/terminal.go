@@ -180,6 +180,9 @@ func (t terminal) writeResult(r *result.Result) {
 	if r.BySubtests {
 		name += ", through its subtests"
 	}
+	if r.Reruns != nil && r.Reruns.Passed {
+		name += fmt.Sprintf(", which passed rerun %d in its usual company", r.Reruns.Failed+1)
+	}
 
 	t.printf("  %s %s\n", outcome, wording.Line(name))
 	t.writeAttachments(indentUnderName(), r)

@@ -35,18 +35,19 @@ type Reason struct {
 
 // A Test is the JSON form of a result.
 type Test struct {
-	ID          string   `json:"id"`
-	Name        string   `json:"name"`
-	Scope       string   `json:"scope"`
-	Project     string   `json:"project,omitempty"`
-	Label       string   `json:"label,omitempty"`
-	File        string   `json:"file,omitempty"`
-	Line        int32    `json:"line,omitzero"`
-	Tags        []string `json:"tags,omitempty"`
-	Outcome     string   `json:"outcome"`
-	Attempts    int      `json:"attempts"`
-	Apart       bool     `json:"apart,omitzero"`
-	Attachments []string `json:"attachments,omitempty"`
+	ID          string         `json:"id"`
+	Name        string         `json:"name"`
+	Scope       string         `json:"scope"`
+	Project     string         `json:"project,omitempty"`
+	Label       string         `json:"label,omitempty"`
+	File        string         `json:"file,omitempty"`
+	Line        int32          `json:"line,omitzero"`
+	Tags        []string       `json:"tags,omitempty"`
+	Outcome     string         `json:"outcome"`
+	Attempts    int            `json:"attempts"`
+	Reruns      *result.Reruns `json:"reruns,omitzero"`
+	Apart       bool           `json:"apart,omitzero"`
+	Attachments []string       `json:"attachments,omitempty"`
 }
 
 // An Ordering is the JSON form of a result.Ordering.
@@ -161,6 +162,7 @@ func newTest(r *result.Result) Test {
 		Tags:        r.Tags,
 		Outcome:     r.Outcome.String(),
 		Attempts:    len(r.Attempts),
+		Reruns:      r.Reruns,
 		Apart:       r.Apart,
 		Attachments: r.Attachments(),
 	}

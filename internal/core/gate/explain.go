@@ -37,6 +37,19 @@ func Explain(miss *rule.Miss, matches *rule.Matches) string {
 	}
 }
 
+// explainNewcomer says what the reruns of a test that has never flaked showed.
+func explainNewcomer(reruns result.Reruns) string {
+	switch {
+	case reruns.Passed && reruns.Doubt != "":
+		return "It passed a rerun, but has never flaked before, so the change may have brought a race in: " + reruns.Doubt + "."
+	case reruns.Passed:
+		return "It passed a rerun, but has never flaked before, so the change may have brought a race in."
+	case reruns.Doubt != "":
+		return "It has never flaked, and " + reruns.Doubt + "."
+	}
+	return fmt.Sprintf("It has never flaked, and failed all %d reruns in its usual company too.", reruns.Failed)
+}
+
 // ExplainLookalike says why an entry that reads like a test's name does not pick it.
 func ExplainLookalike(q *rule.Rule, r *result.Result) string {
 	inEntry := strings.TrimSpace(q.Scope + " " + q.Test)

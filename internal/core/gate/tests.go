@@ -164,6 +164,9 @@ func (d *ruling) advice(r *result.Result, offered *rule.Offer, matches *rule.Mat
 	if q := matches.Lookalike(r); q != nil {
 		return ExplainLookalike(q, r)
 	}
+	if r.Reruns != nil && matches.KnownFlake(r) == nil {
+		return explainNewcomer(*r.Reruns)
+	}
 	if d.miss != nil {
 		return Explain(d.miss, matches)
 	}

@@ -13,6 +13,7 @@ import (
 type Proofs struct {
 	Signatures map[string]time.Time `json:"signatures,omitempty" doc:"For the ID of each failure signature, when a flake with that signature was last proven"`
 	Spotless   bool                 `json:"spotless,omitzero" doc:"All the test's failures of the last 30 days are proven flakes"`
+	Record     rule.FlakeRecord     `json:"record,omitzero" doc:"The test's runs up to its last failure, in the variant where it fails most"`
 }
 
 // proofs sums up a test's flakes for a guard.
@@ -27,7 +28,44 @@ func (l *Log) proofs(test TestNumber, flakes Flakes, now time.Time) Proofs {
 
 	// A find vouches for its own signature. A test that has flaked only in hunts has no record to vouch for others.
 	onlyHunted := len(inRuns) == 0 && len(flakes) > 0
-	return Proofs{Signatures: flakes.Signatures(), Spotless: flakesInWindow == failuresInWindow && !onlyHunted}
+	return Proofs{
+		Signatures: flakes.Signatures(),
+		Spotless:   flakesInWindow == failuresInWindow && !onlyHunted,
+		Record:     l.worstRecord(test, now),
+	}
+}
+
+// mostRecorded is how many of a test's executions its record counts.
+const mostRecorded = 100
+
+// worstRecord returns a test's record on the line where it has failed most often.
+func (l *Log) worstRecord(test TestNumber, now time.Time) (worst rule.FlakeRecord) {
+	for _, line := range l.linesWithFailures(test, now) {
+		if record := recordOn(line, test); record.Failed > worst.Failed {
+			worst = record
+		}
+	}
+	return worst
+}
+
+// recordOn counts a test's executions among some runs, back from its last failure. A record that also
+// counted the passes since would change with each run, and every one of a suite's alarms would be stored again.
+func recordOn(line []*Run, test TestNumber) (record rule.FlakeRecord) {
+	for run := range executions(test, slices.Backward(line)) {
+		if run.Outage {
+			continue
+		}
+		if run.failed.has(test) {
+			record.Failed++
+		}
+		if record.Failed > 0 {
+			record.Runs++
+		}
+		if record.Runs == mostRecorded {
+			break
+		}
+	}
+	return record
 }
 
 // These are the most hard failures that a guard allows among a test's last executions.
@@ -40,6 +78,7 @@ const (
 // Guard returns the evidence guard for a test that has some proofs. Log.Weigh completes it.
 func (m Monitor) Guard(proofs Proofs, now time.Time) *rule.Evidence {
 	guard := &rule.Evidence{AnySignature: m.AnySignature, MostHard: mostHardFailures, MostFailing: m.MostFailing}
+	guard.Record = proofs.Record
 	if m.TrustRecord {
 		guard.AnySignature = m.AnySignature || proofs.Spotless
 		guard.MostHard = mostHardFailuresOnTrust

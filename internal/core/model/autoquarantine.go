@@ -2,10 +2,12 @@ package model
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"sickbay/internal/core/health"
 	"sickbay/internal/core/refusal"
+	"sickbay/internal/core/rule"
 )
 
 // AutoQuarantine is the name of the automation that turning automatic quarantine on makes. Turning it off removes that.
@@ -123,4 +125,30 @@ func (s Suite) AutomationsWith(automation Automation) []Automation {
 		}
 	}
 	return append(automations, automation)
+}
+
+// AdmitsNewFlakes returns the automation that mutes a test on the evidence of one flake, or nil if the suite has none.
+func (s Suite) AdmitsNewFlakes() *Automation {
+	for i, a := range s.Automations {
+		if a.Kind == health.ByEvidence && a.OnAlarm.State == Muted && *a.WithDefaults().Alarm <= 1 && s.Allows(Muted) {
+			return &s.Automations[i]
+		}
+	}
+	return nil
+}
+
+// Admission returns the terms on which a run may take a test for a known flake, or nil if it may not.
+func (s Suite) Admission(watch Watch) *rule.Admission {
+	admitting := s.AdmitsNewFlakes()
+	if admitting == nil {
+		return nil
+	}
+	spared := slices.Collect(maps.Keys(watch.Released))
+	for _, alarm := range watch.Alarms {
+		if by := s.Automation(alarm.Automation); by != nil && by.OnAlarm.State == Enabled {
+			spared = append(spared, alarm.ID)
+		}
+	}
+	slices.Sort(spared)
+	return &rule.Admission{Automation: admitting.Name, Spared: slices.Compact(spared), Protection: s.Protection}
 }

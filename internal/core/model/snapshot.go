@@ -13,6 +13,7 @@ type Snapshot struct {
 	Protection    *rule.Protection `json:"protected,omitzero"` // From the default branch's manifest.
 	DefaultBranch string           `json:"defaultBranch"`
 	Fixes         []WatchedFix     `json:"fixes,omitempty"`
+	Admission     *rule.Admission  `json:"admission,omitzero"`
 }
 
 // Grants returns the rules for the gate. The protection of a job's own manifest holds beside the default branch's.

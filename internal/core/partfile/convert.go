@@ -179,6 +179,7 @@ func newResult(r *result.Result) Result {
 		return stored
 	}
 	stored.Detail = &Detail{Line: r.Line, BySubtests: r.BySubtests, FlakyFails: r.FlakyFails, SelfSkipped: r.SelfSkipped}
+	stored.Detail.Reruns = r.Reruns
 	for _, attempt := range r.Attempts {
 		stored.Detail.Attempts = append(stored.Detail.Attempts, Attempt{
 			Outcome:     attempt.Outcome,
@@ -208,6 +209,7 @@ func (stored *Result) Result() *result.Result {
 	}
 
 	r.Line = stored.Detail.Line
+	r.Reruns = stored.Detail.Reruns
 	r.BySubtests = stored.Detail.BySubtests
 	r.FlakyFails = stored.Detail.FlakyFails
 	r.SelfSkipped = stored.Detail.SelfSkipped

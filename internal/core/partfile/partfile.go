@@ -89,11 +89,12 @@ type Result struct {
 
 // A Detail is what only few results have.
 type Detail struct {
-	Line        int32     `json:"line,omitzero"`
-	Attempts    []Attempt `json:"attempts"`
-	BySubtests  bool      `json:"bySubtests,omitzero"`
-	FlakyFails  bool      `json:"flakyFails,omitzero"`
-	SelfSkipped bool      `json:"selfSkipped,omitzero" doc:"It chose to skip as it ran, for a reason that could lie in another test"`
+	Line        int32          `json:"line,omitzero"`
+	Attempts    []Attempt      `json:"attempts"`
+	Reruns      *result.Reruns `json:"reruns,omitzero"`
+	BySubtests  bool           `json:"bySubtests,omitzero"`
+	FlakyFails  bool           `json:"flakyFails,omitzero"`
+	SelfSkipped bool           `json:"selfSkipped,omitzero" doc:"It chose to skip as it ran, for a reason that could lie in another test"`
 }
 
 // An Attempt is one run of a test.

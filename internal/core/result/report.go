@@ -42,6 +42,8 @@ type Ordering struct {
 	Replay string
 	// Versions are those that the runner reports of itself and its runtime, as a fingerprint has them.
 	Versions map[string]string
+	// LoadsAllFiles means that each worker loaded all the files of tests, before it ran any.
+	LoadsAllFiles bool
 	// Order holds each worker's tests, in the order in which they ran.
 	Order map[string][]*Result
 }

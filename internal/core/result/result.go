@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -35,15 +36,17 @@ type Result struct {
 	File     string
 	Tags     []string // each with its leading "@"
 	Attempts []Attempt
-	Line     int32
-	Outcome  Outcome
+	// Reruns is set for a failure that sickbay has run again in its usual company.
+	Reruns  *Reruns
+	Line    int32
+	Outcome Outcome
 
 	// Cached marks a result that the runner replayed without running the test.
 	Cached bool
 	// BySubtests marks a Go test that has a failed subtest, which fails it too.
 	// Its Failures hold its own output, which may or may not be a failure.
 	BySubtests bool
-	// FlakyFails marks a result whose runner counts a pass on retry as a failure.
+	// FlakyFails marks a result whose pass on retry still counts as a failure: its runner says so, or the pass was in a rerun.
 	FlakyFails bool
 	// Withheld marks a test that sickbay kept from running, for a skip rule or a lane.
 	Withheld bool
@@ -128,6 +131,9 @@ func Retried(attempts []Attempt) Outcome {
 // Follow takes in an earlier run of the same test, whose outcome stands if it failed an attempt.
 func (r *Result) Follow(earlier *Result) {
 	if earlier.FailedAnAttempt() {
+		if r.Outcome != Failed {
+			r.Reruns = cmp.Or(r.Reruns, earlier.Reruns)
+		}
 		r.Outcome = min(r.Outcome, earlier.Outcome)
 		r.Attempts = slices.Concat(earlier.Attempts, r.Attempts)
 		r.FlakyFails = r.FlakyFails || earlier.FlakyFails
@@ -145,6 +151,7 @@ func (r *Result) repeat(again *Result) {
 	}
 	r.Outcome = min(r.Outcome, again.Outcome)
 	r.Attempts = append(r.Attempts, again.Attempts...)
+	r.Reruns = cmp.Or(r.Reruns, again.Reruns)
 	r.Cached = r.Cached && again.Cached
 	r.FlakyFails = r.FlakyFails || again.FlakyFails
 	r.Withheld = r.Withheld && again.Withheld

@@ -13,7 +13,7 @@ const (
 	ProofDays = 30
 	// LastExecutions is how many of a test's latest executions are looked at for hard failures.
 	LastExecutions = 10
-	// Attempts is how many attempts a test gets in all, of which one must pass.
+	// Attempts is the number of attempts in a report from which on one must have passed.
 	Attempts = 3
 )
 
@@ -32,8 +32,16 @@ type Evidence struct {
 	MostHard int `json:"mostHard"`
 	// MostFailing is the most tests that may fail in the run.
 	MostFailing int `json:"mostFailing"`
-	// NeedsPass means that an attempt must pass. It is set by a job that can run the test again.
+	// NeedsPass is set by a job that can run the test again. A rerun then decides, in place of those conditions.
 	NeedsPass bool `json:"needsPass,omitzero"`
+	// Record says how often the test flakes, and so how many reruns it gets.
+	Record FlakeRecord `json:"record,omitzero"`
+}
+
+// A FlakeRecord counts some runs of a test, and those in which its first attempt failed.
+type FlakeRecord struct {
+	Runs   int `json:"runs"`
+	Failed int `json:"failed"`
 }
 
 // Objection names the first condition that a failure with some signatures does not meet, in a run in which a number of
@@ -73,16 +81,47 @@ func (q *Rule) OnEvidence() bool {
 
 // missOnEvidence says what keeps the rule's evidence from excusing a failure of its own test, if anything does.
 func (q *Rule) missOnEvidence(r *result.Result, failing int) (miss Miss, missed bool) {
-	if objection := q.Evidence.Objection(r.Signatures(), failing); objection != "" {
-		return Miss{Rule: q, Obstacle: Unconvincing, Objection: objection}, true
+	evidence := q.Evidence
+	awaitsRerun := evidence.NeedsPass && !r.PassedOnce()
+	if isKnownFlake := len(evidence.Signatures) > 0; isKnownFlake && (r.Reruns != nil || awaitsRerun) {
+		objection := evidence.objectionAfterReruns(r)
+		return Miss{Rule: q, Obstacle: NeverPassed, Objection: objection}, objection != ""
 	}
 
-	mustHavePassed := q.Evidence.NeedsPass || len(r.Attempts) >= Attempts
-	if mustHavePassed && !r.PassedOnce() {
+	if objection := evidence.Objection(r.Signatures(), failing); objection != "" {
+		return Miss{Rule: q, Obstacle: Unconvincing, Objection: objection}, true
+	}
+	if len(r.Attempts) >= Attempts && !r.PassedOnce() {
 		objection := fmt.Sprintf("no attempt passed, of %d", len(r.Attempts))
 		return Miss{Rule: q, Obstacle: NeverPassed, Objection: objection}, true
 	}
 	return Miss{}, false
+}
+
+// objectionAfterReruns says why a known flake's reruns do not excuse its failure, or returns "" if they do.
+func (e *Evidence) objectionAfterReruns(r *result.Result) string {
+	switch {
+	case r.Reruns != nil && r.Reruns.Doubt != "":
+		return r.Reruns.Doubt
+	case r.Reruns == nil || r.Reruns.Passed && r.Outcome == result.Failed:
+		return "it has passed no rerun"
+	case r.Reruns.Passed:
+		return ""
+	case e.Record.Runs == 0:
+		return fmt.Sprintf("it failed all %d reruns in its usual company too", r.Reruns.Failed)
+	}
+	return fmt.Sprintf("it failed all %d reruns in its usual company too, which its record of %d failed in %d runs cannot explain",
+		r.Reruns.Failed, e.Record.Failed, e.Record.Runs)
+}
+
+// KnownFlake returns the guard of the evidence rule that picks a result, or nil unless its test has a proven flake.
+func (m *Matches) KnownFlake(r *result.Result) *Evidence {
+	for _, position := range m.Picking(r) {
+		if q := m.index.rules[position]; q.OnEvidence() && len(q.Evidence.Signatures) > 0 {
+			return q.Evidence
+		}
+	}
+	return nil
 }
 
 // countFailing counts the tests that failed an attempt, for an evidence guard's limit. It leaves out the tests that are

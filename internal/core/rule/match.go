@@ -53,7 +53,7 @@ const (
 	Protected                    // The test is protected, and the rule lasts too long.
 	OtherFailure                 // The failure is not the one that the rule expects.
 	Unconvincing                 // The failure does not meet the evidence conditions.
-	NeverPassed                  // The failure meets those conditions, but no attempt has passed.
+	NeverPassed                  // The test is a known flake, but has passed no attempt or rerun.
 )
 
 // A Miss is a rule that names a test, and what keeps the rule from applying.

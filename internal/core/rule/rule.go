@@ -81,3 +81,12 @@ func matchesGuard(failure result.Failure, guard *regexp.Regexp) bool {
 	}
 	return !failure.QuotesSource && guard.MatchString(failure.Detail)
 }
+
+// MutesOf returns a rule that mutes each of some results, and no other test.
+func MutesOf(results []*result.Result) []*Rule {
+	var rules []*Rule
+	for _, r := range results {
+		rules = append(rules, &Rule{Selector: Selector{Test: r.ID(), Project: r.Project}, Action: Mute})
+	}
+	return rules
+}

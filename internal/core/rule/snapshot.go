@@ -16,6 +16,8 @@ type Snapshot struct {
 	Warnings []string
 	// Protection is the manifest's list of protected tests, if there is a manifest.
 	Protection *Protection
+	// Admission is set if the suite quarantines on evidence.
+	Admission *Admission
 }
 
 // A Fault is something wrong with the source of the rules.

@@ -38,6 +38,9 @@ type Recording struct {
 	// Trust is what the history made of the job's part. It is nil until that is stored.
 	Trust *result.TrustStatus
 
+	// FindBase returns the commit that the job's change is based on, or "". It may have to fetch.
+	FindBase func(context.Context) string
+
 	// jobName is CI's name for the job, which starts its default variant.
 	jobName string
 	// changedFile is one of the files that make the tree dirty.
@@ -113,6 +116,15 @@ func (j *Recording) originWithVariant() result.Origin {
 		j.Origin.Variant = j.runtimes().Variant(j.jobName)
 	}
 	return j.Origin
+}
+
+// Base returns the commit that the job's change is based on, or "". The job's part keeps it.
+func (j *Recording) Base(ctx context.Context) string {
+	if j.Origin.Base == "" && j.FindBase != nil {
+		j.Origin.Base = j.FindBase(ctx)
+		j.FindBase = nil
+	}
+	return j.Origin.Base
 }
 
 // historyIsDown reports whether the history has failed to answer the job already, so that it is not worth waiting for.

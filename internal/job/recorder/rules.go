@@ -90,6 +90,7 @@ func (j *Recording) withStoredRules(ctx context.Context, manifest rule.Snapshot,
 	}
 	j.stored = j.withGrace(ctx, stored)
 	manifest.Rules = slices.Concat(manifest.Rules, j.stored.Grants(manifest.Protection))
+	manifest.Admission = stored.Admission
 	return manifest
 }
 

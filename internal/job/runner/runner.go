@@ -6,7 +6,7 @@
 //	Lister        manifest check, and telling an empty shard from an empty suite
 //	Chooser       --retries and --lane
 //	Splitter      --shard
-//	Experimenter  triage, verify, burn-in, and the rerun that settles a doubtful skip
+//	Experimenter  triage, verify, burn-in, reruns on evidence, and the rerun that settles a doubtful skip
 //	Reproducer    the command that triage offers for repeating a failure
 //	FailureCoder  exit codes other than 1 that mean "tests failed"
 package runner
@@ -14,6 +14,7 @@ package runner
 import (
 	"context"
 	"slices"
+	"time"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
@@ -46,6 +47,7 @@ type FollowUpTerms struct {
 	Lane           result.Lane
 	IncludeSkipped bool
 	Retries        int
+	RerunBudget    time.Duration
 }
 
 // Changes reports whether the run may mute, hold or leave out a test, so that its success is not the bare command's.

@@ -112,22 +112,21 @@ func currentSnapshot(ctx context.Context, r store.Reader, name string, now time.
 		DefaultBranch: suite.Trunk(),
 		Fixes:         fixes,
 	}
-	if err := giveProofs(ctx, r, suite, &snapshot); err != nil {
+	if suite.AdmitsNewFlakes() == nil && !slices.ContainsFunc(rules, model.Rule.OnEvidence) {
+		return snapshot, nil
+	}
+
+	watch, err := r.SharedWatch(ctx, suite.ID)
+	if err != nil {
 		return model.Snapshot{}, err
 	}
+	snapshot.Admission = suite.Admission(watch)
+	giveProofs(suite, watch.Alarms, &snapshot)
 	return snapshot, nil
 }
 
 // giveProofs gives each rule that has a guard the proven flakes that its automation last saw.
-func giveProofs(ctx context.Context, r store.Reader, suite model.Suite, snapshot *model.Snapshot) error {
-	if !slices.ContainsFunc(snapshot.Rules, model.Rule.OnEvidence) {
-		return nil
-	}
-	alarms, err := r.Alarms(ctx, suite.ID)
-	if err != nil {
-		return err
-	}
-
+func giveProofs(suite model.Suite, alarms []model.Alarm, snapshot *model.Snapshot) {
 	type subject struct{ automation, test, project string }
 	proofs := make(map[subject]health.Proofs, len(snapshot.Rules))
 	for i := range alarms {
@@ -151,7 +150,6 @@ func giveProofs(ctx context.Context, r store.Reader, suite model.Suite, snapshot
 		}
 		q.Facts = monitor.Guard(proofs[subject{automation: q.Automation, test: q.TestID, project: q.Project}], snapshot.Taken)
 	}
-	return nil
 }
 
 // onBranch leaves in a snapshot only the rules that hold on a branch.

@@ -35,9 +35,9 @@ type caches struct {
 	failures columnCache[[]FailureDigest]
 
 	// Each job's snapshot needs these.
-	rules  suiteCache[[]model.Rule]
-	alarms suiteCache[[]model.Alarm]
-	frozen suiteCache[*model.FrozenSnapshot]
+	rules   suiteCache[[]model.Rule]
+	watches suiteCache[model.Watch]
+	frozen  suiteCache[*model.FrozenSnapshot]
 }
 
 func newCaches() *caches {
@@ -47,7 +47,7 @@ func newCaches() *caches {
 		spans:    newColumnCache(cachedSpanBytes, decodeSpans),
 		failures: newColumnCache(cachedFailureBytes, decodeFailures),
 		rules:    newSuiteCache[[]model.Rule](),
-		alarms:   newSuiteCache[[]model.Alarm](),
+		watches:  newSuiteCache[model.Watch](),
 		frozen:   newSuiteCache[*model.FrozenSnapshot](),
 	}
 }

@@ -116,7 +116,7 @@ func (r Reader) mentionedTests(ctx context.Context, suite string) (map[string]bo
 	if err != nil {
 		return nil, err
 	}
-	alarms, err := r.Alarms(ctx, suite)
+	watch, err := r.SharedWatch(ctx, suite)
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +132,7 @@ func (r Reader) mentionedTests(ctx context.Context, suite string) (map[string]bo
 	for _, stored := range rules {
 		mentioned[stored.TestID] = true
 	}
-	for _, alarm := range alarms {
+	for _, alarm := range watch.Alarms {
 		mentioned[alarm.ID] = true
 	}
 	for former, present := range renames {

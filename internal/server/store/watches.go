@@ -49,22 +49,22 @@ func (r Reader) Watch(ctx context.Context, suite string) (watch Watch, _ error) 
 	return watch, err
 }
 
-// Alarms returns the alarms of a suite's watch. They are shared with other callers, and must not be changed.
-func (r Reader) Alarms(ctx context.Context, suite string) ([]model.Alarm, error) {
+// SharedWatch returns what a suite's automations remember. It is shared with other callers, and must not be changed.
+func (r Reader) SharedWatch(ctx context.Context, suite string) (model.Watch, error) {
 	data, err := only(column[[]byte](ctx, r, "SELECT data FROM watches WHERE suite = $1", suite))
 	if err != nil || data == nil {
-		return nil, err
+		return model.Watch{}, err
 	}
-	if alarms, known := r.caches.alarms.get(suite, string(*data)); known {
-		return alarms, nil
+	if watch, known := r.caches.watches.get(suite, string(*data)); known {
+		return watch, nil
 	}
 
 	var watch model.Watch
 	if err := unpack(*data, &watch); err != nil {
-		return nil, err
+		return model.Watch{}, err
 	}
-	r.caches.alarms.put(suite, string(*data), watch.Alarms)
-	return watch.Alarms, nil
+	r.caches.watches.put(suite, string(*data), watch)
+	return watch, nil
 }
 
 // SaveWatch replaces the watch of a suite that is locked.

@@ -8,10 +8,11 @@ import (
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/job/followup/company"
 )
 
-// maxReruns bounds the runs of one unit. Each leaves out more than the last, so
-// only tests that are named anew every time could go on for ever.
+// maxReruns bounds the runs of one unit. Each leaves out more than the last, or follows a known
+// flake, so only tests that are named anew every time could go on for ever.
 const maxReruns = 20
 
 // A unit is a first run and what later ones have added. Its Builder holds each test's first outcome.
@@ -26,6 +27,8 @@ type unit struct {
 	without []result.Test
 	// hung are the tests that never ended, so that they may not be left out.
 	hung []result.Test
+	// flaked counts, by ID, the failures in later runs of the known flakes that passed the first.
+	flaked map[string]int
 	// remarks are those of each test's first run.
 	remarks []result.Remark
 	// earlier holds the results of each run so far.
@@ -35,7 +38,7 @@ type unit struct {
 }
 
 func newUnit(first *result.Unit) *unit {
-	u := &unit{first: first, remarks: slices.Clone(first.Remarks)}
+	u := &unit{first: first, remarks: slices.Clone(first.Remarks), flaked: map[string]int{}}
 	u.Errors = slices.Concat(first.Errors, first.Unrecorded)
 	for _, r := range first.Results {
 		u.Repeat(r)
@@ -123,9 +126,14 @@ func (u *unit) learnFromCleanRun(clean *result.Unit, snapshot rule.Snapshot) {
 // learnFromFailures blocks on a failure that is not quarantined, and else leaves the failed tests out of the next run.
 func (u *unit) learnFromFailures(again *result.Unit, snapshot rule.Snapshot) {
 	verdict := gate.Judge(result.Part{Report: result.Report{Results: again.Results}, Proof: result.Confirmed}, snapshot)
-	blocked := false
+	matches := rule.Match(snapshot.Rules, again.Results)
+	blocked, metFlake := false, false
 	for _, reason := range verdict.Reasons {
-		if reason.Kind == gate.KindFailure {
+		switch {
+		case reason.Kind != gate.KindFailure:
+		case u.mayHaveFlaked(reason.Result, matches):
+			metFlake = true
+		default:
 			u.noteUnquarantinedFailure(reason)
 			blocked = true
 		}
@@ -134,16 +142,27 @@ func (u *unit) learnFromFailures(again *result.Unit, snapshot rule.Snapshot) {
 		return
 	}
 
-	leftOutMore := u.leaveOut(verdict.Quarantined, rule.Match(snapshot.Rules, again.Results))
+	leftOutMore := u.leaveOut(verdict.Quarantined, matches)
 	for _, t := range u.hung {
 		if slices.ContainsFunc(u.without, t.Within) {
 			u.fail(t.Name()+" never ended, which only a clean run with it can excuse, and it failed again", "")
 			return
 		}
 	}
-	if !leftOutMore || u.reruns >= maxReruns {
+	if !leftOutMore && !metFlake || u.reruns >= maxReruns {
 		u.fail("it could not be run without its quarantined tests", "")
 	}
+}
+
+// mayHaveFlaked counts a failure in a later run, and reports whether it is a known flake's which its record can explain.
+// Such a test is not left out, since it may fail whenever a quarantined one passes. The unit only runs once more.
+func (u *unit) mayHaveFlaked(failed *result.Result, matches *rule.Matches) bool {
+	evidence := matches.KnownFlake(failed)
+	if evidence == nil || u.isFirstOutcome(failed) {
+		return false
+	}
+	u.flaked[failed.ID()]++
+	return u.flaked[failed.ID()] <= company.FailuresAllowed(evidence.Record)
 }
 
 // leaveOut keeps the failed ones among some quarantined tests out of later runs, and reports whether any is new.

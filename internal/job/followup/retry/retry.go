@@ -24,42 +24,25 @@ type Schedule struct {
 	attempts map[*result.Result][]result.Attempt
 	// recovered are the tests that have passed a retry, and so are flaky.
 	recovered []*result.Result
-	// awaitsPass marks the failures that an evidence rule will excuse once an attempt has passed.
-	awaitsPass map[*result.Result]bool
-	// excusedOnEvidence are the failures for which that is so already. They stay failures.
-	excusedOnEvidence []*result.Result
-	errors            []result.Error
+	errors    []result.Error
 }
 
 // New plans to retry the failed tests that no rule picks, so many times, if they are all that blocks.
-// A failure that the evidence would excuse gets the attempts that it needs in any case.
 // The settled results have had their attempts already.
 func New(part result.Part, snapshot rule.Snapshot, retries int, settled map[*result.Result]bool) *Schedule {
 	s := &Schedule{
 		settled:      settled,
 		attemptsLeft: map[*result.Result]int{},
 		attempts:     map[*result.Result][]result.Attempt{},
-		awaitsPass:   map[*result.Result]bool{},
 	}
 	anyFailed := slices.ContainsFunc(part.Results, (*result.Result).Fails)
-	if !anyFailed {
+	if !anyFailed || retries == 0 {
 		return s
 	}
 
-	matches := rule.Match(snapshot.Rules, part.Results)
-	if retries > 0 {
-		for _, r := range s.worthRetrying(part, snapshot, matches) {
-			s.attemptsLeft[r] = retries
-		}
-	}
-	for _, r := range part.Results {
-		if !r.Fails() || settled[r] {
-			continue
-		}
-		s.planForEvidence(r, matches)
-		if s.attemptsLeft[r] > 0 {
-			s.Pending = append(s.Pending, r)
-		}
+	s.Pending = s.worthRetrying(part, snapshot, rule.Match(snapshot.Rules, part.Results))
+	for _, r := range s.Pending {
+		s.attemptsLeft[r] = retries
 	}
 	return s
 }
@@ -101,21 +84,6 @@ func (s *Schedule) worthRetrying(part result.Part, snapshot rule.Snapshot, match
 	return tests
 }
 
-// planForEvidence gives a failed test the attempts that an evidence rule needs before it excuses the failure.
-func (s *Schedule) planForEvidence(r *result.Result, matches *rule.Matches) {
-	applied, miss := matches.For(r)
-	if applied != nil && applied.OnEvidence() {
-		s.excusedOnEvidence = append(s.excusedOnEvidence, r)
-		return
-	}
-	lacksOnlyAPass := miss != nil && miss.Obstacle == rule.NeverPassed
-	retriedAnyway := s.attemptsLeft[r] > 0
-	if lacksOnlyAPass && !retriedAnyway && !r.BySubtests {
-		s.attemptsLeft[r] = rule.Attempts - len(r.Attempts)
-		s.awaitsPass[r] = true
-	}
-}
-
 func (s *Schedule) warn(format string, args ...any) {
 	s.Warnings = append(s.Warnings, fmt.Sprintf(format, args...))
 }
@@ -146,27 +114,16 @@ func (s *Schedule) noteRetry(r, again *result.Result) (retryAgain bool) {
 	s.attempts[r] = append(s.attempts[r], again.Attempts...)
 	s.attemptsLeft[r]--
 
-	switch {
-	case again.Outcome == result.Failed:
+	if again.Outcome == result.Failed {
 		return len(s.errors) == 0 && s.attemptsLeft[r] > 0
-	case s.awaitsPass[r]:
-		// Its outcome stands. A test that always fails in its suite and passes alone must not look flaky for ever.
-		s.excusedOnEvidence = append(s.excusedOnEvidence, r)
-	default:
-		s.recovered = append(s.recovered, r)
 	}
+	s.recovered = append(s.recovered, r)
 	return false
 }
 
 // Recovered returns a rule for each test that has passed. Where a runner cannot
 // hold a failure, that failure needs confirming like a quarantined one.
-func (s *Schedule) Recovered() []*rule.Rule {
-	var rules []*rule.Rule
-	for _, r := range slices.Concat(s.recovered, s.excusedOnEvidence) {
-		rules = append(rules, &rule.Rule{Selector: rule.Selector{Test: r.ID(), Project: r.Project}, Action: rule.Mute})
-	}
-	return rules
-}
+func (s *Schedule) Recovered() []*rule.Rule { return rule.MutesOf(s.recovered) }
 
 // Apply gives a part's results their later attempts.
 func (s *Schedule) Apply(part *result.Part) {

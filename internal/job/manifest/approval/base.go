@@ -2,7 +2,9 @@ package approval
 
 import (
 	"context"
+	"slices"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/job/ci"
 )
 
@@ -81,6 +83,30 @@ func (r Review) Start(ctx context.Context, ref string) string {
 	default:
 		return r.forkPoint(ctx, r.baseInOwnClone(ctx))
 	}
+}
+
+// WithoutChange returns the commit that has all but the job's change, or "" if git cannot say.
+// On the target branch itself, the change is what is uncommitted, or else the last commit.
+func (r Review) WithoutChange(ctx context.Context) string {
+	head := r.Repo.Commit(ctx, "HEAD")
+	isOnTarget := slices.Contains(r.Job.Targets(), r.Job.Branch) && !r.Job.Proposed() && r.Job.Event != result.EventMergeQueue
+	if !isOnTarget {
+		if start := r.Start(ctx, ""); start != head {
+			return start
+		}
+	}
+	if r.Job.Dirty {
+		return head
+	}
+
+	parents := r.Repo.Parents(ctx, "HEAD")
+	if len(parents) == 0 {
+		return ""
+	}
+	if parent := r.Repo.Commit(ctx, parents[0]); parent != "" || r.Job.Platform == "" {
+		return parent
+	}
+	return r.Repo.Fetch(ctx, parents[0])
 }
 
 // baseInOwnClone returns the tip of the target branch as a person's clone has it, or "". That is not fetched into unasked.

@@ -54,3 +54,9 @@ func (l Lookup) BranchStart(ctx context.Context, ref string) (string, error) {
 	}
 	return start, nil
 }
+
+// BaseCommit returns the commit that has all but the change which this job tests, or "" if git cannot say.
+func (l Lookup) BaseCommit(ctx context.Context) string {
+	job := ci.Find(ctx, l.Env, l.Repo, "")
+	return approval.Review{Job: job, Repo: l.Repo, Env: l.Env, Now: l.Now}.WithoutChange(ctx)
+}

@@ -91,7 +91,7 @@ func readEvents(r io.Reader, h Hook, listing bool) *start {
 		kept:      map[*result.Result]bool{},
 		hook:      h,
 		listing:   listing,
-		ordering:  result.Ordering{Name: h.Name, Order: map[string][]*result.Result{}},
+		ordering:  result.Ordering{Name: h.Name, LoadsAllFiles: h.LoadsAllFiles, Order: map[string][]*result.Result{}},
 		planned:   map[string]bool{},
 		accounted: map[string]bool{},
 		unlisted:  map[int]string{},

@@ -33,6 +33,8 @@ type Hook struct {
 	CanStandBy func(spec runner.Spec) bool
 	// ShardFlags are the ways in which the runner divides a suite by itself.
 	ShardFlags []runner.ShardFlags
+	// LoadsAllFiles marks a runner whose process loads every file of tests before it runs any.
+	LoadsAllFiles bool
 	// CountsFailures marks a runner whose exit code is the number of its failures.
 	CountsFailures bool
 	// Callback, if set, is the part of the hook that is written in Go. It gets the arguments that follow the

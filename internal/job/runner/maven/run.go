@@ -29,7 +29,8 @@ func (s *session) runUsersCommand(ctx context.Context, exclusions []string) (run
 	seed := s.shuffleSeed()
 	var log console
 	cmd := s.task.Process(slices.Concat(s.task.Command, s.addedFlags(exclusions, seed))...)
-	cmd.Stdout = io.MultiWriter(&lineWriter{each: log.read}, cmd.Stdout)
+	started := startOrder{}
+	cmd.Stdout = io.MultiWriter(&lineWriter{each: log.read}, &lineWriter{each: started.read}, cmd.Stdout)
 
 	before := s.prepareOutputs()
 	exitCode, err := process.Run(ctx, cmd)
@@ -43,6 +44,12 @@ func (s *session) runUsersCommand(ctx context.Context, exclusions []string) (run
 	unit, unrecorded := s.readRun(files, &log, exitCode)
 	if used := cmp.Or(log.seed(), seed); used != "" {
 		unit.Ordering = result.Ordering{Name: unitName, Seed: used, Replay: seedFlag(used)}
+	}
+	// Only a failure needs the order, which Maven does not say under -q.
+	isUnannounced := func(r *result.Result) bool { return r.Outcome != result.Skipped && started.of(r) == 0 }
+	if slices.ContainsFunc(unit.Results, (*result.Result).Fails) && !slices.ContainsFunc(unit.Results, isUnannounced) {
+		unit.Ordering.Name = unitName
+		unit.Ordering.Order = s.orderByModule(unit.Results, started)
 	}
 
 	ran := s.finishUsersRun(unit, exitCode)

@@ -12,6 +12,7 @@ import (
 // Mocha is the hook that starts at hooks/mocha.cjs.
 var Mocha = hook.Hook{
 	Name:           "mocha",
+	LoadsAllFiles:  true,
 	Style:          result.StyleSpace,
 	Accepts:        isMocha,
 	Loader:         loader,

@@ -32,12 +32,13 @@ var loader = &hook.Loader{Name: "python", Source: source, Arm: arm}
 
 // Pytest loads a plugin, as a package that is installed in the hooks' folder.
 var Pytest = hook.Hook{
-	Name:       pytestName,
-	Style:      result.StylePython,
-	Accepts:    isPytest,
-	Loader:     loader,
-	Reproduce:  reproducePytest,
-	CanStandBy: canPytestStandBy,
+	Name:          pytestName,
+	LoadsAllFiles: true,
+	Style:         result.StylePython,
+	Accepts:       isPytest,
+	Loader:        loader,
+	Reproduce:     reproducePytest,
+	CanStandBy:    canPytestStandBy,
 	ShardFlags: []runner.ShardFlags{
 		{Divide: "--splits", Index: "--group"},                        // pytest-split
 		{Divide: "--num-shards", Index: "--shard-id", FromZero: true}, // pytest-shard
@@ -48,11 +49,12 @@ var Pytest = hook.Hook{
 
 // Unittest hooks the suites of Python's own runner, and so the runners that are built on it, such as Django's.
 var Unittest = hook.Hook{
-	Name:      "unittest",
-	Style:     result.StylePython,
-	Accepts:   isUnittest,
-	Loader:    loader,
-	Reproduce: reproduceUnittest,
+	Name:          "unittest",
+	LoadsAllFiles: true,
+	Style:         result.StylePython,
+	Accepts:       isUnittest,
+	Loader:        loader,
+	Reproduce:     reproduceUnittest,
 }
 
 // arm makes Python find the hooks in folder. That comes first, since Python runs only the first sitecustomize on its path.

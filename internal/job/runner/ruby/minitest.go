@@ -12,11 +12,12 @@ import (
 
 // Minitest is the hook that starts at sickbay_minitest.rb.
 var Minitest = hook.Hook{
-	Name:      "minitest",
-	Style:     result.StyleArrow,
-	Accepts:   func(command []string) bool { return runner.Program(command[0]) == "minitest" },
-	Loader:    loader,
-	Reproduce: reproduceInMinitest,
+	Name:          "minitest",
+	LoadsAllFiles: true,
+	Style:         result.StyleArrow,
+	Accepts:       func(command []string) bool { return runner.Program(command[0]) == "minitest" },
+	Loader:        loader,
+	Reproduce:     reproduceInMinitest,
 }
 
 // inOrderScript has Minitest run the tests that the arguments name, in that order. Minitest has no flag for that.

@@ -14,12 +14,13 @@ import (
 
 // RSpec is the hook that starts at sickbay_rspec.rb.
 var RSpec = hook.Hook{
-	Name:       "rspec",
-	Style:      result.StyleSpace,
-	Accepts:    isRSpec,
-	Loader:     loader,
-	Reproduce:  reproduceInRSpec,
-	ShardFlags: []runner.ShardFlags{{Divide: "--only-group"}}, // parallel_rspec
+	Name:          "rspec",
+	LoadsAllFiles: true,
+	Style:         result.StyleSpace,
+	Accepts:       isRSpec,
+	Loader:        loader,
+	Reproduce:     reproduceInRSpec,
+	ShardFlags:    []runner.ShardFlags{{Divide: "--only-group"}}, // parallel_rspec
 }
 
 func isRSpec(command []string) bool {
