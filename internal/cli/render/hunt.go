@@ -85,7 +85,8 @@ func NewHuntReport(hunted experiment.Hunted, took time.Duration) HuntReport {
 func newHuntedTests(refs ...triage.Ref) []HuntedTest {
 	var tests []HuntedTest
 	for _, ref := range refs {
-		tests = append(tests, HuntedTest{Name: ref.Result().Name(), Scope: ref.Scope, Project: ref.Project, ID: ref.Result().ID()})
+		test := ref.Result()
+		tests = append(tests, HuntedTest{Name: test.Name(), Scope: ref.Scope, Project: ref.Project, ID: test.ID()})
 	}
 	return tests
 }
@@ -236,7 +237,8 @@ func (r HuntReport) outcome() string {
 		ending = r.Stopped + " ended the hunt, so there may be more"
 	}
 	runs := wording.Count(r.Runs, "run", "runs")
-	return fmt.Sprintf("found %s among %d, with %s in %s; %s", found, r.Tests, runs, roundedSeconds(r.Seconds, time.Second), ending)
+	took := roundedSeconds(r.Seconds, time.Second)
+	return fmt.Sprintf("found %s among %d, with %s in %s; %s", found, r.Tests, runs, took, ending)
 }
 
 // Markdown returns the report for a CI job's summary. Tests choose their own names and messages, so those are all code.
@@ -244,7 +246,8 @@ func (r HuntReport) Markdown() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "### Hunt: %s\n", wording.Count(len(r.Flaky), "flaky test", "flaky tests"))
 
-	wording.WriteSection(&b, wording.TableHead("Rank", "Test", "Classification", "Polluters"), r.Flaky, func(f HuntedFlake) string {
+	head := wording.TableHead("Rank", "Test", "Classification", "Polluters")
+	wording.WriteSection(&b, head, r.Flaky, func(f HuntedFlake) string {
 		polluters := wording.Code(wording.Join(f.Polluters))
 		return wording.TableRow(strconv.Itoa(f.Rank), wording.Code(f.HuntedTest.String()), string(f.Classification), polluters)
 	})

@@ -62,7 +62,7 @@ func (h *history) add(seen sighting) {
 		record.sweeps++
 	}
 
-	if !seen.outcomes.has(true) {
+	if !seen.outcomes.anyFailed() {
 		return
 	}
 	if h.failure == nil {

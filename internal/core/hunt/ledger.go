@@ -169,7 +169,7 @@ func (l *ledger) dropSkipped() {
 // roundOutcomes holds whether a test failed, for each round of a sweep.
 type roundOutcomes []bool
 
-func (o roundOutcomes) has(failed bool) bool { return slices.Contains(o, failed) }
+func (o roundOutcomes) anyFailed() bool { return slices.Contains(o, true) }
 
 // outcomesIn reads a result of a sweep that asked for some rounds. It returns none for a result that is no evidence.
 func outcomesIn(r *result.Result, rounds int) roundOutcomes {
@@ -201,7 +201,7 @@ func (l *ledger) enter(number int, v *variation, shown Sweep) map[*test]roundOut
 
 		own := outcomesIn(r, v.conditions.RoundsInProcess())
 		if namesake := outcomes[t]; namesake != nil {
-			own = roundOutcomes{own.has(true) || namesake.has(true)}
+			own = roundOutcomes{own.anyFailed() || namesake.anyFailed()}
 		}
 		if own != nil {
 			outcomes[t] = own

@@ -137,7 +137,7 @@ func (h *hunt) thoseThatAlways(fail bool, tests, first []*test, conditions triag
 			outcomes := made.outcomes[t]
 			// A test that is disturbed by its own earlier run must pass that one.
 			hasRightStart := conditions.RoundsInProcess() == 1 || outcomes != nil && !outcomes[0]
-			return outcomes != nil && outcomes.has(true) == fail && hasRightStart
+			return outcomes != nil && outcomes.anyFailed() == fail && hasRightStart
 		})
 	}
 	return tests

@@ -67,7 +67,8 @@ func (n *Note) adviceOnNeed() string {
 	if !found {
 		return "Make the test set up what it needs by itself."
 	}
-	return fmt.Sprintf("Make the test set up %s by itself, as %s does%s.", leak.SharedState, leak.Sites[0].Polluter, leak.Sites[0].at())
+	site := leak.Sites[0]
+	return fmt.Sprintf("Make the test set up %s by itself, as %s does%s.", leak.SharedState, site.Polluter, site.at())
 }
 
 // adviceOnLeak says what the polluters should put back, and how.

@@ -116,12 +116,6 @@ func (l failureLog) add(observed Observation) {
 	}
 }
 
-func (l failureLog) merge(other failureLog) {
-	for _, observed := range other {
-		l.add(observed)
-	}
-}
-
 // raceDetected reports whether a runtime's race detector has caught a race.
 func (l failureLog) raceDetected() bool {
 	observed, found := l[DataRace]

@@ -67,7 +67,8 @@ func (r *runbook) nameLeaks(proof orderProof) {
 	states := statesOf(changes)
 
 	// A further polluter that changes a known leak needs no experiment of its own.
-	if known := slices.DeleteFunc(slices.Clone(states), func(s SharedState) bool { return !r.isConfirmedLeak(s) }); len(known) > 0 {
+	known := slices.DeleteFunc(slices.Clone(states), func(s SharedState) bool { return !r.isConfirmedLeak(s) })
+	if len(known) > 0 {
 		r.addLeaks(known, changes, true)
 		return
 	}

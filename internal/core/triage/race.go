@@ -7,7 +7,8 @@ import (
 
 var (
 	// racingAccess matches, in Go's report of a race, the heading of an access and the stack below it.
-	racingAccess = lazyPattern(`(?m)^\s*(?:(?:previous )?(?:atomic )?(?:read|write) at 0x\w+ by .*|goroutine \d+ .*\[running\]):\n` +
+	racingAccess = lazyPattern(`(?m)^\s*(?:(?:previous )?(?:atomic )?(?:read|write) at 0x\w+ by .*|` +
+		`goroutine \d+ .*\[running\]):\n` +
 		`((?:.*\(.*\)\n\s+\S+\.\w+:\d+.*\n?)+)`)
 	// goFrame matches one frame of such a stack. Its groups are the function, the file and the line.
 	goFrame = lazyPattern(`(\S+?)\(.*\n\s+(\S+\.\w+):(\d+)`)

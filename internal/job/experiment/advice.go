@@ -74,7 +74,8 @@ func (l *Lab) reproduceCommand(finding triage.Finding) string {
 	}
 
 	var launcher []string
-	if assignments := variables(triage.Conditions{Env: finding.Conditions.Env, Seeds: finding.Conditions.Seeds}, nil); assignments != nil {
+	settings := triage.Conditions{Env: finding.Conditions.Env, Seeds: finding.Conditions.Seeds}
+	if assignments := variables(settings, nil); assignments != nil {
 		launcher = append([]string{"env"}, assignments...)
 	}
 	if cpus := finding.Conditions.CPUs; cpus > 0 {

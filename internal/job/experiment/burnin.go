@@ -102,7 +102,9 @@ func (l *Lab) pick(ctx context.Context, burnIn BurnIn, all []*result.Result) (pi
 	}
 
 	isQuarantined := rule.Match(burnIn.Rules, all).Covers
-	served := slices.DeleteFunc(slices.Clone(all), func(test *result.Result) bool { return helpers[test] == "" || isQuarantined(test) })
+	served := slices.DeleteFunc(slices.Clone(all), func(test *result.Result) bool {
+		return helpers[test] == "" || isQuarantined(test)
+	})
 	return pickedTests{edited: slices.DeleteFunc(edited, isQuarantined), served: served, helpers: helpers, among: all}, nil
 }
 
@@ -121,8 +123,8 @@ func (l *Lab) repeatEdited(ctx context.Context, burnIn BurnIn, picked pickedTest
 func (l *Lab) repeatServed(ctx context.Context, burnIn BurnIn, picked pickedTests, deadline time.Time, found *Burned) error {
 	repeated, err := l.repeatUntil(ctx, burnIn, picked.served, picked, deadline)
 	if errors.Is(err, errBudget) {
-		repeated.warn("the tests that a changed helper serves, %d in all, could not be repeated within %s; give a larger --budget",
-			len(picked.served), burnIn.Budget)
+		repeated.warn("the tests that a changed helper serves, %d in all, could not be repeated within %s; "+
+			"give a larger --budget", len(picked.served), burnIn.Budget)
 		err = nil
 	}
 	found.add(repeated)

@@ -119,8 +119,11 @@ func (l *Lab) tryOldCode(
 	lab.Pace = paceAt(l.Pace, commit)
 
 	// A tree counts as clean though it has untracked files, and a polluter may have been in one.
-	isUncommitted := func(polluter *result.Result) bool { return !hasTest(lab.listed, polluter) && hasTest(l.listed, polluter) }
-	if lab.listingTrouble == nil && len(note.Findings) > 0 && slices.ContainsFunc(l.pollutersOf(note.Findings[0]), isUncommitted) {
+	isUncommitted := func(polluter *result.Result) bool {
+		return !hasTest(lab.listed, polluter) && hasTest(l.listed, polluter)
+	}
+	canTell := lab.listingTrouble == nil && len(note.Findings) > 0
+	if canTell && slices.ContainsFunc(l.pollutersOf(note.Findings[0]), isUncommitted) {
 		return &OldCode{Commit: commit, NotRun: notCommitted}, nil
 	}
 

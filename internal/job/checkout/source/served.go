@@ -14,7 +14,8 @@ import (
 
 var (
 	// loadedByRunner matches the files that a runner loads for all the tests of their folder, with no import.
-	loadedByRunner = lazy.Regexp(`^(conftest\.py|(spec|rails|test)_helper\.rb|(setupTests|(jest|vitest)[.-]setup)\.[cm]?[jt]sx?)$`)
+	loadedByRunner = lazy.Regexp(`^(conftest\.py|(spec|rails|test)_helper\.rb|` +
+		`(setupTests|(jest|vitest)[.-]setup)\.[cm]?[jt]sx?)$`)
 	// runnerSettings matches the files in which a runner is told to load others before the tests of their folder.
 	runnerSettings = lazy.Regexp(`^((jest|vitest|vite|playwright)\.config\..+|\.mocharc\..+|package\.json|bunfig\.toml|\.rspec)$`)
 	// testFolder matches a path that has a folder of tests, or of what only tests use.

@@ -98,7 +98,7 @@ func (c client) run(ctx context.Context) ([]journal, int, error) {
 		_, _ = fmt.Fprintln(c.spec.Stderr, "sickbay:", err)
 		return c.runBuild(ctx)
 	case ctx.Err() != nil:
-		return journals, 1, nil // What the trial had shown by then still counts.
+		return journals, 1, nil //nolint:nilerr // What the trial had shown by then still counts.
 	default:
 		return journals, 0, err
 	}

@@ -66,7 +66,8 @@ func (r *ForkReport) failWithItsClass(test *result.Result) {
 	detail := r.Errors[i].Detail
 	message, _, _ := strings.Cut(detail, "\n")
 	attempt := result.Attempt{Outcome: result.Failed, Failures: []result.Failure{{Message: message, Detail: detail}}}
-	r.Rounds = append(r.Rounds, TestRound{Attempt: attempt, Test: ReportedName{Class: test.Scope, Name: test.Title() + test.Params}})
+	name := ReportedName{Class: test.Scope, Name: test.Title() + test.Params}
+	r.Rounds = append(r.Rounds, TestRound{Attempt: attempt, Test: name})
 }
 
 // An event is a line that the launcher's Recorder writes.
@@ -130,7 +131,8 @@ func (r *ForkReport) readEvents(path string) progress {
 // addChanges takes in a test's changes. Those that an earlier round of it made too are no news.
 func (r *ForkReport) addChanges(e event) {
 	for _, changed := range e.Changes {
-		change := StaticChange{SharedState: triage.SharedState{Kind: triage.Global, Name: changed.Name}, By: e.Test, Line: changed.Line}
+		state := triage.SharedState{Kind: triage.Global, Name: changed.Name}
+		change := StaticChange{SharedState: state, By: e.Test, Line: changed.Line}
 		if !slices.Contains(r.Changes, change) {
 			r.Changes = append(r.Changes, change)
 		}

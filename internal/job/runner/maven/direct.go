@@ -72,7 +72,7 @@ func (s *session) executionsOf(tests layout, test *result.Result) []moduleLayout
 	}
 	executions := []moduleLayout{first}
 	for _, other := range tests.Modules {
-		_, starts := other.class(test.Scope)
+		starts := other.starts(test.Scope)
 		isLeftOut := slices.Contains(other.LeftOut, test.Scope+"#"+test.Title())
 		if other.TestClasses == first.TestClasses && other.Place > first.Place && starts && !isLeftOut {
 			executions = append(executions, other)
@@ -88,7 +88,7 @@ func (s *session) moduleOf(tests layout, test *result.Result) (moduleLayout, boo
 		return namesModule && test.Path[0] != module.Module
 	})
 	for _, module := range candidates {
-		if _, starts := module.class(test.Scope); starts {
+		if module.starts(test.Scope) {
 			return module, true
 		}
 	}

@@ -189,14 +189,10 @@ func (e *execution) leftOutMethods(classes *classpath) []string {
 	return leftOut
 }
 
-// class returns the class that the execution starts to run the tests of some class, and reports whether there is one.
-func (m moduleLayout) class(name string) (classLayout, bool) {
-	for _, started := range slices.Backward(append(enclosingNames(name), name)) {
-		if i := slices.IndexFunc(m.Classes, func(c classLayout) bool { return c.Name == started }); i >= 0 {
-			return m.Classes[i], true
-		}
-	}
-	return classLayout{}, false
+// starts reports whether the execution starts a class, or one that encloses it.
+func (m moduleLayout) starts(class string) bool {
+	names := append(enclosingNames(class), class)
+	return slices.ContainsFunc(m.Classes, func(c classLayout) bool { return slices.Contains(names, c.Name) })
 }
 
 // isAtLeast reports whether a version of Surefire is some other or a later one. A milestone comes before its release.
