@@ -53,7 +53,8 @@ def search_for_fixtures(manager: pytest.PytestPluginManager) -> None:
     no_fixtures = ModuleType("sickbay_no_fixtures")
 
     def extract_of(value: object) -> object:
-        # Those modules register many objects as plugins too, and none has a fixture. A collector stands for a user's code.
+        # Those modules register many objects as plugins too, and none has a fixture.
+        # A collector is not one of them, since it stands for a user's code.
         is_own_object = type(value).__module__.startswith(OWN_MODULES) and not isinstance(value, pytest.Collector)
         if is_own_object and manager.is_registered(value):
             return no_fixtures
