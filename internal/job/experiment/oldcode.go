@@ -122,7 +122,8 @@ func (l *Lab) tryOldCode(
 	isUncommitted := func(polluter *result.Result) bool {
 		return !hasTest(lab.listed, polluter) && hasTest(l.listed, polluter)
 	}
-	if lab.listingTrouble == nil && len(note.Findings) > 0 && slices.ContainsFunc(l.pollutersOf(note.Findings[0]), isUncommitted) {
+	canTell := lab.listingTrouble == nil && len(note.Findings) > 0
+	if canTell && slices.ContainsFunc(l.pollutersOf(note.Findings[0]), isUncommitted) {
 		return &OldCode{Commit: commit, NotRun: notCommitted}, nil
 	}
 
