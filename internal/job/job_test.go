@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/gate"
@@ -149,6 +150,7 @@ func newTestJob(t *testing.T, r runner.Runner, request Request) *testJob {
 	request.Snapshot.Rules = []*rule.Rule{{Selector: rule.Selector{Test: "Q"}, Action: rule.Mute}}
 	request.Redaction = rule.Redaction{Text: unchanged, Name: unchanged}
 	request.Notify = func(message string) { j.notices = append(j.notices, message) }
+	request.Now = func() time.Time { return time.Date(2026, time.March, 2, 9, 0, 0, 0, time.UTC) }
 
 	var err error
 	j.job, err = request.startWith(choose.Chosen{Runner: r, Name: "fake"})

@@ -219,9 +219,9 @@ func (s Service) Alarms(ctx context.Context, in api.ListAlarmsIn) (page api.Page
 	if err := access.Require(ctx, model.RoleRead, in.Suite); err != nil {
 		return page, err
 	}
-	alarms, err := s.store.Alarms(ctx, in.Suite)
+	watch, err := s.store.SharedWatch(ctx, in.Suite)
 	if err != nil {
 		return page, err
 	}
-	return api.PageOf(alarms, in.Paging)
+	return api.PageOf(watch.Alarms, in.Paging)
 }
