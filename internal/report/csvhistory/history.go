@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"sickbay/internal/core/gate"
@@ -52,7 +51,7 @@ func newHistory(defaultBranch string) *history {
 
 // add puts a row into the current run, or starts a run with it if there is none.
 func (h *history) add(r row) error {
-	if !utf8.ValidString(r.run + "," + r.branch + "," + r.test) {
+	if !utf8.ValidString(r.run) || !utf8.ValidString(r.branch) || !utf8.ValidString(r.test) {
 		return errors.New(`a name is not in UTF-8; save the file as "CSV UTF-8"`)
 	}
 	if h.current == nil {
@@ -75,9 +74,15 @@ func (h *history) startRun(first row) error {
 	if h.seenRuns[first.run] {
 		return fmt.Errorf("the run %.100q comes again after another; keep each run's rows together", first.run)
 	}
-	started, err := time.Parse(time.RFC3339, first.time)
+	if err := checkNotRounded("run", first.run); err != nil {
+		return err
+	}
+	if err := checkNotRounded("commit", first.commit); err != nil {
+		return err
+	}
+	started, err := parseTime(first.time)
 	if err != nil {
-		return fmt.Errorf("the time %.40q is not like 2027-01-20T17:00:00Z", first.time)
+		return err
 	}
 
 	variant, id := splitRunName(first.run)
@@ -125,7 +130,7 @@ func (run *openRun) addAttempt(r row) error {
 	}
 	// A first attempt may go without its number.
 	expected := strconv.Itoa(len(res.Attempts) + 1)
-	if cmp.Or(r.attempt, "1") != expected {
+	if cmp.Or(withoutZeroFraction(r.attempt), "1") != expected {
 		return fmt.Errorf("attempt %.10q of %.100q stands where attempt %s should", r.attempt, r.test, expected)
 	}
 
