@@ -122,10 +122,15 @@ func (r Run) String() string {
 	return fmt.Sprintf("$ %s\n%s\nexit code %d", r.Command, strings.TrimSpace(r.Output), r.ExitCode)
 }
 
+// Run runs any command in the project, with some more variables.
+func (s *Site) Run(ctx context.Context, variables, command []string) (Run, error) {
+	run, _, err := s.run(ctx, variables, command)
+	return run, err
+}
+
 // RunBare runs the project's own command, in which the flaky tests pass.
 func (s *Site) RunBare(ctx context.Context) (Run, error) {
-	run, _, err := s.run(ctx, nil, s.layout.Command)
-	return run, err
+	return s.Run(ctx, nil, s.layout.Command)
 }
 
 // RunSickbay runs the command under sickbay. The flaky tests fail, unless the mode is one in which sickbay has nothing to do.
