@@ -120,11 +120,11 @@ func expiry(q *rule.Rule) string {
 	return q.Expires.Format(time.DateOnly)
 }
 
-// flakyResults returns the tests that passed only on a retry.
+// flakyResults returns the tests that passed only on a retry. One that needed a rerun is listed with its rule instead.
 func flakyResults(v gate.Verdict) []*result.Result {
 	var flaky []*result.Result
 	for _, r := range v.Results {
-		if r.Outcome == result.Flaky {
+		if r.Outcome == result.Flaky && r.Reruns == nil {
 			flaky = append(flaky, r)
 		}
 	}
