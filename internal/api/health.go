@@ -8,6 +8,7 @@ import (
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
 )
 
 // Operations that read a suite's history as a whole.
@@ -28,6 +29,8 @@ type TestHealth struct {
 	Signatures    []string `json:"signatures" doc:"The IDs of the signatures of its flakes"`
 	BuildsBlocked int      `json:"buildsBlocked"`
 	SecondsLost   float64  `json:"secondsLost" doc:"The time of its failed attempts, and its share of the test time of the jobs that it blocked"`
+
+	Variants []rule.VariantTally `json:"variants,omitempty" doc:"For a test that was asked for by ID: its trusted executions since it began to fail"`
 }
 
 // ListHealthIn is the input of ListHealth.

@@ -35,7 +35,7 @@ var (
 		"Get the rules in force; a suite may publish this without a token")
 )
 
-// A NewRule needs at least one of test, project and branch.
+// A NewRule needs at least one of test, project, branch and variant.
 type NewRule struct {
 	Target
 	Action rule.Action `json:"action,omitempty" enum:"mute,skip" doc:"mute by default"`
@@ -65,6 +65,17 @@ type Preview struct {
 	Run     string  `json:"run,omitempty" doc:"Left out if no run is complete"`
 	Total   int     `json:"total" doc:"How many tests the run had"`
 	Matches []Match `json:"matches"`
+
+	Variants []VariantPreview `json:"variants,omitempty" doc:"If the rule has a variant: each completed one of the run, by name"`
+	Warnings []string         `json:"warnings,omitempty"`
+}
+
+// A VariantPreview is how the tests of a rule fared in one variant, and whether the rule would hold there.
+type VariantPreview struct {
+	Variant string `json:"variant"`
+	Covered bool   `json:"covered" doc:"It matches the rule's pattern"`
+	Results int    `json:"results" doc:"How many results the rule's tests have in it"`
+	Failed  int    `json:"failed" doc:"How many of those failed an attempt"`
 }
 
 // A Match is a test, and the projects in which a rule matches it.

@@ -7,11 +7,12 @@ import (
 	"sickbay/internal/core/rule"
 )
 
-// A Target is what a stored rule matches. Each field that is given must match exactly.
+// A Target is what a stored rule matches. Each field that is given must match exactly, but Variant is a pattern.
 type Target struct {
 	TestID  string `json:"testId,omitempty"`
 	Project string `json:"project,omitempty"`
 	Branch  string `json:"branch,omitempty"`
+	Variant string `json:"variant,omitempty" doc:"Only in variants that match this pattern, where * is any text"`
 }
 
 // TargetOf returns the API's form of a model.Target.

@@ -15,6 +15,7 @@ type Snapshot struct {
 	DefaultBranch string           `json:"defaultBranch"`
 	Fixes         []WatchedFix     `json:"fixes,omitempty"`
 	Admission     *rule.Admission  `json:"admission,omitzero" doc:"Set if a test that flakes on the base commit counts as a known flake"`
+	OtherVariants []Rule           `json:"otherVariants,omitempty" doc:"Rules for variants that the job's is not known to match. They excuse nothing in it"`
 }
 
 // SnapshotOf returns the API's form of a model.Snapshot.
@@ -26,6 +27,7 @@ func SnapshotOf(s model.Snapshot) Snapshot {
 		DefaultBranch: s.DefaultBranch,
 		Fixes:         Each(s.Fixes, WatchedFixOf),
 		Admission:     s.Admission,
+		OtherVariants: Each(s.OtherVariants, RuleOf),
 	}
 }
 
@@ -38,5 +40,6 @@ func (s Snapshot) Model() model.Snapshot {
 		DefaultBranch: s.DefaultBranch,
 		Fixes:         Each(s.Fixes, WatchedFix.Model),
 		Admission:     s.Admission,
+		OtherVariants: Each(s.OtherVariants, Rule.Model),
 	}
 }

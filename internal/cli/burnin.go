@@ -94,7 +94,7 @@ func rulesInForce(ctx context.Context, a *app, command []string) ([]*rule.Rule, 
 		return nil, err
 	}
 	if j.Absent {
-		return snapshot.Rules, nil
+		return j.InOwnVariant(snapshot).Rules, nil
 	}
 	return j.Rules(ctx, snapshot).Rules, nil
 }

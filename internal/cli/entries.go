@@ -32,13 +32,14 @@ a pytest node ID. At a terminal, a missing owner, issue or reason is asked for.`
 		Example: `  sickbay manifest add TestCart/applies_coupon --scope example.com/shop/cart \
     --owner @shop/cart --issue SHOP-412 --reason "Depends on map order"
   sickbay manifest add tests/test_cart.py::test_total --failure TimeoutError
+  sickbay manifest add tests/test_cart.py::test_lock --variant '*windows*'
   sickbay manifest add "adds an item" --report jest.json
   sickbay manifest add @flake-77 --expires-on 2027-02-03`,
 		Args: oneTestOrTag,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(a, cmd, args[0]) },
 	}
 
-	selectorFlags(cmd, &f.draft.Selector)
+	entryFlags(cmd, &f.draft.Selector)
 	termFlags(cmd, &f.draft)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.reports, "report", nil, "find the test's scope in this `REPORT`")
@@ -100,7 +101,7 @@ func (a *app) renewCommand() *cobra.Command {
 			return showEdit(a, entry, describeEdit("renewed", entry)+describeExpiry(entry))
 		},
 	}
-	selectorFlags(cmd, &d.Selector)
+	entryFlags(cmd, &d.Selector)
 	termFlags(cmd, &d)
 	return cmd
 }
@@ -121,13 +122,23 @@ func (a *app) removeCommand() *cobra.Command {
 			return showEdit(a, entry, describeEdit("removed", entry))
 		},
 	}
-	selectorFlags(cmd, &which)
+	entryFlags(cmd, &which)
 	return cmd
 }
 
 func selectorFlags(cmd *cobra.Command, s *rule.Selector) {
 	cmd.Flags().StringVar(&s.Scope, "scope", "", "the test's file, class or package, as the verdict gives it (`SCOPE`)")
 	cmd.Flags().StringVar(&s.Project, "project", "", "only in this Playwright or TestNG `PROJECT`")
+}
+
+// entryFlags adds the flags that narrow an entry.
+func entryFlags(cmd *cobra.Command, s *rule.Selector) {
+	selectorFlags(cmd, s)
+	variantPatternFlag(cmd, &s.Variant)
+}
+
+func variantPatternFlag(cmd *cobra.Command, pattern *string) {
+	cmd.Flags().StringVar(pattern, "variant", "", "only in variants that match this `PATTERN`, where * is any text")
 }
 
 func termFlags(cmd *cobra.Command, d *manifest.Draft) {
@@ -140,7 +151,7 @@ func oneTestOrTag(cmd *cobra.Command, args []string) error {
 	if len(args) != 1 || strings.TrimSpace(args[0]) == "" {
 		return usage(cmd, "name one test or tag, in quotes if it has spaces")
 	}
-	return nil
+	return refuseEmptyLimits(cmd, "variant")
 }
 
 // selector completes s with what an argument names: a tag, a pytest node ID with its file, or any other name of a test.
@@ -187,7 +198,7 @@ func (a *app) findScope(cmd *cobra.Command, s rule.Selector, reports []string) (
 }
 
 func describeEdit(did string, entry manifest.Entry) string {
-	return fmt.Sprintf("%s: %s %q", entry.Source, did, entry.Selector)
+	return fmt.Sprintf("%s: %s %q%s", entry.Source, did, entry.Selector, rule.InVariants(entry.Variant))
 }
 
 func describeExpiry(entry manifest.Entry) string {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"slices"
 
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/result"
@@ -39,17 +40,23 @@ func (a *app) gateJob(
 ) (judgement, error) {
 	ctx := cmd.Context()
 	said := gate.LocalFacts{Jobs: f.jobResults(cmd)}
+	if len(slices.Compact(slices.Clone(f.variants))) > 1 && manifest.DependsOnVariant() {
+		return judgement{}, usage(cmd, "reports are of one variant, which decides the entries that hold; give --variant once")
+	}
+	if len(f.variants) > 0 {
+		a.origin.Variant = f.variants[0]
+	}
 
-	// With no history, nothing needs the job's origin, which takes git and CI to learn.
 	if a.history(toRead).Absent {
+		manifest, err := a.inOwnVariant(ctx, manifest)
+		if err != nil {
+			return judgement{}, err
+		}
 		taskcache.KeepOut(&part, manifest, a.repo, a.Env)
 		verdict, _ := gate.JudgeJob(&gate.RecordedPart{Part: part, Snapshot: manifest}, gate.Facts{Local: said, NoHistory: true})
 		return judgement{verdict: verdict, entrySuite: a.lookup().SuiteForEntries()}, nil
 	}
 
-	if len(f.variants) > 0 {
-		a.origin.Variant = f.variants[0]
-	}
 	job, err := a.newJob(ctx, reports, toRead)
 	if err != nil {
 		return judgement{}, err

@@ -38,7 +38,7 @@ a new or changed entry that lacks the label it needs is a fault too.
 
 With a test command, list its whole suite without running it, and check that every
 entry picks a test, that every test tagged @quarantine has an entry, and that each
-test is in exactly one lane.`,
+test is in exactly one lane. An entry for another variant need pick no test here.`,
 		Example: `  sickbay manifest check
   sickbay manifest check -- npx playwright test`,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), a, args) },
@@ -46,6 +46,8 @@ test is in exactly one lane.`,
 	cmd.Flags().SetInterspersed(false) // what follows the command's name is the command's
 	runnerFlag(cmd, &f.runners)
 	a.origin.addReview(cmd)
+	cmd.Flags().StringVar(&a.origin.Variant, "variant", "",
+		"the `NAME` of the variant whose tests the command lists (default $SICKBAY_VARIANT, or the job, system and runtimes)")
 	return cmd
 }
 
@@ -72,6 +74,10 @@ func (f checkFlags) run(ctx context.Context, a *app, command []string) error {
 
 // checkSuite lists a command's tests, and holds some rules against them.
 func (f checkFlags) checkSuite(ctx context.Context, a *app, command []string, snapshot rule.Snapshot) (gate.Verdict, error) {
+	snapshot, err := a.inOwnVariant(ctx, snapshot)
+	if err != nil {
+		return gate.Verdict{}, err
+	}
 	j := job.Request{
 		Spec:      runner.Spec{Command: command, Repo: a.repo, Env: a.Env},
 		Runners:   f.runners,

@@ -28,12 +28,17 @@ func targetFlags(cmd *cobra.Command, t *api.Target) {
 		"only this `TEST`, with its subtests and parameter sets: an ID, a full name or a last title")
 	cmd.Flags().StringVar(&t.Project, "project", "", "only in this Playwright or TestNG `PROJECT`")
 	cmd.Flags().StringVar(&t.Branch, "branch", "", "only on this `BRANCH`")
+	variantPatternFlag(cmd, &t.Variant)
 }
 
-// checkTarget refuses a flag that is given and empty, as from a variable that is not set,
-// since the rule would match more than was meant.
 func checkTarget(cmd *cobra.Command, _ []string) error {
-	for _, name := range []string{"test-id", "project", "branch"} {
+	return refuseEmptyLimits(cmd, "test-id", "project", "branch", "variant")
+}
+
+// refuseEmptyLimits refuses a flag that is given and empty, as from a variable that is not set,
+// since the rule would match more than was meant.
+func refuseEmptyLimits(cmd *cobra.Command, flags ...string) error {
+	for _, name := range flags {
 		if f := cmd.Flags().Lookup(name); f.Changed && strings.TrimSpace(f.Value.String()) == "" {
 			return usage(cmd, "--%s is empty; leave it out to match anything", name)
 		}
@@ -61,12 +66,14 @@ func (a *app) protection() *rule.Protection {
 func (a *app) createRuleCommand() *cobra.Command {
 	var n api.NewRule
 	cmd := &cobra.Command{
-		Use:   "create [--test-id TEST] [--project PROJECT] [--branch BRANCH]",
+		Use:   "create [--test-id TEST] [--project PROJECT] [--branch BRANCH] [--variant PATTERN]",
 		Short: "Quarantine the tests that match",
-		Long: `Store a rule for the suite. It needs at least one of a test, a project and a branch.
-Each that is given must match exactly, and one that is left out matches anything.
+		Long: `Store a rule for the suite. It needs at least one of a test, a project, a branch and
+a variant. A variant is a pattern, where * is any text, and the others must match
+exactly. One that is left out matches anything.
 It applies to runs and re-runs that start from now on.`,
 		Example: `  sickbay quarantine create --test-id TestCart/applies_coupon --ends-at 24h --reason "Blocks the merge queue"
+  sickbay quarantine create --test-id TestLock --variant '*windows*' --ends-at 7d
   sickbay quarantine create --project webkit --branch main --action skip --ends-at 2027-01-20`,
 		Args: cobra.MatchAll(cobra.NoArgs, checkTarget),
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
@@ -96,7 +103,7 @@ It applies to runs and re-runs that start from now on.`,
 func (a *app) previewCommand() *cobra.Command {
 	var t api.Target
 	cmd := &cobra.Command{
-		Use:     "preview [--test-id TEST] [--project PROJECT] [--branch BRANCH]",
+		Use:     "preview [--test-id TEST] [--project PROJECT] [--branch BRANCH] [--variant PATTERN]",
 		Short:   "List what a rule would match in the latest completed run",
 		Example: "  sickbay quarantine preview --project webkit --branch main",
 		Args:    cobra.MatchAll(cobra.NoArgs, checkTarget),
@@ -114,6 +121,9 @@ func (a *app) previewCommand() *cobra.Command {
 			summary := summarizePreview(preview)
 			if a.json || len(preview.Matches) > 0 {
 				a.notify(summary)
+			}
+			for _, line := range render.PreviewOfVariants(preview) {
+				a.notify(line)
 			}
 			return showList(a, preview.Matches, nil, render.Matches, summary)
 		},
@@ -200,7 +210,7 @@ func (a *app) stillMatching(ctx context.Context, history *client.Client, suite, 
 	}
 	if q := a.entryHere(ctx, history, suite, testID); q != nil {
 		lines = append(lines,
-			fmt.Sprintf("still matching: the entry for %q at %s", q.Selector, q.Source),
+			fmt.Sprintf("still matching: the entry for %q%s at %s", q.Selector, rule.InVariants(q.Variant), q.Source),
 			"to take it out: "+wording.RemoveCommand(q, a.renderOptions(nil).ManifestFlags...))
 	}
 	return lines

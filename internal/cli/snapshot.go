@@ -41,7 +41,20 @@ func (a *app) review(ctx context.Context) approval.Review {
 	return a.lookup().Review(ctx)
 }
 
-// snapshot returns the manifest's rules that are in force.
+// inOwnVariant sets aside the rules for other variants than this command's, where it has no history to ask.
+// The variant takes git, CI and the runtimes to learn, so that is done only if a rule depends on it.
+func (a *app) inOwnVariant(ctx context.Context, snapshot rule.Snapshot) (rule.Snapshot, error) {
+	if !snapshot.DependsOnVariant() {
+		return snapshot, nil
+	}
+	j, err := a.newJob(ctx, nil, toRead)
+	if err != nil {
+		return rule.Snapshot{}, err
+	}
+	return j.InOwnVariant(snapshot), nil
+}
+
+// snapshot returns the manifest's rules that are in force, in whichever variant.
 func (a *app) snapshot(ctx context.Context) (rule.Snapshot, error) {
 	return a.lookup().Snapshot(ctx)
 }

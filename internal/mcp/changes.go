@@ -29,7 +29,7 @@ type createRuleIn struct {
 	EndsAt  string      `json:"endsAt,omitempty" jsonschema:"When it expires: a length of time such as 24h, a date, or an RFC 3339 time. 7d by default, and at most 30d"`
 	Owner   string      `json:"owner,omitempty" jsonschema:"The person or team who will fix the test"`
 	Issue   string      `json:"issue,omitempty" jsonschema:"The link or key of the issue that tracks the fix"`
-	Matches uint        `json:"matches,omitempty" jsonschema:"Needed only if test is *: the matches that preview_rule gave for the same project and branch"`
+	Matches uint        `json:"matches,omitempty" jsonschema:"Needed only if test is *: the matches that preview_rule gave for the same project, branch and variant"`
 }
 
 type createdRule struct {

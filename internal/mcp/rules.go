@@ -19,6 +19,7 @@ type target struct {
 	Test    string `json:"test" jsonschema:"A test's ID, full name or last title. Its subtests and parameter sets go with it. * means every test"`
 	Project string `json:"project" jsonschema:"A Playwright, Jest, Vitest or TestNG project, or * for any. Give * if the runner has no projects"`
 	Branch  string `json:"branch" jsonschema:"A branch's exact name, or * for all"`
+	Variant string `json:"variant,omitempty" jsonschema:"Only in variants that match this pattern, where * is any text, as in *windows*. All by default"`
 }
 
 // target returns a target in the model's form, with its test as an ID.
@@ -40,8 +41,12 @@ func (c call) target(suite api.InSuite, in target) (model.Target, error) {
 	if strings.Contains(branch, anything) {
 		return model.Target{}, errors.New("a branch is matched exactly, and not as a pattern; name one, or give * alone")
 	}
+	variant := in.Variant
+	if variant == anything {
+		variant = ""
+	}
 	if testName == "" {
-		return model.Target{Project: project, Branch: branch}, nil
+		return model.Target{Project: project, Branch: branch, Variant: variant}, nil
 	}
 
 	test, err := c.test(suite, testName)
@@ -51,7 +56,7 @@ func (c call) target(suite api.InSuite, in target) (model.Target, error) {
 	if project != "" && !slices.Contains(test.Projects, project) {
 		return model.Target{}, errNotInProject(project)
 	}
-	return model.Target{TestID: test.ID, Project: project, Branch: branch}, nil
+	return model.Target{TestID: test.ID, Project: project, Branch: branch, Variant: variant}, nil
 }
 
 // emptyIfAnything returns a field of a target as the API takes it. It refuses a field that the agent left empty.
@@ -77,6 +82,7 @@ type storedRule struct {
 	Untrusted struct {
 		testNames
 		Branch        string `json:"branch,omitempty"`
+		Variant       string `json:"variant,omitempty" jsonschema:"It holds only in variants that match this pattern"`
 		UnlessCommit  string `json:"unlessCommit,omitempty" jsonschema:"It holds only on branches that lack this commit"`
 		Reason        string `json:"reason,omitempty"`
 		Owner         string `json:"owner,omitempty"`
@@ -103,6 +109,7 @@ func showRule(trim *trimmer, shown api.Rule) storedRule {
 	untrusted := &out.Untrusted
 	untrusted.testNames = trim.testNames(r.Name, r.Scope, r.Project)
 	untrusted.Branch = trim.label(r.Branch)
+	untrusted.Variant = trim.label(r.Variant)
 	untrusted.CreatedBy = trim.label(r.CreatedBy)
 	untrusted.Reason = trim.sentence(r.Reason)
 	untrusted.Owner = trim.label(r.Owner)
@@ -150,8 +157,31 @@ type previewRuleIn struct {
 
 type preview struct {
 	page[match]
-	Matches int `json:"matches" jsonschema:"How many tests the rule matches in all"`
-	Total   int `json:"total" jsonschema:"How many tests the run had"`
+	Matches   int             `json:"matches" jsonschema:"How many tests the rule matches in all"`
+	Total     int             `json:"total" jsonschema:"How many tests the run had"`
+	Untrusted variantsCovered `json:"untrusted,omitzero"`
+}
+
+type variantsCovered struct {
+	Covered  []string `json:"coveredVariants,omitempty" jsonschema:"If the rule has a variant: those of the run that match it"`
+	Others   []string `json:"otherVariants,omitempty" jsonschema:"Those that do not"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+func showVariants(trim *trimmer, whole api.Preview) variantsCovered {
+	var covered, others []string
+	for _, v := range whole.Variants {
+		if v.Covered {
+			covered = append(covered, v.Variant)
+		} else {
+			others = append(others, v.Variant)
+		}
+	}
+	return variantsCovered{
+		Covered:  trim.labels(covered),
+		Others:   trim.labels(others),
+		Warnings: showFirstEntries(trim, whole.Warnings, (*trimmer).sentence),
+	}
 }
 
 type match struct {
@@ -193,9 +223,11 @@ func previewRule(c call, in previewRuleIn) (preview, error) {
 	if whole.Run == "" {
 		matches.hintIfEmpty = "There is no completed run of that suite and branch to try the rule on."
 	}
+	variants := showVariants(&matches.trimmedSoFar, whole)
+	matches.bytesTaken = jsonSize(variants)
 	shown, err := matches.page(in.paging)
 	if err != nil {
 		return preview{}, err
 	}
-	return preview{page: shown, Matches: len(whole.Matches), Total: whole.Total}, nil
+	return preview{page: shown, Matches: len(whole.Matches), Total: whole.Total, Untrusted: variants}, nil
 }

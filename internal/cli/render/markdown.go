@@ -126,7 +126,7 @@ func (o MarkdownOptions) quarantinedRow(q gate.Quarantined, letThrough bool) str
 	return wording.TableRow(
 		wording.Code(nameInProject(q.Result)),
 		outcome,
-		wording.Code(cmp.Or(q.Rule.Tag, q.Rule.Source)),
+		wording.Code(cmp.Or(q.Rule.Tag, q.Rule.Source)+rule.InVariants(q.Rule.Variant)),
 		wording.Code(q.Rule.Owner),
 		wording.Link(q.Rule.Issue),
 		expiry(q.Rule),

@@ -7,6 +7,7 @@ import (
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/redact"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/core/wording"
 
 	"al.essio.dev/pkg/shellescape"
 )
@@ -66,7 +67,9 @@ func (r shownReason) describeReach(failures int) string {
 
 // quarantineCommand returns the command that adds an entry, with what only a person can know left in capitals.
 func (o Options) quarantineCommand(s rule.Selector) string {
-	args := append([]string{"sickbay", "manifest", "add", s.Test, "--scope", s.Scope}, o.ManifestFlags...)
+	args := []string{"sickbay", "manifest", "add", s.Test, "--scope", s.Scope}
+	args = append(args, wording.VariantFlag(s.Variant)...)
+	args = append(args, o.ManifestFlags...)
 	return shellescape.QuoteCommand(args) + " --owner OWNER --issue ISSUE --reason REASON"
 }
 
@@ -88,5 +91,6 @@ func (o Options) ruleCommand(r gate.Reason) string {
 	if project != "" {
 		args = append(args, "--project", project)
 	}
+	args = append(args, wording.VariantFlag(r.Quarantine.Variant)...)
 	return shellescape.QuoteCommand(args) + " --ends-at 24h --reason REASON"
 }

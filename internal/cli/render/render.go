@@ -103,6 +103,9 @@ func ruleTerms(q *rule.Rule) string {
 	}
 
 	text := fmt.Sprintf("owner %s, issue %s, expires %s", cmp.Or(q.Owner, "none"), cmp.Or(q.Issue, "none"), expiry(q))
+	if q.Variant != "" {
+		text += ", only" + rule.InVariants(q.Variant)
+	}
 	if q.Stored {
 		return "rule " + q.Source + ", " + text
 	}

@@ -20,7 +20,7 @@ func DescribeRule(r model.Rule) string {
 
 // Rules lists stored rules.
 func Rules(rules []api.Rule) Table {
-	const headings = "ID\tSTATUS\tACTION\tTEST\tPROJECT\tBRANCH\tENDS\tOWNER\tISSUE\tBY\tREASON"
+	const headings = "ID\tSTATUS\tACTION\tTEST\tPROJECT\tBRANCH\tVARIANT\tENDS\tOWNER\tISSUE\tBY\tREASON"
 	return newTable(rules, headings, func(listed api.Rule) []string {
 		r := listed.Model()
 		action := string(r.Action)
@@ -32,7 +32,7 @@ func Rules(rules []api.Rule) Table {
 			end = r.Deactivated.At
 		}
 		return []string{
-			r.ID, r.Status, action, cmp.Or(r.Name, r.Selector().String()), r.Project, r.Branch,
+			r.ID, r.Status, action, cmp.Or(r.Name, r.Selector().String()), r.Project, r.Branch, r.Variant,
 			cmp.Or(when(end), "never"), r.Owner, r.Issue, r.CreatedBy, brief(r.Reason),
 		}
 	})

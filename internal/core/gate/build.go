@@ -123,6 +123,7 @@ func joinRuns(runs []*RunVerdict) Verdict {
 
 	deciding := decidingParts(runs)
 	joined.dropDeferred(deciding)
+	joined.warnOfTestsInNoLane(deciding)
 	joined.Counts = countWithOmitted(joined.Results, deciding)
 	for _, run := range runs {
 		joined.Counts.Quarantined += run.Counts.Quarantined

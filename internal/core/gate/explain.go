@@ -14,10 +14,7 @@ func Explain(miss *rule.Miss, matches *rule.Matches) string {
 		return ""
 	}
 	q := miss.Rule
-	entry := fmt.Sprintf("The entry for %q at %s", q.Selector, q.Source)
-	if q.Stored {
-		entry = "The rule " + q.Source
-	}
+	entry := nameOfRule(q)
 
 	switch miss.Obstacle {
 	case rule.Ambiguous:
@@ -35,6 +32,14 @@ func Explain(miss *rule.Miss, matches *rule.Matches) string {
 	default:
 		return fmt.Sprintf("%s is only for %s.", entry, strings.TrimSpace(q.Scope+" "+q.Project))
 	}
+}
+
+// nameOfRule returns the words that start a sentence about a rule.
+func nameOfRule(q *rule.Rule) string {
+	if q.Stored {
+		return "The rule " + q.Source
+	}
+	return fmt.Sprintf("The entry for %q at %s", q.Selector, q.Source)
 }
 
 // explainNewcomer says what the reruns of a test that has never flaked showed.

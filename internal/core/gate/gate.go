@@ -23,8 +23,11 @@ func judge(part result.Part, snapshot rule.Snapshot, match matcher) Verdict {
 	v := JudgeRules(snapshot)
 	v.Counts = count(part.Results)
 	v.Part = part
+	// If no one has said which variant this is, a rule for some variants excuses nothing.
+	snapshot = snapshot.InVariant(snapshot.Variant)
 	if snapshot.Void() {
 		snapshot.Rules = nil // A faulty manifest grants nothing.
+		snapshot.OtherVariants = nil
 	}
 	matches := match(snapshot.Rules)
 
@@ -33,6 +36,7 @@ func judge(part result.Part, snapshot rule.Snapshot, match matcher) Verdict {
 		v.block(KindInterrupted, "the run was interrupted by %s", part.Interrupted)
 	}
 	v.judgeTests(part, matches)
+	v.explainVariant(snapshot, match)
 	v.explainDormant(snapshot, match)
 	for _, e := range part.Errors {
 		v.blockOn(e)

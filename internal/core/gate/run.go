@@ -68,12 +68,13 @@ func resultsOf(parts []*RecordedPart) []*result.Result {
 	return results
 }
 
-// rulesOf returns the rules of some parts, both those in force and the dormant ones.
+// rulesOf returns the rules of some parts, whether or not they are in force.
 func rulesOf(parts []*RecordedPart) []*rule.Rule {
 	var rules []*rule.Rule
 	for _, part := range parts {
 		rules = append(rules, part.Snapshot.Rules...)
 		rules = append(rules, part.Snapshot.Dormant...)
+		rules = append(rules, part.Snapshot.OtherVariants...)
 	}
 	return rules
 }

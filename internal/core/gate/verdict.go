@@ -76,6 +76,8 @@ type Reason struct {
 	Result     *result.Result
 	Quarantine *rule.Selector
 	Parent     *result.Test
+	// Variant is the one in which the test failed, if that is known.
+	Variant string
 }
 
 // A ReasonKind is a row of the decision table.

@@ -10,11 +10,12 @@ import (
 	"sickbay/internal/core/rule"
 )
 
-// A Target is what a stored rule matches. Each field that is given must match exactly.
+// A Target is what a stored rule matches. Each field that is given must match exactly, but Variant is a pattern.
 type Target struct {
 	TestID  string `json:"testId,omitempty"`
 	Project string `json:"project,omitempty"`
 	Branch  string `json:"branch,omitempty"`
+	Variant string `json:"variant,omitempty"`
 }
 
 // Terms are what a person says of a rule.
@@ -89,6 +90,7 @@ func (r Rule) String() string {
 	if r.Branch != "" {
 		text += " on " + r.Branch
 	}
+	text += rule.InVariants(r.Variant)
 	if r.Guard == GuardEvidence {
 		text += ", on evidence"
 	} else if r.Guard != "" {
@@ -102,11 +104,14 @@ func (r Rule) String() string {
 
 // Selector returns the tests that the target picks on its branch.
 func (t Target) Selector() rule.Selector {
-	return rule.Selector{Test: t.TestID, All: t.TestID == "", Project: t.Project}
+	return rule.Selector{Test: t.TestID, All: t.TestID == "", Project: t.Project, Variant: t.Variant}
 }
 
 // OnBranch reports whether the target holds for a branch.
 func (t Target) OnBranch(branch string) bool { return t.Branch == "" || t.Branch == branch }
+
+// InVariant reports whether the target holds for a variant, which is "" if it is not known.
+func (t Target) InVariant(variant string) bool { return rule.FitsVariant(t.Variant, variant) }
 
 // Grant returns the rule for the gate, kept from the tests of any protection that it outlasts.
 func (r Rule) Grant(protections ...*rule.Protection) *rule.Rule {
@@ -141,7 +146,7 @@ func ListedRule(g partfile.RuleInForce, suite string) Rule {
 	r := Rule{
 		ID:        g.Source,
 		Suite:     suite,
-		Target:    Target{Project: g.Project},
+		Target:    Target{Project: g.Project, Variant: g.Variant},
 		Name:      cmp.Or(g.Name, g.String()),
 		Scope:     g.Scope,
 		Action:    g.Action,

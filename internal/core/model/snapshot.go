@@ -1,6 +1,7 @@
 package model
 
 import (
+	"slices"
 	"time"
 
 	"sickbay/internal/core/rule"
@@ -14,6 +15,30 @@ type Snapshot struct {
 	DefaultBranch string           `json:"defaultBranch"`
 	Fixes         []WatchedFix     `json:"fixes,omitempty"`
 	Admission     *rule.Admission  `json:"admission,omitzero"`
+	// OtherVariants are the rules that do not hold for the job, or are not known to, because of its variant.
+	OtherVariants []Rule `json:"otherVariants,omitempty"`
+}
+
+// InVariant sets aside the rules for other variants than a job's, which is "" if it is not known.
+// They get a list of their own, since a client that knows nothing of variants would apply all that is in Rules.
+func (s Snapshot) InVariant(variant string) Snapshot {
+	all := s.Rules
+	s.Rules = make([]Rule, 0, len(all))
+	s.OtherVariants = slices.Clip(s.OtherVariants)
+	for _, r := range all {
+		if r.InVariant(variant) {
+			s.Rules = append(s.Rules, r)
+		} else {
+			s.OtherVariants = append(s.OtherVariants, r)
+		}
+	}
+	return s
+}
+
+// GrantsInOtherVariants returns the rules that were set aside, for the gate to say why they did not help.
+func (s Snapshot) GrantsInOtherVariants(own *rule.Protection) []*rule.Rule {
+	s.Rules = s.OtherVariants
+	return s.Grants(own)
 }
 
 // Grants returns the rules for the gate. The protection of a job's own manifest holds beside the default branch's.

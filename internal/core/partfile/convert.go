@@ -69,7 +69,7 @@ func (p *Part) Evidence() *gate.RecordedPart {
 	}
 
 	recorded := p.Head.Evidence()
-	recorded.Snapshot = p.Rules.snapshot()
+	recorded.Snapshot = p.Rules.snapshot().InVariant(p.Origin.Variant)
 	recorded.Part = result.Part{
 		Report: result.Report{
 			Results:        results,

@@ -122,6 +122,8 @@ type RulesInForce struct {
 	Approval   string           `json:"approval,omitempty" doc:"The label that some of the rules needed, and had"`
 	Faults     []rule.Fault     `json:"faults,omitempty"`
 	Protection *rule.Protection `json:"protected,omitzero"`
+
+	OtherVariants []RuleInForce `json:"otherVariants,omitempty" doc:"Rules that did not hold, since they are for other variants"`
 }
 
 // Consent lets those of some parts, and of their executions, that have only reports excuse failures on them.

@@ -93,6 +93,9 @@ func newRulesInForce(snapshot rule.Snapshot, results []*result.Result) RulesInFo
 	for _, q := range snapshot.Dormant {
 		inForce.Dormant = append(inForce.Dormant, NewRuleInForce(q))
 	}
+	for _, q := range snapshot.OtherVariants {
+		inForce.OtherVariants = append(inForce.OtherVariants, NewRuleInForce(q))
+	}
 	return inForce
 }
 
@@ -103,6 +106,9 @@ func (r RulesInForce) snapshot() rule.Snapshot {
 	}
 	for _, stored := range r.Dormant {
 		snapshot.Dormant = append(snapshot.Dormant, stored.Rule())
+	}
+	for _, stored := range r.OtherVariants {
+		snapshot.OtherVariants = append(snapshot.OtherVariants, stored.Rule())
 	}
 	return snapshot
 }

@@ -6,7 +6,7 @@ import (
 	"sickbay/internal/core/result"
 )
 
-// A Selector picks tests by exactly one of Test, Tag and All. Scope and Project narrow it.
+// A Selector picks tests by exactly one of Test, Tag and All. Scope, Project and Variant narrow it.
 type Selector struct {
 	// Test is a test's name or its ID.
 	Test    string `json:"test,omitempty"`
@@ -14,6 +14,9 @@ type Selector struct {
 	All     bool   `json:"all,omitzero"`
 	Scope   string `json:"scope,omitempty"`
 	Project string `json:"project,omitempty"`
+	// Variant is a pattern of the variants in which the selector holds. A result does not say which it is of,
+	// so Match does not read this field: Snapshot.InVariant does, for all of a job's results at once.
+	Variant string `json:"variant,omitempty"`
 }
 
 // IsName reports whether the selector picks a test by its name, which may fit several tests.

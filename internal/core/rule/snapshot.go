@@ -9,6 +9,9 @@ type Snapshot struct {
 	// Dormant rules excuse nothing in this run. Dormancy says what they wait for.
 	Dormant  []*Rule
 	Dormancy string
+	// Variant is the job's, if that is known. OtherVariants are the rules that excuse nothing in it. InVariant sets both.
+	Variant       string
+	OtherVariants []*Rule
 	// Approval is the label without which some of the rules would be dormant.
 	Approval string
 	// Faults block the run, whatever its tests do.
@@ -40,7 +43,7 @@ func (s Snapshot) Void() bool {
 	return false
 }
 
-// allRules returns a new list of the rules in force and the dormant ones.
+// allRules returns a new list of the rules in force, the dormant ones and those for other variants.
 func (s Snapshot) allRules() []*Rule {
-	return slices.Concat(s.Rules, s.Dormant)
+	return slices.Concat(s.Rules, s.Dormant, s.OtherVariants)
 }

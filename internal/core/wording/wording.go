@@ -90,5 +90,14 @@ func RemoveCommand(entry *rule.Rule, flags ...string) string {
 	if entry.Scope != "" {
 		args = append(args, "--scope", entry.Scope)
 	}
+	args = append(args, VariantFlag(entry.Variant)...)
 	return shellescape.QuoteCommand(append(args, flags...))
+}
+
+// VariantFlag returns the words of a command that give a rule its pattern of variants, or none if it has none.
+func VariantFlag(pattern string) []string {
+	if pattern == "" {
+		return nil
+	}
+	return []string{"--variant", pattern}
 }

@@ -102,7 +102,9 @@ func (l *Lab) verifyCommand() string {
 func (l *Lab) ruleInForce(ctx context.Context, manifest []*rule.Rule) *rule.Rule {
 	// If the history fails, storing the note will say what is wrong.
 	snapshot, _ := client.Call(ctx, l.Client, api.GetSnapshot, api.SnapshotIn{InSuite: l.Suite})
-	return l.RuleFor(slices.Concat(manifest, snapshot.Model().Grants(nil)))
+	stored := snapshot.Model()
+	// A test is often triaged on another machine than the one where it is quarantined, so a rule for any variant counts.
+	return l.RuleFor(slices.Concat(manifest, stored.Grants(nil), stored.GrantsInOtherVariants(nil)))
 }
 
 // addQuarantineAdvice tells in a note of the rule that quarantines the subject, which may be nil. Unless that

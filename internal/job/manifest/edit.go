@@ -35,6 +35,7 @@ func Add(d Draft) Edit {
 			"tag":       d.Tag,
 			"scope":     d.Scope,
 			"project":   d.Project,
+			"variant":   d.Variant,
 			"suite":     d.Suite,
 			"action":    d.Action,
 			"failure":   d.Failure,
@@ -149,19 +150,21 @@ func (m *Manifest) find(which rule.Selector, suite string) (int, error) {
 	var places []string
 	for _, i := range fitting {
 		e := m.Entries[i]
-		places = append(places, strings.TrimSpace(fmt.Sprintf("line %d %s %s %s", e.line, e.Scope, e.Project, e.Suite)))
+		limits := slices.DeleteFunc([]string{e.Scope, e.Project, e.Variant, e.Suite}, func(s string) bool { return s == "" })
+		places = append(places, strings.TrimSpace(fmt.Sprintf("line %d %s", e.line, strings.Join(limits, " "))))
 	}
-	return 0, fmt.Errorf("%s has %d entries for %q (%s); choose one with --scope, --project or --suite-id, or edit the file",
-		m.Name, len(fitting), which, strings.Join(places, "; "))
+	const several = "%s has %d entries for %q (%s); choose one with --scope, --project, --variant or --suite-id, or edit the file"
+	return 0, fmt.Errorf(several, m.Name, len(fitting), which, strings.Join(places, "; "))
 }
 
-// fits reports whether the entry has which's test or tag, and the scope, project and suite where those are given.
+// fits reports whether the entry has which's test or tag, and the scope, project, variant and suite where those are given.
 func (e Entry) fits(which rule.Selector, suite string) bool {
 	if e.String() != which.String() {
 		return false
 	}
 	matches := func(given, actual string) bool { return given == "" || given == actual }
-	return matches(which.Scope, e.Scope) && matches(which.Project, e.Project) && matches(suite, e.Suite)
+	return matches(which.Scope, e.Scope) && matches(which.Project, e.Project) &&
+		matches(which.Variant, e.Variant) && matches(suite, e.Suite)
 }
 
 // Apply makes an edit to the bytes of a manifest, and returns the new bytes and

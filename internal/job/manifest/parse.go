@@ -38,7 +38,7 @@ func parse(name string, data []byte) (*Manifest, *document) {
 	return m, doc
 }
 
-// markDuplicates gives a fault to each entry that is for the same tests, suite and failure as an earlier one.
+// markDuplicates gives a fault to each entry that is for the same tests, variants, suite and failure as an earlier one.
 func markDuplicates(entries []Entry) {
 	type subject struct {
 		selector       rule.Selector
@@ -64,7 +64,8 @@ func markDuplicates(entries []Entry) {
 
 // entryKeys are the keys that an entry may have, in the order in which a new entry gets them.
 var entryKeys = []string{
-	"test", "tag", "scope", "project", "suite", "action", "failure", "owner", "issue", "reason", "addedOn", "expiresOn",
+	"test", "tag", "scope", "project", "variant", "suite", "action", "failure",
+	"owner", "issue", "reason", "addedOn", "expiresOn",
 }
 
 func parseEntry(doc *document, value *hujson.Value) Entry {
@@ -72,6 +73,7 @@ func parseEntry(doc *document, value *hujson.Value) Entry {
 	o := doc.object(value, "the entry", &e.faults, entryKeys...)
 
 	e.Selector = rule.Selector{Test: o.text("test"), Tag: o.text("tag"), Scope: o.text("scope"), Project: o.text("project")}
+	e.Variant = o.text("variant")
 	e.tagLine = o.lineOf("tag")
 	if e.String() != "" {
 		o.what = fmt.Sprintf("the entry for %q", e.Selector)
@@ -81,6 +83,10 @@ func parseEntry(doc *document, value *hujson.Value) Entry {
 		o.fault("tag", `an entry has either "test" or "tag"; remove one, or make two entries`)
 	case !o.has("tag"):
 		o.require("test", `the test's name, or else a "tag"`)
+	}
+
+	if err := rule.CheckVariantPattern(e.Variant); err != nil {
+		o.fault("variant", "%v", err)
 	}
 
 	o.require("owner", "the person or team who will fix the test")

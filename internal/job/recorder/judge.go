@@ -23,6 +23,7 @@ func (j *Recording) Judge(ctx context.Context, part result.Part, snapshot rule.S
 
 // JudgeWith is Judge for a command to which the user has said more.
 func (j *Recording) JudgeWith(ctx context.Context, part result.Part, snapshot rule.Snapshot, said gate.LocalFacts) gate.Verdict {
+	snapshot = j.withVariantOfFailures(snapshot, part)
 	job := &gate.RecordedPart{Part: part, Origin: j.Origin, Snapshot: snapshot}
 	facts := gate.Facts{Local: said, NoHistory: j.Absent}
 

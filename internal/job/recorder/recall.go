@@ -48,6 +48,7 @@ func (c Connection) recall(ctx context.Context, verdict *gate.Verdict, origin re
 			reason.History, reason.Offer = describe(test, reason.Result)
 		}
 	}
+	narrowOffers(verdict, known)
 }
 
 // describe returns what a test's health says of one of its failures, and the words that offer its quarantine.

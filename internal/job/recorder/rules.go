@@ -25,6 +25,7 @@ func (j *Recording) Start(ctx context.Context, lane result.Lane, manifest rule.S
 		j.Notify(err.Error())
 	}
 
+	manifest = j.InOwnVariant(manifest)
 	stored, err := j.announceStart(ctx, lane, briefly)
 	if isDenial(err) {
 		// A job with a token that cannot upload, or with none, may still get the rules.
@@ -53,6 +54,7 @@ func (j *Recording) announceStart(ctx context.Context, lane result.Lane, limit t
 // Rules returns the manifest's snapshot with the stored rules added, and stores nothing.
 func (j *Recording) Rules(ctx context.Context, manifest rule.Snapshot) rule.Snapshot {
 	stored, err := j.fetchRules(ctx)
+	manifest = j.InOwnVariant(manifest)
 	if err != nil {
 		// This keeps the job from waiting needlessly for a history that is down.
 		if j.startErr == nil {
@@ -76,8 +78,9 @@ func (j *Recording) fetchRules(ctx context.Context) (model.Snapshot, error) {
 		return model.Snapshot{}, err
 	}
 
-	// The variant is slow to learn, and only guards need it.
-	if j.Origin.Variant == "" && slices.ContainsFunc(stored.Rules, model.Rule.OnEvidence) {
+	// The variant is slow to learn, and only guards and rules for some variants need it.
+	needsVariant := len(stored.OtherVariants) > 0 || slices.ContainsFunc(stored.Rules, model.Rule.OnEvidence)
+	if j.Origin.Variant == "" && needsVariant {
 		return fetch(j.originWithVariant())
 	}
 	return stored, nil
@@ -90,6 +93,7 @@ func (j *Recording) withStoredRules(ctx context.Context, manifest rule.Snapshot,
 	}
 	j.stored = j.withGrace(ctx, stored)
 	manifest.Rules = slices.Concat(manifest.Rules, j.stored.Grants(manifest.Protection))
+	manifest.OtherVariants = slices.Concat(manifest.OtherVariants, j.stored.GrantsInOtherVariants(manifest.Protection))
 	manifest.Admission = stored.Admission
 	return manifest
 }

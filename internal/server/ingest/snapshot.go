@@ -57,7 +57,7 @@ func (s Service) Snapshot(ctx context.Context, in api.SnapshotIn) (model.Snapsho
 			return model.Snapshot{}, err
 		}
 	}
-	return onBranch(snapshot, in.Branch), nil
+	return onBranch(snapshot, in.Branch).InVariant(in.Variant), nil
 }
 
 // requireReaderOrPublic refuses a caller who may not read a suite, unless its snapshot is public. It reports whether that is why.

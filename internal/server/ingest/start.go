@@ -45,7 +45,7 @@ func (s Service) Start(ctx context.Context, in api.StartIn) (model.Snapshot, err
 	if err := s.history.CompleteGuards(ctx, origin.Suite, snapshot, origin.Branch, job); err != nil {
 		return model.Snapshot{}, err
 	}
-	return onBranch(snapshot, origin.Branch), nil
+	return onBranch(snapshot, origin.Branch).InVariant(origin.Variant), nil
 }
 
 // rulesToStartWith returns the snapshot of a job's round, which it freezes if the job is the first.

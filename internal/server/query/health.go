@@ -71,6 +71,9 @@ func (s Service) Health(ctx context.Context, in api.ListHealthIn) (api.Page[api.
 			Flakes:     len(flakes),
 			Signatures: slices.Sorted(maps.Keys(flakes.Signatures())),
 		}
+		if len(ids) > 0 {
+			item.Variants = recent.log.ByVariant(test, now)
+		}
 		isOfInterest := len(ids) > 0 || item.Status != health.Healthy
 		hasStatus := in.Status == "" || in.Status == item.Status
 		hasOwner := in.Owner == "" || slices.Contains(item.Owners, in.Owner)

@@ -1,62 +1,88 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/refusal"
 	"sickbay/internal/core/result"
+	"sickbay/internal/core/rule"
 	"sickbay/internal/server/access"
 	"sickbay/internal/server/store"
 	"sickbay/internal/server/unchecked/history"
 )
 
-// Latest returns the key of the latest completed run on a branch, or on any, and the tests of all its completed variants.
-func (s Service) Latest(ctx context.Context, suite, branch string) (key string, tests []*result.Result, _ error) {
+// A CompletedBuild is the completed runs that share a key and a branch.
+type CompletedBuild struct {
+	// Key is empty if there is no such run.
+	Key string
+	// Results holds the results of each variant. They have their outcomes, but no attempts.
+	Results map[string][]*result.Result
+}
+
+// Latest returns the latest build on a branch, or on any, with a completed run in a variant that matches a pattern.
+// If no recent build has such a variant, it returns the latest with any completed run.
+func (s Service) Latest(ctx context.Context, suite, branch, variants string) (CompletedBuild, error) {
 	if err := access.Require(ctx, model.RoleRead, suite); err != nil {
-		return "", nil, err
+		return CompletedBuild{}, err
 	}
 	if err := refusal.CheckName("a branch", branch); err != nil {
-		return "", nil, err
+		return CompletedBuild{}, err
 	}
 
+	var latest *history.Run
 	seen := 0
 	for run, err := range s.history.EachRun(ctx, store.Query{Suite: suite, Branch: branch}) {
 		if err != nil {
-			return "", nil, err
+			return CompletedBuild{}, err
 		}
-		if run.Complete() {
-			tests, err := s.testsOfBuild(ctx, suite, run)
-			return run.Key, tests, err
+		if run.Complete() && rule.FitsVariant(variants, run.Variant) {
+			return s.buildOf(ctx, suite, run)
+		}
+		if run.Complete() && latest == nil {
+			latest = run
 		}
 		seen++
 		if seen == history.LookBack {
 			break
 		}
 	}
-	return "", nil, nil
+	if latest == nil {
+		return CompletedBuild{}, nil
+	}
+	return s.buildOf(ctx, suite, latest)
 }
 
-// testsOfBuild returns, once each, the tests of a run and of its build's other completed runs on the same branch.
-func (s Service) testsOfBuild(ctx context.Context, suite string, run *history.Run) ([]*result.Result, error) {
-	variants, err := s.history.RunsOf(ctx, suite, run.Key, nil)
+// buildOf returns the results of a run and of its build's other completed runs on the same branch.
+func (s Service) buildOf(ctx context.Context, suite string, run *history.Run) (CompletedBuild, error) {
+	siblings, err := s.history.RunsOf(ctx, suite, run.Key, nil)
 	if err != nil {
-		return nil, err
+		return CompletedBuild{}, err
 	}
 
-	var distinct result.Builder
-	for _, variant := range variants {
-		if !variant.Complete() || variant.Branch != run.Branch {
-			continue
-		}
-		for p, n := range history.CasesOf(variant.Deciding...) {
-			distinct.Repeat(p.Catalog.Cases[n].With(result.Passed))
+	build := CompletedBuild{Key: run.Key, Results: map[string][]*result.Result{}}
+	for _, sibling := range siblings {
+		if sibling.Complete() && sibling.Branch == run.Branch {
+			build.Results[sibling.Variant] = outcomesOf(sibling.Deciding)
 		}
 	}
-	return distinct.Results, nil
+	return build, nil
+}
+
+func outcomesOf(parts []*store.Part) (results []*result.Result) {
+	for _, p := range parts {
+		for _, span := range p.Spans {
+			for n := span.From; n < span.To; n++ {
+				results = append(results, p.Catalog.Cases[n].With(span.Outcome))
+			}
+		}
+	}
+	return results
 }
 
 // Entries returns the manifest's entries in the latest trusted run of the default branch whose manifest was sound.
@@ -81,9 +107,21 @@ func (s Service) Entries(ctx context.Context, name string) ([]partfile.RuleInFor
 		if err != nil {
 			return nil, err
 		}
-		return slices.DeleteFunc(body.Rules.Rules, func(inForce partfile.RuleInForce) bool { return inForce.Stored }), nil
+		return entriesAmong(body.Rules), nil
 	}
 	return nil, nil
+}
+
+// entriesAmong returns the manifest's entries that a part has, for all variants and in the order of their lines.
+func entriesAmong(rules partfile.RulesInForce) []partfile.RuleInForce {
+	all := slices.Concat(rules.Rules, rules.OtherVariants)
+	entries := slices.DeleteFunc(all, func(inForce partfile.RuleInForce) bool { return inForce.Stored })
+
+	// Their sources differ only in the number at the end, so a shorter one is an earlier line.
+	slices.SortStableFunc(entries, func(a, b partfile.RuleInForce) int {
+		return cmp.Or(len(a.Source)-len(b.Source), strings.Compare(a.Source, b.Source))
+	})
+	return entries
 }
 
 // showsMergedManifest reports whether a part of the default branch has that branch's entries. A merge queue's may never land.

@@ -30,20 +30,39 @@ func (s Service) TrackRecords(ctx context.Context, in api.TrackRecordsIn) (out a
 	}
 
 	picked := pickCases(catalog.Cases, in.Body.Selectors)
-	tally := newTrackTally(catalog, slices.Concat(picked...), s.now().UTC(), in.Body.Days)
+	now := s.now().UTC()
+	tallies := newTrackTallies(catalog, in.Body, picked, now)
 	// What came just before the window shows whether the history reaches back over it, and which variants still run.
-	since := tally.since.Add(-trackrecord.LongestSilence)
+	since := now.AddDate(0, 0, -in.Body.Days).Add(-trackrecord.LongestSilence)
 	for p, err := range s.store.Parts(ctx, store.Query{Suite: in.Suite, Branch: suite.Trunk(), Trusted: true, Since: since}) {
 		if err != nil {
 			return out, err
 		}
-		tally.add(p)
+		for pattern, tally := range tallies {
+			if rule.FitsVariant(pattern, p.Variant) {
+				tally.add(p)
+			}
+		}
 	}
 
-	for _, numbers := range picked {
-		out.Picked = append(out.Picked, tally.recordsOf(numbers))
+	for i, selector := range in.Body.Selectors {
+		out.Picked = append(out.Picked, tallies[selector.Variant].recordsOf(picked[i]))
 	}
 	return out, nil
+}
+
+// newTrackTallies returns a tally for each pattern of variants that some selector has, and for "" if one has none.
+// A test's passes in one variant are no reason to end its quarantine in another, and its failures no reason to keep that.
+func newTrackTallies(catalog store.Catalog, query api.TrackQuery, picked [][]int, now time.Time) map[string]*trackTally {
+	cases := map[string][]int{}
+	for i, selector := range query.Selectors {
+		cases[selector.Variant] = append(cases[selector.Variant], picked[i]...)
+	}
+	tallies := map[string]*trackTally{}
+	for pattern, numbers := range cases {
+		tallies[pattern] = newTrackTally(catalog, numbers, now, query.Days)
+	}
+	return tallies
 }
 
 // pickCases returns the numbers of each selector's cases. A name that fits several tests picks them all.

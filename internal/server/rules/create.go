@@ -30,13 +30,19 @@ func (s Service) Create(ctx context.Context, in api.CreateRuleIn) (api.CreatedRu
 		return api.CreatedRule{}, err
 	}
 
+	ofVariant, err := s.warningsOfVariant(ctx, in.Suite, in.Body.Variant)
+	if err != nil {
+		return api.CreatedRule{}, err
+	}
+
 	var out api.CreatedRule
 	err = s.changes.Make(ctx, in.Suite, func(tx change.Tx) error {
 		created, err := create(ctx, tx, in.Body, tests)
 		if err != nil {
 			return err
 		}
-		out = api.CreatedRule{Rule: api.RuleOf(created), Warnings: warningsOf(tx, created, in.Body.Protection, tests)}
+		warnings := slices.Concat(ofVariant, warningsOf(tx, created, in.Body.Protection, tests))
+		out = api.CreatedRule{Rule: api.RuleOf(created), Warnings: warnings}
 		return nil
 	})
 	return out, err
@@ -52,12 +58,13 @@ func (s Service) Preview(ctx context.Context, in api.PreviewIn) (api.Preview, er
 		return api.Preview{}, err
 	}
 
-	key, results, err := s.query.Latest(ctx, in.Suite, target.Branch)
+	build, err := s.query.Latest(ctx, in.Suite, target.Branch, target.Variant)
 	if err != nil {
 		return api.Preview{}, err
 	}
-	ran := testList(results)
-	return api.Preview{Run: key, Total: len(ran.distinct()), Matches: ran.matching(target).distinct()}, nil
+	preview := previewIn(build, target)
+	preview.Warnings, err = s.warningsOfVariant(ctx, in.Suite, target.Variant)
+	return preview, err
 }
 
 // testList returns all that a suite has recorded. The caller's own protection may be nil.
@@ -71,8 +78,8 @@ func (s Service) testList(ctx context.Context, suite string, own *rule.Protectio
 
 func checkTarget(t model.Target) error {
 	switch {
-	case t == model.Target{}:
-		return refusal.Invalid("a rule needs at least one of a test, a project and a branch")
+	case t == model.Target{Variant: t.Variant} && rule.FitsEveryVariant(t.Variant):
+		return refusal.Invalid("a rule needs at least one of a test, a project, a branch and a variant that is more than *")
 	case t.TestID != "" && !result.IsID(t.TestID):
 		return refusal.Invalid(`%.100q is not a test's ID; "sickbay tests" shows them`, t.TestID)
 	case strings.HasPrefix(t.Branch, "refs/"):
@@ -81,6 +88,9 @@ func checkTarget(t model.Target) error {
 		return refusal.Invalid("%.100q is a fork's branch, which no rule can match", t.Branch)
 	}
 	if err := refusal.CheckName("a project", t.Project); err != nil {
+		return err
+	}
+	if err := rule.CheckVariantPattern(t.Variant); err != nil {
 		return err
 	}
 	return refusal.CheckName("a branch", t.Branch)

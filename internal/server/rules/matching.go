@@ -56,6 +56,9 @@ func (all testList) overlapping(target model.Target, rules []model.Rule) (found 
 		if !mayOverlap(r.Branch, target.Branch) || !mayOverlap(r.Project, target.Project) {
 			continue
 		}
+		if !rule.VariantsMayOverlap(r.Variant, target.Variant) {
+			continue
+		}
 		// Where history knows nothing of the target, only the fields can tell.
 		overlapsByFields := len(matched) == 0 && mayOverlap(r.TestID, target.TestID)
 		if overlapsByFields || len(matches.Fits(selectors[i])) > 0 {
@@ -81,7 +84,7 @@ func (all testList) distinct() []api.Match {
 			positions[test.ID] = position
 			found = append(found, api.Match{Named: api.NamedOf(test)})
 		}
-		if r.Project != "" {
+		if r.Project != "" && !slices.Contains(found[position].Projects, r.Project) {
 			found[position].Projects = append(found[position].Projects, r.Project)
 		}
 	}

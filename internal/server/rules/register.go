@@ -136,7 +136,7 @@ func (g *Register) Written(r model.Rule) *rule.Rule {
 // Selector returns the tests that the rule at a position picks.
 func (g *Register) Selector(position int) rule.Selector { return g.forGate[position].Selector }
 
-// Of returns the rules that pick a test, in any project and on any branch.
+// Of returns the rules that pick a test, in any project and variant, and on any branch.
 func (g *Register) Of(id string) []model.Rule {
 	own := g.index.ResultsOf(id)
 	if own == nil {
@@ -165,7 +165,7 @@ func (g *Register) picking(some testList) (rules []model.Rule) {
 func (g *Register) Beside(target model.Target) []model.Rule {
 	var entries, stored []model.Rule
 	for _, r := range g.picking(g.tests.matching(target)) {
-		if r.Source == model.FromManifest && r.Status == model.RuleActive {
+		if r.Source == model.FromManifest && r.Status == model.RuleActive && rule.VariantsMayOverlap(r.Variant, target.Variant) {
 			entries = append(entries, r)
 		}
 	}

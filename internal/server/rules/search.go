@@ -81,5 +81,5 @@ func (f Criteria) apply(rules []model.Rule, annotations model.Annotations, now t
 func (f Criteria) fitsButForStatus(r model.Rule) bool {
 	fits := func(wanted, value string) bool { return wanted == "" || wanted == value }
 	return fits(f.Source, r.Source) && fits(f.ID, r.ID) && fits(f.Owner, r.Owner) &&
-		f.Keywords.AreIn(r.ID, r.TestID, r.Name, r.Scope, r.Project, r.Branch, r.Owner, r.Issue, r.Reason, r.CreatedBy)
+		f.Keywords.AreIn(r.ID, r.TestID, r.Name, r.Scope, r.Project, r.Branch, r.Variant, r.Owner, r.Issue, r.Reason, r.CreatedBy)
 }

@@ -39,7 +39,7 @@ func (s States) ActionOn(r *result.Result) rule.Action {
 type Standing struct {
 	// Rule is the broadest of them, or nil if there is none.
 	Rule *model.Rule
-	// Elsewhere counts the others, which matter where that one is for a project or branch.
+	// Elsewhere counts the others, which matter where that one is for a project, branch or variant.
 	Elsewhere int
 	// Own means that the test has a stored rule of its own, which enabling it would end.
 	Own bool
@@ -67,9 +67,9 @@ func StandingOf(id string, rules []model.Rule, branch string) Standing {
 	return standing
 }
 
-// countLimits returns how many of a guard, a branch and a project narrow a rule.
+// countLimits returns how many of a guard, a branch, a project and a variant narrow a rule.
 func countLimits(r model.Rule) (count int) {
-	for _, limit := range []string{r.Guard, r.Branch, r.Project} {
+	for _, limit := range []string{r.Guard, r.Branch, r.Project, r.Variant} {
 		if limit != "" {
 			count++
 		}

@@ -15,8 +15,8 @@ const mostTestsOffered = 20
 // A newRulePage is a form in steps: a person chooses a target, checks what it matches, and then gives the rule's terms.
 type newRulePage struct {
 	Target model.Target
-	// Branches are those to suggest.
-	Branches []string
+	// Branches and Variants are those to suggest.
+	Branches, Variants []string
 
 	// Found are the tests to choose from after a search. More counts those that there is no room for.
 	Found []api.Test
@@ -46,18 +46,18 @@ func (p newRulePage) Projects() []string {
 
 // target reads a rule's target from the query, so that a rule is made for just what its page has previewed.
 func (v *visit) target() model.Target {
-	return model.Target{TestID: v.Field("test"), Project: v.Field("project"), Branch: v.Field("branch")}
+	return model.Target{TestID: v.Field("test"), Project: v.Field("project"), Branch: v.Field("branch"), Variant: v.Field("variant")}
 }
 
 func showNewRule(v *visit) error {
 	if chosen := v.Field("suite"); chosen != "" && chosen != v.Suite.ID {
 		return v.redirect(withQuery(address(chosen, "rules", "new"), v.r.URL.Query(), "suite", ""))
 	}
-	branches, _, err := v.services.Query.Places(v.ctx, v.Suite.ID)
+	branches, variants, err := v.services.Query.Places(v.ctx, v.Suite.ID)
 	if err != nil {
 		return err
 	}
-	page := newRulePage{Target: v.target(), Branches: branches}
+	page := newRulePage{Target: v.target(), Branches: branches, Variants: variants}
 
 	// While a test is being looked for there is no preview, since the rest of the target would be a broad rule by mistake.
 	searching := page.Target.TestID == "" && v.Field("q") != ""

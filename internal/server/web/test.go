@@ -135,6 +135,24 @@ func (testPage) Drawn(outcomes query.Outcomes) []api.Sample {
 	return firstOf(outcomes.Results, mostResultsDrawn)
 }
 
+// RuleForVariant returns the active rule that covers a group of results by their variant, or nil.
+func (p testPage) RuleForVariant(outcomes query.Outcomes) *model.Rule {
+	for _, r := range p.Rules {
+		inProject := r.Project == "" || r.Project == outcomes.Project
+		if r.Status == model.RuleActive && r.Variant != "" && r.InVariant(outcomes.Variant) && inProject {
+			return &r
+		}
+	}
+	return nil
+}
+
+// FailsInOneOfSeveral reports whether a group of results has a failure, and the test runs in other variants too.
+func (p testPage) FailsInOneOfSeveral(outcomes query.Outcomes) bool {
+	isOtherVariant := func(other query.Outcomes) bool { return other.Variant != outcomes.Variant }
+	hasFailed := outcomes.Failed+outcomes.Flaky > 0
+	return hasFailed && outcomes.Variant != "" && slices.ContainsFunc(p.Summary.Outcomes, isOtherVariant)
+}
+
 // DurationChart plots the median and the slowest of each day's passes. It returns nil if no pass took any time.
 func (p testPage) DurationChart() *chart {
 	days := p.Summary.Durations

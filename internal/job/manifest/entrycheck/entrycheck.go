@@ -3,6 +3,7 @@ package entrycheck
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"sickbay/internal/core/gate"
@@ -44,8 +45,9 @@ func examine(snapshot rule.Snapshot, l Listing) gate.ListingFacts {
 	}
 
 	found.Tests = len(tests)
-	matches := rule.Match(snapshot.Rules, tests)
-	checkEntries(&found, snapshot.Rules, l, matches)
+	entries := slices.Concat(snapshot.Rules, snapshot.OtherVariants)
+	matches := rule.Match(entries, tests)
+	checkEntries(&found, entries, whyUnchecked(snapshot, l), l.Required.Results, matches)
 	checkMarkers(&found, tests, matches)
 	if len(found.Misfits) == 0 {
 		checkLanes(&found, l)
@@ -53,8 +55,20 @@ func examine(snapshot rule.Snapshot, l Listing) gate.ListingFacts {
 	return found
 }
 
+// whyUnchecked returns the entries whose tests may exist although a listing lacks them, and why.
+func whyUnchecked(snapshot rule.Snapshot, l Listing) map[*rule.Rule]string {
+	why := map[*rule.Rule]string{}
+	maps.Copy(why, l.Unlisted)
+	for _, q := range snapshot.OtherVariants {
+		why[q] = fmt.Sprintf("it picks no test in the variant %q, but is for those that match %q", snapshot.Variant, q.Variant)
+	}
+	return why
+}
+
 // checkEntries makes sure that each entry picks a test, and that an entry by name picks only one.
-func checkEntries(found *gate.ListingFacts, rules []*rule.Rule, l Listing, matches *rule.Matches) {
+func checkEntries(
+	found *gate.ListingFacts, rules []*rule.Rule, unchecked map[*rule.Rule]string, tests []*result.Result, matches *rule.Matches,
+) {
 	for _, q := range rules {
 		picked := len(matches.Fits(q))
 		if q.Test != "" && picked > 1 {
@@ -67,14 +81,14 @@ func checkEntries(found *gate.ListingFacts, rules []*rule.Rule, l Listing, match
 			continue
 		}
 
-		if why := l.Unlisted[q]; why != "" {
+		if why := unchecked[q]; why != "" {
 			warning := fmt.Sprintf("%s: the entry for %q was left unchecked: %s", q.Source, q.Selector, why)
 			found.Unchecked = append(found.Unchecked, warning)
 			continue
 		}
 		found.Misfits = append(found.Misfits, gate.Misfit{
 			Message: fmt.Sprintf("%s: the entry for %q picks no test", q.Source, q.Selector),
-			Advice:  adviceForUnmatched(q, l.Required.Results),
+			Advice:  adviceForUnmatched(q, tests),
 		})
 	}
 }

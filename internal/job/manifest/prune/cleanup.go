@@ -94,12 +94,16 @@ func (c CleanUp) entriesTo(action trackrecord.Advice) []CleanUpEntry {
 	return entries
 }
 
-// name returns an entry's test or tag, and its suite if it has one.
+// name returns an entry's test or tag, and its suite and variants if it has those.
 func (e CleanUpEntry) name() string {
-	if e.Suite == "" {
-		return e.String()
+	name := e.String()
+	if e.Suite != "" {
+		name += " of " + e.Suite
 	}
-	return e.String() + " of " + e.Suite
+	if e.Variant != "" {
+		name += " in " + e.Variant
+	}
+	return name
 }
 
 // caveat returns what a reviewer has to know of an edit, as the end of a sentence, or "".

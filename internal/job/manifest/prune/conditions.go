@@ -28,7 +28,12 @@ type quarantinedTest struct {
 	entry     manifest.Entry
 	records   []trackrecord.Record
 	condition condition
+	// counted holds what each record is of, since several entries may bring the same one.
+	counted map[recordKey]bool
 }
+
+// A recordKey is a test in a project, and the pattern of the variants that its record covers.
+type recordKey struct{ id, project, variants string }
 
 type testKey struct{ suite, id string }
 
@@ -46,10 +51,10 @@ func quarantinedTests(proposals []proposal, policy trackrecord.Requirements) []*
 			whole := outermostPicked(record, picked)
 			key := testKey{suite: record.Suite, id: whole.ID()}
 			if byKey[key] == nil {
-				byKey[key] = &quarantinedTest{test: whole, suite: record.Suite, entry: p.entry}
+				byKey[key] = &quarantinedTest{test: whole, suite: record.Suite, entry: p.entry, counted: map[recordKey]bool{}}
 				all = append(all, byKey[key])
 			}
-			byKey[key].add(record, policy)
+			byKey[key].add(record, p.entry.Variant, policy)
 		}
 	}
 	return all
@@ -73,12 +78,12 @@ func outermostPicked(record trackrecord.Record, picked map[testKey]bool) result.
 }
 
 // add counts a record toward the test's condition, unless another entry has brought the same record.
-func (q *quarantinedTest) add(record trackrecord.Record, policy trackrecord.Requirements) {
-	for _, has := range q.records {
-		if has.Case.Project == record.Case.Project && has.Case.Test().Equal(record.Case.Test()) {
-			return
-		}
+func (q *quarantinedTest) add(record trackrecord.Record, variants string, policy trackrecord.Requirements) {
+	key := recordKey{id: record.Case.Test().ID(), project: record.Case.Project, variants: variants}
+	if q.counted[key] {
+		return
 	}
+	q.counted[key] = true
 	q.records = append(q.records, record)
 	q.condition = max(q.condition, conditionOf(record, policy))
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"sickbay/internal/core/rule"
 	"sickbay/internal/core/trackrecord"
 	"sickbay/internal/core/wording"
 	"sickbay/internal/job/manifest"
@@ -50,7 +51,12 @@ func (r reminders) manifestPrefix() string {
 }
 
 func (r reminders) entryPrefix(e manifest.Entry) string {
-	return r.manifestPrefix() + digest(e.Test, e.Tag, e.Scope, e.Project, e.Suite) + " "
+	fields := []string{e.Test, e.Tag, e.Scope, e.Project, e.Suite}
+	// An entry with no variant keeps the marker that its open issues have.
+	if e.Variant != "" {
+		fields = append(fields, e.Variant)
+	}
+	return r.manifestPrefix() + digest(fields...) + " "
 }
 
 func (r reminders) failurePrefix(e manifest.Entry) string {
@@ -168,7 +174,7 @@ func failureRow(record trackrecord.Record) string {
 // entryTable returns a table with one row, of an entry's terms.
 func (r reminders) entryTable(e manifest.Entry) string {
 	return wording.TableHead("Entry", "In", "Reason", "Issue", "Expires") + wording.TableRow(
-		wording.Code(e.String()),
+		wording.Code(e.String()+rule.InVariants(e.Variant)),
 		wording.Code(r.file),
 		wording.Code(e.Reason),
 		wording.Link(e.Issue),

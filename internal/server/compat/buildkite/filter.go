@@ -80,7 +80,8 @@ func (e edge) skipRulesOfAllBranches(ctx context.Context, suite string) ([]*rule
 			return nil, err
 		}
 		for _, stored := range page.Items {
-			if stored.Action == rule.Skip {
+			// A plan's request names no variant, so a rule for some variants skips nothing in it.
+			if stored.Action == rule.Skip && rule.FitsEveryVariant(stored.Variant) {
 				skipRules = append(skipRules, stored.Grant())
 			}
 		}
