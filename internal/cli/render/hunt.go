@@ -86,7 +86,7 @@ func newHuntedTests(refs ...triage.Ref) []HuntedTest {
 	var tests []HuntedTest
 	for _, ref := range refs {
 		test := ref.Result()
-		tests = append(tests, HuntedTest{Name: test.Name(), Scope: ref.Scope, Project: ref.Project, ID: test.ID()})
+		tests = append(tests, HuntedTest{Name: test.Lasting().Name(), Scope: ref.Scope, Project: ref.Project, ID: test.ID()})
 	}
 	return tests
 }

@@ -127,5 +127,7 @@ func FindNamesAtStake(parts []*RecordedPart) NamesAtStake {
 
 // MayFit reports whether one of the names could fit a test with some titles. A name that fits a test holds one of its titles.
 func (n NamesAtStake) MayFit(titles []string) bool {
-	return n.lines != "" && slices.ContainsFunc(titles, func(title string) bool { return strings.Contains(n.lines, title) })
+	return n.lines != "" && slices.ContainsFunc(titles, func(title string) bool {
+		return strings.Contains(n.lines, title) || strings.Contains(n.lines, result.SourceTitle(title))
+	})
 }

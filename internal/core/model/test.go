@@ -44,7 +44,7 @@ type Named struct {
 
 // NamedOf returns the ID and name of a test.
 func NamedOf(test result.Test) Named {
-	return Named{ID: test.ID(), Name: test.Name(), Scope: test.Scope}
+	return Named{ID: test.ID(), Name: test.Lasting().Name(), Scope: test.Scope}
 }
 
 // Described is a test with what people have said of it.

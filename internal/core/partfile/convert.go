@@ -43,10 +43,24 @@ func New(id string, recorded *gate.RecordedPart) *Part {
 	for i, r := range recorded.Results {
 		p.Results[i] = newResult(r)
 	}
+	p.dropGeneratedValues(recorded)
 	for _, ordering := range recorded.Orderings {
 		p.Orderings = append(p.Orderings, newOrdering(ordering, positions))
 	}
 	return p
+}
+
+// dropGeneratedValues gives lasting names to the results that need no other, or a history would store a new name in each run.
+// A failure keeps its values, since they help to replay it.
+func (p *Part) dropGeneratedValues(recorded *gate.RecordedPart) {
+	rulesNeed := sync.OnceValue(recorded.Snapshot.NeedsGeneratedValues)
+	for i, r := range recorded.Results {
+		if r.HasGeneratedName() && !r.FailedAnAttempt() && !rulesNeed()(r) {
+			lasting := r.Lasting()
+			p.Results[i].Path = lasting.Path
+			p.Results[i].Params = lasting.Params
+		}
+	}
 }
 
 // Evidence returns what the head alone says of a part.
@@ -67,6 +81,7 @@ func (p *Part) Evidence() *gate.RecordedPart {
 	for i := range p.Results {
 		results[i] = p.Results[i].Result()
 	}
+	result.KeepAllApart(results)
 
 	recorded := p.Head.Evidence()
 	recorded.Snapshot = p.Rules.snapshot().InVariant(p.Origin.Variant)

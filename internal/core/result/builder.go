@@ -16,6 +16,8 @@ type Builder struct {
 	namesakes map[int32]int32
 	// section is the position of the first result that was added after the last call of Section.
 	section int32
+	// ordinalsAsWritten holds the ordinals that KeepApart has given in this section.
+	ordinalsAsWritten map[writtenName]int32
 }
 
 // notFound is the position of a test that has no result yet. It is below every other.
@@ -51,6 +53,7 @@ func (b *Builder) Retry(r *Result) {
 // Section says that the tests to come are none of those added so far, whatever their names.
 func (b *Builder) Section() {
 	b.section = int32(len(b.Results))
+	b.ordinalsAsWritten = nil
 }
 
 // Fail records an error outside tests.
@@ -111,9 +114,18 @@ func (b *Builder) numberNamesake(r *Result, first, since int32) (position int32,
 	if position >= since {
 		return position, slot
 	}
-	b.namesakes[first]++
-	r.Ordinal++
-	return b.probe(r.Test, r.Project, &r.Label)
+	return notFound, b.takeFreeOrdinal(r, first)
+}
+
+// takeFreeOrdinal gives a result the next ordinal that no namesake of the one at first has, and returns its slot in the index.
+func (b *Builder) takeFreeOrdinal(r *Result, first int32) (slot uint32) {
+	for {
+		b.namesakes[first]++
+		r.Ordinal = b.namesakes[first]
+		if position, slot := b.probe(r.Test, r.Project, &r.Label); position == notFound {
+			return slot
+		}
+	}
 }
 
 // probe returns the position of a test's result, or else notFound and the free slot of the index where it belongs.
@@ -137,11 +149,11 @@ var hashSeed = maphash.MakeSeed()
 func hash(t Test, project string) uint32 {
 	const prime = 1099511628211 // This is FNV's, and makes the order of the fields count.
 	sum := maphash.Comparable(hashSeed, t.Ordinal)
-	for _, field := range [...]string{t.Scope, t.Params, project} {
+	for _, field := range [...]string{t.Scope, LastingText(t.Params), project} {
 		sum = sum*prime ^ maphash.String(hashSeed, field)
 	}
 	for _, title := range t.Path {
-		sum = sum*prime ^ maphash.String(hashSeed, title)
+		sum = sum*prime ^ maphash.String(hashSeed, LastingText(title))
 	}
 	return uint32(sum)
 }

@@ -83,6 +83,11 @@ func Merge(reports ...Report) Report {
 	var merged Builder
 	for _, report := range reports {
 		for _, r := range report.Results {
+			if r.HasGeneratedName() {
+				if earlier := merged.FindLike(r); earlier != nil {
+					earlier.nameAfterFailure(r)
+				}
+			}
 			merged.Repeat(r)
 		}
 		merged.Errors = append(merged.Errors, report.Errors...)

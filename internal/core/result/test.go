@@ -56,10 +56,15 @@ func (t Test) String() string {
 	return t.Name() + " (" + t.Scope + ")"
 }
 
-// Equal reports whether t and u are the same test.
+// Equal reports whether t and u are the same test. Their generated values may differ.
 func (t Test) Equal(u Test) bool {
-	return t.Scope == u.Scope && t.Params == u.Params && t.Ordinal == u.Ordinal && slices.Equal(t.Path, u.Path)
+	if t.Scope != u.Scope || t.Ordinal != u.Ordinal {
+		return false
+	}
+	return lastsAlike(t.Params, u.Params) && slices.EqualFunc(t.Path, u.Path, lastsAlike)
 }
+
+func lastsAlike(a, b string) bool { return a == b || LastingText(a) == LastingText(b) }
 
 // Parent returns the test that t is a subtest or a parameter set of.
 func (t Test) Parent() (Test, bool) {
@@ -68,6 +73,9 @@ func (t Test) Parent() (Test, bool) {
 		t.Params = ""
 		t.Ordinal = 0
 	case t.Style == StyleGo && len(t.Path) > 1:
+		if t.Ordinal > 0 && Varies(t.Title()) {
+			t.Ordinal = 0 // Go gives no two subtests one title, so the ordinal came from the generated value.
+		}
 		t.Path = t.Path[:len(t.Path)-1]
 	default:
 		return Test{}, false
@@ -93,8 +101,11 @@ const (
 	idBytes  = 10
 )
 
-// ID returns a short, stable key for the test. Hooks compute it too.
-func (t Test) ID() string {
+// ID returns a short, stable key for the test, which is a hash of its lasting name. Hooks compute it too.
+func (t Test) ID() string { return t.Lasting().hashAsWritten() }
+
+// hashAsWritten returns a key in the form of an ID, for the test with the very titles that it has.
+func (t Test) hashAsWritten() string {
 	const separator = 0
 	fields := make([]byte, 0, 256) // This stays on the stack, which matters since a history does it for every result.
 	fields = append(fields, t.Scope...)

@@ -74,11 +74,8 @@ func (x *ruleIndex) candidates(r *result.Result) []candidate {
 
 // appendNaming appends the rules that name exactly one test, by its name or by its ID.
 func (x *ruleIndex) appendNaming(found []candidate, test result.Test) []candidate {
-	for _, position := range x.byTitle[test.Title()+test.Params] {
-		if isNameOf(x.rules[position].Test, test) {
-			found = append(found, candidate{position: position, test: test})
-		}
-	}
+	found = x.appendWithNameOf(found, test, test)
+	found = x.appendNamingGenerated(found, test)
 
 	// An ID is a hash, which is too slow to compute when no rule has one.
 	if len(x.byID) > 0 {

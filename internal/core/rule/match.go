@@ -25,9 +25,8 @@ func Match(rules []*Rule, results []*result.Result) *Matches {
 	for _, r := range results {
 		for _, c := range m.index.candidates(r) {
 			rule := rules[c.position]
-			fits := m.fits[rule]
-			if len(fits) < maxFits && rule.narrowsTo(r) && !slices.ContainsFunc(fits, c.test.Equal) {
-				m.fits[rule] = append(fits, c.test)
+			if rule.narrowsTo(r) {
+				m.fits[rule] = rule.withFit(m.fits[rule], c.test)
 			}
 		}
 	}
@@ -71,7 +70,7 @@ func (m *Matches) For(r *result.Result) (*Rule, *Miss) {
 	for _, c := range m.index.candidates(r) {
 		rule := m.index.rules[c.position]
 		nothingToExcuse := rule.OnEvidence() && !r.Fails()
-		if nothingToExcuse || c.isUnmeasured(rule, r) {
+		if nothingToExcuse || c.isUnmeasured(rule, r) || m.meansAnother(rule, r) {
 			continue
 		}
 
@@ -120,7 +119,7 @@ func (m *Matches) Picking(r *result.Result) []int {
 	for _, c := range m.index.candidates(r) {
 		rule := m.index.rules[c.position]
 		_, hasObstacle := m.selectorObstacle(rule, r)
-		if !hasObstacle && !c.isUnmeasured(rule, r) {
+		if !hasObstacle && !c.isUnmeasured(rule, r) && !m.meansAnother(rule, r) {
 			positions = append(positions, c.position)
 		}
 	}

@@ -119,7 +119,7 @@ func offersFor(tests, all []*result.Result) []*Offer {
 
 		// An ID depends on the scope too. So with a redacted scope only the name is left, if it fits no other test.
 		if isTypable(test.Name()) && len(unscoped) < mostByName {
-			unscoped = append(unscoped, &Rule{Selector: Selector{Test: test.Name()}})
+			unscoped = append(unscoped, &Rule{Selector: Selector{Test: test.Lasting().Name()}})
 			unscopedPositions = append(unscopedPositions, i)
 		}
 	}

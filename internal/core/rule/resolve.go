@@ -22,6 +22,7 @@ type NameFit struct {
 
 // Resolve returns the tests among some results that a selector's ID, full name or last title fits.
 // It is the one answer to "which test does this mean", and reads a name just as Match does for an entry.
+// Only where that finds no test are the name's generated values ignored.
 func Resolve(which Selector, results []*result.Result) (fits []NameFit) {
 	if which.Test == "" {
 		return nil
@@ -44,7 +45,13 @@ func Resolve(which Selector, results []*result.Result) (fits []NameFit) {
 		}
 		fits[position].Members = append(fits[position].Members, r)
 	}
-	return fits
+
+	// A name that was copied from a runner's output has the generated values of that one run.
+	if lasting := result.LastingText(which.Test); len(fits) == 0 && lasting != which.Test {
+		which.Test = lasting
+		return Resolve(which, results)
+	}
+	return withoutUnlessAll(fits, func(fit NameFit) bool { return which.omitsSeedOf(fit.Test) })
 }
 
 // ResolveRenamed is Resolve for results that may have former names, which lead to the tests that those became.

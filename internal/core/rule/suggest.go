@@ -24,7 +24,7 @@ func Selectors(some, all []*result.Result) []Selector {
 
 	byName := make([]*Rule, min(len(some), mostByName))
 	for i := range byName {
-		byName[i] = &Rule{Selector: Selector{Test: some[i].Name(), Scope: some[i].Scope}}
+		byName[i] = &Rule{Selector: Selector{Test: some[i].Lasting().Name(), Scope: some[i].Scope}}
 	}
 	matches := Match(byName, inScopesOf(byName, all))
 	for i, rule := range byName {

@@ -38,7 +38,7 @@ func (r Ref) name() string {
 	if len(r.Path) == 0 {
 		return r.Scope
 	}
-	return r.Result().Name()
+	return r.Result().Lasting().Name()
 }
 
 // nearness returns how much two tests share: 0 for nothing, 1 for their file or class, and one more for each group.
@@ -47,7 +47,7 @@ func (r Ref) nearness(other Ref) int {
 		return 0
 	}
 	shared := 0
-	for shared < min(len(r.Path), len(other.Path)) && r.Path[shared] == other.Path[shared] {
+	for shared < min(len(r.Path), len(other.Path)) && result.LastingText(r.Path[shared]) == result.LastingText(other.Path[shared]) {
 		shared++
 	}
 	return 1 + shared
@@ -62,7 +62,8 @@ type refKey struct {
 }
 
 func (r Ref) key() refKey {
-	return refKey{scope: r.Scope, path: strings.Join(r.Path, "\x00"), params: r.Params, project: r.Project, ordinal: r.Ordinal}
+	test := result.Test{Path: r.Path, Params: r.Params}.Lasting()
+	return refKey{scope: r.Scope, path: strings.Join(test.Path, "\x00"), params: test.Params, project: r.Project, ordinal: r.Ordinal}
 }
 
 // add puts a test in the set, and reports whether it is new there.

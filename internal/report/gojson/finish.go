@@ -92,6 +92,7 @@ func (r *run) results() []*result.Result {
 	var all result.Builder
 	for _, t := range r.ended {
 		t.result.Cached = r.cached
+		all.KeepApart(t.result)
 		all.Repeat(t.result)
 		if t.result.Outcome == result.Skipped {
 			joined := all.Find(t.result.Test, "")

@@ -27,6 +27,7 @@ func (d *reader) add(s *suite, c *testcase) {
 	r := c.result()
 	nameIsUnique := d.identify(dialect, s, c, r)
 	if nameIsUnique {
+		d.KeepApart(r)
 		d.Repeat(r)
 	} else {
 		d.Add(r)

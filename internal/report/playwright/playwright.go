@@ -145,6 +145,7 @@ func (d *reader) addEntries() {
 		if e.errorOutsideTest != nil && !forgiven {
 			d.Fail(e.Scope, e.Name()+" "+e.errorOutsideTest.Message, e.errorOutsideTest.Detail)
 		}
+		d.KeepApart(e.Result)
 		d.Repeat(e.Result) // Duplicate titles do not load, so an equal name comes from --repeat-each.
 	}
 

@@ -108,7 +108,7 @@ func create(ctx context.Context, tx change.Tx, wanted api.NewRule, tests testLis
 	r.Protection = nil // The caller's own is checked below, and is not stored.
 	named := tests.withID(r.TestID)
 	if len(named) > 0 {
-		r.Name = named[0].Name()
+		r.Name = named[0].Lasting().Name()
 		r.Scope = named[0].Scope
 	}
 

@@ -92,7 +92,7 @@ func (g *Register) resolveEntries(ctx context.Context, entries []*rule.Rule) err
 	for i, q := range entries {
 		if fits := g.matches.Fits(q); len(fits) == 1 && q.Test != "" {
 			g.Rules[i].TestID = fits[0].ID()
-			g.Rules[i].Name = fits[0].Name()
+			g.Rules[i].Name = fits[0].Lasting().Name()
 			g.Rules[i].Scope = fits[0].Scope
 		}
 	}

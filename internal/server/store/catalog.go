@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 
 	"sickbay/internal/core/model"
@@ -34,7 +35,7 @@ func (c *Case) Named() model.Named {
 	if c.renamedTo != nil {
 		return *c.renamedTo
 	}
-	return model.Named{ID: c.ID, Name: c.Test().Name(), Scope: c.Scope}
+	return model.Named{ID: c.ID, Name: c.Test().Lasting().Name(), Scope: c.Scope}
 }
 
 // PresentScope returns the scope that the case's test has now.
@@ -70,7 +71,7 @@ func (c Catalog) NumbersOf(id string) []int {
 	c.source.RLock()
 	defer c.source.RUnlock()
 
-	numbers := c.source.byID[c.Renames.PresentID(id)]
+	numbers := c.source.byID[c.Renames.PresentID(cmp.Or(c.source.lastingIDs[id], id))]
 	inView, _ := slices.BinarySearch(numbers, len(c.Cases))
 	return numbers[:inView:inView]
 }

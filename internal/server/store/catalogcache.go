@@ -15,6 +15,8 @@ type catalogCopy struct {
 	cases []Case
 	// byID has the numbers of each test's cases, by its present ID.
 	byID map[string][]int
+	// lastingIDs has the ID of each case with a generated name, by the ID that an earlier release gave that name.
+	lastingIDs map[string]string
 	// renames are read with the first rows. A change to them gives every row a new stamp.
 	renames model.Renames
 	// stamps are those of all rows that the copy has taken in.
@@ -24,7 +26,7 @@ type catalogCopy struct {
 }
 
 func newCatalogCopy() *catalogCopy {
-	return &catalogCopy{byID: map[string][]int{}, stamps: map[string]bool{}}
+	return &catalogCopy{byID: map[string][]int{}, lastingIDs: map[string]string{}, stamps: map[string]bool{}}
 }
 
 // view returns the cases that the copy has now.
@@ -85,6 +87,9 @@ func (c *catalogCopy) add(recorded result.Case) {
 		return
 	}
 
+	if literalIDs := added.Test().LiteralIDs(); literalIDs != nil {
+		c.lastingIDs[literalIDs[0]] = added.RecordedID
+	}
 	if present, renamed := c.renames[added.RecordedID]; renamed {
 		added.ID = present.ID
 		added.renamedTo = new(present)

@@ -107,8 +107,11 @@ func (c Catalog) number(cases []*result.Case, ids []string) numbering {
 	return numbered
 }
 
-// sameCase compares two cases that have the same name.
+// sameCase compares two cases that have the same ID.
 func sameCase(a, b *result.Case) bool {
+	if !a.Test().IsWrittenLike(b.Test()) {
+		return false
+	}
 	return a.Project == b.Project && a.File == b.File && a.Style == b.Style && slices.Equal(a.Tags, b.Tags)
 }
 

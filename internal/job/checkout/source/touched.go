@@ -86,7 +86,7 @@ func (t *Tree) lineOfDeclaration(ctx context.Context, file string, test *result.
 
 	// A test is declared as a function or a method, or by its title in quotes.
 	const quote = "[\"'`]"
-	title := regexp.QuoteMeta(strings.ToValidUTF8(test.Title(), ""))
+	title := regexp.QuoteMeta(strings.ToValidUTF8(result.SourceTitle(test.Title()), ""))
 	expression := `\b(func|void|def|fun) ` + title + `\(|` + quote + title + quote
 	if test.Style == result.StyleGo {
 		expression = `(?m)^func ` + title + `\(`

@@ -59,7 +59,7 @@ func editDistances(q *rule.Rule, tests []*result.Result) map[string]int {
 			continue
 		}
 		// An entry may give a test's whole name, or only its last title.
-		toName := levenshtein.ComputeDistance(q.Test, r.Name())
+		toName := levenshtein.ComputeDistance(result.LastingText(q.Test), r.Lasting().Name())
 		toTitle := levenshtein.ComputeDistance(q.Test, r.Title())
 		distances[r.String()] = min(toName, toTitle)
 	}

@@ -1,7 +1,6 @@
 package bun
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -121,7 +120,7 @@ func anyName(tests []result.Test) string {
 	}
 	var names []string
 	for _, test := range tests {
-		if name := regexp.QuoteMeta(matchedName(test)); !slices.Contains(names, name) {
+		if name := result.TitlePattern(matchedName(test)); !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -129,7 +128,7 @@ func anyName(tests []result.Test) string {
 }
 
 // matchedName returns what Bun holds against a pattern. That has no file in it.
-func matchedName(test result.Test) string { return strings.Join(test.Path, " ") }
+func matchedName(test result.Test) string { return strings.Join(test.Lasting().Path, " ") }
 
 // areTwins reports whether no pattern can tell two tests of one file apart.
 func areTwins(a, b result.Test) bool { return a.Scope == b.Scope && matchedName(a) == matchedName(b) }

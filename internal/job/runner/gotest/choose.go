@@ -115,6 +115,8 @@ func (s *session) whyNotChosen(ctx context.Context, q *rule.Rule, test *result.R
 	switch {
 	case isTopLevel && suiteTestIsUnknown:
 		return "it may be the test that runs its package's Ginkgo suite"
+	case result.Varies(test.Name()):
+		return "its name is generated, so go test cannot be told it beforehand"
 	case !isTopLevel && s.exactMatcher() == nil:
 		return "with this toolchain and these flags, go test cannot leave out one subtest alone"
 	case q.ExceptProtected != nil && mentionsTag(s.code(ctx, src).Strings(test.Path[0]), q.ExceptProtected.Tags):

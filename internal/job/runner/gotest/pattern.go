@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"sickbay/internal/core/result"
 )
 
 // The values of -run and -skip are patterns. A pattern is a list of alternatives, joined by "|". An
@@ -62,7 +64,7 @@ func runPattern(usersRun string, names []string) string {
 func exactLevels(name string) []string {
 	levels := strings.Split(name, "/")
 	for i, level := range levels {
-		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
+		levels[i] = "^" + result.TitlePattern(level) + "$"
 	}
 	return levels
 }

@@ -134,6 +134,7 @@ func (t *taskReport) attemptEvent(r *result.Result, number int) event {
 		"scope":       r.Scope,
 		"path":        r.Path,
 		"params":      r.Params,
+		"ordinal":     r.Ordinal,
 		"file":        cmp.Or(r.File, result.Outermost(r.Scope)),
 		"tags":        r.Tags,
 		"action":      t.actions[r],

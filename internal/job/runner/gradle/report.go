@@ -72,6 +72,7 @@ func (t *taskReport) joinAttempts() *result.Builder {
 		r := t.resultOf(o)
 		r.Concurrent = overlapping[result.Outermost(o.ClassName)]
 		t.workers[r] = o.Worker
+		ran.KeepApart(r)
 		if t.journal.Task.Retries {
 			ran.Retry(r)
 		} else {

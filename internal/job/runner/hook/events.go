@@ -190,6 +190,7 @@ func (l *eventLog) addAttempt(e event) {
 		r.Withheld = leftOut
 	}
 
+	l.KeepApart(r)
 	if e.Retry {
 		l.Retry(r)
 	} else {

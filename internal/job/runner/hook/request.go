@@ -25,6 +25,8 @@ type request struct {
 	Split *split `json:"split,omitempty"`
 	// Notes start the message of a muted failure in the runner's own reports, by action.
 	Notes map[string]string `json:"notes"`
+	// Generated are the forms by which a hook works out a test's lasting name.
+	Generated []result.GeneratedForm `json:"generated"`
 }
 
 // runOthers is the protocol's word for runner.Leave.
@@ -53,10 +55,11 @@ type entry struct {
 // newRequest returns a request that changes nothing.
 func newRequest(spec runner.Spec) request {
 	return request{
-		Root:   spec.Repo.Root,
-		Origin: spec.Origin,
-		Rules:  []entry{},
-		Others: runOthers,
+		Root:      spec.Repo.Root,
+		Origin:    spec.Origin,
+		Rules:     []entry{},
+		Others:    runOthers,
+		Generated: result.GeneratedForms,
 		Notes: map[string]string{
 			string(rule.Mute):    result.MutedNote,
 			string(runner.Hold):  result.HeldNote,
@@ -93,7 +96,7 @@ func newOnlyRequest(spec runner.Spec, tests []*result.Result) request {
 	r.Others = string(runner.Omit)
 	for _, test := range tests {
 		selector := rule.Selector{Test: test.ID(), Scope: test.Scope, Project: test.Project}
-		r.Rules = append(r.Rules, entry{Selector: selector, Action: string(runner.Hold), Path: test.Path})
+		r.Rules = append(r.Rules, entry{Selector: selector, Action: string(runner.Hold), Path: test.Lasting().Path})
 	}
 	return r
 }

@@ -1,7 +1,6 @@
 package node
 
 import (
-	"regexp"
 	"slices"
 
 	"sickbay/internal/core/result"
@@ -51,7 +50,7 @@ func reproduceBuiltIn(trial runner.Trial) []string {
 	args = append(args, builtInOptions.among(commands[i][1:])...)
 
 	// Node 20 matches only single titles, and no version runs a subtest unless its parent matches.
-	outermostTitles := wordsFor(trial, func(r *result.Result) string { return regexp.QuoteMeta(r.Path[0]) })
+	outermostTitles := wordsFor(trial, func(r *result.Result) string { return result.TitlePattern(r.Path[0]) })
 	args = append(args, "--test", "--test-concurrency=1", "--test-name-pattern=^"+anyOf(outermostTitles)+"$")
 	if trial.Seed != "" {
 		args = append(args, "--test-random-seed="+trial.Seed)

@@ -77,7 +77,7 @@ func playwrightArguments(trial runner.Trial, typed []string) []string {
 	if needsHook(trial) {
 		return nil // --repeat-each gives each repeat a process of its own.
 	}
-	titles := wordsFor(trial, func(r *result.Result) string { return regexp.QuoteMeta(r.Title()) })
+	titles := wordsFor(trial, func(r *result.Result) string { return result.TitlePattern(r.Title()) })
 
 	args := []string{"test"}
 	args = append(args, playwrightOptions.among(typed)...)
@@ -182,7 +182,7 @@ func namePattern(trial runner.Trial, between string) string {
 	names := wordsFor(trial, func(r *result.Result) string {
 		var titles []string
 		for _, title := range r.Path {
-			titles = append(titles, regexp.QuoteMeta(title))
+			titles = append(titles, result.TitlePattern(title))
 		}
 		return strings.Join(titles, between)
 	})

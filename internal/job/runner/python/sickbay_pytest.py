@@ -33,7 +33,7 @@ from sickbay_events import (
 from sickbay_pytest_caches import CacheKeeper
 from sickbay_pytest_skips import Declared
 from sickbay_pytest_surroundings import PytestSurroundings
-from sickbay_rules import Identity, Rules, scope_of, tags_of
+from sickbay_rules import Identity, Rules, lasting, scope_of, tags_of
 
 if TYPE_CHECKING:
     from collections.abc import Generator, Iterator, Sequence
@@ -118,10 +118,12 @@ def pytest_xdist_setupnodes(config: pytest.Config) -> None:
 
 
 def pytest_itemcollected(item: pytest.Item) -> None:
-    """Number the tests of one name that a plugin finds in a file, before any of them is deselected."""
-    if not isinstance(item, pytest.Function):
+    """Number the tests of one name in a file, before any of them is deselected."""
+    title = lasting(item.name)
+    # Functions have names of their own, unless they differ only in generated values.
+    if not isinstance(item, pytest.Function) or title != item.name:
         seen = item.config.stash.setdefault(NAMESAKES, Counter())
-        name = (str(item.path), *groups_of(item), item.name)
+        name = (str(item.path), *groups_of(item), title)
         item.stash[ORDINAL] = seen[name]
         seen[name] += 1
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import functools
 import hashlib
 import os
+import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,16 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
 SCOPE_SEPARATORS = ("::", ".", "#", " ", " > ", " \u203a ")
+GENERATED_MARK = "\u2026"
+SEED_SUFFIX = f" (with seed={GENERATED_MARK})"
+
+
+def lasting(title: str) -> str:
+    """Return a title with a mark in the place of each generated value, such as an address. Tests are told apart by it."""
+    for form in REQUEST["generated"]:
+        if form["clue"] in title:
+            title = re.sub(form["pattern"], rf"\1{GENERATED_MARK}\2", title)
+    return title
 
 
 @functools.lru_cache(maxsize=None)
@@ -46,6 +57,19 @@ class Identity:
     def names(self) -> Iterator[tuple[str, str]]:
         """Yield each key and value by which a rule may pick this test."""
         yield from (("tag", tag) for tag in ("*", *self.tags))
+        yield from self.names_as_written()
+        lasting_form = replace(self, path=[lasting(title) for title in self.path], params=lasting(self.params))
+        if lasting_form != self:
+            yield from lasting_form.names_as_written()
+            # An earlier release numbered only tests with the very same titles.
+            yield from replace(self, ordinal=0).names_as_written()
+            title = lasting_form.path[-1]
+            if title.endswith(SEED_SUFFIX):
+                unseeded = replace(lasting_form, path=[*lasting_form.path[:-1], title[: -len(SEED_SUFFIX)]])
+                yield from (name for name in unseeded.names_as_written() if not name[1].startswith("t1-"))
+
+    def names_as_written(self) -> Iterator[tuple[str, str]]:
+        """Yield each key and value by which a rule may name a test with just these titles."""
         full = "::".join(self.path)
         for params in {"", self.params}:
             ordinal = str(self.ordinal if params == self.params else 0)
@@ -89,4 +113,4 @@ class Share:
 
 def shuffled_place(seed: str, names: Iterable[str]) -> list[bytes]:
     """Return a test's key for sorting by a seed, given the names of its file, its classes and itself."""
-    return [hashlib.sha256(f"{seed} {name}".encode(errors="replace")).digest() for name in names]
+    return [hashlib.sha256(f"{seed} {lasting(name)}".encode(errors="replace")).digest() for name in names]

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from sickbay_rules import Identity, scope_of, tags_of
+from sickbay_rules import Identity, lasting, scope_of, tags_of
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -34,7 +34,7 @@ def number_namesakes(tests: Iterable[unittest.TestCase]) -> None:
     """Tell apart the tests of one name, such as the instances of a class that each have their own input."""
     by_key: dict[str, list[unittest.TestCase]] = {}
     for test in tests:
-        namesakes = by_key.setdefault(key_of(unnumbered_identity_of(test)), [])
+        namesakes = by_key.setdefault(lasting(key_of(unnumbered_identity_of(test))), [])
         if namesakes and is_loaded_again(test, namesakes[0]):
             continue
         if namesakes:

@@ -56,7 +56,7 @@ func reproduceInMinitest(trial runner.Trial) []string {
 func argumentsForOne(trial runner.Trial) []string {
 	const position = `(test_\d+_)?` // The name of a spec's method has one.
 	test := trial.Only[0]
-	pattern := "/^" + regexp.QuoteMeta(test.Scope) + "#" + position + regexp.QuoteMeta(test.Title()) + "$/"
+	pattern := "/^" + regexp.QuoteMeta(test.Scope) + "#" + position + result.TitlePattern(test.Title()) + "$/"
 	arguments := []string{typedPath(trial.Spec, test.File), "--name", pattern}
 	if trial.Seed != "" {
 		arguments = append(arguments, "--seed", trial.Seed)

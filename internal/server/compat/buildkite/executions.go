@@ -57,6 +57,7 @@ func readExecutions(data []byte, folder alias.WorkingFolder) (result.Report, []k
 
 		countBefore := len(report.Results)
 		if nameIsUnique {
+			report.KeepApart(r)
 			report.Repeat(r)
 		} else {
 			report.Add(r)

@@ -126,6 +126,7 @@ func reportOf(events []event) result.Report {
 		}
 		r := &result.Result{Outcome: attempt.Outcome, Attempts: []result.Attempt{attempt}}
 		v.identify(r)
+		b.KeepApart(r)
 		b.Repeat(r)
 	}
 	b.Fail("", "no report that sickbay can read came with these results, so some may be missing",

@@ -11,7 +11,7 @@ import (
 // Ginkgo matches them against the suite's description and a spec's text together.
 func (s *SpecSuite) SkipFlags(specs []result.Test) (flags []string) {
 	for _, spec := range specs {
-		flags = append(flags, "-ginkgo.skip=^"+regexp.QuoteMeta(s.Description+" "+spec.Name())+"$")
+		flags = append(flags, "-ginkgo.skip=^"+result.TitlePattern(s.Description+" "+spec.Name())+"$")
 	}
 	return flags
 }
@@ -23,7 +23,7 @@ func FocusFlags(specs []result.Test) (flags []string) {
 		return nil
 	}
 	for _, spec := range specs {
-		flags = append(flags, "-ginkgo.focus= "+regexp.QuoteMeta(spec.Name())+"$")
+		flags = append(flags, "-ginkgo.focus= "+result.TitlePattern(spec.Name())+"$")
 	}
 	return flags
 }

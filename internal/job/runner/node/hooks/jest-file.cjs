@@ -108,7 +108,7 @@ class FileRun {
     const namesakes = new Map();
     for (const test of testsIn(state.rootDescribeBlock)) {
       const path = pathOf(test);
-      const name = path.join('\0');
+      const name = sickbay.lasting(path).join('\0');
       const ordinal = namesakes.get(name) ?? 0;
       namesakes.set(name, ordinal + 1);
       const identity = { scope, path, ordinal, project: this.#project };

@@ -89,7 +89,7 @@ function arrange(state, sandbox, identify) {
     sortTests(sickbay.positionOf);
   }
   // Before version 29.5, Jest cannot shuffle.
-  if (trial.order === 'seed' && !state.randomize) sortTests((test) => parseInt(trial.shuffleKey(JSON.stringify(test.path)), 16));
+  if (trial.order === 'seed' && !state.randomize) sortTests((test) => parseInt(trial.shuffleKey(JSON.stringify(sickbay.lasting(test.path))), 16));
 }
 
 module.exports = { __esModule: true, default: Sequencer, configure, arrange };

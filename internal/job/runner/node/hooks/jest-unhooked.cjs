@@ -25,8 +25,9 @@ function truthOf(file, project, result) {
   for (const { ancestorTitles, title, status, failureMessages, duration } of result.testResults) {
     const titles = [...(ancestorTitles ?? []), title ?? ''].map(String);
     const path = titles.length > 1 && titles[0] === '' ? titles.slice(1) : titles;
-    const ordinal = namesakes.get(path.join('\0')) ?? 0;
-    namesakes.set(path.join('\0'), ordinal + 1);
+    const name = sickbay.lasting(path).join('\0');
+    const ordinal = namesakes.get(name) ?? 0;
+    namesakes.set(name, ordinal + 1);
 
     const identity = { scope, path, ordinal, project };
     const action = sickbay.actionFor(identity);

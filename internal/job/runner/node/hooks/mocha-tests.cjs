@@ -106,7 +106,7 @@ class Planner {
   #newPlan(test) {
     const scope = scopeOf(test);
     const path = pathOf(test);
-    const name = `${path.join(' › ')} (${scope})`;
+    const name = `${sickbay.lasting(path).join(' › ')} (${scope})`;
     const ordinal = this.#namesakes.get(name) ?? 0;
     this.#namesakes.set(name, ordinal + 1);
     const identity = { scope, path, ordinal };

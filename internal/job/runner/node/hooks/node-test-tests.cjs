@@ -99,7 +99,7 @@ function identify(test) {
   let identity = identities.get(test);
   if (!identity) {
     identity = { scope: scopeOf(test), path: titlesOf(test) };
-    const key = JSON.stringify([identity, roundOf(test).round]);
+    const key = JSON.stringify([identity.scope, sickbay.lasting(identity.path), roundOf(test).round]);
     identity.ordinal = namesakes.get(key) ?? 0;
     namesakes.set(key, identity.ordinal + 1);
     identities.set(test, identity);
@@ -115,13 +115,14 @@ function identify(test) {
 function mayHaveSubtestFor(test, rule) {
   const { scope, path: titles } = identify(test);
   if ((rule.scope ?? scope) !== scope) return false;
-  if (rule.path) return rule.path.length > titles.length && titles.every((title, i) => rule.path?.[i] === title);
+  if (rule.path) return rule.path.length > titles.length && sickbay.lasting(titles).every((title, i) => rule.path?.[i] === title);
 
   const name = rule.test ?? rule.tag ?? '';
-  if ([' > ', ' › '].some((between) => name.includes(titles.join(between) + between))) return true;
+  const [lastingName] = sickbay.lasting([name]);
+  if ([' > ', ' › '].some((between) => lastingName.includes(sickbay.lasting(titles).join(between) + between))) return true;
   const source = String(test.fn);
   const declaresTests = /\b(test|it)\(/.test(source);
-  return declaresTests && (name.startsWith('t1-') || source.includes(name));
+  return declaresTests && (name.startsWith('t1-') || source.includes(lastingName.split('…')[0]));
 }
 
 /**

@@ -47,7 +47,7 @@ function arrange(siblings) {
   if (trial.order === 'rules') return trial.sortBy(siblings, positionOf);
   const mustShuffle = trial.order === 'seed' && !siblings[0].parent?.subtestQueueRandom;
   if (!mustShuffle) return siblings;
-  const nameOf = (/** @type {Test} */ test) => (kindOf(test) === 'file' ? '' : tests.titlesOf(test).join('\0'));
+  const nameOf = (/** @type {Test} */ test) => (kindOf(test) === 'file' ? '' : sickbay.lasting(tests.titlesOf(test)).join('\0'));
   return trial.sortBy(siblings, (test) => trial.shuffleKey(`${tests.scopeOf(test)}\0${nameOf(test)}`));
 }
 

@@ -24,7 +24,30 @@ function identify(test) {
   }
   const file = suite.location?.file ?? test.location.file;
   const line = file === test.location.file ? test.location.line : 0;
-  return { scope: sickbay.relative(file), path: titles, project: suite.project()?.name ?? '', line, tags: test.tags };
+  const ordinal = ordinalOf(test, suite);
+  return { scope: sickbay.relative(file), path: titles, ordinal, project: suite.project()?.name ?? '', line, tags: test.tags };
+}
+
+/**
+ * @typedef {import('@playwright/test/reporter').TestCase} TestCase
+ * @type {WeakMap<TestCase, number>} kept, since tests that are left out later must not shift the others
+ */
+const ordinals = new WeakMap();
+
+/**
+ * Returns a test's place among those of its file with its lasting name. Playwright allows no other namesakes.
+ * @param {TestCase} test
+ * @param {import('@playwright/test/reporter').Suite} file
+ */
+function ordinalOf(test, file) {
+  const nameOf = (/** @type {TestCase} */ each) => sickbay.lasting(each.titlePath()).join('\0');
+  const name = nameOf(test);
+  if (name === test.titlePath().join('\0')) return 0;
+  if (!ordinals.has(test)) {
+    const namesakes = file.allTests().filter((other) => nameOf(other) === name);
+    namesakes.forEach((namesake, ordinal) => ordinals.set(namesake, ordinal));
+  }
+  return ordinals.get(test) ?? 0;
 }
 
 /**

@@ -93,7 +93,7 @@ class Probe {
     if (!this.#random && !this.#watch) return nothingToEnd;
     const test = identify();
     const end = this.#watch?.beginTest(test, functions(), Boolean(concurrent)) ?? nothingToEnd;
-    this.#random?.restart([test.scope, test.ordinal ?? 0, ...test.path].join('\0'), round);
+    this.#random?.restart([test.scope, test.ordinal ?? 0, ...sickbay.lasting(test.path)].join('\0'), round);
     return end;
   }
 

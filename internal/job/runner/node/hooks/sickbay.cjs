@@ -11,7 +11,7 @@ const path = require('node:path');
  *   watch: boolean, undo: {kind: string, name: string}[] | null}} Trial
  * @typedef {{known: Record<string, boolean>, index: number, count: number, turn: number}} Split
  * @typedef {{root: string, rules: Rule[], others: Action, list: boolean, aside: boolean, trial?: Trial, split?: Split,
- *   notes: Record<string, string>, origin?: string}} Request
+ *   notes: Record<string, string>, origin?: string, generated: {clue: string, pattern: string}[]}} Request
  * @typedef {{scope: string, path: string[], ordinal?: number, project?: string, line?: number, tags?: string[]}} Test
  * @typedef {{message: string, detail?: string, quotesSource?: boolean}} Failure
  */
@@ -139,16 +139,51 @@ const hasIDs = () => (cachedHasIDs ??= request().rules.some((rule) => rule.test?
  */
 const sha256 = (text) => require('node:crypto').createHash('sha256').update(text).digest('hex');
 
+const SEED_SUFFIX = / \(with seed=…\)$/;
+
+/**
+ * Returns titles with a mark in the place of each generated value, such as a seed. Tests are told apart by these.
+ * @param {string[]} titles
+ */
+const lasting = (titles) => titles.map(lastingTitle);
+
+/** @param {string} title */
+function lastingTitle(title) {
+  let text = String(title);
+  for (const { clue, pattern } of request().generated) {
+    if (text.includes(clue)) text = text.replace(new RegExp(pattern, 'g'), '$1…$2');
+  }
+  return text;
+}
+
 /**
  * Returns each name that a rule may have for a test.
  * @param {Test} test
  */
-function names({ scope, path: titles, ordinal = 0, tags = [] }) {
+function names(test) {
+  const asWritten = namesAsWritten(test);
+  const titles = lasting(test.path);
+  if (titles.every((title, i) => title === test.path[i])) return asWritten;
+
+  const unseeded = [...titles.slice(0, -1), titles[titles.length - 1].replace(SEED_SUFFIX, '')];
+  const otherNames = [
+    ...namesAsWritten({ ...test, path: titles }).test,
+    ...namesAsWritten({ ...test, path: unseeded }).test.filter((name) => !name.startsWith('t1-')),
+    ...namesAsWritten({ ...test, ordinal: 0 }).test, // An earlier release numbered only tests with the very same titles.
+  ];
+  return { test: [...asWritten.test, ...otherNames], tag: asWritten.tag };
+}
+
+/**
+ * Returns each name that a rule may have for a test with just these titles.
+ * @param {Test} test
+ */
+function namesAsWritten({ scope, path: titles, ordinal = 0, tags = [] }) {
   const id = hasIDs() ? 't1-' + sha256([scope, '', ordinal, ...titles].join('\0')).slice(0, 20) : '';
   const full = [' ', ' > ', ' › '].map((between) => titles.join(between));
   const scoped = ['::', '.', '#', ' ', ' > ', ' › '].flatMap((between) => full.map((name) => scope + between + name));
   const words = titles.flatMap((title) => title.split(/[^\p{L}\p{Nd}@_-]+/u)).filter((word) => word.startsWith('@'));
-  return { test: [id, titles.at(-1), ...full, ...scoped], tag: ['*', ...tags, ...words] };
+  return { test: [id, titles[titles.length - 1], ...full, ...scoped], tag: ['*', ...tags, ...words] };
 }
 
 /** @type {Map<string, number[]> | undefined} positions of rules, by kind and name */
@@ -206,5 +241,5 @@ function takeOption(...options) {
 module.exports = {
   EVENTS, folder, request, isProgram, programVersion, isAtLeast, takeOption,
   begin, stepAside, endOnCleanExit, write,
-  relative, sha256, positionOf, actionFor, mutes, leavesOut,
+  relative, sha256, lasting, positionOf, actionFor, mutes, leavesOut,
 };

@@ -50,7 +50,7 @@ const detail = (errors) => /** @type {Thrown[]} */ (errors).map(trace).join('\n'
  * @param {Entry} entry
  */
 function key({ test: { project, scope, path, ordinal } }) {
-  return [project, scope, ...path].filter(Boolean).join(' > ') + (ordinal ? ` #${ordinal}` : '');
+  return [project, scope, ...sickbay.lasting(path)].filter(Boolean).join(' > ') + (ordinal ? ` #${ordinal}` : '');
 }
 
 /**

@@ -22,8 +22,9 @@ function testsOf(file) {
   const seen = new Map();
   return [...walk(file, [])].map(([task, titles]) => {
     const path = titles.length > 1 && titles[0] === '' ? titles.slice(1) : titles; // as the JSON reader does
-    const ordinal = seen.get(path.join('\0')) ?? 0;
-    seen.set(path.join('\0'), ordinal + 1);
+    const name = sickbay.lasting(path).join('\0');
+    const ordinal = seen.get(name) ?? 0;
+    seen.set(name, ordinal + 1);
     const tags = task.tags?.map((tag) => (tag.startsWith('@') ? tag : `@${tag}`));
     const test = { scope, path, ordinal, project: file.projectName ?? '', line: task.location?.line, tags };
     return { task, test, action: sickbay.actionFor(test) };

@@ -52,13 +52,17 @@ module Sickbay
     end
 
     def named(test)
-      positions = @by_title[test.path.last].select { |position| names(test).include?(@rules[position]['test']) }
-      @by_id.empty? ? positions : positions + @by_id[test.id]
+      return [] if @rules.empty?
+
+      positions = test.paths.flat_map do |path|
+        @by_title[path.last].select { |position| names(test.scope, path).include?(@rules[position]['test']) }
+      end
+      @by_id.empty? ? positions : positions + test.ids.flat_map { |id| @by_id[id] }
     end
 
-    def names(test)
-      full = TITLE_SEPARATORS.map { |separator| test.path.join(separator) }
-      [test.path.last, *full, *[test.scope].product(SCOPE_SEPARATORS, full).map(&:join)]
+    def names(scope, path)
+      full = TITLE_SEPARATORS.map { |separator| path.join(separator) }
+      [path.last, *full, *[scope].product(SCOPE_SEPARATORS, full).map(&:join)]
     end
   end
 end

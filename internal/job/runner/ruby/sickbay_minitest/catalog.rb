@@ -115,7 +115,8 @@ module SickbayMinitest
       file, line = place(suite, name)
       scope = Sickbay::Json.utf8((suite.name || file).to_s)
       path = [title(suite, name)]
-      test = Test.new(suite, name, scope, path, @namesakes[[scope, path]] += 1, file, line)
+      ordinal = @namesakes[[scope, Sickbay::Named.lasting(path)]] += 1
+      test = Test.new(suite, name, scope, path, ordinal, file, line)
       test.action = @rules.action(test)
       @by_key[test.key] = test
     end

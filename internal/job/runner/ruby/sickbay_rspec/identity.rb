@@ -25,7 +25,8 @@ module SickbayRSpec
 
       def in_file(examples, scope)
         index = examples.to_h { |example| [example, of(example, scope)] }
-        examples.group_by { |example| index[example].path }.each_value { |namesakes| number(namesakes, index) }
+        by_name = examples.group_by { |example| Sickbay::Named.lasting(index[example].path) }
+        by_name.each_value { |namesakes| number(namesakes, index) }
         index
       end
 
