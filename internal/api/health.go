@@ -1,6 +1,7 @@
 package api
 
 import (
+	"fmt"
 	"time"
 
 	"sickbay/internal/core/health"
@@ -25,22 +26,36 @@ var (
 type TestHealth struct {
 	InProject
 	health.Health
-	Flakes        int      `json:"flakes"`
-	Signatures    []string `json:"signatures" doc:"The IDs of the signatures of its flakes"`
-	BuildsBlocked int      `json:"buildsBlocked"`
-	SecondsLost   float64  `json:"secondsLost" doc:"The time of its failed attempts, and its share of the test time of the jobs that it blocked"`
+	Flakes        int            `json:"flakes"`
+	Signatures    []string       `json:"signatures" doc:"The IDs of the signatures of its flakes"`
+	BuildsBlocked int            `json:"buildsBlocked"`
+	SecondsLost   float64        `json:"secondsLost" doc:"The time of its failed attempts, and its share of the test time of the jobs that it blocked"`
+	Generated     *GeneratedName `json:"generated,omitempty" doc:"Set if its name is new in each build. Its name then has … for what changes"`
 
 	Variants []rule.VariantTally `json:"variants,omitempty" doc:"For a test that was asked for by ID: its trusted executions since it began to fail"`
+}
+
+// A GeneratedName says that a test has had a new name in each build, and that all of them are counted as one test.
+type GeneratedName struct {
+	Builds int    `json:"builds" doc:"In how many trusted builds it had a new name"`
+	Latest string `json:"latest" doc:"Its name in the last of those"`
+	Advice string `json:"advice" doc:"What its owner can do"`
+}
+
+// String returns what is wrong with the name and what to do, in sentences.
+func (g GeneratedName) String() string {
+	return fmt.Sprintf("Its name was new in each of %d builds. %s", g.Builds, g.Advice)
 }
 
 // ListHealthIn is the input of ListHealth.
 type ListHealthIn struct {
 	InSuite
-	Tests     string        `query:"tests" doc:"The IDs of tests, with commas between them. Only these tests are listed, healthy or not"`
-	Status    health.Status `query:"health" enum:"flaky,broken"`
-	Owner     string        `query:"owner"`
-	Until     time.Time     `query:"until" doc:"The time as of which to judge; now, by default"`
-	ExceptRun string        `query:"exceptRun" doc:"The key of a run to leave out"`
+	Tests         string        `query:"tests" doc:"The IDs of tests, with commas between them. Only these tests are listed, healthy or not"`
+	Status        health.Status `query:"health" enum:"flaky,broken"`
+	Owner         string        `query:"owner"`
+	Until         time.Time     `query:"until" doc:"The time as of which to judge; now, by default"`
+	ExceptRun     string        `query:"exceptRun" doc:"The key of a run to leave out"`
+	WithGenerated bool          `query:"withGenerated" doc:"Also list the healthy tests whose names are new in each build"`
 	Paging
 }
 

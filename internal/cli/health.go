@@ -16,7 +16,10 @@ func (a *app) healthCommand() *cobra.Command {
 		Short: "List the broken and the flaky tests, costliest first, with the evidence",
 		Long: `Say what the trusted runs of the last 30 days show. A test is broken if it failed its
 last 4 executions in a variant on the default branch, flaky if a failure of it is a
-proven flake, and else healthy.`,
+proven flake, and else healthy.
+
+A test whose name is new in each build is listed once, even if it is healthy, with
+what to do about it.`,
 		Example: "  sickbay tests health --health flaky --owner @shop/cart\n  sickbay tests health TestCart/applies_coupon",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -33,12 +36,15 @@ proven flake, and else healthy.`,
 				ifEmpty = "no such test has results of its own; if it has parameter sets, name one"
 			}
 
+			// A script may take each item for a test in trouble, so JSON has the healthy ones only if they are asked for.
+			in.WithGenerated = in.WithGenerated || !a.json
 			tests, err := client.List(ctx, c, api.ListHealth, in, int(limit))
 			return showList(a, tests, err, render.Health, ifEmpty)
 		},
 	}
 	cmd.Flags().StringVar((*string)(&in.Status), "health", "", "only tests with this `HEALTH`: flaky or broken")
 	cmd.Flags().StringVar(&in.Owner, "owner", "", "only tests that CODEOWNERS gives this `OWNER`")
+	cmd.Flags().BoolVar(&in.WithGenerated, "with-generated", false, "with --json, also list healthy tests whose names are generated")
 	limitFlag(cmd, &limit, 0)
 	return cmd
 }

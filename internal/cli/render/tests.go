@@ -47,6 +47,9 @@ func Health(tests []api.TestHealth) Table {
 		if t.Failing != "" && t.Failing != t.Evidence {
 			evidence += "; " + t.Failing
 		}
+		if t.Generated != nil {
+			evidence += ". " + t.Generated.String()
+		}
 		return []string{t.ID, string(t.Status), blocked, lost, t.Name, t.Scope, t.Project, wording.Join(t.Owners), evidence}
 	})
 }

@@ -19,6 +19,8 @@ type Situation struct {
 	// Active are the stored rules in force, and Entries those of the default branch's manifest.
 	Active  []model.Rule
 	Entries []partfile.RuleInForce
+	// Generated has a notice for each test whose name is new in each build.
+	Generated []model.Notice
 	// Watch is what the last evaluation left.
 	Watch    model.Watch
 	Channels map[string]model.Endpoint

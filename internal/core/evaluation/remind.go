@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"sickbay/internal/core/health"
 	"sickbay/internal/core/model"
 )
 
@@ -20,7 +21,8 @@ type expiry struct {
 	format string
 }
 
-// remind gives one notice for each rule and entry that is about to expire, unless its owner has been told.
+// remind gives one notice for each rule and entry that is about to expire, and for each generated name,
+// unless its owner has been told.
 func (p *planner) remind() {
 	if len(p.Suite.Reminders.Notify) == 0 {
 		return
@@ -45,6 +47,19 @@ func (p *planner) remind() {
 			format: "its entry in the manifest expires at %s, and then blocks every run",
 		})
 	}
+	for _, notice := range p.Generated {
+		p.remindOfName(notice)
+	}
+}
+
+// remindOfName gives notice of a generated name, unless it has been given before.
+// The test's ID changes with its name, so the lasting part of that name is the key.
+func (p *planner) remindOfName(notice model.Notice) {
+	key := model.NoticeName + " " + notice.InProject.String()
+	if _, told := p.effects.Watch.Reminded[key]; !told {
+		p.notify(notice, p.Suite.Reminders.Notify)
+	}
+	p.effects.Watch.Reminded[key] = p.Now.Add(health.Window) // It is remembered for as long as it lasts, and a while after.
 }
 
 func inProject(test model.Named, project string) model.InProject {

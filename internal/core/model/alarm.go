@@ -25,7 +25,7 @@ type Watch struct {
 	Alarms []Alarm `json:"alarms,omitempty"`
 	// Released holds, by test, when a person last ended its quarantine.
 	Released map[string]time.Time `json:"released,omitempty"`
-	// Reminded holds the expiries that owners have been told of.
+	// Reminded holds the expiries and generated names that owners have been told of, each until a time.
 	Reminded map[string]time.Time `json:"reminded,omitempty"`
 }
 
@@ -44,6 +44,7 @@ const (
 	NoticeAlarm    = "alarm"
 	NoticeRecovery = "recovery"
 	NoticeExpiry   = "expiry"
+	NoticeName     = "name" // A test's name is new in each build.
 )
 
 // A Notice is something that an evaluation found or did.

@@ -102,6 +102,7 @@ func (d Delivery) Summary() string {
 	add(NoticeAlarm, "alarms")
 	add(NoticeRecovery, "recoveries")
 	add(NoticeExpiry, "expiries")
+	add(NoticeName, "names")
 	return strings.Join(parts, ", ")
 }
 

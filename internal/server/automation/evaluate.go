@@ -105,6 +105,13 @@ func (s Service) evaluate(ctx context.Context, name string, forced bool) (done a
 	if err != nil {
 		return done, err
 	}
+	var generated []model.Notice
+	if forced || isNewDay {
+		generated, err = s.generatedNames(ctx, suite)
+		if err != nil {
+			return done, err
+		}
+	}
 
 	err = s.changes.Make(ctx, name, func(tx change.Tx) error {
 		watch, err := tx.DB.Watch(ctx, name)
@@ -120,12 +127,13 @@ func (s Service) evaluate(ctx context.Context, name string, forced bool) (done a
 		}
 
 		effects := evaluation.Decide(evaluation.Situation{
-			Suite:    tx.Suite,
-			Active:   tx.Active,
-			Entries:  entries,
-			Watch:    watch.Watch,
-			Channels: channels,
-			Now:      now,
+			Suite:     tx.Suite,
+			Active:    tx.Active,
+			Entries:   entries,
+			Generated: generated,
+			Watch:     watch.Watch,
+			Channels:  channels,
+			Now:       now,
 		}, observations)
 		done, err = carryOut(ctx, tx, effects)
 		if err != nil {

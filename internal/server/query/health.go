@@ -37,6 +37,7 @@ func (s Service) readRecentRuns(ctx context.Context, name string, which history.
 		return recentRuns{}, err
 	}
 
+	which.Families = true
 	which.Since = now.Add(-health.Span)
 	which.LossesSince = now.Add(-health.Window)
 	timeline, err := s.history.Timeline(ctx, suite, which)
@@ -51,12 +52,36 @@ func (r recentRuns) describe(test health.TestNumber) api.InProject {
 	return api.InProjectOf(r.timeline.InProject(test, r.annotations))
 }
 
+// isListed reports whether a test has an item of its own, given the IDs that were asked for.
+// A family has one, under the ID that was asked for or else under its head's.
+func (r recentRuns) isListed(test health.TestNumber, ids []string) bool {
+	family := r.timeline.Generated[test]
+	if family == nil {
+		return true
+	}
+	if len(ids) == 0 {
+		return test == family.Head
+	}
+	return slices.Contains(ids, r.timeline.Tests[test].ID)
+}
+
+// generatedName says what is known of a test's name if that is generated, and else returns nil.
+func (r recentRuns) generatedName(test health.TestNumber) *api.GeneratedName {
+	family := r.timeline.Generated[test]
+	if family == nil {
+		return nil
+	}
+	latest := r.timeline.Tests[family.Head].Test()
+	return &api.GeneratedName{Builds: family.Builds, Latest: latest.Name(), Advice: health.AdviceOnGenerated(latest)}
+}
+
 // Health returns a page of the tests that are not healthy, or of some given tests.
 func (s Service) Health(ctx context.Context, in api.ListHealthIn) (api.Page[api.TestHealth], error) {
 	ids := strings.FieldsFunc(in.Tests, func(c rune) bool { return c == ',' })
 	now := cmp.Or(in.Until, s.now())
 	which := history.Selection{Query: store.Query{Until: in.Until}, Failed: len(ids) == 0, IDs: ids, ExceptRun: in.ExceptRun}
 	which.Unrecorded = true
+	which.EveryFamily = in.WithGenerated && len(ids) == 0
 	recent, err := s.readRecentRuns(ctx, in.Suite, which, now)
 	if err != nil {
 		return api.Page[api.TestHealth]{}, err
@@ -64,21 +89,26 @@ func (s Service) Health(ctx context.Context, in api.ListHealthIn) (api.Page[api.
 
 	var list []api.TestHealth
 	for test := range health.TestNumber(len(recent.timeline.Tests)) {
-		state, flakes := recent.log.Health(test, now)
+		if !recent.isListed(test, ids) {
+			continue
+		}
+		head := recent.timeline.HeadOf(test)
+		state, flakes := recent.log.Health(head, now)
 		item := api.TestHealth{
 			InProject:  recent.describe(test),
 			Health:     state,
 			Flakes:     len(flakes),
 			Signatures: slices.Sorted(maps.Keys(flakes.Signatures())),
+			Generated:  recent.generatedName(test),
 		}
 		if len(ids) > 0 {
 			item.Variants = recent.log.ByVariant(test, now)
 		}
-		isOfInterest := len(ids) > 0 || item.Status != health.Healthy
+		isOfInterest := len(ids) > 0 || item.Status != health.Healthy || in.WithGenerated && item.Generated != nil
 		hasStatus := in.Status == "" || in.Status == item.Status
 		hasOwner := in.Owner == "" || slices.Contains(item.Owners, in.Owner)
 		if isOfInterest && hasStatus && hasOwner {
-			item.BuildsBlocked, item.SecondsLost = costOfFlakes(recent.timeline.Losses[test], item.Signatures)
+			item.BuildsBlocked, item.SecondsLost = costOfFlakes(recent.timeline.Losses[head], item.Signatures)
 			list = append(list, item)
 		}
 	}

@@ -29,6 +29,8 @@ type overviewPage struct {
 	// These have an item for each test and project, worst first.
 	Broken []api.TestHealth
 	Flaky  []api.TestHealth
+	// Generated has the tests whose names are new in each build, whatever their health.
+	Generated []api.TestHealth
 
 	rules.Outstanding
 	Scorecards []api.Scorecard
@@ -68,7 +70,7 @@ func showOverview(v *visit) error {
 }
 
 func (p *overviewPage) readHealth(v *visit) error {
-	in := api.ListHealthIn{InSuite: v.in(), Until: p.Window.asOf(v.now()), Paging: everything}
+	in := api.ListHealthIn{InSuite: v.in(), Until: p.Window.asOf(v.now()), WithGenerated: true, Paging: everything}
 	unwell, err := v.services.Query.Health(v.ctx, in)
 	if err != nil {
 		return err
@@ -77,8 +79,12 @@ func (p *overviewPage) readHealth(v *visit) error {
 	for _, test := range unwell.Items {
 		if test.Status == health.Broken {
 			p.Broken = append(p.Broken, test)
-		} else {
+		}
+		if test.Status == health.Flaky {
 			p.Flaky = append(p.Flaky, test)
+		}
+		if test.Generated != nil {
+			p.Generated = append(p.Generated, test)
 		}
 	}
 	return nil

@@ -61,7 +61,7 @@ func editDistances(q *rule.Rule, tests []*result.Result) map[string]int {
 		// An entry may give a test's whole name, or only its last title.
 		toName := levenshtein.ComputeDistance(result.LastingText(q.Test), r.Lasting().Name())
 		toTitle := levenshtein.ComputeDistance(q.Test, r.Title())
-		distances[r.String()] = min(toName, toTitle)
+		distances[r.Lasting().String()] = min(toName, toTitle)
 	}
 	return distances
 }

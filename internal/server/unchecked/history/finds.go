@@ -45,6 +45,6 @@ func (t *Timeline) addFinds(finds []model.TrunkFind, unrecorded bool) {
 			t.Tests = append(t.Tests, &store.Case{Case: result.NewCase(find.Test.Result()), ID: find.TestID})
 		}
 		run := &health.Run{Build: find.Run, Branch: find.Branch, Commit: find.Commit, Started: find.At, OnDefaultBranch: true}
-		t.finds = append(t.finds, timelineFind{test: numbers[key], run: run, signature: find.Signature})
+		t.finds = append(t.finds, timelineFind{test: t.HeadOf(numbers[key]), run: run, signature: find.Signature})
 	}
 }

@@ -19,6 +19,8 @@ type Timeline struct {
 	// Losses has the failures of all runs since a time, by test.
 	Losses      map[health.TestNumber][]Loss
 	lossesSince time.Time
+	// Generated has the family of each test that is of one, if the selection asked for families.
+	Generated map[health.TestNumber]*GeneratedTest
 	// finds are those of trusted hunts on the trunk, oldest first.
 	finds []timelineFind
 }
@@ -40,6 +42,8 @@ type Selection struct {
 	ExceptRun string
 	// Unrecorded also picks tests that a hunt found, and that no run has recorded. Their tags are not known.
 	Unrecorded bool
+	// Families keeps the names of a family as one test, and EveryFamily picks each family whatever it did.
+	Families, EveryFamily bool
 	// LossesSince, if set, asks for what the failures from then on cost.
 	LossesSince time.Time
 }
@@ -84,12 +88,18 @@ func (r Reader) Timeline(ctx context.Context, suite model.Suite, which Selection
 		}
 	}
 
+	var families []*GeneratedTest
+	if which.Families {
+		families = pickMembers(findGeneratedTests(parts, catalog), picked, which.EveryFamily)
+	}
+
 	t := &Timeline{
 		TestSet:     NewTestSet(catalog, picked),
 		Catalog:     catalog,
 		Losses:      map[health.TestNumber][]Loss{},
 		lossesSince: which.LossesSince,
 	}
+	t.fold(families)
 	cutShort := attemptsCutShort(parts)
 	for _, attempt := range attempts(parts) {
 		t.add(attempt, suite.Trunk(), cutShort)
@@ -130,5 +140,9 @@ func (t *Timeline) Log(reads func(*health.Run) bool) *health.Log {
 // InProject names one of the timeline's tests.
 func (t *Timeline) InProject(test health.TestNumber, notes model.Annotations) model.InProject {
 	first := t.Tests[test]
-	return model.InProject{Described: notes.Describe(first.Named()), Project: first.Project}
+	named := first.Named()
+	if family := t.Generated[test]; family != nil {
+		named.Name = family.Name
+	}
+	return model.InProject{Described: notes.Describe(named), Project: first.Project}
 }
