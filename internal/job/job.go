@@ -84,6 +84,7 @@ type history interface {
 	Plan(ctx context.Context, lane result.Lane, choice shard.Choice) (shard.Plan, error)
 	Base(ctx context.Context) string
 	RunsThatPassed(ctx context.Context, test *result.Result) iter.Seq[[]*result.Result]
+	WithoutMisledRules(snapshot rule.Snapshot, part result.Part) rule.Snapshot
 	Judge(ctx context.Context, part result.Part, snapshot rule.Snapshot) gate.Verdict
 	Finish(ctx context.Context, part result.Part, snapshot rule.Snapshot) (api.Receipt, error)
 }
@@ -158,6 +159,7 @@ func (j *job) run(ctx context.Context) (Ending, error) {
 	if runErr != nil {
 		ran.Errors = append(ran.Errors, unjudged(runErr))
 	}
+	j.Snapshot = j.history.WithoutMisledRules(j.Snapshot, ran.Part)
 	j.Redaction.AllButFailures(&ran.Report, j.Snapshot)
 	verdict := j.history.Judge(ctx, ran.Part, j.Snapshot)
 

@@ -125,6 +125,10 @@ func (*fakeHistory) RunsThatPassed(context.Context, *result.Result) iter.Seq[[]*
 	return func(func([]*result.Result) bool) {}
 }
 
+func (*fakeHistory) WithoutMisledRules(snapshot rule.Snapshot, _ result.Part) rule.Snapshot {
+	return snapshot
+}
+
 func (*fakeHistory) Judge(_ context.Context, part result.Part, snapshot rule.Snapshot) gate.Verdict {
 	return gate.Judge(part, snapshot)
 }

@@ -26,6 +26,7 @@ func (j *job) observe(ctx context.Context) Ending {
 		ran.ExitCode = new(j.missingExitCode(ctx, runErr))
 	}
 	j.warn(ran.Warnings...)
+	j.Snapshot = j.history.WithoutMisledRules(j.Snapshot, ran.Part)
 	supposedErrors, wouldGoOn := j.errorsUnderQuarantine(ran)
 	j.decideBelief(&ran, false)
 	if !wouldGoOn {

@@ -14,11 +14,6 @@ func (v *Verdict) explainVariant(snapshot rule.Snapshot, match matcher) {
 	if !v.has(KindFailure) {
 		return
 	}
-	here := fmt.Sprintf("this job's variant is %q", snapshot.Variant)
-	if snapshot.Variant == "" {
-		here = "this job's variant is not known"
-	}
-
 	matches := match(snapshot.OtherVariants)
 	for i := range v.Reasons {
 		reason := &v.Reasons[i]
@@ -27,9 +22,21 @@ func (v *Verdict) explainVariant(snapshot rule.Snapshot, match matcher) {
 		}
 		reason.Variant = snapshot.Variant
 		if q, _ := matches.For(reason.Result); q != nil {
-			advice := fmt.Sprintf("%s is only for variants that match %q, and %s.", nameOfRule(q), q.Variant, here)
-			reason.Advice = strings.TrimSpace(reason.Advice + " " + advice)
+			reason.Advice = strings.TrimSpace(reason.Advice + " " + explainOtherVariant(q, snapshot.Variant))
 		}
+	}
+}
+
+// explainOtherVariant says why a rule was set aside in a job's variant.
+func explainOtherVariant(q *rule.Rule, variant string) string {
+	limit := fmt.Sprintf("%s is only for variants that match %q", nameOfRule(q), q.Variant)
+	switch {
+	case variant == "":
+		return limit + ", and this job's variant is not known."
+	case rule.FitsVariant(q.Variant, variant):
+		return fmt.Sprintf("%s. This job's variant is %q, but it ran tests on another runtime than that names.", limit, variant)
+	default:
+		return fmt.Sprintf("%s, and this job's variant is %q.", limit, variant)
 	}
 }
 

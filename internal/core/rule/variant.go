@@ -73,7 +73,7 @@ func endsOf(pattern string) (start, end string) {
 // CheckVariantPattern refuses a pattern that no variant's name could match.
 func CheckVariantPattern(pattern string) error {
 	if pattern != strings.TrimSpace(pattern) {
-		return refusal.Invalid("the variant %.60q starts or ends with a space, which no variant's name does; take that out", pattern)
+		return refusal.Invalid("the pattern %.60q starts or ends with a space, which no variant does; take that out", pattern)
 	}
 	return refusal.CheckName("a variant", pattern)
 }

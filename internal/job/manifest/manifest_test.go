@@ -58,7 +58,7 @@ func TestEveryFaultInOnePass(t *testing.T) {
 		`m.json:5: "2030-02-30" is not a date that exists`,
 		`m.json:7: the entry has the key "test" twice`,
 		`m.json:7: the entry for "b" duplicates the one on line 6`,
-		`m.json:8: the entry must be an object in braces, with keys from: test, tag, scope, project, suite, action, failure, owner, issue, reason, addedOn, expiresOn`,
+		`m.json:8: the entry must be an object in braces, with keys from: test, tag, scope, project, variant, suite, action, failure, owner, issue, reason, addedOn, expiresOn`,
 		`m.json:10: the manifest has the unknown key "polcy"`,
 	}
 	if diff := cmp.Diff(want, got); diff != "" || len(s.Rules) > 0 {

@@ -43,6 +43,8 @@ type Recording struct {
 
 	// jobName is CI's name for the job, which starts its default variant.
 	jobName string
+	// variantIsGiven means that the user has named the job's variant.
+	variantIsGiven bool
 	// changedFile is one of the files that make the tree dirty.
 	changedFile string
 	// runtimes and fingerprint each start processes, so they are found once, and while other work goes on.
@@ -72,6 +74,7 @@ func (c Connection) NewJob(ctx context.Context, given result.Origin, step []stri
 
 	found := ci.Find(ctx, c.Env, c.Repo, given.Commit)
 	j.jobName = found.Name
+	j.variantIsGiven = given.Variant != ""
 	j.changedFile = found.ChangedFile
 	j.Origin = c.originOf(given, found, step)
 	return j

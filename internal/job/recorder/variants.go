@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"fmt"
 	"slices"
 
 	"sickbay/internal/api"
@@ -16,6 +17,28 @@ func (j *Recording) InOwnVariant(snapshot rule.Snapshot) rule.Snapshot {
 		return snapshot.InVariant(j.originWithVariant().Variant)
 	}
 	return snapshot.InVariant(j.Origin.Variant)
+}
+
+// WithoutMisledRules sets aside each rule that fits the job's default variant only by a runtime that its tests did not run on.
+// That variant names the runtime on the PATH, and a command such as tox or "uv run --python" may start another.
+func (j *Recording) WithoutMisledRules(snapshot rule.Snapshot, part result.Part) rule.Snapshot {
+	if j.variantIsGiven || !snapshot.DependsOnVariant() {
+		return snapshot
+	}
+	for _, ordering := range part.Orderings {
+		actual := j.runtimes().AsReported(ordering.Versions).Variant(j.jobName)
+		narrowed := snapshot.InVariant(actual)
+		if len(narrowed.Rules) == len(snapshot.Rules) {
+			continue
+		}
+
+		const misled = "this job's variant is %q, but tests ran as in %q, so a rule that fits only the first excuses nothing. " +
+			"Run each runtime in a job of its own, and name it with --variant"
+		narrowed.Warnings = append(slices.Clip(narrowed.Warnings), fmt.Sprintf(misled, snapshot.Variant, actual))
+		narrowed.Variant = snapshot.Variant
+		snapshot = narrowed
+	}
+	return snapshot
 }
 
 // withVariantOfFailures names the job's variant in a snapshot, if a failure's history may have to be held against that.

@@ -25,7 +25,7 @@ var keptVariables = []string{
 func Take(ctx context.Context, in checkout.Repo, env process.Env, runtimes Runtimes, command ...string) map[string]string {
 	facts := machineFacts(env)
 	for name, version := range runtimes {
-		facts["runtime."+name] = version
+		facts[runtimePrefix+name] = version
 	}
 	addProjectFacts(ctx, facts, in, env)
 	addVariables(facts, env)

@@ -1,6 +1,7 @@
 package fingerprint
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -19,6 +20,9 @@ import (
 
 // Runtimes holds the versions of the runtimes that a project uses, by name.
 type Runtimes map[string]string
+
+// runtimePrefix starts the key of a runtime's version in a fingerprint.
+const runtimePrefix = "runtime."
 
 // A knownRuntime is a runtime that a project can be seen to use.
 type knownRuntime struct {
@@ -117,6 +121,15 @@ func (r Runtimes) Variant(job string) string {
 		words = append(words, name+release(name, r[name]))
 	}
 	return strings.TrimSpace(strings.Join(words, " "))
+}
+
+// AsReported returns the same runtimes, in the versions that a runner has reported for a fingerprint, where it has.
+func (r Runtimes) AsReported(versions map[string]string) Runtimes {
+	reported := Runtimes{}
+	for name, version := range r {
+		reported[name] = cmp.Or(versions[runtimePrefix+name], version)
+	}
+	return reported
 }
 
 // release returns the part of a runtime's version that a patch does not change.
