@@ -98,7 +98,7 @@ func TestATrackRecordIsOfItsSelectorsVariants(t *testing.T) {
 	var got []string
 	for _, records := range must(s, api.GetTrackRecords, api.TrackRecordsIn{InSuite: shop, Body: query}).Picked {
 		for _, record := range records {
-			got = append(got, fmt.Sprintf("%d of %d", record.Failed, record.Executions()))
+			got = append(got, fmt.Sprintf("%d of %d", record.Failed, record.Failed+record.Passed))
 		}
 	}
 	equal(t, "the failures", fmt.Sprint(got), "[1 of 2 1 of 1 0 of 1]")
