@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"sickbay/internal/core/model"
+	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 )
 
@@ -45,7 +46,7 @@ func (t Terms) Model() model.Terms {
 	return model.Terms(t)
 }
 
-// A Rule is a stored rule. Only its end is ever added to it.
+// A Rule is a stored rule. Its terms never change. It goes with its test when that is renamed, and it can end.
 type Rule struct {
 	ID    string `json:"id"`
 	Suite string `json:"suiteId"`
@@ -63,6 +64,9 @@ type Rule struct {
 	CreatedBy   string         `json:"createdBy"`
 	CreatedAt   time.Time      `json:"createdAt"`
 	Deactivated *Change        `json:"deactivated,omitzero"`
+
+	Former []FormerName `json:"formerNames,omitempty" doc:"What its test was called earlier in the rule's life, oldest first"`
+	Case   *result.Case `json:"case,omitzero" doc:"In a snapshot: its test, for a job to tell whether that has moved"`
 }
 
 // RuleOf returns the API's form of a model.Rule.
@@ -84,6 +88,8 @@ func RuleOf(r model.Rule) Rule {
 		CreatedBy:   r.CreatedBy,
 		CreatedAt:   r.CreatedAt,
 		Deactivated: IfAny(r.Deactivated, ChangeOf),
+		Former:      Each(r.Former, FormerNameOf),
+		Case:        r.Case,
 	}
 }
 
@@ -106,7 +112,26 @@ func (r Rule) Model() model.Rule {
 		CreatedBy:   r.CreatedBy,
 		CreatedAt:   r.CreatedAt,
 		Deactivated: IfAny(r.Deactivated, Change.Model),
+		Former:      Each(r.Former, FormerName.Model),
+		Case:        r.Case,
 	}
+}
+
+// A FormerName is what a rule's test was called before it moved or was renamed.
+type FormerName struct {
+	Named
+	Until  time.Time `json:"until"`
+	Commit string    `json:"commit,omitempty" doc:"After a link by hand: on a branch that lacks this commit, the rule still covers this name"`
+}
+
+// FormerNameOf returns the API's form of a model.FormerName.
+func FormerNameOf(n model.FormerName) FormerName {
+	return FormerName{Named: NamedOf(n.Named), Until: n.Until, Commit: n.Commit}
+}
+
+// Model returns the model.FormerName that n stands for.
+func (n FormerName) Model() model.FormerName {
+	return model.FormerName{Named: n.Named.Model(), Until: n.Until, Commit: n.Commit}
 }
 
 // String says in a few words what the rule does.

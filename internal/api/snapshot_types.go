@@ -13,6 +13,7 @@ type Snapshot struct {
 	Rules         []Rule           `json:"rules"`
 	Protection    *rule.Protection `json:"protected,omitzero" doc:"The protection of tests, from the default branch's manifest"`
 	DefaultBranch string           `json:"defaultBranch"`
+	TrunkCommit   string           `json:"trunkCommit,omitempty" doc:"That branch's last recorded commit. The rules name tests as that did"`
 	Fixes         []WatchedFix     `json:"fixes,omitempty"`
 	Admission     *rule.Admission  `json:"admission,omitzero" doc:"Set if a test that flakes on the base commit counts as a known flake"`
 	OtherVariants []Rule           `json:"otherVariants,omitempty" doc:"Rules for variants that the job's is not known to match. They excuse nothing in it"`
@@ -25,6 +26,7 @@ func SnapshotOf(s model.Snapshot) Snapshot {
 		Rules:         Each(s.Rules, RuleOf),
 		Protection:    s.Protection,
 		DefaultBranch: s.DefaultBranch,
+		TrunkCommit:   s.TrunkCommit,
 		Fixes:         Each(s.Fixes, WatchedFixOf),
 		Admission:     s.Admission,
 		OtherVariants: Each(s.OtherVariants, RuleOf),
@@ -38,6 +40,7 @@ func (s Snapshot) Model() model.Snapshot {
 		Rules:         Each(s.Rules, Rule.Model),
 		Protection:    s.Protection,
 		DefaultBranch: s.DefaultBranch,
+		TrunkCommit:   s.TrunkCommit,
 		Fixes:         Each(s.Fixes, WatchedFix.Model),
 		Admission:     s.Admission,
 		OtherVariants: Each(s.OtherVariants, Rule.Model),

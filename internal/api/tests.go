@@ -19,9 +19,12 @@ var (
 	ListResults = op[ListResultsIn, Page[Sample]](
 		"list-results", "GET /suites/{suite}/results",
 		"List single results, such as one test's history, newest first")
-	RenameTest = op[RenameTestIn, Renamed](
-		"rename-test", "POST /suites/{suite}/tests/{test}/rename",
-		"Say that a test became another, which takes over its history")
+	LinkTest = op[LinkTestIn, Linked](
+		"link-test", "POST /suites/{suite}/tests/{test}/link",
+		"Say that a test became another, which takes over its history and rules")
+	UnlinkTest = op[UnlinkTestIn, Linked](
+		"unlink-test", "POST /suites/{suite}/tests/{test}/unlink",
+		"Make a test's former name a test of its own again")
 	EditLabels = op[LabelsIn, Labels](
 		"edit-labels", "PATCH /suites/{suite}/tests/{test}/labels",
 		"Add and remove a test's labels")
@@ -36,13 +39,14 @@ type InTest struct {
 // A Test is one of a suite's tests, as it is now.
 type Test struct {
 	Described
-	Case        result.Case `json:"case" doc:"As it was last seen in its first project"`
-	Projects    []string    `json:"projects,omitempty"`
-	FormerIDs   []string    `json:"formerIds,omitempty" doc:"The IDs that it had before it was renamed"`
-	LastOnTrunk time.Time   `json:"lastOnTrunk,omitzero" doc:"When a kept, trusted run of the default branch last had it"`
-	Retired     bool        `json:"retired,omitzero" doc:"The default branch has done without it"`
-	State       model.State `json:"state" enum:"enabled,muted,skipped"`
-	Rule        string      `json:"rule,omitempty" doc:"The ID of the rule that gives it that state"`
+	Case        result.Case   `json:"case" doc:"As it was last seen in its first project"`
+	Projects    []string      `json:"projects,omitempty"`
+	FormerIDs   []string      `json:"formerIds,omitempty" doc:"The IDs that it had before it was renamed"`
+	FormerCases []result.Case `json:"formerCases,omitempty" doc:"The names that it was recorded under before, oldest first"`
+	LastOnTrunk time.Time     `json:"lastOnTrunk,omitzero" doc:"When a kept, trusted run of the default branch last had it"`
+	Retired     bool          `json:"retired,omitzero" doc:"The default branch has done without it"`
+	State       model.State   `json:"state" enum:"enabled,muted,skipped"`
+	Rule        string        `json:"rule,omitempty" doc:"The ID of the rule that gives it that state"`
 }
 
 // Results returns a passed result of the test in each of its projects, for rules to be matched against.
@@ -152,21 +156,34 @@ type Labels struct {
 	Labels []string `json:"labels"`
 }
 
-// RenameTestIn is the input of RenameTest.
-type RenameTestIn struct {
+// LinkTestIn is the input of LinkTest.
+type LinkTestIn struct {
 	InTest
 	Body NewName
 }
 
 // A NewName says which test another became.
 type NewName struct {
-	To string `json:"to" pattern:"^t1-[0-9a-f]{20}$" doc:"The ID of the test that it became. To undo a rename, give the former ID here too"`
+	To string `json:"to" pattern:"^t1-[0-9a-f]{20}$" doc:"The ID of the test that it became"`
 	Why
 }
 
-// Renamed is what a rename did.
-type Renamed struct {
-	Test      Named    `json:"test" doc:"Under its present name"`
-	FormerIDs []string `json:"formerIds" doc:"The old ID, and those of its subtests and parameter sets that moved with it"`
-	RulesLeft []Rule   `json:"rulesLeft" doc:"The active rules of those IDs, which stay with them and do not cover the new name"`
+// UnlinkTestIn is the input of UnlinkTest. Its test may be given by a former ID.
+type UnlinkTestIn struct {
+	InTest
+	Body OldName
+}
+
+// An OldName says which of a test's links to undo.
+type OldName struct {
+	From string `json:"from,omitempty" maxLength:"4000" doc:"A former ID or name. The default is the ID in the path, or if that is the present one, the latest"`
+	Why
+}
+
+// Linked is what linking or unlinking did.
+type Linked struct {
+	Test       Named    `json:"test" doc:"The test that took over the history, or that has its own again"`
+	FormerIDs  []string `json:"formerIds" doc:"The old ID, and those of its subtests and parameter sets that went with it"`
+	RulesMoved []Rule   `json:"rulesMoved" doc:"The active rules that went with them"`
+	RulesLeft  []Rule   `json:"rulesLeft" doc:"Those that stay with the old name: they are for another branch, or it was protected"`
 }

@@ -20,7 +20,8 @@ func (a *app) manifestCommand() *cobra.Command {
 	const example = `  sickbay manifest add TestCheckout --scope example.com/shop/cart
   sickbay manifest check`
 	return group("manifest", "Edit and validate test-quarantine.json", example,
-		a.addCommand(), a.renewCommand(), a.removeCommand(), a.pruneCommand(), a.checkCommand(), a.schemaCommand())
+		a.addCommand(), a.renewCommand(), a.moveCommand(), a.removeCommand(),
+		a.pruneCommand(), a.checkCommand(), a.schemaCommand())
 }
 
 type checkFlags struct {
@@ -87,7 +88,7 @@ func (f checkFlags) checkSuite(ctx context.Context, a *app, command []string, sn
 	}
 	ctx, release := process.Interruptible(ctx)
 	defer release()
-	return j.Check(ctx)
+	return j.Check(ctx, func() string { return a.lookup().BaseCommit(ctx) })
 }
 
 // showCheck shows the verdict on a manifest. ifValid is what to say of a manifest that has no fault.

@@ -46,7 +46,7 @@ result in some variant or project is a failure, and resolved otherwise.`,
 
 	cmd.AddCommand(
 		a.healthCommand(), a.causesCommand(), a.listTestsCommand(), a.testHistoryCommand(),
-		a.stateCommand(), a.labelCommand(), a.renameTestCommand(),
+		a.stateCommand(), a.labelCommand(), a.linkCommand(), a.unlinkCommand(),
 		a.notesCommand(), a.classifyCommand(), a.releaseCommand(),
 	)
 	return cmd

@@ -8,10 +8,12 @@ import (
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 	"sickbay/internal/job/manifest/entrycheck"
+	"sickbay/internal/job/manifest/stale"
 )
 
 // Check lists the command's tests in each lane, and holds the manifest against them. It runs none.
-func (r Request) Check(ctx context.Context) (gate.Verdict, error) {
+// findBase returns the commit before the change under test, or "", and is called only if an entry picks no test.
+func (r Request) Check(ctx context.Context, findBase func() string) (gate.Verdict, error) {
 	if len(r.Snapshot.Faults) > 0 {
 		return gate.JudgeRules(r.Snapshot), nil
 	}
@@ -20,10 +22,10 @@ func (r Request) Check(ctx context.Context) (gate.Verdict, error) {
 		return gate.Verdict{}, err
 	}
 	defer j.close()
-	return j.check(ctx)
+	return j.check(ctx, findBase)
 }
 
-func (j *job) check(ctx context.Context) (gate.Verdict, error) {
+func (j *job) check(ctx context.Context, findBase func() string) (gate.Verdict, error) {
 	if err := j.requireLister(); err != nil {
 		return gate.Verdict{}, err
 	}
@@ -36,7 +38,14 @@ func (j *job) check(ctx context.Context) (gate.Verdict, error) {
 	if err != nil {
 		return gate.Verdict{}, err
 	}
-	return entrycheck.Check(j.Snapshot, entrycheck.Listing{Required: required, Quarantine: quarantine, Unlisted: unlisted}), nil
+
+	moved := map[*rule.Rule]string{}
+	search := stale.Search{Repo: j.Spec.Repo, Earlier: findBase, Thorough: true}
+	for _, e := range search.Find(ctx, j.Snapshot.Rules, required.Results) {
+		moved[e.Entry] = stale.Advice(e)
+	}
+	listing := entrycheck.Listing{Required: required, Quarantine: quarantine, Unlisted: unlisted, Moved: moved}
+	return entrycheck.Check(j.Snapshot, listing), nil
 }
 
 // listLane returns a lane's tests, and notes in unlisted why the runner could not show the tests of some rules.

@@ -20,8 +20,8 @@ func (s *site) resolve(name string) []api.Test {
 	return must(s, api.ListTests, api.ListTestsIn{InSuite: shop, Test: name}).Items
 }
 
-func renaming(old, present string) api.RenameTestIn {
-	return api.RenameTestIn{InTest: api.InTest{InSuite: shop, Test: idOf(old)}, Body: api.NewName{To: idOf(present)}}
+func renaming(old, present string) api.LinkTestIn {
+	return api.LinkTestIn{InTest: api.InTest{InSuite: shop, Test: idOf(old)}, Body: api.NewName{To: idOf(present)}}
 }
 
 func TestWhenATestRetires(t *testing.T) {
@@ -82,7 +82,7 @@ func TestALiveTestBeatsARetiredNamesake(t *testing.T) {
 	})
 }
 
-func TestARenamedTestKeepsAllButItsRules(t *testing.T) {
+func TestARenamedTestKeepsItsHistoryAndRules(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		history := func(s *site, in api.ListResultsIn) string {
 			in.InSuite = shop
@@ -92,19 +92,19 @@ func TestARenamedTestKeepsAllButItsRules(t *testing.T) {
 		muted := s.rule(api.NewRule{Target: api.Target{TestID: idOf("old")}})
 		must(s, api.EditLabels, api.LabelsIn{InTest: renaming("old", "").InTest, Body: api.LabelEdit{Add: []string{"slow"}}})
 		s.upload(onPullRequest(s.part("pull", "new")))
-		refused(s, api.RenameTest, renaming("old", "new"), http.StatusConflict, "still has old")
+		refused(s, api.LinkTest, renaming("old", "new"), http.StatusConflict, "still has old")
 		s.upload(s.part("r2", "new", "other"))
-		refused(s, api.RenameTest, renaming("old", "other"), http.StatusConflict, "has both")
-		refused(s, api.RenameTest, renaming("unknown", "new"), http.StatusNotFound, "no test")
-		refused(s, api.RenameTest, renaming("old", "unknown"), http.StatusNotFound, "no test")
+		refused(s, api.LinkTest, renaming("old", "other"), http.StatusConflict, "has both")
+		refused(s, api.LinkTest, renaming("unknown", "new"), http.StatusNotFound, "no test")
+		refused(s, api.LinkTest, renaming("old", "unknown"), http.StatusNotFound, "no test")
 
-		equal(t, "the rules left", each(must(s, api.RenameTest, renaming("old", "new")).RulesLeft, ruleID), muted.ID)
+		equal(t, "the rules moved", each(must(s, api.LinkTest, renaming("old", "new")).RulesMoved, ruleID), muted.ID)
 		for _, s := range []*site{s, importedCopy(t, s)} {
 			for _, name := range []string{"old", idOf("old"), "new"} {
 				test := s.resolve(name)[0]
 				equal(t, name+" means", test.ID, idOf("new"))
 				equal(t, "its former IDs and labels", test.FormerIDs[0]+test.Labels[0], idOf("old")+"slow")
-				equal(t, "its state", test.State, model.Enabled)
+				equal(t, "its state", test.State, model.Muted)
 			}
 			equal(t, "the tests", s.testNames(), "new other")
 			equal(t, "its history", history(s, api.ListResultsIn{Test: idOf("new")}), "new:r2 new:pull new:r1")
@@ -113,9 +113,9 @@ func TestARenamedTestKeepsAllButItsRules(t *testing.T) {
 
 		s.upload(onPullRequest(s.part("stale", "old")))
 		equal(t, "after an old branch ran", s.testNames(), "new other")
-		must(s, api.RenameTest, renaming("old", "old"))
+		must(s, api.UnlinkTest, api.UnlinkTestIn{InTest: renaming("old", "").InTest})
 		equal(t, "once undone", history(s, api.ListResultsIn{Test: idOf("old")}), "old:stale old:r1")
-		must(s, api.RenameTest, renaming("old", "new"))
+		must(s, api.LinkTest, renaming("old", "new"))
 		s.upload(s.part("r3", "old", "new", "other"))
 		equal(t, "once the trunk has the old name again", s.testNames(), "old other new")
 	})

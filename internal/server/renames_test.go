@@ -40,7 +40,7 @@ func (s *site) renameOldToNew() {
 	s.Helper()
 	s.upload(s.part("r1", "old", "other"))
 	s.upload(s.part("r2", "new", "other"))
-	must(s, api.RenameTest, renaming("old", "new"))
+	must(s, api.LinkTest, renaming("old", "new"))
 	s.wait(time.Minute)
 }
 
@@ -59,11 +59,11 @@ func TestAnImportRestoresNoRenameThatWasUndone(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		s.renameOldToNew()
 		export := s.exportedLines()
-		must(s, api.RenameTest, renaming("old", "old"))
+		must(s, api.UnlinkTest, api.UnlinkTestIn{InTest: renaming("old", "").InTest})
 		must(s, api.Import, export)
 		equal(t, "the tests", s.testNames(), "old other new")
 
-		must(s, api.RenameTest, renaming("old", "new"))
+		must(s, api.LinkTest, renaming("old", "new"))
 		equal(t, "a copy, once it is renamed again", importedCopy(t, s).testNames(), "new other")
 	})
 }
@@ -140,7 +140,7 @@ func TestARerunOfAnOldCommitUndoesNoRenameAndRetiresNothing(t *testing.T) {
 		equal(t, "old is retired", s.resolve("old")[0].Retired, true)
 		equal(t, "new is retired", s.resolve("new")[0].Retired, false)
 
-		must(s, api.RenameTest, renaming("old", "new"))
+		must(s, api.LinkTest, renaming("old", "new"))
 		s.upload(attempt(3))
 		equal(t, "after a re-run", s.testNames(), "new other")
 		s.upload(s.part("r3", "old", "other"))

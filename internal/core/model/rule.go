@@ -45,7 +45,7 @@ const (
 // GuardEvidence is the guard of a rule that excuses a failure, and not a test.
 const GuardEvidence = "evidence"
 
-// A Rule is a stored rule. Only its end is ever added to it.
+// A Rule is a stored rule. Its terms never change. It goes with its test when that is renamed, and it can end.
 type Rule struct {
 	ID    string `json:"id"`
 	Suite string `json:"suiteId"`
@@ -63,6 +63,11 @@ type Rule struct {
 	CreatedBy   string         `json:"createdBy"`
 	CreatedAt   time.Time      `json:"createdAt"`
 	Deactivated *Change        `json:"deactivated,omitzero"`
+
+	// Former is what its test was called earlier in the rule's life, oldest first.
+	Former []FormerName `json:"formerNames,omitempty"`
+	// Case is set in a snapshot. It is the rule's test, for a job to tell whether that has moved.
+	Case *result.Case `json:"case,omitzero"`
 }
 
 // OnEvidence reports whether the rule has a guard.

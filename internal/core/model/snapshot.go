@@ -15,6 +15,8 @@ type Snapshot struct {
 	DefaultBranch string           `json:"defaultBranch"`
 	Fixes         []WatchedFix     `json:"fixes,omitempty"`
 	Admission     *rule.Admission  `json:"admission,omitzero"`
+	// TrunkCommit is the default branch's last recorded commit. The rules name tests as that did.
+	TrunkCommit string `json:"trunkCommit,omitempty"`
 	// OtherVariants are the rules that do not hold for the job, or are not known to, because of its variant.
 	OtherVariants []Rule `json:"otherVariants,omitempty"`
 }

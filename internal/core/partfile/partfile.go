@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/move"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
 )
@@ -47,11 +48,19 @@ type Part struct {
 
 	Refutes []string `json:"refutes,omitempty" doc:"The triages whose tests flaked here, on a commit that has their fix"`
 
+	Moves *Moves `json:"moved,omitzero" doc:"On the default branch: the tests that git shows to have moved or been renamed"`
+
 	Rules     RulesInForce `json:"inForce,omitzero"`
 	Orderings []Ordering   `json:"sessions,omitempty"`
 	// Owners is nil where the repository has no CODEOWNERS.
 	Owners  map[string][]string `json:"owners,omitempty" doc:"By scope"`
 	Results []Result            `json:"outcomes,omitempty"`
+}
+
+// Moves say how the names of tests have changed since a commit.
+type Moves struct {
+	Since string      `json:"since"`
+	Moves []move.Move `json:"moves"`
 }
 
 // A Head is what a list shows of a part.

@@ -18,6 +18,8 @@ type Protection struct {
 	Paths []string `json:"paths,omitempty"`
 	// Days is the longest that a rule for a protected test may last. With 0, nothing is protected.
 	Days int `json:"maxExpiryDays"`
+	// Shelters are set by a job, for its own run. No manifest has them.
+	Shelters []Shelter `json:"shelters,omitempty"`
 }
 
 // IsTooLong reports whether a rule that lasts from start to end is too long for protected tests.
@@ -73,7 +75,7 @@ func (p *Protection) Covers(r *result.Result) bool {
 			return true
 		}
 	}
-	return p.HasScope(r.Scope) || p.HasScope(r.File)
+	return p.HasScope(r.Scope) || p.HasScope(r.File) || p.shelters(r)
 }
 
 // With returns a protection for the tests of both, with the shorter of their limits. The receiver may be nil.

@@ -68,6 +68,7 @@ func (j *Recording) fileOf(ctx context.Context, part result.Part, snapshot rule.
 	file := partfile.New(j.ID, &gate.RecordedPart{Part: part, Origin: origin, Snapshot: snapshot})
 	file.Owners = source.New(j.Repo).Owners(ctx, part.Results)
 	file.Refutes = j.refutedFixes(ctx, part.Results)
+	file.Moves = j.movesToKeep(ctx)
 	file.Fingerprint = j.fingerprint()
 	for _, ordering := range part.Orderings {
 		maps.Copy(file.Fingerprint, ordering.Versions)

@@ -36,6 +36,7 @@ func (j *Recording) JudgeWith(ctx context.Context, part result.Part, snapshot ru
 		verdict, _ = gate.JudgeJob(job, facts)
 	}
 
+	j.offerEdits(ctx, &verdict, job)
 	if !j.historyIsDown() {
 		j.recall(ctx, &verdict, j.Origin)
 	}
@@ -93,6 +94,7 @@ func (c Connection) judgeBuild(
 	}
 
 	if isOneSuite(parts) {
+		c.offerEditsToBuild(ctx, &verdict.Verdict, parts)
 		c.recall(ctx, &verdict.Verdict, parts[0].Origin)
 	}
 	return verdict, facts.Local

@@ -54,6 +54,8 @@ type Recording struct {
 	// started means that Start has been called, and stored holds the rules that the history then gave.
 	started bool
 	stored  model.Snapshot
+	// found holds the moves of tests, once git has been asked.
+	found *foundMoves
 	// startErr is why the history did not answer the job's first request.
 	startErr error
 }

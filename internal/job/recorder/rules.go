@@ -32,7 +32,7 @@ func (j *Recording) Start(ctx context.Context, lane result.Lane, manifest rule.S
 		return j.Rules(ctx, manifest)
 	}
 	if err != nil {
-		return j.withoutStoredRules(manifest, err)
+		return j.withoutStoredRules(ctx, manifest, err)
 	}
 	return j.withStoredRules(ctx, manifest, stored)
 }
@@ -60,7 +60,7 @@ func (j *Recording) Rules(ctx context.Context, manifest rule.Snapshot) rule.Snap
 		if j.startErr == nil {
 			j.startErr = err
 		}
-		return j.withoutStoredRules(manifest, err)
+		return j.withoutStoredRules(ctx, manifest, err)
 	}
 	return j.withStoredRules(ctx, manifest, stored)
 }
@@ -92,16 +92,16 @@ func (j *Recording) withStoredRules(ctx context.Context, manifest rule.Snapshot,
 		return manifest
 	}
 	j.stored = j.withGrace(ctx, stored)
-	manifest.Rules = slices.Concat(manifest.Rules, j.stored.Grants(manifest.Protection))
+	manifest.Rules = slices.Concat(manifest.Rules, j.followTests(ctx, j.stored).Grants(manifest.Protection))
 	manifest.OtherVariants = slices.Concat(manifest.OtherVariants, j.stored.GrantsInOtherVariants(manifest.Protection))
 	manifest.Admission = stored.Admission
-	return manifest
+	return j.keepProtection(ctx, manifest)
 }
 
 // withoutStoredRules says, now and in the verdict, why a job has only its manifest's rules.
-func (j *Recording) withoutStoredRules(manifest rule.Snapshot, cause error) rule.Snapshot {
+func (j *Recording) withoutStoredRules(ctx context.Context, manifest rule.Snapshot, cause error) rule.Snapshot {
 	warning := "stored rules do not apply, and the verdict uses the manifest alone: " + cause.Error()
 	j.Notify(warning)
 	manifest.Warnings = append(slices.Clip(manifest.Warnings), warning)
-	return manifest
+	return j.keepProtection(ctx, manifest)
 }

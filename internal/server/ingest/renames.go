@@ -17,7 +17,8 @@ import (
 // That makes the part's numbering stale, so the upload then starts again.
 //
 // A run that started before the rename was made says nothing of it, however late it is run again.
-func (s Service) reviveFormerNames(ctx context.Context, suite model.Suite, head *partfile.Head, formerIDs []string) error {
+func (s Service) reviveFormerNames(ctx context.Context, suite model.Suite, part *partfile.Part, formerIDs []string) error {
+	head := &part.Head
 	onTrunk := head.Trusted && head.Origin.Branch == suite.Trunk()
 	if !onTrunk || len(formerIDs) == 0 {
 		return nil
@@ -37,7 +38,8 @@ func (s Service) reviveFormerNames(ctx context.Context, suite model.Suite, head 
 		if len(revived) == 0 {
 			return nil
 		}
-		return tx.UndoRenames(ctx, revived, "the run "+head.Origin.Run+" of the default branch has the former name")
+		ran := idsIn(part)
+		return tx.Revive(ctx, revived, ran, "the run "+head.Origin.Run+" of the default branch has the former name")
 	})
 }
 

@@ -50,6 +50,9 @@ func (s Service) Snapshot(ctx context.Context, in api.SnapshotIn) (model.Snapsho
 		}
 	}
 
+	if err := s.history.NameTests(ctx, in.Suite, snapshot); err != nil {
+		return model.Snapshot{}, err
+	}
 	if in.Variant != "" {
 		trusted := in.Trustworthy && access.From(ctx).Trusted
 		job := history.JobKey{Run: in.Run, Variant: in.Variant, Attempt: in.Attempt, Trusted: trusted}
@@ -105,11 +108,17 @@ func currentSnapshot(ctx context.Context, r store.Reader, name string, now time.
 		return model.Snapshot{}, err
 	}
 
+	trunk, err := r.LatestOnTrunk(ctx, suite)
+	if err != nil {
+		return model.Snapshot{}, err
+	}
+
 	snapshot := model.Snapshot{
 		Taken:         now.UTC(),
 		Rules:         rules,
 		Protection:    suite.Protection,
 		DefaultBranch: suite.Trunk(),
+		TrunkCommit:   trunk.Commit,
 		Fixes:         fixes,
 	}
 	if suite.AdmitsNewFlakes() == nil && !slices.ContainsFunc(rules, model.Rule.OnEvidence) {

@@ -41,6 +41,9 @@ func (s Service) Start(ctx context.Context, in api.StartIn) (model.Snapshot, err
 		return model.Snapshot{}, err
 	}
 
+	if err := s.history.NameTests(ctx, origin.Suite, snapshot); err != nil {
+		return model.Snapshot{}, err
+	}
 	job := history.JobKey{Run: origin.Run, Variant: origin.Variant, Attempt: origin.Attempt, Trusted: head.Trusted}
 	if err := s.history.CompleteGuards(ctx, origin.Suite, snapshot, origin.Branch, job); err != nil {
 		return model.Snapshot{}, err

@@ -104,7 +104,11 @@ func (s Service) add(ctx context.Context, part *partfile.Part) (api.Receipt, err
 	if err != nil {
 		return api.Receipt{}, err
 	}
-	if err := s.reviveFormerNames(ctx, suite, &part.Head, packed.FormerIDs); err != nil {
+	// A link, like a revival, makes the part's numbering stale. The upload then starts again, and finds the link made.
+	if err := s.linkMovedTests(ctx, suite, part); err != nil {
+		return api.Receipt{}, err
+	}
+	if err := s.reviveFormerNames(ctx, suite, part, packed.FormerIDs); err != nil {
 		return api.Receipt{}, err
 	}
 

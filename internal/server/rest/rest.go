@@ -79,7 +79,8 @@ func newRouter(s services.Services, log *slog.Logger, room bodylimit.Room) *rout
 	handle(routes, api.GetTrackRecords, s.Query.TrackRecords)
 	handle(routes, api.EditLabels, s.Suites.EditLabels)
 	handle(routes, api.SetState, s.Rules.SetState)
-	handle(routes, api.RenameTest, s.Rules.Rename)
+	handle(routes, api.LinkTest, s.Rules.Link)
+	handle(routes, api.UnlinkTest, s.Rules.Unlink)
 
 	handle(routes, api.CreateRule, s.Rules.Create)
 	handle(routes, api.PreviewRule, s.Rules.Preview)

@@ -14,66 +14,59 @@ import (
 	"sickbay/internal/server/unchecked/history"
 )
 
-// Rename records that one test became another, and so did its subtests and parameter sets.
-//
-// Rules stay with the old ID. They go on covering branches that have the old name, and never cover the new one,
-// so a rename makes no run greener. The answer lists them, for a person to decide on.
-func (s Service) Rename(ctx context.Context, in api.RenameTestIn) (api.Renamed, error) {
+// Link records that one test became another, and so did its subtests and parameter sets.
+func (s Service) Link(ctx context.Context, in api.LinkTestIn) (api.Linked, error) {
 	if err := access.Require(ctx, model.RoleManage, in.Suite); err != nil {
-		return api.Renamed{}, err
+		return api.Linked{}, err
 	}
 	index, err := s.history.Tests(ctx, in.Suite, nil)
 	if err != nil {
-		return api.Renamed{}, err
+		return api.Linked{}, err
 	}
 	old, err := recordedTest(index, in.Test)
 	if err != nil {
-		return api.Renamed{}, err
+		return api.Linked{}, err
 	}
 	present, err := recordedTest(index, in.Body.To)
 	if err != nil {
-		return api.Renamed{}, err
+		return api.Linked{}, err
 	}
 	if in.Test == in.Body.To {
-		return s.undoRename(ctx, in, index, old)
+		return api.Linked{}, refusal.Invalid("the two names mean the same test, %s", in.Test)
 	}
 
-	out := api.Renamed{Test: api.NamedOf(model.NamedOf(present.Test))}
+	out := api.Linked{Test: api.NamedOf(model.NamedOf(present.Test))}
 	if isRepeat := index.Renames().PresentID(in.Test) == in.Body.To; isRepeat {
 		return out, nil
 	}
 
 	renames := pairMembers(old, present)
 	if err := checkRenames(ctx, index, renames); err != nil {
-		return api.Renamed{}, err
+		return api.Linked{}, err
 	}
 	for _, r := range renames {
 		out.FormerIDs = append(out.FormerIDs, r.OldID)
 	}
 	err = s.changes.Make(ctx, in.Suite, func(tx change.Tx) error {
+		trunk, err := tx.DB.LatestOnTrunk(ctx, tx.Suite)
+		if err != nil {
+			return err
+		}
+		moved, err := tx.Rename(ctx, renames, trunk.Commit, in.Body.Reason)
+		if err != nil {
+			return err
+		}
+
+		out.RulesMoved = api.Each(moved, api.RuleOf)
 		for _, r := range tx.Active {
-			if slices.Contains(out.FormerIDs, r.TestID) {
+			hasMoved := slices.ContainsFunc(moved, func(other model.Rule) bool { return other.ID == r.ID })
+			if !hasMoved && slices.Contains(out.FormerIDs, r.TestID) {
 				out.RulesLeft = append(out.RulesLeft, api.RuleOf(r))
 			}
 		}
-		return tx.Rename(ctx, renames, in.Body.Reason)
+		return nil
 	})
 	return out, err
-}
-
-// undoRename makes a former name a test of its own again.
-func (s Service) undoRename(
-	ctx context.Context, in api.RenameTestIn, index history.TestIndex, old rule.NameFit,
-) (api.Renamed, error) {
-	if index.Renames().PresentID(in.Test) == in.Test {
-		return api.Renamed{}, refusal.Invalid("the two names mean the same test, %s", in.Test)
-	}
-	ids := []string{in.Test}
-	for _, member := range old.Members {
-		ids = append(ids, member.ID())
-	}
-	err := s.changes.Make(ctx, in.Suite, func(tx change.Tx) error { return tx.UndoRenames(ctx, ids, in.Body.Reason) })
-	return api.Renamed{Test: api.NamedOf(model.NamedOf(old.Test))}, err
 }
 
 // recordedTest returns the test that was recorded under an ID, whatever it has become since.
@@ -92,7 +85,7 @@ func pairMembers(old, present rule.NameFit) []change.Rename {
 		presentIDs[member.ID()] = true
 	}
 
-	renames := []change.Rename{{OldID: old.ID(), Present: model.NamedOf(present.Test)}}
+	renames := []change.Rename{{OldID: old.ID(), Present: model.NamedOf(present.Test), Old: old.OwnResults()[0]}}
 	paired := map[string]bool{old.ID(): true}
 	for _, member := range old.Members {
 		moved := member.Test
@@ -101,7 +94,7 @@ func pairMembers(old, present rule.NameFit) []change.Rename {
 		moved.Path = slices.Concat(present.Path, member.Path[len(old.Path):])
 		if presentIDs[moved.ID()] && !paired[member.ID()] {
 			paired[member.ID()] = true
-			renames = append(renames, change.Rename{OldID: member.ID(), Present: model.NamedOf(moved)})
+			renames = append(renames, change.Rename{OldID: member.ID(), Present: model.NamedOf(moved), Old: member})
 		}
 	}
 	return renames
@@ -141,7 +134,7 @@ func checkRenames(ctx context.Context, index history.TestIndex, renames []change
 		return err
 	}
 	if old[0].LastOnTrunk.After(present[0].LastOnTrunk) {
-		return refusal.Conflict("the default branch still has %s; rename it once a run of that branch has had %s",
+		return refusal.Conflict("the default branch still has %s; link it once a run of that branch has had %s",
 			old[0].Name, present[0].Name)
 	}
 	return nil

@@ -163,6 +163,7 @@ func (l testLister) show(test model.Test) api.Test {
 		Case:        test.Cases[0],
 		Projects:    test.Projects(),
 		FormerIDs:   test.FormerIDs,
+		FormerCases: l.index.FormerCases(test),
 		LastOnTrunk: test.LastOnTrunk,
 		Retired:     test.Retired,
 		State:       state,

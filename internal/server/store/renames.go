@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"crypto/rand"
-	"math"
 
 	"sickbay/internal/core/model"
 )
@@ -35,17 +34,19 @@ func (w Writer) SaveRenames(ctx context.Context, suite string, renames model.Ren
 	return err
 }
 
-// MoveTriages files the notes of one test of a locked suite under another.
-func (w Writer) MoveTriages(ctx context.Context, suite, fromID, toID string) error {
-	notes, err := w.Triages(ctx, suite, fromID, model.Paging{Limit: math.MaxInt32})
-	if err != nil {
-		return err
-	}
-	for _, note := range notes.Items {
-		note.TestID = toID
-		if _, err := w.exec(ctx, "UPDATE triages SET test = $2, doc = $3 WHERE id = $1", note.ID, toID, doc{note}); err != nil {
+// RefileTriages files some stored notes of a locked suite under the tests that they name now.
+func (w Writer) RefileTriages(ctx context.Context, notes []model.Triage) error {
+	const refile = "UPDATE triages SET test = $2, doc = $3 WHERE id = $1"
+	for _, note := range notes {
+		if _, err := w.exec(ctx, refile, note.ID, note.TestID, doc{note}); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// MoveRule stores a rule of a locked suite under the name that its test has now. It revives no rule that has been ended.
+func (w Writer) MoveRule(ctx context.Context, r model.Rule) error {
+	_, err := w.exec(ctx, "UPDATE rules SET doc = $2 WHERE id = $1 AND ends_at <> 0", r.ID, doc{r})
+	return err
 }

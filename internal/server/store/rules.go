@@ -10,7 +10,7 @@ import (
 	"sickbay/internal/core/model"
 )
 
-// SaveRule adds a rule, or the end of one that is there. Nothing else of a rule can change, and nothing revives it.
+// SaveRule adds a rule, or the end of one that is there. It changes nothing else of a rule, and nothing revives one.
 func (w Writer) SaveRule(ctx context.Context, r model.Rule) error {
 	const save = `
 		INSERT INTO rules (id, suite, ends_at, doc) VALUES ($1, $2, $3, $4)

@@ -81,8 +81,11 @@ func pages() map[string]page {
 		suite + "/failing.csv": {show: exportFailing},
 		suite + "/tests":       {show: showTests},
 		suite + "/tests/{test}": {
-			show:    showTest,
-			actions: actions{"state": setState, "label": editLabels, "release": releaseTest},
+			show: showTest,
+			actions: actions{
+				"state": setState, "label": editLabels, "release": releaseTest,
+				"link": linkTest, "unlink": unlinkTest,
+			},
 		},
 		suite + "/runs":       {show: showRuns},
 		suite + "/runs/{run}": {show: showRun},

@@ -83,12 +83,20 @@ func (t *Tree) indexed(ctx context.Context) *fileIndex {
 
 // addGoModule adds the module that the text of a folder's go.mod declares.
 func (x *fileIndex) addGoModule(dir, goMod string) {
+	if module := goModuleOf(goMod); module != "" {
+		x.goModuleDirs[module] = dir
+	}
+}
+
+// goModuleOf returns the import path that the text of a go.mod declares, or "".
+func goModuleOf(goMod string) string {
 	for line := range strings.Lines(goMod) {
 		words := strings.Fields(line)
 		if len(words) > 1 && words[0] == "module" {
-			x.goModuleDirs[strings.Trim(words[1], `"`)] = dir
+			return strings.Trim(words[1], `"`)
 		}
 	}
+	return ""
 }
 
 func (x *fileIndex) add(file string) {

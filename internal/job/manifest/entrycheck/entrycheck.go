@@ -2,6 +2,7 @@
 package entrycheck
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,6 +20,8 @@ type Listing struct {
 	Required, Quarantine result.Part
 	// Unlisted holds the rules whose tests the runner cannot list, and why not.
 	Unlisted map[*rule.Rule]string
+	// Moved holds the entries whose tests have moved, and how to mend each.
+	Moved map[*rule.Rule]string
 }
 
 // Check returns the verdict on a snapshot and a listing made under its rules.

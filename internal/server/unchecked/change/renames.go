@@ -4,37 +4,83 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strings"
-	"time"
 
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/refusal"
-)
-
-// The audit log's entries on renames have the present ID as their subject, and the former ID in their detail.
-const (
-	actionRename   = "test.rename"
-	actionUnrename = "test.unrename"
-	formerIDPrefix = "from "
+	"sickbay/internal/core/result"
 )
 
 // A Rename says that the test with an ID became another.
 type Rename struct {
 	OldID   string
 	Present model.Named
+	// Old is a result of the test as it was, which shows whether it was protected. An import has none.
+	Old *result.Result
+	// KeepsApart means that one of the two IDs is another test's too. Results are stored by ID, so they cannot be joined,
+	// and only what people have said of the test goes with it.
+	KeepsApart bool
+	// NameTaken means that another test has the old ID from now on.
+	NameTaken bool
 }
 
-// Rename joins some tests with those that they used to be, and logs that the caller decided so.
-func (tx Tx) Rename(ctx context.Context, some []Rename, reason string) error {
+// Rename links some tests with those that they used to be, and logs that the caller decided so. It returns the rules that
+// have gone with them. Where a person links them, commit is the trunk's latest, and else it is empty.
+func (tx Tx) Rename(ctx context.Context, some []Rename, commit, reason string) ([]model.Rule, error) {
 	if err := tx.JoinTests(ctx, some); err != nil {
-		return err
+		return nil, err
 	}
 	for _, r := range some {
-		if err := tx.Log(ctx, actionRename, r.Present.ID, formerIDPrefix+r.OldID, reason); err != nil {
-			return err
+		if err := tx.Log(ctx, actionLink, r.Present.ID, formerIDPrefix+r.OldID, reason); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return tx.moveRules(ctx, some, commit)
+}
+
+// RenameOnce makes those of some renames that no other job has made for the same reason, and that no person has undone.
+func (tx Tx) RenameOnce(ctx context.Context, some []Rename, reason string) error {
+	renames, err := tx.DB.Renames(ctx, tx.Suite.ID)
+	if err != nil {
+		return err
+	}
+	decisions, err := tx.RenameDecisions(ctx)
+	if err != nil {
+		return err
+	}
+
+	var fresh []Rename
+	for _, r := range some {
+		last := decisions[r.OldID]
+		isRepeat := last.Reason == reason
+		if last.To == r.Present.ID && (isRepeat || last.ByHand) || isRepeat && r.KeepsApart {
+			continue
+		}
+		if present, isFormer := renames[r.OldID]; isFormer {
+			if !isRepeat || present.ID == r.Present.ID {
+				continue
+			}
+			r.OldID = present.ID // The job of a commit between the two has seen the first half of its way.
+		}
+		if heir, wasFormer := renames[r.Present.ID]; wasFormer && heir.ID != r.OldID {
+			r.KeepsApart = true
+		}
+		fresh = append(fresh, r)
+	}
+	if len(fresh) == 0 {
+		return nil
+	}
+	_, err = tx.Rename(ctx, withoutRepeats(fresh), "", reason)
+	return err
+}
+
+// withoutRepeats returns the first of some renames for each old ID.
+func withoutRepeats(some []Rename) []Rename {
+	listed := map[string]bool{}
+	return slices.DeleteFunc(some, func(r Rename) bool {
+		isRepeat := listed[r.OldID]
+		listed[r.OldID] = true
+		return isRepeat
+	})
 }
 
 // JoinTests gives some tests the history, labels, notes and alarms of those that they used to be. No rule changes.
@@ -44,24 +90,30 @@ func (tx Tx) JoinTests(ctx context.Context, some []Rename) error {
 	if err != nil {
 		return err
 	}
-	labels, err := tx.DB.Labels(ctx, tx.Suite.ID)
-	if err != nil {
-		return err
-	}
 	watch, err := tx.DB.Watch(ctx, tx.Suite.ID)
 	if err != nil {
 		return err
 	}
 
 	for _, r := range some {
-		if renames.PresentID(r.OldID) != r.OldID || renames.PresentID(r.Present.ID) != r.Present.ID {
+		if r.NameTaken { // The results under that ID say nothing of the test that has it now.
+			watch.Release(r.OldID, tx.Now)
+		}
+		if r.KeepsApart {
+			continue
+		}
+		heir := renames.PresentID(r.Present.ID)
+		if renames.PresentID(r.OldID) != r.OldID || heir != r.Present.ID && heir != r.OldID {
 			return refusal.Conflict("one of the tests has been renamed already")
 		}
 		renames.Add(r.OldID, r.Present)
 		moveAlarms(&watch.Watch, r)
-		if err := tx.moveAnnotations(ctx, r, labels[r.OldID]); err != nil {
-			return err
-		}
+	}
+	if err := tx.moveLabels(ctx, some); err != nil {
+		return err
+	}
+	if err := tx.moveNotes(ctx, some); err != nil {
+		return err
 	}
 
 	watch.Pass++ // An evaluation that is under way has read the old IDs, and must start again.
@@ -71,15 +123,39 @@ func (tx Tx) JoinTests(ctx context.Context, some []Rename) error {
 	return tx.DB.SaveRenames(ctx, tx.Suite.ID, renames)
 }
 
-func (tx Tx) moveAnnotations(ctx context.Context, r Rename, labels []string) error {
-	const reason = "the test was renamed"
-	if err := tx.Label(ctx, r.OldID, nil, labels, reason); err != nil {
+// moveLabels takes all labels off before it puts any on, since two tests may have swapped names.
+func (tx Tx) moveLabels(ctx context.Context, some []Rename) error {
+	labels, err := tx.DB.Labels(ctx, tx.Suite.ID)
+	if err != nil {
 		return err
 	}
-	if err := tx.Label(ctx, r.Present.ID, labels, nil, reason); err != nil {
-		return err
+	for _, r := range some {
+		if err := tx.Label(ctx, r.OldID, nil, labels[r.OldID], labelMoved); err != nil {
+			return err
+		}
 	}
-	return tx.DB.MoveTriages(ctx, tx.Suite.ID, r.OldID, r.Present.ID)
+	for _, r := range some {
+		if err := tx.Label(ctx, r.Present.ID, labels[r.OldID], nil, labelMoved); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// moveNotes reads all notes before it files any, for the same reason.
+func (tx Tx) moveNotes(ctx context.Context, some []Rename) error {
+	var moved []model.Triage
+	for _, r := range some {
+		notes, err := tx.DB.Triages(ctx, tx.Suite.ID, r.OldID, model.Paging{Limit: math.MaxInt32})
+		if err != nil {
+			return err
+		}
+		for _, note := range notes.Items {
+			note.TestID = r.Present.ID
+			moved = append(moved, note)
+		}
+	}
+	return tx.DB.RefileTriages(ctx, moved)
 }
 
 // moveAlarms hands a test's alarms on, so that their issues stay the same. A person's release holds for the new name too.
@@ -97,48 +173,36 @@ func moveAlarms(watch *model.Watch, r Rename) {
 	}
 }
 
-// UndoRenames makes some former IDs tests of their own again, each with its own results. Labels and notes stay where they are.
-func (tx Tx) UndoRenames(ctx context.Context, formerIDs []string, reason string) error {
-	renames, err := tx.DB.Renames(ctx, tx.Suite.ID)
-	if err != nil {
+// moveRules gives the active rules of some renamed tests the new names, and returns those rules.
+func (tx Tx) moveRules(ctx context.Context, some []Rename, commit string) (moved []model.Rule, _ error) {
+	byOldID := map[string]Rename{}
+	for _, r := range some {
+		byOldID[r.OldID] = r
+	}
+	for _, q := range tx.Active {
+		r, isRenamed := byOldID[q.TestID]
+		if !isRenamed || !tx.mayFollow(q, r) {
+			continue
+		}
+		q = q.MovedTo(r.Present, tx.Now, commit)
+		if err := tx.saveMovedRule(ctx, q, "its test has moved or been renamed"); err != nil {
+			return nil, err
+		}
+		moved = append(moved, q)
+	}
+	return moved, nil
+}
+
+// mayFollow is false for a rule of another branch, whose names the trunk does not change. It is false too for a rule that
+// its test was protected against, and which a move must not put in force.
+func (tx Tx) mayFollow(q model.Rule, r Rename) bool {
+	outlasted := q.Grant(tx.Suite.Protection).ExceptProtected
+	return q.OnBranch(tx.Suite.Trunk()) && (outlasted == nil || !outlasted.Covers(r.Old))
+}
+
+func (tx Tx) saveMovedRule(ctx context.Context, q model.Rule, reason string) error {
+	if err := tx.DB.MoveRule(ctx, q); err != nil {
 		return err
 	}
-	for _, id := range formerIDs {
-		present, renamed := renames[id]
-		if !renamed {
-			continue
-		}
-		delete(renames, id)
-		if err := tx.Log(ctx, actionUnrename, present.ID, formerIDPrefix+id, reason); err != nil {
-			return err
-		}
-	}
-	return tx.DB.SaveRenames(ctx, tx.Suite.ID, renames)
-}
-
-// A RenameDecision is the making or the undoing of a rename.
-type RenameDecision struct {
-	At     time.Time
-	Undone bool
-}
-
-// RenameDecisions returns, by former ID, the audit log's latest word on each rename.
-// It goes by time, since an import adds old entries to the end of the log.
-func (tx Tx) RenameDecisions(ctx context.Context) (map[string]RenameDecision, error) {
-	log, err := tx.DB.Events(ctx, tx.Suite.ID, model.Paging{Limit: math.MaxInt32})
-	if err != nil {
-		return nil, err
-	}
-
-	latest := map[string]RenameDecision{}
-	for _, event := range log.Items { // newest first, which settles a tie
-		if event.Action != actionRename && event.Action != actionUnrename {
-			continue
-		}
-		id := strings.TrimPrefix(event.Detail, formerIDPrefix)
-		if event.At.After(latest[id].At) {
-			latest[id] = RenameDecision{At: event.At, Undone: event.Action == actionUnrename}
-		}
-	}
-	return latest, nil
+	return tx.Log(ctx, "rule.move", q.ID, q.String(), reason)
 }
