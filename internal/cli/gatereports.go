@@ -3,10 +3,14 @@ package cli
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/move"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
+	"sickbay/internal/job/checkout/source"
+	"sickbay/internal/job/manifest/stale"
 	"sickbay/internal/job/taskcache"
 
 	"github.com/spf13/cobra"
@@ -52,8 +56,14 @@ func (a *app) gateJob(
 		if err != nil {
 			return judgement{}, err
 		}
+		base := sync.OnceValue(func() string { return a.lookup().BaseCommit(ctx) })
+		manifest = move.KeepProtection(manifest, func() move.Set { return source.New(a.repo).Moves(ctx, base(), "") })
 		taskcache.KeepOut(&part, manifest, a.repo, a.Env)
 		verdict, _ := gate.JudgeJob(&gate.RecordedPart{Part: part, Snapshot: manifest}, gate.Facts{Local: said, NoHistory: true})
+		if verdict.Decision != gate.Pass {
+			search := stale.Search{Repo: a.repo, Earlier: base, Thorough: true}
+			stale.Offer(&verdict, search.Find(ctx, manifest.Rules, part.Results))
+		}
 		return judgement{verdict: verdict, entrySuite: a.lookup().SuiteForEntries()}, nil
 	}
 

@@ -120,7 +120,8 @@ func TestEveryRouteAndRole(t *testing.T) {
 			"POST /suites/{suite}/rules":                      {role: model.RoleManage, body: target},
 			"POST /rules/{id}/deactivation":                   {role: model.RoleManage, body: api.Why{}},
 			"PUT /suites/{suite}/tests/{test}/state":          {role: model.RoleManage, body: api.NewState{State: model.Muted}},
-			"POST /suites/{suite}/tests/{test}/rename":        {role: model.RoleManage, body: api.NewName{To: idOf("new")}},
+			"POST /suites/{suite}/tests/{test}/link":          {role: model.RoleManage, body: api.NewName{To: idOf("new")}},
+			"POST /suites/{suite}/tests/{test}/unlink":        {role: model.RoleManage, body: api.OldName{}},
 			"GET /suites/{suite}/register":                    {role: model.RoleRead},
 			"GET /suites/{suite}/release-candidates":          {role: model.RoleRead},
 			"PATCH /suites/{suite}/tests/{test}/labels":       {role: model.RoleManage, body: api.LabelEdit{Add: []string{"slow"}}},
@@ -138,7 +139,7 @@ func TestEveryRouteAndRole(t *testing.T) {
 		}
 		equal(t, "the routes", strings.Join(routes(s), "\n"), strings.Join(slices.Sorted(maps.Keys(rows)), "\n"))
 
-		fill := strings.NewReplacer("{test}/rename", idOf("old")+"/rename",
+		fill := strings.NewReplacer("{test}/link", idOf("old")+"/link", "{test}/unlink", idOf("old")+"/unlink",
 			"{suite}", "shop", "{run}", "r2", "{test}", idOf("a"), "{name}", "team", "{who}", "group:qa",
 			"parts/{id}", "parts/"+part.ID, "rules/{id}", "rules/"+rule.ID, "tokens/{id}", "tokens/"+victim.ID)
 		try := func(route, token string) (int, string) {

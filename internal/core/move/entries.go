@@ -26,6 +26,9 @@ func (e StaleEntry) Selector() rule.Selector {
 
 // StaleEntries returns those of some entries that picked one of some tests before it moved, and do not pick it now.
 func (s Set) StaleEntries(entries []*rule.Rule, results []*result.Result) (stale []StaleEntry) {
+	if s.Empty() {
+		return nil
+	}
 	var olds []*result.Result
 	presentOf := map[*result.Result]*result.Result{}
 	for _, r := range results {

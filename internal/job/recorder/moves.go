@@ -35,7 +35,8 @@ func (j *Recording) moves(ctx context.Context) foundMoves {
 	}
 	tree := source.New(j.Repo)
 	since := j.stored.TrunkCommit
-	if since != j.Origin.Commit && !tree.CanRead(ctx, since) || since == "" {
+	isAtHand := since != "" && (since == j.Origin.Commit || tree.CanRead(ctx, since))
+	if !isAtHand {
 		since = j.Base(ctx)
 	}
 	j.found = &foundMoves{Set: j.movesSince(ctx, since), since: since}
@@ -48,12 +49,7 @@ func (j *Recording) movesSince(ctx context.Context, since string) move.Set {
 	if j.Origin.Dirty {
 		tested = ""
 	}
-	if since == "" || since == tested {
-		return move.Set{}
-	}
-	// Where git cannot say, as of a commit that the user has named and this clone lacks, no test is known to have moved.
-	moves, _ := source.New(j.Repo).Moves(ctx, since, tested)
-	return moves
+	return source.New(j.Repo).Moves(ctx, since, tested)
 }
 
 // followTests returns the stored rules under the names that their tests have in the job's code.
@@ -62,8 +58,8 @@ func (j *Recording) followTests(ctx context.Context, stored model.Snapshot) mode
 		var followed int
 		stored, followed = stored.Following(j.moves(ctx).Set)
 		if followed > 0 {
-			j.Notify(wording.Count(followed, "stored rule follows its test, which has", "stored rules follow their tests, which have") +
-				" moved or been renamed")
+			rules := wording.Count(followed, "stored rule follows a test that has", "stored rules follow tests that have")
+			j.Notify(rules + " moved or been renamed")
 		}
 	}
 	if j.Origin.Branch == stored.DefaultBranch {
@@ -82,21 +78,7 @@ func (j *Recording) followTests(ctx context.Context, stored model.Snapshot) mode
 
 // keepProtection keeps a snapshot's rules off the protected tests that the job's change has moved.
 func (j *Recording) keepProtection(ctx context.Context, snapshot rule.Snapshot) rule.Snapshot {
-	if !slices.ContainsFunc(snapshot.Rules, func(q *rule.Rule) bool { return q.ExceptProtected != nil }) {
-		return snapshot
-	}
-	moves := j.moves(ctx)
-	snapshot.Rules = moves.KeepProtection(snapshot.Rules)
-	if snapshot.Protection == nil {
-		return snapshot
-	}
-
-	if places := moves.Unprotected(snapshot.Protection); len(places) > 0 {
-		const warning = "protected tests have moved to %s, where policy.protected does not cover them; " +
-			"they stay protected in this run, but not in later ones"
-		snapshot.Warnings = append(slices.Clip(snapshot.Warnings), fmt.Sprintf(warning, places[0].Scope))
-	}
-	return snapshot
+	return move.KeepProtection(snapshot, func() move.Set { return j.moves(ctx).Set })
 }
 
 // movesToKeep returns the moves that a history is to make lasting, which only a run of the trunk can ask for.

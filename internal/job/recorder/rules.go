@@ -89,6 +89,7 @@ func (j *Recording) fetchRules(ctx context.Context) (model.Snapshot, error) {
 // withStoredRules adds the history's rules to a manifest's, unless the manifest is so faulty that nothing is granted.
 func (j *Recording) withStoredRules(ctx context.Context, manifest rule.Snapshot, stored model.Snapshot) rule.Snapshot {
 	if manifest.Void() {
+		j.stored = model.Snapshot{DefaultBranch: stored.DefaultBranch, TrunkCommit: stored.TrunkCommit} // Tests may still move.
 		return manifest
 	}
 	j.stored = j.withGrace(ctx, stored)

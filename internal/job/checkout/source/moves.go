@@ -31,10 +31,22 @@ var testPath = lazy.Regexp(`(?i:test|spec|e2e|check)|\.cy\.|\.rs$|IT\.\w+$`)
 func (t *Tree) CanRead(ctx context.Context, commit string) bool { return t.canRead(ctx, commit) }
 
 // Moves returns the tests that have moved or been renamed between two commits. If the later is "", it is the working tree.
-func (t *Tree) Moves(ctx context.Context, earlier, later string) (move.Set, error) {
+// Where git cannot say, as of a commit that is "" or that the clone lacks, no test is known to have moved.
+func (t *Tree) Moves(ctx context.Context, earlier, later string) move.Set {
+	if earlier == "" || earlier == later {
+		return move.Set{}
+	}
+	changes, err := t.changedTestFiles(ctx, earlier, later)
+	if err != nil {
+		return move.Set{}
+	}
+	return move.Find(changes)
+}
+
+func (t *Tree) changedTestFiles(ctx context.Context, earlier, later string) ([]move.FileChange, error) {
 	paths, err := t.repo.Changes(ctx, earlier, later, testFileSpecs())
 	if err != nil {
-		return move.Set{}, err
+		return nil, err
 	}
 	paths = slices.DeleteFunc(paths, func(p checkout.ChangedPath) bool {
 		return p.Before == p.After && !testPath().MatchString(p.Before)
@@ -47,18 +59,18 @@ func (t *Tree) Moves(ctx context.Context, earlier, later string) (move.Set, erro
 	}
 	olds, err := t.sourceFiles(ctx, earlier, oldNames)
 	if err != nil || len(olds) == 0 {
-		return move.Set{}, err
+		return nil, err
 	}
 	presents, err := t.sourceFiles(ctx, later, presentNames)
 	if err != nil {
-		return move.Set{}, err
+		return nil, err
 	}
 
 	changes := make([]move.FileChange, len(paths))
 	for i, p := range paths {
 		changes[i] = move.FileChange{Before: olds[p.Before], After: presents[p.After]}
 	}
-	return move.Find(changes), nil
+	return changes, nil
 }
 
 // sourceFiles returns some files as a commit, or the working tree, has them. It leaves out the empty name.

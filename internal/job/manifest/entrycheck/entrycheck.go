@@ -2,7 +2,6 @@
 package entrycheck
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -50,7 +49,7 @@ func examine(snapshot rule.Snapshot, l Listing) gate.ListingFacts {
 	found.Tests = len(tests)
 	entries := slices.Concat(snapshot.Rules, snapshot.OtherVariants)
 	matches := rule.Match(entries, tests)
-	checkEntries(&found, entries, whyUnchecked(snapshot, l), l.Required.Results, matches)
+	checkEntries(&found, entries, whyUnchecked(snapshot, l), l.Required.Results, matches, l.Moved)
 	checkMarkers(&found, tests, matches)
 	if len(found.Misfits) == 0 {
 		checkLanes(&found, l)
@@ -71,6 +70,7 @@ func whyUnchecked(snapshot rule.Snapshot, l Listing) map[*rule.Rule]string {
 // checkEntries makes sure that each entry picks a test, and that an entry by name picks only one.
 func checkEntries(
 	found *gate.ListingFacts, rules []*rule.Rule, unchecked map[*rule.Rule]string, tests []*result.Result, matches *rule.Matches,
+	moved map[*rule.Rule]string,
 ) {
 	for _, q := range rules {
 		picked := len(matches.Fits(q))
@@ -89,9 +89,13 @@ func checkEntries(
 			found.Unchecked = append(found.Unchecked, warning)
 			continue
 		}
+		advice, hasMoved := moved[q]
+		if !hasMoved {
+			advice = adviceForUnmatched(q, tests)
+		}
 		found.Misfits = append(found.Misfits, gate.Misfit{
 			Message: fmt.Sprintf("%s: the entry for %q picks no test", q.Source, q.Selector),
-			Advice:  adviceForUnmatched(q, tests),
+			Advice:  advice,
 		})
 	}
 }

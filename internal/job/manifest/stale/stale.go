@@ -55,14 +55,7 @@ func (s Search) Find(ctx context.Context, rules []*rule.Rule, results []*result.
 }
 
 func (s Search) since(ctx context.Context, commit string, entries []*rule.Rule, results []*result.Result) []move.StaleEntry {
-	if commit == "" {
-		return nil
-	}
-	moves, err := source.New(s.Repo).Moves(ctx, commit, "")
-	if err != nil || moves.Empty() { // An offer changes no verdict, so a fault goes unsaid.
-		return nil
-	}
-	return moves.StaleEntries(entries, results)
+	return source.New(s.Repo).Moves(ctx, commit, "").StaleEntries(entries, results)
 }
 
 // fileOf returns the manifest that an entry is in, from a source such as "test-quarantine.json:12".
