@@ -19,8 +19,8 @@ func moved(part *partfile.Part, since string, moves ...string) *partfile.Part {
 		text, isShared := strings.CutSuffix(text, "!")
 		from, to, _ := strings.Cut(text, ">")
 		part.Moves.Moves = append(part.Moves.Moves, move.Move{
-			From:      move.Place{Scope: "cart", Path: []string{from}},
-			To:        &move.Place{Scope: "cart", Path: []string{to}},
+			From:      move.Spot{Scope: "cart", Path: []string{from}},
+			To:        &move.Spot{Scope: "cart", Path: []string{to}},
 			NameTaken: isShared,
 			Displaces: isShared,
 		})
@@ -103,7 +103,7 @@ func TestUnlinkingGivesAllBackAndLasts(t *testing.T) {
 			must(s, api.UnlinkTest, unlinking)
 			equal(t, "the earlier names", s.marksOf("a"), "b muted slow note rr")
 			equal(t, "the last name", s.marksOf("c"), "c enabled r")
-			refused(s, api.UnlinkTest, unlinking, http.StatusBadRequest, "no former name")
+			refused(s, api.UnlinkTest, unlinking, http.StatusUnprocessableEntity, "no former name")
 		}
 
 		s.upload(moved(s.part("r4", "c"), "c2", "b>c"))

@@ -2,8 +2,8 @@ package comments
 
 import "path"
 
-// A Token is one piece of a file's code: a word, a literal, or one other character.
-type Token struct {
+// A Lexeme is one piece of a file's code: a word, a literal, or one other character.
+type Lexeme struct {
 	Text string
 	// IsWord marks a name or a number, and IsLiteral a string or the like, whose Text has its quotes.
 	IsWord, IsLiteral bool
@@ -19,7 +19,7 @@ var otherTokenLanguages = map[string]*language{
 }
 
 // Tokens returns a file's code without any comment. It reports false if the language is unknown, or the file is in doubt.
-func Tokens(name, text string) ([]Token, bool) {
+func Tokens(name, text string) ([]Lexeme, bool) {
 	l := languages[path.Ext(name)]
 	if l == nil {
 		l = otherTokenLanguages[path.Ext(name)]
@@ -29,7 +29,7 @@ func Tokens(name, text string) ([]Token, bool) {
 	}
 
 	s := &scanner{language: l, text: text, docstringMayFollow: true}
-	var tokens []Token
+	var tokens []Lexeme
 	startsLine := true
 	for s.position < len(text) && !s.inDoubt {
 		start := s.position
@@ -39,7 +39,7 @@ func Tokens(name, text string) ([]Token, bool) {
 			continue
 		}
 
-		token := Token{Text: text[start:min(s.position, len(text))], IsWord: kind == word, IsLiteral: kind == literal}
+		token := Lexeme{Text: text[start:min(s.position, len(text))], IsWord: kind == word, IsLiteral: kind == literal}
 		if startsLine {
 			token.StartsLine = true
 			token.Indent = start - lineStart(text, start)

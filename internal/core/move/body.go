@@ -16,7 +16,7 @@ type body struct {
 }
 
 // with returns a body that has some more code.
-func (b body) with(tokens []comments.Token) body {
+func (b body) with(tokens []comments.Lexeme) body {
 	var text strings.Builder
 	text.WriteString(b.text)
 	for _, token := range tokens {

@@ -249,12 +249,12 @@ func (f *finder) moves() Set {
 		present := old.partner
 		if present == nil || present.key() == old.key() {
 			if isCarried {
-				set.add(Move{From: old.Place})
+				set.add(Move{From: old.Spot})
 			}
 			continue
 		}
 
-		m := Move{From: old.Place, To: &present.Place, NameTaken: f.after.has(old), Displaces: f.before.has(present)}
+		m := Move{From: old.Spot, To: &present.Spot, NameTaken: f.after.has(old), Displaces: f.before.has(present)}
 		if isCarried && m.NameTaken == outer.NameTaken && m.Displaces == outer.Displaces {
 			if carried := carry(asCase, outer.From, *outer.To); keyOf(carried.Scope, carried.Path) == present.key() {
 				continue

@@ -11,8 +11,8 @@ import (
 	"sickbay/internal/core/result"
 )
 
-// A Place is the name of a test, or what the names of a group's tests start with.
-type Place struct {
+// A Spot is a place in a suite: the name of a test, or what the names of a group's tests start with.
+type Spot struct {
 	Scope string   `json:"scope"`
 	Path  []string `json:"path,omitempty"`
 	// File is the file that declares it, and is no part of its name.
@@ -20,15 +20,15 @@ type Place struct {
 }
 
 // key is the same for all places of one name.
-func (p Place) key() string { return keyOf(p.Scope, p.Path) }
+func (p Spot) key() string { return keyOf(p.Scope, p.Path) }
 
 func keyOf(scope string, path []string) string { return scope + "\x00" + strings.Join(path, "\x00") }
 
 // A Move says what became of the tests at a place. The move of a longer path holds over that of a shorter one.
 type Move struct {
-	From Place `json:"from"`
+	From Spot `json:"from"`
 	// To is nil for a test that did not go along with its group.
-	To *Place `json:"to,omitzero"`
+	To *Spot `json:"to,omitzero"`
 	// NameTaken means that another test has the old name now, and Displaces that another test had the new one.
 	NameTaken bool `json:"nameTaken,omitzero"`
 	Displaces bool `json:"displaces,omitzero"`
@@ -102,7 +102,7 @@ func innermost(moves map[string]Move, test result.Case) (Move, bool) {
 }
 
 // carry takes a test from within one place to the same spot within another.
-func carry(test result.Case, from, to Place) result.Case {
+func carry(test result.Case, from, to Spot) result.Case {
 	test.Scope = to.Scope
 	test.Path = slices.Concat(to.Path, test.Path[len(from.Path):])
 	if test.File != "" {

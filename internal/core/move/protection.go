@@ -18,7 +18,7 @@ func (s Set) unprotected(protection *rule.Protection) (places []rule.Shelter) {
 	return places
 }
 
-func (p Place) asResult() *result.Result {
+func (p Spot) asResult() *result.Result {
 	return &result.Result{Test: result.Test{Scope: p.Scope, Path: p.Path}, File: p.File}
 }
 

@@ -8,7 +8,7 @@ import (
 
 // A node is a test, a group or a file, in one version of the repository.
 type node struct {
-	Place
+	Spot
 	title   string
 	isGroup bool
 	body    body
@@ -39,12 +39,12 @@ type version struct {
 // has reports whether the version has something under the name of a node, which may be the other version's.
 func (v *version) has(n *node) bool { return v.byKey[n.key()] != nil }
 
-// add takes in a declaration and all within it. Declarations of one name become one node, and so move together or not at all.
-func (v *version) add(declared *outline.Declaration, file string, parent *node) *node {
-	place := Place{Scope: declared.Scope, Path: declared.Path, File: file}
+// add takes in a definition and all within it. Definitions of one name become one node, and so move together or not at all.
+func (v *version) add(declared *outline.Definition, file string, parent *node) *node {
+	place := Spot{Scope: declared.Scope, Path: declared.Path, File: file}
 	n := v.byKey[place.key()]
 	if n == nil {
-		n = &node{Place: place, title: declared.Title, isGroup: declared.IsGroup, parent: parent}
+		n = &node{Spot: place, title: declared.Title, isGroup: declared.IsGroup, parent: parent}
 		v.byKey[place.key()] = n
 		v.nodes = append(v.nodes, n)
 		if parent != nil {

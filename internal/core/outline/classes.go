@@ -7,7 +7,7 @@ import (
 
 // readClasses returns the classes of a Java, Kotlin or C# file. Any method counts as a test, since JUnit 3 and TestNG need
 // no annotation on one, and a helper has no results that could be linked.
-func readClasses(file File, c code) []*Declaration {
+func readClasses(file File, c code) []*Definition {
 	reader := classReader{nesting: "$"}
 	if path.Ext(file.Name) == ".cs" {
 		reader.nesting = "+"
@@ -21,7 +21,7 @@ type classReader struct {
 }
 
 // classes returns the outermost classes in some code. Their names start with a prefix, and with the package that it declares.
-func (r classReader) classes(c code, prefix string) (found []*Declaration) {
+func (r classReader) classes(c code, prefix string) (found []*Definition) {
 	for i := 0; i < len(c); i = c.closing(i) + 1 {
 		if c.text(i) == "package" || c.text(i) == "namespace" {
 			name, end := dottedName(c, i+1)
@@ -52,9 +52,9 @@ func startsClass(c code, i int) bool {
 }
 
 // class returns the class whose keyword is at a position.
-func (r classReader) class(c code, keyword int, prefix string) *Declaration {
+func (r classReader) class(c code, keyword int, prefix string) *Definition {
 	name := c.text(keyword + 1)
-	class := &Declaration{Scope: prefix + name, Title: name, IsGroup: true}
+	class := &Definition{Scope: prefix + name, Title: name, IsGroup: true}
 	open := c.find(keyword+1, "{", "class", "fun")
 	if c.text(open) != "{" { // A Kotlin class needs no braces.
 		return class

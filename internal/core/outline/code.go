@@ -7,11 +7,11 @@ import (
 )
 
 // code is a stretch of a file's tokens. Its methods take any position, and find nothing outside the stretch.
-type code []comments.Token
+type code []comments.Lexeme
 
-func (c code) at(i int) comments.Token {
+func (c code) at(i int) comments.Lexeme {
 	if i < 0 || i >= len(c) {
-		return comments.Token{}
+		return comments.Lexeme{}
 	}
 	return c[i]
 }

@@ -8,7 +8,7 @@ var (
 )
 
 // readGo returns a test file's test functions with their subtests, and its Ginkgo specs.
-func readGo(file File, c code) (found []*Declaration) {
+func readGo(file File, c code) (found []*Definition) {
 	if !strings.HasSuffix(file.Name, "_test.go") || file.Unit == "" {
 		return nil
 	}
@@ -32,7 +32,7 @@ func isGoTestName(name string) bool {
 }
 
 // goSubtests returns the subtests that some code starts under a name that is written out.
-func goSubtests(c code, outer within) (found []*Declaration) {
+func goSubtests(c code, outer within) (found []*Definition) {
 	for i := 0; i < len(c); i++ {
 		if c.text(i) != "." || c.text(i+1) != "Run" || c.text(i+2) != "(" {
 			continue
@@ -53,7 +53,7 @@ func goSubtests(c code, outer within) (found []*Declaration) {
 	return found
 }
 
-func ginkgoNodes(c code, outer within) (found []*Declaration) {
+func ginkgoNodes(c code, outer within) (found []*Definition) {
 	for i := 0; i < len(c); i++ {
 		isGroup := ginkgoGroups[c.text(i)]
 		hasTitle := c.text(i+1) == "(" && c.at(i+2).IsLiteral && c.text(i+3) == ","

@@ -9,8 +9,8 @@ import (
 	"sickbay/internal/core/comments"
 )
 
-// A Declaration is a test, a group of tests, or a whole file.
-type Declaration struct {
+// A Definition is a test, a group of tests, or a whole file.
+type Definition struct {
 	// Scope and Path are those of its results. For a group they are what its tests' names start with.
 	Scope string
 	Path  []string
@@ -19,8 +19,8 @@ type Declaration struct {
 	// IsGroup marks a file, a class, a module or a describe block.
 	IsGroup bool
 	// Body is its code, without its name, parameters and decorators.
-	Body     []comments.Token
-	Children []*Declaration
+	Body     []comments.Lexeme
+	Children []*Definition
 }
 
 // A File is a source file.
@@ -31,8 +31,8 @@ type File struct {
 	Unit string
 }
 
-// readers holds the function that finds the declarations of each language, by the extensions of its files.
-var readers = map[string]func(File, code) []*Declaration{
+// readers holds the function that finds the definitions of each language, by the extensions of its files.
+var readers = map[string]func(File, code) []*Definition{
 	".py": readPython, ".go": readGo, ".rb": readRuby, ".rs": readRust,
 	".java": readClasses, ".kt": readClasses, ".cs": readClasses,
 	".js": readScript, ".jsx": readScript, ".mjs": readScript, ".cjs": readScript,
@@ -41,8 +41,8 @@ var readers = map[string]func(File, code) []*Declaration{
 
 // Read returns a file as a group that holds its tests, and whose scope is the file's name.
 // It reports false, and the group is empty, if the file's language is unknown or its code cannot be followed.
-func Read(file File) (*Declaration, bool) {
-	whole := &Declaration{Scope: file.Name, Title: file.Name, IsGroup: true}
+func Read(file File) (*Definition, bool) {
+	whole := &Definition{Scope: file.Name, Title: file.Name, IsGroup: true}
 	read := readers[path.Ext(file.Name)]
 	if read == nil {
 		return whole, false
@@ -61,10 +61,10 @@ type within struct {
 	path  []string
 }
 
-// declare returns a declaration with one more title.
-func (w within) declare(title string, isGroup bool, body code) *Declaration {
+// declare returns a definition with one more title.
+func (w within) declare(title string, isGroup bool, body code) *Definition {
 	titles := append(w.path[:len(w.path):len(w.path)], title)
-	return &Declaration{Scope: w.scope, Path: titles, Title: title, IsGroup: isGroup, Body: body}
+	return &Definition{Scope: w.scope, Path: titles, Title: title, IsGroup: isGroup, Body: body}
 }
 
-func inside(d *Declaration) within { return within{scope: d.Scope, path: d.Path} }
+func inside(d *Definition) within { return within{scope: d.Scope, path: d.Path} }

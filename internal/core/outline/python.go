@@ -2,12 +2,12 @@ package outline
 
 import "strings"
 
-func readPython(file File, c code) []*Declaration {
+func readPython(file File, c code) []*Definition {
 	return pythonDefinitions(c, within{scope: file.Name})
 }
 
 // pythonDefinitions returns the classes and the test functions of a module or a class.
-func pythonDefinitions(c code, outer within) (found []*Declaration) {
+func pythonDefinitions(c code, outer within) (found []*Definition) {
 	for i := 0; i < len(c); i++ {
 		if !c[i].StartsLine {
 			continue

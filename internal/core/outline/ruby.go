@@ -13,7 +13,7 @@ type rubyReader struct {
 	isMinitest bool
 }
 
-func readRuby(file File, c code) []*Declaration {
+func readRuby(file File, c code) []*Definition {
 	isMinitest := !strings.HasSuffix(file.Name, "_spec.rb") && !strings.Contains(file.Text, "RSpec.") ||
 		strings.Contains(file.Text, "minitest/")
 	if isMinitest {
@@ -23,7 +23,7 @@ func readRuby(file File, c code) []*Declaration {
 }
 
 // blocks goes by indentation, since only a parser can tell which keywords an "end" closes.
-func (r rubyReader) blocks(c code, outer within) (found []*Declaration) {
+func (r rubyReader) blocks(c code, outer within) (found []*Definition) {
 	for i := 0; i < len(c); i++ {
 		if !c[i].StartsLine {
 			continue
@@ -50,7 +50,7 @@ func (r rubyReader) blocks(c code, outer within) (found []*Declaration) {
 	return found
 }
 
-func (r rubyReader) declare(outer within, keyword, title string, body code) *Declaration {
+func (r rubyReader) declare(outer within, keyword, title string, body code) *Definition {
 	if keyword == "test" { // Rails makes a method of it.
 		title = "test_" + strings.Join(strings.Fields(title), "_")
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 // readRust returns a file's module, where Cargo's usual layout says what that is called.
-func readRust(file File, c code) []*Declaration {
+func readRust(file File, c code) []*Definition {
 	folders := strings.Split(strings.TrimSuffix(file.Name, ".rs"), "/")
 	start := len(folders) - 1 // The innermost src or tests is the package's, unless it is a module in src.
 	for i, folder := range slices.Backward(folders[:start]) {
@@ -22,7 +22,7 @@ func readRust(file File, c code) []*Declaration {
 		return nil
 	}
 
-	module := &Declaration{Scope: file.Unit, IsGroup: true}
+	module := &Definition{Scope: file.Unit, IsGroup: true}
 	if target == "tests" {
 		module.Scope += "::" + modules[0]
 		modules = modules[1:]
@@ -32,11 +32,11 @@ func readRust(file File, c code) []*Declaration {
 	if target == "src" && len(module.Path) == 0 { // The library's root would stand for all of its modules.
 		return module.Children
 	}
-	return []*Declaration{module}
+	return []*Definition{module}
 }
 
 // rustItems returns the modules in some code, and the functions that have an attribute such as #[test] or #[rstest].
-func rustItems(c code, outer within) (found []*Declaration) {
+func rustItems(c code, outer within) (found []*Definition) {
 	isTest := false
 	for i := 0; i < len(c); i = c.closing(i) + 1 {
 		keyword := c.text(i)

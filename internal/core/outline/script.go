@@ -9,12 +9,12 @@ var (
 	scriptFactories = setOf("each for skipIf runIf if")
 )
 
-func readScript(file File, c code) []*Declaration {
+func readScript(file File, c code) []*Definition {
 	return scriptCalls(c, within{scope: file.Name})
 }
 
 // scriptCalls returns the tests and groups that JavaScript or TypeScript declares with calls such as it("adds", () => {}).
-func scriptCalls(c code, outer within) (found []*Declaration) {
+func scriptCalls(c code, outer within) (found []*Definition) {
 	for i := 0; i < len(c); i++ {
 		open, isGroup, isCall := scriptCallAt(c, i)
 		if !isCall {

@@ -47,6 +47,6 @@ func (w Writer) RefileTriages(ctx context.Context, notes []model.Triage) error {
 
 // MoveRule stores a rule of a locked suite under the name that its test has now. It revives no rule that has been ended.
 func (w Writer) MoveRule(ctx context.Context, r model.Rule) error {
-	_, err := w.exec(ctx, "UPDATE rules SET doc = $2 WHERE id = $1 AND ends_at <> 0", r.ID, doc{r})
+	_, err := w.exec(ctx, "UPDATE rules SET doc = $2, moves = moves + 1 WHERE id = $1 AND ends_at <> 0", r.ID, doc{r})
 	return err
 }

@@ -40,12 +40,11 @@ const rulesEndingAfter = " FROM rules WHERE suite = $1 AND ends_at > $2 ORDER BY
 
 // ActiveRules returns the rules of a suite that hold at a time, oldest first.
 func (r Reader) ActiveRules(ctx context.Context, suite string, now time.Time) ([]model.Rule, error) {
-	// A rule does not change while it is active, so its ID stands for it.
-	ids, err := column[string](ctx, r, "SELECT id"+rulesEndingAfter, suite, now.UnixMicro())
+	stamp, err := r.stampOfActiveRules(ctx, suite, now)
 	if err != nil {
 		return nil, err
 	}
-	if rules, known := r.caches.rules.get(suite, strings.Join(ids, " ")); known {
+	if rules, known := r.caches.rules.get(suite, stamp); known {
 		return slices.Clone(rules), nil
 	}
 
@@ -53,13 +52,21 @@ func (r Reader) ActiveRules(ctx context.Context, suite string, now time.Time) ([
 	if err != nil {
 		return nil, err
 	}
-	// The rules may have changed since their IDs were read.
-	ids = ids[:0]
-	for _, read := range rules {
-		ids = append(ids, read.ID)
+	// The rules may have changed since their stamp was read.
+	after, err := r.stampOfActiveRules(ctx, suite, now)
+	if err != nil {
+		return nil, err
 	}
-	r.caches.rules.put(suite, strings.Join(ids, " "), rules)
+	if after == stamp {
+		r.caches.rules.put(suite, stamp, rules)
+	}
 	return slices.Clone(rules), nil
+}
+
+// stampOfActiveRules returns a text that stands for them, since an active rule changes only when its test moves.
+func (r Reader) stampOfActiveRules(ctx context.Context, suite string, now time.Time) (string, error) {
+	stamps, err := column[string](ctx, r, "SELECT id || ':' || CAST(moves AS TEXT)"+rulesEndingAfter, suite, now.UnixMicro())
+	return strings.Join(stamps, " "), err
 }
 
 // AllRules returns all the rules that a suite has ever had, oldest first.

@@ -3,3 +3,6 @@
 ALTER TABLE triages ADD COLUMN found_at BIGINT NOT NULL DEFAULT 0; -- 0 unless the note counts as evidence
 ALTER TABLE triages ADD COLUMN find TEXT NOT NULL DEFAULT ''; -- a model.TrunkFind, or empty
 CREATE INDEX triages_found ON triages (suite, found_at);
+
+-- An active rule changes only when it goes with its test to another name. This counts those times, for the cache of rules.
+ALTER TABLE rules ADD COLUMN moves BIGINT NOT NULL DEFAULT 0;
