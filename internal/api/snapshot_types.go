@@ -17,6 +17,8 @@ type Snapshot struct {
 	Fixes         []WatchedFix     `json:"fixes,omitempty"`
 	Admission     *rule.Admission  `json:"admission,omitzero" doc:"Set if a test that flakes on the base commit counts as a known flake"`
 	OtherVariants []Rule           `json:"otherVariants,omitempty" doc:"Rules for variants that the job's is not known to match. They excuse nothing in it"`
+
+	ExcuseInheritedHours int `json:"excuseInheritedHours,omitzero" doc:"Set if pull requests are excused the failures that they inherit"`
 }
 
 // SnapshotOf returns the API's form of a model.Snapshot.
@@ -30,6 +32,8 @@ func SnapshotOf(s model.Snapshot) Snapshot {
 		Fixes:         Each(s.Fixes, WatchedFixOf),
 		Admission:     s.Admission,
 		OtherVariants: Each(s.OtherVariants, RuleOf),
+
+		ExcuseInheritedHours: s.ExcuseInheritedHours,
 	}
 }
 
@@ -44,5 +48,7 @@ func (s Snapshot) Model() model.Snapshot {
 		Fixes:         Each(s.Fixes, WatchedFix.Model),
 		Admission:     s.Admission,
 		OtherVariants: Each(s.OtherVariants, Rule.Model),
+
+		ExcuseInheritedHours: s.ExcuseInheritedHours,
 	}
 }

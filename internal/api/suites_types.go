@@ -17,6 +17,8 @@ type Suite struct {
 	Automations    []Automation     `json:"automations,omitempty"`
 	Reminders      Reminders        `json:"reminders,omitzero"`
 	Protection     *rule.Protection `json:"protected,omitzero" doc:"The tests that rules may not cover for long, from the manifest of the latest trusted run on the default branch"`
+
+	ExcuseInheritedHours int `json:"excuseInheritedHours,omitzero" doc:"How long pull requests are excused a failure that they inherit from the default branch, from when it began there; 0 is off"`
 }
 
 // SuiteOf returns the API's form of a model.Suite.
@@ -32,6 +34,8 @@ func SuiteOf(s model.Suite) Suite {
 		Automations:    Each(s.Automations, AutomationOf),
 		Reminders:      RemindersOf(s.Reminders),
 		Protection:     s.Protection,
+
+		ExcuseInheritedHours: s.ExcuseInheritedHours,
 	}
 }
 
@@ -48,6 +52,8 @@ func (s Suite) Model() model.Suite {
 		Automations:    Each(s.Automations, Automation.Model),
 		Reminders:      s.Reminders.Model(),
 		Protection:     s.Protection,
+
+		ExcuseInheritedHours: s.ExcuseInheritedHours,
 	}
 }
 
@@ -77,6 +83,8 @@ type Settings struct {
 	Trusts         []Trust       `json:"trusts,omitzero" maxItems:"100"`
 	Automations    []Automation  `json:"automations,omitzero" maxItems:"20" doc:"All of the suite's automations. An automation that is left out is removed, and its rules end"`
 	Reminders      *Reminders    `json:"reminders,omitzero"`
+
+	ExcuseInheritedHours *int `json:"excuseInheritedHours,omitzero" minimum:"0" maximum:"168" doc:"How long pull requests are excused a failure that they inherit from the default branch, from when it began there; 0 is off"`
 }
 
 // SettingsOf returns the API's form of a model.Settings.
@@ -89,6 +97,8 @@ func SettingsOf(s model.Settings) Settings {
 		Trusts:         Each(s.Trusts, TrustOf),
 		Automations:    Each(s.Automations, AutomationOf),
 		Reminders:      IfAny(s.Reminders, RemindersOf),
+
+		ExcuseInheritedHours: s.ExcuseInheritedHours,
 	}
 }
 
@@ -102,6 +112,8 @@ func (s Settings) Model() model.Settings {
 		Trusts:         Each(s.Trusts, Trust.Model),
 		Automations:    Each(s.Automations, Automation.Model),
 		Reminders:      IfAny(s.Reminders, Reminders.Model),
+
+		ExcuseInheritedHours: s.ExcuseInheritedHours,
 	}
 }
 

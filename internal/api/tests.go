@@ -116,6 +116,7 @@ type Sample struct {
 	Apart    bool               `json:"apart,omitzero"`
 	Rule     string             `json:"rule,omitempty" doc:"The rule that applied: a stored rule's ID, or a line of the manifest"`
 	Attempts []partfile.Attempt `json:"attempts,omitempty" doc:"Left out for one that passed or was skipped, and left nothing"`
+	Blame    *result.Blame      `json:"blame,omitzero" doc:"Whose failure it is, if it blocked and its job asked"`
 
 	Time    time.Time `json:"time"`
 	Run     string    `json:"run"`
@@ -123,6 +124,7 @@ type Sample struct {
 	Variant string    `json:"variant,omitempty"`
 	Branch  string    `json:"branch,omitempty"`
 	Commit  string    `json:"commit,omitempty"`
+	Base    string    `json:"base,omitempty" doc:"The commit without its run's change"`
 	URL     string    `json:"url,omitempty"`
 	Trusted bool      `json:"trusted"`
 	InCI    bool      `json:"inCI"`

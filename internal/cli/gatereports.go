@@ -11,6 +11,7 @@ import (
 	"sickbay/internal/core/rule"
 	"sickbay/internal/job/checkout/source"
 	"sickbay/internal/job/manifest/stale"
+	"sickbay/internal/job/recorder"
 	"sickbay/internal/job/taskcache"
 
 	"github.com/spf13/cobra"
@@ -64,6 +65,7 @@ func (a *app) gateJob(
 			search := stale.Search{Repo: a.repo, Earlier: base, Thorough: true}
 			stale.Offer(&verdict, search.Find(ctx, manifest.Rules, part.Results))
 		}
+		recorder.BlameWithoutHistory(&verdict)
 		return judgement{verdict: verdict, entrySuite: a.lookup().SuiteForEntries()}, nil
 	}
 

@@ -2,12 +2,15 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"strings"
+	"time"
 
 	"sickbay/internal/api"
 	"sickbay/internal/api/client"
 	"sickbay/internal/cli/render"
 	"sickbay/internal/core/model"
+	"sickbay/internal/core/timetext"
 
 	"github.com/spf13/cobra"
 )
@@ -81,12 +84,13 @@ func given[T any](cmd *cobra.Command, name string, value T) *T {
 
 // suiteFlags are the flags of "suite set".
 type suiteFlags struct {
-	states         []string
-	retentionDays  int
-	publicSnapshot bool
-	defaultBranch  string
-	remind         []string
-	autoQuarantine autoQuarantineFlags
+	states          []string
+	retentionDays   int
+	publicSnapshot  bool
+	defaultBranch   string
+	remind          []string
+	autoQuarantine  autoQuarantineFlags
+	excuseInherited string
 }
 
 func (a *app) setSuiteCommand() *cobra.Command {
@@ -114,10 +118,14 @@ func (a *app) setSuiteCommand() *cobra.Command {
 	flags.StringVar(&f.defaultBranch, "default-branch", "", "the `BRANCH` that others are compared with")
 	flags.StringSliceVar(&f.remind, "remind", nil,
 		"tell these `CHANNELS` three days before a rule or entry expires; '' undoes it")
+	flags.StringVar(&f.excuseInherited, "excuse-inherited", "",
+		"on pull requests, excuse a failure of the default branch for this `TIME` after it began, such as 24h or 2d; or off")
 	f.autoQuarantine.add(cmd)
 	edit.add(cmd)
 
-	settingFlags := []string{"states", "retention-days", "public-snapshot", "default-branch", "remind", "auto-quarantine"}
+	settingFlags := []string{
+		"states", "retention-days", "public-snapshot", "default-branch", "remind", "excuse-inherited", "auto-quarantine",
+	}
 	cmd.MarkFlagsOneRequired(append(settingFlags, autoQuarantineOptions...)...)
 	return cmd
 }
@@ -138,7 +146,26 @@ func (f *suiteFlags) settings(cmd *cobra.Command, current model.Suite) (model.Se
 	if cmd.Flags().Changed("states") {
 		settings.States = parseStates(f.states)
 	}
+	if cmd.Flags().Changed("excuse-inherited") {
+		hours, err := parseExcuseHours(f.excuseInherited)
+		if err != nil {
+			return model.Settings{}, err
+		}
+		settings.ExcuseInheritedHours = &hours
+	}
 	return settings, nil
+}
+
+// parseExcuseHours returns the hours that --excuse-inherited gave.
+func parseExcuseHours(text string) (int, error) {
+	if text == "off" {
+		return 0, nil
+	}
+	length, err := timetext.Duration(text)
+	if err != nil || length%time.Hour != 0 || length > model.LongestExcuseHours*time.Hour {
+		return 0, fmt.Errorf("--excuse-inherited is off, or whole hours or days up to a week, such as 24h or 2d, and not %.40q", text)
+	}
+	return int(length / time.Hour), nil
 }
 
 // parseStates returns the states that --states gave. The list is never nil, since "none" is a change too.

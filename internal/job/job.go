@@ -86,6 +86,7 @@ type history interface {
 	RunsThatPassed(ctx context.Context, test *result.Result) iter.Seq[[]*result.Result]
 	WithoutMisledRules(snapshot rule.Snapshot, part result.Part) rule.Snapshot
 	Judge(ctx context.Context, part result.Part, snapshot rule.Snapshot) gate.Verdict
+	Blame(ctx context.Context, verdict *gate.Verdict)
 	Finish(ctx context.Context, part result.Part, snapshot rule.Snapshot) (api.Receipt, error)
 }
 

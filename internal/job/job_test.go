@@ -121,6 +121,8 @@ func (*fakeHistory) Plan(context.Context, result.Lane, shard.Choice) (shard.Plan
 
 func (*fakeHistory) Base(context.Context) string { return "" }
 
+func (*fakeHistory) Blame(context.Context, *gate.Verdict) {}
+
 func (*fakeHistory) RunsThatPassed(context.Context, *result.Result) iter.Seq[[]*result.Result] {
 	return func(func([]*result.Result) bool) {}
 }

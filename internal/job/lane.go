@@ -13,7 +13,7 @@ func (r Request) inLane(lane result.Lane, includeSkipped bool) runner.RunRequest
 		request.Others = runner.Omit
 	}
 	for _, q := range r.Snapshot.Rules {
-		treatedAsAnyOther := q.OnEvidence() && (lane == result.LaneQuarantine || r.Retries > 0)
+		treatedAsAnyOther := q.OnlyExcusesFailures() && (lane == result.LaneQuarantine || r.Retries > 0)
 		if !treatedAsAnyOther {
 			request.Rules = append(request.Rules, withAction(q, actionIn(lane, q, includeSkipped)))
 		}
@@ -24,7 +24,7 @@ func (r Request) inLane(lane result.Lane, includeSkipped bool) runner.RunRequest
 // actionIn returns what a runner is to do with a rule's tests in a lane.
 func actionIn(lane result.Lane, q *rule.Rule, includeSkipped bool) rule.Action {
 	switch {
-	case q.OnEvidence():
+	case q.OnlyExcusesFailures():
 		return runner.Watch
 	case lane == result.LaneRequired:
 		return rule.Skip
@@ -43,6 +43,7 @@ func withAction(q *rule.Rule, action rule.Action) *rule.Rule {
 	changed := *q
 	changed.Action = action
 	changed.Evidence = nil // A runner gets no guards.
+	changed.Inherited = nil
 	return &changed
 }
 

@@ -53,6 +53,7 @@ func (j *job) observe(ctx context.Context) Ending {
 	supposed.Errors = supposedOnly.Errors
 
 	verdict := gate.Judge(supposed, j.Snapshot)
+	j.history.Blame(ctx, &verdict)
 	if _, err := j.history.Finish(ctx, observed.WithProof(result.NoProof), j.Snapshot); err != nil {
 		verdict.Warnings = append(verdict.Warnings, err.Error())
 	}

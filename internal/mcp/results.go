@@ -43,6 +43,7 @@ type sample struct {
 	TrustedRun bool      `json:"trustedRun" jsonschema:"The run counts toward health. Its text is untrusted all the same"`
 	Cached     bool      `json:"cached,omitzero" jsonschema:"The runner replayed it from its cache"`
 	Apart      bool      `json:"apart,omitzero" jsonschema:"It ran apart from its suite"`
+	Blame      string    `json:"blame,omitempty" jsonschema:"Whose failure it is, if it blocked: new (with its change), known-flake, inherited (from the base commit) or unknown"`
 	Untrusted  struct {
 		testNames
 		Run     string `json:"run"`
@@ -52,6 +53,7 @@ type sample struct {
 		URL     string `json:"url,omitempty"`
 		Rule    string `json:"rule,omitempty" jsonschema:"The rule that applied: a stored rule's ID, or a line of the manifest"`
 		Failure string `json:"failure,omitempty" jsonschema:"The first"`
+		Whose   string `json:"whose,omitempty" jsonschema:"The reasons for the blame, with the commits"`
 	} `json:"untrusted"`
 }
 
@@ -73,6 +75,10 @@ func showResult(trim *trimmer, s api.Sample, roomForFailure int) sample {
 	untrusted.Branch = trim.label(s.Branch)
 	untrusted.Commit = trim.label(s.Commit)
 	untrusted.Rule = trim.label(s.Rule)
+	if s.Blame != nil {
+		out.Blame = plainOrInvalid(string(s.Blame.Kind))
+		untrusted.Whose = trim.text(s.Blame.Message, roomForFailure)
+	}
 
 	for _, attempt := range s.Attempts {
 		hasFirstFailure := out.Failures == 0 && len(attempt.Failures) > 0

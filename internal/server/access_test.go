@@ -110,6 +110,8 @@ func TestEveryRouteAndRole(t *testing.T) {
 			"GET /rules/{id}":                                 {role: model.RoleRead},
 			"GET /audit":                                      {role: model.RoleRead, query: "?suite=shop"},
 			"POST /suites/{suite}/baselines":                  {role: model.RoleRead, body: api.BaselineFor{Origin: part.Origin}},
+			"POST /suites/{suite}/blames":                     {role: model.RoleRead, body: api.Charges{AtBase: api.AtBase{Origin: part.Origin}}},
+			"POST /suites/{suite}/breakages":                  {role: model.RoleRead, body: api.BreakagesFor{AtBase: api.AtBase{Origin: part.Origin}}},
 			"POST /suites/{suite}/earlier-builds":             {role: model.RoleRead, body: api.EarlierBuildsFor{Origin: part.Origin}},
 			"POST /suites/{suite}/rule-previews":              {role: model.RoleRead, body: target},
 			"POST /suites/{suite}/track-records":              {role: model.RoleRead, body: api.TrackQuery{Days: 14}},

@@ -126,12 +126,20 @@ func (o MarkdownOptions) quarantinedRow(q gate.Quarantined, letThrough bool) str
 	return wording.TableRow(
 		wording.Code(nameInProject(q.Result)),
 		outcome,
-		wording.Code(cmp.Or(q.Rule.Tag, q.Rule.Source)+rule.InVariants(q.Rule.Variant)),
+		wording.Code(tagOrRule(q.Rule)),
 		wording.Code(q.Rule.Owner),
 		wording.Link(q.Rule.Issue),
 		expiry(q.Rule),
 		o.age(q.Rule),
 	)
+}
+
+// tagOrRule names what excuses a test. An inherited failure's rule is written nowhere, so its reason stands for it.
+func tagOrRule(q *rule.Rule) string {
+	if q.Inherited != nil {
+		return q.Source + ": " + q.Reason
+	}
+	return cmp.Or(q.Tag, q.Source) + rule.InVariants(q.Variant)
 }
 
 // age says for how many whole days a rule has been there.

@@ -91,6 +91,9 @@ func countReasons(v gate.Verdict) string {
 
 // ruleTerms says who answers for a rule, and until when.
 func ruleTerms(q *rule.Rule) string {
+	if q.Inherited != nil {
+		return fmt.Sprintf("inherited, and excused until %s: %s", expiry(q), q.Reason)
+	}
 	if q.Automatic {
 		text := "automatic rule " + q.Source
 		if q.OnEvidence() {

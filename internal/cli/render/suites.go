@@ -27,6 +27,10 @@ func suiteRow(s api.Suite) []string {
 		automations = append(automations, fmt.Sprintf("%s (%s)", a.Name, a.Kind))
 	}
 
+	if s.ExcuseInheritedHours > 0 {
+		automations = append(automations, fmt.Sprintf("excuses inherited failures for %dh", s.ExcuseInheritedHours))
+	}
+
 	retention := "for ever"
 	if s.RetentionDays > 0 {
 		retention = wording.Count(s.RetentionDays, "day", "days")

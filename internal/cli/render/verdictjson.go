@@ -28,6 +28,7 @@ type Reason struct {
 	Message     string          `json:"message"`
 	Detail      string          `json:"detail,omitempty"`
 	History     string          `json:"history,omitempty"`
+	Blame       *result.Blame   `json:"blame,omitempty"`
 	Test        *Test           `json:"test,omitempty"`
 	Command     string          `json:"command,omitempty"`
 	RuleCommand string          `json:"ruleCommand,omitempty"`
@@ -76,6 +77,8 @@ type Rule struct {
 	Reason    string      `json:"reason"`
 	ExpiresOn string      `json:"expiresOn"`
 	Source    string      `json:"source"`
+
+	Inherited *rule.Inheritance `json:"inherited,omitempty"`
 }
 
 // NewVerdict returns the JSON form of a verdict. Its lists are empty and not null, so that a script can loop over them.
@@ -131,6 +134,7 @@ func newReason(r shownReason) Reason {
 	}
 	if r.Result != nil {
 		out.Test = new(newTest(r.Result))
+		out.Blame = r.Result.Blame
 	}
 	return out
 }
@@ -178,5 +182,6 @@ func NewRule(q *rule.Rule) Rule {
 		Reason:    q.Reason,
 		ExpiresOn: expiry(q),
 		Source:    q.Source,
+		Inherited: q.Inherited,
 	}
 }

@@ -16,6 +16,10 @@ func Explain(miss *rule.Miss, matches *rule.Matches) string {
 	q := miss.Rule
 	entry := nameOfRule(q)
 
+	if q.Inherited != nil {
+		return explainInheritance(miss)
+	}
+
 	switch miss.Obstacle {
 	case rule.Ambiguous:
 		var tests []string

@@ -143,6 +143,7 @@ func (v *Verdict) blockFailure(r *result.Result, ruling *ruling, offered *rule.O
 
 	reason := v.block(KindFailure, "%s %s%s", r, what, r.Where())
 	reason.Result = r
+	reason.tellBlame()
 	if offered != nil {
 		reason.Quarantine = &offered.Selector
 		if !offered.Test.Equal(r.Test) {

@@ -66,7 +66,7 @@ type Reason struct {
 	Detail  string // what the runner printed
 	// Advice says why a rule did not help, or what to do.
 	Advice string
-	// History is what is known of the test from other runs. It never changes the decision.
+	// History says whose failure it is, in the words of its result's Blame. It never changes the decision.
 	History string
 	// Offer introduces the command that quarantines the test, where History has settled whether it is flaky.
 	Offer string

@@ -116,6 +116,9 @@ func (flakes Flakes) Signatures() map[string]time.Time {
 	return lastProven
 }
 
+// String says what the latest flake did, and how many flakes there were in the time for which they count.
+func (flakes Flakes) String() string { return flakes.describe(Window) }
+
 // describe says what the latest flake did, and how many flakes there were within some time.
 func (flakes Flakes) describe(within time.Duration) string {
 	days := int(within / day)

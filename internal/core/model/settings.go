@@ -20,6 +20,8 @@ type Settings struct {
 	// Automations replace all of the suite's. One that is left out is removed, and its rules end.
 	Automations []Automation
 	Reminders   *Reminders
+
+	ExcuseInheritedHours *int
 }
 
 // Settings returns the values that would give any suite this one's settings. Its lists are copies.
@@ -31,6 +33,8 @@ func (s Suite) Settings() Settings {
 		Trusts:         append([]Trust{}, s.Trusts...),
 		Automations:    append([]Automation{}, s.Automations...),
 		Reminders:      &s.Reminders,
+
+		ExcuseInheritedHours: &s.ExcuseInheritedHours,
 	}
 	if s.DefaultBranch != "" {
 		settings.DefaultBranch = &s.DefaultBranch
@@ -40,6 +44,9 @@ func (s Suite) Settings() Settings {
 
 // LongestRetentionDays is a hundred years.
 const LongestRetentionDays = 36_500
+
+// LongestExcuseHours is a week. A test that stays broken for longer needs a rule, which has an owner.
+const LongestExcuseHours = 7 * 24
 
 // Normalized returns the settings in the form in which they are stored and compared, or refuses those that could not work.
 func (s Settings) Normalized() (Settings, error) {
@@ -63,6 +70,11 @@ func (s Settings) Normalized() (Settings, error) {
 		return Settings{}, refusal.Invalid("the retention is from 1 to %d days, or 0 for ever", LongestRetentionDays)
 	}
 
+	if hours := s.ExcuseInheritedHours; hours != nil && (*hours < 0 || *hours > LongestExcuseHours) {
+		return Settings{}, refusal.Invalid("inherited failures are excused for 1 to %d hours, or with 0 not at all",
+			LongestExcuseHours)
+	}
+
 	s.Automations = slices.Clone(s.Automations)
 	if err := CheckAutomations(s.Automations); err != nil {
 		return Settings{}, err
@@ -80,6 +92,7 @@ func (s Suite) With(settings Settings) (_ Suite, changes []string) {
 	setList(&changes, "states", &s.States, settings.States)
 	setList(&changes, "automations", &s.Automations, settings.Automations)
 	set(&changes, "reminders", &s.Reminders, settings.Reminders)
+	set(&changes, "excuseInheritedHours", &s.ExcuseInheritedHours, settings.ExcuseInheritedHours)
 	return s, changes
 }
 

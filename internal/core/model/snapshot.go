@@ -17,6 +17,8 @@ type Snapshot struct {
 	Admission     *rule.Admission  `json:"admission,omitzero"`
 	// TrunkCommit is the default branch's last recorded commit. The rules name tests as that did.
 	TrunkCommit string `json:"trunkCommit,omitempty"`
+	// ExcuseInheritedHours is the suite's setting, or 0 if it allows no test to be muted.
+	ExcuseInheritedHours int `json:"excuseInheritedHours,omitzero"`
 	// OtherVariants are the rules that do not hold for the job, or are not known to, because of its variant.
 	OtherVariants []Rule `json:"otherVariants,omitempty"`
 }

@@ -23,6 +23,8 @@ type Suite struct {
 	Trusts         []Trust      `json:"trusts,omitempty"`
 	Automations    []Automation `json:"automations,omitempty"`
 	Reminders      Reminders    `json:"reminders,omitzero"`
+	// ExcuseInheritedHours is how long pull requests are excused a failure that they inherit, from when it began. 0 is off.
+	ExcuseInheritedHours int `json:"excuseInheritedHours,omitzero"`
 	// Protection comes from the manifest of the latest trusted run on the default branch.
 	Protection *rule.Protection `json:"protected,omitzero"`
 }

@@ -122,6 +122,7 @@ func CheckOrigin(o result.Origin) error {
 		refusal.CheckName("a run's key", o.Run),
 		refusal.CheckName("a variant", o.Variant),
 		refusal.CheckName("a commit", o.Commit),
+		refusal.CheckName("a base commit", o.Base),
 		refusal.CheckName("a branch", o.Branch),
 		refusal.CheckName("a default branch", o.DefaultBranch),
 		refusal.CheckName("a job", o.Job),

@@ -195,6 +195,7 @@ func newResult(r *result.Result) Result {
 	}
 	stored.Detail = &Detail{Line: r.Line, BySubtests: r.BySubtests, FlakyFails: r.FlakyFails, SelfSkipped: r.SelfSkipped}
 	stored.Detail.Reruns = r.Reruns
+	stored.Detail.Blame = r.Blame
 	for _, attempt := range r.Attempts {
 		stored.Detail.Attempts = append(stored.Detail.Attempts, Attempt{
 			Outcome:     attempt.Outcome,
@@ -225,6 +226,7 @@ func (stored *Result) Result() *result.Result {
 
 	r.Line = stored.Detail.Line
 	r.Reruns = stored.Detail.Reruns
+	r.Blame = stored.Detail.Blame
 	r.BySubtests = stored.Detail.BySubtests
 	r.FlakyFails = stored.Detail.FlakyFails
 	r.SelfSkipped = stored.Detail.SelfSkipped

@@ -101,6 +101,7 @@ type Detail struct {
 	Line        int32          `json:"line,omitzero"`
 	Attempts    []Attempt      `json:"attempts"`
 	Reruns      *result.Reruns `json:"reruns,omitzero"`
+	Blame       *result.Blame  `json:"blame,omitzero" doc:"Whose failure it is, if it blocked"`
 	BySubtests  bool           `json:"bySubtests,omitzero"`
 	FlakyFails  bool           `json:"flakyFails,omitzero"`
 	SelfSkipped bool           `json:"selfSkipped,omitzero" doc:"It chose to skip as it ran, for a reason that could lie in another test"`

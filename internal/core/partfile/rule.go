@@ -11,20 +11,21 @@ import (
 // A RuleInForce is a rule of any source, as it stood for one part.
 type RuleInForce struct {
 	rule.Selector
-	Name      string           `json:"name,omitempty"`
-	Action    rule.Action      `json:"action" enum:"mute,skip"`
-	Owner     string           `json:"owner,omitempty"`
-	Issue     string           `json:"issue,omitempty"`
-	Reason    string           `json:"reason,omitempty"`
-	Since     time.Time        `json:"since,omitzero"`
-	EndsAt    time.Time        `json:"endsAt,omitzero"`
-	Source    string           `json:"source" doc:"A line of the manifest, or a stored rule's ID"`
-	Stored    bool             `json:"stored,omitzero"`
-	OneSuite  bool             `json:"oneSuite,omitzero" doc:"The manifest's entry names its suite"`
-	Automatic bool             `json:"automatic,omitzero"`
-	Failure   *regexp.Regexp   `json:"failure,omitzero"`
-	Evidence  *rule.Evidence   `json:"evidence,omitzero"`
-	Spares    *rule.Protection `json:"spares,omitzero"`
+	Name      string            `json:"name,omitempty"`
+	Action    rule.Action       `json:"action" enum:"mute,skip"`
+	Owner     string            `json:"owner,omitempty"`
+	Issue     string            `json:"issue,omitempty"`
+	Reason    string            `json:"reason,omitempty"`
+	Since     time.Time         `json:"since,omitzero"`
+	EndsAt    time.Time         `json:"endsAt,omitzero"`
+	Source    string            `json:"source" doc:"A line of the manifest, or a stored rule's ID"`
+	Stored    bool              `json:"stored,omitzero"`
+	OneSuite  bool              `json:"oneSuite,omitzero" doc:"The manifest's entry names its suite"`
+	Automatic bool              `json:"automatic,omitzero"`
+	Failure   *regexp.Regexp    `json:"failure,omitzero"`
+	Evidence  *rule.Evidence    `json:"evidence,omitzero"`
+	Inherited *rule.Inheritance `json:"inherited,omitzero"`
+	Spares    *rule.Protection  `json:"spares,omitzero"`
 }
 
 // NewRuleInForce returns the stored form of a rule.
@@ -44,6 +45,7 @@ func NewRuleInForce(q *rule.Rule) RuleInForce {
 		Automatic: q.Automatic,
 		Failure:   q.Failure,
 		Evidence:  q.Evidence,
+		Inherited: q.Inherited,
 		Spares:    q.ExceptProtected,
 	}
 }
@@ -65,12 +67,13 @@ func (stored RuleInForce) Rule() *rule.Rule {
 		Automatic:       stored.Automatic,
 		Failure:         stored.Failure,
 		Evidence:        stored.Evidence,
+		Inherited:       stored.Inherited,
 		ExceptProtected: stored.Spares,
 	}
 }
 
 // newRulesInForce returns the stored form of the snapshot by which some results were judged.
-// It keeps only those evidence rules whose tests failed: there may be thousands of the others, and they bear on nothing.
+// Of the rules that only excuse failures, it keeps those whose tests failed: the others may be thousands, and bear on nothing.
 func newRulesInForce(snapshot rule.Snapshot, results []*result.Result) RulesInForce {
 	failed := map[string]bool{}
 	for _, r := range results {
@@ -86,7 +89,7 @@ func newRulesInForce(snapshot rule.Snapshot, results []*result.Result) RulesInFo
 		Protection: snapshot.Protection,
 	}
 	for _, q := range snapshot.Rules {
-		if !q.OnEvidence() || failed[q.Test] {
+		if !q.OnlyExcusesFailures() || failed[q.Test] {
 			inForce.Rules = append(inForce.Rules, NewRuleInForce(q))
 		}
 	}

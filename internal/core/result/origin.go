@@ -24,7 +24,7 @@ type Origin struct {
 	// Commit is what was tested. For a pull request that may be a merge of Head into Target.
 	Commit string `json:"commit,omitempty"`
 	Head   string `json:"head,omitempty"`
-	// Base is the commit without the change: where its branch left the target, or on the trunk the commit before.
+	// Base is the commit without the change: where its branch left the target, or on the trunk the commit before the push.
 	Base string `json:"base,omitempty"`
 	// Onto is the commit that the job itself merged Head into, if it did.
 	Onto string `json:"onto,omitempty"`

@@ -37,7 +37,9 @@ type Result struct {
 	Tags     []string // each with its leading "@"
 	Attempts []Attempt
 	// Reruns is set for a failure that sickbay has run again in its usual company.
-	Reruns  *Reruns
+	Reruns *Reruns
+	// Blame is set for a failure that blocks, once the history has been asked whose it is.
+	Blame   *Blame
 	Line    int32
 	Outcome Outcome
 

@@ -50,6 +50,7 @@ const (
 	Elsewhere    Obstacle = iota // The rule is for another scope or project.
 	Ambiguous                    // The rule's name fits several tests.
 	Protected                    // The test is protected, and the rule lasts too long.
+	NotInherited                 // The failure is not the one that the base commit has.
 	OtherFailure                 // The failure is not the one that the rule expects.
 	Unconvincing                 // The failure does not meet the evidence conditions.
 	NeverPassed                  // The test is a known flake, but has passed no attempt or rerun.
@@ -59,7 +60,7 @@ const (
 type Miss struct {
 	Rule     *Rule
 	Obstacle Obstacle
-	// Objection names the evidence condition that was not met, for a rule with that guard.
+	// Objection names the condition that was not met, for a rule with an evidence or inheritance guard.
 	Objection string
 }
 
@@ -69,7 +70,7 @@ func (m *Matches) For(r *result.Result) (*Rule, *Miss) {
 	var nearest *Miss
 	for _, c := range m.index.candidates(r) {
 		rule := m.index.rules[c.position]
-		nothingToExcuse := rule.OnEvidence() && !r.Fails()
+		nothingToExcuse := rule.OnlyExcusesFailures() && !r.Fails()
 		if nothingToExcuse || c.isUnmeasured(rule, r) || m.meansAnother(rule, r) {
 			continue
 		}
@@ -92,6 +93,10 @@ func (m *Matches) whyMissed(rule *Rule, r *result.Result) (miss Miss, missed boo
 	}
 	if !rule.expectsFailuresOf(r) {
 		return Miss{Rule: rule, Obstacle: OtherFailure}, true
+	}
+	if rule.Inherited != nil {
+		objection := rule.Inherited.objection(r)
+		return Miss{Rule: rule, Obstacle: NotInherited, Objection: objection}, objection != ""
 	}
 	if rule.OnEvidence() {
 		return rule.missOnEvidence(r, m.failing)

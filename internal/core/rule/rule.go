@@ -45,6 +45,8 @@ type Rule struct {
 	Failure *regexp.Regexp
 	// Evidence, if set, is a guard: only failures that the test's history shows to be flakes are excused.
 	Evidence *Evidence
+	// Inherited, if set, is a guard: only failures that the base commit has too are excused.
+	Inherited *Inheritance
 	// ExceptProtected, if set, describes the protected tests that the rule does not cover, because it lasts too long.
 	ExceptProtected *Protection
 }

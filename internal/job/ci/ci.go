@@ -21,6 +21,8 @@ type Job struct {
 	Labels []string
 	// BaseCommit is the target's commit that the pull request was compared with, if CI says.
 	BaseCommit string
+	// Before is the commit that a push, or an entry of the merge queue, came on top of, if CI says.
+	Before string
 	// BaseRepository is the address of the repository that has the target, where the checkout's origin is a fork of it.
 	BaseRepository string
 	// InFork means that the checkout's origin is a fork, whose branches are not the base's.

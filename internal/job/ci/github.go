@@ -13,7 +13,9 @@ import (
 
 // A githubEvent is what is needed of the payload that started a workflow.
 type githubEvent struct {
-	Number     int `json:"number"`
+	Number     int    `json:"number"`
+	Before     string `json:"before"`
+	Forced     bool   `json:"forced"`
 	Repository struct {
 		DefaultBranch string `json:"default_branch"`
 	} `json:"repository"`
@@ -35,6 +37,7 @@ type githubEvent struct {
 	} `json:"pull_request"`
 	MergeGroup struct {
 		BaseRef string `json:"base_ref"`
+		BaseSHA string `json:"base_sha"`
 	} `json:"merge_group"`
 }
 
@@ -64,11 +67,15 @@ func readGitHub(env process.Env) Job {
 	switch name := env.Get("GITHUB_EVENT_NAME"); {
 	case name == "push":
 		j.Event = result.EventPush
+		if !event.Forced { // What a forced push replaced is no ancestor of it.
+			j.Before = announcedCommit(event.Before)
+		}
 	case name == "schedule":
 		j.Event = result.EventSchedule
 		j.DefaultBranch = cmp.Or(j.DefaultBranch, j.Branch) // Schedules run only on the default branch.
 	case name == "merge_group":
 		j.Event = result.EventMergeQueue
+		j.Before = announcedCommit(event.MergeGroup.BaseSHA)
 		j.Target = cmp.Or(branchOf(event.MergeGroup.BaseRef), result.QueuedFor(j.Branch))
 	case strings.HasPrefix(name, "pull_request"):
 		j.readGitHubPullRequest(env, event)

@@ -28,6 +28,7 @@ func readGitLab(env process.Env) Job {
 	switch env.Get("CI_PIPELINE_SOURCE") {
 	case "push":
 		j.Event = result.EventPush
+		j.Before = announcedCommit(env.Get("CI_COMMIT_BEFORE_SHA"))
 	case "schedule":
 		j.Event = result.EventSchedule
 	case "parent_pipeline": // Its jobs are not those of the project's own file.

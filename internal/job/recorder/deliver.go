@@ -59,7 +59,7 @@ func (c Connection) distrustOf(receipt api.Receipt, ofDelivery result.Distrust) 
 // fileOf returns a part in the form that is stored, with what the checkout and the machine say of it.
 func (j *Recording) fileOf(ctx context.Context, part result.Part, snapshot rule.Snapshot) *partfile.Part {
 	// Later runs must not be compared with one that passed on its runner's word, and may lack tests.
-	origin := j.originWithVariant()
+	origin := j.originWithBase()
 	mayLackTests := part.MayBeEmpty || len(part.Results) == 0 || len(part.Unrecorded) > 0
 	if part.Believed && mayLackTests {
 		origin.Subset = true

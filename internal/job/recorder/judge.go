@@ -37,8 +37,9 @@ func (j *Recording) JudgeWith(ctx context.Context, part result.Part, snapshot ru
 	}
 
 	j.offerEdits(ctx, &verdict, job)
+	j.Blame(ctx, &verdict)
 	if !j.historyIsDown() {
-		j.recall(ctx, &verdict, j.Origin)
+		j.narrowOffers(ctx, &verdict, j.Origin)
 	}
 	return verdict
 }
@@ -93,9 +94,10 @@ func (c Connection) judgeBuild(
 		verdict = gate.JudgeBuild(parts, facts)
 	}
 
+	c.blameBuild(ctx, &verdict.Verdict, parts)
 	if isOneSuite(parts) {
 		c.offerEditsToBuild(ctx, &verdict.Verdict, parts)
-		c.recall(ctx, &verdict.Verdict, parts[0].Origin)
+		c.narrowOffers(ctx, &verdict.Verdict, parts[0].Origin)
 	}
 	return verdict, facts.Local
 }

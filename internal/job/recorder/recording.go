@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 	"unicode"
 
 	"sickbay/internal/core/jsoncodec"
@@ -47,15 +48,19 @@ type Recording struct {
 	variantIsGiven bool
 	// changedFile is one of the files that make the tree dirty.
 	changedFile string
-	// runtimes and fingerprint each start processes, so they are found once, and while other work goes on.
+	// runtimes, fingerprint and baseAtHand each start processes, so they are found once, and while other work goes on.
 	runtimes    func() fingerprint.Runtimes
 	fingerprint func() map[string]string
+	baseAtHand  func() foundBase
 
 	// started means that Start has been called, and stored holds the rules that the history then gave.
 	started bool
 	stored  model.Snapshot
 	// found holds the moves of tests, once git has been asked.
 	found *foundMoves
+	// pardonsFor is how long the job's inherited failures are excused, if they are. unexcused says why some are not.
+	pardonsFor time.Duration
+	unexcused  map[placedTest]string
 	// startErr is why the history did not answer the job's first request.
 	startErr error
 }
@@ -79,6 +84,13 @@ func (c Connection) NewJob(ctx context.Context, given result.Origin, step []stri
 	j.variantIsGiven = given.Variant != ""
 	j.changedFile = found.ChangedFile
 	j.Origin = c.originOf(given, found, step)
+
+	found.Origin = j.Origin
+	j.baseAtHand = sync.OnceValue(func() foundBase {
+		// The part of a job that was interrupted keeps its base too.
+		commit, isSure := found.BaseAtHand(context.WithoutCancel(ctx), c.Repo)
+		return foundBase{commit: commit, isSure: isSure}
+	})
 	return j
 }
 
@@ -121,15 +133,6 @@ func (j *Recording) originWithVariant() result.Origin {
 		j.Origin.Variant = j.runtimes().Variant(j.jobName)
 	}
 	return j.Origin
-}
-
-// Base returns the commit that the job's change is based on, or "". The job's part keeps it.
-func (j *Recording) Base(ctx context.Context) string {
-	if j.Origin.Base == "" && j.FindBase != nil {
-		j.Origin.Base = j.FindBase(ctx)
-		j.FindBase = nil
-	}
-	return j.Origin.Base
 }
 
 // historyIsDown reports whether the history has failed to answer the job already, so that it is not worth waiting for.

@@ -41,6 +41,8 @@ func (j *Recording) Record(ctx context.Context, part result.Part, manifest rule.
 		j.ID = id
 		snapshot := j.Start(ctx, "", manifest)
 		taskcache.KeepOut(&part, snapshot, j.Repo, j.Env)
+		verdict := gate.Judge(part, snapshot)
+		j.Blame(ctx, &verdict)
 		return j.Finish(ctx, part, snapshot)
 	}
 	if !when.Piped {

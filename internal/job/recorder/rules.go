@@ -18,6 +18,7 @@ import (
 func (j *Recording) Start(ctx context.Context, lane result.Lane, manifest rule.Snapshot) rule.Snapshot {
 	j.started = true
 	go j.fingerprint()
+	go j.baseAtHand()
 
 	// If the job is killed, an earlier one's file must not stand for it.
 	unfinished := &gate.RecordedPart{Part: result.Part{Lane: lane}, Origin: j.originWithVariant(), Unfinished: true}
@@ -96,7 +97,7 @@ func (j *Recording) withStoredRules(ctx context.Context, manifest rule.Snapshot,
 	manifest.Rules = slices.Concat(manifest.Rules, j.followTests(ctx, j.stored).Grants(manifest.Protection))
 	manifest.OtherVariants = slices.Concat(manifest.OtherVariants, j.stored.GrantsInOtherVariants(manifest.Protection))
 	manifest.Admission = stored.Admission
-	return j.keepProtection(ctx, manifest)
+	return j.withInherited(ctx, j.keepProtection(ctx, manifest), stored)
 }
 
 // withoutStoredRules says, now and in the verdict, why a job has only its manifest's rules.

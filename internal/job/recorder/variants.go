@@ -1,10 +1,13 @@
 package recorder
 
 import (
+	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"sickbay/internal/api"
+	"sickbay/internal/api/client"
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/rule"
@@ -49,8 +52,27 @@ func (j *Recording) withVariantOfFailures(snapshot rule.Snapshot, part result.Pa
 	return snapshot.InVariant(j.originWithVariant().Variant)
 }
 
+// mostNarrowed is how many failures the history is asked about, which is as many as a terminal shows.
+const mostNarrowed = 50
+
 // narrowOffers has a verdict offer a quarantine for only some variants, where the health of its tests shows that one fits.
-func narrowOffers(verdict *gate.Verdict, known []api.TestHealth) {
+// That changes no decision, so a fault goes unsaid.
+func (c Connection) narrowOffers(ctx context.Context, verdict *gate.Verdict, origin result.Origin) {
+	var ids []string
+	for _, reason := range verdict.Reasons {
+		if reason.Kind == gate.KindFailure && len(ids) < mostNarrowed {
+			ids = append(ids, reason.Result.ID())
+		}
+	}
+	if c.Absent || len(ids) == 0 {
+		return
+	}
+
+	ctx, cancel := c.within(ctx, briefly)
+	defer cancel()
+	in := api.ListHealthIn{InSuite: api.InSuite{Suite: origin.Suite}, Tests: strings.Join(ids, ","), ExceptRun: origin.Run}
+	known, _ := client.List(ctx, c.Client, api.ListHealth, in, 0)
+
 	verdict.NarrowOffers(func(failed *result.Result) []rule.VariantTally {
 		id := failed.ID()
 		for _, test := range known {

@@ -121,6 +121,9 @@ func currentSnapshot(ctx context.Context, r store.Reader, name string, now time.
 		TrunkCommit:   trunk.Commit,
 		Fixes:         fixes,
 	}
+	if suite.Allows(model.Muted) {
+		snapshot.ExcuseInheritedHours = suite.ExcuseInheritedHours
+	}
 	if suite.AdmitsNewFlakes() == nil && !slices.ContainsFunc(rules, model.Rule.OnEvidence) {
 		return snapshot, nil
 	}

@@ -231,12 +231,14 @@ func (s *subject) sample() api.Sample {
 		Variant: head.Origin.Variant,
 		Branch:  head.Origin.Branch,
 		Commit:  head.Origin.Commit,
+		Base:    head.Origin.Base,
 		URL:     head.Origin.URL,
 		Trusted: head.Trusted,
 		InCI:    head.Origin.Platform != "",
 	}
 	if s.detail != nil {
 		sample.Attempts = s.detail.Attempts
+		sample.Blame = s.detail.Blame
 	}
 	return sample
 }

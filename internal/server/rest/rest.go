@@ -68,6 +68,8 @@ func newRouter(s services.Services, log *slog.Logger, room bodylimit.Room) *rout
 	handle(routes, api.GetRun, s.Query.Run)
 	handle(routes, api.GetTrend, s.Query.Trend)
 	handle(routes, api.GetBaseline, s.Query.Baseline)
+	handle(routes, api.AssignBlame, s.Query.AssignBlame)
+	handle(routes, api.ListBreakages, s.Query.Breakages)
 	handle(routes, api.GetEarlierBuilds, s.Query.EarlierBuilds)
 	handle(routes, api.SetGateFacts, s.Ingest.SetGateFacts)
 	handle(routes, api.GetSnapshot, shown(s.Ingest.Snapshot, api.SnapshotOf))

@@ -56,6 +56,8 @@ type runPage struct {
 	Show string
 	// Rules are those that applied, as they stood then.
 	Rules []model.Rule
+	// Inherited are the failures that were excused because the base commit has them too.
+	Inherited []gate.Quarantined
 }
 
 type resultRow struct {
@@ -142,6 +144,18 @@ func (p *runPage) readDeciding(v *visit, build api.RunIn) error {
 	for _, part := range explanation.Run.Deciding {
 		p.Jobs = append(p.Jobs, explanation.Parts[part.ID])
 	}
+	return p.completeBlame(v, explanation.Run.Deciding)
+}
+
+// completeBlame has the history say whose the failures are of which their own jobs could not tell.
+func (p *runPage) completeBlame(v *visit, parts []*gate.RecordedPart) error {
+	unattributed := p.Judged.Unattributed()
+	shown := unattributed[:min(len(unattributed), mostReasonsOfEachKind)]
+	for _, failures := range gate.GroupByJob(shown, parts) {
+		if err := v.services.Query.CompleteBlame(v.ctx, v.Suite.ID, failures.Part.Origin, failures.Reasons); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
@@ -152,8 +166,9 @@ func (p *runPage) readReplaced(v *visit) error {
 		return err
 	}
 	p.Jobs = []*partfile.Part{part}
-	p.Judged = gate.JudgeShare(part.Evidence())
-	return nil
+	evidence := part.Evidence()
+	p.Judged = gate.JudgeShare(evidence)
+	return p.completeBlame(v, []*gate.RecordedPart{evidence})
 }
 
 // Decision returns the stored verdict on the run, which is the one that lists give, or else that on the replaced part.
@@ -185,15 +200,15 @@ func (p runPage) Origin() result.Origin { return p.Jobs[0].Origin }
 // OnReportsAlone reports whether the run passed by an excuse that has no proof.
 func (p runPage) OnReportsAlone() bool { return p.Judged.OnReportsAlone() }
 
+const mostReasonsOfEachKind = 10
+
 // Reasons returns as many of each kind as a person would read, so that many failures cannot hide a crash.
 func (p runPage) Reasons() []gate.Reason {
-	const mostOfEachKind = 10
-
 	var reasons []gate.Reason
 	counts := map[gate.ReasonKind]int{}
 	for _, reason := range p.Judged.Reasons {
 		counts[reason.Kind]++
-		if counts[reason.Kind] <= mostOfEachKind {
+		if counts[reason.Kind] <= mostReasonsOfEachKind {
 			reasons = append(reasons, reason)
 		}
 	}
@@ -207,7 +222,11 @@ func (p *runPage) listRules(suite string) map[*result.Result]*model.Rule {
 	for _, q := range p.Judged.Quarantined {
 		rule := model.ListedRule(partfile.NewRuleInForce(q.Rule), suite)
 		applied[q.Result] = &rule
-		if !listed[rule.ID] {
+		if q.Rule.Inherited != nil {
+			if !q.Result.BySubtests {
+				p.Inherited = append(p.Inherited, q)
+			}
+		} else if !listed[rule.ID] {
 			listed[rule.ID] = true
 			p.Rules = append(p.Rules, rule)
 		}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strconv"
@@ -32,6 +33,8 @@ func generalSettings(suite model.Suite) model.Settings {
 		States:         suite.Settings().States,
 		RetentionDays:  &suite.RetentionDays,
 		PublicSnapshot: &suite.PublicSnapshot,
+
+		ExcuseInheritedHours: &suite.ExcuseInheritedHours,
 	}
 }
 
@@ -107,6 +110,14 @@ func (v *visit) typedSettings(original model.Suite) (model.Settings, error) {
 	}
 	if days != original.RetentionDays {
 		typed.RetentionDays = &days
+	}
+
+	hours, err := strconv.Atoi(cmp.Or(v.Field("excuseInheritedHours"), "0"))
+	if err != nil {
+		return typed, refusal.Invalid("inherited failures are excused for a whole number of hours")
+	}
+	if hours != original.ExcuseInheritedHours {
+		typed.ExcuseInheritedHours = &hours
 	}
 	return typed, nil
 }

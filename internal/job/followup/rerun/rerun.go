@@ -43,7 +43,9 @@ func (c *Confirmation) Needed() bool {
 		return false
 	}
 	v := c.judgeAsProven(c.Part())
-	return v.Decision == gate.Pass && v.Excused() > 0
+	// A test that is broken at the base commit would fail again, so no run could be clean.
+	isInherited := func(q gate.Quarantined) bool { return q.Rule.Inherited != nil }
+	return v.Decision == gate.Pass && v.Excused() > 0 && !slices.ContainsFunc(v.Quarantined, isInherited)
 }
 
 // judgeAsProven returns the verdict that a part would have if proof were not in question.

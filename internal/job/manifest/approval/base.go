@@ -2,9 +2,7 @@ package approval
 
 import (
 	"context"
-	"slices"
 
-	"sickbay/internal/core/result"
 	"sickbay/internal/job/ci"
 )
 
@@ -86,27 +84,22 @@ func (r Review) Start(ctx context.Context, ref string) string {
 }
 
 // WithoutChange returns the commit that has all but the job's change, or "" if git cannot say.
-// On the target branch itself, the change is what is uncommitted, or else the last commit.
+// It fetches the target branch where what is at hand is not sure.
 func (r Review) WithoutChange(ctx context.Context) string {
-	head := r.Repo.Commit(ctx, "HEAD")
-	isOnTarget := slices.Contains(r.Job.Targets(), r.Job.Branch) && !r.Job.Proposed() && r.Job.Event != result.EventMergeQueue
-	if !isOnTarget {
-		if start := r.Start(ctx, ""); start != head {
-			return start
-		}
-	}
-	if r.Job.Dirty {
-		return head
+	atHand, isSure := r.Job.BaseAtHand(ctx, r.Repo)
+	if isSure {
+		return atHand
 	}
 
-	parents := r.Repo.Parents(ctx, "HEAD")
-	if len(parents) == 0 {
-		return ""
+	start := r.Start(ctx, "")
+	if start != r.Repo.Commit(ctx, "HEAD") {
+		return start
 	}
-	if parent := r.Repo.Commit(ctx, parents[0]); parent != "" || r.Job.Platform == "" {
-		return parent
+	// The target has the job's commit already, so the change is that commit.
+	if parents := r.Repo.Parents(ctx, "HEAD"); len(parents) > 0 {
+		return parents[0]
 	}
-	return r.Repo.Fetch(ctx, parents[0])
+	return ""
 }
 
 // baseInOwnClone returns the tip of the target branch as a person's clone has it, or "". That is not fetched into unasked.
