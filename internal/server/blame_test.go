@@ -78,9 +78,7 @@ func TestBlameTellsLabelsApart(t *testing.T) {
 			s.upload(p)
 		}
 		equal(t, "where it is broken", s.whose("py39", "c3"), "inherited c1..c2, fixed at none")
-		if got := s.whose("py313", "c3"); got != "new" && got != "known-flake" {
-			t.Errorf("where it passes: got %s", got)
-		}
+		equal(t, "where it passes", s.whose("py313", "c3"), "new")
 	})
 }
 

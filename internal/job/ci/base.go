@@ -45,7 +45,10 @@ func (j Job) BaseAtHand(ctx context.Context, repo checkout.Repo) (commit string,
 	}
 	if !j.isOnTarget() {
 		// CI's clone may be shallow, or keep an old tip of the target. A person's clone is not fetched into unasked.
-		if start := j.startInClone(ctx, repo); start != j.Commit {
+		start := j.startInClone(ctx, repo)
+		// On a person's branch that has no commit of its own yet, the change may be only files that git does not track.
+		isOwnBranch := j.Platform == "" && j.Branch != ""
+		if start != j.Commit || isOwnBranch {
 			return start, j.Platform == ""
 		}
 	}
