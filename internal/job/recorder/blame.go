@@ -9,6 +9,7 @@ import (
 	"sickbay/internal/api/client"
 	"sickbay/internal/core/blame"
 	"sickbay/internal/core/gate"
+	"sickbay/internal/core/move"
 	"sickbay/internal/core/result"
 )
 
@@ -21,17 +22,22 @@ func (j *Recording) Blame(ctx context.Context, verdict *gate.Verdict) {
 		return
 	}
 
+	// Nothing is fetched for a history that has no run to compare with, so the first question goes by what is at hand.
 	anyRun := false
 	if j.historyIsDown() {
 		leaveUnknown(reasons, whyUnanswered(j.startErr))
 	} else {
-		anyRun = j.attribute(ctx, j.originWithBase(), reasons)
+		anyRun = j.attribute(ctx, j.originWithBase(), reasons, move.Set{})
 	}
 
 	// A part file may go to a gate that has the history which this job lacks.
 	needsBase := anyRun || j.Out != ""
-	if needsBase && j.settleBase(ctx) && anyRun {
-		j.attribute(ctx, j.Origin, reasons)
+	hasOtherBase := needsBase && j.settleBase(ctx)
+	if anyRun {
+		moves := j.moves(ctx).Set
+		if hasOtherBase || !moves.Empty() {
+			j.attribute(ctx, j.Origin, reasons, moves)
+		}
 	}
 
 	for _, reason := range reasons {
@@ -42,7 +48,7 @@ func (j *Recording) Blame(ctx context.Context, verdict *gate.Verdict) {
 // blameBuild says whose those of a build's failures are of which their own jobs could not tell.
 func (c Connection) blameBuild(ctx context.Context, verdict *gate.Verdict, parts []*gate.RecordedPart) {
 	for _, failures := range gate.GroupByJob(verdict.Unattributed(), parts) {
-		c.attribute(ctx, failures.Part.Origin, failures.Reasons)
+		c.attribute(ctx, failures.Part.Origin, failures.Reasons, move.Set{})
 	}
 }
 
@@ -54,7 +60,7 @@ func BlameWithoutHistory(verdict *gate.Verdict) {
 const noHistory = "there is no history to compare with"
 
 // attribute says whose some of one job's failures are. It reports whether the job's target branch has any trusted run.
-func (c Connection) attribute(ctx context.Context, job result.Origin, reasons []*gate.Reason) (anyRun bool) {
+func (c Connection) attribute(ctx context.Context, job result.Origin, reasons []*gate.Reason, moves move.Set) (anyRun bool) {
 	if c.Absent {
 		leaveUnknown(reasons, noHistory)
 		return false
@@ -62,7 +68,7 @@ func (c Connection) attribute(ctx context.Context, job result.Origin, reasons []
 
 	err := c.askAtBase(ctx, job, func(atBase api.AtBase) (wantsMore bool, _ error) {
 		for batch := range slices.Chunk(reasons, api.MaxCharges) {
-			answer, err := c.askBlame(ctx, atBase, batch)
+			answer, err := c.askBlame(ctx, atBase, batch, moves)
 			if err != nil {
 				return false, err
 			}
@@ -81,13 +87,17 @@ func (c Connection) attribute(ctx context.Context, job result.Origin, reasons []
 }
 
 // askBlame returns the history's answer, which has one blame for each reason.
-func (c Connection) askBlame(ctx context.Context, atBase api.AtBase, reasons []*gate.Reason) (api.Blames, error) {
+func (c Connection) askBlame(ctx context.Context, atBase api.AtBase, reasons []*gate.Reason, moves move.Set) (api.Blames, error) {
 	ctx, cancel := c.within(ctx, 2*briefly)
 	defer cancel()
 
 	in := api.AssignBlameIn{InSuite: api.InSuite{Suite: atBase.Origin.Suite}, Body: api.Charges{AtBase: atBase}}
 	for _, reason := range reasons {
-		in.Body.Failures = append(in.Body.Failures, blame.ChargeOf(reason.Result))
+		charge := blame.ChargeOf(reason.Result)
+		if old, moved := moves.Origin(result.NewCase(reason.Result)); moved {
+			charge.TestID = old.Test().ID() // The history knows the test by that name.
+		}
+		in.Body.Failures = append(in.Body.Failures, charge)
 	}
 	answer, err := client.Call(ctx, c.Client, api.AssignBlame, in)
 	if err == nil && len(answer.Blames) != len(reasons) {
