@@ -91,7 +91,7 @@ func (r Review) WithoutChange(ctx context.Context) string {
 		return atHand
 	}
 
-	start := r.Start(ctx, "")
+	start := r.mergeBase(ctx, r.baseCommit(ctx))
 	if start != r.Repo.Commit(ctx, "HEAD") {
 		return start
 	}
@@ -100,6 +100,28 @@ func (r Review) WithoutChange(ctx context.Context) string {
 		return parents[0]
 	}
 	return ""
+}
+
+// mergeBase returns the nearest commit that the change shares with a tip of its target, or "". It deepens a shallow clone.
+// Unlike forkPoint, it does not take GitHub's word for the base, which may be a commit that the change lacks.
+func (r Review) mergeBase(ctx context.Context, tip string) string {
+	shared, err := r.Repo.Git(ctx, "merge-base", tip, "HEAD")
+	switch {
+	case err == nil:
+		return shared
+	case r.Job.Platform != ci.GitHub && r.Job.BaseCommit != "":
+		return r.Job.BaseCommit // GitLab has worked out the same.
+	case tip == "" || !r.deepen(ctx, tip):
+		return ""
+	}
+	shared, _ = r.Repo.Git(ctx, "merge-base", tip, "HEAD")
+	return shared
+}
+
+// deepen fetches more of the past of a base and of the change into a shallow clone, and reports whether it did.
+func (r Review) deepen(ctx context.Context, base string) bool {
+	shallow, _ := r.Repo.Git(ctx, "rev-parse", "--is-shallow-repository")
+	return shallow == "true" && r.Repo.Deepen(ctx, "--deepen=500", base, r.Repo.Commit(ctx, "HEAD"))
 }
 
 // baseInOwnClone returns the tip of the target branch as a person's clone has it, or "". That is not fetched into unasked.
@@ -123,11 +145,7 @@ func (r Review) forkPoint(ctx context.Context, base string) string {
 		return start
 	}
 
-	shallow, _ := r.Repo.Git(ctx, "rev-parse", "--is-shallow-repository")
-	if shallow != "true" {
-		return ""
-	}
-	if !r.Repo.Deepen(ctx, "--deepen=500", base, r.Repo.Commit(ctx, "HEAD")) {
+	if !r.deepen(ctx, base) {
 		return ""
 	}
 	return r.forkPointAsCloned(ctx, base)
