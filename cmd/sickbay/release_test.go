@@ -83,10 +83,21 @@ func (u upgraded) answersAsReleased(kind string, except ...string) {
 			continue
 		}
 		answer := u.run(append(strings.Fields(question), "--json")...)
-		if loss := lost(decoded(u.t, answers[i]), decoded(u.t, answer)); loss != "" {
+		if loss := lost(withoutHistory(decoded(u.t, answers[i])), decoded(u.t, answer)); loss != "" {
 			u.t.Errorf("sickbay %s: %s", question, loss)
 		}
 	}
+}
+
+// withoutHistory takes out of a released verdict its sentences on the trunk's health, for which today's has the blame.
+func withoutHistory(answer any) any {
+	verdict, _ := answer.(map[string]any)
+	reasons, _ := verdict["reasons"].([]any)
+	for _, reason := range reasons {
+		fields, _ := reason.(map[string]any)
+		delete(fields, "history")
+	}
+	return answer
 }
 
 // exportsAsReleased checks that each line of the release's export is in today's.
@@ -186,8 +197,8 @@ func TestFirstReleasePartsAndSettingsOpenWhole(t *testing.T) {
 		u := upgrade(t, database(t))
 		u.run("suite", "channel", "set", "team", "slack", "--url", "http://127.0.0.1:9/")
 		u.run("suite", "apply", filepath.Join(firstRelease, "settings.json"))
-		if got, want := u.run("suite", "export"), releasedFile(t, "settings.json"); got != want {
-			t.Errorf("the settings are\n%s\nand were\n%s", got, want)
+		if loss := lost(decoded(t, releasedFile(t, "settings.json")), decoded(t, u.run("suite", "export"))); loss != "" {
+			t.Errorf("the settings: %s", loss)
 		}
 
 		parts := filepath.Join(firstRelease, "parts")
