@@ -25,7 +25,7 @@ func (a *app) moveCommand() *cobra.Command {
 			return showEdit(a, entry, describeEdit("moved", entry))
 		},
 	}
-	selectorFlags(cmd, &from)
+	entryFlags(cmd, &from)
 	cmd.Flags().StringVar(&to.Scope, "to-scope", "", "the `SCOPE` that the test has now (default the entry's own)")
 	return cmd
 }
