@@ -68,7 +68,7 @@ func TestPreviewOfVariants(t *testing.T) {
 		mistyped := preview(lockOn("win"))
 		equal(t, "the run, matches and warnings", fmt.Sprintln(mistyped.Run, len(mistyped.Matches), len(mistyped.Warnings)), "push 0 1\n")
 
-		for pattern, words := range map[string]string{"**": "at least one of", " win*": "with a space"} {
+		for pattern, words := range map[string]string{"**": "at least one of", "a\nb": "one line"} {
 			in := api.CreateRuleIn{InSuite: shop, Body: api.NewRule{Target: api.Target{Variant: pattern}}}
 			refused(s, api.CreateRule, in, http.StatusUnprocessableEntity, words)
 		}

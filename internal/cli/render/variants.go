@@ -16,7 +16,8 @@ func PreviewOfVariants(preview api.Preview) []string {
 			verb = "cover"
 		}
 		results := wording.Count(v.Results, "result", "results")
-		lines = append(lines, fmt.Sprintf("it would %s the variant %q: %s, %d failed or flaky", verb, v.Variant, results, v.Failed))
+		const line = "it would %s the variant %q: %s, %d failed or flaky"
+		lines = append(lines, fmt.Sprintf(line, verb, v.Variant, results, v.Failed))
 	}
 	for _, warning := range preview.Warnings {
 		lines = append(lines, "warning: "+warning)

@@ -94,7 +94,11 @@ func (e Edge) Rules(ctx context.Context, origin result.Origin) (rule.Snapshot, e
 	if err != nil {
 		return rule.Snapshot{}, err
 	}
-	return rule.Snapshot{Rules: stored.Grants(nil), Variant: origin.Variant, OtherVariants: stored.GrantsInOtherVariants(nil)}, nil
+	return rule.Snapshot{
+		Rules:         stored.Grants(nil),
+		Variant:       origin.Variant,
+		OtherVariants: stored.GrantsInOtherVariants(nil),
+	}, nil
 }
 
 // PartID returns an ID that follows from an upload's origin and content, so that sending it again changes nothing.

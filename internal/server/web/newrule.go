@@ -46,7 +46,12 @@ func (p newRulePage) Projects() []string {
 
 // target reads a rule's target from the query, so that a rule is made for just what its page has previewed.
 func (v *visit) target() model.Target {
-	return model.Target{TestID: v.Field("test"), Project: v.Field("project"), Branch: v.Field("branch"), Variant: v.Field("variant")}
+	return model.Target{
+		TestID:  v.Field("test"),
+		Project: v.Field("project"),
+		Branch:  v.Field("branch"),
+		Variant: v.Field("variant"),
+	}
 }
 
 func showNewRule(v *visit) error {
