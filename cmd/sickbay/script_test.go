@@ -88,7 +88,7 @@ func TestHooks(t *testing.T) {
 				brief = "[!long]"
 			}
 			blanks := strings.NewReplacer(append(values, "{older}", suffix, "{brief}", brief,
-				"{sharding}", "", "{parens}", "", "{retrying}", "", "{reporting}", "", "{shuffling}", "")...)
+				"{sharding}", "", "{parens}", "", "{retrying}", "", "{reporting}", "", "{shuffling}", "", "{generating}", "")...)
 			project.Comment = []byte(blanks.Replace(setup + string(cases)))
 			name := strings.Replace(filepath.Base(path), ".txtar", suffix+".txtar", 1)
 			if err := os.WriteFile(filepath.Join(dir, name), txtar.Format(project), 0o600); err != nil {

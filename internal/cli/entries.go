@@ -76,6 +76,9 @@ func (f addFlags) run(a *app, cmd *cobra.Command, testOrTag string) error {
 	if err != nil {
 		return err
 	}
+	if lasting := result.LastingText(d.Test); lasting != d.Test {
+		a.notify(fmt.Sprintf("the entry holds only while the name has this very seed or address; for any, name the test %q", lasting))
+	}
 	return showEdit(a, entry, describeEdit("added", entry)+describeExpiry(entry))
 }
 

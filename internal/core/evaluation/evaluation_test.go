@@ -210,6 +210,23 @@ func TestRemindersComeOnce(t *testing.T) {
 	}
 }
 
+func TestAGeneratedNameIsToldOnceThoughItsIDChanges(t *testing.T) {
+	s := evaluation.Situation{Suite: model.NewSuite("shop"), Now: now}
+	s.Suite.Reminders.Notify = []string{"team"}
+	for step, want := range []int{1, 0, 0} {
+		notice := model.Notice{Kind: model.NoticeName}
+		notice.Named = model.Named{ID: s.Now.String(), Name: "listens on …"}
+		s.Generated = []model.Notice{notice}
+
+		effects := evaluation.Decide(s, nil)
+		if got := len(effects.Outbox["team"]); got != want {
+			t.Errorf("step %d gives %d notices, want %d", step, got, want)
+		}
+		s.Watch = effects.Watch
+		s.Now = s.Now.Add(20 * day)
+	}
+}
+
 func TestADailyMonitorKeepsItsAlarmsBetweenDays(t *testing.T) {
 	standing := observed(byRate, stands, "")
 	observer := evaluation.NewObserver([]model.Alarm{standing.Alarm}, now, false)

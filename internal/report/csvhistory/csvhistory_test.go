@@ -46,6 +46,14 @@ func TestRuns(t *testing.T) {
 			[]string{"1 [] on trunk: a=passed"},
 		},
 		{
+			"a star does not pass a test that is listed with another seed",
+			header + "1,NOW,c,,a (with seed=1),,pass,\n1,NOW,c,,a (with seed=2),,pass,\n2,NOW,c,,*,,,\n2,NOW,c,,a (with seed=3),,fail,",
+			[]string{
+				"1 [] on trunk: a (with seed=1)=passed a (with seed=2)=passed",
+				"2 [] on trunk: a (with seed=3)=failed a (with seed=…)=passed",
+			},
+		},
+		{
 			"a star passes the tests of its variant that were not skipped",
 			header + "x@1,NOW,c,,a,,fail,\nx@1,NOW,c,,b,,skip,\ny@1,NOW,c,,d,,pass,\nx@2,NOW,c,,*,,,",
 			[]string{"1 [x] on trunk: a=failed b=skipped", "1 [y] on trunk: d=passed", "2 [x] on trunk: a=passed"},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -32,7 +33,8 @@ type history struct {
 
 // knownTests are the tests that one variant has had so far.
 type knownTests struct {
-	names  []string        // in the order in which they first came
+	keys   []string        // in the order in which they first came
+	tests  []result.Test   // in the same order
 	active map[string]bool // false for a test that was skipped when it was last listed
 }
 
@@ -43,6 +45,8 @@ type openRun struct {
 	known        *knownTests
 	listed       map[string]*result.Result
 	othersPassed bool // It has a row for allOtherTests.
+	// generated holds, for each lasting name, the generated names that the run has had for it.
+	generated map[string][]string
 }
 
 func newHistory(defaultBranch string) *history {
@@ -99,8 +103,9 @@ func (h *history) startRun(first row) error {
 			Branch:  cmp.Or(first.branch, h.defaultBranch),
 			Started: started.UTC(),
 		},
-		known:  h.testsByVariant[variant],
-		listed: map[string]*result.Result{},
+		known:     h.testsByVariant[variant],
+		listed:    map[string]*result.Result{},
+		generated: map[string][]string{},
 	}
 	return nil
 }
@@ -123,10 +128,11 @@ func (run *openRun) addAttempt(r row) error {
 		return fmt.Errorf("the outcome is %.40q, and not pass, fail or skip", r.outcome)
 	}
 
-	res := run.listed[r.test]
+	key, ordinal := run.identify(r.test)
+	res := run.listed[key]
 	if res == nil {
-		res = &result.Result{Test: result.Test{Path: []string{r.test}}}
-		run.listed[r.test] = res
+		res = &result.Result{Test: result.Test{Path: []string{r.test}, Ordinal: ordinal}}
+		run.listed[key] = res
 	}
 	// A first attempt may go without its number.
 	expected := strconv.Itoa(len(res.Attempts) + 1)
@@ -141,11 +147,27 @@ func (run *openRun) addAttempt(r row) error {
 	res.Attempts = append(res.Attempts, attempt)
 	res.Outcome = result.Retried(res.Attempts)
 
-	if _, isKnown := run.known.active[r.test]; !isKnown {
-		run.known.names = append(run.known.names, r.test)
+	if _, isKnown := run.known.active[key]; !isKnown {
+		run.known.keys = append(run.known.keys, key)
+		run.known.tests = append(run.known.tests, res.Lasting())
 	}
-	run.known.active[r.test] = res.Outcome != result.Skipped
+	run.known.active[key] = res.Outcome != result.Skipped
 	return nil
+}
+
+// identify returns a key that a test has in every run, and its ordinal. Names that differ only in a seed or an address
+// are one test from run to run, but namesakes within a run.
+func (run *openRun) identify(name string) (key string, ordinal int32) {
+	lasting := result.LastingText(name)
+	if lasting == name {
+		return name, 0
+	}
+	position := slices.Index(run.generated[lasting], name)
+	if position < 0 {
+		position = len(run.generated[lasting])
+		run.generated[lasting] = append(run.generated[lasting], name)
+	}
+	return lasting + "\x00" + strconv.Itoa(position), int32(position)
 }
 
 // finishRun ends the current run, and returns it as a part.
@@ -154,14 +176,13 @@ func (h *history) finishRun() *gate.RecordedPart {
 	h.current = nil
 
 	part := &gate.RecordedPart{Part: result.Part{Proof: result.ReportsAlone}, Origin: run.origin, Trusted: true}
-	for i, name := range run.known.names {
-		if listed := run.listed[name]; listed != nil {
+	for i, key := range run.known.keys {
+		if listed := run.listed[key]; listed != nil {
 			part.Results = append(part.Results, listed)
 			continue
 		}
-		if run.othersPassed && run.known.active[name] {
-			path := run.known.names[i : i+1 : i+1] // All runs share it, which saves an allocation for each result.
-			part.Results = append(part.Results, &result.Result{Test: result.Test{Path: path}, Outcome: result.Passed})
+		if run.othersPassed && run.known.active[key] {
+			part.Results = append(part.Results, &result.Result{Test: run.known.tests[i], Outcome: result.Passed})
 		}
 	}
 	return part

@@ -61,7 +61,7 @@ func (s Service) List(ctx context.Context, in api.ListTriagesIn) (page api.Page[
 	if err := refusal.CheckName("a test's ID", in.Test); err != nil {
 		return page, err
 	}
-	page, err := api.StoredPage(s.store.Triages(ctx, in.Suite, in.Test, in.Paging.Model()))
+	page, err := api.StoredPage(s.notesOf(ctx, in))
 	if err != nil {
 		return page, err
 	}
@@ -70,6 +70,20 @@ func (s Service) List(ctx context.Context, in api.ListTriagesIn) (page api.Page[
 		stripSecrets(&page.Items[i].Note)
 	}
 	return page, nil
+}
+
+// notesOf reads a page of notes. A test with a generated name may have some under IDs that an earlier release gave it.
+func (s Service) notesOf(ctx context.Context, in api.ListTriagesIn) (model.Page[model.Triage], error) {
+	if in.Test != "" {
+		catalog, err := s.store.Catalog(ctx, in.Suite)
+		if err != nil {
+			return model.Page[model.Triage]{}, err
+		}
+		if literalIDs := catalog.LiteralIDsOf(in.Test); len(literalIDs) > 0 {
+			return s.store.TriagesOfAny(ctx, in.Suite, append(literalIDs, catalog.PresentID(in.Test)), in.Paging.Model())
+		}
+	}
+	return s.store.Triages(ctx, in.Suite, in.Test, in.Paging.Model())
 }
 
 // notesSearched is how many of a test's newest notes latestNote looks at.

@@ -39,5 +39,12 @@ func (s Service) Annotations(ctx context.Context, suite string) (model.Annotatio
 	if err != nil {
 		return model.Annotations{}, err
 	}
+	if len(labels) > 0 {
+		catalog, err := s.store.Catalog(ctx, suite)
+		if err != nil {
+			return model.Annotations{}, err
+		}
+		labels = catalog.ByPresentID(labels)
+	}
 	return model.Annotations{Owners: owners, Labels: labels}, nil
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/model"
@@ -25,10 +26,15 @@ func (s Service) SetState(ctx context.Context, in api.SetStateIn) (api.StateChan
 		return api.StateChange{}, err
 	}
 
+	catalog, err := s.store.Catalog(ctx, in.Suite)
+	if err != nil {
+		return api.StateChange{}, err
+	}
+
 	out := api.StateChange{State: in.Body.State}
 	err = s.changes.Make(ctx, in.Suite, func(tx change.Tx) error {
 		reason := cmp.Or(in.Body.Reason, "the test was set to "+string(out.State))
-		ended, others, err := endOwnRules(ctx, tx, in.Test, reason)
+		ended, others, err := endOwnRules(ctx, tx, in.Test, catalog.LiteralIDsOf(in.Test), reason)
 		if err != nil {
 			return err
 		}
@@ -52,15 +58,17 @@ func (s Service) SetState(ctx context.Context, in api.SetStateIn) (api.StateChan
 	return out, err
 }
 
-// endOwnRules deactivates the rules that name a test by its ID or a former one.
+// endOwnRules deactivates the rules that name a test by its ID, a former one, or one that an earlier release gave it.
 // It returns them, and the active rules that are left.
-func endOwnRules(ctx context.Context, tx change.Tx, testID, reason string) (ended, others []model.Rule, _ error) {
+func endOwnRules(
+	ctx context.Context, tx change.Tx, testID string, literalIDs []string, reason string,
+) (ended, others []model.Rule, _ error) {
 	renames, err := tx.DB.Renames(ctx, tx.Suite.ID)
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, r := range tx.Active {
-		isOwn := r.TestID == testID || renames.PresentID(r.TestID) == testID
+		isOwn := r.TestID == testID || renames.PresentID(r.TestID) == testID || slices.Contains(literalIDs, r.TestID)
 		if !isOwn {
 			others = append(others, r)
 			continue

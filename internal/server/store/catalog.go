@@ -66,6 +66,33 @@ type Catalog struct {
 	anyLost bool
 }
 
+// PresentID returns the ID that a test has now, given one from before a rename or one that an earlier release gave it.
+func (c Catalog) PresentID(id string) string {
+	c.source.RLock()
+	defer c.source.RUnlock()
+	return c.Renames.PresentID(cmp.Or(c.source.lastingIDs[id], id))
+}
+
+// LiteralIDsOf returns the IDs under which an earlier release may have stored something of a test with a generated name.
+func (c Catalog) LiteralIDsOf(id string) (ids []string) {
+	for _, n := range c.NumbersOf(id) {
+		if literalIDs := c.Cases[n].Test().LiteralIDs(); literalIDs != nil {
+			ids = append(ids, literalIDs[0])
+		}
+	}
+	return ids
+}
+
+// ByPresentID returns the labels of some tests under the IDs that those have now.
+func (c Catalog) ByPresentID(labels map[string][]string) map[string][]string {
+	present := make(map[string][]string, len(labels))
+	for id, own := range labels {
+		id = c.PresentID(id)
+		present[id] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(present[id], own))))
+	}
+	return present
+}
+
 // NumbersOf returns the numbers of all of a test's cases, oldest first. The ID may be a former one.
 func (c Catalog) NumbersOf(id string) []int {
 	c.source.RLock()

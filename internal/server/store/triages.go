@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"strings"
 	"time"
 
 	"sickbay/internal/core/jsoncodec"
@@ -57,6 +58,15 @@ func (w Writer) SaveTriage(ctx context.Context, t model.Triage) error {
 func (r Reader) Triages(ctx context.Context, suite, test string, p model.Paging) (model.Page[model.Triage], error) {
 	return page[model.Triage](ctx, r, p, math.MaxInt64,
 		"SELECT seq, doc FROM triages WHERE suite = $1 AND $2 IN (test, '') AND seq < $3 ORDER BY seq DESC LIMIT $4", suite, test)
+}
+
+// TriagesOfAny is Triages for a test that has notes under any of some IDs.
+func (r Reader) TriagesOfAny(ctx context.Context, suite string, ids []string, p model.Paging) (model.Page[model.Triage], error) {
+	// The two databases share no way to pass a list, so the IDs go as one text in which a note's ID is looked for.
+	const query = `
+		SELECT seq, doc FROM triages
+		WHERE suite = $1 AND REPLACE($2, test, '') <> $2 AND seq < $3 ORDER BY seq DESC LIMIT $4`
+	return page[model.Triage](ctx, r, p, math.MaxInt64, query, suite, strings.Join(ids, " "))
 }
 
 // TriagesInOrder returns a page of a suite's notes, oldest first.

@@ -23,7 +23,7 @@ func (s Service) EditLabels(ctx context.Context, in api.LabelsIn) (api.Labels, e
 	if err != nil {
 		return api.Labels{}, err
 	}
-	in.Test = catalog.Renames.PresentID(in.Test)
+	in.Test = catalog.PresentID(in.Test)
 	if catalog.Latest(in.Test) == nil {
 		return api.Labels{}, refusal.NotFound("the suite %s has no test %s", in.Suite, in.Test)
 	}
@@ -33,8 +33,13 @@ func (s Service) EditLabels(ctx context.Context, in api.LabelsIn) (api.Labels, e
 		if err := tx.Label(ctx, in.Test, in.Body.Add, in.Body.Remove, in.Body.Reason); err != nil {
 			return err
 		}
+		for _, id := range catalog.LiteralIDsOf(in.Test) {
+			if err := tx.Label(ctx, id, nil, in.Body.Remove, in.Body.Reason); err != nil {
+				return err
+			}
+		}
 		labels, err = tx.DB.Labels(ctx, in.Suite)
 		return err
 	})
-	return api.Labels{TestID: in.Test, Labels: labels[in.Test]}, err
+	return api.Labels{TestID: in.Test, Labels: catalog.ByPresentID(labels)[in.Test]}, err
 }
