@@ -110,3 +110,22 @@ func TestUnlinkingGivesAllBackAndLasts(t *testing.T) {
 		equal(t, "after another job has seen the move", s.marksOf("c"), "c enabled rr")
 	})
 }
+
+func TestATitleThatLosesATagKeepsItsHistory(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, s *site) {
+		titled := func(run string, titles ...string) *partfile.Part {
+			part := s.part(run, titles...)
+			for i, title := range titles {
+				part.Results[i].Path = []string{title}
+				part.Results[i].Project = ""
+			}
+			return part
+		}
+		s.upload(titled("r1", "pays @flaky", "ships @mobile", "adds @slow", "adds"))
+		s.markTest("pays @flaky")
+		s.upload(titled("r2", "pays", "ships @desktop", "adds"))
+		equal(t, "the test that lost its tag", s.marksOf("pays"), "pays enabled slow note rr")
+		equal(t, "one with another tag", s.marksOf("ships @desktop"), "ships @desktop enabled r")
+		equal(t, "one that was there before", s.marksOf("adds @slow"), "adds @slow enabled r")
+	})
+}

@@ -3,11 +3,9 @@ package move
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"sickbay/internal/core/outline"
 	"sickbay/internal/core/result"
-	"sickbay/internal/core/rule"
 )
 
 // A FileChange is a file that differs between two versions. One side has no name if the file was added or deleted.
@@ -172,7 +170,7 @@ func destination(n *node) *node {
 func (f *finder) pairWithinPairs() {
 	title := func(n *node) (likeness, bool) { return likeness{isGroup: n.isGroup, title: n.title}, true }
 	untagged := func(n *node) (likeness, bool) {
-		words, _ := splitTags(n)
+		words, _ := n.splitTags()
 		return likeness{isGroup: n.isGroup, title: words}, words != "" && (!f.before.has(n) || !f.after.has(n))
 	}
 
@@ -213,29 +211,17 @@ func isNamedAfterFile(n *node) (struct{}, bool) {
 }
 
 // splitTags returns the words of a node's title without its tags, and those tags.
-func splitTags(n *node) (words string, tags []string) {
-	test := result.Test{Path: []string{n.title}}
+func (n *node) splitTags() (words string, tags []string) {
 	if path.Ext(n.File) == ".go" {
-		test.Style = result.StyleGo
+		return splitTags(result.StyleGo, n.title)
 	}
-	tags = slices.Collect(rule.Tags(&result.Result{Test: test}))
-
-	rest := n.title
-	for _, tag := range tags {
-		rest = strings.Replace(rest, tag, "", 1)
-	}
-	isGap := func(c rune) bool { return strings.ContainsRune(" _,:()[]", c) }
-	return strings.Join(strings.FieldsFunc(rest, isGap), " "), tags
+	return splitTags(result.StyleArrow, n.title)
 }
 
-// hasOnlyGainedOrLostTags is false where one tag gave way to another, as in "pays @mobile" and "pays @desktop".
 func hasOnlyGainedOrLostTags(old, present *node) bool {
-	_, fewer := splitTags(old)
-	_, more := splitTags(present)
-	if len(fewer) > len(more) {
-		fewer, more = more, fewer
-	}
-	return len(fewer) < len(more) && !slices.ContainsFunc(fewer, func(tag string) bool { return !slices.Contains(more, tag) })
+	_, before := old.splitTags()
+	_, after := present.splitTags()
+	return isFewerOf(after, before) || isFewerOf(before, after)
 }
 
 // moves returns the fewest moves that say what became of each node.

@@ -108,6 +108,9 @@ func (s Service) add(ctx context.Context, part *partfile.Part) (api.Receipt, err
 	if err := s.linkMovedTests(ctx, suite, part); err != nil {
 		return api.Receipt{}, err
 	}
+	if err := s.linkUntaggedTests(ctx, suite, part, packed); err != nil {
+		return api.Receipt{}, err
+	}
 	if err := s.reviveFormerNames(ctx, suite, part, packed.FormerIDs); err != nil {
 		return api.Receipt{}, err
 	}

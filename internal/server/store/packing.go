@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sort"
 
 	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
@@ -13,6 +14,8 @@ import (
 type Packed struct {
 	// FormerIDs are those under which the part has results of tests that have been renamed.
 	FormerIDs []string
+	// spans say which cases it has, in the order of their numbers.
+	spans []Span
 
 	head                     partfile.Head
 	outcomes, failures, body []byte
@@ -60,6 +63,7 @@ func (s *Store) Pack(ctx context.Context, p *partfile.Part) (*Packed, error) {
 	}
 	packed := &Packed{
 		FormerIDs:  numbered.formerIDs,
+		spans:      spans,
 		head:       p.Head,
 		outcomes:   encodeSpans(spans),
 		failures:   encodeFailures(failures),
@@ -91,6 +95,12 @@ func bodyOf(p *partfile.Part, details map[int]*partfile.Detail, positions []int)
 	body.Orderings = moveOrderings(p.Orderings, positions)
 	body.Executions = partfile.MoveResults(p.Executions, positions)
 	return body
+}
+
+// HasCase reports whether the part has a result of the case with a number.
+func (p *Packed) HasCase(number int) bool {
+	after := sort.Search(len(p.spans), func(i int) bool { return p.spans[i].To > number })
+	return after < len(p.spans) && p.spans[after].From <= number
 }
 
 // moveOrderings returns orderings that follow the results to their new positions.

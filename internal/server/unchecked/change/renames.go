@@ -21,6 +21,8 @@ type Rename struct {
 	KeepsApart bool
 	// NameTaken means that another test has the old ID from now on.
 	NameTaken bool
+	// KeepsRules leaves the rules with the old name, where neither git nor a person vouches for the rename.
+	KeepsRules bool
 }
 
 // Rename links some tests with those that they used to be, and logs that the caller decided so. It returns the rules that
@@ -181,7 +183,7 @@ func (tx Tx) moveRules(ctx context.Context, some []Rename, commit string) (moved
 	}
 	for _, q := range tx.Active {
 		r, isRenamed := byOldID[q.TestID]
-		if !isRenamed || !tx.mayFollow(q, r) {
+		if !isRenamed || r.KeepsRules || !tx.mayFollow(q, r) {
 			continue
 		}
 		q = q.MovedTo(r.Present, tx.Now, commit)
