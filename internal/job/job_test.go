@@ -255,7 +255,7 @@ func TestARunnerThatOnlyRunsRefusesWhatNeedsMore(t *testing.T) {
 			t.Errorf("%s: got the error %v, after the calls %q", want, err, fake.calls)
 		}
 	}
-	if _, err := newTestJob(t, &fakeRunner{}, Request{}).check(t.Context()); err == nil {
+	if _, err := newTestJob(t, &fakeRunner{}, Request{}).check(t.Context(), nil); err == nil {
 		t.Error("the manifest was checked against a runner that cannot list")
 	}
 }

@@ -129,3 +129,13 @@ func TestATitleThatLosesATagKeepsItsHistory(t *testing.T) {
 		equal(t, "one that was there before", s.marksOf("adds @slow"), "adds @slow enabled r")
 	})
 }
+
+func TestTestPageLinksAndUnlinks(t *testing.T) {
+	s := onSQLite(t)
+	s.upload(s.part("r1", "old"))
+	s.upload(s.part("r2", "new"))
+	b := s.signedIn(model.RoleManage)
+
+	b.post(testPage("new"), "link", "from", "old").page(ok).section("Former names").lists("form span", "old", "cart")
+	b.post(testPage("new"), "unlink", "from", idOf("old")).page(ok).section("Former names").lists("form span")
+}

@@ -250,6 +250,7 @@ func downgrade(t *testing.T, location string, statements ...string) {
 		"DROP INDEX triages_found",
 		"ALTER TABLE triages DROP COLUMN found_at",
 		"ALTER TABLE triages DROP COLUMN find",
+		"ALTER TABLE rules DROP COLUMN moves",
 		"DELETE FROM sickbay_schema WHERE version > 1",
 	}
 	for _, statement := range slices.Concat(statements, undo) {
