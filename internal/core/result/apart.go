@@ -30,8 +30,8 @@ func (b *Builder) KeepApart(r *Result) {
 	b.ordinalsAsWritten[name] = r.Ordinal
 }
 
-// KeepAllApart gives ordinals to those of one part's results that differ only in generated values.
-// They lack them if the part is from a release that went by titles as they are written.
+// KeepAllApart gives ordinals to those of one start's or part's results that differ only in generated values.
+// A part lacks them if it is from a release that went by titles as they are written.
 func KeepAllApart(results []*Result) {
 	var seen Builder
 	for _, r := range results {

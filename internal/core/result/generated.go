@@ -140,7 +140,7 @@ func Varies(title string) bool {
 
 // TitlePattern returns a regular expression for a title or a name, whatever its generated values will be at the next start.
 func TitlePattern(title string) string {
-	const anyValue = `[-+.:@$$\/0-9A-Fa-fx]+` // In a replacement, $$ is one dollar sign.
+	const anyValue = `[-+.:@$$0-9A-Fa-fx]+` // In a replacement, $$ is one dollar sign.
 	return markInPlace().ReplaceAllString(regexp.QuoteMeta(LastingText(title)), "${1}"+anyValue)
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"sickbay/internal/core/result"
@@ -29,6 +30,9 @@ func TestLastingText(t *testing.T) {
 		got := result.LastingText(written)
 		if got != want || result.LastingText(got) != got {
 			t.Errorf("%s: got %s, want %s", written, got, want)
+		}
+		if strings.Contains(written, "Lambda") {
+			continue // No runner of the JVM's is given a pattern, and a slash would let one for Go match subtests.
 		}
 		for _, from := range []string{written, want} {
 			if pattern := result.TitlePattern(from); !regexp.MustCompile("^" + pattern + "$").MatchString(written) {

@@ -89,10 +89,11 @@ func (r *run) results() []*result.Result {
 	r.dropInnerTests()
 	markConcurrent(r.ended)
 
+	r.numberGenerated()
+
 	var all result.Builder
 	for _, t := range r.ended {
 		t.result.Cached = r.cached
-		all.KeepApart(t.result)
 		all.Repeat(t.result)
 		if t.result.Outcome == result.Skipped {
 			joined := all.Find(t.result.Test, "")
@@ -120,4 +121,22 @@ func (r *run) dropInnerTests() {
 // failPackage records an error outside tests, with the output from outside tests as its detail.
 func (r *run) failPackage(message string) {
 	r.unit.Errors = append(r.unit.Errors, result.Error{Scope: r.unit.Name, Message: message, Detail: r.output.String()})
+}
+
+// numberGenerated tells apart the tests whose names differ only in generated values.
+// It goes by the order of starting, since parallel tests end in any order.
+func (r *run) numberGenerated() {
+	var generated []*test
+	for _, t := range r.ended {
+		if t.result.HasGeneratedName() {
+			generated = append(generated, t)
+		}
+	}
+	slices.SortFunc(generated, func(a, b *test) int { return a.number - b.number })
+
+	results := make([]*result.Result, len(generated))
+	for i, t := range generated {
+		results[i] = t.result
+	}
+	result.KeepAllApart(results)
 }

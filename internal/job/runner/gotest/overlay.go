@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sickbay/internal/core/result"
 	"sickbay/internal/job/runner/gotest/ginkgo"
 )
 
@@ -159,6 +160,13 @@ func mayMatchTesting(pattern string) bool {
 // exactAlternative returns the part of a value of -skip by which the wrapper knows a test. As a pattern,
 // it skips nothing even for a matcher that accepts everything, since it has more levels than any test's name.
 func exactAlternative(name string) string {
-	const levels = 20
-	return fmt.Sprintf("^exactly:%x$", name) + strings.Repeat("/-", levels)
+	return fmt.Sprintf("^exactly:%x$", name) + strings.Repeat("/-", unreachedLevels)
+}
+
+const unreachedLevels = 20
+
+// generatedAlternative is exactAlternative for a test that will have another seed or address in its name next time.
+func generatedAlternative(test result.Test) string {
+	pattern := "^" + result.TitlePattern(test.Name()) + "$"
+	return fmt.Sprintf("^generated:%d:%x$", test.Ordinal, pattern) + strings.Repeat("/-", unreachedLevels)
 }

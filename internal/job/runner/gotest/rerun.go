@@ -94,6 +94,7 @@ func (s *session) runQuietly(ctx context.Context, run quietRun) ([]*result.Unit,
 	if err != nil {
 		return nil, 0, err
 	}
+	s.alsoSkipGenerated(choosing, run.without)
 
 	overrides := slices.Concat([]string{"-json"}, choosing, s.quietFlags(), run.flags)
 	if run.order.shuffle != "" {

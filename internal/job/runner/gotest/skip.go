@@ -50,6 +50,16 @@ func (s *session) skipFlag(names []string) []string {
 	return []string{"-skip=" + strings.Join(alternatives, "|")}
 }
 
+// alsoSkipGenerated extends the -skip among some flags, so that it leaves out some tests whatever values their names get.
+func (s *session) alsoSkipGenerated(flags []string, tests []result.Test) {
+	at := slices.IndexFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "-skip=") })
+	for _, test := range tests {
+		if at >= 0 && !isSpec(test) && result.Varies(test.Name()) && s.leavesOutExactly(test.Name()) {
+			flags[at] += "|" + generatedAlternative(test)
+		}
+	}
+}
+
 // obstacleToLeavingOut says why a clean run without some failed tests would prove nothing, or returns nil.
 func (s *session) obstacleToLeavingOut(ctx context.Context, tests []result.Test) *result.Error {
 	for _, test := range tests {

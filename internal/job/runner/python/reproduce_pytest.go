@@ -56,7 +56,11 @@ func reproducePytest(trial runner.Trial) []string {
 func testArguments(trial runner.Trial) (arguments []string, ok bool) {
 	var names []string
 	for _, test := range trial.Only {
-		names = append(names, fileOf(trial.Spec, test)+"::"+strings.Join(test.Path, "::")+test.Params)
+		params := test.Params
+		if result.Varies(params) {
+			params = "" // The set will have another name next time, so all of the function's sets run.
+		}
+		names = append(names, fileOf(trial.Spec, test)+"::"+strings.Join(test.Path, "::")+params)
 	}
 	if trial.Rounds <= 1 {
 		return names, true

@@ -71,6 +71,10 @@ func findOneOffs(builds [][]*store.Part, catalog store.Catalog) (oneOffs []healt
 	buildOf := map[int]int{}
 	isTrusted := map[int]bool{}
 	for number, build := range builds {
+		// Where builds have many shards, most tests count as rare. They drop out here, at intervals that double.
+		if isPowerOfTwo := number&(number-1) == 0; isPowerOfTwo {
+			rare = slices.DeleteFunc(rare, func(n int) bool { return buildOf[catalog.Cases[n].FirstInProject] == several })
+		}
 		for _, p := range build {
 			for _, n := range casesAmong(p, rare) {
 				first := catalog.Cases[n].FirstInProject
