@@ -163,7 +163,8 @@ func parseExcuseHours(text string) (int, error) {
 	}
 	length, err := timetext.Duration(text)
 	if err != nil || length%time.Hour != 0 || length > model.LongestExcuseHours*time.Hour {
-		return 0, fmt.Errorf("--excuse-inherited is off, or whole hours or days up to a week, such as 24h or 2d, and not %.40q", text)
+		return 0, fmt.Errorf("--excuse-inherited is off, or whole hours or days up to a week, such as 24h or 2d, "+
+			"and not %.40q", text)
 	}
 	return int(length / time.Hour), nil
 }

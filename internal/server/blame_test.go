@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"testing"
+	"time"
 
 	"sickbay/internal/api"
 	"sickbay/internal/core/blame"
+	"sickbay/internal/core/gate"
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/partfile"
 	"sickbay/internal/core/result"
@@ -93,6 +95,16 @@ func TestTheRunPageSaysWhoseAFailureIs(t *testing.T) {
 	page := s.signedIn(model.RoleRead).open("/suites/shop/runs/own")
 	page.says("Based on c2")
 	page.find(".verdict").says("It is inherited", "That began in c1..c2", "It is new with this change")
+
+	question := api.BreakagesFor{AtBase: api.AtBase{Origin: p.Origin}}
+	broken := must(s, api.ListBreakages, api.ListBreakagesIn{InSuite: shop, Body: question}).Tests[0]
+	excuse, _ := blame.Pardon{Lasts: time.Hour, Now: s.now()}.Excuse(broken, blame.Untouched)
+	excused := onPullRequest(s.part("excused", "a:failed", "b"))
+	excused.Rules.Rules = []partfile.RuleInForce{partfile.NewRuleInForce(excuse)}
+	equal(t, "the verdict", s.upload(excused).Verdict, gate.Pass)
+
+	page = importedCopy(t, s).signedIn(model.RoleRead).open("/suites/shop/runs/excused")
+	page.section("Excused as inherited").says("broke in c1..c2", "Until")
 }
 
 func TestExcusingInheritedFailuresIsASetting(t *testing.T) {

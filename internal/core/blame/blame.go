@@ -81,7 +81,7 @@ func inherited(atBase Stop, failing streak, fixedAt string) result.Blame {
 		fmt.Sprintf("That began %s.", failing.beginning()),
 	}
 	if fixedAt != "" {
-		sentences = append(sentences, fmt.Sprintf("It passes on the later commit %.7s, so bring this branch up to date.", fixedAt))
+		sentences = append(sentences, fmt.Sprintf("It passes on the later commit %.7s, so update this branch.", fixedAt))
 	}
 	return result.Blame{
 		Kind:     result.BlameInherited,

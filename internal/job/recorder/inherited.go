@@ -60,7 +60,8 @@ func (j *Recording) breakagesAtBase(ctx context.Context, since time.Time) ([]bla
 		ctx, cancel := j.within(ctx, 2*briefly)
 		defer cancel()
 
-		in := api.ListBreakagesIn{InSuite: api.InSuite{Suite: j.Origin.Suite}, Body: api.BreakagesFor{AtBase: atBase, Since: since}}
+		question := api.BreakagesFor{AtBase: atBase, Since: since}
+		in := api.ListBreakagesIn{InSuite: api.InSuite{Suite: j.Origin.Suite}, Body: question}
 		answer, err = client.Call(ctx, j.Client, api.ListBreakages, in)
 		lacksBeginning := slices.ContainsFunc(answer.Tests, func(broken blame.Breakage) bool { return broken.LastGood == "" })
 		return answer.AnyFailure && (!answer.Compared || lacksBeginning), err
