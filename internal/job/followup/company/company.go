@@ -10,8 +10,8 @@ import (
 	"sickbay/internal/core/triage"
 )
 
-// A Company is the tests that may have had a hand in a test's failure.
-type Company struct {
+// A usualCompany is the tests that may have had a hand in a test's failure.
+type usualCompany struct {
 	subject *result.Result
 	// earlier ran before the subject in its process, in this order, and beside at the same time as it.
 	earlier, beside []*result.Result
@@ -23,8 +23,8 @@ type Company struct {
 	isUnknown bool
 }
 
-// Of returns a test's company in a run.
-func Of(subject *result.Result, run result.Report) Company {
+// companyOf returns a test's company in a run.
+func companyOf(subject *result.Result, run result.Report) usualCompany {
 	var byTest result.Builder
 	for _, r := range run.Results {
 		if r.Label == subject.Label {
@@ -43,10 +43,10 @@ func Of(subject *result.Result, run result.Report) Company {
 	around, ordering := triage.CompanyOf(subject, orderingsUnder(subject.Label, run.Orderings))
 	if ordering.Order == nil {
 		others := slices.DeleteFunc(byTest.Results, func(r *result.Result) bool { return r == subject || r.Outcome == result.Skipped })
-		return Company{subject: subject, beside: others, isUnknown: true}
+		return usualCompany{subject: subject, beside: others, isUnknown: true}
 	}
 
-	c := Company{subject: subject, earlier: resultsOf(around.Earlier), seed: ordering.Seed}
+	c := usualCompany{subject: subject, earlier: resultsOf(around.Earlier), seed: ordering.Seed}
 	for _, r := range resultsOf(around.Later) {
 		if subject.Concurrent && r.Concurrent && r.Scope == subject.Scope {
 			c.beside = append(c.beside, r)
@@ -71,7 +71,7 @@ func orderingsUnder(label string, orderings []result.Ordering) []result.Ordering
 }
 
 // quickestOfOtherFiles returns a test of each file that an ordering has and the company lacks, in the order of some results.
-func (c Company) quickestOfOtherFiles(ordering result.Ordering, results []*result.Result) []*result.Result {
+func (c usualCompany) quickestOfOtherFiles(ordering result.Ordering, results []*result.Result) []*result.Result {
 	quickest := map[string]*result.Result{}
 	for _, order := range ordering.Order {
 		for _, r := range order {
@@ -86,16 +86,13 @@ func (c Company) quickestOfOtherFiles(ordering result.Ordering, results []*resul
 	return slices.DeleteFunc(slices.Clone(results), func(r *result.Result) bool { return quickest[r.Scope] != r })
 }
 
-// Earlier returns the tests that ran before the subject in its process.
-func (c Company) Earlier() []*result.Result { return c.earlier }
-
 // tests returns all that a rerun runs, in order.
-func (c Company) tests() []*result.Result {
+func (c usualCompany) tests() []*result.Result {
 	return slices.Concat(c.earlier, []*result.Result{c.subject}, c.beside, c.loaders)
 }
 
 // cost returns how long the tests of a rerun took the first time.
-func (c Company) cost() (total time.Duration) {
+func (c usualCompany) cost() (total time.Duration) {
 	for _, r := range c.tests() {
 		total += r.Duration()
 	}
@@ -103,14 +100,14 @@ func (c Company) cost() (total time.Duration) {
 }
 
 // includes reports whether a rerun of this company also runs another subject after its own.
-func (c Company) includes(other Company) bool {
+func (c usualCompany) includes(other usualCompany) bool {
 	return slices.ContainsFunc(c.earlier, func(r *result.Result) bool {
 		return r.Project == other.subject.Project && other.subject.Within(r.Test)
 	})
 }
 
 // absentFrom returns a test that did not have its usual place in a rerun, or nil if all had.
-func (c Company) absentFrom(rerun result.Report, ran *result.Builder) *result.Result {
+func (c usualCompany) absentFrom(rerun result.Report, ran *result.Builder) *result.Result {
 	for _, r := range slices.Concat(c.earlier, c.beside) {
 		if again := ran.FindLike(r); again == nil || again.Outcome == result.Skipped {
 			return r
@@ -130,7 +127,7 @@ func (c Company) absentFrom(rerun result.Report, ran *result.Builder) *result.Re
 }
 
 // outOfOrder returns the first of the earlier tests that some others lack, or have too early. Concurrent tests have no order.
-func (c Company) outOfOrder(others []triage.Ref) *result.Result {
+func (c usualCompany) outOfOrder(others []triage.Ref) *result.Result {
 	places := map[string]int{}
 	for place, other := range others {
 		places[other.Project+other.Result().ID()] = place
@@ -150,7 +147,7 @@ func (c Company) outOfOrder(others []triage.Ref) *result.Result {
 
 // newlyFailed returns the tests of the company that passed the first time, and failed in a rerun.
 // Such a test may have ended before it did its harm.
-func (c Company) newlyFailed(ran *result.Builder) []*result.Result {
+func (c usualCompany) newlyFailed(ran *result.Builder) []*result.Result {
 	return slices.DeleteFunc(slices.Concat(c.earlier, c.beside), func(r *result.Result) bool {
 		return r.Outcome == result.Failed || ran.FindLike(r).Outcome != result.Failed
 	})

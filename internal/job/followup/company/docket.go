@@ -9,8 +9,8 @@ import (
 	"sickbay/internal/core/rule"
 )
 
-// A Step is one rerun.
-type Step struct {
+// A PlannedRerun is one rerun.
+type PlannedRerun struct {
 	Subject *result.Result
 	// Tests are those to run, in order. With none, the whole suite runs as the command has it.
 	Tests []*result.Result
@@ -66,7 +66,7 @@ func (d *Docket) list(failed *result.Result, matches *rule.Matches, snapshot rul
 	if hasHadItsReruns := failed.Reruns != nil; hasHadItsReruns {
 		return false
 	}
-	h := &hearing{Company: Company{subject: failed}}
+	h := &hearing{usualCompany: usualCompany{subject: failed}}
 	if evidence := matches.KnownFlake(failed); evidence != nil {
 		h.failuresAllowed = FailuresAllowed(evidence.Record)
 	} else if snapshot.Admits(failed) {
@@ -83,7 +83,7 @@ func (d *Docket) list(failed *result.Result, matches *rule.Matches, snapshot rul
 func (d *Docket) gatherCompanies(run result.Report) {
 	anyWithheld := slices.ContainsFunc(run.Results, func(r *result.Result) bool { return r.Withheld })
 	for _, h := range d.hearings {
-		h.Company = Of(h.subject, run)
+		h.usualCompany = companyOf(h.subject, run)
 		if h.isUnknown && anyWithheld {
 			h.reruns.Doubt = "its runner did not say which tests ran before it, and the whole suite has tests that must not run"
 		}
@@ -92,14 +92,14 @@ func (d *Docket) gatherCompanies(run result.Report) {
 }
 
 // Next returns the next rerun to make. There is none once each test has passed, or once one has failed for good.
-func (d *Docket) Next() (Step, bool) {
+func (d *Docket) Next() (PlannedRerun, bool) {
 	if slices.ContainsFunc(d.hearings, (*hearing).isLost) {
-		return Step{}, false
+		return PlannedRerun{}, false
 	}
 	open := d.open()
 	for _, h := range open {
 		// A test that comes later in the same process has this one run on the way.
-		isOnTheWay := slices.ContainsFunc(open, func(other *hearing) bool { return other.includes(h.Company) })
+		isOnTheWay := slices.ContainsFunc(open, func(other *hearing) bool { return other.includes(h.usualCompany) })
 		if !isOnTheWay {
 			return h.step(), true
 		}
@@ -107,7 +107,7 @@ func (d *Docket) Next() (Step, bool) {
 	if len(open) > 0 {
 		return open[0].step(), true // Each comes before another, in different executions.
 	}
-	return Step{}, false
+	return PlannedRerun{}, false
 }
 
 func (d *Docket) open() []*hearing {
@@ -115,7 +115,7 @@ func (d *Docket) open() []*hearing {
 }
 
 // Learn takes in what a step's rerun gave.
-func (d *Docket) Learn(step Step, rerun result.Part) {
+func (d *Docket) Learn(step PlannedRerun, rerun result.Part) {
 	var ran result.Builder
 	for _, r := range rerun.Results {
 		ran.Repeat(r)

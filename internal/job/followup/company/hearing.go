@@ -34,7 +34,7 @@ func FailuresAllowed(record rule.FlakeRecord) int {
 
 // A hearing is the reruns of one failed test.
 type hearing struct {
-	Company
+	usualCompany
 	// isNewcomer means that the test has never flaked, so that a pass excuses nothing by itself.
 	isNewcomer      bool
 	failuresAllowed int
@@ -54,8 +54,8 @@ func (h *hearing) isLost() bool { return h.reruns.Failed >= h.failuresAllowed ||
 func (h *hearing) isOpen() bool { return !h.reruns.Passed && !h.isLost() }
 
 // step returns the rerun to make for this hearing.
-func (h *hearing) step() Step {
-	step := Step{Subject: h.subject, Tests: h.tests(), Workers: 1}
+func (h *hearing) step() PlannedRerun {
+	step := PlannedRerun{Subject: h.subject, Tests: h.tests(), Workers: 1}
 	if h.isUnknown {
 		step.Tests = nil
 	}
