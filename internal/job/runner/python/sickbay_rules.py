@@ -22,7 +22,7 @@ SEED_SUFFIX = f" (with seed={GENERATED_MARK})"
 
 
 def lasting(title: str) -> str:
-    """Return a title with a mark in the place of each generated value, such as an address. Tests are told apart by it."""
+    """Return a title with a mark for each generated value, such as an address. Tests are told apart by it."""
     for form in REQUEST["generated"]:
         if form["clue"] in title:
             title = re.sub(form["pattern"], rf"\1{GENERATED_MARK}\2", title)

@@ -54,10 +54,12 @@ module Sickbay
     def named(test)
       return [] if @rules.empty?
 
-      positions = test.paths.flat_map do |path|
-        @by_title[path.last].select { |position| names(test.scope, path).include?(@rules[position]['test']) }
-      end
+      positions = test.paths.flat_map { |path| titled(test.scope, path) }
       @by_id.empty? ? positions : positions + test.ids.flat_map { |id| @by_id[id] }
+    end
+
+    def titled(scope, path)
+      @by_title[path.last].select { |position| names(scope, path).include?(@rules[position]['test']) }
     end
 
     def names(scope, path)
