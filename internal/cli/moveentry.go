@@ -12,7 +12,7 @@ func (a *app) moveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "move OLD NEW",
 		Short:             "Point an entry at its test's new name or place, and keep its terms",
-		Example:           "  sickbay manifest move test_pays test_pays --scope tests/test_cart.py --to-scope tests/test_checkout.py",
+		Example:           "  sickbay manifest move test_pays test_pays --scope test_cart.py --to-scope test_checkout.py",
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: a.completeEntries,
 		RunE: func(_ *cobra.Command, args []string) error {

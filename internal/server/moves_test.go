@@ -139,3 +139,16 @@ func TestTestPageLinksAndUnlinks(t *testing.T) {
 	b.post(testPage("new"), "link", "from", "old").page(ok).section("Former names").lists("form span", "old", "cart")
 	b.post(testPage("new"), "unlink", "from", idOf("old")).page(ok).section("Former names").lists("form span")
 }
+
+func TestATestThatTakesADeletedOnesNameDoesNotTakeItsRule(t *testing.T) {
+	s := onSQLite(t)
+	s.upload(s.part("r1", "ill", "well"))
+	s.rule(api.NewRule{Target: api.Target{TestID: idOf("ill")}})
+	part := moved(s.part("r2", "ill"), "c1", "well>ill")
+	part.Moves.Moves[0].Displaces = true
+
+	inJob, _ := must(s, api.GetSnapshot, api.SnapshotIn{InSuite: shop}).Model().Following(move.NewSet(part.Moves.Moves))
+	equal(t, "the rules of the job that moves it", len(inJob.Rules), 0)
+	s.upload(part)
+	equal(t, "its state afterwards", s.resolve("ill")[0].State, model.Enabled)
+}

@@ -44,18 +44,24 @@ func (r Rule) For(test Named) Rule {
 }
 
 // Following returns the snapshot for a checkout in which some tests have moved, and how many of its rules went with them.
-// Such a rule no longer covers the old name, which another test may have.
+// Such a rule no longer covers the old name, which another test may have. The rule of a test that is gone is left out
+// if another test has moved into its name.
 func (s Snapshot) Following(moves move.Set) (_ Snapshot, followed int) {
-	s.Rules = slices.Clone(s.Rules)
-	for i, r := range s.Rules {
+	var rules []Rule
+	for _, r := range s.Rules {
 		if r.Case == nil {
+			rules = append(rules, r)
 			continue
 		}
 		if present, _, moved := moves.Follow(*r.Case); moved {
-			s.Rules[i] = r.For(NamedOf(present.Test()))
-			s.Rules[i].Former = nil
+			r = r.For(NamedOf(present.Test()))
+			r.Former = nil
 			followed++
+		} else if moves.IsDisplaced(*r.Case) {
+			continue
 		}
+		rules = append(rules, r)
 	}
+	s.Rules = rules
 	return s, followed
 }

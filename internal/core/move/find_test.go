@@ -28,7 +28,6 @@ func change(oldName, oldText, name, text string) move.FileChange {
 
 func edit(name, before, after string) move.FileChange { return change(name, before, name, after) }
 func add(name, text string) move.FileChange           { return change("", "", name, text) }
-func remove(name, text string) move.FileChange        { return change(name, text, "", "") }
 
 // caseOf reads "scope|title|title[params]".
 func caseOf(name string) result.Case {

@@ -91,6 +91,12 @@ func (s Set) Origin(present result.Case) (old result.Case, moved bool) {
 	return old, moved && len(old.Path) > 0 && again.Test().Equal(present.Test())
 }
 
+// IsDisplaced reports whether another test has moved into the name that a test had.
+func (s Set) IsDisplaced(old result.Case) bool {
+	by, found := innermost(s.byTo, old)
+	return found && by.Displaces
+}
+
 // innermost returns the move of a test, or else that of the nearest test or group around it.
 func innermost(moves map[string]Move, test result.Case) (Move, bool) {
 	for titles := len(test.Path); titles >= 0 && len(moves) > 0; titles-- {

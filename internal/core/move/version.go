@@ -40,7 +40,7 @@ type version struct {
 func (v *version) has(n *node) bool { return v.byKey[n.key()] != nil }
 
 // add takes in a definition and all within it. Definitions of one name become one node, and so move together or not at all.
-func (v *version) add(declared *outline.Definition, file string, parent *node) *node {
+func (v *version) add(declared *outline.Definition, file string, parent *node) {
 	place := Spot{Scope: declared.Scope, Path: declared.Path, File: file}
 	n := v.byKey[place.key()]
 	if n == nil {
@@ -55,7 +55,6 @@ func (v *version) add(declared *outline.Definition, file string, parent *node) *
 	for _, child := range declared.Children {
 		v.add(child, file, n)
 	}
-	return n
 }
 
 // groupBy returns those of some nodes that have a key, by that key.

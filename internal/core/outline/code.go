@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"slices"
 	"strings"
 
 	"sickbay/internal/core/comments"
@@ -47,10 +48,8 @@ func (c code) closing(i int) int {
 // It passes over all that is in brackets.
 func (c code) find(from int, texts ...string) int {
 	for i := from; i < len(c); i = c.closing(i) + 1 {
-		for _, text := range texts {
-			if c[i].Text == text {
-				return i
-			}
+		if slices.Contains(texts, c[i].Text) {
+			return i
 		}
 	}
 	return len(c)

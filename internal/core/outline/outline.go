@@ -5,6 +5,7 @@ package outline
 
 import (
 	"path"
+	"slices"
 
 	"sickbay/internal/core/comments"
 )
@@ -63,7 +64,7 @@ type within struct {
 
 // declare returns a definition with one more title.
 func (w within) declare(title string, isGroup bool, body code) *Definition {
-	titles := append(w.path[:len(w.path):len(w.path)], title)
+	titles := slices.Concat(w.path, []string{title})
 	return &Definition{Scope: w.scope, Path: titles, Title: title, IsGroup: isGroup, Body: body}
 }
 

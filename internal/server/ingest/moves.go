@@ -122,6 +122,7 @@ func renamesOf(ctx context.Context, index history.TestIndex, moved []history.Mov
 			Present:    model.NamedOf(m.Present.Test()),
 			Old:        m.Old.With(result.Passed),
 			NameTaken:  m.By.NameTaken,
+			Displaces:  m.By.Displaces,
 			KeepsApart: m.By.NameTaken || m.By.Displaces,
 		}
 		if !listed[r.OldID] {

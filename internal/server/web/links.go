@@ -38,7 +38,8 @@ func linkTest(v *visit) error {
 
 // unlinkTest undoes the link whose button was pressed.
 func unlinkTest(v *visit) error {
-	unlinked, err := v.services.Rules.Unlink(v.ctx, api.UnlinkTestIn{InTest: v.inTest(), Body: api.OldName{From: v.Field("from")}})
+	in := api.UnlinkTestIn{InTest: v.inTest(), Body: api.OldName{From: v.Field("from")}}
+	unlinked, err := v.services.Rules.Unlink(v.ctx, in)
 	if err != nil {
 		return err
 	}

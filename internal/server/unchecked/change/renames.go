@@ -19,8 +19,8 @@ type Rename struct {
 	// KeepsApart means that one of the two IDs is another test's too. Results are stored by ID, so they cannot be joined,
 	// and only what people have said of the test goes with it.
 	KeepsApart bool
-	// NameTaken means that another test has the old ID from now on.
-	NameTaken bool
+	// NameTaken means that another test has the old ID from now on, and Displaces that another had the new ID until now.
+	NameTaken, Displaces bool
 	// KeepsRules leaves the rules with the old name, where neither git nor a person vouches for the rename.
 	KeepsRules bool
 }
@@ -176,13 +176,21 @@ func moveAlarms(watch *model.Watch, r Rename) {
 }
 
 // moveRules gives the active rules of some renamed tests the new names, and returns those rules.
+// It ends the rules of a test that is gone, if one of them has taken its name.
 func (tx Tx) moveRules(ctx context.Context, some []Rename, commit string) (moved []model.Rule, _ error) {
 	byOldID := map[string]Rename{}
+	displaced := map[string]bool{}
 	for _, r := range some {
 		byOldID[r.OldID] = r
+		displaced[r.Present.ID] = r.Displaces
 	}
 	for _, q := range tx.Active {
 		r, isRenamed := byOldID[q.TestID]
+		if !isRenamed && displaced[q.TestID] && q.OnBranch(tx.Suite.Trunk()) {
+			if _, err := tx.End(ctx, q, "its test is gone, and another has taken its name"); err != nil {
+				return nil, err
+			}
+		}
 		if !isRenamed || r.KeepsRules || !tx.mayFollow(q, r) {
 			continue
 		}
