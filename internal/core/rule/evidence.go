@@ -92,10 +92,13 @@ func (q *Rule) missOnEvidence(r *result.Result, failing int) (miss Miss, missed 
 		return Miss{Rule: q, Obstacle: Unconvincing, Objection: objection}, true
 	}
 	if len(r.Attempts) >= Attempts && !r.PassedOnce() {
-		objection := fmt.Sprintf("no attempt passed, of %d", len(r.Attempts))
-		return Miss{Rule: q, Obstacle: NeverPassed, Objection: objection}, true
+		return Miss{Rule: q, Obstacle: NeverPassed, Objection: noAttemptPassed(r)}, true
 	}
 	return Miss{}, false
+}
+
+func noAttemptPassed(r *result.Result) string {
+	return fmt.Sprintf("no attempt passed, of %d", len(r.Attempts))
 }
 
 // objectionAfterReruns says why a known flake's reruns do not excuse its failure, or returns "" if they do.
@@ -103,6 +106,8 @@ func (e *Evidence) objectionAfterReruns(r *result.Result) string {
 	switch {
 	case r.Reruns != nil && r.Reruns.Doubt != "":
 		return r.Reruns.Doubt
+	case r.Reruns == nil && len(r.Attempts) > 1:
+		return noAttemptPassed(r)
 	case r.Reruns == nil || r.Reruns.Passed && r.Outcome == result.Failed:
 		return "it has passed no rerun"
 	case r.Reruns.Passed:
