@@ -41,7 +41,7 @@ func (j *job) admitNewcomers(ctx context.Context) bool {
 	newcomers := j.reruns.newcomers
 	j.reruns.newcomers = nil
 	for _, newcomer := range newcomers {
-		admitted := newcomer.Admit(j.tryOnBase(ctx, newcomer), j.Snapshot.Admission)
+		admitted := newcomer.Admit(j.tryOnBase(ctx, newcomer))
 		if admitted == nil {
 			return false
 		}

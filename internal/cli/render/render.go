@@ -94,6 +94,9 @@ func ruleTerms(q *rule.Rule) string {
 	if q.Inherited != nil {
 		return fmt.Sprintf("inherited, and excused until %s: %s", expiry(q), q.Reason)
 	}
+	if q.Source == rule.SourceBaseCommit {
+		return "a flake without the change too: " + q.Reason
+	}
 	if q.Automatic {
 		text := "automatic rule " + q.Source
 		if q.OnEvidence() {

@@ -127,20 +127,16 @@ func (s Suite) AutomationsWith(automation Automation) []Automation {
 	return append(automations, automation)
 }
 
-// AdmitsNewFlakes returns the automation that mutes a test on the evidence of one flake, or nil if the suite has none.
-func (s Suite) AdmitsNewFlakes() *Automation {
-	for i, a := range s.Automations {
-		if a.Kind == health.ByEvidence && a.OnAlarm.State == Muted && *a.WithDefaults().Alarm <= 1 && s.Allows(Muted) {
-			return &s.Automations[i]
-		}
-	}
-	return nil
+// AdmitsNewFlakes reports whether the suite has an automation that mutes a test on the evidence of one flake.
+func (s Suite) AdmitsNewFlakes() bool {
+	return s.Allows(Muted) && slices.ContainsFunc(s.Automations, func(a Automation) bool {
+		return a.Kind == health.ByEvidence && a.OnAlarm.State == Muted && *a.WithDefaults().Alarm <= 1
+	})
 }
 
 // Admission returns the terms on which a run may take a test for a known flake, or nil if it may not.
 func (s Suite) Admission(watch Watch) *rule.Admission {
-	admitting := s.AdmitsNewFlakes()
-	if admitting == nil {
+	if !s.AdmitsNewFlakes() {
 		return nil
 	}
 	spared := slices.Collect(maps.Keys(watch.Released))
@@ -150,5 +146,5 @@ func (s Suite) Admission(watch Watch) *rule.Admission {
 		}
 	}
 	slices.Sort(spared)
-	return &rule.Admission{Automation: admitting.Name, Spared: slices.Compact(spared), Protection: s.Protection}
+	return &rule.Admission{Spared: slices.Compact(spared), Protection: s.Protection}
 }

@@ -6,9 +6,11 @@ import (
 	"sickbay/internal/core/result"
 )
 
+// SourceBaseCommit is the source of a rule that an experiment on the base commit has made, for one run.
+const SourceBaseCommit = "base-commit"
+
 // An Admission lets a test with no proven flake count as a known flake in one run, if it is shown to flake without the change.
 type Admission struct {
-	Automation string      `json:"automation" doc:"The automation that quarantines on evidence"`
 	Spared     []string    `json:"spared,omitempty" doc:"The IDs of the tests that a person or an automation has enabled"`
 	Protection *Protection `json:"protected,omitzero"`
 }
@@ -31,8 +33,8 @@ func (s Snapshot) Admits(r *result.Result) bool {
 	return true
 }
 
-// Rule returns the rule for a test that has flaked on the base commit, as it failed here. It lasts only for one run.
-func (a *Admission) Rule(failed *result.Result, record FlakeRecord, reason string) *Rule {
+// ForFlakeOnBase returns the rule for a test that has flaked on the base commit, as it failed here.
+func ForFlakeOnBase(failed *result.Result, record FlakeRecord, reason string) *Rule {
 	evidence := &Evidence{Record: record, NeedsPass: true}
 	for _, signature := range failed.Signatures() {
 		evidence.Signatures = append(evidence.Signatures, signature.ID())
@@ -42,7 +44,7 @@ func (a *Admission) Rule(failed *result.Result, record FlakeRecord, reason strin
 		Name:      failed.Name(),
 		Action:    Mute,
 		Reason:    reason,
-		Source:    a.Automation,
+		Source:    SourceBaseCommit,
 		Stored:    true,
 		Automatic: true,
 		Evidence:  evidence,

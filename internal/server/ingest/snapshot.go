@@ -124,7 +124,7 @@ func currentSnapshot(ctx context.Context, r store.Reader, name string, now time.
 	if suite.Allows(model.Muted) {
 		snapshot.ExcuseInheritedHours = suite.ExcuseInheritedHours
 	}
-	if suite.AdmitsNewFlakes() == nil && !slices.ContainsFunc(rules, model.Rule.OnEvidence) {
+	if !suite.AdmitsNewFlakes() && !slices.ContainsFunc(rules, model.Rule.OnEvidence) {
 		return snapshot, nil
 	}
 

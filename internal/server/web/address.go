@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sickbay/internal/core/model"
+	"sickbay/internal/core/rule"
 )
 
 // To returns the address of one of the suite's pages.
@@ -70,6 +71,9 @@ func withQuery(path string, query url.Values, pairs ...string) string {
 func ruleLink(r model.Rule) string {
 	if r.Source == model.FromManifest {
 		return addressWith(address(r.Suite, "rules"), "status", "all", "id", r.ID)
+	}
+	if r.ID == rule.SourceBaseCommit {
+		return address(r.Suite, "automations") // It lasted for one run, and was never stored.
 	}
 	return address(r.Suite, "rules", r.ID)
 }

@@ -180,14 +180,14 @@ func TestOnlyTheBaseCommitExcusesANewcomer(t *testing.T) {
 		"there is a doubt":               {1, company.BaseShowing{Doubt: "it passed all 300 runs"}, gate.Block},
 		"it flakes far less often there": {3, company.BaseShowing{Record: rule.FlakeRecord{Runs: 300, Failed: 1}}, gate.Block},
 	} {
-		snapshot := rule.Snapshot{Admission: &rule.Admission{Automation: "auto-quarantine"}}
+		snapshot := rule.Snapshot{Admission: &rule.Admission{}}
 		s := suite{tests: fourTests, fails: failsAtFirst(c.failures, "a/2")}
 		part, docket := s.hear(snapshot)
 		if gate.Judge(part, snapshot).Decision != gate.Block {
 			t.Errorf("%s: a rerun alone has excused it", name)
 		}
 
-		if admitted := docket.Newcomers()[0].Admit(c.base, snapshot.Admission); admitted != nil {
+		if admitted := docket.Newcomers()[0].Admit(c.base); admitted != nil {
 			snapshot.Rules = append(snapshot.Rules, admitted)
 		}
 		if got := gate.Judge(part, snapshot).Decision; got != c.want {

@@ -27,7 +27,7 @@ type BaseShowing struct {
 }
 
 // Admit returns the rule that makes the newcomer a known flake, or nil if the base commit does not explain its failures.
-func (n Newcomer) Admit(base BaseShowing, admission *rule.Admission) *rule.Rule {
+func (n Newcomer) Admit(base BaseShowing) *rule.Rule {
 	failed := n.Failed()
 	counts := fmt.Sprintf("it failed %d of %d runs on the base commit %.7s", base.Record.Failed, base.Record.Runs, base.Commit)
 	switch {
@@ -38,7 +38,7 @@ func (n Newcomer) Admit(base BaseShowing, admission *rule.Admission) *rule.Rule 
 		failed.Reruns.Doubt = counts + ", which is too seldom to explain its failures here"
 		return nil
 	}
-	admitted := admission.Rule(failed, base.Record, counts)
+	admitted := rule.ForFlakeOnBase(failed, base.Record, counts)
 	n.hearing.record()
 	return admitted
 }
