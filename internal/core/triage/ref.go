@@ -63,7 +63,8 @@ type refKey struct {
 
 func (r Ref) key() refKey {
 	test := result.Test{Path: r.Path, Params: r.Params}.Lasting()
-	return refKey{scope: r.Scope, path: strings.Join(test.Path, "\x00"), params: test.Params, project: r.Project, ordinal: r.Ordinal}
+	path := strings.Join(test.Path, "\x00")
+	return refKey{scope: r.Scope, path: path, params: test.Params, project: r.Project, ordinal: r.Ordinal}
 }
 
 // add puts a test in the set, and reports whether it is new there.

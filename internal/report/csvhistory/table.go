@@ -72,7 +72,7 @@ func (t *table) readHeader() error {
 	for _, name := range columns {
 		i := slices.IndexFunc(header, func(cell string) bool { return strings.EqualFold(strings.TrimSpace(cell), name) })
 		if i < 0 {
-			const lacking = "its first line has no column %q; a history in CSV has %s, with commas, semicolons or tabs between them"
+			const lacking = "its first line has no column %q; a history in CSV has %s, divided by commas, semicolons or tabs"
 			return fmt.Errorf(lacking, name, strings.Join(columns, ","))
 		}
 		t.positions = append(t.positions, i)
@@ -119,7 +119,7 @@ func (t *table) nextRow() (row, error) {
 
 	hasSurplus := len(cells) > t.width && !areBlank(cells[t.width:])
 	if hasSurplus || len(cells) < t.leastWidth {
-		const misfit = "line %d has %d cells, and the header has %d; use one separator throughout, and quote any cell that holds it"
+		const misfit = "line %d has %d cells, and the header has %d; use one separator, and quote any cell that holds it"
 		return row{}, fmt.Errorf(misfit, t.line(), len(cells), t.width)
 	}
 
@@ -143,7 +143,7 @@ func (t *table) restoreTabs(cells []string) error {
 		for line := range strings.Lines(cells[i]) {
 			looksLikeRow := strings.Count(strings.TrimLeft(line, "\t"), "\t") >= t.leastWidth-1
 			if looksLikeRow {
-				return errors.New("a cell starts with a quote that it does not close; put the cell in quotes, and double those in it")
+				return errors.New("a cell starts with a quote that it does not close; quote the cell, and double its own quotes")
 			}
 		}
 	}

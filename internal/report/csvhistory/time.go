@@ -45,7 +45,7 @@ func parseTime(text string) (time.Time, error) {
 
 	offset, isKnown := offsetOf(zone)
 	if !isKnown {
-		const ambiguous = "the time %.40q ends in %.20q, which is no offset, and a zone's name can be ambiguous; write one like +01:00"
+		const ambiguous = "the time %.40q ends in %.20q, and a zone's name can be ambiguous; write an offset like +01:00"
 		return time.Time{}, fmt.Errorf(ambiguous, text, zone)
 	}
 	clockLayout := "15:04:05"

@@ -37,7 +37,8 @@ func findGeneratedTests(parts []*store.Part, catalog store.Catalog) []*Generated
 				untrusted = append(untrusted, firsts[position])
 			}
 		}
-		tests = append(tests, &GeneratedTest{Name: family.Name, Builds: family.Builds, members: slices.Concat(untrusted, trusted)})
+		members := slices.Concat(untrusted, trusted)
+		tests = append(tests, &GeneratedTest{Name: family.Name, Builds: family.Builds, members: members})
 	}
 	return tests
 }
