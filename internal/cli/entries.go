@@ -77,7 +77,7 @@ func (f addFlags) run(a *app, cmd *cobra.Command, testOrTag string) error {
 		return err
 	}
 	if lasting := result.LastingText(d.Test); lasting != d.Test {
-		a.notify(fmt.Sprintf("the entry holds only while the name has this very seed or address; for any, name the test %q", lasting))
+		a.notify(fmt.Sprintf("the entry holds only for this very seed or address; for any, name the test %q", lasting))
 	}
 	return showEdit(a, entry, describeEdit("added", entry)+describeExpiry(entry))
 }

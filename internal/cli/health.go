@@ -44,7 +44,7 @@ what to do about it.`,
 	}
 	cmd.Flags().StringVar((*string)(&in.Status), "health", "", "only tests with this `HEALTH`: flaky or broken")
 	cmd.Flags().StringVar(&in.Owner, "owner", "", "only tests that CODEOWNERS gives this `OWNER`")
-	cmd.Flags().BoolVar(&in.WithGenerated, "with-generated", false, "with --json, also list healthy tests whose names are generated")
+	cmd.Flags().BoolVar(&in.WithGenerated, "with-generated", false, "with --json, also list healthy tests with generated names")
 	limitFlag(cmd, &limit, 0)
 	return cmd
 }
