@@ -63,12 +63,18 @@ func adviceOnRace(hint FailureKind) (role OwnerRole, action string) {
 
 // adviceOnNeed says what a test that needs others should set up by itself.
 func (n *Note) adviceOnNeed() string {
-	leak, found := n.confirmedLeak()
-	if !found {
+	var steps []string
+	for _, leak := range n.Leaks {
+		if leak.Confirmed && len(leak.Sites) > 0 {
+			site := leak.Sites[0]
+			step := fmt.Sprintf("Make the test set up %s by itself, as %s does%s.", leak.SharedState, site.Polluter, site.at())
+			steps = append(steps, step)
+		}
+	}
+	if len(steps) == 0 {
 		return "Make the test set up what it needs by itself."
 	}
-	site := leak.Sites[0]
-	return fmt.Sprintf("Make the test set up %s by itself, as %s does%s.", leak.SharedState, site.Polluter, site.at())
+	return strings.Join(steps, " ")
 }
 
 // adviceOnLeak says what the polluters should put back, and how.

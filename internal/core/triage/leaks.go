@@ -11,6 +11,9 @@ import (
 // mostUnconfirmedLeaks is how many of a polluter's changes a note lists, where no experiment could pick one out.
 const mostUnconfirmedLeaks = 5
 
+// mostNamedNeeds bounds the search for the states that one test needs from others.
+const mostNamedNeeds = 8
+
 // suspectsAmong returns those of some tests that were seen to change shared state, likeliest first. That is one whose
 // change a failure speaks of, then one that is near the subject, and then one that ran late.
 func (r *runbook) suspectsAmong(tests []Ref, failures []result.Failure) []Ref {
@@ -74,6 +77,7 @@ func (r *runbook) nameLeaks(proof orderProof) {
 	}
 	if needed := r.statesToUndo(proof, states); len(needed) > 0 {
 		r.addLeaks(needed, changes, true)
+		r.nameFurtherNeeds(proof, changes)
 		return
 	}
 	if files := r.filesThatLast(proof); len(files) > 0 {
@@ -87,6 +91,17 @@ func (r *runbook) nameLeaks(proof orderProof) {
 		states = slices.DeleteFunc(states, func(s SharedState) bool { return !s.isNamedIn(text) })
 	}
 	r.addLeaks(states[:min(len(states), mostUnconfirmedLeaks)], changes, false)
+}
+
+// nameFurtherNeeds adds the other states that a subject needs. It fails without any one of them, so an experiment finds one.
+func (r *runbook) nameFurtherNeeds(proof orderProof, changes []SharedStateChange) {
+	for r.seekingPass() && len(r.note.Leaks) < mostNamedNeeds {
+		needed := r.statesToUndo(proof, slices.DeleteFunc(statesOf(changes), r.isConfirmedLeak))
+		if len(needed) == 0 {
+			return
+		}
+		r.addLeaks(needed, changes, true)
+	}
 }
 
 // changesBehind returns what the culprits, or the loading of their files, changed in a proof's watched trial.

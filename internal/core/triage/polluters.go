@@ -17,8 +17,8 @@ func (r *runbook) findMorePolluters(first orderProof) {
 	for !mustStop() {
 		findingsBefore := len(r.note.Findings)
 		if r.restIsHarmless(first, mustStop) {
-			r.note.MorePolluters = r.suite.isSlow
 			r.logOrder("Without that, it passed among the rest.")
+			r.note.MorePolluters = !r.blameLoaders(mustStop) || r.suite.isSlow
 			return
 		}
 		if len(r.note.Findings) == findingsBefore {
@@ -51,6 +51,31 @@ func (r *runbook) restIsHarmless(first orderProof, mustStop func() bool) bool {
 	}
 	// What no watcher sees may still be hidden by the tests around it, both ways.
 	return len(undo) > 0 || r.blameSingly(first.class, r.unblamedNeighbours(), mustStop)
+}
+
+// blameLoaders tries the subject first, with each other file that changes a confirmed leak as it is loaded. In any other
+// order a test may clean up after that. It reports whether it got through them all.
+func (r *runbook) blameLoaders(mustStop func() bool) bool {
+	var loaders refSet
+	for _, change := range r.suite.changes {
+		if !change.isByLoading() || !r.isConfirmedLeak(change.SharedState) || change.By.Scope == r.brief.Test.Scope {
+			continue
+		}
+		unblamed := r.unblamed()
+		i := slices.IndexFunc(unblamed, func(test Ref) bool { return test.Scope == change.By.Scope })
+		if i < 0 || !loaders.add(change.By) {
+			continue
+		}
+		if mustStop() {
+			return false
+		}
+		first := Conditions{After: []Ref{unblamed[i]}, Workers: 1, Watch: true}
+		if compared := r.tryFurther(first); compared.differs {
+			r.addOrderFinding(OrderDependence, first, compared, first.After)
+			r.nameLeaks(r.suite.proof)
+		}
+	}
+	return true
 }
 
 // unblamed returns the other tests that no finding blames.

@@ -75,7 +75,25 @@ func (n *Note) blamed() []string {
 	}
 	var all []string
 	for _, finding := range n.Findings {
-		all = append(all, names(finding.Culprits)...)
+		if file := n.fileLoadedFor(finding); file != "" {
+			all = append(all, file)
+		} else {
+			all = append(all, names(finding.Culprits)...)
+		}
 	}
 	return all
+}
+
+// fileLoadedFor returns the file whose loading does a finding's harm, or "" if its culprits do that themselves.
+func (n *Note) fileLoadedFor(finding Finding) string {
+	if len(finding.Conditions.Before) > 0 || len(finding.Culprits) != 1 {
+		return ""
+	}
+	file := finding.Culprits[0].Scope
+	for _, leak := range n.Leaks {
+		if slices.ContainsFunc(leak.Sites, func(site LeakSite) bool { return site.Loading && site.Polluter == file }) {
+			return file
+		}
+	}
+	return ""
 }

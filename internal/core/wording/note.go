@@ -17,7 +17,7 @@ var ownerRoles = map[triage.OwnerRole]string{
 
 var failureKinds = map[triage.FailureKind]string{
 	triage.DataRace:   "It is a data race.",
-	triage.WrongValue: "The value was wrong, and not only late.",
+	triage.WrongValue: "It reads like a wrong value, and not a late one.",
 	triage.Late:       "The value was late.",
 	triage.OtherError: "It does not say whether a value was wrong or late.",
 }

@@ -72,7 +72,7 @@ func (l *Lab) requestFor(conditions triage.Conditions) runner.Trial {
 		request.Env = withSteadyHashSeed(request.Env)
 	}
 	request.Env = request.Env.With(variables(conditions, request.Env)...)
-	request.Fresh = conditions.Fresh || conditions.CPUs > 0
+	request.Fresh = l.spec.Fresh || conditions.Fresh || conditions.CPUs > 0
 
 	if conditions.Typed != nil {
 		request.Command = conditions.Typed

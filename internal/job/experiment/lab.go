@@ -76,6 +76,8 @@ type Lab struct {
 	// savesNoLogs is for a lab of another commit, whose failures would be taken for those of the present code.
 	savesNoLogs bool
 
+	// hasCheckedForks means that a forked trial has been made, and held against a new start if need be.
+	hasCheckedForks bool
 	// cleanDurations holds how long the last clean trial of each kind took.
 	cleanDurations map[string]time.Duration
 	// minTimeout is the least time that a trial gets before it is taken to hang.

@@ -57,10 +57,7 @@ func (l *Lab) putBack(ctx context.Context) error {
 
 // runTrial makes a trial from the baseline, for as long as it takes.
 func (l *Lab) runTrial(ctx context.Context, request runner.Trial) (finishedTrial, error) {
-	if err := l.putBack(ctx); err != nil {
-		return finishedTrial{}, err
-	}
-	return l.runAsItIs(ctx, request)
+	return l.runCheckingForks(ctx, request, l.runAsItIs)
 }
 
 // runAsItIs makes a trial in the copy as it is now.
@@ -116,10 +113,9 @@ func (l *Lab) noteLeftovers(created []string) []string {
 //
 // The kind is any text that is the same for trials that should take equally long.
 func (l *Lab) runUnlessHung(ctx context.Context, kind string, request runner.Trial) (finishedTrial, error) {
-	if err := l.putBack(ctx); err != nil {
-		return finishedTrial{}, err
-	}
-	return l.runOnLeftovers(ctx, kind, request)
+	return l.runCheckingForks(ctx, request, func(ctx context.Context, request runner.Trial) (finishedTrial, error) {
+		return l.runOnLeftovers(ctx, kind, request)
+	})
 }
 
 // runOnLeftovers is like runUnlessHung, but the trial meets the files that the one before it left.

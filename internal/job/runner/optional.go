@@ -103,6 +103,8 @@ type Trial struct {
 type TrialResult struct {
 	result.Part
 	Insight
+	// Forked means that the fork of a loaded runner may have made the trial, and no new start.
+	Forked bool
 }
 
 // An Insight is what a trial showed besides the outcomes of its tests.

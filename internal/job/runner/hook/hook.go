@@ -131,8 +131,9 @@ func (r *Runner) RunOnly(ctx context.Context, only runner.OnlyRequest) (result.P
 
 // Try makes a trial.
 func (r *Runner) Try(ctx context.Context, trial runner.Trial) (runner.TrialResult, error) {
-	finished, err := r.execute(ctx, trial.Spec, newTrialRequest(trial), relay.Instruction{Trial: &trial})
-	shown := runner.TrialResult{Part: finished.chosenTests()}
+	asked := newTrialRequest(trial)
+	finished, err := r.execute(ctx, trial.Spec, asked, relay.Instruction{Trial: &trial})
+	shown := runner.TrialResult{Part: finished.chosenTests(), Forked: r.mayFork(trial.Spec, asked)}
 	for _, s := range finished.starts {
 		shown.Add(s.insight)
 	}

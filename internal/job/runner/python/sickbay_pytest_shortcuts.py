@@ -52,11 +52,16 @@ def search_for_fixtures(manager: pytest.PytestPluginManager) -> None:
 
     no_fixtures = ModuleType("sickbay_no_fixtures")
 
+    def has_fixtures(kind: type) -> bool:
+        members = (member for base in kind.__mro__[:-1] for member in vars(base).values())
+        functions = (member.__func__ if isinstance(member, staticmethod) else member for member in members)
+        return any(fixtures.getfixturemarker(function) for function in functions)
+
     def extract_of(value: object) -> object:
-        # Those modules register many objects as plugins too, and none has a fixture.
+        # Those modules register many objects as plugins too, and few have a fixture.
         # A collector is not one of them, since it stands for a user's code.
         is_own_object = type(value).__module__.startswith(OWN_MODULES) and not isinstance(value, pytest.Collector)
-        if is_own_object and manager.is_registered(value):
+        if is_own_object and manager.is_registered(value) and not has_fixtures(type(value)):
             return no_fixtures
         return extracts.get(id(value), value)
 

@@ -108,7 +108,7 @@ import atexit, conftest, random, sys
 OF_FORKS = ("sickbay_pytest_standby", "sickbay_pytest_shortcuts")
 UNFLUSHED = open("unflushed", "a")
 atexit.register(UNFLUSHED.write, "x")
-def test_looks(request, capfd, tmp_path):
+def test_looks(request, capfd, tmp_path, tmpdir, tmpdir_factory, cache, caplog, monkeypatch, recwarn, record_property):
     hooks = vars(request.config.pluginmanager.hook)
     with capfd.disabled():
         note((random.random(), conftest.OWN.random()))
