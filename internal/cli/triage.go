@@ -81,13 +81,15 @@ func (f triageFlags) triage(ctx context.Context, a *app, args []string) (model.T
 			return model.Triage{}, fmt.Errorf("--since: %w", err)
 		}
 	}
+	began := a.Now()
 	lab, err := f.lab.open(ctx, a, args)
 	if err != nil {
 		return model.Triage{}, err
 	}
 	lab.Since = since
+	f.brief.SetUp = a.Now().Sub(began)
 
-	boxed, cancel := context.WithTimeoutCause(ctx, f.brief.Box, fmt.Errorf("the time box of %s", f.brief.Box))
+	boxed, cancel := context.WithTimeoutCause(ctx, f.brief.Box-f.brief.SetUp, fmt.Errorf("the time box of %s", f.brief.Box))
 	defer cancel()
 	return lab.Triage(boxed, f.brief, snapshot.Rules)
 }

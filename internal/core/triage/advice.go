@@ -40,8 +40,11 @@ func (n *Note) advice(f Finding) (role OwnerRole, action string) {
 
 func adviceOnChance(source Lever) string {
 	switch source {
-	case HashSeed, IterationSeed:
+	case HashSeed:
 		return "Sort what comes from a set or a map before it is compared or printed, or compare it without regard to order."
+	case IterationSeed:
+		return "The order of a set, a map or reflection decides it, as it does that of the keys in serialized JSON. " +
+			"Sort that before it is compared or printed, or compare it without regard to order."
 	case RandomSeed:
 		return "Find which random value makes it fail. Then fix the code for that value, or keep the test from drawing it."
 	default:

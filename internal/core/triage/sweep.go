@@ -14,6 +14,8 @@ const (
 const (
 	// fewestToOverlap is the length of the shortest series that repays setting up a second bench.
 	fewestToOverlap = 16
+	// shareOfSetUp is how many times the set-up of a second bench must fit into a search, to be repaid there.
+	shareOfSetUp = 4
 	// overlapProbes is how often trials must run together undisturbed, before a series may.
 	overlapProbes = 2
 )
@@ -45,7 +47,8 @@ func (r *runbook) sweep(stage string, series []Conditions, tally *Tally, visit f
 // So the subject must first be seen to give its usual outcome beside itself.
 func (r *runbook) safeWidth() int {
 	lab, isWide := r.trials.lab.(WideLab)
-	if !isWide || lab.Width() < 2 || r.seekingPass() || r.hurried() {
+	repaysSetUp := r.brief.SetUp*shareOfSetUp <= r.share(searchingShare)
+	if !isWide || lab.Width() < 2 || r.seekingPass() || r.hurried() || !repaysSetUp {
 		return 1
 	}
 

@@ -26,6 +26,8 @@ type Brief struct {
 	Shuffles int
 	// Box is the time that all checks share. The context enforces it.
 	Box time.Duration
+	// SetUp is how much of the box it took to copy and build the project. A second copy would take as long again.
+	SetUp time.Duration
 	// Suite holds the command's tests, in the order in which they were listed.
 	Suite []Ref
 	// Leads are conditions under which the subject has just been seen to fail. They are tried first.
