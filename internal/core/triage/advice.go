@@ -100,7 +100,21 @@ func (n *Note) adviceOnLeak(polluters string) string {
 	if len(others) > 0 {
 		action += " Do the same in " + listInWords(others) + "."
 	}
+	if further := n.furtherLeaks(leak); len(further) > 0 {
+		action += " Put back " + listInWords(further) + " too."
+	}
 	return action
+}
+
+// furtherLeaks names the confirmed leaks besides one. A fix of only that one would leave the test failing.
+func (n *Note) furtherLeaks(first Leak) []string {
+	var further []string
+	for _, leak := range n.Leaks {
+		if leak.Confirmed && leak.SharedState != first.SharedState {
+			further = append(further, leak.SharedState.String())
+		}
+	}
+	return further
 }
 
 func (n *Note) confirmedLeak() (leak Leak, found bool) {
