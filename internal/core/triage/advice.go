@@ -40,8 +40,11 @@ func (n *Note) advice(f Finding) (role OwnerRole, action string) {
 
 func adviceOnChance(source Lever) string {
 	switch source {
-	case HashSeed, IterationSeed:
+	case HashSeed:
 		return "Sort what comes from a set or a map before it is compared or printed, or compare it without regard to order."
+	case IterationSeed:
+		return "The order of a set, a map or reflection decides it, as it does that of the keys in serialized JSON. " +
+			"Sort that before it is compared or printed, or compare it without regard to order."
 	case RandomSeed:
 		return "Find which random value makes it fail. Then fix the code for that value, or keep the test from drawing it."
 	default:
@@ -63,12 +66,18 @@ func adviceOnRace(hint FailureKind) (role OwnerRole, action string) {
 
 // adviceOnNeed says what a test that needs others should set up by itself.
 func (n *Note) adviceOnNeed() string {
-	leak, found := n.confirmedLeak()
-	if !found {
+	var steps []string
+	for _, leak := range n.Leaks {
+		if leak.Confirmed && len(leak.Sites) > 0 {
+			site := leak.Sites[0]
+			step := fmt.Sprintf("Make the test set up %s by itself, as %s does%s.", leak.SharedState, site.Polluter, site.at())
+			steps = append(steps, step)
+		}
+	}
+	if len(steps) == 0 {
 		return "Make the test set up what it needs by itself."
 	}
-	site := leak.Sites[0]
-	return fmt.Sprintf("Make the test set up %s by itself, as %s does%s.", leak.SharedState, site.Polluter, site.at())
+	return strings.Join(steps, " ")
 }
 
 // adviceOnLeak says what the polluters should put back, and how.
@@ -91,7 +100,21 @@ func (n *Note) adviceOnLeak(polluters string) string {
 	if len(others) > 0 {
 		action += " Do the same in " + listInWords(others) + "."
 	}
+	if further := n.furtherLeaks(leak); len(further) > 0 {
+		action += " Put back " + listInWords(further) + " too."
+	}
 	return action
+}
+
+// furtherLeaks names the confirmed leaks besides one. A fix of only that one would leave the test failing.
+func (n *Note) furtherLeaks(first Leak) []string {
+	var further []string
+	for _, leak := range n.Leaks {
+		if leak.Confirmed && leak.SharedState != first.SharedState {
+			further = append(further, leak.SharedState.String())
+		}
+	}
+	return further
 }
 
 func (n *Note) confirmedLeak() (leak Leak, found bool) {
