@@ -23,7 +23,11 @@ import (
 // exits CODE COMMAND... runs a command, which must exit with exactly that code.
 // Each command starts the count of cues anew.
 func exits(ts *testscript.TestScript, _ bool, args []string) {
-	ts.Check(os.RemoveAll(filepath.Join(ts.Getenv("WORK"), "calls")))
+	// The folder stays, or sickbay would take it for something that the command left, and make reruns without it.
+	counts, _ := filepath.Glob(filepath.Join(ts.Getenv("WORK"), "calls", "*"))
+	for _, count := range counts {
+		ts.Check(os.RemoveAll(count))
+	}
 	got := 0
 	err := ts.Exec(args[1], args[2:]...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
