@@ -113,8 +113,12 @@ func (c usualCompany) absentFrom(rerun result.Report, ran *result.Builder) *resu
 			return r
 		}
 	}
+	loaded := map[string]bool{}
+	for _, r := range rerun.Results {
+		loaded[r.Scope] = true
+	}
 	for _, r := range c.loaders {
-		if ran.FindLike(r) == nil {
+		if !loaded[r.Scope] {
 			return r
 		}
 	}

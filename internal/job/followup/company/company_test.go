@@ -116,6 +116,12 @@ func TestRerunsOfKnownFlakes(t *testing.T) {
 			suite:  suite{fails: failsAtFirst(1, "a/2"), loadsAllFiles: true},
 			reruns: []string{"a/1 a/2 b/1"},
 		},
+		"any test of a file shows that the file was loaded": {
+			suite: suite{fails: failsAtFirst(1, "a/2"), loadsAllFiles: true, reorder: func(asked []string) []string {
+				return append(asked[:2], "b/2")
+			}},
+			reruns: []string{"a/1 a/2 b/1"},
+		},
 		"more failures than the record explains": {
 			suite:  suite{fails: polluted},
 			reruns: slices.Repeat([]string{"a/1 a/2 a/3"}, 3),
