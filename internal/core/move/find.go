@@ -19,6 +19,7 @@ func Find(changes []FileChange) Set {
 	f.pairRenamedFiles()
 	f.pairGroupsOfPairs()
 	f.pairWithinPairs()
+	f.pairOusted()
 	return f.moves()
 }
 
@@ -103,11 +104,7 @@ func (f *finder) pairByBody() {
 		}
 	}
 	onlyOnes(f.before.nodes, f.after.nodes, code, pairUnlessCopied)
-	onlyOnes(f.before.nodes, f.after.nodes, both, func(old, present *node) {
-		if f.isFree(old, present) {
-			pair(old, present)
-		}
-	})
+	onlyOnes(f.before.nodes, f.after.nodes, both, pairUnlessCopied)
 }
 
 // pairRenamedFiles takes git's word for a rename, unless git had to choose among files with the same text.

@@ -52,6 +52,11 @@ var (
 	goTest   = "package p\nfunc TestPay(t *testing.T) {\n t.Run(\"by card\", func(t *testing.T) { pay(t, card) })\n}\n"
 	java     = "package shop;\nclass CartTest {\n @Test void pays() throws Exception { pay(cart); }\n" +
 		" @Nested class Empty { @Test void ok() {} }\n}"
+	kotlin = "package shop\nclass CartTest {\n @Test fun `pays by card`() = runTest { pay(cart) }\n" +
+		" @Test fun ships() =\n  check(ship(order))\n @Nested inner class Empty { @Test fun ok() { weigh(cart, scale, unit) } }\n}"
+	csharp = "namespace Shop.Tests;\npublic class CartTests {\n [Theory] public async Task Pays(int n) { await Pay(cart, n); }\n" +
+		" [Fact] public void Ships() => Ship(order);\n [Fact] public void Taxes() => Tax(cart);\n" +
+		" public class Empty { [Fact] public void Ok() {} }\n}"
 	rspec = "RSpec.describe Cart do\n  it 'pays', :slow do\n    expect(cart.pay).to be_paid\n  end\nend\n"
 	mini  = "module Shop\n  class CartTest < Minitest::Test\n    def test_pays\n      assert cart.pay\n    end\n  end\nend\n"
 	rust  = "#[cfg(test)]\nmod tests {\n #[test]\n fn pays() { assert!(pay(cart)); }\n}"
@@ -117,6 +122,55 @@ var findings = map[string]struct {
 	"a newcomer under the old name": {
 		[]move.FileChange{edit("a.py", twoTests, def("test_pays", ships)+def("test_settles", pays))},
 		map[string]string{"a.py|test_pays": "a.py|test_settles"},
+	},
+	"a newcomer under the old name of a test that grew": {
+		[]move.FileChange{edit("a.py", twoTests, def("test_pays", ships)+def("test_settles", pays+"; log(it)"))},
+		map[string]string{"a.py|test_pays": "a.py|test_settles"},
+	},
+	"a newcomer in the old file of an edited test": {
+		[]move.FileChange{edit("a.py", twoTests, def("test_pays", ships)), add("b.py", with(twoTests, "card", "voucher"))},
+		map[string]string{"a.py|test_pays": "b.py|test_pays"},
+	},
+	"a newcomer in the old file of two tests with one body": {
+		[]move.FileChange{
+			edit("a.py", def("test_x", pays)+def("test_y", pays), def("test_x", ships)),
+			add("b.py", def("test_x", pays)+def("test_y", pays)),
+		},
+		map[string]string{"a.py|test_x": "b.py|test_x", "a.py|test_y": "b.py|test_y"},
+	},
+	"a newcomer in the old file of a trivial test": {
+		[]move.FileChange{edit("a.py", twoTests, def("test_ok", ships)), add("b.py", twoTests)},
+		map[string]string{"a.py|test_ok": "b.py|test_ok"},
+	},
+	"a rewritten test beside a new one that is like its old code": {
+		[]move.FileChange{edit("a.py", twoTests, def("test_pays", ships)+def("test_gift", with(pays, "card", "gift")))},
+		map[string]string{"a.py|test_pays": ""},
+	},
+	"a rewritten stub beside a new one of its title": {
+		[]move.FileChange{edit("a.py", twoTests, with(twoTests, "pass", ships)), add("b.py", def("test_ok", "pass"))},
+		map[string]string{"a.py|test_ok": ""},
+	},
+	"a Kotlin class and a function in backticks": {
+		[]move.FileChange{change("CartTest.kt", kotlin, "BagTest.kt", with(kotlin, "CartTest", "BagTest", "by card", "at once"))},
+		map[string]string{
+			"shop.CartTest|pays by card()": "shop.BagTest|pays at once()", "shop.CartTest|ships": "shop.BagTest|ships",
+			"shop.CartTest$Empty|ok": "shop.BagTest$Empty|ok",
+		},
+	},
+	"a Kotlin function without braces that another replaces": {
+		[]move.FileChange{change("a/CartTest.kt", kotlin, "b/CartTest.kt", with(kotlin, "shop", "mall", "check(ship(order))", "tax()"))},
+		map[string]string{"shop.CartTest|ships": "", "shop.CartTest$Empty|ok": "mall.CartTest$Empty|ok"},
+	},
+	"a C# namespace and method": {
+		[]move.FileChange{edit("CartTests.cs", csharp, with(csharp, "Shop.Tests", "Mall.Tests", "Pays", "Settles"))},
+		map[string]string{
+			"Shop.Tests.CartTests|Pays(2)":  "Mall.Tests.CartTests|Settles(2)",
+			"Shop.Tests.CartTests+Empty|Ok": "Mall.Tests.CartTests+Empty|Ok",
+		},
+	},
+	"C# methods without braces that swap": {
+		[]move.FileChange{edit("CartTests.cs", csharp, with(csharp, "Ships", "Taxes", "Taxes", "Ships"))},
+		map[string]string{"Shop.Tests.CartTests|Ships": "Shop.Tests.CartTests|Taxes"},
 	},
 	"a swap": {
 		[]move.FileChange{edit("a.py", def("test_a", pays)+def("test_b", ships), def("test_b", pays)+def("test_a", ships))},

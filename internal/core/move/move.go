@@ -99,6 +99,9 @@ func (s Set) IsDisplaced(old result.Case) bool {
 
 // innermost returns the move of a test, or else that of the nearest test or group around it.
 func innermost(moves map[string]Move, test result.Case) (Move, bool) {
+	if m, found := ofKotlinFunction(moves, test); found {
+		return m, true
+	}
 	for titles := len(test.Path); titles >= 0 && len(moves) > 0; titles-- {
 		if m, found := moves[keyOf(test.Scope, test.Path[:titles])]; found {
 			return m, true
@@ -107,10 +110,32 @@ func innermost(moves map[string]Move, test result.Case) (Move, bool) {
 	return Move{}, false
 }
 
+// ofKotlinFunction returns the move of a function whose name is prose. Gradle leaves the parameters in such a test's title.
+func ofKotlinFunction(moves map[string]Move, test result.Case) (Move, bool) {
+	if len(moves) == 0 || len(test.Path) != 1 {
+		return Move{}, false
+	}
+	function, _, hasSignature := strings.Cut(test.Path[0], "(")
+	if _, hasOwnMove := moves[keyOf(test.Scope, test.Path)]; hasOwnMove || !hasSignature {
+		return Move{}, false
+	}
+	m := moves[keyOf(test.Scope, []string{function})]
+	return m, m.From.isKotlinFunction() && (m.To == nil || m.To.isKotlinFunction())
+}
+
+func (p Spot) isKotlinFunction() bool { return len(p.Path) == 1 && strings.HasSuffix(p.File, ".kt") }
+
 // carry takes a test from within one place to the same spot within another.
 func carry(test result.Case, from, to Spot) result.Case {
+	if from.isKotlinFunction() && to.isKotlinFunction() && len(test.Path) == 1 {
+		signature := strings.TrimPrefix(test.Path[0], from.Path[0]) + test.Params
+		title, params := result.SplitParams(to.Path[0] + signature)
+		test.Path = []string{title}
+		test.Params = params
+	} else {
+		test.Path = slices.Concat(to.Path, test.Path[len(from.Path):])
+	}
 	test.Scope = to.Scope
-	test.Path = slices.Concat(to.Path, test.Path[len(from.Path):])
 	if test.File != "" {
 		test.File = to.File
 	}

@@ -79,9 +79,27 @@ func methodAt(c code, i int) (title string, body code, isMethod bool) {
 	if c.text(i) != "(" || before != "void" && before != "fun" && before != "Task" {
 		return "", nil, false
 	}
-	open := c.find(i, "{", ";", "fun")
-	if c.text(open) != "{" {
+	title = strings.Trim(c.text(i-1), "`")
+	open := c.find(i, "{", "=", ";", "fun")
+	switch c.text(open) {
+	case "{":
+		return title, c.between(open+1, c.closing(open)), true
+	case "=":
+		return title, expressionBody(c, open), true
+	default:
 		return "", nil, false
 	}
-	return strings.Trim(c.text(i-1), "`"), c.between(open+1, c.closing(open)), true
+}
+
+// expressionBody returns the code after the "=" of a Kotlin function, or the "=>" of a C# method, that starts at a position.
+func expressionBody(c code, equals int) code {
+	if c.text(equals+1) == ">" {
+		return c.between(equals+2, c.find(equals, ";"))
+	}
+	// A Kotlin expression ends where a line is indented no further than the one that declares the function.
+	lineStart := equals
+	for lineStart > 0 && !c[lineStart].StartsLine {
+		lineStart--
+	}
+	return c.between(equals+1, c.endOfIndented(equals+1, c[lineStart].Indent))
 }
