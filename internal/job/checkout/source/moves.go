@@ -17,7 +17,7 @@ import (
 
 // testFileSpecs are git's pathspecs for the files that may declare tests.
 func testFileSpecs() []string {
-	specs := []string{"*_test.go"}
+	specs := []string{"*_test.go", "*go.mod"}
 	for _, extension := range slices.Concat(classExtensions, scriptExtensions) {
 		specs = append(specs, "*"+extension)
 	}
@@ -48,9 +48,14 @@ func (t *Tree) changedTestFiles(ctx context.Context, earlier, later string) ([]m
 	if err != nil {
 		return nil, err
 	}
+	unchanged, err := t.testFilesOfRenamedModules(ctx, earlier, later, paths)
+	if err != nil {
+		return nil, err
+	}
 	paths = slices.DeleteFunc(paths, func(p checkout.ChangedPath) bool {
 		return p.Before == p.After && !testPath().MatchString(p.Before)
 	})
+	paths = append(paths, unchanged...)
 
 	var oldNames, presentNames []string
 	for _, p := range paths {
@@ -71,6 +76,46 @@ func (t *Tree) changedTestFiles(ctx context.Context, earlier, later string) ([]m
 		changes[i] = move.FileChange{Before: olds[p.Before], After: presents[p.After]}
 	}
 	return changes, nil
+}
+
+// testFilesOfRenamedModules returns the unchanged test files of each Go module whose path some changes alter, as for a new
+// major version. That path is in the scope of all their tests.
+func (t *Tree) testFilesOfRenamedModules(
+	ctx context.Context, earlier, later string, changed []checkout.ChangedPath,
+) (unchanged []checkout.ChangedPath, _ error) {
+	var modFiles []string
+	isListed := map[string]bool{}
+	for _, p := range changed {
+		isListed[p.Before] = true
+		if p.Before == p.After && path.Base(p.Before) == "go.mod" {
+			modFiles = append(modFiles, p.Before)
+		}
+	}
+	olds, err := t.textsOf(ctx, earlier, modFiles)
+	if err != nil {
+		return nil, err
+	}
+	presents, err := t.textsOf(ctx, later, modFiles)
+	if err != nil {
+		return nil, err
+	}
+
+	for _, modFile := range modFiles {
+		if goModuleOf(olds[modFile]) == goModuleOf(presents[modFile]) {
+			continue
+		}
+		listed, err := t.repo.Git(ctx, "--literal-pathspecs", "ls-tree", "-rz", "--name-only", earlier, "--", path.Dir(modFile))
+		if err != nil {
+			return nil, err
+		}
+		for file := range strings.SplitSeq(listed, "\x00") {
+			if strings.HasSuffix(file, "_test.go") && !isListed[file] {
+				isListed[file] = true
+				unchanged = append(unchanged, checkout.ChangedPath{Before: file, After: file})
+			}
+		}
+	}
+	return unchanged, nil
 }
 
 // sourceFiles returns some files as a commit, or the working tree, has them. It leaves out the empty name.
