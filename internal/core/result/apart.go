@@ -42,7 +42,7 @@ func KeepAllApart(results []*Result) {
 	}
 }
 
-// nameAfterFailure comes before a result joins one of the same test from another report. A rule may name one generated value,
+// nameAfterFailure comes before a result joins another of the same test. A rule may name one generated value,
 // and must not excuse a failure under another. So the joined result has the values of the one that failed, or none if both did.
 func (r *Result) nameAfterFailure(later *Result) {
 	if !later.FailedAnAttempt() || r.IsWrittenLike(later.Test) {

@@ -95,6 +95,7 @@ func (b *Builder) add(r *Result, since int32) {
 		position, slot = b.numberNamesake(r, position, since)
 	}
 	if position != notFound {
+		b.Results[position].nameAfterFailure(r)
 		b.Results[position].repeat(r)
 		return
 	}

@@ -125,18 +125,27 @@ func (r *run) failPackage(message string) {
 
 // numberGenerated tells apart the tests whose names differ only in generated values.
 // It goes by the order of starting, since parallel tests end in any order.
+//
+// Under -count or -cpu the same tests come again with new values, so each round of them is numbered afresh.
 func (r *run) numberGenerated() {
-	var generated []*test
-	for _, t := range r.ended {
-		if t.result.HasGeneratedName() {
-			generated = append(generated, t)
-		}
+	if !slices.ContainsFunc(r.ended, func(t *test) bool { return t.result.HasGeneratedName() }) {
+		return
 	}
-	slices.SortFunc(generated, func(a, b *test) int { return a.number - b.number })
+	started := slices.SortedFunc(slices.Values(r.ended), func(a, b *test) int { return a.number - b.number })
 
-	results := make([]*result.Result, len(generated))
-	for i, t := range generated {
-		results[i] = t.result
+	startsOf := map[string]int{}
+	roundOf := map[*test]int{}
+	byRound := map[int][]*result.Result{}
+	for _, t := range started {
+		if t.parent == nil {
+			roundOf[t] = startsOf[t.name]
+			startsOf[t.name]++
+		} else {
+			roundOf[t] = roundOf[t.parent]
+		}
+		byRound[roundOf[t]] = append(byRound[roundOf[t]], t.result)
 	}
-	result.KeepAllApart(results)
+	for _, results := range byRound {
+		result.KeepAllApart(results)
+	}
 }
