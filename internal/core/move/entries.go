@@ -11,6 +11,8 @@ type StaleEntry struct {
 	// Present is what its test is called now, and Results are that test's, with those of its subtests and parameter sets.
 	Present result.Test
 	Results []*result.Result
+	// NameTaken means that another test has the old name, and that the entry picks that one.
+	NameTaken bool
 }
 
 // Selector returns what the entry has to say to pick its test again. An entry that gives an ID goes on giving one.
@@ -43,8 +45,8 @@ func (s Set) StaleEntries(entries []*rule.Rule, results []*result.Result) (stale
 		if len(fits) != 1 {
 			continue
 		}
-		present, _, moved := s.Follow(result.NewCase(&result.Result{Test: fits[0].Test}))
-		found := StaleEntry{Entry: entry, Present: present.Test()}
+		present, by, moved := s.Follow(result.NewCase(&result.Result{Test: fits[0].Test}))
+		found := StaleEntry{Entry: entry, Present: present.Test(), NameTaken: by.NameTaken}
 		for _, old := range fits[0].Members {
 			found.Results = append(found.Results, presentOf[old])
 		}

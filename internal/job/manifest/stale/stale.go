@@ -22,7 +22,8 @@ import (
 	"al.essio.dev/pkg/shellescape"
 )
 
-// A Search looks for the tests of the entries that pick none of a run's. It asks git nothing if there is no such entry.
+// A Search looks for the tests of the entries that pick none of a run's, or that may pick another than they were written for.
+// It asks git nothing if each entry picks a test and no test has failed.
 type Search struct {
 	Repo checkout.Repo
 	// Earlier returns a commit from before the change under test, or "".
@@ -33,16 +34,32 @@ type Search struct {
 
 // Find returns the stale entries among some rules.
 func (s Search) Find(ctx context.Context, rules []*rule.Rule, results []*result.Result) []move.StaleEntry {
-	unfit := slices.DeleteFunc(slices.Clone(rules), func(q *rule.Rule) bool { return q.Stored || q.Test == "" })
-	if len(unfit) == 0 {
+	entries := slices.DeleteFunc(slices.Clone(rules), func(q *rule.Rule) bool { return q.Stored || q.Test == "" })
+	if len(entries) == 0 {
 		return nil
 	}
-	matches := rule.Match(slices.Clone(unfit), results)
-	unfit = slices.DeleteFunc(unfit, func(q *rule.Rule) bool { return len(matches.Fits(q)) > 0 })
-	if len(unfit) == 0 {
-		return nil
+	matches := rule.Match(slices.Clone(entries), results)
+	var fitting, unfit []*rule.Rule
+	for _, q := range entries {
+		if len(matches.Fits(q)) > 0 {
+			fitting = append(fitting, q)
+		} else {
+			unfit = append(unfit, q)
+		}
 	}
 
+	found := s.findLost(ctx, unfit, results)
+	if s.Thorough || slices.ContainsFunc(results, (*result.Result).Fails) {
+		found = append(found, s.findTaken(ctx, fitting, results)...)
+	}
+	return found
+}
+
+// findLost looks for the tests of some entries that pick nothing.
+func (s Search) findLost(ctx context.Context, unfit []*rule.Rule, results []*result.Result) []move.StaleEntry {
+	if len(unfit) == 0 {
+		return nil
+	}
 	found := s.since(ctx, s.Earlier(), unfit, results)
 	for _, e := range found {
 		unfit = slices.DeleteFunc(unfit, func(q *rule.Rule) bool { return q == e.Entry })
@@ -52,6 +69,27 @@ func (s Search) Find(ctx context.Context, rules []*rule.Rule, results []*result.
 	}
 	edited, _ := s.Repo.Git(ctx, "--literal-pathspecs", "log", "-1", "--format=%H", "--", s.Repo.Abs(fileOf(unfit[0])))
 	return append(found, s.since(ctx, edited, unfit, results)...)
+}
+
+// findTaken returns those of some entries whose tests the change has moved, and that now pick a test which took the old name.
+// It finds none if the change edits the manifest, since an entry may then be meant for the newcomer.
+func (s Search) findTaken(ctx context.Context, fitting []*rule.Rule, results []*result.Result) []move.StaleEntry {
+	if len(fitting) == 0 {
+		return nil
+	}
+	earlier := s.Earlier()
+	found := slices.DeleteFunc(s.since(ctx, earlier, fitting, results), func(e move.StaleEntry) bool { return !e.NameTaken })
+	if len(found) == 0 {
+		return nil
+	}
+
+	file := s.Repo.Abs(fileOf(fitting[0]))
+	then, _ := s.Repo.Git(ctx, "--literal-pathspecs", "ls-tree", earlier, "--", file)
+	now, err := s.Repo.Git(ctx, "hash-object", "--", file)
+	if err != nil || !strings.Contains(then, now) {
+		return nil
+	}
+	return found
 }
 
 func (s Search) since(ctx context.Context, commit string, entries []*rule.Rule, results []*result.Result) []move.StaleEntry {
@@ -81,8 +119,11 @@ func Advice(e move.StaleEntry) string {
 		flag("--manifest", file)
 	}
 
-	const advice = "The entry for %q at %s is for a test that git shows to have become %s. To have the entry follow it:\n%s"
-	return fmt.Sprintf(advice, was, e.Entry.Source, e.Present, shellescape.QuoteCommand(args))
+	advice := fmt.Sprintf("The entry for %q at %s is for a test that git shows to have become %s.", was, e.Entry.Source, e.Present)
+	if e.NameTaken {
+		advice += " Another test has taken the old name, and the entry now covers that one."
+	}
+	return advice + " To have the entry follow it:\n" + shellescape.QuoteCommand(args)
 }
 
 // Offer adds the advice on some stale entries to a verdict: to the failures of their tests, or else as warnings.
