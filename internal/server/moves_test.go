@@ -76,6 +76,19 @@ func TestTestsThatSwapNamesSwapTheirRulesOnce(t *testing.T) {
 	})
 }
 
+func TestJobsOfOneCommitSwapRulesOnceWhateverTheyComparedWith(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, s *site) {
+		s.upload(s.part("r1", "a", "b"))
+		s.markTest("a")
+		first := moved(s.part("r2", "a", "b"), "c0", "a>b!", "b>a!")
+		second := moved(s.part("r3", "a", "b"), "c1", "a>b!", "b>a!")
+		second.Origin.Commit = first.Origin.Commit
+		s.upload(first)
+		s.upload(second)
+		equal(t, "the test that has moved", s.marksOf("b"), "b muted slow note rrr")
+	})
+}
+
 func TestANewcomerUnderAFormerNameGetsNoRule(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, s *site) {
 		s.upload(s.part("r1", "old"))

@@ -117,6 +117,9 @@ func (im Importer) StoreParts(ctx context.Context, parts []*partfile.Part) ([]ap
 	var receipts []api.Receipt
 	for _, part := range parts {
 		part.Origin.Suite = cmp.Or(im.PartSuite, part.Origin.Suite)
+		if im.Vouched {
+			im.History.CatchUpMoves(ctx, part)
+		}
 		receipt, err := im.History.Upload(ctx, api.UploadIn{Relayed: true, Vouched: im.Vouched, Body: part})
 		if err != nil {
 			const incomplete = "only %d of %d parts were stored, and storing them again is harmless: %w"

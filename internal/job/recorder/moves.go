@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"sickbay/internal/api"
+	"sickbay/internal/api/client"
 	"sickbay/internal/core/gate"
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/move"
@@ -94,7 +96,11 @@ func (j *Recording) movesToKeep(ctx context.Context) *partfile.Moves {
 		return nil
 	}
 
-	found := j.moves(ctx)
+	return j.moves(ctx).forPart()
+}
+
+// forPart returns the moves in the form that a part has, which is nil for none.
+func (found foundMoves) forPart() *partfile.Moves {
 	holdsSecret := func(m move.Move) bool {
 		text := fmt.Sprint(m.From, m.To)
 		return redact.Text(text) != text
@@ -104,6 +110,32 @@ func (j *Recording) movesToKeep(ctx context.Context) *partfile.Moves {
 		return nil
 	}
 	return &partfile.Moves{Since: found.since, Moves: moves}
+}
+
+// CatchUpMoves gives another job's part of the trunk all the moves since the trunk's last recorded commit.
+// A job that had no history compared its code with its base commit, and so missed those of any commit that was not recorded.
+// It helps only where the part's commit is in the clone. The upload reports a history that does not answer.
+func (c Connection) CatchUpMoves(ctx context.Context, part *partfile.Part) {
+	origin := part.Origin
+	if !origin.Trustworthy(!c.Client.Remote) || !result.IsCommit(origin.Commit) || c.Repo.Commit(ctx, origin.Commit) == "" {
+		return
+	}
+	asking, cancel := c.within(ctx, briefly)
+	defer cancel()
+	answer, err := client.Call(asking, c.Client, api.GetSnapshot, api.SnapshotIn{InSuite: api.InSuite{Suite: origin.Suite}})
+	if err != nil {
+		return
+	}
+
+	stored := answer.Model()
+	since := stored.TrunkCommit
+	if origin.Branch != stored.DefaultBranch || since == "" || since == origin.Commit {
+		return
+	}
+	tree := source.New(c.Repo)
+	if c.Repo.Commit(ctx, since) != "" || c.mayFetch() && tree.CanRead(ctx, since) {
+		part.Moves = foundMoves{Set: tree.Moves(ctx, since, origin.Commit), since: since}.forPart()
+	}
 }
 
 // offerEdits tells a job's verdict which of the manifest's entries have lost their tests to a move.

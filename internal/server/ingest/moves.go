@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"sickbay/internal/core/model"
 	"sickbay/internal/core/move"
@@ -42,9 +43,13 @@ func (s Service) linkMovedTests(ctx context.Context, suite model.Suite, part *pa
 		return err
 	}
 
-	reason := fmt.Sprintf("git shows that it has moved since commit %.12s", part.Moves.Since)
+	// Jobs that compared with the same commit have seen the same move, and so have jobs that tested the same commit.
+	// A swap that was made for each of them would be undone.
+	from := fmt.Sprintf("git shows that it has moved between the commits %.12s", part.Moves.Since)
+	to := fmt.Sprintf(" and %.12s", part.Origin.Commit)
+	isRepeat := func(reason string) bool { return strings.HasPrefix(reason, from) || strings.HasSuffix(reason, to) }
 	return change.NewMaker(s.store, s.now).Make(ctx, suite.ID, func(tx change.Tx) error {
-		return tx.RenameOnce(ctx, renames, reason)
+		return tx.RenameOnce(ctx, renames, from+to, isRepeat)
 	})
 }
 

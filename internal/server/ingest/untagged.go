@@ -57,7 +57,8 @@ func (s Service) linkUntaggedTests(ctx context.Context, suite model.Suite, part 
 		return nil
 	}
 	return change.NewMaker(s.store, s.now).Make(ctx, suite.ID, func(tx change.Tx) error {
-		return tx.RenameOnce(ctx, renames, "a tag was taken out of its title")
+		const reason = "a tag was taken out of its title"
+		return tx.RenameOnce(ctx, renames, reason, func(earlier string) bool { return earlier == reason })
 	})
 }
 

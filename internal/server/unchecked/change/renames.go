@@ -39,8 +39,9 @@ func (tx Tx) Rename(ctx context.Context, some []Rename, commit, reason string) (
 	return tx.moveRules(ctx, some, commit)
 }
 
-// RenameOnce makes those of some renames that no other job has made for the same reason, and that no person has undone.
-func (tx Tx) RenameOnce(ctx context.Context, some []Rename, reason string) error {
+// RenameOnce makes those of some renames that no other job has made, and that no person has undone.
+// isSameChange reports whether the reason for an earlier rename tells of the change that these come from.
+func (tx Tx) RenameOnce(ctx context.Context, some []Rename, reason string, isSameChange func(reason string) bool) error {
 	renames, err := tx.DB.Renames(ctx, tx.Suite.ID)
 	if err != nil {
 		return err
@@ -53,7 +54,7 @@ func (tx Tx) RenameOnce(ctx context.Context, some []Rename, reason string) error
 	var fresh []Rename
 	for _, r := range some {
 		last := decisions[r.OldID]
-		isRepeat := last.Reason == reason
+		isRepeat := isSameChange(last.Reason)
 		if last.To == r.Present.ID && (isRepeat || last.ByHand) || isRepeat && r.KeepsApart {
 			continue
 		}
