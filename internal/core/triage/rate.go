@@ -76,7 +76,8 @@ func (r *runbook) findingAtRate() Finding {
 		finding.Conditions = r.inRounds()
 		finding.Baseline = r.note.InProcess
 	}
-	finding.Summary = fmt.Sprintf("It failed %d of %d runs %s.", finding.Baseline.Failed, finding.Baseline.Runs, finding.Conditions)
+	counts := finding.Baseline
+	finding.Summary = fmt.Sprintf("It failed %d of %d runs %s.", counts.Failed, counts.Runs, finding.Conditions)
 	finding.judgeRace(r.alone.failures)
 	return finding
 }

@@ -27,24 +27,26 @@ func (l *Lab) runCheckingForks(
 		return run(ctx, request)
 	}
 
-	trial, err := try(request.Fresh || l.spec.Fresh)
-	if err != nil || !trial.Forked || l.hasCheckedForks {
-		return trial, err
+	first, err := try(request.Fresh || l.spec.Fresh)
+	if err != nil || !first.Forked || l.hasCheckedForks {
+		return first, err
 	}
 	l.hasCheckedForks = true
 
-	suspects := slices.DeleteFunc(slices.Clone(trial.Results), func(r *result.Result) bool { return !r.Fails() })
+	suspects := slices.DeleteFunc(slices.Clone(first.Results), func(r *result.Result) bool { return !r.Fails() })
+	var latest finishedTrial
 	for turn := 1; turn < 2*forkChecks && len(suspects) > 0; turn++ {
 		isNewStart := turn%2 == 1
-		if trial, err = try(isNewStart); err != nil {
-			return trial, err
+		if latest, err = try(isNewStart); err != nil {
+			return first, err
 		}
-		suspects = slices.DeleteFunc(suspects, func(suspect *result.Result) bool { return trial.fails(suspect) == isNewStart })
+		suspects = slices.DeleteFunc(suspects, func(suspect *result.Result) bool { return latest.fails(suspect) == isNewStart })
 	}
-	if len(suspects) > 0 {
-		l.spec.Fresh = true
+	if len(suspects) == 0 {
+		return first, nil // Its failures were the tests' own, and a rare one must not be lost.
 	}
-	return trial, nil
+	l.spec.Fresh = true
+	return latest, nil
 }
 
 // fails reports whether a test failed in the trial.

@@ -11,7 +11,8 @@ import (
 func joinExecutions(earlier, later []moduleResult) []moduleResult {
 	before, now := outcomesOf(earlier), outcomesOf(later)
 	// A new failure keeps the tests that ran around it, so that their order is a true one.
-	hasNewFailure := slices.ContainsFunc(later, func(r moduleResult) bool { return r.Fails() && before[r.key()] != result.Failed })
+	isNewFailure := func(r moduleResult) bool { return r.Fails() && before[r.key()] != result.Failed }
+	hasNewFailure := slices.ContainsFunc(later, isNewFailure)
 
 	laterCounts := func(r moduleResult) bool {
 		outcome, isInLater := now[r.key()]
