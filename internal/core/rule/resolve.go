@@ -47,6 +47,22 @@ func Resolve(which Selector, results []*result.Result) (fits []NameFit) {
 	return fits
 }
 
+// WithPackages returns the selectors that "CartTest#pays" may stand for, one for each package among some results that
+// has such a class. Maven's -Dtest takes a class without its package, so people type it so.
+func WithPackages(which Selector, results []*result.Result) (qualified []Selector) {
+	class, method, hasClass := strings.Cut(which.Test, "#")
+	if !hasClass || which.Scope != "" {
+		return nil
+	}
+	for _, r := range results {
+		candidate := Selector{Test: method, Scope: r.Scope, Project: which.Project}
+		if strings.HasSuffix(r.Scope, "."+class) && !slices.Contains(qualified, candidate) {
+			qualified = append(qualified, candidate)
+		}
+	}
+	return qualified
+}
+
 // ResolveRenamed is Resolve for results that may have former names, which lead to the tests that those became.
 // presentID returns the ID that a test has now, given any that it has had.
 func ResolveRenamed(which Selector, results []*result.Result, presentID func(string) string) (fits []NameFit) {

@@ -102,6 +102,9 @@ func (l *Lab) fittingEitherName(which rule.Selector, results []*result.Result) [
 	if len(fits) > 0 {
 		return fits
 	}
+	for _, qualified := range rule.WithPackages(which, results) {
+		fits = append(fits, fitting(qualified, results)...)
+	}
 	which.Test = redact.Unnumbered(which.Test)
 	which.Scope = redact.Unnumbered(which.Scope)
 	for _, r := range results {

@@ -70,8 +70,8 @@ func (l *Lab) Choose(ctx context.Context, which rule.Selector) error {
 	}
 
 	if len(fits) == 0 {
-		return fmt.Errorf("the command has no test named %q; give its ID, its full name or its last title, exactly. %s",
-			asked, l.trouble(trial))
+		message := fmt.Sprintf("the command has no test named %q; give its ID, its full name or its last title, exactly", asked)
+		return errors.New(strings.TrimSpace(message + ". " + l.trouble(trial)))
 	}
 	if len(fits) > 1 {
 		return l.ambiguityError(asked, fits)
