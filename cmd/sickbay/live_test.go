@@ -21,7 +21,8 @@ const (
 	liveTrunkBuilds     = 50
 	liveHarmlessChanges = 100
 	liveChangesOfAKind  = 12
-	liveBareRuns        = 9
+	// One in so many harmless changes is also run bare, so that both are timed on a machine that is equally busy.
+	liveBareEvery = 4
 	// leastShareOfFlakyPassed is the aim for harmless pull requests that meet a flake.
 	leastShareOfFlakyPassed = 0.9
 )
@@ -111,7 +112,11 @@ func (team liveTeam) startBranch() { team.mustRun("git", "checkout", "-q", "-B",
 
 func (team liveTeam) proposeHarmlessChanges() {
 	var tally liveTally
-	for range liveHarmlessChanges {
+	var bare []time.Duration
+	for i := range liveHarmlessChanges {
+		if i%liveBareEvery == 0 {
+			bare = append(bare, team.timeBareCommand())
+		}
 		team.startBranch()
 		team.buildHarmless("pull-request", &tally)
 	}
@@ -120,18 +125,15 @@ func (team liveTeam) proposeHarmlessChanges() {
 		team.t.Error("too few of them passed")
 	}
 	team.t.Logf("FIGURE: the bare command takes a median of %s; a build takes %s with no flake, and %s with one (at most %s)",
-		team.timeOfBareCommand(), stats.Median(tally.clean), stats.Median(tally.flaky), slices.Max(tally.flaky))
+		stats.Median(bare), stats.Median(tally.clean), stats.Median(tally.flaky), slices.Max(tally.flaky))
 }
 
-func (team liveTeam) timeOfBareCommand() time.Duration {
-	var times []time.Duration
-	for range liveBareRuns {
-		team.commit(liveChange{}) // A build has new code to compile, and so must this.
-		started := time.Now()
-		team.run(team.command...)
-		times = append(times, time.Since(started))
-	}
-	return stats.Median(times)
+func (team liveTeam) timeBareCommand() time.Duration {
+	team.startBranch()
+	team.commit(liveChange{}) // A build has new code to compile, and so must this.
+	started := time.Now()
+	team.run(team.command...)
+	return time.Since(started)
 }
 
 func flakyTests() []string { return slices.Sorted(maps.Keys(liveFlakeRates)) }
