@@ -119,7 +119,8 @@ func Advice(e move.StaleEntry) string {
 		flag("--manifest", file)
 	}
 
-	advice := fmt.Sprintf("The entry for %q at %s is for a test that git shows to have become %s.", was, e.Entry.Source, e.Present)
+	const became = "The entry for %q at %s is for a test that git shows to have become %s."
+	advice := fmt.Sprintf(became, was, e.Entry.Source, e.Present)
 	if e.NameTaken {
 		advice += " Another test has taken the old name, and the entry now covers that one."
 	}
