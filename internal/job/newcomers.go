@@ -9,6 +9,7 @@ import (
 	"sickbay/internal/job/experiment"
 	"sickbay/internal/job/followup/company"
 	"sickbay/internal/job/runner"
+	"sickbay/internal/job/workcopy"
 )
 
 // mostRunsOfCommand bounds how often the command runs, since each run may meet another test that has never flaked.
@@ -64,7 +65,7 @@ func (j *job) tryOnBase(ctx context.Context, newcomer company.Newcomer) company.
 	j.Notify(fmt.Sprintf("%s has never flaked, and passed a rerun; trying the base commit %.7s", newcomer.Failed(), commit))
 	ctx, cancel := context.WithTimeout(ctx, j.rerunTimeLeft()/2)
 	defer cancel()
-	lab, err := j.openLab(ctx, nil)
+	lab, err := j.openLab(ctx, workcopy.Census{})
 	if err != nil {
 		reason, _, _ := strings.Cut(j.Redaction.Text(err.Error()), "\n")
 		return company.BaseShowing{Doubt: "the project could not be copied for an experiment: " + reason}

@@ -28,9 +28,9 @@ const (
 
 // A rerunState is what a job keeps for its reruns on evidence.
 type rerunState struct {
-	// began is when the user's command started, and untracked is what git did not track then.
-	began     time.Time
-	untracked []string
+	// began is when the user's command started, and files is how the project's files stood then.
+	began time.Time
+	files workcopy.Census
 	// budget is how long all reruns and experiments may take, and deadline is when that is. The first of them sets both.
 	budget   time.Duration
 	deadline time.Time
@@ -43,7 +43,7 @@ func (j *job) prepareReruns(ctx context.Context) {
 	j.reruns.began = j.Now()
 	mayRerun := j.Snapshot.Admission != nil || slices.ContainsFunc(j.Snapshot.Rules, (*rule.Rule).OnEvidence)
 	if mayRerun && j.can.experiment() {
-		j.reruns.untracked = workcopy.Untracked(ctx, j.Spec.Repo)
+		j.reruns.files = workcopy.TakeCensus(ctx, j.Spec.Repo, j.Spec.Env)
 	}
 }
 
@@ -88,15 +88,14 @@ func (j *job) rerunInCompany(ctx context.Context, part result.Part, recovered []
 // hear makes a docket's reruns. If the command has left files behind, they are made in a copy of the project that lacks
 // those: a test that needs one would fail in every new checkout, and pass every rerun.
 func (j *job) hear(ctx context.Context, docket *company.Docket) (err error) {
-	try := j.tryInPlace
-	if left := j.leftByCommand(ctx); len(left) > 0 {
-		j.Notify(fmt.Sprintf("the command has left %s, so reruns are made in a copy of the project without that", left[0]))
-		lab, openErr := j.openLab(ctx, left)
-		if openErr != nil {
-			return openErr
+	var lab *experiment.Lab
+	if left := j.leftByCommand(ctx); left.Example() != "" {
+		j.Notify(fmt.Sprintf("the command has left %s, so reruns are made in a copy of the project without that", left.Example()))
+		if lab, err = j.openLab(ctx, left); err != nil {
+			return err
 		}
 		defer func() { err = errors.Join(err, lab.Close()) }()
-		try = lab.Rerun
+		docket.MindLeftovers()
 	}
 
 	rules := j.inLane("", j.IncludeSkipped).Rules
@@ -105,7 +104,11 @@ func (j *job) hear(ctx context.Context, docket *company.Docket) (err error) {
 		rerun, err := j.runAside(ctx, func(spec runner.Spec) (result.Part, error) {
 			trial := runner.Trial{Spec: spec, Only: step.Tests, Rules: rules, Seed: step.Seed, Workers: step.Workers}
 			trial.AsTyped = step.Tests == nil
-			return try(ctx, trial)
+			trial.LoadsAll = true
+			if step.InCopy {
+				return lab.Rerun(ctx, trial)
+			}
+			return j.tryInPlace(ctx, trial)
 		})
 		if err != nil {
 			return err
@@ -123,17 +126,18 @@ func (j *job) tryInPlace(ctx context.Context, trial runner.Trial) (result.Part, 
 	return tried.Part, err
 }
 
-// leftByCommand returns the files and folders that have appeared since the command started, but for those that it names.
-func (j *job) leftByCommand(ctx context.Context) []string {
+// leftByCommand returns what has changed since the command started, but for the new files that it names.
+func (j *job) leftByCommand(ctx context.Context) workcopy.Census {
 	command := strings.Join(j.Spec.Command, " ")
-	return slices.DeleteFunc(workcopy.Untracked(ctx, j.Spec.Repo), func(name string) bool {
-		isNamedOutput := path.Ext(name) != "" && strings.Contains(command, path.Base(name))
-		return isNamedOutput || slices.Contains(j.reruns.untracked, name)
+	left := workcopy.TakeCensus(ctx, j.Spec.Repo, j.Spec.Env).Since(j.reruns.files)
+	left.Untracked = slices.DeleteFunc(left.Untracked, func(name string) bool {
+		return path.Ext(name) != "" && strings.Contains(command, path.Base(name))
 	})
+	return left
 }
 
-// openLab returns a lab for the job's command, whose copy of the project lacks some files and folders.
-func (j *job) openLab(ctx context.Context, without []string) (*experiment.Lab, error) {
+// openLab returns a lab for the job's command, whose copy of the project lacks what a census has.
+func (j *job) openLab(ctx context.Context, without workcopy.Census) (*experiment.Lab, error) {
 	lab := &experiment.Lab{
 		Connection: recorder.Connection{Repo: j.Spec.Repo, Env: j.Spec.Env, Now: j.Now, Notify: j.Notify},
 		Pace:       triage.Pace{Now: j.Now, Report: func(triage.Progress) {}},

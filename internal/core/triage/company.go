@@ -54,7 +54,7 @@ func separableTests(results []*result.Result, subject *result.Result) []Ref {
 	var tests []Ref
 	var seen result.Builder
 	for _, r := range results {
-		if r.Outcome == result.Skipped || !isSeparable(r, subject) {
+		if r.Outcome == result.Skipped || !IsSeparable(r, subject) {
 			continue
 		}
 		if seen.Find(r.Test, r.Project) != nil {
@@ -67,9 +67,9 @@ func separableTests(results []*result.Result, subject *result.Result) []Ref {
 	return tests
 }
 
-// isSeparable reports whether a trial of the subject can leave a test out by itself. The subject's own parents and
+// IsSeparable reports whether a trial of the subject can leave a test out by itself. The subject's own parents and
 // subtests always run with it. A Go subtest comes and goes with its parent, unless that parent holds the subject too.
-func isSeparable(test, subject *result.Result) bool {
+func IsSeparable(test, subject *result.Result) bool {
 	parent, hasParent := test.Parent()
 	goesWithParent := hasParent && test.Style == result.StyleGo && !subject.Within(parent)
 	goesWithSubject := test.Project == subject.Project && (test.Within(subject.Test) || subject.Within(test.Test))

@@ -120,7 +120,7 @@ func (b *Brief) neighbours() []Ref {
 	subject := b.Test.Result()
 	var tests []Ref
 	for _, test := range b.Suite {
-		if test.Scope == subject.Scope && test.Project == subject.Project && isSeparable(test.Result(), subject) {
+		if test.Scope == subject.Scope && test.Project == subject.Project && IsSeparable(test.Result(), subject) {
 			tests = append(tests, test)
 		}
 	}

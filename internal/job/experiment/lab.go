@@ -36,8 +36,8 @@ type Lab struct {
 	Pace  triage.Pace
 	// OwnFiles are the absolute paths of sickbay's files that may lie in the project, such as the manifest. They are no code.
 	OwnFiles []string
-	// Without names files and folders of the project that the copy is to lack.
-	Without []string
+	// Without has the untracked files that the copy is to lack, and the tracked ones whose changes it is to lack.
+	Without workcopy.Census
 	// Since, if set, has a triage search these commits for the one that brought the flake in.
 	Since *CommitRange
 
@@ -116,10 +116,13 @@ func (l *Lab) Open(ctx context.Context, command, runners []string) error {
 		return err
 	}
 	l.ownsSnapshot = true
-	for _, name := range l.Without {
+	for _, name := range l.Without.Untracked {
 		l.snapshot.Omit(name)
 	}
 	if err := l.makeCopy(ctx); err != nil {
+		return errors.Join(err, l.Close())
+	}
+	if err := l.copy.Restore(ctx, l.Without.Modified); err != nil {
 		return errors.Join(err, l.Close())
 	}
 	return nil

@@ -93,6 +93,8 @@ type Trial struct {
 	Watch bool
 	// Undo is state to put back after each test, once its changes have been noted. It is only for a trial that watches.
 	Undo []triage.SharedState
+	// LoadsAll has a runner whose process loads every file of tests still do so, though it runs only some.
+	LoadsAll bool
 	// AsTyped leaves the order and the workers to the command.
 	AsTyped bool
 	// Keep is a folder for what a failure leaves, such as a trace.

@@ -2,13 +2,10 @@ package workcopy
 
 import (
 	"context"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"sickbay/internal/core/comments"
-	"sickbay/internal/job/checkout"
 )
 
 // PossibleLeftovers returns the names of the untracked and ignored files and folders that a test may once have left,
@@ -48,24 +45,4 @@ func (s *TreeSnapshot) Omit(name string) {
 // Remove takes one of the snapshot's possible leftovers out of the copy. That is a change like any other, and can be put back.
 func (c *WorkingCopy) Remove(name string) error {
 	return removeTree(filepath.Join(c.Repo.Root, name))
-}
-
-// Untracked returns the names of a project's untracked and ignored files and folders, but for those that tools write.
-// A folder stands for all in it. Outside git there are none.
-func Untracked(ctx context.Context, repo checkout.Repo) []string {
-	listed, _ := repo.Git(ctx, "ls-files", "--others", "--directory", "--full-name", "-z", "--", ":/")
-	var names []string
-	for name := range strings.SplitSeq(listed, "\x00") {
-		name = strings.TrimSuffix(name, "/")
-		if name != "" && !isWrittenByTool(name) && !holdsPackages(path.Base(name)) && !isBuildOutput(repo, name) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-// isBuildOutput reports whether a name is that of a folder which a build, a report of coverage or sickbay fills.
-func isBuildOutput(repo checkout.Repo, name string) bool {
-	isNamedSo := slices.Contains([]string{"target", "build", "dist", "coverage", "htmlcov", ".sickbay"}, path.Base(name))
-	return isNamedSo || exists(filepath.Join(repo.Root, name, "CACHEDIR.TAG"))
 }

@@ -17,6 +17,10 @@ type usualCompany struct {
 	earlier, beside []*result.Result
 	// loaders has one test of each other file that the process had loaded, since loading a file may do harm too.
 	loaders []*result.Result
+	// leadUp has the earlier tests, and between them those that skipped. A test may do its harm and then skip or xfail.
+	leadUp []*result.Result
+	// hasStrangers means that tests ran in other processes too, which can reach the subject through files.
+	hasStrangers bool
 	// seed is the one that shuffled the tests, if any did.
 	seed string
 	// isUnknown means that the runner gave no order, so that all the other tests count as beside the subject.
@@ -42,11 +46,12 @@ func companyOf(subject *result.Result, run result.Report) usualCompany {
 
 	around, ordering := triage.CompanyOf(subject, orderingsUnder(subject.Label, run.Orderings))
 	if ordering.Order == nil {
-		others := slices.DeleteFunc(byTest.Results, func(r *result.Result) bool { return r == subject || r.Outcome == result.Skipped })
-		return usualCompany{subject: subject, beside: others, isUnknown: true}
+		return wholeSuite(subject, run)
 	}
 
 	c := usualCompany{subject: subject, earlier: resultsOf(around.Earlier), seed: ordering.Seed}
+	c.leadUp = c.withSkipped(ordering, byTest.Results)
+	c.hasStrangers = len(around.Beside) > 0 || len(run.Orderings) > 1
 	for _, r := range resultsOf(around.Later) {
 		if subject.Concurrent && r.Concurrent && r.Scope == subject.Scope {
 			c.beside = append(c.beside, r)
@@ -56,6 +61,45 @@ func companyOf(subject *result.Result, run result.Report) usualCompany {
 		c.loaders = c.quickestOfOtherFiles(ordering, byTest.Results)
 	}
 	return c
+}
+
+// wholeSuite returns the company that has all the tests of a run, in no known order.
+func wholeSuite(subject *result.Result, run result.Report) usualCompany {
+	others := slices.DeleteFunc(slices.Clone(run.Results), func(r *result.Result) bool {
+		return r == subject || r.Label != subject.Label || r.Outcome == result.Skipped
+	})
+	return usualCompany{subject: subject, beside: others, isUnknown: true}
+}
+
+// withSkipped returns the earlier tests, with those that may have skipped before the subject in its process.
+// An ordering may lack skipped tests, so each goes before the next of the earlier ones in the order of some results.
+func (c usualCompany) withSkipped(ordering result.Ordering, results []*result.Result) []*result.Result {
+	isEarlier := map[*result.Result]bool{}
+	scopes := map[string]bool{c.subject.Scope: true}
+	for _, r := range c.earlier {
+		isEarlier[r] = true
+		scopes[r.Scope] = true
+	}
+
+	skippedBefore := map[*result.Result][]*result.Result{}
+	var skipped []*result.Result
+	for _, r := range results {
+		mayShareProcess := r.Project == c.subject.Project && (ordering.LoadsAllFiles || scopes[r.Scope])
+		switch {
+		case isEarlier[r] || r == c.subject:
+			skippedBefore[r] = skipped
+			skipped = nil
+		case r.Outcome == result.Skipped && !r.Withheld && mayShareProcess && triage.IsSeparable(r, c.subject):
+			skipped = append(skipped, r)
+		}
+	}
+
+	var leadUp []*result.Result
+	for _, r := range c.earlier {
+		leadUp = append(leadUp, skippedBefore[r]...)
+		leadUp = append(leadUp, r)
+	}
+	return append(leadUp, skippedBefore[c.subject]...)
 }
 
 // orderingsUnder returns the orderings of the executions that have a label.
@@ -88,7 +132,7 @@ func (c usualCompany) quickestOfOtherFiles(ordering result.Ordering, results []*
 
 // tests returns all that a rerun runs, in order.
 func (c usualCompany) tests() []*result.Result {
-	return slices.Concat(c.earlier, []*result.Result{c.subject}, c.beside, c.loaders)
+	return slices.Concat(c.leadUp, []*result.Result{c.subject}, c.beside, c.loaders)
 }
 
 // cost returns how long the tests of a rerun took the first time.

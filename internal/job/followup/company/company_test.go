@@ -166,6 +166,17 @@ func TestRerunsOfKnownFlakes(t *testing.T) {
 	}
 }
 
+func TestATestThatSkippedKeepsItsPlaceInTheCompany(t *testing.T) {
+	s := suite{fails: failsAtFirst(1, "a/3")}
+	part := s.run([]string{"a/1", "a/3"})
+	part.Results = []*result.Result{part.Results[0], resultOf("a/2", result.Skipped), part.Results[1], resultOf("a/4", result.Skipped)}
+
+	step, _ := company.NewDocket(part, knowing("a/3")).Next()
+	if !slices.Equal(step.Tests, part.Results[:3]) {
+		t.Errorf("the rerun has %v", step.Tests)
+	}
+}
+
 func TestFailuresAllowed(t *testing.T) {
 	for record, want := range map[rule.FlakeRecord]int{
 		{Runs: 100, Failed: 1}: 2, {Runs: 100, Failed: 10}: 3, {Runs: 100, Failed: 45}: 8, {Runs: 1, Failed: 1}: 12, {}: 12,

@@ -17,6 +17,8 @@ type PlannedRerun struct {
 	Seed  string
 	// Workers is 0 for the command's own number.
 	Workers int
+	// InCopy asks for a copy of the project without the files that the command left.
+	InCopy bool
 	// Purpose says what the step is for, in words for the user.
 	Purpose string
 }
@@ -84,6 +86,9 @@ func (d *Docket) gatherCompanies(run result.Report) {
 	anyWithheld := slices.ContainsFunc(run.Results, func(r *result.Result) bool { return r.Withheld })
 	for _, h := range d.hearings {
 		h.usualCompany = companyOf(h.subject, run)
+		if !anyWithheld {
+			h.suite = wholeSuite(h.subject, run)
+		}
 		if h.isUnknown && anyWithheld {
 			h.reruns.Doubt = "its runner did not say which tests ran before it, and the whole suite has tests that must not run"
 		}
@@ -99,7 +104,9 @@ func (d *Docket) Next() (PlannedRerun, bool) {
 	open := d.open()
 	for _, h := range open {
 		// A test that comes later in the same process has this one run on the way.
-		isOnTheWay := slices.ContainsFunc(open, func(other *hearing) bool { return other.includes(h.usualCompany) })
+		isOnTheWay := slices.ContainsFunc(open, func(other *hearing) bool {
+			return other.place == h.place && !h.isUnknown && other.includes(h.usualCompany)
+		})
 		if !isOnTheWay {
 			return h.step(), true
 		}
@@ -121,7 +128,9 @@ func (d *Docket) Learn(step PlannedRerun, rerun result.Part) {
 		ran.Repeat(r)
 	}
 	for _, h := range d.open() {
-		h.learn(rerun, &ran, h.subject == step.Subject)
+		if step.InCopy == (h.place == inCopy) {
+			h.learn(rerun, &ran, h.subject == step.Subject)
+		}
 	}
 }
 

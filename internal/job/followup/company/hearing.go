@@ -47,6 +47,14 @@ type hearing struct {
 	unvouched []*result.Result
 	// needsSeed means that the runner has kept to the order only, if at all, with the first run's seed.
 	needsSeed bool
+
+	place place
+	// failuresAmidLeftovers are not held against the test, which may be unable to pass after any run of its suite.
+	failuresAmidLeftovers int
+	// passInCopy holds the attempts of a pass in the copy, while it is open whether another process's file did the harm.
+	passInCopy []result.Attempt
+	// suite is the company to fall back on if that seems so. It has no subject if the whole suite must not run.
+	suite usualCompany
 }
 
 func (h *hearing) isLost() bool { return h.reruns.Failed >= h.failuresAllowed || h.reruns.Doubt != "" }
@@ -55,7 +63,7 @@ func (h *hearing) isOpen() bool { return !h.reruns.Passed && !h.isLost() }
 
 // step returns the rerun to make for this hearing.
 func (h *hearing) step() PlannedRerun {
-	step := PlannedRerun{Subject: h.subject, Tests: h.tests(), Workers: 1}
+	step := PlannedRerun{Subject: h.subject, Tests: h.tests(), Workers: 1, InCopy: h.place == inCopy}
 	if h.isUnknown {
 		step.Tests = nil
 	}
@@ -68,6 +76,9 @@ func (h *hearing) step() PlannedRerun {
 	}
 	step.Purpose = fmt.Sprintf("rerunning %s in its usual company, after %d of at most %d failures",
 		h.subject, h.reruns.Failed, h.failuresAllowed)
+	if h.place == amidLeftovers {
+		step.Purpose = fmt.Sprintf("rerunning %s with the files that the command left, which other processes may have written", h.subject)
+	}
 	return step
 }
 
@@ -82,8 +93,7 @@ func (h *hearing) learn(rerun result.Part, ran *result.Builder, isOwn bool) {
 	}
 	if again.Outcome == result.Failed {
 		if isOwn || h.absentFrom(rerun.Report, ran) == nil {
-			h.reruns.Failed++
-			h.attempts = append(h.attempts, again.Attempts...)
+			h.noteFailure(again)
 		}
 		return
 	}
@@ -91,8 +101,7 @@ func (h *hearing) learn(rerun result.Part, ran *result.Builder, isOwn bool) {
 	doubt := h.doubtOfPass(rerun, ran, isOwn)
 	switch {
 	case doubt == "":
-		h.reruns.Passed = true
-		h.attempts = append(h.attempts, again.Attempts...)
+		h.notePass(again)
 	case isOwn:
 		h.unclear++
 		if h.unclear >= mostUnclearReruns {

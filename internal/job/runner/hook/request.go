@@ -38,6 +38,8 @@ type trial struct {
 	AsTyped bool   `json:"asTyped"`
 	Keep    string `json:"keep"`
 
+	LoadsAll bool `json:"loadsAll"`
+
 	Rounds int                  `json:"rounds"`
 	Seeds  triage.Seeds         `json:"seeds"`
 	Watch  bool                 `json:"watch"`
@@ -107,7 +109,7 @@ func newTrialRequest(t runner.Trial) request {
 		r.Others = string(runner.Hold)
 	}
 	r.Trial = &trial{
-		Seed: t.Seed, Workers: t.Workers, AsTyped: t.AsTyped, Keep: t.Keep,
+		Seed: t.Seed, Workers: t.Workers, AsTyped: t.AsTyped, Keep: t.Keep, LoadsAll: t.LoadsAll,
 		Rounds: max(t.Rounds, 1), Seeds: t.Seeds, Watch: t.Watch, Undo: t.Undo,
 	}
 	return r

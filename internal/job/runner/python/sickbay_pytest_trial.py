@@ -90,6 +90,8 @@ def pytest_collection(session: pytest.Session) -> Iterator[None]:
 
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
+    if TRIAL["loadsAll"]:
+        return None
     unwanted = FILES and collection_path.name != "__init__.py" and collection_path.resolve() not in FILES
     return True if unwanted and collection_path.is_file() else None
 
