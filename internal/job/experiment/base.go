@@ -10,6 +10,7 @@ import (
 	"sickbay/internal/core/rule"
 	"sickbay/internal/core/triage"
 	"sickbay/internal/job/followup/company"
+	"sickbay/internal/job/workcopy"
 )
 
 // TryOnBase finds out whether a test that has failed, after some earlier ones, flakes in the same way on a base commit.
@@ -31,12 +32,25 @@ func (l *Lab) TryOnBase(ctx context.Context, commit string, failed *result.Resul
 	}
 
 	earlier = slices.DeleteFunc(slices.Clone(earlier), func(r *result.Result) bool { return !hasTest(base.listed, r) })
+	changed, err := changedSince(ctx, l.Repo, commit)
+	if err != nil {
+		return doubt("the base commit %.7s could not be tried: %v", commit, interruptionOr(ctx, err))
+	}
+
+	// A process that a test starts with an environment of its own follows an editable install back to the checkout.
+	stopWatching := workcopy.WatchForReads(l.Repo.Root, changed)
 	search, err := triage.SeekFlake(ctx, base, l.Pace, base.aliasesOfResults(earlier), failed.Signatures())
+	mayHaveRunChange := stopWatching()
 	switch {
 	case err != nil:
 		return doubt("the base commit %.7s could not be tried: %v", commit, err)
+	case search.Found && mayHaveRunChange:
+		return doubt("a changed file of the checkout was read while the base commit %.7s ran, so that may not have run its own code",
+			commit)
 	case search.Found:
 		return company.BaseShowing{Commit: commit, Record: rule.FlakeRecord{Runs: search.Runs, Failed: search.Failed}}
+	case search.Runs == 0:
+		return doubt("the budget left no time to try the base commit %.7s, which --rerun-budget can change", commit)
 	case search.Failed == 0:
 		return doubt("it passed all %d runs on the base commit %.7s", search.Runs, commit)
 	}

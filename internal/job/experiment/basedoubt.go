@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"sickbay/internal/job/checkout"
 	"sickbay/internal/job/process"
 	"sickbay/internal/job/runner"
 	"sickbay/internal/job/runner/launch"
@@ -31,11 +32,11 @@ var installers = []string{"tox", "nox", "hatch"}
 // DoubtOfBase says why a copy of a commit might not run that commit's own code, or might change what the checkout
 // uses. It returns "" if nothing suggests that.
 func DoubtOfBase(ctx context.Context, spec runner.Spec, commit string) string {
-	changed, err := spec.Repo.Git(ctx, "diff", "--name-only", "--no-renames", "-z", commit, "--")
+	changed, err := changedSince(ctx, spec.Repo, commit)
 	if err != nil {
 		return fmt.Sprintf("this clone lacks the base commit %.7s", commit)
 	}
-	if file := firstSetUpFile(strings.Split(changed, "\x00")); file != "" {
+	if file := firstSetUpFile(changed); file != "" {
 		return fmt.Sprintf("%s has changed, so the base commit would not run with its own set-up", file)
 	}
 	if doubt := doubtOfCommands(append(launch.Inspect(spec.Repo.Dir, spec.Command).Commands, spec.Command)); doubt != "" {
@@ -50,6 +51,12 @@ func DoubtOfBase(ctx context.Context, spec runner.Spec, commit string) string {
 		return "containers are running that may be built from this checkout, so the base commit's tests might reach the changed code"
 	}
 	return ""
+}
+
+// changedSince returns the names of the tracked files that differ from a commit's.
+func changedSince(ctx context.Context, repo checkout.Repo, commit string) ([]string, error) {
+	listed, err := repo.Git(ctx, "diff", "--name-only", "--no-renames", "-z", commit, "--")
+	return strings.FieldsFunc(listed, func(r rune) bool { return r == 0 }), err
 }
 
 func firstSetUpFile(files []string) string {
