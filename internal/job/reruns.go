@@ -104,7 +104,7 @@ func (j *job) hear(ctx context.Context, docket *company.Docket) (err error) {
 		rerun, err := j.runAside(ctx, func(spec runner.Spec) (result.Part, error) {
 			trial := runner.Trial{Spec: spec, Only: step.Tests, Rules: rules, Seed: step.Seed, Workers: step.Workers}
 			trial.AsTyped = step.Tests == nil
-			trial.LoadsAll = true
+			trial.IsRerun = true
 			if step.InCopy {
 				return lab.Rerun(ctx, trial)
 			}

@@ -20,6 +20,7 @@ type Charge struct {
 	Signatures []string `json:"signatures" minItems:"1" doc:"The IDs of its failures' signatures"`
 	PassedToo  bool     `json:"passedToo,omitzero" doc:"The test also passed, on a retry or a rerun"`
 	Persistent bool     `json:"persistent,omitzero" doc:"The test failed all its reruns, or too many attempts for a flake"`
+	Unsettled  bool     `json:"unsettled,omitzero" doc:"The test failed several reruns and passed none, before they were cut short"`
 }
 
 // ChargeOf returns the charge for a failed result.
@@ -27,8 +28,9 @@ func ChargeOf(r *result.Result) Charge {
 	charge := Charge{TestID: r.ID(), Project: r.Project, Label: r.Label, Signatures: SignatureIDs(r.Signatures())}
 	charge.PassedToo = r.PassedOnce() || r.Reruns != nil && r.Reruns.Passed
 	if r.Reruns != nil {
-		// Reruns that were cut short show nothing, however many attempts they added.
+		// Reruns that were cut short show no break, however many attempts they added. They may still put a flake in doubt.
 		charge.Persistent = !charge.PassedToo && r.Reruns.Failed > 0 && r.Reruns.Doubt == ""
+		charge.Unsettled = !charge.PassedToo && 1+r.Reruns.Failed >= rule.Attempts && r.Reruns.Doubt != ""
 	} else {
 		charge.Persistent = !charge.PassedToo && len(r.Attempts) >= rule.Attempts
 	}
@@ -55,6 +57,8 @@ func Assign(charge Charge, trail Trail) result.Blame {
 	switch {
 	case brokenAlike(atBase) && !charge.PassedToo:
 		blame = inherited(atBase, streakOf(trail.Stops[position:], brokenAlike), trail.FixedAt)
+	case flakesAlike && charge.Unsettled:
+		blame = Unknown("it passed no rerun, and had too few to tell a flake from a break")
 	case flakesAlike && !charge.Persistent:
 		blame = result.Blame{Kind: result.BlameKnownFlake, Message: "It is a known flake: " + trail.FlakeEvidence + "."}
 	case trail.Base == "":

@@ -88,7 +88,8 @@ func TestAssign(t *testing.T) {
 		"a flake that failed its reruns": {rerun(result.Reruns{Failed: 2}), flakingWith("x", trailOf("~")), "new"},
 		"the same, broken at the base":   {rerun(result.Reruns{Failed: 2}), flakingWith("x", trailOf("x.")), "inherited c1..c0"},
 		"the same, with no run":          {rerun(result.Reruns{Failed: 2}), flakingWith("x", trailOf("")), "unknown"},
-		"reruns that were cut short":     {rerun(result.Reruns{Failed: 2, Doubt: "no time"}), flakingWith("x", trailOf(".")), "known-flake"},
+		"reruns that were cut short":     {rerun(result.Reruns{Failed: 1, Doubt: "no time"}), flakingWith("x", trailOf(".")), "known-flake"},
+		"the same, after more failures":  {rerun(result.Reruns{Failed: 2, Doubt: "no time"}), flakingWith("x", trailOf(".")), "unknown"},
 		"a flake that failed thrice":     {failing("x", "x", "x"), flakingWith("x", trailOf(".")), "new"},
 		"a rerun passed":                 {rerun(result.Reruns{Passed: true}), trailOf("x."), "unknown"},
 	} {

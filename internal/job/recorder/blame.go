@@ -22,6 +22,11 @@ func (j *Recording) Blame(ctx context.Context, verdict *gate.Verdict) {
 		return
 	}
 
+	if ctx.Err() != nil {
+		leaveUnknown(reasons, "the run was interrupted")
+		return
+	}
+
 	// Nothing is fetched for a history that has no run to compare with, so the first question goes by what is at hand.
 	anyRun := false
 	if j.historyIsDown() {

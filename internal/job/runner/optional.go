@@ -93,8 +93,9 @@ type Trial struct {
 	Watch bool
 	// Undo is state to put back after each test, once its changes have been noted. It is only for a trial that watches.
 	Undo []triage.SharedState
-	// LoadsAll has a runner whose process loads every file of tests still do so, though it runs only some.
-	LoadsAll bool
+	// IsRerun means that the trial stands for the user's own run. So it loads all the files that the command would,
+	// though it runs only some tests, and keeps a seed for random numbers that the command fixes.
+	IsRerun bool
 	// AsTyped leaves the order and the workers to the command.
 	AsTyped bool
 	// Keep is a folder for what a failure leaves, such as a trace.

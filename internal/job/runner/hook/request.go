@@ -38,7 +38,7 @@ type trial struct {
 	AsTyped bool   `json:"asTyped"`
 	Keep    string `json:"keep"`
 
-	LoadsAll bool `json:"loadsAll"`
+	IsRerun bool `json:"isRerun"`
 
 	Rounds int                  `json:"rounds"`
 	Seeds  triage.Seeds         `json:"seeds"`
@@ -109,7 +109,7 @@ func newTrialRequest(t runner.Trial) request {
 		r.Others = string(runner.Hold)
 	}
 	r.Trial = &trial{
-		Seed: t.Seed, Workers: t.Workers, AsTyped: t.AsTyped, Keep: t.Keep, LoadsAll: t.LoadsAll,
+		Seed: t.Seed, Workers: t.Workers, AsTyped: t.AsTyped, Keep: t.Keep, IsRerun: t.IsRerun,
 		Rounds: max(t.Rounds, 1), Seeds: t.Seeds, Watch: t.Watch, Undo: t.Undo,
 	}
 	return r

@@ -37,6 +37,8 @@ def pytest_cmdline_main(config: pytest.Config) -> Iterator[None]:
         changes.update(output=TRIAL["keep"] or str(FOLDER / "output"))
     if not TRIAL["asTyped"]:
         changes.update(randomly_seed=int(seed) if seed else "default", randomly_reorganize=bool(seed))
+        if TRIAL["isRerun"] and isinstance(options.get("randomly_seed"), int):
+            del changes["randomly_seed"]  # Every run of the command has this seed, so a pass with another shows nothing.
         changes.update(newfirst=False, random_order_bucket="none")
         if "randomly_seed" not in options:
             options["sickbay_seed"] = seed
@@ -90,7 +92,7 @@ def pytest_collection(session: pytest.Session) -> Iterator[None]:
 
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
-    if TRIAL["loadsAll"]:
+    if TRIAL["isRerun"]:
         return None
     unwanted = FILES and collection_path.name != "__init__.py" and collection_path.resolve() not in FILES
     return True if unwanted and collection_path.is_file() else None
