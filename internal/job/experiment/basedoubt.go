@@ -48,7 +48,7 @@ func DoubtOfBase(ctx context.Context, spec runner.Spec, commit string) string {
 		return neighbours.Server + " serves from this checkout, so the base commit's tests might reach the changed code"
 	}
 	if neighbours.HasContainers && buildsContainers(ctx, spec) {
-		return "containers are running that may be built from this checkout, so the base commit's tests might reach the changed code"
+		return "running containers may be built from this checkout, so the base commit's tests might reach the changed code"
 	}
 	return ""
 }

@@ -68,7 +68,7 @@ func (d *Docket) list(failed *result.Result, matches *rule.Matches, snapshot rul
 	if hasHadItsReruns := failed.Reruns != nil; hasHadItsReruns {
 		return false
 	}
-	h := &hearing{usualCompany: usualCompany{subject: failed}}
+	h := &hearing{usualCompany: usualCompany{subject: failed}, place: inCheckout}
 	if evidence := matches.KnownFlake(failed); evidence != nil {
 		h.failuresAllowed = FailuresAllowed(evidence.Record)
 	} else if snapshot.Admits(failed) {

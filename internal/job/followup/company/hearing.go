@@ -77,7 +77,7 @@ func (h *hearing) step() PlannedRerun {
 	step.Purpose = fmt.Sprintf("rerunning %s in its usual company, after %d of at most %d failures",
 		h.subject, h.reruns.Failed, h.failuresAllowed)
 	if h.place == amidLeftovers {
-		step.Purpose = fmt.Sprintf("rerunning %s with the files that the command left, which other processes may have written", h.subject)
+		step.Purpose = fmt.Sprintf("rerunning %s in the checkout, with the files that other processes left", h.subject)
 	}
 	return step
 }

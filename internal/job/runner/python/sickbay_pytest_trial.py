@@ -38,7 +38,8 @@ def pytest_cmdline_main(config: pytest.Config) -> Iterator[None]:
     if not TRIAL["asTyped"]:
         changes.update(randomly_seed=int(seed) if seed else "default", randomly_reorganize=bool(seed))
         if TRIAL["isRerun"] and isinstance(options.get("randomly_seed"), int):
-            del changes["randomly_seed"]  # Every run of the command has this seed, so a pass with another shows nothing.
+            # Every run of the command has this seed, so a pass with another shows nothing.
+            del changes["randomly_seed"]
         changes.update(newfirst=False, random_order_bucket="none")
         if "randomly_seed" not in options:
             options["sickbay_seed"] = seed
