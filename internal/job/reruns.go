@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -85,28 +86,37 @@ func (j *job) rerunInCompany(ctx context.Context, part result.Part, recovered []
 	return docket, nil
 }
 
-// hear makes a docket's reruns. If the command has left files behind, they are made in a copy of the project that lacks
-// those: a test that needs one would fail in every new checkout, and pass every rerun.
+// hear makes a docket's reruns. If the command has left files behind, they are made without those: a test that needs
+// one would fail in every new checkout, and pass every rerun.
 func (j *job) hear(ctx context.Context, docket *company.Docket) (err error) {
-	var lab *experiment.Lab
-	if left := j.leftByCommand(ctx); left.Example() != "" {
-		j.Notify(fmt.Sprintf("the command has left %s, so reruns are made in a copy of the project without that", left.Example()))
-		if lab, err = j.openLab(ctx, left); err != nil {
-			return err
+	tryWithoutLeftovers := j.tryWithOwnTemp
+	left := j.leftByCommand(ctx)
+	if name := left.InProject(); name != "" {
+		j.Notify(fmt.Sprintf("the command has left %s, so reruns are made in a copy of the project without that", name))
+		lab, openErr := j.openLab(ctx, left)
+		if openErr != nil {
+			return openErr
 		}
 		defer func() { err = errors.Join(err, lab.Close()) }()
+		tryWithoutLeftovers = lab.Rerun
+	}
+	if left.InProject() != "" || len(left.Temporary) > 0 {
 		docket.MindLeftovers()
 	}
 
 	rules := j.inLane("", j.IncludeSkipped).Rules
+	lastPurpose := ""
 	for step, more := docket.Next(); more; step, more = docket.Next() {
-		j.Notify(step.Purpose)
+		if step.Purpose != lastPurpose {
+			j.Notify(step.Purpose)
+			lastPurpose = step.Purpose
+		}
 		rerun, err := j.runAside(ctx, func(spec runner.Spec) (result.Part, error) {
 			trial := runner.Trial{Spec: spec, Only: step.Tests, Rules: rules, Seed: step.Seed, Workers: step.Workers}
 			trial.AsTyped = step.Tests == nil
 			trial.IsRerun = true
-			if step.InCopy {
-				return lab.Rerun(ctx, trial)
+			if step.WithoutLeftovers {
+				return tryWithoutLeftovers(ctx, trial)
 			}
 			return j.tryInPlace(ctx, trial)
 		})
@@ -124,6 +134,16 @@ func (j *job) hear(ctx context.Context, docket *company.Docket) (err error) {
 func (j *job) tryInPlace(ctx context.Context, trial runner.Trial) (result.Part, error) {
 	tried, err := j.can.experimenter.Try(ctx, trial)
 	return tried.Part, err
+}
+
+// tryWithOwnTemp makes a trial in the checkout, with a temporary folder that is empty.
+func (j *job) tryWithOwnTemp(ctx context.Context, trial runner.Trial) (result.Part, error) {
+	temp, err := os.MkdirTemp(j.scratch, "")
+	if err != nil {
+		return result.Part{}, err
+	}
+	trial.Env = trial.Env.With("TMPDIR="+temp, "TMP="+temp, "TEMP="+temp)
+	return j.tryInPlace(ctx, trial)
 }
 
 // leftByCommand returns what has changed since the command started, but for the new files that it names.

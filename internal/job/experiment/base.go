@@ -45,7 +45,7 @@ func (l *Lab) TryOnBase(ctx context.Context, commit string, failed *result.Resul
 	case err != nil:
 		return doubt("the base commit %.7s could not be tried: %v", commit, err)
 	case search.Found && mayHaveRunChange:
-		return doubt("a changed file of the checkout was read, so the base commit %.7s may not have run its own code", commit)
+		return doubt("the base commit %.7s may have run the changed code, since that was read in the checkout", commit)
 	case search.Found:
 		return company.BaseShowing{Commit: commit, Record: rule.FlakeRecord{Runs: search.Runs, Failed: search.Failed}}
 	case search.Runs == 0:

@@ -99,15 +99,13 @@ func lackedBy(list, names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return isListed[name] })
 }
 
-// Example returns the words for one of a census's entries, or "" if it has none.
-func (c Census) Example() string {
+// InProject returns the words for one of a census's files in the project, or "" if it has none there.
+func (c Census) InProject() string {
 	switch {
 	case len(c.Untracked) > 0:
 		return c.Untracked[0]
 	case len(c.Modified) > 0:
 		return "a change to " + c.Modified[0]
-	case len(c.Temporary) > 0:
-		return "$TMPDIR/" + c.Temporary[0]
 	default:
 		return ""
 	}

@@ -8,11 +8,11 @@ import (
 )
 
 // WatchForReads starts to watch some files under a root. The function that it returns ends that, and reports whether any
-// process has opened one. Where the system refuses the watch, none is seen to have.
+// process has opened one. Where the system refuses the watch, any may have.
 func WatchForReads(root string, names []string) (stop func() (anyRead bool)) {
 	watch, err := unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC)
 	if err != nil {
-		return func() bool { return false }
+		return func() bool { return true }
 	}
 	for _, name := range names {
 		file := filepath.Join(root, name)

@@ -17,8 +17,8 @@ type PlannedRerun struct {
 	Seed  string
 	// Workers is 0 for the command's own number.
 	Workers int
-	// InCopy asks for a copy of the project without the files that the command left.
-	InCopy bool
+	// WithoutLeftovers asks for a rerun without the files that the command left.
+	WithoutLeftovers bool
 	// Purpose says what the step is for, in words for the user.
 	Purpose string
 }
@@ -128,7 +128,7 @@ func (d *Docket) Learn(step PlannedRerun, rerun result.Part) {
 		ran.Repeat(r)
 	}
 	for _, h := range d.open() {
-		if step.InCopy == (h.place == inCopy) {
+		if step.WithoutLeftovers == (h.place == withoutLeftovers) {
 			h.learn(rerun, &ran, h.subject == step.Subject)
 		}
 	}

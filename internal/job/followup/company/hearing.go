@@ -51,8 +51,8 @@ type hearing struct {
 	place place
 	// failuresAmidLeftovers are not held against the test, which may be unable to pass after any run of its suite.
 	failuresAmidLeftovers int
-	// passInCopy holds the attempts of a pass in the copy, while it is open whether another process's file did the harm.
-	passInCopy []result.Attempt
+	// passWithout holds the attempts of a pass without the leftovers, while it is open whether another process's file did the harm.
+	passWithout []result.Attempt
 	// suite is the company to fall back on if that seems so. It has no subject if the whole suite must not run.
 	suite usualCompany
 }
@@ -63,7 +63,7 @@ func (h *hearing) isOpen() bool { return !h.reruns.Passed && !h.isLost() }
 
 // step returns the rerun to make for this hearing.
 func (h *hearing) step() PlannedRerun {
-	step := PlannedRerun{Subject: h.subject, Tests: h.tests(), Workers: 1, InCopy: h.place == inCopy}
+	step := PlannedRerun{Subject: h.subject, Tests: h.tests(), Workers: 1, WithoutLeftovers: h.place == withoutLeftovers}
 	if h.isUnknown {
 		step.Tests = nil
 	}
@@ -74,8 +74,7 @@ func (h *hearing) step() PlannedRerun {
 	if h.needsSeed {
 		step.Seed = h.seed
 	}
-	step.Purpose = fmt.Sprintf("rerunning %s in its usual company, after %d of at most %d failures",
-		h.subject, h.reruns.Failed, h.failuresAllowed)
+	step.Purpose = fmt.Sprintf("rerunning %s in its usual company, up to %d times", h.subject, h.failuresAllowed)
 	if h.place == amidLeftovers {
 		step.Purpose = fmt.Sprintf("rerunning %s in the checkout, with the files that other processes left", h.subject)
 	}

@@ -13,28 +13,28 @@ type place uint8
 const (
 	// inCheckout is for a command that left nothing.
 	inCheckout place = iota
-	// inCopy is a copy of the project as it was before the command.
-	inCopy
-	// amidLeftovers is the checkout, for a test that has passed in the copy without the tests of other processes.
+	// withoutLeftovers has the project and the temporary folder as they were before the command.
+	withoutLeftovers
+	// amidLeftovers is the checkout, for a test that has passed without them, and without the tests of other processes.
 	amidLeftovers
 )
 
 // MindLeftovers tells the docket that the command has left files. It is called before the first rerun.
 func (d *Docket) MindLeftovers() {
 	for _, h := range d.hearings {
-		h.place = inCopy
+		h.place = withoutLeftovers
 	}
 }
 
 // notePass takes in a pass in the test's company.
 func (h *hearing) notePass(again *result.Result) {
 	switch {
-	case h.place == inCopy && h.hasStrangers:
+	case h.place == withoutLeftovers && h.hasStrangers:
 		h.place = amidLeftovers
-		h.passInCopy = again.Attempts
+		h.passWithout = again.Attempts
 	case h.place == amidLeftovers:
 		h.reruns.Passed = true
-		h.attempts = append(h.attempts, h.passInCopy...)
+		h.attempts = append(h.attempts, h.passWithout...)
 	default:
 		h.reruns.Passed = true
 		h.attempts = append(h.attempts, again.Attempts...)
@@ -57,7 +57,7 @@ func (h *hearing) noteFailure(again *result.Result) {
 	default:
 		// A file does the harm. Only the whole suite can show whether that is written before the test runs, or after.
 		h.usualCompany = h.suite
-		h.place = inCopy
+		h.place = withoutLeftovers
 		h.unvouched = nil
 	}
 }

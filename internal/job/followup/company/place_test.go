@@ -38,9 +38,9 @@ func TestRerunsAfterACommandThatLeftFiles(t *testing.T) {
 		var reruns []string
 		for step, more := docket.Next(); more; step, more = docket.Next() {
 			kind := "amid"
-			if step.InCopy && step.Tests == nil {
+			if step.WithoutLeftovers && step.Tests == nil {
 				kind = "suite"
-			} else if step.InCopy {
+			} else if step.WithoutLeftovers {
 				kind = "copy"
 			}
 			reruns = append(reruns, kind)
