@@ -112,11 +112,13 @@ func (e *Evidence) objectionAfterReruns(r *result.Result) string {
 		return "it has passed no rerun"
 	case r.Reruns.Passed:
 		return ""
-	case e.Record.Runs == 0:
-		return fmt.Sprintf("it failed all %d reruns in its usual company too", r.Reruns.Failed)
 	}
-	return fmt.Sprintf("it failed all %d reruns in its usual company too, which its record of %d failed in %d runs cannot explain",
-		r.Reruns.Failed, e.Record.Failed, e.Record.Runs)
+
+	failedAll := fmt.Sprintf("it failed all %d reruns in its usual company too", r.Reruns.Failed)
+	if e.Record.Runs == 0 {
+		return failedAll
+	}
+	return fmt.Sprintf("%s, which its record of %d failed in %d runs cannot explain", failedAll, e.Record.Failed, e.Record.Runs)
 }
 
 // KnownFlake returns the guard of the evidence rule that picks a result, or nil unless its test has a proven flake.

@@ -47,7 +47,8 @@ func (r Ref) nearness(other Ref) int {
 		return 0
 	}
 	shared := 0
-	for shared < min(len(r.Path), len(other.Path)) && result.LastingText(r.Path[shared]) == result.LastingText(other.Path[shared]) {
+	depth := min(len(r.Path), len(other.Path))
+	for shared < depth && result.LastingText(r.Path[shared]) == result.LastingText(other.Path[shared]) {
 		shared++
 	}
 	return 1 + shared

@@ -35,6 +35,8 @@ type seeking struct {
 
 func (s *seeking) isFound() bool { return s.tally.isMixed() && len(s.unseen) == 0 }
 
+func (s *seeking) alwaysFails() bool { return s.tally.passed() == 0 && s.tally.Runs >= mostConstantFailures }
+
 // SeekFlake runs the subject, alone and after some tests, until it has both passed and failed with some signatures.
 // Each run has a process of its own, since a second run in one process can fail a test that is sound.
 // If ctx ends first, it returns what it has seen so far. If the subject does not run, the error is a NeverRan.
@@ -55,7 +57,7 @@ func SeekFlake(ctx context.Context, lab Lab, pace Pace, earlier []Ref, signature
 
 		switch {
 		case ctx.Err() != nil:
-			return FlakeSearch{Tally: all}, nil
+			return FlakeSearch{Tally: all}, nil //nolint:nilerr // The end of its time is how a search often ends.
 		case trials.stopped():
 			return FlakeSearch{Tally: all}, trials.err
 		case !observed.ran():
@@ -67,7 +69,7 @@ func SeekFlake(ctx context.Context, lab Lab, pace Pace, earlier []Ref, signature
 			trials.repeat("measuring its rate", s.conditions, &s.tally, soloRuns, func(Observation) bool { return false })
 			return FlakeSearch{Found: true, Tally: s.tally}, nil
 		}
-		open = slices.DeleteFunc(open, func(s *seeking) bool { return s.tally.passed() == 0 && s.tally.Runs >= mostConstantFailures })
+		open = slices.DeleteFunc(open, (*seeking).alwaysFails)
 	}
 	return FlakeSearch{Tally: all}, nil
 }

@@ -51,7 +51,7 @@ type hearing struct {
 	place place
 	// failuresAmidLeftovers are not held against the test, which may be unable to pass after any run of its suite.
 	failuresAmidLeftovers int
-	// passWithout holds the attempts of a pass without the leftovers, while it is open whether another process's file did the harm.
+	// passWithout holds the attempts of a pass without the leftovers, while another process's file is still suspected.
 	passWithout []result.Attempt
 	// suite is the company to fall back on if that seems so. It has no subject if the whole suite must not run.
 	suite usualCompany
