@@ -35,7 +35,9 @@ type seeking struct {
 
 func (s *seeking) isFound() bool { return s.tally.isMixed() && len(s.unseen) == 0 }
 
-func (s *seeking) alwaysFails() bool { return s.tally.passed() == 0 && s.tally.Runs >= mostConstantFailures }
+func (s *seeking) alwaysFails() bool {
+	return s.tally.passed() == 0 && s.tally.Runs >= mostConstantFailures
+}
 
 // SeekFlake runs the subject, alone and after some tests, until it has both passed and failed with some signatures.
 // Each run has a process of its own, since a second run in one process can fail a test that is sound.
