@@ -23,11 +23,7 @@ import (
 // exits CODE COMMAND... runs a command, which must exit with exactly that code.
 // Each command starts the count of cues anew.
 func exits(ts *testscript.TestScript, _ bool, args []string) {
-	// The folder stays, or sickbay would take it for something that the command left, and make reruns without it.
-	counts, _ := filepath.Glob(filepath.Join(ts.Getenv("WORK"), "calls", "*"))
-	for _, count := range counts {
-		ts.Check(os.RemoveAll(count))
-	}
+	ts.Check(os.RemoveAll(ts.Getenv("CALLS")))
 	got := 0
 	err := ts.Exec(args[1], args[2:]...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
@@ -123,7 +119,7 @@ func On(name string) bool {
 // ran CUE[=TIMES]... checks that the last command called exactly these cues, once each unless it says otherwise.
 func ran(ts *testscript.TestScript, _ bool, args []string) {
 	var got []string
-	files, _ := filepath.Glob(filepath.Join(ts.Getenv("WORK"), "calls", "*"))
+	files, _ := filepath.Glob(filepath.Join(ts.Getenv("CALLS"), "*"))
 	for _, file := range files {
 		name := filepath.Base(file)
 		if times := len(ts.ReadFile(file)); times != 1 {

@@ -31,19 +31,21 @@ func TakeCensus(ctx context.Context, repo checkout.Repo, env process.Env) Census
 		return strings.FieldsFunc(listed, func(r rune) bool { return r == 0 })
 	}
 
+	temp := resolved(cmp.Or(env.Get("TMPDIR"), os.TempDir()))
 	var census Census
 	for _, name := range gitNames("ls-files", "--others", "--directory", "--full-name", "-z", "--", ":/") {
-		census.Untracked = append(census.Untracked, namesFrom(repo.Root, name)...)
+		census.Untracked = append(census.Untracked, namesFrom(resolved(repo.Root), name, temp)...)
 	}
 	census.Modified = gitNames("ls-files", "--modified", "--full-name", "-z", "--", ":/")
-	census.Temporary = slices.DeleteFunc(namesIn(cmp.Or(env.Get("TMPDIR"), os.TempDir())), func(name string) bool {
+	census.Temporary = slices.DeleteFunc(namesIn(temp), func(name string) bool {
 		return isWrittenByTool(name) || endsWithAny(name, tempCaches...) || strings.HasPrefix(name, "sickbay")
 	})
 	return census
 }
 
 // namesFrom returns the name of one of a project's entries, and those of all that it holds.
-func namesFrom(root, start string) []string {
+// The temporary folder is left out if it lies in the project, since a census lists that by itself.
+func namesFrom(root, start, temp string) []string {
 	var names []string
 	_ = filepath.WalkDir(filepath.Join(root, start), func(path string, e fs.DirEntry, err error) error {
 		if err != nil {
@@ -51,7 +53,7 @@ func namesFrom(root, start string) []string {
 		}
 		name, _ := filepath.Rel(root, path)
 		switch {
-		case e.IsDir() && (isWrittenByTool(name) || isFilledByTool(path)):
+		case e.IsDir() && (path == temp || isWrittenByTool(name) || isFilledByTool(path)):
 			return fs.SkipDir
 		case !isWrittenByTool(name):
 			names = append(names, filepath.ToSlash(name))
