@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"testing"
+	"time"
 
 	"sickbay/internal/core/result"
 	"sickbay/internal/core/triage"
@@ -39,6 +40,7 @@ func TestAFailureThatOnlyForksHaveIsNotHeldAgainstTheTest(t *testing.T) {
 	} {
 		l := hanging(t)
 		l.runner = &c.runner
+		l.minTimeout = time.Hour
 		for range 2 {
 			observed, err := l.Try(t.Context(), triage.Conditions{Workers: 1})
 			if err != nil || observed.Outcome != c.runner.inNewStart {
