@@ -4,14 +4,16 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"sickbay/internal/core/result"
 )
 
 const (
-	// mostSeekingRuns would show a failure rate of 1% with a chance of 95%.
-	mostSeekingRuns = 300
+	// Together, so many runs would show a failure rate of 1% with a chance of 95%. Each kind has its own share, since the
+	// runs alone may be far quicker, but all have one hash seed.
+	mostRunsAlone, mostRunsAsUsual = 200, 100
 	// mostConstantFailures is how often the subject may fail with no pass, before some conditions are given up.
 	mostConstantFailures = 10
 )
@@ -27,6 +29,7 @@ type FlakeSearch struct {
 // A seeking is the search for a flake under one set of conditions.
 type seeking struct {
 	conditions Conditions
+	mostRuns   int
 	tally      Tally
 	spent      time.Duration
 	// unseen are the signatures that no failure has had yet.
@@ -35,22 +38,25 @@ type seeking struct {
 
 func (s *seeking) isFound() bool { return s.tally.isMixed() && len(s.unseen) == 0 }
 
-func (s *seeking) alwaysFails() bool {
-	return s.tally.passed() == 0 && s.tally.Runs >= mostConstantFailures
+func (s *seeking) isSpent() bool {
+	alwaysFails := s.tally.passed() == 0 && s.tally.Runs >= mostConstantFailures
+	return alwaysFails || s.tally.Runs >= s.mostRuns
 }
 
 // SeekFlake runs the subject, alone and after some tests, until it has both passed and failed with some signatures.
 // Each run has a process of its own, since a second run in one process can fail a test that is sound.
 // If ctx ends first, it returns what it has seen so far. If the subject does not run, the error is a NeverRan.
 func SeekFlake(ctx context.Context, lab Lab, pace Pace, earlier []Ref, signatures []result.Signature) (FlakeSearch, error) {
-	var open []*seeking
-	for _, c := range conditionsToSeekUnder(earlier) {
-		open = append(open, &seeking{conditions: c, unseen: slices.Clone(signatures)})
+	asUsual := after(earlier, "")
+	asUsual.Fresh = true
+	open := []*seeking{
+		{conditions: alone, mostRuns: mostRunsAlone, unseen: slices.Clone(signatures)},
+		{conditions: asUsual, mostRuns: mostRunsAsUsual, unseen: slices.Clone(signatures)},
 	}
 
 	trials := newTrialRunner(ctx, lab, pace)
 	var all Tally
-	for len(open) > 0 && all.Runs < mostSeekingRuns {
+	for len(open) > 0 {
 		// The conditions share the time equally, so that a slow company does not crowd out the runs alone.
 		s := slices.MinFunc(open, func(a, b *seeking) int { return cmp.Compare(a.spent, b.spent) })
 		start := pace.Now()
@@ -71,16 +77,9 @@ func SeekFlake(ctx context.Context, lab Lab, pace Pace, earlier []Ref, signature
 			trials.repeat("measuring its rate", s.conditions, &s.tally, soloRuns, func(Observation) bool { return false })
 			return FlakeSearch{Found: true, Tally: s.tally}, nil
 		}
-		open = slices.DeleteFunc(open, (*seeking).alwaysFails)
+		open = slices.DeleteFunc(open, (*seeking).isSpent)
 	}
 	return FlakeSearch{Tally: all}, nil
-}
-
-// conditionsToSeekUnder returns the quickest way to run the subject, and those that are most like its usual run.
-func conditionsToSeekUnder(earlier []Ref) []Conditions {
-	asUsual := after(earlier, "")
-	asUsual.Fresh = true
-	return []Conditions{alone, asUsual}
 }
 
 // note takes in the signatures of a trial's failures.
@@ -89,6 +88,12 @@ func (s *seeking) note(observed Observation) {
 		return
 	}
 	failed := result.Result{Attempts: []result.Attempt{{Failures: observed.Failures}}}
-	seen := failed.Signatures()
-	s.unseen = slices.DeleteFunc(s.unseen, func(signature result.Signature) bool { return slices.Contains(seen, signature) })
+	for _, seen := range failed.Signatures() {
+		s.unseen = slices.DeleteFunc(s.unseen, func(sought result.Signature) bool { return unsigned(sought) == unsigned(seen) })
+	}
+}
+
+// unsigned returns a signature without minus signs. It has no numbers, but a hash or a random value has either sign by chance.
+func unsigned(signature result.Signature) string {
+	return strings.ReplaceAll(string(signature), "-", "")
 }
